@@ -1,0 +1,92 @@
+/* Evenly spaced points along a line, as rows of a CSV file. */
+#include "analysis/output.h"
+#include "io/files.h"
+
+enum { LEADING_COLUMNS = 4 }; /* time, x, y, z */
+
+typedef struct {
+  SamplePlan plan;
+  Vec *points;
+  size_t column[MAX_QUANTITIES + 1]; /* of each quantity; then of `solid`, the last */
+  double *rows;
+  Csv csv;
+} Line;
+
+static size_t width(const Output *output) { return ((const Line *)output->state)->column[output->quantity_count] + 1; }
+
+static char *make_header(const Output *output, Line *line) {
+  GString *header = g_string_new("time,x,y,z");
+  line->column[0] = LEADING_COLUMNS;
+  for (int q = 0; q < output->quantity_count; q++) {
+    const Quantity *quantity = &output->quantities[q];
+    for (int c = 0; c < quantity->channels.count; c++) g_string_append_printf(header, ",%.*s%s", (int)quantity->prefix_length, quantity->name, quantity->columns[c]);
+    line->column[q + 1] = line->column[q] + (size_t)quantity->channels.count;
+  }
+  return g_string_free(g_string_append(header, ",solid"), false);
+}
+
+static bool create(Output *output, Error *error) {
+  const OutputSpec *spec = output->spec;
+  const Numerics *n = output_numerics(output);
+  Line *line = output->state = g_new0(Line, 1);
+  if (!point_in_domain(n, spec->from) || !point_in_domain(n, spec->to))
+    return node_fail(spec->is.node, point_in_domain(n, spec->from) ? "to" : "from", error, "this point is outside the domain; give it in m, in the domain's coordinates");
+  const Vec span = vec_sub(spec->to, spec->from);
+  const size_t count = (size_t)(spec->points > 0 ? spec->points : CLAMP(round(vec_length(span) / n->units.spacing) + 1, 2, 100000));
+  line->points = g_new(Vec, count);
+  for (size_t i = 0; i < count; i++) line->points[i] = vec_along(spec->from, span, (double)i / (double)(count - 1));
+  line->plan = sample_plan_create(output->solver, line->points, count);
+  line->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, spec->is.name), make_header(output, line));
+  line->rows = g_new(double, count * width(output));
+  output->cells = line->plan.cells;
+  output->cell_count = line->plan.own->len;
+  output->frame_bytes = output->cell_count * width(output) * numerics_scalar_bytes(n);
+  return true;
+}
+
+static void release(Output *output) {
+  Line *line = output->state;
+  sample_plan_free(&line->plan);
+  csv_free(&line->csv);
+  g_free(line->points);
+  g_free(line->rows);
+}
+
+static void take_samples(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
+  const Output *output = piece->owner;
+  sample_plan_fill(&((Line *)output->state)->plan, output->quantities[piece->part].channels.count, piece->first, piece->count, piece->data, numerics_scalar_bytes(output_numerics(output)));
+}
+
+static void interpolate(const Piece *piece, Writer *writer) {
+  const Output *output = piece->owner;
+  Line *line = output->state;
+  const Quantity *quantity = &output->quantities[piece->part];
+  double *values = line->rows + line->column[piece->part];
+  sample_plan_interpolate(&line->plan, writer->world, quantity->channels.count, values, width(output));
+  for (size_t point = 0; point < line->plan.points; point++, values += width(output))
+    for (int c = 0; c < quantity->channels.count; c++) values[c] = quantity->offset + quantity->scale * values[c];
+}
+
+static void write_rows(const Piece *piece, Writer *writer) {
+  const Output *output = piece->owner;
+  Line *line = output->state;
+  if (world_rank(writer->world) > 0) return;
+  for (size_t point = 0; point < line->plan.points; point++) {
+    double *row = line->rows + point * width(output);
+    row[0] = piece->time;
+    memcpy(row + 1, line->points[point].at, sizeof(Vec));
+    row[width(output) - 1] = sample_plan_is_solid(&line->plan, point);
+    csv_add_row(&line->csv, row, (int)width(output), &writer->error);
+  }
+  csv_flush(&line->csv, &writer->error);
+}
+
+static void queue(Output *output) {
+  for (int q = 0; q < output->quantity_count; q++) {
+    output_emit(output, output->cells, 0, output->cell_count, &output->quantities[q], q, take_samples);
+    output_call(output, interpolate, q);
+  }
+  output_call(output, write_rows, 0);
+}
+
+const OutputKind line_output = {create, queue, release};

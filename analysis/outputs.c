@@ -1,0 +1,187 @@
+#include "analysis/outputs.h"
+
+#define MAX_FRAMES 999999
+
+struct Outputs {
+  Solver *solver;
+  GPtrArray *list;
+  OutputSpec final_volume, final_picture;
+  Snapshots *snapshots;
+  /* Gradients need the velocities just beyond the block. */
+  Skin skin;
+  Communicator *skin_exchange;
+  const Field *skin_field;
+  size_t skin_start[13];
+  int64_t skin_step;
+  int output_timer, mean_timer;
+};
+
+static void output_free(void *data) {
+  Output *output = data;
+  if (output->state) output->kind->release(output);
+  g_array_unref(output->times);
+  g_free(output->state);
+  g_free(output);
+}
+
+static bool add_quantity(Output *output, const char *name, const Node *node, Error *error) {
+  Quantity quantity;
+  if (!quantity_parse(&quantity, name, false, &output_numerics(output)->units, &output->averages, node, error)) return false;
+  for (int q = 0; q < output->quantity_count; q++)
+    if (g_str_equal(output->quantities[q].name, quantity.name)) return true;
+  output->quantities[output->quantity_count++] = quantity;
+  output->needs_gradients |= quantity.needs_gradients;
+  return true;
+}
+
+static bool read_quantities(Output *output, Error *error) {
+  const OutputSpec *spec = output->spec;
+  if (output->only_picture) return add_quantity(output, "speed", NULL, error);
+  /* A line's columns always begin the same way. */
+  if (output->is_final || spec->type == OUTPUT_LINE) {
+    add_quantity(output, "velocity", NULL, error);
+    add_quantity(output, "pressure", NULL, error);
+  }
+  for (guint i = 0; spec->quantities && i < node_length(spec->quantities); i++)
+    if (!add_quantity(output, node_child(spec->quantities, i)->text, node_child(spec->quantities, i), error)) return false;
+  if (!output->quantity_count && spec->type != OUTPUT_CLUSTERS) return node_fail(spec->is.node, "quantities", error, "this is empty; name at least one");
+  return true;
+}
+
+static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *folder, size_t ring_bytes, Error *error) {
+  static const OutputKind *const kinds[] = {&grid_output, &grid_output, &line_output, &points_output, &clusters_output};
+  const Numerics *n = &outputs->solver->setup->numerics;
+  Output *output = g_new0(Output, 1);
+  *output = (Output){.spec = spec, .kind = kinds[spec->type], .solver = outputs->solver, .folder = folder, .skin = &outputs->skin, .is_final = !spec->is.node,
+                     .only_picture = spec == &outputs->final_picture, .ring_bytes = ring_bytes, .every = spec->every / n->units.time_step,
+                     .times = g_array_new(false, false, sizeof(double))};
+  g_ptr_array_add(outputs->list, output);
+  output->next_step = output->every > 0 ? next_multiple(0, output->every) : INT64_MAX;
+  if (output->every > 0 && (double)n->steps / MAX(output->every, 1) >= MAX_FRAMES)
+    return node_fail(spec->is.node, "every", error, "this makes a million frames or more; raise it");
+  if (!read_quantities(output, error) || !output->kind->create(output, error)) return false;
+  output->averages.length = output->cell_count;
+  output->averages.values = device_allocate(outputs->solver->device, MEMORY_DEVICE, (size_t)output->averages.count * output->cell_count * numerics_scalar_bytes(n));
+  return true;
+}
+
+static void create_skin(Outputs *outputs) {
+  Solver *solver = outputs->solver;
+  const Setup *setup = solver->setup;
+  const int width = 3 * (int)numerics_scalar_bytes(&setup->numerics);
+  Plan plan = plan_faces(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, outputs->skin_start);
+  outputs->skin_field = field_add(&solver->fields, solver->device, "skin velocity", &width, 1, outputs->skin_start[12]);
+  outputs->skin_exchange = communicator_create(solver->device, setup->world, &plan, &outputs->skin_field->home, 1);
+  plan_free(&plan);
+  for (int face = 0; face < 6; face++)
+    if (outputs->skin_start[face + 1] > outputs->skin_start[face]) outputs->skin.velocity[face] = columns_from(outputs->skin_field->home, outputs->skin_start[6 + face]).column[0];
+}
+
+static void refresh_skin(Outputs *outputs) {
+  Solver *solver = outputs->solver;
+  if (!outputs->skin_exchange || outputs->skin_step == solver->step) return;
+  outputs->skin_step = solver->step;
+  for (int face = 0; face < 6; face++) {
+    ObserveArguments a = {.view = solver_view(solver), .cells = cell_set_of_block(&solver->setup->voxels.block), .channels = channels_of(SCALAR_VELOCITY, 3),
+                          .out = columns_from(outputs->skin_field->home, outputs->skin_start[face]).column[0]};
+    a.cells.start[face / 2] = face % 2 ? a.cells.count[face / 2] - 1 : 0;
+    a.cells.count[face / 2] = 1;
+    solver->kernels->evaluate(solver->device->main, outputs->skin_start[face + 1] - outputs->skin_start[face], &a);
+  }
+  communicator_start(outputs->skin_exchange, solver->device->main, &outputs->skin_field->home);
+  communicator_finish(outputs->skin_exchange, solver->device->main, &outputs->skin_field->home);
+}
+
+static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
+
+Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions options, Error *error) {
+  const Case *c = solver->setup->c;
+  Outputs *outputs = g_new0(Outputs, 1);
+  *outputs = (Outputs){solver, g_ptr_array_new_with_free_func(output_free), .skin_step = -1,
+                       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
+                       .final_picture = {.is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
+  for (guint i = 0; i < c->outputs->len && error_ok(error); i++) add_output(outputs, c->outputs->pdata[i], folder, options.ring_bytes, error);
+  if (c->final && error_ok(error)) {
+    add_output(outputs, &outputs->final_picture, folder, 0, error);
+    add_output(outputs, &outputs->final_volume, folder, 0, error);
+  }
+  if (!error_ok(error)) {
+    outputs_free(outputs);
+    return NULL;
+  }
+  size_t frame_bytes = 0;
+  bool needs_gradients = false;
+  for (guint i = 0; i < outputs->list->len; i++) {
+    /* Nothing waits behind the last files, so they need no room to get ahead. */
+    frame_bytes += MIN(output_at(outputs, i)->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
+    needs_gradients |= output_at(outputs, i)->needs_gradients;
+  }
+  if (needs_gradients && world_size(solver->setup->world) > 1) create_skin(outputs);
+  outputs->snapshots = snapshots_create(solver->device, solver->setup->world, options, frame_bytes);
+  for (guint i = 0; i < outputs->list->len; i++) output_at(outputs, i)->snapshots = outputs->snapshots;
+  outputs->mean_timer = timings_add_stage(solver->timings, "means");
+  outputs->output_timer = timings_add_stage(solver->timings, "outputs");
+  return outputs;
+}
+
+void outputs_free(Outputs *outputs) {
+  if (!outputs) return;
+  snapshots_free(outputs->snapshots);
+  communicator_free(outputs->skin_exchange);
+  g_ptr_array_unref(outputs->list);
+  g_free(outputs);
+}
+
+int64_t outputs_next_step(const Outputs *outputs) {
+  int64_t step = INT64_MAX;
+  for (guint i = 0; i < outputs->list->len; i++) step = MIN(step, output_at(outputs, i)->next_step);
+  return step;
+}
+
+void outputs_accumulate(Outputs *outputs) {
+  Solver *solver = outputs->solver;
+  stage_begin(solver->timings, solver->device, "means", outputs->mean_timer, solver->step, solver->device->main);
+  for (guint i = 0; i < outputs->list->len; i++) {
+    Output *output = output_at(outputs, i);
+    if (!output->averages.count) continue;
+    if (output->needs_gradients) refresh_skin(outputs);
+    output->averages.samples++;
+    const ObserveArguments a = output_arguments(output, output->cells, NULL);
+    solver->kernels->accumulate(solver->device->main, output->cell_count, &a);
+  }
+  stage_end(solver->timings, solver->device, solver->device->main);
+}
+
+void outputs_queue(Outputs *outputs, bool at_end) {
+  Solver *solver = outputs->solver;
+  stage_begin(solver->timings, solver->device, "outputs", outputs->output_timer, solver->step, solver->device->main);
+  for (guint i = 0; i < outputs->list->len; i++) {
+    Output *output = output_at(outputs, i);
+    if (!at_end && output->next_step > solver->step) continue;
+    if (output->needs_gradients) refresh_skin(outputs);
+    output->kind->queue(output);
+    if (output->every > 0) output->next_step = next_multiple(solver->step, output->every);
+  }
+  stage_end(solver->timings, solver->device, solver->device->main);
+}
+
+bool outputs_check(Outputs *outputs, Error *error) { return snapshots_check(outputs->snapshots, false, error); }
+
+static void complete_series(const Piece *piece, Writer *writer) { output_save_series(piece->owner, writer); }
+
+bool outputs_finish(Outputs *outputs, Error *error) {
+  for (guint i = 0; i < outputs->list->len; i++) output_call(output_at(outputs, i), complete_series, 0);
+  snapshots_check(outputs->snapshots, true, error);
+  return world_agree(outputs->solver->setup->world, error);
+}
+
+GPtrArray *outputs_pictures(const Outputs *outputs) {
+  GPtrArray *paths = lines_create();
+  for (guint i = 0; i < outputs->list->len; i++) {
+    const Output *output = output_at(outputs, i);
+    if (!output->spec->png || !output->times->len) continue;
+    g_autofree char *file = output->is_final ? g_strdup("final.png") : vtk_frame_name(output->spec->is.name, output->times->len, "png");
+    g_ptr_array_add(paths, g_build_filename(output->folder, file, NULL));
+  }
+  return paths;
+}

@@ -1,0 +1,147 @@
+/* The cells that pass a threshold, as VTK vertices in the order of their global index, whatever the ranks. */
+#include "analysis/selection.h"
+#include "analysis/vtk_file.h"
+
+enum { COORDINATES, VERTICES, FIRST_QUANTITY };
+
+typedef struct {
+  Selection selection;
+  /* The writer's: */
+  VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES];
+  SharedFile *file;
+  uint32_t *own_before; /* for each row of the block, and after the last: this rank's points before it */
+  uint64_t *all_before; /* for each row of the block: everyone's */
+  uint32_t *segments;   /* the points in each rank's part of each row of the domain */
+} Points;
+
+static size_t segment_count(const Output *output) {
+  const Decomposition *d = &output->solver->setup->decomposition;
+  return (size_t)d->parts[0] * (size_t)d->cells[1] * (size_t)d->cells[2];
+}
+
+static size_t segment_of(const Output *output, size_t row) {
+  const Block *block = output_block(output);
+  const size_t parts = (size_t)output->solver->setup->decomposition.parts[0], height = (size_t)block->size[1];
+  const size_t global_row = ((size_t)block->first[2] + row / height) * (size_t)block->domain[1] + (size_t)block->first[1] + row % height;
+  return global_row * parts + (size_t)world_rank(output->solver->setup->world) % parts;
+}
+
+static bool create(Output *output, Error *error) {
+  Points *p = output->state = g_new0(Points, 1);
+  if (!selection_create(&p->selection, output, error)) return false;
+  device_need_scratch(output->solver->device, p->selection.spare);
+  const Numerics *n = output_numerics(output);
+  /* A float places a point to a thousandth of a cell, unless the domain lies far from the origin. */
+  const bool wide = n->variant.precision == PRECISION_FP64 || vec_length(n->units.origin) / n->units.spacing + vec_length(vec_of_ints(n->cells)) > 1e4;
+  p->arrays[COORDINATES] = (VtkArray){"", wide ? VTK_DOUBLE : VTK_FLOAT, 3, 0};
+  p->arrays[VERTICES] = (VtkArray){"", VTK_INT, 2, 0};
+  size_t numbers = 1;
+  for (int q = 0; q < output->quantity_count; q++) {
+    p->arrays[FIRST_QUANTITY + q] = output_array(output, &output->quantities[q]);
+    numbers += (size_t)output->quantities[q].channels.count;
+  }
+  p->own_before = g_new0(uint32_t, p->selection.rows + 1);
+  p->all_before = g_new0(uint64_t, p->selection.rows);
+  p->segments = g_new0(uint32_t, segment_count(output));
+  output->frame_bytes = p->selection.capacity * numbers * numerics_scalar_bytes(n);
+  return true;
+}
+
+static void release(Output *output) {
+  Points *p = output->state;
+  g_free(p->own_before);
+  g_free(p->all_before);
+  g_free(p->segments);
+}
+
+static void take_row_counts(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
+  const Output *output = piece->owner;
+  Points *p = output->state;
+  for (size_t i = 0, row = piece->first; i < piece->count; i++, row++) {
+    const uint32_t count = ((const uint32_t *)piece->data)[i];
+    p->segments[segment_of(output, row)] = count;
+    p->own_before[row + 1] = p->own_before[row] + count;
+  }
+}
+
+static void open_file(const Piece *piece, Writer *writer) {
+  const Output *output = piece->owner;
+  Points *p = output->state;
+  const size_t segments = segment_count(output);
+  world_merge(writer->world, p->segments, segments * sizeof *p->segments);
+  uint64_t total = 0;
+  for (size_t segment = 0, row = 0, own = segment_of(output, 0); segment < segments; segment++) {
+    if (segment == own && row < p->selection.rows) {
+      p->all_before[row] = total;
+      own = segment_of(output, ++row);
+    }
+    total += p->segments[segment];
+    p->segments[segment] = 0;
+  }
+  if (total > INT32_MAX / 2) node_fail(output->spec->is.node, "above.value", &writer->error, "more than a billion cells pass, which a VTK file cannot list; raise it");
+  g_autofree char *path = output_frame_path(output, "vtk");
+  p->file = vtk_file_open(writer->world, path, vtk_lay_out_points(piece->time, total, p->arrays, FIRST_QUANTITY + output->quantity_count));
+}
+
+/* The row that holds this rank's point `index`. */
+static size_t row_of(const Points *p, size_t index) {
+  size_t low = 0, high = p->selection.rows;
+  while (high - low > 1) *(p->own_before[(low + high) / 2] <= index ? &low : &high) = (low + high) / 2;
+  return low;
+}
+
+static void convert(const Piece *piece, size_t skip, size_t count, uint64_t in_file, double *values) {
+  const Output *output = piece->owner;
+  if (piece->part >= FIRST_QUANTITY) return output_convert(output, &output->quantities[piece->part - FIRST_QUANTITY], piece, skip, count, values);
+  for (size_t i = 0; i < count && piece->part == VERTICES; i++) {
+    values[2 * i] = 1;
+    values[2 * i + 1] = (double)(in_file + i);
+  }
+  for (size_t i = 0; i < count && piece->part == COORDINATES; i++) {
+    int at[3];
+    cell_set_coordinates(&output->cells, ((const uint32_t *)piece->data)[skip + i], at);
+    const Vec point = units_to_point(&output_numerics(output)->units, vec_add(vec_of_ints(at), vec_of_ints(output_block(output)->first)));
+    memcpy(values + 3 * i, point.at, sizeof point.at);
+  }
+}
+
+static void write_array(const Piece *piece, Writer *writer) {
+  const Points *p = ((const Output *)piece->owner)->state;
+  double values[WRITE_RUN * MAX_CHANNELS];
+  for (size_t done = 0, row = row_of(p, piece->first), count; done < piece->count && error_ok(&writer->error); done += count) {
+    const size_t index = piece->first + done;
+    while (p->own_before[row + 1] <= index) row++;
+    const uint64_t in_file = p->all_before[row] + (index - p->own_before[row]);
+    count = MIN(MIN(piece->count - done, p->own_before[row + 1] - index), WRITE_RUN);
+    convert(piece, done, count, in_file, values);
+    vtk_file_write(p->file, &p->arrays[piece->part], in_file, count, values);
+  }
+}
+
+static void write_places(const Piece *piece, Writer *writer) {
+  write_array(piece, writer);
+  Piece vertices = *piece;
+  vertices.part = VERTICES;
+  write_array(&vertices, writer);
+}
+
+static void close_frame(const Piece *piece, Writer *writer) {
+  Output *output = piece->owner;
+  shared_file_close(g_steal_pointer(&((Points *)output->state)->file), &writer->error);
+  output_end_frame(output, piece->time, writer);
+}
+
+static void queue(Output *output) {
+  Selection *selection = &((Points *)output->state)->selection;
+  selection_mark(selection, output);
+  output_emit_copy(output, selection->device_row_counts, sizeof(uint32_t), 0, selection->rows, 0, take_row_counts);
+  output_call(output, open_file, 0);
+  while (selection_next(selection, output)) {
+    output_emit_copy(output, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES, write_places);
+    for (int q = 0; q < output->quantity_count; q++)
+      output_emit(output, selection_cells(selection, output), selection->first, selection->count, &output->quantities[q], FIRST_QUANTITY + q, write_array);
+  }
+  output_call(output, close_frame, 0);
+}
+
+const OutputKind points_output = {create, queue, release};

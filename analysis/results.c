@@ -1,0 +1,220 @@
+#include "analysis/results.h"
+
+/* One walk over the results both names them, at set-up, and fills their row. */
+typedef struct {
+  Results *results;
+  size_t column;
+  const char *owner;
+} Walk;
+
+static void put(Walk *walk, const char *what, const char *unit, ResultSource source, double value) {
+  Results *r = walk->results;
+  if (r->row) {
+    r->row[walk->column++] = value + 0.0;
+    return;
+  }
+  const Result result = {g_strconcat(walk->owner, ".", what, NULL), unit, source};
+  g_array_append_val(r->results, result);
+}
+
+static void put_vector(Walk *walk, char letter, const char *unit, ResultSource source, Vec value) {
+  for (int a = 0; a < 3; a++) put(walk, (char[]){letter, (char)('x' + a), '\0'}, unit, source, value.at[a]);
+}
+
+static Vec totals_vector(const Totals *totals, int first) {
+  return vec(totals_value(totals, first), totals_value(totals, first + 1), totals_value(totals, first + 2));
+}
+
+static void put_flow(Walk *walk, const Totals *flow) {
+  const Setup *setup = walk->results->solver->setup;
+  const Units *units = &setup->numerics.units;
+  const double cells = (double)setup->voxels.fluid_cells, speed = units_velocity(units);
+  walk->owner = "flow";
+  put_vector(walk, 'u', "m/s", SOURCE_STATE, vec_scale(totals_vector(flow, FLOW_VELOCITY), speed / cells));
+  put(walk, "kinetic_energy", "J/kg", SOURCE_STATE, totals_value(flow, FLOW_ENERGY) / cells * speed * speed);
+  put(walk, "dissipation", "W/kg", SOURCE_STATE, totals_value(flow, FLOW_DISSIPATION) / DISSIPATION_GAIN / cells * speed * speed / units->time_step);
+  put(walk, "max_speed", "m/s", SOURCE_STATE, sqrt(totals_peak(flow)) * speed);
+  put(walk, "mass", units->dimensions == 2 ? "kg/m" : "kg", SOURCE_STATE, (cells + totals_value(flow, FLOW_DENSITY)) * units->density * units_volume(units));
+}
+
+/* What the owners from `first` on feel together. The lattice's forces count from its pressure level, so the push of the
+ * rest up to the reference pressure is taken off: over a closed body it is nothing. */
+static void put_forces(Walk *walk, int first, int count, int samples) {
+  const Solver *solver = walk->results->solver;
+  const Setup *setup = solver->setup;
+  const Units *units = &setup->numerics.units;
+  const Case *c = setup->c;
+  const double newtons = units->density * units_volume(units) * units_velocity(units) / units->time_step;
+  const double offset = units_excess_density(units, setup->reference_pressure) * (samples > 0);
+  Vec force = vec(0, 0, 0), moment = force;
+  for (int owner = first; owner < first + count; owner++) {
+    const Totals *wall = &walk->results->walls[owner];
+    force = vec_along(force, totals_vector(wall, WALL_FORCE), newtons / MAX(samples, 1));
+    moment = vec_along(moment, totals_vector(wall, WALL_MOMENT), newtons / MAX(samples, 1));
+    force = vec_along(force, totals_vector(&walk->results->exposure[owner], WALL_FORCE), -newtons * offset);
+    moment = vec_along(moment, totals_vector(&walk->results->exposure[owner], WALL_MOMENT), -newtons * offset);
+  }
+  const double dynamic_force = 0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
+  put_vector(walk, 'f', c->dimensions == 2 ? "N/m" : "N", SOURCE_LINKS, force);
+  put_vector(walk, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS, vec_scale(moment, units->spacing / solver_arm_scale(solver)));
+  put(walk, "cd", "", SOURCE_LINKS, vec_dot(force, c->reference.drag) / dynamic_force);
+  put(walk, "cl", "", SOURCE_LINKS, vec_dot(force, c->reference.lift) / dynamic_force);
+}
+
+static void put_body(Walk *walk, const char *name, int first, int count, uint64_t cells, int samples) {
+  const Units *units = &walk->results->solver->setup->numerics.units;
+  walk->owner = name;
+  put_forces(walk, first, count, samples);
+  put(walk, "volume", units->dimensions == 2 ? "m²" : "m³", SOURCE_GEOMETRY, (double)cells * units_volume(units));
+}
+
+static void put_walls(Walk *walk, int samples) {
+  const Setup *setup = walk->results->solver->setup;
+  const Units *units = &setup->numerics.units;
+  for (int i = 0; i < setup->scene->count; i++) {
+    const Obstacle *obstacle = &setup->scene->obstacles[i];
+    put_body(walk, obstacle->body->is.name, obstacle->first_owner, obstacle->owners, setup->voxels.body_cells[i], samples);
+    for (int owner = obstacle->first_owner; obstacle->owners > 1 && owner < obstacle->first_owner + obstacle->owners; owner++)
+      put_body(walk, scene_owner(setup->scene, owner)->name, owner, 1, setup->voxels.owner_cells[owner], samples);
+  }
+  for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
+    const Totals *wall = &walk->results->walls[owner];
+    const double excess = samples ? totals_value(wall, WALL_DENSITY) / totals_value(wall, WALL_WEIGHT) : 0;
+    walk->owner = scene_owner(setup->scene, owner)->name;
+    put(walk, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS, totals_value(wall, WALL_INFLOW) / MAX(samples, 1) * units_volume(units) / units->time_step);
+    put(walk, "p", "Pa", SOURCE_LINKS, units->pressure_level + excess * units_pressure(units));
+    if (scene_owner(setup->scene, owner)->boundary->type == BOUNDARY_WALL) put_forces(walk, owner, 1, samples);
+  }
+}
+
+static void put_probes(Walk *walk) {
+  const Setup *setup = walk->results->solver->setup;
+  const Units *units = &setup->numerics.units;
+  for (size_t i = 0; i < setup->c->probes->len; i++) {
+    const double *value = walk->results->probe_values + 4 * i;
+    walk->owner = ((const Probe *)setup->c->probes->pdata[i])->is.name;
+    put_vector(walk, 'u', "m/s", SOURCE_STATE, vec_scale(vec(value[0], value[1], value[2]), units_velocity(units)));
+    put(walk, "p", "Pa", SOURCE_STATE, units->pressure_level + value[3] * units_pressure(units));
+  }
+}
+
+/* The force and moment that a uniform excess density of 1 would put on each owner: each link's 2 w c. */
+static void measure_exposure(Results *r) {
+  const Setup *setup = r->solver->setup;
+  const Voxels *voxels = &setup->voxels;
+  const int directions = setup->numerics.variant.directions;
+  const Vec center = units_to_lattice(&setup->numerics.units, setup->c->reference.center);
+  const double arm_scale = solver_arm_scale(r->solver);
+  for (uint32_t i = 0; i < setup->owner_start[setup->scene->owners->len]; i++) {
+    const Link *link = &voxels->links[setup->links_by_owner[i]];
+    Totals *totals = &r->exposure[voxels->owners[setup->links_by_owner[i]]];
+    Vec push;
+    for (int a = 0; a < 3; a++) push.at[a] = 2 * stencil_weight(directions, link->direction) * stencil_velocity(directions, link->direction, a);
+    const Vec turn = vec_cross(vec_scale(vec_sub(voxels_link_point(voxels, directions, link), center), arm_scale), push);
+    for (int sum = 0; sum < 6; sum++) {
+      const uint64_t fixed = to_fixed_point(sum < 3 ? push.at[sum] : turn.at[sum - 3]);
+      totals->low[WALL_FORCE + sum] += low_half(fixed);
+      totals->high[WALL_FORCE + sum] += high_half(fixed);
+    }
+  }
+  world_sum_totals(setup->world, r->exposure, setup->scene->owners->len);
+}
+
+static bool create_probes(Results *r, Error *error) {
+  const Setup *setup = r->solver->setup;
+  const GPtrArray *probes = setup->c->probes;
+  g_autofree Vec *points = g_new(Vec, probes->len);
+  for (guint i = 0; i < probes->len; i++) {
+    const Probe *probe = probes->pdata[i];
+    points[i] = probe->at;
+    if (!point_in_domain(&setup->numerics, probe->at)) return node_fail(probe->is.node, NULL, error, "this point is outside the domain; give it in m, in the domain's coordinates");
+  }
+  r->probes = sample_plan_create(r->solver, points, probes->len);
+  for (guint i = 0; i < probes->len; i++)
+    if (sample_plan_is_solid(&r->probes, i)) return node_fail(((const Probe *)probes->pdata[i])->is.node, NULL, error, "this point is inside a body; move it to the surface or into the fluid");
+  const size_t bytes = 4 * numerics_scalar_bytes(&setup->numerics) * r->probes.own->len;
+  r->probe_scalars = device_allocate(r->solver->device, MEMORY_PINNED, bytes);
+  device_need_scratch(r->solver->device, bytes);
+  r->probe_values = g_new0(double, 4 * (size_t)probes->len);
+  return true;
+}
+
+bool results_create(Results *r, Solver *solver, const char *folder, Error *error) {
+  const Numerics *n = &solver->setup->numerics;
+  const guint owners = solver->setup->scene->owners->len;
+  *r = (Results){solver, g_array_new(false, false, sizeof(Result)), .walls = g_new0(Totals, owners), .exposure = g_new0(Totals, owners)};
+  if (!create_probes(r, error)) return false;
+  if (solver->setup->reference_pressure != n->units.pressure_level) measure_exposure(r);
+  Walk walk = {r};
+  put_flow(&walk, &(Totals){0});
+  r->flow_results = r->results->len;
+  put_walls(&walk, 0);
+  put_probes(&walk);
+  r->width = COLUMN_RESULTS + r->results->len;
+  r->capacity = (size_t)((double)n->steps / n->history_every) + 3;
+  r->rows = g_try_new(double, r->capacity * r->width);
+  r->row = g_new0(double, r->width);
+  walk.column = COLUMN_RESULTS + r->flow_results;
+  put_walls(&walk, 0);
+
+  GString *header = g_string_new("time,step");
+  for (guint i = 0; i < r->results->len; i++) g_string_append_printf(header, ",%s", results_at(r, i)->name);
+  r->csv = csv_create(g_build_filename(folder, "history.csv", NULL), g_string_free(header, false));
+  return r->rows || error_set(error, STATUS_RESOURCES, "there is no memory for %zu rows of history; raise time.history_every", r->capacity);
+}
+
+void results_free(Results *r) {
+  if (!r->results) return;
+  for (guint i = 0; i < r->results->len; i++) g_free(results_at(r, i)->name);
+  g_array_unref(r->results);
+  sample_plan_free(&r->probes);
+  csv_free(&r->csv);
+  void *arrays[] = {r->rows, r->row, r->probe_values, r->walls, r->exposure};
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
+  *r = (Results){0};
+}
+
+void results_measure(Results *r) {
+  Solver *solver = r->solver;
+  Device *device = solver->device;
+  const size_t scalar_bytes = numerics_scalar_bytes(&solver->setup->numerics), own = r->probes.own->len;
+  ObserveArguments a = {.view = solver_view(solver), .cells = r->probes.cells, .channels = channels_of(SCALAR_VELOCITY, 3), .out = device->scratch};
+  a.channels.channel[a.channels.count++].scalar = SCALAR_DENSITY;
+  solver->kernels->evaluate(device->main, own, &a);
+  device_download(device, r->probe_scalars, device->scratch, 4 * own * scalar_bytes);
+  sample_plan_fill(&r->probes, 4, 0, own, r->probe_scalars, scalar_bytes);
+  sample_plan_interpolate(&r->probes, solver->setup->world, 4, r->probe_values, 4);
+
+  r->row[COLUMN_TIME] = solver_time(solver);
+  r->row[COLUMN_STEP] = (double)solver->step;
+  Walk walk = {r, COLUMN_RESULTS + r->flow_results};
+  put_walls(&walk, solver_take_walls(solver, r->walls));
+  put_probes(&walk);
+}
+
+bool results_complete(Results *r, const Totals *flow) {
+  put_flow(&(Walk){r, COLUMN_RESULTS}, flow);
+  return totals_integer(flow, FLOW_BROKEN_CELLS) == 0;
+}
+
+void results_keep(Results *r, Error *error) {
+  g_assert(r->row_count < r->capacity);
+  memcpy(r->rows + r->row_count++ * r->width, r->row, r->width * sizeof *r->row);
+  if (world_rank(r->solver->setup->world) == 0) csv_add_row(&r->csv, r->row, (int)r->width, error);
+}
+
+Statistics results_statistics(const Results *r, size_t index, bool steady) {
+  const size_t column = COLUMN_RESULTS + index;
+  const double from = (double)MAX(r->solver->setup->numerics.average_from, results_at(r, index)->source == SOURCE_LINKS);
+  if (!r->row_count || results_at(r, index)->source == SOURCE_GEOMETRY) return (Statistics){r->row[column], r->row[column], r->row[column], r->row[column], 0, NAN};
+  size_t first = r->row_count - 1;
+  while (!steady && first > 0 && r->rows[(first - 1) * r->width + COLUMN_STEP] >= from) first--;
+  const double *rows = r->rows + first * r->width;
+  Statistics s = statistics_of(rows + COLUMN_TIME, rows + column, r->row_count - first, r->width);
+  if (!steady) return s;
+  /* What is left to say of a steady value is how much it still moved over the last crossing. */
+  s.error = 0;
+  for (size_t row = first; row > 0 && rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < r->solver->setup->numerics.crossing; row--)
+    s.error = MAX(s.error, fabs(r->rows[(row - 1) * r->width + column] - s.last));
+  return s;
+}

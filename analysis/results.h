@@ -1,0 +1,50 @@
+/* A result is a number in time, named OWNER.WHAT. Every rank keeps the same history of them all. */
+#pragma once
+#include "analysis/sample_plan.h"
+#include "analysis/statistics.h"
+#include "io/files.h"
+
+typedef enum {
+  SOURCE_STATE,
+  SOURCE_LINKS,   /* measured during steps, so it has no value at step 0 */
+  SOURCE_GEOMETRY /* known without a flow */
+} ResultSource;
+
+typedef struct {
+  char *name;
+  const char *unit;
+  ResultSource source;
+} Result;
+
+enum { COLUMN_TIME, COLUMN_STEP, COLUMN_RESULTS };
+
+typedef struct {
+  Solver *solver;
+  GArray *results; /* Result */
+  size_t flow_results; /* they come first */
+  size_t width;    /* of a row: time, step and the results */
+  double *rows;
+  size_t row_count, capacity;
+  double *row; /* the one being measured */
+  SamplePlan probes;
+  void *probe_scalars;
+  double *probe_values;
+  Totals *walls, *exposure; /* for each owner */
+  Csv csv;
+} Results;
+
+/* Collective. Free it either way. */
+bool results_create(Results *results, Solver *solver, const char *folder, Error *error);
+void results_free(Results *results);
+
+static inline const Result *results_at(const Results *r, size_t index) { return &g_array_index(r->results, Result, index); }
+
+/* A row is measured in two halves, since the flow's totals may come with the next step. Both are collective. */
+void results_measure(Results *results);
+/* False if the flow has diverged. */
+bool results_complete(Results *results, const Totals *flow);
+/* Adds the row to the history, and to history.csv. */
+void results_keep(Results *results, Error *error);
+
+/* Over the averaging time. For a steady flow, and where there is no history, all are the last value. */
+Statistics results_statistics(const Results *results, size_t index, bool steady);

@@ -1,0 +1,119 @@
+#include "analysis/simulation.h"
+
+#include "analysis/folder.h"
+#include "analysis/geometry_files.h"
+#include "analysis/report.h"
+#include "analysis/summary.h"
+#include "analysis/time_loop.h"
+#include "base/clock.h"
+
+static void tear_down(Simulation *s) {
+  outputs_free(g_steal_pointer(&s->outputs));
+  steadiness_free(&s->steadiness);
+  results_free(&s->results);
+  solver_free(g_steal_pointer(&s->solver));
+  timings_free(g_steal_pointer(&s->timings));
+  device_free(g_steal_pointer(&s->device));
+}
+
+/* The same allocations, whether they are made or only counted. */
+static bool build(Simulation *s, bool dry, Error *error) {
+  const World *world = s->setup->world;
+  tear_down(s);
+  s->device = device_create(s->hardware.backend, s->hardware.device, dry);
+  g_autofree char *timings_path = g_build_filename(s->options.folder, "timings.csv", NULL);
+  if (s->options.timings) s->timings = timings_create(s->device, world, timings_path);
+  s->solver = solver_create(s->setup, s->device, s->slabs, s->timings);
+  s->measure_timer = timings_add_stage(s->timings, "results");
+  results_create(&s->results, s->solver, s->options.folder, error);
+  if (!world_agree(world, error)) return false;
+  if (s->setup->c->time.steady > 0) s->steadiness = steadiness_create(s->solver);
+  s->outputs = outputs_create(s->solver, s->options.folder, s->options.snapshots, error);
+  device_allocate_scratch(s->device);
+  device_finish(s->device, error);
+  uint64_t *total = dry ? &s->predicted_bytes : &s->bytes;
+  *total = s->device->bytes;
+  world_sum(world, total, 1);
+  return world_agree(world, error);
+}
+
+/* Moments get two copies if they fit, and otherwise the fewest slabs that do. */
+static bool plan_memory(Simulation *s, Error *error) {
+  static const int slab_choices[] = {0, 5, 16, 64};
+  Case *c = s->setup->c;
+  const Variant variant = s->setup->numerics.variant;
+  const bool moments = variant.storage == STORAGE_MOMENTS, given = node_given(c->root, "numerics.buffers");
+  const int first = c->numerics.buffers == BUFFERS_SHARED, last = moments && (first || !given) ? (int)G_N_ELEMENTS(slab_choices) - 1 : 0;
+  for (int choice = first; choice <= last; choice++) {
+    s->slabs = slab_choices[choice];
+    if (!build(s, true, error)) return false;
+    if (world_any(s->setup->world, s->device->bytes > s->hardware.memory)) continue;
+    if (s->slabs && !given) add_line(s->setup->reasons, "shared buffers: two copies of the moments would not fit");
+    return true;
+  }
+  return error_set(error, STATUS_RESOURCES, "the case needs %.3g GB on a rank, and there are %.3g GB; use a larger domain.spacing, fewer running means, %sor more devices",
+                   1e-9 * world_max(s->setup->world, (double)s->device->bytes), -1e-9 * world_max(s->setup->world, -(double)s->hardware.memory), moments && !last ? "buffers = \"shared\", " : "");
+}
+
+Simulation *simulation_create(Case *c, const World *world, Hardware hardware, RunOptions options, Error *error) {
+  g_autoptr(Simulation) s = g_new0(Simulation, 1);
+  const double start = clock_seconds();
+  s->options = options;
+  s->hardware = hardware;
+  s->setup = setup_create(c, world, !hardware.backend->is_host, hardware.memory, error);
+  if (!s->setup || !plan_memory(s, error)) return NULL;
+  if (*hardware.warning) add_line(s->setup->warnings, "%s", hardware.warning);
+  s->setup_seconds = clock_seconds() - start;
+  return g_steal_pointer(&s);
+}
+
+void simulation_free(Simulation *s) {
+  if (!s) return;
+  tear_down(s);
+  setup_free(s->setup);
+  g_free(s->timing_table);
+  g_free(s);
+}
+
+bool simulation_start(Simulation *s, Error *error) {
+  const double start = clock_seconds();
+  const bool started = build(s, false, error) && solver_start(s->solver, error);
+  s->setup_seconds += clock_seconds() - start;
+  return started;
+}
+
+double simulation_mlups(const Simulation *s) {
+  return s->loop_seconds > 0 ? 1e-6 * (double)s->setup->voxels.fluid_cells * (double)s->solver->step / s->loop_seconds : 0;
+}
+
+static void note_clipping(Simulation *s) {
+  s->clipped = solver_clipped(s->solver);
+  if (s->clipped)
+    add_line(s->setup->warnings, "cells left the range of 16 bits %" G_GUINT64_FORMAT " times, and were held at its edge; raise reference.velocity to the flow's real peak, or use precision = \"fp32\"", s->clipped);
+}
+
+bool simulation_run(Simulation *s, Error *error) {
+  const World *world = s->setup->world;
+  const char *folder = s->options.folder;
+  if (!folder_is_free(s->setup, folder, s->options.force, error) || !simulation_start(s, error) || !folder_prepare(s->setup, folder, error)) return false;
+  time_loop(s, error);
+  s->state_hash = solver_state_hash(s->solver);
+  note_clipping(s);
+  outputs_finish(s->outputs, error);
+  s->timing_table = timings_finish(s->timings, error);
+  /* Whatever went wrong, what was measured is kept if it can be. */
+  Error closing = {0};
+  if (world_rank(world) == 0 && csv_flush(&s->results.csv, &closing) && summary_write(s, &closing)) report_write(s, &closing);
+  if (!error_ok(&closing)) error_set(error, closing.status, "%s", closing.message);
+  return world_agree(world, error);
+}
+
+bool simulation_check(Simulation *s, Error *error) {
+  s->ending = END_CHECKED;
+  const char *folder = s->options.folder;
+  if (!folder_is_free(s->setup, folder, s->options.force, error) || !folder_create(s->setup->world, folder, error)) return false;
+  if (!geometry_files_write(s->setup, folder, error)) return false;
+  /* The summary of a run of this same case says all that this one would, and more. */
+  if (world_rank(s->setup->world) == 0 && (s->options.force || !folder_has_results(folder))) summary_write(s, error);
+  return world_agree(s->setup->world, error);
+}

@@ -1,0 +1,60 @@
+/* Takes data off the device while the next steps run.
+ *
+ * The stepping thread reserves a stretch of a ring on the device, queues the kernels that fill it, and submits it. A writer
+ * thread waits for those kernels, copies the stretch to the same place in a pinned ring on its own stream, and hands it to
+ * a consumer. A stretch is given out again only after its consumer has returned, so nothing is overwritten, and a slow disk
+ * holds up `reserve` instead of losing data. Pieces are consumed in order, so consumers may use collectives. */
+#pragma once
+#include "comm/world.h"
+#include "lattice/device.h"
+
+typedef struct Snapshots Snapshots;
+
+typedef struct {
+  size_t ring_bytes;   /* 0 to fit the outputs */
+  double writer_delay; /* seconds before each piece, to test with */
+  bool synchronous;    /* consumes each piece as it is submitted */
+} SnapshotOptions;
+
+/* What consumers work with. */
+typedef struct {
+  const World *world;
+  Error error;
+} Writer;
+
+typedef struct Piece {
+  void (*consume)(const struct Piece *piece, Writer *writer);
+  void *owner;
+  double time;
+  int part;            /* the owner's to define, as are: */
+  size_t first, count;
+  const void *data; /* on the host, for the consumer */
+} Piece;
+
+/* `frame_bytes` is what all the outputs together may take at one step. */
+Snapshots *snapshots_create(Device *device, const World *world, SnapshotOptions options, size_t frame_bytes);
+/* Waits for the pieces that are left. */
+void snapshots_free(Snapshots *snapshots);
+
+/* The most that one piece can hold. */
+size_t snapshots_piece_bytes(const Snapshots *snapshots);
+/* Room on the device for the next piece, which must be submitted before another is reserved. */
+void *snapshots_reserve(Snapshots *snapshots, size_t bytes);
+/* With nothing reserved, the piece is just a call in its turn. */
+void snapshots_submit(Snapshots *snapshots, Piece piece);
+
+/* Whether all has been written well so far; with `wait`, once everything is. */
+bool snapshots_check(Snapshots *snapshots, bool wait, Error *error);
+
+/* A few numbers on their way from the device, such as the count of a compaction. */
+typedef struct {
+  Device *device;
+  uint32_t *values;
+  Event arrived;
+} CountSnapshot;
+
+CountSnapshot count_snapshot_create(Device *device, size_t capacity);
+/* Queues the copy behind the work on the main stream. */
+void count_snapshot_request(CountSnapshot *snapshot, size_t first, const uint32_t *on_device, size_t count);
+bool count_snapshot_ready(const CountSnapshot *snapshot);
+const uint32_t *count_snapshot_wait(const CountSnapshot *snapshot);

@@ -1,0 +1,85 @@
+#include "analysis/statistics.h"
+
+#include <glib.h>
+#include <math.h>
+
+/* Longer series are averaged in blocks first, which bounds the quadratic work below. */
+enum { MOST_POINTS = 4096 };
+
+/* Student's t at 97.5%: tabulated where the first terms of its series in 1 / freedom are poor. */
+static double student(double freedom) {
+  static const double few[] = {12.706, 12.706, 4.303, 3.182, 2.776};
+  return freedom < 5 ? few[(int)MAX(freedom, 0)] : 1.96 + 2.372 / freedom + 3.4 / (freedom * freedom);
+}
+
+static double autocovariance(const double *x, size_t n, size_t lag) {
+  double sum = 0;
+  for (size_t i = lag; i < n; i++) sum += x[i] * x[i - lag];
+  return sum / (double)n;
+}
+
+/* Geyer's (1992) initial positive sequence: sum the autocovariances in pairs for as long as the pairs are positive. */
+static double error_of_mean(const double *x, size_t n) {
+  const double variance = autocovariance(x, n, 0);
+  if (variance == 0) return 0;
+  double long_run = -variance;
+  for (size_t lag = 0; lag + 1 < n; lag += 2) {
+    const double pair = autocovariance(x, n, lag) + autocovariance(x, n, lag + 1);
+    if (pair <= 0) break;
+    long_run += 2 * pair;
+  }
+  const double independent = CLAMP((double)n * variance / MAX(long_run, G_MINDOUBLE), 2, (double)n);
+  return student(independent - 1) * sqrt(variance / (independent - 1));
+}
+
+/* The squared amplitude at so many cycles over the series, by Goertzel's recurrence. */
+static double power(const double *x, size_t n, double cycles) {
+  const double twice_cosine = 2 * cos(2 * G_PI * cycles / (double)n);
+  double now = 0, before = 0;
+  for (size_t i = 0; i < n; i++) {
+    const double next = x[i] + twice_cosine * now - before;
+    before = now;
+    now = next;
+  }
+  return now * now + before * before - twice_cosine * now * before;
+}
+
+/* The peak of the Hann-windowed spectrum, in cycles over the series, if it holds a quarter of the energy. Changes x. */
+static double dominant_cycles(double *x, size_t n) {
+  double energy = 0, highest = 0, cycles = 0;
+  for (size_t i = 0; i < n; i++) {
+    x[i] *= pow(sin(G_PI * ((double)i + 0.5) / (double)n), 2);
+    energy += x[i] * x[i];
+  }
+  for (size_t k = 1; k < n / 2; k++) {
+    const double here = power(x, n, (double)k);
+    cycles = here > highest ? (double)k : cycles;
+    highest = MAX(highest, here);
+  }
+  for (int halving = 1; halving < 24; halving++) {
+    const double step = ldexp(1, -halving), centre = cycles;
+    for (int side = -1; side <= 1; side += 2)
+      if (power(x, n, centre + side * step) > power(x, n, cycles)) cycles = centre + side * step;
+  }
+  /* A pure tone has power n / 3 times the energy. A drift peaks below two cycles. */
+  return cycles >= 2.5 && power(x, n, cycles) > 0.25 * energy * (double)n / 3 ? cycles : NAN;
+}
+
+Statistics statistics_of(const double *times, const double *values, size_t count, size_t stride) {
+  Statistics s = {values[(count - 1) * stride], 0, INFINITY, -INFINITY, NAN, NAN};
+  for (size_t i = 0; i < count; i++) {
+    s.mean += values[i * stride] - s.last;
+    s.min = MIN(s.min, values[i * stride]);
+    s.max = MAX(s.max, values[i * stride]);
+  }
+  s.mean = s.last + s.mean / (double)count;
+  if (count < 3) return s;
+
+  const size_t block = (count - 1 + MOST_POINTS - 1) / MOST_POINTS, n = (count - 1) / block;
+  g_autofree double *x = g_new0(double, n);
+  for (size_t i = 0; i < n * block; i++) x[i / block] += (values[i * stride] - s.mean) / (double)block;
+  s.error = error_of_mean(x, n);
+  const double duration = (times[(count - 2) * stride] - times[0]) / (double)(count - 2) * (double)(n * block);
+  if (n >= 12 && s.max - s.min > 1e-5 * fabs(s.mean)) s.frequency = dominant_cycles(x, n) / duration;
+  return s;
+}

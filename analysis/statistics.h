@@ -1,0 +1,12 @@
+/* The statistics of one result over time. */
+#pragma once
+#include <stddef.h>
+
+typedef struct {
+  double last, mean, min, max;
+  double error;     /* half the 95% interval of the mean, allowing for autocorrelation; NaN with too few values */
+  double frequency; /* of a clear oscillation, in cycles for each unit of `times`; otherwise NaN */
+} Statistics;
+
+/* Of `count` values, at least one, at times that are evenly spaced but for the last. Both arrays have that stride. */
+Statistics statistics_of(const double *times, const double *values, size_t count, size_t stride);

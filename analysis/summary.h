@@ -1,0 +1,15 @@
+/* What a run was and what it found, for programs and for people. These are for rank 0. */
+#pragma once
+#include "analysis/simulation.h"
+
+extern const char *const ending_names[];
+
+bool summary_write(const Simulation *simulation, Error *error);
+json_t *summary_numerics(const Simulation *simulation);
+
+/* The set-up in words: a heading, then its text, and so on. */
+GPtrArray *summary_setup_lines(const Simulation *simulation);
+
+static inline Statistics summary_statistics(const Simulation *s, size_t result) {
+  return results_statistics(&s->results, result, s->ending == END_STEADY);
+}

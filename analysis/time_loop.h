@@ -1,0 +1,5 @@
+#pragma once
+#include "analysis/simulation.h"
+
+/* Steps a started simulation to its end, measuring and writing on the way, and sets its `ending`. Collective. */
+bool time_loop(Simulation *simulation, Error *error);

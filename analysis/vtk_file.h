@@ -1,0 +1,18 @@
+/* A VTK file that all ranks fill together. */
+#pragma once
+#include "analysis/region.h"
+#include "comm/shared_file.h"
+#include "io/vtk.h"
+#include "lattice/units.h"
+
+/* Items are converted and written so many at a time. */
+enum { WRITE_RUN = 1024 };
+
+/* Opens the file and writes the layout's text, which it frees. Collective. */
+SharedFile *vtk_file_open(const World *world, const char *path, GArray *texts);
+SharedFile *vtk_file_open_grid(const World *world, const char *path, double time, const Region *region, const Units *units, VtkArray *arrays, int count);
+
+/* At most WRITE_RUN items of an array, from the file's point `first` on. */
+void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, size_t count, const double *values);
+/* The same, for places in a rank's share of a region. */
+void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region *region, size_t place, size_t count, const double *values);

@@ -1,0 +1,10 @@
+/* Each command runs on all ranks, and prints from rank 0. */
+#pragma once
+#include "app/options.h"
+#include "comm/world.h"
+
+bool command_run(const Options *options, const World *world, Error *error);
+bool command_check(const Options *options, const World *world, Error *error);
+bool command_bench(const Options *options, const World *world, Error *error);
+bool command_help(const Options *options, const World *world, Error *error);
+bool command_info(const Options *options, const World *world, Error *error);

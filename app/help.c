@@ -1,0 +1,50 @@
+/* The commands that only tell: `help` and `info`. */
+#include <stdio.h>
+
+#include "app/commands.h"
+#include "case/keys.h"
+#include "cpu/backend.h"
+#include "solver/hardware.h"
+
+static const char usage[] =
+    "Whorl, a lattice-Boltzmann fluid solver. Each command runs alone or under mpirun.\n\n"
+    "  whorl run CASE      Runs a case.\n"
+    "  whorl check CASE    Sets it up without running: numerics, memory, warnings and geometry.\n"
+    "  whorl bench         Measures the speed. Takes --cells N or NXxNYxNZ, --case box|cavity and --json.\n"
+    "  whorl help [KEY]    Describes the keys of a case file.\n"
+    "  whorl info          Shows the version, back ends, devices and MPI.\n\n"
+    "  --set KEY=VALUE           Sets a key, or with no value deletes it. Repeatable.\n"
+    "  --output DIR              Where to write; for wing.cfg, ./wing.out.\n"
+    "  --backend auto|cpu|cuda\n"
+    "  --force                   Writes over the results of a different case.\n"
+    "  --max-wall-time 11h30m    Stops cleanly after that long.\n"
+    "  --timings                 Times each stage of each step.\n"
+    "  --quiet                   Prints only warnings and errors.\n\n"
+    "Exit status: 0 done or stopped cleanly, 2 bad input, 3 diverged, 4 out of memory, disk or device.\n";
+
+bool command_help(const Options *options, const World *world, Error *error) {
+  g_autofree char *prefix = g_ascii_strdown(options->argument ? options->argument : "", -1);
+  g_autofree char *keys = keys_describe(prefix, options->markdown);
+  if (!keys) return error_set(error, STATUS_BAD_INPUT, "there is no key `%s`; `whorl help` lists them all", options->argument);
+  if (world_rank(world) > 0) return true;
+  if (options->markdown)
+    fputs("# Keys of the case file\n\nMade by `whorl help --markdown`. [The case file](case-file.md) has the syntax and the conventions.\n", stdout);
+  else if (!options->argument)
+    fputs(usage, stdout);
+  fputs(keys, stdout);
+  return true;
+}
+
+bool command_info(const Options *options G_GNUC_UNUSED, const World *world, Error *error) {
+  Hardware chosen;
+  if (!hardware_choose(&chosen, world, "auto", true, error) || world_rank(world) > 0) return error_ok(error);
+  printf("whorl %s\nback ends: cpu%s\n", WHORL_VERSION, hardware_cuda() ? ", cuda" : "");
+  printf("cpu: %s, %d threads, %.1f GB\n", cpu_vector_name(), cpu_threads(), 1e-9 * (double)cpu_backend.describe(0).memory);
+  Error why_none = {0};
+  for (int device = 0; hardware_cuda() && device < hardware_cuda()->count_devices(&why_none); device++) {
+    const DeviceInfo info = hardware_cuda()->describe(device);
+    printf("cuda device %d: %s, %.1f GB\n", device, info.name, 1e-9 * (double)info.memory);
+  }
+  printf("auto chooses %s: %s\nMPI: %s, ranks: %d\n", chosen.backend->name, chosen.choice, world_library(), world_size(world));
+  return true;
+}

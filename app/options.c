@@ -1,0 +1,55 @@
+#include "app/options.h"
+
+/* Such as 11h30m or 90s; a bare number counts seconds. */
+static bool parse_duration(const char *text, double *seconds, Error *error) {
+  if (!g_regex_match_simple("^(?=.*[1-9])((\\d+(\\.\\d+)?[dhms])+|\\d+(\\.\\d+)?)$", text, G_REGEX_CASELESS, 0))
+    return error_set(error, STATUS_BAD_INPUT, "--max-wall-time %s is not a time; write it like 11h30m or 90s", text);
+  for (char *at = (char *)text; *at; at += *at != '\0') {
+    const double count = g_ascii_strtod(at, &at);
+    const char unit = g_ascii_tolower(*at);
+    *seconds += count * (unit == 'd' ? 86400 : unit == 'h' ? 3600 : unit == 'm' ? 60 : 1);
+  }
+  return true;
+}
+
+bool options_parse(Options *o, char **argv, Error *error) {
+  *o = (Options){0};
+  g_autofree char *wall_time = NULL;
+  /* As file names, which GLib passes on byte for byte whatever the locale. */
+  const GOptionEntry entries[] = {{"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->overrides},
+                                  {"output", 'o', 0, G_OPTION_ARG_FILENAME, &o->output},
+                                  {"backend", 0, 0, G_OPTION_ARG_FILENAME, &o->backend},
+                                  {"max-wall-time", 0, 0, G_OPTION_ARG_FILENAME, &wall_time},
+                                  {"force", 0, 0, G_OPTION_ARG_NONE, &o->force},
+                                  {"quiet", 'q', 0, G_OPTION_ARG_NONE, &o->quiet},
+                                  {"timings", 0, 0, G_OPTION_ARG_NONE, &o->timings},
+                                  {"cells", 0, 0, G_OPTION_ARG_FILENAME, &o->cells},
+                                  {"case", 0, 0, G_OPTION_ARG_FILENAME, &o->bench_case},
+                                  {"json", 0, 0, G_OPTION_ARG_NONE, &o->json},
+                                  {"markdown", 0, 0, G_OPTION_ARG_NONE, &o->markdown},
+                                  {"help", 'h', 0, G_OPTION_ARG_NONE, &o->help},
+                                  {"version", 0, 0, G_OPTION_ARG_NONE, &o->version},
+                                  {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->words},
+                                  {0}};
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_option_context_set_help_enabled(context, false);
+  g_option_context_add_main_entries(context, entries, NULL);
+  g_auto(GStrv) arguments = g_strdupv(argv);
+  g_autoptr(GError) problem = NULL;
+  if (!g_option_context_parse_strv(context, &arguments, &problem)) return error_set(error, STATUS_BAD_INPUT, "%s; `whorl help` lists the options", problem->message);
+  if (!o->backend) o->backend = g_strdup("auto");
+  o->command = o->words ? o->words[0] : NULL;
+  o->argument = o->command ? o->words[1] : NULL;
+  if (o->argument && o->words[2]) return error_set(error, STATUS_BAD_INPUT, "`%s` is one word too many; give each setting its own --set, and quote any with spaces", o->words[2]);
+  if (o->output && !*o->output) return error_set(error, STATUS_BAD_INPUT, "--output is empty; name a folder");
+  return !wall_time || parse_duration(wall_time, &o->max_wall_seconds, error);
+}
+
+void options_free(Options *o) {
+  g_strfreev(o->words);
+  g_strfreev(o->overrides);
+  g_free(o->output);
+  g_free(o->backend);
+  g_free(o->bench_case);
+  g_free(o->cells);
+}

@@ -1,0 +1,18 @@
+/* The command line. */
+#pragma once
+#include <glib.h>
+
+#include "base/error.h"
+
+typedef struct {
+  const char *command, *argument; /* either may be NULL */
+  char **words, **overrides;
+  char *output, *backend, *bench_case;
+  gboolean force, quiet, timings, json, markdown, help, version;
+  double max_wall_seconds; /* 0 for no limit */
+  char *cells;
+} Options;
+
+/* Free them either way. */
+bool options_parse(Options *options, char **argv, Error *error);
+void options_free(Options *options);

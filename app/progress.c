@@ -1,0 +1,97 @@
+#include "app/progress.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "analysis/summary.h"
+#include "base/clock.h"
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number G_GNUC_UNUSED) { interrupted = 1; }
+
+Progress progress_create(bool prints, double max_wall_seconds) {
+  /* A second signal ends the program at once. */
+  const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+  sigaction(SIGINT, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
+  /* Under mpirun, standard output is a terminal even when it ends in a file. */
+  return (Progress){prints, isatty(STDOUT_FILENO) && !g_getenv("OMPI_COMM_WORLD_SIZE"), false, max_wall_seconds > 0 ? clock_seconds() + max_wall_seconds : 0};
+}
+
+Duration duration_text(double seconds) {
+  Duration d;
+  const long whole = lround(MIN(seconds, 1e12));
+  if (seconds < 9.95)
+    g_snprintf(d.text, sizeof d.text, "%.1fs", seconds);
+  else if (whole < 60)
+    g_snprintf(d.text, sizeof d.text, "%lds", whole);
+  else if (whole < 3600)
+    g_snprintf(d.text, sizeof d.text, "%ldm%02lds", whole / 60, whole % 60);
+  else
+    g_snprintf(d.text, sizeof d.text, "%ldh%02ldm", whole / 3600, whole / 60 % 60);
+  return d;
+}
+
+/* The coefficients of the first body; without bodies, the flow's energy and greatest speed. */
+static bool is_headline(const Simulation *s, const char *name) {
+  if (s->setup->c->bodies->len) return g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl");
+  return g_str_equal(name, "flow.kinetic_energy") || g_str_equal(name, "flow.max_speed");
+}
+
+static void print_line(const Simulation *s, Progress *progress) {
+  const double done = (double)s->solver->step / (double)s->setup->numerics.steps;
+  printf("%st = %.4g s (%.0f%%)  %.0f MLUPS  %s left", progress->rewrites ? "\r" : "", solver_time(s->solver), 100 * done, simulation_mlups(s), duration_text(s->loop_seconds * (1 - done) / done).text);
+  for (guint i = 0, shown = 0; i < s->results.results->len && shown < 2; i++) {
+    if (!is_headline(s, results_at(&s->results, i)->name)) continue;
+    printf("  %s %.4g", results_at(&s->results, i)->name, s->results.row[COLUMN_RESULTS + i]);
+    shown++;
+  }
+  fputs(progress->rewrites ? "\033[K" : "\n", stdout);
+  fflush(stdout);
+  progress->has_line = progress->rewrites;
+  progress->last_printed = s->loop_seconds;
+}
+
+bool progress_report(const Simulation *s, void *context) {
+  Progress *progress = context;
+  const double pause = progress->rewrites ? 0.25 : CLAMP(s->loop_seconds / 10, 2, 60);
+  const bool is_due = s->loop_seconds - progress->last_printed > pause || progress->last_printed == 0;
+  if (progress->prints && s->solver->step > 0 && s->ending != END_DIVERGED && is_due) print_line(s, progress);
+  return !interrupted && !(progress->deadline > 0 && clock_seconds() > progress->deadline);
+}
+
+void progress_end(Progress *progress) {
+  if (progress->has_line) fputs("\r\033[K", stdout);
+  progress->has_line = false;
+}
+
+void print_setup(const Simulation *s, bool with_reasons) {
+  g_autoptr(GPtrArray) lines = summary_setup_lines(s);
+  for (guint i = 0; i < lines->len; i += 2) printf("%-9s %s\n", (char *)lines->pdata[i], (char *)lines->pdata[i + 1]);
+  for (guint i = 0; i < s->setup->reasons->len && with_reasons; i++) printf("%-9s %s\n", i ? "" : "why", (char *)s->setup->reasons->pdata[i]);
+  fflush(stdout);
+}
+
+void print_warnings(const Simulation *s, guint first) {
+  fflush(stdout);
+  for (guint i = first; i < s->setup->warnings->len; i++) fprintf(stderr, "warning: %s\n", (char *)s->setup->warnings->pdata[i]);
+}
+
+void print_results(const Simulation *s) {
+  enum { MOST_LINES = 60 };
+  int lines = 0;
+  for (guint i = 0; i < s->results.results->len && lines < MOST_LINES; i++) {
+    const Result *result = results_at(&s->results, i);
+    if (!s->results.row_count && result->source != SOURCE_GEOMETRY) continue;
+    const Statistics of = summary_statistics(s, i);
+    if (of.min == 0 && of.max == 0 && result->source != SOURCE_GEOMETRY) continue;
+    printf("  %-24s %13.7g", result->name, of.mean);
+    if (of.error > 0) printf(" ± %.2g", of.error);
+    if (*result->unit) printf(" %s", result->unit);
+    if (isfinite(of.frequency)) printf(", swinging from %.5g to %.5g at %.5g Hz", of.min, of.max, of.frequency);
+    putchar('\n');
+    lines++;
+  }
+  if (lines == MOST_LINES) puts("  and more in summary.json");
+}

@@ -1,0 +1,28 @@
+/* What a run prints, and what may stop it. */
+#pragma once
+#include "analysis/simulation.h"
+
+typedef struct {
+  bool prints;     /* rank 0, unless quiet */
+  bool rewrites;   /* one line over and over, on a terminal */
+  bool has_line;
+  double deadline; /* on the clock; 0 for none */
+  double last_printed;
+} Progress;
+
+/* Also makes SIGINT and SIGTERM ask for a clean stop. */
+Progress progress_create(bool prints, double max_wall_seconds);
+/* For RunOptions.progress. */
+bool progress_report(const Simulation *simulation, void *progress);
+void progress_end(Progress *progress);
+
+void print_setup(const Simulation *simulation, bool with_reasons);
+/* Those from `first` on, to standard error. */
+void print_warnings(const Simulation *simulation, guint first);
+void print_results(const Simulation *simulation);
+
+typedef struct {
+  char text[32];
+} Duration;
+
+Duration duration_text(double seconds);

@@ -1,0 +1,59 @@
+/* The number type of the physics. A translation unit is compiled for one precision (WHORL_FP64 or not).
+ * `scalar` is one number; `real` is a scalar too, or a vector of WHORL_VECTOR_BYTES in the CPU's sweeps. */
+#pragma once
+#include "base/portable.h"
+
+#ifdef WHORL_FP64
+typedef double scalar;
+#define NUMBER(both) ((both).wide)
+#define SCALAR_FUNCTION(name) name
+#else
+typedef float scalar;
+#define NUMBER(both) ((both).narrow)
+#define SCALAR_FUNCTION(name) name##f
+#endif
+
+#define R(constant) ((scalar)(constant))
+
+#ifdef WHORL_VECTOR_BYTES
+typedef scalar real __attribute__((vector_size(WHORL_VECTOR_BYTES)));
+enum { LANES = WHORL_VECTOR_BYTES / sizeof(scalar) };
+OPERATOR real to_real(scalar value) { return value - (real){0}; }
+OPERATOR real square_root(real value) {
+  for (int lane = 0; lane < LANES; lane++) value[lane] = SCALAR_FUNCTION(sqrt)(value[lane]);
+  return value;
+}
+#else
+typedef scalar real;
+OPERATOR real to_real(scalar value) { return value; }
+#endif
+
+#if defined(__CUDACC__) && !defined(WHORL_FP64)
+/* The hardware's approximations are good to an ulp or two, and need no slow path with its registers. */
+OPERATOR real reciprocal(real value) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+OPERATOR real square_root(real value) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+#else
+OPERATOR real reciprocal(real value) { return R(1) / value; }
+#ifndef WHORL_VECTOR_BYTES
+OPERATOR real square_root(real value) { return SCALAR_FUNCTION(sqrt)(value); }
+#endif
+#endif
+
+/* The compilers fuse nothing on their own. The CPU never fuses, so every instruction set gives the same bits. */
+#ifdef __CUDACC__
+#define FMA(a, b, c) SCALAR_FUNCTION(fma)(a, b, c)
+#else
+#define FMA(a, b, c) ((a) * (b) + (c))
+#endif
+
+/* Where a sum starts: x + -0 is x for every x, so the compiler drops the addition. */
+#define EMPTY_SUM to_real(R(-0.0))
+
+/* sum + sign * term, for a constant sign of -1, 0 or 1. */
+OPERATOR real add_signed(real sum, int sign, real term) { return sign > 0 ? sum + term : sign < 0 ? sum - term : sum; }

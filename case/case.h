@@ -1,0 +1,114 @@
+/* A case as plain structs, in SI units. case/keys.c says what each member means. */
+#pragma once
+#include "case/formula.h"
+#include "case/node.h"
+#include "lattice/kernels.h"
+
+/* The first member of everything that has a name. */
+typedef struct {
+  const char *name;
+  const Node *node; /* for node_given and node_fail */
+} Named;
+
+typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP, BOUNDARY_VELOCITY, BOUNDARY_PRESSURE } BoundaryType;
+
+typedef struct {
+  Named is;
+  int type;       /* BoundaryType */
+  unsigned faces; /* bit 2 * axis for the lower face, and the next for the upper */
+  Expression where, velocity[3], pressure;
+  double sponge;
+  bool absorbing;
+} Boundary;
+
+typedef enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_BOX } ShapeKind;
+
+typedef struct {
+  Named is;
+  int shape;       /* ShapeKind */
+  const char *stl; /* an absolute path, or NULL for a shape */
+  bool sheet;
+  Vec center, axis, min, max;
+  double radius, length;
+  Vec scale, rotate, translate;
+  struct {
+    Vec center, axis;
+    double rate;
+  } spin;
+} Body;
+
+typedef struct {
+  Named is;
+  Vec at;
+} Probe;
+
+typedef enum { OUTPUT_VOLUME, OUTPUT_SLICE, OUTPUT_LINE, OUTPUT_POINTS, OUTPUT_CLUSTERS } OutputType;
+
+typedef struct {
+  Named is;
+  int type; /* OutputType */
+  double every;
+  const Node *quantities; /* a list of words */
+  Vec min, max, stride;
+  Vec normal, at;
+  bool png;
+  Vec range;
+  Vec from, to;
+  double points;
+  struct {
+    const char *quantity;
+    double value;
+    bool absolute;
+  } above;
+  double min_volume;
+} OutputSpec;
+
+typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY } Turbulence;
+typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
+
+typedef struct {
+  Node *root;
+  int dimensions;
+  GArray *constants; /* Constant */
+  struct {
+    Vec size, origin;
+    double spacing;
+    unsigned periodic; /* a bit for each axis */
+  } domain;
+  struct {
+    double density, kinematic_viscosity, dynamic_viscosity;
+  } fluid;
+  struct {
+    double velocity, length, area, pressure; /* the area is NaN for "frontal" */
+    Vec center, drag, lift;
+  } reference;
+  struct {
+    double end, steps, steady, ramp, average_from, history_every;
+  } time;
+  struct {
+    int stencil, collision, turbulence, precision, storage, buffers;
+    double cs, magic, lattice_velocity, tau;
+  } numerics;
+  struct {
+    Expression velocity[3], pressure;
+  } initial;
+  Vec acceleration;
+  GPtrArray *boundaries, *bodies, *probes, *outputs;
+  bool final;
+} Case;
+
+/* Reads a file and applies the KEY=VALUE overrides, which end with NULL and may be NULL. NULL on an error. */
+Case *case_load(const char *path, char *const *overrides, Error *error);
+/* The same for text in memory, which messages call `name`. */
+Case *case_from_text(const char *name, const char *text, char *const *overrides, Error *error);
+void case_free(Case *c);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Case, case_free)
+
+/* Records a default that was worked out, so that the saved case has it. The value is in the file's syntax. */
+void case_note_default(Case *c, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Equal for two cases that differ in nothing but the choices that follow the hardware. */
+uint64_t case_fingerprint(const Case *c);
+
+static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
+static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }

@@ -1,0 +1,80 @@
+#include "case/consistency.h"
+
+#include "case/keys.h"
+
+enum { MAX_BOUNDARIES = 250 };
+
+static bool check_names(const Case *c, Error *error) {
+  static const char *const taken[] = {"flow", "sample", "history", "timings", "final", NULL};
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  const GPtrArray *lists[] = {c->boundaries, c->bodies, c->probes, c->outputs};
+  for (size_t l = 0; l < G_N_ELEMENTS(lists); l++)
+    for (guint i = 0; i < lists[l]->len; i++) {
+      const Named *item = lists[l]->pdata[i], *twin = g_hash_table_lookup(seen, item->name);
+      if (strlen(item->name) > 64 || strchr(item->name, '*'))
+        return node_fail(item->node, NULL, error, "this name cannot be used in files; use up to 64 letters, digits, _ and -");
+      if (g_strv_contains(taken, item->name)) return node_fail(item->node, NULL, error, "Whorl uses this name itself; choose another");
+      if (twin) return node_fail(item->node, NULL, error, "%s.%s has this name too; rename one", twin->node->parent->name, twin->name);
+      g_hash_table_insert(seen, (char *)item->name, (Named *)item);
+    }
+  return true;
+}
+
+static bool check_faces(const Case *c, Error *error) {
+  if (c->domain.periodic >> c->dimensions) return node_fail(c->root, "domain.periodic", error, "a 2D case has no z axis; remove it");
+  if (c->boundaries->len > MAX_BOUNDARIES) return node_fail(c->root, "boundaries", error, "there are more than 250; join some with `where`");
+  const Boundary *whole[6] = {0};
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    if (!b->faces) return node_fail(b->is.node, "on", error, "this names no face; write one such as \"x-\"");
+    for (int face = 0; face < 6; face++) {
+      if (!(b->faces >> face & 1)) continue;
+      if (face / 2 >= c->dimensions) return node_fail(b->is.node, "on", error, "a 2D case has no face %s; remove it", face_names[face]);
+      if (c->domain.periodic >> face / 2 & 1)
+        return node_fail(b->is.node, "on", error, "%s is periodic; remove the face here, or its axis from domain.periodic", face_names[face]);
+      if (node_given(b->is.node, "where")) continue;
+      if (whole[face])
+        return node_fail(b->is.node, "on", error, "%s already belongs to `%s`; narrow one of them with `where`", face_names[face], whole[face]->is.name);
+      whole[face] = b;
+    }
+  }
+  return true;
+}
+
+static bool check_boxes(const Case *c, Error *error) {
+  for (guint i = 0; i < c->bodies->len; i++) {
+    const Body *body = case_body(c, i);
+    for (int a = 0; a < c->dimensions && !body->stl && body->shape == SHAPE_BOX; a++)
+      if (body->max.at[a] <= body->min.at[a]) return node_fail(body->is.node, "max", error, "this is not above `min` along %c; swap them, or give the box a thickness", 'x' + a);
+  }
+  return true;
+}
+
+/* An absorbing outlet answers a change of flow rate with a pressure of its own. That is right for sound, and wrong
+ * where the user changes the flow on purpose, or drives it by pressure alone. */
+static void choose_absorbing(Case *c) {
+  bool has_inlet = false, changes = false;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    has_inlet |= b->type == BOUNDARY_VELOCITY;
+    changes |= (b->pressure.uses | b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses) & USES_T;
+  }
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    Boundary *b = c->boundaries->pdata[i];
+    if (b->type != BOUNDARY_PRESSURE || node_given(b->is.node, "absorbing")) continue;
+    b->absorbing = has_inlet && !changes;
+    g_autofree char *path = g_strdup_printf("boundaries.%s.absorbing", b->is.name);
+    case_note_default(c, path, "%s", b->absorbing ? "true" : "false");
+  }
+}
+
+bool case_make_consistent(Case *c, Error *error) {
+  if (!node_given(c->root, "time.end") && !node_given(c->root, "time.steps"))
+    return node_fail(c->root, "time.end", error, "this is missing; add it, in s, or `steps`");
+  if (c->fluid.dynamic_viscosity > 0) c->fluid.kinematic_viscosity = c->fluid.dynamic_viscosity / c->fluid.density;
+  if (!node_given(c->root, "reference.lift")) c->reference.lift.at[c->dimensions - 1] = 1;
+  case_note_default(c, "reference.lift", "%c", 'x' + c->dimensions - 1);
+  if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
+  choose_absorbing(c);
+  return check_names(c, error) && check_faces(c, error) && check_boxes(c, error);
+}

@@ -1,0 +1,57 @@
+/* One table describes the case file. Reading, error messages, `whorl help` and docs/keys.md all come from it. */
+#pragma once
+#include "case/case.h"
+
+typedef enum {
+  KEY_NUMBER,       /* double */
+  KEY_WHOLE,        /* double, a whole number */
+  KEY_FLAG,         /* bool */
+  KEY_CHOICE,       /* int, an index into `choices` */
+  KEY_CHOICES,      /* unsigned, a bit for each of `choices` */
+  KEY_WORD,         /* const char * */
+  KEY_WORDS,        /* const Node *, a list of words */
+  KEY_PATH,         /* const char *, made absolute */
+  KEY_VECTOR,       /* Vec, an entry for each dimension */
+  KEY_SPREAD,       /* Vec, a vector or one number for all axes */
+  KEY_DIRECTION,    /* Vec of length 1, from a vector or an axis's name */
+  KEY_ANGLES,       /* Vec, three entries; in 2D one number turns about z */
+  KEY_INTERVAL,     /* Vec, two rising entries */
+  KEY_FIELD,        /* Expression */
+  KEY_FIELD_VECTOR, /* Expression[3] */
+  KEY_GROUP,        /* its members lie in the same struct */
+  KEY_NAMED,        /* GPtrArray of structs that begin with Named */
+  KEY_CONSTANTS
+} KeyType;
+
+typedef struct Key {
+  const char *name; /* "" for an item that is a bare value */
+  KeyType type;
+  size_t offset;
+  const char *unit, *help;
+  const char *fallback; /* the default, in the file's syntax */
+  const char *implied;  /* a default that is worked out, in words. With neither, the key is required. */
+  double above, most;   /* the range, if `most` is set: above < value <= most */
+  const char *const *choices;
+  const char *word;        /* one that may stand for the number, which is then NaN */
+  const char *only;        /* the values of the group's `type` or `shape` that it goes with */
+  const char *needed_by;   /* those of them for which it is required after all */
+  const char *alternative; /* the key that it excludes */
+  unsigned variables;      /* that a formula may use */
+  const struct Key *members;
+  size_t item_bytes;
+  const struct Key *beside; /* keys that stand among the named items */
+} Key;
+
+/* Lists of keys end with one that has no name. */
+extern const Key case_keys[];
+extern const char *const stencil_names[], *const collision_names[], *const turbulence_names[], *const precision_names[],
+    *const storage_names[], *const buffers_names[], *const face_names[];
+
+/* In any letter case; NULL if there is none. */
+const Key *key_find(const Key *keys, const char *name);
+
+/* The candidate nearest to a misspelt word, or NULL if none is near. Candidates end with NULL. */
+const char *nearest_word(const char *word, const char *const *candidates);
+
+/* Describes the keys whose paths begin with `prefix`, as text or as Markdown tables. NULL if there are none. */
+char *keys_describe(const char *prefix, bool markdown);

@@ -1,0 +1,59 @@
+#include "case/override.h"
+
+#include "case/syntax.h"
+
+static bool respell_below(Node *node, const Key *key, Error *error) {
+  if (key->type == KEY_GROUP) return tree_respell_keys(node, key->members, error);
+  if (key->type != KEY_NAMED || node->kind != NODE_GROUP) return true;
+  for (guint i = 0; i < node_length(node); i++) tree_respell_keys(node_child(node, i), key->members, error);
+  return tree_respell_keys(node, key->beside, error);
+}
+
+bool tree_respell_keys(Node *group, const Key *keys, Error *error) {
+  for (guint i = 0; group->kind == NODE_GROUP && i < node_length(group); i++) {
+    Node *child = node_child(group, i);
+    const Key *key = key_find(keys, child->name);
+    if (!key) continue;
+    if (!g_str_equal(child->name, key->name) && node_find(group, key->name))
+      return node_fail(child, NULL, error, "this is `%s` a second time; remove one", key->name);
+    g_strlcpy(child->name, key->name, strlen(child->name) + 1);
+    respell_below(child, key, error);
+  }
+  return error_ok(error);
+}
+
+bool tree_override(Node *root, const char *setting, int number, Error *error) {
+  g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
+  if (g_strv_length(sides) < 2 || !g_regex_match_simple("^[A-Za-z][-\\w]*(\\.[A-Za-z][-\\w]*){0,7}$", g_strstrip(sides[0]), G_REGEX_RAW, 0))
+    return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: this is not KEY=VALUE; write it like domain.spacing=0.01", number, setting);
+  const bool deleting = !*g_strstrip(sides[1]);
+  g_auto(GStrv) path = g_strsplit(sides[0], ".", -1);
+  Node *group = root;
+  const Key *keys = case_keys, *key = NULL;
+  const char *name = NULL;
+  for (char **part = path; *part; part++) {
+    const Key *collection = key && key->type == KEY_NAMED ? key : NULL;
+    key = key_find(collection ? collection->beside : keys, *part);
+    name = key ? key->name : *part;
+    if (!collection) keys = key ? key->members : NULL;
+    if (deleting && !key && !node_find(group, name))
+      return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: the case has no `%s` to delete; check its spelling", number, sides[0], name);
+    if (!part[1]) break;
+    if (!node_find(group, name)) {
+      if (deleting) return true;
+      node_put(group, name, node_create(NODE_GROUP, "--set", number));
+    }
+    group = node_find(group, name);
+    if (group->kind != NODE_GROUP)
+      return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: `%s` is not a group; set it as a whole", number, sides[0], name);
+  }
+  if (deleting) {
+    node_remove(group, name);
+    return true;
+  }
+  Node *value = syntax_read_value(sides[1], "--set", number, error);
+  if (!value) return false;
+  if (key && key->alternative) node_remove(group, key->alternative);
+  node_put(group, name, value);
+  return tree_respell_keys(root, case_keys, error);
+}

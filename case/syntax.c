@@ -1,0 +1,229 @@
+#include "case/syntax.h"
+
+#include <errno.h>
+#include <libconfig.h>
+#include <stdio.h>
+
+enum { MAX_INCLUDE_DEPTH = 8, MAX_NESTING = 16, MAX_SETTINGS = 10000 };
+
+typedef struct {
+  const char *file;
+  int line;
+} Place;
+
+/* The text that libconfig is given, and where each of its lines came from. */
+typedef struct {
+  GString *text;
+  GArray *places;
+  int nesting;
+  size_t bytes_read;
+} Source;
+
+static bool fail_at(Place place, Error *error, const char *message) {
+  return error_set(error, STATUS_BAD_INPUT, "%s:%d: syntax: %s", place.file, place.line, message);
+}
+
+static void begin_line(Source *source, Place place) {
+  if (source->places->len) g_string_append_c(source->text, '\n');
+  g_array_append_val(source->places, place);
+}
+
+static bool add_file(Source *source, const char *path, const Place *included_at, int depth, Error *error);
+
+static bool add_included(Source *source, const char **at, Place place, int depth, Error *error) {
+  const char *open = *at + strlen("@include");
+  open += strspn(open, " \t");
+  const size_t length = *open == '"' ? strcspn(open + 1, "\"\n") : 0;
+  if (!length || open[1 + length] != '"') return fail_at(place, error, "@include needs a file's name; write @include \"name.cfg\"");
+  if (depth >= MAX_INCLUDE_DEPTH) return fail_at(place, error, "@include goes more than 8 files deep; does a file include itself?");
+  g_autofree char *name = g_strndup(open + 1, length), *folder = g_path_get_dirname(place.file);
+  g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+  *at = open + length + 2;
+  if (!add_file(source, path, &place, depth + 1, error)) return false;
+  begin_line(source, place);
+  return true;
+}
+
+/* The end of the comment or string that starts here: `at` itself if none does, and NULL if it never ends. */
+static const char *end_of_aside(const char *at) {
+  if (*at == '#' || g_str_has_prefix(at, "//")) return at + strcspn(at, "\n");
+  if (*at == '/' && at[1] == '*') {
+    const char *close = strstr(at + 2, "*/");
+    return close ? close + 2 : NULL;
+  }
+  if (*at != '"') return at;
+  for (at++; *at && *at != '"' && *at != '\n'; at++) at += *at == '\\' && at[1] && at[1] != '\n';
+  return *at == '"' ? at + 1 : NULL;
+}
+
+/* A name or a number. libconfig wraps long integers, so they become reals. */
+static const char *add_word(Source *source, const char *at) {
+  const char *end = at;
+  while (g_ascii_isalnum(*end) || (*end && strchr("_.-+*", *end))) end++;
+  g_string_append_len(source->text, at, end - at);
+  const char *digits = at + (*at == '-' || *at == '+');
+  if (end - digits >= 10 && digits + strspn(digits, "0123456789") == end) g_string_append(source->text, ".0");
+  return end;
+}
+
+/* In "(0,5, 1,5)" some commas sit between digits and others have a space: those are decimal commas. */
+static bool has_decimal_commas(const char *list) {
+  bool tight = false, spaced = false;
+  for (const char *at = list + 1; *at && !strchr("()[]{}\"#", *at); at++) {
+    tight |= *at == ',' && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[1]);
+    spaced |= *at == ';' || (*at == ',' && at[1] == ' ' && at[2] != ')');
+    if (*at == '.') return false;
+  }
+  return tight && spaced;
+}
+
+static bool add_mark(Source *source, const char *at, Place place, Error *error) {
+  if (*at & 0x80) return fail_at(place, error, "a character here is not plain ASCII, such as a curly quote, a long dash or a no-break space; type it again");
+  if (strchr("([", *at) && has_decimal_commas(at))
+    return fail_at(place, error, "this list seems to have decimal commas; write 0.5 for a half, and a space after each comma between entries");
+  source->nesting += !!strchr("([{", *at) - !!strchr(")]}", *at);
+  if (source->nesting > MAX_NESTING) return fail_at(place, error, "brackets are nested more than 16 deep; close some");
+  if (strchr(")]", *at)) { /* a trailing comma is harmless */
+    size_t last = source->text->len;
+    while (last && g_ascii_isspace(source->text->str[last - 1])) last--;
+    if (last && source->text->str[last - 1] == ',') source->text->str[last - 1] = ' ';
+  }
+  g_string_append_c(source->text, *at == '\r' ? ' ' : *at);
+  return true;
+}
+
+static bool add_text(Source *source, const char *at, Place place, int depth, Error *error) {
+  begin_line(source, place);
+  while (*at && error_ok(error)) {
+    const char *end = end_of_aside(at);
+    if (!end) return fail_at(place, error, *at == '"' ? "this string never ends; close it with \"" : "this comment never ends; close it with */");
+    if (*at == '"') g_string_append_len(source->text, at, end - at);
+    if (end > at || *at == '\n') {
+      for (end = MAX(end, at + 1); at < end; at++)
+        if (*at == '\n') begin_line(source, (place.line++, place));
+      g_string_append_c(source->text, ' ');
+    } else if (*at == '@' && g_str_has_prefix(at, "@include")) {
+      add_included(source, &at, place, depth, error);
+    } else if (g_ascii_isalnum(*at) || strchr("_.-+*", *at)) {
+      at = add_word(source, at);
+    } else {
+      add_mark(source, at++, place, error);
+    }
+  }
+  return error_ok(error);
+}
+
+static bool add_file(Source *source, const char *path, const Place *included_at, int depth, Error *error) {
+  const Place start = {g_intern_string(path), 1}, blamed = included_at ? *included_at : start;
+  g_autofree char *text = g_malloc0(MAX_CASE_BYTES + 2);
+  FILE *file = fopen(path, "re");
+  const size_t bytes = file ? fread(text, 1, MAX_CASE_BYTES + 1, file) : 0;
+  const int problem = !file || ferror(file) ? errno : 0;
+  if (file) fclose(file);
+  if (problem)
+    return error_set(error, STATUS_BAD_INPUT, "%s:%d: cannot read %s: %s; name a case file", blamed.file, blamed.line, path, g_strerror(problem));
+  source->bytes_read += MAX(bytes, 1024);
+  if (source->bytes_read > MAX_CASE_BYTES) return fail_at(blamed, error, "a case is at most 1 MiB, with what it includes; is this a case file?");
+  if (strlen(text) < bytes) return fail_at(start, error, "this is not UTF-8 text; save it as UTF-8, not as UTF-16 or a document");
+  for (char *at = text; *at; at++)
+    if (*at == '\r' && at[1] != '\n') *at = '\n';
+  return add_text(source, g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text, start, depth, error);
+}
+
+static Place place_of(const Source *source, int line) {
+  return g_array_index(source->places, Place, CLAMP(line, 1, (int)source->places->len) - 1);
+}
+
+static Node *convert(const Source *source, const config_setting_t *setting) {
+  const Place place = place_of(source, config_setting_source_line(setting));
+  Node *node = node_create(NODE_NUMBER, place.file, place.line);
+  switch (config_setting_type(setting)) {
+  case CONFIG_TYPE_INT:
+  case CONFIG_TYPE_INT64: node->number = (double)config_setting_get_int64(setting); break;
+  case CONFIG_TYPE_FLOAT: node->number = config_setting_get_float(setting); break;
+  case CONFIG_TYPE_BOOL:
+    node->kind = NODE_FLAG;
+    node->number = config_setting_get_bool(setting);
+    break;
+  case CONFIG_TYPE_STRING:
+    node->kind = NODE_TEXT;
+    node->text = g_strdup(config_setting_get_string(setting));
+    break;
+  default: node->kind = config_setting_is_group(setting) ? NODE_GROUP : NODE_LIST;
+  }
+  for (int i = 0; i < config_setting_length(setting); i++) {
+    const config_setting_t *child = config_setting_get_elem(setting, (unsigned)i);
+    node_put(node, config_setting_name(child), convert(source, child));
+  }
+  return node;
+}
+
+static const char *advice(const Source *source, const config_t *config) {
+  if (strstr(config_error_text(config), "mismatched")) return "[ ] cannot mix whole numbers, reals and strings; write ( ) instead";
+  if (strstr(config_error_text(config), "duplicate")) return "this key is set twice in its group; remove one";
+  g_auto(GStrv) lines = g_strsplit(source->text->str, "\n", -1);
+  const char *line = lines[0] ? lines[CLAMP(config_error_line(config), 1, (int)g_strv_length(lines)) - 1] : "";
+  if (g_regex_match_simple("[=:]\\s*-?\\d+,\\d", line, 0, 0)) return "a number has a decimal comma; write 0.5 for a half";
+  if (source->nesting) return "a bracket is not matched, here or above; pair each { with } and each ( with )";
+  return "this line cannot be read; write KEY = VALUE; with numbers bare and without units, words and formulas in double quotes, vectors in ( ), and # before a comment";
+}
+
+/* libconfig compares each name with all before it in its group. */
+static bool is_too_long(const Source *source) {
+  size_t settings = 0;
+  for (const char *at = source->text->str; *at; at++) settings += *at == '=' || *at == ':';
+  return settings > MAX_SETTINGS;
+}
+
+static Node *parse(Source *source, Error *error) {
+  Node *root = NULL;
+  if (error_ok(error) && is_too_long(source)) fail_at(place_of(source, 1), error, "a case has at most 10000 settings; use line outputs instead of many probes");
+  if (error_ok(error)) {
+    config_t config;
+    config_init(&config);
+    if (config_read_string(&config, source->text->str))
+      root = convert(source, config_root_setting(&config));
+    else
+      fail_at(place_of(source, config_error_line(&config)), error, advice(source, &config));
+    config_destroy(&config);
+  }
+  g_string_free(source->text, true);
+  g_array_unref(source->places);
+  return root;
+}
+
+static Source source_create(void) { return (Source){g_string_new(""), g_array_new(false, false, sizeof(Place))}; }
+
+Node *syntax_read_file(const char *path, Error *error) {
+  Source source = source_create();
+  add_file(&source, path, NULL, 0, error);
+  return parse(&source, error);
+}
+
+Node *syntax_read_text(const char *name, const char *text, Error *error) {
+  Source source = source_create();
+  add_text(&source, text, (Place){name, 1}, 0, error);
+  return parse(&source, error);
+}
+
+Node *syntax_read_value(const char *text, const char *file, int line, Error *error) {
+  g_autofree char *setting = g_strdup_printf("value = %s;", text);
+  Source source = source_create();
+  Error problem = {0};
+  add_text(&source, setting, (Place){file, line}, MAX_INCLUDE_DEPTH, &problem);
+  g_autoptr(Node) root = parse(&source, &problem);
+  if (root && node_length(root) == 1) {
+    Node *value = g_ptr_array_steal_index(root->children, 0);
+    g_clear_pointer(&value->name, g_free);
+    return value;
+  }
+  /* "(1 + 2)*3" is a formula, but "(1, 2" and "{ a = }" are mistakes. */
+  if (*text == '{' || *text == '[' || (*text == '(' && g_regex_match_simple("^\\([^()]*,", text, 0, 0))) {
+    if (error_ok(&problem)) fail_at((Place){file, line}, &problem, "give one value");
+    error_set(error, problem.status, "%s", problem.message);
+    return NULL;
+  }
+  Node *word = node_create(NODE_TEXT, file, line);
+  word->text = g_strdup(text);
+  return word;
+}

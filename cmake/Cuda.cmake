@@ -1,0 +1,35 @@
+# Turns CUDA on where the toolkit is, for the cards of this machine or else for Hopper.
+
+if(NOT DEFINED WHORL_CUDA OR WHORL_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+endif()
+if(CMAKE_CUDA_COMPILER)
+  option(WHORL_CUDA "Build the CUDA back end" ON)
+else()
+  option(WHORL_CUDA "Build the CUDA back end" OFF)
+endif()
+if(NOT WHORL_CUDA)
+  message(STATUS "Building for the CPU alone")
+  return()
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE cards RESULT_VARIABLE no_cards ERROR_QUIET OUTPUT_STRIP_TRAILING_WHITESPACE)
+  string(REPLACE "." "" cards "${cards}")
+  string(REPLACE "\n" ";" cards "${cards}")
+  list(REMOVE_DUPLICATES cards)
+  if(no_cards)
+    set(cards 90)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${cards}" CACHE STRING "GPU architectures")
+endif()
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_FLAGS_RELEASE "-O2" CACHE STRING "")
+enable_language(CUDA)
+
+# Register budgets are set for Hopper. There, a kernel that spills fails the build; elsewhere it warns.
+set(WHORL_SPILL_CHECK -Xptxas=--warn-on-spills)
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "90")
+  list(APPEND WHORL_SPILL_CHECK -Xptxas=--warning-as-error)
+endif()

@@ -1,0 +1,108 @@
+#include <glib.h>
+
+#include "comm/world_mpi.h"
+
+enum { MOST_MESSAGE_BYTES = 1 << 30 };
+
+World *world_start(void) {
+  /* Without this, Open MPI started on its own wants ssh. */
+  g_setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+  int threading;
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
+  World *world = g_new0(World, 1);
+  world->comm = MPI_COMM_WORLD;
+  MPI_Comm_rank(world->comm, &world->rank);
+  MPI_Comm_size(world->comm, &world->size);
+  MPI_Comm node;
+  MPI_Comm_split_type(world->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &world->node_rank);
+  MPI_Comm_size(node, &world->node_size);
+  MPI_Comm_free(&node);
+  return world;
+}
+
+World *world_duplicate(const World *world) {
+  int threading;
+  MPI_Query_thread(&threading);
+  if (threading < MPI_THREAD_MULTIPLE) return NULL;
+  World *twin = g_memdup2(world, sizeof *world);
+  MPI_Comm_dup(world->comm, &twin->comm);
+  return twin;
+}
+
+void world_free(World *world) {
+  if (!world) return;
+  if (world->comm == MPI_COMM_WORLD)
+    MPI_Finalize();
+  else
+    MPI_Comm_free(&world->comm);
+  g_free(world);
+}
+
+int world_rank(const World *world) { return world->rank; }
+int world_size(const World *world) { return world->size; }
+int world_node_rank(const World *world) { return world->node_rank; }
+int world_node_size(const World *world) { return world->node_size; }
+
+const char *world_library(void) {
+  static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  MPI_Get_library_version(version, &length);
+  version[strcspn(version, ",\n")] = '\0';
+  return version;
+}
+
+bool world_agree(const World *world, Error *error) {
+  int first = error_ok(error) ? world->size : world->rank;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, world->comm);
+  if (first == world->size) return true;
+  MPI_Bcast(error, sizeof *error, MPI_BYTE, first, world->comm);
+  return false;
+}
+
+bool world_any(const World *world, bool flag) { return world_max(world, flag) > 0; }
+
+void world_sum(const World *world, uint64_t *values, size_t count) {
+  MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T, MPI_SUM, world->comm);
+}
+
+void world_max_each(const World *world, double *values, size_t count) {
+  MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, world->comm);
+}
+
+double world_max(const World *world, double value) {
+  world_max_each(world, &value, 1);
+  return value;
+}
+
+void world_sum_totals(const World *world, Totals *totals, size_t count) {
+  /* Only the first has a peak that matters. */
+  uint64_t peak = totals[0].peak;
+  MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_UINT64_T, MPI_MAX, world->comm);
+  world_sum(world, (uint64_t *)totals, count * sizeof *totals / sizeof(uint64_t));
+  totals[0].peak = peak;
+}
+
+void world_merge(const World *world, void *data, size_t bytes) {
+  for (size_t done = 0; done < bytes && world->size > 1; done += MOST_MESSAGE_BYTES)
+    MPI_Allreduce(MPI_IN_PLACE, (char *)data + done, (int)MIN(bytes - done, MOST_MESSAGE_BYTES), MPI_BYTE, MPI_BOR, world->comm);
+}
+
+void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes) {
+  g_autofree uint64_t *sizes = g_new0(uint64_t, world->size);
+  sizes[world->rank] = bytes;
+  world_sum(world, sizes, (size_t)world->size);
+  *total_bytes = 0;
+  for (int rank = 0; rank < world->size; rank++) *total_bytes += sizes[rank];
+  char *all = world->rank == 0 ? g_malloc(*total_bytes + 1) : NULL, *next = all;
+  if (all && bytes) memcpy(all, data, bytes);
+  for (int rank = 1; rank < world->size; rank++) {
+    if (all) next += sizes[rank - 1];
+    for (size_t done = 0; done < sizes[rank]; done += MOST_MESSAGE_BYTES) {
+      const int part = (int)MIN(sizes[rank] - done, MOST_MESSAGE_BYTES);
+      if (all) MPI_Recv(next + done, part, MPI_BYTE, rank, 0, world->comm, MPI_STATUS_IGNORE);
+      if (world->rank == rank) MPI_Send((const char *)data + done, part, MPI_BYTE, 0, 0, world->comm);
+    }
+  }
+  return all;
+}

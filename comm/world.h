@@ -1,0 +1,35 @@
+/* A group of ranks. Every function that takes a World and data is collective. */
+#pragma once
+#include "base/error.h"
+#include "lattice/totals.h"
+
+typedef struct World World;
+
+/* Starts MPI, once in a program, and returns all its ranks. */
+World *world_start(void);
+/* The same ranks, for another thread's messages; NULL if this MPI cannot serve two threads. */
+World *world_duplicate(const World *world);
+/* Freeing the world that world_start gave ends MPI. */
+void world_free(World *world);
+
+int world_rank(const World *world);
+int world_size(const World *world);
+/* Among the ranks that share this machine. */
+int world_node_rank(const World *world);
+int world_node_size(const World *world);
+const char *world_library(void);
+
+/* Gives every rank the error of the first rank that has one, and returns whether there is none. */
+bool world_agree(const World *world, Error *error);
+bool world_any(const World *world, bool flag);
+
+/* These leave the result on every rank, in place. */
+void world_sum(const World *world, uint64_t *values, size_t count);
+void world_max_each(const World *world, double *values, size_t count);
+double world_max(const World *world, double value);
+void world_sum_totals(const World *world, Totals *totals, size_t count);
+/* For arrays in which each entry is set on one rank and zero on the others. */
+void world_merge(const World *world, void *data, size_t bytes);
+
+/* Every rank's bytes in rank order, on rank 0, which frees them; NULL elsewhere. */
+void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes);

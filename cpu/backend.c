@@ -1,0 +1,121 @@
+#include "cpu/backend.h"
+
+#include <glib.h>
+#include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cpu/launch.h"
+#include "kernels/labelling.h"
+#include "kernels/transfer.h"
+#include "lattice/variants.h"
+
+int cpu_threads(void) { return omp_get_max_threads(); }
+void cpu_set_threads(int threads) { omp_set_num_threads(threads); }
+int cpu_usable_cores(void) { return omp_get_num_procs(); }
+int cpu_machine_cores(void) { return (int)sysconf(_SC_NPROCESSORS_ONLN); }
+
+const char *cpu_vector_name(void) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) return "AVX-512";
+  if (__builtin_cpu_supports("avx2")) return "AVX2";
+#endif
+  return "128-bit vectors";
+}
+
+static int count_devices(Error *why_none G_GNUC_UNUSED) { return 1; }
+static size_t host_memory(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
+
+static DeviceInfo describe(int device G_GNUC_UNUSED) {
+  DeviceInfo info = {.memory = host_memory(), .bandwidth = MIN(1.5e10 * cpu_machine_cores(), 3e10 + 2e9 * cpu_machine_cores())};
+  g_snprintf(info.name, sizeof info.name, "CPU with %s", cpu_vector_name());
+  return info;
+}
+
+static void select_device(int device G_GNUC_UNUSED) {}
+static bool check(Error *error G_GNUC_UNUSED) { return true; }
+
+static char *map_twice(size_t bytes) {
+  const int file = memfd_create("whorl", MFD_CLOEXEC);
+  if (file < 0) return MAP_FAILED;
+  char *memory = MAP_FAILED;
+  if (ftruncate(file, (off_t)bytes) == 0) memory = mmap(NULL, 2 * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  for (size_t half = 0; half < 2 && memory != MAP_FAILED; half++)
+    if (mmap(memory + half * bytes, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
+      munmap(memory, 2 * bytes);
+      memory = MAP_FAILED;
+    }
+  close(file);
+  return memory;
+}
+
+static void *allocate(MemoryKind kind, size_t bytes) {
+  char *memory = kind == MEMORY_CYCLIC ? map_twice(bytes) : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return NULL;
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  /* A page lands near the thread that touches it first; and a run should not grow after it has started. */
+#pragma omp parallel for schedule(static) if (bytes > 1 << 20)
+  for (size_t page = 0; page < bytes; page += 4096) {
+    memory[page] = 0;
+    if (kind == MEMORY_CYCLIC) memory[bytes + page] = 0;
+  }
+  return memory;
+}
+
+static void release(MemoryKind kind, void *memory, size_t bytes) {
+  munmap(memory, kind == MEMORY_CYCLIC ? 2 * bytes : bytes);
+}
+
+static void copy(Stream stream G_GNUC_UNUSED, void *to, const void *from, size_t bytes) {
+  if (bytes) memcpy(to, from, bytes);
+}
+
+static void zero(Stream stream G_GNUC_UNUSED, void *memory, size_t bytes) {
+  if (bytes) memset(memory, 0, bytes);
+}
+
+/* Work is done as it is queued, so there is never anything to wait for. An event is the time that it was recorded. */
+static Stream stream_create(bool urgent G_GNUC_UNUSED) { return NULL; }
+static void stream_ignore(Stream stream G_GNUC_UNUSED) {}
+static void stream_after(Stream stream G_GNUC_UNUSED, Event event G_GNUC_UNUSED) {}
+
+struct EventHandle {
+  double seconds;
+};
+
+static Event event_create(bool timed G_GNUC_UNUSED) { return g_new0(struct EventHandle, 1); }
+static void event_free(Event event) { g_free(event); }
+static void event_record(Event event, Stream stream G_GNUC_UNUSED) { event->seconds = clock_seconds(); }
+static bool event_done(Event event G_GNUC_UNUSED) { return true; }
+static void event_wait(Event event G_GNUC_UNUSED) {}
+static double event_seconds(Event from, Event to) { return to->seconds - from->seconds; }
+
+#define DECLARE_KERNELS(q, storage, precision) extern const Kernels cpu_kernels_##q##_##storage##_##precision;
+FOR_EACH_VARIANT(DECLARE_KERNELS)
+
+static const Kernels *kernels(Variant variant) {
+#define RETURN_IF_CHOSEN(q, storage, precision) \
+  if (variant_is(variant, q, STORAGE_##storage, PRECISION_##precision)) return &cpu_kernels_##q##_##storage##_##precision;
+  FOR_EACH_VARIANT(RETURN_IF_CHOSEN)
+  return NULL;
+}
+
+/* Eight streams a thread, since one alone does not fill the memory's queues. */
+static void touch(Stream stream G_GNUC_UNUSED, void *memory, size_t bytes) {
+  typedef uint32_t Line __attribute__((vector_size(64)));
+  Line *lines = memory;
+  const size_t part = bytes / sizeof(Line) / 8 - 3;
+#pragma omp parallel for schedule(static)
+  for (size_t line = 0; line < part; line++) UNROLLED(k, 8) lines[(size_t)k * part + line] += 1;
+}
+
+const Backend cpu_backend = {
+    .name = "cpu", .is_host = true, .cyclic_granule = 65536, .count_devices = count_devices, .describe = describe,
+    .select = select_device, .free_memory = host_memory, .check = check, .allocate = allocate, .release = release,
+    .copy = copy, .zero = zero, .stream_create = stream_create, .stream_free = stream_ignore, .stream_wait = stream_ignore,
+    .stream_after = stream_after, .event_create = event_create, .event_free = event_free, .event_record = event_record,
+    .event_done = event_done, .event_wait = event_wait, .event_seconds = event_seconds, .kernels = kernels,
+    .transfer = transfer, .touch = touch, .utilities = &cpu_utilities,
+    .labelling = &labelling,
+};

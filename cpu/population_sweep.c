@@ -1,0 +1,69 @@
+/* The masked collision of populations, a vector of cells at a time. It rewrites the cells that it skips. */
+#include "cpu/launch.h"
+#include "cpu/sweep.h"
+#include "kernels/physics.h"
+#include "operators/collide.h"
+#include "operators/statistics.h"
+
+typedef real UnalignedReal __attribute__((aligned(sizeof(scalar)), may_alias));
+typedef __typeof__((real){0} < (real){0}) LaneFlags;
+typedef uint8_t LaneBytes __attribute__((vector_size(LANES), aligned(1), may_alias));
+
+enum { RUN = 1024, PREFETCH_CELLS = 256 / sizeof(scalar) };
+
+static void tally_lanes(Tally *tally, const CellStatistics *cells, const uint8_t *mask) {
+  for (int lane = 0; lane < LANES; lane++) {
+    if (mask[lane] & MASK_SKIP) continue;
+    scalar u[D];
+    FOR_EACH_AXIS(a) u[a] = cells->velocity[a][lane];
+    tally_cell(tally, cells->excess[lane], u, cells->speed_squared[lane], cells->dissipation[lane]);
+  }
+}
+
+OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, int features, Tally *tally) {
+  const Relaxation r = relaxation_of(&a->view, &a->view.bulk, features);
+  const uint8_t *mask = a->view.mask;
+  scalar *column[Q];
+  FOR_EACH_DIRECTION(i) column[i] = (scalar *)a->view.state.column[i];
+  for (size_t cell = first; cell < first + RUN; cell += LANES) {
+    real f[Q];
+    FOR_EACH_DIRECTION(i) {
+      f[i] = *(const UnalignedReal *)(column[i] + cell);
+      __builtin_prefetch(column[i] + cell + PREFETCH_CELLS, 1);
+    }
+    const Flow flow = flow_of(moments_of(f));
+    if (tally) {
+      const CellStatistics cells = cell_statistics(&flow, &r);
+      tally_lanes(tally, &cells, mask + cell);
+    }
+    collide(collision, f, &flow, &r);
+    const LaneFlags skip = __builtin_convertvector(*(const LaneBytes *)(mask + cell) & MASK_SKIP, LaneFlags) != 0;
+    FOR_EACH_DIRECTION(i) {
+      UnalignedReal *stored = (UnalignedReal *)(column[i] + cell);
+      *stored = (real)(((LaneFlags)*stored & skip) | ((LaneFlags)f[i] & ~skip));
+    }
+  }
+}
+
+static void collide_any_run(const StepArguments *a, size_t first) {
+  const int collision = a->view.bulk.collision, features = a->view.features & ~FEATURE_DISPATCH;
+  if (!features && !a->totals) {
+#define PLAIN_RUN(name) \
+  if (collision == COLLISION_##name) collide_run(a, first, COLLISION_##name, 0, NULL);
+    FOR_EACH_COLLISION(PLAIN_RUN)
+    return;
+  }
+  Tally tally = {0};
+  collide_run(a, first, collision, features, a->totals ? &tally : NULL);
+  if (a->totals) totals_add(a->totals, &tally);
+}
+
+void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
+#pragma omp parallel if (a->view.block.length > 4 * RUN)
+  {
+    const unsigned mode = flush_subnormals();
+#pragma omp for schedule(static) nowait
+    for (size_t first = 0; first < a->view.block.length; first += RUN) collide_any_run(a, first);
+    restore_subnormals(mode);
+  }
+}

@@ -1,0 +1,124 @@
+/* The masked update of moments. A thread block owns a tile of cells with a ring around it, and marches along z. In each
+ * plane every thread collides its cell and rebuilds its populations; they stream along x and y through shared memory,
+ * and along z as partial sums in registers. The next plane is on its way from memory meanwhile. */
+#pragma once
+
+OPERATOR bool moves_in_plane(int i) { return velocity(i, 0) || velocity(i, 1); }
+enum { IN_PLANE = D == 2 ? Q - 1 : Q - 3, SMALL_RESIDENT = Q == 27 ? 2 : 3 };
+
+template <int WIDTH, int HEIGHT> struct Tile {
+  static constexpr int ROW = WIDTH + 2, THREADS = ROW * (HEIGHT + 2), INSIDE = WIDTH * HEIGHT;
+
+  /* A thread's cell, from (-1, -1). The threads inside come first, so that their warps are whole and aligned. */
+  static __device__ int2 place(int thread) {
+    if (thread < INSIDE) return {thread % WIDTH, thread / WIDTH};
+    const int ring = thread - INSIDE, side = ring - 2 * WIDTH;
+    if (side < 0) return {ring % WIDTH, ring < WIDTH ? -1 : HEIGHT};
+    return {side % 2 ? WIDTH : -1, side / 2 - 1};
+  }
+
+  static __device__ __forceinline__ void send(float *own, const float f[Q]) {
+    int slot = 0;
+    FOR_EACH_DIRECTION(i) if (moves_in_plane(i)) own[THREADS * slot++] = f[i];
+  }
+
+  static __device__ __forceinline__ void receive(const float *own, float f[Q]) {
+    int slot = 0;
+    FOR_EACH_DIRECTION(i) if (moves_in_plane(i)) f[i] = own[THREADS * slot++ - ROW * velocity(i, 1) - velocity(i, 0)];
+  }
+};
+
+/* With two BUFFERS of shared memory, a plane needs one barrier instead of two. */
+template <int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
+static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS, RESIDENT) void hot_update(const __grid_constant__ StepArguments a, int depth) {
+  using T = Tile<WIDTH, HEIGHT>;
+  extern __shared__ float streamed[];
+  const LatticeView *view = &a.view;
+  const Block *block = &view->block;
+  const int features = features_in_use(view, FEATURES);
+
+  const int2 place = T::place(threadIdx.x);
+  const int y_end = D == 2 ? a.first + a.count : block->size[1];
+  const int x = blockIdx.x * WIDTH + place.x, y = (D == 2 ? a.first : 0) + blockIdx.y * HEIGHT + place.y;
+  const int z = D == 2 ? 0 : a.first + blockIdx.z * depth;
+  const int planes = D == 2 ? 1 : min(depth, a.first + a.count - z) + 2;
+  const bool inside = threadIdx.x < T::INSIDE && x < block->size[0] && y < y_end;
+  const bool needs_mask = inside || features & FEATURE_DISPATCH;
+  const uint32_t stride = D == 2 ? 0 : block->stride[2], seed = dither_seed(view);
+  const uint32_t global_stride = (uint32_t)block->domain[0] * (uint32_t)block->domain[1];
+  uint32_t cell = block_index(block, min(x, block->size[0]), min(y, y_end), z) - stride;
+  uint32_t global_cell = (uint32_t)block_global_index(block, x, y, z);
+  float *const first_buffer = streamed + (place.y + 1) * T::ROW + place.x + 1;
+
+  StoredCell next = load_stored(&view->state, cell);
+  uint8_t next_mask = needs_mask ? view->mask[cell] : 0, mask = 0;
+  Layer rising = {};
+  Moments waiting = {};
+#pragma unroll 2
+  for (int plane = 0; plane < planes; plane++) {
+    Moments m;
+    decode_cell(&view->fixed, &next, m.of);
+    const bool skip = (D == 2 ? next_mask : mask) & MASK_SKIP;
+    mask = next_mask;
+    cell += stride;
+    if (plane + 1 < planes) {
+      next = load_stored(&view->state, cell);
+      if (needs_mask) next_mask = view->mask[cell];
+    }
+    const Relaxation r = cell_relaxation(view, mask, features);
+    const Hermite relaxed = relax_moments(m, &r);
+    float f[Q];
+    hermite_expand(&relaxed, f);
+
+    float *const own = first_buffer + (BUFFERS == 2 && plane % 2 ? IN_PLANE * T::THREADS : 0);
+    if (BUFFERS == 1 && D == 3) __syncthreads();
+    T::send(own, f);
+    __syncthreads();
+    if (!inside) continue;
+    T::receive(own, f);
+
+    m = D == 2 ? moments_of(f) : add_layer(waiting, layer_sums(f, 2 - D), -1);
+    if (D == 2 || plane >= 2) {
+      if (!skip) store_cell(&view->fixed, &a.next, cell - 2 * stride, m.of, global_cell, seed);
+      global_cell += global_stride;
+    }
+    waiting = add_layer(add_layer(no_moments(), rising, 1), layer_sums(f, 0), 0);
+    rising = layer_sums(f, D - 2);
+  }
+}
+
+template <int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
+static void launch_tiles(Stream stream, const StepArguments *a, int depth) {
+  constexpr int threads = Tile<WIDTH, HEIGHT>::THREADS, buffers = D == 2 ? 1 : BUFFERS;
+  constexpr int shared_bytes = buffers * IN_PLANE * threads * sizeof(float);
+  /* The kernel for all features gets the registers of a whole multiprocessor. */
+  const auto kernel = hot_update<FEATURES, WIDTH, HEIGHT, FEATURES == ALL_FEATURES && D == 3 ? (RESIDENT + 1) / 2 : RESIDENT, buffers>;
+  static const bool fits = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) == cudaSuccess ||
+                           cudaGetLastError() == cudaSuccess;
+  if (!fits) return launch_tiles<FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, depth); /* on a GPU with less shared memory */
+  const int *size = a->view.block.size;
+  const dim3 grid(divide_up(size[0], WIDTH), divide_up(D == 2 ? a->count : size[1], HEIGHT), D == 2 ? 1 : divide_up(a->count, depth));
+  kernel<<<grid, threads, shared_bytes, cuda_stream(stream)>>>(*a, depth);
+}
+
+enum { TILES = 4, DEPTHS = D == 2 ? 1 : 4, SHAPES = TILES * DEPTHS };
+
+template <int FEATURES> static void launch_shape(Stream stream, const StepArguments *a) {
+  const int most_planes[] = {32, 64, 16, 6};
+  const int depth = divide_up(a->count, divide_up(a->count, most_planes[a->shape / TILES]));
+  switch (a->shape % TILES) {
+  case 0: return launch_tiles<FEATURES, 32, 13, 2, 1>(stream, a, depth);
+  case 1: return launch_tiles<FEATURES, 32, 13, 2, 2>(stream, a, depth);
+  case 2: return launch_tiles<FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, depth);
+  default: return launch_tiles<FEATURES, 64, (FEATURES == ALL_FEATURES ? 5 : 13), 1, 2>(stream, a, depth);
+  }
+}
+
+static void sweep(Stream stream, const StepArguments *a) {
+  switch (a->view.features) {
+  case 0: return launch_shape<0>(stream, a);
+  case FEATURE_FORCE: return launch_shape<FEATURE_FORCE>(stream, a);
+  case FEATURE_EDDIES: return launch_shape<FEATURE_EDDIES>(stream, a);
+  default: return launch_shape<ALL_FEATURES>(stream, a);
+  }
+}

@@ -1,0 +1,238 @@
+#include "geometry/voxels.h"
+
+/* While a mesh is voxelised, the top two bits of the mask count the axes along which a cell is inside it. */
+enum { VOTE = 0x40, VOTES = 0xc0, SOLID = DYNAMICS_SOLID | MASK_SKIP };
+
+/* The local coordinates along an axis, halo included, whose cells lie within an obstacle's bounds. */
+typedef struct {
+  int count;
+  int *local, *global;
+} Span;
+
+static Span span_create(const Block *block, int axis, Bounds bounds, bool with_halo) {
+  const int halo = with_halo ? block->halo[axis] : 0;
+  Span span = {0, g_new(int, block->size[axis] + 2), g_new(int, block->size[axis] + 2)};
+  for (int local = -halo; local < block->size[axis] + halo; local++) {
+    const int global = block_global_coordinate(block, axis, local);
+    if (global < 0 || global < bounds.low.at[axis] || global > bounds.high.at[axis]) continue;
+    span.local[span.count] = local;
+    span.global[span.count++] = global;
+  }
+  return span;
+}
+
+typedef struct {
+  Span along[3];
+} Region;
+
+static Region region_create(const Block *block, Bounds bounds, bool with_halo) {
+  Region region;
+  for (int a = 0; a < 3; a++) region.along[a] = span_create(block, a, bounds, with_halo);
+  return region;
+}
+
+static void region_free(Region *region) {
+  for (int a = 0; a < 3; a++) {
+    g_free(region->along[a].local);
+    g_free(region->along[a].global);
+  }
+}
+
+static uint8_t *mask_at(const Voxels *voxels, const Region *region, const int place[3]) {
+  const Span *s = region->along;
+  return &voxels->mask[block_index(&voxels->block, s[0].local[place[0]], s[1].local[place[1]], s[2].local[place[2]])];
+}
+
+static Vec point_at(const Region *region, const int place[3]) {
+  const Span *s = region->along;
+  return vec(s[0].global[place[0]], s[1].global[place[1]], s[2].global[place[2]]);
+}
+
+typedef struct {
+  double at;
+  uint32_t shell, solid;
+} Crossing;
+
+typedef struct {
+  Vec start, step;
+  GArray *crossings;
+  size_t open_crossings;
+} Scanline;
+
+static void note_crossing(const Triangle *triangle, void *context) {
+  Scanline *line = context;
+  Crossing crossing = {0, triangle->shell, triangle->solid};
+  if (!triangle_crossing(triangle, line->start, line->step, 0, &crossing.at)) return;
+  g_array_append_val(line->crossings, crossing);
+  line->open_crossings += triangle->shell == OPEN_SHELL;
+}
+
+static int by_shell_then_place(const void *a, const void *b) {
+  const Crossing *first = a, *second = b;
+  if (first->shell != second->shell) return first->shell < second->shell ? -1 : 1;
+  return (first->at > second->at) - (first->at < second->at);
+}
+
+/* Votes for the cells of one line that are inside any shell, by the parity of each shell on its own: so neither winding
+ * nor overlap matters. A line that passed through a hole has an odd count, and says nothing of that shell. */
+static void vote_along_line(Voxels *voxels, const Obstacle *obstacle, const Region *region, int axis, int place[3], GArray *crossings, uint32_t *inside) {
+  Scanline line = {point_at(region, place), vec(axis == 0, axis == 1, axis == 2), g_array_set_size(crossings, 0), 0};
+  line.start.at[axis] = 0;
+  Bounds box = {line.start, line.start};
+  box.low.at[axis] = -INFINITY;
+  box.high.at[axis] = INFINITY;
+  mesh_visit(obstacle->mesh, &box, note_crossing, &line);
+  if (!crossings->len) return;
+  g_array_sort(crossings, by_shell_then_place);
+  const Span *span = &region->along[axis];
+  memset(inside, 0, (size_t)span->count * sizeof *inside);
+  for (guint c = line.open_crossings % 2 ? (guint)line.open_crossings : 0; c + 1 < crossings->len; c++) {
+    const Crossing enter = g_array_index(crossings, Crossing, c), leave = g_array_index(crossings, Crossing, c + 1);
+    if (enter.shell != leave.shell) continue;
+    for (int i = 0; i < span->count; i++)
+      if (span->global[i] > enter.at && span->global[i] < leave.at) inside[i] = 1 + enter.solid;
+    c++;
+  }
+  for (int i = 0; i < span->count; i++) {
+    if (!inside[i]) continue;
+    place[axis] = i;
+    uint8_t *mask = mask_at(voxels, region, place);
+    *mask += VOTE;
+    if ((*mask & VOTES) == 2 * VOTE && !mask_is_halo(*mask) && obstacle->owners > 1)
+      __atomic_fetch_add(&voxels->owner_cells[obstacle->first_owner + (int)inside[i] - 1], 1, __ATOMIC_RELAXED);
+  }
+  place[axis] = 0;
+}
+
+static void vote(Voxels *voxels, const Obstacle *obstacle, const Region *region, int axis) {
+  const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+#pragma omp parallel
+  {
+    g_autoptr(GArray) crossings = g_array_new(false, false, sizeof(Crossing));
+    g_autofree uint32_t *inside = g_new(uint32_t, region->along[axis].count);
+#pragma omp for collapse(2) schedule(dynamic, 16)
+    for (int j = 0; j < region->along[v].count; j++)
+      for (int i = 0; i < region->along[u].count; i++) {
+        int place[3] = {0, 0, 0};
+        place[u] = i;
+        place[v] = j;
+        vote_along_line(voxels, obstacle, region, axis, place, crossings, inside);
+      }
+  }
+}
+
+/* Returns the number of this block's cells inside. A centre on a shape's surface is inside. */
+static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
+  Region region = region_create(&voxels->block, bounds_grown(obstacle->bounds, 1e-3), true);
+  const bool reached = region.along[0].count && region.along[1].count && region.along[2].count;
+  for (int axis = 0; axis < 3 && obstacle->mesh && reached; axis++) vote(voxels, obstacle, &region, axis);
+  uint64_t count = 0;
+#pragma omp parallel for collapse(2) reduction(+ : count)
+  for (int z = 0; z < region.along[2].count; z++)
+    for (int y = 0; y < region.along[1].count; y++)
+      for (int x = 0; x < region.along[0].count; x++) {
+        const int place[3] = {x, y, z};
+        uint8_t *mask = mask_at(voxels, &region, place);
+        const bool inside = obstacle->mesh ? (*mask & VOTES) >= 2 * VOTE : shape_contains(&obstacle->shape, point_at(&region, place), 1e-9);
+        *mask = inside ? (*mask & MASK_HALO) | SOLID : *mask & ~VOTES;
+        count += inside && !mask_is_halo(*mask);
+      }
+  region_free(&region);
+  return count;
+}
+
+static void flag_if_fluid(uint8_t *mask) {
+  if (mask_is_fluid(*mask)) *mask |= MASK_LINKED;
+}
+
+typedef struct {
+  const Voxels *voxels;
+  Bounds tube; /* around a row of cells, as far as their links reach */
+  int y, z;
+} Row;
+
+static void flag_near_triangle(const Triangle *triangle, void *context) {
+  const Row *row = context;
+  const Block *block = &row->voxels->block;
+  const Bounds bounds = triangle_bounds(triangle);
+  if (!bounds_overlap(&bounds, &row->tube)) return;
+  const Vec *corner = triangle->corner, normal = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
+  const double reach = 1.001 * (fabs(normal.at[0]) + fabs(normal.at[1]) + fabs(normal.at[2]));
+  const int low = (int)MAX(0, floor(bounds.low.at[0] - 1 - block->first[0]));
+  const int high = (int)MIN(block->size[0] - 1, ceil(bounds.high.at[0] + 1 - block->first[0]));
+  for (int x = low; x <= high; x++) {
+    const Vec centre = vec(block->first[0] + x, block->first[1] + row->y, block->first[2] + row->z);
+    if (fabs(vec_dot(normal, vec_sub(centre, corner[0]))) <= reach) flag_if_fluid(&row->voxels->mask[block_index(block, x, row->y, row->z)]);
+  }
+}
+
+static bool touches_solid(const Voxels *voxels, int x, int y, int z) {
+  const int reach = voxels->block.halo[2];
+  for (int k = -reach; k <= reach; k++)
+    for (int j = -1; j <= 1; j++)
+      for (int i = -1; i <= 1; i++)
+        if (!mask_is_fluid(__atomic_load_n(&voxels->mask[block_index(&voxels->block, x + i, y + j, z + k)], __ATOMIC_RELAXED))) return true;
+  return false;
+}
+
+static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
+  const Block *block = &voxels->block;
+  Region region = region_create(block, bounds_grown(obstacle->bounds, 1.001), false);
+#pragma omp parallel for collapse(2) schedule(dynamic, 16)
+  for (int z = 0; z < region.along[2].count; z++)
+    for (int y = 0; y < region.along[1].count; y++) {
+      const Vec first = vec(block->first[0], region.along[1].global[y], region.along[2].global[z]);
+      Row row = {voxels, bounds_grown((Bounds){first, vec_add(first, vec(block->size[0] - 1, 0, 0))}, 1.001), region.along[1].local[y], region.along[2].local[z]};
+      if (obstacle->mesh) mesh_visit(obstacle->mesh, &row.tube, flag_near_triangle, &row);
+      /* Across a hole, solid meets fluid with no triangle between them. */
+      for (int x = 0; x < region.along[0].count && (!obstacle->mesh || obstacle->mesh->open_edges); x++) {
+        const int place[3] = {x, y, z};
+        if (obstacle->mesh ? touches_solid(voxels, region.along[0].local[x], row.y, row.z) : shape_contains(&obstacle->shape, point_at(&region, place), 1.75))
+          flag_if_fluid(mask_at(voxels, &region, place));
+      }
+    }
+  region_free(&region);
+}
+
+/* Flags the cells on the domain's faces; on periodic ones only if a body might lie just across. Counts the fluid. */
+static void flag_faces(Voxels *voxels, bool has_bodies) {
+  const Block *block = &voxels->block;
+  bool on_face[3][2];
+  for (int a = 0; a < 3; a++) {
+    const bool matters = (a < 2 || block->halo[2]) && (has_bodies || !block->periodic[a]);
+    on_face[a][0] = matters && block->first[a] == 0;
+    on_face[a][1] = matters && block->first[a] + block->size[a] == block->domain[a];
+  }
+  uint64_t fluid = 0;
+#pragma omp parallel for collapse(2) reduction(+ : fluid)
+  for (int z = 0; z < block->size[2]; z++)
+    for (int y = 0; y < block->size[1]; y++) {
+      uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
+      const bool whole_row = (on_face[1][0] && y == 0) || (on_face[1][1] && y == block->size[1] - 1) || (on_face[2][0] && z == 0) || (on_face[2][1] && z == block->size[2] - 1);
+      for (int x = 0; x < block->size[0]; x++) fluid += mask_is_fluid(row[x]);
+      for (int x = 0; x < block->size[0] && whole_row; x++) flag_if_fluid(&row[x]);
+      if (on_face[0][0]) flag_if_fluid(&row[0]);
+      if (on_face[0][1]) flag_if_fluid(&row[block->size[0] - 1]);
+    }
+  voxels->fluid_cells = fluid;
+}
+
+Voxels voxels_create(const Scene *scene, const Block *block) {
+  Voxels voxels = {.block = *block, .mask = g_malloc(block->length)};
+  voxels.body_cells = g_new0(uint64_t, scene->count + 1);
+  voxels.owner_cells = g_new0(uint64_t, scene->owners->len);
+  memset(voxels.mask, DYNAMICS_BULK | MASK_HALO | MASK_SKIP, block->length);
+  for (int z = 0; z < block->size[2]; z++)
+    for (int y = 0; y < block->size[1]; y++) memset(&voxels.mask[block_index(block, 0, y, z)], DYNAMICS_BULK, (size_t)block->size[0]);
+  for (int i = 0; i < scene->count; i++)
+    if (!scene->obstacles[i].body->sheet) voxels.body_cells[i] = mark_solid(&voxels, &scene->obstacles[i]);
+  for (int i = 0; i < scene->count; i++) flag_near(&voxels, &scene->obstacles[i]);
+  flag_faces(&voxels, scene->count > 0);
+  return voxels;
+}
+
+void voxels_free(Voxels *voxels) {
+  void *arrays[] = {voxels->mask, voxels->cells, voxels->links, voxels->owners, voxels->body_cells, voxels->owner_cells};
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
+  *voxels = (Voxels){0};
+}

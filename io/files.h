@@ -1,0 +1,27 @@
+/* Whole small files, and tables that grow by rows. */
+#pragma once
+#include <glib.h>
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* Replaces a file in one move, so that a reader never sees half of it. */
+bool file_save(const char *path, const void *data, size_t bytes, Error *error);
+/* Takes the value over. */
+bool file_save_json(const char *path, json_t *value, Error *error);
+/* null for NaN and the infinities, which JSON does not have. */
+json_t *json_number_or_null(double value);
+
+typedef struct {
+  FILE *stream; /* opened by the first row */
+  char *path;
+  char *header;
+} Csv;
+
+/* Takes both strings over. */
+Csv csv_create(char *path, char *header);
+void csv_add_row(Csv *csv, const double *values, int count, Error *error);
+/* Makes the rows so far visible to other programs, and the header even if there are none. */
+bool csv_flush(Csv *csv, Error *error);
+void csv_free(Csv *csv);

@@ -1,0 +1,36 @@
+/* The layout of a legacy binary VTK file: its text, and where each array's numbers go. Whoever holds the numbers writes
+ * them there, so no one needs them all. */
+#pragma once
+#include <glib.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+
+typedef enum { VTK_BYTE, VTK_INT, VTK_FLOAT, VTK_DOUBLE } VtkType;
+
+typedef struct {
+  const char *name; /* without spaces */
+  VtkType type;
+  int components;
+  uint64_t offset; /* set by the layout */
+} VtkArray;
+
+typedef struct {
+  uint64_t offset;
+  char *text;
+} VtkText;
+
+/* Each returns the file's pieces of text, as VtkText. */
+GArray *vtk_lay_out_grid(double time, const int points[3], Vec origin, Vec spacing, VtkArray *arrays, int count);
+/* arrays[0] holds the coordinates, and arrays[1] a pair of ints (1, index) for each point. */
+GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int count);
+
+size_t vtk_item_bytes(const VtkArray *array);
+/* Big-endian, as the format has it. `out` needs 8 bytes a number at most. */
+void vtk_encode(VtkType type, const double *values, size_t count, void *out);
+
+/* The name of a series' file, numbered from 1. */
+char *vtk_frame_name(const char *name, unsigned frame, const char *extension);
+/* NAME.vtk.series, from which ParaView takes the times. */
+bool vtk_save_series(const char *folder, const char *name, const double *times, unsigned frames, Error *error);

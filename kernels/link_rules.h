@@ -1,0 +1,26 @@
+/* The rules of the links, given the populations that they need. Each storage supplies those in its own way. */
+#pragma once
+#include "kernels/physics.h"
+#include "operators/outlet.h"
+#include "operators/wall.h"
+
+OPERATOR scalar imposed_value(const LatticeView *view, const LinkValue *value, int entry) {
+  const double target = value->column < 0 ? value->target[entry] : view->links.table[view->now->row + (uint32_t)(value->column + entry)];
+  return R(value->start[entry]) + NUMBER(view->now->ramp) * (R(target) - R(value->start[entry]));
+}
+
+OPERATOR scalar link_distance(Link link) { return R(link.distance) * R(1.0 / WHOLE_LINK); }
+
+OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scalar other) {
+  scalar along = 0;
+  if (link.value)
+    FOR_EACH_AXIS(a) along += R(velocity(link.direction, a)) * imposed_value(view, &view->links.values[link.value], a);
+  return bounce_back(link_distance(link), sent, other, weight(link.direction), along);
+}
+
+OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside, const scalar sent[Q], const scalar arrived[Q]) {
+  LinkValue *outlet = &view->links.values[link.value];
+  const OutletCell cell = outlet_cell(sent, arrived, outlet);
+  const scalar face_excess = outlet_density(&cell, outlet, imposed_value(view, outlet, 0));
+  return pass_through(beside, weight(link.direction), cell.excess, face_excess);
+}

@@ -1,0 +1,68 @@
+/* The listed part of a step on moments. A listed cell pulls each population from the neighbour that sends it, by
+ * colliding that neighbour again, with the same arithmetic as the tiled sweeps of the back ends. */
+#pragma once
+#include "kernels/link_rules.h"
+#include "kernels/moment_state.h"
+
+OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int features) {
+  const Relaxation r = cell_relaxation(view, features & FEATURE_DISPATCH ? view->mask[cell] : 0, features);
+  return relax_moments(load_moments(view, cell), &r);
+}
+
+/* Applies the rules that do more than mirror. Each cut direction comes in holding its population from beside. */
+OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int features, scalar arrived[Q]) {
+  const LatticeView *view = &a->view;
+  const Hermite own = relaxed_cell(view, listed.cell, features);
+  scalar sent[Q];
+  hermite_expand(&own, sent);
+  const uint32_t end = listed.first_link + (uint32_t)count_bits(listed.cut);
+  for (uint32_t l = listed.first_link; l < end; l++) {
+    const Link link = view->links.links[l];
+    const int out = link.direction, back = opposite(out);
+    if (link.rule == RULE_WALL)
+      arrived[back] = wall_link(view, link, sent[out], link.distance < HALF_LINK ? arrived[out] : sent[back]);
+    if (link.rule == RULE_PRESSURE) arrived[back] = pressure_link(view, link, arrived[back], sent, arrived);
+    if (!a->record) continue;
+    ((scalar *)view->links.sent)[l] = sent[out];
+    ((scalar *)view->links.returned)[l] = arrived[back];
+  }
+}
+
+OPERATOR void pull_cell(const StepArguments *a, size_t item, int features) {
+  const LatticeView *view = &a->view;
+  const Block *block = &view->block;
+  const ListedCell listed = a->cells[item];
+  int at[3];
+  block_coordinates(block, listed.cell, at);
+  const uint32_t toward[3][2] = {{(uint32_t)(block_wrap_x(block, at[0] - 1) - at[0]), (uint32_t)(block_wrap_x(block, at[0] + 1) - at[0])},
+                                 {0 - block->stride[1], block->stride[1]},
+                                 {0 - block->stride[2], block->stride[2]}};
+  scalar f[Q];
+  bool mirrors_only = true;
+  uint32_t next_link = listed.first_link;
+  FOR_EACH_DIRECTION(out) {
+    int across = 0, mirrored = 0;
+    if (out != REST && listed.cut >> out & 1) {
+      const Link link = view->links.links[next_link++];
+      across = link.across;
+      mirrored = link.rule == RULE_PRESSURE ? 0 : across;
+      mirrors_only &= link.value == 0 && link.distance == HALF_LINK;
+    }
+    uint32_t source = listed.cell;
+    FOR_EACH_AXIS(axis) source += velocity(out, axis) == 0 || across >> axis & 1 ? 0 : toward[axis][velocity(out, axis) > 0];
+    const Hermite sender = hermite_mirrored(relaxed_cell(view, source, features), mirrored & stencil_axes(Q, out));
+    f[opposite(out)] = hermite_population(&sender, opposite(out));
+  }
+  if (!mirrors_only || (a->record && listed.cut)) apply_links(a, listed, features, f);
+  store_populations_at(view, &a->next, at, f);
+}
+
+OPERATOR void pull_plain_cell(const StepArguments *a, size_t item) { pull_cell(a, item, 0); }
+PARALLEL_FOR_HEAVY(pull_plain, StepArguments, pull_plain_cell)
+
+OPERATOR void pull_general_cell(const StepArguments *a, size_t item) { pull_cell(a, item, a->view.features); }
+PARALLEL_FOR_HEAVY(pull_general, StepArguments, pull_general_cell)
+
+static void update_listed(Stream stream, size_t count, const StepArguments *a) {
+  (a->view.features ? pull_general : pull_plain)(stream, count, a);
+}

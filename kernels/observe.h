@@ -1,0 +1,148 @@
+/* Post-processors that read the flow at a set of cells: for outputs, thresholds and running statistics. */
+#pragma once
+#include "kernels/link_rules.h"
+#include "operators/gradient.h"
+
+/* A cell on its own, and with what its neighbours add. Solid cells read as zero. */
+typedef struct {
+  uint8_t mask;
+  scalar excess, velocity[3];
+  Gradient gradient;
+} CellView;
+
+OPERATOR scalar read_velocity(const LatticeView *view, uint32_t cell, scalar u[3]) {
+  const Flow flow = flow_of(load_moments(view, cell));
+  const Relaxation r = relaxation_of(view, &view->bulk, view->features);
+  FOR_EACH_AXIS(a) u[a] = fluid_velocity(&flow, &r, a);
+  return flow.excess;
+}
+
+OPERATOR ListedCell find_linked_cell(const Links *links, uint32_t cell) {
+  uint32_t low = 0, high = links->cell_count - 1;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (links->cells[middle].cell < cell)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return links->cells[low];
+}
+
+/* The nearest known velocity on one side of a cell: in the next cell, on a wall, or in a mirror. Returns how far away it
+ * is, or 0 at an opening, where nothing is known. */
+OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], ListedCell linked, const scalar here[3], int axis, int side, scalar u[3]) {
+  const LatticeView *view = &a->view;
+  const Block *block = &view->block;
+  const int out = direction(axis == 0 ? side : 0, axis == 1 ? side : 0, axis == 2 ? side : 0);
+  if (linked.cut >> out & 1) {
+    const Link link = view->links.links[linked.first_link + (uint32_t)count_bits(linked.cut & ((1U << out) - 1))];
+    if (link.rule == RULE_WALL) {
+      FOR_EACH_AXIS(b) u[b] = imposed_value(view, &view->links.values[link.value], b);
+      return link_distance(link);
+    }
+    FOR_EACH_AXIS(b) u[b] = b == axis ? -here[b] : here[b];
+    return link.rule == RULE_SLIP ? R(1) : R(0);
+  }
+  int next[3] = {at[0], at[1], at[2]};
+  next[axis] += side;
+  if (next[axis] < 0 || next[axis] >= block->size[axis]) {
+    const scalar *skin = (const scalar *)a->skin.velocity[2 * axis + (side > 0)];
+    if (skin) {
+      FOR_EACH_AXIS(b) u[b] = skin[3 * skin_place(block, axis, at) + (size_t)b];
+      return 1;
+    }
+    next[axis] -= side * block->size[axis];
+  }
+  read_velocity(view, block_index(block, next[0], next[1], next[2]), u);
+  return 1;
+}
+
+OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
+  int at[3];
+  cell_set_coordinates(&a->cells, place, at);
+  const uint32_t cell = block_index(&a->view.block, at[0], at[1], at[2]);
+  CellView seen = {a->view.mask[cell], 0, {0}, {{{0}}}};
+  if (!mask_is_fluid(seen.mask)) return seen;
+  seen.excess = read_velocity(&a->view, cell, seen.velocity);
+  if (!a->gradients) return seen;
+  ListedCell linked = {cell, 0, 0};
+  if (seen.mask & MASK_LINKED) linked = find_linked_cell(&a->view.links, cell);
+  FOR_EACH_AXIS(axis) {
+    scalar behind[3], ahead[3];
+    const scalar back = velocity_beside(a, at, linked, seen.velocity, axis, -1, behind);
+    const scalar forth = velocity_beside(a, at, linked, seen.velocity, axis, 1, ahead);
+    FOR_EACH_AXIS(b) {
+      seen.gradient.of[axis][b] = linked.cut ? slope(back, behind[b], seen.velocity[b], forth, ahead[b]) : R(0.5) * (ahead[b] - behind[b]);
+    }
+  }
+  return seen;
+}
+
+OPERATOR scalar length_of(scalar x, scalar y, scalar z) { return square_root(x * x + y * y + z * z); }
+
+OPERATOR scalar scalar_value(const CellView *seen, int which) {
+  const Gradient *g = &seen->gradient;
+  UNROLLED(axis, 3) {
+    if (which == SCALAR_VELOCITY + axis) return seen->velocity[axis];
+    if (which == SCALAR_VORTICITY + axis) return vorticity(g, axis);
+  }
+  switch (which) {
+  case SCALAR_SPEED: return length_of(seen->velocity[0], seen->velocity[1], seen->velocity[2]);
+  case SCALAR_DENSITY: return seen->excess;
+  case SCALAR_SOLID: return mask_is_fluid(seen->mask) ? R(0) : R(1);
+  case SCALAR_DRAWN: return mask_is_fluid(seen->mask) && !(seen->mask & MASK_SHEET) ? R(0) : R(1);
+  case SCALAR_VORTICITY_SIZE: return length_of(vorticity(g, 0), vorticity(g, 1), vorticity(g, 2));
+  case SCALAR_Q_CRITERION: return q_criterion(g);
+  default: return strain_rate(g);
+  }
+}
+
+OPERATOR scalar *accumulated(const ObserveArguments *a, int slot, size_t item) {
+  const size_t row = a->averages_by_item ? item : cell_set_place(&a->cells, item);
+  return (scalar *)a->averages.values + (size_t)slot * a->averages.length + row;
+}
+
+OPERATOR scalar channel_value(const ObserveArguments *a, const CellView *seen, Channel channel, size_t item) {
+  if (channel.statistic == STATISTIC_NONE) return scalar_value(seen, channel.scalar);
+  const scalar value = *accumulated(a, channel.slot, item);
+  if (channel.statistic == STATISTIC_MEAN || channel.statistic == STATISTIC_MAX) return value;
+  const scalar covariance = a->averages.samples > 0 ? value / R(a->averages.samples) : 0;
+  return channel.statistic == STATISTIC_RMS ? square_root(covariance) : covariance;
+}
+
+OPERATOR void evaluate_cell(const ObserveArguments *a, size_t item) {
+  const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
+  scalar *out = (scalar *)a->out + item * (size_t)a->channels.count;
+  /* Adding zero turns -0 into 0: which of the two a sum gives can depend on the way that a cell took. */
+  for (int c = 0; c < a->channels.count; c++) out[c] = channel_value(a, &seen, a->channels.channel[c], item) + R(0);
+}
+PARALLEL_FOR(evaluate, ObserveArguments, evaluate_cell)
+
+OPERATOR void select_cell(const ObserveArguments *a, size_t item) {
+  const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
+  const scalar value = channel_value(a, &seen, a->channels.channel[0], item);
+  const bool passes = value > R(a->threshold) || (a->absolute && value < R(a->lower_threshold));
+  ((uint8_t *)a->out)[item] = passes && mask_is_fluid(seen.mask);
+}
+PARALLEL_FOR(select_cells, ObserveArguments, select_cell)
+
+/* Welford's (1962) updates, which stay accurate in fp32. `samples` includes this one. A covariance is listed after its
+ * means, so going backwards it meets them before they move. */
+OPERATOR void accumulate_cell(const ObserveArguments *a, size_t item) {
+  const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
+  const scalar share = R(1 / a->averages.samples);
+  for (int slot = a->averages.count - 1; slot >= 0; slot--) {
+    const Accumulator *accumulator = &a->averages.accumulator[slot];
+    const scalar value = scalar_value(&seen, accumulator->of.scalar);
+    scalar *sum = accumulated(a, slot, item);
+    if (accumulator->of.statistic == STATISTIC_MEAN)
+      *sum += share * (value - *sum);
+    else if (accumulator->of.statistic == STATISTIC_MAX)
+      *sum = share == 1 || value > *sum ? value : *sum;
+    else
+      *sum += (1 - share) * (value - *accumulated(a, accumulator->mean_slot, item)) *
+              (scalar_value(&seen, accumulator->of.partner) - *accumulated(a, accumulator->partner_mean_slot, item));
+  }
+}
+PARALLEL_FOR(accumulate, ObserveArguments, accumulate_cell)

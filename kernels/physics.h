@@ -1,0 +1,23 @@
+/* From a view's parameters to an operator's. */
+#pragma once
+#include "lattice/kernels.h"
+#include "operators/relaxation.h"
+
+OPERATOR Relaxation relaxation_of(const LatticeView *view, const Dynamics *dynamics, int features) {
+  Relaxation r = {features, NUMBER(dynamics->tau), NUMBER(dynamics->rate), NUMBER(view->smagorinsky), NUMBER(view->magic), {0}};
+  if (features & FEATURE_FORCE) FOR_EACH_AXIS(a) r.acceleration[a] = NUMBER(view->now->acceleration[a]);
+  return r;
+}
+
+OPERATOR const Dynamics *dynamics_of(const LatticeView *view, uint8_t mask) {
+  return &view->dynamics[mask & MASK_DYNAMICS];
+}
+
+OPERATOR Relaxation cell_relaxation(const LatticeView *view, uint8_t mask, int features) {
+  return relaxation_of(view, features & FEATURE_DISPATCH ? dynamics_of(view, mask) : &view->bulk, features);
+}
+
+/* A kernel compiled for all features serves any set of them, by branching on the case's own. */
+OPERATOR int features_in_use(const LatticeView *view, int compiled) {
+  return compiled == ALL_FEATURES ? view->features : compiled;
+}

@@ -1,0 +1,79 @@
+/* The listed parts of a step on populations. The masked sweeps belong to the back ends. */
+#pragma once
+#include "kernels/link_rules.h"
+#include "kernels/population_state.h"
+#include "operators/collide.h"
+#include "operators/statistics.h"
+
+/* Collides a cell by the dynamics that its mask names. */
+OPERATOR void collide_dispatched(const LatticeView *view, uint32_t cell, Tally *tally) {
+  const Dynamics *dynamics = dynamics_of(view, view->mask[cell]);
+  const Relaxation r = relaxation_of(view, dynamics, view->features);
+  scalar f[Q];
+  load_populations(view, cell, f);
+  const Flow flow = flow_of(moments_of(f));
+  if (tally) tally_flow(tally, &flow, &r);
+  collide(dynamics->collision, f, &flow, &r);
+  store_populations(view, cell, f);
+}
+
+OPERATOR void collide_listed_cell(const StepArguments *a, size_t item) {
+  collide_dispatched(&a->view, a->list[item], NULL);
+}
+PARALLEL_FOR(collide_listed, StepArguments, collide_listed_cell)
+
+OPERATOR void collide_and_tally_listed_cell(const StepArguments *a, size_t item, Tally *tally) {
+  collide_dispatched(&a->view, a->list[item], tally);
+}
+PARALLEL_SUM(collide_and_tally_listed, StepArguments, collide_and_tally_listed_cell)
+
+static void update_listed(Stream stream, size_t count, const StepArguments *a) {
+  (a->totals ? collide_and_tally_listed : collide_listed)(stream, count, a);
+}
+
+/* How far direction i leads in a column, counting only the given axes. */
+OPERATOR uint32_t link_offset(const Block *block, int i, int axes) {
+  uint32_t offset = 0;
+  FOR_EACH_AXIS(a) offset += axes >> a & 1 ? (uint32_t)velocity(i, a) * block->stride[a] : 0;
+  return offset;
+}
+
+/* After streaming, what a cell sent lies in the cell that it was sent to, be that solid or in the halo. */
+OPERATOR scalar sent_by(const LatticeView *view, uint32_t cell, int i) {
+  return *population(view, i, cell + link_offset(&view->block, i, 7));
+}
+
+OPERATOR scalar returning_population(const LatticeView *view, Link link, scalar sent) {
+  const int out = link.direction, back = opposite(out);
+  if (link.rule == RULE_WALL) {
+    scalar other = 0;
+    if (link.distance != HALF_LINK)
+      other = link.distance < HALF_LINK ? *population(view, out, link.cell) : sent_by(view, link.cell, back);
+    return wall_link(view, link, sent, other);
+  }
+  const uint32_t beside = link.cell + link_offset(&view->block, out, ~link.across);
+  if (link.rule == RULE_SLIP) {
+    int c[3];
+    UNROLLED(a, 3) c[a] = velocity(link.across >> a & 1 ? out : back, a);
+    return sent_by(view, beside, direction(c[0], c[1], c[2]));
+  }
+  scalar all_sent[Q], arrived[Q];
+  FOR_EACH_DIRECTION(i) all_sent[i] = sent_by(view, link.cell, i);
+  load_populations(view, link.cell, arrived);
+  return pressure_link(view, link, sent_by(view, beside, back), all_sent, arrived);
+}
+
+/* All links are read before any is written: across a thin wall, one link's source is another's target. */
+OPERATOR void read_link(const StepArguments *a, size_t item) {
+  const Link link = a->view.links.links[item];
+  const scalar sent = sent_by(&a->view, link.cell, link.direction);
+  ((scalar *)a->view.links.returned)[item] = returning_population(&a->view, link, sent);
+  if (a->record) ((scalar *)a->view.links.sent)[item] = sent;
+}
+PARALLEL_FOR(read_links, StepArguments, read_link)
+
+OPERATOR void write_link(const StepArguments *a, size_t item) {
+  const Link link = a->view.links.links[item];
+  *population(&a->view, opposite(link.direction), link.cell) = ((const scalar *)a->view.links.returned)[item];
+}
+PARALLEL_FOR(write_links, StepArguments, write_link)

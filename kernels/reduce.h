@@ -1,0 +1,46 @@
+/* Reductions of doubles through a tree whose shape depends on the count alone, so every back end rounds alike. */
+#pragma once
+#include "lattice/utilities.h"
+
+enum { REDUCE_FAN = 64, REDUCE_MAX_WIDTH = 8 };
+
+typedef struct {
+  Reduction reduction;
+  const double *in;
+  double *out;
+  size_t numbers_in, numbers_out;
+} ReduceArguments;
+
+/* Each number out combines every numbers_out-th number in, so neighbouring threads read neighbouring memory. */
+OPERATOR void reduce_number(const ReduceArguments *a, size_t item) {
+  double result = a->reduction == REDUCE_SUM ? 0 : a->reduction == REDUCE_MIN ? INFINITY : -INFINITY;
+  for (size_t i = item; i < a->numbers_in; i += a->numbers_out) {
+    const double value = a->in[i];
+    if (a->reduction == REDUCE_SUM)
+      result += value;
+    else if (a->reduction == REDUCE_MIN ? value < result : value > result)
+      result = value;
+  }
+  a->out[item] = result;
+}
+PARALLEL_FOR(reduce_level, ReduceArguments, reduce_number)
+
+/* The levels above the first hold less than a 63rd of the items, and one more each. */
+static size_t reduce_scratch_bytes(size_t count) { return (count / (REDUCE_FAN - 1) + 8) * REDUCE_MAX_WIDTH * sizeof(double); }
+
+static void reduce(Stream stream, Reduction reduction, const double *in, int width, size_t count, double *out, void *scratch) {
+  double *level = (double *)scratch;
+  do {
+    const size_t left = count > REDUCE_FAN ? divide_up(count, REDUCE_FAN) : 1;
+    const ReduceArguments a = {reduction, in, left == 1 ? out : level, count * (size_t)width, left * (size_t)width};
+    reduce_level(stream, a.numbers_out, &a);
+    in = level;
+    level += a.numbers_out;
+    count = left;
+  } while (count > 1);
+}
+
+static void bounding_box(Stream stream, const double *points, size_t count, double *out, void *scratch) {
+  reduce(stream, REDUCE_MIN, points, 3, count, out, scratch);
+  reduce(stream, REDUCE_MAX, points, 3, count, out + 3, scratch);
+}

@@ -1,0 +1,60 @@
+/* Integrals over the fluid and over boundaries. */
+#pragma once
+#include "kernels/link_rules.h"
+#include "operators/statistics.h"
+
+OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally) {
+  /* Walking the columns, halo and all, saves finding each cell's coordinates. */
+  const uint8_t mask = a->view.mask[item];
+  const Flow flow = flow_of(load_moments(&a->view, (uint32_t)item));
+  if (!mask_is_fluid(mask) || mask_is_halo(mask)) return;
+  const Relaxation r = cell_relaxation(&a->view, mask, a->view.features);
+  tally_flow(tally, &flow, &r);
+}
+PARALLEL_SUM(sum_flow, CellSumArguments, sum_flow_cell)
+
+OPERATOR void sum_hash_cell(const CellSumArguments *a, size_t item, Tally *tally) {
+  const Block *block = &a->view.block;
+  const uint8_t mask = a->view.mask[item];
+  if (!mask_is_fluid(mask) || mask_is_halo(mask)) return;
+  int at[3];
+  block_coordinates(block, (uint32_t)item, at);
+  scalar numbers[STATE_NUMBERS];
+  load_state(&a->view, (uint32_t)item, numbers);
+  uint64_t hash = mix_bits(block_global_index(block, at[0], at[1], at[2]) + 1);
+  UNROLLED(k, STATE_NUMBERS) hash = mix_bits(hash + double_bits((double)numbers[k] + 0.0));
+  tally->sum[0] += hash;
+}
+PARALLEL_SUM(sum_hashes, CellSumArguments, sum_hash_cell)
+
+/* Momentum exchange (Ladd 1994): a link gives its boundary c (f_sent + f_returned), at the point where it is cut. */
+OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
+  const LatticeView *view = &a->view;
+  const uint32_t l = a->links[item];
+  const Link link = view->links.links[l];
+  const double sent = ((const scalar *)view->links.sent)[l], returned = ((const scalar *)view->links.returned)[l];
+  const double pair_weight = 2 * stencil_weight(Q, link.direction);
+  const double push = sent + returned;
+  int at[3];
+  block_coordinates(&view->block, link.cell, at);
+  double c[3], arm[3];
+  UNROLLED(axis, 3) {
+    c[axis] = velocity(link.direction, axis);
+    arm[axis] = (view->block.first[axis] + at[axis] + link_distance(link) * c[axis] - a->center[axis]) * a->arm_scale;
+  }
+  UNROLLED(axis, 3) {
+    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    tally->sum[WALL_FORCE + axis] += to_fixed_point(c[axis] * push);
+    tally->sum[WALL_MOMENT + axis] += to_fixed_point((arm[u] * c[v] - arm[v] * c[u]) * push);
+  }
+  tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent);
+
+  /* The pair's mean is the even part of the equilibrium on the boundary; less its flow terms, the density there. */
+  const Flow flow = flow_of(load_moments(view, link.cell));
+  double along = 0;
+  FOR_EACH_AXIS(axis) along += c[axis] * flow.velocity[axis];
+  const double moving = (1 + flow.excess) * (4.5 * along * along - 1.5 * dot(flow.velocity, flow.velocity));
+  tally->sum[WALL_DENSITY] += to_fixed_point(sent + returned - pair_weight * moving);
+  tally->sum[WALL_WEIGHT] += to_fixed_point(pair_weight);
+}
+PARALLEL_SUM(sum_links, LinkSumArguments, sum_link)

@@ -1,0 +1,66 @@
+/* What a processor must offer to run Whorl. Work is queued on streams; the CPU's streams run it at once. */
+#pragma once
+#include "base/error.h"
+#include "lattice/kernels.h"
+#include "lattice/labelling.h"
+#include "lattice/utilities.h"
+
+typedef struct EventHandle *Event;
+typedef struct GraphHandle *Graph;
+
+typedef enum {
+  MEMORY_DEVICE,
+  MEMORY_CYCLIC, /* on the device, mapped twice in a row: bytes i and i + size are the same */
+  MEMORY_PINNED  /* on the host, for copies that overlap other work */
+} MemoryKind;
+
+typedef struct {
+  char name[128];
+  size_t memory;
+  double bandwidth; /* bytes a second, by its specification or a rule of thumb */
+} DeviceInfo;
+
+typedef struct Backend {
+  const char *name;
+  bool is_host;
+  size_t cyclic_granule; /* cyclic memory comes in multiples of this */
+
+  /* These two leave the devices untouched. */
+  int (*count_devices)(Error *why_none);
+  DeviceInfo (*describe)(int device);
+  /* Each thread that uses a device selects it first. */
+  void (*select)(int device);
+  size_t (*free_memory)(void);
+  /* Queued work reports its failures here, at the latest after the next wait. */
+  bool (*check)(Error *error);
+
+  void *(*allocate)(MemoryKind kind, size_t bytes); /* zeroed; NULL if there is no room */
+  void (*release)(MemoryKind kind, void *memory, size_t bytes);
+  void (*copy)(Stream, void *to, const void *from, size_t bytes);
+  void (*zero)(Stream, void *memory, size_t bytes);
+
+  Stream (*stream_create)(bool urgent);
+  void (*stream_free)(Stream);
+  void (*stream_wait)(Stream);
+  void (*stream_after)(Stream, Event);
+  Event (*event_create)(bool timed);
+  void (*event_free)(Event);
+  void (*event_record)(Event, Stream);
+  bool (*event_done)(Event);
+  void (*event_wait)(Event);
+  double (*event_seconds)(Event from, Event to);
+
+  /* NULL where launches cost nothing, and where there is no profiler to tell. */
+  void (*graph_begin)(Stream);
+  Graph (*graph_end)(Stream);
+  void (*graph_replay)(Graph, Stream);
+  void (*graph_free)(Graph);
+  void (*range_begin)(const char *name);
+  void (*range_end)(void);
+
+  const Kernels *(*kernels)(Variant variant);
+  void (*transfer)(Stream, size_t items, const TransferArguments *);
+  void (*touch)(Stream, void *memory, size_t bytes); /* reads and rewrites it all, to measure the bandwidth */
+  const Utilities *utilities;
+  const Labelling *labelling;
+} Backend;

@@ -1,0 +1,112 @@
+/* A block is one rank's box of cells with a halo of one. A cell is named by its index in the block's columns. */
+#pragma once
+#include "base/portable.h"
+
+typedef struct {
+  int domain[3]; /* cells in the whole domain */
+  bool periodic[3];
+  int first[3]; /* the global coordinates of cell (0, 0, 0) */
+  int size[3];
+  int halo[3];        /* 0 along z in 2D, and along x where rows wrap onto themselves instead */
+  uint32_t stride[3]; /* x varies fastest */
+  uint32_t origin;    /* the index of cell (0, 0, 0) */
+  size_t length;      /* of a column: cells, halo and padding */
+} Block;
+
+/* Cell indices are 32 bits wide; this leaves room for the halo. */
+#define MAX_BLOCK_CELLS 4000000000.0
+
+/* Completes a block whose domain, first, size and halo are set. Rows start at multiples of `alignment` cells. */
+static inline void block_lay_out(Block *block, int alignment) {
+  const size_t row = round_up((size_t)block->size[0] + 2 * (size_t)block->halo[0], (size_t)alignment);
+  const size_t plane = row * (size_t)(block->size[1] + 2 * block->halo[1]);
+  const size_t lead = (size_t)block->halo[0] * (size_t)alignment;
+  block->stride[0] = 1;
+  block->stride[1] = (uint32_t)row;
+  block->stride[2] = (uint32_t)plane;
+  block->origin = (uint32_t)(lead + row * (size_t)block->halo[1] + plane * (size_t)block->halo[2]);
+  /* Sweeps run in whole vectors and thread blocks, past the last cell. */
+  block->length = round_up(lead + plane * (size_t)(block->size[2] + 2 * block->halo[2]), 1024);
+}
+
+PORTABLE size_t block_cells(const Block *block) {
+  return (size_t)block->size[0] * (size_t)block->size[1] * (size_t)block->size[2];
+}
+
+/* The column of a coordinate from -1 to size[0]. */
+PORTABLE int block_wrap_x(const Block *block, int x) {
+  if (block->halo[0]) return x;
+  return x < 0 ? block->size[0] - 1 : x >= block->size[0] ? 0 : x;
+}
+
+/* Coordinates run from -1 to size. */
+PORTABLE uint32_t block_index(const Block *block, int x, int y, int z) {
+  return block->origin + (uint32_t)block_wrap_x(block, x) + (uint32_t)y * block->stride[1] +
+         (uint32_t)z * block->stride[2];
+}
+
+/* The inverse of block_index, for a cell that is not in the halo. */
+PORTABLE void block_coordinates(const Block *block, uint32_t cell, int at[3]) {
+  const uint32_t offset = cell - block->origin, in_plane = offset % block->stride[2];
+  at[0] = (int)(in_plane % block->stride[1]);
+  at[1] = (int)(in_plane / block->stride[1]);
+  at[2] = (int)(offset / block->stride[2]);
+}
+
+PORTABLE uint64_t block_global_index(const Block *block, int x, int y, int z) {
+  const uint64_t row = (uint64_t)(block->first[2] + z) * (uint64_t)block->domain[1] + (uint64_t)(block->first[1] + y);
+  return row * (uint64_t)block->domain[0] + (uint64_t)(block->first[0] + x);
+}
+
+/* The global coordinate of a local one, around periodic faces; -1 beyond any other face. */
+PORTABLE int block_global_coordinate(const Block *block, int axis, int local) {
+  const int global = block->first[axis] + local, count = block->domain[axis];
+  if (global >= 0 && global < count) return global;
+  return block->periodic[axis] ? (global + count) % count : -1;
+}
+
+/* Whether the cells beyond a side (-1 or 1) belong to another rank. */
+PORTABLE bool block_borders_rank(const Block *block, int axis, int side) {
+  return block->size[axis] < block->domain[axis] &&
+         block_global_coordinate(block, axis, side < 0 ? -1 : block->size[axis]) >= 0;
+}
+
+/* The mask has a byte for each cell: its dynamics, and these flags. */
+enum {
+  MASK_DYNAMICS = 0x0f, /* DYNAMICS_SOLID, DYNAMICS_BULK, or a layer of a sponge */
+  MASK_HALO = 0x10,
+  MASK_SKIP = 0x20,     /* the masked sweep leaves it alone: it is solid, in the halo, or on a list */
+  MASK_LINKED = 0x40,   /* a boundary cuts at least one of its links */
+  MASK_SHEET = 0x80     /* a wall thinner than a cell runs through it */
+};
+enum { DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_SPONGE, DYNAMICS_COUNT = MASK_DYNAMICS + 1 };
+
+PORTABLE bool mask_is_fluid(uint8_t mask) { return (mask & MASK_DYNAMICS) != DYNAMICS_SOLID; }
+PORTABLE bool mask_is_halo(uint8_t mask) { return mask & MASK_HALO; }
+
+/* The cells that a post-processor visits: a strided box in local coordinates, x fastest, or a list out of one. */
+typedef struct {
+  int start[3], step[3], count[3];
+  const uint32_t *list; /* places in the box; if NULL, the places from `offset` on */
+  uint32_t offset;
+} CellSet;
+
+PORTABLE size_t cell_set_size(const CellSet *set) {
+  return (size_t)set->count[0] * (size_t)set->count[1] * (size_t)set->count[2];
+}
+
+static inline CellSet cell_set_of_block(const Block *block) {
+  const CellSet set = {{0, 0, 0}, {1, 1, 1}, {block->size[0], block->size[1], block->size[2]}, NULL, 0};
+  return set;
+}
+
+PORTABLE uint32_t cell_set_place(const CellSet *set, size_t item) {
+  return set->list ? set->list[item] : set->offset + (uint32_t)item;
+}
+
+PORTABLE void cell_set_coordinates(const CellSet *set, uint32_t place, int at[3]) {
+  const uint32_t row = place / (uint32_t)set->count[0], plane = row / (uint32_t)set->count[1];
+  at[0] = set->start[0] + set->step[0] * (int)(place - row * (uint32_t)set->count[0]);
+  at[1] = set->start[1] + set->step[1] * (int)(row - plane * (uint32_t)set->count[1]);
+  at[2] = set->start[2] + set->step[2] * (int)plane;
+}

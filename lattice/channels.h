@@ -1,0 +1,63 @@
+/* The numbers that can be observed at a cell, in lattice units. Outputs ask for lists of channels. */
+#pragma once
+#include "lattice/block.h"
+
+typedef enum {
+  SCALAR_VELOCITY = 0, /* x, y, z */
+  SCALAR_SPEED = 3,
+  SCALAR_DENSITY, /* its excess over 1 */
+  SCALAR_SOLID,
+  SCALAR_DRAWN, /* solid, or crossed by a thin wall */
+  /* The rest need the cell's neighbours. */
+  SCALAR_VORTICITY, /* x, y, z */
+  SCALAR_VORTICITY_SIZE = SCALAR_VORTICITY + 3,
+  SCALAR_Q_CRITERION,
+  SCALAR_STRAIN_RATE
+} Scalar;
+
+typedef enum { STATISTIC_NONE, STATISTIC_MEAN, STATISTIC_MAX, STATISTIC_COVARIANCE, STATISTIC_RMS } Statistic;
+
+typedef struct {
+  uint8_t statistic;
+  uint8_t scalar, partner; /* the two factors of a covariance; otherwise the same */
+  uint8_t slot;            /* the accumulator that holds a statistic */
+} Channel;
+
+enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 48 };
+
+typedef struct {
+  Channel channel[MAX_CHANNELS];
+  int count;
+} Channels;
+
+/* The present values of `count` scalars in a row. */
+static inline Channels channels_of(int first, int count) {
+  Channels channels = {{{0}}, count};
+  for (int i = 0; i < count; i++) channels.channel[i].scalar = channels.channel[i].partner = (uint8_t)(first + i);
+  return channels;
+}
+
+typedef struct {
+  Channel of;
+  uint8_t mean_slot, partner_mean_slot; /* the means that a covariance is taken about */
+} Accumulator;
+
+/* Running statistics of the cells of one output: a column of scalars for each accumulator. */
+typedef struct {
+  Accumulator accumulator[MAX_ACCUMULATORS];
+  int count;
+  void *values;
+  size_t length;
+  double samples;
+} Averages;
+
+/* The velocities just beyond each face (x-, x+, ... z+) that borders another rank: three scalars a cell. */
+typedef struct {
+  const void *velocity[6];
+} Skin;
+
+/* A cell's place in a face across `axis`. */
+PORTABLE size_t skin_place(const Block *block, int axis, const int at[3]) {
+  if (axis == 0) return (size_t)at[1] + (size_t)block->size[1] * (size_t)at[2];
+  return (size_t)at[0] + (size_t)block->size[0] * (size_t)(axis == 1 ? at[2] : at[1]);
+}

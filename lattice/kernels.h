@@ -1,0 +1,87 @@
+/* The kernels of one variant (stencil, storage and precision) on one back end. Each call is queued on a stream. */
+#pragma once
+#include "lattice/channels.h"
+#include "lattice/totals.h"
+#include "lattice/view.h"
+
+typedef struct StreamHandle *Stream;
+
+typedef enum { PRECISION_FP64, PRECISION_FP32, PRECISION_FIXED16 } Precision;
+typedef enum { STORAGE_POPULATIONS, STORAGE_MOMENTS } StorageKind;
+
+typedef struct {
+  int directions;
+  StorageKind storage;
+  Precision precision;
+} Variant;
+
+typedef struct {
+  LatticeView view;
+  Columns next;         /* moments: where the new state goes */
+  int first, count;     /* moments: the layers to update, along the last axis */
+  int shape;            /* of the launch, below Kernels.shapes; it never changes the result */
+  Totals *totals;       /* populations: if set, gathers the flow's totals before the collision */
+  const uint32_t *list; /* populations: the cells of a listed collision */
+  const ListedCell *cells; /* moments: those of a listed update */
+  bool record;          /* keeps what the links sent and returned */
+} StepArguments;
+
+/* The initial flow: the excess density and the velocity on a box of cells with a margin of one. */
+typedef struct {
+  LatticeView view;
+  CellSet cells;
+  const double *flow; /* four numbers a point, from the margin's first */
+  size_t stride[3];   /* in points; 0 along an axis on which the flow does not vary */
+} InitialArguments;
+
+typedef struct {
+  LatticeView view;
+  Totals *totals;
+} CellSumArguments;
+
+typedef struct {
+  LatticeView view;
+  const uint32_t *links;
+  double center[3];         /* of moments, in lattice coordinates */
+  double arm_scale;         /* brings every lever arm below 1 */
+  Totals *totals;
+} LinkSumArguments;
+
+typedef struct {
+  LatticeView view;
+  Skin skin;
+  CellSet cells;
+  bool averages_by_item; /* their columns follow the list; otherwise the box */
+  Averages averages;
+  Channels channels;
+  bool gradients; /* whether anything asked for needs the neighbours */
+  double threshold, lower_threshold; /* the lower one counts only if `absolute` */
+  bool absolute;
+  void *out;
+} ObserveArguments;
+
+typedef struct {
+  int shapes;
+  void (*sweep)(Stream, const StepArguments *);                /* the masked update of the common cells */
+  void (*update_listed)(Stream, size_t, const StepArguments *); /* listed cells, each by its own dynamics */
+  void (*read_links)(Stream, size_t, const StepArguments *);   /* populations only */
+  void (*write_links)(Stream, size_t, const StepArguments *);  /* populations only */
+  void (*initialise)(Stream, size_t, const InitialArguments *);
+  void (*sum_flow)(Stream, size_t, const CellSumArguments *); /* these two take the block's whole length */
+  void (*sum_hashes)(Stream, size_t, const CellSumArguments *);
+  void (*sum_links)(Stream, size_t, const LinkSumArguments *);
+  void (*evaluate)(Stream, size_t, const ObserveArguments *); /* out: the channels of each cell, as scalars */
+  void (*select)(Stream, size_t, const ObserveArguments *);   /* out: a byte, 1 where the channels pass the threshold */
+  void (*accumulate)(Stream, size_t, const ObserveArguments *);
+} Kernels;
+
+/* Moves cells of a set of fields between columns and a buffer, or from cell to cell. */
+enum { MAX_TRANSFER_FIELDS = 4 };
+typedef struct {
+  Columns fields[MAX_TRANSFER_FIELDS];
+  int field_count;
+  const uint32_t *from, *to; /* cells; NULL stands for the buffer */
+  const uint8_t *component;  /* the one column to move for each item, or NULL for all */
+  char *buffer;
+  size_t item_bytes;
+} TransferArguments;

@@ -1,0 +1,56 @@
+/* Finds the face-connected groups among a sorted list of selected cells, and sums over each. */
+#pragma once
+#include "lattice/kernels.h"
+
+/* One group's sums. They are integers, so groups from different pieces and ranks merge exactly. All begin at zero. */
+typedef struct {
+  uint64_t cells;
+  uint64_t coordinate_sum[3];
+  uint64_t inverted_low[3], high[3]; /* global coordinates; a minimum is kept as the maximum of its complement */
+  uint64_t integral_low, integral_high; /* halves of a fixed-point sum */
+  uint64_t peak;                        /* peak_key above, and the complement of its cell's place below */
+} GroupSums;
+
+/* A cell whose group may go on in another piece. */
+typedef struct {
+  uint32_t place, group;
+} BorderCell;
+
+/* Orders as the value does, or as its magnitude, and gives the value back. */
+PORTABLE uint32_t peak_key(float value, bool absolute) {
+  const uint32_t bits = float_bits(value), negative = bits >> 31;
+  return absolute ? bits << 1 | negative : negative ? ~bits : bits | 0x80000000U;
+}
+
+PORTABLE float peak_value(uint32_t key, bool absolute) {
+  return float_from_bits(absolute ? key >> 1 | key << 31 : key >> 31 ? key & 0x7fffffffU : ~key);
+}
+
+typedef struct {
+  Block block;
+  const uint8_t *flags; /* for each place in the block, x fastest: whether it is selected */
+  uint32_t *row_counts;
+  const uint32_t *list; /* the selected places of one piece */
+  uint32_t count;
+  uint32_t *parent, *label, *order, *is_root; /* for each of those */
+  const uint32_t *roots_before;
+  uint8_t *on_border;
+  const uint32_t *borders; /* indices into the list */
+  const void *values;      /* of the quantity, for each cell of the list */
+  bool wide, absolute;     /* whether those are doubles; whether the peak is by magnitude */
+  uint32_t first_group, groups;
+  void *out;
+} LabelArguments;
+
+enum { LABEL_RUN = 16 };
+
+/* In the order of their use. */
+typedef struct {
+  void (*count_rows)(Stream, size_t rows, const LabelArguments *);
+  void (*start)(Stream, size_t count, const LabelArguments *);
+  void (*join)(Stream, size_t count, const LabelArguments *);
+  void (*find_roots)(Stream, size_t count, const LabelArguments *);
+  void (*number)(Stream, size_t count, const LabelArguments *);       /* once is_root is scanned */
+  void (*list_borders)(Stream, size_t count, const LabelArguments *); /* out: BorderCell */
+  void (*sum_groups)(Stream, size_t runs, const LabelArguments *);    /* once label and order are sorted; out: GroupSums */
+} Labelling;

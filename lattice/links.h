@@ -1,0 +1,50 @@
+/* Every boundary is a list of links: a cell, a direction in which a population leaves it and meets the boundary, and
+ * a rule for the population that comes back. Links are sorted by cell, then by direction. */
+#pragma once
+#include "base/portable.h"
+
+typedef enum {
+  RULE_WALL,    /* at rest or moving; a velocity inlet is a wall that moves across itself */
+  RULE_SLIP,    /* a mirror */
+  RULE_PRESSURE /* an opening */
+} Rule;
+
+enum { WHOLE_LINK = 32768, HALF_LINK = WHOLE_LINK / 2 };
+
+typedef struct {
+  uint32_t cell;
+  uint32_t value;    /* its LinkValue; 0 is a wall at rest */
+  uint16_t distance; /* to the boundary, where WHOLE_LINK is the next cell's centre */
+  uint8_t direction;
+  uint8_t rule : 2;
+  /* Slip and pressure links take their population from the cell beside theirs: upstream along the face, and level
+   * with it on these axes. A wall has all three: bounce-back is the cell's own image in them. */
+  uint8_t across : 3;
+} Link;
+
+/* What a boundary imposes on a link: the wall's velocity, or in the first entry the density's excess over 1. */
+typedef struct {
+  double start[3], target[3]; /* the ramp blends them */
+  int32_t column;             /* the first of three in the table that replaces `target` at each step, or -1 */
+  /* The rest is for pressure links. */
+  uint32_t cut;     /* the cell's cut directions, a bit each */
+  double drift;     /* the part of the outflow velocity that is not sound */
+  float relaxation; /* per step, of the drift; 0 holds the pressure rigidly */
+  int8_t axis, side;
+} LinkValue;
+
+typedef struct {
+  uint32_t cell;
+  uint32_t cut; /* a bit for each direction that has a link */
+  uint32_t first_link;
+} ListedCell;
+
+typedef struct {
+  const Link *links;
+  const ListedCell *cells; /* those that have links */
+  uint32_t link_count, cell_count;
+  LinkValue *values;
+  const double *table; /* of values that change in time: a row for each step queued */
+  void *returned;      /* a scalar for each link: the population that came back */
+  void *sent;          /* the one that left, kept on steps that measure forces */
+} Links;

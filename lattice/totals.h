@@ -1,0 +1,59 @@
+/* Sums in fixed point. Integer addition is associative, so they do not depend on ranks, threads or launch shapes. */
+#pragma once
+#include "base/portable.h"
+
+enum { TALLY_SUMS = 9, TALLY_CAPACITY = 8192 };
+#define TALLY_UNIT 140737488355328.0 /* 2^47 */
+#define TALLY_LIMIT 4.0
+
+/* A running sum over at most TALLY_CAPACITY items, in two's complement. */
+typedef struct {
+  uint64_t sum[TALLY_SUMS];
+  uint64_t peak; /* the bits of a non-negative double, which order as it does */
+} Tally;
+
+/* Tallies added up with their halves apart, so that they cannot overflow. */
+typedef struct {
+  uint64_t low[TALLY_SUMS], high[TALLY_SUMS];
+  uint64_t peak;
+} Totals;
+
+/* Rounds to a multiple of 1 / TALLY_UNIT, within ±TALLY_LIMIT. Adding 1.5 * 2^52 leaves it in the low bits. */
+PORTABLE uint64_t to_fixed_point(double value) {
+  const double shift = 6755399441055744.0;
+  const double limited = value > TALLY_LIMIT ? TALLY_LIMIT : value < -TALLY_LIMIT ? -TALLY_LIMIT : value;
+  return double_bits(limited * TALLY_UNIT + shift) - double_bits(shift);
+}
+
+PORTABLE uint64_t low_half(uint64_t sum) { return sum & 0xffffffffU; }
+PORTABLE uint64_t high_half(uint64_t sum) { return (uint64_t)((int64_t)sum >> 32); }
+
+PORTABLE void tally_peak(Tally *tally, double magnitude) {
+  if (double_bits(magnitude) > tally->peak) tally->peak = double_bits(magnitude);
+}
+
+static inline double halves_value(uint64_t low, uint64_t high) {
+  return ((double)(int64_t)(high + (low >> 32)) * 4294967296.0 + (double)low_half(low)) / TALLY_UNIT;
+}
+
+static inline double totals_value(const Totals *totals, int sum) {
+  return halves_value(totals->low[sum], totals->high[sum]);
+}
+
+/* For sums of plain integers, modulo 2^64. */
+static inline uint64_t totals_integer(const Totals *totals, int sum) {
+  return (totals->high[sum] << 32) + totals->low[sum];
+}
+
+static inline double totals_peak(const Totals *totals) {
+  double peak;
+  memcpy(&peak, &totals->peak, sizeof peak);
+  return peak;
+}
+
+/* What the flow's totals hold; their peak is the square of the greatest speed. */
+enum { FLOW_VELOCITY = 0, FLOW_DENSITY = 3, FLOW_ENERGY, FLOW_DISSIPATION, FLOW_BROKEN_CELLS };
+#define DISSIPATION_GAIN 256.0 /* lifts it clear of the fixed point's last digit */
+
+/* What a boundary's totals hold. */
+enum { WALL_FORCE = 0, WALL_MOMENT = 3, WALL_INFLOW = 6, WALL_DENSITY, WALL_WEIGHT };

@@ -1,0 +1,34 @@
+/* Between SI and lattice units, in which the spacing, the time step and the density at rest are 1. */
+#pragma once
+#include "base/vec.h"
+
+typedef struct {
+  double spacing, time_step, density;
+  double pressure_level; /* the pressure at which the lattice density is 1 */
+  Vec origin;
+  int dimensions;
+} Units;
+
+static inline double units_velocity(const Units *units) { return units->spacing / units->time_step; }
+
+/* Pa for each unit of lattice density: p = c_s^2 rho, with c_s^2 = 1/3. */
+static inline double units_pressure(const Units *units) {
+  return units->density * units_velocity(units) * units_velocity(units) / 3;
+}
+
+static inline double units_excess_density(const Units *units, double pressure) {
+  return (pressure - units->pressure_level) / units_pressure(units);
+}
+
+/* Per metre of depth in 2D, as are masses and forces. */
+static inline double units_volume(const Units *units) { return pow(units->spacing, units->dimensions); }
+
+/* In lattice coordinates the cell centres are the integers. */
+static inline Vec units_to_point(const Units *units, Vec lattice) {
+  return vec_along(units->origin, vec_add(lattice, vec(0.5, 0.5, units->dimensions == 3 ? 0.5 : 0)), units->spacing);
+}
+
+static inline Vec units_to_lattice(const Units *units, Vec point) {
+  const Vec corner = vec_scale(vec_sub(point, units->origin), 1 / units->spacing);
+  return vec_sub(corner, vec(0.5, 0.5, units->dimensions == 3 ? 0.5 : 0));
+}

@@ -1,0 +1,48 @@
+/* All that a kernel sees of a block: where its state is, and the parameters of its physics. */
+#pragma once
+#include "lattice/block.h"
+#include "lattice/links.h"
+#include "lattice/stencil.h"
+
+/* A field's columns with their types erased: for each, where cell 0 is and how many bytes a cell has in it. */
+typedef struct {
+  char *column[MAX_DIRECTIONS];
+  uint8_t width[MAX_DIRECTIONS];
+  int count;
+} Columns;
+
+typedef struct {
+  Number tau, rate; /* the viscous relaxation time, and its inverse */
+  int collision;    /* a Collision of operators/registry.h */
+} Dynamics;
+
+/* What changes from step to step. It is tabulated ahead, so that a recorded step can be replayed. */
+typedef struct {
+  Number ramp;
+  Number acceleration[3];
+  uint32_t dither_seed;
+  uint32_t row; /* where this step's values begin in Links.table */
+} StepValues;
+
+/* Hot kernels are compiled for sets of these. */
+enum { FEATURE_FORCE = 1, FEATURE_EDDIES = 2, FEATURE_DISPATCH = 4, ALL_FEATURES = 7 };
+
+/* The 16-bit grid of the density, the momentum and the stress, in that order. */
+typedef struct {
+  float range[3], step[3], inverse_step[3], decode_offset[3];
+  uint64_t *clipped; /* counts the cells that left a range */
+} FixedGrid;
+
+typedef struct {
+  Block block;
+  Columns state;
+  const uint8_t *mask;
+  Links links;
+  int features;
+  Dynamics bulk;
+  const Dynamics *dynamics; /* by a cell's dynamics in the mask */
+  Number smagorinsky;       /* 18 sqrt(2) C_s^2 */
+  Number magic;
+  const StepValues *now;
+  FixedGrid fixed;
+} LatticeView;

@@ -1,0 +1,13 @@
+/* Applies a registered collision. With a constant `collision` only that one is compiled. */
+#pragma once
+#include "operators/bgk.h"
+#include "operators/registry.h"
+#include "operators/regularized.h"
+#include "operators/trt.h"
+
+OPERATOR void collide(int collision, real f[Q], const Flow *flow, const Relaxation *r) {
+#define COLLIDE_IF_CHOSEN(name) \
+  if (collision == COLLISION_##name) collide_##name(f, flow, r);
+  FOR_EACH_COLLISION(COLLIDE_IF_CHOSEN)
+#undef COLLIDE_IF_CHOSEN
+}

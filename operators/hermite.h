@@ -1,0 +1,118 @@
+/* Populations from their Hermite series, to third order:
+ *   f_i = w_i (rho + 3 H1.a1 + 9/2 H2:a2 + 9/2 H3:a3),
+ * where a3 follows from the lower orders by the recursion of Malaspinas (2015):
+ *   a_abc = u_a a_bc + u_b a_ac + u_c a_ab - 2 rho u_a u_b u_c. */
+#pragma once
+#include "operators/moments.h"
+
+typedef struct {
+  real excess, momentum[D], velocity[D];
+  real normal[D], shear[SHEARS]; /* a2, which includes rho u u */
+} Hermite;
+
+/* The flow's equilibrium, with a share of its stress. */
+OPERATOR Hermite hermite_of(const Flow *flow, real keep) {
+  Hermite h;
+  h.excess = flow->excess;
+  FOR_EACH_AXIS(a) {
+    h.momentum[a] = flow->momentum[a];
+    h.velocity[a] = flow->velocity[a];
+    h.normal[a] = FMA(keep, flow->normal[a], flow->momentum[a] * flow->velocity[a]);
+  }
+  FOR_EACH_SHEAR(s) {
+    h.shear[s] = FMA(keep, flow->shear[s], flow->momentum[shear_row(s)] * flow->velocity[shear_column(s)]);
+  }
+  return h;
+}
+
+/* Its image in the planes across the given axes, a bit each. */
+OPERATOR Hermite hermite_mirrored(Hermite h, int axes) {
+  FOR_EACH_AXIS(a) {
+    h.momentum[a] = axes >> a & 1 ? -h.momentum[a] : h.momentum[a];
+    h.velocity[a] = axes >> a & 1 ? -h.velocity[a] : h.velocity[a];
+  }
+  FOR_EACH_SHEAR(s) h.shear[s] = ((axes >> shear_row(s)) ^ (axes >> shear_column(s))) & 1 ? -h.shear[s] : h.shear[s];
+  return h;
+}
+
+/* a_abb */
+OPERATOR real third_order(const Hermite *h, int a, int b) {
+  const real twice = h->velocity[b] + h->velocity[b];
+  return FMA(h->velocity[a], FMA(-twice, h->momentum[b], h->normal[b]), twice * h->shear[shear_of(a, b)]);
+}
+
+/* The coefficient whose orders along x, y and z are given, each at most 2 and together at most 3. */
+OPERATOR real coefficient(const Hermite *h, int x, int y, int z) {
+  const int order = x + y + z, single = x == 1 ? 0 : y == 1 ? 1 : D - 1, twofold = x == 2 ? 0 : y == 2 ? 1 : D - 1;
+  const bool repeated = x == 2 || y == 2 || z == 2;
+  if (order <= 1) return order == 0 ? h->excess : h->momentum[single];
+  if (order == 2) return repeated ? h->normal[twofold] : h->shear[shear_of(single, z ? 2 : 1)];
+  if (repeated) return third_order(h, single, twofold);
+  const real xy = FMA(-h->momentum[0], h->velocity[1] + h->velocity[1], h->shear[0]);
+  return FMA(xy, h->velocity[D - 1],
+             FMA(h->shear[shear_of(0, 2)], h->velocity[1], h->shear[shear_of(1, 2)] * h->velocity[0]));
+}
+
+/* D1Q3, in place: from the coefficients of order 0 to `order`, to the populations that move by -1, 0 and 1. */
+OPERATOR void expand_line(real *line, int stride, int order) {
+  const real zeroth = line[0], sixth = zeroth * R(1.0 / 6);
+  const real even = order >= 2 ? FMA(R(0.5), line[stride + stride], sixth) : sixth;
+  line[0] = order >= 1 ? FMA(R(-0.5), line[stride], even) : even;
+  line[stride + stride] = order >= 1 ? FMA(R(0.5), line[stride], even) : even;
+  line[stride] = FMA(R(-2), even, zeroth);
+}
+
+/* D2Q9 and D3Q27 are products of D1Q3, so the series is summed one axis at a time. */
+OPERATOR void expand_product(const Hermite *h, real f[Q]) {
+  FOR_EACH_DIRECTION(i) {
+    const int x = i % 3, y = i / 3 % 3, z = i / 9;
+    f[i] = x + y + z <= 3 ? coefficient(h, x, y, z) : EMPTY_SUM;
+  }
+  UNROLLED(line, Q / 3) {
+    if (line % 3 + line / 3 <= 3) expand_line(f + line + line + line, 1, 3 - line % 3 - line / 3);
+  }
+  UNROLLED(line, Q / 3) expand_line(&f[line % 3 + line / 3 * 9], 3, 3 - line / 3);
+  UNROLLED(line, D == 3 ? 9 : 0) expand_line(f + line, Q / 3, 2);
+}
+
+/* On D3Q19 the polynomials of a_abb and a_acc are not orthogonal. Their duals put each a_abb on the four edges of the
+ * plane ab alone, and its opposite on the faces along a. This is an edge's odd part, for each unit of c_a. */
+OPERATOR real edge_flux(const Hermite *h, int a, int b) {
+  return FMA(R(0.25), third_order(h, a, b), R(1.0 / 12) * h->momentum[a]);
+}
+
+OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
+  const real trace = h->normal[0] + h->normal[1] + h->normal[D - 1];
+  const real isotropic = FMA(R(-1.5 / 36), trace, R(1.0 / 36) * h->excess);
+  f[REST] = R(12) * isotropic;
+  FOR_EACH_PAIR(i) {
+    const int axes = stencil_axes(Q, i), a = axes & 1 ? 0 : axes & 2 ? 1 : D - 1, b = axes & 4 ? D - 1 : axes >> 1;
+    const real along_a = FMA(R(0.125), h->normal[a], isotropic);
+    real even, odd;
+    if (a == b) {
+      const real edges = edge_flux(h, a, (a + 1) % D) + edge_flux(h, a, (a + 2) % D);
+      even = along_a + along_a;
+      odd = add_signed(EMPTY_SUM, velocity(i, a), FMA(R(-2), edges, R(0.5) * h->momentum[a]));
+    } else {
+      const scalar sign = R(velocity(i, a) * velocity(i, b));
+      even = FMA(R(0.25) * sign, h->shear[shear_of(a, b)], FMA(R(0.125), h->normal[b], along_a));
+      odd = add_signed(add_signed(EMPTY_SUM, velocity(i, a), edge_flux(h, a, b)), velocity(i, b), edge_flux(h, b, a));
+    }
+    f[i] = even + odd;
+    f[opposite(i)] = even - odd;
+  }
+}
+
+OPERATOR void hermite_expand(const Hermite *h, real f[Q]) {
+  if (Q == 19)
+    expand_d3q19(h, f);
+  else
+    expand_product(h, f);
+}
+
+/* With a constant i, the compiler drops the work for the others. */
+OPERATOR real hermite_population(const Hermite *h, int i) {
+  real f[Q];
+  hermite_expand(h, f);
+  return f[i];
+}

@@ -1,0 +1,11 @@
+/* The two-relaxation-time collision (Ginzburg, Verhaeghe and d'Humières 2008). The even part sets the viscosity, and
+ * the odd part where a bounce-back wall lies, through   magic = (tau_even - 1/2) (tau_odd - 1/2).
+ * At 3/16 a plane wall is exactly halfway between cells in Poiseuille flow. */
+#pragma once
+#include "operators/equilibrium.h"
+
+OPERATOR void collide_trt(real f[Q], const Flow *flow, const Relaxation *r) {
+  const real even_excess = viscous_time(flow, r) - R(0.5);
+  const real odd_rate = even_excess * reciprocal(FMA(R(0.5), even_excess, r->magic));
+  relax_pairs(f, flow, r, R(1) - viscous_rate(flow, r), R(1) - odd_rate);
+}

@@ -1,0 +1,144 @@
+#include "solver/boundary_values.h"
+
+/* A velocity or a pressure, ready to evaluate. */
+typedef struct {
+  Formula *component[3];
+  const Node *node; /* NULL where the case gives none */
+  bool is_pressure;
+  unsigned uses;
+} Imposed;
+
+typedef struct {
+  Vec point;
+  int imposed;
+} Changing;
+
+enum { INITIAL_VELOCITY, INITIAL_PRESSURE, FIRST_BOUNDARY };
+
+static void add_imposed(BoundaryValues *values, const Expression *expressions, bool is_pressure, const Node *group) {
+  Imposed imposed = {.node = node_find(group, is_pressure ? "pressure" : "velocity"), .is_pressure = is_pressure};
+  for (int k = 0; k < (is_pressure ? 1 : 3); k++) {
+    imposed.component[k] = formula_create(&expressions[k]);
+    imposed.uses |= expressions[k].uses;
+  }
+  g_array_append_val(values->formulas, imposed);
+}
+
+static const Imposed *imposed_at(const BoundaryValues *values, int index) { return &g_array_index(values->formulas, Imposed, index); }
+
+static void evaluate(const BoundaryValues *values, int index, Vec point, double time, double out[3], Error *error) {
+  const Imposed *imposed = imposed_at(values, index);
+  const Units *units = &values->numerics->units;
+  for (int k = 0; k < 3; k++) {
+    out[k] = 0;
+    if (!imposed->node || !imposed->component[k]) continue;
+    const double value = formula_value(imposed->component[k], point, time);
+    out[k] = imposed->is_pressure ? units_excess_density(units, value) : value / units_velocity(units);
+    if (!isfinite(value))
+      node_fail(imposed->node, NULL, error, "this is not a number at (%g, %g, %g), t = %g; guard the formula with a ? b : c", point.at[0], point.at[1], point.at[2], time);
+  }
+}
+
+/* The drift follows the outflow over 3.6 crossings of sound, which damps the slowest echo fastest (Rudy and Strikwerda's
+ * 0.278). */
+static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Boundary *boundary, const Link *link, Vec point, Error *error) {
+  const Numerics *n = values->numerics;
+  for (int a = 2; a >= 0; a--) {
+    const int side = stencil_velocity(n->variant.directions, link->direction, a);
+    const double face = n->units.origin.at[a] + (side > 0) * n->cells[a] * n->units.spacing;
+    if (!side || fabs(point.at[a] - face) > 0.1 * n->units.spacing || !(boundary->faces >> (2 * a + (side > 0)) & 1)) continue;
+    value->axis = (int8_t)a;
+    value->side = (int8_t)side;
+  }
+  double initial[3];
+  evaluate(values, INITIAL_VELOCITY, point, 0, initial, error);
+  value->drift = value->side * initial[value->axis];
+  value->relaxation = boundary->absorbing ? (float)(0.278 / sqrt(3) / n->cells[value->axis]) : 0;
+}
+
+static LinkValue boundary_value(BoundaryValues *values, int index, Vec point, Error *error) {
+  const Imposed *imposed = imposed_at(values, index);
+  LinkValue value = {.column = -1};
+  evaluate(values, index, point, 0, value.target, error);
+  if (values->numerics->ramp_steps > 0) evaluate(values, imposed->is_pressure ? INITIAL_PRESSURE : INITIAL_VELOCITY, point, 0, value.start, error);
+  return value;
+}
+
+static LinkValue spin_value(const Body *body, const Units *units, Vec point) {
+  const Vec velocity = vec_cross(vec_scale(body->spin.axis, body->spin.rate / units_velocity(units)), vec_sub(point, body->spin.center));
+  LinkValue value = {.column = -1};
+  memcpy(value.target, velocity.at, sizeof value.target);
+  return value;
+}
+
+static uint32_t add_value(BoundaryValues *values, LinkValue value) {
+  g_array_append_val(values->values, value);
+  return values->values->len - 1;
+}
+
+/* Links of a boundary that is the same everywhere share one value, and one set of columns. */
+typedef struct {
+  uint32_t value;
+  int32_t column_after;
+} Shared;
+
+static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int index, const Link *link, uint32_t cut, Vec point, Shared *shared, Error *error) {
+  if (owner->body) return add_value(values, spin_value(owner->body, &values->numerics->units, point));
+  const Imposed *imposed = imposed_at(values, index);
+  LinkValue value = boundary_value(values, index, point, error);
+  if (imposed->uses & USES_T) {
+    if (imposed->uses & USES_SPACE || !shared->column_after) {
+      const Changing changing = {point, index};
+      g_array_append_val(values->changing, changing);
+      shared->column_after = (int32_t)boundary_values_columns(values);
+    }
+    value.column = shared->column_after - 3;
+  }
+  value.cut = cut;
+  if (imposed->is_pressure) prepare_outlet(&value, values, owner->boundary, link, point, error);
+  const uint32_t added = add_value(values, value);
+  const unsigned uses = imposed->uses | (values->numerics->ramp_steps > 0 ? imposed_at(values, INITIAL_VELOCITY)->uses : 0);
+  if (!imposed->is_pressure && !(uses & USES_SPACE)) shared->value = added;
+  return added;
+}
+
+bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c, const Numerics *numerics, Error *error) {
+  *values = (BoundaryValues){g_array_new(false, false, sizeof(LinkValue)), g_array_new(false, false, sizeof(Changing)), g_array_new(false, false, sizeof(Imposed)), numerics};
+  add_value(values, (LinkValue){.column = -1});
+  add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"));
+  add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"));
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE, b->is.node);
+  }
+  g_autofree Shared *shared = g_new0(Shared, scene->owners->len);
+  for (uint32_t l = 0, listed = 0; l < voxels->link_count && error_ok(error); l++) {
+    Link *link = &voxels->links[l];
+    listed += voxels->cells[listed].cell != link->cell;
+    const int id = voxels->owners[l], index = FIRST_BOUNDARY + id - 1;
+    const Owner *owner = scene_owner(scene, id);
+    if (owner->body ? owner->body->spin.rate == 0 : !owner->boundary || !imposed_at(values, index)->node) continue;
+    link->value = shared[id].value;
+    if (link->value) continue;
+    const Vec point = units_to_point(&numerics->units, voxels_link_point(voxels, numerics->variant.directions, link));
+    link->value = value_for_link(values, owner, index, link, voxels->cells[listed].cut, point, &shared[id], error);
+  }
+  return error_ok(error);
+}
+
+bool boundary_values_tabulate(const BoundaryValues *values, double time, double *row, Error *error) {
+  for (size_t i = 0; i < values->changing->len; i++) {
+    const Changing *changing = &g_array_index(values->changing, Changing, i);
+    evaluate(values, changing->imposed, changing->point, time, row + 3 * i, error);
+  }
+  return error_ok(error);
+}
+
+void boundary_values_free(BoundaryValues *values) {
+  if (!values->values) return;
+  for (guint i = 0; i < values->formulas->len; i++)
+    for (int k = 0; k < 3; k++) formula_free(imposed_at(values, (int)i)->component[k]);
+  g_array_unref(values->values);
+  g_array_unref(values->changing);
+  g_array_unref(values->formulas);
+}

@@ -1,0 +1,75 @@
+#include "solver/dynamics.h"
+
+#include "operators/registry.h"
+
+enum { SPONGE_LAYERS = DYNAMICS_COUNT - DYNAMICS_SPONGE };
+
+static Dynamics dynamics_with(double tau, int collision) { return (Dynamics){number(tau), number(1 / tau), collision}; }
+
+int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numerics *n) {
+  table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = dynamics_with(n->tau, n->collision);
+  /* The viscosity rises as the square of the depth, to where a cell's Reynolds number is a half. */
+  const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->lattice_velocity));
+  for (int layer = 0; layer < SPONGE_LAYERS; layer++) {
+    const double depth = (layer + 0.5) / SPONGE_LAYERS;
+    table[DYNAMICS_SPONGE + layer] = dynamics_with(n->tau + (deepest - n->tau) * depth * depth, COLLISION_regularized);
+  }
+  int features = (n->eddies ? FEATURE_EDDIES : 0) | (vec_length(c->acceleration) > 0 ? FEATURE_FORCE : 0);
+  for (guint i = 0; i < c->boundaries->len; i++) features |= case_boundary(c, i)->sponge > 0 ? FEATURE_DISPATCH : 0;
+  return features;
+}
+
+/* Visits the cells whose local coordinate along an axis is `at`. */
+static void for_layer(Voxels *voxels, int axis, int at, bool with_halo, uint8_t (*change)(uint8_t mask, int value), int value) {
+  const Block *block = &voxels->block;
+  int low[3], high[3];
+  for (int a = 0; a < 3; a++) {
+    low[a] = a == axis ? at : -with_halo * block->halo[a];
+    high[a] = a == axis ? at + 1 : block->size[a] + with_halo * block->halo[a];
+  }
+  for (int z = low[2]; z < high[2]; z++)
+    for (int y = low[1]; y < high[1]; y++)
+      for (int x = low[0]; x < high[0]; x++) {
+        uint8_t *mask = &voxels->mask[block_index(block, x, y, z)];
+        if (mask_is_fluid(*mask)) *mask = change(*mask, value);
+      }
+}
+
+static uint8_t deepen(uint8_t mask, int dynamics) { return (uint8_t)((mask & ~MASK_DYNAMICS) | MAX(mask & MASK_DYNAMICS, dynamics)); }
+static uint8_t add_flag(uint8_t mask, int flag) { return (uint8_t)(mask | flag); }
+
+void dynamics_mark_sponges(Voxels *voxels, const Case *c) {
+  const Block *block = &voxels->block;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    for (int face = 0; face < 6; face++) {
+      const double thickness = case_boundary(c, i)->sponge / c->domain.spacing;
+      if (thickness == 0 || !(case_boundary(c, i)->faces >> face & 1)) continue;
+      const int axis = face / 2;
+      for (int at = -block->halo[axis]; at < block->size[axis] + block->halo[axis]; at++) {
+        const double centre = block->first[axis] + at + 0.5, distance = face % 2 ? block->domain[axis] - centre : centre;
+        if (distance > 0 && distance < thickness)
+          for_layer(voxels, axis, at, true, deepen, DYNAMICS_SPONGE + MIN(SPONGE_LAYERS - 1, (int)((1 - distance / thickness) * SPONGE_LAYERS)));
+      }
+    }
+}
+
+void dynamics_mark_listed(Voxels *voxels, StorageKind storage) {
+  const Block *block = &voxels->block;
+  for (int face = 0; face < 6; face++)
+    if (block_borders_rank(block, face / 2, face % 2 ? 1 : -1)) for_layer(voxels, face / 2, face % 2 ? block->size[face / 2] - 1 : 0, false, add_flag, MASK_SKIP);
+  if (storage == STORAGE_MOMENTS) {
+    for (uint32_t i = 0; i < voxels->cell_count; i++) voxels->mask[voxels->cells[i].cell] |= MASK_SKIP;
+    return;
+  }
+#pragma omp parallel for
+  for (size_t cell = 0; cell < block->length; cell++)
+    if ((voxels->mask[cell] & MASK_DYNAMICS) > DYNAMICS_BULK) voxels->mask[cell] |= MASK_SKIP;
+}
+
+bool in_shell(const Block *block, uint32_t cell) {
+  int at[3];
+  block_coordinates(block, cell, at);
+  for (int a = 0; a < 3; a++)
+    if ((at[a] == 0 && block_borders_rank(block, a, -1)) || (at[a] == block->size[a] - 1 && block_borders_rank(block, a, 1))) return true;
+  return false;
+}

@@ -1,0 +1,25 @@
+/* Which back end and device each rank uses. */
+#pragma once
+#include "comm/world.h"
+#include "lattice/backend.h"
+
+typedef struct {
+  const Backend *backend;
+  int device;
+  int sharers;   /* the ranks that use it */
+  size_t memory; /* that this rank can count on */
+  double bandwidth; /* the device's, roughly */
+  char name[128];
+  char choice[256];  /* what was chosen and why, in words */
+  char warning[256]; /* or empty */
+} Hardware;
+
+/* `wanted` is "auto", "cpu" or "cuda". Each rank takes the GPU of its rank on its machine, in turn. With `only_planning` no
+ * device is opened, and "cuda" needs none. It also shares the cores among the ranks. Collective. */
+bool hardware_choose(Hardware *hardware, const World *world, const char *wanted, bool only_planning, Error *error);
+
+/* NULL in a build without it. */
+const Backend *hardware_cuda(void);
+
+/* Bytes read and written in a second by all ranks together, over memory far larger than the caches. Collective. */
+double hardware_bandwidth(const Hardware *hardware, const World *world, Error *error);

@@ -1,0 +1,81 @@
+#include "solver/initial.h"
+
+enum { BATCH_POINTS = 1 << 19 };
+
+/* The points at which the formulas are needed for a batch of cells: with a margin of one, and only along the axes that
+ * they use. */
+typedef struct {
+  int cells[3], points[3];
+  size_t stride[3], count;
+} Batch;
+
+static Batch plan_batch(const Setup *setup) {
+  const Case *c = setup->c;
+  const unsigned uses = c->initial.pressure.uses | c->initial.velocity[0].uses | c->initial.velocity[1].uses | c->initial.velocity[2].uses;
+  Batch batch = {.count = 1};
+  for (int a = 0; a < 3; a++) {
+    const bool varies = uses >> a & 1;
+    const int size = setup->voxels.block.size[a];
+    batch.cells[a] = varies ? CLAMP((int)(BATCH_POINTS / batch.count), MIN(4, size), size) : size;
+    batch.points[a] = varies ? batch.cells[a] + 2 : 1;
+    batch.stride[a] = varies ? batch.count : 0;
+    batch.count *= (size_t)batch.points[a];
+  }
+  return batch;
+}
+
+size_t initial_scratch_bytes(const Setup *setup) { return plan_batch(setup).count * 4 * sizeof(double); }
+
+/* A formula only has to hold in the fluid. */
+static void check_point(const Setup *setup, const Batch *batch, const int start[3], size_t point, int component, Error *error) {
+  const Block *block = &setup->voxels.block;
+  int at[3];
+  for (int a = 0; a < 3; a++) {
+    at[a] = batch->stride[a] ? start[a] + (int)(point / batch->stride[a] % (size_t)batch->points[a]) - 1 : block->size[a] / 2;
+    if (at[a] < 0 || at[a] >= block->size[a]) return;
+  }
+  if (!mask_is_fluid(setup->voxels.mask[block_index(block, at[0], at[1], at[2])])) return;
+  const Vec where = units_to_point(&setup->numerics.units, vec_add(vec_of_ints(block->first), vec_of_ints(at)));
+  node_fail(setup->c->root, component ? "initial.velocity" : "initial.pressure", error, "this is not a number at (%g, %g, %g); guard the formula with a ? b : c", where.at[0], where.at[1], where.at[2]);
+}
+
+static void evaluate(const Setup *setup, const Batch *batch, const int start[3], double *flow) {
+  const Case *c = setup->c;
+  const Units *units = &setup->numerics.units;
+  const bool has_pressure = node_given(c->root, "initial.pressure");
+#pragma omp parallel if (batch->count > 10000)
+  {
+    Formula *formulas[4];
+    for (int k = 0; k < 4; k++) formulas[k] = formula_create(k ? &c->initial.velocity[k - 1] : &c->initial.pressure);
+#pragma omp for
+    for (size_t i = 0; i < batch->count; i++) {
+      Vec at;
+      size_t rest = i;
+      for (int a = 0; a < 3; rest /= (size_t)batch->points[a++])
+        at.at[a] = batch->stride[a] ? setup->voxels.block.first[a] + start[a] + (int)(rest % (size_t)batch->points[a]) - 1 : 0;
+      const Vec point = units_to_point(units, at);
+      flow[4 * i] = has_pressure ? units_excess_density(units, formula_value(formulas[0], point, 0)) : 0;
+      for (int k = 1; k < 4; k++) flow[4 * i + (size_t)k] = formula_value(formulas[k], point, 0) / units_velocity(units);
+    }
+    for (int k = 0; k < 4; k++) formula_free(formulas[k]);
+  }
+}
+
+bool initial_set(Solver *s, Error *error) {
+  const Batch batch = plan_batch(s->setup);
+  const int *size = s->setup->voxels.block.size;
+  g_autofree double *flow = g_new(double, 4 * batch.count);
+  InitialArguments a = {solver_view(s), cell_set_of_block(&s->setup->voxels.block), (const double *)(void *)s->device->scratch, {batch.stride[0], batch.stride[1], batch.stride[2]}};
+  int *start = a.cells.start;
+  for (start[2] = 0; start[2] < size[2]; start[2] += batch.cells[2])
+    for (start[1] = 0; start[1] < size[1]; start[1] += batch.cells[1])
+      for (start[0] = 0; start[0] < size[0] && error_ok(error); start[0] += batch.cells[0]) {
+        for (int axis = 0; axis < 3; axis++) a.cells.count[axis] = MIN(batch.cells[axis], size[axis] - start[axis]);
+        evaluate(s->setup, &batch, start, flow);
+        for (size_t i = 0; i < 4 * batch.count && error_ok(error); i++)
+          if (!isfinite(flow[i])) check_point(s->setup, &batch, start, i / 4, (int)(i % 4), error);
+        s->device->backend->copy(s->device->main, s->device->scratch, flow, 4 * batch.count * sizeof *flow);
+        s->kernels->initialise(s->device->main, cell_set_size(&a.cells), &a);
+      }
+  return error_ok(error);
+}

@@ -1,0 +1,30 @@
+/* From a case in SI units to the numbers of the lattice, with a reason for each choice. */
+#pragma once
+#include "base/lines.h"
+#include "case/case.h"
+#include "lattice/units.h"
+
+typedef struct {
+  Variant variant;
+  int collision; /* a Collision */
+  bool eddies;
+  Units units;
+  int cells[3];
+  double tau, lattice_velocity, reynolds, mach;
+  double peak_speed, peak_excess; /* the largest that the case imposes, in lattice units */
+  double acceleration[3], ramp_steps;
+  int64_t steps, average_from;
+  double history_every, crossing; /* in steps; `crossing` is length / velocity */
+} Numerics;
+
+/* Adds lines of text to `reasons` and `warnings`, and notes the defaults in the case. */
+bool numerics_choose(Numerics *numerics, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error);
+
+static inline double numerics_cells(const Numerics *n) { return (double)n->cells[0] * n->cells[1] * n->cells[2]; }
+static inline size_t numerics_scalar_bytes(const Numerics *n) { return n->variant.precision == PRECISION_FP64 ? 8 : 4; }
+/* Of one copy of a cell's state. */
+size_t numerics_state_bytes(const Numerics *numerics);
+
+/* The first step after `step` that is nearest to a multiple of `every` steps. */
+int64_t next_multiple(int64_t step, double every);
+

@@ -1,0 +1,83 @@
+/* Populations in cyclic columns: collide in place, fill the halo, shift the columns, then mend the cut links. */
+#include "geometry/host_utilities.h"
+#include "solver/dynamics.h"
+#include "solver/solver.h"
+
+static Columns state(const Solver *s) { return field_columns(field_find(&s->fields, "populations"), s->phase); }
+
+static void create(Solver *s) {
+  const Setup *setup = s->setup;
+  const Block *block = &setup->voxels.block;
+  const int directions = setup->numerics.variant.directions;
+  const Field *field = field_add_cyclic(&s->fields, s->device, "populations", (int)numerics_scalar_bytes(&setup->numerics), directions, block);
+  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, directions);
+  s->halo = communicator_create(s->device, setup->world, &plan, &field->home, 1);
+  plan_free(&plan);
+
+  g_autofree uint32_t *shell = g_new(uint32_t, setup->listed_count), *others = g_new(uint32_t, setup->listed_count);
+  for (uint32_t i = 0; i < setup->listed_count; i++) {
+    if (in_shell(block, setup->listed[i]))
+      shell[s->shell_count++] = setup->listed[i];
+    else
+      others[s->other_count++] = setup->listed[i];
+  }
+  s->shell = device_upload(s->device, shell, s->shell_count * sizeof *shell);
+  s->others = device_upload(s->device, others, s->other_count * sizeof *others);
+  if (!s->replays) return;
+  g_autofree uint32_t *all = host_sequence(block->length);
+  s->all_cells = device_upload(s->device, all, block->length * sizeof *all);
+  device_need_scratch(s->device, block->length * numerics_state_bytes(&setup->numerics));
+}
+
+static void collide_list(Solver *s, Stream stream, const uint32_t *list, size_t count) {
+  s->arguments.list = list;
+  s->kernels->update_listed(stream, count, &s->arguments);
+}
+
+static void collide_shell(Solver *s, Stream stream) { collide_list(s, stream, s->shell, s->shell_count); }
+static void start_exchange(Solver *s, Stream stream) { communicator_start(s->halo, stream, &s->arguments.view.state); }
+
+static void collide_interior(Solver *s, Stream stream) {
+  s->kernels->sweep(stream, &s->arguments);
+  collide_list(s, stream, s->others, s->other_count);
+}
+
+static void finish_exchange(Solver *s, Stream stream) {
+  communicator_copy(s->halo, stream, &s->arguments.view.state);
+  communicator_finish(s->halo, stream, &s->arguments.view.state);
+}
+
+static void shift_columns(Solver *s, Stream stream G_GNUC_UNUSED) { s->phase++; }
+
+static void apply_links(Solver *s, Stream stream) {
+  s->kernels->read_links(stream, s->arguments.view.links.link_count, &s->arguments);
+  s->kernels->write_links(stream, s->arguments.view.links.link_count, &s->arguments);
+}
+
+static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
+  static const Stage list[] = {{"shell", collide_shell}, {"send", start_exchange}, {"sweep", collide_interior}, {"receive", finish_exchange},
+                               {NULL, shift_columns}, {"links", apply_links}, {0}};
+  return list;
+}
+
+static void after_initial(Solver *s G_GNUC_UNUSED) {}
+
+/* Moves the contents back through scratch. */
+static void rewind_columns(Solver *s) {
+  if (!s->phase) return;
+  const size_t cells = s->setup->voxels.block.length;
+  TransferArguments a = {.fields = {state(s)}, .field_count = 1, .from = s->all_cells, .buffer = s->device->scratch, .item_bytes = numerics_state_bytes(&s->setup->numerics)};
+  s->device->backend->transfer(s->device->main, cells, &a);
+  s->phase = 0;
+  a.fields[0] = state(s);
+  a.from = NULL;
+  a.to = s->all_cells;
+  s->device->backend->transfer(s->device->main, cells, &a);
+}
+
+static void trial(Solver *s) {
+  s->arguments.view.state = state(s);
+  s->kernels->sweep(s->device->main, &s->arguments);
+}
+
+const Storage population_storage = {create, state, stages, after_initial, rewind_columns, trial, .in_place = true, .sweep_gathers = true};

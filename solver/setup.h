@@ -1,0 +1,28 @@
+/* Everything about a run that is worked out on the host, before any device is touched. */
+#pragma once
+#include "comm/decomposition.h"
+#include "comm/world.h"
+#include "solver/boundary_values.h"
+
+typedef struct {
+  Case *c;
+  const World *world;
+  GPtrArray *reasons, *warnings; /* lines of text, the same on all ranks */
+  Numerics numerics;
+  FixedGrid fixed;
+  Decomposition decomposition;
+  Scene *scene;
+  Voxels voxels; /* its counts of cells are those of the whole domain */
+  BoundaryValues values;
+  Dynamics dynamics[DYNAMICS_COUNT];
+  int features;
+  uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
+  uint32_t listed_count;
+  uint32_t *links_by_owner, *owner_start; /* for all owners but 0 */
+  double reference_area, reference_pressure;
+} Setup;
+
+/* Collective. `memory` is what a rank's device can hold; a case far beyond it is refused before any work. The case must
+ * outlive the set-up. NULL on an error. */
+Setup *setup_create(Case *c, const World *world, bool on_gpu, size_t memory, Error *error);
+void setup_free(Setup *setup);

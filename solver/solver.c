@@ -1,0 +1,231 @@
+#include "solver/solver.h"
+
+#include "solver/initial.h"
+#include "solver/tuner.h"
+
+/* Below these sizes a step is over before its launches are. Populations pay for a replay by rewinding their columns. */
+enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000, MOST_TABLE_BYTES = 1 << 25 };
+
+static size_t owner_count(const Solver *s) { return s->setup->scene->owners->len; }
+
+static Links upload_links(const Setup *setup, Device *device) {
+  const Voxels *voxels = &setup->voxels;
+  const size_t scalar_bytes = voxels->link_count * numerics_scalar_bytes(&setup->numerics);
+  return (Links){.links = device_upload(device, voxels->links, voxels->link_count * sizeof(Link)),
+                 .cells = device_upload(device, voxels->cells, voxels->cell_count * sizeof(ListedCell)),
+                 .link_count = voxels->link_count,
+                 .cell_count = voxels->cell_count,
+                 .values = device_upload(device, setup->values.values->data, setup->values.values->len * sizeof(LinkValue)),
+                 .returned = device_allocate(device, MEMORY_DEVICE, scalar_bytes),
+                 .sent = device_allocate(device, MEMORY_DEVICE, scalar_bytes)};
+}
+
+static void create_tables(Solver *s) {
+  const size_t row_bytes = boundary_values_columns(&s->setup->values) * sizeof(double);
+  s->batch_steps = (int)CLAMP(MOST_TABLE_BYTES / MAX(row_bytes, 1), 1, BATCH_STEPS);
+  s->rows = g_malloc(row_bytes * (size_t)(s->batch_steps + 1));
+  s->arguments.view.links.table = s->device_rows = device_allocate(s->device, MEMORY_DEVICE, row_bytes * (size_t)(s->batch_steps + 1));
+  s->arguments.view.now = s->device_step_values = device_allocate(s->device, MEMORY_DEVICE, sizeof s->step_values);
+}
+
+Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings) {
+  const Numerics *n = &setup->numerics;
+  const Block *block = &setup->voxels.block;
+  const bool moments = n->variant.storage == STORAGE_MOMENTS;
+  Solver *s = g_new0(Solver, 1);
+  *s = (Solver){.setup = setup, .device = device, .timings = timings, .kernels = device->backend->kernels(n->variant),
+                .storage = moments ? &moment_storage : &population_storage, .slabs = slabs};
+  const double cs = setup->c->numerics.cs;
+  s->arguments.view = (LatticeView){.block = *block,
+                                    .mask = device_upload(device, setup->voxels.mask, block->length),
+                                    .links = upload_links(setup, device),
+                                    .features = setup->features,
+                                    .bulk = setup->dynamics[DYNAMICS_BULK],
+                                    .dynamics = device_upload(device, setup->dynamics, sizeof setup->dynamics),
+                                    .smagorinsky = number(18 * G_SQRT2 * cs * cs),
+                                    .magic = number(setup->c->numerics.magic),
+                                    .fixed = setup->fixed};
+  s->arguments.view.fixed.clipped = device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
+  s->totals = device_allocate(device, MEMORY_DEVICE, (TOTALS_OWNERS + owner_count(s)) * sizeof(Totals));
+  s->links_by_owner = device_upload(device, setup->links_by_owner, setup->owner_start[owner_count(s)] * sizeof(uint32_t));
+  create_tables(s);
+  s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 && s->batch_steps == BATCH_STEPS &&
+               block_cells(block) < (moments ? REPLAY_MOMENT_CELLS : REPLAY_POPULATION_CELLS);
+  s->storage->create(s);
+  device_need_scratch(device, initial_scratch_bytes(setup));
+  const Stage *stages = s->storage->stages(s);
+  for (int i = 0; stages[i].queue; i++) s->stage_timer[i] = stages[i].name ? timings_add_stage(timings, stages[i].name) : 0;
+  s->wall_timer = timings_add_stage(timings, "forces");
+  return s;
+}
+
+void solver_free(Solver *s) {
+  if (!s) return;
+  if (s->graph) s->device->backend->graph_free(s->graph);
+  communicator_free(s->halo);
+  g_free(s->slab_start);
+  g_free(s->rows);
+  g_free(s);
+}
+
+LatticeView solver_view(const Solver *s) {
+  LatticeView view = s->arguments.view;
+  view.state = s->storage->state(s);
+  return view;
+}
+
+/* Rises from 0 to 1 with its first two derivatives continuous, so that it makes little sound. */
+static double ramp_at(const Numerics *n, double step) {
+  const double t = step < n->ramp_steps ? step / n->ramp_steps : 1;
+  return t * t * t * (10 + t * (6 * t - 15));
+}
+
+/* For the next `count` steps, and for observers after them. Links act halfway through a step. */
+static void tabulate(Solver *s, int count) {
+  const Numerics *n = &s->setup->numerics;
+  const size_t columns = boundary_values_columns(&s->setup->values);
+  StepValues values[BATCH_STEPS + 1];
+  memset(values, 0, sizeof values);
+  for (int k = 0; k <= BATCH_STEPS; k++) {
+    const double step = (double)(s->step + k);
+    values[k].ramp.narrow = (float)(values[k].ramp.wide = ramp_at(n, step + 0.5));
+    for (int a = 0; a < 3; a++) values[k].acceleration[a].narrow = (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a]);
+    values[k].dither_seed = n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)(s->step + k) + 1) : 0;
+    values[k].row = (uint32_t)(columns * (size_t)k);
+    if (columns && k <= count) boundary_values_tabulate(&s->setup->values, (step + 0.5) * n->units.time_step, s->rows + values[k].row, &s->device->error);
+  }
+  const Backend *backend = s->device->backend;
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeroed, and a false alarm only costs a copy
+  if (s->step == 0 || memcmp(values, s->step_values, sizeof values)) {
+    memcpy(s->step_values, values, sizeof values);
+    backend->copy(s->device->main, s->device_step_values, values, sizeof values);
+  }
+  backend->copy(s->device->main, s->device_rows, s->rows, columns * (size_t)(count + 1) * sizeof(double));
+  s->arguments.view.now = s->device_step_values;
+}
+
+static void queue_step(Solver *s) {
+  const Stage *stages = s->storage->stages(s);
+  for (int i = 0; stages[i].queue; i++) {
+    Stream stream = stages[i].on_side ? s->device->side : s->device->main;
+    s->arguments.view.state = s->storage->state(s);
+    if (stages[i].name) stage_begin(s->timings, s->device, stages[i].name, s->stage_timer[i], s->step + 1, stream);
+    stages[i].queue(s, stream);
+    if (stages[i].name) stage_end(s->timings, s->device, stream);
+  }
+  s->arguments.view.now++;
+}
+
+static void record_graph(Solver *s) {
+  const Backend *backend = s->device->backend;
+  backend->graph_begin(s->device->main);
+  for (int k = 0; k < BATCH_STEPS; k++) queue_step(s);
+  s->storage->rewind(s);
+  s->graph = backend->graph_end(s->device->main);
+  s->arguments.view.now = s->device_step_values;
+}
+
+bool solver_start(Solver *s, Error *error) {
+  tabulate(s, 0);
+  if (s->storage->in_place) tune(s);
+  initial_set(s, error);
+  if (!s->storage->in_place) tune(s);
+  s->device->backend->zero(s->device->main, s->totals, sizeof(Totals));
+  device_finish(s->device, error);
+  if (!world_agree(s->setup->world, error)) return false;
+  s->storage->after_initial(s);
+  if (s->replays) record_graph(s);
+  device_finish(s->device, error);
+  return world_agree(s->setup->world, error);
+}
+
+double solver_arm_scale(const Solver *s) {
+  const Numerics *n = &s->setup->numerics;
+  return 1 / (vec_length(units_to_lattice(&n->units, s->setup->c->reference.center)) + vec_length(vec_of_ints(n->cells)));
+}
+
+static void gather_walls(Solver *s) {
+  const Setup *setup = s->setup;
+  const Units *units = &setup->numerics.units;
+  LinkSumArguments a = {.view = solver_view(s), .arm_scale = solver_arm_scale(s)};
+  memcpy(a.center, units_to_lattice(units, setup->c->reference.center).at, sizeof a.center);
+  stage_begin(s->timings, s->device, "forces", s->wall_timer, s->step, s->device->main);
+  for (size_t owner = 1; owner < owner_count(s); owner++) {
+    a.links = s->links_by_owner + setup->owner_start[owner];
+    a.totals = &s->totals[TOTALS_OWNERS + owner];
+    s->kernels->sum_links(s->device->main, setup->owner_start[owner + 1] - setup->owner_start[owner], &a);
+  }
+  stage_end(s->timings, s->device, s->device->main);
+  s->wall_samples++;
+}
+
+void solver_gather_flow(Solver *s) {
+  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_FLOW]};
+  s->kernels->sum_flow(s->device->main, a.view.block.length, &a);
+}
+
+static bool replay(Solver *s) {
+  s->storage->rewind(s);
+  if (s->phase) return false;
+  tabulate(s, BATCH_STEPS);
+  s->device->backend->graph_replay(s->graph, s->device->main);
+  s->arguments.view.now += BATCH_STEPS;
+  s->step += BATCH_STEPS;
+  return true;
+}
+
+void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flow) {
+  if (gather_flow && !s->storage->sweep_gathers) solver_gather_flow(s);
+  s->arguments.totals = gather_flow && s->storage->sweep_gathers ? &s->totals[TOTALS_FLOW] : NULL;
+  const int64_t record_from = owner_count(s) > 1 ? measure_at - 2 : step;
+  while (s->step < step) {
+    const bool may_replay = s->graph && s->step + BATCH_STEPS <= MIN(step, record_from);
+    if (may_replay && !s->arguments.totals && replay(s)) continue;
+    const int count = may_replay ? 1 : (int)MIN(step - s->step, s->batch_steps);
+    tabulate(s, count);
+    for (int k = 0; k < count; k++) {
+      timings_make_room(s->timings, s->step);
+      s->arguments.record = s->step >= record_from;
+      queue_step(s);
+      s->step++;
+      if (s->arguments.record) gather_walls(s);
+      s->arguments.totals = NULL;
+    }
+  }
+}
+
+static void take_totals(Solver *s, size_t first, size_t count, Totals *totals) {
+  s->device->backend->copy(s->device->main, totals, s->totals + first, count * sizeof *totals);
+  s->device->backend->stream_wait(s->device->main);
+  s->device->backend->zero(s->device->main, s->totals + first, count * sizeof *totals);
+  world_sum_totals(s->setup->world, totals, count);
+}
+
+Totals solver_take_flow(Solver *s) {
+  Totals totals;
+  take_totals(s, TOTALS_FLOW, 1, &totals);
+  return totals;
+}
+
+int solver_take_walls(Solver *s, Totals *walls) {
+  const int samples = s->wall_samples;
+  s->wall_samples = 0;
+  if (owner_count(s) > 1) take_totals(s, TOTALS_OWNERS, owner_count(s), walls);
+  return samples;
+}
+
+uint64_t solver_state_hash(Solver *s) {
+  /* The wall that nothing names has no use for its totals. */
+  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_OWNERS]};
+  s->kernels->sum_hashes(s->device->main, a.view.block.length, &a);
+  Totals totals;
+  take_totals(s, TOTALS_OWNERS, 1, &totals);
+  return totals_integer(&totals, 0);
+}
+
+uint64_t solver_clipped(Solver *s) {
+  uint64_t clipped;
+  device_download(s->device, &clipped, s->arguments.view.fixed.clipped, sizeof clipped);
+  world_sum(s->setup->world, &clipped, 1);
+  return clipped;
+}

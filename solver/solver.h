@@ -1,0 +1,94 @@
+/* A block's state on its device, and the steps that advance it. */
+#pragma once
+#include "comm/communicator.h"
+#include "lattice/field.h"
+#include "solver/setup.h"
+#include "solver/timings.h"
+
+typedef struct Solver Solver;
+
+/* A step is a list of stages. All ranks have the same list. */
+typedef struct {
+  const char *name; /* NULL for one that only orders the others */
+  void (*queue)(Solver *solver, Stream stream);
+  bool on_side; /* the stream that it works on */
+} Stage;
+
+/* How a block keeps its state. Nothing outside the solver asks which it is. */
+typedef struct {
+  void (*create)(Solver *solver);
+  Columns (*state)(const Solver *solver);
+  const Stage *(*stages)(const Solver *solver); /* ends with one that has no `queue` */
+  void (*after_initial)(Solver *solver);
+  /* Returns to phase 0 without stepping, if it can. A recorded run of steps starts and ends there. */
+  void (*rewind)(Solver *solver);
+  /* One sweep for the tuner, which may be shorter than a whole one. */
+  void (*trial)(Solver *solver);
+  bool in_place;       /* so a trial would spoil the state */
+  bool sweep_gathers; /* the flow's totals */
+} Storage;
+
+extern const Storage population_storage, moment_storage;
+
+enum { BATCH_STEPS = 16, MAX_STAGES = 12 };
+enum { TOTALS_FLOW, TOTALS_OWNERS }; /* then one for each owner, from owner 0 */
+
+struct Solver {
+  const Setup *setup;
+  Device *device;
+  Timings *timings; /* or NULL */
+  const Kernels *kernels;
+  const Storage *storage;
+  FieldRegistry fields;
+  Communicator *halo;
+  StepArguments arguments; /* of the step being queued; use solver_view for the state */
+  int64_t step;
+  int64_t phase; /* the steps since the columns were where they began */
+
+  /* The storages' own. */
+  int slabs; /* moments: how many share the spare layers; 0 with two copies */
+  uint32_t *slab_start;
+  const uint32_t *shell, *others, *all_cells;
+  size_t shell_count, other_count;
+  Event forked, joined;
+
+  bool replays;
+  Graph graph;
+  int batch_steps;
+  StepValues step_values[BATCH_STEPS + 1], *device_step_values;
+  double *rows, *device_rows;
+  int stage_timer[MAX_STAGES], wall_timer;
+
+  Totals *totals;
+  const uint32_t *links_by_owner;
+  int wall_samples;
+};
+
+/* Allocates, and declares its scratch. It works on a dry device too. `slabs` is 0, or for moments with shared buffers the
+ * number of slabs. Failures are in the device's error. */
+Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings);
+void solver_free(Solver *solver);
+
+/* Sets the initial flow and tunes the kernels. Collective. */
+bool solver_start(Solver *solver, Error *error);
+
+LatticeView solver_view(const Solver *solver);
+static inline double solver_time(const Solver *solver) { return (double)solver->step * solver->setup->numerics.units.time_step; }
+
+/* Queues steps until `step`. Collective. Forces are gathered over the two steps that end at `measure_at`, since in one
+ * alone they can alternate. With `gather_flow`, the flow's totals before the first step are gathered too, by the sweep
+ * itself where it can. */
+void solver_advance(Solver *solver, int64_t step, int64_t measure_at, bool gather_flow);
+/* Queues the flow's totals on their own. */
+void solver_gather_flow(Solver *solver);
+
+/* These wait for the device, and give all ranks the sum over all. Taking totals empties them. */
+Totals solver_take_flow(Solver *solver);
+/* One for each owner. Returns the number of steps that they cover. */
+int solver_take_walls(Solver *solver, Totals *walls);
+uint64_t solver_state_hash(Solver *solver);
+/* How often a cell has left the 16-bit ranges. */
+uint64_t solver_clipped(Solver *solver);
+
+/* What the moments in a wall's totals are multiplied by. */
+double solver_arm_scale(const Solver *solver);

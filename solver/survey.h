@@ -1,0 +1,16 @@
+/* The extremes of what a case imposes, found by sampling its formulas on a coarse grid. */
+#pragma once
+#include "case/case.h"
+
+typedef struct {
+  double value;
+  const Node *node; /* that gives it */
+} Extreme;
+
+typedef struct {
+  Extreme speed;
+  double pressure_level; /* the lowest outlet's at the start; without outlets, the mean of the initial pressure */
+  Extreme pressure_offset; /* the farthest from that level */
+} Survey;
+
+Survey survey_case(const Case *c, double end_time);

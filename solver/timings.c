@@ -1,0 +1,106 @@
+#include "solver/timings.h"
+
+#include "io/files.h"
+
+enum { MAX_TIMED = 16, SPANS = 4096, MOST_SPANS_A_STEP = 64 };
+
+typedef struct {
+  int64_t step;
+  int stage;
+  Event begin, end;
+} Span;
+
+struct Timings {
+  Device *device;
+  const World *world;
+  Csv csv;
+  Error error;
+  const char *names[MAX_TIMED];
+  double total[MAX_TIMED];
+  int stages;
+  Span spans[SPANS]; /* a ring */
+  size_t oldest, next;
+  double seconds[SPANS];
+  int64_t steps;
+};
+
+Timings *timings_create(Device *device, const World *world, const char *path) {
+  Timings *t = g_new0(Timings, 1);
+  t->device = device;
+  t->world = world;
+  t->csv = csv_create(g_strdup(path), g_strdup("step"));
+  for (int i = 0; i < SPANS; i++) t->spans[i] = (Span){0, 0, device_event(device, true), device_event(device, true)};
+  return t;
+}
+
+void timings_free(Timings *t) {
+  if (t) csv_free(&t->csv);
+  g_free(t);
+}
+
+int timings_add_stage(Timings *t, const char *name) {
+  if (!t) return 0;
+  g_assert(t->stages < MAX_TIMED);
+  g_autofree char *before = t->csv.header;
+  t->csv.header = g_strconcat(before, ",", name, NULL);
+  t->names[t->stages] = name;
+  return t->stages++;
+}
+
+void stage_begin(Timings *t, const Device *device, const char *name, int stage, int64_t step, Stream stream) {
+  if (device->backend->range_begin) device->backend->range_begin(name);
+  if (!t) return;
+  g_assert(t->next - t->oldest < SPANS);
+  Span *span = &t->spans[t->next % SPANS];
+  span->step = step;
+  span->stage = stage;
+  device->backend->event_record(span->begin, stream);
+}
+
+void stage_end(Timings *t, const Device *device, Stream stream) {
+  if (t) device->backend->event_record(t->spans[t->next++ % SPANS].end, stream);
+  if (device->backend->range_end) device->backend->range_end();
+}
+
+static void write_steps_before(Timings *t, int64_t step) {
+  size_t count = 0;
+  for (; t->oldest + count < t->next && t->spans[(t->oldest + count) % SPANS].step < step; count++) {
+    const Span *span = &t->spans[(t->oldest + count) % SPANS];
+    t->device->backend->event_wait(span->end);
+    t->total[span->stage] += t->seconds[count] = t->device->backend->event_seconds(span->begin, span->end);
+  }
+  world_max_each(t->world, t->seconds, count);
+  double row[1 + MAX_TIMED] = {0};
+  for (size_t i = 0; i < count; i++) {
+    const Span *span = &t->spans[t->oldest++ % SPANS];
+    row[0] = (double)(t->steps = span->step);
+    row[1 + span->stage] += round(1e7 * t->seconds[i]) / 1e4;
+    if (i + 1 < count && t->spans[t->oldest % SPANS].step == span->step) continue;
+    if (world_rank(t->world) == 0) csv_add_row(&t->csv, row, 1 + t->stages, &t->error);
+    memset(row, 0, sizeof row);
+  }
+}
+
+void timings_make_room(Timings *t, int64_t step) {
+  if (t && t->next - t->oldest > SPANS - MOST_SPANS_A_STEP) write_steps_before(t, (t->spans[t->oldest % SPANS].step + step) / 2);
+}
+
+char *timings_finish(Timings *t, Error *error) {
+  if (!t) return NULL;
+  write_steps_before(t, INT64_MAX);
+  if (world_rank(t->world) == 0 && !csv_flush(&t->csv, &t->error)) error_set(error, t->error.status, "%s", t->error.message);
+  const int ranks = world_size(t->world);
+  g_autofree double *totals = g_new0(double, (size_t)ranks * MAX_TIMED);
+  memcpy(totals + (size_t)world_rank(t->world) * MAX_TIMED, t->total, sizeof t->total);
+  world_merge(t->world, totals, (size_t)ranks * sizeof t->total);
+  GString *table = g_string_new("stage        mean (s)  slowest rank (s)  ms a step  imbalance\n");
+  for (int stage = 0; stage < t->stages; stage++) {
+    double mean = 0, most = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+      mean += totals[rank * MAX_TIMED + stage] / ranks;
+      most = MAX(most, totals[rank * MAX_TIMED + stage]);
+    }
+    g_string_append_printf(table, "%-10s %10.4f %17.4f %10.4f %9.1f%%\n", t->names[stage], mean, most, 1e3 * most / (double)MAX(t->steps, 1), mean > 0 ? 100 * (most / mean - 1) : 0);
+  }
+  return g_string_free(table, false);
+}
