@@ -1,0 +1,65 @@
+"""Small cases that several tests share."""
+
+# Every kind of boundary and body at once, on a grid that no tile divides.
+OBSTACLES_3D = """
+domain = { size = (3.7, 1.9, 1.5); spacing = 0.1; periodic = ("z"); };
+fluid = { density = 1.2; kinematic_viscosity = 0.02; };
+reference = { velocity = 1; length = 0.6; };
+time = { steps = 61; ramp = 0.1; };
+initial = { velocity = ("0.5 + 0.2*sin(2*pi*z/1.5)", "0.1*sin(3*x)", "0.2*cos(2*y)"); };
+boundaries = {
+  inlet = { on = "x-"; type = "velocity"; velocity = ("1 + 0.1*y", 0, "0.1*sin(20*t)"); };
+  outlet = { on = "x+"; type = "pressure"; pressure = 0; absorbing = true; };
+  roof = { on = "y+"; type = "slip"; };
+  belt = { on = "y-"; type = "wall"; where = "x > 1 && x < 2.5"; velocity = (0.5, 0, 0); };
+};
+bodies = {
+  ball = { shape = "sphere"; center = (1.2, 0.9, 0.7); radius = 0.33;
+           spin = { center = (1.2, 0.9, 0.7); rate = 1; }; };
+  plate = { shape = "box"; min = (2.4, 0.5, -1); max = (2.42, 2.5, 0.8); rotate = (0, 0, 5); };
+};
+probes = { wake = (1.83, 0.97, 0.02); };
+"""
+
+OBSTACLES_2D = """
+domain = { size = (6.7, 2.9); spacing = 0.05; };
+fluid = { density = 1; kinematic_viscosity = 0.01; };
+reference = { velocity = 1; length = 0.6; };
+time = { steps = 121; };
+initial = { velocity = (1, "0.1*sin(3*x)"); };
+boundaries = {
+  inlet = { on = "x-"; type = "velocity"; velocity = (1, 0); };
+  outlet = { on = "x+"; type = "pressure"; pressure = 0; };
+  roof = { on = "y+"; type = "slip"; };
+};
+bodies = { ball = { shape = "cylinder"; center = (3.3, 1.4); radius = 0.33; }; };
+probes = { wake = (3.83, 1.47); };
+"""
+
+VORTEX_2D = """
+constants = { n = 32; nu = 0.05; };
+domain = { size = ("2*pi", "2*pi"); spacing = "2*pi/n"; periodic = ("x", "y"); };
+fluid = { density = 1; kinematic_viscosity = "nu"; };
+reference = { velocity = 1; length = 1; };
+time = { end = 2; };
+numerics = { tau = 0.53; };
+initial = { velocity = ("sin(x)*cos(y)", "-cos(x)*sin(y)"); pressure = "(cos(2*x) + cos(2*y))/4"; };
+"""
+
+# In lattice units: a shear wave along the cube's diagonal.
+SHEAR_WAVE = """
+constants = { n = 32; omega = 1.8; height = 0.01; };
+domain = { size = ("n", "n", "n"); spacing = 1; periodic = ("x", "y", "z"); };
+fluid = { density = 1; kinematic_viscosity = "(1/omega - 0.5)/3"; };
+reference = { velocity = "height"; length = "n"; };
+time = { steps = 200; };
+numerics = { tau = "1/omega"; turbulence = "none"; stencil = "D3Q19"; };
+initial = { velocity = ("height*sin(2*pi*(x + y + z)/n)", "-height*sin(2*pi*(x + y + z)/n)", 0); };
+"""
+
+STILL_BOX = """
+domain = { size = (4, 4, 4); spacing = 0.1; };
+fluid = { density = 1; kinematic_viscosity = 0.05; };
+reference = { velocity = 1; length = 1; };
+time = { steps = 0; };
+"""

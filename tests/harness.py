@@ -1,0 +1,138 @@
+"""Runs the program as a user would, and reads what it writes."""
+
+import json
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+CONFIGS = ROOT / "configs"
+MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_pml": "ob1"}
+
+
+class Run:
+    def __init__(self, folder, process):
+        self.folder = folder
+        self.stdout, self.stderr = process.stdout, process.stderr
+
+    @property
+    def summary(self):
+        return json.loads((self.folder / "summary.json").read_text())
+
+    @property
+    def hash(self):
+        return self.summary["state_hash"]
+
+    def __getitem__(self, result):
+        return self.summary["results"][result]["last"]
+
+    def table(self, name="history"):
+        return np.atleast_1d(np.genfromtxt(self.folder / f"{name}.csv", delimiter=",", names=True, deletechars=""))
+
+    def vtk(self, name="final"):
+        return read_vtk(self.folder / f"{name}.vtk")
+
+    def files(self, *patterns):
+        return {path.name: path.read_bytes() for pattern in patterns for path in sorted(self.folder.glob(pattern))}
+
+
+class Whorl:
+    def __init__(self, program, backend, folder):
+        self.program, self.backend, self.folder = str(Path(program).resolve()), backend, Path(folder)
+        self.count = 0
+
+    def call(self, *words, ranks=1, threads=None, env=None, **options):
+        launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
+        environment = {**os.environ, **MPI, "XDG_CACHE_HOME": str(self.folder.parent / "cache"), **(env or {})}
+        if threads:
+            environment["OMP_NUM_THREADS"] = str(threads)
+        command = [*launcher, self.program, *map(str, words)]
+        return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True, errors="replace", timeout=900, check=False, **options)
+
+    def run(self, case, *settings, command="run", flags=(), status=0, backend=None, folder=None, **options):
+        """`case` is a path, or the text or bytes of a case file."""
+        self.count += 1
+        if not isinstance(case, Path):
+            path = self.folder / "case.cfg"
+            path.write_bytes(case if isinstance(case, bytes) else case.encode())
+            case = path
+        folder = folder or self.folder / f"run{self.count}"
+        words = [word for setting in settings for word in ("--set", setting)]
+        process = self.call(command, case, "--backend", backend or self.backend, "--output", folder, *words, *flags, **options)
+        assert process.returncode == status, process.stdout + process.stderr
+        return Run(folder, process)
+
+    def check(self, case, *settings, **options):
+        return self.run(case, *settings, command="check", **options)
+
+    def refusal(self, case, *settings, status=2, **options):
+        return self.run(case, *settings, status=status, **options).stderr.splitlines()[0]
+
+
+def read_vtk(path):
+    """Arrays by name; on a grid indexed [x, y, z], with the coordinates as "points"."""
+    types = {"float": ">f4", "double": ">f8", "unsigned_char": "u1", "int": ">i4"}
+    arrays, header = {}, {}
+    with open(path, "rb") as file:
+
+        def numbers(count, components, kind):
+            values = np.fromfile(file, types[kind], count * components).astype(float)
+            return values if components == 1 else values.reshape(count, components)
+
+        for _ in range(4):
+            file.readline()
+        while line := file.readline():
+            word, *rest = line.decode().split() or [""]
+            if word in ("DIMENSIONS", "ORIGIN", "SPACING", "POINT_DATA"):
+                header[word] = [float(number) for number in rest]
+            elif word == "POINTS":
+                arrays["points"] = numbers(int(rest[0]), 3, rest[1])
+            elif word == "VERTICES":
+                arrays["vertices"] = numbers(int(rest[0]), 2, "int")
+            elif word in ("SCALARS", "VECTORS"):
+                if word == "SCALARS":
+                    file.readline()
+                arrays[rest[0]] = numbers(int(header["POINT_DATA"][0]), 3 if word == "VECTORS" else 1, rest[1])
+            elif word not in ("", "FIELD"):
+                arrays[word] = numbers(int(rest[1]), int(rest[0]), rest[2])
+    if "DIMENSIONS" not in header:
+        return arrays
+    shape = [int(n) for n in header["DIMENSIONS"]]
+    arrays = {name: a.reshape(*shape[::-1], *a.shape[1:]).swapaxes(0, 2) for name, a in arrays.items()}
+    arrays["points"] = np.moveaxis(np.indices(shape), 0, -1) * header["SPACING"] + header["ORIGIN"]
+    return arrays
+
+
+def box_triangles(low, high):
+    corner = np.array([[(high if i >> a & 1 else low)[a] for a in range(3)] for i in range(8)], float)
+    quads = [(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)]
+    return np.array([corner[[q[0], q[k], q[k + 1]]] for q in quads for k in (1, 2)])
+
+
+def sphere_triangles(centre, radius, levels=4):
+    faces = np.array([np.diag([x, y, z]) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
+    for _ in range(levels):
+        a, b, c = faces.swapaxes(0, 1)
+        parts = [(a, a + b, c + a), (b, b + c, a + b), (c, c + a, b + c), (a + b, b + c, c + a)]
+        faces = np.concatenate([np.stack(part, 1) for part in parts])
+        faces /= np.linalg.norm(faces, axis=2, keepdims=True)
+    return centre + radius * faces
+
+
+def binary_stl(triangles, header=b""):
+    body = b"".join(struct.pack("<12fH", 0, 0, 0, *np.ravel(triangle), 0) for triangle in triangles)
+    return header.ljust(80) + struct.pack("<I", len(triangles)) + body
+
+
+def text_stl(solids):
+    lines = []
+    for name, triangles in solids.items():
+        lines.append(f"solid {name}")
+        for triangle in triangles:
+            vertices = ["vertex " + " ".join(f"{np.float32(v):.17e}" for v in corner) for corner in triangle]
+            lines += ["facet normal 0 0 0", "outer loop", *vertices, "endloop", "endfacet"]
+        lines.append(f"endsolid {name}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,4 @@
+#include "cpu/launch.h"
+#include "tests/lattice/loops.h"
+
+const Loops cpu_loops = {visit, halve, sum};
