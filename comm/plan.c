@@ -54,10 +54,10 @@ static void list_part(CellList *list, const Block *block, bool sender, const int
 }
 
 /* Lists what crosses between this rank and `peer`, in the order of the receiver's 26 neighbours. */
-static void list_crossing(CellList *list, const Decomposition *d, int rank, int peer, const Block *block, bool sender, int directions) {
+static void list_crossing(CellList *list, const Decomposition *d, int rank, int peer, const Block *block, bool sender, int directions, bool rows_wrap) {
   for (int part = 0; part < 27; part++) {
     int toward[3], velocity[3] = {0, 0, 0};
-    bool has_halo = part != 13;
+    bool has_halo = abs(part - 13) > rows_wrap;
     for (int a = 0; a < 3; a++) {
       toward[a] = stencil_velocity(27, part, a);
       has_halo &= !toward[a] || block->halo[a];
@@ -71,11 +71,11 @@ static void list_crossing(CellList *list, const Decomposition *d, int rank, int 
   }
 }
 
-Plan plan_halo(const Decomposition *d, int rank, const Block *block, int directions) {
+Plan plan_halo(const Decomposition *d, int rank, const Block *block, int directions, bool rows_wrap) {
   Plan plan = plan_create();
   for (int peer = 0; peer < d->parts[0] * d->parts[1] * d->parts[2]; peer++) {
-    list_crossing(peer == rank ? &plan.copy_from : &plan.send, d, rank, peer, block, true, directions);
-    list_crossing(peer == rank ? &plan.copy_to : &plan.receive, d, rank, peer, block, false, directions);
+    list_crossing(peer == rank ? &plan.copy_from : &plan.send, d, rank, peer, block, true, directions, rows_wrap);
+    list_crossing(peer == rank ? &plan.copy_to : &plan.receive, d, rank, peer, block, false, directions, rows_wrap);
     end_route(plan.outgoing, peer, &plan.send);
     end_route(plan.incoming, peer, &plan.receive);
   }

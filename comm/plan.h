@@ -21,8 +21,9 @@ typedef struct {
 } Plan;
 
 /* Fills a block's halo from the cells that it stands for. With a stencil's number of `directions`, only the populations
- * that are about to stream inwards move; with 0, whole cells. */
-Plan plan_halo(const Decomposition *decomposition, int rank, const Block *block, int directions);
+ * that are about to stream inwards move; with 0, whole cells. `rows_wrap` leaves out the ends of rows, for a
+ * sweep that fills them itself. */
+Plan plan_halo(const Decomposition *decomposition, int rank, const Block *block, int directions, bool rows_wrap);
 
 /* Swaps the faces that border other ranks, in a field that holds this block's own faces and then the neighbours'.
  * `start` gets where each of those twelve begins (x-, x+, ... z+, twice), and then the field's length. */

@@ -42,7 +42,7 @@ OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) {
 // NOLINTEND(readability-non-const-parameter)
 
 OPERATOR uint32_t atomic_load32(const uint32_t *value) { return __atomic_load_n(value, __ATOMIC_RELAXED); }
-OPERATOR void hold_back_loads(void) {}
+OPERATOR void pin_loads(void) {}
 OPERATOR int count_bits(uint32_t bits) { return __builtin_popcount(bits); }
 OPERATOR uint32_t join_low_halves(uint32_t low, uint32_t high) { return (low & 0xffffU) | high << 16; }
 

@@ -136,6 +136,7 @@ static void touch(Stream stream, void *memory, size_t bytes) {
 const Backend cuda_backend = {
     .name = "cuda",
     .is_host = false,
+    .closes_rows = true,
     .cyclic_granule = 2 << 20,
     .count_devices = count_devices,
     .describe = describe,

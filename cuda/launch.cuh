@@ -13,8 +13,8 @@ OPERATOR void atomic_add(uint64_t *sum, uint64_t value) { atomicAdd((unsigned lo
 OPERATOR void atomic_max(uint64_t *peak, uint64_t value) { atomicMax((unsigned long long *)peak, value); }
 OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) { return atomicMin(least, value); }
 OPERATOR uint32_t atomic_load32(const uint32_t *value) { return *(const volatile uint32_t *)value; }
-/* Keeps the compiler from starting later loads early, until it runs out of registers for them. */
-OPERATOR void hold_back_loads(void) { __syncwarp(__activemask()); }
+/* The compiler moves no load across this, either way. */
+OPERATOR void pin_loads(void) { __syncwarp(__activemask()); }
 OPERATOR int count_bits(uint32_t bits) { return __popc(bits); }
 OPERATOR uint32_t join_low_halves(uint32_t low, uint32_t high) { return __byte_perm(low, high, 0x5410); }
 

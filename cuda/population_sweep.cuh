@@ -1,19 +1,18 @@
 /* The masked collision of populations, a cell to a thread. */
 #pragma once
 
-/* The mask is loaded beside the populations, not before them, so that a thread waits for memory once. Skipped cells are
- * written back as they were, which keeps every sector whole. */
+/* The mask is loaded beside the populations, not before them, so that a thread waits for memory once. */
 OPERATOR void collide_masked(const LatticeView *view, uint32_t cell, int collision, int features, Tally *tally) {
   scalar f[Q];
   const uint8_t mask = view->mask[cell];
   load_populations(view, cell, f);
+  pin_loads();
+  if (mask & MASK_SKIP) return;
   const Relaxation r = relaxation_of(view, &view->bulk, features);
-  if (!(mask & MASK_SKIP)) {
-    const Flow flow = flow_of(moments_of(f));
-    if (tally) tally_flow(tally, &flow, &r);
-    collide(collision, f, &flow, &r);
-  }
-  store_populations(view, cell, f);
+  const Flow flow = flow_of(moments_of(f));
+  if (tally) tally_flow(tally, &flow, &r);
+  collide(collision, f, &flow, &r);
+  store_collided(view, cell, f);
 }
 
 enum { SHAPES = 3 };
@@ -22,7 +21,7 @@ enum { SHAPES = 3 };
 constexpr bool is_light(int collision, int features) { return sizeof(scalar) == 4 && Q <= 19 && features == 0 && collision == COLLISION_regularized; }
 constexpr int most_threads(int collision, int features) { return is_light(collision, features) ? 512 : 256; }
 constexpr int resident_blocks(int collision, int features) {
-  return is_light(collision, features) ? 2 : sizeof(scalar) == 8 ? 1 : features == 0 ? 3 : 2;
+  return is_light(collision, features) ? 2 : sizeof(scalar) == 8 ? 1 : features == 0 && Q <= 19 ? 3 : 2;
 }
 
 template <int COLLISION, int FEATURES>

@@ -41,7 +41,7 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features) {
   bool mirrors_only = true;
   uint32_t next_link = listed.first_link;
   FOR_EACH_DIRECTION(out) {
-    if (out % 7 == 0) hold_back_loads();
+    if (out % 7 == 0) pin_loads(); /* all the neighbours at once would not fit in registers */
     int across = 0, mirrored = 0;
     if (out != REST && listed.cut >> out & 1) {
       const Link link = view->links.links[next_link++];
@@ -54,7 +54,7 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features) {
     const Hermite sender = hermite_mirrored(relaxed_cell(view, source, features), mirrored & stencil_axes(Q, out));
     f[opposite(out)] = hermite_population(&sender, opposite(out));
   }
-  hold_back_loads();
+  pin_loads();
   if (!mirrors_only || (a->record && listed.cut)) apply_links(a, listed, features, f);
   store_populations_at(view, &a->next, at, f);
 }

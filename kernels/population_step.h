@@ -5,6 +5,30 @@
 #include "operators/collide.h"
 #include "operators/statistics.h"
 
+/* How far direction i leads in a column, counting only the given axes. */
+OPERATOR uint32_t link_offset(const Block *block, int i, int axes) {
+  uint32_t offset = 0;
+  FOR_EACH_AXIS(a) offset += axes >> a & 1 ? (uint32_t)velocity(i, a) * block->stride[a] : 0;
+  return offset;
+}
+
+/* Also puts what leaves by the end of a row into the halo: across the periodic face, or turned round by a wall. */
+OPERATOR void store_collided(const LatticeView *view, uint32_t cell, const scalar f[Q]) {
+  store_populations(view, cell, f);
+  const Block *block = &view->block;
+  const uint32_t x = (cell - block->origin) % block->stride[1], length = (uint32_t)block->size[0];
+  UNROLLED(end, 2) {
+    if (x != (end ? length - 1 : 0) || view->row_end[end] == ROW_OPEN) continue;
+    FOR_EACH_DIRECTION(i) {
+      if (velocity(i, 0) != (end ? 1 : -1)) continue;
+      if (view->row_end[end] == ROW_WRAPS)
+        *population(view, i, end ? cell - length : cell + length) = f[i];
+      else
+        *population(view, opposite(i), cell + link_offset(block, i, 7)) = f[i];
+    }
+  }
+}
+
 /* Collides a cell by the dynamics that its mask names. */
 OPERATOR void collide_dispatched(const LatticeView *view, uint32_t cell, Tally *tally) {
   const Dynamics *dynamics = dynamics_of(view, view->mask[cell]);
@@ -14,7 +38,7 @@ OPERATOR void collide_dispatched(const LatticeView *view, uint32_t cell, Tally *
   const Flow flow = flow_of(moments_of(f));
   if (tally) tally_flow(tally, &flow, &r);
   collide(dynamics->collision, f, &flow, &r);
-  store_populations(view, cell, f);
+  store_collided(view, cell, f);
 }
 
 OPERATOR void collide_listed_cell(const StepArguments *a, size_t item) {
@@ -29,13 +53,6 @@ PARALLEL_SUM(collide_and_tally_listed, StepArguments, collide_and_tally_listed_c
 
 static void update_listed(Stream stream, size_t count, const StepArguments *a) {
   (a->totals ? collide_and_tally_listed : collide_listed)(stream, count, a);
-}
-
-/* How far direction i leads in a column, counting only the given axes. */
-OPERATOR uint32_t link_offset(const Block *block, int i, int axes) {
-  uint32_t offset = 0;
-  FOR_EACH_AXIS(a) offset += axes >> a & 1 ? (uint32_t)velocity(i, a) * block->stride[a] : 0;
-  return offset;
 }
 
 /* After streaming, what a cell sent lies in the cell that it was sent to, be that solid or in the halo. */
@@ -66,6 +83,7 @@ OPERATOR scalar returning_population(const LatticeView *view, Link link, scalar 
 /* All links are read before any is written: across a thin wall, one link's source is another's target. */
 OPERATOR void read_link(const StepArguments *a, size_t item) {
   const Link link = a->view.links.links[item];
+  if (link.swept && !a->record) return;
   const scalar sent = sent_by(&a->view, link.cell, link.direction);
   ((scalar *)a->view.links.returned)[item] = returning_population(&a->view, link, sent);
   if (a->record) ((scalar *)a->view.links.sent)[item] = sent;
@@ -74,6 +92,6 @@ PARALLEL_FOR(read_links, StepArguments, read_link)
 
 OPERATOR void write_link(const StepArguments *a, size_t item) {
   const Link link = a->view.links.links[item];
-  *population(&a->view, opposite(link.direction), link.cell) = ((const scalar *)a->view.links.returned)[item];
+  if (!link.swept) *population(&a->view, opposite(link.direction), link.cell) = ((const scalar *)a->view.links.returned)[item];
 }
 PARALLEL_FOR(write_links, StepArguments, write_link)

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct Backend {
   const char *name;
   bool is_host;
+  bool closes_rows;      /* see RowEnd */
   size_t cyclic_granule; /* cyclic memory comes in multiples of this */
 
   /* These two leave the devices untouched. */

@@ -20,6 +20,7 @@ typedef struct {
   /* Slip and pressure links take their population from the cell beside theirs: upstream along the face, and level
    * with it on these axes. A wall has all three: bounce-back is the cell's own image in them. */
   uint8_t across : 3;
+  uint8_t swept : 1; /* the collision has bounced it already: see RowEnd */
 } Link;
 
 /* What a boundary imposes on a link: the wall's velocity, or in the first entry the density's excess over 1. */

@@ -33,11 +33,16 @@ typedef struct {
   uint64_t *clipped; /* counts the cells that left a range */
 } FixedGrid;
 
+/* The cells at the ends of rows lie far apart in memory, so a pass of its own over them is slow. A back end whose sweep
+ * leaves the halo alone fills it there while it has those cells at hand. */
+typedef enum { ROW_OPEN, ROW_WRAPS, ROW_BOUNCES } RowEnd;
+
 typedef struct {
   Block block;
   Columns state;
   const uint8_t *mask;
   Links links;
+  int row_end[2]; /* populations: a RowEnd for x- and x+ */
   int features;
   Dynamics bulk;
   const Dynamics *dynamics; /* by a cell's dynamics in the mask */

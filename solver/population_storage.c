@@ -5,12 +5,34 @@
 
 static Columns state(const Solver *s) { return field_columns(field_find(&s->fields, "populations"), s->phase); }
 
+/* Lets the collision serve the ends of rows, and marks the links that it then leaves nothing to do for. */
+static void close_rows(Solver *s) {
+  const Voxels *voxels = &s->setup->voxels;
+  const Block *block = &voxels->block;
+  int *row_end = s->arguments.view.row_end;
+  if (block->periodic[0]) {
+    row_end[0] = row_end[1] = block->size[0] == block->domain[0] ? ROW_WRAPS : ROW_OPEN;
+    return;
+  }
+  g_autofree Link *links = g_memdup2(voxels->links, voxels->link_count * sizeof *links);
+  for (uint32_t l = 0; l < voxels->link_count; l++) {
+    Link *link = &links[l];
+    const int side = stencil_velocity(s->setup->numerics.variant.directions, link->direction, 0);
+    const int x = (int)((link->cell - block->origin) % block->stride[1]);
+    if (block_global_coordinate(block, 0, x + side) >= 0 || link->rule != RULE_WALL || link->value || link->distance != HALF_LINK) continue;
+    link->swept = true;
+    row_end[side > 0] = ROW_BOUNCES;
+  }
+  if (s->arguments.view.links.links) s->device->backend->copy(s->device->main, (Link *)s->arguments.view.links.links, links, voxels->link_count * sizeof *links);
+}
+
 static void create(Solver *s) {
+  if (s->device->backend->closes_rows) close_rows(s);
   const Setup *setup = s->setup;
   const Block *block = &setup->voxels.block;
   const int directions = setup->numerics.variant.directions;
   const Field *field = field_add_cyclic(&s->fields, s->device, "populations", (int)numerics_scalar_bytes(&setup->numerics), directions, block);
-  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, directions);
+  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, directions, s->arguments.view.row_end[0] == ROW_WRAPS);
   s->halo = communicator_create(s->device, setup->world, &plan, &field->home, 1);
   plan_free(&plan);
 

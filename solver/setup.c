@@ -24,7 +24,7 @@ static bool choose_block(Setup *setup, size_t memory, Block *block, Error *error
   block->halo[0] = !moments || block->size[0] < n->cells[0];
   block->halo[1] = 1;
   block->halo[2] = c->dimensions == 3;
-  block_lay_out(block, g_getenv("WHORL_ALIGN") ? atoi(g_getenv("WHORL_ALIGN")) : moments ? 8 : 1);
+  block_lay_out(block, moments ? 8 : 1);
   return (double)block->length <= MAX_BLOCK_CELLS || error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
 }
 

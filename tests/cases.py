@@ -41,8 +41,8 @@ constants = { n = 32; nu = 0.05; };
 domain = { size = ("2*pi", "2*pi"); spacing = "2*pi/n"; periodic = ("x", "y"); };
 fluid = { density = 1; kinematic_viscosity = "nu"; };
 reference = { velocity = 1; length = 1; };
-time = { end = 2; };
-numerics = { tau = 0.53; };
+time = { end = 4; };
+numerics = { tau = 0.56; };
 initial = { velocity = ("sin(x)*cos(y)", "-cos(x)*sin(y)"); pressure = "(cos(2*x) + cos(2*y))/4"; };
 """
 

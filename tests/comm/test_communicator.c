@@ -39,7 +39,7 @@ static void check_halo(Decomposition d) {
     g_autofree uint8_t *inside = column_contents(&block, c, widths[c], 0);
     backend->copy(device->main, fields[c / 2].column[c % 2], inside, block.length * (size_t)widths[c]);
   }
-  Plan plan = plan_halo(&d, world_rank(world), &block, 0);
+  Plan plan = plan_halo(&d, world_rank(world), &block, 0, false);
   Communicator *communicator = communicator_create(device, world, &plan, fields, 2);
   communicator_start(communicator, device->main, fields);
   communicator_copy(communicator, device->main, fields);

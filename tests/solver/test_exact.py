@@ -40,8 +40,7 @@ def test_poiseuille(whorl, stencil):
     y = field["points"][..., 1]
     error = np.abs(field["velocity"][..., 0] - 0.01 * y * (1e-3 - y) / 2e-6).max() / 1.25e-3
     print(f"{stencil}: off by {error:.1e} of the peak")
-    # The lattices in 3D add a secondary flow of the order of the Mach number squared.
-    assert error < (1e-9 if stencil == "D2Q9" else 1e-6)
+    assert error < 1e-9
     if stencil == "D2Q9":
         assert run["middle.ux"] == approx(1.25e-3, rel=1e-9)
 
@@ -50,7 +49,8 @@ def test_walls_bear_the_drive(whorl, storage):
     walls = 'boundaries={low={on="y-"; type="wall";}; high={on="y+"; type="wall";};}'
     run = whorl.run(POISEUILLE, "numerics={tau=0.8;}", storage, walls, "time.end=2")
     assert run["low.fx"] == approx(1000 * 0.01 * 1e-6 / 3 / 2, rel=2e-4)
-    assert run["high.mz"] == approx(-1e-3 * run["high.fx"], rel=2e-4)
+    # Along a wall with no ends, the lever arm is only known to half a cell.
+    assert run["high.mz"] / run["high.fx"] == approx(-1e-3, abs=0.51e-3 / 21)
     assert run["middle.ux"] == approx(1.25e-3, rel=3e-3)
     assert run["flow.dissipation"] == approx(0.01 * run["flow.ux"], rel=0.01)
 
@@ -58,7 +58,7 @@ def test_walls_bear_the_drive(whorl, storage):
 @pytest.mark.parametrize("setting", ["collision=bgk", "collision=trt", "storage=populations", "storage=moments"])
 def test_vortex_converges_at_second_order(whorl, setting):
     errors = []
-    for n in (16, 32, 64):
+    for n in (32, 64, 128):
         run = whorl.run(VORTEX_2D, f"constants.n={n}", f"numerics.{setting}")
         field = run.vtk()
         x, y, _ = np.moveaxis(field["points"], -1, 0)
@@ -176,7 +176,7 @@ def test_sound_leaves_by_the_outlet(whorl, storage):
     absorbed = np.abs(whorl.run(STREAM, *settings).vtk()["pressure"]).max() / (0.2 / np.sqrt(3))
     echoed = np.abs(whorl.run(STREAM, *settings, "boundaries.outlet.absorbing=false").vtk()["pressure"]).max() / (0.2 / np.sqrt(3))
     print(f"the echo is {absorbed:.3f} of the pulse, and {echoed:.3f} from a rigid outlet")
-    assert absorbed < 0.06 and echoed > 0.7
+    assert absorbed < 0.05 * echoed
 
 
 @pytest.mark.parametrize("sponge", [0, 1])

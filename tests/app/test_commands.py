@@ -1,0 +1,152 @@
+"""Exit statuses, folders, and what is printed."""
+
+import json
+import re
+import resource
+
+import numpy as np
+import pytest
+from cases import OBSTACLES_2D, OBSTACLES_3D, STILL_BOX
+from harness import CONFIGS, ROOT
+from pytest import approx
+
+UNSTABLE = ["fluid.kinematic_viscosity=1e-7", 'numerics={collision="bgk"; turbulence="none"; lattice_velocity=0.3;}', "time={steps=20000;}"]
+
+
+@pytest.mark.parametrize("words", [[], ["rnu"], ["run"], ["run", "a", "b"], ["run", "a", "--frob"], ["bench", "--cells", "0"], ["bench", "--backend", "fpga"]])
+def test_bad_usage(whorl, words):
+    process = whorl.call(*words)
+    assert process.returncode == 2 and "; " in process.stderr and not process.stdout
+
+
+def test_says_what_it_chose(whorl):
+    chosen = re.search(r"auto chooses (\w+)", whorl.call("info").stdout)[1]
+    run = whorl.run(OBSTACLES_2D, backend="auto")
+    assert run.summary["backend"] == chosen and f"back end  {chosen}" in run.stdout
+    if chosen == "cpu":
+        assert "--backend cpu" in whorl.refusal(OBSTACLES_2D, backend="cuda", status=4)
+
+
+def test_prints_once(whorl):
+    assert whorl.run(OBSTACLES_2D, ranks=3).stdout.count("finished at") == 1
+    assert whorl.run(OBSTACLES_2D, flags=["--quiet"]).stdout == ""
+
+
+def test_an_error_on_one_rank_ends_all(whorl):
+    run = whorl.run(OBSTACLES_2D, 'initial.velocity=("x > 6.6 ? 1/(y - y) : 1", 0)', ranks=3, status=2)
+    assert run.stderr.count("initial.velocity: this is not a number") == 1
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_divergence(whorl, ranks):
+    run = whorl.run(OBSTACLES_2D, *UNSTABLE, 'outputs.frames={type="volume"; every=0.1;}', status=3, ranks=ranks)
+    assert run.summary["status"] == "diverged" and run.stderr.count("diverged by") == 1
+    assert not (run.folder / "final.vtk").exists()
+    assert np.isfinite(run.table().tolist()).all()
+    frames = list(run.folder.glob("frames_*.vtk"))
+    assert frames and all(np.isfinite(run.vtk(path.stem)["velocity"]).all() for path in frames)
+
+
+def test_16_bits_count_what_leaves_their_range(whorl):
+    spike = 'initial.velocity=("1 + 6*exp(-((x - 1.125)^2 + (y - 1.025)^2)/0.001)", 0)'
+    run = whorl.run(OBSTACLES_2D, "numerics.precision=fixed16", spike, "time.steps=0")
+    assert run.summary["clipped"] == 1 and "left the range" in run.summary["warnings"][-1]
+    assert run.vtk()["velocity"][22, 20, 0, 0] == approx(2.5, rel=1e-3)  # held at the edge, not wrapped
+
+
+def test_16_bits_cannot_hide_divergence(whorl):
+    whorl.run(OBSTACLES_2D, *UNSTABLE, "numerics.collision=", "numerics.precision=fixed16", status=3)
+
+
+def test_check_warns(whorl):
+    def warnings(case, *settings):
+        return " ".join(whorl.check(case, *settings).summary["warnings"])
+
+    assert warnings(OBSTACLES_2D) == warnings(OBSTACLES_2D, "numerics.precision=fixed16") == ""
+    assert "16 bits are too few" in warnings(OBSTACLES_2D, "numerics.precision=fixed16", "drive.acceleration=(1e-5, 0)")
+    assert "x+ moves" in warnings(OBSTACLES_2D, "domain.spacing=0.06")
+    assert "below the noise of fp32" in warnings(OBSTACLES_2D, "time.steady=1e-9")
+    assert "Mach" in warnings(OBSTACLES_2D, "numerics.lattice_velocity=0.25")
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_check_predicts_the_memory(whorl, storage, ranks):
+    outputs = 'outputs={a={type="clusters"; above={quantity="q_criterion"; value=1;};}; b={type="volume"; quantities=("reynolds_stress");};}'
+    checked = whorl.check(OBSTACLES_3D, storage, outputs, ranks=ranks)
+    run = whorl.run(OBSTACLES_3D, storage, outputs, ranks=ranks)
+    assert checked.summary["memory_bytes"] == run.summary["memory_bytes"]
+    assert checked["ball.volume"] == run["ball.volume"]
+    assert (checked.vtk("geometry")["solid"] == run.vtk()["solid"]).all()
+    assert run.summary["allocations_in_loop"] == 0
+
+
+def test_a_case_too_large_is_refused_at_once(whorl):
+    assert "GB" in whorl.refusal(STILL_BOX, "domain.spacing=1e-4", status=4)
+
+
+def test_too_many_ranks(whorl):
+    assert "fewer ranks" in whorl.refusal(STILL_BOX, "domain.spacing=1", ranks=3)
+
+
+def test_results_of_another_case_are_kept(whorl):
+    first = whorl.run(OBSTACLES_2D, 'outputs.frames={type="volume"; every=0.05;}')
+    before = first.files("*")
+    other = ['outputs.frames={type="volume"; every=0.2;}']
+    assert "--force" in whorl.refusal(OBSTACLES_2D, *other, folder=first.folder)
+    whorl.check(OBSTACLES_2D, *other, folder=first.folder, status=2)
+    assert first.files("*") == before
+    assert len(whorl.run(OBSTACLES_2D, *other, folder=first.folder, flags=["--force"]).files("frames_*")) == 2
+    assert whorl.check(OBSTACLES_2D, *other, folder=first.folder).summary["status"] == "finished"
+
+
+def test_the_case_file_is_not_written_over(whorl):
+    assert "case file itself" in whorl.refusal(OBSTACLES_2D, folder=whorl.folder)
+
+
+def test_the_default_folder(whorl):
+    assert whorl.call("run", CONFIGS / "poiseuille.cfg", "--set", "time.steps=1").returncode == 0
+    assert (whorl.folder / "poiseuille.out" / "final.png").exists()
+
+
+def test_a_full_disk(whorl):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (12_000_000, 12_000_000))
+
+    run = whorl.run(STILL_BOX, "domain.spacing=0.04", status=4, preexec_fn=limit)
+    assert "final.vtk: cannot write" in run.stderr
+    assert not run.files("final.vtk*")
+
+
+def test_stops_cleanly(whorl):
+    run = whorl.run(OBSTACLES_2D, "time={end=1e5; history_every=0.5;}", flags=["--max-wall-time", "1s"], ranks=2)
+    assert run.summary["status"] == "stopped" and run.table()["step"][-1] == run.summary["steps"]
+    assert run.hash == whorl.run(OBSTACLES_2D, f"time.steps={run.summary['steps']}").hash
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_timings(whorl, storage, ranks):
+    run = whorl.run(OBSTACLES_2D, storage, "time.steps=2000", flags=["--timings"], ranks=ranks)
+    table = run.table("timings")
+    assert table["step"].tolist() == list(range(2001))
+    assert (table["sweep"][1:] > 0).all()
+    assert "imbalance" in run.stdout and "sweep" in run.stdout
+
+
+@pytest.mark.parametrize("case", ["box", "cavity"])
+def test_bench_reports(whorl, case):
+    words = ["bench", "--backend", whorl.backend, "--cells", "40x24x16", "--case", case, "--json"]
+    report = json.loads(whorl.call(*words, "--set", "numerics.storage=populations", "--set", "time.steps=12").stdout)
+    assert report["bytes_per_update"] == 153 and report["steps"] == 12
+    assert report["mlups"] == approx(40 * 24 * 16 * 12e-6 / report["seconds"], rel=1e-4)
+    assert report["bandwidth_share"] == approx(153e6 * report["mlups"] / report["bandwidth"], rel=1e-4)
+
+
+def test_folders_include_only_those_before_them():
+    order = "base lattice operators kernels cpu cuda comm io case geometry solver analysis app".split()
+    private = {"mpi": ["comm"], "omp": ["cpu"], "cuda": ["cuda"], "cub": ["cuda"], "png": ["io"], "libconfig": ["case"], "muParser": ["case"]}
+    for place, folder in enumerate(order):
+        for path in (ROOT / folder).iterdir():
+            text = path.read_text()
+            assert set(re.findall(r'#include "(\w+)/', text)) <= set(order[: place + 1]), path
+            for library, folders in private.items():
+                assert folder in folders or f"#include <{library}" not in text, path

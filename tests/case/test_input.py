@@ -1,0 +1,176 @@
+"""Case files as people save and type them, and the messages for those that are wrong."""
+
+import json
+import re
+
+import pytest
+from cases import OBSTACLES_2D, STILL_BOX
+from harness import CONFIGS, ROOT
+from pytest import approx
+
+CLEAN = OBSTACLES_2D.replace("steps = 121", "steps = 3")
+
+SAME = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "old mac": lambda text: "# title\r" + text.replace("\n", "\r"),
+    "byte-order mark": lambda text: "\ufeff" + text,
+    "latin-1 comment": lambda text: b"# Sch\xe4fer\n" + text.encode(),
+    "last comment without newline": lambda text: text + "# the end",
+    "trailing comma": lambda text: text.replace("(6.7, 2.9)", "(6.7, 2.9, )"),
+    "square brackets": lambda text: text.replace("(6.7, 2.9)", "[6.7, 2.9]"),
+    "no spaces": lambda text: text.replace(" ", ""),
+    "reals for integers": lambda text: text.replace("density = 1;", "density = 1.0;").replace("= 3;", "= 3.0;"),
+    "letter case": lambda text: text.replace("domain", "DOMAIN").replace("type", "Type").replace('"x-"', '"X-"'),
+    "formulas": lambda text: 'constants = { a = "b/2"; b = 2; };' + text.replace("density = 1;", 'density = "a*log(exp(1))*-cos(pi)";'),
+    "dynamic viscosity": lambda text: text.replace("kinematic", "dynamic"),
+    "comment marks in comments": lambda text: '/* "\n # */ // /* "\n' + text,
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_means_the_same(whorl, name):
+    assert whorl.run(SAME[name](CLEAN)).hash == whorl.run(CLEAN).hash
+
+
+WRONG = [
+    ("spacing = 0.05", "spacng = 0.05", r"2: domain.spacng: unknown key; did you mean `spacing`"),
+    ("kinematic_viscosity", "viscosity", r"3: fluid.viscosity: .*did you mean `kinematic_viscosity`"),
+    (" spacing = 0.05;", "", r"2: domain.spacing: this is missing"),
+    ("0.05", "0,05", r"2: syntax: .*decimal comma"),
+    ("0.05", '"0,05"', r"2: domain.spacing: .*comma"),
+    ("(6.7, 2.9)", "(6,7, 2,9)", r"2: syntax: .*decimal commas"),
+    ("(6.7, 2.9)", "(6,7, 3)", r"2: syntax: .*decimal commas"),
+    ("(6.7, 2.9)", "[7, 2.9]", r"2: syntax: .*write \( \)"),
+    ("0.05", "0.05 m", r"2: syntax: .*without units"),
+    ("0.05", "1e999", r"2: domain.spacing: .*too large"),
+    ("0.05", "-0.05", r"2: domain.spacing: .*more than 0"),
+    ("0.05", '"1/0"', r"2: domain.spacing: .*finite"),
+    ("0.05", '"x/2"', r"2: domain.spacing: .*uses x"),
+    ("0.05", '"dx"', r"2: domain.spacing: .*constants"),
+    ("0.05", "1e-9", r"2: domain.spacing: .*limit"),
+    ("0.05", "50", r"2: domain.spacing: .*less than a cell"),
+    ("density = 1;", "density = 1; density = 2;", r"3: syntax: .*twice"),
+    ("density = 1;", "density = 1; Density = 2;", r"3: fluid.Density: .*second time"),
+    ("density = 1;", "density = 1; dynamic_viscosity = 2;", r"3: fluid.kinematic_viscosity: .*remove one"),
+    ("time =", "/* time =", r"5: syntax: .*never ends"),
+    ("steps = 3", "steps = 2.5", r"5: time.steps: .*whole"),
+    ('"0.1*sin(3*x)"', '"x=1"', r"6: initial.velocity: .*=="),
+    ('"0.1*sin(3*x)"', '"0.1*sqrt(x - 1)"', r"6: initial.velocity: .*not a number at"),
+    ('"0.1*sin(3*x)"', '"z"', r"6: initial.velocity: .*uses z"),
+    ("initial = {", "initial = { pressure = 101325;", r"6: initial.pressure: .*one scale"),
+    ("velocity = (1, 0); };", "velocity = (1, 0, 0); };", r"8: boundaries.inlet.velocity: .*needs 2"),
+    ("velocity = (1, 0); };", "};", r"8: boundaries.inlet.velocity: this is missing"),
+    ("velocity = (1, 0); };", "velocity = (30, 0); };", r"8: boundaries.inlet.velocity: .*Mach"),
+    ("velocity = (1, 0); };", 'velocity = ("sqrt(0.002 - t)", 0); };', r"8: boundaries.inlet.velocity: .*not a number"),
+    ('"x-"', "“x-”", r"8: syntax: .*curly quote"),
+    ('"x+"', '"x-"', r"9: boundaries.outlet.on: .*already belongs to `inlet`"),
+    ('"slip"', '"symmetry"', r'10: boundaries.roof.type: .*one of "wall", "slip"'),
+    ('"slip";', '"slip"; pressure = 0;', r"10: boundaries.roof.pressure: .*does not go with"),
+    ('"slip";', '"slip"; where = "x > 100";', r"10: boundaries.roof: no fluid cell touches"),
+    ('"y+"', '"z+"', r"10: boundaries.roof.on: .*2D"),
+    ("spacing = 0.05;", 'spacing = 0.05; periodic = ("y");', r"10: boundaries.roof.on: .*periodic"),
+    ("(3.3, 1.4)", "(330, 140)", r"12: bodies.ball: .*meets no cell"),
+    ("radius = 0.33", "radius = 330", r"12: bodies.ball: .*leaves no fluid"),
+    ("wake =", "flow =", r"13: probes.flow: .*choose another"),
+    ("wake =", "inlet =", r"13: probes.inlet: boundaries.inlet has this name"),
+    ("(3.83, 1.47)", "(3.3, 1.4)", r"13: probes.wake: .*inside a body"),
+    ("(3.83, 1.47)", "(3.3, 14)", r"13: probes.wake: .*outside the domain"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "message"), WRONG)
+def test_names_file_line_key_and_cure(whorl, old, new, message):
+    assert old in CLEAN
+    line = whorl.refusal(CLEAN.replace(old, new, 1))
+    assert re.match(r".*case\.cfg:" + message, line), line
+    assert "; " in line
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (["numerics={storage=\"moments\"; collision=\"trt\";}"], 'use collision = "regularized", or storage = "populations"'),
+        (["numerics={precision=\"fixed16\"; collision=\"bgk\";}"], "moments cannot express bgk"),
+        (["numerics={storage=\"moments\"; precision=\"fp64\";}"], "fp32 or fixed16"),
+        (["numerics={storage=\"populations\"; precision=\"fixed16\";}"], "fp32 or fp64"),
+        (["numerics.stencil=D3Q19"], "--set:1: numerics.stencil: D3Q19 does not fit a 2D case"),
+        (["boundaries=", "domain.periodic=x", "domain.spacing=0.06"], "--set:3: domain.spacing: the periodic axis x"),
+        (["domain.size=(1, 2"], "--set:1: syntax"),
+        (["domain.spacing"], "not KEY=VALUE"),
+        (["bodies.bal="], "no `bal` to delete"),
+        (["constants={a=\"b\"; b=\"a\";}"], "constants.a"),
+        (['outputs.o={type="volume"; quantities=("vortcity");}'], 'did you mean "vorticity"'),
+        (['outputs.o={type="slice"; normal="x"; at=40;}'], "outside the domain"),
+        (['outputs.o={type="points";}'], "outputs.o.above: this is missing"),
+        (['outputs.../x={type="volume";}'], "not KEY=VALUE"),
+        (['boundaries.a={on="y-"; type="slip"; where="x < 3";}', 'boundaries.b={on="y-"; type="wall"; where="x > 2";}'], "overlaps `a`"),
+    ],
+)
+def test_refuses_overrides(whorl, settings, message):
+    assert message in whorl.refusal(CLEAN, *settings)
+
+
+def test_files_that_are_not_cases(whorl):
+    assert "UTF-8" in whorl.refusal(CLEAN.encode("utf-16"))
+    assert "1 MiB" in whorl.refusal("#" * 2_000_000)
+    assert "nested" in whorl.refusal("a = " + "(" * 100_000)
+    assert "domain: this is missing" in whorl.refusal("")
+    assert "cannot read" in whorl.refusal(whorl.folder / "absent.cfg")
+    assert "cannot read" in whorl.refusal(whorl.folder)
+
+
+def test_includes(whorl):
+    parts = whorl.folder / "parts"
+    parts.mkdir()
+    (parts / "main.cfg").write_text('@include "rest.cfg"\nspeed = 3;\n')
+    (parts / "rest.cfg").write_bytes(b"\xef\xbb\xbf" + CLEAN.encode())
+    assert "main.cfg:2: speed: unknown key" in whorl.refusal(parts / "main.cfg")
+    assert whorl.run('@include "parts/rest.cfg"').hash == whorl.run(CLEAN).hash
+    assert "case.cfg:2: cannot read" in whorl.refusal('\n@include "parts"')
+    assert "include itself" in whorl.refusal('@include "case.cfg"')
+
+
+def test_long_integers_do_not_wrap(whorl):
+    assert whorl.check(CLEAN.replace("steps = 3", "steps = 5000000000")).summary["planned_steps"] == 5_000_000_000
+
+
+def test_overrides(whorl):
+    def numerics(*settings):
+        return whorl.check(CONFIGS / "poiseuille.cfg", *settings).summary["numerics"]
+
+    assert numerics("numerics.lattice_velocity=0.01")["lattice_velocity"] == approx(0.01)
+    assert numerics("numerics={tau=0.6;}")["collision"] == "regularized"
+    assert numerics("numerics.collision=")["collision"] == "regularized"
+    assert numerics("domain.spacing=H/42", "constants.H=2e-3")["spacing"] == approx(2e-3 / 42)
+    assert numerics("numerics.tau=-2^2 + 4.75")["tau"] == approx(0.75)
+
+
+def test_defaults(whorl):
+    def chosen(viscosity):
+        return whorl.check(STILL_BOX, f"fluid.kinematic_viscosity={viscosity}").summary["numerics"]
+
+    assert chosen(10)["tau"] == approx(1)
+    assert chosen(0.05).items() >= {"stencil": "D3Q19", "precision": "fp32", "turbulence": "none", "lattice_velocity": 0.05}.items()
+    assert chosen(1e-5).items() >= {"stencil": "D3Q27", "turbulence": "smagorinsky"}.items()
+    assert chosen(0.05)["storage"] == ("moments" if whorl.backend == "cuda" else "populations")
+
+
+def test_the_saved_case_runs_again(whorl):
+    first = whorl.run(CLEAN, "constants.third=1/3", "bodies.ball.radius=third", "fluid.density=1.0000000000000002", "reference.area=frontal")
+    again = whorl.run(first.folder / "case.cfg")
+    assert again.hash == first.hash and again.summary["results"] == first.summary["results"]
+    assert again.files("case.cfg") == first.files("case.cfg")
+    whorl.run(first.folder / "case.cfg", folder=first.folder)
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.cfg")), ids=lambda path: path.name)
+def test_configs_are_valid(whorl, path):
+    summary = json.loads((whorl.check(path).folder / "summary.json").read_text())
+    assert summary["status"] == "checked" and summary["fluid_cells"] > 0
+
+
+def test_help(whorl):
+    assert "[m]" in whorl.call("help", "domain.spacing").stdout
+    assert "boundaries.NAME.sponge" in whorl.call("help", "boundaries.outlet.sponge").stdout
+    assert whorl.call("help", "nonsense").returncode == 2
+    assert whorl.call("help", "--markdown").stdout == (ROOT / "docs" / "keys.md").read_text()
