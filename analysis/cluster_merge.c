@@ -1,7 +1,10 @@
 #include "analysis/cluster_merge.h"
 
 Cluster cluster_from_sums(const GroupSums *sums, const Block *block) {
-  Cluster cluster = {.cells = (int64_t)sums->cells, .integral_low = sums->integral_low, .integral_high = sums->integral_high, .peak_key = (uint32_t)(sums->peak >> 32)};
+  Cluster cluster = {.cells = (int64_t)sums->cells,
+                     .integral_low = sums->integral_low,
+                     .integral_high = sums->integral_high,
+                     .peak_key = (uint32_t)(sums->peak >> 32)};
   for (int a = 0; a < 3; a++) {
     cluster.coordinate_sum[a] = (int64_t)sums->coordinate_sum[a];
     cluster.low[a] = (int64_t)~sums->inverted_low[a];
@@ -105,7 +108,8 @@ size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t bor
     const uint32_t root = root_and_periods(members, g, periods);
     if (root == g) continue;
     /* Along an axis on which a cluster has no end there is no one way to unwrap it, so it stays as it lies. */
-    for (int a = 0; a < 3; a++) shift(&groups[g], a, members[root].endless >> a & 1 ? 0 : (int64_t)periods[a] * block->domain[a]);
+    for (int a = 0; a < 3; a++)
+      shift(&groups[g], a, members[root].endless >> a & 1 ? 0 : (int64_t)periods[a] * block->domain[a]);
     absorb(&groups[root], &groups[g]);
   }
   size_t kept = 0;
@@ -113,7 +117,8 @@ size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t bor
     if (!groups[g].cells) continue;
     /* Of its periodic images, the one whose centroid is in the domain. */
     for (int a = 0; a < 3; a++) {
-      const int64_t period = 2 * groups[g].cells * block->domain[a], from_face = 2 * groups[g].coordinate_sum[a] + groups[g].cells;
+      const int64_t period = 2 * groups[g].cells * block->domain[a],
+                    from_face = 2 * groups[g].coordinate_sum[a] + groups[g].cells;
       shift(&groups[g], a, -(from_face / period - (from_face % period < 0)) * block->domain[a]);
     }
     groups[kept++] = groups[g];

@@ -1,5 +1,5 @@
-/* The face-connected regions in which a quantity passes a threshold, as rows of a CSV file. Each window of selected cells is
- * labelled and summed on the device; only the groups' sums and the cells on their borders reach the host. */
+/* The face-connected regions in which a quantity passes a threshold, as rows of a CSV file. Each window of selected
+ * cells is labelled and summed on the device; only the groups' sums and the cells on their borders reach the host. */
 #include "analysis/cluster_merge.h"
 #include "analysis/selection.h"
 #include "io/files.h"
@@ -23,13 +23,21 @@ typedef struct {
 static Workspace lay_out(const Output *output, uintptr_t *cursor) {
   const Selection *s = &((const Clusters *)output->state)->selection;
   const Utilities *utilities = output->solver->device->backend->utilities;
-  const size_t words = (s->capacity + 1) * sizeof(uint32_t), scalar_bytes = numerics_scalar_bytes(output_numerics(output));
-  Workspace w = {{.block = *output_block(output), .flags = s->flags, .list = s->list, .count = (uint32_t)s->count, .wide = scalar_bytes == 8, .absolute = output->spec->above.absolute}};
-  uint32_t **arrays[] = {&w.labels.parent, &w.labels.label, &w.labels.order, &w.labels.is_root, &w.roots_before, &w.borders};
+  const size_t words = (s->capacity + 1) * sizeof(uint32_t),
+               scalar_bytes = numerics_scalar_bytes(output_numerics(output));
+  Workspace w = {{.block = *output_block(output),
+                  .flags = s->flags,
+                  .list = s->list,
+                  .count = (uint32_t)s->count,
+                  .wide = scalar_bytes == 8,
+                  .absolute = output->spec->above.absolute}};
+  uint32_t **arrays[] = {&w.labels.parent,  &w.labels.label, &w.labels.order,
+                         &w.labels.is_root, &w.roots_before, &w.borders};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) *arrays[i] = scratch_take(cursor, words);
   w.labels.on_border = scratch_take(cursor, s->capacity);
   w.labels.values = w.values = scratch_take(cursor, s->capacity * scalar_bytes);
-  w.utility = scratch_take(cursor, MAX(utilities->scratch_bytes(UTILITY_SORT, s->capacity), utilities->scratch_bytes(UTILITY_SCAN, s->capacity)));
+  w.utility = scratch_take(cursor, MAX(utilities->scratch_bytes(UTILITY_SORT, s->capacity),
+                                       utilities->scratch_bytes(UTILITY_SCAN, s->capacity)));
   w.labels.roots_before = w.roots_before;
   w.labels.borders = w.borders;
   return w;
@@ -39,8 +47,9 @@ static bool create(Output *output, Error *error) {
   Clusters *c = output->state = g_new0(Clusters, 1);
   c->groups = g_array_sized_new(false, false, sizeof(Cluster), 1 << 14);
   c->borders = g_array_sized_new(false, false, sizeof(Border), 1 << 16);
-  c->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name),
-                      g_strdup("time,volume,x,y,z,x_min,y_min,z_min,x_max,y_max,z_max,integral,peak,peak_x,peak_y,peak_z,cells"));
+  c->csv = csv_create(
+      g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name),
+      g_strdup("time,volume,x,y,z,x_min,y_min,z_min,x_max,y_max,z_max,integral,peak,peak_x,peak_y,peak_z,cells"));
   if (!selection_create(&c->selection, output, error)) return false;
   c->counts = count_snapshot_create(output->solver->device, COUNTS);
   uintptr_t end = c->selection.spare;
@@ -65,7 +74,8 @@ static void take_borders(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
     const BorderCell cell = ((const BorderCell *)piece->data)[i];
     int at[3];
     cell_set_coordinates(&output->cells, cell.place, at);
-    const Border border = {block_global_index(output_block(output), at[0], at[1], at[2]), (uint64_t)c->groups->len + cell.group};
+    const Border border = {block_global_index(output_block(output), at[0], at[1], at[2]),
+                           (uint64_t)c->groups->len + cell.group};
     g_array_append_val(c->borders, border);
   }
 }
@@ -97,7 +107,8 @@ static void write_cluster(const Output *output, const Cluster *cluster, double t
   memcpy(row + 2, units_to_point(units, centroid).at, sizeof(Vec));
   memcpy(row + 5, units_to_point(units, low).at, sizeof(Vec));
   memcpy(row + 8, units_to_point(units, high).at, sizeof(Vec));
-  row[11] = (quantity->offset + quantity->scale * halves_value(cluster->integral_low, cluster->integral_high) / cells) * volume;
+  row[11] = (quantity->offset + quantity->scale * halves_value(cluster->integral_low, cluster->integral_high) / cells) *
+            volume;
   row[12] = quantity->offset + quantity->scale * peak_value(cluster->peak_key, output->spec->above.absolute);
   memcpy(row + 13, units_to_point(units, peak).at, sizeof(Vec));
   row[16] = cells;
@@ -113,12 +124,15 @@ static void write_table(const Piece *piece, Writer *writer) {
   world_sum(writer->world, groups_before, (size_t)ranks);
   for (guint i = 0; i < c->borders->len; i++) g_array_index(c->borders, Border, i).group += groups_before[rank];
   size_t group_bytes, border_bytes;
-  g_autofree Cluster *groups = world_gather(writer->world, c->groups->data, c->groups->len * sizeof(Cluster), &group_bytes);
-  g_autofree Border *borders = world_gather(writer->world, c->borders->data, c->borders->len * sizeof(Border), &border_bytes);
+  g_autofree Cluster *groups =
+      world_gather(writer->world, c->groups->data, c->groups->len * sizeof(Cluster), &group_bytes);
+  g_autofree Border *borders =
+      world_gather(writer->world, c->borders->data, c->borders->len * sizeof(Border), &border_bytes);
   g_array_set_size(c->groups, 0);
   g_array_set_size(c->borders, 0);
   if (rank > 0) return;
-  const size_t count = clusters_merge(groups, group_bytes / sizeof(Cluster), borders, border_bytes / sizeof(Border), output_block(output));
+  const size_t count = clusters_merge(groups, group_bytes / sizeof(Cluster), borders, border_bytes / sizeof(Border),
+                                      output_block(output));
   for (size_t i = 0; i < count; i++) write_cluster(output, &groups[i], piece->time, &writer->error);
   csv_flush(&c->csv, &writer->error);
 }
@@ -132,7 +146,8 @@ static void label_window(Output *output, Workspace *w) {
   backend->labelling->join(stream, count, &w->labels);
   backend->labelling->find_roots(stream, count, &w->labels);
   backend->utilities->scan(stream, w->labels.is_root, w->roots_before, count, w->utility);
-  backend->utilities->compact(stream, w->labels.on_border, 1, count, 0, w->borders, c->selection.found, c->selection.utility_scratch);
+  backend->utilities->compact(stream, w->labels.on_border, 1, count, 0, w->borders, c->selection.found,
+                              c->selection.utility_scratch);
   count_snapshot_request(&c->counts, COUNT_GROUPS, w->roots_before + count, 1);
   count_snapshot_request(&c->counts, COUNT_BORDERS, c->selection.found, 1);
   backend->labelling->number(stream, count, &w->labels);

@@ -38,7 +38,10 @@ static bool write_picture(const Setup *setup, const char *folder, Error *error) 
   for (size_t place = 0; place < cell_set_size(&region.own) && setup->scene->count; place++)
     if (is_drawn(mask_at(&setup->voxels, &region, place))) picture_mark_body(&picture, place);
   g_autofree char *path = g_build_filename(folder, "geometry.png", NULL);
-  picture_save(&picture, setup->world, &setup->numerics.units, (PictureStyle){.title = setup->c->dimensions == 3 ? "the bodies' cells, seen along z" : "the bodies' cells"}, path, error);
+  picture_save(
+      &picture, setup->world, &setup->numerics.units,
+      (PictureStyle){.title = setup->c->dimensions == 3 ? "the bodies' cells, seen along z" : "the bodies' cells"},
+      path, error);
   picture_free(&picture);
   return world_agree(setup->world, error);
 }

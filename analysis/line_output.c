@@ -19,7 +19,8 @@ static char *make_header(const Output *output, Line *line) {
   line->column[0] = LEADING_COLUMNS;
   for (int q = 0; q < output->quantity_count; q++) {
     const Quantity *quantity = &output->quantities[q];
-    for (int c = 0; c < quantity->channels.count; c++) g_string_append_printf(header, ",%.*s%s", (int)quantity->prefix_length, quantity->name, quantity->columns[c]);
+    for (int c = 0; c < quantity->channels.count; c++)
+      g_string_append_printf(header, ",%.*s%s", (int)quantity->prefix_length, quantity->name, quantity->columns[c]);
     line->column[q + 1] = line->column[q] + (size_t)quantity->channels.count;
   }
   return g_string_free(g_string_append(header, ",solid"), false);
@@ -30,14 +31,16 @@ static bool create(Output *output, Error *error) {
   const Numerics *n = output_numerics(output);
   Line *line = output->state = g_new0(Line, 1);
   if (!point_in_domain(n, spec->from) || !point_in_domain(n, spec->to))
-    return node_fail(spec->is.node, point_in_domain(n, spec->from) ? "to" : "from", error, "this point is outside the domain; give it in m, in the domain's coordinates");
+    return node_fail(spec->is.node, point_in_domain(n, spec->from) ? "to" : "from", error,
+                     "this point is outside the domain; give it in m, in the domain's coordinates");
   const Vec span = vec_sub(spec->to, spec->from);
-  const size_t count = (size_t)(spec->points > 0 ? spec->points : CLAMP(round(vec_length(span) / n->units.spacing) + 1, 2, 100000));
+  const size_t count =
+      (size_t)(spec->points > 0 ? spec->points : CLAMP(round(vec_length(span) / n->units.spacing) + 1, 2, 100000));
   line->points = g_new(Vec, count);
   for (size_t i = 0; i < count; i++) line->points[i] = vec_along(spec->from, span, (double)i / (double)(count - 1));
   line->plan = sample_plan_create(output->solver, line->points, count);
   line->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, spec->is.name), make_header(output, line));
-  line->rows = g_new(double, count * width(output));
+  line->rows = g_new(double, count *width(output));
   output->cells = line->plan.cells;
   output->cell_count = line->plan.own->len;
   output->frame_bytes = output->cell_count * width(output) * numerics_scalar_bytes(n);
@@ -54,7 +57,8 @@ static void release(Output *output) {
 
 static void take_samples(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   const Output *output = piece->owner;
-  sample_plan_fill(&((Line *)output->state)->plan, output->quantities[piece->part].channels.count, piece->first, piece->count, piece->data, numerics_scalar_bytes(output_numerics(output)));
+  sample_plan_fill(&((Line *)output->state)->plan, output->quantities[piece->part].channels.count, piece->first,
+                   piece->count, piece->data, numerics_scalar_bytes(output_numerics(output)));
 }
 
 static void interpolate(const Piece *piece, Writer *writer) {

@@ -1,8 +1,12 @@
 #include "analysis/output.h"
 
 ObserveArguments output_arguments(const Output *output, CellSet cells, const Quantity *quantity) {
-  ObserveArguments a = {.view = solver_view(output->solver), .skin = *output->skin, .cells = cells, .averages_by_item = output->spec->type == OUTPUT_LINE,
-                        .averages = output->averages, .gradients = output->needs_gradients};
+  ObserveArguments a = {.view = solver_view(output->solver),
+                        .skin = *output->skin,
+                        .cells = cells,
+                        .averages_by_item = output->spec->type == OUTPUT_LINE,
+                        .averages = output->averages,
+                        .gradients = output->needs_gradients};
   if (!quantity) return a;
   a.channels = quantity->channels;
   a.gradients = quantity->needs_gradients && quantity->channels.channel[0].statistic == STATISTIC_NONE;
@@ -13,10 +17,14 @@ void output_submit(Output *output, void (*consume)(const Piece *, Writer *), int
   snapshots_submit(output->snapshots, (Piece){consume, output, solver_time(output->solver), part, first, count, NULL});
 }
 
-void output_call(Output *output, void (*consume)(const Piece *, Writer *), int part) { output_submit(output, consume, part, 0, 0); }
+void output_call(Output *output, void (*consume)(const Piece *, Writer *), int part) {
+  output_submit(output, consume, part, 0, 0);
+}
 
-void output_emit(Output *output, CellSet cells, size_t first, size_t count, const Quantity *quantity, int part, void (*consume)(const Piece *, Writer *)) {
-  const size_t scalar_bytes = numerics_scalar_bytes(output_numerics(output)), item_bytes = scalar_bytes * (size_t)quantity->channels.count;
+void output_emit(Output *output, CellSet cells, size_t first, size_t count, const Quantity *quantity, int part,
+                 void (*consume)(const Piece *, Writer *)) {
+  const size_t scalar_bytes = numerics_scalar_bytes(output_numerics(output)),
+               item_bytes = scalar_bytes * (size_t)quantity->channels.count;
   const size_t most = snapshots_piece_bytes(output->snapshots) / item_bytes;
   for (size_t done = 0; done < count; done += most) {
     const size_t items = MIN(most, count - done);
@@ -32,12 +40,14 @@ void output_emit(Output *output, CellSet cells, size_t first, size_t count, cons
   }
 }
 
-void output_emit_copy(Output *output, const void *items, size_t item_bytes, size_t first, size_t count, int part, void (*consume)(const Piece *, Writer *)) {
+void output_emit_copy(Output *output, const void *items, size_t item_bytes, size_t first, size_t count, int part,
+                      void (*consume)(const Piece *, Writer *)) {
   const Device *device = output->solver->device;
   const size_t most = snapshots_piece_bytes(output->snapshots) / item_bytes;
   for (size_t done = 0; done < count; done += most) {
     const size_t bytes = MIN(most, count - done) * item_bytes;
-    device->backend->copy(device->main, snapshots_reserve(output->snapshots, bytes), (const char *)items + done * item_bytes, bytes);
+    device->backend->copy(device->main, snapshots_reserve(output->snapshots, bytes),
+                          (const char *)items + done * item_bytes, bytes);
     output_submit(output, consume, part, first + done, bytes / item_bytes);
   }
 }
@@ -49,14 +59,17 @@ VtkArray output_array(const Output *output, const Quantity *quantity) {
   return (VtkArray){quantity->name, type, quantity->channels.count, 0};
 }
 
-void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count, double *values) {
+void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count,
+                    double *values) {
   const size_t width = (size_t)quantity->channels.count, scalar_bytes = numerics_scalar_bytes(output_numerics(output));
-  for (size_t i = 0; i < count * width; i++) values[i] = quantity->offset + quantity->scale * scalar_at(piece->data, scalar_bytes, skip * width + i);
+  for (size_t i = 0; i < count * width; i++)
+    values[i] = quantity->offset + quantity->scale * scalar_at(piece->data, scalar_bytes, skip * width + i);
 }
 
 char *output_frame_path(const Output *output, const char *extension) {
   const char *name = output->spec->is.name;
-  g_autofree char *file = output->is_final ? g_strconcat(name, ".", extension, NULL) : vtk_frame_name(name, output->times->len + 1, extension);
+  g_autofree char *file = output->is_final ? g_strconcat(name, ".", extension, NULL)
+                                           : vtk_frame_name(name, output->times->len + 1, extension);
   return g_build_filename(output->folder, file, NULL);
 }
 
@@ -70,5 +83,6 @@ void output_end_frame(Output *output, double time, Writer *writer) {
 
 void output_save_series(const Output *output, Writer *writer) {
   if (world_rank(writer->world) == 0 && !output->is_final && output->times->len)
-    vtk_save_series(output->folder, output->spec->is.name, (const double *)(void *)output->times->data, output->times->len, &writer->error);
+    vtk_save_series(output->folder, output->spec->is.name, (const double *)(void *)output->times->data,
+                    output->times->len, &writer->error);
 }

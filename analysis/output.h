@@ -25,7 +25,7 @@ struct Output {
   const char *folder;
   Snapshots *snapshots;
   const Skin *skin;
-  bool is_final;    /* its files have no numbers */
+  bool is_final; /* its files have no numbers */
   bool only_picture;
   Quantity quantities[MAX_QUANTITIES];
   int quantity_count;
@@ -50,14 +50,17 @@ void output_submit(Output *output, void (*consume)(const Piece *, Writer *), int
 /* Submits just a call. */
 void output_call(Output *output, void (*consume)(const Piece *, Writer *), int part);
 /* Evaluates a quantity on `count` cells and submits it, in as many pieces as it takes. They count on from `first`. */
-void output_emit(Output *output, CellSet cells, size_t first, size_t count, const Quantity *quantity, int part, void (*consume)(const Piece *, Writer *));
+void output_emit(Output *output, CellSet cells, size_t first, size_t count, const Quantity *quantity, int part,
+                 void (*consume)(const Piece *, Writer *));
 /* Likewise for items that are already on the device. */
-void output_emit_copy(Output *output, const void *items, size_t item_bytes, size_t first, size_t count, int part, void (*consume)(const Piece *, Writer *));
+void output_emit_copy(Output *output, const void *items, size_t item_bytes, size_t first, size_t count, int part,
+                      void (*consume)(const Piece *, Writer *));
 
 /* The rest is for the writer. */
 VtkArray output_array(const Output *output, const Quantity *quantity);
 /* `count` items of a piece from `skip` on, in SI units. */
-void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count, double *values);
+void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count,
+                    double *values);
 /* Of the frame that is being written. */
 char *output_frame_path(const Output *output, const char *extension);
 /* Counts the frame, and lists it in the series. */

@@ -26,7 +26,8 @@ static void output_free(void *data) {
 
 static bool add_quantity(Output *output, const char *name, const Node *node, Error *error) {
   Quantity quantity;
-  if (!quantity_parse(&quantity, name, false, &output_numerics(output)->units, &output->averages, node, error)) return false;
+  if (!quantity_parse(&quantity, name, false, &output_numerics(output)->units, &output->averages, node, error))
+    return false;
   for (int q = 0; q < output->quantity_count; q++)
     if (g_str_equal(output->quantities[q].name, quantity.name)) return true;
   output->quantities[output->quantity_count++] = quantity;
@@ -43,8 +44,10 @@ static bool read_quantities(Output *output, Error *error) {
     add_quantity(output, "pressure", NULL, error);
   }
   for (guint i = 0; spec->quantities && i < node_length(spec->quantities); i++)
-    if (!add_quantity(output, node_child(spec->quantities, i)->text, node_child(spec->quantities, i), error)) return false;
-  if (!output->quantity_count && spec->type != OUTPUT_CLUSTERS) return node_fail(spec->is.node, "quantities", error, "this is empty; name at least one");
+    if (!add_quantity(output, node_child(spec->quantities, i)->text, node_child(spec->quantities, i), error))
+      return false;
+  if (!output->quantity_count && spec->type != OUTPUT_CLUSTERS)
+    return node_fail(spec->is.node, "quantities", error, "this is empty; name at least one");
   return true;
 }
 
@@ -52,8 +55,15 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *fol
   static const OutputKind *const kinds[] = {&grid_output, &grid_output, &line_output, &points_output, &clusters_output};
   const Numerics *n = &outputs->solver->setup->numerics;
   Output *output = g_new0(Output, 1);
-  *output = (Output){.spec = spec, .kind = kinds[spec->type], .solver = outputs->solver, .folder = folder, .skin = &outputs->skin, .is_final = !spec->is.node,
-                     .only_picture = spec == &outputs->final_picture, .ring_bytes = ring_bytes, .every = spec->every / n->units.time_step,
+  *output = (Output){.spec = spec,
+                     .kind = kinds[spec->type],
+                     .solver = outputs->solver,
+                     .folder = folder,
+                     .skin = &outputs->skin,
+                     .is_final = !spec->is.node,
+                     .only_picture = spec == &outputs->final_picture,
+                     .ring_bytes = ring_bytes,
+                     .every = spec->every / n->units.time_step,
                      .times = g_array_new(false, false, sizeof(double))};
   g_ptr_array_add(outputs->list, output);
   output->next_step = output->every > 0 ? next_multiple(0, output->every) : INT64_MAX;
@@ -61,7 +71,9 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *fol
     return node_fail(spec->is.node, "every", error, "this makes a million frames or more; raise it");
   if (!read_quantities(output, error) || !output->kind->create(output, error)) return false;
   output->averages.length = output->cell_count;
-  output->averages.values = device_allocate(outputs->solver->device, MEMORY_DEVICE, (size_t)output->averages.count * output->cell_count * numerics_scalar_bytes(n));
+  output->averages.values =
+      device_allocate(outputs->solver->device, MEMORY_DEVICE,
+                      (size_t)output->averages.count * output->cell_count * numerics_scalar_bytes(n));
   return true;
 }
 
@@ -74,7 +86,8 @@ static void create_skin(Outputs *outputs) {
   outputs->skin_exchange = communicator_create(solver->device, setup->world, &plan, &outputs->skin_field->home, 1);
   plan_free(&plan);
   for (int face = 0; face < 6; face++)
-    if (outputs->skin_start[face + 1] > outputs->skin_start[face]) outputs->skin.velocity[face] = columns_from(outputs->skin_field->home, outputs->skin_start[6 + face]).column[0];
+    if (outputs->skin_start[face + 1] > outputs->skin_start[face])
+      outputs->skin.velocity[face] = columns_from(outputs->skin_field->home, outputs->skin_start[6 + face]).column[0];
 }
 
 static void refresh_skin(Outputs *outputs) {
@@ -82,7 +95,9 @@ static void refresh_skin(Outputs *outputs) {
   if (!outputs->skin_exchange || outputs->skin_step == solver->step) return;
   outputs->skin_step = solver->step;
   for (int face = 0; face < 6; face++) {
-    ObserveArguments a = {.view = solver_view(solver), .cells = cell_set_of_block(&solver->setup->voxels.block), .channels = channels_of(SCALAR_VELOCITY, 3),
+    ObserveArguments a = {.view = solver_view(solver),
+                          .cells = cell_set_of_block(&solver->setup->voxels.block),
+                          .channels = channels_of(SCALAR_VELOCITY, 3),
                           .out = columns_from(outputs->skin_field->home, outputs->skin_start[face]).column[0]};
     a.cells.start[face / 2] = face % 2 ? a.cells.count[face / 2] - 1 : 0;
     a.cells.count[face / 2] = 1;
@@ -97,10 +112,13 @@ static Output *output_at(const Outputs *outputs, guint index) { return outputs->
 Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions options, Error *error) {
   const Case *c = solver->setup->c;
   Outputs *outputs = g_new0(Outputs, 1);
-  *outputs = (Outputs){solver, g_ptr_array_new_with_free_func(output_free), .skin_step = -1,
-                       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
-                       .final_picture = {.is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
-  for (guint i = 0; i < c->outputs->len && error_ok(error); i++) add_output(outputs, c->outputs->pdata[i], folder, options.ring_bytes, error);
+  *outputs = (Outputs){
+      solver, g_ptr_array_new_with_free_func(output_free), .skin_step = -1,
+      .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
+      .final_picture = {
+          .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
+  for (guint i = 0; i < c->outputs->len && error_ok(error); i++)
+    add_output(outputs, c->outputs->pdata[i], folder, options.ring_bytes, error);
   if (c->final && error_ok(error)) {
     add_output(outputs, &outputs->final_picture, folder, 0, error);
     add_output(outputs, &outputs->final_volume, folder, 0, error);
@@ -113,7 +131,8 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
   bool needs_gradients = false;
   for (guint i = 0; i < outputs->list->len; i++) {
     /* Nothing waits behind the last files, so they need no room to get ahead. */
-    frame_bytes += MIN(output_at(outputs, i)->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
+    frame_bytes +=
+        MIN(output_at(outputs, i)->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
     needs_gradients |= output_at(outputs, i)->needs_gradients;
   }
   if (needs_gradients && world_size(solver->setup->world) > 1) create_skin(outputs);
@@ -180,7 +199,8 @@ GPtrArray *outputs_pictures(const Outputs *outputs) {
   for (guint i = 0; i < outputs->list->len; i++) {
     const Output *output = output_at(outputs, i);
     if (!output->spec->png || !output->times->len) continue;
-    g_autofree char *file = output->is_final ? g_strdup("final.png") : vtk_frame_name(output->spec->is.name, output->times->len, "png");
+    g_autofree char *file =
+        output->is_final ? g_strdup("final.png") : vtk_frame_name(output->spec->is.name, output->times->len, "png");
     g_ptr_array_add(paths, g_build_filename(output->folder, file, NULL));
   }
   return paths;

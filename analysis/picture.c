@@ -4,7 +4,17 @@
 
 #include "analysis/scales.h"
 
-enum { MOST_POINTS = 1400, WANTED_WIDTH = 1000, WANTED_HEIGHT = 700, LEFT = 84, TOP = 56, BOTTOM = 58, RIGHT = 150, LEAST_HEIGHT = 160, LEAST_WIDTH = 360 };
+enum {
+  MOST_POINTS = 1400,
+  WANTED_WIDTH = 1000,
+  WANTED_HEIGHT = 700,
+  LEFT = 84,
+  TOP = 56,
+  BOTTOM = 58,
+  RIGHT = 150,
+  LEAST_HEIGHT = 160,
+  LEAST_WIDTH = 360
+};
 
 static const Colour black = {0, 0, 0}, body_grey = {128, 128, 128}, plain_fluid = {222, 235, 247};
 
@@ -44,7 +54,8 @@ void picture_mark_body(Picture *p, size_t place) {
   p->drawn[pixel_of(p, place, &shown)] = 1;
 }
 
-/* A signed quantity peaks at walls, far above what the rest of the picture shows, so its bar ends at a few deviations. */
+/* A signed quantity peaks at walls, far above what the rest of the picture shows, so its bar ends at a few deviations.
+ */
 static PictureStyle fit_range(const Picture *p, PictureStyle style) {
   if (style.low < style.high) {
     style.is_signed &= fabs(style.low + style.high - 2 * style.zero) < 1e-6 * (style.high - style.low);
@@ -62,7 +73,8 @@ static PictureStyle fit_range(const Picture *p, PictureStyle style) {
   style.is_signed &= MIN(high - style.zero, style.zero - low) > 0.05 * reach;
   style.low = style.is_signed ? style.zero - MIN(reach, 4 * sqrt(squares / count)) : count > 0 ? low : 0;
   style.high = style.is_signed ? 2 * style.zero - style.low : high;
-  if (!(style.high - style.low > 1e-12 * fabs(style.low))) style.high = style.low + (style.low == 0 ? 1 : 0.01 * fabs(style.low));
+  if (!(style.high - style.low > 1e-12 * fabs(style.low)))
+    style.high = style.low + (style.low == 0 ? 1 : 0.01 * fabs(style.low));
   return style;
 }
 
@@ -75,31 +87,40 @@ typedef struct {
 static void draw_cells(Plot *plot, const Picture *p, PictureStyle style) {
   for (int y = 0; y < plot->height; y++)
     for (int x = 0; x < plot->width; x++) {
-      const size_t i = (size_t)((plot->height - 1 - y) * p->height / plot->height) * (size_t)p->width + (size_t)(x * p->width / plot->width);
+      const size_t i = (size_t)((plot->height - 1 - y) * p->height / plot->height) * (size_t)p->width +
+                       (size_t)(x * p->width / plot->width);
       const double share = (p->values[i] - style.low) / (style.high - style.low);
-      canvas_fill(plot->canvas, LEFT + x, TOP + y, 1, 1, p->drawn[i] ? body_grey : style.label ? plot->palette[lround(255 * CLAMP(share, 0, 1))] : plain_fluid);
+      canvas_fill(plot->canvas, LEFT + x, TOP + y, 1, 1,
+                  p->drawn[i]   ? body_grey
+                  : style.label ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
+                                : plain_fluid);
     }
 }
 
 static void draw_axis(Plot *plot, const Picture *p, const Units *units, bool upright) {
   const int axis = upright ? p->up : p->across, pixels = upright ? plot->height : plot->width;
   const double step = p->region.step[axis] * units->spacing;
-  const double low = units_to_point(units, vec_of_ints(p->region.start)).at[axis] - step / 2, length = step * p->region.count[axis];
+  const double low = units_to_point(units, vec_of_ints(p->region.start)).at[axis] - step / 2,
+               length = step * p->region.count[axis];
   const Ticks ticks = ticks_between(low, low + length, pixels / (upright ? 40 : 90));
   for (int i = 0; i < ticks.count; i++) {
     const Tick tick = tick_at(ticks, i);
     const int at = (int)lround((tick.value - low) / length * (pixels - 1)), bottom = TOP + plot->height;
-    canvas_fill(plot->canvas, upright ? LEFT - 5 : LEFT + at, upright ? bottom - 1 - at : bottom, upright ? 5 : 1, upright ? 1 : 5, black);
-    canvas_text(plot->canvas, upright ? LEFT - 9 : LEFT + at, upright ? bottom - 1 - at : bottom + 17, upright ? 1 : 0.5, tick.text);
+    canvas_fill(plot->canvas, upright ? LEFT - 5 : LEFT + at, upright ? bottom - 1 - at : bottom, upright ? 5 : 1,
+                upright ? 1 : 5, black);
+    canvas_text(plot->canvas, upright ? LEFT - 9 : LEFT + at, upright ? bottom - 1 - at : bottom + 17,
+                upright ? 1 : 0.5, tick.text);
   }
   char label[] = "x (m)";
   label[0] = (char)('x' + axis);
-  canvas_text(plot->canvas, upright ? LEFT - 9 : LEFT + plot->width / 2, upright ? TOP - 24 : TOP + plot->height + 40, upright ? 1 : 0.5, label);
+  canvas_text(plot->canvas, upright ? LEFT - 9 : LEFT + plot->width / 2, upright ? TOP - 24 : TOP + plot->height + 40,
+              upright ? 1 : 0.5, label);
 }
 
 static void draw_bar(Plot *plot, PictureStyle style, int right_edge) {
   const int x = right_edge - RIGHT + 30, height = MAX(plot->height, LEAST_HEIGHT);
-  for (int y = 0; y < height; y++) canvas_fill(plot->canvas, x, TOP + y, 18, 1, plot->palette[255 - 255 * y / (height - 1)]);
+  for (int y = 0; y < height; y++)
+    canvas_fill(plot->canvas, x, TOP + y, 18, 1, plot->palette[255 - 255 * y / (height - 1)]);
   const Ticks ticks = ticks_between(style.low, style.high, MIN(8, height / 28));
   for (int i = 0; i < ticks.count; i++) {
     const Tick tick = tick_at(ticks, i);
@@ -111,7 +132,8 @@ static void draw_bar(Plot *plot, PictureStyle style, int right_edge) {
 }
 
 static void draw(const Picture *p, const Units *units, PictureStyle style, const char *path, Error *error) {
-  const double wide = p->region.count[p->across] * p->region.step[p->across], tall = p->region.count[p->up] * p->region.step[p->up];
+  const double wide = p->region.count[p->across] * p->region.step[p->across],
+               tall = p->region.count[p->up] * p->region.step[p->up];
   const double zoom = MIN(MAX(WANTED_WIDTH, p->width) / wide, MAX(WANTED_HEIGHT, p->height) / tall);
   Plot plot = {NULL, (int)MAX(8, lround(wide * zoom)), (int)MAX(8, lround(tall * zoom))};
   const int right_edge = LEFT + MAX(plot.width, LEAST_WIDTH) + (style.label ? RIGHT : 40);
@@ -128,11 +150,13 @@ static void draw(const Picture *p, const Units *units, PictureStyle style, const
   canvas_free(plot.canvas);
 }
 
-void picture_save(Picture *p, const World *world, const Units *units, PictureStyle style, const char *path, Error *error) {
+void picture_save(Picture *p, const World *world, const Units *units, PictureStyle style, const char *path,
+                  Error *error) {
   world_merge(world, p->values, pixel_count(p) * sizeof *p->values);
   world_merge(world, p->drawn, pixel_count(p));
   const int normal = 3 - p->across - p->up;
-  g_autofree char *title = g_strdup_printf("%s,  %c = %.4g m", style.title, 'x' + normal, units_to_point(units, vec_of_ints(p->region.start)).at[normal]);
+  g_autofree char *title = g_strdup_printf("%s,  %c = %.4g m", style.title, 'x' + normal,
+                                           units_to_point(units, vec_of_ints(p->region.start)).at[normal]);
   if (units->dimensions == 3 && style.label) style.title = title;
   if (world_rank(world) == 0 && error_ok(error)) draw(p, units, style, path, error);
   memset(p->values, 0, pixel_count(p) * sizeof *p->values);

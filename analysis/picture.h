@@ -29,4 +29,5 @@ void picture_set(Picture *picture, size_t place, double value);
 void picture_mark_body(Picture *picture, size_t place);
 
 /* Gathers the ranks' shares, draws on rank 0, and clears the picture for the next frame. Collective. */
-void picture_save(Picture *picture, const World *world, const Units *units, PictureStyle style, const char *path, Error *error);
+void picture_save(Picture *picture, const World *world, const Units *units, PictureStyle style, const char *path,
+                  Error *error);

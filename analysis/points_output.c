@@ -22,7 +22,8 @@ static size_t segment_count(const Output *output) {
 static size_t segment_of(const Output *output, size_t row) {
   const Block *block = output_block(output);
   const size_t parts = (size_t)output->solver->setup->decomposition.parts[0], height = (size_t)block->size[1];
-  const size_t global_row = ((size_t)block->first[2] + row / height) * (size_t)block->domain[1] + (size_t)block->first[1] + row % height;
+  const size_t global_row =
+      ((size_t)block->first[2] + row / height) * (size_t)block->domain[1] + (size_t)block->first[1] + row % height;
   return global_row * parts + (size_t)world_rank(output->solver->setup->world) % parts;
 }
 
@@ -32,7 +33,8 @@ static bool create(Output *output, Error *error) {
   device_need_scratch(output->solver->device, p->selection.spare);
   const Numerics *n = output_numerics(output);
   /* A float places a point to a thousandth of a cell, unless the domain lies far from the origin. */
-  const bool wide = n->variant.precision == PRECISION_FP64 || vec_length(n->units.origin) / n->units.spacing + vec_length(vec_of_ints(n->cells)) > 1e4;
+  const bool wide = n->variant.precision == PRECISION_FP64 ||
+                    vec_length(n->units.origin) / n->units.spacing + vec_length(vec_of_ints(n->cells)) > 1e4;
   p->arrays[COORDINATES] = (VtkArray){"", wide ? VTK_DOUBLE : VTK_FLOAT, 3, 0};
   p->arrays[VERTICES] = (VtkArray){"", VTK_INT, 2, 0};
   size_t numbers = 1;
@@ -78,9 +80,12 @@ static void open_file(const Piece *piece, Writer *writer) {
     total += p->segments[segment];
     p->segments[segment] = 0;
   }
-  if (total > INT32_MAX / 2) node_fail(output->spec->is.node, "above.value", &writer->error, "more than a billion cells pass, which a VTK file cannot list; raise it");
+  if (total > INT32_MAX / 2)
+    node_fail(output->spec->is.node, "above.value", &writer->error,
+              "more than a billion cells pass, which a VTK file cannot list; raise it");
   g_autofree char *path = output_frame_path(output, "vtk");
-  p->file = vtk_file_open(writer->world, path, vtk_lay_out_points(piece->time, total, p->arrays, FIRST_QUANTITY + output->quantity_count));
+  p->file = vtk_file_open(writer->world, path,
+                          vtk_lay_out_points(piece->time, total, p->arrays, FIRST_QUANTITY + output->quantity_count));
 }
 
 /* The row that holds this rank's point `index`. */
@@ -92,7 +97,8 @@ static size_t row_of(const Points *p, size_t index) {
 
 static void convert(const Piece *piece, size_t skip, size_t count, uint64_t in_file, double *values) {
   const Output *output = piece->owner;
-  if (piece->part >= FIRST_QUANTITY) return output_convert(output, &output->quantities[piece->part - FIRST_QUANTITY], piece, skip, count, values);
+  if (piece->part >= FIRST_QUANTITY)
+    return output_convert(output, &output->quantities[piece->part - FIRST_QUANTITY], piece, skip, count, values);
   for (size_t i = 0; i < count && piece->part == VERTICES; i++) {
     values[2 * i] = 1;
     values[2 * i + 1] = (double)(in_file + i);
@@ -100,7 +106,8 @@ static void convert(const Piece *piece, size_t skip, size_t count, uint64_t in_f
   for (size_t i = 0; i < count && piece->part == COORDINATES; i++) {
     int at[3];
     cell_set_coordinates(&output->cells, ((const uint32_t *)piece->data)[skip + i], at);
-    const Vec point = units_to_point(&output_numerics(output)->units, vec_add(vec_of_ints(at), vec_of_ints(output_block(output)->first)));
+    const Vec point = units_to_point(&output_numerics(output)->units,
+                                     vec_add(vec_of_ints(at), vec_of_ints(output_block(output)->first)));
     memcpy(values + 3 * i, point.at, sizeof point.at);
   }
 }
@@ -108,7 +115,8 @@ static void convert(const Piece *piece, size_t skip, size_t count, uint64_t in_f
 static void write_array(const Piece *piece, Writer *writer) {
   const Points *p = ((const Output *)piece->owner)->state;
   double values[WRITE_RUN * MAX_CHANNELS];
-  for (size_t done = 0, row = row_of(p, piece->first), count; done < piece->count && error_ok(&writer->error); done += count) {
+  for (size_t done = 0, row = row_of(p, piece->first), count; done < piece->count && error_ok(&writer->error);
+       done += count) {
     const size_t index = piece->first + done;
     while (p->own_before[row + 1] <= index) row++;
     const uint64_t in_file = p->all_before[row] + (index - p->own_before[row]);
@@ -137,9 +145,11 @@ static void queue(Output *output) {
   output_emit_copy(output, selection->device_row_counts, sizeof(uint32_t), 0, selection->rows, 0, take_row_counts);
   output_call(output, open_file, 0);
   while (selection_next(selection, output)) {
-    output_emit_copy(output, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES, write_places);
+    output_emit_copy(output, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES,
+                     write_places);
     for (int q = 0; q < output->quantity_count; q++)
-      output_emit(output, selection_cells(selection, output), selection->first, selection->count, &output->quantities[q], FIRST_QUANTITY + q, write_array);
+      output_emit(output, selection_cells(selection, output), selection->first, selection->count,
+                  &output->quantities[q], FIRST_QUANTITY + q, write_array);
   }
   output_call(output, close_frame, 0);
 }

@@ -14,9 +14,10 @@ typedef struct {
   bool is_signed, needs_gradients;
 } Quantity;
 
-/* Adds the accumulators that it needs to `averages`. With `as_scalar` a vector stands for its length. An error is laid at
- * `node`. */
-bool quantity_parse(Quantity *quantity, const char *name, bool as_scalar, const Units *units, Averages *averages, const Node *node, Error *error);
+/* Adds the accumulators that it needs to `averages`. With `as_scalar` a vector stands for its length. An error is laid
+ * at `node`. */
+bool quantity_parse(Quantity *quantity, const char *name, bool as_scalar, const Units *units, Averages *averages,
+                    const Node *node, Error *error);
 
 /* SCALAR_SOLID or SCALAR_DRAWN. */
 Quantity quantity_of_mask(Scalar which);

@@ -30,6 +30,8 @@ Region region_of_domain(const Block *block, int step) {
 }
 
 uint64_t region_locate(const Region *region, size_t place, int point[3]) {
-  for (int a = 0; a < 3; place /= (size_t)region->own.count[a++]) point[a] = region->own_first[a] + (int)(place % (size_t)region->own.count[a]);
-  return (uint64_t)point[0] + (uint64_t)region->count[0] * ((uint64_t)point[1] + (uint64_t)region->count[1] * (uint64_t)point[2]);
+  for (int a = 0; a < 3; place /= (size_t)region->own.count[a++])
+    point[a] = region->own_first[a] + (int)(place % (size_t)region->own.count[a]);
+  return (uint64_t)point[0] +
+         (uint64_t)region->count[0] * ((uint64_t)point[1] + (uint64_t)region->count[1] * (uint64_t)point[2]);
 }

@@ -13,7 +13,9 @@ void region_share(Region *region, const Block *block);
 /* Every `step`-th cell of the domain, shared. */
 Region region_of_domain(const Block *block, int step);
 
-static inline uint64_t region_points(const Region *r) { return (uint64_t)r->count[0] * (uint64_t)r->count[1] * (uint64_t)r->count[2]; }
+static inline uint64_t region_points(const Region *r) {
+  return (uint64_t)r->count[0] * (uint64_t)r->count[1] * (uint64_t)r->count[2];
+}
 
 /* The point of the region that a place in the share is, and its index with x fastest. */
 uint64_t region_locate(const Region *region, size_t place, int point[3]);

@@ -3,15 +3,24 @@
 #include "analysis/scales.h"
 #include "analysis/summary.h"
 
-enum { PLOT_WIDTH = 340, PLOT_HEIGHT = 170, PLOT_LEFT = 76, PLOT_RIGHT = 14, PLOT_TOP = 8, PLOT_BOTTOM = 34, MOST_PLOTS = 200 };
+enum {
+  PLOT_WIDTH = 340,
+  PLOT_HEIGHT = 170,
+  PLOT_LEFT = 76,
+  PLOT_RIGHT = 14,
+  PLOT_TOP = 8,
+  PLOT_BOTTOM = 34,
+  MOST_PLOTS = 200
+};
 
-static const char style[] = "body{font:15px/1.45 system-ui,sans-serif;color:#1c2330;max-width:1100px;margin:2em auto;padding:0 1em}"
-                            "h1{margin-bottom:.1em;overflow-wrap:anywhere}h2{margin-top:1.6em;border-bottom:1px solid #d5d9e0}"
-                            "table{border-collapse:collapse}th,td{padding:2px 18px 2px 0;text-align:left;vertical-align:top}"
-                            ".wide{overflow-x:auto}.numbers td+td,.numbers th+th{text-align:right;font-variant-numeric:tabular-nums}"
-                            ".numbers tr+tr{border-top:1px solid #eceef2}.warnings{background:#fff4d6;padding:.6em .6em .6em 2em}"
-                            ".diverged{color:#b3261e}figure{display:inline-block;margin:6px 14px 10px 0}figcaption{font-weight:600}"
-                            "img{max-width:100%}svg text{font-size:11px;fill:#4a5364}pre{background:#f4f5f8;padding:1em;overflow-x:auto}";
+static const char style[] =
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1c2330;max-width:1100px;margin:2em auto;padding:0 1em}"
+    "h1{margin-bottom:.1em;overflow-wrap:anywhere}h2{margin-top:1.6em;border-bottom:1px solid #d5d9e0}"
+    "table{border-collapse:collapse}th,td{padding:2px 18px 2px 0;text-align:left;vertical-align:top}"
+    ".wide{overflow-x:auto}.numbers td+td,.numbers th+th{text-align:right;font-variant-numeric:tabular-nums}"
+    ".numbers tr+tr{border-top:1px solid #eceef2}.warnings{background:#fff4d6;padding:.6em .6em .6em 2em}"
+    ".diverged{color:#b3261e}figure{display:inline-block;margin:6px 14px 10px 0}figcaption{font-weight:600}"
+    "img{max-width:100%}svg text{font-size:11px;fill:#4a5364}pre{background:#f4f5f8;padding:1em;overflow-x:auto}";
 
 /* Whatever the user wrote stays text. */
 static void add_text(GString *page, const char *before, const char *text, const char *after) {
@@ -40,7 +49,8 @@ static bool is_always_zero(const Results *r, size_t result) {
 }
 
 static void add_table(GString *page, const Simulation *s) {
-  g_string_append(page, "<div class=wide><table class=numbers><tr><th>result<th>unit<th>mean<th>± 95%<th>min<th>max<th>last<th>frequency (Hz)</tr>\n");
+  g_string_append(page, "<div class=wide><table class=numbers><tr><th>result<th>unit<th>mean<th>± "
+                        "95%<th>min<th>max<th>last<th>frequency (Hz)</tr>\n");
   for (guint i = 0; i < s->results.results->len; i++) {
     if (is_always_zero(&s->results, i)) continue;
     const Statistics of = summary_statistics(s, i);
@@ -57,7 +67,9 @@ typedef struct {
   double low, high, end_time;
 } Axes;
 
-static double plot_x(const Axes *axes, double time) { return PLOT_LEFT + time / axes->end_time * (PLOT_WIDTH - PLOT_LEFT - PLOT_RIGHT); }
+static double plot_x(const Axes *axes, double time) {
+  return PLOT_LEFT + time / axes->end_time * (PLOT_WIDTH - PLOT_LEFT - PLOT_RIGHT);
+}
 
 static double plot_y(const Axes *axes, double value) {
   const double share = (axes->high - value) / (axes->high - axes->low);
@@ -69,11 +81,15 @@ static void add_axes(GString *page, const Axes *axes) {
   for (int i = 0; i < values.count; i++) {
     const Tick tick = tick_at(values, i);
     const double y = plot_y(axes, tick.value);
-    g_string_append_printf(page, "<path d='M%d %.1fH%d' stroke='#d5d9e0'/><text x='%d' y='%.1f' text-anchor='end'>%s</text>", PLOT_LEFT, y, PLOT_WIDTH - PLOT_RIGHT, PLOT_LEFT - 5, y + 4, tick.text);
+    g_string_append_printf(page,
+                           "<path d='M%d %.1fH%d' stroke='#d5d9e0'/><text x='%d' y='%.1f' text-anchor='end'>%s</text>",
+                           PLOT_LEFT, y, PLOT_WIDTH - PLOT_RIGHT, PLOT_LEFT - 5, y + 4, tick.text);
   }
   for (int i = 0; i < times.count; i++)
-    g_string_append_printf(page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>", plot_x(axes, tick_at(times, i).value), PLOT_HEIGHT - 19, tick_at(times, i).text);
-  g_string_append_printf(page, "<text x='%.1f' y='%d' text-anchor='middle'>time (s)</text>", plot_x(axes, axes->end_time / 2), PLOT_HEIGHT - 4);
+    g_string_append_printf(page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>",
+                           plot_x(axes, tick_at(times, i).value), PLOT_HEIGHT - 19, tick_at(times, i).text);
+  g_string_append_printf(page, "<text x='%.1f' y='%d' text-anchor='middle'>time (s)</text>",
+                         plot_x(axes, axes->end_time / 2), PLOT_HEIGHT - 4);
 }
 
 /* Rows that share a pixel are drawn by their least and greatest, so that no swing is lost. */
@@ -87,7 +103,8 @@ static void add_curve(GString *page, const Axes *axes, const Results *r, size_t 
       if (r->rows[other * r->width + column] > r->rows[most * r->width + column]) most = other;
     }
     const double *ends[] = {r->rows + MIN(least, most) * r->width, r->rows + MAX(least, most) * r->width};
-    for (int end = 0; end <= (least != most); end++) g_string_append_printf(page, "%.1f,%.1f ", plot_x(axes, ends[end][COLUMN_TIME]), plot_y(axes, ends[end][column]));
+    for (int end = 0; end <= (least != most); end++)
+      g_string_append_printf(page, "%.1f,%.1f ", plot_x(axes, ends[end][COLUMN_TIME]), plot_y(axes, ends[end][column]));
   }
   g_string_append(page, "'/>");
 }
@@ -108,9 +125,11 @@ static bool add_plot(GString *page, const Simulation *s, size_t index) {
   add_text(page, "<figure><figcaption>", result->name, *result->unit ? " (" : "");
   add_text(page, "", result->unit, *result->unit ? ")</figcaption>" : "</figcaption>");
   g_string_append_printf(page, "<svg width='%d' height='%d' role='img'>", PLOT_WIDTH, PLOT_HEIGHT);
-  const double from = plot_x(&axes, (double)s->setup->numerics.average_from * s->setup->numerics.units.time_step), to = plot_x(&axes, axes.end_time);
+  const double from = plot_x(&axes, (double)s->setup->numerics.average_from * s->setup->numerics.units.time_step),
+               to = plot_x(&axes, axes.end_time);
   if (from < to && s->ending != END_STEADY)
-    g_string_append_printf(page, "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#eef3fb'/>", from, PLOT_TOP, to - from, PLOT_HEIGHT - PLOT_TOP - PLOT_BOTTOM);
+    g_string_append_printf(page, "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#eef3fb'/>", from, PLOT_TOP,
+                           to - from, PLOT_HEIGHT - PLOT_TOP - PLOT_BOTTOM);
   add_axes(page, &axes);
   add_curve(page, &axes, r, column, first);
   g_string_append(page, "</svg></figure>\n");
@@ -122,7 +141,8 @@ static void add_results(GString *page, const Simulation *s) {
   g_string_append(page, "<h2>Results</h2>\n");
   add_table(page, s);
   if (s->results.row_count < 2) return;
-  g_string_append_printf(page, "<h2>History</h2>\n%s", s->ending == END_STEADY ? "" : "<p>The statistics cover the shaded time.</p>\n");
+  g_string_append_printf(page, "<h2>History</h2>\n%s",
+                         s->ending == END_STEADY ? "" : "<p>The statistics cover the shaded time.</p>\n");
   int plots = 0;
   for (guint i = 0; i < s->results.results->len && plots < MOST_PLOTS; i++) plots += add_plot(page, s, i);
   if (plots == MOST_PLOTS) g_string_append(page, "<p>The rest are in history.csv.</p>\n");
@@ -145,7 +165,8 @@ static void add_pictures(GString *page, const Simulation *s) {
 static void add_setup(GString *page, const Simulation *s) {
   g_autoptr(GPtrArray) lines = summary_setup_lines(s);
   g_string_append(page, "<h2>Set-up</h2>\n<table>");
-  for (guint i = 0; i < lines->len; i++) add_text(page, i % 2 ? "<td>" : "<tr><th>", lines->pdata[i], i % 2 ? "</td></tr>\n" : "</th>");
+  for (guint i = 0; i < lines->len; i++)
+    add_text(page, i % 2 ? "<td>" : "<tr><th>", lines->pdata[i], i % 2 ? "</td></tr>\n" : "</th>");
   g_string_append(page, "</table>\n");
   add_list(page, "<ul>", s->setup->reasons);
   g_autofree char *text = node_print(s->setup->c->root);
@@ -154,13 +175,18 @@ static void add_setup(GString *page, const Simulation *s) {
 }
 
 bool report_write(const Simulation *s, Error *error) {
-  g_autoptr(GString) page = g_string_new("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\n");
-  g_autofree char *name = g_path_get_basename(s->setup->c->root->file), *path = g_build_filename(s->options.folder, "report.html", NULL);
+  g_autoptr(GString) page = g_string_new(
+      "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\n");
+  g_autofree char *name = g_path_get_basename(s->setup->c->root->file),
+                  *path = g_build_filename(s->options.folder, "report.html", NULL);
   add_text(page, "<title>", name, " · Whorl</title>\n<style>");
   g_string_append(page, style);
   add_text(page, "</style>\n<h1>", name, "</h1>\n");
-  g_string_append_printf(page, "<p><b class=%s>%s</b> at t = %.6g s, after %" G_GINT64_FORMAT " steps in %.3g s, at %.0f MLUPS. Whorl " WHORL_VERSION ".</p>\n",
-                         ending_names[s->ending], ending_names[s->ending], solver_time(s->solver), s->solver->step, s->loop_seconds, simulation_mlups(s));
+  g_string_append_printf(page,
+                         "<p><b class=%s>%s</b> at t = %.6g s, after %" G_GINT64_FORMAT
+                         " steps in %.3g s, at %.0f MLUPS. Whorl " WHORL_VERSION ".</p>\n",
+                         ending_names[s->ending], ending_names[s->ending], solver_time(s->solver), s->solver->step,
+                         s->loop_seconds, simulation_mlups(s));
   add_list(page, "<h2>Warnings</h2>\n<ul class=warnings>", s->setup->warnings);
   add_setup(page, s);
   add_pictures(page, s);

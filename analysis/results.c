@@ -32,9 +32,11 @@ static void put_flow(Walk *walk, const Totals *flow) {
   walk->owner = "flow";
   put_vector(walk, 'u', "m/s", SOURCE_STATE, vec_scale(totals_vector(flow, FLOW_VELOCITY), speed / cells));
   put(walk, "kinetic_energy", "J/kg", SOURCE_STATE, totals_value(flow, FLOW_ENERGY) / cells * speed * speed);
-  put(walk, "dissipation", "W/kg", SOURCE_STATE, totals_value(flow, FLOW_DISSIPATION) / DISSIPATION_GAIN / cells * speed * speed / units->time_step);
+  put(walk, "dissipation", "W/kg", SOURCE_STATE,
+      totals_value(flow, FLOW_DISSIPATION) / DISSIPATION_GAIN / cells * speed * speed / units->time_step);
   put(walk, "max_speed", "m/s", SOURCE_STATE, sqrt(totals_peak(flow)) * speed);
-  put(walk, "mass", units->dimensions == 2 ? "kg/m" : "kg", SOURCE_STATE, (cells + totals_value(flow, FLOW_DENSITY)) * units->density * units_volume(units));
+  put(walk, "mass", units->dimensions == 2 ? "kg/m" : "kg", SOURCE_STATE,
+      (cells + totals_value(flow, FLOW_DENSITY)) * units->density * units_volume(units));
 }
 
 /* What the owners from `first` on feel together. The lattice's forces count from its pressure level, so the push of the
@@ -54,9 +56,11 @@ static void put_forces(Walk *walk, int first, int count, int samples) {
     force = vec_along(force, totals_vector(&walk->results->exposure[owner], WALL_FORCE), -newtons * offset);
     moment = vec_along(moment, totals_vector(&walk->results->exposure[owner], WALL_MOMENT), -newtons * offset);
   }
-  const double dynamic_force = 0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
+  const double dynamic_force =
+      0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
   put_vector(walk, 'f', c->dimensions == 2 ? "N/m" : "N", SOURCE_LINKS, force);
-  put_vector(walk, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS, vec_scale(moment, units->spacing / solver_arm_scale(solver)));
+  put_vector(walk, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS,
+             vec_scale(moment, units->spacing / solver_arm_scale(solver)));
   put(walk, "cd", "", SOURCE_LINKS, vec_dot(force, c->reference.drag) / dynamic_force);
   put(walk, "cl", "", SOURCE_LINKS, vec_dot(force, c->reference.lift) / dynamic_force);
 }
@@ -73,15 +77,18 @@ static void put_walls(Walk *walk, int samples) {
   const Units *units = &setup->numerics.units;
   for (int i = 0; i < setup->scene->count; i++) {
     const Obstacle *obstacle = &setup->scene->obstacles[i];
-    put_body(walk, obstacle->body->is.name, obstacle->first_owner, obstacle->owners, setup->voxels.body_cells[i], samples);
-    for (int owner = obstacle->first_owner; obstacle->owners > 1 && owner < obstacle->first_owner + obstacle->owners; owner++)
+    put_body(walk, obstacle->body->is.name, obstacle->first_owner, obstacle->owners, setup->voxels.body_cells[i],
+             samples);
+    for (int owner = obstacle->first_owner; obstacle->owners > 1 && owner < obstacle->first_owner + obstacle->owners;
+         owner++)
       put_body(walk, scene_owner(setup->scene, owner)->name, owner, 1, setup->voxels.owner_cells[owner], samples);
   }
   for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
     const Totals *wall = &walk->results->walls[owner];
     const double excess = samples ? totals_value(wall, WALL_DENSITY) / totals_value(wall, WALL_WEIGHT) : 0;
     walk->owner = scene_owner(setup->scene, owner)->name;
-    put(walk, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS, totals_value(wall, WALL_INFLOW) / MAX(samples, 1) * units_volume(units) / units->time_step);
+    put(walk, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS,
+        totals_value(wall, WALL_INFLOW) / MAX(samples, 1) * units_volume(units) / units->time_step);
     put(walk, "p", "Pa", SOURCE_LINKS, units->pressure_level + excess * units_pressure(units));
     if (scene_owner(setup->scene, owner)->boundary->type == BOUNDARY_WALL) put_forces(walk, owner, 1, samples);
   }
@@ -109,8 +116,10 @@ static void measure_exposure(Results *r) {
     const Link *link = &voxels->links[setup->links_by_owner[i]];
     Totals *totals = &r->exposure[voxels->owners[setup->links_by_owner[i]]];
     Vec push;
-    for (int a = 0; a < 3; a++) push.at[a] = 2 * stencil_weight(directions, link->direction) * stencil_velocity(directions, link->direction, a);
-    const Vec turn = vec_cross(vec_scale(vec_sub(voxels_link_point(voxels, directions, link), center), arm_scale), push);
+    for (int a = 0; a < 3; a++)
+      push.at[a] = 2 * stencil_weight(directions, link->direction) * stencil_velocity(directions, link->direction, a);
+    const Vec turn =
+        vec_cross(vec_scale(vec_sub(voxels_link_point(voxels, directions, link), center), arm_scale), push);
     for (int sum = 0; sum < 6; sum++) {
       const uint64_t fixed = to_fixed_point(sum < 3 ? push.at[sum] : turn.at[sum - 3]);
       totals->low[WALL_FORCE + sum] += low_half(fixed);
@@ -127,11 +136,15 @@ static bool create_probes(Results *r, Error *error) {
   for (guint i = 0; i < probes->len; i++) {
     const Probe *probe = probes->pdata[i];
     points[i] = probe->at;
-    if (!point_in_domain(&setup->numerics, probe->at)) return node_fail(probe->is.node, NULL, error, "this point is outside the domain; give it in m, in the domain's coordinates");
+    if (!point_in_domain(&setup->numerics, probe->at))
+      return node_fail(probe->is.node, NULL, error,
+                       "this point is outside the domain; give it in m, in the domain's coordinates");
   }
   r->probes = sample_plan_create(r->solver, points, probes->len);
   for (guint i = 0; i < probes->len; i++)
-    if (sample_plan_is_solid(&r->probes, i)) return node_fail(((const Probe *)probes->pdata[i])->is.node, NULL, error, "this point is inside a body; move it to the surface or into the fluid");
+    if (sample_plan_is_solid(&r->probes, i))
+      return node_fail(((const Probe *)probes->pdata[i])->is.node, NULL, error,
+                       "this point is inside a body; move it to the surface or into the fluid");
   const size_t bytes = 4 * numerics_scalar_bytes(&setup->numerics) * r->probes.own->len;
   r->probe_scalars = device_allocate(r->solver->device, MEMORY_PINNED, bytes);
   device_need_scratch(r->solver->device, bytes);
@@ -142,7 +155,8 @@ static bool create_probes(Results *r, Error *error) {
 bool results_create(Results *r, Solver *solver, const char *folder, Error *error) {
   const Numerics *n = &solver->setup->numerics;
   const guint owners = solver->setup->scene->owners->len;
-  *r = (Results){solver, g_array_new(false, false, sizeof(Result)), .walls = g_new0(Totals, owners), .exposure = g_new0(Totals, owners)};
+  *r = (Results){solver, g_array_new(false, false, sizeof(Result)), .walls = g_new0(Totals, owners),
+                 .exposure = g_new0(Totals, owners)};
   if (!create_probes(r, error)) return false;
   if (solver->setup->reference_pressure != n->units.pressure_level) measure_exposure(r);
   Walk walk = {r};
@@ -160,7 +174,8 @@ bool results_create(Results *r, Solver *solver, const char *folder, Error *error
   GString *header = g_string_new("time,step");
   for (guint i = 0; i < r->results->len; i++) g_string_append_printf(header, ",%s", results_at(r, i)->name);
   r->csv = csv_create(g_build_filename(folder, "history.csv", NULL), g_string_free(header, false));
-  return r->rows || error_set(error, STATUS_RESOURCES, "there is no memory for %zu rows of history; raise time.history_every", r->capacity);
+  return r->rows || error_set(error, STATUS_RESOURCES,
+                              "there is no memory for %zu rows of history; raise time.history_every", r->capacity);
 }
 
 void results_free(Results *r) {
@@ -178,7 +193,10 @@ void results_measure(Results *r) {
   Solver *solver = r->solver;
   Device *device = solver->device;
   const size_t scalar_bytes = numerics_scalar_bytes(&solver->setup->numerics), own = r->probes.own->len;
-  ObserveArguments a = {.view = solver_view(solver), .cells = r->probes.cells, .channels = channels_of(SCALAR_VELOCITY, 3), .out = device->scratch};
+  ObserveArguments a = {.view = solver_view(solver),
+                        .cells = r->probes.cells,
+                        .channels = channels_of(SCALAR_VELOCITY, 3),
+                        .out = device->scratch};
   a.channels.channel[a.channels.count++].scalar = SCALAR_DENSITY;
   solver->kernels->evaluate(device->main, own, &a);
   device_download(device, r->probe_scalars, device->scratch, 4 * own * scalar_bytes);
@@ -205,8 +223,10 @@ void results_keep(Results *r, Error *error) {
 
 Statistics results_statistics(const Results *r, size_t index, bool steady) {
   const size_t column = COLUMN_RESULTS + index;
-  const double from = (double)MAX(r->solver->setup->numerics.average_from, results_at(r, index)->source == SOURCE_LINKS);
-  if (!r->row_count || results_at(r, index)->source == SOURCE_GEOMETRY) return (Statistics){r->row[column], r->row[column], r->row[column], r->row[column], 0, NAN};
+  const double from =
+      (double)MAX(r->solver->setup->numerics.average_from, results_at(r, index)->source == SOURCE_LINKS);
+  if (!r->row_count || results_at(r, index)->source == SOURCE_GEOMETRY)
+    return (Statistics){r->row[column], r->row[column], r->row[column], r->row[column], 0, NAN};
   size_t first = r->row_count - 1;
   while (!steady && first > 0 && r->rows[(first - 1) * r->width + COLUMN_STEP] >= from) first--;
   const double *rows = r->rows + first * r->width;
@@ -214,7 +234,9 @@ Statistics results_statistics(const Results *r, size_t index, bool steady) {
   if (!steady) return s;
   /* What is left to say of a steady value is how much it still moved over the last crossing. */
   s.error = 0;
-  for (size_t row = first; row > 0 && rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < r->solver->setup->numerics.crossing; row--)
+  for (size_t row = first;
+       row > 0 && rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < r->solver->setup->numerics.crossing;
+       row--)
     s.error = MAX(s.error, fabs(r->rows[(row - 1) * r->width + column] - s.last));
   return s;
 }

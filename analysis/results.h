@@ -20,9 +20,9 @@ enum { COLUMN_TIME, COLUMN_STEP, COLUMN_RESULTS };
 
 typedef struct {
   Solver *solver;
-  GArray *results; /* Result */
+  GArray *results;     /* Result */
   size_t flow_results; /* they come first */
-  size_t width;    /* of a row: time, step and the results */
+  size_t width;        /* of a row: time, step and the results */
   double *rows;
   size_t row_count, capacity;
   double *row; /* the one being measured */
@@ -37,7 +37,9 @@ typedef struct {
 bool results_create(Results *results, Solver *solver, const char *folder, Error *error);
 void results_free(Results *results);
 
-static inline const Result *results_at(const Results *r, size_t index) { return &g_array_index(r->results, Result, index); }
+static inline const Result *results_at(const Results *r, size_t index) {
+  return &g_array_index(r->results, Result, index);
+}
 
 /* A row is measured in two halves, since the flow's totals may come with the next step. Both are collective. */
 void results_measure(Results *results);

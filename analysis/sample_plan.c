@@ -29,10 +29,13 @@ static Nearby nearby_of(const Numerics *n, Vec point) {
   return nearby;
 }
 
-static int along(int cell, int axis) { return (axis == 0 ? cell : axis == 1 ? cell / SIDE : cell / SIDE / SIDE) % SIDE; }
+static int along(int cell, int axis) {
+  return (axis == 0 ? cell : axis == 1 ? cell / SIDE : cell / SIDE / SIDE) % SIDE;
+}
 
 static Vec offset_of(const Nearby *nearby, int cell) {
-  return vec_sub(vec_add(vec_of_ints(nearby->corner), vec(along(cell, 0), along(cell, 1), along(cell, 2))), nearby->point);
+  return vec_sub(vec_add(vec_of_ints(nearby->corner), vec(along(cell, 0), along(cell, 1), along(cell, 2))),
+                 nearby->point);
 }
 
 /* Its coordinates in this block, which may lie outside it. False beyond the domain. */
@@ -96,11 +99,13 @@ static void fitted_weights(const Scene *scene, const Nearby *nearby, double weig
   for (int cell = 0; cell < NEARBY; cell++) {
     const Vec offset = offset_of(nearby, cell);
     const double x = offset.at[0], y = offset.at[1], z = offset.at[2], distance = vec_length(offset);
-    const bool counts = mask_is_fluid(nearby->mask[cell]) && distance < FIT_RADIUS + 0.2 && is_visible(scene, nearby, cell);
+    const bool counts =
+        mask_is_fluid(nearby->mask[cell]) && distance < FIT_RADIUS + 0.2 && is_visible(scene, nearby, cell);
     memcpy(basis[cell], (double[TERMS]){1, x, y, z, x * x, y * y, z * z, x * y, x * z, y * z}, sizeof basis[cell]);
     weights[cell] = counts ? 1 / pow(0.1 + distance * distance, 2) : 0;
     if (counts) nearest = MIN(nearest, distance);
-    for (int i = 0; i < TERMS * TERMS; i++) normal[i / TERMS][i % TERMS] += weights[cell] * basis[cell][i / TERMS] * basis[cell][i % TERMS];
+    for (int i = 0; i < TERMS * TERMS; i++)
+      normal[i / TERMS][i % TERMS] += weights[cell] * basis[cell][i / TERMS] * basis[cell][i % TERMS];
   }
   if (nearest > 2) {
     memset(weights, 0, NEARBY * sizeof *weights);
@@ -136,7 +141,8 @@ static void add_point(Builder *builder, const Setup *setup, const Nearby *nearby
       term.sample = (uint32_t)plan->samples++;
       g_hash_table_insert(builder->sample_of, key, GUINT_TO_POINTER(term.sample + 1));
       if (is_own(block, at)) {
-        const uint32_t place = (uint32_t)at[0] + (uint32_t)block->size[0] * ((uint32_t)at[1] + (uint32_t)block->size[1] * (uint32_t)at[2]);
+        const uint32_t place =
+            (uint32_t)at[0] + (uint32_t)block->size[0] * ((uint32_t)at[1] + (uint32_t)block->size[1] * (uint32_t)at[2]);
         g_array_append_val(plan->own, term.sample);
         g_array_append_val(builder->places, place);
       }
@@ -154,21 +160,25 @@ static void add_points(Builder *builder, const Setup *setup, const Vec *points, 
     nearby[p] = nearby_of(&setup->numerics, points[p]);
     nearby[p].mask = masks + p * NEARBY;
     for (int cell = 0, at[3]; cell < NEARBY; cell++)
-      if (locate(block, &nearby[p], cell, at) && is_own(block, at)) masks[p * NEARBY + (size_t)cell] = setup->voxels.mask[block_index(block, at[0], at[1], at[2])];
+      if (locate(block, &nearby[p], cell, at) && is_own(block, at))
+        masks[p * NEARBY + (size_t)cell] = setup->voxels.mask[block_index(block, at[0], at[1], at[2])];
   }
   world_merge(setup->world, masks, count * NEARBY);
   for (size_t p = 0; p < count; p++) add_point(builder, setup, &nearby[p]);
 }
 
 SamplePlan sample_plan_create(const Solver *solver, const Vec *points, size_t count) {
-  SamplePlan plan = {.weights = g_array_new(false, false, sizeof(SampleWeight)), .first = g_new0(uint32_t, count + 1), .own = g_array_new(false, false, sizeof(uint32_t))};
+  SamplePlan plan = {.weights = g_array_new(false, false, sizeof(SampleWeight)),
+                     .first = g_new0(uint32_t, count + 1),
+                     .own = g_array_new(false, false, sizeof(uint32_t))};
   g_autoptr(GHashTable) sample_of = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint32_t));
   Builder builder = {&plan, sample_of, places};
-  for (size_t done = 0; done < count; done += POINTS_AT_ONCE) add_points(&builder, solver->setup, points + done, MIN(POINTS_AT_ONCE, count - done));
+  for (size_t done = 0; done < count; done += POINTS_AT_ONCE)
+    add_points(&builder, solver->setup, points + done, MIN(POINTS_AT_ONCE, count - done));
   plan.cells = cell_set_of_block(&solver->setup->voxels.block);
   plan.cells.list = device_upload(solver->device, places->data, places->len * sizeof(uint32_t));
-  plan.values = g_new0(double, plan.samples * MAX_CHANNELS);
+  plan.values = g_new0(double, plan.samples *MAX_CHANNELS);
   return plan;
 }
 
@@ -180,10 +190,12 @@ void sample_plan_free(SamplePlan *plan) {
   g_free(plan->values);
 }
 
-void sample_plan_fill(SamplePlan *plan, int channels, size_t first, size_t count, const void *scalars, size_t scalar_bytes) {
+void sample_plan_fill(SamplePlan *plan, int channels, size_t first, size_t count, const void *scalars,
+                      size_t scalar_bytes) {
   const size_t width = (size_t)channels;
   for (size_t i = 0; i < count * width; i++)
-    plan->values[g_array_index(plan->own, uint32_t, first + i / width) * width + i % width] = scalar_at(scalars, scalar_bytes, i);
+    plan->values[g_array_index(plan->own, uint32_t, first + i / width) * width + i % width] =
+        scalar_at(scalars, scalar_bytes, i);
 }
 
 void sample_plan_interpolate(SamplePlan *plan, const World *world, int channels, double *out, size_t stride) {

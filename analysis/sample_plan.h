@@ -9,11 +9,11 @@ typedef struct {
 
 typedef struct {
   size_t points, samples;
-  GArray *weights;   /* SampleWeight */
-  uint32_t *first;   /* of each point's weights; a point inside a solid has none */
-  GArray *own;       /* uint32_t: the samples that this rank holds */
-  CellSet cells;     /* those same ones, on the device */
-  double *values;    /* room for MAX_CHANNELS of each sample */
+  GArray *weights; /* SampleWeight */
+  uint32_t *first; /* of each point's weights; a point inside a solid has none */
+  GArray *own;     /* uint32_t: the samples that this rank holds */
+  CellSet cells;   /* those same ones, on the device */
+  double *values;  /* room for MAX_CHANNELS of each sample */
 } SamplePlan;
 
 /* Whether a point, in m, is in the domain or on its faces. */
@@ -23,10 +23,13 @@ bool point_in_domain(const Numerics *numerics, Vec point);
 SamplePlan sample_plan_create(const Solver *solver, const Vec *points, size_t count);
 void sample_plan_free(SamplePlan *plan);
 
-static inline bool sample_plan_is_solid(const SamplePlan *plan, size_t point) { return plan->first[point] == plan->first[point + 1]; }
+static inline bool sample_plan_is_solid(const SamplePlan *plan, size_t point) {
+  return plan->first[point] == plan->first[point + 1];
+}
 
 /* Takes in some of this rank's samples, as `evaluate` wrote them. */
-void sample_plan_fill(SamplePlan *plan, int channels, size_t first, size_t count, const void *scalars, size_t scalar_bytes);
+void sample_plan_fill(SamplePlan *plan, int channels, size_t first, size_t count, const void *scalars,
+                      size_t scalar_bytes);
 /* Once all are in: out[point * stride + channel], on every rank. Collective. */
 void sample_plan_interpolate(SamplePlan *plan, const World *world, int channels, double *out, size_t stride);
 

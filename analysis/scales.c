@@ -11,9 +11,11 @@ static uint8_t to_srgb(double linear) {
 /* From lightness, chroma and hue in Ottosson's (2020) perceptual colour space Oklab. */
 static Colour from_oklab(double lightness, double chroma, double hue_degrees) {
   const double a = chroma * cos(hue_degrees * G_PI / 180), b = chroma * sin(hue_degrees * G_PI / 180);
-  const double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3), m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
+  const double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3),
+               m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
   const double s = pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
-  return (Colour){to_srgb(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s), to_srgb(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s),
+  return (Colour){to_srgb(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s),
+                  to_srgb(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s),
                   to_srgb(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s)};
 }
 
@@ -31,7 +33,8 @@ Ticks ticks_between(double low, double high, int most) {
   const double rough = (high - low) / MAX(most, 1), decade = pow(10, floor(log10(rough)));
   const double step = decade * (rough <= decade ? 1 : rough <= 2 * decade ? 2 : rough <= 5 * decade ? 5 : 10);
   const double first = ceil(low / step - 1e-6), largest = MAX(MAX(fabs(low), fabs(high)), step);
-  return (Ticks){first * step, step, (int)CLAMP(floor(high / step + 1e-6) - first + 1, 0, 50), (int)CLAMP(floor(log10(largest)) - floor(log10(step)) + 1, 4, 16)};
+  return (Ticks){first * step, step, (int)CLAMP(floor(high / step + 1e-6) - first + 1, 0, 50),
+                 (int)CLAMP(floor(log10(largest)) - floor(log10(step)) + 1, 4, 16)};
 }
 
 Tick tick_at(Ticks ticks, int index) {

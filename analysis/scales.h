@@ -2,8 +2,8 @@
 #pragma once
 #include "io/canvas.h"
 
-/* For a share from 0 to 1. Equal steps look equal: the sequential map rises in lightness from dark violet to yellow, and the
- * diverging one goes from blue through white to red. */
+/* For a share from 0 to 1. Equal steps look equal: the sequential map rises in lightness from dark violet to yellow,
+ * and the diverging one goes from blue through white to red. */
 Colour colour_sequential(double share);
 Colour colour_diverging(double share);
 

@@ -17,7 +17,9 @@ bool selection_create(Selection *s, Output *output, Error *error) {
   const OutputSpec *spec = output->spec;
   output->cells = cell_set_of_block(block);
   output->cell_count = block_cells(block);
-  if (!quantity_parse(&s->quantity, spec->above.quantity, true, &output_numerics(output)->units, &output->averages, node_find(spec->is.node, "above.quantity"), error)) return false;
+  if (!quantity_parse(&s->quantity, spec->above.quantity, true, &output_numerics(output)->units, &output->averages,
+                      node_find(spec->is.node, "above.quantity"), error))
+    return false;
   output->needs_gradients |= s->quantity.needs_gradients;
   s->rows = output->cell_count / (size_t)block->size[0];
   /* A ring made small for a test makes the windows small too. */
@@ -37,7 +39,9 @@ void selection_mark(Selection *s, const Output *output) {
   a.absolute = output->spec->above.absolute;
   a.out = s->flags;
   output->solver->kernels->select(device->main, output->cell_count, &a);
-  device->backend->labelling->count_rows(device->main, s->rows, &(LabelArguments){.block = a.view.block, .flags = s->flags, .row_counts = s->device_row_counts});
+  device->backend->labelling->count_rows(
+      device->main, s->rows,
+      &(LabelArguments){.block = a.view.block, .flags = s->flags, .row_counts = s->device_row_counts});
   count_snapshot_request(&s->row_counts, 0, s->device_row_counts, s->rows);
   s->next_row = s->first = s->count = 0;
 }
@@ -47,8 +51,11 @@ bool selection_next(Selection *s, const Output *output) {
   const uint32_t *counts = count_snapshot_wait(&s->row_counts);
   const size_t first_row = s->next_row, length = (size_t)output->cells.count[0];
   s->first += s->count;
-  for (s->count = 0; s->next_row < s->rows && s->count + counts[s->next_row] <= s->capacity;) s->count += counts[s->next_row++];
+  for (s->count = 0; s->next_row < s->rows && s->count + counts[s->next_row] <= s->capacity;)
+    s->count += counts[s->next_row++];
   if (!s->count) return false;
-  device->backend->utilities->compact(device->main, s->flags + first_row * length, 1, (s->next_row - first_row) * length, (uint32_t)(first_row * length), s->list, s->found, s->utility_scratch);
+  device->backend->utilities->compact(device->main, s->flags + first_row * length, 1,
+                                      (s->next_row - first_row) * length, (uint32_t)(first_row * length), s->list,
+                                      s->found, s->utility_scratch);
   return true;
 }

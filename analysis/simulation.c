@@ -43,7 +43,8 @@ static bool plan_memory(Simulation *s, Error *error) {
   Case *c = s->setup->c;
   const Variant variant = s->setup->numerics.variant;
   const bool moments = variant.storage == STORAGE_MOMENTS, given = node_given(c->root, "numerics.buffers");
-  const int first = c->numerics.buffers == BUFFERS_SHARED, last = moments && (first || !given) ? (int)G_N_ELEMENTS(slab_choices) - 1 : 0;
+  const int first = c->numerics.buffers == BUFFERS_SHARED,
+            last = moments && (first || !given) ? (int)G_N_ELEMENTS(slab_choices) - 1 : 0;
   for (int choice = first; choice <= last; choice++) {
     s->slabs = slab_choices[choice];
     if (!build(s, true, error)) return false;
@@ -51,8 +52,12 @@ static bool plan_memory(Simulation *s, Error *error) {
     if (s->slabs && !given) add_line(s->setup->reasons, "shared buffers: two copies of the moments would not fit");
     return true;
   }
-  return error_set(error, STATUS_RESOURCES, "the case needs %.3g GB on a rank, and there are %.3g GB; use a larger domain.spacing, fewer running means, %sor more devices",
-                   1e-9 * world_max(s->setup->world, (double)s->device->bytes), -1e-9 * world_max(s->setup->world, -(double)s->hardware.memory), moments && !last ? "buffers = \"shared\", " : "");
+  return error_set(error, STATUS_RESOURCES,
+                   "the case needs %.3g GB on a rank, and there are %.3g GB; use a larger domain.spacing, fewer "
+                   "running means, %sor more devices",
+                   1e-9 * world_max(s->setup->world, (double)s->device->bytes),
+                   -1e-9 * world_max(s->setup->world, -(double)s->hardware.memory),
+                   moments && !last ? "buffers = \"shared\", " : "");
 }
 
 Simulation *simulation_create(Case *c, const World *world, Hardware hardware, RunOptions options, Error *error) {
@@ -83,19 +88,26 @@ bool simulation_start(Simulation *s, Error *error) {
 }
 
 double simulation_mlups(const Simulation *s) {
-  return s->loop_seconds > 0 ? 1e-6 * (double)s->setup->voxels.fluid_cells * (double)s->solver->step / s->loop_seconds : 0;
+  return s->loop_seconds > 0 ? 1e-6 * (double)s->setup->voxels.fluid_cells * (double)s->solver->step / s->loop_seconds
+                             : 0;
 }
 
 static void note_clipping(Simulation *s) {
   s->clipped = solver_clipped(s->solver);
   if (s->clipped)
-    add_line(s->setup->warnings, "cells left the range of 16 bits %" G_GUINT64_FORMAT " times, and were held at its edge; raise reference.velocity to the flow's real peak, or use precision = \"fp32\"", s->clipped);
+    add_line(s->setup->warnings,
+             "cells left the range of 16 bits %" G_GUINT64_FORMAT
+             " times, and were held at its edge; raise reference.velocity to the flow's real peak, or use precision = "
+             "\"fp32\"",
+             s->clipped);
 }
 
 bool simulation_run(Simulation *s, Error *error) {
   const World *world = s->setup->world;
   const char *folder = s->options.folder;
-  if (!folder_is_free(s->setup, folder, s->options.force, error) || !simulation_start(s, error) || !folder_prepare(s->setup, folder, error)) return false;
+  if (!folder_is_free(s->setup, folder, s->options.force, error) || !simulation_start(s, error) ||
+      !folder_prepare(s->setup, folder, error))
+    return false;
   time_loop(s, error);
   s->state_hash = solver_state_hash(s->solver);
   note_clipping(s);
@@ -103,7 +115,8 @@ bool simulation_run(Simulation *s, Error *error) {
   s->timing_table = timings_finish(s->timings, error);
   /* Whatever went wrong, what was measured is kept if it can be. */
   Error closing = {0};
-  if (world_rank(world) == 0 && csv_flush(&s->results.csv, &closing) && summary_write(s, &closing)) report_write(s, &closing);
+  if (world_rank(world) == 0 && csv_flush(&s->results.csv, &closing) && summary_write(s, &closing))
+    report_write(s, &closing);
   if (!error_ok(&closing)) error_set(error, closing.status, "%s", closing.message);
   return world_agree(world, error);
 }
@@ -111,7 +124,8 @@ bool simulation_run(Simulation *s, Error *error) {
 bool simulation_check(Simulation *s, Error *error) {
   s->ending = END_CHECKED;
   const char *folder = s->options.folder;
-  if (!folder_is_free(s->setup, folder, s->options.force, error) || !folder_create(s->setup->world, folder, error)) return false;
+  if (!folder_is_free(s->setup, folder, s->options.force, error) || !folder_create(s->setup->world, folder, error))
+    return false;
   if (!geometry_files_write(s->setup, folder, error)) return false;
   /* The summary of a run of this same case says all that this one would, and more. */
   if (world_rank(s->setup->world) == 0 && (s->options.force || !folder_has_results(folder))) summary_write(s, error);

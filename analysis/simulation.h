@@ -46,7 +46,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulation, simulation_free)
 
 /* Allocates on the device and sets the initial flow. */
 bool simulation_start(Simulation *simulation, Error *error);
-/* Starts, steps to the end, and writes every file. Divergence is an error, after the summary and the report are written. */
+/* Starts, steps to the end, and writes every file. Divergence is an error, after the summary and the report are
+ * written. */
 bool simulation_run(Simulation *simulation, Error *error);
 /* Instead of a run: writes the summary and the geometry. */
 bool simulation_check(Simulation *simulation, Error *error);

@@ -30,7 +30,9 @@ struct Snapshots {
   Error error;
 };
 
-static size_t offset_of(const Snapshots *s, uint64_t end, size_t bytes) { return (end - round_up(bytes, 256)) % s->ring_bytes; }
+static size_t offset_of(const Snapshots *s, uint64_t end, size_t bytes) {
+  return (end - round_up(bytes, 256)) % s->ring_bytes;
+}
 
 static void consume_next(Snapshots *s) {
   const Backend *backend = s->device->backend;
@@ -69,7 +71,8 @@ static void *write_until_closed(void *data) {
 Snapshots *snapshots_create(Device *device, const World *world, SnapshotOptions options, size_t frame_bytes) {
   Snapshots *s = g_new0(Snapshots, 1);
   const bool is_host = device->backend->is_host;
-  const size_t wanted = options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, is_host ? HOST_RING_BYTES : MOST_RING_BYTES);
+  const size_t wanted =
+      options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, is_host ? HOST_RING_BYTES : MOST_RING_BYTES);
   s->device = device;
   s->options = options;
   s->ring_bytes = round_up(MAX(wanted, LEAST_RING_BYTES), 1024);
@@ -109,7 +112,8 @@ void *snapshots_reserve(Snapshots *s, size_t bytes) {
   s->reserved_bytes = bytes;
   s->is_reserved = true;
   g_mutex_lock(&s->lock);
-  while (s->reserved_end - s->released_end > s->ring_bytes || s->submitted - s->consumed == JOBS) g_cond_wait(&s->changed, &s->lock);
+  while (s->reserved_end - s->released_end > s->ring_bytes || s->submitted - s->consumed == JOBS)
+    g_cond_wait(&s->changed, &s->lock);
   g_mutex_unlock(&s->lock);
   return s->on_device + offset_of(s, s->reserved_end, bytes);
 }
@@ -136,7 +140,8 @@ bool snapshots_check(Snapshots *s, bool wait, Error *error) {
 }
 
 CountSnapshot count_snapshot_create(Device *device, size_t capacity) {
-  return (CountSnapshot){device, device_allocate(device, MEMORY_PINNED, capacity * sizeof(uint32_t)), device_event(device, false)};
+  return (CountSnapshot){device, device_allocate(device, MEMORY_PINNED, capacity * sizeof(uint32_t)),
+                         device_event(device, false)};
 }
 
 void count_snapshot_request(CountSnapshot *snapshot, size_t first, const uint32_t *on_device, size_t count) {
@@ -145,7 +150,9 @@ void count_snapshot_request(CountSnapshot *snapshot, size_t first, const uint32_
   device->backend->event_record(snapshot->arrived, device->main);
 }
 
-bool count_snapshot_ready(const CountSnapshot *snapshot) { return snapshot->device->backend->event_done(snapshot->arrived); }
+bool count_snapshot_ready(const CountSnapshot *snapshot) {
+  return snapshot->device->backend->event_done(snapshot->arrived);
+}
 
 const uint32_t *count_snapshot_wait(const CountSnapshot *snapshot) {
   if (!count_snapshot_ready(snapshot)) snapshot->device->backend->event_wait(snapshot->arrived);

@@ -1,9 +1,10 @@
 /* Takes data off the device while the next steps run.
  *
- * The stepping thread reserves a stretch of a ring on the device, queues the kernels that fill it, and submits it. A writer
- * thread waits for those kernels, copies the stretch to the same place in a pinned ring on its own stream, and hands it to
- * a consumer. A stretch is given out again only after its consumer has returned, so nothing is overwritten, and a slow disk
- * holds up `reserve` instead of losing data. Pieces are consumed in order, so consumers may use collectives. */
+ * The stepping thread reserves a stretch of a ring on the device, queues the kernels that fill it, and submits it. A
+ * writer thread waits for those kernels, copies the stretch to the same place in a pinned ring on its own stream, and
+ * hands it to a consumer. A stretch is given out again only after its consumer has returned, so nothing is overwritten,
+ * and a slow disk holds up `reserve` instead of losing data. Pieces are consumed in order, so consumers may use
+ * collectives. */
 #pragma once
 #include "comm/world.h"
 #include "lattice/device.h"
@@ -26,7 +27,7 @@ typedef struct Piece {
   void (*consume)(const struct Piece *piece, Writer *writer);
   void *owner;
   double time;
-  int part;            /* the owner's to define, as are: */
+  int part; /* the owner's to define, as are: */
   size_t first, count;
   const void *data; /* on the host, for the consumer */
 } Piece;

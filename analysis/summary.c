@@ -4,7 +4,9 @@
 
 const char *const ending_names[] = {"checked", "finished", "steady", "stopped", "diverged"};
 
-static const char *stencil_name(const Numerics *n) { return stencil_names[(n->variant.directions > 9) + (n->variant.directions > 19)]; }
+static const char *stencil_name(const Numerics *n) {
+  return stencil_names[(n->variant.directions > 9) + (n->variant.directions > 19)];
+}
 
 static json_t *json_lines(const GPtrArray *lines) {
   json_t *array = json_array();
@@ -14,10 +16,13 @@ static json_t *json_lines(const GPtrArray *lines) {
 
 json_t *summary_numerics(const Simulation *s) {
   const Numerics *n = &s->setup->numerics;
-  json_t *numerics = json_pack("{ss ss ss ss ss sf sf sf sf sf sf}", "stencil", stencil_name(n), "collision", collision_names[n->collision], "turbulence", turbulence_names[n->eddies],
-                               "precision", precision_names[n->variant.precision], "storage", storage_names[n->variant.storage], "spacing", n->units.spacing,
-                               "time_step", n->units.time_step, "tau", n->tau, "lattice_velocity", n->lattice_velocity, "mach", n->mach, "reynolds", n->reynolds);
-  if (n->variant.storage == STORAGE_MOMENTS) json_object_set_new(numerics, "buffers", json_string(buffers_names[s->slabs > 0]));
+  json_t *numerics = json_pack("{ss ss ss ss ss sf sf sf sf sf sf}", "stencil", stencil_name(n), "collision",
+                               collision_names[n->collision], "turbulence", turbulence_names[n->eddies], "precision",
+                               precision_names[n->variant.precision], "storage", storage_names[n->variant.storage],
+                               "spacing", n->units.spacing, "time_step", n->units.time_step, "tau", n->tau,
+                               "lattice_velocity", n->lattice_velocity, "mach", n->mach, "reynolds", n->reynolds);
+  if (n->variant.storage == STORAGE_MOMENTS)
+    json_object_set_new(numerics, "buffers", json_string(buffers_names[s->slabs > 0]));
   return numerics;
 }
 
@@ -28,8 +33,10 @@ static json_t *json_results(const Simulation *s) {
     if (!s->results.row_count && result->source != SOURCE_GEOMETRY) continue;
     const Statistics of = summary_statistics(s, i);
     json_object_set_new(results, result->name,
-                        json_pack("{so so so so so so ss}", "last", json_number_or_null(of.last), "mean", json_number_or_null(of.mean), "error", json_number_or_null(of.error),
-                                  "min", json_number_or_null(of.min), "max", json_number_or_null(of.max), "frequency", json_number_or_null(of.frequency), "unit", result->unit));
+                        json_pack("{so so so so so so ss}", "last", json_number_or_null(of.last), "mean",
+                                  json_number_or_null(of.mean), "error", json_number_or_null(of.error), "min",
+                                  json_number_or_null(of.min), "max", json_number_or_null(of.max), "frequency",
+                                  json_number_or_null(of.frequency), "unit", result->unit));
   }
   return results;
 }
@@ -41,15 +48,18 @@ bool summary_write(const Simulation *s, Error *error) {
   const Numerics *n = &setup->numerics;
   const bool ran = s->ending != END_CHECKED;
   const uint64_t bytes = ran ? s->bytes : s->predicted_bytes;
-  json_t *summary = json_pack("{ss ss ss ss si sI sf sI s[iii] sI sf sf sI sf sf sI sI so so so so sf so so}", "status", ending_names[s->ending], "version", WHORL_VERSION,
-                              "backend", s->hardware.backend->name, "device", s->hardware.name, "ranks", world_size(setup->world), "steps", (json_int_t)s->solver->step,
-                              "time", solver_time(s->solver), "planned_steps", (json_int_t)n->steps, "cells", n->cells[0], n->cells[1], n->cells[2],
-                              "fluid_cells", (json_int_t)setup->voxels.fluid_cells, "mlups", simulation_mlups(s), "bytes_per_cell", (double)bytes / numerics_cells(n),
-                              "memory_bytes", (json_int_t)bytes, "setup_seconds", s->setup_seconds, "run_seconds", s->loop_seconds,
-                              "allocations_in_loop", (json_int_t)s->loop_allocations, "clipped", (json_int_t)s->clipped,
-                              "state_hash", ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(case_fingerprint(setup->c)),
-                              "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area", setup->reference_area,
-                              "numerics", summary_numerics(s), "results", json_results(s));
+  json_t *summary =
+      json_pack("{ss ss ss ss si sI sf sI s[iii] sI sf sf sI sf sf sI sI so so so so sf so so}", "status",
+                ending_names[s->ending], "version", WHORL_VERSION, "backend", s->hardware.backend->name, "device",
+                s->hardware.name, "ranks", world_size(setup->world), "steps", (json_int_t)s->solver->step, "time",
+                solver_time(s->solver), "planned_steps", (json_int_t)n->steps, "cells", n->cells[0], n->cells[1],
+                n->cells[2], "fluid_cells", (json_int_t)setup->voxels.fluid_cells, "mlups", simulation_mlups(s),
+                "bytes_per_cell", (double)bytes / numerics_cells(n), "memory_bytes", (json_int_t)bytes, "setup_seconds",
+                s->setup_seconds, "run_seconds", s->loop_seconds, "allocations_in_loop",
+                (json_int_t)s->loop_allocations, "clipped", (json_int_t)s->clipped, "state_hash",
+                ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(case_fingerprint(setup->c)),
+                "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area",
+                setup->reference_area, "numerics", summary_numerics(s), "results", json_results(s));
   g_autofree char *path = g_build_filename(s->options.folder, "summary.json", NULL);
   return file_save_json(path, summary, error);
 }
@@ -64,13 +74,16 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_line(lines, "back end");
   add_line(lines, "%s, %d rank%s: %s", s->hardware.backend->name, ranks, ranks > 1 ? "s" : "", s->hardware.choice);
   add_line(lines, "cells");
-  add_line(lines, "%d x %d%s of %.4g m, %" G_GUINT64_FORMAT " of them fluid", n->cells[0], n->cells[1], depth, n->units.spacing, setup->voxels.fluid_cells);
+  add_line(lines, "%d x %d%s of %.4g m, %" G_GUINT64_FORMAT " of them fluid", n->cells[0], n->cells[1], depth,
+           n->units.spacing, setup->voxels.fluid_cells);
   add_line(lines, "time");
-  add_line(lines, "%" G_GINT64_FORMAT " steps of %.4g s, to %.6g s", n->steps, n->units.time_step, (double)n->steps * n->units.time_step);
+  add_line(lines, "%" G_GINT64_FORMAT " steps of %.4g s, to %.6g s", n->steps, n->units.time_step,
+           (double)n->steps * n->units.time_step);
   add_line(lines, "flow");
   add_line(lines, "Re %.4g, Mach %.3g, tau %.6g", n->reynolds, n->mach, n->tau);
   add_line(lines, "numerics");
-  add_line(lines, "%s, %s%s, %s %s%s", stencil_name(n), collision_names[n->collision], n->eddies ? " with smagorinsky" : "", precision_names[n->variant.precision],
+  add_line(lines, "%s, %s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
+           n->eddies ? " with smagorinsky" : "", precision_names[n->variant.precision],
            storage_names[n->variant.storage], s->slabs ? " in shared buffers" : "");
   add_line(lines, "memory");
   add_line(lines, "%s, %.1f bytes a cell", memory, (double)s->predicted_bytes / numerics_cells(n));

@@ -19,14 +19,17 @@ static bool diverge(Loop *loop, Error *error) {
   const double *row = s->results.row;
   loop->s->ending = END_DIVERGED;
   const char *cure = !loop->n->eddies ? "set numerics.turbulence = \"smagorinsky\", " : "";
-  return error_set(error, STATUS_DIVERGED, "the flow diverged by t = %.6g s (step %.0f); use a smaller domain.spacing, %sstart gently with time.ramp, put a sponge on the outlet, or lower numerics.lattice_velocity",
+  return error_set(error, STATUS_DIVERGED,
+                   "the flow diverged by t = %.6g s (step %.0f); use a smaller domain.spacing, %sstart gently with "
+                   "time.ramp, put a sponge on the outlet, or lower numerics.lattice_velocity",
                    row[COLUMN_TIME], row[COLUMN_STEP], cure);
 }
 
 /* In 16 bits nothing can overflow: a diverged flow shows as cells pressed against their range, step after step. */
 static bool is_saturated(const Loop *loop) {
   const Simulation *s = loop->s;
-  return loop->n->variant.precision == PRECISION_FIXED16 && (double)solver_clipped(s->solver) > (double)s->setup->voxels.fluid_cells;
+  return loop->n->variant.precision == PRECISION_FIXED16 &&
+         (double)solver_clipped(s->solver) > (double)s->setup->voxels.fluid_cells;
 }
 
 static bool complete_row(Loop *loop, Error *error) {
@@ -103,7 +106,8 @@ bool time_loop(Simulation *s, Error *error) {
   const size_t allocations = s->device->allocations;
   Loop loop = {s, n, .next_steady_test = s->steadiness.solver ? 0 : INT64_MAX, .start = clock_seconds()};
   /* On rows of the history where it can be, since those are measured anyway. */
-  loop.steady_every = n->history_every < n->crossing ? ceil(n->crossing / n->history_every - 1e-6) * n->history_every : n->crossing;
+  loop.steady_every =
+      n->history_every < n->crossing ? ceil(n->crossing / n->history_every - 1e-6) * n->history_every : n->crossing;
   for (;;) {
     if (s->solver->step == loop.measure_at) measure(&loop);
     if ((loop.ended || s->solver->step == outputs_next_step(s->outputs)) && !write_files(&loop, error)) break;

@@ -12,8 +12,10 @@ SharedFile *vtk_file_open(const World *world, const char *path, GArray *texts) {
   return file;
 }
 
-SharedFile *vtk_file_open_grid(const World *world, const char *path, double time, const Region *region, const Units *units, VtkArray *arrays, int count) {
-  const Vec origin = units_to_point(units, vec_of_ints(region->start)), spacing = vec_scale(vec_of_ints(region->step), units->spacing);
+SharedFile *vtk_file_open_grid(const World *world, const char *path, double time, const Region *region,
+                               const Units *units, VtkArray *arrays, int count) {
+  const Vec origin = units_to_point(units, vec_of_ints(region->start)),
+            spacing = vec_scale(vec_of_ints(region->step), units->spacing);
   return vtk_file_open(world, path, vtk_lay_out_grid(time, region->count, origin, spacing, arrays, count));
 }
 
@@ -23,11 +25,13 @@ void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, siz
   shared_file_write(file, array->offset + first * vtk_item_bytes(array), encoded, count * vtk_item_bytes(array));
 }
 
-void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region *region, size_t place, size_t count, const double *values) {
+void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region *region, size_t place, size_t count,
+                          const double *values) {
   const size_t row = (size_t)region->own.count[0];
   for (size_t done = 0, run; done < count; done += run) {
     int point[3];
     run = MIN(count - done, row - (place + done) % row);
-    vtk_file_write(file, array, region_locate(region, place + done, point), run, values + done * (size_t)array->components);
+    vtk_file_write(file, array, region_locate(region, place + done, point), run,
+                   values + done * (size_t)array->components);
   }
 }

@@ -10,9 +10,11 @@ enum { WRITE_RUN = 1024 };
 
 /* Opens the file and writes the layout's text, which it frees. Collective. */
 SharedFile *vtk_file_open(const World *world, const char *path, GArray *texts);
-SharedFile *vtk_file_open_grid(const World *world, const char *path, double time, const Region *region, const Units *units, VtkArray *arrays, int count);
+SharedFile *vtk_file_open_grid(const World *world, const char *path, double time, const Region *region,
+                               const Units *units, VtkArray *arrays, int count);
 
 /* At most WRITE_RUN items of an array, from the file's point `first` on. */
 void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, size_t count, const double *values);
 /* The same, for places in a rank's share of a region. */
-void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region *region, size_t place, size_t count, const double *values);
+void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region *region, size_t place, size_t count,
+                          const double *values);

@@ -21,18 +21,21 @@ static Case *bench_case(const Options *options, bool on_gpu, Error *error) {
   const bool cavity = options->bench_case && !g_ascii_strcasecmp(options->bench_case, "cavity");
   if (!cavity && options->bench_case && g_ascii_strcasecmp(options->bench_case, "box"))
     error_set(error, STATUS_BAD_INPUT, "--case %s is not known; write box or cavity", options->bench_case);
-  if (options->argument) error_set(error, STATUS_BAD_INPUT, "`bench` takes no case file; to time one, use `whorl run --timings`");
+  if (options->argument)
+    error_set(error, STATUS_BAD_INPUT, "`bench` takes no case file; to time one, use `whorl run --timings`");
   if (!parse_cells(options->cells ? options->cells : on_gpu ? "256" : "160", n, error) || !error_ok(error)) return NULL;
-  g_autofree char *text = g_strdup_printf(
-      "constants = { NX = %d; NY = %d; NZ = %d; };"
-      "domain = { size = (\"NX\", \"NY\", \"NZ\"); spacing = 1; periodic = (%s); };"
-      "fluid = { density = 1; kinematic_viscosity = 0.2; };"
-      "reference = { velocity = 1; length = \"NX\"; };"
-      "time = { end = 0; };"
-      "initial = { velocity = (\"sin(2*pi*x/NX)*cos(2*pi*y/NY)/2\", \"-cos(2*pi*x/NX)*sin(2*pi*y/NY)/2*min(NY/NX, 1)\", %s); };"
-      "boundaries = { %s };"
-      "outputs = { final = false; };",
-      n[0], n[1], n[2], cavity ? "" : "\"x\", \"y\", \"z\"", cavity ? "0" : "0.1", cavity ? "lid = { on = \"y+\"; type = \"wall\"; velocity = (1, 0, 0); };" : "");
+  g_autofree char *text =
+      g_strdup_printf("constants = { NX = %d; NY = %d; NZ = %d; };"
+                      "domain = { size = (\"NX\", \"NY\", \"NZ\"); spacing = 1; periodic = (%s); };"
+                      "fluid = { density = 1; kinematic_viscosity = 0.2; };"
+                      "reference = { velocity = 1; length = \"NX\"; };"
+                      "time = { end = 0; };"
+                      "initial = { velocity = (\"sin(2*pi*x/NX)*cos(2*pi*y/NY)/2\", "
+                      "\"-cos(2*pi*x/NX)*sin(2*pi*y/NY)/2*min(NY/NX, 1)\", %s); };"
+                      "boundaries = { %s };"
+                      "outputs = { final = false; };",
+                      n[0], n[1], n[2], cavity ? "" : "\"x\", \"y\", \"z\"", cavity ? "0" : "0.1",
+                      cavity ? "lid = { on = \"y+\"; type = \"wall\"; velocity = (1, 0, 0); };" : "");
   return case_from_text("bench", text, options->overrides, error);
 }
 
@@ -49,17 +52,25 @@ static double time_steps(Simulation *s, int64_t steps, Error *error) {
 static json_t *measure(Simulation *s, Error *error) {
   const Numerics *n = &s->setup->numerics;
   time_steps(s, WARM_UP_STEPS, error);
-  int64_t steps = n->steps ? n->steps : (int64_t)CLAMP(ceil(LEAST_SECONDS * WARM_UP_STEPS / time_steps(s, WARM_UP_STEPS, error)), 10, 1e6);
+  int64_t steps =
+      n->steps ? n->steps
+               : (int64_t)CLAMP(ceil(LEAST_SECONDS * WARM_UP_STEPS / time_steps(s, WARM_UP_STEPS, error)), 10, 1e6);
   const double seconds = time_steps(s, steps, error);
   solver_gather_flow(s->solver);
   const Totals flow = solver_take_flow(s->solver);
-  if (totals_integer(&flow, FLOW_BROKEN_CELLS)) error_set(error, STATUS_DIVERGED, "the benchmark's flow diverged, so its speed means nothing; remove some --set");
-  return json_pack("{sf si sf s[iii] sI sf ss ss si so}", "mlups", 1e-6 * (double)s->setup->voxels.fluid_cells * (double)steps / seconds, "bytes_per_update", (int)(2 * numerics_state_bytes(n) + 1),
-                   "bytes_per_cell", (double)s->bytes / numerics_cells(n), "cells", n->cells[0], n->cells[1], n->cells[2], "steps", (json_int_t)steps, "seconds", seconds,
-                   "backend", s->hardware.backend->name, "device", s->hardware.name, "ranks", world_size(s->setup->world), "numerics", summary_numerics(s));
+  if (totals_integer(&flow, FLOW_BROKEN_CELLS))
+    error_set(error, STATUS_DIVERGED, "the benchmark's flow diverged, so its speed means nothing; remove some --set");
+  return json_pack("{sf si sf s[iii] sI sf ss ss si so}", "mlups",
+                   1e-6 * (double)s->setup->voxels.fluid_cells * (double)steps / seconds, "bytes_per_update",
+                   (int)(2 * numerics_state_bytes(n) + 1), "bytes_per_cell", (double)s->bytes / numerics_cells(n),
+                   "cells", n->cells[0], n->cells[1], n->cells[2], "steps", (json_int_t)steps, "seconds", seconds,
+                   "backend", s->hardware.backend->name, "device", s->hardware.name, "ranks",
+                   world_size(s->setup->world), "numerics", summary_numerics(s));
 }
 
-static double member(const json_t *report, const char *name) { return json_number_value(json_object_get(report, name)); }
+static double member(const json_t *report, const char *name) {
+  return json_number_value(json_object_get(report, name));
+}
 
 static void print_report(json_t *report, double bandwidth, bool as_json) {
   const double moved = 1e6 * member(report, "mlups") * member(report, "bytes_per_update");
@@ -70,8 +81,9 @@ static void print_report(json_t *report, double bandwidth, bool as_json) {
     putchar('\n');
     return;
   }
-  printf("%.0f MLUPS over %.0f steps, at %.0f bytes an update: %.1f GB/s, %.0f%% of the %.1f GB/s measured\n", member(report, "mlups"), member(report, "steps"),
-         member(report, "bytes_per_update"), 1e-9 * moved, 100 * moved / bandwidth, 1e-9 * bandwidth);
+  printf("%.0f MLUPS over %.0f steps, at %.0f bytes an update: %.1f GB/s, %.0f%% of the %.1f GB/s measured\n",
+         member(report, "mlups"), member(report, "steps"), member(report, "bytes_per_update"), 1e-9 * moved,
+         100 * moved / bandwidth, 1e-9 * bandwidth);
 }
 
 bool command_bench(const Options *options, const World *world, Error *error) {
@@ -83,7 +95,8 @@ bool command_bench(const Options *options, const World *world, Error *error) {
   if (world_rank(world) == 0 && !options->json && !options->quiet) {
     g_autoptr(GPtrArray) lines = summary_setup_lines(s);
     for (guint i = 0; i < lines->len; i += 2)
-      if (!g_str_equal(lines->pdata[i], "time")) printf("%-9s %s\n", (char *)lines->pdata[i], (char *)lines->pdata[i + 1]);
+      if (!g_str_equal(lines->pdata[i], "time"))
+        printf("%-9s %s\n", (char *)lines->pdata[i], (char *)lines->pdata[i + 1]);
   }
   if (world_rank(world) == 0) print_warnings(s, 0);
   json_t *report = simulation_start(s, error) ? measure(s, error) : NULL;

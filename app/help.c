@@ -25,10 +25,13 @@ static const char usage[] =
 bool command_help(const Options *options, const World *world, Error *error) {
   g_autofree char *prefix = g_ascii_strdown(options->argument ? options->argument : "", -1);
   g_autofree char *keys = keys_describe(prefix, options->markdown);
-  if (!keys) return error_set(error, STATUS_BAD_INPUT, "there is no key `%s`; `whorl help` lists them all", options->argument);
+  if (!keys)
+    return error_set(error, STATUS_BAD_INPUT, "there is no key `%s`; `whorl help` lists them all", options->argument);
   if (world_rank(world) > 0) return true;
   if (options->markdown)
-    fputs("# Keys of the case file\n\nMade by `whorl help --markdown`. [The case file](case-file.md) has the syntax and the conventions.\n", stdout);
+    fputs("# Keys of the case file\n\nMade by `whorl help --markdown`. [The case file](case-file.md) has the syntax "
+          "and the conventions.\n",
+          stdout);
   else if (!options->argument)
     fputs(usage, stdout);
   fputs(keys, stdout);
@@ -39,12 +42,14 @@ bool command_info(const Options *options G_GNUC_UNUSED, const World *world, Erro
   Hardware chosen;
   if (!hardware_choose(&chosen, world, "auto", true, error) || world_rank(world) > 0) return error_ok(error);
   printf("whorl %s\nback ends: cpu%s\n", WHORL_VERSION, hardware_cuda() ? ", cuda" : "");
-  printf("cpu: %s, %d threads, %.1f GB\n", cpu_vector_name(), cpu_threads(), 1e-9 * (double)cpu_backend.describe(0).memory);
+  printf("cpu: %s, %d threads, %.1f GB\n", cpu_vector_name(), cpu_threads(),
+         1e-9 * (double)cpu_backend.describe(0).memory);
   Error why_none = {0};
   for (int device = 0; hardware_cuda() && device < hardware_cuda()->count_devices(&why_none); device++) {
     const DeviceInfo info = hardware_cuda()->describe(device);
     printf("cuda device %d: %s, %.1f GB\n", device, info.name, 1e-9 * (double)info.memory);
   }
-  printf("auto chooses %s: %s\nMPI: %s, ranks: %d\n", chosen.backend->name, chosen.choice, world_library(), world_size(world));
+  printf("auto chooses %s: %s\nMPI: %s, ranks: %d\n", chosen.backend->name, chosen.choice, world_library(),
+         world_size(world));
   return true;
 }

@@ -6,15 +6,19 @@
 
 static bool dispatch(const Options *options, const World *world, Error *error) {
   static const char *const names[] = {"run", "check", "bench", "help", "info", NULL};
-  static bool (*const commands[])(const Options *, const World *, Error *) = {command_run, command_check, command_bench, command_help, command_info};
+  static bool (*const commands[])(const Options *, const World *, Error *) = {command_run, command_check, command_bench,
+                                                                              command_help, command_info};
   if (options->version) return command_info(options, world, error);
   if (options->help) return command_help(&(Options){0}, world, error);
-  if (!options->command) return error_set(error, STATUS_BAD_INPUT, "no command was given; try `whorl run CASE`, or `whorl help`");
+  if (!options->command)
+    return error_set(error, STATUS_BAD_INPUT, "no command was given; try `whorl run CASE`, or `whorl help`");
   for (int i = 0; names[i]; i++)
     if (g_str_equal(options->command, names[i])) return commands[i](options, world, error);
   const char *nearest = nearest_word(options->command, names);
-  if (nearest) return error_set(error, STATUS_BAD_INPUT, "`%s` is not a command; did you mean `%s`?", options->command, nearest);
-  return error_set(error, STATUS_BAD_INPUT, "`%s` is not a command; they are run, check, bench, help and info", options->command);
+  if (nearest)
+    return error_set(error, STATUS_BAD_INPUT, "`%s` is not a command; did you mean `%s`?", options->command, nearest);
+  return error_set(error, STATUS_BAD_INPUT, "`%s` is not a command; they are run, check, bench, help and info",
+                   options->command);
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {

@@ -36,11 +36,15 @@ bool options_parse(Options *o, char **argv, Error *error) {
   g_option_context_add_main_entries(context, entries, NULL);
   g_auto(GStrv) arguments = g_strdupv(argv);
   g_autoptr(GError) problem = NULL;
-  if (!g_option_context_parse_strv(context, &arguments, &problem)) return error_set(error, STATUS_BAD_INPUT, "%s; `whorl help` lists the options", problem->message);
+  if (!g_option_context_parse_strv(context, &arguments, &problem))
+    return error_set(error, STATUS_BAD_INPUT, "%s; `whorl help` lists the options", problem->message);
   if (!o->backend) o->backend = g_strdup("auto");
   o->command = o->words ? o->words[0] : NULL;
   o->argument = o->command ? o->words[1] : NULL;
-  if (o->argument && o->words[2]) return error_set(error, STATUS_BAD_INPUT, "`%s` is one word too many; give each setting its own --set, and quote any with spaces", o->words[2]);
+  if (o->argument && o->words[2])
+    return error_set(error, STATUS_BAD_INPUT,
+                     "`%s` is one word too many; give each setting its own --set, and quote any with spaces",
+                     o->words[2]);
   if (o->output && !*o->output) return error_set(error, STATUS_BAD_INPUT, "--output is empty; name a folder");
   return !wall_time || parse_duration(wall_time, &o->max_wall_seconds, error);
 }

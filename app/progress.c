@@ -16,7 +16,8 @@ Progress progress_create(bool prints, double max_wall_seconds) {
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
   /* Under mpirun, standard output is a terminal even when it ends in a file. */
-  return (Progress){prints, isatty(STDOUT_FILENO) && !g_getenv("OMPI_COMM_WORLD_SIZE"), false, max_wall_seconds > 0 ? clock_seconds() + max_wall_seconds : 0};
+  return (Progress){prints, isatty(STDOUT_FILENO) && !g_getenv("OMPI_COMM_WORLD_SIZE"), false,
+                    max_wall_seconds > 0 ? clock_seconds() + max_wall_seconds : 0};
 }
 
 Duration duration_text(double seconds) {
@@ -41,7 +42,8 @@ static bool is_headline(const Simulation *s, const char *name) {
 
 static void print_line(const Simulation *s, Progress *progress) {
   const double done = (double)s->solver->step / (double)s->setup->numerics.steps;
-  printf("%st = %.4g s (%.0f%%)  %.0f MLUPS  %s left", progress->rewrites ? "\r" : "", s->results.row[COLUMN_TIME], 100 * done, simulation_mlups(s), duration_text(s->loop_seconds * (1 - done) / done).text);
+  printf("%st = %.4g s (%.0f%%)  %.0f MLUPS  %s left", progress->rewrites ? "\r" : "", s->results.row[COLUMN_TIME],
+         100 * done, simulation_mlups(s), duration_text(s->loop_seconds * (1 - done) / done).text);
   for (guint i = 0, shown = 0; i < s->results.results->len && shown < 2; i++) {
     if (!is_headline(s, results_at(&s->results, i)->name)) continue;
     printf("  %s %.4g", results_at(&s->results, i)->name, s->results.row[COLUMN_RESULTS + i]);
@@ -57,7 +59,8 @@ bool progress_report(const Simulation *s, void *context) {
   Progress *progress = context;
   const double pause = progress->rewrites ? 0.25 : CLAMP(s->loop_seconds / 10, 2, 60);
   const bool is_due = s->loop_seconds - progress->last_printed > pause || progress->last_printed == 0;
-  if (progress->prints && s->results.row[COLUMN_STEP] > 0 && s->ending != END_DIVERGED && is_due) print_line(s, progress);
+  if (progress->prints && s->results.row[COLUMN_STEP] > 0 && s->ending != END_DIVERGED && is_due)
+    print_line(s, progress);
   return !interrupted && !(progress->deadline > 0 && clock_seconds() > progress->deadline);
 }
 
@@ -69,13 +72,15 @@ void progress_end(Progress *progress) {
 void print_setup(const Simulation *s, bool with_reasons) {
   g_autoptr(GPtrArray) lines = summary_setup_lines(s);
   for (guint i = 0; i < lines->len; i += 2) printf("%-9s %s\n", (char *)lines->pdata[i], (char *)lines->pdata[i + 1]);
-  for (guint i = 0; i < s->setup->reasons->len && with_reasons; i++) printf("%-9s %s\n", i ? "" : "why", (char *)s->setup->reasons->pdata[i]);
+  for (guint i = 0; i < s->setup->reasons->len && with_reasons; i++)
+    printf("%-9s %s\n", i ? "" : "why", (char *)s->setup->reasons->pdata[i]);
   fflush(stdout);
 }
 
 void print_warnings(const Simulation *s, guint first) {
   fflush(stdout);
-  for (guint i = first; i < s->setup->warnings->len; i++) fprintf(stderr, "warning: %s\n", (char *)s->setup->warnings->pdata[i]);
+  for (guint i = first; i < s->setup->warnings->len; i++)
+    fprintf(stderr, "warning: %s\n", (char *)s->setup->warnings->pdata[i]);
 }
 
 void print_results(const Simulation *s) {

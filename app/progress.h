@@ -3,8 +3,8 @@
 #include "analysis/simulation.h"
 
 typedef struct {
-  bool prints;     /* rank 0, unless quiet */
-  bool rewrites;   /* one line over and over, on a terminal */
+  bool prints;   /* rank 0, unless quiet */
+  bool rewrites; /* one line over and over, on a terminal */
   bool has_line;
   double deadline; /* on the clock; 0 for none */
   double last_printed;

@@ -11,10 +11,13 @@ static char *output_folder(const Options *options) {
   return g_strconcat(name, ".out", NULL);
 }
 
-static double from_environment(const char *name) { return g_getenv(name) ? MAX(0, g_ascii_strtod(g_getenv(name), NULL)) : 0; }
+static double from_environment(const char *name) {
+  return g_getenv(name) ? MAX(0, g_ascii_strtod(g_getenv(name), NULL)) : 0;
+}
 
 static RunOptions run_options(const Options *options, const char *folder, Progress *progress) {
-  const SnapshotOptions snapshots = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"), from_environment("WHORL_WRITER_DELAY"), from_environment("WHORL_SYNCHRONOUS") > 0};
+  const SnapshotOptions snapshots = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"),
+                                     from_environment("WHORL_WRITER_DELAY"), from_environment("WHORL_SYNCHRONOUS") > 0};
   return (RunOptions){folder, options->force, options->timings, snapshots, progress_report, progress};
 }
 
@@ -25,7 +28,8 @@ static double expected_seconds(const Simulation *s) {
   const int ranks = world_size(s->setup->world);
   const double bandwidth = s->hardware.bandwidth * ranks / s->hardware.sharers;
   const double slowdown = s->hardware.backend->is_host && n->variant.storage == STORAGE_MOMENTS ? 4 : 1;
-  return (double)n->steps * (1e-5 + slowdown * numerics_cells(n) * (double)(2 * numerics_state_bytes(n) + 1) / (0.8 * bandwidth));
+  return (double)n->steps *
+         (1e-5 + slowdown * numerics_cells(n) * (double)(2 * numerics_state_bytes(n) + 1) / (0.8 * bandwidth));
 }
 
 static bool check(Simulation *s, bool prints, Error *error) {
@@ -43,22 +47,27 @@ static bool run(Simulation *s, Progress *progress, Error *error) {
   progress_end(progress);
   if (world_rank(s->setup->world) == 0) print_warnings(s, warned);
   if (!error_ok(error) || !progress->prints) return error_ok(error);
-  printf("%s at t = %.6g s: %" G_GINT64_FORMAT " steps in %s at %.0f MLUPS, after %s of set-up\n", ending_names[s->ending], solver_time(s->solver), s->solver->step,
-         duration_text(s->loop_seconds).text, simulation_mlups(s), duration_text(s->setup_seconds).text);
+  printf("%s at t = %.6g s: %" G_GINT64_FORMAT " steps in %s at %.0f MLUPS, after %s of set-up\n",
+         ending_names[s->ending], solver_time(s->solver), s->solver->step, duration_text(s->loop_seconds).text,
+         simulation_mlups(s), duration_text(s->setup_seconds).text);
   print_results(s);
   if (s->timing_table) fputs(s->timing_table, stdout);
-  printf("Open %s/report.html in a browser%s.\n", s->options.folder, s->setup->c->final ? ", or final.vtk in ParaView" : "");
+  printf("Open %s/report.html in a browser%s.\n", s->options.folder,
+         s->setup->c->final ? ", or final.vtk in ParaView" : "");
   return true;
 }
 
 static bool run_or_check(const Options *options, const World *world, bool only_check, Error *error) {
-  if (!options->argument) return error_set(error, STATUS_BAD_INPUT, "no case file was given; write `whorl %s CASE`", options->command);
-  if (options->cells || options->bench_case || options->json) return error_set(error, STATUS_BAD_INPUT, "--cells, --case and --json belong to `whorl bench`; remove them");
+  if (!options->argument)
+    return error_set(error, STATUS_BAD_INPUT, "no case file was given; write `whorl %s CASE`", options->command);
+  if (options->cells || options->bench_case || options->json)
+    return error_set(error, STATUS_BAD_INPUT, "--cells, --case and --json belong to `whorl bench`; remove them");
   const bool prints = world_rank(world) == 0 && !options->quiet;
   Progress progress = progress_create(prints, options->max_wall_seconds);
   g_autoptr(Case) c = case_load(options->argument, options->overrides, error);
   Hardware hardware;
-  if (!world_agree(world, error) || !hardware_choose(&hardware, world, options->backend, only_check, error)) return false;
+  if (!world_agree(world, error) || !hardware_choose(&hardware, world, options->backend, only_check, error))
+    return false;
   g_autofree char *folder = output_folder(options);
   g_autoptr(Simulation) s = simulation_create(c, world, hardware, run_options(options, folder, &progress), error);
   if (!s) return false;
@@ -67,5 +76,9 @@ static bool run_or_check(const Options *options, const World *world, bool only_c
   return only_check ? check(s, prints, error) : run(s, &progress, error);
 }
 
-bool command_run(const Options *options, const World *world, Error *error) { return run_or_check(options, world, false, error); }
-bool command_check(const Options *options, const World *world, Error *error) { return run_or_check(options, world, true, error); }
+bool command_run(const Options *options, const World *world, Error *error) {
+  return run_or_check(options, world, false, error);
+}
+bool command_check(const Options *options, const World *world, Error *error) {
+  return run_or_check(options, world, true, error);
+}

@@ -21,7 +21,8 @@ static Node *put_default(Node *group, const char *name, const char *text) {
 }
 
 static bool is_group(const Node *node, Error *error) {
-  return node->kind == NODE_GROUP || node_fail(node, NULL, error, "this must be a group; write it like { key = value; }");
+  return node->kind == NODE_GROUP ||
+         node_fail(node, NULL, error, "this must be a group; write it like { key = value; }");
 }
 
 static bool knows_all_keys(const Node *group, const Key *keys, Error *error) {
@@ -54,7 +55,9 @@ static bool read_named(Case *c, Node *group, const Key *key, GPtrArray *items, E
     *item = (Named){node->name, node};
     g_ptr_array_add(items, item);
     const Key *first = key->members;
-    if (*first->name ? !read_group(c, node, first, (char *)item, error) : !value_read(c, first, node, (char *)item + first->offset, error)) return false;
+    if (*first->name ? !read_group(c, node, first, (char *)item, error)
+                     : !value_read(c, first, node, (char *)item + first->offset, error))
+      return false;
   }
   return true;
 }
@@ -62,12 +65,14 @@ static bool read_named(Case *c, Node *group, const Key *key, GPtrArray *items, E
 /* Constants may use each other in any order, so each pass takes those that have become known. */
 static bool read_constants(Case *c, const Node *group, Error *error) {
   enum { MAX_CONSTANTS = 200 };
-  if (node_length(group) > MAX_CONSTANTS) return node_fail(group, NULL, error, "there are more than 200 constants; write some as numbers");
+  if (node_length(group) > MAX_CONSTANTS)
+    return node_fail(group, NULL, error, "there are more than 200 constants; write some as numbers");
   g_autoptr(GPtrArray) waiting = g_ptr_array_new();
   for (guint i = 0; i < node_length(group); i++) {
     const Node *node = node_child(group, i);
     if (!g_regex_match_simple("^(?!(x|y|z|t|pi)$)[A-Za-z]\\w{0,63}$", node->name, G_REGEX_RAW, 0))
-      return node_fail(node, NULL, error, "a constant cannot have this name; use letters, digits and _, and none of x, y, z, t and pi");
+      return node_fail(node, NULL, error,
+                       "a constant cannot have this name; use letters, digits and _, and none of x, y, z, t and pi");
     g_ptr_array_add(waiting, (Node *)node);
   }
   while (waiting->len) {
@@ -95,7 +100,8 @@ static bool read_key(Case *c, Node *group, const Key *key, char *target, Error *
   if (!node) {
     if (replaced || (key->implied && !has_word(key->needed_by, kind_of(group)))) return true;
     return node_fail(group, key->name, error, "this is missing; add it%s%s%s%s%s", *key->unit ? ", in " : "", key->unit,
-                     key->alternative ? ", or `" : "", key->alternative ? key->alternative : "", key->alternative ? "`" : "");
+                     key->alternative ? ", or `" : "", key->alternative ? key->alternative : "",
+                     key->alternative ? "`" : "");
   }
   switch (key->type) {
   case KEY_GROUP: return read_group(c, node, key->members, target, error);
@@ -121,7 +127,9 @@ static bool read_case(Case *c, char *const *overrides, Error *error) {
   const Node *size = node_find(c->root, "domain.size");
   c->dimensions = size && node_length(size) == 2 ? 2 : 3;
   if (size && (size->kind != NODE_LIST || (int)node_length(size) != c->dimensions))
-    return node_fail(size, NULL, error, "this must be a list of 2 or 3 numbers; write it like (2.5, 1), with decimal points and not commas");
+    return node_fail(
+        size, NULL, error,
+        "this must be a list of 2 or 3 numbers; write it like (2.5, 1), with decimal points and not commas");
   return read_group(c, c->root, case_keys, (char *)c, error) && case_make_consistent(c, error);
 }
 
@@ -170,7 +178,8 @@ static uint64_t fingerprint(const Node *node, uint64_t seed) {
   const bool is_numerics = node->name && !node->parent->parent && g_str_equal(node->name, "numerics");
   for (guint i = 0; i < node_length(node); i++) {
     const Node *child = node_child(node, i);
-    if (!is_numerics || !has_word("storage buffers", child->name)) sum += fingerprint(child, seed + (child->name ? 0 : i + 1));
+    if (!is_numerics || !has_word("storage buffers", child->name))
+      sum += fingerprint(child, seed + (child->name ? 0 : i + 1));
   }
   return sum;
 }

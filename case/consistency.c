@@ -12,29 +12,38 @@ static bool check_names(const Case *c, Error *error) {
     for (guint i = 0; i < lists[l]->len; i++) {
       const Named *item = lists[l]->pdata[i], *twin = g_hash_table_lookup(seen, item->name);
       if (strlen(item->name) > 64 || strchr(item->name, '*'))
-        return node_fail(item->node, NULL, error, "this name cannot be used in files; use up to 64 letters, digits, _ and -");
-      if (g_strv_contains(taken, item->name)) return node_fail(item->node, NULL, error, "Whorl uses this name itself; choose another");
-      if (twin) return node_fail(item->node, NULL, error, "%s.%s has this name too; rename one", twin->node->parent->name, twin->name);
+        return node_fail(item->node, NULL, error,
+                         "this name cannot be used in files; use up to 64 letters, digits, _ and -");
+      if (g_strv_contains(taken, item->name))
+        return node_fail(item->node, NULL, error, "Whorl uses this name itself; choose another");
+      if (twin)
+        return node_fail(item->node, NULL, error, "%s.%s has this name too; rename one", twin->node->parent->name,
+                         twin->name);
       g_hash_table_insert(seen, (char *)item->name, (Named *)item);
     }
   return true;
 }
 
 static bool check_faces(const Case *c, Error *error) {
-  if (c->domain.periodic >> c->dimensions) return node_fail(c->root, "domain.periodic", error, "a 2D case has no z axis; remove it");
-  if (c->boundaries->len > MAX_BOUNDARIES) return node_fail(c->root, "boundaries", error, "there are more than 250; join some with `where`");
+  if (c->domain.periodic >> c->dimensions)
+    return node_fail(c->root, "domain.periodic", error, "a 2D case has no z axis; remove it");
+  if (c->boundaries->len > MAX_BOUNDARIES)
+    return node_fail(c->root, "boundaries", error, "there are more than 250; join some with `where`");
   const Boundary *whole[6] = {0};
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
     if (!b->faces) return node_fail(b->is.node, "on", error, "this names no face; write one such as \"x-\"");
     for (int face = 0; face < 6; face++) {
       if (!(b->faces >> face & 1)) continue;
-      if (face / 2 >= c->dimensions) return node_fail(b->is.node, "on", error, "a 2D case has no face %s; remove it", face_names[face]);
+      if (face / 2 >= c->dimensions)
+        return node_fail(b->is.node, "on", error, "a 2D case has no face %s; remove it", face_names[face]);
       if (c->domain.periodic >> face / 2 & 1)
-        return node_fail(b->is.node, "on", error, "%s is periodic; remove the face here, or its axis from domain.periodic", face_names[face]);
+        return node_fail(b->is.node, "on", error,
+                         "%s is periodic; remove the face here, or its axis from domain.periodic", face_names[face]);
       if (node_given(b->is.node, "where")) continue;
       if (whole[face])
-        return node_fail(b->is.node, "on", error, "%s already belongs to `%s`; narrow one of them with `where`", face_names[face], whole[face]->is.name);
+        return node_fail(b->is.node, "on", error, "%s already belongs to `%s`; narrow one of them with `where`",
+                         face_names[face], whole[face]->is.name);
       whole[face] = b;
     }
   }
@@ -45,7 +54,9 @@ static bool check_boxes(const Case *c, Error *error) {
   for (guint i = 0; i < c->bodies->len; i++) {
     const Body *body = case_body(c, i);
     for (int a = 0; a < c->dimensions && !body->stl && body->shape == SHAPE_BOX; a++)
-      if (body->max.at[a] <= body->min.at[a]) return node_fail(body->is.node, "max", error, "this is not above `min` along %c; swap them, or give the box a thickness", 'x' + a);
+      if (body->max.at[a] <= body->min.at[a])
+        return node_fail(body->is.node, "max", error,
+                         "this is not above `min` along %c; swap them, or give the box a thickness", 'x' + a);
   }
   return true;
 }

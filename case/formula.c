@@ -51,28 +51,36 @@ static bool find_uses(Expression *expression, const Formula *formula, unsigned a
     mupGetExprVar(formula->parser, (unsigned)i, &name, &address);
     const unsigned variable = 1U << (address - formula->variable);
     if (!(variable & allowed))
-      return error_set(error, STATUS_BAD_INPUT, "\"%s\" uses %s, which this value cannot depend on; leave it out", expression->text, name);
+      return error_set(error, STATUS_BAD_INPUT, "\"%s\" uses %s, which this value cannot depend on; leave it out",
+                       expression->text, name);
     expression->uses |= variable;
   }
   return true;
 }
 
-bool expression_parse(Expression *expression, const char *text, const GArray *constants, unsigned allowed, Error *error) {
+bool expression_parse(Expression *expression, const char *text, const GArray *constants, unsigned allowed,
+                      Error *error) {
   *expression = (Expression){.text = text, .constants = constants};
-  if (strlen(text) > 1000) return error_set(error, STATUS_BAD_INPUT, "a formula has at most 1000 characters; move parts of it into constants");
+  if (strlen(text) > 1000)
+    return error_set(error, STATUS_BAD_INPUT, "a formula has at most 1000 characters; move parts of it into constants");
   if (g_regex_match_simple("(?<![=<>!])=(?!=)", text, 0, 0))
     return error_set(error, STATUS_BAD_INPUT, "\"%s\" assigns with =; write == to compare", text);
   g_autoptr(Formula) formula = formula_create(expression);
   if (mupError(formula->parser)) {
     g_autofree char *reason = g_strdup(mupGetErrorMsg(formula->parser));
     if (g_str_has_suffix(reason, ".")) reason[strlen(reason) - 1] = '\0';
-    return error_set(error, STATUS_BAD_INPUT, "cannot read the formula \"%s\" (%s); define its names in `constants`, write * between factors, and leave out units", text, reason);
+    return error_set(error, STATUS_BAD_INPUT,
+                     "cannot read the formula \"%s\" (%s); define its names in `constants`, write * between factors, "
+                     "and leave out units",
+                     text, reason);
   }
   int results = 0;
   mupEvalMulti(formula->parser, &results);
-  if (results != 1) return error_set(error, STATUS_BAD_INPUT, "\"%s\" has a comma between numbers; write 0.5 for a half", text);
+  if (results != 1)
+    return error_set(error, STATUS_BAD_INPUT, "\"%s\" has a comma between numbers; write 0.5 for a half", text);
   if (!find_uses(expression, formula, allowed, error)) return false;
   if (expression->uses) return true;
   *expression = (Expression){.value = formula->value};
-  return isfinite(expression->value) || error_set(error, STATUS_BAD_INPUT, "\"%s\" is not a finite number; look for a division by zero", text);
+  return isfinite(expression->value) ||
+         error_set(error, STATUS_BAD_INPUT, "\"%s\" is not a finite number; look for a division by zero", text);
 }

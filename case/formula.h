@@ -20,9 +20,10 @@ typedef struct {
   const GArray *constants; /* Constant */
 } Expression;
 
-/* Checks a formula that may use the `allowed` variables. One that uses none becomes its value. `text` and `constants` must
- * outlive the expression. The message has the cure, but not the place. */
-bool expression_parse(Expression *expression, const char *text, const GArray *constants, unsigned allowed, Error *error);
+/* Checks a formula that may use the `allowed` variables. One that uses none becomes its value. `text` and `constants`
+ * must outlive the expression. The message has the cure, but not the place. */
+bool expression_parse(Expression *expression, const char *text, const GArray *constants, unsigned allowed,
+                      Error *error);
 
 /* An expression made ready to evaluate. Each thread needs its own. */
 typedef struct Formula Formula;

@@ -52,13 +52,14 @@ static void describe(GString *out, const Key *keys, const char *above, const cha
     const char *fallback = key->fallback ? key->fallback : key->implied ? key->implied : "required";
     const bool wanted = g_str_has_prefix(path, prefix) || !g_ascii_strcasecmp(key->name, prefix);
     if (wanted && !*above)
-      g_string_append_printf(out, markdown ? "\n## %s\n\n%s\n%s" : "\n%s: %s\n%s", path, text,
-                             markdown && key->members ? "\n| key | unit | default | meaning |\n| --- | --- | --- | --- |\n" : "");
+      g_string_append_printf(
+          out, markdown ? "\n## %s\n\n%s\n%s" : "\n%s: %s\n%s", path, text,
+          markdown && key->members ? "\n| key | unit | default | meaning |\n| --- | --- | --- | --- |\n" : "");
     else if (wanted && markdown)
       g_string_append_printf(out, "| `%s` | %s | %s | %s |\n", path, key->unit, fallback, text);
     else if (wanted)
-      g_string_append_printf(out, "  %s%s%s%s (%s%s)\n      %s\n", path, *key->unit ? " [" : "", key->unit, *key->unit ? "]" : "",
-                             key->fallback || key->implied ? "default: " : "", fallback, text);
+      g_string_append_printf(out, "  %s%s%s%s (%s%s)\n      %s\n", path, *key->unit ? " [" : "", key->unit,
+                             *key->unit ? "]" : "", key->fallback || key->implied ? "default: " : "", fallback, text);
     g_autofree char *inner = g_strconcat(path, key->type == KEY_NAMED ? ".NAME" : "", NULL);
     describe(out, key->beside, path, prefix, markdown);
     describe(out, key->members, inner, prefix, markdown);

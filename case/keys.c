@@ -22,91 +22,129 @@ static const Key domain_keys[] = {
     {"size", KEY_VECTOR, IN_CASE(domain.size), "m", "The box's edges. Two entries make the case 2D.", POSITIVE},
     {"origin", KEY_VECTOR, IN_CASE(domain.origin), "m", "The box's lowest corner.", .implied = "0"},
     {"spacing", KEY_NUMBER, IN_CASE(domain.spacing), "m", "The size of a cell.", POSITIVE},
-    {"periodic", KEY_CHOICES, IN_CASE(domain.periodic), "", "The axes along which the flow repeats.", "()", .choices = WORDS("x", "y", "z")},
+    {"periodic", KEY_CHOICES, IN_CASE(domain.periodic), "", "The axes along which the flow repeats.", "()",
+     .choices = WORDS("x", "y", "z")},
     {0}};
 
-static const Key fluid_keys[] = {
-    {"density", KEY_NUMBER, IN_CASE(fluid.density), "kg/m³", "The density.", POSITIVE},
-    {"kinematic_viscosity", KEY_NUMBER, IN_CASE(fluid.kinematic_viscosity), "m²/s", "The viscosity over the density.", POSITIVE, .alternative = "dynamic_viscosity"},
-    {"dynamic_viscosity", KEY_NUMBER, IN_CASE(fluid.dynamic_viscosity), "Pa s", "The viscosity.", POSITIVE, .alternative = "kinematic_viscosity"},
-    {0}};
+static const Key fluid_keys[] = {{"density", KEY_NUMBER, IN_CASE(fluid.density), "kg/m³", "The density.", POSITIVE},
+                                 {"kinematic_viscosity", KEY_NUMBER, IN_CASE(fluid.kinematic_viscosity), "m²/s",
+                                  "The viscosity over the density.", POSITIVE, .alternative = "dynamic_viscosity"},
+                                 {"dynamic_viscosity", KEY_NUMBER, IN_CASE(fluid.dynamic_viscosity), "Pa s",
+                                  "The viscosity.", POSITIVE, .alternative = "kinematic_viscosity"},
+                                 {0}};
 
 static const Key reference_keys[] = {
-    {"velocity", KEY_NUMBER, IN_CASE(reference.velocity), "m/s", "A typical speed. It sets Re, the coefficients and the time step.", POSITIVE},
+    {"velocity", KEY_NUMBER, IN_CASE(reference.velocity), "m/s",
+     "A typical speed. It sets Re, the coefficients and the time step.", POSITIVE},
     {"length", KEY_NUMBER, IN_CASE(reference.length), "m", "A typical length. It sets Re.", POSITIVE},
-    {"area", KEY_NUMBER, IN_CASE(reference.area), "m² (m in 2D)", "The area in cd and cl. \"frontal\" measures the bodies' shadow along `drag`, before `rotate`.", .implied = "length², or length in 2D", POSITIVE, .word = "frontal"},
-    {"pressure", KEY_NUMBER, IN_CASE(reference.pressure), "Pa", "The pressure from which forces count.", .implied = "the outlets' level"},
+    {"area", KEY_NUMBER, IN_CASE(reference.area), "m² (m in 2D)",
+     "The area in cd and cl. \"frontal\" measures the bodies' shadow along `drag`, before `rotate`.",
+     .implied = "length², or length in 2D", POSITIVE, .word = "frontal"},
+    {"pressure", KEY_NUMBER, IN_CASE(reference.pressure), "Pa", "The pressure from which forces count.",
+     .implied = "the outlets' level"},
     {"center", KEY_VECTOR, IN_CASE(reference.center), "m", "The point about which moments are taken.", .implied = "0"},
     {"drag", KEY_DIRECTION, IN_CASE(reference.drag), "", "The direction of cd.", "\"x\""},
     {"lift", KEY_DIRECTION, IN_CASE(reference.lift), "", "The direction of cl.", .implied = "y in 2D, z in 3D"},
     {0}};
 
 static const Key time_keys[] = {
-    {"end", KEY_NUMBER, IN_CASE(time.end), "s", "When the run ends.", .implied = "required without `steps`", NOT_NEGATIVE},
-    {"steps", KEY_WHOLE, IN_CASE(time.steps), "", "The number of steps. It wins over `end`.", .implied = "from `end`", .above = -1, .most = 1e12},
-    {"steady", KEY_NUMBER, IN_CASE(time.steady), "", "Ends the run once the velocity's relative L2 change over one length/velocity is below this.", .implied = "never", .above = 0, .most = 1},
-    {"ramp", KEY_NUMBER, IN_CASE(time.ramp), "s", "The time over which boundary values, spin and drive blend in from the initial flow.", "0", NOT_NEGATIVE},
-    {"average_from", KEY_NUMBER, IN_CASE(time.average_from), "s", "When statistics and running means begin.", .implied = "half the run", NOT_NEGATIVE},
-    {"history_every", KEY_NUMBER, IN_CASE(time.history_every), "s", "The time between rows of the history, and between samples of running means.", .implied = "length/velocity/20, and 50 steps at least", POSITIVE},
+    {"end", KEY_NUMBER, IN_CASE(time.end), "s", "When the run ends.", .implied = "required without `steps`",
+     NOT_NEGATIVE},
+    {"steps", KEY_WHOLE, IN_CASE(time.steps), "", "The number of steps. It wins over `end`.", .implied = "from `end`",
+     .above = -1, .most = 1e12},
+    {"steady", KEY_NUMBER, IN_CASE(time.steady), "",
+     "Ends the run once the velocity's relative L2 change over one length/velocity is below this.", .implied = "never",
+     .above = 0, .most = 1},
+    {"ramp", KEY_NUMBER, IN_CASE(time.ramp), "s",
+     "The time over which boundary values, spin and drive blend in from the initial flow.", "0", NOT_NEGATIVE},
+    {"average_from", KEY_NUMBER, IN_CASE(time.average_from), "s", "When statistics and running means begin.",
+     .implied = "half the run", NOT_NEGATIVE},
+    {"history_every", KEY_NUMBER, IN_CASE(time.history_every), "s",
+     "The time between rows of the history, and between samples of running means.",
+     .implied = "length/velocity/20, and 50 steps at least", POSITIVE},
     {0}};
 
 static const Key numerics_keys[] = {
-    {"stencil", KEY_CHOICE, IN_CASE(numerics.stencil), "", "The lattice.", .implied = "D2Q9; in 3D D3Q19, or D3Q27 above a cell Reynolds number of 30", .choices = stencil_names},
-    {"collision", KEY_CHOICE, IN_CASE(numerics.collision), "", "The collision.", "\"regularized\"", .choices = collision_names},
-    {"magic", KEY_NUMBER, IN_CASE(numerics.magic), "", "The magic parameter of trt.", "0.1875", .above = 0, .most = 100},
-    {"turbulence", KEY_CHOICE, IN_CASE(numerics.turbulence), "", "The model of eddies smaller than a cell.", .implied = "smagorinsky above a cell Reynolds number of 100", .choices = turbulence_names},
+    {"stencil", KEY_CHOICE, IN_CASE(numerics.stencil), "", "The lattice.",
+     .implied = "D2Q9; in 3D D3Q19, or D3Q27 above a cell Reynolds number of 30", .choices = stencil_names},
+    {"collision", KEY_CHOICE, IN_CASE(numerics.collision), "", "The collision.", "\"regularized\"",
+     .choices = collision_names},
+    {"magic", KEY_NUMBER, IN_CASE(numerics.magic), "", "The magic parameter of trt.", "0.1875", .above = 0,
+     .most = 100},
+    {"turbulence", KEY_CHOICE, IN_CASE(numerics.turbulence), "", "The model of eddies smaller than a cell.",
+     .implied = "smagorinsky above a cell Reynolds number of 100", .choices = turbulence_names},
     {"cs", KEY_NUMBER, IN_CASE(numerics.cs), "", "Smagorinsky's constant.", "0.1", .above = 0, .most = 1},
-    {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "", "How the state is stored.", .implied = "fp32, or fp64 for a drive too gentle for it", .choices = precision_names},
-    {"storage", KEY_CHOICE, IN_CASE(numerics.storage), "", "What is stored. Moments need the regularized collision, in fp32 or fixed16.", .implied = "moments on a GPU where they can be", .choices = storage_names},
-    {"buffers", KEY_CHOICE, IN_CASE(numerics.buffers), "", "Two copies of the moments, or one with spare layers.", .implied = "double if it fits", .choices = buffers_names},
-    {"lattice_velocity", KEY_NUMBER, IN_CASE(numerics.lattice_velocity), "", "The reference velocity in cells a step. It fixes the time step.", .implied = "0.05, or less where tau would pass 1", .above = 0, .most = 0.5, .alternative = "tau"},
-    {"tau", KEY_NUMBER, IN_CASE(numerics.tau), "", "The viscous relaxation time in steps. It fixes the time step.", .implied = "from `lattice_velocity`", .above = 0.5, .most = 100, .alternative = "lattice_velocity"},
+    {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "", "How the state is stored.",
+     .implied = "fp32, or fp64 for a drive too gentle for it", .choices = precision_names},
+    {"storage", KEY_CHOICE, IN_CASE(numerics.storage), "",
+     "What is stored. Moments need the regularized collision, in fp32 or fixed16.",
+     .implied = "moments on a GPU where they can be", .choices = storage_names},
+    {"buffers", KEY_CHOICE, IN_CASE(numerics.buffers), "", "Two copies of the moments, or one with spare layers.",
+     .implied = "double if it fits", .choices = buffers_names},
+    {"lattice_velocity", KEY_NUMBER, IN_CASE(numerics.lattice_velocity), "",
+     "The reference velocity in cells a step. It fixes the time step.",
+     .implied = "0.05, or less where tau would pass 1", .above = 0, .most = 0.5, .alternative = "tau"},
+    {"tau", KEY_NUMBER, IN_CASE(numerics.tau), "", "The viscous relaxation time in steps. It fixes the time step.",
+     .implied = "from `lattice_velocity`", .above = 0.5, .most = 100, .alternative = "lattice_velocity"},
     {0}};
 
-static const Key initial_keys[] = {
-    {"velocity", KEY_FIELD_VECTOR, IN_CASE(initial.velocity), "m/s", "The velocity at the start.", .implied = "0", .variables = USES_SPACE},
-    {"pressure", KEY_FIELD, IN_CASE(initial.pressure), "Pa", "The pressure at the start.", .implied = "the outlets' level", .variables = USES_SPACE},
-    {0}};
+static const Key initial_keys[] = {{"velocity", KEY_FIELD_VECTOR, IN_CASE(initial.velocity), "m/s",
+                                    "The velocity at the start.", .implied = "0", .variables = USES_SPACE},
+                                   {"pressure", KEY_FIELD, IN_CASE(initial.pressure), "Pa",
+                                    "The pressure at the start.", .implied = "the outlets' level",
+                                    .variables = USES_SPACE},
+                                   {0}};
 
-static const Key drive_keys[] = {
-    {"acceleration", KEY_VECTOR, IN_CASE(acceleration), "m/s²", "A uniform body force, for each unit of mass.", .implied = "0"},
-    {0}};
+static const Key drive_keys[] = {{"acceleration", KEY_VECTOR, IN_CASE(acceleration), "m/s²",
+                                  "A uniform body force, for each unit of mass.", .implied = "0"},
+                                 {0}};
 
 static const Key boundary_keys[] = {
-    {"type", KEY_CHOICE, IN_BOUNDARY(type), "", "What the boundary does.", .choices = WORDS("wall", "slip", "velocity", "pressure")},
+    {"type", KEY_CHOICE, IN_BOUNDARY(type), "", "What the boundary does.",
+     .choices = WORDS("wall", "slip", "velocity", "pressure")},
     {"on", KEY_CHOICES, IN_BOUNDARY(faces), "", "A face of the box, or a list of them.", .choices = face_names},
-    {"where", KEY_FIELD, IN_BOUNDARY(where), "", "Narrows it to the patch on which this formula is true.", .implied = "what no patch takes", .variables = USES_SPACE},
-    {"velocity", KEY_FIELD_VECTOR, IN_BOUNDARY(velocity), "m/s", "The velocity of the wall or of the inflow.", .implied = "0 for a wall", .only = "wall velocity", .needed_by = "velocity", .variables = USES_SPACE | USES_T},
-    {"pressure", KEY_FIELD, IN_BOUNDARY(pressure), "Pa", "The pressure on the opening.", .only = "pressure", .variables = USES_SPACE | USES_T},
-    {"sponge", KEY_NUMBER, IN_BOUNDARY(sponge), "m", "The thickness of a layer before the face in which the viscosity rises.", "0", NOT_NEGATIVE, .only = "pressure"},
-    {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "", "Lets sound leave. The pressure is then held on average, not at each instant.", .implied = "true with a velocity inlet, unless a boundary depends on t", .only = "pressure"},
+    {"where", KEY_FIELD, IN_BOUNDARY(where), "", "Narrows it to the patch on which this formula is true.",
+     .implied = "what no patch takes", .variables = USES_SPACE},
+    {"velocity", KEY_FIELD_VECTOR, IN_BOUNDARY(velocity), "m/s", "The velocity of the wall or of the inflow.",
+     .implied = "0 for a wall", .only = "wall velocity", .needed_by = "velocity", .variables = USES_SPACE | USES_T},
+    {"pressure", KEY_FIELD, IN_BOUNDARY(pressure), "Pa", "The pressure on the opening.", .only = "pressure",
+     .variables = USES_SPACE | USES_T},
+    {"sponge", KEY_NUMBER, IN_BOUNDARY(sponge), "m",
+     "The thickness of a layer before the face in which the viscosity rises.", "0", NOT_NEGATIVE, .only = "pressure"},
+    {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",
+     "Lets sound leave. The pressure is then held on average, not at each instant.",
+     .implied = "true with a velocity inlet, unless a boundary depends on t", .only = "pressure"},
     {0}};
 
-static const Key spin_keys[] = {
-    {"center", KEY_VECTOR, IN_BODY(spin.center), "m", "A point on the axis."},
-    {"axis", KEY_DIRECTION, IN_BODY(spin.axis), "", "The axis.", "\"z\""},
-    {"rate", KEY_NUMBER, IN_BODY(spin.rate), "rad/s", "The right-handed rate."},
-    {0}};
+static const Key spin_keys[] = {{"center", KEY_VECTOR, IN_BODY(spin.center), "m", "A point on the axis."},
+                                {"axis", KEY_DIRECTION, IN_BODY(spin.axis), "", "The axis.", "\"z\""},
+                                {"rate", KEY_NUMBER, IN_BODY(spin.rate), "rad/s", "The right-handed rate."},
+                                {0}};
 
 static const Key body_keys[] = {
-    {"shape", KEY_CHOICE, IN_BODY(shape), "", "A simple shape.", .choices = WORDS("sphere", "cylinder", "box"), .alternative = "stl"},
-    {"stl", KEY_PATH, IN_BODY(stl), "", "A binary or text STL file. A 2D case takes its section at z = 0.", .alternative = "shape"},
+    {"shape", KEY_CHOICE, IN_BODY(shape), "", "A simple shape.", .choices = WORDS("sphere", "cylinder", "box"),
+     .alternative = "stl"},
+    {"stl", KEY_PATH, IN_BODY(stl), "", "A binary or text STL file. A 2D case takes its section at z = 0.",
+     .alternative = "shape"},
     {"sheet", KEY_FLAG, IN_BODY(sheet), "", "Leaves fluid on both sides of the surface.", "false", .only = "stl"},
     {"center", KEY_VECTOR, IN_BODY(center), "m", "The middle.", .only = "sphere cylinder"},
     {"radius", KEY_NUMBER, IN_BODY(radius), "m", "The radius.", POSITIVE, .only = "sphere cylinder"},
     {"axis", KEY_DIRECTION, IN_BODY(axis), "", "The direction of the axis.", "\"z\"", .only = "cylinder"},
-    {"length", KEY_NUMBER, IN_BODY(length), "m", "The length along the axis.", .implied = "endless", POSITIVE, .only = "cylinder"},
+    {"length", KEY_NUMBER, IN_BODY(length), "m", "The length along the axis.", .implied = "endless", POSITIVE,
+     .only = "cylinder"},
     {"min", KEY_VECTOR, IN_BODY(min), "m", "The lowest corner.", .only = "box"},
     {"max", KEY_VECTOR, IN_BODY(max), "m", "The highest corner.", .only = "box"},
-    {"scale", KEY_SPREAD, IN_BODY(scale), "", "Applied first, about the origin: 0.001 for a file in millimetres.", "1", POSITIVE},
-    {"rotate", KEY_ANGLES, IN_BODY(rotate), "degrees", "Applied second, about the fixed x, then y, then z axis through the origin.", .implied = "0"},
+    {"scale", KEY_SPREAD, IN_BODY(scale), "", "Applied first, about the origin: 0.001 for a file in millimetres.", "1",
+     POSITIVE},
+    {"rotate", KEY_ANGLES, IN_BODY(rotate), "degrees",
+     "Applied second, about the fixed x, then y, then z axis through the origin.", .implied = "0"},
     {"translate", KEY_VECTOR, IN_BODY(translate), "m", "Applied last.", .implied = "0"},
-    {"spin", KEY_GROUP, 0, "", "Moves the surface along itself, as on a wheel. The shape stays where it is.", .implied = "at rest", .members = spin_keys},
+    {"spin", KEY_GROUP, 0, "", "Moves the surface along itself, as on a wheel. The shape stays where it is.",
+     .implied = "at rest", .members = spin_keys},
     {0}};
 
 static const Key probe_keys[] = {
-    {"", KEY_VECTOR, offsetof(Probe, at), "m", "A point. One on a wall is extrapolated from the fluid."},
-    {0}};
+    {"", KEY_VECTOR, offsetof(Probe, at), "m", "A point. One on a wall is extrapolated from the fluid."}, {0}};
 
 static const Key above_keys[] = {
     {"quantity", KEY_WORD, IN_OUTPUT(above.quantity), "", "The quantity to test. A vector is tested by its length."},
@@ -115,39 +153,59 @@ static const Key above_keys[] = {
     {0}};
 
 static const Key output_keys[] = {
-    {"type", KEY_CHOICE, IN_OUTPUT(type), "", "What is written.", .choices = WORDS("volume", "slice", "line", "points", "clusters")},
+    {"type", KEY_CHOICE, IN_OUTPUT(type), "", "What is written.",
+     .choices = WORDS("volume", "slice", "line", "points", "clusters")},
     {"every", KEY_NUMBER, IN_OUTPUT(every), "s", "The time between files.", .implied = "once, at the end", POSITIVE},
-    {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "", "Any of velocity, speed, pressure, vorticity, q_criterion, strain_rate and reynolds_stress. mean_, rms_ or max_ before a name gives that over the averaging time.", "(\"velocity\", \"pressure\")", .only = "volume slice line points"},
-    {"min", KEY_VECTOR, IN_OUTPUT(min), "m", "The lowest corner of the part to write.", .implied = "the domain's", .only = "volume slice"},
-    {"max", KEY_VECTOR, IN_OUTPUT(max), "m", "The highest corner of the part to write.", .implied = "the domain's", .only = "volume slice"},
-    {"stride", KEY_SPREAD, IN_OUTPUT(stride), "cells", "Writes one cell in so many, along each axis.", "1", .above = 0, .most = 1e6, .only = "volume slice"},
+    {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
+     "Any of velocity, speed, pressure, vorticity, q_criterion, strain_rate and reynolds_stress. mean_, rms_ or max_ "
+     "before a name gives that over the averaging time.",
+     "(\"velocity\", \"pressure\")", .only = "volume slice line points"},
+    {"min", KEY_VECTOR, IN_OUTPUT(min), "m", "The lowest corner of the part to write.", .implied = "the domain's",
+     .only = "volume slice"},
+    {"max", KEY_VECTOR, IN_OUTPUT(max), "m", "The highest corner of the part to write.", .implied = "the domain's",
+     .only = "volume slice"},
+    {"stride", KEY_SPREAD, IN_OUTPUT(stride), "cells", "Writes one cell in so many, along each axis.", "1", .above = 0,
+     .most = 1e6, .only = "volume slice"},
     {"normal", KEY_DIRECTION, IN_OUTPUT(normal), "", "The axis across the slice.", "\"z\"", .only = "slice"},
-    {"at", KEY_SPREAD, IN_OUTPUT(at), "m", "A coordinate along the normal, or a point. The nearest layer of cells is written.", .implied = "the middle", .only = "slice"},
+    {"at", KEY_SPREAD, IN_OUTPUT(at), "m",
+     "A coordinate along the normal, or a point. The nearest layer of cells is written.", .implied = "the middle",
+     .only = "slice"},
     {"png", KEY_FLAG, IN_OUTPUT(png), "", "Also draws the first quantity.", "false", .only = "slice"},
-    {"range", KEY_INTERVAL, IN_OUTPUT(range), "the quantity's", "The ends of the colour bar.", .implied = "fitted to each frame", .only = "slice"},
+    {"range", KEY_INTERVAL, IN_OUTPUT(range), "the quantity's", "The ends of the colour bar.",
+     .implied = "fitted to each frame", .only = "slice"},
     {"from", KEY_VECTOR, IN_OUTPUT(from), "m", "The first point.", .only = "line"},
     {"to", KEY_VECTOR, IN_OUTPUT(to), "m", "The last point.", .only = "line"},
-    {"points", KEY_WHOLE, IN_OUTPUT(points), "", "The number of points.", .implied = "one for each cell's length", .above = 1, .most = 100000, .only = "line"},
+    {"points", KEY_WHOLE, IN_OUTPUT(points), "", "The number of points.", .implied = "one for each cell's length",
+     .above = 1, .most = 100000, .only = "line"},
     {"above", KEY_GROUP, 0, "", "Which cells count.", .only = "points clusters", .members = above_keys},
-    {"min_volume", KEY_NUMBER, IN_OUTPUT(min_volume), "m³ (m² in 2D)", "Leaves out smaller clusters.", "0", NOT_NEGATIVE, .only = "clusters"},
+    {"min_volume", KEY_NUMBER, IN_OUTPUT(min_volume), "m³ (m² in 2D)", "Leaves out smaller clusters.", "0",
+     NOT_NEGATIVE, .only = "clusters"},
     {0}};
 
-static const Key beside_outputs[] = {{"final", KEY_FLAG, IN_CASE(final), "", "Writes final.vtk and final.png.", "true"}, {0}};
+static const Key beside_outputs[] = {{"final", KEY_FLAG, IN_CASE(final), "", "Writes final.vtk and final.png.", "true"},
+                                     {0}};
 
-const Key case_keys[] = {
-    {"constants", KEY_CONSTANTS, 0, "", "Any names, for formulas and for sweeps with --set. They may use each other.", "{}"},
-    {"domain", KEY_GROUP, 0, "", "The box that the fluid fills.", .members = domain_keys},
-    {"fluid", KEY_GROUP, 0, "", "What flows.", .members = fluid_keys},
-    {"reference", KEY_GROUP, 0, "", "The flow's scales.", .members = reference_keys},
-    {"time", KEY_GROUP, 0, "", "How long to run, and when to measure.", .members = time_keys},
-    {"numerics", KEY_GROUP, 0, "", "All optional. `whorl check` says what was chosen, and why.", "{}", .members = numerics_keys},
-    {"initial", KEY_GROUP, 0, "", "The flow at the start, as numbers or formulas of x, y and z.", "{}", .members = initial_keys},
-    {"drive", KEY_GROUP, 0, "", "What pushes the whole fluid.", "{}", .members = drive_keys},
-    {"boundaries", KEY_NAMED, IN_CASE(boundaries), "", "The box's faces. What none names is a wall at rest. Values may use x, y, z and t.", "{}", .members = boundary_keys, .item_bytes = sizeof(Boundary)},
-    {"bodies", KEY_NAMED, IN_CASE(bodies), "", "Solids in the flow.", "{}", .members = body_keys, .item_bytes = sizeof(Body)},
-    {"probes", KEY_NAMED, IN_CASE(probes), "", "Points whose velocity and pressure are results.", "{}", .members = probe_keys, .item_bytes = sizeof(Probe)},
-    {"outputs", KEY_NAMED, IN_CASE(outputs), "", "Files to write.", "{}", .members = output_keys, .item_bytes = sizeof(OutputSpec), .beside = beside_outputs},
-    {0}};
+const Key case_keys[] = {{"constants", KEY_CONSTANTS, 0, "",
+                          "Any names, for formulas and for sweeps with --set. They may use each other.", "{}"},
+                         {"domain", KEY_GROUP, 0, "", "The box that the fluid fills.", .members = domain_keys},
+                         {"fluid", KEY_GROUP, 0, "", "What flows.", .members = fluid_keys},
+                         {"reference", KEY_GROUP, 0, "", "The flow's scales.", .members = reference_keys},
+                         {"time", KEY_GROUP, 0, "", "How long to run, and when to measure.", .members = time_keys},
+                         {"numerics", KEY_GROUP, 0, "", "All optional. `whorl check` says what was chosen, and why.",
+                          "{}", .members = numerics_keys},
+                         {"initial", KEY_GROUP, 0, "", "The flow at the start, as numbers or formulas of x, y and z.",
+                          "{}", .members = initial_keys},
+                         {"drive", KEY_GROUP, 0, "", "What pushes the whole fluid.", "{}", .members = drive_keys},
+                         {"boundaries", KEY_NAMED, IN_CASE(boundaries), "",
+                          "The box's faces. What none names is a wall at rest. Values may use x, y, z and t.", "{}",
+                          .members = boundary_keys, .item_bytes = sizeof(Boundary)},
+                         {"bodies", KEY_NAMED, IN_CASE(bodies), "", "Solids in the flow.", "{}", .members = body_keys,
+                          .item_bytes = sizeof(Body)},
+                         {"probes", KEY_NAMED, IN_CASE(probes), "", "Points whose velocity and pressure are results.",
+                          "{}", .members = probe_keys, .item_bytes = sizeof(Probe)},
+                         {"outputs", KEY_NAMED, IN_CASE(outputs), "", "Files to write.", "{}", .members = output_keys,
+                          .item_bytes = sizeof(OutputSpec), .beside = beside_outputs},
+                         {0}};
 
 const Key *key_find(const Key *keys, const char *name) {
   for (; keys && keys->name; keys++)

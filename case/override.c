@@ -24,8 +24,10 @@ bool tree_respell_keys(Node *group, const Key *keys, Error *error) {
 
 bool tree_override(Node *root, const char *setting, int number, Error *error) {
   g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
-  if (g_strv_length(sides) < 2 || !g_regex_match_simple("^[A-Za-z][-\\w]*(\\.[A-Za-z][-\\w]*){0,7}$", g_strstrip(sides[0]), G_REGEX_RAW, 0))
-    return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: this is not KEY=VALUE; write it like domain.spacing=0.01", number, setting);
+  if (g_strv_length(sides) < 2 ||
+      !g_regex_match_simple("^[A-Za-z][-\\w]*(\\.[A-Za-z][-\\w]*){0,7}$", g_strstrip(sides[0]), G_REGEX_RAW, 0))
+    return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: this is not KEY=VALUE; write it like domain.spacing=0.01",
+                     number, setting);
   const bool deleting = !*g_strstrip(sides[1]);
   g_auto(GStrv) path = g_strsplit(sides[0], ".", -1);
   Node *group = root;
@@ -37,7 +39,8 @@ bool tree_override(Node *root, const char *setting, int number, Error *error) {
     name = key ? key->name : *part;
     if (!collection) keys = key ? key->members : NULL;
     if (deleting && !key && !node_find(group, name))
-      return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: the case has no `%s` to delete; check its spelling", number, sides[0], name);
+      return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: the case has no `%s` to delete; check its spelling",
+                       number, sides[0], name);
     if (!part[1]) break;
     if (!node_find(group, name)) {
       if (deleting) return true;
@@ -45,7 +48,8 @@ bool tree_override(Node *root, const char *setting, int number, Error *error) {
     }
     group = node_find(group, name);
     if (group->kind != NODE_GROUP)
-      return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: `%s` is not a group; set it as a whole", number, sides[0], name);
+      return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: `%s` is not a group; set it as a whole", number,
+                       sides[0], name);
   }
   if (deleting) {
     node_remove(group, name);

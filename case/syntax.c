@@ -34,8 +34,10 @@ static bool add_included(Source *source, const char **at, Place place, int depth
   const char *open = *at + strlen("@include");
   open += strspn(open, " \t");
   const size_t length = *open == '"' ? strcspn(open + 1, "\"\n") : 0;
-  if (!length || open[1 + length] != '"') return fail_at(place, error, "@include needs a file's name; write @include \"name.cfg\"");
-  if (depth >= MAX_INCLUDE_DEPTH) return fail_at(place, error, "@include goes more than 8 files deep; does a file include itself?");
+  if (!length || open[1 + length] != '"')
+    return fail_at(place, error, "@include needs a file's name; write @include \"name.cfg\"");
+  if (depth >= MAX_INCLUDE_DEPTH)
+    return fail_at(place, error, "@include goes more than 8 files deep; does a file include itself?");
   g_autofree char *name = g_strndup(open + 1, length), *folder = g_path_get_dirname(place.file);
   g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
   *at = open + length + 2;
@@ -78,9 +80,14 @@ static bool has_decimal_commas(const char *list) {
 }
 
 static bool add_mark(Source *source, const char *at, Place place, Error *error) {
-  if (*at & 0x80) return fail_at(place, error, "a character here is not plain ASCII, such as a curly quote, a long dash or a no-break space; type it again");
+  if (*at & 0x80)
+    return fail_at(
+        place, error,
+        "a character here is not plain ASCII, such as a curly quote, a long dash or a no-break space; type it again");
   if (strchr("([", *at) && has_decimal_commas(at))
-    return fail_at(place, error, "this list seems to have decimal commas; write 0.5 for a half, and a space after each comma between entries");
+    return fail_at(
+        place, error,
+        "this list seems to have decimal commas; write 0.5 for a half, and a space after each comma between entries");
   source->nesting += !!strchr("([{", *at) - !!strchr(")]}", *at);
   if (source->nesting > MAX_NESTING) return fail_at(place, error, "brackets are nested more than 16 deep; close some");
   if (strchr(")]", *at)) { /* a trailing comma is harmless */
@@ -96,7 +103,10 @@ static bool add_text(Source *source, const char *at, Place place, int depth, Err
   begin_line(source, place);
   while (*at && error_ok(error)) {
     const char *end = end_of_aside(at);
-    if (!end) return fail_at(place, error, *at == '"' ? "this string never ends; close it with \"" : "this comment never ends; close it with */");
+    if (!end)
+      return fail_at(place, error,
+                     *at == '"' ? "this string never ends; close it with \""
+                                : "this comment never ends; close it with */");
     if (*at == '"') g_string_append_len(source->text, at, end - at);
     if (end > at || *at == '\n') {
       for (end = MAX(end, at + 1); at < end; at++)
@@ -121,10 +131,13 @@ static bool add_file(Source *source, const char *path, const Place *included_at,
   const int problem = !file || ferror(file) ? errno : 0;
   if (file) fclose(file);
   if (problem)
-    return error_set(error, STATUS_BAD_INPUT, "%s:%d: cannot read %s: %s; name a case file", blamed.file, blamed.line, path, g_strerror(problem));
+    return error_set(error, STATUS_BAD_INPUT, "%s:%d: cannot read %s: %s; name a case file", blamed.file, blamed.line,
+                     path, g_strerror(problem));
   source->bytes_read += MAX(bytes, 1024);
-  if (source->bytes_read > MAX_CASE_BYTES) return fail_at(blamed, error, "a case is at most 1 MiB, with what it includes; is this a case file?");
-  if (strlen(text) < bytes) return fail_at(start, error, "this is not UTF-8 text; save it as UTF-8, not as UTF-16 or a document");
+  if (source->bytes_read > MAX_CASE_BYTES)
+    return fail_at(blamed, error, "a case is at most 1 MiB, with what it includes; is this a case file?");
+  if (strlen(text) < bytes)
+    return fail_at(start, error, "this is not UTF-8 text; save it as UTF-8, not as UTF-16 or a document");
   for (char *at = text; *at; at++)
     if (*at == '\r' && at[1] != '\n') *at = '\n';
   return add_text(source, g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text, start, depth, error);
@@ -159,13 +172,16 @@ static Node *convert(const Source *source, const config_setting_t *setting) {
 }
 
 static const char *advice(const Source *source, const config_t *config) {
-  if (strstr(config_error_text(config), "mismatched")) return "[ ] cannot mix whole numbers, reals and strings; write ( ) instead";
+  if (strstr(config_error_text(config), "mismatched"))
+    return "[ ] cannot mix whole numbers, reals and strings; write ( ) instead";
   if (strstr(config_error_text(config), "duplicate")) return "this key is set twice in its group; remove one";
   g_auto(GStrv) lines = g_strsplit(source->text->str, "\n", -1);
   const char *line = lines[0] ? lines[CLAMP(config_error_line(config), 1, (int)g_strv_length(lines)) - 1] : "";
-  if (g_regex_match_simple("[=:]\\s*-?\\d+,\\d", line, 0, 0)) return "a number has a decimal comma; write 0.5 for a half";
+  if (g_regex_match_simple("[=:]\\s*-?\\d+,\\d", line, 0, 0))
+    return "a number has a decimal comma; write 0.5 for a half";
   if (source->nesting) return "a bracket is not matched, here or above; pair each { with } and each ( with )";
-  return "this line cannot be read; write KEY = VALUE; with numbers bare and without units, words and formulas in double quotes, vectors in ( ), and # before a comment";
+  return "this line cannot be read; write KEY = VALUE; with numbers bare and without units, words and formulas in "
+         "double quotes, vectors in ( ), and # before a comment";
 }
 
 /* libconfig compares each name with all before it in its group. */
@@ -177,7 +193,8 @@ static bool is_too_long(const Source *source) {
 
 static Node *parse(Source *source, Error *error) {
   Node *root = NULL;
-  if (error_ok(error) && is_too_long(source)) fail_at(place_of(source, 1), error, "a case has at most 10000 settings; use line outputs instead of many probes");
+  if (error_ok(error) && is_too_long(source))
+    fail_at(place_of(source, 1), error, "a case has at most 10000 settings; use line outputs instead of many probes");
   if (error_ok(error)) {
     config_t config;
     config_init(&config);

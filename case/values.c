@@ -7,9 +7,11 @@ static bool read_expression(const Case *c, const Node *node, unsigned variables,
     *expression = (Expression){.value = node->number};
     return isfinite(node->number) || node_fail(node, NULL, error, "the number is too large; check its exponent");
   }
-  if (node->kind != NODE_TEXT) return node_fail(node, NULL, error, "this must be one number; write it bare, or as a formula in quotes");
+  if (node->kind != NODE_TEXT)
+    return node_fail(node, NULL, error, "this must be one number; write it bare, or as a formula in quotes");
   Error problem = {0};
-  return expression_parse(expression, node->text, c->constants, variables, &problem) || node_fail(node, NULL, error, "%s", problem.message);
+  return expression_parse(expression, node->text, c->constants, variables, &problem) ||
+         node_fail(node, NULL, error, "%s", problem.message);
 }
 
 bool value_read_number(const Case *c, const Node *node, double *number, Error *error) {
@@ -27,11 +29,13 @@ static bool read_in_range(const Case *c, const Key *key, const Node *node, doubl
   if (!value_read_number(c, node, number, error)) return false;
   const NumberText given = number_text(*number);
   if (key->type == KEY_WHOLE) {
-    if (fabs(*number - round(*number)) > 1e-6) return node_fail(node, NULL, error, "%s is not a whole number; round it", given.text);
+    if (fabs(*number - round(*number)) > 1e-6)
+      return node_fail(node, NULL, error, "%s is not a whole number; round it", given.text);
     *number = round(*number);
   }
   if (key->most == 0) return true;
-  if (*number > key->most) return node_fail(node, NULL, error, "%s is too large; give at most %g", given.text, key->most);
+  if (*number > key->most)
+    return node_fail(node, NULL, error, "%s is too large; give at most %g", given.text, key->most);
   if (*number > key->above) return true;
   if (key->above < 0) return node_fail(node, NULL, error, "%s is negative; give 0 or more", given.text);
   return node_fail(node, NULL, error, "%s is too small; give more than %g", given.text, key->above);
@@ -40,8 +44,12 @@ static bool read_in_range(const Case *c, const Key *key, const Node *node, doubl
 static bool has_entries(const Case *c, const Node *node, int count, Error *error) {
   if (node->kind == NODE_LIST && (int)node_length(node) == count) return true;
   const char *example = count == 2 ? "(1.5, 2)" : "(1.5, 0, 2)";
-  if (node->kind != NODE_LIST) return node_fail(node, NULL, error, "this must be a list of %d numbers; write it like %s", count, example);
-  return node_fail(node, NULL, error, "this has %u entries, and needs %d in a %dD case; write it like %s, with decimal points and not commas", node_length(node), count, c->dimensions, example);
+  if (node->kind != NODE_LIST)
+    return node_fail(node, NULL, error, "this must be a list of %d numbers; write it like %s", count, example);
+  return node_fail(
+      node, NULL, error,
+      "this has %u entries, and needs %d in a %dD case; write it like %s, with decimal points and not commas",
+      node_length(node), count, c->dimensions, example);
 }
 
 static bool read_entries(const Case *c, const Key *key, const Node *node, int count, Vec *vector, Error *error) {
@@ -52,7 +60,8 @@ static bool read_entries(const Case *c, const Key *key, const Node *node, int co
 }
 
 static bool read_spread(const Case *c, const Key *key, const Node *node, Vec *vector, Error *error) {
-  const bool good = node->kind == NODE_LIST ? read_entries(c, key, node, c->dimensions, vector, error) : read_in_range(c, key, node, &vector->at[0], error);
+  const bool good = node->kind == NODE_LIST ? read_entries(c, key, node, c->dimensions, vector, error)
+                                            : read_in_range(c, key, node, &vector->at[0], error);
   for (int a = node->kind == NODE_LIST ? c->dimensions : 1; a < 3; a++) vector->at[a] = vector->at[0];
   return good;
 }
@@ -66,7 +75,8 @@ static bool read_direction(const Case *c, const Key *key, const Node *node, Vec 
     return true;
   }
   if (!read_entries(c, key, node, node_length(node) == 3 ? 3 : c->dimensions, vector, error)) return false;
-  if (vec_length(*vector) == 0) return node_fail(node, NULL, error, "a vector of zeros has no direction; write one like (1, 0, 0)");
+  if (vec_length(*vector) == 0)
+    return node_fail(node, NULL, error, "a vector of zeros has no direction; write one like (1, 0, 0)");
   *vector = vec_unit(*vector);
   return true;
 }
@@ -98,11 +108,13 @@ static void make_list(Node *node) {
 
 static bool read_words(const Key *key, Node *node, unsigned *chosen, Error *error) {
   make_list(node);
-  if (node->kind != NODE_LIST) return node_fail(node, NULL, error, "this must be a list of words; write it like (\"a\", \"b\")");
+  if (node->kind != NODE_LIST)
+    return node_fail(node, NULL, error, "this must be a list of words; write it like (\"a\", \"b\")");
   for (guint i = 0; i < node_length(node); i++) {
     const char *word;
     int index = 0;
-    if (chosen ? !read_choice(key, node_child(node, i), &index, error) : !read_word(node_child(node, i), &word, error)) return false;
+    if (chosen ? !read_choice(key, node_child(node, i), &index, error) : !read_word(node_child(node, i), &word, error))
+      return false;
     if (chosen) *chosen |= 1U << index;
   }
   return true;
@@ -124,7 +136,8 @@ bool value_read(const Case *c, const Key *key, Node *node, void *member, Error *
   switch (key->type) {
   case KEY_FLAG:
     *(bool *)member = node->number != 0;
-    return node->kind == NODE_FLAG || node_fail(node, NULL, error, "this must be true or false; write it without quotes");
+    return node->kind == NODE_FLAG ||
+           node_fail(node, NULL, error, "this must be true or false; write it without quotes");
   case KEY_CHOICE: return read_choice(key, node, member, error);
   case KEY_CHOICES: return read_words(key, node, member, error);
   case KEY_WORD: return read_word(node, member, error);
@@ -137,7 +150,9 @@ bool value_read(const Case *c, const Key *key, Node *node, void *member, Error *
     if (c->dimensions == 2 && node->kind != NODE_LIST) return value_read_number(c, node, &vector->at[2], error);
     return read_entries(c, key, node, 3, vector, error);
   case KEY_INTERVAL:
-    return read_entries(c, key, node, 2, vector, error) && (vector->at[0] < vector->at[1] || node_fail(node, NULL, error, "the ends do not rise; write the lower first"));
+    return read_entries(c, key, node, 2, vector, error) &&
+           (vector->at[0] < vector->at[1] ||
+            node_fail(node, NULL, error, "the ends do not rise; write the lower first"));
   case KEY_FIELD: return read_expression(c, node, variables, member, error);
   case KEY_FIELD_VECTOR:
     for (int a = 0; a < c->dimensions && has_entries(c, node, c->dimensions, error); a++)

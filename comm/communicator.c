@@ -43,7 +43,8 @@ static Traffic traffic_create(Device *device, const CellList *list, GArray *rout
   return traffic;
 }
 
-Communicator *communicator_create(Device *device, const World *world, const Plan *plan, const Columns *fields, int field_count) {
+Communicator *communicator_create(Device *device, const World *world, const Plan *plan, const Columns *fields,
+                                  int field_count) {
   g_assert(field_count <= MAX_TRANSFER_FIELDS);
   Communicator *c = g_new0(Communicator, 1);
   *c = (Communicator){.device = device, .comm = world->comm, .field_count = field_count};
@@ -75,7 +76,8 @@ void communicator_free(Communicator *c) {
 bool communicator_is_remote(const Communicator *c) { return c->out.list.count || c->in.list.count; }
 bool communicator_has_copies(const Communicator *c) { return c->copy_from.count; }
 
-static void transfer(const Communicator *c, Stream stream, const Columns *fields, const DeviceList *list, TransferArguments a) {
+static void transfer(const Communicator *c, Stream stream, const Columns *fields, const DeviceList *list,
+                     TransferArguments a) {
   memcpy(a.fields, fields, (size_t)c->field_count * sizeof *fields);
   a.field_count = c->field_count;
   a.component = list->components;
@@ -86,7 +88,8 @@ static void transfer(const Communicator *c, Stream stream, const Columns *fields
 static void send_all(Communicator *c) {
   for (guint r = 0; r < c->out.routes->len; r++) {
     const Route route = g_array_index(c->out.routes, Route, r);
-    MPI_Isend(c->out.host + route.first * c->item_bytes, (int)route.count, c->item, route.rank, 1, c->comm, &c->requests[c->in.routes->len + r]);
+    MPI_Isend(c->out.host + route.first * c->item_bytes, (int)route.count, c->item, route.rank, 1, c->comm,
+              &c->requests[c->in.routes->len + r]);
   }
 }
 
@@ -105,7 +108,8 @@ void communicator_start(Communicator *c, Stream stream, const Columns *fields) {
   }
   for (guint r = 0; r < c->in.routes->len; r++) {
     const Route route = g_array_index(c->in.routes, Route, r);
-    MPI_Irecv(c->in.host + route.first * c->item_bytes, (int)route.count, c->item, route.rank, 1, c->comm, &c->requests[r]);
+    MPI_Irecv(c->in.host + route.first * c->item_bytes, (int)route.count, c->item, route.rank, 1, c->comm,
+              &c->requests[r]);
   }
 }
 

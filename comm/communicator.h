@@ -8,7 +8,8 @@
 typedef struct Communicator Communicator;
 
 /* `fields` gives the widths of the fields that it will move; later calls pass the same ones, wherever they then lie. */
-Communicator *communicator_create(Device *device, const World *world, const Plan *plan, const Columns *fields, int field_count);
+Communicator *communicator_create(Device *device, const World *world, const Plan *plan, const Columns *fields,
+                                  int field_count);
 void communicator_free(Communicator *communicator);
 
 /* Gathers once `stream` has done its earlier work. Collective among neighbours, as is `finish`. */

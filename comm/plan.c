@@ -7,7 +7,12 @@ static CellList list_create(void) {
 }
 
 static Plan plan_create(void) {
-  return (Plan){list_create(), list_create(), list_create(), list_create(), g_array_new(false, false, sizeof(Route)), g_array_new(false, false, sizeof(Route))};
+  return (Plan){list_create(),
+                list_create(),
+                list_create(),
+                list_create(),
+                g_array_new(false, false, sizeof(Route)),
+                g_array_new(false, false, sizeof(Route))};
 }
 
 void plan_free(Plan *plan) {
@@ -30,7 +35,8 @@ static void end_route(GArray *routes, int rank, const CellList *list) {
 /* Lists one part of a receiver's halo, which lies `toward` its sender, by the cells of whichever of the two `block` is.
  * Both have the same extent along the other axes, so both make the same list. A population is needed if it lands in the
  * block, or beyond the domain's edge, where a slip wall will look for it. */
-static void list_part(CellList *list, const Block *block, bool sender, const int toward[3], const int velocity[3], int component) {
+static void list_part(CellList *list, const Block *block, bool sender, const int toward[3], const int velocity[3],
+                      int component) {
   int low[3], high[3];
   for (int a = 0; a < 3; a++) {
     const int size = block->size[a];
@@ -54,7 +60,8 @@ static void list_part(CellList *list, const Block *block, bool sender, const int
 }
 
 /* Lists what crosses between this rank and `peer`, in the order of the receiver's 26 neighbours. */
-static void list_crossing(CellList *list, const Decomposition *d, int rank, int peer, const Block *block, bool sender, int directions, bool rows_wrap) {
+static void list_crossing(CellList *list, const Decomposition *d, int rank, int peer, const Block *block, bool sender,
+                          int directions, bool rows_wrap) {
   for (int part = 0; part < 27; part++) {
     int toward[3], velocity[3] = {0, 0, 0};
     bool has_halo = abs(part - 13) > rows_wrap;
@@ -82,7 +89,8 @@ Plan plan_halo(const Decomposition *d, int rank, const Block *block, int directi
   return plan;
 }
 
-static void route_face(GArray *routes, CellList *list, const Decomposition *d, int rank, int face, const size_t *start) {
+static void route_face(GArray *routes, CellList *list, const Decomposition *d, int rank, int face,
+                       const size_t *start) {
   int toward[3] = {0, 0, 0};
   toward[face / 2] = face % 2 ? 1 : -1;
   for (uint32_t cell = (uint32_t)start[face]; cell < start[face + 1]; cell++) g_array_append_val(list->cells, cell);

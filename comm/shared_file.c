@@ -19,7 +19,8 @@ struct SharedFile {
 };
 
 static void note_failure(SharedFile *file) {
-  error_set(&file->error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", file->path, g_strerror(errno));
+  error_set(&file->error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", file->path,
+            g_strerror(errno));
 }
 
 SharedFile *shared_file_open(const World *world, const char *path) {
@@ -41,7 +42,8 @@ SharedFile *shared_file_open(const World *world, const char *path) {
 
 static void flush(SharedFile *file) {
   for (size_t done = 0; done < file->buffered && error_ok(&file->error);) {
-    const ssize_t written = pwrite(file->descriptor, file->buffer + done, file->buffered - done, (off_t)(file->offset + done));
+    const ssize_t written =
+        pwrite(file->descriptor, file->buffer + done, file->buffered - done, (off_t)(file->offset + done));
     if (written >= 0)
       done += (size_t)written;
     else if (errno != EINTR)

@@ -1,5 +1,6 @@
-/* A file that all ranks write at their own offsets. It has a temporary name until it is whole, since a viewer may open it
- * at any moment. Plain writes are used, as MPI-IO reports success on a full disk. Opening and closing are collective. */
+/* A file that all ranks write at their own offsets. It has a temporary name until it is whole, since a viewer may open
+ * it at any moment. Plain writes are used, as MPI-IO reports success on a full disk. Opening and closing are
+ * collective. */
 #pragma once
 #include "comm/world.h"
 

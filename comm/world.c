@@ -85,7 +85,8 @@ void world_sum_totals(const World *world, Totals *totals, size_t count) {
 
 void world_merge(const World *world, void *data, size_t bytes) {
   for (size_t done = 0; done < bytes && world->size > 1; done += MOST_MESSAGE_BYTES)
-    MPI_Allreduce(MPI_IN_PLACE, (char *)data + done, (int)MIN(bytes - done, MOST_MESSAGE_BYTES), MPI_BYTE, MPI_BOR, world->comm);
+    MPI_Allreduce(MPI_IN_PLACE, (char *)data + done, (int)MIN(bytes - done, MOST_MESSAGE_BYTES), MPI_BYTE, MPI_BOR,
+                  world->comm);
 }
 
 void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes) {

@@ -28,7 +28,8 @@ static int count_devices(Error *why_none G_GNUC_UNUSED) { return 1; }
 static size_t host_memory(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
 
 static DeviceInfo describe(int device G_GNUC_UNUSED) {
-  DeviceInfo info = {.memory = host_memory(), .bandwidth = MIN(1.5e10 * cpu_machine_cores(), 3e10 + 2e9 * cpu_machine_cores())};
+  DeviceInfo info = {.memory = host_memory(),
+                     .bandwidth = MIN(1.5e10 * cpu_machine_cores(), 3e10 + 2e9 * cpu_machine_cores())};
   g_snprintf(info.name, sizeof info.name, "CPU with %s", cpu_vector_name());
   return info;
 }
@@ -51,7 +52,8 @@ static char *map_twice(size_t bytes) {
 }
 
 static void *allocate(MemoryKind kind, size_t bytes) {
-  char *memory = kind == MEMORY_CYCLIC ? map_twice(bytes) : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *memory = kind == MEMORY_CYCLIC ? map_twice(bytes)
+                                       : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return NULL;
   madvise(memory, bytes, MADV_HUGEPAGE);
   /* A page lands near the thread that touches it first; and a run should not grow after it has started. */
@@ -95,8 +97,9 @@ static double event_seconds(Event from, Event to) { return to->seconds - from->s
 FOR_EACH_VARIANT(DECLARE_KERNELS)
 
 static const Kernels *kernels(Variant variant) {
-#define RETURN_IF_CHOSEN(q, storage, precision) \
-  if (variant_is(variant, q, STORAGE_##storage, PRECISION_##precision)) return &cpu_kernels_##q##_##storage##_##precision;
+#define RETURN_IF_CHOSEN(q, storage, precision)                                                                        \
+  if (variant_is(variant, q, STORAGE_##storage, PRECISION_##precision))                                                \
+    return &cpu_kernels_##q##_##storage##_##precision;
   FOR_EACH_VARIANT(RETURN_IF_CHOSEN)
   return NULL;
 }
@@ -107,15 +110,36 @@ static void touch(Stream stream G_GNUC_UNUSED, void *memory, size_t bytes) {
   Line *lines = memory;
   const size_t part = bytes / sizeof(Line) / 8 - 3;
 #pragma omp parallel for schedule(static)
-  for (size_t line = 0; line < part; line++) UNROLLED(k, 8) lines[(size_t)k * part + line] += 1;
+  for (size_t line = 0; line < part; line++)
+    UNROLLED(k, 8) lines[(size_t)k * part + line] += 1;
 }
 
 const Backend cpu_backend = {
-    .name = "cpu", .is_host = true, .cyclic_granule = 65536, .count_devices = count_devices, .describe = describe,
-    .select = select_device, .free_memory = host_memory, .check = check, .allocate = allocate, .release = release,
-    .copy = copy, .zero = zero, .stream_create = stream_create, .stream_free = stream_ignore, .stream_wait = stream_ignore,
-    .stream_after = stream_after, .event_create = event_create, .event_free = event_free, .event_record = event_record,
-    .event_done = event_done, .event_wait = event_wait, .event_seconds = event_seconds, .kernels = kernels,
-    .transfer = transfer, .touch = touch, .utilities = &cpu_utilities,
+    .name = "cpu",
+    .is_host = true,
+    .cyclic_granule = 65536,
+    .count_devices = count_devices,
+    .describe = describe,
+    .select = select_device,
+    .free_memory = host_memory,
+    .check = check,
+    .allocate = allocate,
+    .release = release,
+    .copy = copy,
+    .zero = zero,
+    .stream_create = stream_create,
+    .stream_free = stream_ignore,
+    .stream_wait = stream_ignore,
+    .stream_after = stream_after,
+    .event_create = event_create,
+    .event_free = event_free,
+    .event_record = event_record,
+    .event_done = event_done,
+    .event_wait = event_wait,
+    .event_seconds = event_seconds,
+    .kernels = kernels,
+    .transfer = transfer,
+    .touch = touch,
+    .utilities = &cpu_utilities,
     .labelling = &labelling,
 };

@@ -1,7 +1,7 @@
 /* Parallel loops on the host. cuda/launch.cuh gives the same names to kernels.
  *
- * PARALLEL_FOR(name, Arguments, body) defines name(stream, count, arguments), which calls body(arguments, item) for each
- * item. In PARALLEL_SUM the body also gets a Tally, and the tallies are added to arguments->totals. */
+ * PARALLEL_FOR(name, Arguments, body) defines name(stream, count, arguments), which calls body(arguments, item) for
+ * each item. In PARALLEL_SUM the body also gets a Tally, and the tallies are added to arguments->totals. */
 #pragma once
 #include "lattice/kernels.h"
 #ifdef __SSE2__
@@ -30,13 +30,15 @@ OPERATOR void atomic_add(uint64_t *sum, uint64_t value) { __atomic_fetch_add(sum
 
 OPERATOR void atomic_max(uint64_t *peak, uint64_t value) {
   uint64_t seen = __atomic_load_n(peak, __ATOMIC_RELAXED);
-  while (seen < value && !__atomic_compare_exchange_n(peak, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+  while (seen < value && !__atomic_compare_exchange_n(peak, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
 }
 
 /* Returns what was there. */
 OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) {
   uint32_t seen = __atomic_load_n(least, __ATOMIC_RELAXED);
-  while (seen > value && !__atomic_compare_exchange_n(least, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+  while (seen > value && !__atomic_compare_exchange_n(least, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
   return seen;
 }
 // NOLINTEND(readability-non-const-parameter)
@@ -57,19 +59,20 @@ static inline void totals_add(Totals *totals, const Tally *tally) {
 /* Threads share out runs of this many items. */
 enum { HOST_RUN = 512 };
 
-#define HOST_LOOP(name, Arguments, before, call, after) \
-  static void name(Stream stream __attribute__((unused)), size_t count, const Arguments *arguments) { \
-    _Pragma("omp parallel for schedule(static) if (count > HOST_RUN)") for (size_t run = 0; run < count; run += HOST_RUN) { \
-      const unsigned mode = flush_subnormals(); \
-      const size_t end = count - run < HOST_RUN ? count : run + HOST_RUN; \
-      before; /* NOLINT(bugprone-macro-parentheses) */ \
-      for (size_t item = run; item < end; item++) call; \
-      after; \
-      restore_subnormals(mode); \
-    } \
+#define HOST_LOOP(name, Arguments, before, call, after)                                                                \
+  static void name(Stream stream __attribute__((unused)), size_t count, const Arguments *arguments) {                  \
+    _Pragma("omp parallel for schedule(static) if (count > HOST_RUN)") for (size_t run = 0; run < count;               \
+                                                                            run += HOST_RUN) {                         \
+      const unsigned mode = flush_subnormals();                                                                        \
+      const size_t end = count - run < HOST_RUN ? count : run + HOST_RUN;                                              \
+      before; /* NOLINT(bugprone-macro-parentheses) */                                                                 \
+      for (size_t item = run; item < end; item++) call;                                                                \
+      after;                                                                                                           \
+      restore_subnormals(mode);                                                                                        \
+    }                                                                                                                  \
   }
 
 #define PARALLEL_FOR(name, Arguments, body) HOST_LOOP(name, Arguments, , body(arguments, item), )
 #define PARALLEL_FOR_HEAVY PARALLEL_FOR
-#define PARALLEL_SUM(name, Arguments, body) \
+#define PARALLEL_SUM(name, Arguments, body)                                                                            \
   HOST_LOOP(name, Arguments, Tally tally = {0}, body(arguments, item, &tally), totals_add(arguments->totals, &tally))

@@ -1,5 +1,6 @@
-/* The masked update of moments. A thread takes a tile of cells with a ring around it, and marches along z: it rebuilds a
- * plane's populations in its cache, pulls them into their cells, and carries the unfinished sums to the next plane. */
+/* The masked update of moments. A thread takes a tile of cells with a ring around it, and marches along z: it rebuilds
+ * a plane's populations in its cache, pulls them into their cells, and carries the unfinished sums to the next plane.
+ */
 #include "cpu/launch.h"
 #include "cpu/sweep.h"
 #include "kernels/moment_state.h"
@@ -41,7 +42,8 @@ static void send_vector(const LatticeView *view, Tile *tile, int row, int first,
     const uint8_t kind = (uint8_t)__builtin_ctz(kinds);
     real f[Q];
     send_lanes(view, m, kind, f);
-    if (first_pass) FOR_EACH_DIRECTION(i) *(UnalignedReal *)&tile->f[i][row][first] = f[i];
+    if (first_pass)
+      FOR_EACH_DIRECTION(i) *(UnalignedReal *)&tile->f[i][row][first] = f[i];
     for (int lane = 0; lane < LANES && !first_pass; lane++)
       for (int i = 0; i < Q && dynamics[lane] == kind; i++) tile->f[i][row][first + lane] = f[i][lane];
   }
@@ -61,7 +63,8 @@ static void store_vector(const StepArguments *a, const Moments *m, int x, int co
 /* Takes in what plane z sends. That completes the plane below, or in 2D the plane itself. */
 static void receive_vector(const StepArguments *a, Tile *tile, int row, int first, int z, int planes_before) {
   real f[Q];
-  FOR_EACH_DIRECTION(i) f[i] = *(const UnalignedReal *)&tile->f[i][row + 1 - velocity(i, 1)][first + 1 - velocity(i, 0)];
+  FOR_EACH_DIRECTION(i)
+    f[i] = *(const UnalignedReal *)&tile->f[i][row + 1 - velocity(i, 1)][first + 1 - velocity(i, 0)];
   Layer *rising = &tile->rising[row][first / LANES];
   Moments *waiting = &tile->waiting[row][first / LANES];
   if (D == 2 || planes_before >= 2) {

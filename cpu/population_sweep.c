@@ -48,7 +48,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
 static void collide_any_run(const StepArguments *a, size_t first) {
   const int collision = a->view.bulk.collision, features = a->view.features & ~FEATURE_DISPATCH;
   if (!features && !a->totals) {
-#define PLAIN_RUN(name) \
+#define PLAIN_RUN(name)                                                                                                \
   if (collision == COLLISION_##name) collide_run(a, first, COLLISION_##name, 0, NULL);
     FOR_EACH_COLLISION(PLAIN_RUN)
     return;

@@ -22,7 +22,8 @@ static size_t scratch_bytes(Utility utility, size_t count) {
   return sizeof(uint32_t) * (utility == UTILITY_SORT ? (size_t)PARTS * DIGITS + 2 * count : PARTS);
 }
 
-static void scan(Stream stream __attribute__((unused)), const uint32_t *in, uint32_t *out, size_t count, void *scratch) {
+static void scan(Stream stream __attribute__((unused)), const uint32_t *in, uint32_t *out, size_t count,
+                 void *scratch) {
   uint32_t *before = scratch;
 #pragma omp parallel for if (count > WORTH_THREADS)
   for (int part = 0; part < PARTS; part++) {
@@ -49,7 +50,8 @@ static void sort_by_digit(Pairs from, Pairs to, size_t count, int shift, uint32_
 #pragma omp parallel for if (count > WORTH_THREADS)
   for (int part = 0; part < PARTS; part++) {
     uint32_t counts[DIGITS] = {0};
-    for (size_t i = part_start(count, part); i < part_start(count, part + 1); i++) counts[from.keys[i] >> shift & 0xff]++;
+    for (size_t i = part_start(count, part); i < part_start(count, part + 1); i++)
+      counts[from.keys[i] >> shift & 0xff]++;
     for (int digit = 0; digit < DIGITS; digit++) places[digit * PARTS + part] = counts[digit];
   }
   scan_counts(places, DIGITS * PARTS);
@@ -76,7 +78,8 @@ static void sort(Stream stream __attribute__((unused)), uint32_t *keys, uint32_t
   }
 }
 
-static void compact(Stream stream __attribute__((unused)), const uint8_t *flags, uint8_t bits, size_t count, uint32_t first, uint32_t *out, uint32_t *out_count, void *scratch) {
+static void compact(Stream stream __attribute__((unused)), const uint8_t *flags, uint8_t bits, size_t count,
+                    uint32_t first, uint32_t *out, uint32_t *out_count, void *scratch) {
   uint32_t *before = scratch;
 #pragma omp parallel for if (count > WORTH_THREADS)
   for (int part = 0; part < PARTS; part++) {

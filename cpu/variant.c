@@ -1,6 +1,7 @@
 /* One variant's kernels on the CPU. The build compiles this file once for each, and names it WHORL_VARIANT. */
 #include "cpu/launch.h"
 #include "cpu/sweep.h"
+
 #include "kernels/variant.h"
 
 static void sweep(Stream stream __attribute__((unused)), const StepArguments *a) {

@@ -23,7 +23,8 @@ static bool check(Error *error) {
   cuda_note(cudaGetLastError());
   const cudaError_t status = first_failure;
   if (status == cudaSuccess) return true;
-  const char *cure = status == cudaErrorNoKernelImageForDevice ? "rebuild with -DCMAKE_CUDA_ARCHITECTURES=native" : "check the card with nvidia-smi, or use --backend cpu";
+  const char *cure = status == cudaErrorNoKernelImageForDevice ? "rebuild with -DCMAKE_CUDA_ARCHITECTURES=native"
+                                                               : "check the card with nvidia-smi, or use --backend cpu";
   return error_set(error, STATUS_RESOURCES, "the GPU failed: %s; %s", cudaGetErrorString(status), cure);
 }
 
@@ -113,8 +114,9 @@ static Graph graph_end(Stream stream) {
 FOR_EACH_VARIANT(DECLARE_KERNELS)
 
 static const Kernels *kernels(Variant variant) {
-#define RETURN_IF_CHOSEN(q, storage, precision) \
-  if (variant_is(variant, q, STORAGE_##storage, PRECISION_##precision)) return &cuda_kernels_##q##_##storage##_##precision;
+#define RETURN_IF_CHOSEN(q, storage, precision)                                                                        \
+  if (variant_is(variant, q, STORAGE_##storage, PRECISION_##precision))                                                \
+    return &cuda_kernels_##q##_##storage##_##precision;
   FOR_EACH_VARIANT(RETURN_IF_CHOSEN)
   return nullptr;
 }
@@ -145,8 +147,14 @@ const Backend cuda_backend = {
     .check = check,
     .allocate = allocate,
     .release = release,
-    .copy = [](Stream s, void *to, const void *from, size_t bytes) { if (bytes) cuda_note(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_stream(s))); },
-    .zero = [](Stream s, void *memory, size_t bytes) { if (bytes) cuda_note(cudaMemsetAsync(memory, 0, bytes, cuda_stream(s))); },
+    .copy =
+        [](Stream s, void *to, const void *from, size_t bytes) {
+          if (bytes) cuda_note(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_stream(s)));
+        },
+    .zero =
+        [](Stream s, void *memory, size_t bytes) {
+          if (bytes) cuda_note(cudaMemsetAsync(memory, 0, bytes, cuda_stream(s)));
+        },
     .stream_create = stream_create,
     .stream_free = stream_free,
     .stream_wait = [](Stream s) { cuda_note(cudaStreamSynchronize(cuda_stream(s))); },
@@ -159,7 +167,8 @@ const Backend cuda_backend = {
     .event_seconds = event_seconds,
     .graph_begin = [](Stream s) { cuda_note(cudaStreamBeginCapture(cuda_stream(s), cudaStreamCaptureModeRelaxed)); },
     .graph_end = graph_end,
-    .graph_replay = [](Graph g, Stream s) { cuda_note(cudaGraphLaunch(reinterpret_cast<cudaGraphExec_t>(g), cuda_stream(s))); },
+    .graph_replay = [](Graph g,
+                       Stream s) { cuda_note(cudaGraphLaunch(reinterpret_cast<cudaGraphExec_t>(g), cuda_stream(s))); },
     .graph_free = [](Graph g) { cuda_note(cudaGraphExecDestroy(reinterpret_cast<cudaGraphExec_t>(g))); },
     .range_begin = [](const char *name) { nvtxRangePushA(name); },
     .range_end = [] { nvtxRangePop(); },

@@ -26,8 +26,9 @@ static void *cyclic_allocate(size_t bytes) {
   if (DRIVER(cuMemCreate)(&pages, bytes, &properties, 0)) return nullptr;
   CUdeviceptr address = 0;
   const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  const bool failed = DRIVER(cuMemAddressReserve)(&address, 2 * bytes, 0, 0, 0) || DRIVER(cuMemMap)(address, bytes, 0, pages, 0) ||
-                      DRIVER(cuMemMap)(address + bytes, bytes, 0, pages, 0) || DRIVER(cuMemSetAccess)(address, 2 * bytes, &access, 1);
+  const bool failed =
+      DRIVER(cuMemAddressReserve)(&address, 2 * bytes, 0, 0, 0) || DRIVER(cuMemMap)(address, bytes, 0, pages, 0) ||
+      DRIVER(cuMemMap)(address + bytes, bytes, 0, pages, 0) || DRIVER(cuMemSetAccess)(address, 2 * bytes, &access, 1);
   DRIVER(cuMemRelease)(pages); /* the mappings keep them */
   if (failed && address) cyclic_release(reinterpret_cast<void *>(address), bytes);
   return failed ? nullptr : reinterpret_cast<void *>(address);

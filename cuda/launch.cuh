@@ -42,13 +42,15 @@ OPERATOR void totals_add(Totals *totals, const Tally *tally) {
   atomic_add(&totals->high[s], high_half(value));
 }
 
-#define KERNEL_LOOP(name, Arguments, body, threads, resident) \
-  static __global__ __launch_bounds__(threads, resident) void name##_kernel(const __grid_constant__ Arguments arguments, size_t count) { \
-    const size_t item = (size_t)blockIdx.x * (threads) + threadIdx.x; \
-    if (item < count) body(&arguments, item); \
-  } \
-  static void name(Stream stream, size_t count, const Arguments *arguments) { \
-    if (count) name##_kernel<<<(unsigned)divide_up(count, threads), threads, 0, cuda_stream(stream)>>>(*arguments, count); \
+#define KERNEL_LOOP(name, Arguments, body, threads, resident)                                                          \
+  static __global__ __launch_bounds__(threads, resident) void name##_kernel(                                           \
+      const __grid_constant__ Arguments arguments, size_t count) {                                                     \
+    const size_t item = (size_t)blockIdx.x * (threads) + threadIdx.x;                                                  \
+    if (item < count) body(&arguments, item);                                                                          \
+  }                                                                                                                    \
+  static void name(Stream stream, size_t count, const Arguments *arguments) {                                          \
+    if (count)                                                                                                         \
+      name##_kernel<<<(unsigned)divide_up(count, threads), threads, 0, cuda_stream(stream)>>>(*arguments, count);      \
   }
 
 #define PARALLEL_FOR(name, Arguments, body) KERNEL_LOOP(name, Arguments, body, LOOP_THREADS, 1)
@@ -56,14 +58,18 @@ OPERATOR void totals_add(Totals *totals, const Tally *tally) {
 #define PARALLEL_FOR_HEAVY(name, Arguments, body) KERNEL_LOOP(name, Arguments, body, HEAVY_THREADS, 4)
 
 /* A thread takes several items, but only as many as leave the device busy. */
-#define PARALLEL_SUM(name, Arguments, body) \
-  static __global__ __launch_bounds__(LOOP_THREADS, 1) void name##_kernel(const __grid_constant__ Arguments arguments, size_t count, size_t per_block) { \
-    Tally tally = {}; \
-    const size_t first = blockIdx.x * per_block, end = min(count, first + per_block); \
-    _Pragma("unroll 1") for (size_t item = first + threadIdx.x; item < end; item += LOOP_THREADS) body(&arguments, item, &tally); \
-    totals_add(arguments.totals, &tally); \
-  } \
-  static void name(Stream stream, size_t count, const Arguments *arguments) { \
-    const size_t per_block = LOOP_THREADS * min((size_t)SUM_ITEMS, divide_up(count, 1024 * LOOP_THREADS)); \
-    if (count) name##_kernel<<<(unsigned)divide_up(count, per_block), LOOP_THREADS, 0, cuda_stream(stream)>>>(*arguments, count, per_block); \
+#define PARALLEL_SUM(name, Arguments, body)                                                                            \
+  static __global__ __launch_bounds__(LOOP_THREADS, 1) void name##_kernel(const __grid_constant__ Arguments arguments, \
+                                                                          size_t count, size_t per_block) {            \
+    Tally tally = {};                                                                                                  \
+    const size_t first = blockIdx.x * per_block, end = min(count, first + per_block);                                  \
+    _Pragma("unroll 1") for (size_t item = first + threadIdx.x; item < end; item += LOOP_THREADS)                      \
+        body(&arguments, item, &tally);                                                                                \
+    totals_add(arguments.totals, &tally);                                                                              \
+  }                                                                                                                    \
+  static void name(Stream stream, size_t count, const Arguments *arguments) {                                          \
+    const size_t per_block = LOOP_THREADS * min((size_t)SUM_ITEMS, divide_up(count, 1024 * LOOP_THREADS));             \
+    if (count)                                                                                                         \
+      name##_kernel<<<(unsigned)divide_up(count, per_block), LOOP_THREADS, 0, cuda_stream(stream)>>>(                  \
+          *arguments, count, per_block);                                                                               \
   }

@@ -19,18 +19,21 @@ template <int WIDTH, int HEIGHT> struct Tile {
 
   static __device__ __forceinline__ void send(float *own, const float f[Q]) {
     int slot = 0;
-    FOR_EACH_DIRECTION(i) if (moves_in_plane(i)) own[THREADS * slot++] = f[i];
+    FOR_EACH_DIRECTION(i)
+      if (moves_in_plane(i)) own[THREADS * slot++] = f[i];
   }
 
   static __device__ __forceinline__ void receive(const float *own, float f[Q]) {
     int slot = 0;
-    FOR_EACH_DIRECTION(i) if (moves_in_plane(i)) f[i] = own[THREADS * slot++ - ROW * velocity(i, 1) - velocity(i, 0)];
+    FOR_EACH_DIRECTION(i)
+      if (moves_in_plane(i)) f[i] = own[THREADS * slot++ - ROW * velocity(i, 1) - velocity(i, 0)];
   }
 };
 
 /* With two BUFFERS of shared memory, a plane needs one barrier instead of two. */
 template <int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
-static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS, RESIDENT) void hot_update(const __grid_constant__ StepArguments a, int depth) {
+static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
+                                    RESIDENT) void hot_update(const __grid_constant__ StepArguments a, int depth) {
   using T = Tile<WIDTH, HEIGHT>;
   extern __shared__ float streamed[];
   const LatticeView *view = &a.view;
@@ -92,12 +95,16 @@ static void launch_tiles(Stream stream, const StepArguments *a, int depth) {
   constexpr int threads = Tile<WIDTH, HEIGHT>::THREADS, buffers = D == 2 ? 1 : BUFFERS;
   constexpr int shared_bytes = buffers * IN_PLANE * threads * sizeof(float);
   /* The kernel for all features gets the registers of a whole multiprocessor. */
-  const auto kernel = hot_update<FEATURES, WIDTH, HEIGHT, FEATURES == ALL_FEATURES && D == 3 ? (RESIDENT + 1) / 2 : RESIDENT, buffers>;
-  static const bool fits = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) == cudaSuccess ||
-                           cudaGetLastError() == cudaSuccess;
-  if (!fits) return launch_tiles<FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, depth); /* on a GPU with less shared memory */
+  const auto kernel = hot_update < FEATURES, WIDTH, HEIGHT,
+             FEATURES == ALL_FEATURES && D == 3 ? (RESIDENT + 1) / 2 : RESIDENT, buffers > ;
+  static const bool fits =
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) == cudaSuccess ||
+      cudaGetLastError() == cudaSuccess;
+  if (!fits)
+    return launch_tiles<FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, depth); /* on a GPU with less shared memory */
   const int *size = a->view.block.size;
-  const dim3 grid(divide_up(size[0], WIDTH), divide_up(D == 2 ? a->count : size[1], HEIGHT), D == 2 ? 1 : divide_up(a->count, depth));
+  const dim3 grid(divide_up(size[0], WIDTH), divide_up(D == 2 ? a->count : size[1], HEIGHT),
+                  D == 2 ? 1 : divide_up(a->count, depth));
   kernel<<<grid, threads, shared_bytes, cuda_stream(stream)>>>(*a, depth);
 }
 

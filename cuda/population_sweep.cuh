@@ -18,14 +18,18 @@ OPERATOR void collide_masked(const LatticeView *view, uint32_t cell, int collisi
 enum { SHAPES = 3 };
 
 /* As many threads in flight as the registers allow. */
-constexpr bool is_light(int collision, int features) { return sizeof(scalar) == 4 && Q <= 19 && features == 0 && collision == COLLISION_regularized; }
+constexpr bool is_light(int collision, int features) {
+  return sizeof(scalar) == 4 && Q <= 19 && features == 0 && collision == COLLISION_regularized;
+}
 constexpr int most_threads(int collision, int features) { return is_light(collision, features) ? 512 : 256; }
 constexpr int resident_blocks(int collision, int features) {
   return is_light(collision, features) ? 2 : sizeof(scalar) == 8 ? 1 : features == 0 && Q <= 19 ? 3 : 2;
 }
 
 template <int COLLISION, int FEATURES>
-static __global__ __launch_bounds__(most_threads(COLLISION, FEATURES), resident_blocks(COLLISION, FEATURES)) void hot_collide(const __grid_constant__ LatticeView view) {
+static __global__
+__launch_bounds__(most_threads(COLLISION, FEATURES),
+                  resident_blocks(COLLISION, FEATURES)) void hot_collide(const __grid_constant__ LatticeView view) {
   collide_masked(&view, blockIdx.x * blockDim.x + threadIdx.x, COLLISION, features_in_use(&view, FEATURES), nullptr);
 }
 
@@ -38,9 +42,11 @@ static void sweep(Stream stream, const StepArguments *a) {
   const size_t cells = a->view.block.length;
   if (a->totals) return collide_and_tally(stream, cells, a);
   const int features = a->view.features & ~FEATURE_DISPATCH;
-  const unsigned threads = most_threads(a->view.bulk.collision, features) >> a->shape, blocks = (unsigned)(cells / threads);
-#define LAUNCH_IF_CHOSEN(name) \
-  if (a->view.bulk.collision == COLLISION_##name) \
-    (features ? hot_collide<COLLISION_##name, ALL_FEATURES> : hot_collide<COLLISION_##name, 0>)<<<blocks, threads, 0, cuda_stream(stream)>>>(a->view);
+  const unsigned threads = most_threads(a->view.bulk.collision, features) >> a->shape,
+                 blocks = (unsigned)(cells / threads);
+#define LAUNCH_IF_CHOSEN(name)                                                                                         \
+  if (a->view.bulk.collision == COLLISION_##name)                                                                      \
+    (features ? hot_collide<COLLISION_##name, ALL_FEATURES>                                                            \
+              : hot_collide<COLLISION_##name, 0>)<<<blocks, threads, 0, cuda_stream(stream)>>>(a->view);
   FOR_EACH_COLLISION(LAUNCH_IF_CHOSEN)
 }

@@ -38,9 +38,11 @@ static void sort(Stream stream, uint32_t *keys, uint32_t *values, size_t count, 
   if (!count) return;
   size_t bytes = cub_bytes(UTILITY_SORT, count);
   char *spare = static_cast<char *>(scratch) + bytes;
-  cub::DoubleBuffer<uint32_t> both_keys(keys, (uint32_t *)spare), both_values(values, (uint32_t *)(spare + spare_bytes(count)));
+  cub::DoubleBuffer<uint32_t> both_keys(keys, (uint32_t *)spare),
+      both_values(values, (uint32_t *)(spare + spare_bytes(count)));
   if (values)
-    cuda_note(cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_values, (int)count, 0, 32, cuda_stream(stream)));
+    cuda_note(cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_values, (int)count, 0, 32,
+                                              cuda_stream(stream)));
   else
     cuda_note(cub::DeviceRadixSort::SortKeys(scratch, bytes, both_keys, (int)count, 0, 32, cuda_stream(stream)));
   bring_home(both_keys, keys, count, stream);
@@ -54,10 +56,12 @@ struct HasBits {
   __device__ bool operator()(uint32_t index) const { return flags[index - first] & bits; }
 };
 
-static void compact(Stream stream, const uint8_t *flags, uint8_t bits, size_t count, uint32_t first, uint32_t *out, uint32_t *out_count, void *scratch) {
+static void compact(Stream stream, const uint8_t *flags, uint8_t bits, size_t count, uint32_t first, uint32_t *out,
+                    uint32_t *out_count, void *scratch) {
   size_t bytes = cub_bytes(UTILITY_COMPACT, count);
   const auto select = [&](auto list) {
-    cuda_note(cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<uint32_t>(first), list, out_count, count, HasBits{flags, first, bits}, cuda_stream(stream)));
+    cuda_note(cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<uint32_t>(first), list, out_count, count,
+                                    HasBits{flags, first, bits}, cuda_stream(stream)));
   };
   out ? select(out) : select(thrust::make_discard_iterator());
 }

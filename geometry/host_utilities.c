@@ -2,7 +2,9 @@
 
 #include "cpu/backend.h"
 
-static void *scratch_for(Utility utility, size_t count) { return g_malloc(cpu_utilities.scratch_bytes(utility, count)); }
+static void *scratch_for(Utility utility, size_t count) {
+  return g_malloc(cpu_utilities.scratch_bytes(utility, count));
+}
 
 uint32_t *host_sequence(size_t count) {
   uint32_t *sequence = g_new(uint32_t, count);

@@ -18,7 +18,8 @@ static size_t face_place(const Block *block, int axis, const int at[3]) {
 }
 
 /* A patch takes the cells at whose middle its formula holds, and a boundary without one takes the rest. */
-static void paint_face(uint8_t *owners, const Block *block, int face, const Case *c, guint index, const Units *units, Error *error) {
+static void paint_face(uint8_t *owners, const Block *block, int face, const Case *c, guint index, const Units *units,
+                       Error *error) {
   const Boundary *boundary = case_boundary(c, index);
   const bool is_patch = node_given(boundary->is.node, "where");
   const int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -35,7 +36,8 @@ static void paint_face(uint8_t *owners, const Block *block, int face, const Case
       if (is_patch ? !(fabs(formula_value(where, units_to_point(units, middle), 0)) > 0) : *owner) continue;
       const Boundary *earlier = *owner ? case_boundary(c, *owner - 1U) : NULL;
       if (earlier && node_given(earlier->is.node, "where"))
-        node_fail(boundary->is.node, "where", error, "this overlaps `%s` on %s; narrow one of them", earlier->is.name, face_names[face]);
+        node_fail(boundary->is.node, "where", error, "this overlaps `%s` on %s; narrow one of them", earlier->is.name,
+                  face_names[face]);
       *owner = (uint8_t)(1 + index);
     }
 }
@@ -47,7 +49,8 @@ static void paint_faces(Finder *finder, const Case *c, const Units *units, Error
     if (block_global_coordinate(block, axis, face % 2 ? block->size[axis] : -1) >= 0) continue;
     finder->face_owners[face] = g_malloc0(face_place(block, axis, block->size) + 1);
     for (guint i = 0; i < c->boundaries->len; i++)
-      if (case_boundary(c, i)->faces >> face & 1) paint_face(finder->face_owners[face], block, face, c, i, units, error);
+      if (case_boundary(c, i)->faces >> face & 1)
+        paint_face(finder->face_owners[face], block, face, c, i, units, error);
   }
 }
 
@@ -55,7 +58,8 @@ static void paint_faces(Finder *finder, const Case *c, const Units *units, Error
 static int precedence(const Scene *scene, int owner) {
   const Boundary *boundary = scene_owner(scene, owner)->boundary;
   if (!boundary) return 1;
-  if (boundary->type != BOUNDARY_WALL) return boundary->type == BOUNDARY_VELOCITY ? 3 : boundary->type == BOUNDARY_PRESSURE ? 4 : 5;
+  if (boundary->type != BOUNDARY_WALL)
+    return boundary->type == BOUNDARY_VELOCITY ? 3 : boundary->type == BOUNDARY_PRESSURE ? 4 : 5;
   for (int a = 0; a < 3; a++)
     if (boundary->velocity[a].text || boundary->velocity[a].value != 0) return 2;
   return 0;
@@ -95,14 +99,15 @@ static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_e
   return forwards ? (Cut){hits.first, hits.first_owner, 0} : (Cut){1 - hits.last, hits.last_owner, 0};
 }
 
-/* A solid neighbour that no ray met: its centre is on a shape's very surface, behind a hole in a mesh, or in a body that
- * a periodic face cuts off. */
+/* A solid neighbour that no ray met: its centre is on a shape's very surface, behind a hole in a mesh, or in a body
+ * that a periodic face cuts off. */
 static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   const Bounds point = bounds_grown((Bounds){there, there}, 1e-3);
   Cut cut = {0.5, 0, 0};
   for (int i = 0; i < scene->count; i++) {
     const Obstacle *obstacle = &scene->obstacles[i];
-    if (!obstacle->mesh && shape_contains(&obstacle->shape, there, 1e-9)) return (Cut){wraps ? 0.5 : 1, obstacle->first_owner, 0};
+    if (!obstacle->mesh && shape_contains(&obstacle->shape, there, 1e-9))
+      return (Cut){wraps ? 0.5 : 1, obstacle->first_owner, 0};
     if (obstacle->mesh && !cut.owner && bounds_overlap(&obstacle->bounds, &point)) cut.owner = obstacle->first_owner;
   }
   return cut;
@@ -118,7 +123,8 @@ static Cut find_cut(const Finder *finder, const int at[3], int direction) {
     there.at[a] = block_global_coordinate(block, a, at[a] + c[a]);
     crossed |= (there.at[a] < 0) << a;
   }
-  const Cut cut = finder->scene->count ? cut_by_bodies(finder, here, there, !crossed, direction) : (Cut){INFINITY, 0, 0};
+  const Cut cut =
+      finder->scene->count ? cut_by_bodies(finder, here, there, !crossed, direction) : (Cut){INFINITY, 0, 0};
   if (isfinite(cut.distance)) return cut;
   if (crossed) return (Cut){0.5, face_owner(finder, at, c, crossed), crossed};
   if (mask_is_fluid(finder->voxels->mask[block_index(block, at[0] + c[0], at[1] + c[1], at[2] + c[2])])) return cut;
@@ -142,7 +148,8 @@ static Link make_link(const Finder *finder, ListedCell listed, int direction, Cu
   if (link.distance < HALF_LINK && listed.cut >> stencil_opposite(q, direction) & 1) link.distance = HALF_LINK;
   if (!boundary || boundary->type == BOUNDARY_WALL || boundary->type == BOUNDARY_VELOCITY) return link;
   link.rule = boundary->type == BOUNDARY_SLIP ? RULE_SLIP : RULE_PRESSURE;
-  const int along_face = stencil_direction(q, cut.crossed & 1 ? 0 : c[0], cut.crossed & 2 ? 0 : c[1], cut.crossed & 4 ? 0 : c[2]);
+  const int along_face =
+      stencil_direction(q, cut.crossed & 1 ? 0 : c[0], cut.crossed & 2 ? 0 : c[1], cut.crossed & 4 ? 0 : c[2]);
   if (!(listed.cut >> along_face & 1)) link.across = cut.crossed & 7;
   return link;
 }
@@ -181,13 +188,16 @@ static uint64_t list_cells(const Finder *finder, Voxels *voxels) {
   }
   for (uint32_t i = 0; i < count; i++)
     if (!is_cut[i]) voxels->mask[near[i]] &= (uint8_t)~MASK_LINKED;
-  g_autofree uint32_t *first_links = host_scan(link_counts, count), *kept = host_compact(is_cut, 1, count, &voxels->cell_count);
+  g_autofree uint32_t *first_links = host_scan(link_counts, count),
+                      *kept = host_compact(is_cut, 1, count, &voxels->cell_count);
   voxels->cells = g_new(ListedCell, voxels->cell_count);
-  for (uint32_t i = 0; i < voxels->cell_count; i++) voxels->cells[i] = (ListedCell){near[kept[i]], cuts[kept[i]], first_links[kept[i]]};
+  for (uint32_t i = 0; i < voxels->cell_count; i++)
+    voxels->cells[i] = (ListedCell){near[kept[i]], cuts[kept[i]], first_links[kept[i]]};
   return links;
 }
 
-bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const Units *units, int directions, Error *error) {
+bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const Units *units, int directions,
+                       Error *error) {
   Finder finder = {voxels, scene, directions};
   for (int i = 0; i < directions; i++)
     for (int a = 0; a < 3; a++) finder.velocity[i][a] = stencil_velocity(directions, i, a);
@@ -201,7 +211,8 @@ bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const 
     g_autofree bool *in_sheet = g_new(bool, voxels->cell_count);
 #pragma omp parallel for schedule(dynamic, 256)
     for (uint32_t i = 0; i < voxels->cell_count; i++) in_sheet[i] = fill_links(&finder, voxels->cells[i]);
-    for (uint32_t i = 0; i < voxels->cell_count; i++) voxels->mask[voxels->cells[i].cell] |= in_sheet[i] ? MASK_SHEET : 0;
+    for (uint32_t i = 0; i < voxels->cell_count; i++)
+      voxels->mask[voxels->cells[i].cell] |= in_sheet[i] ? MASK_SHEET : 0;
   }
   for (int face = 0; face < 6; face++) g_free(finder.face_owners[face]);
   return error_ok(error);
@@ -212,6 +223,7 @@ Vec voxels_link_point(const Voxels *voxels, int directions, const Link *link) {
   block_coordinates(&voxels->block, link->cell, at);
   Vec point;
   for (int a = 0; a < 3; a++)
-    point.at[a] = voxels->block.first[a] + at[a] + stencil_velocity(directions, link->direction, a) * (double)link->distance / WHOLE_LINK;
+    point.at[a] = voxels->block.first[a] + at[a] +
+                  stencil_velocity(directions, link->direction, a) * (double)link->distance / WHOLE_LINK;
   return point;
 }

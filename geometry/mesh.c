@@ -7,8 +7,8 @@ enum { LEAF_TRIANGLES = 4 };
 
 static uint32_t quantised(double share) { return (uint32_t)(CLAMP(share, 0, 1) * 4294967295.0); }
 
-/* For each corner, the first that it is joined to. Near corners are near in their order along any line; a skew one keeps
- * flat faces from piling up in one place. */
+/* For each corner, the first that it is joined to. Near corners are near in their order along any line; a skew one
+ * keeps flat faces from piling up in one place. */
 static uint32_t *weld(Vec *corners, size_t count, Bounds bounds) {
   const Vec skew = vec_unit(vec(1, G_SQRT2, G_E));
   const double diagonal = vec_length(vec_sub(bounds.high, bounds.low)) + G_MINDOUBLE, reach = 1e-6;
@@ -20,8 +20,10 @@ static uint32_t *weld(Vec *corners, size_t count, Bounds bounds) {
   for (uint32_t i = 0; i < count; i++) {
     const uint32_t corner = order[i];
     joined[corner] = corner;
-    for (size_t k = kept_count; k > 0 && joined[corner] == corner && keys[i] - keys[kept[k - 1]] <= quantised(reach); k--)
-      if (vec_length(vec_sub(corners[corner], corners[order[kept[k - 1]]])) <= reach * diagonal) joined[corner] = order[kept[k - 1]];
+    for (size_t k = kept_count; k > 0 && joined[corner] == corner && keys[i] - keys[kept[k - 1]] <= quantised(reach);
+         k--)
+      if (vec_length(vec_sub(corners[corner], corners[order[kept[k - 1]]])) <= reach * diagonal)
+        joined[corner] = order[kept[k - 1]];
     if (joined[corner] == corner) kept[kept_count++] = i;
     corners[corner] = corners[joined[corner]];
   }
@@ -35,13 +37,15 @@ static uint32_t edge_end(const uint32_t *joined, uint32_t edge, bool higher) {
 }
 
 static bool same_edge(const uint32_t *joined, uint32_t a, uint32_t b) {
-  return edge_end(joined, a, false) == edge_end(joined, b, false) && edge_end(joined, a, true) == edge_end(joined, b, true);
+  return edge_end(joined, a, false) == edge_end(joined, b, false) &&
+         edge_end(joined, a, true) == edge_end(joined, b, true);
 }
 
 /* A shell is closed if an even number of its triangles meet at each edge. */
 static void find_shells(Mesh *mesh, const uint32_t *joined) {
   const size_t count = 3 * (size_t)mesh->count;
-  g_autofree uint32_t *edges = host_sequence(count), *keys = g_new(uint32_t, count), *parent = host_sequence(mesh->count);
+  g_autofree uint32_t *edges = host_sequence(count), *keys = g_new(uint32_t, count),
+                      *parent = host_sequence(mesh->count);
   for (int pass = 0; pass < 2; pass++) {
     for (size_t i = 0; i < count; i++) keys[i] = edge_end(joined, edges[i], pass);
     host_sort(keys, edges, count);
@@ -56,8 +60,10 @@ static void find_shells(Mesh *mesh, const uint32_t *joined) {
   }
   mesh->open_edges = beside_holes->len;
   g_autofree bool *open = g_new0(bool, mesh->count);
-  for (guint i = 0; i < beside_holes->len; i++) open[find_root(parent, g_array_index(beside_holes, uint32_t, i))] = true;
-  for (uint32_t t = 0; t < mesh->count; t++) mesh->triangles[t].shell = open[find_root(parent, t)] ? OPEN_SHELL : 1 + find_root(parent, t);
+  for (guint i = 0; i < beside_holes->len; i++)
+    open[find_root(parent, g_array_index(beside_holes, uint32_t, i))] = true;
+  for (uint32_t t = 0; t < mesh->count; t++)
+    mesh->triangles[t].shell = open[find_root(parent, t)] ? OPEN_SHELL : 1 + find_root(parent, t);
 }
 
 Bounds triangle_bounds(const Triangle *triangle) {
@@ -89,7 +95,8 @@ static void build_node(Mesh *mesh, uint32_t node, uint32_t width, int sorted_axi
   const Vec extent = vec_sub(bounds->high, bounds->low);
   int axis = extent.at[1] > extent.at[0];
   if (extent.at[2] > extent.at[axis]) axis = 2;
-  if (axis != sorted_axis) g_qsort_with_data(mesh->triangles + first, (gint)(end - first), sizeof(Triangle), compare_along, &axis);
+  if (axis != sorted_axis)
+    g_qsort_with_data(mesh->triangles + first, (gint)(end - first), sizeof(Triangle), compare_along, &axis);
 #pragma omp task if (end - first > 10000)
   build_node(mesh, 2 * node, 2 * width, axis);
   build_node(mesh, 2 * node + 1, 2 * width, axis);
@@ -131,12 +138,13 @@ void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangl
       pending[count++] = 2 * node;
       continue;
     }
-    for (size_t t = share_start(mesh, node, mesh->leaves); t < share_start(mesh, node + 1, mesh->leaves); t++) visit(&mesh->triangles[t], context);
+    for (size_t t = share_start(mesh, node, mesh->leaves); t < share_start(mesh, node + 1, mesh->leaves); t++)
+      visit(&mesh->triangles[t], context);
   }
 }
 
-/* The line's side of each edge is a triple product of the edge's ends alone, so the two triangles at an edge agree on it
- * to the last bit, and no line slips between them. */
+/* The line's side of each edge is a triple product of the edge's ends alone, so the two triangles at an edge agree on
+ * it to the last bit, and no line slips between them. */
 bool triangle_crossing(const Triangle *triangle, Vec start, Vec step, double slack, double *t) {
   Vec to[3];
   double side[3], whole = 0;

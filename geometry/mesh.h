@@ -25,6 +25,7 @@ void mesh_free(Mesh *mesh);
 /* Calls `visit` for each triangle that may reach into the box. */
 void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context);
 
-/* Whether the line start + t * step passes through the triangle, and at what t. `slack` widens it, as a share of its size. */
+/* Whether the line start + t * step passes through the triangle, and at what t. `slack` widens it, as a share of its
+ * size. */
 bool triangle_crossing(const Triangle *triangle, Vec start, Vec step, double slack, double *t);
 Bounds triangle_bounds(const Triangle *triangle);

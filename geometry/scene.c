@@ -4,8 +4,8 @@
 
 enum { MAX_SOLIDS = 250, MAX_OWNERS = 60000 };
 
-/* Surfaces are so often drawn on round numbers that their corners and edges fall exactly on cell centres and links. Moved
- * by this much of a cell, which no link's distance can tell, they miss them. */
+/* Surfaces are so often drawn on round numbers that their corners and edges fall exactly on cell centres and links.
+ * Moved by this much of a cell, which no link's distance can tell, they miss them. */
 static const Vec nudge = {{-1.41421e-6, -2.23607e-6, -3.14159e-6}};
 
 static void add_owner(Scene *scene, char *name, const Boundary *boundary, const Body *body) {
@@ -39,15 +39,21 @@ static bool load_mesh(Scene *scene, Obstacle *obstacle, const Units *units, GPtr
       *corner = vec_add(body_to_lattice(body, units, *corner), nudge);
     }
     if (stl.names->len > MAX_SOLIDS) {
-      add_line(warnings, "bodies.%s has %u solids, more than the 250 that get results of their own; name them in groups", body->is.name, stl.names->len);
+      add_line(warnings,
+               "bodies.%s has %u solids, more than the 250 that get results of their own; name them in groups",
+               body->is.name, stl.names->len);
       memset(stl.solid_of->data, 0, stl.solid_of->len * sizeof(uint32_t));
     } else if (stl.names->len > 1) {
-      for (guint i = 0; i < stl.names->len; i++) add_owner(scene, solid_name(scene, body, stl.names->pdata[i], i), NULL, body);
+      for (guint i = 0; i < stl.names->len; i++)
+        add_owner(scene, solid_name(scene, body, stl.names->pdata[i], i), NULL, body);
     }
     obstacle->mesh = mesh_create(&stl);
     obstacle->bounds = obstacle->mesh->tree[1];
     if (obstacle->mesh->open_edges && !body->sheet && units->dimensions == 3)
-      add_line(warnings, "bodies.%s has %zu open edges, and what it mostly encloses is taken as solid; look at geometry.vtk, and for fluid on both sides set sheet = true", body->is.name, obstacle->mesh->open_edges);
+      add_line(warnings,
+               "bodies.%s has %zu open edges, and what it mostly encloses is taken as solid; look at geometry.vtk, and "
+               "for fluid on both sides set sheet = true",
+               body->is.name, obstacle->mesh->open_edges);
   }
   stl_free(&stl);
   return error_ok(&problem) || node_fail(body->is.node, "stl", error, "%s", problem.message);
@@ -58,7 +64,8 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
   scene->obstacles = g_new0(Obstacle, c->bodies->len);
   scene->owners = g_array_new(false, false, sizeof(Owner));
   add_owner(scene, g_strdup(""), NULL, NULL);
-  for (guint i = 0; i < c->boundaries->len; i++) add_owner(scene, g_strdup(case_boundary(c, i)->is.name), case_boundary(c, i), NULL);
+  for (guint i = 0; i < c->boundaries->len; i++)
+    add_owner(scene, g_strdup(case_boundary(c, i)->is.name), case_boundary(c, i), NULL);
   while (scene->count < (int)c->bodies->len && error_ok(error)) {
     const Body *body = case_body(c, (guint)scene->count);
     Obstacle *obstacle = &scene->obstacles[scene->count++];
@@ -71,7 +78,8 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
     }
     if ((int)scene->owners->len == obstacle->first_owner) add_owner(scene, g_strdup(body->is.name), NULL, body);
     obstacle->owners = (int)scene->owners->len - obstacle->first_owner;
-    if (scene->owners->len > MAX_OWNERS) node_fail(body->is.node, NULL, error, "the bodies have more than 60000 solids; join some");
+    if (scene->owners->len > MAX_OWNERS)
+      node_fail(body->is.node, NULL, error, "the bodies have more than 60000 solids; join some");
   }
   if (error_ok(error)) return scene;
   scene_free(scene);
@@ -106,7 +114,8 @@ static void note_stretch(const Trace *trace, double enter, double leave, int own
 static void trace_triangle(const Triangle *triangle, void *context) {
   const Trace *trace = context;
   double t;
-  if (triangle_crossing(triangle, trace->start, trace->step, 1e-12, &t)) note_stretch(trace, t, t, trace->first_owner + (int)triangle->solid);
+  if (triangle_crossing(triangle, trace->start, trace->step, 1e-12, &t))
+    note_stretch(trace, t, t, trace->first_owner + (int)triangle->solid);
 }
 
 void scene_trace(const Scene *scene, Vec start, Vec step, double low, double high, Hits *hits) {
@@ -161,7 +170,8 @@ static double shadow_cells(const Scene *scene, Bounds bounds, Vec along, int dim
     const double across = (column + ldexp((double)(random >> 32), -32)) / columns - 0.5;
     const double down = (row + ldexp((uint32_t)random, -32)) / rows - 0.5;
     Hits hits = no_hits();
-    scene_trace(scene, vec_along(vec_along(middle, u, across * width), v, down * height), along, -vec_length(extent), vec_length(extent), &hits);
+    scene_trace(scene, vec_along(vec_along(middle, u, across * width), v, down * height), along, -vec_length(extent),
+                vec_length(extent), &hits);
     dark += hits.first <= hits.last;
   }
   return width * (dimensions == 3 ? height : 1) * dark / columns / rows;
@@ -180,6 +190,8 @@ double scene_frontal_area(const Case *c, const Units *units, const int cells[3],
   double area = 0;
   if (scene && scene->count) area = shadow_cells(scene, shadow_bounds(scene, cells), c->reference.drag, c->dimensions);
   scene_free(scene);
-  if (area == 0) node_fail(c->root, "reference.area", error, "no body casts a shadow along the drag direction; give the area as a number");
+  if (area == 0)
+    node_fail(c->root, "reference.area", error,
+              "no body casts a shadow along the drag direction; give the area as a number");
   return area * pow(units->spacing, c->dimensions - 1);
 }

@@ -29,7 +29,9 @@ typedef struct {
 Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error);
 void scene_free(Scene *scene);
 
-static inline const Owner *scene_owner(const Scene *scene, int owner) { return &g_array_index(scene->owners, Owner, owner); }
+static inline const Owner *scene_owner(const Scene *scene, int owner) {
+  return &g_array_index(scene->owners, Owner, owner);
+}
 
 /* The first and the last place where a segment meets any body. */
 typedef struct {

@@ -86,7 +86,8 @@ static void clip_to_slab(double start, double step, double low, double high, dou
 }
 
 static void clip_to_radius(Vec start, Vec step, double radius, double stretch[2]) {
-  const double speed_squared = vec_dot(step, step), nearest = speed_squared > 0 ? -vec_dot(start, step) / speed_squared : 0;
+  const double speed_squared = vec_dot(step, step),
+               nearest = speed_squared > 0 ? -vec_dot(start, step) / speed_squared : 0;
   const Vec miss = vec_along(start, step, nearest);
   const double depth_squared = radius * radius - vec_dot(miss, miss);
   if (depth_squared <= 0) stretch[1] = -INFINITY;
@@ -97,14 +98,17 @@ static void clip_to_radius(Vec start, Vec step, double radius, double stretch[2]
 
 bool shape_crossing(const Shape *shape, Vec start, Vec step, double *enter, double *leave) {
   const Body *body = shape->body;
-  const Vec own = vec_add(shape->origin, own_step(shape, start)), move = own_step(shape, step), offset = vec_sub(own, body->center);
+  const Vec own = vec_add(shape->origin, own_step(shape, start)), move = own_step(shape, step),
+            offset = vec_sub(own, body->center);
   double stretch[2] = {-INFINITY, INFINITY};
   if (body->shape == SHAPE_BOX)
-    for (int a = 0; a < 3; a++) clip_to_slab(own.at[a], move.at[a], shape->box.low.at[a], shape->box.high.at[a], stretch);
+    for (int a = 0; a < 3; a++)
+      clip_to_slab(own.at[a], move.at[a], shape->box.low.at[a], shape->box.high.at[a], stretch);
   else
     clip_to_radius(radial(body, offset), radial(body, move), body->radius, stretch);
   if (body->shape == SHAPE_CYLINDER)
-    clip_to_slab(vec_dot(offset, body->axis), vec_dot(move, body->axis), -half_length(shape), half_length(shape), stretch);
+    clip_to_slab(vec_dot(offset, body->axis), vec_dot(move, body->axis), -half_length(shape), half_length(shape),
+                 stretch);
   *enter = stretch[0];
   *leave = stretch[1];
   return *leave - *enter > 1e-6;

@@ -75,7 +75,8 @@ static int by_shell_then_place(const void *a, const void *b) {
 
 /* Votes for the cells of one line that are inside any shell, by the parity of each shell on its own: so neither winding
  * nor overlap matters. A line that passed through a hole has an odd count, and says nothing of that shell. */
-static void vote_along_line(Voxels *voxels, const Obstacle *obstacle, const Region *region, int axis, int place[3], GArray *crossings, uint32_t *inside) {
+static void vote_along_line(Voxels *voxels, const Obstacle *obstacle, const Region *region, int axis, int place[3],
+                            GArray *crossings, uint32_t *inside) {
   Scanline line = {point_at(region, place), vec(axis == 0, axis == 1, axis == 2), g_array_set_size(crossings, 0), 0};
   line.start.at[axis] = 0;
   Bounds box = {line.start, line.start};
@@ -133,7 +134,8 @@ static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
       for (int x = 0; x < region.along[0].count; x++) {
         const int place[3] = {x, y, z};
         uint8_t *mask = mask_at(voxels, &region, place);
-        const bool inside = obstacle->mesh ? (*mask & VOTES) >= 2 * VOTE : shape_contains(&obstacle->shape, point_at(&region, place), 1e-9);
+        const bool inside = obstacle->mesh ? (*mask & VOTES) >= 2 * VOTE
+                                           : shape_contains(&obstacle->shape, point_at(&region, place), 1e-9);
         *mask = inside ? (*mask & MASK_HALO) | SOLID : *mask & ~VOTES;
         count += inside && !mask_is_halo(*mask);
       }
@@ -156,13 +158,15 @@ static void flag_near_triangle(const Triangle *triangle, void *context) {
   const Block *block = &row->voxels->block;
   const Bounds bounds = triangle_bounds(triangle);
   if (!bounds_overlap(&bounds, &row->tube)) return;
-  const Vec *corner = triangle->corner, normal = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
+  const Vec *corner = triangle->corner,
+            normal = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
   const double reach = 1.001 * (fabs(normal.at[0]) + fabs(normal.at[1]) + fabs(normal.at[2]));
   const int low = (int)MAX(0, floor(bounds.low.at[0] - 1 - block->first[0]));
   const int high = (int)MIN(block->size[0] - 1, ceil(bounds.high.at[0] + 1 - block->first[0]));
   for (int x = low; x <= high; x++) {
     const Vec centre = vec(block->first[0] + x, block->first[1] + row->y, block->first[2] + row->z);
-    if (fabs(vec_dot(normal, vec_sub(centre, corner[0]))) <= reach) flag_if_fluid(&row->voxels->mask[block_index(block, x, row->y, row->z)]);
+    if (fabs(vec_dot(normal, vec_sub(centre, corner[0]))) <= reach)
+      flag_if_fluid(&row->voxels->mask[block_index(block, x, row->y, row->z)]);
   }
 }
 
@@ -171,7 +175,9 @@ static bool touches_solid(const Voxels *voxels, int x, int y, int z) {
   for (int k = -reach; k <= reach; k++)
     for (int j = -1; j <= 1; j++)
       for (int i = -1; i <= 1; i++)
-        if (!mask_is_fluid(__atomic_load_n(&voxels->mask[block_index(&voxels->block, x + i, y + j, z + k)], __ATOMIC_RELAXED))) return true;
+        if (!mask_is_fluid(
+                __atomic_load_n(&voxels->mask[block_index(&voxels->block, x + i, y + j, z + k)], __ATOMIC_RELAXED)))
+          return true;
   return false;
 }
 
@@ -182,12 +188,14 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
   for (int z = 0; z < region.along[2].count; z++)
     for (int y = 0; y < region.along[1].count; y++) {
       const Vec first = vec(block->first[0], region.along[1].global[y], region.along[2].global[z]);
-      Row row = {voxels, bounds_grown((Bounds){first, vec_add(first, vec(block->size[0] - 1, 0, 0))}, 1.001), region.along[1].local[y], region.along[2].local[z]};
+      Row row = {voxels, bounds_grown((Bounds){first, vec_add(first, vec(block->size[0] - 1, 0, 0))}, 1.001),
+                 region.along[1].local[y], region.along[2].local[z]};
       if (obstacle->mesh) mesh_visit(obstacle->mesh, &row.tube, flag_near_triangle, &row);
       /* Across a hole, solid meets fluid with no triangle between them. */
       for (int x = 0; x < region.along[0].count && (!obstacle->mesh || obstacle->mesh->open_edges); x++) {
         const int place[3] = {x, y, z};
-        if (obstacle->mesh ? touches_solid(voxels, region.along[0].local[x], row.y, row.z) : shape_contains(&obstacle->shape, point_at(&region, place), 1.75))
+        if (obstacle->mesh ? touches_solid(voxels, region.along[0].local[x], row.y, row.z)
+                           : shape_contains(&obstacle->shape, point_at(&region, place), 1.75))
           flag_if_fluid(mask_at(voxels, &region, place));
       }
     }
@@ -208,7 +216,8 @@ static void flag_faces(Voxels *voxels, bool has_bodies) {
   for (int z = 0; z < block->size[2]; z++)
     for (int y = 0; y < block->size[1]; y++) {
       uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
-      const bool whole_row = (on_face[1][0] && y == 0) || (on_face[1][1] && y == block->size[1] - 1) || (on_face[2][0] && z == 0) || (on_face[2][1] && z == block->size[2] - 1);
+      const bool whole_row = (on_face[1][0] && y == 0) || (on_face[1][1] && y == block->size[1] - 1) ||
+                             (on_face[2][0] && z == 0) || (on_face[2][1] && z == block->size[2] - 1);
       for (int x = 0; x < block->size[0]; x++) fluid += mask_is_fluid(row[x]);
       for (int x = 0; x < block->size[0] && whole_row; x++) flag_if_fluid(&row[x]);
       if (on_face[0][0]) flag_if_fluid(&row[0]);
@@ -223,7 +232,8 @@ Voxels voxels_create(const Scene *scene, const Block *block) {
   voxels.owner_cells = g_new0(uint64_t, scene->owners->len);
   memset(voxels.mask, DYNAMICS_BULK | MASK_HALO | MASK_SKIP, block->length);
   for (int z = 0; z < block->size[2]; z++)
-    for (int y = 0; y < block->size[1]; y++) memset(&voxels.mask[block_index(block, 0, y, z)], DYNAMICS_BULK, (size_t)block->size[0]);
+    for (int y = 0; y < block->size[1]; y++)
+      memset(&voxels.mask[block_index(block, 0, y, z)], DYNAMICS_BULK, (size_t)block->size[0]);
   for (int i = 0; i < scene->count; i++)
     if (!scene->obstacles[i].body->sheet) voxels.body_cells[i] = mark_solid(&voxels, &scene->obstacles[i]);
   for (int i = 0; i < scene->count; i++) flag_near(&voxels, &scene->obstacles[i]);
@@ -232,7 +242,8 @@ Voxels voxels_create(const Scene *scene, const Block *block) {
 }
 
 void voxels_free(Voxels *voxels) {
-  void *arrays[] = {voxels->mask, voxels->cells, voxels->links, voxels->owners, voxels->body_cells, voxels->owner_cells};
+  void *arrays[] = {voxels->mask,   voxels->cells,      voxels->links,
+                    voxels->owners, voxels->body_cells, voxels->owner_cells};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
   *voxels = (Voxels){0};
 }

@@ -8,7 +8,7 @@ typedef struct {
   Block block;
   uint8_t *mask;
   ListedCell *cells;
-  Link *links; /* with no values yet */
+  Link *links;      /* with no values yet */
   uint16_t *owners; /* of the links */
   uint32_t cell_count, link_count;
   uint64_t fluid_cells;
@@ -19,7 +19,8 @@ typedef struct {
 Voxels voxels_create(const Scene *scene, const Block *block);
 
 /* Finds the links of a stencil's `directions`, and leaves the flag on just the cells that have some. */
-bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const Units *units, int directions, Error *error);
+bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const Units *units, int directions,
+                       Error *error);
 
 void voxels_free(Voxels *voxels);
 

@@ -46,7 +46,8 @@ static void paint_glyph(Canvas *canvas, int x, int baseline) {
     for (int column = 0; column < (int)glyph->bitmap.width; column++) {
       const uint8_t grey = 255 - glyph->bitmap.buffer[row * glyph->bitmap.pitch + column];
       if (grey < 255)
-        canvas_fill(canvas, x + glyph->bitmap_left + column, baseline - glyph->bitmap_top + row, 1, 1, (Colour){grey, grey, grey});
+        canvas_fill(canvas, x + glyph->bitmap_left + column, baseline - glyph->bitmap_top + row, 1, 1,
+                    (Colour){grey, grey, grey});
     }
 }
 
@@ -66,7 +67,11 @@ void canvas_text(Canvas *canvas, int x, int y, double anchor, const char *text) 
 }
 
 bool canvas_save(const Canvas *canvas, const char *path, Error *error) {
-  png_image image = {.version = PNG_IMAGE_VERSION, .width = (png_uint_32)canvas->width, .height = (png_uint_32)canvas->height, .format = PNG_FORMAT_RGB, .flags = PNG_IMAGE_FLAG_FAST};
+  png_image image = {.version = PNG_IMAGE_VERSION,
+                     .width = (png_uint_32)canvas->width,
+                     .height = (png_uint_32)canvas->height,
+                     .format = PNG_FORMAT_RGB,
+                     .flags = PNG_IMAGE_FLAG_FAST};
   png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
   g_autofree void *data = g_malloc(bytes);
   if (!png_image_write_to_memory(&image, data, &bytes, false, canvas->pixels, 0, NULL))

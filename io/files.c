@@ -4,13 +4,15 @@
 #include <math.h>
 
 static bool cannot_write(Error *error, const char *path, const char *reason) {
-  return error_set(error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", path, reason);
+  return error_set(error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", path,
+                   reason);
 }
 
 bool file_save(const char *path, const void *data, size_t bytes, Error *error) {
   g_autoptr(GError) problem = NULL;
   const GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
-  return g_file_set_contents_full(path, data, (gssize)bytes, flags, 0666, &problem) || cannot_write(error, path, problem->message);
+  return g_file_set_contents_full(path, data, (gssize)bytes, flags, 0666, &problem) ||
+         cannot_write(error, path, problem->message);
 }
 
 bool file_save_json(const char *path, json_t *value, Error *error) {

@@ -19,7 +19,8 @@ static bool read_binary(Stl *stl, const char *path, const char *data, uint32_t c
     float value;
     memcpy(&value, &bits, sizeof value);
     if (!isfinite(value))
-      return error_set(error, STATUS_BAD_INPUT, "%s: triangle %zu has a corner that is not a number; export it again", path, number / 9 + 1);
+      return error_set(error, STATUS_BAD_INPUT, "%s: triangle %zu has a corner that is not a number; export it again",
+                       path, number / 9 + 1);
     g_array_index(stl->corners, Vec, number / 3).at[number % 3] = value;
   }
   return true;
@@ -102,11 +103,15 @@ static bool read_either(Stl *stl, const char *path, char *data, size_t bytes, Er
   /* Binary files often begin with "solid" too, so the size decides. */
   const uint32_t count = bytes >= HEADER_BYTES ? little_word(data + 80) : 0;
   const size_t binary_bytes = HEADER_BYTES + (size_t)TRIANGLE_BYTES * count;
-  if (bytes >= binary_bytes && bytes - binary_bytes <= MOST_STRAY_BYTES) return read_binary(stl, path, data, count, error);
+  if (bytes >= binary_bytes && bytes - binary_bytes <= MOST_STRAY_BYTES)
+    return read_binary(stl, path, data, count, error);
   if (g_str_has_prefix(data, "version https://git-lfs"))
     return error_set(error, STATUS_BAD_INPUT, "%s is a Git LFS pointer, not the STL; run `git lfs pull`", path);
   if (strlen(data) < bytes)
-    return error_set(error, STATUS_BAD_INPUT, "%s has %zu bytes, but as a binary STL of %u triangles it needs %zu, and it is not UTF-8 text; copy or export it again", path, bytes, count, binary_bytes);
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s has %zu bytes, but as a binary STL of %u triangles it needs %zu, and it is not UTF-8 text; "
+                     "copy or export it again",
+                     path, bytes, count, binary_bytes);
   const Cursor start = {g_str_has_prefix(data, "\xef\xbb\xbf") ? data + 3 : data, 1};
   Cursor peek = start;
   if (take_word(&peek, "solid")) return read_text(stl, path, start, error);
@@ -114,7 +119,8 @@ static bool read_either(Stl *stl, const char *path, char *data, size_t bytes, Er
 }
 
 bool stl_read(Stl *stl, const char *path, Error *error) {
-  *stl = (Stl){g_array_new(false, false, sizeof(Vec)), g_array_new(false, true, sizeof(uint32_t)), g_ptr_array_new_with_free_func(g_free)};
+  *stl = (Stl){g_array_new(false, false, sizeof(Vec)), g_array_new(false, true, sizeof(uint32_t)),
+               g_ptr_array_new_with_free_func(g_free)};
   g_autofree char *data = NULL;
   g_autoptr(GError) problem = NULL;
   size_t bytes;

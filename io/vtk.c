@@ -54,7 +54,8 @@ static GArray *finish(Layout *layout, VtkArray *arrays, int count) {
   if (others) add_text(layout, "FIELD fields %d\n", others);
   for (int i = 0; i < count; i++) {
     if (i == scalars || i == vectors) continue;
-    add_text(layout, "%s %d %" G_GUINT64_FORMAT " %s\n", arrays[i].name, arrays[i].components, layout->points, type_name[arrays[i].type]);
+    add_text(layout, "%s %d %" G_GUINT64_FORMAT " %s\n", arrays[i].name, arrays[i].components, layout->points,
+             type_name[arrays[i].type]);
     add_numbers(layout, &arrays[i]);
   }
   return layout->texts;
@@ -62,8 +63,8 @@ static GArray *finish(Layout *layout, VtkArray *arrays, int count) {
 
 GArray *vtk_lay_out_grid(double time, const int points[3], Vec origin, Vec spacing, VtkArray *arrays, int count) {
   Layout layout = begin(time, (uint64_t)points[0] * (uint64_t)points[1] * (uint64_t)points[2], "STRUCTURED_POINTS");
-  add_text(&layout, "DIMENSIONS %d %d %d\nORIGIN %.15g %.15g %.15g\nSPACING %.15g %.15g %.15g\n", points[0], points[1], points[2],
-           origin.at[0], origin.at[1], origin.at[2], spacing.at[0], spacing.at[1], spacing.at[2]);
+  add_text(&layout, "DIMENSIONS %d %d %d\nORIGIN %.15g %.15g %.15g\nSPACING %.15g %.15g %.15g\n", points[0], points[1],
+           points[2], origin.at[0], origin.at[1], origin.at[2], spacing.at[0], spacing.at[1], spacing.at[2]);
   return finish(&layout, arrays, count);
 }
 

@@ -26,7 +26,9 @@ OPERATOR bool follows_in_row(const LabelArguments *a, size_t item) {
   return item > 0 && a->list[item - 1] + 1 == a->list[item] && a->list[item] % (uint32_t)a->block.size[0] != 0;
 }
 
-OPERATOR void start_cell(const LabelArguments *a, size_t item) { a->parent[item] = (uint32_t)item - follows_in_row(a, item); }
+OPERATOR void start_cell(const LabelArguments *a, size_t item) {
+  a->parent[item] = (uint32_t)item - follows_in_row(a, item);
+}
 PARALLEL_FOR(start_labels, LabelArguments, start_cell)
 
 OPERATOR uint32_t root_of(uint32_t *parent, uint32_t item) {
@@ -149,4 +151,5 @@ OPERATOR void sum_run(const LabelArguments *a, size_t run) {
 }
 PARALLEL_FOR(sum_groups, LabelArguments, sum_run)
 
-static const Labelling labelling = {count_rows, start_labels, join_labels, find_roots, number_groups, list_borders, sum_groups};
+static const Labelling labelling = {count_rows,    start_labels, join_labels, find_roots,
+                                    number_groups, list_borders, sum_groups};

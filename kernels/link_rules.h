@@ -5,7 +5,8 @@
 #include "operators/wall.h"
 
 OPERATOR scalar imposed_value(const LatticeView *view, const LinkValue *value, int entry) {
-  const double target = value->column < 0 ? value->target[entry] : view->links.table[view->now->row + (uint32_t)(value->column + entry)];
+  const double target =
+      value->column < 0 ? value->target[entry] : view->links.table[view->now->row + (uint32_t)(value->column + entry)];
   return R(value->start[entry]) + NUMBER(view->now->ramp) * (R(target) - R(value->start[entry]));
 }
 
@@ -18,7 +19,8 @@ OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scala
   return bounce_back(link_distance(link), sent, other, weight(link.direction), along);
 }
 
-OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside, const scalar sent[Q], const scalar arrived[Q]) {
+OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside, const scalar sent[Q],
+                              const scalar arrived[Q]) {
   LinkValue *outlet = &view->links.values[link.value];
   const OutletCell cell = outlet_cell(sent, arrived, outlet);
   const scalar face_excess = outlet_density(&cell, outlet, imposed_value(view, outlet, 0));

@@ -39,7 +39,8 @@ OPERATOR void decode_cell(const FixedGrid *grid, const StoredCell *stored, float
 }
 
 /* The low 32 bits of the global index are enough to key the dither. */
-OPERATOR void store_cell(const FixedGrid *grid, const Columns *state, uint32_t cell, float m[MOMENTS], uint32_t global_cell, uint32_t seed) {
+OPERATOR void store_cell(const FixedGrid *grid, const Columns *state, uint32_t cell, float m[MOMENTS],
+                         uint32_t global_cell, uint32_t seed) {
   if (FIXED16 && __builtin_expect(!fixed_in_range(grid, m), 0)) {
     UNROLLED(k, MOMENTS) m[k] = fixed_clamp(grid, k, m[k]);
     atomic_add(grid->clipped, 1);
@@ -49,7 +50,8 @@ OPERATOR void store_cell(const FixedGrid *grid, const Columns *state, uint32_t c
   UNROLLED(k, MOMENTS) code[k] = FIXED16 ? fixed_encode(grid, k, m[k], dither) : float_bits(m[k]);
   UNROLLED(p, PACKS) {
     Pack pack;
-    UNROLLED(w, PACK_WORDS) pack.word[w] = FIXED16 ? join_low_halves(code[w + w], code[w + w + 1]) : code[p * PACK_WORDS + w];
+    UNROLLED(w, PACK_WORDS)
+      pack.word[w] = FIXED16 ? join_low_halves(code[w + w], code[w + w + 1]) : code[p * PACK_WORDS + w];
     ((Pack *)state->column[p])[cell] = pack;
   }
   ((LastMoment *)state->column[PACKS])[cell] = (LastMoment)code[MOMENTS - 1];

@@ -34,9 +34,10 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features) {
   const ListedCell listed = a->cells[item];
   int at[3];
   block_coordinates(block, listed.cell, at);
-  const uint32_t toward[3][2] = {{(uint32_t)(block_wrap_x(block, at[0] - 1) - at[0]), (uint32_t)(block_wrap_x(block, at[0] + 1) - at[0])},
-                                 {0 - block->stride[1], block->stride[1]},
-                                 {0 - block->stride[2], block->stride[2]}};
+  const uint32_t toward[3][2] = {
+      {(uint32_t)(block_wrap_x(block, at[0] - 1) - at[0]), (uint32_t)(block_wrap_x(block, at[0] + 1) - at[0])},
+      {0 - block->stride[1], block->stride[1]},
+      {0 - block->stride[2], block->stride[2]}};
   scalar f[Q];
   bool mirrors_only = true;
   uint32_t next_link = listed.first_link;
@@ -50,7 +51,8 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features) {
       mirrors_only &= link.value == 0 && link.distance == HALF_LINK;
     }
     uint32_t source = listed.cell;
-    FOR_EACH_AXIS(axis) source += velocity(out, axis) == 0 || across >> axis & 1 ? 0 : toward[axis][velocity(out, axis) > 0];
+    FOR_EACH_AXIS(axis)
+      source += velocity(out, axis) == 0 || across >> axis & 1 ? 0 : toward[axis][velocity(out, axis) > 0];
     const Hermite sender = hermite_mirrored(relaxed_cell(view, source, features), mirrored & stencil_axes(Q, out));
     f[opposite(out)] = hermite_population(&sender, opposite(out));
   }

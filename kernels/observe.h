@@ -29,9 +29,10 @@ OPERATOR ListedCell find_linked_cell(const Links *links, uint32_t cell) {
   return links->cells[low];
 }
 
-/* The nearest known velocity on one side of a cell: in the next cell, on a wall, or in a mirror. Returns how far away it
- * is, or 0 at an opening, where nothing is known. */
-OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], ListedCell linked, const scalar here[3], int axis, int side, scalar u[3]) {
+/* The nearest known velocity on one side of a cell: in the next cell, on a wall, or in a mirror. Returns how far away
+ * it is, or 0 at an opening, where nothing is known. */
+OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], ListedCell linked, const scalar here[3],
+                                int axis, int side, scalar u[3]) {
   const LatticeView *view = &a->view;
   const Block *block = &view->block;
   const int out = direction(axis == 0 ? side : 0, axis == 1 ? side : 0, axis == 2 ? side : 0);
@@ -73,7 +74,8 @@ OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
     const scalar back = velocity_beside(a, at, linked, seen.velocity, axis, -1, behind);
     const scalar forth = velocity_beside(a, at, linked, seen.velocity, axis, 1, ahead);
     FOR_EACH_AXIS(b) {
-      seen.gradient.of[axis][b] = linked.cut ? slope(back, behind[b], seen.velocity[b], forth, ahead[b]) : R(0.5) * (ahead[b] - behind[b]);
+      seen.gradient.of[axis][b] =
+          linked.cut ? slope(back, behind[b], seen.velocity[b], forth, ahead[b]) : R(0.5) * (ahead[b] - behind[b]);
     }
   }
   return seen;

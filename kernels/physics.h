@@ -4,8 +4,10 @@
 #include "operators/relaxation.h"
 
 OPERATOR Relaxation relaxation_of(const LatticeView *view, const Dynamics *dynamics, int features) {
-  Relaxation r = {features, NUMBER(dynamics->tau), NUMBER(dynamics->rate), NUMBER(view->smagorinsky), NUMBER(view->magic), {0}};
-  if (features & FEATURE_FORCE) FOR_EACH_AXIS(a) r.acceleration[a] = NUMBER(view->now->acceleration[a]);
+  Relaxation r = {
+      features, NUMBER(dynamics->tau), NUMBER(dynamics->rate), NUMBER(view->smagorinsky), NUMBER(view->magic), {0}};
+  if (features & FEATURE_FORCE)
+    FOR_EACH_AXIS(a) r.acceleration[a] = NUMBER(view->now->acceleration[a]);
   return r;
 }
 

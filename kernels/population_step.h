@@ -92,6 +92,7 @@ PARALLEL_FOR(read_links, StepArguments, read_link)
 
 OPERATOR void write_link(const StepArguments *a, size_t item) {
   const Link link = a->view.links.links[item];
-  if (!link.swept) *population(&a->view, opposite(link.direction), link.cell) = ((const scalar *)a->view.links.returned)[item];
+  if (!link.swept)
+    *population(&a->view, opposite(link.direction), link.cell) = ((const scalar *)a->view.links.returned)[item];
 }
 PARALLEL_FOR(write_links, StepArguments, write_link)

@@ -26,9 +26,12 @@ OPERATOR void reduce_number(const ReduceArguments *a, size_t item) {
 PARALLEL_FOR(reduce_level, ReduceArguments, reduce_number)
 
 /* The levels above the first hold less than a 63rd of the items, and one more each. */
-static size_t reduce_scratch_bytes(size_t count) { return (count / (REDUCE_FAN - 1) + 8) * REDUCE_MAX_WIDTH * sizeof(double); }
+static size_t reduce_scratch_bytes(size_t count) {
+  return (count / (REDUCE_FAN - 1) + 8) * REDUCE_MAX_WIDTH * sizeof(double);
+}
 
-static void reduce(Stream stream, Reduction reduction, const double *in, int width, size_t count, double *out, void *scratch) {
+static void reduce(Stream stream, Reduction reduction, const double *in, int width, size_t count, double *out,
+                   void *scratch) {
   double *level = (double *)scratch;
   do {
     const size_t left = count > REDUCE_FAN ? divide_up(count, REDUCE_FAN) : 1;

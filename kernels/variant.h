@@ -15,5 +15,8 @@
 #include "kernels/sums.h"
 // clang-format on
 
-#define VARIANT_KERNELS(shapes, sweep) \
-  { shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_hashes, sum_links, evaluate, select_cells, accumulate }
+#define VARIANT_KERNELS(shapes, sweep)                                                                                 \
+  {                                                                                                                    \
+    shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_hashes, sum_links, evaluate, select_cells,   \
+        accumulate                                                                                                     \
+  }

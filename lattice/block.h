@@ -75,9 +75,9 @@ PORTABLE bool block_borders_rank(const Block *block, int axis, int side) {
 enum {
   MASK_DYNAMICS = 0x0f, /* DYNAMICS_SOLID, DYNAMICS_BULK, or a layer of a sponge */
   MASK_HALO = 0x10,
-  MASK_SKIP = 0x20,     /* the masked sweep leaves it alone: it is solid, in the halo, or on a list */
-  MASK_LINKED = 0x40,   /* a boundary cuts at least one of its links */
-  MASK_SHEET = 0x80     /* a wall thinner than a cell runs through it */
+  MASK_SKIP = 0x20,   /* the masked sweep leaves it alone: it is solid, in the halo, or on a list */
+  MASK_LINKED = 0x40, /* a boundary cuts at least one of its links */
+  MASK_SHEET = 0x80   /* a wall thinner than a cell runs through it */
 };
 enum { DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_SPONGE, DYNAMICS_COUNT = MASK_DYNAMICS + 1 };
 

@@ -12,8 +12,8 @@ typedef struct {
   int index;
   bool dry;
   Error error;
-  Stream main, side; /* work on `side` goes ahead of work on `main` */
-  size_t bytes;      /* held on the device */
+  Stream main, side;  /* work on `side` goes ahead of work on `main` */
+  size_t bytes;       /* held on the device */
   size_t allocations; /* made so far, of any kind */
   size_t scratch_bytes;
   char *scratch; /* for work on `main`, valid until the next user's work is queued */

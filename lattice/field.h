@@ -5,7 +5,7 @@
 
 typedef struct {
   const char *name;
-  Columns home; /* before any shift */
+  Columns home;  /* before any shift */
   size_t length; /* of each column, in cells */
   /* Cyclic columns only: how far the contents move in one step, in cells, and where they start. */
   bool cyclic;

@@ -17,13 +17,13 @@ typedef struct {
 
 typedef struct {
   LatticeView view;
-  Columns next;         /* moments: where the new state goes */
-  int first, count;     /* moments: the layers to update, along the last axis */
-  int shape;            /* of the launch, below Kernels.shapes; it never changes the result */
-  Totals *totals;       /* populations: if set, gathers the flow's totals before the collision */
-  const uint32_t *list; /* populations: the cells of a listed collision */
+  Columns next;            /* moments: where the new state goes */
+  int first, count;        /* moments: the layers to update, along the last axis */
+  int shape;               /* of the launch, below Kernels.shapes; it never changes the result */
+  Totals *totals;          /* populations: if set, gathers the flow's totals before the collision */
+  const uint32_t *list;    /* populations: the cells of a listed collision */
   const ListedCell *cells; /* moments: those of a listed update */
-  bool record;          /* keeps what the links sent and returned */
+  bool record;             /* keeps what the links sent and returned */
 } StepArguments;
 
 /* The initial flow: the excess density and the velocity on a box of cells with a margin of one. */
@@ -42,8 +42,8 @@ typedef struct {
 typedef struct {
   LatticeView view;
   const uint32_t *links;
-  double center[3];         /* of moments, in lattice coordinates */
-  double arm_scale;         /* brings every lever arm below 1 */
+  double center[3]; /* of moments, in lattice coordinates */
+  double arm_scale; /* brings every lever arm below 1 */
   Totals *totals;
 } LinkSumArguments;
 
@@ -54,7 +54,7 @@ typedef struct {
   bool averages_by_item; /* their columns follow the list; otherwise the box */
   Averages averages;
   Channels channels;
-  bool gradients; /* whether anything asked for needs the neighbours */
+  bool gradients;                    /* whether anything asked for needs the neighbours */
   double threshold, lower_threshold; /* the lower one counts only if `absolute` */
   bool absolute;
   void *out;
@@ -62,10 +62,10 @@ typedef struct {
 
 typedef struct {
   int shapes;
-  void (*sweep)(Stream, const StepArguments *);                /* the masked update of the common cells */
+  void (*sweep)(Stream, const StepArguments *);                 /* the masked update of the common cells */
   void (*update_listed)(Stream, size_t, const StepArguments *); /* listed cells, each by its own dynamics */
-  void (*read_links)(Stream, size_t, const StepArguments *);   /* populations only */
-  void (*write_links)(Stream, size_t, const StepArguments *);  /* populations only */
+  void (*read_links)(Stream, size_t, const StepArguments *);    /* populations only */
+  void (*write_links)(Stream, size_t, const StepArguments *);   /* populations only */
   void (*initialise)(Stream, size_t, const InitialArguments *);
   void (*sum_flow)(Stream, size_t, const CellSumArguments *); /* these two take the block's whole length */
   void (*sum_hashes)(Stream, size_t, const CellSumArguments *);

@@ -6,7 +6,7 @@
 typedef struct {
   uint64_t cells;
   uint64_t coordinate_sum[3];
-  uint64_t inverted_low[3], high[3]; /* global coordinates; a minimum is kept as the maximum of its complement */
+  uint64_t inverted_low[3], high[3];    /* global coordinates; a minimum is kept as the maximum of its complement */
   uint64_t integral_low, integral_high; /* halves of a fixed-point sum */
   uint64_t peak;                        /* peak_key above, and the complement of its cell's place below */
 } GroupSums;
@@ -52,5 +52,5 @@ typedef struct {
   void (*find_roots)(Stream, size_t count, const LabelArguments *);
   void (*number)(Stream, size_t count, const LabelArguments *);       /* once is_root is scanned */
   void (*list_borders)(Stream, size_t count, const LabelArguments *); /* out: BorderCell */
-  void (*sum_groups)(Stream, size_t runs, const LabelArguments *);    /* once label and order are sorted; out: GroupSums */
+  void (*sum_groups)(Stream, size_t runs, const LabelArguments *); /* once label and order are sorted; out: GroupSums */
 } Labelling;

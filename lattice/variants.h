@@ -2,8 +2,7 @@
 #pragma once
 #include "lattice/kernels.h"
 
-#define FOR_EACH_STATE(X, q) \
-  X(q, POPULATIONS, FP64) X(q, POPULATIONS, FP32) X(q, MOMENTS, FP32) X(q, MOMENTS, FIXED16)
+#define FOR_EACH_STATE(X, q) X(q, POPULATIONS, FP64) X(q, POPULATIONS, FP32) X(q, MOMENTS, FP32) X(q, MOMENTS, FIXED16)
 #define FOR_EACH_VARIANT(X) FOR_EACH_STATE(X, 9) FOR_EACH_STATE(X, 19) FOR_EACH_STATE(X, 27)
 
 #define JOIN_TOKENS(a, b) a##b

@@ -6,7 +6,7 @@
 #include "operators/trt.h"
 
 OPERATOR void collide(int collision, real f[Q], const Flow *flow, const Relaxation *r) {
-#define COLLIDE_IF_CHOSEN(name) \
+#define COLLIDE_IF_CHOSEN(name)                                                                                        \
   if (collision == COLLISION_##name) collide_##name(f, flow, r);
   FOR_EACH_COLLISION(COLLIDE_IF_CHOSEN)
 #undef COLLIDE_IF_CHOSEN

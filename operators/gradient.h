@@ -2,8 +2,9 @@
 #pragma once
 #include "operators/directions.h"
 
-/* The slope at 0 of the parabola through (-back, behind), (0, here) and (forth, ahead). A distance of 0 means that there
- * is nothing on that side. A point very close to the cell would magnify its error, so then the cell is left out. */
+/* The slope at 0 of the parabola through (-back, behind), (0, here) and (forth, ahead). A distance of 0 means that
+ * there is nothing on that side. A point very close to the cell would magnify its error, so then the cell is left out.
+ */
 OPERATOR scalar slope(scalar back, scalar behind, scalar here, scalar forth, scalar ahead) {
   const scalar span = back + forth;
   if (span == 0) return 0;
@@ -24,13 +25,15 @@ OPERATOR scalar vorticity(const Gradient *g, int axis) {
 /* (|Omega|^2 - |S|^2) / 2 (Hunt, Wray and Moin 1988). */
 OPERATOR scalar q_criterion(const Gradient *g) {
   scalar sum = 0;
-  FOR_EACH_AXIS(a) FOR_EACH_AXIS(b) sum += g->of[a][b] * g->of[b][a];
+  FOR_EACH_AXIS(a)
+    FOR_EACH_AXIS(b) sum += g->of[a][b] * g->of[b][a];
   return R(-0.5) * sum;
 }
 
 /* sqrt(2 S:S), which is du/dy in plain shear. */
 OPERATOR scalar strain_rate(const Gradient *g) {
   scalar sum = 0;
-  FOR_EACH_AXIS(a) FOR_EACH_AXIS(b) sum += (g->of[a][b] + g->of[b][a]) * (g->of[a][b] + g->of[b][a]);
+  FOR_EACH_AXIS(a)
+    FOR_EACH_AXIS(b) sum += (g->of[a][b] + g->of[b][a]) * (g->of[a][b] + g->of[b][a]);
   return square_root(R(0.5) * sum);
 }

@@ -18,11 +18,14 @@ typedef struct {
 OPERATOR OutletCell outlet_cell(const scalar sent[Q], const scalar arrived[Q], const LinkValue *outlet) {
   OutletCell cell = {0, 0, 0};
   FOR_EACH_DIRECTION(i) {
-    const int outward = outlet->side * (outlet->axis == 0 ? velocity(i, 0) : outlet->axis == 1 ? velocity(i, 1) : velocity(i, 2));
+    const int outward = outlet->side * (outlet->axis == 0   ? velocity(i, 0)
+                                        : outlet->axis == 1 ? velocity(i, 1)
+                                                            : velocity(i, 2));
     cell.excess += sent[i];
     cell.outflow += R(outward) * sent[i];
     /* The populations that move within the face carry two thirds of the flux along it. */
-    if (outward == 0 && i != REST && !(outlet->cut >> i & 1)) cell.spreading += R(1.5) * (sent[i] - arrived[opposite(i)]);
+    if (outward == 0 && i != REST && !(outlet->cut >> i & 1))
+      cell.spreading += R(1.5) * (sent[i] - arrived[opposite(i)]);
   }
   return cell;
 }

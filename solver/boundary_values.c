@@ -24,7 +24,9 @@ static void add_imposed(BoundaryValues *values, const Expression *expressions, b
   g_array_append_val(values->formulas, imposed);
 }
 
-static const Imposed *imposed_at(const BoundaryValues *values, int index) { return &g_array_index(values->formulas, Imposed, index); }
+static const Imposed *imposed_at(const BoundaryValues *values, int index) {
+  return &g_array_index(values->formulas, Imposed, index);
+}
 
 static void evaluate(const BoundaryValues *values, int index, Vec point, double time, double out[3], Error *error) {
   const Imposed *imposed = imposed_at(values, index);
@@ -35,18 +37,22 @@ static void evaluate(const BoundaryValues *values, int index, Vec point, double 
     const double value = formula_value(imposed->component[k], point, time);
     out[k] = imposed->is_pressure ? units_excess_density(units, value) : value / units_velocity(units);
     if (!isfinite(value))
-      node_fail(imposed->node, NULL, error, "this is not a number at (%g, %g, %g), t = %g; guard the formula with a ? b : c", point.at[0], point.at[1], point.at[2], time);
+      node_fail(imposed->node, NULL, error,
+                "this is not a number at (%g, %g, %g), t = %g; guard the formula with a ? b : c", point.at[0],
+                point.at[1], point.at[2], time);
   }
 }
 
-/* The drift follows the outflow over 3.6 crossings of sound, which damps the slowest echo fastest (Rudy and Strikwerda's
- * 0.278). */
-static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Boundary *boundary, const Link *link, Vec point, Error *error) {
+/* The drift follows the outflow over 3.6 crossings of sound, which damps the slowest echo fastest (Rudy and
+ * Strikwerda's 0.278). */
+static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Boundary *boundary, const Link *link,
+                           Vec point, Error *error) {
   const Numerics *n = values->numerics;
   for (int a = 2; a >= 0; a--) {
     const int side = stencil_velocity(n->variant.directions, link->direction, a);
     const double face = n->units.origin.at[a] + (side > 0) * n->cells[a] * n->units.spacing;
-    if (!side || fabs(point.at[a] - face) > 0.1 * n->units.spacing || !(boundary->faces >> (2 * a + (side > 0)) & 1)) continue;
+    if (!side || fabs(point.at[a] - face) > 0.1 * n->units.spacing || !(boundary->faces >> (2 * a + (side > 0)) & 1))
+      continue;
     value->axis = (int8_t)a;
     value->side = (int8_t)side;
   }
@@ -60,12 +66,14 @@ static LinkValue boundary_value(BoundaryValues *values, int index, Vec point, Er
   const Imposed *imposed = imposed_at(values, index);
   LinkValue value = {.column = -1};
   evaluate(values, index, point, 0, value.target, error);
-  if (values->numerics->ramp_steps > 0) evaluate(values, imposed->is_pressure ? INITIAL_PRESSURE : INITIAL_VELOCITY, point, 0, value.start, error);
+  if (values->numerics->ramp_steps > 0)
+    evaluate(values, imposed->is_pressure ? INITIAL_PRESSURE : INITIAL_VELOCITY, point, 0, value.start, error);
   return value;
 }
 
 static LinkValue spin_value(const Body *body, const Units *units, Vec point) {
-  const Vec velocity = vec_cross(vec_scale(body->spin.axis, body->spin.rate / units_velocity(units)), vec_sub(point, body->spin.center));
+  const Vec velocity =
+      vec_cross(vec_scale(body->spin.axis, body->spin.rate / units_velocity(units)), vec_sub(point, body->spin.center));
   LinkValue value = {.column = -1};
   memcpy(value.target, velocity.at, sizeof value.target);
   return value;
@@ -82,7 +90,8 @@ typedef struct {
   int32_t column_after;
 } Shared;
 
-static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int index, const Link *link, uint32_t cut, Vec point, Shared *shared, Error *error) {
+static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int index, const Link *link, uint32_t cut,
+                               Vec point, Shared *shared, Error *error) {
   if (owner->body) return add_value(values, spin_value(owner->body, &values->numerics->units, point));
   const Imposed *imposed = imposed_at(values, index);
   LinkValue value = boundary_value(values, index, point, error);
@@ -97,19 +106,23 @@ static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int i
   value.cut = cut;
   if (imposed->is_pressure) prepare_outlet(&value, values, owner->boundary, link, point, error);
   const uint32_t added = add_value(values, value);
-  const unsigned uses = imposed->uses | (values->numerics->ramp_steps > 0 ? imposed_at(values, INITIAL_VELOCITY)->uses : 0);
+  const unsigned uses =
+      imposed->uses | (values->numerics->ramp_steps > 0 ? imposed_at(values, INITIAL_VELOCITY)->uses : 0);
   if (!imposed->is_pressure && !(uses & USES_SPACE)) shared->value = added;
   return added;
 }
 
-bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c, const Numerics *numerics, Error *error) {
-  *values = (BoundaryValues){g_array_new(false, false, sizeof(LinkValue)), g_array_new(false, false, sizeof(Changing)), g_array_new(false, false, sizeof(Imposed)), numerics};
+bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
+                            const Numerics *numerics, Error *error) {
+  *values = (BoundaryValues){g_array_new(false, false, sizeof(LinkValue)), g_array_new(false, false, sizeof(Changing)),
+                             g_array_new(false, false, sizeof(Imposed)), numerics};
   add_value(values, (LinkValue){.column = -1});
   add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"));
   add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"));
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
-    add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE, b->is.node);
+    add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE,
+                b->is.node);
   }
   g_autofree Shared *shared = g_new0(Shared, scene->owners->len);
   for (uint32_t l = 0, listed = 0; l < voxels->link_count && error_ok(error); l++) {

@@ -11,7 +11,8 @@ typedef struct {
 } BoundaryValues;
 
 /* Also points each link at its value. Free it either way. */
-bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c, const Numerics *numerics, Error *error);
+bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
+                            const Numerics *numerics, Error *error);
 void boundary_values_free(BoundaryValues *values);
 
 static inline size_t boundary_values_columns(const BoundaryValues *values) { return 3 * (size_t)values->changing->len; }

@@ -20,7 +20,8 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
 }
 
 /* Visits the cells whose local coordinate along an axis is `at`. */
-static void for_layer(Voxels *voxels, int axis, int at, bool with_halo, uint8_t (*change)(uint8_t mask, int value), int value) {
+static void for_layer(Voxels *voxels, int axis, int at, bool with_halo, uint8_t (*change)(uint8_t mask, int value),
+                      int value) {
   const Block *block = &voxels->block;
   int low[3], high[3];
   for (int a = 0; a < 3; a++) {
@@ -35,7 +36,9 @@ static void for_layer(Voxels *voxels, int axis, int at, bool with_halo, uint8_t 
       }
 }
 
-static uint8_t deepen(uint8_t mask, int dynamics) { return (uint8_t)((mask & ~MASK_DYNAMICS) | MAX(mask & MASK_DYNAMICS, dynamics)); }
+static uint8_t deepen(uint8_t mask, int dynamics) {
+  return (uint8_t)((mask & ~MASK_DYNAMICS) | MAX(mask & MASK_DYNAMICS, dynamics));
+}
 static uint8_t add_flag(uint8_t mask, int flag) { return (uint8_t)(mask | flag); }
 
 void dynamics_mark_sponges(Voxels *voxels, const Case *c) {
@@ -46,9 +49,11 @@ void dynamics_mark_sponges(Voxels *voxels, const Case *c) {
       if (thickness == 0 || !(case_boundary(c, i)->faces >> face & 1)) continue;
       const int axis = face / 2;
       for (int at = -block->halo[axis]; at < block->size[axis] + block->halo[axis]; at++) {
-        const double centre = block->first[axis] + at + 0.5, distance = face % 2 ? block->domain[axis] - centre : centre;
+        const double centre = block->first[axis] + at + 0.5,
+                     distance = face % 2 ? block->domain[axis] - centre : centre;
         if (distance > 0 && distance < thickness)
-          for_layer(voxels, axis, at, true, deepen, DYNAMICS_SPONGE + MIN(SPONGE_LAYERS - 1, (int)((1 - distance / thickness) * SPONGE_LAYERS)));
+          for_layer(voxels, axis, at, true, deepen,
+                    DYNAMICS_SPONGE + MIN(SPONGE_LAYERS - 1, (int)((1 - distance / thickness) * SPONGE_LAYERS)));
       }
     }
 }
@@ -56,7 +61,8 @@ void dynamics_mark_sponges(Voxels *voxels, const Case *c) {
 void dynamics_mark_listed(Voxels *voxels, StorageKind storage) {
   const Block *block = &voxels->block;
   for (int face = 0; face < 6; face++)
-    if (block_borders_rank(block, face / 2, face % 2 ? 1 : -1)) for_layer(voxels, face / 2, face % 2 ? block->size[face / 2] - 1 : 0, false, add_flag, MASK_SKIP);
+    if (block_borders_rank(block, face / 2, face % 2 ? 1 : -1))
+      for_layer(voxels, face / 2, face % 2 ? block->size[face / 2] - 1 : 0, false, add_flag, MASK_SKIP);
   if (storage == STORAGE_MOMENTS) {
     for (uint32_t i = 0; i < voxels->cell_count; i++) voxels->mask[voxels->cells[i].cell] |= MASK_SKIP;
     return;
@@ -70,6 +76,8 @@ bool in_shell(const Block *block, uint32_t cell) {
   int at[3];
   block_coordinates(block, cell, at);
   for (int a = 0; a < 3; a++)
-    if ((at[a] == 0 && block_borders_rank(block, a, -1)) || (at[a] == block->size[a] - 1 && block_borders_rank(block, a, 1))) return true;
+    if ((at[a] == 0 && block_borders_rank(block, a, -1)) ||
+        (at[a] == block->size[a] - 1 && block_borders_rank(block, a, 1)))
+      return true;
   return false;
 }

@@ -7,7 +7,8 @@ static double density_range(const Numerics *n, const Case *c) {
   double range = 2 * u + 6 * nu * u + 1.5 * n->peak_excess;
   for (guint i = 0; i < c->boundaries->len; i++)
     if (case_boundary(c, i)->type == BOUNDARY_VELOCITY)
-      return range + 3 * 32 * nu * n->lattice_velocity * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])) / (width * width);
+      return range +
+             3 * 32 * nu * n->lattice_velocity * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])) / (width * width);
   return range;
 }
 
@@ -16,8 +17,10 @@ static void warn_if_coarse(const FixedGrid *grid, const Numerics *n, const Case 
   const char *lost = NULL;
   if (grid->step[0] > 0.02 * 1.5 * u * u) lost = "one step of the pressure is more than 2% of the dynamic pressure";
   if (grid->step[1] > u / 1000) lost = "the reference velocity is less than 1000 steps of the velocity";
-  if (grid->step[2] > n->tau * u * c->domain.spacing / c->reference.length / 12) lost = "the viscous stress is less than 4 steps";
-  if (push > 0 && push < grid->step[1] / 16) lost = "the drive adds less than a 16th of a step of the velocity at a time";
+  if (grid->step[2] > n->tau * u * c->domain.spacing / c->reference.length / 12)
+    lost = "the viscous stress is less than 4 steps";
+  if (push > 0 && push < grid->step[1] / 16)
+    lost = "the drive adds less than a 16th of a step of the velocity at a time";
   if (lost) add_line(warnings, "16 bits are too few for this case: %s; use precision = \"fp32\"", lost);
 }
 

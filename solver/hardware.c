@@ -23,13 +23,22 @@ static void choose_cpu(Hardware *h, const World *world, const char *why) {
   *h = (Hardware){&cpu_backend, 0, sharers, info.memory / (size_t)sharers, info.bandwidth};
   g_strlcpy(h->name, info.name, sizeof h->name);
   g_snprintf(h->choice, sizeof h->choice, "%s, %d thread%s%s", info.name, threads, threads > 1 ? "s" : "", why);
-  const bool bound = g_getenv("OMPI_COMM_WORLD_SIZE") && !g_getenv("OMP_NUM_THREADS") && cpu_usable_cores() < cpu_machine_cores();
+  const bool bound =
+      g_getenv("OMPI_COMM_WORLD_SIZE") && !g_getenv("OMP_NUM_THREADS") && cpu_usable_cores() < cpu_machine_cores();
   if (bound && 2 * threads * sharers <= cpu_machine_cores())
-    g_snprintf(h->warning, sizeof h->warning, "mpirun has bound each rank to %d of the %d cores, so the others are idle; add --bind-to none", cpu_usable_cores(), cpu_machine_cores());
+    g_snprintf(h->warning, sizeof h->warning,
+               "mpirun has bound each rank to %d of the %d cores, so the others are idle; add --bind-to none",
+               cpu_usable_cores(), cpu_machine_cores());
 }
 
 static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_planning, Error *error) {
-  *h = (Hardware){hardware_cuda(), 0, 1, SIZE_MAX / 2, 3e12, "none", "no GPU here, so the memory is not checked, and the time is an H100's"};
+  *h = (Hardware){hardware_cuda(),
+                  0,
+                  1,
+                  SIZE_MAX / 2,
+                  3e12,
+                  "none",
+                  "no GPU here, so the memory is not checked, and the time is an H100's"};
   if (!devices) return true;
   h->device = world_node_rank(world) % devices;
   h->sharers = (world_node_size(world) - h->device + devices - 1) / devices;
@@ -49,13 +58,15 @@ static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_p
 }
 
 bool hardware_choose(Hardware *h, const World *world, const char *wanted, bool only_planning, Error *error) {
-  if (!g_getenv("OMP_NUM_THREADS")) cpu_set_threads(CLAMP(cpu_machine_cores() / world_node_size(world), 1, cpu_usable_cores()));
+  if (!g_getenv("OMP_NUM_THREADS"))
+    cpu_set_threads(CLAMP(cpu_machine_cores() / world_node_size(world), 1, cpu_usable_cores()));
   if (!g_ascii_strcasecmp(wanted, "cpu")) {
     choose_cpu(h, world, "");
     return true;
   }
   const bool insists = !g_ascii_strcasecmp(wanted, "cuda");
-  if (!insists && g_ascii_strcasecmp(wanted, "auto")) return error_set(error, STATUS_BAD_INPUT, "--backend %s is not known; write auto, cpu or cuda", wanted);
+  if (!insists && g_ascii_strcasecmp(wanted, "auto"))
+    return error_set(error, STATUS_BAD_INPUT, "--backend %s is not known; write auto, cpu or cuda", wanted);
   Error why_none = {0};
   const int devices = hardware_cuda() ? hardware_cuda()->count_devices(&why_none) : 0;
   if (!devices) error_set(&why_none, STATUS_RESOURCES, hardware_cuda() ? "no GPU was found" : "this build has no CUDA");
@@ -63,7 +74,9 @@ bool hardware_choose(Hardware *h, const World *world, const char *wanted, bool o
     choose_gpu(h, world, error_ok(&why_none) ? devices : 0, only_planning, error);
     return world_agree(world, error);
   }
-  if (insists) return error_set(error, STATUS_RESOURCES, "--backend cuda: %s; use --backend cpu%s", why_none.message, hardware_cuda() ? "" : ", or build where nvcc is installed");
+  if (insists)
+    return error_set(error, STATUS_RESOURCES, "--backend cuda: %s; use --backend cpu%s", why_none.message,
+                     hardware_cuda() ? "" : ", or build where nvcc is installed");
   g_autofree char *why = g_strdup_printf(" (%s)", why_none.message);
   choose_cpu(h, world, why);
   return true;
@@ -71,7 +84,8 @@ bool hardware_choose(Hardware *h, const World *world, const char *wanted, bool o
 
 double hardware_bandwidth(const Hardware *h, const World *world, Error *error) {
   enum { PASSES = 4, TRIES = 5 };
-  const size_t bytes = round_up(MIN(h->memory / 2, ((size_t)(h->backend->is_host ? 1 : 4) << 30) / (size_t)h->sharers), 1 << 20);
+  const size_t bytes =
+      round_up(MIN(h->memory / 2, ((size_t)(h->backend->is_host ? 1 : 4) << 30) / (size_t)h->sharers), 1 << 20);
   Device *device = device_create(h->backend, h->device, false);
   void *memory = device_allocate(device, MEMORY_DEVICE, bytes);
   device_finish(device, error);

@@ -11,7 +11,8 @@ typedef struct {
 
 static Batch plan_batch(const Setup *setup) {
   const Case *c = setup->c;
-  const unsigned uses = c->initial.pressure.uses | c->initial.velocity[0].uses | c->initial.velocity[1].uses | c->initial.velocity[2].uses;
+  const unsigned uses = c->initial.pressure.uses | c->initial.velocity[0].uses | c->initial.velocity[1].uses |
+                        c->initial.velocity[2].uses;
   Batch batch = {.count = 1};
   for (int a = 0; a < 3; a++) {
     const bool varies = uses >> a & 1;
@@ -27,16 +28,20 @@ static Batch plan_batch(const Setup *setup) {
 size_t initial_scratch_bytes(const Setup *setup) { return plan_batch(setup).count * 4 * sizeof(double); }
 
 /* A formula only has to hold in the fluid. */
-static void check_point(const Setup *setup, const Batch *batch, const int start[3], size_t point, int component, Error *error) {
+static void check_point(const Setup *setup, const Batch *batch, const int start[3], size_t point, int component,
+                        Error *error) {
   const Block *block = &setup->voxels.block;
   int at[3];
   for (int a = 0; a < 3; a++) {
-    at[a] = batch->stride[a] ? start[a] + (int)(point / batch->stride[a] % (size_t)batch->points[a]) - 1 : block->size[a] / 2;
+    at[a] = batch->stride[a] ? start[a] + (int)(point / batch->stride[a] % (size_t)batch->points[a]) - 1
+                             : block->size[a] / 2;
     if (at[a] < 0 || at[a] >= block->size[a]) return;
   }
   if (!mask_is_fluid(setup->voxels.mask[block_index(block, at[0], at[1], at[2])])) return;
   const Vec where = units_to_point(&setup->numerics.units, vec_add(vec_of_ints(block->first), vec_of_ints(at)));
-  node_fail(setup->c->root, component ? "initial.velocity" : "initial.pressure", error, "this is not a number at (%g, %g, %g); guard the formula with a ? b : c", where.at[0], where.at[1], where.at[2]);
+  node_fail(setup->c->root, component ? "initial.velocity" : "initial.pressure", error,
+            "this is not a number at (%g, %g, %g); guard the formula with a ? b : c", where.at[0], where.at[1],
+            where.at[2]);
 }
 
 static void evaluate(const Setup *setup, const Batch *batch, const int start[3], double *flow) {
@@ -52,10 +57,12 @@ static void evaluate(const Setup *setup, const Batch *batch, const int start[3],
       Vec at;
       size_t rest = i;
       for (int a = 0; a < 3; rest /= (size_t)batch->points[a++])
-        at.at[a] = batch->stride[a] ? setup->voxels.block.first[a] + start[a] + (int)(rest % (size_t)batch->points[a]) - 1 : 0;
+        at.at[a] =
+            batch->stride[a] ? setup->voxels.block.first[a] + start[a] + (int)(rest % (size_t)batch->points[a]) - 1 : 0;
       const Vec point = units_to_point(units, at);
       flow[4 * i] = has_pressure ? units_excess_density(units, formula_value(formulas[0], point, 0)) : 0;
-      for (int k = 1; k < 4; k++) flow[4 * i + (size_t)k] = formula_value(formulas[k], point, 0) / units_velocity(units);
+      for (int k = 1; k < 4; k++)
+        flow[4 * i + (size_t)k] = formula_value(formulas[k], point, 0) / units_velocity(units);
     }
     for (int k = 0; k < 4; k++) formula_free(formulas[k]);
   }
@@ -65,7 +72,10 @@ bool initial_set(Solver *s, Error *error) {
   const Batch batch = plan_batch(s->setup);
   const int *size = s->setup->voxels.block.size;
   g_autofree double *flow = g_new(double, 4 * batch.count);
-  InitialArguments a = {solver_view(s), cell_set_of_block(&s->setup->voxels.block), (const double *)(void *)s->device->scratch, {batch.stride[0], batch.stride[1], batch.stride[2]}};
+  InitialArguments a = {solver_view(s),
+                        cell_set_of_block(&s->setup->voxels.block),
+                        (const double *)(void *)s->device->scratch,
+                        {batch.stride[0], batch.stride[1], batch.stride[2]}};
   int *start = a.cells.start;
   for (start[2] = 0; start[2] < size[2]; start[2] += batch.cells[2])
     for (start[1] = 0; start[1] < size[1]; start[1] += batch.cells[1])

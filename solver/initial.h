@@ -1,4 +1,5 @@
-/* The initial flow: its formulas are evaluated on the host, a few layers at a time, and turned into state on the device. */
+/* The initial flow: its formulas are evaluated on the host, a few layers at a time, and turned into state on the
+ * device. */
 #pragma once
 #include "solver/solver.h"
 

@@ -12,7 +12,9 @@ static int layers(const Solver *s) { return s->setup->voxels.block.size[last_axi
 static int slab_layers(const Solver *s) { return (int)divide_up((size_t)layers(s), (size_t)s->slabs); }
 
 /* A slab reads one layer past itself. */
-static size_t spare_cells(const Solver *s) { return (size_t)(slab_layers(s) + 1) * s->setup->voxels.block.stride[last_axis(s)]; }
+static size_t spare_cells(const Solver *s) {
+  return (size_t)(slab_layers(s) + 1) * s->setup->voxels.block.stride[last_axis(s)];
+}
 
 static Columns state_at(const Solver *s, int64_t phase) {
   if (!s->slabs) return field_find(&s->fields, phase % 2 ? "next moments" : "moments")->home;
@@ -45,7 +47,8 @@ static void list_cells(Solver *s) {
   }
   for (int slab = 0; slab < s->slabs; slab++) s->slab_start[slab + 1] += s->slab_start[slab];
   const bool same_list = setup->listed_count == voxels->cell_count;
-  s->arguments.cells = same_list ? s->arguments.view.links.cells : device_upload(s->device, cells, setup->listed_count * sizeof *cells);
+  s->arguments.cells =
+      same_list ? s->arguments.view.links.cells : device_upload(s->device, cells, setup->listed_count * sizeof *cells);
 }
 
 static void create(Solver *s) {
@@ -53,7 +56,8 @@ static void create(Solver *s) {
   const Block *block = &setup->voxels.block;
   int widths[3];
   const int columns = column_widths(&setup->numerics, widths);
-  const Field *field = field_add(&s->fields, s->device, "moments", widths, columns, block->length + (s->slabs ? spare_cells(s) : 0));
+  const Field *field =
+      field_add(&s->fields, s->device, "moments", widths, columns, block->length + (s->slabs ? spare_cells(s) : 0));
   if (!s->slabs) field_add(&s->fields, s->device, "next moments", widths, columns, block->length);
   Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, 0, false);
   s->halo = communicator_create(s->device, setup->world, &plan, &field->home, 1);
@@ -109,9 +113,21 @@ static void update_slabs(Solver *s, Stream stream) {
 }
 
 static const Stage *stages(const Solver *s) {
-  static const Stage doubled[] = {{NULL, fork_side}, {"listed", update_listed, true}, {"send", start_exchange, true}, {"sweep", sweep},
-                                  {"receive", finish_exchange, true}, {NULL, join_side}, {"periodic", copy_periodic}, {NULL, swap}, {0}};
-  static const Stage shared[] = {{"sweep", update_slabs}, {"send", start_exchange}, {"periodic", copy_periodic}, {"receive", finish_exchange}, {NULL, swap}, {0}};
+  static const Stage doubled[] = {{NULL, fork_side},
+                                  {"listed", update_listed, true},
+                                  {"send", start_exchange, true},
+                                  {"sweep", sweep},
+                                  {"receive", finish_exchange, true},
+                                  {NULL, join_side},
+                                  {"periodic", copy_periodic},
+                                  {NULL, swap},
+                                  {0}};
+  static const Stage shared[] = {{"sweep", update_slabs},
+                                 {"send", start_exchange},
+                                 {"periodic", copy_periodic},
+                                 {"receive", finish_exchange},
+                                 {NULL, swap},
+                                 {0}};
   return s->slabs ? shared : doubled;
 }
 
@@ -129,7 +145,9 @@ static void trial(Solver *s) {
   const size_t layer_cells = s->setup->voxels.block.stride[last_axis(s)];
   s->arguments.view.state = state(s);
   s->arguments.next = state_at(s, s->phase + 1);
-  sweep_layers(s, s->device->main, 0, MIN(s->slabs ? slab_layers(s) : layers(s), (int)divide_up(MOST_TRIAL_CELLS, layer_cells)));
+  sweep_layers(s, s->device->main, 0,
+               MIN(s->slabs ? slab_layers(s) : layers(s), (int)divide_up(MOST_TRIAL_CELLS, layer_cells)));
 }
 
-const Storage moment_storage = {create, state, stages, after_initial, rewind_buffers, trial, .in_place = false, .sweep_gathers = false};
+const Storage moment_storage = {
+    create, state, stages, after_initial, rewind_buffers, trial, .in_place = false, .sweep_gathers = false};

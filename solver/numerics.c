@@ -8,7 +8,8 @@
 #define MAX_AXIS_CELLS 1e6
 #define MAX_STEPS 1e12
 #define MAX_HISTORY_ROWS 1e6
-/* Above these cell Reynolds numbers, D3Q19 and then any stencil without an eddy model is near its limit of stability. */
+/* Above these cell Reynolds numbers, D3Q19 and then any stencil without an eddy model is near its limit of stability.
+ */
 #define D3Q19_CELL_REYNOLDS 30
 #define RESOLVED_CELL_REYNOLDS 100
 
@@ -28,14 +29,22 @@ static bool choose_grid(Numerics *n, const Case *c, GPtrArray *warnings, Error *
   n->cells[2] = 1;
   for (int a = 0; a < c->dimensions; a++) {
     const double exact = c->domain.size.at[a] / c->domain.spacing, count = round(exact);
-    if (count < 1) return node_fail(c->root, "domain.spacing", error, "the domain is less than a cell long along %c; give a smaller spacing, in m", 'x' + a);
-    if (count > MAX_AXIS_CELLS) return node_fail(c->root, "domain.spacing", error, "this makes %.3g cells along %c, and the limit is a million; give a larger spacing, in m", count, 'x' + a);
+    if (count < 1)
+      return node_fail(c->root, "domain.spacing", error,
+                       "the domain is less than a cell long along %c; give a smaller spacing, in m", 'x' + a);
+    if (count > MAX_AXIS_CELLS)
+      return node_fail(c->root, "domain.spacing", error,
+                       "this makes %.3g cells along %c, and the limit is a million; give a larger spacing, in m", count,
+                       'x' + a);
     n->cells[a] = (int)count;
     if (fabs(exact - count) < 1e-3) continue;
     if (c->domain.periodic >> a & 1)
-      return node_fail(c->root, "domain.spacing", error, "the periodic axis %c is %.6g cells long; make that whole, as with \"%.12g/%d\"", 'x' + a, exact, c->domain.size.at[a], n->cells[a]);
-    add_line(warnings, "the face %s moves from %.6g to %.6g m to fit %d cells; choose a spacing that divides the size", face_names[2 * a + 1],
-             c->domain.origin.at[a] + c->domain.size.at[a], c->domain.origin.at[a] + count * c->domain.spacing, n->cells[a]);
+      return node_fail(c->root, "domain.spacing", error,
+                       "the periodic axis %c is %.6g cells long; make that whole, as with \"%.12g/%d\"", 'x' + a, exact,
+                       c->domain.size.at[a], n->cells[a]);
+    add_line(warnings, "the face %s moves from %.6g to %.6g m to fit %d cells; choose a spacing that divides the size",
+             face_names[2 * a + 1], c->domain.origin.at[a] + c->domain.size.at[a],
+             c->domain.origin.at[a] + count * c->domain.spacing, n->cells[a]);
   }
   return true;
 }
@@ -65,19 +74,27 @@ static void choose_time_step(Numerics *n, Case *c, GPtrArray *reasons) {
 }
 
 static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error *error) {
-  const double dt = n->units.time_step, steps = node_given(c->root, "time.steps") ? c->time.steps : round(c->time.end / dt);
-  if (!(steps <= MAX_STEPS)) return node_fail(c->root, "time.end", error, "this takes %.3g steps, and the limit is 1e12; end sooner, or give a larger spacing", steps);
+  const double dt = n->units.time_step,
+               steps = node_given(c->root, "time.steps") ? c->time.steps : round(c->time.end / dt);
+  if (!(steps <= MAX_STEPS))
+    return node_fail(c->root, "time.end", error,
+                     "this takes %.3g steps, and the limit is 1e12; end sooner, or give a larger spacing", steps);
   n->steps = (int64_t)steps;
   n->ramp_steps = c->time.ramp / dt;
   n->crossing = MAX(1, c->reference.length / c->reference.velocity / dt);
-  n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt) : floor(steps / 2));
-  if (c->time.average_from > (steps + 0.5) * dt) add_line(warnings, "time.average_from is after the end, so the statistics are of the last step alone; lower it");
-  if (steps > 0 && n->ramp_steps > steps) add_line(warnings, "time.ramp is longer than the run, so the boundaries never reach their values; shorten it");
-  if (steps == 0 && !node_given(c->root, "time.steps") && c->time.end > 0) add_line(warnings, "time.end is less than one step of %.3g s; raise it", dt);
+  n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt)
+                                                                                 : floor(steps / 2));
+  if (c->time.average_from > (steps + 0.5) * dt)
+    add_line(warnings, "time.average_from is after the end, so the statistics are of the last step alone; lower it");
+  if (steps > 0 && n->ramp_steps > steps)
+    add_line(warnings, "time.ramp is longer than the run, so the boundaries never reach their values; shorten it");
+  if (steps == 0 && !node_given(c->root, "time.steps") && c->time.end > 0)
+    add_line(warnings, "time.end is less than one step of %.3g s; raise it", dt);
   n->history_every = ceil(MAX(MIN(MAX(n->crossing / 20 - 1e-6, 50), floor(steps / 10)), MAX(steps / 1e5, 1)));
   if (node_given(c->root, "time.history_every")) n->history_every = MAX(1, c->time.history_every / dt);
   if (steps / n->history_every > MAX_HISTORY_ROWS)
-    return node_fail(c->root, "time.history_every", error, "this makes more than a million rows; give at least %.3g", steps * dt / MAX_HISTORY_ROWS);
+    return node_fail(c->root, "time.history_every", error, "this makes more than a million rows; give at least %.3g",
+                     steps * dt / MAX_HISTORY_ROWS);
   return true;
 }
 
@@ -86,14 +103,27 @@ static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   n->units.pressure_level = survey.pressure_level;
   n->peak_speed = survey.speed.value / units_velocity(&n->units);
   n->peak_excess = survey.pressure_offset.value / units_pressure(&n->units);
-  const char *cure = node_given(c->root, "numerics.tau") ? "lower numerics.tau" : "raise reference.velocity, or lower numerics.lattice_velocity";
+  const char *cure = node_given(c->root, "numerics.tau")
+                         ? "lower numerics.tau"
+                         : "raise reference.velocity, or lower numerics.lattice_velocity";
   if (n->peak_speed * sqrt(3) >= 1)
-    return node_fail(survey.speed.node, NULL, error, "%.4g m/s is Mach %.2g on the lattice; %s", survey.speed.value, n->peak_speed * sqrt(3), cure);
+    return node_fail(survey.speed.node, NULL, error, "%.4g m/s is Mach %.2g on the lattice; %s", survey.speed.value,
+                     n->peak_speed * sqrt(3), cure);
   if (n->peak_excess > 0.5)
-    return node_fail(survey.pressure_offset.node, NULL, error, "this is %.4g Pa from the level of %.6g Pa, more than the lattice can hold; give all pressures on one scale, or %s", survey.pressure_offset.value, survey.pressure_level, cure);
-  if (n->peak_speed * sqrt(3) > 0.3) add_line(warnings, "%.4g m/s is Mach %.2g on the lattice, so compressibility will show; %s", survey.speed.value, n->peak_speed * sqrt(3), cure);
-  if (n->peak_excess > 0.05) add_line(warnings, "the pressures change the lattice's density by %.0f%%, so compressibility will show; %s", 100 * n->peak_excess, cure);
-  if (n->tau > 2 && n->collision != COLLISION_trt) add_line(warnings, "tau is %.3g, at which walls slip; lower numerics.tau or lattice_velocity, or set collision = \"trt\"", n->tau);
+    return node_fail(survey.pressure_offset.node, NULL, error,
+                     "this is %.4g Pa from the level of %.6g Pa, more than the lattice can hold; give all pressures on "
+                     "one scale, or %s",
+                     survey.pressure_offset.value, survey.pressure_level, cure);
+  if (n->peak_speed * sqrt(3) > 0.3)
+    add_line(warnings, "%.4g m/s is Mach %.2g on the lattice, so compressibility will show; %s", survey.speed.value,
+             n->peak_speed * sqrt(3), cure);
+  if (n->peak_excess > 0.05)
+    add_line(warnings, "the pressures change the lattice's density by %.0f%%, so compressibility will show; %s",
+             100 * n->peak_excess, cure);
+  if (n->tau > 2 && n->collision != COLLISION_trt)
+    add_line(warnings,
+             "tau is %.3g, at which walls slip; lower numerics.tau or lattice_velocity, or set collision = \"trt\"",
+             n->tau);
   return true;
 }
 
@@ -104,32 +134,44 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
   if (node_given(c->root, "numerics.stencil"))
     stencil = c->numerics.stencil;
   else if (c->dimensions == 3)
-    add_line(reasons, "%s: the cell Reynolds number is %.3g, and above %d D3Q27 is the more stable", stencil_names[stencil], cell_reynolds, D3Q19_CELL_REYNOLDS);
+    add_line(reasons, "%s: the cell Reynolds number is %.3g, and above %d D3Q27 is the more stable",
+             stencil_names[stencil], cell_reynolds, D3Q19_CELL_REYNOLDS);
   n->variant.directions = directions[stencil];
   if (stencil_dimensions(n->variant.directions) != c->dimensions)
-    return node_fail(c->root, "numerics.stencil", error, "%s does not fit a %dD case; write %s", stencil_names[stencil], c->dimensions, c->dimensions == 2 ? "D2Q9" : "D3Q19 or D3Q27");
+    return node_fail(c->root, "numerics.stencil", error, "%s does not fit a %dD case; write %s", stencil_names[stencil],
+                     c->dimensions, c->dimensions == 2 ? "D2Q9" : "D3Q19 or D3Q27");
   case_note_default(c, "numerics.stencil", "%s", stencil_names[stencil]);
 
   n->collision = c->numerics.collision;
-  if (!node_given(c->root, "numerics.collision")) add_line(reasons, "regularized: the most stable of the collisions, and as accurate");
+  if (!node_given(c->root, "numerics.collision"))
+    add_line(reasons, "regularized: the most stable of the collisions, and as accurate");
   const bool unresolved = cell_reynolds > RESOLVED_CELL_REYNOLDS, chosen = node_given(c->root, "numerics.turbulence");
   n->eddies = chosen ? c->numerics.turbulence == TURBULENCE_SMAGORINSKY : unresolved;
   case_note_default(c, "numerics.turbulence", "%s", turbulence_names[n->eddies]);
-  if (!chosen) add_line(reasons, "turbulence %s: the cell Reynolds number is %.3g, and above %d eddies need a model", turbulence_names[n->eddies], cell_reynolds, RESOLVED_CELL_REYNOLDS);
-  if (unresolved && !chosen) add_line(warnings, "at a cell Reynolds number of %.3g the small eddies are modelled, not resolved; repeat the run with a smaller domain.spacing to see how much that matters", cell_reynolds);
+  if (!chosen)
+    add_line(reasons, "turbulence %s: the cell Reynolds number is %.3g, and above %d eddies need a model",
+             turbulence_names[n->eddies], cell_reynolds, RESOLVED_CELL_REYNOLDS);
+  if (unresolved && !chosen)
+    add_line(warnings,
+             "at a cell Reynolds number of %.3g the small eddies are modelled, not resolved; repeat the run with a "
+             "smaller domain.spacing to see how much that matters",
+             cell_reynolds);
   return true;
 }
 
 static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, Error *error) {
   /* In smooth flow, fp32 rounds a push below a hundred of its steps the same way each time. */
   const double push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]);
-  const bool wants_moments = node_given(c->root, "numerics.storage") ? c->numerics.storage == STORAGE_MOMENTS : node_given(c->root, "numerics.buffers");
+  const bool wants_moments = node_given(c->root, "numerics.storage") ? c->numerics.storage == STORAGE_MOMENTS
+                                                                     : node_given(c->root, "numerics.buffers");
   const bool gentle = push > 0 && push < 1e-5 * n->lattice_velocity && n->reynolds < 2000 && !wants_moments;
   Precision precision = gentle ? PRECISION_FP64 : PRECISION_FP32;
   if (node_given(c->root, "numerics.precision"))
     precision = (Precision)c->numerics.precision;
   else
-    add_line(reasons, "%s", gentle ? "fp64: the drive adds too little in a step for fp32 to keep" : "fp32: its rounding is far below the error of the grid");
+    add_line(reasons, "%s",
+             gentle ? "fp64: the drive adds too little in a step for fp32 to keep"
+                    : "fp32: its rounding is far below the error of the grid");
   case_note_default(c, "numerics.precision", "%s", precision_names[precision]);
 
   const bool expressible = n->collision == COLLISION_regularized && precision != PRECISION_FP64;
@@ -137,17 +179,26 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
   if (node_given(c->root, "numerics.storage"))
     moments = wants_moments;
   else if (!wants_moments)
-    add_line(reasons, "%s", moments ? "moments: the same flow as populations, from less than half the memory traffic" : on_gpu ? "populations: moments need the regularized collision, in fp32 or fixed16" : "populations: the faster storage on a CPU");
+    add_line(reasons, "%s",
+             moments  ? "moments: the same flow as populations, from less than half the memory traffic"
+             : on_gpu ? "populations: moments need the regularized collision, in fp32 or fixed16"
+                      : "populations: the faster storage on a CPU");
   n->variant.precision = precision;
   n->variant.storage = moments ? STORAGE_MOMENTS : STORAGE_POPULATIONS;
   if (moments && n->collision != COLLISION_regularized)
-    return node_fail(c->root, "numerics.collision", error, "moments cannot express %s; use collision = \"regularized\", or storage = \"populations\" in fp32 or fp64", collision_names[n->collision]);
+    return node_fail(
+        c->root, "numerics.collision", error,
+        "moments cannot express %s; use collision = \"regularized\", or storage = \"populations\" in fp32 or fp64",
+        collision_names[n->collision]);
   if (moments && precision == PRECISION_FP64)
-    return node_fail(c->root, "numerics.precision", error, "moments are kept in fp32 or fixed16; use one of those, or storage = \"populations\"");
+    return node_fail(c->root, "numerics.precision", error,
+                     "moments are kept in fp32 or fixed16; use one of those, or storage = \"populations\"");
   if (!moments && precision == PRECISION_FIXED16)
-    return node_fail(c->root, "numerics.precision", error, "populations are kept in fp32 or fp64; use one of those, or storage = \"moments\"");
+    return node_fail(c->root, "numerics.precision", error,
+                     "populations are kept in fp32 or fp64; use one of those, or storage = \"moments\"");
   if (!moments && c->numerics.buffers == BUFFERS_SHARED)
-    return node_fail(c->root, "numerics.buffers", error, "populations have one copy already; remove this, or use storage = \"moments\"");
+    return node_fail(c->root, "numerics.buffers", error,
+                     "populations have one copy already; remove this, or use storage = \"moments\"");
   return true;
 }
 
@@ -155,14 +206,19 @@ static void check_steady(const Numerics *n, const Case *c, GPtrArray *warnings) 
   static const double noise[] = {[PRECISION_FP64] = 1e-14, [PRECISION_FP32] = 2e-6, [PRECISION_FIXED16] = 3e-3};
   const Precision precision = n->variant.precision;
   if (c->time.steady > 0 && c->time.steady < noise[precision])
-    add_line(warnings, "time.steady = %g is below the noise of %s, so the run may go on to its end; give %g or more, or a higher precision", c->time.steady, precision_names[precision], noise[precision]);
+    add_line(warnings,
+             "time.steady = %g is below the noise of %s, so the run may go on to its end; give %g or more, or a higher "
+             "precision",
+             c->time.steady, precision_names[precision], noise[precision]);
 }
 
 bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error)) return false;
   choose_time_step(n, c, reasons);
-  if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, warnings, error) || !choose_storage(n, c, on_gpu, reasons, error)) return false;
+  if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, warnings, error) ||
+      !choose_storage(n, c, on_gpu, reasons, error))
+    return false;
   check_steady(n, c, warnings);
   return check_speeds(n, c, warnings, error);
 }

@@ -27,4 +27,3 @@ size_t numerics_state_bytes(const Numerics *numerics);
 
 /* The first step after `step` that is nearest to a multiple of `every` steps. */
 int64_t next_multiple(int64_t step, double every);
-

@@ -19,11 +19,15 @@ static void close_rows(Solver *s) {
     Link *link = &links[l];
     const int side = stencil_velocity(s->setup->numerics.variant.directions, link->direction, 0);
     const int x = (int)((link->cell - block->origin) % block->stride[1]);
-    if (block_global_coordinate(block, 0, x + side) >= 0 || link->rule != RULE_WALL || link->value || link->distance != HALF_LINK) continue;
+    if (block_global_coordinate(block, 0, x + side) >= 0 || link->rule != RULE_WALL || link->value ||
+        link->distance != HALF_LINK)
+      continue;
     link->swept = true;
     row_end[side > 0] = ROW_BOUNCES;
   }
-  if (s->arguments.view.links.links) s->device->backend->copy(s->device->main, (Link *)s->arguments.view.links.links, links, voxels->link_count * sizeof *links);
+  if (s->arguments.view.links.links)
+    s->device->backend->copy(s->device->main, (Link *)s->arguments.view.links.links, links,
+                             voxels->link_count * sizeof *links);
 }
 
 static void create(Solver *s) {
@@ -31,8 +35,10 @@ static void create(Solver *s) {
   const Setup *setup = s->setup;
   const Block *block = &setup->voxels.block;
   const int directions = setup->numerics.variant.directions;
-  const Field *field = field_add_cyclic(&s->fields, s->device, "populations", (int)numerics_scalar_bytes(&setup->numerics), directions, block);
-  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, directions, s->arguments.view.row_end[0] == ROW_WRAPS);
+  const Field *field = field_add_cyclic(&s->fields, s->device, "populations",
+                                        (int)numerics_scalar_bytes(&setup->numerics), directions, block);
+  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, directions,
+                        s->arguments.view.row_end[0] == ROW_WRAPS);
   s->halo = communicator_create(s->device, setup->world, &plan, &field->home, 1);
   plan_free(&plan);
 
@@ -77,8 +83,13 @@ static void apply_links(Solver *s, Stream stream) {
 }
 
 static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
-  static const Stage list[] = {{"shell", collide_shell}, {"send", start_exchange}, {"sweep", collide_interior}, {"receive", finish_exchange},
-                               {NULL, shift_columns}, {"links", apply_links}, {0}};
+  static const Stage list[] = {{"shell", collide_shell},
+                               {"send", start_exchange},
+                               {"sweep", collide_interior},
+                               {"receive", finish_exchange},
+                               {NULL, shift_columns},
+                               {"links", apply_links},
+                               {0}};
   return list;
 }
 
@@ -88,7 +99,11 @@ static void after_initial(Solver *s G_GNUC_UNUSED) {}
 static void rewind_columns(Solver *s) {
   if (!s->phase) return;
   const size_t cells = s->setup->voxels.block.length;
-  TransferArguments a = {.fields = {state(s)}, .field_count = 1, .from = s->all_cells, .buffer = s->device->scratch, .item_bytes = numerics_state_bytes(&s->setup->numerics)};
+  TransferArguments a = {.fields = {state(s)},
+                         .field_count = 1,
+                         .from = s->all_cells,
+                         .buffer = s->device->scratch,
+                         .item_bytes = numerics_state_bytes(&s->setup->numerics)};
   s->device->backend->transfer(s->device->main, cells, &a);
   s->phase = 0;
   a.fields[0] = state(s);
@@ -102,4 +117,5 @@ static void trial(Solver *s) {
   s->kernels->sweep(s->device->main, &s->arguments);
 }
 
-const Storage population_storage = {create, state, stages, after_initial, rewind_columns, trial, .in_place = true, .sweep_gathers = true};
+const Storage population_storage = {create,         state, stages,           after_initial,
+                                    rewind_columns, trial, .in_place = true, .sweep_gathers = true};

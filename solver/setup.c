@@ -10,14 +10,18 @@ static bool choose_block(Setup *setup, size_t memory, Block *block, Error *error
   const int ranks = world_size(setup->world);
   const double bytes = numerics_cells(n) * (double)(numerics_state_bytes(n) + 1);
   if (bytes / ranks > (double)memory)
-    return error_set(error, STATUS_RESOURCES, "%d x %d x %d cells need at least %.3g GB, and there are %.3g GB; use a larger domain.spacing, or more devices",
-                     n->cells[0], n->cells[1], n->cells[2], 1e-9 * bytes, 1e-9 * (double)memory * ranks);
+    return error_set(
+        error, STATUS_RESOURCES,
+        "%d x %d x %d cells need at least %.3g GB, and there are %.3g GB; use a larger domain.spacing, or more devices",
+        n->cells[0], n->cells[1], n->cells[2], 1e-9 * bytes, 1e-9 * (double)memory * ranks);
   for (int a = 0; a < 3; a++) {
     setup->decomposition.cells[a] = n->cells[a];
     setup->decomposition.periodic[a] = c->domain.periodic >> a & 1;
   }
   if (!decomposition_choose(&setup->decomposition, ranks))
-    return node_fail(c->root, "domain.spacing", error, "%d x %d x %d cells cannot be shared by %d ranks; use fewer ranks", n->cells[0], n->cells[1], n->cells[2], ranks);
+    return node_fail(c->root, "domain.spacing", error,
+                     "%d x %d x %d cells cannot be shared by %d ranks; use fewer ranks", n->cells[0], n->cells[1],
+                     n->cells[2], ranks);
   *block = decomposition_block(&setup->decomposition, world_rank(setup->world));
   const bool moments = n->variant.storage == STORAGE_MOMENTS;
   /* Rows of moments that no other rank shares wrap onto themselves, and so stay aligned without padding. */
@@ -25,7 +29,8 @@ static bool choose_block(Setup *setup, size_t memory, Block *block, Error *error
   block->halo[1] = 1;
   block->halo[2] = c->dimensions == 3;
   block_lay_out(block, moments ? 8 : 1);
-  return (double)block->length <= MAX_BLOCK_CELLS || error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
+  return (double)block->length <= MAX_BLOCK_CELLS ||
+         error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
 }
 
 static void list_cells_and_links(Setup *setup) {
@@ -55,18 +60,25 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   const Units *units = &setup->numerics.units;
   const Body *body = obstacle->body;
   const Vec low = units_to_point(units, obstacle->bounds.low), high = units_to_point(units, obstacle->bounds.high);
-  const char *cure = body->stl ? "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`" : "check its place and size, in m";
+  const char *cure = body->stl
+                         ? "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`"
+                         : "check its place and size, in m";
   uint64_t count = 0;
   for (int i = 0; i < obstacle->owners; i++) count += links[obstacle->first_owner + i];
   const bool fills = setup->voxels.fluid_cells == 0 && setup->voxels.body_cells[obstacle - setup->scene->obstacles] > 0;
   if (fills || (!count && !setup->voxels.body_cells[obstacle - setup->scene->obstacles]))
-    return node_fail(body->is.node, NULL, error, "it reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m, and %s; %s", low.at[0], low.at[1], low.at[2],
-                     high.at[0], high.at[1], high.at[2], fills ? "leaves no fluid" : "meets no cell or link of the domain", cure);
+    return node_fail(body->is.node, NULL, error,
+                     "it reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m, and %s; %s", low.at[0], low.at[1],
+                     low.at[2], high.at[0], high.at[1], high.at[2],
+                     fills ? "leaves no fluid" : "meets no cell or link of the domain", cure);
   double longest = 0;
   for (int a = 0; a < units->dimensions; a++) longest = MAX(longest, (high.at[a] - low.at[a]) / units->spacing);
-  if (longest < 4) add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size", body->is.name, longest);
+  if (longest < 4)
+    add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size",
+             body->is.name, longest);
   if (body->stl && longest > 10 * vec_length(vec_of_ints(setup->numerics.cells)))
-    add_line(setup->warnings, "bodies.%s is %.3g m across, far larger than the domain; %s", body->is.name, longest * units->spacing, cure);
+    add_line(setup->warnings, "bodies.%s is %.3g m across, far larger than the domain; %s", body->is.name,
+             longest * units->spacing, cure);
   return true;
 }
 
@@ -74,7 +86,8 @@ static bool check_geometry(Setup *setup, Error *error) {
   const Scene *scene = setup->scene;
   const Case *c = setup->c;
   g_autofree uint64_t *links = g_new(uint64_t, scene->owners->len);
-  for (guint owner = 0; owner < scene->owners->len; owner++) links[owner] = setup->owner_start[owner + 1] - setup->owner_start[owner];
+  for (guint owner = 0; owner < scene->owners->len; owner++)
+    links[owner] = setup->owner_start[owner + 1] - setup->owner_start[owner];
   world_sum(setup->world, links, scene->owners->len);
   world_sum(setup->world, &setup->voxels.fluid_cells, 1);
   world_sum(setup->world, setup->voxels.body_cells, (size_t)scene->count + 1);
@@ -84,20 +97,29 @@ static bool check_geometry(Setup *setup, Error *error) {
   int inlets = 0, outlets = 0;
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
-    if (!links[1 + i]) return node_fail(b->is.node, NULL, error, "no fluid cell touches this boundary; check `on` and `where`, and that no body or patch covers it");
+    if (!links[1 + i])
+      return node_fail(
+          b->is.node, NULL, error,
+          "no fluid cell touches this boundary; check `on` and `where`, and that no body or patch covers it");
     inlets += b->type == BOUNDARY_VELOCITY ? __builtin_popcount(b->faces) : 0;
     outlets += b->type == BOUNDARY_PRESSURE;
   }
-  if (inlets == 1 && !outlets) add_line(setup->warnings, "there is a velocity inlet and no outlet, so any net inflow piles up; add a pressure boundary");
+  if (inlets == 1 && !outlets)
+    add_line(setup->warnings,
+             "there is a velocity inlet and no outlet, so any net inflow piles up; add a pressure boundary");
   return true;
 }
 
 static bool choose_references(Setup *setup, Error *error) {
   const Case *c = setup->c;
   const Numerics *n = &setup->numerics;
-  setup->reference_area = isnan(c->reference.area) ? scene_frontal_area(c, &n->units, n->cells, error) : c->reference.area;
-  if (isnan(c->reference.area)) add_line(setup->reasons, "reference area: the bodies' frontal area is %.5g %s", setup->reference_area, c->dimensions == 2 ? "m" : "m²");
-  setup->reference_pressure = node_given(c->root, "reference.pressure") ? c->reference.pressure : n->units.pressure_level;
+  setup->reference_area =
+      isnan(c->reference.area) ? scene_frontal_area(c, &n->units, n->cells, error) : c->reference.area;
+  if (isnan(c->reference.area))
+    add_line(setup->reasons, "reference area: the bodies' frontal area is %.5g %s", setup->reference_area,
+             c->dimensions == 2 ? "m" : "m²");
+  setup->reference_pressure =
+      node_given(c->root, "reference.pressure") ? c->reference.pressure : n->units.pressure_level;
   return error_ok(error);
 }
 
@@ -105,7 +127,9 @@ static bool prepare_block(Setup *setup, bool on_gpu, size_t memory, Error *error
   Case *c = setup->c;
   const Numerics *n = &setup->numerics;
   Block block;
-  if (!numerics_choose(&setup->numerics, c, on_gpu, setup->reasons, setup->warnings, error) || !choose_block(setup, memory, &block, error)) return false;
+  if (!numerics_choose(&setup->numerics, c, on_gpu, setup->reasons, setup->warnings, error) ||
+      !choose_block(setup, memory, &block, error))
+    return false;
   if (n->variant.precision == PRECISION_FIXED16) setup->fixed = fixed_grid_choose(n, c, setup->warnings);
   setup->features = dynamics_choose(setup->dynamics, c, n);
   setup->scene = scene_create(c, &n->units, setup->warnings, error);

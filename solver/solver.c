@@ -15,7 +15,8 @@ static Links upload_links(const Setup *setup, Device *device) {
                  .cells = device_upload(device, voxels->cells, voxels->cell_count * sizeof(ListedCell)),
                  .link_count = voxels->link_count,
                  .cell_count = voxels->cell_count,
-                 .values = device_upload(device, setup->values.values->data, setup->values.values->len * sizeof(LinkValue)),
+                 .values =
+                     device_upload(device, setup->values.values->data, setup->values.values->len * sizeof(LinkValue)),
                  .returned = device_allocate(device, MEMORY_DEVICE, scalar_bytes),
                  .sent = device_allocate(device, MEMORY_DEVICE, scalar_bytes)};
 }
@@ -24,7 +25,8 @@ static void create_tables(Solver *s) {
   const size_t row_bytes = boundary_values_columns(&s->setup->values) * sizeof(double);
   s->batch_steps = (int)CLAMP(MOST_TABLE_BYTES / MAX(row_bytes, 1), 1, BATCH_STEPS);
   s->rows = g_malloc(row_bytes * (size_t)(s->batch_steps + 1));
-  s->arguments.view.links.table = s->device_rows = device_allocate(s->device, MEMORY_DEVICE, row_bytes * (size_t)(s->batch_steps + 1));
+  s->arguments.view.links.table = s->device_rows =
+      device_allocate(s->device, MEMORY_DEVICE, row_bytes * (size_t)(s->batch_steps + 1));
   s->arguments.view.now = s->device_step_values = device_allocate(s->device, MEMORY_DEVICE, sizeof s->step_values);
 }
 
@@ -33,8 +35,12 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
   const Block *block = &setup->voxels.block;
   const bool moments = n->variant.storage == STORAGE_MOMENTS;
   Solver *s = g_new0(Solver, 1);
-  *s = (Solver){.setup = setup, .device = device, .timings = timings, .kernels = device->backend->kernels(n->variant),
-                .storage = moments ? &moment_storage : &population_storage, .slabs = slabs};
+  *s = (Solver){.setup = setup,
+                .device = device,
+                .timings = timings,
+                .kernels = device->backend->kernels(n->variant),
+                .storage = moments ? &moment_storage : &population_storage,
+                .slabs = slabs};
   const double cs = setup->c->numerics.cs;
   s->arguments.view = (LatticeView){.block = *block,
                                     .mask = device_upload(device, setup->voxels.mask, block->length),
@@ -47,14 +53,17 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
                                     .fixed = setup->fixed};
   s->arguments.view.fixed.clipped = device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
   s->totals = device_allocate(device, MEMORY_DEVICE, (TOTALS_OWNERS + owner_count(s)) * sizeof(Totals));
-  s->links_by_owner = device_upload(device, setup->links_by_owner, setup->owner_start[owner_count(s)] * sizeof(uint32_t));
+  s->links_by_owner =
+      device_upload(device, setup->links_by_owner, setup->owner_start[owner_count(s)] * sizeof(uint32_t));
   create_tables(s);
-  s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 && s->batch_steps == BATCH_STEPS &&
+  s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 &&
+               s->batch_steps == BATCH_STEPS &&
                block_cells(block) < (moments ? REPLAY_MOMENT_CELLS : REPLAY_POPULATION_CELLS);
   s->storage->create(s);
   device_need_scratch(device, initial_scratch_bytes(setup));
   const Stage *stages = s->storage->stages(s);
-  for (int i = 0; stages[i].queue; i++) s->stage_timer[i] = stages[i].name ? timings_add_stage(timings, stages[i].name) : 0;
+  for (int i = 0; stages[i].queue; i++)
+    s->stage_timer[i] = stages[i].name ? timings_add_stage(timings, stages[i].name) : 0;
   s->wall_timer = timings_add_stage(timings, "forces");
   return s;
 }
@@ -89,10 +98,15 @@ static void tabulate(Solver *s, int count) {
   for (int k = 0; k <= BATCH_STEPS; k++) {
     const double step = (double)(s->step + k);
     values[k].ramp.narrow = (float)(values[k].ramp.wide = ramp_at(n, step + 0.5));
-    for (int a = 0; a < 3; a++) values[k].acceleration[a].narrow = (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a]);
-    values[k].dither_seed = n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)(s->step + k) + 1) : 0;
+    for (int a = 0; a < 3; a++)
+      values[k].acceleration[a].narrow =
+          (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a]);
+    values[k].dither_seed =
+        n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)(s->step + k) + 1) : 0;
     values[k].row = (uint32_t)(columns * (size_t)k);
-    if (columns && k <= count) boundary_values_tabulate(&s->setup->values, (step + 0.5) * n->units.time_step, s->rows + values[k].row, &s->device->error);
+    if (columns && k <= count)
+      boundary_values_tabulate(&s->setup->values, (step + 0.5) * n->units.time_step, s->rows + values[k].row,
+                               &s->device->error);
   }
   const Backend *backend = s->device->backend;
   // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeroed, and a false alarm only costs a copy
@@ -141,7 +155,8 @@ bool solver_start(Solver *s, Error *error) {
 
 double solver_arm_scale(const Solver *s) {
   const Numerics *n = &s->setup->numerics;
-  return 1 / (vec_length(units_to_lattice(&n->units, s->setup->c->reference.center)) + vec_length(vec_of_ints(n->cells)));
+  return 1 /
+         (vec_length(units_to_lattice(&n->units, s->setup->c->reference.center)) + vec_length(vec_of_ints(n->cells)));
 }
 
 static void gather_walls(Solver *s) {

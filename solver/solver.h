@@ -24,7 +24,7 @@ typedef struct {
   void (*rewind)(Solver *solver);
   /* One sweep for the tuner, which may be shorter than a whole one. */
   void (*trial)(Solver *solver);
-  bool in_place;       /* so a trial would spoil the state */
+  bool in_place;      /* so a trial would spoil the state */
   bool sweep_gathers; /* the flow's totals */
 } Storage;
 
@@ -64,8 +64,8 @@ struct Solver {
   int wall_samples;
 };
 
-/* Allocates, and declares its scratch. It works on a dry device too. `slabs` is 0, or for moments with shared buffers the
- * number of slabs. Failures are in the device's error. */
+/* Allocates, and declares its scratch. It works on a dry device too. `slabs` is 0, or for moments with shared buffers
+ * the number of slabs. Failures are in the device's error. */
 Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings);
 void solver_free(Solver *solver);
 
@@ -73,7 +73,9 @@ void solver_free(Solver *solver);
 bool solver_start(Solver *solver, Error *error);
 
 LatticeView solver_view(const Solver *solver);
-static inline double solver_time(const Solver *solver) { return (double)solver->step * solver->setup->numerics.units.time_step; }
+static inline double solver_time(const Solver *solver) {
+  return (double)solver->step * solver->setup->numerics.units.time_step;
+}
 
 /* Queues steps until `step`. Collective. Forces are gathered over the two steps that end at `measure_at`, since in one
  * alone they can alternate. With `gather_flow`, the flow's totals before the first step are gathered too, by the sweep

@@ -8,7 +8,8 @@ typedef struct {
 } Spread;
 
 /* Of a scalar, or of a vector's length, over a face or the whole domain. */
-static Spread sample(const Case *c, const Expression *expressions, int components, const Expression *where, int face, double end_time) {
+static Spread sample(const Case *c, const Expression *expressions, int components, const Expression *where, int face,
+                     double end_time) {
   static const Expression everywhere = {.value = 1};
   g_autoptr(Formula) patch = formula_create(where ? where : &everywhere);
   Formula *formulas[3];
@@ -18,7 +19,8 @@ static Spread sample(const Case *c, const Expression *expressions, int component
     uses |= expressions[k].uses;
   }
   Spread spread = {INFINITY, -INFINITY, 0, 0};
-  const int points = uses & USES_SPACE ? SAMPLES * SAMPLES * SAMPLES : 1, times = uses & USES_T && end_time > 0 ? TIMES : 1;
+  const int points = uses & USES_SPACE ? SAMPLES * SAMPLES * SAMPLES : 1,
+            times = uses & USES_T && end_time > 0 ? TIMES : 1;
   for (int i = 0; i < points * times; i++) {
     Vec point = c->domain.origin;
     for (int a = 0, rest = i % points; a < 3; a++, rest /= SAMPLES)
@@ -29,19 +31,22 @@ static Spread sample(const Case *c, const Expression *expressions, int component
     Vec value = vec(0, 0, 0);
     for (int k = 0; k < components; k++) value.at[k] = formula_value(formulas[k], point, time);
     const double number = components == 1 ? value.at[0] : vec_length(value);
-    if (isfinite(number)) spread = (Spread){MIN(spread.least, number), MAX(spread.most, number), spread.sum + number, spread.count + 1};
+    if (isfinite(number))
+      spread = (Spread){MIN(spread.least, number), MAX(spread.most, number), spread.sum + number, spread.count + 1};
   }
   for (int k = 0; k < components; k++) formula_free(formulas[k]);
   return spread;
 }
 
-static Spread sample_boundary(const Case *c, const Boundary *b, const Expression *expressions, int components, double end_time) {
+static Spread sample_boundary(const Case *c, const Boundary *b, const Expression *expressions, int components,
+                              double end_time) {
   Spread all = {INFINITY, -INFINITY, 0, 0};
   for (int face = 0; face < 6; face++) {
     if (!(b->faces >> face & 1)) continue;
     Spread one = sample(c, expressions, components, node_given(b->is.node, "where") ? &b->where : NULL, face, end_time);
     /* A small patch may fall between the samples. */
-    if (!one.count && !((expressions[0].uses | expressions[components - 1].uses | expressions[components / 2].uses) & USES_SPACE))
+    if (!one.count &&
+        !((expressions[0].uses | expressions[components - 1].uses | expressions[components / 2].uses) & USES_SPACE))
       one = sample(c, expressions, components, NULL, face, end_time);
     all = (Spread){MIN(all.least, one.least), MAX(all.most, one.most), all.sum + one.sum, all.count + one.count};
   }
@@ -68,13 +73,17 @@ static double pressure_level(const Case *c) {
 }
 
 Survey survey_case(const Case *c, double end_time) {
-  Survey survey = {.speed = {c->reference.velocity, node_find(c->root, "reference.velocity")}, .pressure_level = pressure_level(c)};
-  consider(&survey.speed, sample(c, c->initial.velocity, 3, NULL, WHOLE_DOMAIN, 0), 0, node_find(c->root, "initial.velocity"));
-  consider(&survey.pressure_offset, sample(c, &c->initial.pressure, 1, NULL, WHOLE_DOMAIN, 0), survey.pressure_level, node_find(c->root, "initial.pressure"));
+  Survey survey = {.speed = {c->reference.velocity, node_find(c->root, "reference.velocity")},
+                   .pressure_level = pressure_level(c)};
+  consider(&survey.speed, sample(c, c->initial.velocity, 3, NULL, WHOLE_DOMAIN, 0), 0,
+           node_find(c->root, "initial.velocity"));
+  consider(&survey.pressure_offset, sample(c, &c->initial.pressure, 1, NULL, WHOLE_DOMAIN, 0), survey.pressure_level,
+           node_find(c->root, "initial.pressure"));
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
     consider(&survey.speed, sample_boundary(c, b, b->velocity, 3, end_time), 0, node_find(b->is.node, "velocity"));
-    consider(&survey.pressure_offset, sample_boundary(c, b, &b->pressure, 1, end_time), survey.pressure_level, node_find(b->is.node, "pressure"));
+    consider(&survey.pressure_offset, sample_boundary(c, b, &b->pressure, 1, end_time), survey.pressure_level,
+             node_find(b->is.node, "pressure"));
   }
   for (guint i = 0; i < c->bodies->len; i++) {
     const Body *body = case_body(c, i);

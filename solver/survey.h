@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
   Extreme speed;
-  double pressure_level; /* the lowest outlet's at the start; without outlets, the mean of the initial pressure */
+  double pressure_level;   /* the lowest outlet's at the start; without outlets, the mean of the initial pressure */
   Extreme pressure_offset; /* the farthest from that level */
 } Survey;
 

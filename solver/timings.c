@@ -82,15 +82,17 @@ static void write_steps_before(Timings *t, int64_t step) {
 }
 
 void timings_make_room(Timings *t, int64_t step) {
-  if (t && t->next - t->oldest > SPANS - MOST_SPANS_A_STEP) write_steps_before(t, (t->spans[t->oldest % SPANS].step + step) / 2);
+  if (t && t->next - t->oldest > SPANS - MOST_SPANS_A_STEP)
+    write_steps_before(t, (t->spans[t->oldest % SPANS].step + step) / 2);
 }
 
 char *timings_finish(Timings *t, Error *error) {
   if (!t) return NULL;
   write_steps_before(t, INT64_MAX);
-  if (world_rank(t->world) == 0 && !csv_flush(&t->csv, &t->error)) error_set(error, t->error.status, "%s", t->error.message);
+  if (world_rank(t->world) == 0 && !csv_flush(&t->csv, &t->error))
+    error_set(error, t->error.status, "%s", t->error.message);
   const int ranks = world_size(t->world);
-  g_autofree double *totals = g_new0(double, (size_t)ranks * MAX_TIMED);
+  g_autofree double *totals = g_new0(double, (size_t)ranks *MAX_TIMED);
   memcpy(totals + (size_t)world_rank(t->world) * MAX_TIMED, t->total, sizeof t->total);
   world_merge(t->world, totals, (size_t)ranks * sizeof t->total);
   GString *table = g_string_new("stage        mean (s)  slowest rank (s)  ms a step  imbalance\n");
@@ -100,7 +102,8 @@ char *timings_finish(Timings *t, Error *error) {
       mean += totals[rank * MAX_TIMED + stage] / ranks;
       most = MAX(most, totals[rank * MAX_TIMED + stage]);
     }
-    g_string_append_printf(table, "%-10s %10.4f %17.4f %10.4f %9.1f%%\n", t->names[stage], mean, most, 1e3 * most / (double)MAX(t->steps, 1), mean > 0 ? 100 * (most / mean - 1) : 0);
+    g_string_append_printf(table, "%-10s %10.4f %17.4f %10.4f %9.1f%%\n", t->names[stage], mean, most,
+                           1e3 * most / (double)MAX(t->steps, 1), mean > 0 ? 100 * (most / mean - 1) : 0);
   }
   return g_string_free(table, false);
 }

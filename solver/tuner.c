@@ -40,8 +40,9 @@ static int fastest_shape(Solver *s) {
 static char *kernel_key(const Solver *s) {
   const Numerics *n = &s->setup->numerics;
   const int *size = s->setup->voxels.block.size;
-  return g_strdup_printf("v%s-q%d-storage%d-precision%d-collision%d-features%d-slabs%d-%dx%dx%d", WHORL_VERSION, n->variant.directions, n->variant.storage,
-                         n->variant.precision, n->collision, s->setup->features, s->slabs, size[0], size[1], size[2]);
+  return g_strdup_printf("v%s-q%d-storage%d-precision%d-collision%d-features%d-slabs%d-%dx%dx%d", WHORL_VERSION,
+                         n->variant.directions, n->variant.storage, n->variant.precision, n->collision,
+                         s->setup->features, s->slabs, size[0], size[1], size[2]);
 }
 
 void tune(Solver *s) {
@@ -62,7 +63,8 @@ void tune(Solver *s) {
   }
   s->arguments.shape = fastest_shape(s);
   Error ignored = {0};
-  if (world_node_size(s->setup->world) > s->device->backend->count_devices(&ignored)) return; /* others disturbed the times */
+  if (world_node_size(s->setup->world) > s->device->backend->count_devices(&ignored))
+    return; /* others disturbed the times */
   g_key_file_set_integer(cache, device.name, key, s->arguments.shape);
   g_mkdir_with_parents(folder, 0777);
   g_key_file_save_to_file(cache, path, NULL);

@@ -50,7 +50,17 @@ class Whorl:
         if threads:
             environment["OMP_NUM_THREADS"] = str(threads)
         command = [*launcher, self.program, *map(str, words)]
-        return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True, errors="replace", timeout=900, check=False, **options)
+        return subprocess.run(
+            command,
+            cwd=self.folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=900,
+            check=False,
+            **options,
+        )
 
     def run(self, case, *settings, command="run", flags=(), status=0, backend=None, folder=None, **options):
         """`case` is a path, or the text or bytes of a case file."""
@@ -61,7 +71,9 @@ class Whorl:
             case = path
         folder = folder or self.folder / f"run{self.count}"
         words = [word for setting in settings for word in ("--set", setting)]
-        process = self.call(command, case, "--backend", backend or self.backend, "--output", folder, *words, *flags, **options)
+        process = self.call(
+            command, case, "--backend", backend or self.backend, "--output", folder, *words, *flags, **options
+        )
         assert process.returncode == status, process.stdout + process.stderr
         return Run(folder, process)
 

@@ -13,10 +13,10 @@
 enum { SKIPPED = 77 };
 
 /* cmocka's own comparison passes on NaN. */
-#define assert_near(value, expected, tolerance) \
-  do { \
-    const double found_ = (value), wanted_ = (expected); \
-    if (!(fabs(found_ - wanted_) <= (tolerance))) fail_msg("%s is %.17g, not %.17g", #value, found_, wanted_); \
+#define assert_near(value, expected, tolerance)                                                                        \
+  do {                                                                                                                 \
+    const double found_ = (value), wanted_ = (expected);                                                               \
+    if (!(fabs(found_ - wanted_) <= (tolerance))) fail_msg("%s is %.17g, not %.17g", #value, found_, wanted_);         \
   } while (0)
 
 static inline uint64_t random_bits(uint64_t *seed) { return mix_bits(*seed += 0x9e3779b97f4a7c15U); }

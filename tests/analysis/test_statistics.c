@@ -46,6 +46,8 @@ static void the_interval_covers_the_mean(void **state G_GNUC_UNUSED) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(finds_a_frequency), cmocka_unit_test(finds_none_where_there_is_none), cmocka_unit_test(the_interval_covers_the_mean)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(finds_a_frequency),
+                                     cmocka_unit_test(finds_none_where_there_is_none),
+                                     cmocka_unit_test(the_interval_covers_the_mean)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

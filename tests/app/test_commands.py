@@ -10,10 +10,25 @@ from cases import OBSTACLES_2D, OBSTACLES_3D, STILL_BOX
 from harness import CONFIGS, ROOT
 from pytest import approx
 
-UNSTABLE = ["fluid.kinematic_viscosity=1e-7", 'numerics={collision="bgk"; turbulence="none"; lattice_velocity=0.3;}', "time={steps=20000;}"]
+UNSTABLE = [
+    "fluid.kinematic_viscosity=1e-7",
+    'numerics={collision="bgk"; turbulence="none"; lattice_velocity=0.3;}',
+    "time={steps=20000;}",
+]
 
 
-@pytest.mark.parametrize("words", [[], ["rnu"], ["run"], ["run", "a", "b"], ["run", "a", "--frob"], ["bench", "--cells", "0"], ["bench", "--backend", "fpga"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["rnu"],
+        ["run"],
+        ["run", "a", "b"],
+        ["run", "a", "--frob"],
+        ["bench", "--cells", "0"],
+        ["bench", "--backend", "fpga"],
+    ],
+)
 def test_bad_usage(whorl, words):
     process = whorl.call(*words)
     assert process.returncode == 2 and "; " in process.stderr and not process.stdout
@@ -48,10 +63,10 @@ def test_divergence(whorl, ranks):
 
 
 def test_16_bits_count_what_leaves_their_range(whorl):
-    spike = 'initial.velocity=("1 + 6*exp(-((x - 1.125)^2 + (y - 1.025)^2)/0.001)", 0)'
+    spike = 'initial.velocity=("1 + 6*exp(-((x - 1.025)^2 + (y - 0.975)^2)/0.0005)", 0)'
     run = whorl.run(OBSTACLES_2D, "numerics.precision=fixed16", spike, "time.steps=0")
     assert run.summary["clipped"] == 1 and "left the range" in run.summary["warnings"][-1]
-    assert run.vtk()["velocity"][22, 20, 0, 0] == approx(2.5, rel=1e-3)  # held at the edge, not wrapped
+    assert run.vtk()["velocity"][20, 19, 0, 0] == approx(2.5, rel=1e-3)  # held at the edge, not wrapped
 
 
 def test_16_bits_cannot_hide_divergence(whorl):
@@ -71,7 +86,8 @@ def test_check_warns(whorl):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_check_predicts_the_memory(whorl, storage, ranks):
-    outputs = 'outputs={a={type="clusters"; above={quantity="q_criterion"; value=1;};}; b={type="volume"; quantities=("reynolds_stress");};}'
+    outputs = """outputs={ a = { type = "clusters"; above = { quantity = "q_criterion"; value = 1; }; };
+                 b = { type = "volume"; quantities = ("reynolds_stress"); }; }"""
     checked = whorl.check(OBSTACLES_3D, storage, outputs, ranks=ranks)
     run = whorl.run(OBSTACLES_3D, storage, outputs, ranks=ranks)
     assert checked.summary["memory_bytes"] == run.summary["memory_bytes"]
@@ -143,7 +159,15 @@ def test_bench_reports(whorl, case):
 
 def test_folders_include_only_those_before_them():
     order = "base lattice operators kernels cpu cuda comm io case geometry solver analysis app".split()
-    private = {"mpi": ["comm"], "omp": ["cpu"], "cuda": ["cuda"], "cub": ["cuda"], "png": ["io"], "libconfig": ["case"], "muParser": ["case"]}
+    private = {
+        "mpi": ["comm"],
+        "omp": ["cpu"],
+        "cuda": ["cuda"],
+        "cub": ["cuda"],
+        "png": ["io"],
+        "libconfig": ["case"],
+        "muParser": ["case"],
+    }
     for place, folder in enumerate(order):
         for path in (ROOT / folder).iterdir():
             text = path.read_text()

@@ -21,7 +21,9 @@ SAME = {
     "no spaces": lambda text: text.replace(" ", ""),
     "reals for integers": lambda text: text.replace("density = 1;", "density = 1.0;").replace("= 3;", "= 3.0;"),
     "letter case": lambda text: text.replace("domain", "DOMAIN").replace("type", "Type").replace('"x-"', '"X-"'),
-    "formulas": lambda text: 'constants = { a = "b/2"; b = 2; };' + text.replace("density = 1;", 'density = "a*log(exp(1))*-cos(pi)";'),
+    "formulas": lambda text: (
+        'constants = { a = "b/2"; b = 2; };' + text.replace("density = 1;", 'density = "a*log(exp(1))*-cos(pi)";')
+    ),
     "dynamic viscosity": lambda text: text.replace("kinematic", "dynamic"),
     "comment marks in comments": lambda text: '/* "\n # */ // /* "\n' + text,
 }
@@ -89,21 +91,30 @@ def test_names_file_line_key_and_cure(whorl, old, new, message):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        (["numerics={storage=\"moments\"; collision=\"trt\";}"], 'use collision = "regularized", or storage = "populations"'),
-        (["numerics={precision=\"fixed16\"; collision=\"bgk\";}"], "moments cannot express bgk"),
-        (["numerics={storage=\"moments\"; precision=\"fp64\";}"], "fp32 or fixed16"),
-        (["numerics={storage=\"populations\"; precision=\"fixed16\";}"], "fp32 or fp64"),
+        (
+            ['numerics={storage="moments"; collision="trt";}'],
+            'use collision = "regularized", or storage = "populations"',
+        ),
+        (['numerics={precision="fixed16"; collision="bgk";}'], "moments cannot express bgk"),
+        (['numerics={storage="moments"; precision="fp64";}'], "fp32 or fixed16"),
+        (['numerics={storage="populations"; precision="fixed16";}'], "fp32 or fp64"),
         (["numerics.stencil=D3Q19"], "--set:1: numerics.stencil: D3Q19 does not fit a 2D case"),
         (["boundaries=", "domain.periodic=x", "domain.spacing=0.06"], "--set:3: domain.spacing: the periodic axis x"),
         (["domain.size=(1, 2"], "--set:1: syntax"),
         (["domain.spacing"], "not KEY=VALUE"),
         (["bodies.bal="], "no `bal` to delete"),
-        (["constants={a=\"b\"; b=\"a\";}"], "constants.a"),
+        (['constants={a="b"; b="a";}'], "constants.a"),
         (['outputs.o={type="volume"; quantities=("vortcity");}'], 'did you mean "vorticity"'),
         (['outputs.o={type="slice"; normal="x"; at=40;}'], "outside the domain"),
         (['outputs.o={type="points";}'], "outputs.o.above: this is missing"),
         (['outputs.../x={type="volume";}'], "not KEY=VALUE"),
-        (['boundaries.a={on="y-"; type="slip"; where="x < 3";}', 'boundaries.b={on="y-"; type="wall"; where="x > 2";}'], "overlaps `a`"),
+        (
+            [
+                'boundaries.a={on="y-"; type="slip"; where="x < 3";}',
+                'boundaries.b={on="y-"; type="wall"; where="x > 2";}',
+            ],
+            "overlaps `a`",
+        ),
     ],
 )
 def test_refuses_overrides(whorl, settings, message):
@@ -150,13 +161,22 @@ def test_defaults(whorl):
         return whorl.check(STILL_BOX, f"fluid.kinematic_viscosity={viscosity}").summary["numerics"]
 
     assert chosen(10)["tau"] == approx(1)
-    assert chosen(0.05).items() >= {"stencil": "D3Q19", "precision": "fp32", "turbulence": "none", "lattice_velocity": 0.05}.items()
+    assert (
+        chosen(0.05).items()
+        >= {"stencil": "D3Q19", "precision": "fp32", "turbulence": "none", "lattice_velocity": 0.05}.items()
+    )
     assert chosen(1e-5).items() >= {"stencil": "D3Q27", "turbulence": "smagorinsky"}.items()
     assert chosen(0.05)["storage"] == ("moments" if whorl.backend == "cuda" else "populations")
 
 
 def test_the_saved_case_runs_again(whorl):
-    first = whorl.run(CLEAN, "constants.third=1/3", "bodies.ball.radius=third", "fluid.density=1.0000000000000002", "reference.area=frontal")
+    first = whorl.run(
+        CLEAN,
+        "constants.third=1/3",
+        "bodies.ball.radius=third",
+        "fluid.density=1.0000000000000002",
+        "reference.area=frontal",
+    )
     again = whorl.run(first.folder / "case.cfg")
     assert again.hash == first.hash and again.summary["results"] == first.summary["results"]
     assert again.files("case.cfg") == first.files("case.cfg")

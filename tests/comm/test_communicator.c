@@ -22,7 +22,9 @@ static uint8_t *column_contents(const Block *block, int column, int width, int h
   for (at[2] = -halo; at[2] < block->size[2] + halo; at[2]++)
     for (at[1] = -halo; at[1] < block->size[1] + halo; at[1]++)
       for (at[0] = -halo; at[0] < block->size[0] + halo; at[0]++)
-        for (int byte = 0; byte < width; byte++) bytes[(size_t)block_index(block, at[0], at[1], at[2]) * (size_t)width + (size_t)byte] = pattern(block, at, column, byte);
+        for (int byte = 0; byte < width; byte++)
+          bytes[(size_t)block_index(block, at[0], at[1], at[2]) * (size_t)width + (size_t)byte] =
+              pattern(block, at, column, byte);
   return bytes;
 }
 
@@ -34,7 +36,8 @@ static void check_halo(Decomposition d) {
   Device *device = device_create(backend, 0, false);
   FieldRegistry registry = {0};
   const int widths[] = {16, 2, 8, 4};
-  const Columns fields[] = {field_add(&registry, device, "a", widths, 2, block.length)->home, field_add(&registry, device, "b", widths + 2, 2, block.length)->home};
+  const Columns fields[] = {field_add(&registry, device, "a", widths, 2, block.length)->home,
+                            field_add(&registry, device, "b", widths + 2, 2, block.length)->home};
   for (int c = 0; c < 4; c++) {
     g_autofree uint8_t *inside = column_contents(&block, c, widths[c], 0);
     backend->copy(device->main, fields[c / 2].column[c % 2], inside, block.length * (size_t)widths[c]);
@@ -58,7 +61,8 @@ static void check_halo(Decomposition d) {
 static void halos_hold_their_cells(void **state G_GNUC_UNUSED) {
   static const int sizes[][3] = {{9, 10, 11}, {41, 3, 2}, {21, 7, 1}, {3, 3, 23}};
   for (size_t s = 0; s < G_N_ELEMENTS(sizes); s++)
-    for (int periodic = 0; periodic < 8; periodic++) check_halo((Decomposition){{sizes[s][0], sizes[s][1], sizes[s][2]}, {periodic & 1, periodic & 2, periodic & 4}});
+    for (int periodic = 0; periodic < 8; periodic++)
+      check_halo((Decomposition){{sizes[s][0], sizes[s][1], sizes[s][2]}, {periodic & 1, periodic & 2, periodic & 4}});
 }
 
 static void the_first_error_reaches_all(void **state G_GNUC_UNUSED) {
@@ -73,7 +77,8 @@ static void the_first_error_reaches_all(void **state G_GNUC_UNUSED) {
 int main(int argc, char **argv) {
   world = world_start();
   backend = chosen_backend(argc, argv);
-  const struct CMUnitTest tests[] = {cmocka_unit_test(halos_hold_their_cells), cmocka_unit_test(the_first_error_reaches_all)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(halos_hold_their_cells),
+                                     cmocka_unit_test(the_first_error_reaches_all)};
   const int status = backend ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;
   world_free(world);
   return status;

@@ -23,7 +23,11 @@ def with_stl(whorl, contents, keys=""):
         ('shape="sphere"; center=(2.02, 1.97, 2.04); radius=1.3;', 4 / 3 * np.pi * 1.3**3),
         ('shape="cylinder"; center=(2, 2, 2); radius=0.9; axis=(1, 2, 3); length=2;', np.pi * 0.81 * 2),
         ('shape="cylinder"; center=(2, 2.02, 2.03); radius=1.5; axis="x";', np.pi * 2.25 * 4),
-        ('shape="box"; min=(-1, -1, -1); max=(1, 1, 0); scale=(1, 0.5, 2); rotate=(10, 20, 30); translate=(2, 2, 2.5);', 4),
+        (
+            'shape="box"; min=(-1, -1, -1); max=(1, 1, 0); scale=(1, 0.5, 2);'
+            "rotate=(10, 20, 30); translate=(2, 2, 2.5);",
+            4,
+        ),
     ],
 )
 def test_volumes(whorl, keys, volume):
@@ -33,7 +37,10 @@ def test_volumes(whorl, keys, volume):
 def test_scale_then_rotate_then_translate(whorl):
     """About x, y goes to z; then about z, x goes to y."""
     keys = "scale=0.5; rotate=(90, 0, 90); translate=(1, 2, 0.5);"
-    for case in (with_stl(whorl, binary_stl(CUBE), keys), STILL_BOX + f'bodies={{part={{shape="box"; min=(1, 1, 1); max=(2, 2.5, 3); {keys}}};}};'):
+    for case in (
+        with_stl(whorl, binary_stl(CUBE), keys),
+        STILL_BOX + f'bodies={{part={{shape="box"; min=(1, 1, 1); max=(2, 2.5, 3); {keys}}};}};',
+    ):
         field = whorl.check(case).vtk("geometry")
         solid = field["points"][field["solid"] == 1]
         assert solid.min(0) == approx([1.55, 2.55, 1.05]) and solid.max(0) == approx([2.45, 2.95, 1.7], abs=0.051)
@@ -53,7 +60,9 @@ FORMS = {
     "decimal commas": text_stl({"": CUBE}).replace(".", ","),
     "normals that are not numbers": text_stl({"cube": CUBE}).replace("0 0 0", "nan -1.#IND 0"),
     "mixed winding and loose corners": binary_stl(scrambled(CUBE)),
-    "overlapping parts": binary_stl(np.concatenate([box_triangles((1, 1, 1), (2, 2.4, 3)), box_triangles((1, 1.2, 1), (2, 2.5, 3))])),
+    "overlapping parts": binary_stl(
+        np.concatenate([box_triangles((1, 1, 1), (2, 2.4, 3)), box_triangles((1, 1.2, 1), (2, 2.5, 3))])
+    ),
     "degenerate triangles": binary_stl(np.concatenate([CUBE, CUBE[:3, [0, 0, 1]]])),
 }
 
@@ -116,8 +125,15 @@ def test_a_wall_without_thickness_holds(whorl, storage, height):
 
 def test_a_wall_lies_at_its_true_distance(whorl, storage):
     floor = 'bodies.floor={shape="box"; min=(-1, -1); max=(9, 0.0731);}'
-    run = whorl.run(STILL_BOX, storage, floor, 'domain={size=(0.3, 1); spacing=0.1; periodic=("x");}', "time={end=40;}", 'boundaries.lid={on="y+"; type="wall"; velocity=(1, 0);}',
-                    'outputs.all={type="volume"; quantities=("velocity", "vorticity", "strain_rate");}')
+    run = whorl.run(
+        STILL_BOX,
+        storage,
+        floor,
+        'domain={size=(0.3, 1); spacing=0.1; periodic=("x");}',
+        "time={end=40;}",
+        'boundaries.lid={on="y+"; type="wall"; velocity=(1, 0);}',
+        'outputs.all={type="volume"; quantities=("velocity", "vorticity", "strain_rate");}',
+    )
     field = run.vtk("all_000001")
     fluid = field["solid"] == 0
     assert field["velocity"][fluid][:, 0] == approx((field["points"][fluid][:, 1] - 0.0731) / 0.9269, abs=2e-4)
@@ -134,7 +150,9 @@ def test_solids_have_their_own_results(whorl):
 
 
 def test_a_2d_case_takes_the_section(whorl):
-    assert whorl.check(with_stl(whorl, binary_stl(box_triangles((1, 1, 0), (2, 2.5, 1)))), "domain.size=(4, 4)")["part.volume"] == approx(1.5)
+    assert whorl.check(with_stl(whorl, binary_stl(box_triangles((1, 1, 0), (2, 2.5, 1)))), "domain.size=(4, 4)")[
+        "part.volume"
+    ] == approx(1.5)
 
 
 def test_frontal_area(whorl):
@@ -161,7 +179,9 @@ def test_real_files(whorl, inputs):
         assert any("open edges" in line for line in run.summary["warnings"]) == (row["watertight"] == "no"), row["file"]
         if row["enclosed_volume"]:
             # Flat faces along the grid can each be off by half a cell.
-            assert run["part.volume"] == approx(float(row["enclosed_volume"]), abs=0.25 * float(row["area"]) * spacing), row["file"]
+            assert run["part.volume"] == approx(
+                float(row["enclosed_volume"]), abs=0.25 * float(row["area"]) * spacing
+            ), row["file"]
 
 
 def test_the_tunnel_has_lift_on_any_ranks(whorl):

@@ -1,4 +1,5 @@
 #include "cpu/launch.h"
+
 #include "tests/lattice/loops.h"
 
 const Loops cpu_loops = {visit, halve, sum};

@@ -75,7 +75,8 @@ static void check_sort(size_t count) {
   g_autofree uint64_t *pairs = g_new(uint64_t, count + 1);
   for (size_t i = 0; i < count; i++) pairs[i] = (uint64_t)keys[i] << 32 | (values[i] = (uint32_t)i);
   const size_t bytes = count * sizeof *keys, scratch_bytes = backend->utilities->scratch_bytes(UTILITY_SORT, count);
-  uint32_t *sorted_keys = copy_of(keys, bytes), *sorted_values = copy_of(values, bytes), *keys_alone = copy_of(keys, bytes);
+  uint32_t *sorted_keys = copy_of(keys, bytes), *sorted_values = copy_of(values, bytes),
+           *keys_alone = copy_of(keys, bytes);
   void *scratch = room(scratch_bytes);
   backend->utilities->sort(device->main, sorted_keys, sorted_values, count, scratch);
   backend->utilities->sort(device->main, keys_alone, NULL, count, scratch);
@@ -99,7 +100,8 @@ static void check_compact(size_t count) {
   for (size_t i = 0; i < count; i++)
     if (flags[i] & 0x14) expected[found++] = first + (uint32_t)i;
   const size_t scratch_bytes = backend->utilities->scratch_bytes(UTILITY_COMPACT, count);
-  uint32_t *out = room(found * sizeof *out), *out_count = copy_of(&first, sizeof first), *only_count = copy_of(&first, sizeof first);
+  uint32_t *out = room(found * sizeof *out), *out_count = copy_of(&first, sizeof first),
+           *only_count = copy_of(&first, sizeof first);
   void *scratch = room(scratch_bytes);
   backend->utilities->compact(device->main, copy_of(flags, count), 0x14, count, first, out, out_count, scratch);
   backend->utilities->compact(device->main, copy_of(flags, count), 0x14, count, first, NULL, only_count, scratch);
@@ -146,7 +148,8 @@ static void check_loops(size_t count) {
     serial += values[i] = 2 * random_signed(&seed) - 1.5;
     peak = MAX(peak, fabs(values[i]));
   }
-  const LoopArguments a = {room(count * sizeof(uint32_t)), copy_of(values, count * sizeof *values), room(sizeof(Totals))};
+  const LoopArguments a = {room(count * sizeof(uint32_t)), copy_of(values, count * sizeof *values),
+                           room(sizeof(Totals))};
   double *found = room(count * sizeof *found);
   loops->visit(device->main, count, &a);
   loops->halve(device->main, count, a.visits, found);
@@ -176,9 +179,11 @@ static void cyclic_columns_stream(void **state G_GNUC_UNUSED) {
   assert_null(field_find(&registry, "g"));
   for (int64_t step = 0; step < 100000000000; step = 3 * step + 1)
     for (int i = 0; i < 27; i++) {
-      const uint32_t to = block_index(&block, 6 + stencil_velocity(27, i, 0), 4 + stencil_velocity(27, i, 1), 2 + stencil_velocity(27, i, 2));
+      const uint32_t to = block_index(&block, 6 + stencil_velocity(27, i, 0), 4 + stencil_velocity(27, i, 1),
+                                      2 + stencil_velocity(27, i, 2));
       int64_t sent = 27 * step + i + 1, arrived;
-      backend->copy(device->main, columns_from(field_columns(field, step), block_index(&block, 6, 4, 2)).column[i], &sent, sizeof sent);
+      backend->copy(device->main, columns_from(field_columns(field, step), block_index(&block, 6, 4, 2)).column[i],
+                    &sent, sizeof sent);
       device_download(device, &arrived, columns_from(field_columns(field, step + 1), to).column[i], sizeof arrived);
       assert_int_equal(arrived, sent);
     }
@@ -186,7 +191,8 @@ static void cyclic_columns_stream(void **state G_GNUC_UNUSED) {
 }
 
 static void indices_pass_31_bits(void **state G_GNUC_UNUSED) {
-  Block block = {.domain = {3000, 3000, 3000}, .first = {1500, 1500, 1500}, .size = {1500, 1500, 1500}, .halo = {1, 1, 1}};
+  Block block = {
+      .domain = {3000, 3000, 3000}, .first = {1500, 1500, 1500}, .size = {1500, 1500, 1500}, .halo = {1, 1, 1}};
   block_lay_out(&block, 8);
   int at[3];
   block_coordinates(&block, block_index(&block, 1499, 1498, 1497), at);
@@ -197,7 +203,12 @@ static void indices_pass_31_bits(void **state G_GNUC_UNUSED) {
 
 int main(int argc, char **argv) {
   backend = chosen_backend(argc, argv);
-  const struct CMUnitTest tests[] = {cmocka_unit_test(scans), cmocka_unit_test(sorts_stably), cmocka_unit_test(compacts_in_order), cmocka_unit_test(reduces),
-                                     cmocka_unit_test(loops_over_every_item_once), cmocka_unit_test(cyclic_columns_stream), cmocka_unit_test(indices_pass_31_bits)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(scans),
+                                     cmocka_unit_test(sorts_stably),
+                                     cmocka_unit_test(compacts_in_order),
+                                     cmocka_unit_test(reduces),
+                                     cmocka_unit_test(loops_over_every_item_once),
+                                     cmocka_unit_test(cyclic_columns_stream),
+                                     cmocka_unit_test(indices_pass_31_bits)};
   return backend ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;
 }

@@ -15,7 +15,9 @@ static void random_cell(real f[Q]) {
 /* The sum of c_a c_b c_c f over the whole populations; an axis of -1 stands for 1. */
 static double moment(const real f[Q], int a, int b, int c) {
   double sum = 0;
-  for (int i = 0; i < Q; i++) sum += (f[i] + weight(i)) * (a < 0 ? 1 : velocity(i, a)) * (b < 0 ? 1 : velocity(i, b)) * (c < 0 ? 1 : velocity(i, c));
+  for (int i = 0; i < Q; i++)
+    sum +=
+        (f[i] + weight(i)) * (a < 0 ? 1 : velocity(i, a)) * (b < 0 ? 1 : velocity(i, b)) * (c < 0 ? 1 : velocity(i, c));
   return sum;
 }
 
@@ -61,8 +63,11 @@ static void collisions_conserve_and_relax(void **state UNUSED) {
     collided(trial % COLLISION_COUNT, before, &r, after);
     const double density = moment(before, -1, -1, -1);
     assert_near(moment(after, -1, -1, -1), density, 2e-15);
-    for (int a = 0; a < D; a++) assert_near(moment(after, a, -1, -1), moment(before, a, -1, -1) + density * r.acceleration[a], 1e-15);
-    for (int ab = 0; ab < D * D; ab++) assert_near(traceless_stress(after, ab / D, ab % D), (1 - 1 / tau) * traceless_stress(before, ab / D, ab % D), 1e-15);
+    for (int a = 0; a < D; a++)
+      assert_near(moment(after, a, -1, -1), moment(before, a, -1, -1) + density * r.acceleration[a], 1e-15);
+    for (int ab = 0; ab < D * D; ab++)
+      assert_near(traceless_stress(after, ab / D, ab % D), (1 - 1 / tau) * traceless_stress(before, ab / D, ab % D),
+                  1e-15);
   }
 }
 
@@ -76,9 +81,13 @@ static void regularized_drops_the_trace_and_recurs(void **state UNUSED) {
     for (int abc = 0; abc < D * D * D; abc++) {
       const int a = abc % D, b = abc / D % D, c = abc / D / D;
       if ((a == b && b == c) || (Q == 19 && a != b && b != c && a != c)) continue; /* the stencil cannot hold these */
-      const double u[3] = {moment(f, a, -1, -1) / density, moment(f, b, -1, -1) / density, moment(f, c, -1, -1) / density};
+      const double u[3] = {moment(f, a, -1, -1) / density, moment(f, b, -1, -1) / density,
+                           moment(f, c, -1, -1) / density};
       const double isotropic = density / 3 * (u[0] * (b == c) + u[1] * (a == c) + u[2] * (a == b));
-      assert_near(moment(f, a, b, c), isotropic + density * u[0] * u[1] * u[2] + u[0] * stress(f, b, c) + u[1] * stress(f, a, c) + u[2] * stress(f, a, b), 1e-15);
+      assert_near(moment(f, a, b, c),
+                  isotropic + density * u[0] * u[1] * u[2] + u[0] * stress(f, b, c) + u[1] * stress(f, a, c) +
+                      u[2] * stress(f, a, b),
+                  1e-15);
     }
   }
 }
@@ -119,17 +128,21 @@ static void the_eddy_viscosity_is_smagorinskys(void **state UNUSED) {
     real f[Q];
     random_cell(f);
     const Flow flow = flow_of(moments_of(f));
-    const double tau = viscous_time(&flow, &(Relaxation){FEATURE_EDDIES, 0.501, 1 / 0.501, 18 * sqrt(2) * cs * cs, 0, {0}});
+    const double tau =
+        viscous_time(&flow, &(Relaxation){FEATURE_EDDIES, 0.501, 1 / 0.501, 18 * sqrt(2) * cs * cs, 0, {0}});
     double strain_squared = 0;
-    for (int ab = 0; ab < D * D; ab++) strain_squared += pow(1.5 * traceless_stress(f, ab / D, ab % D) / (moment(f, -1, -1, -1) * tau), 2);
+    for (int ab = 0; ab < D * D; ab++)
+      strain_squared += pow(1.5 * traceless_stress(f, ab / D, ab % D) / (moment(f, -1, -1, -1) * tau), 2);
     assert_near((tau - 0.501) / 3, cs * cs * sqrt(2 * strain_squared), 1e-15);
   }
 }
 
 static void slopes_are_exact_for_parabolas(void **state UNUSED) {
   for (int trial = 0; trial < TRIALS; trial++) {
-    const double back = 0.6 + 0.39 * random_signed(&seed), forth = 0.6 + 0.39 * random_signed(&seed), bend = random_signed(&seed);
-    assert_near(slope(back, 2 - 3 * back + bend * back * back, 2, forth, 2 + 3 * forth + bend * forth * forth), 3, 1e-13);
+    const double back = 0.6 + 0.39 * random_signed(&seed), forth = 0.6 + 0.39 * random_signed(&seed),
+                 bend = random_signed(&seed);
+    assert_near(slope(back, 2 - 3 * back + bend * back * back, 2, forth, 2 + 3 * forth + bend * forth * forth), 3,
+                1e-13);
   }
 }
 
@@ -139,14 +152,21 @@ static void dithered_rounding_is_unbiased(void **state UNUSED) {
   for (int trial = 0; trial < 20; trial++) {
     const float value = (float)(1000 * step * random_signed(&seed));
     double sum = 0;
-    for (uint32_t cell = 0; cell < 40000; cell++) sum += fixed_decode(&grid, DENSITY, fixed_encode(&grid, DENSITY, value, dither_bits(cell, (uint32_t)seed)) & 0xffff);
+    for (uint32_t cell = 0; cell < 40000; cell++)
+      sum +=
+          fixed_decode(&grid, DENSITY, fixed_encode(&grid, DENSITY, value, dither_bits(cell, (uint32_t)seed)) & 0xffff);
     assert_near(sum / 40000, value, 0.012 * step);
   }
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_stencil_is_isotropic), cmocka_unit_test(collisions_conserve_and_relax), cmocka_unit_test(regularized_drops_the_trace_and_recurs),
-                                     cmocka_unit_test(the_series_is_the_hermite_polynomial), cmocka_unit_test(a_mirror_image_swaps_populations), cmocka_unit_test(the_eddy_viscosity_is_smagorinskys),
-                                     cmocka_unit_test(slopes_are_exact_for_parabolas), cmocka_unit_test(dithered_rounding_is_unbiased)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(the_stencil_is_isotropic),
+                                     cmocka_unit_test(collisions_conserve_and_relax),
+                                     cmocka_unit_test(regularized_drops_the_trace_and_recurs),
+                                     cmocka_unit_test(the_series_is_the_hermite_polynomial),
+                                     cmocka_unit_test(a_mirror_image_swaps_populations),
+                                     cmocka_unit_test(the_eddy_viscosity_is_smagorinskys),
+                                     cmocka_unit_test(slopes_are_exact_for_parabolas),
+                                     cmocka_unit_test(dithered_rounding_is_unbiased)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,7 +34,12 @@ boundaries = {
 
 @pytest.mark.parametrize("stencil", ["D2Q9", "D3Q19", "D3Q27"])
 def test_poiseuille(whorl, stencil):
-    deep = ['domain.size=("H/3", "H", "H/7")', 'domain.periodic=("x", "z")', 'drive.acceleration=("g", 0, 0)', "probes="]
+    deep = [
+        'domain.size=("H/3", "H", "H/7")',
+        'domain.periodic=("x", "z")',
+        'drive.acceleration=("g", 0, 0)',
+        "probes=",
+    ]
     run = whorl.run(POISEUILLE, f"numerics.stencil={stencil}", *([] if stencil == "D2Q9" else deep))
     field = run.vtk()
     y = field["points"][..., 1]
@@ -62,7 +67,9 @@ def test_vortex_converges_at_second_order(whorl, setting):
         run = whorl.run(VORTEX_2D, f"constants.n={n}", f"numerics.{setting}")
         field = run.vtk()
         x, y, _ = np.moveaxis(field["points"], -1, 0)
-        exact = np.stack([np.sin(x) * np.cos(y), -np.cos(x) * np.sin(y), 0 * x], -1) * np.exp(-0.1 * run.summary["time"])
+        exact = np.stack([np.sin(x) * np.cos(y), -np.cos(x) * np.sin(y), 0 * x], -1) * np.exp(
+            -0.1 * run.summary["time"]
+        )
         errors.append(np.linalg.norm(field["velocity"] - exact) / np.linalg.norm(exact))
     orders = np.log2(np.divide(errors[:-1], errors[1:]))
     print(f"{setting}: errors {errors}, orders {orders}")
@@ -96,7 +103,9 @@ def test_short_wave_in_16_bits(whorl, omega):
 
 @pytest.mark.parametrize("omega", [1.8, 1.9, 1.98, 1.998])
 def test_long_wave_in_16_bits(whorl, full, omega):
-    check_wave_in_16_bits(whorl, f"constants.omega={omega}", "constants.n=128", f"time.steps={2000 if omega < 1.95 else 10000}")
+    check_wave_in_16_bits(
+        whorl, f"constants.omega={omega}", "constants.n=128", f"time.steps={2000 if omega < 1.95 else 10000}"
+    )
 
 
 def test_channel_has_the_pressure_drop(whorl, storage):
@@ -130,7 +139,8 @@ def test_a_spinning_cylinder_feels_stokes_torque(whorl, storage):
         fluid = { density = 3; kinematic_viscosity = 0.5; };
         reference = { velocity = 0.5; length = 0.5; };
         time = { end = 1.5; };
-        bodies = { rod = { shape = "cylinder"; center = (0, 0); radius = 0.25; spin = { center = (0, 0); rate = 2; }; }; };""",
+        bodies = { rod = { shape = "cylinder"; center = (0, 0); radius = 0.25;
+                           spin = { center = (0, 0); rate = 2; }; }; };""",
         storage,
     )
     assert run["rod.mz"] == approx(-4 * np.pi * 1.5 * 2 * 0.25**2 / (1 - (0.25 / 1.08) ** 2), rel=0.01)
@@ -153,7 +163,10 @@ def test_an_oscillating_wall_makes_stokes_layer(whorl, storage):
 
 @pytest.mark.parametrize("stencil", ["D3Q19", "D3Q27"])
 def test_slip_walls_are_mirrors(whorl, storage, stencil):
-    case, settings = CONFIGS / "taylor_green.cfg", ["constants.cells=24", "time={steps=60;}", storage, f"numerics.stencil={stencil}"]
+    case, settings = (
+        CONFIGS / "taylor_green.cfg",
+        ["constants.cells=24", "time={steps=60;}", storage, f"numerics.stencil={stencil}"],
+    )
     whole = whorl.run(case, *settings).vtk()
     mirrors = 'boundaries.sides={on=("x-", "x+", "y-", "y+", "z-", "z+"); type="slip";}'
     eighth = whorl.run(case, *settings, 'domain.size=("pi", "pi", "pi")', "domain.periodic=", mirrors).vtk()
@@ -174,7 +187,9 @@ def test_sound_leaves_by_the_outlet(whorl, storage):
     pulse = "0.01*exp(-(x - 4)^2/0.05)"
     settings = [storage, f'initial={{velocity=("1 + {pulse}", 0); pressure="20/sqrt(3)*{pulse}";}}', "time.end=0.35"]
     absorbed = np.abs(whorl.run(STREAM, *settings).vtk()["pressure"]).max() / (0.2 / np.sqrt(3))
-    echoed = np.abs(whorl.run(STREAM, *settings, "boundaries.outlet.absorbing=false").vtk()["pressure"]).max() / (0.2 / np.sqrt(3))
+    echoed = np.abs(whorl.run(STREAM, *settings, "boundaries.outlet.absorbing=false").vtk()["pressure"]).max() / (
+        0.2 / np.sqrt(3)
+    )
     print(f"the echo is {absorbed:.3f} of the pulse, and {echoed:.3f} from a rigid outlet")
     assert absorbed < 0.05 * echoed
 
@@ -190,5 +205,7 @@ def test_a_vortex_leaves_by_the_outlet(whorl, storage, sponge):
 
 
 def test_a_closed_box_keeps_its_mass(whorl, storage):
-    mass = whorl.run(CONFIGS / "cavity3d.cfg", storage, "domain.spacing=1/20", "time={steps=300;}", "fluid.kinematic_viscosity=0.01").table()["flow.mass"]
+    mass = whorl.run(
+        CONFIGS / "cavity3d.cfg", storage, "domain.spacing=1/20", "time={steps=300;}", "fluid.kinematic_viscosity=0.01"
+    ).table()["flow.mass"]
     assert mass == approx(1, abs=1e-7)

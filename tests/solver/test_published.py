@@ -62,7 +62,9 @@ def test_fine_cylinder(whorl, full, storage):
 
 
 def check_shedding(run, slack):
-    for name, found, expected, tolerance in zip(("cd", "cl", "Hz"), swings(run), SHEDDING, (0.02, 0.04, 0.01), strict=True):
+    for name, found, expected, tolerance in zip(
+        ("cd", "cl", "Hz"), swings(run), SHEDDING, (0.02, 0.04, 0.01), strict=True
+    ):
         assert agrees(name, found, expected, slack * tolerance)
 
 

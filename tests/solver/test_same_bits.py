@@ -16,7 +16,10 @@ VARIANTS = {
     "2d moments": (OBSTACLES_2D, [MOMENTS]),
     "2d fixed16": (OBSTACLES_2D, [FIXED16, SPONGE]),
     "populations": (OBSTACLES_3D, [POPULATIONS]),
-    "populations d3q27 fp64": (OBSTACLES_3D, [D3Q27, "numerics.precision=fp64", "numerics.collision=bgk", FORCE, EDDIES, SPONGE]),
+    "populations d3q27 fp64": (
+        OBSTACLES_3D,
+        [D3Q27, "numerics.precision=fp64", "numerics.collision=bgk", FORCE, EDDIES, SPONGE],
+    ),
     "populations along x": (OBSTACLES_3D, [POPULATIONS, D3Q27, *LONG]),
     "moments": (OBSTACLES_3D, [MOMENTS]),
     "moments with everything": (OBSTACLES_3D, [MOMENTS, D3Q27, FORCE, EDDIES, SPONGE]),
@@ -51,7 +54,9 @@ def test_the_hash_sees_a_small_change(whorl):
     assert whorl.run(OBSTACLES_3D).hash != whorl.run(OBSTACLES_3D, "bodies.ball.spin.rate=1.0001").hash
 
 
-@pytest.mark.parametrize("name", ["2d populations", "2d moments", "populations", "moments with everything", "fixed16 shared"])
+@pytest.mark.parametrize(
+    "name", ["2d populations", "2d moments", "populations", "moments with everything", "fixed16 shared"]
+)
 def test_watching_changes_nothing(whorl, name):
     """On a GPU this also compares replayed steps with launched ones."""
     case, settings = VARIANTS[name]
@@ -90,7 +95,11 @@ def test_launch_shapes(whorl, gpu, name):
 
 
 @pytest.mark.parametrize("collision", ["bgk", "trt", "regularized"])
-@pytest.mark.parametrize(("case", "settings"), [(OBSTACLES_2D, []), (OBSTACLES_3D, [FORCE]), (OBSTACLES_3D, [D3Q27, EDDIES, SPONGE])], ids=["D2Q9", "D3Q19", "D3Q27"])
+@pytest.mark.parametrize(
+    ("case", "settings"),
+    [(OBSTACLES_2D, []), (OBSTACLES_3D, [FORCE]), (OBSTACLES_3D, [D3Q27, EDDIES, SPONGE])],
+    ids=["D2Q9", "D3Q19", "D3Q27"],
+)
 def test_cpu_and_cuda_agree(whorl, gpu, case, settings, collision):
     settings = [*settings, "numerics.precision=fp64", f"numerics.collision={collision}"]
     cuda, cpu = whorl.run(case, *settings), whorl.run(case, *settings, backend="cpu")
