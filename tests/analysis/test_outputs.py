@@ -136,7 +136,8 @@ def test_vorticity_beside_walls(whorl):
 def test_running_statistics(whorl, storage):
     outputs = """outputs={ frames = { type = "volume"; every = 0.025; };
       means = { type = "volume";
-                quantities = ("mean_velocity", "rms_velocity", "max_pressure", "rms_pressure", "reynolds_stress"); }; }"""
+                quantities = ("mean_velocity", "rms_velocity", "max_pressure", "rms_pressure", "reynolds_stress"); };
+    }"""
     run = whorl.run(OBSTACLES_3D, storage, outputs, "time={end=0.3; history_every=0.025; average_from=0.1;}")
     series = json.loads((run.folder / "frames.vtk.series").read_text())["files"]
     assert [entry["time"] for entry in series] == approx(0.025 * np.arange(1, 13))
