@@ -38,8 +38,7 @@ bool folder_create(const World *world, const char *folder, Error *error) {
   return world_agree(world, error);
 }
 
-/* Frames of a longer run would otherwise seem to belong to this one, and a summary would outlive a run that is killed.
- */
+/* Frames of a longer run would otherwise seem to belong to this one, and a summary would outlive a killed run. */
 static void remove_earlier_files(const Case *c, const char *folder) {
   g_autoptr(GString) pattern = g_string_new("^(summary\\.json|report\\.html|(history|timings)\\.csv|final\\.(vtk|png)");
   for (guint i = 0; i < c->outputs->len; i++)

@@ -54,8 +54,7 @@ void picture_mark_body(Picture *p, size_t place) {
   p->drawn[pixel_of(p, place, &shown)] = 1;
 }
 
-/* A signed quantity peaks at walls, far above what the rest of the picture shows, so its bar ends at a few deviations.
- */
+/* A signed quantity peaks at walls, far above the rest of the picture, so its bar ends at a few deviations. */
 static PictureStyle fit_range(const Picture *p, PictureStyle style) {
   if (style.low < style.high) {
     style.is_signed &= fabs(style.low + style.high - 2 * style.zero) < 1e-6 * (style.high - style.low);

@@ -178,7 +178,7 @@ SamplePlan sample_plan_create(const Solver *solver, const Vec *points, size_t co
     add_points(&builder, solver->setup, points + done, MIN(POINTS_AT_ONCE, count - done));
   plan.cells = cell_set_of_block(&solver->setup->voxels.block);
   plan.cells.list = device_upload(solver->device, places->data, places->len * sizeof(uint32_t));
-  plan.values = g_new0(double, plan.samples *MAX_CHANNELS);
+  plan.values = g_malloc0_n(plan.samples, MAX_CHANNELS * sizeof(double));
   return plan;
 }
 

@@ -66,7 +66,7 @@ bool node_fail(const Node *node, const char *path, Error *error, const char *for
   const char *missing = path ? path : "";
   node = descend(node, &missing);
   g_autoptr(GString) key = g_string_new(missing);
-  for (const Node *above = node; above; above = above->parent) {
+  for (const Node *above = node; above->parent; above = above->parent) {
     if (!above->name) continue;
     if (key->len) g_string_prepend_c(key, '.');
     g_string_prepend(key, above->name);

@@ -59,18 +59,20 @@ static inline void totals_add(Totals *totals, const Tally *tally) {
 /* Threads share out runs of this many items. */
 enum { HOST_RUN = 512 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): its arguments are statements
 #define HOST_LOOP(name, Arguments, before, call, after)                                                                \
   static void name(Stream stream __attribute__((unused)), size_t count, const Arguments *arguments) {                  \
     _Pragma("omp parallel for schedule(static) if (count > HOST_RUN)") for (size_t run = 0; run < count;               \
                                                                             run += HOST_RUN) {                         \
       const unsigned mode = flush_subnormals();                                                                        \
       const size_t end = count - run < HOST_RUN ? count : run + HOST_RUN;                                              \
-      before; /* NOLINT(bugprone-macro-parentheses) */                                                                 \
+      before;                                                                                                          \
       for (size_t item = run; item < end; item++) call;                                                                \
       after;                                                                                                           \
       restore_subnormals(mode);                                                                                        \
     }                                                                                                                  \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define PARALLEL_FOR(name, Arguments, body) HOST_LOOP(name, Arguments, , body(arguments, item), )
 #define PARALLEL_FOR_HEAVY PARALLEL_FOR

@@ -1,6 +1,5 @@
 /* The masked update of moments. A thread takes a tile of cells with a ring around it, and marches along z: it rebuilds
- * a plane's populations in its cache, pulls them into their cells, and carries the unfinished sums to the next plane.
- */
+ * a plane's populations in its cache, pulls them into their cells, and carries unfinished sums to the next plane. */
 #include "cpu/launch.h"
 #include "cpu/sweep.h"
 #include "kernels/moment_state.h"

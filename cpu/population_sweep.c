@@ -59,7 +59,7 @@ static void collide_any_run(const StepArguments *a, size_t first) {
 }
 
 void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
-#pragma omp parallel if (a->view.block.length > 4 * RUN)
+#pragma omp parallel if (a->view.block.length > (size_t)4 * RUN)
   {
     const unsigned mode = flush_subnormals();
 #pragma omp for schedule(static) nowait

@@ -12,7 +12,8 @@ OPERATOR void collide_masked(const LatticeView *view, uint32_t cell, int collisi
   const Flow flow = flow_of(moments_of(f));
   if (tally) tally_flow(tally, &flow, &r);
   collide(collision, f, &flow, &r);
-  store_collided(view, cell, f);
+  store_populations(view, cell, f);
+  close_row(view, cell, f);
 }
 
 enum { SHAPES = 3 };

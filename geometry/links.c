@@ -71,6 +71,7 @@ static int face_owner(const Finder *finder, const int at[3], const int c[3], int
   for (int a = 0; a < 3; a++) next[a] = crossed >> a & 1 ? at[a] : at[a] + c[a];
   for (int a = 0; a < 3; a++)
     for (int end = 0; end < 2 && crossed >> a & 1; end++) {
+      // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a face that a link crosses has been painted
       const int owner = finder->face_owners[2 * a + (c[a] > 0)][face_place(&finder->voxels->block, a, end ? next : at)];
       if (best < 0 || precedence(finder->scene, owner) < precedence(finder->scene, best)) best = owner;
     }

@@ -1,5 +1,4 @@
-/* A sphere, cylinder or box, placed in lattice coordinates. All three are convex, so a line meets each in one stretch.
- */
+/* A sphere, cylinder or box in lattice coordinates. All three are convex, so a line meets each in one stretch. */
 #pragma once
 #include "case/case.h"
 #include "lattice/units.h"

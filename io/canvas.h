@@ -16,7 +16,6 @@ void canvas_free(Canvas *canvas);
 
 /* y runs downwards. What falls outside is left out. */
 void canvas_fill(Canvas *canvas, int x, int y, int width, int height, Colour colour);
-/* Black UTF-8 text whose middle is level with y. `anchor` is 0 to begin at x, 0.5 to centre on it and 1 to end there.
- */
+/* Black UTF-8 text whose middle is level with y. `anchor` is 0 to begin at x, 0.5 to centre on it and 1 to end. */
 void canvas_text(Canvas *canvas, int x, int y, double anchor, const char *text);
 bool canvas_save(const Canvas *canvas, const char *path, Error *error);

@@ -12,9 +12,8 @@ OPERATOR uint32_t link_offset(const Block *block, int i, int axes) {
   return offset;
 }
 
-/* Also puts what leaves by the end of a row into the halo: across the periodic face, or turned round by a wall. */
-OPERATOR void store_collided(const LatticeView *view, uint32_t cell, const scalar f[Q]) {
-  store_populations(view, cell, f);
+/* Puts what leaves by the end of a row into the halo: across the periodic face, or turned round by a wall. */
+OPERATOR void close_row(const LatticeView *view, uint32_t cell, const scalar f[Q]) {
   const Block *block = &view->block;
   const uint32_t x = (cell - block->origin) % block->stride[1], length = (uint32_t)block->size[0];
   UNROLLED(end, 2) {
@@ -38,7 +37,8 @@ OPERATOR void collide_dispatched(const LatticeView *view, uint32_t cell, Tally *
   const Flow flow = flow_of(moments_of(f));
   if (tally) tally_flow(tally, &flow, &r);
   collide(dynamics->collision, f, &flow, &r);
-  store_collided(view, cell, f);
+  store_populations(view, cell, f);
+  close_row(view, cell, f);
 }
 
 OPERATOR void collide_listed_cell(const StepArguments *a, size_t item) {

@@ -5,16 +5,28 @@
 
 OPERATOR real equilibrium_even(int i, const Flow *flow) {
   const real isotropic = FMA(R(-1.5), dot(flow->momentum, flow->velocity), flow->excess);
-  if (i == REST) return weight(i) * isotropic;
   return weight(i) * FMA(R(4.5) * project(i, flow->momentum), project(i, flow->velocity), isotropic);
 }
 
-OPERATOR real equilibrium_odd(int i, const Flow *flow) { return (R(3) * weight(i)) * project(i, flow->momentum); }
+/* 3 w, rounded so that those of the directions with c_x = 1 add up to exactly a half. Rounded one by one, they would
+ * change the momentum by the same few parts in 1e8 at every step. */
+OPERATOR scalar diagonal_odd_weight(int i) { return (R(3) * weight(i) + R(0.25)) - R(0.25); }
 
-/* Keeps a share of the even and of the odd part of each population's distance from equilibrium. */
+OPERATOR scalar odd_weight(int i) {
+  if (stencil_axes(Q, i) & (stencil_axes(Q, i) - 1)) return diagonal_odd_weight(i);
+  scalar rest = R(0.5);
+  FOR_EACH_DIRECTION(j)
+    if (velocity(j, 0) == 1 && stencil_axes(Q, j) != 1) rest -= diagonal_odd_weight(j);
+  return rest;
+}
+
+OPERATOR real equilibrium_odd(int i, const Flow *flow) { return odd_weight(i) * project(i, flow->momentum); }
+
+/* Keeps a share of the even and of the odd part of each population's distance from equilibrium. The one at rest takes
+ * what the others leave of the mass. */
 OPERATOR void relax_pairs(real f[Q], const Flow *flow, const Relaxation *r, real keep_even, real keep_odd) {
   const Flow after = accelerated(*flow, r);
-  f[REST] = FMA(keep_even, f[REST] - equilibrium_even(REST, flow), equilibrium_even(REST, &after));
+  f[REST] = flow->excess;
   FOR_EACH_PAIR(i) {
     const real even_distance = FMA(R(0.5), f[i] + f[opposite(i)], -equilibrium_even(i, flow));
     const real odd_distance = FMA(R(0.5), f[i] - f[opposite(i)], -equilibrium_odd(i, flow));
@@ -22,5 +34,6 @@ OPERATOR void relax_pairs(real f[Q], const Flow *flow, const Relaxation *r, real
     const real odd = FMA(keep_odd, odd_distance, equilibrium_odd(i, &after));
     f[i] = even + odd;
     f[opposite(i)] = even - odd;
+    f[REST] = FMA(R(-2), even, f[REST]);
   }
 }

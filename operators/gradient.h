@@ -3,8 +3,7 @@
 #include "operators/directions.h"
 
 /* The slope at 0 of the parabola through (-back, behind), (0, here) and (forth, ahead). A distance of 0 means that
- * there is nothing on that side. A point very close to the cell would magnify its error, so then the cell is left out.
- */
+ * there is nothing on that side. A point very near the cell would magnify its error, so then the cell is left out. */
 OPERATOR scalar slope(scalar back, scalar behind, scalar here, scalar forth, scalar ahead) {
   const scalar span = back + forth;
   if (span == 0) return 0;

@@ -7,8 +7,7 @@ typedef struct {
   real excess, velocity[D], speed_squared, dissipation;
 } CellStatistics;
 
-/* The strain is S = -3 P / (2 rho tau), and the dissipation 2 nu S:S, with nu = (tau - 1/2) / 3 including any eddies.
- */
+/* The strain is S = -3 P / (2 rho tau), and the dissipation 2 nu S:S, with nu = (tau - 1/2) / 3 with any eddies. */
 OPERATOR CellStatistics cell_statistics(const Flow *flow, const Relaxation *r) {
   CellStatistics cell;
   cell.excess = flow->excess;

@@ -8,8 +8,7 @@
 #define MAX_AXIS_CELLS 1e6
 #define MAX_STEPS 1e12
 #define MAX_HISTORY_ROWS 1e6
-/* Above these cell Reynolds numbers, D3Q19 and then any stencil without an eddy model is near its limit of stability.
- */
+/* Above these cell Reynolds numbers, D3Q19 and then any stencil without an eddy model is barely stable. */
 #define D3Q19_CELL_REYNOLDS 30
 #define RESOLVED_CELL_REYNOLDS 100
 

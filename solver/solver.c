@@ -110,7 +110,7 @@ static void tabulate(Solver *s, int count) {
   }
   const Backend *backend = s->device->backend;
   // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeroed, and a false alarm only costs a copy
-  if (s->step == 0 || memcmp(values, s->step_values, sizeof values)) {
+  if (s->step == 0 || memcmp(values, s->step_values, sizeof values) != 0) {
     memcpy(s->step_values, values, sizeof values);
     backend->copy(s->device->main, s->device_step_values, values, sizeof values);
   }

@@ -92,7 +92,7 @@ char *timings_finish(Timings *t, Error *error) {
   if (world_rank(t->world) == 0 && !csv_flush(&t->csv, &t->error))
     error_set(error, t->error.status, "%s", t->error.message);
   const int ranks = world_size(t->world);
-  g_autofree double *totals = g_new0(double, (size_t)ranks *MAX_TIMED);
+  g_autofree double *totals = g_malloc0_n((size_t)ranks, sizeof t->total);
   memcpy(totals + (size_t)world_rank(t->world) * MAX_TIMED, t->total, sizeof t->total);
   world_merge(t->world, totals, (size_t)ranks * sizeof t->total);
   GString *table = g_string_new("stage        mean (s)  slowest rank (s)  ms a step  imbalance\n");

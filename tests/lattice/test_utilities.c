@@ -49,7 +49,7 @@ static void assert_holds(const void *memory, const void *expected, size_t bytes)
 }
 
 static uint32_t *random_words(size_t count, uint32_t mask) {
-  uint32_t *words = g_new(uint32_t, count + 1);
+  uint32_t *words = g_new0(uint32_t, count + 1);
   for (size_t i = 0; i < count; i++) words[i] = (uint32_t)random_bits(&seed) & mask;
   return words;
 }

@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""Measures the GPU figures of docs/performance.md, and prints a line of JSON for each."""
+
+import argparse
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+CONFIGS = Path(__file__).resolve().parent.parent / "configs"
+
+# The flow of `whorl bench --cells 512` as an ordinary case, with eight vortices along each edge.
+VORTICES = """
+constants = { k = "2*pi*4/512"; };
+domain = { size = (512, 512, 512); spacing = 1; periodic = ("x", "y", "z"); };
+fluid = { density = 1; kinematic_viscosity = 0.2; };
+reference = { velocity = 1; length = 512; };
+numerics = { lattice_velocity = 0.005; };
+time = { steps = 2000; };
+initial = { velocity = ("sin(k*x)*cos(k*y)*cos(k*z)", "-cos(k*x)*sin(k*y)*cos(k*z)", 0); };
+outputs = { final = false; };
+"""
+CORES = 'above={quantity="q_criterion"; value="0.82*k^2";};'
+WATCHED = [
+    'outputs.cut={type="slice"; every=1; png=true;}',
+    f'outputs.cores={{type="points"; every=1; {CORES}}}',
+    f'outputs.table={{type="clusters"; every=1; {CORES}}}',
+]
+POPULATIONS, FIXED16 = "numerics.storage=populations", "numerics.precision=fixed16"
+D3Q27, SHARED = "numerics.stencil=D3Q27", "numerics.buffers=shared"
+VARIANTS = {
+    "populations fp32": [POPULATIONS],
+    "moments fp32": [],
+    "moments fp32 D3Q27": [D3Q27],
+    "moments fp32 shared": [SHARED],
+    "moments fixed16": [FIXED16],
+    "moments fixed16 shared": [FIXED16, SHARED],
+}
+
+
+def call(words: list[str], settings: list[str], ranks: int) -> str:
+    launcher = ["mpirun", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
+    sets = [word for setting in settings for word in ("--set", setting)]
+    return subprocess.run([*launcher, *words, *sets], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def bench(whorl: str, settings: list[str], case: str = "box", cells: str = "512", ranks: int = 1) -> dict[str, Any]:
+    report = json.loads(call([whorl, "bench", "--json", "--cells", cells, "--case", case], settings, ranks))
+    return {key: report[key] for key in ("mlups", "bytes_per_update", "bytes_per_cell", "bandwidth", "device")}
+
+
+def run(whorl: str, case: Path | str, settings: list[str], ranks: int = 1) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if isinstance(case, str):
+            (folder / "given.cfg").write_text(case)
+            case = folder / "given.cfg"
+        call([whorl, "run", str(case), "--quiet", "--output", name], settings, ranks)
+        summary = json.loads((folder / "summary.json").read_text())
+        figures = {key: summary[key] for key in ("mlups", "setup_seconds", "state_hash", "allocations_in_loop")}
+        figures["steps_a_second"] = summary["steps"] / summary["run_seconds"]
+        figures |= {name: result["mean"] for name, result in summary["results"].items() if name.endswith(".cd")}
+        counts = [re.search(rb"POINTS (\d+)", path.read_bytes()) for path in folder.glob("cores_*.vtk")]
+        if counts:
+            points = sum(int(count[1]) for count in counts if count)
+            figures["share_of_cells"] = points / len(counts) / summary["fluid_cells"]
+        return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("whorl", help="the program")
+    parser.add_argument("--only", default="", help="a regular expression for the names of the figures")
+    parser.add_argument("--tunnel", type=Path, default=CONFIGS / "tunnel.cfg")
+    arguments = parser.parse_args()
+
+    def measure(name: str, how: Any, *words: Any, **options: Any) -> None:
+        if re.search(arguments.only, name):
+            print(json.dumps({"name": name, **how(arguments.whorl, *words, **options)}), flush=True)
+
+    for name, settings in VARIANTS.items():
+        for case in ("box", "cavity"):
+            measure(f"{name}, {case}", bench, settings, case)
+    measure("500x300x200", bench, [], cells="500x300x200")
+    for ranks in (2, 4):
+        measure(f"{ranks} ranks", bench, [], ranks=ranks)
+    measure("run", run, VORTICES, [])
+    measure("run with outputs", run, VORTICES, WATCHED)
+    measure("cylinder", run, CONFIGS / "cylinder.cfg", [])
+    fine = ["domain.spacing=0.02", "time={steps=2000;}", "outputs.final=false"]
+    for ranks in (1, 2):
+        measure(f"tunnel on {ranks}", run, arguments.tunnel, fine, ranks)
+
+
+if __name__ == "__main__":
+    main()
