@@ -29,7 +29,7 @@ target_compile_options(whorl_options INTERFACE
 target_link_libraries(whorl_options INTERFACE OpenMP::OpenMP_C)
 
 file(GLOB library_sources CONFIGURE_DEPENDS base/*.c lattice/*.c comm/*.c io/*.c case/*.c geometry/*.c solver/*.c analysis/*.c)
-add_library(libwhorl STATIC ${library_sources} cpu/backend.c cpu/utilities.c)
+add_library(libwhorl STATIC ${library_sources} cpu/backend.c cpu/memory.c cpu/utilities.c)
 set_target_properties(libwhorl PROPERTIES OUTPUT_NAME whorl)
 target_link_libraries(libwhorl PUBLIC whorl_options PkgConfig::LIBRARIES MPI::MPI_C m ${CMAKE_DL_LIBS})
 set_source_files_properties(io/canvas.c PROPERTIES COMPILE_DEFINITIONS WHORL_FONT="${WHORL_FONT}")

@@ -50,6 +50,7 @@ static bool create(Output *output, Error *error) {
   c->csv = csv_create(
       g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name),
       g_strdup("time,volume,x,y,z,x_min,y_min,z_min,x_max,y_max,z_max,integral,peak,peak_x,peak_y,peak_z,cells"));
+  output->table = &c->csv;
   if (!selection_create(&c->selection, output, error)) return false;
   c->counts = count_snapshot_create(output->solver->device, COUNTS);
   uintptr_t end = c->selection.spare;
@@ -118,11 +119,9 @@ static void write_cluster(const Output *output, const Cluster *cluster, double t
 static void write_table(const Piece *piece, Writer *writer) {
   const Output *output = piece->owner;
   Clusters *c = output->state;
-  const int rank = world_rank(writer->world), ranks = world_size(writer->world);
-  g_autofree uint64_t *groups_before = g_new0(uint64_t, ranks);
-  for (int later = rank + 1; later < ranks; later++) groups_before[later] = c->groups->len;
-  world_sum(writer->world, groups_before, (size_t)ranks);
-  for (guint i = 0; i < c->borders->len; i++) g_array_index(c->borders, Border, i).group += groups_before[rank];
+  uint64_t all_groups;
+  const uint64_t groups_before = world_count_before(writer->world, c->groups->len, &all_groups);
+  for (guint i = 0; i < c->borders->len; i++) g_array_index(c->borders, Border, i).group += groups_before;
   size_t group_bytes, border_bytes;
   g_autofree Cluster *groups =
       world_gather(writer->world, c->groups->data, c->groups->len * sizeof(Cluster), &group_bytes);
@@ -130,9 +129,8 @@ static void write_table(const Piece *piece, Writer *writer) {
       world_gather(writer->world, c->borders->data, c->borders->len * sizeof(Border), &border_bytes);
   g_array_set_size(c->groups, 0);
   g_array_set_size(c->borders, 0);
-  if (rank > 0) return;
-  const size_t count = clusters_merge(groups, group_bytes / sizeof(Cluster), borders, border_bytes / sizeof(Border),
-                                      output_block(output));
+  if (world_rank(writer->world) > 0) return;
+  const size_t count = clusters_merge(groups, all_groups, borders, border_bytes / sizeof(Border), output_block(output));
   for (size_t i = 0; i < count; i++) write_cluster(output, &groups[i], piece->time, &writer->error);
   csv_flush(&c->csv, &writer->error);
 }

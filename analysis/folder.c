@@ -1,7 +1,9 @@
 #include "analysis/folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
 
 #include "io/files.h"
 
@@ -22,8 +24,19 @@ bool folder_has_results(const char *folder) {
   return found;
 }
 
-bool folder_is_free(const Setup *setup, const char *folder, bool force, Error *error) {
-  g_autofree char *found = world_rank(setup->world) == 0 && !force ? results_case(folder) : NULL;
+static bool holds(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool folder_is_free(const Setup *setup, const char *folder, Error *error) {
+  if (world_rank(setup->world) > 0) return world_agree(setup->world, error);
+  g_autofree char *found = results_case(folder);
+  if (holds(folder, CHECKPOINT_FILE) || holds(folder, PREVIOUS_CHECKPOINT_FILE))
+    error_set(
+        error, STATUS_BAD_INPUT,
+        "%s holds a checkpoint; add --resume to go on from it, or --force to start afresh, or choose another --output",
+        folder);
   if (found && g_ascii_strtoull(found, NULL, 16) != case_fingerprint(setup->c))
     error_set(error, STATUS_BAD_INPUT,
               "%s holds the results of a different case; add --force to write over them, or choose another --output",
@@ -33,22 +46,45 @@ bool folder_is_free(const Setup *setup, const char *folder, bool force, Error *e
 
 bool folder_create(const World *world, const char *folder, Error *error) {
   if (world_rank(world) == 0 && g_mkdir_with_parents(folder, 0777))
-    error_set(error, errno == ENOSPC || errno == EDQUOT ? STATUS_RESOURCES : STATUS_BAD_INPUT,
-              "%s: cannot make this folder: %s; choose another --output", folder, g_strerror(errno));
+    error_set(error, STATUS_RESOURCES, "%s: cannot make this folder: %s; choose another --output", folder,
+              g_strerror(errno));
+  return world_agree(world, error);
+}
+
+/* The ranks of a run that was killed may take a moment to end. A file system without locks gives no protection. */
+bool folder_lock(const World *world, const char *folder, int *lock, Error *error) {
+  enum { TRIES = 100, PAUSE_MICROSECONDS = 50000 };
+  if (world_rank(world) > 0 || *lock >= 0) return world_agree(world, error);
+  *lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  int tries = 0;
+  for (; tries < TRIES && flock(*lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK; tries++)
+    g_usleep(PAUSE_MICROSECONDS);
+  if (tries == TRIES)
+    error_set(
+        error, STATUS_BAD_INPUT,
+        "%s is in use by another run; wait for it, stop it with a file named STOP there, or choose another --output",
+        folder);
   return world_agree(world, error);
 }
 
 /* Frames of a longer run would otherwise seem to belong to this one, and a summary would outlive a killed run. */
-static void remove_earlier_files(const Case *c, const char *folder) {
-  g_autoptr(GString) pattern = g_string_new("^(summary\\.json|report\\.html|(history|timings)\\.csv|final\\.(vtk|png)");
-  for (guint i = 0; i < c->outputs->len; i++)
-    g_string_append_printf(pattern, "|%s(_\\d{6}\\.(vtk|png)|\\.vtk\\.series|\\.csv)",
-                           ((const Named *)c->outputs->pdata[i])->name);
-  g_autoptr(GRegex) ours = g_regex_new(g_string_append(pattern, ")$")->str, G_REGEX_RAW, 0, NULL);
-  g_autoptr(GDir) listing = ours ? g_dir_open(folder, 0, NULL) : NULL;
+static bool is_outdated(const char *file, const Outputs *outputs, bool resumes) {
+  static const char *const remade[] = {"summary.json", "report.html", "timings.csv",    "timeline.json",
+                                       "final.vtk",    "final.png",   "divergence.vtk", NULL};
+  if (g_strv_contains(remade, file) || g_str_has_suffix(file, ".whorl.partial") ||
+      g_str_has_suffix(file, ".vtk.partial"))
+    return true;
+  if (g_str_equal(file, CHECKPOINT_FILE) || g_str_equal(file, PREVIOUS_CHECKPOINT_FILE)) return !resumes;
+  g_auto(GStrv) parts = g_regex_split_simple("(?:_(\\d{6})\\.(?:vtk|png)|\\.vtk\\.series)$", file, G_REGEX_RAW, 0);
+  const int frames = parts[1] ? outputs_frames(outputs, parts[0]) : -1;
+  return frames >= 0 && (!*parts[1] || g_ascii_strtoll(parts[1], NULL, 10) > frames);
+}
+
+static void remove_outdated(const char *folder, const Outputs *outputs, bool resumes) {
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
   for (const char *name; listing && (name = g_dir_read_name(listing));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (g_regex_match(ours, name, 0, NULL)) g_unlink(path);
+    if (is_outdated(name, outputs, resumes)) g_unlink(path);
   }
 }
 
@@ -57,18 +93,17 @@ static bool is_same_file(const char *a, const char *b) {
   return !g_stat(a, &first) && !g_stat(b, &second) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-bool folder_prepare(const Setup *setup, const char *folder, Error *error) {
-  if (!folder_create(setup->world, folder, error)) return false;
+bool folder_prepare(const Setup *setup, const char *folder, Outputs *outputs, bool resumes, Error *error) {
   g_autofree char *path = g_build_filename(folder, "case.cfg", NULL), *text = node_print(setup->c->root), *there = NULL;
   if (world_rank(setup->world) == 0) {
-    /* The user's own file, with its comments, may be called case.cfg too. */
-    if (is_same_file(path, setup->c->root->file) && g_file_get_contents(path, &there, NULL, NULL) &&
+    /* The user's own file, with its comments, may be called case.cfg too. Beside a checkpoint it is a saved one. */
+    if (!resumes && is_same_file(path, setup->c->root->file) && g_file_get_contents(path, &there, NULL, NULL) &&
         !g_str_equal(there, text)) {
       error_set(error, STATUS_BAD_INPUT,
                 "%s is the case file itself, and the run would write over it; choose another --output", path);
     } else {
-      remove_earlier_files(setup->c, folder);
-      file_save(path, text, strlen(text), error);
+      remove_outdated(folder, outputs, resumes);
+      if (file_save(path, text, strlen(text), error)) outputs_begin_files(outputs, error);
     }
   }
   return world_agree(setup->world, error);

@@ -28,6 +28,7 @@ static bool write_volume(const Setup *setup, const char *folder, Error *error) {
       for (size_t i = 0; i < count; i++) values[i] = array ? (mask[i] & MASK_LINKED) != 0 : !mask_is_fluid(mask[i]);
       vtk_file_write_share(file, &arrays[array], &region, place, count, values);
     }
+  vtk_file_fill_dropped(file, setup->world, &arrays[0], &region, &setup->decomposition, 1);
   return shared_file_close(file, error);
 }
 
@@ -37,6 +38,7 @@ static bool write_picture(const Setup *setup, const char *folder, Error *error) 
   Picture picture = picture_create(&region, 2);
   for (size_t place = 0; place < cell_set_size(&region.own) && setup->scene->count; place++)
     if (is_drawn(mask_at(&setup->voxels, &region, place))) picture_mark_body(&picture, place);
+  picture_mark_dropped(&picture, &setup->decomposition);
   g_autofree char *path = g_build_filename(folder, "geometry.png", NULL);
   picture_save(
       &picture, setup->world, &setup->numerics.units,

@@ -4,7 +4,6 @@
 #include "analysis/vtk_file.h"
 
 typedef struct {
-  Region region;
   Picture picture;
   VtkArray arrays[MAX_QUANTITIES];
   SharedFile *file;
@@ -52,12 +51,12 @@ static bool choose_region(Region *region, const Output *output, Error *error) {
 static bool create(Output *output, Error *error) {
   Grid *grid = output->state = g_new0(Grid, 1);
   int normal = 2;
-  if (!choose_region(&grid->region, output, error)) return false;
-  if (output->spec->type == OUTPUT_SLICE && !choose_layer(&grid->region, output, &normal, error)) return false;
-  region_share(&grid->region, output_block(output));
-  if (output->spec->png) grid->picture = picture_create(&grid->region, normal);
+  if (!choose_region(&output->region, output, error)) return false;
+  if (output->spec->type == OUTPUT_SLICE && !choose_layer(&output->region, output, &normal, error)) return false;
+  output->region = region_share(output->region, box_of_block(output_block(output)));
+  if (output->spec->png) grid->picture = picture_create(&output->region, normal);
   if (!output->only_picture) output->quantities[output->quantity_count++] = quantity_of_mask(SCALAR_SOLID);
-  output->cells = grid->region.own;
+  output->cells = output->region.own;
   output->cell_count = cell_set_size(&output->cells);
   size_t numbers = 1;
   for (int q = 0; q < output->quantity_count; q++) {
@@ -74,8 +73,12 @@ static void open_file(const Piece *piece, Writer *writer) {
   const Output *output = piece->owner;
   Grid *grid = output->state;
   g_autofree char *path = output_frame_path(output, "vtk");
-  grid->file = vtk_file_open_grid(writer->world, path, piece->time, &grid->region, &output_numerics(output)->units,
+  grid->file = vtk_file_open_grid(writer->world, path, piece->time, &output->region, &output_numerics(output)->units,
                                   grid->arrays, output->quantity_count);
+  for (int q = 0; q < output->quantity_count; q++) /* the last is `solid` */
+    vtk_file_fill_dropped(grid->file, writer->world, &grid->arrays[q], &output->region,
+                          &output->solver->setup->decomposition,
+                          q + 1 < output->quantity_count ? output->quantities[q].offset : 1);
 }
 
 /* The vorticity is drawn by its part across the plane, and anything else with several components by its size. */
@@ -99,7 +102,7 @@ static void write_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   for (size_t done = 0; done < piece->count; done += WRITE_RUN) {
     const size_t count = MIN(WRITE_RUN, piece->count - done), place = piece->first + done;
     output_convert(output, quantity, piece, done, count, values);
-    if (grid->file) vtk_file_write_share(grid->file, &grid->arrays[piece->part], &grid->region, place, count, values);
+    if (grid->file) vtk_file_write_share(grid->file, &grid->arrays[piece->part], &output->region, place, count, values);
     for (size_t i = 0; i < count && output->spec->png && piece->part == 0; i++)
       picture_set(&grid->picture, place + i,
                   drawn_value(&grid->picture, quantity, values + i * (size_t)quantity->channels.count));
@@ -123,6 +126,7 @@ static void save_picture(const Output *output, double time, Writer *writer) {
                                            quantity->channels.count > 1 && !*bar ? across : "", quantity->unit);
   const PictureStyle style = {
       title, label, quantity->is_signed, quantity->offset, output->spec->range.at[0], output->spec->range.at[1]};
+  picture_mark_dropped(picture, &output->solver->setup->decomposition);
   picture_save(picture, writer->world, &output_numerics(output)->units, style, path, &writer->error);
 }
 

@@ -41,6 +41,8 @@ static bool create(Output *output, Error *error) {
   line->plan = sample_plan_create(output->solver, line->points, count);
   line->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, spec->is.name), make_header(output, line));
   line->rows = g_malloc_n(count, width(output) * sizeof(double));
+  output->table = &line->csv;
+  output->samples = &line->plan;
   output->cells = line->plan.cells;
   output->cell_count = line->plan.own->len;
   output->frame_bytes = output->cell_count * width(output) * numerics_scalar_bytes(n);

@@ -1,8 +1,10 @@
 /* What the kinds of output share. Each queues its work on the stepping thread, and finishes it on the writer's. */
 #pragma once
 #include "analysis/quantity.h"
+#include "analysis/region.h"
 #include "analysis/sample_plan.h"
 #include "analysis/snapshots.h"
+#include "io/files.h"
 #include "io/vtk.h"
 
 enum { MAX_QUANTITIES = 28 };
@@ -30,10 +32,14 @@ struct Output {
   Quantity quantities[MAX_QUANTITIES];
   int quantity_count;
   bool needs_gradients;
-  CellSet cells; /* all that it may look at; running means are kept for these */
+  CellSet cells;             /* all that it may look at; running means are kept for these */
+  Region region;             /* which they are in the whole domain, */
+  const SamplePlan *samples; /* or on a line */
+  Csv *table;                /* its rows, if it writes any */
   size_t cell_count, frame_bytes;
   size_t ring_bytes; /* as asked for, or 0 */
   Averages averages;
+  int64_t averages_from; /* a step */
   int64_t next_step;
   double every; /* in steps; 0 for once at the end */
   void *state;

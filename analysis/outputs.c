@@ -1,5 +1,7 @@
 #include "analysis/outputs.h"
 
+#include "analysis/output_archive.h"
+
 #define MAX_FRAMES 999999
 
 struct Outputs {
@@ -10,7 +12,7 @@ struct Outputs {
   /* Gradients need the velocities just beyond the block. */
   Skin skin;
   Communicator *skin_exchange;
-  const Field *skin_field;
+  Field *skin_field;
   size_t skin_start[13];
   int64_t skin_step;
   int output_timer, mean_timer;
@@ -66,7 +68,8 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *fol
                      .every = spec->every / n->units.time_step,
                      .times = g_array_new(false, false, sizeof(double))};
   g_ptr_array_add(outputs->list, output);
-  output->next_step = output->every > 0 ? next_multiple(0, output->every) : INT64_MAX;
+  output->next_step = first_multiple(0, output->every);
+  output->averages_from = n->average_from;
   if (output->every > 0 && (double)n->steps / MAX(output->every, 1) >= MAX_FRAMES)
     return node_fail(spec->is.node, "every", error, "this makes a million frames or more; raise it");
   if (!read_quantities(output, error) || !output->kind->create(output, error)) return false;
@@ -83,6 +86,7 @@ static void create_skin(Outputs *outputs) {
   const int width = 3 * (int)numerics_scalar_bytes(&setup->numerics);
   Plan plan = plan_faces(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, outputs->skin_start);
   outputs->skin_field = field_add(&solver->fields, solver->device, "skin velocity", &width, 1, outputs->skin_start[12]);
+  outputs->skin_field->transient = true;
   outputs->skin_exchange = communicator_create(solver->device, setup->world, &plan, &outputs->skin_field->home, 1);
   plan_free(&plan);
   for (int face = 0; face < 6; face++)
@@ -182,6 +186,30 @@ void outputs_queue(Outputs *outputs, bool at_end) {
     if (output->every > 0) output->next_step = next_multiple(solver->step, output->every);
   }
   stage_end(solver->timings, solver->device, solver->device->main);
+}
+
+void outputs_archive(Outputs *outputs, Archive *archive, Error *error) {
+  snapshots_check(outputs->snapshots, true, error);
+  /* A writer that has failed has not counted its frames. */
+  if (!world_agree(outputs->solver->setup->world, error)) return;
+  for (guint i = 0; i < outputs->list->len; i++) output_archive(output_at(outputs, i), archive, error);
+}
+
+int outputs_frames(const Outputs *outputs, const char *name) {
+  for (guint i = 0; i < outputs->list->len; i++)
+    if (g_str_equal(output_at(outputs, i)->spec->is.name, name)) return (int)output_at(outputs, i)->times->len;
+  return -1;
+}
+
+bool outputs_begin_files(Outputs *outputs, Error *error) {
+  Writer writer = {outputs->solver->setup->world, *error};
+  for (guint i = 0; i < outputs->list->len; i++) {
+    Output *output = output_at(outputs, i);
+    if (output->table) csv_flush(output->table, &writer.error);
+    output_save_series(output, &writer);
+  }
+  *error = writer.error;
+  return error_ok(error);
 }
 
 bool outputs_check(Outputs *outputs, Error *error) { return snapshots_check(outputs->snapshots, false, error); }

@@ -54,6 +54,16 @@ void picture_mark_body(Picture *p, size_t place) {
   p->drawn[pixel_of(p, place, &shown)] = 1;
 }
 
+void picture_mark_dropped(Picture *p, const Decomposition *decomposition) {
+  for (guint box = 0; box < decomposition->dropped->len; box++) {
+    Picture part = *p;
+    part.region = region_share(p->region, g_array_index(decomposition->dropped, Box, box));
+    int *depth = &part.region.own.count[3 - p->across - p->up];
+    *depth = MIN(*depth, 1);
+    for (size_t place = 0; place < cell_set_size(&part.region.own); place++) picture_mark_body(&part, place);
+  }
+}
+
 /* A signed quantity peaks at walls, far above the rest of the picture, so its bar ends at a few deviations. */
 static PictureStyle fit_range(const Picture *p, PictureStyle style) {
   if (style.low < style.high) {

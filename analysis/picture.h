@@ -27,6 +27,8 @@ void picture_free(Picture *picture);
 /* For a place in this rank's share. */
 void picture_set(Picture *picture, size_t place, double value);
 void picture_mark_body(Picture *picture, size_t place);
+/* Marks the cells that no rank holds. */
+void picture_mark_dropped(Picture *picture, const Decomposition *decomposition);
 
 /* Gathers the ranks' shares, draws on rank 0, and clears the picture for the next frame. Collective. */
 void picture_save(Picture *picture, const World *world, const Units *units, PictureStyle style, const char *path,

@@ -12,19 +12,21 @@ typedef struct {
   uint32_t *own_before; /* for each row of the block, and after the last: this rank's points before it */
   uint64_t *all_before; /* for each row of the block: everyone's */
   uint32_t *segments;   /* the points in each rank's part of each row of the domain */
+  int place, places;    /* this rank's among those parts */
 } Points;
 
 static size_t segment_count(const Output *output) {
-  const Decomposition *d = &output->solver->setup->decomposition;
-  return (size_t)d->parts[0] * (size_t)d->cells[1] * (size_t)d->cells[2];
+  const int *cells = output_numerics(output)->cells;
+  return (size_t)((const Points *)output->state)->places * (size_t)cells[1] * (size_t)cells[2];
 }
 
 static size_t segment_of(const Output *output, size_t row) {
   const Block *block = output_block(output);
-  const size_t parts = (size_t)output->solver->setup->decomposition.parts[0], height = (size_t)block->size[1];
+  const Points *p = output->state;
+  const size_t height = (size_t)block->size[1];
   const size_t global_row =
       ((size_t)block->first[2] + row / height) * (size_t)block->domain[1] + (size_t)block->first[1] + row % height;
-  return global_row * parts + (size_t)world_rank(output->solver->setup->world) % parts;
+  return global_row * (size_t)p->places + (size_t)p->place;
 }
 
 static bool create(Output *output, Error *error) {
@@ -44,6 +46,8 @@ static bool create(Output *output, Error *error) {
   }
   p->own_before = g_new0(uint32_t, p->selection.rows + 1);
   p->all_before = g_new0(uint64_t, p->selection.rows);
+  p->place = decomposition_place_in_row(&output->solver->setup->decomposition, world_rank(output->solver->setup->world),
+                                        &p->places);
   p->segments = g_new0(uint32_t, segment_count(output));
   output->frame_bytes = p->selection.capacity * numbers * numerics_scalar_bytes(n);
   return true;

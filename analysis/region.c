@@ -8,14 +8,15 @@ static int points_before(const Region *region, int axis, int coordinate) {
   return MIN((beyond + region->step[axis] - 1) / region->step[axis], region->count[axis]);
 }
 
-void region_share(Region *region, const Block *block) {
-  region->own = (CellSet){0};
+Region region_share(Region region, Box box) {
+  region.own = (CellSet){0};
   for (int a = 0; a < 3; a++) {
-    region->own_first[a] = points_before(region, a, block->first[a]);
-    region->own.count[a] = points_before(region, a, block->first[a] + block->size[a]) - region->own_first[a];
-    region->own.start[a] = region->start[a] + region->own_first[a] * region->step[a] - block->first[a];
-    region->own.step[a] = region->step[a];
+    region.own_first[a] = points_before(&region, a, box.low[a]);
+    region.own.count[a] = points_before(&region, a, box.high[a]) - region.own_first[a];
+    region.own.start[a] = region.start[a] + region.own_first[a] * region.step[a] - box.low[a];
+    region.own.step[a] = region.step[a];
   }
+  return region;
 }
 
 Region region_of_domain(const Block *block, int step) {
@@ -25,8 +26,7 @@ Region region_of_domain(const Block *block, int step) {
     region.start[a] = (block->domain[a] - 1) % step / 2;
     region.count[a] = (block->domain[a] - 1) / step + 1;
   }
-  region_share(&region, block);
-  return region;
+  return region_share(region, box_of_block(block));
 }
 
 uint64_t region_locate(const Region *region, size_t place, int point[3]) {

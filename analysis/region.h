@@ -1,6 +1,6 @@
 /* A strided box of cells in the whole domain, and one rank's share of it. */
 #pragma once
-#include "lattice/block.h"
+#include "comm/decomposition.h"
 
 typedef struct {
   int start[3], step[3], count[3]; /* in global cells */
@@ -8,8 +8,8 @@ typedef struct {
   int own_first[3]; /* where the share begins, in points of the region */
 } Region;
 
-/* Completes a region whose start, step and count are set. */
-void region_share(Region *region, const Block *block);
+/* Completes a region whose start, step and count are set, for the rank that has this box. */
+Region region_share(Region region, Box box);
 /* Every `step`-th cell of the domain, shared. */
 Region region_of_domain(const Block *block, int step);
 

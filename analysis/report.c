@@ -112,10 +112,10 @@ static void add_curve(GString *page, const Axes *axes, const Results *r, size_t 
 static bool add_plot(GString *page, const Simulation *s, size_t index) {
   const Results *r = &s->results;
   const Result *result = results_at(r, index);
-  const size_t column = COLUMN_RESULTS + index, first = result->source == SOURCE_LINKS;
+  const size_t column = COLUMN_RESULTS + index, first = MAX(result->first_row, result->source == SOURCE_LINKS);
   Axes axes = {INFINITY, -INFINITY, r->rows[(r->row_count - 1) * r->width + COLUMN_TIME]};
   /* The jolt of a sudden start would flatten the rest. */
-  for (size_t row = MAX(first, first * r->row_count / 20); row < r->row_count; row++) {
+  for (size_t row = MAX(first, result->source == SOURCE_LINKS ? r->row_count / 20 : 0); row < r->row_count; row++) {
     axes.low = MIN(axes.low, r->rows[row * r->width + column]);
     axes.high = MAX(axes.high, r->rows[row * r->width + column]);
   }
@@ -184,9 +184,10 @@ bool report_write(const Simulation *s, Error *error) {
   add_text(page, "</style>\n<h1>", name, "</h1>\n");
   g_string_append_printf(page,
                          "<p><b class=%s>%s</b> at t = %.6g s, after %" G_GINT64_FORMAT
-                         " steps in %.3g s, at %.0f MLUPS. Whorl " WHORL_VERSION ".</p>\n",
+                         " steps; this run took %.3g s, at %.0f MLUPS. Whorl " WHORL_VERSION ".</p>\n",
                          ending_names[s->ending], ending_names[s->ending], solver_time(s->solver), s->solver->step,
                          s->loop_seconds, simulation_mlups(s));
+  if (!error_ok(&s->failure)) add_text(page, "<p class=diverged>", s->failure.message, "</p>\n");
   add_list(page, "<h2>Warnings</h2>\n<ul class=warnings>", s->setup->warnings);
   add_setup(page, s);
   add_pictures(page, s);

@@ -206,7 +206,7 @@ void results_measure(Results *r) {
   r->row[COLUMN_TIME] = solver_time(solver);
   r->row[COLUMN_STEP] = (double)solver->step;
   Walk walk = {r, COLUMN_RESULTS + r->flow_results};
-  put_walls(&walk, solver_take_walls(solver, r->walls));
+  put_walls(&walk, solver_read_walls(solver, r->walls));
   put_probes(&walk);
 }
 
@@ -221,6 +221,46 @@ void results_keep(Results *r, Error *error) {
   if (world_rank(r->solver->setup->world) == 0) csv_add_row(&r->csv, r->row, (int)r->width, error);
 }
 
+/* Columns are matched by name. */
+static void load_rows(Results *r, Archive *archive, const json_t *names) {
+  const size_t width = COLUMN_RESULTS + json_array_size(names),
+               count = archive_records(archive, "history", width * sizeof(double));
+  g_autofree double *rows = g_malloc0_n(count + 1, width * sizeof(double));
+  archive_whole(archive, "history", width * sizeof(double), count, rows);
+  r->row_count = count;
+  r->capacity += count;
+  r->rows = g_realloc_n(r->rows, r->capacity, r->width * sizeof(double));
+  g_autoptr(GHashTable) column_of = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t column = COLUMN_RESULTS; column < width; column++) {
+    const char *name = json_string_value(json_array_get(names, column - COLUMN_RESULTS));
+    if (name) g_hash_table_insert(column_of, (char *)name, GSIZE_TO_POINTER(column));
+  }
+  for (size_t row = 0; row < count; row++)
+    memcpy(r->rows + row * r->width, rows + row * width, COLUMN_RESULTS * sizeof *rows);
+  for (guint i = 0; i < r->results->len; i++) {
+    Result *result = &g_array_index(r->results, Result, i);
+    const size_t saved = GPOINTER_TO_SIZE(g_hash_table_lookup(column_of, result->name));
+    for (size_t row = 0; row < count; row++)
+      if (isnan(r->rows[row * r->width + COLUMN_RESULTS + i] = saved ? rows[row * width + saved] : NAN))
+        result->first_row = row + 1;
+  }
+}
+
+void results_archive(Results *r, Archive *archive) {
+  json_t *names = json_array();
+  for (guint i = 0; i < r->results->len; i++) json_array_append_new(names, json_string(results_at(r, i)->name));
+  const json_t *saved = archive_fact(archive, "results", names);
+  if (archive_loads(archive))
+    load_rows(r, archive, saved);
+  else
+    archive_whole(archive, "history", r->width * sizeof(double), r->row_count, r->rows);
+}
+
+bool results_begin_file(Results *r, Error *error) {
+  for (size_t row = 0; row < r->row_count; row++) csv_add_row(&r->csv, r->rows + row * r->width, (int)r->width, error);
+  return csv_flush(&r->csv, error);
+}
+
 Statistics results_statistics(const Results *r, size_t index, bool steady) {
   const size_t column = COLUMN_RESULTS + index;
   const double from =
@@ -228,14 +268,16 @@ Statistics results_statistics(const Results *r, size_t index, bool steady) {
   if (!r->row_count || results_at(r, index)->source == SOURCE_GEOMETRY)
     return (Statistics){r->row[column], r->row[column], r->row[column], r->row[column], 0, NAN};
   size_t first = r->row_count - 1;
-  while (!steady && first > 0 && r->rows[(first - 1) * r->width + COLUMN_STEP] >= from) first--;
+  while (!steady && first > results_at(r, index)->first_row && r->rows[(first - 1) * r->width + COLUMN_STEP] >= from)
+    first--;
   const double *rows = r->rows + first * r->width;
   Statistics s = statistics_of(rows + COLUMN_TIME, rows + column, r->row_count - first, r->width);
   if (!steady) return s;
   /* What is left to say of a steady value is how much it still moved over the last crossing. */
   s.error = 0;
   for (size_t row = first;
-       row > 0 && rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < r->solver->setup->numerics.crossing;
+       row > results_at(r, index)->first_row &&
+       rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < r->solver->setup->numerics.crossing;
        row--)
     s.error = MAX(s.error, fabs(r->rows[(row - 1) * r->width + column] - s.last));
   return s;

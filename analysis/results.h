@@ -14,6 +14,7 @@ typedef struct {
   char *name;
   const char *unit;
   ResultSource source;
+  size_t first_row; /* later than 0 for a probe that was added on resuming */
 } Result;
 
 enum { COLUMN_TIME, COLUMN_STEP, COLUMN_RESULTS };
@@ -47,6 +48,11 @@ void results_measure(Results *results);
 bool results_complete(Results *results, const Totals *flow);
 /* Adds the row to the history, and to history.csv. */
 void results_keep(Results *results, Error *error);
+
+/* Saves or loads the history. */
+void results_archive(Results *results, Archive *archive);
+/* Writes history.csv anew, from the rows that were loaded. For rank 0. */
+bool results_begin_file(Results *results, Error *error);
 
 /* Over the averaging time. For a steady flow, and where there is no history, all are the last value. */
 Statistics results_statistics(const Results *results, size_t index, bool steady);

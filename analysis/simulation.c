@@ -1,11 +1,17 @@
 #include "analysis/simulation.h"
 
+#include <unistd.h>
+
+#include "analysis/checkpoint.h"
+#include "analysis/divergence.h"
 #include "analysis/folder.h"
 #include "analysis/geometry_files.h"
 #include "analysis/report.h"
 #include "analysis/summary.h"
 #include "analysis/time_loop.h"
 #include "base/clock.h"
+#include "case/identity.h"
+#include "solver/partition.h"
 
 static void tear_down(Simulation *s) {
   outputs_free(g_steal_pointer(&s->outputs));
@@ -21,14 +27,14 @@ static bool build(Simulation *s, bool dry, Error *error) {
   const World *world = s->setup->world;
   tear_down(s);
   s->device = device_create(s->hardware.backend, s->hardware.device, dry);
-  g_autofree char *timings_path = g_build_filename(s->options.folder, "timings.csv", NULL);
-  if (s->options.timings) s->timings = timings_create(s->device, world, timings_path);
+  if (s->options.timings) s->timings = timings_create(s->device, world, s->options.folder);
   s->solver = solver_create(s->setup, s->device, s->slabs, s->timings);
   s->measure_timer = timings_add_stage(s->timings, "results");
   results_create(&s->results, s->solver, s->options.folder, error);
   if (!world_agree(world, error)) return false;
   if (s->setup->c->time.steady > 0) s->steadiness = steadiness_create(s->solver);
   s->outputs = outputs_create(s->solver, s->options.folder, s->options.snapshots, error);
+  divergence_prepare(s->solver);
   device_allocate_scratch(s->device);
   device_finish(s->device, error);
   uint64_t *total = dry ? &s->predicted_bytes : &s->bytes;
@@ -45,19 +51,18 @@ static bool plan_memory(Simulation *s, Error *error) {
   const bool moments = variant.storage == STORAGE_MOMENTS, given = node_given(c->root, "numerics.buffers");
   const int first = c->numerics.buffers == BUFFERS_SHARED,
             last = moments && (first || !given) ? (int)G_N_ELEMENTS(slab_choices) - 1 : 0;
+  const double room = (double)s->hardware.memory - (s->hardware.backend->is_host ? setup_host_bytes(s->setup) : 0);
   for (int choice = first; choice <= last; choice++) {
     s->slabs = slab_choices[choice];
     if (!build(s, true, error)) return false;
-    if (world_any(s->setup->world, s->device->bytes > s->hardware.memory)) continue;
+    if (world_any(s->setup->world, (double)s->device->bytes > room)) continue;
     if (s->slabs && !given) add_line(s->setup->reasons, "shared buffers: two copies of the moments would not fit");
     return true;
   }
-  return error_set(error, STATUS_RESOURCES,
-                   "the case needs %.3g GB on a rank, and there are %.3g GB; use a larger domain.spacing, fewer "
-                   "running means, %sor more devices",
-                   1e-9 * world_max(s->setup->world, (double)s->device->bytes),
-                   -1e-9 * world_max(s->setup->world, -(double)s->hardware.memory),
-                   moments && !last ? "buffers = \"shared\", " : "");
+  return refuse_for_memory(s->setup, world_max(s->setup->world, (double)s->device->bytes),
+                           -world_max(s->setup->world, -room), hardware_memory_name(&s->hardware),
+                           moments && !last ? "fewer running means, buffers = \"shared\", " : "fewer running means, ",
+                           error);
 }
 
 Simulation *simulation_create(Case *c, const World *world, Hardware hardware, RunOptions options, Error *error) {
@@ -65,8 +70,13 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
   const double start = clock_seconds();
   s->options = options;
   s->hardware = hardware;
-  s->setup = setup_create(c, world, !hardware.backend->is_host, hardware.memory, error);
+  s->lock = -1;
+  if (options.resume && !(folder_lock(world, options.folder, &s->lock, error) && checkpoint_find(s, c, world, error)))
+    return NULL;
+  s->setup = setup_create(c, world, &hardware, error);
   if (!s->setup || !plan_memory(s, error)) return NULL;
+  s->identity = world_rank(world) == 0 ? case_identity(c) : NULL;
+  s->first_step = s->sound_step = s->checkpoint_step;
   if (*hardware.warning) add_line(s->setup->warnings, "%s", hardware.warning);
   s->setup_seconds = clock_seconds() - start;
   return g_steal_pointer(&s);
@@ -76,20 +86,24 @@ void simulation_free(Simulation *s) {
   if (!s) return;
   tear_down(s);
   setup_free(s->setup);
+  if (s->lock >= 0) close(s->lock);
+  json_decref(s->identity);
+  json_decref(s->divergence);
+  g_free(s->checkpoint_path);
   g_free(s->timing_table);
   g_free(s);
 }
 
 bool simulation_start(Simulation *s, Error *error) {
   const double start = clock_seconds();
-  const bool started = build(s, false, error) && solver_start(s->solver, error);
+  const bool started =
+      build(s, false, error) && (s->checkpoint_path ? checkpoint_load(s, error) : solver_start(s->solver, NULL, error));
   s->setup_seconds += clock_seconds() - start;
   return started;
 }
 
 double simulation_mlups(const Simulation *s) {
-  return s->loop_seconds > 0 ? 1e-6 * (double)s->setup->voxels.fluid_cells * (double)s->solver->step / s->loop_seconds
-                             : 0;
+  return s->loop_seconds > 0 ? 1e-6 * (double)s->setup->voxels.fluid_cells * (double)s->stepped / s->loop_seconds : 0;
 }
 
 static void note_clipping(Simulation *s) {
@@ -102,30 +116,44 @@ static void note_clipping(Simulation *s) {
              s->clipped);
 }
 
-bool simulation_run(Simulation *s, Error *error) {
+static bool may_write(const Simulation *s, Error *error) {
+  return s->options.force || s->options.resume || folder_is_free(s->setup, s->options.folder, error);
+}
+
+static bool prepare_folder(Simulation *s, Error *error) {
   const World *world = s->setup->world;
   const char *folder = s->options.folder;
-  if (!folder_is_free(s->setup, folder, s->options.force, error) || !simulation_start(s, error) ||
-      !folder_prepare(s->setup, folder, error))
+  if (!folder_create(world, folder, error) || !folder_lock(world, folder, &s->lock, error) ||
+      !folder_prepare(s->setup, folder, s->outputs, s->checkpoint_path, error))
     return false;
+  if (world_rank(world) == 0) results_begin_file(&s->results, error);
+  return world_agree(world, error);
+}
+
+bool simulation_run(Simulation *s, Error *error) {
+  const World *world = s->setup->world;
+  if (!may_write(s, error) || !simulation_start(s, error) || !prepare_folder(s, error)) return false;
   time_loop(s, error);
-  s->state_hash = solver_state_hash(s->solver);
   note_clipping(s);
   outputs_finish(s->outputs, error);
   s->timing_table = timings_finish(s->timings, error);
+  if (s->ending == END_DIVERGED) divergence_trace(s, error);
+  s->state_hash = solver_state_hash(s->solver);
+  device_finish(s->device, error);
   /* Whatever went wrong, what was measured is kept if it can be. */
-  Error closing = {0};
-  if (world_rank(world) == 0 && csv_flush(&s->results.csv, &closing) && summary_write(s, &closing))
-    report_write(s, &closing);
-  if (!error_ok(&closing)) error_set(error, closing.status, "%s", closing.message);
+  if (!world_agree(world, error) && s->ending != END_DIVERGED) s->ending = END_STOPPED;
+  s->failure = *error;
+  if (world_rank(world) == 0) {
+    csv_flush(&s->results.csv, error);
+    if (summary_write(s, error)) report_write(s, error);
+  }
   return world_agree(world, error);
 }
 
 bool simulation_check(Simulation *s, Error *error) {
   s->ending = END_CHECKED;
   const char *folder = s->options.folder;
-  if (!folder_is_free(s->setup, folder, s->options.force, error) || !folder_create(s->setup->world, folder, error))
-    return false;
+  if (!may_write(s, error) || !folder_create(s->setup->world, folder, error)) return false;
   if (!geometry_files_write(s->setup, folder, error)) return false;
   /* The summary of a run of this same case says all that this one would, and more. */
   if (world_rank(s->setup->world) == 0 && (s->options.force || !folder_has_results(folder))) summary_write(s, error);

@@ -7,15 +7,19 @@
 
 typedef enum { END_CHECKED, END_FINISHED, END_STEADY, END_STOPPED, END_DIVERGED } Ending;
 
+/* Why a run stops before its end. */
+typedef enum { STOP_NONE, STOP_WALL_TIME, STOP_SIGNAL, STOP_FILE } Stop;
+
 typedef struct Simulation Simulation;
 
 typedef struct {
-  const char *folder; /* for the files; it is not touched before simulation_run or simulation_check */
-  bool force;         /* writes over another case's results */
+  const char *folder; /* for the files; nothing is written to it before simulation_run or simulation_check */
+  bool force;         /* writes over a checkpoint, or another case's results */
+  bool resume;        /* goes on from the folder's checkpoint, if it has one */
   bool timings;
   SnapshotOptions snapshots;
-  /* Called on every rank after each measurement. If it returns false on any, the run stops cleanly. May be NULL. */
-  bool (*progress)(const Simulation *simulation, void *context);
+  /* Called on every rank several times a second. If any asks, the run stops with a checkpoint. May be NULL. */
+  Stop (*progress)(const Simulation *simulation, void *context);
   void *context;
 } RunOptions;
 
@@ -32,8 +36,16 @@ struct Simulation {
   Steadiness steadiness;
   Outputs *outputs;
   int measure_timer;
+  int lock;              /* of the folder */
+  json_t *identity;      /* of the case, as it was at the start */
+  char *checkpoint_path; /* the last one found or written, or NULL */
+  int64_t checkpoint_step, first_step;
   /* What the run found. */
   Ending ending;
+  Stop stop;
+  Error failure;
+  int64_t sound_step, stepped; /* the last at which all was well; the number taken in `loop_seconds` */
+  json_t *divergence;
   double setup_seconds, loop_seconds;
   uint64_t state_hash, clipped, loop_allocations;
   char *timing_table;
@@ -44,7 +56,7 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
 void simulation_free(Simulation *simulation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulation, simulation_free)
 
-/* Allocates on the device and sets the initial flow. */
+/* Allocates on the device and sets the initial flow or loads the checkpoint. */
 bool simulation_start(Simulation *simulation, Error *error);
 /* Starts, steps to the end, and writes every file. Divergence is an error, after the summary and the report are
  * written. */

@@ -33,6 +33,11 @@ double steadiness_change(Steadiness *s) {
                               .out = device->scratch};
   s->solver->kernels->evaluate(device->main, own, &a);
   device_download(device, s->scalars, device->scratch, 3 * own * scalar_bytes);
+  if (s->now_step < s->solver->step) { /* a resumed run may test the same step again */
+    memcpy(s->before, s->now, numbers * sizeof *s->now);
+    s->before_step = s->now_step;
+  }
+  s->now_step = s->solver->step;
   memset(s->now, 0, numbers * sizeof *s->now);
   int point[3];
   for (size_t i = 0; i < 3 * own; i++)
@@ -42,7 +47,15 @@ double steadiness_change(Steadiness *s) {
   for (size_t i = 0; i < numbers; i++) {
     change += (s->now[i] - s->before[i]) * (s->now[i] - s->before[i]);
     norm += s->now[i] * s->now[i];
-    s->before[i] = s->now[i];
   }
   return change == 0 ? 0 : sqrt(change / norm);
+}
+
+void steadiness_archive(Steadiness *s, Archive *archive) {
+  const size_t points = region_points(&s->region);
+  if (!s->solver || (archive_loads(archive) && archive_records(archive, "steady now", sizeof(Vec)) != points)) return;
+  archive_count(archive, "steady now", &s->now_step, s->solver->step);
+  archive_count(archive, "steady before", &s->before_step, s->solver->step);
+  archive_whole(archive, "steady now", sizeof(Vec), points, s->now);
+  archive_whole(archive, "steady before", sizeof(Vec), points, s->before);
 }

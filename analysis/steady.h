@@ -8,10 +8,14 @@ typedef struct {
   Region region;
   void *scalars;
   double *now, *before;
+  int64_t now_step, before_step;
 } Steadiness;
 
 Steadiness steadiness_create(Solver *solver);
 void steadiness_free(Steadiness *steadiness);
 
-/* The L2 change since the last call, relative to the velocity's norm. Collective. */
+/* The L2 change since the call at an earlier step, relative to the velocity's norm. Collective. */
 double steadiness_change(Steadiness *steadiness);
+
+/* Saves or loads the samples. */
+void steadiness_archive(Steadiness *steadiness, Archive *archive);

@@ -8,9 +8,25 @@ static const char *stencil_name(const Numerics *n) {
   return stencil_names[(n->variant.directions > 9) + (n->variant.directions > 19)];
 }
 
+/* A path in a message may be in any encoding. */
+static json_t *json_text(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  return json_string(valid);
+}
+
+static json_t *json_blocks(const Decomposition *d) {
+  json_t *blocks = json_array();
+  for (int rank = 0; rank < (int)d->boxes->len; rank++) {
+    const Block b = decomposition_block(d, rank);
+    json_array_append_new(blocks, json_pack("{s[iii] s[iii]}", "first", b.first[0], b.first[1], b.first[2], "cells",
+                                            b.size[0], b.size[1], b.size[2]));
+  }
+  return blocks;
+}
+
 static json_t *json_lines(const GPtrArray *lines) {
   json_t *array = json_array();
-  for (guint i = 0; i < lines->len; i++) json_array_append_new(array, json_string(lines->pdata[i]));
+  for (guint i = 0; i < lines->len; i++) json_array_append_new(array, json_text(lines->pdata[i]));
   return array;
 }
 
@@ -60,6 +76,13 @@ bool summary_write(const Simulation *s, Error *error) {
                 ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(case_fingerprint(setup->c)),
                 "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area",
                 setup->reference_area, "numerics", summary_numerics(s), "results", json_results(s));
+  static const char *const stop_names[] = {NULL, "wall_time", "signal", "file"};
+  json_object_update_new(summary, json_pack("{ss* sI so* sO* ss so}", "stopped_by",
+                                            s->ending == END_STOPPED ? stop_names[s->stop] : NULL, "first_step",
+                                            (json_int_t)s->first_step, "error",
+                                            error_ok(&s->failure) ? NULL : json_text(s->failure.message), "divergence",
+                                            s->divergence, "transport", communicator_transport(s->solver->halo),
+                                            "blocks", json_blocks(&setup->decomposition)));
   g_autofree char *path = g_build_filename(s->options.folder, "summary.json", NULL);
   return file_save_json(path, summary, error);
 }
@@ -79,6 +102,11 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_line(lines, "time");
   add_line(lines, "%" G_GINT64_FORMAT " steps of %.4g s, to %.6g s", n->steps, n->units.time_step,
            (double)n->steps * n->units.time_step);
+  if (s->first_step) {
+    add_line(lines, "resumed");
+    add_line(lines, "at step %" G_GINT64_FORMAT ", t = %.6g s", s->first_step,
+             (double)s->first_step * n->units.time_step);
+  }
   add_line(lines, "flow");
   add_line(lines, "Re %.4g, Mach %.3g, tau %.6g", n->reynolds, n->mach, n->tau);
   add_line(lines, "numerics");

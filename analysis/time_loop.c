@@ -1,64 +1,78 @@
 #include "analysis/time_loop.h"
 
+#include <glib/gstdio.h>
+
+#include "analysis/checkpoint.h"
 #include "base/clock.h"
 
-/* However rare the history's rows, the flow is looked at this often, to report progress and catch divergence. */
+/* However rare the history's rows, the flow is looked at this often, to catch divergence. */
 enum { MOST_STEPS_UNWATCHED = 1000 };
+/* The ranks confer about this often, so that a stop does not wait for the next measurement. */
+#define CONFER_SECONDS 0.2
 
 typedef struct {
   Simulation *s;
   const Numerics *n;
-  int64_t next_row, next_steady_test, measure_at;
-  double steady_every, start, flushed;
+  int64_t next_row, next_steady_test, next_checkpoint, measure_at, steps_unheard;
+  double steady_every, checkpoint_every, start, flushed;
+  uint64_t clipped;
   bool awaits_flow; /* a row lacks the flow's totals, which the next step gathers */
-  bool keeps_row, wants_stop, ended;
+  bool keeps_row, ended;
 } Loop;
 
-static bool diverge(Loop *loop, Error *error) {
-  const Simulation *s = loop->s;
-  const double *row = s->results.row;
-  loop->s->ending = END_DIVERGED;
-  const char *cure = !loop->n->eddies ? "set numerics.turbulence = \"smagorinsky\", " : "";
-  return error_set(error, STATUS_DIVERGED,
-                   "the flow diverged by t = %.6g s (step %.0f); use a smaller domain.spacing, %sstart gently with "
-                   "time.ramp, put a sponge on the outlet, or lower numerics.lattice_velocity",
-                   row[COLUMN_TIME], row[COLUMN_STEP], cure);
-}
-
-/* In 16 bits nothing can overflow: a diverged flow shows as cells pressed against their range, step after step. */
-static bool is_saturated(const Loop *loop) {
-  const Simulation *s = loop->s;
-  return loop->n->variant.precision == PRECISION_FIXED16 &&
-         (double)solver_clipped(s->solver) > (double)s->setup->voxels.fluid_cells;
-}
-
-static bool complete_row(Loop *loop, Error *error) {
+/* Completes the row that was measured at `step`. In 16 bits nothing can overflow: a diverged flow shows as cells
+ * pressed against their range, step after step. */
+static bool look_at_flow(Loop *loop, int64_t step, Error *error) {
   Simulation *s = loop->s;
   const Totals flow = solver_take_flow(s->solver);
+  const uint64_t clipped = loop->n->variant.precision == PRECISION_FIXED16 ? solver_clipped(s->solver) : 0;
   loop->awaits_flow = false;
-  if (!results_complete(&s->results, &flow) || is_saturated(loop)) return diverge(loop, error);
-  if (loop->keeps_row) results_keep(&s->results, error);
+  if (!results_complete(&s->results, &flow) || clipped > s->setup->voxels.fluid_cells) {
+    s->ending = END_DIVERGED;
+    return error_set(error, STATUS_DIVERGED, "the flow diverged");
+  }
+  if (clipped == loop->clipped) s->sound_step = step;
+  loop->clipped = clipped;
   return true;
+}
+
+static void keep_row(Loop *loop, Error *error) {
+  if (loop->keeps_row) results_keep(&loop->s->results, error);
+  loop->keeps_row = false;
+}
+
+/* The file is removed, so that it stops one run. */
+static Stop visit_folder(Loop *loop, Error *error) {
+  Simulation *s = loop->s;
+  g_autofree char *path = g_build_filename(s->options.folder, "STOP", NULL);
+  csv_flush(&s->results.csv, error);
+  loop->flushed = clock_seconds();
+  return g_remove(path) == 0 ? STOP_FILE : STOP_NONE;
 }
 
 /* Agrees on errors and on stopping, so that all ranks leave the loop together. */
 static bool confer(Loop *loop, Error *error) {
   Simulation *s = loop->s;
   const World *world = s->setup->world;
-  const double now = clock_seconds();
-  s->loop_seconds = now - loop->start;
-  if (now - loop->flushed > 1 && world_rank(world) == 0) {
-    csv_flush(&s->results.csv, error);
-    loop->flushed = now;
-  }
   Error local = {0};
   device_finish(s->device, &local);
   outputs_check(s->outputs, &local);
-  if (!error_ok(&local)) *error = local; /* the cause of any divergence */
-  const bool stop = s->options.progress && !s->options.progress(s, s->options.context);
-  const double worst = world_max(world, error_ok(error) ? stop : 2);
-  loop->wants_stop |= worst == 1;
-  return worst < 2 || world_agree(world, error);
+  s->loop_seconds = clock_seconds() - loop->start;
+  s->stepped = s->solver->step - s->first_step;
+  Stop stop = s->options.progress ? s->options.progress(s, s->options.context) : STOP_NONE;
+  if (clock_seconds() - loop->flushed > CONFER_SECONDS && world_rank(world) == 0 && visit_folder(loop, &local))
+    stop = STOP_FILE;
+  enum { STOP, SECONDS, FAULT, ERROR, ITEMS };
+  double worst[ITEMS] = {MAX(stop, s->stop), s->loop_seconds, !error_ok(&local), !error_ok(error)};
+  world_max_each(world, worst, ITEMS);
+  s->stop = (Stop)worst[STOP];
+  loop->steps_unheard = (int64_t)MAX(1, CONFER_SECONDS * (double)s->stepped / worst[SECONDS]);
+  if (s->stop) loop->measure_at = MIN(loop->measure_at, s->solver->step + 2);
+  if (worst[FAULT] > 0) { /* the cause of any divergence */
+    *error = local;
+    s->ending = END_STOPPED;
+  }
+  return worst[FAULT] + worst[ERROR] == 0 || world_agree(world, error);
 }
 
 static bool is_steady(Loop *loop) {
@@ -66,37 +80,45 @@ static bool is_steady(Loop *loop) {
   const int64_t step = s->solver->step;
   if (step < loop->next_steady_test) return false;
   loop->next_steady_test = next_multiple(step, loop->steady_every);
-  const double change = steadiness_change(&s->steadiness);
-  return (double)step - loop->steady_every >= loop->n->ramp_steps - 1 && step > 0 && change < s->setup->c->time.steady;
+  const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
+  return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->crossing - 1 &&
+         change < s->setup->c->time.steady;
 }
 
-static void measure(Loop *loop) {
+/* Returns whether a checkpoint is due. */
+static bool measure(Loop *loop) {
   Simulation *s = loop->s;
   const int64_t step = s->solver->step;
   stage_begin(s->timings, s->device, "results", s->measure_timer, step, s->device->main);
   results_measure(&s->results);
-  const bool steady = is_steady(loop);
+  const bool steady = is_steady(loop), is_due = step == loop->next_checkpoint;
   stage_end(s->timings, s->device, s->device->main);
   s->ending = steady ? END_STEADY : step == loop->n->steps ? END_FINISHED : END_STOPPED;
-  loop->ended = steady || step == loop->n->steps || loop->wants_stop;
+  loop->ended = s->ending != END_STOPPED || s->stop;
   loop->keeps_row = loop->ended || step == loop->next_row;
   loop->awaits_flow = true;
   if (step == loop->next_row) loop->next_row = next_multiple(step, loop->n->history_every);
-  if (loop->keeps_row && (step >= loop->n->average_from || loop->ended)) outputs_accumulate(s->outputs);
+  loop->next_checkpoint = first_multiple(step + 1, loop->checkpoint_every);
   loop->measure_at = MIN(MIN(loop->next_row, loop->next_steady_test), MIN(loop->n->steps, step + MOST_STEPS_UNWATCHED));
+  loop->measure_at = MIN(loop->measure_at, loop->next_checkpoint);
+  if (s->checkpoint_path && step == s->checkpoint_step) return false;
+  return is_due || (loop->ended && (loop->checkpoint_every > 0 || s->ending == END_STOPPED));
 }
 
-/* Files are only written of a flow that is known to be sound. */
-static bool write_files(Loop *loop, Error *error) {
+/* Does what is due at this step. Files are only written of a flow that is known to be sound. */
+static bool arrive(Loop *loop, Error *error) {
   Simulation *s = loop->s;
-  solver_gather_flow(s->solver);
-  if (!loop->awaits_flow) {
-    s->results.row[COLUMN_TIME] = solver_time(s->solver);
-    s->results.row[COLUMN_STEP] = (double)s->solver->step;
-    loop->keeps_row = false;
+  const int64_t step = s->solver->step;
+  const bool saves = step == loop->measure_at && measure(loop);
+  const bool writes = saves || loop->ended || step == outputs_next_step(s->outputs);
+  if (writes) {
+    solver_gather_flow(s->solver);
+    look_at_flow(loop, step, error);
+    if (!confer(loop, error) || (saves && !checkpoint_save(s, error))) return false;
   }
-  complete_row(loop, error);
-  if (!confer(loop, error)) return false;
+  if (loop->keeps_row && (step >= loop->n->average_from || loop->ended)) outputs_accumulate(s->outputs);
+  if (!writes) return true;
+  keep_row(loop, error);
   outputs_queue(s->outputs, loop->ended);
   return true;
 }
@@ -104,20 +126,23 @@ static bool write_files(Loop *loop, Error *error) {
 bool time_loop(Simulation *s, Error *error) {
   const Numerics *n = &s->setup->numerics;
   const size_t allocations = s->device->allocations;
-  Loop loop = {s, n, .next_steady_test = s->steadiness.solver ? 0 : INT64_MAX, .start = clock_seconds()};
+  const int64_t first = s->solver->step;
+  Loop loop = {
+      s, n, .measure_at = first, .steps_unheard = 1, .start = clock_seconds(), .clipped = solver_clipped(s->solver)};
   /* On rows of the history where it can be, since those are measured anyway. */
   loop.steady_every =
       n->history_every < n->crossing ? ceil(n->crossing / n->history_every - 1e-6) * n->history_every : n->crossing;
-  for (;;) {
-    if (s->solver->step == loop.measure_at) measure(&loop);
-    if ((loop.ended || s->solver->step == outputs_next_step(s->outputs)) && !write_files(&loop, error)) break;
-    if (loop.ended) break;
-    solver_advance(s->solver, MIN(loop.measure_at, outputs_next_step(s->outputs)), loop.measure_at, loop.awaits_flow);
-    if (!loop.awaits_flow) continue;
-    complete_row(&loop, error);
+  loop.checkpoint_every = s->setup->c->time.checkpoint_every / n->units.time_step;
+  loop.next_row = first ? first_multiple(first, n->history_every) : 0;
+  loop.next_steady_test = !s->steadiness.solver ? INT64_MAX : first ? first_multiple(first, loop.steady_every) : 0;
+  loop.next_checkpoint = INT64_MAX;
+  while (arrive(&loop, error) && !loop.ended) {
+    const int64_t step = s->solver->step,
+                  next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)), step + loop.steps_unheard);
+    solver_advance(s->solver, next, loop.measure_at, loop.awaits_flow);
+    if (loop.awaits_flow && look_at_flow(&loop, step, error)) keep_row(&loop, error);
     if (!confer(&loop, error)) break;
   }
-  if (!error_ok(error) && error->status != STATUS_DIVERGED) s->ending = END_STOPPED;
   s->loop_allocations = s->device->allocations - allocations;
   return error_ok(error);
 }

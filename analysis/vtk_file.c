@@ -35,3 +35,14 @@ void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region 
                    values + done * (size_t)array->components);
   }
 }
+
+void vtk_file_fill_dropped(SharedFile *file, const World *world, const VtkArray *array, const Region *region,
+                           const Decomposition *decomposition, double value) {
+  double values[WRITE_RUN * MAX_CHANNELS];
+  for (size_t i = 0; i < G_N_ELEMENTS(values); i++) values[i] = value;
+  for (int box = world_rank(world); box < (int)decomposition->dropped->len; box += world_size(world)) {
+    const Region part = region_share(*region, g_array_index(decomposition->dropped, Box, box));
+    for (size_t place = 0, count = cell_set_size(&part.own); place < count; place += WRITE_RUN)
+      vtk_file_write_share(file, array, &part, place, MIN(WRITE_RUN, count - place), values);
+  }
+}

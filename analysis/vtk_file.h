@@ -15,6 +15,9 @@ SharedFile *vtk_file_open_grid(const World *world, const char *path, double time
 
 /* At most WRITE_RUN items of an array, from the file's point `first` on. */
 void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, size_t count, const double *values);
-/* The same, for places in a rank's share of a region. */
+/* Gives every component of the cells that no rank holds this value. Each rank writes some of them. */
+void vtk_file_fill_dropped(SharedFile *file, const World *world, const VtkArray *array, const Region *region,
+                           const Decomposition *decomposition, double value);
+/* Like vtk_file_write, for places in a rank's share of a region. */
 void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region *region, size_t place, size_t count,
                           const double *values);

@@ -15,8 +15,8 @@ static bool parse_cells(const char *text, int cells[3], Error *error) {
   return true;
 }
 
-/* Both flows move everywhere from the start, since a card runs faster on zeros. */
-static Case *bench_case(const Options *options, bool on_gpu, Error *error) {
+/* Both flows move everywhere from the start, since a card runs faster on zeros. `copies` lengthens z. */
+static Case *bench_case(const Options *options, bool on_gpu, int copies, Error *error) {
   int n[3] = {0};
   const bool cavity = options->bench_case && !g_ascii_strcasecmp(options->bench_case, "cavity");
   if (!cavity && options->bench_case && g_ascii_strcasecmp(options->bench_case, "box"))
@@ -34,7 +34,7 @@ static Case *bench_case(const Options *options, bool on_gpu, Error *error) {
                       "\"-cos(2*pi*x/NX)*sin(2*pi*y/NY)/2*min(NY/NX, 1)\", %s); };"
                       "boundaries = { %s };"
                       "outputs = { final = false; };",
-                      n[0], n[1], n[2], cavity ? "" : "\"x\", \"y\", \"z\"", cavity ? "0" : "0.1",
+                      n[0], n[1], n[2] * copies, cavity ? "" : "\"x\", \"y\", \"z\"", cavity ? "0" : "0.1",
                       cavity ? "lid = { on = \"y+\"; type = \"wall\"; velocity = (1, 0, 0); };" : "");
   return case_from_text("bench", text, options->overrides, error);
 }
@@ -60,16 +60,24 @@ static json_t *measure(Simulation *s, Error *error) {
   const Totals flow = solver_take_flow(s->solver);
   if (totals_integer(&flow, FLOW_BROKEN_CELLS))
     error_set(error, STATUS_DIVERGED, "the benchmark's flow diverged, so its speed means nothing; remove some --set");
-  return json_pack("{sf si sf s[iii] sI sf ss ss si so}", "mlups",
+  return json_pack("{sf si sf s[iii] sI sf ss ss si ss so}", "mlups",
                    1e-6 * (double)s->setup->voxels.fluid_cells * (double)steps / seconds, "bytes_per_update",
                    (int)(2 * numerics_state_bytes(n) + 1), "bytes_per_cell", (double)s->bytes / numerics_cells(n),
                    "cells", n->cells[0], n->cells[1], n->cells[2], "steps", (json_int_t)steps, "seconds", seconds,
                    "backend", s->hardware.backend->name, "device", s->hardware.name, "ranks",
-                   world_size(s->setup->world), "numerics", summary_numerics(s));
+                   world_size(s->setup->world), "transport", communicator_transport(s->solver->halo), "numerics",
+                   summary_numerics(s));
 }
 
 static double member(const json_t *report, const char *name) {
   return json_number_value(json_object_get(report, name));
+}
+
+static void print_scaled(double mlups, double efficiency) {
+  if (mlups > 0)
+    printf(" %13.0f %10.0f%%", mlups, 100 * efficiency);
+  else
+    printf(" %25s", "does not fit");
 }
 
 static void print_report(json_t *report, double bandwidth, bool as_json) {
@@ -84,24 +92,75 @@ static void print_report(json_t *report, double bandwidth, bool as_json) {
   printf("%.0f MLUPS over %.0f steps, at %.0f bytes an update: %.1f GB/s, %.0f%% of the %.1f GB/s measured\n",
          member(report, "mlups"), member(report, "steps"), member(report, "bytes_per_update"), 1e-9 * moved,
          100 * moved / bandwidth, 1e-9 * bandwidth);
+  const json_t *scaling = json_object_get(report, "scaling");
+  if (scaling)
+    printf("Scaling, by the %s transport. Strong: these cells in all. Weak: as many on each rank.\n%5s %13s %11s %13s "
+           "%11s\n",
+           json_string_value(json_object_get(report, "transport")), "ranks", "strong MLUPS", "efficiency", "weak MLUPS",
+           "efficiency");
+  for (size_t i = 0; i < json_array_size(scaling); i++) {
+    const json_t *row = json_array_get(scaling, i);
+    printf("%5.0f", member(row, "ranks"));
+    print_scaled(member(row, "strong_mlups"), member(row, "strong_efficiency"));
+    print_scaled(member(row, "weak_mlups"), member(row, "weak_efficiency"));
+    putchar('\n');
+  }
 }
 
-bool command_bench(const Options *options, const World *world, Error *error) {
-  Hardware hardware;
-  if (!hardware_choose(&hardware, world, options->backend, false, error)) return false;
-  g_autoptr(Case) c = bench_case(options, !hardware.backend->is_host, error);
-  Simulation *s = c ? simulation_create(c, world, hardware, (RunOptions){.folder = "."}, error) : NULL;
-  if (!s) return false;
-  if (world_rank(world) == 0 && !options->json && !options->quiet) {
+/* NULL on an error. */
+static json_t *bench_once(const Options *options, const World *world, Hardware hardware, int copies, bool tells,
+                          Error *error) {
+  g_autoptr(Case) c = bench_case(options, !hardware.backend->is_host, copies, error);
+  g_autoptr(Simulation) s = c ? simulation_create(c, world, hardware, (RunOptions){.folder = "."}, error) : NULL;
+  if (!s) return NULL;
+  if (tells && !options->json && !options->quiet) {
     g_autoptr(GPtrArray) lines = summary_setup_lines(s);
     for (guint i = 0; i < lines->len; i += 2)
       if (!g_str_equal(lines->pdata[i], "time"))
         printf("%-9s %s\n", (char *)lines->pdata[i], (char *)lines->pdata[i + 1]);
   }
-  if (world_rank(world) == 0) print_warnings(s, 0);
+  if (tells) print_warnings(s, 0);
   json_t *report = simulation_start(s, error) ? measure(s, error) : NULL;
-  simulation_free(s);
-  const double bandwidth = world_agree(world, error) ? hardware_bandwidth(&hardware, world, error) : 0;
+  if (!world_agree(world, error)) g_clear_pointer(&report, json_decref);
+  return report;
+}
+
+/* On the first `ranks` ranks, while the others wait. NaN if it does not fit. */
+static double speed_on(const Options *options, const World *world, Hardware hardware, int ranks, int copies) {
+  World *part = world_of_first(world, ranks);
+  Error too_large = {0};
+  json_t *report = part ? bench_once(options, part, hardware, copies, false, &too_large) : NULL;
+  const double mlups = world_max(world, member(report, "mlups"));
+  json_decref(report);
+  world_free(part);
+  return mlups > 0 ? mlups : NAN;
+}
+
+/* On 1, 2, 4 and so on ranks. Efficiency is the speed of a rank, over that in the first row that fits. */
+static json_t *measure_scaling(const Options *options, const World *world, Hardware hardware, double on_all) {
+  const int all = world_size(world);
+  json_t *rows = json_array();
+  double base = NAN;
+  for (int ranks = 1, before = 0; before < all; before = ranks, ranks = MIN(2 * ranks, all)) {
+    const double strong = ranks == all ? on_all : speed_on(options, world, hardware, ranks, 1);
+    const double weak = ranks == 1 ? strong : speed_on(options, world, hardware, ranks, ranks);
+    if (isnan(base)) base = strong / ranks;
+    json_array_append_new(
+        rows, json_pack("{si so so so so}", "ranks", ranks, "strong_mlups", json_number_or_null(strong),
+                        "strong_efficiency", json_number_or_null(strong / ranks / base), "weak_mlups",
+                        json_number_or_null(weak), "weak_efficiency", json_number_or_null(weak / ranks / base)));
+  }
+  return rows;
+}
+
+bool command_bench(const Options *options, const World *world, Error *error) {
+  Hardware hardware;
+  if (!hardware_choose(&hardware, world, options->backend, false, error)) return false;
+  json_t *report = bench_once(options, world, hardware, 1, world_rank(world) == 0, error);
+  if (!report) return false;
+  const double bandwidth = hardware_bandwidth(&hardware, world, error);
+  if (world_agree(world, error) && world_size(world) > 1)
+    json_object_set_new(report, "scaling", measure_scaling(options, world, hardware, member(report, "mlups")));
   if (error_ok(error) && world_rank(world) == 0) print_report(report, bandwidth, options->json);
   json_decref(report);
   return error_ok(error);

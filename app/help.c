@@ -16,8 +16,10 @@ static const char usage[] =
     "  --set KEY=VALUE           Sets a key, or with no value deletes it. Repeatable.\n"
     "  --output DIR              Where to write; for wing.cfg, ./wing.out.\n"
     "  --backend auto|cpu|cuda\n"
-    "  --force                   Writes over the results of a different case.\n"
-    "  --max-wall-time 11h30m    Stops cleanly after that long.\n"
+    "  --resume                  Goes on from the folder's checkpoint, or starts afresh if it has none.\n"
+    "  --force                   Writes over a checkpoint, or the results of a different case.\n"
+    "  --max-wall-time 11h30m    Stops with a checkpoint after that long, as a file named STOP in the folder does.\n"
+    "  --transport ipc|pinned|cuda-aware   How halos travel between GPUs.\n"
     "  --timings                 Times each stage of each step.\n"
     "  --quiet                   Prints only warnings and errors.\n\n"
     "Exit status: 0 done or stopped cleanly, 2 bad input, 3 diverged, 4 out of memory, disk or device.\n";

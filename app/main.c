@@ -21,12 +21,21 @@ static bool dispatch(const Options *options, const World *world, Error *error) {
                    options->command);
 }
 
+/* GLib cannot go on when memory or threads are refused, and would abort. The launcher ends the other ranks. */
+static void end_for_memory(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED, const char *message,
+                           void *data G_GNUC_UNUSED) {
+  fprintf(stderr, "out of host memory (%s); use a larger domain.spacing, or give the job more memory\n", message);
+  _Exit(STATUS_RESOURCES);
+}
+
 int main(int argc G_GNUC_UNUSED, char **argv) {
   signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error like any full disk */
-  World *world = world_start();
+  g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION, end_for_memory, NULL);
   Error error = {0};
   Options options;
-  if (options_parse(&options, argv, &error)) dispatch(&options, world, &error);
+  options_parse(&options, argv, &error);
+  World *world = world_start(options.transport);
+  if (error_ok(&error)) dispatch(&options, world, &error);
   if (!world_agree(world, &error) && world_rank(world) == 0) fprintf(stderr, "%s\n", error.message);
   fflush(NULL);
   options_free(&options);

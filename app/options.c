@@ -12,15 +12,26 @@ static bool parse_duration(const char *text, double *seconds, Error *error) {
   return true;
 }
 
+static bool parse_transport(const char *text, Transport *transport, Error *error) {
+  for (int i = 0; transport_names[i]; i++)
+    if (!g_ascii_strcasecmp(text, transport_names[i])) {
+      *transport = (Transport)i;
+      return true;
+    }
+  return error_set(error, STATUS_BAD_INPUT, "--transport %s is not known; write ipc, pinned or cuda-aware", text);
+}
+
 bool options_parse(Options *o, char **argv, Error *error) {
   *o = (Options){0};
-  g_autofree char *wall_time = NULL;
+  g_autofree char *wall_time = NULL, *transport = NULL;
   /* As file names, which GLib passes on byte for byte whatever the locale. */
   const GOptionEntry entries[] = {{"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->overrides},
                                   {"output", 'o', 0, G_OPTION_ARG_FILENAME, &o->output},
                                   {"backend", 0, 0, G_OPTION_ARG_FILENAME, &o->backend},
                                   {"max-wall-time", 0, 0, G_OPTION_ARG_FILENAME, &wall_time},
                                   {"force", 0, 0, G_OPTION_ARG_NONE, &o->force},
+                                  {"resume", 0, 0, G_OPTION_ARG_NONE, &o->resume},
+                                  {"transport", 0, 0, G_OPTION_ARG_FILENAME, &transport},
                                   {"quiet", 'q', 0, G_OPTION_ARG_NONE, &o->quiet},
                                   {"timings", 0, 0, G_OPTION_ARG_NONE, &o->timings},
                                   {"cells", 0, 0, G_OPTION_ARG_FILENAME, &o->cells},
@@ -46,6 +57,7 @@ bool options_parse(Options *o, char **argv, Error *error) {
                      "`%s` is one word too many; give each setting its own --set, and quote any with spaces",
                      o->words[2]);
   if (o->output && !*o->output) return error_set(error, STATUS_BAD_INPUT, "--output is empty; name a folder");
+  if (transport && !parse_transport(transport, &o->transport, error)) return false;
   return !wall_time || parse_duration(wall_time, &o->max_wall_seconds, error);
 }
 

@@ -2,13 +2,14 @@
 #pragma once
 #include <glib.h>
 
-#include "base/error.h"
+#include "comm/world.h"
 
 typedef struct {
   const char *command, *argument; /* either may be NULL */
   char **words, **overrides;
   char *output, *backend, *bench_case;
-  gboolean force, quiet, timings, json, markdown, help, version;
+  Transport transport;
+  gboolean force, resume, quiet, timings, json, markdown, help, version;
   double max_wall_seconds; /* 0 for no limit */
   char *cells;
 } Options;

@@ -42,8 +42,10 @@ static bool is_headline(const Simulation *s, const char *name) {
 
 static void print_line(const Simulation *s, Progress *progress) {
   const double done = (double)s->solver->step / (double)s->setup->numerics.steps;
-  printf("%st = %.4g s (%.0f%%)  %.0f MLUPS  %s left", progress->rewrites ? "\r" : "", s->results.row[COLUMN_TIME],
-         100 * done, simulation_mlups(s), duration_text(s->loop_seconds * (1 - done) / done).text);
+  printf(
+      "%st = %.4g s (%.0f%%)  %.0f MLUPS  %s left", progress->rewrites ? "\r" : "", solver_time(s->solver), 100 * done,
+      simulation_mlups(s),
+      duration_text(s->loop_seconds * (double)(s->setup->numerics.steps - s->solver->step) / (double)s->stepped).text);
   for (guint i = 0, shown = 0; i < s->results.results->len && shown < 2; i++) {
     if (!is_headline(s, results_at(&s->results, i)->name)) continue;
     printf("  %s %.4g", results_at(&s->results, i)->name, s->results.row[COLUMN_RESULTS + i]);
@@ -55,13 +57,15 @@ static void print_line(const Simulation *s, Progress *progress) {
   progress->last_printed = s->loop_seconds;
 }
 
-bool progress_report(const Simulation *s, void *context) {
+Stop progress_report(const Simulation *s, void *context) {
   Progress *progress = context;
   const double pause = progress->rewrites ? 0.25 : CLAMP(s->loop_seconds / 10, 2, 60);
   const bool is_due = s->loop_seconds - progress->last_printed > pause || progress->last_printed == 0;
-  if (progress->prints && s->results.row[COLUMN_STEP] > 0 && s->ending != END_DIVERGED && is_due)
+  if (progress->prints && s->results.row[COLUMN_STEP] > (double)s->first_step && s->ending != END_DIVERGED && is_due)
     print_line(s, progress);
-  return !interrupted && !(progress->deadline > 0 && clock_seconds() > progress->deadline);
+  return interrupted                                                      ? STOP_SIGNAL
+         : progress->deadline > 0 && clock_seconds() > progress->deadline ? STOP_WALL_TIME
+                                                                          : STOP_NONE;
 }
 
 void progress_end(Progress *progress) {

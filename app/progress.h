@@ -13,7 +13,7 @@ typedef struct {
 /* Also makes SIGINT and SIGTERM ask for a clean stop. */
 Progress progress_create(bool prints, double max_wall_seconds);
 /* For RunOptions.progress. */
-bool progress_report(const Simulation *simulation, void *progress);
+Stop progress_report(const Simulation *simulation, void *progress);
 void progress_end(Progress *progress);
 
 void print_setup(const Simulation *simulation, bool with_reasons);

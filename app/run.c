@@ -18,7 +18,7 @@ static double from_environment(const char *name) {
 static RunOptions run_options(const Options *options, const char *folder, Progress *progress) {
   const SnapshotOptions snapshots = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"),
                                      from_environment("WHORL_WRITER_DELAY"), from_environment("WHORL_SYNCHRONOUS") > 0};
-  return (RunOptions){folder, options->force, options->timings, snapshots, progress_report, progress};
+  return (RunOptions){folder, options->force, options->resume, options->timings, snapshots, progress_report, progress};
 }
 
 /* A step is bound by memory: it moves a cell's state twice, at about four fifths of what such hardware delivers. Small
@@ -28,7 +28,7 @@ static double expected_seconds(const Simulation *s) {
   const int ranks = world_size(s->setup->world);
   const double bandwidth = s->hardware.bandwidth * ranks / s->hardware.sharers;
   const double slowdown = s->hardware.backend->is_host && n->variant.storage == STORAGE_MOMENTS ? 4 : 1;
-  return (double)n->steps *
+  return (double)(n->steps - s->first_step) *
          (1e-5 + slowdown * numerics_cells(n) * (double)(2 * numerics_state_bytes(n) + 1) / (0.8 * bandwidth));
 }
 
@@ -48,10 +48,11 @@ static bool run(Simulation *s, Progress *progress, Error *error) {
   if (world_rank(s->setup->world) == 0) print_warnings(s, warned);
   if (!error_ok(error) || !progress->prints) return error_ok(error);
   printf("%s at t = %.6g s: %" G_GINT64_FORMAT " steps in %s at %.0f MLUPS, after %s of set-up\n",
-         ending_names[s->ending], solver_time(s->solver), s->solver->step, duration_text(s->loop_seconds).text,
+         ending_names[s->ending], solver_time(s->solver), s->stepped, duration_text(s->loop_seconds).text,
          simulation_mlups(s), duration_text(s->setup_seconds).text);
   print_results(s);
   if (s->timing_table) fputs(s->timing_table, stdout);
+  if (s->ending == END_STOPPED) printf("Add --resume to go on from %s.\n", s->checkpoint_path);
   printf("Open %s/report.html in a browser%s.\n", s->options.folder,
          s->setup->c->final ? ", or final.vtk in ParaView" : "");
   return true;

@@ -135,7 +135,7 @@ static bool read_case(Case *c, char *const *overrides, Error *error) {
 
 static Case *case_from_tree(Node *root, char *const *overrides, Error *error) {
   g_autoptr(Case) c = g_new0(Case, 1);
-  c->constants = g_array_new(false, false, sizeof(Constant));
+  c->constants = g_array_new(true, false, sizeof(Constant));
   GPtrArray **lists[] = {&c->boundaries, &c->bodies, &c->probes, &c->outputs};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) *lists[i] = g_ptr_array_new_with_free_func(g_free);
   c->root = root;

@@ -69,7 +69,7 @@ typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
 typedef struct {
   Node *root;
   int dimensions;
-  GArray *constants; /* Constant */
+  GArray *constants; /* Constant, and after them one with no name */
   struct {
     Vec size, origin;
     double spacing;
@@ -83,7 +83,7 @@ typedef struct {
     Vec center, drag, lift;
   } reference;
   struct {
-    double end, steps, steady, ramp, average_from, history_every;
+    double end, steps, steady, ramp, average_from, history_every, checkpoint_every;
   } time;
   struct {
     int stencil, collision, turbulence, precision, storage, buffers;

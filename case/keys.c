@@ -62,6 +62,9 @@ static const Key time_keys[] = {
     {"history_every", KEY_NUMBER, IN_CASE(time.history_every), "s",
      "The time between rows of the history, and between samples of running means.",
      .implied = "length/velocity/20, and 50 steps at least", POSITIVE},
+    {"checkpoint_every", KEY_NUMBER, IN_CASE(time.checkpoint_every), "s",
+     "The time between checkpoints. With it there is also one at the end.", .implied = "only when the run is stopped",
+     POSITIVE},
     {0}};
 
 static const Key numerics_keys[] = {

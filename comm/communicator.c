@@ -1,6 +1,12 @@
+/* A message that goes by IPC is empty: it only says that the sender's buffer is ready, and the receiver copies from
+ * that. The buffer has two halves, used in turn. One is filled again only after the neighbour's next message, which
+ * that neighbour sends after its copy has ended. */
 #include "comm/communicator.h"
 
 #include "comm/world_mpi.h"
+
+/* Smaller allocations share their pages with others. */
+enum { OFFERED_GRANULE = 2 << 20 };
 
 typedef struct {
   const uint32_t *cells;
@@ -8,26 +14,42 @@ typedef struct {
   size_t count;
 } DeviceList;
 
-/* One direction of the traffic. MPI sees only `host`, since Debian's cannot take device pointers. */
+/* One direction of the traffic. */
 typedef struct {
   DeviceList list;
-  GArray *routes;
-  char *device, *host;
+  char *device, *host; /* the same, unless MPI needs it copied to pinned memory */
   Event copied;
 } Traffic;
 
+/* What a rank tells a neighbour of its outgoing buffer. */
+typedef struct {
+  MemoryHandle handle;
+  uint64_t offset, half_bytes;
+  int64_t node;
+} Offer;
+
+typedef struct {
+  Route route;
+  Offer offer;
+  char *opened; /* the neighbour's buffer, or NULL if its data comes through MPI */
+} Neighbour;
+
 struct Communicator {
   Device *device;
-  MPI_Comm comm;
+  const World *world;
+  Transport transport;
   MPI_Datatype item;
   size_t item_bytes;
   int field_count;
   Traffic out, in;
+  size_t half; /* of the outgoing buffers, now in use */
+  Neighbour *neighbours;
+  int neighbour_count;
   DeviceList copy_from;
   const uint32_t *copy_to;
   Stream copies;
   Event gathered;
-  MPI_Request *requests;
+  MPI_Request *requests; /* two for each neighbour */
 };
 
 static DeviceList upload_list(Device *device, const CellList *list) {
@@ -35,46 +57,87 @@ static DeviceList upload_list(Device *device, const CellList *list) {
                       device_upload(device, list->components->data, list->components->len), list->cells->len};
 }
 
-static Traffic traffic_create(Device *device, const CellList *list, GArray *routes, size_t item_bytes) {
-  Traffic traffic = {upload_list(device, list), g_array_ref(routes), .copied = device_event(device, false)};
-  const size_t bytes = traffic.list.count * item_bytes;
-  traffic.device = device_allocate(device, MEMORY_DEVICE, bytes);
-  traffic.host = device->backend->is_host ? traffic.device : device_allocate(device, MEMORY_PINNED, bytes);
+static bool is_staged(const Communicator *c) {
+  return !c->device->backend->is_host && c->transport != TRANSPORT_CUDA_AWARE;
+}
+
+static Traffic traffic_create(const Communicator *c, const CellList *list, bool offered) {
+  Traffic traffic = {upload_list(c->device, list), .copied = device_event(c->device, false)};
+  const size_t bytes = traffic.list.count * c->item_bytes;
+  traffic.device = device_allocate(c->device, MEMORY_DEVICE, offered ? round_up(2 * bytes, OFFERED_GRANULE) : bytes);
+  traffic.host = is_staged(c) ? device_allocate(c->device, MEMORY_PINNED, bytes) : traffic.device;
   return traffic;
+}
+
+static void close_neighbours(Communicator *c) {
+  for (int i = 0; i < c->neighbour_count; i++)
+    if (c->neighbours[i].opened) c->device->backend->memory_close(g_steal_pointer(&c->neighbours[i].opened));
+  world_any(c->world, false); /* no buffer is freed while another rank has it open */
+}
+
+/* If any rank cannot open its neighbours on the same machine, or none has any, all go through the host. */
+static bool open_neighbours(Communicator *c) {
+  const Backend *backend = c->device->backend;
+  Offer own = {.half_bytes = c->out.list.count * c->item_bytes, .node = c->world->node};
+  bool failed = c->neighbour_count && !(c->out.device && backend->memory_offer(c->out.device, &own.handle)),
+       used = false;
+  if (world_any(c->world, failed)) return false;
+  for (int i = 0; i < c->neighbour_count; i++) { /* all go by rising rank, so none waits in a circle */
+    Neighbour *n = &c->neighbours[i];
+    own.offset = n->route.out.first * c->item_bytes;
+    MPI_Sendrecv(&own, sizeof own, MPI_BYTE, n->route.rank, 2, &n->offer, sizeof own, MPI_BYTE, n->route.rank, 2,
+                 c->world->comm, MPI_STATUS_IGNORE);
+    if (n->offer.node != own.node) continue;
+    n->opened = backend->memory_open(&n->offer.handle);
+    failed |= !n->opened;
+    used = true;
+  }
+  if (!world_any(c->world, failed) && world_any(c->world, used)) return true;
+  close_neighbours(c);
+  return false;
 }
 
 Communicator *communicator_create(Device *device, const World *world, const Plan *plan, const Columns *fields,
                                   int field_count) {
   g_assert(field_count <= MAX_TRANSFER_FIELDS);
   Communicator *c = g_new0(Communicator, 1);
-  *c = (Communicator){.device = device, .comm = world->comm, .field_count = field_count};
+  *c = (Communicator){device, world, world->transport, .field_count = field_count,
+                      .neighbour_count = (int)plan->routes->len};
+  if (c->transport == TRANSPORT_IPC && !device->backend->memory_offer) c->transport = TRANSPORT_PINNED;
   const bool by_component = plan->send.components->len || plan->receive.components->len;
   for (int f = 0; f < field_count; f++)
     for (int i = 0; i < (by_component ? 1 : fields[f].count); i++) c->item_bytes += round_up(fields[f].width[i], 4);
   MPI_Type_contiguous((int)c->item_bytes, MPI_BYTE, &c->item);
   MPI_Type_commit(&c->item);
-  c->out = traffic_create(device, &plan->send, plan->outgoing, c->item_bytes);
-  c->in = traffic_create(device, &plan->receive, plan->incoming, c->item_bytes);
+  c->out = traffic_create(c, &plan->send, c->transport == TRANSPORT_IPC);
+  c->in = traffic_create(c, &plan->receive, false);
   c->copy_from = upload_list(device, &plan->copy_from);
   c->copy_to = device_upload(device, plan->copy_to.cells->data, c->copy_from.count * sizeof(uint32_t));
   c->gathered = device_event(device, false);
-  if (!device->dry) c->copies = device->backend->stream_create(true);
-  c->requests = g_new(MPI_Request, plan->outgoing->len + plan->incoming->len);
+  c->neighbours = g_new0(Neighbour, c->neighbour_count);
+  for (int i = 0; i < c->neighbour_count; i++) c->neighbours[i].route = g_array_index(plan->routes, Route, i);
+  c->requests = g_malloc_n(plan->routes->len, 2 * sizeof(MPI_Request));
+  if (device->dry) return c;
+  c->copies = device->backend->stream_create(true);
+  if (c->transport == TRANSPORT_IPC && !open_neighbours(c)) c->transport = TRANSPORT_PINNED;
   return c;
 }
 
 void communicator_free(Communicator *c) {
   if (!c) return;
   if (!c->device->dry) c->device->backend->stream_free(c->copies);
+  if (c->transport == TRANSPORT_IPC) close_neighbours(c);
   MPI_Type_free(&c->item);
-  g_array_unref(c->out.routes);
-  g_array_unref(c->in.routes);
+  g_free(c->neighbours);
   g_free(c->requests);
   g_free(c);
 }
 
-bool communicator_is_remote(const Communicator *c) { return c->out.list.count || c->in.list.count; }
-bool communicator_has_copies(const Communicator *c) { return c->copy_from.count; }
+bool communicator_is_remote(const Communicator *c) { return c->neighbour_count; }
+
+const char *communicator_transport(const Communicator *c) {
+  return c->device->backend->is_host ? "host" : transport_names[c->transport];
+}
 
 static void transfer(const Communicator *c, Stream stream, const Columns *fields, const DeviceList *list,
                      TransferArguments a) {
@@ -85,44 +148,51 @@ static void transfer(const Communicator *c, Stream stream, const Columns *fields
   c->device->backend->transfer(stream, list->count, &a);
 }
 
-static void send_all(Communicator *c) {
-  for (guint r = 0; r < c->out.routes->len; r++) {
-    const Route route = g_array_index(c->out.routes, Route, r);
-    MPI_Isend(c->out.host + route.first * c->item_bytes, (int)route.count, c->item, route.rank, 1, c->comm,
-              &c->requests[c->in.routes->len + r]);
+static void post_messages(Communicator *c) {
+  for (int i = 0; i < c->neighbour_count; i++) {
+    const Route route = c->neighbours[i].route;
+    const bool direct = c->neighbours[i].opened;
+    MPI_Irecv(c->in.host + route.in.first * c->item_bytes, direct ? 0 : (int)route.in.count, c->item, route.rank, 1,
+              c->world->comm, &c->requests[i]);
+    MPI_Isend(c->out.host + route.out.first * c->item_bytes, direct ? 0 : (int)route.out.count, c->item, route.rank, 1,
+              c->world->comm, &c->requests[c->neighbour_count + i]);
   }
 }
 
 void communicator_start(Communicator *c, Stream stream, const Columns *fields) {
   if (!communicator_is_remote(c)) return;
   const Backend *backend = c->device->backend;
-  transfer(c, stream, fields, &c->out.list, (TransferArguments){.from = c->out.list.cells, .buffer = c->out.device});
-  if (backend->is_host) {
-    send_all(c);
-  } else {
-    backend->event_record(c->gathered, stream);
-    backend->stream_after(c->copies, c->gathered);
-    backend->copy(c->copies, c->out.host, c->out.device, c->out.list.count * c->item_bytes);
-    backend->event_record(c->out.copied, c->copies);
-    backend->event_wait(c->in.copied); /* the last messages have left the buffer that the next arrive in */
+  if (c->transport == TRANSPORT_IPC) c->half = !c->half;
+  char *gathered = c->out.device + c->half * c->out.list.count * c->item_bytes;
+  transfer(c, stream, fields, &c->out.list, (TransferArguments){.from = c->out.list.cells, .buffer = gathered});
+  if (backend->is_host) return post_messages(c);
+  backend->event_record(c->gathered, stream);
+  backend->stream_after(c->copies, c->gathered);
+  for (int i = 0; i < c->neighbour_count && is_staged(c); i++) {
+    const size_t offset = c->neighbours[i].route.out.first * c->item_bytes;
+    if (!c->neighbours[i].opened)
+      backend->copy(c->copies, c->out.host + offset, gathered + offset,
+                    c->neighbours[i].route.out.count * c->item_bytes);
   }
-  for (guint r = 0; r < c->in.routes->len; r++) {
-    const Route route = g_array_index(c->in.routes, Route, r);
-    MPI_Irecv(c->in.host + route.first * c->item_bytes, (int)route.count, c->item, route.rank, 1, c->comm,
-              &c->requests[r]);
-  }
+  backend->event_record(c->out.copied, c->copies);
 }
 
 void communicator_finish(Communicator *c, Stream stream, const Columns *fields) {
   if (!communicator_is_remote(c)) return;
   const Backend *backend = c->device->backend;
   if (!backend->is_host) {
-    backend->event_wait(c->out.copied);
-    send_all(c);
+    backend->event_wait(c->out.copied); /* so the last scatter is over too, and its buffers are free */
+    post_messages(c);
   }
-  MPI_Waitall((int)(c->in.routes->len + c->out.routes->len), c->requests, MPI_STATUSES_IGNORE);
-  if (!backend->is_host) {
-    backend->copy(c->copies, c->in.device, c->in.host, c->in.list.count * c->item_bytes);
+  MPI_Waitall(2 * c->neighbour_count, c->requests, MPI_STATUSES_IGNORE);
+  if (is_staged(c)) {
+    for (int i = 0; i < c->neighbour_count; i++) {
+      const Neighbour *n = &c->neighbours[i];
+      const size_t offset = n->route.in.first * c->item_bytes;
+      const char *source =
+          n->opened ? n->opened + c->half * n->offer.half_bytes + n->offer.offset : c->in.host + offset;
+      backend->copy(c->copies, c->in.device + offset, source, n->route.in.count * c->item_bytes);
+    }
     backend->event_record(c->in.copied, c->copies);
     backend->stream_after(stream, c->in.copied);
   }

@@ -7,7 +7,8 @@
 
 typedef struct Communicator Communicator;
 
-/* `fields` gives the widths of the fields that it will move; later calls pass the same ones, wherever they then lie. */
+/* `fields` gives the widths of the fields that it will move; later calls pass the same ones, wherever they then lie.
+ * Creating and freeing are collective. */
 Communicator *communicator_create(Device *device, const World *world, const Plan *plan, const Columns *fields,
                                   int field_count);
 void communicator_free(Communicator *communicator);
@@ -20,4 +21,5 @@ void communicator_finish(Communicator *communicator, Stream stream, const Column
 void communicator_copy(Communicator *communicator, Stream stream, const Columns *fields);
 
 bool communicator_is_remote(const Communicator *communicator);
-bool communicator_has_copies(const Communicator *communicator);
+/* The way that its messages really take, as --transport names it; "host" on the CPU. */
+const char *communicator_transport(const Communicator *communicator);

@@ -1,49 +1,188 @@
 #include "comm/decomposition.h"
 
-static double exchange_cost(const Decomposition *d, const int parts[3]) {
-  /* A face across x is scattered all over memory, and one across z is in one piece. */
-  static const double effort[3] = {3, 1.05, 1};
-  double cost = 0;
+/* In updates of a plain fluid cell. A sweep reads a solid cell but does not write it; a cell near a wall is listed; and
+ * a cell on a cut is listed and sent, from both sides. */
+#define SOLID_COST 0.5
+#define WALL_COST 4.0
+#define CUT_COST 10.0
+
+/* The fluid in some cells. All zero is none. */
+typedef struct {
+  uint64_t cells, near_wall;
+  Box bounds;
+} Fluid;
+
+typedef struct {
+  Decomposition *d;
+  const World *world;
+  const Block *census;
+  const uint8_t *mask;
+} Splitter;
+
+static Fluid fluid_joined(Fluid fluid, const Fluid *more) {
+  if (!fluid.cells || !more->cells) return fluid.cells ? fluid : *more;
   for (int a = 0; a < 3; a++) {
-    if (parts[a] == 1) continue;
-    if (d->cells[a] / parts[a] < 2) return INFINITY;
-    cost += effort[a] * (parts[a] - !d->periodic[a]) * d->cells[(a + 1) % 3] * d->cells[(a + 2) % 3];
+    fluid.bounds.low[a] = MIN(fluid.bounds.low[a], more->bounds.low[a]);
+    fluid.bounds.high[a] = MAX(fluid.bounds.high[a], more->bounds.high[a]);
   }
-  return cost;
+  return (Fluid){fluid.cells + more->cells, fluid.near_wall + more->near_wall, fluid.bounds};
 }
 
-bool decomposition_choose(Decomposition *decomposition, int ranks) {
-  double least = INFINITY;
-  for (int x = 1; x <= ranks; x++)
-    for (int y = 1; x * y <= ranks; y++) {
-      const int parts[3] = {x, y, ranks / (x * y)};
-      if (ranks % (x * y) || !(exchange_cost(decomposition, parts) < least)) continue;
-      least = exchange_cost(decomposition, parts);
-      memcpy(decomposition->parts, parts, sizeof parts);
+static double cost_of(const Fluid *fluid) {
+  return (1 - SOLID_COST) * (double)fluid->cells + SOLID_COST * box_cells(fluid->bounds) +
+         WALL_COST * (double)fluid->near_wall;
+}
+
+static void count_own_layers(const Splitter *s, Box box, Fluid *layers[3]) {
+  const Box own = box_overlap(box, box_of_block(s->census));
+  const int *first = s->census->first;
+  for (int z = own.low[2]; z < own.high[2]; z++)
+    for (int y = own.low[1]; y < own.high[1]; y++) {
+      const uint8_t *mask = &s->mask[block_index(s->census, 0, y - first[1], z - first[2])];
+      Fluid row = {0};
+      for (int x = own.low[0]; x < own.high[0]; x++) {
+        if (!mask_is_fluid(mask[x - first[0]])) continue;
+        const Fluid cell = {1, (mask[x - first[0]] & MASK_LINKED) != 0, {{x, y, z}, {x + 1, y + 1, z + 1}}};
+        layers[0][x - box.low[0]] = fluid_joined(layers[0][x - box.low[0]], &cell);
+        row = fluid_joined(row, &cell);
+      }
+      layers[1][y - box.low[1]] = fluid_joined(layers[1][y - box.low[1]], &row);
+      layers[2][z - box.low[2]] = fluid_joined(layers[2][z - box.low[2]], &row);
     }
-  return isfinite(least);
+}
+
+static void join_ranks(const World *world, Fluid *layers, size_t count) {
+  g_autofree uint64_t(*sums)[2] = g_malloc_n(count, sizeof *sums);
+  g_autofree double(*reach)[6] = g_malloc_n(count, sizeof *reach);
+  for (size_t i = 0; i < count; i++) {
+    sums[i][0] = layers[i].cells;
+    sums[i][1] = layers[i].near_wall;
+    for (int a = 0; a < 3; a++) {
+      reach[i][a] = layers[i].cells ? -layers[i].bounds.low[a] : -INT32_MAX;
+      reach[i][3 + a] = layers[i].bounds.high[a];
+    }
+  }
+  world_sum(world, *sums, 2 * count);
+  world_max_each(world, *reach, 6 * count);
+  for (size_t i = 0; i < count; i++) {
+    const double *r = reach[i];
+    layers[i] =
+        (Fluid){sums[i][0], sums[i][1], {{(int)-r[0], (int)-r[1], (int)-r[2]}, {(int)r[3], (int)r[4], (int)r[5]}}};
+  }
+}
+
+/* The fluid in each layer of a box, along each axis. Free layers[0]. */
+static void count_layers(const Splitter *s, Box box, Fluid *layers[3]) {
+  size_t count = 0;
+  for (int a = 0; a < 3; a++) count += (size_t)(box.high[a] - box.low[a]);
+  layers[0] = g_new0(Fluid, count);
+  for (int a = 1; a < 3; a++) layers[a] = layers[a - 1] + (box.high[a - 1] - box.low[a - 1]);
+  if (s->mask) {
+    count_own_layers(s, box, layers);
+    return join_ranks(s->world, layers[0], count);
+  }
+  for (int a = 0; a < 3; a++)
+    for (int at = box.low[a]; at < box.high[a]; at++) {
+      Box layer = box;
+      layer.high[a] = (layer.low[a] = at) + 1;
+      layers[a][at - box.low[a]] = (Fluid){(uint64_t)box_cells(layer), 0, layer};
+    }
+}
+
+static void drop_around(Decomposition *d, Box box, Box kept) {
+  for (int a = 0; a < 3; a++) {
+    Box below = box, above = box;
+    box.low[a] = below.high[a] = kept.low[a];
+    box.high[a] = above.low[a] = kept.high[a];
+    if (box_cells(below) > 0) g_array_append_val(d->dropped, below);
+    if (box_cells(above) > 0) g_array_append_val(d->dropped, above);
+  }
+}
+
+typedef struct {
+  int axis, at;
+  double cost;
+  Box lower, upper;
+} Cut;
+
+/* A cut costs the time of its slower side on all the ranks, and its own surface. */
+static void consider_cuts(const Decomposition *d, Box box, const Fluid *layers, int axis, int ranks, Cut *best) {
+  /* A face across x is scattered all over memory, and one across z is in one piece. */
+  static const double effort[3] = {3, 1.05, 1};
+  const int count = box.high[axis] - box.low[axis], lower_ranks = ranks / 2, upper_ranks = ranks - lower_ranks;
+  const double surface = (d->periodic[axis] && count == d->cells[axis] ? 2 : 1) * box_cells(box) / count;
+  g_autofree Fluid *upper = g_new0(Fluid, count + 1);
+  for (int i = count - 1; i > 0; i--) upper[i] = fluid_joined(upper[i + 1], &layers[i]);
+  Fluid lower = layers[0];
+  for (int i = 1; i < count; lower = fluid_joined(lower, &layers[i++])) {
+    const double cost = ranks * MAX(cost_of(&lower) / lower_ranks, cost_of(&upper[i]) / upper_ranks) +
+                        CUT_COST * effort[axis] * surface;
+    if (lower.cells >= (uint64_t)lower_ranks && upper[i].cells >= (uint64_t)upper_ranks && cost < best->cost)
+      *best = (Cut){axis, box.low[axis] + i, cost, lower.bounds, upper[i].bounds};
+  }
+}
+
+/* Of a box that is as small as its fluid allows. */
+static bool split(const Splitter *s, Box box, int ranks) {
+  if (ranks == 1) return g_array_append_val(s->d->boxes, box);
+  Fluid *layers[3];
+  count_layers(s, box, layers);
+  Cut cut = {.cost = INFINITY};
+  for (int axis = 0; axis < 3; axis++) consider_cuts(s->d, box, layers[axis], axis, ranks, &cut);
+  g_free(layers[0]);
+  if (isinf(cut.cost)) return false;
+  Box lower = box, upper = box;
+  lower.high[cut.axis] = upper.low[cut.axis] = cut.at;
+  drop_around(s->d, lower, cut.lower);
+  drop_around(s->d, upper, cut.upper);
+  return split(s, cut.lower, ranks / 2) && split(s, cut.upper, ranks - ranks / 2);
+}
+
+bool decomposition_choose(Decomposition *d, const World *world, const Block *census, const uint8_t *mask) {
+  decomposition_free(d);
+  d->boxes = g_array_new(false, false, sizeof(Box));
+  d->dropped = g_array_new(false, false, sizeof(Box));
+  const Splitter splitter = {d, world, census, mask};
+  const Box domain = {{0, 0, 0}, {d->cells[0], d->cells[1], d->cells[2]}};
+  Fluid *layers[3], all = {0};
+  count_layers(&splitter, domain, layers);
+  for (int x = 0; x < d->cells[0]; x++) all = fluid_joined(all, &layers[0][x]);
+  g_free(layers[0]);
+  drop_around(d, domain, all.bounds);
+  return split(&splitter, all.bounds, world_size(world));
+}
+
+void decomposition_free(Decomposition *d) {
+  g_clear_pointer(&d->boxes, g_array_unref);
+  g_clear_pointer(&d->dropped, g_array_unref);
 }
 
 Block decomposition_block(const Decomposition *d, int rank) {
+  const Box box = decomposition_box(d, rank);
   Block block = {0};
   for (int a = 0; a < 3; a++) {
-    const int64_t part = rank % d->parts[a];
-    rank /= d->parts[a];
     block.domain[a] = d->cells[a];
     block.periodic[a] = d->periodic[a];
-    block.first[a] = (int)(d->cells[a] * part / d->parts[a]);
-    block.size[a] = (int)(d->cells[a] * (part + 1) / d->parts[a]) - block.first[a];
+    block.first[a] = box.low[a];
+    block.size[a] = box.high[a] - box.low[a];
   }
+  block.halo[0] = !d->rows_wrap || block.size[0] < d->cells[0];
+  block.halo[1] = 1;
+  block.halo[2] = !d->flat;
   return block;
 }
 
-int decomposition_neighbour(const Decomposition *d, int rank, const int toward[3]) {
-  int neighbour = 0, stride = 1;
-  for (int a = 0; a < 3; a++) {
-    const int part = rank / stride % d->parts[a] + toward[a];
-    if (!d->periodic[a] && (part < 0 || part >= d->parts[a])) return -1;
-    neighbour += stride * ((part + d->parts[a]) % d->parts[a]);
-    stride *= d->parts[a];
+int decomposition_place_in_row(const Decomposition *d, int rank, int *places) {
+  /* Two boxes that share a row were parted by a cut across x, so the lower has the lower rank. */
+  g_autofree int *place = g_new0(int, d->boxes->len);
+  *places = 1;
+  for (int later = 0; later < (int)d->boxes->len; later++) {
+    Box rows = decomposition_box(d, later);
+    rows.low[0] = 0;
+    for (int earlier = 0; earlier < later; earlier++)
+      if (box_cells(box_overlap(rows, decomposition_box(d, earlier))) > 0)
+        place[later] = MAX(place[later], place[earlier] + 1);
+    *places = MAX(*places, place[later] + 1);
   }
-  return neighbour;
+  return place[rank];
 }

@@ -1,18 +1,56 @@
-/* The domain cut into a grid of blocks, one for each rank. */
+/* The domain cut into a box for each rank, by recursive bisection (Berger and Bokhari 1987). Each box is shrunk to its
+ * fluid, and the solid that this leaves over belongs to no rank. */
 #pragma once
+#include <glib.h>
+
+#include "comm/world.h"
 #include "lattice/block.h"
+
+/* Global cells from `low` up to, but without, `high`. */
+typedef struct {
+  int low[3], high[3];
+} Box;
 
 typedef struct {
   int cells[3];
   bool periodic[3];
-  int parts[3];
+  bool flat;      /* there is no halo along z */
+  bool rows_wrap; /* nor along x, in a block that spans it */
+  GArray *boxes;  /* Box, by rank */
+  GArray *dropped;
 } Decomposition;
 
-/* Sets `parts` so that the least has to be exchanged. False if the ranks cannot each get two layers of cells. */
-bool decomposition_choose(Decomposition *decomposition, int ranks);
+/* Sets the boxes, so that the ranks have equal work and exchange little. The ranks' `census` blocks and their masks
+ * together show where the fluid is; there must be some, and without a mask it is everywhere. False if there is too
+ * little of it to share. Collective. */
+bool decomposition_choose(Decomposition *decomposition, const World *world, const Block *census, const uint8_t *mask);
+void decomposition_free(Decomposition *decomposition);
 
-/* A rank's block, without its halo and layout. */
+static inline Box decomposition_box(const Decomposition *d, int rank) { return g_array_index(d->boxes, Box, rank); }
+
+/* A rank's block, without its layout. */
 Block decomposition_block(const Decomposition *decomposition, int rank);
 
-/* The rank that lies `toward` (-1, 0 or 1 on each axis) from another, or -1 beyond the domain. */
-int decomposition_neighbour(const Decomposition *decomposition, int rank, const int toward[3]);
+/* Numbers the boxes so that along any row of the domain the numbers rise. Returns a rank's, and how many there are. */
+int decomposition_place_in_row(const Decomposition *decomposition, int rank, int *places);
+
+static inline Box box_of_block(const Block *block) {
+  Box box;
+  for (int a = 0; a < 3; a++) box.high[a] = (box.low[a] = block->first[a]) + block->size[a];
+  return box;
+}
+
+/* May be empty, or inside out. */
+static inline Box box_overlap(Box box, Box other) {
+  for (int a = 0; a < 3; a++) {
+    box.low[a] = MAX(box.low[a], other.low[a]);
+    box.high[a] = MIN(box.high[a], other.high[a]);
+  }
+  return box;
+}
+
+static inline double box_cells(Box box) {
+  double cells = 1;
+  for (int a = 0; a < 3; a++) cells *= MAX(box.high[a] - box.low[a], 0);
+  return cells;
+}

@@ -1,5 +1,6 @@
 #include "comm/plan.h"
 
+#include "lattice/channels.h"
 #include "lattice/stencil.h"
 
 static CellList list_create(void) {
@@ -7,12 +8,7 @@ static CellList list_create(void) {
 }
 
 static Plan plan_create(void) {
-  return (Plan){list_create(),
-                list_create(),
-                list_create(),
-                list_create(),
-                g_array_new(false, false, sizeof(Route)),
-                g_array_new(false, false, sizeof(Route))};
+  return (Plan){list_create(), list_create(), list_create(), list_create(), g_array_new(false, false, sizeof(Route))};
 }
 
 void plan_free(Plan *plan) {
@@ -21,80 +17,98 @@ void plan_free(Plan *plan) {
     g_array_unref(lists[i].cells);
     g_array_unref(lists[i].components);
   }
-  g_array_unref(plan->outgoing);
-  g_array_unref(plan->incoming);
+  g_array_unref(plan->routes);
 }
 
-/* Everything added to the list since the last route ended travels with `rank`. */
-static void end_route(GArray *routes, int rank, const CellList *list) {
-  const Route last = routes->len ? g_array_index(routes, Route, routes->len - 1) : (Route){0};
-  const Route route = {rank, last.first + last.count, list->cells->len - last.first - last.count};
-  if (route.count) g_array_append_val(routes, route);
+static Stretch stretch_after(Stretch last, const CellList *list) {
+  return (Stretch){last.first + last.count, list->cells->len - last.first - last.count};
 }
 
-/* Lists one part of a receiver's halo, which lies `toward` its sender, by the cells of whichever of the two `block` is.
- * Both have the same extent along the other axes, so both make the same list. A population is needed if it lands in the
- * block, or beyond the domain's edge, where a slip wall will look for it. */
-static void list_part(CellList *list, const Block *block, bool sender, const int toward[3], const int velocity[3],
-                      int component) {
-  int low[3], high[3];
+/* Everything added to the lists since the last route ended travels with `rank`. */
+static void end_route(Plan *plan, int rank) {
+  const Route last = plan->routes->len ? g_array_index(plan->routes, Route, plan->routes->len - 1) : (Route){0};
+  const Route route = {rank, stretch_after(last.out, &plan->send), stretch_after(last.in, &plan->receive)};
+  if (route.out.count || route.in.count) g_array_append_val(plan->routes, route);
+}
+
+/* One of a box's 27 periodic images, of which the 13th is itself. Empty if there is no such image. */
+static Box image_of(const Decomposition *d, Box box, int image) {
   for (int a = 0; a < 3; a++) {
-    const int size = block->size[a];
-    if (toward[a]) {
-      if (component >= 0 && velocity[a] != -toward[a]) return;
-      low[a] = toward[a] > 0 ? (sender ? 0 : size) : (sender ? size - 1 : -1);
-      high[a] = low[a] + 1;
-    } else {
-      low[a] = velocity[a] < 0 && block_global_coordinate(block, a, -1) >= 0;
-      high[a] = size - (velocity[a] > 0 && block_global_coordinate(block, a, size) >= 0);
-    }
+    const int turns = stencil_velocity(27, image, a);
+    if (turns && !d->periodic[a]) return (Box){0};
+    box.low[a] += turns * d->cells[a];
+    box.high[a] += turns * d->cells[a];
   }
+  return box;
+}
+
+/* The cells, halo included, whose population of this velocity a block needs: those from which it lands in the block, or
+ * beyond the domain's edge, where a slip wall will look for it. Without a velocity, all. */
+static Box needed_by(const Block *block, const int *velocity) {
+  Box box = box_of_block(block);
+  for (int a = 0; a < 3; a++) {
+    const int behind = block_global_coordinate(block, a, -1) < 0,
+              ahead = block_global_coordinate(block, a, block->size[a]) < 0;
+    box.low[a] -= velocity ? MIN(block->halo[a], behind + velocity[a]) : block->halo[a];
+    box.high[a] += velocity ? MIN(block->halo[a], ahead - velocity[a]) : block->halo[a];
+  }
+  return box;
+}
+
+/* `first` is where the block's own cells begin, in the box's coordinates. */
+static void list_box(CellList *list, Box box, const Block *block, const int first[3], int component) {
   const uint8_t tag = (uint8_t)component;
-  for (int z = low[2]; z < high[2]; z++)
-    for (int y = low[1]; y < high[1]; y++)
-      for (int x = low[0]; x < high[0]; x++) {
-        const uint32_t cell = block_index(block, x, y, z);
+  if (box_cells(box) == 0) return;
+  for (int z = box.low[2]; z < box.high[2]; z++)
+    for (int y = box.low[1]; y < box.high[1]; y++)
+      for (int x = box.low[0]; x < box.high[0]; x++) {
+        const uint32_t cell = block_index(block, x - first[0], y - first[1], z - first[2]);
         g_array_append_val(list->cells, cell);
         if (component >= 0) g_array_append_val(list->components, tag);
       }
 }
 
-/* Lists what crosses between this rank and `peer`, in the order of the receiver's 26 neighbours. */
-static void list_crossing(CellList *list, const Decomposition *d, int rank, int peer, const Block *block, bool sender,
+/* Lists what goes from one rank to another, by the cells of `block`, which is one of the two. Both get the same order.
+ */
+static void list_crossing(CellList *list, const Decomposition *d, int from, int to, const Block *block, bool sends,
                           int directions, bool rows_wrap) {
-  for (int part = 0; part < 27; part++) {
-    int toward[3], velocity[3] = {0, 0, 0};
-    bool has_halo = abs(part - 13) > rows_wrap;
-    for (int a = 0; a < 3; a++) {
-      toward[a] = stencil_velocity(27, part, a);
-      has_halo &= !toward[a] || block->halo[a];
-    }
-    if (!has_halo || decomposition_neighbour(d, sender ? peer : rank, toward) != (sender ? rank : peer)) continue;
-    if (!directions) list_part(list, block, sender, toward, velocity, -1);
-    for (int i = 0; i < directions; i++) {
+  const Block receiver = decomposition_block(d, to);
+  for (int image = 0; image < 27; image++) {
+    const Box source = image_of(d, decomposition_box(d, from), image);
+    const int *first = sends ? source.low : receiver.first;
+    if (from == to && abs(image - 13) <= rows_wrap) continue;
+    if (!directions) list_box(list, box_overlap(source, needed_by(&receiver, NULL)), block, first, -1);
+    for (int i = 0, velocity[3]; i < directions && box_cells(source) > 0; i++) {
       for (int a = 0; a < 3; a++) velocity[a] = stencil_velocity(directions, i, a);
-      list_part(list, block, sender, toward, velocity, i);
+      list_box(list, box_overlap(source, needed_by(&receiver, velocity)), block, first, i);
     }
   }
 }
 
 Plan plan_halo(const Decomposition *d, int rank, const Block *block, int directions, bool rows_wrap) {
   Plan plan = plan_create();
-  for (int peer = 0; peer < d->parts[0] * d->parts[1] * d->parts[2]; peer++) {
+  for (int peer = 0; peer < (int)d->boxes->len; peer++) {
     list_crossing(peer == rank ? &plan.copy_from : &plan.send, d, rank, peer, block, true, directions, rows_wrap);
-    list_crossing(peer == rank ? &plan.copy_to : &plan.receive, d, rank, peer, block, false, directions, rows_wrap);
-    end_route(plan.outgoing, peer, &plan.send);
-    end_route(plan.incoming, peer, &plan.receive);
+    list_crossing(peer == rank ? &plan.copy_to : &plan.receive, d, peer, rank, block, false, directions, rows_wrap);
+    end_route(&plan, peer);
   }
   return plan;
 }
 
-static void route_face(GArray *routes, CellList *list, const Decomposition *d, int rank, int face,
-                       const size_t *start) {
-  int toward[3] = {0, 0, 0};
-  toward[face / 2] = face % 2 ? 1 : -1;
-  for (uint32_t cell = (uint32_t)start[face]; cell < start[face + 1]; cell++) g_array_append_val(list->cells, cell);
-  end_route(routes, decomposition_neighbour(d, rank, toward), list);
+/* Lists the places in a face of the block that have the peer's cells just beyond them. */
+static void list_face(CellList *list, const Decomposition *d, const Block *block, int face, int peer, size_t start) {
+  const int axis = face / 2;
+  Box beyond = box_of_block(block);
+  beyond.low[axis] = block_global_coordinate(block, axis, face % 2 ? block->size[axis] : -1);
+  beyond.high[axis] = beyond.low[axis] + 1;
+  const Box shared = box_overlap(beyond, decomposition_box(d, peer));
+  for (int z = shared.low[2]; z < shared.high[2] && box_cells(shared) > 0; z++)
+    for (int y = shared.low[1]; y < shared.high[1]; y++)
+      for (int x = shared.low[0]; x < shared.high[0]; x++) {
+        const int at[3] = {x - block->first[0], y - block->first[1], z - block->first[2]};
+        const uint32_t place = (uint32_t)(start + skin_place(block, axis, at));
+        g_array_append_val(list->cells, place);
+      }
 }
 
 Plan plan_faces(const Decomposition *d, int rank, const Block *block, size_t start[13]) {
@@ -104,11 +118,14 @@ Plan plan_faces(const Decomposition *d, int rank, const Block *block, size_t sta
     const bool shared = block_borders_rank(block, axis, i % 2 ? 1 : -1);
     start[i + 1] = start[i] + (shared ? block_cells(block) / (size_t)block->size[axis] : 0);
   }
-  /* Messages between two ranks arrive in order, and what leaves by one face enters by the opposite one. */
   Plan plan = plan_create();
-  for (int face = 0; face < 6; face++) {
-    route_face(plan.outgoing, &plan.send, d, rank, face, start);
-    route_face(plan.incoming, &plan.receive, d, rank, face ^ 1, start + 6);
+  for (int peer = 0; peer < (int)d->boxes->len; peer++) {
+    /* What leaves by one face enters by the opposite one. */
+    for (int face = 0; face < 6 && peer != rank; face++) {
+      list_face(&plan.send, d, block, face, peer, start[face]);
+      list_face(&plan.receive, d, block, face ^ 1, peer, start[6 + (face ^ 1)]);
+    }
+    end_route(&plan, peer);
   }
   return plan;
 }

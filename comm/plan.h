@@ -9,15 +9,19 @@ typedef struct {
   GArray *components; /* uint8_t; empty where whole cells move */
 } CellList;
 
-/* A stretch of a list that goes to, or comes from, one rank. */
+typedef struct {
+  size_t first, count;
+} Stretch;
+
+/* The parts of the lists that go to and come from one rank. */
 typedef struct {
   int rank;
-  size_t first, count;
+  Stretch out, in;
 } Route;
 
 typedef struct {
   CellList send, receive, copy_from, copy_to;
-  GArray *outgoing, *incoming; /* Route */
+  GArray *routes; /* Route */
 } Plan;
 
 /* Fills a block's halo from the cells that it stands for. With a stencil's number of `directions`, only the populations

@@ -30,9 +30,11 @@ SharedFile *shared_file_open(const World *world, const char *path) {
   file->partial_path = g_strconcat(path, ".partial", NULL);
   file->descriptor = -1;
   for (int turn = 0; turn < 2; turn++) {
-    /* Rank 0 empties it before the others come. */
+    /* Rank 0 makes a new one before the others come, since the ranks of a killed run may still be writing to the old.
+     */
+    if (world_rank(world) == 0 && !turn) unlink(file->partial_path);
     if ((world_rank(world) > 0) == turn && error_ok(&file->error)) {
-      file->descriptor = open(file->partial_path, O_WRONLY | O_CREAT | O_CLOEXEC | (turn ? 0 : O_TRUNC), 0666);
+      file->descriptor = open(file->partial_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
       if (file->descriptor < 0) note_failure(file);
     }
     world_agree(world, &file->error);
@@ -67,13 +69,27 @@ void shared_file_write(SharedFile *file, uint64_t offset, const void *data, size
   }
 }
 
-bool shared_file_close(SharedFile *file, Error *error) {
+static void sync_folder(SharedFile *file) {
+  g_autofree char *name = g_path_get_dirname(file->path);
+  const int folder = open(name, O_RDONLY | O_CLOEXEC);
+  if (folder < 0 || (fsync(folder) && errno != EINVAL)) note_failure(file);
+  if (folder >= 0) close(folder);
+}
+
+static void publish(SharedFile *file, const char *previous) {
+  if ((previous && rename(file->path, previous) && errno != ENOENT) || rename(file->partial_path, file->path))
+    note_failure(file);
+  if (previous) sync_folder(file);
+}
+
+bool shared_file_close_durably(SharedFile *file, const char *previous, Error *error) {
   flush(file);
+  if (previous && error_ok(&file->error) && fsync(file->descriptor)) note_failure(file);
   if (file->descriptor >= 0 && close(file->descriptor)) note_failure(file);
   if (!error_ok(error)) file->error = *error;
   const bool whole = world_agree(file->world, &file->error);
   if (world_rank(file->world) == 0) {
-    if (whole && rename(file->partial_path, file->path)) note_failure(file);
+    if (whole) publish(file, previous);
     if (!error_ok(&file->error)) unlink(file->partial_path);
   }
   world_agree(file->world, &file->error);
@@ -83,3 +99,5 @@ bool shared_file_close(SharedFile *file, Error *error) {
   g_free(file);
   return error_ok(error);
 }
+
+bool shared_file_close(SharedFile *file, Error *error) { return shared_file_close_durably(file, NULL, error); }

@@ -11,3 +11,5 @@ SharedFile *shared_file_open(const World *world, const char *path);
 void shared_file_write(SharedFile *file, uint64_t offset, const void *data, size_t bytes);
 /* On an error, the caller's own included, nothing is left behind. */
 bool shared_file_close(SharedFile *file, Error *error);
+/* Also waits until it is safe on the disk, and renames the file that it replaces to `previous`. */
+bool shared_file_close_durably(SharedFile *file, const char *previous, Error *error);

@@ -1,24 +1,51 @@
+#include <dlfcn.h>
 #include <glib.h>
 
 #include "comm/world_mpi.h"
 
 enum { MOST_MESSAGE_BYTES = 1 << 30 };
 
-World *world_start(void) {
-  /* Without this, Open MPI started on its own wants ssh. */
-  g_setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
-  int threading;
-  MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
+const char *const transport_names[] = {"ipc", "pinned", "cuda-aware", NULL};
+
+/* Open MPI's own query. It is looked up by name, since the library at run time may not be the one that was built with.
+ */
+static bool takes_device_memory(void) {
+  int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+  return query && query();
+}
+
+static World *world_of(MPI_Comm comm, Transport transport) {
   World *world = g_new0(World, 1);
-  world->comm = MPI_COMM_WORLD;
-  MPI_Comm_rank(world->comm, &world->rank);
-  MPI_Comm_size(world->comm, &world->size);
+  *world = (World){.comm = comm, .transport = transport};
+  MPI_Comm_rank(comm, &world->rank);
+  MPI_Comm_size(comm, &world->size);
   MPI_Comm node;
-  MPI_Comm_split_type(world->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_rank(node, &world->node_rank);
   MPI_Comm_size(node, &world->node_size);
+  MPI_Allreduce(&world->rank, &world->node, 1, MPI_INT, MPI_MIN, node);
   MPI_Comm_free(&node);
   return world;
+}
+
+World *world_start(Transport transport) {
+  /* Without this, Open MPI started on its own wants ssh. */
+  g_setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+  /* conda-forge's build says that it takes device pointers, and crashes on them unless this is set. */
+  if (transport == TRANSPORT_CUDA_AWARE && takes_device_memory()) g_setenv("OMPI_MCA_opal_cuda_support", "1", true);
+  int threading;
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
+  return world_of(MPI_COMM_WORLD, transport);
+}
+
+bool world_has_transport(const World *world) {
+  return world->transport != TRANSPORT_CUDA_AWARE || takes_device_memory();
+}
+
+World *world_of_first(const World *world, int count) {
+  MPI_Comm comm;
+  MPI_Comm_split(world->comm, world->rank < count ? 0 : MPI_UNDEFINED, 0, &comm);
+  return comm == MPI_COMM_NULL ? NULL : world_of(comm, world->transport);
 }
 
 World *world_duplicate(const World *world) {
@@ -66,6 +93,13 @@ void world_sum(const World *world, uint64_t *values, size_t count) {
   MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T, MPI_SUM, world->comm);
 }
 
+uint64_t world_count_before(const World *world, uint64_t count, uint64_t *total) {
+  uint64_t through;
+  MPI_Scan(&count, &through, 1, MPI_UINT64_T, MPI_SUM, world->comm);
+  MPI_Allreduce(&count, total, 1, MPI_UINT64_T, MPI_SUM, world->comm);
+  return through - count;
+}
+
 void world_max_each(const World *world, double *values, size_t count) {
   MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, world->comm);
 }
@@ -81,6 +115,7 @@ void world_sum_totals(const World *world, Totals *totals, size_t count) {
   MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_UINT64_T, MPI_MAX, world->comm);
   world_sum(world, (uint64_t *)totals, count * sizeof *totals / sizeof(uint64_t));
   totals[0].peak = peak;
+  for (size_t i = 0; i < count; i++) totals_carry(&totals[i]);
 }
 
 void world_merge(const World *world, void *data, size_t bytes) {

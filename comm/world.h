@@ -5,8 +5,20 @@
 
 typedef struct World World;
 
+/* How halos travel between GPUs. */
+typedef enum {
+  TRANSPORT_IPC,       /* straight from card to card within a machine where that works, and otherwise as PINNED */
+  TRANSPORT_PINNED,    /* through host memory */
+  TRANSPORT_CUDA_AWARE /* MPI is given the device's pointers */
+} Transport;
+extern const char *const transport_names[];
+
 /* Starts MPI, once in a program, and returns all its ranks. */
-World *world_start(void);
+World *world_start(Transport transport);
+/* Whether this MPI can serve the transport that was asked for. */
+bool world_has_transport(const World *world);
+/* The first `count` ranks; NULL on the others. */
+World *world_of_first(const World *world, int count);
 /* The same ranks, for another thread's messages; NULL if this MPI cannot serve two threads. */
 World *world_duplicate(const World *world);
 /* Freeing the world that world_start gave ends MPI. */
@@ -26,6 +38,8 @@ bool world_any(const World *world, bool flag);
 /* These leave the result on every rank, in place. */
 void world_sum(const World *world, uint64_t *values, size_t count);
 void world_max_each(const World *world, double *values, size_t count);
+/* The sum of the counts of the ranks before this one, and of all. */
+uint64_t world_count_before(const World *world, uint64_t count, uint64_t *total);
 double world_max(const World *world, double value);
 void world_sum_totals(const World *world, Totals *totals, size_t count);
 /* For arrays in which each entry is set on one rank and zero on the others. */

@@ -7,4 +7,6 @@
 struct World {
   MPI_Comm comm;
   int rank, size, node_rank, node_size;
+  int node; /* the first rank on this machine */
+  Transport transport;
 };

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "cpu/launch.h"
+#include "cpu/memory.h"
 #include "kernels/labelling.h"
 #include "kernels/transfer.h"
 #include "lattice/variants.h"
@@ -121,7 +122,7 @@ const Backend cpu_backend = {
     .count_devices = count_devices,
     .describe = describe,
     .select = select_device,
-    .free_memory = host_memory,
+    .free_memory = memory_available,
     .check = check,
     .allocate = allocate,
     .release = release,

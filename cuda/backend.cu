@@ -55,12 +55,18 @@ static size_t free_memory() {
   return free_bytes;
 }
 
+/* For calls whose failure the caller deals with. */
+static bool succeeds(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
 static void *allocate(MemoryKind kind, size_t bytes) {
   void *memory = nullptr;
   if (kind == MEMORY_CYCLIC)
     memory = cyclic_allocate(bytes);
-  else if ((kind == MEMORY_PINNED ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes)) != cudaSuccess)
-    cudaGetLastError(); /* the caller reports it, with the cure */
+  else if (!succeeds(kind == MEMORY_PINNED ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes)))
+    return nullptr;
   if (!memory) return nullptr;
   if (kind == MEMORY_PINNED) return memset(memory, 0, bytes);
   cuda_note(cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread));
@@ -71,6 +77,18 @@ static void *allocate(MemoryKind kind, size_t bytes) {
 static void release(MemoryKind kind, void *memory, size_t bytes) {
   if (kind == MEMORY_CYCLIC) return cyclic_release(memory, bytes);
   cuda_note(kind == MEMORY_PINNED ? cudaFreeHost(memory) : cudaFree(memory));
+}
+
+static_assert(sizeof(MemoryHandle) == sizeof(cudaIpcMemHandle_t));
+
+static bool memory_offer(void *memory, MemoryHandle *handle) {
+  return succeeds(cudaIpcGetMemHandle(reinterpret_cast<cudaIpcMemHandle_t *>(handle), memory));
+}
+
+static void *memory_open(const MemoryHandle *handle) {
+  void *opened = nullptr;
+  const auto *offered = reinterpret_cast<const cudaIpcMemHandle_t *>(handle);
+  return succeeds(cudaIpcOpenMemHandle(&opened, *offered, cudaIpcMemLazyEnablePeerAccess)) ? opened : nullptr;
 }
 
 static Stream stream_create(bool urgent) {
@@ -155,6 +173,9 @@ const Backend cuda_backend = {
         [](Stream s, void *memory, size_t bytes) {
           if (bytes) cuda_note(cudaMemsetAsync(memory, 0, bytes, cuda_stream(s)));
         },
+    .memory_offer = memory_offer,
+    .memory_open = memory_open,
+    .memory_close = [](void *opened) { cuda_note(cudaIpcCloseMemHandle(opened)); },
     .stream_create = stream_create,
     .stream_free = stream_free,
     .stream_wait = [](Stream s) { cuda_note(cudaStreamSynchronize(cuda_stream(s))); },

@@ -1,7 +1,11 @@
 #include "io/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
+#include <unistd.h>
+
+enum { MOST_PENDING_BYTES = 1 << 16 };
 
 static bool cannot_write(Error *error, const char *path, const char *reason) {
   return error_set(error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", path,
@@ -24,29 +28,52 @@ bool file_save_json(const char *path, json_t *value, Error *error) {
 
 json_t *json_number_or_null(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): they are freed later
-Csv csv_create(char *path, char *header) { return (Csv){.path = path, .header = header}; }
+Csv csv_create(char *path, char *header) { return (Csv){path, header, -1, 0, g_string_new("")}; }
 
-static bool csv_open(Csv *csv, Error *error) {
-  if (csv->stream) return true;
-  csv->stream = fopen(csv->path, "we");
-  if (!csv->stream) return cannot_write(error, csv->path, g_strerror(errno));
-  fprintf(csv->stream, "%s\n", csv->header);
-  return true;
+static bool csv_open(Csv *csv) {
+  if (csv->descriptor >= 0) return true;
+  csv->descriptor = open(csv->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (csv->descriptor < 0) return false;
+  if (lseek(csv->descriptor, 0, SEEK_END) < csv->bytes) csv->bytes = 0;
+  if (!csv->bytes) g_string_prepend(g_string_prepend_c(csv->pending, '\n'), csv->header);
+  return ftruncate(csv->descriptor, csv->bytes) == 0;
 }
 
 void csv_add_row(Csv *csv, const double *values, int count, Error *error) {
-  if (!csv_open(csv, error)) return;
-  for (int i = 0; i < count; i++) fprintf(csv->stream, "%.15g%c", values[i] + 0.0, i + 1 < count ? ',' : '\n');
+  for (int i = 0; i < count; i++) {
+    char number[32];
+    if (!isnan(values[i]))
+      g_string_append(csv->pending, g_ascii_formatd(number, sizeof number, "%.15g", values[i] + 0.0));
+    g_string_append_c(csv->pending, i + 1 < count ? ',' : '\n');
+  }
+  if (csv->pending->len > MOST_PENDING_BYTES) csv_flush(csv, error);
 }
 
 bool csv_flush(Csv *csv, Error *error) {
-  if (!csv_open(csv, error)) return false;
-  return (!fflush(csv->stream) && !ferror(csv->stream)) || cannot_write(error, csv->path, g_strerror(errno));
+  bool good = csv_open(csv);
+  for (size_t done = 0; good && done < csv->pending->len;) {
+    const ssize_t written = write(csv->descriptor, csv->pending->str + done, csv->pending->len - done);
+    good = written >= 0;
+    done += (size_t)written;
+  }
+  if (!good) {
+    cannot_write(error, csv->path, g_strerror(errno));
+    if (ftruncate(csv->descriptor, csv->bytes)) g_debug("%s may end in half a row", csv->path);
+    return false;
+  }
+  csv->bytes += (int64_t)csv->pending->len;
+  g_string_truncate(csv->pending, 0);
+  return true;
+}
+
+bool csv_sync(Csv *csv, Error *error) {
+  return csv_flush(csv, error) && (!fsync(csv->descriptor) || cannot_write(error, csv->path, g_strerror(errno)));
 }
 
 void csv_free(Csv *csv) {
-  if (csv->stream) fclose(csv->stream);
+  if (!csv->pending) return;
+  if (csv->descriptor >= 0) close(csv->descriptor);
+  g_string_free(csv->pending, true);
   g_free(csv->path);
   g_free(csv->header);
   *csv = (Csv){0};

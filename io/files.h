@@ -2,7 +2,7 @@
 #pragma once
 #include <glib.h>
 #include <jansson.h>
-#include <stdio.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -13,15 +13,20 @@ bool file_save_json(const char *path, json_t *value, Error *error);
 /* null for NaN and the infinities, which JSON does not have. */
 json_t *json_number_or_null(double value);
 
+/* A table whose file only ever holds whole rows. */
 typedef struct {
-  FILE *stream; /* opened by the first row */
-  char *path;
-  char *header;
+  char *path, *header;
+  int descriptor; /* opened by the first flush */
+  int64_t bytes;  /* in the file; set before that flush, so many are kept of an earlier file */
+  GString *pending;
 } Csv;
 
 /* Takes both strings over. */
 Csv csv_create(char *path, char *header);
+/* NaN is left blank. */
 void csv_add_row(Csv *csv, const double *values, int count, Error *error);
 /* Makes the rows so far visible to other programs, and the header even if there are none. */
 bool csv_flush(Csv *csv, Error *error);
+/* Also waits until they are safe on the disk. */
+bool csv_sync(Csv *csv, Error *error);
 void csv_free(Csv *csv);

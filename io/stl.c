@@ -1,8 +1,13 @@
 #include "io/stl.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
 
 enum { HEADER_BYTES = 84, TRIANGLE_BYTES = 50, MOST_STRAY_BYTES = 1024 };
+/* Every rank holds the whole mesh. A text triangle takes more room than a binary one, so this bounds their number too.
+ */
+#define MOST_TRIANGLES 40000000.0
+#define MOST_BYTES (HEADER_BYTES + MOST_TRIANGLES * TRIANGLE_BYTES)
 
 static uint32_t little_word(const char *bytes) {
   uint32_t word;
@@ -58,8 +63,8 @@ static bool take_number(Cursor *cursor, double *value) {
 }
 
 static bool take_facet(Cursor *cursor, Stl *stl, uint32_t solid) {
-  char *loop = strcasestr(cursor->at, "outer"); /* past the normal, which may be anything */
-  if (!loop || loop - cursor->at > 256) return false;
+  char *loop = cursor->at; /* past the normal, which may be anything */
+  while (*loop && loop - cursor->at < 256 && g_ascii_strncasecmp(loop, "outer", strlen("outer"))) loop++;
   for (; cursor->at < loop; cursor->at++) cursor->line += *cursor->at == '\n';
   if (!take_word(cursor, "outer") || !take_word(cursor, "loop")) return false;
   for (int corner = 0; corner < 3; corner++) {
@@ -124,6 +129,15 @@ bool stl_read(Stl *stl, const char *path, Error *error) {
   g_autofree char *data = NULL;
   g_autoptr(GError) problem = NULL;
   size_t bytes;
+  GStatBuf status;
+  const bool exists = g_stat(path, &status) == 0;
+  if (exists && !S_ISREG(status.st_mode))
+    return error_set(error, STATUS_BAD_INPUT, "%s is not a plain file; name an STL file", path);
+  if (exists && (double)status.st_size > MOST_BYTES)
+    return error_set(
+        error, STATUS_BAD_INPUT,
+        "%s has %.3g GB, and the limit is 2 GB, or 40 million binary triangles; export it coarser, and as binary", path,
+        1e-9 * (double)status.st_size);
   if (!g_file_get_contents(path, &data, &bytes, &problem))
     return error_set(error, STATUS_BAD_INPUT, "%s; paths are relative to the case file", problem->message);
   if (!read_either(stl, path, data, bytes, error)) return false;

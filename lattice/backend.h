@@ -20,6 +20,10 @@ typedef struct {
   double bandwidth; /* bytes a second, by its specification or a rule of thumb */
 } DeviceInfo;
 
+typedef struct {
+  char bytes[64];
+} MemoryHandle;
+
 typedef struct Backend {
   const char *name;
   bool is_host;
@@ -39,6 +43,11 @@ typedef struct Backend {
   void (*release)(MemoryKind kind, void *memory, size_t bytes);
   void (*copy)(Stream, void *to, const void *from, size_t bytes);
   void (*zero)(Stream, void *memory, size_t bytes);
+
+  /* Lets another process on this machine read a whole allocation. They may fail, and are NULL on the host. */
+  bool (*memory_offer)(void *memory, MemoryHandle *handle);
+  void *(*memory_open)(const MemoryHandle *handle);
+  void (*memory_close)(void *opened);
 
   Stream (*stream_create)(bool urgent);
   void (*stream_free)(Stream);

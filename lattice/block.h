@@ -65,7 +65,7 @@ PORTABLE int block_global_coordinate(const Block *block, int axis, int local) {
   return block->periodic[axis] ? (global + count) % count : -1;
 }
 
-/* Whether the cells beyond a side (-1 or 1) belong to another rank. */
+/* Whether the cells beyond a side (-1 or 1) belong to another rank, or as solid to none. */
 PORTABLE bool block_borders_rank(const Block *block, int axis, int side) {
   return block->size[axis] < block->domain[axis] &&
          block_global_coordinate(block, axis, side < 0 ? -1 : block->size[axis]) >= 0;

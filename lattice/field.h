@@ -5,8 +5,9 @@
 
 typedef struct {
   const char *name;
-  Columns home;  /* before any shift */
-  size_t length; /* of each column, in cells */
+  Columns home;   /* before any shift */
+  size_t length;  /* of each column, in cells */
+  bool transient; /* made anew before each use, so checkpoints leave it out */
   /* Cyclic columns only: how far the contents move in one step, in cells, and where they start. */
   bool cyclic;
   int64_t velocity[MAX_DIRECTIONS];

@@ -32,6 +32,14 @@ PORTABLE void tally_peak(Tally *tally, double magnitude) {
   if (double_bits(magnitude) > tally->peak) tally->peak = double_bits(magnitude);
 }
 
+/* Makes the halves independent of how the items were shared among tallies. */
+static inline void totals_carry(Totals *totals) {
+  for (int sum = 0; sum < TALLY_SUMS; sum++) {
+    totals->high[sum] += totals->low[sum] >> 32;
+    totals->low[sum] = low_half(totals->low[sum]);
+  }
+}
+
 static inline double halves_value(uint64_t low, uint64_t high) {
   return ((double)(int64_t)(high + (low >> 32)) * 4294967296.0 + (double)low_half(low)) / TALLY_UNIT;
 }

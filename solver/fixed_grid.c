@@ -24,16 +24,20 @@ static void warn_if_coarse(const FixedGrid *grid, const Numerics *n, const Case 
   if (lost) add_line(warnings, "16 bits are too few for this case: %s; use precision = \"fp32\"", lost);
 }
 
+void fixed_grid_complete(FixedGrid *grid) {
+  for (int group = 0; group < 3; group++) {
+    const float step = grid->step[group];
+    grid->inverse_step[group] = 1 / step;
+    grid->range[group] = 32766 * step; /* the dither needs the last code */
+    grid->decode_offset[group] = -(8388608.0F + 32768.0F) * step;
+  }
+}
+
 FixedGrid fixed_grid_choose(const Numerics *n, const Case *c, GPtrArray *warnings) {
   const double u = n->peak_speed, needed[3] = {density_range(n, c), 2.4 * u, 4 * u * u + n->tau * u};
   FixedGrid grid = {0};
-  for (int group = 0; group < 3; group++) {
-    const float step = (float)(MIN(0.5, exp2(ceil(log2(needed[group])))) / 32768);
-    grid.step[group] = step;
-    grid.inverse_step[group] = 1 / step;
-    grid.range[group] = 32766 * step; /* the dither needs the last code */
-    grid.decode_offset[group] = -(8388608.0F + 32768.0F) * step;
-  }
+  for (int group = 0; group < 3; group++) grid.step[group] = (float)(MIN(0.5, exp2(ceil(log2(needed[group])))) / 32768);
+  fixed_grid_complete(&grid);
   warn_if_coarse(&grid, n, c, warnings);
   return grid;
 }

@@ -17,10 +17,12 @@ const Backend *hardware_cuda(void) {
 #endif
 }
 
+static size_t host_share(const World *world) { return cpu_backend.free_memory() / (size_t)world_node_size(world); }
+
 static void choose_cpu(Hardware *h, const World *world, const char *why) {
   const int sharers = world_node_size(world), threads = cpu_threads();
   const DeviceInfo info = cpu_backend.describe(0);
-  *h = (Hardware){&cpu_backend, 0, sharers, info.memory / (size_t)sharers, info.bandwidth};
+  *h = (Hardware){&cpu_backend, 0, sharers, host_share(world), host_share(world), info.bandwidth};
   g_strlcpy(h->name, info.name, sizeof h->name);
   g_snprintf(h->choice, sizeof h->choice, "%s, %d thread%s%s", info.name, threads, threads > 1 ? "s" : "", why);
   const bool bound =
@@ -32,13 +34,9 @@ static void choose_cpu(Hardware *h, const World *world, const char *why) {
 }
 
 static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_planning, Error *error) {
-  *h = (Hardware){hardware_cuda(),
-                  0,
-                  1,
-                  SIZE_MAX / 2,
-                  3e12,
-                  "none",
-                  "no GPU here, so the memory is not checked, and the time is an H100's"};
+  *h = (Hardware){
+      hardware_cuda(),   0,    1,      SIZE_MAX / 2,
+      host_share(world), 3e12, "none", "no GPU here, so the memory is not checked, and the time is an H100's"};
   if (!devices) return true;
   h->device = world_node_rank(world) % devices;
   h->sharers = (world_node_size(world) - h->device + devices - 1) / devices;
@@ -58,6 +56,11 @@ static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_p
 }
 
 bool hardware_choose(Hardware *h, const World *world, const char *wanted, bool only_planning, Error *error) {
+  if (!world_has_transport(world))
+    return error_set(error, STATUS_BAD_INPUT,
+                     "--transport cuda-aware: %s cannot take device pointers; leave the option out, or use an Open MPI "
+                     "built with CUDA",
+                     world_library());
   if (!g_getenv("OMP_NUM_THREADS"))
     cpu_set_threads(CLAMP(cpu_machine_cores() / world_node_size(world), 1, cpu_usable_cores()));
   if (!g_ascii_strcasecmp(wanted, "cpu")) {

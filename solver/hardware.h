@@ -6,9 +6,9 @@
 typedef struct {
   const Backend *backend;
   int device;
-  int sharers;      /* the ranks that use it */
-  size_t memory;    /* that this rank can count on */
-  double bandwidth; /* the device's, roughly */
+  int sharers;                /* the ranks that use it */
+  size_t memory, host_memory; /* that this rank can count on */
+  double bandwidth;           /* the device's, roughly */
   char name[128];
   char choice[256];  /* what was chosen and why, in words */
   char warning[256]; /* or empty */
@@ -17,6 +17,8 @@ typedef struct {
 /* `wanted` is "auto", "cpu" or "cuda". Each rank takes the GPU of its rank on its machine, in turn. With
  * `only_planning` no device is opened, and "cuda" needs none. It also shares the cores among the ranks. Collective. */
 bool hardware_choose(Hardware *hardware, const World *world, const char *wanted, bool only_planning, Error *error);
+
+static inline const char *hardware_memory_name(const Hardware *h) { return h->backend->is_host ? "host" : "GPU"; }
 
 /* NULL in a build without it. */
 const Backend *hardware_cuda(void);

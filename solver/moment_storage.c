@@ -58,7 +58,7 @@ static void create(Solver *s) {
   const int columns = column_widths(&setup->numerics, widths);
   const Field *field =
       field_add(&s->fields, s->device, "moments", widths, columns, block->length + (s->slabs ? spare_cells(s) : 0));
-  if (!s->slabs) field_add(&s->fields, s->device, "next moments", widths, columns, block->length);
+  if (!s->slabs) field_add(&s->fields, s->device, "next moments", widths, columns, block->length)->transient = true;
   Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, 0, false);
   s->halo = communicator_create(s->device, setup->world, &plan, &field->home, 1);
   plan_free(&plan);

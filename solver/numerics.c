@@ -6,7 +6,6 @@
 
 #define DEFAULT_LATTICE_VELOCITY 0.05
 #define MAX_AXIS_CELLS 1e6
-#define MAX_STEPS 1e12
 #define MAX_HISTORY_ROWS 1e6
 /* Above these cell Reynolds numbers, D3Q19 and then any stencil without an eddy model is barely stable. */
 #define D3Q19_CELL_REYNOLDS 30
@@ -22,6 +21,10 @@ int64_t next_multiple(int64_t step, double every) {
   double count = floor((double)step / every);
   while (round(count * every) <= (double)step) count++;
   return (int64_t)MIN(round(count * every), 2 * MAX_STEPS);
+}
+
+int64_t first_multiple(int64_t step, double every) {
+  return every > 0 ? next_multiple(MAX(step - 1, 0), every) : INT64_MAX;
 }
 
 static bool choose_grid(Numerics *n, const Case *c, GPtrArray *warnings, Error *error) {

@@ -4,6 +4,8 @@
 #include "case/case.h"
 #include "lattice/units.h"
 
+#define MAX_STEPS 1e12
+
 typedef struct {
   Variant variant;
   int collision; /* a Collision */
@@ -25,5 +27,8 @@ static inline size_t numerics_scalar_bytes(const Numerics *n) { return n->varian
 /* Of one copy of a cell's state. */
 size_t numerics_state_bytes(const Numerics *numerics);
 
+/* The first step from `step` on that is nearest to a multiple of `every` steps, not counting 0. INT64_MAX if `every` is
+ * 0. */
+int64_t first_multiple(int64_t step, double every);
 /* The first step after `step` that is nearest to a multiple of `every` steps. */
 int64_t next_multiple(int64_t step, double every);

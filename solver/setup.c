@@ -3,35 +3,7 @@
 #include "geometry/host_utilities.h"
 #include "solver/dynamics.h"
 #include "solver/fixed_grid.h"
-
-static bool choose_block(Setup *setup, size_t memory, Block *block, Error *error) {
-  const Numerics *n = &setup->numerics;
-  const Case *c = setup->c;
-  const int ranks = world_size(setup->world);
-  const double bytes = numerics_cells(n) * (double)(numerics_state_bytes(n) + 1);
-  if (bytes / ranks > (double)memory)
-    return error_set(
-        error, STATUS_RESOURCES,
-        "%d x %d x %d cells need at least %.3g GB, and there are %.3g GB; use a larger domain.spacing, or more devices",
-        n->cells[0], n->cells[1], n->cells[2], 1e-9 * bytes, 1e-9 * (double)memory * ranks);
-  for (int a = 0; a < 3; a++) {
-    setup->decomposition.cells[a] = n->cells[a];
-    setup->decomposition.periodic[a] = c->domain.periodic >> a & 1;
-  }
-  if (!decomposition_choose(&setup->decomposition, ranks))
-    return node_fail(c->root, "domain.spacing", error,
-                     "%d x %d x %d cells cannot be shared by %d ranks; use fewer ranks", n->cells[0], n->cells[1],
-                     n->cells[2], ranks);
-  *block = decomposition_block(&setup->decomposition, world_rank(setup->world));
-  const bool moments = n->variant.storage == STORAGE_MOMENTS;
-  /* Rows of moments that no other rank shares wrap onto themselves, and so stay aligned without padding. */
-  block->halo[0] = !moments || block->size[0] < n->cells[0];
-  block->halo[1] = 1;
-  block->halo[2] = c->dimensions == 3;
-  block_lay_out(block, moments ? 8 : 1);
-  return (double)block->length <= MAX_BLOCK_CELLS ||
-         error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
-}
+#include "solver/partition.h"
 
 static void list_cells_and_links(Setup *setup) {
   Voxels *voxels = &setup->voxels;
@@ -89,9 +61,6 @@ static bool check_geometry(Setup *setup, Error *error) {
   for (guint owner = 0; owner < scene->owners->len; owner++)
     links[owner] = setup->owner_start[owner + 1] - setup->owner_start[owner];
   world_sum(setup->world, links, scene->owners->len);
-  world_sum(setup->world, &setup->voxels.fluid_cells, 1);
-  world_sum(setup->world, setup->voxels.body_cells, (size_t)scene->count + 1);
-  world_sum(setup->world, setup->voxels.owner_cells, scene->owners->len);
   for (int i = 0; i < scene->count; i++)
     if (!check_body(setup, &scene->obstacles[i], links, error)) return false;
   int inlets = 0, outlets = 0;
@@ -123,27 +92,28 @@ static bool choose_references(Setup *setup, Error *error) {
   return error_ok(error);
 }
 
-static bool prepare_block(Setup *setup, bool on_gpu, size_t memory, Error *error) {
+static bool choose_physics(Setup *setup, bool on_gpu, Error *error) {
   Case *c = setup->c;
   const Numerics *n = &setup->numerics;
-  Block block;
-  if (!numerics_choose(&setup->numerics, c, on_gpu, setup->reasons, setup->warnings, error) ||
-      !choose_block(setup, memory, &block, error))
-    return false;
+  if (!numerics_choose(&setup->numerics, c, on_gpu, setup->reasons, setup->warnings, error)) return false;
   if (n->variant.precision == PRECISION_FIXED16) setup->fixed = fixed_grid_choose(n, c, setup->warnings);
   setup->features = dynamics_choose(setup->dynamics, c, n);
   setup->scene = scene_create(c, &n->units, setup->warnings, error);
-  if (!setup->scene) return false;
-  setup->voxels = voxels_create(setup->scene, &block);
-  if (!voxels_find_links(&setup->voxels, setup->scene, c, &n->units, n->variant.directions, error)) return false;
-  list_cells_and_links(setup);
-  return boundary_values_create(&setup->values, &setup->voxels, setup->scene, c, n, error);
+  return setup->scene;
 }
 
-Setup *setup_create(Case *c, const World *world, bool on_gpu, size_t memory, Error *error) {
+static bool prepare_links(Setup *setup, Error *error) {
+  const Numerics *n = &setup->numerics;
+  if (!voxels_find_links(&setup->voxels, setup->scene, setup->c, &n->units, n->variant.directions, error)) return false;
+  list_cells_and_links(setup);
+  return boundary_values_create(&setup->values, &setup->voxels, setup->scene, setup->c, n, error);
+}
+
+Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
   Setup *setup = g_new0(Setup, 1);
   *setup = (Setup){.c = c, .world = world, .reasons = lines_create(), .warnings = lines_create()};
-  prepare_block(setup, on_gpu, memory, error);
+  choose_physics(setup, !hardware->backend->is_host, error);
+  if (world_agree(world, error) && partition_domain(setup, hardware, error)) prepare_links(setup, error);
   if (world_agree(world, error) && check_geometry(setup, error) && choose_references(setup, error)) return setup;
   setup_free(setup);
   return NULL;
@@ -156,8 +126,16 @@ void setup_free(Setup *setup) {
   boundary_values_free(&setup->values);
   voxels_free(&setup->voxels);
   scene_free(setup->scene);
+  decomposition_free(&setup->decomposition);
   g_free(setup->listed);
   g_free(setup->links_by_owner);
   g_free(setup->owner_start);
   g_free(setup);
+}
+
+double setup_host_bytes(const Setup *setup) {
+  const Voxels *voxels = &setup->voxels;
+  return (double)(voxels->block.length + voxels->link_count * (sizeof(Link) + sizeof(uint16_t) + sizeof(uint32_t)) +
+                  setup->listed_count * (sizeof(ListedCell) + sizeof(uint32_t)) +
+                  setup->values.values->len * sizeof(LinkValue));
 }

@@ -3,6 +3,7 @@
 #include "comm/decomposition.h"
 #include "comm/world.h"
 #include "solver/boundary_values.h"
+#include "solver/hardware.h"
 
 typedef struct {
   Case *c;
@@ -22,7 +23,10 @@ typedef struct {
   double reference_area, reference_pressure;
 } Setup;
 
-/* Collective. `memory` is what a rank's device can hold; a case far beyond it is refused before any work. The case must
- * outlive the set-up. NULL on an error. */
-Setup *setup_create(Case *c, const World *world, bool on_gpu, size_t memory, Error *error);
+/* Collective. A case far too large for the hardware is refused before any work. The case must outlive the set-up. NULL
+ * on an error. */
+Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error);
 void setup_free(Setup *setup);
+
+/* What its larger arrays take of the host's memory. */
+double setup_host_bytes(const Setup *setup);

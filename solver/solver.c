@@ -1,12 +1,15 @@
 #include "solver/solver.h"
 
 #include "solver/initial.h"
+#include "solver/keep.h"
 #include "solver/tuner.h"
 
 /* Below these sizes a step is over before its launches are. Populations pay for a replay by rewinding their columns. */
 enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000, MOST_TABLE_BYTES = 1 << 25 };
 
 static size_t owner_count(const Solver *s) { return s->setup->scene->owners->len; }
+
+static size_t totals_bytes(const Solver *s) { return (TOTALS_WALLS + 2 * owner_count(s)) * sizeof(Totals); }
 
 static Links upload_links(const Setup *setup, Device *device) {
   const Voxels *voxels = &setup->voxels;
@@ -52,7 +55,7 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
                                     .magic = number(setup->c->numerics.magic),
                                     .fixed = setup->fixed};
   s->arguments.view.fixed.clipped = device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
-  s->totals = device_allocate(device, MEMORY_DEVICE, (TOTALS_OWNERS + owner_count(s)) * sizeof(Totals));
+  s->totals = device_allocate(device, MEMORY_DEVICE, totals_bytes(s));
   s->links_by_owner =
       device_upload(device, setup->links_by_owner, setup->owner_start[owner_count(s)] * sizeof(uint32_t));
   create_tables(s);
@@ -139,15 +142,26 @@ static void record_graph(Solver *s) {
   s->arguments.view.now = s->device_step_values;
 }
 
-bool solver_start(Solver *s, Error *error) {
+bool solver_restart(Solver *s, Archive *checkpoint, Error *error) {
+  const Backend *backend = s->device->backend;
+  const GArray *values = s->setup->values.values;
+  s->step = s->phase = 0;
+  backend->copy(s->device->main, s->arguments.view.links.values, values->data, values->len * sizeof(LinkValue));
+  backend->zero(s->device->main, s->totals, totals_bytes(s));
+  backend->zero(s->device->main, s->arguments.view.fixed.clipped, sizeof(uint64_t));
+  if (checkpoint) keep_solver(checkpoint, s);
+  tabulate(s, 0);
+  if (!checkpoint) initial_set(s, error);
+  s->storage->after_initial(s);
+  device_finish(s->device, error);
+  return world_agree(s->setup->world, error);
+}
+
+bool solver_start(Solver *s, Archive *checkpoint, Error *error) {
   tabulate(s, 0);
   if (s->storage->in_place) tune(s);
-  initial_set(s, error);
+  if (!solver_restart(s, checkpoint, error)) return false;
   if (!s->storage->in_place) tune(s);
-  s->device->backend->zero(s->device->main, s->totals, sizeof(Totals));
-  device_finish(s->device, error);
-  if (!world_agree(s->setup->world, error)) return false;
-  s->storage->after_initial(s);
   if (s->replays) record_graph(s);
   device_finish(s->device, error);
   return world_agree(s->setup->world, error);
@@ -165,13 +179,14 @@ static void gather_walls(Solver *s) {
   LinkSumArguments a = {.view = solver_view(s), .arm_scale = solver_arm_scale(s)};
   memcpy(a.center, units_to_lattice(units, setup->c->reference.center).at, sizeof a.center);
   stage_begin(s->timings, s->device, "forces", s->wall_timer, s->step, s->device->main);
+  Totals *totals = s->totals + TOTALS_WALLS + (size_t)(s->step % 2) * owner_count(s);
+  s->device->backend->zero(s->device->main, totals, owner_count(s) * sizeof *totals);
   for (size_t owner = 1; owner < owner_count(s); owner++) {
     a.links = s->links_by_owner + setup->owner_start[owner];
-    a.totals = &s->totals[TOTALS_OWNERS + owner];
+    a.totals = &totals[owner];
     s->kernels->sum_links(s->device->main, setup->owner_start[owner + 1] - setup->owner_start[owner], &a);
   }
   stage_end(s->timings, s->device, s->device->main);
-  s->wall_samples++;
 }
 
 void solver_gather_flow(Solver *s) {
@@ -209,37 +224,41 @@ void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flo
   }
 }
 
-static void take_totals(Solver *s, size_t first, size_t count, Totals *totals) {
-  s->device->backend->copy(s->device->main, totals, s->totals + first, count * sizeof *totals);
-  s->device->backend->stream_wait(s->device->main);
-  s->device->backend->zero(s->device->main, s->totals + first, count * sizeof *totals);
+void solver_read_totals(Solver *s, size_t first, size_t count, Totals *totals) {
+  device_download(s->device, totals, s->totals + first, count * sizeof *totals);
   world_sum_totals(s->setup->world, totals, count);
 }
 
-Totals solver_take_flow(Solver *s) {
-  Totals totals;
-  take_totals(s, TOTALS_FLOW, 1, &totals);
+static Totals take_totals(Solver *s, size_t which) {
+  Totals totals = {0};
+  solver_read_totals(s, which, 1, &totals);
+  s->device->backend->zero(s->device->main, s->totals + which, sizeof totals);
   return totals;
 }
 
-int solver_take_walls(Solver *s, Totals *walls) {
-  const int samples = s->wall_samples;
-  s->wall_samples = 0;
-  if (owner_count(s) > 1) take_totals(s, TOTALS_OWNERS, owner_count(s), walls);
-  return samples;
+Totals solver_take_flow(Solver *s) { return take_totals(s, TOTALS_FLOW); }
+
+int solver_read_walls(Solver *s, Totals *walls) {
+  const size_t owners = owner_count(s);
+  g_autofree Totals *steps = g_new0(Totals, 2 * owners);
+  if (owners > 1) solver_read_totals(s, TOTALS_WALLS, 2 * owners, steps);
+  for (size_t owner = 0; owner < owners; owner++)
+    for (int sum = 0; sum < TALLY_SUMS; sum++) {
+      walls[owner].low[sum] = steps[owner].low[sum] + steps[owners + owner].low[sum];
+      walls[owner].high[sum] = steps[owner].high[sum] + steps[owners + owner].high[sum];
+    }
+  return (int)MIN(s->step, 2);
 }
 
 uint64_t solver_state_hash(Solver *s) {
-  /* The wall that nothing names has no use for its totals. */
-  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_OWNERS]};
+  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_HASH]};
   s->kernels->sum_hashes(s->device->main, a.view.block.length, &a);
-  Totals totals;
-  take_totals(s, TOTALS_OWNERS, 1, &totals);
+  const Totals totals = take_totals(s, TOTALS_HASH);
   return totals_integer(&totals, 0);
 }
 
 uint64_t solver_clipped(Solver *s) {
-  uint64_t clipped;
+  uint64_t clipped = 0;
   device_download(s->device, &clipped, s->arguments.view.fixed.clipped, sizeof clipped);
   world_sum(s->setup->world, &clipped, 1);
   return clipped;

@@ -1,6 +1,7 @@
 /* A block's state on its device, and the steps that advance it. */
 #pragma once
 #include "comm/communicator.h"
+#include "io/archive.h"
 #include "lattice/field.h"
 #include "solver/setup.h"
 #include "solver/timings.h"
@@ -31,7 +32,7 @@ typedef struct {
 extern const Storage population_storage, moment_storage;
 
 enum { BATCH_STEPS = 16, MAX_STAGES = 12 };
-enum { TOTALS_FLOW, TOTALS_OWNERS }; /* then one for each owner, from owner 0 */
+enum { TOTALS_FLOW, TOTALS_HASH, TOTALS_WALLS }; /* the last: one for each owner at even steps, then at odd ones */
 
 struct Solver {
   const Setup *setup;
@@ -61,7 +62,6 @@ struct Solver {
 
   Totals *totals;
   const uint32_t *links_by_owner;
-  int wall_samples;
 };
 
 /* Allocates, and declares its scratch. It works on a dry device too. `slabs` is 0, or for moments with shared buffers
@@ -69,8 +69,10 @@ struct Solver {
 Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings);
 void solver_free(Solver *solver);
 
-/* Sets the initial flow and tunes the kernels. Collective. */
-bool solver_start(Solver *solver, Error *error);
+/* Tunes the kernels, and takes the state from a checkpoint, or without one sets the initial flow. Collective. */
+bool solver_start(Solver *solver, Archive *checkpoint, Error *error);
+/* Goes back to such a state. */
+bool solver_restart(Solver *solver, Archive *checkpoint, Error *error);
 
 LatticeView solver_view(const Solver *solver);
 static inline double solver_time(const Solver *solver) {
@@ -84,10 +86,11 @@ void solver_advance(Solver *solver, int64_t step, int64_t measure_at, bool gathe
 /* Queues the flow's totals on their own. */
 void solver_gather_flow(Solver *solver);
 
-/* These wait for the device, and give all ranks the sum over all. Taking totals empties them. */
+/* These wait for the device, and give all ranks the sum over all. Taking the flow's totals empties them. */
+void solver_read_totals(Solver *solver, size_t first, size_t count, Totals *totals);
 Totals solver_take_flow(Solver *solver);
-/* One for each owner. Returns the number of steps that they cover. */
-int solver_take_walls(Solver *solver, Totals *walls);
+/* One for each owner, at a step that was measured at. Returns the number of steps that they cover. */
+int solver_read_walls(Solver *solver, Totals *walls);
 uint64_t solver_state_hash(Solver *solver);
 /* How often a cell has left the 16-bit ranges. */
 uint64_t solver_clipped(Solver *solver);

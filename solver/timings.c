@@ -1,13 +1,15 @@
 #include "solver/timings.h"
 
+#include "base/clock.h"
 #include "io/files.h"
 
-enum { MAX_TIMED = 16, SPANS = 4096, MOST_SPANS_A_STEP = 64 };
+enum { MAX_TIMED = 16, SPANS = 4096, MOST_SPANS_A_STEP = 64, TIMELINE_STEPS = 10 };
 
 typedef struct {
   int64_t step;
   int stage;
   Event begin, end;
+  bool on_side;
 } Span;
 
 struct Timings {
@@ -21,20 +23,26 @@ struct Timings {
   Span spans[SPANS]; /* a ring */
   size_t oldest, next;
   double seconds[SPANS];
-  int64_t steps;
+  int64_t first_step, last_step;
+  char *timeline_path;
+  Event origin;
 };
 
-Timings *timings_create(Device *device, const World *world, const char *path) {
+Timings *timings_create(Device *device, const World *world, const char *folder) {
   Timings *t = g_new0(Timings, 1);
   t->device = device;
   t->world = world;
-  t->csv = csv_create(g_strdup(path), g_strdup("step"));
+  t->csv = csv_create(g_build_filename(folder, "timings.csv", NULL), g_strdup("step"));
+  t->timeline_path = g_build_filename(folder, "timeline.json", NULL);
+  t->origin = device_event(device, true);
   for (int i = 0; i < SPANS; i++) t->spans[i] = (Span){0, 0, device_event(device, true), device_event(device, true)};
   return t;
 }
 
 void timings_free(Timings *t) {
-  if (t) csv_free(&t->csv);
+  if (!t) return;
+  csv_free(&t->csv);
+  g_free(t->timeline_path);
   g_free(t);
 }
 
@@ -54,6 +62,9 @@ void stage_begin(Timings *t, const Device *device, const char *name, int stage, 
   Span *span = &t->spans[t->next % SPANS];
   span->step = step;
   span->stage = stage;
+  span->on_side = stream != device->main;
+  if (!t->next) t->first_step = step;
+  t->last_step = step;
   device->backend->event_record(span->begin, stream);
 }
 
@@ -73,7 +84,7 @@ static void write_steps_before(Timings *t, int64_t step) {
   double row[1 + MAX_TIMED] = {0};
   for (size_t i = 0; i < count; i++) {
     const Span *span = &t->spans[t->oldest++ % SPANS];
-    row[0] = (double)(t->steps = span->step);
+    row[0] = (double)span->step;
     row[1 + span->stage] += round(1e7 * t->seconds[i]) / 1e4;
     if (i + 1 < count && t->spans[t->oldest % SPANS].step == span->step) continue;
     if (world_rank(t->world) == 0) csv_add_row(&t->csv, row, 1 + t->stages, &t->error);
@@ -86,11 +97,51 @@ void timings_make_room(Timings *t, int64_t step) {
     write_steps_before(t, (t->spans[t->oldest % SPANS].step + step) / 2);
 }
 
+typedef struct {
+  double begin, seconds;
+  int64_t step;
+  int rank, stage, on_side;
+} Bar;
+
+/* The last steps in the Trace Event format. The ranks' clocks are set by a barrier. */
+static void write_timeline(Timings *t) {
+  const Backend *backend = t->device->backend;
+  world_any(t->world, false);
+  const double barrier = clock_seconds();
+  backend->event_record(t->origin, t->device->main);
+  backend->event_wait(t->origin);
+  const double origin = clock_seconds() - barrier;
+  g_autoptr(GArray) own = g_array_new(false, false, sizeof(Bar));
+  for (size_t i = t->next - MIN(t->next, SPANS); i < t->next; i++) {
+    const Span *span = &t->spans[i % SPANS];
+    if (span->step <= t->last_step - TIMELINE_STEPS) continue;
+    const Bar bar = {origin - backend->event_seconds(span->begin, t->origin),
+                     backend->event_seconds(span->begin, span->end),
+                     span->step,
+                     world_rank(t->world),
+                     span->stage,
+                     span->on_side};
+    g_array_append_val(own, bar);
+  }
+  size_t bytes;
+  g_autofree Bar *bars = world_gather(t->world, own->data, own->len * sizeof(Bar), &bytes);
+  if (!bars) return;
+  double start = INFINITY;
+  for (size_t i = 0; i < bytes / sizeof(Bar); i++) start = MIN(start, bars[i].begin);
+  json_t *events = json_array();
+  for (const Bar *bar = bars; bar < bars + bytes / sizeof(Bar); bar++)
+    json_array_append_new(events, json_pack("{ss ss si si sf sf s{sI}}", "name", t->names[bar->stage], "ph", "X", "pid",
+                                            bar->rank, "tid", bar->on_side, "ts", 1e6 * (bar->begin - start), "dur",
+                                            1e6 * bar->seconds, "args", "step", (json_int_t)bar->step));
+  file_save_json(t->timeline_path, json_pack("{so}", "traceEvents", events), &t->error);
+}
+
 char *timings_finish(Timings *t, Error *error) {
   if (!t) return NULL;
   write_steps_before(t, INT64_MAX);
-  if (world_rank(t->world) == 0 && !csv_flush(&t->csv, &t->error))
-    error_set(error, t->error.status, "%s", t->error.message);
+  write_timeline(t);
+  if (world_rank(t->world) == 0) csv_flush(&t->csv, &t->error);
+  if (!error_ok(&t->error)) error_set(error, t->error.status, "%s", t->error.message);
   const int ranks = world_size(t->world);
   g_autofree double *totals = g_malloc0_n((size_t)ranks, sizeof t->total);
   memcpy(totals + (size_t)world_rank(t->world) * MAX_TIMED, t->total, sizeof t->total);
@@ -103,7 +154,8 @@ char *timings_finish(Timings *t, Error *error) {
       most = MAX(most, totals[rank * MAX_TIMED + stage]);
     }
     g_string_append_printf(table, "%-10s %10.4f %17.4f %10.4f %9.1f%%\n", t->names[stage], mean, most,
-                           1e3 * most / (double)MAX(t->steps, 1), mean > 0 ? 100 * (most / mean - 1) : 0);
+                           1e3 * most / (double)MAX(t->last_step - t->first_step, 1),
+                           mean > 0 ? 100 * (most / mean - 1) : 0);
   }
   return g_string_free(table, false);
 }

@@ -6,8 +6,8 @@
 
 typedef struct Timings Timings;
 
-/* Rank 0 writes the slowest rank's times to `path`, in ms. */
-Timings *timings_create(Device *device, const World *world, const char *path);
+/* Rank 0 writes the slowest rank's times to timings.csv, in ms, and every rank's last steps to timeline.json. */
+Timings *timings_create(Device *device, const World *world, const char *folder);
 void timings_free(Timings *timings);
 
 /* All ranks add, and later time, the same stages. */

@@ -44,12 +44,15 @@ class Whorl:
         self.program, self.backend, self.folder = str(Path(program).resolve()), backend, Path(folder)
         self.count = 0
 
-    def call(self, *words, ranks=1, threads=None, env=None, **options):
+    def call(self, *words, ranks=1, threads=None, env=None, background=False, **options):
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
         environment = {**os.environ, **MPI, "XDG_CACHE_HOME": str(self.folder.parent / "cache"), **(env or {})}
         if threads:
             environment["OMP_NUM_THREADS"] = str(threads)
         command = [*launcher, self.program, *map(str, words)]
+        if background:
+            quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+            return subprocess.Popen(command, cwd=self.folder, env=environment, start_new_session=True, text=True, **quiet)
         return subprocess.run(
             command,
             cwd=self.folder,
@@ -74,8 +77,13 @@ class Whorl:
         process = self.call(
             command, case, "--backend", backend or self.backend, "--output", folder, *words, *flags, **options
         )
+        if options.get("background"):
+            return process
         assert process.returncode == status, process.stdout + process.stderr
         return Run(folder, process)
+
+    def resume(self, run, case, *settings, flags=(), **options):
+        return self.run(case, *settings, folder=run.folder, flags=["--resume", *flags], **options)
 
     def check(self, case, *settings, **options):
         return self.run(case, *settings, command="check", **options)

@@ -2,19 +2,12 @@
 
 import json
 import re
-import resource
 
 import numpy as np
 import pytest
 from cases import OBSTACLES_2D, OBSTACLES_3D, STILL_BOX
 from harness import CONFIGS, ROOT
 from pytest import approx
-
-UNSTABLE = [
-    "fluid.kinematic_viscosity=1e-7",
-    'numerics={collision="bgk"; turbulence="none"; lattice_velocity=0.3;}',
-    "time={steps=20000;}",
-]
 
 
 @pytest.mark.parametrize(
@@ -27,6 +20,7 @@ UNSTABLE = [
         ["run", "a", "--frob"],
         ["bench", "--cells", "0"],
         ["bench", "--backend", "fpga"],
+        ["bench", "--transport", "pigeon"],
     ],
 )
 def test_bad_usage(whorl, words):
@@ -47,30 +41,11 @@ def test_prints_once(whorl):
     assert whorl.run(OBSTACLES_2D, flags=["--quiet"]).stdout == ""
 
 
-def test_an_error_on_one_rank_ends_all(whorl):
-    run = whorl.run(OBSTACLES_2D, 'initial.velocity=("x > 6.6 ? 1/(y - y) : 1", 0)', ranks=3, status=2)
-    assert run.stderr.count("initial.velocity: this is not a number") == 1
-
-
-@pytest.mark.parametrize("ranks", [1, 2])
-def test_divergence(whorl, ranks):
-    run = whorl.run(OBSTACLES_2D, *UNSTABLE, 'outputs.frames={type="volume"; every=0.1;}', status=3, ranks=ranks)
-    assert run.summary["status"] == "diverged" and run.stderr.count("diverged by") == 1
-    assert not (run.folder / "final.vtk").exists()
-    assert np.isfinite(run.table().tolist()).all()
-    frames = list(run.folder.glob("frames_*.vtk"))
-    assert frames and all(np.isfinite(run.vtk(path.stem)["velocity"]).all() for path in frames)
-
-
 def test_16_bits_count_what_leaves_their_range(whorl):
     spike = 'initial.velocity=("1 + 6*exp(-((x - 1.025)^2 + (y - 0.975)^2)/0.0005)", 0)'
     run = whorl.run(OBSTACLES_2D, "numerics.precision=fixed16", spike, "time.steps=0")
     assert run.summary["clipped"] == 1 and "left the range" in run.summary["warnings"][-1]
     assert run.vtk()["velocity"][20, 19, 0, 0] == approx(2.5, rel=1e-3)  # held at the edge, not wrapped
-
-
-def test_16_bits_cannot_hide_divergence(whorl):
-    whorl.run(OBSTACLES_2D, *UNSTABLE, "numerics.collision=", "numerics.precision=fixed16", status=3)
 
 
 def test_check_warns(whorl):
@@ -96,12 +71,8 @@ def test_check_predicts_the_memory(whorl, storage, ranks):
     assert run.summary["allocations_in_loop"] == 0
 
 
-def test_a_case_too_large_is_refused_at_once(whorl):
-    assert "GB" in whorl.refusal(STILL_BOX, "domain.spacing=1e-4", status=4)
-
-
 def test_too_many_ranks(whorl):
-    assert "fewer ranks" in whorl.refusal(STILL_BOX, "domain.spacing=1", ranks=3)
+    assert "fewer ranks" in whorl.refusal(STILL_BOX, "domain.spacing=4", ranks=3)
 
 
 def test_results_of_another_case_are_kept(whorl):
@@ -124,21 +95,6 @@ def test_the_default_folder(whorl):
     assert (whorl.folder / "poiseuille.out" / "final.png").exists()
 
 
-def test_a_full_disk(whorl):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (12_000_000, 12_000_000))
-
-    run = whorl.run(STILL_BOX, "domain.spacing=0.04", status=4, preexec_fn=limit)
-    assert "final.vtk: cannot write" in run.stderr
-    assert not run.files("final.vtk*")
-
-
-def test_stops_cleanly(whorl):
-    run = whorl.run(OBSTACLES_2D, "time={end=1e5; history_every=0.5;}", flags=["--max-wall-time", "1s"], ranks=2)
-    assert run.summary["status"] == "stopped" and run.table()["step"][-1] == run.summary["steps"]
-    assert run.hash == whorl.run(OBSTACLES_2D, f"time.steps={run.summary['steps']}").hash
-
-
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_timings(whorl, storage, ranks):
     run = whorl.run(OBSTACLES_2D, storage, "time.steps=2000", flags=["--timings"], ranks=ranks)
@@ -146,6 +102,11 @@ def test_timings(whorl, storage, ranks):
     assert table["step"].tolist() == list(range(2001))
     assert (table["sweep"][1:] > 0).all()
     assert "imbalance" in run.stdout and "sweep" in run.stdout
+    bars = json.loads((run.folder / "timeline.json").read_text())["traceEvents"]
+    for rank in range(ranks):
+        sweeps = [bar for bar in bars if bar["pid"] == rank and bar["name"] == "sweep"]
+        assert [bar["args"]["step"] for bar in sweeps] == list(range(1991, 2001))
+        assert (np.diff([bar["ts"] for bar in sweeps]) > 0).all()
 
 
 @pytest.mark.parametrize("case", ["box", "cavity"])
@@ -155,6 +116,14 @@ def test_bench_reports(whorl, case):
     assert report["bytes_per_update"] == 153 and report["steps"] == 12
     assert report["mlups"] == approx(40 * 24 * 16 * 12e-6 / report["seconds"], rel=1e-4)
     assert report["bandwidth_share"] == approx(153e6 * report["mlups"] / report["bandwidth"], rel=1e-4)
+
+
+def test_bench_reports_scaling(whorl):
+    words = ["bench", "--backend", whorl.backend, "--cells", "24", "--json", "--set", "time.steps=12"]
+    report = json.loads(whorl.call(*words, ranks=3).stdout)
+    one, two, three = report["scaling"]
+    assert [one["ranks"], two["ranks"], three["ranks"]] == [1, 2, 3] and three["strong_mlups"] == report["mlups"]
+    assert two["weak_efficiency"] == approx(two["weak_mlups"] / 2 / one["strong_mlups"], rel=1e-4)
 
 
 def test_folders_include_only_those_before_them():

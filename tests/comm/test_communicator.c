@@ -29,9 +29,8 @@ static uint8_t *column_contents(const Block *block, int column, int width, int h
 }
 
 static void check_halo(Decomposition d) {
-  assert_true(decomposition_choose(&d, world_size(world)));
+  assert_true(decomposition_choose(&d, world, NULL, NULL));
   Block block = decomposition_block(&d, world_rank(world));
-  block.halo[0] = block.halo[1] = block.halo[2] = 1;
   block_lay_out(&block, 8);
   Device *device = device_create(backend, 0, false);
   FieldRegistry registry = {0};
@@ -55,6 +54,7 @@ static void check_halo(Decomposition d) {
   }
   communicator_free(communicator);
   plan_free(&plan);
+  decomposition_free(&d);
   device_free(device);
 }
 
@@ -75,7 +75,7 @@ static void the_first_error_reaches_all(void **state G_GNUC_UNUSED) {
 }
 
 int main(int argc, char **argv) {
-  world = world_start();
+  world = world_start(TRANSPORT_IPC);
   backend = chosen_backend(argc, argv);
   const struct CMUnitTest tests[] = {cmocka_unit_test(halos_hold_their_cells),
                                      cmocka_unit_test(the_first_error_reaches_all)};

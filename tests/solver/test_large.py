@@ -37,3 +37,25 @@ def test_two_and_a_half_billion_cells(whorl, huge):
     worst = abs(repeats - small.vtk("some_000001")["velocity"].reshape(1, 4, 1, 4, 1, 4, 3)).max()
     print(f"the 8000 repeats are within {worst:.1e} of fp32")
     assert worst < 2e-3
+
+
+def test_more_than_two_billion_cells_pass_check(whorl, huge):
+    run = whorl.check(PATTERN, "constants.n=1360", 'bodies.ball={shape="sphere"; center=(1300, 1300, 1330); radius=10;}')
+    assert run["ball.volume"] == approx(4189, rel=0.02) and run.summary["fluid_cells"] == 1360**3 - run["ball.volume"]
+    with open(run.folder / "geometry.vtk", "rb") as file:
+        start = file.read(1000).index(b"unsigned_char\n") + len(b"unsigned_char\n")
+        file.seek(start + (1330 * 1360 + 1300) * 1360 + 1289)
+        assert file.read(2) == b"\0\1"
+    (run.folder / "geometry.vtk").unlink()
+
+
+def test_more_than_four_billion_values_restart_exactly(whorl, huge):
+    settings = ["constants.n=816", "time.history_every=0.2"]
+    run = whorl.run(PATTERN, *settings, "time.steps=11", "time.checkpoint_every=100")
+    assert 9 * run.summary["fluid_cells"] > 2**32
+    print(f"{(run.folder / 'checkpoint.whorl').stat().st_size} bytes")
+    whorl.resume(run, PATTERN, *settings, "time.steps=30", ranks=2)
+    print(f"resumed in {run.summary['setup_seconds']:.1f} s")
+    (run.folder / "checkpoint.whorl").unlink()
+    unbroken = whorl.run(PATTERN, *settings, "time.steps=30")
+    assert (run.hash, run.summary["results"]) == (unbroken.hash, unbroken.summary["results"])

@@ -1,0 +1,115 @@
+#include "case/identity.h"
+
+#include <xxhash.h>
+
+#include "base/text.h"
+#include "case/syntax.h"
+#include "case/values.h"
+
+static bool may_change(const char *path) {
+  return g_regex_match_simple("^(constants|outputs|probes$|numerics\\.buffers|time\\.(?!ramp))", path, G_REGEX_RAW, 0);
+}
+
+static void add_formula(GString *text, const Case *c, const char *formula) {
+  Expression expression;
+  Error not_one = {0};
+  if (!expression_parse(&expression, formula, c->constants, USES_SPACE | USES_T, &not_one)) {
+    g_string_append(text, formula);
+    return;
+  }
+  if (!expression.text) {
+    g_string_append(text, number_text(expression.value + 0.0).text);
+    return;
+  }
+  g_auto(GStrv) words = g_regex_split_simple("(\\w+)|\\s+", formula, G_REGEX_RAW, 0);
+  for (char **word = words; *word; word++) {
+    NumberText value = {""};
+    for (const Constant *constant = (Constant *)(void *)c->constants->data; constant && constant->name; constant++)
+      if (g_str_equal(constant->name, *word)) value = number_text(constant->value);
+    g_string_append(text, *value.text ? value.text : *word);
+  }
+}
+
+static void add_value(GString *text, const Case *c, const Node *node) {
+  if (node->kind == NODE_TEXT && !g_strcmp0(node->name, "stl")) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(node->text, false, NULL);
+    if (!file) g_string_append(text, "a file that cannot be read");
+    if (file)
+      g_string_append_printf(text, "a file with checksum %016" G_GINT64_MODIFIER "x",
+                             XXH3_64bits(g_mapped_file_get_contents(file), g_mapped_file_get_length(file)));
+  } else if (node->kind == NODE_TEXT) {
+    add_formula(text, c, node->text);
+  } else if (node->kind == NODE_FLAG) {
+    g_string_append(text, node->number != 0 ? "true" : "false");
+  } else if (node->kind == NODE_NUMBER) {
+    g_string_append(text, number_text(node->number + 0.0).text);
+  } else { /* the order of boundaries and bodies numbers their owners */
+    g_string_append_c(text, '(');
+    for (guint i = 0; i < node_length(node); i++) {
+      g_string_append(text, i ? ", " : "");
+      if (node->kind == NODE_GROUP) g_string_append(text, node_child(node, i)->name);
+      if (node->kind == NODE_LIST) add_value(text, c, node_child(node, i));
+    }
+    g_string_append_c(text, ')');
+  }
+}
+
+static void add_settings(json_t *identity, const Case *c, const Node *group, const char *prefix) {
+  for (guint i = 0; i < node_length(group); i++) {
+    const Node *node = node_child(group, i);
+    g_autofree char *path = g_strconcat(prefix, node->name, NULL), *below = g_strconcat(path, ".", NULL);
+    if (!may_change(path) &&
+        (node->kind != NODE_GROUP || g_str_equal(path, "boundaries") || g_str_equal(path, "bodies"))) {
+      g_autoptr(GString) text = g_string_new("");
+      add_value(text, c, node);
+      json_object_set_new(identity, path, json_string(text->str));
+    }
+    if (node->kind == NODE_GROUP) add_settings(identity, c, node, below);
+  }
+}
+
+json_t *case_identity(const Case *c) {
+  json_t *identity = json_object();
+  add_settings(identity, c, c->root, "");
+  return identity;
+}
+
+/* Otherwise another back end, or a later version's defaults, could change them. */
+static bool pin(Case *c, const char *name, const char *value, Error *error) {
+  const Key *key = key_find(key_find(case_keys, "numerics")->members, name);
+  Node *numerics = node_find(c->root, "numerics");
+  if (!key || (key->alternative && node_given(numerics, key->alternative))) return false;
+  Node *node = syntax_read_value(value, numerics->file, numerics->line, error);
+  if (!node) return false;
+  if (key->alternative) node_remove(numerics, key->alternative);
+  node_put(numerics, key->name, node);
+  return value_read(c, key, node, (char *)c + key->offset, error);
+}
+
+static void match_setting(Case *c, const char *path, const char *then, const char *now, Error *error) {
+  if (!g_strcmp0(then, now)) return;
+  const bool given = node_given(c->root, path);
+  /* A probe may come and go, and a key that a later version has added is at its default. */
+  if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
+  if (then && !given && g_str_has_prefix(path, "numerics.") && pin(c, path + strlen("numerics."), then, error)) return;
+  node_fail(c->root, path, error,
+            "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",
+            now ? now : "not set", then ? then : "not set",
+            g_str_has_prefix(path, "probes.") ? ", give the probe a new name" : "");
+}
+
+bool case_match_identity(Case *c, const json_t *saved, Error *error) {
+  json_t *identity = case_identity(c), *paths = json_copy(identity), *unused;
+  json_object_update_missing(paths, (json_t *)saved);
+  const char *path;
+  /* The numerics come last, since their defaults follow from the rest. */
+  for (int numerics = 0; numerics < 2; numerics++)
+    json_object_foreach(paths, path, unused) {
+      if (error_ok(error) && g_str_has_prefix(path, "numerics.") == numerics)
+        match_setting(c, path, json_string_value(json_object_get(saved, path)),
+                      json_string_value(json_object_get(identity, path)), error);
+    }
+  json_decref(paths);
+  json_decref(identity);
+  return error_ok(error);
+}

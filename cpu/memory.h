@@ -1,0 +1,6 @@
+/* How much memory this machine would give, before the kernel starts to kill. */
+#pragma once
+#include <stddef.h>
+
+/* What is free or reclaimable, within the limits of the control groups that a scheduler or a container sets. */
+size_t memory_available(void);

@@ -1,0 +1,192 @@
+#include "solver/keep.h"
+
+#include "solver/fixed_grid.h"
+
+enum { CHUNK_BYTES = 1 << 24 };
+
+/* Some runs on the host, both as they lie on the device and as records. */
+typedef struct {
+  Columns columns;
+  char *records;
+  size_t record_bytes, runs, first_item, items;
+  size_t *item;
+  uint64_t *record;
+} Chunk;
+
+/* Constant sizes, since a call for every number would be slower than the disk. */
+static void move_number(char *to, const char *from, int bytes) {
+  switch (bytes) {
+  case 4: memcpy(to, from, 4); break;
+  case 16: memcpy(to, from, 16); break;
+  default: memcpy(to, from, (size_t)bytes);
+  }
+}
+
+static void transpose(const Chunk *chunk, const Share *share, bool to_columns) {
+#pragma omp parallel for if (chunk->items > 20000)
+  for (size_t run = 0; run < chunk->runs; run++) {
+    char *record = chunk->records + run * share->run_length * chunk->record_bytes;
+    for (size_t item = chunk->item[run]; item < chunk->item[run] + share->run_length; item++) {
+      for (int c = 0; c < chunk->columns.count; record += chunk->columns.width[c++]) {
+        char *in_column = chunk->columns.column[c] + (item - chunk->first_item) * chunk->columns.width[c];
+        move_number(to_columns ? in_column : record, to_columns ? record : in_column, chunk->columns.width[c]);
+      }
+      if (share->mask && !mask_is_fluid(share->mask[item]))
+        memset(record - chunk->record_bytes, 0, chunk->record_bytes);
+    }
+  }
+}
+
+static void copy_columns(const Chunk *chunk, Device *device, Columns on_device, bool to_device) {
+  on_device = columns_from(on_device, chunk->first_item);
+  for (int c = 0; c < on_device.count; c++) {
+    char *host = chunk->columns.column[c];
+    device->backend->copy(device->main, to_device ? on_device.column[c] : host, to_device ? host : on_device.column[c],
+                          chunk->items * on_device.width[c]);
+  }
+  device->backend->stream_wait(device->main);
+}
+
+static void move_records(const Chunk *chunk, const Share *share, Archive *archive) {
+  for (size_t run = 0, count; run < chunk->runs; run += count) {
+    for (count = 1;
+         run + count < chunk->runs && chunk->record[run + count] == chunk->record[run] + count * share->run_length;)
+      count++;
+    archive_move(archive, chunk->record[run], count * share->run_length,
+                 chunk->records + run * share->run_length * chunk->record_bytes);
+  }
+}
+
+/* Takes as many runs from `first` on as lie within `capacity` items. */
+static void fill_chunk(Chunk *chunk, const Share *share, size_t first, size_t capacity) {
+  share->locate(share->context, first, &chunk->first_item);
+  for (chunk->runs = 0; first + chunk->runs < share->runs; chunk->runs++) {
+    size_t item;
+    const uint64_t record = share->locate(share->context, first + chunk->runs, &item);
+    if (item + share->run_length - chunk->first_item > capacity) break;
+    chunk->item[chunk->runs] = item;
+    chunk->record[chunk->runs] = record;
+    chunk->items = item + share->run_length - chunk->first_item;
+  }
+}
+
+void keep_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share) {
+  Chunk chunk = {columns};
+  for (int c = 0; c < columns.count; c++) chunk.record_bytes += columns.width[c];
+  g_assert(chunk.record_bytes);
+  const size_t length = MAX(share->run_length, 1),
+               capacity = MAX(length, MIN(CHUNK_BYTES / chunk.record_bytes, share->runs * length));
+  g_autofree char *numbers = g_malloc_n(capacity, chunk.record_bytes),
+                  *records = chunk.records = g_malloc0_n(capacity, chunk.record_bytes);
+  g_autofree size_t *items = chunk.item = g_new(size_t, capacity / length);
+  g_autofree uint64_t *firsts = chunk.record = g_new(uint64_t, capacity / length);
+  for (int c = 0; c < columns.count; c++)
+    chunk.columns.column[c] = c ? chunk.columns.column[c - 1] + capacity * columns.width[c - 1] : numbers;
+  archive_begin(archive, name, chunk.record_bytes, share->records);
+  for (size_t run = 0; run < share->runs && share->run_length; run += chunk.runs) {
+    fill_chunk(&chunk, share, run, capacity);
+    if (archive_loads(archive)) {
+      memset(numbers, 0, capacity * chunk.record_bytes);
+      move_records(&chunk, share, archive);
+      transpose(&chunk, share, true);
+      copy_columns(&chunk, device, columns, true);
+    } else {
+      copy_columns(&chunk, device, columns, false);
+      transpose(&chunk, share, false);
+      move_records(&chunk, share, archive);
+    }
+  }
+  archive_end(archive);
+}
+
+static uint64_t locate_row(const void *context, size_t row, size_t *item) {
+  const Block *block = context;
+  const int y = (int)(row % (size_t)block->size[1]), z = (int)(row / (size_t)block->size[1]);
+  *item = block_index(block, 0, y, z);
+  return block_global_index(block, 0, y, z);
+}
+
+static void keep_fields(Archive *archive, Solver *s) {
+  const Voxels *voxels = &s->setup->voxels;
+  const Block *block = &voxels->block;
+  const Share cells = {(uint64_t)numerics_cells(&s->setup->numerics),
+                       block_cells(block) / (size_t)block->size[0],
+                       (size_t)block->size[0],
+                       locate_row,
+                       block,
+                       voxels->mask};
+  for (int i = 0; i < s->fields.count; i++) {
+    const Field *field = &s->fields.field[i];
+    /* The first is the storage's, which moves about in its own way. */
+    if (!field->transient)
+      keep_columns(archive, field->name, s->device, i ? field_columns(field, s->phase) : s->storage->state(s), &cells);
+  }
+}
+
+static int by_key(const void *a, const void *b) {
+  const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+  return (first > second) - (first < second);
+}
+
+/* The drift of each link of an outlet, in the order of global cell and direction. */
+static void keep_outlets(Archive *archive, Solver *s) {
+  const Voxels *voxels = &s->setup->voxels;
+  g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
+                    own_values = g_array_new(false, false, sizeof(uint32_t));
+  for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++) {
+    if (link->rule != RULE_PRESSURE) continue;
+    int at[3];
+    block_coordinates(&voxels->block, link->cell, at);
+    const uint64_t key = block_global_index(&voxels->block, at[0], at[1], at[2]) * MAX_DIRECTIONS + link->direction;
+    g_array_append_val(own, key);
+    g_array_append_val(own_values, link->value);
+  }
+  uint64_t total;
+  const uint64_t before = world_count_before(s->setup->world, own->len, &total);
+  g_autofree uint64_t *keys = g_new0(uint64_t, total + 1);
+  g_autofree double *drifts = g_new0(double, total + 1);
+  for (guint i = 0; i < own->len; i++) keys[before + i] = g_array_index(own, uint64_t, i);
+  world_merge(s->setup->world, keys, total * sizeof *keys);
+  qsort(keys, total, sizeof *keys, by_key);
+
+  const size_t bytes = own->len ? s->setup->values.values->len * sizeof(LinkValue) : 0;
+  g_autofree LinkValue *values = g_malloc(bytes);
+  device_download(s->device, values, s->arguments.view.links.values, bytes);
+  if (archive_loads(archive)) archive_whole(archive, "outlet drift", sizeof *drifts, total, drifts);
+  for (guint i = 0; i < own->len; i++) {
+    double *saved =
+        drifts + ((uint64_t *)bsearch(&g_array_index(own, uint64_t, i), keys, total, sizeof *keys, by_key) - keys);
+    double *drift = &values[g_array_index(own_values, uint32_t, i)].drift;
+    *(archive_loads(archive) ? drift : saved) = *(archive_loads(archive) ? saved : drift);
+  }
+  if (archive_loads(archive))
+    return s->device->backend->copy(s->device->main, s->arguments.view.links.values, values, bytes);
+  world_merge(s->setup->world, drifts, total * sizeof *drifts);
+  archive_whole(archive, "outlet drift", sizeof *drifts, total, drifts);
+}
+
+/* Sums over all ranks. Loading gives them to rank 0. */
+static void keep_sums(Archive *archive, Solver *s) {
+  const size_t count = 2 * (size_t)s->setup->scene->owners->len;
+  g_autofree Totals *walls = g_new0(Totals, count);
+  solver_read_totals(s, TOTALS_WALLS, count, walls);
+  archive_whole(archive, "wall sums", sizeof *walls, count, walls);
+  int64_t clipped = (int64_t)solver_clipped(s);
+  archive_count(archive, "clipped", &clipped, INT64_MAX);
+  if (!archive_loads(archive) || world_rank(s->setup->world) > 0) return;
+  s->device->backend->copy(s->device->main, s->totals + TOTALS_WALLS, walls, count * sizeof *walls);
+  s->device->backend->copy(s->device->main, s->arguments.view.fixed.clipped, &clipped, sizeof clipped);
+}
+
+void keep_solver(Archive *archive, Solver *s) {
+  archive_count(archive, "step", &s->step, s->setup->numerics.steps);
+  if (s->setup->numerics.variant.precision == PRECISION_FIXED16) {
+    /* They came from the speeds up to the end of the run, which may have moved. */
+    FixedGrid *grid = &s->arguments.view.fixed;
+    archive_whole(archive, "fixed16 steps", sizeof *grid->step, 3, grid->step);
+    fixed_grid_complete(grid);
+  }
+  keep_fields(archive, s);
+  keep_outlets(archive, s);
+  keep_sums(archive, s);
+}

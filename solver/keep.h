@@ -1,0 +1,19 @@
+/* What a checkpoint keeps of the device. Each call saves or loads, as the archive does, and is collective. */
+#pragma once
+#include "io/archive.h"
+#include "solver/solver.h"
+
+/* Which of a section's records a rank's columns hold: runs of equal length, in the order of their items. */
+typedef struct {
+  uint64_t records;
+  size_t runs, run_length;
+  uint64_t (*locate)(const void *context, size_t run, size_t *item); /* gives the run's first record and item */
+  const void *context;
+  const uint8_t *mask; /* by item, or NULL: solid cells are saved as zero */
+} Share;
+
+/* A record is an item's bytes in all the columns. Loading zeroes the items between the runs. */
+void keep_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share);
+
+/* The step, every registered field that is not transient, and the state of the boundaries. */
+void keep_solver(Archive *archive, Solver *solver);

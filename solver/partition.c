@@ -1,0 +1,96 @@
+#include "solver/partition.h"
+
+static int common_divisor(int a, int b) { return b ? common_divisor(b, a % b) : a; }
+
+/* At least `factor` times the present one, and such that periodic axes stay whole. */
+static double coarser_spacing(const Setup *setup, double factor) {
+  const double spacing = setup->numerics.units.spacing;
+  int whole = 0;
+  for (int a = 0; a < 3; a++)
+    if (setup->c->domain.periodic >> a & 1) whole = common_divisor(setup->numerics.cells[a], whole);
+  if (whole >= factor) return spacing * whole / floor(whole / factor);
+  const double last_digit = pow(10, floor(log10(spacing * factor)) - 1);
+  return ceil(spacing * factor / last_digit) * last_digit;
+}
+
+bool refuse_for_memory(const Setup *setup, double needed, double available, const char *where, const char *cures,
+                       Error *error) {
+  /* Halos, links and buffers shrink more slowly than the cells do. */
+  const double excess = 1.15 * needed / MAX(available, 1);
+  return error_set(
+      error, STATUS_RESOURCES,
+      "the case needs %.3g GB of %s memory on a rank, and there are %.3g GB; use domain.spacing = %.12g or "
+      "more, %sor more machines",
+      1e-9 * needed, where, 1e-9 * available, coarser_spacing(setup, pow(excess, 1.0 / setup->c->dimensions)), cures);
+}
+
+/* The cells that no body's bounds cover. */
+static double surely_fluid(const Setup *setup) {
+  const Numerics *n = &setup->numerics;
+  double cells = numerics_cells(n);
+  for (int i = 0; i < setup->scene->count; i++) {
+    const Bounds bounds = setup->scene->obstacles[i].bounds;
+    double covered = 1;
+    for (int a = 0; a < 3; a++) covered *= MAX(0, MIN(bounds.high.at[a] + 1, n->cells[a]) - MAX(bounds.low.at[a], 0));
+    cells -= covered;
+  }
+  return cells;
+}
+
+/* Only what is sure not to fit is refused here. The memory that it names is what the case would probably take. */
+static bool may_fit(const Setup *setup, const Hardware *hardware, Error *error) {
+  const Numerics *n = &setup->numerics;
+  const double ranks = world_size(setup->world), state = (double)numerics_state_bytes(n);
+  const double memory = -world_max(setup->world, -(double)hardware->memory);
+  const double host_memory = -world_max(setup->world, -(double)hardware->host_memory),
+               cells = numerics_cells(n) / ranks;
+  const bool doubled = node_given(setup->c->root, "numerics.buffers") && setup->c->numerics.buffers == BUFFERS_DOUBLE;
+  const double copies = n->variant.storage == STORAGE_POPULATIONS ? 1 : doubled ? 2 : 1.1;
+  if (surely_fluid(setup) / ranks * (state + 1) > memory)
+    return refuse_for_memory(setup, cells * (copies * state + 2), memory, hardware_memory_name(hardware), "", error);
+  return cells <= host_memory || refuse_for_memory(setup, 2 * cells, host_memory, "host", "", error);
+}
+
+static bool choose_block(Setup *setup, const Voxels *census, Block *block, Error *error) {
+  const Numerics *n = &setup->numerics;
+  if (!decomposition_choose(&setup->decomposition, setup->world, &census->block, census->mask))
+    return node_fail(setup->c->root, "domain.spacing", error,
+                     "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks", n->cells[0],
+                     n->cells[1], n->cells[2], world_size(setup->world));
+  *block = decomposition_block(&setup->decomposition, world_rank(setup->world));
+  block_lay_out(block, n->variant.storage == STORAGE_MOMENTS ? 8 : 1);
+  return !world_any(setup->world, (double)block->length > MAX_BLOCK_CELLS) ||
+         error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
+}
+
+/* Equal boxes first, to find the fluid; then boxes of equal work. */
+bool partition_domain(Setup *setup, const Hardware *hardware, Error *error) {
+  const Scene *scene = setup->scene;
+  Decomposition *d = &setup->decomposition;
+  Voxels *voxels = &setup->voxels;
+  for (int a = 0; a < 3; a++) {
+    d->cells[a] = setup->numerics.cells[a];
+    d->periodic[a] = setup->c->domain.periodic >> a & 1;
+  }
+  d->flat = setup->c->dimensions == 2;
+  /* Rows of moments that no other rank shares then stay aligned without padding. */
+  d->rows_wrap = setup->numerics.variant.storage == STORAGE_MOMENTS;
+  Block block;
+  if (!may_fit(setup, hardware, error) || !choose_block(setup, voxels, &block, error)) return false;
+  *voxels = voxels_create(scene, &block);
+  world_sum(setup->world, &voxels->fluid_cells, 1);
+  world_sum(setup->world, voxels->body_cells, (size_t)scene->count + 1);
+  world_sum(setup->world, voxels->owner_cells, scene->owners->len);
+  if (!scene->count || !voxels->fluid_cells) return true;
+
+  if (!choose_block(setup, voxels, &block, error)) return false;
+  if (!memcmp(block.first, voxels->block.first, sizeof block.first) &&
+      !memcmp(block.size, voxels->block.size, sizeof block.size))
+    return true;
+  g_clear_pointer(&voxels->mask, g_free);
+  Voxels moved = voxels_create(scene, &block);
+  voxels->block = block;
+  voxels->mask = g_steal_pointer(&moved.mask);
+  voxels_free(&moved);
+  return true;
+}
