@@ -5,6 +5,8 @@ project(whorl VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WHORL_WERROR "Treat warnings as errors" OFF)
 option(WHORL_TESTS "Build the tests, if cmocka is there" ON)
+option(WHORL_FUZZ "Also fuzz the readers, with clang" OFF)
+option(WHORL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/Cuda.cmake)
@@ -27,6 +29,10 @@ target_compile_options(whorl_options INTERFACE
   "$<$<AND:$<BOOL:${WHORL_WERROR}>,$<COMPILE_LANGUAGE:C>>:-Werror>"
   "$<$<AND:$<BOOL:${WHORL_WERROR}>,$<COMPILE_LANGUAGE:CUDA>>:--Werror=all-warnings>")
 target_link_libraries(whorl_options INTERFACE OpenMP::OpenMP_C)
+if(WHORL_SANITIZE)
+  target_compile_options(whorl_options INTERFACE -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(whorl_options INTERFACE -fsanitize=address,undefined)
+endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS base/*.c lattice/*.c comm/*.c io/*.c case/*.c geometry/*.c solver/*.c analysis/*.c)
 add_library(libwhorl STATIC ${library_sources} cpu/backend.c cpu/memory.c cpu/utilities.c)

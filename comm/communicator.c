@@ -106,7 +106,7 @@ Communicator *communicator_create(Device *device, const World *world, const Plan
   if (c->transport == TRANSPORT_IPC && !device->backend->memory_offer) c->transport = TRANSPORT_PINNED;
   const bool by_component = plan->send.components->len || plan->receive.components->len;
   for (int f = 0; f < field_count; f++)
-    for (int i = 0; i < (by_component ? 1 : fields[f].count); i++) c->item_bytes += round_up(fields[f].width[i], 4);
+    for (int i = 0; i < (by_component ? 1 : fields[f].count); i++) c->item_bytes += fields[f].width[i];
   MPI_Type_contiguous((int)c->item_bytes, MPI_BYTE, &c->item);
   MPI_Type_commit(&c->item);
   c->out = traffic_create(c, &plan->send, c->transport == TRANSPORT_IPC);

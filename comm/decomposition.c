@@ -19,13 +19,15 @@ typedef struct {
   const uint8_t *mask;
 } Splitter;
 
-static Fluid fluid_joined(Fluid fluid, const Fluid *more) {
-  if (!fluid.cells || !more->cells) return fluid.cells ? fluid : *more;
+static inline void join(Fluid *fluid, Fluid more) {
+  if (!more.cells) return;
+  if (!fluid->cells) fluid->bounds = more.bounds;
+  fluid->cells += more.cells;
+  fluid->near_wall += more.near_wall;
   for (int a = 0; a < 3; a++) {
-    fluid.bounds.low[a] = MIN(fluid.bounds.low[a], more->bounds.low[a]);
-    fluid.bounds.high[a] = MAX(fluid.bounds.high[a], more->bounds.high[a]);
+    fluid->bounds.low[a] = MIN(fluid->bounds.low[a], more.bounds.low[a]);
+    fluid->bounds.high[a] = MAX(fluid->bounds.high[a], more.bounds.high[a]);
   }
-  return (Fluid){fluid.cells + more->cells, fluid.near_wall + more->near_wall, fluid.bounds};
 }
 
 static double cost_of(const Fluid *fluid) {
@@ -35,19 +37,28 @@ static double cost_of(const Fluid *fluid) {
 
 static void count_own_layers(const Splitter *s, Box box, Fluid *layers[3]) {
   const Box own = box_overlap(box, box_of_block(s->census));
-  const int *first = s->census->first;
+  const int *first = s->census->first, width = own.high[0] - own.low[0];
+  if (box_cells(own) == 0) return;
   for (int z = own.low[2]; z < own.high[2]; z++)
-    for (int y = own.low[1]; y < own.high[1]; y++) {
-      const uint8_t *mask = &s->mask[block_index(s->census, 0, y - first[1], z - first[2])];
+    for (int y = own.low[1], rows; y < own.high[1]; y += rows) {
+      /* Most rows are like the next, and are counted together. */
+      const uint8_t *mask = &s->mask[block_index(s->census, own.low[0] - first[0], y - first[1], z - first[2])];
+      for (rows = 1;
+           y + rows < own.high[1] && !memcmp(mask, mask + (size_t)rows * s->census->stride[1], (size_t)width);)
+        rows++;
       Fluid row = {0};
-      for (int x = own.low[0]; x < own.high[0]; x++) {
-        if (!mask_is_fluid(mask[x - first[0]])) continue;
-        const Fluid cell = {1, (mask[x - first[0]] & MASK_LINKED) != 0, {{x, y, z}, {x + 1, y + 1, z + 1}}};
-        layers[0][x - box.low[0]] = fluid_joined(layers[0][x - box.low[0]], &cell);
-        row = fluid_joined(row, &cell);
+      for (int x = own.low[0]; x < own.high[0]; x++, mask++) {
+        if (!mask_is_fluid(*mask)) continue;
+        const uint64_t near_wall = (*mask & MASK_LINKED) != 0;
+        const Fluid column = {(uint64_t)rows, near_wall * (uint64_t)rows, {{x, y, z}, {x + 1, y + rows, z + 1}}};
+        join(&layers[0][x - box.low[0]], column);
+        join(&layers[2][z - box.low[2]], column);
+        join(&row, (Fluid){1, near_wall, column.bounds});
       }
-      layers[1][y - box.low[1]] = fluid_joined(layers[1][y - box.low[1]], &row);
-      layers[2][z - box.low[2]] = fluid_joined(layers[2][z - box.low[2]], &row);
+      for (int at = y; at < y + rows; at++) {
+        row.bounds.high[1] = (row.bounds.low[1] = at) + 1;
+        join(&layers[1][at - box.low[1]], row);
+      }
     }
 }
 
@@ -112,9 +123,12 @@ static void consider_cuts(const Decomposition *d, Box box, const Fluid *layers, 
   const int count = box.high[axis] - box.low[axis], lower_ranks = ranks / 2, upper_ranks = ranks - lower_ranks;
   const double surface = (d->periodic[axis] && count == d->cells[axis] ? 2 : 1) * box_cells(box) / count;
   g_autofree Fluid *upper = g_new0(Fluid, count + 1);
-  for (int i = count - 1; i > 0; i--) upper[i] = fluid_joined(upper[i + 1], &layers[i]);
+  for (int i = count - 1; i > 0; i--) {
+    upper[i] = upper[i + 1];
+    join(&upper[i], layers[i]);
+  }
   Fluid lower = layers[0];
-  for (int i = 1; i < count; lower = fluid_joined(lower, &layers[i++])) {
+  for (int i = 1; i < count; join(&lower, layers[i++])) {
     const double cost = ranks * MAX(cost_of(&lower) / lower_ranks, cost_of(&upper[i]) / upper_ranks) +
                         CUT_COST * effort[axis] * surface;
     if (lower.cells >= (uint64_t)lower_ranks && upper[i].cells >= (uint64_t)upper_ranks && cost < best->cost)
@@ -146,7 +160,7 @@ bool decomposition_choose(Decomposition *d, const World *world, const Block *cen
   const Box domain = {{0, 0, 0}, {d->cells[0], d->cells[1], d->cells[2]}};
   Fluid *layers[3], all = {0};
   count_layers(&splitter, domain, layers);
-  for (int x = 0; x < d->cells[0]; x++) all = fluid_joined(all, &layers[0][x]);
+  for (int x = 0; x < d->cells[0]; x++) join(&all, layers[0][x]);
   g_free(layers[0]);
   drop_around(d, domain, all.bounds);
   return split(&splitter, all.bounds, world_size(world));

@@ -1,7 +1,6 @@
 #include "comm/plan.h"
 
-#include "lattice/channels.h"
-#include "lattice/stencil.h"
+#include "lattice/kernels.h"
 
 static CellList list_create(void) {
   return (CellList){g_array_new(false, false, sizeof(uint32_t)), g_array_new(false, false, sizeof(uint8_t))};
@@ -20,7 +19,15 @@ void plan_free(Plan *plan) {
   g_array_unref(plan->routes);
 }
 
-static Stretch stretch_after(Stretch last, const CellList *list) {
+/* Repeats the last item to fill its group. */
+static Stretch stretch_after(Stretch last, CellList *list) {
+  while (list->cells->len % TRANSFER_GROUP) {
+    const uint32_t cell = g_array_index(list->cells, uint32_t, list->cells->len - 1);
+    g_array_append_val(list->cells, cell);
+    if (!list->components->len) continue;
+    const uint8_t component = g_array_index(list->components, uint8_t, list->components->len - 1);
+    g_array_append_val(list->components, component);
+  }
   return (Stretch){last.first + last.count, list->cells->len - last.first - last.count};
 }
 

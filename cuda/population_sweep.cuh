@@ -1,53 +1,75 @@
 /* The masked collision of populations, a cell to a thread. */
 #pragma once
 
-/* The mask is loaded beside the populations, not before them, so that a thread waits for memory once. */
-OPERATOR void collide_masked(const LatticeView *view, uint32_t cell, int collision, int features, Tally *tally) {
-  scalar f[Q];
-  const uint8_t mask = view->mask[cell];
-  load_populations(view, cell, f);
-  pin_loads();
-  if (mask & MASK_SKIP) return;
+OPERATOR void collide_cell(const LatticeView *view, uint32_t cell, scalar f[Q], int collision, int features,
+                           Tally *tally) {
   const Relaxation r = relaxation_of(view, &view->bulk, features);
   const Flow flow = flow_of(moments_of(f));
   if (tally) tally_flow(tally, &flow, &r);
   collide(collision, f, &flow, &r);
-  store_populations(view, cell, f);
   close_row(view, cell, f);
 }
 
-enum { SHAPES = 3 };
-
-/* As many threads in flight as the registers allow. */
-constexpr bool is_light(int collision, int features) {
-  return sizeof(scalar) == 4 && Q <= 19 && features == 0 && collision == COLLISION_regularized;
-}
-constexpr int most_threads(int collision, int features) { return is_light(collision, features) ? 512 : 256; }
-constexpr int resident_blocks(int collision, int features) {
-  return is_light(collision, features) ? 2 : sizeof(scalar) == 8 ? 1 : features == 0 && Q <= 19 ? 3 : 2;
+/* Streaming has shifted each column by its own amount. A warp whose cells straddle two lines of memory costs 15% of the
+ * speed, so each thread moves the cell that puts its warp on one line, and they swap through shared memory. */
+template <int THREADS> OPERATOR uint32_t aligned_place(const LatticeView *view, int i) {
+  return (threadIdx.x - (uint32_t)(uintptr_t)view->state.column[i] % 128 / (uint32_t)sizeof(scalar)) % THREADS;
 }
 
-template <int COLLISION, int FEATURES>
-static __global__
-__launch_bounds__(most_threads(COLLISION, FEATURES),
-                  resident_blocks(COLLISION, FEATURES)) void hot_collide(const __grid_constant__ LatticeView view) {
-  collide_masked(&view, blockIdx.x * blockDim.x + threadIdx.x, COLLISION, features_in_use(&view, FEATURES), nullptr);
+template <int COLLISION, int FEATURES, int THREADS, int RESIDENT>
+static __global__ __launch_bounds__(THREADS, RESIDENT) void hot_collide(const __grid_constant__ LatticeView view) {
+  __shared__ scalar staged[Q][THREADS];
+  __shared__ bool skipped[THREADS];
+  const uint32_t own = threadIdx.x, first = blockIdx.x * THREADS;
+  const bool skip = view.mask[first + own] & MASK_SKIP;
+  scalar f[Q];
+  FOR_EACH_DIRECTION(i) f[i] = *population(&view, i, first + aligned_place<THREADS>(&view, i));
+  FOR_EACH_DIRECTION(i) staged[i][aligned_place<THREADS>(&view, i)] = f[i];
+  skipped[own] = skip;
+  __syncthreads();
+  if (!skip) {
+    FOR_EACH_DIRECTION(i) f[i] = staged[i][own];
+    collide_cell(&view, first + own, f, COLLISION, features_in_use(&view, FEATURES), nullptr);
+    FOR_EACH_DIRECTION(i) staged[i][own] = f[i];
+  }
+  __syncthreads();
+  FOR_EACH_DIRECTION(i) {
+    const uint32_t place = aligned_place<THREADS>(&view, i);
+    if (!skipped[place]) *population(&view, i, first + place) = staged[i][place];
+  }
 }
 
-OPERATOR void collide_and_tally_cell(const StepArguments *a, size_t cell, Tally *tally) {
-  collide_masked(&a->view, (uint32_t)cell, a->view.bulk.collision, a->view.features, tally);
+/* The mask is loaded beside the populations, not before them, so that a thread waits for memory once. */
+OPERATOR void collide_and_tally_cell(const StepArguments *a, size_t item, Tally *tally) {
+  const uint32_t cell = (uint32_t)item;
+  scalar f[Q];
+  const uint8_t mask = a->view.mask[cell];
+  load_populations(&a->view, cell, f);
+  pin_loads();
+  if (mask & MASK_SKIP) return;
+  collide_cell(&a->view, cell, f, a->view.bulk.collision, a->view.features, tally);
+  store_populations(&a->view, cell, f);
 }
 PARALLEL_SUM(collide_and_tally, StepArguments, collide_and_tally_cell)
 
+enum { SHAPES = 2 };
+
+/* As many threads in flight as the registers allow, in blocks that fit 48 KiB of shared memory. */
+template <int COLLISION, int FEATURES> static void launch_shape(Stream stream, const StepArguments *a) {
+  constexpr bool plain = sizeof(scalar) == 4 && Q <= 19 && FEATURES == 0;
+  constexpr int in_flight = plain ? (COLLISION == COLLISION_regularized ? 1024 : 768) : sizeof(scalar) == 8 ? 256 : 512;
+  constexpr int most = in_flight == 1024 ? 512 : Q * sizeof(scalar) > 190 ? 128 : 256;
+  const auto kernel = a->shape ? hot_collide<COLLISION, FEATURES, most / 2, 2 * in_flight / most>
+                               : hot_collide<COLLISION, FEATURES, most, in_flight / most>;
+  const unsigned threads = most >> a->shape;
+  kernel<<<(unsigned)(a->view.block.length / threads), threads, 0, cuda_stream(stream)>>>(a->view);
+}
+
 static void sweep(Stream stream, const StepArguments *a) {
-  const size_t cells = a->view.block.length;
-  if (a->totals) return collide_and_tally(stream, cells, a);
-  const int features = a->view.features & ~FEATURE_DISPATCH;
-  const unsigned threads = most_threads(a->view.bulk.collision, features) >> a->shape,
-                 blocks = (unsigned)(cells / threads);
+  if (a->totals) return collide_and_tally(stream, a->view.block.length, a);
 #define LAUNCH_IF_CHOSEN(name)                                                                                         \
   if (a->view.bulk.collision == COLLISION_##name)                                                                      \
-    (features ? hot_collide<COLLISION_##name, ALL_FEATURES>                                                            \
-              : hot_collide<COLLISION_##name, 0>)<<<blocks, threads, 0, cuda_stream(stream)>>>(a->view);
+    (a->view.features & ~FEATURE_DISPATCH ? launch_shape<COLLISION_##name, ALL_FEATURES>                               \
+                                          : launch_shape<COLLISION_##name, 0>)(stream, a);
   FOR_EACH_COLLISION(LAUNCH_IF_CHOSEN)
 }

@@ -75,8 +75,9 @@ typedef struct {
   void (*accumulate)(Stream, size_t, const ObserveArguments *);
 } Kernels;
 
-/* Moves cells of a set of fields between columns and a buffer, or from cell to cell. */
-enum { MAX_TRANSFER_FIELDS = 4 };
+/* Moves cells of a set of fields between columns and a buffer, or from cell to cell. The buffer holds whole groups of
+ * items, each column by column, so that its accesses are aligned and side by side. */
+enum { MAX_TRANSFER_FIELDS = 4, TRANSFER_GROUP = 32 };
 typedef struct {
   Columns fields[MAX_TRANSFER_FIELDS];
   int field_count;

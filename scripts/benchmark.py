@@ -22,7 +22,7 @@ time = { steps = 2000; };
 initial = { velocity = ("sin(k*x)*cos(k*y)*cos(k*z)", "-cos(k*x)*sin(k*y)*cos(k*z)", 0); };
 outputs = { final = false; };
 """
-CORES = 'above={quantity="q_criterion"; value="0.82*k^2";};'
+CORES = 'above={quantity="q_criterion"; value="0.72*k^2";};'
 WATCHED = [
     'outputs.cut={type="slice"; every=1; png=true;}',
     f'outputs.cores={{type="points"; every=1; {CORES}}}',
@@ -48,7 +48,8 @@ def call(words: list[str], settings: list[str], ranks: int) -> str:
 
 def bench(whorl: str, settings: list[str], case: str = "box", cells: str = "512", ranks: int = 1) -> dict[str, Any]:
     report = json.loads(call([whorl, "bench", "--json", "--cells", cells, "--case", case], settings, ranks))
-    return {key: report[key] for key in ("mlups", "bytes_per_update", "bytes_per_cell", "bandwidth", "device")}
+    keys = ("mlups", "bytes_per_update", "bytes_per_cell", "bandwidth", "device", "scaling")
+    return {key: report[key] for key in keys if key in report}
 
 
 def run(whorl: str, case: Path | str, settings: list[str], ranks: int = 1) -> dict[str, Any]:
@@ -84,12 +85,11 @@ def main() -> None:
         for case in ("box", "cavity"):
             measure(f"{name}, {case}", bench, settings, case)
     measure("500x300x200", bench, [], cells="500x300x200")
-    for ranks in (2, 4):
-        measure(f"{ranks} ranks", bench, [], ranks=ranks)
+    measure("4 ranks", bench, [], ranks=4)
     measure("run", run, VORTICES, [])
     measure("run with outputs", run, VORTICES, WATCHED)
     measure("cylinder", run, CONFIGS / "cylinder.cfg", [])
-    fine = ["domain.spacing=0.02", "time={steps=2000;}", "outputs.final=false"]
+    fine = ["domain.spacing=0.02", "time={steps=1000;}", "outputs.final=false"]
     for ranks in (1, 2):
         measure(f"tunnel on {ranks}", run, arguments.tunnel, fine, ranks)
 

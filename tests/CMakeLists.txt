@@ -36,3 +36,7 @@ foreach(backend ${backends})
              ${CMAKE_CURRENT_BINARY_DIR}/failures_${backend}.out)
   whorl_test(app_${backend} ${WHORL_PYTHON} -m pytest -q -rs tests --whorl $<TARGET_FILE:whorl> --backend ${backend})
 endforeach()
+
+if(WHORL_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -9,7 +9,7 @@ def pytest_addoption(parser):
     parser.addoption("--whorl", default=str(ROOT / "build" / "whorl"), help="the program to test")
     parser.addoption("--backend", default="cpu", choices=["cpu", "cuda"])
     parser.addoption("--full", action="store_true", help="run the large cases on the CPU too")
-    parser.addoption("--huge", action="store_true", help="run the cases that fill a GPU of 80 GB")
+    parser.addoption("--huge", action="store_true", help="run the cases of billions of cells")
 
 
 def pytest_sessionstart(session):

@@ -1,4 +1,4 @@
-"""Grids whose indices pass 32 bits. They need a GPU with 80 GB, and --huge."""
+"""Grids whose indices pass 32 bits. They need --huge, and the runs a GPU with 80 GB."""
 
 import pytest
 from pytest import approx
@@ -18,12 +18,12 @@ outputs = { final = false; };
 
 
 @pytest.fixture
-def huge(request, gpu):
+def huge(request):
     if not request.config.option.huge:
-        pytest.skip("it fills a GPU of 80 GB; give --huge")
+        pytest.skip("it takes gigabytes of memory and disk; give --huge")
 
 
-def test_two_and_a_half_billion_cells(whorl, huge):
+def test_two_and_a_half_billion_cells(whorl, huge, gpu):
     sparse = 'outputs.some={type="volume"; stride=17;}'
     small = whorl.run(PATTERN, "numerics.precision=fp32", sparse)
     large = whorl.run(PATTERN, "constants.n=1360", sparse)
@@ -40,7 +40,7 @@ def test_two_and_a_half_billion_cells(whorl, huge):
 
 
 def test_more_than_two_billion_cells_pass_check(whorl, huge):
-    run = whorl.check(PATTERN, "constants.n=1360", 'bodies.ball={shape="sphere"; center=(1300, 1300, 1330); radius=10;}')
+    run = whorl.check(PATTERN, "constants.n=1360", 'bodies.ball={shape="sphere"; center=(1300, 1300, 1330); radius=10;}', backend="cuda")
     assert run["ball.volume"] == approx(4189, rel=0.02) and run.summary["fluid_cells"] == 1360**3 - run["ball.volume"]
     with open(run.folder / "geometry.vtk", "rb") as file:
         start = file.read(1000).index(b"unsigned_char\n") + len(b"unsigned_char\n")
@@ -49,7 +49,7 @@ def test_more_than_two_billion_cells_pass_check(whorl, huge):
     (run.folder / "geometry.vtk").unlink()
 
 
-def test_more_than_four_billion_values_restart_exactly(whorl, huge):
+def test_more_than_four_billion_values_restart_exactly(whorl, huge, gpu):
     settings = ["constants.n=816", "time.history_every=0.2"]
     run = whorl.run(PATTERN, *settings, "time.steps=11", "time.checkpoint_every=100")
     assert 9 * run.summary["fluid_cells"] > 2**32

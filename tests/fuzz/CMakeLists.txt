@@ -1,0 +1,36 @@
+# clang compiles the readers again with libFuzzer and the sanitizers; the rest comes from the library as it is.
+find_program(WHORL_CLANG clang REQUIRED)
+
+file(GLOB readers ${PROJECT_SOURCE_DIR}/case/*.c)
+foreach(source io/stl io/archive geometry/mesh solver/keep solver/numerics analysis/checkpoint analysis/output_archive
+        analysis/results analysis/steady tests/fuzz/readers)
+  list(APPEND readers ${PROJECT_SOURCE_DIR}/${source}.c)
+endforeach()
+if(WHORL_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  set(cuda_runtime $<TARGET_FILE:CUDA::cudart_static>)
+endif()
+add_custom_command(OUTPUT fuzz_readers DEPENDS libwhorl ${readers} COMMAND_EXPAND_LISTS
+  COMMAND ${WHORL_CLANG} -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE
+          -DWHORL_VERSION=\\"fuzzed\\" -I${PROJECT_SOURCE_DIR} ${LIBRARIES_CFLAGS} ${readers} $<TARGET_FILE:libwhorl>
+          ${cuda_runtime} ${LIBRARIES_LDFLAGS} ${MPI_C_LIBRARIES} ${OpenMP_C_LIBRARIES} -o fuzz_readers)
+add_custom_target(fuzzers ALL DEPENDS fuzz_readers)
+
+# Only so that the linter knows how to read it.
+add_library(fuzz_source OBJECT EXCLUDE_FROM_ALL readers.c)
+target_link_libraries(fuzz_source PRIVATE libwhorl)
+
+function(whorl_fuzz reader runs)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${reader})
+  file(GLOB seeds ${ARGN})
+  file(MAKE_DIRECTORY ${folder})
+  list(JOIN seeds , seeds)
+  whorl_test(fuzz_${reader} ${CMAKE_COMMAND} -E chdir ${folder} ${CMAKE_COMMAND} -E env WHORL_FUZZ=${reader}
+             WHORL_FUZZ_CASE=${PROJECT_SOURCE_DIR}/tests/analysis/checkpoints/format1_fixed16.cfg OMP_NUM_THREADS=1
+             ${CMAKE_CURRENT_BINARY_DIR}/fuzz_readers -seed=1 -runs=${runs} -timeout=20 -verbosity=0
+             -print_final_stats=1 -seed_inputs=${seeds})
+endfunction()
+
+whorl_fuzz(stl 5000 ${PROJECT_SOURCE_DIR}/configs/*.stl *.stl)
+whorl_fuzz(case 20000 ${PROJECT_SOURCE_DIR}/configs/*.cfg ${PROJECT_SOURCE_DIR}/tests/analysis/checkpoints/*.cfg)
+whorl_fuzz(checkpoint 2000 ${PROJECT_SOURCE_DIR}/tests/analysis/checkpoints/format1_fixed16.whorl)

@@ -1,0 +1,83 @@
+/* libFuzzer's entry into every reader of users' files. WHORL_FUZZ names one, and it works in the current folder. */
+#include <glib/gstdio.h>
+#include <sanitizer/lsan_interface.h>
+#include <xxhash.h>
+
+#include "analysis/simulation.h"
+#include "case/identity.h"
+#include "geometry/mesh.h"
+
+static World *world;
+
+static void save(const char *path, const void *data, size_t bytes) {
+  if (!g_file_set_contents_full(path, data, (gssize)bytes, G_FILE_SET_CONTENTS_NONE, 0666, NULL)) abort();
+}
+
+/* A reader succeeds or says why not, never both. */
+static void check_outcome(bool good, const Error *error) {
+  if (good != error_ok(error) || (!good && !*error->message)) abort();
+}
+
+static void read_stl(const uint8_t *data, size_t bytes) {
+  Error error = {0};
+  Stl stl;
+  save("input.stl", data, bytes);
+  check_outcome(stl_read(&stl, "input.stl", &error), &error);
+  if (error_ok(&error)) mesh_free(mesh_create(&stl));
+  stl_free(&stl);
+}
+
+/* What is accepted must also read back, from its saved form, as the same case. */
+static void read_case(const uint8_t *data, size_t bytes) {
+  Error error = {0};
+  save("input.cfg", data, bytes);
+  g_autoptr(Case) c = case_load("input.cfg", NULL, &error);
+  check_outcome(c, &error);
+  Numerics numerics;
+  g_autoptr(GPtrArray) lines = lines_create();
+  if (!c || !numerics_choose(&numerics, c, false, lines, lines, &error)) return;
+  g_autofree char *saved = node_print(c->root);
+  g_autoptr(Case) again = case_from_text("input.cfg", saved, NULL, &error);
+  json_t *identity = case_identity(c);
+  if (!again || !case_match_identity(again, identity, &error)) g_error("%s", error.message);
+  json_decref(identity);
+}
+
+/* The table's length and checksum are mended, or hardly any change would get past them. */
+static void read_checkpoint(const uint8_t *data, size_t bytes) {
+  enum { OFFSET = 2, BYTES, CHECKSUM, WORDS };
+  g_autofree uint64_t *header = g_memdup2(data, bytes);
+  if (bytes >= WORDS * sizeof *header && header[OFFSET] >= WORDS * sizeof *header && header[OFFSET] <= bytes) {
+    header[BYTES] = bytes - header[OFFSET];
+    header[CHECKSUM] = XXH3_64bits(data + header[OFFSET], header[BYTES]);
+  }
+  save("checkpoint.whorl", header, bytes);
+  Error error = {0};
+  Hardware hardware;
+  g_autoptr(Case) c = case_load(g_getenv("WHORL_FUZZ_CASE"), NULL, &error);
+  if (!c || !hardware_choose(&hardware, world, "cpu", false, &error)) abort();
+  const RunOptions options = {".", .resume = true, .snapshots.synchronous = true};
+  g_autoptr(Simulation) s = simulation_create(c, world, hardware, options, &error);
+  check_outcome(s && simulation_start(s, &error), &error);
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's name. libconfig 1.5 leaks a string on a syntax error.
+const char *__lsan_default_suppressions(void) { return "leak:libconfig.so\n"; }
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
+  static const struct {
+    const char *name;
+    void (*read)(const uint8_t *data, size_t bytes);
+  } readers[] = {{"stl", read_stl}, {"case", read_case}, {"checkpoint", read_checkpoint}};
+  if (!world) {
+    __lsan_disable(); /* MPI's start leaks */
+    world = world_start(TRANSPORT_IPC);
+    __lsan_enable();
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
+    if (!g_strcmp0(g_getenv("WHORL_FUZZ"), readers[i].name)) {
+      readers[i].read(data, bytes);
+      return 0;
+    }
+  abort();
+}
