@@ -2,6 +2,8 @@
 
 #include "solver/keep.h"
 
+static bool is_first_rank(const Output *output) { return world_rank(output->solver->setup->world) == 0; }
+
 typedef struct {
   char text[128];
 } Name;
@@ -12,23 +14,30 @@ static Name name_of(const Output *output, const char *what) {
   return name;
 }
 
-static void archive_frames(Output *output, Archive *archive) {
-  const Name name = name_of(output, "frames");
-  if (archive_loads(archive))
-    g_array_set_size(output->times, (guint)archive_records(archive, name.text, sizeof(double)));
-  if (output->times->len) archive_whole(archive, name.text, sizeof(double), output->times->len, output->times->data);
+static void save_files(Output *output, json_t *frames, Error *error) {
+  json_t *times = json_array();
+  for (guint i = 0; i < output->times->len; i++)
+    json_array_append_new(times, json_number_or_null(g_array_index(output->times, double, i)));
+  json_object_set_new(frames, output->spec->is.name, times);
+  if (output->table) csv_sync(output->table, error);
 }
 
-static void archive_table(Output *output, Archive *archive, Error *error) {
-  Csv *table = output->table;
-  if (!archive_loads(archive) && world_rank(output->solver->setup->world) == 0) csv_sync(table, error);
-  const char *header =
-      json_string_value(archive_fact(archive, name_of(output, "header").text, json_string(table->header)));
-  if (!header) return;
-  if (!g_str_equal(header, table->header))
-    node_fail(output->spec->is.node, NULL, error,
-              "its columns are not those of the rows in %s; put them back, or give the output a new name", table->path);
-  archive_count(archive, name_of(output, "bytes").text, &table->bytes, INT64_MAX);
+/* Frames that have been deleted keep their numbers, and leave the series. */
+static void resume_files(Output *output, const json_t *frames, Error *error) {
+  const json_t *times = json_object_get(frames, output->spec->is.name);
+  for (size_t i = 0; i < json_array_size(times); i++) {
+    g_autofree char *path = output_frame_path(output, "vtk");
+    const bool is_there =
+        is_first_rank(output) && json_is_number(json_array_get(times, i)) && g_file_test(path, G_FILE_TEST_EXISTS);
+    const double time = is_there ? json_number_value(json_array_get(times, i)) : NAN;
+    g_array_append_val(output->times, time);
+  }
+  if (output->table && is_first_rank(output) &&
+      !csv_keep_before(output->table, solver_time(output->solver) - output_numerics(output)->units.time_step / 2))
+    node_fail(
+        output->spec->is.node, NULL, error,
+        "%s has other columns than this would write; put them back, move that file away, or give the output a new name",
+        output->table->path);
 }
 
 static uint64_t locate_row(const void *region, size_t row, size_t *item) {
@@ -74,10 +83,14 @@ static void archive_averages(Output *output, Archive *archive) {
       json_equal(description, archive_fact(archive, name_of(output, "averages").text, json_incref(description)));
   json_decref(description);
   if (!same) return;
-  int64_t samples = (int64_t)averages->samples;
-  archive_count(archive, name_of(output, "samples").text, &samples, step);
+  const double interval = output_numerics(output)->history_every;
+  double samples[2] = {averages->samples, interval / averages->weight};
+  archive_whole(archive, name_of(output, "samples").text, sizeof *samples, 2, samples);
   archive_count(archive, name_of(output, "from").text, &output->averages_from, step);
-  averages->samples = (double)samples;
+  if (archive_loads(archive)) {
+    averages->samples = samples[0];
+    averages->weight = interval / samples[1];
+  }
   const Share share = share_of(output);
   const Columns first = {{averages->values}, {(uint8_t)numerics_scalar_bytes(output_numerics(output))}, 1};
   for (int slot = 0; slot < averages->count; slot++) {
@@ -87,10 +100,10 @@ static void archive_averages(Output *output, Archive *archive) {
   }
 }
 
-void output_archive(Output *output, Archive *archive, Error *error) {
+void output_archive(Output *output, Archive *archive, json_t *frames, Error *error) {
   const Numerics *n = output_numerics(output);
-  archive_frames(output, archive);
-  if (output->table) archive_table(output, archive, error);
+  if (archive_loads(archive)) resume_files(output, frames, error);
+  if (!archive_loads(archive) && is_first_rank(output)) save_files(output, frames, error);
   if (output->averages.count) archive_averages(output, archive);
   if (!archive_loads(archive)) return;
   output->next_step = first_multiple(output->solver->step, output->every);

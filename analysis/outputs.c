@@ -9,6 +9,7 @@ struct Outputs {
   GPtrArray *list;
   OutputSpec final_volume, final_picture;
   Snapshots *snapshots;
+  json_t *frames; /* for checkpoints; it remembers outputs that are left out for a while */
   /* Gradients need the velocities just beyond the block. */
   Skin skin;
   Communicator *skin_exchange;
@@ -70,6 +71,7 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *fol
   g_ptr_array_add(outputs->list, output);
   output->next_step = first_multiple(0, output->every);
   output->averages_from = n->average_from;
+  output->averages.weight = 1;
   if (output->every > 0 && (double)n->steps / MAX(output->every, 1) >= MAX_FRAMES)
     return node_fail(spec->is.node, "every", error, "this makes a million frames or more; raise it");
   if (!read_quantities(output, error) || !output->kind->create(output, error)) return false;
@@ -117,7 +119,10 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
   const Case *c = solver->setup->c;
   Outputs *outputs = g_new0(Outputs, 1);
   *outputs = (Outputs){
-      solver, g_ptr_array_new_with_free_func(output_free), .skin_step = -1,
+      solver,
+      g_ptr_array_new_with_free_func(output_free),
+      .frames = json_object(),
+      .skin_step = -1,
       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
       .final_picture = {
           .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
@@ -152,6 +157,7 @@ void outputs_free(Outputs *outputs) {
   snapshots_free(outputs->snapshots);
   communicator_free(outputs->skin_exchange);
   g_ptr_array_unref(outputs->list);
+  json_decref(outputs->frames);
   g_free(outputs);
 }
 
@@ -168,7 +174,7 @@ void outputs_accumulate(Outputs *outputs) {
     Output *output = output_at(outputs, i);
     if (!output->averages.count) continue;
     if (output->needs_gradients) refresh_skin(outputs);
-    output->averages.samples++;
+    output->averages.samples += output->averages.weight;
     const ObserveArguments a = output_arguments(output, output->cells, NULL);
     solver->kernels->accumulate(solver->device->main, output->cell_count, &a);
   }
@@ -192,7 +198,10 @@ void outputs_archive(Outputs *outputs, Archive *archive, Error *error) {
   snapshots_check(outputs->snapshots, true, error);
   /* A writer that has failed has not counted its frames. */
   if (!world_agree(outputs->solver->setup->world, error)) return;
-  for (guint i = 0; i < outputs->list->len; i++) output_archive(output_at(outputs, i), archive, error);
+  const json_t *saved = archive_fact(archive, "frames", json_incref(outputs->frames));
+  if (archive_loads(archive)) json_object_update(outputs->frames, (json_t *)saved);
+  for (guint i = 0; i < outputs->list->len; i++)
+    if (!output_at(outputs, i)->is_final) output_archive(output_at(outputs, i), archive, outputs->frames, error);
 }
 
 int outputs_frames(const Outputs *outputs, const char *name) {

@@ -123,7 +123,8 @@ static bool may_write(const Simulation *s, Error *error) {
 static bool prepare_folder(Simulation *s, Error *error) {
   const World *world = s->setup->world;
   const char *folder = s->options.folder;
-  if (!folder_create(world, folder, error) || !folder_lock(world, folder, &s->lock, error) ||
+  /* Another run may have written to it since the first look. */
+  if (!folder_create(world, folder, error) || !folder_lock(world, folder, &s->lock, error) || !may_write(s, error) ||
       !folder_prepare(s->setup, folder, s->outputs, s->checkpoint_path, error))
     return false;
   if (world_rank(world) == 0) results_begin_file(&s->results, error);

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdbool.h>
 
 /* Longer series are averaged in blocks first, which bounds the quadratic work below. */
 enum { MOST_POINTS = 4096 };
@@ -65,7 +66,8 @@ static double dominant_cycles(double *x, size_t n) {
   return cycles >= 2.5 && power(x, n, cycles) > 0.25 * energy * (double)n / 3 ? cycles : NAN;
 }
 
-Statistics statistics_of(const double *times, const double *values, size_t count, size_t stride) {
+/* Of evenly spaced values, but for the last. */
+static Statistics of_even_series(const double *times, const double *values, size_t count, size_t stride) {
   Statistics s = {values[(count - 1) * stride], 0, INFINITY, -INFINITY, NAN, NAN};
   for (size_t i = 0; i < count; i++) {
     s.mean += values[i * stride] - s.last;
@@ -82,4 +84,27 @@ Statistics statistics_of(const double *times, const double *values, size_t count
   const double duration = (times[(count - 2) * stride] - times[0]) / (double)(count - 2) * (double)(n * block);
   if (n >= 12 && s.max - s.min > 1e-5 * fabs(s.mean)) s.frequency = dominant_cycles(x, n) / duration;
   return s;
+}
+
+static bool is_even(const double *times, size_t count, size_t stride) {
+  const double gap = count > 3 ? (times[(count - 2) * stride] - times[0]) / (double)(count - 2) : INFINITY;
+  for (size_t i = 1; i + 2 < count; i++)
+    if (fabs(times[i * stride] - times[0] - (double)i * gap) > gap) return false;
+  return true;
+}
+
+/* A run that was resumed with another interval is interpolated to an even one. */
+Statistics statistics_of(const double *times, const double *values, size_t count, size_t stride) {
+  const Statistics as_given = of_even_series(times, values, count, stride);
+  if (is_even(times, count, stride)) return as_given;
+  g_autofree double *even = g_malloc_n(count, 2 * sizeof(double));
+  for (size_t i = 0, before = 0; i < count; i++) {
+    const double time = times[0] + (times[(count - 1) * stride] - times[0]) * (double)i / (double)(count - 1);
+    while (before + 2 < count && times[(before + 1) * stride] < time) before++;
+    const size_t from = before * stride, to = from + stride;
+    even[2 * i] = time;
+    even[2 * i + 1] = values[from] + (values[to] - values[from]) * (time - times[from]) / (times[to] - times[from]);
+  }
+  const Statistics s = of_even_series(even, even + 1, count, 2);
+  return (Statistics){as_given.last, s.mean, as_given.min, as_given.max, s.error, s.frequency};
 }

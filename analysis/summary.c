@@ -114,6 +114,9 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
            n->eddies ? " with smagorinsky" : "", precision_names[n->variant.precision],
            storage_names[n->variant.storage], s->slabs ? " in shared buffers" : "");
   add_line(lines, "memory");
-  add_line(lines, "%s, %.1f bytes a cell", memory, (double)s->predicted_bytes / numerics_cells(n));
+  const bool on_host = s->hardware.backend->is_host;
+  g_autofree char *besides = g_format_size((uint64_t)(on_host ? setup_host_bytes(setup) : CONTEXT_BYTES));
+  add_line(lines, "%s, %.1f bytes a cell, and on each rank about %s for %s", memory,
+           (double)s->predicted_bytes / numerics_cells(n), besides, on_host ? "the geometry" : "CUDA itself");
   return lines;
 }

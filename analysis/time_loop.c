@@ -102,7 +102,8 @@ static bool measure(Loop *loop) {
   loop->measure_at = MIN(MIN(loop->next_row, loop->next_steady_test), MIN(loop->n->steps, step + MOST_STEPS_UNWATCHED));
   loop->measure_at = MIN(loop->measure_at, loop->next_checkpoint);
   if (s->checkpoint_path && step == s->checkpoint_step) return false;
-  return is_due || (loop->ended && (loop->checkpoint_every > 0 || s->ending == END_STOPPED));
+  /* One left behind by the end would take the next --resume back to it. */
+  return is_due || (loop->ended && (loop->checkpoint_every > 0 || s->ending == END_STOPPED || s->checkpoint_path));
 }
 
 /* Does what is due at this step. Files are only written of a flow that is known to be sound. */

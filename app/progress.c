@@ -8,11 +8,18 @@
 
 static volatile sig_atomic_t interrupted;
 
-static void note_interrupt(int number G_GNUC_UNUSED) { interrupted = 1; }
+/* A later signal ends the program at once. One that comes straight after is an echo, as from `timeout`. */
+static void note_interrupt(int number) {
+  static _Atomic double first;
+  if (!interrupted) first = clock_seconds();
+  interrupted = 1;
+  if (clock_seconds() < first + 1) return;
+  signal(number, SIG_DFL);
+  raise(number);
+}
 
 Progress progress_create(bool prints, double max_wall_seconds) {
-  /* A second signal ends the program at once. */
-  const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+  const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
   /* Under mpirun, standard output is a terminal even when it ends in a file. */

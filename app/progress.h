@@ -12,8 +12,8 @@ typedef struct {
 
 /* Also makes SIGINT and SIGTERM ask for a clean stop. */
 Progress progress_create(bool prints, double max_wall_seconds);
-/* For RunOptions.progress. */
-Stop progress_report(const Simulation *simulation, void *progress);
+/* For RunOptions.progress, with a Progress as its context. */
+Stop progress_report(const Simulation *simulation, void *context);
 void progress_end(Progress *progress);
 
 void print_setup(const Simulation *simulation, bool with_reasons);

@@ -3,6 +3,16 @@
 
 #include "comm/world_mpi.h"
 
+/* Open MPI leaks as it starts and ends, in modules that are gone by the time of LeakSanitizer's own check. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define UNCHECKED_FOR_LEAKS(call) (__lsan_disable(), (call), __lsan_enable())
+#define CHECK_FOR_LEAKS() __lsan_do_leak_check()
+#else
+#define UNCHECKED_FOR_LEAKS(call) (call)
+#define CHECK_FOR_LEAKS() (void)0
+#endif
+
 enum { MOST_MESSAGE_BYTES = 1 << 30 };
 
 const char *const transport_names[] = {"ipc", "pinned", "cuda-aware", NULL};
@@ -34,7 +44,7 @@ World *world_start(Transport transport) {
   /* conda-forge's build says that it takes device pointers, and crashes on them unless this is set. */
   if (transport == TRANSPORT_CUDA_AWARE && takes_device_memory()) g_setenv("OMPI_MCA_opal_cuda_support", "1", true);
   int threading;
-  MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
+  UNCHECKED_FOR_LEAKS(MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading));
   return world_of(MPI_COMM_WORLD, transport);
 }
 
@@ -59,10 +69,12 @@ World *world_duplicate(const World *world) {
 
 void world_free(World *world) {
   if (!world) return;
-  if (world->comm == MPI_COMM_WORLD)
+  if (world->comm == MPI_COMM_WORLD) {
+    CHECK_FOR_LEAKS();
     MPI_Finalize();
-  else
+  } else {
     MPI_Comm_free(&world->comm);
+  }
   g_free(world);
 }
 

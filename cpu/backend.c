@@ -38,18 +38,15 @@ static DeviceInfo describe(int device G_GNUC_UNUSED) {
 static void select_device(int device G_GNUC_UNUSED) {}
 static bool check(Error *error G_GNUC_UNUSED) { return true; }
 
+/* Remapping no bytes of shared memory maps it again. A memfd would count against the limit on the size of files. */
 static char *map_twice(size_t bytes) {
-  const int file = memfd_create("whorl", MFD_CLOEXEC);
-  if (file < 0) return MAP_FAILED;
-  char *memory = MAP_FAILED;
-  if (ftruncate(file, (off_t)bytes) == 0) memory = mmap(NULL, 2 * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  for (size_t half = 0; half < 2 && memory != MAP_FAILED; half++)
-    if (mmap(memory + half * bytes, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
-      munmap(memory, 2 * bytes);
-      memory = MAP_FAILED;
-    }
-  close(file);
-  return memory;
+  char *memory = mmap(NULL, 2 * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED ||
+      (mmap(memory, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED &&
+       mremap(memory, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, memory + bytes) != MAP_FAILED))
+    return memory;
+  munmap(memory, 2 * bytes);
+  return MAP_FAILED;
 }
 
 static void *allocate(MemoryKind kind, size_t bytes) {

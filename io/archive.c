@@ -11,7 +11,7 @@
 
 static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "numbers are saved as they lie in memory");
 
-enum { MOST_TABLE_BYTES = 1 << 26 };
+enum { MOST_TABLE_BYTES = 1 << 30 };
 
 typedef struct {
   char magic[8];

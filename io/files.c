@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { MOST_PENDING_BYTES = 1 << 16 };
@@ -30,11 +32,26 @@ json_t *json_number_or_null(double value) { return isfinite(value) ? json_real(v
 
 Csv csv_create(char *path, char *header) { return (Csv){path, header, -1, 0, g_string_new("")}; }
 
+bool csv_keep_before(Csv *csv, double limit) {
+  FILE *file = fopen(csv->path, "re");
+  char *line = NULL;
+  size_t room = 0;
+  bool same = true;
+  for (ssize_t length; file && same && (length = getline(&line, &room, file)) > 0 && line[length - 1] == '\n';
+       csv->bytes += length) {
+    if (!csv->bytes)
+      same = g_str_equal(g_strchomp(g_str_has_prefix(line, "\xef\xbb\xbf") ? line + 3 : line), csv->header);
+    if (csv->bytes && g_ascii_strtod(line, NULL) >= limit) break;
+  }
+  free(line);
+  if (file) fclose(file);
+  return same;
+}
+
 static bool csv_open(Csv *csv) {
   if (csv->descriptor >= 0) return true;
   csv->descriptor = open(csv->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (csv->descriptor < 0) return false;
-  if (lseek(csv->descriptor, 0, SEEK_END) < csv->bytes) csv->bytes = 0;
   if (!csv->bytes) g_string_prepend(g_string_prepend_c(csv->pending, '\n'), csv->header);
   return ftruncate(csv->descriptor, csv->bytes) == 0;
 }

@@ -17,12 +17,15 @@ json_t *json_number_or_null(double value);
 typedef struct {
   char *path, *header;
   int descriptor; /* opened by the first flush */
-  int64_t bytes;  /* in the file; set before that flush, so many are kept of an earlier file */
+  int64_t bytes;  /* in the file */
   GString *pending;
 } Csv;
 
 /* Takes both strings over. */
 Csv csv_create(char *path, char *header);
+/* Before the first flush: keeps an earlier file's whole rows, up to the first that begins with `limit` or
+ * more. False if that file has another header. */
+bool csv_keep_before(Csv *csv, double limit);
 /* NaN is left blank. */
 void csv_add_row(Csv *csv, const double *values, int count, Error *error);
 /* Makes the rows so far visible to other programs, and the header even if there are none. */

@@ -95,7 +95,7 @@ bool vtk_save_series(const char *folder, const char *name, const double *times, 
   json_t *files = json_array();
   for (unsigned frame = 0; frame < frames; frame++) {
     g_autofree char *file = vtk_frame_name(name, frame + 1, "vtk");
-    json_array_append_new(files, json_pack("{ss sf}", "name", file, "time", times[frame]));
+    if (!isnan(times[frame])) json_array_append_new(files, json_pack("{ss sf}", "name", file, "time", times[frame]));
   }
   g_autofree char *path = g_strdup_printf("%s/%s.vtk.series", folder, name);
   return file_save_json(path, json_pack("{ss so}", "file-series-version", "1.0", "files", files), error);

@@ -133,7 +133,7 @@ PARALLEL_FOR(select_cells, ObserveArguments, select_cell)
  * means, so going backwards it meets them before they move. */
 OPERATOR void accumulate_cell(const ObserveArguments *a, size_t item) {
   const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
-  const scalar share = R(1 / a->averages.samples);
+  const scalar share = R(a->averages.weight / a->averages.samples);
   for (int slot = a->averages.count - 1; slot >= 0; slot--) {
     const Accumulator *accumulator = &a->averages.accumulator[slot];
     const scalar value = scalar_value(&seen, accumulator->of.scalar);
@@ -143,7 +143,7 @@ OPERATOR void accumulate_cell(const ObserveArguments *a, size_t item) {
     else if (accumulator->of.statistic == STATISTIC_MAX)
       *sum = share == 1 || value > *sum ? value : *sum;
     else
-      *sum += (1 - share) * (value - *accumulated(a, accumulator->mean_slot, item)) *
+      *sum += R(a->averages.weight) * (1 - share) * (value - *accumulated(a, accumulator->mean_slot, item)) *
               (scalar_value(&seen, accumulator->of.partner) - *accumulated(a, accumulator->partner_mean_slot, item));
   }
 }

@@ -48,7 +48,7 @@ typedef struct {
   int count;
   void *values;
   size_t length;
-  double samples;
+  double weight, samples; /* of the next sample, which is 1 unless their interval has changed; and of all so far */
 } Averages;
 
 /* The velocities just beyond each face (x-, x+, ... z+) that borders another rank: three scalars a cell. */

@@ -28,9 +28,9 @@ typedef struct {
   double start[3], target[3]; /* the ramp blends them */
   int32_t column;             /* the first of three in the table that replaces `target` at each step, or -1 */
   /* The rest is for pressure links. */
-  uint32_t cut;     /* the cell's cut directions, a bit each */
-  double drift;     /* the part of the outflow velocity that is not sound */
-  float relaxation; /* per step, of the drift; 0 holds the pressure rigidly */
+  uint32_t cut;          /* the cell's cut directions, a bit each */
+  double drift, outflow; /* the part of the outflow velocity that is not sound; and all of it, a step ago */
+  float relaxation;      /* per step, of the drift; 0 holds the pressure rigidly */
   int8_t axis, side;
 } LinkValue;
 

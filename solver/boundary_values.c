@@ -58,7 +58,7 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   }
   double initial[3];
   evaluate(values, INITIAL_VELOCITY, point, 0, initial, error);
-  value->drift = value->side * initial[value->axis];
+  value->drift = value->outflow = value->side * initial[value->axis];
   value->relaxation = boundary->absorbing ? (float)(0.278 / sqrt(3) / n->cells[value->axis]) : 0;
 }
 

@@ -5,8 +5,7 @@
 #include "cuda/backend.h"
 #include "lattice/device.h"
 
-/* What CUDA itself takes on a card for each process, and what it may take later for kernels and their stacks. */
-#define CONTEXT_BYTES 6e8
+/* What CUDA may take later, for kernels and their stacks. */
 #define KERNEL_BYTES 3e8
 
 const Backend *hardware_cuda(void) {

@@ -3,6 +3,9 @@
 #include "comm/world.h"
 #include "lattice/backend.h"
 
+/* What CUDA itself takes on a card for each process. */
+#define CONTEXT_BYTES 6e8
+
 typedef struct {
   const Backend *backend;
   int device;

@@ -57,6 +57,13 @@ static void move_records(const Chunk *chunk, const Share *share, Archive *archiv
   }
 }
 
+static void rescale_codes(const Chunk *chunk, const Share *share) {
+  uint16_t *codes = (uint16_t *)(void *)chunk->records;
+  const size_t width = chunk->record_bytes / sizeof *codes;
+  for (size_t i = 0; i < chunk->runs * share->run_length * width; i++)
+    codes[i] = (uint16_t)(32768 + lrintf((float)(codes[i] - 32768) * share->rescale[i % width]));
+}
+
 /* Takes as many runs from `first` on as lie within `capacity` items. */
 static void fill_chunk(Chunk *chunk, const Share *share, size_t first, size_t capacity) {
   share->locate(share->context, first, &chunk->first_item);
@@ -76,10 +83,10 @@ void keep_columns(Archive *archive, const char *name, Device *device, Columns co
   g_assert(chunk.record_bytes);
   const size_t length = MAX(share->run_length, 1),
                capacity = MAX(length, MIN(CHUNK_BYTES / chunk.record_bytes, share->runs * length));
-  g_autofree char *numbers = g_malloc_n(capacity, chunk.record_bytes),
-                  *records = chunk.records = g_malloc0_n(capacity, chunk.record_bytes);
-  g_autofree size_t *items = chunk.item = g_new(size_t, capacity / length);
-  g_autofree uint64_t *firsts = chunk.record = g_new(uint64_t, capacity / length);
+  g_autofree char *numbers = g_malloc_n(capacity, chunk.record_bytes);
+  chunk.records = g_malloc0_n(capacity, chunk.record_bytes);
+  chunk.item = g_new(size_t, capacity / length);
+  chunk.record = g_new(uint64_t, capacity / length);
   for (int c = 0; c < columns.count; c++)
     chunk.columns.column[c] = c ? chunk.columns.column[c - 1] + capacity * columns.width[c - 1] : numbers;
   archive_begin(archive, name, chunk.record_bytes, share->records);
@@ -88,6 +95,7 @@ void keep_columns(Archive *archive, const char *name, Device *device, Columns co
     if (archive_loads(archive)) {
       memset(numbers, 0, capacity * chunk.record_bytes);
       move_records(&chunk, share, archive);
+      if (share->rescale) rescale_codes(&chunk, share);
       transpose(&chunk, share, true);
       copy_columns(&chunk, device, columns, true);
     } else {
@@ -97,6 +105,9 @@ void keep_columns(Archive *archive, const char *name, Device *device, Columns co
     }
   }
   archive_end(archive);
+  g_free(chunk.records);
+  g_free(chunk.item);
+  g_free(chunk.record);
 }
 
 static uint64_t locate_row(const void *context, size_t row, size_t *item) {
@@ -106,21 +117,45 @@ static uint64_t locate_row(const void *context, size_t row, size_t *item) {
   return block_global_index(block, 0, y, z);
 }
 
+/* The ranges come from the speeds up to the end of the run, so a longer one may need wider ones. Returns whether the
+ * codes must be rescaled, by these factors. */
+static bool keep_ranges(Archive *archive, Solver *s, float rescale[MAX_DIRECTIONS]) {
+  FixedGrid *grid = &s->arguments.view.fixed;
+  const int dimensions = s->setup->c->dimensions;
+  float saved[3] = {grid->step[0], grid->step[1], grid->step[2]};
+  archive_whole(archive, "fixed16 steps", sizeof *saved, 3, saved);
+  if (!archive_loads(archive)) return false;
+  bool wider = false;
+  for (int group = 0; group < 3; group++) {
+    if (!(saved[group] > 0)) archive_reject(archive, "fixed16 steps");
+    grid->step[group] = MAX(saved[group], s->setup->fixed.step[group]);
+    wider |= saved[group] > 0 && grid->step[group] > saved[group];
+  }
+  fixed_grid_complete(grid);
+  for (int moment = 0; moment < MAX_DIRECTIONS; moment++) {
+    const int group = (moment > 0) + (moment > dimensions);
+    rescale[moment] = saved[group] > 0 ? saved[group] / grid->step[group] : 0;
+  }
+  return wider;
+}
+
 static void keep_fields(Archive *archive, Solver *s) {
   const Voxels *voxels = &s->setup->voxels;
   const Block *block = &voxels->block;
-  const Share cells = {(uint64_t)numerics_cells(&s->setup->numerics),
-                       block_cells(block) / (size_t)block->size[0],
-                       (size_t)block->size[0],
-                       locate_row,
-                       block,
-                       voxels->mask};
-  for (int i = 0; i < s->fields.count; i++) {
-    const Field *field = &s->fields.field[i];
-    /* The first is the storage's, which moves about in its own way. */
-    if (!field->transient)
-      keep_columns(archive, field->name, s->device, i ? field_columns(field, s->phase) : s->storage->state(s), &cells);
-  }
+  Share cells = {(uint64_t)numerics_cells(&s->setup->numerics),
+                 block_cells(block) / (size_t)block->size[0],
+                 (size_t)block->size[0],
+                 locate_row,
+                 block,
+                 voxels->mask};
+  float rescale[MAX_DIRECTIONS];
+  if (s->setup->numerics.variant.precision == PRECISION_FIXED16 && keep_ranges(archive, s, rescale))
+    cells.rescale = rescale;
+  /* The first is the storage's, which moves about in its own way. */
+  keep_columns(archive, s->fields.field[0].name, s->device, s->storage->state(s), &cells);
+  cells.rescale = NULL;
+  for (const Field *field = s->fields.field + 1; field < s->fields.field + s->fields.count; field++)
+    if (!field->transient) keep_columns(archive, field->name, s->device, field_columns(field, s->phase), &cells);
 }
 
 static int by_key(const void *a, const void *b) {
@@ -128,7 +163,7 @@ static int by_key(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-/* The drift of each link of an outlet, in the order of global cell and direction. */
+/* The drift and the last outflow of each link of an outlet, in the order of global cell and direction. */
 static void keep_outlets(Archive *archive, Solver *s) {
   const Voxels *voxels = &s->setup->voxels;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
@@ -144,7 +179,7 @@ static void keep_outlets(Archive *archive, Solver *s) {
   uint64_t total;
   const uint64_t before = world_count_before(s->setup->world, own->len, &total);
   g_autofree uint64_t *keys = g_new0(uint64_t, total + 1);
-  g_autofree double *drifts = g_new0(double, total + 1);
+  g_autofree double(*drifts)[2] = g_malloc0_n(total + 1, sizeof *drifts);
   for (guint i = 0; i < own->len; i++) keys[before + i] = g_array_index(own, uint64_t, i);
   world_merge(s->setup->world, keys, total * sizeof *keys);
   qsort(keys, total, sizeof *keys, by_key);
@@ -152,17 +187,17 @@ static void keep_outlets(Archive *archive, Solver *s) {
   const size_t bytes = own->len ? s->setup->values.values->len * sizeof(LinkValue) : 0;
   g_autofree LinkValue *values = g_malloc(bytes);
   device_download(s->device, values, s->arguments.view.links.values, bytes);
-  if (archive_loads(archive)) archive_whole(archive, "outlet drift", sizeof *drifts, total, drifts);
+  if (archive_loads(archive)) archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
   for (guint i = 0; i < own->len; i++) {
-    double *saved =
-        drifts + ((uint64_t *)bsearch(&g_array_index(own, uint64_t, i), keys, total, sizeof *keys, by_key) - keys);
-    double *drift = &values[g_array_index(own_values, uint32_t, i)].drift;
-    *(archive_loads(archive) ? drift : saved) = *(archive_loads(archive) ? saved : drift);
+    const uint64_t *key = bsearch(&g_array_index(own, uint64_t, i), keys, total, sizeof *keys, by_key);
+    LinkValue *value = &values[g_array_index(own_values, uint32_t, i)];
+    double *saved = drifts[key - keys], *live[] = {&value->drift, &value->outflow};
+    for (int k = 0; k < 2; k++) saved[k] = *live[k] = archive_loads(archive) ? saved[k] : *live[k];
   }
   if (archive_loads(archive))
     return s->device->backend->copy(s->device->main, s->arguments.view.links.values, values, bytes);
   world_merge(s->setup->world, drifts, total * sizeof *drifts);
-  archive_whole(archive, "outlet drift", sizeof *drifts, total, drifts);
+  archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
 }
 
 /* Sums over all ranks. Loading gives them to rank 0. */
@@ -180,12 +215,6 @@ static void keep_sums(Archive *archive, Solver *s) {
 
 void keep_solver(Archive *archive, Solver *s) {
   archive_count(archive, "step", &s->step, s->setup->numerics.steps);
-  if (s->setup->numerics.variant.precision == PRECISION_FIXED16) {
-    /* They came from the speeds up to the end of the run, which may have moved. */
-    FixedGrid *grid = &s->arguments.view.fixed;
-    archive_whole(archive, "fixed16 steps", sizeof *grid->step, 3, grid->step);
-    fixed_grid_complete(grid);
-  }
   keep_fields(archive, s);
   keep_outlets(archive, s);
   keep_sums(archive, s);

@@ -9,7 +9,8 @@ typedef struct {
   size_t runs, run_length;
   uint64_t (*locate)(const void *context, size_t run, size_t *item); /* gives the run's first record and item */
   const void *context;
-  const uint8_t *mask; /* by item, or NULL: solid cells are saved as zero */
+  const uint8_t *mask;  /* by item, or NULL: solid cells are saved as zero */
+  const float *rescale; /* for each 16-bit code of a record, or NULL: what loading multiplies its value by */
 } Share;
 
 /* A record is an item's bytes in all the columns. Loading zeroes the items between the runs. */

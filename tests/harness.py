@@ -52,7 +52,9 @@ class Whorl:
         command = [*launcher, self.program, *map(str, words)]
         if background:
             quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-            return subprocess.Popen(command, cwd=self.folder, env=environment, start_new_session=True, text=True, **quiet)
+            return subprocess.Popen(
+                command, cwd=self.folder, env=environment, start_new_session=True, text=True, **quiet
+            )
         return subprocess.run(
             command,
             cwd=self.folder,

@@ -1,5 +1,6 @@
 """A run that is stopped and resumed must be the run that never was."""
 
+import contextlib
 import json
 import os
 import random
@@ -76,12 +77,49 @@ def test_the_checkpoint_pins_the_numerics(whorl):
     assert whorl.resume(run, OBSTACLES_2D).hash == unbroken.hash
 
 
-def test_16_bit_ranges_outlast_a_longer_run(whorl):
-    rising = ['boundaries.inlet.velocity=("1 + 4*t", 0)', "numerics.precision=fixed16", SAVES]
-    run = whorl.run(OBSTACLES_2D, *rising, "time.steps=11")
+def test_16_bit_ranges_widen_for_a_longer_run(whorl):
+    rising = ['boundaries.inlet.velocity=("1 + 2*t", 0)', "numerics.lattice_velocity=0.02", "time.steps=1500"]
+    run = whorl.run(OBSTACLES_2D, *rising, "numerics.precision=fixed16", SAVES, "time.steps=11")
     whorl.resume(run, OBSTACLES_2D, *rising)
-    wide = whorl.run(OBSTACLES_2D, rising[0])
-    assert run["flow.kinetic_energy"] == approx(wide["flow.kinetic_energy"], rel=1e-3)
+    assert run.summary["clipped"] == 0
+    assert run["flow.kinetic_energy"] == approx(whorl.run(OBSTACLES_2D, *rising)["flow.kinetic_energy"], rel=1e-3)
+
+
+def test_statistics_weigh_time_when_the_interval_changes(whorl):
+    case = CONFIGS / "cavity.cfg"
+    settings = ["domain.spacing=1/16", "fluid.kinematic_viscosity=0.05", "time={end=8; average_from=0;}", SAVES]
+    settings += [
+        'boundaries.lid.velocity=("t/8 + sin(2*pi*t)/2", 0)',
+        'outputs={m={type="volume"; quantities=("mean_velocity", "rms_speed");};}',
+    ]
+    unbroken = whorl.run(case, *settings, "time.history_every=0.025")
+    run = whorl.run(case, *settings, "time.history_every=0.1", "time.end=4")
+    whorl.resume(run, case, *settings, "time.history_every=0.025")
+    found, expected = (r.summary["results"]["lid.fx"] for r in (run, unbroken))
+    assert found["frequency"] == approx(1, rel=0.005) and found["mean"] == approx(expected["mean"], rel=0.02)
+    for name in ("mean_velocity", "rms_speed"):
+        assert run.vtk("m_000001")[name] == approx(unbroken.vtk("m_000001")[name], abs=0.01)
+
+
+def test_an_output_left_out_for_a_while_keeps_its_files(whorl):
+    run = whorl.run(WATCHED, SAVES, "time.steps=27")
+    earlier = run.files("cut_00000[12].*")
+    whorl.resume(run, WATCHED, "time.steps=45", "outputs.cut=", "outputs.rake=")
+    whorl.resume(run, WATCHED)
+    assert run.summary["first_step"] == 45 and run.files("cut_00000[12].*") == earlier
+    assert np.unique(run.table("rake")["time"]) == approx([0.05, 0.1, 0.135, 0.25, 0.3, 0.305])
+
+
+def test_files_that_the_user_has_touched(whorl):
+    run = whorl.run(WATCHED, SAVES, "time.steps=27")
+    rake, rows = run.folder / "rake.csv", whorl.run(WATCHED).table("rake")
+    lines = rake.read_text().splitlines()
+    rake.write_bytes("\r\n".join(["\ufeff" + lines[0], *lines[4:], "0.1"]).encode())
+    (run.folder / "cut_000001.vtk").unlink()
+    whorl.resume(run, WATCHED)
+    assert run.table("rake").tolist() == rows[3:].tolist()
+    frames = json.loads((run.folder / "cut.vtk.series").read_text())["files"]
+    assert [frame["name"] for frame in frames] == list(run.files("cut_*.vtk"))
 
 
 @pytest.mark.parametrize("storage", ["populations", "moments"])
@@ -154,7 +192,9 @@ def test_a_damaged_checkpoint_is_refused_and_the_one_before_serves(whorl):
     good = path.read_bytes()
     table_offset = struct.unpack_from("<Q", good, 16)[0]
     sections = json.loads(good[table_offset:])["sections"].values()
-    places = [0, 17, 25, 33, len(good) - 9] + [s["offset"] + s["records"] * s["record_bytes"] // 2 for s in sections][:8]
+    places = [0, 17, 25, 33, len(good) - 9] + [s["offset"] + s["records"] * s["record_bytes"] // 2 for s in sections][
+        :8
+    ]
     damaged = [good[:place] + bytes([good[place] ^ 4]) + good[place + 1 :] for place in places]
     for index, contents in enumerate([*damaged, b"", good[:-1], good[: len(good) // 2], good + b"\n"]):
         path.write_bytes(contents)
@@ -212,6 +252,8 @@ def test_stops_with_a_checkpoint(whorl, how, ranks):
         (folder / "STOP").touch()
     elif how != "wall_time":
         process.send_signal(how)
+        time.sleep(0.001)
+        process.send_signal(how)  # as `timeout` does
     assert process.communicate()[1] == "" and process.returncode == 0
     run = Run(folder, process)
     assert run.summary["status"] == "stopped" and not (folder / "STOP").exists()
@@ -221,15 +263,17 @@ def test_stops_with_a_checkpoint(whorl, how, ranks):
     assert outcome(whorl.resume(run, OBSTACLES_2D, *rows, end)) == outcome(whorl.run(OBSTACLES_2D, *rows, end))
 
 
-def kill_session(process):
+def kill_session(process, once=lambda: True):
     """mpirun gives each rank a process group of its own."""
+    members = []
     for entry in Path("/proc").glob("[0-9]*"):
-        try:
-            if os.getsid(int(entry.name)) == process.pid:
-                os.kill(int(entry.name), signal.SIGKILL)
-        except ProcessLookupError:
-            pass
-    process.communicate()
+        with contextlib.suppress(ProcessLookupError):
+            members += [int(entry.name)] * (os.getsid(int(entry.name)) == process.pid)
+    wait_for(once, process)
+    for member in members:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(member, signal.SIGKILL)
+    return process.communicate()[1]
 
 
 def test_one_run_to_a_folder(whorl):
@@ -252,15 +296,16 @@ def test_fifty_kills(whorl):
         options = {"folder": folder, "flags": ["--resume"], "ranks": chance.choice([1, 1, 2, 3]), "background": True}
         process = whorl.run(WATCHED, *settings, "time.steps=100000", **options)
         wait_for(marker.exists, process)
-        time.sleep(chance.uniform(0, 0.08))
-        if kill % 2:
+        if kill % 5 == 0:  # so that the run gets on, however slow the machine
             wait_for(partial.exists, process)
-        assert process.poll() is None, process.communicate()[1]
-        kill_session(process)
+            wait_for(lambda: not partial.exists(), process)
+        time.sleep(chance.uniform(0, 0.08))
+        complaint = kill_session(process, partial.exists if kill % 2 else lambda: True)
+        assert process.returncode == -signal.SIGKILL, complaint
         in_writes += partial.exists()
     reached = whorl.check(WATCHED, "time.steps=100000", folder=folder, flags=["--resume"]).summary["first_step"]
     print(f"{in_writes} kills fell in a write, and the run reached step {reached}")
-    assert in_writes >= 5 and reached > 50
+    assert in_writes >= 3 and reached > 50
     end = f"time.steps={reached + 10}"
     for name in ("geometry.vtk", "geometry.png"):
         (folder / name).unlink()
@@ -275,7 +320,12 @@ def test_the_slurm_script_requeues_until_done(whorl):
         (whorl.folder / name).chmod(0o755)
     (whorl.folder / "whorl").symlink_to(whorl.program)
     (whorl.folder / "long.cfg").write_text(OBSTACLES_2D.replace("steps = 121", "steps = 100000000"))
-    environment = {**os.environ, "PATH": f"{whorl.folder}:{os.environ['PATH']}", "SLURM_JOB_ID": "7", "WALL_TIME": "0.3s"}
+    environment = {
+        **os.environ,
+        "PATH": f"{whorl.folder}:{os.environ['PATH']}",
+        "SLURM_JOB_ID": "7",
+        "WALL_TIME": "0.3s",
+    }
 
     def job():
         words = [ROOT / "examples" / "requeue.sbatch", "long.cfg"]

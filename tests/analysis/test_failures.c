@@ -30,7 +30,7 @@ static bool check_until_told(Error *error) {
 
 static Error run(Backend backend, char **settings, Stop (*progress)(const Simulation *, void *)) {
   Error error = {0};
-  Hardware hardware;
+  Hardware hardware = {0};
   g_autoptr(Case) c = case_from_text("test", case_text, settings, &error);
   assert_true(c && hardware_choose(&hardware, world, real->name, false, &error));
   hardware.backend = &backend;

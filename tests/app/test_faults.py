@@ -8,7 +8,11 @@ import pytest
 from cases import OBSTACLES_2D, STILL_BOX
 from pytest import approx
 
-UNSTABLE = ["fluid.kinematic_viscosity=1e-7", 'numerics={collision="bgk"; turbulence="none"; lattice_velocity=0.3;}', "time={steps=20000;}"]
+UNSTABLE = [
+    "fluid.kinematic_viscosity=1e-7",
+    'numerics={collision="bgk"; turbulence="none"; lattice_velocity=0.3;}',
+    "time={steps=20000;}",
+]
 # A calm stream, until a patch of the floor starts to blow at step 1501, far beyond what the lattice can carry.
 GUST = """
 domain = { size = (6, 3); spacing = 0.05; };
@@ -49,7 +53,10 @@ def test_divergence_writes_only_sound_files(whorl, ranks):
     whorl.run(OBSTACLES_2D, *UNSTABLE, f"time.steps={onset}", status=3)
 
 
-@pytest.mark.parametrize(("setting", "ranks"), [("numerics.storage=populations", 1), ("numerics.storage=moments", 3), ("time.checkpoint_every=1", 2)])
+@pytest.mark.parametrize(
+    ("setting", "ranks"),
+    [("numerics.storage=populations", 1), ("numerics.storage=moments", 3), ("time.checkpoint_every=1", 2)],
+)
 def test_divergence_is_traced_to_its_start(whorl, setting, ranks):
     run = whorl.run(GUST, setting, status=3, ranks=ranks)
     found = run.summary["divergence"]
@@ -80,9 +87,13 @@ def test_a_late_error_on_one_rank_ends_all(whorl):
     assert run.summary["status"] == "stopped" and "stopped_by" not in run.summary
 
 
-@pytest.mark.parametrize(("setting", "file"), [("outputs.final=true", "final.vtk"), ("time.checkpoint_every=1", "checkpoint.whorl")])
+@pytest.mark.parametrize(
+    ("setting", "file"), [("outputs.final=true", "final.vtk"), ("time.checkpoint_every=1", "checkpoint.whorl")]
+)
 def test_a_full_disk(whorl, setting, file):
-    run = whorl.run(STILL_BOX, "domain.spacing=0.04", setting, status=4, preexec_fn=limited(resource.RLIMIT_FSIZE, 12_000_000))
+    run = whorl.run(
+        STILL_BOX, "domain.spacing=0.04", setting, status=4, preexec_fn=limited(resource.RLIMIT_FSIZE, 12_000_000)
+    )
     assert run.stderr.count("\n") == 1 and f"{file}: cannot write" in run.stderr
     assert not run.files(f"{file}*")
 
@@ -91,7 +102,9 @@ def test_a_full_disk_keeps_the_last_checkpoint(whorl):
     settings = ["domain.spacing=0.05", "outputs.final=false", "time.checkpoint_every=1"]
     run = whorl.run(STILL_BOX, *settings)
     kept = run.files("*.whorl*")
-    whorl.resume(run, STILL_BOX, *settings, "time.steps=3", status=4, preexec_fn=limited(resource.RLIMIT_FSIZE, 12_000_000))
+    whorl.resume(
+        run, STILL_BOX, *settings, "time.steps=3", status=4, preexec_fn=limited(resource.RLIMIT_FSIZE, 12_000_000)
+    )
     assert run.files("*.whorl*") == kept
 
 
@@ -101,6 +114,12 @@ def test_a_full_disk_leaves_whole_rows(whorl):
     assert "rake.csv: cannot write" in run.stderr
     assert {line.count(",") for line in (run.folder / "rake.csv").read_text().split("\n")[:-1]} == {8}
     assert (run.folder / "rake.csv").read_text().endswith("\n")
+
+
+def test_a_limit_on_files_is_none_on_memory(whorl):
+    settings = ["domain.spacing=0.025", "numerics.storage=populations", "outputs.final=false"]
+    run = whorl.run(STILL_BOX, *settings, preexec_fn=limited(resource.RLIMIT_FSIZE, 12_000_000))
+    assert run.summary["memory_bytes"] > 19 * 12_000_000
 
 
 @pytest.mark.parametrize("folder", ["/proc/whorl", "/proc"])
@@ -123,7 +142,15 @@ def test_too_little_host_memory(whorl, unsanitized, spacing):
     """The first fails in the state, and the second already in the mask."""
     settings = [f"domain.spacing={spacing}", "numerics.precision=fixed16", "numerics.buffers=double"]
     hollow = 'bodies.lump={shape="box"; min=(-1, -1, 0.1); max=(5, 5, 5);}'
-    run = whorl.run(STILL_BOX, *settings, *[hollow] * (spacing < 0.01), backend="cpu", threads=1, status=4, preexec_fn=limited(resource.RLIMIT_AS, 1_200_000_000))
+    run = whorl.run(
+        STILL_BOX,
+        *settings,
+        *[hollow] * (spacing < 0.01),
+        backend="cpu",
+        threads=1,
+        status=4,
+        preexec_fn=limited(resource.RLIMIT_AS, 1_200_000_000),
+    )
     assert run.stderr.count("\n") == 1 and "memory" in run.stderr
 
 

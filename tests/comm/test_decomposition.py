@@ -72,7 +72,9 @@ def random_case(chance):
 def test_random_geometry_on_random_ranks(whorl, storage, seed):
     chance = random.Random(seed)
     case, patterns = random_case(chance) + OUTPUTS, ("*.vtk", "*.png", "*.csv", "*.whorl")
-    assert whorl.run(case, storage, ranks=chance.randint(3, 7)).files(*patterns) == whorl.run(case, storage).files(*patterns)
+    assert whorl.run(case, storage, ranks=chance.randint(3, 7)).files(*patterns) == whorl.run(case, storage).files(
+        *patterns
+    )
 
 
 def test_transports(whorl, gpu, storage):

@@ -204,6 +204,22 @@ def test_a_vortex_leaves_by_the_outlet(whorl, storage, sponge):
     assert left < 0.02
 
 
+@pytest.mark.parametrize("stencil", ["D3Q19", "D3Q27"])
+@pytest.mark.parametrize(("speed", "viscosity"), [(0, 0.01), (0, 3), (0.4, 0.1)])
+def test_noise_dies_at_an_outlet_with_little_outflow(whorl, stencil, speed, viscosity):
+    run = whorl.run(
+        f"""domain = {{ size = (24, 8, 8); spacing = 1; periodic = ("y", "z"); }};
+        fluid = {{ density = 1; kinematic_viscosity = {viscosity}; }};
+        reference = {{ velocity = 1; length = 8; }};
+        time = {{ steps = 2000; }};
+        numerics = {{ stencil = "{stencil}"; }};
+        initial = {{ velocity = ("{speed} + 0.01*sin(7*x*y*z + z^3)", 0, 0); }};
+        boundaries = {{ inlet = {{ on = "x-"; type = "velocity"; velocity = ({speed}, 0, 0); }};
+                       outlet = {{ on = "x+"; type = "pressure"; pressure = 0; }}; }};"""
+    )
+    assert run["flow.max_speed"] == approx(speed, abs=0.002)
+
+
 def test_a_closed_box_keeps_its_mass(whorl, storage):
     mass = whorl.run(
         CONFIGS / "cavity3d.cfg", storage, "domain.spacing=1/20", "time={steps=300;}", "fluid.kinematic_viscosity=0.01"
