@@ -59,10 +59,14 @@ static bool plan_memory(Simulation *s, Error *error) {
     if (s->slabs && !given) add_line(s->setup->reasons, "shared buffers: two copies of the moments would not fit");
     return true;
   }
-  return refuse_for_memory(s->setup, world_max(s->setup->world, (double)s->device->bytes),
-                           -world_max(s->setup->world, -room), hardware_memory_name(&s->hardware),
-                           moments && !last ? "fewer running means, buffers = \"shared\", " : "fewer running means, ",
-                           error);
+  Error refusal = {0};
+  refuse_for_memory(s->setup, world_max(s->setup->world, (double)s->device->bytes), -world_max(s->setup->world, -room),
+                    hardware_memory_name(&s->hardware),
+                    moments && !last ? "fewer running means, buffers = \"shared\", " : "fewer running means, ",
+                    &refusal);
+  if (!s->hardware.only_planning) return error_set(error, refusal.status, "%s", refusal.message);
+  add_line(s->setup->warnings, "a run here would be refused: %s", refusal.message);
+  return true;
 }
 
 Simulation *simulation_create(Case *c, const World *world, Hardware hardware, RunOptions options, Error *error) {

@@ -136,6 +136,7 @@ void communicator_free(Communicator *c) {
 bool communicator_is_remote(const Communicator *c) { return c->neighbour_count; }
 
 const char *communicator_transport(const Communicator *c) {
+  if (world_size(c->world) == 1) return "none";
   return c->device->backend->is_host ? "host" : transport_names[c->transport];
 }
 

@@ -21,5 +21,5 @@ void communicator_finish(Communicator *communicator, Stream stream, const Column
 void communicator_copy(Communicator *communicator, Stream stream, const Columns *fields);
 
 bool communicator_is_remote(const Communicator *communicator);
-/* The way that its messages really take, as --transport names it; "host" on the CPU. */
+/* The way that its messages really take, as --transport names it; "host" on the CPU, and "none" on one rank. */
 const char *communicator_transport(const Communicator *communicator);

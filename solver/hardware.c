@@ -60,7 +60,7 @@ static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_p
   return h->backend->check(error);
 }
 
-bool hardware_choose(Hardware *h, const World *world, const char *wanted, bool only_planning, Error *error) {
+static bool choose(Hardware *h, const World *world, const char *wanted, bool only_planning, Error *error) {
   if (!world_has_transport(world))
     return error_set(error, STATUS_BAD_INPUT,
                      "--transport cuda-aware: %s cannot take device pointers; leave the option out, or use an Open MPI "
@@ -88,6 +88,12 @@ bool hardware_choose(Hardware *h, const World *world, const char *wanted, bool o
   g_autofree char *why = g_strdup_printf(" (%s)", why_none.message);
   choose_cpu(h, world, why);
   return true;
+}
+
+bool hardware_choose(Hardware *h, const World *world, const char *wanted, bool only_planning, Error *error) {
+  const bool chosen = choose(h, world, wanted, only_planning, error);
+  h->only_planning = only_planning;
+  return chosen;
 }
 
 double hardware_bandwidth(const Hardware *h, const World *world, Error *error) {

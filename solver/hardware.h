@@ -13,8 +13,9 @@ typedef struct {
   size_t memory, host_memory; /* that this rank can count on */
   double bandwidth;           /* the device's, roughly */
   char name[128];
-  char choice[256];  /* what was chosen and why, in words */
-  char warning[256]; /* or empty */
+  char choice[256];   /* what was chosen and why, in words */
+  char warning[256];  /* or empty */
+  bool only_planning; /* so a case that would not fit is worth a warning, not a refusal */
 } Hardware;
 
 /* `wanted` is "auto", "cpu" or "cuda". Each rank takes the GPU of its rank on its machine, in turn. With

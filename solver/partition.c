@@ -46,7 +46,8 @@ static bool may_fit(const Setup *setup, const Hardware *hardware, Error *error) 
                cells = numerics_cells(n) / ranks;
   const bool doubled = node_given(setup->c->root, "numerics.buffers") && setup->c->numerics.buffers == BUFFERS_DOUBLE;
   const double copies = n->variant.storage == STORAGE_POPULATIONS ? 1 : doubled ? 2 : 1.1;
-  if (surely_fluid(setup) / ranks * (state + 1) > memory)
+  const bool can_plan = hardware->only_planning && cells < MIN(MAX_BLOCK_CELLS, host_memory / 2);
+  if (surely_fluid(setup) / ranks * (state + 1) > memory && !can_plan)
     return refuse_for_memory(setup, cells * (copies * state + 2), memory, hardware_memory_name(hardware), "", error);
   return cells <= host_memory || refuse_for_memory(setup, 2 * cells, host_memory, "host", "", error);
 }
