@@ -137,6 +137,15 @@ def test_a_case_too_large_is_refused_with_a_spacing_that_fits(whorl, periodic):
     assert periodic == "()" or 2 / spacing == approx(round(2 / spacing), abs=1e-6)
 
 
+def test_check_only_warns_of_a_case_too_large(whorl):
+    """It may be meant for another machine. These running statistics would take over a terabyte."""
+    means = '{type="volume"; quantities=("reynolds_stress", "rms_vorticity", "max_velocity", "rms_pressure");}'
+    case = STILL_BOX + "outputs={" + "".join(f"m{i}={means};" for i in range(2000)) + "};"
+    settings = ["domain.spacing=0.025", "numerics.precision=fp64"]
+    assert "a run here would be refused" in whorl.check(case, *settings).stderr
+    assert "fewer running means" in whorl.refusal(case, *settings, status=4)
+
+
 @pytest.mark.parametrize("spacing", [0.01, 0.003])
 def test_too_little_host_memory(whorl, unsanitized, spacing):
     """The first fails in the state, and the second already in the mask."""

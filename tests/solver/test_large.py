@@ -41,10 +41,7 @@ def test_two_and_a_half_billion_cells(whorl, huge, gpu):
 
 def test_more_than_two_billion_cells_pass_check(whorl, huge):
     run = whorl.check(
-        PATTERN,
-        "constants.n=1360",
-        'bodies.ball={shape="sphere"; center=(1300, 1300, 1330); radius=10;}',
-        backend="cuda",
+        PATTERN, "constants.n=1360", 'bodies.ball={shape="sphere"; center=(1300, 1300, 1330); radius=10;}'
     )
     assert run["ball.volume"] == approx(4189, rel=0.02) and run.summary["fluid_cells"] == 1360**3 - run["ball.volume"]
     with open(run.folder / "geometry.vtk", "rb") as file:
