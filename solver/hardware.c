@@ -45,15 +45,9 @@ static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_p
   h->bandwidth = info.bandwidth;
   double room = (double)info.memory - h->sharers * CONTEXT_BYTES;
   if (!only_planning) {
-    /* A card serves its ranks in the order in which they opened it, and each change of rank leaves it idle. A rank
-     * whose neighbours have both had their turn can take two steps in its own. */
-    for (int parity = 0; parity < 2; parity++) {
-      if (world_node_rank(world) % 2 == parity) {
-        h->backend->select(h->device);
-        h->backend->free_memory();
-      }
-      world_any(world, false);
-    }
+    h->backend->select(h->device);
+    h->backend->free_memory();
+    world_any(world, false); /* all the ranks on the card have opened it */
     room = (double)h->backend->free_memory();
   }
   h->memory = (size_t)MAX(0, room / h->sharers - KERNEL_BYTES);
