@@ -80,7 +80,7 @@ static const Key numerics_keys[] = {
     {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "", "How the state is stored.",
      .implied = "fp32, or fp64 for a drive too gentle for it", .choices = precision_names},
     {"storage", KEY_CHOICE, IN_CASE(numerics.storage), "",
-     "What is stored. Moments need the regularized collision, in fp32 or fixed16.",
+     "What is stored. Moments need the regularized or cumulant collision, in fp32 or fixed16.",
      .implied = "moments on a GPU where they can be", .choices = storage_names},
     {"buffers", KEY_CHOICE, IN_CASE(numerics.buffers), "", "Two copies of the moments, or one with spare layers.",
      .implied = "double if it fits", .choices = buffers_names},

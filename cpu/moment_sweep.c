@@ -19,7 +19,7 @@ typedef struct {
 OPERATOR void send_lanes(const LatticeView *view, Moments m, uint8_t mask, real f[Q]) {
   const Relaxation r = cell_relaxation(view, mask, view->features);
   const Hermite relaxed = relax_moments(m, &r);
-  hermite_expand(&relaxed, f);
+  expand_relaxed(uses_cumulant(view), &relaxed, f);
 }
 
 static void send_vector(const LatticeView *view, Tile *tile, int row, int first, int z) {

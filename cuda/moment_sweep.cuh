@@ -31,7 +31,7 @@ template <int WIDTH, int HEIGHT> struct Tile {
 };
 
 /* With two BUFFERS of shared memory, a plane needs one barrier instead of two. */
-template <int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
+template <bool CUMULANT, int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
 static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
                                     RESIDENT) void hot_update(const __grid_constant__ StepArguments a, int depth) {
   using T = Tile<WIDTH, HEIGHT>;
@@ -71,7 +71,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
     const Relaxation r = cell_relaxation(view, mask, features);
     const Hermite relaxed = relax_moments(m, &r);
     float f[Q];
-    hermite_expand(&relaxed, f);
+    expand_relaxed(CUMULANT, &relaxed, f);
 
     float *const own = first_buffer + (BUFFERS == 2 && plane % 2 ? IN_PLANE * T::THREADS : 0);
     if (BUFFERS == 1 && D == 3) __syncthreads();
@@ -90,18 +90,19 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
   }
 }
 
-template <int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
+template <bool CUMULANT, int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
 static void launch_tiles(Stream stream, const StepArguments *a, int depth) {
   constexpr int threads = Tile<WIDTH, HEIGHT>::THREADS, buffers = D == 2 ? 1 : BUFFERS;
   constexpr int shared_bytes = buffers * IN_PLANE * threads * sizeof(float);
   /* The kernel for all features gets the registers of a whole multiprocessor. */
-  const auto kernel = hot_update < FEATURES, WIDTH, HEIGHT,
+  const auto kernel = hot_update < CUMULANT, FEATURES, WIDTH, HEIGHT,
              FEATURES == ALL_FEATURES && D == 3 ? (RESIDENT + 1) / 2 : RESIDENT, buffers > ;
   static const bool fits =
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) == cudaSuccess ||
       cudaGetLastError() == cudaSuccess;
   if (!fits)
-    return launch_tiles<FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, depth); /* on a GPU with less shared memory */
+    return launch_tiles<CUMULANT, FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a,
+                                                                      depth); /* on a GPU with less shared memory */
   const int *size = a->view.block.size;
   const dim3 grid(divide_up(size[0], WIDTH), divide_up(D == 2 ? a->count : size[1], HEIGHT),
                   D == 2 ? 1 : divide_up(a->count, depth));
@@ -110,22 +111,25 @@ static void launch_tiles(Stream stream, const StepArguments *a, int depth) {
 
 enum { TILES = 4, DEPTHS = D == 2 ? 1 : 4, SHAPES = TILES * DEPTHS };
 
-template <int FEATURES> static void launch_shape(Stream stream, const StepArguments *a) {
+template <bool CUMULANT, int FEATURES> static void launch_shape(Stream stream, const StepArguments *a) {
   const int most_planes[] = {32, 64, 16, 6};
   const int depth = divide_up(a->count, divide_up(a->count, most_planes[a->shape / TILES]));
   switch (a->shape % TILES) {
-  case 0: return launch_tiles<FEATURES, 32, 13, 2, 1>(stream, a, depth);
-  case 1: return launch_tiles<FEATURES, 32, 13, 2, 2>(stream, a, depth);
-  case 2: return launch_tiles<FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, depth);
-  default: return launch_tiles<FEATURES, 64, (FEATURES == ALL_FEATURES ? 5 : 13), 1, 2>(stream, a, depth);
+  case 0: return launch_tiles<CUMULANT, FEATURES, 32, 13, 2, 1>(stream, a, depth);
+  case 1: return launch_tiles<CUMULANT, FEATURES, 32, 13, 2, 2>(stream, a, depth);
+  case 2: return launch_tiles<CUMULANT, FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, depth);
+  default: return launch_tiles<CUMULANT, FEATURES, 64, (FEATURES == ALL_FEATURES ? 5 : 13), 1, 2>(stream, a, depth);
   }
 }
 
 static void sweep(Stream stream, const StepArguments *a) {
+  if (uses_cumulant(&a->view))
+    return (a->view.features == FEATURE_EDDIES ? launch_shape<Q != 19, FEATURE_EDDIES>
+                                               : launch_shape<Q != 19, ALL_FEATURES>)(stream, a);
   switch (a->view.features) {
-  case 0: return launch_shape<0>(stream, a);
-  case FEATURE_FORCE: return launch_shape<FEATURE_FORCE>(stream, a);
-  case FEATURE_EDDIES: return launch_shape<FEATURE_EDDIES>(stream, a);
-  default: return launch_shape<ALL_FEATURES>(stream, a);
+  case 0: return launch_shape<false, 0>(stream, a);
+  case FEATURE_FORCE: return launch_shape<false, FEATURE_FORCE>(stream, a);
+  case FEATURE_EDDIES: return launch_shape<false, FEATURE_EDDIES>(stream, a);
+  default: return launch_shape<false, ALL_FEATURES>(stream, a);
   }
 }

@@ -2,8 +2,8 @@
  * All moments but the last lie in packs that one instruction loads; the last has a column of its own. */
 #pragma once
 #include "kernels/physics.h"
+#include "operators/cumulant.h"
 #include "operators/fixed16.h"
-#include "operators/regularized.h"
 
 #ifdef WHORL_FIXED16
 enum { FIXED16 = 1, PACKS = 1, PACK_WORDS = (MOMENTS - 1) / 2 };

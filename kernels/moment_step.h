@@ -10,11 +10,11 @@ OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int featur
 }
 
 /* Applies the rules that do more than mirror. Each cut direction comes in holding its population from beside. */
-OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int features, scalar arrived[Q]) {
+OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int features, bool cumulant, scalar arrived[Q]) {
   const LatticeView *view = &a->view;
   const Hermite own = relaxed_cell(view, listed.cell, features);
   scalar sent[Q];
-  hermite_expand(&own, sent);
+  expand_relaxed(cumulant, &own, sent);
   const uint32_t end = listed.first_link + (uint32_t)count_bits(listed.cut);
   for (uint32_t l = listed.first_link; l < end; l++) {
     const Link link = view->links.links[l];
@@ -28,7 +28,7 @@ OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int feature
   }
 }
 
-OPERATOR void pull_cell(const StepArguments *a, size_t item, int features) {
+OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool cumulant) {
   const LatticeView *view = &a->view;
   const Block *block = &view->block;
   const ListedCell listed = a->cells[item];
@@ -54,19 +54,24 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features) {
     FOR_EACH_AXIS(axis)
       source += velocity(out, axis) == 0 || across >> axis & 1 ? 0 : toward[axis][velocity(out, axis) > 0];
     const Hermite sender = hermite_mirrored(relaxed_cell(view, source, features), mirrored & stencil_axes(Q, out));
-    f[opposite(out)] = hermite_population(&sender, opposite(out));
+    scalar sent[Q]; /* the compiler drops the work for all but one */
+    expand_relaxed(cumulant, &sender, sent);
+    f[opposite(out)] = sent[opposite(out)];
   }
   pin_loads();
-  if (!mirrors_only || (a->record && listed.cut)) apply_links(a, listed, features, f);
+  if (!mirrors_only || (a->record && listed.cut)) apply_links(a, listed, features, cumulant, f);
   store_populations_at(view, &a->next, at, f);
 }
 
-OPERATOR void pull_plain_cell(const StepArguments *a, size_t item) { pull_cell(a, item, 0); }
+OPERATOR void pull_plain_cell(const StepArguments *a, size_t item) { pull_cell(a, item, 0, false); }
 PARALLEL_FOR_HEAVY(pull_plain, StepArguments, pull_plain_cell)
 
-OPERATOR void pull_general_cell(const StepArguments *a, size_t item) { pull_cell(a, item, a->view.features); }
+OPERATOR void pull_general_cell(const StepArguments *a, size_t item) { pull_cell(a, item, a->view.features, false); }
 PARALLEL_FOR_HEAVY(pull_general, StepArguments, pull_general_cell)
 
+OPERATOR void pull_cumulant_cell(const StepArguments *a, size_t item) { pull_cell(a, item, a->view.features, true); }
+PARALLEL_FOR_HEAVY(pull_cumulant, StepArguments, pull_cumulant_cell)
+
 static void update_listed(Stream stream, size_t count, const StepArguments *a) {
-  (a->view.features ? pull_general : pull_plain)(stream, count, a);
+  (uses_cumulant(&a->view) ? pull_cumulant : a->view.features ? pull_general : pull_plain)(stream, count, a);
 }

@@ -1,6 +1,7 @@
 /* From a view's parameters to an operator's. */
 #pragma once
 #include "lattice/kernels.h"
+#include "operators/registry.h"
 #include "operators/relaxation.h"
 
 OPERATOR Relaxation relaxation_of(const LatticeView *view, const Dynamics *dynamics, int features) {
@@ -23,3 +24,5 @@ OPERATOR Relaxation cell_relaxation(const LatticeView *view, uint8_t mask, int f
 OPERATOR int features_in_use(const LatticeView *view, int compiled) {
   return compiled == ALL_FEATURES ? view->features : compiled;
 }
+
+PORTABLE bool uses_cumulant(const LatticeView *view) { return Q != 19 && view->bulk.collision == COLLISION_cumulant; }

@@ -1,6 +1,7 @@
 /* Applies a registered collision. With a constant `collision` only that one is compiled. */
 #pragma once
 #include "operators/bgk.h"
+#include "operators/cumulant.h"
 #include "operators/registry.h"
 #include "operators/regularized.h"
 #include "operators/trt.h"

@@ -62,16 +62,20 @@ OPERATOR void expand_line(real *line, int stride, int order) {
   line[stride] = FMA(R(-2), even, zeroth);
 }
 
-/* D2Q9 and D3Q27 are products of D1Q3, so the series is summed one axis at a time. */
-OPERATOR void expand_product(const Hermite *h, real f[Q]) {
+/* Puts the coefficient of orders x, y and z in a[x + 3 y + 9 z], up to the third. */
+OPERATOR void list_coefficients(const Hermite *h, real a[Q]) {
   FOR_EACH_DIRECTION(i) {
     const int x = i % 3, y = i / 3 % 3, z = i / 9;
-    f[i] = x + y + z <= 3 ? coefficient(h, x, y, z) : EMPTY_SUM;
+    a[i] = x + y + z <= 3 ? coefficient(h, x, y, z) : EMPTY_SUM;
   }
+}
+
+/* D2Q9 and D3Q27 are products of D1Q3, so the series is summed one axis at a time, in place. */
+OPERATOR void expand_product(real f[Q], int order) {
   UNROLLED(line, Q / 3) {
-    if (line % 3 + line / 3 <= 3) expand_line(f + line + line + line, 1, 3 - line % 3 - line / 3);
+    if (line % 3 + line / 3 <= order) expand_line(f + line + line + line, 1, order - line % 3 - line / 3);
   }
-  UNROLLED(line, Q / 3) expand_line(&f[line % 3 + line / 3 * 9], 3, 3 - line / 3);
+  UNROLLED(line, Q / 3) expand_line(&f[line % 3 + line / 3 * 9], 3, order - line / 3);
   UNROLLED(line, D == 3 ? 9 : 0) expand_line(f + line, Q / 3, 2);
 }
 
@@ -104,15 +108,7 @@ OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
 }
 
 OPERATOR void hermite_expand(const Hermite *h, real f[Q]) {
-  if (Q == 19)
-    expand_d3q19(h, f);
-  else
-    expand_product(h, f);
-}
-
-/* With a constant i, the compiler drops the work for the others. */
-OPERATOR real hermite_population(const Hermite *h, int i) {
-  real f[Q];
-  hermite_expand(h, f);
-  return f[i];
+  if (Q == 19) return expand_d3q19(h, f);
+  list_coefficients(h, f);
+  expand_product(f, 3);
 }

@@ -10,9 +10,10 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
   table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = dynamics_with(n->tau, n->collision);
   /* The viscosity rises as the square of the depth, to where a cell's Reynolds number is a half. */
   const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->lattice_velocity));
+  const int in_sponge = collision_keeps_moments(n->collision) ? n->collision : COLLISION_regularized;
   for (int layer = 0; layer < SPONGE_LAYERS; layer++) {
     const double depth = (layer + 0.5) / SPONGE_LAYERS;
-    table[DYNAMICS_SPONGE + layer] = dynamics_with(n->tau + (deepest - n->tau) * depth * depth, COLLISION_regularized);
+    table[DYNAMICS_SPONGE + layer] = dynamics_with(n->tau + (deepest - n->tau) * depth * depth, in_sponge);
   }
   int features = (n->eddies ? FEATURE_EDDIES : 0) | (vec_length(c->acceleration) > 0 ? FEATURE_FORCE : 0);
   for (guint i = 0; i < c->boundaries->len; i++) features |= case_boundary(c, i)->sponge > 0 ? FEATURE_DISPATCH : 0;

@@ -176,18 +176,18 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
                     : "fp32: its rounding is far below the error of the grid");
   case_note_default(c, "numerics.precision", "%s", precision_names[precision]);
 
-  const bool expressible = n->collision == COLLISION_regularized && precision != PRECISION_FP64;
+  const bool expressible = collision_keeps_moments(n->collision) && precision != PRECISION_FP64;
   bool moments = wants_moments || precision == PRECISION_FIXED16 || (on_gpu && expressible);
   if (node_given(c->root, "numerics.storage"))
     moments = wants_moments;
   else if (!wants_moments)
     add_line(reasons, "%s",
              moments  ? "moments: the same flow as populations, from less than half the memory traffic"
-             : on_gpu ? "populations: moments need the regularized collision, in fp32 or fixed16"
+             : on_gpu ? "populations: moments need the regularized or cumulant collision, in fp32 or fixed16"
                       : "populations: the faster storage on a CPU");
   n->variant.precision = precision;
   n->variant.storage = moments ? STORAGE_MOMENTS : STORAGE_POPULATIONS;
-  if (moments && n->collision != COLLISION_regularized)
+  if (moments && !collision_keeps_moments(n->collision))
     return node_fail(
         c->root, "numerics.collision", error,
         "moments cannot express %s; use collision = \"regularized\", or storage = \"populations\" in fp32 or fp64",

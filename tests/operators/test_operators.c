@@ -92,6 +92,41 @@ static void regularized_drops_the_trace_and_recurs(void **state UNUSED) {
   }
 }
 
+#if WHORL_Q != 19
+/* The central moment of the given orders, for each unit of mass. */
+static double central(const real f[Q], int x, int y, int z) {
+  const double density = moment(f, -1, -1, -1);
+  const int order[3] = {x, y, z};
+  double sum = 0;
+  for (int i = 0; i < Q; i++) {
+    double term = (f[i] + weight(i)) / density;
+    for (int a = 0; a < D; a++) term *= pow(velocity(i, a) - moment(f, a, -1, -1) / density, order[a]);
+    sum += term;
+  }
+  return sum;
+}
+
+/* In a Gaussian the odd central moments vanish, and the even ones are sums over pairings of the second. */
+static void no_cumulant_above_the_second_survives(void **state UNUSED) {
+  for (int trial = 0; trial < TRIALS; trial++) {
+    real before[Q], f[Q];
+    random_cell(before);
+    collided(COLLISION_cumulant, before, &(Relaxation){0, 0.6, 1 / 0.6, 0, 0, {0}}, f);
+    const double xx = central(f, 2, 0, 0), yy = central(f, 0, 2, 0), xy = central(f, 1, 1, 0);
+    const double zz = central(f, 0, 0, 2), xz = central(f, 1, 0, 1), yz = central(f, 0, 1, 1);
+    const double even[27] = {[8] = xx * yy + 2 * xy * xy,
+                             [20] = xx * zz + 2 * xz * xz,
+                             [24] = yy * zz + 2 * yz * yz,
+                             [14] = xx * yz + 2 * xy * xz,
+                             [16] = yy * xz + 2 * xy * yz,
+                             [22] = zz * xy + 2 * xz * yz,
+                             [26] = xx * yy * zz + 2 * (xx * yz * yz + yy * xz * xz + zz * xy * xy) + 8 * xy * xz * yz};
+    for (int i = 0; i < Q; i++)
+      if (i % 3 + i / 3 % 3 + i / 9 > 2) assert_near(central(f, i % 3, i / 3 % 3, i / 9), even[i], 1e-15);
+  }
+}
+#endif
+
 /* At rest, where the third order vanishes, D3Q19 must be the usual polynomial and not a slice of D3Q27. */
 static void the_series_is_the_hermite_polynomial(void **state UNUSED) {
   Hermite h = {0};
@@ -107,13 +142,14 @@ static void the_series_is_the_hermite_polynomial(void **state UNUSED) {
 
 /* To the last bit, since a resting wall is computed either way. */
 static void a_mirror_image_swaps_populations(void **state UNUSED) {
-  for (int axes = 0; axes < 1 << D; axes++) {
+  for (int trial = 0; trial < 2 << D; trial++) {
+    const int axes = trial / 2;
     real f[Q], image[Q];
     random_cell(f);
     const Flow flow = flow_of(moments_of(f));
     const Hermite h = hermite_of(&flow, -0.7), mirrored = hermite_mirrored(h, axes);
-    hermite_expand(&h, f);
-    hermite_expand(&mirrored, image);
+    expand_relaxed(trial % 2, &h, f);
+    expand_relaxed(trial % 2, &mirrored, image);
     for (int i = 0; i < Q; i++) {
       int c[3];
       for (int a = 0; a < 3; a++) c[a] = axes >> a & 1 ? -velocity(i, a) : velocity(i, a);
@@ -160,13 +196,18 @@ static void dithered_rounding_is_unbiased(void **state UNUSED) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_stencil_is_isotropic),
-                                     cmocka_unit_test(collisions_conserve_and_relax),
-                                     cmocka_unit_test(regularized_drops_the_trace_and_recurs),
-                                     cmocka_unit_test(the_series_is_the_hermite_polynomial),
-                                     cmocka_unit_test(a_mirror_image_swaps_populations),
-                                     cmocka_unit_test(the_eddy_viscosity_is_smagorinskys),
-                                     cmocka_unit_test(slopes_are_exact_for_parabolas),
-                                     cmocka_unit_test(dithered_rounding_is_unbiased)};
+  const struct CMUnitTest tests[] = {
+    cmocka_unit_test(the_stencil_is_isotropic),
+    cmocka_unit_test(collisions_conserve_and_relax),
+    cmocka_unit_test(regularized_drops_the_trace_and_recurs),
+    cmocka_unit_test(the_series_is_the_hermite_polynomial),
+#if WHORL_Q != 19
+    cmocka_unit_test(no_cumulant_above_the_second_survives),
+#endif
+    cmocka_unit_test(a_mirror_image_swaps_populations),
+    cmocka_unit_test(the_eddy_viscosity_is_smagorinskys),
+    cmocka_unit_test(slopes_are_exact_for_parabolas),
+    cmocka_unit_test(dithered_rounding_is_unbiased)
+  };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
