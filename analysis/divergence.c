@@ -138,8 +138,8 @@ static bool write_neighbourhood(const Simulation *s, const int cell[3], const ch
   const Region region = region_around(&setup->voxels.block, cell, REACH);
   Error error = {0};
   Quantity quantities[3] = {[2] = quantity_of_mask(SCALAR_SOLID)};
-  quantity_parse(&quantities[0], "velocity", false, units, NULL, NULL, &error);
-  quantity_parse(&quantities[1], "pressure", false, units, NULL, NULL, &error);
+  quantity_parse(&quantities[0], "velocity", IN_FLUID, s->setup, NULL, NULL, &error);
+  quantity_parse(&quantities[1], "pressure", IN_FLUID, s->setup, NULL, NULL, &error);
   VtkArray arrays[] = {{"velocity", VTK_DOUBLE, 3, 0}, {"pressure", VTK_DOUBLE, 1, 0}, {"solid", VTK_BYTE, 1, 0}};
   SharedFile *file = vtk_file_open_grid(setup->world, path, solver_time(s->solver), &region, units, arrays, 3);
   for (int q = 0; q < 3; q++) {

@@ -19,8 +19,7 @@ static char *make_header(const Output *output, Line *line) {
   line->column[0] = LEADING_COLUMNS;
   for (int q = 0; q < output->quantity_count; q++) {
     const Quantity *quantity = &output->quantities[q];
-    for (int c = 0; c < quantity->channels.count; c++)
-      g_string_append_printf(header, ",%.*s%s", (int)quantity->prefix_length, quantity->name, quantity->columns[c]);
+    output_add_columns(header, quantity);
     line->column[q + 1] = line->column[q] + (size_t)quantity->channels.count;
   }
   return g_string_free(g_string_append(header, ",solid"), false);

@@ -4,9 +4,10 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
   ObserveArguments a = {.view = solver_view(output->solver),
                         .skin = *output->skin,
                         .cells = cells,
-                        .averages_by_item = output->spec->type == OUTPUT_LINE,
+                        .averages_by_item = output->spec->type == OUTPUT_LINE || output->spec->type == OUTPUT_SURFACE,
                         .averages = output->averages,
                         .gradients = output->needs_gradients};
+  if (output->spec->type == OUTPUT_SURFACE) a.patches = output->solver->patches;
   if (!quantity) return a;
   a.channels = quantity->channels;
   a.gradients = quantity->needs_gradients && quantity->channels.channel[0].statistic == STATISTIC_NONE;
@@ -57,6 +58,11 @@ VtkArray output_array(const Output *output, const Quantity *quantity) {
   const bool wide = output_numerics(output)->variant.precision == PRECISION_FP64 || quantity->offset != 0;
   const VtkType type = quantity->channels.channel[0].scalar == SCALAR_SOLID ? VTK_BYTE : wide ? VTK_DOUBLE : VTK_FLOAT;
   return (VtkArray){quantity->name, type, quantity->channels.count, 0};
+}
+
+void output_add_columns(GString *header, const Quantity *quantity) {
+  for (int c = 0; c < quantity->channels.count; c++)
+    g_string_append_printf(header, ",%.*s%s", (int)quantity->prefix_length, quantity->name, quantity->columns[c]);
 }
 
 void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count,

@@ -18,7 +18,7 @@ typedef struct {
   void (*release)(Output *output);
 } OutputKind;
 
-extern const OutputKind grid_output, line_output, points_output, clusters_output;
+extern const OutputKind grid_output, line_output, points_output, clusters_output, surface_output;
 
 struct Output {
   const OutputSpec *spec;
@@ -34,8 +34,10 @@ struct Output {
   bool needs_gradients;
   CellSet cells;             /* all that it may look at; running means are kept for these */
   Region region;             /* which they are in the whole domain, */
-  const SamplePlan *samples; /* or on a line */
-  Csv *table;                /* its rows, if it writes any */
+  const SamplePlan *samples; /* or on a line, */
+  const uint32_t *records;   /* or on a surface: the place of each among the `record_count` of all ranks */
+  uint64_t record_count;
+  Csv *table; /* its rows, if it writes any */
   size_t cell_count, frame_bytes;
   size_t ring_bytes; /* as asked for, or 0 */
   Averages averages;
@@ -64,6 +66,8 @@ void output_emit_copy(Output *output, const void *items, size_t item_bytes, size
 
 /* The rest is for the writer. */
 VtkArray output_array(const Output *output, const Quantity *quantity);
+/* Adds a comma and a name for each component of a quantity to a CSV header. */
+void output_add_columns(GString *header, const Quantity *quantity);
 /* `count` items of a piece from `skip` on, in SI units. */
 void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count,
                     double *values);

@@ -51,7 +51,13 @@ static uint64_t locate_sample(const void *plan, size_t sample, size_t *item) {
   return g_array_index(((const SamplePlan *)plan)->own, uint32_t, sample);
 }
 
+static uint64_t locate_patch(const void *records, size_t patch, size_t *item) {
+  *item = patch;
+  return ((const uint32_t *)records)[patch];
+}
+
 static Share share_of(const Output *output) {
+  if (output->records) return (Share){output->record_count, output->cell_count, 1, locate_patch, output->records};
   if (output->samples) return (Share){output->samples->samples, output->cell_count, 1, locate_sample, output->samples};
   const int *own = output->region.own.count;
   return (Share){region_points(&output->region), (size_t)own[1] * (size_t)own[2], (size_t)own[0], locate_row,
@@ -63,7 +69,8 @@ static json_t *describe_averages(const Output *output) {
   const Region *r = &output->region;
   const OutputSpec *spec = output->spec;
   json_t *where = json_array(), *what = json_array();
-  for (int a = 0; a < 3; a++)
+  if (output->records) json_array_append_new(where, json_string(spec->on));
+  for (int a = 0; a < 3 && !output->records; a++)
     json_array_append_new(where, output->samples ? json_pack("[ff]", spec->from.at[a], spec->to.at[a])
                                                  : json_pack("[iii]", r->start[a], r->step[a], r->count[a]));
   for (int slot = 0; slot < output->averages.count; slot++) {

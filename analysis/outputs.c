@@ -29,7 +29,8 @@ static void output_free(void *data) {
 
 static bool add_quantity(Output *output, const char *name, const Node *node, Error *error) {
   Quantity quantity;
-  if (!quantity_parse(&quantity, name, false, &output_numerics(output)->units, &output->averages, node, error))
+  if (!quantity_parse(&quantity, name, output->spec->type == OUTPUT_SURFACE ? ON_SURFACE : IN_FLUID,
+                      output->solver->setup, &output->averages, node, error))
     return false;
   for (int q = 0; q < output->quantity_count; q++)
     if (g_str_equal(output->quantities[q].name, quantity.name)) return true;
@@ -55,7 +56,8 @@ static bool read_quantities(Output *output, Error *error) {
 }
 
 static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *folder, size_t ring_bytes, Error *error) {
-  static const OutputKind *const kinds[] = {&grid_output, &grid_output, &line_output, &points_output, &clusters_output};
+  static const OutputKind *const kinds[] = {&grid_output,   &grid_output,     &line_output,
+                                            &points_output, &clusters_output, &surface_output};
   const Numerics *n = &outputs->solver->setup->numerics;
   Output *output = g_new0(Output, 1);
   *output = (Output){.spec = spec,

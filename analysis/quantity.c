@@ -9,7 +9,7 @@ typedef struct {
   const char *columns[MAX_CHANNELS];
 } Base;
 
-enum { VELOCITY, SPEED, PRESSURE, VORTICITY, Q_CRITERION, STRAIN_RATE, REYNOLDS_STRESS, BASES };
+enum { VELOCITY, SPEED, PRESSURE, VORTICITY, Q_CRITERION, STRAIN_RATE, REYNOLDS_STRESS, CP, WALL_SHEAR, Y_PLUS, BASES };
 
 static const Base bases[BASES] = {
     {"velocity", "m/s", SCALAR_VELOCITY, 3, SCALAR_SPEED, false, {"ux", "uy", "uz"}},
@@ -31,7 +31,16 @@ static const Base bases[BASES] = {
      -1,
      false,
      {"reynolds_stress_xx", "reynolds_stress_yy", "reynolds_stress_zz", "reynolds_stress_xy", "reynolds_stress_yz",
-      "reynolds_stress_xz"}}};
+      "reynolds_stress_xz"}},
+    {"cp", "", SCALAR_DENSITY, 1, SCALAR_DENSITY, true, {"cp"}},
+    {"wall_shear_stress",
+     "Pa",
+     SCALAR_WALL_SHEAR,
+     3,
+     -1,
+     true,
+     {"wall_shear_stress_x", "wall_shear_stress_y", "wall_shear_stress_z"}},
+    {"y_plus", "", SCALAR_Y_PLUS, 1, SCALAR_Y_PLUS, false, {"y_plus"}}};
 
 static const char *const prefixes[] = {[STATISTIC_NONE] = "",
                                        [STATISTIC_MEAN] = "mean_",
@@ -67,17 +76,22 @@ static Channels base_channels(int base, bool as_scalar, int dimensions) {
   return channels;
 }
 
-static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const Units *units, Averages *averages) {
+static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const Setup *setup, Averages *averages) {
+  const Units *units = &setup->numerics.units;
+  const double dynamic = 0.5 * units->density * pow(setup->c->reference.velocity, 2), pascals = units_pressure(units);
   const double speed = units_velocity(units), rate = 1 / units->time_step;
-  const double scales[BASES] = {speed, speed, units_pressure(units), rate, rate * rate, rate, speed * speed};
+  const double scales[BASES] = {speed, speed,         pascals,           rate,        rate * rate,
+                                rate,  speed * speed, pascals / dynamic, 3 * pascals, 1};
+  const double offsets[BASES] = {
+      [PRESSURE] = units->pressure_level, [CP] = (units->pressure_level - setup->reference_pressure) / dynamic};
   Quantity q = {.unit = bases[base].unit,
                 .columns = bases[base].columns,
                 .prefix_length = strlen(prefixes[statistic]),
                 .channels = base_channels(base, as_scalar, units->dimensions),
                 .scale = scales[base],
-                .offset = base == PRESSURE && statistic != STATISTIC_RMS ? units->pressure_level : 0,
+                .offset = statistic != STATISTIC_RMS ? offsets[base] : 0,
                 .is_signed = bases[base].is_signed && statistic != STATISTIC_RMS,
-                .needs_gradients = bases[base].first >= SCALAR_VORTICITY};
+                .needs_gradients = bases[base].first >= SCALAR_VORTICITY && base < CP};
   g_snprintf(q.name, sizeof q.name, "%s%s", prefixes[statistic], bases[base].name);
   for (int c = 0; c < q.channels.count && statistic != STATISTIC_NONE; c++) {
     Channel *channel = &q.channels.channel[c];
@@ -88,17 +102,22 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
   return q;
 }
 
-bool quantity_parse(Quantity *quantity, const char *name, bool as_scalar, const Units *units, Averages *averages,
+bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const Setup *setup, Averages *averages,
                     const Node *node, Error *error) {
+  const bool as_scalar = use == AS_SCALAR;
   g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(32, g_free, true);
   for (int base = 0; base < BASES; base++)
     for (int statistic = STATISTIC_NONE; statistic <= STATISTIC_RMS; statistic++) {
       if ((statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS)) continue;
       g_ptr_array_add(known, g_strconcat(prefixes[statistic], bases[base].name, NULL));
       if (g_ascii_strcasecmp(name, known->pdata[known->len - 1])) continue;
+      if (base != PRESSURE && (base >= CP) != (use == ON_SURFACE))
+        return node_fail(node, NULL, error, "%s is %s", name,
+                         base >= CP ? "known only on walls; use an output of type \"surface\""
+                                    : "not known on a surface; use cp, pressure, wall_shear_stress or y_plus");
       if (as_scalar && bases[base].length < 0)
         return node_fail(node, NULL, error, "%s is not one number; use rms_speed", name);
-      *quantity = quantity_of(base, (Statistic)statistic, as_scalar, units, averages);
+      *quantity = quantity_of(base, (Statistic)statistic, as_scalar, setup, averages);
       return true;
     }
   const char *nearest = nearest_word(name, (const char *const *)known->pdata);

@@ -1,8 +1,7 @@
 /* The quantities that outputs name, as lists of channels with their units. */
 #pragma once
-#include "case/node.h"
 #include "lattice/channels.h"
-#include "lattice/units.h"
+#include "solver/setup.h"
 
 typedef struct {
   char name[32];
@@ -14,9 +13,14 @@ typedef struct {
   bool is_signed, needs_gradients;
 } Quantity;
 
-/* Adds the accumulators that it needs to `averages`. With `as_scalar` a vector stands for its length. An error is laid
- * at `node`. */
-bool quantity_parse(Quantity *quantity, const char *name, bool as_scalar, const Units *units, Averages *averages,
+typedef enum {
+  IN_FLUID,
+  AS_SCALAR /* in the fluid too, where a vector stands for its length */,
+  ON_SURFACE
+} QuantityUse;
+
+/* Adds the accumulators that it needs to `averages`. An error is laid at `node`. */
+bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const Setup *setup, Averages *averages,
                     const Node *node, Error *error);
 
 /* SCALAR_SOLID or SCALAR_DRAWN. */

@@ -21,10 +21,6 @@ static void put_vector(Walk *walk, char letter, const char *unit, ResultSource s
   for (int a = 0; a < 3; a++) put(walk, (char[]){letter, (char)('x' + a), '\0'}, unit, source, value.at[a]);
 }
 
-static Vec totals_vector(const Totals *totals, int first) {
-  return vec(totals_value(totals, first), totals_value(totals, first + 1), totals_value(totals, first + 2));
-}
-
 static void put_flow(Walk *walk, const Totals *flow) {
   const Setup *setup = walk->results->solver->setup;
   const Units *units = &setup->numerics.units;
@@ -75,6 +71,10 @@ static void put_body(Walk *walk, const char *name, int first, int count, uint64_
 static void put_walls(Walk *walk, int samples) {
   const Setup *setup = walk->results->solver->setup;
   const Units *units = &setup->numerics.units;
+  walk->owner = "flow";
+  if (solver_holds_velocity(walk->results->solver))
+    put(walk, "acceleration", "m/s²", SOURCE_LINKS,
+        walk->results->solver->drive.acceleration * units_velocity(units) / units->time_step);
   for (int i = 0; i < setup->scene->count; i++) {
     const Obstacle *obstacle = &setup->scene->obstacles[i];
     put_body(walk, obstacle->body->is.name, obstacle->first_owner, obstacle->owners, setup->voxels.body_cells[i],

@@ -18,7 +18,7 @@ bool selection_create(Selection *s, Output *output, Error *error) {
   output->region = region_of_domain(block, 1);
   output->cells = output->region.own;
   output->cell_count = block_cells(block);
-  if (!quantity_parse(&s->quantity, spec->above.quantity, true, &output_numerics(output)->units, &output->averages,
+  if (!quantity_parse(&s->quantity, spec->above.quantity, AS_SCALAR, output->solver->setup, &output->averages,
                       node_find(spec->is.node, "above.quantity"), error))
     return false;
   output->needs_gradients |= s->quantity.needs_gradients;

@@ -11,7 +11,10 @@
 #include "analysis/time_loop.h"
 #include "base/clock.h"
 #include "case/identity.h"
+#include "geometry/container.h"
 #include "solver/partition.h"
+
+#define MOST_DRIFT 0.01
 
 static void tear_down(Simulation *s) {
   outputs_free(g_steal_pointer(&s->outputs));
@@ -75,6 +78,8 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
   s->options = options;
   s->hardware = hardware;
   s->lock = -1;
+  domain_fit(c, error);
+  if (!world_agree(world, error)) return NULL;
   if (options.resume && !(folder_lock(world, options.folder, &s->lock, error) && checkpoint_find(s, c, world, error)))
     return NULL;
   s->setup = setup_create(c, world, &hardware, error);
@@ -120,6 +125,34 @@ static void note_clipping(Simulation *s) {
              s->clipped);
 }
 
+/* A run with no body and no averaging time of its own may well be meant to change. Results are weighed against the
+ * largest of their unit, so that one near zero raises no alarm. */
+static void note_drift(Simulation *s) {
+  const Case *c = s->setup->c;
+  const bool wants_means =
+      node_given(c->root, "time.average_from") || c->bodies->len || solver_holds_velocity(s->solver);
+  if (s->ending != END_FINISHED || !wants_means || world_rank(s->setup->world) > 0) return;
+  const guint count = s->results.results->len;
+  g_autofree Statistics *of = g_new(Statistics, count);
+  for (guint i = 0; i < count; i++) of[i] = summary_statistics(s, i);
+  double worst = MOST_DRIFT;
+  guint drifter = count;
+  for (guint i = 0; i < count; i++) {
+    double scale = 0;
+    for (guint k = 0; k < count && of[i].drift != 0; k++)
+      if (g_str_equal(results_at(&s->results, k)->unit, results_at(&s->results, i)->unit))
+        scale = MAX(scale, MAX(fabs(of[k].min), fabs(of[k].max)));
+    if (fabs(of[i].drift) <= worst * scale) continue;
+    worst = fabs(of[i].drift) / scale;
+    drifter = i;
+  }
+  if (drifter < count)
+    add_line(s->setup->warnings,
+             "%s still drifts, by %.2g about a mean of %.4g, so the intervals may be too narrow; raise time.end and "
+             "time.average_from",
+             results_at(&s->results, drifter)->name, of[drifter].drift, of[drifter].mean);
+}
+
 static bool may_write(const Simulation *s, Error *error) {
   return s->options.force || s->options.resume || folder_is_free(s->setup, s->options.folder, error);
 }
@@ -140,6 +173,7 @@ bool simulation_run(Simulation *s, Error *error) {
   if (!may_write(s, error) || !simulation_start(s, error) || !prepare_folder(s, error)) return false;
   time_loop(s, error);
   note_clipping(s);
+  note_drift(s);
   outputs_finish(s->outputs, error);
   s->timing_table = timings_finish(s->timings, error);
   if (s->ending == END_DIVERGED) divergence_trace(s, error);

@@ -33,6 +33,21 @@ static double error_of_mean(const double *x, size_t n) {
   return student(independent - 1) * sqrt(variance / (independent - 1));
 }
 
+/* The rise of a fitted line has sqrt(12) times the error of the mean of what it leaves. A curve that levels off leaves
+ * a large error, so it is caught by its eighths, which all go one way. */
+static double drift_of(const double *x, size_t n) {
+  enum { PARTS = 8 };
+  if (n < PARTS) return 0;
+  double rise = 0, part[PARTS] = {0};
+  for (size_t i = 0; i < n; i++) rise += 12 * x[i] * (((double)i + 0.5) / (double)n - 0.5) / (double)n;
+  g_autofree double *rest = g_new(double, n);
+  for (size_t i = 0; i < n; i++) rest[i] = x[i] - rise * (((double)i + 0.5) / (double)n - 0.5);
+  for (size_t i = 0; i < n - n % PARTS; i++) part[i / (n / PARTS)] += x[i];
+  bool one_way = true;
+  for (int k = 1; k < PARTS; k++) one_way &= (part[k] - part[k - 1]) * rise > 0;
+  return one_way || fabs(rise) > 1.5 * sqrt(12) * error_of_mean(rest, n) ? rise : 0;
+}
+
 /* The squared amplitude at so many cycles over the series, by Goertzel's recurrence. */
 static double power(const double *x, size_t n, double cycles) {
   const double twice_cosine = 2 * cos(2 * G_PI * cycles / (double)n);
@@ -81,6 +96,7 @@ static Statistics of_even_series(const double *times, const double *values, size
   g_autofree double *x = g_new0(double, n);
   for (size_t i = 0; i < n * block; i++) x[i / block] += (values[i * stride] - s.mean) / (double)block;
   s.error = error_of_mean(x, n);
+  s.drift = drift_of(x, n);
   const double duration = (times[(count - 2) * stride] - times[0]) / (double)(count - 2) * (double)(n * block);
   if (n >= 12 && s.max - s.min > 1e-5 * fabs(s.mean)) s.frequency = dominant_cycles(x, n) / duration;
   return s;
@@ -106,5 +122,5 @@ Statistics statistics_of(const double *times, const double *values, size_t count
     even[2 * i + 1] = values[from] + (values[to] - values[from]) * (time - times[from]) / (times[to] - times[from]);
   }
   const Statistics s = of_even_series(even, even + 1, count, 2);
-  return (Statistics){as_given.last, s.mean, as_given.min, as_given.max, s.error, s.frequency};
+  return (Statistics){as_given.last, s.mean, as_given.min, as_given.max, s.error, s.frequency, s.drift};
 }

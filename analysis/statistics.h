@@ -6,6 +6,7 @@ typedef struct {
   double last, mean, min, max;
   double error;     /* half the 95% interval of the mean, allowing for autocorrelation; NaN with too few values */
   double frequency; /* of a clear oscillation, in cycles for each unit of `times`; otherwise NaN */
+  double drift;     /* how far a straight line through the values rises, if chance does not explain it; otherwise 0 */
 } Statistics;
 
 /* Of `count` values, at least one, at times that are evenly spaced but for the last. Both arrays have that stride. */

@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include "case/keys.h"
+#include "solver/geometry_check.h"
 
 const char *const ending_names[] = {"checked", "finished", "steady", "stopped", "diverged"};
 
@@ -37,6 +38,7 @@ json_t *summary_numerics(const Simulation *s) {
                                precision_names[n->variant.precision], "storage", storage_names[n->variant.storage],
                                "spacing", n->units.spacing, "time_step", n->units.time_step, "tau", n->tau,
                                "lattice_velocity", n->lattice_velocity, "mach", n->mach, "reynolds", n->reynolds);
+  json_object_set_new(numerics, "wall_model", json_boolean(n->wall_model));
   if (n->variant.storage == STORAGE_MOMENTS)
     json_object_set_new(numerics, "buffers", json_string(buffers_names[s->slabs > 0]));
   return numerics;
@@ -49,17 +51,38 @@ static json_t *json_results(const Simulation *s) {
     if (!s->results.row_count && result->source != SOURCE_GEOMETRY) continue;
     const Statistics of = summary_statistics(s, i);
     json_object_set_new(results, result->name,
-                        json_pack("{so so so so so so ss}", "last", json_number_or_null(of.last), "mean",
+                        json_pack("{so so so so so so so ss}", "last", json_number_or_null(of.last), "mean",
                                   json_number_or_null(of.mean), "error", json_number_or_null(of.error), "min",
                                   json_number_or_null(of.min), "max", json_number_or_null(of.max), "frequency",
-                                  json_number_or_null(of.frequency), "unit", result->unit));
+                                  json_number_or_null(of.frequency), "drift", json_number_or_null(of.drift), "unit",
+                                  result->unit));
   }
   return results;
 }
 
+static json_t *json_mesh(const Mesh *mesh) {
+  const MeshFaults *f = &mesh->faults;
+  return json_pack("{sI sI sI sI sI sI sI sI}", "triangles", (json_int_t)mesh->count, "shells", (json_int_t)f->shells,
+                   "open_shells", (json_int_t)f->open_shells, "open_edges", (json_int_t)f->open_edges, "crowded_edges",
+                   (json_int_t)f->crowded_edges, "miswound_edges", (json_int_t)f->miswound_edges, "duplicates",
+                   (json_int_t)f->duplicates, "degenerate", (json_int_t)f->degenerate);
+}
+
+static json_t *json_geometry(const Setup *setup) {
+  const Numerics *n = &setup->numerics;
+  json_t *bodies = json_object();
+  for (const Obstacle *o = setup->scene->obstacles; o < setup->scene->obstacles + setup->scene->count; o++)
+    json_object_set_new(bodies, o->body->is.name,
+                        json_pack("{s[fff] sb so*}", "cells_across", obstacle_cells_across(o, n, 0),
+                                  obstacle_cells_across(o, n, 1), obstacle_cells_across(o, n, 2), "wall_model",
+                                  owner_is_modelled(scene_owner(setup->scene, o->first_owner), n), "mesh",
+                                  o->mesh ? json_mesh(o->mesh) : NULL));
+  return json_pack("{sf sf so}", "blockage", setup->blockage, "y_plus", n->y_plus, "bodies", bodies);
+}
+
 static json_t *json_hash(uint64_t hash) { return json_sprintf("%016" G_GINT64_MODIFIER "x", hash); }
 
-bool summary_write(const Simulation *s, Error *error) {
+json_t *summary_json(const Simulation *s) {
   const Setup *setup = s->setup;
   const Numerics *n = &setup->numerics;
   const bool ran = s->ending != END_CHECKED;
@@ -83,8 +106,42 @@ bool summary_write(const Simulation *s, Error *error) {
                                             error_ok(&s->failure) ? NULL : json_text(s->failure.message), "divergence",
                                             s->divergence, "transport", communicator_transport(s->solver->halo),
                                             "blocks", json_blocks(&setup->decomposition)));
+  json_object_set_new(summary, "geometry", json_geometry(setup));
+  return summary;
+}
+
+bool summary_write(const Simulation *s, Error *error) {
   g_autofree char *path = g_build_filename(s->options.folder, "summary.json", NULL);
-  return file_save_json(path, summary, error);
+  return file_save_json(path, summary_json(s), error);
+}
+
+static void describe_mesh(GString *text, const Mesh *mesh) {
+  const MeshFaults *f = &mesh->faults;
+  const char *const names[] = {"open edges", "edges of more than two", "miswound edges", "duplicates", "without area"};
+  const size_t counts[] = {f->open_edges, f->crowded_edges, f->miswound_edges, f->duplicates, f->degenerate};
+  g_string_append_printf(text, "; %u triangles in %zu shell%s", mesh->count, f->shells, f->shells == 1 ? "" : "s");
+  const size_t sound = text->len;
+  for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+    if (counts[i]) g_string_append_printf(text, ", %zu %s", counts[i], names[i]);
+  if (text->len == sound) g_string_append(text, ", no faults");
+}
+
+static void add_body_lines(GPtrArray *lines, const Setup *setup) {
+  enum { MOST_BODIES = 12 };
+  const Numerics *n = &setup->numerics;
+  if (!setup->scene->count) return;
+  for (int i = 0; i < MIN(setup->scene->count, MOST_BODIES); i++) {
+    const Obstacle *obstacle = &setup->scene->obstacles[i];
+    g_autoptr(GString) text = g_string_new(obstacle->body->is.name);
+    for (int a = 0; a < n->units.dimensions; a++)
+      g_string_append_printf(text, a ? " x %.4g" : ": %.4g", obstacle_cells_across(obstacle, n, a));
+    g_string_append(text, " cells across");
+    if (obstacle->mesh) describe_mesh(text, obstacle->mesh);
+    add_line(lines, "body");
+    add_line(lines, "%s", text->str);
+  }
+  add_line(lines, "walls");
+  add_line(lines, "blockage %.2g%%, expected y+ %.3g", 100 * setup->blockage, n->y_plus);
 }
 
 GPtrArray *summary_setup_lines(const Simulation *s) {
@@ -110,9 +167,11 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_line(lines, "flow");
   add_line(lines, "Re %.4g, Mach %.3g, tau %.6g", n->reynolds, n->mach, n->tau);
   add_line(lines, "numerics");
-  add_line(lines, "%s, %s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
-           n->eddies ? " with smagorinsky" : "", precision_names[n->variant.precision],
-           storage_names[n->variant.storage], s->slabs ? " in shared buffers" : "");
+  add_line(lines, "%s, %s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
+           n->eddies ? " with smagorinsky" : "", setup->walls.any_modelled ? ", wall model" : "",
+           precision_names[n->variant.precision], storage_names[n->variant.storage],
+           s->slabs ? " in shared buffers" : "");
+  add_body_lines(lines, setup);
   add_line(lines, "memory");
   const bool on_host = s->hardware.backend->is_host;
   g_autofree char *besides = g_format_size((uint64_t)(on_host ? setup_host_bytes(setup) : CONTEXT_BYTES));

@@ -4,6 +4,7 @@
 
 extern const char *const ending_names[];
 
+json_t *summary_json(const Simulation *simulation);
 bool summary_write(const Simulation *simulation, Error *error);
 json_t *summary_numerics(const Simulation *simulation);
 

@@ -10,6 +10,7 @@ static const char usage[] =
     "Whorl, a lattice-Boltzmann fluid solver. Each command runs alone or under mpirun.\n\n"
     "  whorl run CASE      Runs a case.\n"
     "  whorl check CASE    Sets it up without running: numerics, memory, warnings and geometry.\n"
+    "  whorl converge CASE Runs it on three grids, each --ratio 1.5 times finer, and extrapolates every result.\n"
     "  whorl bench         Measures the speed. Takes --cells N or NXxNYxNZ, --case box|cavity and --json.\n"
     "  whorl help [KEY]    Describes the keys of a case file.\n"
     "  whorl info          Shows the version, back ends, devices and MPI.\n\n"

@@ -21,9 +21,18 @@ static bool parse_transport(const char *text, Transport *transport, Error *error
   return error_set(error, STATUS_BAD_INPUT, "--transport %s is not known; write ipc, pinned or cuda-aware", text);
 }
 
+static bool parse_ratio(const char *text, Options *o, Error *error) {
+  if (g_strcmp0(o->command, "converge") != 0)
+    return error_set(error, STATUS_BAD_INPUT, "--ratio belongs to `whorl converge`; remove it");
+  char *end;
+  o->ratio = g_ascii_strtod(text, &end);
+  return (!*end && o->ratio >= 1.1 && o->ratio <= 4) ||
+         error_set(error, STATUS_BAD_INPUT, "--ratio %s is not a number from 1.1 to 4; write it like 1.5", text);
+}
+
 bool options_parse(Options *o, char **argv, Error *error) {
   *o = (Options){0};
-  g_autofree char *wall_time = NULL, *transport = NULL;
+  g_autofree char *wall_time = NULL, *transport = NULL, *ratio = NULL;
   /* As file names, which GLib passes on byte for byte whatever the locale. */
   const GOptionEntry entries[] = {{"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->overrides},
                                   {"output", 'o', 0, G_OPTION_ARG_FILENAME, &o->output},
@@ -34,6 +43,7 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"transport", 0, 0, G_OPTION_ARG_FILENAME, &transport},
                                   {"quiet", 'q', 0, G_OPTION_ARG_NONE, &o->quiet},
                                   {"timings", 0, 0, G_OPTION_ARG_NONE, &o->timings},
+                                  {"ratio", 0, 0, G_OPTION_ARG_FILENAME, &ratio},
                                   {"cells", 0, 0, G_OPTION_ARG_FILENAME, &o->cells},
                                   {"case", 0, 0, G_OPTION_ARG_FILENAME, &o->bench_case},
                                   {"json", 0, 0, G_OPTION_ARG_NONE, &o->json},
@@ -57,6 +67,7 @@ bool options_parse(Options *o, char **argv, Error *error) {
                      "`%s` is one word too many; give each setting its own --set, and quote any with spaces",
                      o->words[2]);
   if (o->output && !*o->output) return error_set(error, STATUS_BAD_INPUT, "--output is empty; name a folder");
+  if (ratio && !parse_ratio(ratio, o, error)) return false;
   if (transport && !parse_transport(transport, &o->transport, error)) return false;
   return !wall_time || parse_duration(wall_time, &o->max_wall_seconds, error);
 }

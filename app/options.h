@@ -11,6 +11,7 @@ typedef struct {
   Transport transport;
   gboolean force, resume, quiet, timings, json, markdown, help, version;
   double max_wall_seconds; /* 0 for no limit */
+  double ratio;            /* 0 if it was not given */
   char *cells;
 } Options;
 

@@ -1,9 +1,9 @@
-/* The commands that take a case: `run` and `check`. */
+#include "app/run.h"
+
 #include "analysis/summary.h"
 #include "app/commands.h"
-#include "app/progress.h"
 
-static char *output_folder(const Options *options) {
+char *output_folder(const Options *options) {
   if (options->output) return g_strdup(options->output);
   g_autofree char *name = g_path_get_basename(options->argument);
   char *extension = strrchr(name, '.');
@@ -41,7 +41,9 @@ static bool check(Simulation *s, bool prints, Error *error) {
   return true;
 }
 
-static bool run(Simulation *s, Progress *progress, Error *error) {
+bool job_run(Job *job, Error *error) {
+  Simulation *s = job->simulation;
+  Progress *progress = job->progress;
   const guint warned = s->setup->warnings->len;
   simulation_run(s, error);
   progress_end(progress);
@@ -58,23 +60,39 @@ static bool run(Simulation *s, Progress *progress, Error *error) {
   return true;
 }
 
-static bool run_or_check(const Options *options, const World *world, bool only_check, Error *error) {
+bool case_options_check(const Options *options, Error *error) {
   if (!options->argument)
     return error_set(error, STATUS_BAD_INPUT, "no case file was given; write `whorl %s CASE`", options->command);
   if (options->cells || options->bench_case || options->json)
     return error_set(error, STATUS_BAD_INPUT, "--cells, --case and --json belong to `whorl bench`; remove them");
-  const bool prints = world_rank(world) == 0 && !options->quiet;
-  Progress progress = progress_create(prints, options->max_wall_seconds);
-  g_autoptr(Case) c = case_load(options->argument, options->overrides, error);
+  return true;
+}
+
+bool job_prepare(Job *job, const Options *options, const World *world, bool only_check, Error *error) {
   Hardware hardware;
+  job->c = case_load(options->argument, options->overrides, error);
   if (!world_agree(world, error) || !hardware_choose(&hardware, world, options->backend, only_check, error))
     return false;
-  g_autofree char *folder = output_folder(options);
-  g_autoptr(Simulation) s = simulation_create(c, world, hardware, run_options(options, folder, &progress), error);
-  if (!s) return false;
-  if (prints) print_setup(s, only_check);
-  if (world_rank(world) == 0) print_warnings(s, 0);
-  return only_check ? check(s, prints, error) : run(s, &progress, error);
+  job->folder = output_folder(options);
+  job->simulation = simulation_create(job->c, world, hardware, run_options(options, job->folder, job->progress), error);
+  if (!job->simulation) return false;
+  if (job->progress->prints) print_setup(job->simulation, only_check);
+  if (world_rank(world) == 0) print_warnings(job->simulation, 0);
+  return true;
+}
+
+void job_free(Job *job) {
+  simulation_free(job->simulation);
+  case_free(job->c);
+  g_free(job->folder);
+}
+
+static bool run_or_check(const Options *options, const World *world, bool only_check, Error *error) {
+  if (!case_options_check(options, error)) return false;
+  Progress progress = progress_create(world_rank(world) == 0 && !options->quiet, options->max_wall_seconds);
+  g_auto(Job) job = {&progress};
+  if (!job_prepare(&job, options, world, only_check, error)) return false;
+  return only_check ? check(job.simulation, progress.prints, error) : job_run(&job, error);
 }
 
 bool command_run(const Options *options, const World *world, Error *error) {

@@ -45,6 +45,14 @@ static inline void bounds_include(Bounds *bounds, Vec point) {
   }
 }
 
+static inline Bounds bounds_around(Bounds one, Bounds other) {
+  for (int a = 0; a < 3; a++) {
+    if (other.low.at[a] < one.low.at[a]) one.low.at[a] = other.low.at[a];
+    if (other.high.at[a] > one.high.at[a]) one.high.at[a] = other.high.at[a];
+  }
+  return one;
+}
+
 static inline Bounds bounds_grown(Bounds bounds, double margin) {
   const Vec all = vec(margin, margin, margin);
   return (Bounds){vec_sub(bounds.low, all), vec_add(bounds.high, all)};

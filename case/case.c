@@ -120,16 +120,32 @@ static bool read_group(Case *c, Node *group, const Key *keys, char *target, Erro
   return true;
 }
 
+/* Without a size, the body that holds the fluid tells. */
+static int count_dimensions(const Node *root) {
+  const Node *inside = node_find(root, "domain.fluid_inside"), *bodies = node_find(root, "bodies");
+  const Node *body = inside && inside->text && bodies ? node_find(bodies, inside->text) : NULL;
+  const Node *vectors[] = {node_find(root, "domain.size"), node_find(root, "domain.origin"),
+                           body ? node_find(body, "center") : NULL, body ? node_find(body, "min") : NULL};
+  for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
+    if (vectors[i]) return node_length(vectors[i]) == 2 ? 2 : 3;
+  return 3;
+}
+
 static bool read_case(Case *c, char *const *overrides, Error *error) {
   if (!c->root || !tree_respell_keys(c->root, case_keys, error)) return false;
   for (int i = 0; overrides && overrides[i]; i++)
     if (!tree_override(c->root, overrides[i], i + 1, error)) return false;
   const Node *size = node_find(c->root, "domain.size");
-  c->dimensions = size && node_length(size) == 2 ? 2 : 3;
+  c->dimensions = count_dimensions(c->root);
   if (size && (size->kind != NODE_LIST || (int)node_length(size) != c->dimensions))
     return node_fail(
         size, NULL, error,
         "this must be a list of 2 or 3 numbers; write it like (2.5, 1), with decimal points and not commas");
+  const Node *domain = node_find(c->root, "domain");
+  if (domain && (!is_group(domain, error) || !knows_all_keys(domain, key_find(case_keys, "domain")->members, error)))
+    return false;
+  if (domain && !size && !node_find(domain, "fluid_inside"))
+    return node_fail(domain, "size", error, "this is missing; add it, in m");
   return read_group(c, c->root, case_keys, (char *)c, error) && case_make_consistent(c, error);
 }
 

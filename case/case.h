@@ -10,6 +10,11 @@ typedef struct {
   const Node *node; /* for node_given and node_fail */
 } Named;
 
+typedef struct {
+  bool modelled; /* it counts only if the case gives it */
+  double roughness;
+} WallLaw;
+
 typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP, BOUNDARY_VELOCITY, BOUNDARY_PRESSURE } BoundaryType;
 
 typedef struct {
@@ -19,6 +24,7 @@ typedef struct {
   Expression where, velocity[3], pressure;
   double sponge;
   bool absorbing;
+  WallLaw law;
 } Boundary;
 
 typedef enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_BOX } ShapeKind;
@@ -35,6 +41,7 @@ typedef struct {
     Vec center, axis;
     double rate;
   } spin;
+  WallLaw law;
 } Body;
 
 typedef struct {
@@ -42,7 +49,7 @@ typedef struct {
   Vec at;
 } Probe;
 
-typedef enum { OUTPUT_VOLUME, OUTPUT_SLICE, OUTPUT_LINE, OUTPUT_POINTS, OUTPUT_CLUSTERS } OutputType;
+typedef enum { OUTPUT_VOLUME, OUTPUT_SLICE, OUTPUT_LINE, OUTPUT_POINTS, OUTPUT_CLUSTERS, OUTPUT_SURFACE } OutputType;
 
 typedef struct {
   Named is;
@@ -61,6 +68,7 @@ typedef struct {
     bool absolute;
   } above;
   double min_volume;
+  const char *on;
 } OutputSpec;
 
 typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY } Turbulence;
@@ -74,7 +82,9 @@ typedef struct {
     Vec size, origin;
     double spacing;
     unsigned periodic; /* a bit for each axis */
+    const char *fluid_inside;
   } domain;
+  const Body *container; /* the body that it names, or NULL */
   struct {
     double density, kinematic_viscosity, dynamic_viscosity;
   } fluid;
@@ -88,11 +98,12 @@ typedef struct {
   struct {
     int stencil, collision, turbulence, precision, storage, buffers;
     double cs, magic, lattice_velocity, tau;
+    bool wall_model;
   } numerics;
   struct {
     Expression velocity[3], pressure;
   } initial;
-  Vec acceleration;
+  Vec acceleration, mean_velocity;
   GPtrArray *boundaries, *bodies, *probes, *outputs;
   bool final;
 } Case;

@@ -61,6 +61,51 @@ static bool check_boxes(const Case *c, Error *error) {
   return true;
 }
 
+static bool find_container(Case *c, Error *error) {
+  if (!c->domain.fluid_inside) return true;
+  for (guint i = 0; i < c->bodies->len; i++)
+    if (g_str_equal(case_body(c, i)->is.name, c->domain.fluid_inside)) c->container = case_body(c, i);
+  if (!c->container)
+    return node_fail(c->root, "domain.fluid_inside", error, "there is no body `%s`; name one of `bodies`",
+                     c->domain.fluid_inside);
+  return !c->container->sheet ||
+         node_fail(c->container->is.node, "sheet", error, "a sheet has no inside for the fluid to fill; remove this");
+}
+
+static bool is_surface(const Case *c, const char *name) {
+  bool found = false;
+  for (guint i = 0; i < c->bodies->len; i++) found |= g_str_equal(case_body(c, i)->is.name, name);
+  for (guint i = 0; i < c->boundaries->len; i++)
+    found |= g_str_equal(case_boundary(c, i)->is.name, name) && case_boundary(c, i)->type == BOUNDARY_WALL;
+  return found;
+}
+
+static bool check_surfaces(Case *c, Error *error) {
+  for (guint i = 0; i < c->outputs->len; i++) {
+    OutputSpec *spec = c->outputs->pdata[i];
+    if (spec->type != OUTPUT_SURFACE) continue;
+    if (!is_surface(c, spec->on))
+      return node_fail(spec->is.node, "on", error,
+                       "`%s` is neither a body nor a boundary of type wall; name one of those", spec->on);
+    g_autofree char *path = g_strdup_printf("outputs.%s.quantities", spec->is.name);
+    case_note_default(c, path, "(\"cp\", \"pressure\", \"wall_shear_stress\", \"y_plus\")");
+    spec->quantities = node_find(c->root, path);
+  }
+  return true;
+}
+
+static bool check_drive(const Case *c, Error *error) {
+  if (!node_given(c->root, "drive.mean_velocity")) return true;
+  for (int a = 0; a < c->dimensions; a++)
+    if (c->mean_velocity.at[a] != 0 && !(c->domain.periodic >> a & 1))
+      return node_fail(
+          c->root, "drive.mean_velocity", error,
+          "no force can hold a mean flow along %c, which is not periodic; add it to domain.periodic, or use an inlet",
+          'x' + a);
+  return vec_length(c->mean_velocity) > 0 || node_fail(c->root, "drive.mean_velocity", error,
+                                                       "a vector of zeros gives the force no direction; remove this");
+}
+
 /* An absorbing outlet answers a change of flow rate with a pressure of its own. That is right for sound, and wrong
  * where the user changes the flow on purpose, or drives it by pressure alone. */
 static void choose_absorbing(Case *c) {
@@ -87,5 +132,6 @@ bool case_make_consistent(Case *c, Error *error) {
   case_note_default(c, "reference.lift", "%c", 'x' + c->dimensions - 1);
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
-  return check_names(c, error) && check_faces(c, error) && check_boxes(c, error);
+  return check_names(c, error) && check_faces(c, error) && check_boxes(c, error) && find_container(c, error) &&
+         check_drive(c, error) && check_surfaces(c, error);
 }

@@ -19,11 +19,14 @@ const char *const buffers_names[] = {"double", "shared", NULL};
 const char *const face_names[] = {"x-", "x+", "y-", "y+", "z-", "z+", NULL};
 
 static const Key domain_keys[] = {
-    {"size", KEY_VECTOR, IN_CASE(domain.size), "m", "The box's edges. Two entries make the case 2D.", POSITIVE},
+    {"size", KEY_VECTOR, IN_CASE(domain.size), "m", "The box's edges. Two entries make the case 2D.",
+     .implied = "required, or fitted to `fluid_inside`", POSITIVE},
     {"origin", KEY_VECTOR, IN_CASE(domain.origin), "m", "The box's lowest corner.", .implied = "0"},
     {"spacing", KEY_NUMBER, IN_CASE(domain.spacing), "m", "The size of a cell.", POSITIVE},
     {"periodic", KEY_CHOICES, IN_CASE(domain.periodic), "", "The axes along which the flow repeats.", "()",
      .choices = WORDS("x", "y", "z")},
+    {"fluid_inside", KEY_WORD, IN_CASE(domain.fluid_inside), "",
+     "A shape or closed STL of `bodies` that the fluid fills. All outside it is solid.", .implied = "none"},
     {0}};
 
 static const Key fluid_keys[] = {{"density", KEY_NUMBER, IN_CASE(fluid.density), "kg/m³", "The density.", POSITIVE},
@@ -70,13 +73,16 @@ static const Key time_keys[] = {
 static const Key numerics_keys[] = {
     {"stencil", KEY_CHOICE, IN_CASE(numerics.stencil), "", "The lattice.",
      .implied = "D2Q9; in 3D D3Q19, or D3Q27 above a cell Reynolds number of 30", .choices = stencil_names},
-    {"collision", KEY_CHOICE, IN_CASE(numerics.collision), "", "The collision.", "\"regularized\"",
-     .choices = collision_names},
+    {"collision", KEY_CHOICE, IN_CASE(numerics.collision), "", "The collision.",
+     .implied = "regularized; on D3Q27 cumulant above a cell Reynolds number of 100", .choices = collision_names},
     {"magic", KEY_NUMBER, IN_CASE(numerics.magic), "", "The magic parameter of trt.", "0.1875", .above = 0,
      .most = 100},
     {"turbulence", KEY_CHOICE, IN_CASE(numerics.turbulence), "", "The model of eddies smaller than a cell.",
      .implied = "smagorinsky above a cell Reynolds number of 100", .choices = turbulence_names},
     {"cs", KEY_NUMBER, IN_CASE(numerics.cs), "", "Smagorinsky's constant.", "0.1", .above = 0, .most = 1},
+    {"wall_model", KEY_FLAG, IN_CASE(numerics.wall_model), "",
+     "Takes friction from the law of the wall, on all walls that do not choose for themselves.",
+     .implied = "true in 3D with smagorinsky, where y+ is expected to pass 11"},
     {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "", "How the state is stored.",
      .implied = "fp32, or fp64 for a drive too gentle for it", .choices = precision_names},
     {"storage", KEY_CHOICE, IN_CASE(numerics.storage), "",
@@ -98,9 +104,13 @@ static const Key initial_keys[] = {{"velocity", KEY_FIELD_VECTOR, IN_CASE(initia
                                     .variables = USES_SPACE},
                                    {0}};
 
-static const Key drive_keys[] = {{"acceleration", KEY_VECTOR, IN_CASE(acceleration), "m/s²",
-                                  "A uniform body force, for each unit of mass.", .implied = "0"},
-                                 {0}};
+static const Key drive_keys[] = {
+    {"acceleration", KEY_VECTOR, IN_CASE(acceleration), "m/s²", "A uniform body force, for each unit of mass.",
+     .implied = "0", .alternative = "mean_velocity"},
+    {"mean_velocity", KEY_VECTOR, IN_CASE(mean_velocity), "m/s",
+     "A mean over the fluid, which a force along it holds. That force is flow.acceleration.", .implied = "none",
+     .alternative = "acceleration"},
+    {0}};
 
 static const Key boundary_keys[] = {
     {"type", KEY_CHOICE, IN_BOUNDARY(type), "", "What the boundary does.",
@@ -117,6 +127,10 @@ static const Key boundary_keys[] = {
     {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",
      "Lets sound leave. The pressure is then held on average, not at each instant.",
      .implied = "true with a velocity inlet, unless a boundary depends on t", .only = "pressure"},
+    {"wall_model", KEY_FLAG, IN_BOUNDARY(law.modelled), "", "Takes friction from the law of the wall.",
+     .implied = "true with `roughness`, or else numerics.wall_model", .only = "wall"},
+    {"roughness", KEY_NUMBER, IN_BOUNDARY(law.roughness), "m",
+     "The roughness length z0: a 30th of the size of sand grains.", .implied = "smooth", NOT_NEGATIVE, .only = "wall"},
     {0}};
 
 static const Key spin_keys[] = {{"center", KEY_VECTOR, IN_BODY(spin.center), "m", "A point on the axis."},
@@ -144,6 +158,10 @@ static const Key body_keys[] = {
     {"translate", KEY_VECTOR, IN_BODY(translate), "m", "Applied last.", .implied = "0"},
     {"spin", KEY_GROUP, 0, "", "Moves the surface along itself, as on a wheel. The shape stays where it is.",
      .implied = "at rest", .members = spin_keys},
+    {"wall_model", KEY_FLAG, IN_BODY(law.modelled), "", "Takes friction from the law of the wall.",
+     .implied = "true with `roughness`, or else numerics.wall_model"},
+    {"roughness", KEY_NUMBER, IN_BODY(law.roughness), "m",
+     "The roughness length z0: a 30th of the size of sand grains.", .implied = "smooth", NOT_NEGATIVE},
     {0}};
 
 static const Key probe_keys[] = {
@@ -157,12 +175,14 @@ static const Key above_keys[] = {
 
 static const Key output_keys[] = {
     {"type", KEY_CHOICE, IN_OUTPUT(type), "", "What is written.",
-     .choices = WORDS("volume", "slice", "line", "points", "clusters")},
+     .choices = WORDS("volume", "slice", "line", "points", "clusters", "surface")},
     {"every", KEY_NUMBER, IN_OUTPUT(every), "s", "The time between files.", .implied = "once, at the end", POSITIVE},
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
-     "Any of velocity, speed, pressure, vorticity, q_criterion, strain_rate and reynolds_stress. mean_, rms_ or max_ "
+     "Any of velocity, speed, pressure, vorticity, q_criterion, strain_rate and reynolds_stress; on a surface, any of "
+     "cp, pressure, wall_shear_stress and y_plus, which are all its default. mean_, rms_ or max_ "
      "before a name gives that over the averaging time.",
-     "(\"velocity\", \"pressure\")", .only = "volume slice line points"},
+     "(\"velocity\", \"pressure\")", .only = "volume slice line points surface"},
+    {"on", KEY_WORD, IN_OUTPUT(on), "", "The body or wall boundary to show.", .only = "surface"},
     {"min", KEY_VECTOR, IN_OUTPUT(min), "m", "The lowest corner of the part to write.", .implied = "the domain's",
      .only = "volume slice"},
     {"max", KEY_VECTOR, IN_OUTPUT(max), "m", "The highest corner of the part to write.", .implied = "the domain's",

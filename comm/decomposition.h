@@ -54,3 +54,9 @@ static inline double box_cells(Box box) {
   for (int a = 0; a < 3; a++) cells *= MAX(box.high[a] - box.low[a], 0);
   return cells;
 }
+
+static inline bool box_holds(Box box, const int at[3]) {
+  for (int a = 0; a < 3; a++)
+    if (at[a] < box.low[a] || at[a] >= box.high[a]) return false;
+  return true;
+}

@@ -136,3 +136,33 @@ Plan plan_faces(const Decomposition *d, int rank, const Block *block, size_t sta
   }
   return plan;
 }
+
+Loans plan_loans(const Decomposition *d, const World *world, const Block *block, const GArray *wishes) {
+  uint64_t total;
+  const uint64_t before = world_count_before(world, wishes->len, &total);
+  g_autofree Wish *all = g_new0(Wish, total + 1);
+  for (guint i = 0; i < wishes->len; i++) all[before + i] = g_array_index(wishes, Wish, i);
+  world_merge(world, all, total * sizeof *all);
+  Loans loans = {plan_create(), g_array_new(false, false, sizeof(uint32_t)), .any = total > 0};
+  uint32_t lent = 0;
+  for (uint64_t i = 0; i < total; i++) lent += box_holds(box_of_block(block), all[i].at);
+  loans.rows = lent + wishes->len;
+  const Wish *next = all;
+  for (int peer = 0; peer < (int)d->boxes->len; peer++) {
+    for (; next < all + total && next->rank == peer; next++) {
+      if (!box_holds(box_of_block(block), next->at)) continue;
+      const uint32_t cell = block_index_of_global(block, next->at), row = loans.lent->len;
+      g_array_append_val(loans.plan.send.cells, row);
+      g_array_append_val(loans.lent, cell);
+    }
+    for (uint32_t i = 0, row = lent; i < wishes->len; i++, row++)
+      if (box_holds(decomposition_box(d, peer), all[before + i].at)) g_array_append_val(loans.plan.receive.cells, row);
+    end_route(&loans.plan, peer);
+  }
+  return loans;
+}
+
+void loans_free(Loans *loans) {
+  plan_free(&loans->plan);
+  g_array_unref(loans->lent);
+}

@@ -86,7 +86,7 @@ typedef struct {
 
 /* Both ends of a link trace it the same way round, so they agree on whether it is cut. Across a periodic face each half
  * is traced where it really lies. */
-static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_exists, int direction) {
+static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_exists, int direction, double cap_gap) {
   const bool forwards = direction > finder->directions / 2;
   const Vec step = vec_scale(vec_of_ints(finder->velocity[direction]), forwards ? 1 : -1);
   const Vec from_start = forwards ? here : there, from_end = vec_sub(forwards ? there : here, step);
@@ -94,8 +94,11 @@ static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_e
   if (there_exists && vec_length(vec_sub(from_start, from_end)) == 0) {
     scene_trace(finder->scene, from_start, step, 0, 1, &hits);
   } else {
-    if (forwards || there_exists) scene_trace(finder->scene, from_start, step, 0, 0.499999, &hits);
-    if (!forwards || there_exists) scene_trace(finder->scene, from_end, step, 0.500001, 1, &hits);
+    for (const Obstacle *o = finder->scene->obstacles; o < finder->scene->obstacles + finder->scene->count; o++) {
+      const double gap = o->holds_fluid ? cap_gap : 1e-6;
+      if (forwards || there_exists) obstacle_trace(o, &(Ray){from_start, step, 0, 0.5 - gap}, &hits);
+      if (!forwards || there_exists) obstacle_trace(o, &(Ray){from_end, step, 0.5 + gap, 1}, &hits);
+    }
   }
   return forwards ? (Cut){hits.first, hits.first_owner, 0} : (Cut){1 - hits.last, hits.last_owner, 0};
 }
@@ -107,9 +110,11 @@ static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   Cut cut = {0.5, 0, 0};
   for (int i = 0; i < scene->count; i++) {
     const Obstacle *obstacle = &scene->obstacles[i];
-    if (!obstacle->mesh && shape_contains(&obstacle->shape, there, 1e-9))
+    if (!obstacle->mesh &&
+        shape_contains(&obstacle->shape, there, obstacle->holds_fluid ? -1e-9 : 1e-9) != obstacle->holds_fluid)
       return (Cut){wraps ? 0.5 : 1, obstacle->first_owner, 0};
-    if (obstacle->mesh && !cut.owner && bounds_overlap(&obstacle->bounds, &point)) cut.owner = obstacle->first_owner;
+    if (obstacle->mesh && !cut.owner && (obstacle->holds_fluid || bounds_overlap(&obstacle->bounds, &point)))
+      cut.owner = obstacle->first_owner;
   }
   return cut;
 }
@@ -124,10 +129,13 @@ static Cut find_cut(const Finder *finder, const int at[3], int direction) {
     there.at[a] = block_global_coordinate(block, a, at[a] + c[a]);
     crossed |= (there.at[a] < 0) << a;
   }
+  const int on_face = crossed ? face_owner(finder, at, c, crossed) : -1;
+  /* Where the body that holds the fluid lies on a face, it gives way to a boundary, but not to the unnamed wall. */
+  const double cap_gap = on_face == 0 ? -1e-3 : 1e-3;
   const Cut cut =
-      finder->scene->count ? cut_by_bodies(finder, here, there, !crossed, direction) : (Cut){INFINITY, 0, 0};
+      finder->scene->count ? cut_by_bodies(finder, here, there, !crossed, direction, cap_gap) : (Cut){INFINITY, 0, 0};
   if (isfinite(cut.distance)) return cut;
-  if (crossed) return (Cut){0.5, face_owner(finder, at, c, crossed), crossed};
+  if (crossed) return (Cut){0.5, on_face, crossed};
   if (mask_is_fluid(finder->voxels->mask[block_index(block, at[0] + c[0], at[1] + c[1], at[2] + c[2])])) return cut;
   return cut_by_solid(finder->scene, there, vec_length(vec_sub(there, here)) > 2);
 }

@@ -1,123 +1,95 @@
 #include "geometry/mesh.h"
 
-#include "base/union_find.h"
-#include "geometry/host_utilities.h"
+#include "base/portable.h"
+#include "geometry/winding.h"
 
 enum { LEAF_TRIANGLES = 4 };
 
-static uint32_t quantised(double share) { return (uint32_t)(CLAMP(share, 0, 1) * 4294967295.0); }
+/* What the hierarchy sorts in a triangle's stead. */
+typedef struct {
+  float centre[3];
+  uint32_t triangle;
+} Marker;
 
-/* For each corner, the first that it is joined to. Near corners are near in their order along any line; a skew one
- * keeps flat faces from piling up in one place. */
-static uint32_t *weld(Vec *corners, size_t count, Bounds bounds) {
-  const Vec skew = vec_unit(vec(1, G_SQRT2, G_E));
-  const double diagonal = vec_length(vec_sub(bounds.high, bounds.low)) + G_MINDOUBLE, reach = 1e-6;
-  g_autofree uint32_t *keys = g_new(uint32_t, count), *order = host_sequence(count), *kept = g_new(uint32_t, count);
-  for (size_t i = 0; i < count; i++) keys[i] = quantised(vec_dot(vec_sub(corners[i], bounds.low), skew) / diagonal);
-  host_sort(keys, order, count);
-  uint32_t *joined = g_new(uint32_t, count);
-  size_t kept_count = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const uint32_t corner = order[i];
-    joined[corner] = corner;
-    for (size_t k = kept_count; k > 0 && joined[corner] == corner && keys[i] - keys[kept[k - 1]] <= quantised(reach);
-         k--)
-      if (vec_length(vec_sub(corners[corner], corners[order[kept[k - 1]]])) <= reach * diagonal)
-        joined[corner] = order[kept[k - 1]];
-    if (joined[corner] == corner) kept[kept_count++] = i;
-    corners[corner] = corners[joined[corner]];
+/* Hoare's selection: the markers before `middle` come to lie no further along the axis than those from it on. */
+static void split_markers(Marker *markers, ptrdiff_t count, ptrdiff_t middle, int axis) {
+  for (ptrdiff_t low = 0, high = count - 1; low < high;) {
+    const float pivot =
+        markers[low + (ptrdiff_t)(mix_bits((uint64_t)(low + high)) % (uint64_t)(high - low + 1))].centre[axis];
+    ptrdiff_t i = low, j = high;
+    while (i <= j) {
+      while (markers[i].centre[axis] < pivot) i++;
+      while (markers[j].centre[axis] > pivot) j--;
+      if (i > j) break;
+      const Marker moved = markers[i];
+      markers[i++] = markers[j];
+      markers[j--] = moved;
+    }
+    if (j < middle) low = i;
+    if (middle < i) high = j;
   }
-  return joined;
 }
 
-/* Edge e runs from corner e to the next of its triangle. Its ends in rising order name it. */
-static uint32_t edge_end(const uint32_t *joined, uint32_t edge, bool higher) {
-  const uint32_t a = joined[edge], b = joined[edge - edge % 3 + (edge + 1) % 3];
-  return higher ? MAX(a, b) : MIN(a, b);
-}
-
-static bool same_edge(const uint32_t *joined, uint32_t a, uint32_t b) {
-  return edge_end(joined, a, false) == edge_end(joined, b, false) &&
-         edge_end(joined, a, true) == edge_end(joined, b, true);
-}
-
-/* A shell is closed if an even number of its triangles meet at each edge. */
-static void find_shells(Mesh *mesh, const uint32_t *joined) {
-  const size_t count = 3 * (size_t)mesh->count;
-  g_autofree uint32_t *edges = host_sequence(count), *keys = g_new(uint32_t, count),
-                      *parent = host_sequence(mesh->count);
-  for (int pass = 0; pass < 2; pass++) {
-    for (size_t i = 0; i < count; i++) keys[i] = edge_end(joined, edges[i], pass);
-    host_sort(keys, edges, count);
-  }
-  g_autoptr(GArray) beside_holes = g_array_new(false, false, sizeof(uint32_t));
-  for (size_t first = 0, end; first < count; first = end) {
-    const uint32_t triangle = edges[first] / 3;
-    const bool is_point = edge_end(joined, edges[first], false) == edge_end(joined, edges[first], true);
-    for (end = first + 1; end < count && same_edge(joined, edges[first], edges[end]); end++)
-      if (!is_point) parent[find_root(parent, edges[end] / 3)] = find_root(parent, triangle);
-    if (!is_point && (end - first) % 2) g_array_append_val(beside_holes, triangle);
-  }
-  mesh->open_edges = beside_holes->len;
-  g_autofree bool *open = g_new0(bool, mesh->count);
-  for (guint i = 0; i < beside_holes->len; i++)
-    open[find_root(parent, g_array_index(beside_holes, uint32_t, i))] = true;
-  for (uint32_t t = 0; t < mesh->count; t++)
-    mesh->triangles[t].shell = open[find_root(parent, t)] ? OPEN_SHELL : 1 + find_root(parent, t);
-}
-
-Bounds triangle_bounds(const Triangle *triangle) {
+/* A node covers the leaves from `first` on, and halves their triangles across their longest side. */
+static void sort_node(const Mesh *mesh, Marker *markers, uint32_t first, uint32_t leaves) {
+  if (leaves == 1) return;
+  const size_t start = mesh_leaf_start(mesh, first), end = mesh_leaf_start(mesh, first + leaves);
   Bounds bounds = bounds_empty();
-  for (int c = 0; c < 3; c++) bounds_include(&bounds, triangle->corner[c]);
-  return bounds;
-}
-
-/* Orders a stretch of triangles along its longest side, so that its halves are compact. */
-static int compare_along(const void *a, const void *b, void *axis) {
-  const Triangle *first = a, *second = b;
-  double difference = 0;
-  for (int c = 0; c < 3; c++) difference += first->corner[c].at[*(int *)axis] - second->corner[c].at[*(int *)axis];
-  return (difference > 0) - (difference < 0);
-}
-
-/* Node n at depth d holds the (n - 2^d)-th of 2^d equal shares of the triangles. */
-static size_t share_start(const Mesh *mesh, uint32_t node, uint32_t width) {
-  return (size_t)mesh->count * (node - width) / width;
-}
-
-static void build_node(Mesh *mesh, uint32_t node, uint32_t width, int sorted_axis) {
-  const size_t first = share_start(mesh, node, width), end = share_start(mesh, node + 1, width);
-  Bounds *bounds = &mesh->tree[node];
-  *bounds = bounds_empty();
-  for (size_t t = first; t < end; t++)
-    for (int c = 0; c < 3; c++) bounds_include(bounds, mesh->triangles[t].corner[c]);
-  if (width == mesh->leaves) return;
-  const Vec extent = vec_sub(bounds->high, bounds->low);
+  for (const Marker *m = markers + start; m < markers + end; m++)
+    bounds_include(&bounds, vec(m->centre[0], m->centre[1], m->centre[2]));
+  const Vec extent = vec_sub(bounds.high, bounds.low);
   int axis = extent.at[1] > extent.at[0];
   if (extent.at[2] > extent.at[axis]) axis = 2;
-  if (axis != sorted_axis)
-    g_qsort_with_data(mesh->triangles + first, (gint)(end - first), sizeof(Triangle), compare_along, &axis);
-#pragma omp task if (end - first > 10000)
-  build_node(mesh, 2 * node, 2 * width, axis);
-  build_node(mesh, 2 * node + 1, 2 * width, axis);
+  split_markers(markers + start, (ptrdiff_t)(end - start),
+                (ptrdiff_t)(mesh_leaf_start(mesh, first + leaves / 2) - start), axis);
+#pragma omp task if (end - start > 10000)
+  sort_node(mesh, markers, first, leaves / 2);
+  sort_node(mesh, markers, first + leaves / 2, leaves / 2);
+}
+
+static void sort_triangles(Mesh *mesh) {
+  g_autofree Marker *markers = g_new(Marker, mesh->count);
+  for (uint32_t t = 0; t < mesh->count; t++) {
+    const Vec centre = triangle_centre(&mesh->triangles[t]);
+    markers[t] = (Marker){{(float)centre.at[0], (float)centre.at[1], (float)centre.at[2]}, t};
+  }
+#pragma omp parallel
+#pragma omp single
+  sort_node(mesh, markers, mesh->leaves, mesh->leaves);
+  g_autofree Triangle *unsorted = mesh->triangles;
+  mesh->triangles = g_new(Triangle, mesh->count);
+#pragma omp parallel for
+  for (uint32_t t = 0; t < mesh->count; t++) mesh->triangles[t] = unsorted[markers[t].triangle];
+}
+
+static void bound_nodes(Mesh *mesh) {
+  mesh->tree = g_new(Bounds, 2 * (size_t)mesh->leaves);
+  for (uint32_t node = 2 * mesh->leaves - 1; node > 0; node--) {
+    Bounds *bounds = &mesh->tree[node];
+    *bounds = bounds_empty();
+    if (node < mesh->leaves)
+      *bounds = bounds_around(mesh->tree[node + node], mesh->tree[node + node + 1]);
+    else
+      for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
+        *bounds = bounds_around(*bounds, triangle_bounds(&mesh->triangles[t]));
+  }
 }
 
 Mesh *mesh_create(Stl *stl) {
   Mesh *mesh = g_new0(Mesh, 1);
   Vec *corners = (Vec *)(void *)stl->corners->data;
-  g_autofree uint32_t *joined = weld(corners, stl->corners->len, host_bounds(corners, stl->corners->len));
+  g_autofree uint32_t *joined = weld(corners, stl->corners->len);
   mesh->count = stl->solid_of->len;
   mesh->triangles = g_new(Triangle, mesh->count);
-  for (size_t t = 0; t < mesh->count; t++) {
-    memcpy(mesh->triangles[t].corner, corners + 3 * t, 3 * sizeof(Vec));
-    mesh->triangles[t].solid = g_array_index(stl->solid_of, uint32_t, t);
+  for (uint32_t t = 0; t < mesh->count; t++) {
+    mesh->triangles[t] = (Triangle){.index = t, .solid = (uint16_t)g_array_index(stl->solid_of, uint32_t, t)};
+    memcpy(mesh->triangles[t].corner, corners + 3 * (size_t)t, 3 * sizeof(Vec));
   }
-  find_shells(mesh, joined);
+  mesh->faults = shells_find(mesh->triangles, mesh->count, joined);
   for (mesh->leaves = 1; mesh->leaves * LEAF_TRIANGLES < mesh->count;) mesh->leaves *= 2;
-  mesh->tree = g_new(Bounds, 2 * (size_t)mesh->leaves);
-#pragma omp parallel
-#pragma omp single
-  build_node(mesh, 1, 1, -1);
+  sort_triangles(mesh);
+  bound_nodes(mesh);
+  if (mesh->faults.open_shells) winding_prepare(mesh);
   return mesh;
 }
 
@@ -125,37 +97,47 @@ void mesh_free(Mesh *mesh) {
   if (!mesh) return;
   g_free(mesh->triangles);
   g_free(mesh->tree);
+  g_free(mesh->dipoles);
   g_free(mesh);
 }
 
-void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context) {
+static inline void walk(const Mesh *mesh, bool (*meets)(const Bounds *, const void *), const void *probe,
+                        void (*visit)(const Triangle *, void *), void *context) {
   uint32_t pending[64] = {1};
   for (int count = 1; count > 0;) {
     const uint32_t node = pending[--count];
-    if (!bounds_overlap(&mesh->tree[node], box)) continue;
+    if (!meets(&mesh->tree[node], probe)) continue;
     if (node < mesh->leaves) {
       pending[count++] = 2 * node + 1;
       pending[count++] = 2 * node;
       continue;
     }
-    for (size_t t = share_start(mesh, node, mesh->leaves); t < share_start(mesh, node + 1, mesh->leaves); t++)
+    for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
       visit(&mesh->triangles[t], context);
   }
 }
 
-/* The line's side of each edge is a triple product of the edge's ends alone, so the two triangles at an edge agree on
- * it to the last bit, and no line slips between them. */
-bool triangle_crossing(const Triangle *triangle, Vec start, Vec step, double slack, double *t) {
-  Vec to[3];
-  double side[3], whole = 0;
-  for (int c = 0; c < 3; c++) to[c] = vec_sub(triangle->corner[c], start);
-  for (int c = 0; c < 3; c++) whole += side[c] = vec_dot(step, vec_cross(to[(c + 1) % 3], to[(c + 2) % 3]));
-  if (whole == 0) return false;
-  *t = 0;
-  for (int c = 0; c < 3; c++) {
-    if (side[c] / whole < -slack) return false;
-    *t += side[c] / whole * vec_dot(to[c], step);
+static bool meets_box(const Bounds *bounds, const void *box) { return bounds_overlap(bounds, box); }
+
+void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context) {
+  walk(mesh, meets_box, box, visit, context);
+}
+
+/* The ray's step has been replaced by its reciprocal, entry by entry. */
+static bool meets_ray(const Bounds *bounds, const void *probe) {
+  const Ray *ray = probe;
+  double low = ray->low, high = ray->high;
+  for (int a = 0; a < 3; a++) {
+    const double from = (bounds->low.at[a] - 1e-7 - ray->start.at[a]) * ray->step.at[a],
+                 to = (bounds->high.at[a] + 1e-7 - ray->start.at[a]) * ray->step.at[a];
+    low = MAX(low, MIN(from, to));
+    high = MIN(high, MAX(from, to));
   }
-  *t /= vec_dot(step, step);
-  return true;
+  return low <= high;
+}
+
+void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context) {
+  Ray inverted = *ray;
+  for (int a = 0; a < 3; a++) inverted.step.at[a] = ray->step.at[a] == 0 ? 1e100 : 1 / ray->step.at[a];
+  walk(mesh, meets_ray, &inverted, visit, context);
 }

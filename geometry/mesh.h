@@ -1,31 +1,40 @@
 /* A triangle surface, sorted into a bounding-volume hierarchy. */
 #pragma once
+#include "geometry/shells.h"
 #include "io/stl.h"
 
-enum { OPEN_SHELL = 0 };
-
+/* A node's open triangles, as they look from afar. */
 typedef struct {
-  Vec corner[3];
-  uint32_t shell; /* triangles joined by edges share one; all shells with holes are OPEN_SHELL */
-  uint32_t solid; /* of the STL */
-} Triangle;
+  Vec centre, normal; /* the sum of their normals times their areas */
+  double area, radius;
+} Dipole;
 
 typedef struct {
   Triangle *triangles;
   uint32_t count;
-  size_t open_edges;
-  Bounds *tree; /* node n has children 2n and 2n + 1; node 1 bounds it all */
+  MeshFaults faults;
+  Bounds *tree;    /* node n has children 2n and 2n + 1; node 1 bounds it all */
+  Dipole *dipoles; /* of the nodes, if any shell is open */
   uint32_t leaves;
 } Mesh;
 
-/* Joins the corners that agree to a millionth of the diagonal, which moves them in the Stl too. */
+/* Welds the corners, which moves them in the Stl too. Solids are numbered below 65536. */
 Mesh *mesh_create(Stl *stl);
 void mesh_free(Mesh *mesh);
+
+/* The first triangle of a leaf. */
+static inline size_t mesh_leaf_start(const Mesh *mesh, uint32_t node) {
+  return (size_t)mesh->count * (node - mesh->leaves) / mesh->leaves;
+}
 
 /* Calls `visit` for each triangle that may reach into the box. */
 void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context);
 
-/* Whether the line start + t * step passes through the triangle, and at what t. `slack` widens it, as a share of its
- * size. */
-bool triangle_crossing(const Triangle *triangle, Vec start, Vec step, double slack, double *t);
-Bounds triangle_bounds(const Triangle *triangle);
+/* The points start + t * step, for t from `low` to `high`. */
+typedef struct {
+  Vec start, step;
+  double low, high;
+} Ray;
+
+/* Calls `visit` for each triangle that the ray's line may pass through within its ends. */
+void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context);

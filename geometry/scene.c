@@ -1,6 +1,7 @@
 #include "geometry/scene.h"
 
 #include "base/lines.h"
+#include "geometry/host_utilities.h"
 
 enum { MAX_SOLIDS = 250, MAX_OWNERS = 60000 };
 
@@ -9,7 +10,7 @@ enum { MAX_SOLIDS = 250, MAX_OWNERS = 60000 };
 static const Vec nudge = {{-1.41421e-6, -2.23607e-6, -3.14159e-6}};
 
 static void add_owner(Scene *scene, char *name, const Boundary *boundary, const Body *body) {
-  const Owner owner = {name, boundary, body};
+  const Owner owner = {name, boundary, body, scene->count - 1};
   g_array_append_val(scene->owners, owner);
 }
 
@@ -29,15 +30,22 @@ static char *solid_name(const Scene *scene, const Body *body, const char *given,
   return g_string_free(name, false);
 }
 
-static bool load_mesh(Scene *scene, Obstacle *obstacle, const Units *units, GPtrArray *warnings, Error *error) {
+/* Free the Stl either way. */
+static bool read_placed(Stl *stl, const Body *body, const Units *units, Vec shift, Error *error) {
+  Error problem = {0};
+  if (!stl_read(stl, body->stl, &problem)) return node_fail(body->is.node, "stl", error, "%s", problem.message);
+#pragma omp parallel for
+  for (guint i = 0; i < stl->corners->len; i++) {
+    Vec *corner = &g_array_index(stl->corners, Vec, i);
+    *corner = vec_add(body_to_lattice(body, units, *corner), shift);
+  }
+  return true;
+}
+
+static void load_mesh(Scene *scene, Obstacle *obstacle, const Units *units, GPtrArray *warnings, Error *error) {
   const Body *body = obstacle->body;
   Stl stl;
-  Error problem = {0};
-  if (stl_read(&stl, body->stl, &problem)) {
-    for (guint i = 0; i < stl.corners->len; i++) {
-      Vec *corner = &g_array_index(stl.corners, Vec, i);
-      *corner = vec_add(body_to_lattice(body, units, *corner), nudge);
-    }
+  if (read_placed(&stl, body, units, nudge, error)) {
     if (stl.names->len > MAX_SOLIDS) {
       add_line(warnings,
                "bodies.%s has %u solids, more than the 250 that get results of their own; name them in groups",
@@ -49,14 +57,17 @@ static bool load_mesh(Scene *scene, Obstacle *obstacle, const Units *units, GPtr
     }
     obstacle->mesh = mesh_create(&stl);
     obstacle->bounds = obstacle->mesh->tree[1];
-    if (obstacle->mesh->open_edges && !body->sheet && units->dimensions == 3)
+    const size_t open_edges = obstacle->mesh->faults.open_edges;
+    if (open_edges && obstacle->holds_fluid && units->dimensions == 3)
+      node_fail(body->is.node, "stl", error,
+                "this has %zu open edges, so it cannot hold the fluid; close its holes, and cap its ends", open_edges);
+    if (open_edges && !body->sheet && units->dimensions == 3)
       add_line(warnings,
                "bodies.%s has %zu open edges, and what it mostly encloses is taken as solid; look at geometry.vtk, and "
                "for fluid on both sides set sheet = true",
-               body->is.name, obstacle->mesh->open_edges);
+               body->is.name, open_edges);
   }
   stl_free(&stl);
-  return error_ok(&problem) || node_fail(body->is.node, "stl", error, "%s", problem.message);
 }
 
 Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error) {
@@ -69,7 +80,7 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
   while (scene->count < (int)c->bodies->len && error_ok(error)) {
     const Body *body = case_body(c, (guint)scene->count);
     Obstacle *obstacle = &scene->obstacles[scene->count++];
-    *obstacle = (Obstacle){.body = body, .first_owner = (int)scene->owners->len};
+    *obstacle = (Obstacle){.body = body, .first_owner = (int)scene->owners->len, .holds_fluid = body == c->container};
     if (body->stl) {
       load_mesh(scene, obstacle, units, warnings, error);
     } else {
@@ -95,18 +106,30 @@ void scene_free(Scene *scene) {
   g_free(scene);
 }
 
+Bounds scene_body_bounds(const Body *body, int dimensions, Error *error) {
+  const Units units = {.spacing = 1, .dimensions = dimensions};
+  Bounds bounds = body->stl ? bounds_empty() : shape_create(body, &units).bounds;
+  if (body->stl) {
+    Stl stl;
+    if (read_placed(&stl, body, &units, vec(0, 0, 0), error))
+      bounds = host_bounds((const Vec *)(void *)stl.corners->data, stl.corners->len);
+    stl_free(&stl);
+  }
+  return (Bounds){units_to_point(&units, bounds.low), units_to_point(&units, bounds.high)};
+}
+
 typedef struct {
-  Vec start, step;
-  double low, high;
+  Ray ray;
   int first_owner;
   Hits *hits;
 } Trace;
 
 static void note_stretch(const Trace *trace, double enter, double leave, int owner) {
-  if (enter > trace->high + 1e-9 || leave < trace->low - 1e-9) return;
+  const Ray *ray = &trace->ray;
+  if (enter > ray->high + 1e-9 || leave < ray->low - 1e-9) return;
   Hits *hits = trace->hits;
-  enter = CLAMP(enter, trace->low, trace->high);
-  leave = CLAMP(leave, trace->low, trace->high);
+  enter = CLAMP(enter, ray->low, ray->high);
+  leave = CLAMP(leave, ray->low, ray->high);
   if (enter < hits->first) *hits = (Hits){enter, hits->last, owner, hits->last_owner};
   if (leave > hits->last) *hits = (Hits){hits->first, leave, hits->first_owner, owner};
 }
@@ -114,8 +137,17 @@ static void note_stretch(const Trace *trace, double enter, double leave, int own
 static void trace_triangle(const Triangle *triangle, void *context) {
   const Trace *trace = context;
   double t;
-  if (triangle_crossing(triangle, trace->start, trace->step, 1e-12, &t))
+  if (triangle_crossing(triangle, trace->ray.start, trace->ray.step, 1e-12, &t))
     note_stretch(trace, t, t, trace->first_owner + (int)triangle->solid);
+}
+
+void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits) {
+  Trace trace = {*ray, obstacle->first_owner, hits};
+  double enter, leave;
+  if (obstacle->mesh) return mesh_visit_ray(obstacle->mesh, ray, trace_triangle, &trace);
+  if (!shape_crossing(&obstacle->shape, ray->start, ray->step, &enter, &leave)) return;
+  note_stretch(&trace, enter, obstacle->holds_fluid ? enter : leave, obstacle->first_owner);
+  note_stretch(&trace, leave, leave, obstacle->first_owner);
 }
 
 void scene_trace(const Scene *scene, Vec start, Vec step, double low, double high, Hits *hits) {
@@ -123,75 +155,32 @@ void scene_trace(const Scene *scene, Vec start, Vec step, double low, double hig
   bounds_include(&box, vec_along(start, step, low));
   bounds_include(&box, vec_along(start, step, high));
   box = bounds_grown(box, 1e-7);
-  for (int i = 0; i < scene->count; i++) {
-    const Obstacle *obstacle = &scene->obstacles[i];
-    if (!bounds_overlap(&obstacle->bounds, &box)) continue;
-    Trace trace = {start, step, low, high, obstacle->first_owner, hits};
-    double enter, leave;
-    if (obstacle->mesh)
-      mesh_visit(obstacle->mesh, &box, trace_triangle, &trace);
-    else if (shape_crossing(&obstacle->shape, start, step, &enter, &leave))
-      note_stretch(&trace, enter, leave, obstacle->first_owner);
-  }
+  for (int i = 0; i < scene->count; i++)
+    if (bounds_overlap(&scene->obstacles[i].bounds, &box))
+      obstacle_trace(&scene->obstacles[i], &(Ray){start, step, low, high}, hits);
 }
 
-/* Around the bodies, but no farther than the domain where one is endless. */
-static Bounds shadow_bounds(const Scene *scene, const int cells[3]) {
-  Bounds all = bounds_empty();
-  for (int i = 0; i < scene->count; i++) {
-    Bounds one = scene->obstacles[i].bounds;
-    for (int a = 0; a < 3; a++) {
-      if (one.low.at[a] < -1e6) one.low.at[a] = -0.5;
-      if (one.high.at[a] > 1e6) one.high.at[a] = cells[a] - 0.5;
-    }
-    bounds_include(&all, one.low);
-    bounds_include(&all, one.high);
-  }
-  return all;
+typedef struct {
+  Ray ray; /* it starts where the surface is looked for */
+  double nearest;
+  Vec normal;
+} NormalSearch;
+
+static void note_normal(const Triangle *triangle, void *context) {
+  NormalSearch *search = context;
+  double t;
+  if (!triangle_crossing(triangle, search->ray.start, search->ray.step, 1e-9, &t) || fabs(t) >= search->nearest) return;
+  search->nearest = fabs(t);
+  search->normal = triangle_area(triangle);
 }
 
-/* Casts a grid of rays, each moved at random within its square so that straight edges are not favoured. */
-static double shadow_cells(const Scene *scene, Bounds bounds, Vec along, int dimensions) {
-  const Vec up = dimensions == 2 || fabs(along.at[2]) < 0.9 ? vec(0, 0, 1) : vec(0, 1, 0);
-  const Vec u = vec_unit(vec_cross(up, along)), v = vec_cross(along, u), extent = vec_sub(bounds.high, bounds.low);
-  Vec middle = vec_along(bounds.low, extent, 0.5);
-  double width = 0, height = 0;
-  for (int a = 0; a < 3; a++) {
-    width += fabs(u.at[a]) * extent.at[a];
-    height += dimensions == 3 ? fabs(v.at[a]) * extent.at[a] : 0;
-  }
-  if (dimensions == 2) middle.at[2] = 0;
-  const int columns = dimensions == 2 ? 100000 : 600, rows = dimensions == 2 ? 1 : 600;
-  int dark = 0;
-#pragma omp parallel for schedule(dynamic, 64) reduction(+ : dark)
-  for (int ray = 0; ray < columns * rows; ray++) {
-    const uint64_t random = mix_bits((uint64_t)ray + 1);
-    const int column = ray % columns, row = ray / columns;
-    const double across = (column + ldexp((double)(random >> 32), -32)) / columns - 0.5;
-    const double down = (row + ldexp((uint32_t)random, -32)) / rows - 0.5;
-    Hits hits = no_hits();
-    scene_trace(scene, vec_along(vec_along(middle, u, across * width), v, down * height), along, -vec_length(extent),
-                vec_length(extent), &hits);
-    dark += hits.first <= hits.last;
-  }
-  return width * (dimensions == 3 ? height : 1) * dark / columns / rows;
-}
-
-double scene_frontal_area(const Case *c, const Units *units, const int cells[3], Error *error) {
-  Case unrotated = *c;
-  g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free), ignored = lines_create();
-  for (guint i = 0; i < c->bodies->len; i++) {
-    Body *body = g_memdup2(case_body(c, i), sizeof(Body));
-    body->rotate = vec(0, 0, 0);
-    g_ptr_array_add(bodies, body);
-  }
-  unrotated.bodies = bodies;
-  Scene *scene = scene_create(&unrotated, units, ignored, error);
-  double area = 0;
-  if (scene && scene->count) area = shadow_cells(scene, shadow_bounds(scene, cells), c->reference.drag, c->dimensions);
-  scene_free(scene);
-  if (area == 0)
-    node_fail(c->root, "reference.area", error,
-              "no body casts a shadow along the drag direction; give the area as a number");
-  return area * pow(units->spacing, c->dimensions - 1);
+Vec scene_normal(const Scene *scene, int owner, Vec point, Vec step) {
+  const double reach = 1e-3;
+  const Obstacle *obstacle = &scene->obstacles[scene_owner(scene, owner)->obstacle];
+  NormalSearch search = {{point, step, -reach, reach}, reach};
+  if (obstacle->mesh)
+    mesh_visit_ray(obstacle->mesh, &search.ray, note_normal, &search);
+  else
+    search.normal = shape_normal(&obstacle->shape, point, step);
+  return vec_scale(search.normal, vec_dot(search.normal, step) > 0 ? -1 : 1);
 }

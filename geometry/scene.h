@@ -9,6 +9,7 @@ typedef struct {
   char *name; /* BODY.SOLID where a body has several */
   const Boundary *boundary;
   const Body *body;
+  int obstacle; /* that body's */
 } Owner;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
   Shape shape;
   Bounds bounds;
   int first_owner, owners;
+  bool holds_fluid; /* it is solid outside, not inside */
 } Obstacle;
 
 typedef struct {
@@ -44,5 +46,10 @@ static inline Hits no_hits(void) { return (Hits){INFINITY, -INFINITY, 0, 0}; }
 /* Adds the hits on start + t * step, for t from `low` to `high`. */
 void scene_trace(const Scene *scene, Vec start, Vec step, double low, double high, Hits *hits);
 
-/* The area in m² (m in 2D) of the bodies' shadow along the drag direction, before they are rotated. */
-double scene_frontal_area(const Case *c, const Units *units, const int cells[3], Error *error);
+void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits);
+
+/* A normal of a body's surface at the point where a link meets it, against the link's step. Zero across a hole. */
+Vec scene_normal(const Scene *scene, int owner, Vec point, Vec step);
+
+/* The bounds of one body, in m. */
+Bounds scene_body_bounds(const Body *body, int dimensions, Error *error);

@@ -75,8 +75,7 @@ bool shape_contains(const Shape *shape, Vec point, double margin) {
   return vec_length(radial(body, offset)) <= body->radius + margin;
 }
 
-/* Narrows a stretch to where start + t * step lies between two planes. */
-static void clip_to_slab(double start, double step, double low, double high, double stretch[2]) {
+void clip_to_slab(double start, double step, double low, double high, double stretch[2]) {
   if (step == 0) {
     if (start < low || start > high) stretch[1] = -INFINITY;
     return;
@@ -112,4 +111,29 @@ bool shape_crossing(const Shape *shape, Vec start, Vec step, double *enter, doub
   *enter = stretch[0];
   *leave = stretch[1];
   return *leave - *enter > 1e-6;
+}
+
+/* How far along the step a face is, from its distance and its normal. */
+static double steps_to(double distance, Vec normal, Vec move) {
+  return (fabs(distance) + 1e-9 * vec_length(move)) / (fabs(vec_dot(normal, move)) + G_MINFLOAT);
+}
+
+Vec shape_normal(const Shape *shape, Vec point, Vec step) {
+  const Body *body = shape->body;
+  const Vec own = vec_add(shape->origin, own_step(shape, point)), move = own_step(shape, step);
+  const Vec offset = vec_sub(own, body->center), outwards = radial(body, offset);
+  Vec normal = outwards;
+  double nearest = INFINITY;
+  for (int a = 0; a < 3 && body->shape == SHAPE_BOX; a++) {
+    const Vec axis = vec(a == 0, a == 1, a == 2);
+    const double steps =
+        steps_to(MIN(fabs(own.at[a] - shape->box.low.at[a]), fabs(own.at[a] - shape->box.high.at[a])), axis, move);
+    if (steps < nearest) normal = axis;
+    nearest = MIN(nearest, steps);
+  }
+  if (body->shape == SHAPE_CYLINDER &&
+      steps_to(fabs(vec_dot(offset, body->axis)) - half_length(shape), body->axis, move) <
+          steps_to(vec_length(outwards) - body->radius, vec_scale(outwards, 1 / body->radius), move))
+    normal = body->axis;
+  return vec(vec_dot(normal, shape->along[0]), vec_dot(normal, shape->along[1]), vec_dot(normal, shape->along[2]));
 }

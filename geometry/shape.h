@@ -19,5 +19,11 @@ Shape shape_create(const Body *body, const Units *units);
 /* Whether a point is inside the shape grown by `margin` cells. */
 bool shape_contains(const Shape *shape, Vec point, double margin);
 
+/* Narrows a stretch of t to where start + t * step lies between two planes. */
+void clip_to_slab(double start, double step, double low, double high, double stretch[2]);
+
+/* A normal, of either sign, of the face that a step meets at a point of the surface. */
+Vec shape_normal(const Shape *shape, Vec point, Vec step);
+
 /* The stretch of start + t * step that lies inside. False if the line misses, or only grazes. */
 bool shape_crossing(const Shape *shape, Vec start, Vec step, double *enter, double *leave);

@@ -1,7 +1,8 @@
 #include "geometry/voxels.h"
 
-/* While a mesh is voxelised, the top two bits of the mask count the axes along which a cell is inside it. */
-enum { VOTE = 0x40, VOTES = 0xc0, SOLID = DYNAMICS_SOLID | MASK_SKIP };
+#include "geometry/interior.h"
+
+enum { SOLID = DYNAMICS_SOLID | MASK_SKIP };
 
 /* The local coordinates along an axis, halo included, whose cells lie within an obstacle's bounds. */
 typedef struct {
@@ -48,97 +49,40 @@ static Vec point_at(const Region *region, const int place[3]) {
   return vec(s[0].global[place[0]], s[1].global[place[1]], s[2].global[place[2]]);
 }
 
-typedef struct {
-  double at;
-  uint32_t shell, solid;
-} Crossing;
-
-typedef struct {
-  Vec start, step;
-  GArray *crossings;
-  size_t open_crossings;
-} Scanline;
-
-static void note_crossing(const Triangle *triangle, void *context) {
-  Scanline *line = context;
-  Crossing crossing = {0, triangle->shell, triangle->solid};
-  if (!triangle_crossing(triangle, line->start, line->step, 0, &crossing.at)) return;
-  g_array_append_val(line->crossings, crossing);
-  line->open_crossings += triangle->shell == OPEN_SHELL;
-}
-
-static int by_shell_then_place(const void *a, const void *b) {
-  const Crossing *first = a, *second = b;
-  if (first->shell != second->shell) return first->shell < second->shell ? -1 : 1;
-  return (first->at > second->at) - (first->at < second->at);
-}
-
-/* Votes for the cells of one line that are inside any shell, by the parity of each shell on its own: so neither winding
- * nor overlap matters. A line that passed through a hole has an odd count, and says nothing of that shell. */
-static void vote_along_line(Voxels *voxels, const Obstacle *obstacle, const Region *region, int axis, int place[3],
-                            GArray *crossings, uint32_t *inside) {
-  Scanline line = {point_at(region, place), vec(axis == 0, axis == 1, axis == 2), g_array_set_size(crossings, 0), 0};
-  line.start.at[axis] = 0;
-  Bounds box = {line.start, line.start};
-  box.low.at[axis] = -INFINITY;
-  box.high.at[axis] = INFINITY;
-  mesh_visit(obstacle->mesh, &box, note_crossing, &line);
-  if (!crossings->len) return;
-  g_array_sort(crossings, by_shell_then_place);
-  const Span *span = &region->along[axis];
-  memset(inside, 0, (size_t)span->count * sizeof *inside);
-  for (guint c = line.open_crossings % 2 ? (guint)line.open_crossings : 0; c + 1 < crossings->len; c++) {
-    const Crossing enter = g_array_index(crossings, Crossing, c), leave = g_array_index(crossings, Crossing, c + 1);
-    if (enter.shell != leave.shell) continue;
-    for (int i = 0; i < span->count; i++)
-      if (span->global[i] > enter.at && span->global[i] < leave.at) inside[i] = 1 + enter.solid;
-    c++;
+/* A centre on a shape's surface is solid. */
+static void find_inside(const Obstacle *obstacle, const Region *region, int dimensions, int y, int z,
+                        uint16_t *inside) {
+  const Span *row = &region->along[0];
+  if (obstacle->mesh) {
+    const Vec start = point_at(region, (int[]){0, y, z});
+    mesh_interior(obstacle->mesh, dimensions, start, row->global, row->count, inside);
+    return;
   }
-  for (int i = 0; i < span->count; i++) {
-    if (!inside[i]) continue;
-    place[axis] = i;
-    uint8_t *mask = mask_at(voxels, region, place);
-    *mask += VOTE;
-    if ((*mask & VOTES) == 2 * VOTE && !mask_is_halo(*mask) && obstacle->owners > 1)
-      __atomic_fetch_add(&voxels->owner_cells[obstacle->first_owner + (int)inside[i] - 1], 1, __ATOMIC_RELAXED);
-  }
-  place[axis] = 0;
+  for (int x = 0; x < row->count; x++)
+    inside[x] =
+        shape_contains(&obstacle->shape, point_at(region, (int[]){x, y, z}), obstacle->holds_fluid ? -1e-9 : 1e-9);
 }
 
-static void vote(Voxels *voxels, const Obstacle *obstacle, const Region *region, int axis) {
-  const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-#pragma omp parallel
-  {
-    g_autoptr(GArray) crossings = g_array_new(false, false, sizeof(Crossing));
-    g_autofree uint32_t *inside = g_new(uint32_t, region->along[axis].count);
-#pragma omp for collapse(2) schedule(dynamic, 16)
-    for (int j = 0; j < region->along[v].count; j++)
-      for (int i = 0; i < region->along[u].count; i++) {
-        int place[3] = {0, 0, 0};
-        place[u] = i;
-        place[v] = j;
-        vote_along_line(voxels, obstacle, region, axis, place, crossings, inside);
-      }
-  }
-}
-
-/* Returns the number of this block's cells inside. A centre on a shape's surface is inside. */
+/* Returns the number of this block's cells inside. */
 static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
-  Region region = region_create(&voxels->block, bounds_grown(obstacle->bounds, 1e-3), true);
-  const bool reached = region.along[0].count && region.along[1].count && region.along[2].count;
-  for (int axis = 0; axis < 3 && obstacle->mesh && reached; axis++) vote(voxels, obstacle, &region, axis);
+  Region region =
+      region_create(&voxels->block, bounds_grown(obstacle->bounds, obstacle->holds_fluid ? INFINITY : 1e-3), true);
+  const int length = region.along[0].count, dimensions = 2 + voxels->block.halo[2];
   uint64_t count = 0;
-#pragma omp parallel for collapse(2) reduction(+ : count)
+#pragma omp parallel for collapse(2) schedule(dynamic, 16) reduction(+ : count)
   for (int z = 0; z < region.along[2].count; z++)
-    for (int y = 0; y < region.along[1].count; y++)
-      for (int x = 0; x < region.along[0].count; x++) {
-        const int place[3] = {x, y, z};
-        uint8_t *mask = mask_at(voxels, &region, place);
-        const bool inside = obstacle->mesh ? (*mask & VOTES) >= 2 * VOTE
-                                           : shape_contains(&obstacle->shape, point_at(&region, place), 1e-9);
-        *mask = inside ? (*mask & MASK_HALO) | SOLID : *mask & ~VOTES;
-        count += inside && !mask_is_halo(*mask);
+    for (int y = 0; y < region.along[1].count; y++) {
+      g_autofree uint16_t *inside = g_new(uint16_t, length);
+      if (length) find_inside(obstacle, &region, dimensions, y, z, inside);
+      for (int x = 0; x < length; x++) {
+        uint8_t *mask = mask_at(voxels, &region, (int[]){x, y, z});
+        if (!inside[x] == obstacle->holds_fluid) *mask = (*mask & MASK_HALO) | SOLID;
+        if (!inside[x] || mask_is_halo(*mask)) continue;
+        count++;
+        if (obstacle->owners > 1)
+          __atomic_fetch_add(&voxels->owner_cells[obstacle->first_owner + inside[x] - 1], 1, __ATOMIC_RELAXED);
       }
+    }
   region_free(&region);
   return count;
 }
@@ -158,14 +102,13 @@ static void flag_near_triangle(const Triangle *triangle, void *context) {
   const Block *block = &row->voxels->block;
   const Bounds bounds = triangle_bounds(triangle);
   if (!bounds_overlap(&bounds, &row->tube)) return;
-  const Vec *corner = triangle->corner,
-            normal = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
+  const Vec normal = triangle_area(triangle);
   const double reach = 1.001 * (fabs(normal.at[0]) + fabs(normal.at[1]) + fabs(normal.at[2]));
   const int low = (int)MAX(0, floor(bounds.low.at[0] - 1 - block->first[0]));
   const int high = (int)MIN(block->size[0] - 1, ceil(bounds.high.at[0] + 1 - block->first[0]));
   for (int x = low; x <= high; x++) {
     const Vec centre = vec(block->first[0] + x, block->first[1] + row->y, block->first[2] + row->z);
-    if (fabs(vec_dot(normal, vec_sub(centre, corner[0]))) <= reach)
+    if (fabs(vec_dot(normal, vec_sub(centre, triangle->corner[0]))) <= reach)
       flag_if_fluid(&row->voxels->mask[block_index(block, x, row->y, row->z)]);
   }
 }
@@ -192,10 +135,11 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
                  region.along[1].local[y], region.along[2].local[z]};
       if (obstacle->mesh) mesh_visit(obstacle->mesh, &row.tube, flag_near_triangle, &row);
       /* Across a hole, solid meets fluid with no triangle between them. */
-      for (int x = 0; x < region.along[0].count && (!obstacle->mesh || obstacle->mesh->open_edges); x++) {
+      for (int x = 0; x < region.along[0].count && (!obstacle->mesh || obstacle->mesh->dipoles); x++) {
         const int place[3] = {x, y, z};
         if (obstacle->mesh ? touches_solid(voxels, region.along[0].local[x], row.y, row.z)
-                           : shape_contains(&obstacle->shape, point_at(&region, place), 1.75))
+                           : shape_contains(&obstacle->shape, point_at(&region, place),
+                                            obstacle->holds_fluid ? -1.75 : 1.75) != obstacle->holds_fluid)
           flag_if_fluid(mask_at(voxels, &region, place));
       }
     }

@@ -38,8 +38,8 @@ static Layout begin(double time, uint64_t points, const char *dataset) {
 }
 
 /* Readers load only the first SCALARS and the first VECTORS unless told otherwise, but all of a FIELD. */
-static GArray *finish(Layout *layout, VtkArray *arrays, int count) {
-  add_text(layout, "POINT_DATA %" G_GUINT64_FORMAT "\n", layout->points);
+static GArray *finish(Layout *layout, const char *items, VtkArray *arrays, int count) {
+  add_text(layout, "%s_DATA %" G_GUINT64_FORMAT "\n", items, layout->points);
   int scalars = -1, vectors = -1;
   for (int i = 0; i < count; i++) {
     if (arrays[i].components == 3 && vectors < 0) {
@@ -65,7 +65,7 @@ GArray *vtk_lay_out_grid(double time, const int points[3], Vec origin, Vec spaci
   Layout layout = begin(time, (uint64_t)points[0] * (uint64_t)points[1] * (uint64_t)points[2], "STRUCTURED_POINTS");
   add_text(&layout, "DIMENSIONS %d %d %d\nORIGIN %.15g %.15g %.15g\nSPACING %.15g %.15g %.15g\n", points[0], points[1],
            points[2], origin.at[0], origin.at[1], origin.at[2], spacing.at[0], spacing.at[1], spacing.at[2]);
-  return finish(&layout, arrays, count);
+  return finish(&layout, "POINT", arrays, count);
 }
 
 GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int count) {
@@ -75,7 +75,18 @@ GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int c
   if (!points) return layout.texts; /* VTK's reader complains of empty arrays */
   add_text(&layout, "VERTICES %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n", points, 2 * points);
   add_numbers(&layout, &arrays[1]);
-  return finish(&layout, arrays + 2, count - 2);
+  return finish(&layout, "POINT", arrays + 2, count - 2);
+}
+
+GArray *vtk_lay_out_triangles(double time, uint64_t points, uint64_t triangles, VtkArray *arrays, int count) {
+  Layout layout = begin(time, points, "POLYDATA");
+  add_text(&layout, "POINTS %" G_GUINT64_FORMAT " %s\n", points, type_name[arrays[0].type]);
+  add_numbers(&layout, &arrays[0]);
+  if (!triangles) return layout.texts;
+  layout.points = triangles;
+  add_text(&layout, "POLYGONS %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n", triangles, 4 * triangles);
+  add_numbers(&layout, &arrays[1]);
+  return finish(&layout, "CELL", arrays + 2, count - 2);
 }
 
 void vtk_encode(VtkType type, const double *values, size_t count, void *out) {

@@ -25,6 +25,9 @@ typedef struct {
 GArray *vtk_lay_out_grid(double time, const int points[3], Vec origin, Vec spacing, VtkArray *arrays, int count);
 /* arrays[0] holds the coordinates, and arrays[1] a pair of ints (1, index) for each point. */
 GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int count);
+/* arrays[0] holds the coordinates, arrays[1] four ints (3 and the corners) for each triangle, and the rest their data.
+ */
+GArray *vtk_lay_out_triangles(double time, uint64_t points, uint64_t triangles, VtkArray *arrays, int count);
 
 size_t vtk_item_bytes(const VtkArray *array);
 /* Big-endian, as the format has it. `out` needs 8 bytes a number at most. */

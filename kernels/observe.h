@@ -1,6 +1,6 @@
 /* Post-processors that read the flow at a set of cells: for outputs, thresholds and running statistics. */
 #pragma once
-#include "kernels/link_rules.h"
+#include "kernels/patch_view.h"
 #include "operators/gradient.h"
 
 /* A cell on its own, and with what its neighbours add. Solid cells read as zero. */
@@ -8,6 +8,7 @@ typedef struct {
   uint8_t mask;
   scalar excess, velocity[3];
   Gradient gradient;
+  scalar wall_shear[3], y_plus; /* of a patch */
 } CellView;
 
 OPERATOR scalar read_velocity(const LatticeView *view, uint32_t cell, scalar u[3]) {
@@ -63,7 +64,7 @@ OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
   int at[3];
   cell_set_coordinates(&a->cells, place, at);
   const uint32_t cell = block_index(&a->view.block, at[0], at[1], at[2]);
-  CellView seen = {a->view.mask[cell], 0, {0}, {{{0}}}};
+  CellView seen = {a->view.mask[cell], 0, {0}, {{{0}}}, {0}, 0};
   if (!mask_is_fluid(seen.mask)) return seen;
   seen.excess = read_velocity(&a->view, cell, seen.velocity);
   if (!a->gradients) return seen;
@@ -81,6 +82,19 @@ OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
   return seen;
 }
 
+/* y+ is that of half a cell, so that it does not jump with each cell's own height. */
+OPERATOR CellView view_patch(const ObserveArguments *a, uint32_t patch) {
+  CellView seen = {DYNAMICS_BULK, 0, {0}, {{{0}}}, {0}, 0};
+  seen.excess = wall_load(&a->view, &a->patches, &a->patches.list[patch], seen.wall_shear);
+  const scalar friction_velocity = square_root(square_root(dot(seen.wall_shear, seen.wall_shear)));
+  seen.y_plus = R(0.5) * friction_velocity * reciprocal(molecular_viscosity(&a->view));
+  return seen;
+}
+
+OPERATOR CellView view_item(const ObserveArguments *a, size_t item, bool on_wall) {
+  return on_wall ? view_patch(a, a->cells.list[item]) : view_cell(a, cell_set_place(&a->cells, item));
+}
+
 OPERATOR scalar length_of(scalar x, scalar y, scalar z) { return square_root(x * x + y * y + z * z); }
 
 OPERATOR scalar scalar_value(const CellView *seen, int which) {
@@ -88,6 +102,7 @@ OPERATOR scalar scalar_value(const CellView *seen, int which) {
   UNROLLED(axis, 3) {
     if (which == SCALAR_VELOCITY + axis) return seen->velocity[axis];
     if (which == SCALAR_VORTICITY + axis) return vorticity(g, axis);
+    if (which == SCALAR_WALL_SHEAR + axis) return seen->wall_shear[axis];
   }
   switch (which) {
   case SCALAR_SPEED: return length_of(seen->velocity[0], seen->velocity[1], seen->velocity[2]);
@@ -96,6 +111,7 @@ OPERATOR scalar scalar_value(const CellView *seen, int which) {
   case SCALAR_DRAWN: return mask_is_fluid(seen->mask) && !(seen->mask & MASK_SHEET) ? R(0) : R(1);
   case SCALAR_VORTICITY_SIZE: return length_of(vorticity(g, 0), vorticity(g, 1), vorticity(g, 2));
   case SCALAR_Q_CRITERION: return q_criterion(g);
+  case SCALAR_Y_PLUS: return seen->y_plus;
   default: return strain_rate(g);
   }
 }
@@ -113,13 +129,22 @@ OPERATOR scalar channel_value(const ObserveArguments *a, const CellView *seen, C
   return channel.statistic == STATISTIC_RMS ? square_root(covariance) : covariance;
 }
 
-OPERATOR void evaluate_cell(const ObserveArguments *a, size_t item) {
-  const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
+OPERATOR void evaluate_item(const ObserveArguments *a, size_t item, bool on_wall) {
+  const CellView seen = view_item(a, item, on_wall);
   scalar *out = (scalar *)a->out + item * (size_t)a->channels.count;
   /* Adding zero turns -0 into 0: which of the two a sum gives can depend on the way that a cell took. */
   for (int c = 0; c < a->channels.count; c++) out[c] = channel_value(a, &seen, a->channels.channel[c], item) + R(0);
 }
-PARALLEL_FOR(evaluate, ObserveArguments, evaluate_cell)
+
+OPERATOR void evaluate_cell(const ObserveArguments *a, size_t item) { evaluate_item(a, item, false); }
+PARALLEL_FOR(evaluate_cells, ObserveArguments, evaluate_cell)
+
+OPERATOR void evaluate_patch(const ObserveArguments *a, size_t item) { evaluate_item(a, item, true); }
+PARALLEL_FOR(evaluate_patches, ObserveArguments, evaluate_patch)
+
+static void evaluate(Stream stream, size_t count, const ObserveArguments *a) {
+  (a->patches.list ? evaluate_patches : evaluate_cells)(stream, count, a);
+}
 
 OPERATOR void select_cell(const ObserveArguments *a, size_t item) {
   const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
@@ -131,8 +156,8 @@ PARALLEL_FOR(select_cells, ObserveArguments, select_cell)
 
 /* Welford's (1962) updates, which stay accurate in fp32. `samples` includes this one. A covariance is listed after its
  * means, so going backwards it meets them before they move. */
-OPERATOR void accumulate_cell(const ObserveArguments *a, size_t item) {
-  const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
+OPERATOR void accumulate_item(const ObserveArguments *a, size_t item, bool on_wall) {
+  const CellView seen = view_item(a, item, on_wall);
   const scalar share = R(a->averages.weight / a->averages.samples);
   for (int slot = a->averages.count - 1; slot >= 0; slot--) {
     const Accumulator *accumulator = &a->averages.accumulator[slot];
@@ -147,4 +172,13 @@ OPERATOR void accumulate_cell(const ObserveArguments *a, size_t item) {
               (scalar_value(&seen, accumulator->of.partner) - *accumulated(a, accumulator->partner_mean_slot, item));
   }
 }
-PARALLEL_FOR(accumulate, ObserveArguments, accumulate_cell)
+
+OPERATOR void accumulate_cell(const ObserveArguments *a, size_t item) { accumulate_item(a, item, false); }
+PARALLEL_FOR(accumulate_cells, ObserveArguments, accumulate_cell)
+
+OPERATOR void accumulate_patch(const ObserveArguments *a, size_t item) { accumulate_item(a, item, true); }
+PARALLEL_FOR(accumulate_patches, ObserveArguments, accumulate_patch)
+
+static void accumulate(Stream stream, size_t count, const ObserveArguments *a) {
+  (a->patches.list ? accumulate_patches : accumulate_cells)(stream, count, a);
+}

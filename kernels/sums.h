@@ -27,25 +27,29 @@ OPERATOR void sum_hash_cell(const CellSumArguments *a, size_t item, Tally *tally
 }
 PARALLEL_SUM(sum_hashes, CellSumArguments, sum_hash_cell)
 
-/* Momentum exchange (Ladd 1994): a link gives its boundary c (f_sent + f_returned), at the point where it is cut. */
+/* Momentum exchange (Ladd 1994): a link gives its boundary c (f_sent + f_returned), at the point where it is cut.
+ * On a moving wall the mass that it takes has the wall's velocity, and that momentum is no force (Wen and others 2014).
+ */
 OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const LatticeView *view = &a->view;
   const uint32_t l = a->links[item];
   const Link link = view->links.links[l];
   const double sent = ((const scalar *)view->links.sent)[l], returned = ((const scalar *)view->links.returned)[l];
   const double pair_weight = 2 * stencil_weight(Q, link.direction);
-  const double push = sent + returned;
+  const bool moves = link.rule == RULE_WALL && link.value;
   int at[3];
   block_coordinates(&view->block, link.cell, at);
-  double c[3], arm[3];
+  double c[3], arm[3], push[3];
   UNROLLED(axis, 3) {
     c[axis] = velocity(link.direction, axis);
+    push[axis] = c[axis] * (sent + returned);
+    if (moves) push[axis] -= imposed_value(view, &view->links.values[link.value], axis) * (sent - returned);
     arm[axis] = (view->block.first[axis] + at[axis] + link_distance(link) * c[axis] - a->center[axis]) * a->arm_scale;
   }
   UNROLLED(axis, 3) {
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    tally->sum[WALL_FORCE + axis] += to_fixed_point(c[axis] * push);
-    tally->sum[WALL_MOMENT + axis] += to_fixed_point((arm[u] * c[v] - arm[v] * c[u]) * push);
+    tally->sum[WALL_FORCE + axis] += to_fixed_point(push[axis]);
+    tally->sum[WALL_MOMENT + axis] += to_fixed_point(arm[u] * push[v] - arm[v] * push[u]);
   }
   tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent);
 

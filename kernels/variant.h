@@ -13,10 +13,11 @@
 #include "kernels/initial.h"
 #include "kernels/observe.h"
 #include "kernels/sums.h"
+#include "kernels/wall_model.h"
 // clang-format on
 
 #define VARIANT_KERNELS(shapes, sweep)                                                                                 \
   {                                                                                                                    \
     shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_hashes, sum_links, evaluate, select_cells,   \
-        accumulate                                                                                                     \
+        accumulate, lend_samples, model_walls                                                                          \
   }

@@ -45,6 +45,10 @@ PORTABLE uint32_t block_index(const Block *block, int x, int y, int z) {
          (uint32_t)z * block->stride[2];
 }
 
+static inline uint32_t block_index_of_global(const Block *block, const int at[3]) {
+  return block_index(block, at[0] - block->first[0], at[1] - block->first[1], at[2] - block->first[2]);
+}
+
 /* The inverse of block_index, for a cell that is not in the halo. */
 PORTABLE void block_coordinates(const Block *block, uint32_t cell, int at[3]) {
   const uint32_t offset = cell - block->origin, in_plane = offset % block->stride[2];

@@ -12,7 +12,10 @@ typedef enum {
   SCALAR_VORTICITY, /* x, y, z */
   SCALAR_VORTICITY_SIZE = SCALAR_VORTICITY + 3,
   SCALAR_Q_CRITERION,
-  SCALAR_STRAIN_RATE
+  SCALAR_STRAIN_RATE,
+  /* These, and the density, are known on walls. */
+  SCALAR_WALL_SHEAR, /* x, y, z */
+  SCALAR_Y_PLUS = SCALAR_WALL_SHEAR + 3
 } Scalar;
 
 typedef enum { STATISTIC_NONE, STATISTIC_MEAN, STATISTIC_MAX, STATISTIC_COVARIANCE, STATISTIC_RMS } Statistic;

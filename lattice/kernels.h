@@ -1,8 +1,8 @@
 /* The kernels of one variant (stencil, storage and precision) on one back end. Each call is queued on a stream. */
 #pragma once
 #include "lattice/channels.h"
+#include "lattice/patches.h"
 #include "lattice/totals.h"
-#include "lattice/view.h"
 
 typedef struct StreamHandle *Stream;
 
@@ -49,7 +49,13 @@ typedef struct {
 
 typedef struct {
   LatticeView view;
+  Patches patches;
+} PatchArguments;
+
+typedef struct {
+  LatticeView view;
   Skin skin;
+  Patches patches; /* if it has a list, the set's list names patches and not cells */
   CellSet cells;
   bool averages_by_item; /* their columns follow the list; otherwise the box */
   Averages averages;
@@ -73,6 +79,8 @@ typedef struct {
   void (*evaluate)(Stream, size_t, const ObserveArguments *); /* out: the channels of each cell, as scalars */
   void (*select)(Stream, size_t, const ObserveArguments *);   /* out: a byte, 1 where the channels pass the threshold */
   void (*accumulate)(Stream, size_t, const ObserveArguments *);
+  void (*lend_samples)(Stream, size_t, const PatchArguments *);
+  void (*model_walls)(Stream, size_t, const PatchArguments *); /* sets each patch's slip */
 } Kernels;
 
 /* Moves cells of a set of fields between columns and a buffer, or from cell to cell. The buffer holds whole groups of

@@ -1,6 +1,7 @@
 /* Sums in fixed point. Integer addition is associative, so they do not depend on ranks, threads or launch shapes. */
 #pragma once
 #include "base/portable.h"
+#include "base/vec.h"
 
 enum { TALLY_SUMS = 9, TALLY_CAPACITY = 8192 };
 #define TALLY_UNIT 140737488355328.0 /* 2^47 */
@@ -46,6 +47,10 @@ static inline double halves_value(uint64_t low, uint64_t high) {
 
 static inline double totals_value(const Totals *totals, int sum) {
   return halves_value(totals->low[sum], totals->high[sum]);
+}
+
+static inline Vec totals_vector(const Totals *totals, int first) {
+  return vec(totals_value(totals, first), totals_value(totals, first + 1), totals_value(totals, first + 2));
 }
 
 /* For sums of plain integers, modulo 2^64. */

@@ -15,7 +15,8 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
     const double depth = (layer + 0.5) / SPONGE_LAYERS;
     table[DYNAMICS_SPONGE + layer] = dynamics_with(n->tau + (deepest - n->tau) * depth * depth, in_sponge);
   }
-  int features = (n->eddies ? FEATURE_EDDIES : 0) | (vec_length(c->acceleration) > 0 ? FEATURE_FORCE : 0);
+  int features = (n->eddies ? FEATURE_EDDIES : 0) |
+                 (vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0 ? FEATURE_FORCE : 0);
   for (guint i = 0; i < c->boundaries->len; i++) features |= case_boundary(c, i)->sponge > 0 ? FEATURE_DISPATCH : 0;
   return features;
 }

@@ -217,5 +217,7 @@ void keep_solver(Archive *archive, Solver *s) {
   archive_count(archive, "step", &s->step, s->setup->numerics.steps);
   keep_fields(archive, s);
   keep_outlets(archive, s);
+  if (solver_holds_velocity(s))
+    archive_whole(archive, "drive", sizeof(double), sizeof s->drive / sizeof(double), &s->drive);
   keep_sums(archive, s);
 }

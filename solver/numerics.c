@@ -10,6 +10,8 @@
 /* Above these cell Reynolds numbers, D3Q19 and then any stencil without an eddy model is barely stable. */
 #define D3Q19_CELL_REYNOLDS 30
 #define RESOLVED_CELL_REYNOLDS 100
+/* Where the viscous sublayer meets the logarithmic one. */
+#define SUBLAYER_Y_PLUS 11
 
 size_t numerics_state_bytes(const Numerics *n) {
   if (n->variant.storage == STORAGE_POPULATIONS) return (size_t)n->variant.directions * numerics_scalar_bytes(n);
@@ -73,6 +75,7 @@ static void choose_time_step(Numerics *n, Case *c, GPtrArray *reasons) {
   n->mach = n->lattice_velocity * sqrt(3);
   n->reynolds = speed * c->reference.length / nu;
   for (int a = 0; a < 3; a++) n->acceleration[a] = c->acceleration.at[a] * dt * dt / dx;
+  n->mean_velocity = vec_scale(c->mean_velocity, dt / dx);
 }
 
 static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error *error) {
@@ -135,6 +138,9 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
   int stencil = c->dimensions == 2 ? 0 : cell_reynolds > D3Q19_CELL_REYNOLDS ? 2 : 1;
   if (node_given(c->root, "numerics.stencil"))
     stencil = c->numerics.stencil;
+  else if (c->dimensions == 3 && node_given(c->root, "numerics.collision") &&
+           c->numerics.collision == COLLISION_cumulant)
+    stencil = 2;
   else if (c->dimensions == 3)
     add_line(reasons, "%s: the cell Reynolds number is %.3g, and above %d D3Q27 is the more stable",
              stencil_names[stencil], cell_reynolds, D3Q19_CELL_REYNOLDS);
@@ -144,10 +150,18 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
                      c->dimensions, c->dimensions == 2 ? "D2Q9" : "D3Q19 or D3Q27");
   case_note_default(c, "numerics.stencil", "%s", stencil_names[stencil]);
 
-  n->collision = c->numerics.collision;
-  if (!node_given(c->root, "numerics.collision"))
-    add_line(reasons, "regularized: the most stable of the collisions, and as accurate");
   const bool unresolved = cell_reynolds > RESOLVED_CELL_REYNOLDS, chosen = node_given(c->root, "numerics.turbulence");
+  n->collision = unresolved && n->variant.directions == 27 ? COLLISION_cumulant : COLLISION_regularized;
+  if (node_given(c->root, "numerics.collision"))
+    n->collision = c->numerics.collision;
+  else
+    add_line(reasons, "%s",
+             n->collision == COLLISION_cumulant ? "cumulant: the collision for flow that the cells do not resolve"
+                                                : "regularized: more stable than bgk and trt, and as accurate");
+  case_note_default(c, "numerics.collision", "%s", collision_names[n->collision]);
+  if (n->collision == COLLISION_cumulant && n->variant.directions == 19)
+    return node_fail(c->root, "numerics.collision", error,
+                     "D3Q19 has too few directions for it; use stencil = \"D3Q27\", or collision = \"regularized\"");
   n->eddies = chosen ? c->numerics.turbulence == TURBULENCE_SMAGORINSKY : unresolved;
   case_note_default(c, "numerics.turbulence", "%s", turbulence_names[n->eddies]);
   if (!chosen)
@@ -161,9 +175,40 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
   return true;
 }
 
+static bool check_law(const Numerics *n, const Node *node, WallLaw law, Error *error) {
+  if (law.roughness > 0 && node_given(node, "wall_model") && !law.modelled)
+    return node_fail(node, "roughness", error,
+                     "this acts through the wall model, which is off here; remove one of them");
+  if (!(law.modelled || law.roughness > 0) || collision_keeps_moments(n->collision)) return true;
+  return node_fail(node, law.modelled ? "wall_model" : "roughness", error,
+                   "the wall model does not work with %s; use collision = \"cumulant\" or \"regularized\"",
+                   collision_names[n->collision]);
+}
+
+/* The friction of a flat plate is Blasius's while that is the larger, and then the one-seventh power law. */
+static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
+  const double friction = MAX(0.664 / sqrt(n->reynolds), 0.026 / pow(n->reynolds, 1.0 / 7));
+  n->y_plus = 0.5 * c->domain.spacing * c->reference.velocity * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
+  const bool possible = c->dimensions == 3 && n->eddies && collision_keeps_moments(n->collision);
+  n->wall_model = possible && n->y_plus > SUBLAYER_Y_PLUS;
+  if (node_given(c->root, "numerics.wall_model"))
+    n->wall_model = c->numerics.wall_model;
+  else if (possible)
+    add_line(reasons, "%s: y+ is expected to be %.3g, and above %d the first cell misses the viscous sublayer",
+             n->wall_model ? "wall model" : "no wall model", n->y_plus, SUBLAYER_Y_PLUS);
+  case_note_default(c, "numerics.wall_model", "%s", n->wall_model ? "true" : "false");
+  check_law(n, node_find(c->root, "numerics"), (WallLaw){n->wall_model, 0}, error);
+  for (guint i = 0; i < c->boundaries->len; i++)
+    check_law(n, case_boundary(c, i)->is.node, case_boundary(c, i)->law, error);
+  for (guint i = 0; i < c->bodies->len; i++) check_law(n, case_body(c, i)->is.node, case_body(c, i)->law, error);
+  return error_ok(error);
+}
+
 static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, Error *error) {
   /* In smooth flow, fp32 rounds a push below a hundred of its steps the same way each time. */
-  const double push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]);
+  const double width = c->reference.length / c->domain.spacing;
+  const double to_hold = 4 * (n->tau - 0.5) * vec_length(n->mean_velocity) / (width * width); /* as in a slit */
+  const double push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]) + to_hold;
   const bool wants_moments = node_given(c->root, "numerics.storage") ? c->numerics.storage == STORAGE_MOMENTS
                                                                      : node_given(c->root, "numerics.buffers");
   const bool gentle = push > 0 && push < 1e-5 * n->lattice_velocity && n->reynolds < 2000 && !wants_moments;
@@ -219,7 +264,7 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   if (!choose_grid(n, c, warnings, error)) return false;
   choose_time_step(n, c, reasons);
   if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, warnings, error) ||
-      !choose_storage(n, c, on_gpu, reasons, error))
+      !choose_walls(n, c, reasons, error) || !choose_storage(n, c, on_gpu, reasons, error))
     return false;
   check_steady(n, c, warnings);
   return check_speeds(n, c, warnings, error);

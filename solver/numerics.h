@@ -8,13 +8,15 @@
 
 typedef struct {
   Variant variant;
-  int collision; /* a Collision */
-  bool eddies;
+  int collision;           /* a Collision */
+  bool eddies, wall_model; /* the second, for walls that do not choose */
+  double y_plus;           /* of half a cell, as expected on a flat plate of the reference length */
   Units units;
   int cells[3];
   double tau, lattice_velocity, reynolds, mach;
   double peak_speed, peak_excess; /* the largest that the case imposes, in lattice units */
   double acceleration[3], ramp_steps;
+  Vec mean_velocity; /* that a force holds, or zero */
   int64_t steps, average_from;
   double history_every, crossing; /* in steps; `crossing` is length / velocity */
 } Numerics;

@@ -24,7 +24,7 @@ bool refuse_for_memory(const Setup *setup, double needed, double available, cons
       1e-9 * needed, where, 1e-9 * available, coarser_spacing(setup, pow(excess, 1.0 / setup->c->dimensions)), cures);
 }
 
-/* The cells that no body's bounds cover. */
+/* The cells that no body's bounds cover. Inside a body there may be none. */
 static double surely_fluid(const Setup *setup) {
   const Numerics *n = &setup->numerics;
   double cells = numerics_cells(n);
@@ -32,7 +32,7 @@ static double surely_fluid(const Setup *setup) {
     const Bounds bounds = setup->scene->obstacles[i].bounds;
     double covered = 1;
     for (int a = 0; a < 3; a++) covered *= MAX(0, MIN(bounds.high.at[a] + 1, n->cells[a]) - MAX(bounds.low.at[a], 0));
-    cells -= covered;
+    cells -= setup->scene->obstacles[i].holds_fluid ? numerics_cells(n) : covered;
   }
   return cells;
 }

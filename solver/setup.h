@@ -2,8 +2,8 @@
 #pragma once
 #include "comm/decomposition.h"
 #include "comm/world.h"
-#include "solver/boundary_values.h"
 #include "solver/hardware.h"
+#include "solver/wall_patches.h"
 
 typedef struct {
   Case *c;
@@ -15,12 +15,14 @@ typedef struct {
   Scene *scene;
   Voxels voxels; /* its counts of cells are those of the whole domain */
   BoundaryValues values;
+  WallPatches walls;
   Dynamics dynamics[DYNAMICS_COUNT];
   int features;
   uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
   uint32_t listed_count;
   uint32_t *links_by_owner, *owner_start; /* for all owners but 0 */
   double reference_area, reference_pressure;
+  double blockage; /* the share of the cross-section that the bodies take */
 } Setup;
 
 /* Collective. A case far too large for the hardware is refused before any work. The case must outlive the set-up. NULL

@@ -3,6 +3,7 @@
 #include "solver/initial.h"
 #include "solver/keep.h"
 #include "solver/tuner.h"
+#include "solver/wall_stage.h"
 
 /* Below these sizes a step is over before its launches are. Populations pay for a replay by rewinding their columns. */
 enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000, MOST_TABLE_BYTES = 1 << 25 };
@@ -63,6 +64,8 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
                s->batch_steps == BATCH_STEPS &&
                block_cells(block) < (moments ? REPLAY_MOMENT_CELLS : REPLAY_POPULATION_CELLS);
   s->storage->create(s);
+  wall_stage_create(s);
+  if (setup->walls.any_modelled) s->model_timer = timings_add_stage(timings, "walls");
   device_need_scratch(device, initial_scratch_bytes(setup));
   const Stage *stages = s->storage->stages(s);
   for (int i = 0; stages[i].queue; i++)
@@ -75,6 +78,7 @@ void solver_free(Solver *s) {
   if (!s) return;
   if (s->graph) s->device->backend->graph_free(s->graph);
   communicator_free(s->halo);
+  communicator_free(s->sample_exchange);
   g_free(s->slab_start);
   g_free(s->rows);
   g_free(s);
@@ -96,6 +100,8 @@ static double ramp_at(const Numerics *n, double step) {
 static void tabulate(Solver *s, int count) {
   const Numerics *n = &s->setup->numerics;
   const size_t columns = boundary_values_columns(&s->setup->values);
+  const Vec held =
+      solver_holds_velocity(s) ? vec_scale(vec_unit(n->mean_velocity), s->drive.acceleration) : vec(0, 0, 0);
   StepValues values[BATCH_STEPS + 1];
   memset(values, 0, sizeof values);
   for (int k = 0; k <= BATCH_STEPS; k++) {
@@ -103,7 +109,7 @@ static void tabulate(Solver *s, int count) {
     values[k].ramp.narrow = (float)(values[k].ramp.wide = ramp_at(n, step + 0.5));
     for (int a = 0; a < 3; a++)
       values[k].acceleration[a].narrow =
-          (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a]);
+          (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a] + held.at[a]);
     values[k].dither_seed =
         n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)(s->step + k) + 1) : 0;
     values[k].row = (uint32_t)(columns * (size_t)k);
@@ -121,7 +127,33 @@ static void tabulate(Solver *s, int count) {
   s->arguments.view.now = s->device_step_values;
 }
 
+static Totals take_totals(Solver *s, size_t which) {
+  Totals totals = {0};
+  solver_read_totals(s, which, 1, &totals);
+  s->device->backend->zero(s->device->main, s->totals + which, sizeof totals);
+  return totals;
+}
+
+static void correct_drive(Solver *s) {
+  if (!solver_holds_velocity(s) || s->step % DRIVE_STEPS) return;
+  const Numerics *n = &s->setup->numerics;
+  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_DRIVE]};
+  s->kernels->sum_flow(s->device->main, a.view.block.length, &a);
+  const Totals flow = take_totals(s, TOTALS_DRIVE);
+  const double speed =
+      vec_dot(totals_vector(&flow, FLOW_VELOCITY), vec_unit(n->mean_velocity)) / (double)s->setup->voxels.fluid_cells;
+  if (s->step == 0) s->drive.start = speed;
+  const double share = ramp_at(n, (double)(s->step + DRIVE_STEPS));
+  drive_correct(&s->drive, s->drive.start + share * (vec_length(n->mean_velocity) - s->drive.start) - speed);
+  tabulate(s, 0);
+}
+
 static void queue_step(Solver *s) {
+  if (s->setup->walls.any_modelled) {
+    stage_begin(s->timings, s->device, "walls", s->model_timer, s->step + 1, s->device->main);
+    wall_stage_queue(s);
+    stage_end(s->timings, s->device, s->device->main);
+  }
   const Stage *stages = s->storage->stages(s);
   for (int i = 0; stages[i].queue; i++) {
     Stream stream = stages[i].on_side ? s->device->side : s->device->main;
@@ -146,6 +178,7 @@ bool solver_restart(Solver *s, Archive *checkpoint, Error *error) {
   const Backend *backend = s->device->backend;
   const GArray *values = s->setup->values.values;
   s->step = s->phase = 0;
+  s->drive = (Drive){0};
   backend->copy(s->device->main, s->arguments.view.links.values, values->data, values->len * sizeof(LinkValue));
   backend->zero(s->device->main, s->totals, totals_bytes(s));
   backend->zero(s->device->main, s->arguments.view.fixed.clipped, sizeof(uint64_t));
@@ -153,6 +186,8 @@ bool solver_restart(Solver *s, Archive *checkpoint, Error *error) {
   tabulate(s, 0);
   if (!checkpoint) initial_set(s, error);
   s->storage->after_initial(s);
+  if (!checkpoint) correct_drive(s);
+  wall_stage_queue(s);
   device_finish(s->device, error);
   return world_agree(s->setup->world, error);
 }
@@ -209,9 +244,13 @@ void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flo
   s->arguments.totals = gather_flow && s->storage->sweep_gathers ? &s->totals[TOTALS_FLOW] : NULL;
   const int64_t record_from = owner_count(s) > 1 ? measure_at - 2 : step;
   while (s->step < step) {
-    const bool may_replay = s->graph && s->step + BATCH_STEPS <= MIN(step, record_from);
-    if (may_replay && !s->arguments.totals && replay(s)) continue;
-    const int count = may_replay ? 1 : (int)MIN(step - s->step, s->batch_steps);
+    const int64_t pause = solver_holds_velocity(s) ? MIN(step, next_multiple(s->step, DRIVE_STEPS)) : step;
+    const bool may_replay = s->graph && s->step + BATCH_STEPS <= MIN(pause, record_from);
+    if (may_replay && !s->arguments.totals && replay(s)) {
+      correct_drive(s);
+      continue;
+    }
+    const int count = may_replay ? 1 : (int)MIN(pause - s->step, s->batch_steps);
     tabulate(s, count);
     for (int k = 0; k < count; k++) {
       timings_make_room(s->timings, s->step);
@@ -221,19 +260,14 @@ void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flo
       if (s->arguments.record) gather_walls(s);
       s->arguments.totals = NULL;
     }
+    correct_drive(s);
   }
+  wall_stage_queue(s); /* for whatever looks at this state */
 }
 
 void solver_read_totals(Solver *s, size_t first, size_t count, Totals *totals) {
   device_download(s->device, totals, s->totals + first, count * sizeof *totals);
   world_sum_totals(s->setup->world, totals, count);
-}
-
-static Totals take_totals(Solver *s, size_t which) {
-  Totals totals = {0};
-  solver_read_totals(s, which, 1, &totals);
-  s->device->backend->zero(s->device->main, s->totals + which, sizeof totals);
-  return totals;
 }
 
 Totals solver_take_flow(Solver *s) { return take_totals(s, TOTALS_FLOW); }

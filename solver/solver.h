@@ -3,6 +3,7 @@
 #include "comm/communicator.h"
 #include "io/archive.h"
 #include "lattice/field.h"
+#include "solver/drive.h"
 #include "solver/setup.h"
 #include "solver/timings.h"
 
@@ -32,7 +33,12 @@ typedef struct {
 extern const Storage population_storage, moment_storage;
 
 enum { BATCH_STEPS = 16, MAX_STAGES = 12 };
-enum { TOTALS_FLOW, TOTALS_HASH, TOTALS_WALLS }; /* the last: one for each owner at even steps, then at odd ones */
+enum {
+  TOTALS_FLOW,
+  TOTALS_HASH,
+  TOTALS_DRIVE,
+  TOTALS_WALLS
+}; /* the last: one for each owner at even steps, then at odd ones */
 
 struct Solver {
   const Setup *setup;
@@ -46,6 +52,10 @@ struct Solver {
   int64_t step;
   int64_t phase; /* the steps since the columns were where they began */
 
+  Drive drive;
+  Patches patches;
+  Communicator *sample_exchange; /* NULL if no rank has a remote sample */
+
   /* The storages' own. */
   int slabs; /* moments: how many share the spare layers; 0 with two copies */
   uint32_t *slab_start;
@@ -58,7 +68,7 @@ struct Solver {
   int batch_steps;
   StepValues step_values[BATCH_STEPS + 1], *device_step_values;
   double *rows, *device_rows;
-  int stage_timer[MAX_STAGES], wall_timer;
+  int stage_timer[MAX_STAGES], wall_timer, model_timer;
 
   Totals *totals;
   const uint32_t *links_by_owner;
@@ -77,6 +87,10 @@ bool solver_restart(Solver *solver, Archive *checkpoint, Error *error);
 LatticeView solver_view(const Solver *solver);
 static inline double solver_time(const Solver *solver) {
   return (double)solver->step * solver->setup->numerics.units.time_step;
+}
+
+static inline bool solver_holds_velocity(const Solver *solver) {
+  return vec_length(solver->setup->numerics.mean_velocity) > 0;
 }
 
 /* Queues steps until `step`. Collective. Forces are gathered over the two steps that end at `measure_at`, since in one

@@ -85,6 +85,8 @@ Survey survey_case(const Case *c, double end_time) {
     consider(&survey.pressure_offset, sample_boundary(c, b, &b->pressure, 1, end_time), survey.pressure_level,
              node_find(b->is.node, "pressure"));
   }
+  const double held = vec_length(c->mean_velocity);
+  consider(&survey.speed, (Spread){held, held, held, 1}, 0, node_find(c->root, "drive.mean_velocity"));
   for (guint i = 0; i < c->bodies->len; i++) {
     const Body *body = case_body(c, i);
     const double rim = fabs(body->spin.rate) * body->radius * body->scale.at[0];

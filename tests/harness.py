@@ -108,16 +108,20 @@ def read_vtk(path):
             file.readline()
         while line := file.readline():
             word, *rest = line.decode().split() or [""]
-            if word in ("DIMENSIONS", "ORIGIN", "SPACING", "POINT_DATA"):
+            if word.endswith("_DATA"):
+                items = int(rest[0])
+            elif word in ("DIMENSIONS", "ORIGIN", "SPACING"):
                 header[word] = [float(number) for number in rest]
             elif word == "POINTS":
                 arrays["points"] = numbers(int(rest[0]), 3, rest[1])
             elif word == "VERTICES":
                 arrays["vertices"] = numbers(int(rest[0]), 2, "int")
+            elif word == "POLYGONS":
+                arrays["polygons"] = numbers(int(rest[0]), 4, "int")
             elif word in ("SCALARS", "VECTORS"):
                 if word == "SCALARS":
                     file.readline()
-                arrays[rest[0]] = numbers(int(header["POINT_DATA"][0]), 3 if word == "VECTORS" else 1, rest[1])
+                arrays[rest[0]] = numbers(items, 3 if word == "VECTORS" else 1, rest[1])
             elif word not in ("", "FIELD"):
                 arrays[word] = numbers(int(rest[1]), int(rest[0]), rest[2])
     if "DIMENSIONS" not in header:

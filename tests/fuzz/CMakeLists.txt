@@ -2,7 +2,7 @@
 find_program(WHORL_CLANG clang REQUIRED)
 
 file(GLOB readers ${PROJECT_SOURCE_DIR}/case/*.c)
-foreach(source io/stl io/archive geometry/mesh solver/keep solver/numerics analysis/checkpoint analysis/output_archive
+foreach(source io/stl io/archive geometry/mesh geometry/shells geometry/winding solver/keep solver/numerics analysis/checkpoint analysis/output_archive
         analysis/results analysis/steady tests/fuzz/readers)
   list(APPEND readers ${PROJECT_SOURCE_DIR}/${source}.c)
 endforeach()

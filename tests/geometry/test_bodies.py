@@ -63,6 +63,8 @@ FORMS = {
     "overlapping parts": binary_stl(
         np.concatenate([box_triangles((1, 1, 1), (2, 2.4, 3)), box_triangles((1, 1.2, 1), (2, 2.5, 3))])
     ),
+    "inside out": binary_stl(CUBE[:, ::-1]),
+    "every triangle twice": binary_stl(np.concatenate([CUBE, CUBE[:6], CUBE[6:, ::-1]])),
     "degenerate triangles": binary_stl(np.concatenate([CUBE, CUBE[:3, [0, 0, 1]]])),
 }
 
@@ -121,6 +123,37 @@ def test_a_wall_without_thickness_holds(whorl, storage, height):
     field = whorl.run(with_stl(whorl, binary_stl(sheet)), storage, lid, "domain.size=(2, 2, 1)", "time.steps=200").vtk()
     above = field["points"][..., 1] > height - 1e-6
     assert np.abs(field["velocity"][~above]).max() == 0 and np.abs(field["velocity"][above]).max() > 0.5
+
+
+def test_a_tilted_sheet_lets_nothing_through(whorl, storage):
+    sheet = np.array([[(0.6, -1, -1), (2.1, 9, -1), (1.7, -1, 9)]], float)
+    ends = 'boundaries={high={on="x-"; type="pressure"; pressure=0.5;}; low={on="x+"; type="pressure"; pressure=0;};}'
+    settings = [ends, "domain.size=(2, 1, 1)", "time.steps=2000", "initial.pressure=0"]
+    run = whorl.run(with_stl(whorl, binary_stl(sheet), "sheet=true;"), storage, *settings)
+    assert run["low.flow_rate"] == 0 and run["part.fx"] == approx(0.5, rel=0.1)
+
+
+def test_check_names_the_faults(whorl):
+    broken = np.concatenate([CUBE[1:2, ::-1], CUBE[2:], CUBE[5:7], CUBE[:1, [0, 0, 1]]])
+    run = whorl.check(with_stl(whorl, binary_stl(broken)))
+    geometry = run.summary["geometry"]
+    mesh = geometry["bodies"]["part"]["mesh"]
+    assert [mesh[key] for key in ("open_edges", "miswound_edges", "duplicates", "degenerate")] == [3, 2, 2, 1]
+    assert geometry["bodies"]["part"]["cells_across"] == approx([10, 15, 20], abs=1e-4)
+    assert geometry["blockage"] == approx(3 / 16, rel=0.01)
+    assert "3 open edges, 2 miswound edges" in run.stdout and run["part.volume"] == approx(3, rel=0.01)
+
+
+def test_a_body_a_thousand_times_too_small(whorl):
+    run = whorl.check(with_stl(whorl, binary_stl(CUBE), "scale=0.001; translate=(1.0485, 1.0485, 1);"))
+    assert any("remove `scale`" in line for line in run.summary["warnings"])
+
+
+def test_fluid_fills_a_closed_mesh(whorl):
+    case = with_stl(whorl, binary_stl(sphere_triangles(np.full(3, 7.0), 1.2)))
+    summary = whorl.check(case, 'domain={spacing=0.1; fluid_inside="part";}').summary
+    assert summary["cells"] == [24, 24, 24]
+    assert summary["fluid_cells"] * 1e-3 == approx(4 / 3 * np.pi * 1.2**3, rel=0.015)
 
 
 def test_a_wall_lies_at_its_true_distance(whorl, storage):

@@ -10,6 +10,7 @@ FIXED16, D3Q27, SHARED = "numerics.precision=fixed16", "numerics.stencil=D3Q27",
 EDDIES, SPONGE = "numerics.turbulence=smagorinsky", "boundaries.outlet.sponge=0.7"
 FORCE = "drive.acceleration=(0.3, -0.2, 0.1)"
 LONG = ["domain.size=(9.9, 0.9, 0.6)", "bodies=", "probes="]  # so that the ranks split x
+TURBULENT = ["fluid.kinematic_viscosity=1e-6", "drive.mean_velocity=(0, 0, 0.3)", "time.steps=141"]
 
 VARIANTS = {
     "2d populations": (OBSTACLES_2D, [POPULATIONS, SPONGE, "numerics.collision=trt"]),
@@ -24,6 +25,7 @@ VARIANTS = {
     "moments": (OBSTACLES_3D, [MOMENTS]),
     "moments with everything": (OBSTACLES_3D, [MOMENTS, D3Q27, FORCE, EDDIES, SPONGE]),
     "moments along x": (OBSTACLES_3D, [MOMENTS, FORCE, *LONG]),
+    "modelled walls, held": (OBSTACLES_3D, [MOMENTS, *TURBULENT]),
     "fixed16": (OBSTACLES_3D, [FIXED16, EDDIES]),
     "fixed16 shared": (OBSTACLES_3D, [FIXED16, D3Q27, SHARED]),
     "periodic populations": (SHEAR_WAVE, [POPULATIONS, "constants.n=14", "time.steps=37"]),
@@ -54,8 +56,16 @@ def test_the_hash_sees_a_small_change(whorl):
     assert whorl.run(OBSTACLES_3D).hash != whorl.run(OBSTACLES_3D, "bodies.ball.spin.rate=1.0001").hash
 
 
+def test_a_held_velocity_resumes(whorl):
+    whole = whorl.run(OBSTACLES_3D, *TURBULENT)
+    for steps in (64, 77):
+        first = whorl.run(OBSTACLES_3D, *TURBULENT, f"time.steps={steps}", "time.checkpoint_every=9")
+        assert whorl.resume(first, OBSTACLES_3D, *TURBULENT, ranks=2).hash == whole.hash
+
+
 @pytest.mark.parametrize(
-    "name", ["2d populations", "2d moments", "populations", "moments with everything", "fixed16 shared"]
+    "name",
+    ["2d populations", "2d moments", "populations", "moments with everything", "modelled walls, held", "fixed16 shared"],
 )
 def test_watching_changes_nothing(whorl, name):
     """On a GPU this also compares replayed steps with launched ones."""

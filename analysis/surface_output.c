@@ -1,0 +1,173 @@
+/* The loads on a body or a wall: triangles in a VTK file, or in 2D a CSV row for each patch. Rank 0 gathers them. */
+#include "analysis/output.h"
+#include "analysis/surface_map.h"
+#include "analysis/vtk_file.h"
+
+enum { COORDINATES, CORNERS, FIRST_QUANTITY, FACTS = 3 };
+enum { LEADING_COLUMNS = 5 }; /* time, x, y, and the normal */
+
+typedef struct {
+  size_t column[MAX_QUANTITIES + 1]; /* of each quantity in a row; then the row's width */
+  double *own_rows;
+  uint32_t *arrival; /* the record of each row of all ranks, as they are gathered */
+  /* Rank 0's: */
+  SurfacePatch *patches;
+  SurfaceMap map;
+  Csv csv;
+} Surface;
+
+static int by_key(const void *a, const void *b) {
+  const uint64_t first = ((const SurfacePatch *)a)->key, second = ((const SurfacePatch *)b)->key;
+  return (first > second) - (first < second);
+}
+
+/* Sorts all the patches on rank 0, and tells every rank where its own came. */
+static void order_patches(Output *output, const GArray *own) {
+  Surface *surface = output->state;
+  const World *world = output->solver->setup->world;
+  const uint64_t before = world_count_before(world, own->len, &output->record_count), count = output->record_count;
+  size_t bytes;
+  g_autofree SurfacePatch *gathered = world_gather(world, own->data, own->len * sizeof(SurfacePatch), &bytes);
+  surface->arrival = g_new0(uint32_t, count + 1);
+  if (gathered && count) {
+    surface->patches = g_memdup2(gathered, bytes);
+    qsort(surface->patches, count, sizeof *gathered, by_key);
+    for (uint64_t i = 0; i < count; i++) {
+      const SurfacePatch *found = bsearch(&gathered[i], surface->patches, count, sizeof *gathered, by_key);
+      surface->arrival[i] = (uint32_t)(found - surface->patches);
+    }
+  }
+  world_merge(world, surface->arrival, count * sizeof *surface->arrival);
+  output->records = surface->arrival + before;
+}
+
+static void list_patches(Output *output) {
+  const Setup *setup = output->solver->setup;
+  g_autoptr(GArray) list = g_array_new(false, false, sizeof(uint32_t)),
+                    own = g_array_new(false, false, sizeof(SurfacePatch));
+  for (uint32_t i = 0; i < setup->walls.patches->len; i++) {
+    const PatchPlace *place = &g_array_index(setup->walls.places, PatchPlace, i);
+    if (!owner_has_name(scene_owner(setup->scene, place->owner), output->spec->on)) continue;
+    const Patch *patch = &g_array_index(setup->walls.patches, Patch, i);
+    if (place->is_fringe) continue;
+    const SurfacePatch shown = {place->key, place->point, vec(patch->normal[0], patch->normal[1], patch->normal[2])};
+    g_array_append_val(list, i);
+    g_array_append_val(own, shown);
+  }
+  output->cells.list = device_upload(output->solver->device, list->data, list->len * sizeof(uint32_t));
+  output->cell_count = list->len;
+  order_patches(output, own);
+}
+
+static bool create(Output *output, Error *error G_GNUC_UNUSED) {
+  Surface *surface = output->state = g_new0(Surface, 1);
+  list_patches(output);
+  g_autoptr(GString) header = g_string_new("time,x,y,normal_x,normal_y");
+  for (int q = 0; q < output->quantity_count; q++) {
+    output_add_columns(header, &output->quantities[q]);
+    surface->column[q + 1] = surface->column[q] + (size_t)output->quantities[q].channels.count;
+  }
+  const size_t numbers = output->cell_count * surface->column[output->quantity_count];
+  surface->own_rows = g_new(double, numbers);
+  output->frame_bytes = numbers * numerics_scalar_bytes(output_numerics(output));
+  if (output_numerics(output)->units.dimensions == 3) return true;
+  surface->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name), g_strdup(header->str));
+  output->table = &surface->csv;
+  return true;
+}
+
+static void release(Output *output) {
+  Surface *surface = output->state;
+  if (output->table) csv_free(&surface->csv);
+  surface_map_free(&surface->map);
+  g_free(surface->own_rows);
+  g_free(surface->patches);
+  g_free(surface->arrival);
+}
+
+static void take_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
+  const Output *output = piece->owner;
+  const Surface *surface = output->state;
+  const size_t width = surface->column[output->quantity_count];
+  for (size_t i = 0; i < piece->count; i++)
+    output_convert(output, &output->quantities[piece->part], piece, i, 1,
+                   surface->own_rows + (piece->first + i) * width + surface->column[piece->part]);
+}
+
+static void write_table(const Output *output, const double *rows, double time, Error *error) {
+  Surface *surface = output->state;
+  const size_t width = surface->column[output->quantity_count];
+  for (size_t i = 0; i < output->record_count; i++) {
+    const SurfacePatch *patch = &surface->patches[i];
+    const Vec point = units_to_point(&output_numerics(output)->units, patch->point);
+    double row[LEADING_COLUMNS + MAX_QUANTITIES * MAX_CHANNELS] = {time, point.at[0], point.at[1], patch->normal.at[0],
+                                                                   patch->normal.at[1]};
+    memcpy(row + LEADING_COLUMNS, rows + i * width, width * sizeof *rows);
+    csv_add_row(&surface->csv, row, LEADING_COLUMNS + (int)width, error);
+  }
+  csv_flush(&surface->csv, error);
+}
+
+static double array_entry(const Output *output, const double *rows, int array, size_t item, size_t component) {
+  const Surface *surface = output->state;
+  const SurfaceMap *map = &surface->map;
+  const int quantity = array - FIRST_QUANTITY, fact = quantity - output->quantity_count;
+  if (array == COORDINATES) return g_array_index(map->points, Vec, item).at[component];
+  if (array == CORNERS) return component ? g_array_index(map->corners, uint32_t, 3 * item + component - 1) : 3;
+  if (fact < 0)
+    return surface_map_value(map, item, rows + surface->column[quantity] + component,
+                             surface->column[output->quantity_count]);
+  const SurfaceFacts *facts = &g_array_index(map->facts, SurfaceFacts, item);
+  return fact == 0 ? facts->normal[component] : fact == 1 ? facts->area : facts->wetted;
+}
+
+/* The other ranks have no rows, and only see the file opened and closed. */
+static void write_triangles(Output *output, const double *rows, double time, Writer *writer) {
+  Surface *surface = output->state;
+  if (rows && !surface->map.points)
+    surface->map = surface_map_create(output->solver->setup, output->spec->on, surface->patches, output->record_count);
+  const size_t points = rows ? surface->map.points->len : 0, triangles = rows ? surface->map.ends->len : 0;
+  VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES + FACTS] = {{"", VTK_DOUBLE, 3, 0}, {"", VTK_INT, 4, 0}};
+  int count = FIRST_QUANTITY;
+  for (int q = 0; q < output->quantity_count; q++) arrays[count++] = output_array(output, &output->quantities[q]);
+  arrays[count++] = (VtkArray){"normal", VTK_FLOAT, 3, 0};
+  arrays[count++] = (VtkArray){"area", VTK_FLOAT, 1, 0};
+  arrays[count++] = (VtkArray){"wetted", VTK_FLOAT, 1, 0};
+  g_autofree char *path = output_frame_path(output, "vtk");
+  SharedFile *file = vtk_file_open(writer->world, path, vtk_lay_out_triangles(time, points, triangles, arrays, count));
+  double values[WRITE_RUN * MAX_CHANNELS];
+  for (int array = 0; array < count; array++) {
+    const size_t items = array == COORDINATES ? points : triangles, width = (size_t)arrays[array].components;
+    for (size_t first = 0; first < items; first += WRITE_RUN) {
+      const size_t run = MIN(WRITE_RUN, items - first);
+      for (size_t i = 0; i < run * width; i++)
+        values[i] = array_entry(output, rows, array, first + i / width, i % width);
+      vtk_file_write(file, &arrays[array], first, run, values);
+    }
+  }
+  shared_file_close(file, &writer->error);
+  output_end_frame(output, time, writer);
+}
+
+static void write_frame(const Piece *piece, Writer *writer) {
+  Output *output = piece->owner;
+  const Surface *surface = output->state;
+  const size_t width = surface->column[output->quantity_count], row_bytes = width * sizeof(double);
+  size_t bytes;
+  g_autofree double *gathered = world_gather(writer->world, surface->own_rows, output->cell_count * row_bytes, &bytes);
+  g_autofree double *rows = gathered ? g_malloc0(bytes + 1) : NULL;
+  for (size_t i = 0; rows && i < output->record_count; i++)
+    memcpy(rows + surface->arrival[i] * width, gathered + i * width, row_bytes);
+  if (!output->table)
+    write_triangles(output, rows, piece->time, writer);
+  else if (rows)
+    write_table(output, rows, piece->time, &writer->error);
+}
+
+static void queue(Output *output) {
+  for (int q = 0; q < output->quantity_count; q++)
+    output_emit(output, output->cells, 0, output->cell_count, &output->quantities[q], q, take_values);
+  output_call(output, write_frame, 0);
+}
+
+const OutputKind surface_output = {create, queue, release};

@@ -1,0 +1,135 @@
+/* `converge`: a case on three grids, and each result extrapolated to no spacing. */
+#include "analysis/extrapolation.h"
+#include "analysis/folder.h"
+#include "analysis/summary.h"
+#include "app/commands.h"
+#include "app/run.h"
+#include "case/keys.h"
+#include "geometry/container.h"
+
+enum { GRIDS = 3, FINEST = GRIDS - 1 };
+
+typedef struct {
+  char *folder;
+  double spacing[GRIDS];
+  GPtrArray *settings; /* the user's, and then those that hold the finer grids to the first */
+  json_t *summary[GRIDS];
+  bool stopped;
+} Study;
+
+static int common_divisor(int a, int b) { return b ? common_divisor(b, a % b) : a; }
+
+/* The nearest spacings that give every axis whole cells. A tie goes to the cheaper grid. */
+static void choose_spacings(Study *study, const Setup *setup, double ratio) {
+  int divisor = 0;
+  for (int a = 0; a < setup->c->dimensions; a++)
+    if (domain_is_tied(setup->c, a)) divisor = common_divisor(divisor, setup->numerics.cells[a]);
+  double parts = MAX(divisor, 1);
+  for (int grid = 0; grid < GRIDS; grid++) {
+    study->spacing[grid] = setup->c->domain.spacing * MAX(divisor, 1) / parts;
+    parts = divisor ? MAX(parts + 1, ceil(parts * ratio - 0.5 - 1e-9)) : parts * ratio;
+  }
+}
+
+/* Defaults follow the spacing, and a change of model would pass for an error of the grid. At a fixed tau the time step
+ * shrinks with the square of the spacing, so the Mach number's error is of second order too. */
+static void hold_numerics(Study *study, const Simulation *s) {
+  const Case *c = s->setup->c;
+  const Numerics *n = &s->setup->numerics;
+  json_t *chosen = summary_numerics(s);
+  for (const char *const *key = (const char *const[]){"stencil", "collision", "turbulence", NULL}; *key; key++)
+    add_line(study->settings, "numerics.%s=%s", *key, json_string_value(json_object_get(chosen, *key)));
+  json_decref(chosen);
+  add_line(study->settings, "numerics.wall_model=%s", n->wall_model ? "true" : "false");
+  add_line(study->settings, n->eddies ? "numerics.lattice_velocity=%.17e" : "numerics.tau=%.17e",
+           n->eddies ? n->lattice_velocity : n->tau);
+  if (node_given(c->root, "time.steps")) {
+    add_line(study->settings, "time.end=%.17e", (double)n->steps * n->units.time_step);
+    add_line(study->settings, "time.steps=");
+  }
+  const Vec size = vec_scale(vec_of_ints(n->cells), n->units.spacing);
+  if (node_given(c->root, "domain.size") && c->dimensions == 2)
+    add_line(study->settings, "domain.size=(%.17e, %.17e)", size.at[0], size.at[1]);
+  if (node_given(c->root, "domain.size") && c->dimensions == 3)
+    add_line(study->settings, "domain.size=(%.17e, %.17e, %.17e)", size.at[0], size.at[1], size.at[2]);
+}
+
+static bool run_grid(Study *study, int grid, Options options, const World *world, Progress *progress, Error *error) {
+  g_autofree char *folder = options.output = g_strdup_printf("%s/grid%d", study->folder, grid + 1);
+  if (grid) add_line(study->settings, "domain.spacing=%.17e", study->spacing[grid]);
+  g_ptr_array_add(study->settings, NULL);
+  options.overrides = (char **)study->settings->pdata;
+  if (progress->prints) printf("%sGrid %d of %d\n", grid ? "\n" : "", grid + 1, GRIDS);
+  g_auto(Job) job = {progress};
+  const bool prepared = job_prepare(&job, &options, world, false, error);
+  g_ptr_array_set_size(study->settings, (int)study->settings->len - 1);
+  if (!prepared) return false;
+  if (grid == 0) {
+    if (!options.force && !folder_is_free(job.simulation->setup, study->folder, error)) return false;
+    choose_spacings(study, job.simulation->setup, options.ratio > 0 ? options.ratio : 1.5);
+    hold_numerics(study, job.simulation);
+  }
+  if (!job_run(&job, error)) return false;
+  study->stopped = job.simulation->ending == END_STOPPED;
+  if (world_rank(world) == 0) study->summary[grid] = summary_json(job.simulation);
+  return true;
+}
+
+static double statistic(const Study *study, int grid, const char *result, const char *which) {
+  const json_t *value =
+      json_object_get(json_object_get(json_object_get(study->summary[grid], "results"), result), which);
+  return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static void extrapolate_result(const Study *study, const char *name, json_t *result, bool prints) {
+  double means[GRIDS], errors[GRIDS];
+  json_t *values = json_array();
+  for (int grid = 0; grid < GRIDS; grid++) {
+    means[grid] = statistic(study, grid, name, "mean");
+    errors[grid] = statistic(study, grid, name, "error");
+    json_array_append_new(values, json_number_or_null(means[grid]));
+  }
+  const Extrapolation e = extrapolate(study->spacing, means, errors);
+  json_object_update_new(result,
+                         json_pack("{so so so ss so}", "extrapolated", json_number_or_null(e.value), "order",
+                                   json_number_or_null(e.order), "uncertainty", json_number_or_null(e.uncertainty),
+                                   "convergence", trend_names[e.trend], "grids", values));
+  if (!prints || (e.value == 0 && e.uncertainty == 0)) return;
+  printf("  %-24s %13.7g ± %-8.2g %-6s ", name, e.value, e.uncertainty,
+         json_string_value(json_object_get(result, "unit")));
+  if (e.trend == TREND_MONOTONE)
+    printf("order %.2f\n", e.order);
+  else if (e.trend == TREND_FLAT)
+    puts("the grids agree within their intervals");
+  else
+    printf("not monotone (%s), so this is the finest grid's\n", trend_names[e.trend]);
+}
+
+/* The finest grid's summary, with more to each result. */
+static bool conclude(const Study *study, bool prints, Error *error) {
+  json_t *summary = study->summary[FINEST], *result;
+  const double *h = study->spacing;
+  if (prints) printf("\nExtrapolated from spacings of %.4g, %.4g and %.4g m:\n", h[0], h[1], h[2]);
+  const char *name;
+  json_object_foreach(json_object_get(summary, "results"), name, result) {
+    extrapolate_result(study, name, result, prints);
+  }
+  json_object_set_new(summary, "spacings", json_pack("[fff]", h[0], h[1], h[2]));
+  json_object_set(summary, "case_hash", json_object_get(study->summary[0], "case_hash"));
+  g_autofree char *path = g_build_filename(study->folder, "summary.json", NULL);
+  return file_save_json(path, json_incref(summary), error);
+}
+
+bool command_converge(const Options *options, const World *world, Error *error) {
+  if (!case_options_check(options, error)) return false;
+  Progress progress = progress_create(world_rank(world) == 0 && !options->quiet, options->max_wall_seconds);
+  Study study = {output_folder(options), .settings = lines_create()};
+  for (char **setting = options->overrides; setting && *setting; setting++) add_line(study.settings, "%s", *setting);
+  for (int grid = 0; grid < GRIDS && !study.stopped;)
+    if (!run_grid(&study, grid++, *options, world, &progress, error)) break;
+  if (error_ok(error) && !study.stopped && world_rank(world) == 0) conclude(&study, progress.prints, error);
+  for (int grid = 0; grid < GRIDS; grid++) json_decref(study.summary[grid]);
+  g_ptr_array_unref(study.settings);
+  g_free(study.folder);
+  return error_ok(error);
+}

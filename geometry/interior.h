@@ -1,0 +1,7 @@
+/* Which cells of a row along x lie inside a mesh. Neither its winding nor overlapping parts matter. */
+#pragma once
+#include "geometry/mesh.h"
+
+/* For the cells at x[i] in the row through `row`, sets inside[i] to 0, or to 1 more than the solid that holds it. The
+ * answer for a cell does not depend on which others are asked about. */
+void mesh_interior(const Mesh *mesh, int dimensions, Vec row, const int *x, int count, uint16_t *inside);

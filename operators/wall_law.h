@@ -1,0 +1,37 @@
+/* The friction of a turbulent boundary layer in equilibrium, from the speed U at a height y.
+ * Smooth walls follow Spalding (1961), whose one curve runs from the viscous sublayer into the logarithmic one:
+ *   y+ = u+ + exp(-kappa B) (exp(k) - 1 - k - k^2/2 - k^3/6),   k = kappa u+.
+ * Rough walls follow u+ = ln(1 + y / z0) / kappa, wherever that gives more friction. */
+#pragma once
+#include "base/real.h"
+
+#define KARMAN R(0.41)
+#define SPALDING_FACTOR R(0.118599) /* exp(-kappa B), with B = 5.2 */
+
+/* Solves u+ y+ = U y / nu by Newton's method on the logarithm, which is nearly straight. */
+OPERATOR scalar spalding_speed(scalar reynolds) {
+  scalar plus = reynolds < R(400) ? square_root(reynolds) : R(20);
+  UNROLLED(iteration, 4) {
+    const scalar k = KARMAN * plus, tail = SCALAR_FUNCTION(exp)(k) - R(1) - k - R(0.5) * k * k;
+    const scalar height = plus + SPALDING_FACTOR * (tail - k * k * k * R(1.0 / 6));
+    const scalar rise = R(1) + SPALDING_FACTOR * KARMAN * tail;
+    plus -=
+        SCALAR_FUNCTION(log)(plus * height * reciprocal(reynolds)) * plus * height * reciprocal(height + plus * rise);
+  }
+  return plus;
+}
+
+/* The wall's stress over rho U, which stays finite as U vanishes. */
+OPERATOR scalar wall_drag(scalar speed, scalar height, scalar viscosity, scalar roughness) {
+  scalar drag = viscosity * reciprocal(height);
+  if (speed > drag) {
+    const scalar plus = spalding_speed(speed * reciprocal(drag));
+    drag = speed * reciprocal(plus * plus);
+  }
+  if (roughness == 0) return drag;
+  /* The law has no meaning among the roughness elements, so the height counts as at least e z0. */
+  const scalar ratio = height * reciprocal(roughness);
+  const scalar plus = SCALAR_FUNCTION(log)(ratio > R(1.718) ? R(1) + ratio : R(2.718)) * (R(1) / KARMAN);
+  const scalar rough = speed * reciprocal(plus * plus);
+  return rough > drag ? rough : drag;
+}

@@ -1,0 +1,83 @@
+#include "solver/geometry_check.h"
+
+#include "geometry/shadow.h"
+
+#define MOST_BLOCKAGE 0.05
+
+double obstacle_cells_across(const Obstacle *obstacle, const Numerics *n, int axis) {
+  return MAX(0, MIN(obstacle->bounds.high.at[axis], n->cells[axis] - 0.5) - MAX(obstacle->bounds.low.at[axis], -0.5));
+}
+
+static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint64_t *links, Error *error) {
+  const Units *units = &setup->numerics.units;
+  const Body *body = obstacle->body;
+  const Vec low = units_to_point(units, obstacle->bounds.low), high = units_to_point(units, obstacle->bounds.high);
+  const char *cure = body->stl
+                         ? "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`"
+                         : "check its place and size, in m";
+  uint64_t count = 0;
+  for (int i = 0; i < obstacle->owners; i++) count += links[obstacle->first_owner + i];
+  const uint64_t solid = setup->voxels.body_cells[obstacle - setup->scene->obstacles];
+  const bool fills = setup->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
+  if (fills || (!count && !solid && !obstacle->holds_fluid))
+    return node_fail(body->is.node, NULL, error,
+                     "it reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m, and %s; %s", low.at[0], low.at[1],
+                     low.at[2], high.at[0], high.at[1], high.at[2],
+                     fills ? "leaves no fluid" : "meets no cell or link of the domain", cure);
+  double longest = 0;
+  for (int a = 0; a < units->dimensions; a++) longest = MAX(longest, (high.at[a] - low.at[a]) / units->spacing);
+  if (longest < 4)
+    add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size",
+             body->is.name, longest);
+  if (body->stl && longest > 10 * vec_length(vec_of_ints(setup->numerics.cells)))
+    add_line(setup->warnings, "bodies.%s is %.3g m across, far larger than the domain; %s", body->is.name,
+             longest * units->spacing, cure);
+  else if (body->stl && longest * units->spacing < 0.005 * setup->c->reference.length)
+    add_line(
+        setup->warnings,
+        "bodies.%s is %.3g m across, far smaller than reference.length; if it was in metres already, remove `scale`",
+        body->is.name, longest * units->spacing);
+  return true;
+}
+
+/* Slip faces stand for open air, which a tight box does not resemble. Walls may be meant. */
+static void check_blockage(Setup *setup) {
+  const Case *c = setup->c;
+  bool open_air = false, has_inlet = false;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    open_air |= case_boundary(c, i)->type == BOUNDARY_SLIP;
+    has_inlet |= case_boundary(c, i)->type == BOUNDARY_VELOCITY;
+  }
+  setup->blockage = shadow_blockage(setup->scene, c, setup->numerics.cells);
+  if (open_air && has_inlet && setup->blockage > MOST_BLOCKAGE)
+    add_line(setup->warnings,
+             "the bodies block %.1f%% of the cross-section, which raises their drag above that in open air; widen the "
+             "domain until it is below 5%%",
+             100 * setup->blockage);
+}
+
+bool geometry_check(Setup *setup, Error *error) {
+  const Scene *scene = setup->scene;
+  const Case *c = setup->c;
+  g_autofree uint64_t *links = g_new(uint64_t, scene->owners->len);
+  for (guint owner = 0; owner < scene->owners->len; owner++)
+    links[owner] = setup->owner_start[owner + 1] - setup->owner_start[owner];
+  world_sum(setup->world, links, scene->owners->len);
+  for (int i = 0; i < scene->count; i++)
+    if (!check_body(setup, &scene->obstacles[i], links, error)) return false;
+  int inlets = 0, outlets = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    if (!links[1 + i])
+      return node_fail(
+          b->is.node, NULL, error,
+          "no fluid cell touches this boundary; check `on` and `where`, and that no body or patch covers it");
+    inlets += b->type == BOUNDARY_VELOCITY ? __builtin_popcount(b->faces) : 0;
+    outlets += b->type == BOUNDARY_PRESSURE;
+  }
+  if (inlets == 1 && !outlets)
+    add_line(setup->warnings,
+             "there is a velocity inlet and no outlet, so any net inflow piles up; add a pressure boundary");
+  if (scene->count) check_blockage(setup);
+  return true;
+}

@@ -1,0 +1,9 @@
+/* Whether the bodies and boundaries, as the lattice has them, can be what the user meant. */
+#pragma once
+#include "solver/setup.h"
+
+/* Adds to the warnings, and measures the blockage. Collective. */
+bool geometry_check(Setup *setup, Error *error);
+
+/* The cells that a body spans along an axis, within the domain. */
+double obstacle_cells_across(const Obstacle *obstacle, const Numerics *numerics, int axis);
