@@ -138,7 +138,8 @@ static void note_drift(Simulation *s) {
   double worst = MOST_DRIFT;
   guint drifter = count;
   for (guint i = 0; i < count; i++) {
-    double scale = 0;
+    double scale =
+        g_str_equal(results_at(&s->results, i)->unit, "Pa") ? c->fluid.density * pow(c->reference.velocity, 2) : 0;
     for (guint k = 0; k < count && of[i].drift != 0; k++)
       if (g_str_equal(results_at(&s->results, k)->unit, results_at(&s->results, i)->unit))
         scale = MAX(scale, MAX(fabs(of[k].min), fabs(of[k].max)));

@@ -13,6 +13,11 @@ CONFIGS = ROOT / "configs"
 MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_pml": "ob1"}
 
 
+def surprises(lines):
+    """Without the two warnings that the small, short cases of the tests rightly earn."""
+    return [line for line in lines if "of the cross-section" not in line and "still drifts" not in line]
+
+
 class Run:
     def __init__(self, folder, process):
         self.folder = folder
@@ -25,6 +30,10 @@ class Run:
     @property
     def hash(self):
         return self.summary["state_hash"]
+
+    @property
+    def warnings(self):
+        return surprises(self.summary["warnings"])
 
     def __getitem__(self, result):
         return self.summary["results"][result]["last"]
@@ -91,7 +100,8 @@ class Whorl:
         return self.run(case, *settings, command="check", **options)
 
     def refusal(self, case, *settings, status=2, **options):
-        return self.run(case, *settings, status=status, **options).stderr.splitlines()[0]
+        lines = self.run(case, *settings, status=status, **options).stderr.splitlines()
+        return surprises(lines)[0]
 
 
 def read_vtk(path):

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases import OBSTACLES_2D, OBSTACLES_3D
-from harness import CONFIGS, ROOT, Run, binary_stl, box_triangles
+from harness import CONFIGS, ROOT, Run, binary_stl, box_triangles, surprises
 from pytest import approx
 
 STORED = Path(__file__).parent / "checkpoints"
@@ -48,7 +48,7 @@ def test_resumes_exactly_on_other_ranks(whorl, name):
     unbroken = whorl.run(WATCHED, *STORAGES[name], SAVES)
     run = whorl.run(WATCHED, *STORAGES[name], SAVES, "time.steps=27", ranks=2)
     whorl.resume(run, WATCHED, *STORAGES[name], SAVES, ranks=3)
-    assert run.summary["first_step"] == 27 and run.summary["warnings"] == []
+    assert run.summary["first_step"] == 27 and run.warnings == []
     assert outcome(run) == outcome(unbroken)
     assert run.files("checkpoint.whorl") == unbroken.files("checkpoint.whorl")
 
@@ -140,7 +140,7 @@ def test_outputs_and_probes_may_change(whorl):
     history = run.table()
     assert (np.isnan(history["new.ux"]) == (history["step"] < 27)).all()
     assert run.summary["results"]["new.ux"]["mean"] == approx(np.nanmean(history["new.ux"]))
-    assert len(run.summary["warnings"]) == 1 and "outputs.late begin at t = 0.135" in run.summary["warnings"][0]
+    assert len(run.warnings) == 1 and "outputs.late begin at t = 0.135" in run.warnings[0]
     assert "nan" not in (run.folder / "report.html").read_text().split("<h2>Results")[1]
 
 
@@ -254,7 +254,7 @@ def test_stops_with_a_checkpoint(whorl, how, ranks):
         process.send_signal(how)
         time.sleep(0.001)
         process.send_signal(how)  # as `timeout` does
-    assert process.communicate()[1] == "" and process.returncode == 0
+    assert surprises(process.communicate()[1].splitlines()) == [] and process.returncode == 0
     run = Run(folder, process)
     assert run.summary["status"] == "stopped" and not (folder / "STOP").exists()
     assert run.summary["stopped_by"] == (how if isinstance(how, str) else "signal")

@@ -50,13 +50,19 @@ def test_16_bits_count_what_leaves_their_range(whorl):
 
 def test_check_warns(whorl):
     def warnings(case, *settings):
-        return " ".join(whorl.check(case, *settings).summary["warnings"])
+        return " ".join(whorl.check(case, *settings).warnings)
 
     assert warnings(OBSTACLES_2D) == warnings(OBSTACLES_2D, "numerics.precision=fixed16") == ""
     assert "16 bits are too few" in warnings(OBSTACLES_2D, "numerics.precision=fixed16", "drive.acceleration=(1e-5, 0)")
     assert "x+ moves" in warnings(OBSTACLES_2D, "domain.spacing=0.06")
     assert "below the noise of fp32" in warnings(OBSTACLES_2D, "time.steady=1e-9")
     assert "Mach" in warnings(OBSTACLES_2D, "numerics.lattice_velocity=0.25")
+
+
+def test_check_measures_the_blockage(whorl):
+    tight, wide = (whorl.check(OBSTACLES_2D, f"domain.size=(6.7, {height})").summary for height in (2.9, 14))
+    assert (tight["geometry"]["blockage"], wide["geometry"]["blockage"]) == approx((0.66 / 2.9, 0.66 / 14), rel=0.01)
+    assert "of the cross-section" in tight["warnings"][0] and wide["warnings"] == []
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

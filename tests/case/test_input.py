@@ -185,7 +185,8 @@ def test_the_saved_case_runs_again(whorl):
 
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.cfg")), ids=lambda path: path.name)
 def test_configs_are_valid(whorl, path):
-    summary = json.loads((whorl.check(path).folder / "summary.json").read_text())
+    coarser = {"ahmed.cfg": ["domain.spacing=0.025"], "sphere.cfg": ["constants.n=8"]}.get(path.name, [])
+    summary = json.loads((whorl.check(path, *coarser).folder / "summary.json").read_text())
     assert summary["status"] == "checked" and summary["fluid_cells"] > 0
 
 

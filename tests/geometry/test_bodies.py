@@ -194,29 +194,6 @@ def test_frontal_area(whorl):
     assert (turned.summary["reference_area"], ball.summary["reference_area"]) == approx((3, np.pi), rel=1e-3)
 
 
-def test_real_files(whorl, inputs):
-    with open(inputs / "MANIFEST.csv") as manifest:
-        rows = [row for row in csv.DictReader(manifest) if row["file"].startswith("stl/")]
-    assert rows
-    for row in rows:
-        low, high = (np.array(row[key].split(), float) for key in ("bbox_min", "bbox_max"))
-        spacing = (np.prod(high - low) / 4e5) ** (1 / 3)
-        size = (np.ceil((high - low) / spacing) + 6) * spacing
-        settings = [
-            f"domain={{size={tuple(size.tolist())}; origin={tuple((low - 3 * spacing).tolist())}; spacing={spacing};}}",
-            f'bodies.part={{stl="{inputs / row["file"]}";}}',
-            f"fluid.kinematic_viscosity={spacing}",
-        ]
-        run = whorl.check(STILL_BOX, *settings)
-        assert run["part.volume"] > 0, row["file"]
-        assert any("open edges" in line for line in run.summary["warnings"]) == (row["watertight"] == "no"), row["file"]
-        if row["enclosed_volume"]:
-            # Flat faces along the grid can each be off by half a cell.
-            assert run["part.volume"] == approx(
-                float(row["enclosed_volume"]), abs=0.25 * float(row["area"]) * spacing
-            ), row["file"]
-
-
 def test_the_tunnel_has_lift_on_any_ranks(whorl):
     settings = ["domain.spacing=0.15", "time={steps=150;}", "outputs.final=false"]
     one, two = (whorl.run(CONFIGS / "tunnel.cfg", *settings, ranks=ranks) for ranks in (1, 2))

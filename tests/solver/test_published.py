@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import CONFIGS
+from harness import CONFIGS, binary_stl, sphere_triangles
 from pytest import approx
 
 CAVITY_2D = (-0.3885698, 0.3769447, -0.5270771)  # Botella and Peyret 1998
@@ -98,3 +98,28 @@ def test_coarse_cavity_in_16_bits(whorl):
 @pytest.mark.parametrize(("name", "measure"), [("cavity", extrema), ("cavity3d", extrema), ("shedding", swings)])
 def test_16_bits(whorl, full, name, measure):
     check_sixteen_bits(whorl, CONFIGS / f"{name}.cfg", measure)
+
+
+def sphere_drag(whorl, *settings):
+    return whorl.run(CONFIGS / "sphere.cfg", *settings).summary["results"]["sphere.cd"]["mean"]
+
+
+def test_a_steady_sphere_as_a_shape_and_as_a_mesh(whorl, full):
+    """A quarter of it, between mirrors."""
+    quarter = [
+        "domain.size=(20, 6, 6)",
+        "domain.origin=(-7, 0, 0)",
+        "reference.area=pi/16",
+        "initial.velocity=(1, 0, 0)",
+    ]
+    (whorl.folder / "ball.stl").write_bytes(binary_stl(sphere_triangles(np.zeros(3), 0.5, levels=5)))
+    shape = sphere_drag(whorl, *quarter)
+    mesh = sphere_drag(whorl, *quarter, f'bodies.sphere={{stl="{whorl.folder}/ball.stl";}}')
+    assert agrees("mesh", mesh, shape, 0.005) & agrees("Re 100", shape, 1.087, 0.03)
+
+
+def test_a_shedding_sphere(whorl, full):
+    """Half of it, since the wake keeps one plane of symmetry."""
+    half = ["domain.size=(20, 5, 10)", "domain.origin=(-7, 0, -5)", "reference.area=pi/8"]
+    settings = ["constants.re=300", "numerics.lattice_velocity=0.08", "time={end=100; average_from=70;}"]
+    assert agrees("Re 300", sphere_drag(whorl, *half, *settings), 0.656, 0.03)

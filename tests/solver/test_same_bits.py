@@ -65,7 +65,14 @@ def test_a_held_velocity_resumes(whorl):
 
 @pytest.mark.parametrize(
     "name",
-    ["2d populations", "2d moments", "populations", "moments with everything", "modelled walls, held", "fixed16 shared"],
+    [
+        "2d populations",
+        "2d moments",
+        "populations",
+        "moments with everything",
+        "modelled walls, held",
+        "fixed16 shared",
+    ],
 )
 def test_watching_changes_nothing(whorl, name):
     """On a GPU this also compares replayed steps with launched ones."""
