@@ -15,10 +15,8 @@ initial = { velocity = (1, 0, 0); };
 outputs = { final = false; skin = { type = "surface"; on = "ball"; }; };
 """
 WALL_MODEL = ["fluid.kinematic_viscosity=1e-6", "time.history_every=0.02", "time.average_from=0.05"]
-SKINS = [
-    f'outputs.{name}={{type="surface"; on="{on}"; quantities=("cp", "mean_wall_shear_stress", "rms_cp", "max_y_plus");}}'
-    for name, on in (("skin", "ball"), ("band", "belt"))
-]
+LOADS = 'quantities=("cp", "mean_wall_shear_stress", "rms_cp", "max_y_plus");'
+SKINS = [f'outputs.{name}={{type="surface"; on="{on}"; {LOADS}}}' for name, on in (("skin", "ball"), ("band", "belt"))]
 
 
 def force_on(skin):
