@@ -55,7 +55,8 @@ static void hold_numerics(Study *study, const Simulation *s) {
 }
 
 static bool run_grid(Study *study, int grid, Options options, const World *world, Progress *progress, Error *error) {
-  g_autofree char *folder = options.output = g_strdup_printf("%s/grid%d", study->folder, grid + 1);
+  g_autofree char *folder = g_strdup_printf("%s/grid%d", study->folder, grid + 1);
+  options.output = folder;
   if (grid) add_line(study->settings, "domain.spacing=%.17e", study->spacing[grid]);
   g_ptr_array_add(study->settings, NULL);
   options.overrides = (char **)study->settings->pdata;
