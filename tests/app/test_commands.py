@@ -1,7 +1,9 @@
 """Exit statuses, folders, and what is printed."""
 
 import json
+import os
 import re
+import socket
 
 import numpy as np
 import pytest
@@ -149,3 +151,13 @@ def test_folders_include_only_those_before_them():
             assert set(re.findall(r'#include "(\w+)/', text)) <= set(order[: place + 1]), path
             for library, folders in private.items():
                 assert folder in folders or f"#include <{library}" not in text, path
+
+
+def test_runs_side_by_side_share_no_scratch_folder(whorl):
+    """A file stands where Open MPI would put the folder that they all use."""
+    scratch = whorl.folder / "scratch"
+    scratch.mkdir()
+    taken = scratch / f"ompi.{socket.gethostname().split('.')[0]}.{os.geteuid()}"
+    taken.touch()
+    whorl.run(OBSTACLES_2D, "time.steps=1", env={"TMPDIR": str(scratch)})
+    assert list(scratch.iterdir()) == [taken]
