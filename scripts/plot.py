@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the figures of the docs. It needs matplotlib."""
+"""Draws the figures of the docs. It needs matplotlib and VTK."""
 
 import argparse
 import json
@@ -7,13 +7,16 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.collections import PolyCollection
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOLegacy import vtkPolyDataReader
 
 STAGE_COLOURS = {"sweep": "#9db7d9", "listed": "#3b8a5a", "shell": "#3b8a5a", "send": "#e08a1e", "receive": "#c4432b"}
 
 
-def roofline(text: str) -> None:
+def roofline(path: Path) -> None:
     """From the lines that benchmark.py prints, and any of the same form for a peer."""
-    rows = [row for row in map(json.loads, text.splitlines()) if row["name"].endswith(", box")]
+    rows = [row for row in map(json.loads, path.read_text().splitlines()) if row["name"].endswith(", box")]
     bandwidth = max(row.get("bandwidth", 0) for row in rows)
     traffic = np.geomspace(30, 190)
     plt.figure(figsize=(7.5, 4.6))
@@ -36,9 +39,9 @@ def roofline(text: str) -> None:
     plt.legend(frameon=False)
 
 
-def timeline(text: str) -> None:
+def timeline(path: Path) -> None:
     """From the timeline.json of a run with --timings."""
-    bars = [bar for bar in json.loads(text)["traceEvents"] if bar["name"] in STAGE_COLOURS]
+    bars = [bar for bar in json.loads(path.read_text())["traceEvents"] if bar["name"] in STAGE_COLOURS]
     steps = sorted({bar["args"]["step"] for bar in bars})[2:7]
     bars = [bar for bar in bars if bar["args"]["step"] in steps]
     start, ranks = min(bar["ts"] for bar in bars), 1 + max(bar["pid"] for bar in bars)
@@ -56,11 +59,36 @@ def timeline(text: str) -> None:
     plt.legend(ncols=4, frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
+def skin(path: Path) -> None:
+    """From a surface output with mean_cp: the body from ahead and from behind."""
+    reader = vtkPolyDataReader()
+    reader.SetFileName(str(path))
+    reader.ReadAllScalarsOn()
+    reader.Update()
+    mesh = reader.GetOutput()
+    corners = vtk_to_numpy(mesh.GetPoints().GetData())[vtk_to_numpy(mesh.GetPolys().GetConnectivityArray())]
+    triangles, cp = corners.reshape(-1, 3, 3), vtk_to_numpy(mesh.GetCellData().GetArray("mean_cp"))
+    figure, views = plt.subplots(1, 2, figsize=(10, 3))
+    for view, title, eye in zip(views, ("from ahead", "from behind"), ((-1, -1, 0.5), (1, -1, 0.5)), strict=True):
+        right = np.cross((0, 0, 1), eye)
+        screen = np.array([axis / np.linalg.norm(axis) for axis in (right, np.cross(eye, right))])
+        far_first = np.argsort(triangles.mean(axis=1) @ eye)
+        faces = PolyCollection(list(triangles[far_first] @ screen.T), cmap="RdBu_r", edgecolor="face", linewidth=0.3)
+        faces.set(array=cp[far_first], clim=(-1, 1))
+        view.add_collection(faces)
+        view.autoscale()
+        view.set(aspect=1, title=title)
+        view.axis("off")
+    figure.colorbar(faces, ax=views, label="mean cp", extend="min", shrink=0.8)
+
+
+FIGURES = {"roofline": roofline, "timeline": timeline, "skin": skin}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("figure", choices=["roofline", "timeline"])
+    parser.add_argument("figure", choices=FIGURES)
     parser.add_argument("data", type=Path)
     parser.add_argument("picture")
     arguments = parser.parse_args()
-    {"roofline": roofline, "timeline": timeline}[arguments.figure](arguments.data.read_text())
+    FIGURES[arguments.figure](arguments.data)
     plt.savefig(arguments.picture, dpi=100, bbox_inches="tight")
