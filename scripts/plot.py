@@ -8,7 +8,6 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.collections import PolyCollection
-from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOLegacy import vtkPolyDataReader
 
 STAGE_COLOURS = {"sweep": "#9db7d9", "listed": "#3b8a5a", "shell": "#3b8a5a", "send": "#e08a1e", "receive": "#c4432b"}
@@ -66,8 +65,8 @@ def skin(path: Path) -> None:
     reader.ReadAllScalarsOn()
     reader.Update()
     mesh = reader.GetOutput()
-    corners = vtk_to_numpy(mesh.GetPoints().GetData())[vtk_to_numpy(mesh.GetPolys().GetConnectivityArray())]
-    triangles, cp = corners.reshape(-1, 3, 3), vtk_to_numpy(mesh.GetCellData().GetArray("mean_cp"))
+    corners = np.asarray(mesh.GetPoints().GetData())[np.asarray(mesh.GetPolys().GetConnectivityArray())]
+    triangles, cp = corners.reshape(-1, 3, 3), np.asarray(mesh.GetCellData().GetArray("mean_cp"))
     figure, views = plt.subplots(1, 2, figsize=(10, 3))
     for view, title, eye in zip(views, ("from ahead", "from behind"), ((-1, -1, 0.5), (1, -1, 0.5)), strict=True):
         right = np.cross((0, 0, 1), eye)
