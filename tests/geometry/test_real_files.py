@@ -31,7 +31,7 @@ def voxelise(whorl, row, spacing, offset=0.0):
 
 def test_faults_and_rough_volumes(whorl, files):
     for row in files:
-        spacing = (np.prod(row["high"] - row["low"]) / 2e5) ** (1 / 3)
+        spacing = (np.prod(row["high"] - row["low"]) / 4e5) ** (1 / 3)
         run = voxelise(whorl, row, spacing)
         assert run["part.volume"] > 0, row["file"]
         assert any("open edges" in line for line in run.summary["warnings"]) == (row["watertight"] == "no"), row["file"]
