@@ -17,11 +17,7 @@ static size_t width(const Output *output) { return ((const Line *)output->state)
 static char *make_header(const Output *output, Line *line) {
   GString *header = g_string_new("time,x,y,z");
   line->column[0] = LEADING_COLUMNS;
-  for (int q = 0; q < output->quantity_count; q++) {
-    const Quantity *quantity = &output->quantities[q];
-    output_add_columns(header, quantity);
-    line->column[q + 1] = line->column[q] + (size_t)quantity->channels.count;
-  }
+  output_add_columns(output, header, line->column);
   return g_string_free(g_string_append(header, ",solid"), false);
 }
 

@@ -60,9 +60,13 @@ VtkArray output_array(const Output *output, const Quantity *quantity) {
   return (VtkArray){quantity->name, type, quantity->channels.count, 0};
 }
 
-void output_add_columns(GString *header, const Quantity *quantity) {
-  for (int c = 0; c < quantity->channels.count; c++)
-    g_string_append_printf(header, ",%.*s%s", (int)quantity->prefix_length, quantity->name, quantity->columns[c]);
+void output_add_columns(const Output *output, GString *header, size_t *column) {
+  for (int q = 0; q < output->quantity_count; q++) {
+    const Quantity *quantity = &output->quantities[q];
+    for (int c = 0; c < quantity->channels.count; c++)
+      g_string_append_printf(header, ",%.*s%s", (int)quantity->prefix_length, quantity->name, quantity->columns[c]);
+    column[q + 1] = column[q] + (size_t)quantity->channels.count;
+  }
 }
 
 void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count,

@@ -66,8 +66,8 @@ void output_emit_copy(Output *output, const void *items, size_t item_bytes, size
 
 /* The rest is for the writer. */
 VtkArray output_array(const Output *output, const Quantity *quantity);
-/* Adds a comma and a name for each component of a quantity to a CSV header. */
-void output_add_columns(GString *header, const Quantity *quantity);
+/* Adds the quantities' components to a CSV header. From column[0] on, quantity q ends before column[q + 1]. */
+void output_add_columns(const Output *output, GString *header, size_t *column);
 /* `count` items of a piece from `skip` on, in SI units. */
 void output_convert(const Output *output, const Quantity *quantity, const Piece *piece, size_t skip, size_t count,
                     double *values);

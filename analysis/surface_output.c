@@ -63,10 +63,7 @@ static bool create(Output *output, Error *error G_GNUC_UNUSED) {
   Surface *surface = output->state = g_new0(Surface, 1);
   list_patches(output);
   g_autoptr(GString) header = g_string_new("time,x,y,normal_x,normal_y");
-  for (int q = 0; q < output->quantity_count; q++) {
-    output_add_columns(header, &output->quantities[q]);
-    surface->column[q + 1] = surface->column[q] + (size_t)output->quantities[q].channels.count;
-  }
+  output_add_columns(output, header, surface->column);
   const size_t numbers = output->cell_count * surface->column[output->quantity_count];
   surface->own_rows = g_new(double, numbers);
   output->frame_bytes = numbers * numerics_scalar_bytes(output_numerics(output));

@@ -47,11 +47,8 @@ static void hold_numerics(Study *study, const Simulation *s) {
     add_line(study->settings, "time.end=%.17e", (double)n->steps * n->units.time_step);
     add_line(study->settings, "time.steps=");
   }
-  const Vec size = vec_scale(vec_of_ints(n->cells), n->units.spacing);
-  if (node_given(c->root, "domain.size") && c->dimensions == 2)
-    add_line(study->settings, "domain.size=(%.17e, %.17e)", size.at[0], size.at[1]);
-  if (node_given(c->root, "domain.size") && c->dimensions == 3)
-    add_line(study->settings, "domain.size=(%.17e, %.17e, %.17e)", size.at[0], size.at[1], size.at[2]);
+  g_autofree char *size = case_vector_text(c, vec_scale(vec_of_ints(n->cells), n->units.spacing));
+  if (node_given(c->root, "domain.size")) add_line(study->settings, "domain.size=%s", size);
 }
 
 static bool run_grid(Study *study, int grid, Options options, const World *world, Progress *progress, Error *error) {

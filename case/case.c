@@ -186,6 +186,11 @@ void case_note_default(Case *c, const char *path, const char *format, ...) {
   put_default(node_find(c->root, group), name + 1, text);
 }
 
+char *case_vector_text(const Case *c, Vec v) {
+  if (c->dimensions == 2) return g_strdup_printf("(%.17e, %.17e)", v.at[0], v.at[1]);
+  return g_strdup_printf("(%.17e, %.17e, %.17e)", v.at[0], v.at[1], v.at[2]);
+}
+
 /* A sum over the members of a group, since their order means nothing. */
 static uint64_t fingerprint(const Node *node, uint64_t seed) {
   if (node->name) seed = XXH3_64bits_withSeed(node->name, strlen(node->name), seed);

@@ -118,6 +118,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Case, case_free)
 /* Records a default that was worked out, so that the saved case has it. The value is in the file's syntax. */
 void case_note_default(Case *c, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* A vector in the file's syntax, to the last bit. Free it. */
+char *case_vector_text(const Case *c, Vec v);
+
 /* Equal for two cases that differ in nothing but the choices that follow the hardware. */
 uint64_t case_fingerprint(const Case *c);
 

@@ -61,10 +61,15 @@ static bool check_boxes(const Case *c, Error *error) {
   return true;
 }
 
+static const Body *find_body(const Case *c, const char *name) {
+  for (guint i = 0; i < c->bodies->len; i++)
+    if (g_str_equal(case_body(c, i)->is.name, name)) return case_body(c, i);
+  return NULL;
+}
+
 static bool find_container(Case *c, Error *error) {
   if (!c->domain.fluid_inside) return true;
-  for (guint i = 0; i < c->bodies->len; i++)
-    if (g_str_equal(case_body(c, i)->is.name, c->domain.fluid_inside)) c->container = case_body(c, i);
+  c->container = find_body(c, c->domain.fluid_inside);
   if (!c->container)
     return node_fail(c->root, "domain.fluid_inside", error, "there is no body `%s`; name one of `bodies`",
                      c->domain.fluid_inside);
@@ -73,8 +78,7 @@ static bool find_container(Case *c, Error *error) {
 }
 
 static bool is_surface(const Case *c, const char *name) {
-  bool found = false;
-  for (guint i = 0; i < c->bodies->len; i++) found |= g_str_equal(case_body(c, i)->is.name, name);
+  bool found = find_body(c, name) != NULL;
   for (guint i = 0; i < c->boundaries->len; i++)
     found |= g_str_equal(case_boundary(c, i)->is.name, name) && case_boundary(c, i)->type == BOUNDARY_WALL;
   return found;

@@ -8,13 +8,6 @@ bool domain_is_tied(const Case *c, int axis) {
   return tied;
 }
 
-static void note_vector(Case *c, const char *path, Vec v) {
-  if (c->dimensions == 2)
-    case_note_default(c, path, "(%.17e, %.17e)", v.at[0], v.at[1]);
-  else
-    case_note_default(c, path, "(%.17e, %.17e, %.17e)", v.at[0], v.at[1], v.at[2]);
-}
-
 bool domain_fit(Case *c, Error *error) {
   if (node_find(c->root, "domain.size")) return true;
   const Bounds bounds = scene_body_bounds(c->container, c->dimensions, error);
@@ -33,7 +26,8 @@ bool domain_fit(Case *c, Error *error) {
     c->domain.size.at[a] = MAX(cells, 1) * c->domain.spacing;
     c->domain.origin.at[a] = has_origin ? low : low + (length - c->domain.size.at[a]) / 2;
   }
-  note_vector(c, "domain.size", c->domain.size);
-  note_vector(c, "domain.origin", c->domain.origin);
+  g_autofree char *size = case_vector_text(c, c->domain.size), *origin = case_vector_text(c, c->domain.origin);
+  case_note_default(c, "domain.size", "%s", size);
+  case_note_default(c, "domain.origin", "%s", origin);
   return error_ok(error);
 }

@@ -110,8 +110,7 @@ static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   Cut cut = {0.5, 0, 0};
   for (int i = 0; i < scene->count; i++) {
     const Obstacle *obstacle = &scene->obstacles[i];
-    if (!obstacle->mesh &&
-        shape_contains(&obstacle->shape, there, obstacle->holds_fluid ? -1e-9 : 1e-9) != obstacle->holds_fluid)
+    if (!obstacle->mesh && obstacle_shape_is_solid(obstacle, there, 1e-9))
       return (Cut){wraps ? 0.5 : 1, obstacle->first_owner, 0};
     if (obstacle->mesh && !cut.owner && (obstacle->holds_fluid || bounds_overlap(&obstacle->bounds, &point)))
       cut.owner = obstacle->first_owner;

@@ -46,6 +46,12 @@ static inline Hits no_hits(void) { return (Hits){INFINITY, -INFINITY, 0, 0}; }
 /* Adds the hits on start + t * step, for t from `low` to `high`. */
 void scene_trace(const Scene *scene, Vec start, Vec step, double low, double high, Hits *hits);
 
+/* Whether a point is on the solid side of a shape, or within `margin` cells of it. */
+static inline bool obstacle_shape_is_solid(const Obstacle *obstacle, Vec point, double margin) {
+  return obstacle->holds_fluid ? !shape_contains(&obstacle->shape, point, -margin)
+                               : shape_contains(&obstacle->shape, point, margin);
+}
+
 void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits);
 
 /* A normal of a body's surface at the point where a link meets it, against the link's step. Zero across a hole. */

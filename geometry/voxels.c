@@ -59,8 +59,7 @@ static void find_inside(const Obstacle *obstacle, const Region *region, int dime
     return;
   }
   for (int x = 0; x < row->count; x++)
-    inside[x] =
-        shape_contains(&obstacle->shape, point_at(region, (int[]){x, y, z}), obstacle->holds_fluid ? -1e-9 : 1e-9);
+    inside[x] = obstacle_shape_is_solid(obstacle, point_at(region, (int[]){x, y, z}), 1e-9) != obstacle->holds_fluid;
 }
 
 /* Returns the number of this block's cells inside. */
@@ -138,8 +137,7 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
       for (int x = 0; x < region.along[0].count && (!obstacle->mesh || obstacle->mesh->dipoles); x++) {
         const int place[3] = {x, y, z};
         if (obstacle->mesh ? touches_solid(voxels, region.along[0].local[x], row.y, row.z)
-                           : shape_contains(&obstacle->shape, point_at(&region, place),
-                                            obstacle->holds_fluid ? -1.75 : 1.75) != obstacle->holds_fluid)
+                           : obstacle_shape_is_solid(obstacle, point_at(&region, place), 1.75))
           flag_if_fluid(mask_at(voxels, &region, place));
       }
     }

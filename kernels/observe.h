@@ -95,6 +95,16 @@ OPERATOR CellView view_item(const ObserveArguments *a, size_t item, bool on_wall
   return on_wall ? view_patch(a, a->cells.list[item]) : view_cell(a, cell_set_place(&a->cells, item));
 }
 
+/* Makes `name` from `name_item`, with a kernel for each, so that cells do not pay for the wall law's registers. */
+#define FOR_CELLS_OR_PATCHES(name)                                                                                     \
+  OPERATOR void name##_cell(const ObserveArguments *a, size_t item) { name##_item(a, item, false); }                   \
+  PARALLEL_FOR(name##_cells, ObserveArguments, name##_cell)                                                            \
+  OPERATOR void name##_patch(const ObserveArguments *a, size_t item) { name##_item(a, item, true); }                   \
+  PARALLEL_FOR(name##_patches, ObserveArguments, name##_patch)                                                         \
+  static void name(Stream stream, size_t count, const ObserveArguments *a) {                                           \
+    (a->patches.list ? name##_patches : name##_cells)(stream, count, a);                                               \
+  }
+
 OPERATOR scalar length_of(scalar x, scalar y, scalar z) { return square_root(x * x + y * y + z * z); }
 
 OPERATOR scalar scalar_value(const CellView *seen, int which) {
@@ -135,16 +145,7 @@ OPERATOR void evaluate_item(const ObserveArguments *a, size_t item, bool on_wall
   /* Adding zero turns -0 into 0: which of the two a sum gives can depend on the way that a cell took. */
   for (int c = 0; c < a->channels.count; c++) out[c] = channel_value(a, &seen, a->channels.channel[c], item) + R(0);
 }
-
-OPERATOR void evaluate_cell(const ObserveArguments *a, size_t item) { evaluate_item(a, item, false); }
-PARALLEL_FOR(evaluate_cells, ObserveArguments, evaluate_cell)
-
-OPERATOR void evaluate_patch(const ObserveArguments *a, size_t item) { evaluate_item(a, item, true); }
-PARALLEL_FOR(evaluate_patches, ObserveArguments, evaluate_patch)
-
-static void evaluate(Stream stream, size_t count, const ObserveArguments *a) {
-  (a->patches.list ? evaluate_patches : evaluate_cells)(stream, count, a);
-}
+FOR_CELLS_OR_PATCHES(evaluate)
 
 OPERATOR void select_cell(const ObserveArguments *a, size_t item) {
   const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
@@ -172,13 +173,4 @@ OPERATOR void accumulate_item(const ObserveArguments *a, size_t item, bool on_wa
               (scalar_value(&seen, accumulator->of.partner) - *accumulated(a, accumulator->partner_mean_slot, item));
   }
 }
-
-OPERATOR void accumulate_cell(const ObserveArguments *a, size_t item) { accumulate_item(a, item, false); }
-PARALLEL_FOR(accumulate_cells, ObserveArguments, accumulate_cell)
-
-OPERATOR void accumulate_patch(const ObserveArguments *a, size_t item) { accumulate_item(a, item, true); }
-PARALLEL_FOR(accumulate_patches, ObserveArguments, accumulate_patch)
-
-static void accumulate(Stream stream, size_t count, const ObserveArguments *a) {
-  (a->patches.list ? accumulate_patches : accumulate_cells)(stream, count, a);
-}
+FOR_CELLS_OR_PATCHES(accumulate)

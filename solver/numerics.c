@@ -15,7 +15,7 @@
 
 size_t numerics_state_bytes(const Numerics *n) {
   if (n->variant.storage == STORAGE_POPULATIONS) return (size_t)n->variant.directions * numerics_scalar_bytes(n);
-  return (size_t)(n->units.dimensions == 2 ? 5 : 9) * (n->variant.precision == PRECISION_FIXED16 ? 2 : 4);
+  return (size_t)numerics_moments(n) * (n->variant.precision == PRECISION_FIXED16 ? 2 : 4);
 }
 
 int64_t next_multiple(int64_t step, double every) {

@@ -26,6 +26,7 @@ bool numerics_choose(Numerics *numerics, Case *c, bool on_gpu, GPtrArray *reason
 
 static inline double numerics_cells(const Numerics *n) { return (double)n->cells[0] * n->cells[1] * n->cells[2]; }
 static inline size_t numerics_scalar_bytes(const Numerics *n) { return n->variant.precision == PRECISION_FP64 ? 8 : 4; }
+static inline int numerics_moments(const Numerics *n) { return n->units.dimensions == 2 ? 5 : 9; }
 /* Of one copy of a cell's state. */
 size_t numerics_state_bytes(const Numerics *numerics);
 

@@ -7,7 +7,7 @@ void wall_stage_create(Solver *s) {
   if (!loans->any) return;
   const Numerics *n = &s->setup->numerics;
   Columns *samples = &s->patches.samples;
-  samples->count = n->units.dimensions == 2 ? 5 : 9;
+  samples->count = numerics_moments(n);
   g_autofree void *at_rest = g_malloc0_n(loans->rows, numerics_scalar_bytes(n));
   for (int k = 0; k < samples->count; k++) {
     samples->width[k] = (uint8_t)numerics_scalar_bytes(n);
