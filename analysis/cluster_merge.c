@@ -1,24 +1,35 @@
 #include "analysis/cluster_merge.h"
 
-Cluster cluster_from_sums(const GroupSums *sums, const Block *block) {
-  Cluster cluster = {.cells = (int64_t)sums->cells,
-                     .integral_low = sums->integral_low,
-                     .integral_high = sums->integral_high,
-                     .peak_key = (uint32_t)(sums->peak >> 32)};
-  for (int a = 0; a < 3; a++) {
-    cluster.coordinate_sum[a] = (int64_t)sums->coordinate_sum[a];
-    cluster.low[a] = (int64_t)~sums->inverted_low[a];
-    cluster.high[a] = (int64_t)sums->high[a];
-  }
+Border cluster_border(const Frame *frame, const Block *block, int size, uint32_t place, uint64_t group) {
   const CellSet all = cell_set_of_block(block);
   int at[3];
-  cell_set_coordinates(&all, ~(uint32_t)sums->peak, at);
-  cluster.peak_cell = block_global_index(block, at[0], at[1], at[2]);
+  cell_set_coordinates(&all, place, at);
+  for (int a = 0; a < 3; a++) at[a] = (at[a] + block->first[a]) * size;
+  return (Border){box_place(box_of_domain(frame->cells), at), group, (uint64_t)size};
+}
+
+Cluster cluster_from_sums(const GroupSums *sums, const Frame *frame, const Block *block, int size, double factor,
+                          bool absolute) {
+  const int64_t cell_volume = (int64_t)size * size * (frame->dimensions == 3 ? size : 1);
+  const uint64_t weight = (uint64_t)cell_volume * (uint64_t)factor, low = low_half(sums->integral_low) * weight;
+  Cluster cluster = {.cells = (int64_t)sums->cells,
+                     .volume = (int64_t)sums->cells * cell_volume,
+                     .integral_low = low_half(low),
+                     .integral_high = (sums->integral_high + (sums->integral_low >> 32)) * weight + (low >> 32),
+                     .peak_cell = cluster_border(frame, block, size, ~(uint32_t)sums->peak, 0).cell,
+                     .peak_size = size,
+                     .peak_key =
+                         peak_key((float)factor * peak_value((uint32_t)(sums->peak >> 32), absolute), absolute)};
+  for (int a = 0; a < frame->dimensions; a++) {
+    cluster.coordinate_sum[a] = (int64_t)sums->coordinate_sum[a] * size * cell_volume + cluster.volume * (size - 1) / 2;
+    cluster.low[a] = (int64_t)~sums->inverted_low[a] * size;
+    cluster.high[a] = (int64_t)sums->high[a] * size + size - 1;
+  }
   return cluster;
 }
 
 static void shift(Cluster *cluster, int axis, int64_t cells) {
-  cluster->coordinate_sum[axis] += cells * cluster->cells;
+  cluster->coordinate_sum[axis] += cells * cluster->volume;
   cluster->low[axis] += cells;
   cluster->high[axis] += cells;
 }
@@ -30,11 +41,13 @@ static void absorb(Cluster *whole, Cluster *part) {
     whole->high[a] = MAX(whole->high[a], part->high[a]);
   }
   whole->cells += part->cells;
+  whole->volume += part->volume;
   whole->integral_low += part->integral_low;
   whole->integral_high += part->integral_high;
   if (part->peak_key > whole->peak_key || (part->peak_key == whole->peak_key && part->peak_cell < whole->peak_cell)) {
     whole->peak_key = part->peak_key;
     whole->peak_cell = part->peak_cell;
+    whole->peak_size = part->peak_size;
   }
   part->cells = 0;
 }
@@ -46,7 +59,7 @@ static int by_cell(const void *a, const void *b) {
 
 static int by_size(const void *a, const void *b) {
   const Cluster *first = a, *second = b;
-  if (first->cells != second->cells) return first->cells > second->cells ? -1 : 1;
+  if (first->volume != second->volume) return first->volume > second->volume ? -1 : 1;
   return (first->peak_cell > second->peak_cell) - (first->peak_cell < second->peak_cell);
 }
 
@@ -85,31 +98,45 @@ static void join(Member *members, uint32_t group, uint32_t next, int axis, bool 
   members[root].endless |= members[other].endless;
 }
 
-static void join_neighbours(Member *members, const Border *borders, size_t count, const Block *block) {
-  uint64_t stride = 1;
-  for (int axis = 0; axis < 3; stride *= (uint64_t)block->domain[axis++])
-    for (size_t i = 0; i < count; i++) {
-      const uint64_t length = (uint64_t)block->domain[axis];
-      const bool wraps = borders[i].cell / stride % length == length - 1;
-      if (wraps && !block->periodic[axis]) continue;
-      const Border wanted = {borders[i].cell + stride - (wraps ? length * stride : 0), 0};
-      const Border *next = bsearch(&wanted, borders, count, sizeof *borders, by_cell);
-      if (next) join(members, (uint32_t)borders[i].group, (uint32_t)next->group, axis, wraps);
+/* The border cell of this size that holds a point, or NULL. */
+static const Border *border_at(const Border *borders, size_t count, const Frame *frame, const int at[3], int size) {
+  const int corner[3] = {at[0] / size * size, at[1] / size * size, at[2] / size * size};
+  const Border wanted = {box_place(box_of_domain(frame->cells), corner), 0, 0};
+  const Border *found = bsearch(&wanted, borders, count, sizeof *borders, by_cell);
+  return found && found->size == (uint64_t)size ? found : NULL;
+}
+
+/* Each cell looks for one of its own size above it, and for a coarser one on either side. */
+static void join_neighbours(Member *members, const Border *borders, size_t count, const Frame *frame) {
+  for (int face = 0; face < 2 * frame->dimensions; face++)
+    for (const Border *border = borders; border < borders + count; border++) {
+      const int axis = face / 2, above = face % 2, size = (int)border->size, length = frame->cells[axis];
+      int at[3];
+      uint64_t rest = border->cell;
+      for (int a = 0; a < 3; rest /= (uint64_t)frame->cells[a++]) at[a] = (int)(rest % (uint64_t)frame->cells[a]);
+      at[axis] += above ? size : -1;
+      const bool wraps = at[axis] < 0 || at[axis] >= length;
+      if (wraps && !frame->periodic[axis]) continue;
+      at[axis] = (at[axis] + length) % length;
+      const Border *next = above ? border_at(borders, count, frame, at, size) : NULL;
+      if (!next) next = border_at(borders, count, frame, at, 2 * size);
+      if (next)
+        join(members, (uint32_t)(above ? border : next)->group, (uint32_t)(above ? next : border)->group, axis, wraps);
     }
 }
 
-size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t border_count, const Block *block) {
+size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t border_count, const Frame *frame) {
   g_autofree Member *members = g_new0(Member, count);
   for (size_t g = 0; g < count; g++) members[g].parent = (uint32_t)g;
   qsort(borders, border_count, sizeof *borders, by_cell);
-  join_neighbours(members, borders, border_count, block);
+  join_neighbours(members, borders, border_count, frame);
   for (uint32_t g = 0; g < count; g++) {
     int periods[3];
     const uint32_t root = root_and_periods(members, g, periods);
     if (root == g) continue;
     /* Along an axis on which a cluster has no end there is no one way to unwrap it, so it stays as it lies. */
     for (int a = 0; a < 3; a++)
-      shift(&groups[g], a, members[root].endless >> a & 1 ? 0 : (int64_t)periods[a] * block->domain[a]);
+      shift(&groups[g], a, members[root].endless >> a & 1 ? 0 : (int64_t)periods[a] * frame->cells[a]);
     absorb(&groups[root], &groups[g]);
   }
   size_t kept = 0;
@@ -117,9 +144,9 @@ size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t bor
     if (!groups[g].cells) continue;
     /* Of its periodic images, the one whose centroid is in the domain. */
     for (int a = 0; a < 3; a++) {
-      const int64_t period = 2 * groups[g].cells * block->domain[a],
-                    from_face = 2 * groups[g].coordinate_sum[a] + groups[g].cells;
-      shift(&groups[g], a, -(from_face / period - (from_face % period < 0)) * block->domain[a]);
+      const int64_t period = 2 * groups[g].volume * frame->cells[a],
+                    from_face = 2 * groups[g].coordinate_sum[a] + groups[g].volume;
+      shift(&groups[g], a, -(from_face / period - (from_face % period < 0)) * frame->cells[a]);
     }
     groups[kept++] = groups[g];
   }

@@ -1,22 +1,28 @@
-/* Joins the groups that pieces and ranks found on their own into the clusters of the whole domain. */
+/* Joins the groups that pieces, ranks and grids found on their own into the clusters of the whole domain. */
 #pragma once
-#include <glib.h>
-
+#include "geometry/zone.h"
 #include "lattice/labelling.h"
 
-/* Coordinates are global, in cells. A cluster that crosses a periodic face is unwrapped, so they may lie beyond it. */
+/* Coordinates and volumes are in cells of the finest level, whose `frame` the calls take. A cluster that crosses a
+ * periodic face is unwrapped, so they may lie beyond it. */
 typedef struct {
-  int64_t cells, coordinate_sum[3], low[3], high[3];
+  int64_t cells, volume, coordinate_sum[3], low[3], high[3];
   uint64_t integral_low, integral_high;
-  uint64_t peak_cell; /* the first by global index, if several are as high */
+  uint64_t peak_cell; /* its lowest corner; the first by global index, if several are as high */
+  int peak_size;
   uint32_t peak_key;
 } Cluster;
 
 typedef struct {
-  uint64_t cell, group; /* a global index, and one into the groups */
+  uint64_t cell, group; /* the global index of its lowest corner, and one into the groups */
+  uint64_t size;
 } Border;
 
-Cluster cluster_from_sums(const GroupSums *sums, const Block *block);
+/* Of cells that are `size` of the finest wide. */
+Border cluster_border(const Frame *frame, const Block *block, int size, uint32_t place, uint64_t group);
+/* The values are multiplied by `factor`, a whole power of two. */
+Cluster cluster_from_sums(const GroupSums *sums, const Frame *frame, const Block *block, int size, double factor,
+                          bool absolute);
 
 /* Merges `count` groups in place, and returns how many clusters there are, the largest first. Sorts the borders. */
-size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t border_count, const Block *block);
+size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t border_count, const Frame *frame);

@@ -9,7 +9,7 @@ enum { COUNT_GROUPS, COUNT_BORDERS, COUNTS };
 typedef struct {
   Selection selection;
   CountSnapshot counts;
-  /* The writer's: */
+  /* The writer's, in the first part: */
   GArray *groups, *borders;
   Csv csv;
 } Clusters;
@@ -20,12 +20,27 @@ typedef struct {
   void *values, *utility;
 } Workspace;
 
+static const Output *finest_part(const Output *output) { return &output->parts[output->solver->setup->nest.count - 1]; }
+
+static Frame finest_frame(const Output *output) {
+  const Block *block = output_block(finest_part(output));
+  return (Frame){{block->domain[0], block->domain[1], block->domain[2]},
+                 {block->periodic[0], block->periodic[1], block->periodic[2]},
+                 output_numerics(output)->units.dimensions};
+}
+
+/* In the finest cells. */
+static int cell_size(const Output *part) {
+  return 1 << (output_numerics(finest_part(part))->level - output_numerics(part)->level);
+}
+
 static Workspace lay_out(const Output *output, uintptr_t *cursor) {
   const Selection *s = &((const Clusters *)output->state)->selection;
   const Utilities *utilities = output->solver->device->backend->utilities;
   const size_t words = (s->capacity + 1) * sizeof(uint32_t),
                scalar_bytes = numerics_scalar_bytes(output_numerics(output));
   Workspace w = {{.block = *output_block(output),
+                  .mask = output->solver->setup->nest.count > 1 ? solver_view(output->solver).mask : NULL,
                   .flags = s->flags,
                   .list = s->list,
                   .count = (uint32_t)s->count,
@@ -43,14 +58,19 @@ static Workspace lay_out(const Output *output, uintptr_t *cursor) {
   return w;
 }
 
-static bool create(Output *output, Error *error) {
-  Clusters *c = output->state = g_new0(Clusters, 1);
+static void create_table(Output *output) {
+  Clusters *c = output->state;
   c->groups = g_array_sized_new(false, false, sizeof(Cluster), 1 << 14);
   c->borders = g_array_sized_new(false, false, sizeof(Border), 1 << 16);
   c->csv = csv_create(
       g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name),
       g_strdup("time,volume,x,y,z,x_min,y_min,z_min,x_max,y_max,z_max,integral,peak,peak_x,peak_y,peak_z,cells"));
   output->table = &c->csv;
+}
+
+static bool create(Output *output, Error *error) {
+  Clusters *c = output->state = g_new0(Clusters, 1);
+  if (output == output->parts) create_table(output);
   if (!selection_create(&c->selection, output, error)) return false;
   c->counts = count_snapshot_create(output->solver->device, COUNTS);
   uintptr_t end = c->selection.spare;
@@ -62,6 +82,7 @@ static bool create(Output *output, Error *error) {
 
 static void release(Output *output) {
   Clusters *c = output->state;
+  if (output != output->parts) return;
   g_array_unref(c->groups);
   g_array_unref(c->borders);
   csv_free(&c->csv);
@@ -70,39 +91,43 @@ static void release(Output *output) {
 /* A window's borders come before its groups, so its first group is the next to be added. */
 static void take_borders(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   const Output *output = piece->owner;
-  Clusters *c = output->state;
+  Clusters *c = output->parts->state;
+  const Frame frame = finest_frame(output);
   for (size_t i = 0; i < piece->count; i++) {
     const BorderCell cell = ((const BorderCell *)piece->data)[i];
-    int at[3];
-    cell_set_coordinates(&output->cells, cell.place, at);
-    const Border border = {block_global_index(output_block(output), at[0], at[1], at[2]),
-                           (uint64_t)c->groups->len + cell.group};
+    const Border border = cluster_border(&frame, output_block(output), cell_size(output), cell.place,
+                                         (uint64_t)c->groups->len + cell.group);
     g_array_append_val(c->borders, border);
   }
 }
 
 static void take_groups(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   const Output *output = piece->owner;
+  Clusters *c = output->parts->state;
+  const Frame frame = finest_frame(output);
+  const double factor = ((const Clusters *)output->state)->selection.quantity.scale / c->selection.quantity.scale;
   for (size_t i = 0; i < piece->count; i++) {
-    const Cluster group = cluster_from_sums((const GroupSums *)piece->data + i, output_block(output));
-    g_array_append_val(((Clusters *)output->state)->groups, group);
+    const Cluster group = cluster_from_sums((const GroupSums *)piece->data + i, &frame, output_block(output),
+                                            cell_size(output), factor, output->spec->above.absolute);
+    g_array_append_val(c->groups, group);
   }
 }
 
 static void write_cluster(const Output *output, const Cluster *cluster, double time, Error *error) {
   Clusters *c = output->state;
-  const Units *units = &output_numerics(output)->units;
+  const Units *units = &output_numerics(finest_part(output))->units;
   const Quantity *quantity = &c->selection.quantity;
-  const double cells = (double)cluster->cells, volume = cells * units_volume(units);
+  const double cells = (double)cluster->volume, volume = cells * units_volume(units);
   if (volume < output->spec->min_volume * (1 - 1e-12)) return;
   Vec centroid, low, high, peak;
   uint64_t rest = cluster->peak_cell;
-  for (int a = 0; a < 3; rest /= (uint64_t)output_block(output)->domain[a++]) {
+  for (int a = 0; a < 3; rest /= (uint64_t)output_block(finest_part(output))->domain[a++]) {
     const double half = a < units->dimensions ? 0.5 : 0;
     centroid.at[a] = (double)cluster->coordinate_sum[a] / cells;
     low.at[a] = (double)cluster->low[a] - half;
     high.at[a] = (double)cluster->high[a] + half;
-    peak.at[a] = (double)(rest % (uint64_t)output_block(output)->domain[a]);
+    peak.at[a] =
+        (double)(rest % (uint64_t)output_block(finest_part(output))->domain[a]) + half * (cluster->peak_size - 1);
   }
   double row[17] = {time, volume};
   memcpy(row + 2, units_to_point(units, centroid).at, sizeof(Vec));
@@ -112,7 +137,7 @@ static void write_cluster(const Output *output, const Cluster *cluster, double t
             volume;
   row[12] = quantity->offset + quantity->scale * peak_value(cluster->peak_key, output->spec->above.absolute);
   memcpy(row + 13, units_to_point(units, peak).at, sizeof(Vec));
-  row[16] = cells;
+  row[16] = (double)cluster->cells;
   csv_add_row(&c->csv, row, G_N_ELEMENTS(row), error);
 }
 
@@ -130,7 +155,8 @@ static void write_table(const Piece *piece, Writer *writer) {
   g_array_set_size(c->groups, 0);
   g_array_set_size(c->borders, 0);
   if (world_rank(writer->world) > 0) return;
-  const size_t count = clusters_merge(groups, all_groups, borders, border_bytes / sizeof(Border), output_block(output));
+  const Frame frame = finest_frame(output);
+  const size_t count = clusters_merge(groups, all_groups, borders, border_bytes / sizeof(Border), &frame);
   for (size_t i = 0; i < count; i++) write_cluster(output, &groups[i], piece->time, &writer->error);
   csv_flush(&c->csv, &writer->error);
 }
@@ -177,7 +203,7 @@ static void emit_window(Output *output, Workspace *w) {
   }
 }
 
-static void queue(Output *output) {
+static void emit_groups(Output *output) {
   Selection *selection = &((Clusters *)output->state)->selection;
   selection_mark(selection, output);
   while (selection_next(selection, output)) {
@@ -186,6 +212,10 @@ static void queue(Output *output) {
     label_window(output, &workspace);
     emit_window(output, &workspace);
   }
+}
+
+static void queue(Output *output) {
+  FOR_EACH_PART(part, output) emit_groups(part);
   output_call(output, write_table, 0);
 }
 

@@ -19,13 +19,14 @@ static size_t scratch_numbers(const Solver *solver) {
 }
 
 void divergence_prepare(Solver *solver) {
-  device_need_scratch(solver->device, scratch_numbers(solver) * numerics_scalar_bytes(&solver->setup->numerics));
+  FOR_EACH_GRID(grid, solver)
+    device_need_scratch(solver->device, scratch_numbers(grid) * numerics_scalar_bytes(&solver->setup->numerics));
 }
 
 static bool is_broken(Solver *solver, uint64_t clipped) {
-  solver_gather_flow(solver);
-  const Totals flow = solver_take_flow(solver);
-  return totals_integer(&flow, FLOW_BROKEN_CELLS) || solver_clipped(solver) > clipped;
+  sums_gather_flow(solver, TOTALS_FLOW);
+  const FlowSums flow = sums_take_flow(solver, TOTALS_FLOW);
+  return flow.is_broken || sums_clipped(solver) > clipped;
 }
 
 /* False if that would take too long, or the run is asked to stop. */
@@ -40,7 +41,7 @@ static bool step_to_onset(Simulation *s) {
     return false;
   for (uint64_t clipped = UINT64_MAX; solver->step < noticed;) {
     if (solver->step >= s->sound_step && is_broken(solver, clipped)) break;
-    if (solver->step >= s->sound_step) clipped = solver_clipped(solver);
+    if (solver->step >= s->sound_step) clipped = sums_clipped(solver);
     solver_advance(solver, CLAMP(s->sound_step, solver->step + 1, solver->step + STEPS_UNHEARD), INT64_MAX, false);
     if (world_any(world, s->options.progress && s->options.progress(s, s->options.context))) return false;
   }
@@ -68,9 +69,10 @@ static uint64_t best_of_ranks(const World *world, double *score, uint64_t key) {
   return (uint64_t)-world_max(world, own == *score ? -(double)key : -INFINITY);
 }
 
-static void find_fastest(Solver *solver, int cell[3]) {
+/* Returns its speed. */
+static double find_fastest(Solver *solver, int cell[3]) {
   const Block *block = &solver->setup->voxels.block;
-  const Region all = region_of_domain(block, 1);
+  const Region all = region_of_grid(block, 1);
   double fastest = -1;
   uint64_t index = 0;
   for (size_t first = 0, count; first < block_cells(block); first += count) {
@@ -78,24 +80,46 @@ static void find_fastest(Solver *solver, int cell[3]) {
     g_autofree double *speed = evaluate(solver, all.own, first, count, channels_of(SCALAR_SPEED, 1));
     for (size_t i = 0; i < count; i++) {
       if (speed[i] <= fastest || fastest == INFINITY) continue;
+      const uint64_t here = region_locate(&all, first + i, cell);
+      region_cell(&all, cell, cell);
+      if (!grid_has_leaf(solver->setup->voxels.grid, cell)) continue;
       fastest = isnan(speed[i]) ? INFINITY : speed[i];
-      index = region_locate(&all, first + i, cell);
+      index = here;
     }
   }
   index = best_of_ranks(solver->setup->world, &fastest, index);
-  for (int a = 0; a < 3; index /= (uint64_t)block->domain[a++]) cell[a] = (int)(index % (uint64_t)block->domain[a]);
+  for (int a = 0; a < 3; index /= (uint64_t)all.count[a++])
+    cell[a] = all.start[a] + (int)(index % (uint64_t)all.count[a]);
+  return fastest;
 }
 
-/* Its name, and its distance in cells; NULL if the domain has no boundary at all. */
-static const char *find_nearest(const Setup *setup, Vec cell, double *distance) {
-  const Voxels *voxels = &setup->voxels;
+static Solver *find_worst_grid(Solver *solver, int cell[3]) {
+  Solver *worst = solver;
+  double most = -INFINITY;
+  FOR_EACH_GRID(grid, solver) {
+    int at[3];
+    const double speed = find_fastest(grid, at);
+    if (speed < most) continue;
+    most = speed;
+    worst = grid;
+    memcpy(cell, at, sizeof at);
+  }
+  return worst;
+}
+
+/* Its name, and its distance in m; NULL if the domain has no boundary at all. */
+static const char *find_nearest(const Setup *setup, Vec point, double *distance) {
   double nearness = -INFINITY;
   uint64_t owner = 0;
-  for (uint32_t l = 0; l < voxels->link_count; l++) {
-    const double here =
-        -vec_length(vec_sub(voxels_link_point(voxels, setup->numerics.variant.directions, &voxels->links[l]), cell));
-    if (here > nearness || (here == nearness && voxels->owners[l] < owner)) owner = voxels->owners[l];
-    nearness = MAX(nearness, here);
+  FOR_EACH_SETUP(grid, setup) {
+    const Voxels *voxels = &grid->voxels;
+    const Numerics *n = &grid->numerics;
+    for (uint32_t l = 0; l < voxels->link_count; l++) {
+      const Vec wall = units_to_point(&n->units, voxels_link_point(voxels, n->variant.directions, &voxels->links[l]));
+      const double here = -vec_length(vec_sub(wall, point));
+      if (here > nearness || (here == nearness && voxels->owners[l] < owner)) owner = voxels->owners[l];
+      nearness = MAX(nearness, here);
+    }
   }
   owner = best_of_ranks(setup->world, &nearness, owner);
   *distance = -nearness;
@@ -105,8 +129,8 @@ static const char *find_nearest(const Setup *setup, Vec cell, double *distance) 
 static Region region_around(const Block *block, const int cell[3], int reach) {
   Region region = {.step = {1, 1, 1}};
   for (int a = 0; a < 3; a++) {
-    region.start[a] = MAX(cell[a] - reach, 0);
-    region.count[a] = MIN(cell[a] + reach + 1, block->domain[a]) - region.start[a];
+    region.start[a] = MAX(cell[a] - reach, block->extent.low[a]);
+    region.count[a] = MIN(cell[a] + reach + 1, block->extent.high[a]) - region.start[a];
   }
   return region_share(region, box_of_block(block));
 }
@@ -132,20 +156,20 @@ static double local_speed(Solver *solver, const int cell[3]) {
   return speeds[still + (points - still) * 3 / 4];
 }
 
-static bool write_neighbourhood(const Simulation *s, const int cell[3], const char *path) {
-  const Setup *setup = s->setup;
+static bool write_neighbourhood(Solver *solver, const int cell[3], const char *path) {
+  const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
   const Region region = region_around(&setup->voxels.block, cell, REACH);
   Error error = {0};
   Quantity quantities[3] = {[2] = quantity_of_mask(SCALAR_SOLID)};
-  quantity_parse(&quantities[0], "velocity", IN_FLUID, s->setup, NULL, NULL, &error);
-  quantity_parse(&quantities[1], "pressure", IN_FLUID, s->setup, NULL, NULL, &error);
+  quantity_parse(&quantities[0], "velocity", IN_FLUID, setup, NULL, NULL, &error);
+  quantity_parse(&quantities[1], "pressure", IN_FLUID, setup, NULL, NULL, &error);
   VtkArray arrays[] = {{"velocity", VTK_DOUBLE, 3, 0}, {"pressure", VTK_DOUBLE, 1, 0}, {"solid", VTK_BYTE, 1, 0}};
-  SharedFile *file = vtk_file_open_grid(setup->world, path, solver_time(s->solver), &region, units, arrays, 3);
+  SharedFile *file = vtk_file_open_grid(setup->world, path, solver_time(solver), &region, units, arrays, 3);
   for (int q = 0; q < 3; q++) {
     for (size_t first = 0, count; first < cell_set_size(&region.own); first += count) {
       count = MIN(WRITE_RUN, cell_set_size(&region.own) - first);
-      g_autofree double *values = evaluate(s->solver, region.own, first, count, quantities[q].channels);
+      g_autofree double *values = evaluate(solver, region.own, first, count, quantities[q].channels);
       for (size_t i = 0; i < count * (size_t)arrays[q].components; i++)
         values[i] = quantities[q].offset + quantities[q].scale * values[i];
       vtk_file_write_share(file, &arrays[q], &region, first, count, values);
@@ -174,32 +198,30 @@ static char *cures_for(const Simulation *s, double mach, const Boundary *beside)
 }
 
 static void report(Simulation *s, Error *error) {
-  const Setup *setup = s->setup;
-  const Numerics *n = &setup->numerics;
-  int cell[3];
+  int cell[3] = {0, 0, 0};
   double distance;
-  find_fastest(s->solver, cell);
+  Solver *grid = find_worst_grid(s->solver, cell);
+  const Setup *setup = grid->setup;
+  const Numerics *n = &setup->numerics;
   const Vec at = units_to_point(&n->units, vec_of_ints(cell));
-  const char *nearest = find_nearest(setup, vec_of_ints(cell), &distance);
-  const double speed = local_speed(s->solver, cell), mach = speed * sqrt(3), cell_reynolds = 3 * speed / (n->tau - 0.5);
+  const char *nearest = find_nearest(setup, at, &distance);
+  const double speed = local_speed(grid, cell), mach = speed * sqrt(3), cell_reynolds = 3 * speed / (n->tau - 0.5);
   const Boundary *beside = NULL;
-  for (guint i = 0; i < setup->c->boundaries->len && distance < NEAR_REACH; i++)
+  for (guint i = 0; i < setup->c->boundaries->len && distance < NEAR_REACH * n->units.spacing; i++)
     if (!g_strcmp0(case_boundary(setup->c, i)->is.name, nearest)) beside = case_boundary(setup->c, i);
   g_autofree char *path = g_build_filename(s->options.folder, "divergence.vtk", NULL),
                   *cures = cures_for(s, mach, beside);
   g_autofree char *depth = n->units.dimensions == 3 ? g_strdup_printf(", %.5g", at.at[2]) : g_strdup("");
-  g_autofree char *near =
-      nearest ? g_strdup_printf(", %.3g m from %s", distance * n->units.spacing, nearest) : g_strdup("");
+  g_autofree char *near = nearest ? g_strdup_printf(", %.3g m from %s", distance, nearest) : g_strdup("");
   error_set(error, STATUS_DIVERGED,
             "the flow diverged at t = %.6g s (step %" G_GINT64_FORMAT
             "), at (%.5g, %.5g%s) m%s, where the Mach number is "
             "%.2g and the cell Reynolds number %.3g; %s. The cells around it %s %s",
             solver_time(s->solver), s->solver->step, at.at[0], at.at[1], depth, near, mach, cell_reynolds, cures,
-            write_neighbourhood(s, cell, path) ? "are in" : "could not be written to", path);
-  s->divergence =
-      json_pack("{sf sI s[fff] ss? so sf sf}", "time", solver_time(s->solver), "step", (json_int_t)s->solver->step,
-                "position", at.at[0], at.at[1], at.at[2], "nearest", nearest, "distance",
-                json_number_or_null(distance * n->units.spacing), "mach", mach, "cell_reynolds", cell_reynolds);
+            write_neighbourhood(grid, cell, path) ? "are in" : "could not be written to", path);
+  s->divergence = json_pack("{sf sI s[fff] ss? so sf sf}", "time", solver_time(s->solver), "step",
+                            (json_int_t)s->solver->step, "position", at.at[0], at.at[1], at.at[2], "nearest", nearest,
+                            "distance", json_number_or_null(distance), "mach", mach, "cell_reynolds", cell_reynolds);
 }
 
 void divergence_trace(Simulation *s, Error *error) {

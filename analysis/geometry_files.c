@@ -1,53 +1,75 @@
 #include "analysis/geometry_files.h"
 
 #include "analysis/picture.h"
-#include "analysis/vtk_file.h"
 
-static size_t row_count(const Block *block) { return block_cells(block) / (size_t)block->size[0]; }
-
-static const uint8_t *mask_row(const Voxels *voxels, size_t row) {
-  const size_t height = (size_t)voxels->block.size[1];
-  return &voxels->mask[block_index(&voxels->block, 0, (int)(row % height), (int)(row / height))];
+static const uint8_t *mask_of_strip(const Setup *grid, const Region *region, const Strip *strip) {
+  int cell[3];
+  region_cell(region, strip->point, cell);
+  return &grid->voxels.mask[block_index_of_global(&grid->voxels.block, cell)];
 }
 
 /* `wall` marks the fluid cells that a boundary touches, which shows thin walls too. */
-static bool write_volume(const Setup *setup, const char *folder, Error *error) {
-  const Region region = region_of_domain(&setup->voxels.block, 1);
+static bool write_volume(const Mosaic *mosaic, const char *folder, Error *error) {
+  const World *world = mosaic->setup->world;
   VtkArray arrays[] = {{"solid", VTK_BYTE, 1, 0}, {"wall", VTK_BYTE, 1, 0}};
   g_autofree char *path = g_build_filename(folder, "geometry.vtk", NULL);
-  SharedFile *file = vtk_file_open_grid(setup->world, path, 0, &region, &setup->numerics.units, arrays, 2);
-  const size_t length = (size_t)region.own.count[0];
-  g_autofree uint8_t *flags = g_malloc(length);
-  for (int array = 0, point[3]; array < 2; array++)
-    for (size_t row = 0; row < row_count(&setup->voxels.block); row++) {
-      const uint8_t *mask = mask_row(&setup->voxels, row);
-      for (size_t x = 0; x < length; x++) flags[x] = array ? (mask[x] & MASK_LINKED) != 0 : !mask_is_fluid(mask[x]);
-      shared_file_write(file, arrays[array].offset + region_locate(&region, row * length, point), flags, length);
-    }
-  vtk_file_fill_dropped(file, setup->world, &arrays[0], &region, &setup->decomposition, 1);
+  SharedFile *file = mosaic_open(mosaic, world, path, 0, arrays, 2);
+  for (int i = 0; i < mosaic->setup->nest.count; i++) {
+    const Setup *grid = &mosaic->setup->grids[i];
+    const Region *region = &mosaic->regions[i];
+    g_autofree uint8_t *flags = g_malloc((size_t)region->own.count[0]);
+    for (int array = 0; array < 2; array++)
+      FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
+        const uint8_t *mask = mask_of_strip(grid, region, &strip);
+        for (size_t x = 0; x < strip.count; x++)
+          flags[x] = array ? (mask[x] & MASK_LINKED) != 0 : !mask_is_fluid(mask[x]);
+        shared_file_write(file, arrays[array].offset + strip.item, flags, strip.count);
+      }
+    vtk_file_fill_dropped(file, world, &arrays[0], region, &grid->decomposition, 1);
+  }
   return shared_file_close(file, error);
 }
 
-/* The bodies' shadow along z, so that nothing hides off the middle plane. */
-static bool write_picture(const Setup *setup, const char *folder, Error *error) {
-  Region region = region_of_domain(&setup->voxels.block, 1);
-  Picture picture = picture_create(&region, 2);
-  const size_t length = (size_t)region.own.count[0];
-  for (size_t row = 0; row < row_count(&setup->voxels.block) && setup->scene->count; row++) {
-    const uint8_t *mask = mask_row(&setup->voxels, row);
-    for (size_t x = 0; x < length; x++)
-      if (!mask_is_fluid(mask[x]) || mask[x] & MASK_SHEET) picture_mark_body(&picture, row * length + x);
+static void mark_bodies(Picture *picture, int grid) {
+  const Region *region = &picture->mosaic->regions[grid];
+  FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
+    const uint8_t *mask = mask_of_strip(&picture->mosaic->setup->grids[grid], region, &strip);
+    for (int x = 0; x < (int)strip.count; x++)
+      if (!mask_is_fluid(mask[x]) || mask[x] & MASK_SHEET)
+        picture_mark_body(picture, grid, (int[]){strip.point[0] + x, strip.point[1], strip.point[2]}, 1);
   }
-  picture_mark_dropped(&picture, &setup->decomposition);
+}
+
+static void mark_level(Picture *picture, int grid) {
+  const Setup *setup = &picture->mosaic->setup->grids[grid];
+  const Region all = region_share(picture->mosaic->regions[grid], setup->voxels.grid->extent);
+  FOR_EACH_STRIP(strip, &all, 0, cell_set_size(&all.own))
+    picture_set(picture, grid, strip.point, (int)strip.count, setup->numerics.level);
+}
+
+/* The shadows of the bodies and of the levels along z, so that nothing hides off the middle plane. */
+static bool write_picture(const Mosaic *mosaic, const char *folder, Error *error) {
+  const Setup *setup = mosaic->setup;
+  const bool is_refined = setup->nest.count > 1;
+  Picture picture = picture_create(mosaic, 2);
+  for (int grid = 0; grid < setup->nest.count; grid++) {
+    if (setup->scene->count) mark_bodies(&picture, grid);
+    if (is_refined && world_rank(setup->world) == 0) mark_level(&picture, grid);
+  }
+  picture_mark_dropped(&picture);
   g_autofree char *path = g_build_filename(folder, "geometry.png", NULL);
-  picture_save(
-      &picture, setup->world, &setup->numerics.units,
-      (PictureStyle){.title = setup->c->dimensions == 3 ? "the bodies' cells, seen along z" : "the bodies' cells"},
-      path, error);
+  const PictureStyle style = {setup->c->dimensions == 3 ? "the bodies' cells, seen along z" : "the bodies' cells",
+                              is_refined ? "finest level" : NULL, .high = setup->c->finest_level};
+  picture_save(&picture, setup->world, style, path, error);
   picture_free(&picture);
   return world_agree(setup->world, error);
 }
 
 bool geometry_files_write(const Setup *setup, const char *folder, Error *error) {
-  return write_volume(setup, folder, error) && write_picture(setup, folder, error);
+  Mosaic mosaic = mosaic_create(setup, mosaic_domain(setup), (int[]){1, 1, 1}, NO_NORMAL);
+  const bool fits = mosaic.cells <= MOST_MOSAIC_CELLS;
+  if (!fits) add_line(setup->warnings, "geometry.vtk is left out, since it cannot list more than a billion cells");
+  const bool written = (!fits || write_volume(&mosaic, folder, error)) && write_picture(&mosaic, folder, error);
+  mosaic_free(&mosaic);
+  return written;
 }

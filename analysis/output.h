@@ -12,15 +12,17 @@ enum { MAX_QUANTITIES = 28 };
 typedef struct Output Output;
 
 typedef struct {
-  /* Sets `cells` and `frame_bytes`, allocates, and declares its scratch. Collective. */
+  /* Of each part in turn: sets `cells` and `frame_bytes`, allocates, and declares its scratch. Collective. */
   bool (*create)(Output *output, Error *error);
-  void (*queue)(Output *output);
-  void (*release)(Output *output);
+  void (*queue)(Output *output);   /* all the parts */
+  void (*release)(Output *output); /* a part that has a `state` */
 } OutputKind;
 
 extern const OutputKind grid_output, line_output, points_output, clusters_output, surface_output;
 
+/* An output has a part for each grid. The first has the files and the times, and stands for the whole. */
 struct Output {
+  Output *parts;
   const OutputSpec *spec;
   const OutputKind *kind;
   Solver *solver;
@@ -50,6 +52,10 @@ struct Output {
 
 static inline const Numerics *output_numerics(const Output *output) { return &output->solver->setup->numerics; }
 static inline const Block *output_block(const Output *output) { return &output->solver->setup->voxels.block; }
+static inline int output_grid(const Output *output) { return (int)(output - output->parts); }
+
+#define FOR_EACH_PART(part, output)                                                                                    \
+  for (Output * (part) = (output)->parts; (part) < (output)->parts + (output)->solver->setup->nest.count; (part)++)
 
 ObserveArguments output_arguments(const Output *output, CellSet cells, const Quantity *quantity);
 

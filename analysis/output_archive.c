@@ -111,7 +111,11 @@ void output_archive(Output *output, Archive *archive, json_t *frames, Error *err
   const Numerics *n = output_numerics(output);
   if (archive_loads(archive)) resume_files(output, frames, error);
   if (!archive_loads(archive) && is_first_rank(output)) save_files(output, frames, error);
-  if (output->averages.count) archive_averages(output, archive);
+  FOR_EACH_PART(part, output) {
+    archive_enter_grid(archive, output_grid(part));
+    if (part->averages.count) archive_averages(part, archive);
+  }
+  archive_enter_grid(archive, 0);
   if (!archive_loads(archive)) return;
   output->next_step = first_multiple(output->solver->step, output->every);
   if (output->averages.count && output->averages_from != n->average_from)

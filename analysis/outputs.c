@@ -1,6 +1,7 @@
 #include "analysis/outputs.h"
 
 #include "analysis/output_archive.h"
+#include "analysis/skin.h"
 
 #define MAX_FRAMES 999999
 
@@ -9,21 +10,18 @@ struct Outputs {
   GPtrArray *list;
   OutputSpec final_volume, final_picture;
   Snapshots *snapshots;
-  json_t *frames; /* for checkpoints; it remembers outputs that are left out for a while */
-  /* Gradients need the velocities just beyond the block. */
-  Skin skin;
-  Communicator *skin_exchange;
-  Field *skin_field;
-  size_t skin_start[13];
-  int64_t skin_step;
+  json_t *frames;      /* for checkpoints; it remembers outputs that are left out for a while */
+  SkinExchange *skins; /* for each grid */
   int output_timer, mean_timer;
 };
 
 static void output_free(void *data) {
   Output *output = data;
-  if (output->state) output->kind->release(output);
+  FOR_EACH_PART(part, output) {
+    if (part->state) part->kind->release(part);
+    g_free(part->state);
+  }
   g_array_unref(output->times);
-  g_free(output->state);
   g_free(output);
 }
 
@@ -55,64 +53,45 @@ static bool read_quantities(Output *output, Error *error) {
   return true;
 }
 
+static bool create_part(Output *part, Error *error) {
+  const Numerics *n = output_numerics(part);
+  part->averages_from = n->average_from;
+  part->averages.weight = 1;
+  if (!read_quantities(part, error) || !part->kind->create(part, error)) return false;
+  part->averages.length = part->cell_count;
+  part->averages.values = device_allocate(part->solver->device, MEMORY_DEVICE,
+                                          (size_t)part->averages.count * part->cell_count * numerics_scalar_bytes(n));
+  return true;
+}
+
 static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *folder, size_t ring_bytes, Error *error) {
   static const OutputKind *const kinds[] = {&grid_output,   &grid_output,     &line_output,
                                             &points_output, &clusters_output, &surface_output};
   const Numerics *n = &outputs->solver->setup->numerics;
-  Output *output = g_new0(Output, 1);
-  *output = (Output){.spec = spec,
-                     .kind = kinds[spec->type],
-                     .solver = outputs->solver,
-                     .folder = folder,
-                     .skin = &outputs->skin,
-                     .is_final = !spec->is.node,
-                     .only_picture = spec == &outputs->final_picture,
-                     .ring_bytes = ring_bytes,
-                     .every = spec->every / n->units.time_step,
-                     .times = g_array_new(false, false, sizeof(double))};
+  Output *output = g_new0(Output, outputs->solver->setup->nest.count);
+  FOR_EACH_GRID(grid, outputs->solver)
+    output[solver_grid_index(grid)] = (Output){.parts = output,
+                                               .spec = spec,
+                                               .kind = kinds[spec->type],
+                                               .solver = grid,
+                                               .folder = folder,
+                                               .skin = &outputs->skins[solver_grid_index(grid)].skin,
+                                               .is_final = !spec->is.node,
+                                               .only_picture = spec == &outputs->final_picture,
+                                               .ring_bytes = ring_bytes};
+  output->times = g_array_new(false, false, sizeof(double));
   g_ptr_array_add(outputs->list, output);
+  output->every = spec->every / n->units.time_step;
   output->next_step = first_multiple(0, output->every);
-  output->averages_from = n->average_from;
-  output->averages.weight = 1;
   if (output->every > 0 && (double)n->steps / MAX(output->every, 1) >= MAX_FRAMES)
     return node_fail(spec->is.node, "every", error, "this makes a million frames or more; raise it");
-  if (!read_quantities(output, error) || !output->kind->create(output, error)) return false;
-  output->averages.length = output->cell_count;
-  output->averages.values =
-      device_allocate(outputs->solver->device, MEMORY_DEVICE,
-                      (size_t)output->averages.count * output->cell_count * numerics_scalar_bytes(n));
+  FOR_EACH_PART(part, output)
+    if (!create_part(part, error)) return false;
   return true;
 }
 
-static void create_skin(Outputs *outputs) {
-  Solver *solver = outputs->solver;
-  const Setup *setup = solver->setup;
-  const int width = 3 * (int)numerics_scalar_bytes(&setup->numerics);
-  Plan plan = plan_faces(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, outputs->skin_start);
-  outputs->skin_field = field_add(&solver->fields, solver->device, "skin velocity", &width, 1, outputs->skin_start[12]);
-  outputs->skin_field->transient = true;
-  outputs->skin_exchange = communicator_create(solver->device, setup->world, &plan, &outputs->skin_field->home, 1);
-  plan_free(&plan);
-  for (int face = 0; face < 6; face++)
-    if (outputs->skin_start[face + 1] > outputs->skin_start[face])
-      outputs->skin.velocity[face] = columns_from(outputs->skin_field->home, outputs->skin_start[6 + face]).column[0];
-}
-
-static void refresh_skin(Outputs *outputs) {
-  Solver *solver = outputs->solver;
-  if (!outputs->skin_exchange || outputs->skin_step == solver->step) return;
-  outputs->skin_step = solver->step;
-  for (int face = 0; face < 6; face++) {
-    ObserveArguments a = {.view = solver_view(solver),
-                          .cells = cell_set_of_block(&solver->setup->voxels.block),
-                          .channels = channels_of(SCALAR_VELOCITY, 3),
-                          .out = columns_from(outputs->skin_field->home, outputs->skin_start[face]).column[0]};
-    a.cells.start[face / 2] = face % 2 ? a.cells.count[face / 2] - 1 : 0;
-    a.cells.count[face / 2] = 1;
-    solver->kernels->evaluate(solver->device->main, outputs->skin_start[face + 1] - outputs->skin_start[face], &a);
-  }
-  communicator_start(outputs->skin_exchange, solver->device->main, &outputs->skin_field->home);
-  communicator_finish(outputs->skin_exchange, solver->device->main, &outputs->skin_field->home);
+static void refresh_skins(Outputs *outputs) {
+  FOR_EACH_GRID(grid, outputs->solver) skin_refresh(&outputs->skins[solver_grid_index(grid)], grid);
 }
 
 static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
@@ -124,7 +103,7 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
       solver,
       g_ptr_array_new_with_free_func(output_free),
       .frames = json_object(),
-      .skin_step = -1,
+      .skins = g_new0(SkinExchange, solver->setup->nest.count),
       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
       .final_picture = {
           .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
@@ -142,13 +121,16 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
   bool needs_gradients = false;
   for (guint i = 0; i < outputs->list->len; i++) {
     /* Nothing waits behind the last files, so they need no room to get ahead. */
-    frame_bytes +=
-        MIN(output_at(outputs, i)->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
+    FOR_EACH_PART(part, output_at(outputs, i))
+      frame_bytes += MIN(part->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
     needs_gradients |= output_at(outputs, i)->needs_gradients;
   }
-  if (needs_gradients && world_size(solver->setup->world) > 1) create_skin(outputs);
+  FOR_EACH_GRID(grid, solver)
+    if (needs_gradients && world_size(solver->setup->world) > 1)
+      outputs->skins[solver_grid_index(grid)] = skin_create(grid);
   outputs->snapshots = snapshots_create(solver->device, solver->setup->world, options, frame_bytes);
-  for (guint i = 0; i < outputs->list->len; i++) output_at(outputs, i)->snapshots = outputs->snapshots;
+  for (guint i = 0; i < outputs->list->len; i++)
+    FOR_EACH_PART(part, output_at(outputs, i)) part->snapshots = outputs->snapshots;
   outputs->mean_timer = timings_add_stage(solver->timings, "means");
   outputs->output_timer = timings_add_stage(solver->timings, "outputs");
   return outputs;
@@ -157,7 +139,8 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
 void outputs_free(Outputs *outputs) {
   if (!outputs) return;
   snapshots_free(outputs->snapshots);
-  communicator_free(outputs->skin_exchange);
+  FOR_EACH_GRID(grid, outputs->solver) communicator_free(outputs->skins[solver_grid_index(grid)].exchange);
+  g_free(outputs->skins);
   g_ptr_array_unref(outputs->list);
   json_decref(outputs->frames);
   g_free(outputs);
@@ -175,10 +158,12 @@ void outputs_accumulate(Outputs *outputs) {
   for (guint i = 0; i < outputs->list->len; i++) {
     Output *output = output_at(outputs, i);
     if (!output->averages.count) continue;
-    if (output->needs_gradients) refresh_skin(outputs);
-    output->averages.samples += output->averages.weight;
-    const ObserveArguments a = output_arguments(output, output->cells, NULL);
-    solver->kernels->accumulate(solver->device->main, output->cell_count, &a);
+    if (output->needs_gradients) refresh_skins(outputs);
+    FOR_EACH_PART(part, output) {
+      part->averages.samples += part->averages.weight;
+      const ObserveArguments a = output_arguments(part, part->cells, NULL);
+      solver->kernels->accumulate(solver->device->main, part->cell_count, &a);
+    }
   }
   stage_end(solver->timings, solver->device, solver->device->main);
 }
@@ -189,7 +174,7 @@ void outputs_queue(Outputs *outputs, bool at_end) {
   for (guint i = 0; i < outputs->list->len; i++) {
     Output *output = output_at(outputs, i);
     if (!at_end && output->next_step > solver->step) continue;
-    if (output->needs_gradients) refresh_skin(outputs);
+    if (output->needs_gradients) refresh_skins(outputs);
     output->kind->queue(output);
     if (output->every > 0) output->next_step = next_multiple(solver->step, output->every);
   }

@@ -16,12 +16,17 @@ enum {
   LEAST_WIDTH = 360
 };
 
-static const Colour black = {0, 0, 0}, body_grey = {128, 128, 128}, plain_fluid = {222, 235, 247};
+static const Colour black = {0, 0, 0}, body_grey = {128, 128, 128}, plain_fluid = {222, 235, 247},
+                    white = {255, 255, 255};
+
+/* What has been put in a pixel. */
+enum { VALUE = 1, BODY = 2 };
 
 static size_t pixel_count(const Picture *p) { return (size_t)p->width * (size_t)p->height; }
 
-Picture picture_create(const Region *region, int normal) {
-  Picture p = {*region, normal == 0 ? 1 : 0, normal == 2 ? 1 : 2};
+Picture picture_create(const Mosaic *mosaic, int normal) {
+  const Region *region = &mosaic->whole;
+  Picture p = {mosaic, *region, normal == 0 ? 1 : 0, normal == 2 ? 1 : 2};
   p.thinning = (MAX(region->count[p.across], region->count[p.up]) + MOST_POINTS - 1) / MOST_POINTS;
   p.width = (region->count[p.across] + p.thinning - 1) / p.thinning;
   p.height = (region->count[p.up] + p.thinning - 1) / p.thinning;
@@ -35,32 +40,40 @@ void picture_free(Picture *p) {
   g_free(p->drawn);
 }
 
-/* Also whether the place is the one whose value its pixel shows. */
-static size_t pixel_of(const Picture *p, size_t place, bool *shown) {
-  int point[3];
-  region_locate(&p->region, place, point);
-  *shown = point[p->across] % p->thinning == 0 && point[p->up] % p->thinning == 0;
-  return (size_t)(point[p->up] / p->thinning) * (size_t)p->width + (size_t)(point[p->across] / p->thinning);
+/* The pixels along an axis that so many of a grid's points touch, or just those that show one of them. */
+static Run pixels_of(const Picture *p, int grid, int axis, int point, int count, bool touched) {
+  const Region *region = &p->mosaic->regions[grid];
+  const int zoom = 1 << (p->mosaic->level - p->mosaic->setup->grids[grid].numerics.level);
+  const int first =
+      (region->start[axis] / region->step[axis] + point) * zoom - p->region.start[axis] / region->step[axis];
+  const int low = MAX(first, 0), high = MIN(first + count * zoom, p->region.count[axis]);
+  return (Run){(low + (touched ? 0 : p->thinning - 1)) / p->thinning, (high + p->thinning - 1) / p->thinning};
 }
 
-void picture_set(Picture *p, size_t place, double value) {
-  bool shown;
-  const size_t pixel = pixel_of(p, place, &shown);
-  if (shown) p->values[pixel] = value;
+static void put(Picture *p, int grid, const int point[3], int count, uint8_t what, double value) {
+  const Run xs = pixels_of(p, grid, p->across, point[p->across], p->across == 0 ? count : 1, what == BODY);
+  const Run ys = pixels_of(p, grid, p->up, point[p->up], 1, what == BODY);
+  for (int y = ys.low; y < ys.high; y++)
+    for (int x = xs.low; x < xs.high; x++) {
+      const size_t pixel = (size_t)y * (size_t)p->width + (size_t)x;
+      p->drawn[pixel] |= what;
+      if (what == VALUE) p->values[pixel] = value;
+    }
 }
 
-void picture_mark_body(Picture *p, size_t place) {
-  bool shown;
-  p->drawn[pixel_of(p, place, &shown)] = 1;
+void picture_set(Picture *p, int grid, const int point[3], int count, double value) {
+  put(p, grid, point, count, VALUE, value);
 }
+void picture_mark_body(Picture *p, int grid, const int point[3], int count) { put(p, grid, point, count, BODY, 0); }
 
-void picture_mark_dropped(Picture *p, const Decomposition *decomposition) {
-  for (guint box = 0; box < decomposition->dropped->len; box++) {
-    Picture part = *p;
-    part.region = region_share(p->region, g_array_index(decomposition->dropped, Box, box));
-    int *depth = &part.region.own.count[3 - p->across - p->up];
-    *depth = MIN(*depth, 1);
-    for (size_t place = 0; place < cell_set_size(&part.region.own); place++) picture_mark_body(&part, place);
+void picture_mark_dropped(Picture *p) {
+  for (int grid = 0; grid < p->mosaic->setup->nest.count; grid++) {
+    const GArray *dropped = p->mosaic->setup->grids[grid].decomposition.dropped;
+    for (guint box = 0; box < dropped->len; box++) {
+      const Region part = region_share(p->mosaic->regions[grid], g_array_index(dropped, Box, box));
+      FOR_EACH_STRIP(strip, &part, 0, cell_set_size(&part.own))
+        picture_mark_body(p, grid, strip.point, (int)strip.count);
+    }
   }
 }
 
@@ -72,7 +85,7 @@ static PictureStyle fit_range(const Picture *p, PictureStyle style) {
   }
   double low = INFINITY, high = -INFINITY, squares = 0, count = 0;
   for (size_t i = 0; i < pixel_count(p); i++) {
-    if (p->drawn[i]) continue;
+    if (p->drawn[i] != VALUE) continue;
     low = MIN(low, p->values[i]);
     high = MAX(high, p->values[i]);
     squares += (p->values[i] - style.zero) * (p->values[i] - style.zero);
@@ -100,9 +113,10 @@ static void draw_cells(Plot *plot, const Picture *p, PictureStyle style) {
                        (size_t)(x * p->width / plot->width);
       const double share = (p->values[i] - style.low) / (style.high - style.low);
       canvas_fill(plot->canvas, LEFT + x, TOP + y, 1, 1,
-                  p->drawn[i]   ? body_grey
-                  : style.label ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
-                                : plain_fluid);
+                  p->drawn[i] & BODY ? body_grey
+                  : !style.label     ? plain_fluid
+                  : p->drawn[i]      ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
+                                     : white);
     }
 }
 
@@ -159,14 +173,14 @@ static void draw(const Picture *p, const Units *units, PictureStyle style, const
   canvas_free(plot.canvas);
 }
 
-void picture_save(Picture *p, const World *world, const Units *units, PictureStyle style, const char *path,
-                  Error *error) {
+void picture_save(Picture *p, const World *world, PictureStyle style, const char *path, Error *error) {
+  const Units finest = units_of_level(&p->mosaic->setup->numerics.units, p->mosaic->level), *units = &finest;
   world_merge(world, p->values, pixel_count(p) * sizeof *p->values);
   world_merge(world, p->drawn, pixel_count(p));
   const int normal = 3 - p->across - p->up;
   g_autofree char *title = g_strdup_printf("%s,  %c = %.4g m", style.title, 'x' + normal,
                                            units_to_point(units, vec_of_ints(p->region.start)).at[normal]);
-  if (units->dimensions == 3 && style.label) style.title = title;
+  if (units->dimensions == 3 && p->mosaic->normal != NO_NORMAL) style.title = title;
   if (world_rank(world) == 0 && error_ok(error)) draw(p, units, style, path, error);
   memset(p->values, 0, pixel_count(p) * sizeof *p->values);
   memset(p->drawn, 0, pixel_count(p));

@@ -1,11 +1,10 @@
 /* A picture of a plane of cells, with the bodies drawn in, its axes and a colour bar. */
 #pragma once
-#include "analysis/region.h"
-#include "comm/world.h"
-#include "lattice/units.h"
+#include "analysis/mosaic.h"
 
 typedef struct {
-  Region region;
+  const Mosaic *mosaic;
+  Region region;  /* the whole of it */
   int across, up; /* the axes */
   int thinning;   /* a pixel stands for so many points each way */
   int width, height;
@@ -20,16 +19,15 @@ typedef struct {
   double low, high; /* fitted to the values where they are equal */
 } PictureStyle;
 
-/* Seen along `normal`. Values need a region that is one point thick that way; bodies can be marked in any. */
-Picture picture_create(const Region *region, int normal);
+/* Seen along `normal`. Where the mosaic is thicker than a point, later values hide earlier ones of the same rank. */
+Picture picture_create(const Mosaic *mosaic, int normal);
 void picture_free(Picture *picture);
 
-/* For a place in this rank's share. */
-void picture_set(Picture *picture, size_t place, double value);
-void picture_mark_body(Picture *picture, size_t place);
+/* For `count` points in a row of one grid's region. */
+void picture_set(Picture *picture, int grid, const int point[3], int count, double value);
+void picture_mark_body(Picture *picture, int grid, const int point[3], int count);
 /* Marks the cells that no rank holds. */
-void picture_mark_dropped(Picture *picture, const Decomposition *decomposition);
+void picture_mark_dropped(Picture *picture);
 
 /* Gathers the ranks' shares, draws on rank 0, and clears the picture for the next frame. Collective. */
-void picture_save(Picture *picture, const World *world, const Units *units, PictureStyle style, const char *path,
-                  Error *error);
+void picture_save(Picture *picture, const World *world, PictureStyle style, const char *path, Error *error);

@@ -1,4 +1,4 @@
-/* The cells that pass a threshold, as VTK vertices in the order of their global index, whatever the ranks. */
+/* The cells that pass a threshold, as VTK vertices in the order of their grid and global index, whatever the ranks. */
 #include "analysis/selection.h"
 #include "analysis/vtk_file.h"
 
@@ -7,16 +7,16 @@ enum { COORDINATES, VERTICES, FIRST_QUANTITY };
 typedef struct {
   Selection selection;
   /* The writer's: */
-  VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES];
+  VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES]; /* these two are the first part's */
   SharedFile *file;
   uint32_t *own_before; /* for each row of the block, and after the last: this rank's points before it */
   uint64_t *all_before; /* for each row of the block: everyone's */
-  uint32_t *segments;   /* the points in each rank's part of each row of the domain */
+  uint32_t *segments;   /* the points in each rank's part of each row of the grid */
   int place, places;    /* this rank's among those parts */
 } Points;
 
 static size_t segment_count(const Output *output) {
-  const int *cells = output_numerics(output)->cells;
+  const int *cells = output->region.count;
   return (size_t)((const Points *)output->state)->places * (size_t)cells[1] * (size_t)cells[2];
 }
 
@@ -24,8 +24,9 @@ static size_t segment_of(const Output *output, size_t row) {
   const Block *block = output_block(output);
   const Points *p = output->state;
   const size_t height = (size_t)block->size[1];
+  const int *first = output->region.own_first;
   const size_t global_row =
-      ((size_t)block->first[2] + row / height) * (size_t)block->domain[1] + (size_t)block->first[1] + row % height;
+      ((size_t)first[2] + row / height) * (size_t)output->region.count[1] + (size_t)first[1] + row % height;
   return global_row * (size_t)p->places + (size_t)p->place;
 }
 
@@ -34,10 +35,8 @@ static bool create(Output *output, Error *error) {
   if (!selection_create(&p->selection, output, error)) return false;
   device_need_scratch(output->solver->device, p->selection.spare);
   const Numerics *n = output_numerics(output);
-  /* A float places a point to a thousandth of a cell, unless the domain lies far from the origin. */
-  const bool wide = n->variant.precision == PRECISION_FP64 ||
-                    vec_length(n->units.origin) / n->units.spacing + vec_length(vec_of_ints(n->cells)) > 1e4;
-  p->arrays[COORDINATES] = (VtkArray){"", wide ? VTK_DOUBLE : VTK_FLOAT, 3, 0};
+  const Setup *setup = output->solver->setup;
+  p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(&setup->grids[setup->nest.count - 1].numerics), 3, 0};
   p->arrays[VERTICES] = (VtkArray){"", VTK_INT, 2, 0};
   size_t numbers = 1;
   for (int q = 0; q < output->quantity_count; q++) {
@@ -70,12 +69,11 @@ static void take_row_counts(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   }
 }
 
-static void open_file(const Piece *piece, Writer *writer) {
-  const Output *output = piece->owner;
+/* Places a part's points after `total` others, and returns the new total. */
+static uint64_t place_points(const Output *output, uint64_t total, Writer *writer) {
   Points *p = output->state;
   const size_t segments = segment_count(output);
   world_merge(writer->world, p->segments, segments * sizeof *p->segments);
-  uint64_t total = 0;
   for (size_t segment = 0, row = 0, own = segment_of(output, 0); segment < segments; segment++) {
     if (segment == own && row < p->selection.rows) {
       p->all_before[row] = total;
@@ -84,6 +82,14 @@ static void open_file(const Piece *piece, Writer *writer) {
     total += p->segments[segment];
     p->segments[segment] = 0;
   }
+  return total;
+}
+
+static void open_file(const Piece *piece, Writer *writer) {
+  const Output *output = piece->owner;
+  Points *p = output->state;
+  uint64_t total = 0;
+  FOR_EACH_PART(part, output) total = place_points(part, total, writer);
   if (total > INT32_MAX / 2)
     node_fail(output->spec->is.node, "above.value", &writer->error,
               "more than a billion cells pass, which a VTK file cannot list; raise it");
@@ -117,7 +123,8 @@ static void convert(const Piece *piece, size_t skip, size_t count, uint64_t in_f
 }
 
 static void write_array(const Piece *piece, Writer *writer) {
-  const Points *p = ((const Output *)piece->owner)->state;
+  const Output *output = piece->owner;
+  const Points *p = output->state, *whole = output->parts->state;
   double values[WRITE_RUN * MAX_CHANNELS];
   for (size_t done = 0, row = row_of(p, piece->first), count; done < piece->count && error_ok(&writer->error);
        done += count) {
@@ -126,7 +133,7 @@ static void write_array(const Piece *piece, Writer *writer) {
     const uint64_t in_file = p->all_before[row] + (index - p->own_before[row]);
     count = MIN(MIN(piece->count - done, p->own_before[row + 1] - index), WRITE_RUN);
     convert(piece, done, count, in_file, values);
-    vtk_file_write(p->file, &p->arrays[piece->part], in_file, count, values);
+    vtk_file_write(whole->file, &whole->arrays[piece->part], in_file, count, values);
   }
 }
 
@@ -143,18 +150,26 @@ static void close_frame(const Piece *piece, Writer *writer) {
   output_end_frame(output, piece->time, writer);
 }
 
-static void queue(Output *output) {
-  Selection *selection = &((Points *)output->state)->selection;
-  selection_mark(selection, output);
-  output_emit_copy(output, selection->device_row_counts, sizeof(uint32_t), 0, selection->rows, 0, take_row_counts);
-  output_call(output, open_file, 0);
-  while (selection_next(selection, output)) {
-    output_emit_copy(output, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES,
+static void emit_points(Output *part) {
+  Selection *selection = &((Points *)part->state)->selection;
+  if (part->solver->setup->nest.count > 1) selection_mark(selection, part); /* the others have used its scratch */
+  while (selection_next(selection, part)) {
+    output_emit_copy(part, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES,
                      write_places);
-    for (int q = 0; q < output->quantity_count; q++)
-      output_emit(output, selection_cells(selection, output), selection->first, selection->count,
-                  &output->quantities[q], FIRST_QUANTITY + q, write_array);
+    for (int q = 0; q < part->quantity_count; q++)
+      output_emit(part, selection_cells(selection, part), selection->first, selection->count, &part->quantities[q],
+                  FIRST_QUANTITY + q, write_array);
   }
+}
+
+static void queue(Output *output) {
+  FOR_EACH_PART(part, output) {
+    Selection *selection = &((Points *)part->state)->selection;
+    selection_mark(selection, part);
+    output_emit_copy(part, selection->device_row_counts, sizeof(uint32_t), 0, selection->rows, 0, take_row_counts);
+  }
+  output_call(output, open_file, 0);
+  FOR_EACH_PART(part, output) emit_points(part);
   output_call(output, close_frame, 0);
 }
 

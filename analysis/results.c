@@ -21,54 +21,56 @@ static void put_vector(Walk *walk, char letter, const char *unit, ResultSource s
   for (int a = 0; a < 3; a++) put(walk, (char[]){letter, (char)('x' + a), '\0'}, unit, source, value.at[a]);
 }
 
-static void put_flow(Walk *walk, const Totals *flow) {
+static void put_flow(Walk *walk, const FlowSums *flow) {
   const Setup *setup = walk->results->solver->setup;
   const Units *units = &setup->numerics.units;
-  const double cells = (double)setup->voxels.fluid_cells, speed = units_velocity(units);
+  const double speed = units_velocity(units);
   walk->owner = "flow";
-  put_vector(walk, 'u', "m/s", SOURCE_STATE, vec_scale(totals_vector(flow, FLOW_VELOCITY), speed / cells));
-  put(walk, "kinetic_energy", "J/kg", SOURCE_STATE, totals_value(flow, FLOW_ENERGY) / cells * speed * speed);
-  put(walk, "dissipation", "W/kg", SOURCE_STATE,
-      totals_value(flow, FLOW_DISSIPATION) / DISSIPATION_GAIN / cells * speed * speed / units->time_step);
-  put(walk, "max_speed", "m/s", SOURCE_STATE, sqrt(totals_peak(flow)) * speed);
+  put_vector(walk, 'u', "m/s", SOURCE_STATE, vec_scale(flow->velocity, speed));
+  put(walk, "kinetic_energy", "J/kg", SOURCE_STATE, flow->energy * speed * speed);
+  put(walk, "dissipation", "W/kg", SOURCE_STATE, flow->dissipation * speed * speed / units->time_step);
+  put(walk, "max_speed", "m/s", SOURCE_STATE, flow->top_speed * speed);
   put(walk, "mass", units->dimensions == 2 ? "kg/m" : "kg", SOURCE_STATE,
-      (cells + totals_value(flow, FLOW_DENSITY)) * units->density * units_volume(units));
+      (1 + flow->excess) * setup_census(setup).fluid_volume * units->density * units_volume(units));
 }
 
 /* What the owners from `first` on feel together. The lattice's forces count from its pressure level, so the push of the
  * rest up to the reference pressure is taken off: over a closed body it is nothing. */
-static void put_forces(Walk *walk, int first, int count, int samples) {
+static void put_forces(Walk *walk, int first, int count) {
   const Solver *solver = walk->results->solver;
   const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
   const Case *c = setup->c;
   const double newtons = units->density * units_volume(units) * units_velocity(units) / units->time_step;
-  const double offset = units_excess_density(units, setup->reference_pressure) * (samples > 0);
+  const double offset = units_excess_density(units, setup->reference_pressure) * (solver->step > 0);
   Vec force = vec(0, 0, 0), moment = force;
   for (int owner = first; owner < first + count; owner++) {
-    const Totals *wall = &walk->results->walls[owner];
-    force = vec_along(force, totals_vector(wall, WALL_FORCE), newtons / MAX(samples, 1));
-    moment = vec_along(moment, totals_vector(wall, WALL_MOMENT), newtons / MAX(samples, 1));
-    force = vec_along(force, totals_vector(&walk->results->exposure[owner], WALL_FORCE), -newtons * offset);
-    moment = vec_along(moment, totals_vector(&walk->results->exposure[owner], WALL_MOMENT), -newtons * offset);
+    const WallSums *wall = &walk->results->walls[owner], *exposure = &walk->results->exposure[owner];
+    force = vec_along(force, vec_along(wall->force, exposure->force, -offset), newtons);
+    moment = vec_along(moment, vec_along(wall->moment, exposure->moment, -offset), newtons);
   }
   const double dynamic_force =
       0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
   put_vector(walk, 'f', c->dimensions == 2 ? "N/m" : "N", SOURCE_LINKS, force);
-  put_vector(walk, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS,
-             vec_scale(moment, units->spacing / solver_arm_scale(solver)));
+  put_vector(walk, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS, vec_scale(moment, units->spacing));
   put(walk, "cd", "", SOURCE_LINKS, vec_dot(force, c->reference.drag) / dynamic_force);
   put(walk, "cl", "", SOURCE_LINKS, vec_dot(force, c->reference.lift) / dynamic_force);
 }
 
-static void put_body(Walk *walk, const char *name, int first, int count, uint64_t cells, int samples) {
-  const Units *units = &walk->results->solver->setup->numerics.units;
-  walk->owner = name;
-  put_forces(walk, first, count, samples);
-  put(walk, "volume", units->dimensions == 2 ? "m²" : "m³", SOURCE_GEOMETRY, (double)cells * units_volume(units));
+/* A whole body, or with a `solid` above 0 that owner alone. */
+static void put_body(Walk *walk, int body, int solid) {
+  const Setup *setup = walk->results->solver->setup;
+  const Obstacle *obstacle = &setup->scene->obstacles[body];
+  walk->owner = solid ? scene_owner(setup->scene, solid)->name : obstacle->body->is.name;
+  put_forces(walk, solid ? solid : obstacle->first_owner, solid ? 1 : obstacle->owners);
+  double volume = 0;
+  FOR_EACH_SETUP(grid, setup)
+    volume += (double)(solid ? grid->voxels.owner_cells[solid] : grid->voxels.body_cells[body]) *
+              units_volume(&grid->numerics.units);
+  put(walk, "volume", setup->c->dimensions == 2 ? "m²" : "m³", SOURCE_GEOMETRY, volume);
 }
 
-static void put_walls(Walk *walk, int samples) {
+static void put_walls(Walk *walk) {
   const Setup *setup = walk->results->solver->setup;
   const Units *units = &setup->numerics.units;
   walk->owner = "flow";
@@ -77,20 +79,19 @@ static void put_walls(Walk *walk, int samples) {
         walk->results->solver->drive.acceleration * units_velocity(units) / units->time_step);
   for (int i = 0; i < setup->scene->count; i++) {
     const Obstacle *obstacle = &setup->scene->obstacles[i];
-    put_body(walk, obstacle->body->is.name, obstacle->first_owner, obstacle->owners, setup->voxels.body_cells[i],
-             samples);
+    put_body(walk, i, 0);
     for (int owner = obstacle->first_owner; obstacle->owners > 1 && owner < obstacle->first_owner + obstacle->owners;
          owner++)
-      put_body(walk, scene_owner(setup->scene, owner)->name, owner, 1, setup->voxels.owner_cells[owner], samples);
+      put_body(walk, i, owner);
   }
   for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
-    const Totals *wall = &walk->results->walls[owner];
-    const double excess = samples ? totals_value(wall, WALL_DENSITY) / totals_value(wall, WALL_WEIGHT) : 0;
+    const WallSums *wall = &walk->results->walls[owner];
+    const double excess = wall->weight > 0 ? wall->density / wall->weight : 0;
     walk->owner = scene_owner(setup->scene, owner)->name;
     put(walk, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS,
-        totals_value(wall, WALL_INFLOW) / MAX(samples, 1) * units_volume(units) / units->time_step);
+        wall->inflow * units_volume(units) / units->time_step);
     put(walk, "p", "Pa", SOURCE_LINKS, units->pressure_level + excess * units_pressure(units));
-    if (scene_owner(setup->scene, owner)->boundary->type == BOUNDARY_WALL) put_forces(walk, owner, 1, samples);
+    if (scene_owner(setup->scene, owner)->boundary->type == BOUNDARY_WALL) put_forces(walk, owner, 1);
   }
 }
 
@@ -105,30 +106,6 @@ static void put_probes(Walk *walk) {
   }
 }
 
-/* The force and moment that a uniform excess density of 1 would put on each owner: each link's 2 w c. */
-static void measure_exposure(Results *r) {
-  const Setup *setup = r->solver->setup;
-  const Voxels *voxels = &setup->voxels;
-  const int directions = setup->numerics.variant.directions;
-  const Vec center = units_to_lattice(&setup->numerics.units, setup->c->reference.center);
-  const double arm_scale = solver_arm_scale(r->solver);
-  for (uint32_t i = 0; i < setup->owner_start[setup->scene->owners->len]; i++) {
-    const Link *link = &voxels->links[setup->links_by_owner[i]];
-    Totals *totals = &r->exposure[voxels->owners[setup->links_by_owner[i]]];
-    Vec push;
-    for (int a = 0; a < 3; a++)
-      push.at[a] = 2 * stencil_weight(directions, link->direction) * stencil_velocity(directions, link->direction, a);
-    const Vec turn =
-        vec_cross(vec_scale(vec_sub(voxels_link_point(voxels, directions, link), center), arm_scale), push);
-    for (int sum = 0; sum < 6; sum++) {
-      const uint64_t fixed = to_fixed_point(sum < 3 ? push.at[sum] : turn.at[sum - 3]);
-      totals->low[WALL_FORCE + sum] += low_half(fixed);
-      totals->high[WALL_FORCE + sum] += high_half(fixed);
-    }
-  }
-  world_sum_totals(setup->world, r->exposure, setup->scene->owners->len);
-}
-
 static bool create_probes(Results *r, Error *error) {
   const Setup *setup = r->solver->setup;
   const GPtrArray *probes = setup->c->probes;
@@ -140,12 +117,17 @@ static bool create_probes(Results *r, Error *error) {
       return node_fail(probe->is.node, NULL, error,
                        "this point is outside the domain; give it in m, in the domain's coordinates");
   }
-  r->probes = sample_plan_create(r->solver, points, probes->len);
-  for (guint i = 0; i < probes->len; i++)
-    if (sample_plan_is_solid(&r->probes, i))
-      return node_fail(((const Probe *)probes->pdata[i])->is.node, NULL, error,
-                       "this point is inside a body; move it to the surface or into the fluid");
-  const size_t bytes = 4 * numerics_scalar_bytes(&setup->numerics) * r->probes.own->len;
+  size_t most = 0;
+  FOR_EACH_GRID(grid, r->solver) {
+    const SamplePlan *plan = &r->probes[solver_grid_index(grid)];
+    r->probes[solver_grid_index(grid)] = sample_plan_create(grid, points, probes->len);
+    most = MAX(most, plan->own->len);
+    for (guint i = 0; i < probes->len; i++)
+      if (sample_plan_is_solid(plan, i))
+        return node_fail(((const Probe *)probes->pdata[i])->is.node, NULL, error,
+                         "this point is inside a body; move it to the surface or into the fluid");
+  }
+  const size_t bytes = 4 * numerics_scalar_bytes(&setup->numerics) * most;
   r->probe_scalars = device_allocate(r->solver->device, MEMORY_PINNED, bytes);
   device_need_scratch(r->solver->device, bytes);
   r->probe_values = g_new0(double, 4 * (size_t)probes->len);
@@ -155,21 +137,22 @@ static bool create_probes(Results *r, Error *error) {
 bool results_create(Results *r, Solver *solver, const char *folder, Error *error) {
   const Numerics *n = &solver->setup->numerics;
   const guint owners = solver->setup->scene->owners->len;
-  *r = (Results){solver, g_array_new(false, false, sizeof(Result)), .walls = g_new0(Totals, owners),
-                 .exposure = g_new0(Totals, owners)};
+  *r = (Results){solver, g_array_new(false, false, sizeof(Result)),
+                 .probes = g_new0(SamplePlan, solver->setup->nest.count), .walls = g_new0(WallSums, owners),
+                 .exposure = g_new0(WallSums, owners)};
   if (!create_probes(r, error)) return false;
-  if (solver->setup->reference_pressure != n->units.pressure_level) measure_exposure(r);
+  if (solver->setup->reference_pressure != n->units.pressure_level) sums_add_exposure(solver, r->exposure);
   Walk walk = {r};
-  put_flow(&walk, &(Totals){0});
+  put_flow(&walk, &(FlowSums){0});
   r->flow_results = r->results->len;
-  put_walls(&walk, 0);
+  put_walls(&walk);
   put_probes(&walk);
   r->width = COLUMN_RESULTS + r->results->len;
   r->capacity = (size_t)((double)n->steps / n->history_every) + 3;
   r->rows = g_try_new(double, r->capacity * r->width);
   r->row = g_new0(double, r->width);
   walk.column = COLUMN_RESULTS + r->flow_results;
-  put_walls(&walk, 0);
+  put_walls(&walk);
 
   GString *header = g_string_new("time,step");
   for (guint i = 0; i < r->results->len; i++) g_string_append_printf(header, ",%s", results_at(r, i)->name);
@@ -182,37 +165,42 @@ void results_free(Results *r) {
   if (!r->results) return;
   for (guint i = 0; i < r->results->len; i++) g_free(results_at(r, i)->name);
   g_array_unref(r->results);
-  sample_plan_free(&r->probes);
+  for (int i = 0; i < r->solver->setup->nest.count; i++) sample_plan_free(&r->probes[i]);
   csv_free(&r->csv);
-  void *arrays[] = {r->rows, r->row, r->probe_values, r->walls, r->exposure};
+  void *arrays[] = {r->rows, r->row, r->probes, r->probe_values, r->walls, r->exposure};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
   *r = (Results){0};
 }
 
-void results_measure(Results *r) {
-  Solver *solver = r->solver;
+static void measure_probes(Results *r, Solver *solver, SamplePlan *plan) {
+  if (!plan->samples) return;
   Device *device = solver->device;
-  const size_t scalar_bytes = numerics_scalar_bytes(&solver->setup->numerics), own = r->probes.own->len;
+  const size_t scalar_bytes = numerics_scalar_bytes(&solver->setup->numerics), own = plan->own->len;
   ObserveArguments a = {.view = solver_view(solver),
-                        .cells = r->probes.cells,
+                        .cells = plan->cells,
                         .channels = channels_of(SCALAR_VELOCITY, 3),
                         .out = device->scratch};
   a.channels.channel[a.channels.count++].scalar = SCALAR_DENSITY;
   solver->kernels->evaluate(device->main, own, &a);
   device_download(device, r->probe_scalars, device->scratch, 4 * own * scalar_bytes);
-  sample_plan_fill(&r->probes, 4, 0, own, r->probe_scalars, scalar_bytes);
-  sample_plan_interpolate(&r->probes, solver->setup->world, 4, r->probe_values, 4);
+  sample_plan_fill(plan, 4, 0, own, r->probe_scalars, scalar_bytes);
+  sample_plan_interpolate(plan, solver->setup->world, 4, r->probe_values, 4);
+}
 
+void results_measure(Results *r) {
+  Solver *solver = r->solver;
+  FOR_EACH_GRID(grid, solver) measure_probes(r, grid, &r->probes[solver_grid_index(grid)]);
+  sums_read_walls(solver, r->walls);
   r->row[COLUMN_TIME] = solver_time(solver);
   r->row[COLUMN_STEP] = (double)solver->step;
   Walk walk = {r, COLUMN_RESULTS + r->flow_results};
-  put_walls(&walk, solver_read_walls(solver, r->walls));
+  put_walls(&walk);
   put_probes(&walk);
 }
 
-bool results_complete(Results *r, const Totals *flow) {
+bool results_complete(Results *r, const FlowSums *flow) {
   put_flow(&(Walk){r, COLUMN_RESULTS}, flow);
-  return totals_integer(flow, FLOW_BROKEN_CELLS) == 0;
+  return !flow->is_broken;
 }
 
 void results_keep(Results *r, Error *error) {

@@ -3,6 +3,7 @@
 #include "analysis/sample_plan.h"
 #include "analysis/statistics.h"
 #include "io/files.h"
+#include "solver/sums.h"
 
 typedef enum {
   SOURCE_STATE,
@@ -26,11 +27,11 @@ typedef struct {
   size_t width;        /* of a row: time, step and the results */
   double *rows;
   size_t row_count, capacity;
-  double *row; /* the one being measured */
-  SamplePlan probes;
+  double *row;        /* the one being measured */
+  SamplePlan *probes; /* for each grid */
   void *probe_scalars;
   double *probe_values;
-  Totals *walls, *exposure; /* for each owner */
+  WallSums *walls, *exposure; /* for each owner */
   Csv csv;
 } Results;
 
@@ -45,7 +46,7 @@ static inline const Result *results_at(const Results *r, size_t index) {
 /* A row is measured in two halves, since the flow's totals may come with the next step. Both are collective. */
 void results_measure(Results *results);
 /* False if the flow has diverged. */
-bool results_complete(Results *results, const Totals *flow);
+bool results_complete(Results *results, const FlowSums *flow);
 /* Adds the row to the history, and to history.csv. */
 void results_keep(Results *results, Error *error);
 

@@ -1,5 +1,5 @@
-/* In open fluid a point is interpolated by cubics. Near a wall, or on one, it takes the value of a quadratic fitted by
- * weighted least squares to the fluid cells that it can see. */
+/* In open fluid a point is interpolated by cubics. Near a wall or another level, it takes the value of a quadratic
+ * fitted by weighted least squares to the fluid cells that it can see. */
 #include "analysis/sample_plan.h"
 
 enum { SIDE = 6, NEARBY = SIDE * SIDE * SIDE, TERMS = 10, POINTS_AT_ONCE = 4096 };
@@ -9,7 +9,7 @@ enum { SIDE = 6, NEARBY = SIDE * SIDE * SIDE, TERMS = 10, POINTS_AT_ONCE = 4096 
 typedef struct {
   Vec point;
   int corner[3];
-  const uint8_t *mask; /* 0 where there is no fluid cell */
+  const uint8_t *mask; /* 0 where there is no fluid leaf */
 } Nearby;
 
 bool point_in_domain(const Numerics *n, Vec point) {
@@ -27,6 +27,15 @@ static Nearby nearby_of(const Numerics *n, Vec point) {
     nearby.corner[a] = (int)floor(nearby.point.at[a]) - (SIDE / 2 - 1);
   }
   return nearby;
+}
+
+/* Doubling is exact, so the levels agree on the side of an interface that a point is on. */
+static bool is_in_leaf(const Setup *setup, Vec point) {
+  const Numerics *n = &setup->numerics;
+  int at[3] = {0, 0, 0};
+  for (int a = 0; a < n->units.dimensions; a++)
+    at[a] = (int)CLAMP(floor((point.at[a] - n->units.origin.at[a]) / n->units.spacing), 0, n->cells[a] - 1);
+  return grid_has_leaf(setup->voxels.grid, at);
 }
 
 static int along(int cell, int axis) {
@@ -130,8 +139,8 @@ typedef struct {
 static void add_point(Builder *builder, const Setup *setup, const Nearby *nearby) {
   const Block *block = &setup->voxels.block;
   SamplePlan *plan = builder->plan;
-  double weights[NEARBY];
-  if (!cubic_weights(nearby, weights)) fitted_weights(setup->scene, nearby, weights);
+  double weights[NEARBY] = {0};
+  if (plan->is_here[plan->points] && !cubic_weights(nearby, weights)) fitted_weights(setup->scene, nearby, weights);
   for (int cell = 0; cell < NEARBY; cell++) {
     int at[3];
     if (weights[cell] == 0 || !locate(block, nearby, cell, at)) continue;
@@ -159,9 +168,12 @@ static void add_points(Builder *builder, const Setup *setup, const Vec *points, 
   for (size_t p = 0; p < count; p++) {
     nearby[p] = nearby_of(&setup->numerics, points[p]);
     nearby[p].mask = masks + p * NEARBY;
-    for (int cell = 0, at[3]; cell < NEARBY; cell++)
-      if (locate(block, &nearby[p], cell, at) && is_own(block, at))
-        masks[p * NEARBY + (size_t)cell] = setup->voxels.mask[block_index(block, at[0], at[1], at[2])];
+    builder->plan->is_here[builder->plan->points + p] = is_in_leaf(setup, points[p]);
+    for (int cell = 0, at[3]; cell < NEARBY; cell++) {
+      if (!locate(block, &nearby[p], cell, at) || !is_own(block, at)) continue;
+      const uint8_t mask = setup->voxels.mask[block_index(block, at[0], at[1], at[2])];
+      if (mask_is_own_fluid(mask)) masks[p * NEARBY + (size_t)cell] = mask;
+    }
   }
   world_merge(setup->world, masks, count * NEARBY);
   for (size_t p = 0; p < count; p++) add_point(builder, setup, &nearby[p]);
@@ -170,6 +182,7 @@ static void add_points(Builder *builder, const Setup *setup, const Vec *points, 
 SamplePlan sample_plan_create(const Solver *solver, const Vec *points, size_t count) {
   SamplePlan plan = {.weights = g_array_new(false, false, sizeof(SampleWeight)),
                      .first = g_new0(uint32_t, count + 1),
+                     .is_here = g_new0(bool, count + 1),
                      .own = g_array_new(false, false, sizeof(uint32_t))};
   g_autoptr(GHashTable) sample_of = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint32_t));
@@ -187,6 +200,7 @@ void sample_plan_free(SamplePlan *plan) {
   g_array_unref(plan->weights);
   g_array_unref(plan->own);
   g_free(plan->first);
+  g_free(plan->is_here);
   g_free(plan->values);
 }
 
@@ -202,7 +216,7 @@ void sample_plan_interpolate(SamplePlan *plan, const World *world, int channels,
   const size_t width = (size_t)channels, bytes = plan->samples * width * sizeof(double);
   world_merge(world, plan->values, bytes);
   for (size_t point = 0; point < plan->points; point++)
-    for (size_t channel = 0; channel < width; channel++) {
+    for (size_t channel = 0; channel < width && plan->is_here[point]; channel++) {
       double sum = 0;
       for (uint32_t w = plan->first[point]; w < plan->first[point + 1]; w++) {
         const SampleWeight term = g_array_index(plan->weights, SampleWeight, w);

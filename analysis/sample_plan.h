@@ -1,4 +1,5 @@
-/* Interpolates to points anywhere in the domain, from cells on any rank. All ranks hold the same plan. */
+/* Interpolates to those of some points that lie in a grid's leaves, from cells on any rank. All ranks hold the same
+ * plan. */
 #pragma once
 #include "solver/solver.h"
 
@@ -11,6 +12,7 @@ typedef struct {
   size_t points, samples;
   GArray *weights; /* SampleWeight */
   uint32_t *first; /* of each point's weights; a point inside a solid has none */
+  bool *is_here;   /* for each point, whether it lies in this grid */
   GArray *own;     /* uint32_t: the samples that this rank holds */
   CellSet cells;   /* those same ones, on the device */
   double *values;  /* room for MAX_CHANNELS of each sample */
@@ -24,13 +26,13 @@ SamplePlan sample_plan_create(const Solver *solver, const Vec *points, size_t co
 void sample_plan_free(SamplePlan *plan);
 
 static inline bool sample_plan_is_solid(const SamplePlan *plan, size_t point) {
-  return plan->first[point] == plan->first[point + 1];
+  return plan->is_here[point] && plan->first[point] == plan->first[point + 1];
 }
 
 /* Takes in some of this rank's samples, as `evaluate` wrote them. */
 void sample_plan_fill(SamplePlan *plan, int channels, size_t first, size_t count, const void *scalars,
                       size_t scalar_bytes);
-/* Once all are in: out[point * stride + channel], on every rank. Collective. */
+/* Once all are in: out[point * stride + channel], on every rank, for the points that are here. Collective. */
 void sample_plan_interpolate(SamplePlan *plan, const World *world, int channels, double *out, size_t stride);
 
 static inline double scalar_at(const void *scalars, size_t scalar_bytes, size_t index) {

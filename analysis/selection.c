@@ -15,7 +15,7 @@ static void lay_out(Selection *s, const Output *output, uintptr_t cursor) {
 bool selection_create(Selection *s, Output *output, Error *error) {
   const Block *block = output_block(output);
   const OutputSpec *spec = output->spec;
-  output->region = region_of_domain(block, 1);
+  output->region = region_of_grid(block, 1);
   output->cells = output->region.own;
   output->cell_count = block_cells(block);
   if (!quantity_parse(&s->quantity, spec->above.quantity, AS_SCALAR, output->solver->setup, &output->averages,

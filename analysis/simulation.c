@@ -30,7 +30,9 @@ static bool build(Simulation *s, bool dry, Error *error) {
   const World *world = s->setup->world;
   tear_down(s);
   s->device = device_create(s->hardware.backend, s->hardware.device, dry);
-  if (s->options.timings) s->timings = timings_create(s->device, world, s->options.folder);
+  size_t grid_steps = 0;
+  FOR_EACH_SETUP(grid, s->setup) grid_steps += (size_t)1 << grid->numerics.level;
+  if (s->options.timings) s->timings = timings_create(s->device, world, s->options.folder, grid_steps);
   s->solver = solver_create(s->setup, s->device, s->slabs, s->timings);
   s->measure_timer = timings_add_stage(s->timings, "results");
   results_create(&s->results, s->solver, s->options.folder, error);
@@ -112,11 +114,11 @@ bool simulation_start(Simulation *s, Error *error) {
 }
 
 double simulation_mlups(const Simulation *s) {
-  return s->loop_seconds > 0 ? 1e-6 * (double)s->setup->voxels.fluid_cells * (double)s->stepped / s->loop_seconds : 0;
+  return s->loop_seconds > 0 ? 1e-6 * setup_census(s->setup).updates * (double)s->stepped / s->loop_seconds : 0;
 }
 
 static void note_clipping(Simulation *s) {
-  s->clipped = solver_clipped(s->solver);
+  s->clipped = sums_clipped(s->solver);
   if (s->clipped)
     add_line(s->setup->warnings,
              "cells left the range of 16 bits %" G_GUINT64_FORMAT
@@ -178,7 +180,7 @@ bool simulation_run(Simulation *s, Error *error) {
   outputs_finish(s->outputs, error);
   s->timing_table = timings_finish(s->timings, error);
   if (s->ending == END_DIVERGED) divergence_trace(s, error);
-  s->state_hash = solver_state_hash(s->solver);
+  s->state_hash = sums_state_hash(s->solver);
   device_finish(s->device, error);
   /* Whatever went wrong, what was measured is kept if it can be. */
   if (!world_agree(world, error) && s->ending != END_DIVERGED) s->ending = END_STOPPED;

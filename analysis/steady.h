@@ -8,6 +8,11 @@ typedef struct {
   Region region;
   void *scalars;
   double *now, *before;
+} SteadySample;
+
+typedef struct {
+  Solver *solver;
+  SteadySample *samples; /* for each grid */
   int64_t now_step, before_step;
 } Steadiness;
 

@@ -68,16 +68,54 @@ static json_t *json_mesh(const Mesh *mesh) {
                    (json_int_t)f->duplicates, "degenerate", (json_int_t)f->degenerate);
 }
 
+/* On the finest level at any body. */
+static double expected_y_plus(const Setup *setup) {
+  int level = 0;
+  for (int i = 0; i < setup->scene->count; i++) level = MAX(level, setup->body_levels[i]);
+  return numerics_of_level(&setup->numerics, level).y_plus;
+}
+
+static Bounds grid_bounds(const Setup *setup) {
+  const Grid *grid = setup->voxels.grid;
+  const Units *units = &setup->numerics.units;
+  const Box box = grid->level ? grid->leaves.bounds : grid->extent;
+  Bounds bounds = {units->origin, units->origin};
+  for (int a = 0; a < units->dimensions; a++) {
+    bounds.low.at[a] += box.low[a] * units->spacing;
+    bounds.high.at[a] += box.high[a] * units->spacing;
+  }
+  return bounds;
+}
+
+static double share_of_updates(const Setup *grid) {
+  return ldexp((double)grid->voxels.fluid_cells, grid->numerics.level) / setup_census(grid).updates;
+}
+
+static json_t *json_grids(const Setup *setup) {
+  json_t *grids = json_array();
+  FOR_EACH_SETUP(grid, setup) {
+    const Numerics *n = &grid->numerics;
+    const Bounds b = grid_bounds(grid);
+    json_array_append_new(grids, json_pack("{si sf sf sf s[fff] s[fff] sI sf so}", "level", n->level, "spacing",
+                                           n->units.spacing, "time_step", n->units.time_step, "tau", n->tau, "min",
+                                           b.low.at[0], b.low.at[1], b.low.at[2], "max", b.high.at[0], b.high.at[1],
+                                           b.high.at[2], "fluid_cells", (json_int_t)grid->voxels.fluid_cells,
+                                           "share_of_updates", share_of_updates(grid), "blocks",
+                                           json_blocks(&grid->decomposition)));
+  }
+  return grids;
+}
+
 static json_t *json_geometry(const Setup *setup) {
   const Numerics *n = &setup->numerics;
   json_t *bodies = json_object();
   for (const Obstacle *o = setup->scene->obstacles; o < setup->scene->obstacles + setup->scene->count; o++)
     json_object_set_new(bodies, o->body->is.name,
-                        json_pack("{s[fff] sb so*}", "cells_across", obstacle_cells_across(o, n, 0),
-                                  obstacle_cells_across(o, n, 1), obstacle_cells_across(o, n, 2), "wall_model",
+                        json_pack("{s[fff] sb so*}", "cells_across", obstacle_cells_across(setup, o, 0),
+                                  obstacle_cells_across(setup, o, 1), obstacle_cells_across(setup, o, 2), "wall_model",
                                   owner_is_modelled(scene_owner(setup->scene, o->first_owner), n), "mesh",
                                   o->mesh ? json_mesh(o->mesh) : NULL));
-  return json_pack("{sf sf so}", "blockage", setup->blockage, "y_plus", n->y_plus, "bodies", bodies);
+  return json_pack("{sf sf so}", "blockage", setup->blockage, "y_plus", expected_y_plus(setup), "bodies", bodies);
 }
 
 static json_t *json_hash(uint64_t hash) { return json_sprintf("%016" G_GINT64_MODIFIER "x", hash); }
@@ -85,20 +123,20 @@ static json_t *json_hash(uint64_t hash) { return json_sprintf("%016" G_GINT64_MO
 json_t *summary_json(const Simulation *s) {
   const Setup *setup = s->setup;
   const Numerics *n = &setup->numerics;
+  const Census census = setup_census(setup);
   const bool ran = s->ending != END_CHECKED;
   const uint64_t bytes = ran ? s->bytes : s->predicted_bytes;
-  json_t *summary =
-      json_pack("{ss ss ss ss si sI sf sI s[iii] sI sf sf sI sf sf sI sI so so so so sf so so}", "status",
-                ending_names[s->ending], "version", WHORL_VERSION, "backend", s->hardware.backend->name, "device",
-                s->hardware.name, "ranks", world_size(setup->world), "steps", (json_int_t)s->solver->step, "time",
-                solver_time(s->solver), "planned_steps", (json_int_t)n->steps, "cells", n->cells[0], n->cells[1],
-                n->cells[2], "fluid_cells", (json_int_t)setup->voxels.fluid_cells, "mlups", simulation_mlups(s),
-                "bytes_per_cell", (double)bytes / numerics_cells(n), "memory_bytes", (json_int_t)bytes, "setup_seconds",
-                s->setup_seconds, "run_seconds", s->loop_seconds, "allocations_in_loop",
-                (json_int_t)s->loop_allocations, "clipped", (json_int_t)s->clipped, "state_hash",
-                ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(case_fingerprint(setup->c)),
-                "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area",
-                setup->reference_area, "numerics", summary_numerics(s), "results", json_results(s));
+  json_t *summary = json_pack(
+      "{ss ss ss ss si sI sf sI s[iii] sI sf sf sI sf sf sI sI so so so so sf so so}", "status",
+      ending_names[s->ending], "version", WHORL_VERSION, "backend", s->hardware.backend->name, "device",
+      s->hardware.name, "ranks", world_size(setup->world), "steps", (json_int_t)s->solver->step, "time",
+      solver_time(s->solver), "planned_steps", (json_int_t)n->steps, "cells", n->cells[0], n->cells[1], n->cells[2],
+      "fluid_cells", (json_int_t)census.fluid_cells, "mlups", simulation_mlups(s), "bytes_per_cell",
+      (double)bytes / census.cells, "memory_bytes", (json_int_t)bytes, "setup_seconds", s->setup_seconds, "run_seconds",
+      s->loop_seconds, "allocations_in_loop", (json_int_t)s->loop_allocations, "clipped", (json_int_t)s->clipped,
+      "state_hash", ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(case_fingerprint(setup->c)),
+      "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area",
+      setup->reference_area, "numerics", summary_numerics(s), "results", json_results(s));
   static const char *const stop_names[] = {NULL, "wall_time", "signal", "file"};
   json_object_update_new(summary, json_pack("{ss* sI so* sO* ss so}", "stopped_by",
                                             s->ending == END_STOPPED ? stop_names[s->stop] : NULL, "first_step",
@@ -106,6 +144,8 @@ json_t *summary_json(const Simulation *s) {
                                             error_ok(&s->failure) ? NULL : json_text(s->failure.message), "divergence",
                                             s->divergence, "transport", communicator_transport(s->solver->halo),
                                             "blocks", json_blocks(&setup->decomposition)));
+  json_object_set_new(summary, "cell_updates", json_real(census.updates * (double)(ran ? s->solver->step : n->steps)));
+  json_object_set_new(summary, "grids", json_grids(setup));
   json_object_set_new(summary, "geometry", json_geometry(setup));
   return summary;
 }
@@ -134,14 +174,31 @@ static void add_body_lines(GPtrArray *lines, const Setup *setup) {
     const Obstacle *obstacle = &setup->scene->obstacles[i];
     g_autoptr(GString) text = g_string_new(obstacle->body->is.name);
     for (int a = 0; a < n->units.dimensions; a++)
-      g_string_append_printf(text, a ? " x %.4g" : ": %.4g", obstacle_cells_across(obstacle, n, a));
+      g_string_append_printf(text, a ? " x %.4g" : ": %.4g", obstacle_cells_across(setup, obstacle, a));
     g_string_append(text, " cells across");
     if (obstacle->mesh) describe_mesh(text, obstacle->mesh);
     add_line(lines, "body");
     add_line(lines, "%s", text->str);
   }
   add_line(lines, "walls");
-  add_line(lines, "blockage %.2g%%, expected y+ %.3g", 100 * setup->blockage, n->y_plus);
+  add_line(lines, "blockage %.2g%%, expected y+ %.3g", 100 * setup->blockage, expected_y_plus(setup));
+}
+
+static char *point_text(Vec point, int dimensions) {
+  for (int a = 0; a < 3; a++) point.at[a] = round(point.at[a] * 1e12) / 1e12 + 0.0;
+  return dimensions == 2 ? g_strdup_printf("(%.5g, %.5g)", point.at[0], point.at[1])
+                         : g_strdup_printf("(%.5g, %.5g, %.5g)", point.at[0], point.at[1], point.at[2]);
+}
+
+static void add_level_lines(GPtrArray *lines, const Setup *setup) {
+  FOR_EACH_SETUP(grid, setup) {
+    const Numerics *n = &grid->numerics;
+    g_autofree char *low = point_text(grid_bounds(grid).low, n->units.dimensions),
+                    *high = point_text(grid_bounds(grid).high, n->units.dimensions);
+    add_line(lines, "level %d", n->level);
+    add_line(lines, "%" G_GUINT64_FORMAT " fluid cells of %.4g m within %s to %s, %.3g%% of the updates",
+             grid->voxels.fluid_cells, n->units.spacing, low, high, 100 * share_of_updates(grid));
+  }
 }
 
 GPtrArray *summary_setup_lines(const Simulation *s) {
@@ -154,8 +211,12 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_line(lines, "back end");
   add_line(lines, "%s, %d rank%s: %s", s->hardware.backend->name, ranks, ranks > 1 ? "s" : "", s->hardware.choice);
   add_line(lines, "cells");
-  add_line(lines, "%d x %d%s of %.4g m, %" G_GUINT64_FORMAT " of them fluid", n->cells[0], n->cells[1], depth,
-           n->units.spacing, setup->voxels.fluid_cells);
+  const Census census = setup_census(setup);
+  add_line(lines,
+           setup->nest.count > 1 ? "%d x %d%s of %.4g m, refined to %.0f fluid cells"
+                                 : "%d x %d%s of %.4g m, %.0f of them fluid",
+           n->cells[0], n->cells[1], depth, n->units.spacing, census.fluid_cells);
+  if (setup->nest.count > 1) add_level_lines(lines, setup);
   add_line(lines, "time");
   add_line(lines, "%" G_GINT64_FORMAT " steps of %.4g s, to %.6g s", n->steps, n->units.time_step,
            (double)n->steps * n->units.time_step);
@@ -166,9 +227,11 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   }
   add_line(lines, "flow");
   add_line(lines, "Re %.4g, Mach %.3g, tau %.6g", n->reynolds, n->mach, n->tau);
+  bool any_modelled = false;
+  FOR_EACH_SETUP(grid, setup) any_modelled |= grid->walls.any_modelled;
   add_line(lines, "numerics");
   add_line(lines, "%s, %s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
-           n->eddies ? " with smagorinsky" : "", setup->walls.any_modelled ? ", wall model" : "",
+           n->eddies ? " with smagorinsky" : "", any_modelled ? ", wall model" : "",
            precision_names[n->variant.precision], storage_names[n->variant.storage],
            s->slabs ? " in shared buffers" : "");
   add_body_lines(lines, setup);
@@ -176,6 +239,6 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   const bool on_host = s->hardware.backend->is_host;
   g_autofree char *besides = g_format_size((uint64_t)(on_host ? setup_host_bytes(setup) : CONTEXT_BYTES));
   add_line(lines, "%s, %.1f bytes a cell, and on each rank about %s for %s", memory,
-           (double)s->predicted_bytes / numerics_cells(n), besides, on_host ? "the geometry" : "CUDA itself");
+           (double)s->predicted_bytes / census.cells, besides, on_host ? "the geometry" : "CUDA itself");
   return lines;
 }

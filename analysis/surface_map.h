@@ -7,6 +7,12 @@ typedef struct {
   Vec point, normal;
 } SurfacePatch;
 
+/* One grid's, in the order of their keys. */
+typedef struct {
+  SurfacePatch *patches;
+  size_t count;
+} GridPatches;
+
 typedef struct {
   GArray *points;  /* Vec, in m */
   GArray *corners; /* uint32_t: three points for each triangle */
@@ -20,8 +26,8 @@ typedef struct {
   double wetted;          /* the share of it that has fluid beside it */
 } SurfaceFacts;
 
-/* Of the body or boundary with this name, whose patches are given in the order of their keys. */
-SurfaceMap surface_map_create(const Setup *setup, const char *name, const SurfacePatch *patches, size_t count);
+/* Of the body or boundary with this name, from the patches of each grid. They are numbered on from grid to grid. */
+SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPatches *patches);
 void surface_map_free(SurfaceMap *map);
 
 /* `values` has a row of `width` numbers for each patch. A dry triangle gets 0. */

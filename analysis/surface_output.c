@@ -12,7 +12,7 @@ typedef struct {
   uint32_t *arrival; /* the record of each row of all ranks, as they are gathered */
   /* Rank 0's: */
   SurfacePatch *patches;
-  SurfaceMap map;
+  SurfaceMap map; /* these two are the first part's */
   Csv csv;
 } Surface;
 
@@ -49,7 +49,7 @@ static void list_patches(Output *output) {
     const PatchPlace *place = &g_array_index(setup->walls.places, PatchPlace, i);
     if (!owner_has_name(scene_owner(setup->scene, place->owner), output->spec->on)) continue;
     const Patch *patch = &g_array_index(setup->walls.patches, Patch, i);
-    if (place->is_fringe) continue;
+    if (place->is_hidden) continue;
     const SurfacePatch shown = {place->key, place->point, vec(patch->normal[0], patch->normal[1], patch->normal[2])};
     g_array_append_val(list, i);
     g_array_append_val(own, shown);
@@ -67,7 +67,7 @@ static bool create(Output *output, Error *error G_GNUC_UNUSED) {
   const size_t numbers = output->cell_count * surface->column[output->quantity_count];
   surface->own_rows = g_new(double, numbers);
   output->frame_bytes = numbers * numerics_scalar_bytes(output_numerics(output));
-  if (output_numerics(output)->units.dimensions == 3) return true;
+  if (output_numerics(output)->units.dimensions == 3 || output != output->parts) return true;
   surface->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name), g_strdup(header->str));
   output->table = &surface->csv;
   return true;
@@ -91,8 +91,9 @@ static void take_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
                    surface->own_rows + (piece->first + i) * width + surface->column[piece->part]);
 }
 
-static void write_table(const Output *output, const double *rows, double time, Error *error) {
-  Surface *surface = output->state;
+/* Returns the rows of the next part. */
+static const double *write_rows(const Output *output, const double *rows, double time, Error *error) {
+  const Surface *surface = output->state;
   const size_t width = surface->column[output->quantity_count];
   for (size_t i = 0; i < output->record_count; i++) {
     const SurfacePatch *patch = &surface->patches[i];
@@ -100,9 +101,16 @@ static void write_table(const Output *output, const double *rows, double time, E
     double row[LEADING_COLUMNS + MAX_QUANTITIES * MAX_CHANNELS] = {time, point.at[0], point.at[1], patch->normal.at[0],
                                                                    patch->normal.at[1]};
     memcpy(row + LEADING_COLUMNS, rows + i * width, width * sizeof *rows);
-    csv_add_row(&surface->csv, row, LEADING_COLUMNS + (int)width, error);
+    csv_add_row(output->parts->table, row, LEADING_COLUMNS + (int)width, error);
   }
-  csv_flush(&surface->csv, error);
+  return rows + output->record_count * width;
+}
+
+static SurfaceMap create_map(const Output *output) {
+  g_autofree GridPatches *patches = g_new(GridPatches, output->solver->setup->nest.count);
+  FOR_EACH_PART(part, output)
+    patches[output_grid(part)] = (GridPatches){((const Surface *)part->state)->patches, part->record_count};
+  return surface_map_create(output->solver->setup, output->spec->on, patches);
 }
 
 static double array_entry(const Output *output, const double *rows, int array, size_t item, size_t component) {
@@ -121,8 +129,7 @@ static double array_entry(const Output *output, const double *rows, int array, s
 /* The other ranks have no rows, and only see the file opened and closed. */
 static void write_triangles(Output *output, const double *rows, double time, Writer *writer) {
   Surface *surface = output->state;
-  if (rows && !surface->map.points)
-    surface->map = surface_map_create(output->solver->setup, output->spec->on, surface->patches, output->record_count);
+  if (rows && !surface->map.points) surface->map = create_map(output);
   const size_t points = rows ? surface->map.points->len : 0, triangles = rows ? surface->map.ends->len : 0;
   VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES + FACTS] = {{"", VTK_DOUBLE, 3, 0}, {"", VTK_INT, 4, 0}};
   int count = FIRST_QUANTITY;
@@ -146,24 +153,38 @@ static void write_triangles(Output *output, const double *rows, double time, Wri
   output_end_frame(output, time, writer);
 }
 
+/* Those of all parts in turn, on rank 0; NULL elsewhere. */
+static double *gather_rows(const Output *output, const World *world) {
+  const size_t width = ((const Surface *)output->state)->column[output->quantity_count],
+               row_bytes = width * sizeof(double);
+  size_t count = 0, bytes;
+  FOR_EACH_PART(part, output) count += part->record_count;
+  double *rows = world_rank(world) == 0 ? g_malloc0(count * row_bytes + 1) : NULL;
+  count = 0;
+  FOR_EACH_PART(part, output) {
+    const Surface *surface = part->state;
+    g_autofree double *gathered = world_gather(world, surface->own_rows, part->cell_count * row_bytes, &bytes);
+    for (size_t i = 0; rows && i < part->record_count; i++)
+      memcpy(rows + (count + surface->arrival[i]) * width, gathered + i * width, row_bytes);
+    count += part->record_count;
+  }
+  return rows;
+}
+
 static void write_frame(const Piece *piece, Writer *writer) {
   Output *output = piece->owner;
-  const Surface *surface = output->state;
-  const size_t width = surface->column[output->quantity_count], row_bytes = width * sizeof(double);
-  size_t bytes;
-  g_autofree double *gathered = world_gather(writer->world, surface->own_rows, output->cell_count * row_bytes, &bytes);
-  g_autofree double *rows = gathered ? g_malloc0(bytes + 1) : NULL;
-  for (size_t i = 0; rows && i < output->record_count; i++)
-    memcpy(rows + surface->arrival[i] * width, gathered + i * width, row_bytes);
-  if (!output->table)
-    write_triangles(output, rows, piece->time, writer);
-  else if (rows)
-    write_table(output, rows, piece->time, &writer->error);
+  g_autofree double *rows = gather_rows(output, writer->world);
+  if (!output->table) return write_triangles(output, rows, piece->time, writer);
+  if (!rows) return;
+  const double *next = rows;
+  FOR_EACH_PART(part, output) next = write_rows(part, next, piece->time, &writer->error);
+  csv_flush(output->table, &writer->error);
 }
 
 static void queue(Output *output) {
-  for (int q = 0; q < output->quantity_count; q++)
-    output_emit(output, output->cells, 0, output->cell_count, &output->quantities[q], q, take_values);
+  FOR_EACH_PART(part, output)
+    for (int q = 0; q < part->quantity_count; q++)
+      output_emit(part, part->cells, 0, part->cell_count, &part->quantities[q], q, take_values);
   output_call(output, write_frame, 0);
 }
 

@@ -24,10 +24,10 @@ typedef struct {
  * pressed against their range, step after step. */
 static bool look_at_flow(Loop *loop, int64_t step, Error *error) {
   Simulation *s = loop->s;
-  const Totals flow = solver_take_flow(s->solver);
-  const uint64_t clipped = loop->n->variant.precision == PRECISION_FIXED16 ? solver_clipped(s->solver) : 0;
+  const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
+  const uint64_t clipped = loop->n->variant.precision == PRECISION_FIXED16 ? sums_clipped(s->solver) : 0;
   loop->awaits_flow = false;
-  if (!results_complete(&s->results, &flow) || clipped > s->setup->voxels.fluid_cells) {
+  if (!results_complete(&s->results, &flow) || (double)clipped > setup_census(s->setup).fluid_cells) {
     s->ending = END_DIVERGED;
     return error_set(error, STATUS_DIVERGED, "the flow diverged");
   }
@@ -113,7 +113,7 @@ static bool arrive(Loop *loop, Error *error) {
   const bool saves = step == loop->measure_at && measure(loop);
   const bool writes = saves || loop->ended || step == outputs_next_step(s->outputs);
   if (writes) {
-    solver_gather_flow(s->solver);
+    sums_gather_flow(s->solver, TOTALS_FLOW);
     look_at_flow(loop, step, error);
     if (!confer(loop, error) || (saves && !checkpoint_save(s, error))) return false;
   }
@@ -129,7 +129,7 @@ bool time_loop(Simulation *s, Error *error) {
   const size_t allocations = s->device->allocations;
   const int64_t first = s->solver->step;
   Loop loop = {
-      s, n, .measure_at = first, .steps_unheard = 1, .start = clock_seconds(), .clipped = solver_clipped(s->solver)};
+      s, n, .measure_at = first, .steps_unheard = 1, .start = clock_seconds(), .clipped = sums_clipped(s->solver)};
   /* On rows of the history where it can be, since those are measured anyway. */
   loop.steady_every =
       n->history_every < n->crossing ? ceil(n->crossing / n->history_every - 1e-6) * n->history_every : n->crossing;

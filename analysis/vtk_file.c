@@ -19,6 +19,11 @@ SharedFile *vtk_file_open_grid(const World *world, const char *path, double time
   return vtk_file_open(world, path, vtk_lay_out_grid(time, region->count, origin, spacing, arrays, count));
 }
 
+VtkType vtk_file_point_type(const Numerics *n) {
+  const double reach = vec_length(n->units.origin) / n->units.spacing + vec_length(vec_of_ints(n->cells));
+  return n->variant.precision == PRECISION_FP64 || reach > 1e4 ? VTK_DOUBLE : VTK_FLOAT;
+}
+
 void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, size_t count, const double *values) {
   uint64_t encoded[WRITE_RUN * MAX_CHANNELS];
   vtk_encode(array->type, values, count * (size_t)array->components, encoded);
@@ -27,13 +32,8 @@ void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, siz
 
 void vtk_file_write_share(SharedFile *file, const VtkArray *array, const Region *region, size_t place, size_t count,
                           const double *values) {
-  const size_t row = (size_t)region->own.count[0];
-  for (size_t done = 0, run; done < count; done += run) {
-    int point[3];
-    run = MIN(count - done, row - (place + done) % row);
-    vtk_file_write(file, array, region_locate(region, place + done, point), run,
-                   values + done * (size_t)array->components);
-  }
+  FOR_EACH_STRIP(strip, region, place, count)
+    vtk_file_write(file, array, strip.item, strip.count, values + (strip.place - place) * (size_t)array->components);
 }
 
 void vtk_file_fill_dropped(SharedFile *file, const World *world, const VtkArray *array, const Region *region,

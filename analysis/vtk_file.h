@@ -3,7 +3,7 @@
 #include "analysis/region.h"
 #include "comm/shared_file.h"
 #include "io/vtk.h"
-#include "lattice/units.h"
+#include "solver/numerics.h"
 
 /* Items are converted and written so many at a time. */
 enum { WRITE_RUN = 1024 };
@@ -12,6 +12,9 @@ enum { WRITE_RUN = 1024 };
 SharedFile *vtk_file_open(const World *world, const char *path, GArray *texts);
 SharedFile *vtk_file_open_grid(const World *world, const char *path, double time, const Region *region,
                                const Units *units, VtkArray *arrays, int count);
+
+/* A float places a point to a thousandth of a cell, unless the domain lies far from the origin. */
+VtkType vtk_file_point_type(const Numerics *finest);
 
 /* At most WRITE_RUN items of an array, from the file's point `first` on. */
 void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, size_t count, const double *values);

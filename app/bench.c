@@ -56,17 +56,17 @@ static json_t *measure(Simulation *s, Error *error) {
       n->steps ? n->steps
                : (int64_t)CLAMP(ceil(LEAST_SECONDS * WARM_UP_STEPS / time_steps(s, WARM_UP_STEPS, error)), 10, 1e6);
   const double seconds = time_steps(s, steps, error);
-  solver_gather_flow(s->solver);
-  const Totals flow = solver_take_flow(s->solver);
-  if (totals_integer(&flow, FLOW_BROKEN_CELLS))
+  sums_gather_flow(s->solver, TOTALS_FLOW);
+  const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
+  if (flow.is_broken)
     error_set(error, STATUS_DIVERGED, "the benchmark's flow diverged, so its speed means nothing; remove some --set");
   return json_pack("{sf si sf s[iii] sI sf ss ss si ss so}", "mlups",
-                   1e-6 * (double)s->setup->voxels.fluid_cells * (double)steps / seconds, "bytes_per_update",
-                   (int)(2 * numerics_state_bytes(n) + 1), "bytes_per_cell", (double)s->bytes / numerics_cells(n),
-                   "cells", n->cells[0], n->cells[1], n->cells[2], "steps", (json_int_t)steps, "seconds", seconds,
-                   "backend", s->hardware.backend->name, "device", s->hardware.name, "ranks",
-                   world_size(s->setup->world), "transport", communicator_transport(s->solver->halo), "numerics",
-                   summary_numerics(s));
+                   1e-6 * setup_census(s->setup).updates * (double)steps / seconds, "bytes_per_update",
+                   (int)(2 * numerics_state_bytes(n) + 1), "bytes_per_cell",
+                   (double)s->bytes / setup_census(s->setup).cells, "cells", n->cells[0], n->cells[1], n->cells[2],
+                   "steps", (json_int_t)steps, "seconds", seconds, "backend", s->hardware.backend->name, "device",
+                   s->hardware.name, "ranks", world_size(s->setup->world), "transport",
+                   communicator_transport(s->solver->halo), "numerics", summary_numerics(s));
 }
 
 static double member(const json_t *report, const char *name) {

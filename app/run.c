@@ -28,8 +28,14 @@ static double expected_seconds(const Simulation *s) {
   const int ranks = world_size(s->setup->world);
   const double bandwidth = s->hardware.bandwidth * ranks / s->hardware.sharers;
   const double slowdown = s->hardware.backend->is_host && n->variant.storage == STORAGE_MOMENTS ? 4 : 1;
-  return (double)(n->steps - s->first_step) *
-         (1e-5 + slowdown * numerics_cells(n) * (double)(2 * numerics_state_bytes(n) + 1) / (0.8 * bandwidth));
+  const double per_cell = slowdown * (double)(2 * numerics_state_bytes(n) + 1) / (0.8 * bandwidth);
+  double per_step = 0;
+  FOR_EACH_SETUP(each, s->setup) {
+    const Grid *grid = each->voxels.grid;
+    per_step += grid_is_alone(grid) ? 1e-5 + per_cell * numerics_cells(n)
+                                    : ldexp(4e-5 + per_cell * grid->live.cells, grid->level);
+  }
+  return (double)(n->steps - s->first_step) * per_step;
 }
 
 static bool check(Simulation *s, bool prints, Error *error) {

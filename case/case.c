@@ -152,7 +152,7 @@ static bool read_case(Case *c, char *const *overrides, Error *error) {
 static Case *case_from_tree(Node *root, char *const *overrides, Error *error) {
   g_autoptr(Case) c = g_new0(Case, 1);
   c->constants = g_array_new(true, false, sizeof(Constant));
-  GPtrArray **lists[] = {&c->boundaries, &c->bodies, &c->probes, &c->outputs};
+  GPtrArray **lists[] = {&c->boundaries, &c->bodies, &c->refinements, &c->probes, &c->outputs};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) *lists[i] = g_ptr_array_new_with_free_func(g_free);
   c->root = root;
   return read_case(c, overrides, error) ? g_steal_pointer(&c) : NULL;
@@ -170,7 +170,7 @@ void case_free(Case *c) {
   if (!c) return;
   node_free(c->root);
   g_array_unref(c->constants);
-  GPtrArray *lists[] = {c->boundaries, c->bodies, c->probes, c->outputs};
+  GPtrArray *lists[] = {c->boundaries, c->bodies, c->refinements, c->probes, c->outputs};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_ptr_array_unref(lists[i]);
   g_free(c);
 }

@@ -46,6 +46,14 @@ typedef struct {
 
 typedef struct {
   Named is;
+  double level;
+  Vec min, max;
+  const char *around;
+  double distance;
+} Refinement;
+
+typedef struct {
+  Named is;
   Vec at;
 } Probe;
 
@@ -104,7 +112,8 @@ typedef struct {
     Expression velocity[3], pressure;
   } initial;
   Vec acceleration, mean_velocity;
-  GPtrArray *boundaries, *bodies, *probes, *outputs;
+  GPtrArray *boundaries, *bodies, *refinements, *probes, *outputs;
+  int finest_level;
   bool final;
 } Case;
 
@@ -126,3 +135,4 @@ uint64_t case_fingerprint(const Case *c);
 
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }
+static inline const Refinement *case_refinement(const Case *c, guint index) { return c->refinements->pdata[index]; }

@@ -2,7 +2,7 @@
 
 #include "case/keys.h"
 
-enum { MAX_BOUNDARIES = 250 };
+enum { MAX_BOUNDARIES = 250, MAX_REFINEMENTS = 100 };
 
 static bool check_names(const Case *c, Error *error) {
   static const char *const taken[] = {"flow", "sample", "history", "timings", "final", NULL};
@@ -50,13 +50,19 @@ static bool check_faces(const Case *c, Error *error) {
   return true;
 }
 
+static bool check_box(const Case *c, const Node *node, Vec min, Vec max, Error *error) {
+  for (int a = 0; a < c->dimensions; a++)
+    if (max.at[a] <= min.at[a])
+      return node_fail(node, "max", error, "this is not above `min` along %c; swap them, or give the box a thickness",
+                       'x' + a);
+  return true;
+}
+
 static bool check_boxes(const Case *c, Error *error) {
   for (guint i = 0; i < c->bodies->len; i++) {
     const Body *body = case_body(c, i);
-    for (int a = 0; a < c->dimensions && !body->stl && body->shape == SHAPE_BOX; a++)
-      if (body->max.at[a] <= body->min.at[a])
-        return node_fail(body->is.node, "max", error,
-                         "this is not above `min` along %c; swap them, or give the box a thickness", 'x' + a);
+    if (!body->stl && body->shape == SHAPE_BOX && !check_box(c, body->is.node, body->min, body->max, error))
+      return false;
   }
   return true;
 }
@@ -75,6 +81,19 @@ static bool find_container(Case *c, Error *error) {
                      c->domain.fluid_inside);
   return !c->container->sheet ||
          node_fail(c->container->is.node, "sheet", error, "a sheet has no inside for the fluid to fill; remove this");
+}
+
+static bool check_refinements(Case *c, Error *error) {
+  if (c->refinements->len > MAX_REFINEMENTS)
+    return node_fail(c->root, "refine", error, "there are more than 100; join some");
+  for (guint i = 0; i < c->refinements->len; i++) {
+    const Refinement *r = case_refinement(c, i);
+    if (r->around && !find_body(c, r->around))
+      return node_fail(r->is.node, "around", error, "there is no body `%s`; name one of `bodies`", r->around);
+    if (!r->around && !check_box(c, r->is.node, r->min, r->max, error)) return false;
+    c->finest_level = MAX(c->finest_level, (int)r->level);
+  }
+  return true;
 }
 
 static bool is_surface(const Case *c, const char *name) {
@@ -137,5 +156,5 @@ bool case_make_consistent(Case *c, Error *error) {
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
   return check_names(c, error) && check_faces(c, error) && check_boxes(c, error) && find_container(c, error) &&
-         check_drive(c, error) && check_surfaces(c, error);
+         check_refinements(c, error) && check_drive(c, error) && check_surfaces(c, error);
 }

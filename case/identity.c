@@ -58,8 +58,8 @@ static void add_settings(json_t *identity, const Case *c, const Node *group, con
   for (guint i = 0; i < node_length(group); i++) {
     const Node *node = node_child(group, i);
     g_autofree char *path = g_strconcat(prefix, node->name, NULL), *below = g_strconcat(path, ".", NULL);
-    if (!may_change(path) &&
-        (node->kind != NODE_GROUP || g_str_equal(path, "boundaries") || g_str_equal(path, "bodies"))) {
+    if (!may_change(path) && (node->kind != NODE_GROUP || g_str_equal(path, "boundaries") ||
+                              g_str_equal(path, "bodies") || (g_str_equal(path, "refine") && node_length(node)))) {
       g_autoptr(GString) text = g_string_new("");
       add_value(text, c, node);
       json_object_set_new(identity, path, json_string(text->str));

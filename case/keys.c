@@ -22,7 +22,8 @@ static const Key domain_keys[] = {
     {"size", KEY_VECTOR, IN_CASE(domain.size), "m", "The box's edges. Two entries make the case 2D.",
      .implied = "required, or fitted to `fluid_inside`", POSITIVE},
     {"origin", KEY_VECTOR, IN_CASE(domain.origin), "m", "The box's lowest corner.", .implied = "0"},
-    {"spacing", KEY_NUMBER, IN_CASE(domain.spacing), "m", "The size of a cell.", POSITIVE},
+    {"spacing", KEY_NUMBER, IN_CASE(domain.spacing), "m", "The size of a cell, where `refine` makes it no finer.",
+     POSITIVE},
     {"periodic", KEY_CHOICES, IN_CASE(domain.periodic), "", "The axes along which the flow repeats.", "()",
      .choices = WORDS("x", "y", "z")},
     {"fluid_inside", KEY_WORD, IN_CASE(domain.fluid_inside), "",
@@ -164,6 +165,17 @@ static const Key body_keys[] = {
      "The roughness length z0: a 30th of the size of sand grains.", .implied = "smooth", NOT_NEGATIVE},
     {0}};
 
+static const Key refine_keys[] = {
+    {"level", KEY_WHOLE, offsetof(Refinement, level), "",
+     "How often the spacing and the time step are halved. The levels below it are laid around it as needed.",
+     .above = 0, .most = 10},
+    {"min", KEY_VECTOR, offsetof(Refinement, min), "m", "The lowest corner of a box.", .alternative = "around"},
+    {"max", KEY_VECTOR, offsetof(Refinement, max), "m", "The highest corner of a box.", .alternative = "around"},
+    {"around", KEY_WORD, offsetof(Refinement, around), "", "A body to lay a shell around.", .alternative = "min"},
+    {"distance", KEY_NUMBER, offsetof(Refinement, distance), "m", "How far the shell reaches from the body's surface.",
+     POSITIVE, .alternative = "min"},
+    {0}};
+
 static const Key probe_keys[] = {
     {"", KEY_VECTOR, offsetof(Probe, at), "m", "A point. One on a wall is extrapolated from the fluid."}, {0}};
 
@@ -198,8 +210,8 @@ static const Key output_keys[] = {
      .implied = "fitted to each frame", .only = "slice"},
     {"from", KEY_VECTOR, IN_OUTPUT(from), "m", "The first point.", .only = "line"},
     {"to", KEY_VECTOR, IN_OUTPUT(to), "m", "The last point.", .only = "line"},
-    {"points", KEY_WHOLE, IN_OUTPUT(points), "", "The number of points.", .implied = "one for each cell's length",
-     .above = 1, .most = 100000, .only = "line"},
+    {"points", KEY_WHOLE, IN_OUTPUT(points), "", "The number of points.",
+     .implied = "one for each of the finest cells' length", .above = 1, .most = 100000, .only = "line"},
     {"above", KEY_GROUP, 0, "", "Which cells count.", .only = "points clusters", .members = above_keys},
     {"min_volume", KEY_NUMBER, IN_OUTPUT(min_volume), "m³ (m² in 2D)", "Leaves out smaller clusters.", "0",
      NOT_NEGATIVE, .only = "clusters"},
@@ -224,6 +236,9 @@ const Key case_keys[] = {{"constants", KEY_CONSTANTS, 0, "",
                           .members = boundary_keys, .item_bytes = sizeof(Boundary)},
                          {"bodies", KEY_NAMED, IN_CASE(bodies), "", "Solids in the flow.", "{}", .members = body_keys,
                           .item_bytes = sizeof(Body)},
+                         {"refine", KEY_NAMED, IN_CASE(refinements), "",
+                          "Where the cells are finer than domain.spacing.", "{}", .members = refine_keys,
+                          .item_bytes = sizeof(Refinement)},
                          {"probes", KEY_NAMED, IN_CASE(probes), "", "Points whose velocity and pressure are results.",
                           "{}", .members = probe_keys, .item_bytes = sizeof(Probe)},
                          {"outputs", KEY_NAMED, IN_CASE(outputs), "", "Files to write.", "{}", .members = output_keys,

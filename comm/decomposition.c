@@ -24,10 +24,7 @@ static inline void join(Fluid *fluid, Fluid more) {
   if (!fluid->cells) fluid->bounds = more.bounds;
   fluid->cells += more.cells;
   fluid->near_wall += more.near_wall;
-  for (int a = 0; a < 3; a++) {
-    fluid->bounds.low[a] = MIN(fluid->bounds.low[a], more.bounds.low[a]);
-    fluid->bounds.high[a] = MAX(fluid->bounds.high[a], more.bounds.high[a]);
-  }
+  fluid->bounds = box_around(fluid->bounds, more.bounds);
 }
 
 static double cost_of(const Fluid *fluid) {
@@ -157,12 +154,11 @@ bool decomposition_choose(Decomposition *d, const World *world, const Block *cen
   d->boxes = g_array_new(false, false, sizeof(Box));
   d->dropped = g_array_new(false, false, sizeof(Box));
   const Splitter splitter = {d, world, census, mask};
-  const Box domain = {{0, 0, 0}, {d->cells[0], d->cells[1], d->cells[2]}};
   Fluid *layers[3], all = {0};
-  count_layers(&splitter, domain, layers);
-  for (int x = 0; x < d->cells[0]; x++) join(&all, layers[0][x]);
+  count_layers(&splitter, d->extent, layers);
+  for (int x = 0; x < d->extent.high[0] - d->extent.low[0]; x++) join(&all, layers[0][x]);
   g_free(layers[0]);
-  drop_around(d, domain, all.bounds);
+  drop_around(d, d->extent, all.bounds);
   return split(&splitter, all.bounds, world_size(world));
 }
 
@@ -173,7 +169,7 @@ void decomposition_free(Decomposition *d) {
 
 Block decomposition_block(const Decomposition *d, int rank) {
   const Box box = decomposition_box(d, rank);
-  Block block = {0};
+  Block block = {.extent = d->extent};
   for (int a = 0; a < 3; a++) {
     block.domain[a] = d->cells[a];
     block.periodic[a] = d->periodic[a];

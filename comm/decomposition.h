@@ -1,19 +1,15 @@
-/* The domain cut into a box for each rank, by recursive bisection (Berger and Bokhari 1987). Each box is shrunk to its
+/* A grid cut into a box for each rank, by recursive bisection (Berger and Bokhari 1987). Each box is shrunk to its
  * fluid, and the solid that this leaves over belongs to no rank. */
 #pragma once
 #include <glib.h>
 
 #include "comm/world.h"
-#include "lattice/block.h"
-
-/* Global cells from `low` up to, but without, `high`. */
-typedef struct {
-  int low[3], high[3];
-} Box;
+#include "lattice/box.h"
 
 typedef struct {
   int cells[3];
   bool periodic[3];
+  Box extent;     /* the part of the domain to share */
   bool flat;      /* there is no halo along z */
   bool rows_wrap; /* nor along x, in a block that spans it */
   GArray *boxes;  /* Box, by rank */
@@ -33,30 +29,3 @@ Block decomposition_block(const Decomposition *decomposition, int rank);
 
 /* Numbers the boxes so that along any row of the domain the numbers rise. Returns a rank's, and how many there are. */
 int decomposition_place_in_row(const Decomposition *decomposition, int rank, int *places);
-
-static inline Box box_of_block(const Block *block) {
-  Box box;
-  for (int a = 0; a < 3; a++) box.high[a] = (box.low[a] = block->first[a]) + block->size[a];
-  return box;
-}
-
-/* May be empty, or inside out. */
-static inline Box box_overlap(Box box, Box other) {
-  for (int a = 0; a < 3; a++) {
-    box.low[a] = MAX(box.low[a], other.low[a]);
-    box.high[a] = MIN(box.high[a], other.high[a]);
-  }
-  return box;
-}
-
-static inline double box_cells(Box box) {
-  double cells = 1;
-  for (int a = 0; a < 3; a++) cells *= MAX(box.high[a] - box.low[a], 0);
-  return cells;
-}
-
-static inline bool box_holds(Box box, const int at[3]) {
-  for (int a = 0; a < 3; a++)
-    if (at[a] < box.low[a] || at[a] >= box.high[a]) return false;
-  return true;
-}

@@ -6,7 +6,7 @@ static CellList list_create(void) {
   return (CellList){g_array_new(false, false, sizeof(uint32_t)), g_array_new(false, false, sizeof(uint8_t))};
 }
 
-static Plan plan_create(void) {
+Plan plan_create(void) {
   return (Plan){list_create(), list_create(), list_create(), list_create(), g_array_new(false, false, sizeof(Route))};
 }
 
@@ -31,8 +31,7 @@ static Stretch stretch_after(Stretch last, CellList *list) {
   return (Stretch){last.first + last.count, list->cells->len - last.first - last.count};
 }
 
-/* Everything added to the lists since the last route ended travels with `rank`. */
-static void end_route(Plan *plan, int rank) {
+void plan_end_route(Plan *plan, int rank) {
   const Route last = plan->routes->len ? g_array_index(plan->routes, Route, plan->routes->len - 1) : (Route){0};
   const Route route = {rank, stretch_after(last.out, &plan->send), stretch_after(last.in, &plan->receive)};
   if (route.out.count || route.in.count) g_array_append_val(plan->routes, route);
@@ -97,7 +96,7 @@ Plan plan_halo(const Decomposition *d, int rank, const Block *block, int directi
   for (int peer = 0; peer < (int)d->boxes->len; peer++) {
     list_crossing(peer == rank ? &plan.copy_from : &plan.send, d, rank, peer, block, true, directions, rows_wrap);
     list_crossing(peer == rank ? &plan.copy_to : &plan.receive, d, peer, rank, block, false, directions, rows_wrap);
-    end_route(&plan, peer);
+    plan_end_route(&plan, peer);
   }
   return plan;
 }
@@ -132,37 +131,7 @@ Plan plan_faces(const Decomposition *d, int rank, const Block *block, size_t sta
       list_face(&plan.send, d, block, face, peer, start[face]);
       list_face(&plan.receive, d, block, face ^ 1, peer, start[6 + (face ^ 1)]);
     }
-    end_route(&plan, peer);
+    plan_end_route(&plan, peer);
   }
   return plan;
-}
-
-Loans plan_loans(const Decomposition *d, const World *world, const Block *block, const GArray *wishes) {
-  uint64_t total;
-  const uint64_t before = world_count_before(world, wishes->len, &total);
-  g_autofree Wish *all = g_new0(Wish, total + 1);
-  for (guint i = 0; i < wishes->len; i++) all[before + i] = g_array_index(wishes, Wish, i);
-  world_merge(world, all, total * sizeof *all);
-  Loans loans = {plan_create(), g_array_new(false, false, sizeof(uint32_t)), .any = total > 0};
-  uint32_t lent = 0;
-  for (uint64_t i = 0; i < total; i++) lent += box_holds(box_of_block(block), all[i].at);
-  loans.rows = lent + wishes->len;
-  const Wish *next = all;
-  for (int peer = 0; peer < (int)d->boxes->len; peer++) {
-    for (; next < all + total && next->rank == peer; next++) {
-      if (!box_holds(box_of_block(block), next->at)) continue;
-      const uint32_t cell = block_index_of_global(block, next->at), row = loans.lent->len;
-      g_array_append_val(loans.plan.send.cells, row);
-      g_array_append_val(loans.lent, cell);
-    }
-    for (uint32_t i = 0, row = lent; i < wishes->len; i++, row++)
-      if (box_holds(decomposition_box(d, peer), all[before + i].at)) g_array_append_val(loans.plan.receive.cells, row);
-    end_route(&loans.plan, peer);
-  }
-  return loans;
-}
-
-void loans_free(Loans *loans) {
-  plan_free(&loans->plan);
-  g_array_unref(loans->lent);
 }

@@ -33,21 +33,7 @@ Plan plan_halo(const Decomposition *decomposition, int rank, const Block *block,
  * `start` gets where each of those twelve begins (x-, x+, ... z+, twice), and then the field's length. */
 Plan plan_faces(const Decomposition *decomposition, int rank, const Block *block, size_t start[13]);
 
+Plan plan_create(void);
+/* Everything added to the lists since the last route ended travels with `rank`. */
+void plan_end_route(Plan *plan, int rank);
 void plan_free(Plan *plan);
-
-/* A cell of the whole domain that a rank wants from whichever holds it. */
-typedef struct {
-  int at[3], rank;
-} Wish;
-
-/* Moves rows of a field that has one for each cell lent, and then one for each of this rank's wishes. */
-typedef struct {
-  Plan plan;
-  GArray *lent; /* uint32_t: cells of this block */
-  size_t rows;
-  bool any; /* on any rank */
-} Loans;
-
-/* The row of a cell that no rank holds is left alone. Collective. */
-Loans plan_loans(const Decomposition *decomposition, const World *world, const Block *block, const GArray *wishes);
-void loans_free(Loans *loans);

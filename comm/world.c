@@ -157,3 +157,19 @@ void *world_gather(const World *world, const void *data, size_t bytes, size_t *t
   }
   return all;
 }
+
+void *world_trade(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in) {
+  MPI_Alltoall(counts, 1, MPI_INT, counts_in, 1, MPI_INT, world->comm);
+  g_autofree int *first = g_new0(int, world->size + 1), *first_in = g_new0(int, world->size + 1);
+  for (int rank = 0; rank < world->size; rank++) {
+    first[rank + 1] = first[rank] + counts[rank];
+    first_in[rank + 1] = first_in[rank] + counts_in[rank];
+  }
+  void *arrived = g_malloc0_n((size_t)first_in[world->size] + 1, item_bytes);
+  MPI_Datatype item;
+  MPI_Type_contiguous((int)item_bytes, MPI_BYTE, &item);
+  MPI_Type_commit(&item);
+  MPI_Alltoallv(items, counts, first, item, arrived, counts_in, first_in, item, world->comm);
+  MPI_Type_free(&item);
+  return arrived;
+}

@@ -47,3 +47,5 @@ void world_merge(const World *world, void *data, size_t bytes);
 
 /* Every rank's bytes in rank order, on rank 0, which frees them; NULL elsewhere. */
 void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes);
+/* Sends so many items to each rank in turn. Returns those that came, in rank order, and counts them. Free it. */
+void *world_trade(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in);

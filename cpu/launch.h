@@ -76,5 +76,6 @@ enum { HOST_RUN = 512 };
 
 #define PARALLEL_FOR(name, Arguments, body) HOST_LOOP(name, Arguments, , body(arguments, item), )
 #define PARALLEL_FOR_HEAVY PARALLEL_FOR
+#define PARALLEL_FOR_WIDE PARALLEL_FOR
 #define PARALLEL_SUM(name, Arguments, body)                                                                            \
   HOST_LOOP(name, Arguments, Tally tally = {0}, body(arguments, item, &tally), totals_add(arguments->totals, &tally))

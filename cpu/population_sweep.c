@@ -20,12 +20,19 @@ static void tally_lanes(Tally *tally, const CellStatistics *cells, const uint8_t
   }
 }
 
+OPERATOR bool all_skipped(const uint8_t *mask) {
+  for (int lane = 0; lane < LANES; lane++)
+    if (!(mask[lane] & MASK_SKIP)) return false;
+  return true;
+}
+
 OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, int features, Tally *tally) {
   const Relaxation r = relaxation_of(&a->view, &a->view.bulk, features);
   const uint8_t *mask = a->view.mask;
   scalar *column[Q];
   FOR_EACH_DIRECTION(i) column[i] = (scalar *)a->view.state.column[i];
   for (size_t cell = first; cell < first + RUN; cell += LANES) {
+    if (a->view.bricks.busy && all_skipped(mask + cell)) continue;
     real f[Q];
     FOR_EACH_DIRECTION(i) {
       f[i] = *(const UnalignedReal *)(column[i] + cell);

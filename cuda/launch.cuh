@@ -56,6 +56,9 @@ OPERATOR void totals_add(Totals *totals, const Tally *tally) {
 #define PARALLEL_FOR(name, Arguments, body) KERNEL_LOOP(name, Arguments, body, LOOP_THREADS, 1)
 /* For bodies that need many registers: smaller blocks find room beside other kernels. */
 #define PARALLEL_FOR_HEAVY(name, Arguments, body) KERNEL_LOOP(name, Arguments, body, HEAVY_THREADS, 4)
+/* For those that in fp64 need all that a thread can have. */
+#define PARALLEL_FOR_WIDE(name, Arguments, body)                                                                       \
+  KERNEL_LOOP(name, Arguments, body, HEAVY_THREADS, sizeof(scalar) == 8 ? 2 : 4)
 
 /* A thread takes several items, but only as many as leave the device busy. */
 #define PARALLEL_SUM(name, Arguments, body)                                                                            \

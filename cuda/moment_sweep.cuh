@@ -42,9 +42,13 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
 
   const int2 place = T::place(threadIdx.x);
   const int y_end = D == 2 ? a.first + a.count : block->size[1];
-  const int x = blockIdx.x * WIDTH + place.x, y = (D == 2 ? a.first : 0) + blockIdx.y * HEIGHT + place.y;
-  const int z = D == 2 ? 0 : a.first + blockIdx.z * depth;
-  const int planes = D == 2 ? 1 : min(depth, a.first + a.count - z) + 2;
+  const int3 corner = {(int)blockIdx.x * WIDTH, (D == 2 ? a.first : 0) + (int)blockIdx.y * HEIGHT,
+                       D == 2 ? 0 : a.first + (int)blockIdx.z * depth};
+  Box tile = {{corner.x, corner.y, corner.z},
+              {corner.x + WIDTH, corner.y + HEIGHT, D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
+  if (!bricks_narrow(&view->bricks, &tile)) return;
+  const int x = corner.x + place.x, y = corner.y + place.y, z = D == 2 ? 0 : tile.low[2];
+  const int planes = D == 2 ? 1 : tile.high[2] - z + 2;
   const bool inside = threadIdx.x < T::INSIDE && x < block->size[0] && y < y_end;
   const bool needs_mask = inside || features & FEATURE_DISPATCH;
   const uint32_t stride = D == 2 ? 0 : block->stride[2], seed = dither_seed(view);

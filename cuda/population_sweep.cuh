@@ -22,6 +22,7 @@ static __global__ __launch_bounds__(THREADS, RESIDENT) void hot_collide(const __
   __shared__ bool skipped[THREADS];
   const uint32_t own = threadIdx.x, first = blockIdx.x * THREADS;
   const bool skip = view.mask[first + own] & MASK_SKIP;
+  if (view.bricks.busy && __syncthreads_and(skip)) return;
   scalar f[Q];
   FOR_EACH_DIRECTION(i) f[i] = *population(&view, i, first + aligned_place<THREADS>(&view, i));
   FOR_EACH_DIRECTION(i) staged[i][aligned_place<THREADS>(&view, i)] = f[i];

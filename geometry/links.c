@@ -135,7 +135,7 @@ static Cut find_cut(const Finder *finder, const int at[3], int direction) {
       finder->scene->count ? cut_by_bodies(finder, here, there, !crossed, direction, cap_gap) : (Cut){INFINITY, 0, 0};
   if (isfinite(cut.distance)) return cut;
   if (crossed) return (Cut){0.5, on_face, crossed};
-  if (mask_is_fluid(finder->voxels->mask[block_index(block, at[0] + c[0], at[1] + c[1], at[2] + c[2])])) return cut;
+  if (!mask_is_wall(finder->voxels->mask[block_index(block, at[0] + c[0], at[1] + c[1], at[2] + c[2])])) return cut;
   return cut_by_solid(finder->scene, there, vec_length(vec_sub(there, here)) > 2);
 }
 

@@ -2,7 +2,11 @@
 
 #include "geometry/interior.h"
 
-enum { SOLID = DYNAMICS_SOLID | MASK_SKIP };
+enum {
+  SOLID = DYNAMICS_SOLID | MASK_SKIP,
+  ABSENT = SOLID | MASK_COPY | MASK_ABSENT,
+  IN_HALO = DYNAMICS_BULK | MASK_COPY | MASK_SKIP
+};
 
 /* The local coordinates along an axis, halo included, whose cells lie within an obstacle's bounds. */
 typedef struct {
@@ -75,10 +79,10 @@ static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
       if (length) find_inside(obstacle, &region, dimensions, y, z, inside);
       for (int x = 0; x < length; x++) {
         uint8_t *mask = mask_at(voxels, &region, (int[]){x, y, z});
-        if (!inside[x] == obstacle->holds_fluid) *mask = (*mask & MASK_HALO) | SOLID;
-        if (!inside[x] || mask_is_halo(*mask)) continue;
+        if (!inside[x] == obstacle->holds_fluid) *mask = (*mask & MASK_COPY) | SOLID;
+        if (!inside[x] || mask_is_copy(*mask)) continue;
         count++;
-        if (obstacle->owners > 1)
+        if (obstacle->owners > 1 && voxels->owner_cells)
           __atomic_fetch_add(&voxels->owner_cells[obstacle->first_owner + inside[x] - 1], 1, __ATOMIC_RELAXED);
       }
     }
@@ -117,7 +121,7 @@ static bool touches_solid(const Voxels *voxels, int x, int y, int z) {
   for (int k = -reach; k <= reach; k++)
     for (int j = -1; j <= 1; j++)
       for (int i = -1; i <= 1; i++)
-        if (!mask_is_fluid(
+        if (mask_is_wall(
                 __atomic_load_n(&voxels->mask[block_index(&voxels->block, x + i, y + j, z + k)], __ATOMIC_RELAXED)))
           return true;
   return false;
@@ -160,7 +164,7 @@ static void flag_faces(Voxels *voxels, bool has_bodies) {
       uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
       const bool whole_row = (on_face[1][0] && y == 0) || (on_face[1][1] && y == block->size[1] - 1) ||
                              (on_face[2][0] && z == 0) || (on_face[2][1] && z == block->size[2] - 1);
-      for (int x = 0; x < block->size[0]; x++) fluid += mask_is_fluid(row[x]);
+      for (int x = 0; x < block->size[0]; x++) fluid += mask_is_own_fluid(row[x]);
       for (int x = 0; x < block->size[0] && whole_row; x++) flag_if_fluid(&row[x]);
       if (on_face[0][0]) flag_if_fluid(&row[0]);
       if (on_face[0][1]) flag_if_fluid(&row[block->size[0] - 1]);
@@ -168,14 +172,55 @@ static void flag_faces(Voxels *voxels, bool has_bodies) {
   voxels->fluid_cells = fluid;
 }
 
-Voxels voxels_create(const Scene *scene, const Block *block) {
-  Voxels voxels = {.block = *block, .mask = g_malloc(block->length)};
-  voxels.body_cells = g_new0(uint64_t, scene->count + 1);
-  voxels.owner_cells = g_new0(uint64_t, scene->owners->len);
-  memset(voxels.mask, DYNAMICS_BULK | MASK_HALO | MASK_SKIP, block->length);
+static Voxels all_fluid(const Block *block) {
+  const Voxels voxels = {.block = *block, .mask = g_malloc(block->length)};
+  memset(voxels.mask, IN_HALO, block->length);
   for (int z = 0; z < block->size[2]; z++)
     for (int y = 0; y < block->size[1]; y++)
       memset(&voxels.mask[block_index(block, 0, y, z)], DYNAMICS_BULK, (size_t)block->size[0]);
+  return voxels;
+}
+
+static void fill_runs(uint8_t *row, const Block *block, Runs runs, uint8_t mask) {
+  for (const Run *run = runs.begin; run < runs.end; run++) {
+    const int low = MAX(run->low - block->first[0], 0), high = MIN(run->high - block->first[0], block->size[0]);
+    if (low < high) memset(row + low, mask, (size_t)(high - low));
+  }
+}
+
+static void mark_other_levels(Voxels *voxels) {
+  const Block *block = &voxels->block;
+  const Grid *grid = voxels->grid;
+#pragma omp parallel for collapse(2)
+  for (int z = -block->halo[2]; z < block->size[2] + block->halo[2]; z++)
+    for (int y = -1; y <= block->size[1]; y++) {
+      int at[3] = {0, block_global_coordinate(block, 1, y), block_global_coordinate(block, 2, z)};
+      if (at[1] < 0 || at[2] < 0) continue;
+      const bool in_halo = y < 0 || y == block->size[1] || z < 0 || z == block->size[2];
+      uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
+      memset(row, ABSENT, (size_t)block->size[0]);
+      fill_runs(row, block, zone_row(&grid->live, at[1], at[2]), in_halo ? IN_HALO : DYNAMICS_BULK | MASK_COPY);
+      if (!in_halo) fill_runs(row, block, zone_row(&grid->leaves, at[1], at[2]), DYNAMICS_BULK);
+      for (int x = -1; x <= block->size[0] && block->halo[0]; x += block->size[0] + 1) {
+        at[0] = block_global_coordinate(block, 0, x);
+        if (at[0] >= 0 && !zone_holds(&grid->live, at)) row[x] = ABSENT;
+      }
+    }
+}
+
+uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block) {
+  Voxels voxels = all_fluid(block);
+  if (!obstacle->body->sheet) mark_solid(&voxels, obstacle);
+  flag_near(&voxels, obstacle);
+  return voxels.mask;
+}
+
+Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
+  Voxels voxels = all_fluid(block);
+  voxels.grid = grid;
+  voxels.body_cells = g_new0(uint64_t, scene->count + 1);
+  voxels.owner_cells = g_new0(uint64_t, scene->owners->len);
+  if (!grid_is_alone(grid)) mark_other_levels(&voxels);
   for (int i = 0; i < scene->count; i++)
     if (!scene->obstacles[i].body->sheet) voxels.body_cells[i] = mark_solid(&voxels, &scene->obstacles[i]);
   for (int i = 0; i < scene->count; i++) flag_near(&voxels, &scene->obstacles[i]);

@@ -1,22 +1,27 @@
 /* One block's share of the geometry, on the host: its mask and its links. */
 #pragma once
+#include "geometry/grid.h"
 #include "geometry/scene.h"
 #include "lattice/block.h"
 #include "lattice/links.h"
 
 typedef struct {
   Block block;
+  const Grid *grid;
   uint8_t *mask;
   ListedCell *cells;
   Link *links;      /* with no values yet */
   uint16_t *owners; /* of the links */
   uint32_t cell_count, link_count;
-  uint64_t fluid_cells;
+  uint64_t fluid_cells;               /* these count leaves alone */
   uint64_t *body_cells, *owner_cells; /* solid ones */
 } Voxels;
 
-/* Marks the solid cells, halo included, and flags as MASK_LINKED the fluid cells that may be near a surface. */
-Voxels voxels_create(const Scene *scene, const Block *block);
+/* Marks the solid, ghost and absent cells, halo included, and flags as MASK_LINKED the fluid cells that may be near a
+ * surface. */
+Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block);
+/* Such a mask for one body alone, without the domain's faces. Free it. */
+uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block);
 
 /* Finds the links of a stencil's `directions`, and leaves the flag on just the cells that have some. */
 bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const Units *units, int directions,

@@ -32,11 +32,19 @@ struct Archive {
   json_t *table, *facts, *sections;
   uint64_t end; /* of the sections */
   Error error;
+  char prefix[24];
   /* The section in hand. */
   char *name;
   Section section;
   uint64_t sum;
 };
+
+void archive_enter_grid(Archive *a, int grid) {
+  g_snprintf(a->prefix, sizeof a->prefix, "grid%d.", grid);
+  if (!grid) *a->prefix = '\0';
+}
+
+static char *full_name(const Archive *a, const char *name) { return g_strconcat(a->prefix, name, NULL); }
 
 bool archive_loads(const Archive *a) { return !a->file; }
 
@@ -125,11 +133,12 @@ bool archive_close(Archive *a, const char *previous, Error *error) {
 }
 
 const json_t *archive_fact(Archive *a, const char *name, json_t *value) {
+  g_autofree char *key = full_name(a, name);
   if (archive_loads(a))
     json_decref(value);
   else
-    json_object_set_new(a->facts, name, value);
-  return json_object_get(a->facts, name);
+    json_object_set_new(a->facts, key, value);
+  return json_object_get(a->facts, key);
 }
 
 void archive_count(Archive *a, const char *name, int64_t *count, int64_t most) {
@@ -144,7 +153,8 @@ void archive_count(Archive *a, const char *name, int64_t *count, int64_t most) {
 static Section section_named(const Archive *a, const char *name) {
   json_int_t offset, record_bytes, records;
   const char *checksum;
-  if (json_unpack(json_object_get(a->sections, name), "{sI sI sI ss}", "offset", &offset, "record_bytes", &record_bytes,
+  g_autofree char *key = full_name(a, name);
+  if (json_unpack(json_object_get(a->sections, key), "{sI sI sI ss}", "offset", &offset, "record_bytes", &record_bytes,
                   "records", &records, "checksum", &checksum) ||
       record_bytes <= 0 || (uint64_t)offset > a->end ||
       (uint64_t)records > (a->end - (uint64_t)offset) / (uint64_t)record_bytes)
@@ -158,10 +168,10 @@ uint64_t archive_records(const Archive *a, const char *name, size_t record_bytes
 }
 
 void archive_begin(Archive *a, const char *name, size_t record_bytes, uint64_t records) {
-  a->name = g_strdup(name);
+  a->name = full_name(a, name);
   a->sum = 0;
   a->section = archive_loads(a) ? section_named(a, name) : (Section){a->end, record_bytes, records, 0};
-  if (a->section.record_bytes != record_bytes || a->section.records != records) archive_reject(a, name);
+  if (a->section.record_bytes != record_bytes || a->section.records != records) archive_reject(a, a->name);
   if (!archive_loads(a)) a->end += record_bytes * records;
 }
 

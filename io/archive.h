@@ -18,6 +18,9 @@ Archive *archive_open(const World *world, const char *path, Error *error);
  * name becomes `previous`. */
 bool archive_close(Archive *archive, const char *previous, Error *error);
 
+/* From now on the names are those of this grid: "grid1.moments", and so on. Those of grid 0 have no prefix. */
+void archive_enter_grid(Archive *archive, int grid);
+
 bool archive_loads(const Archive *archive);
 /* Notes that what was loaded makes no sense. */
 void archive_reject(Archive *archive, const char *what);

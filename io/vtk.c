@@ -37,6 +37,13 @@ static Layout begin(double time, uint64_t points, const char *dataset) {
   return layout;
 }
 
+static Layout begin_with_points(double time, uint64_t points, const char *dataset, VtkArray *coordinates) {
+  Layout layout = begin(time, points, dataset);
+  add_text(&layout, "POINTS %" G_GUINT64_FORMAT " %s\n", points, type_name[coordinates->type]);
+  add_numbers(&layout, coordinates);
+  return layout;
+}
+
 /* Readers load only the first SCALARS and the first VECTORS unless told otherwise, but all of a FIELD. */
 static GArray *finish(Layout *layout, const char *items, VtkArray *arrays, int count) {
   add_text(layout, "%s_DATA %" G_GUINT64_FORMAT "\n", items, layout->points);
@@ -69,9 +76,7 @@ GArray *vtk_lay_out_grid(double time, const int points[3], Vec origin, Vec spaci
 }
 
 GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int count) {
-  Layout layout = begin(time, points, "POLYDATA");
-  add_text(&layout, "POINTS %" G_GUINT64_FORMAT " %s\n", points, type_name[arrays[0].type]);
-  add_numbers(&layout, &arrays[0]);
+  Layout layout = begin_with_points(time, points, "POLYDATA", &arrays[0]);
   if (!points) return layout.texts; /* VTK's reader complains of empty arrays */
   add_text(&layout, "VERTICES %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n", points, 2 * points);
   add_numbers(&layout, &arrays[1]);
@@ -79,14 +84,24 @@ GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int c
 }
 
 GArray *vtk_lay_out_triangles(double time, uint64_t points, uint64_t triangles, VtkArray *arrays, int count) {
-  Layout layout = begin(time, points, "POLYDATA");
-  add_text(&layout, "POINTS %" G_GUINT64_FORMAT " %s\n", points, type_name[arrays[0].type]);
-  add_numbers(&layout, &arrays[0]);
+  Layout layout = begin_with_points(time, points, "POLYDATA", &arrays[0]);
   if (!triangles) return layout.texts;
   layout.points = triangles;
   add_text(&layout, "POLYGONS %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n", triangles, 4 * triangles);
   add_numbers(&layout, &arrays[1]);
   return finish(&layout, "CELL", arrays + 2, count - 2);
+}
+
+GArray *vtk_lay_out_cells(double time, uint64_t points, uint64_t cells, VtkArray *arrays, int count) {
+  Layout layout = begin_with_points(time, points, "UNSTRUCTURED_GRID", &arrays[0]);
+  if (!cells) return layout.texts;
+  layout.points = cells;
+  add_text(&layout, "CELLS %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n", cells,
+           (uint64_t)arrays[1].components * cells);
+  add_numbers(&layout, &arrays[1]);
+  add_text(&layout, "CELL_TYPES %" G_GUINT64_FORMAT "\n", cells);
+  add_numbers(&layout, &arrays[2]);
+  return finish(&layout, "CELL", arrays + 3, count - 3);
 }
 
 void vtk_encode(VtkType type, const double *values, size_t count, void *out) {

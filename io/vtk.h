@@ -28,6 +28,9 @@ GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int c
 /* arrays[0] holds the coordinates, arrays[1] four ints (3 and the corners) for each triangle, and the rest their data.
  */
 GArray *vtk_lay_out_triangles(double time, uint64_t points, uint64_t triangles, VtkArray *arrays, int count);
+/* arrays[0] holds the coordinates, arrays[1] a count and the corners of each cell, arrays[2] its VTK type, and the rest
+ * its data. */
+GArray *vtk_lay_out_cells(double time, uint64_t points, uint64_t cells, VtkArray *arrays, int count);
 
 size_t vtk_item_bytes(const VtkArray *array);
 /* Big-endian, as the format has it. `out` needs 8 bytes a number at most. */

@@ -32,8 +32,6 @@ OPERATOR void initialise_cell(const InitialArguments *a, size_t item) {
                                initial_derivative(point, a->stride[shear_column(s)], shear_row(s)));
   }
   const Hermite series = hermite_of(&flow, 1);
-  scalar f[Q];
-  hermite_expand(&series, f);
-  set_cell(view, at, f);
+  set_series(view, block_index(&view->block, at[0], at[1], at[2]), &series);
 }
 PARALLEL_FOR(initialise, InitialArguments, initialise_cell)

@@ -63,12 +63,23 @@ OPERATOR uint32_t index_of(const uint32_t *list, uint32_t item, uint32_t reach, 
   return low;
 }
 
+OPERATOR bool touches_ghost(const LabelArguments *a, const int at[3]) {
+  bool touches = false;
+  UNROLLED(face, 6) {
+    int next[3] = {at[0], at[1], at[2]};
+    next[face / 2] += face % 2 ? 1 : -1;
+    if (next[face / 2] >= 0 && next[face / 2] < a->block.size[face / 2])
+      touches |= mask_is_copy(a->mask[block_index(&a->block, next[0], next[1], next[2])]);
+  }
+  return touches;
+}
+
 OPERATOR void join_cell(const LabelArguments *a, size_t item) {
   const Block *block = &a->block;
   const uint32_t place = a->list[item];
   int at[3];
   place_coordinates(block, place, at);
-  bool on_border = false;
+  bool on_border = a->mask && touches_ghost(a, at);
   UNROLLED(axis, 3) {
     const uint32_t stride = place_stride(block, axis);
     if (at[axis] == block->size[axis] - 1)

@@ -12,11 +12,28 @@ OPERATOR scalar imposed_value(const LatticeView *view, const LinkValue *value, i
 
 OPERATOR scalar link_distance(Link link) { return R(link.distance) * R(1.0 / WHOLE_LINK); }
 
-OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scalar other) {
+OPERATOR ListedCell find_linked_cell(const Links *links, uint32_t cell) {
+  uint32_t low = 0, high = links->cell_count - 1;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (links->cells[middle].cell < cell)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return links->cells[low];
+}
+
+/* c.u of the wall that a link meets. */
+OPERATOR scalar wall_speed(const LatticeView *view, Link link) {
   scalar along = 0;
   if (link.value)
     FOR_EACH_AXIS(a) along += R(velocity(link.direction, a)) * imposed_value(view, &view->links.values[link.value], a);
-  return bounce_back(link_distance(link), sent, other, weight(link.direction), along);
+  return along;
+}
+
+OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scalar other) {
+  return bounce_back(link_distance(link), sent, other, weight(link.direction), wall_speed(view, link));
 }
 
 OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside, const scalar sent[Q],

@@ -43,7 +43,7 @@ OPERATOR void store_cell(const FixedGrid *grid, const Columns *state, uint32_t c
                          uint32_t global_cell, uint32_t seed) {
   if (FIXED16 && __builtin_expect(!fixed_in_range(grid, m), 0)) {
     UNROLLED(k, MOMENTS) m[k] = fixed_clamp(grid, k, m[k]);
-    atomic_add(grid->clipped, 1);
+    if (!mask_is_copy(grid->mask[cell])) atomic_add(grid->clipped, 1);
   }
   const uint32_t dither = dither_bits(global_cell, seed);
   uint32_t code[MOMENTS];
@@ -66,7 +66,7 @@ OPERATOR Hermite relax_moments(Moments m, const Relaxation *r) {
 
 #ifndef WHORL_VECTOR_BYTES
 /* What every storage offers to the kernels that they share. */
-enum { STATE_NUMBERS = MOMENTS };
+enum { STATE_NUMBERS = MOMENTS, KEEPS_POPULATIONS = false };
 
 OPERATOR void load_state(const LatticeView *view, uint32_t cell, scalar numbers[STATE_NUMBERS]) {
   const StoredCell stored = load_stored(&view->state, cell);
@@ -79,13 +79,41 @@ OPERATOR Moments load_moments(const LatticeView *view, uint32_t cell) {
   return m;
 }
 
-OPERATOR void store_populations_at(const LatticeView *view, const Columns *state, const int at[3], const scalar f[Q]) {
-  Moments m = moments_of(f);
+OPERATOR void store_moments_at(const LatticeView *view, const Columns *state, const int at[3], Moments m) {
   store_cell(&view->fixed, state, block_index(&view->block, at[0], at[1], at[2]), m.of,
              (uint32_t)block_global_index(&view->block, at[0], at[1], at[2]), dither_seed(view));
 }
 
-OPERATOR void set_cell(const LatticeView *view, const int at[3], const scalar f[Q]) {
-  store_populations_at(view, &view->state, at, f);
+OPERATOR void set_moments(const LatticeView *view, uint32_t cell, Moments m) {
+  int at[3];
+  block_coordinates(&view->block, cell, at);
+  store_moments_at(view, &view->state, at, m);
+}
+
+OPERATOR void set_series(const LatticeView *view, uint32_t cell, const Hermite *series) {
+  Moments m;
+  m.of[DENSITY] = series->excess;
+  FOR_EACH_AXIS(a) m.of[MOMENTUM + a] = series->momentum[a];
+  UNROLLED(a, D - 1) m.of[NORMAL + a] = series->normal[a] - series->normal[D - 1];
+  FOR_EACH_SHEAR(s) m.of[SHEAR + s] = series->shear[s];
+  set_moments(view, cell, m);
+}
+
+OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scalar more[Q]) {
+  Moments m = load_moments(view, cell);
+  const Moments added = moments_of(more);
+  UNROLLED(k, MOMENTS) m.of[k] += added.of[k];
+  set_moments(view, cell, m);
+}
+
+OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int features) {
+  const Relaxation r = cell_relaxation(view, features & FEATURE_DISPATCH ? view->mask[cell] : 0, features);
+  return relax_moments(load_moments(view, cell), &r);
+}
+
+/* What a cell will send in the next step. */
+OPERATOR void sent_populations(const LatticeView *view, uint32_t cell, scalar f[Q]) {
+  const Hermite relaxed = relaxed_cell(view, cell, view->features);
+  expand_relaxed(uses_cumulant(view), &relaxed, f);
 }
 #endif

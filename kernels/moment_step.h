@@ -4,11 +4,6 @@
 #include "kernels/link_rules.h"
 #include "kernels/moment_state.h"
 
-OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int features) {
-  const Relaxation r = cell_relaxation(view, features & FEATURE_DISPATCH ? view->mask[cell] : 0, features);
-  return relax_moments(load_moments(view, cell), &r);
-}
-
 /* Applies the rules that do more than mirror. Each cut direction comes in holding its population from beside. */
 OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int features, bool cumulant, scalar arrived[Q]) {
   const LatticeView *view = &a->view;
@@ -60,7 +55,7 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
   }
   pin_loads();
   if (!mirrors_only || (a->record && listed.cut)) apply_links(a, listed, features, cumulant, f);
-  store_populations_at(view, &a->next, at, f);
+  store_moments_at(view, &a->next, at, moments_of(f));
 }
 
 OPERATOR void pull_plain_cell(const StepArguments *a, size_t item) { pull_cell(a, item, 0, false); }

@@ -18,18 +18,6 @@ OPERATOR scalar read_velocity(const LatticeView *view, uint32_t cell, scalar u[3
   return flow.excess;
 }
 
-OPERATOR ListedCell find_linked_cell(const Links *links, uint32_t cell) {
-  uint32_t low = 0, high = links->cell_count - 1;
-  while (low < high) {
-    const uint32_t middle = low + (high - low) / 2;
-    if (links->cells[middle].cell < cell)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return links->cells[low];
-}
-
 /* The nearest known velocity on one side of a cell: in the next cell, on a wall, or in a mirror. Returns how far away
  * it is, or 0 at an opening, where nothing is known. */
 OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], ListedCell linked, const scalar here[3],
@@ -151,7 +139,7 @@ OPERATOR void select_cell(const ObserveArguments *a, size_t item) {
   const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
   const scalar value = channel_value(a, &seen, a->channels.channel[0], item);
   const bool passes = value > R(a->threshold) || (a->absolute && value < R(a->lower_threshold));
-  ((uint8_t *)a->out)[item] = passes && mask_is_fluid(seen.mask);
+  ((uint8_t *)a->out)[item] = passes && mask_is_own_fluid(seen.mask);
 }
 PARALLEL_FOR(select_cells, ObserveArguments, select_cell)
 

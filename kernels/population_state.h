@@ -1,6 +1,7 @@
 /* A state kept as populations before collision, in cyclic columns. */
 #pragma once
 #include "kernels/physics.h"
+#include "operators/collide.h"
 
 OPERATOR scalar *population(const LatticeView *view, int i, uint32_t cell) {
   return (scalar *)view->state.column[i] + cell;
@@ -15,7 +16,7 @@ OPERATOR void store_populations(const LatticeView *view, uint32_t cell, const sc
 }
 
 /* What every storage offers to the kernels that they share. */
-enum { STATE_NUMBERS = Q };
+enum { STATE_NUMBERS = Q, KEEPS_POPULATIONS = true };
 
 OPERATOR void load_state(const LatticeView *view, uint32_t cell, scalar numbers[STATE_NUMBERS]) {
   load_populations(view, cell, numbers);
@@ -27,6 +28,21 @@ OPERATOR Moments load_moments(const LatticeView *view, uint32_t cell) {
   return moments_of(f);
 }
 
-OPERATOR void set_cell(const LatticeView *view, const int at[3], const scalar f[Q]) {
-  store_populations(view, block_index(&view->block, at[0], at[1], at[2]), f);
+OPERATOR void set_series(const LatticeView *view, uint32_t cell, const Hermite *series) {
+  scalar f[Q];
+  hermite_expand(series, f);
+  store_populations(view, cell, f);
+}
+
+OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scalar more[Q]) {
+  FOR_EACH_DIRECTION(i) *population(view, i, cell) += more[i];
+}
+
+/* What a cell will send in the next step. */
+OPERATOR void sent_populations(const LatticeView *view, uint32_t cell, scalar f[Q]) {
+  const Dynamics *dynamics = dynamics_of(view, view->mask[cell]);
+  const Relaxation r = relaxation_of(view, dynamics, view->features);
+  load_populations(view, cell, f);
+  const Flow flow = flow_of(moments_of(f));
+  collide(dynamics->collision, f, &flow, &r);
 }

@@ -7,7 +7,7 @@ OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally
   /* Walking the columns, halo and all, saves finding each cell's coordinates. */
   const uint8_t mask = a->view.mask[item];
   const Flow flow = flow_of(load_moments(&a->view, (uint32_t)item));
-  if (!mask_is_fluid(mask) || mask_is_halo(mask)) return;
+  if (!mask_is_own_fluid(mask)) return;
   const Relaxation r = cell_relaxation(&a->view, mask, a->view.features);
   tally_flow(tally, &flow, &r);
 }
@@ -16,7 +16,7 @@ PARALLEL_SUM(sum_flow, CellSumArguments, sum_flow_cell)
 OPERATOR void sum_hash_cell(const CellSumArguments *a, size_t item, Tally *tally) {
   const Block *block = &a->view.block;
   const uint8_t mask = a->view.mask[item];
-  if (!mask_is_fluid(mask) || mask_is_halo(mask)) return;
+  if (!mask_is_own_fluid(mask)) return;
   int at[3];
   block_coordinates(block, (uint32_t)item, at);
   scalar numbers[STATE_NUMBERS];

@@ -10,6 +10,7 @@
 #include "kernels/population_step.h"
 #define LINK_KERNELS read_links, write_links
 #endif
+#include "kernels/coupling.h"
 #include "kernels/initial.h"
 #include "kernels/observe.h"
 #include "kernels/sums.h"
@@ -19,5 +20,6 @@
 #define VARIANT_KERNELS(shapes, sweep)                                                                                 \
   {                                                                                                                    \
     shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_hashes, sum_links, evaluate, select_cells,   \
-        accumulate, lend_samples, model_walls                                                                          \
+        accumulate, lend_samples, model_walls, sample_cells, fill_from_donors, fill_from_children, sum_crossings,      \
+        add_mass                                                                                                       \
   }

@@ -2,9 +2,15 @@
 #pragma once
 #include "base/portable.h"
 
+/* Global cells from `low` up to, but without, `high`. */
 typedef struct {
-  int domain[3]; /* cells in the whole domain */
+  int low[3], high[3];
+} Box;
+
+typedef struct {
+  int domain[3]; /* cells in the whole domain, at this block's spacing */
   bool periodic[3];
+  Box extent;   /* of the grid that it is part of: the whole domain, but for refinement */
   int first[3]; /* the global coordinates of cell (0, 0, 0) */
   int size[3];
   int halo[3];        /* 0 along z in 2D, and along x where rows wrap onto themselves instead */
@@ -57,6 +63,13 @@ PORTABLE void block_coordinates(const Block *block, uint32_t cell, int at[3]) {
   at[2] = (int)(offset / block->stride[2]);
 }
 
+/* Whether a place in the columns is a cell of the block, and not halo or padding. */
+static inline bool block_holds(const Block *block, uint32_t cell) {
+  int at[3];
+  block_coordinates(block, cell, at);
+  return cell >= block->origin && at[0] < block->size[0] && at[1] < block->size[1] && at[2] < block->size[2];
+}
+
 PORTABLE uint64_t block_global_index(const Block *block, int x, int y, int z) {
   const uint64_t row = (uint64_t)(block->first[2] + z) * (uint64_t)block->domain[1] + (uint64_t)(block->first[1] + y);
   return row * (uint64_t)block->domain[0] + (uint64_t)(block->first[0] + x);
@@ -71,22 +84,26 @@ PORTABLE int block_global_coordinate(const Block *block, int axis, int local) {
 
 /* Whether the cells beyond a side (-1 or 1) belong to another rank, or as solid to none. */
 PORTABLE bool block_borders_rank(const Block *block, int axis, int side) {
-  return block->size[axis] < block->domain[axis] &&
-         block_global_coordinate(block, axis, side < 0 ? -1 : block->size[axis]) >= 0;
+  const int beyond = block_global_coordinate(block, axis, side < 0 ? -1 : block->size[axis]);
+  return block->size[axis] < block->domain[axis] && beyond >= block->extent.low[axis] &&
+         beyond < block->extent.high[axis];
 }
 
 /* The mask has a byte for each cell: its dynamics, and these flags. */
 enum {
-  MASK_DYNAMICS = 0x0f, /* DYNAMICS_SOLID, DYNAMICS_BULK, or a layer of a sponge */
-  MASK_HALO = 0x10,
-  MASK_SKIP = 0x20,   /* the masked sweep leaves it alone: it is solid, in the halo, or on a list */
-  MASK_LINKED = 0x40, /* a boundary cuts at least one of its links */
-  MASK_SHEET = 0x80   /* a wall thinner than a cell runs through it */
+  MASK_DYNAMICS = 0x0f,    /* DYNAMICS_SOLID, DYNAMICS_BULK, or a layer of a sponge */
+  MASK_COPY = 0x10,        /* another rank or level has the original: it is in the halo, or a ghost */
+  MASK_SKIP = 0x20,        /* the masked sweep leaves it alone: it is solid, in the halo, or on a list */
+  MASK_LINKED = 0x40,      /* a boundary cuts at least one of its links */
+  MASK_SHEET = 0x80,       /* a wall thinner than a cell runs through it */
+  MASK_ABSENT = MASK_SHEET /* on a cell marked solid: it is no wall, but left to another level */
 };
 enum { DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_SPONGE, DYNAMICS_COUNT = MASK_DYNAMICS + 1 };
 
 PORTABLE bool mask_is_fluid(uint8_t mask) { return (mask & MASK_DYNAMICS) != DYNAMICS_SOLID; }
-PORTABLE bool mask_is_halo(uint8_t mask) { return mask & MASK_HALO; }
+PORTABLE bool mask_is_copy(uint8_t mask) { return mask & MASK_COPY; }
+PORTABLE bool mask_is_own_fluid(uint8_t mask) { return mask_is_fluid(mask) && !mask_is_copy(mask); }
+PORTABLE bool mask_is_wall(uint8_t mask) { return !mask_is_fluid(mask) && !(mask & MASK_ABSENT); }
 
 /* The cells that a post-processor visits: a strided box in local coordinates, x fastest, or a list out of one. */
 typedef struct {

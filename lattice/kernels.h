@@ -1,6 +1,7 @@
 /* The kernels of one variant (stencil, storage and precision) on one back end. Each call is queued on a stream. */
 #pragma once
 #include "lattice/channels.h"
+#include "lattice/coupling.h"
 #include "lattice/patches.h"
 #include "lattice/totals.h"
 
@@ -81,6 +82,11 @@ typedef struct {
   void (*accumulate)(Stream, size_t, const ObserveArguments *);
   void (*lend_samples)(Stream, size_t, const PatchArguments *);
   void (*model_walls)(Stream, size_t, const PatchArguments *); /* sets each patch's slip */
+  void (*sample_cells)(Stream, size_t, const CouplingArguments *);
+  void (*fill_from_donors)(Stream, size_t, const CouplingArguments *);
+  void (*fill_from_children)(Stream, size_t, const CouplingArguments *);
+  void (*sum_crossings)(Stream, size_t, const CouplingArguments *); /* the mass that the next step carries inwards */
+  void (*add_mass)(Stream, size_t, const CouplingArguments *);      /* to the cells of crossings */
 } Kernels;
 
 /* Moves cells of a set of fields between columns and a buffer, or from cell to cell. The buffer holds whole groups of

@@ -28,6 +28,7 @@ PORTABLE float peak_value(uint32_t key, bool absolute) {
 
 typedef struct {
   Block block;
+  const uint8_t *mask;  /* if there are other levels, beyond which groups may go on */
   const uint8_t *flags; /* for each place in the block, x fastest: whether it is selected */
   uint32_t *row_counts;
   const uint32_t *list; /* the selected places of one piece */

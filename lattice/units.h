@@ -9,6 +9,14 @@ typedef struct {
   int dimensions;
 } Units;
 
+/* Each level halves the spacing and the time step, so velocities and pressures are the same on all. */
+static inline Units units_of_level(const Units *units, int level) {
+  Units finer = *units;
+  finer.spacing = ldexp(units->spacing, -level);
+  finer.time_step = ldexp(units->time_step, -level);
+  return finer;
+}
+
 static inline double units_velocity(const Units *units) { return units->spacing / units->time_step; }
 
 /* Pa for each unit of lattice density: p = c_s^2 rho, with c_s^2 = 1/3. */

@@ -1,6 +1,6 @@
 /* All that a kernel sees of a block: where its state is, and the parameters of its physics. */
 #pragma once
-#include "lattice/block.h"
+#include "lattice/bricks.h"
 #include "lattice/links.h"
 #include "lattice/stencil.h"
 
@@ -30,7 +30,8 @@ enum { FEATURE_FORCE = 1, FEATURE_EDDIES = 2, FEATURE_DISPATCH = 4, ALL_FEATURES
 /* The 16-bit grid of the density, the momentum and the stress, in that order. */
 typedef struct {
   float range[3], step[3], inverse_step[3], decode_offset[3];
-  uint64_t *clipped; /* counts the cells that left a range */
+  uint64_t *clipped;   /* counts the cells that left a range, */
+  const uint8_t *mask; /* but for the ghosts, which hold no flow between two fillings */
 } FixedGrid;
 
 /* The cells at the ends of rows lie far apart in memory, so a pass of its own over them is slow. A back end whose sweep
@@ -41,6 +42,7 @@ typedef struct {
   Block block;
   Columns state;
   const uint8_t *mask;
+  Bricks bricks;
   Links links;
   int row_end[2]; /* populations: a RowEnd for x- and x+ */
   int features;

@@ -1,7 +1,7 @@
 /* The collisions, by name. To add one, write collide_NAME in a header of its own, include it in collide.h, and list it
  * here: the case file and the kernels of both back ends are made from this list. */
 #pragma once
-#include <stdbool.h>
+#include "base/portable.h"
 
 #define FOR_EACH_COLLISION(X) X(bgk) X(trt) X(regularized) X(cumulant)
 
@@ -11,6 +11,6 @@ typedef enum { FOR_EACH_COLLISION(COLLISION_ENUMERATOR) COLLISION_COUNT } Collis
 #define COLLISION_NAME(name) #name,
 
 /* Whether nothing but density, momentum and stress survives it, so that it runs on moments. */
-static inline bool collision_keeps_moments(int collision) {
+PORTABLE bool collision_keeps_moments(int collision) {
   return collision == COLLISION_regularized || collision == COLLISION_cumulant;
 }

@@ -134,7 +134,9 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     link->value = shared[id].value;
     if (link->value) continue;
     const Vec point = units_to_point(&numerics->units, voxels_link_point(voxels, numerics->variant.directions, link));
-    link->value = value_for_link(values, owner, index, link, voxels->cells[listed].cut, point, &shared[id], error);
+    /* What arrives in a ghost is no flow, so its outlet must not look at it. */
+    const uint32_t cut = mask_is_copy(voxels->mask[link->cell]) ? UINT32_MAX : voxels->cells[listed].cut;
+    link->value = value_for_link(values, owner, index, link, cut, point, &shared[id], error);
   }
   return error_ok(error);
 }

@@ -1,16 +1,20 @@
 /* Which dynamics each cell has, and which cells the masked sweep leaves to lists. */
 #pragma once
 #include "geometry/voxels.h"
+#include "lattice/device.h"
 #include "solver/numerics.h"
 
 /* Fills the table by dynamics, and returns the features that the case needs. */
 int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numerics *numerics);
 
 /* Gives the cells before an outlet with a sponge its layers, halo included. */
-void dynamics_mark_sponges(Voxels *voxels, const Case *c);
+void dynamics_mark_sponges(Voxels *voxels, const Case *c, double spacing);
 
 /* Flags as MASK_SKIP the fluid cells that other ranks need, and those that a storage's sweep cannot update. */
 void dynamics_mark_listed(Voxels *voxels, StorageKind storage);
 
 /* Whether another rank needs a cell. */
 bool in_shell(const Block *block, uint32_t cell);
+
+/* Once the cells are marked. */
+Bricks dynamics_find_bricks(const Voxels *voxels, Device *device);

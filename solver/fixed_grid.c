@@ -3,7 +3,7 @@
 /* What the density may have to hold: the sound of a sudden start, the viscous peak in the corner of a moving wall, the
  * imposed pressures, and the friction along a pipe as wide as the reference length. */
 static double density_range(const Numerics *n, const Case *c) {
-  const double u = n->peak_speed, nu = (n->tau - 0.5) / 3, width = c->reference.length / c->domain.spacing;
+  const double u = n->peak_speed, nu = (n->tau - 0.5) / 3, width = c->reference.length / n->units.spacing;
   double range = 2 * u + 6 * nu * u + 1.5 * n->peak_excess;
   for (guint i = 0; i < c->boundaries->len; i++)
     if (case_boundary(c, i)->type == BOUNDARY_VELOCITY)
@@ -17,7 +17,7 @@ static void warn_if_coarse(const FixedGrid *grid, const Numerics *n, const Case 
   const char *lost = NULL;
   if (grid->step[0] > 0.02 * 1.5 * u * u) lost = "one step of the pressure is more than 2% of the dynamic pressure";
   if (grid->step[1] > u / 1000) lost = "the reference velocity is less than 1000 steps of the velocity";
-  if (grid->step[2] > n->tau * u * c->domain.spacing / c->reference.length / 12)
+  if (grid->step[2] > n->tau * u * n->units.spacing / c->reference.length / 12)
     lost = "the viscous stress is less than 4 steps";
   if (push > 0 && push < grid->step[1] / 16)
     lost = "the drive adds less than a 16th of a step of the velocity at a time";

@@ -4,8 +4,11 @@
 
 #define MOST_BLOCKAGE 0.05
 
-double obstacle_cells_across(const Obstacle *obstacle, const Numerics *n, int axis) {
-  return MAX(0, MIN(obstacle->bounds.high.at[axis], n->cells[axis] - 0.5) - MAX(obstacle->bounds.low.at[axis], -0.5));
+double obstacle_cells_across(const Setup *setup, const Obstacle *obstacle, int axis) {
+  const Numerics *n = &setup->numerics;
+  const double cells =
+      MAX(0, MIN(obstacle->bounds.high.at[axis], n->cells[axis] - 0.5) - MAX(obstacle->bounds.low.at[axis], -0.5));
+  return axis < n->units.dimensions ? ldexp(cells, setup->body_levels[obstacle - setup->scene->obstacles]) : cells;
 }
 
 static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint64_t *links, Error *error) {
@@ -17,7 +20,9 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
                          : "check its place and size, in m";
   uint64_t count = 0;
   for (int i = 0; i < obstacle->owners; i++) count += links[obstacle->first_owner + i];
-  const uint64_t solid = setup->voxels.body_cells[obstacle - setup->scene->obstacles];
+  const ptrdiff_t index = obstacle - setup->scene->obstacles;
+  uint64_t solid = 0;
+  FOR_EACH_SETUP(each, setup) solid += each->voxels.body_cells[index];
   const bool fills = setup->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
   if (fills || (!count && !solid && !obstacle->holds_fluid))
     return node_fail(body->is.node, NULL, error,
@@ -26,9 +31,9 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
                      fills ? "leaves no fluid" : "meets no cell or link of the domain", cure);
   double longest = 0;
   for (int a = 0; a < units->dimensions; a++) longest = MAX(longest, (high.at[a] - low.at[a]) / units->spacing);
-  if (longest < 4)
+  if (ldexp(longest, setup->body_levels[index]) < 4)
     add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size",
-             body->is.name, longest);
+             body->is.name, ldexp(longest, setup->body_levels[index]));
   if (body->stl && longest > 10 * vec_length(vec_of_ints(setup->numerics.cells)))
     add_line(setup->warnings, "bodies.%s is %.3g m across, far larger than the domain; %s", body->is.name,
              longest * units->spacing, cure);
@@ -56,13 +61,28 @@ static void check_blockage(Setup *setup) {
              100 * setup->blockage);
 }
 
+/* Of each owner, on all grids. Also notes the finest level at each body. */
+static uint64_t *count_links(Setup *setup) {
+  const guint owners = setup->scene->owners->len;
+  uint64_t *links = g_new0(uint64_t, owners);
+  g_autofree uint64_t *here = g_new(uint64_t, owners);
+  FOR_EACH_SETUP(each, setup) {
+    for (guint owner = 0; owner < owners; owner++)
+      here[owner] = each->owner_start[owner + 1] - each->owner_start[owner];
+    world_sum(setup->world, here, owners);
+    for (guint i = 0; i < owners; i++) {
+      const Owner *owner = scene_owner(setup->scene, (int)i);
+      links[i] += here[i];
+      if (here[i] && owner->body) setup->body_levels[owner->obstacle] = each->numerics.level;
+    }
+  }
+  return links;
+}
+
 bool geometry_check(Setup *setup, Error *error) {
   const Scene *scene = setup->scene;
   const Case *c = setup->c;
-  g_autofree uint64_t *links = g_new(uint64_t, scene->owners->len);
-  for (guint owner = 0; owner < scene->owners->len; owner++)
-    links[owner] = setup->owner_start[owner + 1] - setup->owner_start[owner];
-  world_sum(setup->world, links, scene->owners->len);
+  g_autofree uint64_t *links = count_links(setup);
   for (int i = 0; i < scene->count; i++)
     if (!check_body(setup, &scene->obstacles[i], links, error)) return false;
   int inlets = 0, outlets = 0;

@@ -5,5 +5,5 @@
 /* Adds to the warnings, and measures the blockage. Collective. */
 bool geometry_check(Setup *setup, Error *error);
 
-/* The cells that a body spans along an axis, within the domain. */
-double obstacle_cells_across(const Obstacle *obstacle, const Numerics *numerics, int axis);
+/* The cells that a body spans along an axis, within the domain, on the finest level that touches it. */
+double obstacle_cells_across(const Setup *setup, const Obstacle *obstacle, int axis);

@@ -1,6 +1,8 @@
 #include "solver/keep.h"
 
+#include "solver/coupling.h"
 #include "solver/fixed_grid.h"
+#include "solver/sums.h"
 
 enum { CHUNK_BYTES = 1 << 24 };
 
@@ -114,7 +116,7 @@ static uint64_t locate_row(const void *context, size_t row, size_t *item) {
   const Block *block = context;
   const int y = (int)(row % (size_t)block->size[1]), z = (int)(row / (size_t)block->size[1]);
   *item = block_index(block, 0, y, z);
-  return block_global_index(block, 0, y, z);
+  return box_place(block->extent, (int[]){block->first[0], block->first[1] + y, block->first[2] + z});
 }
 
 /* The ranges come from the speeds up to the end of the run, so a longer one may need wider ones. Returns whether the
@@ -142,7 +144,7 @@ static bool keep_ranges(Archive *archive, Solver *s, float rescale[MAX_DIRECTION
 static void keep_fields(Archive *archive, Solver *s) {
   const Voxels *voxels = &s->setup->voxels;
   const Block *block = &voxels->block;
-  Share cells = {(uint64_t)numerics_cells(&s->setup->numerics),
+  Share cells = {(uint64_t)box_cells(block->extent),
                  block_cells(block) / (size_t)block->size[0],
                  (size_t)block->size[0],
                  locate_row,
@@ -201,23 +203,45 @@ static void keep_outlets(Archive *archive, Solver *s) {
 }
 
 /* Sums over all ranks. Loading gives them to rank 0. */
-static void keep_sums(Archive *archive, Solver *s) {
-  const size_t count = 2 * (size_t)s->setup->scene->owners->len;
-  g_autofree Totals *walls = g_new0(Totals, count);
-  solver_read_totals(s, TOTALS_WALLS, count, walls);
-  archive_whole(archive, "wall sums", sizeof *walls, count, walls);
-  int64_t clipped = (int64_t)solver_clipped(s);
-  archive_count(archive, "clipped", &clipped, INT64_MAX);
-  if (!archive_loads(archive) || world_rank(s->setup->world) > 0) return;
-  s->device->backend->copy(s->device->main, s->totals + TOTALS_WALLS, walls, count * sizeof *walls);
-  s->device->backend->copy(s->device->main, s->arguments.view.fixed.clipped, &clipped, sizeof clipped);
+static void keep_totals(Archive *archive, const char *name, Solver *s, size_t first, size_t count) {
+  g_autofree Totals *totals = g_new0(Totals, count);
+  sums_read_totals(s, first, count, totals);
+  archive_whole(archive, name, sizeof *totals, count, totals);
+  if (archive_loads(archive) && world_rank(s->setup->world) == 0)
+    s->device->backend->copy(s->device->main, s->totals + first, totals, count * sizeof *totals);
 }
 
-void keep_solver(Archive *archive, Solver *s) {
-  archive_count(archive, "step", &s->step, s->setup->numerics.steps);
-  keep_fields(archive, s);
-  keep_outlets(archive, s);
-  if (solver_holds_velocity(s))
-    archive_whole(archive, "drive", sizeof(double), sizeof s->drive / sizeof(double), &s->drive);
-  keep_sums(archive, s);
+static void keep_clipped(Archive *archive, Solver *s) {
+  int64_t clipped = (int64_t)sums_clipped(s);
+  archive_count(archive, "clipped", &clipped, INT64_MAX);
+  if (archive_loads(archive) && world_rank(s->setup->world) == 0)
+    s->device->backend->copy(s->device->main, s->arguments.view.fixed.clipped, &clipped, sizeof clipped);
+}
+
+/* A grid that lies elsewhere could have as many cells. */
+static void keep_place(Archive *archive, const Grid *grid) {
+  const Box box = grid->extent;
+  json_t *place = json_pack("{si s[iii] s[iii] sI}", "level", grid->level, "first", box.low[0], box.low[1], box.low[2],
+                            "end", box.high[0], box.high[1], box.high[2], "leaves", (json_int_t)grid_leaf_count(grid));
+  if (!json_equal(place, archive_fact(archive, "place", json_incref(place)))) archive_reject(archive, "a grid's place");
+  json_decref(place);
+}
+
+void keep_solver(Archive *archive, Solver *solver) {
+  archive_count(archive, "step", &solver->step, solver->setup->numerics.steps);
+  FOR_EACH_GRID(s, solver) {
+    archive_enter_grid(archive, solver_grid_index(s));
+    s->step = solver->step << s->setup->numerics.level;
+    keep_fields(archive, s);
+    keep_outlets(archive, s);
+    if (s == solver && solver_holds_velocity(s))
+      archive_whole(archive, "drive", sizeof(double), sizeof s->drive / sizeof(double), &s->drive);
+    keep_totals(archive, "wall sums", s, TOTALS_WALLS, 2 * (size_t)s->setup->scene->owners->len);
+    if (!s->coupling) continue;
+    keep_place(archive, s->setup->voxels.grid);
+    keep_totals(archive, "crossings", s, TOTALS_FINE_CROSSING, 2);
+    archive_whole(archive, "repayment", sizeof(double), 1, coupling_repayment(s));
+  }
+  archive_enter_grid(archive, 0);
+  keep_clipped(archive, solver);
 }

@@ -16,5 +16,5 @@ typedef struct {
 /* A record is an item's bytes in all the columns. Loading zeroes the items between the runs. */
 void keep_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share);
 
-/* The step, every registered field that is not transient, and the state of the boundaries. */
+/* The step, and of each grid every registered field that is not transient, and the state of its boundaries. */
 void keep_solver(Archive *archive, Solver *solver);

@@ -131,7 +131,7 @@ static const Stage *stages(const Solver *s) {
   return s->slabs ? shared : doubled;
 }
 
-static void after_initial(Solver *s) {
+static void after_setting(Solver *s) {
   s->arguments.next = state(s);
   start_exchange(s, s->device->main);
   copy_periodic(s, s->device->main);
@@ -150,4 +150,4 @@ static void trial(Solver *s) {
 }
 
 const Storage moment_storage = {
-    create, state, stages, after_initial, rewind_buffers, trial, .in_place = false, .sweep_gathers = false};
+    create, state, stages, after_setting, rewind_buffers, trial, .in_place = false, .sweep_gathers = false};

@@ -40,6 +40,11 @@ static bool choose_grid(Numerics *n, const Case *c, GPtrArray *warnings, Error *
       return node_fail(c->root, "domain.spacing", error,
                        "this makes %.3g cells along %c, and the limit is a million; give a larger spacing, in m", count,
                        'x' + a);
+    if (ldexp(count, c->finest_level) > MAX_AXIS_CELLS)
+      return node_fail(
+          c->root, "refine", error,
+          "the domain is %.3g cells of level %d long along %c, and the limit is a million; use fewer levels",
+          ldexp(count, c->finest_level), c->finest_level, 'x' + a);
     n->cells[a] = (int)count;
     if (fabs(exact - count) < 1e-3) continue;
     if (c->domain.periodic >> a & 1)
@@ -55,16 +60,17 @@ static bool choose_grid(Numerics *n, const Case *c, GPtrArray *warnings, Error *
 
 static void choose_time_step(Numerics *n, Case *c, GPtrArray *reasons) {
   const double dx = c->domain.spacing, nu = c->fluid.kinematic_viscosity, speed = c->reference.velocity;
-  const double at_tau_one = dx * dx / (6 * nu), at_default = DEFAULT_LATTICE_VELOCITY * dx / speed;
+  const double most_tau = 0.5 + ldexp(0.5, -c->finest_level); /* so that the finest level has 1 */
+  const double at_tau_one = (most_tau - 0.5) * dx * dx / (3 * nu), at_default = DEFAULT_LATTICE_VELOCITY * dx / speed;
   double dt = MIN(at_default, at_tau_one);
   if (node_given(c->root, "numerics.tau")) {
     dt = (c->numerics.tau - 0.5) * dx * dx / (3 * nu);
   } else if (node_given(c->root, "numerics.lattice_velocity")) {
     dt = c->numerics.lattice_velocity * dx / speed;
   } else if (at_tau_one < at_default) {
-    add_line(reasons, "time step: tau is held to 1, beyond which walls lose accuracy");
-    dt = (1 - 0.5) * dx * dx / (3 * nu);
-    case_note_default(c, "numerics.tau", "1");
+    add_line(reasons, "time step: tau is held to 1%s, beyond which walls lose accuracy",
+             c->finest_level ? " on the finest level" : "");
+    case_note_default(c, "numerics.tau", "%.12g", most_tau);
   } else {
     add_line(reasons, "time step: the reference velocity is 0.05 cells a step, where compressibility is below 1%%");
     case_note_default(c, "numerics.lattice_velocity", "%g", DEFAULT_LATTICE_VELOCITY);
@@ -125,10 +131,11 @@ static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   if (n->peak_excess > 0.05)
     add_line(warnings, "the pressures change the lattice's density by %.0f%%, so compressibility will show; %s",
              100 * n->peak_excess, cure);
-  if (n->tau > 2 && n->collision != COLLISION_trt)
+  const double finest_tau = numerics_of_level(n, c->finest_level).tau;
+  if (finest_tau > 2 && n->collision != COLLISION_trt)
     add_line(warnings,
-             "tau is %.3g, at which walls slip; lower numerics.tau or lattice_velocity, or set collision = \"trt\"",
-             n->tau);
+             "tau is %.3g%s, at which walls slip; lower numerics.tau or lattice_velocity, or set collision = \"trt\"",
+             finest_tau, c->finest_level ? " on the finest level" : "");
   return true;
 }
 
@@ -211,7 +218,8 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
   const double push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]) + to_hold;
   const bool wants_moments = node_given(c->root, "numerics.storage") ? c->numerics.storage == STORAGE_MOMENTS
                                                                      : node_given(c->root, "numerics.buffers");
-  const bool gentle = push > 0 && push < 1e-5 * n->lattice_velocity && n->reynolds < 2000 && !wants_moments;
+  const bool gentle =
+      push > 0 && ldexp(push, -c->finest_level) < 1e-5 * n->lattice_velocity && n->reynolds < 2000 && !wants_moments;
   Precision precision = gentle ? PRECISION_FP64 : PRECISION_FP32;
   if (node_given(c->root, "numerics.precision"))
     precision = (Precision)c->numerics.precision;
@@ -268,4 +276,24 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
     return false;
   check_steady(n, c, warnings);
   return check_speeds(n, c, warnings, error);
+}
+
+Numerics numerics_of_level(const Numerics *root, int level) {
+  const int factor = 1 << level;
+  Numerics n = *root;
+  if (!level) return n;
+  n.level = level;
+  n.units = units_of_level(&root->units, level);
+  n.tau = 0.5 + factor * (root->tau - 0.5);
+  n.y_plus /= factor;
+  for (int a = 0; a < n.units.dimensions; a++) {
+    n.cells[a] *= factor;
+    n.acceleration[a] /= factor;
+  }
+  n.steps *= factor;
+  n.average_from *= factor;
+  n.ramp_steps *= factor;
+  n.history_every *= factor;
+  n.crossing *= factor;
+  return n;
 }

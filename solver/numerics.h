@@ -8,6 +8,7 @@
 
 typedef struct {
   Variant variant;
+  int level;               /* whose lattice units these are */
   int collision;           /* a Collision */
   bool eddies, wall_model; /* the second, for walls that do not choose */
   double y_plus;           /* of half a cell, as expected on a flat plate of the reference length */
@@ -24,6 +25,11 @@ typedef struct {
 /* Adds lines of text to `reasons` and `warnings`, and notes the defaults in the case. */
 bool numerics_choose(Numerics *numerics, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error);
 
+/* Those of level 0, carried over to a finer one. */
+Numerics numerics_of_level(const Numerics *numerics, int level);
+
+/* A cell's volume, in cells of level 0. */
+static inline double numerics_cell_share(const Numerics *n) { return ldexp(1, -n->level * n->units.dimensions); }
 static inline double numerics_cells(const Numerics *n) { return (double)n->cells[0] * n->cells[1] * n->cells[2]; }
 static inline size_t numerics_scalar_bytes(const Numerics *n) { return n->variant.precision == PRECISION_FP64 ? 8 : 4; }
 static inline int numerics_moments(const Numerics *n) { return n->units.dimensions == 2 ? 5 : 9; }

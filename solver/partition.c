@@ -21,13 +21,14 @@ bool refuse_for_memory(const Setup *setup, double needed, double available, cons
       error, STATUS_RESOURCES,
       "the case needs %.3g GB of %s memory on a rank, and there are %.3g GB; use domain.spacing = %.12g or "
       "more, %sor more machines",
-      1e-9 * needed, where, 1e-9 * available, coarser_spacing(setup, pow(excess, 1.0 / setup->c->dimensions)), cures);
+      1e-9 * needed, where, 1e-9 * available, coarser_spacing(setup->grids, pow(excess, 1.0 / setup->c->dimensions)),
+      cures);
 }
 
 /* The cells that no body's bounds cover. Inside a body there may be none. */
 static double surely_fluid(const Setup *setup) {
   const Numerics *n = &setup->numerics;
-  double cells = numerics_cells(n);
+  double cells = grid_leaf_count(setup->voxels.grid);
   for (int i = 0; i < setup->scene->count; i++) {
     const Bounds bounds = setup->scene->obstacles[i].bounds;
     double covered = 1;
@@ -43,7 +44,7 @@ static bool may_fit(const Setup *setup, const Hardware *hardware, Error *error) 
   const double ranks = world_size(setup->world), state = (double)numerics_state_bytes(n);
   const double memory = -world_max(setup->world, -(double)hardware->memory);
   const double host_memory = -world_max(setup->world, -(double)hardware->host_memory),
-               cells = numerics_cells(n) / ranks;
+               cells = box_cells(setup->voxels.grid->extent) / ranks;
   const bool doubled = node_given(setup->c->root, "numerics.buffers") && setup->c->numerics.buffers == BUFFERS_DOUBLE;
   const double copies = n->variant.storage == STORAGE_POPULATIONS ? 1 : doubled ? 2 : 1.1;
   const bool can_plan = hardware->only_planning && cells < MIN(MAX_BLOCK_CELLS, host_memory / 2);
@@ -54,14 +55,25 @@ static bool may_fit(const Setup *setup, const Hardware *hardware, Error *error) 
 
 static bool choose_block(Setup *setup, const Voxels *census, Block *block, Error *error) {
   const Numerics *n = &setup->numerics;
+  const Box box = setup->decomposition.extent;
   if (!decomposition_choose(&setup->decomposition, setup->world, &census->block, census->mask))
     return node_fail(setup->c->root, "domain.spacing", error,
-                     "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks", n->cells[0],
-                     n->cells[1], n->cells[2], world_size(setup->world));
+                     "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks",
+                     box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2],
+                     world_size(setup->world));
   *block = decomposition_block(&setup->decomposition, world_rank(setup->world));
   block_lay_out(block, n->variant.storage == STORAGE_MOMENTS ? 8 : 1);
   return !world_any(setup->world, (double)block->length > MAX_BLOCK_CELLS) ||
          error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
+}
+
+static bool refuse_dry_grid(const Setup *setup, Error *error) {
+  const Grid *grid = setup->voxels.grid;
+  if (grid->level)
+    return node_fail(node_find(setup->c->root, "refine"), grid->region, error,
+                     "level %d has no fluid here; move the region out of the body, or remove it", grid->level);
+  return node_fail(setup->c->root, "refine", error,
+                   "this leaves no fluid on level 0; halve domain.spacing and lower each level by one, or refine less");
 }
 
 /* Equal boxes first, to find the fluid; then boxes of equal work. */
@@ -69,27 +81,30 @@ bool partition_domain(Setup *setup, const Hardware *hardware, Error *error) {
   const Scene *scene = setup->scene;
   Decomposition *d = &setup->decomposition;
   Voxels *voxels = &setup->voxels;
+  const Grid *grid = voxels->grid;
   for (int a = 0; a < 3; a++) {
     d->cells[a] = setup->numerics.cells[a];
     d->periodic[a] = setup->c->domain.periodic >> a & 1;
   }
+  d->extent = grid->extent;
   d->flat = setup->c->dimensions == 2;
   /* Rows of moments that no other rank shares then stay aligned without padding. */
   d->rows_wrap = setup->numerics.variant.storage == STORAGE_MOMENTS;
   Block block;
   if (!may_fit(setup, hardware, error) || !choose_block(setup, voxels, &block, error)) return false;
-  *voxels = voxels_create(scene, &block);
+  *voxels = voxels_create(scene, grid, &block);
   world_sum(setup->world, &voxels->fluid_cells, 1);
   world_sum(setup->world, voxels->body_cells, (size_t)scene->count + 1);
   world_sum(setup->world, voxels->owner_cells, scene->owners->len);
-  if (!scene->count || !voxels->fluid_cells) return true;
+  if (grid_is_alone(grid) && (!scene->count || !voxels->fluid_cells)) return true;
+  if (!voxels->fluid_cells) return refuse_dry_grid(setup, error);
 
   if (!choose_block(setup, voxels, &block, error)) return false;
   if (!memcmp(block.first, voxels->block.first, sizeof block.first) &&
       !memcmp(block.size, voxels->block.size, sizeof block.size))
     return true;
   g_clear_pointer(&voxels->mask, g_free);
-  Voxels moved = voxels_create(scene, &block);
+  Voxels moved = voxels_create(scene, grid, &block);
   voxels->block = block;
   voxels->mask = g_steal_pointer(&moved.mask);
   voxels_free(&moved);

@@ -93,7 +93,7 @@ static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
   return list;
 }
 
-static void after_initial(Solver *s G_GNUC_UNUSED) {}
+static void after_setting(Solver *s G_GNUC_UNUSED) {}
 
 /* Moves the contents back through scratch. */
 static void rewind_columns(Solver *s) {
@@ -117,5 +117,5 @@ static void trial(Solver *s) {
   s->kernels->sweep(s->device->main, &s->arguments);
 }
 
-const Storage population_storage = {create,         state, stages,           after_initial,
+const Storage population_storage = {create,         state, stages,           after_setting,
                                     rewind_columns, trial, .in_place = true, .sweep_gathers = true};

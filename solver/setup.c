@@ -9,19 +9,22 @@
 
 static void list_cells_and_links(Setup *setup) {
   Voxels *voxels = &setup->voxels;
-  dynamics_mark_sponges(voxels, setup->c);
+  dynamics_mark_sponges(voxels, setup->c, setup->numerics.units.spacing);
   dynamics_mark_listed(voxels, setup->numerics.variant.storage);
   uint32_t skipped;
   setup->listed = host_compact(voxels->mask, MASK_SKIP, voxels->block.length, &skipped);
   for (uint32_t i = 0; i < skipped; i++) {
     const uint8_t mask = voxels->mask[setup->listed[i]];
-    if (mask_is_fluid(mask) && !mask_is_halo(mask)) setup->listed[setup->listed_count++] = setup->listed[i];
+    if (mask_is_fluid(mask) && block_holds(&voxels->block, setup->listed[i]))
+      setup->listed[setup->listed_count++] = setup->listed[i];
   }
 
   const guint owners = setup->scene->owners->len;
   g_autofree uint32_t *counts = g_new0(uint32_t, owners);
   g_autofree uint8_t *is_owned = g_malloc(voxels->link_count);
-  for (uint32_t l = 0; l < voxels->link_count; l++) counts[voxels->owners[l]] += is_owned[l] = voxels->owners[l] != 0;
+  for (uint32_t l = 0; l < voxels->link_count; l++)
+    counts[voxels->owners[l]] += is_owned[l] =
+        voxels->owners[l] != 0 && !mask_is_copy(voxels->mask[voxels->links[l].cell]);
   uint32_t owned;
   setup->links_by_owner = host_compact(is_owned, 1, voxels->link_count, &owned);
   g_autofree uint32_t *keys = g_new(uint32_t, owned);
@@ -43,14 +46,30 @@ static bool choose_references(Setup *setup, Error *error) {
   return error_ok(error);
 }
 
-static bool choose_physics(Setup *setup, bool on_gpu, Error *error) {
+static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
   Case *c = setup->c;
   const Numerics *n = &setup->numerics;
-  if (!numerics_choose(&setup->numerics, c, on_gpu, setup->reasons, setup->warnings, error)) return false;
-  if (n->variant.precision == PRECISION_FIXED16) setup->fixed = fixed_grid_choose(n, c, setup->warnings);
-  setup->features = dynamics_choose(setup->dynamics, c, n);
-  setup->scene = scene_create(c, &n->units, setup->warnings, error);
-  return setup->scene;
+  const double memory = -world_max(setup->world, -(double)hardware->host_memory) * world_size(setup->world);
+  if (!numerics_choose(&setup->numerics, c, !hardware->backend->is_host, setup->reasons, setup->warnings, error))
+    return false;
+  g_autoptr(GPtrArray) repeated = lines_create();
+  for (int level = 0; level <= c->finest_level && error_ok(error); level++) {
+    const Units units = units_of_level(&n->units, level);
+    setup->scenes[level] = scene_create(c, &units, level ? repeated : setup->warnings, error);
+  }
+  return error_ok(error) && nest_create(&setup->nest, c, setup->scenes, &n->units, n->cells, memory / 8, error);
+}
+
+/* Of a copy of what the grids share. */
+static void choose_physics(Setup *setup, const Grid *grid) {
+  const Numerics *n = &setup->numerics;
+  g_autoptr(GPtrArray) repeated = lines_create();
+  setup->numerics = numerics_of_level(n, grid->level);
+  setup->scene = setup->scenes[grid->level];
+  setup->voxels.grid = grid;
+  if (n->variant.precision == PRECISION_FIXED16)
+    setup->fixed = fixed_grid_choose(n, setup->c, grid->level ? repeated : setup->warnings);
+  setup->features = dynamics_choose(setup->dynamics, setup->c, n);
 }
 
 static bool prepare_links(Setup *setup, Error *error) {
@@ -62,38 +81,81 @@ static bool prepare_links(Setup *setup, Error *error) {
   return true;
 }
 
-Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
-  Setup *setup = g_new0(Setup, 1);
-  *setup = (Setup){.c = c, .world = world, .reasons = lines_create(), .warnings = lines_create()};
-  choose_physics(setup, !hardware->backend->is_host, error);
-  if (world_agree(world, error) && partition_domain(setup, hardware, error)) prepare_links(setup, error);
-  if (world_agree(world, error) && geometry_check(setup, error) && choose_references(setup, error)) {
-    wall_patches_connect(&setup->walls, &setup->decomposition, world, &setup->voxels.block);
-    return setup;
+static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) {
+  FOR_EACH_SETUP(each, setup) {
+    if (partition_domain(each, hardware, error)) prepare_links(each, error);
+    if (!world_agree(setup->world, error)) return false;
   }
+  if (!geometry_check(setup, error) || !choose_references(setup, error)) return false;
+  FOR_EACH_SETUP(each, setup) {
+    each->reference_pressure = setup->reference_pressure;
+    wall_patches_connect(&each->walls, &each->decomposition, setup->world, &each->voxels.block);
+    if (each != setup) each->interface = interface_create(each, &setup->grids[each->voxels.grid->parent]);
+  }
+  return true;
+}
+
+Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
+  Setup shared = {.c = c,
+                  .world = world,
+                  .reasons = lines_create(),
+                  .warnings = lines_create(),
+                  .scenes = g_new0(Scene *, c->finest_level + 1),
+                  .body_levels = g_new0(int, c->bodies->len + 1)};
+  choose_grids(&shared, hardware, error);
+  Setup *setup = shared.grids = g_new0(Setup, shared.nest.count + 1);
+  *setup = shared;
+  const bool chosen = world_agree(world, error);
+  for (int i = 0; i < shared.nest.count && chosen; i++) {
+    setup[i] = shared;
+    choose_physics(&setup[i], &shared.nest.grids[i]);
+  }
+  if (chosen && prepare_grids(setup, hardware, error)) return setup;
   setup_free(setup);
   return NULL;
 }
 
 void setup_free(Setup *setup) {
   if (!setup) return;
+  FOR_EACH_SETUP(each, setup) {
+    interface_free(&each->interface);
+    wall_patches_free(&each->walls);
+    boundary_values_free(&each->values);
+    voxels_free(&each->voxels);
+    decomposition_free(&each->decomposition);
+    g_free(each->listed);
+    g_free(each->links_by_owner);
+    g_free(each->owner_start);
+  }
   g_ptr_array_unref(setup->reasons);
   g_ptr_array_unref(setup->warnings);
-  wall_patches_free(&setup->walls);
-  boundary_values_free(&setup->values);
-  voxels_free(&setup->voxels);
-  scene_free(setup->scene);
-  decomposition_free(&setup->decomposition);
-  g_free(setup->listed);
-  g_free(setup->links_by_owner);
-  g_free(setup->owner_start);
+  nest_free(&setup->nest);
+  for (int level = 0; level <= setup->c->finest_level; level++) scene_free(setup->scenes[level]);
+  g_free(setup->scenes);
+  g_free(setup->body_levels);
   g_free(setup);
 }
 
+Census setup_census(const Setup *setup) {
+  Census census = {0};
+  FOR_EACH_SETUP(each, setup) {
+    const double fluid = (double)each->voxels.fluid_cells;
+    census.cells += grid_leaf_count(each->voxels.grid);
+    census.fluid_cells += fluid;
+    census.fluid_volume += fluid * numerics_cell_share(&each->numerics);
+    census.updates += ldexp(fluid, each->numerics.level);
+  }
+  return census;
+}
+
 double setup_host_bytes(const Setup *setup) {
-  const Voxels *voxels = &setup->voxels;
-  return (double)(voxels->block.length + voxels->link_count * (sizeof(Link) + sizeof(uint16_t) + sizeof(uint32_t)) +
-                  setup->listed_count * (sizeof(ListedCell) + sizeof(uint32_t)) +
-                  setup->values.values->len * sizeof(LinkValue) +
-                  setup->walls.patches->len * (sizeof(Patch) + sizeof(PatchPlace)));
+  size_t bytes = 0;
+  FOR_EACH_SETUP(each, setup) {
+    const Voxels *voxels = &each->voxels;
+    bytes += voxels->block.length + voxels->link_count * (sizeof(Link) + sizeof(uint16_t) + sizeof(uint32_t)) +
+             each->listed_count * (sizeof(ListedCell) + sizeof(uint32_t)) +
+             each->values.values->len * sizeof(LinkValue) +
+             each->walls.patches->len * (sizeof(Patch) + sizeof(PatchPlace));
+  }
+  return (double)bytes;
 }

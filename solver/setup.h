@@ -2,33 +2,53 @@
 #pragma once
 #include "comm/decomposition.h"
 #include "comm/world.h"
+#include "geometry/nest.h"
 #include "solver/hardware.h"
+#include "solver/interface.h"
 #include "solver/wall_patches.h"
 
-typedef struct {
+/* There is one for each grid. That of level 0 comes first, and owns the others and all that they share. */
+struct Setup {
   Case *c;
   const World *world;
   GPtrArray *reasons, *warnings; /* lines of text, the same on all ranks */
+  Nest nest;
+  Scene **scenes; /* by level */
+  Setup *grids;   /* as in the nest */
+  double reference_area, reference_pressure;
+  double blockage;  /* the share of the cross-section that the bodies take */
+  int *body_levels; /* the finest that touches each */
+
   Numerics numerics;
   FixedGrid fixed;
   Decomposition decomposition;
   Scene *scene;
-  Voxels voxels; /* its counts of cells are those of the whole domain */
+  Voxels voxels; /* its counts of cells are those of the whole grid */
   BoundaryValues values;
   WallPatches walls;
   Dynamics dynamics[DYNAMICS_COUNT];
   int features;
   uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
   uint32_t listed_count;
-  uint32_t *links_by_owner, *owner_start; /* for all owners but 0 */
-  double reference_area, reference_pressure;
-  double blockage; /* the share of the cross-section that the bodies take */
-} Setup;
+  uint32_t *links_by_owner, *owner_start; /* for all owners but 0, and no ghosts */
+  Interface interface;                    /* with its parent */
+};
+
+#define FOR_EACH_SETUP(each, setup)                                                                                    \
+  for (Setup * (each) = (setup)->grids; (each) < (setup)->grids + (setup)->nest.count; (each)++)
 
 /* Collective. A case far too large for the hardware is refused before any work. The case must outlive the set-up. NULL
  * on an error. */
 Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error);
 void setup_free(Setup *setup);
+
+/* Sums over the leaves of all grids. */
+typedef struct {
+  double cells, fluid_cells;
+  double fluid_volume; /* in cells of level 0 */
+  double updates;      /* of fluid cells, in a step of level 0 */
+} Census;
+Census setup_census(const Setup *setup);
 
 /* What its larger arrays take of the host's memory. */
 double setup_host_bytes(const Setup *setup);

@@ -1,7 +1,10 @@
 #include "solver/solver.h"
 
+#include "solver/coupling.h"
+#include "solver/dynamics.h"
 #include "solver/initial.h"
 #include "solver/keep.h"
+#include "solver/sums.h"
 #include "solver/tuner.h"
 #include "solver/wall_stage.h"
 
@@ -34,20 +37,19 @@ static void create_tables(Solver *s) {
   s->arguments.view.now = s->device_step_values = device_allocate(s->device, MEMORY_DEVICE, sizeof s->step_values);
 }
 
-Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings) {
+static void create_grid(Solver *s) {
+  const Setup *setup = s->setup;
+  Device *device = s->device;
+  Timings *timings = s->timings;
   const Numerics *n = &setup->numerics;
   const Block *block = &setup->voxels.block;
   const bool moments = n->variant.storage == STORAGE_MOMENTS;
-  Solver *s = g_new0(Solver, 1);
-  *s = (Solver){.setup = setup,
-                .device = device,
-                .timings = timings,
-                .kernels = device->backend->kernels(n->variant),
-                .storage = moments ? &moment_storage : &population_storage,
-                .slabs = slabs};
+  s->kernels = device->backend->kernels(n->variant);
+  s->storage = moments ? &moment_storage : &population_storage;
   const double cs = setup->c->numerics.cs;
   s->arguments.view = (LatticeView){.block = *block,
                                     .mask = device_upload(device, setup->voxels.mask, block->length),
+                                    .bricks = dynamics_find_bricks(&setup->voxels, device),
                                     .links = upload_links(setup, device),
                                     .features = setup->features,
                                     .bulk = setup->dynamics[DYNAMICS_BULK],
@@ -55,12 +57,15 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
                                     .smagorinsky = number(18 * G_SQRT2 * cs * cs),
                                     .magic = number(setup->c->numerics.magic),
                                     .fixed = setup->fixed};
-  s->arguments.view.fixed.clipped = device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
+  FixedGrid *fixed = &s->arguments.view.fixed;
+  fixed->mask = s->arguments.view.mask;
+  fixed->clipped =
+      n->level ? s->grids->arguments.view.fixed.clipped : device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
   s->totals = device_allocate(device, MEMORY_DEVICE, totals_bytes(s));
   s->links_by_owner =
       device_upload(device, setup->links_by_owner, setup->owner_start[owner_count(s)] * sizeof(uint32_t));
   create_tables(s);
-  s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 &&
+  s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 && setup->nest.count == 1 &&
                s->batch_steps == BATCH_STEPS &&
                block_cells(block) < (moments ? REPLAY_MOMENT_CELLS : REPLAY_POPULATION_CELLS);
   s->storage->create(s);
@@ -71,17 +76,31 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
   for (int i = 0; stages[i].queue; i++)
     s->stage_timer[i] = stages[i].name ? timings_add_stage(timings, stages[i].name) : 0;
   s->wall_timer = timings_add_stage(timings, "forces");
-  return s;
+  if (setup->nest.count > 1) s->coupling_timer = timings_add_stage(timings, "coupling");
+  if (n->level) s->coupling = coupling_create(s);
 }
 
-void solver_free(Solver *s) {
-  if (!s) return;
-  if (s->graph) s->device->backend->graph_free(s->graph);
-  communicator_free(s->halo);
-  communicator_free(s->sample_exchange);
-  g_free(s->slab_start);
-  g_free(s->rows);
-  g_free(s);
+Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings) {
+  Solver *grids = g_new0(Solver, setup->nest.count);
+  for (int i = 0; i < setup->nest.count; i++) {
+    grids[i] =
+        (Solver){.setup = &setup->grids[i], .grids = grids, .device = device, .timings = timings, .slabs = slabs};
+    create_grid(&grids[i]);
+  }
+  return grids;
+}
+
+void solver_free(Solver *solver) {
+  if (!solver) return;
+  FOR_EACH_GRID(s, solver) {
+    if (s->graph) s->device->backend->graph_free(s->graph);
+    communicator_free(s->halo);
+    lending_free(&s->wall_samples);
+    coupling_free(s->coupling);
+    g_free(s->slab_start);
+    g_free(s->rows);
+  }
+  g_free(solver);
 }
 
 LatticeView solver_view(const Solver *s) {
@@ -100,8 +119,8 @@ static double ramp_at(const Numerics *n, double step) {
 static void tabulate(Solver *s, int count) {
   const Numerics *n = &s->setup->numerics;
   const size_t columns = boundary_values_columns(&s->setup->values);
-  const Vec held =
-      solver_holds_velocity(s) ? vec_scale(vec_unit(n->mean_velocity), s->drive.acceleration) : vec(0, 0, 0);
+  const double push = ldexp(s->grids->drive.acceleration, -n->level);
+  const Vec held = solver_holds_velocity(s) ? vec_scale(vec_unit(n->mean_velocity), push) : vec(0, 0, 0);
   StepValues values[BATCH_STEPS + 1];
   memset(values, 0, sizeof values);
   for (int k = 0; k <= BATCH_STEPS; k++) {
@@ -127,40 +146,43 @@ static void tabulate(Solver *s, int count) {
   s->arguments.view.now = s->device_step_values;
 }
 
-static Totals take_totals(Solver *s, size_t which) {
-  Totals totals = {0};
-  solver_read_totals(s, which, 1, &totals);
-  s->device->backend->zero(s->device->main, s->totals + which, sizeof totals);
-  return totals;
-}
-
 static void correct_drive(Solver *s) {
   if (!solver_holds_velocity(s) || s->step % DRIVE_STEPS) return;
   const Numerics *n = &s->setup->numerics;
-  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_DRIVE]};
-  s->kernels->sum_flow(s->device->main, a.view.block.length, &a);
-  const Totals flow = take_totals(s, TOTALS_DRIVE);
-  const double speed =
-      vec_dot(totals_vector(&flow, FLOW_VELOCITY), vec_unit(n->mean_velocity)) / (double)s->setup->voxels.fluid_cells;
+  sums_gather_flow(s, TOTALS_DRIVE);
+  const double speed = vec_dot(sums_take_flow(s, TOTALS_DRIVE).velocity, vec_unit(n->mean_velocity));
   if (s->step == 0) s->drive.start = speed;
   const double share = ramp_at(n, (double)(s->step + DRIVE_STEPS));
   drive_correct(&s->drive, s->drive.start + share * (vec_length(n->mean_velocity) - s->drive.start) - speed);
-  tabulate(s, 0);
+  FOR_EACH_GRID(grid, s) tabulate(grid, 0);
 }
+
+/* All grids' times count towards the step of level 0 that they are in. */
+static void begin_stage(Solver *s, const char *name, int timer, Stream stream) {
+  stage_begin(s->grids->timings, s->device, name, timer, s->grids->step + 1, stream);
+}
+
+static void end_stage(Solver *s, Stream stream) { stage_end(s->grids->timings, s->device, stream); }
 
 static void queue_step(Solver *s) {
   if (s->setup->walls.any_modelled) {
-    stage_begin(s->timings, s->device, "walls", s->model_timer, s->step + 1, s->device->main);
+    begin_stage(s, "walls", s->model_timer, s->device->main);
     wall_stage_queue(s);
-    stage_end(s->timings, s->device, s->device->main);
+    end_stage(s, s->device->main);
+  }
+  if (s->setup->nest.count > 1) {
+    begin_stage(s, "coupling", s->coupling_timer, s->device->main);
+    FOR_EACH_GRID(fine, s)
+      if (fine->coupling && (fine == s || solver_parent(fine) == s)) coupling_count_crossings(fine, s);
+    end_stage(s, s->device->main);
   }
   const Stage *stages = s->storage->stages(s);
   for (int i = 0; stages[i].queue; i++) {
     Stream stream = stages[i].on_side ? s->device->side : s->device->main;
     s->arguments.view.state = s->storage->state(s);
-    if (stages[i].name) stage_begin(s->timings, s->device, stages[i].name, s->stage_timer[i], s->step + 1, stream);
+    if (stages[i].name) begin_stage(s, stages[i].name, s->stage_timer[i], stream);
     stages[i].queue(s, stream);
-    if (stages[i].name) stage_end(s->timings, s->device, stream);
+    if (stages[i].name) end_stage(s, stream);
   }
   s->arguments.view.now++;
 }
@@ -174,59 +196,69 @@ static void record_graph(Solver *s) {
   s->arguments.view.now = s->device_step_values;
 }
 
-bool solver_restart(Solver *s, Archive *checkpoint, Error *error) {
-  const Backend *backend = s->device->backend;
-  const GArray *values = s->setup->values.values;
-  s->step = s->phase = 0;
-  s->drive = (Drive){0};
-  backend->copy(s->device->main, s->arguments.view.links.values, values->data, values->len * sizeof(LinkValue));
-  backend->zero(s->device->main, s->totals, totals_bytes(s));
-  backend->zero(s->device->main, s->arguments.view.fixed.clipped, sizeof(uint64_t));
-  if (checkpoint) keep_solver(checkpoint, s);
-  tabulate(s, 0);
-  if (!checkpoint) initial_set(s, error);
-  s->storage->after_initial(s);
-  if (!checkpoint) correct_drive(s);
-  wall_stage_queue(s);
-  device_finish(s->device, error);
-  return world_agree(s->setup->world, error);
-}
-
-bool solver_start(Solver *s, Archive *checkpoint, Error *error) {
-  tabulate(s, 0);
-  if (s->storage->in_place) tune(s);
-  if (!solver_restart(s, checkpoint, error)) return false;
-  if (!s->storage->in_place) tune(s);
-  if (s->replays) record_graph(s);
-  device_finish(s->device, error);
-  return world_agree(s->setup->world, error);
-}
-
-double solver_arm_scale(const Solver *s) {
-  const Numerics *n = &s->setup->numerics;
-  return 1 /
-         (vec_length(units_to_lattice(&n->units, s->setup->c->reference.center)) + vec_length(vec_of_ints(n->cells)));
-}
-
-static void gather_walls(Solver *s) {
-  const Setup *setup = s->setup;
-  const Units *units = &setup->numerics.units;
-  LinkSumArguments a = {.view = solver_view(s), .arm_scale = solver_arm_scale(s)};
-  memcpy(a.center, units_to_lattice(units, setup->c->reference.center).at, sizeof a.center);
-  stage_begin(s->timings, s->device, "forces", s->wall_timer, s->step, s->device->main);
-  Totals *totals = s->totals + TOTALS_WALLS + (size_t)(s->step % 2) * owner_count(s);
-  s->device->backend->zero(s->device->main, totals, owner_count(s) * sizeof *totals);
-  for (size_t owner = 1; owner < owner_count(s); owner++) {
-    a.links = s->links_by_owner + setup->owner_start[owner];
-    a.totals = &totals[owner];
-    s->kernels->sum_links(s->device->main, setup->owner_start[owner + 1] - setup->owner_start[owner], &a);
+bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {
+  const Backend *backend = solver->device->backend;
+  solver->drive = (Drive){0};
+  backend->zero(solver->device->main, solver->arguments.view.fixed.clipped, sizeof(uint64_t));
+  FOR_EACH_GRID(s, solver) {
+    const GArray *values = s->setup->values.values;
+    s->step = s->phase = 0;
+    if (s->coupling) *coupling_repayment(s) = 0;
+    backend->copy(s->device->main, s->arguments.view.links.values, values->data, values->len * sizeof(LinkValue));
+    backend->zero(s->device->main, s->totals, totals_bytes(s));
   }
-  stage_end(s->timings, s->device, s->device->main);
+  if (checkpoint) keep_solver(checkpoint, solver);
+  FOR_EACH_GRID(s, solver) {
+    tabulate(s, 0);
+    if (!checkpoint) initial_set(s, error);
+    s->storage->after_setting(s);
+  }
+  if (!checkpoint) correct_drive(solver);
+  FOR_EACH_GRID(s, solver) wall_stage_queue(s);
+  device_finish(solver->device, error);
+  return world_agree(solver->setup->world, error);
 }
 
-void solver_gather_flow(Solver *s) {
-  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_FLOW]};
-  s->kernels->sum_flow(s->device->main, a.view.block.length, &a);
+bool solver_start(Solver *solver, Archive *checkpoint, Error *error) {
+  FOR_EACH_GRID(s, solver) {
+    tabulate(s, 0);
+    if (s->storage->in_place) tune(s);
+  }
+  if (!solver_restart(solver, checkpoint, error)) return false;
+  FOR_EACH_GRID(s, solver)
+    if (!s->storage->in_place) tune(s);
+  if (solver->replays) record_graph(solver);
+  device_finish(solver->device, error);
+  return world_agree(solver->setup->world, error);
+}
+
+/* One step of a grid, and two of each grid within it. The forces will be read after `to_measure` of its steps. */
+static void step_grid(Solver *s, int64_t to_measure) {
+  s->arguments.record = owner_count(s) > 1 && to_measure <= 2;
+  queue_step(s);
+  s->arguments.totals = NULL;
+  if (s->arguments.record) {
+    begin_stage(s, "forces", s->wall_timer, s->device->main);
+    sums_gather_walls(s);
+    end_stage(s, s->device->main);
+  }
+  FOR_EACH_GRID(fine, s) {
+    if (solver_parent(fine) != s) continue;
+    for (int half = 0; half < 2; half++) {
+      tabulate(fine, 1);
+      step_grid(fine, 2 * MIN(to_measure, 3) - half);
+    }
+    begin_stage(s, "coupling", s->coupling_timer, s->device->main);
+    coupling_fill_ghosts(fine);
+    end_stage(s, s->device->main);
+  }
+  s->step++;
+}
+
+static void settle(Solver *s) {
+  correct_drive(s);
+  FOR_EACH_GRID(fine, s)
+    if (fine->coupling && s->step % SETTLING_STEPS == 0) coupling_settle(fine);
 }
 
 static bool replay(Solver *s) {
@@ -240,11 +272,13 @@ static bool replay(Solver *s) {
 }
 
 void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flow) {
-  if (gather_flow && !s->storage->sweep_gathers) solver_gather_flow(s);
-  s->arguments.totals = gather_flow && s->storage->sweep_gathers ? &s->totals[TOTALS_FLOW] : NULL;
+  const bool is_refined = s->setup->nest.count > 1, sweep_gathers = s->storage->sweep_gathers && !is_refined;
+  if (gather_flow && !sweep_gathers) sums_gather_flow(s, TOTALS_FLOW);
+  s->arguments.totals = gather_flow && sweep_gathers ? &s->totals[TOTALS_FLOW] : NULL;
   const int64_t record_from = owner_count(s) > 1 ? measure_at - 2 : step;
   while (s->step < step) {
-    const int64_t pause = solver_holds_velocity(s) ? MIN(step, next_multiple(s->step, DRIVE_STEPS)) : step;
+    const int period = is_refined ? SETTLING_STEPS : solver_holds_velocity(s) ? DRIVE_STEPS : 0;
+    const int64_t pause = period ? MIN(step, next_multiple(s->step, period)) : step;
     const bool may_replay = s->graph && s->step + BATCH_STEPS <= MIN(pause, record_from);
     if (may_replay && !s->arguments.totals && replay(s)) {
       correct_drive(s);
@@ -254,46 +288,9 @@ void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flo
     tabulate(s, count);
     for (int k = 0; k < count; k++) {
       timings_make_room(s->timings, s->step);
-      s->arguments.record = s->step >= record_from;
-      queue_step(s);
-      s->step++;
-      if (s->arguments.record) gather_walls(s);
-      s->arguments.totals = NULL;
+      step_grid(s, measure_at - s->step);
     }
-    correct_drive(s);
+    settle(s);
   }
-  wall_stage_queue(s); /* for whatever looks at this state */
-}
-
-void solver_read_totals(Solver *s, size_t first, size_t count, Totals *totals) {
-  device_download(s->device, totals, s->totals + first, count * sizeof *totals);
-  world_sum_totals(s->setup->world, totals, count);
-}
-
-Totals solver_take_flow(Solver *s) { return take_totals(s, TOTALS_FLOW); }
-
-int solver_read_walls(Solver *s, Totals *walls) {
-  const size_t owners = owner_count(s);
-  g_autofree Totals *steps = g_new0(Totals, 2 * owners);
-  if (owners > 1) solver_read_totals(s, TOTALS_WALLS, 2 * owners, steps);
-  for (size_t owner = 0; owner < owners; owner++)
-    for (int sum = 0; sum < TALLY_SUMS; sum++) {
-      walls[owner].low[sum] = steps[owner].low[sum] + steps[owners + owner].low[sum];
-      walls[owner].high[sum] = steps[owner].high[sum] + steps[owners + owner].high[sum];
-    }
-  return (int)MIN(s->step, 2);
-}
-
-uint64_t solver_state_hash(Solver *s) {
-  const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_HASH]};
-  s->kernels->sum_hashes(s->device->main, a.view.block.length, &a);
-  const Totals totals = take_totals(s, TOTALS_HASH);
-  return totals_integer(&totals, 0);
-}
-
-uint64_t solver_clipped(Solver *s) {
-  uint64_t clipped = 0;
-  device_download(s->device, &clipped, s->arguments.view.fixed.clipped, sizeof clipped);
-  world_sum(s->setup->world, &clipped, 1);
-  return clipped;
+  FOR_EACH_GRID(grid, s) wall_stage_queue(grid); /* for whatever looks at this state */
 }

@@ -1,10 +1,10 @@
-/* A block's state on its device, and the steps that advance it. */
+/* The state of a rank's blocks on its device, and the steps that advance it. */
 #pragma once
 #include "comm/communicator.h"
 #include "io/archive.h"
 #include "lattice/field.h"
 #include "solver/drive.h"
-#include "solver/setup.h"
+#include "solver/lending.h"
 #include "solver/timings.h"
 
 typedef struct Solver Solver;
@@ -21,7 +21,7 @@ typedef struct {
   void (*create)(Solver *solver);
   Columns (*state)(const Solver *solver);
   const Stage *(*stages)(const Solver *solver); /* ends with one that has no `queue` */
-  void (*after_initial)(Solver *solver);
+  void (*after_setting)(Solver *solver);        /* cells, between steps */
   /* Returns to phase 0 without stepping, if it can. A recorded run of steps starts and ends there. */
   void (*rewind)(Solver *solver);
   /* One sweep for the tuner, which may be shorter than a whole one. */
@@ -37,11 +37,19 @@ enum {
   TOTALS_FLOW,
   TOTALS_HASH,
   TOTALS_DRIVE,
+  TOTALS_FINE_CROSSING,
+  TOTALS_COARSE_CROSSING,
   TOTALS_WALLS
 }; /* the last: one for each owner at even steps, then at odd ones */
 
+typedef struct Coupling Coupling;
+
+/* There is one for each grid, as there is a Setup. That of level 0 comes first, and stands for them all in the calls
+ * that create, start and advance. */
 struct Solver {
   const Setup *setup;
+  Solver *grids;
+  Coupling *coupling; /* with its parent */
   Device *device;
   Timings *timings; /* or NULL */
   const Kernels *kernels;
@@ -52,9 +60,9 @@ struct Solver {
   int64_t step;
   int64_t phase; /* the steps since the columns were where they began */
 
-  Drive drive;
+  Drive drive; /* on level 0 */
   Patches patches;
-  Communicator *sample_exchange; /* NULL if no rank has a remote sample */
+  Lending wall_samples; /* if any rank has a remote one */
 
   /* The storages' own. */
   int slabs; /* moments: how many share the spare layers; 0 with two copies */
@@ -68,11 +76,19 @@ struct Solver {
   int batch_steps;
   StepValues step_values[BATCH_STEPS + 1], *device_step_values;
   double *rows, *device_rows;
-  int stage_timer[MAX_STAGES], wall_timer, model_timer;
+  int stage_timer[MAX_STAGES], wall_timer, model_timer, coupling_timer;
 
   Totals *totals;
   const uint32_t *links_by_owner;
 };
+
+#define FOR_EACH_GRID(each, solver)                                                                                    \
+  for (Solver * (each) = (solver)->grids; (each) < (solver)->grids + (solver)->setup->nest.count; (each)++)
+
+static inline int solver_grid_index(const Solver *solver) { return (int)(solver - solver->grids); }
+static inline Solver *solver_parent(const Solver *solver) {
+  return solver == solver->grids ? NULL : &solver->grids[solver->setup->voxels.grid->parent];
+}
 
 /* Allocates, and declares its scratch. It works on a dry device too. `slabs` is 0, or for moments with shared buffers
  * the number of slabs. Failures are in the device's error. */
@@ -97,17 +113,3 @@ static inline bool solver_holds_velocity(const Solver *solver) {
  * alone they can alternate. With `gather_flow`, the flow's totals before the first step are gathered too, by the sweep
  * itself where it can. */
 void solver_advance(Solver *solver, int64_t step, int64_t measure_at, bool gather_flow);
-/* Queues the flow's totals on their own. */
-void solver_gather_flow(Solver *solver);
-
-/* These wait for the device, and give all ranks the sum over all. Taking the flow's totals empties them. */
-void solver_read_totals(Solver *solver, size_t first, size_t count, Totals *totals);
-Totals solver_take_flow(Solver *solver);
-/* One for each owner, at a step that was measured at. Returns the number of steps that they cover. */
-int solver_read_walls(Solver *solver, Totals *walls);
-uint64_t solver_state_hash(Solver *solver);
-/* How often a cell has left the 16-bit ranges. */
-uint64_t solver_clipped(Solver *solver);
-
-/* What the moments in a wall's totals are multiplied by. */
-double solver_arm_scale(const Solver *solver);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "io/files.h"
 
-enum { MAX_TIMED = 16, SPANS = 4096, MOST_SPANS_A_STEP = 64, TIMELINE_STEPS = 10 };
+enum { MAX_TIMED = 16, LEAST_SPANS = 4096, SPANS_A_GRID_STEP = 16, TIMELINE_STEPS = 10 };
 
 typedef struct {
   int64_t step;
@@ -20,22 +20,28 @@ struct Timings {
   const char *names[MAX_TIMED];
   double total[MAX_TIMED];
   int stages;
-  Span spans[SPANS]; /* a ring */
+  Span *spans; /* a ring */
+  size_t capacity, spans_a_step;
   size_t oldest, next;
-  double seconds[SPANS];
+  double *seconds;
   int64_t first_step, last_step;
   char *timeline_path;
   Event origin;
 };
 
-Timings *timings_create(Device *device, const World *world, const char *folder) {
+Timings *timings_create(Device *device, const World *world, const char *folder, size_t grid_steps) {
   Timings *t = g_new0(Timings, 1);
   t->device = device;
   t->world = world;
   t->csv = csv_create(g_build_filename(folder, "timings.csv", NULL), g_strdup("step"));
   t->timeline_path = g_build_filename(folder, "timeline.json", NULL);
   t->origin = device_event(device, true);
-  for (int i = 0; i < SPANS; i++) t->spans[i] = (Span){0, 0, device_event(device, true), device_event(device, true)};
+  t->spans_a_step = SPANS_A_GRID_STEP * (grid_steps + 3);
+  t->capacity = MAX(LEAST_SPANS, (TIMELINE_STEPS + 2) * t->spans_a_step);
+  t->spans = g_new(Span, t->capacity);
+  t->seconds = g_new(double, t->capacity);
+  for (size_t i = 0; i < t->capacity; i++)
+    t->spans[i] = (Span){0, 0, device_event(device, true), device_event(device, true)};
   return t;
 }
 
@@ -43,11 +49,15 @@ void timings_free(Timings *t) {
   if (!t) return;
   csv_free(&t->csv);
   g_free(t->timeline_path);
+  g_free(t->spans);
+  g_free(t->seconds);
   g_free(t);
 }
 
 int timings_add_stage(Timings *t, const char *name) {
   if (!t) return 0;
+  for (int stage = 0; stage < t->stages; stage++)
+    if (g_str_equal(t->names[stage], name)) return stage;
   g_assert(t->stages < MAX_TIMED);
   g_autofree char *before = t->csv.header;
   t->csv.header = g_strconcat(before, ",", name, NULL);
@@ -58,8 +68,8 @@ int timings_add_stage(Timings *t, const char *name) {
 void stage_begin(Timings *t, const Device *device, const char *name, int stage, int64_t step, Stream stream) {
   if (device->backend->range_begin) device->backend->range_begin(name);
   if (!t) return;
-  g_assert(t->next - t->oldest < SPANS);
-  Span *span = &t->spans[t->next % SPANS];
+  g_assert(t->next - t->oldest < t->capacity);
+  Span *span = &t->spans[t->next % t->capacity];
   span->step = step;
   span->stage = stage;
   span->on_side = stream != device->main;
@@ -69,32 +79,32 @@ void stage_begin(Timings *t, const Device *device, const char *name, int stage, 
 }
 
 void stage_end(Timings *t, const Device *device, Stream stream) {
-  if (t) device->backend->event_record(t->spans[t->next++ % SPANS].end, stream);
+  if (t) device->backend->event_record(t->spans[t->next++ % t->capacity].end, stream);
   if (device->backend->range_end) device->backend->range_end();
 }
 
 static void write_steps_before(Timings *t, int64_t step) {
   size_t count = 0;
-  for (; t->oldest + count < t->next && t->spans[(t->oldest + count) % SPANS].step < step; count++) {
-    const Span *span = &t->spans[(t->oldest + count) % SPANS];
+  for (; t->oldest + count < t->next && t->spans[(t->oldest + count) % t->capacity].step < step; count++) {
+    const Span *span = &t->spans[(t->oldest + count) % t->capacity];
     t->device->backend->event_wait(span->end);
     t->total[span->stage] += t->seconds[count] = t->device->backend->event_seconds(span->begin, span->end);
   }
   world_max_each(t->world, t->seconds, count);
   double row[1 + MAX_TIMED] = {0};
   for (size_t i = 0; i < count; i++) {
-    const Span *span = &t->spans[t->oldest++ % SPANS];
+    const Span *span = &t->spans[t->oldest++ % t->capacity];
     row[0] = (double)span->step;
     row[1 + span->stage] += round(1e7 * t->seconds[i]) / 1e4;
-    if (i + 1 < count && t->spans[t->oldest % SPANS].step == span->step) continue;
+    if (i + 1 < count && t->spans[t->oldest % t->capacity].step == span->step) continue;
     if (world_rank(t->world) == 0) csv_add_row(&t->csv, row, 1 + t->stages, &t->error);
     memset(row, 0, sizeof row);
   }
 }
 
 void timings_make_room(Timings *t, int64_t step) {
-  if (t && t->next - t->oldest > SPANS - MOST_SPANS_A_STEP)
-    write_steps_before(t, (t->spans[t->oldest % SPANS].step + step) / 2);
+  if (t && t->next - t->oldest > t->capacity - t->spans_a_step)
+    write_steps_before(t, (t->spans[t->oldest % t->capacity].step + step) / 2);
 }
 
 typedef struct {
@@ -112,8 +122,8 @@ static void write_timeline(Timings *t) {
   backend->event_wait(t->origin);
   const double origin = clock_seconds() - barrier;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(Bar));
-  for (size_t i = t->next - MIN(t->next, SPANS); i < t->next; i++) {
-    const Span *span = &t->spans[i % SPANS];
+  for (size_t i = t->next - MIN(t->next, t->capacity); i < t->next; i++) {
+    const Span *span = &t->spans[i % t->capacity];
     if (span->step <= t->last_step - TIMELINE_STEPS) continue;
     const Bar bar = {origin - backend->event_seconds(span->begin, t->origin),
                      backend->event_seconds(span->begin, span->end),

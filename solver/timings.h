@@ -6,8 +6,9 @@
 
 typedef struct Timings Timings;
 
-/* Rank 0 writes the slowest rank's times to timings.csv, in ms, and every rank's last steps to timeline.json. */
-Timings *timings_create(Device *device, const World *world, const char *folder);
+/* Rank 0 writes the slowest rank's times to timings.csv, in ms, and every rank's last steps to timeline.json.
+ * All grids together take `grid_steps` in one step of level 0, and their times are added up. */
+Timings *timings_create(Device *device, const World *world, const char *folder, size_t grid_steps);
 void timings_free(Timings *timings);
 
 /* All ranks add, and later time, the same stages. */

@@ -68,6 +68,16 @@ static Vec link_normal(const WallCell *cell, uint32_t l) {
   return vec_unit(vec_length(normal) > 0 ? normal : vec_scale(step, -1));
 }
 
+/* Of the ghosts, only those beside a leaf hold the flow before every step. */
+static bool always_holds_flow(const Voxels *voxels, const int at[3]) {
+  for (int i = 0; i < 27; i++) {
+    int near[3];
+    for (int a = 0; a < 3; a++) near[a] = at[a] + stencil_velocity(27, (i + 13) % 27, a);
+    if (block_wrap(&voxels->block, near) && grid_has_leaf(voxels->grid, near)) return true;
+  }
+  return false;
+}
+
 static void choose_sample(const WallCell *cell, Vec centre, Vec normal, Patch *patch, PatchPlace *place) {
   const Block *block = &cell->voxels->block;
   Vec offset;
@@ -81,7 +91,7 @@ static void choose_sample(const WallCell *cell, Vec centre, Vec normal, Patch *p
   Hits hits = no_hits();
   scene_trace(cell->scene, centre, offset, 1e-6, 1, &hits);
   patch->sample_height = patch->height + (float)vec_dot(offset, normal);
-  if (!blocked && !isfinite(hits.first)) return;
+  if (!blocked && !isfinite(hits.first) && always_holds_flow(cell->voxels, place->sample)) return;
   for (int a = 0; a < 3; a++) place->sample[a] = (int)centre.at[a];
   patch->sample_height = patch->height = MAX(patch->height, (float)LOWEST_SAMPLE);
 }
@@ -120,9 +130,10 @@ static Patch make_patch(const WallCell *cell, uint32_t members, const Vec *norma
   *place = (PatchPlace){block_global_index(&voxels->block, cell->at[0], cell->at[1], cell->at[2]) * MAX_DIRECTIONS +
                             voxels->links[first].direction,
                         vec_along(centre, normal, -patch.height), voxels->owners[first]};
-  place->is_fringe = !owner->body;
+  place->is_hidden = !owner->body;
   for (int a = 0; a < 3; a++)
-    place->is_fringe &= fabs(normal.at[a]) < 1 || face_owner(cell, a, -(int)normal.at[a]) != place->owner;
+    place->is_hidden &= fabs(normal.at[a]) < 1 || face_owner(cell, a, -(int)normal.at[a]) != place->owner;
+  place->is_hidden |= mask_is_copy(voxels->mask[patch.cell]);
   choose_sample(cell, centre, normal, &patch, place);
   return patch;
 }
@@ -190,21 +201,21 @@ void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition
   for (guint i = 0; i < walls->patches->len; i++) {
     Patch *patch = &g_array_index(walls->patches, Patch, i);
     const int *at = g_array_index(walls->places, PatchPlace, i).sample;
-    const Wish wish = {{at[0], at[1], at[2]}, world_rank(world)};
+    const Wish wish = {{at[0], at[1], at[2]}};
     patch->remote = !box_holds(box_of_block(block), at);
     patch->sample = patch->remote ? wishes->len : block_index_of_global(block, at);
     if (patch->remote) g_array_append_val(wishes, wish);
   }
-  walls->loans = plan_loans(decomposition, world, block, wishes);
+  walls->loans = loans_plan(decomposition, world, block, wishes);
   for (guint i = 0; i < walls->patches->len; i++) {
     Patch *patch = &g_array_index(walls->patches, Patch, i);
-    if (patch->remote) patch->sample += walls->loans.lent->len;
+    if (patch->remote) patch->sample = walls->loans.row_of[patch->sample];
   }
   walls->any_modelled = world_any(world, walls->modelled);
 }
 
 void wall_patches_free(WallPatches *walls) {
-  if (walls->loans.lent) loans_free(&walls->loans);
+  loans_free(&walls->loans);
   g_clear_pointer(&walls->patches, g_array_unref);
   g_clear_pointer(&walls->places, g_array_unref);
 }

@@ -1,6 +1,6 @@
 /* One rank's patches, on the host: those of the walls that are modelled, or that an output shows. */
 #pragma once
-#include "comm/plan.h"
+#include "comm/loans.h"
 #include "lattice/patches.h"
 #include "solver/boundary_values.h"
 
@@ -9,7 +9,7 @@ typedef struct {
   Vec point;    /* on the wall, below the cell's centre */
   int owner;
   int sample[3];  /* in the whole domain */
-  bool is_fringe; /* of a boundary that only the cell's diagonal links reach */
+  bool is_hidden; /* in a ghost, or of a boundary that only the cell's diagonal links reach */
 } PatchPlace;
 
 typedef struct {

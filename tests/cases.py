@@ -63,3 +63,35 @@ fluid = { density = 1; kinematic_viscosity = 0.05; };
 reference = { velocity = 1; length = 1; };
 time = { steps = 0; };
 """
+
+# For the obstacles: interfaces that meet a periodic face, a moving wall, a mirror, a thin plate and the outlet.
+REFINED_3D = """
+refine = {
+  skin = { level = 2; around = "ball"; distance = 0.05; };
+  end = { level = 1; min = (2.3, 0.8, 0); max = (3.7, 1.9, 0.4); };
+  belt = { level = 1; min = (0.8, 0, 0.4); max = (1.6, 0.3, 0.9); };
+};
+"""
+
+REFINED_2D = """
+refine = {
+  skin = { level = 2; around = "ball"; distance = 0.2; };
+  corner = { level = 1; min = (5.5, 2); max = (7, 3); };
+};
+"""
+
+# A Gaussian vortex of five cells' radius, nearly without viscosity, that a stream carries along x.
+CARRIED_VORTEX = """
+constants = { r = 0.5; s = 0.4; };
+domain = { size = (13, 5); spacing = 0.1; periodic = ("x", "y"); };
+fluid = { density = 1; kinematic_viscosity = 1e-6; };
+reference = { velocity = 1; length = 1; };
+time = { end = 8; };
+numerics = { turbulence = "none"; };
+initial = {
+  velocity = ("1 - s*(y - 2.5)/r*exp(0.5 - ((x - 2)^2 + (y - 2.5)^2)/(2*r^2))",
+              "s*(x - 2)/r*exp(0.5 - ((x - 2)^2 + (y - 2.5)^2)/(2*r^2))");
+  pressure = "-s^2/2*exp(1 - ((x - 2)^2 + (y - 2.5)^2)/r^2)";
+};
+outputs = { spin = { type = "slice"; quantities = ("vorticity"); png = true; every = 2; }; };
+"""

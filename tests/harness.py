@@ -105,7 +105,8 @@ class Whorl:
 
 
 def read_vtk(path):
-    """Arrays by name; on a grid indexed [x, y, z], with the coordinates as "points"."""
+    """Arrays by name; on a grid indexed [x, y, z], with the coordinates as "points". The cells of a refined case
+    are a list, with their centres as "points" and their edges as "sizes"."""
     types = {"float": ">f4", "double": ">f8", "unsigned_char": "u1", "int": ">i4"}
     arrays, header = {}, {}
     with open(path, "rb") as file:
@@ -128,6 +129,12 @@ def read_vtk(path):
                 arrays["vertices"] = numbers(int(rest[0]), 2, "int")
             elif word == "POLYGONS":
                 arrays["polygons"] = numbers(int(rest[0]), 4, "int")
+            elif word == "CELLS":
+                corners = numbers(int(rest[0]), int(rest[1]) // int(rest[0]), "int")[:, 1:].astype(int)
+                low, high = arrays["points"][corners[:, 0]], arrays["points"][corners[:, -1]]
+                arrays["points"], arrays["sizes"] = (low + high) / 2, high - low
+            elif word == "CELL_TYPES":
+                numbers(int(rest[0]), 1, "int")
             elif word in ("SCALARS", "VECTORS"):
                 if word == "SCALARS":
                     file.readline()

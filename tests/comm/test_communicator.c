@@ -29,6 +29,7 @@ static uint8_t *column_contents(const Block *block, int column, int width, int h
 }
 
 static void check_halo(Decomposition d) {
+  d.extent = box_of_domain(d.cells);
   assert_true(decomposition_choose(&d, world, NULL, NULL));
   Block block = decomposition_block(&d, world_rank(world));
   block_lay_out(&block, 8);

@@ -1,0 +1,108 @@
+/* The flow of one level, carried over to the cells of another.
+ *
+ * What passes is the density, the velocity and the strain S = -3 P / (2 rho tau). So the non-equilibrium stress P is
+ * rescaled with the time step and with tau (Filippova and Hänel 1998; Dupuis and Chopard 2003), eddies included.
+ * The velocity is quadratic in space with no more cells than the rest needs to be linear, since its curvature follows
+ * from the slope of the strain (Geier, Greiner and Korvink 2009):
+ *   d_a d_b u_c = d_a S_bc + d_b S_ac - d_c S_ab. */
+#pragma once
+#include "operators/registry.h"
+#include "operators/relaxation.h"
+
+/* Laid out as Moments are: the excess density, the velocity, and the traceless strain in the cell's lattice units. */
+typedef struct {
+  scalar of[MOMENTS];
+} Sample;
+
+OPERATOR Sample sample_of(const Flow *flow, const Relaxation *r) {
+  const scalar compliance = R(-1.5) * flow->inverse_density * viscous_rate(flow, r);
+  Sample sample;
+  sample.of[DENSITY] = flow->excess;
+  FOR_EACH_AXIS(a) sample.of[MOMENTUM + a] = fluid_velocity(flow, r, a);
+  UNROLLED(a, D - 1) sample.of[NORMAL + a] = compliance * flow->normal[a];
+  FOR_EACH_SHEAR(s) sample.of[SHEAR + s] = compliance * flow->shear[s];
+  return sample;
+}
+
+OPERATOR scalar strain_of(const Sample *sample, int a, int b) {
+  if (a != b) return sample->of[SHEAR + shear_of(a, b)];
+  if (a < D - 1) return sample->of[NORMAL + a];
+  return D == 2 ? -sample->of[NORMAL] : -(sample->of[NORMAL] + sample->of[NORMAL + D - 2]);
+}
+
+/* The inverse of sample_of, in a cell that is `ratio` times as large. Smagorinsky's tau is tau_0 + 3 C_s^2 sqrt(2 S:S).
+ */
+OPERATOR Flow flow_of_sample(const Sample *sample, scalar ratio, const Relaxation *r) {
+  Flow flow;
+  const scalar density = R(1) + sample->of[DENSITY];
+  flow.excess = sample->of[DENSITY];
+  flow.inverse_density = reciprocal(density);
+  FOR_EACH_AXIS(a) {
+    flow.velocity[a] = sample->of[MOMENTUM + a] - R(0.5) * r->acceleration[a];
+    flow.momentum[a] = density * flow.velocity[a];
+    flow.normal[a] = ratio * strain_of(sample, a, a);
+  }
+  FOR_EACH_SHEAR(s) flow.shear[s] = ratio * sample->of[SHEAR + s];
+  const scalar eddies =
+      r->features & FEATURE_EDDIES ? R(1.0 / 6) * r->smagorinsky * square_root(stress_squared(&flow)) : 0;
+  const scalar stiffness = R(-2.0 / 3) * density * (r->tau + eddies);
+  FOR_EACH_AXIS(a) flow.normal[a] *= stiffness;
+  FOR_EACH_SHEAR(s) flow.shear[s] *= stiffness;
+  return flow;
+}
+
+/* A sample at a point, and its slope along each axis. */
+typedef struct {
+  Sample centre, slope[D];
+} Expansion;
+
+/* d_a d_b u_c */
+OPERATOR scalar curvature(const Expansion *e, int a, int b, int c) {
+  if (a == c || b == c) return strain_of(&e->slope[a == c ? b : a], c, c);
+  return strain_of(&e->slope[a], b, c) + strain_of(&e->slope[b], a, c) - strain_of(&e->slope[c], a, b);
+}
+
+OPERATOR Sample expansion_at(const Expansion *e, const scalar offset[D]) {
+  Sample sample = e->centre;
+  FOR_EACH_AXIS(a)
+    UNROLLED(k, MOMENTS) sample.of[k] = FMA(offset[a], e->slope[a].of[k], sample.of[k]);
+  FOR_EACH_AXIS(a)
+    FOR_EACH_AXIS(b) {
+      if (b < a) continue;
+      const scalar factor = (a == b ? R(0.5) : R(1)) * offset[a] * offset[b];
+      FOR_EACH_AXIS(c) sample.of[MOMENTUM + c] = FMA(factor, curvature(e, a, b, c), sample.of[MOMENTUM + c]);
+    }
+  return sample;
+}
+
+/* Where the slope along an axis was taken towards one side (-1 or 1) alone, it is that of half a cell away. */
+OPERATOR void centre_slope(Expansion *e, int axis, scalar side) {
+  FOR_EACH_AXIS(c) e->slope[axis].of[MOMENTUM + c] -= R(0.5) * side * curvature(e, axis, axis, c);
+}
+
+/* The middle of the 2^D cells whose mean and slopes are given. Their mean velocity is more by an eighth of its
+ * Laplacian. */
+OPERATOR Sample middle_of_children(const Expansion *e) {
+  Sample sample = e->centre;
+  FOR_EACH_AXIS(a)
+    FOR_EACH_AXIS(c) sample.of[MOMENTUM + c] -= R(0.125) * curvature(e, a, a, c);
+  return sample;
+}
+
+/* BGK and TRT also remember the velocity's curvature, in the odd part of their populations (Ginzburg 2008):
+ *   f_odd = tau_odd (tau - 1/2) 3 w (c.grad)^2 c.u,   less the momentum of that. */
+OPERATOR void odd_nonequilibrium(const Expansion *e, scalar ratio, int collision, scalar tau, scalar magic,
+                                 scalar f[Q]) {
+  const scalar excess = tau - R(0.5), memory = collision == COLLISION_trt ? magic + R(0.5) * excess : tau * excess;
+  scalar momentum[D] = {0};
+  FOR_EACH_DIRECTION(i) {
+    scalar bend = 0;
+    UNROLLED(k, D * D * D) {
+      const int a = k % D, b = k / D % D, c = k / D / D;
+      bend = add_signed(bend, velocity(i, a) * velocity(i, b) * velocity(i, c), strain_of(&e->slope[a], b, c));
+    }
+    f[i] = R(3) * weight(i) * memory * ratio * ratio * bend;
+    FOR_EACH_AXIS(a) momentum[a] = add_signed(momentum[a], velocity(i, a), f[i]);
+  }
+  FOR_EACH_DIRECTION(i) f[i] -= R(3) * weight(i) * project(i, momentum);
+}

@@ -1,0 +1,37 @@
+/* Sums over the fluid and the boundaries of all grids, in the lattice units of level 0. Those that return one wait for
+ * the device, and are collective. */
+#pragma once
+#include "solver/solver.h"
+
+typedef struct {
+  Vec velocity; /* these are means, by volume */
+  double excess, energy, dissipation;
+  double top_speed;
+  bool is_broken;
+} FlowSums;
+
+/* Queues one of the flow's totals, TOTALS_FLOW or TOTALS_DRIVE; taking it empties it. */
+void sums_gather_flow(Solver *solver, size_t which);
+FlowSums sums_take_flow(Solver *solver, size_t which);
+
+/* Each for one step. */
+typedef struct {
+  Vec force, moment;
+  double inflow;
+  double density, weight; /* their ratio is the mean excess */
+} WallSums;
+
+/* Queues the totals of one grid's links, once a step that records them is queued and before it is counted. */
+void sums_gather_walls(Solver *grid);
+/* One for each owner, at a step that was measured at. */
+void sums_read_walls(Solver *solver, WallSums *walls);
+/* Adds what a uniform excess density of 1 would put on each owner. */
+void sums_add_exposure(const Solver *solver, WallSums *walls);
+
+uint64_t sums_state_hash(Solver *solver);
+/* How often a cell has left the 16-bit ranges. */
+uint64_t sums_clipped(Solver *solver);
+
+/* Some totals of one grid, over all ranks. */
+void sums_read_totals(Solver *grid, size_t first, size_t count, Totals *totals);
+Totals sums_take_totals(Solver *grid, size_t which);
