@@ -33,7 +33,7 @@ static void send_vector(const LatticeView *view, Tile *tile, int row, int first,
     float decoded[MOMENTS];
     decode_cell(&view->fixed, &stored, decoded);
     UNROLLED(k, MOMENTS) m.of[k][lane] = decoded[k];
-    dynamics[lane] = view->features & FEATURE_DISPATCH ? view->mask[cell] & MASK_DYNAMICS : DYNAMICS_BULK;
+    dynamics[lane] = view->features & FEATURES_BY_CELL ? view->mask[cell] & MASK_DYNAMICS : DYNAMICS_BULK;
     kinds |= 1U << dynamics[lane];
   }
   /* One pass for each kind of dynamics among the lanes. The first fills them all, and later ones mend their own. */

@@ -53,7 +53,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
 }
 
 static void collide_any_run(const StepArguments *a, size_t first) {
-  const int collision = a->view.bulk.collision, features = a->view.features & ~FEATURE_DISPATCH;
+  const int collision = a->view.bulk.collision, features = a->view.features & ~FEATURES_BY_CELL;
   if (!features && !a->totals) {
 #define PLAIN_RUN(name)                                                                                                \
   if (collision == COLLISION_##name) collide_run(a, first, COLLISION_##name, 0, NULL);

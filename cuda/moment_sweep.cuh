@@ -48,27 +48,30 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
               {corner.x + WIDTH, corner.y + HEIGHT, D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
   if (!bricks_narrow(&view->bricks, &tile)) return;
   const int x = corner.x + place.x, y = corner.y + place.y, z = D == 2 ? 0 : tile.low[2];
-  const int planes = D == 2 ? 1 : tile.high[2] - z + 2;
+  __shared__ volatile int planes; /* there is no register for it */
+  if (D == 3 && threadIdx.x == 0) planes = tile.high[2] - z + 2;
+  if (D == 3) __syncthreads();
   const bool inside = threadIdx.x < T::INSIDE && x < block->size[0] && y < y_end;
-  const bool needs_mask = inside || features & FEATURE_DISPATCH;
+  const bool needs_mask = inside || features & FEATURES_BY_CELL;
   const uint32_t stride = D == 2 ? 0 : block->stride[2], seed = dither_seed(view);
   const uint32_t global_stride = (uint32_t)block->domain[0] * (uint32_t)block->domain[1];
   uint32_t cell = block_index(block, min(x, block->size[0]), min(y, y_end), z) - stride;
-  uint32_t global_cell = (uint32_t)block_global_index(block, x, y, z);
+  uint32_t global_cell = (uint32_t)block_global_index(block, x, y, z) - (D == 2 ? 0 : 2 * global_stride);
   float *const first_buffer = streamed + (place.y + 1) * T::ROW + place.x + 1;
 
   StoredCell next = load_stored(&view->state, cell);
-  uint8_t next_mask = needs_mask ? view->mask[cell] : 0, mask = 0;
+  /* The first two planes complete no cell. */
+  uint8_t next_mask = (needs_mask ? view->mask[cell] : 0) | (D == 2 ? 0 : MASK_SKIP), mask = MASK_SKIP;
   Layer rising = {};
   Moments waiting = {};
 #pragma unroll 2
-  for (int plane = 0; plane < planes; plane++) {
+  for (int plane = 0; plane < (D == 2 ? 1 : planes); plane++) {
     Moments m;
     decode_cell(&view->fixed, &next, m.of);
     const bool skip = (D == 2 ? next_mask : mask) & MASK_SKIP;
     mask = next_mask;
     cell += stride;
-    if (plane + 1 < planes) {
+    if (D == 3 && plane + 1 < planes) {
       next = load_stored(&view->state, cell);
       if (needs_mask) next_mask = view->mask[cell];
     }
@@ -85,10 +88,8 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
     T::receive(own, f);
 
     m = D == 2 ? moments_of(f) : add_layer(waiting, layer_sums(f, 2 - D), -1);
-    if (D == 2 || plane >= 2) {
-      if (!skip) store_cell(&view->fixed, &a.next, cell - 2 * stride, m.of, global_cell, seed);
-      global_cell += global_stride;
-    }
+    if (!skip) store_cell(&view->fixed, &a.next, cell - 2 * stride, m.of, global_cell, seed);
+    global_cell += global_stride;
     waiting = add_layer(add_layer(no_moments(), rising, 1), layer_sums(f, 0), 0);
     rising = layer_sums(f, D - 2);
   }
@@ -127,6 +128,9 @@ template <bool CUMULANT, int FEATURES> static void launch_shape(Stream stream, c
 }
 
 static void sweep(Stream stream, const StepArguments *a) {
+  constexpr int NEAR_BODIES = FEATURE_EDDIES | FEATURE_WALL_LAYER;
+  if (Q == 27 && uses_cumulant(&a->view) && a->view.features == NEAR_BODIES)
+    return launch_shape < Q != 19, Q == 27 ? NEAR_BODIES : FEATURE_EDDIES > (stream, a);
   if (uses_cumulant(&a->view))
     return (a->view.features == FEATURE_EDDIES ? launch_shape<Q != 19, FEATURE_EDDIES>
                                                : launch_shape<Q != 19, ALL_FEATURES>)(stream, a);

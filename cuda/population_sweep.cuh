@@ -21,8 +21,9 @@ static __global__ __launch_bounds__(THREADS, RESIDENT) void hot_collide(const __
   __shared__ scalar staged[Q][THREADS];
   __shared__ bool skipped[THREADS];
   const uint32_t own = threadIdx.x, first = blockIdx.x * THREADS;
+  constexpr bool has_register = Q < 27 || COLLISION != COLLISION_trt || FEATURES;
+  if (has_register && view.bricks.busy && __syncthreads_and(view.mask[first + own] & MASK_SKIP)) return;
   const bool skip = view.mask[first + own] & MASK_SKIP;
-  if (view.bricks.busy && __syncthreads_and(skip)) return;
   scalar f[Q];
   FOR_EACH_DIRECTION(i) f[i] = *population(&view, i, first + aligned_place<THREADS>(&view, i));
   FOR_EACH_DIRECTION(i) staged[i][aligned_place<THREADS>(&view, i)] = f[i];
@@ -70,7 +71,7 @@ static void sweep(Stream stream, const StepArguments *a) {
   if (a->totals) return collide_and_tally(stream, a->view.block.length, a);
 #define LAUNCH_IF_CHOSEN(name)                                                                                         \
   if (a->view.bulk.collision == COLLISION_##name)                                                                      \
-    (a->view.features & ~FEATURE_DISPATCH ? launch_shape<COLLISION_##name, ALL_FEATURES>                               \
+    (a->view.features & ~FEATURES_BY_CELL ? launch_shape<COLLISION_##name, ALL_FEATURES>                               \
                                           : launch_shape<COLLISION_##name, 0>)(stream, a);
   FOR_EACH_COLLISION(LAUNCH_IF_CHOSEN)
 }

@@ -4,13 +4,9 @@
 #include "operators/hermite.h"
 #include "operators/levels.h"
 
-OPERATOR Relaxation relaxation_at(const LatticeView *view, uint32_t cell) {
-  return cell_relaxation(view, view->features & FEATURE_DISPATCH ? view->mask[cell] : 0, view->features);
-}
-
 OPERATOR void sample_cell(const CouplingArguments *a, size_t item) {
   const Flow flow = flow_of(load_moments(&a->view, a->lent[item]));
-  const Relaxation r = relaxation_at(&a->view, a->lent[item]);
+  const Relaxation r = relaxation_at(&a->view, a->lent[item], a->view.features);
   const Sample sample = sample_of(&flow, &r);
   UNROLLED(k, MOMENTS) ((scalar *)a->samples.column[k])[item] = sample.of[k];
 }
@@ -23,7 +19,7 @@ OPERATOR Sample sample_in_row(const CouplingArguments *a, uint32_t row) {
 }
 
 OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const Sample *sample, const Expansion *e) {
-  const Relaxation r = relaxation_at(&a->view, cell);
+  const Relaxation r = relaxation_at(&a->view, cell, a->view.features);
   const Flow flow = flow_of_sample(sample, NUMBER(a->cell_ratio), &r);
   const Hermite series = hermite_of(&flow, 1);
   set_series(&a->view, cell, &series);

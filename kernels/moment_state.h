@@ -107,7 +107,7 @@ OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scal
 }
 
 OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int features) {
-  const Relaxation r = cell_relaxation(view, features & FEATURE_DISPATCH ? view->mask[cell] : 0, features);
+  const Relaxation r = relaxation_at(view, cell, features);
   return relax_moments(load_moments(view, cell), &r);
 }
 

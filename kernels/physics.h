@@ -17,7 +17,14 @@ OPERATOR const Dynamics *dynamics_of(const LatticeView *view, uint8_t mask) {
 }
 
 OPERATOR Relaxation cell_relaxation(const LatticeView *view, uint8_t mask, int features) {
-  return relaxation_of(view, features & FEATURE_DISPATCH ? dynamics_of(view, mask) : &view->bulk, features);
+  Relaxation r = relaxation_of(view, features & FEATURE_DISPATCH ? dynamics_of(view, mask) : &view->bulk, features);
+  if (features & FEATURE_WALL_LAYER && (mask & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER)
+    r.smagorinsky = NUMBER(view->wall_layer);
+  return r;
+}
+
+OPERATOR Relaxation relaxation_at(const LatticeView *view, uint32_t cell, int features) {
+  return cell_relaxation(view, features & FEATURES_BY_CELL ? view->mask[cell] : 0, features);
 }
 
 /* A kernel compiled for all features serves any set of them, by branching on the case's own. */

@@ -41,7 +41,7 @@ OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scal
 /* What a cell will send in the next step. */
 OPERATOR void sent_populations(const LatticeView *view, uint32_t cell, scalar f[Q]) {
   const Dynamics *dynamics = dynamics_of(view, view->mask[cell]);
-  const Relaxation r = relaxation_of(view, dynamics, view->features);
+  const Relaxation r = relaxation_at(view, cell, view->features);
   load_populations(view, cell, f);
   const Flow flow = flow_of(moments_of(f));
   collide(dynamics->collision, f, &flow, &r);

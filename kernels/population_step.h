@@ -31,7 +31,7 @@ OPERATOR void close_row(const LatticeView *view, uint32_t cell, const scalar f[Q
 /* Collides a cell by the dynamics that its mask names. */
 OPERATOR void collide_dispatched(const LatticeView *view, uint32_t cell, Tally *tally) {
   const Dynamics *dynamics = dynamics_of(view, view->mask[cell]);
-  const Relaxation r = relaxation_of(view, dynamics, view->features);
+  const Relaxation r = relaxation_at(view, cell, view->features);
   scalar f[Q];
   load_populations(view, cell, f);
   const Flow flow = flow_of(moments_of(f));

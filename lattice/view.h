@@ -25,7 +25,14 @@ typedef struct {
 } StepValues;
 
 /* Hot kernels are compiled for sets of these. */
-enum { FEATURE_FORCE = 1, FEATURE_EDDIES = 2, FEATURE_DISPATCH = 4, ALL_FEATURES = 7 };
+enum {
+  FEATURE_FORCE = 1,
+  FEATURE_EDDIES = 2,
+  FEATURE_DISPATCH = 4,   /* a cell's dynamics choose its tau and its collision */
+  FEATURE_WALL_LAYER = 8, /* or its mixing length */
+  FEATURES_BY_CELL = FEATURE_DISPATCH | FEATURE_WALL_LAYER,
+  ALL_FEATURES = 15
+};
 
 /* The 16-bit grid of the density, the momentum and the stress, in that order. */
 typedef struct {
@@ -49,6 +56,7 @@ typedef struct {
   Dynamics bulk;
   const Dynamics *dynamics; /* by a cell's dynamics in the mask */
   Number smagorinsky;       /* 18 sqrt(2) C_s^2 */
+  Number wall_layer;        /* the same for DYNAMICS_WALL_LAYER */
   Number magic;
   const StepValues *now;
   FixedGrid fixed;

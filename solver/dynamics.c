@@ -7,7 +7,7 @@ enum { SPONGE_LAYERS = DYNAMICS_COUNT - DYNAMICS_SPONGE };
 static Dynamics dynamics_with(double tau, int collision) { return (Dynamics){number(tau), number(1 / tau), collision}; }
 
 int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numerics *n) {
-  table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = dynamics_with(n->tau, n->collision);
+  table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = table[DYNAMICS_WALL_LAYER] = dynamics_with(n->tau, n->collision);
   /* The viscosity rises as the square of the depth, to where a cell's Reynolds number is a half. */
   const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->lattice_velocity));
   const int in_sponge = collision_keeps_moments(n->collision) ? n->collision : COLLISION_regularized;

@@ -6,10 +6,12 @@
 #include "solver/fixed_grid.h"
 #include "solver/geometry_check.h"
 #include "solver/partition.h"
+#include "solver/wall_layer.h"
 
 static void list_cells_and_links(Setup *setup) {
   Voxels *voxels = &setup->voxels;
   dynamics_mark_sponges(voxels, setup->c, setup->numerics.units.spacing);
+  wall_layer_mark(setup);
   dynamics_mark_listed(voxels, setup->numerics.variant.storage);
   uint32_t skipped;
   setup->listed = host_compact(voxels->mask, MASK_SKIP, voxels->block.length, &skipped);
@@ -75,7 +77,6 @@ static void choose_physics(Setup *setup, const Grid *grid) {
 static bool prepare_links(Setup *setup, Error *error) {
   const Numerics *n = &setup->numerics;
   if (!voxels_find_links(&setup->voxels, setup->scene, setup->c, &n->units, n->variant.directions, error)) return false;
-  list_cells_and_links(setup);
   if (!boundary_values_create(&setup->values, &setup->voxels, setup->scene, setup->c, n, error)) return false;
   wall_patches_find(&setup->walls, &setup->voxels, &setup->values, setup->scene, setup->c);
   return true;
@@ -85,6 +86,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
   FOR_EACH_SETUP(each, setup) {
     if (partition_domain(each, hardware, error)) prepare_links(each, error);
     if (!world_agree(setup->world, error)) return false;
+    list_cells_and_links(each);
   }
   if (!geometry_check(setup, error) || !choose_references(setup, error)) return false;
   FOR_EACH_SETUP(each, setup) {

@@ -6,6 +6,7 @@
 #include "solver/keep.h"
 #include "solver/sums.h"
 #include "solver/tuner.h"
+#include "solver/wall_layer.h"
 #include "solver/wall_stage.h"
 
 /* Below these sizes a step is over before its launches are. Populations pay for a replay by rewinding their columns. */
@@ -46,7 +47,7 @@ static void create_grid(Solver *s) {
   const bool moments = n->variant.storage == STORAGE_MOMENTS;
   s->kernels = device->backend->kernels(n->variant);
   s->storage = moments ? &moment_storage : &population_storage;
-  const double cs = setup->c->numerics.cs;
+  const double cs = setup->c->numerics.cs, mixing = wall_layer_mixing_length(setup);
   s->arguments.view = (LatticeView){.block = *block,
                                     .mask = device_upload(device, setup->voxels.mask, block->length),
                                     .bricks = dynamics_find_bricks(&setup->voxels, device),
@@ -55,6 +56,7 @@ static void create_grid(Solver *s) {
                                     .bulk = setup->dynamics[DYNAMICS_BULK],
                                     .dynamics = device_upload(device, setup->dynamics, sizeof setup->dynamics),
                                     .smagorinsky = number(18 * G_SQRT2 * cs * cs),
+                                    .wall_layer = number(18 * G_SQRT2 * mixing * mixing),
                                     .magic = number(setup->c->numerics.magic),
                                     .fixed = setup->fixed};
   FixedGrid *fixed = &s->arguments.view.fixed;

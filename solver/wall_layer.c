@@ -1,0 +1,63 @@
+#include "solver/wall_layer.h"
+
+double wall_layer_mixing_length(const Setup *setup) {
+  return MAX(setup->c->numerics.cs, 0.41 * (1 - exp(-2 * setup->numerics.y_plus / 26)));
+}
+
+static void mark(uint8_t *mask) {
+  if ((*mask & MASK_DYNAMICS) == DYNAMICS_BULK) *mask = (uint8_t)((*mask & ~MASK_DYNAMICS) | DYNAMICS_WALL_LAYER);
+}
+
+/* Marks the cells of the halo whose originals are marked, and lists them. */
+static void mark_halo(Setup *setup, GArray *marked) {
+  const Voxels *voxels = &setup->voxels;
+  const Block *block = &voxels->block;
+  g_autoptr(GArray) originals = g_array_new(false, false, sizeof(Wish)),
+                    copies = g_array_new(false, false, sizeof(Wish));
+  for (int z = -block->halo[2]; z < block->size[2] + block->halo[2]; z++)
+    for (int y = -1; y <= block->size[1]; y++) {
+      const bool whole_row = y < 0 || y == block->size[1] || z < 0 || z == block->size[2];
+      for (int x = -block->halo[0]; x < block->size[0] + block->halo[0] && (whole_row || block->halo[0]);
+           x += whole_row ? 1 : block->size[0] + 1) {
+        Wish original = {{block->first[0] + x, block->first[1] + y, block->first[2] + z}};
+        if (!block_wrap(block, original.at) || !mask_is_fluid(voxels->mask[block_index(block, x, y, z)])) continue;
+        g_array_append_val(originals, original);
+        g_array_append_vals(copies, (int[]){x, y, z}, 1);
+      }
+    }
+  g_autofree uint8_t *masks = loans_fetch_masks(&setup->decomposition, setup->world, block, voxels->mask, originals);
+  for (guint i = 0; i < copies->len; i++) {
+    const int *at = g_array_index(copies, Wish, i).at;
+    if ((masks[i] & MASK_DYNAMICS) != DYNAMICS_WALL_LAYER) continue;
+    mark(&voxels->mask[block_index(block, at[0], at[1], at[2])]);
+    g_array_append_vals(marked, at, 1);
+  }
+}
+
+static void mark_beside(const Voxels *voxels, const int at[3]) {
+  const Block *block = &voxels->block;
+  for (int face = 0; face < 6; face++) {
+    int next[3] = {at[0], at[1], at[2]};
+    next[face / 2] += face % 2 ? 1 : -1;
+    if (block->periodic[0]) next[0] = block_wrap_x(block, next[0]);
+    if (box_holds(box_of_domain(block->size), next)) mark(&voxels->mask[block_index(block, next[0], next[1], next[2])]);
+  }
+}
+
+void wall_layer_mark(Setup *setup) {
+  const Voxels *voxels = &setup->voxels;
+  g_autoptr(GArray) marked = g_array_new(false, false, sizeof(Wish));
+  for (uint32_t i = 0; i < setup->walls.modelled && setup->numerics.eddies; i++) {
+    if (!scene_owner(setup->scene, g_array_index(setup->walls.places, PatchPlace, i).owner)->body) continue;
+    const uint32_t cell = g_array_index(setup->walls.patches, Patch, i).cell;
+    Wish place;
+    block_coordinates(&voxels->block, cell, place.at);
+    mark(&voxels->mask[cell]);
+    if ((voxels->mask[cell] & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER) g_array_append_val(marked, place);
+  }
+  if (!world_any(setup->world, marked->len)) return;
+  setup->features |= FEATURE_WALL_LAYER;
+  mark_halo(setup, marked);
+  for (guint i = 0; i < marked->len; i++) mark_beside(voxels, g_array_index(marked, Wish, i).at);
+  mark_halo(setup, marked);
+}
