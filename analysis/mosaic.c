@@ -1,7 +1,6 @@
 #include "analysis/mosaic.h"
 
 enum { COORDINATES, CORNERS, TYPES, LEVELS, FIRST_ARRAY };
-enum { VTK_PIXEL = 8, VTK_VOXEL = 11 };
 
 /* With refinement the steps start from the domain's corner, so that those of the levels nest. */
 static Region region_in(const Setup *grid, Box box, const int step[3], Box within) {

@@ -136,3 +136,9 @@ uint64_t case_fingerprint(const Case *c);
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }
 static inline const Refinement *case_refinement(const Case *c, guint index) { return c->refinements->pdata[index]; }
+
+static inline bool case_has_boundary(const Case *c, BoundaryType type) {
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (case_boundary(c, i)->type == (int)type) return true;
+  return false;
+}

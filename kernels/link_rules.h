@@ -24,11 +24,25 @@ OPERATOR ListedCell find_linked_cell(const Links *links, uint32_t cell) {
   return links->cells[low];
 }
 
+/* A wall's velocity. Its alignment lets one instruction load what the wall model has set. */
+typedef struct __attribute__((aligned(16))) {
+  scalar velocity[3];
+} Slip;
+
+OPERATOR Slip wall_at(const LatticeView *view, Link link) {
+  if (link.modelled) return ((const Slip *)view->links.slips)[link.value];
+  Slip wall = {{0}};
+  if (link.value)
+    FOR_EACH_AXIS(a) wall.velocity[a] = imposed_value(view, &view->links.values[link.value], a);
+  return wall;
+}
+
 /* c.u of the wall that a link meets. */
 OPERATOR scalar wall_speed(const LatticeView *view, Link link) {
+  if (!link.value) return 0;
+  const Slip wall = wall_at(view, link);
   scalar along = 0;
-  if (link.value)
-    FOR_EACH_AXIS(a) along += R(velocity(link.direction, a)) * imposed_value(view, &view->links.values[link.value], a);
+  FOR_EACH_AXIS(a) along += R(velocity(link.direction, a)) * wall.velocity[a];
   return along;
 }
 

@@ -28,7 +28,8 @@ OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], List
   if (linked.cut >> out & 1) {
     const Link link = view->links.links[linked.first_link + (uint32_t)count_bits(linked.cut & ((1U << out) - 1))];
     if (link.rule == RULE_WALL) {
-      FOR_EACH_AXIS(b) u[b] = imposed_value(view, &view->links.values[link.value], b);
+      const Slip wall = wall_at(view, link);
+      FOR_EACH_AXIS(b) u[b] = wall.velocity[b];
       return link_distance(link);
     }
     FOR_EACH_AXIS(b) u[b] = b == axis ? -here[b] : here[b];

@@ -37,13 +37,14 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const double sent = ((const scalar *)view->links.sent)[l], returned = ((const scalar *)view->links.returned)[l];
   const double pair_weight = 2 * stencil_weight(Q, link.direction);
   const bool moves = link.rule == RULE_WALL && link.value;
+  const Slip wall = wall_at(view, link);
   int at[3];
   block_coordinates(&view->block, link.cell, at);
   double c[3], arm[3], push[3];
   UNROLLED(axis, 3) {
     c[axis] = velocity(link.direction, axis);
     push[axis] = c[axis] * (sent + returned);
-    if (moves) push[axis] -= imposed_value(view, &view->links.values[link.value], axis) * (sent - returned);
+    if (moves) push[axis] -= wall.velocity[axis] * (sent - returned);
     arm[axis] = (view->block.first[axis] + at[axis] + link_distance(link) * c[axis] - a->center[axis]) * a->arm_scale;
   }
   UNROLLED(axis, 3) {

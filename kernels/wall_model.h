@@ -54,10 +54,9 @@ OPERATOR void model_wall(const PatchArguments *a, size_t item) {
   else
     slip_of_gradient(view, &patch, &own, &r, stress, slip);
   keep_tangent(&patch, slip);
-  LinkValue *value = &view->links.values[patch.slip];
-  FOR_EACH_AXIS(axis) {
-    value->start[axis] = value->target[axis] =
-        wall_motion(view, &patch, axis) + (patch.held_axes >> axis & 1 ? R(0) : slip[axis]);
-  }
+  Slip wall = {{0}};
+  FOR_EACH_AXIS(axis)
+    wall.velocity[axis] = wall_motion(view, &patch, axis) + (patch.held_axes >> axis & 1 ? R(0) : slip[axis]);
+  ((Slip *)view->links.slips)[patch.slip] = wall;
 }
 PARALLEL_FOR_HEAVY(model_walls, PatchArguments, model_wall)

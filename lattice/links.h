@@ -13,7 +13,7 @@ enum { WHOLE_LINK = 32768, HALF_LINK = WHOLE_LINK / 2 };
 
 typedef struct {
   uint32_t cell;
-  uint32_t value;    /* its LinkValue; 0 is a wall at rest */
+  uint32_t value;    /* its LinkValue, or if it is modelled its Slip; 0 is a wall at rest */
   uint16_t distance; /* to the boundary, where WHOLE_LINK is the next cell's centre */
   uint8_t direction;
   uint8_t rule : 2;
@@ -21,6 +21,7 @@ typedef struct {
    * with it on these axes. A wall has all three: bounce-back is the cell's own image in them. */
   uint8_t across : 3;
   uint8_t swept : 1; /* the collision has bounced it already: see RowEnd */
+  uint8_t modelled : 1;
 } Link;
 
 /* What a boundary imposes on a link: the wall's velocity, or in the first entry the density's excess over 1. */
@@ -45,6 +46,7 @@ typedef struct {
   const ListedCell *cells; /* those that have links */
   uint32_t link_count, cell_count;
   LinkValue *values;
+  void *slips;         /* what the wall model sets, from 1 on; NULL without it */
   const double *table; /* of values that change in time: a row for each step queued */
   void *returned;      /* a scalar for each link: the population that came back */
   void *sent;          /* the one that left, kept on steps that measure forces */

@@ -7,7 +7,7 @@ typedef struct {
   uint32_t cell;
   uint32_t sample;                        /* a cell, or if it is remote a row of Patches.samples */
   uint32_t moving;                        /* the LinkValue of the wall's own motion */
-  uint32_t slip;                          /* the one that the wall model writes for the links; 0 on a resolved wall */
+  uint32_t slip;                          /* the Slip that the wall model writes for the links; 0 on a resolved wall */
   float normal[3];                        /* into the fluid */
   float height, sample_height, roughness; /* the heights are equal where the cell is its own sample */
   bool remote;

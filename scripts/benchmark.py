@@ -30,6 +30,11 @@ WATCHED = [
 ]
 POPULATIONS, FIXED16 = "numerics.storage=populations", "numerics.precision=fixed16"
 D3Q27, SHARED = "numerics.stencil=D3Q27", "numerics.buffers=shared"
+# Three levels with 104 million cells: each has a box of 336 cells a side, and the next takes the middle eighth of it.
+LEVELS = [
+    "refine.one={level=1; min=(84, 84, 84); max=(252, 252, 252);}",
+    "refine.two={level=2; min=(126, 126, 126); max=(210, 210, 210);}",
+]
 VARIANTS = {
     "populations fp32": [POPULATIONS],
     "moments fp32": [],
@@ -85,6 +90,9 @@ def main() -> None:
         for case in ("box", "cavity"):
             measure(f"{name}, {case}", bench, settings, case)
     measure("500x300x200", bench, [], cells="500x300x200")
+    for storage, settings in (("moments", []), ("populations", [POPULATIONS])):
+        measure(f"one level, {storage}", bench, settings, cells="480")
+        measure(f"three levels, {storage}", bench, [*settings, *LEVELS], cells="336")
     measure("4 ranks", bench, [], ranks=4)
     measure("run", run, VORTICES, [])
     measure("run with outputs", run, VORTICES, WATCHED)

@@ -82,11 +82,12 @@ void coupling_fill_ghosts(Solver *fine) {
 }
 
 void coupling_settle(Solver *fine) {
+  if (!fine->setup->interface.rim) return;
   const Numerics *n = &fine->setup->numerics;
   const Totals gained = sums_take_totals(fine, TOTALS_FINE_CROSSING),
                lost = sums_take_totals(fine, TOTALS_COARSE_CROSSING);
   const double owed = totals_value(&lost, 0) - ldexp(totals_value(&gained, 0), -n->units.dimensions);
-  fine->coupling->repayment = owed / ldexp(SETTLING_STEPS, n->level - 1) / (double)MAX(fine->setup->interface.rim, 1);
+  fine->coupling->repayment = owed / ldexp(SETTLING_STEPS, n->level - 1) / (double)fine->setup->interface.rim;
 }
 
 double *coupling_repayment(Solver *fine) { return &fine->coupling->repayment; }

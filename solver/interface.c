@@ -49,20 +49,26 @@ static void find_layers(const Zone *zone, Zone *outer, Zone *inner) {
   *inner = zone_without(zone, &far);
 }
 
+static void find_crossings(Interface *interface, const Setup *fine, const Setup *coarse, const Zone *rim,
+                           const Zone *ghosts) {
+  const Zone *cover = &fine->voxels.grid->cover;
+  g_auto(Zone) inside = zone_finer(cover), fine_outer, fine_inner;
+  find_layers(&inside, &fine_outer, &fine_inner);
+  add_crossings(interface->coarse_crossings, coarse, cover, rim);
+  interface->rim = interface->own_rim = interface->coarse_crossings->len;
+  add_crossings(interface->coarse_crossings, coarse, cover, ghosts);
+  add_crossings(interface->fine_crossings, fine, &inside, &fine_outer);
+  add_crossings(interface->fine_crossings, fine, &inside, &fine_inner);
+  world_sum(fine->world, &interface->rim, 1);
+}
+
 Interface interface_create(const Setup *fine, const Setup *coarse) {
   const Grid *grid = fine->voxels.grid;
   Interface interface = {.fine_crossings = g_array_new(false, false, sizeof(Crossing)),
                          .coarse_crossings = g_array_new(false, false, sizeof(Crossing))};
-  g_auto(Zone) inside = zone_finer(&grid->cover), rim, ghosts, fine_outer, fine_inner;
+  g_auto(Zone) rim, ghosts;
   find_layers(&grid->cover, &rim, &ghosts);
-  find_layers(&inside, &fine_outer, &fine_inner);
-  add_crossings(interface.coarse_crossings, coarse, &grid->cover, &rim);
-  interface.rim = interface.own_rim = interface.coarse_crossings->len;
-  add_crossings(interface.coarse_crossings, coarse, &grid->cover, &ghosts);
-  add_crossings(interface.fine_crossings, fine, &inside, &fine_outer);
-  add_crossings(interface.fine_crossings, fine, &inside, &fine_inner);
-  world_sum(fine->world, &interface.rim, 1);
-
+  if (!case_has_boundary(fine->c, BOUNDARY_PRESSURE)) find_crossings(&interface, fine, coarse, &rim, &ghosts);
   uint64_t orphans = 0;
   interface.fine = ghosts_plan(fine, coarse, &rim, &orphans);
   interface.coarse = ghosts_plan(coarse, fine, &ghosts, &orphans);

@@ -16,7 +16,7 @@ typedef struct {
   Filling fine, coarse;                      /* by the side that is filled */
   GArray *fine_crossings, *coarse_crossings; /* Crossing; those that lead inwards come first */
   uint32_t own_rim;                          /* so many of the coarse ones do: the leaves around the finer grid */
-  uint64_t rim;                              /* on all ranks */
+  uint64_t rim; /* on all ranks; none are listed where an outlet keeps the mass from drifting */
 } Interface;
 
 /* Collective. Warns of ghosts that the other level has no fluid near. */

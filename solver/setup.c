@@ -78,7 +78,7 @@ static bool prepare_links(Setup *setup, Error *error) {
   const Numerics *n = &setup->numerics;
   if (!voxels_find_links(&setup->voxels, setup->scene, setup->c, &n->units, n->variant.directions, error)) return false;
   if (!boundary_values_create(&setup->values, &setup->voxels, setup->scene, setup->c, n, error)) return false;
-  wall_patches_find(&setup->walls, &setup->voxels, &setup->values, setup->scene, setup->c);
+  wall_patches_find(&setup->walls, &setup->voxels, n, setup->scene, setup->c);
   return true;
 }
 

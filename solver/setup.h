@@ -3,6 +3,7 @@
 #include "comm/decomposition.h"
 #include "comm/world.h"
 #include "geometry/nest.h"
+#include "solver/boundary_values.h"
 #include "solver/hardware.h"
 #include "solver/interface.h"
 #include "solver/wall_patches.h"

@@ -1,6 +1,7 @@
-/* The two layers of cells on a body whose wall is modelled. They lie below the model's sample, and hold no eddies; with
- * Smagorinsky's constant alone, friction would bring them to a halt and the flow would leave every curve. They get the
- * mixing length that the law of the wall assumes. */
+/* The two layers of cells on a modelled wall. They lie below the model's sample. In a boundary layer that holds no
+ * eddies, Smagorinsky's constant alone lets friction bring them to a halt, and the flow leaves every curve; so they get
+ * the mixing length that the law of the wall assumes. That is done on bodies, and on the faces of a domain with an
+ * inlet. Without one the flow makes eddies of its own along a face, which more mixing would damp. */
 #pragma once
 #include "solver/setup.h"
 

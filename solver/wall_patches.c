@@ -138,8 +138,7 @@ static Patch make_patch(const WallCell *cell, uint32_t members, const Vec *norma
   return patch;
 }
 
-/* With `values`, the patches are modelled. */
-static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wanted, GArray *values) {
+static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wanted, bool modelled) {
   const uint32_t base = cell->listed.first_link, count = (uint32_t)__builtin_popcount(cell->listed.cut);
   const uint16_t *owners = cell->voxels->owners + base;
   Vec normals[MAX_DIRECTIONS] = {0};
@@ -158,12 +157,11 @@ static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wa
     left &= ~members;
     PatchPlace place;
     Patch patch = make_patch(cell, members, normals, &place);
-    if (values) {
-      const LinkValue slip = {.column = -1};
-      patch.slip = values->len;
-      g_array_append_val(values, slip);
-      for (uint32_t i = 0; i < count; i++)
-        if (members >> i & 1) cell->voxels->links[base + i].value = patch.slip;
+    patch.slip = modelled ? walls->patches->len + 1 : 0;
+    for (uint32_t i = 0; i < count && modelled; i++) {
+      if (!(members >> i & 1)) continue;
+      cell->voxels->links[base + i].value = patch.slip;
+      cell->voxels->links[base + i].modelled = true;
     }
     g_array_append_val(walls->patches, patch);
     g_array_append_val(walls->places, place);
@@ -178,19 +176,20 @@ static bool is_shown(const Owner *owner, const Case *c) {
   return false;
 }
 
-void wall_patches_find(WallPatches *walls, Voxels *voxels, BoundaryValues *values, const Scene *scene, const Case *c) {
+void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numerics, const Scene *scene,
+                       const Case *c) {
   *walls = (WallPatches){g_array_new(false, false, sizeof(Patch)), g_array_new(false, false, sizeof(PatchPlace))};
   g_autofree bool *wanted = g_new(bool, scene->owners->len);
   for (int modelled = 1; modelled >= 0; modelled--) {
     walls->modelled = walls->patches->len;
     for (int i = 0; i < (int)scene->owners->len; i++) {
       const Owner *owner = scene_owner(scene, i);
-      wanted[i] = owner_is_modelled(owner, values->numerics) ? modelled : !modelled && is_shown(owner, c);
+      wanted[i] = owner_is_modelled(owner, numerics) ? modelled : !modelled && is_shown(owner, c);
     }
     for (uint32_t i = 0; i < voxels->cell_count; i++) {
-      WallCell cell = {voxels, scene, values->numerics, voxels->cells[i], modelled ? MODELLED_SAMPLE : RESOLVED_SAMPLE};
+      WallCell cell = {voxels, scene, numerics, voxels->cells[i], modelled ? MODELLED_SAMPLE : RESOLVED_SAMPLE};
       block_coordinates(&voxels->block, cell.listed.cell, cell.at);
-      add_patches(walls, &cell, wanted, modelled ? values->values : NULL);
+      add_patches(walls, &cell, wanted, modelled);
     }
   }
 }

@@ -1,8 +1,9 @@
 /* One rank's patches, on the host: those of the walls that are modelled, or that an output shows. */
 #pragma once
 #include "comm/loans.h"
+#include "geometry/voxels.h"
 #include "lattice/patches.h"
-#include "solver/boundary_values.h"
+#include "solver/numerics.h"
 
 typedef struct {
   uint64_t key; /* by global cell and then direction, so the same for any ranks */
@@ -24,8 +25,8 @@ bool owner_is_modelled(const Owner *owner, const Numerics *numerics);
 /* Whether `name` is that of the owner, or of its body. */
 bool owner_has_name(const Owner *owner, const char *name);
 
-/* Also gives the links of each modelled patch a value of their own. */
-void wall_patches_find(WallPatches *walls, Voxels *voxels, BoundaryValues *values, const Scene *scene, const Case *c);
+/* Also gives the links of each modelled patch their slip. */
+void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numerics, const Scene *scene, const Case *c);
 /* Points each patch at its sample, and plans how those of other ranks arrive. Collective. */
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block);

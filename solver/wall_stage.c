@@ -4,6 +4,9 @@ void wall_stage_create(Solver *s) {
   const WallPatches *walls = &s->setup->walls;
   const Loans *loans = &walls->loans;
   s->patches.list = device_upload(s->device, walls->patches->data, walls->patches->len * sizeof(Patch));
+  if (walls->modelled)
+    s->arguments.view.links.slips = device_allocate(
+        s->device, MEMORY_DEVICE, 4 * numerics_scalar_bytes(&s->setup->numerics) * (walls->modelled + 1));
   if (!loans->any) return;
   s->wall_samples = lending_create(s->device, s->setup, loans);
   s->patches.samples = s->wall_samples.samples;

@@ -56,14 +56,16 @@ def test_random_regions_nest_and_fill_the_domain_once(whorl, seed):
     for level, low, high in boxes:
         assert levels[tuple(map(slice, (low / h).astype(int), np.ceil(high / h).astype(int)))].min() >= level
     assert (ndimage.maximum_filter(levels, 9, mode="wrap" if periodic else "nearest") - levels).max() == 1
-    assert sum(grid["fluid_cells"] for grid in run.summary["grids"]) == (cells["solid"] == 0).sum()
+    assert run.summary["fluid_cells"] == approx(
+        (cells["sizes"][:, 0] / cells["sizes"][:, 1] * (1 - cells["solid"])).sum()
+    )
 
 
 @pytest.mark.parametrize("ball", ['shape="sphere"; center=(1, 0.8, 0.6); radius=0.25', 'stl="ball.stl"'])
 def test_a_shell_follows_its_body(whorl, ball):
     (whorl.folder / "ball.stl").write_bytes(binary_stl(sphere_triangles(np.array([1, 0.8, 0.6]), 0.25)))
-    run = whorl.check(FIELD, f"bodies.ball={{{ball};}}", 'refine={skin={level=2; around="ball"; distance=0.12;};}')
-    cells = run.vtk("geometry")
+    run = whorl.run(FIELD, f"bodies.ball={{{ball};}}", 'refine={skin={level=2; around="ball"; distance=0.12;};}')
+    cells = run.vtk()
     distance = np.linalg.norm(cells["points"] - [1, 0.8, 0.6], axis=1) - 0.25
     assert (cells["level"][distance < 0.12] == 2).all() and distance[cells["level"] == 2].max() < 0.12 + 3 * 0.05
     assert run["ball.volume"] == approx(4 / 3 * np.pi * 0.25**3, rel=0.02)
@@ -92,6 +94,20 @@ def test_a_shell_follows_its_body(whorl, ball):
 def test_refusals(whorl, region, message):
     ball = 'bodies.ball={shape="sphere"; center=(1, 0.8, 0.6); radius=0.4;}'
     assert message in whorl.refusal(FIELD, ball, f"refine={{r={{{region};}};}}")
+
+
+def test_check_shows_what_a_run_has(whorl):
+    case = [
+        FIELD,
+        'bodies.pipe={shape="cylinder"; center=(1, 0.8, 0.6); axis="x"; radius=0.5;}',
+        "domain.fluid_inside=pipe",
+    ]
+    bars, cells = whorl.check(*case, ranks=2).vtk("geometry"), whorl.run(*case).vtk()
+    assert len(bars["level"]) < len(cells["level"]) / 4
+    for name in ("solid", "level"):
+        assert (
+            on_finest(bars, bars[name], 0.025, (80, 64, 48)) == on_finest(cells, cells[name], 0.025, (80, 64, 48))
+        ).all()
 
 
 def test_a_region_far_too_large_is_refused_at_once(whorl):

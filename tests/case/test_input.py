@@ -185,7 +185,10 @@ def test_the_saved_case_runs_again(whorl):
 
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.cfg")), ids=lambda path: path.name)
 def test_configs_are_valid(whorl, path):
-    coarser = {"ahmed.cfg": ["domain.spacing=0.025"], "sphere.cfg": ["constants.n=8"]}.get(path.name, [])
+    coarser = {
+        "ahmed.cfg": ["domain.spacing=0.0625", "constants.finest=2", "domain.size=(5, 1.875, 1.375)"],
+        "sphere.cfg": ["constants.n=8"],
+    }.get(path.name, [])
     summary = json.loads((whorl.check(path, *coarser).folder / "summary.json").read_text())
     assert summary["status"] == "checked" and summary["fluid_cells"] > 0
 

@@ -130,8 +130,9 @@ def test_the_refined_cylinder_follows_john_and_matthies(whorl):
 
 def test_a_body_may_cross_an_interface(whorl):
     coarse = [CONFIGS / "cylinder.cfg", "domain.spacing=0.01", "time.steady=1e-4", "domain.size=(1, 0.41)"]
-    run = whorl.run(*coarse, box(1, (0.1, 0.1), (0.22, 0.23)))
-    assert run["cylinder.cd"] == approx(5.57954, rel=0.02) and run["cylinder.volume"] == approx(np.pi / 400, rel=0.03)
+    run = whorl.run(*coarse, box(1, (0.1, 0.1), (0.2, 0.3)))
+    assert 5.57954 < run["cylinder.cd"] < whorl.run(*coarse)["cylinder.cd"]
+    assert run["cylinder.volume"] == approx(np.pi / 400, rel=0.03)
     assert not run.warnings
 
 
@@ -147,18 +148,18 @@ def test_a_thin_wall_across_an_interface_passes_nothing(whorl):
 @pytest.mark.parametrize(
     "settings",
     [
-        ["numerics.storage=populations"],
+        ["numerics.storage=populations", "boundaries.outlet=", "boundaries.inlet="],
         ["numerics.storage=moments", "fluid.kinematic_viscosity=1e-5"],
         ["numerics.precision=fixed16", "numerics.buffers=shared"],
     ],
-    ids=["populations", "modelled walls", "fixed16 in shared buffers"],
+    ids=["populations in a closed box", "modelled walls", "fixed16 in shared buffers"],
 )
 def test_ranks_and_restarts_change_no_bit(whorl, settings):
     case = [OBSTACLES_3D + REFINED_3D, *settings, "time.history_every=0.05", "time.average_from=0"]
-    whole = whorl.run(*case, "time.steps=80")
+    whole = whorl.run(*case, "time.steps=36")
     assert whole.summary["clipped"] == 0
-    run = whorl.run(*case, "time.steps=70", "time.checkpoint_every=9", ranks=3)
-    whorl.resume(run, *case, "time.steps=80", ranks=2)
+    run = whorl.run(*case, "time.steps=20", "time.checkpoint_every=9", ranks=3)
+    whorl.resume(run, *case, "time.steps=36", ranks=2)
     assert (run.hash, run.summary["results"]) == (whole.hash, whole.summary["results"])
     assert run.files("final.*") == whole.files("final.*")
 

@@ -22,6 +22,26 @@ initial = { velocity = (3, 0, 4); };
 boundaries = { floor = { on = "y-"; type = "wall"; }; roof = { on = "y+"; type = "slip"; }; };
 """
 
+# A plate with the nose of the Ahmed body, twelve cells in radius. Without mixing at the wall the first cell slows to 0.4.
+NOSE = """
+domain = { size = (14, 8); spacing = "1/12"; };
+fluid = { density = 1; kinematic_viscosity = 4e-6; };
+reference = { velocity = 1; length = 10; };
+time = { end = 20; };
+numerics = { wall_model = true; };
+initial = { velocity = (1, 0); };
+boundaries = {
+  inlet = { on = "x-"; type = "velocity"; velocity = (1, 0); };
+  outlet = { on = "x+"; type = "pressure"; pressure = 0; };
+  sides = { on = ("y-", "y+"); type = "slip"; };
+};
+bodies = {
+  nose = { shape = "cylinder"; center = (6, 0); radius = 1; };
+  plate = { shape = "box"; min = (6, -1); max = (15, 1); };
+};
+outputs = { roof = { type = "line"; from = (6, "1 + 1/24"); to = (11, "1 + 1/24"); quantities = ("mean_velocity"); }; };
+"""
+
 COUETTE = """
 domain = { spacing = 0.04; fluid_inside = "drum"; };
 fluid = { density = 1; kinematic_viscosity = 0.2; };
@@ -61,6 +81,13 @@ def test_the_model_leaves_a_resolved_wall_alone(whorl, storage, floor):
     body = ["boundaries.floor=", f'bodies.floor={{shape="box"; min=(-1, -1); max=(9, {floor});}}'] if floor else []
     run = whorl.run(SLIT, storage, *body, "numerics.wall_model=true", "boundaries.roof.velocity=(0.2, 0)")
     assert run["floor.fx"] == approx(2 * 0.1 * 0.2 / (1 - floor) * 0.25, rel=2e-3)
+
+
+def test_the_flow_follows_a_round_nose(whorl, storage):
+    run = whorl.run(NOSE, storage)
+    roof = run.table("roof")
+    print("least speed in the first cell", roof["mean_ux"].min())
+    assert roof["mean_ux"].min() > 0.7
 
 
 def test_choices_at_a_high_reynolds_number(whorl):
@@ -116,3 +143,12 @@ def test_a_resolved_channel_follows_moser_kim_and_mansour(whorl, full):
     run = whorl.run(CONFIGS / "channel.cfg", "constants.re_bulk=5585.5", "constants.n=60", *box)
     print("U+", bulk_over_friction(run), run.summary["results"]["flow.acceleration"])
     assert bulk_over_friction(run) == approx(15.679, rel=0.03)
+
+
+def test_refinement_leaves_a_modelled_channel_as_it_is(whorl, full):
+    bands = (
+        "refine={low={level=1; min=(0, -1, 0); max=(9, -0.6, 9);}; high={level=1; min=(0, 0.6, 0); max=(9, 1, 9);};}"
+    )
+    run = whorl.run(CONFIGS / "channel.cfg", "constants.n=10", bands)
+    print("U+", bulk_over_friction(run), run.summary["results"]["flow.acceleration"])
+    assert bulk_over_friction(run) == approx((0.073 / 2 * 86720**-0.25) ** -0.5, rel=0.05)
