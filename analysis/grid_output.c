@@ -64,9 +64,9 @@ static bool create_mosaic(Output *output, Error *error) {
                      "this cuts a refined 2D case along a line; use type = \"line\"");
   volume->mosaic = mosaic_create(setup, box, step, normal);
   if (output->spec->png) volume->picture = picture_create(&volume->mosaic, normal);
-  if (setup->nest.count > 1 && volume->mosaic.cells == 0)
+  if (setup->nest.count > 1 && volume->mosaic.is_strided && output->spec->png)
     return node_fail(output->spec->is.node, "stride", error,
-                     "this is wider than any level's part of the box; lower it");
+                     "a picture of a refined case needs every cell; remove this, or `png`");
   return volume->mosaic.cells <= MOST_MOSAIC_CELLS ||
          node_fail(output->is_final ? setup->c->root : output->spec->is.node, output->is_final ? "outputs.final" : NULL,
                    error, "a file of a refined case cannot list more than a billion cells; %s",

@@ -2,15 +2,13 @@
 
 enum { COORDINATES, CORNERS, TYPES, LEVELS, FIRST_ARRAY };
 
-/* With refinement the steps start from the domain's corner, so that those of the levels nest. */
 static Region region_in(const Setup *grid, Box box, const int step[3], Box within) {
   const int shift = grid->c->finest_level - grid->numerics.level;
   Region region = {0};
   for (int a = 0; a < 3; a++) {
     const int low = box.low[a] >> shift, last = MIN((box.high[a] - 1) >> shift, within.high[a] - 1);
     region.step[a] = step[a];
-    region.start[a] =
-        grid->nest.count == 1 ? low : MAX(low / step[a], (within.low[a] + step[a] - 1) / step[a]) * step[a];
+    region.start[a] = MAX(low, within.low[a]);
     region.count[a] = last < region.start[a] ? 0 : (last - region.start[a]) / step[a] + 1;
   }
   return region_share(region, box_of_block(&grid->voxels.block));
@@ -18,13 +16,13 @@ static Region region_in(const Setup *grid, Box box, const int step[3], Box withi
 
 Mosaic mosaic_create(const Setup *setup, Box box, const int step[3], int normal) {
   Mosaic m = {setup, g_new(Region, setup->nest.count), g_new0(Zone, setup->nest.count),
-              .normal = setup->c->dimensions == 2 ? 2 : normal};
+              .normal = setup->c->dimensions == 2 ? 2 : normal, .is_strided = step[0] + step[1] + step[2] > 3};
   for (int i = 0; i < setup->nest.count; i++) {
     const Setup *grid = &setup->grids[i];
     Region *region = &m.regions[i];
     *region = region_in(grid, box, step, grid->voxels.grid->extent);
     if (setup->nest.count > 1) {
-      m.shown[i] = zone_of_tiles(&grid->voxels.grid->leaves, region->start, region->step, region->count);
+      m.shown[i] = zone_of_samples(&grid->voxels.grid->leaves, region->start, region->step, region->count);
       region->shown = &m.shown[i];
       region->shown_before = (uint64_t)m.cells;
       m.cells += m.shown[i].cells;
@@ -65,7 +63,8 @@ static void write_corners(const Layer *layer, const int first[3], size_t count) 
     region_cell(layer->region, (int[]){first[0] + (int)i, first[1], first[2]}, cell);
     for (int a = 0; a < 3; a++)
       values[3 * i + (size_t)a] =
-          a == m->normal ? plane.at[a] : n->units.origin.at[a] + MIN(cell[a], n->cells[a]) * n->units.spacing;
+          a == m->normal ? plane.at[a]
+                         : n->units.origin.at[a] + (cell[a] + (m->is_strided ? 0.5 : 0)) * n->units.spacing;
   }
   vtk_file_write(layer->file, &layer->arrays[COORDINATES], layer->corners_before + zone_index(&layer->corners, first),
                  count, values);
@@ -78,7 +77,7 @@ static void write_cells(const Layer *layer, const int first[3], size_t count) {
   double values[9 * WRITE_RUN];
   size_t column = 0;
   for (size_t i = 0; i < count; i++) values[i * width] = (double)width - 1;
-  for (int corner = 0; corner < 8; corner++) {
+  for (int corner = 0; corner < (layer->mosaic->is_strided ? 1 : 8); corner++) {
     if (normal != NO_NORMAL && corner >> normal & 1) continue;
     const int at[3] = {first[0] + (corner & 1), first[1] + (corner >> 1 & 1), first[2] + (corner >> 2)};
     const uint64_t index = layer->corners_before + zone_index(&layer->corners, at);
@@ -86,7 +85,8 @@ static void write_cells(const Layer *layer, const int first[3], size_t count) {
     for (size_t i = 0; i < count; i++) values[i * width + column] = (double)(index + i);
   }
   vtk_file_write(layer->file, &layer->arrays[CORNERS], item, count, values);
-  for (size_t i = 0; i < count; i++) values[i] = normal == NO_NORMAL ? VTK_VOXEL : VTK_PIXEL;
+  for (size_t i = 0; i < count; i++)
+    values[i] = layer->mosaic->is_strided ? VTK_VERTEX : normal == NO_NORMAL ? VTK_VOXEL : VTK_PIXEL;
   vtk_file_write(layer->file, &layer->arrays[TYPES], item, count, values);
   for (size_t i = 0; i < count; i++) values[i] = layer->grid->numerics.level;
   vtk_file_write(layer->file, &layer->arrays[LEVELS], item, count, values);
@@ -112,7 +112,7 @@ SharedFile *mosaic_open(const Mosaic *m, const World *world, const char *path, d
   if (grids == 1) return vtk_file_open_grid(world, path, time, m->regions, &setup->numerics.units, arrays, count);
   g_autofree VtkArray *all = g_new(VtkArray, FIRST_ARRAY + count);
   all[COORDINATES] = (VtkArray){"", vtk_file_point_type(&setup->grids[grids - 1].numerics), 3, 0};
-  all[CORNERS] = (VtkArray){"", VTK_INT, m->normal == NO_NORMAL ? 9 : 5, 0};
+  all[CORNERS] = (VtkArray){"", VTK_INT, m->is_strided ? 2 : m->normal == NO_NORMAL ? 9 : 5, 0};
   all[TYPES] = (VtkArray){"", VTK_INT, 1, 0};
   all[LEVELS] = (VtkArray){"level", VTK_BYTE, 1, 0};
   memcpy(all + FIRST_ARRAY, arrays, (size_t)count * sizeof *arrays);
@@ -120,7 +120,12 @@ SharedFile *mosaic_open(const Mosaic *m, const World *world, const char *path, d
   uint64_t corners = 0;
   for (int i = 0; i < grids; i++) {
     layers[i] =
-        (Layer){m, &setup->grids[i], &m->regions[i], zone_of_corners(&m->shown[i], m->normal), corners, .arrays = all};
+        (Layer){m,
+                &setup->grids[i],
+                &m->regions[i],
+                m->is_strided ? zone_union(&m->shown[i], &m->shown[i]) : zone_of_corners(&m->shown[i], m->normal),
+                corners,
+                .arrays = all};
     corners += (uint64_t)layers[i].corners.cells;
   }
   SharedFile *file =

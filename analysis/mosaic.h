@@ -1,5 +1,6 @@
 /* A box of the domain as the leaves of all grids fill it, and the VTK file that shows them. Without refinement that is
- * STRUCTURED_POINTS. With it, it is an UNSTRUCTURED_GRID of voxels or pixels, with the data on its cells. */
+ * STRUCTURED_POINTS. With it, it is an UNSTRUCTURED_GRID of voxels or pixels, with the data on its cells;
+ * or, with a stride, of a vertex at the centre of each cell that is taken. */
 #pragma once
 #include "analysis/vtk_file.h"
 #include "solver/setup.h"
@@ -13,6 +14,7 @@ typedef struct {
   Region whole; /* the box in cells of the finest level that reaches into it, */
   int level;    /* which is this */
   int normal;
+  bool is_strided;
   double cells;
 } Mosaic;
 

@@ -16,11 +16,7 @@ enum {
   LEAST_WIDTH = 360
 };
 
-static const Colour black = {0, 0, 0}, body_grey = {128, 128, 128}, plain_fluid = {222, 235, 247},
-                    white = {255, 255, 255};
-
-/* What has been put in a pixel. */
-enum { VALUE = 1, BODY = 2 };
+static const Colour black = {0, 0, 0}, body_grey = {128, 128, 128}, plain_fluid = {222, 235, 247};
 
 static size_t pixel_count(const Picture *p) { return (size_t)p->width * (size_t)p->height; }
 
@@ -50,21 +46,23 @@ static Run pixels_of(const Picture *p, int grid, int axis, int point, int count,
   return (Run){(low + (touched ? 0 : p->thinning - 1)) / p->thinning, (high + p->thinning - 1) / p->thinning};
 }
 
-static void put(Picture *p, int grid, const int point[3], int count, uint8_t what, double value) {
-  const Run xs = pixels_of(p, grid, p->across, point[p->across], p->across == 0 ? count : 1, what == BODY);
-  const Run ys = pixels_of(p, grid, p->up, point[p->up], 1, what == BODY);
+static void put(Picture *p, int grid, const int point[3], int count, bool is_body, double value) {
+  const Run xs = pixels_of(p, grid, p->across, point[p->across], p->across == 0 ? count : 1, is_body);
+  const Run ys = pixels_of(p, grid, p->up, point[p->up], 1, is_body);
   for (int y = ys.low; y < ys.high; y++)
     for (int x = xs.low; x < xs.high; x++) {
       const size_t pixel = (size_t)y * (size_t)p->width + (size_t)x;
-      p->drawn[pixel] |= what;
-      if (what == VALUE) p->values[pixel] = value;
+      if (is_body)
+        p->drawn[pixel] = 1;
+      else
+        p->values[pixel] = value;
     }
 }
 
 void picture_set(Picture *p, int grid, const int point[3], int count, double value) {
-  put(p, grid, point, count, VALUE, value);
+  put(p, grid, point, count, false, value);
 }
-void picture_mark_body(Picture *p, int grid, const int point[3], int count) { put(p, grid, point, count, BODY, 0); }
+void picture_mark_body(Picture *p, int grid, const int point[3], int count) { put(p, grid, point, count, true, 0); }
 
 void picture_mark_dropped(Picture *p) {
   for (int grid = 0; grid < p->mosaic->setup->nest.count; grid++) {
@@ -85,7 +83,7 @@ static PictureStyle fit_range(const Picture *p, PictureStyle style) {
   }
   double low = INFINITY, high = -INFINITY, squares = 0, count = 0;
   for (size_t i = 0; i < pixel_count(p); i++) {
-    if (p->drawn[i] != VALUE) continue;
+    if (p->drawn[i]) continue;
     low = MIN(low, p->values[i]);
     high = MAX(high, p->values[i]);
     squares += (p->values[i] - style.zero) * (p->values[i] - style.zero);
@@ -113,10 +111,9 @@ static void draw_cells(Plot *plot, const Picture *p, PictureStyle style) {
                        (size_t)(x * p->width / plot->width);
       const double share = (p->values[i] - style.low) / (style.high - style.low);
       canvas_fill(plot->canvas, LEFT + x, TOP + y, 1, 1,
-                  p->drawn[i] & BODY ? body_grey
-                  : !style.label     ? plain_fluid
-                  : p->drawn[i]      ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
-                                     : white);
+                  p->drawn[i]   ? body_grey
+                  : style.label ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
+                                : plain_fluid);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/results.h"
 
+#include "solver/exposure.h"
+
 /* One walk over the results both names them, at set-up, and fills their row. */
 typedef struct {
   Results *results;
@@ -43,16 +45,15 @@ static void put_forces(Walk *walk, int first, int count) {
   const Case *c = setup->c;
   const double newtons = units->density * units_volume(units) * units_velocity(units) / units->time_step;
   const double offset = units_excess_density(units, setup->reference_pressure) * (solver->step > 0);
-  Vec force = vec(0, 0, 0), moment = force;
-  for (int owner = first; owner < first + count; owner++) {
-    const WallSums *wall = &walk->results->walls[owner], *exposure = &walk->results->exposure[owner];
-    force = vec_along(force, vec_along(wall->force, exposure->force, -offset), newtons);
-    moment = vec_along(moment, vec_along(wall->moment, exposure->moment, -offset), newtons);
-  }
+  Load load = {0};
+  for (int owner = first; owner < first + count; owner++)
+    load =
+        load_along(load, load_along(walk->results->walls[owner].load, setup->exposures[owner].whole, -offset), newtons);
+  const Vec force = load.force;
   const double dynamic_force =
       0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
   put_vector(walk, 'f', c->dimensions == 2 ? "N/m" : "N", SOURCE_LINKS, force);
-  put_vector(walk, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS, vec_scale(moment, units->spacing));
+  put_vector(walk, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS, vec_scale(load.moment, units->spacing));
   put(walk, "cd", "", SOURCE_LINKS, vec_dot(force, c->reference.drag) / dynamic_force);
   put(walk, "cl", "", SOURCE_LINKS, vec_dot(force, c->reference.lift) / dynamic_force);
 }
@@ -76,7 +77,7 @@ static void put_walls(Walk *walk) {
   walk->owner = "flow";
   if (solver_holds_velocity(walk->results->solver))
     put(walk, "acceleration", "m/s²", SOURCE_LINKS,
-        walk->results->solver->drive.acceleration * units_velocity(units) / units->time_step);
+        walk->results->solver->drive.push * units_velocity(units) / units->time_step);
   for (int i = 0; i < setup->scene->count; i++) {
     const Obstacle *obstacle = &setup->scene->obstacles[i];
     put_body(walk, i, 0);
@@ -138,10 +139,8 @@ bool results_create(Results *r, Solver *solver, const char *folder, Error *error
   const Numerics *n = &solver->setup->numerics;
   const guint owners = solver->setup->scene->owners->len;
   *r = (Results){solver, g_array_new(false, false, sizeof(Result)),
-                 .probes = g_new0(SamplePlan, solver->setup->nest.count), .walls = g_new0(WallSums, owners),
-                 .exposure = g_new0(WallSums, owners)};
+                 .probes = g_new0(SamplePlan, solver->setup->nest.count), .walls = g_new0(WallSums, owners)};
   if (!create_probes(r, error)) return false;
-  if (solver->setup->reference_pressure != n->units.pressure_level) sums_add_exposure(solver, r->exposure);
   Walk walk = {r};
   put_flow(&walk, &(FlowSums){0});
   r->flow_results = r->results->len;
@@ -167,7 +166,7 @@ void results_free(Results *r) {
   g_array_unref(r->results);
   for (int i = 0; i < r->solver->setup->nest.count; i++) sample_plan_free(&r->probes[i]);
   csv_free(&r->csv);
-  void *arrays[] = {r->rows, r->row, r->probes, r->probe_values, r->walls, r->exposure};
+  void *arrays[] = {r->rows, r->row, r->probes, r->probe_values, r->walls};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
   *r = (Results){0};
 }

@@ -31,7 +31,7 @@ typedef struct {
   SamplePlan *probes; /* for each grid */
   void *probe_scalars;
   double *probe_values;
-  WallSums *walls, *exposure; /* for each owner */
+  WallSums *walls; /* for each owner */
   Csv csv;
 } Results;
 

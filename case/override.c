@@ -31,11 +31,12 @@ bool tree_override(Node *root, const char *setting, int number, Error *error) {
   const bool deleting = !*g_strstrip(sides[1]);
   g_auto(GStrv) path = g_strsplit(sides[0], ".", -1);
   Node *group = root;
-  const Key *keys = case_keys, *key = NULL;
+  const Key *keys = case_keys, *key = NULL, *siblings = NULL;
   const char *name = NULL;
   for (char **part = path; *part; part++) {
     const Key *collection = key && key->type == KEY_NAMED ? key : NULL;
-    key = key_find(collection ? collection->beside : keys, *part);
+    siblings = collection ? collection->beside : keys;
+    key = key_find(siblings, *part);
     name = key ? key->name : *part;
     if (!collection) keys = key ? key->members : NULL;
     if (deleting && !key && !node_find(group, name))
@@ -58,6 +59,8 @@ bool tree_override(Node *root, const char *setting, int number, Error *error) {
   Node *value = syntax_read_value(sides[1], "--set", number, error);
   if (!value) return false;
   if (key && key->alternative) node_remove(group, key->alternative);
+  for (const Key *other = siblings; key && other->name; other++)
+    if (!g_strcmp0(other->alternative, key->name)) node_remove(group, other->name);
   node_put(group, name, value);
   return tree_respell_keys(root, case_keys, error);
 }

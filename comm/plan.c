@@ -49,14 +49,16 @@ static Box image_of(const Decomposition *d, Box box, int image) {
 }
 
 /* The cells, halo included, whose population of this velocity a block needs: those from which it lands in the block, or
- * beyond the domain's edge, where a slip wall will look for it. Without a velocity, all. */
+ * beyond the domain's edge, where a slip wall will look for it. An outlet looks for those that leave
+ * the last layer inwards too. Without a velocity, all. */
 static Box needed_by(const Block *block, const int *velocity) {
   Box box = box_of_block(block);
   for (int a = 0; a < 3; a++) {
     const int behind = block_global_coordinate(block, a, -1) < 0,
               ahead = block_global_coordinate(block, a, block->size[a]) < 0;
-    box.low[a] -= velocity ? MIN(block->halo[a], behind + velocity[a]) : block->halo[a];
-    box.high[a] += velocity ? MIN(block->halo[a], ahead - velocity[a]) : block->halo[a];
+    const int least = block->size[a] == 1 && (behind || ahead) ? 0 : -1;
+    box.low[a] -= velocity ? CLAMP(behind + velocity[a], least, block->halo[a]) : block->halo[a];
+    box.high[a] += velocity ? CLAMP(ahead - velocity[a], least, block->halo[a]) : block->halo[a];
   }
   return box;
 }

@@ -72,7 +72,8 @@ static bool add_region(Builder *b, const Refinement *region, Error *error) {
                      .cover = region->around ? shell_around(obstacle, frame, box, distance) : zone_of_box(frame, box)};
   g_array_append_val(b->grids, grid);
   return grid.cover.cells > 0 || node_fail(region->is.node, NULL, error,
-                                           "this lies outside the domain; give it in m, in the domain's coordinates");
+                                           "%s lies outside the domain; give it in m, in the domain's coordinates",
+                                           region->around ? "its body" : "this");
 }
 
 static Box box_with_room(const Zone *cover) {

@@ -169,26 +169,16 @@ Zone zone_coarser(const Zone *zone) {
   return paint(frame, rows, paint_coarser, (Row){.zone = zone});
 }
 
-/* The last tile may reach past the domain. */
-static void paint_tiles(Row *row) {
-  const int *start = row->start, *step = row->step, *cells = row->zone->frame.cells;
-  const int first_y = start[1] + row->y * step[1], first_z = start[2] + row->z * step[2];
-  add_run(row, (Run){0, INT32_MAX});
-  for (int z = first_z; z < MIN(first_z + step[2], cells[2]); z++)
-    for (int y = first_y; y < MIN(first_y + step[1], cells[1]); y++) {
-      int gap = 0;
-      FOR_EACH_RUN(run, row->zone, y, z) {
-        if (run->low > gap && run->low > start[0])
-          remove_run(row, (Run){MAX(gap - start[0], 0) / step[0], (run->low - start[0] + step[0] - 1) / step[0]});
-        gap = run->high;
-      }
-      if (gap < cells[0]) remove_run(row, (Run){MAX(gap - start[0], 0) / step[0], INT32_MAX});
-    }
+static void paint_samples(Row *row) {
+  const int *start = row->start, *step = row->step;
+  FOR_EACH_RUN(run, row->zone, start[1] + row->y * step[1], start[2] + row->z * step[2])
+    add_run(row, (Run){(MAX(run->low - start[0], 0) + step[0] - 1) / step[0],
+                       (MAX(run->high - start[0], 0) + step[0] - 1) / step[0]});
 }
 
-Zone zone_of_tiles(const Zone *zone, const int start[3], const int step[3], const int count[3]) {
+Zone zone_of_samples(const Zone *zone, const int start[3], const int step[3], const int count[3]) {
   const Frame frame = {{count[0], count[1], count[2]}, .dimensions = zone->frame.dimensions};
-  return paint(frame, box_of_domain(count), paint_tiles, (Row){.zone = zone, .start = start, .step = step});
+  return paint(frame, box_of_domain(count), paint_samples, (Row){.zone = zone, .start = start, .step = step});
 }
 
 static void paint_corners(Row *row) {

@@ -33,8 +33,8 @@ Zone zone_grown(const Zone *zone, int cells, bool round);
 /* The same part of the domain on the next level, or the least that holds it on the one before. */
 Zone zone_finer(const Zone *zone);
 Zone zone_coarser(const Zone *zone);
-/* Of `count` boxes side by side from `start`, each `step` cells wide, those that lie wholly in the zone. */
-Zone zone_of_tiles(const Zone *zone, const int start[3], const int step[3], const int count[3]);
+/* Of `count` cells along each axis, `step` apart from `start` on, those that are in the zone. */
+Zone zone_of_samples(const Zone *zone, const int start[3], const int step[3], const int count[3]);
 /* The corners of the cells, each named by the cell above it. Along the axis `flat` there is just one. */
 Zone zone_of_corners(const Zone *zone, int flat);
 

@@ -8,7 +8,7 @@
 #include "base/vec.h"
 
 typedef enum { VTK_BYTE, VTK_INT, VTK_FLOAT, VTK_DOUBLE } VtkType;
-enum { VTK_PIXEL = 8, VTK_VOXEL = 11 }; /* types of cells */
+enum { VTK_VERTEX = 1, VTK_PIXEL = 8, VTK_VOXEL = 11 }; /* types of cells */
 
 typedef struct {
   const char *name; /* without spaces */

@@ -1,6 +1,6 @@
-/* Fills the ghosts of one level from samples of another, and keeps account of the mass that crosses between them. */
+/* Fills the ghosts of one level from samples of another, and puts back the mass that this loses. */
 #pragma once
-#include "kernels/link_rules.h"
+#include "kernels/physics.h"
 #include "operators/hermite.h"
 #include "operators/levels.h"
 
@@ -76,31 +76,9 @@ OPERATOR void fill_from_family(const CouplingArguments *a, size_t item) {
 }
 PARALLEL_FOR_WIDE(fill_from_children, CouplingArguments, fill_from_family)
 
-/* A moving wall carries 6 w c.u along itself from cell to cell: one link takes it, and the neighbour's gives it back.
- * Each counts for half. A mirror passes its population on along the face. */
-OPERATOR void sum_crossing(const CouplingArguments *a, size_t item, Tally *tally) {
-  const LatticeView *view = &a->view;
-  const Crossing crossing = a->crossings[item];
-  uint32_t passing = crossing.directions;
-  scalar mass = 0, sent[Q];
-  if (view->mask[crossing.cell] & MASK_LINKED) {
-    const ListedCell linked = find_linked_cell(&view->links, crossing.cell);
-    for (uint32_t l = linked.first_link; l < linked.first_link + (uint32_t)count_bits(linked.cut); l++) {
-      const Link link = view->links.links[l];
-      if (link.rule != RULE_WALL || !(passing >> link.direction & 1)) continue;
-      passing &= ~(1U << link.direction);
-      mass += R(3) * weight(link.direction) * wall_speed(view, link);
-    }
-  }
-  sent_populations(view, crossing.cell, sent);
-  FOR_EACH_DIRECTION(i) mass += passing >> i & 1 ? sent[i] : 0;
-  tally->sum[0] += to_fixed_point(crossing.inwards ? mass : -mass);
-}
-PARALLEL_SUM(sum_crossings, CouplingArguments, sum_crossing)
-
 OPERATOR void add_mass_to_cell(const CouplingArguments *a, size_t item) {
   scalar more[Q];
   FOR_EACH_DIRECTION(i) more[i] = weight(i) * NUMBER(a->excess);
-  add_populations(&a->view, a->crossings[item].cell, more);
+  add_populations(&a->view, a->rim[item], more);
 }
 PARALLEL_FOR(add_mass, CouplingArguments, add_mass_to_cell)

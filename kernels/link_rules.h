@@ -12,18 +12,6 @@ OPERATOR scalar imposed_value(const LatticeView *view, const LinkValue *value, i
 
 OPERATOR scalar link_distance(Link link) { return R(link.distance) * R(1.0 / WHOLE_LINK); }
 
-OPERATOR ListedCell find_linked_cell(const Links *links, uint32_t cell) {
-  uint32_t low = 0, high = links->cell_count - 1;
-  while (low < high) {
-    const uint32_t middle = low + (high - low) / 2;
-    if (links->cells[middle].cell < cell)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return links->cells[low];
-}
-
 /* A wall's velocity. Its alignment lets one instruction load what the wall model has set. */
 typedef struct __attribute__((aligned(16))) {
   scalar velocity[3];

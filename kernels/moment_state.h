@@ -105,15 +105,4 @@ OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scal
   UNROLLED(k, MOMENTS) m.of[k] += added.of[k];
   set_moments(view, cell, m);
 }
-
-OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int features) {
-  const Relaxation r = relaxation_at(view, cell, features);
-  return relax_moments(load_moments(view, cell), &r);
-}
-
-/* What a cell will send in the next step. */
-OPERATOR void sent_populations(const LatticeView *view, uint32_t cell, scalar f[Q]) {
-  const Hermite relaxed = relaxed_cell(view, cell, view->features);
-  expand_relaxed(uses_cumulant(view), &relaxed, f);
-}
 #endif

@@ -4,6 +4,11 @@
 #include "kernels/link_rules.h"
 #include "kernels/moment_state.h"
 
+OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int features) {
+  const Relaxation r = relaxation_at(view, cell, features);
+  return relax_moments(load_moments(view, cell), &r);
+}
+
 /* Applies the rules that do more than mirror. Each cut direction comes in holding its population from beside. */
 OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int features, bool cumulant, scalar arrived[Q]) {
   const LatticeView *view = &a->view;

@@ -18,6 +18,18 @@ OPERATOR scalar read_velocity(const LatticeView *view, uint32_t cell, scalar u[3
   return flow.excess;
 }
 
+OPERATOR ListedCell find_linked_cell(const Links *links, uint32_t cell) {
+  uint32_t low = 0, high = links->cell_count - 1;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (links->cells[middle].cell < cell)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return links->cells[low];
+}
+
 /* The nearest known velocity on one side of a cell: in the next cell, on a wall, or in a mirror. Returns how far away
  * it is, or 0 at an opening, where nothing is known. */
 OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], ListedCell linked, const scalar here[3],

@@ -1,7 +1,7 @@
 /* A state kept as populations before collision, in cyclic columns. */
 #pragma once
 #include "kernels/physics.h"
-#include "operators/collide.h"
+#include "operators/hermite.h"
 
 OPERATOR scalar *population(const LatticeView *view, int i, uint32_t cell) {
   return (scalar *)view->state.column[i] + cell;
@@ -36,13 +36,4 @@ OPERATOR void set_series(const LatticeView *view, uint32_t cell, const Hermite *
 
 OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scalar more[Q]) {
   FOR_EACH_DIRECTION(i) *population(view, i, cell) += more[i];
-}
-
-/* What a cell will send in the next step. */
-OPERATOR void sent_populations(const LatticeView *view, uint32_t cell, scalar f[Q]) {
-  const Dynamics *dynamics = dynamics_of(view, view->mask[cell]);
-  const Relaxation r = relaxation_at(view, cell, view->features);
-  load_populations(view, cell, f);
-  const Flow flow = flow_of(moments_of(f));
-  collide(dynamics->collision, f, &flow, &r);
 }

@@ -20,6 +20,5 @@
 #define VARIANT_KERNELS(shapes, sweep)                                                                                 \
   {                                                                                                                    \
     shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_hashes, sum_links, evaluate, select_cells,   \
-        accumulate, lend_samples, model_walls, sample_cells, fill_from_donors, fill_from_children, sum_crossings,      \
-        add_mass                                                                                                       \
+        accumulate, lend_samples, model_walls, sample_cells, fill_from_donors, fill_from_children, add_mass            \
   }

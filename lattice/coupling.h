@@ -1,6 +1,5 @@
 /* The lists that join a grid to its parent. Each side lends samples of its cells to the other, as rows of a field. */
 #pragma once
-#include "lattice/totals.h"
 #include "lattice/view.h"
 
 #define NO_ROW UINT32_MAX
@@ -21,13 +20,6 @@ typedef struct {
   uint32_t cell, row[8];
 } Family;
 
-/* A cell whose populations leave for the other level. */
-typedef struct {
-  uint32_t cell;
-  uint32_t directions : 31; /* a bit each */
-  uint32_t inwards : 1;     /* into the finer grid */
-} Crossing;
-
 typedef struct {
   LatticeView view;
   Columns samples;
@@ -36,7 +28,6 @@ typedef struct {
   const Target *targets;
   const Family *families;
   Number cell_ratio; /* the view's spacing over that of the samples */
-  const Crossing *crossings;
-  Totals *totals;
-  Number excess; /* of the density, to add */
+  const uint32_t *rim;
+  Number excess; /* of the density, to add to those cells */
 } CouplingArguments;

@@ -85,8 +85,7 @@ typedef struct {
   void (*sample_cells)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_donors)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_children)(Stream, size_t, const CouplingArguments *);
-  void (*sum_crossings)(Stream, size_t, const CouplingArguments *); /* the mass that the next step carries inwards */
-  void (*add_mass)(Stream, size_t, const CouplingArguments *);      /* to the cells of crossings */
+  void (*add_mass)(Stream, size_t, const CouplingArguments *);
 } Kernels;
 
 /* Moves cells of a set of fields between columns and a buffer, or from cell to cell. The buffer holds whole groups of

@@ -13,8 +13,7 @@ typedef struct {
 
 struct Coupling {
   Filler fine, coarse;
-  const Crossing *fine_crossings, *coarse_crossings;
-  double repayment;
+  const uint32_t *rim;
 };
 
 static const void *upload(Solver *s, const GArray *array) {
@@ -31,8 +30,7 @@ Coupling *coupling_create(Solver *s) {
   Coupling *c = g_new0(Coupling, 1);
   c->fine = filler_create(s, &interface->fine);
   c->coarse = filler_create(s, &interface->coarse);
-  c->fine_crossings = upload(s, interface->fine_crossings);
-  c->coarse_crossings = upload(s, interface->coarse_crossings);
+  c->rim = upload(s, interface->rim);
   return c;
 }
 
@@ -41,16 +39,6 @@ void coupling_free(Coupling *c) {
   lending_free(&c->fine.lending);
   lending_free(&c->coarse.lending);
   g_free(c);
-}
-
-void coupling_count_crossings(Solver *fine, Solver *s) {
-  const Interface *interface = &fine->setup->interface;
-  const CouplingArguments a = {.view = solver_view(s),
-                               .crossings =
-                                   s == fine ? fine->coupling->fine_crossings : fine->coupling->coarse_crossings,
-                               .totals = &fine->totals[s == fine ? TOTALS_FINE_CROSSING : TOTALS_COARSE_CROSSING]};
-  s->kernels->sum_crossings(s->device->main, (s == fine ? interface->fine_crossings : interface->coarse_crossings)->len,
-                            &a);
 }
 
 static void fill(Solver *filled, Solver *source, const Filling *filling, Filler *filler) {
@@ -74,20 +62,30 @@ void coupling_fill_ghosts(Solver *fine) {
   Solver *coarse = solver_parent(fine);
   Coupling *c = fine->coupling;
   const Interface *interface = &fine->setup->interface;
-  const CouplingArguments a = {
-      .view = solver_view(coarse), .crossings = c->coarse_crossings, .excess = number(c->repayment)};
-  coarse->kernels->add_mass(coarse->device->main, interface->own_rim, &a);
+  const double excess = ldexp(fine->grids->balance.push, -coarse->setup->numerics.level);
+  const CouplingArguments a = {.view = solver_view(coarse), .rim = c->rim, .excess = number(excess)};
+  if (excess != 0) coarse->kernels->add_mass(coarse->device->main, interface->rim->len, &a);
   fill(coarse, fine, &interface->coarse, &c->coarse);
   fill(fine, coarse, &interface->fine, &c->fine);
 }
 
-void coupling_settle(Solver *fine) {
-  if (!fine->setup->interface.rim) return;
-  const Numerics *n = &fine->setup->numerics;
-  const Totals gained = sums_take_totals(fine, TOTALS_FINE_CROSSING),
-               lost = sums_take_totals(fine, TOTALS_COARSE_CROSSING);
-  const double owed = totals_value(&lost, 0) - ldexp(totals_value(&gained, 0), -n->units.dimensions);
-  fine->coupling->repayment = owed / ldexp(SETTLING_STEPS, n->level - 1) / (double)fine->setup->interface.rim;
+bool coupling_balances_mass(const Solver *s) {
+  const Case *c = s->setup->c;
+  return s->setup->nest.count > 1 && !case_has_boundary(c, BOUNDARY_PRESSURE) &&
+         !case_has_boundary(c, BOUNDARY_VELOCITY);
 }
 
-double *coupling_repayment(Solver *fine) { return &fine->coupling->repayment; }
+void coupling_balance_mass(Solver *s) {
+  if (!coupling_balances_mass(s) || s->step % BALANCE_STEPS) return;
+  double rim_volume = 0;
+  FOR_EACH_GRID(fine, s)
+    if (fine->coupling)
+      rim_volume +=
+          (double)fine->setup->interface.rim_count * numerics_cell_share(&solver_parent(fine)->setup->numerics);
+  sums_gather_flow(s, TOTALS_FEEDBACK);
+  const double excess = sums_take_flow(s, TOTALS_FEEDBACK).excess;
+  if (s->step == 0) s->balance.start = excess;
+  if (rim_volume > 0)
+    feedback_correct(&s->balance, (s->balance.start - excess) * setup_census(s->setup).fluid_volume / rim_volume,
+                     BALANCE_STEPS);
+}

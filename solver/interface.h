@@ -13,10 +13,9 @@ typedef struct {
 } Filling;
 
 typedef struct {
-  Filling fine, coarse;                      /* by the side that is filled */
-  GArray *fine_crossings, *coarse_crossings; /* Crossing; those that lead inwards come first */
-  uint32_t own_rim;                          /* so many of the coarse ones do: the leaves around the finer grid */
-  uint64_t rim; /* on all ranks; none are listed where an outlet keeps the mass from drifting */
+  Filling fine, coarse; /* by the side that is filled */
+  GArray *rim;          /* uint32_t: the fluid leaves of the parent that touch the finer grid */
+  uint64_t rim_count;   /* on all ranks */
 } Interface;
 
 /* Collective. Warns of ghosts that the other level has no fluid near. */

@@ -203,12 +203,13 @@ static void keep_outlets(Archive *archive, Solver *s) {
 }
 
 /* Sums over all ranks. Loading gives them to rank 0. */
-static void keep_totals(Archive *archive, const char *name, Solver *s, size_t first, size_t count) {
+static void keep_walls(Archive *archive, Solver *s) {
+  const size_t count = 2 * setup_link_groups(s->setup);
   g_autofree Totals *totals = g_new0(Totals, count);
-  sums_read_totals(s, first, count, totals);
-  archive_whole(archive, name, sizeof *totals, count, totals);
+  sums_read_totals(s, TOTALS_WALLS, count, totals);
+  archive_whole(archive, "wall sums", sizeof *totals, count, totals);
   if (archive_loads(archive) && world_rank(s->setup->world) == 0)
-    s->device->backend->copy(s->device->main, s->totals + first, totals, count * sizeof *totals);
+    s->device->backend->copy(s->device->main, s->totals + TOTALS_WALLS, totals, count * sizeof *totals);
 }
 
 static void keep_clipped(Archive *archive, Solver *s) {
@@ -236,12 +237,11 @@ void keep_solver(Archive *archive, Solver *solver) {
     keep_outlets(archive, s);
     if (s == solver && solver_holds_velocity(s))
       archive_whole(archive, "drive", sizeof(double), sizeof s->drive / sizeof(double), &s->drive);
-    keep_totals(archive, "wall sums", s, TOTALS_WALLS, 2 * (size_t)s->setup->scene->owners->len);
-    if (!s->coupling) continue;
-    keep_place(archive, s->setup->voxels.grid);
-    keep_totals(archive, "crossings", s, TOTALS_FINE_CROSSING, 2);
-    archive_whole(archive, "repayment", sizeof(double), 1, coupling_repayment(s));
+    keep_walls(archive, s);
+    if (s->coupling) keep_place(archive, s->setup->voxels.grid);
   }
   archive_enter_grid(archive, 0);
+  if (coupling_balances_mass(solver))
+    archive_whole(archive, "balance", sizeof(double), sizeof solver->balance / sizeof(double), &solver->balance);
   keep_clipped(archive, solver);
 }

@@ -12,6 +12,7 @@
 #define RESOLVED_CELL_REYNOLDS 100
 /* Where the viscous sublayer meets the logarithmic one. */
 #define SUBLAYER_Y_PLUS 11
+#define MOST_REFINED_ODD_TAU 8
 
 size_t numerics_state_bytes(const Numerics *n) {
   if (n->variant.storage == STORAGE_POPULATIONS) return (size_t)n->variant.directions * numerics_scalar_bytes(n);
@@ -267,6 +268,16 @@ static void check_steady(const Numerics *n, const Case *c, GPtrArray *warnings) 
              c->time.steady, precision_names[precision], noise[precision]);
 }
 
+/* The odd part of TRT's populations is then barely damped, and an interface feeds it. */
+static void check_refined_trt(const Numerics *n, const Case *c, GPtrArray *warnings) {
+  const double odd_tau = 0.5 + c->numerics.magic / (n->tau - 0.5);
+  if (c->finest_level && n->collision == COLLISION_trt && odd_tau > MOST_REFINED_ODD_TAU)
+    add_line(warnings,
+             "trt's second relaxation time is %.3g, and above %d it can diverge at the edge of a level; set "
+             "numerics.collision = \"regularized\"",
+             odd_tau, MOST_REFINED_ODD_TAU);
+}
+
 bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error)) return false;
@@ -275,6 +286,7 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
       !choose_walls(n, c, reasons, error) || !choose_storage(n, c, on_gpu, reasons, error))
     return false;
   check_steady(n, c, warnings);
+  check_refined_trt(n, c, warnings);
   return check_speeds(n, c, warnings, error);
 }
 

@@ -3,12 +3,13 @@
 #include "geometry/host_utilities.h"
 #include "geometry/shadow.h"
 #include "solver/dynamics.h"
+#include "solver/exposure.h"
 #include "solver/fixed_grid.h"
 #include "solver/geometry_check.h"
 #include "solver/partition.h"
 #include "solver/wall_layer.h"
 
-static void list_cells_and_links(Setup *setup) {
+static void list_cells(Setup *setup) {
   Voxels *voxels = &setup->voxels;
   dynamics_mark_sponges(voxels, setup->c, setup->numerics.units.spacing);
   wall_layer_mark(setup);
@@ -20,19 +21,41 @@ static void list_cells_and_links(Setup *setup) {
     if (mask_is_fluid(mask) && block_holds(&voxels->block, setup->listed[i]))
       setup->listed[setup->listed_count++] = setup->listed[i];
   }
+}
 
-  const guint owners = setup->scene->owners->len;
-  g_autofree uint32_t *counts = g_new0(uint32_t, owners);
-  g_autofree uint8_t *is_owned = g_malloc(voxels->link_count);
-  for (uint32_t l = 0; l < voxels->link_count; l++)
-    counts[voxels->owners[l]] += is_owned[l] =
-        voxels->owners[l] != 0 && !mask_is_copy(voxels->mask[voxels->links[l].cell]);
-  uint32_t owned;
-  setup->links_by_owner = host_compact(is_owned, 1, voxels->link_count, &owned);
-  g_autofree uint32_t *keys = g_new(uint32_t, owned);
-  for (uint32_t i = 0; i < owned; i++) keys[i] = voxels->owners[setup->links_by_owner[i]];
-  host_sort(keys, setup->links_by_owner, owned);
-  setup->owner_start = host_scan(counts, owners);
+static bool is_beside_other_level(const Voxels *voxels, uint32_t cell) {
+  int at[3];
+  block_coordinates(&voxels->block, cell, at);
+  for (int i = 0; i < 27; i++) {
+    int near[3];
+    for (int a = 0; a < 3; a++) near[a] = voxels->block.first[a] + at[a] + stencil_velocity(27, i, a);
+    if (block_wrap(&voxels->block, near) && !grid_has_leaf(voxels->grid, near)) return true;
+  }
+  return false;
+}
+
+static void group_links(Setup *setup) {
+  const Voxels *voxels = &setup->voxels;
+  g_autofree uint32_t *counts = g_new0(uint32_t, setup_link_groups(setup));
+  g_autoptr(GArray) groups = g_array_new(false, false, sizeof(uint32_t));
+  GArray *links = g_array_new(false, false, sizeof(uint32_t));
+  for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
+    if (mask_is_copy(voxels->mask[listed->cell])) continue;
+    const bool on_seam = !grid_is_alone(voxels->grid) && is_beside_other_level(voxels, listed->cell);
+    for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)__builtin_popcount(listed->cut); l++) {
+      const Owner *owner = scene_owner(setup->scene, voxels->owners[l]);
+      const uint32_t in[] = {voxels->owners[l],
+                             on_seam && owner->body ? setup->scene->owners->len + (uint32_t)owner->obstacle : 0};
+      for (int k = 0; k < 2 && in[k]; k++) {
+        counts[in[k]]++;
+        g_array_append_val(groups, in[k]);
+        g_array_append_val(links, l);
+      }
+    }
+  }
+  host_sort((uint32_t *)(void *)groups->data, (uint32_t *)(void *)links->data, links->len);
+  setup->links_by_owner = (uint32_t *)(void *)g_array_free(links, false);
+  setup->owner_start = host_scan(counts, (uint32_t)setup_link_groups(setup));
 }
 
 static bool choose_references(Setup *setup, Error *error) {
@@ -86,7 +109,8 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
   FOR_EACH_SETUP(each, setup) {
     if (partition_domain(each, hardware, error)) prepare_links(each, error);
     if (!world_agree(setup->world, error)) return false;
-    list_cells_and_links(each);
+    list_cells(each);
+    group_links(each);
   }
   if (!geometry_check(setup, error) || !choose_references(setup, error)) return false;
   FOR_EACH_SETUP(each, setup) {
@@ -94,7 +118,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
     wall_patches_connect(&each->walls, &each->decomposition, setup->world, &each->voxels.block);
     if (each != setup) each->interface = interface_create(each, &setup->grids[each->voxels.grid->parent]);
   }
-  return true;
+  return exposure_measure(setup, error);
 }
 
 Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
@@ -135,6 +159,7 @@ void setup_free(Setup *setup) {
   for (int level = 0; level <= setup->c->finest_level; level++) scene_free(setup->scenes[level]);
   g_free(setup->scenes);
   g_free(setup->body_levels);
+  g_free(setup->exposures);
   g_free(setup);
 }
 

@@ -8,6 +8,16 @@
 #include "solver/interface.h"
 #include "solver/wall_patches.h"
 
+typedef struct {
+  Vec force, moment;
+} Load;
+
+/* What a uniform excess density of 1 puts on an owner, in the lattice units of level 0. */
+typedef struct {
+  Load whole;
+  Load surplus; /* that its links feel besides, where those of two levels overlap or leave a gap */
+} Exposure;
+
 /* There is one for each grid. That of level 0 comes first, and owns the others and all that they share. */
 struct Setup {
   Case *c;
@@ -17,8 +27,9 @@ struct Setup {
   Scene **scenes; /* by level */
   Setup *grids;   /* as in the nest */
   double reference_area, reference_pressure;
-  double blockage;  /* the share of the cross-section that the bodies take */
-  int *body_levels; /* the finest that touches each */
+  double blockage;     /* the share of the cross-section that the bodies take */
+  int *body_levels;    /* the finest that touches each */
+  Exposure *exposures; /* of each owner, in the first set-up */
 
   Numerics numerics;
   FixedGrid fixed;
@@ -31,7 +42,7 @@ struct Setup {
   int features;
   uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
   uint32_t listed_count;
-  uint32_t *links_by_owner, *owner_start; /* for all owners but 0, and no ghosts */
+  uint32_t *links_by_owner, *owner_start; /* by group; without those of owner 0 or of ghosts */
   Interface interface;                    /* with its parent */
 };
 
@@ -42,6 +53,11 @@ struct Setup {
  * on an error. */
 Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error);
 void setup_free(Setup *setup);
+
+/* The links of each owner; then, with refinement, those of each body that lie beside another level. */
+static inline size_t setup_link_groups(const Setup *setup) {
+  return setup->scene->owners->len + (setup->nest.count > 1 ? (size_t)setup->scene->count : 0);
+}
 
 /* Sums over the leaves of all grids. */
 typedef struct {

@@ -14,7 +14,9 @@ enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000, MOST_TAB
 
 static size_t owner_count(const Solver *s) { return s->setup->scene->owners->len; }
 
-static size_t totals_bytes(const Solver *s) { return (TOTALS_WALLS + 2 * owner_count(s)) * sizeof(Totals); }
+static size_t totals_bytes(const Solver *s) {
+  return (TOTALS_WALLS + 2 * setup_link_groups(s->setup)) * sizeof(Totals);
+}
 
 static Links upload_links(const Setup *setup, Device *device) {
   const Voxels *voxels = &setup->voxels;
@@ -65,7 +67,7 @@ static void create_grid(Solver *s) {
       n->level ? s->grids->arguments.view.fixed.clipped : device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
   s->totals = device_allocate(device, MEMORY_DEVICE, totals_bytes(s));
   s->links_by_owner =
-      device_upload(device, setup->links_by_owner, setup->owner_start[owner_count(s)] * sizeof(uint32_t));
+      device_upload(device, setup->links_by_owner, setup->owner_start[setup_link_groups(setup)] * sizeof(uint32_t));
   create_tables(s);
   s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 && setup->nest.count == 1 &&
                s->batch_steps == BATCH_STEPS &&
@@ -121,7 +123,7 @@ static double ramp_at(const Numerics *n, double step) {
 static void tabulate(Solver *s, int count) {
   const Numerics *n = &s->setup->numerics;
   const size_t columns = boundary_values_columns(&s->setup->values);
-  const double push = ldexp(s->grids->drive.acceleration, -n->level);
+  const double push = ldexp(s->grids->drive.push, -n->level);
   const Vec held = solver_holds_velocity(s) ? vec_scale(vec_unit(n->mean_velocity), push) : vec(0, 0, 0);
   StepValues values[BATCH_STEPS + 1];
   memset(values, 0, sizeof values);
@@ -151,12 +153,18 @@ static void tabulate(Solver *s, int count) {
 static void correct_drive(Solver *s) {
   if (!solver_holds_velocity(s) || s->step % DRIVE_STEPS) return;
   const Numerics *n = &s->setup->numerics;
-  sums_gather_flow(s, TOTALS_DRIVE);
-  const double speed = vec_dot(sums_take_flow(s, TOTALS_DRIVE).velocity, vec_unit(n->mean_velocity));
+  sums_gather_flow(s, TOTALS_FEEDBACK);
+  const double speed = vec_dot(sums_take_flow(s, TOTALS_FEEDBACK).velocity, vec_unit(n->mean_velocity));
   if (s->step == 0) s->drive.start = speed;
   const double share = ramp_at(n, (double)(s->step + DRIVE_STEPS));
-  drive_correct(&s->drive, s->drive.start + share * (vec_length(n->mean_velocity) - s->drive.start) - speed);
+  feedback_correct(&s->drive, s->drive.start + share * (vec_length(n->mean_velocity) - s->drive.start) - speed,
+                   DRIVE_STEPS);
   FOR_EACH_GRID(grid, s) tabulate(grid, 0);
+}
+
+static void correct(Solver *s) {
+  correct_drive(s);
+  coupling_balance_mass(s);
 }
 
 /* All grids' times count towards the step of level 0 that they are in. */
@@ -170,12 +178,6 @@ static void queue_step(Solver *s) {
   if (s->setup->walls.any_modelled) {
     begin_stage(s, "walls", s->model_timer, s->device->main);
     wall_stage_queue(s);
-    end_stage(s, s->device->main);
-  }
-  if (s->setup->nest.count > 1) {
-    begin_stage(s, "coupling", s->coupling_timer, s->device->main);
-    FOR_EACH_GRID(fine, s)
-      if (fine->coupling && (fine == s || solver_parent(fine) == s)) coupling_count_crossings(fine, s);
     end_stage(s, s->device->main);
   }
   const Stage *stages = s->storage->stages(s);
@@ -200,12 +202,11 @@ static void record_graph(Solver *s) {
 
 bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {
   const Backend *backend = solver->device->backend;
-  solver->drive = (Drive){0};
+  solver->drive = solver->balance = (Feedback){0};
   backend->zero(solver->device->main, solver->arguments.view.fixed.clipped, sizeof(uint64_t));
   FOR_EACH_GRID(s, solver) {
     const GArray *values = s->setup->values.values;
     s->step = s->phase = 0;
-    if (s->coupling) *coupling_repayment(s) = 0;
     backend->copy(s->device->main, s->arguments.view.links.values, values->data, values->len * sizeof(LinkValue));
     backend->zero(s->device->main, s->totals, totals_bytes(s));
   }
@@ -215,7 +216,7 @@ bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {
     if (!checkpoint) initial_set(s, error);
     s->storage->after_setting(s);
   }
-  if (!checkpoint) correct_drive(solver);
+  if (!checkpoint) correct(solver);
   FOR_EACH_GRID(s, solver) wall_stage_queue(s);
   device_finish(solver->device, error);
   return world_agree(solver->setup->world, error);
@@ -257,12 +258,6 @@ static void step_grid(Solver *s, int64_t to_measure) {
   s->step++;
 }
 
-static void settle(Solver *s) {
-  correct_drive(s);
-  FOR_EACH_GRID(fine, s)
-    if (fine->coupling && s->step % SETTLING_STEPS == 0) coupling_settle(fine);
-}
-
 static bool replay(Solver *s) {
   s->storage->rewind(s);
   if (s->phase) return false;
@@ -274,12 +269,12 @@ static bool replay(Solver *s) {
 }
 
 void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flow) {
-  const bool is_refined = s->setup->nest.count > 1, sweep_gathers = s->storage->sweep_gathers && !is_refined;
+  const bool sweep_gathers = s->storage->sweep_gathers && s->setup->nest.count == 1;
   if (gather_flow && !sweep_gathers) sums_gather_flow(s, TOTALS_FLOW);
   s->arguments.totals = gather_flow && sweep_gathers ? &s->totals[TOTALS_FLOW] : NULL;
   const int64_t record_from = owner_count(s) > 1 ? measure_at - 2 : step;
   while (s->step < step) {
-    const int period = is_refined ? SETTLING_STEPS : solver_holds_velocity(s) ? DRIVE_STEPS : 0;
+    const int period = coupling_balances_mass(s) ? BALANCE_STEPS : solver_holds_velocity(s) ? DRIVE_STEPS : 0;
     const int64_t pause = period ? MIN(step, next_multiple(s->step, period)) : step;
     const bool may_replay = s->graph && s->step + BATCH_STEPS <= MIN(pause, record_from);
     if (may_replay && !s->arguments.totals && replay(s)) {
@@ -292,7 +287,7 @@ void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flo
       timings_make_room(s->timings, s->step);
       step_grid(s, measure_at - s->step);
     }
-    settle(s);
+    correct(s);
   }
   FOR_EACH_GRID(grid, s) wall_stage_queue(grid); /* for whatever looks at this state */
 }

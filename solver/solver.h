@@ -3,7 +3,7 @@
 #include "comm/communicator.h"
 #include "io/archive.h"
 #include "lattice/field.h"
-#include "solver/drive.h"
+#include "solver/feedback.h"
 #include "solver/lending.h"
 #include "solver/timings.h"
 
@@ -36,11 +36,9 @@ enum { BATCH_STEPS = 16, MAX_STAGES = 12 };
 enum {
   TOTALS_FLOW,
   TOTALS_HASH,
-  TOTALS_DRIVE,
-  TOTALS_FINE_CROSSING,
-  TOTALS_COARSE_CROSSING,
+  TOTALS_FEEDBACK,
   TOTALS_WALLS
-}; /* the last: one for each owner at even steps, then at odd ones */
+}; /* the last: one for each group of links at even steps, then at odd ones */
 
 typedef struct Coupling Coupling;
 
@@ -60,7 +58,7 @@ struct Solver {
   int64_t step;
   int64_t phase; /* the steps since the columns were where they began */
 
-  Drive drive; /* on level 0 */
+  Feedback drive, balance; /* on level 0: of a held velocity, and of the mass */
   Patches patches;
   Lending wall_samples; /* if any rank has a remote one */
 

@@ -10,13 +10,13 @@ typedef struct {
   bool is_broken;
 } FlowSums;
 
-/* Queues one of the flow's totals, TOTALS_FLOW or TOTALS_DRIVE; taking it empties it. */
+/* Queues one of the flow's totals, TOTALS_FLOW or TOTALS_FEEDBACK; taking it empties it. */
 void sums_gather_flow(Solver *solver, size_t which);
 FlowSums sums_take_flow(Solver *solver, size_t which);
 
 /* Each for one step. */
 typedef struct {
-  Vec force, moment;
+  Load load;
   double inflow;
   double density, weight; /* their ratio is the mean excess */
 } WallSums;
@@ -25,8 +25,6 @@ typedef struct {
 void sums_gather_walls(Solver *grid);
 /* One for each owner, at a step that was measured at. */
 void sums_read_walls(Solver *solver, WallSums *walls);
-/* Adds what a uniform excess density of 1 would put on each owner. */
-void sums_add_exposure(const Solver *solver, WallSums *walls);
 
 uint64_t sums_state_hash(Solver *solver);
 /* How often a cell has left the 16-bit ranges. */

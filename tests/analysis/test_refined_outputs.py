@@ -110,6 +110,12 @@ def test_check_shows_what_a_run_has(whorl):
         ).all()
 
 
+def test_a_box_may_be_set_to_a_shell(whorl):
+    shell = ["refine.deep.around=ball", "refine.deep.distance=0.05"]
+    run = whorl.check(FIELD, 'bodies.ball={shape="sphere"; center=(1, 0.8, 0.6); radius=0.2;}', *shell)
+    assert run.summary["geometry"]["bodies"]["ball"]["cells_across"] == approx([16] * 3)
+
+
 def test_a_region_far_too_large_is_refused_at_once(whorl):
     assert "far too many for the memory" in whorl.refusal(FIELD, "refine.wide.level=10", status=4)
 
@@ -155,7 +161,8 @@ def test_outputs_take_the_finest_data(whorl, storage):
     assert part["vorticity"] == approx(np.stack([0.5 * z - 1, 0 * y, -2 * y], 1), abs=1e-4)
     assert part["mean_speed"] == approx(np.linalg.norm(velocity_at(part["points"]), axis=1), abs=1e-5)
     assert on_finest(part, 1, 0.025, (80, 64, 48))[6:40, 12:48, 12:36].min() == 1
-    assert on_finest(thin, 1, 0.025, (80, 64, 48)).max() == 1 and set(thin["level"]) == {0, 1, 2}
+    assert thin["velocity"] == approx(velocity_at(thin["points"]), abs=1e-5) and set(thin["level"]) == {0, 1, 2}
+    assert 1 < 27 * len(thin["level"]) / len(cells["level"]) < 1.3
     fast = cells["points"][np.linalg.norm(cells["velocity"], axis=1) > 0.8]
     assert run.vtk("fast_000001")["points"] == approx(fast, abs=1e-6)
     assert run["flow.mass"] == approx(2 * 1.6 * 1.2, rel=1e-4) and run["flow.uy"] == approx(0.6)

@@ -42,6 +42,8 @@ time = { steps = 10000; };
 boundaries = { lid = { on = "y+"; type = "wall"; velocity = (1, 0); }; floor = { on = "y-"; type = "slip"; }; };
 """
 
+ROTOR = 'bodies.rotor={shape="cylinder"; center=(0.5, 0.5); radius=0.19; spin={center=(0.5, 0.5); rate=4;};}'
+
 
 def box(level, low, high, name="box"):
     return f"refine.{name}={{level={level}; min={low}; max={high};}}"
@@ -133,7 +135,41 @@ def test_a_body_may_cross_an_interface(whorl):
     run = whorl.run(*coarse, box(1, (0.1, 0.1), (0.2, 0.3)))
     assert 5.57954 < run["cylinder.cd"] < whorl.run(*coarse)["cylinder.cd"]
     assert run["cylinder.volume"] == approx(np.pi / 400, rel=0.03)
-    assert not run.warnings
+    assert len(run.warnings) == 1 and "bodies.cylinder meets the edge of a level" in run.warnings[0]
+
+
+def test_a_body_on_two_levels_feels_no_uniform_pressure(whorl):
+    still = ["boundaries={}", "time.steps=4", "reference.pressure=-101325", 'initial.pressure="x < 0.95 ? 1 : -5"']
+    run = whorl.run(CAVITY, ROTOR.replace("rate=4", "rate=0"), box(1, (0.45, 0.2), (0.8, 0.6)), *still)
+    assert [run[f"rotor.{what}"] for what in ("fx", "fy", "mz")] == approx([0, 0, 0], abs=1e-4)
+
+
+def test_a_rotor_on_two_levels_keeps_the_mass_and_its_torque(whorl):
+    case = [CAVITY, ROTOR, "boundaries={}", "fluid.kinematic_viscosity=0.02", "time.steps=3000"]
+    run = whorl.run(*case, box(1, (0.45, 0.2), (0.8, 0.6)))
+    mass = run.table()["flow.mass"]
+    print("drift", abs(mass / mass[0] - 1).max(), "torque", run["rotor.mz"])
+    assert mass[-1] == approx(mass[0], rel=1e-6) and run["rotor.mz"] == approx(whorl.run(*case)["rotor.mz"], rel=0.05)
+
+
+def test_trt_is_stable_or_warns(whorl):
+    stream = ['initial={velocity=("1 + 0.01*sin(y)", 0);}', 'numerics={collision="trt";}', box(1, (2, 2), (4, 4))]
+    run = whorl.run(VORTEX_2D, *stream, "constants.nu=0.034", "time.end=80")
+    assert run["flow.max_speed"] < 1.01 and not run.warnings
+    assert "can diverge at the edge of a level" in whorl.check(VORTEX_2D, *stream, "constants.nu=0.03").warnings[0]
+
+
+def test_a_block_may_be_one_cell_thick_at_an_outlet(whorl):
+    case = [
+        OBSTACLES_2D,
+        "domain.size=(0.2, 0.15)",
+        "bodies={}",
+        "probes={}",
+        "time.steps=9",
+        "numerics.storage=populations",
+    ]
+    run = whorl.run(*case, ranks=8)
+    assert any(block["first"][0] == 3 for block in run.summary["blocks"]) and run.hash == whorl.run(*case).hash
 
 
 def test_a_thin_wall_across_an_interface_passes_nothing(whorl):
