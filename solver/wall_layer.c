@@ -1,14 +1,26 @@
 #include "solver/wall_layer.h"
 
+/* The logarithmic law holds up to 0.3 of a boundary layer (Pope 2000), which on a flat plate of the reference length is
+ * 0.37 L / Re^(1/5) thick. In cells; the two below the model's sample always count. */
+static int thickness(const Setup *setup) {
+  const Numerics *n = &setup->numerics;
+  return (int)CLAMP(round(0.3 * 0.37 * setup->c->reference.length / pow(n->reynolds, 0.2) / n->units.spacing), 2, 16);
+}
+
 double wall_layer_mixing_length(const Setup *setup) {
-  return MAX(setup->c->numerics.cs, 0.41 * (1 - exp(-2 * setup->numerics.y_plus / 26)));
+  const double middle = 0.5 * thickness(setup), y_plus = 2 * middle * setup->numerics.y_plus;
+  return MAX(setup->c->numerics.cs, 0.41 * middle * (1 - exp(-y_plus / 26)));
 }
 
-static void mark(uint8_t *mask) {
-  if ((*mask & MASK_DYNAMICS) == DYNAMICS_BULK) *mask = (uint8_t)((*mask & ~MASK_DYNAMICS) | DYNAMICS_WALL_LAYER);
+/* Lists the cell if it is new. */
+static void mark(const Voxels *voxels, const int at[3], GArray *marked) {
+  uint8_t *mask = &voxels->mask[block_index(&voxels->block, at[0], at[1], at[2])];
+  if ((*mask & MASK_DYNAMICS) != DYNAMICS_BULK) return;
+  *mask = (uint8_t)((*mask & ~MASK_DYNAMICS) | DYNAMICS_WALL_LAYER);
+  g_array_append_vals(marked, at, 1);
 }
 
-/* Marks the cells of the halo whose originals are marked, and lists them. */
+/* Marks the cells of the halo whose originals are marked. */
 static void mark_halo(Setup *setup, GArray *marked) {
   const Voxels *voxels = &setup->voxels;
   const Block *block = &voxels->block;
@@ -26,21 +38,17 @@ static void mark_halo(Setup *setup, GArray *marked) {
       }
     }
   g_autofree uint8_t *masks = loans_fetch_masks(&setup->decomposition, setup->world, block, voxels->mask, originals);
-  for (guint i = 0; i < copies->len; i++) {
-    const int *at = g_array_index(copies, Wish, i).at;
-    if ((masks[i] & MASK_DYNAMICS) != DYNAMICS_WALL_LAYER) continue;
-    mark(&voxels->mask[block_index(block, at[0], at[1], at[2])]);
-    g_array_append_vals(marked, at, 1);
-  }
+  for (guint i = 0; i < copies->len; i++)
+    if ((masks[i] & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER) mark(voxels, g_array_index(copies, Wish, i).at, marked);
 }
 
-static void mark_beside(const Voxels *voxels, const int at[3]) {
+static void mark_beside(const Voxels *voxels, Wish cell, GArray *marked) {
   const Block *block = &voxels->block;
   for (int face = 0; face < 6; face++) {
-    int next[3] = {at[0], at[1], at[2]};
+    int next[3] = {cell.at[0], cell.at[1], cell.at[2]};
     next[face / 2] += face % 2 ? 1 : -1;
     if (block->periodic[0]) next[0] = block_wrap_x(block, next[0]);
-    if (box_holds(box_of_domain(block->size), next)) mark(&voxels->mask[block_index(block, next[0], next[1], next[2])]);
+    if (box_holds(box_of_domain(block->size), next)) mark(voxels, next, marked);
   }
 }
 
@@ -54,12 +62,15 @@ void wall_layer_mark(Setup *setup) {
     const uint32_t cell = g_array_index(setup->walls.patches, Patch, i).cell;
     Wish place;
     block_coordinates(&voxels->block, cell, place.at);
-    mark(&voxels->mask[cell]);
-    if ((voxels->mask[cell] & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER) g_array_append_val(marked, place);
+    mark(voxels, place.at, marked);
   }
   if (!world_any(setup->world, marked->len)) return;
   setup->features |= FEATURE_WALL_LAYER;
   mark_halo(setup, marked);
-  for (guint i = 0; i < marked->len; i++) mark_beside(voxels, g_array_index(marked, Wish, i).at);
-  mark_halo(setup, marked);
+  guint done = 0;
+  for (int layer = 1; layer < thickness(setup); layer++) {
+    for (const guint end = marked->len; done < end; done++)
+      mark_beside(voxels, g_array_index(marked, Wish, done), marked);
+    mark_halo(setup, marked);
+  }
 }
