@@ -19,9 +19,10 @@ SharedFile *vtk_file_open_grid(const World *world, const char *path, double time
   return vtk_file_open(world, path, vtk_lay_out_grid(time, region->count, origin, spacing, arrays, count));
 }
 
-VtkType vtk_file_point_type(const Numerics *n) {
-  const double reach = vec_length(n->units.origin) / n->units.spacing + vec_length(vec_of_ints(n->cells));
-  return n->variant.precision == PRECISION_FP64 || reach > 1e4 ? VTK_DOUBLE : VTK_FLOAT;
+VtkType vtk_file_point_type(const Numerics *finest) {
+  const double reach =
+      vec_length(finest->units.origin) / finest->units.spacing + vec_length(vec_of_ints(finest->cells));
+  return finest->variant.precision == PRECISION_FP64 || reach > 1e4 ? VTK_DOUBLE : VTK_FLOAT;
 }
 
 void vtk_file_write(SharedFile *file, const VtkArray *array, uint64_t first, size_t count, const double *values) {

@@ -28,6 +28,8 @@ foreach(directions 27 19 9)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       whorl_add_variant(cpu32_${variant} ${sweep} "${definitions};WHORL_VECTOR_BYTES=32" -g0 -mavx2)
       whorl_add_variant(cpu64_${variant} ${sweep} "${definitions};WHORL_VECTOR_BYTES=64" -g0 -mavx512f)
+      # The linter has read the same source for 16 bytes.
+      set_target_properties(cpu32_${variant} cpu64_${variant} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     endif()
   endforeach()
 endforeach()

@@ -94,15 +94,15 @@ OPERATOR Sample middle_of_children(const Expansion *e) {
 OPERATOR void odd_nonequilibrium(const Expansion *e, scalar ratio, int collision, scalar tau, scalar magic,
                                  scalar f[Q]) {
   const scalar excess = tau - R(0.5), memory = collision == COLLISION_trt ? magic + R(0.5) * excess : tau * excess;
-  scalar momentum[D] = {0};
+  scalar momentum[D] = {0}, slope[D][D][D];
+  UNROLLED(k, D * D * D) slope[k % D][k / D % D][k / D / D] = strain_of(&e->slope[k % D], k / D % D, k / D / D);
   FOR_EACH_DIRECTION(i) {
+    const int c[3] = {velocity(i, 0), velocity(i, 1), velocity(i, 2)};
     scalar bend = 0;
-    UNROLLED(k, D * D * D) {
-      const int a = k % D, b = k / D % D, c = k / D / D;
-      bend = add_signed(bend, velocity(i, a) * velocity(i, b) * velocity(i, c), strain_of(&e->slope[a], b, c));
-    }
+    UNROLLED(k, D * D * D)
+      bend = add_signed(bend, c[k % D] * c[k / D % D] * c[k / D / D], slope[k % D][k / D % D][k / D / D]);
     f[i] = R(3) * weight(i) * memory * ratio * ratio * bend;
-    FOR_EACH_AXIS(a) momentum[a] = add_signed(momentum[a], velocity(i, a), f[i]);
+    FOR_EACH_AXIS(a) momentum[a] = add_signed(momentum[a], c[a], f[i]);
   }
   FOR_EACH_DIRECTION(i) f[i] -= R(3) * weight(i) * project(i, momentum);
 }

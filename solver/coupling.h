@@ -11,7 +11,7 @@
 
 enum { BALANCE_STEPS = DRIVE_STEPS / 4 }; /* of level 0, between two looks at the mass */
 
-Coupling *coupling_create(Solver *fine);
+Coupling *coupling_create(Solver *solver);
 void coupling_free(Coupling *coupling);
 
 /* Once a grid and its parent are at the same time. Collective. */

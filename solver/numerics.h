@@ -26,7 +26,7 @@ typedef struct {
 bool numerics_choose(Numerics *numerics, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error);
 
 /* Those of level 0, carried over to a finer one. */
-Numerics numerics_of_level(const Numerics *numerics, int level);
+Numerics numerics_of_level(const Numerics *root, int level);
 
 /* A cell's volume, in cells of level 0. */
 static inline double numerics_cell_share(const Numerics *n) { return ldexp(1, -n->level * n->units.dimensions); }

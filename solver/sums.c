@@ -68,7 +68,9 @@ void sums_read_walls(Solver *solver, WallSums *walls) {
   g_autofree WallSums *sums = g_new0(WallSums, groups);
   FOR_EACH_GRID(s, solver) {
     if (groups > 1) sums_read_totals(s, TOTALS_WALLS, 2 * groups, steps);
-    for (size_t i = 0; i < 2 * groups; i++) add_wall(&sums[i % groups], s->setup, &steps[i], s->step < 2 ? 1 : 0.5);
+    for (size_t i = 0; i < groups; i++)
+      for (size_t odd = 0; odd < 2; odd++)
+        add_wall(&sums[i], s->setup, &steps[odd * groups + i], s->step < 2 ? 1 : 0.5);
   }
   for (size_t i = 0; i < owners; i++) {
     const Owner *owner = scene_owner(setup->scene, (int)i);

@@ -22,7 +22,7 @@ typedef struct {
 } WallSums;
 
 /* Queues the totals of one grid's links, once a step that records them is queued and before it is counted. */
-void sums_gather_walls(Solver *grid);
+void sums_gather_walls(Solver *solver);
 /* One for each owner, at a step that was measured at. */
 void sums_read_walls(Solver *solver, WallSums *walls);
 
@@ -31,5 +31,5 @@ uint64_t sums_state_hash(Solver *solver);
 uint64_t sums_clipped(Solver *solver);
 
 /* Some totals of one grid, over all ranks. */
-void sums_read_totals(Solver *grid, size_t first, size_t count, Totals *totals);
-Totals sums_take_totals(Solver *grid, size_t which);
+void sums_read_totals(Solver *solver, size_t first, size_t count, Totals *totals);
+Totals sums_take_totals(Solver *solver, size_t which);

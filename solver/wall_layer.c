@@ -1,15 +1,7 @@
 #include "solver/wall_layer.h"
 
-/* The logarithmic law holds up to 0.3 of a boundary layer (Pope 2000), which on a flat plate of the reference length is
- * 0.37 L / Re^(1/5) thick. In cells; the two below the model's sample always count. */
-static int thickness(const Setup *setup) {
-  const Numerics *n = &setup->numerics;
-  return (int)CLAMP(round(0.3 * 0.37 * setup->c->reference.length / pow(n->reynolds, 0.2) / n->units.spacing), 2, 16);
-}
-
 double wall_layer_mixing_length(const Setup *setup) {
-  const double middle = 0.5 * thickness(setup), y_plus = 2 * middle * setup->numerics.y_plus;
-  return MAX(setup->c->numerics.cs, 0.41 * middle * (1 - exp(-y_plus / 26)));
+  return MAX(setup->c->numerics.cs, 0.41 * (1 - exp(-2 * setup->numerics.y_plus / 26)));
 }
 
 /* Lists the cell if it is new. */
@@ -67,10 +59,7 @@ void wall_layer_mark(Setup *setup) {
   if (!world_any(setup->world, marked->len)) return;
   setup->features |= FEATURE_WALL_LAYER;
   mark_halo(setup, marked);
-  guint done = 0;
-  for (int layer = 1; layer < thickness(setup); layer++) {
-    for (const guint end = marked->len; done < end; done++)
-      mark_beside(voxels, g_array_index(marked, Wish, done), marked);
-    mark_halo(setup, marked);
-  }
+  for (guint i = 0, first_layer = marked->len; i < first_layer; i++)
+    mark_beside(voxels, g_array_index(marked, Wish, i), marked);
+  mark_halo(setup, marked);
 }

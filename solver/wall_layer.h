@@ -1,4 +1,4 @@
-/* The cells on a modelled wall in which the law of the wall is taken to hold. In a boundary layer that holds no eddies,
+/* The two layers of cells on a modelled wall, which lie below its sample. In a boundary layer that holds no eddies,
  * Smagorinsky's constant alone lets friction bring them to a halt, and the flow leaves every curve; so they get the
  * mixing length that the law assumes. That is done on bodies, and on the faces of a domain with an inlet. Without one
  * the flow makes eddies of its own along a face, which more mixing would damp. */

@@ -147,7 +147,8 @@ def test_outputs_take_the_finest_data(whorl, storage):
         storage,
         "probes={fine=(0.21, 0.72, 0.61); edge=(0.9, 0.2, 0.33); coarse=(1.5, 1.4, 1);}",
         'outputs.ray={type="line"; from=(0, 0.1, 0.1); to=(0.4, 1.4, 1.1);}',
-        'outputs.part={type="volume"; min=(0.15, 0.3, 0.3); max=(1, 1.2, 0.9); quantities=("vorticity", "mean_speed");}',
+        'outputs.part={type="volume"; min=(0.15, 0.3, 0.3); max=(1, 1.2, 0.9);}',
+        'outputs.part.quantities=("vorticity", "mean_speed")',
         'outputs.thin={type="volume"; stride=3;}',
         'outputs.fast={type="points"; above={quantity="speed"; value=0.8;};}',
     )

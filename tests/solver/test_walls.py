@@ -22,7 +22,7 @@ initial = { velocity = (3, 0, 4); };
 boundaries = { floor = { on = "y-"; type = "wall"; }; roof = { on = "y+"; type = "slip"; }; };
 """
 
-# A plate with the nose of the Ahmed body, twelve cells in radius. Without mixing at the wall the first cell slows to 0.4.
+# A plate with the nose of the Ahmed body, twelve cells in radius. Without its wall layer it slows to 0.4.
 NOSE = """
 domain = { size = (14, 8); spacing = "1/12"; };
 fluid = { density = 1; kinematic_viscosity = 4e-6; };
