@@ -34,7 +34,7 @@ foreach(backend ${backends})
   endforeach()
   whorl_test(failures_${backend} ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:test_failures> ${backend}
              ${CMAKE_CURRENT_BINARY_DIR}/failures_${backend}.out)
-  whorl_test(app_${backend} ${WHORL_PYTHON} -m pytest -q -rs -n 2 tests --whorl $<TARGET_FILE:whorl> --backend ${backend})
+  whorl_test(app_${backend} ${WHORL_PYTHON} -m pytest -q -rs -n 2 --dist worksteal tests --whorl $<TARGET_FILE:whorl> --backend ${backend})
 endforeach()
 
 if(WHORL_FUZZ)
