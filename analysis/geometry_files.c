@@ -75,7 +75,7 @@ static bool write_bars(const Mosaic *mosaic, const char *path, Error *error) {
   g_autoptr(GArray) bars = list_bars(mosaic);
   uint64_t total;
   const uint64_t before = world_count_before(setup->world, bars->len, &total);
-  VtkArray arrays[] = {{"", vtk_file_point_type(&setup->grids[setup->nest.count - 1].numerics), 3, 0},
+  VtkArray arrays[] = {{"", vtk_file_point_type(setup_finest(setup)), 3, 0},
                        {"", VTK_INT, 1 + corners, 0},
                        {"", VTK_INT, 1, 0},
                        {"solid", VTK_BYTE, 1, 0},

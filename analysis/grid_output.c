@@ -9,13 +9,9 @@ typedef struct {
   SharedFile *file;
 } Volume;
 
-static const Numerics *finest_numerics(const Output *output) {
-  return output_numerics(&output->parts[output->solver->setup->nest.count - 1]);
-}
-
 static bool choose_layer(Box *box, const Output *output, int *normal, Error *error) {
   const OutputSpec *spec = output->spec;
-  const Numerics *n = finest_numerics(output);
+  const Numerics *n = setup_finest(output->solver->setup);
   for (*normal = 0; *normal < 3 && fabs(spec->normal.at[*normal]) != 1;) ++*normal;
   if (*normal == 3)
     return node_fail(spec->is.node, "normal", error, "a slice lies across an axis; write \"x\", \"y\" or \"z\"");
@@ -33,7 +29,7 @@ static bool choose_layer(Box *box, const Output *output, int *normal, Error *err
 
 static bool choose_box(Box *box, int step[3], const Output *output, Error *error) {
   const OutputSpec *spec = output->spec;
-  const Numerics *n = finest_numerics(output);
+  const Numerics *n = setup_finest(output->solver->setup);
   const Node *node = spec->is.node;
   const Vec min = units_to_lattice(&n->units, spec->min), max = units_to_lattice(&n->units, spec->max);
   for (int a = 0; a < 3; a++) {

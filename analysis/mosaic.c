@@ -111,7 +111,7 @@ SharedFile *mosaic_open(const Mosaic *m, const World *world, const char *path, d
   const int grids = setup->nest.count;
   if (grids == 1) return vtk_file_open_grid(world, path, time, m->regions, &setup->numerics.units, arrays, count);
   g_autofree VtkArray *all = g_new(VtkArray, FIRST_ARRAY + count);
-  all[COORDINATES] = (VtkArray){"", vtk_file_point_type(&setup->grids[grids - 1].numerics), 3, 0};
+  all[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(setup)), 3, 0};
   all[CORNERS] = (VtkArray){"", VTK_INT, m->is_strided ? 2 : m->normal == NO_NORMAL ? 9 : 5, 0};
   all[TYPES] = (VtkArray){"", VTK_INT, 1, 0};
   all[LEVELS] = (VtkArray){"level", VTK_BYTE, 1, 0};

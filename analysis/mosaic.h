@@ -23,9 +23,7 @@ typedef struct {
 Mosaic mosaic_create(const Setup *setup, Box box, const int step[3], int normal);
 void mosaic_free(Mosaic *mosaic);
 
-static inline Box mosaic_domain(const Setup *setup) {
-  return box_of_domain(setup->grids[setup->nest.count - 1].numerics.cells);
-}
+static inline Box mosaic_domain(const Setup *setup) { return box_of_domain(setup_finest(setup)->cells); }
 
 /* A file numbers its corners in 31 bits, and they are more than its cells. */
 #define MOST_MOSAIC_CELLS 1e9

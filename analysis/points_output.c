@@ -36,7 +36,7 @@ static bool create(Output *output, Error *error) {
   device_need_scratch(output->solver->device, p->selection.spare);
   const Numerics *n = output_numerics(output);
   const Setup *setup = output->solver->setup;
-  p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(&setup->grids[setup->nest.count - 1].numerics), 3, 0};
+  p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(setup)), 3, 0};
   p->arrays[VERTICES] = (VtkArray){"", VTK_INT, 2, 0};
   size_t numbers = 1;
   for (int q = 0; q < output->quantity_count; q++) {

@@ -234,3 +234,15 @@ void voxels_free(Voxels *voxels) {
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
   *voxels = (Voxels){0};
 }
+
+static bool finds_around(const Voxels *voxels, const int at[3], bool is_leaf) {
+  for (int i = 0; i < 27; i++) {
+    int near[3];
+    for (int a = 0; a < 3; a++) near[a] = at[a] + stencil_velocity(27, (i + 13) % 27, a); /* the cell itself first */
+    if (block_wrap(&voxels->block, near) && grid_has_leaf(voxels->grid, near) == is_leaf) return true;
+  }
+  return false;
+}
+
+bool voxels_any_leaf_around(const Voxels *voxels, const int at[3]) { return finds_around(voxels, at, true); }
+bool voxels_only_leaves_around(const Voxels *voxels, const int at[3]) { return !finds_around(voxels, at, false); }

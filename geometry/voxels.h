@@ -31,3 +31,7 @@ void voxels_free(Voxels *voxels);
 
 /* Where a link meets its boundary, in lattice coordinates. */
 Vec voxels_link_point(const Voxels *voxels, int directions, const Link *link);
+
+/* Whether a cell of the domain, or one of the 26 around it, is a leaf of this grid; whether all of them are. */
+bool voxels_any_leaf_around(const Voxels *voxels, const int at[3]);
+bool voxels_only_leaves_around(const Voxels *voxels, const int at[3]);

@@ -4,12 +4,9 @@
  * imposed pressures, and the friction along a pipe as wide as the reference length. */
 static double density_range(const Numerics *n, const Case *c) {
   const double u = n->peak_speed, nu = (n->tau - 0.5) / 3, width = c->reference.length / n->units.spacing;
-  double range = 2 * u + 6 * nu * u + 1.5 * n->peak_excess;
-  for (guint i = 0; i < c->boundaries->len; i++)
-    if (case_boundary(c, i)->type == BOUNDARY_VELOCITY)
-      return range +
-             3 * 32 * nu * n->lattice_velocity * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])) / (width * width);
-  return range;
+  const double range = 2 * u + 6 * nu * u + 1.5 * n->peak_excess;
+  if (!case_has_boundary(c, BOUNDARY_VELOCITY)) return range;
+  return range + 3 * 32 * nu * n->lattice_velocity * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])) / (width * width);
 }
 
 static void warn_if_coarse(const FixedGrid *grid, const Numerics *n, const Case *c, GPtrArray *warnings) {

@@ -48,11 +48,7 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
 /* Slip faces stand for open air, which a tight box does not resemble. Walls may be meant. */
 static void check_blockage(Setup *setup) {
   const Case *c = setup->c;
-  bool open_air = false, has_inlet = false;
-  for (guint i = 0; i < c->boundaries->len; i++) {
-    open_air |= case_boundary(c, i)->type == BOUNDARY_SLIP;
-    has_inlet |= case_boundary(c, i)->type == BOUNDARY_VELOCITY;
-  }
+  const bool open_air = case_has_boundary(c, BOUNDARY_SLIP), has_inlet = case_has_boundary(c, BOUNDARY_VELOCITY);
   setup->blockage = shadow_blockage(setup->scene, c, setup->numerics.cells);
   if (open_air && has_inlet && setup->blockage > MOST_BLOCKAGE)
     add_line(setup->warnings,

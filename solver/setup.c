@@ -26,12 +26,8 @@ static void list_cells(Setup *setup) {
 static bool is_beside_other_level(const Voxels *voxels, uint32_t cell) {
   int at[3];
   block_coordinates(&voxels->block, cell, at);
-  for (int i = 0; i < 27; i++) {
-    int near[3];
-    for (int a = 0; a < 3; a++) near[a] = voxels->block.first[a] + at[a] + stencil_velocity(27, i, a);
-    if (block_wrap(&voxels->block, near) && !grid_has_leaf(voxels->grid, near)) return true;
-  }
-  return false;
+  for (int a = 0; a < 3; a++) at[a] += voxels->block.first[a];
+  return !voxels_only_leaves_around(voxels, at);
 }
 
 static void group_links(Setup *setup) {

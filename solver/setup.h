@@ -59,6 +59,8 @@ static inline size_t setup_link_groups(const Setup *setup) {
   return setup->scene->owners->len + (setup->nest.count > 1 ? (size_t)setup->scene->count : 0);
 }
 
+static inline const Numerics *setup_finest(const Setup *setup) { return &setup->grids[setup->nest.count - 1].numerics; }
+
 /* Sums over the leaves of all grids. */
 typedef struct {
   double cells, fluid_cells;

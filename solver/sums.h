@@ -32,4 +32,3 @@ uint64_t sums_clipped(Solver *solver);
 
 /* Some totals of one grid, over all ranks. */
 void sums_read_totals(Solver *solver, size_t first, size_t count, Totals *totals);
-Totals sums_take_totals(Solver *solver, size_t which);

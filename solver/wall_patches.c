@@ -68,16 +68,6 @@ static Vec link_normal(const WallCell *cell, uint32_t l) {
   return vec_unit(vec_length(normal) > 0 ? normal : vec_scale(step, -1));
 }
 
-/* Of the ghosts, only those beside a leaf hold the flow before every step. */
-static bool always_holds_flow(const Voxels *voxels, const int at[3]) {
-  for (int i = 0; i < 27; i++) {
-    int near[3];
-    for (int a = 0; a < 3; a++) near[a] = at[a] + stencil_velocity(27, (i + 13) % 27, a);
-    if (block_wrap(&voxels->block, near) && grid_has_leaf(voxels->grid, near)) return true;
-  }
-  return false;
-}
-
 static void choose_sample(const WallCell *cell, Vec centre, Vec normal, Patch *patch, PatchPlace *place) {
   const Block *block = &cell->voxels->block;
   Vec offset;
@@ -91,7 +81,8 @@ static void choose_sample(const WallCell *cell, Vec centre, Vec normal, Patch *p
   Hits hits = no_hits();
   scene_trace(cell->scene, centre, offset, 1e-6, 1, &hits);
   patch->sample_height = patch->height + (float)vec_dot(offset, normal);
-  if (!blocked && !isfinite(hits.first) && always_holds_flow(cell->voxels, place->sample)) return;
+  /* Of the ghosts, only those beside a leaf hold the flow before every step. */
+  if (!blocked && !isfinite(hits.first) && voxels_any_leaf_around(cell->voxels, place->sample)) return;
   for (int a = 0; a < 3; a++) place->sample[a] = (int)centre.at[a];
   patch->sample_height = patch->height = MAX(patch->height, (float)LOWEST_SAMPLE);
 }
