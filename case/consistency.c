@@ -145,11 +145,6 @@ static bool check_drive(const Case *c, Error *error) {
                                                        "a vector of zeros gives the force no direction; remove this");
 }
 
-static bool flow_changes(const Boundary *b) {
-  return boundary_has_signal(b) ||
-         (b->pressure.uses | b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses) & USES_T;
-}
-
 static bool exchange_changes(const Exchange *exchange) {
   for (int k = 0; k < MAX_ADVECTED; k++)
     if ((exchange->fixed.of[k].uses | exchange->flux.of[k].uses) & USES_T) return true;
@@ -159,7 +154,7 @@ static bool exchange_changes(const Exchange *exchange) {
 const char *case_changing_part(const Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
-    if (flow_changes(b) || exchange_changes(&b->exchange)) return b->is.name;
+    if (boundary_flow_changes(b) || exchange_changes(&b->exchange)) return b->is.name;
   }
   for (guint i = 0; i < c->bodies->len + c->sources->len; i++) {
     const Body *body = i < c->bodies->len ? case_body(c, i) : c->sources->pdata[i - c->bodies->len];
@@ -175,7 +170,7 @@ static void choose_absorbing(Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
     has_inlet |= b->type == BOUNDARY_VELOCITY;
-    changes |= flow_changes(b) || b->has_windkessel;
+    changes |= boundary_flow_changes(b) || b->has_windkessel;
   }
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];

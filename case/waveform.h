@@ -9,6 +9,11 @@ static inline bool boundary_has_signal(const Boundary *b) {
   return b->waveform.formula.node || b->waveform.file || b->flow_rate.uses;
 }
 
+static inline bool boundary_flow_changes(const Boundary *b) {
+  return boundary_has_signal(b) ||
+         (b->pressure.uses | b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses) & USES_T;
+}
+
 /* A waveform, ready to evaluate; with a flow rate, times that. Each thread needs its own. */
 typedef struct {
   const Waveform *waveform;

@@ -88,7 +88,10 @@ static bool read_slice_file(const char *path, Slice *slice, Error *error) {
   const char *fault = NULL;
   if (is_png(file)) {
     FILE *stream = fdopen(file, "rb");
-    g_assert(stream);
+    if (!stream) {
+      close(file);
+      return error_set(error, STATUS_RESOURCES, "%s cannot be read for lack of memory", path);
+    }
     fault = slice_read_png(stream, slice);
     fclose(stream);
   } else {

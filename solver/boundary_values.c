@@ -153,7 +153,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE,
                 b->is.node, boundary_has_signal(b) && !b->has_flow_rate ? b : NULL);
     if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
-    values->pulsates |= boundary_has_signal(b) || imposed_at(values, FIRST_BOUNDARY + (int)i)->uses & USES_T;
+    values->pulsates |= boundary_flow_changes(b);
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
   }
   for (guint i = 0; i < c->boundaries->len; i++)

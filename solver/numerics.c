@@ -325,11 +325,12 @@ static void check_steady(const Numerics *n, const Case *c, GPtrArray *warnings) 
              "time.steady = %g is below the noise of %s, so the run may go on to its end; give %g or more, or a higher "
              "precision",
              c->time.steady, precision_names[precision], noise[precision]);
-  if (c->time.steady > 0 && case_changing_part(c))
+  const char *changing = case_changing_part(c);
+  if (c->time.steady > 0 && changing)
     add_line(warnings,
              "`%s` changes in time, and time.steady may end the run before or between its changes; remove "
              "that to run until the end",
-             case_changing_part(c));
+             changing);
 }
 
 /* The odd part of TRT's populations is then barely damped, and an interface feeds it. */
