@@ -52,8 +52,11 @@ def call(words: list[str], settings: list[str], ranks: int) -> str:
     return subprocess.run([*launcher, *words, *sets], stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def bench(whorl: str, settings: list[str], case: str = "box", cells: str = "512", ranks: int = 1) -> dict[str, Any]:
-    report = json.loads(call([whorl, "bench", "--json", "--cells", cells, "--case", case], settings, ranks))
+def bench(
+    whorl: str, settings: list[str], case: str = "box", cells: str = "512", ranks: int = 1, transport: str = "ipc"
+) -> dict[str, Any]:
+    flags = ["--json", "--cells", cells, "--case", case, "--transport", transport]
+    report = json.loads(call([whorl, "bench", *flags], settings, ranks))
     keys = ("mlups", "bytes_per_update", "bytes_per_cell", "bandwidth", "device", "scaling")
     return {key: report[key] for key in keys if key in report}
 
@@ -108,10 +111,14 @@ def main() -> None:
         measure(f"one level, {storage}", bench, settings, cells="480")
         measure(f"three levels, {storage}", bench, [*settings, *LEVELS], cells="336")
     measure("4 ranks", bench, [], ranks=4)
+    measure("2 ranks, pinned", bench, ["time.steps=100"], ranks=2, transport="pinned")
     measure("run", run, VORTICES, [])
     measure("run with outputs", run, VORTICES, WATCHED)
     measure("cylinder", run, CONFIGS / "cylinder.cfg", [])
     measure("rock", rock, [])
+    measure("ahmed, refined", run, CONFIGS / "ahmed.cfg", ["time={steps=60;}", "outputs={final=false;}"])
+    uniform = ["refine={}", "domain.spacing=0.00625", "time={steps=600;}", "outputs={final=false;}"]
+    measure("ahmed, uniform", run, CONFIGS / "ahmed.cfg", uniform)
     fine = ["domain.spacing=0.02", "time={steps=1000;}", "outputs.final=false"]
     for ranks in (1, 2):
         measure(f"tunnel on {ranks}", run, arguments.tunnel, fine, ranks)
