@@ -30,7 +30,6 @@ CycleChange cycle_change(const Results *r, size_t index) {
 
 size_t cycle_worst(const Results *r, double *share) {
   const size_t count = r->results->len, first = last_cycle(r);
-  const Case *c = r->solver->setup->c;
   size_t worst = count;
   *share = 0;
   g_autofree double *largest = g_new0(double, count);
@@ -38,10 +37,7 @@ size_t cycle_worst(const Results *r, double *share) {
     for (size_t row = first; row < r->row_count; row++)
       largest[i] = fmax(largest[i], fabs(row_at(r, row)[COLUMN_RESULTS + i]));
   for (size_t i = 0; i < count * (first > 0); i++) {
-    double scale = g_str_equal(results_at(r, i)->unit, "Pa") ? c->fluid.density * pow(c->reference.velocity, 2) : 0;
-    for (size_t k = 0; k < count; k++)
-      if (g_str_equal(results_at(r, k)->unit, results_at(r, i)->unit)) scale = MAX(scale, largest[k]);
-    const double change = cycle_change(r, i).greatest / scale;
+    const double change = cycle_change(r, i).greatest / results_scale(r, i, largest);
     /* Nothing sets the scale of a moment that ought to be zero. */
     if (!(change >= *share) || g_str_has_prefix(results_at(r, i)->unit, "N m")) continue;
     *share = change;

@@ -34,8 +34,8 @@ bool field_reader_find(const FieldReader *reader, const char *name, Quantity *qu
   return parse(reader->solver->setup, name, quantity, error);
 }
 
-/* Adds what a grid's fluid leaves differ by from a solid cell. */
-static void add_grid(FieldReader *reader, Solver *grid, const Quantity *q, Box box, double *values) {
+/* Adds what a grid's fluid leaves differ by from a solid cell, and unless that is NULL, their share of each cell. */
+static void add_grid(FieldReader *reader, Solver *grid, const Quantity *q, Box box, double *values, double *fluid) {
   const Numerics *n = &grid->setup->numerics;
   const Voxels *voxels = &grid->setup->voxels;
   const Block *block = &voxels->block;
@@ -67,6 +67,7 @@ static void add_grid(FieldReader *reader, Solver *grid, const Quantity *q, Box b
       for (int axis = 2; axis >= 0; axis--)
         place = place * (size_t)(box.high[axis] - box.low[axis]) +
                 (size_t)(((block->first[axis] + at[axis]) >> n->level) - box.low[axis]);
+      if (fluid) fluid[place] += numerics_cell_share(n);
       for (size_t c = 0; c < width; c++)
         values[place * width + c] += scale * (scalar_at(window, bytes, item * width + c) - solid);
     }
@@ -77,13 +78,16 @@ bool field_reader_read(FieldReader *reader, const char *name, Box box, double *v
   const World *world = reader->solver->setup->world;
   Quantity q;
   if (!field_reader_find(reader, name, &q, error)) return false;
-  const size_t count = (size_t)box_cells(box) * (size_t)q.channels.count;
-  const double in_solid = q.channels.channel[0].scalar == SCALAR_SOLID ? 1 : q.offset;
-  memset(values, 0, count * sizeof *values);
+  const size_t cells = (size_t)box_cells(box), width = (size_t)q.channels.count;
+  const bool is_mask = q.channels.channel[0].scalar == SCALAR_SOLID;
+  g_autofree double *fluid = !is_mask && reader->solver->setup->nest.count > 1 ? g_new0(double, cells) : NULL;
+  memset(values, 0, cells * width * sizeof *values);
   FOR_EACH_GRID(grid, reader->solver)
-    if (parse(grid->setup, name, &q, error)) add_grid(reader, grid, &q, box, values);
-  world_sum_reals(world, values, count);
-  for (size_t i = 0; i < count; i++) values[i] += in_solid;
+    if (parse(grid->setup, name, &q, error)) add_grid(reader, grid, &q, box, values, fluid);
+  world_sum_reals(world, values, cells * width);
+  if (fluid) world_sum_reals(world, fluid, cells);
+  for (size_t i = 0; i < cells * width; i++)
+    values[i] = (is_mask ? 1 : q.offset) + values[i] / (fluid && fluid[i / width] > 0 ? fluid[i / width] : 1);
   device_finish(reader->solver->device, error);
   return world_agree(world, error);
 }

@@ -4,13 +4,18 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "io/files.h"
 
+static json_t *load_summary(const char *folder) {
+  g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
+  return json_load_file(path, 0, NULL);
+}
+
 /* The fingerprint of the case whose results are there, or NULL. */
 static char *results_case(const char *folder) {
-  g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
-  json_t *summary = json_load_file(path, 0, NULL);
+  json_t *summary = load_summary(folder);
   const char *status = NULL, *fingerprint = "";
   json_unpack(summary, "{ss s?s}", "status", &status, "case_hash", &fingerprint);
   char *found =
@@ -29,7 +34,7 @@ static bool holds(const char *folder, const char *name) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-bool folder_is_free(const Case *c, const World *world, const char *folder, Error *error) {
+bool folder_is_free(uint64_t fingerprint, const World *world, const char *folder, Error *error) {
   if (world_rank(world) > 0) return world_agree(world, error);
   g_autofree char *found = results_case(folder);
   if (holds(folder, CHECKPOINT_FILE) || holds(folder, PREVIOUS_CHECKPOINT_FILE))
@@ -37,11 +42,26 @@ bool folder_is_free(const Case *c, const World *world, const char *folder, Error
         error, STATUS_BAD_INPUT,
         "%s holds a checkpoint; add --resume to go on from it, or --force to start afresh, or choose another --output",
         folder);
-  if (found && g_ascii_strtoull(found, NULL, 16) != case_fingerprint(c))
+  if (found && g_ascii_strtoull(found, NULL, 16) != fingerprint)
     error_set(error, STATUS_BAD_INPUT,
               "%s holds the results of a different case; add --force to write over them, or choose another --output",
               folder);
   return world_agree(world, error);
+}
+
+bool folder_has_no_study(const World *world, const char *folder, Error *error) {
+  json_t *summary = world_rank(world) == 0 ? load_summary(folder) : NULL;
+  if (json_object_get(summary, "spacings"))
+    error_set(error, STATUS_BAD_INPUT,
+              "%s holds the results of `whorl converge`; add --force to write over them, or choose another --output",
+              folder);
+  json_decref(summary);
+  return world_agree(world, error);
+}
+
+void folder_forget_summary(const World *world, const char *folder) {
+  g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
+  if (world_rank(world) == 0) g_unlink(path);
 }
 
 bool folder_create(const World *world, const char *folder, Error *error) {
@@ -67,6 +87,11 @@ bool folder_lock(const World *world, const char *folder, int *lock, Error *error
   return world_agree(world, error);
 }
 
+void folder_unlock(int *lock) {
+  if (*lock >= 0) close(*lock);
+  *lock = -1;
+}
+
 /* Frames of a longer run would otherwise seem to belong to this one, and a summary would outlive a killed run. */
 static bool is_outdated(const char *file, const Outputs *outputs, bool resumes) {
   static const char *const remade[] = {"summary.json", "report.html", "timings.csv",    "timeline.json",
@@ -80,17 +105,41 @@ static bool is_outdated(const char *file, const Outputs *outputs, bool resumes) 
   return frames >= 0 && (!*parts[1] || g_ascii_strtoll(parts[1], NULL, 10) > frames);
 }
 
-static void remove_outdated(const char *folder, const Outputs *outputs, bool resumes) {
+static void remove_outdated(const char *folder, const Outputs *outputs, bool resumes, GPtrArray *warnings) {
   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
   for (const char *name; listing && (name = g_dir_read_name(listing));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (is_outdated(name, outputs, resumes)) g_unlink(path);
+    if (is_outdated(name, outputs, resumes))
+      g_unlink(path);
+    else if (!resumes && g_str_has_suffix(name, ".vtk.series"))
+      add_line(warnings, "%s and its frames are of an earlier run; remove them if you do not need them", path);
   }
 }
 
 static bool is_same_file(const char *a, const char *b) {
   GStatBuf first, second;
   return !g_stat(a, &first) && !g_stat(b, &second) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static const Node *find_input(const Node *node, const char *path) {
+  const Node *found = node_names_file(node) && is_same_file(node->text, path) ? node : NULL;
+  for (guint i = 0; i < node_length(node) && !found; i++) found = find_input(node_child(node, i), path);
+  return found;
+}
+
+static bool spares_table(const Case *c, const char *folder, const char *name, Error *error) {
+  g_autofree char *path = g_strdup_printf("%s/%s.csv", folder, name);
+  const Node *input = find_input(c->root, path);
+  return !input ||
+         node_fail(input, NULL, error,
+                   "the run's own table `%s` would take this file's place; rename the file, or choose another --output",
+                   name);
+}
+
+static bool spares_inputs(const Case *c, const char *folder, Error *error) {
+  for (guint i = 0; i < c->outputs->len; i++)
+    if (!spares_table(c, folder, ((const OutputSpec *)c->outputs->pdata[i])->is.name, error)) return false;
+  return spares_table(c, folder, "history", error) && spares_table(c, folder, "timings", error);
 }
 
 bool folder_prepare(const Setup *setup, const char *folder, Outputs *outputs, bool resumes, Error *error) {
@@ -101,8 +150,8 @@ bool folder_prepare(const Setup *setup, const char *folder, Outputs *outputs, bo
         !g_str_equal(there, text)) {
       error_set(error, STATUS_BAD_INPUT,
                 "%s is the case file itself, and the run would write over it; choose another --output", path);
-    } else {
-      remove_outdated(folder, outputs, resumes);
+    } else if (spares_inputs(setup->c, folder, error)) {
+      remove_outdated(folder, outputs, resumes, setup->warnings);
       if (file_save(path, text, strlen(text), error)) outputs_begin_files(outputs, error);
     }
   }

@@ -10,7 +10,12 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
   if (output->spec->type == OUTPUT_SURFACE) a.patches = output->solver->patches;
   if (!quantity) return a;
   a.channels = quantity->channels;
-  a.gradients = quantity->needs_gradients && quantity->channels.channel[0].statistic == STATISTIC_NONE;
+  for (int c = 0; c < a.channels.count && a.averages.samples == 0; c++) { /* the present is then the only sample */
+    Channel *channel = &a.channels.channel[c];
+    if (channel->statistic == STATISTIC_MEAN || channel->statistic == STATISTIC_MAX)
+      channel->statistic = STATISTIC_NONE;
+  }
+  a.gradients = quantity->needs_gradients && a.channels.channel[0].statistic == STATISTIC_NONE;
   return a;
 }
 

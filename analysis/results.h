@@ -59,3 +59,7 @@ bool results_begin_file(Results *results, Error *error);
 
 /* Over the averaging time. For a steady flow, and where there is no history, all are the last value. */
 Statistics results_statistics(const Results *results, size_t index, bool steady);
+
+/* What a change of a result is weighed against, so that one near zero raises no alarm: the largest of its unit, given
+ * each result's. */
+double results_scale(const Results *results, size_t index, const double *largest);

@@ -1,7 +1,5 @@
 #include "analysis/simulation.h"
 
-#include <unistd.h>
-
 #include "analysis/checkpoint.h"
 #include "analysis/cycles.h"
 #include "analysis/divergence.h"
@@ -87,7 +85,10 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
     return NULL;
   s->setup = setup_create(c, world, &hardware, error);
   if (!s->setup || !plan_memory(s, error)) return NULL;
-  s->identity = world_rank(world) == 0 ? case_identity(c) : NULL;
+  if (world_rank(world) == 0) {
+    s->identity = case_identity(c);
+    s->fingerprint = case_fingerprint(c);
+  }
   s->first_step = s->sound_step = s->checkpoint_step;
   if (*hardware.warning) add_line(s->setup->warnings, "%s", hardware.warning);
   s->setup_seconds = clock_seconds() - start;
@@ -98,7 +99,7 @@ void simulation_free(Simulation *s) {
   if (!s) return;
   tear_down(s);
   setup_free(s->setup);
-  if (s->lock >= 0) close(s->lock);
+  folder_unlock(&s->lock);
   json_decref(s->identity);
   json_decref(s->divergence);
   g_free(s->checkpoint_path);
@@ -128,8 +129,7 @@ void simulation_note_clipping(Simulation *s) {
              s->clipped);
 }
 
-/* A run with no body and no averaging time of its own may well be meant to change. Results are weighed against the
- * largest of their unit, so that one near zero raises no alarm. */
+/* A run with no body and no averaging time of its own may well be meant to change. */
 static void note_drift(Simulation *s) {
   const Case *c = s->setup->c;
   const bool wants_means =
@@ -139,15 +139,15 @@ static void note_drift(Simulation *s) {
     return;
   const guint count = s->results.results->len;
   g_autofree Statistics *of = g_new(Statistics, count);
-  for (guint i = 0; i < count; i++) of[i] = summary_statistics(s, i);
+  g_autofree double *largest = g_new(double, count);
+  for (guint i = 0; i < count; i++) {
+    of[i] = summary_statistics(s, i);
+    largest[i] = fmax(fabs(of[i].min), fabs(of[i].max));
+  }
   double worst = MOST_DRIFT;
   guint drifter = count;
   for (guint i = 0; i < count; i++) {
-    double scale =
-        g_str_equal(results_at(&s->results, i)->unit, "Pa") ? c->fluid.density * pow(c->reference.velocity, 2) : 0;
-    for (guint k = 0; k < count && of[i].drift != 0; k++)
-      if (g_str_equal(results_at(&s->results, k)->unit, results_at(&s->results, i)->unit))
-        scale = MAX(scale, MAX(fabs(of[k].min), fabs(of[k].max)));
+    const double scale = results_scale(&s->results, i, largest);
     if (fabs(of[i].drift) <= worst * scale) continue;
     worst = fabs(of[i].drift) / scale;
     drifter = i;
@@ -174,7 +174,7 @@ static void note_repetition(Simulation *s) {
 
 static bool may_write(const Simulation *s, Error *error) {
   return s->options.force || s->options.resume ||
-         folder_is_free(s->setup->c, s->setup->world, s->options.folder, error);
+         folder_is_free(s->fingerprint, s->setup->world, s->options.folder, error);
 }
 
 static bool prepare_folder(Simulation *s, Error *error) {
@@ -190,6 +190,7 @@ static bool prepare_folder(Simulation *s, Error *error) {
 
 bool simulation_run(Simulation *s, Error *error) {
   const World *world = s->setup->world;
+  if (!s->options.force && !folder_has_no_study(world, s->options.folder, error)) return false;
   if (!may_write(s, error) || !simulation_start(s, error) || !prepare_folder(s, error)) return false;
   time_loop(s, error);
   simulation_note_clipping(s);
@@ -207,6 +208,7 @@ bool simulation_run(Simulation *s, Error *error) {
     csv_flush(&s->results.csv, error);
     if (summary_write(s, error)) report_write(s, error);
   }
+  folder_unlock(&s->lock);
   return world_agree(world, error);
 }
 

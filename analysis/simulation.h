@@ -21,6 +21,7 @@ typedef struct {
   /* Called on every rank several times a second. If any asks, the run stops with a checkpoint. May be NULL. */
   Stop (*progress)(const Simulation *simulation, void *context);
   void *context;
+  const char *study_folder; /* of the study that this is one run of, where a STOP file counts too; or NULL */
 } RunOptions;
 
 struct Simulation {
@@ -38,6 +39,7 @@ struct Simulation {
   int measure_timer;
   int lock;              /* of the folder */
   json_t *identity;      /* of the case, as it was at the start */
+  uint64_t fingerprint;  /* likewise; both are on rank 0 alone */
   char *checkpoint_path; /* the last one found or written, or NULL */
   int64_t checkpoint_step, first_step;
   /* What the run found. */

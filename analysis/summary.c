@@ -173,9 +173,9 @@ json_t *summary_json(const Simulation *s) {
       "fluid_cells", (json_int_t)census.fluid_cells, "mlups", simulation_mlups(s), "bytes_per_cell",
       (double)bytes / census.cells, "memory_bytes", (json_int_t)bytes, "setup_seconds", s->setup_seconds, "run_seconds",
       s->loop_seconds, "allocations_in_loop", (json_int_t)s->loop_allocations, "clipped", (json_int_t)s->clipped,
-      "state_hash", ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(case_fingerprint(setup->c)),
-      "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area",
-      setup->reference_area, "numerics", summary_numerics(s), "results", json_results(s));
+      "state_hash", ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(s->fingerprint), "warnings",
+      json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area", setup->reference_area,
+      "numerics", summary_numerics(s), "results", json_results(s));
   static const char *const stop_names[] = {NULL, "wall_time", "signal", "file"};
   json_object_update_new(summary, json_pack("{ss* sI so* sO* ss so}", "stopped_by",
                                             s->ending == END_STOPPED ? stop_names[s->stop] : NULL, "first_step",

@@ -41,12 +41,16 @@ static void keep_row(Loop *loop, Error *error) {
 }
 
 /* The file is removed, so that it stops one run. */
+static bool take_stop_file(const char *folder) {
+  g_autofree char *path = folder ? g_build_filename(folder, "STOP", NULL) : NULL;
+  return path && g_remove(path) == 0;
+}
+
 static Stop visit_folder(Loop *loop, Error *error) {
   Simulation *s = loop->s;
-  g_autofree char *path = g_build_filename(s->options.folder, "STOP", NULL);
   csv_flush(&s->results.csv, error);
   loop->flushed = clock_seconds();
-  return g_remove(path) == 0 ? STOP_FILE : STOP_NONE;
+  return take_stop_file(s->options.folder) || take_stop_file(s->options.study_folder) ? STOP_FILE : STOP_NONE;
 }
 
 /* Agrees on errors and on stopping, so that all ranks leave the loop together. */
@@ -82,7 +86,7 @@ static bool is_steady(Loop *loop) {
   loop->next_steady_test = next_multiple(step, loop->steady_every);
   const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
   return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->crossing - 1 &&
-         change < s->setup->c->time.steady;
+         change < s->setup->c->time.steady && windkessels_have_settled(s->solver, s->results.walls);
 }
 
 /* Returns whether a checkpoint is due. */

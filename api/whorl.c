@@ -4,13 +4,15 @@
 #include "analysis/summary.h"
 #include "analysis/time_loop.h"
 #include "base/text.h"
+#include "case/syntax.h"
 #include "cpu/backend.h"
 
 struct Whorl {
   World *world;
   Error error, query; /* the second does no harm */
   int threads;        /* once they are chosen */
-  char *path, *backend, *folder;
+  char *backend, *folder;
+  Node *file; /* the case file, until the start */
   GPtrArray *settings;
   Case *c;
   Simulation *simulation;
@@ -57,7 +59,7 @@ void whorl_free(Whorl *w) {
   case_free(w->c);
   world_free(w->world);
   g_ptr_array_unref(w->settings);
-  g_free(w->path);
+  node_free(w->file);
   g_free(w->backend);
   g_free(w->folder);
   g_free(w);
@@ -81,16 +83,26 @@ static bool has_started(Whorl *w, const char *call) {
                                                             "%s comes before the start; call whorl_start first", call));
 }
 
-static int replace_text(Whorl *w, const char *call, char **held, const char *text) {
+static bool takes_text(Whorl *w, const char *call, const char *text) {
   if (!text) error_set(&w->error, STATUS_BAD_INPUT, "%s was given NULL; give it a text", call);
-  if (!is_before_start(w, call)) return status(w);
-  g_free(*held);
-  *held = g_strdup(text);
-  return WHORL_OK;
+  return is_before_start(w, call);
 }
 
-int whorl_read_case(Whorl *w, const char *path) { return replace_text(w, __func__, &w->path, path); }
-int whorl_use_backend(Whorl *w, const char *name) { return replace_text(w, __func__, &w->backend, name); }
+int whorl_read_case(Whorl *w, const char *path) {
+  ENTER(w);
+  if (!takes_text(w, __func__, path)) return status(w);
+  node_free(w->file);
+  w->file = syntax_read_file(path, &w->error);
+  world_agree(w->world, &w->error);
+  return status(w);
+}
+
+int whorl_use_backend(Whorl *w, const char *name) {
+  if (!takes_text(w, __func__, name)) return status(w);
+  g_free(w->backend);
+  w->backend = g_strdup(name);
+  return WHORL_OK;
+}
 
 int whorl_set(Whorl *w, const char *format, ...) {
   ENTER(w);
@@ -112,7 +124,8 @@ static bool prepare(Whorl *w, const char *folder, int flags) {
   char **settings = (char **)w->settings->pdata;
   Hardware hardware;
   w->folder = g_strdup(folder);
-  w->c = w->path ? case_load(w->path, settings, &w->error) : case_from_text("the case", "", settings, &w->error);
+  w->c = w->file ? case_from_tree(g_steal_pointer(&w->file), settings, &w->error)
+                 : case_from_text("the case", "", settings, &w->error);
   if (!world_agree(w->world, &w->error) || !hardware_choose(&hardware, w->world, w->backend, false, &w->error))
     return false;
   w->threads = cpu_threads();

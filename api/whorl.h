@@ -21,13 +21,15 @@ enum { WHORL_RESUME = 1, WHORL_FORCE = 2 };
 
 const char *whorl_version(void);
 
-/* The caller starts and ends MPI. With MPI_THREAD_MULTIPLE, files are written while the steps go on. */
+/* The caller starts MPI before this, and ends it after whorl_free. With MPI_THREAD_MULTIPLE, files are written while
+ * the steps go on. */
 Whorl *whorl_create(MPI_Comm comm);
 void whorl_free(Whorl *whorl);
 /* That of the last failure, or empty. */
 const char *whorl_error(const Whorl *whorl);
 
-/* Before the start, these describe the case: by a file, by settings as those of --set, or by both. */
+/* Before the start, these describe the case: by a file, by settings as those of --set, or by both. The file is read at
+ * once; the STLs, scans and tables that it names, at the start. */
 int whorl_read_case(Whorl *whorl, const char *path);
 int whorl_set(Whorl *whorl, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* "auto", "cpu" or "cuda". */
@@ -52,12 +54,13 @@ int whorl_grid(Whorl *whorl, int cells[3], double origin[3], double *spacing);
 const char *whorl_warning(const Whorl *whorl, int index);
 const char *whorl_result_name(const Whorl *whorl, int index);
 
-/* The present value of a result, such as "cylinder.cd". Forces and flow rates are NaN before the first step. */
+/* The present value of a result, such as "cylinder.cd". Forces and flow rates are 0 before the first step. */
 int whorl_result(Whorl *whorl, const char *name, double *value);
 
 /* A quantity is one of a volume output without a statistic, or "solid". A vector has three components, even in 2D. */
 int whorl_components(Whorl *whorl, const char *quantity, int *count);
-/* Its components for each cell of a box, x fastest. Refined cells are averaged. */
+/* Its components for each cell of a box, x fastest. Refined cells are averaged over their fluid, and "solid" is then a
+ * share. A solid cell is at rest, at the case's level of pressure and temperature. */
 int whorl_field(Whorl *whorl, const char *quantity, const int first[3], const int count[3], double *values);
 
 #ifdef __cplusplus

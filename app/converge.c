@@ -56,12 +56,14 @@ static bool run_grid(Study *study, int grid, Options options, const World *world
   g_ptr_array_add(study->settings, NULL);
   options.overrides = (char **)study->settings->pdata;
   if (progress->prints) printf("%sGrid %d of %d\n", grid ? "\n" : "", grid + 1, GRIDS);
-  g_auto(Job) job = {progress};
+  g_auto(Job) job = {progress, .study_folder = study->folder};
   const bool prepared = job_prepare(&job, &options, world, false, error);
   g_ptr_array_set_size(study->settings, (int)study->settings->len - 1);
   if (!prepared) return false;
   if (grid == 0) {
-    if (!options.force && !folder_is_free(job.c, world, study->folder, error)) return false;
+    if (!options.force && !options.resume && !folder_is_free(job.simulation->fingerprint, world, study->folder, error))
+      return false;
+    folder_forget_summary(world, study->folder);
     choose_spacings(study, job.simulation->setup, options.ratio > 0 ? options.ratio : 1.5);
     hold_numerics(study, job.simulation);
   }
@@ -101,11 +103,14 @@ static void extrapolate_result(const Study *study, const char *name, json_t *res
     printf("not monotone (%s), so this is the finest grid's\n", trend_names[e.trend]);
 }
 
-/* The finest grid's summary, with more to each result. */
+/* The last grid's summary, with more to each result; or if that has stopped, without any. */
 static bool conclude(const Study *study, bool prints, Error *error) {
-  json_t *summary = study->summary[FINEST], *result;
+  int last = FINEST;
+  while (!study->summary[last]) last--;
+  json_t *summary = study->summary[last], *result;
   const double *h = study->spacing;
-  if (prints) printf("\nExtrapolated from spacings of %.4g, %.4g and %.4g m:\n", h[0], h[1], h[2]);
+  if (study->stopped) json_object_clear(json_object_get(summary, "results"));
+  if (prints && !study->stopped) printf("\nExtrapolated from spacings of %.4g, %.4g and %.4g m:\n", h[0], h[1], h[2]);
   const char *name;
   json_object_foreach(json_object_get(summary, "results"), name, result) {
     extrapolate_result(study, name, result, prints);
@@ -123,7 +128,7 @@ bool command_converge(const Options *options, const World *world, Error *error) 
   for (char **setting = options->overrides; setting && *setting; setting++) add_line(study.settings, "%s", *setting);
   for (int grid = 0; grid < GRIDS && !study.stopped;)
     if (!run_grid(&study, grid++, *options, world, &progress, error)) break;
-  if (error_ok(error) && !study.stopped && world_rank(world) == 0) conclude(&study, progress.prints, error);
+  if (error_ok(error) && world_rank(world) == 0) conclude(&study, progress.prints, error);
   for (int grid = 0; grid < GRIDS; grid++) json_decref(study.summary[grid]);
   g_ptr_array_unref(study.settings);
   g_free(study.folder);

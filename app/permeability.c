@@ -4,6 +4,7 @@
 #include "app/commands.h"
 #include "app/run.h"
 #include "app/scan_case.h"
+#include "case/identity.h"
 #include "case/keys.h"
 #include "case/override.h"
 #include "case/syntax.h"
@@ -167,8 +168,9 @@ static bool run_axis(Measurement *m, int axis, Error *error) {
   options.output = folder;
   if (m->progress.prints) printf("\nAlong %c\n", 'x' + axis);
   m->progress.last_printed = 0;
-  g_auto(Job) job = {&m->progress, true, load_case(m, (char **)settings->pdata, error)};
+  g_auto(Job) job = {&m->progress, true, load_case(m, (char **)settings->pdata, error), m->folder};
   if (!job.c || !job_prepare(&job, &options, m->world, false, error)) return false;
+  folder_forget_summary(m->world, m->folder);
   json_t *summary = run_or_recall(m, &job, error), *result;
   if (!world_agree(m->world, error) || world_rank(m->world) > 0) return error_ok(error);
   const char *name;
@@ -257,9 +259,9 @@ static bool measure(Measurement *m, Error *error) {
   add_defaults(m);
   if (!m->is_case && !scan_case_settings(o, m->world, m->settings, error)) return false;
   m->c = load_case(m, NULL, error);
-  if (!m->c || !parse_axes(m, error) || !(o->force || o->resume || folder_is_free(m->c, m->world, m->folder, error)))
-    return false;
-  m->fingerprint = case_fingerprint(m->c);
+  if (!m->c || !parse_axes(m, error)) return false;
+  if (world_rank(m->world) == 0) m->fingerprint = case_fingerprint(m->c);
+  if (!o->force && !o->resume && !folder_is_free(m->fingerprint, m->world, m->folder, error)) return false;
   if (!survey_pores(m, error) || !folder_create(m->world, m->folder, error)) return false;
   for (int axis = 0; axis < m->c->dimensions && !m->stopped; axis++)
     if (m->axes >> axis & 1 && porosity(m, 1 << axis) > 0 && !run_axis(m, axis, error)) return false;

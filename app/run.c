@@ -16,10 +16,11 @@ static double from_environment(const char *name) {
   return g_getenv(name) ? MAX(0, g_ascii_strtod(g_getenv(name), NULL)) : 0;
 }
 
-static RunOptions run_options(const Options *options, const char *folder, Progress *progress) {
+static RunOptions run_options(const Options *options, const Job *job) {
   const SnapshotOptions snapshots = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"),
                                      from_environment("WHORL_WRITER_DELAY"), from_environment("WHORL_SYNCHRONOUS") > 0};
-  return (RunOptions){folder, options->force, options->resume, options->timings, snapshots, progress_report, progress};
+  return (RunOptions){job->folder, options->force,  options->resume, options->timings,
+                      snapshots,   progress_report, job->progress,   job->study_folder};
 }
 
 /* A step is bound by memory: it moves a cell's state twice, at about four fifths of what such hardware delivers. Small
@@ -82,7 +83,7 @@ bool job_prepare(Job *job, const Options *options, const World *world, bool only
   if (!world_agree(world, error) || !hardware_choose(&hardware, world, options->backend, only_check, error))
     return false;
   job->folder = output_folder(options);
-  job->simulation = simulation_create(job->c, world, hardware, run_options(options, job->folder, job->progress), error);
+  job->simulation = simulation_create(job->c, world, hardware, run_options(options, job), error);
   if (!job->simulation) return false;
   if (job->progress->prints) print_setup(job->simulation, only_check);
   if (world_rank(world) == 0) print_warnings(job->simulation, 0);

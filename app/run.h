@@ -4,9 +4,10 @@
 #include "app/progress.h"
 
 typedef struct {
-  Progress *progress; /* the caller's */
-  bool is_brief;      /* it leaves the results for the caller to print */
-  Case *c;            /* if it is NULL, that of the command line is loaded */
+  Progress *progress;       /* the caller's */
+  bool is_brief;            /* it leaves the results for the caller to print */
+  Case *c;                  /* if it is NULL, that of the command line is loaded */
+  const char *study_folder; /* see RunOptions */
   char *folder;
   Simulation *simulation;
 } Job;

@@ -1,7 +1,5 @@
 #include "case/case.h"
 
-#include <xxhash.h>
-
 #include "case/consistency.h"
 #include "case/override.h"
 #include "case/syntax.h"
@@ -154,7 +152,7 @@ static bool read_case(Case *c, char *const *overrides, Error *error) {
   return read_group(c, c->root, case_keys, (char *)c, error) && case_make_consistent(c, error);
 }
 
-static Case *case_from_tree(Node *root, char *const *overrides, Error *error) {
+Case *case_from_tree(Node *root, char *const *overrides, Error *error) {
   g_autoptr(Case) c = g_new0(Case, 1);
   c->constants = g_array_new(true, false, sizeof(Constant));
   for (const Key *key = case_keys; key->name; key++)
@@ -197,19 +195,3 @@ char *case_vector_text(const Case *c, Vec v) {
   if (c->dimensions == 2) return g_strdup_printf("(%.17e, %.17e)", v.at[0], v.at[1]);
   return g_strdup_printf("(%.17e, %.17e, %.17e)", v.at[0], v.at[1], v.at[2]);
 }
-
-/* A sum over the members of a group, since their order means nothing. */
-static uint64_t fingerprint(const Node *node, uint64_t seed) {
-  if (node->name) seed = XXH3_64bits_withSeed(node->name, strlen(node->name), seed);
-  if (node->text) return XXH3_64bits_withSeed(node->text, strlen(node->text), seed);
-  uint64_t sum = XXH3_64bits_withSeed(&node->number, sizeof node->number, seed);
-  const bool is_numerics = node->name && !node->parent->parent && g_str_equal(node->name, "numerics");
-  for (guint i = 0; i < node_length(node); i++) {
-    const Node *child = node_child(node, i);
-    if (!is_numerics || !has_word("storage buffers", child->name))
-      sum += fingerprint(child, seed + (child->name ? 0 : i + 1));
-  }
-  return sum;
-}
-
-uint64_t case_fingerprint(const Case *c) { return fingerprint(c->root, 0); }

@@ -215,6 +215,8 @@ typedef struct {
 Case *case_load(const char *path, char *const *overrides, Error *error);
 /* The same for text in memory, which messages call `name`. */
 Case *case_from_text(const char *name, const char *text, char *const *overrides, Error *error);
+/* The same for a file that has been read, whose tree it takes over. */
+Case *case_from_tree(Node *root, char *const *overrides, Error *error);
 void case_free(Case *c);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Case, case_free)
 
@@ -224,11 +226,12 @@ void case_note_default(Case *c, const char *path, const char *format, ...) G_GNU
 /* A vector in the file's syntax, to the last bit. Free it. */
 char *case_vector_text(const Case *c, Vec v);
 
-/* Equal for two cases that differ in nothing but the choices that follow the hardware. */
-uint64_t case_fingerprint(const Case *c);
-
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }
+/* The sources follow the bodies. */
+static inline const Body *case_body_or_source(const Case *c, guint index) {
+  return index < c->bodies->len ? case_body(c, index) : c->sources->pdata[index - c->bodies->len];
+}
 static inline const Refinement *case_refinement(const Case *c, guint index) { return c->refinements->pdata[index]; }
 
 static inline const Species *case_species(const Case *c, guint index) { return c->species->pdata[index]; }

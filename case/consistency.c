@@ -75,7 +75,7 @@ static bool check_box(const Case *c, const Node *node, Vec min, Vec max, Error *
 
 static bool check_boxes(const Case *c, Error *error) {
   for (guint i = 0; i < c->bodies->len + c->sources->len; i++) {
-    const Body *body = i < c->bodies->len ? case_body(c, i) : c->sources->pdata[i - c->bodies->len];
+    const Body *body = case_body_or_source(c, i);
     if (!body->stl && !body->image && body->shape == SHAPE_BOX &&
         !check_box(c, body->is.node, body->min, body->max, error))
       return false;
@@ -157,7 +157,7 @@ const char *case_changing_part(const Case *c) {
     if (boundary_flow_changes(b) || exchange_changes(&b->exchange)) return b->is.name;
   }
   for (guint i = 0; i < c->bodies->len + c->sources->len; i++) {
-    const Body *body = i < c->bodies->len ? case_body(c, i) : c->sources->pdata[i - c->bodies->len];
+    const Body *body = case_body_or_source(c, i);
     if (exchange_changes(&body->exchange)) return body->is.name;
   }
   return NULL;

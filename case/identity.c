@@ -47,9 +47,26 @@ static uint64_t checksum(const char *path, uint64_t seed) {
   return sum;
 }
 
+/* A sum over the members of a group, since their order means nothing. */
+static uint64_t fingerprint(const Node *node, uint64_t seed) {
+  if (node->name) seed = XXH3_64bits_withSeed(node->name, strlen(node->name), seed);
+  const uint64_t contents = node_names_file(node) ? checksum(node->text, 0) : 0;
+  if (contents) return XXH3_64bits_withSeed(&contents, sizeof contents, seed);
+  if (node->text) return XXH3_64bits_withSeed(node->text, strlen(node->text), seed);
+  uint64_t sum = XXH3_64bits_withSeed(&node->number, sizeof node->number, seed);
+  const bool is_numerics = node->name && !node->parent->parent && g_str_equal(node->name, "numerics");
+  for (guint i = 0; i < node_length(node); i++) {
+    const Node *child = node_child(node, i);
+    if (!is_numerics || !g_strv_contains((const char *const[]){"storage", "buffers", NULL}, child->name))
+      sum += fingerprint(child, seed + (child->name ? 0 : i + 1));
+  }
+  return sum;
+}
+
+uint64_t case_fingerprint(const Case *c) { return fingerprint(c->root, 0); }
+
 static void add_value(GString *text, const Case *c, const Node *node) {
-  if (node->kind == NODE_TEXT && node->name &&
-      g_strv_contains((const char *const[]){"stl", "file", "image", NULL}, node->name)) {
+  if (node_names_file(node)) {
     const uint64_t sum = checksum(node->text, 0);
     if (!sum) g_string_append(text, "a file that cannot be read");
     if (sum) g_string_append_printf(text, "a file with checksum %016" G_GINT64_MODIFIER "x", sum);

@@ -58,7 +58,8 @@ static const Key reference_keys[] = {
      "A typical speed. It sets Re, the coefficients and the time step.", POSITIVE},
     {"length", KEY_NUMBER, IN_CASE(reference.length), "m", "A typical length. It sets Re.", POSITIVE},
     {"area", KEY_NUMBER, IN_CASE(reference.area), "m² (m in 2D)",
-     "The area in cd and cl. \"frontal\" measures the bodies' shadow along `drag`, before `rotate`.",
+     "The area in cd and cl. \"frontal\" measures the bodies' shadow along `drag`, before `rotate`. Parts beyond a "
+     "face are left out, unless `rotate` turns them towards or away from it.",
      .implied = "length², or length in 2D", POSITIVE, .word = "frontal"},
     {"pressure", KEY_NUMBER, IN_CASE(reference.pressure), "Pa", "The pressure from which forces count.",
      .implied = "the outlets' level"},
@@ -75,7 +76,8 @@ static const Key time_keys[] = {
     {"steps", KEY_WHOLE, IN_CASE(time.steps), "", "The number of steps. It wins over `end`.", .implied = "from `end`",
      .above = -1, .most = 1e12},
     {"steady", KEY_NUMBER, IN_CASE(time.steady), "",
-     "Ends the run once the relative L2 changes of the velocity, temperature and species over one length/velocity are "
+     "Ends the run once any Windkessel has charged, and the relative L2 changes of the velocity, temperature and "
+     "species over one length/velocity are "
      "below this.",
      .implied = "never", .above = 0, .most = 1},
     {"ramp", KEY_NUMBER, IN_CASE(time.ramp), "s",
@@ -84,7 +86,7 @@ static const Key time_keys[] = {
      .implied = "half the run; with a waveform, the last cycle", NOT_NEGATIVE},
     {"history_every", KEY_NUMBER, IN_CASE(time.history_every), "s",
      "The time between rows of the history, and between samples of running means.",
-     .implied = "length/velocity/20, and 50 steps at least", POSITIVE},
+     .implied = "length/velocity/20, and 50 steps at least; less where a boundary changes faster", POSITIVE},
     {"checkpoint_every", KEY_NUMBER, IN_CASE(time.checkpoint_every), "s",
      "The time between checkpoints. With it there is also one at the end.", .implied = "only when the run is stopped",
      POSITIVE},

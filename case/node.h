@@ -33,6 +33,11 @@ bool node_given(const Node *node, const char *path);
 /* Of a setting that is there. */
 static inline const char *node_text(const Node *node, const char *path) { return node_find(node, path)->text; }
 
+static inline bool node_names_file(const Node *node) {
+  return node->kind == NODE_TEXT && node->name &&
+         g_strv_contains((const char *const[]){"stl", "file", "image", NULL}, node->name);
+}
+
 static inline guint node_length(const Node *node) { return node->children->len; }
 static inline Node *node_child(const Node *node, guint index) { return node->children->pdata[index]; }
 

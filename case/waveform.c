@@ -1,8 +1,9 @@
 #include "case/waveform.h"
 
+#include "case/probing.h"
 #include "io/table.h"
 
-enum { MOST_KNOTS = 100000, PROBES = 24 };
+enum { MOST_KNOTS = 100000 };
 
 Signal signal_create(const Boundary *b) {
   if (!b) return (Signal){0};
@@ -77,9 +78,9 @@ static bool read_knots(Boundary *b, Error *error) {
 /* How far a signal is from repeating after a time: 0 if it does, and about 1 if it is nothing like it. */
 static double mismatch(const Signal *signal, double period) {
   double change = 0, least = INFINITY, most = -INFINITY;
-  for (int i = 0; i < PROBES; i++) {
-    const double time = 3 * period * fmod(i * 0.6180339887498949, 1), value = signal_at(signal, time);
-    change += fabs(signal_at(signal, time + period) - value) / PROBES;
+  for (int i = 0; i < PROBING_POINTS; i++) {
+    const double time = 3 * period * probing_share(i), value = signal_at(signal, time);
+    change += fabs(signal_at(signal, time + period) - value) / PROBING_POINTS;
     least = MIN(least, value);
     most = MAX(most, value);
   }

@@ -57,7 +57,8 @@ static inline bool obstacle_shape_is_solid(const Obstacle *obstacle, Vec point, 
 
 void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits);
 
-/* A normal of a body's surface at the point where a link meets it, against the link's step. Zero across a hole. */
+/* A normal of a body's surface at the point where a link meets it, against the link's step and of any length. Zero
+ * across a hole. */
 Vec scene_normal(const Scene *scene, int owner, Vec point, Vec step);
 
 /* Reads the images under a block, for voxels_create; without a block, lets go of them. */

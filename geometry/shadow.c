@@ -2,17 +2,20 @@
 
 #include "base/lines.h"
 
+enum { EVERY_AXIS = 7 };
+
 static Bounds domain_bounds(const int cells[3]) {
   return (Bounds){vec(-0.5, -0.5, -0.5), vec(cells[0] - 0.5, cells[1] - 0.5, cells[2] - 0.5)};
 }
 
-/* Around the bodies, but no farther than the domain where one is endless or all are `clipped`. */
-static Bounds shadow_bounds(const Scene *scene, const int cells[3], bool clipped) {
+/* Around the bodies, but no farther than the domain where one is endless, or along the axes that have a bit set. */
+static Bounds shadow_bounds(const Scene *scene, const int cells[3], unsigned clipped_axes) {
   const Bounds domain = domain_bounds(cells);
   Bounds all = bounds_empty();
   for (int i = 0; i < scene->count; i++) {
     Bounds one = scene->obstacles[i].bounds;
     for (int a = 0; a < 3; a++) {
+      const bool clipped = clipped_axes >> a & 1;
       if (one.low.at[a] < (clipped ? domain.low.at[a] : -1e6)) one.low.at[a] = domain.low.at[a];
       if (one.high.at[a] > (clipped ? domain.high.at[a] : 1e6)) one.high.at[a] = domain.high.at[a];
     }
@@ -60,19 +63,21 @@ static double shadow_cells(const Scene *scene, Bounds bounds, Vec along, int dim
 double shadow_frontal_area(const Scene *scene, const Case *c, const Units *units, const int cells[3], Error *error) {
   Case unrotated = *c;
   g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free), ignored = lines_create();
-  bool rotated = false;
+  unsigned unmoved = EVERY_AXIS; /* the domain's faces cut a body as it lies, so they count along these axes alone */
   for (guint i = 0; i < c->bodies->len; i++) {
     if (case_body(c, i) == c->container) continue;
     Body *body = g_memdup2(case_body(c, i), sizeof(Body));
-    rotated |= vec_length(body->rotate) > 0;
+    for (int a = 0; a < 3; a++)
+      if (body->rotate.at[a] != 0) unmoved &= 1U << a;
     body->rotate = vec(0, 0, 0);
     g_ptr_array_add(bodies, body);
   }
   unrotated.bodies = bodies;
+  const bool rotated = unmoved != EVERY_AXIS;
   Scene *turned_back = rotated ? scene_create(&unrotated, units, ignored, error) : NULL;
   if (rotated) scene = turned_back;
   const double area =
-      scene ? shadow_cells(scene, shadow_bounds(scene, cells, false), c->reference.drag, c->dimensions, 600) : 0;
+      scene ? shadow_cells(scene, shadow_bounds(scene, cells, unmoved), c->reference.drag, c->dimensions, 600) : 0;
   scene_free(turned_back);
   if (area == 0)
     node_fail(c->root, "reference.area", error,
@@ -84,5 +89,5 @@ double shadow_blockage(const Scene *scene, const Case *c, const int cells[3]) {
   double whole = 0;
   for (int a = 0; a < c->dimensions; a++)
     whole += fabs(c->reference.drag.at[a]) * cells[(a + 1) % 3] * cells[(a + 2) % 3];
-  return shadow_cells(scene, shadow_bounds(scene, cells, true), c->reference.drag, c->dimensions, 100) / whole;
+  return shadow_cells(scene, shadow_bounds(scene, cells, EVERY_AXIS), c->reference.drag, c->dimensions, 100) / whole;
 }

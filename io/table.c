@@ -143,6 +143,16 @@ static void take_header(Table *table, const char *header, const char *first_row,
                 table->header_line);
 }
 
+/* In any line above the rows, since a header is not always told from a title. */
+static bool check_units(const char *line, const char *path, int number, Error *error) {
+#define UNITS "(ms|msec|milli\\w+|(u|µ|μ)[sm]|micro\\w+|mm|cm)"
+  return !g_regex_match_simple("[([] *(" UNITS "|min) *[])]|\\b(time|[txyz])[ _/]+(in +)?" UNITS "\\b", line,
+                               G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+         error_set(error, STATUS_BAD_INPUT,
+                   "%s:%d: this line names a unit that is not SI; give the numbers in s and m, and take that unit out",
+                   path, number);
+}
+
 static bool read_lines(Table *table, char *text, const char *path, guint most_rows, Error *error) {
   const char *header = "";
   char separator = 0;
@@ -151,6 +161,7 @@ static bool read_lines(Table *table, char *text, const char *path, guint most_ro
     char *line = text, *end = line + strcspn(line, "\r\n");
     text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
     *end = '\0';
+    if (!separator && !check_units(line, path, number, error)) return false;
     if (is_empty(line) || (is_comment(line) && (separator || (*header && !is_comment(header))))) continue;
     if (end - line > (ptrdiff_t)MOST_ROW_BYTES * MOST_COLUMNS)
       return error_set(error, STATUS_BAD_INPUT,

@@ -1,6 +1,7 @@
 #include "solver/geometry_check.h"
 
 #include "geometry/shadow.h"
+#include "solver/sliding_check.h"
 
 #define MOST_BLOCKAGE 0.05
 
@@ -100,5 +101,6 @@ bool geometry_check(Setup *setup, Error *error) {
     add_line(setup->warnings,
              "there is a velocity inlet and no outlet, so any net inflow piles up; add a pressure boundary");
   if (scene->count) check_blockage(setup);
+  sliding_check(setup);
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "case/consistency.h"
 #include "case/keys.h"
+#include "case/probing.h"
 #include "operators/registry.h"
 #include "solver/survey.h"
 
@@ -130,6 +131,9 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   n->history_every = ceil(MAX(MIN(MAX(n->crossing / 20 - 1e-6, 50), floor(steps / 10)), MAX(steps / 1e5, 1)));
   if (by_cycles)
     n->history_every = MAX(cycle / MAX(CYCLE_ROWS, round(cycle / MAX(n->history_every, 200))), MAX(steps / 1e5, 1));
+  else
+    n->history_every =
+        ceil(probing_interval(c, n->history_every * dt, MAX(steps / 1e5, 1) * dt, steps * dt) / dt - 1e-6);
   if (case_is_sample(c)) n->history_every = MAX(MAX(SAMPLE_ROW_STEPS, n->cells[c->sample.axis] / 2), ceil(steps / 1e5));
   if (node_given(c->root, "time.history_every")) n->history_every = MAX(1, c->time.history_every / dt);
   /* The row that begins the last cycle repeats the one that ends it. */

@@ -15,7 +15,7 @@ void sums_gather_flow(Solver *solver, size_t which);
 FlowSums sums_take_flow(Solver *solver, size_t which);
 
 /* Each for one step. */
-typedef struct {
+typedef struct WallSums {
   Load load;
   double inflow;
   double density, weight; /* their ratio is the mean excess */

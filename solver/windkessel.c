@@ -10,7 +10,8 @@
 
 #include "solver/sums.h"
 
-#define STEADYING 2.5 /* at 1.2 a great resistance diverges */
+#define STEADYING 2.5       /* at 1.2 a great resistance diverges */
+#define FINEST_BALANCE 1e-4 /* above the noise of a flow rate in fp32 */
 
 static bool has_fixed_level(const Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++)
@@ -123,6 +124,20 @@ double windkessels_shift(const Solver *s) {
   const Level *common = &s->windkessels.level;
   return (common->value + common->change * (double)(s->step % WINDKESSEL_STEPS) / WINDKESSEL_STEPS) /
          units_pressure(&s->setup->numerics.units);
+}
+
+bool windkessels_have_settled(const Solver *s, const WallSums *walls) {
+  const Case *c = s->setup->c;
+  const Units *units = &s->setup->numerics.units;
+  const Windkessel *w = s->windkessels.of;
+  for (guint owner = 0; (owner = next_owner(c, owner)); w++) {
+    const Boundary *b = case_boundary(c, owner - 1);
+    const double due = -b->windkessel.distal * walls[owner].inflow * units_volume(units) / units->time_step,
+                 scale = MAX(fabs(due), c->fluid.density * pow(c->reference.velocity, 2));
+    if (fabs(w->stored - b->windkessel.distal_pressure - due) > MAX(c->time.steady, FINEST_BALANCE) * scale)
+      return false;
+  }
+  return true;
 }
 
 void windkessels_keep(Solver *s, Archive *archive) {

@@ -4,6 +4,8 @@
 #pragma once
 #include "solver/trim.h"
 
+struct WallSums;
+
 enum { WINDKESSEL_STEPS = TRIM_STEPS }; /* between two of its own */
 
 /* Pressures are in Pa. */
@@ -35,6 +37,8 @@ void windkessels_advance(Solver *solver);
 void windkessels_tabulate(const Solver *solver, double *row);
 /* What the lattice is spared, as an excess density. */
 double windkessels_shift(const Solver *solver);
+/* Whether each holds the pressure that the present flow would leave it with, for a steady stop. */
+bool windkessels_have_settled(const Solver *solver, const struct WallSums *walls);
 
 void windkessels_keep(Solver *solver, Archive *archive);
 uint64_t windkessels_hash(const Solver *solver);

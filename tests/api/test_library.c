@@ -2,6 +2,7 @@
 #include <glib.h>
 #include <locale.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "api/whorl.h"
 #include "tests/support.h"
@@ -63,6 +64,52 @@ static void refined_cells_are_averaged(void **state G_GNUC_UNUSED) {
   whorl_set(w, "refine.box={level=1; min=(2, 2.5); max=(4, 4);}");
   whorl_start(w);
   check_vortex(w, 0.01);
+}
+
+static void cut_cells_have_the_value_of_their_fluid(void **state G_GNUC_UNUSED) {
+  enum { SIDE = 64 };
+  double solid[SIDE * SIDE], speed[SIDE * SIDE];
+  Whorl *w = vortex();
+  whorl_set(w, "initial={velocity=(0.5, 0);}");
+  whorl_set(w, "bodies.post={shape=\"cylinder\"; center=(3, 3); radius=0.6;}");
+  whorl_set(w, "refine.skin={level=1; around=\"post\"; distance=0.5;}");
+  whorl_start(w);
+  whorl_field(w, "solid", (int[]){0, 0, 0}, (int[]){SIDE, SIDE, 1}, solid);
+  assert_int_equal(whorl_field(w, "speed", (int[]){0, 0, 0}, (int[]){SIDE, SIDE, 1}, speed), WHORL_OK);
+  int cut = 0;
+  for (int i = 0; i < SIDE * SIDE; i++) {
+    cut += solid[i] > 0 && solid[i] < 1;
+    assert_true(fabs(speed[i] - (solid[i] < 1 ? 0.5 : 0)) < 1e-4);
+  }
+  assert_true(cut > 10);
+  whorl_free(w);
+}
+
+static void a_case_file_is_read_at_once(void **state G_GNUC_UNUSED) {
+  Whorl *w = whorl_create(half);
+  assert_int_equal(whorl_read_case(w, "missing.cfg"), WHORL_BAD_INPUT);
+  whorl_free(w);
+  g_autofree char *here = g_get_current_dir();
+  w = vortex();
+  assert_int_equal(chdir("/"), 0);
+  const int started = whorl_start(w);
+  assert_int_equal(chdir(here), 0);
+  assert_int_equal(started, WHORL_OK);
+  whorl_free(w);
+}
+
+static void a_run_that_has_ended_frees_its_folder_and_steps_on(void **state G_GNUC_UNUSED) {
+  g_autofree char *path = g_strdup_printf("%s/ended%d", folder, which_half);
+  Whorl *both[] = {vortex(), vortex()};
+  for (int i = 0; i < 2; i++) {
+    whorl_set(both[i], "time.steps=10");
+    whorl_set(both[i], "tracers.smoke={count=2; at=(1, 1); every=0.05; limit=1000;}");
+    assert_int_equal(whorl_run(both[i], path, WHORL_FORCE), WHORL_OK);
+  }
+  assert_int_equal(whorl_step(both[0], 100), WHORL_OK);
+  assert_true(result(both[0], "smoke.count") > result(both[1], "smoke.count"));
+  whorl_free(both[0]);
+  whorl_free(both[1]);
 }
 
 static void steps_are_those_of_a_run(void **state G_GNUC_UNUSED) {
@@ -143,10 +190,15 @@ int main(int argc, char **argv) {
   const bool has_backend = whorl_start(trial) != WHORL_NO_RESOURCES;
   if (!has_backend) printf("skipped: %s\n", whorl_error(trial));
   whorl_free(trial);
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(fields_are_those_of_the_exact_flow), cmocka_unit_test(refined_cells_are_averaged),
-      cmocka_unit_test(steps_are_those_of_a_run),           cmocka_unit_test(errors_stay),
-      cmocka_unit_test(wrong_questions_do_no_harm),         cmocka_unit_test(decimal_commas_stay_with_the_caller)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(fields_are_those_of_the_exact_flow),
+                                     cmocka_unit_test(refined_cells_are_averaged),
+                                     cmocka_unit_test(cut_cells_have_the_value_of_their_fluid),
+                                     cmocka_unit_test(a_case_file_is_read_at_once),
+                                     cmocka_unit_test(a_run_that_has_ended_frees_its_folder_and_steps_on),
+                                     cmocka_unit_test(steps_are_those_of_a_run),
+                                     cmocka_unit_test(errors_stay),
+                                     cmocka_unit_test(wrong_questions_do_no_harm),
+                                     cmocka_unit_test(decimal_commas_stay_with_the_caller)};
   const int failures = has_backend ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;
   MPI_Comm_free(&half);
   MPI_Finalize();

@@ -198,6 +198,20 @@ def test_frontal_area(whorl):
     assert (turned.summary["reference_area"], ball.summary["reference_area"]) == approx((3, np.pi), rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("body", "area"),
+    [
+        ('shape="cylinder"; center=(2, 2, 2); radius=0.5; length=9;', 4),
+        ('shape="sphere"; center=(2, 0, 2); radius=1;', np.pi / 2),
+        ('shape="box"; min=(-1, -3, -0.25); max=(1, 3, 0.25); rotate=(0, 10, 0); translate=(2, 0, 2);', 1.5),
+    ],
+    ids=["through both walls", "half a ball", "half a wing"],
+)
+def test_frontal_area_leaves_out_what_is_beyond_the_faces(whorl, body, area):
+    run = whorl.check(STILL_BOX, f"bodies.part={{{body}}}", "reference.area=frontal")
+    assert run.summary["reference_area"] == approx(area, rel=2e-3)
+
+
 def test_the_tunnel_has_lift_on_any_ranks(whorl):
     settings = ["domain.spacing=0.15", "time={steps=150;}", "outputs.final=false"]
     one, two = (whorl.run(CONFIGS / "tunnel.cfg", *settings, ranks=ranks) for ranks in (1, 2))

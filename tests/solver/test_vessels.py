@@ -168,6 +168,13 @@ def test_two_windkessels_follow_their_equations(whorl):
     assert windkessel_error(history, "high", 60, 0.005, 300) < 0.01
 
 
+def test_a_steady_stop_waits_for_a_windkessel_to_charge(whorl):
+    """The flow of a single outlet is steady long before."""
+    settings = ["boundaries.low=", "boundaries.in.waveform=", "boundaries.high.windkessel.compliance=0.1"]
+    run = whorl.run(FORK, *settings, "domain.spacing=1/12", "time={end=1000; steady=1e-4;}")
+    assert run.summary["status"] == "steady" and run["high.p"] == approx(0.4 * (60 + 300), rel=3e-3)
+
+
 def test_a_great_resistance_is_stable(whorl):
     shut = ["boundaries.high.windkessel={proximal=3000; compliance=0; distal=0;}", "fluid.kinematic_viscosity=0.002"]
     history = whorl.run(FORK, *shut, 'boundaries.low={on="x+"; where="y < 0.5"; type="pressure"; pressure=0;}').table()
@@ -261,7 +268,8 @@ def test_a_waveform_as_spreadsheets_save_it(whorl):
         0.4 * np.interp(history["time"], (0, 0.5, 1, 2), (1, 2.5, 0.5, 1)), abs=2e-3
     )
     assert run("\ufeffMy pulse;\r\nTime (s);Flow\r\n0;1\r\n0,5;2,5\r\n;\r\n1;0,5\r\n2;1\r\n").hash == clean.hash
-    assert "pulse.csv:1: " in run("t (ms),q\n0,1\n500,2\n", 2).stderr
+    for above in ("t (ms),q", "Time (ms)   Factor", "Time [ms];q\nPatient A", "# time in ms, and the flow\nt q"):
+        assert "pulse.csv:1: " in run(f"{above}\n0 1\n500 2\n", 2).stderr
     assert "pulse.csv:3: " in run("0,1\n1,2\n0.5,1\n", 2).stderr
 
 

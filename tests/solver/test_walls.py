@@ -139,8 +139,7 @@ def test_a_modelled_channel_follows_dean(whorl, full):
 
 
 def test_a_resolved_channel_follows_moser_kim_and_mansour(whorl, full):
-    box = ["constants.length=3.2", "constants.width=1.6"]
-    run = whorl.run(CONFIGS / "channel.cfg", "constants.re_bulk=5585.5", "constants.n=60", *box)
+    run = whorl.run(CONFIGS / "channel.cfg", "constants.re_bulk=5585.5", "constants.n=60")
     print("U+", bulk_over_friction(run), run.summary["results"]["flow.acceleration"])
     assert bulk_over_friction(run) == approx(15.679, rel=0.03)
 

@@ -1,0 +1,14 @@
+/* Looks at a case's formulas in a few places and times that follow no pattern. */
+#pragma once
+#include "case/case.h"
+
+enum { PROBING_POINTS = 24 };
+
+/* From 0 to 1, by the golden ratio. */
+static inline double probing_share(int index) { return fmod(index * 0.6180339887498949, 1); }
+
+/* In the domain. */
+Vec probing_point(const Case *c, int index);
+
+/* Halves an interval until samples that far apart follow all that the boundaries and bodies impose in a run. In s. */
+double probing_interval(const Case *c, double interval, double shortest, double end);

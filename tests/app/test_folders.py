@@ -1,0 +1,67 @@
+"""What a command does with the files that are already in its folder."""
+
+import pytest
+from cases import OBSTACLES_2D, VORTEX_2D
+from harness import binary_stl, box_triangles
+
+SMALL = ["constants.n=8", "time.steps=8", "numerics="]
+SLIT = """
+domain = { size = (1, 1); spacing = 0.125; periodic = ("x", "y"); };
+bodies = { post = { shape = "cylinder"; center = (0.5, 0.5); radius = 0.3; }; };
+"""
+
+
+def test_an_edited_input_file_makes_a_different_case(whorl):
+    case, folder = [OBSTACLES_2D, 'bodies.ball={stl="part.stl";}', "time.steps=2"], whorl.folder / "out"
+    (whorl.folder / "part.stl").write_bytes(binary_stl(box_triangles((2, 1, -1), (2.5, 1.5, 1))))
+    whorl.run(*case, folder=folder)
+    first = whorl.run(*case, folder=folder, ranks=2).files("*")
+    (whorl.folder / "part.stl").write_bytes(binary_stl(box_triangles((2, 1, -1), (2.5, 1.7, 1))))
+    refused = whorl.run(*case, folder=folder, status=2)
+    assert "a different case" in refused.stderr and refused.files("*") == first
+
+
+@pytest.mark.parametrize("name", ["rake", "history"])
+def test_no_table_takes_the_place_of_an_input(whorl, name):
+    table = whorl.folder / f"{name}.csv"
+    table.write_text("0,1\n1,2\n")
+    (whorl.folder / "mine.cfg").write_text(OBSTACLES_2D)
+    settings = [
+        f'boundaries.inlet.waveform={{file="{name}.csv";}}',
+        'outputs.rake={type="line"; from=(1, 1); to=(1, 2);}',
+    ]
+    message = whorl.refusal(whorl.folder / "mine.cfg", *settings, folder=whorl.folder, ranks=2)
+    assert "take this file's place" in message and table.read_text() == "0,1\n1,2\n"
+
+
+def test_the_frames_of_an_earlier_case_are_named(whorl):
+    frames = 'outputs.old={type="volume";}'
+    folder = whorl.run(VORTEX_2D, *SMALL, frames).folder
+    assert whorl.run(VORTEX_2D, *SMALL, frames, folder=folder).warnings == []
+    (warning,) = whorl.run(VORTEX_2D, *SMALL, folder=folder, flags=["--force"]).warnings
+    assert "old.vtk.series" in warning and (folder / "old_000001.vtk").exists()
+
+
+def test_a_run_does_not_replace_an_extrapolation(whorl):
+    folder = whorl.run(VORTEX_2D, *SMALL).folder
+    study = whorl.run(VORTEX_2D, *SMALL, command="converge", folder=folder)
+    summary = study.summary
+    whorl.check(VORTEX_2D, *SMALL, folder=folder)
+    assert "whorl converge" in whorl.refusal(VORTEX_2D, *SMALL, folder=folder, ranks=2) and study.summary == summary
+    assert "spacings" not in whorl.run(VORTEX_2D, *SMALL, folder=folder, flags=["--force"]).summary
+
+
+@pytest.mark.parametrize(
+    ("command", "case", "settings", "ending"),
+    [("converge", VORTEX_2D, SMALL, "finished"), ("permeability", SLIT, [], "steady")],
+    ids=["converge", "permeability"],
+)
+def test_a_study_is_stopped_from_its_own_folder(whorl, command, case, settings, ending):
+    done = whorl.run(case, *settings, command=command)
+    results = done.summary["results"]
+    (done.folder / "STOP").touch()
+    stopped = whorl.run(case, *settings, command=command, folder=done.folder, flags=["--force"], ranks=2).summary
+    assert (stopped["status"], stopped["stopped_by"]) == ("stopped", "file") and stopped["results"] != results
+    summary = whorl.resume(done, case, *settings, command=command).summary
+    assert summary["status"] == ending
+    assert [result["last"] for result in summary["results"].values()] == [result["last"] for result in results.values()]

@@ -1,0 +1,69 @@
+"""What boundaries and bodies impose is sampled often enough, and is possible."""
+
+import numpy as np
+import pytest
+from cases import OBSTACLES_2D, OBSTACLES_3D
+from pytest import approx
+
+BOX = """
+domain = { size = (1, 1); spacing = 0.0625; };
+fluid = { density = 1; kinematic_viscosity = 0.05; };
+reference = { velocity = 1; length = 1; };
+time = { steps = 4000; };
+numerics = { lattice_velocity = 0.04; };
+boundaries = { lid = { on = "y+"; type = "wall"; velocity = (1, 0); }; };
+"""
+
+
+@pytest.mark.parametrize("hertz", [6, 8, 16])
+def test_the_history_follows_a_fast_boundary(whorl, hertz):
+    """Its usual rows would come at 8 Hz."""
+    inlet = f'boundaries.in={{on="x-"; type="velocity"; velocity=("y*(1 - y)*(1 + 0.5*cos(2*pi*{hertz}*t))", 0);}}'
+    flow = whorl.run(BOX, inlet, 'boundaries.out={on="x+"; type="pressure"; pressure=0;}').summary["results"][
+        "in.flow_rate"
+    ]
+    assert (flow["mean"], flow["max"], flow["frequency"]) == approx((1 / 6, 1.5 / 6, hertz), rel=0.02)
+
+
+def test_a_slow_boundary_adds_no_rows(whorl):
+    assert set(np.diff(whorl.run(BOX, 'boundaries.lid.velocity=("1 - exp(-t)", 0)').table()["step"])) == {50}
+
+
+def test_rounding_does_not_count_against_a_repeating_flow(whorl):
+    run = whorl.run(BOX, "boundaries.lid.waveform=sin(pi*t)", "time={end=20;}")
+    assert run.summary["warnings"] == [] and run.summary["cycle"]["change"] < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("velocity", "warned"), [("(1, -0.05)", True), ('(1, "x*t")', True), ('("x", "sin(pi*y)")', False)]
+)
+def test_a_wall_that_moves_through_itself(whorl, velocity, warned):
+    assert ("face y+" in " ".join(whorl.check(BOX, f"boundaries.lid.velocity={velocity}").warnings)) == warned
+
+
+@pytest.mark.parametrize(
+    ("case", "setting", "warned"),
+    [
+        (OBSTACLES_2D, "bodies.ball.spin={center=(3.3, 1.4); rate=0.1;}", False),
+        (OBSTACLES_2D, "bodies.ball.spin={center=(0, 0); rate=0.1;}", True),
+        (
+            OBSTACLES_2D,
+            'bodies.ball={shape="box"; min=(3, 1); max=(3.6, 1.6); spin={center=(3.3, 1.3); rate=1;};}',
+            True,
+        ),
+        (OBSTACLES_3D, "bodies.ball.spin.axis=(1, 2, 3)", False),
+    ],
+    ids=["wheel", "off its axis", "box", "ball"],
+)
+def test_a_body_that_is_not_round_about_its_spin(whorl, case, setting, warned):
+    assert ("not round" in " ".join(whorl.check(case, setting, ranks=2).warnings)) == warned
+
+
+def test_running_statistics_begin_as_the_present(whorl):
+    names = '("mean_pressure", "max_speed", "speed", "mean_vorticity", "vorticity", "rms_speed")'
+    line = f'outputs.rake={{type="line"; from=(0.5, 0.2); to=(0.5, 0.8); every=0.1; quantities={names};}}'
+    rows = whorl.run(BOX, line, "time.steps=400", "initial.pressure=100").table("rake")
+    early, late = rows[rows["time"] < 0.45], rows[rows["time"] > 0.95]
+    assert early["mean_p"] == approx(early["p"], abs=1e-9) and early["max_speed"] == approx(early["speed"])
+    assert early["mean_vorticity_z"] == approx(early["vorticity_z"]) and early["vorticity_z"].any()
+    assert not early["rms_speed"].any() and late["rms_speed"].all()
