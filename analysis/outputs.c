@@ -7,6 +7,7 @@
 
 struct Outputs {
   Solver *solver;
+  const char *folder;
   GPtrArray *list;
   OutputSpec final_volume, final_picture, *clouds;
   Snapshots *snapshots;
@@ -125,6 +126,7 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
   Outputs *outputs = g_new0(Outputs, 1);
   *outputs = (Outputs){
       solver,
+      folder,
       g_ptr_array_new_with_free_func(output_free),
       .frames = json_object(),
       .skins = g_new0(SkinExchange, solver->setup->nest.count),
@@ -207,12 +209,27 @@ void outputs_queue(Outputs *outputs, bool at_end) {
   stage_end(solver->timings, solver->device, solver->device->main);
 }
 
+/* A checkpoint comes before the frames of its own step, and an output that is left out will not write its one again. */
+static void remember_last_frames(Outputs *outputs) {
+  const char *name;
+  json_t *times;
+  json_object_foreach(outputs->frames, name, times) {
+    if (outputs_frames(outputs, name) >= 0) continue;
+    const double time = vtk_frame_time(outputs->folder, name, (unsigned)json_array_size(times) + 1);
+    if (fabs(time - solver_time(outputs->solver)) < outputs->solver->setup->numerics.units.time_step / 2)
+      json_array_append_new(times, json_real(time));
+  }
+}
+
 void outputs_archive(Outputs *outputs, Archive *archive, Error *error) {
   snapshots_check(outputs->snapshots, true, error);
   /* A writer that has failed has not counted its frames. */
   if (!world_agree(outputs->solver->setup->world, error)) return;
   const json_t *saved = archive_fact(archive, "frames", json_incref(outputs->frames));
-  if (archive_loads(archive)) json_object_update(outputs->frames, (json_t *)saved);
+  if (archive_loads(archive)) {
+    json_object_update(outputs->frames, (json_t *)saved);
+    remember_last_frames(outputs);
+  }
   for (guint i = 0; i < outputs->list->len; i++)
     if (!output_at(outputs, i)->is_final) output_archive(output_at(outputs, i), archive, outputs->frames, error);
 }

@@ -117,12 +117,29 @@ char *vtk_frame_name(const char *name, unsigned frame, const char *extension) {
   return g_strdup_printf("%s_%06u.%s", name, frame, extension);
 }
 
+static char *series_path(const char *folder, const char *name) {
+  return g_strdup_printf("%s/%s.vtk.series", folder, name);
+}
+
 bool vtk_save_series(const char *folder, const char *name, const double *times, unsigned frames, Error *error) {
   json_t *files = json_array();
   for (unsigned frame = 0; frame < frames; frame++) {
     g_autofree char *file = vtk_frame_name(name, frame + 1, "vtk");
     if (!isnan(times[frame])) json_array_append_new(files, json_pack("{ss sf}", "name", file, "time", times[frame]));
   }
-  g_autofree char *path = g_strdup_printf("%s/%s.vtk.series", folder, name);
+  g_autofree char *path = series_path(folder, name);
   return file_save_json(path, json_pack("{ss so}", "file-series-version", "1.0", "files", files), error);
+}
+
+double vtk_frame_time(const char *folder, const char *name, unsigned frame) {
+  g_autofree char *path = series_path(folder, name), *file = vtk_frame_name(name, frame, "vtk");
+  json_t *series = json_load_file(path, 0, NULL), *entry;
+  double time = NAN;
+  size_t index;
+  json_array_foreach(json_object_get(series, "files"), index, entry) {
+    if (!g_strcmp0(json_string_value(json_object_get(entry, "name")), file))
+      time = json_number_value(json_object_get(entry, "time"));
+  }
+  json_decref(series);
+  return time;
 }

@@ -41,3 +41,5 @@ void vtk_encode(VtkType type, const double *values, size_t count, void *out);
 char *vtk_frame_name(const char *name, unsigned frame, const char *extension);
 /* NAME.vtk.series, from which ParaView takes the times. */
 bool vtk_save_series(const char *folder, const char *name, const double *times, unsigned frames, Error *error);
+/* As that file has it, or NaN. */
+double vtk_frame_time(const char *folder, const char *name, unsigned frame);

@@ -103,10 +103,10 @@ def test_statistics_weigh_time_when_the_interval_changes(whorl):
 
 def test_an_output_left_out_for_a_while_keeps_its_files(whorl):
     run = whorl.run(WATCHED, SAVES, "time.steps=27")
-    earlier = run.files("cut_00000[12].*")
+    earlier = run.files("cut_*")
     whorl.resume(run, WATCHED, "time.steps=45", "outputs.cut=", "outputs.rake=")
     whorl.resume(run, WATCHED)
-    assert run.summary["first_step"] == 45 and run.files("cut_00000[12].*") == earlier
+    assert run.summary["first_step"] == 45 and earlier.items() < run.files("cut_*").items()
     assert np.unique(run.table("rake")["time"]) == approx([0.05, 0.1, 0.135, 0.25, 0.3, 0.305])
 
 
