@@ -202,7 +202,8 @@ def test_files_as_people_save_them(whorl, form):
 @pytest.mark.parametrize(
     "text, words",
     [
-        ("x (mm),y,z\n9,9,9\n", 'crowd.csv:1: the column "x (mm)" is not known'),
+        ("x (mm),y,z\n9,9,9\n", "crowd.csv:1: this line names a unit that is not SI"),
+        ("x (ft),y,z\n9,9,9\n", 'crowd.csv:1: the column "x (ft)" is not known'),
         ("x,y,z\n9,5,9,5,9,5\n", "crowd.csv:2: this row has 6 fields"),
         ('x,y,z,density\n9,9,9,"2,500"\n', "crowd.csv:2: the comma in 2,500 may part the thousands"),
         ("x;y;z;density\n9,5;9;9;2\n20;9;9;2.500\n", "crowd.csv:3: the point in 2.500 may part the thousands"),
