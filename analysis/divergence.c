@@ -184,7 +184,8 @@ static bool write_neighbourhood(Solver *solver, const int cell[3], const char *p
 static char *cures_for(const Simulation *s, double mach, const Boundary *beside) {
   const Numerics *n = &s->setup->numerics;
   GString *cures = g_string_new("");
-  if (n->collision != COLLISION_regularized) g_string_append(cures, "set numerics.collision = \"regularized\", ");
+  if (n->collision != COLLISION_regularized && !case_is_sample(s->setup->c))
+    g_string_append(cures, "set numerics.collision = \"regularized\", ");
   if (mach > 0.3)
     g_string_append_printf(cures, "lower numerics.lattice_velocity to %.2g, ", n->lattice_velocity * 0.15 / mach);
   if (beside && beside->type == BOUNDARY_PRESSURE)

@@ -34,14 +34,18 @@ static bool holds(const char *folder, const char *name) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-bool folder_is_free(uint64_t fingerprint, const World *world, const char *folder, Error *error) {
-  if (world_rank(world) > 0) return world_agree(world, error);
-  g_autofree char *found = results_case(folder);
-  if (holds(folder, CHECKPOINT_FILE) || holds(folder, PREVIOUS_CHECKPOINT_FILE))
+bool folder_has_no_checkpoint(const World *world, const char *folder, Error *error) {
+  if (world_rank(world) == 0 && (holds(folder, CHECKPOINT_FILE) || holds(folder, PREVIOUS_CHECKPOINT_FILE)))
     error_set(
         error, STATUS_BAD_INPUT,
         "%s holds a checkpoint; add --resume to go on from it, or --force to start afresh, or choose another --output",
         folder);
+  return world_agree(world, error);
+}
+
+bool folder_is_free(uint64_t fingerprint, const World *world, const char *folder, Error *error) {
+  if (!folder_has_no_checkpoint(world, folder, error)) return false;
+  g_autofree char *found = world_rank(world) == 0 ? results_case(folder) : NULL;
   if (found && g_ascii_strtoull(found, NULL, 16) != fingerprint)
     error_set(error, STATUS_BAD_INPUT,
               "%s holds the results of a different case; add --force to write over them, or choose another --output",
@@ -137,8 +141,12 @@ static bool spares_table(const Case *c, const char *folder, const char *name, Er
 }
 
 static bool spares_inputs(const Case *c, const char *folder, Error *error) {
-  for (guint i = 0; i < c->outputs->len; i++)
-    if (!spares_table(c, folder, ((const OutputSpec *)c->outputs->pdata[i])->is.name, error)) return false;
+  for (guint i = 0; i < c->outputs->len; i++) {
+    const OutputSpec *spec = c->outputs->pdata[i];
+    const bool has_table = spec->type == OUTPUT_LINE || spec->type == OUTPUT_CLUSTERS ||
+                           (spec->type == OUTPUT_SURFACE && c->dimensions == 2);
+    if (has_table && !spares_table(c, folder, spec->is.name, error)) return false;
+  }
   return spares_table(c, folder, "history", error) && spares_table(c, folder, "timings", error);
 }
 

@@ -10,11 +10,12 @@ bool folder_has_results(const char *folder);
 
 /* The rest are collective. */
 
+bool folder_has_no_checkpoint(const World *world, const char *folder, Error *error);
 /* Refuses a folder that holds a checkpoint, or the results of a case with another fingerprint than rank 0's. */
 bool folder_is_free(uint64_t fingerprint, const World *world, const char *folder, Error *error);
 /* Refuses one whose summary is that of three grids. */
 bool folder_has_no_study(const World *world, const char *folder, Error *error);
-/* Before a study's runs, so that an earlier summary cannot pass for theirs. */
+/* Once a study's run has begun, so that an earlier summary cannot pass for the new one. */
 void folder_forget_summary(const World *world, const char *folder);
 bool folder_create(const World *world, const char *folder, Error *error);
 /* Keeps other runs out until `*lock`, which starts as -1, is unlocked. It does nothing while there is no folder. */

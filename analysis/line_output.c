@@ -74,8 +74,10 @@ static void interpolate(const Piece *piece, Writer *writer) {
   double *values = line_of(output)->rows + line_of(output)->column[piece->part];
   sample_plan_interpolate(&line->plan, writer->world, quantity->channels.count, values, width(output));
   for (size_t point = 0; point < line->plan.points; point++, values += width(output))
-    for (int c = 0; c < quantity->channels.count && line->plan.is_here[point]; c++)
+    for (int c = 0; c < quantity->channels.count && line->plan.is_here[point]; c++) {
+      if (channel_is_size(quantity->channels.channel[c])) values[c] = MAX(values[c], 0); /* a fit can undershoot */
       values[c] = quantity->offset + quantity->scale * values[c];
+    }
 }
 
 static void write_rows(const Piece *piece, Writer *writer) {

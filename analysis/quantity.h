@@ -23,5 +23,8 @@ typedef enum {
 bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const Setup *setup, Averages *averages,
                     const Node *node, Error *error);
 
+/* Whether a channel is a size, such as a speed or a variance, which cannot be below 0. */
+bool channel_is_size(Channel channel);
+
 /* SCALAR_SOLID or SCALAR_DRAWN. */
 Quantity quantity_of_mask(Scalar which);

@@ -184,6 +184,7 @@ static bool prepare_folder(Simulation *s, Error *error) {
   if (!folder_create(world, folder, error) || !folder_lock(world, folder, &s->lock, error) || !may_write(s, error) ||
       !folder_prepare(s->setup, folder, s->outputs, s->checkpoint_path, error))
     return false;
+  if (s->options.study_folder) folder_forget_summary(world, s->options.study_folder);
   if (world_rank(world) == 0) results_begin_file(&s->results, error);
   return world_agree(world, error);
 }

@@ -92,7 +92,10 @@ int whorl_read_case(Whorl *w, const char *path) {
   ENTER(w);
   if (!takes_text(w, __func__, path)) return status(w);
   node_free(w->file);
-  w->file = syntax_read_file(path, &w->error);
+  /* The files that it names are read at the start, when the caller may have moved to another folder. */
+  g_autofree char *here = g_get_current_dir(),
+                  *whole = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(here, path, NULL);
+  w->file = syntax_read_file(whole, &w->error);
   world_agree(w->world, &w->error);
   return status(w);
 }
@@ -129,6 +132,7 @@ static bool prepare(Whorl *w, const char *folder, int flags) {
   if (!world_agree(w->world, &w->error) || !hardware_choose(&hardware, w->world, w->backend, false, &w->error))
     return false;
   w->threads = cpu_threads();
+  w->c->may_pass_end = true;
   const RunOptions options = {w->folder, flags & WHORL_FORCE, flags & WHORL_RESUME};
   w->simulation = simulation_create(w->c, w->world, hardware, options, &w->error);
   return w->simulation;

@@ -49,8 +49,18 @@ static void hold_numerics(Study *study, const Simulation *s) {
   if (node_given(c->root, "domain.size")) add_line(study->settings, "domain.size=%s", size);
 }
 
+static char *grid_folder(const Study *study, int grid) { return g_strdup_printf("%s/grid%d", study->folder, grid + 1); }
+
+static bool folders_are_free(const Study *study, uint64_t fingerprint, const World *world, Error *error) {
+  for (int grid = 0; grid < GRIDS; grid++) {
+    g_autofree char *folder = grid_folder(study, grid);
+    if (!folder_has_no_checkpoint(world, folder, error)) return false;
+  }
+  return folder_is_free(fingerprint, world, study->folder, error);
+}
+
 static bool run_grid(Study *study, int grid, Options options, const World *world, Progress *progress, Error *error) {
-  g_autofree char *folder = g_strdup_printf("%s/grid%d", study->folder, grid + 1);
+  g_autofree char *folder = grid_folder(study, grid);
   options.output = folder;
   if (grid) add_line(study->settings, "domain.spacing=%.17e", study->spacing[grid]);
   g_ptr_array_add(study->settings, NULL);
@@ -61,9 +71,8 @@ static bool run_grid(Study *study, int grid, Options options, const World *world
   g_ptr_array_set_size(study->settings, (int)study->settings->len - 1);
   if (!prepared) return false;
   if (grid == 0) {
-    if (!options.force && !options.resume && !folder_is_free(job.simulation->fingerprint, world, study->folder, error))
+    if (!options.force && !options.resume && !folders_are_free(study, job.simulation->fingerprint, world, error))
       return false;
-    folder_forget_summary(world, study->folder);
     choose_spacings(study, job.simulation->setup, options.ratio > 0 ? options.ratio : 1.5);
     hold_numerics(study, job.simulation);
   }

@@ -33,14 +33,17 @@ typedef struct {
 
 /* With the settings of one run, which end with NULL; without any, it is no `sample` yet. */
 static Case *load_case(const Measurement *m, char *const *more, Error *error) {
-  g_autoptr(GPtrArray) all = g_ptr_array_new_null_terminated(32, NULL, true);
-  const bool is_survey = !more;
-  g_ptr_array_extend(all, m->settings, NULL, NULL);
-  for (; more && *more; more++) g_ptr_array_add(all, *more);
-  for (char **own = m->options.overrides; own && *own; own++) g_ptr_array_add(all, *own);
-  if (is_survey) g_ptr_array_add(all, "sample=");
-  Case *c = m->is_case ? case_load(m->options.argument, (char **)all->pdata, error)
-                       : case_from_text(m->options.argument, "", (char **)all->pdata, error);
+  g_autoptr(GPtrArray) first = g_ptr_array_new(), last = g_ptr_array_new_null_terminated(32, NULL, true);
+  for (char **own = m->options.overrides; own && *own; own++) g_ptr_array_add(last, *own);
+  if (!more) g_ptr_array_add(last, "sample=");
+  g_ptr_array_extend(first, m->settings, NULL, NULL);
+  for (; more && *more; more++) g_ptr_array_add(first, *more);
+  g_autoptr(Node) root =
+      m->is_case ? syntax_read_file(m->options.argument, error) : syntax_read_text(m->options.argument, "", error);
+  if (root) tree_respell_keys(root, case_keys, error);
+  /* These have no number, so that an error counts the user's own from 1. */
+  for (guint i = 0; i < first->len && error_ok(error); i++) tree_override(root, first->pdata[i], 0, error);
+  Case *c = error_ok(error) ? case_from_tree(g_steal_pointer(&root), (char **)last->pdata, error) : NULL;
   if (c) domain_fit(c, error);
   if (!world_agree(m->world, error)) g_clear_pointer(&c, case_free);
   return c;
@@ -161,8 +164,18 @@ static json_t *run_or_recall(Measurement *m, Job *job, Error *error) {
   return summary;
 }
 
+static char *axis_folder(const Measurement *m, int axis) { return g_strdup_printf("%s/%c", m->folder, 'x' + axis); }
+
+static bool folders_are_free(const Measurement *m, Error *error) {
+  for (int axis = 0; axis < m->c->dimensions; axis++) {
+    g_autofree char *folder = axis_folder(m, axis);
+    if (m->axes >> axis & 1 && !folder_has_no_checkpoint(m->world, folder, error)) return false;
+  }
+  return folder_is_free(m->fingerprint, m->world, m->folder, error);
+}
+
 static bool run_axis(Measurement *m, int axis, Error *error) {
-  g_autofree char *folder = g_strdup_printf("%s/%c", m->folder, 'x' + axis);
+  g_autofree char *folder = axis_folder(m, axis);
   g_autoptr(GPtrArray) settings = settings_for_axis(m, axis);
   Options options = m->options;
   options.output = folder;
@@ -170,7 +183,6 @@ static bool run_axis(Measurement *m, int axis, Error *error) {
   m->progress.last_printed = 0;
   g_auto(Job) job = {&m->progress, true, load_case(m, (char **)settings->pdata, error), m->folder};
   if (!job.c || !job_prepare(&job, &options, m->world, false, error)) return false;
-  folder_forget_summary(m->world, m->folder);
   json_t *summary = run_or_recall(m, &job, error), *result;
   if (!world_agree(m->world, error) || world_rank(m->world) > 0) return error_ok(error);
   const char *name;
@@ -261,7 +273,7 @@ static bool measure(Measurement *m, Error *error) {
   m->c = load_case(m, NULL, error);
   if (!m->c || !parse_axes(m, error)) return false;
   if (world_rank(m->world) == 0) m->fingerprint = case_fingerprint(m->c);
-  if (!o->force && !o->resume && !folder_is_free(m->fingerprint, m->world, m->folder, error)) return false;
+  if (!o->force && !o->resume && !folders_are_free(m, error)) return false;
   if (!survey_pores(m, error) || !folder_create(m->world, m->folder, error)) return false;
   for (int axis = 0; axis < m->c->dimensions && !m->stopped; axis++)
     if (m->axes >> axis & 1 && porosity(m, 1 << axis) > 0 && !run_axis(m, axis, error)) return false;

@@ -79,7 +79,7 @@ Stop progress_report(const Simulation *s, void *context) {
     print_line(s, progress);
   return interrupted                                                      ? STOP_SIGNAL
          : progress->deadline > 0 && clock_seconds() > progress->deadline ? STOP_WALL_TIME
-                                                                          : STOP_NONE;
+                                                                          : progress->stop;
 }
 
 void progress_end(Progress *progress) {

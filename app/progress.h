@@ -8,6 +8,7 @@ typedef struct {
   bool has_line;
   double deadline; /* on the clock; 0 for none */
   double last_printed;
+  Stop stop; /* that came as a run of a study ended, and is left for the next */
 } Progress;
 
 /* Also makes SIGINT and SIGTERM ask for a clean stop. */

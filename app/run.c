@@ -57,6 +57,7 @@ bool job_run(Job *job, Error *error) {
   Progress *progress = job->progress;
   const guint warned = s->setup->warnings->len;
   simulation_run(s, error);
+  progress->stop = s->stop;
   progress_end(progress);
   if (world_rank(s->setup->world) == 0) print_warnings(s, warned);
   if (!error_ok(error) || !progress->prints) return error_ok(error);

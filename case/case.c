@@ -135,9 +135,8 @@ static int count_dimensions(const Node *root) {
 }
 
 static bool read_case(Case *c, char *const *overrides, Error *error) {
-  if (!c->root || !tree_respell_keys(c->root, case_keys, error)) return false;
-  for (int i = 0; overrides && overrides[i]; i++)
-    if (!tree_override(c->root, overrides[i], i + 1, error)) return false;
+  if (!c->root || !tree_respell_keys(c->root, case_keys, error) || !tree_override_all(c->root, overrides, error))
+    return false;
   const Node *size = node_find(c->root, "domain.size");
   c->dimensions = count_dimensions(c->root);
   if (size && (size->kind != NODE_LIST || (int)node_length(size) != c->dimensions))

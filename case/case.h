@@ -209,6 +209,7 @@ typedef struct {
   int post_processor_count;
   int finest_level;
   bool final;
+  bool may_pass_end; /* a program that calls the library may step on */
 } Case;
 
 /* Reads a file and applies the KEY=VALUE overrides, which end with NULL and may be NULL. NULL on an error. */

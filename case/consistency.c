@@ -20,20 +20,22 @@ bool group_lacks(const Node *group, const char *const *keys, const char *what, E
 
 static bool check_names(const Case *c, Error *error) {
   static const char *const taken[] = {"flow", "sample", "history", "timings", "final", NULL};
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   const GPtrArray *lists[] = {c->boundaries, c->bodies, c->probes, c->outputs, c->particles, c->tracers};
   for (size_t l = 0; l < G_N_ELEMENTS(lists); l++)
     for (guint i = 0; i < lists[l]->len; i++) {
-      const Named *item = lists[l]->pdata[i], *twin = g_hash_table_lookup(seen, item->name);
+      const Named *item = lists[l]->pdata[i];
+      g_autofree char *name = g_ascii_strdown(item->name, -1); /* as some file systems see it */
+      const Named *twin = g_hash_table_lookup(seen, name);
       if (strlen(item->name) > 64 || strchr(item->name, '*'))
         return node_fail(item->node, NULL, error,
                          "this name cannot be used in files; use up to 64 letters, digits, _ and -");
-      if (g_strv_contains(taken, item->name))
+      if (g_strv_contains(taken, name))
         return node_fail(item->node, NULL, error, "Whorl uses this name itself; choose another");
       if (twin)
         return node_fail(item->node, NULL, error, "%s.%s has this name too; rename one", twin->node->parent->name,
                          twin->name);
-      g_hash_table_insert(seen, (char *)item->name, (Named *)item);
+      g_hash_table_insert(seen, g_steal_pointer(&name), (Named *)item);
     }
   return true;
 }

@@ -22,6 +22,38 @@ bool tree_respell_keys(Node *group, const Key *keys, Error *error) {
   return error_ok(error);
 }
 
+static bool mentions(const Node *node, const GRegex *word) {
+  bool found = node->kind == NODE_TEXT && g_regex_match(word, node->text, 0, NULL);
+  for (guint i = 0; i < node_length(node) && !found; i++) found = mentions(node_child(node, i), word);
+  return found;
+}
+
+static bool is_used(const Node *root, const char *constant) {
+  g_autofree char *escaped = g_regex_escape_string(constant, -1), *pattern = g_strdup_printf("\\b%s\\b", escaped);
+  g_autoptr(GRegex) word = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  return mentions(root, word);
+}
+
+bool tree_override_all(Node *root, char *const *settings, Error *error) {
+  const bool had_settings = node_length(root) > 0;
+  const Node *constants = node_find(root, "constants");
+  g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(16, g_free, true);
+  for (guint i = 0; constants && constants->kind == NODE_GROUP && i < node_length(constants); i++)
+    g_ptr_array_add(known, g_strdup(node_child(constants, i)->name));
+  for (int i = 0; settings && settings[i]; i++)
+    if (!tree_override(root, settings[i], i + 1, error)) return false;
+  constants = had_settings ? node_find(root, "constants") : NULL;
+  for (guint i = 0; constants && constants->kind == NODE_GROUP && i < node_length(constants); i++) {
+    const Node *added = node_child(constants, i);
+    if (g_strv_contains((const char *const *)known->pdata, added->name) || is_used(root, added->name)) continue;
+    g_autofree char *names = g_strjoinv(", ", (char **)known->pdata);
+    return node_fail(added, NULL, error,
+                     "the case has no such constant, and no formula uses it; check its spelling and letter case%s%s",
+                     known->len ? " against " : "", names);
+  }
+  return true;
+}
+
 bool tree_override(Node *root, const char *setting, int number, Error *error) {
   g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
   if (g_strv_length(sides) < 2 ||

@@ -50,7 +50,8 @@ static bool anything_changes_within(const Case *c, double interval, double end) 
   return false;
 }
 
-double probing_interval(const Case *c, double interval, double shortest, double end) {
-  while (interval / 2 >= shortest && anything_changes_within(c, interval, end)) interval /= 2;
-  return interval;
+double probing_divisor(const Case *c, double interval, double shortest, double end) {
+  double divisor = 1;
+  while (interval / divisor >= 2 * shortest && anything_changes_within(c, interval / divisor, end)) divisor *= 2;
+  return divisor;
 }

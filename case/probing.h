@@ -10,5 +10,6 @@ static inline double probing_share(int index) { return fmod(index * 0.6180339887
 /* In the domain. */
 Vec probing_point(const Case *c, int index);
 
-/* Halves an interval until samples that far apart follow all that the boundaries and bodies impose in a run. In s. */
-double probing_interval(const Case *c, double interval, double shortest, double end);
+/* The power of two that an interval must be divided by, so that samples follow all that the boundaries and bodies
+ * impose in a run. Times are in s. */
+double probing_divisor(const Case *c, double interval, double shortest, double end);

@@ -41,6 +41,7 @@ static bool add_included(Source *source, const char **at, Place place, int depth
   g_autofree char *name = g_strndup(open + 1, length), *folder = g_path_get_dirname(place.file);
   g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
   *at = open + length + 2;
+  *at += strspn(*at, " \t;");
   if (!add_file(source, path, &place, depth + 1, error)) return false;
   begin_line(source, place);
   return true;
@@ -68,12 +69,14 @@ static const char *add_word(Source *source, const char *at) {
   return end;
 }
 
-/* In "(0,5, 1,5)" some commas sit between digits and others have a space: those are decimal commas. */
+/* In "(0,5, 1,5)" some commas sit between digits and others have a space: those are decimal commas. So is that of
+ * "(0,01)". */
 static bool has_decimal_commas(const char *list) {
   bool tight = false, spaced = false;
   for (const char *at = list + 1; *at && !strchr("()[]{}\"#", *at); at++) {
     tight |= *at == ',' && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[1]);
     spaced |= *at == ';' || (*at == ',' && at[1] == ' ' && at[2] != ')');
+    spaced |= *at == ',' && at[1] == '0' && g_ascii_isdigit(at[2]);
     if (*at == '.') return false;
   }
   return tight && spaced;
@@ -112,7 +115,7 @@ static bool add_text(Source *source, const char *at, Place place, int depth, Err
       for (end = MAX(end, at + 1); at < end; at++)
         if (*at == '\n') begin_line(source, (place.line++, place));
       g_string_append_c(source->text, ' ');
-    } else if (*at == '@' && g_str_has_prefix(at, "@include")) {
+    } else if (!g_ascii_strncasecmp(at, "@include", strlen("@include"))) {
       add_included(source, &at, place, depth, error);
     } else if (g_ascii_isalnum(*at) || strchr("_.-+*", *at)) {
       at = add_word(source, at);

@@ -1,6 +1,28 @@
 #include "geometry/image.h"
 
-Image *image_open(const Body *body, const Units *units, Error *error) {
+#include "base/lines.h"
+
+/* Labels are few. Many values are grey levels, or the fringes that JPEG leaves around two. */
+static void doubt_labels(Scan *scan, const Body *body, GPtrArray *warnings) {
+  enum { MOST_LABELS = 12, MOST_ROWS = 256 };
+  const int *size = scan_size(scan), rows = MIN(size[1], MOST_ROWS);
+  const size_t pixels = (size_t)size[0] * (size_t)rows;
+  g_autofree uint16_t *values = g_new(uint16_t, pixels);
+  g_autofree bool *seen = g_new0(bool, UINT16_MAX + 1);
+  if (!scan_read(scan, size[2] / 2, (size[1] - rows) / 2, rows, values, &(Error){0})) return;
+  int kinds = 0;
+  for (size_t i = 0; i < pixels; i++) {
+    kinds += !seen[values[i]];
+    seen[values[i]] = true;
+  }
+  if (kinds > MOST_LABELS)
+    add_line(warnings,
+             "the scan of bodies.%s has %d values or more, and only %g is taken as pore; if it is grey, or was once a "
+             "JPEG, give a threshold instead",
+             body->is.name, kinds, body->pore);
+}
+
+Image *image_open(const Body *body, const Units *units, GPtrArray *warnings, Error *error) {
   const int dims[3] = {(int)body->dims.at[0], (int)body->dims.at[1],
                        units->dimensions == 3 ? (int)body->dims.at[2] : body->dims.at[0] > 0};
   Error problem = {0};
@@ -11,6 +33,7 @@ Image *image_open(const Body *body, const Units *units, Error *error) {
     node_fail(body->is.node, "image", error, "%s", problem.message);
     return NULL;
   }
+  if (body->threshold == 0) doubt_labels(scan, body, warnings);
   Body box = *body;
   box.shape = SHAPE_BOX;
   box.max = vec_scale(vec_of_ints(scan_size(scan)), body->voxel_size);

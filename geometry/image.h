@@ -12,7 +12,7 @@ typedef struct {
 } Image;
 
 /* NULL on an error. */
-Image *image_open(const Body *body, const Units *units, Error *error);
+Image *image_open(const Body *body, const Units *units, GPtrArray *warnings, Error *error);
 void image_free(Image *image);
 
 /* Reads the part that a block and its halo lie in, in place of any other. */

@@ -138,7 +138,7 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
     if (body->stl) {
       load_mesh(scene, obstacle, units, warnings, error);
     } else if (body->image) {
-      obstacle->image = image_open(body, units, error);
+      obstacle->image = image_open(body, units, warnings, error);
       if (obstacle->image) obstacle->bounds = obstacle->image->place.bounds;
     } else {
       obstacle->shape = shape_create(body, units);

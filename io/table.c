@@ -143,11 +143,12 @@ static void take_header(Table *table, const char *header, const char *first_row,
                 table->header_line);
 }
 
-/* In any line above the rows, since a header is not always told from a title. */
+/* In any line above the rows, since a header is not always told from a title. "diameter (mm): 6" names no column. */
 static bool check_units(const char *line, const char *path, int number, Error *error) {
-#define UNITS "(ms|msec|milli\\w+|(u|µ|μ)[sm]|micro\\w+|mm|cm)"
-  return !g_regex_match_simple("[([] *(" UNITS "|min) *[])]|\\b(time|[txyz])[ _/]+(in +)?" UNITS "\\b", line,
-                               G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+#define UNITS "(ms|msec|(milli|micro)(sec|met|n)\\w*|(?-i:u[sm])|(µ|μ)[sm]|mm|cm)"
+  return !g_regex_match_simple("[([] *(" UNITS "|min) *[])](?! *[:=] *\\d)|\\b(time|[txyz])[ _/]+(in +)?" UNITS "\\b|"
+                               "\\b(time|t) *([([/_]|in ) *(us|h|hrs?|hours?|min|minutes?)\\b",
+                               line, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
          error_set(error, STATUS_BAD_INPUT,
                    "%s:%d: this line names a unit that is not SI; give the numbers in s and m, and take that unit out",
                    path, number);

@@ -12,14 +12,21 @@ double obstacle_cells_across(const Setup *setup, const Obstacle *obstacle, int a
   return axis < n->units.dimensions ? ldexp(cells, setup->body_levels[obstacle - setup->scene->obstacles]) : cells;
 }
 
+static bool spans_domain(const Setup *setup, const Obstacle *obstacle) {
+  for (int a = 0; a < setup->c->dimensions; a++)
+    if (obstacle->bounds.low.at[a] > 0 || obstacle->bounds.high.at[a] < setup->numerics.cells[a] - 1) return false;
+  return true;
+}
+
 static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint64_t *links, Error *error) {
   const Units *units = &setup->numerics.units;
   const Body *body = obstacle->body;
   const Vec low = units_to_point(units, obstacle->bounds.low), high = units_to_point(units, obstacle->bounds.high);
   const char *cure = body->image ? "check `voxel_size`, and which value is pore"
-                     : body->stl
+                     : body->stl && !node_given(body->is.node, "scale")
                          ? "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`"
-                         : "check its place and size, in m";
+                     : body->stl ? "check its `scale` and `translate`"
+                                 : "check its place and size, in m";
   uint64_t count = 0;
   for (int i = 0; i < obstacle->owners; i++) count += links[obstacle->first_owner + i];
   const ptrdiff_t index = obstacle - setup->scene->obstacles;
@@ -36,6 +43,11 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   if (ldexp(longest, setup->body_levels[index]) < 4)
     add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size",
              body->is.name, ldexp(longest, setup->body_levels[index]));
+  if (body->image && case_is_sample(setup->c) && setup->scene->count == 1 && !spans_domain(setup, obstacle))
+    add_line(setup->warnings,
+             "the domain reaches beyond the scan of bodies.%s, and all there counts as pore; fit domain.size and "
+             "domain.origin to the scan",
+             body->is.name);
   if (body->stl && longest > 10 * vec_length(vec_of_ints(setup->numerics.cells)))
     add_line(setup->warnings, "bodies.%s is %.3g m across, far larger than the domain; %s", body->is.name,
              longest * units->spacing, cure);

@@ -13,6 +13,8 @@
 #define D3Q19_CELL_REYNOLDS 30
 /* Where the viscous sublayer meets the logarithmic one. */
 #define SUBLAYER_Y_PLUS 11
+#define LEAST_MODELLED_Y_PLUS 1
+#define MOST_ROUGHNESS 0.3 /* in cells: beyond it the first cell is among the roughness elements */
 #define MOST_REFINED_ODD_TAU 8
 /* Below this share of fluid, sparse storage is the fastest. The walls of an image cost it nothing, and the others much.
  */
@@ -131,9 +133,8 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   n->history_every = ceil(MAX(MIN(MAX(n->crossing / 20 - 1e-6, 50), floor(steps / 10)), MAX(steps / 1e5, 1)));
   if (by_cycles)
     n->history_every = MAX(cycle / MAX(CYCLE_ROWS, round(cycle / MAX(n->history_every, 200))), MAX(steps / 1e5, 1));
-  else
-    n->history_every =
-        ceil(probing_interval(c, n->history_every * dt, MAX(steps / 1e5, 1) * dt, steps * dt) / dt - 1e-6);
+  n->history_every /= probing_divisor(c, n->history_every * dt, MAX(steps / 1e5, 1) * dt, steps * dt);
+  if (!by_cycles) n->history_every = ceil(n->history_every);
   if (case_is_sample(c)) n->history_every = MAX(MAX(SAMPLE_ROW_STEPS, n->cells[c->sample.axis] / 2), ceil(steps / 1e5));
   if (node_given(c->root, "time.history_every")) n->history_every = MAX(1, c->time.history_every / dt);
   /* The row that begins the last cycle repeats the one that ends it. */
@@ -229,7 +230,23 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
   return true;
 }
 
-static bool check_law(const Numerics *n, const Case *c, const Node *node, WallLaw law, Error *error) {
+static void doubt_law(const Numerics *n, const Node *node, WallLaw law, GPtrArray *warnings) {
+  const double roughness = law.roughness / n->units.spacing;
+  if (roughness > MOST_ROUGHNESS)
+    add_line(warnings,
+             "the roughness of `%s` is %.2g cells, and the law of the wall holds up to %g; give z0, which is a 30th of "
+             "the grains' size, or draw the grains as bodies",
+             node->name, roughness, MOST_ROUGHNESS);
+  else if ((law.modelled || roughness > 0) && n->y_plus < LEAST_MODELLED_Y_PLUS)
+    add_line(warnings,
+             "the law of the wall in `%s` is for turbulent layers, and at the expected y+ of %.2g it only costs "
+             "accuracy; remove `%s`",
+             node->name, n->y_plus, roughness > 0 ? "roughness" : "wall_model");
+}
+
+static bool check_law(const Numerics *n, const Case *c, const Node *node, WallLaw law, GPtrArray *warnings,
+                      Error *error) {
+  doubt_law(n, node, law, warnings);
   if (law.roughness > 0 && node_given(node, "wall_model") && !law.modelled)
     return node_fail(node, "roughness", error,
                      "this acts through the wall model, which is off here; remove one of them");
@@ -243,7 +260,7 @@ static bool check_law(const Numerics *n, const Case *c, const Node *node, WallLa
 }
 
 /* The friction of a flat plate is Blasius's while that is the larger, and then the one-seventh power law. */
-static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
+static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   const double friction = MAX(0.664 / sqrt(n->reynolds), 0.026 / pow(n->reynolds, 1.0 / 7));
   n->y_plus = 0.5 * c->domain.spacing * c->reference.velocity * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
   const bool possible =
@@ -255,10 +272,11 @@ static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, Error *error)
     add_line(reasons, "%s: y+ is expected to be %.3g, and above %d the first cell misses the viscous sublayer",
              n->wall_model ? "wall model" : "no wall model", n->y_plus, SUBLAYER_Y_PLUS);
   case_note_default(c, "numerics.wall_model", "%s", n->wall_model ? "true" : "false");
-  check_law(n, c, node_find(c->root, "numerics"), (WallLaw){n->wall_model, 0}, error);
+  check_law(n, c, node_find(c->root, "numerics"), (WallLaw){n->wall_model, 0}, warnings, error);
   for (guint i = 0; i < c->boundaries->len; i++)
-    check_law(n, c, case_boundary(c, i)->is.node, case_boundary(c, i)->law, error);
-  for (guint i = 0; i < c->bodies->len; i++) check_law(n, c, case_body(c, i)->is.node, case_body(c, i)->law, error);
+    check_law(n, c, case_boundary(c, i)->is.node, case_boundary(c, i)->law, warnings, error);
+  for (guint i = 0; i < c->bodies->len; i++)
+    check_law(n, c, case_body(c, i)->is.node, case_body(c, i)->law, warnings, error);
   return error_ok(error);
 }
 
@@ -329,6 +347,11 @@ static void check_steady(const Numerics *n, const Case *c, GPtrArray *warnings) 
              "time.steady = %g is below the noise of %s, so the run may go on to its end; give %g or more, or a higher "
              "precision",
              c->time.steady, precision_names[precision], noise[precision]);
+  if (case_is_sample(c) && c->sample.tolerance < noise[precision] / 2)
+    add_line(warnings,
+             "sample.tolerance = %g is below the noise of %s, so the run may go on to its end; give more, or a higher "
+             "precision",
+             c->sample.tolerance, precision_names[precision]);
   const char *changing = case_changing_part(c);
   if (c->time.steady > 0 && changing)
     add_line(warnings,
@@ -347,15 +370,29 @@ static void check_refined_trt(const Numerics *n, const Case *c, GPtrArray *warni
              odd_tau, MOST_REFINED_ODD_TAU);
 }
 
+/* A saved case gives every default. */
+static bool leaves_default(const char *name, double value) {
+  return value != g_ascii_strtod(key_find(key_find(case_keys, "numerics")->members, name)->fallback, NULL);
+}
+
+static void check_idle_keys(const Numerics *n, const Case *c, GPtrArray *warnings) {
+  if (leaves_default("magic", c->numerics.magic) && n->collision != COLLISION_trt)
+    add_line(warnings, "numerics.magic does nothing with %s; remove it, or set numerics.collision = \"trt\"",
+             collision_names[n->collision]);
+  if (leaves_default("cs", c->numerics.cs) && !n->eddies)
+    add_line(warnings, "numerics.cs does nothing here; remove it, or set numerics.turbulence = \"smagorinsky\"");
+}
+
 bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error)) return false;
   choose_time_step(n, c, reasons);
   if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, warnings, error) ||
-      !choose_walls(n, c, reasons, error) || !choose_storage(n, c, on_gpu, reasons, error))
+      !choose_walls(n, c, reasons, warnings, error) || !choose_storage(n, c, on_gpu, reasons, error))
     return false;
   check_steady(n, c, warnings);
   check_refined_trt(n, c, warnings);
+  check_idle_keys(n, c, warnings);
   if (n->eddies && !n->wall_model && case_has_heat(c))
     add_line(warnings, "eddies are modelled and walls are not, which can make a wall's heat flow several times too "
                        "high; set numerics.wall_model = true, or use a smaller domain.spacing");

@@ -166,8 +166,7 @@ static bool plan_group(Setup *setup, guint index, Error *error) {
              group->count - (double)release->per_release, group->is.name);
   const double all = (double)tracer_releases_by(setup, index, setup->numerics.steps) * (double)release->per_release;
   const double most = group->limit > 0 ? group->limit : MAX(DEFAULT_LIMIT, 2 * group->count);
-  /* The library may step beyond the end, and so release more. */
-  release->capacity = (size_t)(group->limit > 0 && group->every > 0 ? most : MIN(all, most));
+  release->capacity = (size_t)(setup->c->may_pass_end && group->limit > 0 && group->every > 0 ? most : MIN(all, most));
   release->physics.steps = (float)setup->tracers.move_steps;
   return true;
 }

@@ -12,6 +12,7 @@
 
 #define STEADYING 2.5       /* at 1.2 a great resistance diverges */
 #define FINEST_BALANCE 1e-4 /* above the noise of a flow rate in fp32 */
+#define FLOW_NOISE 2e-6     /* that noise at an outlet which is nearly shut, as a share of the reference velocity */
 
 static bool has_fixed_level(const Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++)
@@ -59,6 +60,11 @@ static double *measure_outflows(Solver *s) {
   return flows;
 }
 
+static double outlet_area(const Solver *s, guint owner) {
+  const Units *units = &s->setup->numerics.units;
+  return s->setup->values.areas[owner] * units_volume(units) / units->spacing;
+}
+
 /* One outlet over one interval. With L the level, the new inner pressure is (pull - L) / stiffness. */
 typedef struct {
   double ease;          /* the flow that it is taken to lose for each Pa */
@@ -70,10 +76,9 @@ typedef struct {
 static Interval plan_interval(const Solver *s, guint owner, const Windkessel *w, double flow) {
   const Units *units = &s->setup->numerics.units;
   const Boundary *b = case_boundary(s->setup->c, owner - 1);
-  const double area = s->setup->values.areas[owner] * units_volume(units) / units->spacing;
   const double decay = b->windkessel.distal * b->windkessel.compliance,
                kept = decay > 0 ? exp(-WINDKESSEL_STEPS * units->time_step / decay) : 0;
-  Interval step = {STEADYING * area * sqrt(3) / (units->density * units_velocity(units)), 0,
+  Interval step = {STEADYING * outlet_area(s, owner) * sqrt(3) / (units->density * units_velocity(units)), 0,
                    b->windkessel.distal_pressure + kept * (w->stored - b->windkessel.distal_pressure),
                    (1 - kept) * b->windkessel.distal};
   const double resistance = b->windkessel.proximal + step.filling;
@@ -134,7 +139,8 @@ bool windkessels_have_settled(const Solver *s, const WallSums *walls) {
     const Boundary *b = case_boundary(c, owner - 1);
     const double due = -b->windkessel.distal * walls[owner].inflow * units_volume(units) / units->time_step,
                  scale = MAX(fabs(due), c->fluid.density * pow(c->reference.velocity, 2));
-    if (fabs(w->stored - b->windkessel.distal_pressure - due) > MAX(c->time.steady, FINEST_BALANCE) * scale)
+    const double noise = b->windkessel.distal * FLOW_NOISE * c->reference.velocity * outlet_area(s, owner);
+    if (fabs(w->stored - b->windkessel.distal_pressure - due) > MAX(c->time.steady, FINEST_BALANCE) * scale + noise)
       return false;
   }
   return true;

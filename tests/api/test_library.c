@@ -91,6 +91,7 @@ static void a_case_file_is_read_at_once(void **state G_GNUC_UNUSED) {
   whorl_free(w);
   g_autofree char *here = g_get_current_dir();
   w = vortex();
+  whorl_set(w, "bodies.part={stl=\"../tests/fuzz/two_solids.stl\";}");
   assert_int_equal(chdir("/"), 0);
   const int started = whorl_start(w);
   assert_int_equal(chdir(here), 0);

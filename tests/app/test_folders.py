@@ -65,3 +65,31 @@ def test_a_study_is_stopped_from_its_own_folder(whorl, command, case, settings, 
     summary = whorl.resume(done, case, *settings, command=command).summary
     assert summary["status"] == ending
     assert [result["last"] for result in summary["results"].values()] == [result["last"] for result in results.values()]
+
+
+@pytest.mark.parametrize(
+    ("command", "case", "settings", "last"),
+    [("converge", VORTEX_2D, SMALL, "grid3"), ("permeability", SLIT, [], "y")],
+    ids=["converge", "permeability"],
+)
+def test_a_refused_study_changes_nothing(whorl, command, case, settings, last):
+    done = whorl.run(case, *settings, command=command)
+    (done.folder / last / "checkpoint.whorl").touch()
+    before = done.files("*.json", "*/summary.json")
+    refused = whorl.run(case, *settings, command=command, folder=done.folder, status=2, ranks=2)
+    assert f"{last} holds a checkpoint" in refused.stderr and refused.files("*.json", "*/summary.json") == before
+
+
+def test_a_stop_at_the_end_of_one_grid_stops_the_next(whorl):
+    (whorl.folder / "out").mkdir()
+    (whorl.folder / "out" / "STOP").touch()
+    study = whorl.run(VORTEX_2D, *SMALL, "time.steps=2", command="converge", folder=whorl.folder / "out")
+    assert (study.summary["status"], study.summary["stopped_by"]) == ("stopped", "file")
+    assert not (study.folder / "grid3").exists()
+
+
+def test_an_output_without_a_table_may_be_named_after_an_input(whorl):
+    (whorl.folder / "pulse.csv").write_text("0,1\n1,2\n")
+    (whorl.folder / "mine.cfg").write_text(OBSTACLES_2D)
+    settings = ['boundaries.inlet.waveform={file="pulse.csv";}', 'outputs.pulse={type="volume";}', "time.steps=2"]
+    assert whorl.run(whorl.folder / "mine.cfg", *settings, folder=whorl.folder).series("pulse")

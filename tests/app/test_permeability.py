@@ -234,3 +234,26 @@ def test_a_case_files_own_settings_count(whorl):
     assert (summary["steps"], summary["numerics"]["time_step"]) == (30, approx(0.4 / 3 / 32**2 / 1.5))
     assert "unknown key" in whorl.refusal(SPHERE_ARRAY + "time = { stpes = 3; };", command="permeability")
     assert "no cell is pore" in whorl.refusal(SPHERE_ARRAY, "constants.solid=9", command="permeability")
+
+
+def test_a_scan_that_was_a_jpeg_is_doubted(whorl):
+    values = 255 * rock().astype(np.uint8)
+    for compression, doubted in (("jpeg", True), ("tiff_lzw", False)):
+        save_stack(whorl.folder / "scan.tif", values, compression=compression)
+        run = measure(whorl, "scan.tif", "--pore", 0, "--axis", "x", *QUICK, ranks=2)
+        assert (run.stderr.count("once a JPEG"), "once a JPEG" in " ".join(run.warnings)) == (doubted, doubted)
+
+
+def test_a_box_beyond_the_scan_is_named(whorl):
+    assert "beyond the scan" not in measure_raw(whorl, rock(), "--axis", "x", *QUICK).stderr
+    assert "beyond the scan" not in measure_raw(whorl, rock(), "--set", "domain.size=(20, 18, 14)", *QUICK).stderr
+    assert "beyond the scan" in measure_raw(whorl, rock(), "--set", "domain.size=(22, 19, 14)", *QUICK).stderr
+
+
+def test_the_users_settings_are_counted_from_one(whorl):
+    assert measure_raw(whorl, rock(), *QUICK, "--set", "time.stpes=1", status=2).stderr.startswith("--set:2: ")
+
+
+def test_a_tolerance_below_the_noise_is_named(whorl):
+    settings = ["--set", "sample.tolerance=1e-9", "--set", "numerics.precision=fp32"]
+    assert "below the noise of fp32" in measure_raw(whorl, rock(), *QUICK, *settings).stderr

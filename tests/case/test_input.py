@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from cases import OBSTACLES_2D, STILL_BOX
+from cases import OBSTACLES_2D, STILL_BOX, VORTEX_2D
 from harness import CONFIGS, ROOT
 from pytest import approx
 
@@ -41,6 +41,7 @@ WRONG = [
     ("0.05", "0,05", r"2: syntax: .*decimal comma"),
     ("0.05", '"0,05"', r"2: domain.spacing: .*comma"),
     ("(6.7, 2.9)", "(6,7, 2,9)", r"2: syntax: .*decimal commas"),
+    ("(6.7, 2.9)", "(6,07)", r"2: syntax: .*decimal commas"),
     ("(6.7, 2.9)", "(6,7, 3)", r"2: syntax: .*decimal commas"),
     ("(6.7, 2.9)", "[7, 2.9]", r"2: syntax: .*write \( \)"),
     ("0.05", "0.05 m", r"2: syntax: .*without units"),
@@ -137,8 +138,19 @@ def test_includes(whorl):
     (parts / "rest.cfg").write_bytes(b"\xef\xbb\xbf" + CLEAN.encode())
     assert "main.cfg:2: speed: unknown key" in whorl.refusal(parts / "main.cfg")
     assert whorl.run('@include "parts/rest.cfg"').hash == whorl.run(CLEAN).hash
+    assert whorl.run('@INCLUDE "parts/rest.cfg";').hash == whorl.run(CLEAN).hash
     assert "case.cfg:2: cannot read" in whorl.refusal('\n@include "parts"')
     assert "include itself" in whorl.refusal('@include "case.cfg"')
+
+
+def test_a_misspelt_name_is_no_new_one(whorl):
+    case = "constants = { g = 1; spare = 2; }; probes = { middle = (1, 1); };" + VORTEX_2D.split("\n", 2)[2]
+    case = case.replace("/n", "/8").replace('"nu"', '"g/20"')
+    message = whorl.refusal(case, "time.steps=1", "constants.G=2")
+    assert message.startswith("--set:2: constants.G: ") and message.endswith("against g, spare")
+    whorl.check(case, "constants.spare=3", "constants.G=2", "fluid.density=G")
+    assert "probes.middle has this name too" in whorl.refusal(case, "probes.Middle=(2, 2)")
+    assert "uses this name itself" in whorl.refusal(case, 'outputs.History={type="volume";}')
 
 
 def test_long_integers_do_not_wrap(whorl):

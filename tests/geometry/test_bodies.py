@@ -212,6 +212,13 @@ def test_frontal_area_leaves_out_what_is_beyond_the_faces(whorl, body, area):
     assert run.summary["reference_area"] == approx(area, rel=2e-3)
 
 
+def test_a_rotated_body_leaves_the_frontal_area_of_another_alone(whorl):
+    ball = 'bodies.half={shape="sphere"; center=(2, 0, 2); radius=1;}'
+    flap = 'bodies.flap={shape="box"; min=(0, 0, 0); max=(0.5, 0.5, 0.5); rotate=(5, 5, 5); translate=(2, 2, 2);}'
+    run = whorl.check(STILL_BOX, ball, flap, "reference.area=frontal")
+    assert run.summary["reference_area"] == approx(np.pi / 2 + 0.25, rel=2e-3)
+
+
 def test_the_tunnel_has_lift_on_any_ranks(whorl):
     settings = ["domain.spacing=0.15", "time={steps=150;}", "outputs.final=false"]
     one, two = (whorl.run(CONFIGS / "tunnel.cfg", *settings, ranks=ranks) for ranks in (1, 2))

@@ -25,6 +25,14 @@ def test_the_history_follows_a_fast_boundary(whorl, hertz):
     assert (flow["mean"], flow["max"], flow["frequency"]) == approx((1 / 6, 1.5 / 6, hertz), rel=0.02)
 
 
+def test_the_history_follows_a_fast_boundary_beside_a_slow_waveform(whorl):
+    """The waveform's 200 rows in a cycle would come at 20 Hz."""
+    inlet = 'boundaries.in={on="x-"; type="velocity"; velocity=("y*(1 - y)*(1 + 0.5*cos(2*pi*20*t))", 0);}'
+    settings = [inlet, 'boundaries.out={on="x+"; type="pressure"; pressure=0;}', "boundaries.lid.waveform=sin(pi*t/5)"]
+    flow = whorl.run(BOX, *settings).summary["results"]["in.flow_rate"]
+    assert flow["mean"] == approx(1 / 6, rel=0.02)
+
+
 def test_a_slow_boundary_adds_no_rows(whorl):
     assert set(np.diff(whorl.run(BOX, 'boundaries.lid.velocity=("1 - exp(-t)", 0)').table()["step"])) == {50}
 
@@ -67,3 +75,27 @@ def test_running_statistics_begin_as_the_present(whorl):
     assert early["mean_p"] == approx(early["p"], abs=1e-9) and early["max_speed"] == approx(early["speed"])
     assert early["mean_vorticity_z"] == approx(early["vorticity_z"]) and early["vorticity_z"].any()
     assert not early["rms_speed"].any() and late["rms_speed"].all()
+
+
+def test_no_size_is_negative_on_a_line(whorl):
+    names = '("speed", "mean_speed", "rms_velocity", "reynolds_stress", "strain_rate")'
+    line = f'outputs.rake={{type="line"; from=(0, 0); to=(0, 1); quantities={names};}}'
+    rows = whorl.run(BOX, line, "time.steps=400", "time.average_from=0").table("rake")
+    for name in ("speed", "mean_speed", "rms_ux", "rms_uy", "reynolds_stress_xx", "reynolds_stress_yy", "strain_rate"):
+        assert rows[name].min() >= 0 and rows[name].max() > 0, name
+    assert rows["reynolds_stress_xy"].min() < 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (["numerics.wall_model=true"], "only costs accuracy; remove `wall_model`"),
+        (["boundaries.lid.roughness=0.001"], "only costs accuracy; remove `roughness`"),
+        (["boundaries.lid.roughness=0.03"], "`lid` is 0.48 cells"),
+        (["numerics.magic=0.25"], "numerics.magic does nothing"),
+        (["numerics.cs=0.2"], "numerics.cs does nothing"),
+    ],
+)
+def test_models_that_do_not_fit_the_flow(whorl, settings, words):
+    (warning,) = whorl.check(BOX, *settings).warnings
+    assert words in warning

@@ -168,6 +168,13 @@ def test_two_windkessels_follow_their_equations(whorl):
     assert windkessel_error(history, "high", 60, 0.005, 300) < 0.01
 
 
+def test_a_windkessel_that_is_nearly_shut_lets_the_run_be_steady(whorl):
+    shut = "boundaries.high.windkessel={proximal=0; compliance=0; distal=1e9;}"
+    settings = [shut, "boundaries.in.waveform=", "boundaries.low.windkessel.compliance=0", "domain.spacing=1/12"]
+    run = whorl.run(FORK, *settings, "time={end=300; steady=1e-4;}")
+    assert run.summary["status"] == "steady" and run["low.flow_rate"] == approx(-0.4, rel=1e-3)
+
+
 def test_a_steady_stop_waits_for_a_windkessel_to_charge(whorl):
     """The flow of a single outlet is steady long before."""
     settings = ["boundaries.low=", "boundaries.in.waveform=", "boundaries.high.windkessel.compliance=0.1"]
@@ -270,6 +277,10 @@ def test_a_waveform_as_spreadsheets_save_it(whorl):
     assert run("\ufeffMy pulse;\r\nTime (s);Flow\r\n0;1\r\n0,5;2,5\r\n;\r\n1;0,5\r\n2;1\r\n").hash == clean.hash
     for above in ("t (ms),q", "Time (ms)   Factor", "Time [ms];q\nPatient A", "# time in ms, and the flow\nt q"):
         assert "pulse.csv:1: " in run(f"{above}\n0 1\n500 2\n", 2).stderr
+    for above in ("time (h),q", "TIME (US),Q", "t/min;q", "(ms),(-)"):
+        assert "not SI" in run(f"{above}\n0 1\n500 2\n", 2).stderr
+    for above in ("Flow by Doppler (US)", "# saved by Excel (Microsoft)", "# vessel diameter (mm): 6", "t h"):
+        run(f"{above}\n0 1\n5 2\n10 1\n", 0)
     assert "pulse.csv:3: " in run("0,1\n1,2\n0.5,1\n", 2).stderr
 
 
