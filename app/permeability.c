@@ -89,6 +89,16 @@ static double porosity(const Measurement *m, int axes) {
   return (double)pores_spanning(&m->pores, axes) / box_cells(box_of_domain(m->cells));
 }
 
+/* For when no run follows to give these warnings, which may be why nothing percolates. */
+static void doubt_geometry(Measurement *m, const Units *units) {
+  g_autoptr(GPtrArray) doubts = lines_create();
+  scene_free(scene_create(m->c, units, doubts, &(Error){0}));
+  for (guint i = 0; i < doubts->len; i++) {
+    fprintf(stderr, "warning: %s\n", (char *)doubts->pdata[i]);
+    json_array_append_new(json_object_get(m->summary, "warnings"), json_string(doubts->pdata[i]));
+  }
+}
+
 static bool survey_pores(Measurement *m, Error *error) {
   Hardware hardware;
   if (!hardware_choose(&hardware, m->world, m->options.backend, false, error)) return false;
@@ -97,12 +107,14 @@ static bool survey_pores(Measurement *m, Error *error) {
   m->pores = setup->pores;
   m->wall_area = measure_walls(setup);
   memcpy(m->cells, setup->numerics.cells, sizeof m->cells);
+  const Units units = setup->numerics.units;
   setup_free(setup);
   if (porosity(m, 0) == 0)
     return error_set(error, STATUS_BAD_INPUT, "%s: no cell is pore; check `pore` or `threshold`, and the bodies' sizes",
                      m->options.argument);
   m->summary = json_pack("{ss ss si s[iii] s[]}", "version", WHORL_VERSION, "backend", hardware.backend->name, "ranks",
                          world_size(m->world), "cells", m->cells[0], m->cells[1], m->cells[2], "warnings");
+  if (porosity(m, m->axes) == 0 && world_rank(m->world) == 0) doubt_geometry(m, &units);
   put_result(m, "porosity", "", porosity(m, 0));
   put_result(m, "connected_porosity", "", porosity(m, m->axes));
   if (m->progress.prints)

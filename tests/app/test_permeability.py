@@ -236,8 +236,9 @@ def test_a_case_files_own_settings_count(whorl):
     assert "no cell is pore" in whorl.refusal(SPHERE_ARRAY, "constants.solid=9", command="permeability")
 
 
-def test_a_scan_that_was_a_jpeg_is_doubted(whorl):
-    values = 255 * rock().astype(np.uint8)
+@pytest.mark.parametrize("porosity", [0.45, 0.85], ids=["then sealed", "still open"])
+def test_a_scan_that_was_a_jpeg_is_doubted(whorl, porosity):
+    values = 255 * rock(porosity=porosity).astype(np.uint8)
     for compression, doubted in (("jpeg", True), ("tiff_lzw", False)):
         save_stack(whorl.folder / "scan.tif", values, compression=compression)
         run = measure(whorl, "scan.tif", "--pore", 0, "--axis", "x", *QUICK, ranks=2)

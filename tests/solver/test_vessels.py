@@ -172,7 +172,7 @@ def test_a_windkessel_that_is_nearly_shut_lets_the_run_be_steady(whorl):
     shut = "boundaries.high.windkessel={proximal=0; compliance=0; distal=1e9;}"
     settings = [shut, "boundaries.in.waveform=", "boundaries.low.windkessel.compliance=0", "domain.spacing=1/12"]
     run = whorl.run(FORK, *settings, "time={end=300; steady=1e-4;}")
-    assert run.summary["status"] == "steady" and run["low.flow_rate"] == approx(-0.4, rel=1e-3)
+    assert run.summary["status"] == "steady" and abs(run["high.flow_rate"]) < 1e-4 * 0.4
 
 
 def test_a_steady_stop_waits_for_a_windkessel_to_charge(whorl):
