@@ -302,9 +302,8 @@ Statistics results_statistics(const Results *r, size_t index, bool steady) {
 double results_scale(const Results *r, size_t index, const double *largest) {
   const Case *c = r->solver->setup->c;
   const Result *result = results_at(r, index);
-  const bool is_closed = !case_has_boundary(c, BOUNDARY_VELOCITY) && !case_has_boundary(c, BOUNDARY_PRESSURE);
   double scale = g_str_equal(result->unit, "Pa") ? c->fluid.density * pow(c->reference.velocity, 2) : 0;
-  if (is_closed && g_str_has_suffix(result->name, ".flow_rate"))
+  if (case_is_closed(c) && g_str_has_suffix(result->name, ".flow_rate"))
     scale = c->reference.velocity * pow(c->reference.length, c->dimensions - 1);
   for (size_t k = 0; k < r->results->len; k++)
     if (g_str_equal(results_at(r, k)->unit, result->unit)) scale = fmax(scale, largest[k]);

@@ -249,6 +249,10 @@ static inline bool case_has_boundary(const Case *c, BoundaryType type) {
   return false;
 }
 
+static inline bool case_is_closed(const Case *c) {
+  return !case_has_boundary(c, BOUNDARY_VELOCITY) && !case_has_boundary(c, BOUNDARY_PRESSURE);
+}
+
 static inline bool case_has_image(const Case *c) {
   for (guint i = 0; i < c->bodies->len; i++)
     if (case_body(c, i)->image) return true;

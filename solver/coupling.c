@@ -120,11 +120,7 @@ void coupling_fill_ghosts(Solver *fine) {
   fill(fine, coarse, &interface->fine, &c->fine);
 }
 
-bool coupling_balances_mass(const Solver *s) {
-  const Case *c = s->setup->c;
-  return s->setup->nest.count > 1 && !case_has_boundary(c, BOUNDARY_PRESSURE) &&
-         !case_has_boundary(c, BOUNDARY_VELOCITY);
-}
+bool coupling_balances_mass(const Solver *s) { return s->setup->nest.count > 1 && case_is_closed(s->setup->c); }
 
 void coupling_balance_mass(Solver *s) {
   if (!coupling_balances_mass(s) || s->step % BALANCE_STEPS) return;

@@ -7,10 +7,7 @@
 /* A link takes 6 w for each unit of speed, and every weight is a whole number of 216ths. */
 void leak_create(Solver *s) {
   const Setup *setup = s->setup;
-  const Case *c = setup->c;
-  if (!c->container || setup->nest.count > 1 ||
-      !(case_has_boundary(c, BOUNDARY_PRESSURE) || case_has_boundary(c, BOUNDARY_VELOCITY)))
-    return;
+  if (!setup->c->container || case_is_sample(setup->c) || setup->nest.count > 1) return;
   uint64_t weights = 0;
   for (const Link *link = setup->voxels.links; link < setup->voxels.links + setup->voxels.link_count; link++)
     if (link->distance != HALF_LINK)

@@ -1,6 +1,6 @@
-/* Interpolated bounce-back does not quite conserve mass: a vessel's walls lose up to a percent of its flow. So their
- * net flux is measured now and then, and all of them seep evenly against it. Only a body that holds a through-flow is
- * treated so, and in other cases these calls do nothing. */
+/* Interpolated bounce-back does not quite conserve mass: a vessel's walls lose up to a percent of its flow, and the
+ * density in a drum would drift without end. So their net flux is measured now and then, and all of them seep evenly
+ * against it. Only a body that holds the fluid is treated so: elsewhere, sealed pockets would fill up. */
 #pragma once
 #include "io/archive.h"
 

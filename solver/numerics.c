@@ -370,6 +370,16 @@ static void check_refined_trt(const Numerics *n, const Case *c, GPtrArray *warni
              odd_tau, MOST_REFINED_ODD_TAU);
 }
 
+static void check_spinning_trt(const Numerics *n, const Case *c, GPtrArray *warnings) {
+  const double cell_reynolds = c->reference.velocity * c->domain.spacing / c->fluid.kinematic_viscosity;
+  for (guint i = 0; i < c->bodies->len; i++)
+    if (n->collision == COLLISION_trt && case_body(c, i)->spin.rate != 0 && cell_reynolds > 1)
+      add_line(warnings,
+               "trt can ring beside bodies.%s, which spins, above a cell Reynolds number of 1, and here it is %.3g; "
+               "use collision = \"regularized\"",
+               case_body(c, i)->is.name, cell_reynolds);
+}
+
 /* A saved case gives every default. */
 static bool leaves_default(const char *name, double value) {
   return value != g_ascii_strtod(key_find(key_find(case_keys, "numerics")->members, name)->fallback, NULL);
@@ -392,6 +402,7 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
     return false;
   check_steady(n, c, warnings);
   check_refined_trt(n, c, warnings);
+  check_spinning_trt(n, c, warnings);
   check_idle_keys(n, c, warnings);
   if (n->eddies && !n->wall_model && case_has_heat(c))
     add_line(warnings, "eddies are modelled and walls are not, which can make a wall's heat flow several times too "

@@ -48,7 +48,7 @@ def test_resumes_exactly_on_other_ranks(whorl, name):
     unbroken = whorl.run(WATCHED, *STORAGES[name], SAVES)
     run = whorl.run(WATCHED, *STORAGES[name], SAVES, "time.steps=27", ranks=2)
     whorl.resume(run, WATCHED, *STORAGES[name], SAVES, ranks=3)
-    assert run.summary["first_step"] == 27 and run.warnings == []
+    assert run.summary["first_step"] == 27 and run.warnings == unbroken.warnings
     assert outcome(run) == outcome(unbroken)
     assert run.files("checkpoint.whorl") == unbroken.files("checkpoint.whorl")
 
@@ -153,7 +153,7 @@ def test_a_later_averaging_time_begins_the_means_anew(whorl):
 def test_a_change_of_physics_is_refused_by_its_key(whorl):
     stl = whorl.folder / "block.stl"
     stl.write_bytes(binary_stl(box_triangles((3, 1, 0.2), (3.3, 1.4, 0.6))))
-    given = ["constants={U=1; unused=1;}", 'boundaries.belt.velocity=("U*x/4", 0, 0)', f'bodies.block={{stl="{stl}";}}']
+    given = ["constants={U=1;}", 'boundaries.belt.velocity=("U*x/4", 0, 0)', f'bodies.block={{stl="{stl}";}}']
     run = whorl.run(WATCHED, *given, SAVES, "time.steps=27", "numerics.storage=moments")
     before = run.files("*")
     for setting, key in {
@@ -171,7 +171,8 @@ def test_a_change_of_physics_is_refused_by_its_key(whorl):
     }.items():
         assert f": {key}: " in whorl.refusal(WATCHED, *given, setting, folder=run.folder, flags=["--resume"])
     assert run.files("*") == before
-    whorl.resume(run, WATCHED, *given, "constants.unused=2", 'domain.spacing="1/10"', "numerics.buffers=shared")
+    spare = "constants = { U = 1; unused = 2; };" + WATCHED
+    whorl.resume(run, spare, *given[1:], 'domain.spacing="1/10"', "numerics.buffers=shared")
     whorl.resume(run, run.folder / "case.cfg", "time.steps=70")
     stl.write_bytes(binary_stl(box_triangles((3, 1, 0.2), (3.3, 1.5, 0.6))))
     assert ": bodies.block.stl: " in whorl.refusal(WATCHED, *given, folder=run.folder, flags=["--resume"])

@@ -128,6 +128,29 @@ def test_taylor_couette_torque(whorl, storage):
     assert (-run["rotor.mz"], run["drum.mz"]) == approx((torque, torque), rel=0.01)
 
 
+@pytest.mark.parametrize("collision", ["regularized", "trt"])
+def test_curved_walls_keep_the_mass_of_a_drum(whorl, collision):
+    """Left to leak, they add half a percent or more in the second half."""
+    coarse = ["domain.spacing=0.05", "fluid.kinematic_viscosity=0.03", "time={steps=10000;}"]
+    run = whorl.run(COUETTE, *coarse, f"numerics.collision={collision}")
+    mass = run.table()["flow.mass"]
+    assert mass[-1] == approx(mass[len(mass) // 2], rel=1e-5) and mass[-1] == approx(mass[0], rel=1e-3)
+
+
+def test_a_leak_in_a_closed_box_is_named(whorl):
+    box = ["domain={size=(2, 2); origin=(-1, -1); spacing=0.05;}", "bodies.drum=", "fluid.kinematic_viscosity=0.03"]
+    for steps, leaks in ((1000, False), (30000, True)):
+        run = whorl.run(COUETTE, *box, f"time={{steps={steps};}}", ranks=2)
+        assert (abs(run["flow.mass"] / run.table()["flow.mass"][0] - 1) > 0.01) == leaks
+        assert ("flow.mass has changed" in run.stderr) == leaks
+
+
+def test_trt_beside_a_spinning_body_is_doubted(whorl):
+    assert not whorl.check(COUETTE, "numerics.collision=trt").warnings
+    (warning,) = whorl.check(COUETTE, "numerics.collision=trt", "fluid.kinematic_viscosity=0.01").warnings
+    assert "trt can ring beside bodies.rotor" in warning
+
+
 def bulk_over_friction(run):
     return run.summary["results"]["flow.acceleration"]["mean"] ** -0.5
 
