@@ -1,17 +1,8 @@
 #include <dlfcn.h>
 #include <glib.h>
 
+#include "comm/leak_check.h"
 #include "comm/world_mpi.h"
-
-/* Open MPI leaks as it starts and ends, in modules that are gone by the time of LeakSanitizer's own check. */
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#define UNCHECKED_FOR_LEAKS(call) (__lsan_disable(), (call), __lsan_enable())
-#define CHECK_FOR_LEAKS() __lsan_do_leak_check()
-#else
-#define UNCHECKED_FOR_LEAKS(call) (call)
-#define CHECK_FOR_LEAKS() (void)0
-#endif
 
 enum { MOST_MESSAGE_BYTES = 1 << 30 };
 

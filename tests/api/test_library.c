@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "api/whorl.h"
+#include "comm/leak_check.h"
 #include "tests/support.h"
 
 static const char *backend, *folder;
@@ -184,7 +185,7 @@ int main(int argc, char **argv) {
   backend = argv[1];
   folder = argv[2];
   int threading;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &threading);
+  UNCHECKED_FOR_LEAKS(MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &threading));
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_split(MPI_COMM_WORLD, which_half = rank % 2, 0, &half);
   Whorl *trial = vortex();
@@ -202,6 +203,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(decimal_commas_stay_with_the_caller)};
   const int failures = has_backend ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;
   MPI_Comm_free(&half);
+  CHECK_FOR_LEAKS();
   MPI_Finalize();
   return failures;
 }
