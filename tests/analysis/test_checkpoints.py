@@ -49,6 +49,8 @@ def test_resumes_exactly_on_other_ranks(whorl, name):
     run = whorl.run(WATCHED, *STORAGES[name], SAVES, "time.steps=27", ranks=2)
     whorl.resume(run, WATCHED, *STORAGES[name], SAVES, ranks=3)
     assert run.summary["first_step"] == 27 and run.warnings == unbroken.warnings
+    expected = ["trt can ring beside bodies.ball"] if "numerics.collision=trt" in STORAGES[name] else []
+    assert [warning.split(",")[0] for warning in run.warnings] == expected
     assert outcome(run) == outcome(unbroken)
     assert run.files("checkpoint.whorl") == unbroken.files("checkpoint.whorl")
 
