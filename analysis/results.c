@@ -269,6 +269,12 @@ bool results_begin_file(Results *r, Error *error) {
   return csv_flush(&r->csv, error);
 }
 
+int results_find(const Results *r, const char *name) {
+  for (guint i = 0; i < r->results->len; i++)
+    if (g_str_equal(results_at(r, i)->name, name)) return (int)i;
+  return -1;
+}
+
 Statistics results_statistics(const Results *r, size_t index, bool steady) {
   const size_t column = COLUMN_RESULTS + index;
   const double from =

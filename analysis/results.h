@@ -45,6 +45,9 @@ static inline const Result *results_at(const Results *r, size_t index) {
   return &g_array_index(r->results, Result, index);
 }
 
+/* The index of the result of that name, or -1. */
+int results_find(const Results *results, const char *name);
+
 /* A row is measured in two halves, since the flow's totals may come with the next step. Both are collective. */
 void results_measure(Results *results);
 /* False if the flow has diverged. */

@@ -162,9 +162,8 @@ static void note_drift(Simulation *s) {
 static void note_leak(Simulation *s) {
   const Results *r = &s->results;
   if (!case_is_closed(s->setup->c) || s->ending == END_DIVERGED || !r->row_count) return;
-  size_t index = 0;
-  while (!g_str_equal(results_at(r, index)->name, "flow.mass")) index++;
-  const double *mass = r->rows + COLUMN_RESULTS + index, change = mass[(r->row_count - 1) * r->width] / *mass - 1;
+  const double *mass = r->rows + COLUMN_RESULTS + results_find(r, "flow.mass");
+  const double change = mass[(r->row_count - 1) * r->width] / *mass - 1;
   if (fabs(change) > MOST_DRIFT)
     add_line(s->setup->warnings,
              "flow.mass has changed by %.2g%% through the walls, and forces change with it; use a smaller "

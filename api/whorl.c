@@ -213,10 +213,9 @@ const char *whorl_result_name(const Whorl *w, int index) {
 int whorl_result(Whorl *w, const char *name, double *value) {
   *value = NAN;
   if (!has_started(w, __func__)) return status(w);
-  int index = 0;
-  while (whorl_result_name(w, index) && !g_str_equal(whorl_result_name(w, index), name)) index++;
+  const int index = results_find(&w->simulation->results, name);
   Error why = {0};
-  if (whorl_result_name(w, index))
+  if (index >= 0)
     *value = w->simulation->results.row[COLUMN_RESULTS + index];
   else
     error_set(&why, STATUS_BAD_INPUT, "there is no result `%s`; whorl_result_name lists them", name);
