@@ -190,7 +190,7 @@ static char *cures_for(const Simulation *s, double mach, const Boundary *beside)
     g_string_append_printf(cures, "lower numerics.lattice_velocity to %.2g, ", n->lattice_velocity * 0.15 / mach);
   if (beside && beside->type == BOUNDARY_PRESSURE)
     g_string_append_printf(cures, "move `%s` farther from the flow or give it a thicker sponge, ", beside->is.name);
-  if (!n->eddies) g_string_append(cures, "set numerics.turbulence = \"smagorinsky\", ");
+  if (n->turbulence != TURBULENCE_SMAGORINSKY) g_string_append(cures, "set numerics.turbulence = \"smagorinsky\", ");
   if (n->variant.precision == PRECISION_FIXED16) g_string_append(cures, "set numerics.precision = \"fp32\", ");
   if (n->ramp_steps == 0 && (double)s->solver->step < 2 * n->crossing)
     g_string_append(cures, "start gently with time.ramp, ");

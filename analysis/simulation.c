@@ -159,18 +159,6 @@ static void note_drift(Simulation *s) {
              results_at(&s->results, drifter)->name, of[drifter].drift, of[drifter].mean);
 }
 
-static void note_leak(Simulation *s) {
-  const Results *r = &s->results;
-  if (!case_is_closed(s->setup->c) || s->ending == END_DIVERGED || !r->row_count) return;
-  const double *mass = r->rows + COLUMN_RESULTS + results_find(r, "flow.mass");
-  const double change = mass[(r->row_count - 1) * r->width] / *mass - 1;
-  if (fabs(change) > MOST_DRIFT)
-    add_line(s->setup->warnings,
-             "flow.mass has changed by %.2g%% through the walls, and forces change with it; use a smaller "
-             "domain.spacing, or a shorter run",
-             100 * change);
-}
-
 static void note_repetition(Simulation *s) {
   const Case *c = s->setup->c;
   double share;
@@ -208,7 +196,6 @@ bool simulation_run(Simulation *s, Error *error) {
   time_loop(s, error);
   simulation_note_clipping(s);
   note_drift(s);
-  note_leak(s);
   note_repetition(s);
   outputs_finish(s->outputs, error);
   s->timing_table = timings_finish(s->timings, error);

@@ -35,11 +35,11 @@ static json_t *json_lines(const GPtrArray *lines) {
 
 json_t *summary_numerics(const Simulation *s) {
   const Numerics *n = &s->setup->numerics;
-  json_t *numerics = json_pack("{ss ss ss ss ss sf sf sf sf sf sf}", "stencil", stencil_name(n), "collision",
-                               collision_names[n->collision], "turbulence", turbulence_names[n->eddies], "precision",
-                               precision_names[n->variant.precision], "storage", storage_names[n->variant.storage],
-                               "spacing", n->units.spacing, "time_step", n->units.time_step, "tau", n->tau,
-                               "lattice_velocity", n->lattice_velocity, "mach", n->mach, "reynolds", n->reynolds);
+  json_t *numerics = json_pack(
+      "{ss ss ss ss ss sf sf sf sf sf sf}", "stencil", stencil_name(n), "collision", collision_names[n->collision],
+      "turbulence", turbulence_names[n->turbulence], "precision", precision_names[n->variant.precision], "storage",
+      storage_names[n->variant.storage], "spacing", n->units.spacing, "time_step", n->units.time_step, "tau", n->tau,
+      "lattice_velocity", n->lattice_velocity, "mach", n->mach, "reynolds", n->reynolds);
   json_object_set_new(numerics, "wall_model", json_boolean(n->wall_model));
   if (n->variant.storage == STORAGE_MOMENTS)
     json_object_set_new(numerics, "buffers", json_string(buffers_names[s->slabs > 0]));
@@ -332,9 +332,9 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   bool any_modelled = false;
   FOR_EACH_SETUP(grid, setup) any_modelled |= grid->walls.any_modelled;
   add_line(lines, "numerics");
-  add_line(lines, "%s, %s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
-           n->eddies ? " with smagorinsky" : "", any_modelled ? ", wall model" : "",
-           precision_names[n->variant.precision], storage_names[n->variant.storage],
+  add_line(lines, "%s, %s%s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
+           n->turbulence ? " with " : "", n->turbulence ? turbulence_names[n->turbulence] : "",
+           any_modelled ? ", wall model" : "", precision_names[n->variant.precision], storage_names[n->variant.storage],
            s->slabs ? " in shared buffers" : "");
   add_body_lines(lines, setup);
   add_opening_lines(lines, setup);

@@ -54,7 +54,7 @@ static size_t bytes_per_update(const Numerics *n) {
                lattice = scalar * (size_t)(1 + n->units.dimensions);
   const size_t index = numerics_is_sparse(n) ? sizeof(uint32_t) * (size_t)(n->variant.directions / 2) : 1;
   if (!n->advected.count) return 2 * state + index;
-  const size_t flow = n->variant.storage == STORAGE_MOMENTS && !n->eddies ? MIN(state, 16) : state;
+  const size_t flow = n->variant.storage == STORAGE_MOMENTS && !n->turbulence ? MIN(state, 16) : state;
   return 2 * state + index + 2 * lattice * (size_t)(1 + n->advected.count) + flow +
          (vec_length(n->advected.buoyancy) > 0 ? scalar : 0);
 }

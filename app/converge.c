@@ -39,8 +39,8 @@ static void hold_numerics(Study *study, const Simulation *s) {
     add_line(study->settings, "numerics.%s=%s", *key, json_string_value(json_object_get(chosen, *key)));
   json_decref(chosen);
   add_line(study->settings, "numerics.wall_model=%s", n->wall_model ? "true" : "false");
-  add_line(study->settings, n->eddies ? "numerics.lattice_velocity=%.17e" : "numerics.tau=%.17e",
-           n->eddies ? n->lattice_velocity : n->tau);
+  add_line(study->settings, n->turbulence ? "numerics.lattice_velocity=%.17e" : "numerics.tau=%.17e",
+           n->turbulence ? n->lattice_velocity : n->tau);
   if (node_given(c->root, "time.steps")) {
     add_line(study->settings, "time.end=%.17e", (double)n->steps * n->units.time_step);
     add_line(study->settings, "time.steps=");

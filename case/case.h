@@ -160,7 +160,7 @@ static inline double carreau_yasuda_viscosity(const CarreauYasuda *m, double she
          (m->zero_shear - m->infinite_shear) * pow(1 + pow(m->time * shear_rate, m->a), (m->n - 1) / m->a);
 }
 
-typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY } Turbulence;
+typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY, TURBULENCE_QR } Turbulence;
 typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
 
 typedef struct {

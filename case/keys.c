@@ -11,7 +11,7 @@
 #define IN_OUTPUT(member) offsetof(OutputSpec, member)
 
 const char *const stencil_names[] = {"D2Q9", "D3Q19", "D3Q27", NULL};
-const char *const turbulence_names[] = {"none", "smagorinsky", NULL};
+const char *const turbulence_names[] = {"none", "smagorinsky", "qr", NULL};
 const char *const precision_names[] = {"fp64", "fp32", "fixed16", NULL};
 const char *const storage_names[] = {"populations", "moments", "sparse", NULL};
 const char *const buffers_names[] = {"double", "shared", NULL};
@@ -100,11 +100,12 @@ static const Key numerics_keys[] = {
     {"magic", KEY_NUMBER, IN_CASE(numerics.magic), "", "The magic parameter of trt.", "0.1875", .above = 0,
      .most = 100},
     {"turbulence", KEY_CHOICE, IN_CASE(numerics.turbulence), "", "The model of eddies smaller than a cell.",
-     .implied = "smagorinsky above a cell Reynolds number of 100", .choices = turbulence_names},
+     .implied = "above a cell Reynolds number of 100: qr, or smagorinsky with a wall model or cs",
+     .choices = turbulence_names},
     {"cs", KEY_NUMBER, IN_CASE(numerics.cs), "", "Smagorinsky's constant.", "0.1", .above = 0, .most = 1},
     {"wall_model", KEY_FLAG, IN_CASE(numerics.wall_model), "",
      "Takes friction from the law of the wall, on all walls that do not choose for themselves.",
-     .implied = "true in 3D with smagorinsky, where y+ is expected to pass 11"},
+     .implied = "true in 3D with modelled eddies, where the Reynolds number passes 2300 and y+ is expected to pass 11"},
     {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "", "How the state is stored.",
      .implied = "fp32, or fp64 for a drive too gentle for it", .choices = precision_names},
     {"storage", KEY_CHOICE, IN_CASE(numerics.storage), "",

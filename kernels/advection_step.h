@@ -27,7 +27,7 @@ typedef struct {
 OPERATOR Stirring stirring_of(Moments m, const Relaxation *r) {
   const Flow flow = flow_of(m);
   Stirring stirring;
-  stirring.density = R(1) + flow.excess;
+  stirring.density = to_real(1);
   FOR_EACH_AXIS(a) stirring.momentum[a] = FMA(R(0.5) * stirring.density, r->acceleration[a], flow.momentum[a]);
   stirring.eddy_viscosity =
       r->features & FEATURE_EDDIES ? (viscous_time(&flow, r) - molecular_time(&flow, r)) * R(1.0 / 3) : to_real(0);

@@ -1,5 +1,5 @@
 /* Starts each fluid cell at its equilibrium plus the viscous stress of the initial flow,
- *   P_ab = -rho tau (d_a u_b + d_b u_a) / 3,
+ *   P_ab = -tau (d_a u_b + d_b u_a) / 3,
  * without which the first steps would lose energy that depends on tau. */
 #pragma once
 #include "operators/hermite.h"
@@ -19,12 +19,11 @@ OPERATOR void initialise_cell(const InitialArguments *a, size_t item) {
   UNROLLED(axis, 3) point += 4 * a->stride[axis] * (size_t)(at[axis] - a->cells.start[axis] + 1);
 
   const Relaxation r = cell_relaxation(view, mask, ALL_FEATURES);
-  const scalar density = R(1 + point[0]), viscous = -density * r.tau * R(1.0 / 3);
+  const scalar viscous = -r.tau * R(1.0 / 3);
   Flow flow;
   flow.excess = R(point[0]);
   FOR_EACH_AXIS(axis) {
     flow.velocity[axis] = R(point[1 + axis]) - R(0.5) * r.acceleration[axis];
-    flow.momentum[axis] = density * flow.velocity[axis];
     flow.normal[axis] = R(2) * viscous * initial_derivative(point, a->stride[axis], axis);
   }
   FOR_EACH_SHEAR(s) {

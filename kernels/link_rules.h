@@ -12,7 +12,7 @@ OPERATOR scalar target_value(const LatticeView *view, const LinkValue *value, in
 }
 
 OPERATOR scalar imposed_value(const LatticeView *view, const LinkValue *value, int entry) {
-  if (value->skips_ramp) return target_value(view, value, entry);
+  if (value->skips_ramp) return target_value(view, value, entry) + NUMBER(view->now->ramp) * R(value->target[entry]);
   return R(value->start[entry]) + NUMBER(view->now->ramp) * (target_value(view, value, entry) - R(value->start[entry]));
 }
 
@@ -40,8 +40,9 @@ typedef struct __attribute__((aligned(16))) {
 OPERATOR Slip wall_at(const LatticeView *view, Link link) {
   if (link.modelled) return ((const Slip *)view->links.slips)[link.value];
   Slip wall = {{0}};
-  if (link.value)
-    FOR_EACH_AXIS(a) wall.velocity[a] = imposed_value(view, &view->links.values[link.value], a);
+  if (!link.value) return wall;
+  const LinkValue *value = &view->links.values[link.value];
+  FOR_EACH_AXIS(a) wall.velocity[a] = imposed_value(view, value, a) * (R(1) + R(value->surplus));
   return wall;
 }
 
@@ -62,10 +63,10 @@ OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scala
 OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside, scalar leaving, scalar behind,
                               const scalar sent[Q], const scalar arrived[Q]) {
   LinkValue *outlet = &view->links.values[link.value];
+  const scalar target = imposed_value(view, outlet, 0) + NUMBER(view->now->outlet_excess);
   if (!outlet->side)
-    return through_opening(outlet, link.direction, sent, leaving, beside, behind, imposed_value(view, outlet, 0),
+    return through_opening(outlet, link.direction, sent, leaving, beside, behind, target,
                            R(view->links.table[view->now->row + (uint32_t)outlet->trim_column]));
   const OutletCell cell = outlet_cell(sent, arrived, outlet);
-  const scalar face_excess = outlet_density(&cell, outlet, imposed_value(view, outlet, 0));
-  return pass_through(beside, weight(link.direction), cell.excess, face_excess);
+  return pass_through(&cell, outlet, beside, weight(link.direction), outlet_density(&cell, outlet, target));
 }

@@ -93,7 +93,7 @@ OPERATOR void set_moments(const LatticeView *view, uint32_t cell, Moments m) {
 OPERATOR void set_series(const LatticeView *view, uint32_t cell, const Hermite *series) {
   Moments m;
   m.of[DENSITY] = series->excess;
-  FOR_EACH_AXIS(a) m.of[MOMENTUM + a] = series->momentum[a];
+  FOR_EACH_AXIS(a) m.of[MOMENTUM + a] = series->velocity[a];
   UNROLLED(a, D - 1) m.of[NORMAL + a] = series->normal[a] - series->normal[D - 1];
   FOR_EACH_SHEAR(s) m.of[SHEAR + s] = series->shear[s];
   set_moments(view, cell, m);

@@ -56,7 +56,7 @@ OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
   const uint32_t cell = block_index(&a->view.block, at[0], at[1], at[2]);
   CellView seen = {a->view.mask[cell], 0, {0}, {{{0}}}, {0}, 0, cell};
   if (!mask_is_fluid(seen.mask)) return seen;
-  seen.excess = read_velocity(&a->view, cell, seen.velocity);
+  seen.excess = read_velocity(&a->view, cell, seen.velocity) + pressure_beyond_lattice(&a->view, at);
   if (!a->gradients) return seen;
   ListedCell linked = {cell, 0, 0};
   if (seen.mask & MASK_LINKED) linked = a->view.links.cells[linked_index(&a->view.links, cell)];
@@ -75,7 +75,11 @@ OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
 /* y+ is that of half a cell, so that it does not jump with each cell's own height. */
 OPERATOR CellView view_patch(const ObserveArguments *a, uint32_t patch) {
   CellView seen = {DYNAMICS_BULK, 0, {0}, {{{0}}}, {0}, 0};
-  seen.excess = wall_load(&a->view, &a->patches, &a->patches.list[patch], seen.wall_shear);
+  const Patch *on = &a->patches.list[patch];
+  int at[3];
+  block_coordinates(&a->view.block, on->cell, at);
+  seen.excess = wall_load(&a->view, &a->patches, on, seen.wall_shear) + pressure_beyond_lattice(&a->view, at);
+  FOR_EACH_AXIS(axis) seen.excess -= NUMBER(a->view.hydrostatic[axis]) * R(on->height * on->normal[axis]);
   const scalar friction_velocity = square_root(square_root(dot(seen.wall_shear, seen.wall_shear)));
   seen.y_plus = R(0.5) * friction_velocity * reciprocal(molecular_viscosity(&a->view));
   return seen;
@@ -112,7 +116,7 @@ OPERATOR scalar scalar_value(const LatticeView *view, const CellView *seen, int 
   }
   switch (which) {
   case SCALAR_SPEED: return length_of(seen->velocity[0], seen->velocity[1], seen->velocity[2]);
-  case SCALAR_DENSITY: return mask_is_fluid(seen->mask) ? seen->excess + NUMBER(view->pressure_shift) : 0;
+  case SCALAR_DENSITY: return seen->excess;
   case SCALAR_SOLID: return mask_is_fluid(seen->mask) ? R(0) : R(1);
   case SCALAR_DRAWN: return mask_is_fluid(seen->mask) && !(seen->mask & MASK_SHEET) ? R(0) : R(1);
   case SCALAR_VORTICITY_SIZE: return length_of(vorticity(g, 0), vorticity(g, 1), vorticity(g, 2));

@@ -137,7 +137,7 @@ OPERATOR void gather_cell(const ParticleArguments *a, const Rigid *rigid, const 
   if (a->view.mask[covered->cell] & MASK_LINKED) look_for_walls(a, rigid, covered);
   if (!covered->is_nearest || grip_of(a, covered) == 0) return;
   const Flow flow = flow_of(load_moments(&a->view, covered->cell));
-  const scalar mass = grip_of(a, covered) * (R(1) + flow.excess), per_radius = reciprocal(R(rigid->spot.radius));
+  const scalar mass = grip_of(a, covered), per_radius = reciprocal(R(rigid->spot.radius));
   scalar slip[3], arm[3];
   slip_at(&a->view, rigid, covered, &flow, slip);
   UNROLLED(axis, 3) arm[axis] = R(covered->arm[axis]) * per_radius;

@@ -38,7 +38,7 @@ OPERATOR void modelled_stress(const LatticeView *view, const Patch *patch, const
   keep_tangent(patch, stress);
   const scalar drag = wall_drag(square_root(dot(stress, stress)), R(patch->sample_height), molecular_viscosity(view),
                                 R(patch->roughness));
-  FOR_EACH_AXIS(a) stress[a] *= (R(1) + sample->excess) * drag;
+  FOR_EACH_AXIS(a) stress[a] *= drag;
 }
 
 /* The viscous stress -(1 - 1 / (2 tau)) P on a plane parallel to the patch. */

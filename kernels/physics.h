@@ -8,6 +8,7 @@ OPERATOR Relaxation relaxation_of(const LatticeView *view, const Dynamics *dynam
   Relaxation r = {features, NUMBER(dynamics->tau), NUMBER(dynamics->rate), to_real(NUMBER(view->smagorinsky)),
                   NUMBER(view->magic)};
   r.rheology = view->rheology;
+  r.qr = NUMBER(view->qr);
   if (features & FEATURE_FORCE)
     FOR_EACH_AXIS(a) r.acceleration[a] = to_real(NUMBER(view->now->acceleration[a]));
   return r;
@@ -62,3 +63,10 @@ OPERATOR int features_in_use(const LatticeView *view, int compiled) {
 }
 
 PORTABLE bool uses_cumulant(const LatticeView *view) { return Q != 19 && view->bulk.collision == COLLISION_cumulant; }
+
+/* What is observed at a cell of the block on top of the lattice's excess density. */
+OPERATOR scalar pressure_beyond_lattice(const LatticeView *view, const int at[3]) {
+  scalar excess = NUMBER(view->pressure_shift);
+  FOR_EACH_AXIS(a) excess += NUMBER(view->hydrostatic[a]) * R(view->block.first[a] + at[a]);
+  return excess;
+}

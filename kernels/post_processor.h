@@ -31,7 +31,7 @@ OPERATOR void look_around(Surroundings *here, const PostArguments *a, uint32_t c
   }
 }
 
-/* The stress is P = -2/3 rho tau S. */
+/* The stress is P = -2/3 tau S. */
 OPERATOR void post_process_cell(const PostArguments *a, size_t item) {
   const LatticeView *view = &a->view;
   const uint32_t cell = (uint32_t)item;
@@ -48,9 +48,8 @@ OPERATOR void post_process_cell(const PostArguments *a, size_t item) {
     here.position[axis] = NUMBER(a->origin[axis]) + here.spacing * (R(view->block.first[axis] + at[axis]) + R(0.5));
     here.velocity[axis] = fluid_velocity(&flow, &r, axis) * here.spacing / here.time_step;
   }
-  here.pressure = NUMBER(a->pascals) * (flow.excess + NUMBER(view->pressure_shift));
-  here.strain_rate = R(1.5) * viscous_rate(&flow, &r) * flow.inverse_density *
-                     square_root(R(2) * stress_squared(&flow)) / here.time_step;
+  here.pressure = NUMBER(a->pascals) * (flow.excess + pressure_beyond_lattice(view, at));
+  here.strain_rate = R(1.5) * viscous_rate(&flow, &r) * square_root(R(2) * stress_squared(&flow)) / here.time_step;
   ((scalar *)a->after)[cell] = WHORL_POST_PROCESSOR(&here);
 }
 PARALLEL_FOR(post_process, PostArguments, post_process_cell)

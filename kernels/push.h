@@ -12,7 +12,7 @@ OPERATOR void push_cell(const LatticeView *view, uint32_t cell, const Flow *flow
   more[REST] = 0;
   FOR_EACH_PAIR(i) {
     const scalar even = equilibrium_even(i, &after) - equilibrium_even(i, flow);
-    const scalar odd = odd_weight(i) * (R(1) + flow->excess) * project(i, change);
+    const scalar odd = odd_weight(i) * project(i, change);
     more[i] = even + odd;
     more[opposite(i)] = even - odd;
     more[REST] -= R(2) * even;

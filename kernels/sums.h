@@ -14,6 +14,16 @@ OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally
 }
 PARALLEL_SUM(sum_flow, CellSumArguments, sum_flow_cell)
 
+/* The sum of the excess density, and its greatest size. */
+OPERATOR void sum_density_cell(const CellSumArguments *a, size_t item, Tally *tally) {
+  if (!mask_is_own_fluid(a->view.mask[item])) return;
+  const scalar excess = load_moments(&a->view, (uint32_t)item).of[DENSITY];
+  if (!(excess > R(-3) && excess < R(3))) return;
+  tally->sum[0] += to_fixed_point(excess);
+  tally_peak(tally, excess < 0 ? -excess : excess);
+}
+PARALLEL_SUM(sum_density, CellSumArguments, sum_density_cell)
+
 OPERATOR void sum_hash_cell(const CellSumArguments *a, size_t item, Tally *tally) {
   const Block *block = &a->view.block;
   const uint8_t mask = a->view.mask[item];
@@ -59,7 +69,7 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const Flow flow = flow_of(load_moments(view, link.cell));
   double along = 0;
   FOR_EACH_AXIS(axis) along += c[axis] * flow.velocity[axis];
-  const double moving = (1 + flow.excess) * (4.5 * along * along - 1.5 * dot(flow.velocity, flow.velocity));
+  const double moving = 4.5 * along * along - 1.5 * dot(flow.velocity, flow.velocity);
   tally->sum[WALL_DENSITY] += to_fixed_point(sent + returned - pair_weight * moving);
   tally->sum[WALL_WEIGHT] += to_fixed_point(pair_weight);
 }

@@ -22,9 +22,9 @@
 
 // clang-format off
 #define VARIANT_KERNELS(shapes, sweep, advect) {                                                                       \
-  shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_hashes, sum_links, drain_links, sum_misses,    \
-  evaluate, select_cells, accumulate, lend_samples, model_walls, sample_cells, fill_from_donors, fill_from_children,   \
-  add_mass,                                                                                                            \
+  shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_density, sum_hashes, sum_links, drain_links,   \
+  sum_misses, evaluate, select_cells, accumulate, lend_samples, model_walls, sample_cells, fill_from_donors,           \
+  fill_from_children, add_mass,                                                                                        \
   {advect, advect_linked, add_source, start_advected, sum_content, sum_sides, hash_advected, sample_advected,          \
    advect_from_donors, advect_from_children, count_crossings, mend_seams},                                             \
   {move_particles, find_bins, count_neighbours, list_neighbours, gather_particles, respond_particles, push_particles,  \

@@ -31,7 +31,7 @@ OPERATOR void slip_of_face(const LatticeView *view, const Patch *patch, const Fl
  */
 OPERATOR void slip_of_gradient(const LatticeView *view, const Patch *patch, const Flow *own, const Relaxation *r,
                                const scalar stress[D], scalar slip[D]) {
-  FOR_EACH_AXIS(a) slip[a] = own->momentum[a] - wall_motion(view, patch, a);
+  FOR_EACH_AXIS(a) slip[a] = own->velocity[a] - wall_motion(view, patch, a);
   keep_tangent(patch, slip);
   const scalar nu = molecular_viscosity(view), size = square_root(dot(stress, stress));
   const scalar mixing = r->features & FEATURE_EDDIES ? r->smagorinsky * R(4 / (18 * 1.4142135623730951)) : 0;

@@ -121,7 +121,8 @@ typedef struct {
   void (*write_links)(Stream, size_t, const StepArguments *);   /* populations only */
   void (*copy_slots)(Stream, size_t, const RecordArguments *);  /* populations only */
   void (*initialise)(Stream, size_t, const InitialArguments *);
-  void (*sum_flow)(Stream, size_t, const CellSumArguments *); /* these two take the block's whole length */
+  void (*sum_flow)(Stream, size_t, const CellSumArguments *); /* these three take the block's whole length */
+  void (*sum_density)(Stream, size_t, const CellSumArguments *);
   void (*sum_hashes)(Stream, size_t, const CellSumArguments *);
   void (*sum_links)(Stream, size_t, const LinkSumArguments *);
   void (*drain_links)(Stream, size_t, const LinkSumArguments *);

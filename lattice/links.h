@@ -42,13 +42,16 @@ PORTABLE int link_source_direction(int directions, Link link) {
 typedef struct {
   double start[3], target[3]; /* the ramp blends them */
   int32_t column;             /* the first of three in the table that replaces `target` at each step, or -1 */
-  bool is_factor; /* instead, the table multiplies it: by this share of the way from that column to the next */
-  bool skips_ramp;
+  bool is_factor;  /* instead, the table multiplies it: by this share of the way from that column to the next */
+  bool skips_ramp; /* the column is taken at once, and the ramp adds `target` to it */
   float share;
+  float surplus; /* of a velocity, as a share of it: makes up for what the links of an inlet leave out */
   /* The rest is for pressure links. */
   uint32_t cut;          /* the cell's cut directions, a bit each */
   double drift, outflow; /* the part of the outflow velocity that is not sound; and all of it, a step ago */
   float relaxation;      /* per step, of the drift; 0 holds the pressure rigidly */
+  float stretch;         /* the slope of the outflow velocity along the normal, filtered in time */
+  float transverse;      /* the mean of the transverse term */
   int8_t axis, side;     /* of a face; without a side, the rule is that of operators/opening.h */
   /* The rest is for that rule. Its `drift` is the link's slope, `share` that of a wall behind it, and `outflow` a sum
    * of what leaves. */

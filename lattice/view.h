@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
   Number ramp;
   Number acceleration[3];
-  Number seep; /* the speed at which interpolated walls take fluid in, to make up for their leak */
+  Number seep;          /* the speed at which interpolated walls take fluid in, to make up for their leak */
+  Number outlet_excess; /* added to every pressure boundary; see solver/damping.h */
   uint32_t dither_seed;
   uint32_t row; /* where this step's values begin in Links.table */
 } StepValues;
@@ -79,9 +80,11 @@ typedef struct {
   const Dynamics *dynamics; /* by a cell's dynamics in the mask */
   Number smagorinsky;       /* 18 sqrt(2) C_s^2 */
   Number wall_layer;        /* the same for DYNAMICS_WALL_LAYER */
+  Number qr;                /* 36 C of the QR model, which then acts in their place; or 0 */
   Number magic;
   const float *rheology; /* see lattice/rheology.h */
   Number pressure_shift; /* an excess density that is observed everywhere, and that the lattice is spared */
+  Number hydrostatic[3]; /* its gradient; the shift is that of cell (0, 0, 0) of the domain */
   const StepValues *now;
   FixedGrid fixed;
   AdvectionView advected;

@@ -2,7 +2,7 @@
  *
  * The cumulants above the second then vanish, so a cell leaves with the moments of a Gaussian. Its Hermite series is
  * that of the regularised collision, carried on to the last order that the lattice holds by Isserlis's (1918) rule
- *   a(n + e_a) = u_a a(n) + sum over b of n_b S_ab a(n - e_b),   with S = a2 / rho - u u.
+ *   a(n + e_a) = u_a a(n) + sum over b of n_b S_ab a(n - e_b),   with S = a2 - u u.
  * D3Q19 cannot hold it. */
 #pragma once
 #include "operators/regularized.h"
@@ -12,7 +12,7 @@ OPERATOR int order_along(int i, int axis) { return i / order_stride(axis) % 3; }
 
 OPERATOR real covariance(const Hermite *h, int a, int b) {
   const real second = a == b ? h->normal[a] : h->shear[shear_of(a, b)];
-  return FMA(-h->momentum[a < b ? a : b], h->velocity[a < b ? b : a], second) * reciprocal(R(1) + h->excess);
+  return FMA(-h->velocity[a < b ? a : b], h->velocity[a < b ? b : a], second);
 }
 
 OPERATOR void cumulant_expand(const Hermite *h, real f[Q]) {

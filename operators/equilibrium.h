@@ -1,11 +1,11 @@
-/* The second-order equilibrium (Qian, d'Humières and Lallemand 1992), minus the weight, in its even and odd parts:
- *   f_i = w_i rho (1 + 3 c.u + 9/2 (c.u)^2 - 3/2 u.u). */
+/* The incompressible equilibrium (He and Luo 1997), minus the weight, in its even and odd parts:
+ *   f_i = w_i (rho + 3 c.u + 9/2 (c.u)^2 - 3/2 u.u). */
 #pragma once
 #include "operators/relaxation.h"
 
 OPERATOR real equilibrium_even(int i, const Flow *flow) {
-  const real isotropic = FMA(R(-1.5), dot(flow->momentum, flow->velocity), flow->excess);
-  return weight(i) * FMA(R(4.5) * project(i, flow->momentum), project(i, flow->velocity), isotropic);
+  const real isotropic = FMA(R(-1.5), dot(flow->velocity, flow->velocity), flow->excess);
+  return weight(i) * FMA(R(4.5) * project(i, flow->velocity), project(i, flow->velocity), isotropic);
 }
 
 /* 3 w, rounded so that those of the directions with c_x = 1 add up to exactly a half. Rounded one by one, they would
@@ -20,7 +20,7 @@ OPERATOR scalar odd_weight(int i) {
   return rest;
 }
 
-OPERATOR real equilibrium_odd(int i, const Flow *flow) { return odd_weight(i) * project(i, flow->momentum); }
+OPERATOR real equilibrium_odd(int i, const Flow *flow) { return odd_weight(i) * project(i, flow->velocity); }
 
 /* Keeps a share of the even and of the odd part of each population's distance from equilibrium. The one at rest takes
  * what the others leave of the mass. */

@@ -1,13 +1,13 @@
 /* Populations from their Hermite series, to third order:
  *   f_i = w_i (rho + 3 H1.a1 + 9/2 H2:a2 + 9/2 H3:a3),
  * where a3 follows from the lower orders by the recursion of Malaspinas (2015):
- *   a_abc = u_a a_bc + u_b a_ac + u_c a_ab - 2 rho u_a u_b u_c. */
+ *   a_abc = u_a a_bc + u_b a_ac + u_c a_ab - 2 u_a u_b u_c. */
 #pragma once
 #include "operators/moments.h"
 
 typedef struct {
-  real excess, momentum[D], velocity[D];
-  real normal[D], shear[SHEARS]; /* a2, which includes rho u u */
+  real excess, velocity[D];
+  real normal[D], shear[SHEARS]; /* a2, which includes u u */
 } Hermite;
 
 /* The flow's equilibrium, with a share of its stress. */
@@ -15,22 +15,18 @@ OPERATOR Hermite hermite_of(const Flow *flow, real keep) {
   Hermite h;
   h.excess = flow->excess;
   FOR_EACH_AXIS(a) {
-    h.momentum[a] = flow->momentum[a];
     h.velocity[a] = flow->velocity[a];
-    h.normal[a] = FMA(keep, flow->normal[a], flow->momentum[a] * flow->velocity[a]);
+    h.normal[a] = FMA(keep, flow->normal[a], flow->velocity[a] * flow->velocity[a]);
   }
   FOR_EACH_SHEAR(s) {
-    h.shear[s] = FMA(keep, flow->shear[s], flow->momentum[shear_row(s)] * flow->velocity[shear_column(s)]);
+    h.shear[s] = FMA(keep, flow->shear[s], flow->velocity[shear_row(s)] * flow->velocity[shear_column(s)]);
   }
   return h;
 }
 
 /* Its image in the planes across the given axes, a bit each. */
 OPERATOR Hermite hermite_mirrored(Hermite h, int axes) {
-  FOR_EACH_AXIS(a) {
-    h.momentum[a] = axes >> a & 1 ? -h.momentum[a] : h.momentum[a];
-    h.velocity[a] = axes >> a & 1 ? -h.velocity[a] : h.velocity[a];
-  }
+  FOR_EACH_AXIS(a) h.velocity[a] = axes >> a & 1 ? -h.velocity[a] : h.velocity[a];
   FOR_EACH_SHEAR(s) h.shear[s] = ((axes >> shear_row(s)) ^ (axes >> shear_column(s))) & 1 ? -h.shear[s] : h.shear[s];
   return h;
 }
@@ -38,17 +34,17 @@ OPERATOR Hermite hermite_mirrored(Hermite h, int axes) {
 /* a_abb */
 OPERATOR real third_order(const Hermite *h, int a, int b) {
   const real twice = h->velocity[b] + h->velocity[b];
-  return FMA(h->velocity[a], FMA(-twice, h->momentum[b], h->normal[b]), twice * h->shear[shear_of(a, b)]);
+  return FMA(h->velocity[a], FMA(-twice, h->velocity[b], h->normal[b]), twice * h->shear[shear_of(a, b)]);
 }
 
 /* The coefficient whose orders along x, y and z are given, each at most 2 and together at most 3. */
 OPERATOR real coefficient(const Hermite *h, int x, int y, int z) {
   const int order = x + y + z, single = x == 1 ? 0 : y == 1 ? 1 : D - 1, twofold = x == 2 ? 0 : y == 2 ? 1 : D - 1;
   const bool repeated = x == 2 || y == 2 || z == 2;
-  if (order <= 1) return order == 0 ? h->excess : h->momentum[single];
+  if (order <= 1) return order == 0 ? h->excess : h->velocity[single];
   if (order == 2) return repeated ? h->normal[twofold] : h->shear[shear_of(single, z ? 2 : 1)];
   if (repeated) return third_order(h, single, twofold);
-  const real xy = FMA(-h->momentum[0], h->velocity[1] + h->velocity[1], h->shear[0]);
+  const real xy = FMA(-h->velocity[0], h->velocity[1] + h->velocity[1], h->shear[0]);
   return FMA(xy, h->velocity[D - 1],
              FMA(h->shear[shear_of(0, 2)], h->velocity[1], h->shear[shear_of(1, 2)] * h->velocity[0]));
 }
@@ -82,7 +78,7 @@ OPERATOR void expand_product(real f[Q], int order) {
 /* On D3Q19 the polynomials of a_abb and a_acc are not orthogonal. Their duals put each a_abb on the four edges of the
  * plane ab alone, and its opposite on the faces along a. This is an edge's odd part, for each unit of c_a. */
 OPERATOR real edge_flux(const Hermite *h, int a, int b) {
-  return FMA(R(0.25), third_order(h, a, b), R(1.0 / 12) * h->momentum[a]);
+  return FMA(R(0.25), third_order(h, a, b), R(1.0 / 12) * h->velocity[a]);
 }
 
 OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
@@ -96,7 +92,7 @@ OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
     if (a == b) {
       const real edges = edge_flux(h, a, (a + 1) % D) + edge_flux(h, a, (a + 2) % D);
       even = along_a + along_a;
-      odd = add_signed(EMPTY_SUM, velocity(i, a), FMA(R(-2), edges, R(0.5) * h->momentum[a]));
+      odd = add_signed(EMPTY_SUM, velocity(i, a), FMA(R(-2), edges, R(0.5) * h->velocity[a]));
     } else {
       const scalar sign = R(velocity(i, a) * velocity(i, b));
       even = FMA(R(0.25) * sign, h->shear[shear_of(a, b)], FMA(R(0.125), h->normal[b], along_a));

@@ -1,6 +1,6 @@
 /* The flow of one level, carried over to the cells of another.
  *
- * What passes is the density, the velocity and the strain S = -3 P / (2 rho tau). So the non-equilibrium stress P is
+ * What passes is the density, the velocity and the strain S = -3 P / (2 tau). So the non-equilibrium stress P is
  * rescaled with the time step and with tau (Filippova and Hänel 1998; Dupuis and Chopard 2003), eddies included.
  * The velocity is quadratic in space with no more cells than the rest needs to be linear, since its curvature follows
  * from the slope of the strain (Geier, Greiner and Korvink 2009):
@@ -15,7 +15,7 @@ typedef struct {
 } Sample;
 
 OPERATOR Sample sample_of(const Flow *flow, const Relaxation *r) {
-  const scalar compliance = R(-1.5) * flow->inverse_density * viscous_rate(flow, r);
+  const scalar compliance = R(-1.5) * viscous_rate(flow, r);
   Sample sample;
   sample.of[DENSITY] = flow->excess;
   FOR_EACH_AXIS(a) sample.of[MOMENTUM + a] = fluid_velocity(flow, r, a);
@@ -30,24 +30,18 @@ OPERATOR scalar strain_of(const Sample *sample, int a, int b) {
   return D == 2 ? -sample->of[NORMAL] : -(sample->of[NORMAL] + sample->of[NORMAL + D - 2]);
 }
 
-/* The inverse of sample_of, in a cell that is `ratio` times as large. Smagorinsky's tau is tau_0 + 3 C_s^2 sqrt(2 S:S).
- */
+/* The inverse of sample_of, in a cell that is `ratio` times as large. */
 OPERATOR Flow flow_of_sample(const Sample *sample, scalar ratio, const Relaxation *r) {
   Flow flow;
-  const scalar density = R(1) + sample->of[DENSITY];
   flow.excess = sample->of[DENSITY];
-  flow.inverse_density = reciprocal(density);
   FOR_EACH_AXIS(a) {
     flow.velocity[a] = sample->of[MOMENTUM + a] - R(0.5) * r->acceleration[a];
-    flow.momentum[a] = density * flow.velocity[a];
-    flow.normal[a] = ratio * strain_of(sample, a, a);
+    flow.normal[a] = R(-2.0 / 3) * ratio * strain_of(sample, a, a);
   }
-  FOR_EACH_SHEAR(s) flow.shear[s] = ratio * sample->of[SHEAR + s];
-  const scalar eddies =
-      r->features & FEATURE_EDDIES ? R(1.0 / 6) * r->smagorinsky * square_root(stress_squared(&flow)) : 0;
-  const scalar stiffness = R(-2.0 / 3) * density * (r->tau + eddies);
-  FOR_EACH_AXIS(a) flow.normal[a] *= stiffness;
-  FOR_EACH_SHEAR(s) flow.shear[s] *= stiffness;
+  FOR_EACH_SHEAR(s) flow.shear[s] = R(-2.0 / 3) * ratio * sample->of[SHEAR + s];
+  const scalar tau = r->features & FEATURE_EDDIES ? r->tau + R(0.25) * eddy_term(&flow, r) : r->tau;
+  FOR_EACH_AXIS(a) flow.normal[a] *= tau;
+  FOR_EACH_SHEAR(s) flow.shear[s] *= tau;
   return flow;
 }
 

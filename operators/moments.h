@@ -73,31 +73,30 @@ OPERATOR Moments moments_of(const real f[Q]) {
   return m;
 }
 
-/* The same moments, as the physics reads them. */
+/* The same moments, as the physics reads them. The fluid is incompressible (He and Luo 1997): its density is 1, and the
+ * sum of the populations is only its pressure, p = excess / 3. */
 typedef struct {
-  real excess, inverse_density; /* rho - 1, and 1 / rho */
-  real momentum[D], velocity[D];
-  real normal[D], shear[SHEARS]; /* the traceless part of the second moment, less its equilibrium rho u u */
+  real excess;
+  union {
+    real momentum[D], velocity[D];
+  };
+  real normal[D], shear[SHEARS]; /* the traceless part of the second moment, less its equilibrium u u */
 } Flow;
 
 OPERATOR Flow flow_of(Moments m) {
   Flow flow;
   flow.excess = m.of[DENSITY];
-  flow.inverse_density = reciprocal(R(1) + flow.excess);
-  FOR_EACH_AXIS(a) {
-    flow.momentum[a] = m.of[MOMENTUM + a];
-    flow.velocity[a] = flow.momentum[a] * flow.inverse_density;
-  }
-  const real last = flow.momentum[D - 1] * flow.velocity[D - 1];
+  FOR_EACH_AXIS(a) flow.velocity[a] = m.of[MOMENTUM + a];
+  const real last = flow.velocity[D - 1] * flow.velocity[D - 1];
   real sum = EMPTY_SUM;
   UNROLLED(a, D - 1) {
-    flow.normal[a] = FMA(-flow.momentum[a], flow.velocity[a], m.of[NORMAL + a] + last);
+    flow.normal[a] = FMA(-flow.velocity[a], flow.velocity[a], m.of[NORMAL + a] + last);
     sum += flow.normal[a];
   }
   flow.normal[D - 1] = sum * R(-1.0 / D);
   UNROLLED(a, D - 1) flow.normal[a] += flow.normal[D - 1];
   FOR_EACH_SHEAR(s) {
-    flow.shear[s] = FMA(-flow.momentum[shear_row(s)], flow.velocity[shear_column(s)], m.of[SHEAR + s]);
+    flow.shear[s] = FMA(-flow.velocity[shear_row(s)], flow.velocity[shear_column(s)], m.of[SHEAR + s]);
   }
   return flow;
 }
@@ -107,4 +106,12 @@ OPERATOR real stress_squared(const Flow *flow) {
   real off_diagonal = flow->shear[0] * flow->shear[0];
   UNROLLED(s, SHEARS - 1) off_diagonal = FMA(flow->shear[s + 1], flow->shear[s + 1], off_diagonal);
   return FMA(R(2), off_diagonal, dot(flow->normal, flow->normal));
+}
+
+/* Of the stress as a tensor in space. That of a plane flow is zero. */
+OPERATOR real stress_determinant(const Flow *flow) {
+  if (D == 2) return to_real(0);
+  const real xy = flow->shear[0], xz = flow->shear[shear_of(0, 2)], yz = flow->shear[shear_of(1, 2)];
+  const real *n = flow->normal;
+  return FMA(n[0], FMA(n[1], n[D - 1], -yz * yz), FMA(xy, FMA(xz + xz, yz, -xy * n[D - 1]), -xz * xz * n[1]));
 }

@@ -38,7 +38,7 @@ OPERATOR scalar through_opening(LinkValue *opening, int out, const scalar sent[Q
   if (across < 0) target -= R(3) * R(opening->loss) * across * across;
   const scalar change = R(2) * (target + trim - excess) + (across < 0 ? R(3) * (along - across * slant) : 0);
   const scalar returned = sent_back + R(opening->drift) + weight(out) * change;
-  const scalar moving = (R(4.5) * along * along - R(1.5) * dot(momentum, momentum)) * reciprocal(R(1) + excess);
+  const scalar moving = R(4.5) * along * along - R(1.5) * dot(momentum, momentum);
   opening->miss = (float)(leaving + returned - R(2) * weight(out) * (moving + target));
   opening->outflow += (double)(leaving - returned);
   return returned;

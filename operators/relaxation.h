@@ -11,22 +11,29 @@ typedef struct {
   scalar magic;
   real acceleration[D];
   const float *rheology;
+  scalar qr; /* 36 C of the QR model; where it is 0, the eddies are Smagorinsky's */
 } Relaxation;
 
 OPERATOR real molecular_time(const Flow *flow, const Relaxation *r) {
   if (!(r->features & FEATURE_RHEOLOGY)) return to_real(r->tau);
-  real added = stress_squared(flow) * flow->inverse_density * flow->inverse_density;
+  real added = stress_squared(flow);
   for (int lane = 0; lane < LANES; lane++) LANE(added, lane) = rheology_at(r->rheology, (float)LANE(added, lane));
   return r->tau + added;
 }
 
-/* Smagorinsky's (1963) eddy viscosity (C_s dx)^2 |S|, with the strain taken from the cell's own stress P
- * (Hou and others 1996):   tau = (tau_0 + sqrt(tau_0^2 + 18 sqrt(2) C_s^2 |P| / rho)) / 2. */
+/* 12 times the eddy viscosity of the strain S = -3 P / 2, for a stress P. Smagorinsky's (1963) is C_s^2 sqrt(2 S:S).
+ * That of Verstappen's (2011) QR model is 2 C max(-det S, 0) / S:S, which vanishes in every parallel or plane flow. */
+OPERATOR real eddy_term(const Flow *flow, const Relaxation *r) {
+  const real square = stress_squared(flow);
+  if (r->qr == 0) return r->smagorinsky * square_root(square);
+  return r->qr * positive_part(stress_determinant(flow)) * reciprocal(square + R(1e-30));
+}
+
+/* The true strain is that over tau, so tau is the root of a quadratic (Hou and others 1996). */
 OPERATOR real viscous_time(const Flow *flow, const Relaxation *r) {
   const real tau = molecular_time(flow, r);
   if (!(r->features & FEATURE_EDDIES)) return tau;
-  const real stress = square_root(stress_squared(flow)) * flow->inverse_density;
-  return R(0.5) * (tau + square_root(FMA(r->smagorinsky, stress, tau * tau)));
+  return R(0.5) * (tau + square_root(FMA(tau, tau, eddy_term(flow, r))));
 }
 
 OPERATOR real viscous_rate(const Flow *flow, const Relaxation *r) {
@@ -38,10 +45,7 @@ OPERATOR real viscous_rate(const Flow *flow, const Relaxation *r) {
  * up to the square of the force. */
 OPERATOR Flow accelerated(Flow flow, const Relaxation *r) {
   if (!(r->features & FEATURE_FORCE)) return flow;
-  FOR_EACH_AXIS(a) {
-    flow.momentum[a] += FMA(r->acceleration[a], flow.excess, r->acceleration[a]);
-    flow.velocity[a] += r->acceleration[a];
-  }
+  FOR_EACH_AXIS(a) flow.velocity[a] += r->acceleration[a];
   return flow;
 }
 

@@ -7,20 +7,20 @@ typedef struct {
   real excess, velocity[D], speed_squared, dissipation;
 } CellStatistics;
 
-/* The strain is S = -3 P / (2 rho tau), and the dissipation 2 nu S:S, with nu = (tau - 1/2) / 3 with any eddies. */
+/* The strain is S = -3 P / (2 tau), and the dissipation 2 nu S:S, with nu = (tau - 1/2) / 3 with any eddies. */
 OPERATOR CellStatistics cell_statistics(const Flow *flow, const Relaxation *r) {
   CellStatistics cell;
   cell.excess = flow->excess;
   FOR_EACH_AXIS(a) cell.velocity[a] = fluid_velocity(flow, r, a);
   cell.speed_squared = dot(cell.velocity, cell.velocity);
-  const real tau = viscous_time(flow, r), compliance = flow->inverse_density * reciprocal(tau);
+  const real tau = viscous_time(flow, r), compliance = reciprocal(tau);
   cell.dissipation = R(1.5) * (tau - R(0.5)) * compliance * compliance * stress_squared(flow);
   return cell;
 }
 
 OPERATOR void tally_cell(Tally *tally, scalar excess, const scalar u[D], scalar speed_squared, scalar dissipation) {
   /* Written so that NaN counts as broken. No flow on the lattice outruns its fastest populations. */
-  if (!(speed_squared < R(1) && excess > R(-0.95) && excess < R(3) && dissipation < R(1e6))) {
+  if (!(speed_squared < R(1) && excess > R(-3) && excess < R(3) && dissipation < R(1e6))) {
     tally->sum[FLOW_BROKEN_CELLS]++;
     return;
   }

@@ -18,7 +18,7 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
     const double depth = (layer + 0.5) / SPONGE_LAYERS;
     table[DYNAMICS_SPONGE + layer] = dynamics_with(n->tau + (deepest - n->tau) * depth * depth, in_sponge);
   }
-  int features = (n->eddies ? FEATURE_EDDIES : 0) |
+  int features = (n->turbulence ? FEATURE_EDDIES : 0) |
                  (vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0 ? FEATURE_FORCE : 0);
   if (vec_length(n->advected.buoyancy) > 0) features |= FEATURE_FORCE | FEATURE_BUOYANCY;
   if (case_has_rheology(c)) features |= FEATURE_RHEOLOGY;

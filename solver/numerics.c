@@ -13,6 +13,8 @@
 #define D3Q19_CELL_REYNOLDS 30
 /* Where the viscous sublayer meets the logarithmic one. */
 #define SUBLAYER_Y_PLUS 11
+/* Below this, the flow in a pipe is laminar, and so is the layer on any body. */
+#define LAMINAR_REYNOLDS 2300
 #define LEAST_MODELLED_Y_PLUS 1
 #define MOST_ROUGHNESS 0.3 /* in cells: beyond it the first cell is among the roughness elements */
 #define MOST_REFINED_ODD_TAU 8
@@ -185,7 +187,7 @@ static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   return true;
 }
 
-static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
+static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
   static const int directions[] = {9, 19, 27};
   const double cell_reynolds = c->reference.velocity * c->domain.spacing / c->fluid.kinematic_viscosity;
   int stencil = c->dimensions == 2 ? 0 : cell_reynolds > D3Q19_CELL_REYNOLDS ? 2 : 1;
@@ -217,17 +219,27 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
   if (n->collision == COLLISION_cumulant && n->variant.directions == 19)
     return node_fail(c->root, "numerics.collision", error,
                      "D3Q19 has too few directions for it; use stencil = \"D3Q27\", or collision = \"regularized\"");
-  n->eddies = chosen ? c->numerics.turbulence == TURBULENCE_SMAGORINSKY : unresolved;
-  case_note_default(c, "numerics.turbulence", "%s", turbulence_names[n->eddies]);
-  if (!chosen)
-    add_line(reasons, "turbulence %s: the cell Reynolds number is %.3g, and above %d eddies need a model",
-             turbulence_names[n->eddies], cell_reynolds, RESOLVED_CELL_REYNOLDS);
-  if (unresolved && !chosen)
-    add_line(warnings,
-             "at a cell Reynolds number of %.3g the small eddies are modelled, not resolved; repeat the run with a "
-             "smaller domain.spacing to see how much that matters",
-             cell_reynolds);
+  n->turbulence = chosen ? c->numerics.turbulence : unresolved ? TURBULENCE_QR : TURBULENCE_NONE;
   return true;
+}
+
+static bool models_a_wall(const Numerics *n, const Case *c) {
+  bool any = n->wall_model;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    any |= case_boundary(c, i)->law.modelled || case_boundary(c, i)->law.roughness > 0;
+  for (guint i = 0; i < c->bodies->len; i++) any |= case_body(c, i)->law.modelled || case_body(c, i)->law.roughness > 0;
+  return any;
+}
+
+/* QR leaves a laminar shear flow alone. A modelled wall needs the mixing that Smagorinsky's model has in any shear. */
+static void choose_turbulence(Numerics *n, Case *c, GPtrArray *reasons) {
+  if (node_given(c->root, "numerics.turbulence")) return;
+  if (n->turbulence && (models_a_wall(n, c) || node_given(c->root, "numerics.cs")))
+    n->turbulence = TURBULENCE_SMAGORINSKY;
+  case_note_default(c, "numerics.turbulence", "%s", turbulence_names[n->turbulence]);
+  add_line(reasons, "turbulence %s: the cell Reynolds number is %.3g, and above %d eddies need a model%s",
+           turbulence_names[n->turbulence], numerics_cell_reynolds(n), RESOLVED_CELL_REYNOLDS,
+           n->turbulence == TURBULENCE_QR ? "; this one vanishes in laminar shear" : "");
 }
 
 static void doubt_law(const Numerics *n, const Node *node, WallLaw law, GPtrArray *warnings) {
@@ -263,8 +275,8 @@ static bool check_law(const Numerics *n, const Case *c, const Node *node, WallLa
 static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   const double friction = MAX(0.664 / sqrt(n->reynolds), 0.026 / pow(n->reynolds, 1.0 / 7));
   n->y_plus = 0.5 * c->domain.spacing * c->reference.velocity * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
-  const bool possible =
-      c->dimensions == 3 && n->eddies && collision_keeps_moments(n->collision) && !case_has_rheology(c);
+  const bool possible = c->dimensions == 3 && n->turbulence && n->reynolds > LAMINAR_REYNOLDS &&
+                        collision_keeps_moments(n->collision) && !case_has_rheology(c);
   n->wall_model = possible && n->y_plus > SUBLAYER_Y_PLUS;
   if (node_given(c->root, "numerics.wall_model"))
     n->wall_model = c->numerics.wall_model;
@@ -389,7 +401,7 @@ static void check_idle_keys(const Numerics *n, const Case *c, GPtrArray *warning
   if (leaves_default("magic", c->numerics.magic) && n->collision != COLLISION_trt)
     add_line(warnings, "numerics.magic does nothing with %s; remove it, or set numerics.collision = \"trt\"",
              collision_names[n->collision]);
-  if (leaves_default("cs", c->numerics.cs) && !n->eddies)
+  if (leaves_default("cs", c->numerics.cs) && n->turbulence != TURBULENCE_SMAGORINSKY)
     add_line(warnings, "numerics.cs does nothing here; remove it, or set numerics.turbulence = \"smagorinsky\"");
 }
 
@@ -397,14 +409,15 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error)) return false;
   choose_time_step(n, c, reasons);
-  if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, warnings, error) ||
+  if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, error) ||
       !choose_walls(n, c, reasons, warnings, error) || !choose_storage(n, c, on_gpu, reasons, error))
     return false;
+  choose_turbulence(n, c, reasons);
   check_steady(n, c, warnings);
   check_refined_trt(n, c, warnings);
   check_spinning_trt(n, c, warnings);
   check_idle_keys(n, c, warnings);
-  if (n->eddies && !n->wall_model && case_has_heat(c))
+  if (n->turbulence == TURBULENCE_SMAGORINSKY && !n->wall_model && case_has_heat(c))
     add_line(warnings, "eddies are modelled and walls are not, which can make a wall's heat flow several times too "
                        "high; set numerics.wall_model = true, or use a smaller domain.spacing");
   return check_speeds(n, c, warnings, error) && advected_choose(&n->advected, c, &n->units, reasons, warnings, error);

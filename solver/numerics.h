@@ -9,10 +9,11 @@
 
 typedef struct {
   Variant variant;
-  int level;               /* whose lattice units these are */
-  int collision;           /* a Collision */
-  bool eddies, wall_model; /* the second, for walls that do not choose */
-  double y_plus;           /* of half a cell, as expected on a flat plate of the reference length */
+  int level;       /* whose lattice units these are */
+  int collision;   /* a Collision */
+  int turbulence;  /* a Turbulence; its first is none */
+  bool wall_model; /* for walls that do not choose */
+  double y_plus;   /* of half a cell, as expected on a flat plate of the reference length */
   Units units;
   int cells[3];
   double tau, lattice_velocity, reynolds, mach;
@@ -50,6 +51,9 @@ size_t numerics_state_bytes(const Numerics *numerics);
 int64_t first_multiple(int64_t step, double every);
 /* The first step after `step` that is nearest to a multiple of `every` steps. */
 int64_t next_multiple(int64_t step, double every);
+
+/* Near 1 / pi^2, the Poincaré constant of a cell (Verstappen 2011). */
+#define QR_CONSTANT 0.1
 
 /* Above this, the cells resolve neither eddies nor the slope at a wall. */
 #define RESOLVED_CELL_REYNOLDS 100

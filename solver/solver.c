@@ -95,6 +95,7 @@ static void create_grid(Solver *s) {
                                     .features = setup->features,
                                     .bulk = setup->dynamics[DYNAMICS_BULK],
                                     .dynamics = device_upload(device, setup->dynamics, sizeof setup->dynamics),
+                                    .qr = number(36 * QR_CONSTANT * (n->turbulence == TURBULENCE_QR)),
                                     .smagorinsky = number(18 * G_SQRT2 * cs * cs),
                                     .wall_layer = number(18 * G_SQRT2 * mixing * mixing),
                                     .magic = number(setup->c->numerics.magic),

@@ -48,7 +48,7 @@ void wall_layer_mark(Setup *setup) {
   const Voxels *voxels = &setup->voxels;
   g_autoptr(GArray) marked = g_array_new(false, false, sizeof(Wish));
   const bool on_faces = case_has_boundary(setup->c, BOUNDARY_VELOCITY);
-  for (uint32_t i = 0; i < setup->walls.modelled && setup->numerics.eddies; i++) {
+  for (uint32_t i = 0; i < setup->walls.modelled && setup->numerics.turbulence == TURBULENCE_SMAGORINSKY; i++) {
     if (!on_faces && !scene_owner(setup->scene, g_array_index(setup->walls.places, PatchPlace, i).owner)->body)
       continue;
     const uint32_t cell = g_array_index(setup->walls.patches, Patch, i).cell;

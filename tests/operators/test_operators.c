@@ -12,18 +12,26 @@ static void random_cell(real f[Q]) {
   for (int i = 0; i < Q; i++) f[i] = 0.2 * weight(i) * random_signed(&seed);
 }
 
-/* The sum of c_a c_b c_c f over the whole populations; an axis of -1 stands for 1. */
+static double excess_of(const real f[Q]) {
+  double sum = 0;
+  for (int i = 0; i < Q; i++) sum += f[i];
+  return sum;
+}
+
+/* The whole population less the share of the pressure, so that the density is 1. */
+static double population(const real f[Q], int i) { return f[i] + weight(i) * (1 - excess_of(f)); }
+
+/* The sum of c_a c_b c_c f; an axis of -1 stands for 1. */
 static double moment(const real f[Q], int a, int b, int c) {
   double sum = 0;
   for (int i = 0; i < Q; i++)
     sum +=
-        (f[i] + weight(i)) * (a < 0 ? 1 : velocity(i, a)) * (b < 0 ? 1 : velocity(i, b)) * (c < 0 ? 1 : velocity(i, c));
+        population(f, i) * (a < 0 ? 1 : velocity(i, a)) * (b < 0 ? 1 : velocity(i, b)) * (c < 0 ? 1 : velocity(i, c));
   return sum;
 }
 
 static double stress(const real f[Q], int a, int b) {
-  const double density = moment(f, -1, -1, -1);
-  return moment(f, a, b, -1) - moment(f, a, -1, -1) * moment(f, b, -1, -1) / density - (a == b) * density / 3;
+  return moment(f, a, b, -1) - moment(f, a, -1, -1) * moment(f, b, -1, -1) - (a == b) / 3.0;
 }
 
 static double traceless_stress(const real f[Q], int a, int b) {
@@ -61,10 +69,9 @@ static void collisions_conserve_and_relax(void **state UNUSED) {
     real before[Q], after[Q];
     random_cell(before);
     collided(trial % COLLISION_added, before, &r, after);
-    const double density = moment(before, -1, -1, -1);
-    assert_near(moment(after, -1, -1, -1), density, 2e-15);
+    assert_near(excess_of(after), excess_of(before), 2e-15);
     for (int a = 0; a < D; a++)
-      assert_near(moment(after, a, -1, -1), moment(before, a, -1, -1) + density * r.acceleration[a], 1e-15);
+      assert_near(moment(after, a, -1, -1), moment(before, a, -1, -1) + r.acceleration[a], 1e-15);
     for (int ab = 0; ab < D * D; ab++)
       assert_near(traceless_stress(after, ab / D, ab % D), (1 - 1 / tau) * traceless_stress(before, ab / D, ab % D),
                   1e-15);
@@ -76,16 +83,14 @@ static void regularized_drops_the_trace_and_recurs(void **state UNUSED) {
     real before[Q], f[Q];
     random_cell(before);
     collided(COLLISION_regularized, before, &(Relaxation){0, 0.6, 1 / 0.6, 0, 0, {0}}, f);
-    const double density = moment(f, -1, -1, -1);
     assert_near(stress(f, 0, 0), traceless_stress(f, 0, 0), 1e-15);
     for (int abc = 0; abc < D * D * D; abc++) {
       const int a = abc % D, b = abc / D % D, c = abc / D / D;
       if ((a == b && b == c) || (Q == 19 && a != b && b != c && a != c)) continue; /* the stencil cannot hold these */
-      const double u[3] = {moment(f, a, -1, -1) / density, moment(f, b, -1, -1) / density,
-                           moment(f, c, -1, -1) / density};
-      const double isotropic = density / 3 * (u[0] * (b == c) + u[1] * (a == c) + u[2] * (a == b));
+      const double u[3] = {moment(f, a, -1, -1), moment(f, b, -1, -1), moment(f, c, -1, -1)};
+      const double isotropic = (u[0] * (b == c) + u[1] * (a == c) + u[2] * (a == b)) / 3;
       assert_near(moment(f, a, b, c),
-                  isotropic + density * u[0] * u[1] * u[2] + u[0] * stress(f, b, c) + u[1] * stress(f, a, c) +
+                  isotropic + u[0] * u[1] * u[2] + u[0] * stress(f, b, c) + u[1] * stress(f, a, c) +
                       u[2] * stress(f, a, b),
                   1e-15);
     }
@@ -93,14 +98,13 @@ static void regularized_drops_the_trace_and_recurs(void **state UNUSED) {
 }
 
 #if WHORL_Q != 19
-/* The central moment of the given orders, for each unit of mass. */
+/* The central moment of the given orders. */
 static double central(const real f[Q], int x, int y, int z) {
-  const double density = moment(f, -1, -1, -1);
   const int order[3] = {x, y, z};
   double sum = 0;
   for (int i = 0; i < Q; i++) {
-    double term = (f[i] + weight(i)) / density;
-    for (int a = 0; a < D; a++) term *= pow(velocity(i, a) - moment(f, a, -1, -1) / density, order[a]);
+    double term = population(f, i);
+    for (int a = 0; a < D; a++) term *= pow(velocity(i, a) - moment(f, a, -1, -1), order[a]);
     sum += term;
   }
   return sum;
@@ -167,9 +171,32 @@ static void the_eddy_viscosity_is_smagorinskys(void **state UNUSED) {
     const double tau =
         viscous_time(&flow, &(Relaxation){FEATURE_EDDIES, 0.501, 1 / 0.501, 18 * sqrt(2) * cs * cs, 0, {0}});
     double strain_squared = 0;
-    for (int ab = 0; ab < D * D; ab++)
-      strain_squared += pow(1.5 * traceless_stress(f, ab / D, ab % D) / (moment(f, -1, -1, -1) * tau), 2);
+    for (int ab = 0; ab < D * D; ab++) strain_squared += pow(1.5 * traceless_stress(f, ab / D, ab % D) / tau, 2);
     assert_near((tau - 0.501) / 3, cs * cs * sqrt(2 * strain_squared), 1e-15);
+  }
+}
+
+static void the_qr_eddy_viscosity_is_verstappens(void **state UNUSED) {
+  const double constant = 0.1;
+  for (int trial = 0; trial < TRIALS; trial++) {
+    real f[Q];
+    random_cell(f);
+    const Flow flow = flow_of(moments_of(f));
+    const double tau = viscous_time(&flow, &(Relaxation){FEATURE_EDDIES, 0.501, 1 / 0.501, .qr = 36 * constant});
+    double s[3][3] = {{0}}, q = 0, r = 0;
+    for (int ab = 0; ab < D * D; ab++) s[ab / D][ab % D] = -1.5 * traceless_stress(f, ab / D, ab % D) / tau;
+    for (int ab = 0; ab < 9; ab++) q += pow(s[ab / 3][ab % 3], 2) / 2;
+    for (int abc = 0; abc < 27; abc++) r -= s[abc % 3][abc / 3 % 3] * s[abc / 3 % 3][abc / 9] * s[abc / 9][abc % 3] / 3;
+    assert_near((tau - 0.501) / 3, constant * fmax(r, 0) / q, 1e-15);
+  }
+}
+
+/* The flow runs along x, and its speed varies in any way across. */
+static void a_parallel_flow_has_no_qr_eddy_viscosity(void **state UNUSED) {
+  for (int trial = 0; trial < TRIALS; trial++) {
+    Flow flow = {0};
+    for (int b = 1; b < D; b++) flow.shear[shear_of(0, b)] = 0.01 * random_signed(&seed);
+    assert_near(viscous_time(&flow, &(Relaxation){FEATURE_EDDIES, 0.501, 1 / 0.501, .qr = 3.6}), 0.501, 1e-15);
   }
 }
 
@@ -206,6 +233,8 @@ int main(void) {
 #endif
     cmocka_unit_test(a_mirror_image_swaps_populations),
     cmocka_unit_test(the_eddy_viscosity_is_smagorinskys),
+    cmocka_unit_test(the_qr_eddy_viscosity_is_verstappens),
+    cmocka_unit_test(a_parallel_flow_has_no_qr_eddy_viscosity),
     cmocka_unit_test(slopes_are_exact_for_parabolas),
     cmocka_unit_test(dithered_rounding_is_unbiased),
   };
