@@ -12,32 +12,72 @@ void exposure_add(Load *load, const Setup *grid, const Totals *totals, double sh
   *load = load_along(*load, more, share * exposure_area(grid));
 }
 
+/* What a surface feels under an excess density of 1, and under ones equal to x, y and z. */
+enum { FIELDS = 4 };
+typedef struct {
+  Totals under[FIELDS];
+} Felt;
+
+static double place_scale(const Setup *grid) {
+  return ldexp(1, grid->numerics.level) / vec_length(vec_of_ints(grid->numerics.cells));
+}
+
+static void add_term(Totals *totals, int sum, double value) {
+  const uint64_t fixed = to_fixed_point(value);
+  totals->low[sum] += low_half(fixed);
+  totals->high[sum] += high_half(fixed);
+}
+
+/* A piece of surface that a density of 1 gives this push, at a point of the grid's lattice. */
+static void felt_add(Felt *felt, const Setup *grid, Vec point, Vec push, double weight) {
+  const Vec turn = vec_cross(vec_scale(vec_sub(point, exposure_centre(grid)), exposure_arm_scale(grid)), push);
+  const double shrink = 1.0 / (1 << grid->numerics.level), scale = place_scale(grid);
+  for (int field = 0; field <= grid->c->dimensions; field++) {
+    const double density = field ? ((point.at[field - 1] + 0.5) * shrink - 0.5) * scale : 1;
+    for (int a = 0; a < 3; a++) {
+      add_term(&felt->under[field], WALL_FORCE + a, density * push.at[a]);
+      add_term(&felt->under[field], WALL_MOMENT + a, density * turn.at[a]);
+    }
+    add_term(&felt->under[field], WALL_WEIGHT, density * weight);
+  }
+}
+
+/* An exposure while it is summed: its centroid is still multiplied by the weight. */
+typedef struct {
+  Exposure exposure;
+  double weight;
+} Partial;
+
+/* Collective. */
+static void add_felt(Partial *partials, const Setup *grid, Felt *felt, size_t count) {
+  world_sum_totals(grid->world, felt->under, FIELDS * count);
+  for (size_t i = 0; i < count; i++) {
+    Exposure *e = &partials[i].exposure;
+    exposure_add(&e->whole, grid, &felt[i].under[0], 1);
+    partials[i].weight += exposure_area(grid) * totals_value(&felt[i].under[0], WALL_WEIGHT);
+    for (int a = 0; a < 3; a++) {
+      exposure_add(&e->linear[a], grid, &felt[i].under[1 + a], 1 / place_scale(grid));
+      e->centroid.at[a] += exposure_area(grid) * totals_value(&felt[i].under[1 + a], WALL_WEIGHT) / place_scale(grid);
+    }
+  }
+}
+
 /* Each link feels 2 w c. */
-static void add_links(Load *loads, const Setup *grid, const Voxels *voxels) {
+static void add_links(Partial *partials, const Setup *grid, const Voxels *voxels) {
   const int directions = grid->numerics.variant.directions;
-  const guint owners = grid->scene->owners->len;
-  const Vec centre = exposure_centre(grid);
-  const double arm_scale = exposure_arm_scale(grid);
-  g_autofree Totals *totals = g_new0(Totals, owners);
+  g_autofree Felt *felt = g_new0(Felt, grid->scene->owners->len);
   for (uint32_t l = 0; l < voxels->link_count; l++) {
     const Link *link = &voxels->links[l];
     if (!voxels->owners[l] || mask_is_copy(voxels->mask[link->cell])) continue;
+    const double weight = 2 * stencil_weight(directions, link->direction);
     Vec push;
-    for (int a = 0; a < 3; a++)
-      push.at[a] = 2 * stencil_weight(directions, link->direction) * stencil_velocity(directions, link->direction, a);
-    const Vec turn =
-        vec_cross(vec_scale(vec_sub(voxels_link_point(voxels, directions, link), centre), arm_scale), push);
-    for (int sum = 0; sum < 6; sum++) {
-      const uint64_t fixed = to_fixed_point(sum < 3 ? push.at[sum] : turn.at[sum - 3]);
-      totals[voxels->owners[l]].low[WALL_FORCE + sum] += low_half(fixed);
-      totals[voxels->owners[l]].high[WALL_FORCE + sum] += high_half(fixed);
-    }
+    for (int a = 0; a < 3; a++) push.at[a] = weight * stencil_velocity(directions, link->direction, a);
+    felt_add(&felt[voxels->owners[l]], grid, voxels_link_point(voxels, directions, link), push, weight);
   }
-  world_sum_totals(grid->world, totals, owners);
-  for (guint owner = 0; owner < owners; owner++) exposure_add(&loads[owner], grid, &totals[owner], 1);
+  add_felt(partials, grid, felt, grid->scene->owners->len);
 }
 
-static bool add_unrefined_links(Load *loads, const Setup *setup, Error *error) {
+static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *error) {
   const Grid alone = {.parent = -1, .extent = setup->decomposition.extent};
   Decomposition d = setup->decomposition;
   d.boxes = d.dropped = NULL;
@@ -48,7 +88,7 @@ static bool add_unrefined_links(Load *loads, const Setup *setup, Error *error) {
   voxels_find_links(&voxels, setup->scene, setup->c, &setup->numerics.units, setup->numerics.variant.directions, false,
                     error);
   const bool found = world_agree(setup->world, error);
-  if (found) add_links(loads, setup, &voxels);
+  if (found) add_links(partials, setup, &voxels);
   voxels_free(&voxels);
   decomposition_free(&d);
   return found;
@@ -81,14 +121,15 @@ bool exposure_measure(Setup *setup, Error *error) {
                "the spacing; keep that edge on a flat stretch of wall, or refine around the whole body",
                scene->obstacles[body].body->is.name);
   }
-  if (!any_seam && !node_given(setup->c->root, "reference.pressure")) return true;
-  g_autofree Load *linked = g_new0(Load, owners), *unrefined = g_new0(Load, owners);
+  g_autofree Partial *linked = g_new0(Partial, owners), *unrefined = g_new0(Partial, owners);
   FOR_EACH_SETUP(grid, setup) add_links(linked, grid, &grid->voxels);
   if (any_seam && !add_unrefined_links(unrefined, setup, error)) return false;
   for (guint i = 0; i < owners; i++) {
     const Owner *owner = scene_owner(scene, (int)i);
-    const Load whole = owner->body && seams[owner->obstacle] ? unrefined[i] : linked[i];
-    setup->exposures[i] = (Exposure){whole, load_along(linked[i], whole, -1)};
+    Exposure *e = &setup->exposures[i];
+    *e = (owner->body && seams[owner->obstacle] ? unrefined : linked)[i].exposure;
+    e->surplus = load_along(linked[i].exposure.whole, e->whole, -1);
+    e->centroid = vec_scale(linked[i].exposure.centroid, linked[i].weight > 0 ? 1 / linked[i].weight : 0);
   }
   return true;
 }

@@ -21,6 +21,9 @@ typedef struct {
 typedef struct {
   Load whole;
   Load surplus; /* that its links feel besides, where those of two levels overlap or leave a gap */
+  /* Under an excess density equal to x, y or z, counted in cells from the centre of the domain's first cell. */
+  Load linear[3];
+  Vec centroid; /* in those coordinates, weighted as its mean pressure is */
 } Exposure;
 
 /* There is one for each grid. That of level 0 comes first, and owns the others and all that they share. */
