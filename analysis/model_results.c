@@ -38,13 +38,16 @@ static void put_exchange(Walk *walk, const Advected *q, Surface surface, const S
     all = (SideSums){all.inflow + one->inflow, all.conducted + one->conducted, all.area + one->area,
                      all.value + one->value, all.weight + one->weight};
   walk->owner = surface.name;
-  put_named(walk, q->column, "", advected_unit(q), q->level + (all.weight > 0 ? all.value / all.weight : 0));
+  const double mean = q->level + (all.weight > 0 ? all.value / all.weight : 0);
+  put_named(walk, q->column, "", advected_unit(q), mean);
   if (!advected_is_heat(q))
     return put_named(walk, q->name, "_flow", c->dimensions == 2 ? "amount/(m s)" : "amount/s", all.inflow);
-  const double conducting =
-      q->capacity * c->heat.diffusivity * setup->numerics.advected.temperature_difference / c->reference.length;
-  put_named(walk, "heat_flow", "", c->dimensions == 2 ? "W/m" : "W", all.inflow);
-  put_named(walk, "nusselt", "", "", all.area > 0 ? all.conducted / (all.area * conducting) : 0);
+  const AdvectedSet *set = &setup->numerics.advected;
+  const double difference =
+      set->temperature_difference > 0 ? set->temperature_difference : fabs(mean - set->start_temperature);
+  const double conducting = all.area * q->capacity * c->heat.diffusivity * difference / c->reference.length;
+  if (case_has_heat_capacity(c)) put_named(walk, "heat_flow", "", c->dimensions == 2 ? "W/m" : "W", all.inflow);
+  put_named(walk, "nusselt", "", "", conducting > 0 ? all.conducted / conducting : 0);
 }
 
 void walk_advected(Walk *walk) {

@@ -1,6 +1,7 @@
 #include "case/case.h"
 
 #include "case/consistency.h"
+#include "case/materials.h"
 #include "case/override.h"
 #include "case/syntax.h"
 #include "case/values.h"
@@ -148,6 +149,7 @@ static bool read_case(Case *c, char *const *overrides, Error *error) {
     return false;
   if (domain && !size && !node_find(domain, "fluid_inside"))
     return node_fail(domain, "size", error, "this is missing; add it, in m");
+  material_imply_heat(c->root);
   return read_group(c, c->root, case_keys, (char *)c, error) && case_make_consistent(c, error);
 }
 

@@ -161,6 +161,7 @@ static inline double carreau_yasuda_viscosity(const CarreauYasuda *m, double she
 }
 
 typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY, TURBULENCE_QR } Turbulence;
+typedef enum { MATERIAL_AIR, MATERIAL_WATER } Material;
 typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
 
 typedef struct {
@@ -177,6 +178,8 @@ typedef struct {
   struct {
     double density, kinematic_viscosity, dynamic_viscosity; /* with the next, those at the reference shear rate */
     CarreauYasuda carreau_yasuda;
+    int material; /* Material; it counts only if the case gives it */
+    double temperature;
   } fluid;
   struct {
     double velocity, length, area, pressure; /* the area is NaN for "frontal" */
@@ -238,6 +241,8 @@ static inline const Refinement *case_refinement(const Case *c, guint index) { re
 static inline const Species *case_species(const Case *c, guint index) { return c->species->pdata[index]; }
 static inline const ParticleGroup *case_particles(const Case *c, guint index) { return c->particles->pdata[index]; }
 static inline const TracerGroup *case_tracers(const Case *c, guint index) { return c->tracers->pdata[index]; }
+static inline bool case_has_material(const Case *c) { return node_given(c->root, "fluid.material"); }
+static inline bool case_has_heat_capacity(const Case *c) { return c->heat.heat_capacity > 0; }
 static inline bool case_has_heat(const Case *c) { return c->heat.diffusivity > 0; }
 
 static inline bool case_is_sample(const Case *c) { return c->sample.tolerance > 0; }

@@ -1,6 +1,7 @@
 #include "case/consistency.h"
 
 #include "case/keys.h"
+#include "case/materials.h"
 #include "case/models.h"
 #include "case/rocks.h"
 #include "case/vessels.h"
@@ -184,6 +185,7 @@ static void choose_absorbing(Case *c) {
 }
 
 bool case_make_consistent(Case *c, Error *error) {
+  if (!case_apply_material(c, error)) return false;
   if (!node_given(c->root, "time.end") && !node_given(c->root, "time.steps"))
     return node_fail(c->root, "time.end", error, "this is missing; add it, in s, or `steps`");
   for (guint i = 0; i < c->boundaries->len; i++) {

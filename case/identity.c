@@ -129,6 +129,8 @@ static void match_setting(Case *c, const char *path, const char *then, const cha
   const bool given = node_given(c->root, path);
   /* A probe may come and go, and a key that a later version has added is at its default. */
   if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
+  /* A case that needs no heat capacity has the same state with any. */
+  if (g_str_equal(path, "heat.heat_capacity") && !case_has_heat_capacity(c)) return;
   if (then && !given && g_str_has_prefix(path, "numerics.") && pin(c, path + strlen("numerics."), then, error)) return;
   node_fail(c->root, path, error,
             "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",

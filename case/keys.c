@@ -3,6 +3,7 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define POSITIVE .above = 0, .most = 1e30
 #define NOT_NEGATIVE .above = -G_MINDOUBLE, .most = 1e30
+#define OF_MATERIAL "required without fluid.material"
 #define IN_CASE(member) offsetof(Case, member)
 #define IN_BOUNDARY(member) offsetof(Boundary, member)
 #define IN_BODY(member) offsetof(Body, member)
@@ -42,11 +43,15 @@ static const Key carreau_yasuda_keys[] = {
     {0}};
 
 static const Key fluid_keys[] = {
-    {"density", KEY_NUMBER, IN_CASE(fluid.density), "kg/m³", "The density.", POSITIVE},
+    {"material", KEY_CHOICE, IN_CASE(fluid.material), "", "Gives the properties that `fluid` and `heat` leave out.",
+     .implied = "none", .choices = WORDS("air", "water")},
+    {"temperature", KEY_NUMBER, IN_CASE(fluid.temperature), "K", "That at which the material's properties are taken.",
+     .implied = "293.15", .above = 0, .most = 1e30},
+    {"density", KEY_NUMBER, IN_CASE(fluid.density), "kg/m³", "The density.", .implied = OF_MATERIAL, POSITIVE},
     {"kinematic_viscosity", KEY_NUMBER, IN_CASE(fluid.kinematic_viscosity), "m²/s", "The viscosity over the density.",
-     POSITIVE, .alternative = "dynamic_viscosity", .third = "carreau_yasuda"},
-    {"dynamic_viscosity", KEY_NUMBER, IN_CASE(fluid.dynamic_viscosity), "Pa s", "The viscosity.", POSITIVE,
-     .alternative = "kinematic_viscosity", .third = "carreau_yasuda"},
+     .implied = OF_MATERIAL, POSITIVE, .alternative = "dynamic_viscosity", .third = "carreau_yasuda"},
+    {"dynamic_viscosity", KEY_NUMBER, IN_CASE(fluid.dynamic_viscosity), "Pa s", "The viscosity.",
+     .implied = OF_MATERIAL, POSITIVE, .alternative = "kinematic_viscosity", .third = "carreau_yasuda"},
     {"carreau_yasuda", KEY_GROUP, 0, "",
      "A viscosity that depends on the shear rate. Re and tau are those at 8 × velocity/length of `reference`.",
      .implied = "none", .members = carreau_yasuda_keys, .alternative = "kinematic_viscosity",
@@ -67,7 +72,7 @@ static const Key reference_keys[] = {
     {"drag", KEY_DIRECTION, IN_CASE(reference.drag), "", "The direction of cd.", "\"x\""},
     {"lift", KEY_DIRECTION, IN_CASE(reference.lift), "", "The direction of cl.", .implied = "y in 2D, z in 3D"},
     {"temperature_difference", KEY_NUMBER, IN_CASE(reference.temperature_difference), "K", "The difference in nusselt.",
-     .implied = "the range of the initial and fixed temperatures, or 1", POSITIVE},
+     .implied = "the range of the initial and fixed temperatures; without one, each surface's own rise", POSITIVE},
     {0}};
 
 static const Key time_keys[] = {
@@ -131,19 +136,22 @@ static const Key initial_keys[] = {
      .implied = "heat.reference_temperature", .variables = USES_SPACE},
     {0}};
 
-static const Key heat_keys[] = {{"diffusivity", KEY_NUMBER, IN_CASE(heat.diffusivity), "m²/s",
-                                 "The conductivity over the density and the heat capacity.", POSITIVE},
-                                {"expansion", KEY_NUMBER, IN_CASE(heat.expansion), "1/K",
-                                 "With `gravity`, it makes warm fluid rise. For a gas it is 1 over the temperature.",
-                                 "0"},
-                                {"reference_temperature", KEY_NUMBER, IN_CASE(heat.reference_temperature), "K",
-                                 "That at which the fluid has no buoyancy, and from which carried heat counts.",
-                                 .implied = "the mean initial one; or the lowest fixed one; or 293.15"},
-                                {"heat_capacity", KEY_NUMBER, IN_CASE(heat.heat_capacity), "J/(kg K)",
-                                 "It turns watts into kelvins.", "1000", POSITIVE},
-                                {"turbulent_prandtl", KEY_NUMBER, IN_CASE(heat.turbulent_prandtl), "",
-                                 "The eddy viscosity over the eddy diffusivity.", "0.85", .above = 0.1, .most = 1e30},
-                                {0}};
+static const Key heat_keys[] = {
+    {"diffusivity", KEY_NUMBER, IN_CASE(heat.diffusivity), "m²/s",
+     "The conductivity over the density and the heat capacity.", .implied = OF_MATERIAL, POSITIVE},
+    {"expansion", KEY_NUMBER, IN_CASE(heat.expansion), "1/K",
+     "With `gravity`, it makes warm fluid rise. For a gas it is 1 over the temperature.",
+     .implied = "the material's, or 0"},
+    {"reference_temperature", KEY_NUMBER, IN_CASE(heat.reference_temperature), "K",
+     "That at which the fluid has no buoyancy, and from which carried heat counts.",
+     .implied = "the mean initial one; or fluid.temperature, if that is set or at most one wall of a material has "
+                "another; or the lowest fixed one"},
+    {"heat_capacity", KEY_NUMBER, IN_CASE(heat.heat_capacity), "J/(kg K)",
+     "It turns watts into kelvins. Without it, watts are refused and there is no heat_flow.",
+     .implied = "the material's, or none", POSITIVE},
+    {"turbulent_prandtl", KEY_NUMBER, IN_CASE(heat.turbulent_prandtl), "",
+     "The eddy viscosity over the eddy diffusivity.", "0.85", .above = 0.1, .most = 1e30},
+    {0}};
 
 static const Key species_keys[] = {
     {"diffusivity", KEY_NUMBER, offsetof(Species, diffusivity), "m²/s", "The molecular diffusivity.", POSITIVE},

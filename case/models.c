@@ -4,7 +4,14 @@ enum { MAX_SOURCES = 1000, MAX_TRACER_GROUPS = 64 };
 
 static bool needs_heat(const Case *c, const Expression *value, Error *error) {
   return !value->node || case_has_heat(c) ||
-         node_fail(value->node, NULL, error, "the case has no temperature; add heat = { diffusivity = ...; }");
+         node_fail(value->node, NULL, error,
+                   "the case has no temperature; add fluid.material, or heat = { diffusivity = ...; }");
+}
+
+static bool needs_capacity(const Case *c, const Expression *watts, Error *error) {
+  return (!watts->text && watts->value == 0) || case_has_heat_capacity(c) ||
+         node_fail(watts->node, NULL, error,
+                   "watts need the fluid's heat capacity; add fluid.material, or heat.heat_capacity in J/(kg K)");
 }
 
 static bool check_exchange(const Case *c, const Exchange *exchange, bool is_open, Error *error) {
@@ -17,7 +24,8 @@ static bool check_exchange(const Case *c, const Exchange *exchange, bool is_open
                        "an inlet or an outlet takes a value, not a flux; give `%s`, or make it a wall",
                        k ? "species" : "temperature");
   }
-  return needs_heat(c, &exchange->fixed.of[0], error) && needs_heat(c, &exchange->flux.of[0], error);
+  return needs_heat(c, &exchange->fixed.of[0], error) && needs_heat(c, &exchange->flux.of[0], error) &&
+         needs_capacity(c, &exchange->flux.of[0], error);
 }
 
 static bool check_sources(const Case *c, Error *error) {

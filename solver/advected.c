@@ -11,22 +11,30 @@ double advected_most_diffusivity(const Case *c) {
   return most;
 }
 
+/* Whether the fluid is at fluid.temperature to begin with. A material is, unless an inflow or two walls say more. */
+static bool starts_at_fluid_temperature(const Case *c, const AdvectedSurvey *survey) {
+  if (node_given(c->root, "fluid.temperature") || !isfinite(survey->least)) return true;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (boundary_is_open(case_boundary(c, i)) && case_boundary(c, i)->exchange.fixed.of[0].node) return false;
+  return case_has_material(c) && survey->least == survey->most && survey->flux + survey->rate == 0;
+}
+
 static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedSurvey *survey, GPtrArray *reasons) {
   if (!node_given(c->root, "heat.reference_temperature")) {
+    const bool is_fluids = starts_at_fluid_temperature(c, survey);
     c->heat.reference_temperature = c->initial.temperature.node ? survey->initial_mean
-                                    : isfinite(survey->least)   ? survey->least
-                                                                : 293.15;
+                                    : is_fluids                 ? c->fluid.temperature
+                                                                : survey->least;
     add_line(reasons, "reference temperature: %.6g K, %s", c->heat.reference_temperature,
              c->initial.temperature.node ? "the initial one"
-             : isfinite(survey->least)   ? "the lowest fixed one"
-                                         : "since none is given");
+             : is_fluids                 ? "that of `fluid`"
+                                         : "the lowest fixed one");
     case_note_default(c, "heat.reference_temperature", "%.17e", c->heat.reference_temperature);
   }
   const double start = c->initial.temperature.node ? survey->initial_mean : c->heat.reference_temperature;
   const double range = MAX(survey->most, start) - MIN(survey->least, start);
-  set->temperature_difference = c->reference.temperature_difference > 0 ? c->reference.temperature_difference
-                                : range > 0                             ? range
-                                                                        : 1;
+  set->temperature_difference = c->reference.temperature_difference > 0 ? c->reference.temperature_difference : range;
+  set->start_temperature = start;
 }
 
 /* The amount of a source is taken as spread over the reference length's cube for a crossing. */
@@ -55,8 +63,6 @@ static bool check_buoyancy(const Case *c, const Units *units, const AdvectedSurv
   const double level = c->heat.reference_temperature, lift = fabs(c->heat.expansion) * vec_length(c->gravity);
   if (c->heat.expansion != 0 && lift == 0)
     add_line(warnings, "heat.expansion has no effect without `gravity`; add that");
-  if (survey->flux + survey->rate > 0 && !node_given(c->root, "heat.heat_capacity"))
-    add_line(warnings, "watts are turned into kelvins with a heat capacity of 1000 J/(kg K); give heat.heat_capacity");
   if (lift == 0 || !isfinite(survey->least)) return true;
   double height = 0;
   for (int a = 0; a < c->dimensions; a++)
@@ -110,7 +116,7 @@ bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *r
                       c->heat.diffusivity * to_lattice,
                       1 / c->heat.turbulent_prandtl,
                       c->heat.reference_temperature,
-                      .capacity = c->fluid.density * c->heat.heat_capacity};
+                      .capacity = case_has_heat_capacity(c) ? c->fluid.density * c->heat.heat_capacity : 1};
       if (!q->initial.node) q->initial.value = q->level;
       if (survey.least == q->level && survey.most == q->level && survey.flux + survey.rate == 0)
         add_line(warnings, "every temperature of the case is %.6g, so no heat flows; give initial.temperature",

@@ -15,14 +15,15 @@ typedef struct {
   double diffusivity, eddy_share; /* in lattice units */
   double level;
   double gain;     /* see AdvectionView */
-  double capacity; /* the amount in a cubic metre for each unit: J/(m³ K) for heat, and otherwise 1 */
+  double capacity; /* the amount in a cubic metre for each unit: J/(m³ K) for heat if it is known, or else 1 */
 } Advected;
 
 typedef struct {
   Advected of[MAX_ADVECTED];
   int count;
-  Vec buoyancy; /* the acceleration for each kelvin, in lattice units */
-  double temperature_difference;
+  Vec buoyancy;                  /* the acceleration for each kelvin, in lattice units */
+  double temperature_difference; /* 0 where watts alone make one */
+  double start_temperature;
 } AdvectedSet;
 
 static inline bool advected_is_heat(const Advected *advected) { return advected->slot == 0; }

@@ -105,7 +105,7 @@ def test_the_heated_cavity(whorl, rayleigh):
     run = whorl.run(CAVITY, f"constants.Ra={rayleigh}", "domain.spacing=1/48")
     assert run.summary["status"] == "steady" and not run.warnings
     assert run["hot.nusselt"] == approx(NUSSELT[rayleigh], rel=0.01)
-    assert run["cold.heat_flow"] == approx(-run["hot.heat_flow"], rel=1e-3)
+    assert run["cold.nusselt"] == approx(-run["hot.nusselt"], rel=1e-3)
     final = run.vtk()
     assert final["velocity"][3, 24, 0, 1] > 0 and final["temperature"][24, -2, 0] > 300
 
