@@ -53,7 +53,8 @@ bool checkpoint_find(Simulation *s, Case *c, const World *world, Error *error) {
   const char *const names[] = {CHECKPOINT_FILE, PREVIOUS_CHECKPOINT_FILE};
   for (size_t i = 0; i < G_N_ELEMENTS(names) && !s->checkpoint_path; i++) {
     g_autofree char *path = path_of(s, names[i]);
-    if (world_any(world, g_file_test(path, G_FILE_TEST_EXISTS))) s->checkpoint_path = g_steal_pointer(&path);
+    if (world_any(world, world_rank(world) == 0 && g_file_test(path, G_FILE_TEST_EXISTS)))
+      s->checkpoint_path = g_steal_pointer(&path);
   }
   return !s->checkpoint_path || read_with(match_case, s, c, world, error);
 }

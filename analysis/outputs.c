@@ -214,7 +214,7 @@ static void remember_last_frames(Outputs *outputs) {
   const char *name;
   json_t *times;
   json_object_foreach(outputs->frames, name, times) {
-    if (outputs_frames(outputs, name) >= 0) continue;
+    if (outputs_find(outputs, name)) continue;
     const double time = vtk_frame_time(outputs->folder, name, (unsigned)json_array_size(times) + 1);
     if (fabs(time - solver_time(outputs->solver)) < outputs->solver->setup->numerics.units.time_step / 2)
       json_array_append_new(times, json_real(time));
@@ -234,10 +234,10 @@ void outputs_archive(Outputs *outputs, Archive *archive, Error *error) {
     if (!output_at(outputs, i)->is_final) output_archive(output_at(outputs, i), archive, outputs->frames, error);
 }
 
-int outputs_frames(const Outputs *outputs, const char *name) {
+const Output *outputs_find(const Outputs *outputs, const char *name) {
   for (guint i = 0; i < outputs->list->len; i++)
-    if (g_str_equal(output_at(outputs, i)->spec->is.name, name)) return (int)output_at(outputs, i)->times->len;
-  return -1;
+    if (g_str_equal(output_at(outputs, i)->spec->is.name, name)) return output_at(outputs, i);
+  return NULL;
 }
 
 bool outputs_begin_files(Outputs *outputs, Error *error) {

@@ -16,8 +16,8 @@ void outputs_accumulate(Outputs *outputs);
 void outputs_queue(Outputs *outputs, bool at_end);
 /* Saves or loads their state, once all that is queued is on disk. */
 void outputs_archive(Outputs *outputs, Archive *archive, Error *error);
-/* The number of frames that an output of this name has so far, or -1 if there is none. Not collective. */
-int outputs_frames(const Outputs *outputs, const char *name);
+/* NULL if there is none of this name. Not collective. */
+const Output *outputs_find(const Outputs *outputs, const char *name);
 /* Takes the tables and the lists of frames back to that state. For rank 0. */
 bool outputs_begin_files(Outputs *outputs, Error *error);
 /* Whether this rank's writing has gone well so far. Not collective. */

@@ -3,7 +3,6 @@
 #include "analysis/checkpoint.h"
 #include "analysis/cycles.h"
 #include "analysis/divergence.h"
-#include "analysis/folder.h"
 #include "analysis/geometry_files.h"
 #include "analysis/report.h"
 #include "analysis/summary.h"
@@ -78,11 +77,10 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
   const double start = clock_seconds();
   s->options = options;
   s->hardware = hardware;
-  s->lock = -1;
+  s->folder = folder_of(world, options.folder, options.force, options.resume);
   domain_fit(c, error);
   if (!world_agree(world, error)) return NULL;
-  if (options.resume && !(folder_lock(world, options.folder, &s->lock, error) && checkpoint_find(s, c, world, error)))
-    return NULL;
+  if (options.resume && !(folder_lock(&s->folder, error) && checkpoint_find(s, c, world, error))) return NULL;
   s->setup = setup_create(c, world, &hardware, error);
   if (!s->setup || !plan_memory(s, error)) return NULL;
   if (world_rank(world) == 0) {
@@ -99,7 +97,7 @@ void simulation_free(Simulation *s) {
   if (!s) return;
   tear_down(s);
   setup_free(s->setup);
-  folder_unlock(&s->lock);
+  folder_close(&s->folder);
   json_decref(s->identity);
   json_decref(s->divergence);
   g_free(s->checkpoint_path);
@@ -172,18 +170,9 @@ static void note_repetition(Simulation *s) {
              results_at(&s->results, worst)->name, 100 * share);
 }
 
-static bool may_write(const Simulation *s, Error *error) {
-  return s->options.force || s->options.resume ||
-         folder_is_free(s->fingerprint, s->setup->world, s->options.folder, error);
-}
-
 static bool prepare_folder(Simulation *s, Error *error) {
   const World *world = s->setup->world;
-  const char *folder = s->options.folder;
-  /* Another run may have written to it since the first look. */
-  if (!folder_create(world, folder, error) || !folder_lock(world, folder, &s->lock, error) || !may_write(s, error) ||
-      !folder_prepare(s->setup, folder, s->outputs, s->checkpoint_path, error))
-    return false;
+  if (!folder_prepare(&s->folder, s->setup, s->outputs, s->options.timings, s->checkpoint_path, error)) return false;
   if (s->options.study_folder) folder_forget_summary(world, s->options.study_folder);
   if (world_rank(world) == 0) results_begin_file(&s->results, error);
   return world_agree(world, error);
@@ -191,8 +180,8 @@ static bool prepare_folder(Simulation *s, Error *error) {
 
 bool simulation_run(Simulation *s, Error *error) {
   const World *world = s->setup->world;
-  if (!s->options.force && !folder_has_no_study(world, s->options.folder, error)) return false;
-  if (!may_write(s, error) || !simulation_start(s, error) || !prepare_folder(s, error)) return false;
+  if (!folder_admits_run(&s->folder, s->setup->c, s->checkpoint_path, error)) return false;
+  if (!simulation_start(s, error) || !prepare_folder(s, error)) return false;
   time_loop(s, error);
   simulation_note_clipping(s);
   note_drift(s);
@@ -209,16 +198,16 @@ bool simulation_run(Simulation *s, Error *error) {
     csv_flush(&s->results.csv, error);
     if (summary_write(s, error)) report_write(s, error);
   }
-  folder_unlock(&s->lock);
+  folder_close(&s->folder);
   return world_agree(world, error);
 }
 
 bool simulation_check(Simulation *s, Error *error) {
   s->ending = END_CHECKED;
-  const char *folder = s->options.folder;
-  if (!may_write(s, error) || !folder_create(s->setup->world, folder, error)) return false;
-  if (!geometry_files_write(s->setup, folder, error)) return false;
-  /* The summary of a run of this same case says all that this one would, and more. */
-  if (world_rank(s->setup->world) == 0 && (s->options.force || !folder_has_results(folder))) summary_write(s, error);
+  bool keeps_summary = false;
+  if (!folder_prepare_check(&s->folder, s->setup->c, s->checkpoint_path, &keeps_summary, error) ||
+      !geometry_files_write(s->setup, s->options.folder, error))
+    return false;
+  if (world_rank(s->setup->world) == 0 && !keeps_summary) summary_write(s, error);
   return world_agree(s->setup->world, error);
 }

@@ -1,6 +1,6 @@
 /* A case from its set-up to its last file. Every function is collective. */
 #pragma once
-#include "analysis/outputs.h"
+#include "analysis/folder.h"
 #include "analysis/results.h"
 #include "analysis/steady.h"
 #include "solver/hardware.h"
@@ -14,7 +14,7 @@ typedef struct Simulation Simulation;
 
 typedef struct {
   const char *folder; /* for the files; nothing is written to it before simulation_run or simulation_check */
-  bool force;         /* writes over a checkpoint, or another case's results */
+  bool force;         /* writes over a checkpoint, another case's results, or a user's files */
   bool resume;        /* goes on from the folder's checkpoint, if it has one */
   bool timings;
   SnapshotOptions snapshots;
@@ -22,6 +22,7 @@ typedef struct {
   Stop (*progress)(const Simulation *simulation, void *context);
   void *context;
   const char *study_folder; /* of the study that this is one run of, where a STOP file counts too; or NULL */
+  double autosave_seconds;  /* between checkpoints by the clock, to test with; 0 for the usual time */
 } RunOptions;
 
 struct Simulation {
@@ -37,7 +38,7 @@ struct Simulation {
   Steadiness steadiness;
   Outputs *outputs;
   int measure_timer;
-  int lock;              /* of the folder */
+  Folder folder;
   json_t *identity;      /* of the case, as it was at the start */
   uint64_t fingerprint;  /* likewise; both are on rank 0 alone */
   char *checkpoint_path; /* the last one found or written, or NULL */

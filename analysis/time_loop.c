@@ -8,12 +8,17 @@
 
 /* The ranks confer about this often, so that a stop does not wait for the next measurement. */
 #define CONFER_SECONDS 0.2
+/* A checkpoint is written at least this often, unless that would take more than this share of the time. */
+#define AUTOSAVE_SECONDS 900
+#define AUTOSAVE_SHARE 0.02
 
 typedef struct {
   Simulation *s;
   const Numerics *n;
   int64_t next_row, next_steady_test, next_checkpoint, measure_at, steps_unheard;
   double steady_every, checkpoint_every, start, flushed;
+  double autosave_at; /* on the clock */
+  bool autosave_is_due, autosave_has_failed, must_save;
   uint64_t clipped;
   bool awaits_flow; /* a row lacks the flow's totals, which the next step gathers */
   bool keeps_row, ended;
@@ -40,10 +45,11 @@ static void keep_row(Loop *loop, Error *error) {
   loop->keeps_row = false;
 }
 
-/* The file is removed, so that it stops one run. */
+/* The file is removed, so that it stops one run, unless the user has written in it. `echo` leaves a line break. */
 static bool take_stop_file(const char *folder) {
   g_autofree char *path = folder ? g_build_filename(folder, "STOP", NULL) : NULL;
-  return path && g_remove(path) == 0;
+  GStatBuf file;
+  return path && !g_stat(path, &file) && S_ISREG(file.st_mode) && (file.st_size > 1 || !g_unlink(path));
 }
 
 static Stop visit_folder(Loop *loop, Error *error) {
@@ -65,12 +71,14 @@ static bool confer(Loop *loop, Error *error) {
   Stop stop = s->options.progress ? s->options.progress(s, s->options.context) : STOP_NONE;
   if (clock_seconds() - loop->flushed > CONFER_SECONDS && world_rank(world) == 0 && visit_folder(loop, &local))
     stop = STOP_FILE;
-  enum { STOP, SECONDS, FAULT, ERROR, ITEMS };
-  double worst[ITEMS] = {MAX(stop, s->stop), s->loop_seconds, !error_ok(&local), !error_ok(error)};
+  enum { STOP, SECONDS, FAULT, ERROR, AUTOSAVE, ITEMS };
+  double worst[ITEMS] = {MAX(stop, s->stop), s->loop_seconds, !error_ok(&local), !error_ok(error),
+                         clock_seconds() > loop->autosave_at};
   world_max_each(world, worst, ITEMS);
   s->stop = (Stop)worst[STOP];
   loop->steps_unheard = (int64_t)MAX(1, CONFER_SECONDS * (double)s->stepped / worst[SECONDS]);
-  if (s->stop) loop->measure_at = MIN(loop->measure_at, s->solver->step + 2);
+  loop->autosave_is_due = worst[AUTOSAVE] > 0;
+  if (s->stop || loop->autosave_is_due) loop->measure_at = MIN(loop->measure_at, s->solver->step + 2);
   if (worst[FAULT] > 0) { /* the cause of any divergence */
     *error = local;
     s->ending = END_STOPPED;
@@ -108,7 +116,27 @@ static bool measure(Loop *loop) {
   if (s->checkpoint_path && step == s->checkpoint_step) return false;
   /* One left behind by the end would take the next --resume back to it. */
   const bool is_cut_short = s->ending == END_STOPPED || (s->ending == END_FINISHED && case_is_sample(s->setup->c));
-  return is_due || (loop->ended && (loop->checkpoint_every > 0 || is_cut_short || s->checkpoint_path));
+  loop->must_save = is_due || (loop->ended && (loop->checkpoint_every > 0 || is_cut_short));
+  return loop->must_save || (loop->ended ? s->checkpoint_path != NULL : loop->autosave_is_due);
+}
+
+static void schedule_autosave(Loop *loop, double save_seconds) {
+  const double given = loop->s->options.autosave_seconds;
+  loop->autosave_at = clock_seconds() + (given > 0 ? given : MAX(AUTOSAVE_SECONDS, save_seconds / AUTOSAVE_SHARE));
+  loop->autosave_is_due = false;
+}
+
+/* A checkpoint that nobody asked for must not end the run, if the disk has no room for it. */
+static bool save(Loop *loop, Error *error) {
+  const double start = clock_seconds();
+  Error failure = {0};
+  checkpoint_save(loop->s, loop->must_save ? error : &failure);
+  schedule_autosave(loop, clock_seconds() - start);
+  if (!error_ok(&failure) && !loop->autosave_has_failed)
+    add_line(loop->s->setup->warnings, "the run went on without a checkpoint at t = %.6g s: %s",
+             solver_time(loop->s->solver), failure.message);
+  loop->autosave_has_failed |= !error_ok(&failure);
+  return error_ok(error);
 }
 
 /* Does what is due at this step. Files are only written of a flow that is known to be sound. */
@@ -120,7 +148,7 @@ static bool arrive(Loop *loop, Error *error) {
   if (writes) {
     sums_gather_flow(s->solver, TOTALS_FLOW);
     look_at_flow(loop, step, error);
-    if (!confer(loop, error) || (saves && !checkpoint_save(s, error))) return false;
+    if (!confer(loop, error) || (saves && !save(loop, error))) return false;
   }
   if (loop->keeps_row && (step >= loop->n->average_from || loop->ended)) outputs_accumulate(s->outputs);
   if (!writes) return true;
@@ -142,6 +170,7 @@ bool time_loop(Simulation *s, Error *error) {
   loop.next_row = first ? first_multiple(first, n->history_every) : 0;
   loop.next_steady_test = !s->steadiness.solver ? INT64_MAX : first ? first_multiple(first, loop.steady_every) : 0;
   loop.next_checkpoint = INT64_MAX;
+  schedule_autosave(&loop, 0);
   while (arrive(&loop, error) && !loop.ended) {
     const int64_t step = s->solver->step,
                   next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)), step + loop.steps_unheard);

@@ -51,12 +51,12 @@ static void hold_numerics(Study *study, const Simulation *s) {
 
 static char *grid_folder(const Study *study, int grid) { return g_strdup_printf("%s/grid%d", study->folder, grid + 1); }
 
-static bool folders_are_free(const Study *study, uint64_t fingerprint, const World *world, Error *error) {
-  for (int grid = 0; grid < GRIDS; grid++) {
+static bool folders_are_free(const Study *study, const Case *c, const Options *o, const World *world, Error *error) {
+  for (int grid = 0; grid < GRIDS && !o->force && !o->resume; grid++) {
     g_autofree char *folder = grid_folder(study, grid);
     if (!folder_has_no_checkpoint(world, folder, error)) return false;
   }
-  return folder_is_free(fingerprint, world, study->folder, error);
+  return folder_prepare_study(world, study->folder, "converge", c, o->force, o->resume, error);
 }
 
 static bool run_grid(Study *study, int grid, Options options, const World *world, Progress *progress, Error *error) {
@@ -71,8 +71,7 @@ static bool run_grid(Study *study, int grid, Options options, const World *world
   g_ptr_array_set_size(study->settings, (int)study->settings->len - 1);
   if (!prepared) return false;
   if (grid == 0) {
-    if (!options.force && !options.resume && !folders_are_free(study, job.simulation->fingerprint, world, error))
-      return false;
+    if (!folders_are_free(study, job.c, &options, world, error)) return false;
     choose_spacings(study, job.simulation->setup, options.ratio > 0 ? options.ratio : 1.5);
     hold_numerics(study, job.simulation);
   }

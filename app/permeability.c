@@ -183,7 +183,7 @@ static bool folders_are_free(const Measurement *m, Error *error) {
     g_autofree char *folder = axis_folder(m, axis);
     if (m->axes >> axis & 1 && !folder_has_no_checkpoint(m->world, folder, error)) return false;
   }
-  return folder_is_free(m->fingerprint, m->world, m->folder, error);
+  return true;
 }
 
 static bool run_axis(Measurement *m, int axis, Error *error) {
@@ -286,7 +286,9 @@ static bool measure(Measurement *m, Error *error) {
   if (!m->c || !parse_axes(m, error)) return false;
   if (world_rank(m->world) == 0) m->fingerprint = case_fingerprint(m->c);
   if (!o->force && !o->resume && !folders_are_free(m, error)) return false;
-  if (!survey_pores(m, error) || !folder_create(m->world, m->folder, error)) return false;
+  if (!survey_pores(m, error) ||
+      !folder_prepare_study(m->world, m->folder, "permeability", m->c, o->force, o->resume, error))
+    return false;
   for (int axis = 0; axis < m->c->dimensions && !m->stopped; axis++)
     if (m->axes >> axis & 1 && porosity(m, 1 << axis) > 0 && !run_axis(m, axis, error)) return false;
   return world_rank(m->world) > 0 || conclude(m, error);

@@ -8,20 +8,29 @@
 
 static volatile sig_atomic_t interrupted;
 
-/* A later signal ends the program at once. One that comes straight after is an echo, as from `timeout`. */
+/* A second SIGINT or SIGTERM ends the program at once. One that comes straight after is an echo, as from `timeout`.
+ * Batch systems send one kind of signal after another, and the kernel repeats SIGXCPU, so those only ask again. */
 static void note_interrupt(int number) {
-  static _Atomic double first;
-  if (!interrupted) first = clock_seconds();
+  static _Atomic double first[NSIG];
+  if (first[number] == 0) first[number] = clock_seconds();
   interrupted = 1;
-  if (clock_seconds() < first + 1) return;
+  if ((number != SIGINT && number != SIGTERM) || clock_seconds() < first[number] + 1) return;
   signal(number, SIG_DFL);
   raise(number);
 }
 
-Progress progress_create(bool prints, double max_wall_seconds) {
+static void catch_signals(void) {
+  static const int stopping[] = {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM};
   const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(stopping); i++) sigaction(stopping[i], &action, NULL);
+  struct sigaction hang_up;
+  sigaction(SIGHUP, NULL, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, NULL); /* `nohup` has it ignored */
+  signal(SIGPIPE, SIG_IGN);                                            /* all that is printed is in the files too */
+}
+
+Progress progress_create(bool prints, double max_wall_seconds) {
+  catch_signals();
   /* Under mpirun, standard output is a terminal even when it ends in a file. */
   return (Progress){prints, isatty(STDOUT_FILENO) && !g_getenv("OMPI_COMM_WORLD_SIZE"), false,
                     max_wall_seconds > 0 ? clock_seconds() + max_wall_seconds : 0};

@@ -11,7 +11,7 @@ typedef struct {
   Stop stop; /* that came as a run of a study ended, and is left for the next */
 } Progress;
 
-/* Also makes SIGINT and SIGTERM ask for a clean stop. */
+/* Also makes a hang-up, an interrupt and the signals of batch systems ask for a clean stop. */
 Progress progress_create(bool prints, double max_wall_seconds);
 /* For RunOptions.progress, with a Progress as its context. */
 Stop progress_report(const Simulation *simulation, void *context);

@@ -19,8 +19,15 @@ static double from_environment(const char *name) {
 static RunOptions run_options(const Options *options, const Job *job) {
   const SnapshotOptions snapshots = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"),
                                      from_environment("WHORL_WRITER_DELAY"), from_environment("WHORL_SYNCHRONOUS") > 0};
-  return (RunOptions){job->folder, options->force,  options->resume, options->timings,
-                      snapshots,   progress_report, job->progress,   job->study_folder};
+  return (RunOptions){.folder = job->folder,
+                      .force = options->force,
+                      .resume = options->resume,
+                      .timings = options->timings,
+                      .snapshots = snapshots,
+                      .progress = progress_report,
+                      .context = job->progress,
+                      .study_folder = job->study_folder,
+                      .autosave_seconds = from_environment("WHORL_AUTOSAVE_SECONDS")};
 }
 
 /* A step is bound by memory: it moves a cell's state twice, at about four fifths of what such hardware delivers. Small

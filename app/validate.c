@@ -76,14 +76,17 @@ static bool run_entry(Validation *v, const Node *entry, Hardware hardware, Error
   if (!world_agree(v->world, error)) return false;
   Error fault = {0};
   g_autofree char *kept = g_build_filename(job.folder, CHECKPOINT_FILE, NULL);
-  if (!v->options->force && world_any(v->world, g_file_test(kept, G_FILE_TEST_EXISTS)))
+  if (!v->options->force && world_any(v->world, world_rank(v->world) == 0 && g_file_test(kept, G_FILE_TEST_EXISTS)))
     return error_set(error, STATUS_BAD_INPUT, "%s is in the way; add --force, or choose another --output", kept);
-  const RunOptions options = {job.folder, .force = true, .progress = progress_report, .context = &v->progress};
+  if (!folder_prepare_file(v->world, job.folder, "reference.csv", v->options->force, error)) return false;
+  const RunOptions options = {job.folder, v->options->force, .progress = progress_report, .context = &v->progress};
   job.simulation = simulation_create(job.c, v->world, hardware, options, &fault);
   if (job.simulation && simulation_run(job.simulation, &fault) && job.simulation->ending == END_STOPPED)
     return error_set(error, STATUS_INVALID, "the validation was stopped in %s, so it proves nothing; run it again",
                      entry->name);
-  if (fault.status == STATUS_RESOURCES) return error_set(error, fault.status, "%s: %s", entry->name, fault.message);
+  const bool is_refused = job.simulation && fault.status == STATUS_BAD_INPUT && !job.simulation->folder.is_prepared;
+  if (is_refused || fault.status == STATUS_RESOURCES)
+    return error_set(error, fault.status, "%s: %s", entry->name, fault.message);
   return !world_any(v->world,
                     world_rank(v->world) == 0 && !judge(v, entry, job.simulation, &fault, clock_seconds() - start));
 }
@@ -123,7 +126,8 @@ bool command_validate(const Options *options, const World *world, Error *error) 
                   progress_create(false, options->max_wall_seconds), world_rank(world) == 0 && !options->quiet};
   Hardware hardware;
   if (!list || !check_names(list, options->words + 1, error) ||
-      !hardware_choose(&hardware, world, options->backend, false, error) || !folder_create(world, v.folder, error))
+      !hardware_choose(&hardware, world, options->backend, false, error) ||
+      !folder_prepare_file(world, v.folder, "validation.json", options->force, error))
     return false;
   v.cases = json_object();
   run_list(&v, list, hardware, error);

@@ -7,10 +7,8 @@
 #include "case/values.h"
 #include "io/scan.h"
 
-static bool may_change(const char *path) {
-  return g_regex_match_simple("^(constants|outputs|probes$|sample\\.|numerics\\.buffers|time\\.(?!ramp)|"
-                              "(particles|tracers)\\.[^.]+\\.(write_every|limit)$)",
-                              path, G_REGEX_RAW, 0);
+static bool matches(const char *pattern, const char *path) {
+  return g_regex_match_simple(pattern, path, G_REGEX_RAW, 0);
 }
 
 static void add_formula(GString *text, const Case *c, const char *formula) {
@@ -93,23 +91,59 @@ static bool is_ordered(const char *path, const Node *group) {
                               path, G_REGEX_RAW, 0);
 }
 
-static void add_settings(json_t *identity, const Case *c, const Node *group, const char *prefix) {
+static void add_settings(json_t *settings, const Case *c, const Node *group, const char *prefix, bool all) {
   for (guint i = 0; i < node_length(group); i++) {
     const Node *node = node_child(group, i);
     g_autofree char *path = g_strconcat(prefix, node->name, NULL), *below = g_strconcat(path, ".", NULL);
-    if (!may_change(path) && (node->kind != NODE_GROUP || is_ordered(path, node))) {
+    const bool has_value = node->kind != NODE_GROUP || is_ordered(path, node);
+    if (all || (has_value && !matches("^(" SETTINGS_FREE_ON_RESUMING ")", path))) {
       g_autoptr(GString) text = g_string_new("");
-      add_value(text, c, node);
-      json_object_set_new(identity, path, json_string(text->str));
+      if (has_value) add_value(text, c, node);
+      json_object_set_new(settings, path,
+                          all ? json_pack("[sb]", text->str, !node->is_default) : json_string(text->str));
     }
-    if (node->kind == NODE_GROUP) add_settings(identity, c, node, below);
+    if (node->kind == NODE_GROUP) add_settings(settings, c, node, below, all);
   }
 }
 
 json_t *case_identity(const Case *c) {
   json_t *identity = json_object();
-  add_settings(identity, c, c->root, "");
+  add_settings(identity, c, c->root, "", false);
   return identity;
+}
+
+json_t *case_settings(const Case *c) {
+  json_t *settings = json_object();
+  add_settings(settings, c, c->root, "", true);
+  return settings;
+}
+
+static bool is_given(const json_t *settings, const char *path) {
+  return json_is_true(json_array_get(json_object_get(settings, path), 1));
+}
+
+static const json_t *value_of(const json_t *settings, const char *path) {
+  return json_array_get(json_object_get(settings, path), 0);
+}
+
+char *settings_difference(const json_t *then, const json_t *now, const char *ignored) {
+  const char *path;
+  const json_t *unused;
+  for (int side = 0; side < 2; side++)
+    json_object_foreach((json_t *)(side ? then : now), path, unused) {
+      if (is_given(side ? then : now, path) && !json_equal(value_of(then, path), value_of(now, path)) &&
+          !matches(ignored, path))
+        return g_strdup(path);
+    }
+  return NULL;
+}
+
+void settings_disown(json_t *settings, const char *pattern, const json_t *but) {
+  const char *path;
+  json_t *setting;
+  json_object_foreach(settings, path, setting) {
+    if (matches(pattern, path) && !is_given(but, path)) json_array_set_new(setting, 1, json_false());
+  }
 }
 
 /* Otherwise another back end, or a later version's defaults, could change them. */

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/manifest.h"
+
 enum { BUFFER_BYTES = 1 << 20 };
 
 struct SharedFile {
@@ -18,6 +20,26 @@ struct SharedFile {
   char buffer[BUFFER_BYTES];
 };
 
+/* The name is new, so no node can have cached its absence. */
+bool folder_is_shared(const World *world, const char *folder, Error *error) {
+  if (world_size(world) == 1) return true;
+  uint64_t token = world_rank(world) == 0 ? (uint64_t)g_random_int() << 32 | g_random_int() : 0;
+  world_sum(world, &token, 1);
+  g_autofree char *path = g_strdup_printf("%s/.token-%016" G_GINT64_MODIFIER "x", folder, token);
+  const int made = world_rank(world) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+  if (world_rank(world) == 0 && (made < 0 || close(made)))
+    error_set(error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", folder,
+              g_strerror(errno));
+  if (world_agree(world, error) && access(path, F_OK))
+    error_set(error, STATUS_BAD_INPUT,
+              "%s is not the same folder for rank %d, on %s, as for rank 0; choose an --output on a file system that "
+              "all nodes share",
+              folder, world_rank(world), g_get_host_name());
+  world_agree(world, error);
+  if (made >= 0) unlink(path);
+  return error_ok(error);
+}
+
 static void note_failure(SharedFile *file) {
   error_set(&file->error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", file->path,
             g_strerror(errno));
@@ -27,14 +49,17 @@ SharedFile *shared_file_open(const World *world, const char *path) {
   SharedFile *file = g_new0(SharedFile, 1);
   file->world = world;
   file->path = g_strdup(path);
-  file->partial_path = g_strconcat(path, ".partial", NULL);
+  file->partial_path = g_strconcat(path, PARTIAL_SUFFIX, NULL);
   file->descriptor = -1;
   for (int turn = 0; turn < 2; turn++) {
     /* Rank 0 makes a new one before the others come, since the ranks of a killed run may still be writing to the old.
      */
-    if (world_rank(world) == 0 && !turn) unlink(file->partial_path);
+    if (world_rank(world) == 0 && !turn) {
+      unlink(file->partial_path);
+      manifest_add_growing(file->partial_path, "");
+    }
     if ((world_rank(world) > 0) == turn && error_ok(&file->error)) {
-      file->descriptor = open(file->partial_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+      file->descriptor = open(file->partial_path, O_WRONLY | O_CLOEXEC | (turn ? 0 : O_CREAT), 0666);
       if (file->descriptor < 0) note_failure(file);
     }
     world_agree(world, &file->error);
@@ -77,6 +102,7 @@ static void sync_folder(SharedFile *file) {
 }
 
 static void publish(SharedFile *file, const char *previous) {
+  manifest_add_file(file->path, file->partial_path);
   if ((previous && rename(file->path, previous) && errno != ENOENT) || rename(file->partial_path, file->path))
     note_failure(file);
   if (previous) sync_folder(file);

@@ -4,6 +4,9 @@
 #pragma once
 #include "comm/world.h"
 
+/* Refuses a folder that is not the same one for every rank, as on each node's own disk. Collective. */
+bool folder_is_shared(const World *world, const char *folder, Error *error);
+
 typedef struct SharedFile SharedFile;
 
 SharedFile *shared_file_open(const World *world, const char *path);

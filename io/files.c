@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/manifest.h"
+
 enum { MOST_PENDING_BYTES = 1 << 16 };
 
 static bool cannot_write(Error *error, const char *path, const char *reason) {
@@ -17,6 +19,7 @@ static bool cannot_write(Error *error, const char *path, const char *reason) {
 bool file_save(const char *path, const void *data, size_t bytes, Error *error) {
   g_autoptr(GError) problem = NULL;
   const GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
+  manifest_add_bytes(path, data, bytes);
   return g_file_set_contents_full(path, data, (gssize)bytes, flags, 0666, &problem) ||
          cannot_write(error, path, problem->message);
 }
@@ -50,6 +53,7 @@ bool csv_keep_before(Csv *csv, double limit) {
 
 static bool csv_open(Csv *csv) {
   if (csv->descriptor >= 0) return true;
+  manifest_add_growing(csv->path, csv->bytes ? "" : csv->header);
   csv->descriptor = open(csv->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (csv->descriptor < 0) return false;
   if (!csv->bytes) g_string_prepend(g_string_prepend_c(csv->pending, '\n'), csv->header);
@@ -89,7 +93,7 @@ bool csv_sync(Csv *csv, Error *error) {
 
 void csv_free(Csv *csv) {
   if (!csv->pending) return;
-  if (csv->descriptor >= 0) close(csv->descriptor);
+  if (csv->descriptor >= 0 && !close(csv->descriptor)) manifest_add_file(csv->path, csv->path);
   g_string_free(csv->pending, true);
   g_free(csv->path);
   g_free(csv->header);

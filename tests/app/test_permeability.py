@@ -225,7 +225,8 @@ def test_it_repeats_and_resumes_without_redoing_an_axis(whorl):
     assert (
         whole.stdout.count("at step 100") == 2 and whole.summary["status"] == "steady" and whole["sample.kxx"] == again
     )
-    assert measure_raw(whorl, rock(seed=4), "--resume", "--axis", "x", folder=first.folder)["sample.kxx"] != again
+    other = measure_raw(whorl, rock(seed=4), "--resume", "--force", "--axis", "x", folder=first.folder)
+    assert other["sample.kxx"] != again
 
 
 def test_a_case_files_own_settings_count(whorl):
