@@ -4,6 +4,7 @@ import json
 import os
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +69,7 @@ class Whorl:
         if background:
             quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
             return subprocess.Popen(
-                command, cwd=self.folder, env=environment, start_new_session=True, text=True, **quiet
+                command, cwd=self.folder, env=environment, start_new_session=True, text=True, **(quiet | options)
             )
         return subprocess.run(
             command,
@@ -108,6 +109,15 @@ class Whorl:
     def refusal(self, case, *settings, status=2, **options):
         lines = self.run(case, *settings, status=status, **options).stderr.splitlines()
         return surprises(lines)[0]
+
+
+def wait_for(condition, process):
+    while not condition() and process.poll() is None:
+        time.sleep(0.001)
+
+
+def has_rows(folder):
+    return (folder / "history.csv").exists() and (folder / "history.csv").read_text().count("\n") > 1
 
 
 def read_vtk(path):

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases import OBSTACLES_2D, OBSTACLES_3D
-from harness import CONFIGS, ROOT, Run, binary_stl, box_triangles, surprises
+from harness import CONFIGS, ROOT, Run, binary_stl, box_triangles, has_rows, surprises, wait_for
 from pytest import approx
 
 STORED = Path(__file__).parent / "checkpoints"
@@ -236,16 +236,10 @@ def test_stored_checkpoints_still_open(whorl, stored):
     assert run.vtk("mean_000002")["mean_speed"].mean() == approx(expected["mean speed"], rel=2e-4)
 
 
-def wait_for(condition, process):
-    while not condition() and process.poll() is None:
-        time.sleep(0.001)
+SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2, signal.SIGXCPU]
 
 
-def has_rows(folder):
-    return (folder / "history.csv").exists() and (folder / "history.csv").read_text().count("\n") > 1
-
-
-@pytest.mark.parametrize(("how", "ranks"), [("wall_time", 2), ("file", 2), (signal.SIGINT, 1), (signal.SIGTERM, 1)])
+@pytest.mark.parametrize(("how", "ranks"), [("wall_time", 2), ("file", 2), *[(number, 1) for number in SIGNALS]])
 def test_stops_with_a_checkpoint(whorl, how, ranks):
     folder, rows = whorl.folder / "stopped", ["time={end=1e5; history_every=0.5; average_from=0;}"]
     flags = ["--max-wall-time", "1s"] if how == "wall_time" else []
@@ -277,6 +271,34 @@ def kill_session(process, once=lambda: True):
         with contextlib.suppress(ProcessLookupError):
             os.kill(member, signal.SIGKILL)
     return process.communicate()[1]
+
+
+def test_a_run_outlives_its_terminal_under_nohup(whorl):
+    folder = whorl.folder / "out"
+    options = {"stdout": subprocess.PIPE, "preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)}
+    process = whorl.run(
+        OBSTACLES_2D, "time={end=1e5;}", folder=folder, flags=["--max-wall-time", "2s"], background=True, **options
+    )
+    process.stdout.close()
+    wait_for(lambda: has_rows(folder), process)
+    process.send_signal(signal.SIGHUP)
+    assert process.wait() == 0
+    process.stderr.close()
+    assert json.loads((folder / "summary.json").read_text())["stopped_by"] == "wall_time"
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_long_run_saves_by_the_clock(whorl, ranks):
+    folder, rows = whorl.folder / "killed", "time={end=1e5; history_every=0.5; average_from=0;}"
+    often = {"WHORL_AUTOSAVE_SECONDS": "0.1"}
+    process = whorl.run(OBSTACLES_2D, rows, folder=folder, ranks=ranks, env=often, background=True)
+    kill_session(process, (folder / "checkpoint.previous.whorl").exists)
+    reached = whorl.check(OBSTACLES_2D, rows, folder=folder, flags=["--resume"]).summary["first_step"]
+    for name in ("geometry.vtk", "geometry.png"):
+        (folder / name).unlink()
+    end = f"time.steps={reached + 301}"
+    run = whorl.run(OBSTACLES_2D, rows, end, folder=folder, flags=["--resume"], env=often)
+    assert reached > 0 and outcome(run) == outcome(whorl.run(OBSTACLES_2D, rows, end))
 
 
 def test_one_run_to_a_folder(whorl):

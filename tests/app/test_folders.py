@@ -2,7 +2,7 @@
 
 import pytest
 from cases import OBSTACLES_2D, VORTEX_2D
-from harness import binary_stl, box_triangles
+from harness import binary_stl, box_triangles, has_rows, wait_for
 
 SMALL = ["constants.n=8", "time.steps=8", "numerics="]
 SLIT = """
@@ -93,3 +93,89 @@ def test_an_output_without_a_table_may_be_named_after_an_input(whorl):
     (whorl.folder / "mine.cfg").write_text(OBSTACLES_2D)
     settings = ['boundaries.inlet.waveform={file="pulse.csv";}', 'outputs.pulse={type="volume";}', "time.steps=2"]
     assert whorl.run(whorl.folder / "mine.cfg", *settings, folder=whorl.folder).series("pulse")
+
+
+COMMANDS = pytest.mark.parametrize(
+    ("command", "case", "settings", "change"),
+    [
+        ("run", VORTEX_2D, SMALL, "constants.nu=0.06"),
+        ("converge", VORTEX_2D, SMALL, "constants.nu=0.06"),
+        ("permeability", SLIT, [], "bodies.post.radius=0.2"),
+    ],
+    ids=["run", "converge", "permeability"],
+)
+
+
+def everything(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def with_a_file(whorl, name):
+    path = whorl.folder / "mine" / name
+    path.parent.mkdir(parents=True)
+    path.write_text("time,step,notes\n")
+    return whorl.folder / "mine"
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        *[("run", name) for name in ("case.cfg", "history.csv", "report.html", "summary.json", "final.png")],
+        *[("run", name) for name in ("final.vtk.partial", "rake.csv", "cut_000007.vtk", "cut.vtk.series")],
+        ("check", "geometry.png"),
+        ("check", "summary.json"),
+        ("converge", "summary.json"),
+        ("converge", "grid1/report.html"),
+    ],
+)
+def test_a_users_file_is_replaced_only_by_force(whorl, command, name):
+    folder = with_a_file(whorl, name)
+    outputs = 'outputs={cut={type="volume";}; rake={type="line"; from=(1, 1); to=(2, 2);};}'
+    assert name in whorl.refusal(VORTEX_2D, *SMALL, outputs, command=command, folder=folder)
+    assert (folder / name).read_text() == "time,step,notes\n"
+    whorl.run(VORTEX_2D, *SMALL, outputs, command=command, folder=folder, flags=["--force"])
+    assert b"time,step,notes\n" not in everything(folder).values()
+
+
+@pytest.mark.parametrize("name", ["timings.csv", "geometry.png", "notes.txt", "other_000001.vtk"])
+def test_a_users_file_may_lie_beside_the_results(whorl, name):
+    folder = with_a_file(whorl, name)
+    for _ in range(2):
+        whorl.run(VORTEX_2D, *SMALL, folder=folder)
+    assert (folder / name).read_text() == "time,step,notes\n"
+
+
+def test_a_result_that_the_user_has_edited_is_kept(whorl):
+    run = whorl.run(VORTEX_2D, *SMALL)
+    with open(run.folder / "report.html", "a") as report:
+        report.write("<p>My remarks</p>")
+    before = everything(run.folder)
+    assert "report.html has changed" in whorl.refusal(VORTEX_2D, *SMALL, folder=run.folder)
+    assert everything(run.folder) == before
+
+
+@COMMANDS
+@pytest.mark.parametrize("has_list", [True, False], ids=["listed", "as version 0.1 left it"])
+def test_only_the_same_case_takes_a_folder_again(whorl, command, case, settings, change, has_list):
+    run = whorl.run(case, *settings, command=command, flags=["--resume"])
+    for path in [] if has_list else list(run.folder.rglob(".written-by-whorl")):
+        path.unlink()
+    before = everything(run.folder)
+    for flags in ([], ["--resume"]):
+        message = whorl.refusal(case, *settings, change, command=command, folder=run.folder, flags=flags)
+        assert "a different case" in message and everything(run.folder) == before
+    whorl.resume(run, case, *settings, command=command)
+    whorl.run(case, *settings, command=command, folder=run.folder)
+
+
+def test_a_run_that_was_killed_keeps_its_folder(whorl):
+    folder = whorl.folder / "killed"
+    process = whorl.run(OBSTACLES_2D, "time={end=1e5;}", folder=folder, threads=1, background=True)
+    wait_for(lambda: has_rows(folder), process)
+    process.kill()
+    process.communicate()
+    before = everything(folder)
+    for flags in ([], ["--resume"]):
+        assert "a different case" in whorl.refusal(VORTEX_2D, *SMALL, folder=folder, flags=flags)
+    assert everything(folder) == before
+    whorl.run(OBSTACLES_2D, "time={end=1e5;}", folder=folder, flags=["--max-wall-time", "0.1s"])
