@@ -1,8 +1,9 @@
 #include "case/syntax.h"
 
-#include <errno.h>
 #include <libconfig.h>
-#include <stdio.h>
+
+#include "case/paths.h"
+#include "io/input.h"
 
 enum { MAX_INCLUDE_DEPTH = 8, MAX_NESTING = 16, MAX_SETTINGS = 10000 };
 
@@ -38,13 +39,17 @@ static bool add_included(Source *source, const char **at, Place place, int depth
     return fail_at(place, error, "@include needs a file's name; write @include \"name.cfg\"");
   if (depth >= MAX_INCLUDE_DEPTH)
     return fail_at(place, error, "@include goes more than 8 files deep; does a file include itself?");
-  g_autofree char *name = g_strndup(open + 1, length), *folder = g_path_get_dirname(place.file);
-  g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+  g_autofree char *name = g_strndup(open + 1, length), *path = path_from_case(place.file, name);
   *at = open + length + 2;
   *at += strspn(*at, " \t;");
   if (!add_file(source, path, &place, depth + 1, error)) return false;
   begin_line(source, place);
   return true;
+}
+
+/* As in "scans\rock\"; a saved case's paths begin with a slash, and may hold any quote. */
+static bool ends_folder(const char *string, const char *backslash) {
+  return string[1] != '/' && backslash[1] == '"' && strchr(";,}#\r\n", backslash[2 + strspn(backslash + 2, " \t")]);
 }
 
 /* The end of the comment or string that starts here: `at` itself if none does, and NULL if it never ends. */
@@ -55,16 +60,32 @@ static const char *end_of_aside(const char *at) {
     return close ? close + 2 : NULL;
   }
   if (*at != '"') return at;
-  for (at++; *at && *at != '"' && *at != '\n'; at++) at += *at == '\\' && at[1] && at[1] != '\n';
+  const char *string = at;
+  for (at++; *at && *at != '"' && *at != '\n'; at++)
+    at += *at == '\\' && at[1] && at[1] != '\n' && !ends_folder(string, at);
   return *at == '"' ? at + 1 : NULL;
 }
 
-/* A name or a number. libconfig wraps long integers, so they become reals. */
+/* Versions of libconfig differ in their escapes. Only those that path_from_case can undo are left to it. */
+static void add_string(Source *source, const char *at, const char *end) {
+  for (; at < end; at++) {
+    g_string_append_c(source->text, *at);
+    if (*at != '\\') continue;
+    const bool is_control = at[1] == 'x' && (at[2] == '0' || at[2] == '1') && g_ascii_isxdigit(at[3]) &&
+                            !g_ascii_isupper(at[3]) && !g_str_has_prefix(at, "\\x00");
+    const bool is_escape = at + 2 < end && (strchr("\\\"nrtf", at[1]) || is_control || g_str_has_prefix(at, "\\x7f"));
+    g_string_append_c(source->text, is_escape ? *++at : '\\');
+  }
+}
+
+/* A name or a number. libconfig wraps long integers, so they become reals; and its version 1.7 reads 010 as octal. */
 static const char *add_word(Source *source, const char *at) {
   const char *end = at;
   while (g_ascii_isalnum(*end) || (*end && strchr("_.-+*", *end))) end++;
-  g_string_append_len(source->text, at, end - at);
   const char *digits = at + (*at == '-' || *at == '+');
+  g_string_append_len(source->text, at, digits - at);
+  while (*digits == '0' && g_ascii_isdigit(digits[1])) digits++;
+  g_string_append_len(source->text, digits, end - digits);
   if (end - digits >= 10 && digits + strspn(digits, "0123456789") == end) g_string_append(source->text, ".0");
   return end;
 }
@@ -110,7 +131,7 @@ static bool add_text(Source *source, const char *at, Place place, int depth, Err
       return fail_at(place, error,
                      *at == '"' ? "this string never ends; close it with \""
                                 : "this comment never ends; close it with */");
-    if (*at == '"') g_string_append_len(source->text, at, end - at);
+    if (*at == '"') add_string(source, at, end);
     if (end > at || *at == '\n') {
       for (end = MAX(end, at + 1); at < end; at++)
         if (*at == '\n') begin_line(source, (place.line++, place));
@@ -128,22 +149,16 @@ static bool add_text(Source *source, const char *at, Place place, int depth, Err
 
 static bool add_file(Source *source, const char *path, const Place *included_at, int depth, Error *error) {
   const Place start = {g_intern_string(path), 1}, blamed = included_at ? *included_at : start;
-  g_autofree char *text = g_malloc0(MAX_CASE_BYTES + 2);
-  FILE *file = fopen(path, "re");
-  const size_t bytes = file ? fread(text, 1, MAX_CASE_BYTES + 1, file) : 0;
-  const int problem = !file || ferror(file) ? errno : 0;
-  if (file) fclose(file);
-  if (problem)
-    return error_set(error, STATUS_BAD_INPUT, "%s:%d: cannot read %s: %s; name a case file", blamed.file, blamed.line,
-                     path, g_strerror(problem));
-  source->bytes_read += MAX(bytes, 1024);
+  Error problem = {0};
+  g_autoptr(GString) text = input_read(path, MAX_CASE_BYTES, &problem);
+  if (!text) return error_set(error, STATUS_BAD_INPUT, "%s:%d: %s", blamed.file, blamed.line, problem.message);
+  source->bytes_read += MAX(text->len, 1024);
   if (source->bytes_read > MAX_CASE_BYTES)
     return fail_at(blamed, error, "a case is at most 1 MiB, with what it includes; is this a case file?");
-  if (strlen(text) < bytes)
-    return fail_at(start, error, "this is not UTF-8 text; save it as UTF-8, not as UTF-16 or a document");
-  for (char *at = text; *at; at++)
+  if (!input_to_text(text)) return fail_at(start, error, "this is not plain text; save it as UTF-8, not as a document");
+  for (char *at = text->str; *at; at++)
     if (*at == '\r' && at[1] != '\n') *at = '\n';
-  return add_text(source, g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text, start, depth, error);
+  return add_text(source, text->str, start, depth, error);
 }
 
 static Place place_of(const Source *source, int line) {

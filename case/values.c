@@ -1,6 +1,7 @@
 #include "case/values.h"
 
 #include "base/text.h"
+#include "case/paths.h"
 
 static bool read_expression(const Case *c, const Node *node, unsigned variables, Expression *expression, Error *error) {
   if (node->kind == NODE_NUMBER) {
@@ -124,12 +125,12 @@ static bool read_words(const Key *key, Node *node, unsigned *chosen, Error *erro
 
 static bool read_path(const Case *c, Node *node, const char **path, Error *error) {
   if (!read_word(node, path, error)) return false;
-  g_autofree char *folder = g_path_get_dirname(g_str_equal(node->file, "--set") ? c->root->file : node->file);
   g_autofree char *given = node->text;
-  g_autofree char *joined = g_path_is_absolute(given) ? g_strdup(given) : g_build_filename(folder, given, NULL);
+  g_autofree char *joined = path_from_case(g_str_equal(node->file, "--set") ? c->root->file : node->file, given);
   char *resolved = realpath(joined, NULL);
   *path = node->text = resolved ? resolved : g_canonicalize_filename(joined, NULL);
-  return true;
+  return resolved || !g_regex_match_simple("^[A-Za-z]:[\\\\/[:cntrl:]]", given, G_REGEX_RAW, 0) ||
+         node_fail(node, NULL, error, "%.2s is a drive of Windows; give the path from the case file's folder", given);
 }
 
 static bool read_by_species(const Case *c, const Node *node, unsigned variables, Expression *values, Error *error) {

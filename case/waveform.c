@@ -1,7 +1,7 @@
 #include "case/waveform.h"
 
 #include "case/probing.h"
-#include "io/table.h"
+#include "io/columns.h"
 
 enum { MOST_KNOTS = 100000 };
 
@@ -37,16 +37,36 @@ double signal_at(const Signal *signal, double time) {
   return waveform && waveform->knots ? factor * interpolate(waveform, time) : factor;
 }
 
-static bool check_table(const Table *table, const char *path, Error *error) {
+/* The first row of SimVascular's .flow files counts the rows and the Fourier modes. It is no time, since the next is
+ * earlier. */
+static bool drop_counts(Table *table, const char *path, Error *error) {
+  const double rows = table_at(table, 0, 0), modes = table_at(table, 0, 1);
+  if (table->lines->len < 2 || rows < 2 || rows != round(rows) || modes != round(modes) || table_at(table, 1, 0) > rows)
+    return true;
+  if (rows == table->lines->len - 1) {
+    g_array_remove_range(table->numbers, 0, 2);
+    g_array_remove_index(table->lines, 0);
+    return true;
+  }
+  return !g_regex_match_simple("\\.flow(\\.gz)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+         error_set(error, STATUS_BAD_INPUT,
+                   "%s:%d: this counts %g rows, and %u follow; mend the count, or copy the file again", path,
+                   g_array_index(table->lines, int, 0), rows, table->lines->len - 1);
+}
+
+/* Leaves the time in s and the factor. */
+static bool take_columns(Table *table, const char *path, Error *error) {
+  columns_drop_index(table);
   if (table->columns != 2)
     return error_set(
         error, STATUS_BAD_INPUT,
         "%s:%d: there are %u columns; keep two, the time in s and the factor, with decimal points if commas part them",
         path, g_array_index(table->lines, int, 0), table->columns);
-  if (table->names &&
-      g_regex_match_simple("(?<![a-z])(ms|msec|milli\\w*|min|us)(?![a-z])|%|µs", table->names[0], G_REGEX_RAW, 0))
-    return error_set(error, STATUS_BAD_INPUT, "%s:%d: the times are headed \"%.40s\"; give them in s", path,
-                     table->header_line, table->names[0]);
+  return drop_counts(table, path, error) &&
+         columns_to_si(table, (const Dimension[]){DIMENSION_TIME, DIMENSION_NONE}, path, error);
+}
+
+static bool check_times(const Table *table, const char *path, Error *error) {
   for (guint row = 1; row < table->lines->len; row++)
     if (table_at(table, row, 0) <= table_at(table, row - 1, 0))
       return error_set(error, STATUS_BAD_INPUT,
@@ -62,7 +82,8 @@ static bool read_knots(Boundary *b, Error *error) {
   if (!g_file_test(waveform->file, G_FILE_TEST_IS_REGULAR))
     return node_fail(b->is.node, "waveform.file", error,
                      "%s is not a file; check its path, which counts from the case file", waveform->file);
-  if (!table_read(&table, waveform->file, MOST_KNOTS, error) || !check_table(&table, waveform->file, error))
+  if (!table_read(&table, waveform->file, MOST_KNOTS, error) || !take_columns(&table, waveform->file, error) ||
+      !check_times(&table, waveform->file, error))
     return false;
   waveform->knots = g_array_ref(table.numbers);
   const double span = table_at(&table, table.lines->len - 1, 0) - table_at(&table, 0, 0);

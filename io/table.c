@@ -3,7 +3,9 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
-enum { MOST_ROW_BYTES = 400, MOST_COLUMNS = 64 };
+#include "io/input.h"
+
+enum { MOST_ROW_BYTES = 400, MOST_COLUMNS = 64, MOST_TITLES = 1000 };
 
 static char *unquoted(char *field) {
   const size_t length = strlen(g_strstrip(field));
@@ -16,6 +18,7 @@ static GStrv split_outside_quotes(const char *line, char separator) {
   bool quoted = false;
   for (char *at = text; *at; at++) {
     if (*at == '"') quoted = !quoted && strchr(at + 1, '"');
+    if (separator == ' ' && *at == ' ' && at[1] && strchr("([", at[1])) continue; /* a unit stays with its name */
     if (!quoted && (*at == separator || (separator == ' ' && *at == '\t'))) *at = '\n';
   }
   return g_strsplit(text, "\n", -1);
@@ -124,34 +127,40 @@ static bool add_row(Table *table, const char *line, char separator, Mark marks[M
   return true;
 }
 
+/* R, and pandas with spaces, head every column but the one that numbers the rows. */
+static bool lacks_index_heading(const char *header, const char *first_row, char separator) {
+  return g_regex_match_simple(separator == ' ' && *header == ' ' ? "^ *[01] " : "^\"1\"", first_row, G_REGEX_RAW, 0);
+}
+
+static void name_columns(Table *table, GStrv headings) {
+  table->headings = headings;
+  table->names = g_strdupv(headings);
+  table->columns = g_strv_length(headings);
+  for (char **name = table->names; *name; name++)
+    for (char *at = *name; *at; at++) *at = g_ascii_tolower(*at);
+}
+
 /* The last line of text before the first row is the header, unless it is just a title or a comment. With a number in
- * it, it is more likely a spoilt row. */
+ * it, it is more likely a spoilt row; but pandas heads columns that have no names ",0,1". */
 static void take_header(Table *table, const char *header, const char *first_row, char separator, const char *path,
                         Error *error) {
-  g_auto(GStrv) fields = split(first_row, separator);
-  g_autofree char *lower = g_ascii_strdown(header + strspn(header, "# "), -1);
-  table->names = split(lower, separator);
-  const guint count = g_strv_length(table->names);
-  if (count < 2 || ((separator == ' ' || is_comment(header)) && count != g_strv_length(fields)))
-    g_clear_pointer(&table->names, g_strfreev);
-  table->columns = table->names ? count : g_strv_length(fields);
+  g_auto(GStrv) fields = split(first_row, separator), headings = split(header + strspn(header, "# "), separator);
+  table->columns = g_strv_length(fields);
+  guint count = g_strv_length(headings);
+  if (count > 1 && count + 1 == table->columns && lacks_index_heading(header, first_row, separator)) {
+    headings = g_renew(char *, headings, ++count + 1);
+    memmove(headings + 1, headings, count * sizeof *headings);
+    headings[0] = g_strdup("");
+  }
+  if (count < 2 || ((separator == ' ' || is_comment(header)) && count != table->columns)) return;
+  name_columns(table, g_steal_pointer(&headings));
+  if (is_comment(header) || g_regex_match_simple("^([,;\t])0\\g{1}1$", header, G_REGEX_RAW, 0)) return;
   double number;
-  for (char **name = table->names; name && *name && !is_comment(header); name++)
+  for (char **name = table->names; *name; name++)
     if (read_number(*name, &number))
       error_set(error, STATUS_BAD_INPUT,
                 "%s:%d: this line has both text and numbers; mend the row, or if it is a title put # before it", path,
                 table->header_line);
-}
-
-/* In any line above the rows, since a header is not always told from a title. "diameter (mm): 6" names no column. */
-static bool check_units(const char *line, const char *path, int number, Error *error) {
-#define UNITS "(ms|msec|(milli|micro)(sec|met|n)\\w*|(?-i:u[sm])|(µ|μ)[sm]|mm|cm)"
-  return !g_regex_match_simple("[([] *(" UNITS "|min) *[])](?! *[:=] *\\d)|\\b(time|[txyz])[ _/]+(in +)?" UNITS "\\b|"
-                               "\\b(time|t) *([([/_]|in ) *(us|h|hrs?|hours?|min|minutes?)\\b",
-                               line, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-         error_set(error, STATUS_BAD_INPUT,
-                   "%s:%d: this line names a unit that is not SI; give the numbers in s and m, and take that unit out",
-                   path, number);
 }
 
 static bool read_lines(Table *table, char *text, const char *path, guint most_rows, Error *error) {
@@ -162,7 +171,7 @@ static bool read_lines(Table *table, char *text, const char *path, guint most_ro
     char *line = text, *end = line + strcspn(line, "\r\n");
     text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
     *end = '\0';
-    if (!separator && !check_units(line, path, number, error)) return false;
+    if (!separator && number <= MOST_TITLES) g_ptr_array_add(table->titles, g_strdup(line));
     if (is_empty(line) || (is_comment(line) && (separator || (*header && !is_comment(header))))) continue;
     if (end - line > (ptrdiff_t)MOST_ROW_BYTES * MOST_COLUMNS)
       return error_set(error, STATUS_BAD_INPUT,
@@ -189,27 +198,29 @@ static bool read_lines(Table *table, char *text, const char *path, guint most_ro
 }
 
 bool table_read(Table *table, const char *path, guint most_rows, Error *error) {
-  *table =
-      (Table){.numbers = g_array_new(false, false, sizeof(double)), .lines = g_array_new(false, false, sizeof(int))};
+  *table = (Table){.numbers = g_array_new(false, false, sizeof(double)),
+                   .lines = g_array_new(false, false, sizeof(int)),
+                   .titles = g_ptr_array_new_with_free_func(g_free)};
   GStatBuf file;
-  g_autofree char *text = NULL;
-  gsize length;
   if (g_stat(path, &file) || !S_ISREG(file.st_mode))
     return error_set(error, STATUS_BAD_INPUT, "%s is not a file; check its path, which counts from the case file",
                      path);
-  if (file.st_size / MOST_ROW_BYTES > most_rows + 1000)
+  const size_t most_bytes = ((size_t)most_rows + MOST_TITLES) * MOST_ROW_BYTES;
+  const bool fits = (size_t)file.st_size <= most_bytes;
+  g_autoptr(GString) text = fits ? input_read(path, most_bytes, error) : NULL;
+  if (fits && !text) return false;
+  if (!fits || text->len > most_bytes)
     return error_set(error, STATUS_BAD_INPUT, "%s is too large for a table of at most %u rows; use fewer", path,
                      most_rows);
-  if (!g_file_get_contents(path, &text, &length, NULL))
-    return error_set(error, STATUS_BAD_INPUT, "%s cannot be read; check its permissions", path);
-  if (strlen(text) != length)
-    return error_set(error, STATUS_BAD_INPUT,
-                     "%s:1: this is not plain text; save it as CSV in UTF-8, not as UTF-16 or a workbook", path);
-  return read_lines(table, text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), path, most_rows, error);
+  if (!input_to_text(text))
+    return error_set(error, STATUS_BAD_INPUT, "%s:1: this is not plain text; save it as CSV, not as a workbook", path);
+  return read_lines(table, text->str, path, most_rows, error);
 }
 
 void table_free(Table *table) {
   g_strfreev(table->names);
+  g_strfreev(table->headings);
+  if (table->titles) g_ptr_array_unref(table->titles);
   if (!table->numbers) return;
   g_array_unref(table->numbers);
   g_array_unref(table->lines);

@@ -8,8 +8,10 @@ typedef struct {
   GStrv names; /* of the columns, in lower case; NULL without a header */
   int header_line;
   guint columns;
-  GArray *numbers; /* double, row by row */
-  GArray *lines;   /* int: of each row, in the file */
+  GArray *numbers;   /* double, row by row */
+  GArray *lines;     /* int: of each row, in the file */
+  GStrv headings;    /* the names as the file spells them */
+  GPtrArray *titles; /* every line above the rows */
 } Table;
 
 /* Fields are parted by commas, semicolons, tabs or spaces. Numbers may have decimal commas; between commas, in quotes.

@@ -1,6 +1,6 @@
 #include "solver/particle_list.h"
 
-#include "io/table.h"
+#include "io/columns.h"
 #include "solver/setup.h"
 
 enum { MAX_PARTICLES = 1000000, MOST_RADIUS = 250 };
@@ -58,15 +58,17 @@ static void add_particle(Reader *r, Origin origin, const double given[COLUMNS]) 
   g_array_append_val(r->origins, origin);
 }
 
-/* A heading may carry its unit, if that is the SI one. */
+static Dimension dimension_of(int column) {
+  if (column == COLUMN_ID) return DIMENSION_NONE;
+  if (column == COLUMN_DENSITY) return DIMENSION_DENSITY;
+  return column >= COLUMN_VELOCITY && column < COLUMN_RADIUS ? DIMENSION_SPEED : DIMENSION_LENGTH;
+}
+
 static int column_named(const char *heading) {
   static const char *const names[COLUMNS] = {"x",         "y",        "z",          "[uv]_?x|u",   "[uv]_?y|v",
                                              "[uv]_?z|w", "radius|r", "diameter|d", "density|rho", "id"};
-  for (int k = 0; k < COLUMNS; k++) {
-    const char *unit = k == COLUMN_DENSITY ? "kg/m(3|\\^3|³)" : k >= COLUMN_VELOCITY && k < COLUMN_RADIUS ? "m/s" : "m";
-    g_autofree char *pattern = g_strdup_printf("^(%s)( *[[(] *%s *[])])?$", names[k], unit);
-    if (g_regex_match_simple(pattern, heading, G_REGEX_RAW, 0)) return k;
-  }
+  for (int k = 0; k < COLUMNS; k++)
+    if (column_is_named(heading, names[k], dimension_of(k))) return k;
   return -1;
 }
 
@@ -83,7 +85,7 @@ static bool find_columns(const Table *table, const char *path, int dimensions, i
     if (k < 0 || place[k] >= 0)
       return error_set(error, STATUS_BAD_INPUT,
                        "%s:%d: the column \"%.40s\" is %s; head them x, y, z, radius, diameter, density, ux, uy, uz or "
-                       "id, in SI units",
+                       "id, each perhaps with a unit such as (mm)",
                        path, table->header_line, table->names[column], k < 0 ? "not known" : "there twice");
     place[k] = (int)column;
   }
@@ -94,6 +96,15 @@ static bool find_columns(const Table *table, const char *path, int dimensions, i
   return place[COLUMN_RADIUS] < 0 || place[COLUMN_DIAMETER] < 0 ||
          error_set(error, STATUS_BAD_INPUT, "%s:%d: there is a radius and a diameter; remove one", path,
                    table->header_line);
+}
+
+static bool take_columns(Table *table, const char *path, int dimensions, int place[COLUMNS], Error *error) {
+  columns_drop_index(table);
+  if (!find_columns(table, path, dimensions, place, error)) return false;
+  Dimension kinds[COLUMNS] = {0};
+  for (int k = 0; k < COLUMNS; k++)
+    if (place[k] >= 0) kinds[place[k]] = dimension_of(k);
+  return columns_to_si(table, kinds, path, error);
 }
 
 static bool read_group(Reader *r, const ParticleGroup *group) {
@@ -107,7 +118,7 @@ static bool read_group(Reader *r, const ParticleGroup *group) {
     return g_file_test(group->file, G_FILE_TEST_IS_REGULAR)
                ? error_set(r->error, problem.status, "%s", problem.message)
                : node_fail(group->is.node, "file", r->error, "%s", problem.message);
-  if (group->file && !find_columns(&table, group->file, r->setup->c->dimensions, place, r->error)) return false;
+  if (group->file && !take_columns(&table, group->file, r->setup->c->dimensions, place, r->error)) return false;
   if (group->radius == 0 && place[COLUMN_RADIUS] < 0 && place[COLUMN_DIAMETER] < 0)
     return node_fail(group->is.node, "radius", r->error, "this is missing; add it, in m");
   if (group->density == 0 && place[COLUMN_DENSITY] < 0)

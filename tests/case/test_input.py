@@ -5,7 +5,8 @@ import re
 
 import pytest
 from cases import OBSTACLES_2D, STILL_BOX, VORTEX_2D
-from harness import CONFIGS, ROOT
+from harness import CONFIGS, ROOT, binary_stl, box_triangles
+from PIL import Image
 from pytest import approx
 
 CLEAN = OBSTACLES_2D.replace("steps = 121", "steps = 3")
@@ -14,6 +15,7 @@ SAME = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "old mac": lambda text: "# title\r" + text.replace("\n", "\r"),
     "byte-order mark": lambda text: "\ufeff" + text,
+    "UTF-16": lambda text: text.encode("utf-16"),
     "latin-1 comment": lambda text: b"# Sch\xe4fer\n" + text.encode(),
     "last comment without newline": lambda text: text + "# the end",
     "trailing comma": lambda text: text.replace("(6.7, 2.9)", "(6.7, 2.9, )"),
@@ -123,7 +125,7 @@ def test_refuses_overrides(whorl, settings, message):
 
 
 def test_files_that_are_not_cases(whorl):
-    assert "UTF-8" in whorl.refusal(CLEAN.encode("utf-16"))
+    assert "not plain text" in whorl.refusal(b"PK\3\4\0\0" + CLEAN.encode())
     assert "1 MiB" in whorl.refusal("#" * 2_000_000)
     assert "nested" in whorl.refusal("a = " + "(" * 100_000)
     assert "domain: this is missing" in whorl.refusal("")
@@ -155,6 +157,35 @@ def test_a_misspelt_name_is_no_new_one(whorl):
 
 def test_long_integers_do_not_wrap(whorl):
     assert whorl.check(CLEAN.replace("steps = 3", "steps = 5000000000")).summary["planned_steps"] == 5_000_000_000
+
+
+def test_leading_zeros_are_decimal(whorl):
+    assert whorl.check(CLEAN.replace("steps = 3", "steps = 010")).summary["planned_steps"] == 10
+    assert whorl.check(CLEAN, "time.steps=+0000000000089").summary["planned_steps"] == 89
+
+
+@pytest.mark.parametrize("name", ["rim", "nose", "tail", "fin", "body", "aft", "vane", "x10", "x64", "Wing"])
+def test_windows_paths(whorl, name):
+    (whorl.folder / name).mkdir()
+    (whorl.folder / name / f"{name}.stl").write_bytes(binary_stl(box_triangles((1, 1, -1), (2, 1.5, 1))))
+    for spelling in (rf".\{name}\{name}.stl", rf"{name}\\{name}.stl"):
+        run = whorl.check(CLEAN.replace("bodies = {", f'bodies = {{ part = {{ stl = "{spelling}"; }};'))
+        assert run["part.volume"] == approx(0.5)
+    assert whorl.check(run.folder / "case.cfg")["part.volume"] == approx(0.5)
+
+
+def test_windows_paths_elsewhere(whorl):
+    (whorl.folder / "parts" / "slices").mkdir(parents=True)
+    (whorl.folder / "parts" / "rest.cfg").write_text(CLEAN)
+    Image.new("L", (10, 5), 255).save(whorl.folder / "parts" / "slices" / "0.png")
+    case = r'@include "parts\rest.cfg"'
+    scan = r'bodies.part={image="parts\slices\"; voxel_size="1/10"; pore=0; translate=(1, 1);}'
+    assert whorl.check(case, scan)["part.volume"] == approx(0.5)
+    assert "parts/rim.stl" in whorl.refusal(case, r'bodies.part={stl="parts\rim.stl";}')
+    assert "C: is a drive of Windows" in whorl.refusal(case, r'bodies.part={stl="C:\tests\rim.stl";}')
+    (whorl.folder / "odd\\na\tme.stl").write_bytes(binary_stl(box_triangles((1, 1, -1), (2, 1.5, 1))))
+    saved = whorl.check(case, r'bodies.part={stl="odd\\na\tme.stl";}').folder / "case.cfg"
+    assert whorl.check(saved)["part.volume"] == approx(0.5)
 
 
 def test_overrides(whorl):

@@ -1,0 +1,140 @@
+#include "io/columns.h"
+
+#include <math.h>
+
+/* The micro sign in UTF-8 and in Windows' own encoding, and the Greek letter. */
+#define MICRO "(u|µ|\xb5|μ)"
+#define SECONDS "s(ec(ond)?s?)?"
+#define METRES "(m|met(er|re)s?)"
+#define PER "( ?/ ?|[ _]?per[ _]?|_|p)"
+
+/* A value in SI units is the number times `times` over `over`. Both are exact, as 0.001 is not. */
+typedef struct {
+  Dimension dimension;
+  const char *pattern;
+  double times, over;
+} Unit;
+
+static const Unit units[] = {
+    {DIMENSION_TIME, "(m|milli[ _-]?)" SECONDS, 1, 1e3},
+    {DIMENSION_TIME, "(" MICRO "|micro[ _-]?)" SECONDS, 1, 1e6},
+    {DIMENSION_TIME, "(n|nano[ _-]?)" SECONDS, 1, 1e9},
+    {DIMENSION_TIME, "min(ute)?s?", 60, 1},
+    {DIMENSION_TIME, "h|hrs?|hours?", 3600, 1},
+    {DIMENSION_TIME, "days?", 86400, 1},
+    {DIMENSION_TIME, SECONDS, 1, 1},
+    {DIMENSION_LENGTH, "(c|centi)" METRES, 1, 1e2},
+    {DIMENSION_LENGTH, "(m|milli)" METRES, 1, 1e3},
+    {DIMENSION_LENGTH, "(" MICRO "|micro)" METRES "|microns?", 1, 1e6},
+    {DIMENSION_LENGTH, "(n|nano)" METRES, 1, 1e9},
+    {DIMENSION_LENGTH, METRES, 1, 1},
+    {DIMENSION_SPEED, "cm" PER "s", 1, 1e2},
+    {DIMENSION_SPEED, "mm" PER "s", 1, 1e3},
+    {DIMENSION_SPEED, MICRO "m" PER "s", 1, 1e6},
+    {DIMENSION_SPEED, "m" PER "s", 1, 1},
+    {DIMENSION_DENSITY, "g" PER "(cm(3|\\^3|³|\xb3)|cc|ml)", 1e3, 1},
+    {DIMENSION_DENSITY, "kg" PER "m(3|\\^3|³|\xb3)", 1, 1},
+};
+
+static bool matches(const char *pattern, const char *text) {
+  return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* The first unit of a dimension that stands in a text between two patterns, or NULL. */
+static const Unit *find_unit(const char *text, Dimension dimension, const char *before, const char *after) {
+  for (const Unit *unit = units; unit < units + G_N_ELEMENTS(units); unit++) {
+    g_autofree char *pattern = g_strdup_printf("(%s)(%s)(%s)", before, unit->pattern, after);
+    if (unit->dimension == dimension && matches(pattern, text)) return unit;
+  }
+  return NULL;
+}
+
+/* A unit is a word of its own, as in t_ms or ElapsedMs, or follows the quantity's name directly, as in TIMEMS. */
+static const Unit *unit_of_heading(const char *heading, Dimension dimension) {
+  const Unit *bracketed = find_unit(heading, dimension, "[[({] *", " *[])}]");
+  if (bracketed) return bracketed;
+  return find_unit(heading, dimension,
+                   "(?<![a-z\x80-\xff])|(?-i:(?<=[a-z])(?=[A-Z]))|(time|stamp|elapsed|^t)(in)?(?!h|s\\b)|"
+                   "^([xyzrd]|radius|diameter|[uv]_?[xyz]|[uvw]|density|rho)",
+                   "(?![a-z\x80-\xff])");
+}
+
+bool column_is_named(const char *heading, const char *pattern, Dimension dimension) {
+  g_autofree char *alone = g_strdup_printf("^(%s)$", pattern);
+  g_autofree char *before = g_strdup_printf("^(%s)[ _./,-]*(in[ _]*)?[[({]? *", pattern);
+  return matches(alone, heading) || find_unit(heading, dimension, before, " *[])}]?$");
+}
+
+/* A title is free text, so the unit must be in brackets or follow a name. "diameter (mm): 6" speaks of no column. */
+static bool names_other_unit(const char *line) {
+  for (Dimension dimension = DIMENSION_TIME; dimension <= DIMENSION_LENGTH; dimension++) {
+    const char *name =
+        dimension == DIMENSION_TIME ? "\\btimes?[ _./]*(in[ _]*)?|\\bt[ _./]+(in +)?" : "\\b[xyz][ _./]+(in +)?";
+    const Unit *bracketed = find_unit(line, dimension, "[([] *(?!h *[])]|(?-i:US))", " *[])](?! *[:=] *\\d)"),
+               *named = find_unit(line, dimension, name, "\\b"),
+               *hours = find_unit(line, dimension, "\\b(time|t) *[([] *", " *[])]");
+    for (int k = 0; k < 3; k++) {
+      const Unit *unit = (const Unit *[]){bracketed, named, hours}[k];
+      if (unit && unit->times != unit->over) return true;
+    }
+  }
+  return false;
+}
+
+bool columns_to_si(Table *table, const Dimension *dimensions, const char *path, Error *error) {
+  bool stated = false;
+  for (guint column = 0; table->headings && column < table->columns; column++) {
+    if (dimensions[column] != DIMENSION_NONE && matches("%|percent", table->headings[column]))
+      return error_set(error, STATUS_BAD_INPUT, "%s:%d: a column is headed \"%.40s\"; give it in SI units, such as s",
+                       path, table->header_line, table->headings[column]);
+    const Unit *unit = unit_of_heading(table->headings[column], dimensions[column]);
+    stated |= unit != NULL;
+    for (guint row = 0; unit && row < table->lines->len; row++) {
+      double *value = &g_array_index(table->numbers, double, (size_t)row * table->columns + column);
+      *value = *value * unit->times / unit->over;
+    }
+  }
+  for (guint i = 0; !stated && i < table->titles->len; i++)
+    if (names_other_unit(table->titles->pdata[i]))
+      return error_set(error, STATUS_BAD_INPUT,
+                       "%s:%u: this line names a unit that is not SI; put it in the heading of its column, as in "
+                       "\"time (ms),factor\", or take it out",
+                       path, i + 1);
+  return true;
+}
+
+static bool is_index(const Table *table, guint column) {
+  bool counts = true;
+  for (guint row = 0; row < table->lines->len; row++) {
+    const double value = table_at(table, row, column);
+    if (value != round(value)) return false;
+    counts &= value == table_at(table, 0, column) + row;
+  }
+  const char *heading = table->headings[column];
+  if (matches("^(|unnamed: \\d+|level_0|(\\w+[ _]?)?(id|idx|index)|#|i|n|no\\.?|nr\\.?|num|number|row)$", heading) &&
+      !matches("fluid|liquid|solid", heading))
+    return true;
+  /* Under any other name it must count, and stand before the column that a table begins with. */
+  return counts && column == 0 &&
+         !matches("^(t|[xyzrd])(?![a-z])|time|radius|diameter|density|rho|^[uvw].?$", heading) &&
+         matches("^(time|[tx](?![a-z]))", table->headings[1]);
+}
+
+static void remove_name(GStrv names, guint column) {
+  g_free(names[column]);
+  for (char **name = names + column; (name[0] = name[1]);) name++;
+}
+
+void columns_drop_index(Table *table) {
+  for (guint column = table->headings ? table->columns : 0; column-- > 0 && table->columns > 2;) {
+    if (!is_index(table, column)) continue;
+    double *numbers = (double *)(void *)table->numbers->data;
+    guint kept = 0;
+    for (guint i = 0; i < table->numbers->len; i++)
+      if (i % table->columns != column) numbers[kept++] = numbers[i];
+    g_array_set_size(table->numbers, kept);
+    remove_name(table->headings, column);
+    remove_name(table->names, column);
+    table->columns--;
+  }
+}

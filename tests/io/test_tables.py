@@ -1,0 +1,95 @@
+"""Tables as pandas, R, Excel and SimVascular save them."""
+
+import gzip
+
+import pytest
+
+CAVITY = """
+domain = { size = (1, 1); spacing = 0.03125; };
+fluid = { density = 1; kinematic_viscosity = 0.01; };
+reference = { velocity = 1; length = 1; };
+time = { steps = 40; };
+boundaries = { lid = { on = "y+"; type = "wall"; velocity = (1, 0); }; };
+"""
+KNOTS = [(0, 0.5), (0.25, 1), (0.5, 0.25), (1, 0.5)]
+
+
+def rows(form="{t},{f}", per_second=1):
+    return "".join(
+        form.format(i=i, n=i + 1, shuffled=7 * i % 5, t=t * per_second, f=f) + "\n" for i, (t, f) in enumerate(KNOTS)
+    )
+
+
+def run_with(whorl, setting, name, contents, status):
+    (whorl.folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    return whorl.run(CAVITY, setting, status=status)
+
+
+def wave(whorl, contents, name="wave.csv", status=0):
+    return run_with(whorl, f'boundaries.lid.waveform={{file="{name}";}}', name, contents, status)
+
+
+def beads(whorl, contents, status=0):
+    return run_with(whorl, 'particles.p={file="beads.csv"; radius=0.125; density=2;}', "beads.csv", contents, status)
+
+
+WAVES = {
+    "Unicode Text": ("time\tfactor\n" + rows("{t}\t{f}")).replace("\n", "\r\n").encode("utf-16"),
+    "big-endian UTF-16": ("\ufefftime,factor\n" + rows()).encode("utf-16-be"),
+    "gzipped": gzip.compress(rows().encode()),
+    "pandas": ",time,factor\n" + rows("{i},{t},{f}"),
+    "pandas with tabs, after a sort": "\ttime\tfactor\n" + rows("{shuffled}\t{t}\t{f}"),
+    "pandas, saved twice": ",Unnamed: 0,time,factor\n" + rows("{i},{i},{t},{f}"),
+    "pandas without names": ",0,1\n" + rows("{i},{t},{f}"),
+    "pandas, printed": "   time  factor\n" + rows("{i}  {t}  {f}"),
+    "pandas series": ",factor\n" + rows(),
+    "R's write.csv": '"","time","factor"\n' + rows('"{n}",{t},{f}'),
+    "R's write.table": '"time" "factor"\n' + rows('"{n}" {t} {f}'),
+    "id last": "time,factor,ID\n" + rows("{t},{f},{n}"),
+    "counted samples": "Sample;Time [ms];Factor\n" + rows("{n};{t};{f}", 1000),
+    "SimVascular": "4 10\n" + rows("{t} {f}"),
+    "units in a second row": "time,factor\nms,-\n" + rows(per_second=1000),
+    "spaces": "Time (ms)  Factor (-)\n" + rows("{t} {f}", 1000),
+    "microseconds from Windows": ("t [µs],factor\n" + rows(per_second=1e6)).encode("cp1252"),
+    "minutes": "TimeMin,factor\n" + rows(per_second=1 / 60),
+    "seconds, and a factor with a unit": "TimeInSeconds,lift (mm)\n" + rows(),
+    "a plural": "times,factors\n" + rows(),
+}
+WAVES |= {
+    name: f"{name},factor\n" + rows(per_second=1000)
+    for name in ("TimeMs", "TIMEMS", "tms", "t_ms", "time.ms", "Zeit in ms", "sinceStartMillis", "t/msec")
+}
+
+
+def test_one_waveform_in_every_form(whorl):
+    clean = wave(whorl, rows()).hash
+    assert clean != wave(whorl, rows(per_second=1000)).hash
+    assert [name for name, contents in WAVES.items() if wave(whorl, contents).hash != clean] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "message"),
+    [
+        ("wave.csv", "time,left,right\n" + rows("{i},{t},{f}"), "wave.csv:2: there are 3 columns"),
+        ("wave.csv", rows("{i},{t},{f}"), "wave.csv:1: there are 3 columns"),
+        ("wave.csv", "phase (%),factor\n" + rows(), "wave.csv:1: a column is headed"),
+        ("wave.csv", "TimeMs and flow\n" + rows("{t} {f}"), "wave.csv:1: this line names a unit"),
+        ("wave.flow", "5 10\n" + rows("{t} {f}"), "wave.flow:1: this counts 5 rows, and 4 follow"),
+        ("wave.csv.gz", gzip.compress(rows().encode())[:-6], "cut short"),
+    ],
+    ids=range(6),
+)
+def test_unclear_waveforms(whorl, name, contents, message):
+    assert message in wave(whorl, contents, name, status=2).stderr
+
+
+def test_one_list_of_particles_in_every_form(whorl):
+    clean = beads(whorl, "x,y,ux\n0.3,0.7,0.1\n0.7,0.7,0\n").hash
+    for contents in (
+        ",x,y,ux\n0,0.3,0.7,0.1\n1,0.7,0.7,0\n",
+        "particle,x,y,ux\n1,0.3,0.7,0.1\n2,0.7,0.7,0\n",
+        "x (mm),Y_cm,ux [mm/s],DiameterMm,density (g/cm3)\n300,70,100,250,0.002\n700,70,0,250,0.002\n",
+        "x\ty\tux\r\n0,3\t0,7\t0,1\r\n0,7\t0,7\t0\r\n".encode("utf-16"),
+    ):
+        assert beads(whorl, contents).hash == clean, contents
+    assert "beads.csv:1: this line names a unit" in beads(whorl, "Positions (mm)\nx,y\n0.3,0.7\n", status=2).stderr
