@@ -1,6 +1,7 @@
 #include "case/paths.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 static char *beside(const char *case_file, const char *name) {
   g_autofree char *folder = g_path_get_dirname(case_file);
