@@ -19,11 +19,32 @@ static bool refuse(const Simulation *s, const World *world, const char *path, co
                    problem->message);
 }
 
+static void save_findings(Archive *archive, const Findings *f) {
+  archive_fact(archive, "findings",
+               json_pack("{sf ss si sf sb sb}", "time_step", f->time_step, "reason", f->reason, "restarts", f->restarts,
+                         "exceeded_at", f->exceeded_at, "is_final", f->is_final, "keeps_force", f->keeps_force));
+}
+
+/* Format 1 has none: its step is final, and its density holds the hydrostatic pressure. */
+static void load_findings(Archive *archive, Findings *f) {
+  const json_t *saved = archive_fact(archive, "findings", NULL);
+  const char *reason = "";
+  int is_final = true, keeps_force = true;
+  if (saved &&
+      json_unpack((json_t *)saved, "{sF ss si sF sb sb}", "time_step", &f->time_step, "reason", &reason, "restarts",
+                  &f->restarts, "exceeded_at", &f->exceeded_at, "is_final", &is_final, "keeps_force", &keeps_force))
+    archive_reject(archive, "findings");
+  g_strlcpy(f->reason, reason, sizeof f->reason);
+  f->is_final = is_final;
+  f->keeps_force = keeps_force;
+}
+
 static bool match_case(Simulation *s, Case *c, Archive *archive, Error *error) {
   Numerics n;
   g_autoptr(GPtrArray) ignored = lines_create();
   const json_t *identity = archive_fact(archive, "case", NULL);
   archive_count(archive, "step", &s->checkpoint_step, (int64_t)MAX_STEPS);
+  load_findings(archive, &c->found);
   if (!json_is_object(identity)) archive_reject(archive, "case");
   if (!json_is_object(identity) || !numerics_choose(&n, c, false, ignored, ignored, error) ||
       !case_match_identity(c, identity, error))
@@ -88,6 +109,7 @@ bool checkpoint_save(Simulation *s, Error *error) {
   json_object_set_new(s->identity, "numerics.storage", json_string(storage_names[s->setup->numerics.variant.storage]));
   archive_fact(archive, "version", json_string(WHORL_VERSION));
   archive_fact(archive, "case", json_incref(s->identity));
+  save_findings(archive, &s->setup->c->found);
   keep_solver(archive, s->solver);
   archive_analysis(s, archive, error);
   device_finish(s->device, error);

@@ -16,20 +16,31 @@ void walk_flow(Walk *walk, const FlowSums *flow) {
   walk_sample(walk, flow);
 }
 
-/* What the owners from `first` on feel together. The lattice's forces count from its pressure level, so the push of the
- * rest up to the reference pressure is taken off: over a closed body it is nothing. */
+/* The load of the pressure that is observed beyond the lattice's, less the reference pressure. */
+static Load load_beyond_lattice(const Solver *solver, const Exposure *exposure) {
+  const Setup *setup = solver->setup;
+  const Units *units = &setup->numerics.units;
+  /* Unless it is given, the reference pressure follows the Windkessels. */
+  const double reference = units_excess_density(units, setup->reference_pressure) +
+                           (node_given(setup->c->root, "reference.pressure") ? 0 : windkessels_shift(solver));
+  Load load = load_along((Load){0}, exposure->whole, solver_excess_beyond_lattice(solver, vec(0, 0, 0)) - reference);
+  for (int a = 0; a < 3; a++)
+    load = load_along(load, exposure->linear[a], solver_ramp(solver) * units_head_slope(units, a));
+  return load;
+}
+
+/* What the owners from `first` on feel together. */
 static void put_forces(Walk *walk, int first, int count) {
   const Solver *solver = walk->results->solver;
   const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
   const Case *c = setup->c;
   const double newtons = units->density * units_volume(units) * units_velocity(units) / units->time_step;
-  const double shift = node_given(c->root, "reference.pressure") ? windkessels_shift(solver) : 0;
-  const double offset = (units_excess_density(units, setup->reference_pressure) - shift) * (solver->step > 0);
   Load load = {0};
-  for (int owner = first; owner < first + count; owner++)
-    load =
-        load_along(load, load_along(walk->results->walls[owner].load, setup->exposures[owner].whole, -offset), newtons);
+  for (int owner = first; owner < first + count; owner++) {
+    const Load beyond = load_beyond_lattice(solver, &setup->exposures[owner]);
+    load = load_along(load, load_along(walk->results->walls[owner].load, beyond, solver->step > 0), newtons);
+  }
   const Vec force = load.force;
   const double dynamic_force =
       0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
@@ -69,8 +80,8 @@ void walk_walls(Walk *walk) {
   }
   for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
     const WallSums *wall = &walk->results->walls[owner];
-    const double excess =
-        windkessels_shift(walk->results->solver) + (wall->weight > 0 ? wall->density / wall->weight : 0);
+    const double excess = solver_excess_beyond_lattice(walk->results->solver, setup->exposures[owner].centroid) +
+                          (wall->weight > 0 ? wall->density / wall->weight : 0);
     walk->owner = scene_owner(setup->scene, owner)->name;
     walk_put(walk, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS,
              wall->inflow * units_volume(units) / units->time_step);

@@ -11,6 +11,7 @@
 #include "case/identity.h"
 #include "geometry/container.h"
 #include "solver/fit.h"
+#include "solver/time_step.h"
 
 #define MOST_DRIFT 0.01
 
@@ -72,6 +73,23 @@ static bool plan_memory(Simulation *s, Error *error) {
   return true;
 }
 
+static bool set_up(Simulation *s, Case *c, const World *world, Error *error) {
+  Setup *setup = setup_create(c, world, &s->hardware, error);
+  if (!setup) return false;
+  tear_down(s);
+  setup_free(s->setup);
+  s->setup = setup;
+  if (!plan_memory(s, error)) return false;
+  if (world_rank(world) == 0) {
+    json_decref(s->identity);
+    s->identity = case_identity(c);
+    s->fingerprint = case_fingerprint(c);
+  }
+  s->first_step = s->sound_step = s->checkpoint_step;
+  if (*s->hardware.warning) add_line(s->setup->warnings, "%s", s->hardware.warning);
+  return true;
+}
+
 Simulation *simulation_create(Case *c, const World *world, Hardware hardware, RunOptions options, Error *error) {
   g_autoptr(Simulation) s = g_new0(Simulation, 1);
   const double start = clock_seconds();
@@ -81,14 +99,7 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
   domain_fit(c, error);
   if (!world_agree(world, error)) return NULL;
   if (options.resume && !(folder_lock(&s->folder, error) && checkpoint_find(s, c, world, error))) return NULL;
-  s->setup = setup_create(c, world, &hardware, error);
-  if (!s->setup || !plan_memory(s, error)) return NULL;
-  if (world_rank(world) == 0) {
-    s->identity = case_identity(c);
-    s->fingerprint = case_fingerprint(c);
-  }
-  s->first_step = s->sound_step = s->checkpoint_step;
-  if (*hardware.warning) add_line(s->setup->warnings, "%s", hardware.warning);
+  if (!set_up(s, c, world, error)) return NULL;
   s->setup_seconds = clock_seconds() - start;
   return g_steal_pointer(&s);
 }
@@ -178,11 +189,50 @@ static bool prepare_folder(Simulation *s, Error *error) {
   return world_agree(world, error);
 }
 
+/* Whether the time loop ended for a step that was too long. A flow that diverged did so if it was too fast before. */
+static bool needs_shorter_step(const Simulation *s, const Error *error) {
+  const Watch *watch = &s->solver->watch;
+  if (!time_step_may_shorten(s->setup->c)) return false;
+  if (s->ending == END_DIVERGED) return watch_exceeds(s->solver, watch->last);
+  return error_ok(error) && watch->exceeded_at > 0;
+}
+
+/* From t = 0, since what came before was spoilt too. So the result depends on the case alone. */
+static bool begin_again(Simulation *s, Error *error) {
+  Case *c = s->setup->c;
+  const World *world = s->setup->world;
+  const Watch *watch = &s->solver->watch;
+  const Units *units = &s->setup->numerics.units;
+  time_step_limit_by_run(c, units, watch->last, watch->last_step * units->time_step);
+  *error = (Error){0};
+  outputs_finish(s->outputs, error);
+  g_clear_pointer(&s->checkpoint_path, g_free);
+  s->checkpoint_step = s->stepped = 0;
+  s->ending = END_CHECKED;
+  return world_agree(world, error) && set_up(s, c, world, error);
+}
+
+static void note_compressibility(Simulation *s) {
+  const Watch *watch = &s->solver->watch;
+  if (watch->exceeded_at == 0 || s->ending == END_DIVERGED) return;
+  add_line(s->setup->warnings, "the flow reached Mach %.2g on the lattice, whose density changed by %.0f%%; %s",
+           watch->most.speed * sqrt(3), 100 * watch->most.excess,
+           time_step_is_fixed(s->setup->c)
+               ? "take out numerics.tau or numerics.lattice_velocity, to let the time step follow the flow"
+               : "a shorter time step did not help, so look for a flow that runs away");
+}
+
 bool simulation_run(Simulation *s, Error *error) {
   const World *world = s->setup->world;
   if (!folder_admits_run(&s->folder, s->setup->c, s->checkpoint_path, error)) return false;
-  if (!simulation_start(s, error) || !prepare_folder(s, error)) return false;
-  time_loop(s, error);
+  for (;;) {
+    if (!simulation_start(s, error) || !prepare_folder(s, error)) return false;
+    time_loop(s, error);
+    if (!needs_shorter_step(s, error)) break;
+    if (!begin_again(s, error)) return false;
+  }
+  watch_finish(s->solver);
+  note_compressibility(s);
   simulation_note_clipping(s);
   note_drift(s);
   note_repetition(s);

@@ -186,6 +186,10 @@ json_t *summary_json(const Simulation *s) {
   json_object_set_new(summary, "cell_updates", json_real(census.updates * (double)(ran ? s->solver->step : n->steps)));
   json_object_set_new(summary, "bytes_per_fluid_cell", json_real((double)bytes / MAX(census.fluid_cells, 1)));
   if (setup->c->period > 0) json_object_set_new(summary, "cycle", json_cycle(s));
+  if (ran)
+    json_object_set_new(summary, "lattice",
+                        json_pack("{sf sf si}", "top_mach", s->solver->watch.most.speed * sqrt(3), "density_change",
+                                  s->solver->watch.most.excess, "restarts", setup->c->found.restarts));
   json_object_set_new(summary, "grids", json_grids(setup));
   json_object_set_new(summary, "geometry", json_geometry(setup));
   return summary;

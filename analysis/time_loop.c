@@ -5,6 +5,7 @@
 #include "analysis/checkpoint.h"
 #include "analysis/permeability.h"
 #include "base/clock.h"
+#include "solver/time_step.h"
 
 /* The ranks confer about this often, so that a stop does not wait for the next measurement. */
 #define CONFER_SECONDS 0.2
@@ -170,13 +171,15 @@ bool time_loop(Simulation *s, Error *error) {
   loop.next_row = first ? first_multiple(first, n->history_every) : 0;
   loop.next_steady_test = !s->steadiness.solver ? INT64_MAX : first ? first_multiple(first, loop.steady_every) : 0;
   loop.next_checkpoint = INT64_MAX;
+  const bool may_shorten = time_step_may_shorten(s->setup->c);
   schedule_autosave(&loop, 0);
   while (arrive(&loop, error) && !loop.ended) {
     const int64_t step = s->solver->step,
-                  next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)), step + loop.steps_unheard);
+                  next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
+                             MIN(step + loop.steps_unheard, may_shorten ? watch_next_step(s->solver) : INT64_MAX));
     solver_advance(s->solver, next, loop.measure_at, loop.awaits_flow);
     if (loop.awaits_flow && look_at_flow(&loop, step, error)) keep_row(&loop, error);
-    if (!confer(&loop, error)) break;
+    if (!confer(&loop, error) || (may_shorten && s->solver->watch.exceeded_at > 0)) break;
   }
   s->loop_allocations = s->device->allocations - allocations;
   return error_ok(error);

@@ -82,6 +82,13 @@ static void print_line(const Simulation *s, Progress *progress) {
 
 Stop progress_report(const Simulation *s, void *context) {
   Progress *progress = context;
+  const Findings *found = &s->setup->c->found;
+  if (progress->prints && s->first_step == 0 && found->restarts > progress->restarts) {
+    progress_end(progress);
+    printf("Starting again with a time step of %.4g s: %s.\n", s->setup->numerics.units.time_step, found->reason);
+    progress->last_printed = 0;
+  }
+  progress->restarts = found->restarts;
   const double pause = progress->rewrites ? 0.25 : CLAMP(s->loop_seconds / 10, 2, 60);
   const bool is_due = s->loop_seconds - progress->last_printed > pause || progress->last_printed == 0;
   if (progress->prints && s->results.row[COLUMN_STEP] > (double)s->first_step && s->ending != END_DIVERGED && is_due)

@@ -8,7 +8,8 @@ typedef struct {
   bool has_line;
   double deadline; /* on the clock; 0 for none */
   double last_printed;
-  Stop stop; /* that came as a run of a study ended, and is left for the next */
+  int restarts; /* that have been told of */
+  Stop stop;    /* that came as a run of a study ended, and is left for the next */
 } Progress;
 
 /* Also makes a hang-up, an interrupt and the signals of batch systems ask for a clean stop. */

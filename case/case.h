@@ -164,6 +164,16 @@ typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY, TURBULENCE_QR } Turbulen
 typedef enum { MATERIAL_AIR, MATERIAL_WATER } Material;
 typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
 
+/* What setting a case up and running it have shown, beyond its file. A checkpoint keeps it. */
+typedef struct {
+  double time_step; /* the longest that will do, in s; 0 if nothing limits it */
+  char reason[160];
+  int restarts;       /* how often the run began again with a shorter step */
+  double exceeded_at; /* when the last attempt passed the lattice's limits, in s */
+  bool is_final;      /* a shorter step did not help */
+  bool keeps_force;   /* a uniform force stays a force, since the checkpoint's density holds its pressure */
+} Findings;
+
 typedef struct {
   Node *root;
   int dimensions;
@@ -211,6 +221,7 @@ typedef struct {
   const Extension *post_processors[MAX_POST_PROCESSORS];
   int post_processor_count;
   int finest_level;
+  Findings found;
   bool final;
   bool may_pass_end; /* a program that calls the library may step on */
 } Case;

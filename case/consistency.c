@@ -167,7 +167,8 @@ const char *case_changing_part(const Case *c) {
 }
 
 /* An absorbing outlet answers a change of flow rate with a pressure of its own. That is right for sound, and wrong
- * where the user changes the flow on purpose, or drives it by pressure alone. */
+ * where the user changes the flow on purpose, or drives it by pressure alone. A patch is far too small for the
+ * sound of the whole domain to pass, and would only lag. */
 static void choose_absorbing(Case *c) {
   bool has_inlet = false, changes = false;
   for (guint i = 0; i < c->boundaries->len; i++) {
@@ -178,7 +179,7 @@ static void choose_absorbing(Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     if (b->type != BOUNDARY_PRESSURE || !b->faces || b->has_windkessel || node_given(b->is.node, "absorbing")) continue;
-    b->absorbing = has_inlet && !changes;
+    b->absorbing = has_inlet && !changes && !node_given(b->is.node, "where");
     g_autofree char *path = g_strdup_printf("boundaries.%s.absorbing", b->is.name);
     case_note_default(c, path, "%s", b->absorbing ? "true" : "false");
   }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "case/syntax.h"
 #include "case/values.h"
+#include "case/vessels.h"
 #include "io/scan.h"
 
 static bool matches(const char *pattern, const char *path) {
@@ -158,6 +159,17 @@ static bool pin(Case *c, const char *name, const char *value, Error *error) {
   return value_read(c, key, node, (char *)c + key->offset, error);
 }
 
+static bool pin_absorbing(Case *c, const char *path, const char *value) {
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    g_autofree char *own = g_strdup_printf("boundaries.%s.absorbing", case_boundary(c, i)->is.name);
+    if (!g_str_equal(own, path)) continue;
+    case_set_absorbing(c, c->boundaries->pdata[i], g_str_equal(value, "true"));
+    case_note_default(c, path, "%s", value);
+    return true;
+  }
+  return false;
+}
+
 static void match_setting(Case *c, const char *path, const char *then, const char *now, Error *error) {
   if (!g_strcmp0(then, now)) return;
   const bool given = node_given(c->root, path);
@@ -165,6 +177,7 @@ static void match_setting(Case *c, const char *path, const char *then, const cha
   if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
   /* A case that needs no heat capacity has the same state with any. */
   if (g_str_equal(path, "heat.heat_capacity") && !case_has_heat_capacity(c)) return;
+  if (then && !given && pin_absorbing(c, path, then)) return;
   if (then && !given && g_str_has_prefix(path, "numerics.") && pin(c, path + strlen("numerics."), then, error)) return;
   node_fail(c->root, path, error,
             "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",

@@ -18,12 +18,17 @@ static bool check_opening(const Case *c, const Boundary *b, Error *error) {
          group_lacks(c->root, KEYS("refine"), "a boundary that is `near` an opening", error);
 }
 
+void case_set_absorbing(const Case *c, Boundary *b, bool absorbing) {
+  const bool ends_vessel =
+      c->container && !c->finest_level && !absorbing && b->sponge == 0 && !(b->faces & (b->faces - 1));
+  b->absorbing = absorbing;
+  b->is_opening = b->type == BOUNDARY_PRESSURE && (!b->faces || b->has_windkessel || ends_vessel);
+}
+
 bool case_check_vessels(Case *c, Error *error) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
-    const bool ends_vessel =
-        c->container && !c->finest_level && !b->absorbing && b->sponge == 0 && !(b->faces & (b->faces - 1));
-    b->is_opening = b->type == BOUNDARY_PRESSURE && (!b->faces || b->has_windkessel || ends_vessel);
+    case_set_absorbing(c, b, b->absorbing);
     const char *type = b->has_flow_rate ? "a flow_rate boundary" : b->has_windkessel ? "a windkessel" : NULL;
     if (!b->faces && !check_opening(c, b, error)) return false;
     if (type && !group_lacks(c->root, KEYS("refine"), type, error)) return false;

@@ -96,11 +96,48 @@ static void prune_halo(Voxels *voxels, const Frame *frame, const Border *borders
     }
 }
 
+static Frame frame_of(const Block *block) {
+  return (Frame){{block->domain[0], block->domain[1], block->domain[2]},
+                 {block->periodic[0], block->periodic[1], block->periodic[2]},
+                 2 + block->halo[2]};
+}
+
+static void labels_free(const Labels *labels) {
+  g_free(labels->places);
+  g_free(labels->label);
+  g_free(labels->on_border);
+}
+
+void pores_spread_flags(const Voxels *voxels, const World *world, bool *flags) {
+  const Block *block = &voxels->block;
+  const Frame frame = frame_of(block);
+  const Labels labels = label_fluid(voxels);
+  const CellSet all = cell_set_of_block(block);
+  uint64_t groups;
+  const uint64_t first_group = world_count_before(world, labels.groups, &groups);
+  g_autoptr(GArray) own_borders = g_array_new(false, false, sizeof(Border));
+  g_free(find_touches(&labels, block, &frame, first_group, own_borders));
+  size_t bytes;
+  g_autofree Border *borders = world_share(world, own_borders->data, own_borders->len * sizeof(Border), &bytes);
+  g_autofree Member *members = groups_join(groups, borders, bytes / sizeof(Border), &frame);
+  g_autofree uint32_t *roots = g_new0(uint32_t, voxels->cell_count + 1);
+  g_autofree uint64_t *flagged = g_new0(uint64_t, groups + 1);
+  for (uint32_t i = 0, listed = 0; i < labels.count && listed < voxels->cell_count; i++) {
+    int at[3], periods[3];
+    cell_set_coordinates(&all, labels.places[i], at);
+    if (block_index(block, at[0], at[1], at[2]) != voxels->cells[listed].cell) continue;
+    roots[listed] = group_root(members, (uint32_t)(first_group + labels.label[i]), periods);
+    flagged[roots[listed]] |= flags[listed];
+    listed++;
+  }
+  world_max_words(world, flagged, groups);
+  for (uint32_t i = 0; i < voxels->cell_count; i++) flags[i] = flagged[roots[i]];
+  labels_free(&labels);
+}
+
 Pores pores_find(Voxels *voxels, const World *world, int axes) {
   const Block *block = &voxels->block;
-  const Frame frame = {{block->domain[0], block->domain[1], block->domain[2]},
-                       {block->periodic[0], block->periodic[1], block->periodic[2]},
-                       2 + block->halo[2]};
+  const Frame frame = frame_of(block);
   const Labels labels = label_fluid(voxels);
   uint64_t groups;
   const uint64_t first_group = world_count_before(world, labels.groups, &groups);
@@ -124,8 +161,6 @@ Pores pores_find(Voxels *voxels, const World *world, int axes) {
   if (axes) prune_halo(voxels, &frame, borders, bytes / sizeof(Border), spans, axes);
   world_sum(world, pores.cells, G_N_ELEMENTS(pores.cells));
   voxels->fluid_cells = pores_spanning(&pores, axes);
-  g_free(labels.places);
-  g_free(labels.label);
-  g_free(labels.on_border);
+  labels_free(&labels);
   return pores;
 }

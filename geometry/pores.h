@@ -11,6 +11,9 @@ typedef struct {
 /* With `axes`, it also makes solid the clusters that span none of them. Collective. */
 Pores pores_find(Voxels *voxels, const World *world, int axes);
 
+/* Each cell that has links comes with a flag, which is spread to all such cells of its cluster. Collective. */
+void pores_spread_flags(const Voxels *voxels, const World *world, bool *flags);
+
 /* The cells of clusters that span any of the axes; of all, without any. */
 static inline uint64_t pores_spanning(const Pores *pores, int axes) {
   uint64_t cells = 0;

@@ -29,6 +29,16 @@ bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const 
 
 void voxels_free(Voxels *voxels);
 
+/* The indices of a listed cell's links. */
+#define FOR_EACH_LINK(l, listed)                                                                                       \
+  for (uint32_t(l) = (listed)->first_link; (l) < (listed)->first_link + (uint32_t)__builtin_popcount((listed)->cut);   \
+       (l)++)
+
+static inline Vec link_velocity(int directions, const Link *link) {
+  return vec(stencil_velocity(directions, link->direction, 0), stencil_velocity(directions, link->direction, 1),
+             stencil_velocity(directions, link->direction, 2));
+}
+
 /* Where a link meets its boundary, in lattice coordinates. */
 Vec voxels_link_point(const Voxels *voxels, int directions, const Link *link);
 

@@ -163,6 +163,10 @@ static Section section_named(const Archive *a, const char *name) {
   return (Section){(uint64_t)offset, (uint64_t)record_bytes, (uint64_t)records, g_ascii_strtoull(checksum, NULL, 16)};
 }
 
+bool archive_has(const Archive *a, const char *name) {
+  return !archive_loads(a) || section_named(a, name).record_bytes > 0;
+}
+
 uint64_t archive_records(const Archive *a, const char *name, size_t record_bytes) {
   const Section section = section_named(a, name);
   return section.record_bytes == record_bytes ? section.records : 0;

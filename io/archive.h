@@ -7,7 +7,7 @@
 
 #include "comm/world.h"
 
-enum { ARCHIVE_VERSION = 1 };
+enum { ARCHIVE_VERSION = 2 };
 
 typedef struct Archive Archive;
 
@@ -30,6 +30,8 @@ const json_t *archive_fact(Archive *archive, const char *name, json_t *value);
 /* From 0 to `most`. */
 void archive_count(Archive *archive, const char *name, int64_t *count, int64_t most);
 
+/* False only while loading a file without this section, as one of an earlier format may be. */
+bool archive_has(const Archive *archive, const char *name);
 /* Of a section being loaded; 0 if it is not there, or has records of another size. */
 uint64_t archive_records(const Archive *archive, const char *name, size_t record_bytes);
 

@@ -7,6 +7,9 @@ typedef struct {
   double pressure_level; /* the pressure at which the lattice density is 1 */
   Vec origin;
   int dimensions;
+  /* A uniform force that a pressure can balance is kept out of the lattice. This is the gradient of that pressure, in
+   * Pa/m, and the point at which it is 0. */
+  Vec hydrostatic, datum;
 } Units;
 
 /* Each level halves the spacing and the time step, so velocities and pressures are the same on all. */
@@ -26,6 +29,16 @@ static inline double units_pressure(const Units *units) {
 
 static inline double units_excess_density(const Units *units, double pressure) {
   return (pressure - units->pressure_level) / units_pressure(units);
+}
+
+/* The hydrostatic pressure at a point, in Pa. */
+static inline double units_head(const Units *units, Vec point) {
+  return vec_dot(units->hydrostatic, vec_sub(point, units->datum));
+}
+
+/* Its rise over a cell along an axis, as an excess density. */
+static inline double units_head_slope(const Units *units, int axis) {
+  return units->hydrostatic.at[axis] * units->spacing / units_pressure(units);
 }
 
 /* Per metre of depth in 2D, as are masses and forces. */

@@ -1,6 +1,7 @@
 #include "solver/boundary_values.h"
 
 #include "case/waveform.h"
+#include "solver/survey.h"
 
 /* A velocity, a pressure or another number, ready to evaluate. */
 typedef struct {
@@ -8,6 +9,9 @@ typedef struct {
   const Node *node; /* NULL where the case gives none */
   bool is_pressure;
   unsigned uses;
+  Vec gradient;  /* of the hydrostatic pressure that is taken off a pressure */
+  bool is_level; /* it is that of the centre, as on the cut end of a vessel */
+  Vec centre;
   double level, scale; /* of a number that is no pressure; the scale is 0 for the rest */
   Signal signal;
   bool is_factor; /* the table has just the signal, since the rest does not change */
@@ -23,8 +27,8 @@ typedef struct {
 
 enum { INITIAL_VELOCITY, INITIAL_PRESSURE, FIRST_BOUNDARY };
 
-static void add_imposed(BoundaryValues *values, const Expression *expressions, bool is_pressure, const Node *group,
-                        const Boundary *waving) {
+static Imposed *add_imposed(BoundaryValues *values, const Expression *expressions, bool is_pressure, const Node *group,
+                            const Boundary *waving) {
   Imposed imposed = {.node = node_find(group, is_pressure ? "pressure" : "velocity"), .is_pressure = is_pressure};
   for (int k = 0; k < (is_pressure ? 1 : 3); k++) {
     imposed.component[k] = formula_create(&expressions[k]);
@@ -34,6 +38,7 @@ static void add_imposed(BoundaryValues *values, const Expression *expressions, b
   imposed.is_factor = waving && !is_pressure && !(imposed.uses & USES_T);
   if (waving) imposed.uses |= USES_T;
   g_array_append_val(values->formulas, imposed);
+  return &g_array_index(values->formulas, Imposed, values->formulas->len - 1);
 }
 
 static const Imposed *imposed_at(const BoundaryValues *values, int index) {
@@ -44,12 +49,13 @@ static void evaluate(const BoundaryValues *values, int index, Vec point, double 
   const Imposed *imposed = imposed_at(values, index);
   const Units *units = &values->numerics->units;
   const double factor = imposed->is_factor ? 1 : signal_at(&imposed->signal, time);
+  const double head = vec_dot(imposed->gradient, vec_sub(imposed->is_level ? imposed->centre : point, units->datum));
   for (int k = 0; k < 3; k++) {
     out[k] = 0;
     if (!imposed->node || !imposed->component[k]) continue;
     const double value = formula_value(imposed->component[k], point, time) * factor;
     out[k] = imposed->scale != 0    ? (value - imposed->level) * imposed->scale
-             : imposed->is_pressure ? units_excess_density(units, value)
+             : imposed->is_pressure ? units_excess_density(units, value - head)
                                     : value / units_velocity(units);
     if (!isfinite(value))
       node_fail(imposed->node, NULL, error,
@@ -121,7 +127,9 @@ static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int i
   if (owner->body) return add_value(values, spin_value(owner->body, &values->numerics->units, point));
   const Imposed *imposed = imposed_at(values, index);
   LinkValue value = boundary_value(values, index, point, error);
+  const Units *units = &values->numerics->units;
   value.skips_ramp = owner->boundary->has_windkessel;
+  if (value.skips_ramp) value.target[0] = -units_head(units, imposed->centre) / units_pressure(units);
   value.column = value.skips_ramp ? shared->column_after - 1 : column_for(values, index, point, shared);
   value.cut = cut;
   if (owner->boundary->is_opening)
@@ -135,6 +143,32 @@ static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int i
   return added;
 }
 
+/* The directions that tell an outlet nothing of the divergence along it: those that are cut, and both of an axis along
+ * which the flow crosses another open face. */
+static uint32_t unseen_directions(const Voxels *voxels, const ListedCell *listed, const Link *own, const Scene *scene,
+                                  int directions) {
+  uint32_t cut = listed->cut;
+  if (own->rule != RULE_PRESSURE || scene_owner(scene, voxels->owners[own - voxels->links])->boundary->is_opening)
+    return cut;
+  for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)count_bits(listed->cut); l++) {
+    const Boundary *b = scene_owner(scene, voxels->owners[l])->boundary;
+    const int direction = voxels->links[l].direction;
+    if (b && boundary_is_open(b) && !(stencil_axes(directions, direction) & own->across))
+      cut |= 1U << stencil_opposite(directions, direction);
+  }
+  return cut;
+}
+
+/* A vessel goes on beyond its cut end, so the pressure that is given there is that of the centre. */
+static void take_off_head(Imposed *imposed, const Owner *owner, const Case *c, const Units *units) {
+  if (vec_length(units->hydrostatic) == 0) return;
+  imposed->gradient = units->hydrostatic;
+  imposed->is_level = owner->opening && !(imposed->uses & USES_SPACE);
+  if (!imposed->is_level) imposed->uses |= USES_SPACE;
+  imposed->centre =
+      owner->opening ? units_to_point(units, owner->opening->centre) : survey_boundary_centre(c, owner->boundary);
+}
+
 bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
                             const Numerics *numerics, Error *error) {
   *values = (BoundaryValues){g_array_new(false, false, sizeof(LinkValue)),
@@ -142,16 +176,20 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
                              g_ptr_array_new_with_free_func((GDestroyNotify)pulse_free),
                              0,
                              g_new0(double, scene->owners->len),
+                             0,
                              g_array_new(false, false, sizeof(Imposed)),
                              numerics};
   g_autofree Shared *shared = g_new0(Shared, scene->owners->len);
   add_value(values, (LinkValue){.column = -1});
   add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"), NULL);
-  add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"), NULL);
+  add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"), NULL)->gradient =
+      numerics->initial_gradient;
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
-    add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE,
-                b->is.node, boundary_has_signal(b) && !b->has_flow_rate ? b : NULL);
+    Imposed *imposed =
+        add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE,
+                    b->is.node, boundary_has_signal(b) && !b->has_flow_rate ? b : NULL);
+    if (b->type == BOUNDARY_PRESSURE) take_off_head(imposed, scene_owner(scene, 1 + (int)i), c, &numerics->units);
     if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
     values->pulsates |= boundary_flow_changes(b);
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
@@ -170,7 +208,10 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     if (link->value) continue;
     const Vec point = units_to_point(&numerics->units, voxels_link_point(voxels, numerics->variant.directions, link));
     /* What arrives in a ghost is no flow, so its outlet must not look at it. */
-    const uint32_t cut = mask_is_copy(voxels->mask[link->cell]) ? UINT32_MAX : voxels->cells[listed].cut;
+    const uint32_t cut =
+        mask_is_copy(voxels->mask[link->cell])
+            ? UINT32_MAX
+            : unseen_directions(voxels, &voxels->cells[listed], link, scene, numerics->variant.directions);
     link->value = value_for_link(values, owner, index, link, cut, point, &shared[id], error);
   }
   return error_ok(error);
@@ -203,8 +244,25 @@ void boundary_values_set(BoundaryValues *values, Link *link, LinkValue value, Ve
   link->value = add_value(values, value);
 }
 
+Vec boundary_values_velocity(const BoundaryValues *values, const Link *link, const double *row) {
+  const LinkValue *value = &g_array_index(values->values, LinkValue, link->value);
+  const double *columns = row + MAX(value->column, 0);
+  const Vec target = vec(value->target[0], value->target[1], value->target[2]);
+  return vec_scale(value->column < 0  ? target
+                   : value->is_factor ? vec_scale(target, columns[0] + value->share * (columns[1] - columns[0]))
+                                      : vec(columns[0], columns[1], columns[2]),
+                   1 + value->surplus);
+}
+
+void boundary_values_scale(BoundaryValues *values, Link *link, double factor) {
+  LinkValue value = g_array_index(values->values, LinkValue, link->value);
+  value.surplus = (float)((1 + value.surplus) * factor - 1);
+  link->value = add_value(values, value);
+}
+
 static int add_number(BoundaryValues *values, const Expression *expression, double level, double scale) {
-  const Imposed imposed = {{formula_create(expression)}, expression->node, false, expression->uses, level, scale};
+  const Imposed imposed = {
+      {formula_create(expression)}, expression->node, false, expression->uses, .level = level, .scale = scale};
   g_array_append_val(values->formulas, imposed);
   return (int)values->formulas->len - 1;
 }

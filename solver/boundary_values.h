@@ -5,11 +5,12 @@
 #include "solver/pulse.h"
 
 typedef struct {
-  GArray *values;    /* LinkValue */
-  GArray *changing;  /* the values that depend on time: three columns of the table each */
-  GPtrArray *pulses; /* Pulse: of the flow rates that do */
-  int32_t columns;   /* of that table. It begins with the Windkessels, and then the trims. */
-  double *areas;     /* of each boundary that has a flow rate or a Windkessel, by owner, in cells */
+  GArray *values;     /* LinkValue */
+  GArray *changing;   /* the values that depend on time: three columns of the table each */
+  GPtrArray *pulses;  /* Pulse: of the flow rates that do */
+  int32_t columns;    /* of that table. It begins with the Windkessels, and then the trims. */
+  double *areas;      /* of each boundary that has a flow rate or a Windkessel, by owner, in cells */
+  double peak_inflow; /* the greatest speed that a flow rate makes */
   GArray *formulas;
   const Numerics *numerics;
   bool has_inlet; /* so that what enters by a pressure opening is backflow */
@@ -27,6 +28,11 @@ void boundary_values_share_walls(BoundaryValues *values, const Voxels *voxels);
 /* Gives a link of an inlet a velocity, in lattice units, that the ramp reaches from the initial one at a point, in m.
  */
 void boundary_values_set(BoundaryValues *values, Link *link, LinkValue value, Vec point, Error *error);
+
+/* The velocity that a link has after the ramp, with a row of the table. */
+Vec boundary_values_velocity(const BoundaryValues *values, const Link *link, const double *row);
+/* Multiplies it, for that link alone. */
+void boundary_values_scale(BoundaryValues *values, Link *link, double factor);
 
 /* Links of a boundary that is the same everywhere share one value, and one set of columns. */
 typedef struct {

@@ -18,8 +18,11 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
     const double depth = (layer + 0.5) / SPONGE_LAYERS;
     table[DYNAMICS_SPONGE + layer] = dynamics_with(n->tau + (deepest - n->tau) * depth * depth, in_sponge);
   }
-  int features = (n->turbulence ? FEATURE_EDDIES : 0) |
-                 (vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0 ? FEATURE_FORCE : 0);
+  int features =
+      (n->turbulence ? FEATURE_EDDIES : 0) |
+      (hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]) + vec_length(c->mean_velocity) > 0
+           ? FEATURE_FORCE
+           : 0);
   if (vec_length(n->advected.buoyancy) > 0) features |= FEATURE_FORCE | FEATURE_BUOYANCY;
   if (case_has_rheology(c)) features |= FEATURE_RHEOLOGY;
   for (guint i = 0; i < c->boundaries->len; i++) features |= case_boundary(c, i)->sponge > 0 ? FEATURE_DISPATCH : 0;
@@ -103,6 +106,26 @@ void dynamics_mark_drain(Voxels *voxels, const Opening *opening) {
         if (mask_is_fluid(*mask) && fabs(vec_dot(offset, opening->normal)) < depth && vec_length(offset) < reach)
           *mask = deepen(*mask, DYNAMICS_SPONGE + SPONGE_LAYERS / 2);
       }
+}
+
+void dynamics_mark_draining_face(Voxels *voxels, const Boundary *b, int face, const Units *units) {
+  const Block *block = &voxels->block;
+  const int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
+  g_autoptr(Formula) where = formula_create(&b->where);
+  int at[3];
+  at[axis] = face % 2 * (block->domain[axis] - 1) - block->first[axis];
+  if (at[axis] < -block->halo[axis] || at[axis] >= block->size[axis] + block->halo[axis]) return;
+  for (at[v] = -block->halo[v]; at[v] < block->size[v] + block->halo[v]; at[v]++)
+    for (at[u] = -block->halo[u]; at[u] < block->size[u] + block->halo[u]; at[u]++) {
+      Vec middle;
+      middle.at[axis] = face % 2 * block->domain[axis] - 0.5;
+      middle.at[u] = block_global_coordinate(block, u, at[u]);
+      middle.at[v] = block_global_coordinate(block, v, at[v]);
+      uint8_t *mask = &voxels->mask[block_index(block, at[0], at[1], at[2])];
+      if (mask_is_fluid(*mask) &&
+          (!node_given(b->is.node, "where") || fabs(formula_value(where, units_to_point(units, middle), 0)) > 0))
+        *mask = deepen(*mask, DYNAMICS_SPONGE + SPONGE_LAYERS / 2);
+    }
 }
 
 void dynamics_mark_listed(Voxels *voxels, StorageKind storage) {

@@ -12,6 +12,7 @@ void dynamics_mark_sponges(Voxels *voxels, const Case *c, double spacing);
 
 /* Likewise those by an opening through which the flow is made to leave. */
 void dynamics_mark_drain(Voxels *voxels, const Opening *opening);
+void dynamics_mark_draining_face(Voxels *voxels, const Boundary *boundary, int face, const Units *units);
 
 /* Flags as MASK_SKIP the fluid cells that other ranks need, and those that a storage's sweep cannot update. */
 void dynamics_mark_listed(Voxels *voxels, StorageKind storage);

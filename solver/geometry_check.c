@@ -95,23 +95,13 @@ bool geometry_check(Setup *setup, Error *error) {
   g_autofree uint64_t *links = count_links(setup);
   for (int i = 0; i < scene->count; i++)
     if (!check_body(setup, &scene->obstacles[i], links, error)) return false;
-  int inlets = 0, outlets = 0, rates = 0;
-  double net = 0, gross = 0;
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
     if (!links[1 + i])
       return node_fail(
           b->is.node, NULL, error,
           "no fluid cell touches this boundary; check `on`, `where` or `near`, and that no body or patch covers it");
-    inlets += b->type == BOUNDARY_VELOCITY ? MAX(__builtin_popcount(b->faces), 1) : 0;
-    outlets += b->type == BOUNDARY_PRESSURE;
-    rates += b->has_flow_rate && !b->flow_rate.text;
-    net += b->flow_rate.value;
-    gross += fabs(b->flow_rate.value);
   }
-  if (!outlets && (inlets == 1 || (inlets == rates && fabs(net) > 1e-6 * gross)))
-    add_line(setup->warnings,
-             "there is a velocity inlet and no outlet, so any net inflow piles up; add a pressure boundary");
   if (scene->count) check_blockage(setup);
   sliding_check(setup);
   return true;

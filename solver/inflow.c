@@ -3,9 +3,10 @@
 #include "case/waveform.h"
 #include "geometry/section.h"
 #include "solver/dynamics.h"
+#include "solver/inlet_area.h"
+#include "solver/survey.h"
 
-#define CALM_CELL_REYNOLDS 4  /* below which a drain needs no added viscosity */
-#define SUM_UNIT 4294967296.0 /* in whole numbers, a sum does not depend on the ranks */
+#define CALM_CELL_REYNOLDS 4 /* below which a drain needs no added viscosity */
 
 /* A boundary, as its links see it. */
 typedef struct {
@@ -44,32 +45,34 @@ static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
     for (int a = 0; a < 3; a++)
       flow +=
           6 * stencil_weight(directions, out) * stencil_velocity(directions, out, a) * inlet->normal.at[a] * at.shape;
-    sums[at.knot] += (uint64_t)llround(SUM_UNIT * flow * (1 - at.share));
-    sums[at.knot + 1] += (uint64_t)llround(SUM_UNIT * flow * at.share);
+    sums[at.knot] += (uint64_t)llround(INFLOW_UNIT * flow * (1 - at.share));
+    sums[at.knot + 1] += (uint64_t)llround(INFLOW_UNIT * flow * at.share);
   }
   world_sum(inlet->setup->world, sums, PULSE_KNOTS);
   double total = 0;
   for (int k = 0; k < PULSE_KNOTS; k++) total += (double)(int64_t)sums[k];
   for (int k = 0; k < PULSE_KNOTS; k++) shares[k] = (double)(int64_t)sums[k] / total;
-  return total / SUM_UNIT;
+  return total / INFLOW_UNIT;
 }
 
-/* Times that cover a cycle; or else all from an instant to 30,000 crossings, since the end of a run may move. */
+static double time_in(const Case *c, double period, double share) {
+  return period > 0 ? period * share : c->reference.length / c->reference.velocity * (pow(3e6, share) - 1) / 100;
+}
+
+double inflow_time_to_look(const Case *c, int index, int count) { return time_in(c, c->period, (double)index / count); }
+
 enum { TIMES = 1500 };
 static double time_to_look(const Inlet *inlet, int index) {
-  const Case *c = inlet->setup->c;
-  const double period = inlet->boundary->waveform.period;
-  return period > 0 ? period * index / TIMES
-                    : c->reference.length / c->reference.velocity * (pow(1.01, index) - 1) / 100;
+  return time_in(inlet->setup->c, inlet->boundary->waveform.period, (double)index / TIMES);
 }
 
-/* In SI units, within the run. */
+/* In SI units, over the first cycle or crossing. */
 static double greatest_flow(const Inlet *inlet) {
-  const Numerics *n = &inlet->setup->numerics;
+  const Case *c = inlet->setup->c;
   g_auto(Signal) signal = signal_create(inlet->boundary);
   double greatest = 0;
   for (int i = 0; i < TIMES && time_to_look(inlet, i) <=
-                                   MAX((double)n->steps * n->units.time_step, inlet->boundary->waveform.period);
+                                   MAX(c->reference.length / c->reference.velocity, inlet->boundary->waveform.period);
        i++)
     greatest = fmax(greatest, fabs(signal_at(&signal, time_to_look(inlet, i))));
   return greatest;
@@ -86,9 +89,9 @@ static void spread_flow(Inlet *inlet, Error *error) {
     node_fail(b->is.node, NULL, error, "the cells do not resolve this opening; use a smaller domain.spacing");
     return;
   }
-  numerics_check_speed(&setup->numerics, setup->c,
-                       greatest_flow(inlet) * units->spacing / (unit_flow * units_volume(units)),
-                       node_find(b->is.node, "flow_rate"), setup->warnings, error);
+  const double speed = greatest_flow(inlet) * units->spacing / (unit_flow * units_volume(units));
+  values->peak_inflow = MAX(values->peak_inflow, speed / units_velocity(units));
+  numerics_check_speed(&setup->numerics, setup->c, speed, node_find(b->is.node, "flow_rate"), setup->warnings, error);
   const bool pulses = boundary_has_signal(b),
              lags = b->profile == PROFILE_WOMERSLEY && b->waveform.period > 0 && inlet->section.walled_axes;
   const int32_t column = values->columns;
@@ -113,17 +116,16 @@ static void spread_flow(Inlet *inlet, Error *error) {
   }
 }
 
-/* Whether the flow at the opening's centre is ever made to leave. */
-static bool drains(const Inlet *inlet, const Opening *opening) {
+/* Whether the flow at a point, in m, is ever made to leave along a normal. */
+static bool drains(const Inlet *inlet, Vec centre, Vec normal) {
   const Boundary *b = inlet->boundary;
-  const Vec centre = units_to_point(&inlet->setup->numerics.units, opening->centre);
   g_auto(Signal) signal = signal_create(b);
   g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
                      uz = formula_create(&b->velocity[2]);
   for (int i = 0; i < TIMES; i++) {
     const double t = time_to_look(inlet, i);
     const Vec velocity = vec(formula_value(ux, centre, t), formula_value(uy, centre, t), formula_value(uz, centre, t));
-    if ((b->has_flow_rate ? -1 : vec_dot(velocity, opening->normal)) * signal_at(&signal, t) > 0) return true;
+    if ((b->has_flow_rate ? -1 : vec_dot(velocity, normal)) * signal_at(&signal, t) > 0) return true;
   }
   return false;
 }
@@ -144,17 +146,34 @@ static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
   g_free(inlet->section.nodes);
 }
 
+static void calm_drains(const Inlet *inlet, const Opening *opening) {
+  Setup *setup = inlet->setup;
+  const Boundary *b = inlet->boundary;
+  const Units *units = &setup->numerics.units;
+  if (opening && drains(inlet, units_to_point(units, opening->centre), opening->normal)) {
+    dynamics_mark_drain(&setup->voxels, opening);
+    setup->features |= FEATURE_DISPATCH;
+  }
+  for (int face = 0; face < 6; face++) {
+    if (!(b->faces >> face & 1)) continue;
+    Vec centre = survey_boundary_centre(setup->c, b), normal = vec(0, 0, 0);
+    centre.at[face / 2] = units->origin.at[face / 2] + face % 2 * setup->c->domain.size.at[face / 2];
+    normal.at[face / 2] = face % 2 ? 1 : -1;
+    if (!drains(inlet, centre, normal)) continue;
+    dynamics_mark_draining_face(&setup->voxels, b, face, units);
+    setup->features |= FEATURE_DISPATCH;
+  }
+}
+
 bool inflows_create(Setup *setup, Error *error) {
   const Numerics *n = &setup->numerics;
   for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
     const Opening *opening = scene_owner(setup->scene, owner)->opening;
     Inlet inlet = {setup, owner, scene_owner(setup->scene, owner)->boundary};
     if (inlet.boundary->has_flow_rate || inlet.boundary->has_windkessel) prepare_inlet(&inlet, opening, error);
-    if (!opening || inlet.boundary->type != BOUNDARY_VELOCITY || numerics_cell_reynolds(n) < CALM_CELL_REYNOLDS ||
-        !drains(&inlet, opening))
-      continue;
-    dynamics_mark_drain(&setup->voxels, opening);
-    setup->features |= FEATURE_DISPATCH;
+    if (inlet.boundary->type != BOUNDARY_VELOCITY) continue;
+    if (!inlet.boundary->has_flow_rate) inlet_match_area(setup, owner);
+    if (numerics_cell_reynolds(n) >= CALM_CELL_REYNOLDS) calm_drains(&inlet, opening);
   }
   return world_agree(setup->world, error);
 }

@@ -60,7 +60,8 @@ static void evaluate(const Setup *setup, const Batch *batch, const int start[3],
         at.at[a] =
             batch->stride[a] ? setup->voxels.block.first[a] + start[a] + (int)(rest % (size_t)batch->points[a]) - 1 : 0;
       const Vec point = units_to_point(units, at);
-      flow[4 * i] = has_pressure ? units_excess_density(units, formula_value(formulas[0], point, 0)) : 0;
+      const double head = vec_dot(setup->numerics.initial_gradient, vec_sub(point, units->datum));
+      flow[4 * i] = has_pressure ? units_excess_density(units, formula_value(formulas[0], point, 0) - head) : 0;
       for (int k = 1; k < 4; k++)
         flow[4 * i + (size_t)k] = formula_value(formulas[k], point, 0) / units_velocity(units);
     }

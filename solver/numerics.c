@@ -5,10 +5,13 @@
 #include "case/probing.h"
 #include "operators/registry.h"
 #include "solver/survey.h"
+#include "solver/time_step.h"
 
-#define DEFAULT_LATTICE_VELOCITY 0.05
 #define MAX_AXIS_CELLS 1e6
 #define MAX_HISTORY_ROWS 1e6
+/* A shorter time step mends a speed up to this. Beyond it, the speed or the reference is in the wrong unit. */
+#define MOST_MENDED_MACH 100
+#define MOST_MENDED_EXCESS 1000
 /* Above this cell Reynolds number D3Q19 is barely stable. */
 #define D3Q19_CELL_REYNOLDS 30
 /* Where the viscous sublayer meets the logarithmic one. */
@@ -69,47 +72,25 @@ static bool choose_grid(Numerics *n, const Case *c, GPtrArray *warnings, Error *
   return true;
 }
 
-/* A pulse swells by (omega L / c)^2 / 2 on its way through a vessel. This keeps that near 0.5%. */
-static double step_for_pulses(const Numerics *n, const Case *c) {
-  double period = INFINITY;
-  for (guint i = 0; i < c->boundaries->len; i++)
-    if (boundary_is_open(case_boundary(c, i)) && case_boundary(c, i)->waveform.period > 0)
-      period = MIN(period, case_boundary(c, i)->waveform.period);
-  return period / (60 * sqrt(3) * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])));
-}
-
-static void choose_time_step(Numerics *n, Case *c, GPtrArray *reasons) {
+static void choose_units(Numerics *n, Case *c, GPtrArray *reasons) {
   const double dx = c->domain.spacing, nu = c->fluid.kinematic_viscosity, speed = c->reference.velocity;
-  const double most_tau = 0.5 + ldexp(0.5, -c->finest_level); /* so that the finest level has 1 */
-  const double at_tau_one = (most_tau - 0.5) * dx * dx / (3 * nu), at_default = DEFAULT_LATTICE_VELOCITY * dx / speed;
-  const double diffusivity = advected_most_diffusivity(c);
-  const double at_diffusive_limit = diffusivity > 1.000001 * nu ? at_tau_one * nu / diffusivity : INFINITY;
-  const double at_pulse_limit = step_for_pulses(n, c);
-  double dt = MIN(MIN(at_default, at_pulse_limit), MIN(at_tau_one, at_diffusive_limit));
-  if (node_given(c->root, "numerics.tau")) {
-    dt = (c->numerics.tau - 0.5) * dx * dx / (3 * nu);
-  } else if (node_given(c->root, "numerics.lattice_velocity")) {
-    dt = c->numerics.lattice_velocity * dx / speed;
-  } else if (dt < at_default && dt < at_tau_one) {
-    add_line(reasons, "time step: %s",
-             dt == at_pulse_limit ? "sound crosses the domain in a 60th of the waveform's period"
-                                  : "the greatest diffusivity is held to a sixth of a cell² a step");
-    case_note_default(c, "numerics.lattice_velocity", "%.17e", speed * dt / dx);
-    dt = speed * dt / dx * dx / speed; /* as the saved case will have it */
-  } else if (at_tau_one < at_default) {
-    add_line(reasons, "time step: tau is held to 1%s, beyond which walls lose accuracy",
-             c->finest_level ? " on the finest level" : "");
-    case_note_default(c, "numerics.tau", "%.12g", most_tau);
-  } else {
-    add_line(reasons, "time step: the reference velocity is 0.05 cells a step, where compressibility is below 1%%");
-    case_note_default(c, "numerics.lattice_velocity", "%g", DEFAULT_LATTICE_VELOCITY);
-  }
+  const double dt = time_step_choose(c, n->cells, reasons);
   n->units = (Units){dx, dt, c->fluid.density, 0, c->domain.origin, c->dimensions};
+  const Survey survey = survey_case(c, 0);
+  n->units.pressure_level = survey.pressure_level;
+  n->units.hydrostatic = survey.hydrostatic;
+  n->units.datum = survey.datum;
+  n->initial_gradient = survey.initial_gradient;
+  if (vec_length(survey.hydrostatic) > 0)
+    add_line(reasons, "hydrostatic pressure: it balances the force outside the lattice, and the results include it");
   n->tau = 0.5 + 3 * nu * dt / (dx * dx);
   n->lattice_velocity = speed * dt / dx;
   n->mach = n->lattice_velocity * sqrt(3);
   n->reynolds = speed * c->reference.length / nu;
-  for (int a = 0; a < 3; a++) n->acceleration[a] = c->acceleration.at[a] * dt * dt / dx;
+  for (int a = 0; a < 3; a++)
+    n->acceleration[a] = survey.hydrostatic.at[a] == c->fluid.density * c->acceleration.at[a]
+                             ? 0
+                             : (c->acceleration.at[a] - survey.hydrostatic.at[a] / c->fluid.density) * dt * dt / dx;
   n->mean_velocity = vec_scale(c->mean_velocity, dt / dx);
 }
 
@@ -149,13 +130,15 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
 }
 
 static const char *cure_for_speed(const Case *c) {
-  return node_given(c->root, "numerics.tau") ? "lower numerics.tau"
-                                             : "raise reference.velocity, or lower numerics.lattice_velocity";
+  return node_given(c->root, "numerics.tau") ? "remove or lower numerics.tau"
+         : time_step_is_fixed(c)             ? "remove or lower numerics.lattice_velocity"
+                                             : "raise reference.velocity";
 }
 
 bool numerics_check_speed(const Numerics *n, const Case *c, double speed, const Node *node, GPtrArray *warnings,
                           Error *error) {
   const double mach = speed / units_velocity(&n->units) * sqrt(3);
+  if (!time_step_is_fixed(c) && mach < MOST_MENDED_MACH) return true;
   if (!(mach < 1))
     return node_fail(node, NULL, error, "%.4g m/s is Mach %.2g on the lattice; %s", speed, mach, cure_for_speed(c));
   if (mach > 0.3)
@@ -166,19 +149,16 @@ bool numerics_check_speed(const Numerics *n, const Case *c, double speed, const 
 
 static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error *error) {
   const Survey survey = survey_case(c, (double)n->steps * n->units.time_step);
-  n->units.pressure_level = survey.pressure_level;
   n->peak_speed = survey.speed.value / units_velocity(&n->units);
   n->peak_excess = survey.pressure_offset.value / units_pressure(&n->units);
   const char *cure = cure_for_speed(c);
   if (!numerics_check_speed(n, c, survey.speed.value, survey.speed.node, warnings, error)) return false;
-  if (n->peak_excess > 0.5)
+  const bool is_initial = survey.pressure_offset.node == node_find(c->root, "initial.pressure");
+  if (n->peak_excess > (time_step_is_fixed(c) || is_initial ? 0.5 : MOST_MENDED_EXCESS))
     return node_fail(survey.pressure_offset.node, NULL, error,
                      "this is %.4g Pa from the level of %.6g Pa, more than the lattice can hold; give all pressures on "
                      "one scale, or %s",
                      survey.pressure_offset.value, survey.pressure_level, cure);
-  if (n->peak_excess > 0.05)
-    add_line(warnings, "the pressures change the lattice's density by %.0f%%, so compressibility will show; %s",
-             100 * n->peak_excess, cure);
   const double finest_tau = numerics_of_level(n, c->finest_level).tau;
   if (finest_tau > 2 && n->collision != COLLISION_trt)
     add_line(warnings,
@@ -408,7 +388,7 @@ static void check_idle_keys(const Numerics *n, const Case *c, GPtrArray *warning
 bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error)) return false;
-  choose_time_step(n, c, reasons);
+  choose_units(n, c, reasons);
   if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, error) ||
       !choose_walls(n, c, reasons, warnings, error) || !choose_storage(n, c, on_gpu, reasons, error))
     return false;

@@ -18,8 +18,10 @@ typedef struct {
   int cells[3];
   double tau, lattice_velocity, reynolds, mach;
   double peak_speed, peak_excess; /* the largest that the case imposes, in lattice units */
-  double acceleration[3], ramp_steps;
-  Vec mean_velocity; /* that a force holds, or zero */
+  double acceleration[3];         /* what the hydrostatic pressure leaves of it */
+  double ramp_steps;
+  Vec initial_gradient; /* the part of the hydrostatic one that the initial pressure has, in Pa/m */
+  Vec mean_velocity;    /* that a force holds, or zero */
   int64_t steps, average_from;
   double history_every, crossing; /* in steps; `crossing` is length / velocity */
   AdvectedSet advected;

@@ -3,6 +3,7 @@
 #include "geometry/host_utilities.h"
 #include "geometry/shadow.h"
 #include "operators/registry.h"
+#include "solver/balance.h"
 #include "solver/dynamics.h"
 #include "solver/exposure.h"
 #include "solver/fixed_grid.h"
@@ -10,6 +11,7 @@
 #include "solver/inflow.h"
 #include "solver/partition.h"
 #include "solver/slot_table.h"
+#include "solver/time_step.h"
 #include "solver/vessel.h"
 #include "solver/wall_layer.h"
 
@@ -115,16 +117,20 @@ static bool prepare_links(Setup *setup, Error *error) {
 static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) {
   const Case *c = setup->c;
   if (!vessel_check(setup, hardware->only_planning, error)) return false;
+  g_autoptr(GPtrArray) drained = g_ptr_array_new_with_free_func(g_free);
   FOR_EACH_SETUP(each, setup) {
     if (partition_domain(each, hardware, error)) prepare_links(each, error);
     if (!world_agree(setup->world, error)) return false;
+    g_ptr_array_add(drained, balance_find_drained(each));
     if (!inflows_create(each, error)) return false;
     if (each->numerics.advected.count || c->particles->len || c->tracers->len || c->post_processor_count)
       each->sides = sides_find(&each->voxels, each->scene, each->numerics.variant.directions);
     list_cells(each);
     group_links(each);
   }
-  if (!geometry_check(setup, error) || !choose_references(setup, error)) return false;
+  if (!geometry_check(setup, error) || !balance_flows(setup, (bool **)drained->pdata, error) ||
+      !choose_references(setup, error))
+    return false;
   FOR_EACH_SETUP(each, setup) {
     each->reference_pressure = setup->reference_pressure;
     wall_patches_connect(&each->walls, &each->decomposition, setup->world, &each->voxels.block);
@@ -157,6 +163,9 @@ static Setup *create(Case *c, const World *world, const Hardware *hardware,
 }
 
 Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
+  Setup *setup = create(c, world, hardware, prepare_grids, error);
+  if (!setup || !time_step_limit_by_geometry(setup)) return setup;
+  setup_free(setup);
   return create(c, world, hardware, prepare_grids, error);
 }
 
@@ -206,6 +215,22 @@ Census setup_census(const Setup *setup) {
     census.updates += ldexp(fluid, each->numerics.level);
   }
   return census;
+}
+
+/* The weights of the links that cross a unit of area add up to 1/6. */
+double setup_link_area(const Setup *setup, bool (*counts)(const Owner *owner)) {
+  double area = 0;
+  FOR_EACH_SETUP(grid, setup) {
+    const Voxels *voxels = &grid->voxels;
+    uint64_t weights = 0; /* in 216ths, so that the sum does not depend on the ranks */
+    for (uint32_t l = 0; l < voxels->link_count; l++)
+      if (counts(scene_owner(grid->scene, voxels->owners[l])) && !mask_is_copy(voxels->mask[voxels->links[l].cell]))
+        weights +=
+            (uint64_t)lround(216 * stencil_weight(grid->numerics.variant.directions, voxels->links[l].direction));
+    world_sum(setup->world, &weights, 1);
+    area += ldexp((double)weights / 36, -grid->numerics.level * (setup->c->dimensions - 1));
+  }
+  return area;
 }
 
 double setup_host_bytes(const Setup *setup) {

@@ -91,5 +91,8 @@ typedef struct {
 } Census;
 Census setup_census(const Setup *setup);
 
+/* Of the surfaces of some owners, in cells of level 0, as their links see it. Collective. */
+double setup_link_area(const Setup *setup, bool (*counts)(const Owner *owner));
+
 /* What its larger arrays take of the host's memory. */
 double setup_host_bytes(const Setup *setup);

@@ -136,6 +136,7 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
         (Solver){.setup = &setup->grids[i], .grids = grids, .device = device, .timings = timings, .slabs = slabs};
     create_grid(&grids[i]);
   }
+  damping_create(grids);
   return grids;
 }
 
@@ -155,17 +156,27 @@ void solver_free(Solver *solver) {
   g_free(solver);
 }
 
-LatticeView solver_view(const Solver *s) {
-  LatticeView view = s->arguments.view;
-  view.state = s->storage->state(s);
-  view.pressure_shift = number(windkessels_shift(s));
-  return view;
-}
-
 /* Rises from 0 to 1 with its first two derivatives continuous, so that it makes little sound. */
 static double ramp_at(const Numerics *n, double step) {
   const double t = step < n->ramp_steps ? step / n->ramp_steps : 1;
   return t * t * t * (10 + t * (6 * t - 15));
+}
+
+double solver_ramp(const Solver *s) { return ramp_at(&s->setup->numerics, (double)s->step); }
+
+double solver_excess_beyond_lattice(const Solver *s, Vec at) {
+  const Units *units = &s->setup->numerics.units;
+  return windkessels_shift(s) - s->grids->damping.state.added +
+         solver_ramp(s) * units_head(units, units_to_point(units, at)) / units_pressure(units);
+}
+
+LatticeView solver_view(const Solver *s) {
+  const Units *units = &s->setup->numerics.units;
+  LatticeView view = s->arguments.view;
+  view.state = s->storage->state(s);
+  view.pressure_shift = number(solver_excess_beyond_lattice(s, vec(0, 0, 0)));
+  for (int a = 0; a < 3; a++) view.hydrostatic[a] = number(solver_ramp(s) * units_head_slope(units, a));
+  return view;
 }
 
 /* For the next `count` steps, and for observers after them. Links act halfway through a step. */
@@ -183,6 +194,7 @@ static void tabulate(Solver *s, int count) {
       values[k].acceleration[a].narrow =
           (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a] + held.at[a]);
     values[k].seep.narrow = (float)(values[k].seep.wide = s->leak.seep);
+    values[k].outlet_excess.narrow = (float)(values[k].outlet_excess.wide = s->grids->damping.state.added);
     values[k].dither_seed =
         n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)(s->step + k) + 1) : 0;
     values[k].row = (uint32_t)(columns * (size_t)k);
@@ -221,6 +233,8 @@ static void correct(Solver *s) {
   trims_correct(s);
   leak_mend(s);
   coupling_balance_mass(s);
+  damping_correct(s);
+  watch_look(s);
 }
 
 /* All grids' times count towards the step of level 0 that they are in. */
@@ -264,6 +278,8 @@ static void record_graph(Solver *s) {
 bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {
   const Backend *backend = solver->device->backend;
   solver->drive = solver->balance = (Feedback){0};
+  solver->watch = (Watch){0};
+  solver->damping.state.added = 0;
   backend->zero(solver->device->main, solver->arguments.view.fixed.clipped, sizeof(uint64_t));
   FOR_EACH_GRID(s, solver) {
     const GArray *values = s->setup->values.values;
@@ -350,7 +366,9 @@ void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flo
                        : solver_holds_velocity(s)  ? DRIVE_STEPS
                                                    : 0;
     const int64_t mend_at = s->leak.area > 0 ? next_multiple(s->step, LEAK_STEPS) : INT64_MAX;
-    const int64_t pause = MIN(period ? MIN(step, next_multiple(s->step, period)) : step, mend_at);
+    int64_t pause = MIN(MIN(step, mend_at), watch_next_step(s));
+    if (period) pause = MIN(pause, next_multiple(s->step, period));
+    if (s->damping.interval) pause = MIN(pause, next_multiple(s->step, (double)s->damping.interval));
     const bool may_replay = s->graph && s->step + BATCH_STEPS <= MIN(pause, MIN(record_from, mend_at - 1));
     if (may_replay && !s->arguments.totals && replay(s)) {
       correct(s);

@@ -3,12 +3,14 @@
 #include "comm/communicator.h"
 #include "io/archive.h"
 #include "lattice/field.h"
+#include "solver/damping.h"
 #include "solver/feedback.h"
 #include "solver/leak.h"
 #include "solver/lending.h"
 #include "solver/model.h"
 #include "solver/timings.h"
 #include "solver/trim.h"
+#include "solver/watch.h"
 #include "solver/windkessel.h"
 
 /* A step is a list of stages. All ranks have the same list. */
@@ -67,6 +69,8 @@ struct Solver {
   int64_t phase; /* the steps since the columns were where they began */
 
   Feedback drive, balance; /* on level 0: of a held velocity, and of the mass */
+  Watch watch;             /* likewise */
+  Damping damping;
   Windkessels windkessels;
   Trims trims;
   Leak leak;
@@ -118,6 +122,10 @@ bool solver_start(Solver *solver, Archive *checkpoint, Error *error);
 bool solver_restart(Solver *solver, Archive *checkpoint, Error *error);
 
 LatticeView solver_view(const Solver *solver);
+/* The share of the boundaries' values and of the force that acts by now. */
+double solver_ramp(const Solver *solver);
+/* The excess density that is observed on top of the lattice's, at a point in the grid's lattice coordinates. */
+double solver_excess_beyond_lattice(const Solver *solver, Vec at);
 static inline double solver_time(const Solver *solver) {
   return (double)solver->step * solver->setup->numerics.units.time_step;
 }

@@ -47,6 +47,19 @@ FlowSums sums_take_flow(Solver *solver, size_t which) {
   return flow;
 }
 
+DensitySums sums_density(Solver *solver) {
+  const double volume = setup_census(solver->setup).fluid_volume;
+  DensitySums density = {0};
+  FOR_EACH_GRID(s, solver) {
+    const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_FEEDBACK]};
+    s->kernels->sum_density(s->device->main, a.view.block.length, &a);
+    const Totals totals = sums_take_totals(s, TOTALS_FEEDBACK);
+    density.mean += totals_value(&totals, 0) * numerics_cell_share(&s->setup->numerics) / volume;
+    density.peak = MAX(density.peak, totals_peak(&totals));
+  }
+  return density;
+}
+
 void sums_gather_walls(Solver *s) {
   const Setup *setup = s->setup;
   const size_t groups = setup_link_groups(setup);

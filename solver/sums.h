@@ -14,6 +14,12 @@ typedef struct {
 void sums_gather_flow(Solver *solver, size_t which);
 FlowSums sums_take_flow(Solver *solver, size_t which);
 
+/* Of the excess density: its mean, and its greatest size. */
+typedef struct {
+  double mean, peak;
+} DensitySums;
+DensitySums sums_density(Solver *solver);
+
 /* Each for one step. */
 typedef struct WallSums {
   Load load;

@@ -9,11 +9,19 @@ typedef struct {
 
 typedef struct {
   Extreme speed;
+  Vec hydrostatic, datum;  /* as in Units */
+  Vec initial_gradient;    /* the part of `hydrostatic` that the initial pressure has in it */
   double pressure_level;   /* the lowest outlet's at the start; without outlets, the mean of the initial pressure */
-  Extreme pressure_offset; /* the farthest from that level */
+  Extreme pressure_offset; /* the farthest from that level, besides the hydrostatic pressure */
 } Survey;
 
 Survey survey_case(const Case *c, double end_time);
+
+/* Of a boundary on faces, in m. */
+Vec survey_boundary_centre(const Case *c, const Boundary *b);
+
+/* In s: of a sine with the swing and the steepest slope of any opening's formula in time. Infinite if there is none. */
+double survey_shortest_period(const Case *c);
 
 /* Of the temperature or a species, over the first crossing, so that it does not change when a run is made longer. */
 typedef struct {

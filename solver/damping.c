@@ -1,0 +1,50 @@
+#include "solver/damping.h"
+
+#include "solver/sums.h"
+
+/* The resistance, as a share of the one that would absorb a wave whole. More would ring with the interval's delay. */
+#define SHARE 0.5
+
+/* An absorbing outlet and a Windkessel damp the sound themselves. */
+static bool rings(const Case *c) {
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    if (b->has_windkessel || (b->type == BOUNDARY_PRESSURE && b->absorbing && !b->is_opening)) return false;
+  }
+  return case_has_boundary(c, BOUNDARY_VELOCITY) && case_has_boundary(c, BOUNDARY_PRESSURE) && !case_is_sample(c);
+}
+
+static bool is_outlet(const Owner *owner) { return owner->boundary && owner->boundary->type == BOUNDARY_PRESSURE; }
+
+/* A pipe of length V / A rings at its quarter wave. A room with a small outlet rings as Helmholtz's resonator does,
+ * whose neck is about as long as it is wide. */
+void damping_create(Solver *s) {
+  const Setup *setup = s->setup;
+  const int *cells = setup->numerics.cells;
+  if (!rings(setup->c)) return;
+  const double area = setup_link_area(setup, is_outlet), longest = MAX(cells[0], MAX(cells[1], cells[2]));
+  if (!(area > 0)) return;
+  const double pipe = setup_census(setup).fluid_volume / area, length = MIN(pipe, sqrt(pipe * longest));
+  s->damping.time = SHARE * sqrt(3) * length;
+  s->damping.interval = BATCH_STEPS;
+  while (2.0 * (double)s->damping.interval <= 2.5 * sqrt(length)) s->damping.interval *= 2;
+  /* Sound must not cross the fluid between two corrections. */
+  if (length < 1.5 * BATCH_STEPS) s->damping.interval = MAX(1, (int64_t)exp2(floor(log2(length / 1.5))));
+}
+
+void damping_correct(Solver *s) {
+  Damping *d = &s->damping;
+  if (!d->interval || s->step % d->interval) return;
+  const double mean = sums_density(s).mean;
+  d->state.added = s->step && isfinite(d->state.mean) ? -d->time * (mean - d->state.mean) / (double)d->interval : 0;
+  d->state.mean = mean;
+}
+
+void damping_keep(Solver *s, Archive *archive) {
+  Damping *d = &s->damping;
+  if (!d->interval) return;
+  if (archive_has(archive, "damping"))
+    archive_whole(archive, "damping", sizeof d->state, 1, &d->state);
+  else
+    d->state.mean = NAN;
+}

@@ -1,0 +1,22 @@
+/* Damps the sound that rings between an inlet and outlets that hold their pressure rigidly.
+ *
+ * All outlets get the same added pressure: that of a resistance which acts on the outflow less the inflow. An
+ * incompressible flow has no such difference, and does not feel a pressure that its outlets share. So the flow is as
+ * it was, and the added pressure is taken off whatever is observed. */
+#pragma once
+#include "io/archive.h"
+
+typedef struct Solver Solver;
+
+typedef struct {
+  int64_t interval; /* in steps; 0 where there is nothing to damp */
+  double time;      /* the resistance times the fluid's compliance, in steps */
+  struct {
+    double mean, added; /* excess densities: of the fluid at the last correction, and at the outlets */
+  } state;
+} Damping;
+
+void damping_create(Solver *solver);
+/* If this is a step to do so. Collective. */
+void damping_correct(Solver *solver);
+void damping_keep(Solver *solver, Archive *archive);
