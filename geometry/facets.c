@@ -101,8 +101,17 @@ static void add_shape(GArray *corners, const Shape *shape, const Units *units, c
   }
 }
 
+static void add_copies(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]) {
+  for (guint i = 0; obstacle->shifts && i < obstacle->shifts->len; i++) {
+    Units seen = *units; /* a copy is the shape on a lattice that is shifted the other way */
+    seen.origin = vec_along(units->origin, g_array_index(obstacle->shifts, Vec, i), -units->spacing);
+    const Shape shape = shape_create(obstacle->body, &seen);
+    add_shape(corners, &shape, &seen, cells, obstacle->holds_fluid);
+  }
+}
+
 void facets_of_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]) {
-  if (!obstacle->mesh) return add_shape(corners, &obstacle->shape, units, cells, obstacle->holds_fluid);
+  if (!obstacle->mesh) return add_copies(corners, obstacle, units, cells);
   add_mesh(corners, obstacle->mesh, obstacle->holds_fluid);
   if (obstacle->body->sheet) add_mesh(corners, obstacle->mesh, true);
 }

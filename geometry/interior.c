@@ -9,7 +9,7 @@ typedef struct {
   double at;
   uint32_t shell; /* UINT32_MAX for all that are open */
   uint16_t solid;
-  bool enters;
+  bool enters, in_cavity;
 } Crossing;
 
 typedef struct {
@@ -22,7 +22,7 @@ static void note_crossing(const Triangle *triangle, void *context) {
   double at;
   if (triangle->kind == TRIANGLE_MUTE || !triangle_crossing(triangle, line->ray.start, line->ray.step, 0, &at)) return;
   const Crossing crossing = {at, triangle->kind == TRIANGLE_OPEN ? UINT32_MAX : triangle->shell, triangle->solid,
-                             triangle_area(triangle).at[0] < 0};
+                             triangle_area(triangle).at[0] < 0, triangle->in_cavity};
   g_array_append_val(line->crossings, crossing);
 }
 
@@ -68,10 +68,16 @@ void mesh_interior(const Mesh *mesh, int dimensions, Vec row, const int *x, int 
   memset(inside, 0, (size_t)count * sizeof *inside);
   /* A closed shell's winding number is a whole one, which its crossings count exactly. */
   const Crossing *c = (const Crossing *)(void *)found->data, *end = c + found->len;
+  g_autofree int *depth = g_new0(int, count); /* the shells around a cell, less the cavities */
   for (int winding = 0; c < end && c->shell != UINT32_MAX; c++) {
     winding = c + 1 < end && c[1].shell == c->shell ? winding + (c->enters ? 1 : -1) : 0;
-    for (int i = 0; i < count && winding; i++)
-      if (x[i] > c->at && x[i] < c[1].at) inside[i] = 1 + c->solid;
+    for (int i = 0; i < count && winding; i++) {
+      if (!(x[i] > c->at && x[i] < c[1].at)) continue;
+      depth[i] += c->in_cavity ? -1 : 1;
+      if (!c->in_cavity) inside[i] = 1 + c->solid;
+    }
   }
+  for (int i = 0; i < count; i++)
+    if (depth[i] <= 0) inside[i] = 0;
   if (mesh->dipoles) fill_open(mesh, dimensions, row, c, (size_t)(end - c), x, count, inside);
 }

@@ -1,4 +1,4 @@
-/* Which cells of a row along x lie inside a mesh. Neither its winding nor overlapping parts matter. */
+/* Which cells of a row along x lie inside a mesh. Parts may overlap, and cavities are outside. */
 #pragma once
 #include "geometry/mesh.h"
 

@@ -1,6 +1,7 @@
 #include "geometry/mesh.h"
 
 #include "base/portable.h"
+#include "geometry/cavities.h"
 #include "geometry/winding.h"
 
 enum { LEAF_TRIANGLES = 4 };
@@ -86,15 +87,32 @@ MeshFaults mesh_find_shells(Stl *stl, Triangle **triangles) {
   return shells_find(*triangles, stl->solid_of->len, joined);
 }
 
+static void build_tree(Mesh *mesh) {
+  for (mesh->leaves = 1; mesh->leaves * LEAF_TRIANGLES < mesh->count;) mesh->leaves *= 2;
+  sort_triangles(mesh);
+  bound_nodes(mesh);
+}
+
 Mesh *mesh_create(Stl *stl) {
   Mesh *mesh = g_new0(Mesh, 1);
   mesh->count = mesh->from_file = stl->solid_of->len;
   mesh->faults = mesh_find_shells(stl, &mesh->triangles);
-  for (mesh->leaves = 1; mesh->leaves * LEAF_TRIANGLES < mesh->count;) mesh->leaves *= 2;
-  sort_triangles(mesh);
-  bound_nodes(mesh);
-  if (mesh->faults.open_shells) winding_prepare(mesh);
+  build_tree(mesh);
+  cavities_find(mesh);
+  if (!mesh->faults.open_shells) return mesh;
+  winding_face_outwards(mesh);
+  winding_prepare(mesh);
   return mesh;
+}
+
+void mesh_add(Mesh *mesh, const Triangle *triangles, uint32_t count) {
+  mesh->triangles = g_renew(Triangle, mesh->triangles, (size_t)mesh->count + count);
+  memcpy(mesh->triangles + mesh->count, triangles, count * sizeof *triangles);
+  mesh->count += count;
+  g_free(mesh->tree);
+  g_clear_pointer(&mesh->dipoles, g_free);
+  build_tree(mesh);
+  if (mesh->faults.open_shells) winding_prepare(mesh);
 }
 
 void mesh_free(Mesh *mesh) {

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
   Triangle *triangles;
-  uint32_t count, from_file; /* the rest close the holes of a vessel */
+  uint32_t count, from_file; /* the rest close a vessel or the ground, or are periodic copies */
   MeshFaults faults;
   Bounds *tree;    /* node n has children 2n and 2n + 1; node 1 bounds it all */
   Dipole *dipoles; /* of the nodes, if any shell is open */
@@ -22,6 +22,8 @@ typedef struct {
 Mesh *mesh_create(Stl *stl);
 /* Its first part: the triangles in the file's order, each shell wound one way. Free them. */
 MeshFaults mesh_find_shells(Stl *stl, Triangle **triangles);
+/* Of whole shells, numbered on from its own. */
+void mesh_add(Mesh *mesh, const Triangle *triangles, uint32_t count);
 void mesh_free(Mesh *mesh);
 
 /* The first triangle of a leaf. */

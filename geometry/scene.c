@@ -1,7 +1,9 @@
 #include "geometry/scene.h"
 
 #include "base/lines.h"
+#include "geometry/ground.h"
 #include "geometry/host_utilities.h"
+#include "geometry/periodic.h"
 
 enum { MAX_SOLIDS = 250, MAX_OWNERS = 60000 };
 
@@ -62,7 +64,17 @@ static void load_vessel(Obstacle *obstacle, Stl *stl, GPtrArray *warnings, Error
              body->is.name, closed);
 }
 
-static void load_mesh(Scene *scene, Obstacle *obstacle, const Units *units, GPtrArray *warnings, Error *error) {
+static void load_ground(Obstacle *obstacle, Stl *stl, const Case *c, const Units *units) {
+  const uint32_t from_file = obstacle->mesh->count;
+  obstacle->is_ground = ground_close(stl, obstacle->mesh, c, units);
+  if (!obstacle->is_ground) return;
+  mesh_free(obstacle->mesh);
+  obstacle->mesh = mesh_create(stl);
+  obstacle->mesh->from_file = from_file;
+}
+
+static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Units *units, GPtrArray *warnings,
+                      Error *error) {
   const Body *body = obstacle->body;
   Stl stl;
   if (read_placed(&stl, body, units, nudge, error)) {
@@ -79,6 +91,12 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Units *units, GPtr
       load_vessel(obstacle, &stl, warnings, error);
     else
       obstacle->mesh = mesh_create(&stl);
+    obstacle->drawn = obstacle->mesh->tree[1];
+    if (!obstacle->holds_fluid && !body->sheet) load_ground(obstacle, &stl, c, units);
+    if (!obstacle->holds_fluid && !obstacle->is_ground) {
+      obstacle->wrapping = periodic_wrapping(obstacle->drawn, periodic_lengths(c, units));
+      periodic_repeat_mesh(obstacle->mesh, periodic_lengths(c, units));
+    }
     obstacle->bounds = obstacle->mesh->tree[1];
     const size_t open_edges = obstacle->mesh->faults.open_edges;
     if (open_edges && !body->sheet && units->dimensions == 3)
@@ -88,6 +106,19 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Units *units, GPtr
                body->is.name, open_edges);
   }
   stl_free(&stl);
+}
+
+static void load_shape(Obstacle *obstacle, const Case *c, const Units *units) {
+  obstacle->shape = shape_create(obstacle->body, units);
+  obstacle->drawn = obstacle->bounds = obstacle->shape.bounds;
+  if (obstacle->holds_fluid)
+    obstacle->openings = openings_of_shape(obstacle->body, units);
+  else
+    obstacle->wrapping = periodic_wrapping_of_shape(&obstacle->shape, periodic_lengths(c, units));
+  obstacle->shifts = periodic_shifts(obstacle->drawn, obstacle->wrapping);
+  for (guint i = 1; i < obstacle->shifts->len; i++)
+    obstacle->bounds =
+        bounds_around(obstacle->bounds, bounds_moved(obstacle->drawn, g_array_index(obstacle->shifts, Vec, i)));
 }
 
 /* Gives a boundary the opening whose centre is nearest to its point. */
@@ -136,14 +167,12 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
     Obstacle *obstacle = &scene->obstacles[scene->count++];
     *obstacle = (Obstacle){.body = body, .first_owner = (int)scene->owners->len, .holds_fluid = body == c->container};
     if (body->stl) {
-      load_mesh(scene, obstacle, units, warnings, error);
+      load_mesh(scene, obstacle, c, units, warnings, error);
     } else if (body->image) {
       obstacle->image = image_open(body, units, warnings, error);
-      if (obstacle->image) obstacle->bounds = obstacle->image->place.bounds;
+      if (obstacle->image) obstacle->drawn = obstacle->bounds = obstacle->image->place.bounds;
     } else {
-      obstacle->shape = shape_create(body, units);
-      obstacle->bounds = obstacle->shape.bounds;
-      if (obstacle->holds_fluid) obstacle->openings = openings_of_shape(body, units);
+      load_shape(obstacle, c, units);
     }
     for (guint i = 0; i < c->boundaries->len && obstacle->holds_fluid && error_ok(error); i++)
       if (!case_boundary(c, i)->faces) name_opening(scene, obstacle, 1 + (int)i, units, error);
@@ -163,6 +192,7 @@ void scene_free(Scene *scene) {
     mesh_free(o->mesh);
     image_free(o->image);
     if (o->openings) g_array_unref(o->openings);
+    if (o->shifts) g_array_unref(o->shifts);
   }
   for (guint i = 0; i < scene->owners->len; i++) g_free(scene_owner(scene, (int)i)->name);
   g_array_unref(scene->owners);
@@ -188,6 +218,18 @@ Bounds scene_body_bounds(const Body *body, int dimensions, Error *error) {
     stl_free(&stl);
   }
   return (Bounds){units_to_point(&units, bounds.low), units_to_point(&units, bounds.high)};
+}
+
+/* A point as one of a shape's copies sees it. */
+static Vec on_copy(const Obstacle *obstacle, guint copy, Vec point) {
+  return vec_sub(point, g_array_index(obstacle->shifts, Vec, copy));
+}
+
+bool obstacle_shape_is_solid(const Obstacle *obstacle, Vec point, double margin) {
+  if (obstacle->holds_fluid) return !shape_contains(&obstacle->shape, point, -margin);
+  for (guint i = 0; i < obstacle->shifts->len; i++)
+    if (shape_contains(&obstacle->shape, on_copy(obstacle, i, point), margin)) return true;
+  return false;
 }
 
 typedef struct {
@@ -229,9 +271,11 @@ void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits) {
   Trace trace = {*ray, obstacle, hits};
   double enter, leave;
   if (obstacle->mesh) return mesh_visit_ray(obstacle->mesh, ray, trace_triangle, &trace);
-  if (obstacle->image || !shape_crossing(&obstacle->shape, ray->start, ray->step, &enter, &leave)) return;
-  note_stretch(&trace, enter, obstacle->holds_fluid ? enter : leave, owner_on_shape(obstacle, ray, enter));
-  note_stretch(&trace, leave, leave, owner_on_shape(obstacle, ray, leave));
+  for (guint i = 0; !obstacle->image && i < obstacle->shifts->len; i++) {
+    if (!shape_crossing(&obstacle->shape, on_copy(obstacle, i, ray->start), ray->step, &enter, &leave)) continue;
+    note_stretch(&trace, enter, obstacle->holds_fluid ? enter : leave, owner_on_shape(obstacle, ray, enter));
+    note_stretch(&trace, leave, leave, owner_on_shape(obstacle, ray, leave));
+  }
 }
 
 void scene_trace(const Scene *scene, Vec start, Vec step, double low, double high, Hits *hits) {
@@ -258,6 +302,12 @@ static void note_normal(const Triangle *triangle, void *context) {
   search->normal = triangle_area(triangle);
 }
 
+static guint copy_at(const Obstacle *obstacle, Vec point) {
+  guint copy = obstacle->shifts->len - 1;
+  while (copy > 0 && !shape_contains(&obstacle->shape, on_copy(obstacle, copy, point), 1e-3)) copy--;
+  return copy;
+}
+
 Vec scene_normal(const Scene *scene, int owner, Vec point, Vec step) {
   const double reach = 1e-3;
   const Obstacle *obstacle = &scene->obstacles[scene_owner(scene, owner)->obstacle];
@@ -265,6 +315,6 @@ Vec scene_normal(const Scene *scene, int owner, Vec point, Vec step) {
   if (obstacle->mesh)
     mesh_visit_ray(obstacle->mesh, &search.ray, note_normal, &search);
   else if (!obstacle->image)
-    search.normal = shape_normal(&obstacle->shape, point, step);
+    search.normal = shape_normal(&obstacle->shape, on_copy(obstacle, copy_at(obstacle, point), point), step);
   return vec_scale(search.normal, vec_dot(search.normal, step) > 0 ? -1 : 1);
 }

@@ -19,9 +19,13 @@ typedef struct {
   Image *image;     /* with neither, it is a shape */
   GArray *openings; /* Opening, if it holds the fluid */
   Shape shape;
-  Bounds bounds;
+  GArray *shifts; /* Vec: of a shape and its periodic copies, starting with none */
+  Vec wrapping;   /* the periods by which it is repeated, or 0 */
+  Bounds drawn;   /* as the case gives it */
+  Bounds bounds;  /* with its copies */
   int first_owner, owners;
   bool holds_fluid; /* it is solid outside, not inside */
+  bool is_ground;
 } Obstacle;
 
 typedef struct {
@@ -50,9 +54,16 @@ static inline Hits no_hits(void) { return (Hits){INFINITY, -INFINITY, 0, 0}; }
 void scene_trace(const Scene *scene, Vec start, Vec step, double low, double high, Hits *hits);
 
 /* Whether a point is on the solid side of a shape, or within `margin` cells of it. */
-static inline bool obstacle_shape_is_solid(const Obstacle *obstacle, Vec point, double margin) {
-  return obstacle->holds_fluid ? !shape_contains(&obstacle->shape, point, -margin)
-                               : shape_contains(&obstacle->shape, point, margin);
+bool obstacle_shape_is_solid(const Obstacle *obstacle, Vec point, double margin);
+
+/* Takes a point on a periodic copy to the body as it was drawn. */
+static inline Vec obstacle_unwrap(const Obstacle *obstacle, Vec point) {
+  for (int a = 0; a < 3; a++) {
+    const double period = obstacle->wrapping.at[a],
+                 middle = (obstacle->drawn.low.at[a] + obstacle->drawn.high.at[a]) / 2;
+    if (period > 0) point.at[a] -= period * rint((point.at[a] - middle) / period);
+  }
+  return point;
 }
 
 void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits);

@@ -70,6 +70,7 @@ static void mute_copies(Topology *t, uint32_t *edges, size_t count) {
 /* Two triangles are joined if they are alone at their edge, or alone there within their solid. */
 static void pair_up(Topology *t, uint32_t *edges, size_t count) {
   t->faults.open_edges += count == 1;
+  triangle_of(t, edges[0])->rim |= (uint8_t)((count == 1) << edges[0] % 3);
   t->faults.crowded_edges += count > 2;
   for (size_t first = 0, end; first < count; first = end) {
     for (end = first + 1;
@@ -132,18 +133,21 @@ static void grow_shells(Topology *t, uint32_t count) {
 }
 
 static void wind_shells(Topology *t, uint32_t count) {
-  g_autofree double *volume = g_new0(double, count);
+  g_autofree double *volume = g_new0(double, count), *agreeing = g_new0(double, count);
   for (uint32_t i = 0; i < count; i++) {
     Triangle *triangle = &t->triangles[i];
     const Triangle *seed = &t->triangles[triangle->shell];
     if (t->flipped[i]) triangle_flip(triangle);
     triangle->kind = seed->kind;
     volume[triangle->shell] += vec_dot(triangle_area(triangle), vec_sub(triangle->corner[0], seed->corner[0]));
+    agreeing[triangle->shell] += vec_length(triangle_area(triangle)) * (t->flipped[i] ? -1 : 1);
     t->faults.shells += triangle == seed && seed->kind != TRIANGLE_MUTE;
     t->faults.open_shells += triangle == seed && seed->kind == TRIANGLE_OPEN;
   }
-  for (uint32_t i = 0; i < count; i++)
-    if (volume[t->triangles[i].shell] < 0) triangle_flip(&t->triangles[i]);
+  for (Triangle *triangle = t->triangles; triangle < t->triangles + count; triangle++) {
+    if (volume[triangle->shell] < 0) triangle_flip(triangle);
+    triangle->inverted = volume[triangle->shell] * agreeing[triangle->shell] < 0;
+  }
 }
 
 MeshFaults shells_find(Triangle *triangles, uint32_t count, const uint32_t *joined) {

@@ -19,6 +19,9 @@ typedef struct {
   uint16_t solid; /* of the STL */
   uint8_t kind;
   uint8_t opening; /* of a vessel: 1 more than the one that it closes, or 0 */
+  uint8_t rim;     /* a bit for each edge, in the file's order, that no other triangle has */
+  bool inverted;   /* the file winds most of its shell inside out */
+  bool in_cavity;  /* its shell is a hollow in another */
 } Triangle;
 
 /* Its normal times its area. */
@@ -38,6 +41,10 @@ static inline void triangle_flip(Triangle *t) {
   const Vec second = t->corner[1];
   t->corner[1] = t->corner[2];
   t->corner[2] = second;
+}
+
+static inline Bounds bounds_moved(Bounds bounds, Vec shift) {
+  return (Bounds){vec_add(bounds.low, shift), vec_add(bounds.high, shift)};
 }
 
 Bounds triangle_bounds(const Triangle *triangle);

@@ -35,7 +35,7 @@ static Sight look_both_ways(const Mesh *mesh, const Triangle *triangle, uint64_t
 }
 
 /* A shell's outside is the side from which more rays escape (Takayama, Jacobson, Kavan and Sorkine-Hornung 2014). */
-static void face_outwards(Mesh *mesh) {
+void winding_face_outwards(Mesh *mesh) {
   g_autofree double *area = g_new0(double, mesh->count);
   g_autofree uint32_t(*escapes)[2] = g_malloc0_n(mesh->count, sizeof *escapes);
   double all = 0;
@@ -71,7 +71,6 @@ static void add_dipole(Dipole *sum, Vec centre, Vec normal, double area) {
 }
 
 void winding_prepare(Mesh *mesh) {
-  face_outwards(mesh);
   mesh->dipoles = g_new0(Dipole, 2 * (size_t)mesh->leaves);
   for (uint32_t node = 2 * mesh->leaves - 1; node > 0; node--) {
     Dipole *dipole = &mesh->dipoles[node];

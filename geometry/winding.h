@@ -2,7 +2,8 @@
 #pragma once
 #include "geometry/mesh.h"
 
-/* Turns the open shells to face outwards, and sums them up for each node. */
+void winding_face_outwards(Mesh *mesh);
+/* Sums up the open shells, which face outwards, for each node. */
 void winding_prepare(Mesh *mesh);
 
 /* Near 1 inside them and near 0 outside, with a smooth change across a hole. In 2D it is that of their section. */

@@ -7,8 +7,9 @@
 
 double obstacle_cells_across(const Setup *setup, const Obstacle *obstacle, int axis) {
   const Numerics *n = &setup->numerics;
-  const double cells =
-      MAX(0, MIN(obstacle->bounds.high.at[axis], n->cells[axis] - 0.5) - MAX(obstacle->bounds.low.at[axis], -0.5));
+  const double low = obstacle->drawn.low.at[axis], high = obstacle->drawn.high.at[axis];
+  const double cells = obstacle->wrapping.at[axis] > 0 ? MIN(high - low, n->cells[axis])
+                                                       : MAX(0, MIN(high, n->cells[axis] - 0.5) - MAX(low, -0.5));
   return axis < n->units.dimensions ? ldexp(cells, setup->body_levels[obstacle - setup->scene->obstacles]) : cells;
 }
 
@@ -21,7 +22,7 @@ static bool spans_domain(const Setup *setup, const Obstacle *obstacle) {
 static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint64_t *links, Error *error) {
   const Units *units = &setup->numerics.units;
   const Body *body = obstacle->body;
-  const Vec low = units_to_point(units, obstacle->bounds.low), high = units_to_point(units, obstacle->bounds.high);
+  const Vec low = units_to_point(units, obstacle->drawn.low), high = units_to_point(units, obstacle->drawn.high);
   const char *cure = body->image ? "check `voxel_size`, and which value is pore"
                      : body->stl && !node_given(body->is.node, "scale")
                          ? "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`"

@@ -1,0 +1,107 @@
+#include "geometry/cavities.h"
+
+enum { MOST_SAMPLES = 32 }; /* of a shell's triangles, which must all lie within the other */
+
+typedef struct {
+  Bounds bounds;
+  uint32_t triangles, seen, samples;
+  bool inverted, is_cavity;
+  GHashTable *around; /* the shells that hold all its samples so far, or NULL before the first */
+} Shell;
+
+typedef struct {
+  Ray ray;
+  uint32_t own;
+  GHashTable *crossed; /* the shells that it has crossed an odd number of times */
+} Escape;
+
+static void note_crossing(const Triangle *triangle, void *context) {
+  Escape *escape = context;
+  double t;
+  if (triangle->kind != TRIANGLE_CLOSED || triangle->shell == escape->own ||
+      !triangle_crossing(triangle, escape->ray.start, escape->ray.step, 0, &t) || t <= 0)
+    return;
+  if (!g_hash_table_remove(escape->crossed, GUINT_TO_POINTER(triangle->shell)))
+    g_hash_table_add(escape->crossed, GUINT_TO_POINTER(triangle->shell));
+}
+
+static gboolean is_missing(gpointer shell, G_GNUC_UNUSED gpointer value, gpointer set) {
+  return !g_hash_table_contains(set, shell);
+}
+
+/* The ray is skew, so that it passes through no edge of a regular mesh. */
+static void sample(const Mesh *mesh, const Triangle *triangle, Shell *shell) {
+  Escape escape = {
+      {triangle_centre(triangle), vec(1, G_SQRT2, G_E), 0, INFINITY}, triangle->shell, g_hash_table_new(NULL, NULL)};
+  mesh_visit_ray(mesh, &escape.ray, note_crossing, &escape);
+  if (shell->around) {
+    g_hash_table_foreach_remove(escape.crossed, is_missing, shell->around);
+    g_hash_table_unref(shell->around);
+  }
+  shell->around = escape.crossed;
+  shell->samples++;
+}
+
+static double diagonal(const Shell *shell) { return vec_length(vec_sub(shell->bounds.high, shell->bounds.low)); }
+
+static bool fits_in(const Shell *inner, const Shell *outer) {
+  for (int a = 0; a < 3; a++)
+    if (inner->bounds.low.at[a] < outer->bounds.low.at[a] || inner->bounds.high.at[a] > outer->bounds.high.at[a])
+      return false;
+  return diagonal(inner) < diagonal(outer);
+}
+
+/* The outermost shell sets the sense, so that an island in a cavity is solid again. */
+static bool is_cavity(const Shell *shell, GHashTable *shells) {
+  const Shell *outermost = shell;
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, shell->around);
+  for (gpointer name; g_hash_table_iter_next(&each, &name, NULL);) {
+    const Shell *outer = g_hash_table_lookup(shells, name);
+    if (fits_in(shell, outer) && diagonal(outer) > diagonal(outermost)) outermost = outer;
+  }
+  return outermost->inverted != shell->inverted;
+}
+
+static bool has_both_windings(const Mesh *mesh) {
+  bool seen[2] = {false, false};
+  for (const Triangle *t = mesh->triangles; t < mesh->triangles + mesh->count; t++)
+    seen[t->inverted] |= t->kind == TRIANGLE_CLOSED;
+  return seen[0] && seen[1];
+}
+
+static void shell_free(gpointer shell) {
+  g_hash_table_unref(((Shell *)shell)->around);
+  g_free(shell);
+}
+
+static Shell *shell_of(GHashTable *shells, const Triangle *triangle) {
+  Shell *shell = g_hash_table_lookup(shells, GUINT_TO_POINTER(triangle->shell));
+  if (shell) return shell;
+  shell = g_memdup2(&(Shell){bounds_empty(), .inverted = triangle->inverted}, sizeof *shell);
+  g_hash_table_insert(shells, GUINT_TO_POINTER(triangle->shell), shell);
+  return shell;
+}
+
+void cavities_find(Mesh *mesh) {
+  if (!has_both_windings(mesh)) return;
+  g_autoptr(GHashTable) shells = g_hash_table_new_full(NULL, NULL, NULL, shell_free);
+  Triangle *end = mesh->triangles + mesh->count;
+  for (const Triangle *t = mesh->triangles; t < end; t++) {
+    if (t->kind != TRIANGLE_CLOSED) continue;
+    Shell *shell = shell_of(shells, t);
+    shell->bounds = bounds_around(shell->bounds, triangle_bounds(t));
+    shell->triangles++;
+  }
+  for (const Triangle *t = mesh->triangles; t < end; t++) {
+    if (t->kind != TRIANGLE_CLOSED) continue;
+    Shell *shell = shell_of(shells, t);
+    const bool is_due = (uint64_t)shell->seen * MOST_SAMPLES >= (uint64_t)shell->samples * shell->triangles;
+    if (is_due && (!shell->around || g_hash_table_size(shell->around))) sample(mesh, t, shell);
+    if (++shell->seen == shell->triangles) shell->is_cavity = is_cavity(shell, shells);
+  }
+  for (Triangle *t = mesh->triangles; t < end; t++) {
+    t->in_cavity = t->kind == TRIANGLE_CLOSED && shell_of(shells, t)->is_cavity;
+    if (t->in_cavity) triangle_flip(t);
+  }
+}
