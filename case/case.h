@@ -79,6 +79,7 @@ typedef struct {
   struct {
     Vec center, axis;
     double rate;
+    bool surface_only;
   } spin;
   WallLaw law;
   Exchange exchange; /* a source is a Body too, and its `flux` is what it gives in all */

@@ -243,6 +243,9 @@ static const Key boundary_keys[] = {
 static const Key spin_keys[] = {{"center", KEY_VECTOR, IN_BODY(spin.center), "m", "A point on the axis."},
                                 {"axis", KEY_DIRECTION, IN_BODY(spin.axis), "", "The axis.", "\"z\""},
                                 {"rate", KEY_NUMBER, IN_BODY(spin.rate), "rad/s", "The right-handed rate."},
+                                {"surface_only", KEY_FLAG, IN_BODY(spin.surface_only), "",
+                                 "Allows a shape that is not round about the axis, such as a wheel with a tread.",
+                                 "false"},
                                 {0}};
 
 // clang-format off

@@ -42,6 +42,11 @@ static inline const Owner *scene_owner(const Scene *scene, int owner) {
   return &g_array_index(scene->owners, Owner, owner);
 }
 
+/* NULL for a boundary. */
+static inline const Obstacle *scene_obstacle_of(const Scene *scene, int owner) {
+  return scene_owner(scene, owner)->body ? &scene->obstacles[scene_owner(scene, owner)->obstacle] : NULL;
+}
+
 /* The first and the last place where a segment meets any body. */
 typedef struct {
   double first, last; /* first > last if it meets none */

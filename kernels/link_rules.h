@@ -48,7 +48,7 @@ OPERATOR Slip wall_at(const LatticeView *view, Link link) {
 
 /* c.u of the wall that a link meets. */
 OPERATOR scalar wall_speed(const LatticeView *view, Link link) {
-  scalar along = link.distance == HALF_LINK ? 0 : NUMBER(view->now->seep);
+  scalar along = link.seeps ? NUMBER(view->now->seep) : 0;
   if (!link.value) return along;
   const Slip wall = wall_at(view, link);
   FOR_EACH_AXIS(a) along += R(velocity(link.direction, a)) * wall.velocity[a];
@@ -67,6 +67,7 @@ OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside,
   if (!outlet->side)
     return through_opening(outlet, link.direction, sent, leaving, beside, behind, target,
                            R(view->links.table[view->now->row + (uint32_t)outlet->trim_column]));
+  outlet->drift += (double)view->now->outflow_gain;
   const OutletCell cell = outlet_cell(sent, arrived, outlet);
   return pass_through(&cell, outlet, beside, weight(link.direction), outlet_density(&cell, outlet, target));
 }

@@ -56,13 +56,17 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
     c[axis] = velocity(link.direction, axis);
     push[axis] = c[axis] * (sent + returned);
     if (moves) push[axis] -= wall.velocity[axis] * (sent - returned);
-    arm[axis] = (view->block.first[axis] + at[axis] + link_distance(link) * c[axis] - a->center[axis]) * a->arm_scale;
+    if (a->parts) push[axis] *= a->parts[item] < 0 ? -(-a->parts[item] >> axis & 1) : a->parts[item] >> axis & 1;
+    double point = view->block.first[axis] + at[axis] + link_distance(link) * c[axis];
+    if (a->period[axis] > 0) point -= a->period[axis] * rint((point - a->middle[axis]) / a->period[axis]);
+    arm[axis] = (point - a->center[axis]) * a->arm_scale;
   }
   UNROLLED(axis, 3) {
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
     tally->sum[WALL_FORCE + axis] += to_fixed_point(push[axis]);
     tally->sum[WALL_MOMENT + axis] += to_fixed_point(arm[u] * push[v] - arm[v] * push[u]);
   }
+  if (a->parts) return;
   tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent);
 
   /* The pair's mean is the even part of the equilibrium on the boundary; less its flow terms, the density there. */

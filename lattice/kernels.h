@@ -54,8 +54,10 @@ typedef struct {
 typedef struct {
   LatticeView view;
   const uint32_t *links;
-  double center[3]; /* of moments, in lattice coordinates */
-  double arm_scale; /* brings every lever arm below 1 */
+  const int8_t *parts; /* NULL; or for each, the axes of its force that alone count, a bit each, negative to take off */
+  double period[3], middle[3]; /* a point on a periodic copy of a body counts where the body was drawn */
+  double center[3];            /* of moments, in lattice coordinates */
+  double arm_scale;            /* brings every lever arm below 1 */
   Totals *totals;
 } LinkSumArguments;
 

@@ -23,6 +23,7 @@ typedef struct {
   uint8_t across : 3;
   uint8_t swept : 1; /* the collision has bounced it already: see RowEnd, and lattice/slots.h */
   uint8_t modelled : 1;
+  uint8_t seeps : 1; /* see solver/leak.h */
 } Link;
 
 PORTABLE bool link_is_plain(const Link *link) {

@@ -24,6 +24,7 @@ typedef struct {
   Number acceleration[3];
   Number seep;          /* the speed at which interpolated walls take fluid in, to make up for their leak */
   Number outlet_excess; /* added to every pressure boundary; see solver/damping.h */
+  float outflow_gain;   /* what absorbing outlets add to their drift */
   uint32_t dither_seed;
   uint32_t row; /* where this step's values begin in Links.table */
 } StepValues;

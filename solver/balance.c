@@ -69,7 +69,7 @@ static void add_flows(const Setup *grid, const bool *drained, double time, Flows
     FOR_EACH_LINK(l, &voxels->cells[i]) {
       const Link *link = &voxels->links[l];
       const bool is_wall = has_type(grid, l, BOUNDARY_WALL);
-      if (drained[i] || !link->value || mask_is_copy(voxels->mask[link->cell]) ||
+      if ((drained && drained[i]) || !link->value || mask_is_copy(voxels->mask[link->cell]) ||
           (is_wall ? count_bits((uint32_t)stencil_axes(directions, link->direction)) > 1
                    : !has_type(grid, l, BOUNDARY_VELOCITY)))
         continue;
@@ -90,7 +90,7 @@ typedef struct {
 static Moment measure(const Setup *setup, bool *const *drained, double time) {
   const guint owners = setup->c->boundaries->len + 1;
   g_autofree Flows *flows = g_new0(Flows, owners);
-  FOR_EACH_SETUP(grid, setup) add_flows(grid, drained[grid - setup], time, flows);
+  FOR_EACH_SETUP(grid, setup) add_flows(grid, drained ? drained[grid - setup] : NULL, time, flows);
   world_sum(setup->world, (uint64_t *)flows, 3 * (size_t)owners);
   Moment moment = {.time = time};
   double greatest = 0;
@@ -153,4 +153,29 @@ bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error) {
   FOR_EACH_SETUP(grid, setup) scale_outflow(grid, drained_by_grid[grid - setup], &strongest);
   add_line(setup->reasons, "outflow: changed by %.2g%%, to equal the inflow", 100 * (strongest.in / strongest.out - 1));
   return true;
+}
+
+double balance_outflow_rise(const Setup *setup) {
+  const Case *c = setup->c;
+  unsigned faces = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    if (case_boundary(c, i)->type != BOUNDARY_PRESSURE) continue;
+    if (!case_boundary(c, i)->absorbing) return 0;
+    faces |= (unsigned)case_boundary(c, i)->faces;
+  }
+  if (count_bits(faces) != 1 || setup->values.pulsates) return 0;
+  int64_t sums[2] = {0, 0}; /* the area, and the first outflow */
+  FOR_EACH_SETUP(grid, setup)
+    for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
+      const Link *link = &grid->voxels.links[l];
+      if (link->rule != RULE_PRESSURE || mask_is_copy(grid->voxels.mask[link->cell])) continue;
+      const double area = ldexp(6 * INFLOW_UNIT, -grid->numerics.level * (c->dimensions - 1)) *
+                          stencil_weight(grid->numerics.variant.directions, link->direction);
+      sums[0] += llround(area);
+      sums[1] += llround(area * g_array_index(grid->values.values, LinkValue, link->value).drift);
+    }
+  world_sum(setup->world, (uint64_t *)sums, 2);
+  const Moment steady = measure(setup, NULL, 0);
+  const double rise = ((steady.in - steady.out) * INFLOW_UNIT - (double)sums[1]) / (double)sums[0];
+  return fabs(rise) > 1e-6 * setup->numerics.lattice_velocity ? rise : 0;
 }

@@ -1,4 +1,4 @@
-/* Fluid that cannot reach a pressure boundary must lose as much as it gains. Both functions are collective. */
+/* Fluid that cannot reach a pressure boundary must lose as much as it gains. All functions are collective. */
 #pragma once
 #include "solver/setup.h"
 
@@ -9,3 +9,7 @@ bool *balance_find_drained(Setup *setup);
 /* Refuses a net inflow into the other cells. A slight one comes from the cells' size, and the outflow makes up for it.
  */
 bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error);
+
+/* By how much the mean velocity out of an absorbing face must rise from the start, in lattice units. 0 unless the flow
+ * is steady and has only that way out. */
+double balance_outflow_rise(const Setup *setup);

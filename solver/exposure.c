@@ -29,7 +29,10 @@ static void add_term(Totals *totals, int sum, double value) {
 }
 
 /* A piece of surface that a density of 1 gives this push, at a point of the grid's lattice. */
-static void felt_add(Felt *felt, const Setup *grid, Vec point, Vec push, double weight) {
+static void felt_add(Felt *by_owner, const Setup *grid, int owner, Vec point, Vec push, double weight) {
+  if (!owner) return;
+  Felt *felt = &by_owner[owner];
+  if (scene_obstacle_of(grid->scene, owner)) point = obstacle_unwrap(scene_obstacle_of(grid->scene, owner), point);
   const Vec turn = vec_cross(vec_scale(vec_sub(point, exposure_centre(grid)), exposure_arm_scale(grid)), push);
   const double shrink = 1.0 / (1 << grid->numerics.level), scale = place_scale(grid);
   for (int field = 0; field <= grid->c->dimensions; field++) {
@@ -66,13 +69,23 @@ static void add_felt(Partial *partials, const Setup *grid, Felt *felt, size_t co
 static void add_links(Partial *partials, const Setup *grid, const Voxels *voxels) {
   const int directions = grid->numerics.variant.directions;
   g_autofree Felt *felt = g_new0(Felt, grid->scene->owners->len);
-  for (uint32_t l = 0; l < voxels->link_count; l++) {
-    const Link *link = &voxels->links[l];
-    if (!voxels->owners[l] || mask_is_copy(voxels->mask[link->cell])) continue;
-    const double weight = 2 * stencil_weight(directions, link->direction);
-    Vec push;
-    for (int a = 0; a < 3; a++) push.at[a] = weight * stencil_velocity(directions, link->direction, a);
-    felt_add(&felt[voxels->owners[l]], grid, voxels_link_point(voxels, directions, link), push, weight);
+  for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
+    if (mask_is_copy(voxels->mask[listed->cell])) continue;
+    FOR_EACH_LINK(l, listed) {
+      const Link *link = &voxels->links[l];
+      const Vec point = voxels_link_point(voxels, directions, link);
+      const double weight = 2 * stencil_weight(directions, link->direction);
+      Vec push = vec_scale(link_velocity(directions, link), weight);
+      for (int axis = 0; axis < 3; axis++) {
+        const int owner = junction_owner(voxels, grid->scene, directions, listed, l, axis);
+        if (owner == voxels->owners[l]) continue;
+        Vec part = vec(0, 0, 0);
+        part.at[axis] = push.at[axis];
+        push.at[axis] = 0;
+        felt_add(felt, grid, owner, point, part, 0);
+      }
+      felt_add(felt, grid, voxels->owners[l], point, push, weight);
+    }
   }
   add_felt(partials, grid, felt, grid->scene->owners->len);
 }

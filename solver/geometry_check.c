@@ -104,6 +104,5 @@ bool geometry_check(Setup *setup, Error *error) {
           "no fluid cell touches this boundary; check `on`, `where` or `near`, and that no body or patch covers it");
   }
   if (scene->count) check_blockage(setup);
-  sliding_check(setup);
-  return true;
+  return sliding_check(setup, error);
 }

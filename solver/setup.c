@@ -9,6 +9,7 @@
 #include "solver/fixed_grid.h"
 #include "solver/geometry_check.h"
 #include "solver/inflow.h"
+#include "solver/leak.h"
 #include "solver/partition.h"
 #include "solver/slot_table.h"
 #include "solver/time_step.h"
@@ -127,11 +128,15 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
       each->sides = sides_find(&each->voxels, each->scene, each->numerics.variant.directions);
     list_cells(each);
     group_links(each);
+    leak_mark_links(each);
+    each->junctions = junctions_find(&each->voxels, each->scene, each->numerics.variant.directions);
   }
   if (!geometry_check(setup, error) || !balance_flows(setup, (bool **)drained->pdata, error) ||
       !choose_references(setup, error))
     return false;
+  const double outflow_rise = balance_outflow_rise(setup);
   FOR_EACH_SETUP(each, setup) {
+    each->outflow_rise = outflow_rise;
     each->reference_pressure = setup->reference_pressure;
     wall_patches_connect(&each->walls, &each->decomposition, setup->world, &each->voxels.block);
     if (each != setup) each->interface = interface_create(each, &setup->grids[each->voxels.grid->parent]);
@@ -185,6 +190,7 @@ void setup_free(Setup *setup) {
     tracer_plan_free(&each->tracers);
     particle_list_free(&each->particles);
     advection_plan_free(each);
+    junctions_free(&each->junctions);
     sides_free(&each->sides);
     interface_free(&each->interface);
     wall_patches_free(&each->walls);

@@ -8,6 +8,7 @@
 #include "solver/boundary_values.h"
 #include "solver/hardware.h"
 #include "solver/interface.h"
+#include "solver/junctions.h"
 #include "solver/particle_list.h"
 #include "solver/sides.h"
 #include "solver/tracer_plan.h"
@@ -35,6 +36,7 @@ struct Setup {
   Scene **scenes; /* by level */
   Setup *grids;   /* as in the nest */
   double reference_area, reference_pressure;
+  double outflow_rise; /* of the mean velocity out of an absorbing outlet, from the start to the steady flow */
   double blockage;     /* the share of the cross-section that the bodies take */
   int *body_levels;    /* the finest that touches each */
   Exposure *exposures; /* of each owner, in the first set-up */
@@ -52,8 +54,9 @@ struct Setup {
   uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
   uint32_t listed_count;
   uint32_t *links_by_owner, *owner_start; /* by group; without those of owner 0 or of ghosts */
-  Interface interface;                    /* with its parent */
-  Sides sides;                            /* the rest is for the models that the case uses */
+  Junctions junctions;
+  Interface interface; /* with its parent */
+  Sides sides;         /* the rest is for the models that the case uses */
   AdvectionPlan advection;
   ParticleList particles;
   TracerPlan tracers;

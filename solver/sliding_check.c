@@ -49,14 +49,15 @@ static double crossing_share(const Setup *setup, const Body *body) {
   return speeds[0] / speeds[1];
 }
 
-void sliding_check(Setup *setup) {
+bool sliding_check(Setup *setup, Error *error) {
   const Case *c = setup->c;
   for (guint i = 0; i < c->boundaries->len; i++)
     if (case_boundary(c, i)->type == BOUNDARY_WALL) check_wall(setup, case_boundary(c, i));
   for (guint i = 0; i < c->bodies->len; i++)
-    if (case_body(c, i)->spin.rate != 0 && crossing_share(setup, case_body(c, i)) > MOST_CROSSING)
-      add_line(setup->warnings,
-               "bodies.%s is not round about the axis of its spin, and does not turn, so fluid is blown through its "
-               "surface; check spin.center and spin.axis",
-               case_body(c, i)->is.name);
+    if (case_body(c, i)->spin.rate != 0 && !case_body(c, i)->spin.surface_only &&
+        crossing_share(setup, case_body(c, i)) > MOST_CROSSING)
+      return node_fail(case_body(c, i)->is.node, "spin", error,
+                       "the body is not round about this axis, and Whorl cannot turn it; check spin.center and "
+                       "spin.axis, or move just its surface with spin.surface_only = true");
+  return true;
 }

@@ -2,5 +2,5 @@
 #pragma once
 #include "solver/setup.h"
 
-/* Warns of moving faces and spinning bodies that do. Collective. */
-void sliding_check(Setup *setup);
+/* Warns of a face that blows or sucks so, and refuses a spinning body that would have to turn. Collective. */
+bool sliding_check(Setup *setup, Error *error);

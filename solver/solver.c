@@ -106,6 +106,9 @@ static void create_grid(Solver *s) {
   fixed->clipped =
       n->level ? s->grids->arguments.view.fixed.clipped : device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
   s->totals = device_allocate(device, MEMORY_DEVICE, totals_bytes(s));
+  const size_t shares = setup->junctions.owner_start[setup->scene->owners->len];
+  s->junction_links = device_upload(device, setup->junctions.links, shares * sizeof(uint32_t));
+  s->junction_parts = device_upload(device, setup->junctions.parts, shares);
   s->links_by_owner =
       device_upload(device, setup->links_by_owner, setup->owner_start[setup_link_groups(setup)] * sizeof(uint32_t));
   create_tables(s);
@@ -157,9 +160,19 @@ void solver_free(Solver *solver) {
 }
 
 /* Rises from 0 to 1 with its first two derivatives continuous, so that it makes little sound. */
-static double ramp_at(const Numerics *n, double step) {
-  const double t = step < n->ramp_steps ? step / n->ramp_steps : 1;
+static double smooth_rise(double step, double steps) {
+  const double t = step < steps ? step / steps : 1;
   return t * t * t * (10 + t * (6 * t - 15));
+}
+
+static double ramp_at(const Numerics *n, double step) { return smooth_rise(step, n->ramp_steps); }
+
+/* An absorbing outlet would take the start of the flow for sound, and push back for long. So it is told what flow to
+ * expect, no faster than sound crosses the domain three times each way. */
+static double outflow_gain(const Setup *setup, double step) {
+  const Numerics *n = &setup->numerics;
+  const double steps = MAX(n->ramp_steps, 6 * sqrt(3) * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])));
+  return setup->outflow_rise * (smooth_rise(step + 0.5, steps) - smooth_rise(step - 0.5, steps));
 }
 
 double solver_ramp(const Solver *s) { return ramp_at(&s->setup->numerics, (double)s->step); }
@@ -195,6 +208,7 @@ static void tabulate(Solver *s, int count) {
           (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a] + held.at[a]);
     values[k].seep.narrow = (float)(values[k].seep.wide = s->leak.seep);
     values[k].outlet_excess.narrow = (float)(values[k].outlet_excess.wide = s->grids->damping.state.added);
+    values[k].outflow_gain = (float)outflow_gain(s->setup, step);
     values[k].dither_seed =
         n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)(s->step + k) + 1) : 0;
     values[k].row = (uint32_t)(columns * (size_t)k);

@@ -100,7 +100,8 @@ struct Solver {
   int stage_timer[MAX_STAGES], model_timer[MAX_MODELS], wall_timer, wall_model_timer, coupling_timer;
 
   Totals *totals;
-  const uint32_t *links_by_owner;
+  const uint32_t *links_by_owner, *junction_links;
+  const int8_t *junction_parts;
 };
 
 #define FOR_EACH_GRID(each, solver)                                                                                    \

@@ -69,8 +69,20 @@ void sums_gather_walls(Solver *s) {
   s->device->backend->zero(s->device->main, totals, groups * sizeof *totals);
   for (size_t group = 1; group < groups; group++) {
     a.links = s->links_by_owner + setup->owner_start[group];
+    a.parts = NULL;
     a.totals = &totals[group];
+    const bool is_owner = group < setup->scene->owners->len;
+    const Obstacle *obstacle = is_owner ? scene_obstacle_of(setup->scene, (int)group) : NULL;
+    for (int axis = 0; axis < 3; axis++) {
+      a.period[axis] = obstacle ? obstacle->wrapping.at[axis] : 0;
+      a.middle[axis] = obstacle ? (obstacle->drawn.low.at[axis] + obstacle->drawn.high.at[axis]) / 2 : 0;
+    }
     s->kernels->sum_links(s->device->main, setup->owner_start[group + 1] - setup->owner_start[group], &a);
+    const uint32_t *start = setup->junctions.owner_start + group;
+    if (!is_owner || start[1] == start[0]) continue;
+    a.links = s->junction_links + start[0];
+    a.parts = s->junction_parts + start[0];
+    s->kernels->sum_links(s->device->main, start[1] - start[0], &a);
   }
 }
 

@@ -105,7 +105,8 @@ def ridge(margin=0.0):
     ids=["z", "wider and flipped", "y", "x", "2D", "periodic", "with a hole", "with a house"],
 )
 def test_a_height_surface_is_ground(whorl, triangles, settings, volume):
-    assert whorl.check(STILL_BOX, *settings, part(whorl, triangles))["part.volume"] == approx(volume, rel=0.015)
+    """The slopes pass through the cells' centres, so a whole layer of them may fall on either side."""
+    assert whorl.check(STILL_BOX, *settings, part(whorl, triangles))["part.volume"] == approx(volume, rel=0.021)
 
 
 def test_a_sheet_is_no_ground(whorl):
