@@ -28,6 +28,8 @@ typedef __typeof__((real){0} < (real){0}) LaneFlags;
 
 #define LANE(vector, lane) (vector)[lane]
 OPERATOR real positive_part(real value) { return (real)((LaneFlags)value & (value > 0)); }
+OPERATOR real lesser(real a, real b) { return (real)(((LaneFlags)a & (a < b)) | ((LaneFlags)b & ~(a < b))); }
+OPERATOR real greater(real a, real b) { return (real)(((LaneFlags)a & (a > b)) | ((LaneFlags)b & ~(a > b))); }
 OPERATOR real absolute(real value) { return (real)((LaneFlags)value & ~(LaneFlags)to_real(R(-0.0))); }
 #else
 typedef scalar real;
@@ -35,6 +37,8 @@ enum { LANES = 1 };
 #define LANE(vector, lane) (vector)
 OPERATOR real to_real(scalar value) { return value; }
 OPERATOR real positive_part(real value) { return value > 0 ? value : 0; }
+OPERATOR real lesser(real a, real b) { return a < b ? a : b; }
+OPERATOR real greater(real a, real b) { return a > b ? a : b; }
 OPERATOR real absolute(real value) { return SCALAR_FUNCTION(fabs)(value); }
 #endif
 

@@ -16,7 +16,7 @@ OPERATOR void advect_lanes(const AdvectionArguments *a, uint32_t cell, int x, in
     r.smagorinsky[lane] = cell_relaxation(view, view->mask[cell + lane], FEATURE_WALL_LAYER).smagorinsky[0];
   const Stirring stirring = stirring_of(load_moment_lanes(view, cell), &r);
   const Star star = star_of(&view->block, cell, x);
-  advect_open_cell(a, &star, &stirring);
+  advect_open_cell(a, &star, &stirring, view->advected.bounded);
 }
 
 /* The last vector overlaps the one before it. */

@@ -16,7 +16,7 @@ static __global__ __launch_bounds__(ADVECTION_THREADS, sizeof(scalar) == 8 || FE
     const Star star = star_of(block, block_index(block, x, y, z), x);
     if (a.view.bricks.busy && !mask_is_fluid(a.view.mask[star.cell])) continue;
     const Stirring stirring = stirring_at(&a.view, star.cell, features);
-    advect_open_cell(&a, &star, &stirring);
+    advect_open_cell(&a, &star, &stirring, FEATURES ? a.view.advected.bounded : 0);
   }
 }
 
@@ -26,6 +26,7 @@ static void advect(Stream stream, const AdvectionArguments *a) {
   const int width = size[1] > 250000 ? 16 : 64; /* a grid has at most 65535 blocks along y */
   const dim3 threads(width, ADVECTION_THREADS / width);
   const dim3 grid(divide_up(size[0], threads.x), divide_up(size[1], threads.y), divide_up(size[2], depth));
-  const auto kernel = a->view.features & FEATURE_EDDIES ? hot_advect<FEATURE_EDDIES> : hot_advect<0>;
+  const bool is_general = a->view.features & FEATURE_EDDIES || a->view.advected.bounded; /* it has more registers */
+  const auto kernel = is_general ? hot_advect<FEATURE_EDDIES> : hot_advect<0>;
   kernel<<<grid, threads, 0, cuda_stream(stream)>>>(*a, depth);
 }

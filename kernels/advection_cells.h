@@ -9,13 +9,15 @@ OPERATOR void settle_carrier(const LatticeView *view, uint32_t cell, const Stirr
   FOR_EACH_AXIS(a)
     store_advected(view, view->advected.state, CARRIER, 1 + a, cell,
                    carrier_flux(view, stirring, excess, temperature, a));
+  share_eddies(view, view->advected.state, cell, stirring);
 }
 
 OPERATOR void settle_quantity(const LatticeView *view, uint32_t cell, int quantity, const Stirring *stirring,
                               const scalar gradient[D]) {
   const scalar tau = diffusive_time(diffusivity_of(view, quantity, stirring));
   FOR_EACH_AXIS(a)
-    store_advected(view, view->advected.state, 1 + quantity, 1 + a, cell, settled_flux(tau, gradient[a]));
+    store_advected(view, view->advected.state, 1 + quantity, 1 + a, cell,
+                   is_bounded(view, quantity) ? gradient[a] : settled_flux(tau, gradient[a]));
 }
 
 /* The initial flow was set without its half step of buoyancy. */
@@ -39,10 +41,10 @@ OPERATOR void start_advected_cell(const AdvectionArguments *a, size_t item) {
       const uint32_t *beyond = &star.beyond[axis + axis];
       const bool open =
           !(mask & MASK_LINKED) && mask_is_fluid(view->mask[beyond[0]]) && mask_is_fluid(view->mask[beyond[1]]);
-      change[axis] =
-          open
-              ? R(0.5) * (advected_at(view, 1 + quantity, 0, beyond[1]) - advected_at(view, 1 + quantity, 0, beyond[0]))
-              : 0;
+      const scalar value = advected_at(view, 1 + quantity, 0, cell);
+      const scalar below = open ? advected_at(view, 1 + quantity, 0, beyond[0]) : value;
+      const scalar above = open ? advected_at(view, 1 + quantity, 0, beyond[1]) : value;
+      change[axis] = is_bounded(view, quantity) ? minmod(above - value, value - below) : R(0.5) * (above - below);
     }
     settle_quantity(view, cell, quantity, &stirring, change);
   }

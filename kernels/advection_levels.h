@@ -34,9 +34,11 @@ OPERATOR void advect_from_donor(const CouplingArguments *a, size_t item) {
         const scalar rise = above == NO_ROW ? 0 : *advected_sample(a, lattice, above) - centre;
         const scalar fall = below == NO_ROW ? 0 : centre - *advected_sample(a, lattice, below);
         const bool both = below != NO_ROW && above != NO_ROW;
-        const scalar slope = (both ? R(0.5) : R(1)) * (rise + fall), offset = R(0.25) * R(target.offset[axis]);
+        const bool bounded = lattice != CARRIER && is_bounded(&a->view, lattice - 1);
+        const scalar slope = bounded ? minmod(rise, fall) : (both ? R(0.5) : R(1)) * (rise + fall);
+        const scalar offset = R(0.25) * R(target.offset[axis]);
         value += offset * slope; /* no bend, so that the children's mean is their parent */
-        gradient[axis] = slope + (both ? offset * (rise - fall) : 0);
+        gradient[axis] = slope + (both && !bounded ? offset * (rise - fall) : 0);
       }
       fill_advected_ghost(a, target.cell, lattice, &stirring, value, gradient);
     }
@@ -67,6 +69,11 @@ OPERATOR scalar crossing(const LatticeView *view, const void *state, const Star 
   const scalar *excess = advected_column(view, state, CARRIER, 0), *value = advected_column(view, state, lattice, 0);
   const uint32_t cell = star->cell;
   scalar sum = 0;
+  if (lattice != CARRIER && is_bounded(view, lattice - 1)) {
+    const Ramp own = ramp_at(view, state, lattice - 1, cell);
+    FOR_EACH_FACE(face) sum += faces >> face & 1 ? face_flow(view, state, star, face) : 0;
+    return sum * own.mean + balance_faces(view, state, star, faces, lattice - 1, &own).surplus;
+  }
   FOR_EACH_FACE(face) {
     if (!(faces >> face & 1)) continue;
     const uint32_t other = star->beyond[face];

@@ -77,6 +77,29 @@ OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned 
   FOR_EACH_FACE(face) in->surplus[face] -= conductance[face] * in->change;
 }
 
+/* The same for a bounded quantity. Returns the change of its mean. */
+OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint32_t end, int quantity,
+                              const Stirring *stirring, scalar mass, const Ramp *own, Balance *balance) {
+  const LatticeView *view = &a->view;
+  const scalar diffusivity = face_diffusivity(view, quantity, own, own);
+  for (uint32_t index = first; index < end; index++) {
+    const Side *side = &view->links.sides[index];
+    const SideFlux flux = side_flux(a, index, quantity, stirring);
+    const scalar difference = flux.conductance > 0 ? flux.target - own->mean : 0;
+    const scalar inflow = lesser(flux.conductance, positive_part(side_inflow(view, side)));
+    const scalar conducted = flux.given + lesser(flux.conductance - inflow, R(4) * diffusivity) * difference;
+    balance->surplus += flux.given + flux.conductance * difference;
+    mass += flux.conductance;
+    widen_bounds(balance, difference);
+    FOR_EACH_FACE(face) {
+      if (face != side->face) continue;
+      balance->slope_change[face / 2] += tilt_by_face(face, inflow * (difference - face_excess(own, face)), conducted,
+                                                      diffusivity, own->slope[face / 2]);
+    }
+  }
+  return balance->surplus * reciprocal(mass);
+}
+
 OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
   const LatticeView *view = &a->view;
   const uint32_t cell = view->links.cells[item].cell, first = view->links.first_side[item];
@@ -101,6 +124,13 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
   const Stirring stirring = stirring_at(view, cell, view->features);
   FOR_EACH_AXIS(axis) j[axis] = 0;
   for (int quantity = 0; quantity < view->advected.count; quantity++) {
+    if (is_bounded(view, quantity)) {
+      const Ramp own = ramp_at(view, view->advected.state, quantity, cell);
+      Balance balance = balance_faces(view, view->advected.state, &star, ~closed, quantity, &own);
+      const scalar change = balance_sides(a, first, end, quantity, &stirring, R(1) + carrier.excess, &own, &balance);
+      finish_bounded(a, cell, quantity, &stirring, &carrier, &own, &balance, change, j);
+      continue;
+    }
     const scalar value = advected_at(view, 1 + quantity, 0, cell);
     Arrivals in = pull_advected(view, &star, &carrier, 1 + quantity, value);
     close_sides(a, first, closed, quantity, &stirring, R(1) + carrier.excess, value, &in);

@@ -108,7 +108,8 @@ OPERATOR void meet_sides(const TracerArguments *a, const Home *home, Tracer *t) 
       approach -= t->velocity[axis] * side->normal[axis];
     }
     if (side->kind == SIDE_PRESSURE || outflow > 0 || (a->response > 0 && side->kind != SIDE_MIRROR && outflow == 0)) {
-      if (height < 0) t->left_by = 1U + side->owner;
+      const bool is_wall = side->kind != SIDE_PRESSURE && outflow == 0;
+      if (height < (is_wall ? fminf(a->radius, SMALL_TRACER_RADIUS) : 0)) t->left_by = 1U + side->owner;
     } else if (height < WALL_CLEARANCE) {
       FOR_EACH_AXIS(axis) {
         t->offset[axis] += (WALL_CLEARANCE - height) * side->normal[axis];
@@ -116,6 +117,39 @@ OPERATOR void meet_sides(const TracerArguments *a, const Home *home, Tracer *t) 
       }
     }
   }
+}
+
+/* Squared. The discs are just wide enough to cover a plane. */
+OPERATOR float distance_to_disc(const Tracer *t, const WallDisc *disc) {
+  float squared = 0, height = 0;
+  FOR_EACH_AXIS(axis) {
+    const float apart = (float)(t->cell[axis] - disc->cell[axis]) + (t->offset[axis] - disc->offset[axis]);
+    squared += apart * apart;
+    height += apart * disc->normal[axis];
+  }
+  const float beyond = fmaxf(sqrtf(fmaxf(squared - height * height, 0)) - (D == 2 ? 0.5F : 0.7072F), 0);
+  return height * height + beyond * beyond;
+}
+
+/* The nearest wall within its radius takes a tracer. Of two as near, the first owner does, on any ranks. */
+OPERATOR void touch_walls(const TracerArguments *a, Tracer *t) {
+  const WallBins *walls = &a->walls;
+  int low[3] = {0}, high[3] = {0};
+  FOR_EACH_AXIS(axis) {
+    low[axis] = (t->cell[axis] - tracer_reach(a->radius) - walls->origin[axis]) / walls->width;
+    high[axis] = (t->cell[axis] + tracer_reach(a->radius) - walls->origin[axis]) / walls->width;
+  }
+  float nearest = a->radius * a->radius;
+  for (int z = low[2]; z <= high[2]; z++)
+    for (int y = low[1]; y <= high[1]; y++) {
+      const uint32_t *row = walls->first + ((size_t)z * (size_t)walls->bins[1] + (size_t)y) * (size_t)walls->bins[0];
+      for (const WallDisc *disc = walls->discs + row[low[0]]; disc < walls->discs + row[high[0] + 1]; disc++) {
+        const float distance = distance_to_disc(t, disc);
+        if (distance > nearest || (distance == nearest && 1U + disc->owner >= t->left_by)) continue;
+        nearest = distance;
+        t->left_by = 1U + disc->owner;
+      }
+    }
 }
 
 /* Beside a wall a tracer goes one axis at a time, the farthest first. Where a slanting wall has closed the way, it goes
@@ -177,6 +211,7 @@ OPERATOR void move_tracer(const TracerArguments *a, size_t item) {
     }
     t.fluid[axis] = fluid[axis];
   }
+  if (a->radius > SMALL_TRACER_RADIUS) touch_walls(a, &t);
   meet_sides(a, &home, &t);
   a->leaves[item] = t.left_by || !change_home(&a->view, &home, &t);
   a->tracers[item] = t;

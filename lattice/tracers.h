@@ -11,8 +11,29 @@ typedef struct __attribute__((aligned(16))) {
   uint64_t id;
 } Tracer;
 
+/* A small disc of a wall, where a side meets it. */
+typedef struct {
+  int32_t cell[3];
+  uint32_t owner;
+  float offset[3], normal[3];
+} WallDisc;
+
+/* The discs in and around a block, sorted into cubic bins, x fastest. */
+typedef struct {
+  const WallDisc *discs;
+  const uint32_t *first; /* of each bin, and one more; NULL where tracers are too small to need them */
+  int origin[3], bins[3], width;
+} WallBins;
+
+#define SMALL_TRACER_RADIUS 0.1F /* up to which the sides of a tracer's own cell tell whether it touches a wall */
+
+/* How many cells from a tracer's own the cell of a disc that it touches can be. */
+PORTABLE int tracer_reach(float radius) { return (int)radius + 3; }
+
 typedef struct {
   LatticeView view;
+  WallBins walls;
+  float radius;
   Tracer *tracers;
   uint8_t *leaves;           /* set for those that are no longer this rank's */
   Columns samples;           /* the moments of cells that other ranks hold, */

@@ -60,6 +60,8 @@ typedef struct {
   void *state;
   size_t column_length;
   int count;                        /* without the carrier */
+  unsigned bounded;                 /* a bit for each that operators/upwind.h carries, with slopes for fluxes */
+  bool shares_eddies;               /* one more column holds the eddy viscosity for those */
   Number diffusivity[MAX_ADVECTED]; /* the molecular one */
   Number eddy_share[MAX_ADVECTED];  /* of the eddy viscosity, to add to it */
   Number gain[MAX_ADVECTED];        /* a power of two that brings what is observed well below 1 */

@@ -2,7 +2,11 @@
 
 #include "solver/survey.h"
 
-#define SMOOTH_CELL_PECLET 20
+/* Above these cell Péclet numbers a front can be too thin for the collision, which then overshoots. A temperature keeps
+ * it longer, since its layers at walls come out more accurately. */
+#define BOUNDED_SPECIES_PECLET 2
+#define BOUNDED_HEAT_PECLET 10
+#define MOST_BOUNDED_DIFFUSIVITY 0.05 /* in cells² a step */
 #define MOST_ACCURATE_DIFFUSIVITY 0.5
 
 double advected_most_diffusivity(const Case *c) {
@@ -46,11 +50,12 @@ static double choose_gain(const Advected *q, const Case *c, const AdvectedSurvey
   return reach > 0 ? ldexp(ADVECTED_REACH, CLAMP(-ilogb(reach), -100, 100)) : 1;
 }
 
-static void warn_of_diffusivity(const Advected *q, const Case *c, const Units *units, GPtrArray *reasons,
-                                GPtrArray *warnings) {
+static void choose_scheme(Advected *q, const Case *c, const Units *units, GPtrArray *reasons, GPtrArray *warnings) {
   const double peclet = c->reference.velocity / units_velocity(units) / q->diffusivity;
-  add_line(reasons, "%s: the cell Péclet number is %.3g%s", q->name, peclet,
-           peclet > SMOOTH_CELL_PECLET ? ", so the cells and not the diffusivity set how sharp a front stays" : "");
+  q->is_bounded = peclet > (advected_is_heat(q) ? BOUNDED_HEAT_PECLET : BOUNDED_SPECIES_PECLET) &&
+                  ldexp(q->diffusivity, c->finest_level) <= MOST_BOUNDED_DIFFUSIVITY;
+  add_line(reasons, "%s: the cell Péclet number is %.3g, so it is carried by %s", q->name, peclet,
+           q->is_bounded ? "bounded finite volumes" : "a lattice");
   if (ldexp(q->diffusivity, c->finest_level) > MOST_ACCURATE_DIFFUSIVITY)
     add_line(
         warnings,
@@ -124,7 +129,7 @@ bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *r
       if (!check_buoyancy(c, units, &survey, warnings, error)) return false;
     }
     q->gain = choose_gain(q, c, &survey);
-    warn_of_diffusivity(q, c, units, reasons, warnings);
+    choose_scheme(q, c, units, reasons, warnings);
   }
   check_gravity(c, warnings);
   return true;

@@ -16,6 +16,7 @@ typedef struct {
   double level;
   double gain;     /* see AdvectionView */
   double capacity; /* the amount in a cubic metre for each unit: J/(m³ K) for heat if it is known, or else 1 */
+  bool is_bounded; /* carried by operators/upwind.h, and not by a collision */
 } Advected;
 
 typedef struct {

@@ -17,7 +17,8 @@ enum { HALO_FIELDS = 2 }; /* one cannot hold the columns of all the lattices */
 
 static const AdvectedSet *set_of(const Solver *s) { return &s->setup->numerics.advected; }
 static int lattice_columns(const Solver *s) { return 1 + s->setup->c->dimensions; }
-static int all_columns(const Solver *s) { return (1 + set_of(s)->count) * lattice_columns(s); }
+static int eddy_column(const Solver *s) { return (1 + set_of(s)->count) * lattice_columns(s); }
+static int all_columns(const Solver *s) { return eddy_column(s) + s->arguments.view.advected.shares_eddies; }
 
 static Columns columns_of(const Solver *s, int first, int count) {
   const Advection *a = s->advection;
@@ -50,7 +51,9 @@ static void create_view(Solver *s) {
     view->diffusivity[k] = number(set->of[k].diffusivity);
     view->eddy_share[k] = number(set->of[k].eddy_share);
     view->gain[k] = number(set->of[k].gain);
+    view->bounded |= (unsigned)set->of[k].is_bounded << k;
   }
+  view->shares_eddies = view->bounded && s->setup->features & FEATURE_EDDIES;
   for (int axis = 0; axis < 3; axis++) view->buoyancy[axis] = number(set->buoyancy.at[axis]);
 }
 
@@ -138,6 +141,11 @@ static void keep(Solver *s, Archive *archive) {
     g_autofree char *name = g_strconcat("advected.", set_of(s)->of[k].name, NULL);
     keep_cells(archive, name, s, columns_of(s, (1 + k) * lattice_columns(s), lattice_columns(s)));
   }
+  if (!s->arguments.view.advected.shares_eddies) return;
+  const Columns eddies = columns_of(s, eddy_column(s), 1);
+  /* Without the section, one step goes without eddy diffusion. */
+  if (!archive_loads(archive) || archive_records(archive, "eddy viscosity", eddies.width[0]))
+    keep_cells(archive, "eddy viscosity", s, eddies);
 }
 
 static void take_totals(Solver *s, Totals *totals, size_t count) {

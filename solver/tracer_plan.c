@@ -3,7 +3,7 @@
 #include "operators/drag.h"
 #include "solver/setup.h"
 
-enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000 };
+enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000, LARGEST_RADIUS = 500 };
 #define MOVE_CELLS 0.2 /* that a move covers at the reference velocity */
 
 static bool can_see(const Setup *setup, Vec centre, Vec offset) {
@@ -139,15 +139,16 @@ static double choose_physics(TracerArguments *a, const Setup *setup, const Trace
   const double nu = c->fluid.kinematic_viscosity, ratio = group->density / c->fluid.density;
   const Vec gravity = vec_scale(c->gravity, (1 - 1 / ratio) * units->time_step / units_velocity(units));
   a->response = (float)(ratio * group->diameter * group->diameter / (18 * nu * units->time_step));
+  a->radius = (float)(0.5 * group->diameter / units->spacing);
   a->reynolds = (float)(group->diameter * units_velocity(units) / nu);
   for (int axis = 0; axis < 3; axis++) a->gravity[axis] = (float)gravity.at[axis];
   double speed = 0;
   for (int round = 0; round < 50; round++)
     speed = vec_length(gravity) * response_time(a->response, a->reynolds * (float)speed);
-  if (group->diameter > units->spacing)
+  if (group->diameter > MAX(units->spacing, c->reference.length))
     add_line(setup->warnings,
-             "tracers.%s are %.3g cells across, and are moved as points; for larger ones use `particles`",
-             group->is.name, group->diameter / units->spacing);
+             "tracers.%s are wider than reference.length, but do not disturb the flow; for that use `particles`",
+             group->is.name);
   return speed;
 }
 
@@ -204,6 +205,7 @@ bool tracer_plan(Setup *setup, Error *error) {
   if (!c->tracers->len) return true;
   plan->groups = g_new0(TracerRelease, c->tracers->len + 1);
   double fastest = n->lattice_velocity;
+  float largest = 0;
   for (guint i = 0; i < c->tracers->len; i++) {
     const TracerGroup *group = case_tracers(c, i);
     const double settling = choose_physics(&plan->groups[i].physics, setup, group);
@@ -212,6 +214,10 @@ bool tracer_plan(Setup *setup, Error *error) {
           group->is.node, "diameter", error,
           "these would settle at %.3g m/s, over half a cell a step; give it in m, or raise reference.velocity",
           settling * units_velocity(&n->units));
+    if (plan->groups[i].physics.radius > LARGEST_RADIUS)
+      return node_fail(group->is.node, "diameter", error, "this is over %d cells; give it in m, or use `particles`",
+                       2 * LARGEST_RADIUS);
+    largest = MAX(largest, plan->groups[i].physics.radius);
     if (group->every > 0 && group->every < n->units.time_step / 1000)
       return node_fail(group->is.node, "every", error,
                        "this is far less than a step of %.3g s; raise it, and `count` with it", n->units.time_step);
@@ -220,6 +226,7 @@ bool tracer_plan(Setup *setup, Error *error) {
   plan->move_steps = (int)CLAMP(MOVE_CELLS / fastest + 1e-6, 1, MOST_MOVE_STEPS);
   for (guint i = 0; i < c->tracers->len; i++)
     if (!plan_group(setup, i, error)) return false;
+  if (largest > SMALL_TRACER_RADIUS) plan->walls = tracer_walls_find(setup, largest);
   if (world_size(setup->world) > 1) plan_halo_rows(setup);
   return true;
 }
@@ -235,6 +242,7 @@ uint64_t tracer_releases_by(const Setup *setup, guint group, int64_t step) {
 void tracer_plan_free(TracerPlan *plan) {
   for (const TracerRelease *group = plan->groups; group && group->seeds; group++) g_array_unref(group->seeds);
   g_free(plan->groups);
+  tracer_walls_free(&plan->walls);
   loans_free(&plan->halo);
   if (plan->halo_rows) g_array_unref(plan->halo_rows);
 }

@@ -2,9 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "comm/loans.h"
-#include "lattice/tracers.h"
-
-typedef struct Setup Setup;
+#include "solver/tracer_walls.h"
 
 typedef struct {
   GArray *seeds;        /* Tracer: this rank's share of one release */
@@ -16,6 +14,7 @@ typedef struct {
 typedef struct {
   TracerRelease *groups;
   int move_steps;
+  TracerWalls walls;
   Loans halo;        /* the cells around the block, with several ranks */
   GArray *halo_rows; /* uint32_t */
 } TracerPlan;

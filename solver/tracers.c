@@ -14,6 +14,7 @@ typedef struct {
 
 struct Tracers {
   Swarm *groups;
+  WallBins walls;
   Lending halo;
   const uint32_t *halo_rows;
 };
@@ -55,6 +56,11 @@ static void create(Solver *s) {
     lay_out(s, capacity, &bytes);
     device_need_scratch(s->device, bytes);
   }
+  if (plan->walls.discs) {
+    t->walls = plan->walls.bins;
+    t->walls.discs = device_upload_array(s->device, plan->walls.discs);
+    t->walls.first = device_upload_array(s->device, plan->walls.first);
+  }
   if (!plan->halo_rows) return;
   t->halo = lending_create(s->device, s->setup, &plan->halo, numerics_moments(&s->setup->numerics));
   t->halo_rows = device_upload_array(s->device, plan->halo_rows);
@@ -71,6 +77,7 @@ static TracerArguments arguments_of(const Solver *s, guint group) {
   TracerArguments a = s->setup->tracers.groups[group].physics;
   a.view = solver_view(s);
   a.tracers = s->tracers->groups[group].tracers;
+  a.walls = s->tracers->walls;
   a.samples = s->tracers->halo.samples;
   a.halo_rows = s->tracers->halo_rows;
   return a;
