@@ -14,7 +14,8 @@ typedef struct {
 struct Snapshots {
   Device *device;
   SnapshotOptions options;
-  World *own_world;
+  const World *world;
+  World *own_world; /* the writer's */
   Writer writer;
   Stream copies;
   char *on_device, *on_host;
@@ -78,6 +79,7 @@ Snapshots *snapshots_create(Device *device, const World *world, SnapshotOptions 
       options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, is_host ? HOST_RING_BYTES : MOST_RING_BYTES);
   s->device = device;
   s->options = options;
+  s->world = world;
   s->ring_bytes = round_up(MAX(wanted, LEAST_RING_BYTES), 1024);
   s->on_device = device_allocate(device, MEMORY_DEVICE, s->ring_bytes);
   s->on_host = is_host ? s->on_device : device_allocate(device, MEMORY_PINNED, s->ring_bytes);
@@ -86,15 +88,24 @@ Snapshots *snapshots_create(Device *device, const World *world, SnapshotOptions 
   g_cond_init(&s->changed);
   if (device->dry) return s;
   s->copies = device->backend->stream_create(false);
-  s->own_world = options.synchronous ? NULL : world_duplicate(world);
+  s->own_world = options.synchronous ? NULL : world_for_thread(world);
   s->writer.world = s->own_world ? s->own_world : world;
   if (s->own_world) s->thread = g_thread_new("writer", write_until_closed, s);
   return s;
 }
 
+/* With the lock held. The writer may need this thread to pass its messages on. */
+static void wait_for_writer(Snapshots *s) {
+  enum { PAUSE_MICROSECONDS = 50 };
+  if (world_size(s->world) == 1) return g_cond_wait(&s->changed, &s->lock);
+  world_serve(s->world);
+  g_cond_wait_until(&s->changed, &s->lock, g_get_monotonic_time() + PAUSE_MICROSECONDS);
+}
+
 void snapshots_free(Snapshots *s) {
   if (!s) return;
   g_mutex_lock(&s->lock);
+  while (s->consumed < s->submitted) wait_for_writer(s);
   s->closing = true;
   g_cond_broadcast(&s->changed);
   g_mutex_unlock(&s->lock);
@@ -115,8 +126,7 @@ void *snapshots_reserve(Snapshots *s, size_t bytes) {
   s->reserved_bytes = bytes;
   s->is_reserved = true;
   g_mutex_lock(&s->lock);
-  while (s->reserved_end - s->released_end > s->ring_bytes || s->submitted - s->consumed == JOBS)
-    g_cond_wait(&s->changed, &s->lock);
+  while (s->reserved_end - s->released_end > s->ring_bytes || s->submitted - s->consumed == JOBS) wait_for_writer(s);
   g_mutex_unlock(&s->lock);
   return s->on_device + offset_of(s, s->reserved_end, bytes);
 }
@@ -136,7 +146,7 @@ void snapshots_submit(Snapshots *s, Piece piece) {
 
 bool snapshots_check(Snapshots *s, bool wait, Error *error) {
   g_mutex_lock(&s->lock);
-  while (wait && s->consumed < s->submitted) g_cond_wait(&s->changed, &s->lock);
+  while (wait && s->consumed < s->submitted) wait_for_writer(s);
   if (!error_ok(&s->error)) error_set(error, s->error.status, "%s", s->error.message);
   g_mutex_unlock(&s->lock);
   return error_ok(error);

@@ -3,6 +3,7 @@
 
 #include "app/commands.h"
 #include "case/keys.h"
+#include "solver/threads.h"
 
 static bool dispatch(const Options *options, const World *world, Error *error) {
   static const char *const names[] = {"run",      "check", "converge", "permeability", "bench",
@@ -41,7 +42,8 @@ int main(int argc G_GNUC_UNUSED, char **argv) {
   Options options;
   options_parse(&options, argv, &error);
   World *world = world_start(options.transport);
-  if (error_ok(&error)) dispatch(&options, world, &error);
+  threads_widen_binding(world);
+  if (error_ok(&error) && world_matches_launcher(world, &error)) dispatch(&options, world, &error);
   if (!world_agree(world, &error) && world_rank(world) == 0) fprintf(stderr, "%s\n", error.message);
   fflush(NULL);
   options_free(&options);

@@ -38,6 +38,7 @@ struct Communicator {
   Device *device;
   const World *world;
   Transport transport;
+  bool ipc_is_faulty;
   MPI_Datatype item;
   size_t item_bytes;
   int field_count;
@@ -74,13 +75,41 @@ static void close_neighbours(Communicator *c) {
   world_any(c->world, false); /* no buffer is freed while another rank has it open */
 }
 
+/* What a rank's outgoing buffer holds at first. No two places are alike, and none is blank. */
+static char pattern(int rank, size_t offset) { return (char)(mix_bits((uint64_t)rank << 48 | offset) | 1); }
+
+static void offer_pattern(Communicator *c) {
+  const size_t bytes = 2 * c->out.list.count * c->item_bytes;
+  g_autofree char *contents = g_malloc(bytes);
+  for (size_t i = 0; i < bytes; i++) contents[i] = pattern(c->world->rank, i);
+  c->device->backend->copy(c->copies, c->out.device, contents, bytes);
+  c->device->backend->stream_wait(c->copies);
+}
+
+/* With the IOMMU on, a copy between two PCIe cards can succeed and yet bring wrong bytes. */
+static bool pattern_arrives(Communicator *c, const Neighbour *n) {
+  const Backend *backend = c->device->backend;
+  const size_t bytes = n->route.in.count * c->item_bytes;
+  for (size_t half = 0; half < 2; half++) {
+    const size_t from = half * n->offer.half_bytes + n->offer.offset;
+    backend->copy(c->copies, c->in.device, n->opened + from, bytes);
+    backend->copy(c->copies, c->in.host, c->in.device, bytes);
+    backend->stream_wait(c->copies);
+    for (size_t i = 0; i < bytes; i++)
+      if (c->in.host[i] != pattern(n->route.rank, from + i)) return false;
+  }
+  return true;
+}
+
 /* If any rank cannot open its neighbours on the same machine, or none has any, all go through the host. */
 static bool open_neighbours(Communicator *c) {
   const Backend *backend = c->device->backend;
   Offer own = {.half_bytes = c->out.list.count * c->item_bytes, .node = c->world->node};
-  bool failed = c->neighbour_count && !(c->out.device && backend->memory_offer(c->out.device, &own.handle)),
-       used = false;
+  bool failed = !error_ok(&c->device->error) ||
+                (c->neighbour_count && !(c->out.device && backend->memory_offer(c->out.device, &own.handle))),
+       used = false, garbled = false;
   if (world_any(c->world, failed)) return false;
+  offer_pattern(c);
   for (int i = 0; i < c->neighbour_count; i++) { /* all go by rising rank, so none waits in a circle */
     Neighbour *n = &c->neighbours[i];
     own.offset = n->route.out.first * c->item_bytes;
@@ -89,9 +118,11 @@ static bool open_neighbours(Communicator *c) {
     if (n->offer.node != own.node) continue;
     n->opened = backend->memory_open(&n->offer.handle);
     failed |= !n->opened;
+    garbled |= n->opened && !pattern_arrives(c, n);
     used = true;
   }
-  if (!world_any(c->world, failed) && world_any(c->world, used)) return true;
+  c->ipc_is_faulty = world_any(c->world, garbled);
+  if (!c->ipc_is_faulty && !world_any(c->world, failed) && world_any(c->world, used)) return true;
   close_neighbours(c);
   return false;
 }
@@ -133,6 +164,8 @@ void communicator_free(Communicator *c) {
 }
 
 bool communicator_is_remote(const Communicator *c) { return c->neighbour_count; }
+
+bool communicator_ipc_is_faulty(const Communicator *c) { return c->ipc_is_faulty; }
 
 const char *communicator_transport(const Communicator *c) {
   if (world_size(c->world) == 1) return "none";
@@ -184,7 +217,7 @@ void communicator_finish(Communicator *c, Stream stream, const Columns *fields) 
     backend->event_wait(c->out.copied); /* so the last scatter is over too, and its buffers are free */
     post_messages(c);
   }
-  MPI_Waitall(2 * c->neighbour_count, c->requests, MPI_STATUSES_IGNORE);
+  world_wait(c->world, 2 * c->neighbour_count, c->requests);
   if (is_staged(c)) {
     for (int i = 0; i < c->neighbour_count; i++) {
       const Neighbour *n = &c->neighbours[i];

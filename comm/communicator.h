@@ -23,3 +23,5 @@ void communicator_copy(Communicator *communicator, Stream stream, const Columns 
 bool communicator_is_remote(const Communicator *communicator);
 /* The way that its messages really take, as --transport names it; "host" on the CPU, and "none" on one rank. */
 const char *communicator_transport(const Communicator *communicator);
+/* Whether it goes through the host because a trial copy between cards brought wrong bytes. */
+bool communicator_ipc_is_faulty(const Communicator *communicator);

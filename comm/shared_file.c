@@ -10,15 +10,27 @@
 
 enum { BUFFER_BYTES = 1 << 20 };
 
+typedef struct {
+  uint64_t offset, bytes;
+} Stretch;
+
 struct SharedFile {
   const World *world;
   char *path, *partial_path;
   int descriptor;
   Error error;
-  uint64_t offset; /* of the buffer */
+  GArray *stretches; /* of the file, that the buffer holds one after another */
   size_t buffered;
   char buffer[BUFFER_BYTES];
 };
+
+static bool set_lock(int descriptor, short type, Stretch stretch) {
+  const struct flock lock = {
+      .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)stretch.offset, .l_len = (off_t)stretch.bytes};
+  while (fcntl(descriptor, F_OFD_SETLKW, &lock))
+    if (errno != EINTR) return false;
+  return true;
+}
 
 /* The name is new, so no node can have cached its absence. */
 bool folder_is_shared(const World *world, const char *folder, Error *error) {
@@ -27,6 +39,9 @@ bool folder_is_shared(const World *world, const char *folder, Error *error) {
   world_sum(world, &token, 1);
   g_autofree char *path = g_strdup_printf("%s/.token-%016" G_GINT64_MODIFIER "x", folder, token);
   const int made = world_rank(world) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+  /* NFS answers so without its lock service. Lustre may have no locks either, but needs none. */
+  if (made >= 0 && world_node_size(world) < world_size(world) && !set_lock(made, F_WRLCK, (Stretch){0, 1}) && errno == ENOLCK)
+    error_set(error, STATUS_RESOURCES, "%s: files cannot be locked there, so several nodes cannot write one safely; choose another --output", folder);
   if (world_rank(world) == 0 && (made < 0 || close(made)))
     error_set(error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", folder,
               g_strerror(errno));
@@ -51,6 +66,7 @@ SharedFile *shared_file_open(const World *world, const char *path) {
   file->path = g_strdup(path);
   file->partial_path = g_strconcat(path, PARTIAL_SUFFIX, NULL);
   file->descriptor = -1;
+  file->stretches = g_array_new(false, false, sizeof(Stretch));
   for (int turn = 0; turn < 2; turn++) {
     /* Rank 0 makes a new one before the others come, since the ranks of a killed run may still be writing to the old.
      */
@@ -67,29 +83,52 @@ SharedFile *shared_file_open(const World *world, const char *path) {
   return file;
 }
 
-static void flush(SharedFile *file) {
-  for (size_t done = 0; done < file->buffered && error_ok(&file->error);) {
-    const ssize_t written =
-        pwrite(file->descriptor, file->buffer + done, file->buffered - done, (off_t)(file->offset + done));
+static void write_stretch(SharedFile *file, Stretch stretch, const char *data) {
+  for (size_t done = 0; done < stretch.bytes && error_ok(&file->error);) {
+    const ssize_t written = pwrite(file->descriptor, data + done, stretch.bytes - done, (off_t)(stretch.offset + done));
     if (written >= 0)
       done += (size_t)written;
     else if (errno != EINTR)
       note_failure(file);
   }
-  file->offset += file->buffered;
+}
+
+static Stretch span_of(const GArray *stretches) {
+  uint64_t first = UINT64_MAX, end = 0;
+  for (guint i = 0; i < stretches->len; i++) {
+    const Stretch stretch = g_array_index(stretches, Stretch, i);
+    first = MIN(first, stretch.offset);
+    end = MAX(end, stretch.offset + stretch.bytes);
+  }
+  return (Stretch){first, end - first};
+}
+
+/* An NFS client widens a write to whole pages, over other nodes' bytes, unless it holds a lock. Each lock costs a trip
+ * to the server, so one covers the whole buffer. */
+static void flush(SharedFile *file) {
+  const Stretch span = span_of(file->stretches);
+  const bool is_locked = file->buffered && world_size(file->world) > 1 && set_lock(file->descriptor, F_WRLCK, span);
+  const char *data = file->buffer;
+  for (guint i = 0; i < file->stretches->len; i++) {
+    write_stretch(file, g_array_index(file->stretches, Stretch, i), data);
+    data += g_array_index(file->stretches, Stretch, i).bytes;
+  }
+  if (is_locked && !set_lock(file->descriptor, F_UNLCK, span)) note_failure(file);
+  g_array_set_size(file->stretches, 0);
   file->buffered = 0;
 }
 
 void shared_file_write(SharedFile *file, uint64_t offset, const void *data, size_t bytes) {
-  if (offset != file->offset + file->buffered) {
-    flush(file);
-    file->offset = offset;
-  }
   for (size_t done = 0; done < bytes;) {
-    const size_t part = MIN(bytes - done, BUFFER_BYTES - file->buffered);
-    memcpy(file->buffer + file->buffered, (const char *)data + done, part);
-    file->buffered += part;
-    done += part;
+    const Stretch part = {offset + done, MIN(bytes - done, BUFFER_BYTES - file->buffered)};
+    Stretch *last = file->buffered ? &g_array_index(file->stretches, Stretch, file->stretches->len - 1) : NULL;
+    if (last && last->offset + last->bytes == part.offset)
+      last->bytes += part.bytes;
+    else
+      g_array_append_val(file->stretches, part);
+    memcpy(file->buffer + file->buffered, (const char *)data + done, part.bytes);
+    file->buffered += part.bytes;
+    done += part.bytes;
     if (file->buffered == BUFFER_BYTES) flush(file);
   }
 }
@@ -120,6 +159,7 @@ bool shared_file_close_durably(SharedFile *file, const char *previous, Error *er
   }
   world_agree(file->world, &file->error);
   *error = file->error;
+  g_array_unref(file->stretches);
   g_free(file->path);
   g_free(file->partial_path);
   g_free(file);

@@ -8,16 +8,21 @@ enum { MOST_MESSAGE_BYTES = 1 << 30 };
 
 const char *const transport_names[] = {"ipc", "pinned", "cuda-aware", NULL};
 
-/* Open MPI's own query. It is looked up by name, since the library at run time may not be the one that was built with.
- */
+/* These two are looked up by name, since the library at run time may not be the one that was built with. MPI must have
+ * started before its query is called. */
 static bool takes_device_memory(void) {
   int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
   return query && query();
 }
 
+static bool is_open_mpi_with_cuda(void) {
+  const bool *has_cuda = dlsym(RTLD_DEFAULT, "opal_built_with_cuda_support");
+  return has_cuda && *has_cuda;
+}
+
 static World *world_of(MPI_Comm comm, Transport transport) {
   World *world = g_new0(World, 1);
-  *world = (World){.comm = comm, .transport = transport};
+  *world = (World){.comm = comm, .transport = transport, .relays = g_ptr_array_new()};
   MPI_Comm_rank(comm, &world->rank);
   MPI_Comm_size(comm, &world->size);
   MPI_Comm node;
@@ -37,10 +42,25 @@ World *world_start(Transport transport) {
   g_autofree char *scratch = g_strdup_printf("%s/whorl-mpi-%08x%08x", g_get_tmp_dir(), g_random_int(), g_random_int());
   g_setenv("OMPI_MCA_orte_top_session_dir", scratch, false);
   /* conda-forge's build says that it takes device pointers, and crashes on them unless this is set. */
-  if (transport == TRANSPORT_CUDA_AWARE && takes_device_memory()) g_setenv("OMPI_MCA_opal_cuda_support", "1", true);
+  if (transport == TRANSPORT_CUDA_AWARE && is_open_mpi_with_cuda()) g_setenv("OMPI_MCA_opal_cuda_support", "1", true);
   int threading;
-  UNCHECKED_FOR_LEAKS(MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading));
+  UNCHECKED_FOR_LEAKS(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading));
   return world_of(MPI_COMM_WORLD, transport);
+}
+
+/* The innermost launcher comes first: mpirun may itself have been started by srun. A shell that `srun --pty` gave has
+ * the count of its job. */
+bool world_matches_launcher(const World *world, Error *error) {
+  static const char *const counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL};
+  const char *const *name = counts;
+  while (*name && !g_getenv(*name)) name++;
+  if (!*name || world->size > 1 || (g_str_has_prefix(*name, "SLURM") && g_getenv("SLURM_PTY_PORT"))) return true;
+  const gint64 launched = g_ascii_strtoll(g_getenv(*name), NULL, 10);
+  return launched <= 1 ||
+         error_set(error, STATUS_BAD_INPUT,
+                   "%" G_GINT64_FORMAT " ranks were started (%s), but %s sees each alone; use that MPI's own mpiexec, or "
+                   "give srun the --mpi that it needs; for separate runs, unset %s",
+                   launched, *name, world_library(), *name);
 }
 
 World *world_borrow(const void *comm) {
@@ -59,17 +79,18 @@ World *world_of_first(const World *world, int count) {
   return comm == MPI_COMM_NULL ? NULL : world_of(comm, world->transport);
 }
 
-World *world_duplicate(const World *world) {
-  int threading;
-  MPI_Query_thread(&threading);
-  if (threading < MPI_THREAD_MULTIPLE) return NULL;
+World *world_for_thread(const World *world) {
   World *twin = g_memdup2(world, sizeof *world);
   MPI_Comm_dup(world->comm, &twin->comm);
+  twin->relays = g_ptr_array_new();
+  twin->relay = relay_create(world, twin->comm);
   return twin;
 }
 
 void world_free(World *world) {
   if (!world) return;
+  if (world->relay) relay_free(world->relay);
+  g_ptr_array_unref(world->relays);
   if (world->comm == MPI_COMM_WORLD) {
     CHECK_FOR_LEAKS();
     MPI_Finalize();
@@ -92,33 +113,37 @@ const char *world_library(void) {
   return version;
 }
 
+static void reduce(const World *world, void *values, size_t count, MPI_Datatype type, MPI_Op operation) {
+  world_pass(world, (Message){MESSAGE_REDUCE, values, count, type, operation});
+}
+
 bool world_agree(const World *world, Error *error) {
   int first = error_ok(error) ? world->size : world->rank;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, world->comm);
+  reduce(world, &first, 1, MPI_INT, MPI_MIN);
   if (first == world->size) return true;
-  MPI_Bcast(error, sizeof *error, MPI_BYTE, first, world->comm);
+  world_pass(world, (Message){MESSAGE_BROADCAST, error, sizeof *error, MPI_BYTE, .peer = first});
   return false;
 }
 
 bool world_any(const World *world, bool flag) { return world_max(world, flag) > 0; }
 
 void world_sum(const World *world, uint64_t *values, size_t count) {
-  MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T, MPI_SUM, world->comm);
+  reduce(world, values, count, MPI_UINT64_T, MPI_SUM);
 }
 
 uint64_t world_count_before(const World *world, uint64_t count, uint64_t *total) {
-  uint64_t through;
-  MPI_Scan(&count, &through, 1, MPI_UINT64_T, MPI_SUM, world->comm);
-  MPI_Allreduce(&count, total, 1, MPI_UINT64_T, MPI_SUM, world->comm);
+  uint64_t through = *total = count;
+  world_pass(world, (Message){MESSAGE_SCAN, &through, 1, MPI_UINT64_T, MPI_SUM});
+  world_sum(world, total, 1);
   return through - count;
 }
 
 void world_max_words(const World *world, uint64_t *values, size_t count) {
-  MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T, MPI_MAX, world->comm);
+  reduce(world, values, count, MPI_UINT64_T, MPI_MAX);
 }
 
 void world_max_each(const World *world, double *values, size_t count) {
-  MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, world->comm);
+  reduce(world, values, count, MPI_DOUBLE, MPI_MAX);
 }
 
 double world_max(const World *world, double value) {
@@ -129,7 +154,7 @@ double world_max(const World *world, double value) {
 void world_sum_totals(const World *world, Totals *totals, size_t count) {
   /* Only the first has a peak that matters. */
   uint64_t peak = totals[0].peak;
-  MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_UINT64_T, MPI_MAX, world->comm);
+  reduce(world, &peak, 1, MPI_UINT64_T, MPI_MAX);
   world_sum(world, (uint64_t *)totals, count * sizeof *totals / sizeof(uint64_t));
   totals[0].peak = peak;
   for (size_t i = 0; i < count; i++) totals_carry(&totals[i]);
@@ -138,13 +163,12 @@ void world_sum_totals(const World *world, Totals *totals, size_t count) {
 void world_sum_reals(const World *world, double *values, size_t count) {
   const size_t most = MOST_MESSAGE_BYTES / sizeof *values;
   for (size_t done = 0; done < count; done += most)
-    MPI_Allreduce(MPI_IN_PLACE, values + done, (int)MIN(count - done, most), MPI_DOUBLE, MPI_SUM, world->comm);
+    reduce(world, values + done, MIN(count - done, most), MPI_DOUBLE, MPI_SUM);
 }
 
 void world_merge(const World *world, void *data, size_t bytes) {
   for (size_t done = 0; done < bytes && world->size > 1; done += MOST_MESSAGE_BYTES)
-    MPI_Allreduce(MPI_IN_PLACE, (char *)data + done, (int)MIN(bytes - done, MOST_MESSAGE_BYTES), MPI_BYTE, MPI_BOR,
-                  world->comm);
+    reduce(world, (char *)data + done, MIN(bytes - done, MOST_MESSAGE_BYTES), MPI_BYTE, MPI_BOR);
 }
 
 void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes) {
@@ -158,9 +182,9 @@ void *world_gather(const World *world, const void *data, size_t bytes, size_t *t
   for (int rank = 1; rank < world->size; rank++) {
     if (all) next += sizes[rank - 1];
     for (size_t done = 0; done < sizes[rank]; done += MOST_MESSAGE_BYTES) {
-      const int part = (int)MIN(sizes[rank] - done, MOST_MESSAGE_BYTES);
-      if (all) MPI_Recv(next + done, part, MPI_BYTE, rank, 0, world->comm, MPI_STATUS_IGNORE);
-      if (world->rank == rank) MPI_Send((const char *)data + done, part, MPI_BYTE, 0, 0, world->comm);
+      const size_t part = MIN(sizes[rank] - done, MOST_MESSAGE_BYTES);
+      if (all) world_pass(world, (Message){MESSAGE_RECEIVE, next + done, part, MPI_BYTE, .peer = rank});
+      if (world->rank == rank) world_pass(world, (Message){MESSAGE_SEND, (char *)data + done, part, MPI_BYTE});
     }
   }
   return all;
@@ -175,8 +199,19 @@ void *world_share(const World *world, const void *data, size_t bytes, size_t *to
   return all;
 }
 
+void *world_share_on_node(const World *world, const void *item, size_t bytes) {
+  void *all = g_malloc_n((size_t)world->node_size, bytes);
+  MPI_Comm node;
+  MPI_Comm_split(world->comm, world->node, 0, &node);
+  MPI_Allgather(item, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, node);
+  MPI_Comm_free(&node);
+  return all;
+}
+
 void *world_trade(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in) {
-  MPI_Alltoall(counts, 1, MPI_INT, counts_in, 1, MPI_INT, world->comm);
+  MPI_Request request;
+  MPI_Ialltoall(counts, 1, MPI_INT, counts_in, 1, MPI_INT, world->comm, &request);
+  world_wait(world, 1, &request);
   g_autofree int *first = g_new0(int, world->size + 1), *first_in = g_new0(int, world->size + 1);
   for (int rank = 0; rank < world->size; rank++) {
     first[rank + 1] = first[rank] + counts[rank];
@@ -186,7 +221,8 @@ void *world_trade(const World *world, const void *items, size_t item_bytes, cons
   MPI_Datatype item;
   MPI_Type_contiguous((int)item_bytes, MPI_BYTE, &item);
   MPI_Type_commit(&item);
-  MPI_Alltoallv(items, counts, first, item, arrived, counts_in, first_in, item, world->comm);
+  MPI_Ialltoallv(items, counts, first, item, arrived, counts_in, first_in, item, world->comm, &request);
+  world_wait(world, 1, &request);
   MPI_Type_free(&item);
   return arrived;
 }

@@ -15,14 +15,19 @@ extern const char *const transport_names[];
 
 /* Starts MPI, once in a program, and returns all its ranks. */
 World *world_start(Transport transport);
+/* Refuses the lone rank that each process is when the launcher belongs to another MPI. */
+bool world_matches_launcher(const World *world, Error *error);
 /* The ranks of an MPI_Comm, to which this points, in a program that starts and ends MPI itself. */
 World *world_borrow(const void *comm);
 /* Whether this MPI can serve the transport that was asked for. */
 bool world_has_transport(const World *world);
 /* The first `count` ranks; NULL on the others. */
 World *world_of_first(const World *world, int count);
-/* The same ranks, for another thread's messages; NULL if this MPI cannot serve two threads. */
-World *world_duplicate(const World *world);
+/* The same ranks, for another thread. Its messages move only while this thread, which frees it, waits for messages of
+ * its own or calls world_serve. It cannot trade. */
+World *world_for_thread(const World *world);
+/* Not collective. */
+void world_serve(const World *world);
 /* Freeing the world that world_start gave ends MPI. */
 void world_free(World *world);
 
@@ -53,5 +58,7 @@ void world_merge(const World *world, void *data, size_t bytes);
 void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes);
 /* Likewise on every rank. */
 void *world_share(const World *world, const void *data, size_t bytes, size_t *total_bytes);
+/* The items of the ranks on this machine, in their order. Free it. For the set-up only. */
+void *world_share_on_node(const World *world, const void *item, size_t bytes);
 /* Sends so many items to each rank in turn. Returns those that came, in rank order, and counts them. Free it. */
 void *world_trade(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in);

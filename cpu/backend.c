@@ -14,8 +14,6 @@
 
 int cpu_threads(void) { return omp_get_max_threads(); }
 void cpu_set_threads(int threads) { omp_set_num_threads(threads); }
-int cpu_usable_cores(void) { return omp_get_num_procs(); }
-int cpu_machine_cores(void) { return (int)sysconf(_SC_NPROCESSORS_ONLN); }
 
 const char *cpu_vector_name(void) {
 #ifdef __x86_64__
@@ -29,8 +27,8 @@ static int count_devices(Error *why_none G_GNUC_UNUSED) { return 1; }
 static size_t host_memory(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
 
 static DeviceInfo describe(int device G_GNUC_UNUSED) {
-  DeviceInfo info = {.memory = host_memory(),
-                     .bandwidth = MIN(1.5e10 * cpu_machine_cores(), 3e10 + 2e9 * cpu_machine_cores())};
+  const double cores = (double)sysconf(_SC_NPROCESSORS_ONLN);
+  DeviceInfo info = {.memory = host_memory(), .bandwidth = MIN(CORE_BANDWIDTH * cores, 3e10 + 2e9 * cores)};
   g_snprintf(info.name, sizeof info.name, "CPU with %s", cpu_vector_name());
   return info;
 }

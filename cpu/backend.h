@@ -4,9 +4,9 @@
 extern const Backend cpu_backend;
 extern const Utilities cpu_utilities;
 
+/* Bytes that one core moves in a second, roughly. */
+#define CORE_BANDWIDTH 1e10
+
 int cpu_threads(void);
 void cpu_set_threads(int threads);
-/* The cores that this process may run on, and those of the machine. */
-int cpu_usable_cores(void);
-int cpu_machine_cores(void);
 const char *cpu_vector_name(void);

@@ -10,20 +10,26 @@ static char *text_after(const char *path, const char *label) {
   return found ? g_strndup(found + strlen(label), strcspn(found + strlen(label), "\n")) : NULL;
 }
 
-static size_t bytes_after(const char *path, const char *label, size_t unit) {
-  g_autofree char *text = text_after(path, label);
+static size_t bytes_of(const char *text, size_t unit) {
   const size_t count = text ? g_ascii_strtoull(text, NULL, 10) : 0;
   return count ? count * unit : SIZE_MAX;
 }
 
-size_t memory_available(void) {
-  size_t least = bytes_after("/proc/meminfo", "MemAvailable:", 1024);
+char **control_group_limits(const char *file) {
+  g_autoptr(GStrvBuilder) limits = g_strv_builder_new();
   g_autofree char *group = text_after("/proc/self/cgroup", "0::");
   for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
     *end = '\0';
-    g_autofree char *path = g_strconcat("/sys/fs/cgroup", group, "/memory.max", NULL);
-    const size_t limit = bytes_after(path, "", 1);
-    least = MIN(least, limit);
+    g_autofree char *path = g_strconcat("/sys/fs/cgroup", group, "/", file, NULL), *limit = text_after(path, "");
+    if (limit) g_strv_builder_add(limits, limit);
   }
+  return g_strv_builder_end(limits);
+}
+
+size_t memory_available(void) {
+  g_autofree char *kilobytes = text_after("/proc/meminfo", "MemAvailable:");
+  size_t least = bytes_of(kilobytes, 1024);
+  g_auto(GStrv) limits = control_group_limits("memory.max");
+  for (char **limit = limits; *limit; limit++) least = MIN(least, bytes_of(*limit, 1));
   return least;
 }

@@ -42,6 +42,7 @@ static DeviceInfo describe(int device) {
   cuda_note(cudaGetDeviceProperties(&properties, device));
   DeviceInfo info = {};
   snprintf(info.name, sizeof info.name, "%.127s", properties.name);
+  memcpy(info.uuid, properties.uuid.bytes, sizeof info.uuid);
   info.memory = properties.totalGlobalMem;
   int kilohertz = 0;
   cuda_note(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, device));

@@ -16,6 +16,7 @@ typedef enum {
 
 typedef struct {
   char name[128];
+  char uuid[16]; /* of a card, which ranks may know by different numbers */
   size_t memory;
   double bandwidth; /* bytes a second, by its specification or a rule of thumb */
 } DeviceInfo;

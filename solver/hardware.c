@@ -4,6 +4,7 @@
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 #include "lattice/device.h"
+#include "solver/threads.h"
 
 /* What CUDA may take later, for kernels and their stacks. */
 #define KERNEL_BYTES 3e8
@@ -21,15 +22,16 @@ static size_t host_share(const World *world) { return cpu_backend.free_memory() 
 static void choose_cpu(Hardware *h, const World *world, const char *why) {
   const int sharers = world_node_size(world), threads = cpu_threads();
   const DeviceInfo info = cpu_backend.describe(0);
-  *h = (Hardware){&cpu_backend, 0, sharers, host_share(world), host_share(world), info.bandwidth};
+  *h = (Hardware){&cpu_backend, 0, sharers, host_share(world), host_share(world), MIN(info.bandwidth, CORE_BANDWIDTH * threads * sharers)};
   g_strlcpy(h->name, info.name, sizeof h->name);
   g_snprintf(h->choice, sizeof h->choice, "%s, %d thread%s%s", info.name, threads, threads > 1 ? "s" : "", why);
-  const bool bound =
-      g_getenv("OMPI_COMM_WORLD_SIZE") && !g_getenv("OMP_NUM_THREADS") && cpu_usable_cores() < cpu_machine_cores();
-  if (bound && 2 * threads * sharers <= cpu_machine_cores())
-    g_snprintf(h->warning, sizeof h->warning,
-               "mpirun has bound each rank to %d of the %d cores, so the others are idle; add --bind-to none",
-               cpu_usable_cores(), cpu_machine_cores());
+}
+
+int hardware_count_sharers(const World *world, const DeviceInfo *own) {
+  g_autofree DeviceInfo *all = world_share_on_node(world, own, sizeof *own);
+  int sharers = 0;
+  for (int rank = 0; rank < world_node_size(world); rank++) sharers += !memcmp(all[rank].uuid, own->uuid, sizeof own->uuid);
+  return sharers;
 }
 
 static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_planning, Error *error) {
@@ -38,8 +40,8 @@ static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_p
       host_share(world), 3e12, "none", "no GPU here, so the memory is not checked, and the time is an H100's"};
   if (!devices) return true;
   h->device = world_node_rank(world) % devices;
-  h->sharers = (world_node_size(world) - h->device + devices - 1) / devices;
   const DeviceInfo info = h->backend->describe(h->device);
+  h->sharers = hardware_count_sharers(world, &info);
   g_strlcpy(h->name, info.name, sizeof h->name);
   g_snprintf(h->choice, sizeof h->choice, "%s%s", info.name, h->sharers > 1 ? ", shared by several ranks" : "");
   h->bandwidth = info.bandwidth;
@@ -60,8 +62,8 @@ static bool choose(Hardware *h, const World *world, const char *wanted, bool onl
                      "--transport cuda-aware: %s cannot take device pointers; leave the option out, or use an Open MPI "
                      "built with CUDA",
                      world_library());
-  if (!g_getenv("OMP_NUM_THREADS"))
-    cpu_set_threads(CLAMP(cpu_machine_cores() / world_node_size(world), 1, cpu_usable_cores()));
+  const int threads = threads_share(world);
+  if (!g_getenv("OMP_NUM_THREADS")) cpu_set_threads(threads);
   if (!g_ascii_strcasecmp(wanted, "cpu")) {
     choose_cpu(h, world, "");
     return true;
