@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "io/scan.h"
 
-enum { VALUES = 65536, BARS = 12, BAR_WIDTH = 30 };
+enum { BINS = 65536, BARS = 12, BAR_WIDTH = 30 };
 #define MOST_PLAIN_POROSITY 0.4
 
 static bool parse_number(const char *flag, const char *text, double least, double most, const char *cure,
@@ -26,46 +26,68 @@ static bool parse_dims(const char *text, int dims[3], Error *error) {
   return true;
 }
 
-/* The ranks share the slices. Free it. */
-static uint64_t *count_values(Scan *scan, const World *world, Error *error) {
+/* The ranks share the slices. */
+static void visit_values(Scan *scan, const World *world, void (*visit)(double value, void *context), void *context,
+                         Error *error) {
   const int *size = scan_size(scan);
   const size_t pixels = (size_t)size[0] * (size_t)size[1];
-  uint64_t *counts = g_new0(uint64_t, VALUES);
-  g_autofree uint16_t *values = g_new(uint16_t, pixels);
+  g_autofree double *values = g_new(double, pixels);
   for (int z = world_rank(world); z < size[2] && scan_read(scan, z, 0, size[1], values, error); z += world_size(world))
-    for (size_t i = 0; i < pixels; i++) counts[values[i]]++;
-  world_sum(world, counts, VALUES);
-  return counts;
+    for (size_t i = 0; i < pixels; i++)
+      if (isfinite(values[i])) visit(values[i], context);
+}
+
+enum { NEGATED_LEAST, MOST, NEGATED_LEAST_SOLID, HAS_FRACTIONS, EXTREMES };
+
+typedef struct {
+  double value; /* of the pores, or the threshold */
+  bool is_threshold;
+  uint64_t pores;
+  double extreme[EXTREMES]; /* all are maxima */
+} Spread;
+
+static void add_to_spread(double value, void *context) {
+  Spread *spread = context;
+  const bool is_pore = scan_is_pore(value, spread->value, spread->is_threshold);
+  const double own[EXTREMES] = {-value, value, is_pore ? -INFINITY : -value, value != floor(value)};
+  spread->pores += is_pore;
+  for (int k = 0; k < EXTREMES; k++) spread->extreme[k] = MAX(spread->extreme[k], own[k]);
 }
 
 typedef struct {
-  int least, most, kinds;
-  double voxels;
-} Spread;
+  double least, width;
+  uint64_t counts[BINS];
+} Histogram;
 
-static Spread spread_of(const uint64_t *counts) {
-  Spread spread = {0};
-  for (int value = 0; value < VALUES; value++) {
-    if (!counts[value]) continue;
-    if (!spread.kinds++) spread.least = value;
-    spread.most = value;
-    spread.voxels += (double)counts[value];
-  }
-  return spread;
+static void add_to_histogram(double value, void *context) {
+  Histogram *h = context;
+  h->counts[(int)CLAMP((value - h->least) / h->width + 0.5, 0, BINS - 1)]++;
 }
 
 /* A bar for each value, or with many for each range. Always returns false. */
-static bool refuse_with_histogram(const char *problem, const char *path, const uint64_t *counts, Error *error) {
-  const Spread spread = spread_of(counts);
-  const int width = spread.kinds <= BARS ? 1 : (spread.most - spread.least) / BARS + 1;
+static bool refuse_with_histogram(const char *problem, const char *path, Scan *scan, const World *world,
+                                  const Spread *spread, Error *error) {
+  g_autofree Histogram *h = g_new0(Histogram, 1);
+  const double range = spread->extreme[MOST] + spread->extreme[NEGATED_LEAST];
+  const bool is_exact = spread->extreme[HAS_FRACTIONS] == 0 && range < BINS;
+  h->least = -spread->extreme[NEGATED_LEAST];
+  h->width = is_exact || !(range > 0) ? 1 : range / (BINS - 1);
+  visit_values(scan, world, add_to_histogram, h, &(Error){0});
+  world_sum(world, h->counts, BINS);
+  int kinds = 0, last = -1;
+  double voxels = 0;
+  for (int bin = 0; bin < BINS; bin++)
+    if (h->counts[bin]) kinds++, last = bin, voxels += (double)h->counts[bin];
+  const int width = kinds <= BARS ? 1 : last / BARS + 1, digits = is_exact ? 10 : 4;
   g_autoptr(GString) bars = g_string_new("");
-  for (int first = spread.least; first <= spread.most; first += width) {
+  for (int first = 0; first <= last; first += width) {
     double share = 0;
-    for (int value = first; value < MIN(first + width, VALUES); value++) share += (double)counts[value] / spread.voxels;
-    g_autofree char *range = width > 1 ? g_strdup_printf("%d to %d", first, MIN(first + width - 1, spread.most))
-                                       : g_strdup_printf("%d", first);
+    for (int bin = first; bin < MIN(first + width, BINS); bin++) share += (double)h->counts[bin] / voxels;
+    const double low = h->least + first * h->width, high = h->least + MIN(first + width - 1, last) * h->width;
+    g_autofree char *label =
+        width > 1 ? g_strdup_printf("%.*g to %.*g", digits, low, digits, high) : g_strdup_printf("%.*g", digits, low);
     g_autofree char *bar = g_strnfill((size_t)ceil(BAR_WIDTH * share), '#');
-    if (share > 0 || width > 1) g_string_append_printf(bars, "\n%15s %6.2f%% %s", range, 100 * share, bar);
+    if (share > 0 || width > 1) g_string_append_printf(bars, "\n%15s %6.2f%% %s", label, 100 * share, bar);
   }
   return error_set(error, STATUS_BAD_INPUT,
                    "%.300s: %s; give --pore VALUE, or --threshold V for all below V. Its values are:%s", path, problem,
@@ -78,27 +100,27 @@ static bool choose_pore(const Options *options, Scan *scan, const World *world, 
   double value = 0;
   if (pore && threshold)
     return error_set(error, STATUS_BAD_INPUT, "--pore and --threshold both say what is pore; remove one");
-  if (pore && (!parse_number("--pore", pore, 0, VALUES - 1, "a stored value; write one like 0 or 255", &value, error) ||
-               value != floor(value)))
-    return error_set(error, STATUS_BAD_INPUT, "--pore %s is not a whole number; write one like 0 or 255", pore);
-  if (threshold &&
-      !parse_number("--threshold", threshold, 0, VALUES, "a stored value; write one like 128", &value, error))
+  if ((pore || threshold) && !parse_number(pore ? "--pore" : "--threshold", pore ? pore : threshold, -1e30, 1e30,
+                                           "a stored value; write one like 0 or 128", &value, error))
     return false;
-  g_autofree uint64_t *counts = count_values(scan, world, error);
+  Spread spread = {value, threshold, 0, {-INFINITY, -INFINITY, -INFINITY, 0}};
+  visit_values(scan, world, add_to_spread, &spread, error);
   if (!world_agree(world, error)) return false;
-  const Spread spread = spread_of(counts);
-  if (!pore && !threshold) {
-    if (spread.kinds != 2 || spread.least || (double)counts[0] > MOST_PLAIN_POROSITY * spread.voxels)
-      return refuse_with_histogram("it is not clear which value is pore", options->argument, counts, error);
-    if (world_rank(world) == 0)
-      fprintf(stderr,
-              "warning: 0 is taken as pore, since it is only %.1f%% of the voxels; if that is wrong, give --pore %d\n",
-              100 * (double)counts[0] / spread.voxels, spread.most);
-  }
-  if (threshold ? value <= spread.least : !counts[(int)value])
-    return refuse_with_histogram("no voxel would be pore", options->argument, counts, error);
-  if (threshold ? value > spread.most : spread.kinds == 1)
-    return refuse_with_histogram("every voxel would be pore", options->argument, counts, error);
+  world_sum(world, &spread.pores, 1);
+  world_max_each(world, spread.extreme, EXTREMES);
+  const int *size = scan_size(scan);
+  const double porosity = (double)spread.pores / size[0] / size[1] / size[2], most = spread.extreme[MOST];
+  const bool guesses = !pore && !threshold,
+             is_plain = spread.pores && most == -spread.extreme[NEGATED_LEAST_SOLID] && porosity <= MOST_PLAIN_POROSITY;
+  const char *problem = guesses && !is_plain ? "it is not clear which value is pore"
+                        : !spread.pores      ? "no voxel would be pore"
+                        : porosity == 1      ? "every voxel would be pore"
+                                             : NULL;
+  if (problem) return refuse_with_histogram(problem, options->argument, scan, world, &spread, error);
+  if (guesses && world_rank(world) == 0)
+    fprintf(stderr,
+            "warning: 0 is taken as pore, since it is only %.1f%% of the voxels; if that is wrong, give --pore %.10g\n",
+            100 * porosity, most);
   add_line(settings, "bodies.rock.%s=%.17e", threshold ? "threshold" : "pore", value);
   return true;
 }
@@ -123,12 +145,17 @@ bool scan_case_settings(const Options *options, const World *world, GPtrArray *s
   g_string_replace(path, "\\", "\\\\", 0);
   g_string_replace(path, "\"", "\\\"", 0);
   const int *size = scan_size(scan);
+  Vec cells = scan_voxel_shape(scan); /* they are cubes, so they share out a voxel that is not */
+  for (int a = 0; a < 3; a++) cells.at[a] = MAX(1, round(cells.at[a] * size[a]));
   const NumberText edge = number_text(voxel);
   add_line(settings, "bodies.rock.image=\"%s\"", path->str);
   add_line(settings, "bodies.rock.voxel_size=\"%s\"", edge.text);
   add_line(settings, "domain.spacing=\"%s\"", edge.text);
   add_line(settings, size[2] > 1 ? "domain.size=(%.17e, %.17e, %.17e)" : "domain.size=(%.17e, %.17e)", size[0] * voxel,
-           size[1] * voxel, size[2] * voxel);
+           cells.at[1] * voxel, cells.at[2] * voxel);
+  if (cells.at[1] != size[1] || cells.at[2] != size[2])
+    add_line(settings, size[2] > 1 ? "bodies.rock.scale=(1, %.17e, %.17e)" : "bodies.rock.scale=(1, %.17e)",
+             cells.at[1] / size[1], cells.at[2] / size[2]);
   if (dims[0])
     add_line(settings, size[2] > 1 ? "bodies.rock.dims=(%d, %d, %d)" : "bodies.rock.dims=(%d, %d)", dims[0], dims[1],
              dims[2]);

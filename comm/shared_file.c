@@ -40,8 +40,11 @@ bool folder_is_shared(const World *world, const char *folder, Error *error) {
   g_autofree char *path = g_strdup_printf("%s/.token-%016" G_GINT64_MODIFIER "x", folder, token);
   const int made = world_rank(world) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
   /* NFS answers so without its lock service. Lustre may have no locks either, but needs none. */
-  if (made >= 0 && world_node_size(world) < world_size(world) && !set_lock(made, F_WRLCK, (Stretch){0, 1}) && errno == ENOLCK)
-    error_set(error, STATUS_RESOURCES, "%s: files cannot be locked there, so several nodes cannot write one safely; choose another --output", folder);
+  if (made >= 0 && world_node_size(world) < world_size(world) && !set_lock(made, F_WRLCK, (Stretch){0, 1}) &&
+      errno == ENOLCK)
+    error_set(error, STATUS_RESOURCES,
+              "%s: files cannot be locked there, so several nodes cannot write one safely; choose another --output",
+              folder);
   if (world_rank(world) == 0 && (made < 0 || close(made)))
     error_set(error, STATUS_RESOURCES, "%s: cannot write: %s; make room, or choose another --output", folder,
               g_strerror(errno));

@@ -56,11 +56,11 @@ bool world_matches_launcher(const World *world, Error *error) {
   while (*name && !g_getenv(*name)) name++;
   if (!*name || world->size > 1 || (g_str_has_prefix(*name, "SLURM") && g_getenv("SLURM_PTY_PORT"))) return true;
   const gint64 launched = g_ascii_strtoll(g_getenv(*name), NULL, 10);
-  return launched <= 1 ||
-         error_set(error, STATUS_BAD_INPUT,
-                   "%" G_GINT64_FORMAT " ranks were started (%s), but %s sees each alone; use that MPI's own mpiexec, or "
-                   "give srun the --mpi that it needs; for separate runs, unset %s",
-                   launched, *name, world_library(), *name);
+  return launched <= 1 || error_set(error, STATUS_BAD_INPUT,
+                                    "%" G_GINT64_FORMAT
+                                    " ranks were started (%s), but %s sees each alone; use that MPI's own mpiexec, or "
+                                    "give srun the --mpi that it needs; for separate runs, unset %s",
+                                    launched, *name, world_library(), *name);
 }
 
 World *world_borrow(const void *comm) {

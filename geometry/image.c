@@ -7,13 +7,14 @@ static void doubt_labels(Scan *scan, const Body *body, GPtrArray *warnings) {
   enum { MOST_LABELS = 12, MOST_ROWS = 256 };
   const int *size = scan_size(scan), rows = MIN(size[1], MOST_ROWS);
   const size_t pixels = (size_t)size[0] * (size_t)rows;
-  g_autofree uint16_t *values = g_new(uint16_t, pixels);
-  g_autofree bool *seen = g_new0(bool, UINT16_MAX + 1);
+  g_autofree double *values = g_new(double, pixels);
   if (!scan_read(scan, size[2] / 2, (size[1] - rows) / 2, rows, values, &(Error){0})) return;
+  double seen[MOST_LABELS + 1];
   int kinds = 0;
-  for (size_t i = 0; i < pixels; i++) {
-    kinds += !seen[values[i]];
-    seen[values[i]] = true;
+  for (size_t i = 0; i < pixels && kinds <= MOST_LABELS; i++) {
+    int k = 0;
+    while (k < kinds && seen[k] != values[i]) k++;
+    if (k == kinds && !isnan(values[i])) seen[kinds++] = values[i];
   }
   if (kinds > MOST_LABELS)
     add_line(warnings,
@@ -33,13 +34,15 @@ Image *image_open(const Body *body, const Units *units, GPtrArray *warnings, Err
     node_fail(body->is.node, "image", error, "%s", problem.message);
     return NULL;
   }
-  if (body->threshold == 0) doubt_labels(scan, body, warnings);
-  Body box = *body;
-  box.shape = SHAPE_BOX;
-  box.max = vec_scale(vec_of_ints(scan_size(scan)), body->voxel_size);
+  if (!node_given(body->is.node, "threshold")) doubt_labels(scan, body, warnings);
   Image *image = g_new0(Image, 1);
-  *image = (Image){scan, shape_create(&box, units), .slices = g_new0(uint8_t *, scan_size(scan)[2])};
-  image->place.body = body;
+  *image = (Image){scan, .slices = g_new0(uint8_t *, scan_size(scan)[2]), .box = *body};
+  image->box.shape = SHAPE_BOX;
+  image->box.max = vec_scale(vec_of_ints(scan_size(scan)), body->voxel_size);
+  /* A scale that differs among the axes is the user's own word on the voxels' shape. */
+  if (body->scale.at[0] == body->scale.at[1] && (units->dimensions == 2 || body->scale.at[0] == body->scale.at[2]))
+    image->box.scale = vec_scale(scan_voxel_shape(scan), body->scale.at[0]);
+  image->place = shape_create(&image->box, units);
   scan = NULL;
   return image;
 }
@@ -91,9 +94,8 @@ bool image_load(Image *image, const Block *block, Error *error) {
     for (int z = under.low[2]; z < under.high[2]; z++) wanted[z] = true;
   }
   const size_t width = (size_t)(box->high[0] - box->low[0]), rows = (size_t)(box->high[1] - box->low[1]);
-  g_autofree uint16_t *values = g_malloc_n(rows * (size_t)size[0], sizeof *values);
-  const int least_pore = body->threshold > 0 ? 0 : (int)body->pore,
-            most_pore = body->threshold > 0 ? (int)ceil(body->threshold) - 1 : least_pore;
+  g_autofree double *values = g_malloc_n(rows * (size_t)size[0], sizeof *values);
+  const bool by_threshold = node_given(body->is.node, "threshold");
   Error problem = {0};
   for (int z = 0; z < size[2]; z++) {
     if (!wanted[z]) continue;
@@ -101,8 +103,9 @@ bool image_load(Image *image, const Block *block, Error *error) {
       return node_fail(body->is.node, "image", error, "%s", problem.message);
     uint8_t *solid = image->slices[z] = g_malloc_n(rows, width);
     for (size_t y = 0; y < rows; y++, solid += width) {
-      const uint16_t *row = values + y * (size_t)size[0] + box->low[0];
-      for (size_t x = 0; x < width; x++) solid[x] = row[x] < least_pore || row[x] > most_pore;
+      const double *row = values + y * (size_t)size[0] + box->low[0];
+      for (size_t x = 0; x < width; x++)
+        solid[x] = !scan_is_pore(row[x], by_threshold ? body->threshold : body->pore, by_threshold);
     }
   }
   return true;

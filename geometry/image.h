@@ -9,6 +9,7 @@ typedef struct {
   Shape place;      /* where the body's own coordinates lie */
   Box loaded;       /* the voxels that the slices cover */
   uint8_t **slices; /* 1 where it is solid; NULL for a slice that is not loaded */
+  Body box;         /* that the voxels fill; `place` points to it */
 } Image;
 
 /* NULL on an error. */

@@ -36,6 +36,10 @@ static char *solid_name(const Scene *scene, const Body *body, const char *given,
 static bool read_placed(Stl *stl, const Body *body, const Units *units, Vec shift, Error *error) {
   Error problem = {0};
   if (!stl_read(stl, body->stl, &problem)) return node_fail(body->is.node, "stl", error, "%s", problem.message);
+  if (stl->rounding * MAX(body->scale.at[0], body->scale.at[1]) > 0.5 * units->spacing)
+    return node_fail(body->is.node, "stl", error,
+                     "this lies so far from its origin that its corners are read to less than half a cell; export it "
+                     "about a point nearby, or as a text STL");
 #pragma omp parallel for
   for (guint i = 0; i < stl->corners->len; i++) {
     Vec *corner = &g_array_index(stl->corners, Vec, i);

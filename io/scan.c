@@ -8,7 +8,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "io/nrrd.h"
 #include "io/slice.h"
+#include "io/stack_description.h"
 
 #define MOST_UNPACKED_BYTES 1e11
 enum { MOST_SLICES = 100000 };
@@ -17,7 +19,11 @@ struct Scan {
   char *path;
   int size[3];
   SliceShape shape;
-  int raw;          /* the descriptor of a raw file, or -1 */
+  double voxel[3];
+  NrrdScan nrrd;
+  int raw; /* the descriptor of a raw file, or -1 */
+  uint64_t raw_start;
+  bool is_big_endian;
   TIFF *stack;      /* or this, */
   GArray *pages;    /* with where each page begins, */
   GPtrArray *files; /* or a file for each slice */
@@ -82,7 +88,26 @@ static TIFF *open_tiff(const char *path, int file, Error *error) {
   return NULL;
 }
 
-static bool read_slice_file(const char *path, Slice *slice, Error *error) {
+/* Previews and masks are no part of the stack. */
+static const char *list_pages(TIFF *tiff, GArray *pages) {
+  for (int read = 1;; read++) {
+    uint32_t kind;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
+    if (!(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)))
+      g_array_append_vals(pages, &(uint64_t){TIFFCurrentDirOffset(tiff)}, 1);
+    if (TIFFLastDirectory(tiff)) return pages->len ? NULL : "has only previews; export it again";
+    if (read == MOST_SLICES || !TIFFReadDirectory(tiff))
+      return "is cut short, or has more than 100,000 pages; copy or export it again";
+  }
+}
+
+static const char *read_page(TIFF *tiff, const GArray *pages, int page, Slice *slice) {
+  return TIFFSetSubDirectory(tiff, g_array_index(pages, uint64_t, page)) ? slice_read_tiff(tiff, slice)
+                                                                         : "is damaged; copy it again";
+}
+
+/* `voxel` may be NULL. */
+static bool read_slice_file(const char *path, Slice *slice, double *voxel, Error *error) {
   const int file = open_file(path, error);
   if (file < 0) return false;
   const char *fault = NULL;
@@ -97,8 +122,12 @@ static bool read_slice_file(const char *path, Slice *slice, Error *error) {
   } else {
     TIFF *tiff = open_tiff(path, file, error);
     if (!tiff) return false;
-    fault = TIFFLastDirectory(tiff) ? slice_read_tiff(tiff, slice)
-                                    : "has several pages; name that file, and not its folder";
+    g_autoptr(GArray) pages = g_array_new(false, false, sizeof(uint64_t));
+    fault = list_pages(tiff, pages);
+    if (!fault)
+      fault =
+          pages->len == 1 ? read_page(tiff, pages, 0, slice) : "has several pages; name that file, and not its folder";
+    if (!fault && voxel) memcpy(voxel, stack_describe(tiff).voxel, 3 * sizeof *voxel);
     TIFFClose(tiff);
   }
   return fault ? fail(path, fault, error) : error_ok(error);
@@ -140,7 +169,7 @@ static size_t common_tail(const Numbered *files, guint count) {
 }
 
 bool scan_is_slice(const char *name) {
-  return g_regex_match_simple("^[^.].*\\.(png|tiff?)$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+  return g_regex_match_simple("^[^.].*\\.(png|tiff?)(\\.gz)?$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 /* A stray picture or a missing one would change the rock without a sign. */
@@ -151,6 +180,7 @@ static bool list_folder(Scan *scan, Error *error) {
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     if (!scan_is_slice(name)) continue;
     Numbered file = {0, g_strdup(name), g_ascii_strdown(name, -1)};
+    if (g_str_has_suffix(file.stem, ".gz")) *strrchr(file.stem, '.') = '\0';
     g_array_append_val(found, file);
   }
   if (!found->len || found->len > MOST_SLICES)
@@ -173,23 +203,67 @@ static bool list_folder(Scan *scan, Error *error) {
   return true;
 }
 
-/* ImageJ describes a stack of more than 4 GB in its first page alone. */
-static bool list_pages(Scan *scan, Slice *first, Error *error) {
-  const char *fault = slice_read_tiff(scan->stack, first), *description = "";
+/* ImageJ describes a stack of more than 4 GB in its first page alone. From there on, it is a raw file. */
+static bool open_packed(Scan *scan, double slices, Error *error) {
+  uint16_t compression, samples;
+  TIFFGetFieldDefaulted(scan->stack, TIFFTAG_COMPRESSION, &compression);
+  TIFFGetFieldDefaulted(scan->stack, TIFFTAG_SAMPLESPERPIXEL, &samples);
+  scan->raw = dup(TIFFFileno(scan->stack));
+  scan->raw_start = TIFFGetStrileOffset(scan->stack, 0);
+  scan->is_big_endian = TIFFIsBigEndian(scan->stack);
+  const double bytes = slices * scan->shape.width * scan->shape.height * scan->shape.type.bits / 8;
+  if (compression != COMPRESSION_NONE || samples != 1 || scan->shape.type.bits % 8 || TIFFIsTiled(scan->stack) ||
+      slices > MOST_SLICES || (double)scan->raw_start + bytes > (double)lseek(scan->raw, 0, SEEK_END))
+    return fail(scan->path, "has fewer slices than it says it has; copy or export it again", error);
+  TIFFClose(g_steal_pointer(&scan->stack));
+  scan->size[2] = (int)slices;
+  return true;
+}
+
+static bool open_stack(Scan *scan, Error *error) {
+  Slice first = {0};
+  scan->stack = open_tiff(scan->path, g_steal_fd(&scan->raw), error);
+  if (!scan->stack) return false;
+  const char *fault = list_pages(scan->stack, scan->pages);
+  if (!fault) fault = read_page(scan->stack, scan->pages, 0, &first);
   if (fault) return fail(scan->path, fault, error);
-  TIFFGetField(scan->stack, TIFFTAG_IMAGEDESCRIPTION, &description);
-  const char *images = strstr(description, "\nimages=");
-  const int64_t promised = images ? g_ascii_strtoll(images + strlen("\nimages="), NULL, 10) : 0;
-  if (strstr(description, "\nchannels=") && !strstr(description, "\nchannels=1\n") && strstr(description, "\nslices="))
-    return fail(scan->path, "has several channels; save one of them", error);
-  for (bool more = true; more;) {
-    g_array_append_vals(scan->pages, &(uint64_t){TIFFCurrentDirOffset(scan->stack)}, 1);
-    more = !TIFFLastDirectory(scan->stack);
-    if (more && (scan->pages->len == MOST_SLICES || !TIFFReadDirectory(scan->stack)))
-      return fail(scan->path, "is cut short, or has more than 100,000 pages; copy or export it again", error);
-  }
-  return promised <= scan->pages->len ||
-         fail(scan->path, "lists fewer pages than it says it has; save it as raw data or as a BigTIFF", error);
+  const StackDescription description = stack_describe(scan->stack);
+  scan->shape = first.shape;
+  scan->size[2] = (int)scan->pages->len;
+  memcpy(scan->voxel, description.voxel, sizeof scan->voxel);
+  if (description.long_axes > 1)
+    return fail(scan->path, "holds several volumes, such as channels or times; save one of them", error);
+  if (description.is_packed && scan->pages->len == 1 && description.pages > 1)
+    return open_packed(scan, description.pages, error);
+  return description.pages <= scan->pages->len ||
+         fail(scan->path, "has fewer pages than it says it has; copy it again, or name the folder of its slices",
+              error);
+}
+
+static bool open_slices(Scan *scan, Error *error) {
+  Slice first = {0};
+  read_slice_file(scan->files->pdata[0], &first, scan->voxel, error);
+  scan->shape = first.shape;
+  scan->size[2] = (int)scan->files->len;
+  return error_ok(error);
+}
+
+static bool open_nrrd(Scan *scan, Error *error) {
+  if (!nrrd_open(&scan->nrrd, scan->path, error)) return false;
+  scan->shape = (SliceShape){scan->nrrd.size[0], scan->nrrd.size[1]};
+  scan->size[2] = scan->nrrd.size[2];
+  memcpy(scan->voxel, scan->nrrd.voxel, sizeof scan->voxel);
+  return true;
+}
+
+static bool is_readable(const Scan *scan, Error *error) {
+  if (starts_with(scan->raw, "\x93NUMPY", 6))
+    return fail(scan->path, "is a NumPy file; save it as a TIFF, with tifffile.imwrite(\"scan.tif\", numpy.load(FILE))",
+                error);
+  if (starts_with(scan->raw, "ObjectType", 10) || starts_with(scan->raw, "NDims", 5))
+    return fail(scan->path,
+                "is a MetaImage (mhd or mha); open it in Fiji or 3D Slicer, and save it as a TIFF or an NRRD", error);
+  return true;
 }
 
 static bool measure_raw(Scan *scan, const int dims[3], int bits, Error *error) {
@@ -199,42 +273,40 @@ static bool measure_raw(Scan *scan, const int dims[3], int bits, Error *error) {
       bytes && side * side * side == bytes ? g_strdup_printf(", perhaps %1$d,%1$d,%1$d", (int)side) : g_strdup("");
   if (voxels == 0)
     return error_set(error, STATUS_BAD_INPUT,
-                     "%s is neither a TIFF nor a PNG, so it is taken as %.0f raw bytes; give its dims%s", scan->path,
+                     "%s is no TIFF, PNG or NRRD, so it is taken as %.0f raw bytes; give its dims%s", scan->path,
                      (double)bytes, hint);
-  scan->shape = (SliceShape){dims[0], dims[1], bits ? bits : 8};
-  if (scan->shape.bits != 8 && scan->shape.bits != 16)
-    return fail(scan->path, "is raw, so its bits are 8 or 16; give one of those", error);
-  if ((double)bytes != voxels * scan->shape.bits / 8)
+  bits = bits ? bits : 8;
+  scan->shape = (SliceShape){dims[0], dims[1], {NUMBER_UNSIGNED, bits}};
+  if (bits != 8 && bits != 16) return fail(scan->path, "is raw, so its bits are 8 or 16; give one of those", error);
+  if ((double)bytes != voxels * bits / 8)
     return error_set(error, STATUS_BAD_INPUT,
                      "%s has %.0f bytes, and %d x %d x %d voxels of %d bits take %.0f; check its dims%s, its bits, and "
                      "that it has no header",
-                     scan->path, (double)bytes, dims[0], dims[1], dims[2], scan->shape.bits,
-                     voxels * scan->shape.bits / 8, hint);
+                     scan->path, (double)bytes, dims[0], dims[1], dims[2], bits, voxels * bits / 8, hint);
   return true;
 }
 
 static bool open_scan(Scan *scan, const int dims[3], int bits, Error *error) {
-  Slice first = {0};
   if (g_file_test(scan->path, G_FILE_TEST_IS_DIR))
     list_folder(scan, error);
   else
     scan->raw = open_file(scan->path, error);
-  if (!error_ok(error)) return false;
+  if (!error_ok(error) || !is_readable(scan, error)) return false;
   if (is_png(scan->raw)) g_ptr_array_add(scan->files, g_strdup(scan->path));
   if (scan->files->len) {
-    read_slice_file(scan->files->pdata[0], &first, error);
+    open_slices(scan, error);
   } else if (is_tiff(scan->raw)) {
-    scan->stack = open_tiff(scan->path, g_steal_fd(&scan->raw), error);
-    if (scan->stack) list_pages(scan, &first, error);
+    open_stack(scan, error);
+  } else if (starts_with(scan->raw, "NRRD000", 7)) {
+    open_nrrd(scan, error);
   } else {
     memcpy(scan->size, dims, sizeof scan->size);
     return measure_raw(scan, dims, bits, error);
   }
-  scan->shape = first.shape;
-  memcpy(scan->size, (int[]){first.shape.width, first.shape.height, (int)(scan->files->len + scan->pages->len)},
-         sizeof scan->size);
-  if (bits && bits != first.shape.bits)
-    fail(scan->path, "has other bits, and says so itself; leave its bits out", error);
+  scan->size[0] = scan->shape.width;
+  scan->size[1] = scan->shape.height;
+  if (bits && bits != scan->shape.type.bits)
+    fail(scan->path, "says itself how many bits it has; leave its bits out", error);
   if (dims[0] && memcmp(dims, scan->size, sizeof scan->size) != 0)
     error_set(error, STATUS_BAD_INPUT, "%s has %d x %d x %d voxels; leave its dims out", scan->path, scan->size[0],
               scan->size[1], scan->size[2]);
@@ -251,6 +323,7 @@ Scan *scan_open(const char *path, const int dims[3], int bits, Error *error) {
 void scan_close(Scan *scan) {
   if (!scan) return;
   if (scan->raw >= 0) close(scan->raw);
+  nrrd_close(&scan->nrrd);
   if (scan->stack) TIFFClose(scan->stack);
   g_array_unref(scan->pages);
   g_ptr_array_unref(scan->files);
@@ -260,25 +333,33 @@ void scan_close(Scan *scan) {
 
 const int *scan_size(const Scan *scan) { return scan->size; }
 
-/* Wide values are little-endian. */
-static bool read_raw(const Scan *scan, int z, const Slice *slice, Error *error) {
-  const size_t width = (size_t)scan->shape.bits / 8, row = (size_t)scan->size[0], count = (size_t)slice->rows * row;
+Vec scan_voxel_shape(const Scan *scan) {
+  Vec shape = vec(1, 1, 1);
+  for (int a = 1; a < 3; a++) {
+    const double ratio = fabs(scan->voxel[a] / scan->voxel[0]);
+    if (ratio > 1e-3 && ratio < 1e3 && fabs(ratio - 1) > 0.01 && scan->size[a] > 1) shape.at[a] = ratio;
+  }
+  return shape;
+}
+
+static bool read_raw(const Scan *scan, size_t first, size_t count, double *values, Error *error) {
+  const size_t width = (size_t)scan->shape.type.bits / 8;
   g_autofree uint8_t *bytes = g_malloc_n(count, width);
-  const size_t first = ((size_t)z * (size_t)scan->size[1] + (size_t)slice->first_row) * row;
-  if (pread(scan->raw, bytes, count * width, (off_t)(first * width)) != (ssize_t)(count * width))
+  if (pread(scan->raw, bytes, count * width, (off_t)(scan->raw_start + first * width)) != (ssize_t)(count * width))
     return fail(scan->path, "cannot be read to its end; check the disk", error);
-  for (size_t i = 0; i < count; i++)
-    slice->values[i] = width == 1 ? bytes[i] : (uint16_t)(bytes[2 * i] | bytes[2 * i + 1] << 8);
+  numbers_decode(scan->shape.type, scan->is_big_endian, bytes, count, values);
   return true;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the slice writes through it
-bool scan_read(Scan *scan, int z, int first_row, int rows, uint16_t *values, Error *error) {
+bool scan_read(Scan *scan, int z, int first_row, int rows, double *values, Error *error) {
   Slice slice = {scan->shape, first_row, rows, values};
-  if (scan->files->len) return read_slice_file(scan->files->pdata[z], &slice, error);
-  if (!scan->stack) return read_raw(scan, z, &slice, error);
-  const char *fault = TIFFSetSubDirectory(scan->stack, g_array_index(scan->pages, uint64_t, z))
-                          ? slice_read_tiff(scan->stack, &slice)
-                          : "is damaged; copy it again";
+  const size_t row = (size_t)scan->size[0], first = ((size_t)z * (size_t)scan->size[1] + (size_t)first_row) * row;
+  if (scan->files->len) return read_slice_file(scan->files->pdata[z], &slice, NULL, error);
+  if (scan->nrrd.nrrd) {
+    nrrd_read(&scan->nrrd, first, (size_t)rows * row, values);
+    return true;
+  }
+  if (!scan->stack) return read_raw(scan, first, (size_t)rows * row, values, error);
+  const char *fault = read_page(scan->stack, scan->pages, z, &slice);
   return !fault || error_set(error, STATUS_BAD_INPUT, "%s: page %d %s", scan->path, z + 1, fault);
 }

@@ -1,10 +1,11 @@
-/* Reads a scan slice by slice: a raw file or a TIFF stack, either perhaps gzipped; a PNG; or a folder of PNG or TIFF
- * slices. x is the column, y the row from the top, and z the page. Values are as stored. */
+/* Reads a scan slice by slice: a raw file, a TIFF stack, a PNG, or a folder of PNG or TIFF slices, each perhaps
+ * gzipped; or an NRRD. x is the column, y the row from the top, and z the page. Values are as stored. */
 #pragma once
 #include <glib.h>
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/vec.h"
 
 typedef struct Scan Scan;
 
@@ -17,5 +18,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_close)
 bool scan_is_slice(const char *name);
 
 const int *scan_size(const Scan *scan);
+/* A voxel's edges over that along x, as the file states them. 1 where they are within 1% of it, or not stated. */
+Vec scan_voxel_shape(const Scan *scan);
 /* Whole rows of one slice. */
-bool scan_read(Scan *scan, int z, int first_row, int rows, uint16_t *values, Error *error);
+bool scan_read(Scan *scan, int z, int first_row, int rows, double *values, Error *error);
+
+/* A label such as 0.1 is stored in single precision. What is not a number is solid. */
+static inline bool scan_is_pore(double stored, double value, bool is_threshold) {
+  return is_threshold ? stored < value : stored == value || stored == (float)value;
+}

@@ -8,33 +8,27 @@
 static const char damaged[] = "is damaged or cut short; copy or export it again";
 static const char coloured[] = "is in colour; save the scan as grey values";
 
-static const char *take_shape(Slice *slice, uint32_t width, uint32_t height, int bits) {
+static const char *take_shape(Slice *slice, uint32_t width, uint32_t height, NumberType type) {
   if (!width || !height || width > 1000000 || height > 1000000 || (double)width * height > MOST_PIXELS)
     return "has more than 400 million pixels in a slice, or none; crop it";
-  const SliceShape shape = {(int)width, (int)height, bits};
+  const SliceShape shape = {(int)width, (int)height, type};
   if (slice->values && memcmp(&shape, &slice->shape, sizeof shape) != 0)
     return "differs from the first slice in size or bit depth; export them all alike";
   slice->shape = shape;
   return NULL;
 }
 
-static uint16_t sample_at(const uint8_t *row, size_t index, int bits) {
-  uint16_t wide = 0;
-  if (bits == 16) memcpy(&wide, row + 2 * index, sizeof wide);
-  return bits == 16 ? wide
-                    : (uint16_t)(row[index * (size_t)bits / 8] >> (8 - bits - (int)(index * (size_t)bits % 8)) &
-                                 ((1 << bits) - 1));
-}
-
 /* False if a pixel is not grey. Any alpha is passed over. */
 static bool take_row(const Slice *slice, const uint8_t *row, int samples, int y, int first, int count) {
   if (y < slice->first_row || y >= slice->first_row + slice->rows) return true;
-  const int bits = slice->shape.bits;
-  uint16_t *values = slice->values + (size_t)(y - slice->first_row) * (size_t)slice->shape.width + first;
-  for (size_t x = 0, index = 0; x < (size_t)count; x++, index += (size_t)samples) {
-    values[x] = sample_at(row, index, bits);
-    if (samples > 2 && (sample_at(row, index + 1, bits) != values[x] || sample_at(row, index + 2, bits) != values[x]))
-      return false;
+  double *values = slice->values + (size_t)(y - slice->first_row) * (size_t)slice->shape.width + first;
+  g_autofree double *all = samples > 1 ? g_new(double, (size_t)count *(size_t)samples) : NULL;
+  numbers_decode(slice->shape.type, G_BYTE_ORDER == G_BIG_ENDIAN, row, (size_t)count * (size_t)samples,
+                 all ? all : values);
+  for (size_t x = 0; all && x < (size_t)count; x++) {
+    const double *pixel = all + x * (size_t)samples;
+    values[x] = pixel[0];
+    if (samples > 2 && (pixel[1] != pixel[0] || pixel[2] != pixel[0])) return false;
   }
   return true;
 }
@@ -50,8 +44,8 @@ static const char *decode_png(png_structp png, png_infop info, Slice *slice, uin
   if (G_BYTE_ORDER == G_LITTLE_ENDIAN) png_set_swap(png);
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);
-  const char *fault =
-      take_shape(slice, png_get_image_width(png, info), png_get_image_height(png, info), png_get_bit_depth(png, info));
+  const char *fault = take_shape(slice, png_get_image_width(png, info), png_get_image_height(png, info),
+                                 (NumberType){NUMBER_UNSIGNED, png_get_bit_depth(png, info)});
   if (fault || !slice->values) return fault;
   const size_t row_bytes = png_get_rowbytes(png, info), stride = passes > 1 ? row_bytes : 0;
   *pixels = g_malloc0(row_bytes + stride * (size_t)slice->shape.height);
@@ -84,7 +78,7 @@ static const char *decode_tiff(TIFF *tiff, const Slice *slice, int samples) {
   if (!tiled) height = MIN(height, (uint32_t)slice->shape.height);
   const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
   if (!width || !height || (double)width * height > MOST_PIXELS ||
-      (double)row_bytes * 8 < (double)width * samples * slice->shape.bits)
+      (double)row_bytes * 8 < (double)width * samples * slice->shape.type.bits)
     return damaged;
   g_autofree uint8_t *pixels = g_malloc0_n(height, (size_t)row_bytes);
   for (int top = slice->first_row - slice->first_row % (int)height; top < slice->first_row + slice->rows;
@@ -114,10 +108,14 @@ const char *slice_read_tiff(TIFF *tiff, Slice *slice) {
   TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &samples);
   TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &format);
   TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &planes);
-  if (format != SAMPLEFORMAT_UINT || !bits || 16 % bits)
-    return "holds signed, floating or very wide numbers; save it with 8 or 16 unsigned bits";
+  const NumberType type = {format == SAMPLEFORMAT_IEEEFP ? NUMBER_FLOAT
+                           : format == SAMPLEFORMAT_INT  ? NUMBER_SIGNED
+                                                         : NUMBER_UNSIGNED,
+                           bits};
+  if (format > SAMPLEFORMAT_VOID || !number_type_is_known(type))
+    return "holds complex numbers, or ones of an unusual width; save it with 8, 16 or 32 bits";
   if (samples > 1 && (samples > 4 || planes != PLANARCONFIG_CONTIG || (samples > 2) != (colours == PHOTOMETRIC_RGB)))
     return "has several values to a pixel; save the scan as grey pages";
-  const char *fault = take_shape(slice, width, height, bits);
+  const char *fault = take_shape(slice, width, height, type);
   return fault || !slice->values ? fault : decode_tiff(tiff, slice, samples);
 }

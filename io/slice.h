@@ -4,15 +4,18 @@
 #include <stdio.h>
 #include <tiffio.h>
 
+#include "io/numbers.h"
+
 typedef struct {
-  int width, height, bits;
+  int width, height;
+  NumberType type;
 } SliceShape;
 
 /* Without `values` they only find the shape. With them, it must be the one given. */
 typedef struct {
   SliceShape shape;
   int first_row, rows;
-  uint16_t *values;
+  double *values;
 } Slice;
 
 const char *slice_read_png(FILE *file, Slice *slice);

@@ -3,13 +3,11 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-enum { HEADER_BYTES = 84, TRIANGLE_BYTES = 50, MOST_STRAY_BYTES = 1024 };
-/* Every rank holds the whole mesh. A text triangle takes more room than a binary one, so this bounds their number too.
- */
-#define MOST_TRIANGLES 40000000.0
-/* No drawing reaches so far in any unit, and a third of all damaged numbers do. */
-#define FARTHEST_CORNER 1e12
-#define MOST_BYTES (HEADER_BYTES + MOST_TRIANGLES * TRIANGLE_BYTES)
+#include "io/input.h"
+#include "io/polygons.h"
+
+enum { HEADER_BYTES = 84, TRIANGLE_BYTES = 50 };
+#define MOST_BYTES (HEADER_BYTES + (size_t)MOST_TRIANGLES * TRIANGLE_BYTES)
 
 static uint32_t little_word(const char *bytes) {
   uint32_t word;
@@ -26,6 +24,24 @@ static Vec little_vector(const char *bytes) {
     vector.at[a] = value;
   }
   return vector;
+}
+
+/* Padding repeats one byte, a signature is text, and most other bytes give a number that is no coordinate. */
+static bool is_triangle(const char *record) {
+  bool is_text = true;
+  for (int i = 0; i < TRIANGLE_BYTES; i++) is_text &= g_ascii_isprint(record[i]) || g_ascii_isspace(record[i]);
+  for (size_t k = 1; k < 4; k++)
+    if (!(vec_length(little_vector(record + 12 * k)) < FARTHEST_CORNER) ||
+        !memcmp(record + 12 * k, record + 12 * (k % 3 + 1), 12))
+      return false;
+  return !is_text;
+}
+
+/* Some programs leave the count at 0, or do not raise it when they add a part. */
+static size_t count_triangles(const char *data, size_t bytes, size_t stated) {
+  size_t count = (bytes - HEADER_BYTES) / TRIANGLE_BYTES;
+  while (count > stated && !is_triangle(data + HEADER_BYTES + (count - 1) * TRIANGLE_BYTES)) count--;
+  return count;
 }
 
 /* Stray bytes belong at the end. Eight in the middle leave the corners sound numbers, but not the normals, which real
@@ -99,23 +115,11 @@ static bool take_facet(Cursor *cursor, Stl *stl, uint32_t solid) {
   return take_word(cursor, "endloop") && take_word(cursor, "endfacet");
 }
 
-/* Solids of the same name are one. */
-static uint32_t solid_named(Stl *stl, GHashTable *known, char *name) {
-  void *index;
-  if (g_hash_table_lookup_extended(known, name, NULL, &index)) {
-    g_free(name);
-    return GPOINTER_TO_UINT(index);
-  }
-  g_hash_table_insert(known, name, GUINT_TO_POINTER(stl->names->len));
-  g_ptr_array_add(stl->names, name);
-  return stl->names->len - 1;
-}
-
 static bool read_text(Stl *stl, const char *path, Cursor cursor, Error *error) {
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
   bool good = true;
   while (good && take_word(&cursor, "solid")) {
-    const uint32_t solid = solid_named(stl, known, take_rest_of_line(&cursor));
+    const uint32_t solid = stl_solid_named(stl, known, take_rest_of_line(&cursor));
     while (good && take_word(&cursor, "facet")) good = take_facet(&cursor, stl, solid);
     good = good && (take_word(&cursor, "endsolid") || take_word(&cursor, "end solid"));
     if (good) g_free(take_rest_of_line(&cursor));
@@ -125,44 +129,56 @@ static bool read_text(Stl *stl, const char *path, Cursor cursor, Error *error) {
                    *cursor.at ? "expected a facet with three vertices of three numbers each" : "the file is cut short");
 }
 
-static bool read_either(Stl *stl, const char *path, char *data, size_t bytes, Error *error) {
-  /* Binary files often begin with "solid" too, so the size decides. */
-  const uint32_t count = bytes >= HEADER_BYTES ? little_word(data + 80) : 0;
-  const size_t binary_bytes = HEADER_BYTES + (size_t)TRIANGLE_BYTES * count;
-  if (bytes >= binary_bytes && bytes - binary_bytes <= MOST_STRAY_BYTES)
-    return read_binary(stl, path, data, count, bytes > binary_bytes, error);
-  if (g_str_has_prefix(data, "version https://git-lfs"))
-    return error_set(error, STATUS_BAD_INPUT, "%s is a Git LFS pointer, not the STL; run `git lfs pull`", path);
-  if (strlen(data) < bytes)
+/* A binary STL may begin with any words, often "solid", so its size decides. Text reads as a count above any limit. */
+static bool read_any(Stl *stl, const char *path, GString *contents, Error *error) {
+  const size_t bytes = contents->len, stated = bytes >= HEADER_BYTES ? little_word(contents->str + 80) : 0;
+  const size_t binary_bytes = HEADER_BYTES + TRIANGLE_BYTES * stated;
+  if (bytes != binary_bytes && !g_ascii_strncasecmp(contents->str, "ply", 3) && g_ascii_isspace(contents->str[3]))
+    return polygons_read(stl, path, contents, "ply", error);
+  if (bytes >= binary_bytes)
+    return read_binary(stl, path, contents->str, (uint32_t)count_triangles(contents->str, bytes, stated),
+                       bytes > binary_bytes, error);
+  if (!input_to_text(contents))
     return error_set(error, STATUS_BAD_INPUT,
-                     "%s has %zu bytes, but as a binary STL of %u triangles it needs %zu, and it is not UTF-8 text; "
-                     "copy or export it again",
-                     path, bytes, count, binary_bytes);
-  const Cursor start = {g_str_has_prefix(data, "\xef\xbb\xbf") ? data + 3 : data, 1};
+                     "%s has %zu bytes, but as a binary STL of %zu triangles it needs %zu, and it is no OBJ or PLY; "
+                     "copy it again, or export it as one of these",
+                     path, bytes, stated, binary_bytes);
+  const Cursor start = {contents->str, 1};
   Cursor peek = start;
   if (take_word(&peek, "solid")) return read_text(stl, path, start, error);
-  return error_set(error, STATUS_BAD_INPUT, "%s is not an STL file; export the surface as binary or text STL", path);
+  if (g_regex_match_simple("^[ \\t]*v[ \\t]", contents->str, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+    return polygons_read(stl, path, contents, "obj", error);
+  return error_set(error, STATUS_BAD_INPUT, "%s is not an STL, OBJ or PLY file; export the surface as one of these",
+                   path);
 }
 
 bool stl_read(Stl *stl, const char *path, Error *error) {
   *stl = (Stl){g_array_new(false, false, sizeof(Vec)), g_array_new(false, true, sizeof(uint32_t)),
                g_ptr_array_new_with_free_func(g_free)};
-  g_autofree char *data = NULL;
-  g_autoptr(GError) problem = NULL;
-  size_t bytes;
   GStatBuf status;
-  const bool exists = g_stat(path, &status) == 0;
+  const bool exists = g_stat(path, &status) == 0, fits = !exists || (size_t)status.st_size <= MOST_BYTES;
   if (exists && !S_ISREG(status.st_mode))
-    return error_set(error, STATUS_BAD_INPUT, "%s is not a plain file; name an STL file", path);
-  if (exists && (double)status.st_size > MOST_BYTES)
-    return error_set(
-        error, STATUS_BAD_INPUT,
-        "%s has %.3g GB, and the limit is 2 GB, or 40 million binary triangles; export it coarser, and as binary", path,
-        1e-9 * (double)status.st_size);
-  if (!g_file_get_contents(path, &data, &bytes, &problem))
-    return error_set(error, STATUS_BAD_INPUT, "%s; paths are relative to the case file", problem->message);
-  if (!read_either(stl, path, data, bytes, error)) return false;
-  return stl->solid_of->len || error_set(error, STATUS_BAD_INPUT, "%s has no triangles; export it again", path);
+    return error_set(error, STATUS_BAD_INPUT, "%s is not a plain file; name an STL, OBJ or PLY file", path);
+  g_autoptr(GString) contents = fits ? input_read(path, MOST_BYTES, error) : NULL;
+  if (fits && !contents) return false;
+  if (!fits || contents->len > MOST_BYTES)
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s is too large: the limit is 2 GB, or 40 million triangles; export it coarser, and as binary",
+                     path);
+  return read_any(stl, path, contents, error) &&
+         (stl->solid_of->len ||
+          error_set(error, STATUS_BAD_INPUT, "%s has no triangles; export it again, with its faces", path));
+}
+
+uint32_t stl_solid_named(Stl *stl, GHashTable *known, char *name) {
+  void *index;
+  if (g_hash_table_lookup_extended(known, name, NULL, &index)) {
+    g_free(name);
+    return GPOINTER_TO_UINT(index);
+  }
+  g_hash_table_insert(known, name, GUINT_TO_POINTER(stl->names->len));
+  g_ptr_array_add(stl->names, name);
+  return stl->names->len - 1;
 }
 
 void stl_free(Stl *stl) {

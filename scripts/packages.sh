@@ -1,7 +1,8 @@
 # Sourced by the other scripts.
 
 build_packages=(build-essential cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libconfig-dev libmuparser-dev
-  libpng-dev libtiff-dev zlib1g-dev libxxhash-dev libglib2.0-dev libjansson-dev libfreetype-dev fonts-dejavu-core)
+  libpng-dev libtiff-dev zlib1g-dev libxxhash-dev libglib2.0-dev libjansson-dev libfreetype-dev libassimp-dev libteem-dev
+  fonts-dejavu-core)
 test_packages=(libcmocka-dev clang clang-format clang-tidy libclang-rt-dev libomp-dev python3-venv git file locales)
 
 # Installs those of the given Debian packages that are missing.

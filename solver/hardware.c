@@ -22,7 +22,9 @@ static size_t host_share(const World *world) { return cpu_backend.free_memory() 
 static void choose_cpu(Hardware *h, const World *world, const char *why) {
   const int sharers = world_node_size(world), threads = cpu_threads();
   const DeviceInfo info = cpu_backend.describe(0);
-  *h = (Hardware){&cpu_backend, 0, sharers, host_share(world), host_share(world), MIN(info.bandwidth, CORE_BANDWIDTH * threads * sharers)};
+  *h = (Hardware){&cpu_backend,      0,
+                  sharers,           host_share(world),
+                  host_share(world), MIN(info.bandwidth, CORE_BANDWIDTH * threads * sharers)};
   g_strlcpy(h->name, info.name, sizeof h->name);
   g_snprintf(h->choice, sizeof h->choice, "%s, %d thread%s%s", info.name, threads, threads > 1 ? "s" : "", why);
 }
@@ -30,7 +32,8 @@ static void choose_cpu(Hardware *h, const World *world, const char *why) {
 int hardware_count_sharers(const World *world, const DeviceInfo *own) {
   g_autofree DeviceInfo *all = world_share_on_node(world, own, sizeof *own);
   int sharers = 0;
-  for (int rank = 0; rank < world_node_size(world); rank++) sharers += !memcmp(all[rank].uuid, own->uuid, sizeof own->uuid);
+  for (int rank = 0; rank < world_node_size(world); rank++)
+    sharers += !memcmp(all[rank].uuid, own->uuid, sizeof own->uuid);
   return sharers;
 }
 

@@ -22,7 +22,8 @@ typedef struct {
  * `only_planning` no device is opened, and "cuda" needs none. It also shares the cores among the ranks. Collective. */
 bool hardware_choose(Hardware *hardware, const World *world, const char *wanted, bool only_planning, Error *error);
 
-/* The ranks on this machine that have this very card. Under Slurm each may see only its own, as device 0. Collective. */
+/* The ranks on this machine that have this very card. Under Slurm each may see only its own, as device 0. Collective.
+ */
 int hardware_count_sharers(const World *world, const DeviceInfo *own);
 
 static inline const char *hardware_memory_name(const Hardware *h) { return h->backend->is_host ? "host" : "GPU"; }

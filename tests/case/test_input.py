@@ -169,7 +169,7 @@ def test_windows_paths(whorl, name):
     (whorl.folder / name).mkdir()
     (whorl.folder / name / f"{name}.stl").write_bytes(binary_stl(box_triangles((1, 1, -1), (2, 1.5, 1))))
     for spelling in (rf".\{name}\{name}.stl", rf"{name}\\{name}.stl"):
-        run = whorl.check(CLEAN.replace("bodies = {", f'bodies = {{ part = {{ stl = "{spelling}"; }};'))
+        run = whorl.run(CLEAN.replace("bodies = {", f'bodies = {{ part = {{ stl = "{spelling}"; }};'))
         assert run["part.volume"] == approx(0.5)
     assert whorl.check(run.folder / "case.cfg")["part.volume"] == approx(0.5)
 
@@ -184,7 +184,7 @@ def test_windows_paths_elsewhere(whorl):
     assert "parts/rim.stl" in whorl.refusal(case, r'bodies.part={stl="parts\rim.stl";}')
     assert "C: is a drive of Windows" in whorl.refusal(case, r'bodies.part={stl="C:\tests\rim.stl";}')
     (whorl.folder / "odd\\na\tme.stl").write_bytes(binary_stl(box_triangles((1, 1, -1), (2, 1.5, 1))))
-    saved = whorl.check(case, r'bodies.part={stl="odd\\na\tme.stl";}').folder / "case.cfg"
+    saved = whorl.run(case, r'bodies.part={stl="odd\\na\tme.stl";}').folder / "case.cfg"
     assert whorl.check(saved)["part.volume"] == approx(0.5)
 
 

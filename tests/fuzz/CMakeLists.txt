@@ -2,7 +2,8 @@
 find_program(WHORL_CLANG clang REQUIRED)
 
 file(GLOB readers ${PROJECT_SOURCE_DIR}/case/*.c)
-foreach(source io/stl io/table io/scan io/slice io/archive geometry/mesh geometry/shells geometry/winding solver/keep solver/numerics analysis/checkpoint analysis/output_archive
+foreach(source io/stl io/polygons io/table io/columns io/input io/scan io/slice io/stack_description io/numbers io/nrrd
+        io/archive geometry/mesh geometry/shells geometry/winding solver/keep solver/numerics analysis/checkpoint analysis/output_archive
         analysis/results analysis/steady tests/fuzz/readers)
   list(APPEND readers ${PROJECT_SOURCE_DIR}/${source}.c)
 endforeach()
@@ -14,7 +15,7 @@ add_custom_command(OUTPUT fuzz_readers DEPENDS core ${readers} COMMAND_EXPAND_LI
   COMMAND ${WHORL_CLANG} -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE
           -DWHORL_VERSION=\\"fuzzed\\" -DWHORL_BUILD=WHORL_VERSION -I${PROJECT_SOURCE_DIR} ${LIBRARIES_CFLAGS}
           ${WHORL_GLIB_INTERFACE} ${readers} $<TARGET_FILE:core>
-          ${cuda_runtime} ${LIBRARIES_LDFLAGS} ${MPI_C_LIBRARIES} ${OpenMP_C_LIBRARIES} -o fuzz_readers)
+          ${cuda_runtime} ${LIBRARIES_LDFLAGS} ${WHORL_TEEM} ${MPI_C_LIBRARIES} ${OpenMP_C_LIBRARIES} -o fuzz_readers)
 add_custom_target(fuzzers ALL DEPENDS fuzz_readers)
 
 function(whorl_fuzz reader runs)

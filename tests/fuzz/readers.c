@@ -39,7 +39,7 @@ static void read_table(const uint8_t *data, size_t bytes) {
 
 static void read_scan(const uint8_t *data, size_t bytes) {
   enum { MOST_VALUES = 1 << 16, MOST_SLICES = 4 };
-  static uint16_t values[MOST_VALUES];
+  static double values[MOST_VALUES];
   Error error = {0};
   save("input.scan", data, bytes);
   g_autoptr(Scan) scan = scan_open("input.scan", (int[]){0, 0, 0}, 0, &error);

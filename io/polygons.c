@@ -1,0 +1,118 @@
+#include "io/polygons.h"
+
+#include <assimp/cimport.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <float.h>
+
+enum { MOST_POLYGON_CORNERS = 10000 };
+
+/* Positive if the way from a over b to c turns as the polygon does. */
+static double turn(Vec a, Vec b, Vec c, Vec normal) { return vec_dot(vec_cross(vec_sub(b, a), vec_sub(c, b)), normal); }
+
+static bool is_same(Vec a, Vec b) { return a.at[0] == b.at[0] && a.at[1] == b.at[1] && a.at[2] == b.at[2]; }
+
+/* An ear is a convex corner whose triangle holds no other corner. */
+static bool is_ear(const Vec *corners, guint count, guint tip, Vec normal) {
+  const Vec a = corners[(tip + count - 1) % count], b = corners[tip], c = corners[(tip + 1) % count];
+  if (!(turn(a, b, c, normal) > 0)) return false;
+  for (const Vec *p = corners; p < corners + count; p++)
+    if (turn(c, a, *p, normal) >= 0 && turn(a, b, *p, normal) >= 0 && turn(b, c, *p, normal) >= 0 && !is_same(*p, a) &&
+        !is_same(*p, b) && !is_same(*p, c))
+      return false;
+  return true;
+}
+
+/* Cuts off one ear after another. A convex polygon becomes a fan about its first corner. One that crosses itself or has
+ * no area may have no ear, and then loses any corner, which still leaves the surface closed. Assimp's own way lays
+ * triangles outside a polygon that has corners in line. */
+static const char *add_polygon(Stl *stl, GArray *polygon, uint32_t solid) {
+  if (polygon->len > MOST_POLYGON_CORNERS) return "a face has more than 10,000 corners";
+  if (stl->solid_of->len + polygon->len - 2 > MOST_TRIANGLES) return "it has more than 40 million triangles";
+  const Vec *corners = (const Vec *)(void *)polygon->data;
+  Vec normal = vec(0, 0, 0);
+  for (guint i = 2; i < polygon->len; i++)
+    normal = vec_add(normal, vec_cross(vec_sub(corners[i - 1], corners[0]), vec_sub(corners[i], corners[0])));
+  bool has_ears = true;
+  for (guint tip = 1, count = polygon->len; count >= 3; tip %= --count) {
+    for (guint tried = 1; has_ears && count > 3 && !is_ear(corners, count, tip, normal); tip = (tip + 1) % count)
+      has_ears = tried++ < count;
+    const Vec triangle[3] = {corners[(tip + count - 1) % count], corners[tip], corners[(tip + 1) % count]};
+    g_array_append_vals(stl->corners, triangle, 3);
+    g_array_append_val(stl->solid_of, solid);
+    g_array_remove_index(polygon, tip);
+  }
+  return NULL;
+}
+
+/* These return what is wrong, or NULL. */
+static const char *add_mesh(Stl *stl, const struct aiMesh *mesh, uint32_t solid) {
+  g_autoptr(GArray) polygon = g_array_new(false, false, sizeof(Vec));
+  const char *fault = NULL;
+  for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces && !fault; face++) {
+    g_array_set_size(polygon, 0);
+    for (unsigned k = 0; k < face->mNumIndices; k++) {
+      const struct aiVector3D vertex = mesh->mVertices[face->mIndices[k]];
+      const Vec corner = vec(vertex.x, vertex.y, vertex.z);
+      if (!(vec_length(corner) < FARTHEST_CORNER)) return "a corner is not a number";
+      stl->rounding = MAX(stl->rounding, vec_length(corner) * FLT_EPSILON / 2);
+      g_array_append_val(polygon, corner);
+    }
+    if (polygon->len >= 3) fault = add_polygon(stl, polygon, solid);
+  }
+  return fault;
+}
+
+static const char *add_node(Stl *stl, GHashTable *known, const struct aiScene *scene, const struct aiNode *node) {
+  const char *fault = NULL;
+  for (unsigned i = 0; i < node->mNumMeshes && !fault; i++)
+    fault = add_mesh(stl, scene->mMeshes[node->mMeshes[i]],
+                     stl_solid_named(stl, known, g_strstrip(g_strdup(node->mName.data))));
+  for (unsigned i = 0; i < node->mNumChildren && !fault; i++) fault = add_node(stl, known, scene, node->mChildren[i]);
+  return fault;
+}
+
+/* Assimp trusts the header's counts: it allocates for them, and repeats the last row where rows are missing. */
+static bool ply_is_whole(const GString *contents) {
+  const char *end = g_strstr_len(contents->str, MIN((gssize)contents->len, 1 << 20), "end_header");
+  if (!end) return false;
+  g_autofree char *header = g_strndup(contents->str, (gsize)(end - contents->str));
+  double rows = 0;
+  for (const char *at = header; (at = strstr(at, "\nelement ")); at++) {
+    const char *name = at + strlen("\nelement ");
+    rows += g_ascii_strtod(name + strcspn(name, " \t\n"), NULL);
+  }
+  if (!strstr(header, "format ascii")) return 4 * rows <= (double)contents->len;
+  double lines = 0;
+  for (const char *at = end; (at = strchr(at, '\n')); at++) lines += !strchr("\n", at[1 + strspn(at + 1, " \t\r")]);
+  return lines == rows;
+}
+
+/* Assimp 5.2 swallows a line feed that begins a binary PLY's data, unless the header ends as on Windows. In an OBJ it
+ * passes over an indented line, and joins the next line to a comment that ends with a backslash. */
+static void suit_to_assimp(GString *contents, bool is_ply) {
+  if (is_ply) {
+    const char *end = strstr(contents->str, "end_header\n");
+    if (end && strstr(contents->str, "format binary"))
+      g_string_insert_c(contents, end + strlen("end_header") - contents->str, '\r');
+    return;
+  }
+  g_autoptr(GRegex) idle = g_regex_new("^[ \\t]+|#[^\\r\\n]*", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autofree char *plain = g_regex_replace_literal(idle, contents->str, (gssize)contents->len, 0, "", 0, NULL);
+  g_string_assign(contents, plain);
+}
+
+/* From memory, so that it opens none of the files that this one names. */
+bool polygons_read(Stl *stl, const char *path, GString *contents, const char *format, Error *error) {
+  if (g_str_equal(format, "ply") && !ply_is_whole(contents))
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s is cut short, or has other rows than its header counts; copy or export it again", path);
+  suit_to_assimp(contents, g_str_equal(format, "ply"));
+  const struct aiScene *scene =
+      aiImportFileFromMemory(contents->str, (unsigned)contents->len, aiProcess_ValidateDataStructure, format);
+  g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+  const char *fault = scene ? add_node(stl, known, scene, scene->mRootNode) : aiGetErrorString();
+  if (fault) error_set(error, STATUS_BAD_INPUT, "%s cannot be read (%.200s); copy or export it again", path, fault);
+  aiReleaseImport(scene);
+  return !fault;
+}
