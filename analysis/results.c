@@ -1,7 +1,6 @@
 #include "analysis/results.h"
 
-#include "analysis/cycles.h"
-#include "analysis/permeability.h"
+#include "analysis/walk.h"
 
 void walk_put(Walk *walk, const char *what, const char *unit, ResultSource source, double value) {
   Results *r = walk->results;
@@ -67,6 +66,7 @@ bool results_create(Results *r, Solver *solver, const char *folder, Error *error
   r->width = COLUMN_RESULTS + r->results->len;
   r->capacity = (size_t)((double)n->steps / n->history_every) + 3;
   r->rows = g_try_new(double, r->capacity * r->width);
+  r->between = g_array_new(false, false, (guint)(r->width * sizeof(double)));
   r->row = g_new0(double, r->width);
   walk.column = COLUMN_RESULTS + r->flow_results;
   walk_walls(&walk);
@@ -84,6 +84,7 @@ void results_free(Results *r) {
   g_array_unref(r->results);
   for (int i = 0; i < r->solver->setup->nest.count; i++) sample_plan_free(&r->probes[i]);
   csv_free(&r->csv);
+  if (r->between) g_array_unref(r->between);
   void *arrays[] = {r->rows, r->row, r->probes, r->probe_values, r->walls};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
   *r = (Results){0};
@@ -130,45 +131,65 @@ void results_keep(Results *r, Error *error) {
   if (world_rank(r->solver->setup->world) == 0) csv_add_row(&r->csv, r->row, (int)r->width, error);
 }
 
-/* Columns are matched by name. */
-static void load_rows(Results *r, Archive *archive, const json_t *names) {
-  const size_t width = COLUMN_RESULTS + json_array_size(names),
-               count = archive_records(archive, "history", width * sizeof(double));
-  g_autofree double *rows = g_malloc0_n(count + 1, width * sizeof(double));
-  archive_whole(archive, "history", width * sizeof(double), count, rows);
-  r->row_count = count;
-  r->capacity += count;
-  r->rows = g_realloc_n(r->rows, r->capacity, r->width * sizeof(double));
+static bool writes_between(const Results *r) { return !node_given(r->solver->setup->c->root, "time.history_every"); }
+
+void results_keep_between(Results *r, Error *error) {
+  g_array_append_vals(r->between, r->row, 1);
+  if (world_rank(r->solver->setup->world) == 0 && writes_between(r)) csv_add_row(&r->csv, r->row, (int)r->width, error);
+}
+
+/* Columns are matched by name, and one that was not saved is not a number. Free it. */
+static double *load_rows(const Results *r, Archive *archive, const char *section, const json_t *names, size_t *count) {
+  const size_t width = COLUMN_RESULTS + json_array_size(names);
+  *count = archive_records(archive, section, width * sizeof(double));
+  g_autofree double *saved = g_malloc0_n(*count + 1, width * sizeof(double));
+  double *rows = g_malloc_n(*count + 1, r->width * sizeof(double));
+  archive_whole(archive, section, width * sizeof(double), *count, saved);
   g_autoptr(GHashTable) column_of = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t column = COLUMN_RESULTS; column < width; column++) {
     const char *name = json_string_value(json_array_get(names, column - COLUMN_RESULTS));
     if (name) g_hash_table_insert(column_of, (char *)name, GSIZE_TO_POINTER(column));
   }
-  for (size_t row = 0; row < count; row++)
-    memcpy(r->rows + row * r->width, rows + row * width, COLUMN_RESULTS * sizeof *rows);
+  for (size_t row = 0; row < *count; row++)
+    memcpy(rows + row * r->width, saved + row * width, COLUMN_RESULTS * sizeof *rows);
   for (guint i = 0; i < r->results->len; i++) {
-    Result *result = &g_array_index(r->results, Result, i);
-    const size_t saved = GPOINTER_TO_SIZE(g_hash_table_lookup(column_of, result->name));
-    for (size_t row = 0; row < count; row++) {
-      const double value = saved ? rows[row * width + saved] : NAN;
-      r->rows[row * r->width + COLUMN_RESULTS + i] = value;
-      if (isnan(value)) result->first_row = row + 1;
-    }
+    const size_t column = GPOINTER_TO_SIZE(g_hash_table_lookup(column_of, results_at(r, i)->name));
+    for (size_t row = 0; row < *count; row++)
+      rows[row * r->width + COLUMN_RESULTS + i] = column ? saved[row * width + column] : NAN;
   }
+  return rows;
+}
+
+static void load_history(Results *r, Archive *archive, const json_t *names) {
+  g_free(r->rows);
+  r->rows = load_rows(r, archive, "history", names, &r->row_count);
+  r->capacity += r->row_count;
+  r->rows = g_realloc_n(r->rows, r->capacity, r->width * sizeof(double));
+  for (guint i = 0; i < r->results->len; i++)
+    for (size_t row = 0; row < r->row_count; row++)
+      if (isnan(r->rows[row * r->width + COLUMN_RESULTS + i])) g_array_index(r->results, Result, i).first_row = row + 1;
+  if (!archive_has(archive, "events")) return;
+  size_t count;
+  g_autofree double *between = load_rows(r, archive, "events", names, &count);
+  g_array_append_vals(r->between, between, (guint)count);
 }
 
 void results_archive(Results *r, Archive *archive) {
   json_t *names = json_array();
   for (guint i = 0; i < r->results->len; i++) json_array_append_new(names, json_string(results_at(r, i)->name));
   const json_t *saved = archive_fact(archive, "results", names);
-  if (archive_loads(archive))
-    load_rows(r, archive, saved);
-  else
-    archive_whole(archive, "history", r->width * sizeof(double), r->row_count, r->rows);
+  if (archive_loads(archive)) return load_history(r, archive, saved);
+  archive_whole(archive, "history", r->width * sizeof(double), r->row_count, r->rows);
+  if (r->between->len) archive_whole(archive, "events", r->width * sizeof(double), r->between->len, r->between->data);
 }
 
 bool results_begin_file(Results *r, Error *error) {
-  for (size_t row = 0; row < r->row_count; row++) csv_add_row(&r->csv, r->rows + row * r->width, (int)r->width, error);
+  const size_t extra = writes_between(r) ? r->between->len : 0;
+  for (size_t row = 0, k = 0; row < r->row_count || k < extra;) {
+    const bool is_between =
+        k < extra && (row == r->row_count || results_between(r, k)[COLUMN_STEP] < results_row(r, row)[COLUMN_STEP]);
+    csv_add_row(&r->csv, is_between ? results_between(r, k++) : results_row(r, row++), (int)r->width, error);
+  }
   return csv_flush(&r->csv, error);
 }
 
@@ -176,45 +197,4 @@ int results_find(const Results *r, const char *name) {
   for (guint i = 0; i < r->results->len; i++)
     if (g_str_equal(results_at(r, i)->name, name)) return (int)i;
   return -1;
-}
-
-Statistics results_statistics(const Results *r, size_t index, bool steady) {
-  const size_t column = COLUMN_RESULTS + index;
-  const double from =
-      (double)MAX(r->solver->setup->numerics.average_from, results_at(r, index)->source == SOURCE_LINKS);
-  if (!r->row_count || results_at(r, index)->source == SOURCE_GEOMETRY)
-    return (Statistics){r->row[column], r->row[column], r->row[column], r->row[column], 0, NAN};
-  size_t first = r->row_count - 1;
-  const double last = r->rows[first * r->width + column];
-  if (results_at(r, index)->source == SOURCE_COUNT) return (Statistics){last, last, last, last, 0, NAN};
-  while (!steady && first > results_at(r, index)->first_row && r->rows[(first - 1) * r->width + COLUMN_STEP] >= from)
-    first--;
-  const double *rows = r->rows + first * r->width;
-  Statistics s = statistics_of(rows + COLUMN_TIME, rows + column, r->row_count - first, r->width);
-  const double between_cycles = cycle_change(r, index).mean;
-  if (!steady && !isnan(between_cycles)) { /* a cycle's swing is no noise, and its slope no drift */
-    s.error = fabs(between_cycles);
-    s.drift = 0;
-  }
-  if (!steady) return s;
-  const Setup *setup = r->solver->setup;
-  const double window = case_is_sample(setup->c) ? SAMPLE_WINDOW * rows[COLUMN_STEP] : setup->numerics.crossing;
-  /* What is left to say of a steady value is how much it still moved over the last crossing. */
-  s.error = 0;
-  for (size_t row = first;
-       row > results_at(r, index)->first_row && rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < window;
-       row--)
-    s.error = MAX(s.error, fabs(r->rows[(row - 1) * r->width + column] - s.last));
-  return s;
-}
-
-double results_scale(const Results *r, size_t index, const double *largest) {
-  const Case *c = r->solver->setup->c;
-  const Result *result = results_at(r, index);
-  double scale = g_str_equal(result->unit, "Pa") ? c->fluid.density * pow(c->reference.velocity, 2) : 0;
-  if (case_is_closed(c) && g_str_has_suffix(result->name, ".flow_rate"))
-    scale = c->reference.velocity * pow(c->reference.length, c->dimensions - 1);
-  for (size_t k = 0; k < r->results->len; k++)
-    if (g_str_equal(results_at(r, k)->unit, result->unit)) scale = fmax(scale, largest[k]);
-  return scale;
 }

@@ -28,6 +28,7 @@ typedef struct {
   size_t width;        /* of a row: time, step and the results */
   double *rows;
   size_t row_count, capacity;
+  GArray *between;    /* rows of the events between those, as doubles */
   double *row;        /* the one being measured */
   SamplePlan *probes; /* for each grid */
   void *probe_scalars;
@@ -45,6 +46,11 @@ static inline const Result *results_at(const Results *r, size_t index) {
   return &g_array_index(r->results, Result, index);
 }
 
+static inline const double *results_row(const Results *r, size_t row) { return r->rows + row * r->width; }
+static inline const double *results_between(const Results *r, size_t row) {
+  return (const double *)(void *)r->between->data + row * r->width;
+}
+
 /* The index of the result of that name, or -1. */
 int results_find(const Results *results, const char *name);
 
@@ -55,10 +61,16 @@ bool results_complete(Results *results, const FlowSums *flow);
 /* Adds the row to the history, and to history.csv. */
 void results_keep(Results *results, Error *error);
 
+/* Likewise for a row between those of the history. It is in the file only if the case leaves their times open. */
+void results_keep_between(Results *results, Error *error);
+
 /* Saves or loads the history. */
 void results_archive(Results *results, Archive *archive);
 /* Writes history.csv anew, from the rows that were loaded. For rank 0. */
 bool results_begin_file(Results *results, Error *error);
+
+/* Whether no result has more than a share of its scale left to go, by the way it levels off. It takes nine rows. */
+bool results_have_settled(const Results *results, double share);
 
 /* Over the averaging time. For a steady flow, and where there is no history, all are the last value. */
 Statistics results_statistics(const Results *results, size_t index, bool steady);

@@ -4,6 +4,7 @@
 #include "analysis/cycles.h"
 #include "analysis/divergence.h"
 #include "analysis/geometry_files.h"
+#include "analysis/grid_error.h"
 #include "analysis/report.h"
 #include "analysis/summary.h"
 #include "analysis/time_loop.h"
@@ -163,7 +164,7 @@ static void note_drift(Simulation *s) {
   }
   if (drifter < count)
     add_line(s->setup->warnings,
-             "%s still drifts, by %.2g about a mean of %.4g, so the intervals may be too narrow; raise time.end and "
+             "%s still drifts, by %.2g about a mean of %.4g, which widens its error; raise time.end and "
              "time.average_from",
              results_at(&s->results, drifter)->name, of[drifter].drift, of[drifter].mean);
 }
@@ -234,6 +235,7 @@ bool simulation_run(Simulation *s, Error *error) {
   watch_finish(s->solver);
   note_compressibility(s);
   simulation_note_clipping(s);
+  if (s->ending == END_FINISHED || s->ending == END_STEADY) s->grid_error = grid_error_estimate(&s->results);
   note_drift(s);
   note_repetition(s);
   outputs_finish(s->outputs, error);

@@ -49,6 +49,7 @@ struct Simulation {
   Error failure;
   int64_t sound_step, stepped; /* the last at which all was well; the number taken in `loop_seconds` */
   json_t *divergence;
+  double grid_error; /* see analysis/grid_error.h */
   double setup_seconds, loop_seconds;
   uint64_t state_hash, clipped, loop_allocations;
   char *timing_table;

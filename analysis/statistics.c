@@ -33,19 +33,31 @@ static double error_of_mean(const double *x, size_t n) {
   return student(independent - 1) * sqrt(variance / (independent - 1));
 }
 
+/* Each change is taken to be the same share of the one before (Aitken), and at most nine tenths. */
+double statistics_remainder(double first, double second, double third) {
+  const double change = third - second, ratio = fmin(change / (second - first), 0.9);
+  return ratio > 0 ? change * ratio / (1 - ratio) : 0;
+}
+
 /* The rise of a fitted line has sqrt(12) times the error of the mean of what it leaves. A curve that levels off leaves
- * a large error, so it is caught by its eighths, which all go one way. */
-static double drift_of(const double *x, size_t n) {
+ * a large error, so it is caught by its eighths, which all go one way. The error then reaches to where it is heading.
+ */
+static void add_drift(Statistics *s, const double *x, size_t n) {
   enum { PARTS = 8 };
-  if (n < PARTS) return 0;
+  s->drift = 0;
+  if (n < PARTS) return;
+  const size_t length = n / PARTS;
   double rise = 0, part[PARTS] = {0};
   for (size_t i = 0; i < n; i++) rise += 12 * x[i] * (((double)i + 0.5) / (double)n - 0.5) / (double)n;
   g_autofree double *rest = g_new(double, n);
   for (size_t i = 0; i < n; i++) rest[i] = x[i] - rise * (((double)i + 0.5) / (double)n - 0.5);
-  for (size_t i = 0; i < n - n % PARTS; i++) part[i / (n / PARTS)] += x[i];
+  for (size_t i = 0; i < length * PARTS; i++) part[i / length] += x[i + n % PARTS] / (double)length;
   bool one_way = true;
   for (int k = 1; k < PARTS; k++) one_way &= (part[k] - part[k - 1]) * rise > 0;
-  return one_way || fabs(rise) > 1.5 * sqrt(12) * error_of_mean(rest, n) ? rise : 0;
+  if (!one_way && fabs(rise) <= 1.5 * sqrt(12) * error_of_mean(rest, n)) return;
+  s->drift = rise;
+  const double ahead = one_way ? REMAINDER_SAFETY * statistics_remainder(part[1], part[4], part[7]) : 0;
+  s->error = MAX(s->error, fabs(part[7] + ahead));
 }
 
 /* The squared amplitude at so many cycles over the series, by Goertzel's recurrence. */
@@ -96,7 +108,7 @@ static Statistics of_even_series(const double *times, const double *values, size
   g_autofree double *x = g_new0(double, n);
   for (size_t i = 0; i < n * block; i++) x[i / block] += (values[i * stride] - s.mean) / (double)block;
   s.error = error_of_mean(x, n);
-  s.drift = drift_of(x, n);
+  add_drift(&s, x, n);
   const double duration = (times[(count - 2) * stride] - times[0]) / (double)(count - 2) * (double)(n * block);
   if (n >= 12 && s.max - s.min > 1e-5 * fabs(s.mean)) s.frequency = dominant_cycles(x, n) / duration;
   return s;

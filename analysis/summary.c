@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include "analysis/cycles.h"
+#include "analysis/grid_error.h"
 #include "case/keys.h"
 #include "solver/geometry_check.h"
 #include "solver/vessel.h"
@@ -44,6 +45,13 @@ json_t *summary_numerics(const Simulation *s) {
   if (n->variant.storage == STORAGE_MOMENTS)
     json_object_set_new(numerics, "buffers", json_string(buffers_names[s->slabs > 0]));
   return numerics;
+}
+
+Statistics summary_statistics(const Simulation *s, size_t result) {
+  Statistics of = results_statistics(&s->results, result, s->ending == END_STEADY);
+  const double of_grid = grid_error_of(&s->results, result, of.mean, s->grid_error);
+  if (of_grid > 0) of.error = fmax(of.error, 0) + of_grid;
+  return of;
 }
 
 static json_t *json_results(const Simulation *s) {
@@ -190,6 +198,7 @@ json_t *summary_json(const Simulation *s) {
     json_object_set_new(summary, "lattice",
                         json_pack("{sf sf si}", "top_mach", s->solver->watch.most.speed * sqrt(3), "density_change",
                                   s->solver->watch.most.excess, "restarts", setup->c->found.restarts));
+  json_object_set_new(summary, "grid_error", json_real(s->grid_error));
   json_object_set_new(summary, "grids", json_grids(setup));
   json_object_set_new(summary, "geometry", json_geometry(setup));
   return summary;

@@ -14,6 +14,5 @@ GPtrArray *summary_setup_lines(const Simulation *simulation);
 /* How the last cycle compares with the one before; NULL without a waveform. Free it. */
 char *summary_cycle_text(const Simulation *simulation);
 
-static inline Statistics summary_statistics(const Simulation *s, size_t result) {
-  return results_statistics(&s->results, result, s->ending == END_STEADY);
-}
+/* Its error includes that of narrow gaps and pores. */
+Statistics summary_statistics(const Simulation *simulation, size_t result);

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 
 #include "analysis/checkpoint.h"
+#include "analysis/events.h"
 #include "analysis/permeability.h"
 #include "base/clock.h"
 #include "solver/time_step.h"
@@ -16,13 +17,14 @@
 typedef struct {
   Simulation *s;
   const Numerics *n;
-  int64_t next_row, next_steady_test, next_checkpoint, measure_at, steps_unheard;
+  Events *events;
+  int64_t next_row, next_event, next_steady_test, next_checkpoint, measure_at, steps_unheard;
   double steady_every, checkpoint_every, start, flushed;
   double autosave_at; /* on the clock */
   bool autosave_is_due, autosave_has_failed, must_save;
   uint64_t clipped;
   bool awaits_flow; /* a row lacks the flow's totals, which the next step gathers */
-  bool keeps_row, ended;
+  bool keeps_row, keeps_event, ended;
 } Loop;
 
 /* Completes the row that was measured at `step`. In 16 bits nothing can overflow: a diverged flow shows as cells
@@ -43,7 +45,8 @@ static bool look_at_flow(Loop *loop, int64_t step, Error *error) {
 
 static void keep_row(Loop *loop, Error *error) {
   if (loop->keeps_row) results_keep(&loop->s->results, error);
-  loop->keeps_row = false;
+  if (loop->keeps_event) results_keep_between(&loop->s->results, error);
+  loop->keeps_row = loop->keeps_event = false;
 }
 
 /* The file is removed, so that it stops one run, unless the user has written in it. `echo` leaves a line break. */
@@ -93,9 +96,13 @@ static bool is_steady(Loop *loop) {
   if (case_is_sample(s->setup->c)) return step == loop->next_row && sample_has_converged(&s->results);
   if (step < loop->next_steady_test) return false;
   loop->next_steady_test = next_multiple(step, loop->steady_every);
+  const double tolerance = s->setup->c->time.steady;
   const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
-  return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->crossing - 1 &&
-         change < s->setup->c->time.steady && windkessels_have_settled(s->solver, s->results.walls);
+  return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->crossing - 1 && change < tolerance &&
+         windkessels_have_settled(s->solver, s->results.walls) &&
+         (s->results.row_count > 8 ? results_have_settled(&s->results, tolerance)
+                                   : change * (double)step < tolerance * ((double)step - from)) &&
+         !events_lie_ahead(loop->events, step, tolerance);
 }
 
 /* Returns whether a checkpoint is due. */
@@ -109,11 +116,13 @@ static bool measure(Loop *loop) {
   s->ending = steady ? END_STEADY : step == loop->n->steps ? END_FINISHED : END_STOPPED;
   loop->ended = s->ending != END_STOPPED || s->stop;
   loop->keeps_row = loop->ended || step == loop->next_row;
+  loop->keeps_event = !loop->keeps_row && step == loop->next_event;
+  loop->next_event = events_next_step(loop->events, step);
   loop->awaits_flow = true;
   if (step == loop->next_row) loop->next_row = next_multiple(step, loop->n->history_every);
   loop->next_checkpoint = first_multiple(step + 1, loop->checkpoint_every);
   loop->measure_at = MIN(MIN(loop->next_row, loop->next_steady_test), MIN(loop->n->steps, step + MOST_STEPS_UNWATCHED));
-  loop->measure_at = MIN(loop->measure_at, loop->next_checkpoint);
+  loop->measure_at = MIN(loop->measure_at, MIN(loop->next_checkpoint, loop->next_event));
   if (s->checkpoint_path && step == s->checkpoint_step) return false;
   /* One left behind by the end would take the next --resume back to it. */
   const bool is_cut_short = s->ending == END_STOPPED || (s->ending == END_FINISHED && case_is_sample(s->setup->c));
@@ -162,8 +171,14 @@ bool time_loop(Simulation *s, Error *error) {
   const Numerics *n = &s->setup->numerics;
   const size_t allocations = s->device->allocations;
   const int64_t first = s->solver->step;
-  Loop loop = {
-      s, n, .measure_at = first, .steps_unheard = 1, .start = clock_seconds(), .clipped = sums_clipped(s->solver)};
+  g_autoptr(Events) events = events_create(s->setup);
+  Loop loop = {s,
+               n,
+               events,
+               .measure_at = first,
+               .steps_unheard = 1,
+               .start = clock_seconds(),
+               .clipped = sums_clipped(s->solver)};
   /* On rows of the history where it can be, since those are measured anyway. */
   loop.steady_every =
       n->history_every < n->crossing ? ceil(n->crossing / n->history_every - 1e-6) * n->history_every : n->crossing;
@@ -171,6 +186,7 @@ bool time_loop(Simulation *s, Error *error) {
   loop.next_row = first ? first_multiple(first, n->history_every) : 0;
   loop.next_steady_test = !s->steadiness.solver ? INT64_MAX : first ? first_multiple(first, loop.steady_every) : 0;
   loop.next_checkpoint = INT64_MAX;
+  loop.next_event = first ? events_next_step(events, first - 1) : INT64_MAX;
   const bool may_shorten = time_step_may_shorten(s->setup->c);
   schedule_autosave(&loop, 0);
   while (arrive(&loop, error) && !loop.ended) {

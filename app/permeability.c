@@ -252,6 +252,16 @@ static bool conclude(Measurement *m, Error *error) {
   }
   print_tensor(m, "m²", 1);
   print_tensor(m, "mD", MILLIDARCY);
+  for (int axis = 0; axis < m->c->dimensions; axis++) {
+    g_autofree char *name = g_strdup_printf("sample.k%1$c%1$c", 'x' + axis);
+    const json_t *result = json_object_get(m->results, name);
+    const double share =
+        json_number_value(json_object_get(result, "error")) / json_number_value(json_object_get(result, "mean"));
+    if (share >= 0.01)
+      printf("k%1$c%1$c is uncertain by %2$.0f%%, since the pores are few cells wide. Finer cells lower it: see "
+             "domain.spacing.\n",
+             'x' + axis, 100 * share);
+  }
   printf("\n%s are in %s.\n", !g_str_equal(status, "steady") ? "These have not converged. They" : "These", path);
   return true;
 }

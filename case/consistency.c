@@ -148,24 +148,6 @@ static bool check_drive(const Case *c, Error *error) {
                                                        "a vector of zeros gives the force no direction; remove this");
 }
 
-static bool exchange_changes(const Exchange *exchange) {
-  for (int k = 0; k < MAX_ADVECTED; k++)
-    if ((exchange->fixed.of[k].uses | exchange->flux.of[k].uses) & USES_T) return true;
-  return false;
-}
-
-const char *case_changing_part(const Case *c) {
-  for (guint i = 0; i < c->boundaries->len; i++) {
-    const Boundary *b = case_boundary(c, i);
-    if (boundary_flow_changes(b) || exchange_changes(&b->exchange)) return b->is.name;
-  }
-  for (guint i = 0; i < c->bodies->len + c->sources->len; i++) {
-    const Body *body = case_body_or_source(c, i);
-    if (exchange_changes(&body->exchange)) return body->is.name;
-  }
-  return NULL;
-}
-
 /* An absorbing outlet answers a change of flow rate with a pressure of its own. That is right for sound, and wrong
  * where the user changes the flow on purpose, or drives it by pressure alone. A patch is far too small for the
  * sound of the whole domain to pass, and would only lag. */

@@ -4,9 +4,6 @@
 /* Checks what no key can check on its own, and fills in the defaults that depend on other keys. */
 bool case_make_consistent(Case *c, Error *error);
 
-/* The name of a boundary, body or source that imposes something which changes in time, or NULL. */
-const char *case_changing_part(const Case *c);
-
 /* Refuses the first of some KEYS that a group has, as not working with `what`. */
 bool group_lacks(const Node *group, const char *const *keys, const char *what, Error *error);
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})

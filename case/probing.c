@@ -9,9 +9,29 @@ Vec probing_point(const Case *c, int index) {
   return point;
 }
 
+static void add_if_changing(GPtrArray *list, const Expression *expressions, size_t count) {
+  for (size_t k = 0; k < count; k++)
+    if (expressions[k].uses & USES_T) g_ptr_array_add(list, (void *)&expressions[k]);
+}
+
+GPtrArray *probing_changing_formulas(const Case *c) {
+  GPtrArray *list = g_ptr_array_new();
+  for (guint i = 0; i < c->boundaries->len + c->bodies->len + c->sources->len; i++) {
+    const Boundary *b = i < c->boundaries->len ? case_boundary(c, i) : NULL;
+    const Exchange *exchange = b ? &b->exchange : &case_body_or_source(c, i - c->boundaries->len)->exchange;
+    add_if_changing(list, exchange->fixed.of, MAX_ADVECTED);
+    add_if_changing(list, exchange->flux.of, MAX_ADVECTED);
+    if (!b) continue;
+    add_if_changing(list, b->velocity, 3);
+    add_if_changing(list, &b->pressure, 1);
+    add_if_changing(list, &b->flow_rate, 1);
+    add_if_changing(list, &b->waveform.formula, 1);
+  }
+  return list;
+}
+
 /* The lags are shares of the interval, since a whole one may be a whole number of cycles. */
 static bool changes_within(const Case *c, const Expression *expression, double interval, double end) {
-  if (!(expression->uses & USES_T)) return false;
   g_autoptr(Formula) formula = formula_create(expression);
   for (int place = 0; place < (expression->uses & USES_SPACE ? PROBING_POINTS : 1); place++) {
     const Vec point = probing_point(c, place);
@@ -28,30 +48,11 @@ static bool changes_within(const Case *c, const Expression *expression, double i
   return false;
 }
 
-static bool exchange_changes_within(const Case *c, const Exchange *exchange, double interval, double end) {
-  for (int k = 0; k < MAX_ADVECTED; k++)
-    if (changes_within(c, &exchange->fixed.of[k], interval, end) ||
-        changes_within(c, &exchange->flux.of[k], interval, end))
-      return true;
-  return false;
-}
-
-static bool anything_changes_within(const Case *c, double interval, double end) {
-  for (guint i = 0; i < c->boundaries->len; i++) {
-    const Boundary *b = case_boundary(c, i);
-    const Expression *imposed[] = {b->velocity,  b->velocity + 1, b->velocity + 2,
-                                   &b->pressure, &b->flow_rate,   &b->waveform.formula};
-    for (size_t k = 0; k < G_N_ELEMENTS(imposed); k++)
-      if (changes_within(c, imposed[k], interval, end)) return true;
-    if (exchange_changes_within(c, &b->exchange, interval, end)) return true;
-  }
-  for (guint i = 0; i < c->bodies->len + c->sources->len; i++)
-    if (exchange_changes_within(c, &case_body_or_source(c, i)->exchange, interval, end)) return true;
-  return false;
-}
-
 double probing_divisor(const Case *c, double interval, double shortest, double end) {
+  g_autoptr(GPtrArray) formulas = probing_changing_formulas(c);
   double divisor = 1;
-  while (interval / divisor >= 2 * shortest && anything_changes_within(c, interval / divisor, end)) divisor *= 2;
+  for (guint i = 0; i < formulas->len; i++)
+    while (interval / divisor >= 2 * shortest && changes_within(c, formulas->pdata[i], interval / divisor, end))
+      divisor *= 2;
   return divisor;
 }

@@ -10,6 +10,9 @@ static inline double probing_share(int index) { return fmod(index * 0.6180339887
 /* In the domain. */
 Vec probing_point(const Case *c, int index);
 
+/* The Expressions of the boundaries, bodies and sources that use the time. Free it. */
+GPtrArray *probing_changing_formulas(const Case *c);
+
 /* The power of two that an interval must be divided by, so that samples follow all that the boundaries and bodies
  * impose in a run. Times are in s. */
 double probing_divisor(const Case *c, double interval, double shortest, double end);

@@ -155,15 +155,15 @@ bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error) {
   return true;
 }
 
-double balance_outflow_rise(const Setup *setup) {
+Outflow balance_outflow(const Setup *setup) {
   const Case *c = setup->c;
   unsigned faces = 0;
   for (guint i = 0; i < c->boundaries->len; i++) {
     if (case_boundary(c, i)->type != BOUNDARY_PRESSURE) continue;
-    if (!case_boundary(c, i)->absorbing) return 0;
+    if (!case_boundary(c, i)->absorbing) return (Outflow){0};
     faces |= (unsigned)case_boundary(c, i)->faces;
   }
-  if (count_bits(faces) != 1 || setup->values.pulsates) return 0;
+  if (count_bits(faces) != 1 || setup->values.pulsates) return (Outflow){0};
   int64_t sums[2] = {0, 0}; /* the area, and the first outflow */
   FOR_EACH_SETUP(grid, setup)
     for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
@@ -177,5 +177,5 @@ double balance_outflow_rise(const Setup *setup) {
   world_sum(setup->world, (uint64_t *)sums, 2);
   const Moment steady = measure(setup, NULL, 0);
   const double rise = ((steady.in - steady.out) * INFLOW_UNIT - (double)sums[1]) / (double)sums[0];
-  return fabs(rise) > 1e-6 * setup->numerics.lattice_velocity ? rise : 0;
+  return (Outflow){fabs(rise) > 1e-6 * setup->numerics.lattice_velocity ? rise : 0, __builtin_ctz(faces) / 2};
 }

@@ -10,6 +10,5 @@ bool *balance_find_drained(Setup *setup);
  */
 bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error);
 
-/* By how much the mean velocity out of an absorbing face must rise from the start, in lattice units. 0 unless the flow
- * is steady and has only that way out. */
-double balance_outflow_rise(const Setup *setup);
+/* It has no rise unless the inflow is steady, and has only one absorbing face to leave by. */
+Outflow balance_outflow(const Setup *setup);

@@ -80,7 +80,7 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   double initial[3];
   evaluate(values, INITIAL_VELOCITY, point, 0, initial, error);
   value->drift = value->outflow = value->side * initial[value->axis];
-  value->relaxation = boundary->absorbing ? (float)(0.278 / sqrt(3) / n->cells[value->axis]) : 0;
+  value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
 }
 
 static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Owner *owner, const Shared *shared) {

@@ -17,6 +17,9 @@ typedef struct {
   bool pulsates;  /* a boundary depends on the time */
 } BoundaryValues;
 
+/* Per step, of an absorbing outlet's drift, in a domain of so many cells (Rudy and Strikwerda 1980). */
+static inline double outlet_relaxation(int length) { return 0.278 / sqrt(3) / length; }
+
 /* Also points each link at its value. Free it either way. */
 bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
                             const Numerics *numerics, Error *error);

@@ -344,12 +344,6 @@ static void check_steady(const Numerics *n, const Case *c, GPtrArray *warnings) 
              "sample.tolerance = %g is below the noise of %s, so the run may go on to its end; give more, or a higher "
              "precision",
              c->sample.tolerance, precision_names[precision]);
-  const char *changing = case_changing_part(c);
-  if (c->time.steady > 0 && changing)
-    add_line(warnings,
-             "`%s` changes in time, and time.steady may end the run before or between its changes; remove "
-             "that to run until the end",
-             changing);
 }
 
 /* The odd part of TRT's populations is then barely damped, and an interface feeds it. */

@@ -134,9 +134,9 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
   if (!geometry_check(setup, error) || !balance_flows(setup, (bool **)drained->pdata, error) ||
       !choose_references(setup, error))
     return false;
-  const double outflow_rise = balance_outflow_rise(setup);
+  const Outflow outflow = balance_outflow(setup);
   FOR_EACH_SETUP(each, setup) {
-    each->outflow_rise = outflow_rise;
+    each->outflow = outflow;
     each->reference_pressure = setup->reference_pressure;
     wall_patches_connect(&each->walls, &each->decomposition, setup->world, &each->voxels.block);
     if (each != setup) each->interface = interface_create(each, &setup->grids[each->voxels.grid->parent]);

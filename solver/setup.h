@@ -27,6 +27,12 @@ typedef struct {
   Vec centroid; /* in those coordinates, weighted as its mean pressure is */
 } Exposure;
 
+/* Through an absorbing face, across this axis. */
+typedef struct {
+  double rise; /* of the mean velocity, from the start to the steady flow, in lattice units */
+  int axis;
+} Outflow;
+
 /* There is one for each grid. That of level 0 comes first, and owns the others and all that they share. */
 struct Setup {
   Case *c;
@@ -36,7 +42,7 @@ struct Setup {
   Scene **scenes; /* by level */
   Setup *grids;   /* as in the nest */
   double reference_area, reference_pressure;
-  double outflow_rise; /* of the mean velocity out of an absorbing outlet, from the start to the steady flow */
+  Outflow outflow;
   double blockage;     /* the share of the cross-section that the bodies take */
   int *body_levels;    /* the finest that touches each */
   Exposure *exposures; /* of each owner, in the first set-up */

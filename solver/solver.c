@@ -168,11 +168,13 @@ static double smooth_rise(double step, double steps) {
 static double ramp_at(const Numerics *n, double step) { return smooth_rise(step, n->ramp_steps); }
 
 /* An absorbing outlet would take the start of the flow for sound, and push back for long. So it is told what flow to
- * expect, no faster than sound crosses the domain three times each way. */
+ * expect, no faster than sound crosses the domain twice each way. Its own drift must then not follow the lag too. */
 static double outflow_gain(const Setup *setup, double step) {
   const Numerics *n = &setup->numerics;
-  const double steps = MAX(n->ramp_steps, 6 * sqrt(3) * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])));
-  return setup->outflow_rise * (smooth_rise(step + 0.5, steps) - smooth_rise(step - 0.5, steps));
+  const int length = n->cells[setup->outflow.axis];
+  const double steps = MAX(n->ramp_steps, 4 * sqrt(3) * length), lag = ramp_at(n, step) - smooth_rise(step, steps);
+  return setup->outflow.rise *
+         (smooth_rise(step + 0.5, steps) - smooth_rise(step - 0.5, steps) - outlet_relaxation(length) * lag);
 }
 
 double solver_ramp(const Solver *s) { return ramp_at(&s->setup->numerics, (double)s->step); }

@@ -1,0 +1,177 @@
+#include "analysis/grid_error.h"
+
+#include "base/lines.h"
+
+#define RESOLVED_GAP 7.99 /* cells */
+#define VOXEL_FACTOR 0.35
+#define LEAST_SHARE 0.01
+#define WARNED_SHARE 0.05
+
+/* An upper bound on the errors of slits that lie anywhere among the cells. */
+static double gap_error(double width) { return fmin(1, 2.4 / (width * width)); }
+
+/* A line of cells from wall to wall, seen from one end. */
+typedef struct {
+  uint32_t place;      /* of the cell at that end */
+  double width, cells; /* across the gap; and how many cells' dissipation it stands for */
+  int owners[2];
+  Vec point;
+} Gap;
+
+static bool is_plain_wall(const Setup *grid, int owner) {
+  const Boundary *boundary = scene_owner(grid->scene, owner)->boundary;
+  return !boundary || boundary->type == BOUNDARY_WALL;
+}
+
+/* The wall that covers a face as a whole; 0 where no boundary names it, and -1 if it is no wall. */
+static int wall_on(const Setup *grid, int face) {
+  if (grid->c->domain.periodic >> face / 2 & 1) return -1;
+  for (guint i = 0; i < grid->c->boundaries->len; i++)
+    if (case_boundary(grid->c, i)->faces >> face & 1 && !node_given(case_boundary(grid->c, i)->is.node, "where"))
+      return is_plain_wall(grid, 1 + (int)i) ? 1 + (int)i : -1;
+  return 0;
+}
+
+/* Looks back along a link that lies on an axis. The cell by the wall has the most shear of a parabola. */
+static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
+  const Voxels *voxels = &grid->voxels;
+  const Link *link = &voxels->links[l];
+  const int directions = grid->numerics.variant.directions, axes = stencil_axes(directions, link->direction),
+            owner = voxels->owners[l];
+  const Obstacle *obstacle = scene_obstacle_of(grid->scene, owner);
+  if (axes & (axes - 1) || link->modelled || !is_plain_wall(grid, owner) || (obstacle && obstacle->image) ||
+      mask_is_copy(voxels->mask[link->cell]))
+    return false;
+  const int axis = __builtin_ctz((unsigned)axes);
+  const Vec step = link_velocity(directions, link), point = voxels_link_point(voxels, directions, link);
+  const double own = (double)link->distance / WHOLE_LINK, reach = 1.75 * RESOLVED_GAP,
+               to_face = step.at[axis] > 0 ? point.at[axis] + 0.5 : grid->numerics.cells[axis] - 0.5 - point.at[axis];
+  Hits hits = no_hits();
+  scene_trace(grid->scene, point, vec_scale(step, -1), own, fmin(reach, to_face - 1e-3), &hits);
+  const int other = hits.first <= hits.last ? hits.first_owner
+                    : to_face < reach       ? wall_on(grid, 2 * axis + (step.at[axis] > 0 ? 0 : 1))
+                                            : -1;
+  if (other < 0 || !is_plain_wall(grid, other)) return false;
+  const Vec normal = obstacle ? scene_normal(grid->scene, owner, point, step) : step;
+  const double length = fmin(hits.first, to_face),
+               facing = vec_length(normal) > 0 ? fabs(vec_unit(normal).at[axis]) : 1, width = length * facing;
+  int at[3];
+  block_coordinates(&voxels->block, link->cell, at);
+  *gap = (Gap){(uint32_t)(at[0] + voxels->block.size[0] * (at[1] + (size_t)voxels->block.size[1] * (size_t)at[2])),
+               width,
+               0.5 * length * facing * facing * fmin(1, 1 / (3 * pow(1 - 1 / fmax(width, 2), 2))),
+               {owner, other},
+               units_to_point(&grid->numerics.units, vec_along(point, step, -0.5 * length))};
+  return facing > 0.5 && width < RESOLVED_GAP;
+}
+
+/* In 1/s. Free them. */
+static double *strain_rates(Solver *grid, const GArray *gaps) {
+  const size_t bytes = numerics_scalar_bytes(&grid->setup->numerics);
+  g_autofree uint32_t *places = g_new(uint32_t, gaps->len);
+  for (guint i = 0; i < gaps->len; i++) places[i] = g_array_index(gaps, Gap, i).place;
+  ObserveArguments a = {.view = solver_view(grid),
+                        .cells = cell_set_of_block(&grid->setup->voxels.block),
+                        .channels = channels_of(SCALAR_STRAIN_RATE, 1),
+                        .out = device_allocate(grid->device, MEMORY_DEVICE, gaps->len * bytes)};
+  a.cells.list = device_upload(grid->device, places, gaps->len * sizeof *places);
+  g_autofree void *scalars = g_malloc0_n(gaps->len, bytes);
+  if (error_ok(&grid->device->error)) {
+    grid->kernels->evaluate(grid->device->main, gaps->len, &a);
+    device_download(grid->device, scalars, a.out, gaps->len * bytes);
+  }
+  double *rates = g_new(double, gaps->len);
+  for (guint i = 0; i < gaps->len; i++) rates[i] = scalar_at(scalars, bytes, i) / grid->setup->numerics.units.time_step;
+  return rates;
+}
+
+typedef struct {
+  double share;
+  Gap gap;
+} Worst;
+
+/* Ties go by the place, so that the ranks do not matter. */
+static void keep_worse(Worst *worst, const Worst *other) {
+  if (other->share > worst->share ||
+      (other->share == worst->share && memcmp(&other->gap.point, &worst->gap.point, sizeof(Vec)) > 0))
+    *worst = *other;
+}
+
+static double last_value(const Results *r, const char *name) {
+  return results_row(r, r->row_count - 1)[COLUMN_RESULTS + results_find(r, name)];
+}
+
+static void warn_of_gap(const Setup *setup, const Gap *gap, double share) {
+  const char *names[2];
+  for (int k = 0; k < 2; k++)
+    names[k] = gap->owners[k] ? scene_owner(setup->scene, gap->owners[k])->name : "the domain's wall";
+  g_autofree char *place = setup->c->dimensions == 2 ? g_strdup_printf("%.4g, %.4g", gap->point.at[0], gap->point.at[1])
+                                                     : g_strdup_printf("%.4g, %.4g, %.4g", gap->point.at[0],
+                                                                       gap->point.at[1], gap->point.at[2]);
+  add_line(setup->warnings,
+           "the flow passes a gap of %.2g cells between %s and %s, at (%s), so its results are uncertain by %.0f%%, "
+           "as their errors show; give that gap 8 cells or more",
+           gap->width, names[0], names[1], place, 100 * share);
+}
+
+/* The error of each gap, weighted by its share of the dissipation. */
+static double error_of_gaps(const Results *r) {
+  const Setup *setup = r->solver->setup;
+  const double unit = 0x1p40, whole = last_value(r, "flow.dissipation") * setup_census(setup).fluid_volume;
+  uint64_t sums[2] = {0, 0}; /* of the shares, and of those times the errors */
+  Worst worst = {0};
+  FOR_EACH_GRID(grid, r->solver) {
+    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(Gap));
+    Gap gap;
+    for (uint32_t l = 0; l < grid->setup->voxels.link_count; l++)
+      if (find_gap(grid->setup, l, &gap)) g_array_append_val(gaps, gap);
+    g_autofree double *rates = gaps->len ? strain_rates(grid, gaps) : NULL;
+    for (guint i = 0; i < gaps->len; i++) {
+      gap = g_array_index(gaps, Gap, i);
+      const double share = fmin(1, setup->c->fluid.kinematic_viscosity * rates[i] * rates[i] * gap.cells *
+                                       numerics_cell_share(&grid->setup->numerics) / whole);
+      sums[0] += (uint64_t)(unit * share);
+      sums[1] += (uint64_t)(unit * share * gap_error(gap.width));
+      keep_worse(&worst, &(Worst){share * gap_error(gap.width), gap});
+    }
+  }
+  world_sum(setup->world, sums, 2);
+  size_t bytes;
+  g_autofree Worst *all = world_share(setup->world, &worst, sizeof worst, &bytes);
+  for (size_t rank = 0; rank < bytes / sizeof worst; rank++) keep_worse(&worst, &all[rank]);
+  const double share = (double)sums[1] / fmax(unit, (double)sums[0]);
+  if (share > WARNED_SHARE) warn_of_gap(setup, &worst.gap, share);
+  return share;
+}
+
+/* The steps of voxels make an error of first order in the cell over the pores' size. That size is sqrt(nu <u²> / eps),
+ * which is a third of a slit's width. The factor is an upper bound on random rocks, from finer cells. */
+static double error_of_voxels(const Results *r) {
+  const Setup *setup = r->solver->setup;
+  const double size = sqrt(2 * setup->c->fluid.kinematic_viscosity * last_value(r, "flow.kinetic_energy") /
+                           last_value(r, "flow.dissipation"));
+  return fmin(1, VOXEL_FACTOR * setup_finest(setup)->units.spacing / size);
+}
+
+double grid_error_estimate(const Results *r) {
+  if (!r->row_count || !(last_value(r, "flow.dissipation") > 0) ||
+      last_value(r, "flow.max_speed") < 1e-5 * r->solver->setup->c->reference.velocity)
+    return 0;
+  const double share = fmin(1, error_of_gaps(r) + (case_has_image(r->solver->setup->c) ? error_of_voxels(r) : 0));
+  return share < LEAST_SHARE ? 0 : share;
+}
+
+/* A given flow meets an uncertain resistance; a given pressure or force drives an uncertain flow. */
+double grid_error_of(const Results *r, size_t index, double value, double share) {
+  const Setup *setup = r->solver->setup;
+  const Case *c = setup->c;
+  const Result *result = results_at(r, index);
+  const bool is_pushed = !case_has_boundary(c, BOUNDARY_VELOCITY) && !solver_holds_velocity(r->solver) &&
+                         (case_has_boundary(c, BOUNDARY_PRESSURE) || vec_length(c->acceleration) > 0);
+  const char *spoilt = is_pushed
+                           ? "\\.(u[xyz]|max_speed|flow_rate|kinetic_energy|dissipation)$|^sample\\.k"
+                           : "\\.(p|[fm][xyz]|cd|cl|acceleration|max_speed|dissipation)$|^(?!flow\\.).*\\.u[xyz]$";
+  if (share == 0 || !g_regex_match_simple(spoilt, result->name, G_REGEX_RAW, 0)) return 0;
+  const double level = g_str_equal(result->unit, "Pa") ? setup->numerics.units.pressure_level : 0;
+  return share * fabs(value - level) * (g_str_has_suffix(result->name, ".kinetic_energy") ? 2 : 1);
+}

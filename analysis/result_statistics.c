@@ -1,0 +1,90 @@
+/* What the history says of each result: its statistics, and how far it has still to go. */
+#include "analysis/cycles.h"
+#include "analysis/permeability.h"
+
+/* The events add what they differ by from the line between the rows around them. */
+static void add_events(Statistics *s, const Results *r, size_t first, size_t column) {
+  const double duration = results_row(r, r->row_count - 1)[COLUMN_STEP] - results_row(r, first)[COLUMN_STEP];
+  for (size_t k = 0, row = first; k < r->between->len; k++) {
+    const double *event = results_between(r, k), step = event[COLUMN_STEP];
+    while (row + 1 < r->row_count && results_row(r, row + 1)[COLUMN_STEP] < step) row++;
+    if (row + 1 == r->row_count || step <= results_row(r, row)[COLUMN_STEP] || isnan(event[column])) continue;
+    const double *before = results_row(r, row), *after = results_row(r, row + 1);
+    const double from = fmax(before[COLUMN_STEP], k ? results_between(r, k - 1)[COLUMN_STEP] : 0),
+                 to = fmin(after[COLUMN_STEP],
+                           k + 1 < r->between->len ? results_between(r, k + 1)[COLUMN_STEP] : INFINITY),
+                 share = (step - before[COLUMN_STEP]) / (after[COLUMN_STEP] - before[COLUMN_STEP]);
+    s->mean +=
+        (event[column] - before[column] - share * (after[column] - before[column])) * (to - from) / (2 * duration);
+    s->min = fmin(s->min, event[column]);
+    s->max = fmax(s->max, event[column]);
+  }
+}
+
+/* By the last half of the rows, if their quarters all go one way by more than rounding does; otherwise 0. */
+static double remainder_of(const Results *r, size_t index, double scale) {
+  const size_t gap = (r->row_count - 1 - MIN(results_at(r, index)->first_row, r->row_count - 1)) / 8;
+  const bool is_fine = r->solver->setup->numerics.variant.precision == PRECISION_FP64;
+  double at[5];
+  for (size_t k = 0; k < 5; k++) at[k] = results_row(r, r->row_count - 1 - (4 - k) * gap)[COLUMN_RESULTS + index];
+  for (int k = 1; k < 5; k++)
+    if (!((at[k] - at[k - 1]) * (at[4] - at[0]) > 0)) return 0;
+  return fabs(at[4] - at[2]) < (is_fine ? 1e-13 : 1e-6) * scale ? 0 : fabs(statistics_remainder(at[0], at[2], at[4]));
+}
+
+bool results_have_settled(const Results *r, double share) {
+  g_autofree double *largest = g_new(double, r->results->len);
+  for (guint i = 0; i < r->results->len; i++)
+    largest[i] = fmax(fabs(results_row(r, r->row_count - 1)[COLUMN_RESULTS + i]),
+                      fabs(results_row(r, r->row_count / 2)[COLUMN_RESULTS + i]));
+  for (guint i = 0; i < r->results->len; i++) {
+    const double scale = results_scale(r, i, largest);
+    if (results_at(r, i)->source <= SOURCE_LINKS && remainder_of(r, i, scale) > share * scale) return false;
+  }
+  return true;
+}
+
+Statistics results_statistics(const Results *r, size_t index, bool steady) {
+  const size_t column = COLUMN_RESULTS + index;
+  const double from =
+      (double)MAX(r->solver->setup->numerics.average_from, results_at(r, index)->source == SOURCE_LINKS);
+  if (!r->row_count || results_at(r, index)->source == SOURCE_GEOMETRY)
+    return (Statistics){r->row[column], r->row[column], r->row[column], r->row[column], 0, NAN};
+  size_t first = r->row_count - 1;
+  const double last = r->rows[first * r->width + column];
+  if (results_at(r, index)->source == SOURCE_COUNT) return (Statistics){last, last, last, last, 0, NAN};
+  while (!steady && first > results_at(r, index)->first_row && r->rows[(first - 1) * r->width + COLUMN_STEP] >= from)
+    first--;
+  const double *rows = r->rows + first * r->width;
+  Statistics s = statistics_of(rows + COLUMN_TIME, rows + column, r->row_count - first, r->width);
+  add_events(&s, r, first, column);
+  const double between_cycles = cycle_change(r, index).mean;
+  if (!steady && !isnan(between_cycles)) { /* a cycle's swing is no noise, and its slope no drift */
+    s.error = fabs(between_cycles);
+    s.drift = 0;
+  }
+  if (!steady) return s;
+  const Setup *setup = r->solver->setup;
+  const double window = case_is_sample(setup->c) ? SAMPLE_WINDOW * rows[COLUMN_STEP] : setup->numerics.crossing;
+  /* What is left to say of a steady value is how far it has to go, or else how much it moved over the last crossing. */
+  s.error = REMAINDER_SAFETY * remainder_of(r, index, fabs(last));
+  for (size_t row = first;
+       row > results_at(r, index)->first_row && rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < window;
+       row--)
+    s.error = MAX(s.error, fabs(r->rows[(row - 1) * r->width + column] - s.last));
+  return s;
+}
+
+double results_scale(const Results *r, size_t index, const double *largest) {
+  const Case *c = r->solver->setup->c;
+  const Result *result = results_at(r, index);
+  double scale = g_str_equal(result->unit, "Pa") ? c->fluid.density * pow(c->reference.velocity, 2) : 0;
+  if (case_is_closed(c) && g_str_has_suffix(result->name, ".flow_rate"))
+    scale = c->reference.velocity * pow(c->reference.length, c->dimensions - 1);
+  const char *force = g_str_equal(result->unit, "N m") ? "N" : g_str_equal(result->unit, "N m/m") ? "N/m" : NULL;
+  for (size_t k = 0; k < r->results->len; k++) {
+    if (g_str_equal(results_at(r, k)->unit, result->unit)) scale = fmax(scale, largest[k]);
+    if (!g_strcmp0(results_at(r, k)->unit, force)) scale = fmax(scale, largest[k] * c->reference.length);
+  }
+  return scale;
+}
