@@ -22,21 +22,22 @@ static bool refuse(const Simulation *s, const World *world, const char *path, co
 static void save_findings(Archive *archive, const Findings *f) {
   archive_fact(archive, "findings",
                json_pack("{sf ss si sf sb sb}", "time_step", f->time_step, "reason", f->reason, "restarts", f->restarts,
-                         "exceeded_at", f->exceeded_at, "is_final", f->is_final, "keeps_force", f->keeps_force));
+                         "exceeded_at", f->exceeded_at, "is_final", f->is_final, "began_in_format_1",
+                         f->began_in_format_1));
 }
 
 /* Format 1 has none: its step is final, and its density holds the hydrostatic pressure. */
 static void load_findings(Archive *archive, Findings *f) {
   const json_t *saved = archive_fact(archive, "findings", NULL);
   const char *reason = "";
-  int is_final = true, keeps_force = true;
-  if (saved &&
-      json_unpack((json_t *)saved, "{sF ss si sF sb sb}", "time_step", &f->time_step, "reason", &reason, "restarts",
-                  &f->restarts, "exceeded_at", &f->exceeded_at, "is_final", &is_final, "keeps_force", &keeps_force))
+  int is_final = true, began_in_format_1 = true;
+  if (saved && json_unpack((json_t *)saved, "{sF ss si sF sb sb}", "time_step", &f->time_step, "reason", &reason,
+                           "restarts", &f->restarts, "exceeded_at", &f->exceeded_at, "is_final", &is_final,
+                           "began_in_format_1", &began_in_format_1))
     archive_reject(archive, "findings");
   g_strlcpy(f->reason, reason, sizeof f->reason);
   f->is_final = is_final;
-  f->keeps_force = keeps_force;
+  f->began_in_format_1 = began_in_format_1;
 }
 
 static bool match_case(Simulation *s, Case *c, Archive *archive, Error *error) {

@@ -12,8 +12,9 @@ static double gap_error(double width) { return fmin(1, 2.4 / (width * width)); }
 
 /* A line of cells from wall to wall, seen from one end. */
 typedef struct {
-  uint32_t place;      /* of the cell at that end */
-  double width, cells; /* across the gap; and how many cells' dissipation it stands for */
+  uint32_t place; /* of the cell at that end */
+  double width;   /* across the gap */
+  double shear;   /* the sum of the squared strain rates along its half, over the square of that cell's speed */
   int owners[2];
   Vec point;
 } Gap;
@@ -32,7 +33,7 @@ static int wall_on(const Setup *grid, int face) {
   return 0;
 }
 
-/* Looks back along a link that lies on an axis. The cell by the wall has the most shear of a parabola. */
+/* Looks back along a link that lies on an axis. The profile is taken to be a parabola. */
 static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
   const Voxels *voxels = &grid->voxels;
   const Link *link = &voxels->links[l];
@@ -55,24 +56,25 @@ static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
   const Vec normal = obstacle ? scene_normal(grid->scene, owner, point, step) : step;
   const double length = fmin(hits.first, to_face),
                facing = vec_length(normal) > 0 ? fabs(vec_unit(normal).at[axis]) : 1, width = length * facing;
+  const double height = fmin(fmax(own * facing, 0.5), width / 2);
   int at[3];
   block_coordinates(&voxels->block, link->cell, at);
   *gap = (Gap){(uint32_t)(at[0] + voxels->block.size[0] * (at[1] + (size_t)voxels->block.size[1] * (size_t)at[2])),
                width,
-               0.5 * length * facing * facing * fmin(1, 1 / (3 * pow(1 - 1 / fmax(width, 2), 2))),
+               0.5 * length * facing * facing * pow(width / (height * (width - height)), 2) / 3,
                {owner, other},
                units_to_point(&grid->numerics.units, vec_along(point, step, -0.5 * length))};
   return facing > 0.5 && width < RESOLVED_GAP;
 }
 
-/* In 1/s. Free them. */
-static double *strain_rates(Solver *grid, const GArray *gaps) {
+/* Over the spacing, in 1/s. Free them. */
+static double *speeds_in(Solver *grid, const GArray *gaps) {
   const size_t bytes = numerics_scalar_bytes(&grid->setup->numerics);
   g_autofree uint32_t *places = g_new(uint32_t, gaps->len);
   for (guint i = 0; i < gaps->len; i++) places[i] = g_array_index(gaps, Gap, i).place;
   ObserveArguments a = {.view = solver_view(grid),
                         .cells = cell_set_of_block(&grid->setup->voxels.block),
-                        .channels = channels_of(SCALAR_STRAIN_RATE, 1),
+                        .channels = channels_of(SCALAR_SPEED, 1),
                         .out = device_allocate(grid->device, MEMORY_DEVICE, gaps->len * bytes)};
   a.cells.list = device_upload(grid->device, places, gaps->len * sizeof *places);
   g_autofree void *scalars = g_malloc0_n(gaps->len, bytes);
@@ -125,10 +127,10 @@ static double error_of_gaps(const Results *r) {
     Gap gap;
     for (uint32_t l = 0; l < grid->setup->voxels.link_count; l++)
       if (find_gap(grid->setup, l, &gap)) g_array_append_val(gaps, gap);
-    g_autofree double *rates = gaps->len ? strain_rates(grid, gaps) : NULL;
+    g_autofree double *rates = gaps->len ? speeds_in(grid, gaps) : NULL;
     for (guint i = 0; i < gaps->len; i++) {
       gap = g_array_index(gaps, Gap, i);
-      const double share = fmin(1, setup->c->fluid.kinematic_viscosity * rates[i] * rates[i] * gap.cells *
+      const double share = fmin(1, setup->c->fluid.kinematic_viscosity * rates[i] * rates[i] * gap.shear *
                                        numerics_cell_share(&grid->setup->numerics) / whole);
       sums[0] += (uint64_t)(unit * share);
       sums[1] += (uint64_t)(unit * share * gap_error(gap.width));

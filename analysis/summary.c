@@ -66,6 +66,8 @@ static json_t *json_results(const Simulation *s) {
                                   json_number_or_null(of.min), "max", json_number_or_null(of.max), "frequency",
                                   json_number_or_null(of.frequency), "drift", json_number_or_null(of.drift), "unit",
                                   result->unit));
+    json_object_set_new(json_object_get(results, result->name), "grid_error",
+                        json_number_or_null(grid_error_of(&s->results, i, of.mean, s->grid_error)));
     if (s->setup->c->period > 0)
       json_object_set_new(json_object_get(results, result->name), "cycle_change",
                           json_number_or_null(cycle_change(&s->results, i).greatest));
@@ -198,7 +200,6 @@ json_t *summary_json(const Simulation *s) {
     json_object_set_new(summary, "lattice",
                         json_pack("{sf sf si}", "top_mach", s->solver->watch.most.speed * sqrt(3), "density_change",
                                   s->solver->watch.most.excess, "restarts", setup->c->found.restarts));
-  json_object_set_new(summary, "grid_error", json_real(s->grid_error));
   json_object_set_new(summary, "grids", json_grids(setup));
   json_object_set_new(summary, "geometry", json_geometry(setup));
   return summary;

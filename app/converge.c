@@ -92,7 +92,8 @@ static void extrapolate_result(const Study *study, const char *name, json_t *res
   json_t *values = json_array();
   for (int grid = 0; grid < GRIDS; grid++) {
     means[grid] = statistic(study, grid, name, "mean");
-    errors[grid] = statistic(study, grid, name, "error");
+    errors[grid] =
+        statistic(study, grid, name, "error") - statistic(study, grid, name, "grid_error"); /* that is sought */
     json_array_append_new(values, json_number_or_null(means[grid]));
   }
   const Extrapolation e = extrapolate(study->spacing, means, errors);

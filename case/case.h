@@ -172,7 +172,8 @@ typedef struct {
   int restarts;       /* how often the run began again with a shorter step */
   double exceeded_at; /* when the last attempt passed the lattice's limits, in s */
   bool is_final;      /* a shorter step did not help */
-  bool keeps_force;   /* a uniform force stays a force, since the checkpoint's density holds its pressure */
+  /* Its state holds the hydrostatic pressure, and the flow of inlets that were rounded to cells. It goes on so. */
+  bool began_in_format_1;
 } Findings;
 
 typedef struct {

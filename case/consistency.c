@@ -150,18 +150,20 @@ static bool check_drive(const Case *c, Error *error) {
 
 /* An absorbing outlet answers a change of flow rate with a pressure of its own. That is right for sound, and wrong
  * where the user changes the flow on purpose, or drives it by pressure alone. A patch is far too small for the
- * sound of the whole domain to pass, and would only lag. */
+ * sound of the whole domain to pass, and would only lag. Several faces would steer the flow among them. */
 static void choose_absorbing(Case *c) {
   bool has_inlet = false, changes = false;
+  unsigned faces = 0;
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
     has_inlet |= b->type == BOUNDARY_VELOCITY;
+    faces |= b->type == BOUNDARY_PRESSURE ? b->faces : 0;
     changes |= boundary_flow_changes(b) || b->has_windkessel;
   }
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     if (b->type != BOUNDARY_PRESSURE || !b->faces || b->has_windkessel || node_given(b->is.node, "absorbing")) continue;
-    b->absorbing = has_inlet && !changes && !node_given(b->is.node, "where");
+    b->absorbing = has_inlet && !changes && !(faces & (faces - 1)) && !node_given(b->is.node, "where");
     g_autofree char *path = g_strdup_printf("boundaries.%s.absorbing", b->is.name);
     case_note_default(c, path, "%s", b->absorbing ? "true" : "false");
   }

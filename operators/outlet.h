@@ -5,7 +5,7 @@
  * A rigid opening echoes sound. An absorbing one adds the pressure rho c (u - drift) of the wave that is leaving, where
  * the drift follows the outflow velocity u slowly (Rudy and Strikwerda 1980; Poinsot and Lele 1992). A vortex changes u
  * too, at the rate u div_t(u) as it is carried past; the drift follows that at once, so vortices are not mistaken for
- * sound (the transverse term of Yoo and Im 2007). Its mean is left out, so a steady flow has its pressure exactly. A
+ * sound (the transverse term of Yoo and Im 2007). A
  * quarter of u is from the step before: without that, the pressure feeds a checkerboard on D3Q19 where the outflow is
  * slow. */
 #pragma once
@@ -46,10 +46,8 @@ OPERATOR OutletCell outlet_cell(const scalar sent[Q], const scalar arrived[Q], c
 OPERATOR scalar outlet_density(const OutletCell *cell, LinkValue *outlet, scalar target) {
   if (outlet->relaxation == 0) return target;
   const scalar drift = R(outlet->drift), sound = R(0.75) * cell->outflow + R(0.25) * R(outlet->outflow) - drift;
-  const scalar transverse = (drift > 0 ? drift * cell->spreading : 0) - R(outlet->transverse);
   outlet->outflow = cell->outflow;
-  outlet->transverse += (float)(R(4) * R(outlet->relaxation) * transverse);
-  outlet->drift += (double)(outlet->relaxation * sound + transverse);
+  outlet->drift += (double)(outlet->relaxation * sound + (drift > 0 ? drift * cell->spreading : 0));
   return target + R(1.7320508075688772) * sound;
 }
 

@@ -40,7 +40,7 @@ bool *balance_find_drained(Setup *setup) {
   const Voxels *voxels = &setup->voxels;
   const bool has_outlet = case_has_boundary(setup->c, BOUNDARY_PRESSURE) || case_is_sample(setup->c),
              searches = has_outlet && case_has_boundary(setup->c, BOUNDARY_VELOCITY) && setup->nest.count == 1 &&
-                        may_be_divided(setup);
+                        !setup->c->found.began_in_format_1 && may_be_divided(setup);
   bool *drained = g_new(bool, voxels->cell_count + 1);
   for (uint32_t i = 0; i < voxels->cell_count; i++) {
     drained[i] = has_outlet && !searches;
@@ -69,7 +69,7 @@ static void add_flows(const Setup *grid, const bool *drained, double time, Flows
     FOR_EACH_LINK(l, &voxels->cells[i]) {
       const Link *link = &voxels->links[l];
       const bool is_wall = has_type(grid, l, BOUNDARY_WALL);
-      if ((drained && drained[i]) || !link->value || mask_is_copy(voxels->mask[link->cell]) ||
+      if ((drained && drained[i]) || !link->value || link->modelled || mask_is_copy(voxels->mask[link->cell]) ||
           (is_wall ? count_bits((uint32_t)stencil_axes(directions, link->direction)) > 1
                    : !has_type(grid, l, BOUNDARY_VELOCITY)))
         continue;
@@ -139,6 +139,7 @@ static void scale_outflow(Setup *grid, const bool *drained, const Moment *moment
 }
 
 bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error) {
+  if (setup->c->found.began_in_format_1) return true;
   Moment worst = {0}, strongest = {0};
   for (int i = 0; i < (setup->values.pulsates ? TIMES : 1); i++) {
     const Moment moment = measure(setup, drained_by_grid, inflow_time_to_look(setup->c, i, TIMES));
@@ -163,7 +164,7 @@ Outflow balance_outflow(const Setup *setup) {
     if (!case_boundary(c, i)->absorbing) return (Outflow){0};
     faces |= (unsigned)case_boundary(c, i)->faces;
   }
-  if (count_bits(faces) != 1 || setup->values.pulsates) return (Outflow){0};
+  if (count_bits(faces) != 1 || setup->values.pulsates || c->found.began_in_format_1) return (Outflow){0};
   int64_t sums[2] = {0, 0}; /* the area, and the first outflow */
   FOR_EACH_SETUP(grid, setup)
     for (uint32_t l = 0; l < grid->voxels.link_count; l++) {

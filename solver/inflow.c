@@ -172,7 +172,7 @@ bool inflows_create(Setup *setup, Error *error) {
     Inlet inlet = {setup, owner, scene_owner(setup->scene, owner)->boundary};
     if (inlet.boundary->has_flow_rate || inlet.boundary->has_windkessel) prepare_inlet(&inlet, opening, error);
     if (inlet.boundary->type != BOUNDARY_VELOCITY) continue;
-    if (!inlet.boundary->has_flow_rate) inlet_match_area(setup, owner);
+    if (!inlet.boundary->has_flow_rate && !setup->c->found.began_in_format_1) inlet_match_area(setup, owner);
     if (numerics_cell_reynolds(n) >= CALM_CELL_REYNOLDS) calm_drains(&inlet, opening);
   }
   return world_agree(setup->world, error);

@@ -185,7 +185,7 @@ static void exchange_drift(LinkValue *value, double record[2], bool loads) {
 
 static void exchange_slopes(LinkValue *value, double record[2], bool loads) {
   record[0] = value->stretch = loads ? (float)record[0] : value->stretch;
-  record[1] = value->transverse = loads ? (float)record[1] : value->transverse;
+  record[1] = 0;
 }
 
 /* A record for each link of an outlet, in the order of global cell and direction. */

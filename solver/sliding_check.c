@@ -53,7 +53,7 @@ bool sliding_check(Setup *setup, Error *error) {
   const Case *c = setup->c;
   for (guint i = 0; i < c->boundaries->len; i++)
     if (case_boundary(c, i)->type == BOUNDARY_WALL) check_wall(setup, case_boundary(c, i));
-  for (guint i = 0; i < c->bodies->len; i++)
+  for (guint i = 0; i < c->bodies->len && !c->found.began_in_format_1; i++)
     if (case_body(c, i)->spin.rate != 0 && !case_body(c, i)->spin.surface_only &&
         crossing_share(setup, case_body(c, i)) > MOST_CROSSING)
       return node_fail(case_body(c, i)->is.node, "spin", error,

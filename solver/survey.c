@@ -99,7 +99,7 @@ static double pressure_on(const Case *c, int face) {
  * is taken as their pressures hold; the rest drives the flow. */
 static Vec hydrostatic_gradient(const Case *c) {
   Vec gradient = vec(0, 0, 0);
-  for (int a = 0; a < c->dimensions && !case_is_sample(c) && !c->found.keeps_force; a++) {
+  for (int a = 0; a < c->dimensions && !case_is_sample(c) && !c->found.began_in_format_1; a++) {
     const double whole = c->fluid.density * c->acceleration.at[a];
     if (whole == 0 || c->domain.periodic >> a & 1) continue;
     const double held = (pressure_on(c, 2 * a + 1) - pressure_on(c, 2 * a)) / c->domain.size.at[a];

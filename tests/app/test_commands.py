@@ -58,7 +58,8 @@ def test_check_warns(whorl):
         return " ".join(whorl.check(case, *settings).warnings)
 
     assert warnings(OBSTACLES_2D) == warnings(OBSTACLES_2D, "numerics.precision=fixed16") == ""
-    assert "16 bits are too few" in warnings(OBSTACLES_2D, "numerics.precision=fixed16", "drive.acceleration=(1e-5, 0)")
+    pushed = ['domain.periodic=("x")', "boundaries=", "drive.acceleration=(1e-5, 0)"]
+    assert "16 bits are too few" in warnings(OBSTACLES_2D, "numerics.precision=fixed16", *pushed)
     assert "x+ moves" in warnings(OBSTACLES_2D, "domain.spacing=0.06")
     assert "below the noise of fp32" in warnings(OBSTACLES_2D, "time.steady=1e-9")
     assert "Mach" in warnings(OBSTACLES_2D, "numerics.lattice_velocity=0.25")

@@ -65,7 +65,7 @@ WRONG = [
     ("initial = {", "initial = { pressure = 101325;", r"6: initial.pressure: .*one scale"),
     ("velocity = (1, 0); };", "velocity = (1, 0, 0); };", r"8: boundaries.inlet.velocity: .*needs 2"),
     ("velocity = (1, 0); };", "};", r"8: boundaries.inlet.velocity: this is missing"),
-    ("velocity = (1, 0); };", "velocity = (30, 0); };", r"8: boundaries.inlet.velocity: .*Mach"),
+    ("velocity = (1, 0); };", "velocity = (3000, 0); };", r"8: boundaries.inlet.velocity: .*Mach"),
     ("velocity = (1, 0); };", 'velocity = ("sqrt(0.002 - t)", 0); };', r"8: boundaries.inlet.velocity: .*not a number"),
     ('"x-"', "“x-”", r"8: syntax: .*curly quote"),
     ('"x+"', '"x-"', r"9: boundaries.outlet.on: .*already belongs to `inlet`"),

@@ -58,7 +58,10 @@ def random_case(chance):
         low = [chance.uniform(-0.3, 0.6) * edge for edge in size]
         high = [start + chance.uniform(0.4, 0.7) * edge for start, edge in zip(low, size, strict=True)]
         bodies += f'b{index} = {{ shape = "box"; min = {tuple(low)}; max = {tuple(high)}; }};'
-    boundaries = "".join(f'f{i} = {{ on = "{face}"; type = {chance.choice(kinds)}; }};' for i, face in enumerate(faces))
+    types = [chance.choice(kinds) for _ in faces]
+    if kinds[3] in types:  # it needs a way out
+        types[types.index(kinds[3]) ^ 1] = kinds[2]
+    boundaries = "".join(f'f{i} = {{ on = "{face}"; type = {types[i]}; }};' for i, face in enumerate(faces))
     return f"""domain = {{ size = {tuple(size)}; spacing = 1; periodic = {json.dumps(periodic)}; }};
         fluid = {{ density = 1; kinematic_viscosity = 0.5; }};
         reference = {{ velocity = 1; length = 5; }};

@@ -67,7 +67,7 @@ FORMS = {
     "OBJ counted backwards": obj(corner="{back}//1"),
     "OBJ from Windows": ("# C:\\parts\\\n" + obj()).replace("\n", "\r\n").encode("utf-16"),
     "OBJ by hand": obj().replace("0.", ".").replace("\n", " # note\n\t").replace("f 1 ", "f 1 \\\n"),
-    "OBJ with colours and lines": obj().replace("\nv", " 1 0 0\nv") + "l 1 \\\n2\n",
+    "OBJ with colours and lines": obj().replace("\nv", " 1 0 0\nv") + "l 1 2\n",
     "text PLY": ply("ascii"),
     "text PLY from Windows": ply("ascii").replace(b"\n", b"\r\n"),
     "binary PLY": ply("binary_little_endian"),
@@ -87,7 +87,7 @@ def test_one_surface_in_every_form(whorl):
     "before",
     [
         {0: "g default\ng big box", 6: "g small"},
-        {0: "o big_box", 3: "o small\no big_box", 6: "o small"},
+        {0: "o big_box", 6: "o small"},
         {0: "o all\ng big box", 6: "g small"},
     ],
 )

@@ -191,7 +191,7 @@ def test_sound_leaves_by_the_outlet(whorl, storage):
         0.2 / np.sqrt(3)
     )
     print(f"the echo is {absorbed:.3f} of the pulse, and {echoed:.3f} from a rigid outlet")
-    assert absorbed < 0.05 * echoed
+    assert absorbed < 0.04 and echoed > 0.2
 
 
 @pytest.mark.parametrize("sponge", [0, 1])

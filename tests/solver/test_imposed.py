@@ -42,15 +42,14 @@ def test_rounding_does_not_count_against_a_repeating_flow(whorl):
     assert run.summary["warnings"] == [] and run.summary["cycle"]["change"] < 1e-3
 
 
-@pytest.mark.parametrize(
-    ("velocity", "warned"), [("(1, -0.05)", True), ('(1, "x*t")', True), ('("x", "sin(pi*y)")', False)]
-)
-def test_a_wall_that_moves_through_itself(whorl, velocity, warned):
-    assert ("face y+" in " ".join(whorl.check(BOX, f"boundaries.lid.velocity={velocity}").warnings)) == warned
+@pytest.mark.parametrize(("velocity", "status"), [("(1, -0.05)", 2), ('(1, "x*t")', 2), ('("x", "sin(pi*y)")', 0)])
+def test_a_wall_that_moves_through_itself(whorl, velocity, status):
+    run = whorl.check(BOX, f"boundaries.lid.velocity={velocity}", status=status)
+    assert ("through the wall" in run.stderr) == bool(status)
 
 
 @pytest.mark.parametrize(
-    ("case", "setting", "warned"),
+    ("case", "setting", "refused"),
     [
         (OBSTACLES_2D, "bodies.ball.spin={center=(3.3, 1.4); rate=0.1;}", False),
         (OBSTACLES_2D, "bodies.ball.spin={center=(0, 0); rate=0.1;}", True),
@@ -63,8 +62,9 @@ def test_a_wall_that_moves_through_itself(whorl, velocity, warned):
     ],
     ids=["wheel", "off its axis", "box", "ball"],
 )
-def test_a_body_that_is_not_round_about_its_spin(whorl, case, setting, warned):
-    assert ("not round" in " ".join(whorl.check(case, setting, ranks=2).warnings)) == warned
+def test_a_body_that_is_not_round_about_its_spin(whorl, case, setting, refused):
+    assert ("not round" in whorl.check(case, setting, ranks=2, status=2 * refused).stderr) == refused
+    assert whorl.check(case, setting, "bodies.ball.spin.surface_only=true").warnings == []
 
 
 def test_running_statistics_begin_as_the_present(whorl):

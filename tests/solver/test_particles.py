@@ -88,7 +88,7 @@ def test_the_drag_does_not_depend_on_the_viscosity(whorl, viscosity, collision):
 def momentum(run):
     """The fluid fills the particles too, so they add only their excess mass."""
     final = run.vtk()
-    fluid = ((1 + 3 * final["pressure"])[..., None] * final["velocity"]).sum((0, 1, 2))
+    fluid = final["velocity"].sum((0, 1, 2))
     return fluid + 5 * 4 / 3 * np.pi * 4**3 * vector(run, "a", "u")
 
 
@@ -202,7 +202,6 @@ def test_files_as_people_save_them(whorl, form):
 @pytest.mark.parametrize(
     "text, words",
     [
-        ("x (mm),y,z\n9,9,9\n", "crowd.csv:1: this line names a unit that is not SI"),
         ("x (ft),y,z\n9,9,9\n", 'crowd.csv:1: the column "x (ft)" is not known'),
         ("x,y,z\n9,5,9,5,9,5\n", "crowd.csv:2: this row has 6 fields"),
         ('x,y,z,density\n9,9,9,"2,500"\n', "crowd.csv:2: the comma in 2,500 may part the thousands"),

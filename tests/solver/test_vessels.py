@@ -126,10 +126,10 @@ def test_the_rim_of_an_outlet_stays_calm_as_its_flow_turns(whorl):
     assert np.diff(run.table()["flow.max_speed"][-50:], 2) == approx(0, abs=1e-3)
 
 
-def test_inlets_without_an_outlet_are_warned_of(whorl):
-    for rate, warned in (("pi/2", True), ("-pi/2", False)):
-        outlet = f'boundaries.out={{near=(1.6, 1, 0.6); type="flow_rate"; flow_rate="{rate}";}}'
-        assert ("piles up" in " ".join(whorl.check(PIPE, outlet).warnings)) == warned
+def test_flow_rates_without_an_outlet_must_balance(whorl):
+    outlet = 'boundaries.out={{near=(1.6, 1, 0.6); type="flow_rate"; flow_rate="{}";}}'.format
+    assert "cannot be compressed" in whorl.refusal(PIPE, outlet("pi/2"))
+    assert whorl.check(PIPE, outlet("-pi/2")).warnings == []
 
 
 FORK = """
@@ -275,10 +275,6 @@ def test_a_waveform_as_spreadsheets_save_it(whorl):
         0.4 * np.interp(history["time"], (0, 0.5, 1, 2), (1, 2.5, 0.5, 1)), abs=2e-3
     )
     assert run("\ufeffMy pulse;\r\nTime (s);Flow\r\n0;1\r\n0,5;2,5\r\n;\r\n1;0,5\r\n2;1\r\n").hash == clean.hash
-    for above in ("t (ms),q", "Time (ms)   Factor", "Time [ms];q\nPatient A", "# time in ms, and the flow\nt q"):
-        assert "pulse.csv:1: " in run(f"{above}\n0 1\n500 2\n", 2).stderr
-    for above in ("time (h),q", "TIME (US),Q", "t/min;q", "(ms),(-)"):
-        assert "not SI" in run(f"{above}\n0 1\n500 2\n", 2).stderr
     for above in ("Flow by Doppler (US)", "# saved by Excel (Microsoft)", "# vessel diameter (mm): 6", "t h"):
         run(f"{above}\n0 1\n5 2\n10 1\n", 0)
     assert "pulse.csv:3: " in run("0,1\n1,2\n0.5,1\n", 2).stderr

@@ -137,12 +137,15 @@ def test_curved_walls_keep_the_mass_of_a_drum(whorl, collision):
     assert mass[-1] == approx(mass[len(mass) // 2], rel=1e-5) and mass[-1] == approx(mass[0], rel=1e-3)
 
 
-def test_a_leak_in_a_closed_box_is_named(whorl):
-    box = ["domain={size=(2, 2); origin=(-1, -1); spacing=0.05;}", "bodies.drum=", "fluid.kinematic_viscosity=0.03"]
-    for steps, leaks in ((1000, False), (30000, True)):
-        run = whorl.run(COUETTE, *box, f"time={{steps={steps};}}", ranks=2)
-        assert (abs(run["flow.mass"] / run.table()["flow.mass"][0] - 1) > 0.01) == leaks
-        assert ("flow.mass has changed" in run.stderr) == leaks
+def test_a_rotor_off_the_grid_makes_no_mass(whorl):
+    """Mass would show as a pressure that rises without end."""
+    box = [
+        "domain={size=(2, 2); origin=(-1.013, -0.979); spacing=0.05;}",
+        "bodies.drum=",
+        "fluid.kinematic_viscosity=0.03",
+    ]
+    run = whorl.run(COUETTE, *box, "time={steps=20000;}", "probes.corner=(0.8, 0.8)", ranks=2)
+    assert run["corner.p"] == approx(run.table()["corner.p"][len(run.table()) // 2], abs=1e-3)
 
 
 def test_trt_beside_a_spinning_body_is_doubted(whorl):
