@@ -121,6 +121,9 @@ bool simulation_start(Simulation *s, Error *error) {
   const double start = clock_seconds();
   const bool started =
       build(s, false, error) && (s->checkpoint_path ? checkpoint_load(s, error) : solver_start(s->solver, NULL, error));
+  if (started && communicator_ipc_is_faulty(s->solver->halo))
+    add_line(s->setup->warnings, "a trial copy between two cards brought wrong bytes, so halos go through the host; "
+                                 "turn the machine's IOMMU off to copy them directly");
   s->setup_seconds += clock_seconds() - start;
   return started;
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/summary.h"
 #include "app/commands.h"
+#include "base/clock.h"
 
 char *output_folder(const Options *options) {
   if (options->output) return g_strdup(options->output);
@@ -30,9 +31,14 @@ static RunOptions run_options(const Options *options, const Job *job) {
                       .autosave_seconds = from_environment("WHORL_AUTOSAVE_SECONDS")};
 }
 
+#define LINK_BYTES 150.0 /* what a link costs, in traffic */
+#define MOST_TIMED_BYTES 2e9
+#define LEAST_TIMED_SECONDS 0.05
+#define TIMED_SECONDS 0.1
+
 /* A step is bound by memory: it moves a cell's state twice, at about four fifths of what such hardware delivers. Small
  * blocks are bound by launches instead. */
-static double expected_seconds(const Simulation *s) {
+static double modelled_step_seconds(const Simulation *s) {
   const Numerics *n = &s->setup->numerics;
   const int ranks = world_size(s->setup->world);
   const double bandwidth = s->hardware.bandwidth * ranks / s->hardware.sharers;
@@ -46,14 +52,37 @@ static double expected_seconds(const Simulation *s) {
                                                                      (double)each->voxels.fluid_cells
                                                                : numerics_cells(n))
                     : ldexp(4e-5 + per_cell * grid->live.cells, grid->level);
+    per_step +=
+        ldexp(LINK_BYTES * world_max(s->setup->world, each->voxels.link_count) * ranks / bandwidth, grid->level);
   }
-  return (double)(n->steps - s->first_step) * per_step;
+  return per_step * (1 + 0.5 * n->advected.count);
+}
+
+/* A case that is small enough for a CPU's caches, or has many walls, follows no such rule. So it takes a few steps. */
+static double step_seconds(Simulation *s) {
+  const double modelled = modelled_step_seconds(s);
+  if (!s->hardware.backend->is_host || (double)s->predicted_bytes > MOST_TIMED_BYTES || modelled > 0.5 ||
+      (double)s->setup->numerics.steps * modelled < LEAST_TIMED_SECONDS ||
+      world_any(s->setup->world, (double)s->device->bytes > 0.5 * (double)s->hardware.memory) ||
+      !simulation_start(s, &(Error){0}))
+    return modelled;
+  double seconds = 0;
+  int64_t steps = 1;
+  for (; seconds < TIMED_SECONDS && s->solver->step + 2 * steps <= s->setup->numerics.steps;) {
+    const double start = clock_seconds();
+    steps *= 2;
+    solver_advance(s->solver, s->solver->step + steps, s->solver->step + steps, false);
+    seconds = world_max(s->setup->world, clock_seconds() - start);
+  }
+  return seconds > 0 ? seconds / (double)steps : modelled;
 }
 
 static bool check(Simulation *s, bool prints, Error *error) {
   if (!simulation_check(s, error)) return false;
+  const double seconds =
+      (double)(s->setup->numerics.steps - s->first_step) * (world_any(s->setup->world, prints) ? step_seconds(s) : 0);
   if (!prints) return true;
-  printf("%-9s roughly %s\n", "run time", duration_text(expected_seconds(s)).text);
+  printf("%-9s roughly %s\n", "run time", duration_text(seconds).text);
   print_results(s);
   printf("Look at %s/geometry.png, or open geometry.vtk in ParaView.\n", s->options.folder);
   return true;

@@ -24,9 +24,19 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
   endif()
   set(CMAKE_CUDA_ARCHITECTURES "${cards}" CACHE STRING "GPU architectures")
 endif()
-set(CMAKE_CUDA_STANDARD 20)
+foreach(card ${CMAKE_CUDA_ARCHITECTURES})
+  if(card MATCHES "^[0-9]+" AND CMAKE_MATCH_0 LESS 75)
+    message(FATAL_ERROR "Whorl needs a card of compute capability 7.5 (Turing) or later, and this build is for "
+                        "${card}; add -DWHORL_CUDA=OFF to build for the CPU")
+  endif()
+endforeach()
+set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_FLAGS_RELEASE "-O2" CACHE STRING "")
 enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.0)
+  message(FATAL_ERROR "Whorl needs CUDA 12.0 or later, and ${CMAKE_CUDA_COMPILER} is ${CMAKE_CUDA_COMPILER_VERSION}; "
+                      "name another with -DCMAKE_CUDA_COMPILER, or add -DWHORL_CUDA=OFF")
+endif()
 
 # Register budgets are set for Hopper. There, a kernel that spills fails the build; elsewhere it warns.
 set(WHORL_SPILL_CHECK -Xptxas=--warn-on-spills)

@@ -4,6 +4,20 @@
 
 #include "lattice/kernels.h"
 
+constexpr unsigned MOST_BLOCKS = 65535;
+
+/* A multiprocessor of Turing holds 1024 threads, and one of the later consumer cards 1536. */
+constexpr int blocks_that_fit(int threads, int wanted) {
+#if __CUDA_ARCH__ == 750
+  const int most = 1024 / threads;
+#elif __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100)
+  const int most = 2048 / threads;
+#else
+  const int most = 1536 / threads;
+#endif
+  return wanted < most ? wanted : most;
+}
+
 /* Keeps a failure for the back end's next check. */
 void cuda_note(cudaError_t status);
 
@@ -48,7 +62,7 @@ OPERATOR void totals_add(Totals *totals, const Tally *tally) {
 }
 
 #define KERNEL_LOOP(name, Arguments, body, threads, resident)                                                          \
-  static __global__ __launch_bounds__(threads, resident) void name##_kernel(                                           \
+  static __global__ __launch_bounds__(threads, blocks_that_fit(threads, resident)) void name##_kernel(                 \
       const __grid_constant__ Arguments arguments, size_t count) {                                                     \
     const size_t item = (size_t)blockIdx.x * (threads) + threadIdx.x;                                                  \
     if (item < count) body(&arguments, item);                                                                          \

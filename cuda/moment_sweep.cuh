@@ -33,7 +33,9 @@ template <int WIDTH, int HEIGHT> struct Tile {
 /* With two BUFFERS of shared memory, a plane needs one barrier instead of two. */
 template <bool CUMULANT, int FEATURES, int WIDTH, int HEIGHT, int RESIDENT, int BUFFERS>
 static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
-                                    RESIDENT) void hot_update(const __grid_constant__ StepArguments a, int depth) {
+                                    blocks_that_fit(Tile<WIDTH, HEIGHT>::THREADS,
+                                                    RESIDENT)) void hot_update(const __grid_constant__ StepArguments a,
+                                                                               int depth, int first_y, int first_z) {
   using T = Tile<WIDTH, HEIGHT>;
   extern __shared__ float streamed[];
   const LatticeView *view = &a.view;
@@ -42,8 +44,8 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
 
   const int2 place = T::place(threadIdx.x);
   const int y_end = D == 2 ? a.first + a.count : block->size[1];
-  const int3 corner = {(int)blockIdx.x * WIDTH, (D == 2 ? a.first : 0) + (int)blockIdx.y * HEIGHT,
-                       D == 2 ? 0 : a.first + (int)blockIdx.z * depth};
+  const int3 corner = {(int)blockIdx.x * WIDTH, (D == 2 ? a.first : 0) + first_y + (int)blockIdx.y * HEIGHT,
+                       D == 2 ? 0 : a.first + first_z + (int)blockIdx.z * depth};
   Box tile = {{corner.x, corner.y, corner.z},
               {corner.x + WIDTH, corner.y + HEIGHT, D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
   if (!bricks_narrow(&view->bricks, &tile)) return;
@@ -114,7 +116,11 @@ static void launch_tiles(Stream stream, const StepArguments *a, int depth) {
   const int *size = a->view.block.size;
   const dim3 grid(divide_up(size[0], WIDTH), divide_up(D == 2 ? a->count : size[1], HEIGHT),
                   D == 2 ? 1 : divide_up(a->count, depth));
-  kernel<<<grid, threads, shared_bytes, cuda_stream(stream)>>>(*a, depth);
+  /* A launch has a limit on its blocks along y and z. */
+  for (unsigned y = 0; y < grid.y; y += MOST_BLOCKS)
+    for (unsigned z = 0; z < grid.z; z += MOST_BLOCKS)
+      kernel<<<dim3(grid.x, min(grid.y - y, MOST_BLOCKS), min(grid.z - z, MOST_BLOCKS)), threads, shared_bytes,
+               cuda_stream(stream)>>>(*a, depth, (int)y * HEIGHT, (int)z * depth);
 }
 
 enum { TILES = 4, DEPTHS = D == 2 ? 1 : 4, SHAPES = TILES * DEPTHS };

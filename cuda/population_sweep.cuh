@@ -18,7 +18,9 @@ template <int THREADS> OPERATOR uint32_t aligned_place(const LatticeView *view, 
 }
 
 template <int COLLISION, int FEATURES, int THREADS, int RESIDENT>
-static __global__ __launch_bounds__(THREADS, RESIDENT) void hot_collide(const __grid_constant__ LatticeView view) {
+static __global__
+__launch_bounds__(THREADS,
+                  blocks_that_fit(THREADS, RESIDENT)) void hot_collide(const __grid_constant__ LatticeView view) {
   __shared__ scalar staged[Q][THREADS];
   __shared__ bool skipped[THREADS];
   const uint32_t own = threadIdx.x, first = blockIdx.x * THREADS;

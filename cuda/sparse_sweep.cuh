@@ -10,7 +10,9 @@ OPERATOR float load_with_line(const float *place) {
 OPERATOR double load_with_line(const double *place) { return *place; }
 
 template <int COLLISION, int FEATURES, int THREADS, int RESIDENT, bool WHOLE_LINES>
-static __global__ __launch_bounds__(THREADS, RESIDENT) void hot_slots(const __grid_constant__ LatticeView view) {
+static __global__
+__launch_bounds__(THREADS,
+                  blocks_that_fit(THREADS, RESIDENT)) void hot_slots(const __grid_constant__ LatticeView view) {
   constexpr unsigned blocks = SLOT_CHUNK / THREADS;
   const uint32_t slot =
       view.slots.order[blockIdx.x / blocks] * SLOT_CHUNK + blockIdx.x % blocks * THREADS + threadIdx.x;

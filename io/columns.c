@@ -68,8 +68,8 @@ bool column_is_named(const char *heading, const char *pattern, Dimension dimensi
 /* A title is free text, so the unit must be in brackets or follow a name. "diameter (mm): 6" speaks of no column. */
 static bool names_other_unit(const char *line) {
   for (Dimension dimension = DIMENSION_TIME; dimension <= DIMENSION_LENGTH; dimension++) {
-    const char *name =
-        dimension == DIMENSION_TIME ? "\\btimes?[ _./]*(in[ _]*)?|\\bt[ _./]+(in +)?" : "\\b[xyz][ _./]+(in +)?";
+    const char *name = dimension == DIMENSION_TIME ? "\\btimes?[ _./]*(in[ _]*)?|\\bt[ _./]+(in +)?(?!(?<= )h\\b)"
+                                                   : "\\b[xyz][ _./]+(in +)?";
     const Unit *bracketed = find_unit(line, dimension, "[([] *(?!h *[])]|(?-i:US))", " *[])](?! *[:=] *\\d)"),
                *named = find_unit(line, dimension, name, "\\b"),
                *hours = find_unit(line, dimension, "\\b(time|t) *[([] *", " *[])]");

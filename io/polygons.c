@@ -89,7 +89,8 @@ static bool ply_is_whole(const GString *contents) {
 }
 
 /* Assimp 5.2 swallows a line feed that begins a binary PLY's data, unless the header ends as on Windows. In an OBJ it
- * passes over an indented line, and joins the next line to a comment that ends with a backslash. */
+ * passes over an indented line and a number like .5, and joins the next line to a comment that ends with a backslash.
+ */
 static void suit_to_assimp(GString *contents, bool is_ply) {
   if (is_ply) {
     const char *end = strstr(contents->str, "end_header\n");
@@ -97,9 +98,11 @@ static void suit_to_assimp(GString *contents, bool is_ply) {
       g_string_insert_c(contents, end + strlen("end_header") - contents->str, '\r');
     return;
   }
-  g_autoptr(GRegex) idle = g_regex_new("^[ \\t]+|#[^\\r\\n]*", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal(idle, contents->str, (gssize)contents->len, 0, "", 0, NULL);
-  g_string_assign(contents, plain);
+  g_autoptr(GRegex) idle = g_regex_new("^[ \\t]+|#[^\\r\\n]*", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL),
+                    bare = g_regex_new("(?<=[ \\t-])\\.(?=\\d)", G_REGEX_RAW, 0, NULL);
+  g_autofree char *plain = g_regex_replace_literal(idle, contents->str, (gssize)contents->len, 0, "", 0, NULL),
+                  *whole = g_regex_replace_literal(bare, plain, -1, 0, "0.", 0, NULL);
+  g_string_assign(contents, whole);
 }
 
 /* From memory, so that it opens none of the files that this one names. */

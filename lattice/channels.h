@@ -36,7 +36,7 @@ typedef struct {
   uint8_t slot;            /* the accumulator that holds a statistic */
 } Channel;
 
-enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 42 + 3 * (MAX_ADVECTED + MAX_POST_PROCESSORS) };
+enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 42 + 3 * ((int)MAX_ADVECTED + (int)MAX_POST_PROCESSORS) };
 
 typedef struct {
   Channel channel[MAX_CHANNELS];

@@ -1,6 +1,6 @@
-/* A pressure opening on a face. The cell beyond it is taken to be like the last one inside, but for its density and for
- * the slope of the velocity across the face. Without that slope, a flow that narrows or widens would miss its pressure
- * by rho c times its change over a cell.
+/* A pressure opening on a face. The cell beyond it is taken to be like the last one inside, but for its density and, if
+ * it is rigid, for the slope of the velocity across the face. Without that slope, a flow that narrows or widens would
+ * miss its pressure by rho c times its change over a cell.
  *
  * A rigid opening echoes sound. An absorbing one adds the pressure rho c (u - drift) of the wave that is leaving, where
  * the drift follows the outflow velocity u slowly (Rudy and Strikwerda 1980; Poinsot and Lele 1992). A vortex changes u
@@ -55,8 +55,9 @@ OPERATOR scalar outlet_density(const OutletCell *cell, LinkValue *outlet, scalar
 OPERATOR scalar pass_through(const OutletCell *cell, LinkValue *outlet, scalar beside, scalar link_weight,
                              scalar face_excess) {
   const scalar density_slope = R(2) * (face_excess - cell->excess);
-  const scalar stretch =
-      cell->has_behind ? (cell->rise - density_slope) * (R(1.0 / 3) - R(2.0 / 3) * cell->outflow) : 0;
+  const scalar stretch = cell->has_behind && outlet->relaxation == 0
+                             ? (cell->rise - density_slope) * (R(1.0 / 3) - R(2.0 / 3) * cell->outflow)
+                             : 0;
   outlet->stretch += (float)(R(STRETCH_RATE) * (stretch - R(outlet->stretch)));
   return beside + link_weight * (density_slope - R(3) * R(outlet->stretch));
 }

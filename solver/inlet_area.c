@@ -31,23 +31,39 @@ static bool covers(const Inlet *inlet, Vec lattice) {
   return in_patch == node_given(inlet->boundary->is.node, "where");
 }
 
-/* A cell on the face, and the centres of the fluid cells from which its points may be seen. */
+/* A fluid cell on the face. The open part of a solid neighbour belongs to the nearest fluid cell. */
 typedef struct {
-  Vec middle; /* on the face */
-  Vec fluid[9];
-  int fluid_count;
-  bool is_near_body;
+  Vec centre;
+  int u, v;            /* the axes along the face; in 2D the second is z */
+  bool is_solid[3][3]; /* around it, along those */
+  bool is_fluid[3][3];
+  bool is_near_body, has_solid_neighbour;
 } FaceCell;
 
-static bool is_open(const Inlet *inlet, const FaceCell *cell, Vec point) {
-  if (!cell->is_near_body) return true;
-  const Vec inside = vec_along(point, inlet->normal, -0.01);
-  for (int i = 0; i < cell->fluid_count; i++) {
-    Hits hits = no_hits();
-    scene_trace(inlet->setup->scene, cell->fluid[i], vec_sub(inside, cell->fluid[i]), 0, 1, &hits);
-    if (hits.first > hits.last) return true;
+/* Of a point in a solid neighbour, counted from the cell's centre. */
+static bool is_nearest(const FaceCell *cell, double u, double v) {
+  for (int k = 1; k < 4; k++) {
+    const int i = (k & 1) * (u > 0 ? 1 : -1), j = (k >> 1) * (v > 0 ? 1 : -1);
+    if (cell->is_fluid[1 + i][1 + j] && hypot(u - i, v - j) < hypot(u, v)) return false;
   }
-  return false;
+  return cell->is_solid[1 + (int)round(u)][1 + (int)round(v)];
+}
+
+static Vec point_of(const Inlet *inlet, const FaceCell *cell, double u, double v) {
+  Vec point = vec_along(cell->centre, inlet->normal, 0.5);
+  point.at[cell->u] += u;
+  point.at[cell->v] += v;
+  return point;
+}
+
+static bool lets_in(const Inlet *inlet, const FaceCell *cell, double u, double v) {
+  const Vec point = point_of(inlet, cell, u, v);
+  if ((fmax(fabs(u), fabs(v)) > 0.5 && !is_nearest(cell, u, v)) || !covers(inlet, point)) return false;
+  Hits hits = no_hits();
+  if (cell->is_near_body)
+    scene_trace(inlet->setup->scene, cell->centre, vec_sub(vec_along(point, inlet->normal, -0.01), cell->centre), 0, 1,
+                &hits);
+  return hits.first > hits.last;
 }
 
 /* No surface lies between the voxels of an image, so there a cell is open or closed as a whole. */
@@ -55,58 +71,54 @@ static FaceCell face_cell(const Inlet *inlet, const int at[3]) {
   const Voxels *voxels = &inlet->setup->voxels;
   const Scene *scene = inlet->setup->scene;
   const Block *block = &voxels->block;
-  const Vec first = vec_of_ints(block->first);
-  const int u = (inlet->face / 2 + 1) % 3, v = (inlet->face / 2 + 2) % 3;
-  FaceCell cell = {vec_along(vec_add(first, vec_of_ints(at)), inlet->normal, 0.5)};
-  const Bounds around = bounds_grown((Bounds){cell.middle, cell.middle}, 2);
+  const int axis = inlet->face / 2;
+  FaceCell cell = {vec_add(vec_of_ints(block->first), vec_of_ints(at)), axis == 0, axis == 2 ? 1 : 2};
+  const Bounds around = bounds_grown((Bounds){cell.centre, cell.centre}, 2);
   bool has_image = false;
   for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++) {
     if (!o->holds_fluid && !bounds_overlap(&o->bounds, &around)) continue;
     cell.is_near_body = true;
     has_image |= o->image != NULL;
   }
-  const uint8_t own = voxels->mask[block_index(block, at[0], at[1], at[2])];
-  const int reach = mask_is_wall(own) && !has_image;
-  for (int i = -reach * block->halo[u]; i <= reach * block->halo[u]; i++)
-    for (int j = -reach * block->halo[v]; j <= reach * block->halo[v]; j++) {
+  const int rows = inlet->setup->c->dimensions - 2;
+  for (int i = -1; i <= 1 && cell.is_near_body && !has_image; i++)
+    for (int j = -rows; j <= rows; j++) {
       int next[3] = {at[0], at[1], at[2]};
-      next[u] += i;
-      next[v] += j;
-      if (block_global_coordinate(block, u, next[u]) >= 0 && block_global_coordinate(block, v, next[v]) >= 0 &&
-          mask_is_own_fluid(voxels->mask[block_index(block, next[0], next[1], next[2])]))
-        cell.fluid[cell.fluid_count++] = vec_add(first, vec_of_ints(next));
+      next[cell.u] += i;
+      next[cell.v] += j;
+      if (block_global_coordinate(block, cell.u, next[cell.u]) < 0 ||
+          block_global_coordinate(block, cell.v, next[cell.v]) < 0)
+        continue;
+      cell.is_solid[1 + i][1 + j] = mask_is_wall(voxels->mask[block_index(block, next[0], next[1], next[2])]);
+      cell.is_fluid[1 + i][1 + j] = !cell.is_solid[1 + i][1 + j];
+      cell.has_solid_neighbour |= cell.is_solid[1 + i][1 + j];
     }
   return cell;
 }
 
-/* Two Gauss points along each side, unless the rim crosses the cell. */
+/* Two Gauss points along each side, unless the rim crosses the cell. Then the rows of points are staggered, so that a
+ * straight rim is found to a fraction of their pitch. */
 static double cell_outflow(const Inlet *inlet, const FaceCell *cell) {
-  const int axis = inlet->face / 2;
   const bool is_flat = inlet->setup->c->dimensions == 2;
-  const int u = is_flat ? 1 - axis : (axis + 1) % 3, v = is_flat ? 2 : (axis + 2) % 3;
   int inside = 0;
-  for (int i = 0; i < 9; i++) {
-    Vec point = cell->middle;
-    const int along_u = i % 3 - 1, along_v = is_flat ? 0 : i / 3 - 1;
-    point.at[u] += 0.499 * along_u;
-    point.at[v] += 0.499 * along_v;
-    inside += covers(inlet, point) && is_open(inlet, cell, point);
-  }
-  if (!inside) return 0;
-  const int count = inside == 9 ? 2 : is_flat ? RIM_POINTS * RIM_POINTS : RIM_POINTS, rows = is_flat ? 1 : count;
-  const double pitch = inside == 9 ? 1 / sqrt(3) : 1.0 / count;
+  for (int i = -1; i <= 1; i++)
+    for (int j = -1; j <= 1; j++) inside += lets_in(inlet, cell, 0.499 * i, 0.499 * j * !is_flat);
+  if (!inside && !cell->has_solid_neighbour) return 0;
+  const bool is_whole = inside == 9 && !cell->has_solid_neighbour, staggers = !is_whole && !is_flat;
+  const int per_cell = is_whole  ? 2
+                       : is_flat ? RIM_POINTS * RIM_POINTS
+                                 : RIM_POINTS,
+            count = per_cell << cell->has_solid_neighbour, rows = is_flat ? 1 : count;
+  const double pitch = is_whole ? 1 / sqrt(3) : 1.0 / per_cell;
   double sum = 0;
   for (int i = 0; i < count; i++)
     for (int j = 0; j < rows; j++) {
-      /* The rows are staggered, so that a straight rim is found to a fraction of their pitch. */
-      Vec point = cell->middle;
-      const bool staggers = inside < 9 && !is_flat;
-      point.at[u] += pitch * (i - 0.5 * (count - 1) + staggers * ((j + 0.5) / rows - 0.5));
-      point.at[v] += pitch * (j - 0.5 * (rows - 1) + staggers * ((i + 0.5) / count - 0.5));
-      if (inside == 9 || (covers(inlet, point) && is_open(inlet, cell, point)))
-        sum += vec_dot(velocity_at(inlet, point), inlet->normal);
+      const double u = pitch * (i - 0.5 * (count - 1) + staggers * ((j % per_cell + 0.5) / per_cell - 0.5)),
+                   v = pitch * (j - 0.5 * (rows - 1) + staggers * ((i % per_cell + 0.4) / per_cell - 0.5));
+      if (is_whole || lets_in(inlet, cell, u, v))
+        sum += vec_dot(velocity_at(inlet, point_of(inlet, cell, u, v)), inlet->normal);
     }
-  return sum / (count * rows);
+  return sum / pow(per_cell, is_flat ? 1 : 2);
 }
 
 static double sum_over_ranks(const Inlet *inlet, int64_t sum) {
@@ -124,8 +136,9 @@ static double true_outflow(const Inlet *inlet) {
   at[axis] = inlet->face % 2 * (block->domain[axis] - 1) - block->first[axis];
   for (at[v] = 0; at[v] < block->size[v] && at[axis] >= 0 && at[axis] < block->size[axis]; at[v]++)
     for (at[u] = 0; at[u] < block->size[u]; at[u]++) {
+      if (!mask_is_own_fluid(inlet->setup->voxels.mask[block_index(block, at[0], at[1], at[2])])) continue;
       const FaceCell cell = face_cell(inlet, at);
-      if (cell.fluid_count) sum += llround(INFLOW_UNIT * cell_outflow(inlet, &cell));
+      sum += llround(INFLOW_UNIT * cell_outflow(inlet, &cell));
     }
   return sum_over_ranks(inlet, sum);
 }

@@ -66,7 +66,7 @@ WRONG = [
     ("velocity = (1, 0); };", "velocity = (1, 0, 0); };", r"8: boundaries.inlet.velocity: .*needs 2"),
     ("velocity = (1, 0); };", "};", r"8: boundaries.inlet.velocity: this is missing"),
     ("velocity = (1, 0); };", "velocity = (3000, 0); };", r"8: boundaries.inlet.velocity: .*Mach"),
-    ("velocity = (1, 0); };", 'velocity = ("sqrt(0.002 - t)", 0); };', r"8: boundaries.inlet.velocity: .*not a number"),
+    ("velocity = (1, 0); };", 'velocity = ("sqrt(1e-5 - t)", 0); };', r"8: boundaries.inlet.velocity: .*not a number"),
     ('"x-"', "“x-”", r"8: syntax: .*curly quote"),
     ('"x+"', '"x-"', r"9: boundaries.outlet.on: .*already belongs to `inlet`"),
     ('"slip"', '"symmetry"', r'10: boundaries.roof.type: .*one of "wall", "slip"'),

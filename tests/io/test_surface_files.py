@@ -1,6 +1,7 @@
 """One surface as STL, OBJ and PLY."""
 
 import gzip
+import re
 import struct
 
 import numpy as np
@@ -67,7 +68,7 @@ FORMS = {
     "OBJ counted backwards": obj(corner="{back}//1"),
     "OBJ from Windows": ("# C:\\parts\\\n" + obj()).replace("\n", "\r\n").encode("utf-16"),
     "OBJ by hand": obj().replace("0.", ".").replace("\n", " # note\n\t").replace("f 1 ", "f 1 \\\n"),
-    "OBJ with colours and lines": obj().replace("\nv", " 1 0 0\nv") + "l 1 2\n",
+    "OBJ with colours and lines": re.sub("(?m)^v .*", r"\g<0> 1 0 0", obj()) + "l 1 2\n",
     "text PLY": ply("ascii"),
     "text PLY from Windows": ply("ascii").replace(b"\n", b"\r\n"),
     "binary PLY": ply("binary_little_endian"),
