@@ -271,6 +271,12 @@ static inline bool case_is_closed(const Case *c) {
   return !case_has_boundary(c, BOUNDARY_VELOCITY) && !case_has_boundary(c, BOUNDARY_PRESSURE);
 }
 
+/* Whether the mean miss of its pressure is made up for; see solver/trim.h. */
+static inline bool boundary_is_trimmed(const Case *c, const Boundary *b) {
+  return b->is_opening ||
+         (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->finest_level && !c->found.began_in_format_1);
+}
+
 static inline bool case_has_image(const Case *c) {
   for (guint i = 0; i < c->bodies->len; i++)
     if (case_body(c, i)->image) return true;

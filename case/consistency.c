@@ -163,7 +163,8 @@ static void choose_absorbing(Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     if (b->type != BOUNDARY_PRESSURE || !b->faces || b->has_windkessel || node_given(b->is.node, "absorbing")) continue;
-    b->absorbing = has_inlet && !changes && !(faces & (faces - 1)) && !node_given(b->is.node, "where");
+    b->absorbing =
+        has_inlet && !changes && !c->domain.fluid_inside && !(faces & (faces - 1)) && !node_given(b->is.node, "where");
     g_autofree char *path = g_strdup_printf("boundaries.%s.absorbing", b->is.name);
     case_note_default(c, path, "%s", b->absorbing ? "true" : "false");
   }

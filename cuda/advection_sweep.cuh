@@ -5,8 +5,11 @@
 enum { ADVECTION_THREADS = 256 };
 
 template <int FEATURES>
-static __global__ __launch_bounds__(ADVECTION_THREADS, sizeof(scalar) == 8 || FEATURES ? 2 : 4) void hot_advect(
-    const __grid_constant__ AdvectionArguments a, int depth) {
+static __global__ __launch_bounds__(ADVECTION_THREADS,
+                                    sizeof(scalar) == 8 && FEATURES ? 1
+                                    : sizeof(scalar) == 8 || FEATURES
+                                        ? 2
+                                        : 4) void hot_advect(const __grid_constant__ AdvectionArguments a, int depth) {
   const Block *block = &a.view.block;
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= block->size[0] || y >= block->size[1]) return;

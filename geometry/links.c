@@ -10,7 +10,8 @@ typedef struct {
   int directions;
   bool central;      /* see Links */
   bool has_surfaces; /* which rays can meet: an image has none */
-  int open_ends;     /* of a sample: a bit for its axis */
+  bool extends_walls;
+  int open_ends; /* of a sample: a bit for its axis */
   int velocity[MAX_DIRECTIONS][3];
   uint8_t *face_owners[6]; /* for each cell on a face of the domain, in this block and its halo */
 } Finder;
@@ -68,6 +69,11 @@ static int precedence(const Scene *scene, int owner) {
   return 0;
 }
 
+static int along_face(const Finder *finder, int direction, int crossed) {
+  const int *c = finder->velocity[direction];
+  return stencil_direction(finder->directions, crossed & 1 ? 0 : c[0], crossed & 2 ? 0 : c[1], crossed & 4 ? 0 : c[2]);
+}
+
 /* A diagonal link leaves between two cells of a face, or through an edge between faces. */
 static int face_owner(const Finder *finder, const int at[3], const int c[3], int crossed) {
   int next[3], best = -1;
@@ -122,7 +128,7 @@ static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   return cut;
 }
 
-static Cut find_cut(const Finder *finder, const int at[3], int direction) {
+static Cut first_cut(const Finder *finder, const int at[3], int direction) {
   const Block *block = &finder->voxels->block;
   const int *c = finder->velocity[direction];
   Vec here, there;
@@ -143,6 +149,19 @@ static Cut find_cut(const Finder *finder, const int at[3], int direction) {
   return cut_by_solid(finder->scene, there, vec_length(vec_sub(there, here)) > 2);
 }
 
+/* A wall goes straight on beyond an outlet that lies across an axis. So a diagonal link meets it where the link along
+ * that face does, and a developed flow passes unchanged. */
+static Cut find_cut(const Finder *finder, const int at[3], int direction) {
+  Cut cut = first_cut(finder, at, direction);
+  const Owner *owner = scene_owner(finder->scene, cut.owner);
+  if (!owner->boundary || owner->boundary->type != BOUNDARY_PRESSURE || owner->boundary->is_opening) return cut;
+  if (owner->opening) cut.crossed = 1 << opening_axis(owner->opening);
+  const int along = along_face(finder, direction, cut.crossed);
+  if (along == finder->directions / 2 || !finder->extends_walls) return cut;
+  const Cut beside = first_cut(finder, at, along);
+  return isfinite(beside.distance) && scene_owner(finder->scene, beside.owner)->body ? beside : cut;
+}
+
 static uint32_t cut_directions(const Finder *finder, uint32_t cell) {
   int at[3];
   block_coordinates(&finder->voxels->block, cell, at);
@@ -153,7 +172,7 @@ static uint32_t cut_directions(const Finder *finder, uint32_t cell) {
 }
 
 static Link make_link(const Finder *finder, ListedCell listed, int direction, Cut cut) {
-  const int q = finder->directions, *c = finder->velocity[direction];
+  const int q = finder->directions;
   const Boundary *boundary = scene_owner(finder->scene, cut.owner)->boundary;
   Link link = {listed.cell, 0, (uint16_t)MAX(1, lround(cut.distance * WHOLE_LINK)), (uint8_t)direction, RULE_WALL, 7};
   /* Interpolating needs the population from behind. */
@@ -165,9 +184,7 @@ static Link make_link(const Finder *finder, ListedCell listed, int direction, Cu
   if (!is_end && (!boundary || boundary->type == BOUNDARY_WALL || boundary->type == BOUNDARY_VELOCITY)) return link;
   if (!is_end) link.rule = boundary->type == BOUNDARY_SLIP ? RULE_SLIP : RULE_PRESSURE;
   if (!is_end && boundary->is_opening) return link;
-  const int along_face =
-      stencil_direction(q, cut.crossed & 1 ? 0 : c[0], cut.crossed & 2 ? 0 : c[1], cut.crossed & 4 ? 0 : c[2]);
-  if (!(listed.cut >> along_face & 1)) link.across = cut.crossed & 7;
+  if (!(listed.cut >> along_face(finder, direction, cut.crossed) & 1)) link.across = cut.crossed & 7;
   if (is_end && link.across != 7) link.rule = RULE_END;
   return link;
 }
@@ -216,7 +233,12 @@ static uint64_t list_cells(const Finder *finder, Voxels *voxels) {
 
 bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const Units *units, int directions,
                        bool central, Error *error) {
-  Finder finder = {voxels, scene, directions, central, .open_ends = case_is_sample(c) << c->sample.axis};
+  Finder finder = {voxels,
+                   scene,
+                   directions,
+                   central,
+                   .extends_walls = !c->found.began_in_format_1,
+                   .open_ends = case_is_sample(c) << c->sample.axis};
   for (int i = 0; i < scene->count; i++) finder.has_surfaces |= !scene->obstacles[i].image;
   for (int i = 0; i < directions; i++)
     for (int a = 0; a < 3; a++) finder.velocity[i][a] = stencil_velocity(directions, i, a);

@@ -30,3 +30,10 @@ GArray *openings_close_holes(Stl *stl, MeshFaults *found);
 GArray *openings_of_mesh(Mesh *mesh, const GArray *fans, const GPtrArray *solid_names, guint *closed_holes);
 /* The ends of a cylinder, or the faces of a box. */
 GArray *openings_of_shape(const Body *body, const Units *units);
+
+/* The axis that its normal lies along, or -1. */
+static inline int opening_axis(const Opening *opening) {
+  for (int a = 0; a < 3; a++)
+    if (fabs(opening->normal.at[a]) > 1 - 1e-9) return a;
+  return -1;
+}

@@ -123,6 +123,7 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
   const Carrier carrier = stream_carrier(excess, entering);
   const Stirring stirring = stirring_at(view, cell, view->features);
   FOR_EACH_AXIS(axis) j[axis] = 0;
+  share_eddies(view, a->next, cell, &stirring);
   for (int quantity = 0; quantity < view->advected.count; quantity++) {
     if (is_bounded(view, quantity)) {
       const Ramp own = ramp_at(view, view->advected.state, quantity, cell);

@@ -85,7 +85,6 @@ OPERATOR void finish_carrier(const AdvectionArguments *a, uint32_t cell, const S
     j[axis] = carrier_flux(&a->view, stirring, carrier->excess, temperature, axis);
     store_advected(&a->view, a->next, CARRIER, 1 + axis, cell, j[axis]);
   }
-  share_eddies(&a->view, a->next, cell, stirring);
 }
 
 /* Collides and stores one quantity. */
@@ -187,4 +186,5 @@ OPERATOR void advect_open_cell(const AdvectionArguments *a, const Star *star, co
     else
       advect_quantity(a, star, quantity, stirring, &carrier, j);
   }
+  if (bounded) share_eddies(&a->view, a->next, star->cell, stirring);
 }

@@ -64,10 +64,15 @@ OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside,
                               const scalar sent[Q], const scalar arrived[Q]) {
   LinkValue *outlet = &view->links.values[link.value];
   const scalar target = imposed_value(view, outlet, 0) + NUMBER(view->now->outlet_excess);
-  if (!outlet->side)
-    return through_opening(outlet, link.direction, sent, leaving, beside, behind, target,
-                           R(view->links.table[view->now->row + (uint32_t)outlet->trim_column]));
+  const scalar trim =
+      outlet->trim_column < 0 ? 0 : R(view->links.table[view->now->row + (uint32_t)outlet->trim_column]);
+  if (!outlet->side) return through_opening(outlet, link.direction, sent, leaving, beside, behind, target, trim);
   outlet->drift += (double)view->now->outflow_gain;
   const OutletCell cell = outlet_cell(sent, arrived, outlet);
-  return pass_through(&cell, outlet, beside, weight(link.direction), outlet_density(&cell, outlet, target));
+  const scalar on_face = outlet_density(&cell, outlet, target + trim), pair_weight = R(2) * weight(link.direction);
+  const scalar returned = pass_through(beside, weight(link.direction), cell.excess, on_face);
+  outlet->miss =
+      (float)(outlet->relaxation > 0 ? pair_weight * (on_face - target)
+                                     : leaving + returned - pair_weight * (flow_terms(sent, link.direction) + target));
+  return returned;
 }

@@ -51,7 +51,6 @@ typedef struct {
   uint32_t cut;          /* the cell's cut directions, a bit each */
   double drift, outflow; /* the part of the outflow velocity that is not sound; and all of it, a step ago */
   float relaxation;      /* per step, of the drift; 0 holds the pressure rigidly */
-  float stretch;         /* the slope of the outflow velocity along the normal, filtered in time */
   int8_t axis, side;     /* of a face; without a side, the rule is that of operators/opening.h */
   /* The rest is for that rule. Its `drift` is the link's slope, `share` that of a wall behind it, and `outflow` a sum
    * of what leaves. */

@@ -81,21 +81,22 @@ OPERATOR real edge_flux(const Hermite *h, int a, int b) {
   return FMA(R(0.25), third_order(h, a, b), R(1.0 / 12) * h->velocity[a]);
 }
 
+/* Its even part has the fourth moments of D3Q27 (Bauer, Silva and Rüde 2020). The plain series puts -a_cc / 6 into that
+ * of the plane ab, which stirs the flow along a duct. */
 OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
   const real trace = h->normal[0] + h->normal[1] + h->normal[D - 1];
-  const real isotropic = FMA(R(-1.5 / 36), trace, R(1.0 / 36) * h->excess);
-  f[REST] = R(12) * isotropic;
+  const real on_edge = R(1.0 / 36) * h->excess, on_face = FMA(R(-1.0 / 6), trace, on_edge + on_edge);
+  f[REST] = R(1.0 / 3) * (h->excess - trace);
   FOR_EACH_PAIR(i) {
     const int axes = stencil_axes(Q, i), a = axes & 1 ? 0 : axes & 2 ? 1 : D - 1, b = axes & 4 ? D - 1 : axes >> 1;
-    const real along_a = FMA(R(0.125), h->normal[a], isotropic);
     real even, odd;
     if (a == b) {
       const real edges = edge_flux(h, a, (a + 1) % D) + edge_flux(h, a, (a + 2) % D);
-      even = along_a + along_a;
+      even = FMA(R(1.0 / 3), h->normal[a], on_face);
       odd = add_signed(EMPTY_SUM, velocity(i, a), FMA(R(-2), edges, R(0.5) * h->velocity[a]));
     } else {
       const scalar sign = R(velocity(i, a) * velocity(i, b));
-      even = FMA(R(0.25) * sign, h->shear[shear_of(a, b)], FMA(R(0.125), h->normal[b], along_a));
+      even = FMA(R(0.25) * sign, h->shear[shear_of(a, b)], FMA(R(1.0 / 12), h->normal[a] + h->normal[b], on_edge));
       odd = add_signed(add_signed(EMPTY_SUM, velocity(i, a), edge_flux(h, a, b)), velocity(i, b), edge_flux(h, b, a));
     }
     f[i] = even + odd;

@@ -66,9 +66,14 @@ static void evaluate(const BoundaryValues *values, int index, Vec point, double 
 
 /* The drift follows the outflow over 3.6 crossings of sound, which damps the slowest echo fastest (Rudy and
  * Strikwerda's 0.278). */
-static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Boundary *boundary, const Link *link,
+static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Owner *owner, const Link *link,
                            Vec point, Error *error) {
   const Numerics *n = values->numerics;
+  const Boundary *boundary = owner->boundary;
+  if (owner->opening) {
+    value->axis = (int8_t)opening_axis(owner->opening);
+    value->side = owner->opening->normal.at[value->axis] > 0 ? 1 : -1;
+  }
   for (int a = 2; a >= 0; a--) {
     const int side = stencil_velocity(n->variant.directions, link->direction, a);
     const double face = n->units.origin.at[a] + (side > 0) * n->cells[a] * n->units.spacing;
@@ -83,10 +88,9 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
 }
 
-static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Owner *owner, const Shared *shared) {
+static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Owner *owner) {
   for (int a = 0; a < 3; a++) value->normal[a] = (float)owner_normal(owner).at[a];
   value->loss = values->has_inlet ? BACKFLOW_LOSS : 0;
-  value->trim_column = shared->trim_column;
 }
 
 static LinkValue boundary_value(BoundaryValues *values, int index, Vec point, Error *error) {
@@ -132,10 +136,11 @@ static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int i
   if (value.skips_ramp) value.target[0] = -units_head(units, imposed->centre) / units_pressure(units);
   value.column = value.skips_ramp ? shared->column_after - 1 : column_for(values, index, point, shared);
   value.cut = cut;
+  value.trim_column = shared->trim_column;
   if (owner->boundary->is_opening)
-    prepare_opening(&value, values, owner, shared);
+    prepare_opening(&value, values, owner);
   else if (imposed->is_pressure)
-    prepare_outlet(&value, values, owner->boundary, link, point, error);
+    prepare_outlet(&value, values, owner, link, point, error);
   const uint32_t added = add_value(values, value);
   const unsigned uses =
       imposed->uses | (values->numerics->ramp_steps > 0 ? imposed_at(values, INITIAL_VELOCITY)->uses : 0);
@@ -195,7 +200,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
   }
   for (guint i = 0; i < c->boundaries->len; i++)
-    if (case_boundary(c, i)->is_opening) shared[1 + i].trim_column = values->columns++;
+    shared[1 + i].trim_column = boundary_is_trimmed(c, case_boundary(c, i)) ? values->columns++ : -1;
   for (uint32_t l = 0, listed = 0; l < voxels->link_count && error_ok(error); l++) {
     Link *link = &voxels->links[l];
     listed += voxels->cells[listed].cell != link->cell;

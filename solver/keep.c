@@ -175,21 +175,8 @@ static int by_key(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-/* Each of these copies two numbers of an outlet's link to or from its record. */
-typedef void (*Exchanger)(LinkValue *value, double record[2], bool loads);
-
-static void exchange_drift(LinkValue *value, double record[2], bool loads) {
-  record[0] = value->drift = loads ? record[0] : value->drift;
-  record[1] = value->outflow = loads ? record[1] : value->outflow;
-}
-
-static void exchange_slopes(LinkValue *value, double record[2], bool loads) {
-  record[0] = value->stretch = loads ? (float)record[0] : value->stretch;
-  record[1] = 0;
-}
-
-/* A record for each link of an outlet, in the order of global cell and direction. */
-static void keep_outlets(Archive *archive, const char *name, Exchanger exchange, Solver *s) {
+/* The drift and the last outflow of each link of an outlet, in the order of global cell and direction. */
+static void keep_outlets(Archive *archive, Solver *s) {
   const Voxels *voxels = &s->setup->voxels;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
                     own_values = g_array_new(false, false, sizeof(uint32_t));
@@ -210,15 +197,17 @@ static void keep_outlets(Archive *archive, const char *name, Exchanger exchange,
   const size_t bytes = own->len ? s->setup->values.values->len * sizeof(LinkValue) : 0;
   g_autofree LinkValue *values = g_malloc(bytes);
   device_download(s->device, values, s->arguments.view.links.values, bytes);
-  if (archive_loads(archive)) archive_whole(archive, name, sizeof *drifts, total, drifts);
+  if (archive_loads(archive)) archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
   for (guint i = 0; i < own->len; i++) {
     const uint64_t *key = bsearch(&g_array_index(own, uint64_t, i), keys, total, sizeof *keys, by_key);
-    exchange(&values[g_array_index(own_values, uint32_t, i)], drifts[key - keys], archive_loads(archive));
+    LinkValue *value = &values[g_array_index(own_values, uint32_t, i)];
+    double *saved = drifts[key - keys], *live[] = {&value->drift, &value->outflow};
+    for (int k = 0; k < 2; k++) saved[k] = *live[k] = archive_loads(archive) ? saved[k] : *live[k];
   }
   if (archive_loads(archive))
     return s->device->backend->copy(s->device->main, s->arguments.view.links.values, values, bytes);
   world_merge(s->setup->world, drifts, total * sizeof *drifts);
-  archive_whole(archive, name, sizeof *drifts, total, drifts);
+  archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
 }
 
 /* Sums over all ranks. Loading gives them to rank 0. */
@@ -253,8 +242,7 @@ void keep_solver(Archive *archive, Solver *solver) {
     archive_enter_grid(archive, solver_grid_index(s));
     s->step = solver->step << s->setup->numerics.level;
     keep_fields(archive, s);
-    keep_outlets(archive, "outlets", exchange_drift, s);
-    if (archive_has(archive, "outlet slopes")) keep_outlets(archive, "outlet slopes", exchange_slopes, s);
+    keep_outlets(archive, s);
     windkessels_keep(s, archive);
     trims_keep(s, archive);
     leak_keep(s, archive);

@@ -102,7 +102,9 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
                      "this takes %.3g steps, and the limit is 1e12; end sooner, or give a larger spacing", steps);
   n->steps = (int64_t)steps;
   n->ramp_steps = c->time.ramp / dt;
-  n->crossing = MAX(1, c->reference.length / c->reference.velocity / dt);
+  /* In creeping flow, momentum diffuses across sooner than it is carried. */
+  const bool creeps = n->reynolds < 1 && advected_most_diffusivity(c) == 0 && !c->particles->len && !case_is_sample(c);
+  n->crossing = MAX(1, c->reference.length / c->reference.velocity / dt * (creeps ? n->reynolds : 1));
   n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt)
                                                                                  : floor(steps / 2));
   const double cycle = c->period / dt;
@@ -167,15 +169,29 @@ static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   return true;
 }
 
+/* At a flat wall the corner links of D3Q27 add a friction that does not shrink with the viscosity. Only a laminar flow
+ * along such walls feels it, and there D3Q19 is stable. */
+static bool is_laminar_duct(const Numerics *n, const Case *c) {
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (node_given(case_boundary(c, i)->is.node, "where") ||
+        (case_boundary(c, i)->type == BOUNDARY_WALL && case_boundary(c, i)->velocity[0].node))
+      return false;
+  return c->dimensions == 3 && !c->bodies->len && n->reynolds <= LAMINAR_REYNOLDS && numerics_cell_reynolds(n) < 120 &&
+         c->domain.periodic != 7 &&
+         (!case_is_closed(c) || vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0);
+}
+
 static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
   static const int directions[] = {9, 19, 27};
   const double cell_reynolds = c->reference.velocity * c->domain.spacing / c->fluid.kinematic_viscosity;
-  int stencil = c->dimensions == 2 ? 0 : cell_reynolds > D3Q19_CELL_REYNOLDS ? 2 : 1;
+  int stencil = c->dimensions == 2 ? 0 : cell_reynolds > D3Q19_CELL_REYNOLDS && !is_laminar_duct(n, c) ? 2 : 1;
   if (node_given(c->root, "numerics.stencil"))
     stencil = c->numerics.stencil;
   else if (c->dimensions == 3 && node_given(c->root, "numerics.collision") &&
            c->numerics.collision == COLLISION_cumulant)
     stencil = 2;
+  else if (stencil == 1 && cell_reynolds > D3Q19_CELL_REYNOLDS)
+    add_line(reasons, "D3Q19: it is the more accurate in laminar flow along flat walls");
   else if (c->dimensions == 3)
     add_line(reasons, "%s: the cell Reynolds number is %.3g, and above %d D3Q27 is the more stable",
              stencil_names[stencil], cell_reynolds, D3Q19_CELL_REYNOLDS);

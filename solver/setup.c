@@ -78,6 +78,17 @@ static bool choose_references(Setup *setup, Error *error) {
   return error_ok(error);
 }
 
+/* The rule of a face lets a developed flow pass without loss, which decides how much a pressure drives. That of an
+ * opening is needed at a slant, and steadies the backflow that an inlet can make. */
+static void choose_pressure_rules(Case *c, const Scene *scene) {
+  if (case_has_boundary(c, BOUNDARY_VELOCITY) || c->found.began_in_format_1) return;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    Boundary *b = c->boundaries->pdata[i];
+    const Opening *opening = scene_owner(scene, 1 + (int)i)->opening;
+    b->is_opening &= b->has_windkessel || (opening && opening_axis(opening) < 0);
+  }
+}
+
 static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
   Case *c = setup->c;
   const Numerics *n = &setup->numerics;
@@ -89,6 +100,7 @@ static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
     const Units units = units_of_level(&n->units, level);
     setup->scenes[level] = scene_create(c, &units, level ? repeated : setup->warnings, error);
   }
+  if (error_ok(error)) choose_pressure_rules(c, setup->scenes[0]);
   return error_ok(error) && nest_create(&setup->nest, c, setup->scenes, &n->units, n->cells, memory / 8, error);
 }
 

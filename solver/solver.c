@@ -181,7 +181,7 @@ double solver_ramp(const Solver *s) { return ramp_at(&s->setup->numerics, (doubl
 
 double solver_excess_beyond_lattice(const Solver *s, Vec at) {
   const Units *units = &s->setup->numerics.units;
-  return windkessels_shift(s) - s->grids->damping.state.added +
+  return windkessels_shift(s) - s->grids->damping.state.added - s->grids->damping.state.stray +
          solver_ramp(s) * units_head(units, units_to_point(units, at)) / units_pressure(units);
 }
 
@@ -295,7 +295,7 @@ bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {
   const Backend *backend = solver->device->backend;
   solver->drive = solver->balance = (Feedback){0};
   solver->watch = (Watch){0};
-  solver->damping.state.added = 0;
+  solver->damping.state.added = solver->damping.state.stray = 0;
   backend->zero(solver->device->main, solver->arguments.view.fixed.clipped, sizeof(uint64_t));
   FOR_EACH_GRID(s, solver) {
     const GArray *values = s->setup->values.values;
@@ -377,13 +377,11 @@ void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flo
   s->arguments.totals = gather_flow && sweep_gathers ? &s->totals[TOTALS_FLOW] : NULL;
   const int64_t record_from = owner_count(s) > 1 ? measure_at - 2 : step;
   while (s->step < step) {
-    const int period = s->trims.count              ? TRIM_STEPS
-                       : coupling_balances_mass(s) ? BALANCE_STEPS
-                       : solver_holds_velocity(s)  ? DRIVE_STEPS
-                                                   : 0;
+    const int period = coupling_balances_mass(s) ? BALANCE_STEPS : solver_holds_velocity(s) ? DRIVE_STEPS : 0;
     const int64_t mend_at = s->leak.area > 0 ? next_multiple(s->step, LEAK_STEPS) : INT64_MAX;
     int64_t pause = MIN(MIN(step, mend_at), watch_next_step(s));
     if (period) pause = MIN(pause, next_multiple(s->step, period));
+    if (s->trims.count) pause = MIN(pause, next_multiple(s->step, s->trims.steps));
     if (s->damping.interval) pause = MIN(pause, next_multiple(s->step, (double)s->damping.interval));
     const bool may_replay = s->graph && s->step + BATCH_STEPS <= MIN(pause, MIN(record_from, mend_at - 1));
     if (may_replay && !s->arguments.totals && replay(s)) {

@@ -1,15 +1,16 @@
-/* The rule of operators/opening.h misses its pressure by some percent of rho u c. So each opening's mean miss is
- * measured now and then, and taken off its target. The calls do nothing in a case without such openings. */
+/* The rule of operators/opening.h misses its pressure by some percent of rho u c, and that of a rigid face by rho c
+ * times the change of u over a cell. So each one's mean miss is measured now and then, and taken off its target. The
+ * calls do nothing in a case without such boundaries. */
 #pragma once
 #include "io/archive.h"
 #include "lattice/totals.h"
 
 typedef struct Solver Solver;
 
-enum { TRIM_STEPS = 16 };
+enum { TRIM_STEPS = 16, FACE_TRIM_STEPS = 64 };
 
 typedef struct {
-  int count;
+  int count, steps;
   double *of; /* excess densities, in the order of the boundaries */
   Totals *totals;
 } Trims;
