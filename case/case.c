@@ -196,3 +196,11 @@ char *case_vector_text(const Case *c, Vec v) {
   if (c->dimensions == 2) return g_strdup_printf("(%.17e, %.17e)", v.at[0], v.at[1]);
   return g_strdup_printf("(%.17e, %.17e, %.17e)", v.at[0], v.at[1], v.at[2]);
 }
+
+double case_wall_offset(const Case *c, int axis) {
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (case_boundary(c, i)->faces >> (2 * axis + 1) & 1 && case_boundary(c, i)->type != BOUNDARY_WALL) return 0;
+  const double exact = c->domain.size.at[axis] / c->domain.spacing, offset = exact - round(exact);
+  const bool fits = axis >= c->dimensions || fabs(offset) < 1e-3 || c->domain.periodic >> axis & 1;
+  return fits || c->finest_level || case_is_sample(c) || c->found.began_in_format_1 ? 0 : offset;
+}

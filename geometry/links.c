@@ -11,6 +11,7 @@ typedef struct {
   bool central;      /* see Links */
   bool has_surfaces; /* which rays can meet: an image has none */
   bool extends_walls;
+  double wall_offset[3];
   int open_ends; /* of a sample: a bit for its axis */
   int velocity[MAX_DIRECTIONS][3];
   uint8_t *face_owners[6]; /* for each cell on a face of the domain, in this block and its halo */
@@ -128,6 +129,13 @@ static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   return cut;
 }
 
+/* A wall lies where the case puts it, though the cells do not fit. It goes straight on beyond its edges. */
+static double face_distance(const Finder *finder, const int c[3], int crossed) {
+  for (int a = 0; a < 3; a++)
+    if (crossed >> a & 1 && c[a] > 0 && finder->wall_offset[a] != 0) return 0.5 + finder->wall_offset[a];
+  return 0.5;
+}
+
 static Cut first_cut(const Finder *finder, const int at[3], int direction) {
   const Block *block = &finder->voxels->block;
   const int *c = finder->velocity[direction];
@@ -144,7 +152,7 @@ static Cut first_cut(const Finder *finder, const int at[3], int direction) {
   const Cut cut =
       finder->has_surfaces ? cut_by_bodies(finder, here, there, !crossed, direction, cap_gap) : (Cut){INFINITY, 0, 0};
   if (isfinite(cut.distance)) return cut;
-  if (crossed) return (Cut){0.5, on_face, crossed};
+  if (crossed) return (Cut){face_distance(finder, c, crossed), on_face, crossed};
   if (!mask_is_wall(finder->voxels->mask[block_index(block, at[0] + c[0], at[1] + c[1], at[2] + c[2])])) return cut;
   return cut_by_solid(finder->scene, there, vec_length(vec_sub(there, here)) > 2);
 }
@@ -242,6 +250,7 @@ bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const 
   for (int i = 0; i < scene->count; i++) finder.has_surfaces |= !scene->obstacles[i].image;
   for (int i = 0; i < directions; i++)
     for (int a = 0; a < 3; a++) finder.velocity[i][a] = stencil_velocity(directions, i, a);
+  for (int a = 0; a < 3; a++) finder.wall_offset[a] = case_wall_offset(c, a);
   paint_faces(&finder, c, units, error);
   const uint64_t links = list_cells(&finder, voxels);
   if (links > INT32_MAX) error_set(error, STATUS_RESOURCES, "a rank has more than 2^31 boundary links; use more ranks");

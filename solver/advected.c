@@ -1,6 +1,7 @@
 #include "solver/advected.h"
 
 #include "solver/survey.h"
+#include "solver/time_step.h"
 
 /* Above these cell Péclet numbers a front can be too thin for the collision, which then overshoots. A temperature keeps
  * it longer, since its layers at walls come out more accurately. */
@@ -76,10 +77,11 @@ static bool check_buoyancy(const Case *c, const Units *units, const AdvectedSurv
   const double offset = MAX(0, MAX(survey->least - level, level - survey->most));
   const double squeeze = 3 * lift * offset * height / pow(units_velocity(units), 2);
   const double fall = sqrt(lift * (survey->most - survey->least) * c->reference.length) / units_velocity(units);
-  if (fall > 0.4)
-    add_line(warnings,
-             "buoyancy could drive %.3g m/s, which is Mach %.2g on the lattice; raise reference.velocity towards that",
-             fall * units_velocity(units), fall * sqrt(3));
+  if (fall > 0.4 && time_step_is_fixed(c))
+    add_line(
+        warnings,
+        "buoyancy could drive %.3g m/s, which is Mach %.2g on the lattice; shorten the time step, or leave it open",
+        fall * units_velocity(units), fall * sqrt(3));
   return squeeze < 0.5 ||
          node_fail(c->root, "heat.reference_temperature", error,
                    "this is %.4g K from all the case's temperatures, and the lattice cannot hold that much "

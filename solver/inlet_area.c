@@ -121,6 +121,15 @@ static double cell_outflow(const Inlet *inlet, const FaceCell *cell) {
   return sum / pow(per_cell, is_flat ? 1 : 2);
 }
 
+/* The last cell reaches to the wall. */
+static double stretch_of(const Inlet *inlet, const FaceCell *cell) {
+  double stretch = 1;
+  for (int a = 0; a < 3; a++)
+    if (a != inlet->face / 2 && cell->centre.at[a] == inlet->setup->numerics.cells[a] - 1)
+      stretch *= 1 + case_wall_offset(inlet->setup->c, a);
+  return stretch;
+}
+
 static double sum_over_ranks(const Inlet *inlet, int64_t sum) {
   world_sum(inlet->setup->world, (uint64_t *)&sum, 1);
   return (double)sum / INFLOW_UNIT;
@@ -138,7 +147,7 @@ static double true_outflow(const Inlet *inlet) {
     for (at[u] = 0; at[u] < block->size[u]; at[u]++) {
       if (!mask_is_own_fluid(inlet->setup->voxels.mask[block_index(block, at[0], at[1], at[2])])) continue;
       const FaceCell cell = face_cell(inlet, at);
-      sum += llround(INFLOW_UNIT * cell_outflow(inlet, &cell));
+      sum += llround(INFLOW_UNIT * cell_outflow(inlet, &cell) * stretch_of(inlet, &cell));
     }
   return sum_over_ranks(inlet, sum);
 }

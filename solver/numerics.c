@@ -60,7 +60,7 @@ static bool choose_grid(Numerics *n, const Case *c, GPtrArray *warnings, Error *
           "the domain is %.3g cells of level %d long along %c, and the limit is a million; use fewer levels",
           ldexp(count, c->finest_level), c->finest_level, 'x' + a);
     n->cells[a] = (int)count;
-    if (fabs(exact - count) < 1e-3) continue;
+    if (fabs(exact - count) < 1e-3 || case_wall_offset(c, a) != 0) continue;
     if (c->domain.periodic >> a & 1)
       return node_fail(c->root, "domain.spacing", error,
                        "the periodic axis %c is %.6g cells long; make that whole, as with \"%.12g/%d\"", 'x' + a, exact,

@@ -99,11 +99,11 @@ void time_step_limit(Case *c, double limit, const char *format, ...) {
 
 /* Past this many, or once a shorter step has twice not put the trouble off, the cause is not the step. */
 enum { MOST_RESTARTS = 5 };
+#define AIMED_SPEED 0.06 /* far below the limit, since the flow was caught while it sped up */
 
 void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double time) {
   Findings *found = &c->found;
-  const double for_speed = 2 * DEFAULT_LATTICE_VELOCITY / peaks.speed,
-               for_excess = sqrt(MOST_IMPOSED_EXCESS / peaks.excess);
+  const double for_speed = AIMED_SPEED / peaks.speed, for_excess = sqrt(MOST_IMPOSED_EXCESS / peaks.excess);
   const double step = units->time_step * CLAMP(MIN(for_speed, for_excess), 0.125, 0.6);
   if (for_speed < for_excess)
     time_step_limit(c, step, "with a longer one, the flow reached %.3g m/s, which was Mach %.2g on the lattice",
