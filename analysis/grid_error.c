@@ -8,7 +8,7 @@
 #define WARNED_SHARE 0.05
 
 /* An upper bound on the errors of slits that lie anywhere among the cells. */
-static double gap_error(double width) { return fmin(1, 2.4 / (width * width)); }
+static double gap_error(double width) { return fmin(1, 3 / (width * width)); }
 
 /* A line of cells from wall to wall, seen from one end. */
 typedef struct {
@@ -56,7 +56,7 @@ static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
   const Vec normal = obstacle ? scene_normal(grid->scene, owner, point, step) : step;
   const double length = fmin(hits.first, to_face),
                facing = vec_length(normal) > 0 ? fabs(vec_unit(normal).at[axis]) : 1, width = length * facing;
-  const double height = fmin(fmax(own * facing, 0.5), width / 2);
+  const double height = fmin(fmax(own * facing, 0.05), width / 2);
   int at[3];
   block_coordinates(&voxels->block, link->cell, at);
   *gap = (Gap){(uint32_t)(at[0] + voxels->block.size[0] * (at[1] + (size_t)voxels->block.size[1] * (size_t)at[2])),

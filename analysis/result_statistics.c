@@ -2,23 +2,23 @@
 #include "analysis/cycles.h"
 #include "analysis/permeability.h"
 
-/* The events add what they differ by from the line between the rows around them. */
-static void add_events(Statistics *s, const Results *r, size_t first, size_t column) {
-  const double duration = results_row(r, r->row_count - 1)[COLUMN_STEP] - results_row(r, first)[COLUMN_STEP];
-  for (size_t k = 0, row = first; k < r->between->len; k++) {
-    const double *event = results_between(r, k), step = event[COLUMN_STEP];
-    while (row + 1 < r->row_count && results_row(r, row + 1)[COLUMN_STEP] < step) row++;
-    if (row + 1 == r->row_count || step <= results_row(r, row)[COLUMN_STEP] || isnan(event[column])) continue;
-    const double *before = results_row(r, row), *after = results_row(r, row + 1);
-    const double from = fmax(before[COLUMN_STEP], k ? results_between(r, k - 1)[COLUMN_STEP] : 0),
-                 to = fmin(after[COLUMN_STEP],
-                           k + 1 < r->between->len ? results_between(r, k + 1)[COLUMN_STEP] : INFINITY),
-                 share = (step - before[COLUMN_STEP]) / (after[COLUMN_STEP] - before[COLUMN_STEP]);
-    s->mean +=
-        (event[column] - before[column] - share * (after[column] - before[column])) * (to - from) / (2 * duration);
-    s->min = fmin(s->min, event[column]);
-    s->max = fmax(s->max, event[column]);
+/* With events the rows are not evenly spaced, so the mean is that of the line through them all, from a step on. */
+static void add_events(Statistics *s, const Results *r, double from, size_t column) {
+  const double end = results_row(r, r->row_count - 1)[COLUMN_STEP];
+  if (!r->between->len || results_between(r, r->between->len - 1)[COLUMN_STEP] < from) return;
+  double sum = 0, duration = 0;
+  const double *before = NULL;
+  for (size_t row = 0, event = 0; row < r->row_count;) {
+    const double *now = results_next_row(r, &row, &event);
+    if (before && before[COLUMN_STEP] + 1 >= from && !isnan(before[column]) && before[COLUMN_STEP] < end) {
+      sum += (now[COLUMN_STEP] - before[COLUMN_STEP]) * (now[column] + before[column]) / 2;
+      duration += now[COLUMN_STEP] - before[COLUMN_STEP];
+      s->min = fmin(s->min, now[column]);
+      s->max = fmax(s->max, now[column]);
+    }
+    before = now;
   }
+  if (duration > 0) s->mean = sum / duration;
 }
 
 /* By the last half of the rows, if their quarters all go one way by more than rounding does; otherwise 0. */
@@ -57,7 +57,7 @@ Statistics results_statistics(const Results *r, size_t index, bool steady) {
     first--;
   const double *rows = r->rows + first * r->width;
   Statistics s = statistics_of(rows + COLUMN_TIME, rows + column, r->row_count - first, r->width);
-  add_events(&s, r, first, column);
+  if (!steady) add_events(&s, r, from, column);
   const double between_cycles = cycle_change(r, index).mean;
   if (!steady && !isnan(between_cycles)) { /* a cycle's swing is no noise, and its slope no drift */
     s.error = fabs(between_cycles);

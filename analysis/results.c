@@ -184,12 +184,8 @@ void results_archive(Results *r, Archive *archive) {
 }
 
 bool results_begin_file(Results *r, Error *error) {
-  const size_t extra = writes_between(r) ? r->between->len : 0;
-  for (size_t row = 0, k = 0; row < r->row_count || k < extra;) {
-    const bool is_between =
-        k < extra && (row == r->row_count || results_between(r, k)[COLUMN_STEP] < results_row(r, row)[COLUMN_STEP]);
-    csv_add_row(&r->csv, is_between ? results_between(r, k++) : results_row(r, row++), (int)r->width, error);
-  }
+  for (size_t row = 0, event = writes_between(r) ? 0 : r->between->len; row < r->row_count || event < r->between->len;)
+    csv_add_row(&r->csv, results_next_row(r, &row, &event), (int)r->width, error);
   return csv_flush(&r->csv, error);
 }
 

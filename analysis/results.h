@@ -51,6 +51,13 @@ static inline const double *results_between(const Results *r, size_t row) {
   return (const double *)(void *)r->between->data + row * r->width;
 }
 
+/* The earlier of these two, which it then passes. One of them must be left. */
+static inline const double *results_next_row(const Results *r, size_t *row, size_t *event) {
+  const bool is_event = *event < r->between->len && (*row == r->row_count || results_between(r, *event)[COLUMN_STEP] <
+                                                                                 results_row(r, *row)[COLUMN_STEP]);
+  return is_event ? results_between(r, (*event)++) : results_row(r, (*row)++);
+}
+
 /* The index of the result of that name, or -1. */
 int results_find(const Results *results, const char *name);
 

@@ -4,12 +4,15 @@
 
 enum { ADVECTION_THREADS = 256 };
 
+/* As many as leave the registers that it needs. */
+constexpr int advecting_blocks(int features) {
+  return sizeof(scalar) == 8 ? (features ? 1 : 2) : features ? 2 : Q == 27 && STATE_NUMBERS == Q ? 3 : 4;
+}
+
 template <int FEATURES>
-static __global__ __launch_bounds__(ADVECTION_THREADS,
-                                    sizeof(scalar) == 8 && FEATURES ? 1
-                                    : sizeof(scalar) == 8 || FEATURES
-                                        ? 2
-                                        : 4) void hot_advect(const __grid_constant__ AdvectionArguments a, int depth) {
+static __global__
+__launch_bounds__(ADVECTION_THREADS,
+                  advecting_blocks(FEATURES)) void hot_advect(const __grid_constant__ AdvectionArguments a, int depth) {
   const Block *block = &a.view.block;
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= block->size[0] || y >= block->size[1]) return;

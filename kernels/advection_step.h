@@ -20,15 +20,14 @@ OPERATOR Star star_of(const Block *block, uint32_t cell, int x) {
 
 /* All that these lattices see of the flow's. */
 typedef struct {
-  real density, momentum[D]; /* the second lacks its half of the buoyancy */
+  real momentum[D]; /* it lacks its half of the buoyancy */
   real eddy_viscosity;
 } Stirring;
 
 OPERATOR Stirring stirring_of(Moments m, const Relaxation *r) {
   const Flow flow = flow_of(m);
   Stirring stirring;
-  stirring.density = to_real(1);
-  FOR_EACH_AXIS(a) stirring.momentum[a] = FMA(R(0.5) * stirring.density, r->acceleration[a], flow.momentum[a]);
+  FOR_EACH_AXIS(a) stirring.momentum[a] = FMA(R(0.5), r->acceleration[a], flow.momentum[a]);
   stirring.eddy_viscosity =
       r->features & FEATURE_EDDIES ? (viscous_time(&flow, r) - molecular_time(&flow, r)) * R(1.0 / 3) : to_real(0);
   return stirring;
@@ -41,7 +40,7 @@ OPERATOR real diffusivity_of(const LatticeView *view, int quantity, const Stirri
 
 OPERATOR real carrier_flux(const LatticeView *view, const Stirring *stirring, real excess, real temperature, int axis) {
   const real lift = R(0.5) * NUMBER(view->advected.buoyancy[axis]) * temperature;
-  return (R(1) + excess) * FMA(stirring->density, lift, stirring->momentum[axis]);
+  return (R(1) + excess) * (lift + stirring->momentum[axis]);
 }
 
 OPERATOR void store_advected(const LatticeView *view, void *state, int lattice, int component, uint32_t cell,

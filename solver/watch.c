@@ -45,7 +45,8 @@ void watch_look(Solver *s) {
 
 void watch_finish(Solver *s) {
   Peaks peaks;
-  sample(s, &peaks);
+  if (sample(s, &peaks) && time_step_is_fixed(s->setup->c) && watch_exceeds(s, peaks))
+    s->watch.exceeded_at = (double)s->step;
 }
 
 void watch_keep(Solver *s, Archive *archive) {

@@ -21,7 +21,7 @@ typedef struct {
 int64_t watch_next_step(const Solver *solver);
 /* Looks, if this is such a step. Collective. */
 void watch_look(Solver *solver);
-/* Looks at the last step of a run, for `most` alone. Collective. */
+/* Looks at the last step of a run, for the report alone. Collective. */
 void watch_finish(Solver *solver);
 void watch_keep(Solver *solver, Archive *archive);
 

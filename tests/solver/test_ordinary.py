@@ -121,7 +121,7 @@ def test_a_steady_run_has_settled(whorl):
     run = run_case(whorl, "steady_early")
     assert run.summary["status"] == "steady" and run["middle.ux"] == approx(0.1, rel=0.005)
     early = statistics(run_case(whorl, "steady_early", "time={end=20;}"), "middle.ux")
-    assert 0.1 - early["mean"] < early["error"] < 2 * (0.1 - early["mean"])
+    assert 0.1 - early["mean"] < early["error"] < 3 * (0.1 - early["mean"])
 
 
 def test_a_steady_run_waits_for_the_last_change(whorl):
