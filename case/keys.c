@@ -81,9 +81,7 @@ static const Key time_keys[] = {
     {"steps", KEY_WHOLE, IN_CASE(time.steps), "", "The number of steps. It wins over `end`.", .implied = "from `end`",
      .above = -1, .most = 1e12},
     {"steady", KEY_NUMBER, IN_CASE(time.steady), "",
-     "Ends the run once any Windkessel has charged, and the relative L2 changes of the velocity, temperature and "
-     "species over one length/velocity are "
-     "below this.",
+     "Ends the run once the flow, the results and any Windkessel have settled to within this share.",
      .implied = "never", .above = 0, .most = 1},
     {"ramp", KEY_NUMBER, IN_CASE(time.ramp), "s",
      "The time over which boundary values, spin and drive blend in from the initial flow.", "0", NOT_NEGATIVE},
@@ -91,7 +89,9 @@ static const Key time_keys[] = {
      .implied = "half the run; with a waveform, the last cycle", NOT_NEGATIVE},
     {"history_every", KEY_NUMBER, IN_CASE(time.history_every), "s",
      "The time between rows of the history, and between samples of running means.",
-     .implied = "length/velocity/20, and 50 steps at least; less where a boundary changes faster", POSITIVE},
+     .implied = "length/velocity/20, and 50 steps at least; less in a short run, in creeping flow, and where a "
+                "boundary changes faster; at most 100,000 rows",
+     POSITIVE},
     {"checkpoint_every", KEY_NUMBER, IN_CASE(time.checkpoint_every), "s",
      "The time between checkpoints. With it there is also one at the end.", .implied = "only when the run is stopped",
      POSITIVE},
@@ -99,7 +99,8 @@ static const Key time_keys[] = {
 
 static const Key numerics_keys[] = {
     {"stencil", KEY_CHOICE, IN_CASE(numerics.stencil), "", "The lattice.",
-     .implied = "D2Q9; in 3D D3Q19, or D3Q27 above a cell Reynolds number of 30", .choices = stencil_names},
+     .implied = "D2Q9; in 3D D3Q19, or D3Q27 above a cell Reynolds number of 30 unless it is a laminar duct",
+     .choices = stencil_names},
     {"collision", KEY_CHOICE, IN_CASE(numerics.collision), "", "The collision. `--load` adds others.",
      .implied = "regularized; on D3Q27 cumulant above a cell Reynolds number of 100", .choices = collision_names},
     {"magic", KEY_NUMBER, IN_CASE(numerics.magic), "", "The magic parameter of trt.", "0.1875", .above = 0,
@@ -121,8 +122,8 @@ static const Key numerics_keys[] = {
     {"buffers", KEY_CHOICE, IN_CASE(numerics.buffers), "", "Two copies of the moments, or one with spare layers.",
      .implied = "double if it fits", .choices = buffers_names},
     {"lattice_velocity", KEY_NUMBER, IN_CASE(numerics.lattice_velocity), "",
-     "The reference velocity in cells a step. It fixes the time step.",
-     .implied = "0.05, or less where tau would pass 1", .above = 0, .most = 0.5, .alternative = "tau"},
+     "The reference velocity in cells a step. It fixes the time step.", .implied = "0.05, or less as the flow needs",
+     .above = 0, .most = 0.5, .alternative = "tau"},
     {"tau", KEY_NUMBER, IN_CASE(numerics.tau), "", "The viscous relaxation time in steps. It fixes the time step.",
      .implied = "from `lattice_velocity`", .above = 0.5, .most = 100, .alternative = "lattice_velocity"},
     {0}};
@@ -231,8 +232,9 @@ static const Key boundary_keys[] = {
     {"sponge", KEY_NUMBER, IN_BOUNDARY(sponge), "m",
      "The thickness of a layer before the face in which the viscosity rises.", "0", NOT_NEGATIVE, .only = "pressure"},
     {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",
-     "Lets sound leave. The pressure is then held on average, not at each instant.",
-     .implied = "true with a velocity inlet, unless a boundary depends on t", .only = "pressure"},
+     "Lets sound leave. The pressure is then held as a mean over the face.",
+     .implied = "true with a steady inlet, if all outlets lie on one face; never on a patch or a vessel",
+     .only = "pressure"},
     {"wall_model", KEY_FLAG, IN_BOUNDARY(law.modelled), "", "Takes friction from the law of the wall.",
      .implied = "true with `roughness`, or else numerics.wall_model", .only = "wall"},
     {"roughness", KEY_NUMBER, IN_BOUNDARY(law.roughness), "m",
@@ -252,7 +254,7 @@ static const Key spin_keys[] = {{"center", KEY_VECTOR, IN_BODY(spin.center), "m"
 #define SHAPE_KEYS                                                                                                     \
   {"shape", KEY_CHOICE, IN_BODY(shape), "", "A simple shape.", .choices = WORDS("sphere", "cylinder", "box"),          \
    .alternative = "stl", .third = "image"},                                                                            \
-  {"stl", KEY_PATH, IN_BODY(stl), "", "A binary or text STL file. A 2D case takes its section at z = 0.",              \
+  {"stl", KEY_PATH, IN_BODY(stl), "", "An STL, OBJ or PLY file. A 2D case takes its section at z = 0.",              \
    .alternative = "shape", .third = "image"},                                                                          \
   {"center", KEY_VECTOR, IN_BODY(center), "m", "The middle.", .only = "sphere cylinder"},                              \
   {"radius", KEY_NUMBER, IN_BODY(radius), "m", "The radius.", POSITIVE, .only = "sphere cylinder"},                    \

@@ -6,7 +6,7 @@ enum { ADVECTION_THREADS = 256 };
 
 /* As many as leave the registers that it needs. */
 constexpr int advecting_blocks(int features) {
-  return sizeof(scalar) == 8 ? (features ? 1 : 2) : features ? 2 : Q == 27 && STATE_NUMBERS == Q ? 3 : 4;
+  return sizeof(scalar) == 8 ? (features ? 1 : 2) : features ? 2 : Q == 27 && (int)STATE_NUMBERS == (int)Q ? 3 : 4;
 }
 
 template <int FEATURES>

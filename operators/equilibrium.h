@@ -5,7 +5,7 @@
 
 OPERATOR real equilibrium_even(int i, const Flow *flow) {
   const real isotropic = FMA(R(-1.5), dot(flow->velocity, flow->velocity), flow->excess);
-  return weight(i) * FMA(R(4.5) * project(i, flow->velocity), project(i, flow->velocity), isotropic);
+  return weight(i) * FMA(R(4.5), project(i, flow->velocity) * project(i, flow->velocity), isotropic);
 }
 
 /* 3 w, rounded so that those of the directions with c_x = 1 add up to exactly a half. Rounded one by one, they would

@@ -94,10 +94,13 @@ def test_a_rock_on_finer_cells_meets_finite_differences(whorl):
     """Both are too high with one cell to a voxel, each by its own amount, so only their limits can agree."""
     solid = rock((12, 10, 10))
     flags = ["--axis", "x", "--periodic", "--set"]
-    ours = [measure_raw(whorl, solid, *flags, f"domain.spacing={1 / n}")["sample.kxx"] for n in (1, 2, 4)]
+    runs = [measure_raw(whorl, solid, *flags, f"domain.spacing={1 / n}") for n in (1, 2, 4)]
+    ours, errors = ([run.summary["results"]["sample.kxx"][key] for run in runs] for key in ("mean", "error"))
     theirs = [stokes.permeability(np.kron(~solid, np.ones((n, n, n), bool))) / n**2 for n in (1, 2, 4)]
     limits = [fine - (fine - middle) ** 2 / (fine - 2 * middle + coarse) for coarse, middle, fine in (ours, theirs)]
-    print(ours, theirs, limits)
+    print(ours, theirs, limits, errors)
+    for value, error in zip(ours, errors, strict=True):
+        assert error / 3 < value - limits[1] < error
     assert limits[0] == approx(limits[1], rel=0.01)
 
 

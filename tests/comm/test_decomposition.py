@@ -1,11 +1,14 @@
 """Ranks get equal work, and solid that nobody needs is dropped, without changing a bit."""
 
 import json
+import os
 import random
+import subprocess
 
 import numpy as np
 import pytest
 from cases import OBSTACLES_3D
+from harness import MPI
 
 OUTPUTS = """
 outputs = {
@@ -95,3 +98,19 @@ def test_cuda_aware_mpi(whorl, storage):
     run = whorl.run(OBSTACLES_3D, storage, ranks=3, flags=["--transport", "cuda-aware"])
     assert run.summary["transport"] == ("cuda-aware" if whorl.backend == "cuda" else "host")
     assert run.hash == whorl.run(OBSTACLES_3D, storage).hash
+
+
+def test_another_mpis_launcher_is_refused(whorl):
+    assert "3" in whorl.refusal(CORNER, env={"PMI_SIZE": "3"})
+
+
+def test_a_folder_that_the_ranks_do_not_share_is_refused(whorl):
+    (whorl.folder / "case.cfg").write_text(CORNER)
+    for node in "ab":
+        (whorl.folder / node / "out").mkdir(parents=True)
+    run = [whorl.program, "run", whorl.folder / "case.cfg", "--backend", "cpu", "--output", "out"]
+    command = ["mpirun", "--oversubscribe", "-n", "1", "-wdir", "a", *run, ":", "-n", "1", "-wdir", "b", *run]
+    process = subprocess.run(
+        command, cwd=whorl.folder, env=os.environ | MPI, capture_output=True, text=True, check=False
+    )
+    assert process.returncode == 2 and "rank" in process.stderr and not list(whorl.folder.glob("?/out/*.vtk"))
