@@ -6,7 +6,7 @@
 /* Of a signal's range: by how much it must leave the line between two rows to get more, and may leave it then. */
 #define TRIGGER 0.02
 #define TOLERANCE 0.002
-enum { PLACES = 6, RANGE_SAMPLES = 4096, MOST_SAMPLES = 1 << 22 };
+enum { PLACES = 6, RANGE_SAMPLES = 64, MOST_SAMPLES = 1 << 22 };
 
 /* A formula at one point, or a waveform's table. */
 typedef struct {
@@ -21,6 +21,7 @@ struct Events {
   GArray *imposed;
   int64_t from, to;  /* the rows between which `steps` lie */
   GArray *steps;     /* int64_t, in order */
+  double cycle;      /* in steps */
   int64_t change_at; /* the step of a change that was found ahead */
 };
 
@@ -47,13 +48,16 @@ static double range_of(const Imposed *imposed) {
   return fmax(imposed->most - imposed->least, 1e-6 * fabs(imposed->most));
 }
 
-static void add_imposed(Events *e, Imposed imposed) {
+/* With its range up to a step. */
+static Imposed ranged(const Events *e, guint index, double horizon) {
+  Imposed imposed = *imposed_at(e, index);
   imposed.least = INFINITY;
   imposed.most = -INFINITY;
-  for (int i = 0; i < RANGE_SAMPLES; i++)
-    widen(&imposed, value_at(e, &imposed, (int64_t)(probing_share(i) * (double)e->n->steps)));
-  g_array_append_val(e->imposed, imposed);
+  for (int i = 0; i < RANGE_SAMPLES; i++) widen(&imposed, value_at(e, &imposed, (int64_t)(probing_share(i) * horizon)));
+  return imposed;
 }
+
+static void add_imposed(Events *e, Imposed imposed) { g_array_append_val(e->imposed, imposed); }
 
 /* A boundary's formula is looked at on its face. */
 static Vec place_for(const Case *c, const Expression *expression, int place) {
@@ -75,6 +79,7 @@ Events *events_create(const Setup *setup) {
   Events *e = g_new(Events, 1);
   *e = (Events){&setup->numerics, g_array_new(false, false, sizeof(Imposed)),
                 .steps = g_array_new(false, false, sizeof(int64_t))};
+  e->cycle = c->period / e->n->units.time_step;
   g_autoptr(GPtrArray) formulas = probing_changing_formulas(c);
   for (guint i = 0; i < formulas->len; i++) {
     const Expression *expression = formulas->pdata[i];
@@ -113,18 +118,18 @@ static void halve(const double *values, int64_t first, int64_t last, double tole
   halve(values, middle, last, tolerance, needed);
 }
 
+/* It does not depend on the end of the run, which may move. */
 static void plan(Events *e, int64_t step) {
   const double every = e->n->history_every;
   e->to = next_multiple(step, every);
   e->from = (int64_t)round((round((double)e->to / every) - 1) * every);
-  e->to = MIN(e->to, e->n->steps);
   g_array_set_size(e->steps, 0);
   const int64_t stride = 1 + (e->to - e->from) / MOST_SAMPLES, last = (e->to - e->from) / stride;
   if (last < 2) return;
   g_autofree double *values = g_new(double, last + 1);
   g_autofree bool *needed = g_new0(bool, last + 1);
   for (guint k = 0; k < e->imposed->len; k++) {
-    Imposed imposed = *imposed_at(e, k); /* a copy, so that a resumed run finds the same range */
+    Imposed imposed = ranged(e, k, fmax(8 * (double)e->to, fmax(2 * e->n->crossing, e->cycle)));
     for (int64_t i = 0; i <= last; i++) widen(&imposed, values[i] = value_at(e, &imposed, e->from + i * stride));
     if (leaves_line(values, 0, last, TRIGGER * range_of(&imposed)))
       halve(values, 0, last, TOLERANCE * range_of(&imposed), needed);
@@ -144,10 +149,10 @@ int64_t events_next_step(Events *e, int64_t step) {
 bool events_lie_ahead(Events *e, int64_t step, double share) {
   const int64_t stride = 2 + (e->n->steps - step) / MOST_SAMPLES;
   for (guint k = 0; k < e->imposed->len && e->change_at <= step; k++) {
-    const Imposed *imposed = imposed_at(e, k);
-    const double now = value_at(e, imposed, step);
+    const Imposed imposed = ranged(e, k, (double)e->n->steps);
+    const double now = value_at(e, &imposed, step);
     for (int64_t later = step + stride; later <= e->n->steps && e->change_at <= step; later += stride)
-      if (fabs(value_at(e, imposed, later) - now) > share * range_of(imposed)) e->change_at = later;
+      if (fabs(value_at(e, &imposed, later) - now) > share * range_of(&imposed)) e->change_at = later;
   }
   return e->change_at > step;
 }

@@ -3,7 +3,7 @@
 #include "base/lines.h"
 
 #define RESOLVED_GAP 7.99 /* cells */
-#define VOXEL_FACTOR 0.35
+#define VOXEL_FACTOR 0.45
 #define LEAST_SHARE 0.01
 #define WARNED_SHARE 0.05
 

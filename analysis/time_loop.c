@@ -102,7 +102,7 @@ static bool is_steady(Loop *loop) {
          windkessels_have_settled(s->solver, s->results.walls) &&
          (s->results.row_count > 8 ? results_have_settled(&s->results, tolerance)
                                    : change * (double)step < tolerance * ((double)step - from)) &&
-         !events_lie_ahead(loop->events, step, tolerance);
+         !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
 }
 
 /* Returns whether a checkpoint is due. */

@@ -81,22 +81,27 @@ OPERATOR real edge_flux(const Hermite *h, int a, int b) {
   return FMA(R(0.25), third_order(h, a, b), R(1.0 / 12) * h->velocity[a]);
 }
 
-/* Its even part has the fourth moments of D3Q27 (Bauer, Silva and Rüde 2020). The plain series puts -a_cc / 6 into that
- * of the plane ab, which stirs the flow along a duct. */
+/* The plain series puts -a_cc / 6 into the fourth moment of the plane ab. Its part in u_c^2 stirs the flow along a
+ * duct, and is left out (Bauer, Silva and Rüde 2020). That in the stress keeps the viscosity the same in all
+ * directions. */
 OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
   const real trace = h->normal[0] + h->normal[1] + h->normal[D - 1];
   const real on_edge = R(1.0 / 36) * h->excess, on_face = FMA(R(-1.0 / 6), trace, on_edge + on_edge);
+  real stress[D];
+  FOR_EACH_AXIS(a) stress[a] = FMA(-h->velocity[a], h->velocity[a], h->normal[a]);
   f[REST] = R(1.0 / 3) * (h->excess - trace);
   FOR_EACH_PAIR(i) {
     const int axes = stencil_axes(Q, i), a = axes & 1 ? 0 : axes & 2 ? 1 : D - 1, b = axes & 4 ? D - 1 : axes >> 1;
     real even, odd;
     if (a == b) {
       const real edges = edge_flux(h, a, (a + 1) % D) + edge_flux(h, a, (a + 2) % D);
-      even = FMA(R(1.0 / 3), h->normal[a], on_face);
+      even = FMA(R(1.0 / 3), h->normal[a], FMA(R(-1.0 / 12), stress[a], on_face));
       odd = add_signed(EMPTY_SUM, velocity(i, a), FMA(R(-2), edges, R(0.5) * h->velocity[a]));
     } else {
       const scalar sign = R(velocity(i, a) * velocity(i, b));
-      even = FMA(R(0.25) * sign, h->shear[shear_of(a, b)], FMA(R(1.0 / 12), h->normal[a] + h->normal[b], on_edge));
+      even =
+          FMA(R(0.25) * sign, h->shear[shear_of(a, b)],
+              FMA(R(1.0 / 12), h->normal[a] + h->normal[b], FMA(R(-1.0 / 24), stress[(D + D - a - b) % D], on_edge)));
       odd = add_signed(add_signed(EMPTY_SUM, velocity(i, a), edge_flux(h, a, b)), velocity(i, b), edge_flux(h, b, a));
     }
     f[i] = even + odd;

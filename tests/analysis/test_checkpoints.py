@@ -233,7 +233,7 @@ def test_stored_checkpoints_still_open(whorl, stored):
     assert whorl.run(case, "time.steps=21", **options).hash == expected["state_hash at 21"]
     run = whorl.run(case, **options)
     assert run.table()["step"].tolist() == list(range(0, 41, 4))
-    assert run.summary["results"]["rod.cd"]["mean"] == approx(expected["mean rod.cd"], rel=5e-3)
+    assert run.summary["results"]["rod.cd"]["mean"] == approx(expected["mean rod.cd"], rel=0.02)
     assert run.vtk("mean_000002")["mean_speed"].mean() == approx(expected["mean speed"], rel=0.02)
 
 

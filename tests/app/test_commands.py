@@ -66,24 +66,21 @@ def test_check_warns(whorl):
 
 
 @pytest.mark.parametrize(
-    ("name", "setting"),
+    "setting",
     [
-        ("inlet", 'boundaries.inlet.velocity=("1 + 0.1*WHEN", 0)'),
-        ("outlet", 'boundaries.outlet.pressure="0.1*WHEN"'),
-        ("inlet", 'boundaries.inlet.temperature="WHEN"'),
-        ("ball", 'bodies.ball.heat_flux="WHEN"'),
-        ("coil", 'sources.coil={shape="cylinder"; center=(1, 1); radius=0.3; heat="WHEN";}'),
+        'boundaries.inlet.velocity=("1 + 0.1*WHEN", 0)',
+        'boundaries.outlet.pressure="0.1*WHEN"',
+        'boundaries.inlet.temperature="WHEN"',
+        'bodies.ball.heat_flux="WHEN"',
+        'sources.coil={shape="cylinder"; center=(1, 1); radius=0.3; heat="WHEN";}',
     ],
 )
-def test_a_steady_stop_warns_of_what_changes_later(whorl, name, setting):
-    def warns(when, *settings):
-        check = whorl.check(
-            OBSTACLES_2D, "heat={diffusivity=0.01; heat_capacity=1;}", setting.replace("WHEN", when), *settings
-        )
-        return f"`{name}` changes in time" in " ".join(check.warnings)
+def test_a_steady_stop_waits_for_what_changes_later(whorl, setting):
+    def stops_at(when):
+        heat, time = "heat={diffusivity=0.01; heat_capacity=1;}", "time={end=9; steady=1;}"
+        return whorl.run(OBSTACLES_2D, heat, "domain.spacing=0.1", time, setting.replace("WHEN", when)).summary["time"]
 
-    assert warns("(t > 0.2)", "time.steady=1e-4")
-    assert not warns("(t > 0.2)") and not warns("1", "time.steady=1e-4")
+    assert stops_at("1") < 5 < stops_at("(t > 5)")
 
 
 def test_check_measures_the_blockage(whorl):

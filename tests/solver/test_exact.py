@@ -186,9 +186,10 @@ def test_uniform_flow_stays_uniform(whorl, storage):
 def test_sound_leaves_by_the_outlet(whorl, storage):
     pulse = "0.01*exp(-(x - 4)^2/0.05)"
     settings = [storage, f'initial={{velocity=("1 + {pulse}", 0); pressure="20/sqrt(3)*{pulse}";}}', "time.end=0.35"]
-    absorbed = np.abs(whorl.run(STREAM, *settings).vtk()["pressure"]).max() / (0.2 / np.sqrt(3))
-    echoed = np.abs(whorl.run(STREAM, *settings, "boundaries.outlet.absorbing=false").vtk()["pressure"]).max() / (
-        0.2 / np.sqrt(3)
+    absorbed, echoed = (
+        np.ptp(whorl.run(STREAM, *settings, f"boundaries.outlet.absorbing={flag}").vtk()["pressure"])
+        / (0.2 / np.sqrt(3))
+        for flag in ("true", "false")
     )
     print(f"the echo is {absorbed:.3f} of the pulse, and {echoed:.3f} from a rigid outlet")
     assert absorbed < 0.04 and echoed > 0.2

@@ -108,7 +108,10 @@ tracers = {
     ],
 )
 def test_ranks_and_restarts(whorl, settings):
-    case, settings = OBSTACLES_3D + SWARMS, [*settings, "time.steps=130", "time.history_every=0.05"]
+    case, settings = (
+        OBSTACLES_3D + SWARMS,
+        [*settings, "time.steps=130", "numerics.lattice_velocity=0.05", "time.history_every=0.05"],
+    )
     whole = whorl.run(case, *settings)
     first = whorl.run(case, *settings, "time.steps=21", "time.checkpoint_every=9", ranks=4)
     resumed = whorl.resume(first, case, *settings, ranks=2)
