@@ -2,6 +2,9 @@
 #include "analysis/cycles.h"
 #include "analysis/permeability.h"
 
+#define SWING_SHARE 5    /* times the tolerance */
+#define LEAST_SWING 1e-3 /* below this it may be noise */
+
 /* With events the rows are not evenly spaced, so the mean is that of the line through them all, from a step on. */
 static void add_events(Statistics *s, const Results *r, double from, size_t column) {
   const double end = results_row(r, r->row_count - 1)[COLUMN_STEP];
@@ -32,6 +35,17 @@ static double remainder_of(const Results *r, size_t index, double scale) {
   return fabs(at[4] - at[2]) < (is_fine ? 1e-13 : 1e-6) * scale ? 0 : fabs(statistics_remainder(at[0], at[2], at[4]));
 }
 
+/* Over the last quarter of the rows. */
+static double swing_of(const Results *r, size_t index) {
+  double least = INFINITY, most = -INFINITY;
+  for (size_t row = 3 * r->row_count / 4; row < r->row_count; row++) {
+    least = fmin(least, results_row(r, row)[COLUMN_RESULTS + index]);
+    most = fmax(most, results_row(r, row)[COLUMN_RESULTS + index]);
+  }
+  return most - least;
+}
+
+/* One that turns round has no remainder to tell, so its swing counts too. */
 bool results_have_settled(const Results *r, double share) {
   g_autofree double *largest = g_new(double, r->results->len);
   for (guint i = 0; i < r->results->len; i++)
@@ -39,7 +53,9 @@ bool results_have_settled(const Results *r, double share) {
                       fabs(results_row(r, r->row_count / 2)[COLUMN_RESULTS + i]));
   for (guint i = 0; i < r->results->len; i++) {
     const double scale = results_scale(r, i, largest);
-    if (results_at(r, i)->source <= SOURCE_LINKS && remainder_of(r, i, scale) > share * scale) return false;
+    if (results_at(r, i)->source > SOURCE_LINKS || scale == 0) continue;
+    if (remainder_of(r, i, scale) > share * scale || swing_of(r, i) > fmax(SWING_SHARE * share, LEAST_SWING) * scale)
+      return false;
   }
   return true;
 }

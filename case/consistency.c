@@ -148,9 +148,20 @@ static bool check_drive(const Case *c, Error *error) {
                                                        "a vector of zeros gives the force no direction; remove this");
 }
 
+static bool is_slender(const Case *c) {
+  double longest = 0, shortest = INFINITY;
+  for (int a = 0; a < c->dimensions; a++) {
+    if (c->domain.periodic >> a & 1) continue;
+    longest = MAX(longest, c->domain.size.at[a]);
+    shortest = MIN(shortest, c->domain.size.at[a]);
+  }
+  return longest > 15 * shortest;
+}
+
 /* An absorbing outlet answers a change of flow rate with a pressure of its own. That is right for sound, and wrong
  * where the user changes the flow on purpose, or drives it by pressure alone. A patch is far too small for the
- * sound of the whole domain to pass, and would only lag. Several faces would steer the flow among them. */
+ * sound of the whole domain to pass, and would only lag. Several faces would steer the flow among them. Friction damps
+ * the sound of a slender passage, which an absorbing outlet would only make slow to fill. */
 static void choose_absorbing(Case *c) {
   bool has_inlet = false, changes = false;
   unsigned faces = 0;
@@ -163,8 +174,8 @@ static void choose_absorbing(Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     if (b->type != BOUNDARY_PRESSURE || !b->faces || b->has_windkessel || node_given(b->is.node, "absorbing")) continue;
-    b->absorbing =
-        has_inlet && !changes && !c->domain.fluid_inside && !(faces & (faces - 1)) && !node_given(b->is.node, "where");
+    b->absorbing = has_inlet && !changes && !is_slender(c) && !c->domain.fluid_inside && !(faces & (faces - 1)) &&
+                   !node_given(b->is.node, "where");
     g_autofree char *path = g_strdup_printf("boundaries.%s.absorbing", b->is.name);
     case_note_default(c, path, "%s", b->absorbing ? "true" : "false");
   }

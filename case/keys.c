@@ -233,7 +233,8 @@ static const Key boundary_keys[] = {
      "The thickness of a layer before the face in which the viscosity rises.", "0", NOT_NEGATIVE, .only = "pressure"},
     {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",
      "Lets sound leave. The pressure is then held as a mean over the face.",
-     .implied = "true with a steady inlet, if all outlets lie on one face; never on a patch or a vessel",
+     .implied = "true with a steady inlet, if all outlets lie on one face; never on a patch, a vessel, or a domain 15 "
+                "times as long as wide",
      .only = "pressure"},
     {"wall_model", KEY_FLAG, IN_BOUNDARY(law.modelled), "", "Takes friction from the law of the wall.",
      .implied = "true with `roughness`, or else numerics.wall_model", .only = "wall"},
