@@ -12,7 +12,7 @@ void walk_flow(Walk *walk, const FlowSums *flow) {
   walk_put(walk, "dissipation", "W/kg", SOURCE_STATE, flow->dissipation * speed * speed / units->time_step);
   walk_put(walk, "max_speed", "m/s", SOURCE_STATE, flow->top_speed * speed);
   walk_put(walk, "mass", units->dimensions == 2 ? "kg/m" : "kg", SOURCE_STATE,
-           setup_census(setup).fluid_volume * units->density * units_volume(units));
+           setup_census(setup).true_volume * units->density * units_volume(units));
   walk_sample(walk, flow);
 }
 

@@ -53,8 +53,13 @@ bool results_have_settled(const Results *r, double share) {
                       fabs(results_row(r, r->row_count / 2)[COLUMN_RESULTS + i]));
   for (guint i = 0; i < r->results->len; i++) {
     const double scale = results_scale(r, i, largest);
-    if (results_at(r, i)->source > SOURCE_LINKS || scale == 0) continue;
-    if (remainder_of(r, i, scale) > share * scale || swing_of(r, i) > fmax(SWING_SHARE * share, LEAST_SWING) * scale)
+    const char *name = results_at(r, i)->name;
+    /* The coefficients repeat the forces. One that swings by all its scale is the noise about a zero. */
+    const double swing = swing_of(r, i);
+    if (results_at(r, i)->source > SOURCE_LINKS || g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl") ||
+        swing >= scale)
+      continue;
+    if (remainder_of(r, i, scale) > share * scale || swing > fmax(SWING_SHARE * share, LEAST_SWING) * scale)
       return false;
   }
   return true;

@@ -199,8 +199,13 @@ char *case_vector_text(const Case *c, Vec v) {
 
 double case_wall_offset(const Case *c, int axis) {
   for (guint i = 0; i < c->boundaries->len; i++)
-    if (case_boundary(c, i)->faces >> (2 * axis + 1) & 1 && case_boundary(c, i)->type != BOUNDARY_WALL) return 0;
+    if (case_boundary(c, i)->faces >> (2 * axis + 1) & 1 &&
+        (case_boundary(c, i)->type != BOUNDARY_WALL || case_boundary(c, i)->velocity[0].node))
+      return 0;
   const double exact = c->domain.size.at[axis] / c->domain.spacing, offset = exact - round(exact);
   const bool fits = axis >= c->dimensions || fabs(offset) < 1e-3 || c->domain.periodic >> axis & 1;
-  return fits || c->finest_level || case_is_sample(c) || c->found.began_in_format_1 ? 0 : offset;
+  return fits || c->finest_level || case_has_heat(c) || c->species->len || case_is_sample(c) ||
+                 c->found.began_in_format_1
+             ? 0
+             : offset;
 }

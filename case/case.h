@@ -277,8 +277,8 @@ static inline bool boundary_is_trimmed(const Case *c, const Boundary *b) {
          (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->finest_level && !c->found.began_in_format_1);
 }
 
-/* By how many cells the wall on the upper face of an axis lies beyond the last cell. 0 for a face that is not all wall,
- * which moves to fit the cells. */
+/* By how many cells the wall on the upper face of an axis lies beyond the last cell. 0 for a face that is not all wall
+ * at rest, which moves to fit the cells. */
 double case_wall_offset(const Case *c, int axis);
 
 static inline bool case_has_image(const Case *c) {

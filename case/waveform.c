@@ -62,6 +62,9 @@ static bool take_columns(Table *table, const char *path, Error *error) {
         error, STATUS_BAD_INPUT,
         "%s:%d: there are %u columns; keep two, the time in s and the factor, with decimal points if commas part them",
         path, g_array_index(table->lines, int, 0), table->columns);
+  if (table->headings && column_is_named(table->headings[1], "t|time", DIMENSION_TIME))
+    return error_set(error, STATUS_BAD_INPUT, "%s:%d: the second column is the time; put that first", path,
+                     table->header_line);
   return drop_counts(table, path, error) &&
          columns_to_si(table, (const Dimension[]){DIMENSION_TIME, DIMENSION_NONE}, path, error);
 }

@@ -8,9 +8,9 @@ typedef struct {
   const Voxels *voxels;
   const Scene *scene;
   int directions;
-  bool central;      /* see Links */
-  bool has_surfaces; /* which rays can meet: an image has none */
-  bool extends_walls;
+  bool central;       /* see Links */
+  bool has_surfaces;  /* which rays can meet: an image has none */
+  bool extends_walls; /* false for a checkpoint of format 1, which also lets a moving wall win over an inlet */
   double wall_offset[3];
   int open_ends; /* of a sample: a bit for its axis */
   int velocity[MAX_DIRECTIONS][3];
@@ -59,14 +59,14 @@ static void paint_faces(Finder *finder, const Case *c, const Units *units, Error
   }
 }
 
-/* Where boundaries meet, the lowest wins: a wall at rest, a moving wall, an inlet, an outlet, a mirror. */
-static int precedence(const Scene *scene, int owner) {
-  const Boundary *boundary = scene_owner(scene, owner)->boundary;
+/* Where boundaries meet, the lowest wins: a wall at rest, an inlet, a moving wall, an outlet, a mirror. */
+static int precedence(const Finder *finder, int owner) {
+  const Boundary *boundary = scene_owner(finder->scene, owner)->boundary;
   if (!boundary) return 1;
   if (boundary->type != BOUNDARY_WALL)
-    return boundary->type == BOUNDARY_VELOCITY ? 3 : boundary->type == BOUNDARY_PRESSURE ? 4 : 5;
+    return boundary->type == BOUNDARY_VELOCITY ? 3 : boundary->type == BOUNDARY_PRESSURE ? 5 : 6;
   for (int a = 0; a < 3; a++)
-    if (boundary->velocity[a].text || boundary->velocity[a].value != 0) return 2;
+    if (boundary->velocity[a].text || boundary->velocity[a].value != 0) return finder->extends_walls ? 4 : 2;
   return 0;
 }
 
@@ -83,7 +83,7 @@ static int face_owner(const Finder *finder, const int at[3], const int c[3], int
     for (int end = 0; end < 2 && crossed >> a & 1; end++) {
       // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a face that a link crosses has been painted
       const int owner = finder->face_owners[2 * a + (c[a] > 0)][face_place(&finder->voxels->block, a, end ? next : at)];
-      if (best < 0 || precedence(finder->scene, owner) < precedence(finder->scene, best)) best = owner;
+      if (best < 0 || precedence(finder, owner) < precedence(finder, best)) best = owner;
     }
   return best;
 }
@@ -158,16 +158,20 @@ static Cut first_cut(const Finder *finder, const int at[3], int direction) {
 }
 
 /* A wall goes straight on beyond an outlet that lies across an axis. So a diagonal link meets it where the link along
- * that face does, and a developed flow passes unchanged. */
+ * that face does, and a developed flow passes unchanged. Likewise at a moving wall, which would otherwise pump fluid
+ * into the body. */
 static Cut find_cut(const Finder *finder, const int at[3], int direction) {
   Cut cut = first_cut(finder, at, direction);
   const Owner *owner = scene_owner(finder->scene, cut.owner);
-  if (!owner->boundary || owner->boundary->type != BOUNDARY_PRESSURE || owner->boundary->is_opening) return cut;
+  const Boundary *b = owner->boundary;
+  const bool is_sliding = b && b->type == BOUNDARY_WALL && b->velocity[0].node && b->faces;
+  if (!is_sliding && (!b || b->type != BOUNDARY_PRESSURE || b->is_opening)) return cut;
   if (owner->opening) cut.crossed = 1 << opening_axis(owner->opening);
   const int along = along_face(finder, direction, cut.crossed);
   if (along == finder->directions / 2 || !finder->extends_walls) return cut;
   const Cut beside = first_cut(finder, at, along);
-  return isfinite(beside.distance) && scene_owner(finder->scene, beside.owner)->body ? beside : cut;
+  if (!isfinite(beside.distance) || !scene_owner(finder->scene, beside.owner)->body) return cut;
+  return is_sliding ? (Cut){0.5, beside.owner, 0} : beside;
 }
 
 static uint32_t cut_directions(const Finder *finder, uint32_t cell) {

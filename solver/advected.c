@@ -97,6 +97,18 @@ static void check_gravity(const Case *c, GPtrArray *warnings) {
                        "the fluid, use drive.acceleration");
 }
 
+/* The properties are by default those at room temperature, and water's viscosity falls by a third in 15 K. */
+static bool check_material(const Case *c, const AdvectedSurvey *survey, Error *error) {
+  const double reach = c->fluid.material == MATERIAL_WATER ? 15 : 50, own = c->fluid.temperature;
+  if (!node_given(c->root, "fluid.material") || node_given(c->root, "fluid.temperature") ||
+      !(survey->least <= survey->most) || (survey->least < own + reach && survey->most > own - reach))
+    return true;
+  return node_fail(c->root, "fluid.material", error,
+                   "its properties would be those at %.5g K, and the case's temperatures are %.5g to %.5g K; give "
+                   "them in kelvins, and set fluid.temperature to the fluid's own",
+                   own, survey->least, survey->most);
+}
+
 bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *reasons, GPtrArray *warnings,
                      Error *error) {
   const double to_lattice = units->time_step / (units->spacing * units->spacing);
@@ -128,7 +140,7 @@ bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *r
       if (survey.least == q->level && survey.most == q->level && survey.flux + survey.rate == 0)
         add_line(warnings, "every temperature of the case is %.6g, so no heat flows; give initial.temperature",
                  q->level);
-      if (!check_buoyancy(c, units, &survey, warnings, error)) return false;
+      if (!check_material(c, &survey, error) || !check_buoyancy(c, units, &survey, warnings, error)) return false;
     }
     q->gain = choose_gain(q, c, &survey);
     choose_scheme(q, c, units, reasons, warnings);

@@ -5,7 +5,7 @@
 
 /* The resistance, as a share of the one that would absorb a wave whole. More would ring with the interval's delay. */
 #define SHARE 0.5
-enum { STRAY_STEPS = 64 };
+enum { STRAY_STEPS = 64, LEAK_LOOK_STEPS = 256 };
 
 /* An absorbing outlet and a Windkessel damp the sound themselves. */
 static bool rings(const Case *c) {
@@ -34,6 +34,9 @@ void damping_create(Solver *s) {
     s->damping.interval = STRAY_STEPS;
     s->damping.stray_rate = MIN(1, STRAY_STEPS / (sqrt(3) * longest));
   }
+  s->damping.follows_leak =
+      !case_has_boundary(setup->c, BOUNDARY_PRESSURE) && setup->c->bodies->len && !case_is_sample(setup->c);
+  if (s->damping.follows_leak) s->damping.interval = LEAK_LOOK_STEPS;
   if (!rings(setup->c)) return;
   const double area = setup_link_area(setup, is_outlet);
   if (!(area > 0)) return;
@@ -70,6 +73,11 @@ void damping_correct(Solver *s) {
     return;
   }
   const double mean = sums_density(s).mean;
+  if (d->follows_leak) {
+    if (!s->step || isnan(d->state.mean)) d->state.mean = mean;
+    d->state.stray = mean - d->state.mean;
+    return;
+  }
   d->state.added = s->step && isfinite(d->state.mean) ? -d->time * (mean - d->state.mean) / (double)d->interval : 0;
   d->state.mean = mean;
 }

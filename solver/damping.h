@@ -4,14 +4,16 @@
  * incompressible flow has no such difference, and does not feel a pressure that its outlets share. So the flow is as
  * it was, and the added pressure is taken off whatever is observed.
  *
- * An absorbing outlet adds a pressure of its own. Its mean is taken off likewise. */
+ * An absorbing outlet adds a pressure of its own. Its mean is taken off likewise, and so is the mean pressure that
+ * the leak of curved walls builds up where there is no outlet. */
 #pragma once
 #include "io/archive.h"
 
 typedef struct Solver Solver;
 
 typedef struct {
-  int64_t interval;  /* in steps; 0 where there is nothing to damp */
+  int64_t interval; /* in steps; 0 where there is nothing to damp */
+  bool follows_leak;
   double stray_rate; /* at which `stray` follows, in an interval; 0 unless the outlet absorbs */
   double time;       /* the resistance times the fluid's compliance, in steps */
   struct {

@@ -169,15 +169,17 @@ static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   return true;
 }
 
-/* At a flat wall the corner links of D3Q27 add a friction that does not shrink with the viscosity. Only a laminar flow
- * along such walls feels it, and there D3Q19 is stable. */
+/* At a wall the corner links of D3Q27 add a friction that does not shrink with the viscosity. It spoils the laminar
+ * flow along a straight pipe or duct, where D3Q19 is stable. */
 static bool is_laminar_duct(const Numerics *n, const Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++)
     if (node_given(case_boundary(c, i)->is.node, "where") ||
         (case_boundary(c, i)->type == BOUNDARY_WALL && case_boundary(c, i)->velocity[0].node))
       return false;
-  return c->dimensions == 3 && !c->bodies->len && n->reynolds <= LAMINAR_REYNOLDS && numerics_cell_reynolds(n) < 120 &&
-         c->domain.periodic != 7 &&
+  const bool is_pipe =
+      c->bodies->len == 1 && c->container && !c->container->stl && !c->container->image && c->container->spin.rate == 0;
+  return c->dimensions == 3 && (!c->bodies->len || is_pipe) && n->reynolds <= LAMINAR_REYNOLDS &&
+         numerics_cell_reynolds(n) < 120 && c->domain.periodic != 7 &&
          (!case_is_closed(c) || vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0);
 }
 
@@ -191,7 +193,7 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, Error *error)
            c->numerics.collision == COLLISION_cumulant)
     stencil = 2;
   else if (stencil == 1 && cell_reynolds > D3Q19_CELL_REYNOLDS)
-    add_line(reasons, "D3Q19: it is the more accurate in laminar flow along flat walls");
+    add_line(reasons, "D3Q19: it is the more accurate in laminar flow along a pipe or duct");
   else if (c->dimensions == 3)
     add_line(reasons, "%s: the cell Reynolds number is %.3g, and above %d D3Q27 is the more stable",
              stencil_names[stencil], cell_reynolds, D3Q19_CELL_REYNOLDS);

@@ -232,6 +232,8 @@ Census setup_census(const Setup *setup) {
     census.fluid_volume += fluid * numerics_cell_share(&each->numerics);
     census.updates += ldexp(fluid, each->numerics.level);
   }
+  census.true_volume = census.fluid_volume;
+  for (int a = 0; a < 3; a++) census.true_volume *= 1 + case_wall_offset(setup->c, a) / setup->grids->numerics.cells[a];
   return census;
 }
 

@@ -96,6 +96,7 @@ static inline Vec setup_cell_centre(const Setup *setup, uint32_t cell) {
 typedef struct {
   double cells, fluid_cells;
   double fluid_volume; /* in cells of level 0 */
+  double true_volume;  /* with what lies between the last cells and a wall that does not fit them */
   double updates;      /* of fluid cells, in a step of level 0 */
 } Census;
 Census setup_census(const Setup *setup);

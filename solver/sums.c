@@ -30,7 +30,7 @@ void sums_gather_flow(Solver *solver, size_t which) {
 }
 
 FlowSums sums_take_flow(Solver *solver, size_t which) {
-  const double volume = setup_census(solver->setup).fluid_volume;
+  const double volume = setup_census(solver->setup).true_volume;
   FlowSums flow = {0};
   FOR_EACH_GRID(s, solver) {
     const Numerics *n = &s->setup->numerics;

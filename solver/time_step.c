@@ -132,15 +132,16 @@ static double share_for_friction(const Setup *setup) {
 
 bool time_step_limit_by_geometry(const Setup *setup) {
   Case *c = setup->c;
-  if (time_step_is_fixed(c) || case_is_sample(c) || case_is_closed(c) || c->found.time_step > 0 || c->found.is_final)
-    return false;
+  if (time_step_is_fixed(c) || case_is_sample(c) || c->found.time_step > 0 || c->found.is_final) return false;
   const Numerics *n = &setup->numerics;
   double inflow = 0;
   FOR_EACH_SETUP(grid, setup) inflow = MAX(inflow, grid->values.peak_inflow);
   Limit share = {1, NULL};
   consider(&share, MOST_IMPOSED_SPEED / inflow, "the peak of a flow rate's profile is held to 0.11 cells a step");
-  consider(&share, MAX(share_for_friction(setup), 1.0 / MOST_FOR_FRICTION),
-           "the passage is long and narrow, and sound must cross it faster than friction damps it");
+  consider(&share, MOST_SETTLING / setup->tracers.settling, "tracers settle by half a cell a step at most");
+  if (!case_is_closed(c))
+    consider(&share, MAX(share_for_friction(setup), 1.0 / MOST_FOR_FRICTION),
+             "the passage is long and narrow, and sound must cross it faster than friction damps it");
   if (share.reason) time_step_limit(c, share.step * n->units.time_step, "%s", share.reason);
   return share.reason != NULL;
 }

@@ -1,10 +1,11 @@
 #include "solver/tracer_plan.h"
 
 #include "operators/drag.h"
-#include "solver/setup.h"
+#include "solver/time_step.h"
 
 enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000, LARGEST_RADIUS = 500 };
-#define MOVE_CELLS 0.2 /* that a move covers at the reference velocity */
+#define MOST_MENDED_SETTLING 200 /* cells a step: more is a diameter in the wrong unit */
+#define MOVE_CELLS 0.2           /* that a move covers at the reference velocity */
 
 static bool can_see(const Setup *setup, Vec centre, Vec offset) {
   Hits hits = no_hits();
@@ -209,10 +210,11 @@ bool tracer_plan(Setup *setup, Error *error) {
   for (guint i = 0; i < c->tracers->len; i++) {
     const TracerGroup *group = case_tracers(c, i);
     const double settling = choose_physics(&plan->groups[i].physics, setup, group);
-    if (!(settling < 0.5))
+    plan->settling = MAX(plan->settling, settling);
+    if (!(settling < (time_step_may_shorten(c) ? MOST_MENDED_SETTLING : MOST_SETTLING)))
       return node_fail(
           group->is.node, "diameter", error,
-          "these would settle at %.3g m/s, over half a cell a step; give it in m, or raise reference.velocity",
+          "these would settle at %.3g m/s, far too fast for the time step; give it in m, or raise reference.velocity",
           settling * units_velocity(&n->units));
     if (plan->groups[i].physics.radius > LARGEST_RADIUS)
       return node_fail(group->is.node, "diameter", error, "this is over %d cells; give it in m, or use `particles`",

@@ -4,6 +4,8 @@
 #include "comm/loans.h"
 #include "solver/tracer_walls.h"
 
+#define MOST_SETTLING 0.5
+
 typedef struct {
   GArray *seeds;        /* Tracer: this rank's share of one release */
   uint64_t per_release; /* on all ranks */
@@ -14,6 +16,7 @@ typedef struct {
 typedef struct {
   TracerRelease *groups;
   int move_steps;
+  double settling; /* of the fastest, in cells a step */
   TracerWalls walls;
   Loans halo;        /* the cells around the block, with several ranks */
   GArray *halo_rows; /* uint32_t */

@@ -27,7 +27,8 @@ static bool sample(Solver *s, Peaks *peaks) {
   sums_gather_flow(s, TOTALS_FEEDBACK);
   const FlowSums flow = sums_take_flow(s, TOTALS_FEEDBACK);
   if (flow.is_broken) return false;
-  *peaks = (Peaks){flow.top_speed, sums_density(s).peak};
+  *peaks = (Peaks){flow.top_speed,
+                   fabs(sums_density(s).peak - (s->damping.follows_leak ? fabs(s->damping.state.stray) : 0))};
   s->watch.most = (Peaks){MAX(s->watch.most.speed, peaks->speed), MAX(s->watch.most.excess, peaks->excess)};
   return true;
 }

@@ -95,7 +95,44 @@ def test_a_wall_stays_where_it_is_given(whorl):
             f"domain.size=({2e-3 / spacing}, 1e-3)",
             "probes.middle=(1e-4, 5e-4)",
         )
+        assert run["flow.ux"] == approx(slit.speed, rel=0.025)
         assert run["middle.ux"] == approx(1.5 * slit.speed, rel=0.02) and run.warnings == []
+
+
+ROAD = """
+domain = { size = (4, 1); spacing = 0.05; };
+fluid = { density = 1; kinematic_viscosity = 0.05; };
+reference = { velocity = 1; length = 1; };
+time = { end = 30; };
+boundaries = { road = { on = "y-"; type = "wall"; velocity = (1, 0); }; };
+"""
+
+
+def test_a_stream_over_a_moving_road_stays_uniform(whorl):
+    ends = [
+        'boundaries.inlet={on="x-"; type="velocity"; velocity=(1, 0);}',
+        'boundaries.outlet={on="x+"; type="pressure"; pressure=0;}',
+    ]
+    run = whorl.run(ROAD, *ends, 'boundaries.sky={on="y+"; type="slip";}')
+    assert run["flow.max_speed"] == approx(1, abs=1e-3) and run["inlet.flow_rate"] == approx(1)
+
+
+@pytest.mark.parametrize(
+    "box", ["min=(2, -1); max=(2.5, 2);", "min=(2.01, -1); max=(2.52, 0.6);"], ids=["two chambers", "off the grid"]
+)
+def test_a_moving_wall_builds_no_pressure_up_beside_a_body(whorl, box):
+    run = whorl.run(ROAD, f'bodies.divider={{shape="box"; {box}}}', "probes.left=(1, 0.5)")
+    assert abs(run["left.p"]) < 0.5 and abs(statistics(run, "left.p")["drift"]) < 0.02
+
+
+def test_the_time_step_allows_for_falling_sand(whorl):
+    air = ['fluid={material="air";}', "reference.velocity=0.05", "gravity=(0, -9.81)", "boundaries=", "time.end=1"]
+    run = whorl.run(ROAD, *air, "tracers.sand={count=1; at=(1, 0.9); diameter=3e-4; density=2650;}")
+    assert run["sand.left"] == 1 and 0.9 / 2.4 < run["sand.residence_time"] < 0.8
+
+
+def test_hot_water_needs_its_own_temperature(whorl):
+    assert "fluid.temperature" in whorl.refusal(ROAD, 'fluid={material="water";}', "initial.temperature=353")
 
 
 def test_a_rotor_keeps_the_pressure(whorl):
