@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "app/commands.h"
+#include "app/progress.h"
 #include "case/keys.h"
 #include "solver/threads.h"
 
@@ -41,6 +42,7 @@ int main(int argc G_GNUC_UNUSED, char **argv) {
   Error error = {0};
   Options options;
   options_parse(&options, argv, &error);
+  progress_note_nohup();
   World *world = world_start(options.transport);
   threads_widen_binding(world);
   if (error_ok(&error) && world_matches_launcher(world, &error)) dispatch(&options, world, &error);

@@ -19,14 +19,23 @@ static void note_interrupt(int number) {
   raise(number);
 }
 
+static bool ignores_hang_up;
+
+void progress_note_nohup(void) {
+  struct sigaction hang_up;
+  sigaction(SIGHUP, NULL, &hang_up);
+  ignores_hang_up = hang_up.sa_handler == SIG_IGN;
+}
+
 static void catch_signals(void) {
   static const int stopping[] = {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM};
   const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
   for (size_t i = 0; i < G_N_ELEMENTS(stopping); i++) sigaction(stopping[i], &action, NULL);
-  struct sigaction hang_up;
-  sigaction(SIGHUP, NULL, &hang_up);
-  if (hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, NULL); /* `nohup` has it ignored */
-  signal(SIGPIPE, SIG_IGN);                                            /* all that is printed is in the files too */
+  if (ignores_hang_up)
+    signal(SIGHUP, SIG_IGN);
+  else
+    sigaction(SIGHUP, &action, NULL);
+  signal(SIGPIPE, SIG_IGN); /* all that is printed is in the files too */
 }
 
 Progress progress_create(bool prints, double max_wall_seconds) {

@@ -12,6 +12,8 @@ typedef struct {
   Stop stop;    /* that came as a run of a study ended, and is left for the next */
 } Progress;
 
+/* Call it before MPI starts, which may put a handler of its own in place of what `nohup` has set. */
+void progress_note_nohup(void);
 /* Also makes a hang-up, an interrupt and the signals of batch systems ask for a clean stop. */
 Progress progress_create(bool prints, double max_wall_seconds);
 /* For RunOptions.progress, with a Progress as its context. */

@@ -86,10 +86,12 @@ OPERATOR real edge_flux(const Hermite *h, int a, int b) {
  * directions. */
 OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
   const real trace = h->normal[0] + h->normal[1] + h->normal[D - 1];
-  const real on_edge = R(1.0 / 36) * h->excess, on_face = FMA(R(-1.0 / 6), trace, on_edge + on_edge);
   real stress[D];
   FOR_EACH_AXIS(a) stress[a] = FMA(-h->velocity[a], h->velocity[a], h->normal[a]);
-  f[REST] = R(1.0 / 3) * (h->excess - trace);
+  const real on_edge = R(1.0 / 36) * h->excess;
+  const real on_face =
+      FMA(R(1.0 / 12), stress[0] + stress[1] + stress[D - 1], FMA(R(-1.0 / 6), trace, on_edge + on_edge));
+  f[REST] = FMA(R(-2), on_face, FMA(R(-2.0 / 3), trace, R(16) * on_edge));
   FOR_EACH_PAIR(i) {
     const int axes = stencil_axes(Q, i), a = axes & 1 ? 0 : axes & 2 ? 1 : D - 1, b = axes & 4 ? D - 1 : axes >> 1;
     real even, odd;

@@ -78,7 +78,8 @@ class Passage:
             "pressure": f'type = "pressure"; pressure = {self.gradient * length}',
         }[self.drive]
         first, last = ends[:: self.sense]
-        return f'boundaries = {{ inlet = {{ {first}; {inlet}; }}; outlet = {{ {last}; type = "pressure"; pressure = 0; }}; }};'
+        outlet = f'outlet = {{ {last}; type = "pressure"; pressure = 0; }};'
+        return f"boundaries = {{ inlet = {{ {first}; {inlet}; }}; {outlet} }};"
 
     def case(self):
         length, middle = self.widths * self.width, self.vector(self.widths * self.width / 2, self.width / 2)

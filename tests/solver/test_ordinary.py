@@ -48,7 +48,8 @@ def test_what_has_no_answer_is_refused(whorl, name, cause):
 
 
 def test_a_dead_end_takes_nothing_from_an_inlet(whorl):
-    pocket = 'bodies={plate={shape="box"; min=(-1, 0.007); max=(0.01, 0.008);}; end={shape="box"; min=(0.009, 0.007); max=(0.01, 1);};}'
+    pocket = """bodies={plate={shape="box"; min=(-1, 0.007); max=(0.01, 0.008);};
+        end={shape="box"; min=(0.009, 0.007); max=(0.01, 1);};}"""
     run = run_case(whorl, "blocked_inlet", pocket, "time.end=40", "probes.pocket=(0.005, 0.009)", ranks=2)
     assert run["outlet.flow_rate"] == approx(-run["inlet.flow_rate"], rel=0.01)
     assert abs(run["pocket.ux"]) < 1e-6 and abs(run["pocket.p"]) < 0.1
