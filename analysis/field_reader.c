@@ -1,6 +1,6 @@
 #include "analysis/field_reader.h"
 
-#include "analysis/sample_plan.h"
+#include "analysis/interpolation.h"
 
 enum { WINDOW_CELLS = 1 << 18, WINDOW_BYTES = sizeof(double) * WINDOW_CELLS * MAX_CHANNELS };
 

@@ -1,7 +1,7 @@
 /* Brings a quantity on a box of cells into memory, between two steps. Every function is collective. */
 #pragma once
 #include "analysis/quantity.h"
-#include "analysis/skin.h"
+#include "analysis/velocity_halo.h"
 
 typedef struct {
   Solver *solver;

@@ -1,6 +1,6 @@
 /* The results of the flow itself: its totals, what walls and openings feel, and the probes. */
 #include "analysis/permeability.h"
-#include "solver/exposure.h"
+#include "setup/force_correction.h"
 
 void walk_flow(Walk *walk, const FlowSums *flow) {
   const Setup *setup = walk->results->solver->setup;

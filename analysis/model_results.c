@@ -1,7 +1,7 @@
-#include "analysis/walk.h"
-#include "solver/advection.h"
-#include "solver/particles.h"
-#include "solver/tracers.h"
+#include "analysis/result_writer.h"
+#include "models/heat/model.h"
+#include "models/particles/model.h"
+#include "models/tracers/model.h"
 
 /* Otherwise the results are only being named, perhaps for a dry device. */
 static bool is_measuring(const Walk *walk) { return walk->results->row; }

@@ -1,6 +1,6 @@
 /* The results of a case that has `sample`, and when they have converged. */
 #pragma once
-#include "analysis/walk.h"
+#include "analysis/result_writer.h"
 
 void walk_sample(Walk *walk, const FlowSums *flow);
 

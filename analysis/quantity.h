@@ -1,7 +1,7 @@
 /* The quantities that outputs name, as lists of channels with their units. */
 #pragma once
 #include "lattice/channels.h"
-#include "solver/setup.h"
+#include "setup/setup.h"
 
 typedef struct {
   char name[72];

@@ -1,6 +1,6 @@
 #include "analysis/results.h"
 
-#include "analysis/walk.h"
+#include "analysis/result_writer.h"
 
 void walk_put(Walk *walk, const char *what, const char *unit, ResultSource source, double value) {
   Results *r = walk->results;

@@ -1,9 +1,9 @@
 /* A result is a number in time, named OWNER.WHAT. Every rank keeps the same history of them all. */
 #pragma once
-#include "analysis/sample_plan.h"
+#include "analysis/interpolation.h"
 #include "analysis/statistics.h"
 #include "io/files.h"
-#include "solver/sums.h"
+#include "solver/reductions.h"
 
 typedef enum {
   SOURCE_STATE,

@@ -1,6 +1,6 @@
 #include "analysis/steady.h"
 
-#include "analysis/sample_plan.h"
+#include "analysis/interpolation.h"
 
 enum { MOST_POINTS = 20000 };
 

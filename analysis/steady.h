@@ -1,6 +1,6 @@
 /* Watches a strided sample of the velocity, and of what it carries, for the flow to stop changing. */
 #pragma once
-#include "analysis/region.h"
+#include "analysis/strided_box.h"
 #include "solver/solver.h"
 
 typedef struct {

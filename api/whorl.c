@@ -1,11 +1,11 @@
 #include "api/whorl.h"
 
 #include "analysis/field_reader.h"
-#include "analysis/summary.h"
-#include "analysis/time_loop.h"
 #include "base/text.h"
 #include "case/syntax.h"
 #include "cpu/backend.h"
+#include "run/summary.h"
+#include "run/time_loop.h"
 
 struct Whorl {
   World *world;

@@ -1,8 +1,8 @@
 /* `bench`: the speed of the steps of an ordinary case, beside the bandwidth measured in the same run. */
-#include "analysis/summary.h"
 #include "app/commands.h"
 #include "app/progress.h"
 #include "base/clock.h"
+#include "run/summary.h"
 
 #define LEAST_SECONDS 1.0
 enum { WARM_UP_STEPS = 4 };

@@ -1,8 +1,8 @@
 #include "app/comparison.h"
 
-#include "analysis/summary.h"
 #include "app/embedded.h"
 #include "io/table.h"
+#include "run/summary.h"
 
 enum { MOST_ROWS = 1000000 };
 

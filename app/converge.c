@@ -1,11 +1,11 @@
 /* `converge`: a case on three grids, and each result extrapolated to no spacing. */
 #include "analysis/extrapolation.h"
-#include "analysis/folder.h"
-#include "analysis/summary.h"
 #include "app/commands.h"
 #include "app/run.h"
 #include "case/keys.h"
-#include "geometry/container.h"
+#include "geometry/domain_box.h"
+#include "run/output_folder.h"
+#include "run/summary.h"
 
 enum { GRIDS = 3, FINEST = GRIDS - 1 };
 

@@ -4,7 +4,7 @@
 #include "app/commands.h"
 #include "case/keys.h"
 #include "cpu/backend.h"
-#include "solver/hardware.h"
+#include "numerics/hardware.h"
 
 static const char usage[] =
     "Whorl, a lattice-Boltzmann fluid solver. Each command runs alone or under mpirun.\n\n"

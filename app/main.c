@@ -4,7 +4,7 @@
 #include "app/commands.h"
 #include "app/progress.h"
 #include "case/keys.h"
-#include "solver/threads.h"
+#include "numerics/threads.h"
 
 static bool dispatch(const Options *options, const World *world, Error *error) {
   static const char *const names[] = {"run",      "check", "converge", "permeability", "bench",

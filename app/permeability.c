@@ -1,6 +1,4 @@
 /* `permeability`: finds a sample's pores, and runs a case with `sample` along each axis that they span. */
-#include "analysis/folder.h"
-#include "analysis/summary.h"
 #include "app/commands.h"
 #include "app/run.h"
 #include "app/scan_case.h"
@@ -8,7 +6,9 @@
 #include "case/keys.h"
 #include "case/override.h"
 #include "case/syntax.h"
-#include "geometry/container.h"
+#include "geometry/domain_box.h"
+#include "run/output_folder.h"
+#include "run/summary.h"
 
 #define MILLIDARCY 9.869233e-16
 #define VISCOSITY 1e-6 /* that of water; the result does not depend on it */

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "analysis/summary.h"
 #include "base/clock.h"
+#include "run/summary.h"
 
 static volatile sig_atomic_t interrupted;
 

@@ -1,8 +1,8 @@
 #include "app/run.h"
 
-#include "analysis/summary.h"
 #include "app/commands.h"
 #include "base/clock.h"
+#include "run/summary.h"
 
 char *output_folder(const Options *options) {
   if (options->output) return g_strdup(options->output);

@@ -1,11 +1,11 @@
 /* `validate`: runs the cases of validation/list.cfg, and compares them with their references. */
-#include "analysis/folder.h"
 #include "app/commands.h"
 #include "app/comparison.h"
 #include "app/embedded.h"
 #include "app/run.h"
 #include "base/clock.h"
 #include "case/syntax.h"
+#include "run/output_folder.h"
 
 typedef struct {
   const Options *options;

@@ -271,7 +271,7 @@ static inline bool case_is_closed(const Case *c) {
   return !case_has_boundary(c, BOUNDARY_VELOCITY) && !case_has_boundary(c, BOUNDARY_PRESSURE);
 }
 
-/* Whether the mean miss of its pressure is made up for; see solver/trim.h. */
+/* Whether the mean miss of its pressure is made up for; see controls/opening_pressure.h. */
 static inline bool boundary_is_trimmed(const Case *c, const Boundary *b) {
   return b->is_opening ||
          (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->finest_level && !c->found.began_in_format_1);

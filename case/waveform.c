@@ -1,6 +1,6 @@
 #include "case/waveform.h"
 
-#include "case/probing.h"
+#include "case/formula_sampling.h"
 #include "io/columns.h"
 
 enum { MOST_KNOTS = 100000 };

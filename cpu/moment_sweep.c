@@ -1,9 +1,9 @@
 /* The masked update of moments. A thread takes a tile of cells with a ring around it, and marches along z: it rebuilds
  * a plane's populations in its cache, pulls them into their cells, and carries unfinished sums to the next plane. */
-#include "cpu/advection_sweep.h"
 #include "cpu/launch.h"
 #include "cpu/sweep.h"
 #include "kernels/moment_state.h"
+#include "models/heat/sweep_cpu.h"
 
 enum { ROW = 128, WIDTH = ROW - 2, HEIGHT = 12, DEPTH = 32, VECTORS = ROW / LANES };
 

@@ -1,6 +1,6 @@
 /* The masked collision of populations, a vector of cells at a time. It rewrites the cells that it skips. */
 #ifndef WHORL_COLLISION
-#include "cpu/advection_sweep.h"
+#include "models/heat/sweep_cpu.h"
 #endif
 #include "cpu/launch.h"
 #include "cpu/sparse_sweep.h"

@@ -1,6 +1,6 @@
 /* The collision and streaming of sparse storage. Populations move one at a time, and collide a vector at a time. */
 #pragma once
-#include "kernels/physics.h"
+#include "kernels/cell_parameters.h"
 #include "operators/collide.h"
 
 static __attribute__((noinline)) void gather_cells(const LatticeView *view, uint32_t first, real f[Q]) {

@@ -1,7 +1,7 @@
 /* Each utility splits its items into a fixed number of parts: count in each, scan the counts, then write. */
 #include "cpu/backend.h"
 #include "cpu/launch.h"
-#include "kernels/reduce.h"
+#include "kernels/bounding_box.h"
 
 enum { PARTS = 64, DIGITS = 256, WORTH_THREADS = 1 << 15 };
 

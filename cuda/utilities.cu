@@ -8,7 +8,7 @@ extern "C" {
 #include "cuda/backend.h"
 }
 #include "cuda/launch.cuh"
-#include "kernels/reduce.h"
+#include "kernels/bounding_box.h"
 
 /* CUB can tell its needs only with a device open, and `check` opens none. So these are generous bounds: CUB keeps a few
  * words for each tile of a thousand items or more, and in a sort a count for each digit in each. It refuses less. */

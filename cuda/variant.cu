@@ -7,7 +7,7 @@
 #else
 #include "cuda/population_sweep.cuh"
 #endif
-#include "cuda/advection_sweep.cuh"
+#include "models/heat/sweep_cuda.cuh"
 #include "lattice/variants.h"
 // clang-format on
 

@@ -1,6 +1,6 @@
 #include "geometry/openings.h"
 
-#include "geometry/host_utilities.h"
+#include "cpu/host_arrays.h"
 
 #define NONE UINT32_MAX
 #define CROWDED (NONE - 1)

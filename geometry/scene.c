@@ -1,8 +1,8 @@
 #include "geometry/scene.h"
 
 #include "base/lines.h"
+#include "cpu/host_arrays.h"
 #include "geometry/ground.h"
-#include "geometry/host_utilities.h"
 #include "geometry/periodic.h"
 
 enum { MAX_SOLIDS = 250, MAX_OWNERS = 60000 };

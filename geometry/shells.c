@@ -1,6 +1,6 @@
 #include "geometry/shells.h"
 
-#include "geometry/host_utilities.h"
+#include "cpu/host_arrays.h"
 
 #define NONE UINT32_MAX
 

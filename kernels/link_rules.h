@@ -1,6 +1,6 @@
 /* The rules of the links, given the populations that they need. Each storage supplies those in its own way. */
 #pragma once
-#include "kernels/physics.h"
+#include "kernels/cell_parameters.h"
 #include "operators/opening.h"
 #include "operators/outlet.h"
 #include "operators/wall.h"

@@ -1,7 +1,7 @@
 /* A state kept as moments before collision, in fp32 or, with WHORL_FIXED16, in 16 bits.
  * All moments but the last lie in packs that one instruction loads; the last has a column of its own. */
 #pragma once
-#include "kernels/physics.h"
+#include "kernels/cell_parameters.h"
 #include "operators/cumulant.h"
 #include "operators/fixed16.h"
 

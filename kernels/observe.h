@@ -1,6 +1,6 @@
 /* Post-processors that read the flow at a set of cells: for outputs, thresholds and running statistics. */
 #pragma once
-#include "kernels/patch_view.h"
+#include "kernels/wall_sample.h"
 #include "operators/gradient.h"
 
 /* A cell on its own, and with what its neighbours add. Solid cells read as zero. */

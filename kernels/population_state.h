@@ -1,6 +1,6 @@
-/* A state kept as populations before collision: in cyclic columns, or for the fluid alone as lattice/slots.h says. */
+/* A state kept as populations before collision: in cyclic columns, or for the fluid alone as lattice/sparse.h says. */
 #pragma once
-#include "kernels/physics.h"
+#include "kernels/cell_parameters.h"
 #include "operators/hermite.h"
 
 OPERATOR scalar *population(const LatticeView *view, int i, uint32_t place) {

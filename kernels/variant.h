@@ -10,14 +10,14 @@
 #include "kernels/population_links.h"
 #define LINK_KERNELS read_links, write_links, copy_slots
 #endif
-#include "kernels/advection_levels.h"
-#include "kernels/coupling.h"
+#include "models/heat/kernels_levels.h"
+#include "kernels/level_coupling.h"
 #include "kernels/initial.h"
 #include "kernels/observe.h"
-#include "kernels/particle_cells.h"
-#include "kernels/sums.h"
-#include "kernels/tracers.h"
-#include "kernels/wall_model.h"
+#include "models/particles/kernels_cells.h"
+#include "kernels/reductions.h"
+#include "models/tracers/kernels_motion.h"
+#include "models/wall_function/kernels_slip.h"
 // clang-format on
 
 // clang-format off

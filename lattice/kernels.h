@@ -1,12 +1,12 @@
 /* The kernels of one variant (stencil, storage and precision) on one back end. Each call is queued on a stream. */
 #pragma once
-#include "lattice/advection.h"
 #include "lattice/channels.h"
-#include "lattice/coupling.h"
-#include "lattice/particles.h"
+#include "lattice/level_coupling.h"
 #include "lattice/patches.h"
 #include "lattice/totals.h"
-#include "lattice/tracers.h"
+#include "models/heat/kernels.h"
+#include "models/particles/kernels.h"
+#include "models/tracers/kernels.h"
 
 typedef struct StreamHandle *Stream;
 

@@ -21,9 +21,9 @@ typedef struct {
   /* Slip and pressure links take their population from the cell beside theirs: upstream along the face, and level
    * with it on these axes. A wall has all three: bounce-back is the cell's own image in them. */
   uint8_t across : 3;
-  uint8_t swept : 1; /* the collision has bounced it already: see RowEnd, and lattice/slots.h */
+  uint8_t swept : 1; /* the collision has bounced it already: see RowEnd, and lattice/sparse.h */
   uint8_t modelled : 1;
-  uint8_t seeps : 1; /* see solver/leak.h */
+  uint8_t seeps : 1; /* see controls/wall_leak.h */
 } Link;
 
 PORTABLE bool link_is_plain(const Link *link) {

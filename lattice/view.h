@@ -1,8 +1,8 @@
 /* All that a kernel sees of a block: where its state is, and the parameters of its physics. */
 #pragma once
-#include "lattice/bricks.h"
+#include "lattice/active_tiles.h"
 #include "lattice/links.h"
-#include "lattice/slots.h"
+#include "lattice/sparse.h"
 #include "lattice/stencil.h"
 
 /* A field's columns with their types erased: for each, where cell 0 is and how many bytes a cell has in it. */
@@ -23,7 +23,7 @@ typedef struct {
   Number ramp;
   Number acceleration[3];
   Number seep;          /* the speed at which interpolated walls take fluid in, to make up for their leak */
-  Number outlet_excess; /* added to every pressure boundary; see solver/damping.h */
+  Number outlet_excess; /* added to every pressure boundary; see controls/outlet_damping.h */
   float outflow_gain;   /* what absorbing outlets add to their drift */
   uint32_t dither_seed;
   uint32_t row; /* where this step's values begin in Links.table */
@@ -60,7 +60,7 @@ typedef struct {
   void *state;
   size_t column_length;
   int count;                        /* without the carrier */
-  unsigned bounded;                 /* a bit for each that operators/upwind.h carries, with slopes for fluxes */
+  unsigned bounded;                 /* a bit for each that models/heat/upwind.h carries, with slopes for fluxes */
   bool shares_eddies;               /* one more column holds the eddy viscosity for those */
   Number diffusivity[MAX_ADVECTED]; /* the molecular one */
   Number eddy_share[MAX_ADVECTED];  /* of the eddy viscosity, to add to it */

@@ -7,7 +7,8 @@
  * Inflow enters along the normal. Backflow at an outlet gets less of the slope, and loses a share of rho u^2, which
  * keeps jets from growing (Esmaily Moghadam and others 2011).
  *
- * What the slope leaves out acts as a resistance. So each link notes how far it misses the density, for solver/trim.h.
+ * What the slope leaves out acts as a resistance. So each link notes how far it misses the density, for
+ * controls/opening_pressure.h.
  */
 #pragma once
 #include "lattice/links.h"

@@ -4,7 +4,7 @@
  * Each grid has its own instance. Every function is collective. */
 #pragma once
 #include "io/archive.h"
-#include "solver/setup.h"
+#include "setup/setup.h"
 
 typedef struct Solver Solver;
 

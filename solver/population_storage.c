@@ -1,8 +1,8 @@
 /* Populations in cyclic columns: collide in place, fill the halo, shift the columns, then mend the cut links. */
 #include "solver/population_storage.h"
 
-#include "geometry/host_utilities.h"
-#include "solver/dynamics.h"
+#include "cpu/host_arrays.h"
+#include "numerics/dynamics.h"
 
 static Columns state(const Solver *s) { return field_columns(field_find(&s->fields, "populations"), s->phase); }
 

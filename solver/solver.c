@@ -1,15 +1,15 @@
 #include "solver/solver.h"
 
+#include "grid/active_tiles.h"
+#include "models/wall_function/mixing_length.h"
+#include "numerics/dynamics.h"
 #include "operators/registry.h"
-#include "solver/bricks.h"
-#include "solver/coupling.h"
-#include "solver/dynamics.h"
 #include "solver/initial.h"
-#include "solver/keep.h"
-#include "solver/sums.h"
+#include "solver/level_coupling.h"
+#include "solver/reductions.h"
+#include "solver/state_io.h"
 #include "solver/tuner.h"
-#include "solver/wall_layer.h"
-#include "solver/wall_stage.h"
+#include "solver/wall_samples.h"
 
 /* Below these sizes a step is over before its launches are. Populations pay for a replay by rewinding their columns. */
 enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000, MOST_TABLE_BYTES = 1 << 25 };

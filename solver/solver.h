@@ -1,17 +1,17 @@
 /* The state of a rank's blocks on its device, and the steps that advance it. */
 #pragma once
 #include "comm/communicator.h"
+#include "comm/remote_buffer.h"
+#include "controls/compressibility.h"
+#include "controls/opening_pressure.h"
+#include "controls/outlet_damping.h"
+#include "controls/pi_control.h"
+#include "controls/wall_leak.h"
+#include "controls/windkessel.h"
 #include "io/archive.h"
 #include "lattice/field.h"
-#include "solver/damping.h"
-#include "solver/feedback.h"
-#include "solver/leak.h"
-#include "solver/lending.h"
 #include "solver/model.h"
 #include "solver/timings.h"
-#include "solver/trim.h"
-#include "solver/watch.h"
-#include "solver/windkessel.h"
 
 /* A step is a list of stages. All ranks have the same list. */
 typedef struct {

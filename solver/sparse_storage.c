@@ -1,8 +1,8 @@
-/* Populations of the fluid cells alone: see lattice/slots.h. The collision streams them, and bounces them off plain
+/* Populations of the fluid cells alone: see lattice/sparse.h. The collision streams them, and bounces them off plain
  * walls; the other links are mended after it. */
-#include "geometry/host_utilities.h"
+#include "cpu/host_arrays.h"
 #include "solver/population_storage.h"
-#include "solver/slot_table.h"
+#include "solver/sparse_table.h"
 
 enum { RECORD_BATCH = 1 << 16 };
 

@@ -1,6 +1,6 @@
 #pragma once
 #include "cpu/backend.h"
-#include "solver/hardware.h"
+#include "numerics/hardware.h"
 #include "tests/support.h"
 
 /* The back end that the first argument names; NULL, after saying so, if it has no device here. */

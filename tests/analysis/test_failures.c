@@ -1,7 +1,7 @@
 /* A device that fails on one rank, at any allocation or in mid-run, ends all ranks with its message. */
 #include <glib/gstdio.h>
 
-#include "analysis/simulation.h"
+#include "run/simulation.h"
 #include "tests/backend_choice.h"
 
 static const char case_text[] =

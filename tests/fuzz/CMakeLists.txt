@@ -3,7 +3,7 @@ find_program(WHORL_CLANG clang REQUIRED)
 
 file(GLOB readers ${PROJECT_SOURCE_DIR}/case/*.c)
 foreach(source io/stl io/polygons io/table io/columns io/input io/scan io/slice io/stack_description io/numbers io/nrrd
-        io/archive geometry/mesh geometry/shells geometry/winding solver/keep solver/numerics analysis/checkpoint analysis/output_archive
+        io/archive geometry/mesh geometry/shells geometry/winding solver/state_io numerics/numerics run/checkpoint output/output_archive
         analysis/results analysis/steady tests/fuzz/readers)
   list(APPEND readers ${PROJECT_SOURCE_DIR}/${source}.c)
 endforeach()

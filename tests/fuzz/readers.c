@@ -3,11 +3,11 @@
 #include <sanitizer/lsan_interface.h>
 #include <xxhash.h>
 
-#include "analysis/simulation.h"
 #include "case/identity.h"
 #include "geometry/mesh.h"
 #include "io/scan.h"
 #include "io/table.h"
+#include "run/simulation.h"
 
 static World *world;
 

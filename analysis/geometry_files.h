@@ -1,5 +1,0 @@
-#pragma once
-#include "solver/setup.h"
-
-/* Writes geometry.vtk and geometry.png from the host's mask. Collective. */
-bool geometry_files_write(const Setup *setup, const char *folder, Error *error);

@@ -1,0 +1,322 @@
+#include "boundaries/boundary_values.h"
+
+#include "case/waveform.h"
+#include "numerics/case_ranges.h"
+
+/* A velocity, a pressure or another number, ready to evaluate. */
+typedef struct {
+  Formula *component[3];
+  const Node *node; /* NULL where the case gives none */
+  bool is_pressure;
+  unsigned uses;
+  Vec gradient;  /* of the hydrostatic pressure that is taken off a pressure */
+  bool is_level; /* it is that of the centre, as on the cut end of a vessel */
+  Vec centre;
+  double level, scale; /* of a number that is no pressure; the scale is 0 for the rest */
+  Signal signal;
+  bool is_factor; /* the table has just the signal, since the rest does not change */
+} Imposed;
+
+typedef struct {
+  Vec point;
+  int imposed;
+  int32_t column;
+} Changing;
+
+#define BACKFLOW_LOSS 0.2F
+
+enum { INITIAL_VELOCITY, INITIAL_PRESSURE, FIRST_BOUNDARY };
+
+static Imposed *add_imposed(BoundaryValues *values, const Expression *expressions, bool is_pressure, const Node *group,
+                            const Boundary *waving) {
+  Imposed imposed = {.node = node_find(group, is_pressure ? "pressure" : "velocity"), .is_pressure = is_pressure};
+  for (int k = 0; k < (is_pressure ? 1 : 3); k++) {
+    imposed.component[k] = formula_create(&expressions[k]);
+    imposed.uses |= expressions[k].uses;
+  }
+  imposed.signal = signal_create(waving);
+  imposed.is_factor = waving && !is_pressure && !(imposed.uses & USES_T);
+  if (waving) imposed.uses |= USES_T;
+  g_array_append_val(values->formulas, imposed);
+  return &g_array_index(values->formulas, Imposed, values->formulas->len - 1);
+}
+
+static const Imposed *imposed_at(const BoundaryValues *values, int index) {
+  return &g_array_index(values->formulas, Imposed, index);
+}
+
+static void evaluate(const BoundaryValues *values, int index, Vec point, double time, double out[3], Error *error) {
+  const Imposed *imposed = imposed_at(values, index);
+  const Units *units = &values->numerics->units;
+  const double factor = imposed->is_factor ? 1 : signal_at(&imposed->signal, time);
+  const double head = vec_dot(imposed->gradient, vec_sub(imposed->is_level ? imposed->centre : point, units->datum));
+  for (int k = 0; k < 3; k++) {
+    out[k] = 0;
+    if (!imposed->node || !imposed->component[k]) continue;
+    const double value = formula_value(imposed->component[k], point, time) * factor;
+    out[k] = imposed->scale != 0    ? (value - imposed->level) * imposed->scale
+             : imposed->is_pressure ? units_excess_density(units, value - head)
+                                    : value / units_velocity(units);
+    if (!isfinite(value))
+      node_fail(imposed->node, NULL, error,
+                "this is not a number at (%g, %g, %g), t = %g; guard the formula with a ? b : c", point.at[0],
+                point.at[1], point.at[2], time);
+  }
+}
+
+/* The drift follows the outflow over 3.6 crossings of sound, which damps the slowest echo fastest (Rudy and
+ * Strikwerda's 0.278). */
+static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Owner *owner, const Link *link,
+                           Vec point, Error *error) {
+  const Numerics *n = values->numerics;
+  const Boundary *boundary = owner->boundary;
+  if (owner->opening) {
+    value->axis = (int8_t)opening_axis(owner->opening);
+    value->side = owner->opening->normal.at[value->axis] > 0 ? 1 : -1;
+  }
+  for (int a = 2; a >= 0; a--) {
+    const int side = stencil_velocity(n->variant.directions, link->direction, a);
+    const double face = n->units.origin.at[a] + (side > 0) * n->cells[a] * n->units.spacing;
+    if (!side || fabs(point.at[a] - face) > 0.1 * n->units.spacing || !(boundary->faces >> (2 * a + (side > 0)) & 1))
+      continue;
+    value->axis = (int8_t)a;
+    value->side = (int8_t)side;
+  }
+  double initial[3];
+  evaluate(values, INITIAL_VELOCITY, point, 0, initial, error);
+  value->drift = value->outflow = value->side * initial[value->axis];
+  value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
+}
+
+static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Owner *owner) {
+  for (int a = 0; a < 3; a++) value->normal[a] = (float)owner_normal(owner).at[a];
+  value->loss = values->has_inlet ? BACKFLOW_LOSS : 0;
+}
+
+static LinkValue boundary_value(BoundaryValues *values, int index, Vec point, Error *error) {
+  const Imposed *imposed = imposed_at(values, index);
+  LinkValue value = {.column = -1, .is_factor = imposed->is_factor};
+  evaluate(values, index, point, 0, value.target, error);
+  if (values->numerics->ramp_steps > 0)
+    evaluate(values, imposed->is_pressure ? INITIAL_PRESSURE : INITIAL_VELOCITY, point, 0, value.start, error);
+  return value;
+}
+
+static LinkValue spin_value(const Body *body, const Units *units, Vec point) {
+  const Vec velocity =
+      vec_cross(vec_scale(body->spin.axis, body->spin.rate / units_velocity(units)), vec_sub(point, body->spin.center));
+  LinkValue value = {.column = -1};
+  memcpy(value.target, velocity.at, sizeof value.target);
+  return value;
+}
+
+static uint32_t add_value(BoundaryValues *values, LinkValue value) {
+  g_array_append_val(values->values, value);
+  return values->values->len - 1;
+}
+
+static int32_t column_for(BoundaryValues *values, int index, Vec point, Shared *shared) {
+  const unsigned uses = imposed_at(values, index)->uses;
+  if (!(uses & USES_T)) return -1;
+  if ((uses & USES_SPACE && !imposed_at(values, index)->is_factor) || !shared->column_after) {
+    const Changing changing = {point, index, values->columns};
+    g_array_append_val(values->changing, changing);
+    shared->column_after = values->columns += 3;
+  }
+  return shared->column_after - 3;
+}
+
+static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int index, const Link *link, uint32_t cut,
+                               Vec point, Shared *shared, Error *error) {
+  if (owner->body) return add_value(values, spin_value(owner->body, &values->numerics->units, point));
+  const Imposed *imposed = imposed_at(values, index);
+  LinkValue value = boundary_value(values, index, point, error);
+  const Units *units = &values->numerics->units;
+  value.skips_ramp = owner->boundary->has_windkessel;
+  if (value.skips_ramp) value.target[0] = -units_head(units, imposed->centre) / units_pressure(units);
+  value.column = value.skips_ramp ? shared->column_after - 1 : column_for(values, index, point, shared);
+  value.cut = cut;
+  value.trim_column = shared->trim_column;
+  if (owner->boundary->is_opening)
+    prepare_opening(&value, values, owner);
+  else if (imposed->is_pressure)
+    prepare_outlet(&value, values, owner, link, point, error);
+  const uint32_t added = add_value(values, value);
+  const unsigned uses =
+      imposed->uses | (values->numerics->ramp_steps > 0 ? imposed_at(values, INITIAL_VELOCITY)->uses : 0);
+  if (!imposed->is_pressure && !(uses & USES_SPACE)) shared->value = added;
+  return added;
+}
+
+/* The directions that tell an outlet nothing of the divergence along it: those that are cut, and both of an axis along
+ * which the flow crosses another open face. */
+static uint32_t unseen_directions(const Voxels *voxels, const ListedCell *listed, const Link *own, const Scene *scene,
+                                  int directions) {
+  uint32_t cut = listed->cut;
+  if (own->rule != RULE_PRESSURE || scene_owner(scene, voxels->owners[own - voxels->links])->boundary->is_opening)
+    return cut;
+  for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)count_bits(listed->cut); l++) {
+    const Boundary *b = scene_owner(scene, voxels->owners[l])->boundary;
+    const int direction = voxels->links[l].direction;
+    if (b && boundary_is_open(b) && !(stencil_axes(directions, direction) & own->across))
+      cut |= 1U << stencil_opposite(directions, direction);
+  }
+  return cut;
+}
+
+/* A vessel goes on beyond its cut end, so the pressure that is given there is that of the centre. */
+static void take_off_head(Imposed *imposed, const Owner *owner, const Case *c, const Units *units) {
+  if (vec_length(units->hydrostatic) == 0) return;
+  imposed->gradient = units->hydrostatic;
+  imposed->is_level = owner->opening && !(imposed->uses & USES_SPACE);
+  if (!imposed->is_level) imposed->uses |= USES_SPACE;
+  imposed->centre =
+      owner->opening ? units_to_point(units, owner->opening->centre) : survey_boundary_centre(c, owner->boundary);
+}
+
+bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
+                            const Numerics *numerics, Error *error) {
+  *values = (BoundaryValues){g_array_new(false, false, sizeof(LinkValue)),
+                             g_array_new(false, false, sizeof(Changing)),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)pulse_free),
+                             0,
+                             g_new0(double, scene->owners->len),
+                             0,
+                             g_array_new(false, false, sizeof(Imposed)),
+                             numerics};
+  g_autofree Shared *shared = g_new0(Shared, scene->owners->len);
+  add_value(values, (LinkValue){.column = -1});
+  add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"), NULL);
+  add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"), NULL)->gradient =
+      numerics->initial_gradient;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    Imposed *imposed =
+        add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE,
+                    b->is.node, boundary_has_signal(b) && !b->has_flow_rate ? b : NULL);
+    if (b->type == BOUNDARY_PRESSURE) take_off_head(imposed, scene_owner(scene, 1 + (int)i), c, &numerics->units);
+    if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
+    values->pulsates |= boundary_flow_changes(b);
+    values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
+  }
+  for (guint i = 0; i < c->boundaries->len; i++)
+    shared[1 + i].trim_column = boundary_is_trimmed(c, case_boundary(c, i)) ? values->columns++ : -1;
+  for (uint32_t l = 0, listed = 0; l < voxels->link_count && error_ok(error); l++) {
+    Link *link = &voxels->links[l];
+    listed += voxels->cells[listed].cell != link->cell;
+    const int id = voxels->owners[l], index = FIRST_BOUNDARY + id - 1;
+    const Owner *owner = scene_owner(scene, id);
+    if (owner->body ? owner->body->spin.rate == 0
+                    : !owner->boundary || !(imposed_at(values, index)->node || owner->boundary->has_windkessel))
+      continue;
+    link->value = shared[id].value;
+    if (link->value) continue;
+    const Vec point = units_to_point(&numerics->units, voxels_link_point(voxels, numerics->variant.directions, link));
+    /* What arrives in a ghost is no flow, so its outlet must not look at it. */
+    const uint32_t cut =
+        mask_is_copy(voxels->mask[link->cell])
+            ? UINT32_MAX
+            : unseen_directions(voxels, &voxels->cells[listed], link, scene, numerics->variant.directions);
+    link->value = value_for_link(values, owner, index, link, cut, point, &shared[id], error);
+  }
+  return error_ok(error);
+}
+
+/* Half a link over the distance to the wall, but at most 1. Only a resolved wall at rest tells the slope. */
+void boundary_values_share_walls(BoundaryValues *values, const Voxels *voxels) {
+  const Numerics *n = values->numerics;
+  if (numerics_cell_reynolds(n) > RESOLVED_CELL_REYNOLDS) return;
+  int on_edge = 0; /* the links of a cell between two planes at a right angle */
+  for (int i = 0; i < n->variant.directions; i++)
+    on_edge += stencil_velocity(n->variant.directions, i, 0) > 0 || stencil_velocity(n->variant.directions, i, 1) > 0;
+  for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
+    const Link *links = voxels->links + listed->first_link;
+    /* A sharper corner would oscillate while its flow turns round. */
+    if (values->pulsates && count_bits(listed->cut) > on_edge) continue;
+    for (const Link *link = links; link < links + count_bits(listed->cut); link++) {
+      const int back = stencil_opposite(n->variant.directions, link->direction);
+      if (link->rule != RULE_PRESSURE || !(listed->cut >> back & 1)) continue;
+      const Link *wall = &links[count_bits(listed->cut & ((1U << back) - 1))];
+      if (wall->rule == RULE_WALL && !wall->value && !wall->modelled)
+        g_array_index(values->values, LinkValue, link->value).share =
+            (float)HALF_LINK / (float)MAX(wall->distance, HALF_LINK);
+    }
+  }
+}
+
+void boundary_values_set(BoundaryValues *values, Link *link, LinkValue value, Vec point, Error *error) {
+  if (values->numerics->ramp_steps > 0) evaluate(values, INITIAL_VELOCITY, point, 0, value.start, error);
+  link->value = add_value(values, value);
+}
+
+Vec boundary_values_velocity(const BoundaryValues *values, const Link *link, const double *row) {
+  const LinkValue *value = &g_array_index(values->values, LinkValue, link->value);
+  const double *columns = row + MAX(value->column, 0);
+  const Vec target = vec(value->target[0], value->target[1], value->target[2]);
+  return vec_scale(value->column < 0  ? target
+                   : value->is_factor ? vec_scale(target, columns[0] + value->share * (columns[1] - columns[0]))
+                                      : vec(columns[0], columns[1], columns[2]),
+                   1 + value->surplus);
+}
+
+void boundary_values_scale(BoundaryValues *values, Link *link, double factor) {
+  LinkValue value = g_array_index(values->values, LinkValue, link->value);
+  value.surplus = (float)((1 + value.surplus) * factor - 1);
+  link->value = add_value(values, value);
+}
+
+static int add_number(BoundaryValues *values, const Expression *expression, double level, double scale) {
+  const Imposed imposed = {
+      {formula_create(expression)}, expression->node, false, expression->uses, .level = level, .scale = scale};
+  g_array_append_val(values->formulas, imposed);
+  return (int)values->formulas->len - 1;
+}
+
+ImposedNumber boundary_values_add_number(BoundaryValues *values, const Expression *expression, const Expression *start,
+                                         double level, double scale) {
+  const int formula = add_number(values, expression, level, scale);
+  return (ImposedNumber){formula,
+                         start && values->numerics->ramp_steps > 0 ? add_number(values, start, level, scale) : 0};
+}
+
+uint32_t boundary_values_of_number(BoundaryValues *values, ImposedNumber *number, Vec point, Error *error) {
+  if (number->shared.value) return number->shared.value;
+  LinkValue value = {.column = column_for(values, number->formula, point, &number->shared)};
+  evaluate(values, number->formula, point, 0, value.target, error);
+  if (number->start) evaluate(values, number->start, point, 0, value.start, error);
+  const unsigned uses =
+      imposed_at(values, number->formula)->uses | (number->start ? imposed_at(values, number->start)->uses : 0);
+  const uint32_t added = add_value(values, value);
+  if (!(uses & USES_SPACE)) number->shared.value = added;
+  return added;
+}
+
+bool boundary_values_tabulate(const BoundaryValues *values, double time, double *row, Error *error) {
+  for (size_t i = 0; i < values->changing->len; i++) {
+    const Changing *changing = &g_array_index(values->changing, Changing, i);
+    const Imposed *imposed = imposed_at(values, changing->imposed);
+    double *columns = row + changing->column;
+    if (imposed->is_factor)
+      columns[0] = columns[1] = columns[2] = signal_at(&imposed->signal, time);
+    else
+      evaluate(values, changing->imposed, changing->point, time, columns, error);
+    if (!isfinite(columns[0]))
+      node_fail(imposed->node->parent, "waveform", error,
+                "this is not a number at t = %g; guard the formula with a ? b : c", time);
+  }
+  for (guint i = 0; i < values->pulses->len; i++) pulse_tabulate(values->pulses->pdata[i], time, row, error);
+  return error_ok(error);
+}
+
+void boundary_values_free(BoundaryValues *values) {
+  if (!values->values) return;
+  for (guint i = 0; i < values->formulas->len; i++) {
+    for (int k = 0; k < 3; k++) formula_free(imposed_at(values, (int)i)->component[k]);
+    signal_free(&g_array_index(values->formulas, Imposed, i).signal);
+  }
+  g_ptr_array_unref(values->pulses);
+  g_free(values->areas);
+  g_array_unref(values->values);
+  g_array_unref(values->changing);
+  g_array_unref(values->formulas);
+}

@@ -1,0 +1,216 @@
+#include "boundaries/wall_patches.h"
+
+#define SAME_PLANE 0.866 /* the cosine of 30 degrees */
+/* The first two cells hold no eddies, so the law of the wall is applied in the third (Kawai and Larsson 2012). On a
+ * resolved wall the sample only extrapolates, and the nearer the better. */
+#define MODELLED_SAMPLE 2.7
+#define RESOLVED_SAMPLE 1.9
+#define LOWEST_SAMPLE 0.25 /* of a cell that must be its own sample */
+
+typedef struct {
+  const Voxels *voxels;
+  const Scene *scene;
+  const Numerics *numerics;
+  ListedCell listed;
+  double sample_height; /* wanted, in cells */
+  int at[3];
+} WallCell;
+
+static const WallLaw *law_of(const Owner *owner) {
+  return owner->body ? &owner->body->law : owner->boundary ? &owner->boundary->law : NULL;
+}
+
+bool owner_is_modelled(const Owner *owner, const Numerics *numerics) {
+  if (owner->boundary && owner->boundary->type != BOUNDARY_WALL) return false;
+  if (owner->body && owner->body->image) return false;
+  const WallLaw *law = law_of(owner);
+  if (law && node_given(owner->body ? owner->body->is.node : owner->boundary->is.node, "wall_model"))
+    return law->modelled;
+  return numerics->wall_model || (law && law->roughness > 0);
+}
+
+bool owner_has_name(const Owner *owner, const char *name) {
+  return g_str_equal(owner->name, name) || (owner->body && g_str_equal(owner->body->is.name, name));
+}
+
+static Vec link_step(const WallCell *cell, uint32_t l) {
+  Vec step;
+  for (int a = 0; a < 3; a++)
+    step.at[a] = stencil_velocity(cell->numerics->variant.directions, cell->voxels->links[l].direction, a);
+  return step;
+}
+
+/* The owner of the link straight out through a face of the domain, or -1 if the cell is not on that face. */
+static int face_owner(const WallCell *cell, int axis, int side) {
+  if (axis >= cell->numerics->units.dimensions ||
+      block_global_coordinate(&cell->voxels->block, axis, cell->at[axis] + side) >= 0)
+    return -1;
+  const int out = stencil_direction(cell->numerics->variant.directions, axis == 0 ? side : 0, axis == 1 ? side : 0,
+                                    axis == 2 ? side : 0);
+  return cell->voxels
+      ->owners[cell->listed.first_link + (uint32_t)__builtin_popcount(cell->listed.cut & ((1U << out) - 1))];
+}
+
+static Vec link_normal(const WallCell *cell, uint32_t l) {
+  const int owner = cell->voxels->owners[l];
+  const Vec step = link_step(cell, l);
+  Vec normal = vec(0, 0, 0);
+  if (scene_owner(cell->scene, owner)->opening) {
+    normal = vec_scale(scene_owner(cell->scene, owner)->opening->normal, -1);
+  } else if (scene_owner(cell->scene, owner)->body) {
+    const Vec point = voxels_link_point(cell->voxels, cell->numerics->variant.directions, &cell->voxels->links[l]);
+    normal = scene_normal(cell->scene, owner, point, step);
+    if (cell->numerics->units.dimensions == 2) normal.at[2] = 0;
+  } else {
+    for (int a = 0; a < 3; a++) {
+      const int there = step.at[a] != 0 ? face_owner(cell, a, (int)step.at[a]) : -1;
+      if (there == owner || (there >= 0 && vec_length(normal) == 0))
+        normal = vec_scale(vec(a == 0, a == 1, a == 2), -step.at[a]);
+    }
+  }
+  return vec_unit(vec_length(normal) > 0 ? normal : vec_scale(step, -1));
+}
+
+static void choose_sample(const WallCell *cell, Vec centre, Vec normal, Patch *patch, PatchPlace *place) {
+  const Block *block = &cell->voxels->block;
+  Vec offset;
+  bool blocked = false;
+  for (int a = 0; a < 3; a++) {
+    offset.at[a] = round(normal.at[a] * MAX(1, cell->sample_height - patch->height));
+    const int there = (int)(centre.at[a] + offset.at[a]), count = block->domain[a];
+    place->sample[a] = (there + 4 * count) % count;
+    blocked |= place->sample[a] != there && !block->periodic[a];
+  }
+  Hits hits = no_hits();
+  scene_trace(cell->scene, centre, offset, 1e-6, 1, &hits);
+  patch->sample_height = patch->height + (float)vec_dot(offset, normal);
+  /* Of the ghosts, only those beside a leaf hold the flow before every step. */
+  if (!blocked && !isfinite(hits.first) && voxels_any_leaf_around(cell->voxels, place->sample)) return;
+  for (int a = 0; a < 3; a++) place->sample[a] = (int)centre.at[a];
+  patch->sample_height = patch->height = MAX(patch->height, (float)LOWEST_SAMPLE);
+}
+
+static uint8_t held_axes(const WallCell *cell) {
+  int axes = 0;
+  for (int face = 0; face < 6; face++) {
+    const int owner = face_owner(cell, face / 2, face % 2 ? 1 : -1);
+    const Owner *there = owner < 0 ? NULL : scene_owner(cell->scene, owner);
+    if (there && !there->body && (!there->boundary || there->boundary->type <= BOUNDARY_SLIP)) axes |= 1 << face / 2;
+  }
+  return (uint8_t)axes;
+}
+
+/* From the cell's links that `members` has a bit for. */
+static Patch make_patch(const WallCell *cell, uint32_t members, const Vec *normals, PatchPlace *place) {
+  const Voxels *voxels = cell->voxels;
+  const uint32_t base = cell->listed.first_link, first = base + (uint32_t)__builtin_ctz(members);
+  const int count = __builtin_popcount(members), directions = cell->numerics->variant.directions;
+  const Owner *owner = scene_owner(cell->scene, voxels->owners[first]);
+  Vec normal = vec(0, 0, 0), reach = normal;
+  for (uint32_t i = 0; i < MAX_DIRECTIONS; i++) {
+    if (!(members >> i & 1)) continue;
+    normal = vec_add(normal, normals[i]);
+    reach = vec_along(reach, link_step(cell, base + i), (double)voxels->links[base + i].distance / WHOLE_LINK / count);
+  }
+  normal = vec_unit(normal);
+  Patch patch = {.cell = cell->listed.cell,
+                 .moving = voxels->links[first].value,
+                 .normal = {(float)normal.at[0], (float)normal.at[1], (float)normal.at[2]},
+                 .height = (float)MAX(0, -vec_dot(reach, normal)),
+                 .roughness = law_of(owner) ? (float)(law_of(owner)->roughness / cell->numerics->units.spacing) : 0,
+                 .whole_face = !owner->body && !owner->opening && count == (directions == 19 ? 5 : directions / 3),
+                 .held_axes = held_axes(cell)};
+  const Vec centre = vec_add(vec_of_ints(cell->at), vec_of_ints(voxels->block.first));
+  *place = (PatchPlace){block_global_index(&voxels->block, cell->at[0], cell->at[1], cell->at[2]) * MAX_DIRECTIONS +
+                            voxels->links[first].direction,
+                        vec_along(centre, normal, -patch.height), voxels->owners[first]};
+  place->is_hidden = !owner->body;
+  for (int a = 0; a < 3; a++)
+    place->is_hidden &= fabs(normal.at[a]) < 1 || face_owner(cell, a, -(int)normal.at[a]) != place->owner;
+  place->is_hidden |= mask_is_copy(voxels->mask[patch.cell]);
+  choose_sample(cell, centre, normal, &patch, place);
+  return patch;
+}
+
+static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wanted, bool modelled) {
+  const uint32_t base = cell->listed.first_link, count = (uint32_t)__builtin_popcount(cell->listed.cut);
+  const uint16_t *owners = cell->voxels->owners + base;
+  Vec normals[MAX_DIRECTIONS] = {0};
+  uint32_t left = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    if (!wanted[owners[i]]) continue;
+    normals[i] = link_normal(cell, base + i);
+    left |= 1U << i;
+  }
+  while (left) {
+    const int first = __builtin_ctz(left);
+    uint32_t members = 1U << first;
+    for (uint32_t i = 0; i < count; i++)
+      if (left >> i & 1 && owners[i] == owners[first] && vec_dot(normals[i], normals[first]) > SAME_PLANE)
+        members |= 1U << i;
+    left &= ~members;
+    PatchPlace place;
+    Patch patch = make_patch(cell, members, normals, &place);
+    patch.slip = modelled ? walls->patches->len + 1 : 0;
+    for (uint32_t i = 0; i < count && modelled; i++) {
+      if (!(members >> i & 1)) continue;
+      cell->voxels->links[base + i].value = patch.slip;
+      cell->voxels->links[base + i].modelled = true;
+    }
+    g_array_append_val(walls->patches, patch);
+    g_array_append_val(walls->places, place);
+  }
+}
+
+static bool is_shown(const Owner *owner, const Case *c) {
+  for (guint i = 0; i < c->outputs->len; i++) {
+    const OutputSpec *spec = c->outputs->pdata[i];
+    if (spec->type == OUTPUT_SURFACE && owner_has_name(owner, spec->on)) return true;
+  }
+  return false;
+}
+
+void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numerics, const Scene *scene,
+                       const Case *c) {
+  *walls = (WallPatches){g_array_new(false, false, sizeof(Patch)), g_array_new(false, false, sizeof(PatchPlace))};
+  g_autofree bool *wanted = g_new(bool, scene->owners->len);
+  for (int modelled = 1; modelled >= 0; modelled--) {
+    walls->modelled = walls->patches->len;
+    bool any = false;
+    for (int i = 0; i < (int)scene->owners->len; i++) {
+      const Owner *owner = scene_owner(scene, i);
+      wanted[i] = owner_is_modelled(owner, numerics) ? modelled : !modelled && is_shown(owner, c);
+      any |= wanted[i];
+    }
+    for (uint32_t i = 0; i < voxels->cell_count && any; i++) {
+      WallCell cell = {voxels, scene, numerics, voxels->cells[i], modelled ? MODELLED_SAMPLE : RESOLVED_SAMPLE};
+      block_coordinates(&voxels->block, cell.listed.cell, cell.at);
+      add_patches(walls, &cell, wanted, modelled);
+    }
+  }
+}
+
+void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
+                          const Block *block) {
+  g_autoptr(GArray) wishes = g_array_new(false, false, sizeof(Wish));
+  for (guint i = 0; i < walls->patches->len; i++) {
+    Patch *patch = &g_array_index(walls->patches, Patch, i);
+    const int *at = g_array_index(walls->places, PatchPlace, i).sample;
+    const Wish wish = {{at[0], at[1], at[2]}};
+    patch->remote = !box_holds(box_of_block(block), at);
+    patch->sample = patch->remote ? wishes->len : block_index_of_global(block, at);
+    if (patch->remote) g_array_append_val(wishes, wish);
+  }
+  walls->loans = loans_plan(decomposition, world, block, wishes);
+  for (guint i = 0; i < walls->patches->len; i++) {
+    Patch *patch = &g_array_index(walls->patches, Patch, i);
+    if (patch->remote) patch->sample = walls->loans.row_of[patch->sample];
+  }
+  walls->any_modelled = world_any(world, walls->modelled);
+}
+
+void wall_patches_free(WallPatches *walls) {
+  loans_free(&walls->loans);
+  g_clear_pointer(&walls->patches, g_array_unref);
+  g_clear_pointer(&walls->places, g_array_unref);
+}

@@ -1,0 +1,33 @@
+#include "geometry/domain_box.h"
+
+#include "geometry/scene.h"
+
+bool domain_is_tied(const Case *c, int axis) {
+  bool tied = node_given(c->root, "domain.size") || c->domain.periodic >> axis & 1;
+  for (guint i = 0; i < c->boundaries->len; i++) tied |= (case_boundary(c, i)->faces >> 2 * axis & 3) != 0;
+  return tied;
+}
+
+bool domain_fit(Case *c, Error *error) {
+  if (node_find(c->root, "domain.size")) return true;
+  const Bounds bounds = scene_body_bounds(c->container, c->dimensions, error);
+  const bool has_origin = node_given(c->root, "domain.origin");
+  for (int a = 0; a < c->dimensions && error_ok(error); a++) {
+    const double low = has_origin ? c->domain.origin.at[a] : bounds.low.at[a], length = bounds.high.at[a] - low;
+    const double exact = length / c->domain.spacing;
+    if (bounds.high.at[a] - bounds.low.at[a] > 1e8 || !(length > 0))
+      return node_fail(c->root, "domain.size", error,
+                       "bodies.%s has no end beyond the origin along %c; give the size, in m", c->container->is.name,
+                       'x' + a);
+    /* A boundary on a face must not lie behind the body's cap, so there the domain is rounded inwards. */
+    const double cells = c->domain.periodic >> a & 1 ? exact
+                         : domain_is_tied(c, a)      ? floor(exact + 1e-4)
+                                                     : ceil(exact - 1e-4);
+    c->domain.size.at[a] = MAX(cells, 1) * c->domain.spacing;
+    c->domain.origin.at[a] = has_origin ? low : low + (length - c->domain.size.at[a]) / 2;
+  }
+  g_autofree char *size = case_vector_text(c, c->domain.size), *origin = case_vector_text(c, c->domain.origin);
+  case_note_default(c, "domain.size", "%s", size);
+  case_note_default(c, "domain.origin", "%s", origin);
+  return error_ok(error);
+}

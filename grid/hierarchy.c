@@ -1,0 +1,166 @@
+#include "grid/hierarchy.h"
+
+#include "grid/voxels.h"
+
+/* In a parent's cells. The coupling reads up to three of them beyond a finer grid, and none may be the parent's ghost
+ * or another grid's. */
+enum { MARGIN = 4 };
+
+typedef struct {
+  const Case *c;
+  Scene *const *scenes;
+  const Units *units;
+  Frame frame; /* of level 0 */
+  double most_cells;
+  GArray *grids;
+} Builder;
+
+static Grid *grid_at(const Builder *b, guint index) { return &g_array_index(b->grids, Grid, index); }
+
+static Frame frame_of_level(const Builder *b, int level) {
+  Frame frame = b->frame;
+  for (int a = 0; a < frame.dimensions; a++) frame.cells[a] <<= level;
+  return frame;
+}
+
+/* The cells that reach into bounds in lattice coordinates. */
+static Box cells_in(const Frame *frame, Bounds bounds) {
+  Box box = box_of_domain(frame->cells);
+  for (int a = 0; a < frame->dimensions; a++) {
+    box.low[a] = (int)CLAMP(floor(bounds.low.at[a] + 0.5 + 1e-6), 0, frame->cells[a]);
+    box.high[a] = (int)CLAMP(ceil(bounds.high.at[a] + 0.5 - 1e-6), 0, frame->cells[a]);
+  }
+  return box;
+}
+
+/* The cells that the surface flags reach at least half a cell from it. */
+static Zone shell_around(const Obstacle *obstacle, Frame frame, Box box, double distance) {
+  Block block = {.halo = {1, 1, frame.dimensions == 3}};
+  for (int a = 0; a < 3; a++) {
+    block.domain[a] = frame.cells[a];
+    block.first[a] = box.low[a];
+    block.size[a] = MAX(box.high[a] - box.low[a], 0);
+  }
+  block_lay_out(&block, 1);
+  g_autofree uint8_t *mask = voxels_mask_of_obstacle(obstacle, &block);
+  g_auto(Zone) body = zone_of_mask(frame, &block, mask);
+  return zone_grown(&body, (int)MIN(ceil(distance - 0.5), vec_length(vec_of_ints(frame.cells))), true);
+}
+
+static bool add_region(Builder *b, const Refinement *region, Error *error) {
+  const int level = (int)region->level;
+  const Frame frame = frame_of_level(b, level - 1);
+  const Units units = units_of_level(b->units, level - 1);
+  const Obstacle *obstacle = b->scenes[level - 1]->obstacles;
+  Bounds bounds = {units_to_lattice(&units, region->min), units_to_lattice(&units, region->max)};
+  if (region->around) {
+    while (!g_str_equal(obstacle->body->is.name, region->around)) obstacle++;
+    bounds = bounds_grown(obstacle->bounds, obstacle->holds_fluid ? INFINITY : 2);
+  }
+  const double distance = region->distance / units.spacing;
+  const double cells = ldexp(box_cells(cells_in(&frame, bounds_grown(bounds, distance))), frame.dimensions);
+  const Box box = cells_in(&frame, bounds);
+  if (cells > b->most_cells || (region->around && box_cells(box) > MAX_BLOCK_CELLS / 2)) {
+    node_fail(region->is.node, "level", error,
+              "the box around this region has %.3g cells, far too many for the memory; lower the level, or make the "
+              "region smaller",
+              cells);
+    error->status = STATUS_RESOURCES;
+    return false;
+  }
+  const Grid grid = {level, -1, region->is.name,
+                     .cover = region->around ? shell_around(obstacle, frame, box, distance) : zone_of_box(frame, box)};
+  g_array_append_val(b->grids, grid);
+  return grid.cover.cells > 0 || node_fail(region->is.node, NULL, error,
+                                           "%s lies outside the domain; give it in m, in the domain's coordinates",
+                                           region->around ? "its body" : "this");
+}
+
+static Box box_with_room(const Zone *cover) {
+  g_auto(Zone) grown = zone_grown(cover, MARGIN / 2, false);
+  return grown.bounds;
+}
+
+/* Makes one grid of any two from `first` on whose boxes would come near each other. */
+static void join_neighbours(Builder *b, guint first) {
+  g_autoptr(GArray) boxes = g_array_new(false, false, sizeof(Box));
+  while (first + boxes->len < b->grids->len) {
+    const guint next = first + boxes->len;
+    const Box box = box_with_room(&grid_at(b, next)->cover);
+    guint met = 0;
+    while (met < boxes->len && box_cells(box_overlap(box, g_array_index(boxes, Box, met))) == 0) met++;
+    if (met == boxes->len) {
+      g_array_append_val(boxes, box);
+      continue;
+    }
+    Zone *earlier = &grid_at(b, first + met)->cover;
+    zone_replace(&grid_at(b, next)->cover, zone_union(earlier, &grid_at(b, next)->cover));
+    zone_free(earlier);
+    g_array_remove_index(b->grids, first + met);
+    g_array_remove_index(boxes, met);
+  }
+}
+
+static bool add_level(Builder *b, int level, Error *error) {
+  const guint first = b->grids->len;
+  for (guint i = 0; i < b->c->refinements->len; i++)
+    if (case_refinement(b->c, i)->level == level && !add_region(b, case_refinement(b->c, i), error)) return false;
+  for (guint i = 0; i < first; i++) {
+    if (grid_at(b, i)->level != level + 1) continue;
+    g_auto(Zone) room = zone_grown(&grid_at(b, i)->cover, MARGIN, false);
+    const Grid around = {level, -1, grid_at(b, i)->region, .cover = zone_coarser(&room)};
+    g_array_append_val(b->grids, around);
+  }
+  join_neighbours(b, first);
+  return true;
+}
+
+static void find_own_cells(Grid *grid, Frame root) {
+  if (!grid->level) {
+    grid->leaves = zone_of_box(root, grid->extent);
+    grid->live = zone_of_box(root, grid->extent);
+    return;
+  }
+  g_auto(Zone) with_ghosts = zone_grown(&grid->cover, 1, false);
+  grid->leaves = zone_finer(&grid->cover);
+  grid->live = zone_finer(&with_ghosts);
+  grid->extent = grid->live.bounds;
+}
+
+static void hand_over(Grid *parent, const Grid *child) {
+  g_auto(Zone) grown = zone_grown(&child->cover, 1, false), rim = zone_without(&grown, &child->cover);
+  g_auto(Zone) near_rim = zone_grown(&rim, 1, false), core = zone_without(&child->cover, &near_rim);
+  zone_replace(&parent->leaves, zone_without(&parent->leaves, &child->cover));
+  zone_replace(&parent->live, zone_without(&parent->live, &core));
+}
+
+bool nest_create(Nest *nest, const Case *c, Scene *const *scenes, const Units *units, const int cells[3],
+                 double most_cells, Error *error) {
+  Builder b = {c, scenes, units, {.dimensions = c->dimensions}, most_cells, g_array_new(false, false, sizeof(Grid))};
+  for (int a = 0; a < 3; a++) {
+    b.frame.cells[a] = cells[a];
+    b.frame.periodic[a] = c->domain.periodic >> a & 1;
+  }
+  for (int level = c->finest_level; level > 0 && add_level(&b, level, error);) level--;
+  *nest = (Nest){g_new(Grid, b.grids->len + 1), (int)b.grids->len + 1};
+  nest->grids[0] = (Grid){0, -1, .extent = box_of_domain(cells)};
+  for (int i = 1; i < nest->count; i++) nest->grids[i] = *grid_at(&b, b.grids->len - (guint)i);
+  g_array_unref(b.grids);
+  for (int i = 0; i < nest->count && nest->count > 1 && error_ok(error); i++) {
+    Grid *grid = &nest->grids[i];
+    find_own_cells(grid, b.frame);
+    for (int above = 0; above < i; above++)
+      if (nest->grids[above].level == grid->level - 1 && box_holds(nest->grids[above].extent, grid->cover.bounds.low))
+        hand_over(&nest->grids[grid->parent = above], grid);
+  }
+  return error_ok(error);
+}
+
+void nest_free(Nest *nest) {
+  for (Grid *grid = nest->grids; grid && grid < nest->grids + nest->count; grid++) {
+    zone_free(&grid->cover);
+    zone_free(&grid->leaves);
+    zone_free(&grid->live);
+  }
+  g_free(nest->grids);
+}

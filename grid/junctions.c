@@ -1,0 +1,64 @@
+#include "grid/junctions.h"
+
+#include "cpu/host_arrays.h"
+
+int junction_owner(const Voxels *voxels, const Scene *scene, int directions, const ListedCell *listed, uint32_t link,
+                   int axis) {
+  const int own = voxels->owners[link];
+  int owner = own;
+  for (int a = 0; a < 3; a++) {
+    int c[3] = {0, 0, 0};
+    c[a] = stencil_velocity(directions, voxels->links[link].direction, a);
+    if (!c[a]) continue;
+    const int along = stencil_direction(directions, c[0], c[1], c[2]);
+    if (!(listed->cut >> along & 1)) {
+      if (directions < 27 || a == axis) return own;
+      continue;
+    }
+    const int met =
+        voxels->owners[listed->first_link + (uint32_t)__builtin_popcount(listed->cut & ((1U << along) - 1))];
+    const Boundary *boundary = scene_owner(scene, met)->boundary;
+    if (boundary && boundary_is_open(boundary)) return own;
+    if (a == axis) owner = met;
+  }
+  return owner;
+}
+
+typedef struct {
+  uint32_t link;
+  int owner, parts;
+} Share;
+
+static int by_owner(const void *a, const void *b) { return ((const Share *)a)->owner - ((const Share *)b)->owner; }
+
+Junctions junctions_find(const Voxels *voxels, const Scene *scene, int directions) {
+  g_autoptr(GArray) shares = g_array_new(false, false, sizeof(Share));
+  for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
+    bool is_shared = false;
+    FOR_EACH_LINK(l, listed) is_shared |= voxels->owners[l] != voxels->owners[listed->first_link];
+    if (!is_shared || mask_is_copy(voxels->mask[listed->cell])) continue;
+    FOR_EACH_LINK(l, listed)
+      for (int axis = 0; axis < 3; axis++) {
+        const int owner = junction_owner(voxels, scene, directions, listed, l, axis);
+        const Share pair[] = {{l, owner, 1 << axis}, {l, voxels->owners[l], -(1 << axis)}};
+        if (owner != voxels->owners[l]) g_array_append_vals(shares, pair, 2);
+      }
+  }
+  g_array_sort(shares, by_owner);
+  g_autofree uint32_t *counts = g_new0(uint32_t, scene->owners->len);
+  Junctions junctions = {g_new(uint32_t, shares->len + 1), NULL, g_new(int8_t, shares->len + 1)};
+  for (guint i = 0; i < shares->len; i++) {
+    const Share *share = &g_array_index(shares, Share, i);
+    junctions.links[i] = share->link;
+    junctions.parts[i] = (int8_t)share->parts;
+    counts[share->owner]++;
+  }
+  junctions.owner_start = host_scan(counts, scene->owners->len);
+  return junctions;
+}
+
+void junctions_free(Junctions *junctions) {
+  g_free(junctions->links);
+  g_free(junctions->owner_start);
+  g_free(junctions->parts);
+}

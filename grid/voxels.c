@@ -1,0 +1,251 @@
+#include "grid/voxels.h"
+
+#include "geometry/interior.h"
+
+enum {
+  SOLID = DYNAMICS_SOLID | MASK_SKIP,
+  ABSENT = SOLID | MASK_COPY | MASK_ABSENT,
+  IN_HALO = DYNAMICS_BULK | MASK_COPY | MASK_SKIP
+};
+
+/* The local coordinates along an axis, halo included, whose cells lie within an obstacle's bounds. */
+typedef struct {
+  int count;
+  int *local, *global;
+} Span;
+
+static Span span_create(const Block *block, int axis, Bounds bounds, bool with_halo) {
+  const int halo = with_halo ? block->halo[axis] : 0;
+  Span span = {0, g_new(int, block->size[axis] + 2), g_new(int, block->size[axis] + 2)};
+  for (int local = -halo; local < block->size[axis] + halo; local++) {
+    const int global = block_global_coordinate(block, axis, local);
+    if (global < 0 || global < bounds.low.at[axis] || global > bounds.high.at[axis]) continue;
+    span.local[span.count] = local;
+    span.global[span.count++] = global;
+  }
+  return span;
+}
+
+typedef struct {
+  Span along[3];
+} Region;
+
+static Region region_create(const Block *block, Bounds bounds, bool with_halo) {
+  Region region;
+  for (int a = 0; a < 3; a++) region.along[a] = span_create(block, a, bounds, with_halo);
+  return region;
+}
+
+static void region_free(Region *region) {
+  for (int a = 0; a < 3; a++) {
+    g_free(region->along[a].local);
+    g_free(region->along[a].global);
+  }
+}
+
+static uint8_t *mask_at(const Voxels *voxels, const Region *region, const int place[3]) {
+  const Span *s = region->along;
+  return &voxels->mask[block_index(&voxels->block, s[0].local[place[0]], s[1].local[place[1]], s[2].local[place[2]])];
+}
+
+static Vec point_at(const Region *region, const int place[3]) {
+  const Span *s = region->along;
+  return vec(s[0].global[place[0]], s[1].global[place[1]], s[2].global[place[2]]);
+}
+
+/* A centre on a shape's surface is solid. */
+static void find_inside(const Obstacle *obstacle, const Region *region, int dimensions, int y, int z,
+                        uint16_t *inside) {
+  const Span *row = &region->along[0];
+  if (obstacle->mesh) {
+    const Vec start = point_at(region, (int[]){0, y, z});
+    mesh_interior(obstacle->mesh, dimensions, start, row->global, row->count, inside);
+    return;
+  }
+  for (int x = 0; x < row->count; x++)
+    inside[x] = obstacle->image ? image_is_solid(obstacle->image, point_at(region, (int[]){x, y, z}))
+                                : obstacle_shape_is_solid(obstacle, point_at(region, (int[]){x, y, z}), 1e-9) !=
+                                      obstacle->holds_fluid;
+}
+
+/* Returns the number of this block's cells inside. */
+static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
+  Region region =
+      region_create(&voxels->block, bounds_grown(obstacle->bounds, obstacle->holds_fluid ? INFINITY : 1e-3), true);
+  const int length = region.along[0].count, dimensions = 2 + voxels->block.halo[2];
+  uint64_t count = 0;
+#pragma omp parallel for collapse(2) schedule(dynamic, 16) reduction(+ : count)
+  for (int z = 0; z < region.along[2].count; z++)
+    for (int y = 0; y < region.along[1].count; y++) {
+      g_autofree uint16_t *inside = g_new(uint16_t, length);
+      if (length) find_inside(obstacle, &region, dimensions, y, z, inside);
+      for (int x = 0; x < length; x++) {
+        uint8_t *mask = mask_at(voxels, &region, (int[]){x, y, z});
+        if (!inside[x] == obstacle->holds_fluid) *mask = (*mask & MASK_COPY) | SOLID;
+        if (!inside[x] || mask_is_copy(*mask)) continue;
+        count++;
+        if (obstacle->owners > 1 && voxels->owner_cells)
+          __atomic_fetch_add(&voxels->owner_cells[obstacle->first_owner + inside[x] - 1], 1, __ATOMIC_RELAXED);
+      }
+    }
+  region_free(&region);
+  return count;
+}
+
+static void flag_if_fluid(uint8_t *mask) {
+  if (mask_is_fluid(*mask)) *mask |= MASK_LINKED;
+}
+
+typedef struct {
+  const Voxels *voxels;
+  Bounds tube; /* around a row of cells, as far as their links reach */
+  int y, z;
+} Row;
+
+static void flag_near_triangle(const Triangle *triangle, void *context) {
+  const Row *row = context;
+  const Block *block = &row->voxels->block;
+  const Bounds bounds = triangle_bounds(triangle);
+  if (!bounds_overlap(&bounds, &row->tube)) return;
+  const Vec normal = triangle_area(triangle);
+  const double reach = 1.001 * (fabs(normal.at[0]) + fabs(normal.at[1]) + fabs(normal.at[2]));
+  const int low = (int)MAX(0, floor(bounds.low.at[0] - 1 - block->first[0]));
+  const int high = (int)MIN(block->size[0] - 1, ceil(bounds.high.at[0] + 1 - block->first[0]));
+  for (int x = low; x <= high; x++) {
+    const Vec centre = vec(block->first[0] + x, block->first[1] + row->y, block->first[2] + row->z);
+    if (fabs(vec_dot(normal, vec_sub(centre, triangle->corner[0]))) <= reach)
+      flag_if_fluid(&row->voxels->mask[block_index(block, x, row->y, row->z)]);
+  }
+}
+
+static bool touches_solid(const Voxels *voxels, int x, int y, int z) {
+  const int reach = voxels->block.halo[2];
+  for (int k = -reach; k <= reach; k++)
+    for (int j = -1; j <= 1; j++)
+      for (int i = -1; i <= 1; i++)
+        if (mask_is_wall(
+                __atomic_load_n(&voxels->mask[block_index(&voxels->block, x + i, y + j, z + k)], __ATOMIC_RELAXED)))
+          return true;
+  return false;
+}
+
+static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
+  const Block *block = &voxels->block;
+  Region region = region_create(block, bounds_grown(obstacle->bounds, 1.001), false);
+#pragma omp parallel for collapse(2) schedule(dynamic, 16)
+  for (int z = 0; z < region.along[2].count; z++)
+    for (int y = 0; y < region.along[1].count; y++) {
+      const Vec first = vec(block->first[0], region.along[1].global[y], region.along[2].global[z]);
+      Row row = {voxels, bounds_grown((Bounds){first, vec_add(first, vec(block->size[0] - 1, 0, 0))}, 1.001),
+                 region.along[1].local[y], region.along[2].local[z]};
+      if (obstacle->mesh) mesh_visit(obstacle->mesh, &row.tube, flag_near_triangle, &row);
+      /* Across a hole, solid meets fluid with no triangle between them. */
+      for (int x = 0; x < region.along[0].count && (!obstacle->mesh || obstacle->mesh->dipoles); x++) {
+        const int place[3] = {x, y, z};
+        if (!mask_is_fluid(*mask_at(voxels, &region, place))) continue;
+        if (obstacle->mesh || obstacle->image ? touches_solid(voxels, region.along[0].local[x], row.y, row.z)
+                                              : obstacle_shape_is_solid(obstacle, point_at(&region, place), 1.75))
+          flag_if_fluid(mask_at(voxels, &region, place));
+      }
+    }
+  region_free(&region);
+}
+
+/* Flags the cells on the domain's faces; on periodic ones only if a body might lie just across. Counts the fluid. */
+static void flag_faces(Voxels *voxels, bool has_bodies) {
+  const Block *block = &voxels->block;
+  bool on_face[3][2];
+  for (int a = 0; a < 3; a++) {
+    const bool matters = (a < 2 || block->halo[2]) && (has_bodies || !block->periodic[a]);
+    on_face[a][0] = matters && block->first[a] == 0;
+    on_face[a][1] = matters && block->first[a] + block->size[a] == block->domain[a];
+  }
+  uint64_t fluid = 0;
+#pragma omp parallel for collapse(2) reduction(+ : fluid)
+  for (int z = 0; z < block->size[2]; z++)
+    for (int y = 0; y < block->size[1]; y++) {
+      uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
+      const bool whole_row = (on_face[1][0] && y == 0) || (on_face[1][1] && y == block->size[1] - 1) ||
+                             (on_face[2][0] && z == 0) || (on_face[2][1] && z == block->size[2] - 1);
+      for (int x = 0; x < block->size[0]; x++) fluid += mask_is_own_fluid(row[x]);
+      for (int x = 0; x < block->size[0] && whole_row; x++) flag_if_fluid(&row[x]);
+      if (on_face[0][0]) flag_if_fluid(&row[0]);
+      if (on_face[0][1]) flag_if_fluid(&row[block->size[0] - 1]);
+    }
+  voxels->fluid_cells = fluid;
+}
+
+static Voxels all_fluid(const Block *block) {
+  const Voxels voxels = {.block = *block, .mask = g_malloc(block->length)};
+  memset(voxels.mask, IN_HALO, block->length);
+  for (int z = 0; z < block->size[2]; z++)
+    for (int y = 0; y < block->size[1]; y++)
+      memset(&voxels.mask[block_index(block, 0, y, z)], DYNAMICS_BULK, (size_t)block->size[0]);
+  return voxels;
+}
+
+static void fill_runs(uint8_t *row, const Block *block, Runs runs, uint8_t mask) {
+  for (const Run *run = runs.begin; run < runs.end; run++) {
+    const int low = MAX(run->low - block->first[0], 0), high = MIN(run->high - block->first[0], block->size[0]);
+    if (low < high) memset(row + low, mask, (size_t)(high - low));
+  }
+}
+
+static void mark_other_levels(Voxels *voxels) {
+  const Block *block = &voxels->block;
+  const Grid *grid = voxels->grid;
+#pragma omp parallel for collapse(2)
+  for (int z = -block->halo[2]; z < block->size[2] + block->halo[2]; z++)
+    for (int y = -1; y <= block->size[1]; y++) {
+      int at[3] = {0, block_global_coordinate(block, 1, y), block_global_coordinate(block, 2, z)};
+      if (at[1] < 0 || at[2] < 0) continue;
+      const bool in_halo = y < 0 || y == block->size[1] || z < 0 || z == block->size[2];
+      uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
+      memset(row, ABSENT, (size_t)block->size[0]);
+      fill_runs(row, block, zone_row(&grid->live, at[1], at[2]), in_halo ? IN_HALO : DYNAMICS_BULK | MASK_COPY);
+      if (!in_halo) fill_runs(row, block, zone_row(&grid->leaves, at[1], at[2]), DYNAMICS_BULK);
+      for (int x = -1; x <= block->size[0] && block->halo[0]; x += block->size[0] + 1) {
+        at[0] = block_global_coordinate(block, 0, x);
+        if (at[0] >= 0 && !zone_holds(&grid->live, at)) row[x] = ABSENT;
+      }
+    }
+}
+
+uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block) {
+  Voxels voxels = all_fluid(block);
+  if (!obstacle->body->sheet) mark_solid(&voxels, obstacle);
+  flag_near(&voxels, obstacle);
+  return voxels.mask;
+}
+
+Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
+  Voxels voxels = all_fluid(block);
+  voxels.grid = grid;
+  voxels.body_cells = g_new0(uint64_t, scene->count + 1);
+  voxels.owner_cells = g_new0(uint64_t, scene->owners->len);
+  if (!grid_is_alone(grid)) mark_other_levels(&voxels);
+  for (int i = 0; i < scene->count; i++)
+    if (!scene->obstacles[i].body->sheet) voxels.body_cells[i] = mark_solid(&voxels, &scene->obstacles[i]);
+  for (int i = 0; i < scene->count; i++) flag_near(&voxels, &scene->obstacles[i]);
+  flag_faces(&voxels, scene->count > 0);
+  return voxels;
+}
+
+void voxels_free(Voxels *voxels) {
+  void *arrays[] = {voxels->mask,   voxels->cells,      voxels->links,
+                    voxels->owners, voxels->body_cells, voxels->owner_cells};
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
+  *voxels = (Voxels){0};
+}
+
+static bool finds_around(const Voxels *voxels, const int at[3], bool is_leaf) {
+  for (int i = 0; i < 27; i++) {
+    int near[3];
+    for (int a = 0; a < 3; a++) near[a] = at[a] + stencil_velocity(27, (i + 13) % 27, a); /* the cell itself first */
+    if (block_wrap(&voxels->block, near) && grid_has_leaf(voxels->grid, near) == is_leaf) return true;
+  }
+  return false;
+}
+
+bool voxels_any_leaf_around(const Voxels *voxels, const int at[3]) { return finds_around(voxels, at, true); }
+bool voxels_only_leaves_around(const Voxels *voxels, const int at[3]) { return !finds_around(voxels, at, false); }

@@ -1,0 +1,84 @@
+/* Fills the ghosts of one level from samples of another, and puts back the mass that this loses. */
+#pragma once
+#include "kernels/cell_parameters.h"
+#include "operators/hermite.h"
+#include "operators/levels.h"
+
+OPERATOR void sample_cell(const CouplingArguments *a, size_t item) {
+  const Flow flow = flow_of(load_moments(&a->view, a->lent[item]));
+  const Relaxation r = relaxation_at(&a->view, a->lent[item], a->view.features);
+  const Sample sample = sample_of(&flow, &r);
+  UNROLLED(k, MOMENTS) ((scalar *)a->samples.column[k])[item] = sample.of[k];
+}
+PARALLEL_FOR(sample_cells, CouplingArguments, sample_cell)
+
+OPERATOR Sample sample_in_row(const CouplingArguments *a, uint32_t row) {
+  Sample sample;
+  UNROLLED(k, MOMENTS) sample.of[k] = ((const scalar *)a->samples.column[k])[row];
+  return sample;
+}
+
+OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const Sample *sample, const Expansion *e) {
+  const Relaxation r = relaxation_at(&a->view, cell, a->view.features);
+  const Flow flow = flow_of_sample(sample, NUMBER(a->cell_ratio), &r);
+  const Hermite series = hermite_of(&flow, 1);
+  set_series(&a->view, cell, &series);
+  const int collision = dynamics_of(&a->view, a->view.mask[cell])->collision;
+  if (!KEEPS_POPULATIONS || collision_keeps_moments(collision)) return;
+  scalar odd[Q];
+  odd_nonequilibrium(e, NUMBER(a->cell_ratio), collision, viscous_time(&flow, &r), r.magic, odd);
+  add_populations(&a->view, cell, odd);
+}
+
+OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor *donor) {
+  Expansion e;
+  e.centre = sample_in_row(a, donor->row);
+  scalar side[D];
+  FOR_EACH_AXIS(axis) {
+    const uint32_t below = donor->beside[axis][0], above = donor->beside[axis][1];
+    const Sample low = sample_in_row(a, below == NO_ROW ? donor->row : below);
+    const Sample high = sample_in_row(a, above == NO_ROW ? donor->row : above);
+    side[axis] = R((below == NO_ROW) - (above == NO_ROW));
+    UNROLLED(k, MOMENTS) e.slope[axis].of[k] = (side[axis] == 0 ? R(0.5) : R(1)) * (high.of[k] - low.of[k]);
+  }
+  FOR_EACH_AXIS(axis) centre_slope(&e, axis, side[axis]);
+  return e;
+}
+
+OPERATOR void fill_from_donor(const CouplingArguments *a, size_t item) {
+  const Donor donor = a->donors[item];
+  const Expansion e = expand_about(a, &donor);
+  const uint32_t end = a->donors[item + 1].first_target;
+  for (uint32_t t = donor.first_target; t < end; t++) {
+    const Target target = a->targets[t];
+    scalar offset[D];
+    FOR_EACH_AXIS(axis) offset[axis] = R(0.25) * R(target.offset[axis]);
+    const Sample sample = expansion_at(&e, offset);
+    fill_ghost(a, target.cell, &sample, &e);
+  }
+}
+PARALLEL_FOR_WIDE(fill_from_donors, CouplingArguments, fill_from_donor)
+
+OPERATOR void fill_from_family(const CouplingArguments *a, size_t item) {
+  enum { CHILDREN = 1 << D };
+  const Family family = a->families[item];
+  Expansion e = {{{0}}, {{{0}}}};
+  UNROLLED(child, CHILDREN) {
+    const Sample sample = sample_in_row(a, family.row[child]);
+    UNROLLED(k, MOMENTS) {
+      const scalar share = R(1.0 / CHILDREN) * sample.of[k];
+      e.centre.of[k] += share;
+      FOR_EACH_AXIS(axis) e.slope[axis].of[k] += (child >> axis & 1 ? R(2) : R(-2)) * share;
+    }
+  }
+  const Sample sample = middle_of_children(&e);
+  fill_ghost(a, family.cell, &sample, &e);
+}
+PARALLEL_FOR_WIDE(fill_from_children, CouplingArguments, fill_from_family)
+
+OPERATOR void add_mass_to_cell(const CouplingArguments *a, size_t item) {
+  scalar more[Q];
+  FOR_EACH_DIRECTION(i) more[i] = weight(i) * NUMBER(a->excess);
+  add_populations(&a->view, a->rim[item], more);
+}
+PARALLEL_FOR(add_mass, CouplingArguments, add_mass_to_cell)

@@ -1,0 +1,164 @@
+/* The advection-diffusion lattices at boundaries. A side returns what left by it, and adds a flux. Towards a fixed
+ * value that flux takes the gradient to the true surface, which is second order (Gibou and others 2002), and the cell's
+ * new value, which keeps it stable however near the surface is. */
+#pragma once
+#include "kernels/wall_sample.h"
+#include "models/heat/kernels_step.h"
+
+#define LEAST_WALL_DISTANCE R(0.01)
+
+OPERATOR Stirring stirring_at(const LatticeView *view, uint32_t cell, int features) {
+  const Relaxation r = cell_relaxation(view, view->mask[cell], features & ~FEATURE_DISPATCH);
+  return stirring_of(load_moments(view, cell), &r);
+}
+
+OPERATOR Star star_at(const Block *block, uint32_t cell) {
+  return star_of(block, cell, (int)((cell - block->origin) % block->stride[1]));
+}
+
+/* The share of a cell's face that a side has of the surface. */
+OPERATOR scalar side_area(const Side *side) { return R(fabsf(side->normal[side->face / 2])); }
+
+/* The carrier that comes in by a side. An opening has m = 1 beyond it, and the cell's own flux. */
+OPERATOR scalar side_inflow(const LatticeView *view, const Side *side) {
+  const Link link = view->links.links[side->link];
+  if (side->kind != SIDE_PRESSURE && (side->kind != SIDE_IMPOSED || wall_speed(view, link) == 0)) return 0;
+  return inward(side->face) * advected_at(view, CARRIER, 1 + side->face / 2, link.cell) -
+         FACE_WEIGHT * advected_at(view, CARRIER, 0, link.cell);
+}
+
+/* Besides what the carrier brings at the cell's own value T, a side lets in   given + conductance (target - T). */
+typedef struct {
+  scalar given, conductance, target;
+  scalar resistance; /* between the cell and the surface */
+} SideFlux;
+
+OPERATOR scalar side_resistance(const LatticeView *view, const Side *side, int quantity, const Stirring *stirring) {
+  const Link link = view->links.links[side->link];
+  const scalar distance = link_distance(link) > LEAST_WALL_DISTANCE ? link_distance(link) : LEAST_WALL_DISTANCE;
+  if (!link.modelled) return distance * reciprocal(diffusivity_of(view, quantity, stirring));
+  const scalar molecular = NUMBER(view->advected.diffusivity[quantity]), viscosity = molecular_viscosity(view);
+  const scalar shear = wall_at(view, link).friction * side_area(side),
+               y_plus = distance * shear * reciprocal(viscosity);
+  const scalar prandtl = viscosity * reciprocal(molecular);
+  if (!(y_plus * prandtl > R(0.01))) return distance * reciprocal(molecular);
+  return kader_temperature(y_plus, prandtl) * reciprocal(shear);
+}
+
+/* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */
+OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int quantity, const Stirring *stirring) {
+  const LatticeView *view = &a->view;
+  const Side *side = &view->links.sides[index];
+  const Condition condition = a->conditions[(size_t)index * (size_t)view->advected.count + (size_t)quantity];
+  const scalar value = imposed_value(view, &view->links.values[condition.value], 0), inflow = side_inflow(view, side);
+  SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, stirring)};
+  if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
+  if (condition.kind != CONDITION_FLUX) flux.conductance = positive_part(inflow);
+  if (condition.kind == CONDITION_FIXED)
+    flux.conductance += positive_part(reciprocal(flux.resistance) - R(0.5) * absolute(inflow));
+  return flux;
+}
+
+/* Completes the arrivals by the sides from `first` on, one for each bit of `closed`, and sets their change. */
+OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned closed, int quantity,
+                          const Stirring *stirring, scalar mass, scalar value, Arrivals *in) {
+  scalar conductance[FACES];
+  FOR_EACH_FACE(face) conductance[face] = 0;
+  for (uint32_t index = first; index < first + (uint32_t)count_bits(closed); index++) {
+    const SideFlux flux = side_flux(a, index, quantity, stirring);
+    FOR_EACH_FACE(face) {
+      if (face != a->view.links.sides[index].face) continue;
+      in->surplus[face] = flux.given + flux.conductance * (flux.target - value) - in->surplus[face];
+      conductance[face] = flux.conductance;
+    }
+    mass += flux.conductance;
+  }
+  in->change = total_surplus(in) * reciprocal(mass);
+  FOR_EACH_FACE(face) in->surplus[face] -= conductance[face] * in->change;
+}
+
+/* The same for a bounded quantity. Returns the change of its mean. */
+OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint32_t end, int quantity,
+                              const Stirring *stirring, scalar mass, const Ramp *own, Balance *balance) {
+  const LatticeView *view = &a->view;
+  const scalar diffusivity = face_diffusivity(view, quantity, own, own);
+  for (uint32_t index = first; index < end; index++) {
+    const Side *side = &view->links.sides[index];
+    const SideFlux flux = side_flux(a, index, quantity, stirring);
+    const scalar difference = flux.conductance > 0 ? flux.target - own->mean : 0;
+    const scalar inflow = lesser(flux.conductance, positive_part(side_inflow(view, side)));
+    const scalar conducted = flux.given + lesser(flux.conductance - inflow, R(4) * diffusivity) * difference;
+    balance->surplus += flux.given + flux.conductance * difference;
+    mass += flux.conductance;
+    widen_bounds(balance, difference);
+    FOR_EACH_FACE(face) {
+      if (face != side->face) continue;
+      balance->slope_change[face / 2] += tilt_by_face(face, inflow * (difference - face_excess(own, face)), conducted,
+                                                      diffusivity, own->slope[face / 2]);
+    }
+  }
+  return balance->surplus * reciprocal(mass);
+}
+
+OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
+  const LatticeView *view = &a->view;
+  const uint32_t cell = view->links.cells[item].cell, first = view->links.first_side[item];
+  const uint32_t end = view->links.first_side[item + 1];
+  if (first == end) return;
+  Star star = star_at(&view->block, cell);
+  const scalar excess = advected_at(view, CARRIER, 0, cell);
+  scalar entering[FACES], j[D];
+  unsigned closed = 0;
+  FOR_EACH_FACE(face) entering[face] = pull_carrier(view, &star, face);
+  for (const Side *side = view->links.sides + first; side < view->links.sides + end; side++) {
+    const scalar returned = carrier_leaving(side->face, excess, advected_at(view, CARRIER, 1 + side->face / 2, cell)) +
+                            side_inflow(view, side);
+    closed |= 1U << side->face;
+    FOR_EACH_FACE(face) {
+      if (face != side->face) continue;
+      entering[face] = returned;
+      star.beyond[face] = cell;
+    }
+  }
+  const Carrier carrier = stream_carrier(excess, entering);
+  const Stirring stirring = stirring_at(view, cell, view->features);
+  FOR_EACH_AXIS(axis) j[axis] = 0;
+  share_eddies(view, a->next, cell, &stirring);
+  for (int quantity = 0; quantity < view->advected.count; quantity++) {
+    if (is_bounded(view, quantity)) {
+      const Ramp own = ramp_at(view, view->advected.state, quantity, cell);
+      Balance balance = balance_faces(view, view->advected.state, &star, ~closed, quantity, &own);
+      const scalar change = balance_sides(a, first, end, quantity, &stirring, R(1) + carrier.excess, &own, &balance);
+      finish_bounded(a, cell, quantity, &stirring, &carrier, &own, &balance, change, j);
+      continue;
+    }
+    const scalar value = advected_at(view, 1 + quantity, 0, cell);
+    Arrivals in = pull_advected(view, &star, &carrier, 1 + quantity, value);
+    close_sides(a, first, closed, quantity, &stirring, R(1) + carrier.excess, value, &in);
+    finish_advected(a, cell, quantity, &stirring, &carrier, &in, value, j);
+  }
+}
+PARALLEL_FOR_WIDE(advect_linked, AdvectionArguments, advect_linked_cell)
+
+/* The flux follows from the new value, so this is what the last step let in. */
+OPERATOR void sum_side(const AdvectionArguments *a, size_t item, Tally *tally) {
+  const LatticeView *view = &a->view;
+  const Side *side = &view->links.sides[a->list[item]];
+  const uint32_t cell = view->links.links[side->link].cell;
+  const Stirring stirring = stirring_at(view, cell, view->features);
+  const SideFlux flux = side_flux(a, a->list[item], a->quantity, &stirring);
+  const uint32_t kind = a->conditions[(size_t)a->list[item] * (size_t)view->advected.count + (size_t)a->quantity].kind;
+  const scalar value = advected_at(view, 1 + a->quantity, 0, cell), inflow = side_inflow(view, side);
+  const scalar gain = NUMBER(view->advected.gain[a->quantity]);
+  const scalar surface =
+      kind == CONDITION_FIXED || flux.conductance > 0 ? flux.target : value + flux.given * flux.resistance;
+  const scalar added = flux.given + flux.conductance * (flux.target - value);
+  const scalar weight = a->by_flow ? absolute(inflow) + R(1e-7) : side_area(side);
+  tally_wide(tally, SIDES_INFLOW, gain * (inflow * value + added));
+  tally_wide(tally, SIDES_CONDUCTED,
+             gain * (added - positive_part(inflow) * (kind == CONDITION_FLUX ? 0 : surface - value)));
+  tally_wide(tally, SIDES_VALUE, (double)(gain * surface) * (double)weight);
+  tally->sum[SIDES_WEIGHT] += to_fixed_point(weight);
+  tally->sum[SIDES_AREA] += to_fixed_point(side_area(side));
+}
+PARALLEL_SUM(sum_sides, AdvectionArguments, sum_side)

@@ -1,0 +1,189 @@
+#include "models/heat/plan.h"
+
+#include "cpu/host_arrays.h"
+#include "setup/setup.h"
+
+/* What one boundary or body does to one quantity. */
+typedef struct {
+  ConditionKind kind;
+  ImposedNumber number; /* all zero where it insulates */
+} Treatment;
+
+/* An opening's value is that of what flows in. */
+__attribute__((nonnull(2, 4))) static Treatment rule_for(Setup *grid, const Exchange *exchange,
+                                                         const Boundary *boundary, const Advected *q) {
+  const Units *units = &grid->numerics.units;
+  const Expression *fixed = &exchange->fixed.of[q->slot], *flux = &exchange->flux.of[q->slot];
+  const double per_flux = 1 / (q->capacity * units_velocity(units));
+  const bool is_open = boundary && boundary_is_open(boundary);
+  if (fixed->node)
+    return (Treatment){is_open && boundary->type == BOUNDARY_PRESSURE ? CONDITION_INFLOW : CONDITION_FIXED,
+                       boundary_values_add_number(&grid->values, fixed, &q->initial, q->level, 1)};
+  if (is_open && advected_is_heat(q))
+    return (Treatment){CONDITION_INFLOW,
+                       boundary_values_add_number(&grid->values, &q->initial, &q->initial, q->level, 1)};
+  if (is_open) return (Treatment){CONDITION_INFLOW};
+  return (Treatment){CONDITION_FLUX, flux->node ? boundary_values_add_number(&grid->values, flux, NULL, 0, per_flux)
+                                                : (ImposedNumber){0}};
+}
+
+static void set_conditions(Setup *grid, int quantity, Error *error) {
+  const Case *c = grid->c;
+  const Numerics *n = &grid->numerics;
+  const Advected *q = &n->advected.of[quantity];
+  const guint first_body = 1 + c->boundaries->len;
+  g_autofree Treatment *rules = g_new0(Treatment, first_body + c->bodies->len);
+  for (guint i = 0; i < c->boundaries->len; i++)
+    rules[1 + i] = rule_for(grid, &case_boundary(c, i)->exchange, case_boundary(c, i), q);
+  for (guint i = 0; i < c->bodies->len; i++)
+    rules[first_body + i] = rule_for(grid, &case_body(c, i)->exchange, NULL, q);
+  for (guint i = 0; i < grid->sides.list->len && error_ok(error); i++) {
+    const Side *side = sides_at(&grid->sides, i);
+    const Owner *owner = scene_owner(grid->scene, side->owner);
+    Treatment *rule = &rules[owner->body ? first_body + (guint)owner->obstacle : side->owner];
+    const Vec point = units_to_point(
+        &n->units, voxels_link_point(&grid->voxels, n->variant.directions, &grid->voxels.links[side->link]));
+    grid->advection.conditions[(size_t)i * (size_t)n->advected.count + (size_t)quantity] = (Condition){
+        rule->number.formula ? boundary_values_of_number(&grid->values, &rule->number, point, error) : 0, rule->kind};
+  }
+}
+
+static void group_sides(Setup *grid) {
+  const guint sides = grid->sides.list->len, owners = grid->scene->owners->len;
+  g_autofree uint32_t *counts = g_new0(uint32_t, owners), *keys = g_new(uint32_t, sides);
+  uint32_t *list = grid->advection.sides_by_owner = g_new(uint32_t, sides), count = 0;
+  for (uint32_t i = 0; i < sides; i++) {
+    const Side *side = sides_at(&grid->sides, i);
+    if (!side->owner || mask_is_copy(grid->voxels.mask[grid->voxels.links[side->link].cell])) continue;
+    counts[keys[count] = side->owner]++;
+    list[count++] = i;
+  }
+  host_sort(keys, list, count);
+  grid->advection.owner_start = host_scan(counts, owners);
+}
+
+/* Lists the fluid cells within a shape, and returns the volume of this rank's leaves among them, in the finest cells.
+ */
+static uint64_t find_source_cells(const Setup *grid, const Obstacle *shape, GArray *cells) {
+  const Block *whole = &grid->voxels.block;
+  Block block = *whole;
+  for (int a = 0; a < grid->c->dimensions; a++) {
+    const double end = whole->first[a] + whole->size[a];
+    block.first[a] = (int)CLAMP(floor(shape->bounds.low.at[a]), whole->first[a], end);
+    block.size[a] = (int)CLAMP(ceil(shape->bounds.high.at[a]) + 1, block.first[a], end) - block.first[a];
+    block.halo[a] = 1;
+  }
+  if (!block_cells(&block)) return 0;
+  block_lay_out(&block, 1);
+  g_autofree uint8_t *mask = voxels_mask_of_obstacle(shape, &block);
+  const CellSet all = cell_set_of_block(&block);
+  uint64_t leaves = 0;
+  for (size_t place = 0; place < block_cells(&block); place++) {
+    int at[3];
+    cell_set_coordinates(&all, (uint32_t)place, at);
+    if (mask_is_fluid(mask[block_index(&block, at[0], at[1], at[2])])) continue;
+    for (int a = 0; a < 3; a++) at[a] += block.first[a];
+    const uint32_t cell = block_index_of_global(whole, at);
+    if (mask_is_fluid(grid->voxels.mask[cell])) g_array_append_val(cells, cell);
+    leaves += mask_is_own_fluid(grid->voxels.mask[cell]);
+  }
+  return leaves << (grid->c->finest_level - grid->numerics.level) * grid->c->dimensions;
+}
+
+static void set_rates(Setup *grid, guint index, double volume, Error *error) {
+  const Body *source = grid->c->sources->pdata[index];
+  const Numerics *n = &grid->numerics;
+  for (int k = 0; k < n->advected.count; k++) {
+    const Advected *q = &n->advected.of[k];
+    ImposedNumber rate = boundary_values_add_number(&grid->values, &source->exchange.flux.of[q->slot], NULL, 0,
+                                                    n->units.time_step / (q->capacity * volume));
+    grid->advection.sources[index].rate[k] = boundary_values_of_number(&grid->values, &rate, vec(0, 0, 0), error);
+  }
+}
+
+static bool plan_sources(Setup *setup, Error *error) {
+  Case shapes = *setup->c;
+  shapes.bodies = shapes.sources;
+  const guint count = shapes.sources->len;
+  g_autofree uint64_t *volumes = g_new0(uint64_t, count + 1);
+  g_autoptr(GPtrArray) ignored = lines_create();
+  FOR_EACH_SETUP(grid, setup) {
+    Scene *scene = error_ok(error) ? scene_create(&shapes, &grid->numerics.units, ignored, error) : NULL;
+    grid->advection.sources = g_new0(SourceCells, count + 1);
+    for (guint i = 0; i < count && scene; i++)
+      volumes[i] += find_source_cells(grid, &scene->obstacles[i],
+                                      grid->advection.sources[i].cells = g_array_new(false, false, sizeof(uint32_t)));
+    scene_free(scene);
+  }
+  if (!world_agree(setup->world, error)) return false;
+  world_sum(setup->world, volumes, count);
+  const Units finest = units_of_level(&setup->numerics.units, setup->c->finest_level);
+  for (guint i = 0; i < count; i++) {
+    if (!volumes[i])
+      return node_fail(((const Body *)shapes.sources->pdata[i])->is.node, NULL, error,
+                       "no fluid cell has its centre in this; move it into the fluid, or make it at least a cell wide");
+    FOR_EACH_SETUP(grid, setup) set_rates(grid, i, (double)volumes[i] * units_volume(&finest), error);
+  }
+  return error_ok(error);
+}
+
+/* The open faces of a cell beyond which the zone lies. */
+static unsigned faces_towards(const Setup *grid, uint32_t cell, const Zone *zone) {
+  const Block *block = &grid->voxels.block;
+  const unsigned closed = sides_closed(&grid->sides, &grid->voxels, cell);
+  unsigned faces = 0;
+  for (int face = 0; face < 2 * grid->c->dimensions && mask_is_fluid(grid->voxels.mask[cell]); face++) {
+    int at[3];
+    block_coordinates(block, cell, at);
+    for (int a = 0; a < 3; a++) at[a] += block->first[a] + (a != face / 2 ? 0 : face % 2 ? 1 : -1);
+    if (!(closed >> face & 1) && block_wrap(block, at) && zone_holds(zone, at)) faces |= 1U << face;
+  }
+  return faces;
+}
+
+static void plan_seams(Setup *fine, const Setup *coarse) {
+  AdvectionPlan *plan = &fine->advection;
+  const Block *block = &coarse->voxels.block;
+  const int children = 1 << fine->c->dimensions;
+  g_autoptr(GArray) wishes = g_array_new(false, false, sizeof(Wish));
+  plan->seams = g_array_new(false, false, sizeof(Seam));
+  for (guint i = 0; i < fine->interface.rim->len; i++) {
+    Seam seam = {{g_array_index(fine->interface.rim, uint32_t, i)}};
+    seam.faces = faces_towards(coarse, seam.family.cell, &fine->voxels.grid->cover);
+    if (seam.faces) g_array_append_val(plan->seams, seam);
+    for (int child = 0; child < children && seam.faces; child++) {
+      Wish wish;
+      block_coordinates(block, seam.family.cell, wish.at);
+      for (int a = 0; a < 3; a++) wish.at[a] = 2 * (wish.at[a] + block->first[a]) + (child >> a & 1);
+      g_array_append_val(wishes, wish);
+    }
+  }
+  plan->crossings = loans_plan(&fine->decomposition, fine->world, &fine->voxels.block, wishes);
+  for (guint i = 0; i < wishes->len; i++)
+    g_array_index(plan->seams, Seam, i / (guint)children).family.row[i % (guint)children] = plan->crossings.row_of[i];
+  plan->faces = g_malloc(plan->crossings.lent->len);
+  for (guint i = 0; i < plan->crossings.lent->len; i++)
+    plan->faces[i] =
+        (uint8_t)faces_towards(fine, g_array_index(plan->crossings.lent, uint32_t, i), &fine->voxels.grid->leaves);
+}
+
+bool advection_plan(Setup *setup, Error *error) {
+  const int count = setup->numerics.advected.count;
+  if (!count) return true;
+  FOR_EACH_SETUP(grid, setup) {
+    grid->advection.conditions = g_new0(Condition, (size_t)grid->sides.list->len * (size_t)count);
+    for (int quantity = 0; quantity < count; quantity++) set_conditions(grid, quantity, error);
+    group_sides(grid);
+    if (grid != setup) plan_seams(grid, &setup->grids[grid->voxels.grid->parent]);
+  }
+  return plan_sources(setup, error);
+}
+
+void advection_plan_free(Setup *grid) {
+  AdvectionPlan *plan = &grid->advection;
+  for (const SourceCells *source = plan->sources; source && source->cells; source++) g_array_unref(source->cells);
+  if (plan->seams) g_array_unref(plan->seams);
+  loans_free(&plan->crossings);
+  void *arrays[] = {plan->conditions, plan->sides_by_owner, plan->owner_start, plan->sources, plan->faces};
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
+}

@@ -1,0 +1,67 @@
+/* Bounded advection and diffusion by finite volumes, for fronts that are as thin as a cell.
+ *
+ * A cell is its mean T and a slope s along each axis. The slopes have an equation of their own, which keeps a front
+ * about twice as sharp as differences of T would (scheme III of van Leer 1977). They are limited so that the value on
+ * every face lies among the means nearby (Zhang and Shu 2010). A new mean is then a weighted mean of old values, as
+ * long as   2 (outflow) + (sum of the faces' diffusivities) < 1. */
+#pragma once
+#include "models/heat/advection_diffusion.h"
+
+#define MOST_FACE_DIFFUSIVITY (R(0.5) * FACE_WEIGHT)
+
+typedef struct {
+  real mean, slope[D];
+  real drift; /* the change in half a step: -j.s / 2 */
+  real eddy_viscosity;
+} Ramp;
+
+/* What crosses the faces of a cell in a step. Values count from its old mean. */
+typedef struct {
+  real surplus; /* what comes in, beyond the carrier at that mean */
+  real slope_change[D];
+  real lowest, highest;
+} Balance;
+
+OPERATOR Balance empty_balance(void) {
+  Balance balance;
+  balance.surplus = balance.lowest = balance.highest = to_real(0);
+  FOR_EACH_AXIS(a) balance.slope_change[a] = to_real(0);
+  return balance;
+}
+
+/* On a face at the half step, less the mean. */
+OPERATOR real face_excess(const Ramp *cell, int face) {
+  return FMA(R(-0.5) * inward(face), cell->slope[face / 2], cell->drift);
+}
+
+OPERATOR void widen_bounds(Balance *balance, real difference) {
+  balance->lowest = lesser(balance->lowest, difference);
+  balance->highest = greater(balance->highest, difference);
+}
+
+/* A jump at a face where fluid enters tilts the cell. Diffusion draws the slope to the mean of its faces' gradients. */
+OPERATOR real tilt_by_face(int face, real inflow_times_jump, real conducted, real diffusivity, real slope) {
+  return R(-3) * FMA(inward(face), FMA(R(2), inflow_times_jump, conducted), diffusivity * slope);
+}
+
+/* `flow` is the carrier's, inwards. */
+OPERATOR void cross_face(Balance *balance, int face, const Ramp *own, const Ramp *other, real flow, real diffusivity) {
+  const real difference = other->mean - own->mean, inflow = positive_part(flow), conducted = diffusivity * difference;
+  const real inside = face_excess(own, face), outside = difference + face_excess(other, face ^ 1);
+  balance->surplus += FMA(inflow, outside, FMA(flow - inflow, inside, conducted));
+  FOR_EACH_AXIS(a)
+    balance->slope_change[a] +=
+        a == face / 2 ? tilt_by_face(face, inflow * (outside - inside), conducted, diffusivity, own->slope[a])
+                      : inflow * (other->slope[a] - own->slope[a]);
+  widen_bounds(balance, difference);
+}
+
+/* The steepest slope that keeps the faces in bounds, once the mean has changed. It leaves room for the drift. */
+OPERATOR real steepest_slope(const Balance *balance, real change, const real flux[D]) {
+  real reach = to_real(R(1.01));
+  FOR_EACH_AXIS(a) reach += absolute(flux[a]);
+  return R(2) * positive_part(lesser(change - balance->lowest, balance->highest - change)) * reciprocal(reach);
+}
+
+/* The gentler of two slopes, or none at an extremum. */
+OPERATOR real minmod(real a, real b) { return positive_part(lesser(a, b)) - positive_part(-greater(a, b)); }

@@ -1,0 +1,224 @@
+/* What a particle does on its own and among the others: it moves, finds its neighbours, and answers the forces. */
+#pragma once
+#include "models/particles/contact.h"
+#include "models/particles/kernels.h"
+
+OPERATOR int bin_along(const ParticleArguments *a, const Spot *spot, int axis) {
+  return (int)((int64_t)spot->cell[axis] * a->bins[axis] / a->view.block.domain[axis]);
+}
+
+OPERATOR void set_place(const ParticleArguments *a, size_t item, double steps) {
+  const Block *block = &a->view.block;
+  Particle p = a->particles[item];
+  if (particle_is_inside(block, &p))
+    FOR_EACH_AXIS(axis) {
+      p.position[axis] += steps * p.velocity[axis];
+      if (block->periodic[axis])
+        p.position[axis] -= block->domain[axis] * floor((p.position[axis] + 0.5) / block->domain[axis]);
+    }
+  Spot spot = {{0}};
+  uint32_t key = (uint32_t)particle_bins(a);
+  if (particle_is_inside(block, &p)) {
+    spot.radius = (float)p.radius;
+    FOR_EACH_AXIS(axis) {
+      spot.cell[axis] = (int)fmin(floor(p.position[axis] + 0.5), block->domain[axis] - 1.0);
+      spot.offset[axis] = (float)(p.position[axis] - spot.cell[axis]);
+    }
+    key = (uint32_t)((bin_along(a, &spot, 2) * a->bins[1] + bin_along(a, &spot, 1)) * a->bins[0] +
+                     bin_along(a, &spot, 0));
+  }
+  a->moved[item] = p;
+  a->spots[item] = spot;
+  a->keys[item] = key;
+  a->order[item] = (uint32_t)item;
+}
+
+OPERATOR void move_particle(const ParticleArguments *a, size_t item) { set_place(a, item, 1); }
+PARALLEL_FOR(move_particles, ParticleArguments, move_particle)
+
+OPERATOR void place_particle(const ParticleArguments *a, size_t item) { set_place(a, item, 0); }
+PARALLEL_FOR(place_particles, ParticleArguments, place_particle)
+
+OPERATOR void find_bin(const ParticleArguments *a, size_t bin) {
+  uint32_t low = 0, high = a->count;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (a->keys[middle] < bin)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  a->bin_start[bin] = low;
+}
+PARALLEL_FOR(find_bins, ParticleArguments, find_bin)
+
+/* From a particle's centre to a global cell, by the shortest way round. Returns its distance from the surface. Every
+ * thread gets the same bits for the same two. */
+OPERATOR float spot_distance(const Block *block, const Spot *spot, const int cell[3], float arm[3]) {
+  arm[2] = 0;
+  FOR_EACH_AXIS(axis) {
+    const int count = block->periodic[axis] ? block->domain[axis] : 0, apart = cell[axis] - spot->cell[axis];
+    arm[axis] = (float)(apart + (2 * apart < -count ? count : 2 * apart >= count ? -count : 0)) - spot->offset[axis];
+  }
+  return sqrtf(arm[0] * arm[0] + arm[1] * arm[1] + arm[2] * arm[2]) - spot->radius;
+}
+
+/* From the second's centre to the first's. Swapping them changes nothing but its sign. Returns its length. */
+OPERATOR double separation(const Block *block, const Particle *first, const Particle *second, double apart[3]) {
+  UNROLLED(axis, 3) {
+    const double count = block->periodic[axis] ? block->domain[axis] : 0;
+    apart[axis] = first->position[axis] - second->position[axis];
+    apart[axis] += 2 * apart[axis] < -count ? count : 2 * apart[axis] > count ? -count : 0;
+  }
+  return sqrt(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
+}
+
+/* The bin at one of the 3^D places around a particle's own, or -1. An axis that is periodic has one or at least three.
+ */
+OPERATOR int bin_around(const ParticleArguments *a, const Spot *spot, int place) {
+  int bin = 0;
+  UNROLLED(k, D) {
+    const int axis = D - 1 - k, count = a->bins[axis];
+    int along = bin_along(a, spot, axis) + place / (axis == 0 ? 1 : axis == 1 ? 3 : 9) % 3 - 1;
+    if (a->view.block.periodic[axis] && count > 1) along = (along + count) % count;
+    if (along < 0 || along >= count) return -1;
+    bin = bin * count + along;
+  }
+  return bin;
+}
+
+/* Those that may reach for the same cell, in an order that depends on their places and numbers alone. */
+OPERATOR uint32_t find_neighbours(const ParticleArguments *a, size_t item, uint32_t *list, uint32_t room) {
+  const Spot spot = a->spots[item];
+  uint32_t count = 0;
+  for (int place = 0; place < (D == 2 ? 9 : 27) && spot.radius > 0; place++) {
+    const int bin = bin_around(a, &spot, place);
+    if (bin < 0) continue;
+    for (uint32_t i = a->bin_start[bin]; i < a->bin_start[bin + 1] && count < room; i++) {
+      const uint32_t other = a->order[i];
+      double apart[3];
+      const double gap = separation(&a->view.block, &a->moved[item], &a->moved[other], apart) -
+                         (a->moved[item].radius + a->moved[other].radius);
+      if (other == item || gap > 2.001 * PARTICLE_REACH) continue;
+      if (list) list[count] = other;
+      count++;
+    }
+  }
+  return count;
+}
+
+OPERATOR void count_particle_neighbours(const ParticleArguments *a, size_t item) {
+  a->neighbour_counts[item] = find_neighbours(a, item, NULL, UINT32_MAX);
+}
+PARALLEL_FOR_HEAVY(count_neighbours, ParticleArguments, count_particle_neighbours)
+
+/* Only particles that have been crushed into one another can overfill the list. */
+OPERATOR uint32_t neighbours_start(const ParticleArguments *a, size_t item) {
+  return a->first_neighbour[item] < a->neighbour_capacity ? a->first_neighbour[item] : a->neighbour_capacity;
+}
+
+OPERATOR void list_particle_neighbours(const ParticleArguments *a, size_t item) {
+  const uint32_t first = neighbours_start(a, item), count = neighbours_start(a, item + 1) - first;
+  if (count) find_neighbours(a, item, a->neighbours + first, count);
+}
+PARALLEL_FOR_HEAVY(list_neighbours, ParticleArguments, list_particle_neighbours)
+
+/* A wall near a particle, packed so that the nearest is the greatest: 25 bits of closeness, and 13 for each entry of
+ * the normal. */
+OPERATOR uint64_t pack_wall(float gap, const float normal[3]) {
+  uint64_t packed = (uint64_t)(fminf((float)LUBRICATION_GAP - gap, 15) * 2097152) + 1;
+  UNROLLED(axis, 3) packed = packed << 13 | (uint64_t)(4096.5F + 4095 * normal[axis]);
+  return packed;
+}
+
+OPERATOR double unpack_wall(uint64_t packed, double normal[3]) {
+  UNROLLED(axis, 3) normal[axis] = ((double)(packed >> 13 * (2 - axis) & 8191) - 4096) / 4095;
+  return LUBRICATION_GAP - (double)(packed >> 39) / 2097152;
+}
+
+OPERATOR double particle_volume(const Particle *p) {
+  return 3.141592653589793 * p->radius * p->radius * (D == 2 ? 1 : p->radius * (4.0 / 3));
+}
+
+OPERATOR double particle_mass(const Particle *p) { return p->density * particle_volume(p); }
+
+OPERATOR double grip_sum(const ParticleArguments *a, size_t item, int sum) {
+  return (double)(int64_t)a->sums[item * GRIP_SUMS + (size_t)sum] * (1 / GRIP_UNIT);
+}
+
+/* The fluid fills the particle too, so the particle proper is only its excess mass. That and the gripped fluid meet as
+ * in an inelastic collision (Sharma and Patankar 2005), which conserves momentum and is stable at equal densities. */
+typedef struct {
+  double mass, velocity[3];
+} Merged;
+
+/* Half out of an opening, a light particle could be left with no mass at all. */
+OPERATOR Merged merge_with_fluid(const ParticleArguments *a, size_t item) {
+  const Particle *p = &a->moved[item];
+  const double excess = (p->density - 1) * particle_volume(p);
+  Merged merged = {fmax(excess + grip_sum(a, item, GRIP_MASS), 0.5 * particle_mass(p))};
+  UNROLLED(axis, 3)
+    merged.velocity[axis] =
+        p->velocity[axis] + (grip_sum(a, item, GRIP_SLIP + axis) + excess * a->gravity[axis]) / merged.mass;
+  return merged;
+}
+
+OPERATOR double crowd_of(const ParticleArguments *a, size_t item) { return 1.0 + a->neighbour_counts[item]; }
+
+OPERATOR void add_neighbour_forces(const ParticleArguments *a, size_t item, const Particle *p, const Merged *own,
+                                   double force[3]) {
+  for (uint32_t i = neighbours_start(a, item); i < neighbours_start(a, item + 1); i++) {
+    const Particle *other = &a->moved[a->neighbours[i]];
+    double apart[3];
+    const double distance = separation(&a->view.block, p, other, apart);
+    const Merged its = merge_with_fluid(a, a->neighbours[i]);
+    Approach approach = {
+        distance - (p->radius + other->radius), 0, p->radius * other->radius / (p->radius + other->radius),
+        own->mass * its.mass / (own->mass + its.mass), fmax(crowd_of(a, item), crowd_of(a, a->neighbours[i]))};
+    if (approach.gap >= LUBRICATION_GAP || distance == 0) continue;
+    FOR_EACH_AXIS(axis) approach.closing += (its.velocity[axis] - own->velocity[axis]) * apart[axis] / distance;
+    const double push = repulsion(&approach, a->viscosity) / distance;
+    FOR_EACH_AXIS(axis) force[axis] += push * apart[axis];
+  }
+}
+
+/* One wall may reach into several sectors. It counts in the one where it is nearest. */
+OPERATOR void add_wall_forces(const ParticleArguments *a, size_t item, const Particle *p, const Merged *own,
+                              double force[3]) {
+  const uint64_t *walls = a->walls + item * WALL_SECTORS;
+  for (int sector = 0; sector < 2 * D; sector++) {
+    if (!walls[sector]) continue;
+    double normal[3], other[3];
+    Approach approach = {unpack_wall(walls[sector], normal), 0, p->radius, own->mass, crowd_of(a, item)};
+    bool is_nearest = true;
+    for (int k = 0; k < 2 * D; k++) {
+      unpack_wall(walls[k], other);
+      is_nearest &=
+          walls[k] <= walls[sector] || normal[0] * other[0] + normal[1] * other[1] + normal[2] * other[2] < 0.7;
+    }
+    FOR_EACH_AXIS(axis) approach.closing -= own->velocity[axis] * normal[axis];
+    const double push = is_nearest ? repulsion(&approach, a->viscosity) : 0;
+    FOR_EACH_AXIS(axis) force[axis] += push * normal[axis];
+  }
+}
+
+OPERATOR void respond_particle(const ParticleArguments *a, size_t item) {
+  Particle p = a->moved[item];
+  if (a->spots[item].radius > 0) {
+    const Merged own = merge_with_fluid(a, item);
+    double force[3] = {0, 0, 0}, turn[3];
+    add_neighbour_forces(a, item, &p, &own, force);
+    add_wall_forces(a, item, &p, &own, force);
+    const double excess = (p.density - 1) * particle_volume(&p), gripped = grip_sum(a, item, GRIP_INERTIA);
+    const double inertia = D == 2 ? 0.5 * excess + gripped : 0.4 * excess + gripped * (2.0 / 3);
+    UNROLLED(axis, 3) turn[axis] = grip_sum(a, item, GRIP_TWIST + axis) / fmax(inertia, 0.2 * particle_mass(&p));
+    UNROLLED(axis, 3) {
+      const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+      const double swing = turn[u] * grip_sum(a, item, GRIP_CENTRE + v) - turn[v] * grip_sum(a, item, GRIP_CENTRE + u);
+      p.velocity[axis] = own.velocity[axis] + (force[axis] - swing) / own.mass;
+      p.spin[axis] += turn[axis] / p.radius;
+    }
+  }
+  a->particles[item] = p;
+}
+PARALLEL_FOR_BULKY(respond_particles, ParticleArguments, respond_particle)

@@ -1,0 +1,249 @@
+#include "models/particles/plan.h"
+
+#include "io/columns.h"
+#include "setup/setup.h"
+
+enum { MAX_PARTICLES = 1000000, MOST_RADIUS = 250 };
+#define LEAST_RADIUS 1.5 /* in cells */
+#define ACCURATE_RADIUS 4
+#define LEAST_DENSITY 0.5 /* over the fluid's */
+#define MOST_OVERLAP 0.1  /* of a radius, at the start */
+
+/* Where a particle was given, for messages. */
+typedef struct {
+  const ParticleGroup *group;
+  int line; /* in its file */
+} Origin;
+
+typedef struct {
+  Setup *setup;
+  GArray *origins;
+  Error *error;
+} Reader;
+
+static Particle *particle_at(const Reader *r, guint index) {
+  return &g_array_index(r->setup->particles.list, Particle, index);
+}
+
+G_GNUC_PRINTF(3, 4) static bool refuse(const Reader *r, guint index, const char *format, ...) {
+  const Origin origin = g_array_index(r->origins, Origin, index);
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  if (!origin.group->file) return node_fail(origin.group->is.node, NULL, r->error, "%s", message);
+  return error_set(r->error, STATUS_BAD_INPUT, "%s:%d: particles.%s: %s", origin.group->file, origin.line,
+                   origin.group->is.name, message);
+}
+
+enum {
+  COLUMN_POSITION = 0,
+  COLUMN_VELOCITY = 3,
+  COLUMN_RADIUS = 6,
+  COLUMN_DIAMETER,
+  COLUMN_DENSITY,
+  COLUMN_ID,
+  COLUMNS
+};
+
+static void add_particle(Reader *r, Origin origin, const double given[COLUMNS]) {
+  const Units *units = &r->setup->numerics.units;
+  const Vec position = units_to_lattice(units, vec(given[0], given[1], units->dimensions == 3 ? given[2] : 0));
+  Particle p = {.radius = given[COLUMN_RADIUS] / units->spacing, .density = given[COLUMN_DENSITY] / units->density};
+  for (int a = 0; a < units->dimensions; a++) {
+    p.position[a] = position.at[a];
+    p.velocity[a] = given[COLUMN_VELOCITY + a] / units_velocity(units);
+  }
+  g_array_append_val(r->setup->particles.list, p);
+  g_array_append_val(r->origins, origin);
+}
+
+static Dimension dimension_of(int column) {
+  if (column == COLUMN_ID) return DIMENSION_NONE;
+  if (column == COLUMN_DENSITY) return DIMENSION_DENSITY;
+  return column >= COLUMN_VELOCITY && column < COLUMN_RADIUS ? DIMENSION_SPEED : DIMENSION_LENGTH;
+}
+
+static int column_named(const char *heading) {
+  static const char *const names[COLUMNS] = {"x",         "y",        "z",          "[uv]_?x|u",   "[uv]_?y|v",
+                                             "[uv]_?z|w", "radius|r", "diameter|d", "density|rho", "id"};
+  for (int k = 0; k < COLUMNS; k++)
+    if (column_is_named(heading, names[k], dimension_of(k))) return k;
+  return -1;
+}
+
+/* Sets each quantity's column in the table, or -1. */
+static bool find_columns(const Table *table, const char *path, int dimensions, int place[COLUMNS], Error *error) {
+  for (int k = 0; k < COLUMNS; k++) place[k] = !table->names && k < dimensions ? k : -1;
+  if (!table->names)
+    return (int)table->columns == dimensions ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "%s:%d: %u columns need a header to say which is which; add a first line like x,y,%sradius", path,
+                     g_array_index(table->lines, int, 0), table->columns, dimensions == 3 ? "z," : "");
+  for (guint column = 0; column < table->columns; column++) {
+    const int k = column_named(table->names[column]);
+    if (k < 0 || place[k] >= 0)
+      return error_set(error, STATUS_BAD_INPUT,
+                       "%s:%d: the column \"%.40s\" is %s; head them x, y, z, radius, diameter, density, ux, uy, uz or "
+                       "id, each perhaps with a unit such as (mm)",
+                       path, table->header_line, table->names[column], k < 0 ? "not known" : "there twice");
+    place[k] = (int)column;
+  }
+  for (int a = 0; a < dimensions; a++)
+    if (place[a] < 0)
+      return error_set(error, STATUS_BAD_INPUT, "%s:%d: there is no column %c; add it", path, table->header_line,
+                       'x' + a);
+  return place[COLUMN_RADIUS] < 0 || place[COLUMN_DIAMETER] < 0 ||
+         error_set(error, STATUS_BAD_INPUT, "%s:%d: there is a radius and a diameter; remove one", path,
+                   table->header_line);
+}
+
+static bool take_columns(Table *table, const char *path, int dimensions, int place[COLUMNS], Error *error) {
+  columns_drop_index(table);
+  if (!find_columns(table, path, dimensions, place, error)) return false;
+  Dimension kinds[COLUMNS] = {0};
+  for (int k = 0; k < COLUMNS; k++)
+    if (place[k] >= 0) kinds[place[k]] = dimension_of(k);
+  return columns_to_si(table, kinds, path, error);
+}
+
+static bool read_group(Reader *r, const ParticleGroup *group) {
+  double given[COLUMNS] = {[COLUMN_RADIUS] = group->radius, [COLUMN_DENSITY] = group->density};
+  memcpy(given + COLUMN_POSITION, group->position.at, sizeof(Vec));
+  memcpy(given + COLUMN_VELOCITY, group->velocity.at, sizeof(Vec));
+  int place[COLUMNS] = {[COLUMN_RADIUS] = -1, [COLUMN_DIAMETER] = -1, [COLUMN_DENSITY] = -1};
+  g_auto(Table) table = {0};
+  Error problem = {0};
+  if (group->file && !table_read(&table, group->file, MAX_PARTICLES, &problem))
+    return g_file_test(group->file, G_FILE_TEST_IS_REGULAR)
+               ? error_set(r->error, problem.status, "%s", problem.message)
+               : node_fail(group->is.node, "file", r->error, "%s", problem.message);
+  if (group->file && !take_columns(&table, group->file, r->setup->c->dimensions, place, r->error)) return false;
+  if (group->radius == 0 && place[COLUMN_RADIUS] < 0 && place[COLUMN_DIAMETER] < 0)
+    return node_fail(group->is.node, "radius", r->error, "this is missing; add it, in m");
+  if (group->density == 0 && place[COLUMN_DENSITY] < 0)
+    return node_fail(group->is.node, "density", r->error, "this is missing; add it, in kg/m³");
+  if (!group->file) add_particle(r, (Origin){group, 0}, given);
+  for (guint row = 0; table.lines && row < table.lines->len; row++) {
+    for (int k = 0; k < COLUMNS; k++)
+      if (place[k] >= 0) given[k] = table_at(&table, row, (guint)place[k]);
+    if (place[COLUMN_DIAMETER] >= 0) given[COLUMN_RADIUS] = given[COLUMN_DIAMETER] / 2;
+    const int line = g_array_index(table.lines, int, row);
+    if (r->setup->c->dimensions == 2 && (given[COLUMN_POSITION + 2] != 0 || given[COLUMN_VELOCITY + 2] != 0))
+      return error_set(r->error, STATUS_BAD_INPUT, "%s:%d: a 2D case has no z; remove those columns", group->file,
+                       line);
+    add_particle(r, (Origin){group, line}, given);
+  }
+  return r->origins->len <= MAX_PARTICLES ||
+         node_fail(group->is.node, NULL, r->error, "this makes more than a million particles; use fewer, or `tracers`");
+}
+
+static bool check_place(const Reader *r, guint index) {
+  const Particle *p = particle_at(r, index);
+  const Voxels *voxels = &r->setup->voxels;
+  const Vec centre = vec(p->position[0], p->position[1], p->position[2]);
+  int cell[3] = {0, 0, 0}, at[3];
+  for (int a = 0; a < r->setup->c->dimensions; a++) {
+    const int count = voxels->block.domain[a];
+    const double margin = voxels->block.periodic[a] ? 0 : (1 - MOST_OVERLAP) * p->radius;
+    if (p->position[a] + 0.5 < margin || p->position[a] + 0.5 > count - margin)
+      return refuse(r, index, "this particle reaches out of the domain along %c; move it in, in m", 'x' + a);
+    if (voxels->block.periodic[a] && particle_box_side((float)p->radius) + 2 > count)
+      return refuse(r, index,
+                    "this particle nearly fills the periodic axis %c; make that 5 cells longer than its diameter",
+                    'x' + a);
+    cell[a] = MIN((int)floor(p->position[a] + 0.5), count - 1);
+  }
+  bool in_body = decomposition_holder(&r->setup->decomposition, cell, 0) == world_size(r->setup->world) ||
+                 (block_locate(&voxels->block, cell, at) &&
+                  !mask_is_fluid(voxels->mask[block_index(&voxels->block, at[0], at[1], at[2])]));
+  for (int i = 0, q = r->setup->c->dimensions == 2 ? 9 : 27; i < q && r->setup->scene->count; i++) {
+    const Vec ray = vec(stencil_velocity(q, i, 0), stencil_velocity(q, i, 1), stencil_velocity(q, i, 2));
+    Hits hits = no_hits();
+    if (i != q / 2) scene_trace(r->setup->scene, centre, vec_unit(ray), 0, (1 - MOST_OVERLAP) * p->radius, &hits);
+    in_body |= hits.first <= hits.last;
+  }
+  return !in_body || refuse(r, index, "this particle overlaps a body; move it into the fluid");
+}
+
+static bool check_particle(const Reader *r, guint index) {
+  const Particle *p = particle_at(r, index);
+  const Units *units = &r->setup->numerics.units;
+  if (!(p->radius >= LEAST_RADIUS && p->radius <= MOST_RADIUS))
+    return refuse(r, index,
+                  "the radius is %.3g cells, and must be from 1.5 to 250; give it in m, or change domain.spacing%s",
+                  p->radius, p->radius < LEAST_RADIUS ? ", or use `tracers`" : "");
+  if (!(p->density >= LEAST_DENSITY))
+    return refuse(r, index,
+                  "the density is %.3g of the fluid's, and below half particles are not stable; give it in kg/m³",
+                  p->density);
+  const double speed = vec_length(vec(p->velocity[0], p->velocity[1], p->velocity[2]));
+  if (speed * sqrt(3) > 0.5)
+    return refuse(r, index, "%.4g m/s is Mach %.2g on the lattice; raise reference.velocity",
+                  speed * units_velocity(units), speed * sqrt(3));
+  return check_place(r, index);
+}
+
+static bool overlap(const Block *block, const Particle *p, const Particle *other) {
+  Vec apart;
+  for (int a = 0; a < 3; a++) {
+    apart.at[a] = p->position[a] - other->position[a];
+    if (block->periodic[a]) apart.at[a] = remainder(apart.at[a], block->domain[a]);
+  }
+  return vec_length(apart) < p->radius + other->radius - MOST_OVERLAP * MIN(p->radius, other->radius);
+}
+
+/* Each is compared with the earlier ones in the bins around it. */
+static bool check_overlaps(const Reader *r) {
+  const Block *block = &r->setup->voxels.block;
+  g_autoptr(GHashTable) last_in_bin = g_hash_table_new(NULL, NULL); /* plus one, as is: */
+  g_autofree guint *before = g_new0(guint, r->origins->len);
+  int bins[3];
+  for (int a = 0; a < 3; a++) bins[a] = MAX(1, (int)(block->domain[a] / (2 * r->setup->particles.largest)));
+  for (guint i = 0; i < r->origins->len; i++)
+    for (int place = 26; place >= 0; place--) {
+      int bin[3];
+      for (int a = 0; a < 3; a++)
+        bin[a] = ((int)((particle_at(r, i)->position[a] + 0.5) * bins[a] / block->domain[a]) +
+                  stencil_velocity(27, (place + 13) % 27, a) + bins[a]) %
+                 bins[a];
+      void *key = GSIZE_TO_POINTER(box_place(box_of_domain(bins), bin));
+      before[i] = GPOINTER_TO_UINT(g_hash_table_lookup(last_in_bin, key));
+      for (guint other = before[i]; other; other = before[other - 1]) {
+        const Origin origin = g_array_index(r->origins, Origin, other - 1);
+        if (!overlap(block, particle_at(r, i), particle_at(r, other - 1))) continue;
+        return origin.line ? refuse(r, i, "this particle overlaps that on line %d of %s; move one of them", origin.line,
+                                    origin.group->file)
+                           : refuse(r, i, "this particle overlaps `%s`; move one of them", origin.group->is.name);
+      }
+      if (place == 0) g_hash_table_insert(last_in_bin, key, GUINT_TO_POINTER(i + 1));
+    }
+  return true;
+}
+
+bool particle_list_create(Setup *setup, Error *error) {
+  const Case *c = setup->c;
+  if (!c->particles->len) return true;
+  ParticleList *all = &setup->particles;
+  *all = (ParticleList){g_array_new(false, false, sizeof(Particle)), g_new0(uint32_t, c->particles->len + 1)};
+  g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Origin));
+  Reader r = {setup, origins, error};
+  for (guint i = 0; i < c->particles->len && read_group(&r, case_particles(c, i)); i++)
+    all->first[i + 1] = all->list->len;
+  double smallest = INFINITY;
+  for (guint i = 0; i < all->list->len && error_ok(error) && check_particle(&r, i); i++) {
+    smallest = MIN(smallest, particle_at(&r, i)->radius);
+    all->largest = MAX(all->largest, particle_at(&r, i)->radius);
+  }
+  if (!world_agree(setup->world, error) || !check_overlaps(&r)) return false;
+  if (smallest < ACCURATE_RADIUS)
+    add_line(setup->warnings,
+             "the smallest particle is %.3g cells across, and below 8 its drag is rough; lower domain.spacing",
+             2 * smallest);
+  return true;
+}
+
+void particle_list_free(ParticleList *particles) {
+  if (particles->list) g_array_unref(particles->list);
+  g_free(particles->first);
+}

@@ -1,0 +1,250 @@
+#include "models/tracers/plan.h"
+
+#include "models/tracers/drag.h"
+#include "numerics/time_step.h"
+
+enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000, LARGEST_RADIUS = 500 };
+#define MOST_MENDED_SETTLING 200 /* cells a step: more is a diameter in the wrong unit */
+#define MOVE_CELLS 0.2           /* that a move covers at the reference velocity */
+
+static bool can_see(const Setup *setup, Vec centre, Vec offset) {
+  Hits hits = no_hits();
+  if (vec_length(offset) > 0) scene_trace(setup->scene, centre, offset, 0, 1 - 1e-6, &hits);
+  return hits.first > hits.last;
+}
+
+/* Finds the nearest of the cells around a point that is fluid and sees it. False unless this rank has that one. */
+static bool find_home(const Setup *setup, Vec point, Tracer *seed) {
+  const Block *block = &setup->voxels.block;
+  double nearest = INFINITY;
+  bool is_own = false;
+  for (int corner = 0; corner < 1 << setup->c->dimensions; corner++) {
+    int cell[3], at[3];
+    bool is_known = true;
+    for (int a = 0; a < 3; a++) cell[a] = (int)floor(point.at[a]) + (corner >> a & 1);
+    const Vec offset = vec_sub(point, vec_of_ints(cell));
+    if (vec_length(offset) >= nearest || !block_wrap(block, cell)) continue;
+    const bool in_block = block_locate(block, cell, at);
+    for (int a = 0; a < 3; a++) {
+      if (block->periodic[a]) at[a] += at[a] < -1 ? block->domain[a] : at[a] > block->size[a] ? -block->domain[a] : 0;
+      is_known &= at[a] >= -1 && at[a] <= block->size[a];
+    }
+    if (!is_known) return false;
+    const uint8_t mask = setup->voxels.mask[block_index(block, at[0], at[1], at[2])];
+    if (!mask_is_fluid(mask) || !can_see(setup, vec_of_ints(cell), offset)) continue;
+    nearest = vec_length(offset);
+    is_own = in_block;
+    for (int a = 0; a < 3; a++) {
+      seed->cell[a] = cell[a];
+      seed->offset[a] = (float)offset.at[a];
+    }
+  }
+  return is_own;
+}
+
+static bool seed_line(const Setup *setup, const TracerGroup *group, GArray *seeds, Error *error) {
+  const bool is_line = node_given(group->is.node, "from");
+  const char *const keys[] = {is_line ? "from" : "at", "to"};
+  Vec ends[] = {is_line ? group->from : group->at, is_line ? group->to : group->at};
+  for (int end = 0; end < 2; end++) {
+    ends[end] = units_to_lattice(&setup->numerics.units, ends[end]);
+    for (int a = 0; a < setup->c->dimensions; a++) {
+      const double top = setup->numerics.cells[a] - 0.5;
+      if (ends[end].at[a] < -0.5 - 1e-6 || ends[end].at[a] > top + 0.5)
+        return node_fail(group->is.node, keys[end], error,
+                         "this point is outside the domain; give it in m, in the domain's coordinates");
+      ends[end].at[a] = CLAMP(ends[end].at[a], -0.5, top);
+    }
+  }
+  for (Tracer seed = {0}; (double)seed.id < group->count; seed.id++) {
+    const double share = group->count > 1 ? (double)seed.id / (group->count - 1) : 0.5;
+    if (find_home(setup, vec_along(ends[0], vec_sub(ends[1], ends[0]), share), &seed)) g_array_append_val(seeds, seed);
+  }
+  return true;
+}
+
+/* A side of the boundary that tracers start on. */
+typedef struct {
+  uint64_t key; /* the global cell, then the face */
+  double inflow;
+  int walls; /* the faces of its cell that walls close, a bit each, if it has an inflow */
+} Gate;
+
+static int by_key(const void *a, const void *b) {
+  return (((const Gate *)a)->key > ((const Gate *)b)->key) - (((const Gate *)a)->key < ((const Gate *)b)->key);
+}
+
+/* Of all ranks, in order. */
+static Gate *find_gates(const Setup *setup, const char *name, size_t *count) {
+  g_autoptr(GArray) own = g_array_new(false, false, sizeof(Gate));
+  for (guint i = 0; i < setup->sides.list->len; i++) {
+    const Side *side = sides_at(&setup->sides, i);
+    const Link *link = &setup->voxels.links[side->link];
+    if (!g_str_equal(scene_owner(setup->scene, side->owner)->name, name)) continue;
+    int at[3];
+    block_coordinates(&setup->voxels.block, link->cell, at);
+    Gate gate = {block_global_index(&setup->voxels.block, at[0], at[1], at[2]) * 6 + side->face};
+    if (side->kind == SIDE_IMPOSED)
+      gate.inflow = MAX(0, side->normal[side->face / 2] *
+                               g_array_index(setup->values.values, LinkValue, link->value).target[side->face / 2]);
+    for (guint k = i - MIN(i, 5); k < MIN(i + 6, setup->sides.list->len) && gate.inflow > 0; k++) {
+      const Side *other = sides_at(&setup->sides, k);
+      if (other->kind == SIDE_WALL && setup->voxels.links[other->link].cell == link->cell)
+        gate.walls |= 1 << other->face;
+    }
+    g_array_append_val(own, gate);
+  }
+  Gate *gates = world_share(setup->world, own->data, own->len * sizeof(Gate), count);
+  qsort(gates, *count /= sizeof(Gate), sizeof(Gate), by_key);
+  return gates;
+}
+
+/* The offset before which a share of a gate's inflow lies. From a wall, the speed rises in proportion. */
+static float offset_in_gate(const Gate *gate, int axis, double share) {
+  const int walls = gate->walls >> 2 * axis & 3;
+  return (float)((walls == 1 ? sqrt(share) : walls == 2 ? 1 - sqrt(1 - share) : share) - 0.5);
+}
+
+/* Each takes an equal share of the inflow. Within a side, the golden ratio spreads them the other way. */
+static void seed_boundary(const Setup *setup, const TracerGroup *group, GArray *seeds) {
+  const Block *block = &setup->voxels.block;
+  const int dimensions = setup->c->dimensions;
+  size_t count;
+  g_autofree Gate *gates = find_gates(setup, group->on, &count);
+  double total = 0, before = 0;
+  for (size_t i = 0; i < count; i++) total += gates[i].inflow;
+  for (size_t i = 0; i < count && total == 0; i++) gates[i].inflow = 1;
+  if (total == 0) total = (double)count;
+  for (uint64_t id = 0, i = 0; (double)id < group->count && count; id++) {
+    const double wanted = total * ((double)id + 0.5) / group->count;
+    while (i + 1 < count && before + gates[i].inflow <= wanted) before += gates[i++].inflow;
+    const int face = (int)(gates[i].key % 6), axis = face / 2, along = axis == 0 ? 1 : 0;
+    Tracer seed = {.id = id};
+    uint64_t index = gates[i].key / 6;
+    for (int a = 0; a < 3; index /= (uint64_t)block->domain[a++])
+      seed.cell[a] = (int32_t)(index % (uint64_t)block->domain[a]);
+    seed.offset[axis] = face % 2 ? 0.499F : -0.499F;
+    seed.offset[along] = offset_in_gate(&gates[i], along, MIN((wanted - before) / gates[i].inflow, 1));
+    if (dimensions == 3)
+      seed.offset[3 - axis - along] =
+          offset_in_gate(&gates[i], 3 - axis - along, fmod(((double)id + 0.5) * 0.6180339887498949, 1));
+    if (box_holds(box_of_block(block), seed.cell)) g_array_append_val(seeds, seed);
+  }
+}
+
+/* Returns the speed at which they settle. */
+static double choose_physics(TracerArguments *a, const Setup *setup, const TracerGroup *group) {
+  const Case *c = setup->c;
+  const Units *units = &setup->numerics.units;
+  if (group->diameter == 0) return 0;
+  const double nu = c->fluid.kinematic_viscosity, ratio = group->density / c->fluid.density;
+  const Vec gravity = vec_scale(c->gravity, (1 - 1 / ratio) * units->time_step / units_velocity(units));
+  a->response = (float)(ratio * group->diameter * group->diameter / (18 * nu * units->time_step));
+  a->radius = (float)(0.5 * group->diameter / units->spacing);
+  a->reynolds = (float)(group->diameter * units_velocity(units) / nu);
+  for (int axis = 0; axis < 3; axis++) a->gravity[axis] = (float)gravity.at[axis];
+  double speed = 0;
+  for (int round = 0; round < 50; round++)
+    speed = vec_length(gravity) * response_time(a->response, a->reynolds * (float)speed);
+  if (group->diameter > MAX(units->spacing, c->reference.length))
+    add_line(setup->warnings,
+             "tracers.%s are wider than reference.length, but do not disturb the flow; for that use `particles`",
+             group->is.name);
+  return speed;
+}
+
+static bool plan_group(Setup *setup, guint index, Error *error) {
+  const TracerGroup *group = case_tracers(setup->c, index);
+  TracerRelease *release = &setup->tracers.groups[index];
+  release->seeds = g_array_new(false, false, sizeof(Tracer));
+  if (group->on) seed_boundary(setup, group, release->seeds);
+  if (!group->on && !seed_line(setup, group, release->seeds, error)) return false;
+  release->per_release = release->seeds->len;
+  world_sum(setup->world, &release->per_release, 1);
+  if (!release->per_release)
+    return node_fail(group->is.node, NULL, error, "all of these would start inside a body; move them into the fluid");
+  if ((double)release->per_release < group->count)
+    add_line(setup->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
+             group->count - (double)release->per_release, group->is.name);
+  const double all = (double)tracer_releases_by(setup, index, setup->numerics.steps) * (double)release->per_release;
+  const double most = group->limit > 0 ? group->limit : MAX(DEFAULT_LIMIT, 2 * group->count);
+  release->capacity = (size_t)(setup->c->may_pass_end && group->limit > 0 && group->every > 0 ? most : MIN(all, most));
+  release->physics.steps = (float)setup->tracers.move_steps;
+  return true;
+}
+
+static void plan_halo_rows(Setup *setup) {
+  const Block *block = &setup->voxels.block;
+  const int reach = setup->c->dimensions == 3;
+  TracerPlan *plan = &setup->tracers;
+  g_autoptr(GArray) wishes = g_array_new(false, false, sizeof(Wish)),
+                    places = g_array_new(false, false, sizeof(size_t));
+  plan->halo_rows = g_array_new(false, true, sizeof(uint32_t));
+  for (int z = -reach; z < block->size[2] + reach; z++)
+    for (int y = -1; y <= block->size[1]; y++) {
+      const bool in_face = y < 0 || y == block->size[1] || z < 0 || z == block->size[2];
+      for (int x = -1; x <= block->size[0]; x += in_face ? 1 : block->size[0] + 1) {
+        int at[3] = {x, y, z};
+        if (block_wrap_own(block, at) || at[0] != x || at[1] != y || at[2] != z) continue;
+        const Wish wish = {{block_global_coordinate(block, 0, x), block_global_coordinate(block, 1, y),
+                            block_global_coordinate(block, 2, z)}};
+        const size_t place = halo_place(block, at);
+        g_array_append_val(wishes, wish);
+        g_array_append_val(places, place);
+        g_array_set_size(plan->halo_rows, MAX(plan->halo_rows->len, (guint)place + 1));
+      }
+    }
+  plan->halo = loans_plan(&setup->decomposition, setup->world, block, wishes);
+  for (guint i = 0; i < wishes->len; i++)
+    g_array_index(plan->halo_rows, uint32_t, g_array_index(places, size_t, i)) = plan->halo.row_of[i];
+}
+
+bool tracer_plan(Setup *setup, Error *error) {
+  const Case *c = setup->c;
+  const Numerics *n = &setup->numerics;
+  TracerPlan *plan = &setup->tracers;
+  if (!c->tracers->len) return true;
+  plan->groups = g_new0(TracerRelease, c->tracers->len + 1);
+  double fastest = n->lattice_velocity;
+  float largest = 0;
+  for (guint i = 0; i < c->tracers->len; i++) {
+    const TracerGroup *group = case_tracers(c, i);
+    const double settling = choose_physics(&plan->groups[i].physics, setup, group);
+    plan->settling = MAX(plan->settling, settling);
+    if (!(settling < (time_step_may_shorten(c) ? MOST_MENDED_SETTLING : MOST_SETTLING)))
+      return node_fail(
+          group->is.node, "diameter", error,
+          "these would settle at %.3g m/s, far too fast for the time step; give it in m, or raise reference.velocity",
+          settling * units_velocity(&n->units));
+    if (plan->groups[i].physics.radius > LARGEST_RADIUS)
+      return node_fail(group->is.node, "diameter", error, "this is over %d cells; give it in m, or use `particles`",
+                       2 * LARGEST_RADIUS);
+    largest = MAX(largest, plan->groups[i].physics.radius);
+    if (group->every > 0 && group->every < n->units.time_step / 1000)
+      return node_fail(group->is.node, "every", error,
+                       "this is far less than a step of %.3g s; raise it, and `count` with it", n->units.time_step);
+    fastest = MAX(fastest, settling);
+  }
+  plan->move_steps = (int)CLAMP(MOVE_CELLS / fastest + 1e-6, 1, MOST_MOVE_STEPS);
+  for (guint i = 0; i < c->tracers->len; i++)
+    if (!plan_group(setup, i, error)) return false;
+  if (largest > SMALL_TRACER_RADIUS) plan->walls = tracer_walls_find(setup, largest);
+  if (world_size(setup->world) > 1) plan_halo_rows(setup);
+  return true;
+}
+
+/* Each is made at the move that is nearest to its time. */
+uint64_t tracer_releases_by(const Setup *setup, guint group, int64_t step) {
+  const int steps = setup->tracers.move_steps;
+  const int64_t move = step / steps;
+  const double every = case_tracers(setup->c, group)->every / (setup->numerics.units.time_step * steps);
+  return every > 0 ? (uint64_t)ceil(((double)move + 0.5) / every) : 1;
+}
+
+void tracer_plan_free(TracerPlan *plan) {
+  for (const TracerRelease *group = plan->groups; group && group->seeds; group++) g_array_unref(group->seeds);
+  g_free(plan->groups);
+  tracer_walls_free(&plan->walls);
+  loans_free(&plan->halo);
+  if (plan->halo_rows) g_array_unref(plan->halo_rows);
+}

@@ -1,0 +1,87 @@
+#include "models/tracers/walls.h"
+
+#include "cpu/host_arrays.h"
+#include "setup/setup.h"
+
+/* Of all ranks. Free them. */
+static WallDisc *gather_discs(const Setup *setup, size_t *count) {
+  const Block *block = &setup->voxels.block;
+  g_autoptr(GArray) own = g_array_new(false, false, sizeof(WallDisc));
+  for (guint i = 0; i < setup->sides.list->len; i++) {
+    const Side *side = sides_at(&setup->sides, i);
+    const Boundary *boundary = scene_owner(setup->scene, side->owner)->boundary;
+    if (boundary && boundary->type != BOUNDARY_WALL) continue;
+    const Link *link = &setup->voxels.links[side->link];
+    const Vec point = voxels_link_point(&setup->voxels, setup->numerics.variant.directions, link);
+    WallDisc disc = {.owner = side->owner};
+    block_coordinates(block, link->cell, disc.cell);
+    for (int a = 0; a < 3; a++) {
+      disc.cell[a] += block->first[a];
+      disc.offset[a] = (float)(point.at[a] - disc.cell[a]);
+      disc.normal[a] = side->normal[a];
+    }
+    g_array_append_val(own, disc);
+  }
+  WallDisc *all = world_share(setup->world, own->data, own->len * sizeof(WallDisc), count);
+  *count /= sizeof(WallDisc);
+  return all;
+}
+
+/* False if the cell is in none. */
+static bool find_bin(const WallBins *bins, const int cell[3], uint32_t *bin) {
+  *bin = 0;
+  for (int a = 2; a >= 0; a--) {
+    const int from_origin = cell[a] - bins->origin[a];
+    if (from_origin < 0 || from_origin >= bins->bins[a] * bins->width) return false;
+    *bin = *bin * (uint32_t)bins->bins[a] + (uint32_t)(from_origin / bins->width);
+  }
+  return true;
+}
+
+/* Adds a disc and its images across periodic faces, from this axis on, where they are in a bin. */
+static void add_images(GArray *discs, const WallBins *bins, const Block *block, WallDisc disc, int axis) {
+  uint32_t bin;
+  if (axis == 3) {
+    if (find_bin(bins, disc.cell, &bin)) g_array_append_val(discs, disc);
+    return;
+  }
+  const int home = disc.cell[axis], repeats = block->periodic[axis] && block->domain[axis] > 1;
+  for (int image = -repeats; image <= repeats; image++) {
+    disc.cell[axis] = home + image * block->domain[axis];
+    add_images(discs, bins, block, disc, axis + 1);
+  }
+}
+
+TracerWalls tracer_walls_find(const Setup *setup, float largest) {
+  const Block *block = &setup->voxels.block;
+  const int reach = tracer_reach(largest);
+  TracerWalls walls = {g_array_new(false, false, sizeof(WallDisc)),
+                       g_array_new(false, true, sizeof(uint32_t)),
+                       {.bins = {1, 1, 1}, .width = reach}};
+  WallBins *bins = &walls.bins;
+  for (int a = 0; a < setup->c->dimensions; a++) {
+    bins->origin[a] = block->first[a] - reach;
+    bins->bins[a] = (block->size[a] + 2 * reach) / bins->width + 1;
+  }
+  size_t count;
+  g_autofree WallDisc *all = gather_discs(setup, &count);
+  g_autoptr(GArray) near = g_array_new(false, false, sizeof(WallDisc));
+  for (size_t i = 0; i < count; i++) add_images(near, bins, block, all[i], 0);
+
+  const guint bin_count = (guint)(bins->bins[0] * bins->bins[1] * bins->bins[2]);
+  g_autofree uint32_t *keys = g_new(uint32_t, near->len), *order = g_new(uint32_t, near->len);
+  uint32_t *first = (uint32_t *)(void *)g_array_set_size(walls.first, bin_count + 1)->data;
+  for (uint32_t i = 0; i < near->len; i++) {
+    find_bin(bins, g_array_index(near, WallDisc, order[i] = i).cell, &keys[i]);
+    first[keys[i] + 1]++;
+  }
+  for (guint bin = 0; bin < bin_count; bin++) first[bin + 1] += first[bin];
+  host_sort(keys, order, near->len);
+  for (uint32_t i = 0; i < near->len; i++) g_array_append_val(walls.discs, g_array_index(near, WallDisc, order[i]));
+  return walls;
+}
+
+void tracer_walls_free(TracerWalls *walls) {
+  if (walls->discs) g_array_unref(walls->discs);
+  if (walls->first) g_array_unref(walls->first);
+}

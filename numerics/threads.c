@@ -1,0 +1,51 @@
+#include "numerics/threads.h"
+
+#include <glib.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "cpu/cores.h"
+
+/* On each core of this machine. */
+static void count_ranks(const World *world, const Cores *own, int ranks[MOST_CORES]) {
+  g_autofree Cores *all = world_share_on_node(world, own, sizeof *own);
+  for (int core = 0; core < MOST_CORES; core++) {
+    ranks[core] = 0;
+    for (int rank = 0; rank < world_node_size(world); rank++) ranks[core] += all[rank].has[core];
+  }
+}
+
+/* Version 4 passes its options on in the environment. Version 5 has them only on its command line. */
+static bool was_bound_on_request(void) {
+  g_auto(GStrv) names = g_listenv();
+  for (char **name = names; *name; name++)
+    if (g_regex_match_simple("^(OMPI|PRTE)_MCA_.*(binding_policy|mapping_policy|cpu_set|cpu_list|cpus_per|rank_?file)",
+                             *name, G_REGEX_RAW, 0))
+      return true;
+  g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", getppid()), *words = NULL;
+  gsize length = 0;
+  g_file_get_contents(path, &words, &length, NULL);
+  for (gsize at = 0; at < length; at += strlen(words + at) + 1)
+    if (g_regex_match_simple("^--?(bind-?to|map-?by|cpu-|rankfile)", words + at, G_REGEX_RAW, 0)) return true;
+  return false;
+}
+
+void threads_widen_binding(const World *world) {
+  if (world_any(world, !g_getenv("OMPI_COMM_WORLD_SIZE") || was_bound_on_request())) return;
+  const Cores own = cores_own(), job = cores_of_parent();
+  int ranks[MOST_CORES];
+  count_ranks(world, &own, ranks);
+  bool has_idle = false;
+  for (int core = 0; core < MOST_CORES; core++) has_idle |= job.has[core] && !ranks[core];
+  if (has_idle) cores_take(&job);
+}
+
+int threads_share(const World *world) {
+  const Cores own = cores_own();
+  int ranks[MOST_CORES];
+  count_ranks(world, &own, ranks);
+  double share = 0;
+  for (int core = 0; core < MOST_CORES; core++)
+    if (own.has[core]) share += 1.0 / ranks[core];
+  return (int)fmax(1, fmin(share, ceil(cores_quota()) / world_node_size(world)) + 1e-6);
+}

@@ -1,0 +1,30 @@
+/* The time step: the longest at which the lattice's sound is fast enough for the flow to be incompressible. */
+#pragma once
+#include "controls/compressibility.h"
+#include "setup/setup.h"
+
+#define DEFAULT_LATTICE_VELOCITY 0.05
+/* The most that a boundary or the start may impose, in lattice units. */
+#define MOST_IMPOSED_SPEED 0.11
+#define MOST_IMPOSED_EXCESS 0.1
+
+static inline bool time_step_is_fixed(const Case *c) {
+  return node_given(c->root, "numerics.tau") || node_given(c->root, "numerics.lattice_velocity");
+}
+
+/* In s. Notes the default in the case, and adds the reason. */
+double time_step_choose(Case *c, const int cells[3], GPtrArray *reasons);
+
+/* Makes the next choice no longer than `limit`, in s, for a reason that completes "time step: ". */
+void time_step_limit(Case *c, double limit, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Whether a run may begin again with a shorter step. */
+static inline bool time_step_may_shorten(const Case *c) {
+  return !time_step_is_fixed(c) && !c->found.is_final && !case_is_sample(c);
+}
+
+/* Limits it so that a flow which had these peaks at a time, in s, will be well within the lattice's range. */
+void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double time);
+
+/* Whether the cells and links of a set-up call for a shorter step than it has. If so, it is limited. Collective. */
+bool time_step_limit_by_geometry(const Setup *setup);

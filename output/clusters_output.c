@@ -1,0 +1,222 @@
+/* The face-connected regions in which a quantity passes a threshold, as rows of a CSV file. Each window of selected
+ * cells is labelled and summed on the device; only the groups' sums and the cells on their borders reach the host. */
+#include "io/files.h"
+#include "output/cluster_merge.h"
+#include "output/threshold.h"
+
+enum { COUNT_GROUPS, COUNT_BORDERS, COUNTS };
+
+typedef struct {
+  Selection selection;
+  CountSnapshot counts;
+  /* The writer's, in the first part: */
+  GArray *groups, *borders;
+  Csv csv;
+} Clusters;
+
+typedef struct {
+  LabelArguments labels;
+  uint32_t *roots_before, *borders;
+  void *values, *utility;
+} Workspace;
+
+static const Output *finest_part(const Output *output) { return &output->parts[output->solver->setup->nest.count - 1]; }
+
+static Frame finest_frame(const Output *output) {
+  const Block *block = output_block(finest_part(output));
+  return (Frame){{block->domain[0], block->domain[1], block->domain[2]},
+                 {block->periodic[0], block->periodic[1], block->periodic[2]},
+                 output_numerics(output)->units.dimensions};
+}
+
+/* In the finest cells. */
+static int cell_size(const Output *part) {
+  return 1 << (output_numerics(finest_part(part))->level - output_numerics(part)->level);
+}
+
+static Workspace lay_out(const Output *output, uintptr_t *cursor) {
+  const Selection *s = &((const Clusters *)output->state)->selection;
+  const Utilities *utilities = output->solver->device->backend->utilities;
+  const size_t words = (s->capacity + 1) * sizeof(uint32_t),
+               scalar_bytes = numerics_scalar_bytes(output_numerics(output));
+  Workspace w = {{.block = *output_block(output),
+                  .mask = output->solver->setup->nest.count > 1 ? solver_view(output->solver).mask : NULL,
+                  .flags = s->flags,
+                  .list = s->list,
+                  .count = (uint32_t)s->count,
+                  .wide = scalar_bytes == 8,
+                  .absolute = output->spec->above.absolute}};
+  uint32_t **arrays[] = {&w.labels.parent,  &w.labels.label, &w.labels.order,
+                         &w.labels.is_root, &w.roots_before, &w.borders};
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) *arrays[i] = scratch_take(cursor, words);
+  w.labels.on_border = scratch_take(cursor, s->capacity);
+  w.labels.values = w.values = scratch_take(cursor, s->capacity * scalar_bytes);
+  w.utility = scratch_take(cursor, MAX(utilities->scratch_bytes(UTILITY_SORT, s->capacity),
+                                       utilities->scratch_bytes(UTILITY_SCAN, s->capacity)));
+  w.labels.roots_before = w.roots_before;
+  w.labels.borders = w.borders;
+  return w;
+}
+
+static void create_table(Output *output) {
+  Clusters *c = output->state;
+  c->groups = g_array_sized_new(false, false, sizeof(Cluster), 1 << 14);
+  c->borders = g_array_sized_new(false, false, sizeof(Border), 1 << 16);
+  c->csv = csv_create(
+      g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name),
+      g_strdup("time,volume,x,y,z,x_min,y_min,z_min,x_max,y_max,z_max,integral,peak,peak_x,peak_y,peak_z,cells"));
+  output->table = &c->csv;
+}
+
+static bool create(Output *output, Error *error) {
+  Clusters *c = output->state = g_new0(Clusters, 1);
+  if (output == output->parts) create_table(output);
+  if (!selection_create(&c->selection, output, error)) return false;
+  c->counts = count_snapshot_create(output->solver->device, COUNTS);
+  uintptr_t end = c->selection.spare;
+  lay_out(output, &end);
+  device_need_scratch(output->solver->device, end);
+  output->frame_bytes = c->selection.capacity * sizeof(BorderCell);
+  return true;
+}
+
+static void release(Output *output) {
+  Clusters *c = output->state;
+  if (output != output->parts) return;
+  g_array_unref(c->groups);
+  g_array_unref(c->borders);
+  csv_free(&c->csv);
+}
+
+/* A window's borders come before its groups, so its first group is the next to be added. */
+static void take_borders(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
+  const Output *output = piece->owner;
+  Clusters *c = output->parts->state;
+  const Frame frame = finest_frame(output);
+  for (size_t i = 0; i < piece->count; i++) {
+    const BorderCell cell = ((const BorderCell *)piece->data)[i];
+    const Border border = cluster_border(&frame, output_block(output), cell_size(output), cell.place,
+                                         (uint64_t)c->groups->len + cell.group);
+    g_array_append_val(c->borders, border);
+  }
+}
+
+static void take_groups(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
+  const Output *output = piece->owner;
+  Clusters *c = output->parts->state;
+  const Frame frame = finest_frame(output);
+  const double factor = ((const Clusters *)output->state)->selection.quantity.scale / c->selection.quantity.scale;
+  for (size_t i = 0; i < piece->count; i++) {
+    const Cluster group = cluster_from_sums((const GroupSums *)piece->data + i, &frame, output_block(output),
+                                            cell_size(output), factor, output->spec->above.absolute);
+    g_array_append_val(c->groups, group);
+  }
+}
+
+static void write_cluster(const Output *output, const Cluster *cluster, double time, Error *error) {
+  Clusters *c = output->state;
+  const Units *units = &output_numerics(finest_part(output))->units;
+  const Quantity *quantity = &c->selection.quantity;
+  const double cells = (double)cluster->volume, volume = cells * units_volume(units);
+  if (volume < output->spec->min_volume * (1 - 1e-12)) return;
+  Vec centroid, low, high, peak;
+  uint64_t rest = cluster->peak_cell;
+  for (int a = 0; a < 3; rest /= (uint64_t)output_block(finest_part(output))->domain[a++]) {
+    const double half = a < units->dimensions ? 0.5 : 0;
+    centroid.at[a] = (double)cluster->coordinate_sum[a] / cells;
+    low.at[a] = (double)cluster->low[a] - half;
+    high.at[a] = (double)cluster->high[a] + half;
+    peak.at[a] =
+        (double)(rest % (uint64_t)output_block(finest_part(output))->domain[a]) + half * (cluster->peak_size - 1);
+  }
+  double row[17] = {time, volume};
+  memcpy(row + 2, units_to_point(units, centroid).at, sizeof(Vec));
+  memcpy(row + 5, units_to_point(units, low).at, sizeof(Vec));
+  memcpy(row + 8, units_to_point(units, high).at, sizeof(Vec));
+  row[11] = (quantity->offset + quantity->scale * halves_value(cluster->integral_low, cluster->integral_high) / cells) *
+            volume;
+  row[12] = quantity->offset + quantity->scale * peak_value(cluster->peak_key, output->spec->above.absolute);
+  memcpy(row + 13, units_to_point(units, peak).at, sizeof(Vec));
+  row[16] = (double)cluster->cells;
+  csv_add_row(&c->csv, row, G_N_ELEMENTS(row), error);
+}
+
+static void write_table(const Piece *piece, Writer *writer) {
+  const Output *output = piece->owner;
+  Clusters *c = output->state;
+  uint64_t all_groups;
+  const uint64_t groups_before = world_count_before(writer->world, c->groups->len, &all_groups);
+  for (guint i = 0; i < c->borders->len; i++) g_array_index(c->borders, Border, i).group += groups_before;
+  size_t group_bytes, border_bytes;
+  g_autofree Cluster *groups =
+      world_gather(writer->world, c->groups->data, c->groups->len * sizeof(Cluster), &group_bytes);
+  g_autofree Border *borders =
+      world_gather(writer->world, c->borders->data, c->borders->len * sizeof(Border), &border_bytes);
+  g_array_set_size(c->groups, 0);
+  g_array_set_size(c->borders, 0);
+  if (world_rank(writer->world) > 0) return;
+  const Frame frame = finest_frame(output);
+  const size_t count = clusters_merge(groups, all_groups, borders, border_bytes / sizeof(Border), &frame);
+  for (size_t i = 0; i < count; i++) write_cluster(output, &groups[i], piece->time, &writer->error);
+  csv_flush(&c->csv, &writer->error);
+}
+
+static void label_window(Output *output, Workspace *w) {
+  Clusters *c = output->state;
+  const Backend *backend = output->solver->device->backend;
+  Stream stream = output->solver->device->main;
+  const size_t count = w->labels.count;
+  backend->labelling->start(stream, count, &w->labels);
+  backend->labelling->join(stream, count, &w->labels);
+  backend->labelling->find_roots(stream, count, &w->labels);
+  backend->utilities->scan(stream, w->labels.is_root, w->roots_before, count, w->utility);
+  backend->utilities->compact(stream, w->labels.on_border, 1, count, 0, w->borders, c->selection.found,
+                              c->selection.utility_scratch);
+  count_snapshot_request(&c->counts, COUNT_GROUPS, w->roots_before + count, 1);
+  count_snapshot_request(&c->counts, COUNT_BORDERS, c->selection.found, 1);
+  backend->labelling->number(stream, count, &w->labels);
+  ObserveArguments a = output_arguments(output, selection_cells(&c->selection, output), &c->selection.quantity);
+  a.out = w->values;
+  output->solver->kernels->evaluate(stream, count, &a);
+}
+
+static void emit_window(Output *output, Workspace *w) {
+  const Backend *backend = output->solver->device->backend;
+  Stream stream = output->solver->device->main;
+  const uint32_t *counts = count_snapshot_wait(&((Clusters *)output->state)->counts);
+  const size_t piece_bytes = snapshots_piece_bytes(output->snapshots);
+  LabelArguments *a = &w->labels;
+  for (size_t done = 0, count; done < counts[COUNT_BORDERS]; done += count) {
+    count = MIN(counts[COUNT_BORDERS] - done, piece_bytes / sizeof(BorderCell));
+    a->borders = w->borders + done;
+    a->out = snapshots_reserve(output->snapshots, count * sizeof(BorderCell));
+    backend->labelling->list_borders(stream, count, a);
+    output_submit(output, take_borders, 0, 0, count);
+  }
+  backend->utilities->sort(stream, a->label, a->order, a->count, w->utility);
+  for (a->first_group = 0; a->first_group < counts[COUNT_GROUPS]; a->first_group += a->groups) {
+    a->groups = (uint32_t)MIN(counts[COUNT_GROUPS] - a->first_group, piece_bytes / sizeof(GroupSums));
+    a->out = snapshots_reserve(output->snapshots, a->groups * sizeof(GroupSums));
+    backend->zero(stream, a->out, a->groups * sizeof(GroupSums));
+    backend->labelling->sum_groups(stream, divide_up(a->count, LABEL_RUN), a);
+    output_submit(output, take_groups, 0, 0, a->groups);
+  }
+}
+
+static void emit_groups(Output *output) {
+  Selection *selection = &((Clusters *)output->state)->selection;
+  selection_mark(selection, output);
+  while (selection_next(selection, output)) {
+    uintptr_t cursor = selection->spare;
+    Workspace workspace = lay_out(output, &cursor);
+    label_window(output, &workspace);
+    emit_window(output, &workspace);
+  }
+}
+
+static void queue(Output *output) {
+  FOR_EACH_PART(part, output) emit_groups(part);
+  output_call(output, write_table, 0);
+}
+
+const OutputKind clusters_output = {create, queue, release};

@@ -1,0 +1,44 @@
+#include "output/colour_map.h"
+
+#include <glib.h>
+#include <math.h>
+
+static uint8_t to_srgb(double linear) {
+  linear = CLAMP(linear, 0, 1);
+  return (uint8_t)lround(255 * (linear < 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
+}
+
+/* From lightness, chroma and hue in Ottosson's (2020) perceptual colour space Oklab. */
+static Colour from_oklab(double lightness, double chroma, double hue_degrees) {
+  const double a = chroma * cos(hue_degrees * G_PI / 180), b = chroma * sin(hue_degrees * G_PI / 180);
+  const double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3),
+               m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
+  const double s = pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
+  return (Colour){to_srgb(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s),
+                  to_srgb(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s),
+                  to_srgb(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s)};
+}
+
+Colour colour_sequential(double share) {
+  const double bow = share - 0.42;
+  return from_oklab(0.28 + 0.64 * share, 0.092 + 0.26 * bow * bow, 310 - 208 * share);
+}
+
+Colour colour_diverging(double share) {
+  const double strength = fabs(2 * share - 1);
+  return from_oklab(0.97 - 0.52 * strength, 0.17 * strength, share < 0.5 ? 260 : 27);
+}
+
+Ticks ticks_between(double low, double high, int most) {
+  const double rough = (high - low) / MAX(most, 1), decade = pow(10, floor(log10(rough)));
+  const double step = decade * (rough <= decade ? 1 : rough <= 2 * decade ? 2 : rough <= 5 * decade ? 5 : 10);
+  const double first = ceil(low / step - 1e-6), largest = MAX(MAX(fabs(low), fabs(high)), step);
+  return (Ticks){first * step, step, (int)CLAMP(floor(high / step + 1e-6) - first + 1, 0, 50),
+                 (int)CLAMP(floor(log10(largest)) - floor(log10(step)) + 1, 4, 16)};
+}
+
+Tick tick_at(Ticks ticks, int index) {
+  Tick tick = {round(ticks.first / ticks.step + index) * ticks.step + 0.0};
+  g_snprintf(tick.text, sizeof tick.text, "%.*g", ticks.digits, tick.value);
+  return tick;
+}

@@ -1,0 +1,156 @@
+#include "output/geometry_files.h"
+
+#include "output/picture.h"
+
+enum { SOLID, WALL, LEVEL };
+
+static const uint8_t *mask_of_strip(const Setup *grid, const Region *region, const Strip *strip) {
+  int cell[3];
+  region_cell(region, strip->point, cell);
+  return &grid->voxels.mask[block_index_of_global(&grid->voxels.block, cell)];
+}
+
+/* `wall` marks the fluid cells that a boundary touches, which shows thin walls too. */
+static uint8_t flag_of(uint8_t mask, int array) {
+  return array == WALL ? (mask & MASK_LINKED) != 0 : !mask_is_fluid(mask);
+}
+
+static bool write_cells(const Mosaic *mosaic, const char *path, Error *error) {
+  const Setup *setup = mosaic->setup;
+  const Region *region = mosaic->regions;
+  VtkArray arrays[] = {{"solid", VTK_BYTE, 1, 0}, {"wall", VTK_BYTE, 1, 0}};
+  SharedFile *file = mosaic_open(mosaic, setup->world, path, 0, arrays, 2);
+  g_autofree uint8_t *flags = g_malloc((size_t)region->own.count[0]);
+  for (int array = SOLID; array <= WALL; array++)
+    FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
+      const uint8_t *mask = mask_of_strip(setup, region, &strip);
+      for (size_t x = 0; x < strip.count; x++) flags[x] = flag_of(mask[x], array);
+      shared_file_write(file, arrays[array].offset + strip.item, flags, strip.count);
+    }
+  vtk_file_fill_dropped(file, setup->world, &arrays[SOLID], region, &setup->decomposition, 1);
+  return shared_file_close(file, error);
+}
+
+/* Like cells in a row along x. */
+typedef struct {
+  int first[3], count;
+  uint8_t flags[3];
+} Bar;
+
+static void add_bars(GArray *bars, const Setup *grid, const Region *region, bool is_dropped) {
+  FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
+    const uint8_t *mask = is_dropped ? NULL : mask_of_strip(grid, region, &strip);
+    for (size_t x = 0; x < strip.count; x++) {
+      Bar bar = {{strip.point[0] + (int)x, strip.point[1], strip.point[2]},
+                 1,
+                 {!mask || flag_of(mask[x], SOLID), mask && flag_of(mask[x], WALL), (uint8_t)grid->numerics.level}};
+      region_cell(region, bar.first, bar.first);
+      if (x && !memcmp(bar.flags, g_array_index(bars, Bar, bars->len - 1).flags, sizeof bar.flags))
+        g_array_index(bars, Bar, bars->len - 1).count++;
+      else
+        g_array_append_val(bars, bar);
+    }
+  }
+}
+
+static GArray *list_bars(const Mosaic *mosaic) {
+  GArray *bars = g_array_new(false, false, sizeof(Bar));
+  FOR_EACH_SETUP(grid, mosaic->setup) {
+    const Region *region = &mosaic->regions[grid - mosaic->setup];
+    const GArray *dropped = grid->decomposition.dropped;
+    add_bars(bars, grid, region, false);
+    for (guint box = 0; box < dropped->len && world_rank(grid->world) == 0; box++) {
+      const Region part = region_share(*region, g_array_index(dropped, Box, box));
+      add_bars(bars, grid, &part, true);
+    }
+  }
+  return bars;
+}
+
+/* A voxel for each cell would make the file forty times as large as that of a uniform grid. */
+static bool write_bars(const Mosaic *mosaic, const char *path, Error *error) {
+  enum { COORDINATES, CORNERS, TYPES, FLAGS, ARRAYS = FLAGS + 3 };
+  const Setup *setup = mosaic->setup;
+  const int dimensions = setup->c->dimensions, corners = 1 << dimensions;
+  g_autoptr(GArray) bars = list_bars(mosaic);
+  uint64_t total;
+  const uint64_t before = world_count_before(setup->world, bars->len, &total);
+  VtkArray arrays[] = {{"", vtk_file_point_type(setup_finest(setup)), 3, 0},
+                       {"", VTK_INT, 1 + corners, 0},
+                       {"", VTK_INT, 1, 0},
+                       {"solid", VTK_BYTE, 1, 0},
+                       {"wall", VTK_BYTE, 1, 0},
+                       {"level", VTK_BYTE, 1, 0}};
+  SharedFile *file =
+      vtk_file_open(setup->world, path, vtk_lay_out_cells(0, total * (uint64_t)corners, total, arrays, ARRAYS));
+  for (int array = 0; array < ARRAYS; array++)
+    for (guint i = 0; i < bars->len; i++) {
+      const Bar *bar = &g_array_index(bars, Bar, i);
+      const Units units = units_of_level(&setup->numerics.units, bar->flags[LEVEL]);
+      const uint64_t item = before + i, first_corner = item * (uint64_t)corners;
+      double values[3 * 8] = {array >= FLAGS     ? bar->flags[array - FLAGS]
+                              : array == CORNERS ? corners
+                              : dimensions == 2  ? VTK_PIXEL
+                                                 : VTK_VOXEL};
+      for (int k = 0; k < corners && array == CORNERS; k++) values[1 + k] = (double)first_corner + k;
+      for (int k = 0; k < 3 * corners && array == COORDINATES; k++)
+        values[k] = units.origin.at[k % 3] +
+                    units.spacing * (bar->first[k % 3] + (k / 3 >> k % 3 & 1) * (k % 3 ? 1 : bar->count));
+      vtk_file_write(file, &arrays[array], array ? item : first_corner, array ? 1 : (size_t)corners, values);
+    }
+  return shared_file_close(file, error);
+}
+
+/* Marks the solid cells in some layers along z, or else the fluid ones. */
+static void mark_cells(Picture *picture, int grid, bool solid, int first_layer, int layers) {
+  const Region *region = &picture->mosaic->regions[grid];
+  FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
+    const uint8_t *mask = mask_of_strip(&picture->mosaic->setup->grids[grid], region, &strip);
+    for (int x = 0; x < (int)strip.count && strip.point[2] >= first_layer && strip.point[2] - first_layer < layers; x++)
+      if ((!mask_is_fluid(mask[x]) || mask[x] & MASK_SHEET) == solid)
+        picture_mark_body(picture, grid, (int[]){strip.point[0] + x, strip.point[1], strip.point[2]}, 1);
+  }
+}
+
+static void mark_level(Picture *picture, int grid) {
+  const Setup *setup = &picture->mosaic->setup->grids[grid];
+  const Region all = region_share(picture->mosaic->regions[grid], setup->voxels.grid->extent);
+  FOR_EACH_STRIP(strip, &all, 0, cell_set_size(&all.own))
+    picture_set(picture, grid, strip.point, (int)strip.count, setup->numerics.level);
+}
+
+/* The shadows of the bodies and of the levels along z, so that nothing hides off the middle plane. That of a vessel or
+ * a rock would cover all, so there it is the fluid's shadow, or the middle plane. */
+static bool write_picture(const Mosaic *mosaic, const char *folder, Error *error) {
+  const Setup *setup = mosaic->setup;
+  const bool is_refined = setup->nest.count > 1, is_deep = setup->c->dimensions == 3;
+  const bool is_cut = is_deep && case_has_image(setup->c), is_vessel = is_deep && !is_cut && setup->c->container;
+  Picture picture = picture_create(mosaic, 2);
+  for (int grid = 0; grid < setup->nest.count; grid++) {
+    if (setup->scene->count)
+      mark_cells(&picture, grid, !is_cut && !is_vessel, is_cut * setup->numerics.cells[2] / 2, is_cut ? 1 : INT_MAX);
+    if (is_refined && world_rank(setup->world) == 0) mark_level(&picture, grid);
+  }
+  if (is_cut || is_vessel)
+    picture_swap_marks(&picture, setup->world);
+  else
+    picture_mark_dropped(&picture);
+  g_autofree char *path = g_build_filename(folder, "geometry.png", NULL);
+  const PictureStyle style = {is_cut      ? "the bodies' cells in the middle plane along z"
+                              : is_vessel ? "the fluid's cells, seen along z"
+                              : is_deep   ? "the bodies' cells, seen along z"
+                                          : "the bodies' cells",
+                              is_refined ? "finest level" : NULL, .high = setup->c->finest_level};
+  picture_save(&picture, setup->world, style, path, error);
+  picture_free(&picture);
+  return world_agree(setup->world, error);
+}
+
+bool geometry_files_write(const Setup *setup, const char *folder, Error *error) {
+  Mosaic mosaic = mosaic_create(setup, mosaic_domain(setup), (int[]){1, 1, 1}, NO_NORMAL);
+  g_autofree char *path = g_build_filename(folder, "geometry.vtk", NULL);
+  const bool written =
+      (setup->nest.count > 1 ? write_bars : write_cells)(&mosaic, path, error) && write_picture(&mosaic, folder, error);
+  mosaic_free(&mosaic);
+  return written;
+}

@@ -1,0 +1,126 @@
+#include "output/output_archive.h"
+
+#include "solver/state_io.h"
+
+static bool is_first_rank(const Output *output) { return world_rank(output->solver->setup->world) == 0; }
+
+typedef struct {
+  char text[128];
+} Name;
+
+static Name name_of(const Output *output, const char *what) {
+  Name name;
+  g_snprintf(name.text, sizeof name.text, "outputs.%s.%s", output->spec->is.name, what);
+  return name;
+}
+
+static void save_files(Output *output, json_t *frames, Error *error) {
+  json_t *times = json_array();
+  for (guint i = 0; i < output->times->len; i++)
+    json_array_append_new(times, json_number_or_null(g_array_index(output->times, double, i)));
+  json_object_set_new(frames, output->spec->is.name, times);
+  if (output->table) csv_sync(output->table, error);
+}
+
+/* Frames that have been deleted keep their numbers, and leave the series. */
+static void resume_files(Output *output, const json_t *frames, Error *error) {
+  const json_t *times = json_object_get(frames, output->spec->is.name);
+  for (size_t i = 0; i < json_array_size(times); i++) {
+    g_autofree char *path = output_frame_path(output, "vtk");
+    const bool is_there =
+        is_first_rank(output) && json_is_number(json_array_get(times, i)) && g_file_test(path, G_FILE_TEST_EXISTS);
+    const double time = is_there ? json_number_value(json_array_get(times, i)) : NAN;
+    g_array_append_val(output->times, time);
+  }
+  if (output->table && is_first_rank(output) &&
+      !csv_keep_before(output->table, solver_time(output->solver) - output_numerics(output)->units.time_step / 2))
+    node_fail(
+        output->spec->is.node, NULL, error,
+        "%s has other columns than this would write; put them back, move that file away, or give the output a new name",
+        output->table->path);
+}
+
+static uint64_t locate_row(const void *region, size_t row, size_t *item) {
+  int point[3];
+  *item = row * (size_t)((const Region *)region)->own.count[0];
+  return region_locate(region, *item, point);
+}
+
+static uint64_t locate_sample(const void *plan, size_t sample, size_t *item) {
+  *item = sample;
+  return g_array_index(((const SamplePlan *)plan)->own, uint32_t, sample);
+}
+
+static uint64_t locate_patch(const void *records, size_t patch, size_t *item) {
+  *item = patch;
+  return ((const uint32_t *)records)[patch];
+}
+
+static Share share_of(const Output *output) {
+  if (output->records) return (Share){output->record_count, output->cell_count, 1, locate_patch, output->records};
+  if (output->samples) return (Share){output->samples->samples, output->cell_count, 1, locate_sample, output->samples};
+  const int *own = output->region.own.count;
+  return (Share){region_points(&output->region), (size_t)own[1] * (size_t)own[2], (size_t)own[0], locate_row,
+                 &output->region};
+}
+
+/* Where the statistics are taken, and of what. */
+static json_t *describe_averages(const Output *output) {
+  const Region *r = &output->region;
+  const OutputSpec *spec = output->spec;
+  json_t *where = json_array(), *what = json_array();
+  if (output->records) json_array_append_new(where, json_string(spec->on));
+  for (int a = 0; a < 3 && !output->records; a++)
+    json_array_append_new(where, output->samples ? json_pack("[ff]", spec->from.at[a], spec->to.at[a])
+                                                 : json_pack("[iii]", r->start[a], r->step[a], r->count[a]));
+  for (int slot = 0; slot < output->averages.count; slot++) {
+    const Channel of = output->averages.accumulator[slot].of;
+    json_array_append_new(what, json_pack("[iii]", of.statistic, of.scalar, of.partner));
+  }
+  return json_pack("{so sf so}", "where", where, "points", spec->points, "what", what);
+}
+
+static void archive_averages(Output *output, Archive *archive) {
+  Averages *averages = &output->averages;
+  const int64_t step = output->solver->step;
+  if (archive_loads(archive) && step > output->averages_from) output->averages_from = step;
+  if (archive_loads(archive) ? step <= output_numerics(output)->average_from : averages->samples == 0) return;
+  json_t *description = describe_averages(output);
+  const bool same =
+      json_equal(description, archive_fact(archive, name_of(output, "averages").text, json_incref(description)));
+  json_decref(description);
+  if (!same) return;
+  const double interval = output_numerics(output)->history_every;
+  double samples[2] = {averages->samples, interval / averages->weight};
+  archive_whole(archive, name_of(output, "samples").text, sizeof *samples, 2, samples);
+  archive_count(archive, name_of(output, "from").text, &output->averages_from, step);
+  if (archive_loads(archive)) {
+    averages->samples = samples[0];
+    averages->weight = interval / samples[1];
+  }
+  const Share share = share_of(output);
+  const Columns first = {{averages->values}, {(uint8_t)numerics_scalar_bytes(output_numerics(output))}, 1};
+  for (int slot = 0; slot < averages->count; slot++) {
+    g_autofree char *what = g_strdup_printf("average%d", slot);
+    keep_columns(archive, name_of(output, what).text, output->solver->device,
+                 columns_from(first, (size_t)slot * averages->length), &share);
+  }
+}
+
+void output_archive(Output *output, Archive *archive, json_t *frames, Error *error) {
+  const Numerics *n = output_numerics(output);
+  if (archive_loads(archive)) resume_files(output, frames, error);
+  if (!archive_loads(archive) && is_first_rank(output)) save_files(output, frames, error);
+  FOR_EACH_PART(part, output) {
+    archive_enter_grid(archive, output_grid(part));
+    if (part->averages.count) archive_averages(part, archive);
+  }
+  archive_enter_grid(archive, 0);
+  if (!archive_loads(archive)) return;
+  output->next_step = first_multiple(output->solver->step, output->every);
+  if (output->averages.count && output->averages_from != n->average_from)
+    add_line(output->solver->setup->warnings,
+             "the running statistics of outputs.%s begin at t = %.6g s, not at time.average_from; to begin them anew, "
+             "set that to %.6g or later",
+             output->spec->is.name, (double)output->averages_from * n->units.time_step, solver_time(output->solver));
+}

@@ -1,0 +1,274 @@
+#include "output/outputs.h"
+
+#include "analysis/velocity_halo.h"
+#include "output/output_archive.h"
+
+#define MAX_FRAMES 999999
+
+struct Outputs {
+  Solver *solver;
+  const char *folder;
+  GPtrArray *list;
+  OutputSpec final_volume, final_picture, *clouds;
+  Snapshots *snapshots;
+  json_t *frames;      /* for checkpoints; it remembers outputs that are left out for a while */
+  SkinExchange *skins; /* for each grid */
+  int output_timer, mean_timer;
+};
+
+static void output_free(void *data) {
+  Output *output = data;
+  FOR_EACH_PART(part, output) {
+    if (part->state) part->kind->release(part);
+    g_free(part->state);
+  }
+  g_array_unref(output->times);
+  g_free(output);
+}
+
+static bool add_quantity(Output *output, const char *name, const Node *node, Error *error) {
+  Quantity quantity;
+  if (!quantity_parse(&quantity, name, output->spec->type == OUTPUT_SURFACE ? ON_SURFACE : IN_FLUID,
+                      output->solver->setup, &output->averages, node, error))
+    return false;
+  for (int q = 0; q < output->quantity_count; q++)
+    if (g_str_equal(output->quantities[q].name, quantity.name)) return true;
+  output->quantities[output->quantity_count++] = quantity;
+  output->needs_gradients |= quantity.needs_gradients;
+  return true;
+}
+
+static bool read_quantities(Output *output, Error *error) {
+  const OutputSpec *spec = output->spec;
+  if (spec->type == OUTPUT_CLOUD) return true;
+  if (output->only_picture) return add_quantity(output, "speed", NULL, error);
+  /* A line's columns always begin the same way. */
+  if (output->is_final || spec->type == OUTPUT_LINE) {
+    add_quantity(output, "velocity", NULL, error);
+    add_quantity(output, "pressure", NULL, error);
+  }
+  for (guint i = 0; spec->quantities && i < node_length(spec->quantities); i++)
+    if (!add_quantity(output, node_child(spec->quantities, i)->text, node_child(spec->quantities, i), error))
+      return false;
+  const AdvectedSet *advected = &output_numerics(output)->advected;
+  const bool takes_all =
+      output->is_final || (spec->quantities && spec->quantities->is_default && spec->type != OUTPUT_SURFACE);
+  for (int k = 0; k < advected->count && takes_all; k++) add_quantity(output, advected->of[k].name, NULL, error);
+  const Case *c = output->solver->setup->c;
+  for (int k = 0; k < c->post_processor_count && takes_all; k++)
+    add_quantity(output, c->post_processors[k]->facts->name, NULL, error);
+  if (!output->quantity_count && spec->type != OUTPUT_CLUSTERS)
+    return node_fail(spec->is.node, "quantities", error, "this is empty; name at least one");
+  return true;
+}
+
+static bool create_part(Output *part, Error *error) {
+  const Numerics *n = output_numerics(part);
+  part->averages_from = n->average_from;
+  part->averages.weight = 1;
+  if (!read_quantities(part, error) || !part->kind->create(part, error)) return false;
+  part->averages.length = part->cell_count;
+  part->averages.values = device_allocate(part->solver->device, MEMORY_DEVICE,
+                                          (size_t)part->averages.count * part->cell_count * numerics_scalar_bytes(n));
+  return true;
+}
+
+static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *folder, size_t ring_bytes, Error *error) {
+  static const OutputKind *const kinds[] = {&grid_output,     &grid_output,    &line_output, &points_output,
+                                            &clusters_output, &surface_output, &cloud_output};
+  const Numerics *n = &outputs->solver->setup->numerics;
+  Output *output = g_new0(Output, outputs->solver->setup->nest.count);
+  FOR_EACH_GRID(grid, outputs->solver)
+    output[solver_grid_index(grid)] = (Output){.parts = output,
+                                               .spec = spec,
+                                               .kind = kinds[spec->type],
+                                               .solver = grid,
+                                               .folder = folder,
+                                               .skin = &outputs->skins[solver_grid_index(grid)].skin,
+                                               .is_final = !spec->is.node,
+                                               .only_picture = spec == &outputs->final_picture,
+                                               .ring_bytes = ring_bytes};
+  output->times = g_array_new(false, false, sizeof(double));
+  g_ptr_array_add(outputs->list, output);
+  output->every = spec->every / n->units.time_step;
+  output->next_step = first_multiple(0, output->every);
+  if (output->every > 0 && (double)n->steps / MAX(output->every, 1) >= MAX_FRAMES)
+    return node_fail(spec->is.node, spec->type == OUTPUT_CLOUD ? "write_every" : "every", error,
+                     "this makes a million frames or more; raise it");
+  FOR_EACH_PART(part, output)
+    if (!create_part(part, error)) return false;
+  return true;
+}
+
+/* One for each group of particles or tracers. */
+static void add_clouds(Outputs *outputs, const char *folder, size_t ring_bytes, Error *error) {
+  enum { FRAMES = 20 };
+  const Case *c = outputs->solver->setup->c;
+  const Numerics *n = &outputs->solver->setup->numerics;
+  const guint resolved = c->particles->len, count = resolved + c->tracers->len;
+  outputs->clouds = g_new0(OutputSpec, count);
+  for (guint i = 0; i < count && error_ok(error); i++) {
+    const double every = i < resolved ? case_particles(c, i)->write_every : case_tracers(c, i - resolved)->write_every;
+    outputs->clouds[i] = (OutputSpec){i < resolved ? case_particles(c, i)->is : case_tracers(c, i - resolved)->is,
+                                      OUTPUT_CLOUD, every > 0 ? every : (double)n->steps * n->units.time_step / FRAMES};
+    add_output(outputs, &outputs->clouds[i], folder, ring_bytes, error);
+  }
+}
+
+static void refresh_skins(Outputs *outputs) {
+  FOR_EACH_GRID(grid, outputs->solver) skin_refresh(&outputs->skins[solver_grid_index(grid)], grid);
+}
+
+static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
+
+Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions options, Error *error) {
+  const Case *c = solver->setup->c;
+  Outputs *outputs = g_new0(Outputs, 1);
+  *outputs = (Outputs){
+      solver,
+      folder,
+      g_ptr_array_new_with_free_func(output_free),
+      .frames = json_object(),
+      .skins = g_new0(SkinExchange, solver->setup->nest.count),
+      .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
+      .final_picture = {
+          .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
+  for (guint i = 0; i < c->outputs->len && error_ok(error); i++)
+    add_output(outputs, c->outputs->pdata[i], folder, options.ring_bytes, error);
+  add_clouds(outputs, folder, options.ring_bytes, error);
+  if (c->final && error_ok(error)) {
+    add_output(outputs, &outputs->final_picture, folder, 0, error);
+    add_output(outputs, &outputs->final_volume, folder, 0, error);
+  }
+  if (!error_ok(error)) {
+    outputs_free(outputs);
+    return NULL;
+  }
+  size_t frame_bytes = 0;
+  bool needs_gradients = false;
+  for (guint i = 0; i < outputs->list->len; i++) {
+    /* Nothing waits behind the last files, so they need no room to get ahead. */
+    FOR_EACH_PART(part, output_at(outputs, i))
+      frame_bytes += MIN(part->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
+    needs_gradients |= output_at(outputs, i)->needs_gradients;
+  }
+  FOR_EACH_GRID(grid, solver)
+    if (needs_gradients && world_size(solver->setup->world) > 1)
+      outputs->skins[solver_grid_index(grid)] = skin_create(grid);
+  outputs->snapshots = snapshots_create(solver->device, solver->setup->world, options, frame_bytes);
+  for (guint i = 0; i < outputs->list->len; i++)
+    FOR_EACH_PART(part, output_at(outputs, i)) part->snapshots = outputs->snapshots;
+  outputs->mean_timer = timings_add_stage(solver->timings, "means");
+  outputs->output_timer = timings_add_stage(solver->timings, "outputs");
+  return outputs;
+}
+
+void outputs_free(Outputs *outputs) {
+  if (!outputs) return;
+  snapshots_free(outputs->snapshots);
+  FOR_EACH_GRID(grid, outputs->solver) communicator_free(outputs->skins[solver_grid_index(grid)].exchange);
+  g_free(outputs->skins);
+  g_ptr_array_unref(outputs->list);
+  g_free(outputs->clouds);
+  json_decref(outputs->frames);
+  g_free(outputs);
+}
+
+int64_t outputs_next_step(const Outputs *outputs) {
+  int64_t step = INT64_MAX;
+  for (guint i = 0; i < outputs->list->len; i++) step = MIN(step, output_at(outputs, i)->next_step);
+  return step;
+}
+
+void outputs_accumulate(Outputs *outputs) {
+  Solver *solver = outputs->solver;
+  stage_begin(solver->timings, solver->device, "means", outputs->mean_timer, solver->step, solver->device->main);
+  for (guint i = 0; i < outputs->list->len; i++) {
+    Output *output = output_at(outputs, i);
+    if (!output->averages.count) continue;
+    if (output->needs_gradients) refresh_skins(outputs);
+    FOR_EACH_PART(part, output) {
+      part->averages.samples += part->averages.weight;
+      const ObserveArguments a = output_arguments(part, part->cells, NULL);
+      solver->kernels->accumulate(solver->device->main, part->cell_count, &a);
+    }
+  }
+  stage_end(solver->timings, solver->device, solver->device->main);
+}
+
+void outputs_queue(Outputs *outputs, bool at_end) {
+  Solver *solver = outputs->solver;
+  stage_begin(solver->timings, solver->device, "outputs", outputs->output_timer, solver->step, solver->device->main);
+  for (guint i = 0; i < outputs->list->len; i++) {
+    Output *output = output_at(outputs, i);
+    if (!at_end && output->next_step > solver->step) continue;
+    if (output->needs_gradients) refresh_skins(outputs);
+    output->kind->queue(output);
+    if (output->every > 0) output->next_step = next_multiple(solver->step, output->every);
+  }
+  stage_end(solver->timings, solver->device, solver->device->main);
+}
+
+/* A checkpoint comes before the frames of its own step, and an output that is left out will not write its one again. */
+static void remember_last_frames(Outputs *outputs) {
+  const char *name;
+  json_t *times;
+  json_object_foreach(outputs->frames, name, times) {
+    if (outputs_find(outputs, name)) continue;
+    const double time = vtk_frame_time(outputs->folder, name, (unsigned)json_array_size(times) + 1);
+    if (fabs(time - solver_time(outputs->solver)) < outputs->solver->setup->numerics.units.time_step / 2)
+      json_array_append_new(times, json_real(time));
+  }
+}
+
+void outputs_archive(Outputs *outputs, Archive *archive, Error *error) {
+  snapshots_check(outputs->snapshots, true, error);
+  /* A writer that has failed has not counted its frames. */
+  if (!world_agree(outputs->solver->setup->world, error)) return;
+  const json_t *saved = archive_fact(archive, "frames", json_incref(outputs->frames));
+  if (archive_loads(archive)) {
+    json_object_update(outputs->frames, (json_t *)saved);
+    remember_last_frames(outputs);
+  }
+  for (guint i = 0; i < outputs->list->len; i++)
+    if (!output_at(outputs, i)->is_final) output_archive(output_at(outputs, i), archive, outputs->frames, error);
+}
+
+const Output *outputs_find(const Outputs *outputs, const char *name) {
+  for (guint i = 0; i < outputs->list->len; i++)
+    if (g_str_equal(output_at(outputs, i)->spec->is.name, name)) return output_at(outputs, i);
+  return NULL;
+}
+
+bool outputs_begin_files(Outputs *outputs, Error *error) {
+  Writer writer = {outputs->solver->setup->world, *error};
+  for (guint i = 0; i < outputs->list->len; i++) {
+    Output *output = output_at(outputs, i);
+    if (output->table) csv_flush(output->table, &writer.error);
+    output_save_series(output, &writer);
+  }
+  *error = writer.error;
+  return error_ok(error);
+}
+
+bool outputs_check(Outputs *outputs, Error *error) { return snapshots_check(outputs->snapshots, false, error); }
+
+static void complete_series(const Piece *piece, Writer *writer) { output_save_series(piece->owner, writer); }
+
+bool outputs_finish(Outputs *outputs, Error *error) {
+  for (guint i = 0; i < outputs->list->len; i++) output_call(output_at(outputs, i), complete_series, 0);
+  snapshots_check(outputs->snapshots, true, error);
+  return world_agree(outputs->solver->setup->world, error);
+}
+
+GPtrArray *outputs_pictures(const Outputs *outputs) {
+  GPtrArray *paths = lines_create();
+  for (guint i = 0; i < outputs->list->len; i++) {
+    const Output *output = output_at(outputs, i);
+    if (!output->spec->png || !output->times->len) continue;
+    g_autofree char *file =
+        output->is_final ? g_strdup("final.png") : vtk_frame_name(output->spec->is.name, output->times->len, "png");
+    g_ptr_array_add(paths, g_build_filename(output->folder, file, NULL));
+  }
+  return paths;
+}

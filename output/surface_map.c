@@ -1,0 +1,165 @@
+#include "output/surface_map.h"
+
+#include "geometry/tessellate.h"
+
+enum { MOST_SPOTS = 4096, NO_PATCH = -1 };
+
+typedef struct {
+  const SurfacePatch *patches;
+  size_t count;
+  const int *cells;
+  size_t before; /* the patches of earlier grids */
+  double zoom;   /* from the lattice of the triangles to this one */
+} Search;
+
+static size_t first_from(const Search *search, uint64_t key) {
+  size_t low = 0, high = search->count;
+  while (low < high) {
+    const size_t middle = (low + high) / 2;
+    if (search->patches[middle].key < key)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* Among the 27 cells in front of a spot. A patch that faces another way counts as farther off. */
+static int64_t nearest_patch(const Search *search, Vec spot, Vec normal) {
+  const int *cells = search->cells;
+  int at[3];
+  for (int a = 0; a < 3; a++) {
+    const double ahead = spot.at[a] + 0.5 * normal.at[a];
+    if (!(ahead > -0.6 && ahead < cells[a] - 0.4)) return NO_PATCH;
+    at[a] = (int)lround(ahead);
+  }
+  int64_t nearest = NO_PATCH;
+  double least = 3;
+  for (int z = MAX(at[2] - 1, 0); z <= MIN(at[2] + 1, cells[2] - 1); z++)
+    for (int y = MAX(at[1] - 1, 0); y <= MIN(at[1] + 1, cells[1] - 1); y++) {
+      const uint64_t row = ((uint64_t)z * (uint64_t)cells[1] + (uint64_t)y) * (uint64_t)cells[0];
+      const uint64_t end = (row + (uint64_t)MIN(at[0] + 2, cells[0])) * MAX_DIRECTIONS;
+      for (size_t i = first_from(search, (row + (uint64_t)MAX(at[0] - 1, 0)) * MAX_DIRECTIONS);
+           i < search->count && search->patches[i].key < end; i++) {
+        const double facing = vec_dot(search->patches[i].normal, normal);
+        const double distance = vec_length(vec_sub(search->patches[i].point, spot)) + 2 * (1 - facing);
+        if (facing < 0.3 || distance >= least) continue;
+        least = distance;
+        nearest = (int64_t)(search->before + i);
+      }
+    }
+  return nearest;
+}
+
+static Vec zoomed(Vec point, double zoom) {
+  const Vec half = vec(0.5, 0.5, 0.5);
+  return zoom == 1 ? point : vec_sub(vec_scale(vec_add(point, half), zoom), half);
+}
+
+/* The finest grid that has one. */
+static int64_t find_patch(const GArray *searches, Vec spot, Vec normal) {
+  int64_t patch = NO_PATCH;
+  for (guint i = searches->len; i-- > 0 && patch == NO_PATCH;) {
+    const Search *search = &g_array_index(searches, Search, i);
+    patch = nearest_patch(search, zoomed(spot, search->zoom), normal);
+  }
+  return patch;
+}
+
+/* Looks at about one spot for each cell that the triangle covers: its centre, and on from there by the additive
+ * recurrence of the plastic number. Returns the share of them that have a patch. */
+static double add_sources(SurfaceMap *map, const GArray *searches, const Triangle *t) {
+  const Vec area = triangle_area(t);
+  const Bounds bounds = triangle_bounds(t);
+  if (vec_length(area) == 0) return 0;
+  const int spots = (int)MIN(ceil(vec_length(area) + vec_length(vec_sub(bounds.high, bounds.low)) / 4), MOST_SPOTS);
+  int wet = 0;
+  for (int i = 0; i < spots; i++) {
+    const double u = fmod(1.0 / 3 + i * 0.7548776662, 1), v = fmod(1.0 / 3 + i * 0.5698402910, 1);
+    const Vec spot = u + v > 1 ? triangle_point(t, 1 - u, 1 - v) : triangle_point(t, u, v);
+    const int64_t patch = find_patch(searches, spot, vec_unit(area));
+    if (patch == NO_PATCH) continue;
+    g_array_append_vals(map->sources, &(uint32_t){(uint32_t)patch}, 1);
+    wet++;
+  }
+  return (double)wet / spots;
+}
+
+/* Shares the corners, so that a reader sees one surface. */
+static void join_corners(SurfaceMap *map, GArray *corners, const Units *units) {
+  g_autofree uint32_t *joined = weld((Vec *)(void *)corners->data, corners->len),
+                      *point = g_new0(uint32_t, corners->len);
+  for (guint i = 0; i < corners->len; i++) {
+    if (joined[i] != i) continue;
+    const Vec where = units_to_point(units, g_array_index(corners, Vec, i));
+    point[i] = map->points->len;
+    g_array_append_val(map->points, where);
+  }
+  for (guint i = 0; i < corners->len; i++) g_array_append_val(map->corners, point[joined[i]]);
+}
+
+static GArray *array_of(size_t item_bytes) { return g_array_new(false, false, (guint)item_bytes); }
+
+/* Adds triangles that lie on a grid's lattice. Their corners are kept on that of level 0. */
+static void add_triangles(SurfaceMap *map, GArray *kept, const GArray *corners, const Setup *grid,
+                          const GArray *searches, bool keeps_dry) {
+  const double spacing = grid->numerics.units.spacing;
+  for (guint first = 0; first < corners->len; first += 3) {
+    Triangle t = {0};
+    memcpy(t.corner, &g_array_index(corners, Vec, first), sizeof t.corner);
+    const double area = vec_length(triangle_area(&t));
+    const Vec normal = area > 0 ? vec_unit(triangle_area(&t)) : vec(0, 0, 0);
+    const SurfaceFacts facts = {
+        {normal.at[0], normal.at[1], normal.at[2]}, area * spacing * spacing, add_sources(map, searches, &t)};
+    if (facts.wetted == 0 && !keeps_dry) continue;
+    for (int k = 0; k < 3; k++) t.corner[k] = zoomed(t.corner[k], ldexp(1, -grid->numerics.level));
+    g_array_append_vals(kept, t.corner, 3);
+    g_array_append_val(map->facts, facts);
+    g_array_append_val(map->ends, map->sources->len);
+  }
+}
+
+/* A body has the triangles of the finest level that touches it, and a boundary a square for each patch. */
+SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPatches *patches) {
+  int body = setup->scene->count - 1;
+  while (body >= 0 && !g_str_equal(setup->scene->obstacles[body].body->is.name, name)) body--;
+  SurfaceMap map = {array_of(sizeof(Vec)), array_of(sizeof(uint32_t)), array_of(sizeof(uint32_t)),
+                    array_of(sizeof(uint32_t)), array_of(sizeof(SurfaceFacts))};
+  g_autoptr(GArray) corners = array_of(sizeof(Vec)), kept = array_of(sizeof(Vec)), searches = array_of(sizeof(Search));
+  const Setup *finest = setup;
+  size_t before = 0;
+  FOR_EACH_SETUP(grid, setup) {
+    const GridPatches *own = &patches[grid - setup];
+    const int level = grid->numerics.level;
+    const Search search = {own->patches, own->count, grid->numerics.cells, before,
+                           body < 0 ? 1 : ldexp(1, level - setup->body_levels[body])};
+    before += own->count;
+    if (own->count) g_array_append_val(searches, search);
+    if (body >= 0 && level == setup->body_levels[body]) finest = grid;
+    if (body >= 0) continue;
+    for (size_t i = 0; i < own->count; i++) facets_of_square(corners, own->patches[i].point, own->patches[i].normal);
+    add_triangles(&map, kept, corners, grid, searches, false);
+    g_array_set_size(corners, 0);
+    g_array_set_size(searches, 0);
+  }
+  if (body >= 0) {
+    const Obstacle *obstacle = &finest->scene->obstacles[body];
+    facets_of_obstacle(corners, obstacle, &finest->numerics.units, finest->numerics.cells);
+    add_triangles(&map, kept, corners, finest, searches, obstacle->mesh);
+  }
+  if (kept->len) join_corners(&map, kept, &setup->numerics.units);
+  return map;
+}
+
+void surface_map_free(SurfaceMap *map) {
+  GArray *arrays[] = {map->points, map->corners, map->sources, map->ends, map->facts};
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays) && map->points; i++) g_array_unref(arrays[i]);
+}
+
+double surface_map_value(const SurfaceMap *map, size_t triangle, const double *values, size_t width) {
+  const uint32_t first = triangle ? g_array_index(map->ends, uint32_t, triangle - 1) : 0;
+  const uint32_t end = g_array_index(map->ends, uint32_t, triangle);
+  double sum = 0;
+  for (uint32_t i = first; i < end; i++) sum += values[g_array_index(map->sources, uint32_t, i) * width];
+  return sum / MAX(end - first, 1);
+}

@@ -1,0 +1,158 @@
+#include "run/events.h"
+
+#include "case/formula_sampling.h"
+#include "case/waveform.h"
+
+/* Of a signal's range: by how much it must leave the line between two rows to get more, and may leave it then. */
+#define TRIGGER 0.02
+#define TOLERANCE 0.002
+enum { PLACES = 6, RANGE_SAMPLES = 64, MOST_SAMPLES = 1 << 22 };
+
+/* A formula at one point, or a waveform's table. */
+typedef struct {
+  Formula *formula;
+  Vec point;
+  Signal table;
+  double least, most;
+} Imposed;
+
+struct Events {
+  const Numerics *n;
+  GArray *imposed;
+  int64_t from, to;  /* the rows between which `steps` lie */
+  GArray *steps;     /* int64_t, in order */
+  double cycle;      /* in steps */
+  int64_t change_at; /* the step of a change that was found ahead */
+};
+
+static Imposed *imposed_at(const Events *e, guint index) { return &g_array_index(e->imposed, Imposed, index); }
+
+/* What a row sees: the mean of the two steps before it. */
+static double value_at(const Events *e, const Imposed *imposed, int64_t step) {
+  double mean = 0;
+  for (int back = 0; back < 2; back++) {
+    const double time = fmax((double)step - 0.5 - back, 0) * e->n->units.time_step;
+    mean += 0.5 * (imposed->formula ? formula_value(imposed->formula, imposed->point, time)
+                                    : signal_at(&imposed->table, time));
+  }
+  return mean;
+}
+
+static void widen(Imposed *imposed, double value) {
+  imposed->least = fmin(imposed->least, value);
+  imposed->most = fmax(imposed->most, value);
+}
+
+/* One that is constant but for rounding has no range to speak of. */
+static double range_of(const Imposed *imposed) {
+  return fmax(imposed->most - imposed->least, 1e-6 * fabs(imposed->most));
+}
+
+/* With its range up to a step. */
+static Imposed ranged(const Events *e, guint index, double horizon) {
+  Imposed imposed = *imposed_at(e, index);
+  imposed.least = INFINITY;
+  imposed.most = -INFINITY;
+  for (int i = 0; i < RANGE_SAMPLES; i++) widen(&imposed, value_at(e, &imposed, (int64_t)(probing_share(i) * horizon)));
+  return imposed;
+}
+
+static void add_imposed(Events *e, Imposed imposed) { g_array_append_val(e->imposed, imposed); }
+
+/* A boundary's formula is looked at on its face. */
+static Vec place_for(const Case *c, const Expression *expression, int place) {
+  Vec point = probing_point(c, place);
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    const Node *node = expression->node;
+    while (node && node != b->is.node) node = node->parent;
+    if (!node) continue;
+    if (!b->faces) return b->near;
+    const int face = __builtin_ctz(b->faces);
+    point.at[face / 2] = c->domain.origin.at[face / 2] + face % 2 * c->domain.size.at[face / 2];
+  }
+  return point;
+}
+
+Events *events_create(const Setup *setup) {
+  const Case *c = setup->c;
+  Events *e = g_new(Events, 1);
+  *e = (Events){&setup->numerics, g_array_new(false, false, sizeof(Imposed)),
+                .steps = g_array_new(false, false, sizeof(int64_t))};
+  e->cycle = c->period / e->n->units.time_step;
+  g_autoptr(GPtrArray) formulas = probing_changing_formulas(c);
+  for (guint i = 0; i < formulas->len; i++) {
+    const Expression *expression = formulas->pdata[i];
+    for (int place = 0; place < (expression->uses & USES_SPACE ? PLACES : 1); place++)
+      add_imposed(e, (Imposed){formula_create(expression), place_for(c, expression, place)});
+  }
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (case_boundary(c, i)->waveform.file) add_imposed(e, (Imposed){.table = signal_create(case_boundary(c, i))});
+  return e;
+}
+
+void events_free(Events *e) {
+  if (!e) return;
+  for (guint i = 0; i < e->imposed->len; i++) {
+    formula_free(imposed_at(e, i)->formula);
+    signal_free(&imposed_at(e, i)->table);
+  }
+  g_array_unref(e->imposed);
+  g_array_unref(e->steps);
+  g_free(e);
+}
+
+static bool leaves_line(const double *values, int64_t first, int64_t last, double tolerance) {
+  const double slope = (values[last] - values[first]) / (double)(last - first);
+  for (int64_t i = first + 1; i < last; i++)
+    if (fabs(values[i] - values[first] - slope * (double)(i - first)) > tolerance) return true;
+  return false;
+}
+
+/* Halving also puts rows ever further apart after a jump, where the flow answers to it. */
+static void halve(const double *values, int64_t first, int64_t last, double tolerance, bool *needed) {
+  if (!leaves_line(values, first, last, tolerance)) return;
+  const int64_t middle = (first + last) / 2;
+  needed[middle] = true;
+  halve(values, first, middle, tolerance, needed);
+  halve(values, middle, last, tolerance, needed);
+}
+
+/* It does not depend on the end of the run, which may move. */
+static void plan(Events *e, int64_t step) {
+  const double every = e->n->history_every;
+  e->to = next_multiple(step, every);
+  e->from = (int64_t)round((round((double)e->to / every) - 1) * every);
+  g_array_set_size(e->steps, 0);
+  const int64_t stride = 1 + (e->to - e->from) / MOST_SAMPLES, last = (e->to - e->from) / stride;
+  if (last < 2) return;
+  g_autofree double *values = g_new(double, last + 1);
+  g_autofree bool *needed = g_new0(bool, last + 1);
+  for (guint k = 0; k < e->imposed->len; k++) {
+    Imposed imposed = ranged(e, k, fmax(8 * (double)e->to, fmax(2 * e->n->crossing, e->cycle)));
+    for (int64_t i = 0; i <= last; i++) widen(&imposed, values[i] = value_at(e, &imposed, e->from + i * stride));
+    if (leaves_line(values, 0, last, TRIGGER * range_of(&imposed)))
+      halve(values, 0, last, TOLERANCE * range_of(&imposed), needed);
+  }
+  for (int64_t i = 1; i < last; i++)
+    if (needed[i]) g_array_append_vals(e->steps, &(int64_t){e->from + i * stride}, 1);
+}
+
+int64_t events_next_step(Events *e, int64_t step) {
+  if (!e->imposed->len || step >= e->n->steps) return INT64_MAX;
+  if (step >= e->to) plan(e, MAX(step, 0));
+  for (guint i = 0; i < e->steps->len; i++)
+    if (g_array_index(e->steps, int64_t, i) > step) return g_array_index(e->steps, int64_t, i);
+  return INT64_MAX;
+}
+
+bool events_lie_ahead(Events *e, int64_t step, double share) {
+  const int64_t stride = 2 + (e->n->steps - step) / MOST_SAMPLES;
+  for (guint k = 0; k < e->imposed->len && e->change_at <= step; k++) {
+    const Imposed imposed = ranged(e, k, (double)e->n->steps);
+    const double now = value_at(e, &imposed, step);
+    for (int64_t later = step + stride; later <= e->n->steps && e->change_at <= step; later += stride)
+      if (fabs(value_at(e, &imposed, later) - now) > share * range_of(&imposed)) e->change_at = later;
+  }
+  return e->change_at > step;
+}

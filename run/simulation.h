@@ -1,0 +1,75 @@
+/* A case from its set-up to its last file. Every function is collective. */
+#pragma once
+#include "analysis/results.h"
+#include "analysis/steady.h"
+#include "numerics/hardware.h"
+#include "run/output_folder.h"
+
+typedef enum { END_CHECKED, END_FINISHED, END_STEADY, END_STOPPED, END_DIVERGED } Ending;
+
+/* Why a run stops before its end. */
+typedef enum { STOP_NONE, STOP_WALL_TIME, STOP_SIGNAL, STOP_FILE } Stop;
+
+typedef struct Simulation Simulation;
+
+typedef struct {
+  const char *folder; /* for the files; nothing is written to it before simulation_run or simulation_check */
+  bool force;         /* writes over a checkpoint, another case's results, or a user's files */
+  bool resume;        /* goes on from the folder's checkpoint, if it has one */
+  bool timings;
+  SnapshotOptions snapshots;
+  /* Called on every rank several times a second. If any asks, the run stops with a checkpoint. May be NULL. */
+  Stop (*progress)(const Simulation *simulation, void *context);
+  void *context;
+  const char *study_folder; /* of the study that this is one run of, where a STOP file counts too; or NULL */
+  double autosave_seconds;  /* between checkpoints by the clock, to test with; 0 for the usual time */
+} RunOptions;
+
+struct Simulation {
+  RunOptions options;
+  Hardware hardware;
+  Setup *setup;
+  int slabs;
+  uint64_t predicted_bytes, bytes; /* on all devices together; the second once started */
+  Device *device;
+  Timings *timings;
+  Solver *solver;
+  Results results;
+  Steadiness steadiness;
+  Outputs *outputs;
+  int measure_timer;
+  Folder folder;
+  json_t *identity;      /* of the case, as it was at the start */
+  uint64_t fingerprint;  /* likewise; both are on rank 0 alone */
+  char *checkpoint_path; /* the last one found or written, or NULL */
+  int64_t checkpoint_step, first_step;
+  /* What the run found. */
+  Ending ending;
+  Stop stop;
+  Error failure;
+  int64_t sound_step, stepped; /* the last at which all was well; the number taken in `loop_seconds` */
+  json_t *divergence;
+  double grid_error; /* see analysis/grid_error.h */
+  double setup_seconds, loop_seconds;
+  uint64_t state_hash, clipped, loop_allocations;
+  char *timing_table;
+};
+
+/* Sets the case up on the host and plans its memory, without touching the device. The case must outlive it. */
+Simulation *simulation_create(Case *c, const World *world, Hardware hardware, RunOptions options, Error *error);
+void simulation_free(Simulation *simulation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulation, simulation_free)
+
+/* Allocates on the device and sets the initial flow or loads the checkpoint. */
+bool simulation_start(Simulation *simulation, Error *error);
+/* Starts, steps to the end, and writes every file. Divergence is an error, after the summary and the report are
+ * written. */
+bool simulation_run(Simulation *simulation, Error *error);
+/* Instead of a run: writes the summary and the geometry. */
+bool simulation_check(Simulation *simulation, Error *error);
+
+/* Warns if cells have left the range of 16 bits. A run does so itself. */
+void simulation_note_clipping(Simulation *simulation);
+
+/* Millions of fluid cells updated in a second, so far. Not collective. */
+double simulation_mlups(const Simulation *simulation);

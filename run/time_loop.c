@@ -1,0 +1,202 @@
+#include "run/time_loop.h"
+
+#include <glib/gstdio.h>
+
+#include "analysis/permeability.h"
+#include "base/clock.h"
+#include "numerics/time_step.h"
+#include "run/checkpoint.h"
+#include "run/events.h"
+
+/* The ranks confer about this often, so that a stop does not wait for the next measurement. */
+#define CONFER_SECONDS 0.2
+/* A checkpoint is written at least this often, unless that would take more than this share of the time. */
+#define AUTOSAVE_SECONDS 900
+#define AUTOSAVE_SHARE 0.02
+
+typedef struct {
+  Simulation *s;
+  const Numerics *n;
+  Events *events;
+  int64_t next_row, next_event, next_steady_test, next_checkpoint, measure_at, steps_unheard;
+  double steady_every, checkpoint_every, start, flushed;
+  double autosave_at; /* on the clock */
+  bool autosave_is_due, autosave_has_failed, must_save;
+  uint64_t clipped;
+  bool awaits_flow; /* a row lacks the flow's totals, which the next step gathers */
+  bool keeps_row, keeps_event, ended;
+} Loop;
+
+/* Completes the row that was measured at `step`. In 16 bits nothing can overflow: a diverged flow shows as cells
+ * pressed against their range, step after step. */
+static bool look_at_flow(Loop *loop, int64_t step, Error *error) {
+  Simulation *s = loop->s;
+  const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
+  const uint64_t clipped = loop->n->variant.precision == PRECISION_FIXED16 ? sums_clipped(s->solver) : 0;
+  loop->awaits_flow = false;
+  if (!results_complete(&s->results, &flow) || (double)clipped > setup_census(s->setup).fluid_cells) {
+    s->ending = END_DIVERGED;
+    return error_set(error, STATUS_DIVERGED, "the flow diverged");
+  }
+  if (clipped == loop->clipped) s->sound_step = step;
+  loop->clipped = clipped;
+  return true;
+}
+
+static void keep_row(Loop *loop, Error *error) {
+  if (loop->keeps_row) results_keep(&loop->s->results, error);
+  if (loop->keeps_event) results_keep_between(&loop->s->results, error);
+  loop->keeps_row = loop->keeps_event = false;
+}
+
+/* The file is removed, so that it stops one run, unless the user has written in it. `echo` leaves a line break. */
+static bool take_stop_file(const char *folder) {
+  g_autofree char *path = folder ? g_build_filename(folder, "STOP", NULL) : NULL;
+  GStatBuf file;
+  return path && !g_stat(path, &file) && S_ISREG(file.st_mode) && (file.st_size > 1 || !g_unlink(path));
+}
+
+static Stop visit_folder(Loop *loop, Error *error) {
+  Simulation *s = loop->s;
+  csv_flush(&s->results.csv, error);
+  loop->flushed = clock_seconds();
+  return take_stop_file(s->options.folder) || take_stop_file(s->options.study_folder) ? STOP_FILE : STOP_NONE;
+}
+
+/* Agrees on errors and on stopping, so that all ranks leave the loop together. */
+static bool confer(Loop *loop, Error *error) {
+  Simulation *s = loop->s;
+  const World *world = s->setup->world;
+  Error local = {0};
+  device_finish(s->device, &local);
+  outputs_check(s->outputs, &local);
+  s->loop_seconds = clock_seconds() - loop->start;
+  s->stepped = s->solver->step - s->first_step;
+  Stop stop = s->options.progress ? s->options.progress(s, s->options.context) : STOP_NONE;
+  if (clock_seconds() - loop->flushed > CONFER_SECONDS && world_rank(world) == 0 && visit_folder(loop, &local))
+    stop = STOP_FILE;
+  enum { STOP, SECONDS, FAULT, ERROR, AUTOSAVE, ITEMS };
+  double worst[ITEMS] = {MAX(stop, s->stop), s->loop_seconds, !error_ok(&local), !error_ok(error),
+                         clock_seconds() > loop->autosave_at};
+  world_max_each(world, worst, ITEMS);
+  s->stop = (Stop)worst[STOP];
+  loop->steps_unheard = (int64_t)MAX(1, CONFER_SECONDS * (double)s->stepped / worst[SECONDS]);
+  loop->autosave_is_due = worst[AUTOSAVE] > 0;
+  if (s->stop || loop->autosave_is_due) loop->measure_at = MIN(loop->measure_at, s->solver->step + 2);
+  if (worst[FAULT] > 0) { /* the cause of any divergence */
+    *error = local;
+    s->ending = END_STOPPED;
+  }
+  return worst[FAULT] + worst[ERROR] == 0 || world_agree(world, error);
+}
+
+static bool is_steady(Loop *loop) {
+  Simulation *s = loop->s;
+  const int64_t step = s->solver->step;
+  if (case_is_sample(s->setup->c)) return step == loop->next_row && sample_has_converged(&s->results);
+  if (step < loop->next_steady_test) return false;
+  loop->next_steady_test = next_multiple(step, loop->steady_every);
+  const double tolerance = s->setup->c->time.steady;
+  const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
+  return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->crossing - 1 && change < tolerance &&
+         windkessels_have_settled(s->solver, s->results.walls) &&
+         (s->results.row_count > 8 ? results_have_settled(&s->results, tolerance)
+                                   : change * (double)step < tolerance * ((double)step - from)) &&
+         !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
+}
+
+/* Returns whether a checkpoint is due. */
+static bool measure(Loop *loop) {
+  Simulation *s = loop->s;
+  const int64_t step = s->solver->step;
+  stage_begin(s->timings, s->device, "results", s->measure_timer, step, s->device->main);
+  results_measure(&s->results);
+  const bool steady = is_steady(loop), is_due = step == loop->next_checkpoint;
+  stage_end(s->timings, s->device, s->device->main);
+  s->ending = steady ? END_STEADY : step == loop->n->steps ? END_FINISHED : END_STOPPED;
+  loop->ended = s->ending != END_STOPPED || s->stop;
+  loop->keeps_row = loop->ended || step == loop->next_row;
+  loop->keeps_event = !loop->keeps_row && step == loop->next_event;
+  loop->next_event = events_next_step(loop->events, step);
+  loop->awaits_flow = true;
+  if (step == loop->next_row) loop->next_row = next_multiple(step, loop->n->history_every);
+  loop->next_checkpoint = first_multiple(step + 1, loop->checkpoint_every);
+  loop->measure_at = MIN(MIN(loop->next_row, loop->next_steady_test), MIN(loop->n->steps, step + MOST_STEPS_UNWATCHED));
+  loop->measure_at = MIN(loop->measure_at, MIN(loop->next_checkpoint, loop->next_event));
+  if (s->checkpoint_path && step == s->checkpoint_step) return false;
+  /* One left behind by the end would take the next --resume back to it. */
+  const bool is_cut_short = s->ending == END_STOPPED || (s->ending == END_FINISHED && case_is_sample(s->setup->c));
+  loop->must_save = is_due || (loop->ended && (loop->checkpoint_every > 0 || is_cut_short));
+  return loop->must_save || (loop->ended ? s->checkpoint_path != NULL : loop->autosave_is_due);
+}
+
+static void schedule_autosave(Loop *loop, double save_seconds) {
+  const double given = loop->s->options.autosave_seconds;
+  loop->autosave_at = clock_seconds() + (given > 0 ? given : MAX(AUTOSAVE_SECONDS, save_seconds / AUTOSAVE_SHARE));
+  loop->autosave_is_due = false;
+}
+
+/* A checkpoint that nobody asked for must not end the run, if the disk has no room for it. */
+static bool save(Loop *loop, Error *error) {
+  const double start = clock_seconds();
+  Error failure = {0};
+  checkpoint_save(loop->s, loop->must_save ? error : &failure);
+  schedule_autosave(loop, clock_seconds() - start);
+  if (!error_ok(&failure) && !loop->autosave_has_failed)
+    add_line(loop->s->setup->warnings, "the run went on without a checkpoint at t = %.6g s: %s",
+             solver_time(loop->s->solver), failure.message);
+  loop->autosave_has_failed |= !error_ok(&failure);
+  return error_ok(error);
+}
+
+/* Does what is due at this step. Files are only written of a flow that is known to be sound. */
+static bool arrive(Loop *loop, Error *error) {
+  Simulation *s = loop->s;
+  const int64_t step = s->solver->step;
+  const bool saves = step == loop->measure_at && measure(loop);
+  const bool writes = saves || loop->ended || step == outputs_next_step(s->outputs);
+  if (writes) {
+    sums_gather_flow(s->solver, TOTALS_FLOW);
+    look_at_flow(loop, step, error);
+    if (!confer(loop, error) || (saves && !save(loop, error))) return false;
+  }
+  if (loop->keeps_row && (step >= loop->n->average_from || loop->ended)) outputs_accumulate(s->outputs);
+  if (!writes) return true;
+  keep_row(loop, error);
+  outputs_queue(s->outputs, loop->ended);
+  return true;
+}
+
+bool time_loop(Simulation *s, Error *error) {
+  const Numerics *n = &s->setup->numerics;
+  const size_t allocations = s->device->allocations;
+  const int64_t first = s->solver->step;
+  g_autoptr(Events) events = events_create(s->setup);
+  Loop loop = {s,
+               n,
+               events,
+               .measure_at = first,
+               .steps_unheard = 1,
+               .start = clock_seconds(),
+               .clipped = sums_clipped(s->solver)};
+  /* On rows of the history where it can be, since those are measured anyway. */
+  loop.steady_every =
+      n->history_every < n->crossing ? ceil(n->crossing / n->history_every - 1e-6) * n->history_every : n->crossing;
+  loop.checkpoint_every = s->setup->c->time.checkpoint_every / n->units.time_step;
+  loop.next_row = first ? first_multiple(first, n->history_every) : 0;
+  loop.next_steady_test = !s->steadiness.solver ? INT64_MAX : first ? first_multiple(first, loop.steady_every) : 0;
+  loop.next_checkpoint = INT64_MAX;
+  loop.next_event = first ? events_next_step(events, first - 1) : INT64_MAX;
+  const bool may_shorten = time_step_may_shorten(s->setup->c);
+  schedule_autosave(&loop, 0);
+  while (arrive(&loop, error) && !loop.ended) {
+    const int64_t step = s->solver->step,
+                  next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
+                             MIN(step + loop.steps_unheard, may_shorten ? watch_next_step(s->solver) : INT64_MAX));
+    solver_advance(s->solver, next, loop.measure_at, loop.awaits_flow);
+    if (loop.awaits_flow && look_at_flow(&loop, step, error)) keep_row(&loop, error);
+    if (!confer(&loop, error) || (may_shorten && s->solver->watch.exceeded_at > 0)) break;
+  }
+  s->loop_allocations = s->device->allocations - allocations;
+  return error_ok(error);
+}

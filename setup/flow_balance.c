@@ -1,0 +1,182 @@
+#include "setup/flow_balance.h"
+
+#include "setup/flow_rate.h"
+
+#define MOST_IMBALANCE 0.02
+enum { TIMES = 40 };
+
+static bool has_type(const Setup *setup, uint32_t link, int type) {
+  const Boundary *b = scene_owner(setup->scene, setup->voxels.owners[link])->boundary;
+  return b && b->type == type;
+}
+
+/* To cut an inlet off, bodies must cross the domain or touch an open face. Most wind tunnels are spared the search. */
+static bool may_be_divided(const Setup *setup) {
+  const int *cells = setup->numerics.cells, dimensions = setup->c->dimensions;
+  int touched = 0, spanned = 0;
+  for (const Obstacle *o = setup->scene->obstacles; o < setup->scene->obstacles + setup->scene->count; o++)
+    for (int a = 0; a < dimensions; a++)
+      touched |=
+          o->holds_fluid ? 63 : ((o->bounds.low.at[a] < 1) | (o->bounds.high.at[a] > cells[a] - 2) << 1) << 2 * a;
+  for (guint i = 0; i < setup->c->boundaries->len; i++)
+    if (boundary_is_open(case_boundary(setup->c, i)) && (int)case_boundary(setup->c, i)->faces & touched) return true;
+  for (int a = 0; a < dimensions; a++) spanned += (touched >> 2 * a & 3) == 3;
+  return spanned >= dimensions - 1;
+}
+
+static void close_dead_ends(Setup *setup, const bool *drained) {
+  Voxels *voxels = &setup->voxels;
+  g_autofree uint64_t *drains = g_new0(uint64_t, setup->scene->owners->len);
+  for (uint32_t i = 0; i < voxels->cell_count; i++)
+    FOR_EACH_LINK(l, &voxels->cells[i])
+      drains[voxels->owners[l]] |= drained[i] && has_type(setup, l, BOUNDARY_VELOCITY);
+  world_max_words(setup->world, drains, setup->scene->owners->len);
+  for (uint32_t i = 0; i < voxels->cell_count; i++)
+    FOR_EACH_LINK(l, &voxels->cells[i])
+      if (!drained[i] && drains[voxels->owners[l]]) voxels->owners[l] = 0, voxels->links[l].value = 0;
+}
+
+bool *balance_find_drained(Setup *setup) {
+  const Voxels *voxels = &setup->voxels;
+  const bool has_outlet = case_has_boundary(setup->c, BOUNDARY_PRESSURE) || case_is_sample(setup->c),
+             searches = has_outlet && case_has_boundary(setup->c, BOUNDARY_VELOCITY) && setup->nest.count == 1 &&
+                        !setup->c->found.began_in_format_1 && may_be_divided(setup);
+  bool *drained = g_new(bool, voxels->cell_count + 1);
+  for (uint32_t i = 0; i < voxels->cell_count; i++) {
+    drained[i] = has_outlet && !searches;
+    FOR_EACH_LINK(l, &voxels->cells[i]) drained[i] |= has_type(setup, l, BOUNDARY_PRESSURE);
+  }
+  if (!searches) return drained;
+  pores_spread_flags(voxels, setup->world, drained);
+  close_dead_ends(setup, drained);
+  return drained;
+}
+
+/* In cells of level 0 a step, as sums of INFLOW_UNIT. */
+typedef struct {
+  uint64_t in, out, speeds;
+} Flows;
+
+/* A wall's diagonal links let in at one end what they let out at the other, so only those along its normal count. */
+static void add_flows(const Setup *grid, const bool *drained, double time, Flows *by_owner) {
+  const Voxels *voxels = &grid->voxels;
+  const int directions = grid->numerics.variant.directions;
+  const double unit = ldexp(INFLOW_UNIT, -grid->numerics.level * (grid->c->dimensions - 1));
+  g_autofree double *row = g_new0(double, grid->values.columns + 1);
+  Error ignored = {0}; /* a run reports it, if it gets that far */
+  if (!boundary_values_tabulate(&grid->values, time, row, &ignored)) return;
+  for (uint32_t i = 0; i < voxels->cell_count; i++)
+    FOR_EACH_LINK(l, &voxels->cells[i]) {
+      const Link *link = &voxels->links[l];
+      const bool is_wall = has_type(grid, l, BOUNDARY_WALL);
+      if ((drained && drained[i]) || !link->value || link->modelled || mask_is_copy(voxels->mask[link->cell]) ||
+          (is_wall ? count_bits((uint32_t)stencil_axes(directions, link->direction)) > 1
+                   : !has_type(grid, l, BOUNDARY_VELOCITY)))
+        continue;
+      const Vec velocity = boundary_values_velocity(&grid->values, link, row);
+      const double weight = is_wall ? 1 : 6 * stencil_weight(directions, link->direction),
+                   outflow = weight * vec_dot(velocity, link_velocity(directions, link));
+      Flows *flows = &by_owner[voxels->owners[l]];
+      *(outflow > 0 ? &flows->out : &flows->in) += (uint64_t)llround(unit * fabs(outflow));
+      flows->speeds += (uint64_t)llround(unit * weight * vec_length(velocity));
+    }
+}
+
+typedef struct {
+  double in, out, speeds, time;
+  int owner; /* with the greatest net flow */
+} Moment;
+
+static Moment measure(const Setup *setup, bool *const *drained, double time) {
+  const guint owners = setup->c->boundaries->len + 1;
+  g_autofree Flows *flows = g_new0(Flows, owners);
+  FOR_EACH_SETUP(grid, setup) add_flows(grid, drained ? drained[grid - setup] : NULL, time, flows);
+  world_sum(setup->world, (uint64_t *)flows, 3 * (size_t)owners);
+  Moment moment = {.time = time};
+  double greatest = 0;
+  for (guint i = 1; i < owners; i++) {
+    const double in = (double)flows[i].in / INFLOW_UNIT, out = (double)flows[i].out / INFLOW_UNIT;
+    moment.in += in;
+    moment.out += out;
+    moment.speeds += (double)flows[i].speeds / INFLOW_UNIT;
+    if (fabs(in - out) > greatest) greatest = fabs(in - out), moment.owner = (int)i;
+  }
+  return moment;
+}
+
+static bool refuse(const Setup *setup, const Moment *worst, Error *error) {
+  const Boundary *b = scene_owner(setup->scene, worst->owner)->boundary;
+  const Units *units = &setup->numerics.units;
+  if (b->type == BOUNDARY_WALL)
+    return node_fail(b->is.node, "velocity", error,
+                     "this points through the wall, and the fluid is shut in; a wall moves along itself, so set the "
+                     "part across it to 0");
+  if (case_has_boundary(setup->c, BOUNDARY_PRESSURE))
+    return node_fail(b->is.node, NULL, error,
+                     "no fluid connects this to a pressure boundary, so its flow has nowhere to go; look for a body "
+                     "that closes the way, or for a gap narrower than a cell");
+  const double rate = units_volume(units) / units->time_step;
+  return node_fail(b->is.node, NULL, error,
+                   "%.4g %s enter and %.4g leave at t = %.3g s, but the fluid cannot be compressed; make one "
+                   "boundary type = \"pressure\", or make the flows equal",
+                   worst->in * rate, units->dimensions == 2 ? "m²/s" : "m³/s", worst->out * rate, worst->time);
+}
+
+/* The links that let fluid out take the net inflow between them. */
+static void scale_outflow(Setup *grid, const bool *drained, const Moment *moment) {
+  const Voxels *voxels = &grid->voxels;
+  g_autofree double *row = g_new0(double, grid->values.columns + 1);
+  Error ignored = {0};
+  boundary_values_tabulate(&grid->values, moment->time, row, &ignored);
+  for (uint32_t i = 0; i < voxels->cell_count; i++)
+    FOR_EACH_LINK(l, &voxels->cells[i]) {
+      Link *link = &voxels->links[l];
+      if (!drained[i] && link->value && has_type(grid, l, BOUNDARY_VELOCITY) &&
+          vec_dot(boundary_values_velocity(&grid->values, link, row),
+                  link_velocity(grid->numerics.variant.directions, link)) > 0)
+        boundary_values_scale(&grid->values, link, moment->in / moment->out);
+    }
+}
+
+bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error) {
+  if (setup->c->found.began_in_format_1) return true;
+  Moment worst = {0}, strongest = {0};
+  for (int i = 0; i < (setup->values.pulsates ? TIMES : 1); i++) {
+    const Moment moment = measure(setup, drained_by_grid, inflow_time_to_look(setup->c, i, TIMES));
+    if (fabs(moment.in - moment.out) > fabs(worst.in - worst.out)) worst = moment;
+    if (moment.speeds > strongest.speeds) strongest = moment;
+  }
+  const double net = fabs(worst.in - worst.out);
+  if (net > MOST_IMBALANCE * MAX(strongest.in, strongest.out) && net > 1e-3 * strongest.speeds)
+    return refuse(setup, &worst, error);
+  const double share = fabs(strongest.in / strongest.out - 1);
+  if (!(share > 1e-7 && share < 2 * MOST_IMBALANCE)) return true;
+  FOR_EACH_SETUP(grid, setup) scale_outflow(grid, drained_by_grid[grid - setup], &strongest);
+  add_line(setup->reasons, "outflow: changed by %.2g%%, to equal the inflow", 100 * (strongest.in / strongest.out - 1));
+  return true;
+}
+
+Outflow balance_outflow(const Setup *setup) {
+  const Case *c = setup->c;
+  unsigned faces = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    if (case_boundary(c, i)->type != BOUNDARY_PRESSURE) continue;
+    if (!case_boundary(c, i)->absorbing) return (Outflow){0};
+    faces |= (unsigned)case_boundary(c, i)->faces;
+  }
+  if (count_bits(faces) != 1 || setup->values.pulsates || c->found.began_in_format_1) return (Outflow){0};
+  int64_t sums[2] = {0, 0}; /* the area, and the first outflow */
+  FOR_EACH_SETUP(grid, setup)
+    for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
+      const Link *link = &grid->voxels.links[l];
+      if (link->rule != RULE_PRESSURE || mask_is_copy(grid->voxels.mask[link->cell])) continue;
+      const double area = ldexp(6 * INFLOW_UNIT, -grid->numerics.level * (c->dimensions - 1)) *
+                          stencil_weight(grid->numerics.variant.directions, link->direction);
+      sums[0] += llround(area);
+      sums[1] += llround(area * g_array_index(grid->values.values, LinkValue, link->value).drift);
+    }
+  world_sum(setup->world, (uint64_t *)sums, 2);
+  const Moment steady = measure(setup, NULL, 0);
+  const double rise = ((steady.in - steady.out) * INFLOW_UNIT - (double)sums[1]) / (double)sums[0];
+  return (Outflow){fabs(rise) > 1e-6 * setup->numerics.lattice_velocity ? rise : 0, __builtin_ctz(faces) / 2};
+}

@@ -1,0 +1,179 @@
+#include "setup/flow_rate.h"
+
+#include "boundaries/duct_profile.h"
+#include "case/waveform.h"
+#include "numerics/case_ranges.h"
+#include "numerics/dynamics.h"
+#include "setup/inlet_area.h"
+
+#define CALM_CELL_REYNOLDS 4 /* below which a drain needs no added viscosity */
+
+/* A boundary, as its links see it. */
+typedef struct {
+  Setup *setup;
+  int owner;
+  const Boundary *boundary;
+  Vec normal; /* outwards */
+  Section section;
+} Inlet;
+
+/* Where a link lies in the steady profile. */
+typedef struct {
+  double shape;
+  int knot;
+  float share; /* of the way to the next */
+} Station;
+
+static Station station_of(const Inlet *inlet, const Link *link) {
+  const double shape = section_shape(
+      &inlet->section, voxels_link_point(&inlet->setup->voxels, inlet->setup->numerics.variant.directions, link));
+  const int knot = MIN((int)(shape * (PULSE_KNOTS - 1)), PULSE_KNOTS - 2);
+  return (Station){shape, knot, (float)(shape * (PULSE_KNOTS - 1) - knot)};
+}
+
+/* A link lets in 6 w c.n for each unit of speed. Returns the flow of a profile whose peak is 1, and each knot's share.
+ */
+static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
+  const Voxels *voxels = &inlet->setup->voxels;
+  const int directions = inlet->setup->numerics.variant.directions;
+  uint64_t sums[PULSE_KNOTS] = {0};
+  for (uint32_t l = 0; l < voxels->link_count; l++) {
+    if (voxels->owners[l] != inlet->owner) continue;
+    const int out = voxels->links[l].direction;
+    const Station at = station_of(inlet, &voxels->links[l]);
+    double flow = 0;
+    for (int a = 0; a < 3; a++)
+      flow +=
+          6 * stencil_weight(directions, out) * stencil_velocity(directions, out, a) * inlet->normal.at[a] * at.shape;
+    sums[at.knot] += (uint64_t)llround(INFLOW_UNIT * flow * (1 - at.share));
+    sums[at.knot + 1] += (uint64_t)llround(INFLOW_UNIT * flow * at.share);
+  }
+  world_sum(inlet->setup->world, sums, PULSE_KNOTS);
+  double total = 0;
+  for (int k = 0; k < PULSE_KNOTS; k++) total += (double)(int64_t)sums[k];
+  for (int k = 0; k < PULSE_KNOTS; k++) shares[k] = (double)(int64_t)sums[k] / total;
+  return total / INFLOW_UNIT;
+}
+
+static double time_in(const Case *c, double period, double share) {
+  return period > 0 ? period * share : c->reference.length / c->reference.velocity * (pow(3e6, share) - 1) / 100;
+}
+
+double inflow_time_to_look(const Case *c, int index, int count) { return time_in(c, c->period, (double)index / count); }
+
+enum { TIMES = 1500 };
+static double time_to_look(const Inlet *inlet, int index) {
+  return time_in(inlet->setup->c, inlet->boundary->waveform.period, (double)index / TIMES);
+}
+
+/* In SI units, over the first cycle or crossing. */
+static double greatest_flow(const Inlet *inlet) {
+  const Case *c = inlet->setup->c;
+  g_auto(Signal) signal = signal_create(inlet->boundary);
+  double greatest = 0;
+  for (int i = 0; i < TIMES && time_to_look(inlet, i) <=
+                                   MAX(c->reference.length / c->reference.velocity, inlet->boundary->waveform.period);
+       i++)
+    greatest = fmax(greatest, fabs(signal_at(&signal, time_to_look(inlet, i))));
+  return greatest;
+}
+
+static void spread_flow(Inlet *inlet, Error *error) {
+  Setup *setup = inlet->setup;
+  BoundaryValues *values = &setup->values;
+  const Boundary *b = inlet->boundary;
+  const Units *units = &setup->numerics.units;
+  double shares[PULSE_KNOTS];
+  const double unit_flow = measure_flow(inlet, shares);
+  if (!(unit_flow > 0)) {
+    node_fail(b->is.node, NULL, error, "the cells do not resolve this opening; use a smaller domain.spacing");
+    return;
+  }
+  const double speed = greatest_flow(inlet) * units->spacing / (unit_flow * units_volume(units));
+  values->peak_inflow = MAX(values->peak_inflow, speed / units_velocity(units));
+  numerics_check_speed(&setup->numerics, setup->c, speed, node_find(b->is.node, "flow_rate"), setup->warnings, error);
+  const bool pulses = boundary_has_signal(b),
+             lags = b->profile == PROFILE_WOMERSLEY && b->waveform.period > 0 && inlet->section.walled_axes;
+  const int32_t column = values->columns;
+  if (pulses) {
+    Pulse *pulse = pulse_create(b, units, column);
+    if (lags)
+      pulse_add_inertia(pulse, section_radius(&inlet->section) * units->spacing, inlet->section.walled_axes == 1,
+                        setup->c->fluid.kinematic_viscosity, shares);
+    g_ptr_array_add(values->pulses, pulse);
+    values->columns += lags ? PULSE_KNOTS : 2;
+  }
+  const double peak = (pulses ? 1 : b->flow_rate.value * units->time_step / units_volume(units)) / unit_flow;
+  for (uint32_t l = 0; l < setup->voxels.link_count; l++) {
+    if (setup->voxels.owners[l] != inlet->owner) continue;
+    Link *link = &setup->voxels.links[l];
+    const Station at = station_of(inlet, link);
+    LinkValue value = {.column = pulses ? column + lags * at.knot : -1, .is_factor = true, .share = at.share};
+    memcpy(value.target, vec_scale(inlet->normal, -peak * at.shape).at, sizeof value.target);
+    boundary_values_set(
+        values, link, value,
+        units_to_point(units, voxels_link_point(&setup->voxels, setup->numerics.variant.directions, link)), error);
+  }
+}
+
+/* Whether the flow at a point, in m, is ever made to leave along a normal. */
+static bool drains(const Inlet *inlet, Vec centre, Vec normal) {
+  const Boundary *b = inlet->boundary;
+  g_auto(Signal) signal = signal_create(b);
+  g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
+                     uz = formula_create(&b->velocity[2]);
+  for (int i = 0; i < TIMES; i++) {
+    const double t = time_to_look(inlet, i);
+    const Vec velocity = vec(formula_value(ux, centre, t), formula_value(uy, centre, t), formula_value(uz, centre, t));
+    if ((b->has_flow_rate ? -1 : vec_dot(velocity, normal)) * signal_at(&signal, t) > 0) return true;
+  }
+  return false;
+}
+
+static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
+  Setup *setup = inlet->setup;
+  const Boundary *b = inlet->boundary;
+  const int face = opening ? 0 : __builtin_ctz(b->faces);
+  inlet->normal = owner_normal(scene_owner(setup->scene, inlet->owner));
+  double shares[PULSE_KNOTS];
+  setup->values.areas[inlet->owner] = measure_flow(inlet, shares);
+  if (!b->has_flow_rate || setup->values.areas[inlet->owner] == 0) return; /* the geometry's check reports that */
+  if (b->profile != PROFILE_FLAT)
+    inlet->section =
+        opening ? section_of_opening(opening, setup->c->dimensions)
+                : section_of_face(&setup->voxels, setup->numerics.variant.directions, inlet->owner, face, setup->world);
+  spread_flow(inlet, error);
+  g_free(inlet->section.nodes);
+}
+
+static void calm_drains(const Inlet *inlet, const Opening *opening) {
+  Setup *setup = inlet->setup;
+  const Boundary *b = inlet->boundary;
+  const Units *units = &setup->numerics.units;
+  if (opening && drains(inlet, units_to_point(units, opening->centre), opening->normal)) {
+    dynamics_mark_drain(&setup->voxels, opening);
+    setup->features |= FEATURE_DISPATCH;
+  }
+  for (int face = 0; face < 6; face++) {
+    if (!(b->faces >> face & 1)) continue;
+    Vec centre = survey_boundary_centre(setup->c, b), normal = vec(0, 0, 0);
+    centre.at[face / 2] = units->origin.at[face / 2] + face % 2 * setup->c->domain.size.at[face / 2];
+    normal.at[face / 2] = face % 2 ? 1 : -1;
+    if (!drains(inlet, centre, normal)) continue;
+    dynamics_mark_draining_face(&setup->voxels, b, face, units);
+    setup->features |= FEATURE_DISPATCH;
+  }
+}
+
+bool inflows_create(Setup *setup, Error *error) {
+  const Numerics *n = &setup->numerics;
+  for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
+    const Opening *opening = scene_owner(setup->scene, owner)->opening;
+    Inlet inlet = {setup, owner, scene_owner(setup->scene, owner)->boundary};
+    if (inlet.boundary->has_flow_rate || inlet.boundary->has_windkessel) prepare_inlet(&inlet, opening, error);
+    if (inlet.boundary->type != BOUNDARY_VELOCITY) continue;
+    if (!inlet.boundary->has_flow_rate && !setup->c->found.began_in_format_1) inlet_match_area(setup, owner);
+    if (numerics_cell_reynolds(n) >= CALM_CELL_REYNOLDS) calm_drains(&inlet, opening);
+  }
+  return world_agree(setup->world, error);
+}

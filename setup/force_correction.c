@@ -1,0 +1,148 @@
+#include "setup/force_correction.h"
+
+Vec exposure_centre(const Setup *grid) { return units_to_lattice(&grid->numerics.units, grid->c->reference.center); }
+
+double exposure_arm_scale(const Setup *grid) {
+  return 1 / (vec_length(exposure_centre(grid)) + vec_length(vec_of_ints(grid->numerics.cells)));
+}
+
+void exposure_add(Load *load, const Setup *grid, const Totals *totals, double share) {
+  const double arm = ldexp(1, -grid->numerics.level) / exposure_arm_scale(grid);
+  const Load more = {totals_vector(totals, WALL_FORCE), vec_scale(totals_vector(totals, WALL_MOMENT), arm)};
+  *load = load_along(*load, more, share * exposure_area(grid));
+}
+
+/* What a surface feels under an excess density of 1, and under ones equal to x, y and z. */
+enum { FIELDS = 4 };
+typedef struct {
+  Totals under[FIELDS];
+} Felt;
+
+static double place_scale(const Setup *grid) {
+  return ldexp(1, grid->numerics.level) / vec_length(vec_of_ints(grid->numerics.cells));
+}
+
+static void add_term(Totals *totals, int sum, double value) {
+  const uint64_t fixed = to_fixed_point(value);
+  totals->low[sum] += low_half(fixed);
+  totals->high[sum] += high_half(fixed);
+}
+
+/* A piece of surface that a density of 1 gives this push, at a point of the grid's lattice. */
+static void felt_add(Felt *by_owner, const Setup *grid, int owner, Vec point, Vec push, double weight) {
+  if (!owner) return;
+  Felt *felt = &by_owner[owner];
+  if (scene_obstacle_of(grid->scene, owner)) point = obstacle_unwrap(scene_obstacle_of(grid->scene, owner), point);
+  const Vec turn = vec_cross(vec_scale(vec_sub(point, exposure_centre(grid)), exposure_arm_scale(grid)), push);
+  const double shrink = 1.0 / (1 << grid->numerics.level), scale = place_scale(grid);
+  for (int field = 0; field <= grid->c->dimensions; field++) {
+    const double density = field ? ((point.at[field - 1] + 0.5) * shrink - 0.5) * scale : 1;
+    for (int a = 0; a < 3; a++) {
+      add_term(&felt->under[field], WALL_FORCE + a, density * push.at[a]);
+      add_term(&felt->under[field], WALL_MOMENT + a, density * turn.at[a]);
+    }
+    add_term(&felt->under[field], WALL_WEIGHT, density * weight);
+  }
+}
+
+/* An exposure while it is summed: its centroid is still multiplied by the weight. */
+typedef struct {
+  Exposure exposure;
+  double weight;
+} Partial;
+
+/* Collective. */
+static void add_felt(Partial *partials, const Setup *grid, Felt *felt, size_t count) {
+  world_sum_totals(grid->world, felt->under, FIELDS * count);
+  for (size_t i = 0; i < count; i++) {
+    Exposure *e = &partials[i].exposure;
+    exposure_add(&e->whole, grid, &felt[i].under[0], 1);
+    partials[i].weight += exposure_area(grid) * totals_value(&felt[i].under[0], WALL_WEIGHT);
+    for (int a = 0; a < 3; a++) {
+      exposure_add(&e->linear[a], grid, &felt[i].under[1 + a], 1 / place_scale(grid));
+      e->centroid.at[a] += exposure_area(grid) * totals_value(&felt[i].under[1 + a], WALL_WEIGHT) / place_scale(grid);
+    }
+  }
+}
+
+/* Each link feels 2 w c. */
+static void add_links(Partial *partials, const Setup *grid, const Voxels *voxels) {
+  const int directions = grid->numerics.variant.directions;
+  g_autofree Felt *felt = g_new0(Felt, grid->scene->owners->len);
+  for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
+    if (mask_is_copy(voxels->mask[listed->cell])) continue;
+    FOR_EACH_LINK(l, listed) {
+      const Link *link = &voxels->links[l];
+      const Vec point = voxels_link_point(voxels, directions, link);
+      const double weight = 2 * stencil_weight(directions, link->direction);
+      Vec push = vec_scale(link_velocity(directions, link), weight);
+      for (int axis = 0; axis < 3; axis++) {
+        const int owner = junction_owner(voxels, grid->scene, directions, listed, l, axis);
+        if (owner == voxels->owners[l]) continue;
+        Vec part = vec(0, 0, 0);
+        part.at[axis] = push.at[axis];
+        push.at[axis] = 0;
+        felt_add(felt, grid, owner, point, part, 0);
+      }
+      felt_add(felt, grid, voxels->owners[l], point, push, weight);
+    }
+  }
+  add_felt(partials, grid, felt, grid->scene->owners->len);
+}
+
+static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *error) {
+  const Grid alone = {.parent = -1, .extent = setup->decomposition.extent};
+  Decomposition d = setup->decomposition;
+  d.boxes = d.dropped = NULL;
+  decomposition_choose(&d, setup->world, NULL, NULL);
+  Block block = decomposition_block(&d, world_rank(setup->world));
+  block_lay_out(&block, 1);
+  Voxels voxels = voxels_create(setup->scene, &alone, &block);
+  voxels_find_links(&voxels, setup->scene, setup->c, &setup->numerics.units, setup->numerics.variant.directions, false,
+                    error);
+  const bool found = world_agree(setup->world, error);
+  if (found) add_links(partials, setup, &voxels);
+  voxels_free(&voxels);
+  decomposition_free(&d);
+  return found;
+}
+
+/* Counts, for each body, its links that lie beside another level. */
+static uint64_t *find_seams(const Setup *setup) {
+  const Scene *scene = setup->scene;
+  uint64_t *links = g_new0(uint64_t, scene->count + 1);
+  FOR_EACH_SETUP(grid, setup) {
+    const uint32_t *start = grid->owner_start + scene->owners->len;
+    for (int body = 0; body < scene->count && setup->nest.count > 1; body++)
+      links[body] += start[body + 1] - start[body];
+  }
+  world_sum(setup->world, links, (size_t)scene->count);
+  return links;
+}
+
+bool exposure_measure(Setup *setup, Error *error) {
+  const Scene *scene = setup->scene;
+  const guint owners = scene->owners->len;
+  setup->exposures = g_new0(Exposure, owners);
+  g_autofree uint64_t *seams = find_seams(setup);
+  bool any_seam = false;
+  for (int body = 0; body < scene->count; body++) {
+    any_seam |= seams[body] != 0;
+    if (seams[body])
+      add_line(setup->warnings,
+               "bodies.%s meets the edge of a level, where its forces and the flow past it are only of first order in "
+               "the spacing; keep that edge on a flat stretch of wall, or refine around the whole body",
+               scene->obstacles[body].body->is.name);
+  }
+  g_autofree Partial *linked = g_new0(Partial, owners), *unrefined = g_new0(Partial, owners);
+  FOR_EACH_SETUP(grid, setup) add_links(linked, grid, &grid->voxels);
+  if (any_seam && !add_unrefined_links(unrefined, setup, error)) return false;
+  for (guint i = 0; i < owners; i++) {
+    const Owner *owner = scene_owner(scene, (int)i);
+    Exposure *e = &setup->exposures[i];
+    *e = (owner->body && seams[owner->obstacle] ? unrefined : linked)[i].exposure;
+    e->surplus = load_along(linked[i].exposure.whole, e->whole, -1);
+    e->centroid = vec_scale(linked[i].exposure.centroid, linked[i].weight > 0 ? 1 / linked[i].weight : 0);
+  }
+  return true;
+}

@@ -1,0 +1,108 @@
+#include "setup/geometry_check.h"
+
+#include "geometry/frontal_area.h"
+#include "setup/sliding_check.h"
+
+#define MOST_BLOCKAGE 0.05
+
+double obstacle_cells_across(const Setup *setup, const Obstacle *obstacle, int axis) {
+  const Numerics *n = &setup->numerics;
+  const double low = obstacle->drawn.low.at[axis], high = obstacle->drawn.high.at[axis];
+  const double cells = obstacle->wrapping.at[axis] > 0 ? MIN(high - low, n->cells[axis])
+                                                       : MAX(0, MIN(high, n->cells[axis] - 0.5) - MAX(low, -0.5));
+  return axis < n->units.dimensions ? ldexp(cells, setup->body_levels[obstacle - setup->scene->obstacles]) : cells;
+}
+
+static bool spans_domain(const Setup *setup, const Obstacle *obstacle) {
+  for (int a = 0; a < setup->c->dimensions; a++)
+    if (obstacle->bounds.low.at[a] > 0 || obstacle->bounds.high.at[a] < setup->numerics.cells[a] - 1) return false;
+  return true;
+}
+
+static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint64_t *links, Error *error) {
+  const Units *units = &setup->numerics.units;
+  const Body *body = obstacle->body;
+  const Vec low = units_to_point(units, obstacle->drawn.low), high = units_to_point(units, obstacle->drawn.high);
+  const char *cure = body->image ? "check `voxel_size`, and which value is pore"
+                     : body->stl && !node_given(body->is.node, "scale")
+                         ? "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`"
+                     : body->stl ? "check its `scale` and `translate`"
+                                 : "check its place and size, in m";
+  uint64_t count = 0;
+  for (int i = 0; i < obstacle->owners; i++) count += links[obstacle->first_owner + i];
+  const ptrdiff_t index = obstacle - setup->scene->obstacles;
+  uint64_t solid = 0;
+  FOR_EACH_SETUP(each, setup) solid += each->voxels.body_cells[index];
+  const bool fills = setup->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
+  if (fills || (!count && !solid && !obstacle->holds_fluid))
+    return node_fail(body->is.node, NULL, error,
+                     "it reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m, and %s; %s", low.at[0], low.at[1],
+                     low.at[2], high.at[0], high.at[1], high.at[2],
+                     fills ? "leaves no fluid" : "meets no cell or link of the domain", cure);
+  double longest = 0;
+  for (int a = 0; a < units->dimensions; a++) longest = MAX(longest, (high.at[a] - low.at[a]) / units->spacing);
+  if (ldexp(longest, setup->body_levels[index]) < 4)
+    add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size",
+             body->is.name, ldexp(longest, setup->body_levels[index]));
+  if (body->image && case_is_sample(setup->c) && setup->scene->count == 1 && !spans_domain(setup, obstacle))
+    add_line(setup->warnings,
+             "the domain reaches beyond the scan of bodies.%s, and all there counts as pore; fit domain.size and "
+             "domain.origin to the scan",
+             body->is.name);
+  if (body->stl && longest > 10 * vec_length(vec_of_ints(setup->numerics.cells)))
+    add_line(setup->warnings, "bodies.%s is %.3g m across, far larger than the domain; %s", body->is.name,
+             longest * units->spacing, cure);
+  else if (body->stl && longest * units->spacing < 0.005 * setup->c->reference.length)
+    add_line(
+        setup->warnings,
+        "bodies.%s is %.3g m across, far smaller than reference.length; if it was in metres already, remove `scale`",
+        body->is.name, longest * units->spacing);
+  return true;
+}
+
+/* Slip faces stand for open air, which a tight box does not resemble. Walls may be meant. */
+static void check_blockage(Setup *setup) {
+  const Case *c = setup->c;
+  const bool open_air = case_has_boundary(c, BOUNDARY_SLIP), has_inlet = case_has_boundary(c, BOUNDARY_VELOCITY);
+  setup->blockage = shadow_blockage(setup->scene, c, setup->numerics.cells);
+  if (open_air && has_inlet && setup->blockage > MOST_BLOCKAGE)
+    add_line(setup->warnings,
+             "the bodies block %.1f%% of the cross-section, which raises their drag above that in open air; widen the "
+             "domain until it is below 5%%",
+             100 * setup->blockage);
+}
+
+/* Of each owner, on all grids. Also notes the finest level at each body. */
+static uint64_t *count_links(Setup *setup) {
+  const guint owners = setup->scene->owners->len;
+  uint64_t *links = g_new0(uint64_t, owners);
+  g_autofree uint64_t *here = g_new(uint64_t, owners);
+  FOR_EACH_SETUP(each, setup) {
+    for (guint owner = 0; owner < owners; owner++)
+      here[owner] = each->owner_start[owner + 1] - each->owner_start[owner];
+    world_sum(setup->world, here, owners);
+    for (guint i = 0; i < owners; i++) {
+      const Owner *owner = scene_owner(setup->scene, (int)i);
+      links[i] += here[i];
+      if (here[i] && owner->body) setup->body_levels[owner->obstacle] = each->numerics.level;
+    }
+  }
+  return links;
+}
+
+bool geometry_check(Setup *setup, Error *error) {
+  const Scene *scene = setup->scene;
+  const Case *c = setup->c;
+  g_autofree uint64_t *links = count_links(setup);
+  for (int i = 0; i < scene->count; i++)
+    if (!check_body(setup, &scene->obstacles[i], links, error)) return false;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    if (!links[1 + i])
+      return node_fail(
+          b->is.node, NULL, error,
+          "no fluid cell touches this boundary; check `on`, `where` or `near`, and that no body or patch covers it");
+  }
+  if (scene->count) check_blockage(setup);
+  return sliding_check(setup, error);
+}

@@ -1,0 +1,23 @@
+/* One rank's share of the interface between a grid and its parent, on the host. */
+#pragma once
+#include "comm/remote_cells.h"
+#include "lattice/level_coupling.h"
+
+typedef struct Setup Setup;
+
+/* How the ghosts of one side are filled from the other. */
+typedef struct {
+  GArray *donors; /* Donor, and after them one that ends the last's targets */
+  GArray *targets, *families;
+  Loans loans;
+} Filling;
+
+typedef struct {
+  Filling fine, coarse; /* by the side that is filled */
+  GArray *rim;          /* uint32_t: the fluid leaves of the parent that touch the finer grid */
+  uint64_t rim_count;   /* on all ranks */
+} Interface;
+
+/* Collective. Warns of ghosts that the other level has no fluid near. */
+Interface interface_create(const Setup *fine, const Setup *coarse);
+void interface_free(Interface *interface);

@@ -1,0 +1,80 @@
+#include "setup/opening_check.h"
+
+static const Obstacle *find_vessel(const Scene *scene) {
+  for (int i = 0; i < scene->count; i++)
+    if (scene->obstacles[i].openings) return &scene->obstacles[i];
+  return NULL;
+}
+
+/* It lies beyond the domain, or on a face that is periodic or has a boundary. */
+static bool is_cut_off(const Setup *setup, const Opening *opening) {
+  const Case *c = setup->c;
+  for (int face = 0; face < 2 * c->dimensions; face++) {
+    const int axis = face / 2;
+    const double depth =
+        face % 2 ? setup->numerics.cells[axis] - 0.5 - opening->centre.at[axis] : opening->centre.at[axis] + 0.5;
+    bool is_taken = c->domain.periodic >> axis & 1 || (case_is_sample(c) && c->sample.axis == axis);
+    for (guint i = 0; i < c->boundaries->len; i++) is_taken |= case_boundary(c, i)->faces >> face & 1;
+    if (depth < (is_taken ? 0.5 : -0.5)) return true;
+  }
+  return false;
+}
+
+static int by_area(const void *a, const void *b) {
+  const double first = ((const VesselOpening *)a)->area, second = ((const VesselOpening *)b)->area;
+  return (first < 0.999 * second) - (second < 0.999 * first);
+}
+
+GArray *vessel_openings(const Setup *setup) {
+  const Obstacle *vessel = find_vessel(setup->scene);
+  const Units *units = &setup->numerics.units;
+  GArray *list = g_array_new(false, false, sizeof(VesselOpening));
+  for (guint i = 0; vessel && i < vessel->openings->len; i++) {
+    const Opening *o = &g_array_index(vessel->openings, Opening, i);
+    if (!o->owner && (o->kind == OPENING_FACE || is_cut_off(setup, o))) continue;
+    const VesselOpening shown = {units_to_point(units, o->centre), o->normal,
+                                 o->area * units_volume(units) / units->spacing,
+                                 o->owner ? scene_owner(setup->scene, o->owner)->name : NULL,
+                                 o->kind == OPENING_SOLID && vessel->owners > 1
+                                     ? strchr(scene_owner(setup->scene, vessel->first_owner + o->solid)->name, '.') + 1
+                                     : NULL};
+    g_array_append_val(list, shown);
+  }
+  g_array_sort(list, by_area);
+  return list;
+}
+
+/* A closed tank has flat faces too. They are openings only if the case names any. */
+bool vessel_check(Setup *setup, bool only_planning, Error *error) {
+  const Obstacle *vessel = find_vessel(setup->scene);
+  bool any_named = false, any_open = false;
+  for (guint i = 0; vessel && i < vessel->openings->len; i++) {
+    const Opening *o = &g_array_index(vessel->openings, Opening, i);
+    any_named |= o->owner != 0;
+    any_open |=
+        !is_cut_off(setup, o) &&
+        (o->kind == OPENING_END ||
+         (o->kind == OPENING_SOLID && vessel->owners > 1 &&
+          g_regex_match_simple("\\..*(in|out)(let|flow)",
+                               scene_owner(setup->scene, vessel->first_owner + o->solid)->name, G_REGEX_CASELESS, 0)));
+  }
+  g_autoptr(GArray) list = vessel_openings(setup);
+  if (vessel && vessel->mesh && !list->len && !setup->c->boundaries->len && !setup->c->domain.periodic && only_planning)
+    add_line(setup->reasons, "no openings: bodies.%s has neither open ends nor flat caps", vessel->body->is.name);
+  for (guint i = 0; vessel && i < list->len && (any_named || any_open); i++) {
+    const VesselOpening *o = &g_array_index(list, VesselOpening, i);
+    if (o->boundary) continue;
+    if (!any_named && only_planning) {
+      add_line(
+          setup->warnings,
+          "a run would be refused, since no boundary names the openings of bodies.%s; paste their lines into the case",
+          vessel->body->is.name);
+      return true;
+    }
+    return node_fail(vessel->body->is.node, NULL, error,
+                     "no boundary names its opening of %.4g m²; add one with near = (%.6g, %.6g, %.6g), of type "
+                     "\"wall\" to close it. `whorl check --set boundaries=` lists them all",
+                     o->area, o->centre.at[0], o->centre.at[1], o->centre.at[2]);
+  }
+  return true;
+}

@@ -1,0 +1,63 @@
+#include "setup/sliding_check.h"
+
+#include "case/formula_sampling.h"
+
+#define MOST_CROSSING 0.15 /* a prism of 12 sides has 0.13, and one of 4 has 0.44 */
+
+static bool crosses_face(const Setup *setup, const Boundary *wall, int face) {
+  const Case *c = setup->c;
+  const int axis = face / 2;
+  g_autoptr(Formula) across = formula_create(&wall->velocity[axis]);
+  for (int i = 0; i < PROBING_POINTS; i++) {
+    Vec point = probing_point(c, i);
+    point.at[axis] = c->domain.origin.at[axis] + (face % 2) * c->domain.size.at[axis];
+    const double time = probing_share(i) * (double)setup->numerics.steps * setup->numerics.units.time_step;
+    if (fabs(formula_value(across, point, time)) > 1e-6 * c->reference.velocity) return true;
+  }
+  return false;
+}
+
+static void check_wall(Setup *setup, const Boundary *wall) {
+  for (int face = 0; face < 2 * setup->c->dimensions; face++)
+    if (wall->faces >> face & 1 && crosses_face(setup, wall, face))
+      add_line(setup->warnings,
+               "boundaries.%s is a wall, but its velocity points through the face %c%c and so pumps fluid; set its %c "
+               "part to 0, or use type = \"velocity\"",
+               wall->is.name, 'x' + face / 2, face % 2 ? '+' : '-', 'x' + face / 2);
+}
+
+/* The mean speed through a spinning body's surface, over that of the surface. */
+static double crossing_share(const Setup *setup, const Body *body) {
+  double speeds[2] = {0, 0};
+  FOR_EACH_SETUP(each, setup) {
+    const Voxels *voxels = &each->voxels;
+    const int directions = each->numerics.variant.directions;
+    for (uint32_t l = 0; l < voxels->link_count; l++) {
+      if (scene_owner(each->scene, voxels->owners[l])->body != body) continue;
+      Vec step;
+      for (int a = 0; a < 3; a++) step.at[a] = stencil_velocity(directions, voxels->links[l].direction, a);
+      const Vec point = voxels_link_point(voxels, directions, &voxels->links[l]);
+      const Vec velocity =
+          vec_cross(body->spin.axis, vec_sub(units_to_point(&each->numerics.units, point), body->spin.center));
+      const Vec normal = scene_normal(each->scene, voxels->owners[l], point, step);
+      if (vec_length(normal) == 0) continue;
+      speeds[0] += fabs(vec_dot(velocity, vec_unit(normal)));
+      speeds[1] += vec_length(velocity);
+    }
+  }
+  world_sum_reals(setup->world, speeds, 2);
+  return speeds[0] / speeds[1];
+}
+
+bool sliding_check(Setup *setup, Error *error) {
+  const Case *c = setup->c;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (case_boundary(c, i)->type == BOUNDARY_WALL) check_wall(setup, case_boundary(c, i));
+  for (guint i = 0; i < c->bodies->len && !c->found.began_in_format_1; i++)
+    if (case_body(c, i)->spin.rate != 0 && !case_body(c, i)->spin.surface_only &&
+        crossing_share(setup, case_body(c, i)) > MOST_CROSSING)
+      return node_fail(case_body(c, i)->is.node, "spin", error,
+                       "the body is not round about this axis, and Whorl cannot turn it; check spin.center and "
+                       "spin.axis, or move just its surface with spin.surface_only = true");
+  return true;
+}

@@ -1,9 +1,0 @@
-/* Shares the domain among the ranks. */
-#pragma once
-#include "solver/setup.h"
-
-/* Sets the decomposition, and the voxels without their links. Collective. */
-bool partition_domain(Setup *setup, const Hardware *hardware, Error *error);
-
-/* Just its first part, with boxes of equal size. */
-bool partition_equally(Setup *setup, const Hardware *hardware, Error *error);

@@ -1,0 +1,22 @@
+/* Builds the tables of lattice/sparse.h on the host, and the plan that joins them to the other ranks'. */
+#pragma once
+#include "comm/plan.h"
+#include "setup/setup.h"
+
+typedef struct {
+  Slots slots;
+  uint32_t places[MAX_DIRECTIONS]; /* in each column */
+} SlotTable;
+
+/* A block may have this many fluid cells, which leaves room for a spare place for each. */
+#define MAX_SLOTS (EDGE_PLACE / 2)
+
+SlotTable slot_table_create(const Setup *setup);
+void slot_table_free(SlotTable *table);
+
+/* Brings to each edge from another rank what was sent along it, and to each link of a mirror or a face's outlet its
+ * population from beside. The columns are those after the step. Collective. */
+Plan slot_table_plan(const SlotTable *table, const Setup *setup);
+
+/* Before that: marks the links that the sweep bounces. */
+void slot_table_mark_swept(Voxels *voxels, const Case *c);

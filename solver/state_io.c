@@ -1,0 +1,261 @@
+#include "solver/state_io.h"
+
+#include "numerics/fixed16_ranges.h"
+#include "solver/level_coupling.h"
+#include "solver/reductions.h"
+
+enum { BATCH_BYTES = 1 << 24 };
+
+/* Some runs on the host, both as they lie on the device and as records. */
+typedef struct {
+  Columns columns;
+  char *records;
+  size_t record_bytes, runs, first_item, items;
+  size_t *item;
+  uint64_t *record;
+} Batch;
+
+/* Constant sizes, since a call for every number would be slower than the disk. */
+static void move_number(char *to, const char *from, int bytes) {
+  switch (bytes) {
+  case 4: memcpy(to, from, 4); break;
+  case 16: memcpy(to, from, 16); break;
+  default: memcpy(to, from, (size_t)bytes);
+  }
+}
+
+static void transpose(const Batch *batch, const Share *share, bool to_columns) {
+#pragma omp parallel for if (batch->items > 20000)
+  for (size_t run = 0; run < batch->runs; run++) {
+    char *record = batch->records + run * share->run_length * batch->record_bytes;
+    for (size_t item = batch->item[run]; item < batch->item[run] + share->run_length; item++) {
+      for (int c = 0; c < batch->columns.count; record += batch->columns.width[c++]) {
+        char *in_column = batch->columns.column[c] + (item - batch->first_item) * batch->columns.width[c];
+        move_number(to_columns ? in_column : record, to_columns ? record : in_column, batch->columns.width[c]);
+      }
+      if (share->mask && !mask_is_fluid(share->mask[item]))
+        memset(record - batch->record_bytes, 0, batch->record_bytes);
+    }
+  }
+}
+
+static void copy_columns(const Batch *batch, Device *device, Columns on_device, bool to_device) {
+  on_device = columns_from(on_device, batch->first_item);
+  for (int c = 0; c < on_device.count; c++) {
+    char *host = batch->columns.column[c];
+    device->backend->copy(device->main, to_device ? on_device.column[c] : host, to_device ? host : on_device.column[c],
+                          batch->items * on_device.width[c]);
+  }
+  device->backend->stream_wait(device->main);
+}
+
+static void move_records(const Batch *batch, const Share *share, Archive *archive) {
+  for (size_t run = 0, count; run < batch->runs; run += count) {
+    for (count = 1;
+         run + count < batch->runs && batch->record[run + count] == batch->record[run] + count * share->run_length;)
+      count++;
+    archive_move(archive, batch->record[run], count * share->run_length,
+                 batch->records + run * share->run_length * batch->record_bytes);
+  }
+}
+
+static void rescale_codes(const Batch *batch, const Share *share) {
+  uint16_t *codes = (uint16_t *)(void *)batch->records;
+  const size_t width = batch->record_bytes / sizeof *codes;
+  for (size_t i = 0; i < batch->runs * share->run_length * width; i++)
+    codes[i] = (uint16_t)(32768 + lrintf((float)(codes[i] - 32768) * share->rescale[i % width]));
+}
+
+/* Takes as many runs from `first` on as lie within `capacity` items. */
+static void fill_batch(Batch *batch, const Share *share, size_t first, size_t capacity) {
+  share->locate(share->context, first, &batch->first_item);
+  for (batch->runs = 0; first + batch->runs < share->runs; batch->runs++) {
+    size_t item;
+    const uint64_t record = share->locate(share->context, first + batch->runs, &item);
+    if (item + share->run_length - batch->first_item > capacity) break;
+    batch->item[batch->runs] = item;
+    batch->record[batch->runs] = record;
+    batch->items = item + share->run_length - batch->first_item;
+  }
+}
+
+void keep_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share) {
+  Batch batch = {columns};
+  for (int c = 0; c < columns.count; c++) batch.record_bytes += columns.width[c];
+  g_assert(batch.record_bytes);
+  const size_t length = MAX(share->run_length, 1),
+               capacity = MAX(length, MIN(BATCH_BYTES / batch.record_bytes, share->runs * length));
+  g_autofree char *numbers = g_malloc_n(capacity, batch.record_bytes);
+  batch.records = g_malloc0_n(capacity, batch.record_bytes);
+  batch.item = g_new(size_t, capacity / length);
+  batch.record = g_new(uint64_t, capacity / length);
+  for (int c = 0; c < columns.count; c++)
+    batch.columns.column[c] = c ? batch.columns.column[c - 1] + capacity * columns.width[c - 1] : numbers;
+  archive_begin(archive, name, batch.record_bytes, share->records);
+  for (size_t run = 0; run < share->runs && share->run_length; run += batch.runs) {
+    fill_batch(&batch, share, run, capacity);
+    if (archive_loads(archive)) {
+      memset(numbers, 0, capacity * batch.record_bytes);
+      move_records(&batch, share, archive);
+      if (share->rescale) rescale_codes(&batch, share);
+      transpose(&batch, share, true);
+      copy_columns(&batch, device, columns, true);
+    } else {
+      copy_columns(&batch, device, columns, false);
+      transpose(&batch, share, false);
+      move_records(&batch, share, archive);
+    }
+  }
+  archive_end(archive);
+  g_free(batch.records);
+  g_free(batch.item);
+  g_free(batch.record);
+}
+
+static uint64_t locate_row(const void *context, size_t row, size_t *item) {
+  const Block *block = context;
+  const int y = (int)(row % (size_t)block->size[1]), z = (int)(row / (size_t)block->size[1]);
+  *item = block_index(block, 0, y, z);
+  return box_place(block->extent, (int[]){block->first[0], block->first[1] + y, block->first[2] + z});
+}
+
+/* The ranges come from the speeds up to the end of the run, so a longer one may need wider ones. Returns whether the
+ * codes must be rescaled, by these factors. */
+static bool keep_ranges(Archive *archive, Solver *s, float rescale[MAX_DIRECTIONS]) {
+  FixedGrid *grid = &s->arguments.view.fixed;
+  const int dimensions = s->setup->c->dimensions;
+  float saved[3] = {grid->step[0], grid->step[1], grid->step[2]};
+  archive_whole(archive, "fixed16 steps", sizeof *saved, 3, saved);
+  if (!archive_loads(archive)) return false;
+  bool wider = false;
+  for (int group = 0; group < 3; group++) {
+    if (!(saved[group] > 0)) archive_reject(archive, "fixed16 steps");
+    grid->step[group] = MAX(saved[group], s->setup->fixed.step[group]);
+    wider |= saved[group] > 0 && grid->step[group] > saved[group];
+  }
+  fixed_grid_complete(grid);
+  for (int moment = 0; moment < MAX_DIRECTIONS; moment++) {
+    const int group = (moment > 0) + (moment > dimensions);
+    rescale[moment] = saved[group] > 0 ? saved[group] / grid->step[group] : 0;
+  }
+  return wider;
+}
+
+static Share cells_of(const Voxels *voxels) {
+  const Block *block = &voxels->block;
+  return (Share){(uint64_t)box_cells(block->extent),
+                 block_cells(block) / (size_t)block->size[0],
+                 (size_t)block->size[0],
+                 locate_row,
+                 block,
+                 voxels->mask};
+}
+
+void keep_cells(Archive *archive, const char *name, const Solver *s, Columns columns) {
+  const Share cells = cells_of(&s->setup->voxels);
+  keep_columns(archive, name, s->device, columns, &cells);
+}
+
+static void keep_fields(Archive *archive, Solver *s) {
+  Share cells = cells_of(&s->setup->voxels);
+  float rescale[MAX_DIRECTIONS];
+  if (s->setup->numerics.variant.precision == PRECISION_FIXED16 && keep_ranges(archive, s, rescale))
+    cells.rescale = rescale;
+  /* The first is the storage's, which moves about in its own way. */
+  if (s->storage->keep)
+    s->storage->keep(s, archive);
+  else
+    keep_columns(archive, s->fields.field[0].name, s->device, s->storage->state(s), &cells);
+  for (const Field *field = s->fields.field + 1; field < s->fields.field + s->fields.count; field++)
+    if (!field->transient) keep_cells(archive, field->name, s, field_columns(field, s->phase));
+}
+
+static int by_key(const void *a, const void *b) {
+  const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+  return (first > second) - (first < second);
+}
+
+/* The drift and the last outflow of each link of an outlet, in the order of global cell and direction. */
+static void keep_outlets(Archive *archive, Solver *s) {
+  const Voxels *voxels = &s->setup->voxels;
+  g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
+                    own_values = g_array_new(false, false, sizeof(uint32_t));
+  for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++) {
+    if (link->rule != RULE_PRESSURE) continue;
+    int at[3];
+    block_coordinates(&voxels->block, link->cell, at);
+    const uint64_t key = block_global_index(&voxels->block, at[0], at[1], at[2]) * MAX_DIRECTIONS + link->direction;
+    g_array_append_val(own, key);
+    g_array_append_val(own_values, link->value);
+  }
+  size_t key_bytes;
+  g_autofree uint64_t *keys = world_share(s->setup->world, own->data, own->len * sizeof *keys, &key_bytes);
+  const size_t total = key_bytes / sizeof *keys;
+  g_autofree double(*drifts)[2] = g_malloc0_n(total + 1, sizeof *drifts);
+  qsort(keys, total, sizeof *keys, by_key);
+
+  const size_t bytes = own->len ? s->setup->values.values->len * sizeof(LinkValue) : 0;
+  g_autofree LinkValue *values = g_malloc(bytes);
+  device_download(s->device, values, s->arguments.view.links.values, bytes);
+  if (archive_loads(archive)) archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
+  for (guint i = 0; i < own->len; i++) {
+    const uint64_t *key = bsearch(&g_array_index(own, uint64_t, i), keys, total, sizeof *keys, by_key);
+    LinkValue *value = &values[g_array_index(own_values, uint32_t, i)];
+    double *saved = drifts[key - keys], *live[] = {&value->drift, &value->outflow};
+    for (int k = 0; k < 2; k++) saved[k] = *live[k] = archive_loads(archive) ? saved[k] : *live[k];
+  }
+  if (archive_loads(archive))
+    return s->device->backend->copy(s->device->main, s->arguments.view.links.values, values, bytes);
+  world_merge(s->setup->world, drifts, total * sizeof *drifts);
+  archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
+}
+
+/* Sums over all ranks. Loading gives them to rank 0. */
+static void keep_walls(Archive *archive, Solver *s) {
+  const size_t count = 2 * setup_link_groups(s->setup);
+  g_autofree Totals *totals = g_new0(Totals, count);
+  sums_read_totals(s, TOTALS_WALLS, count, totals);
+  archive_whole(archive, "wall sums", sizeof *totals, count, totals);
+  if (archive_loads(archive) && world_rank(s->setup->world) == 0)
+    s->device->backend->copy(s->device->main, s->totals + TOTALS_WALLS, totals, count * sizeof *totals);
+}
+
+static void keep_clipped(Archive *archive, Solver *s) {
+  int64_t clipped = (int64_t)sums_clipped(s);
+  archive_count(archive, "clipped", &clipped, INT64_MAX);
+  if (archive_loads(archive) && world_rank(s->setup->world) == 0)
+    s->device->backend->copy(s->device->main, s->arguments.view.fixed.clipped, &clipped, sizeof clipped);
+}
+
+/* A grid that lies elsewhere could have as many cells. */
+static void keep_place(Archive *archive, const Grid *grid) {
+  const Box box = grid->extent;
+  json_t *place = json_pack("{si s[iii] s[iii] sI}", "level", grid->level, "first", box.low[0], box.low[1], box.low[2],
+                            "end", box.high[0], box.high[1], box.high[2], "leaves", (json_int_t)grid_leaf_count(grid));
+  if (!json_equal(place, archive_fact(archive, "place", json_incref(place)))) archive_reject(archive, "a grid's place");
+  json_decref(place);
+}
+
+void keep_solver(Archive *archive, Solver *solver) {
+  archive_count(archive, "step", &solver->step, solver->setup->numerics.steps);
+  FOR_EACH_GRID(s, solver) {
+    archive_enter_grid(archive, solver_grid_index(s));
+    s->step = solver->step << s->setup->numerics.level;
+    keep_fields(archive, s);
+    keep_outlets(archive, s);
+    windkessels_keep(s, archive);
+    trims_keep(s, archive);
+    leak_keep(s, archive);
+    FOR_EACH_MODEL(model, s) (*model)->keep(s, archive);
+    if (s == solver && solver_holds_velocity(s))
+      archive_whole(archive, "drive", sizeof(double), sizeof s->drive / sizeof(double), &s->drive);
+    keep_walls(archive, s);
+    if (s->coupling) keep_place(archive, s->setup->voxels.grid);
+  }
+  archive_enter_grid(archive, 0);
+  if (coupling_balances_mass(solver))
+    archive_whole(archive, "balance", sizeof(double), sizeof solver->balance / sizeof(double), &solver->balance);
+  keep_clipped(archive, solver);
+  damping_keep(solver, archive);
+  watch_keep(solver, archive);
+}
