@@ -6,16 +6,17 @@ enum { WINDOW_CELLS = 1 << 18, WINDOW_BYTES = sizeof(double) * WINDOW_CELLS * MA
 
 FieldReader field_reader_create(Solver *solver) {
   const FieldReader reader = {solver, device_allocate(solver->device, MEMORY_DEVICE, WINDOW_BYTES),
-                              g_new0(SkinExchange, solver->setup->nest.count)};
+                              g_new0(VelocityExchange, solver->setup->hierarchy.count)};
   FOR_EACH_GRID(grid, solver)
-    if (world_size(solver->setup->world) > 1) reader.skins[solver_grid_index(grid)] = skin_create(grid);
+    if (world_size(solver->setup->world) > 1)
+      reader.velocity_exchanges[solver_grid_index(grid)] = velocity_exchange_create(grid);
   return reader;
 }
 
 void field_reader_free(FieldReader *reader) {
   if (!reader->solver) return;
-  FOR_EACH_GRID(grid, reader->solver) communicator_free(reader->skins[solver_grid_index(grid)].exchange);
-  g_free(reader->skins);
+  FOR_EACH_GRID(grid, reader->solver) communicator_free(reader->velocity_exchanges[solver_grid_index(grid)].exchange);
+  g_free(reader->velocity_exchanges);
 }
 
 static bool parse(const Setup *setup, const char *name, Quantity *quantity, Error *error) {
@@ -39,10 +40,10 @@ static void add_grid(FieldReader *reader, Solver *grid, const Quantity *q, Box b
   const Numerics *n = &grid->setup->numerics;
   const Voxels *voxels = &grid->setup->voxels;
   const Block *block = &voxels->block;
-  SkinExchange *skin = &reader->skins[solver_grid_index(grid)];
-  if (q->needs_gradients) skin_refresh(skin, grid);
+  VelocityExchange *velocity_halo = &reader->velocity_exchanges[solver_grid_index(grid)];
+  if (q->needs_gradients) velocity_exchange_refresh(velocity_halo, grid);
   ObserveArguments a = {.view = solver_view(grid),
-                        .skin = skin->skin,
+                        .velocity_halo = velocity_halo->velocity_halo,
                         .cells = cell_set_of_block(block),
                         .channels = q->channels,
                         .gradients = q->needs_gradients,
@@ -80,7 +81,7 @@ bool field_reader_read(FieldReader *reader, const char *name, Box box, double *v
   if (!field_reader_find(reader, name, &q, error)) return false;
   const size_t cells = (size_t)box_cells(box), width = (size_t)q.channels.count;
   const bool is_mask = q.channels.channel[0].scalar == SCALAR_SOLID;
-  g_autofree double *fluid = !is_mask && reader->solver->setup->nest.count > 1 ? g_new0(double, cells) : NULL;
+  g_autofree double *fluid = !is_mask && reader->solver->setup->hierarchy.count > 1 ? g_new0(double, cells) : NULL;
   memset(values, 0, cells * width * sizeof *values);
   FOR_EACH_GRID(grid, reader->solver)
     if (parse(grid->setup, name, &q, error)) add_grid(reader, grid, &q, box, values, fluid);

@@ -5,8 +5,8 @@
 
 typedef struct {
   Solver *solver;
-  void *window;        /* on the device */
-  SkinExchange *skins; /* for each grid */
+  void *window;                         /* on the device */
+  VelocityExchange *velocity_exchanges; /* for each grid */
 } FieldReader;
 
 FieldReader field_reader_create(Solver *solver);

@@ -15,12 +15,12 @@ typedef struct {
   uint32_t place; /* of the cell at that end */
   double width;   /* across the gap */
   double shear;   /* the sum of the squared strain rates along its half, over the square of that cell's speed */
-  int owners[2];
+  int surfaces[2];
   Vec point;
 } Gap;
 
-static bool is_plain_wall(const Setup *grid, int owner) {
-  const Boundary *boundary = scene_owner(grid->scene, owner)->boundary;
+static bool is_plain_wall(const Setup *grid, int surface) {
+  const Boundary *boundary = scene_surface(grid->scene, surface)->boundary;
   return !boundary || boundary->type == BOUNDARY_WALL;
 }
 
@@ -38,9 +38,9 @@ static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
   const Voxels *voxels = &grid->voxels;
   const Link *link = &voxels->links[l];
   const int directions = grid->numerics.variant.directions, axes = stencil_axes(directions, link->direction),
-            owner = voxels->owners[l];
-  const Obstacle *obstacle = scene_obstacle_of(grid->scene, owner);
-  if (axes & (axes - 1) || link->modelled || !is_plain_wall(grid, owner) || (obstacle && obstacle->image) ||
+            surface = voxels->surfaces[l];
+  const Obstacle *obstacle = scene_obstacle_of(grid->scene, surface);
+  if (axes & (axes - 1) || link->modelled || !is_plain_wall(grid, surface) || (obstacle && obstacle->image) ||
       mask_is_copy(voxels->mask[link->cell]))
     return false;
   const int axis = __builtin_ctz((unsigned)axes);
@@ -49,11 +49,11 @@ static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
                to_face = step.at[axis] > 0 ? point.at[axis] + 0.5 : grid->numerics.cells[axis] - 0.5 - point.at[axis];
   Hits hits = no_hits();
   scene_trace(grid->scene, point, vec_scale(step, -1), own, fmin(reach, to_face - 1e-3), &hits);
-  const int other = hits.first <= hits.last ? hits.first_owner
+  const int other = hits.first <= hits.last ? hits.first_surface
                     : to_face < reach       ? wall_on(grid, 2 * axis + (step.at[axis] > 0 ? 0 : 1))
                                             : -1;
   if (other < 0 || !is_plain_wall(grid, other)) return false;
-  const Vec normal = obstacle ? scene_normal(grid->scene, owner, point, step) : step;
+  const Vec normal = obstacle ? scene_normal(grid->scene, surface, point, step) : step;
   const double length = fmin(hits.first, to_face),
                facing = vec_length(normal) > 0 ? fabs(vec_unit(normal).at[axis]) : 1, width = length * facing;
   const double height = fmin(fmax(own * facing, 0.05), width / 2);
@@ -62,7 +62,7 @@ static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
   *gap = (Gap){(uint32_t)(at[0] + voxels->block.size[0] * (at[1] + (size_t)voxels->block.size[1] * (size_t)at[2])),
                width,
                0.5 * length * facing * facing * pow(width / (height * (width - height)), 2) / 3,
-               {owner, other},
+               {surface, other},
                units_to_point(&grid->numerics.units, vec_along(point, step, -0.5 * length))};
   return facing > 0.5 && width < RESOLVED_GAP;
 }
@@ -106,7 +106,7 @@ static double last_value(const Results *r, const char *name) {
 static void warn_of_gap(const Setup *setup, const Gap *gap, double share) {
   const char *names[2];
   for (int k = 0; k < 2; k++)
-    names[k] = gap->owners[k] ? scene_owner(setup->scene, gap->owners[k])->name : "the domain's wall";
+    names[k] = gap->surfaces[k] ? scene_surface(setup->scene, gap->surfaces[k])->name : "the domain's wall";
   g_autofree char *place = setup->c->dimensions == 2 ? g_strdup_printf("%.4g, %.4g", gap->point.at[0], gap->point.at[1])
                                                      : g_strdup_printf("%.4g, %.4g, %.4g", gap->point.at[0],
                                                                        gap->point.at[1], gap->point.at[2]);
@@ -119,7 +119,7 @@ static void warn_of_gap(const Setup *setup, const Gap *gap, double share) {
 /* The error of each gap, weighted by its share of the dissipation. */
 static double error_of_gaps(const Results *r) {
   const Setup *setup = r->solver->setup;
-  const double unit = 0x1p40, whole = last_value(r, "flow.dissipation") * setup_census(setup).fluid_volume;
+  const double unit = 0x1p40, whole = last_value(r, "flow.dissipation") * setup_cell_counts(setup).fluid_volume;
   uint64_t sums[2] = {0, 0}; /* of the shares, and of those times the errors */
   Worst worst = {0};
   FOR_EACH_GRID(grid, r->solver) {

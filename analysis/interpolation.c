@@ -131,21 +131,21 @@ static void fitted_weights(const Scene *scene, const Nearby *nearby, double weig
 }
 
 typedef struct {
-  SamplePlan *plan;
+  Interpolation *plan;
   GHashTable *sample_of; /* by global index, plus one */
   GArray *places;
 } Builder;
 
 static void add_point(Builder *builder, const Setup *setup, const Nearby *nearby) {
   const Block *block = &setup->voxels.block;
-  SamplePlan *plan = builder->plan;
+  Interpolation *plan = builder->plan;
   double weights[NEARBY] = {0};
   if (plan->is_here[plan->points] && !cubic_weights(nearby, weights)) fitted_weights(setup->scene, nearby, weights);
   for (int cell = 0; cell < NEARBY; cell++) {
     int at[3];
     if (weights[cell] == 0 || !locate(block, nearby, cell, at)) continue;
     void *key = GSIZE_TO_POINTER(block_global_index(block, at[0], at[1], at[2]));
-    SampleWeight term = {GPOINTER_TO_UINT(g_hash_table_lookup(builder->sample_of, key)) - 1, weights[cell]};
+    InterpolationWeight term = {GPOINTER_TO_UINT(g_hash_table_lookup(builder->sample_of, key)) - 1, weights[cell]};
     if (term.sample == UINT32_MAX) {
       term.sample = (uint32_t)plan->samples++;
       g_hash_table_insert(builder->sample_of, key, GUINT_TO_POINTER(term.sample + 1));
@@ -179,11 +179,11 @@ static void add_points(Builder *builder, const Setup *setup, const Vec *points, 
   for (size_t p = 0; p < count; p++) add_point(builder, setup, &nearby[p]);
 }
 
-SamplePlan sample_plan_create(const Solver *solver, const Vec *points, size_t count) {
-  SamplePlan plan = {.weights = g_array_new(false, false, sizeof(SampleWeight)),
-                     .first = g_new0(uint32_t, count + 1),
-                     .is_here = g_new0(bool, count + 1),
-                     .own = g_array_new(false, false, sizeof(uint32_t))};
+Interpolation interpolation_create(const Solver *solver, const Vec *points, size_t count) {
+  Interpolation plan = {.weights = g_array_new(false, false, sizeof(InterpolationWeight)),
+                        .first = g_new0(uint32_t, count + 1),
+                        .is_here = g_new0(bool, count + 1),
+                        .own = g_array_new(false, false, sizeof(uint32_t))};
   g_autoptr(GHashTable) sample_of = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint32_t));
   Builder builder = {&plan, sample_of, places};
@@ -195,7 +195,7 @@ SamplePlan sample_plan_create(const Solver *solver, const Vec *points, size_t co
   return plan;
 }
 
-void sample_plan_free(SamplePlan *plan) {
+void interpolation_free(Interpolation *plan) {
   if (!plan->weights) return;
   g_array_unref(plan->weights);
   g_array_unref(plan->own);
@@ -204,22 +204,22 @@ void sample_plan_free(SamplePlan *plan) {
   g_free(plan->values);
 }
 
-void sample_plan_fill(SamplePlan *plan, int channels, size_t first, size_t count, const void *scalars,
-                      size_t scalar_bytes) {
+void interpolation_fill(Interpolation *plan, int channels, size_t first, size_t count, const void *scalars,
+                        size_t scalar_bytes) {
   const size_t width = (size_t)channels;
   for (size_t i = 0; i < count * width; i++)
     plan->values[g_array_index(plan->own, uint32_t, first + i / width) * width + i % width] =
         scalar_at(scalars, scalar_bytes, i);
 }
 
-void sample_plan_interpolate(SamplePlan *plan, const World *world, int channels, double *out, size_t stride) {
+void interpolation_interpolate(Interpolation *plan, const World *world, int channels, double *out, size_t stride) {
   const size_t width = (size_t)channels, bytes = plan->samples * width * sizeof(double);
   world_merge(world, plan->values, bytes);
   for (size_t point = 0; point < plan->points; point++)
     for (size_t channel = 0; channel < width && plan->is_here[point]; channel++) {
       double sum = 0;
       for (uint32_t w = plan->first[point]; w < plan->first[point + 1]; w++) {
-        const SampleWeight term = g_array_index(plan->weights, SampleWeight, w);
+        const InterpolationWeight term = g_array_index(plan->weights, InterpolationWeight, w);
         sum += term.weight * plan->values[term.sample * width + channel];
       }
       out[point * stride + channel] = sum;

@@ -2,10 +2,10 @@
 #pragma once
 #include "analysis/result_writer.h"
 
-void walk_sample(Walk *walk, const FlowSums *flow);
+void write_permeability_results(ResultWriter *writer, const FlowSums *flow);
 
 /* By the rows so far. */
-bool sample_has_converged(const Results *results);
+bool permeability_has_converged(const Results *results);
 
 /* A sample's values count as moving for as long as they did over this last share of its steps. */
-#define SAMPLE_WINDOW (1.0 / 3)
+#define PERMEABILITY_WINDOW (1.0 / 3)

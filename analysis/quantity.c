@@ -66,14 +66,14 @@ static const char *const prefixes[] = {[STATISTIC_NONE] = "",
 
 /* Finds or adds it. All the quantities together need 40, and 3 for each advected or added one. */
 static uint8_t accumulator_for(Averages *averages, Statistic statistic, uint8_t scalar, uint8_t partner) {
-  for (int slot = 0; slot < averages->count; slot++) {
-    const Channel of = averages->accumulator[slot].of;
-    if (of.statistic == statistic && of.scalar == scalar && of.partner == partner) return (uint8_t)slot;
+  for (int index = 0; index < averages->count; index++) {
+    const Channel of = averages->accumulator[index].of;
+    if (of.statistic == statistic && of.scalar == scalar && of.partner == partner) return (uint8_t)index;
   }
   Accumulator added = {{(uint8_t)statistic, scalar, partner, 0}, 0, 0};
   if (statistic == STATISTIC_COVARIANCE) {
-    added.mean_slot = accumulator_for(averages, STATISTIC_MEAN, scalar, scalar);
-    added.partner_mean_slot = accumulator_for(averages, STATISTIC_MEAN, partner, partner);
+    added.mean_index = accumulator_for(averages, STATISTIC_MEAN, scalar, scalar);
+    added.partner_mean_index = accumulator_for(averages, STATISTIC_MEAN, partner, partner);
   }
   g_assert(averages->count < MAX_ACCUMULATORS);
   averages->accumulator[averages->count] = added;
@@ -102,8 +102,8 @@ static Quantity with_statistic(Quantity q, const char *name, Statistic statistic
   for (int c = 0; c < q.channels.count && statistic != STATISTIC_NONE; c++) {
     Channel *channel = &q.channels.channel[c];
     channel->statistic = (uint8_t)statistic;
-    channel->slot = accumulator_for(averages, statistic == STATISTIC_RMS ? STATISTIC_COVARIANCE : statistic,
-                                    channel->scalar, channel->partner);
+    channel->index = accumulator_for(averages, statistic == STATISTIC_RMS ? STATISTIC_COVARIANCE : statistic,
+                                     channel->scalar, channel->partner);
   }
   return q;
 }

@@ -86,7 +86,8 @@ Statistics results_statistics(const Results *r, size_t index, bool steady) {
   }
   if (!steady) return s;
   const Setup *setup = r->solver->setup;
-  const double window = case_is_sample(setup->c) ? SAMPLE_WINDOW * rows[COLUMN_STEP] : setup->numerics.crossing;
+  const double window = case_measures_permeability(setup->c) ? PERMEABILITY_WINDOW * rows[COLUMN_STEP]
+                                                             : setup->numerics.flow_through_time;
   /* What is left to say of a steady value is how far it has to go, or else how much it moved over the last crossing. */
   s.error = REMAINDER_SAFETY * remainder_of(r, index, fabs(last));
   for (size_t row = first;

@@ -5,21 +5,21 @@
 typedef struct {
   Results *results;
   size_t column;
-  const char *owner;
-} Walk;
+  const char *prefix;
+} ResultWriter;
 
-void walk_put(Walk *walk, const char *what, const char *unit, ResultSource source, double value);
+void result_put(ResultWriter *writer, const char *what, const char *unit, ResultSource source, double value);
 /* Its components are named by the letter, unless that is 0, and their axis. */
-void walk_put_vector(Walk *walk, char letter, const char *unit, ResultSource source, Vec value);
+void result_put_vector(ResultWriter *writer, char letter, const char *unit, ResultSource source, Vec value);
 
-void walk_flow(Walk *walk, const FlowSums *flow);
-void walk_walls(Walk *walk);
-void walk_probes(Walk *walk);
+void write_flow_results(ResultWriter *writer, const FlowSums *flow);
+void write_surface_results(ResultWriter *writer);
+void write_probe_results(ResultWriter *writer);
 
 /* A probe's values are the velocity, the density and the advected quantities. */
 static inline size_t probe_width(const Results *r) { return 4 + (size_t)r->solver->setup->numerics.advected.count; }
 
 /* The results of the models. They are measured as they are walked, which is collective. */
-void walk_advected(Walk *walk);
-void walk_particles(Walk *walk);
-void walk_tracers(Walk *walk);
+void write_heat_results(ResultWriter *writer);
+void write_particle_results(ResultWriter *writer);
+void write_tracer_results(ResultWriter *writer);

@@ -2,27 +2,27 @@
 
 #include "analysis/result_writer.h"
 
-void walk_put(Walk *walk, const char *what, const char *unit, ResultSource source, double value) {
-  Results *r = walk->results;
+void result_put(ResultWriter *writer, const char *what, const char *unit, ResultSource source, double value) {
+  Results *r = writer->results;
   if (r->row) {
-    r->row[walk->column++] = value + 0.0;
+    r->row[writer->column++] = value + 0.0;
     return;
   }
-  const Result result = {g_strconcat(walk->owner, ".", what, NULL), unit, source};
+  const Result result = {g_strconcat(writer->prefix, ".", what, NULL), unit, source};
   g_array_append_val(r->results, result);
 }
 
-void walk_put_vector(Walk *walk, char letter, const char *unit, ResultSource source, Vec value) {
+void result_put_vector(ResultWriter *writer, char letter, const char *unit, ResultSource source, Vec value) {
   for (int a = 0; a < 3; a++)
-    walk_put(walk, (char[]){letter, (char)('x' + a), '\0'} + !letter, unit, source, value.at[a]);
+    result_put(writer, (char[]){letter, (char)('x' + a), '\0'} + !letter, unit, source, value.at[a]);
 }
 
-static void put_all_but_flow(Walk *walk) {
-  walk_walls(walk);
-  walk_probes(walk);
-  walk_advected(walk);
-  walk_particles(walk);
-  walk_tracers(walk);
+static void put_all_but_flow(ResultWriter *writer) {
+  write_surface_results(writer);
+  write_probe_results(writer);
+  write_heat_results(writer);
+  write_particle_results(writer);
+  write_tracer_results(writer);
 }
 
 static bool create_probes(Results *r, Error *error) {
@@ -38,11 +38,11 @@ static bool create_probes(Results *r, Error *error) {
   }
   size_t most = 0;
   FOR_EACH_GRID(grid, r->solver) {
-    const SamplePlan *plan = &r->probes[solver_grid_index(grid)];
-    r->probes[solver_grid_index(grid)] = sample_plan_create(grid, points, probes->len);
+    const Interpolation *plan = &r->probes[solver_grid_index(grid)];
+    r->probes[solver_grid_index(grid)] = interpolation_create(grid, points, probes->len);
     most = MAX(most, plan->own->len);
     for (guint i = 0; i < probes->len; i++)
-      if (sample_plan_is_solid(plan, i))
+      if (interpolation_is_solid(plan, i))
         return node_fail(((const Probe *)probes->pdata[i])->is.node, NULL, error,
                          "this point is inside a body; move it to the surface or into the fluid");
   }
@@ -55,21 +55,21 @@ static bool create_probes(Results *r, Error *error) {
 
 bool results_create(Results *r, Solver *solver, const char *folder, Error *error) {
   const Numerics *n = &solver->setup->numerics;
-  const guint owners = solver->setup->scene->owners->len;
+  const guint surfaces = solver->setup->scene->surfaces->len;
   *r = (Results){solver, g_array_new(false, false, sizeof(Result)),
-                 .probes = g_new0(SamplePlan, solver->setup->nest.count), .walls = g_new0(WallSums, owners)};
+                 .probes = g_new0(Interpolation, solver->setup->hierarchy.count), .walls = g_new0(WallSums, surfaces)};
   if (!create_probes(r, error)) return false;
-  Walk walk = {r};
-  walk_flow(&walk, &(FlowSums){0});
+  ResultWriter writer = {r};
+  write_flow_results(&writer, &(FlowSums){0});
   r->flow_results = r->results->len;
-  put_all_but_flow(&walk);
+  put_all_but_flow(&writer);
   r->width = COLUMN_RESULTS + r->results->len;
   r->capacity = (size_t)((double)n->steps / n->history_every) + 3;
   r->rows = g_try_new(double, r->capacity * r->width);
   r->between = g_array_new(false, false, (guint)(r->width * sizeof(double)));
   r->row = g_new0(double, r->width);
-  walk.column = COLUMN_RESULTS + r->flow_results;
-  walk_walls(&walk);
+  writer.column = COLUMN_RESULTS + r->flow_results;
+  write_surface_results(&writer);
 
   GString *header = g_string_new("time,step");
   for (guint i = 0; i < r->results->len; i++) g_string_append_printf(header, ",%s", results_at(r, i)->name);
@@ -82,7 +82,7 @@ void results_free(Results *r) {
   if (!r->results) return;
   for (guint i = 0; i < r->results->len; i++) g_free(results_at(r, i)->name);
   g_array_unref(r->results);
-  for (int i = 0; i < r->solver->setup->nest.count; i++) sample_plan_free(&r->probes[i]);
+  for (int i = 0; i < r->solver->setup->hierarchy.count; i++) interpolation_free(&r->probes[i]);
   csv_free(&r->csv);
   if (r->between) g_array_unref(r->between);
   void *arrays[] = {r->rows, r->row, r->probes, r->probe_values, r->walls};
@@ -90,18 +90,18 @@ void results_free(Results *r) {
   *r = (Results){0};
 }
 
-static void measure_channels(Results *r, Solver *solver, SamplePlan *plan, Channels channels, double *values) {
+static void measure_channels(Results *r, Solver *solver, Interpolation *plan, Channels channels, double *values) {
   Device *device = solver->device;
   const size_t scalar_bytes = numerics_scalar_bytes(&solver->setup->numerics), own = plan->own->len;
   const ObserveArguments a = {
       .view = solver_view(solver), .cells = plan->cells, .channels = channels, .out = device->scratch};
   solver->kernels->evaluate(device->main, own, &a);
   device_download(device, r->probe_scalars, device->scratch, (size_t)channels.count * own * scalar_bytes);
-  sample_plan_fill(plan, channels.count, 0, own, r->probe_scalars, scalar_bytes);
-  sample_plan_interpolate(plan, solver->setup->world, channels.count, values, probe_width(r));
+  interpolation_fill(plan, channels.count, 0, own, r->probe_scalars, scalar_bytes);
+  interpolation_interpolate(plan, solver->setup->world, channels.count, values, probe_width(r));
 }
 
-static void measure_probes(Results *r, Solver *solver, SamplePlan *plan) {
+static void measure_probes(Results *r, Solver *solver, Interpolation *plan) {
   if (!plan->samples) return;
   Channels flow = channels_of(SCALAR_VELOCITY, 3);
   flow.channel[flow.count++].scalar = SCALAR_DENSITY;
@@ -116,16 +116,16 @@ void results_measure(Results *r) {
   sums_read_walls(solver, r->walls);
   r->row[COLUMN_TIME] = solver_time(solver);
   r->row[COLUMN_STEP] = (double)solver->step;
-  Walk walk = {r, COLUMN_RESULTS + r->flow_results};
-  put_all_but_flow(&walk);
+  ResultWriter writer = {r, COLUMN_RESULTS + r->flow_results};
+  put_all_but_flow(&writer);
 }
 
 bool results_complete(Results *r, const FlowSums *flow) {
-  walk_flow(&(Walk){r, COLUMN_RESULTS}, flow);
+  write_flow_results(&(ResultWriter){r, COLUMN_RESULTS}, flow);
   return !flow->is_broken && !r->is_broken;
 }
 
-void results_keep(Results *r, Error *error) {
+void results_append(Results *r, Error *error) {
   g_assert(r->row_count < r->capacity);
   memcpy(r->rows + r->row_count++ * r->width, r->row, r->width * sizeof *r->row);
   if (world_rank(r->solver->setup->world) == 0) csv_add_row(&r->csv, r->row, (int)r->width, error);
@@ -133,7 +133,7 @@ void results_keep(Results *r, Error *error) {
 
 static bool writes_between(const Results *r) { return !node_given(r->solver->setup->c->root, "time.history_every"); }
 
-void results_keep_between(Results *r, Error *error) {
+void results_append_between(Results *r, Error *error) {
   g_array_append_vals(r->between, r->row, 1);
   if (world_rank(r->solver->setup->world) == 0 && writes_between(r)) csv_add_row(&r->csv, r->row, (int)r->width, error);
 }

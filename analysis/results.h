@@ -28,9 +28,9 @@ typedef struct {
   size_t width;        /* of a row: time, step and the results */
   double *rows;
   size_t row_count, capacity;
-  GArray *between;    /* rows of the events between those, as doubles */
-  double *row;        /* the one being measured */
-  SamplePlan *probes; /* for each grid */
+  GArray *between;       /* rows of the events between those, as doubles */
+  double *row;           /* the one being measured */
+  Interpolation *probes; /* for each grid */
   void *probe_scalars;
   double *probe_values;
   WallSums *walls; /* for each owner */
@@ -66,10 +66,10 @@ void results_measure(Results *results);
 /* False if the flow has diverged. */
 bool results_complete(Results *results, const FlowSums *flow);
 /* Adds the row to the history, and to history.csv. */
-void results_keep(Results *results, Error *error);
+void results_append(Results *results, Error *error);
 
 /* Likewise for a row between those of the history. It is in the file only if the case leaves their times open. */
-void results_keep_between(Results *results, Error *error);
+void results_append_between(Results *results, Error *error);
 
 /* Saves or loads the history. */
 void results_archive(Results *results, Archive *archive);

@@ -26,13 +26,13 @@ static SteadySample sample_create(Solver *solver) {
 }
 
 Steadiness steadiness_create(Solver *solver) {
-  const Steadiness s = {solver, g_new(SteadySample, solver->setup->nest.count)};
+  const Steadiness s = {solver, g_new(SteadySample, solver->setup->hierarchy.count)};
   FOR_EACH_GRID(grid, solver) s.samples[solver_grid_index(grid)] = sample_create(grid);
   return s;
 }
 
 void steadiness_free(Steadiness *s) {
-  for (int i = 0; s->solver && i < s->solver->setup->nest.count; i++) {
+  for (int i = 0; s->solver && i < s->solver->setup->hierarchy.count; i++) {
     g_free(s->samples[i].now);
     g_free(s->samples[i].before);
   }
@@ -76,8 +76,8 @@ static double point_volume(const SteadySample *s) {
 static double advected_change(const Steadiness *steadiness, size_t number) {
   const size_t width = width_of(steadiness->solver);
   double change = 0, volume = 0, least = INFINITY, most = -INFINITY;
-  for (const SteadySample *s = steadiness->samples; s < steadiness->samples + steadiness->solver->setup->nest.count;
-       s++)
+  for (const SteadySample *s = steadiness->samples;
+       s < steadiness->samples + steadiness->solver->setup->hierarchy.count; s++)
     for (size_t i = 0; i < width * region_points(&s->region); i += width) {
       if (s->now[i + AT_FLUID] == 0) continue;
       change += point_volume(s) * pow(s->now[i + number] - s->before[i + number], 2);
@@ -119,7 +119,7 @@ void steadiness_archive(Steadiness *s, Archive *archive) {
     return;
   archive_count(archive, "steady now", &s->now_step, s->solver->step);
   archive_count(archive, "steady before", &s->before_step, s->solver->step);
-  for (int i = 0; i < s->solver->setup->nest.count; i++) {
+  for (int i = 0; i < s->solver->setup->hierarchy.count; i++) {
     const size_t points = region_points(&s->samples[i].region);
     archive_enter_grid(archive, i);
     archive_whole(archive, "steady now", width_of(s->solver) * sizeof(double), points, s->samples[i].now);

@@ -5,7 +5,7 @@
 
 typedef struct {
   Solver *solver;
-  Region region;
+  StridedBox region;
   void *scalars;
   double *now, *before;
 } SteadySample;

@@ -3,12 +3,12 @@
 #include <glib.h>
 
 /* The number of the region's points along an axis that lie before a global coordinate. */
-static int points_before(const Region *region, int axis, int coordinate) {
+static int points_before(const StridedBox *region, int axis, int coordinate) {
   const int beyond = MAX(coordinate - region->start[axis], 0);
   return MIN((beyond + region->step[axis] - 1) / region->step[axis], region->count[axis]);
 }
 
-Region region_share(Region region, Box box) {
+StridedBox region_share(StridedBox region, Box box) {
   region.own = (CellSet){0};
   for (int a = 0; a < 3; a++) {
     region.own_first[a] = points_before(&region, a, box.low[a]);
@@ -19,8 +19,8 @@ Region region_share(Region region, Box box) {
   return region;
 }
 
-Region region_of_grid(const Block *block, int step) {
-  Region region = {0};
+StridedBox region_of_grid(const Block *block, int step) {
+  StridedBox region = {0};
   for (int a = 0; a < 3; a++) {
     region.step[a] = step;
     const int cells = block->extent.high[a] - block->extent.low[a];
@@ -30,14 +30,14 @@ Region region_of_grid(const Block *block, int step) {
   return region_share(region, box_of_block(block));
 }
 
-uint64_t region_locate(const Region *region, size_t place, int point[3]) {
+uint64_t region_locate(const StridedBox *region, size_t place, int point[3]) {
   for (int a = 0; a < 3; place /= (size_t)region->own.count[a++])
     point[a] = region->own_first[a] + (int)(place % (size_t)region->own.count[a]);
   return (uint64_t)point[0] +
          (uint64_t)region->count[0] * ((uint64_t)point[1] + (uint64_t)region->count[1] * (uint64_t)point[2]);
 }
 
-bool region_next_strip(const Region *region, size_t end, Strip *strip) {
+bool region_next_strip(const StridedBox *region, size_t end, Strip *strip) {
   const size_t row = (size_t)region->own.count[0];
   for (strip->place += strip->count; strip->place < end; strip->place += strip->count) {
     int *point = strip->point;

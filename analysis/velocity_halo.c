@@ -1,7 +1,7 @@
 #include "analysis/velocity_halo.h"
 
-SkinExchange skin_create(Solver *solver) {
-  SkinExchange s = {.step = -1};
+VelocityExchange velocity_exchange_create(Solver *solver) {
+  VelocityExchange s = {.step = -1};
   const Setup *setup = solver->setup;
   const int width = 3 * (int)numerics_scalar_bytes(&setup->numerics);
   Plan plan = plan_faces(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, s.start);
@@ -11,11 +11,11 @@ SkinExchange skin_create(Solver *solver) {
   plan_free(&plan);
   for (int face = 0; face < 6; face++)
     if (s.start[face + 1] > s.start[face])
-      s.skin.velocity[face] = columns_from(s.velocities, s.start[6 + face]).column[0];
+      s.velocity_halo.velocity[face] = columns_from(s.velocities, s.start[6 + face]).column[0];
   return s;
 }
 
-void skin_refresh(SkinExchange *s, Solver *solver) {
+void velocity_exchange_refresh(VelocityExchange *s, Solver *solver) {
   if (!s->exchange || s->step == solver->step) return;
   s->step = solver->step;
   for (int face = 0; face < 6; face++) {

@@ -3,13 +3,13 @@
 #include "solver/solver.h"
 
 typedef struct {
-  Skin skin;
+  VelocityHalo velocity_halo;
   Communicator *exchange; /* NULL where none is needed */
   Columns velocities;
   size_t start[13];
   int64_t step;
-} SkinExchange;
+} VelocityExchange;
 
-SkinExchange skin_create(Solver *solver);
+VelocityExchange velocity_exchange_create(Solver *solver);
 /* Queues the exchange, once for a step. */
-void skin_refresh(SkinExchange *skin, Solver *solver);
+void velocity_exchange_refresh(VelocityExchange *velocity_halo, Solver *solver);

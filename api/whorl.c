@@ -145,7 +145,8 @@ static bool measure(Whorl *w) {
   const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
   device_finish(s->device, &w->error);
   if (!s->clipped) simulation_note_clipping(s);
-  if (!results_complete(&s->results, &flow) || (double)sums_clipped(s->solver) > setup_census(s->setup).fluid_cells)
+  if (!results_complete(&s->results, &flow) ||
+      (double)sums_clipped(s->solver) > setup_cell_counts(s->setup).fluid_cells)
     error_set(&w->error, STATUS_DIVERGED, "the flow diverged by t = %g s; whorl_run would tell where and why",
               solver_time(s->solver));
   return world_agree(w->world, &w->error);

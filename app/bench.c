@@ -72,11 +72,12 @@ static json_t *measure(Simulation *s, Error *error) {
   if (flow.is_broken)
     error_set(error, STATUS_DIVERGED, "the benchmark's flow diverged, so its speed means nothing; remove some --set");
   return json_pack("{sf si sf s[iii] sI sf ss ss si ss so}", "mlups",
-                   1e-6 * setup_census(s->setup).updates * (double)steps / seconds, "bytes_per_update",
-                   (int)bytes_per_update(n), "bytes_per_cell", (double)s->bytes / setup_census(s->setup).cells, "cells",
-                   n->cells[0], n->cells[1], n->cells[2], "steps", (json_int_t)steps, "seconds", seconds, "backend",
-                   s->hardware.backend->name, "device", s->hardware.name, "ranks", world_size(s->setup->world),
-                   "transport", communicator_transport(s->solver->halo), "numerics", summary_numerics(s));
+                   1e-6 * setup_cell_counts(s->setup).updates * (double)steps / seconds, "bytes_per_update",
+                   (int)bytes_per_update(n), "bytes_per_cell", (double)s->bytes / setup_cell_counts(s->setup).cells,
+                   "cells", n->cells[0], n->cells[1], n->cells[2], "steps", (json_int_t)steps, "seconds", seconds,
+                   "backend", s->hardware.backend->name, "device", s->hardware.name, "ranks",
+                   world_size(s->setup->world), "transport", communicator_transport(s->solver->halo), "numerics",
+                   summary_numerics(s));
 }
 
 static double member(const json_t *report, const char *name) {

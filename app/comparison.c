@@ -114,10 +114,10 @@ json_t *comparison_make(const Node *check, const Simulation *s, Error *error) {
     json_decref(comparison);
     return NULL;
   }
-  const json_t *miss = json_object_get(comparison, "error");
+  const json_t *deviation = json_object_get(comparison, "error");
   const double tolerance = node_find(check, "tolerance")->number;
   json_object_update_new(comparison,
                          json_pack("{ss sf sb}", "what", node_text(check, "what"), "tolerance", tolerance, "passed",
-                                   json_is_number(miss) && fabs(json_number_value(miss)) <= tolerance));
+                                   json_is_number(deviation) && fabs(json_number_value(deviation)) <= tolerance));
   return comparison;
 }

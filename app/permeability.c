@@ -99,7 +99,7 @@ static void doubt_geometry(Measurement *m, const Units *units) {
   }
 }
 
-static bool survey_pores(Measurement *m, Error *error) {
+static bool analyse_pores(Measurement *m, Error *error) {
   Hardware hardware;
   if (!hardware_choose(&hardware, m->world, m->options.backend, false, error)) return false;
   Setup *setup = setup_create_mask(m->c, m->world, &hardware, error);
@@ -296,7 +296,7 @@ static bool measure(Measurement *m, Error *error) {
   if (!m->c || !parse_axes(m, error)) return false;
   if (world_rank(m->world) == 0) m->fingerprint = case_fingerprint(m->c);
   if (!o->force && !o->resume && !folders_are_free(m, error)) return false;
-  if (!survey_pores(m, error) ||
+  if (!analyse_pores(m, error) ||
       !folder_prepare_study(m->world, m->folder, "permeability", m->c, o->force, o->resume, error))
     return false;
   for (int axis = 0; axis < m->c->dimensions && !m->stopped; axis++)

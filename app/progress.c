@@ -61,16 +61,16 @@ Duration duration_text(double seconds) {
 
 /* The first Nusselt numbers, or the first body's coefficients; without either, the flow's energy and greatest speed. */
 static bool is_headline(const Simulation *s, const char *name) {
-  if (case_is_sample(s->setup->c)) return g_str_has_prefix(name, "sample.k");
+  if (case_measures_permeability(s->setup->c)) return g_str_has_prefix(name, "sample.k");
   if (s->setup->c->period > 0) return g_str_has_suffix(name, ".flow_rate");
-  if (case_has_heat(s->setup->c) && s->setup->scene->owners->len > 1) return g_str_has_suffix(name, ".nusselt");
+  if (case_has_heat(s->setup->c) && s->setup->scene->surfaces->len > 1) return g_str_has_suffix(name, ".nusselt");
   if (s->setup->c->bodies->len) return g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl");
   return g_str_equal(name, "flow.kinetic_energy") || g_str_equal(name, "flow.max_speed");
 }
 
 static void print_line(const Simulation *s, Progress *progress) {
   const double done = (double)s->solver->step / (double)s->setup->numerics.steps;
-  if (case_is_sample(s->setup->c))
+  if (case_measures_permeability(s->setup->c))
     printf("%sstep %" G_GINT64_FORMAT "  %.0f MLUPS", progress->rewrites ? "\r" : "", s->solver->step,
            simulation_mlups(s));
   else

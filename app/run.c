@@ -18,13 +18,14 @@ static double from_environment(const char *name) {
 }
 
 static RunOptions run_options(const Options *options, const Job *job) {
-  const SnapshotOptions snapshots = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"),
-                                     from_environment("WHORL_WRITER_DELAY"), from_environment("WHORL_SYNCHRONOUS") > 0};
+  const AsyncWriterOptions async_writer = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"),
+                                           from_environment("WHORL_WRITER_DELAY"),
+                                           from_environment("WHORL_SYNCHRONOUS") > 0};
   return (RunOptions){.folder = job->folder,
                       .force = options->force,
                       .resume = options->resume,
                       .timings = options->timings,
-                      .snapshots = snapshots,
+                      .async_writer = async_writer,
                       .progress = progress_report,
                       .context = job->progress,
                       .study_folder = job->study_folder,

@@ -66,13 +66,13 @@ static void evaluate(const BoundaryValues *values, int index, Vec point, double 
 
 /* The drift follows the outflow over 3.6 crossings of sound, which damps the slowest echo fastest (Rudy and
  * Strikwerda's 0.278). */
-static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Owner *owner, const Link *link,
+static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Surface *surface, const Link *link,
                            Vec point, Error *error) {
   const Numerics *n = values->numerics;
-  const Boundary *boundary = owner->boundary;
-  if (owner->opening) {
-    value->axis = (int8_t)opening_axis(owner->opening);
-    value->side = owner->opening->normal.at[value->axis] > 0 ? 1 : -1;
+  const Boundary *boundary = surface->boundary;
+  if (surface->opening) {
+    value->axis = (int8_t)opening_axis(surface->opening);
+    value->side = surface->opening->normal.at[value->axis] > 0 ? 1 : -1;
   }
   for (int a = 2; a >= 0; a--) {
     const int side = stencil_velocity(n->variant.directions, link->direction, a);
@@ -88,8 +88,8 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
 }
 
-static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Owner *owner) {
-  for (int a = 0; a < 3; a++) value->normal[a] = (float)owner_normal(owner).at[a];
+static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Surface *surface) {
+  for (int a = 0; a < 3; a++) value->normal[a] = (float)surface_normal(surface).at[a];
   value->loss = values->has_inlet ? BACKFLOW_LOSS : 0;
 }
 
@@ -126,21 +126,21 @@ static int32_t column_for(BoundaryValues *values, int index, Vec point, Shared *
   return shared->column_after - 3;
 }
 
-static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int index, const Link *link, uint32_t cut,
-                               Vec point, Shared *shared, Error *error) {
-  if (owner->body) return add_value(values, spin_value(owner->body, &values->numerics->units, point));
+static uint32_t value_for_link(BoundaryValues *values, const Surface *surface, int index, const Link *link,
+                               uint32_t cut, Vec point, Shared *shared, Error *error) {
+  if (surface->body) return add_value(values, spin_value(surface->body, &values->numerics->units, point));
   const Imposed *imposed = imposed_at(values, index);
   LinkValue value = boundary_value(values, index, point, error);
   const Units *units = &values->numerics->units;
-  value.skips_ramp = owner->boundary->has_windkessel;
+  value.skips_ramp = surface->boundary->has_windkessel;
   if (value.skips_ramp) value.target[0] = -units_head(units, imposed->centre) / units_pressure(units);
   value.column = value.skips_ramp ? shared->column_after - 1 : column_for(values, index, point, shared);
   value.cut = cut;
-  value.trim_column = shared->trim_column;
-  if (owner->boundary->is_opening)
-    prepare_opening(&value, values, owner);
+  value.correction_column = shared->correction_column;
+  if (surface->boundary->is_opening)
+    prepare_opening(&value, values, surface);
   else if (imposed->is_pressure)
-    prepare_outlet(&value, values, owner, link, point, error);
+    prepare_outlet(&value, values, surface, link, point, error);
   const uint32_t added = add_value(values, value);
   const unsigned uses =
       imposed->uses | (values->numerics->ramp_steps > 0 ? imposed_at(values, INITIAL_VELOCITY)->uses : 0);
@@ -153,10 +153,10 @@ static uint32_t value_for_link(BoundaryValues *values, const Owner *owner, int i
 static uint32_t unseen_directions(const Voxels *voxels, const ListedCell *listed, const Link *own, const Scene *scene,
                                   int directions) {
   uint32_t cut = listed->cut;
-  if (own->rule != RULE_PRESSURE || scene_owner(scene, voxels->owners[own - voxels->links])->boundary->is_opening)
+  if (own->rule != RULE_PRESSURE || scene_surface(scene, voxels->surfaces[own - voxels->links])->boundary->is_opening)
     return cut;
   for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)count_bits(listed->cut); l++) {
-    const Boundary *b = scene_owner(scene, voxels->owners[l])->boundary;
+    const Boundary *b = scene_surface(scene, voxels->surfaces[l])->boundary;
     const int direction = voxels->links[l].direction;
     if (b && boundary_is_open(b) && !(stencil_axes(directions, direction) & own->across))
       cut |= 1U << stencil_opposite(directions, direction);
@@ -165,26 +165,26 @@ static uint32_t unseen_directions(const Voxels *voxels, const ListedCell *listed
 }
 
 /* A vessel goes on beyond its cut end, so the pressure that is given there is that of the centre. */
-static void take_off_head(Imposed *imposed, const Owner *owner, const Case *c, const Units *units) {
+static void take_off_head(Imposed *imposed, const Surface *surface, const Case *c, const Units *units) {
   if (vec_length(units->hydrostatic) == 0) return;
   imposed->gradient = units->hydrostatic;
-  imposed->is_level = owner->opening && !(imposed->uses & USES_SPACE);
+  imposed->is_level = surface->opening && !(imposed->uses & USES_SPACE);
   if (!imposed->is_level) imposed->uses |= USES_SPACE;
   imposed->centre =
-      owner->opening ? units_to_point(units, owner->opening->centre) : survey_boundary_centre(c, owner->boundary);
+      surface->opening ? units_to_point(units, surface->opening->centre) : boundary_centre(c, surface->boundary);
 }
 
 bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
                             const Numerics *numerics, Error *error) {
   *values = (BoundaryValues){g_array_new(false, false, sizeof(LinkValue)),
                              g_array_new(false, false, sizeof(Changing)),
-                             g_ptr_array_new_with_free_func((GDestroyNotify)pulse_free),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)womersley_free),
                              0,
-                             g_new0(double, scene->owners->len),
+                             g_new0(double, scene->surfaces->len),
                              0,
                              g_array_new(false, false, sizeof(Imposed)),
                              numerics};
-  g_autofree Shared *shared = g_new0(Shared, scene->owners->len);
+  g_autofree Shared *shared = g_new0(Shared, scene->surfaces->len);
   add_value(values, (LinkValue){.column = -1});
   add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"), NULL);
   add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"), NULL)->gradient =
@@ -194,20 +194,20 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     Imposed *imposed =
         add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE,
                     b->is.node, boundary_has_signal(b) && !b->has_flow_rate ? b : NULL);
-    if (b->type == BOUNDARY_PRESSURE) take_off_head(imposed, scene_owner(scene, 1 + (int)i), c, &numerics->units);
+    if (b->type == BOUNDARY_PRESSURE) take_off_head(imposed, scene_surface(scene, 1 + (int)i), c, &numerics->units);
     if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
     values->pulsates |= boundary_flow_changes(b);
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
   }
   for (guint i = 0; i < c->boundaries->len; i++)
-    shared[1 + i].trim_column = boundary_is_trimmed(c, case_boundary(c, i)) ? values->columns++ : -1;
+    shared[1 + i].correction_column = boundary_has_pressure_correction(c, case_boundary(c, i)) ? values->columns++ : -1;
   for (uint32_t l = 0, listed = 0; l < voxels->link_count && error_ok(error); l++) {
     Link *link = &voxels->links[l];
     listed += voxels->cells[listed].cell != link->cell;
-    const int id = voxels->owners[l], index = FIRST_BOUNDARY + id - 1;
-    const Owner *owner = scene_owner(scene, id);
-    if (owner->body ? owner->body->spin.rate == 0
-                    : !owner->boundary || !(imposed_at(values, index)->node || owner->boundary->has_windkessel))
+    const int id = voxels->surfaces[l], index = FIRST_BOUNDARY + id - 1;
+    const Surface *surface = scene_surface(scene, id);
+    if (surface->body ? surface->body->spin.rate == 0
+                      : !surface->boundary || !(imposed_at(values, index)->node || surface->boundary->has_windkessel))
       continue;
     link->value = shared[id].value;
     if (link->value) continue;
@@ -217,7 +217,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
         mask_is_copy(voxels->mask[link->cell])
             ? UINT32_MAX
             : unseen_directions(voxels, &voxels->cells[listed], link, scene, numerics->variant.directions);
-    link->value = value_for_link(values, owner, index, link, cut, point, &shared[id], error);
+    link->value = value_for_link(values, surface, index, link, cut, point, &shared[id], error);
   }
   return error_ok(error);
 }
@@ -256,12 +256,12 @@ Vec boundary_values_velocity(const BoundaryValues *values, const Link *link, con
   return vec_scale(value->column < 0  ? target
                    : value->is_factor ? vec_scale(target, columns[0] + value->share * (columns[1] - columns[0]))
                                       : vec(columns[0], columns[1], columns[2]),
-                   1 + value->surplus);
+                   1 + value->area_correction);
 }
 
 void boundary_values_scale(BoundaryValues *values, Link *link, double factor) {
   LinkValue value = g_array_index(values->values, LinkValue, link->value);
-  value.surplus = (float)((1 + value.surplus) * factor - 1);
+  value.area_correction = (float)((1 + value.area_correction) * factor - 1);
   link->value = add_value(values, value);
 }
 
@@ -304,7 +304,7 @@ bool boundary_values_tabulate(const BoundaryValues *values, double time, double 
       node_fail(imposed->node->parent, "waveform", error,
                 "this is not a number at t = %g; guard the formula with a ? b : c", time);
   }
-  for (guint i = 0; i < values->pulses->len; i++) pulse_tabulate(values->pulses->pdata[i], time, row, error);
+  for (guint i = 0; i < values->pulses->len; i++) womersley_tabulate(values->pulses->pdata[i], time, row, error);
   return error_ok(error);
 }
 

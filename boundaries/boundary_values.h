@@ -40,7 +40,7 @@ void boundary_values_scale(BoundaryValues *values, Link *link, double factor);
 /* Links of a boundary that is the same everywhere share one value, and one set of columns. */
 typedef struct {
   uint32_t value;
-  int32_t column_after, trim_column;
+  int32_t column_after, correction_column;
 } Shared;
 
 /* A formula for one number, which the lattice sees as (value - level) * scale. */

@@ -123,13 +123,13 @@ static int64_t link_along(ListedCell listed, int directions, int axis, int side)
   return listed.first_link + count_bits(listed.cut & ((1U << out) - 1));
 }
 
-Section section_of_face(const Voxels *voxels, int directions, int owner, int face, const World *world) {
+Section section_of_face(const Voxels *voxels, int directions, int surface, int face, const World *world) {
   const Block *block = &voxels->block;
   const int axes[2] = {(face / 2 + 1) % 3, (face / 2 + 2) % 3};
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(FaceCell));
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     const int64_t straight = link_along(*listed, directions, face / 2, face % 2 ? 1 : -1);
-    if (straight < 0 || voxels->owners[straight] != owner) continue;
+    if (straight < 0 || voxels->surfaces[straight] != surface) continue;
     int at[3];
     block_coordinates(block, listed->cell, at);
     FaceCell cell = {{block->first[axes[0]] + at[axes[0]], block->first[axes[1]] + at[axes[1]]}, {true}};

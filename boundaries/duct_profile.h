@@ -23,7 +23,7 @@ typedef struct {
 /* Free their nodes. */
 Section section_of_opening(const Opening *opening, int dimensions);
 /* Of the cells that a boundary has on a face of the domain. Collective. */
-Section section_of_face(const Voxels *voxels, int directions, int owner, int face, const World *world);
+Section section_of_face(const Voxels *voxels, int directions, int surface, int face, const World *world);
 
 /* phi over its peak, level with a point; 1 everywhere without walls. */
 double section_shape(const Section *section, Vec point);

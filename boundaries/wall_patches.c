@@ -3,34 +3,34 @@
 #define SAME_PLANE 0.866 /* the cosine of 30 degrees */
 /* The first two cells hold no eddies, so the law of the wall is applied in the third (Kawai and Larsson 2012). On a
  * resolved wall the sample only extrapolates, and the nearer the better. */
-#define MODELLED_SAMPLE 2.7
-#define RESOLVED_SAMPLE 1.9
-#define LOWEST_SAMPLE 0.25 /* of a cell that must be its own sample */
+#define MODELLED_MATCHING_HEIGHT 2.7
+#define RESOLVED_MATCHING_HEIGHT 1.9
+#define LOWEST_MATCHING_HEIGHT 0.25 /* of a cell that must be its own sample */
 
 typedef struct {
   const Voxels *voxels;
   const Scene *scene;
   const Numerics *numerics;
   ListedCell listed;
-  double sample_height; /* wanted, in cells */
+  double matching_height; /* wanted, in cells */
   int at[3];
 } WallCell;
 
-static const WallLaw *law_of(const Owner *owner) {
-  return owner->body ? &owner->body->law : owner->boundary ? &owner->boundary->law : NULL;
+static const WallLaw *law_of(const Surface *surface) {
+  return surface->body ? &surface->body->law : surface->boundary ? &surface->boundary->law : NULL;
 }
 
-bool owner_is_modelled(const Owner *owner, const Numerics *numerics) {
-  if (owner->boundary && owner->boundary->type != BOUNDARY_WALL) return false;
-  if (owner->body && owner->body->image) return false;
-  const WallLaw *law = law_of(owner);
-  if (law && node_given(owner->body ? owner->body->is.node : owner->boundary->is.node, "wall_model"))
+bool surface_is_modelled(const Surface *surface, const Numerics *numerics) {
+  if (surface->boundary && surface->boundary->type != BOUNDARY_WALL) return false;
+  if (surface->body && surface->body->image) return false;
+  const WallLaw *law = law_of(surface);
+  if (law && node_given(surface->body ? surface->body->is.node : surface->boundary->is.node, "wall_model"))
     return law->modelled;
   return numerics->wall_model || (law && law->roughness > 0);
 }
 
-bool owner_has_name(const Owner *owner, const char *name) {
-  return g_str_equal(owner->name, name) || (owner->body && g_str_equal(owner->body->is.name, name));
+bool surface_has_name(const Surface *surface, const char *name) {
+  return g_str_equal(surface->name, name) || (surface->body && g_str_equal(surface->body->is.name, name));
 }
 
 static Vec link_step(const WallCell *cell, uint32_t l) {
@@ -41,60 +41,60 @@ static Vec link_step(const WallCell *cell, uint32_t l) {
 }
 
 /* The owner of the link straight out through a face of the domain, or -1 if the cell is not on that face. */
-static int face_owner(const WallCell *cell, int axis, int side) {
+static int face_surface(const WallCell *cell, int axis, int side) {
   if (axis >= cell->numerics->units.dimensions ||
       block_global_coordinate(&cell->voxels->block, axis, cell->at[axis] + side) >= 0)
     return -1;
   const int out = stencil_direction(cell->numerics->variant.directions, axis == 0 ? side : 0, axis == 1 ? side : 0,
                                     axis == 2 ? side : 0);
   return cell->voxels
-      ->owners[cell->listed.first_link + (uint32_t)__builtin_popcount(cell->listed.cut & ((1U << out) - 1))];
+      ->surfaces[cell->listed.first_link + (uint32_t)__builtin_popcount(cell->listed.cut & ((1U << out) - 1))];
 }
 
 static Vec link_normal(const WallCell *cell, uint32_t l) {
-  const int owner = cell->voxels->owners[l];
+  const int surface = cell->voxels->surfaces[l];
   const Vec step = link_step(cell, l);
   Vec normal = vec(0, 0, 0);
-  if (scene_owner(cell->scene, owner)->opening) {
-    normal = vec_scale(scene_owner(cell->scene, owner)->opening->normal, -1);
-  } else if (scene_owner(cell->scene, owner)->body) {
+  if (scene_surface(cell->scene, surface)->opening) {
+    normal = vec_scale(scene_surface(cell->scene, surface)->opening->normal, -1);
+  } else if (scene_surface(cell->scene, surface)->body) {
     const Vec point = voxels_link_point(cell->voxels, cell->numerics->variant.directions, &cell->voxels->links[l]);
-    normal = scene_normal(cell->scene, owner, point, step);
+    normal = scene_normal(cell->scene, surface, point, step);
     if (cell->numerics->units.dimensions == 2) normal.at[2] = 0;
   } else {
     for (int a = 0; a < 3; a++) {
-      const int there = step.at[a] != 0 ? face_owner(cell, a, (int)step.at[a]) : -1;
-      if (there == owner || (there >= 0 && vec_length(normal) == 0))
+      const int there = step.at[a] != 0 ? face_surface(cell, a, (int)step.at[a]) : -1;
+      if (there == surface || (there >= 0 && vec_length(normal) == 0))
         normal = vec_scale(vec(a == 0, a == 1, a == 2), -step.at[a]);
     }
   }
   return vec_unit(vec_length(normal) > 0 ? normal : vec_scale(step, -1));
 }
 
-static void choose_sample(const WallCell *cell, Vec centre, Vec normal, Patch *patch, PatchPlace *place) {
+static void choose_matching_point(const WallCell *cell, Vec centre, Vec normal, Patch *patch, PatchPlace *place) {
   const Block *block = &cell->voxels->block;
   Vec offset;
   bool blocked = false;
   for (int a = 0; a < 3; a++) {
-    offset.at[a] = round(normal.at[a] * MAX(1, cell->sample_height - patch->height));
+    offset.at[a] = round(normal.at[a] * MAX(1, cell->matching_height - patch->height));
     const int there = (int)(centre.at[a] + offset.at[a]), count = block->domain[a];
-    place->sample[a] = (there + 4 * count) % count;
-    blocked |= place->sample[a] != there && !block->periodic[a];
+    place->matching[a] = (there + 4 * count) % count;
+    blocked |= place->matching[a] != there && !block->periodic[a];
   }
   Hits hits = no_hits();
   scene_trace(cell->scene, centre, offset, 1e-6, 1, &hits);
-  patch->sample_height = patch->height + (float)vec_dot(offset, normal);
+  patch->matching_height = patch->height + (float)vec_dot(offset, normal);
   /* Of the ghosts, only those beside a leaf hold the flow before every step. */
-  if (!blocked && !isfinite(hits.first) && voxels_any_leaf_around(cell->voxels, place->sample)) return;
-  for (int a = 0; a < 3; a++) place->sample[a] = (int)centre.at[a];
-  patch->sample_height = patch->height = MAX(patch->height, (float)LOWEST_SAMPLE);
+  if (!blocked && !isfinite(hits.first) && voxels_any_leaf_around(cell->voxels, place->matching)) return;
+  for (int a = 0; a < 3; a++) place->matching[a] = (int)centre.at[a];
+  patch->matching_height = patch->height = MAX(patch->height, (float)LOWEST_MATCHING_HEIGHT);
 }
 
 static uint8_t held_axes(const WallCell *cell) {
   int axes = 0;
   for (int face = 0; face < 6; face++) {
-    const int owner = face_owner(cell, face / 2, face % 2 ? 1 : -1);
-    const Owner *there = owner < 0 ? NULL : scene_owner(cell->scene, owner);
+    const int surface = face_surface(cell, face / 2, face % 2 ? 1 : -1);
+    const Surface *there = surface < 0 ? NULL : scene_surface(cell->scene, surface);
     if (there && !there->body && (!there->boundary || there->boundary->type <= BOUNDARY_SLIP)) axes |= 1 << face / 2;
   }
   return (uint8_t)axes;
@@ -105,7 +105,7 @@ static Patch make_patch(const WallCell *cell, uint32_t members, const Vec *norma
   const Voxels *voxels = cell->voxels;
   const uint32_t base = cell->listed.first_link, first = base + (uint32_t)__builtin_ctz(members);
   const int count = __builtin_popcount(members), directions = cell->numerics->variant.directions;
-  const Owner *owner = scene_owner(cell->scene, voxels->owners[first]);
+  const Surface *surface = scene_surface(cell->scene, voxels->surfaces[first]);
   Vec normal = vec(0, 0, 0), reach = normal;
   for (uint32_t i = 0; i < MAX_DIRECTIONS; i++) {
     if (!(members >> i & 1)) continue;
@@ -117,28 +117,28 @@ static Patch make_patch(const WallCell *cell, uint32_t members, const Vec *norma
                  .moving = voxels->links[first].value,
                  .normal = {(float)normal.at[0], (float)normal.at[1], (float)normal.at[2]},
                  .height = (float)MAX(0, -vec_dot(reach, normal)),
-                 .roughness = law_of(owner) ? (float)(law_of(owner)->roughness / cell->numerics->units.spacing) : 0,
-                 .whole_face = !owner->body && !owner->opening && count == (directions == 19 ? 5 : directions / 3),
+                 .roughness = law_of(surface) ? (float)(law_of(surface)->roughness / cell->numerics->units.spacing) : 0,
+                 .whole_face = !surface->body && !surface->opening && count == (directions == 19 ? 5 : directions / 3),
                  .held_axes = held_axes(cell)};
   const Vec centre = vec_add(vec_of_ints(cell->at), vec_of_ints(voxels->block.first));
   *place = (PatchPlace){block_global_index(&voxels->block, cell->at[0], cell->at[1], cell->at[2]) * MAX_DIRECTIONS +
                             voxels->links[first].direction,
-                        vec_along(centre, normal, -patch.height), voxels->owners[first]};
-  place->is_hidden = !owner->body;
+                        vec_along(centre, normal, -patch.height), voxels->surfaces[first]};
+  place->is_hidden = !surface->body;
   for (int a = 0; a < 3; a++)
-    place->is_hidden &= fabs(normal.at[a]) < 1 || face_owner(cell, a, -(int)normal.at[a]) != place->owner;
+    place->is_hidden &= fabs(normal.at[a]) < 1 || face_surface(cell, a, -(int)normal.at[a]) != place->surface;
   place->is_hidden |= mask_is_copy(voxels->mask[patch.cell]);
-  choose_sample(cell, centre, normal, &patch, place);
+  choose_matching_point(cell, centre, normal, &patch, place);
   return patch;
 }
 
 static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wanted, bool modelled) {
   const uint32_t base = cell->listed.first_link, count = (uint32_t)__builtin_popcount(cell->listed.cut);
-  const uint16_t *owners = cell->voxels->owners + base;
+  const uint16_t *surfaces = cell->voxels->surfaces + base;
   Vec normals[MAX_DIRECTIONS] = {0};
   uint32_t left = 0;
   for (uint32_t i = 0; i < count; i++) {
-    if (!wanted[owners[i]]) continue;
+    if (!wanted[surfaces[i]]) continue;
     normals[i] = link_normal(cell, base + i);
     left |= 1U << i;
   }
@@ -146,7 +146,7 @@ static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wa
     const int first = __builtin_ctz(left);
     uint32_t members = 1U << first;
     for (uint32_t i = 0; i < count; i++)
-      if (left >> i & 1 && owners[i] == owners[first] && vec_dot(normals[i], normals[first]) > SAME_PLANE)
+      if (left >> i & 1 && surfaces[i] == surfaces[first] && vec_dot(normals[i], normals[first]) > SAME_PLANE)
         members |= 1U << i;
     left &= ~members;
     PatchPlace place;
@@ -162,10 +162,10 @@ static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wa
   }
 }
 
-static bool is_shown(const Owner *owner, const Case *c) {
+static bool is_shown(const Surface *surface, const Case *c) {
   for (guint i = 0; i < c->outputs->len; i++) {
     const OutputSpec *spec = c->outputs->pdata[i];
-    if (spec->type == OUTPUT_SURFACE && owner_has_name(owner, spec->on)) return true;
+    if (spec->type == OUTPUT_SURFACE && surface_has_name(surface, spec->on)) return true;
   }
   return false;
 }
@@ -173,17 +173,18 @@ static bool is_shown(const Owner *owner, const Case *c) {
 void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numerics, const Scene *scene,
                        const Case *c) {
   *walls = (WallPatches){g_array_new(false, false, sizeof(Patch)), g_array_new(false, false, sizeof(PatchPlace))};
-  g_autofree bool *wanted = g_new(bool, scene->owners->len);
+  g_autofree bool *wanted = g_new(bool, scene->surfaces->len);
   for (int modelled = 1; modelled >= 0; modelled--) {
     walls->modelled = walls->patches->len;
     bool any = false;
-    for (int i = 0; i < (int)scene->owners->len; i++) {
-      const Owner *owner = scene_owner(scene, i);
-      wanted[i] = owner_is_modelled(owner, numerics) ? modelled : !modelled && is_shown(owner, c);
+    for (int i = 0; i < (int)scene->surfaces->len; i++) {
+      const Surface *surface = scene_surface(scene, i);
+      wanted[i] = surface_is_modelled(surface, numerics) ? modelled : !modelled && is_shown(surface, c);
       any |= wanted[i];
     }
     for (uint32_t i = 0; i < voxels->cell_count && any; i++) {
-      WallCell cell = {voxels, scene, numerics, voxels->cells[i], modelled ? MODELLED_SAMPLE : RESOLVED_SAMPLE};
+      WallCell cell = {voxels, scene, numerics, voxels->cells[i],
+                       modelled ? MODELLED_MATCHING_HEIGHT : RESOLVED_MATCHING_HEIGHT};
       block_coordinates(&voxels->block, cell.listed.cell, cell.at);
       add_patches(walls, &cell, wanted, modelled);
     }
@@ -192,25 +193,25 @@ void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numer
 
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block) {
-  g_autoptr(GArray) wishes = g_array_new(false, false, sizeof(Wish));
+  g_autoptr(GArray) requests = g_array_new(false, false, sizeof(CellRequest));
   for (guint i = 0; i < walls->patches->len; i++) {
     Patch *patch = &g_array_index(walls->patches, Patch, i);
-    const int *at = g_array_index(walls->places, PatchPlace, i).sample;
-    const Wish wish = {{at[0], at[1], at[2]}};
+    const int *at = g_array_index(walls->places, PatchPlace, i).matching;
+    const CellRequest request = {{at[0], at[1], at[2]}};
     patch->remote = !box_holds(box_of_block(block), at);
-    patch->sample = patch->remote ? wishes->len : block_index_of_global(block, at);
-    if (patch->remote) g_array_append_val(wishes, wish);
+    patch->matching = patch->remote ? requests->len : block_index_of_global(block, at);
+    if (patch->remote) g_array_append_val(requests, request);
   }
-  walls->loans = loans_plan(decomposition, world, block, wishes);
+  walls->remote = remote_cells_plan(decomposition, world, block, requests);
   for (guint i = 0; i < walls->patches->len; i++) {
     Patch *patch = &g_array_index(walls->patches, Patch, i);
-    if (patch->remote) patch->sample = walls->loans.row_of[patch->sample];
+    if (patch->remote) patch->matching = walls->remote.row_of[patch->matching];
   }
   walls->any_modelled = world_any(world, walls->modelled);
 }
 
 void wall_patches_free(WallPatches *walls) {
-  loans_free(&walls->loans);
+  remote_cells_free(&walls->remote);
   g_clear_pointer(&walls->patches, g_array_unref);
   g_clear_pointer(&walls->places, g_array_unref);
 }

@@ -8,22 +8,22 @@
 typedef struct {
   uint64_t key; /* by global cell and then direction, so the same for any ranks */
   Vec point;    /* on the wall, below the cell's centre */
-  int owner;
-  int sample[3];  /* in the whole domain */
-  bool is_hidden; /* in a ghost, or of a boundary that only the cell's diagonal links reach */
+  int surface;
+  int matching[3]; /* in the whole domain */
+  bool is_hidden;  /* in a ghost, or of a boundary that only the cell's diagonal links reach */
 } PatchPlace;
 
 typedef struct {
   GArray *patches, *places; /* Patch and PatchPlace */
   uint32_t modelled;        /* so many come first */
   bool any_modelled;        /* on any rank */
-  Loans loans;              /* of the remote samples */
+  RemoteCells remote;       /* of the remote samples */
 } WallPatches;
 
 /* Whether an owner's friction comes from the law of the wall. */
-bool owner_is_modelled(const Owner *owner, const Numerics *numerics);
+bool surface_is_modelled(const Surface *surface, const Numerics *numerics);
 /* Whether `name` is that of the owner, or of its body. */
-bool owner_has_name(const Owner *owner, const char *name);
+bool surface_has_name(const Surface *surface, const char *name);
 
 /* Also gives the links of each modelled patch their slip. */
 void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numerics, const Scene *scene, const Case *c);

@@ -6,7 +6,7 @@
 
 enum { HARMONICS = 32, SAMPLES = 2048, ANGLES = 256 };
 
-struct Pulse {
+struct Womersley {
   const Boundary *boundary;
   Signal signal;
   double to_lattice;
@@ -15,13 +15,13 @@ struct Pulse {
   double complex lag[PULSE_KNOTS][HARMONICS]; /* what each harmonic adds to a flow that has no inertia */
 };
 
-Pulse *pulse_create(const Boundary *boundary, const Units *units, int32_t column) {
-  Pulse *pulse = g_new0(Pulse, 1);
-  *pulse = (Pulse){boundary, signal_create(boundary), units->time_step / units_volume(units), column, 2};
+Womersley *womersley_create(const Boundary *boundary, const Units *units, int32_t column) {
+  Womersley *pulse = g_new0(Womersley, 1);
+  *pulse = (Womersley){boundary, signal_create(boundary), units->time_step / units_volume(units), column, 2};
   return pulse;
 }
 
-void pulse_free(Pulse *pulse) {
+void womersley_free(Womersley *pulse) {
   signal_free(&pulse->signal);
   g_free(pulse);
 }
@@ -35,7 +35,8 @@ static double complex growing(double complex z, double s, bool is_slit) {
 }
 
 /* A harmonic's profile is 1 - I0(z s) / I0(z), with z = radius sqrt(i omega / nu), and the steady one 1 - s^2. */
-void pulse_add_inertia(Pulse *pulse, double radius, bool is_slit, double viscosity, const double shares[PULSE_KNOTS]) {
+void pulse_add_inertia(Womersley *pulse, double radius, bool is_slit, double viscosity,
+                       const double shares[PULSE_KNOTS]) {
   const double period = pulse->boundary->waveform.period;
   double samples[SAMPLES], greatest = 0;
   for (int i = 0; i < SAMPLES; i++) {
@@ -58,7 +59,7 @@ void pulse_add_inertia(Pulse *pulse, double radius, bool is_slit, double viscosi
   }
 }
 
-void pulse_tabulate(const Pulse *pulse, double time, double *row, Error *error) {
+void womersley_tabulate(const Womersley *pulse, double time, double *row, Error *error) {
   const double flow = signal_at(&pulse->signal, time);
   if (!isfinite(flow))
     node_fail(pulse->boundary->is.node, "flow_rate", error,

@@ -6,13 +6,14 @@
 
 enum { PULSE_KNOTS = 65 };
 
-typedef struct Pulse Pulse;
+typedef struct Womersley Womersley;
 
 /* With the same value at all knots, it takes two columns. */
-Pulse *pulse_create(const Boundary *boundary, const Units *units, int32_t column);
+Womersley *womersley_create(const Boundary *boundary, const Units *units, int32_t column);
 /* Makes it Womersley's (1955) flow in a pipe of a radius, or in a slit of that half width, in m. It then takes a column
  * for each knot. `shares` are those of the steady flow that each knot has, so that the flow rate stays exact. */
-void pulse_add_inertia(Pulse *pulse, double radius, bool is_slit, double viscosity, const double shares[PULSE_KNOTS]);
-void pulse_free(Pulse *pulse);
+void pulse_add_inertia(Womersley *pulse, double radius, bool is_slit, double viscosity,
+                       const double shares[PULSE_KNOTS]);
+void womersley_free(Womersley *pulse);
 
-void pulse_tabulate(const Pulse *pulse, double time, double *row, Error *error);
+void womersley_tabulate(const Womersley *pulse, double time, double *row, Error *error);

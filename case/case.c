@@ -204,7 +204,7 @@ double case_wall_offset(const Case *c, int axis) {
       return 0;
   const double exact = c->domain.size.at[axis] / c->domain.spacing, offset = exact - round(exact);
   const bool fits = axis >= c->dimensions || fabs(offset) < 1e-3 || c->domain.periodic >> axis & 1;
-  return fits || c->finest_level || case_has_heat(c) || c->species->len || case_is_sample(c) ||
+  return fits || c->finest_level || case_has_heat(c) || c->species->len || case_measures_permeability(c) ||
                  c->found.began_in_format_1
              ? 0
              : offset;

@@ -128,7 +128,7 @@ typedef enum {
   OUTPUT_POINTS,
   OUTPUT_CLUSTERS,
   OUTPUT_SURFACE,
-  OUTPUT_CLOUD /* of particles or tracers, which no key names */
+  OUTPUT_PARTICLES /* of particles or tracers, which no key names */
 } OutputType;
 
 typedef struct {
@@ -258,7 +258,7 @@ static inline bool case_has_material(const Case *c) { return node_given(c->root,
 static inline bool case_has_heat_capacity(const Case *c) { return c->heat.heat_capacity > 0; }
 static inline bool case_has_heat(const Case *c) { return c->heat.diffusivity > 0; }
 
-static inline bool case_is_sample(const Case *c) { return c->sample.tolerance > 0; }
+static inline bool case_measures_permeability(const Case *c) { return c->sample.tolerance > 0; }
 static inline bool case_has_rheology(const Case *c) { return c->fluid.carreau_yasuda.zero_shear > 0; }
 
 static inline bool case_has_boundary(const Case *c, BoundaryType type) {
@@ -272,7 +272,7 @@ static inline bool case_is_closed(const Case *c) {
 }
 
 /* Whether the mean miss of its pressure is made up for; see controls/opening_pressure.h. */
-static inline bool boundary_is_trimmed(const Case *c, const Boundary *b) {
+static inline bool boundary_has_pressure_correction(const Case *c, const Boundary *b) {
   return b->is_opening ||
          (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->finest_level && !c->found.began_in_format_1);
 }

@@ -2,7 +2,7 @@
 
 #define MOST_CHANGE 0.06 /* of its range, within an interval: a sine then has 16 samples in a cycle */
 
-Vec probing_point(const Case *c, int index) {
+Vec sampling_point(const Case *c, int index) {
   Vec point = c->domain.origin;
   for (int a = 0; a < c->dimensions; a++)
     point.at[a] += fmod((index + 1) * sqrt(5.0 * a + 2), 1) * c->domain.size.at[a];
@@ -14,7 +14,7 @@ static void add_if_changing(GPtrArray *list, const Expression *expressions, size
     if (expressions[k].uses & USES_T) g_ptr_array_add(list, (void *)&expressions[k]);
 }
 
-GPtrArray *probing_changing_formulas(const Case *c) {
+GPtrArray *sampling_changing_formulas(const Case *c) {
   GPtrArray *list = g_ptr_array_new();
   for (guint i = 0; i < c->boundaries->len + c->bodies->len + c->sources->len; i++) {
     const Boundary *b = i < c->boundaries->len ? case_boundary(c, i) : NULL;
@@ -33,13 +33,13 @@ GPtrArray *probing_changing_formulas(const Case *c) {
 /* The lags are shares of the interval, since a whole one may be a whole number of cycles. */
 static bool changes_within(const Case *c, const Expression *expression, double interval, double end) {
   g_autoptr(Formula) formula = formula_create(expression);
-  for (int place = 0; place < (expression->uses & USES_SPACE ? PROBING_POINTS : 1); place++) {
-    const Vec point = probing_point(c, place);
+  for (int place = 0; place < (expression->uses & USES_SPACE ? SAMPLING_POINTS : 1); place++) {
+    const Vec point = sampling_point(c, place);
     double change = 0, least = INFINITY, most = -INFINITY;
-    for (int i = 0; i < PROBING_POINTS; i++) {
-      const double time = probing_share(i) * end, now = formula_value(formula, point, time),
-                   later = formula_value(formula, point, time + interval * (i + 0.5) / PROBING_POINTS);
-      change += fabs(later - now) / PROBING_POINTS;
+    for (int i = 0; i < SAMPLING_POINTS; i++) {
+      const double time = sampling_share(i) * end, now = formula_value(formula, point, time),
+                   later = formula_value(formula, point, time + interval * (i + 0.5) / SAMPLING_POINTS);
+      change += fabs(later - now) / SAMPLING_POINTS;
       least = fmin(least, fmin(now, later));
       most = fmax(most, fmax(now, later));
     }
@@ -48,8 +48,8 @@ static bool changes_within(const Case *c, const Expression *expression, double i
   return false;
 }
 
-double probing_divisor(const Case *c, double interval, double shortest, double end) {
-  g_autoptr(GPtrArray) formulas = probing_changing_formulas(c);
+double sampling_divisor(const Case *c, double interval, double shortest, double end) {
+  g_autoptr(GPtrArray) formulas = sampling_changing_formulas(c);
   double divisor = 1;
   for (guint i = 0; i < formulas->len; i++)
     while (interval / divisor >= 2 * shortest && changes_within(c, formulas->pdata[i], interval / divisor, end))

@@ -163,16 +163,16 @@ static const Key species_keys[] = {
     {0}};
 
 // clang-format off
-#define EXCHANGE_KEYS(Owner)                                                                                           \
-  {"temperature", KEY_FIELD, offsetof(Owner, exchange.fixed.of[0]), "K",                                               \
+#define EXCHANGE_KEYS(Surface)                                                                                           \
+  {"temperature", KEY_FIELD, offsetof(Surface, exchange.fixed.of[0]), "K",                                               \
    "Holds the surface, and what flows in, at this.", .implied = "insulated; an inflow brings the initial one",          \
    .alternative = "heat_flux", .variables = USES_SPACE | USES_T},                                                      \
-  {"heat_flux", KEY_FIELD, offsetof(Owner, exchange.flux.of[0]), "W/m²", "What is conducted into the fluid.",          \
+  {"heat_flux", KEY_FIELD, offsetof(Surface, exchange.flux.of[0]), "W/m²", "What is conducted into the fluid.",          \
    .implied = "0", .alternative = "temperature", .variables = USES_SPACE | USES_T},                                    \
-  {"species", KEY_BY_SPECIES, offsetof(Owner, exchange.fixed.of[1]), "amount/m³",                                      \
+  {"species", KEY_BY_SPECIES, offsetof(Surface, exchange.fixed.of[1]), "amount/m³",                                      \
    "Holds the surface, and what flows in, at these: { NAME = value; }.",                                               \
    .implied = "impermeable; an inflow brings none", .variables = USES_SPACE | USES_T},                                  \
-  {"species_flux", KEY_BY_SPECIES, offsetof(Owner, exchange.flux.of[1]), "amount/(m² s)",                              \
+  {"species_flux", KEY_BY_SPECIES, offsetof(Surface, exchange.flux.of[1]), "amount/(m² s)",                              \
    "What diffuses into the fluid: { NAME = value; }.", .implied = "0", .variables = USES_SPACE | USES_T}
 // clang-format on
 

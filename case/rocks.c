@@ -20,7 +20,7 @@ static bool check_image(const Case *c, const Body *body, Error *error) {
           node_fail(c->root, "reference.area", error, "an image's frontal area is not measured; give a number"));
 }
 
-static bool check_sample(Case *c, Error *error) {
+static bool check_permeability(Case *c, Error *error) {
   int axes = 0;
   for (int a = 0; a < c->dimensions; a++)
     if (c->acceleration.at[a] != 0) {
@@ -52,5 +52,5 @@ bool case_check_rocks(Case *c, Error *error) {
     if (case_body(c, i)->image && !check_image(c, case_body(c, i), error)) return false;
   if (c->numerics.storage == STORAGE_SPARSE && !group_lacks(c->root, KEYS("refine"), "sparse storage", error))
     return false;
-  return !case_is_sample(c) || check_sample(c, error);
+  return !case_measures_permeability(c) || check_permeability(c, error);
 }

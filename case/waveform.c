@@ -102,9 +102,9 @@ static bool read_knots(Boundary *b, Error *error) {
 /* How far a signal is from repeating after a time: 0 if it does, and about 1 if it is nothing like it. */
 static double mismatch(const Signal *signal, double period) {
   double change = 0, least = INFINITY, most = -INFINITY;
-  for (int i = 0; i < PROBING_POINTS; i++) {
-    const double time = 3 * period * probing_share(i), value = signal_at(signal, time);
-    change += fabs(signal_at(signal, time + period) - value) / PROBING_POINTS;
+  for (int i = 0; i < SAMPLING_POINTS; i++) {
+    const double time = 3 * period * sampling_share(i), value = signal_at(signal, time);
+    change += fabs(signal_at(signal, time + period) - value) / SAMPLING_POINTS;
     least = MIN(least, value);
     most = MAX(most, value);
   }
@@ -134,12 +134,12 @@ static double find_period(const Boundary *b, double shortest, double longest) {
 }
 
 bool waveforms_prepare(Case *c, Error *error) {
-  const double crossing = c->reference.length / c->reference.velocity;
+  const double flow_through_time = c->reference.length / c->reference.velocity;
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     if (b->waveform.file && !read_knots(b, error)) return false;
     if (b->waveform.period == 0 && (b->waveform.formula.uses || b->flow_rate.uses))
-      b->waveform.period = find_period(b, 1e-2 * crossing, 1e4 * crossing);
+      b->waveform.period = find_period(b, 1e-2 * flow_through_time, 1e4 * flow_through_time);
     c->period = MAX(c->period, b->waveform.period);
     if (b->profile == PROFILE_WOMERSLEY && b->waveform.period == 0 && (b->waveform.formula.uses || b->flow_rate.uses))
       return node_fail(b->is.node, "profile", error,

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   Decomposition *d;
   const World *world;
-  const Block *census;
+  const Block *cell_counts;
   const uint8_t *mask;
 } Splitter;
 
@@ -34,15 +34,15 @@ static double cost_of(const Decomposition *d, const Fluid *fluid) {
 }
 
 static void count_own_layers(const Splitter *s, Box box, Fluid *layers[3]) {
-  const Box own = box_overlap(box, box_of_block(s->census));
-  const int *first = s->census->first, width = own.high[0] - own.low[0];
+  const Box own = box_overlap(box, box_of_block(s->cell_counts));
+  const int *first = s->cell_counts->first, width = own.high[0] - own.low[0];
   if (box_cells(own) == 0) return;
   for (int z = own.low[2]; z < own.high[2]; z++)
     for (int y = own.low[1], rows; y < own.high[1]; y += rows) {
       /* Most rows are like the next, and are counted together. */
-      const uint8_t *mask = &s->mask[block_index(s->census, own.low[0] - first[0], y - first[1], z - first[2])];
+      const uint8_t *mask = &s->mask[block_index(s->cell_counts, own.low[0] - first[0], y - first[1], z - first[2])];
       for (rows = 1;
-           y + rows < own.high[1] && !memcmp(mask, mask + (size_t)rows * s->census->stride[1], (size_t)width);)
+           y + rows < own.high[1] && !memcmp(mask, mask + (size_t)rows * s->cell_counts->stride[1], (size_t)width);)
         rows++;
       Fluid row = {0};
       for (int x = own.low[0]; x < own.high[0]; x++, mask++) {
@@ -151,11 +151,11 @@ static bool split(const Splitter *s, Box box, int ranks) {
   return split(s, cut.lower, ranks / 2) && split(s, cut.upper, ranks - ranks / 2);
 }
 
-bool decomposition_choose(Decomposition *d, const World *world, const Block *census, const uint8_t *mask) {
+bool decomposition_choose(Decomposition *d, const World *world, const Block *cell_counts, const uint8_t *mask) {
   decomposition_free(d);
   d->boxes = g_array_new(false, false, sizeof(Box));
   d->dropped = g_array_new(false, false, sizeof(Box));
-  const Splitter splitter = {d, world, census, mask};
+  const Splitter splitter = {d, world, cell_counts, mask};
   Fluid *layers[3], all = {0};
   count_layers(&splitter, d->extent, layers);
   for (int x = 0; x < d->extent.high[0] - d->extent.low[0]; x++) join(&all, layers[0][x]);

@@ -17,10 +17,11 @@ typedef struct {
   GArray *dropped;
 } Decomposition;
 
-/* Sets the boxes, so that the ranks have equal work and exchange little. The ranks' `census` blocks and their masks
- * together show where the fluid is; there must be some, and without a mask it is everywhere. False if there is too
- * little of it to share. Collective. */
-bool decomposition_choose(Decomposition *decomposition, const World *world, const Block *census, const uint8_t *mask);
+/* Sets the boxes, so that the ranks have equal work and exchange little. The ranks' `cell_counts` blocks and their
+ * masks together show where the fluid is; there must be some, and without a mask it is everywhere. False if there is
+ * too little of it to share. Collective. */
+bool decomposition_choose(Decomposition *decomposition, const World *world, const Block *cell_counts,
+                          const uint8_t *mask);
 void decomposition_free(Decomposition *decomposition);
 
 static inline Box decomposition_box(const Decomposition *d, int rank) { return g_array_index(d->boxes, Box, rank); }

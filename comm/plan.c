@@ -114,7 +114,7 @@ static void list_face(CellList *list, const Decomposition *d, const Block *block
     for (int y = shared.low[1]; y < shared.high[1]; y++)
       for (int x = shared.low[0]; x < shared.high[0]; x++) {
         const int at[3] = {x - block->first[0], y - block->first[1], z - block->first[2]};
-        const uint32_t place = (uint32_t)(start + skin_place(block, axis, at));
+        const uint32_t place = (uint32_t)(start + velocity_halo_place(block, axis, at));
         g_array_append_val(list->cells, place);
       }
 }

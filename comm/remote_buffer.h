@@ -4,14 +4,14 @@
 #include "setup/setup.h"
 
 typedef struct {
-  Columns samples; /* zero until they are filled */
+  Columns packed; /* zero until they are filled */
   size_t bytes;
   const uint32_t *cells;
   Communicator *exchange;
-} Lending;
+} RemoteBuffer;
 
 /* All three are collective. */
-Lending lending_create(Device *device, const Setup *setup, const Loans *loans, int columns);
-void lending_free(Lending *lending);
+RemoteBuffer remote_buffer_create(Device *device, const Setup *setup, const RemoteCells *remote, int columns);
+void remote_buffer_free(RemoteBuffer *buffer);
 /* Once the rows of the cells lent are queued. */
-void lending_exchange(Lending *lending, Stream stream);
+void remote_buffer_exchange(RemoteBuffer *buffer, Stream stream);

@@ -16,7 +16,9 @@ static int64_t next_after(const Solver *s, int64_t step) {
   return (step / interval + 1) * interval;
 }
 
-int64_t watch_next_step(const Solver *s) { return case_is_sample(s->setup->c) ? INT64_MAX : next_after(s, s->step); }
+int64_t watch_next_step(const Solver *s) {
+  return case_measures_permeability(s->setup->c) ? INT64_MAX : next_after(s, s->step);
+}
 
 bool watch_exceeds(const Solver *s, Peaks peaks) {
   return peaks.speed > (s->setup->numerics.turbulence ? MOST_GUST : MOST_SPEED) || peaks.excess > MOST_EXCESS;
@@ -36,8 +38,8 @@ static bool sample(Solver *s, Peaks *peaks) {
 void watch_look(Solver *s) {
   Watch *watch = &s->watch;
   Peaks peaks;
-  if (!s->step || case_is_sample(s->setup->c) || next_after(s, s->step - 1) != s->step || !sample(s, &peaks) ||
-      watch->exceeded_at > 0)
+  if (!s->step || case_measures_permeability(s->setup->c) || next_after(s, s->step - 1) != s->step ||
+      !sample(s, &peaks) || watch->exceeded_at > 0)
     return;
   if (watch_exceeds(s, peaks) && watch_exceeds(s, watch->last)) watch->exceeded_at = (double)s->step;
   watch->last = peaks;

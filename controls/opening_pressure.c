@@ -8,9 +8,9 @@ void trims_create(Solver *s) {
   Trims *t = &s->trims;
   for (guint i = 0; i < s->setup->c->boundaries->len; i++) {
     const Boundary *b = case_boundary(s->setup->c, i);
-    t->count += boundary_is_trimmed(s->setup->c, b);
-    if (boundary_is_trimmed(s->setup->c, b) && t->steps != TRIM_STEPS)
-      t->steps = b->is_opening ? TRIM_STEPS : FACE_TRIM_STEPS;
+    t->count += boundary_has_pressure_correction(s->setup->c, b);
+    if (boundary_has_pressure_correction(s->setup->c, b) && t->steps != OPENING_CORRECTION_STEPS)
+      t->steps = b->is_opening ? OPENING_CORRECTION_STEPS : FACE_CORRECTION_STEPS;
   }
   t->of = g_new0(double, t->count + 1);
   t->totals = device_allocate(s->device, MEMORY_DEVICE, (size_t)t->count * sizeof(Totals));
@@ -29,16 +29,17 @@ void trims_correct(Solver *s) {
   const size_t count = (size_t)s->trims.count;
   if (!count || s->step == 0 || s->step % s->trims.steps) return;
   LinkSumArguments a = {.view = solver_view(s), .totals = s->trims.totals};
-  for (guint owner = 1; owner <= setup->c->boundaries->len; owner++) {
-    if (!boundary_is_trimmed(setup->c, case_boundary(setup->c, owner - 1))) continue;
-    a.links = s->links_by_owner + setup->owner_start[owner];
-    s->kernels->sum_misses(s->device->main, setup->owner_start[owner + 1] - setup->owner_start[owner], &a);
+  for (guint surface = 1; surface <= setup->c->boundaries->len; surface++) {
+    if (!boundary_has_pressure_correction(setup->c, case_boundary(setup->c, surface - 1))) continue;
+    a.links = s->links_by_surface + setup->surface_start[surface];
+    s->kernels->sum_pressure_errors(s->device->main, setup->surface_start[surface + 1] - setup->surface_start[surface],
+                                    &a);
     a.totals++;
   }
   g_autofree Totals *totals = sums_take_all(s, s->trims.totals, count);
   for (guint k = 0, i = 0; k < setup->c->boundaries->len; k++) {
     const Boundary *b = case_boundary(setup->c, k);
-    if (!boundary_is_trimmed(setup->c, b)) continue;
+    if (!boundary_has_pressure_correction(setup->c, b)) continue;
     if (totals_value(&totals[i], WALL_WEIGHT) > 0)
       s->trims.of[i] -= gain_of(s, b) * totals_value(&totals[i], WALL_DENSITY) / totals_value(&totals[i], WALL_WEIGHT);
     i++;

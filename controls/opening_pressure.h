@@ -7,7 +7,7 @@
 
 typedef struct Solver Solver;
 
-enum { TRIM_STEPS = 16, FACE_TRIM_STEPS = 64 };
+enum { OPENING_CORRECTION_STEPS = 16, FACE_CORRECTION_STEPS = 64 };
 
 typedef struct {
   int count, steps;

@@ -13,7 +13,8 @@ static bool rings(const Case *c) {
     const Boundary *b = case_boundary(c, i);
     if (b->has_windkessel || (b->type == BOUNDARY_PRESSURE && b->absorbing && !b->is_opening)) return false;
   }
-  return case_has_boundary(c, BOUNDARY_VELOCITY) && case_has_boundary(c, BOUNDARY_PRESSURE) && !case_is_sample(c);
+  return case_has_boundary(c, BOUNDARY_VELOCITY) && case_has_boundary(c, BOUNDARY_PRESSURE) &&
+         !case_measures_permeability(c);
 }
 
 static bool all_absorb(const Case *c) {
@@ -22,7 +23,9 @@ static bool all_absorb(const Case *c) {
   return case_has_boundary(c, BOUNDARY_PRESSURE);
 }
 
-static bool is_outlet(const Owner *owner) { return owner->boundary && owner->boundary->type == BOUNDARY_PRESSURE; }
+static bool is_outlet(const Surface *surface) {
+  return surface->boundary && surface->boundary->type == BOUNDARY_PRESSURE;
+}
 
 /* A pipe of length V / A rings at its quarter wave. A room with a small outlet rings as Helmholtz's resonator does,
  * whose neck is about as long as it is wide. */
@@ -35,12 +38,12 @@ void damping_create(Solver *s) {
     s->damping.stray_rate = MIN(1, STRAY_STEPS / (sqrt(3) * longest));
   }
   s->damping.follows_leak =
-      !case_has_boundary(setup->c, BOUNDARY_PRESSURE) && setup->c->bodies->len && !case_is_sample(setup->c);
+      !case_has_boundary(setup->c, BOUNDARY_PRESSURE) && setup->c->bodies->len && !case_measures_permeability(setup->c);
   if (s->damping.follows_leak) s->damping.interval = LEAK_LOOK_STEPS;
   if (!rings(setup->c)) return;
   const double area = setup_link_area(setup, is_outlet);
   if (!(area > 0)) return;
-  const double pipe = setup_census(setup).fluid_volume / area, length = MIN(pipe, sqrt(pipe * longest));
+  const double pipe = setup_cell_counts(setup).fluid_volume / area, length = MIN(pipe, sqrt(pipe * longest));
   s->damping.time = SHARE * sqrt(3) * length;
   s->damping.interval = BATCH_STEPS;
   while (2.0 * (double)s->damping.interval <= 2.5 * sqrt(length)) s->damping.interval *= 2;
@@ -53,14 +56,15 @@ static double mean_stray(Solver *solver) {
   FOR_EACH_GRID(s, solver) {
     const Setup *setup = s->setup;
     LinkSumArguments a = {.view = solver_view(s), .totals = s->totals + TOTALS_FEEDBACK};
-    for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
-      a.links = s->links_by_owner + setup->owner_start[owner];
-      if (is_outlet(scene_owner(setup->scene, owner)))
-        s->kernels->sum_misses(s->device->main, setup->owner_start[owner + 1] - setup->owner_start[owner], &a);
+    for (int surface = 1; surface <= (int)setup->c->boundaries->len; surface++) {
+      a.links = s->links_by_surface + setup->surface_start[surface];
+      if (is_outlet(scene_surface(setup->scene, surface)))
+        s->kernels->sum_pressure_errors(s->device->main,
+                                        setup->surface_start[surface + 1] - setup->surface_start[surface], &a);
     }
     const Totals totals = sums_take_totals(s, TOTALS_FEEDBACK);
-    sum += exposure_area(setup) * totals_value(&totals, WALL_DENSITY);
-    weight += exposure_area(setup) * totals_value(&totals, WALL_WEIGHT);
+    sum += link_area_share(setup) * totals_value(&totals, WALL_DENSITY);
+    weight += link_area_share(setup) * totals_value(&totals, WALL_WEIGHT);
   }
   return sum / weight;
 }

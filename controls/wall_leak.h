@@ -12,7 +12,7 @@ enum { LEAK_STEPS = 65 }; /* between two measurements; odd, since the flux can a
 
 typedef struct {
   double area; /* the flow that a seep of 1 takes; 0 where nothing is done */
-  double seep;
+  double transpiration;
 } Leak;
 
 void leak_mark_links(Setup *setup);

@@ -21,14 +21,14 @@ static bool has_fixed_level(const Case *c) {
 }
 
 /* The owner of the next boundary after an owner that has a Windkessel, or 0. */
-static guint next_owner(const Case *c, guint owner) {
-  while (owner < c->boundaries->len && !case_boundary(c, owner)->has_windkessel) owner++;
-  return owner < c->boundaries->len ? owner + 1 : 0;
+static guint next_surface(const Case *c, guint surface) {
+  while (surface < c->boundaries->len && !case_boundary(c, surface)->has_windkessel) surface++;
+  return surface < c->boundaries->len ? surface + 1 : 0;
 }
 
 void windkessels_create(Solver *s) {
   Windkessels *w = &s->windkessels;
-  for (guint owner = 0; (owner = next_owner(s->setup->c, owner));) w->count++;
+  for (guint surface = 0; (surface = next_surface(s->setup->c, surface));) w->count++;
   w->of = g_new0(Windkessel, w->count);
   w->totals = device_allocate(s->device, MEMORY_DEVICE, (size_t)w->count * sizeof(Totals));
 }
@@ -37,9 +37,9 @@ void windkessels_start(Solver *s) {
   const Case *c = s->setup->c;
   const double level = s->setup->numerics.units.pressure_level;
   Windkessel *w = s->windkessels.of;
-  for (guint owner = 0; (owner = next_owner(c, owner)); w++)
+  for (guint surface = 0; (surface = next_surface(c, surface)); w++)
     *w = (Windkessel){c->initial.pressure.node ? (c->initial.pressure.text ? level : c->initial.pressure.value)
-                                               : case_boundary(c, owner - 1)->windkessel.distal_pressure};
+                                               : case_boundary(c, surface - 1)->windkessel.distal_pressure};
   s->windkessels.level = (Level){0};
 }
 
@@ -49,9 +49,10 @@ static double *measure_outflows(Solver *s) {
   const Units *units = &setup->numerics.units;
   const size_t count = (size_t)s->windkessels.count;
   LinkSumArguments a = {.view = solver_view(s), .totals = s->windkessels.totals};
-  for (guint owner = 0; (owner = next_owner(setup->c, owner)); a.totals++) {
-    a.links = s->links_by_owner + setup->owner_start[owner];
-    s->kernels->drain_links(s->device->main, setup->owner_start[owner + 1] - setup->owner_start[owner], &a);
+  for (guint surface = 0; (surface = next_surface(setup->c, surface)); a.totals++) {
+    a.links = s->links_by_surface + setup->surface_start[surface];
+    s->kernels->take_link_outflows(s->device->main, setup->surface_start[surface + 1] - setup->surface_start[surface],
+                                   &a);
   }
   g_autofree Totals *totals = sums_take_all(s, s->windkessels.totals, count);
   double *flows = g_new0(double, count);
@@ -60,28 +61,28 @@ static double *measure_outflows(Solver *s) {
   return flows;
 }
 
-static double outlet_area(const Solver *s, guint owner) {
+static double outlet_area(const Solver *s, guint surface) {
   const Units *units = &s->setup->numerics.units;
-  return s->setup->values.areas[owner] * units_volume(units) / units->spacing;
+  return s->setup->values.areas[surface] * units_volume(units) / units->spacing;
 }
 
 /* One outlet over one interval. With L the level, the new inner pressure is (pull - L) / stiffness. */
 typedef struct {
-  double ease;          /* the flow that it is taken to lose for each Pa */
-  double prompt;        /* the part of the resistance that acts on the measured flow */
-  double idle, filling; /* p_c without any flow, and what each unit of flow adds to that */
+  double ease;         /* the flow that it is taken to lose for each Pa */
+  double prompt;       /* the part of the resistance that acts on the measured flow */
+  double idle, charge; /* p_c without any flow, and what each unit of flow adds to that */
   double pull, stiffness;
 } Interval;
 
-static Interval plan_interval(const Solver *s, guint owner, const Windkessel *w, double flow) {
+static Interval plan_interval(const Solver *s, guint surface, const Windkessel *w, double flow) {
   const Units *units = &s->setup->numerics.units;
-  const Boundary *b = case_boundary(s->setup->c, owner - 1);
+  const Boundary *b = case_boundary(s->setup->c, surface - 1);
   const double decay = b->windkessel.distal * b->windkessel.compliance,
                kept = decay > 0 ? exp(-WINDKESSEL_STEPS * units->time_step / decay) : 0;
-  Interval step = {STEADYING * outlet_area(s, owner) * sqrt(3) / (units->density * units_velocity(units)), 0,
+  Interval step = {STEADYING * outlet_area(s, surface) * sqrt(3) / (units->density * units_velocity(units)), 0,
                    b->windkessel.distal_pressure + kept * (w->stored - b->windkessel.distal_pressure),
                    (1 - kept) * b->windkessel.distal};
-  const double resistance = b->windkessel.proximal + step.filling;
+  const double resistance = b->windkessel.proximal + step.charge;
   step.prompt = MIN(resistance, 1 / step.ease);
   step.pull = step.idle - units->pressure_level + (resistance - step.prompt) * (flow + step.ease * w->inner);
   step.stiffness = 1 + (resistance - step.prompt) * step.ease;
@@ -97,8 +98,8 @@ void windkessels_advance(Solver *s) {
   g_autofree double *flows = measure_outflows(s);
   g_autofree Interval *steps = g_new0(Interval, count);
   double pull = 0, yield = 0, ease = 0, prompt = 0;
-  for (guint owner = 0, i = 0; (owner = next_owner(c, owner)); i++) {
-    steps[i] = plan_interval(s, owner, &w[i], flows[i]);
+  for (guint surface = 0, i = 0; (surface = next_surface(c, surface)); i++) {
+    steps[i] = plan_interval(s, surface, &w[i], flows[i]);
     pull += steps[i].ease * steps[i].pull / steps[i].stiffness;
     yield += steps[i].ease / steps[i].stiffness;
     ease += steps[i].ease;
@@ -112,7 +113,7 @@ void windkessels_advance(Solver *s) {
   common->value = level + common->prompt;
   for (int i = 0; i < count; i++) {
     const double inner = (steps[i].pull - level) / steps[i].stiffness;
-    if (s->step) w[i].stored = steps[i].idle + steps[i].filling * (flows[i] - steps[i].ease * (inner - w[i].inner));
+    if (s->step) w[i].stored = steps[i].idle + steps[i].charge * (flows[i] - steps[i].ease * (inner - w[i].inner));
     w[i].inner = inner;
     w[i].imposed = inner + steps[i].prompt * flows[i] - common->prompt;
   }
@@ -135,11 +136,11 @@ bool windkessels_have_settled(const Solver *s, const WallSums *walls) {
   const Case *c = s->setup->c;
   const Units *units = &s->setup->numerics.units;
   const Windkessel *w = s->windkessels.of;
-  for (guint owner = 0; (owner = next_owner(c, owner)); w++) {
-    const Boundary *b = case_boundary(c, owner - 1);
-    const double due = -b->windkessel.distal * walls[owner].inflow * units_volume(units) / units->time_step,
+  for (guint surface = 0; (surface = next_surface(c, surface)); w++) {
+    const Boundary *b = case_boundary(c, surface - 1);
+    const double due = -b->windkessel.distal * walls[surface].inflow * units_volume(units) / units->time_step,
                  scale = MAX(fabs(due), c->fluid.density * pow(c->reference.velocity, 2));
-    const double noise = b->windkessel.distal * FLOW_NOISE * c->reference.velocity * outlet_area(s, owner);
+    const double noise = b->windkessel.distal * FLOW_NOISE * c->reference.velocity * outlet_area(s, surface);
     if (fabs(w->stored - b->windkessel.distal_pressure - due) > MAX(c->time.steady, FINEST_BALANCE) * scale + noise)
       return false;
   }

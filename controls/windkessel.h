@@ -6,7 +6,7 @@
 
 struct WallSums;
 
-enum { WINDKESSEL_STEPS = TRIM_STEPS }; /* between two of its own */
+enum { WINDKESSEL_STEPS = OPENING_CORRECTION_STEPS }; /* between two of its own */
 
 /* Pressures are in Pa. */
 typedef struct {

@@ -108,7 +108,7 @@ void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
           tile.width = least(WIDTH, high[0] - x);
           tile.height = least(HEIGHT, high[1] - y);
           Box box = {{x, y, z}, {x + tile.width, y + tile.height, least(z + DEPTH, high[2])}};
-          if (bricks_narrow(&a->view.bricks, &box)) update_tile(a, &tile, box.low[2], box.high[2]);
+          if (active_tiles_narrow(&a->view.active_tiles, &box)) update_tile(a, &tile, box.low[2], box.high[2]);
         }
     restore_subnormals(mode);
   }

@@ -33,7 +33,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
   scalar *column[Q];
   FOR_EACH_DIRECTION(i) column[i] = (scalar *)a->view.state.column[i];
   for (size_t cell = first; cell < first + RUN; cell += LANES) {
-    if (a->view.bricks.busy && all_skipped(mask + cell)) continue;
+    if (a->view.active_tiles.busy && all_skipped(mask + cell)) continue;
     real f[Q];
     FOR_EACH_DIRECTION(i) {
       f[i] = *(const UnalignedReal *)(column[i] + cell);
@@ -68,14 +68,14 @@ static void collide_any_run(const StepArguments *a, size_t first) {
 }
 
 void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
-  const size_t length = a->view.slots.words ? a->view.slots.count : a->view.block.length;
+  const size_t length = a->view.sparse.words ? a->view.sparse.count : a->view.block.length;
 #pragma omp parallel if (length > (size_t)4 * RUN)
   {
     const unsigned mode = flush_subnormals();
 #pragma omp for schedule(static) nowait
     for (size_t first = 0; first < length; first += RUN) {
-      if (a->view.slots.words)
-        collide_slots(&a->view, (uint32_t)first, (uint32_t)(first + RUN < length ? first + RUN : length));
+      if (a->view.sparse.words)
+        collide_sparse(&a->view, (uint32_t)first, (uint32_t)(first + RUN < length ? first + RUN : length));
       else
         collide_any_run(a, first);
     }
@@ -85,7 +85,7 @@ void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
 
 OPERATOR Moments load_moment_lanes(const LatticeView *view, uint32_t cell) {
   real f[Q];
-  if (view->slots.words)
+  if (view->sparse.words)
     gather_cells(view, cell, f);
   else
     FOR_EACH_DIRECTION(i) f[i] = *(const UnalignedReal *)((const scalar *)view->state.column[i] + cell);

@@ -19,8 +19,8 @@ static void advect_row(const AdvectionArguments *a, uint32_t row) {
   const bool done = advect_vectors(a, row, first, end);
   for (int x = done && !first ? end : 0; x < block->size[0]; x = done && x < end ? end : x + 1) {
     const Star star = star_of(block, row + (uint32_t)x, x);
-    const Stirring stirring = stirring_at(&a->view, star.cell, a->view.features);
-    advect_open_cell(a, &star, &stirring, a->view.advected.bounded);
+    const AdvectingFlow advecting = advecting_flow_at(&a->view, star.cell, a->view.features);
+    advect_open_cell(a, &star, &advecting, a->view.advected.bounded);
   }
 }
 

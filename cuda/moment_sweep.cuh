@@ -18,15 +18,15 @@ template <int WIDTH, int HEIGHT> struct Tile {
   }
 
   static __device__ __forceinline__ void send(float *own, const float f[Q]) {
-    int slot = 0;
+    int sparse_index = 0;
     FOR_EACH_DIRECTION(i)
-      if (moves_in_plane(i)) own[THREADS * slot++] = f[i];
+      if (moves_in_plane(i)) own[THREADS * sparse_index++] = f[i];
   }
 
   static __device__ __forceinline__ void receive(const float *own, float f[Q]) {
-    int slot = 0;
+    int sparse_index = 0;
     FOR_EACH_DIRECTION(i)
-      if (moves_in_plane(i)) f[i] = own[THREADS * slot++ - ROW * velocity(i, 1) - velocity(i, 0)];
+      if (moves_in_plane(i)) f[i] = own[THREADS * sparse_index++ - ROW * velocity(i, 1) - velocity(i, 0)];
   }
 };
 
@@ -48,7 +48,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
                        D == 2 ? 0 : a.first + first_z + (int)blockIdx.z * depth};
   Box tile = {{corner.x, corner.y, corner.z},
               {corner.x + WIDTH, corner.y + HEIGHT, D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
-  if (!bricks_narrow(&view->bricks, &tile)) return;
+  if (!active_tiles_narrow(&view->active_tiles, &tile)) return;
   const int x = corner.x + place.x, y = corner.y + place.y, z = D == 2 ? 0 : tile.low[2];
   __shared__ volatile int planes; /* there is no register for it */
   if (D == 3 && threadIdx.x == 0) planes = tile.high[2] - z + 2;

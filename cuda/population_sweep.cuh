@@ -25,7 +25,7 @@ __launch_bounds__(THREADS,
   __shared__ bool skipped[THREADS];
   const uint32_t own = threadIdx.x, first = blockIdx.x * THREADS;
   constexpr bool has_register = Q < 27 || COLLISION != COLLISION_trt || FEATURES;
-  if (has_register && view.bricks.busy && __syncthreads_and(view.mask[first + own] & MASK_SKIP)) return;
+  if (has_register && view.active_tiles.busy && __syncthreads_and(view.mask[first + own] & MASK_SKIP)) return;
   const bool skip = view.mask[first + own] & MASK_SKIP;
   scalar f[Q];
   FOR_EACH_DIRECTION(i) f[i] = *population(&view, i, first + aligned_place<THREADS>(&view, i));
@@ -71,7 +71,7 @@ template <int COLLISION, int FEATURES> static void launch_shape(Stream stream, c
 }
 
 template <int COLLISION> static void sweep_with(Stream stream, const StepArguments *a) {
-  if (a->view.slots.words) return sweep_slots<COLLISION>(stream, a);
+  if (a->view.sparse.words) return sweep_sparse<COLLISION>(stream, a);
   if (a->totals) return collide_and_tally(stream, a->view.block.length, a);
   (a->view.features & ~FEATURES_BY_CELL ? launch_shape<COLLISION, ALL_FEATURES> : launch_shape<COLLISION, 0>)(stream,
                                                                                                               a);

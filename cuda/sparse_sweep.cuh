@@ -12,39 +12,40 @@ OPERATOR double load_with_line(const double *place) { return *place; }
 template <int COLLISION, int FEATURES, int THREADS, int RESIDENT, bool WHOLE_LINES>
 static __global__
 __launch_bounds__(THREADS,
-                  blocks_that_fit(THREADS, RESIDENT)) void hot_slots(const __grid_constant__ LatticeView view) {
-  constexpr unsigned blocks = SLOT_CHUNK / THREADS;
-  const uint32_t slot =
-      view.slots.order[blockIdx.x / blocks] * SLOT_CHUNK + blockIdx.x % blocks * THREADS + threadIdx.x;
-  if (slot >= view.slots.count) return;
+                  blocks_that_fit(THREADS, RESIDENT)) void hot_sparse(const __grid_constant__ LatticeView view) {
+  constexpr unsigned blocks = SPARSE_CHUNK / THREADS;
+  const uint32_t sparse_index =
+      view.sparse.order[blockIdx.x / blocks] * SPARSE_CHUNK + blockIdx.x % blocks * THREADS + threadIdx.x;
+  if (sparse_index >= view.sparse.count) return;
   const int features = features_in_use(&view, FEATURES);
-  Places places = places_of_slot(&view, slot);
+  Places places = places_of_sparse_cell(&view, sparse_index);
   scalar f[Q];
   FOR_EACH_DIRECTION(i) {
-    const scalar *place = held_by_slot(&view, &places, i);
+    const scalar *place = held_by_sparse_cell(&view, &places, i);
     f[i] = WHOLE_LINES ? load_with_line(place) : *place;
   }
-  const Relaxation r = bulk_relaxation_at(&view, features & FEATURE_BUOYANCY ? view.slots.cells[slot] : 0, features);
+  const Relaxation r =
+      bulk_relaxation_at(&view, features & FEATURE_BUOYANCY ? view.sparse.cells[sparse_index] : 0, features);
   const Flow flow = flow_of(moments_of(f));
   collide(COLLISION, f, &flow, &r);
   /* The addresses are worked out again, since keeping them would take twice the registers. */
   FOR_EACH_PAIR(i) asm volatile("" : "+r"(places.edge[i])::"memory");
   if (places.edge[0] & EDGE_LISTED) return;
-  FOR_EACH_DIRECTION(i) *held_by_slot(&view, &places, opposite(i)) = f[i];
+  FOR_EACH_DIRECTION(i) *held_by_sparse_cell(&view, &places, opposite(i)) = f[i];
 }
 
 template <int COLLISION, int FEATURES, int THREADS, int RESIDENT>
-static void launch_slots(Stream stream, const StepArguments *a) {
-  const auto kernel = a->shape ? hot_slots<COLLISION, FEATURES, THREADS, RESIDENT, (sizeof(scalar) == 4)>
-                               : hot_slots<COLLISION, FEATURES, THREADS, RESIDENT, false>;
-  const size_t blocks = divide_up(a->view.slots.count, SLOT_CHUNK) * (SLOT_CHUNK / THREADS);
+static void launch_sparse(Stream stream, const StepArguments *a) {
+  const auto kernel = a->shape ? hot_sparse<COLLISION, FEATURES, THREADS, RESIDENT, (sizeof(scalar) == 4)>
+                               : hot_sparse<COLLISION, FEATURES, THREADS, RESIDENT, false>;
+  const size_t blocks = divide_up(a->view.sparse.count, SPARSE_CHUNK) * (SPARSE_CHUNK / THREADS);
   if (blocks) kernel<<<(unsigned)blocks, THREADS, 0, cuda_stream(stream)>>>(a->view);
 }
 
 /* A rock has a kernel of its own. */
-template <int COLLISION> static void sweep_slots(Stream stream, const StepArguments *a) {
+template <int COLLISION> static void sweep_sparse(Stream stream, const StepArguments *a) {
   constexpr bool light = sizeof(scalar) == 4 && Q <= 19;
   if constexpr (light && COLLISION == COLLISION_trt)
-    if (a->view.features == FEATURE_FORCE) return launch_slots<COLLISION, FEATURE_FORCE, 512, 2>(stream, a);
-  launch_slots<COLLISION, ALL_FEATURES, 128, light ? 5 : sizeof(scalar) == 4 ? 4 : 2>(stream, a);
+    if (a->view.features == FEATURE_FORCE) return launch_sparse<COLLISION, FEATURE_FORCE, 512, 2>(stream, a);
+  launch_sparse<COLLISION, ALL_FEATURES, 128, light ? 5 : sizeof(scalar) == 4 ? 4 : 2>(stream, a);
 }

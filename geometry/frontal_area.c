@@ -59,7 +59,7 @@ static double shadow_cells(const Scene *scene, const Vec *turns, const int cells
   return width * (dimensions == 3 ? height : 1) * dark / columns / rows;
 }
 
-double shadow_frontal_area(const Scene *scene, const Case *c, const Units *units, const int cells[3], Error *error) {
+double frontal_area(const Scene *scene, const Case *c, const Units *units, const int cells[3], Error *error) {
   Case unrotated = *c;
   g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free), ignored = lines_create();
   g_autofree Vec *turns = g_new0(Vec, c->bodies->len);

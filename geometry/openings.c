@@ -16,17 +16,17 @@ typedef struct {
   uint32_t count;
   uint32_t *joined;  /* each corner's vertex */
   uint32_t *partner; /* each edge's twin, NONE or CROWDED */
-} Surface;
+} SurfaceOutput;
 
 static uint32_t next_corner(uint32_t edge) { return edge - edge % 3 + (edge + 1) % 3; }
-static Vec corner_at(const Surface *s, uint32_t corner) { return s->triangles[corner / 3].corner[corner % 3]; }
-static uint32_t edge_end(const Surface *s, uint32_t edge, bool higher) {
+static Vec corner_at(const SurfaceOutput *s, uint32_t corner) { return s->triangles[corner / 3].corner[corner % 3]; }
+static uint32_t edge_end(const SurfaceOutput *s, uint32_t edge, bool higher) {
   const uint32_t from = s->joined[edge], to = s->joined[next_corner(edge)];
   return higher ? MAX(from, to) : MIN(from, to);
 }
 
-static Surface surface_create(const Triangle *triangles, uint32_t count) {
-  Surface s = {triangles, count, NULL, g_new0(uint32_t, 3 * (size_t)count + 3)};
+static SurfaceOutput surface_create(const Triangle *triangles, uint32_t count) {
+  SurfaceOutput s = {triangles, count, NULL, g_new0(uint32_t, 3 * (size_t)count + 3)};
   g_autofree Vec *corners = g_new(Vec, 3 * (size_t)count);
   g_autofree uint32_t *edges = g_new(uint32_t, 3 * (size_t)count), *keys = g_new(uint32_t, 3 * (size_t)count);
   size_t live = 0;
@@ -50,20 +50,20 @@ static Surface surface_create(const Triangle *triangles, uint32_t count) {
   return s;
 }
 
-static void surface_free(Surface *s) {
+static void surface_free(SurfaceOutput *s) {
   g_free(s->joined);
   g_free(s->partner);
 }
 
 /* The open edge that leaves the vertex where one arrives, found by turning about that vertex. */
-static uint32_t next_open_edge(const Surface *s, uint32_t edge) {
+static uint32_t next_open_edge(const SurfaceOutput *s, uint32_t edge) {
   uint32_t next = next_corner(edge);
   for (uint32_t turns = 0; s->partner[next] < CROWDED && turns < s->count; turns++)
     next = next_corner(s->partner[next]);
   return s->partner[next] == NONE && s->joined[next] == s->joined[next_corner(edge)] ? next : NONE;
 }
 
-static void add_fan(Stl *stl, const Surface *s, const GArray *loop) {
+static void add_fan(Stl *stl, const SurfaceOutput *s, const GArray *loop) {
   Vec middle = vec(0, 0, 0);
   double length = 0;
   for (guint i = 0; i < loop->len; i++) {
@@ -87,7 +87,7 @@ GArray *openings_close_holes(Stl *stl, MeshFaults *found) {
   GArray *fans = g_array_new(false, false, sizeof(uint32_t));
   g_array_append_val(fans, count);
   if (!found->open_edges) return fans;
-  Surface s = surface_create(triangles, count);
+  SurfaceOutput s = surface_create(triangles, count);
   g_autofree bool *taken = g_new0(bool, 3 * (size_t)count);
   g_autoptr(GArray) loop = g_array_new(false, false, sizeof(uint32_t));
   for (uint32_t first = 0; first < 3 * count; first++) {
@@ -133,8 +133,8 @@ static GArray *openings_create(void) {
 }
 
 /* Some triangles, all of which have the same number in `part`. Returns whether they are an opening. */
-static bool consider(GArray *openings, Mesh *mesh, const Surface *s, const uint32_t *part, const uint32_t *members,
-                     size_t count, OpeningKind kind) {
+static bool consider(GArray *openings, Mesh *mesh, const SurfaceOutput *s, const uint32_t *part,
+                     const uint32_t *members, size_t count, OpeningKind kind) {
   GArray *rim = g_array_new(false, false, sizeof(Vec));
   double area = 0, length = 0;
   for (size_t i = 0; i < count; i++) {
@@ -169,7 +169,7 @@ static Vec normal_or(const Triangle *t, Vec other) {
 }
 
 /* Splits the surface along its sharp edges. */
-static void find_caps(GArray *openings, Mesh *mesh, const Surface *s) {
+static void find_caps(GArray *openings, Mesh *mesh, const SurfaceOutput *s) {
   g_autofree uint32_t *part = g_new0(uint32_t, mesh->count), *members = g_new0(uint32_t, mesh->count);
   g_autofree Vec *normals = g_new(Vec, mesh->count);
   for (uint32_t seed = 0; seed < mesh->count; seed++) {
@@ -194,7 +194,7 @@ static void find_caps(GArray *openings, Mesh *mesh, const Surface *s) {
 GArray *openings_of_mesh(Mesh *mesh, const GArray *fans, const GPtrArray *solid_names, guint *closed_holes) {
   GArray *openings = openings_create();
   const uint32_t *fan_start = (const uint32_t *)(void *)fans->data, count = mesh->count, solids = solid_names->len + 1;
-  Surface s = surface_create(mesh->triangles, count);
+  SurfaceOutput s = surface_create(mesh->triangles, count);
   g_autofree uint32_t *part = g_new(uint32_t, count), *of_index = g_new(uint32_t, count),
                       *keys = g_new(uint32_t, count), *order = host_sequence(count);
   for (guint fan = 0; fan + 1 < fans->len; fan++)

@@ -16,7 +16,7 @@ typedef struct {
   double area;
   GArray *rim; /* Vec, two for each edge, anticlockwise seen from outside */
   int solid;   /* of the STL */
-  int owner;   /* the boundary that names it, or 0 */
+  int surface; /* the boundary that names it, or 0 */
 } Opening;
 
 enum { MAX_OPENINGS = 250 };

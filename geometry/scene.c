@@ -5,15 +5,15 @@
 #include "geometry/ground.h"
 #include "geometry/periodic.h"
 
-enum { MAX_SOLIDS = 250, MAX_OWNERS = 60000 };
+enum { MAX_SOLIDS = 250, MAX_SURFACES = 60000 };
 
 /* Surfaces are so often drawn on round numbers that their corners and edges fall exactly on cell centres and links.
  * Moved by this much of a cell, which no link's distance can tell, they miss them. */
 static const Vec nudge = {{-1.41421e-6, -2.23607e-6, -3.14159e-6}};
 
-static void add_owner(Scene *scene, char *name, const Boundary *boundary, const Body *body) {
-  const Owner owner = {name, boundary, body, scene->count - 1};
-  g_array_append_val(scene->owners, owner);
+static void add_surface(Scene *scene, char *name, const Boundary *boundary, const Body *body) {
+  const Surface surface = {name, boundary, body, scene->count - 1};
+  g_array_append_val(scene->surfaces, surface);
 }
 
 /* A solid's name as it can stand in a header or a script: letters, digits, _ and -, and unlike the others. */
@@ -24,10 +24,10 @@ static char *solid_name(const Scene *scene, const Body *body, const char *given,
   for (const char *at = valid; *at; at = g_utf8_next_char(at))
     g_string_append_unichar(name, g_unichar_isalnum(g_utf8_get_char(at)) || *at == '-' ? g_utf8_get_char(at) : '_');
   if (!*given) g_string_append_printf(name, "solid%u", index + 1);
-  for (guint other = scene->owners->len - index; other < scene->owners->len; other++)
-    if (g_str_equal(scene_owner(scene, (int)other)->name, name->str)) {
+  for (guint other = scene->surfaces->len - index; other < scene->surfaces->len; other++)
+    if (g_str_equal(scene_surface(scene, (int)other)->name, name->str)) {
       g_string_append_printf(name, "_%u", index + 1);
-      other = scene->owners->len - index - 1;
+      other = scene->surfaces->len - index - 1;
     }
   return g_string_free(name, false);
 }
@@ -89,7 +89,7 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Uni
       memset(stl.solid_of->data, 0, stl.solid_of->len * sizeof(uint32_t));
     } else if (stl.names->len > 1) {
       for (guint i = 0; i < stl.names->len; i++)
-        add_owner(scene, solid_name(scene, body, stl.names->pdata[i], i), NULL, body);
+        add_surface(scene, solid_name(scene, body, stl.names->pdata[i], i), NULL, body);
     }
     if (obstacle->holds_fluid && units->dimensions == 3)
       load_vessel(obstacle, &stl, warnings, error);
@@ -126,8 +126,8 @@ static void load_shape(Obstacle *obstacle, const Case *c, const Units *units) {
 }
 
 /* Gives a boundary the opening whose centre is nearest to its point. */
-static bool name_opening(Scene *scene, const Obstacle *vessel, int owner, const Units *units, Error *error) {
-  const Boundary *b = scene_owner(scene, owner)->boundary;
+static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, const Units *units, Error *error) {
+  const Boundary *b = scene_surface(scene, surface)->boundary;
   const Vec point = units_to_lattice(units, b->near);
   Opening *nearest = NULL;
   double distance = INFINITY;
@@ -150,26 +150,27 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int owner, const 
                      "the nearest opening is %.3g m away, at (%.5g, %.5g, %.5g); give a point by one, in m, after "
                      "`scale` and `translate`",
                      distance * units->spacing, centre.at[0], centre.at[1], centre.at[2]);
-  if (nearest->owner)
+  if (nearest->surface)
     return node_fail(b->is.node, "near", error,
                      "the opening at (%.5g, %.5g, %.5g) belongs to `%s` already; move one of the points", centre.at[0],
-                     centre.at[1], centre.at[2], scene_owner(scene, nearest->owner)->name);
-  nearest->owner = owner;
-  g_array_index(scene->owners, Owner, owner).opening = nearest;
+                     centre.at[1], centre.at[2], scene_surface(scene, nearest->surface)->name);
+  nearest->surface = surface;
+  g_array_index(scene->surfaces, Surface, surface).opening = nearest;
   return true;
 }
 
 Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error) {
   Scene *scene = g_new0(Scene, 1);
   scene->obstacles = g_new0(Obstacle, c->bodies->len);
-  scene->owners = g_array_new(false, false, sizeof(Owner));
-  add_owner(scene, g_strdup(""), NULL, NULL);
+  scene->surfaces = g_array_new(false, false, sizeof(Surface));
+  add_surface(scene, g_strdup(""), NULL, NULL);
   for (guint i = 0; i < c->boundaries->len; i++)
-    add_owner(scene, g_strdup(case_boundary(c, i)->is.name), case_boundary(c, i), NULL);
+    add_surface(scene, g_strdup(case_boundary(c, i)->is.name), case_boundary(c, i), NULL);
   while (scene->count < (int)c->bodies->len && error_ok(error)) {
     const Body *body = case_body(c, (guint)scene->count);
     Obstacle *obstacle = &scene->obstacles[scene->count++];
-    *obstacle = (Obstacle){.body = body, .first_owner = (int)scene->owners->len, .holds_fluid = body == c->container};
+    *obstacle =
+        (Obstacle){.body = body, .first_surface = (int)scene->surfaces->len, .holds_fluid = body == c->container};
     if (body->stl) {
       load_mesh(scene, obstacle, c, units, warnings, error);
     } else if (body->image) {
@@ -180,9 +181,9 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
     }
     for (guint i = 0; i < c->boundaries->len && obstacle->holds_fluid && error_ok(error); i++)
       if (!case_boundary(c, i)->faces) name_opening(scene, obstacle, 1 + (int)i, units, error);
-    if ((int)scene->owners->len == obstacle->first_owner) add_owner(scene, g_strdup(body->is.name), NULL, body);
-    obstacle->owners = (int)scene->owners->len - obstacle->first_owner;
-    if (scene->owners->len > MAX_OWNERS)
+    if ((int)scene->surfaces->len == obstacle->first_surface) add_surface(scene, g_strdup(body->is.name), NULL, body);
+    obstacle->surfaces = (int)scene->surfaces->len - obstacle->first_surface;
+    if (scene->surfaces->len > MAX_SURFACES)
       node_fail(body->is.node, NULL, error, "the bodies have more than 60000 solids; join some");
   }
   if (error_ok(error)) return scene;
@@ -198,8 +199,8 @@ void scene_free(Scene *scene) {
     if (o->openings) g_array_unref(o->openings);
     if (o->shifts) g_array_unref(o->shifts);
   }
-  for (guint i = 0; i < scene->owners->len; i++) g_free(scene_owner(scene, (int)i)->name);
-  g_array_unref(scene->owners);
+  for (guint i = 0; i < scene->surfaces->len; i++) g_free(scene_surface(scene, (int)i)->name);
+  g_array_unref(scene->surfaces);
   g_free(scene->obstacles);
   g_free(scene);
 }
@@ -242,14 +243,14 @@ typedef struct {
   Hits *hits;
 } Trace;
 
-static void note_stretch(const Trace *trace, double enter, double leave, int owner) {
+static void note_stretch(const Trace *trace, double enter, double leave, int surface) {
   const Ray *ray = &trace->ray;
   if (enter > ray->high + 1e-9 || leave < ray->low - 1e-9) return;
   Hits *hits = trace->hits;
   enter = CLAMP(enter, ray->low, ray->high);
   leave = CLAMP(leave, ray->low, ray->high);
-  if (enter < hits->first) *hits = (Hits){enter, hits->last, owner, hits->last_owner};
-  if (leave > hits->last) *hits = (Hits){hits->first, leave, hits->first_owner, owner};
+  if (enter < hits->first) *hits = (Hits){enter, hits->last, surface, hits->last_surface};
+  if (leave > hits->last) *hits = (Hits){hits->first, leave, hits->first_surface, surface};
 }
 
 static void trace_triangle(const Triangle *triangle, void *context) {
@@ -257,18 +258,18 @@ static void trace_triangle(const Triangle *triangle, void *context) {
   double t;
   if (!triangle_crossing(triangle, trace->ray.start, trace->ray.step, 1e-12, &t)) return;
   const int named =
-      triangle->opening ? g_array_index(trace->obstacle->openings, Opening, triangle->opening - 1).owner : 0;
-  note_stretch(trace, t, t, named ? named : trace->obstacle->first_owner + (int)triangle->solid);
+      triangle->opening ? g_array_index(trace->obstacle->openings, Opening, triangle->opening - 1).surface : 0;
+  note_stretch(trace, t, t, named ? named : trace->obstacle->first_surface + (int)triangle->solid);
 }
 
-static int owner_on_shape(const Obstacle *obstacle, const Ray *ray, double t) {
+static int surface_on_shape(const Obstacle *obstacle, const Ray *ray, double t) {
   for (guint i = 0; obstacle->openings && i < obstacle->openings->len; i++) {
     const Opening *opening = &g_array_index(obstacle->openings, Opening, i);
-    if (opening->owner && vec_dot(ray->step, opening->normal) != 0 &&
+    if (opening->surface && vec_dot(ray->step, opening->normal) != 0 &&
         fabs(vec_dot(vec_sub(vec_along(ray->start, ray->step, t), opening->centre), opening->normal)) < 1e-7)
-      return opening->owner;
+      return opening->surface;
   }
-  return obstacle->first_owner;
+  return obstacle->first_surface;
 }
 
 void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits) {
@@ -277,8 +278,8 @@ void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits) {
   if (obstacle->mesh) return mesh_visit_ray(obstacle->mesh, ray, trace_triangle, &trace);
   for (guint i = 0; !obstacle->image && i < obstacle->shifts->len; i++) {
     if (!shape_crossing(&obstacle->shape, on_copy(obstacle, i, ray->start), ray->step, &enter, &leave)) continue;
-    note_stretch(&trace, enter, obstacle->holds_fluid ? enter : leave, owner_on_shape(obstacle, ray, enter));
-    note_stretch(&trace, leave, leave, owner_on_shape(obstacle, ray, leave));
+    note_stretch(&trace, enter, obstacle->holds_fluid ? enter : leave, surface_on_shape(obstacle, ray, enter));
+    note_stretch(&trace, leave, leave, surface_on_shape(obstacle, ray, leave));
   }
 }
 
@@ -312,9 +313,9 @@ static guint copy_at(const Obstacle *obstacle, Vec point) {
   return copy;
 }
 
-Vec scene_normal(const Scene *scene, int owner, Vec point, Vec step) {
+Vec scene_normal(const Scene *scene, int surface, Vec point, Vec step) {
   const double reach = 1e-3;
-  const Obstacle *obstacle = &scene->obstacles[scene_owner(scene, owner)->obstacle];
+  const Obstacle *obstacle = &scene->obstacles[scene_surface(scene, surface)->obstacle];
   NormalSearch search = {{point, step, -reach, reach}, reach};
   if (obstacle->mesh)
     mesh_visit_ray(obstacle->mesh, &search.ray, note_normal, &search);

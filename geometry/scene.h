@@ -11,7 +11,7 @@ typedef struct {
   const Body *body;
   int obstacle;           /* that body's */
   const Opening *opening; /* that the boundary is near, or NULL */
-} Owner;
+} Surface;
 
 typedef struct {
   const Body *body;
@@ -23,7 +23,7 @@ typedef struct {
   Vec wrapping;   /* the periods by which it is repeated, or 0 */
   Bounds drawn;   /* as the case gives it */
   Bounds bounds;  /* with its copies */
-  int first_owner, owners;
+  int first_surface, surfaces;
   bool holds_fluid; /* it is solid outside, not inside */
   bool is_ground;
 } Obstacle;
@@ -31,26 +31,26 @@ typedef struct {
 typedef struct {
   Obstacle *obstacles;
   int count;
-  GArray *owners; /* Owner */
+  GArray *surfaces; /* Owner */
 } Scene;
 
 /* NULL on an error. */
 Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error);
 void scene_free(Scene *scene);
 
-static inline const Owner *scene_owner(const Scene *scene, int owner) {
-  return &g_array_index(scene->owners, Owner, owner);
+static inline const Surface *scene_surface(const Scene *scene, int surface) {
+  return &g_array_index(scene->surfaces, Surface, surface);
 }
 
 /* NULL for a boundary. */
-static inline const Obstacle *scene_obstacle_of(const Scene *scene, int owner) {
-  return scene_owner(scene, owner)->body ? &scene->obstacles[scene_owner(scene, owner)->obstacle] : NULL;
+static inline const Obstacle *scene_obstacle_of(const Scene *scene, int surface) {
+  return scene_surface(scene, surface)->body ? &scene->obstacles[scene_surface(scene, surface)->obstacle] : NULL;
 }
 
 /* The first and the last place where a segment meets any body. */
 typedef struct {
   double first, last; /* first > last if it meets none */
-  int first_owner, last_owner;
+  int first_surface, last_surface;
 } Hits;
 
 static inline Hits no_hits(void) { return (Hits){INFINITY, -INFINITY, 0, 0}; }
@@ -75,7 +75,7 @@ void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits);
 
 /* A normal of a body's surface at the point where a link meets it, against the link's step and of any length. Zero
  * across a hole. */
-Vec scene_normal(const Scene *scene, int owner, Vec point, Vec step);
+Vec scene_normal(const Scene *scene, int surface, Vec point, Vec step);
 
 /* Reads the images under a block, for voxels_create; without a block, lets go of them. */
 bool scene_load_images(const Scene *scene, const Block *block, Error *error);
@@ -84,9 +84,9 @@ bool scene_load_images(const Scene *scene, const Block *block, Error *error);
 Bounds scene_body_bounds(const Body *body, int dimensions, Error *error);
 
 /* Outwards, of a boundary on an opening or on one face. */
-static inline Vec owner_normal(const Owner *owner) {
-  if (owner->opening) return owner->opening->normal;
-  const int face = __builtin_ctz(owner->boundary->faces);
+static inline Vec surface_normal(const Surface *surface) {
+  if (surface->opening) return surface->opening->normal;
+  const int face = __builtin_ctz(surface->boundary->faces);
   Vec normal = vec(0, 0, 0);
   normal.at[face / 2] = face % 2 ? 1 : -1;
   return normal;

@@ -87,8 +87,8 @@ void clip_to_slab(double start, double step, double low, double high, double str
 static void clip_to_radius(Vec start, Vec step, double radius, double stretch[2]) {
   const double speed_squared = vec_dot(step, step),
                nearest = speed_squared > 0 ? -vec_dot(start, step) / speed_squared : 0;
-  const Vec miss = vec_along(start, step, nearest);
-  const double depth_squared = radius * radius - vec_dot(miss, miss);
+  const Vec distance_off = vec_along(start, step, nearest);
+  const double depth_squared = radius * radius - vec_dot(distance_off, distance_off);
   if (depth_squared <= 0) stretch[1] = -INFINITY;
   if (depth_squared <= 0 || speed_squared == 0) return;
   stretch[0] = MAX(stretch[0], nearest - sqrt(depth_squared / speed_squared));

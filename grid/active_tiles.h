@@ -4,4 +4,4 @@
 #include "lattice/device.h"
 
 /* Once the cells are marked. */
-Bricks bricks_find(const Voxels *voxels, Device *device);
+ActiveTiles active_tiles_find(const Voxels *voxels, Device *device);

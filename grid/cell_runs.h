@@ -20,31 +20,31 @@ typedef struct {
   uint32_t *first;  /* of each row's runs */
   GArray *runs;
   double cells;
-} Zone;
+} CellRuns;
 
 /* Each gives a new zone, cut off at the domain's faces. */
-Zone zone_of_box(Frame frame, Box box);
+CellRuns cell_runs_of_box(Frame frame, Box box);
 /* The cells of a block that are solid or flagged MASK_LINKED. */
-Zone zone_of_mask(Frame frame, const Block *block, const uint8_t *mask);
-Zone zone_union(const Zone *zone, const Zone *other);
-Zone zone_without(const Zone *zone, const Zone *other);
+CellRuns cell_runs_of_mask(Frame frame, const Block *block, const uint8_t *mask);
+CellRuns cell_runs_union(const CellRuns *cell_runs, const CellRuns *other);
+CellRuns cell_runs_without(const CellRuns *cell_runs, const CellRuns *other);
 /* By a ball, or else by a cube; and on across periodic faces. */
-Zone zone_grown(const Zone *zone, int cells, bool round);
+CellRuns cell_runs_grown(const CellRuns *cell_runs, int cells, bool round);
 /* The same part of the domain on the next level, or the least that holds it on the one before. */
-Zone zone_finer(const Zone *zone);
-Zone zone_coarser(const Zone *zone);
+CellRuns cell_runs_finer(const CellRuns *cell_runs);
+CellRuns cell_runs_coarser(const CellRuns *cell_runs);
 /* Of `count` cells along each axis, `step` apart from `start` on, those that are in the zone. */
-Zone zone_of_samples(const Zone *zone, const int start[3], const int step[3], const int count[3]);
+CellRuns cell_runs_of_samples(const CellRuns *cell_runs, const int start[3], const int step[3], const int count[3]);
 /* The corners of the cells, each named by the cell above it. Along the axis `flat` there is just one. */
-Zone zone_of_corners(const Zone *zone, int flat);
+CellRuns cell_runs_of_corners(const CellRuns *cell_runs, int flat);
 
-void zone_free(Zone *zone);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Zone, zone_free)
+void cell_runs_free(CellRuns *cell_runs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellRuns, cell_runs_free)
 
 /* Frees a zone, and puts another in its place. */
-static inline void zone_replace(Zone *zone, Zone next) {
-  zone_free(zone);
-  *zone = next;
+static inline void cell_runs_replace(CellRuns *cell_runs, CellRuns next) {
+  cell_runs_free(cell_runs);
+  *cell_runs = next;
 }
 
 /* The runs of one row, in order. */
@@ -52,17 +52,18 @@ typedef struct {
   const Run *begin, *end;
 } Runs;
 
-Runs zone_row(const Zone *zone, int y, int z);
-bool zone_holds(const Zone *zone, const int at[3]);
+Runs cell_runs_row(const CellRuns *cell_runs, int y, int z);
+bool cell_runs_holds(const CellRuns *cell_runs, const int at[3]);
 /* The number of the zone's cells before one that it holds. */
-uint64_t zone_index(const Zone *zone, const int at[3]);
+uint64_t cell_runs_index(const CellRuns *cell_runs, const int at[3]);
 
-#define FOR_EACH_RUN(run, zone, y, z)                                                                                  \
-  for (const Run *(run) = zone_row(zone, y, z).begin, *run##_end = zone_row(zone, y, z).end; (run) < run##_end; (run)++)
+#define FOR_EACH_RUN(run, cell_runs, y, z)                                                                             \
+  for (const Run *(run) = cell_runs_row(cell_runs, y, z).begin, *run##_end = cell_runs_row(cell_runs, y, z).end;       \
+       (run) < run##_end; (run)++)
 
 /* Moves on to the zone's next cell within a box, x fastest, from one just before the box's first. False after the last.
  */
-bool zone_next(const Zone *zone, Box box, int at[3]);
+bool cell_runs_next(const CellRuns *cell_runs, Box box, int at[3]);
 
-#define FOR_EACH_CELL(at, zone, box)                                                                                   \
-  for (int(at)[3] = {(box).low[0] - 1, (box).low[1], (box).low[2]}; zone_next(zone, box, at);)
+#define FOR_EACH_CELL(at, cell_runs, box)                                                                              \
+  for (int(at)[3] = {(box).low[0] - 1, (box).low[1], (box).low[2]}; cell_runs_next(cell_runs, box, at);)

@@ -10,13 +10,13 @@ typedef struct {
   int level, parent;  /* the parent's index, or -1 */
   const char *region; /* the name of one of `refine` that it is there for */
   Box extent;
-  Zone cover;        /* the cells of its parent that it stands in for */
-  Zone leaves, live; /* the second has the ghosts too. Without refinement neither is made. */
+  CellRuns cover;        /* the cells of its parent that it stands in for */
+  CellRuns leaves, live; /* the second has the ghosts too. Without refinement neither is made. */
 } Grid;
 
 static inline bool grid_is_alone(const Grid *grid) { return !grid->leaves.runs; }
 static inline bool grid_has_leaf(const Grid *grid, const int at[3]) {
-  return grid_is_alone(grid) || zone_holds(&grid->leaves, at);
+  return grid_is_alone(grid) || cell_runs_holds(&grid->leaves, at);
 }
 static inline double grid_leaf_count(const Grid *grid) {
   return grid_is_alone(grid) ? box_cells(grid->extent) : grid->leaves.cells;

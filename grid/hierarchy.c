@@ -34,7 +34,7 @@ static Box cells_in(const Frame *frame, Bounds bounds) {
 }
 
 /* The cells that the surface flags reach at least half a cell from it. */
-static Zone shell_around(const Obstacle *obstacle, Frame frame, Box box, double distance) {
+static CellRuns band_around(const Obstacle *obstacle, Frame frame, Box box, double distance) {
   Block block = {.halo = {1, 1, frame.dimensions == 3}};
   for (int a = 0; a < 3; a++) {
     block.domain[a] = frame.cells[a];
@@ -43,8 +43,8 @@ static Zone shell_around(const Obstacle *obstacle, Frame frame, Box box, double 
   }
   block_lay_out(&block, 1);
   g_autofree uint8_t *mask = voxels_mask_of_obstacle(obstacle, &block);
-  g_auto(Zone) body = zone_of_mask(frame, &block, mask);
-  return zone_grown(&body, (int)MIN(ceil(distance - 0.5), vec_length(vec_of_ints(frame.cells))), true);
+  g_auto(CellRuns) body = cell_runs_of_mask(frame, &block, mask);
+  return cell_runs_grown(&body, (int)MIN(ceil(distance - 0.5), vec_length(vec_of_ints(frame.cells))), true);
 }
 
 static bool add_region(Builder *b, const Refinement *region, Error *error) {
@@ -69,15 +69,16 @@ static bool add_region(Builder *b, const Refinement *region, Error *error) {
     return false;
   }
   const Grid grid = {level, -1, region->is.name,
-                     .cover = region->around ? shell_around(obstacle, frame, box, distance) : zone_of_box(frame, box)};
+                     .cover =
+                         region->around ? band_around(obstacle, frame, box, distance) : cell_runs_of_box(frame, box)};
   g_array_append_val(b->grids, grid);
   return grid.cover.cells > 0 || node_fail(region->is.node, NULL, error,
                                            "%s lies outside the domain; give it in m, in the domain's coordinates",
                                            region->around ? "its body" : "this");
 }
 
-static Box box_with_room(const Zone *cover) {
-  g_auto(Zone) grown = zone_grown(cover, MARGIN / 2, false);
+static Box box_with_room(const CellRuns *cover) {
+  g_auto(CellRuns) grown = cell_runs_grown(cover, MARGIN / 2, false);
   return grown.bounds;
 }
 
@@ -93,9 +94,9 @@ static void join_neighbours(Builder *b, guint first) {
       g_array_append_val(boxes, box);
       continue;
     }
-    Zone *earlier = &grid_at(b, first + met)->cover;
-    zone_replace(&grid_at(b, next)->cover, zone_union(earlier, &grid_at(b, next)->cover));
-    zone_free(earlier);
+    CellRuns *earlier = &grid_at(b, first + met)->cover;
+    cell_runs_replace(&grid_at(b, next)->cover, cell_runs_union(earlier, &grid_at(b, next)->cover));
+    cell_runs_free(earlier);
     g_array_remove_index(b->grids, first + met);
     g_array_remove_index(boxes, met);
   }
@@ -107,8 +108,8 @@ static bool add_level(Builder *b, int level, Error *error) {
     if (case_refinement(b->c, i)->level == level && !add_region(b, case_refinement(b->c, i), error)) return false;
   for (guint i = 0; i < first; i++) {
     if (grid_at(b, i)->level != level + 1) continue;
-    g_auto(Zone) room = zone_grown(&grid_at(b, i)->cover, MARGIN, false);
-    const Grid around = {level, -1, grid_at(b, i)->region, .cover = zone_coarser(&room)};
+    g_auto(CellRuns) room = cell_runs_grown(&grid_at(b, i)->cover, MARGIN, false);
+    const Grid around = {level, -1, grid_at(b, i)->region, .cover = cell_runs_coarser(&room)};
     g_array_append_val(b->grids, around);
   }
   join_neighbours(b, first);
@@ -117,50 +118,51 @@ static bool add_level(Builder *b, int level, Error *error) {
 
 static void find_own_cells(Grid *grid, Frame root) {
   if (!grid->level) {
-    grid->leaves = zone_of_box(root, grid->extent);
-    grid->live = zone_of_box(root, grid->extent);
+    grid->leaves = cell_runs_of_box(root, grid->extent);
+    grid->live = cell_runs_of_box(root, grid->extent);
     return;
   }
-  g_auto(Zone) with_ghosts = zone_grown(&grid->cover, 1, false);
-  grid->leaves = zone_finer(&grid->cover);
-  grid->live = zone_finer(&with_ghosts);
+  g_auto(CellRuns) with_ghosts = cell_runs_grown(&grid->cover, 1, false);
+  grid->leaves = cell_runs_finer(&grid->cover);
+  grid->live = cell_runs_finer(&with_ghosts);
   grid->extent = grid->live.bounds;
 }
 
 static void hand_over(Grid *parent, const Grid *child) {
-  g_auto(Zone) grown = zone_grown(&child->cover, 1, false), rim = zone_without(&grown, &child->cover);
-  g_auto(Zone) near_rim = zone_grown(&rim, 1, false), core = zone_without(&child->cover, &near_rim);
-  zone_replace(&parent->leaves, zone_without(&parent->leaves, &child->cover));
-  zone_replace(&parent->live, zone_without(&parent->live, &core));
+  g_auto(CellRuns) grown = cell_runs_grown(&child->cover, 1, false), rim = cell_runs_without(&grown, &child->cover);
+  g_auto(CellRuns) near_rim = cell_runs_grown(&rim, 1, false), core = cell_runs_without(&child->cover, &near_rim);
+  cell_runs_replace(&parent->leaves, cell_runs_without(&parent->leaves, &child->cover));
+  cell_runs_replace(&parent->live, cell_runs_without(&parent->live, &core));
 }
 
-bool nest_create(Nest *nest, const Case *c, Scene *const *scenes, const Units *units, const int cells[3],
-                 double most_cells, Error *error) {
+bool hierarchy_create(Hierarchy *hierarchy, const Case *c, Scene *const *scenes, const Units *units, const int cells[3],
+                      double most_cells, Error *error) {
   Builder b = {c, scenes, units, {.dimensions = c->dimensions}, most_cells, g_array_new(false, false, sizeof(Grid))};
   for (int a = 0; a < 3; a++) {
     b.frame.cells[a] = cells[a];
     b.frame.periodic[a] = c->domain.periodic >> a & 1;
   }
   for (int level = c->finest_level; level > 0 && add_level(&b, level, error);) level--;
-  *nest = (Nest){g_new(Grid, b.grids->len + 1), (int)b.grids->len + 1};
-  nest->grids[0] = (Grid){0, -1, .extent = box_of_domain(cells)};
-  for (int i = 1; i < nest->count; i++) nest->grids[i] = *grid_at(&b, b.grids->len - (guint)i);
+  *hierarchy = (Hierarchy){g_new(Grid, b.grids->len + 1), (int)b.grids->len + 1};
+  hierarchy->grids[0] = (Grid){0, -1, .extent = box_of_domain(cells)};
+  for (int i = 1; i < hierarchy->count; i++) hierarchy->grids[i] = *grid_at(&b, b.grids->len - (guint)i);
   g_array_unref(b.grids);
-  for (int i = 0; i < nest->count && nest->count > 1 && error_ok(error); i++) {
-    Grid *grid = &nest->grids[i];
+  for (int i = 0; i < hierarchy->count && hierarchy->count > 1 && error_ok(error); i++) {
+    Grid *grid = &hierarchy->grids[i];
     find_own_cells(grid, b.frame);
     for (int above = 0; above < i; above++)
-      if (nest->grids[above].level == grid->level - 1 && box_holds(nest->grids[above].extent, grid->cover.bounds.low))
-        hand_over(&nest->grids[grid->parent = above], grid);
+      if (hierarchy->grids[above].level == grid->level - 1 &&
+          box_holds(hierarchy->grids[above].extent, grid->cover.bounds.low))
+        hand_over(&hierarchy->grids[grid->parent = above], grid);
   }
   return error_ok(error);
 }
 
-void nest_free(Nest *nest) {
-  for (Grid *grid = nest->grids; grid && grid < nest->grids + nest->count; grid++) {
-    zone_free(&grid->cover);
-    zone_free(&grid->leaves);
-    zone_free(&grid->live);
+void hierarchy_free(Hierarchy *hierarchy) {
+  for (Grid *grid = hierarchy->grids; grid && grid < hierarchy->grids + hierarchy->count; grid++) {
+    cell_runs_free(&grid->cover);
+    cell_runs_free(&grid->leaves);
+    cell_runs_free(&grid->live);
   }
-  g_free(nest->grids);
+  g_free(hierarchy->grids);
 }

@@ -2,10 +2,10 @@
 
 #include "cpu/host_arrays.h"
 
-int junction_owner(const Voxels *voxels, const Scene *scene, int directions, const ListedCell *listed, uint32_t link,
-                   int axis) {
-  const int own = voxels->owners[link];
-  int owner = own;
+int junction_surface(const Voxels *voxels, const Scene *scene, int directions, const ListedCell *listed, uint32_t link,
+                     int axis) {
+  const int own = voxels->surfaces[link];
+  int surface = own;
   for (int a = 0; a < 3; a++) {
     int c[3] = {0, 0, 0};
     c[a] = stencil_velocity(directions, voxels->links[link].direction, a);
@@ -16,49 +16,51 @@ int junction_owner(const Voxels *voxels, const Scene *scene, int directions, con
       continue;
     }
     const int met =
-        voxels->owners[listed->first_link + (uint32_t)__builtin_popcount(listed->cut & ((1U << along) - 1))];
-    const Boundary *boundary = scene_owner(scene, met)->boundary;
+        voxels->surfaces[listed->first_link + (uint32_t)__builtin_popcount(listed->cut & ((1U << along) - 1))];
+    const Boundary *boundary = scene_surface(scene, met)->boundary;
     if (boundary && boundary_is_open(boundary)) return own;
-    if (a == axis) owner = met;
+    if (a == axis) surface = met;
   }
-  return owner;
+  return surface;
 }
 
 typedef struct {
   uint32_t link;
-  int owner, parts;
+  int surface, parts;
 } Share;
 
-static int by_owner(const void *a, const void *b) { return ((const Share *)a)->owner - ((const Share *)b)->owner; }
+static int by_surface(const void *a, const void *b) {
+  return ((const Share *)a)->surface - ((const Share *)b)->surface;
+}
 
 Junctions junctions_find(const Voxels *voxels, const Scene *scene, int directions) {
   g_autoptr(GArray) shares = g_array_new(false, false, sizeof(Share));
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     bool is_shared = false;
-    FOR_EACH_LINK(l, listed) is_shared |= voxels->owners[l] != voxels->owners[listed->first_link];
+    FOR_EACH_LINK(l, listed) is_shared |= voxels->surfaces[l] != voxels->surfaces[listed->first_link];
     if (!is_shared || mask_is_copy(voxels->mask[listed->cell])) continue;
     FOR_EACH_LINK(l, listed)
       for (int axis = 0; axis < 3; axis++) {
-        const int owner = junction_owner(voxels, scene, directions, listed, l, axis);
-        const Share pair[] = {{l, owner, 1 << axis}, {l, voxels->owners[l], -(1 << axis)}};
-        if (owner != voxels->owners[l]) g_array_append_vals(shares, pair, 2);
+        const int surface = junction_surface(voxels, scene, directions, listed, l, axis);
+        const Share pair[] = {{l, surface, 1 << axis}, {l, voxels->surfaces[l], -(1 << axis)}};
+        if (surface != voxels->surfaces[l]) g_array_append_vals(shares, pair, 2);
       }
   }
-  g_array_sort(shares, by_owner);
-  g_autofree uint32_t *counts = g_new0(uint32_t, scene->owners->len);
+  g_array_sort(shares, by_surface);
+  g_autofree uint32_t *counts = g_new0(uint32_t, scene->surfaces->len);
   Junctions junctions = {g_new(uint32_t, shares->len + 1), NULL, g_new(int8_t, shares->len + 1)};
   for (guint i = 0; i < shares->len; i++) {
     const Share *share = &g_array_index(shares, Share, i);
     junctions.links[i] = share->link;
     junctions.parts[i] = (int8_t)share->parts;
-    counts[share->owner]++;
+    counts[share->surface]++;
   }
-  junctions.owner_start = host_scan(counts, scene->owners->len);
+  junctions.surface_start = host_scan(counts, scene->surfaces->len);
   return junctions;
 }
 
 void junctions_free(Junctions *junctions) {
   g_free(junctions->links);
-  g_free(junctions->owner_start);
+  g_free(junctions->surface_start);
   g_free(junctions->parts);
 }

@@ -4,12 +4,12 @@
 #include "grid/voxels.h"
 
 /* The owner of the part of a link's force along an axis. */
-int junction_owner(const Voxels *voxels, const Scene *scene, int directions, const ListedCell *listed, uint32_t link,
-                   int axis);
+int junction_surface(const Voxels *voxels, const Scene *scene, int directions, const ListedCell *listed, uint32_t link,
+                     int axis);
 
 /* The parts that each owner gains and loses, as LinkSumArguments takes them. */
 typedef struct {
-  uint32_t *links, *owner_start;
+  uint32_t *links, *surface_start;
   int8_t *parts;
 } Junctions;
 

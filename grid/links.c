@@ -14,7 +14,7 @@ typedef struct {
   double wall_offset[3];
   int open_ends; /* of a sample: a bit for its axis */
   int velocity[MAX_DIRECTIONS][3];
-  uint8_t *face_owners[6]; /* for each cell on a face of the domain, in this block and its halo */
+  uint8_t *face_surfaces[6]; /* for each cell on a face of the domain, in this block and its halo */
 } Finder;
 
 static size_t face_place(const Block *block, int axis, const int at[3]) {
@@ -23,7 +23,7 @@ static size_t face_place(const Block *block, int axis, const int at[3]) {
 }
 
 /* A patch takes the cells at whose middle its formula holds, and a boundary without one takes the rest. */
-static void paint_face(uint8_t *owners, const Block *block, int face, const Case *c, guint index, const Units *units,
+static void paint_face(uint8_t *surfaces, const Block *block, int face, const Case *c, guint index, const Units *units,
                        Error *error) {
   const Boundary *boundary = case_boundary(c, index);
   const bool is_patch = node_given(boundary->is.node, "where");
@@ -37,13 +37,13 @@ static void paint_face(uint8_t *owners, const Block *block, int face, const Case
       middle.at[u] = block_global_coordinate(block, u, at[u]);
       middle.at[v] = block_global_coordinate(block, v, at[v]);
       if (middle.at[u] < 0 || middle.at[v] < 0) continue;
-      uint8_t *owner = &owners[face_place(block, axis, at)];
-      if (is_patch ? !(fabs(formula_value(where, units_to_point(units, middle), 0)) > 0) : *owner) continue;
-      const Boundary *earlier = *owner ? case_boundary(c, *owner - 1U) : NULL;
+      uint8_t *surface = &surfaces[face_place(block, axis, at)];
+      if (is_patch ? !(fabs(formula_value(where, units_to_point(units, middle), 0)) > 0) : *surface) continue;
+      const Boundary *earlier = *surface ? case_boundary(c, *surface - 1U) : NULL;
       if (earlier && node_given(earlier->is.node, "where"))
         node_fail(boundary->is.node, "where", error, "this overlaps `%s` on %s; narrow one of them", earlier->is.name,
                   face_names[face]);
-      *owner = (uint8_t)(1 + index);
+      *surface = (uint8_t)(1 + index);
     }
 }
 
@@ -52,16 +52,16 @@ static void paint_faces(Finder *finder, const Case *c, const Units *units, Error
   for (int face = 0; face < 2 * c->dimensions; face++) {
     const int axis = face / 2;
     if (block_global_coordinate(block, axis, face % 2 ? block->size[axis] : -1) >= 0) continue;
-    finder->face_owners[face] = g_malloc0(face_place(block, axis, block->size) + 1);
+    finder->face_surfaces[face] = g_malloc0(face_place(block, axis, block->size) + 1);
     for (guint i = 0; i < c->boundaries->len; i++)
       if (case_boundary(c, i)->faces >> face & 1)
-        paint_face(finder->face_owners[face], block, face, c, i, units, error);
+        paint_face(finder->face_surfaces[face], block, face, c, i, units, error);
   }
 }
 
 /* Where boundaries meet, the lowest wins: a wall at rest, an inlet, a moving wall, an outlet, a mirror. */
-static int precedence(const Finder *finder, int owner) {
-  const Boundary *boundary = scene_owner(finder->scene, owner)->boundary;
+static int precedence(const Finder *finder, int surface) {
+  const Boundary *boundary = scene_surface(finder->scene, surface)->boundary;
   if (!boundary) return 1;
   if (boundary->type != BOUNDARY_WALL)
     return boundary->type == BOUNDARY_VELOCITY ? 3 : boundary->type == BOUNDARY_PRESSURE ? 5 : 6;
@@ -76,21 +76,22 @@ static int along_face(const Finder *finder, int direction, int crossed) {
 }
 
 /* A diagonal link leaves between two cells of a face, or through an edge between faces. */
-static int face_owner(const Finder *finder, const int at[3], const int c[3], int crossed) {
+static int face_surface(const Finder *finder, const int at[3], const int c[3], int crossed) {
   int next[3], best = -1;
   for (int a = 0; a < 3; a++) next[a] = crossed >> a & 1 ? at[a] : at[a] + c[a];
   for (int a = 0; a < 3; a++)
     for (int end = 0; end < 2 && crossed >> a & 1; end++) {
       // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a face that a link crosses has been painted
-      const int owner = finder->face_owners[2 * a + (c[a] > 0)][face_place(&finder->voxels->block, a, end ? next : at)];
-      if (best < 0 || precedence(finder, owner) < precedence(finder, best)) best = owner;
+      const int surface =
+          finder->face_surfaces[2 * a + (c[a] > 0)][face_place(&finder->voxels->block, a, end ? next : at)];
+      if (best < 0 || precedence(finder, surface) < precedence(finder, best)) best = surface;
     }
   return best;
 }
 
 typedef struct {
   double distance; /* infinite where the way is clear */
-  int owner;
+  int surface;
   int crossed; /* the axes of the faces that it leaves by */
 } Cut;
 
@@ -110,7 +111,7 @@ static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_e
       if (!forwards || there_exists) obstacle_trace(o, &(Ray){from_end, step, 0.5 + gap, 1}, &hits);
     }
   }
-  return forwards ? (Cut){hits.first, hits.first_owner, 0} : (Cut){1 - hits.last, hits.last_owner, 0};
+  return forwards ? (Cut){hits.first, hits.first_surface, 0} : (Cut){1 - hits.last, hits.last_surface, 0};
 }
 
 /* A solid neighbour that no ray met: its centre is on a shape's very surface, behind a hole in a mesh, or in a body
@@ -121,10 +122,10 @@ static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   for (int i = 0; i < scene->count; i++) {
     const Obstacle *obstacle = &scene->obstacles[i];
     if (!obstacle->mesh && !obstacle->image && obstacle_shape_is_solid(obstacle, there, 1e-9))
-      return (Cut){wraps ? 0.5 : 1, obstacle->first_owner, 0};
-    if ((obstacle->mesh || obstacle->image) && !cut.owner &&
+      return (Cut){wraps ? 0.5 : 1, obstacle->first_surface, 0};
+    if ((obstacle->mesh || obstacle->image) && !cut.surface &&
         (obstacle->holds_fluid || bounds_overlap(&obstacle->bounds, &point)))
-      cut.owner = obstacle->first_owner;
+      cut.surface = obstacle->first_surface;
   }
   return cut;
 }
@@ -146,7 +147,7 @@ static Cut first_cut(const Finder *finder, const int at[3], int direction) {
     there.at[a] = block_global_coordinate(block, a, at[a] + c[a]);
     crossed |= (there.at[a] < 0) << a;
   }
-  const int on_face = crossed ? face_owner(finder, at, c, crossed) : -1;
+  const int on_face = crossed ? face_surface(finder, at, c, crossed) : -1;
   /* Where the body that holds the fluid lies on a face, it gives way to a boundary, but not to the unnamed wall. */
   const double cap_gap = on_face == 0 && (!crossed || crossed != finder->open_ends) ? -1e-3 : 1e-3;
   const Cut cut =
@@ -162,16 +163,16 @@ static Cut first_cut(const Finder *finder, const int at[3], int direction) {
  * into the body. */
 static Cut find_cut(const Finder *finder, const int at[3], int direction) {
   Cut cut = first_cut(finder, at, direction);
-  const Owner *owner = scene_owner(finder->scene, cut.owner);
-  const Boundary *b = owner->boundary;
+  const Surface *surface = scene_surface(finder->scene, cut.surface);
+  const Boundary *b = surface->boundary;
   const bool is_sliding = b && b->type == BOUNDARY_WALL && b->velocity[0].node && b->faces;
   if (!is_sliding && (!b || b->type != BOUNDARY_PRESSURE || b->is_opening)) return cut;
-  if (owner->opening) cut.crossed = 1 << opening_axis(owner->opening);
+  if (surface->opening) cut.crossed = 1 << opening_axis(surface->opening);
   const int along = along_face(finder, direction, cut.crossed);
   if (along == finder->directions / 2 || !finder->extends_walls) return cut;
   const Cut beside = first_cut(finder, at, along);
-  if (!isfinite(beside.distance) || !scene_owner(finder->scene, beside.owner)->body) return cut;
-  return is_sliding ? (Cut){0.5, beside.owner, 0} : beside;
+  if (!isfinite(beside.distance) || !scene_surface(finder->scene, beside.surface)->body) return cut;
+  return is_sliding ? (Cut){0.5, beside.surface, 0} : beside;
 }
 
 static uint32_t cut_directions(const Finder *finder, uint32_t cell) {
@@ -185,7 +186,7 @@ static uint32_t cut_directions(const Finder *finder, uint32_t cell) {
 
 static Link make_link(const Finder *finder, ListedCell listed, int direction, Cut cut) {
   const int q = finder->directions;
-  const Boundary *boundary = scene_owner(finder->scene, cut.owner)->boundary;
+  const Boundary *boundary = scene_surface(finder->scene, cut.surface)->boundary;
   Link link = {listed.cell, 0, (uint16_t)MAX(1, lround(cut.distance * WHOLE_LINK)), (uint8_t)direction, RULE_WALL, 7};
   /* Interpolating needs the population from behind. */
   if ((link.distance < HALF_LINK || finder->central) && listed.cut >> stencil_opposite(q, direction) & 1)
@@ -213,7 +214,7 @@ static bool fill_links(const Finder *finder, ListedCell listed) {
     const Cut cut = find_cut(finder, at, i);
     const int *c = finder->velocity[i];
     voxels->links[l] = make_link(finder, listed, i, cut);
-    voxels->owners[l++] = (uint16_t)cut.owner;
+    voxels->surfaces[l++] = (uint16_t)cut.surface;
     if (!cut.crossed && cut.distance <= 0.5 && abs(c[0]) + abs(c[1]) + abs(c[2]) == 1)
       in_sheet |= mask_is_fluid(voxels->mask[block_index(&voxels->block, at[0] + c[0], at[1] + c[1], at[2] + c[2])]);
   }
@@ -250,7 +251,7 @@ bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const 
                    directions,
                    central,
                    .extends_walls = !c->found.began_in_format_1,
-                   .open_ends = case_is_sample(c) << c->sample.axis};
+                   .open_ends = case_measures_permeability(c) << c->sample.axis};
   for (int i = 0; i < scene->count; i++) finder.has_surfaces |= !scene->obstacles[i].image;
   for (int i = 0; i < directions; i++)
     for (int a = 0; a < 3; a++) finder.velocity[i][a] = stencil_velocity(directions, i, a);
@@ -261,14 +262,14 @@ bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const 
   if (error_ok(error)) {
     voxels->link_count = (uint32_t)links;
     voxels->links = g_new(Link, links);
-    voxels->owners = g_new(uint16_t, links);
+    voxels->surfaces = g_new(uint16_t, links);
     g_autofree bool *in_sheet = g_new(bool, voxels->cell_count);
 #pragma omp parallel for schedule(dynamic, 256)
     for (uint32_t i = 0; i < voxels->cell_count; i++) in_sheet[i] = fill_links(&finder, voxels->cells[i]);
     for (uint32_t i = 0; i < voxels->cell_count; i++)
       voxels->mask[voxels->cells[i].cell] |= in_sheet[i] ? MASK_SHEET : 0;
   }
-  for (int face = 0; face < 6; face++) g_free(finder.face_owners[face]);
+  for (int face = 0; face < 6; face++) g_free(finder.face_surfaces[face]);
   return error_ok(error);
 }
 

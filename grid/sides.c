@@ -2,25 +2,26 @@
 
 #include "lattice/stencil.h"
 
-static SideKind kind_of(const Link *link, const Owner *owner) {
+static SideKind kind_of(const Link *link, const Surface *surface) {
   if (link->rule != RULE_WALL) return link->rule == RULE_SLIP ? SIDE_MIRROR : SIDE_PRESSURE;
-  return owner->boundary && link->value && !link->modelled ? SIDE_IMPOSED : SIDE_WALL;
+  return surface->boundary && link->value && !link->modelled ? SIDE_IMPOSED : SIDE_WALL;
 }
 
 static Side side_of(const Voxels *voxels, const Scene *scene, int directions, uint32_t l, int axis) {
   const Link *link = &voxels->links[l];
-  const Owner *owner = scene_owner(scene, voxels->owners[l]);
+  const Surface *surface = scene_surface(scene, voxels->surfaces[l]);
   Vec step = vec(0, 0, 0), normal = step;
   step.at[axis] = stencil_velocity(directions, link->direction, axis);
-  if (owner->body) normal = scene_normal(scene, voxels->owners[l], voxels_link_point(voxels, directions, link), step);
-  if (owner->opening) normal = vec_scale(owner->opening->normal, -1);
+  if (surface->body)
+    normal = scene_normal(scene, voxels->surfaces[l], voxels_link_point(voxels, directions, link), step);
+  if (surface->opening) normal = vec_scale(surface->opening->normal, -1);
   if (directions == 9) normal.at[2] = 0;
   normal = vec_unit(vec_length(normal) > 0 ? normal : vec_scale(step, -1));
   return (Side){l,
                 {(float)normal.at[0], (float)normal.at[1], (float)normal.at[2]},
-                voxels->owners[l],
+                voxels->surfaces[l],
                 (uint8_t)(2 * axis + (step.at[axis] > 0)),
-                (uint8_t)kind_of(link, owner)};
+                (uint8_t)kind_of(link, surface)};
 }
 
 Sides sides_find(const Voxels *voxels, const Scene *scene, int directions) {

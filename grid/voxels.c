@@ -28,33 +28,33 @@ static Span span_create(const Block *block, int axis, Bounds bounds, bool with_h
 
 typedef struct {
   Span along[3];
-} Region;
+} StridedBox;
 
-static Region region_create(const Block *block, Bounds bounds, bool with_halo) {
-  Region region;
+static StridedBox region_create(const Block *block, Bounds bounds, bool with_halo) {
+  StridedBox region;
   for (int a = 0; a < 3; a++) region.along[a] = span_create(block, a, bounds, with_halo);
   return region;
 }
 
-static void region_free(Region *region) {
+static void region_free(StridedBox *region) {
   for (int a = 0; a < 3; a++) {
     g_free(region->along[a].local);
     g_free(region->along[a].global);
   }
 }
 
-static uint8_t *mask_at(const Voxels *voxels, const Region *region, const int place[3]) {
+static uint8_t *mask_at(const Voxels *voxels, const StridedBox *region, const int place[3]) {
   const Span *s = region->along;
   return &voxels->mask[block_index(&voxels->block, s[0].local[place[0]], s[1].local[place[1]], s[2].local[place[2]])];
 }
 
-static Vec point_at(const Region *region, const int place[3]) {
+static Vec point_at(const StridedBox *region, const int place[3]) {
   const Span *s = region->along;
   return vec(s[0].global[place[0]], s[1].global[place[1]], s[2].global[place[2]]);
 }
 
 /* A centre on a shape's surface is solid. */
-static void find_inside(const Obstacle *obstacle, const Region *region, int dimensions, int y, int z,
+static void find_inside(const Obstacle *obstacle, const StridedBox *region, int dimensions, int y, int z,
                         uint16_t *inside) {
   const Span *row = &region->along[0];
   if (obstacle->mesh) {
@@ -70,7 +70,7 @@ static void find_inside(const Obstacle *obstacle, const Region *region, int dime
 
 /* Returns the number of this block's cells inside. */
 static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
-  Region region =
+  StridedBox region =
       region_create(&voxels->block, bounds_grown(obstacle->bounds, obstacle->holds_fluid ? INFINITY : 1e-3), true);
   const int length = region.along[0].count, dimensions = 2 + voxels->block.halo[2];
   uint64_t count = 0;
@@ -84,8 +84,8 @@ static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
         if (!inside[x] == obstacle->holds_fluid) *mask = (*mask & MASK_COPY) | SOLID;
         if (!inside[x] || mask_is_copy(*mask)) continue;
         count++;
-        if (obstacle->owners > 1 && voxels->owner_cells)
-          __atomic_fetch_add(&voxels->owner_cells[obstacle->first_owner + inside[x] - 1], 1, __ATOMIC_RELAXED);
+        if (obstacle->surfaces > 1 && voxels->surface_cells)
+          __atomic_fetch_add(&voxels->surface_cells[obstacle->first_surface + inside[x] - 1], 1, __ATOMIC_RELAXED);
       }
     }
   region_free(&region);
@@ -131,7 +131,7 @@ static bool touches_solid(const Voxels *voxels, int x, int y, int z) {
 
 static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
   const Block *block = &voxels->block;
-  Region region = region_create(block, bounds_grown(obstacle->bounds, 1.001), false);
+  StridedBox region = region_create(block, bounds_grown(obstacle->bounds, 1.001), false);
 #pragma omp parallel for collapse(2) schedule(dynamic, 16)
   for (int z = 0; z < region.along[2].count; z++)
     for (int y = 0; y < region.along[1].count; y++) {
@@ -202,11 +202,11 @@ static void mark_other_levels(Voxels *voxels) {
       const bool in_halo = y < 0 || y == block->size[1] || z < 0 || z == block->size[2];
       uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
       memset(row, ABSENT, (size_t)block->size[0]);
-      fill_runs(row, block, zone_row(&grid->live, at[1], at[2]), in_halo ? IN_HALO : DYNAMICS_BULK | MASK_COPY);
-      if (!in_halo) fill_runs(row, block, zone_row(&grid->leaves, at[1], at[2]), DYNAMICS_BULK);
+      fill_runs(row, block, cell_runs_row(&grid->live, at[1], at[2]), in_halo ? IN_HALO : DYNAMICS_BULK | MASK_COPY);
+      if (!in_halo) fill_runs(row, block, cell_runs_row(&grid->leaves, at[1], at[2]), DYNAMICS_BULK);
       for (int x = -1; x <= block->size[0] && block->halo[0]; x += block->size[0] + 1) {
         at[0] = block_global_coordinate(block, 0, x);
-        if (at[0] >= 0 && !zone_holds(&grid->live, at)) row[x] = ABSENT;
+        if (at[0] >= 0 && !cell_runs_holds(&grid->live, at)) row[x] = ABSENT;
       }
     }
 }
@@ -222,7 +222,7 @@ Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
   Voxels voxels = all_fluid(block);
   voxels.grid = grid;
   voxels.body_cells = g_new0(uint64_t, scene->count + 1);
-  voxels.owner_cells = g_new0(uint64_t, scene->owners->len);
+  voxels.surface_cells = g_new0(uint64_t, scene->surfaces->len);
   if (!grid_is_alone(grid)) mark_other_levels(&voxels);
   for (int i = 0; i < scene->count; i++)
     if (!scene->obstacles[i].body->sheet) voxels.body_cells[i] = mark_solid(&voxels, &scene->obstacles[i]);
@@ -232,8 +232,8 @@ Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
 }
 
 void voxels_free(Voxels *voxels) {
-  void *arrays[] = {voxels->mask,   voxels->cells,      voxels->links,
-                    voxels->owners, voxels->body_cells, voxels->owner_cells};
+  void *arrays[] = {voxels->mask,     voxels->cells,      voxels->links,
+                    voxels->surfaces, voxels->body_cells, voxels->surface_cells};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
   *voxels = (Voxels){0};
 }

@@ -10,11 +10,11 @@ typedef struct {
   const Grid *grid;
   uint8_t *mask;
   ListedCell *cells;
-  Link *links;      /* with no values yet */
-  uint16_t *owners; /* of the links */
+  Link *links;        /* with no values yet */
+  uint16_t *surfaces; /* of the links */
   uint32_t cell_count, link_count;
-  uint64_t fluid_cells;               /* these count leaves alone */
-  uint64_t *body_cells, *owner_cells; /* solid ones */
+  uint64_t fluid_cells;                 /* these count leaves alone */
+  uint64_t *body_cells, *surface_cells; /* solid ones */
 } Voxels;
 
 /* Marks the solid, ghost and absent cells, halo included, and flags as MASK_LINKED the fluid cells that may be near a

@@ -4,23 +4,23 @@
 #include "operators/hermite.h"
 #include "operators/levels.h"
 
-OPERATOR void sample_cell(const CouplingArguments *a, size_t item) {
-  const Flow flow = flow_of(load_moments(&a->view, a->lent[item]));
-  const Relaxation r = relaxation_at(&a->view, a->lent[item], a->view.features);
-  const Sample sample = sample_of(&flow, &r);
-  UNROLLED(k, MOMENTS) ((scalar *)a->samples.column[k])[item] = sample.of[k];
+OPERATOR void pack_interface_cell(const CouplingArguments *a, size_t item) {
+  const Flow flow = flow_of(load_moments(&a->view, a->send_list[item]));
+  const Relaxation r = relaxation_at(&a->view, a->send_list[item], a->view.features);
+  const InterfaceState state = interface_state_of(&flow, &r);
+  UNROLLED(k, MOMENTS) ((scalar *)a->packed.column[k])[item] = state.of[k];
 }
-PARALLEL_FOR(sample_cells, CouplingArguments, sample_cell)
+PARALLEL_FOR(pack_interface_cells, CouplingArguments, pack_interface_cell)
 
-OPERATOR Sample sample_in_row(const CouplingArguments *a, uint32_t row) {
-  Sample sample;
-  UNROLLED(k, MOMENTS) sample.of[k] = ((const scalar *)a->samples.column[k])[row];
-  return sample;
+OPERATOR InterfaceState interface_state_in_row(const CouplingArguments *a, uint32_t row) {
+  InterfaceState state;
+  UNROLLED(k, MOMENTS) state.of[k] = ((const scalar *)a->packed.column[k])[row];
+  return state;
 }
 
-OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const Sample *sample, const Expansion *e) {
+OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const InterfaceState *state, const Expansion *e) {
   const Relaxation r = relaxation_at(&a->view, cell, a->view.features);
-  const Flow flow = flow_of_sample(sample, NUMBER(a->cell_ratio), &r);
+  const Flow flow = flow_of_interface_state(state, NUMBER(a->cell_ratio), &r);
   const Hermite series = hermite_of(&flow, 1);
   set_series(&a->view, cell, &series);
   const int collision = dynamics_of(&a->view, a->view.mask[cell])->collision;
@@ -32,12 +32,12 @@ OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const Sample
 
 OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor *donor) {
   Expansion e;
-  e.centre = sample_in_row(a, donor->row);
+  e.centre = interface_state_in_row(a, donor->row);
   scalar side[D];
   FOR_EACH_AXIS(axis) {
     const uint32_t below = donor->beside[axis][0], above = donor->beside[axis][1];
-    const Sample low = sample_in_row(a, below == NO_ROW ? donor->row : below);
-    const Sample high = sample_in_row(a, above == NO_ROW ? donor->row : above);
+    const InterfaceState low = interface_state_in_row(a, below == NO_ROW ? donor->row : below);
+    const InterfaceState high = interface_state_in_row(a, above == NO_ROW ? donor->row : above);
     side[axis] = R((below == NO_ROW) - (above == NO_ROW));
     UNROLLED(k, MOMENTS) e.slope[axis].of[k] = (side[axis] == 0 ? R(0.5) : R(1)) * (high.of[k] - low.of[k]);
   }
@@ -53,32 +53,32 @@ OPERATOR void fill_from_donor(const CouplingArguments *a, size_t item) {
     const Target target = a->targets[t];
     scalar offset[D];
     FOR_EACH_AXIS(axis) offset[axis] = R(0.25) * R(target.offset[axis]);
-    const Sample sample = expansion_at(&e, offset);
-    fill_ghost(a, target.cell, &sample, &e);
+    const InterfaceState state = expansion_at(&e, offset);
+    fill_ghost(a, target.cell, &state, &e);
   }
 }
 PARALLEL_FOR_WIDE(fill_from_donors, CouplingArguments, fill_from_donor)
 
-OPERATOR void fill_from_family(const CouplingArguments *a, size_t item) {
+OPERATOR void fill_by_restriction(const CouplingArguments *a, size_t item) {
   enum { CHILDREN = 1 << D };
-  const Family family = a->families[item];
+  const Restriction restriction = a->restrictions[item];
   Expansion e = {{{0}}, {{{0}}}};
   UNROLLED(child, CHILDREN) {
-    const Sample sample = sample_in_row(a, family.row[child]);
+    const InterfaceState state = interface_state_in_row(a, restriction.row[child]);
     UNROLLED(k, MOMENTS) {
-      const scalar share = R(1.0 / CHILDREN) * sample.of[k];
+      const scalar share = R(1.0 / CHILDREN) * state.of[k];
       e.centre.of[k] += share;
       FOR_EACH_AXIS(axis) e.slope[axis].of[k] += (child >> axis & 1 ? R(2) : R(-2)) * share;
     }
   }
-  const Sample sample = middle_of_children(&e);
-  fill_ghost(a, family.cell, &sample, &e);
+  const InterfaceState state = middle_of_children(&e);
+  fill_ghost(a, restriction.cell, &state, &e);
 }
-PARALLEL_FOR_WIDE(fill_from_children, CouplingArguments, fill_from_family)
+PARALLEL_FOR_WIDE(fill_from_children, CouplingArguments, fill_by_restriction)
 
 OPERATOR void add_mass_to_cell(const CouplingArguments *a, size_t item) {
   scalar more[Q];
   FOR_EACH_DIRECTION(i) more[i] = weight(i) * NUMBER(a->excess);
-  add_populations(&a->view, a->rim[item], more);
+  add_populations(&a->view, a->interface_cells[item], more);
 }
 PARALLEL_FOR(add_mass, CouplingArguments, add_mass_to_cell)

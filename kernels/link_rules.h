@@ -42,13 +42,13 @@ OPERATOR Slip wall_at(const LatticeView *view, Link link) {
   Slip wall = {{0}};
   if (!link.value) return wall;
   const LinkValue *value = &view->links.values[link.value];
-  FOR_EACH_AXIS(a) wall.velocity[a] = imposed_value(view, value, a) * (R(1) + R(value->surplus));
+  FOR_EACH_AXIS(a) wall.velocity[a] = imposed_value(view, value, a) * (R(1) + R(value->area_correction));
   return wall;
 }
 
 /* c.u of the wall that a link meets. */
 OPERATOR scalar wall_speed(const LatticeView *view, Link link) {
-  scalar along = link.seeps ? NUMBER(view->now->seep) : 0;
+  scalar along = link.transpires ? NUMBER(view->now->transpiration) : 0;
   if (!link.value) return along;
   const Slip wall = wall_at(view, link);
   FOR_EACH_AXIS(a) along += R(velocity(link.direction, a)) * wall.velocity[a];
@@ -64,14 +64,15 @@ OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside,
                               const scalar sent[Q], const scalar arrived[Q]) {
   LinkValue *outlet = &view->links.values[link.value];
   const scalar target = imposed_value(view, outlet, 0) + NUMBER(view->now->outlet_excess);
-  const scalar trim =
-      outlet->trim_column < 0 ? 0 : R(view->links.table[view->now->row + (uint32_t)outlet->trim_column]);
-  if (!outlet->side) return through_opening(outlet, link.direction, sent, leaving, beside, behind, target, trim);
+  const scalar correction =
+      outlet->correction_column < 0 ? 0 : R(view->links.table[view->now->row + (uint32_t)outlet->correction_column]);
+  if (!outlet->side) return through_opening(outlet, link.direction, sent, leaving, beside, behind, target, correction);
   outlet->drift += (double)view->now->outflow_gain;
   const OutletCell cell = outlet_cell(sent, arrived, outlet);
-  const scalar on_face = outlet_density(&cell, outlet, target + trim), pair_weight = R(2) * weight(link.direction);
+  const scalar on_face = outlet_density(&cell, outlet, target + correction),
+               pair_weight = R(2) * weight(link.direction);
   const scalar returned = pass_through(beside, weight(link.direction), cell.excess, on_face);
-  outlet->miss =
+  outlet->pressure_error =
       (float)(outlet->relaxation > 0 ? pair_weight * (on_face - target)
                                      : leaving + returned - pair_weight * (flow_terms(sent, link.direction) + target));
   return returned;

@@ -39,9 +39,9 @@ OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], List
   int next[3] = {at[0], at[1], at[2]};
   next[axis] += side;
   if (next[axis] < 0 || next[axis] >= block->size[axis]) {
-    const scalar *skin = (const scalar *)a->skin.velocity[2 * axis + (side > 0)];
-    if (skin) {
-      FOR_EACH_AXIS(b) u[b] = skin[3 * skin_place(block, axis, at) + (size_t)b];
+    const scalar *velocity_halo = (const scalar *)a->velocity_halo.velocity[2 * axis + (side > 0)];
+    if (velocity_halo) {
+      FOR_EACH_AXIS(b) u[b] = velocity_halo[3 * velocity_halo_place(block, axis, at) + (size_t)b];
       return 1;
     }
     next[axis] -= side * block->size[axis];
@@ -127,25 +127,25 @@ OPERATOR scalar scalar_value(const LatticeView *view, const CellView *seen, int 
   }
 }
 
-OPERATOR scalar *accumulated(const ObserveArguments *a, int slot, size_t item) {
+OPERATOR scalar *accumulated(const ObserveArguments *a, int index, size_t item) {
   const size_t row = a->averages_by_item ? item : cell_set_place(&a->cells, item);
-  return (scalar *)a->averages.values + (size_t)slot * a->averages.length + row;
+  return (scalar *)a->averages.values + (size_t)index * a->averages.length + row;
 }
 
 /* The oscillatory shear index (He and Ku 1996): (1 - |mean stress| / mean |stress|) / 2. */
 OPERATOR scalar oscillation(const ObserveArguments *a, size_t item, scalar mean_size) {
   scalar square = 0;
-  for (int slot = 0; slot < a->averages.count; slot++) {
-    const Channel of = a->averages.accumulator[slot].of;
+  for (int index = 0; index < a->averages.count; index++) {
+    const Channel of = a->averages.accumulator[index].of;
     if (of.statistic == STATISTIC_MEAN && of.scalar >= SCALAR_WALL_SHEAR && of.scalar < SCALAR_WALL_SHEAR + 3)
-      square += *accumulated(a, slot, item) * *accumulated(a, slot, item);
+      square += *accumulated(a, index, item) * *accumulated(a, index, item);
   }
   return mean_size > 0 ? R(0.5) * positive_part(R(1) - square_root(square) * reciprocal(mean_size)) : 0;
 }
 
 OPERATOR scalar channel_value(const ObserveArguments *a, const CellView *seen, Channel channel, size_t item) {
   if (channel.statistic == STATISTIC_NONE) return scalar_value(&a->view, seen, channel.scalar);
-  const scalar value = *accumulated(a, channel.slot, item);
+  const scalar value = *accumulated(a, channel.index, item);
   if (channel.statistic == STATISTIC_MEAN || channel.statistic == STATISTIC_MAX) return value;
   if (channel.statistic == STATISTIC_OSCILLATION) return oscillation(a, item, value);
   const scalar covariance = a->averages.samples > 0 ? value / R(a->averages.samples) : 0;
@@ -173,18 +173,18 @@ PARALLEL_FOR(select_cells, ObserveArguments, select_cell)
 OPERATOR void accumulate_item(const ObserveArguments *a, size_t item, bool on_wall) {
   const CellView seen = view_item(a, item, on_wall);
   const scalar share = R(a->averages.weight / a->averages.samples);
-  for (int slot = a->averages.count - 1; slot >= 0; slot--) {
-    const Accumulator *accumulator = &a->averages.accumulator[slot];
+  for (int index = a->averages.count - 1; index >= 0; index--) {
+    const Accumulator *accumulator = &a->averages.accumulator[index];
     const scalar value = scalar_value(&a->view, &seen, accumulator->of.scalar);
-    scalar *sum = accumulated(a, slot, item);
+    scalar *sum = accumulated(a, index, item);
     if (accumulator->of.statistic == STATISTIC_MEAN)
       *sum += share * (value - *sum);
     else if (accumulator->of.statistic == STATISTIC_MAX)
       *sum = share == 1 || value > *sum ? value : *sum;
     else
-      *sum += R(a->averages.weight) * (1 - share) * (value - *accumulated(a, accumulator->mean_slot, item)) *
+      *sum += R(a->averages.weight) * (1 - share) * (value - *accumulated(a, accumulator->mean_index, item)) *
               (scalar_value(&a->view, &seen, accumulator->of.partner) -
-               *accumulated(a, accumulator->partner_mean_slot, item));
+               *accumulated(a, accumulator->partner_mean_index, item));
   }
 }
 FOR_CELLS_OR_PATCHES(accumulate)

@@ -5,14 +5,15 @@
 
 /* After streaming, what a cell sent lies in the cell that it was sent to, be that solid or in the halo. */
 OPERATOR scalar sent_by(const LatticeView *view, uint32_t cell, int i) {
-  if (!view->slots.words) return *population(view, i, cell + link_offset(&view->block, i, 7));
-  const Berth berth = berth_sent(&view->slots, view->state.swapped, slot_of(&view->slots, cell), Q, i);
-  return *population(view, berth.column, berth.place);
+  if (!view->sparse.words) return *population(view, i, cell + link_offset(&view->block, i, 7));
+  const PopulationAddress address =
+      outgoing_address(&view->sparse, view->state.swapped, sparse_index_of(&view->sparse, cell), Q, i);
+  return *population(view, address.column, address.place);
 }
 
 /* With sparse storage, the exchange has put it in the link's own place. */
 OPERATOR scalar sent_beside(const LatticeView *view, Link link) {
-  if (view->slots.words) return *arriving_at(view, link.cell, opposite(link.direction));
+  if (view->sparse.words) return *arriving_at(view, link.cell, opposite(link.direction));
   return sent_by(view, link.cell + link_offset(&view->block, link.direction, ~link.across),
                  link_source_direction(Q, link));
 }
@@ -56,11 +57,11 @@ OPERATOR void write_link(const StepArguments *a, size_t item) {
 }
 PARALLEL_FOR(write_links, StepArguments, write_link)
 
-OPERATOR void copy_slot(const RecordArguments *a, size_t item) {
-  const Places places = places_of_slot(&a->view, a->first + (uint32_t)item);
+OPERATOR void copy_sparse_cell(const RecordArguments *a, size_t item) {
+  const Places places = places_of_sparse_cell(&a->view, a->first + (uint32_t)item);
   FOR_EACH_DIRECTION(i) {
-    scalar *live = held_by_slot(&a->view, &places, i), *record = (scalar *)a->records + item * Q + i;
+    scalar *live = held_by_sparse_cell(&a->view, &places, i), *record = (scalar *)a->records + item * Q + i;
     *(a->loads ? live : record) = *(a->loads ? record : live);
   }
 }
-PARALLEL_FOR(copy_slots, RecordArguments, copy_slot)
+PARALLEL_FOR(copy_sparse_cells, RecordArguments, copy_sparse_cell)

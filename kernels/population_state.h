@@ -12,15 +12,15 @@ typedef struct {
   uint32_t own, edge[REST];
 } Places;
 
-OPERATOR Places places_of_slot(const LatticeView *view, uint32_t slot) {
+OPERATOR Places places_of_sparse_cell(const LatticeView *view, uint32_t sparse_index) {
   Places places;
-  places.own = slot;
-  FOR_EACH_PAIR(i) places.edge[i] = slot_edge(&view->slots, slot, Q, i);
+  places.own = sparse_index;
+  FOR_EACH_PAIR(i) places.edge[i] = sparse_edge(&view->sparse, sparse_index, Q, i);
   return places;
 }
 
-/* As berth_arriving. After the collision the opposite population goes there, which streams it. */
-OPERATOR scalar *held_by_slot(const LatticeView *view, const Places *places, int i) {
+/* As incoming_address. After the collision the opposite population goes there, which streams it. */
+OPERATOR scalar *held_by_sparse_cell(const LatticeView *view, const Places *places, int i) {
   const uint32_t edge = places->edge[(i < REST ? i : opposite(i)) % REST];
   char *const straight = view->state.column[i], *const turned = view->state.column[opposite(i)];
   return (scalar *)(view->state.swapped && edge_bounces(edge, Q, i) ? turned : straight) +
@@ -29,17 +29,17 @@ OPERATOR scalar *held_by_slot(const LatticeView *view, const Places *places, int
 
 OPERATOR Places places_of(const LatticeView *view, uint32_t cell) {
   const Places dense = {cell, {0}};
-  return view->slots.words ? places_of_slot(view, slot_of(&view->slots, cell)) : dense;
+  return view->sparse.words ? places_of_sparse_cell(view, sparse_index_of(&view->sparse, cell)) : dense;
 }
 
 OPERATOR scalar *held(const LatticeView *view, const Places *places, int i) {
-  return view->slots.words ? held_by_slot(view, places, i) : population(view, i, places->own);
+  return view->sparse.words ? held_by_sparse_cell(view, places, i) : population(view, i, places->own);
 }
 
 OPERATOR void load_populations(const LatticeView *view, uint32_t cell, scalar f[Q]) {
   const Places places = places_of(view, cell);
-  if (view->slots.words)
-    FOR_EACH_DIRECTION(i) f[i] = *held_by_slot(view, &places, i);
+  if (view->sparse.words)
+    FOR_EACH_DIRECTION(i) f[i] = *held_by_sparse_cell(view, &places, i);
   else
     FOR_EACH_DIRECTION(i) f[i] = *population(view, i, cell);
 }
@@ -71,14 +71,15 @@ OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scal
 
 /* One population, by a direction that is no constant. */
 OPERATOR scalar *arriving_at(const LatticeView *view, uint32_t cell, int i) {
-  if (!view->slots.words) return population(view, i, cell);
-  const Berth berth = berth_arriving(&view->slots, view->state.swapped, slot_of(&view->slots, cell), Q, i);
-  return population(view, berth.column, berth.place);
+  if (!view->sparse.words) return population(view, i, cell);
+  const PopulationAddress address =
+      incoming_address(&view->sparse, view->state.swapped, sparse_index_of(&view->sparse, cell), Q, i);
+  return population(view, address.column, address.place);
 }
 
 /* What crossed a link in a step that recorded it. Sparse storage keeps no record of those that bounce by themselves. */
 OPERATOR scalar crossed_link(const LatticeView *view, const void *records, uint32_t l) {
   const Link link = view->links.links[l];
-  return view->slots.words && link.swept ? *arriving_at(view, link.cell, opposite(link.direction))
-                                         : ((const scalar *)records)[l];
+  return view->sparse.words && link.swept ? *arriving_at(view, link.cell, opposite(link.direction))
+                                          : ((const scalar *)records)[l];
 }

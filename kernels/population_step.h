@@ -36,9 +36,9 @@ OPERATOR void collide_dispatched(const LatticeView *view, uint32_t cell, Tally *
   const Flow flow = flow_of(moments_of(f));
   if (tally) tally_flow(tally, &flow, &r);
   collide(dynamics->collision, f, &flow, &r);
-  if (view->slots.words) {
-    const Places places = places_of_slot(view, slot_of(&view->slots, cell));
-    FOR_EACH_DIRECTION(i) *held_by_slot(view, &places, opposite(i)) = f[i];
+  if (view->sparse.words) {
+    const Places places = places_of_sparse_cell(view, sparse_index_of(&view->sparse, cell));
+    FOR_EACH_DIRECTION(i) *held_by_sparse_cell(view, &places, opposite(i)) = f[i];
     return;
   }
   FOR_EACH_DIRECTION(i) *population(view, i, cell) = f[i];

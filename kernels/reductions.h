@@ -6,7 +6,7 @@
 OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally) {
   /* Walking the columns, halo and all, saves finding each cell's coordinates. */
   const uint8_t mask = a->view.mask[item];
-  if (KEEPS_POPULATIONS && a->view.slots.words && !mask_is_fluid(mask)) return;
+  if (KEEPS_POPULATIONS && a->view.sparse.words && !mask_is_fluid(mask)) return;
   const Flow flow = flow_of(load_moments(&a->view, (uint32_t)item));
   if (!mask_is_own_fluid(mask)) return;
   const Relaxation r = relaxation_at(&a->view, (uint32_t)item, a->view.features);
@@ -80,16 +80,16 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
 PARALLEL_SUM(sum_links, LinkSumArguments, sum_link)
 
 /* What has left by an opening since this was last asked. */
-OPERATOR void drain_link(const LinkSumArguments *a, size_t item, Tally *tally) {
+OPERATOR void take_link_outflow(const LinkSumArguments *a, size_t item, Tally *tally) {
   LinkValue *opening = &a->view.links.values[a->view.links.links[a->links[item]].value];
   tally->sum[0] += to_fixed_point(opening->outflow);
   opening->outflow = 0;
 }
-PARALLEL_SUM(drain_links, LinkSumArguments, drain_link)
+PARALLEL_SUM(take_link_outflows, LinkSumArguments, take_link_outflow)
 
-OPERATOR void sum_miss(const LinkSumArguments *a, size_t item, Tally *tally) {
+OPERATOR void sum_pressure_error(const LinkSumArguments *a, size_t item, Tally *tally) {
   const Link link = a->view.links.links[a->links[item]];
-  tally->sum[WALL_DENSITY] += to_fixed_point(a->view.links.values[link.value].miss);
+  tally->sum[WALL_DENSITY] += to_fixed_point(a->view.links.values[link.value].pressure_error);
   tally->sum[WALL_WEIGHT] += to_fixed_point(2 * stencil_weight(Q, link.direction));
 }
-PARALLEL_SUM(sum_misses, LinkSumArguments, sum_miss)
+PARALLEL_SUM(sum_pressure_errors, LinkSumArguments, sum_pressure_error)

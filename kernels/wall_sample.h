@@ -11,14 +11,14 @@ OPERATOR Moments fluid_moments(const LatticeView *view, uint32_t cell) {
   return m;
 }
 
-OPERATOR Flow sampled_flow(const LatticeView *view, const Patches *patches, const Patch *patch) {
-  if (!patch->remote) return flow_of(fluid_moments(view, patch->sample));
+OPERATOR Flow matching_flow(const LatticeView *view, const Patches *patches, const Patch *patch) {
+  if (!patch->remote) return flow_of(fluid_moments(view, patch->matching));
   Moments m;
-  UNROLLED(k, MOMENTS) m.of[k] = ((const scalar *)patches->samples.column[k])[patch->sample];
+  UNROLLED(k, MOMENTS) m.of[k] = ((const scalar *)patches->packed.column[k])[patch->matching];
   return flow_of(m);
 }
 
-OPERATOR void keep_tangent(const Patch *patch, scalar v[D]) {
+OPERATOR void project_on_wall(const Patch *patch, scalar v[D]) {
   scalar across = 0;
   FOR_EACH_AXIS(a) across += v[a] * R(patch->normal[a]);
   FOR_EACH_AXIS(a) v[a] -= across * R(patch->normal[a]);
@@ -32,11 +32,11 @@ OPERATOR scalar wall_motion(const LatticeView *view, const Patch *patch, int axi
 OPERATOR scalar molecular_viscosity(const LatticeView *view) { return R((view->bulk.tau.wide - 0.5) * (1.0 / 3)); }
 
 /* The stress on the wall by the law of the wall. */
-OPERATOR void modelled_stress(const LatticeView *view, const Patch *patch, const Flow *sample, scalar stress[D]) {
+OPERATOR void modelled_stress(const LatticeView *view, const Patch *patch, const Flow *matching, scalar stress[D]) {
   const Relaxation r = relaxation_of(view, &view->bulk, view->features);
-  FOR_EACH_AXIS(a) stress[a] = fluid_velocity(sample, &r, a) - wall_motion(view, patch, a);
-  keep_tangent(patch, stress);
-  const scalar drag = wall_drag(square_root(dot(stress, stress)), R(patch->sample_height), molecular_viscosity(view),
+  FOR_EACH_AXIS(a) stress[a] = fluid_velocity(matching, &r, a) - wall_motion(view, patch, a);
+  project_on_wall(patch, stress);
+  const scalar drag = wall_drag(square_root(dot(stress, stress)), R(patch->matching_height), molecular_viscosity(view),
                                 R(patch->roughness));
   FOR_EACH_AXIS(a) stress[a] *= drag;
 }
@@ -50,20 +50,21 @@ OPERATOR void resolved_stress(const LatticeView *view, const Patch *patch, const
     FOR_EACH_AXIS(b)
       stress[a] += share * (a == b ? flow->normal[a] : flow->shear[shear_of(a, b)]) * R(patch->normal[b]);
   }
-  keep_tangent(patch, stress);
+  project_on_wall(patch, stress);
 }
 
 /* Carries the sample's and the cell's values on to the wall. Returns the excess density there. */
 OPERATOR scalar wall_load(const LatticeView *view, const Patches *patches, const Patch *patch, scalar stress[D]) {
-  const Flow own = flow_of(load_moments(view, patch->cell)), sample = sampled_flow(view, patches, patch);
-  const scalar gap = R(patch->sample_height - patch->height), reach = gap > 0 ? R(patch->height) * reciprocal(gap) : 0;
+  const Flow own = flow_of(load_moments(view, patch->cell)), matching = matching_flow(view, patches, patch);
+  const scalar gap = R(patch->matching_height - patch->height),
+               reach = gap > 0 ? R(patch->height) * reciprocal(gap) : 0;
   if (patch->slip) {
-    modelled_stress(view, patch, &sample, stress);
+    modelled_stress(view, patch, &matching, stress);
   } else {
     scalar farther[D];
     resolved_stress(view, patch, &own, stress);
-    resolved_stress(view, patch, &sample, farther);
+    resolved_stress(view, patch, &matching, farther);
     FOR_EACH_AXIS(a) stress[a] += reach * (stress[a] - farther[a]);
   }
-  return own.excess + reach * (own.excess - sample.excess);
+  return own.excess + reach * (own.excess - matching.excess);
 }

@@ -33,7 +33,7 @@ typedef enum {
 typedef struct {
   uint8_t statistic;
   uint8_t scalar, partner; /* the two factors of a covariance; otherwise the same */
-  uint8_t slot;            /* the accumulator that holds a statistic */
+  uint8_t index;           /* the accumulator that holds a statistic */
 } Channel;
 
 enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 42 + 3 * ((int)MAX_ADVECTED + (int)MAX_POST_PROCESSORS) };
@@ -52,7 +52,7 @@ static inline Channels channels_of(int first, int count) {
 
 typedef struct {
   Channel of;
-  uint8_t mean_slot, partner_mean_slot; /* the means that a covariance is taken about */
+  uint8_t mean_index, partner_mean_index; /* the means that a covariance is taken about */
 } Accumulator;
 
 /* Running statistics of the cells of one output: a column of scalars for each accumulator. */
@@ -67,10 +67,10 @@ typedef struct {
 /* The velocities just beyond each face (x-, x+, ... z+) that borders another rank: three scalars a cell. */
 typedef struct {
   const void *velocity[6];
-} Skin;
+} VelocityHalo;
 
 /* A cell's place in a face across `axis`. */
-PORTABLE size_t skin_place(const Block *block, int axis, const int at[3]) {
+PORTABLE size_t velocity_halo_place(const Block *block, int axis, const int at[3]) {
   if (axis == 0) return (size_t)at[1] + (size_t)block->size[1] * (size_t)at[2];
   return (size_t)at[0] + (size_t)block->size[0] * (size_t)(axis == 1 ? at[2] : at[1]);
 }

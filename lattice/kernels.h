@@ -68,7 +68,7 @@ typedef struct {
 
 typedef struct {
   LatticeView view;
-  Skin skin;
+  VelocityHalo velocity_halo;
   Patches patches; /* if it has a list, the set's list names patches and not cells */
   CellSet cells;
   bool averages_by_item; /* their columns follow the list; otherwise the box */
@@ -89,11 +89,11 @@ typedef struct {
   void (*sum_content)(Stream, size_t cells, const AdvectionArguments *);
   void (*sum_sides)(Stream, size_t sides, const AdvectionArguments *);
   void (*sum_hashes)(Stream, size_t cells, const AdvectionArguments *);
-  void (*sample_cells)(Stream, size_t lent, const CouplingArguments *);
+  void (*pack_interface_cells)(Stream, size_t send_list, const CouplingArguments *);
   void (*fill_from_donors)(Stream, size_t donors, const CouplingArguments *);
-  void (*fill_from_children)(Stream, size_t families, const CouplingArguments *);
-  void (*count_crossings)(Stream, size_t lent, const SeamArguments *);
-  void (*mend_seams)(Stream, size_t seams, const SeamArguments *);
+  void (*fill_from_children)(Stream, size_t restrictions, const CouplingArguments *);
+  void (*register_fluxes)(Stream, size_t send_list, const RefluxArguments *);
+  void (*reflux)(Stream, size_t reflux_cells, const RefluxArguments *);
 } AdvectionKernels;
 
 /* In the order of a step. */
@@ -117,24 +117,24 @@ typedef struct {
 
 typedef struct {
   int shapes;
-  void (*sweep)(Stream, const StepArguments *);                 /* the masked update of the common cells */
-  void (*update_listed)(Stream, size_t, const StepArguments *); /* listed cells, each by its own dynamics */
-  void (*read_links)(Stream, size_t, const StepArguments *);    /* populations only */
-  void (*write_links)(Stream, size_t, const StepArguments *);   /* populations only */
-  void (*copy_slots)(Stream, size_t, const RecordArguments *);  /* populations only */
+  void (*sweep)(Stream, const StepArguments *);                       /* the masked update of the common cells */
+  void (*update_listed)(Stream, size_t, const StepArguments *);       /* listed cells, each by its own dynamics */
+  void (*read_links)(Stream, size_t, const StepArguments *);          /* populations only */
+  void (*write_links)(Stream, size_t, const StepArguments *);         /* populations only */
+  void (*copy_sparse_cells)(Stream, size_t, const RecordArguments *); /* populations only */
   void (*initialise)(Stream, size_t, const InitialArguments *);
   void (*sum_flow)(Stream, size_t, const CellSumArguments *); /* these three take the block's whole length */
   void (*sum_density)(Stream, size_t, const CellSumArguments *);
   void (*sum_hashes)(Stream, size_t, const CellSumArguments *);
   void (*sum_links)(Stream, size_t, const LinkSumArguments *);
-  void (*drain_links)(Stream, size_t, const LinkSumArguments *);
-  void (*sum_misses)(Stream, size_t, const LinkSumArguments *);
+  void (*take_link_outflows)(Stream, size_t, const LinkSumArguments *);
+  void (*sum_pressure_errors)(Stream, size_t, const LinkSumArguments *);
   void (*evaluate)(Stream, size_t, const ObserveArguments *); /* out: the channels of each cell, as scalars */
   void (*select)(Stream, size_t, const ObserveArguments *);   /* out: a byte, 1 where the channels pass the threshold */
   void (*accumulate)(Stream, size_t, const ObserveArguments *);
-  void (*lend_samples)(Stream, size_t, const PatchArguments *);
+  void (*pack_moments)(Stream, size_t, const PatchArguments *);
   void (*model_walls)(Stream, size_t, const PatchArguments *); /* sets each patch's slip */
-  void (*sample_cells)(Stream, size_t, const CouplingArguments *);
+  void (*pack_interface_cells)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_donors)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_children)(Stream, size_t, const CouplingArguments *);
   void (*add_mass)(Stream, size_t, const CouplingArguments *);

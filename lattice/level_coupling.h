@@ -18,16 +18,16 @@ typedef struct {
 /* A coarse ghost and the fine cells in it, x fastest. */
 typedef struct {
   uint32_t cell, row[8];
-} Family;
+} Restriction;
 
 typedef struct {
   LatticeView view;
-  Columns samples;
-  const uint32_t *lent;
+  Columns packed;
+  const uint32_t *send_list;
   const Donor *donors;
   const Target *targets;
-  const Family *families;
+  const Restriction *restrictions;
   Number cell_ratio; /* the view's spacing over that of the samples */
-  const uint32_t *rim;
+  const uint32_t *interface_cells;
   Number excess; /* of the density, to add to those cells */
 } CouplingArguments;

@@ -23,7 +23,7 @@ typedef struct {
   uint8_t across : 3;
   uint8_t swept : 1; /* the collision has bounced it already: see RowEnd, and lattice/sparse.h */
   uint8_t modelled : 1;
-  uint8_t seeps : 1; /* see controls/wall_leak.h */
+  uint8_t transpires : 1; /* see controls/wall_leak.h */
 } Link;
 
 PORTABLE bool link_is_plain(const Link *link) {
@@ -46,7 +46,7 @@ typedef struct {
   bool is_factor;  /* instead, the table multiplies it: by this share of the way from that column to the next */
   bool skips_ramp; /* the column is taken at once, and the ramp adds `target` to it */
   float share;
-  float surplus; /* of a velocity, as a share of it: makes up for what the links of an inlet leave out */
+  float area_correction; /* of a velocity, as a share of it: makes up for what the links of an inlet leave out */
   /* The rest is for pressure links. */
   uint32_t cut;          /* the cell's cut directions, a bit each */
   double drift, outflow; /* the part of the outflow velocity that is not sound; and all of it, a step ago */
@@ -54,10 +54,10 @@ typedef struct {
   int8_t axis, side;     /* of a face; without a side, the rule is that of operators/opening.h */
   /* The rest is for that rule. Its `drift` is the link's slope, `share` that of a wall behind it, and `outflow` a sum
    * of what leaves. */
-  float normal[3];     /* outwards */
-  float loss;          /* the share of rho u^2 that inflow loses */
-  float miss;          /* in the last step: the excess of the density over its target, times the pair's weight */
-  int32_t trim_column; /* of the table */
+  float normal[3];           /* outwards */
+  float loss;                /* the share of rho u^2 that inflow loses */
+  float pressure_error;      /* in the last step: the excess of the density over its target, times the pair's weight */
+  int32_t correction_column; /* of the table */
 } LinkValue;
 
 typedef struct {
@@ -78,7 +78,7 @@ typedef enum {
 typedef struct {
   uint32_t link;
   float normal[3]; /* of the surface, into the fluid */
-  uint16_t owner;
+  uint16_t surface;
   uint8_t face; /* x-, x+, ... z+ */
   uint8_t kind;
 } Side;

@@ -15,55 +15,58 @@
 #define EDGE_AHEAD_BOUNCES 0x40000000U
 #define EDGE_BEHIND_BOUNCES 0x80000000U
 
-enum { SLOT_CHUNK = 512 };
+enum { SPARSE_CHUNK = 512 };
 
 /* Of 32 cells of the block. */
 typedef struct __attribute__((aligned(8))) {
   uint32_t fluid, before; /* a bit for each that has a slot; the slots of earlier cells */
-} SlotWord;
+} SparseWord;
 
 typedef struct {
-  const SlotWord *words; /* NULL with any other storage */
-  const uint32_t *edges; /* a column for each direction below the one at rest */
+  const SparseWord *words; /* NULL with any other storage */
+  const uint32_t *edges;   /* a column for each direction below the one at rest */
   size_t edge_stride;
   const uint32_t *cells; /* of each slot, if the sweep needs them */
   const uint32_t *order; /* in which a GPU takes the chunks, so that neighbours meet in its cache */
   uint32_t count;        /* also the slot of all other cells, which stays zero */
-} Slots;
+} SparseCells;
 
-PORTABLE uint32_t slot_of(const Slots *slots, uint32_t cell) {
-  const SlotWord word = slots->words[cell / 32];
+PORTABLE uint32_t sparse_index_of(const SparseCells *sparse, uint32_t cell) {
+  const SparseWord word = sparse->words[cell / 32];
   return word.fluid >> cell % 32 & 1 ? word.before + (uint32_t)count_bits(word.fluid & ((1U << cell % 32) - 1))
-                                     : slots->count;
+                                     : sparse->count;
 }
 
-PORTABLE uint32_t slot_edge(const Slots *slots, uint32_t slot, int directions, int direction) {
-  return slots
-      ->edges[(size_t)(direction < directions / 2 ? direction : directions - 1 - direction) * slots->edge_stride +
-              slot];
+PORTABLE uint32_t sparse_edge(const SparseCells *sparse, uint32_t sparse_index, int directions, int direction) {
+  return sparse
+      ->edges[(size_t)(direction < directions / 2 ? direction : directions - 1 - direction) * sparse->edge_stride +
+              sparse_index];
 }
 
 /* A population's place in its column. */
 typedef struct {
   uint32_t place;
   int column;
-} Berth;
+} PopulationAddress;
 
 PORTABLE bool edge_bounces(uint32_t edge, int directions, int arriving) {
   return arriving != directions / 2 && edge & (arriving < directions / 2 ? EDGE_AHEAD_BOUNCES : EDGE_BEHIND_BOUNCES);
 }
 
 /* Of what is about to collide in a cell. */
-PORTABLE Berth berth_arriving(const Slots *slots, bool swapped, uint32_t slot, int directions, int direction) {
-  const uint32_t edge = direction == directions / 2 ? 0 : slot_edge(slots, slot, directions, direction);
-  const Berth berth = {direction <= directions / 2 ? slot : edge & EDGE_PLACE,
-                       swapped && edge_bounces(edge, directions, direction) ? directions - 1 - direction : direction};
-  return berth;
+PORTABLE PopulationAddress incoming_address(const SparseCells *sparse, bool swapped, uint32_t sparse_index,
+                                            int directions, int direction) {
+  const uint32_t edge = direction == directions / 2 ? 0 : sparse_edge(sparse, sparse_index, directions, direction);
+  const PopulationAddress address = {direction <= directions / 2 ? sparse_index : edge & EDGE_PLACE,
+                                     swapped && edge_bounces(edge, directions, direction) ? directions - 1 - direction
+                                                                                          : direction};
+  return address;
 }
 
 /* Of what left it in the last step: where the opposite arrived before that step, in a column with the other name. */
-PORTABLE Berth berth_sent(const Slots *slots, bool swapped, uint32_t slot, int directions, int direction) {
-  Berth berth = berth_arriving(slots, !swapped, slot, directions, directions - 1 - direction);
-  berth.column = directions - 1 - berth.column;
-  return berth;
+PORTABLE PopulationAddress outgoing_address(const SparseCells *sparse, bool swapped, uint32_t sparse_index,
+                                            int directions, int direction) {
+  PopulationAddress address = incoming_address(sparse, !swapped, sparse_index, directions, directions - 1 - direction);
+  address.column = directions - 1 - address.column;
+  return address;
 }

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   Number ramp;
   Number acceleration[3];
-  Number seep;          /* the speed at which interpolated walls take fluid in, to make up for their leak */
+  Number transpiration; /* the speed at which interpolated walls take fluid in, to make up for their leak */
   Number outlet_excess; /* added to every pressure boundary; see controls/outlet_damping.h */
   float outflow_gain;   /* what absorbing outlets add to their drift */
   uint32_t dither_seed;
@@ -73,9 +73,9 @@ enum { MAX_POST_PROCESSORS = 4 };
 typedef struct {
   Block block;
   Columns state;
-  Slots slots;
+  SparseCells sparse;
   const uint8_t *mask;
-  Bricks bricks;
+  ActiveTiles active_tiles;
   Links links;
   int row_end[2]; /* populations: a RowEnd for x- and x+ */
   int features;

@@ -99,7 +99,7 @@ static double pressure_on(const Case *c, int face) {
  * is taken as their pressures hold; the rest drives the flow. */
 static Vec hydrostatic_gradient(const Case *c) {
   Vec gradient = vec(0, 0, 0);
-  for (int a = 0; a < c->dimensions && !case_is_sample(c) && !c->found.began_in_format_1; a++) {
+  for (int a = 0; a < c->dimensions && !case_measures_permeability(c) && !c->found.began_in_format_1; a++) {
     const double whole = c->fluid.density * c->acceleration.at[a];
     if (whole == 0 || c->domain.periodic >> a & 1) continue;
     const double held = (pressure_on(c, 2 * a + 1) - pressure_on(c, 2 * a)) / c->domain.size.at[a];
@@ -119,54 +119,54 @@ static Vec initial_gradient(const Case *c, Vec hydrostatic) {
 }
 
 /* The hydrostatic pressure counts from the lowest outlet, or from a Windkessel, or from the middle of the box. */
-static void choose_level(Survey *survey, const Case *c) {
+static void choose_level(CaseRanges *ranges, const Case *c) {
   double lowest = INFINITY;
-  survey->datum = vec_along(c->domain.origin, c->domain.size, 0.5);
+  ranges->datum = vec_along(c->domain.origin, c->domain.size, 0.5);
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
     if (b->type != BOUNDARY_PRESSURE) continue;
-    const Spread spread = sample_boundary(c, b, &b->pressure, 1, 0, survey->hydrostatic);
+    const Spread spread = sample_boundary(c, b, &b->pressure, 1, 0, ranges->hydrostatic);
     if (!spread.count || (b->has_windkessel ? isfinite(lowest) : mean(spread) >= lowest)) continue;
-    survey->datum = vec_scale(spread.points, 1.0 / spread.count);
+    ranges->datum = vec_scale(spread.points, 1.0 / spread.count);
     if (!b->has_windkessel) lowest = mean(spread);
   }
   if (isfinite(lowest)) {
-    survey->pressure_level = lowest + vec_dot(survey->hydrostatic, survey->datum);
+    ranges->pressure_level = lowest + vec_dot(ranges->hydrostatic, ranges->datum);
     return;
   }
-  const Spread initial = sample_initial_pressure(c, survey->initial_gradient);
-  const double level = initial.count ? mean(initial) + vec_dot(survey->initial_gradient, survey->datum) : 0;
-  survey->pressure_level = fabs(level) > initial.most - initial.least ? level : 0;
+  const Spread initial = sample_initial_pressure(c, ranges->initial_gradient);
+  const double level = initial.count ? mean(initial) + vec_dot(ranges->initial_gradient, ranges->datum) : 0;
+  ranges->pressure_level = fabs(level) > initial.most - initial.least ? level : 0;
 }
 
-Survey survey_case(const Case *c, double end_time) {
-  Survey survey = {.speed = {c->reference.velocity, node_find(c->root, "reference.velocity")},
-                   .hydrostatic = hydrostatic_gradient(c)};
-  survey.initial_gradient = initial_gradient(c, survey.hydrostatic);
-  choose_level(&survey, c);
-  consider(&survey.speed, sample(c, c->initial.velocity, 3, 0), 0, node_find(c->root, "initial.velocity"));
-  consider(&survey.pressure_offset, sample_initial_pressure(c, survey.initial_gradient),
-           survey.pressure_level - vec_dot(survey.initial_gradient, survey.datum),
+CaseRanges case_ranges(const Case *c, double end_time) {
+  CaseRanges ranges = {.speed = {c->reference.velocity, node_find(c->root, "reference.velocity")},
+                       .hydrostatic = hydrostatic_gradient(c)};
+  ranges.initial_gradient = initial_gradient(c, ranges.hydrostatic);
+  choose_level(&ranges, c);
+  consider(&ranges.speed, sample(c, c->initial.velocity, 3, 0), 0, node_find(c->root, "initial.velocity"));
+  consider(&ranges.pressure_offset, sample_initial_pressure(c, ranges.initial_gradient),
+           ranges.pressure_level - vec_dot(ranges.initial_gradient, ranges.datum),
            node_find(c->root, "initial.pressure"));
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
-    consider(&survey.speed, sample_boundary(c, b, b->velocity, 3, end_time, vec(0, 0, 0)), 0,
+    consider(&ranges.speed, sample_boundary(c, b, b->velocity, 3, end_time, vec(0, 0, 0)), 0,
              node_find(b->is.node, "velocity"));
     if (b->type == BOUNDARY_PRESSURE)
-      consider(&survey.pressure_offset, sample_boundary(c, b, &b->pressure, 1, end_time, survey.hydrostatic),
-               survey.pressure_level - vec_dot(survey.hydrostatic, survey.datum), node_find(b->is.node, "pressure"));
+      consider(&ranges.pressure_offset, sample_boundary(c, b, &b->pressure, 1, end_time, ranges.hydrostatic),
+               ranges.pressure_level - vec_dot(ranges.hydrostatic, ranges.datum), node_find(b->is.node, "pressure"));
   }
   const double held = vec_length(c->mean_velocity);
-  consider(&survey.speed, (Spread){held, held, held, 1}, 0, node_find(c->root, "drive.mean_velocity"));
+  consider(&ranges.speed, (Spread){held, held, held, 1}, 0, node_find(c->root, "drive.mean_velocity"));
   for (guint i = 0; i < c->bodies->len; i++) {
     const Body *body = case_body(c, i);
     const double rim = fabs(body->spin.rate) * body->radius * body->scale.at[0];
-    consider(&survey.speed, (Spread){rim, rim, rim, 1}, 0, node_find(body->is.node, "spin.rate"));
+    consider(&ranges.speed, (Spread){rim, rim, rim, 1}, 0, node_find(body->is.node, "spin.rate"));
   }
-  return survey;
+  return ranges;
 }
 
-Vec survey_boundary_centre(const Case *c, const Boundary *b) {
+Vec boundary_centre(const Case *c, const Boundary *b) {
   static const Expression nothing = {0};
   const Spread spread = sample_boundary(c, b, &nothing, 1, 0, vec(1, 1, 1));
   return vec_scale(spread.points, 1.0 / spread.count);
@@ -186,10 +186,10 @@ static double period_of(const Case *c, const Expression *expression, Vec point, 
   enum { MOMENTS = 925 };
   if (!(expression->uses & USES_T)) return INFINITY;
   g_autoptr(Formula) formula = formula_create(expression);
-  const double crossing = c->reference.length / c->reference.velocity, instant = 1e-5 * crossing;
+  const double flow_through_time = c->reference.length / c->reference.velocity, instant = 1e-5 * flow_through_time;
   double least = INFINITY, most = -INFINITY, slope = 0;
   for (int i = 0; i < MOMENTS; i++) {
-    const double t = crossing * (pow(1.01, i) - 1) / 100, value = formula_value(formula, point, t);
+    const double t = flow_through_time * (pow(1.01, i) - 1) / 100, value = formula_value(formula, point, t);
     least = fmin(least, value);
     most = fmax(most, value);
     slope = fmax(slope, fabs(formula_value(formula, point, t + instant) - value) / instant);
@@ -197,7 +197,7 @@ static double period_of(const Case *c, const Expression *expression, Vec point, 
   return slope > 0 ? G_PI * fmax(most - least, least_swing) / slope : INFINITY;
 }
 
-double survey_shortest_period(const Case *c) {
+double case_shortest_period(const Case *c) {
   double period = INFINITY;
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
@@ -217,30 +217,33 @@ double survey_shortest_period(const Case *c) {
 static double magnitude(Spread spread) { return spread.count ? MAX(spread.most, -spread.least) : 0; }
 
 /* A body's formulas are sampled over the whole domain. */
-static void survey_exchange(AdvectedSurvey *survey, const Case *c, const Exchange *exchange, const Boundary *b,
-                            int slot) {
-  const double crossing = c->reference.length / c->reference.velocity;
-  const Expression *value = exchange->fixed.of[slot].node ? &exchange->fixed.of[slot] : &exchange->flux.of[slot];
+static void add_exchange_range(AdvectedRanges *ranges, const Case *c, const Exchange *exchange, const Boundary *b,
+                               int amount_index) {
+  const double flow_through_time = c->reference.length / c->reference.velocity;
+  const Expression *value =
+      exchange->fixed.of[amount_index].node ? &exchange->fixed.of[amount_index] : &exchange->flux.of[amount_index];
   if (!value->node) return;
-  const Spread spread = b ? sample_boundary(c, b, value, 1, crossing, vec(0, 0, 0)) : sample(c, value, 1, crossing);
-  if (exchange->flux.of[slot].node) {
-    survey->flux = MAX(survey->flux, magnitude(spread));
+  const Spread spread =
+      b ? sample_boundary(c, b, value, 1, flow_through_time, vec(0, 0, 0)) : sample(c, value, 1, flow_through_time);
+  if (exchange->flux.of[amount_index].node) {
+    ranges->flux = MAX(ranges->flux, magnitude(spread));
     return;
   }
-  survey->least = MIN(survey->least, spread.least);
-  survey->most = MAX(survey->most, spread.most);
+  ranges->least = MIN(ranges->least, spread.least);
+  ranges->most = MAX(ranges->most, spread.most);
 }
 
-AdvectedSurvey survey_advected(const Case *c, const Expression *initial, int slot) {
+AdvectedRanges advected_ranges(const Case *c, const Expression *initial, int amount_index) {
   const Spread start = sample(c, initial, 1, 0);
-  AdvectedSurvey survey = {INFINITY, -INFINITY}, sources = survey;
-  if (initial->node && start.count) survey = (AdvectedSurvey){start.least, start.most, mean(start)};
+  AdvectedRanges ranges = {INFINITY, -INFINITY}, sources = ranges;
+  if (initial->node && start.count) ranges = (AdvectedRanges){start.least, start.most, mean(start)};
   for (guint i = 0; i < c->boundaries->len; i++)
-    survey_exchange(&survey, c, &case_boundary(c, i)->exchange, case_boundary(c, i), slot);
-  for (guint i = 0; i < c->bodies->len; i++) survey_exchange(&survey, c, &case_body(c, i)->exchange, NULL, slot);
+    add_exchange_range(&ranges, c, &case_boundary(c, i)->exchange, case_boundary(c, i), amount_index);
+  for (guint i = 0; i < c->bodies->len; i++)
+    add_exchange_range(&ranges, c, &case_body(c, i)->exchange, NULL, amount_index);
   for (guint i = 0; i < c->sources->len; i++, sources.flux = 0) {
-    survey_exchange(&sources, c, &((const Body *)c->sources->pdata[i])->exchange, NULL, slot);
-    survey.rate += sources.flux;
+    add_exchange_range(&sources, c, &((const Body *)c->sources->pdata[i])->exchange, NULL, amount_index);
+    ranges.rate += sources.flux;
   }
-  return survey;
+  return ranges;
 }

@@ -87,7 +87,7 @@ void dynamics_mark_sponges(Voxels *voxels, const Case *c, double spacing) {
 }
 
 /* Fluid that is drawn out of the corners of a staircase feeds an oscillation there, unless it is viscous. */
-void dynamics_mark_drain(Voxels *voxels, const Opening *opening) {
+void dynamics_mark_outflow(Voxels *voxels, const Opening *opening) {
   const Block *block = &voxels->block;
   const double depth = 1.5;
   double reach = 0;
@@ -108,7 +108,7 @@ void dynamics_mark_drain(Voxels *voxels, const Opening *opening) {
       }
 }
 
-void dynamics_mark_draining_face(Voxels *voxels, const Boundary *b, int face, const Units *units) {
+void dynamics_mark_outflow_face(Voxels *voxels, const Boundary *b, int face, const Units *units) {
   const Block *block = &voxels->block;
   const int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
   g_autoptr(Formula) where = formula_create(&b->where);
@@ -142,7 +142,7 @@ void dynamics_mark_listed(Voxels *voxels, StorageKind storage) {
     if ((voxels->mask[cell] & MASK_DYNAMICS) > DYNAMICS_BULK) voxels->mask[cell] |= MASK_SKIP;
 }
 
-bool in_shell(const Block *block, uint32_t cell) {
+bool is_border_cell(const Block *block, uint32_t cell) {
   int at[3];
   block_coordinates(block, cell, at);
   for (int a = 0; a < 3; a++)

@@ -10,8 +10,8 @@
 #define MAX_AXIS_CELLS 1e6
 #define MAX_HISTORY_ROWS 1e6
 /* A shorter time step mends a speed up to this. Beyond it, the speed or the reference is in the wrong unit. */
-#define MOST_MENDED_MACH 100
-#define MOST_MENDED_EXCESS 1000
+#define MOST_PLAUSIBLE_MACH 100
+#define MOST_PLAUSIBLE_EXCESS 1000
 /* Above this cell Reynolds number D3Q19 is barely stable. */
 #define D3Q19_CELL_REYNOLDS 30
 /* Where the viscous sublayer meets the logarithmic one. */
@@ -25,7 +25,7 @@
  */
 #define SPARSE_SHARE 0.3
 #define SPARSE_SHARE_WITH_IMAGE 0.8
-enum { CYCLE_ROWS = 200, SAMPLE_ROW_STEPS = 50 };
+enum { CYCLE_ROWS = 200, PERMEABILITY_ROW_STEPS = 50 };
 
 size_t numerics_state_bytes(const Numerics *n) {
   if (n->variant.storage != STORAGE_MOMENTS) return (size_t)n->variant.directions * numerics_scalar_bytes(n);
@@ -76,21 +76,21 @@ static void choose_units(Numerics *n, Case *c, GPtrArray *reasons) {
   const double dx = c->domain.spacing, nu = c->fluid.kinematic_viscosity, speed = c->reference.velocity;
   const double dt = time_step_choose(c, n->cells, reasons);
   n->units = (Units){dx, dt, c->fluid.density, 0, c->domain.origin, c->dimensions};
-  const Survey survey = survey_case(c, 0);
-  n->units.pressure_level = survey.pressure_level;
-  n->units.hydrostatic = survey.hydrostatic;
-  n->units.datum = survey.datum;
-  n->initial_gradient = survey.initial_gradient;
-  if (vec_length(survey.hydrostatic) > 0)
+  const CaseRanges ranges = case_ranges(c, 0);
+  n->units.pressure_level = ranges.pressure_level;
+  n->units.hydrostatic = ranges.hydrostatic;
+  n->units.datum = ranges.datum;
+  n->initial_gradient = ranges.initial_gradient;
+  if (vec_length(ranges.hydrostatic) > 0)
     add_line(reasons, "hydrostatic pressure: it balances the force outside the lattice, and the results include it");
   n->tau = 0.5 + 3 * nu * dt / (dx * dx);
   n->lattice_velocity = speed * dt / dx;
   n->mach = n->lattice_velocity * sqrt(3);
   n->reynolds = speed * c->reference.length / nu;
   for (int a = 0; a < 3; a++)
-    n->acceleration[a] = survey.hydrostatic.at[a] == c->fluid.density * c->acceleration.at[a]
+    n->acceleration[a] = ranges.hydrostatic.at[a] == c->fluid.density * c->acceleration.at[a]
                              ? 0
-                             : (c->acceleration.at[a] - survey.hydrostatic.at[a] / c->fluid.density) * dt * dt / dx;
+                             : (c->acceleration.at[a] - ranges.hydrostatic.at[a] / c->fluid.density) * dt * dt / dx;
   n->mean_velocity = vec_scale(c->mean_velocity, dt / dx);
 }
 
@@ -103,8 +103,9 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   n->steps = (int64_t)steps;
   n->ramp_steps = c->time.ramp / dt;
   /* In creeping flow, momentum diffuses across sooner than it is carried. */
-  const bool creeps = n->reynolds < 1 && advected_most_diffusivity(c) == 0 && !c->particles->len && !case_is_sample(c);
-  n->crossing = MAX(1, c->reference.length / c->reference.velocity / dt * (creeps ? n->reynolds : 1));
+  const bool creeps =
+      n->reynolds < 1 && advected_most_diffusivity(c) == 0 && !c->particles->len && !case_measures_permeability(c);
+  n->flow_through_time = MAX(1, c->reference.length / c->reference.velocity / dt * (creeps ? n->reynolds : 1));
   n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt)
                                                                                  : floor(steps / 2));
   const double cycle = c->period / dt;
@@ -115,12 +116,13 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
     add_line(warnings, "time.ramp is longer than the run, so the boundaries never reach their values; shorten it");
   if (steps == 0 && !node_given(c->root, "time.steps") && c->time.end > 0)
     add_line(warnings, "time.end is less than one step of %.3g s; raise it", dt);
-  n->history_every = ceil(MAX(MIN(MAX(n->crossing / 20 - 1e-6, 50), floor(steps / 10)), MAX(steps / 1e5, 1)));
+  n->history_every = ceil(MAX(MIN(MAX(n->flow_through_time / 20 - 1e-6, 50), floor(steps / 10)), MAX(steps / 1e5, 1)));
   if (by_cycles)
     n->history_every = MAX(cycle / MAX(CYCLE_ROWS, round(cycle / MAX(n->history_every, 200))), MAX(steps / 1e5, 1));
-  n->history_every /= probing_divisor(c, n->history_every * dt, MAX(steps / 1e5, 1) * dt, steps * dt);
+  n->history_every /= sampling_divisor(c, n->history_every * dt, MAX(steps / 1e5, 1) * dt, steps * dt);
   if (!by_cycles) n->history_every = ceil(n->history_every);
-  if (case_is_sample(c)) n->history_every = MAX(MAX(SAMPLE_ROW_STEPS, n->cells[c->sample.axis] / 2), ceil(steps / 1e5));
+  if (case_measures_permeability(c))
+    n->history_every = MAX(MAX(PERMEABILITY_ROW_STEPS, n->cells[c->sample.axis] / 2), ceil(steps / 1e5));
   if (node_given(c->root, "time.history_every")) n->history_every = MAX(1, c->time.history_every / dt);
   /* The row that begins the last cycle repeats the one that ends it. */
   if (by_cycles && !node_given(c->root, "time.average_from"))
@@ -140,7 +142,7 @@ static const char *cure_for_speed(const Case *c) {
 bool numerics_check_speed(const Numerics *n, const Case *c, double speed, const Node *node, GPtrArray *warnings,
                           Error *error) {
   const double mach = speed / units_velocity(&n->units) * sqrt(3);
-  if (!time_step_is_fixed(c) && mach < MOST_MENDED_MACH) return true;
+  if (!time_step_is_fixed(c) && mach < MOST_PLAUSIBLE_MACH) return true;
   if (!(mach < 1))
     return node_fail(node, NULL, error, "%.4g m/s is Mach %.2g on the lattice; %s", speed, mach, cure_for_speed(c));
   if (mach > 0.3)
@@ -150,17 +152,17 @@ bool numerics_check_speed(const Numerics *n, const Case *c, double speed, const 
 }
 
 static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error *error) {
-  const Survey survey = survey_case(c, (double)n->steps * n->units.time_step);
-  n->peak_speed = survey.speed.value / units_velocity(&n->units);
-  n->peak_excess = survey.pressure_offset.value / units_pressure(&n->units);
+  const CaseRanges ranges = case_ranges(c, (double)n->steps * n->units.time_step);
+  n->peak_speed = ranges.speed.value / units_velocity(&n->units);
+  n->peak_excess = ranges.pressure_offset.value / units_pressure(&n->units);
   const char *cure = cure_for_speed(c);
-  if (!numerics_check_speed(n, c, survey.speed.value, survey.speed.node, warnings, error)) return false;
-  const bool is_initial = survey.pressure_offset.node == node_find(c->root, "initial.pressure");
-  if (n->peak_excess > (time_step_is_fixed(c) || is_initial ? 0.5 : MOST_MENDED_EXCESS))
-    return node_fail(survey.pressure_offset.node, NULL, error,
+  if (!numerics_check_speed(n, c, ranges.speed.value, ranges.speed.node, warnings, error)) return false;
+  const bool is_initial = ranges.pressure_offset.node == node_find(c->root, "initial.pressure");
+  if (n->peak_excess > (time_step_is_fixed(c) || is_initial ? 0.5 : MOST_PLAUSIBLE_EXCESS))
+    return node_fail(ranges.pressure_offset.node, NULL, error,
                      "this is %.4g Pa from the level of %.6g Pa, more than the lattice can hold; give all pressures on "
                      "one scale, or %s",
-                     survey.pressure_offset.value, survey.pressure_level, cure);
+                     ranges.pressure_offset.value, ranges.pressure_level, cure);
   const double finest_tau = numerics_of_level(n, c->finest_level).tau;
   if (finest_tau > 2 && n->collision != COLLISION_trt)
     add_line(warnings,
@@ -205,12 +207,12 @@ static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, Error *error)
 
   const bool unresolved = cell_reynolds > RESOLVED_CELL_REYNOLDS, chosen = node_given(c->root, "numerics.turbulence");
   n->collision = unresolved && n->variant.directions == 27 ? COLLISION_cumulant : COLLISION_regularized;
-  if (case_is_sample(c)) n->collision = COLLISION_trt;
+  if (case_measures_permeability(c)) n->collision = COLLISION_trt;
   if (node_given(c->root, "numerics.collision"))
     n->collision = c->numerics.collision;
   else
     add_line(reasons, "%s",
-             case_is_sample(c)                    ? "trt: with it a permeability does not depend on the viscosity"
+             case_measures_permeability(c)        ? "trt: with it a permeability does not depend on the viscosity"
              : n->collision == COLLISION_cumulant ? "cumulant: the collision for flow that the cells do not resolve"
                                                   : "regularized: more stable than bgk and trt, and as accurate");
   case_note_default(c, "numerics.collision", "%s", collision_names[n->collision]);
@@ -357,7 +359,7 @@ static void check_steady(const Numerics *n, const Case *c, GPtrArray *warnings) 
              "time.steady = %g is below the noise of %s, so the run may go on to its end; give %g or more, or a higher "
              "precision",
              c->time.steady, precision_names[precision], noise[precision]);
-  if (case_is_sample(c) && c->sample.tolerance < noise[precision] / 2)
+  if (case_measures_permeability(c) && c->sample.tolerance < noise[precision] / 2)
     add_line(warnings,
              "sample.tolerance = %g is below the noise of %s, so the run may go on to its end; give more, or a higher "
              "precision",
@@ -433,6 +435,6 @@ Numerics numerics_of_level(const Numerics *root, int level) {
   n.average_from *= factor;
   n.ramp_steps *= factor;
   n.history_every *= factor;
-  n.crossing *= factor;
+  n.flow_through_time *= factor;
   return n;
 }

@@ -23,7 +23,7 @@ typedef struct {
   Vec initial_gradient; /* the part of the hydrostatic one that the initial pressure has, in Pa/m */
   Vec mean_velocity;    /* that a force holds, or zero */
   int64_t steps, average_from;
-  double history_every, crossing; /* in steps; `crossing` is length / velocity */
+  double history_every, flow_through_time; /* in steps; `flow_through_time` is length / velocity */
   AdvectedSet advected;
 } Numerics;
 

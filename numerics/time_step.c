@@ -46,18 +46,18 @@ static Limit limit_by_scales(const Case *c, const int cells[3], double at_tau_on
 /* From what the case imposes. Only its first cycle or crossing counts, so that the step does not depend on the end. */
 static Limit limit_by_boundaries(const Case *c, const int cells[3], double longest) {
   const double dx = c->domain.spacing;
-  const Survey survey = survey_case(c, c->period > 0 ? c->period : c->reference.length / c->reference.velocity);
+  const CaseRanges ranges = case_ranges(c, c->period > 0 ? c->period : c->reference.length / c->reference.velocity);
   Limit limit = {longest, NULL};
-  if (case_is_sample(c)) return limit;
+  if (case_measures_permeability(c)) return limit;
   /* A far greater speed or pressure is in the wrong unit or on another scale, and is refused. */
-  const double for_speed = MOST_IMPOSED_SPEED * dx / survey.speed.value;
+  const double for_speed = MOST_IMPOSED_SPEED * dx / ranges.speed.value;
   if (for_speed > longest / MOST_FOR_SPEED)
     consider(&limit, for_speed, "the fastest that the case imposes is held to 0.11 cells a step");
-  const double for_pressure = dx * sqrt(MOST_IMPOSED_EXCESS * c->fluid.density / (3 * survey.pressure_offset.value));
+  const double for_pressure = dx * sqrt(MOST_IMPOSED_EXCESS * c->fluid.density / (3 * ranges.pressure_offset.value));
   if (for_pressure > longest / MOST_FOR_PRESSURE &&
-      survey.pressure_offset.node != node_find(c->root, "initial.pressure"))
+      ranges.pressure_offset.node != node_find(c->root, "initial.pressure"))
     consider(&limit, for_pressure, "the pressures of the boundaries are held to a tenth of the lattice's density");
-  consider(&limit, MAX(step_for_period(survey_shortest_period(c), cells), longest / MOST_FOR_FORMULAS),
+  consider(&limit, MAX(step_for_period(case_shortest_period(c), cells), longest / MOST_FOR_FORMULAS),
            "sound crosses the domain before a boundary's formula has changed much");
   return limit;
 }
@@ -116,14 +116,14 @@ void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double tim
   found->exceeded_at = time;
 }
 
-static bool is_wall(const Owner *owner) { return !owner->boundary || owner->boundary->type == BOUNDARY_WALL; }
+static bool is_wall(const Surface *surface) { return !surface->boundary || surface->boundary->type == BOUNDARY_WALL; }
 
 /* Laminar friction slows a stream at the rate 48 nu / D^2 in a slit and about 36 nu / D^2 in a duct, where D is the
  * hydraulic diameter. Where that is much more than the frequency of the slowest sound, the pressure only diffuses
  * along the passage, and the flow lags behind its boundaries. Returns the share of the step that avoids this. */
 static double share_for_friction(const Setup *setup) {
   const Numerics *n = &setup->numerics;
-  const double per_diameter = setup_link_area(setup, is_wall) / (4 * setup_census(setup).fluid_volume);
+  const double per_diameter = setup_link_area(setup, is_wall) / (4 * setup_cell_counts(setup).fluid_volume);
   const double friction = (setup->c->dimensions == 2 ? 48 : 36) * (n->tau - 0.5) / 3 * per_diameter * per_diameter;
   const int longest = MAX(n->cells[0], MAX(n->cells[1], n->cells[2]));
   const double wavelength = (case_has_boundary(setup->c, BOUNDARY_VELOCITY) ? 4.0 : 2.0) * longest;
@@ -132,7 +132,8 @@ static double share_for_friction(const Setup *setup) {
 
 bool time_step_limit_by_geometry(const Setup *setup) {
   Case *c = setup->c;
-  if (time_step_is_fixed(c) || case_is_sample(c) || c->found.time_step > 0 || c->found.is_final) return false;
+  if (time_step_is_fixed(c) || case_measures_permeability(c) || c->found.time_step > 0 || c->found.is_final)
+    return false;
   const Numerics *n = &setup->numerics;
   double inflow = 0;
   FOR_EACH_SETUP(grid, setup) inflow = MAX(inflow, grid->values.peak_inflow);

@@ -20,7 +20,7 @@ void time_step_limit(Case *c, double limit, const char *format, ...) G_GNUC_PRIN
 
 /* Whether a run may begin again with a shorter step. */
 static inline bool time_step_may_shorten(const Case *c) {
-  return !time_step_is_fixed(c) && !c->found.is_final && !case_is_sample(c);
+  return !time_step_is_fixed(c) && !c->found.is_final && !case_measures_permeability(c);
 }
 
 /* Limits it so that a flow which had these peaks at a time, in s, will be well within the lattice's range. */

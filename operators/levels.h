@@ -12,33 +12,33 @@
 /* Laid out as Moments are: the excess density, the velocity, and the traceless strain in the cell's lattice units. */
 typedef struct {
   scalar of[MOMENTS];
-} Sample;
+} InterfaceState;
 
-OPERATOR Sample sample_of(const Flow *flow, const Relaxation *r) {
+OPERATOR InterfaceState interface_state_of(const Flow *flow, const Relaxation *r) {
   const scalar compliance = R(-1.5) * viscous_rate(flow, r);
-  Sample sample;
-  sample.of[DENSITY] = flow->excess;
-  FOR_EACH_AXIS(a) sample.of[MOMENTUM + a] = fluid_velocity(flow, r, a);
-  UNROLLED(a, D - 1) sample.of[NORMAL + a] = compliance * flow->normal[a];
-  FOR_EACH_SHEAR(s) sample.of[SHEAR + s] = compliance * flow->shear[s];
-  return sample;
+  InterfaceState state;
+  state.of[DENSITY] = flow->excess;
+  FOR_EACH_AXIS(a) state.of[MOMENTUM + a] = fluid_velocity(flow, r, a);
+  UNROLLED(a, D - 1) state.of[NORMAL + a] = compliance * flow->normal[a];
+  FOR_EACH_SHEAR(s) state.of[SHEAR + s] = compliance * flow->shear[s];
+  return state;
 }
 
-OPERATOR scalar strain_of(const Sample *sample, int a, int b) {
-  if (a != b) return sample->of[SHEAR + shear_of(a, b)];
-  if (a < D - 1) return sample->of[NORMAL + a];
-  return D == 2 ? -sample->of[NORMAL] : -(sample->of[NORMAL] + sample->of[NORMAL + D - 2]);
+OPERATOR scalar strain_of(const InterfaceState *state, int a, int b) {
+  if (a != b) return state->of[SHEAR + shear_of(a, b)];
+  if (a < D - 1) return state->of[NORMAL + a];
+  return D == 2 ? -state->of[NORMAL] : -(state->of[NORMAL] + state->of[NORMAL + D - 2]);
 }
 
-/* The inverse of sample_of, in a cell that is `ratio` times as large. */
-OPERATOR Flow flow_of_sample(const Sample *sample, scalar ratio, const Relaxation *r) {
+/* The inverse of interface_state_of, in a cell that is `ratio` times as large. */
+OPERATOR Flow flow_of_interface_state(const InterfaceState *state, scalar ratio, const Relaxation *r) {
   Flow flow;
-  flow.excess = sample->of[DENSITY];
+  flow.excess = state->of[DENSITY];
   FOR_EACH_AXIS(a) {
-    flow.velocity[a] = sample->of[MOMENTUM + a] - R(0.5) * r->acceleration[a];
-    flow.normal[a] = R(-2.0 / 3) * ratio * strain_of(sample, a, a);
+    flow.velocity[a] = state->of[MOMENTUM + a] - R(0.5) * r->acceleration[a];
+    flow.normal[a] = R(-2.0 / 3) * ratio * strain_of(state, a, a);
   }
-  FOR_EACH_SHEAR(s) flow.shear[s] = R(-2.0 / 3) * ratio * sample->of[SHEAR + s];
+  FOR_EACH_SHEAR(s) flow.shear[s] = R(-2.0 / 3) * ratio * state->of[SHEAR + s];
   const scalar tau = r->features & FEATURE_EDDIES ? r->tau + R(0.25) * eddy_term(&flow, r) : r->tau;
   FOR_EACH_AXIS(a) flow.normal[a] *= tau;
   FOR_EACH_SHEAR(s) flow.shear[s] *= tau;
@@ -47,7 +47,7 @@ OPERATOR Flow flow_of_sample(const Sample *sample, scalar ratio, const Relaxatio
 
 /* A sample at a point, and its slope along each axis. */
 typedef struct {
-  Sample centre, slope[D];
+  InterfaceState centre, slope[D];
 } Expansion;
 
 /* d_a d_b u_c */
@@ -56,17 +56,17 @@ OPERATOR scalar curvature(const Expansion *e, int a, int b, int c) {
   return strain_of(&e->slope[a], b, c) + strain_of(&e->slope[b], a, c) - strain_of(&e->slope[c], a, b);
 }
 
-OPERATOR Sample expansion_at(const Expansion *e, const scalar offset[D]) {
-  Sample sample = e->centre;
+OPERATOR InterfaceState expansion_at(const Expansion *e, const scalar offset[D]) {
+  InterfaceState state = e->centre;
   FOR_EACH_AXIS(a)
-    UNROLLED(k, MOMENTS) sample.of[k] = FMA(offset[a], e->slope[a].of[k], sample.of[k]);
+    UNROLLED(k, MOMENTS) state.of[k] = FMA(offset[a], e->slope[a].of[k], state.of[k]);
   FOR_EACH_AXIS(a)
     FOR_EACH_AXIS(b) {
       if (b < a) continue;
       const scalar factor = (a == b ? R(0.5) : R(1)) * offset[a] * offset[b];
-      FOR_EACH_AXIS(c) sample.of[MOMENTUM + c] = FMA(factor, curvature(e, a, b, c), sample.of[MOMENTUM + c]);
+      FOR_EACH_AXIS(c) state.of[MOMENTUM + c] = FMA(factor, curvature(e, a, b, c), state.of[MOMENTUM + c]);
     }
-  return sample;
+  return state;
 }
 
 /* Where the slope along an axis was taken towards one side (-1 or 1) alone, it is that of half a cell away. */
@@ -76,11 +76,11 @@ OPERATOR void centre_slope(Expansion *e, int axis, scalar side) {
 
 /* The middle of the 2^D cells whose mean and slopes are given. Their mean velocity is more by an eighth of its
  * Laplacian. */
-OPERATOR Sample middle_of_children(const Expansion *e) {
-  Sample sample = e->centre;
+OPERATOR InterfaceState middle_of_children(const Expansion *e) {
+  InterfaceState state = e->centre;
   FOR_EACH_AXIS(a)
-    FOR_EACH_AXIS(c) sample.of[MOMENTUM + c] -= R(0.125) * curvature(e, a, a, c);
-  return sample;
+    FOR_EACH_AXIS(c) state.of[MOMENTUM + c] -= R(0.125) * curvature(e, a, a, c);
+  return state;
 }
 
 /* BGK and TRT also remember the velocity's curvature, in the odd part of their populations (Ginzburg 2008):

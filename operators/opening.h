@@ -18,9 +18,9 @@
 #define OPENING_SLOPE_RATE 0.05
 
 /* `leaving` and `sent_back` are the cell's populations along the link and against it; `behind` has just arrived along
- * it. `target` is the excess density, and `trim` is added to it. */
+ * it. `target` is the excess density, and `correction` is added to it. */
 OPERATOR scalar through_opening(LinkValue *opening, int out, const scalar sent[Q], scalar leaving, scalar sent_back,
-                                scalar behind, scalar target, scalar trim) {
+                                scalar behind, scalar target, scalar correction) {
   scalar excess = 0, momentum[D], across = 0, along = 0, slant = 0;
   FOR_EACH_AXIS(a) momentum[a] = 0;
   FOR_EACH_DIRECTION(i) {
@@ -37,10 +37,10 @@ OPERATOR scalar through_opening(LinkValue *opening, int out, const scalar sent[Q
   if (opening->cut >> opposite(out) & 1) slope = is_backflow ? 0 : R(opening->share) * (sent_back - leaving);
   opening->drift += (double)(R(OPENING_SLOPE_RATE) * (slope - R(opening->drift)));
   if (across < 0) target -= R(3) * R(opening->loss) * across * across;
-  const scalar change = R(2) * (target + trim - excess) + (across < 0 ? R(3) * (along - across * slant) : 0);
+  const scalar change = R(2) * (target + correction - excess) + (across < 0 ? R(3) * (along - across * slant) : 0);
   const scalar returned = sent_back + R(opening->drift) + weight(out) * change;
   const scalar moving = R(4.5) * along * along - R(1.5) * dot(momentum, momentum);
-  opening->miss = (float)(leaving + returned - R(2) * weight(out) * (moving + target));
+  opening->pressure_error = (float)(leaving + returned - R(2) * weight(out) * (moving + target));
   opening->outflow += (double)(leaving - returned);
   return returned;
 }

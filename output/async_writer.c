@@ -11,9 +11,9 @@ typedef struct {
   Event filled;
 } Job;
 
-struct Snapshots {
+struct AsyncWriter {
   Device *device;
-  SnapshotOptions options;
+  AsyncWriterOptions options;
   const World *world;
   World *own_world; /* the writer's */
   Writer writer;
@@ -33,11 +33,11 @@ struct Snapshots {
   Error error;
 };
 
-static size_t offset_of(const Snapshots *s, uint64_t end, size_t bytes) {
+static size_t offset_of(const AsyncWriter *s, uint64_t end, size_t bytes) {
   return (end - round_up(bytes, 256)) % s->ring_bytes;
 }
 
-static void consume_next(Snapshots *s) {
+static void consume_next(AsyncWriter *s) {
   const Backend *backend = s->device->backend;
   Job *job = &s->jobs[s->consumed % JOBS];
   const size_t offset = offset_of(s, job->end, job->bytes);
@@ -59,7 +59,7 @@ static void consume_next(Snapshots *s) {
 }
 
 static void *write_until_closed(void *data) {
-  Snapshots *s = data;
+  AsyncWriter *s = data;
   text_use_plain_locale();
   s->device->backend->select(s->device->index);
   for (;;) {
@@ -72,8 +72,8 @@ static void *write_until_closed(void *data) {
   }
 }
 
-Snapshots *snapshots_create(Device *device, const World *world, SnapshotOptions options, size_t frame_bytes) {
-  Snapshots *s = g_new0(Snapshots, 1);
+AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes) {
+  AsyncWriter *s = g_new0(AsyncWriter, 1);
   const bool is_host = device->backend->is_host;
   const size_t wanted =
       options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, is_host ? HOST_RING_BYTES : MOST_RING_BYTES);
@@ -95,14 +95,14 @@ Snapshots *snapshots_create(Device *device, const World *world, SnapshotOptions 
 }
 
 /* With the lock held. The writer may need this thread to pass its messages on. */
-static void wait_for_writer(Snapshots *s) {
+static void wait_for_writer(AsyncWriter *s) {
   enum { PAUSE_MICROSECONDS = 50 };
   if (world_size(s->world) == 1) return g_cond_wait(&s->changed, &s->lock);
   world_serve(s->world);
   g_cond_wait_until(&s->changed, &s->lock, g_get_monotonic_time() + PAUSE_MICROSECONDS);
 }
 
-void snapshots_free(Snapshots *s) {
+void async_writer_free(AsyncWriter *s) {
   if (!s) return;
   g_mutex_lock(&s->lock);
   while (s->consumed < s->submitted) wait_for_writer(s);
@@ -117,10 +117,10 @@ void snapshots_free(Snapshots *s) {
   g_free(s);
 }
 
-size_t snapshots_piece_bytes(const Snapshots *s) { return s->ring_bytes / 4; }
+size_t async_writer_piece_bytes(const AsyncWriter *s) { return s->ring_bytes / 4; }
 
-void *snapshots_reserve(Snapshots *s, size_t bytes) {
-  g_assert(!s->is_reserved && bytes <= snapshots_piece_bytes(s));
+void *async_writer_reserve(AsyncWriter *s, size_t bytes) {
+  g_assert(!s->is_reserved && bytes <= async_writer_piece_bytes(s));
   const size_t length = round_up(bytes, 256), left_in_lap = s->ring_bytes - s->reserved_end % s->ring_bytes;
   s->reserved_end += length + (length > left_in_lap ? left_in_lap : 0);
   s->reserved_bytes = bytes;
@@ -131,8 +131,8 @@ void *snapshots_reserve(Snapshots *s, size_t bytes) {
   return s->on_device + offset_of(s, s->reserved_end, bytes);
 }
 
-void snapshots_submit(Snapshots *s, Piece piece) {
-  if (!s->is_reserved) snapshots_reserve(s, 0);
+void async_writer_submit(AsyncWriter *s, Piece piece) {
+  if (!s->is_reserved) async_writer_reserve(s, 0);
   s->is_reserved = false;
   Job *job = &s->jobs[s->submitted % JOBS];
   *job = (Job){piece, s->reserved_end, s->reserved_bytes, job->filled};
@@ -144,7 +144,7 @@ void snapshots_submit(Snapshots *s, Piece piece) {
   if (!s->thread) consume_next(s);
 }
 
-bool snapshots_check(Snapshots *s, bool wait, Error *error) {
+bool async_writer_check(AsyncWriter *s, bool wait, Error *error) {
   g_mutex_lock(&s->lock);
   while (wait && s->consumed < s->submitted) wait_for_writer(s);
   if (!error_ok(&s->error)) error_set(error, s->error.status, "%s", s->error.message);

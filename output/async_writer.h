@@ -9,13 +9,13 @@
 #include "comm/world.h"
 #include "lattice/device.h"
 
-typedef struct Snapshots Snapshots;
+typedef struct AsyncWriter AsyncWriter;
 
 typedef struct {
   size_t ring_bytes;   /* 0 to fit the outputs */
   double writer_delay; /* seconds before each piece, to test with */
   bool synchronous;    /* consumes each piece as it is submitted */
-} SnapshotOptions;
+} AsyncWriterOptions;
 
 /* What consumers work with. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct Piece {
   void (*consume)(const struct Piece *piece, Writer *writer);
-  void *owner;
+  void *context;
   double time;
   int part; /* the owner's to define, as are: */
   size_t first, count;
@@ -33,19 +33,19 @@ typedef struct Piece {
 } Piece;
 
 /* `frame_bytes` is what all the outputs together may take at one step. */
-Snapshots *snapshots_create(Device *device, const World *world, SnapshotOptions options, size_t frame_bytes);
+AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes);
 /* Waits for the pieces that are left. */
-void snapshots_free(Snapshots *snapshots);
+void async_writer_free(AsyncWriter *async_writer);
 
 /* The most that one piece can hold. */
-size_t snapshots_piece_bytes(const Snapshots *snapshots);
+size_t async_writer_piece_bytes(const AsyncWriter *async_writer);
 /* Room on the device for the next piece, which must be submitted before another is reserved. */
-void *snapshots_reserve(Snapshots *snapshots, size_t bytes);
+void *async_writer_reserve(AsyncWriter *async_writer, size_t bytes);
 /* With nothing reserved, the piece is just a call in its turn. */
-void snapshots_submit(Snapshots *snapshots, Piece piece);
+void async_writer_submit(AsyncWriter *async_writer, Piece piece);
 
 /* Whether all has been written well so far; with `wait`, once everything is. */
-bool snapshots_check(Snapshots *snapshots, bool wait, Error *error);
+bool async_writer_check(AsyncWriter *async_writer, bool wait, Error *error);
 
 /* A few numbers on their way from the device, such as the count of a compaction. */
 typedef struct {

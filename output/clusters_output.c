@@ -7,7 +7,7 @@
 enum { COUNT_GROUPS, COUNT_BORDERS, COUNTS };
 
 typedef struct {
-  Selection selection;
+  Threshold selection;
   CountSnapshot counts;
   /* The writer's, in the first part: */
   GArray *groups, *borders;
@@ -20,7 +20,9 @@ typedef struct {
   void *values, *utility;
 } Workspace;
 
-static const Output *finest_part(const Output *output) { return &output->parts[output->solver->setup->nest.count - 1]; }
+static const Output *finest_part(const Output *output) {
+  return &output->parts[output->solver->setup->hierarchy.count - 1];
+}
 
 static Frame finest_frame(const Output *output) {
   const Block *block = output_block(finest_part(output));
@@ -35,12 +37,12 @@ static int cell_size(const Output *part) {
 }
 
 static Workspace lay_out(const Output *output, uintptr_t *cursor) {
-  const Selection *s = &((const Clusters *)output->state)->selection;
+  const Threshold *s = &((const Clusters *)output->state)->selection;
   const Utilities *utilities = output->solver->device->backend->utilities;
   const size_t words = (s->capacity + 1) * sizeof(uint32_t),
                scalar_bytes = numerics_scalar_bytes(output_numerics(output));
   Workspace w = {{.block = *output_block(output),
-                  .mask = output->solver->setup->nest.count > 1 ? solver_view(output->solver).mask : NULL,
+                  .mask = output->solver->setup->hierarchy.count > 1 ? solver_view(output->solver).mask : NULL,
                   .flags = s->flags,
                   .list = s->list,
                   .count = (uint32_t)s->count,
@@ -71,7 +73,7 @@ static void create_table(Output *output) {
 static bool create(Output *output, Error *error) {
   Clusters *c = output->state = g_new0(Clusters, 1);
   if (output == output->parts) create_table(output);
-  if (!selection_create(&c->selection, output, error)) return false;
+  if (!threshold_create(&c->selection, output, error)) return false;
   c->counts = count_snapshot_create(output->solver->device, COUNTS);
   uintptr_t end = c->selection.spare;
   lay_out(output, &end);
@@ -90,7 +92,7 @@ static void release(Output *output) {
 
 /* A window's borders come before its groups, so its first group is the next to be added. */
 static void take_borders(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Clusters *c = output->parts->state;
   const Frame frame = finest_frame(output);
   for (size_t i = 0; i < piece->count; i++) {
@@ -102,7 +104,7 @@ static void take_borders(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
 }
 
 static void take_groups(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Clusters *c = output->parts->state;
   const Frame frame = finest_frame(output);
   const double factor = ((const Clusters *)output->state)->selection.quantity.scale / c->selection.quantity.scale;
@@ -142,7 +144,7 @@ static void write_cluster(const Output *output, const Cluster *cluster, double t
 }
 
 static void write_table(const Piece *piece, Writer *writer) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Clusters *c = output->state;
   uint64_t all_groups;
   const uint64_t groups_before = world_count_before(writer->world, c->groups->len, &all_groups);
@@ -175,7 +177,7 @@ static void label_window(Output *output, Workspace *w) {
   count_snapshot_request(&c->counts, COUNT_GROUPS, w->roots_before + count, 1);
   count_snapshot_request(&c->counts, COUNT_BORDERS, c->selection.found, 1);
   backend->labelling->number(stream, count, &w->labels);
-  ObserveArguments a = output_arguments(output, selection_cells(&c->selection, output), &c->selection.quantity);
+  ObserveArguments a = output_arguments(output, threshold_cells(&c->selection, output), &c->selection.quantity);
   a.out = w->values;
   output->solver->kernels->evaluate(stream, count, &a);
 }
@@ -184,19 +186,19 @@ static void emit_window(Output *output, Workspace *w) {
   const Backend *backend = output->solver->device->backend;
   Stream stream = output->solver->device->main;
   const uint32_t *counts = count_snapshot_wait(&((Clusters *)output->state)->counts);
-  const size_t piece_bytes = snapshots_piece_bytes(output->snapshots);
+  const size_t piece_bytes = async_writer_piece_bytes(output->async_writer);
   LabelArguments *a = &w->labels;
   for (size_t done = 0, count; done < counts[COUNT_BORDERS]; done += count) {
     count = MIN(counts[COUNT_BORDERS] - done, piece_bytes / sizeof(BorderCell));
     a->borders = w->borders + done;
-    a->out = snapshots_reserve(output->snapshots, count * sizeof(BorderCell));
+    a->out = async_writer_reserve(output->async_writer, count * sizeof(BorderCell));
     backend->labelling->list_borders(stream, count, a);
     output_submit(output, take_borders, 0, 0, count);
   }
   backend->utilities->sort(stream, a->label, a->order, a->count, w->utility);
   for (a->first_group = 0; a->first_group < counts[COUNT_GROUPS]; a->first_group += a->groups) {
     a->groups = (uint32_t)MIN(counts[COUNT_GROUPS] - a->first_group, piece_bytes / sizeof(GroupSums));
-    a->out = snapshots_reserve(output->snapshots, a->groups * sizeof(GroupSums));
+    a->out = async_writer_reserve(output->async_writer, a->groups * sizeof(GroupSums));
     backend->zero(stream, a->out, a->groups * sizeof(GroupSums));
     backend->labelling->sum_groups(stream, divide_up(a->count, LABEL_RUN), a);
     output_submit(output, take_groups, 0, 0, a->groups);
@@ -204,9 +206,9 @@ static void emit_window(Output *output, Workspace *w) {
 }
 
 static void emit_groups(Output *output) {
-  Selection *selection = &((Clusters *)output->state)->selection;
-  selection_mark(selection, output);
-  while (selection_next(selection, output)) {
+  Threshold *selection = &((Clusters *)output->state)->selection;
+  threshold_mark(selection, output);
+  while (threshold_next(selection, output)) {
     uintptr_t cursor = selection->spare;
     Workspace workspace = lay_out(output, &cursor);
     label_window(output, &workspace);

@@ -2,9 +2,9 @@
 
 enum { COORDINATES, CORNERS, TYPES, LEVELS, FIRST_ARRAY };
 
-static Region region_in(const Setup *grid, Box box, const int step[3], Box within) {
+static StridedBox region_in(const Setup *grid, Box box, const int step[3], Box within) {
   const int shift = grid->c->finest_level - grid->numerics.level;
-  Region region = {0};
+  StridedBox region = {0};
   for (int a = 0; a < 3; a++) {
     const int low = box.low[a] >> shift, last = MIN((box.high[a] - 1) >> shift, within.high[a] - 1);
     region.step[a] = step[a];
@@ -14,15 +14,15 @@ static Region region_in(const Setup *grid, Box box, const int step[3], Box withi
   return region_share(region, box_of_block(&grid->voxels.block));
 }
 
-Mosaic mosaic_create(const Setup *setup, Box box, const int step[3], int normal) {
-  Mosaic m = {setup, g_new(Region, setup->nest.count), g_new0(Zone, setup->nest.count),
-              .normal = setup->c->dimensions == 2 ? 2 : normal, .is_strided = step[0] + step[1] + step[2] > 3};
-  for (int i = 0; i < setup->nest.count; i++) {
+CompositeGrid composite_create(const Setup *setup, Box box, const int step[3], int normal) {
+  CompositeGrid m = {setup, g_new(StridedBox, setup->hierarchy.count), g_new0(CellRuns, setup->hierarchy.count),
+                     .normal = setup->c->dimensions == 2 ? 2 : normal, .is_strided = step[0] + step[1] + step[2] > 3};
+  for (int i = 0; i < setup->hierarchy.count; i++) {
     const Setup *grid = &setup->grids[i];
-    Region *region = &m.regions[i];
+    StridedBox *region = &m.regions[i];
     *region = region_in(grid, box, step, grid->voxels.grid->extent);
-    if (setup->nest.count > 1) {
-      m.shown[i] = zone_of_samples(&grid->voxels.grid->leaves, region->start, region->step, region->count);
+    if (setup->hierarchy.count > 1) {
+      m.shown[i] = cell_runs_of_samples(&grid->voxels.grid->leaves, region->start, region->step, region->count);
       region->shown = &m.shown[i];
       region->shown_before = (uint64_t)m.cells;
       m.cells += m.shown[i].cells;
@@ -34,18 +34,18 @@ Mosaic mosaic_create(const Setup *setup, Box box, const int step[3], int normal)
   return m;
 }
 
-void mosaic_free(Mosaic *m) {
-  for (int i = 0; m->shown && i < m->setup->nest.count; i++) zone_free(&m->shown[i]);
+void composite_free(CompositeGrid *m) {
+  for (int i = 0; m->shown && i < m->setup->hierarchy.count; i++) cell_runs_free(&m->shown[i]);
   g_free(m->shown);
   g_free(m->regions);
 }
 
 /* What one grid adds to a file. */
 typedef struct {
-  const Mosaic *mosaic;
+  const CompositeGrid *composite;
   const Setup *grid;
-  const Region *region;
-  Zone corners;
+  const StridedBox *region;
+  CellRuns corners;
   uint64_t corners_before;
   SharedFile *file;
   const VtkArray *arrays;
@@ -53,7 +53,7 @@ typedef struct {
 
 /* In a slice, all levels lie in the plane of the finest. */
 static void write_corners(const Layer *layer, const int first[3], size_t count) {
-  const Mosaic *m = layer->mosaic;
+  const CompositeGrid *m = layer->composite;
   const Numerics *n = &layer->grid->numerics;
   const Units finest = units_of_level(&m->setup->numerics.units, m->level);
   const Vec plane = units_to_point(&finest, vec_of_ints(m->whole.start));
@@ -66,49 +66,49 @@ static void write_corners(const Layer *layer, const int first[3], size_t count) 
           a == m->normal ? plane.at[a]
                          : n->units.origin.at[a] + (cell[a] + (m->is_strided ? 0.5 : 0)) * n->units.spacing;
   }
-  vtk_file_write(layer->file, &layer->arrays[COORDINATES], layer->corners_before + zone_index(&layer->corners, first),
-                 count, values);
+  vtk_file_write(layer->file, &layer->arrays[COORDINATES],
+                 layer->corners_before + cell_runs_index(&layer->corners, first), count, values);
 }
 
 static void write_cells(const Layer *layer, const int first[3], size_t count) {
-  const int normal = layer->mosaic->normal;
+  const int normal = layer->composite->normal;
   const size_t width = (size_t)layer->arrays[CORNERS].components;
-  const uint64_t item = layer->region->shown_before + zone_index(layer->region->shown, first);
+  const uint64_t item = layer->region->shown_before + cell_runs_index(layer->region->shown, first);
   double values[9 * WRITE_RUN];
   size_t column = 0;
   for (size_t i = 0; i < count; i++) values[i * width] = (double)width - 1;
-  for (int corner = 0; corner < (layer->mosaic->is_strided ? 1 : 8); corner++) {
+  for (int corner = 0; corner < (layer->composite->is_strided ? 1 : 8); corner++) {
     if (normal != NO_NORMAL && corner >> normal & 1) continue;
     const int at[3] = {first[0] + (corner & 1), first[1] + (corner >> 1 & 1), first[2] + (corner >> 2)};
-    const uint64_t index = layer->corners_before + zone_index(&layer->corners, at);
+    const uint64_t index = layer->corners_before + cell_runs_index(&layer->corners, at);
     column++;
     for (size_t i = 0; i < count; i++) values[i * width + column] = (double)(index + i);
   }
   vtk_file_write(layer->file, &layer->arrays[CORNERS], item, count, values);
   for (size_t i = 0; i < count; i++)
-    values[i] = layer->mosaic->is_strided ? VTK_VERTEX : normal == NO_NORMAL ? VTK_VOXEL : VTK_PIXEL;
+    values[i] = layer->composite->is_strided ? VTK_VERTEX : normal == NO_NORMAL ? VTK_VOXEL : VTK_PIXEL;
   vtk_file_write(layer->file, &layer->arrays[TYPES], item, count, values);
   for (size_t i = 0; i < count; i++) values[i] = layer->grid->numerics.level;
   vtk_file_write(layer->file, &layer->arrays[LEVELS], item, count, values);
 }
 
 /* Each rank writes an equal part of the zone. */
-static void write_zone(const Layer *layer, const Zone *zone, const World *world,
-                       void (*write)(const Layer *, const int[3], size_t)) {
+static void write_cell_runs(const Layer *layer, const CellRuns *cell_runs, const World *world,
+                            void (*write)(const Layer *, const int[3], size_t)) {
   enum { MOST_ITEMS = WRITE_RUN / 2 }; /* a voxel has nine numbers */
-  for (int z = zone->bounds.low[2]; z < zone->bounds.high[2]; z++)
-    for (int y = zone->bounds.low[1]; y < zone->bounds.high[1]; y++)
-      FOR_EACH_RUN(run, zone, y, z) {
-        if ((int)((double)run->before / zone->cells * world_size(world)) != world_rank(world)) continue;
+  for (int z = cell_runs->bounds.low[2]; z < cell_runs->bounds.high[2]; z++)
+    for (int y = cell_runs->bounds.low[1]; y < cell_runs->bounds.high[1]; y++)
+      FOR_EACH_RUN(run, cell_runs, y, z) {
+        if ((int)((double)run->before / cell_runs->cells * world_size(world)) != world_rank(world)) continue;
         for (int x = run->low; x < run->high; x += MOST_ITEMS)
           write(layer, (int[]){x, y, z}, (size_t)MIN(MOST_ITEMS, run->high - x));
       }
 }
 
-SharedFile *mosaic_open(const Mosaic *m, const World *world, const char *path, double time, VtkArray *arrays,
-                        int count) {
+SharedFile *composite_open(const CompositeGrid *m, const World *world, const char *path, double time, VtkArray *arrays,
+                           int count) {
   const Setup *setup = m->setup;
-  const int grids = setup->nest.count;
+  const int grids = setup->hierarchy.count;
   if (grids == 1) return vtk_file_open_grid(world, path, time, m->regions, &setup->numerics.units, arrays, count);
   g_autofree VtkArray *all = g_new(VtkArray, FIRST_ARRAY + count);
   all[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(setup)), 3, 0};
@@ -119,13 +119,13 @@ SharedFile *mosaic_open(const Mosaic *m, const World *world, const char *path, d
   g_autofree Layer *layers = g_new(Layer, grids);
   uint64_t corners = 0;
   for (int i = 0; i < grids; i++) {
-    layers[i] =
-        (Layer){m,
-                &setup->grids[i],
-                &m->regions[i],
-                m->is_strided ? zone_union(&m->shown[i], &m->shown[i]) : zone_of_corners(&m->shown[i], m->normal),
-                corners,
-                .arrays = all};
+    layers[i] = (Layer){m,
+                        &setup->grids[i],
+                        &m->regions[i],
+                        m->is_strided ? cell_runs_union(&m->shown[i], &m->shown[i])
+                                      : cell_runs_of_corners(&m->shown[i], m->normal),
+                        corners,
+                        .arrays = all};
     corners += (uint64_t)layers[i].corners.cells;
   }
   SharedFile *file =
@@ -133,9 +133,9 @@ SharedFile *mosaic_open(const Mosaic *m, const World *world, const char *path, d
   memcpy(arrays, all + FIRST_ARRAY, (size_t)count * sizeof *arrays);
   for (int i = 0; i < grids; i++) {
     layers[i].file = file;
-    write_zone(&layers[i], &layers[i].corners, world, write_corners);
-    write_zone(&layers[i], &m->shown[i], world, write_cells);
-    zone_free(&layers[i].corners);
+    write_cell_runs(&layers[i], &layers[i].corners, world, write_corners);
+    write_cell_runs(&layers[i], &m->shown[i], world, write_cells);
+    cell_runs_free(&layers[i].corners);
   }
   return file;
 }

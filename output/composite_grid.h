@@ -9,25 +9,25 @@ enum { NO_NORMAL = -1 };
 
 typedef struct {
   const Setup *setup;
-  Region *regions; /* for each grid */
-  Zone *shown;
-  Region whole; /* the box in cells of the finest level that reaches into it, */
-  int level;    /* which is this */
+  StridedBox *regions; /* for each grid */
+  CellRuns *shown;
+  StridedBox whole; /* the box in cells of the finest level that reaches into it, */
+  int level;        /* which is this */
   int normal;
   bool is_strided;
   double cells;
-} Mosaic;
+} CompositeGrid;
 
 /* `box` is in cells of the case's finest level, and one cell thick along a `normal`. Each level takes one cell in so
  * many of its own. */
-Mosaic mosaic_create(const Setup *setup, Box box, const int step[3], int normal);
-void mosaic_free(Mosaic *mosaic);
+CompositeGrid composite_create(const Setup *setup, Box box, const int step[3], int normal);
+void composite_free(CompositeGrid *composite);
 
-static inline Box mosaic_domain(const Setup *setup) { return box_of_domain(setup_finest(setup)->cells); }
+static inline Box composite_domain(const Setup *setup) { return box_of_domain(setup_finest(setup)->cells); }
 
 /* A file numbers its corners in 31 bits, and they are more than its cells. */
-#define MOST_MOSAIC_CELLS 1e9
+#define MOST_COMPOSITE_CELLS 1e9
 
 /* Writes all but the arrays, whose shares go by the regions. Collective. */
-SharedFile *mosaic_open(const Mosaic *mosaic, const World *world, const char *path, double time, VtkArray *arrays,
-                        int count);
+SharedFile *composite_open(const CompositeGrid *composite, const World *world, const char *path, double time,
+                           VtkArray *arrays, int count);

@@ -4,7 +4,7 @@
 
 enum { SOLID, WALL, LEVEL };
 
-static const uint8_t *mask_of_strip(const Setup *grid, const Region *region, const Strip *strip) {
+static const uint8_t *mask_of_strip(const Setup *grid, const StridedBox *region, const Strip *strip) {
   int cell[3];
   region_cell(region, strip->point, cell);
   return &grid->voxels.mask[block_index_of_global(&grid->voxels.block, cell)];
@@ -15,11 +15,11 @@ static uint8_t flag_of(uint8_t mask, int array) {
   return array == WALL ? (mask & MASK_LINKED) != 0 : !mask_is_fluid(mask);
 }
 
-static bool write_cells(const Mosaic *mosaic, const char *path, Error *error) {
-  const Setup *setup = mosaic->setup;
-  const Region *region = mosaic->regions;
+static bool write_cells(const CompositeGrid *composite, const char *path, Error *error) {
+  const Setup *setup = composite->setup;
+  const StridedBox *region = composite->regions;
   VtkArray arrays[] = {{"solid", VTK_BYTE, 1, 0}, {"wall", VTK_BYTE, 1, 0}};
-  SharedFile *file = mosaic_open(mosaic, setup->world, path, 0, arrays, 2);
+  SharedFile *file = composite_open(composite, setup->world, path, 0, arrays, 2);
   g_autofree uint8_t *flags = g_malloc((size_t)region->own.count[0]);
   for (int array = SOLID; array <= WALL; array++)
     FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
@@ -37,7 +37,7 @@ typedef struct {
   uint8_t flags[3];
 } Bar;
 
-static void add_bars(GArray *bars, const Setup *grid, const Region *region, bool is_dropped) {
+static void add_bars(GArray *bars, const Setup *grid, const StridedBox *region, bool is_dropped) {
   FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
     const uint8_t *mask = is_dropped ? NULL : mask_of_strip(grid, region, &strip);
     for (size_t x = 0; x < strip.count; x++) {
@@ -53,14 +53,14 @@ static void add_bars(GArray *bars, const Setup *grid, const Region *region, bool
   }
 }
 
-static GArray *list_bars(const Mosaic *mosaic) {
+static GArray *list_bars(const CompositeGrid *composite) {
   GArray *bars = g_array_new(false, false, sizeof(Bar));
-  FOR_EACH_SETUP(grid, mosaic->setup) {
-    const Region *region = &mosaic->regions[grid - mosaic->setup];
+  FOR_EACH_SETUP(grid, composite->setup) {
+    const StridedBox *region = &composite->regions[grid - composite->setup];
     const GArray *dropped = grid->decomposition.dropped;
     add_bars(bars, grid, region, false);
     for (guint box = 0; box < dropped->len && world_rank(grid->world) == 0; box++) {
-      const Region part = region_share(*region, g_array_index(dropped, Box, box));
+      const StridedBox part = region_share(*region, g_array_index(dropped, Box, box));
       add_bars(bars, grid, &part, true);
     }
   }
@@ -68,11 +68,11 @@ static GArray *list_bars(const Mosaic *mosaic) {
 }
 
 /* A voxel for each cell would make the file forty times as large as that of a uniform grid. */
-static bool write_bars(const Mosaic *mosaic, const char *path, Error *error) {
+static bool write_bars(const CompositeGrid *composite, const char *path, Error *error) {
   enum { COORDINATES, CORNERS, TYPES, FLAGS, ARRAYS = FLAGS + 3 };
-  const Setup *setup = mosaic->setup;
+  const Setup *setup = composite->setup;
   const int dimensions = setup->c->dimensions, corners = 1 << dimensions;
-  g_autoptr(GArray) bars = list_bars(mosaic);
+  g_autoptr(GArray) bars = list_bars(composite);
   uint64_t total;
   const uint64_t before = world_count_before(setup->world, bars->len, &total);
   VtkArray arrays[] = {{"", vtk_file_point_type(setup_finest(setup)), 3, 0},
@@ -103,9 +103,9 @@ static bool write_bars(const Mosaic *mosaic, const char *path, Error *error) {
 
 /* Marks the solid cells in some layers along z, or else the fluid ones. */
 static void mark_cells(Picture *picture, int grid, bool solid, int first_layer, int layers) {
-  const Region *region = &picture->mosaic->regions[grid];
+  const StridedBox *region = &picture->composite->regions[grid];
   FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
-    const uint8_t *mask = mask_of_strip(&picture->mosaic->setup->grids[grid], region, &strip);
+    const uint8_t *mask = mask_of_strip(&picture->composite->setup->grids[grid], region, &strip);
     for (int x = 0; x < (int)strip.count && strip.point[2] >= first_layer && strip.point[2] - first_layer < layers; x++)
       if ((!mask_is_fluid(mask[x]) || mask[x] & MASK_SHEET) == solid)
         picture_mark_body(picture, grid, (int[]){strip.point[0] + x, strip.point[1], strip.point[2]}, 1);
@@ -113,20 +113,20 @@ static void mark_cells(Picture *picture, int grid, bool solid, int first_layer, 
 }
 
 static void mark_level(Picture *picture, int grid) {
-  const Setup *setup = &picture->mosaic->setup->grids[grid];
-  const Region all = region_share(picture->mosaic->regions[grid], setup->voxels.grid->extent);
+  const Setup *setup = &picture->composite->setup->grids[grid];
+  const StridedBox all = region_share(picture->composite->regions[grid], setup->voxels.grid->extent);
   FOR_EACH_STRIP(strip, &all, 0, cell_set_size(&all.own))
     picture_set(picture, grid, strip.point, (int)strip.count, setup->numerics.level);
 }
 
 /* The shadows of the bodies and of the levels along z, so that nothing hides off the middle plane. That of a vessel or
  * a rock would cover all, so there it is the fluid's shadow, or the middle plane. */
-static bool write_picture(const Mosaic *mosaic, const char *folder, Error *error) {
-  const Setup *setup = mosaic->setup;
-  const bool is_refined = setup->nest.count > 1, is_deep = setup->c->dimensions == 3;
+static bool write_picture(const CompositeGrid *composite, const char *folder, Error *error) {
+  const Setup *setup = composite->setup;
+  const bool is_refined = setup->hierarchy.count > 1, is_deep = setup->c->dimensions == 3;
   const bool is_cut = is_deep && case_has_image(setup->c), is_vessel = is_deep && !is_cut && setup->c->container;
-  Picture picture = picture_create(mosaic, 2);
-  for (int grid = 0; grid < setup->nest.count; grid++) {
+  Picture picture = picture_create(composite, 2);
+  for (int grid = 0; grid < setup->hierarchy.count; grid++) {
     if (setup->scene->count)
       mark_cells(&picture, grid, !is_cut && !is_vessel, is_cut * setup->numerics.cells[2] / 2, is_cut ? 1 : INT_MAX);
     if (is_refined && world_rank(setup->world) == 0) mark_level(&picture, grid);
@@ -147,10 +147,10 @@ static bool write_picture(const Mosaic *mosaic, const char *folder, Error *error
 }
 
 bool geometry_files_write(const Setup *setup, const char *folder, Error *error) {
-  Mosaic mosaic = mosaic_create(setup, mosaic_domain(setup), (int[]){1, 1, 1}, NO_NORMAL);
+  CompositeGrid composite = composite_create(setup, composite_domain(setup), (int[]){1, 1, 1}, NO_NORMAL);
   g_autofree char *path = g_build_filename(folder, "geometry.vtk", NULL);
-  const bool written =
-      (setup->nest.count > 1 ? write_bars : write_cells)(&mosaic, path, error) && write_picture(&mosaic, folder, error);
-  mosaic_free(&mosaic);
+  const bool written = (setup->hierarchy.count > 1 ? write_bars : write_cells)(&composite, path, error) &&
+                       write_picture(&composite, folder, error);
+  composite_free(&composite);
   return written;
 }

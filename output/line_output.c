@@ -5,7 +5,7 @@
 enum { LEADING_COLUMNS = 4 }; /* time, x, y, z */
 
 typedef struct {
-  SamplePlan plan;
+  Interpolation plan;
   /* The first part's: */
   Vec *points;
   size_t count;
@@ -45,7 +45,7 @@ static bool create_table(Output *output, Error *error) {
 static bool create(Output *output, Error *error) {
   Line *line = output->state = g_new0(Line, 1);
   if (output == output->parts && !create_table(output, error)) return false;
-  line->plan = sample_plan_create(output->solver, line_of(output)->points, line_of(output)->count);
+  line->plan = interpolation_create(output->solver, line_of(output)->points, line_of(output)->count);
   output->samples = &line->plan;
   output->cells = line->plan.cells;
   output->cell_count = line->plan.own->len;
@@ -55,24 +55,24 @@ static bool create(Output *output, Error *error) {
 
 static void release(Output *output) {
   Line *line = output->state;
-  sample_plan_free(&line->plan);
+  interpolation_free(&line->plan);
   csv_free(&line->csv);
   g_free(line->points);
   g_free(line->rows);
 }
 
 static void take_samples(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  const Output *output = piece->owner;
-  sample_plan_fill(&((Line *)output->state)->plan, output->quantities[piece->part].channels.count, piece->first,
-                   piece->count, piece->data, numerics_scalar_bytes(output_numerics(output)));
+  const Output *output = piece->context;
+  interpolation_fill(&((Line *)output->state)->plan, output->quantities[piece->part].channels.count, piece->first,
+                     piece->count, piece->data, numerics_scalar_bytes(output_numerics(output)));
 }
 
 static void interpolate(const Piece *piece, Writer *writer) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Line *line = output->state;
   const Quantity *quantity = &output->quantities[piece->part];
   double *values = line_of(output)->rows + line_of(output)->column[piece->part];
-  sample_plan_interpolate(&line->plan, writer->world, quantity->channels.count, values, width(output));
+  interpolation_interpolate(&line->plan, writer->world, quantity->channels.count, values, width(output));
   for (size_t point = 0; point < line->plan.points; point++, values += width(output))
     for (int c = 0; c < quantity->channels.count && line->plan.is_here[point]; c++) {
       if (channel_is_size(quantity->channels.channel[c])) values[c] = MAX(values[c], 0); /* a fit can undershoot */
@@ -81,7 +81,7 @@ static void interpolate(const Piece *piece, Writer *writer) {
 }
 
 static void write_rows(const Piece *piece, Writer *writer) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Line *line = output->state;
   if (world_rank(writer->world) > 0) return;
   for (size_t point = 0; point < line->plan.points; point++) {
@@ -89,7 +89,7 @@ static void write_rows(const Piece *piece, Writer *writer) {
     row[0] = piece->time;
     memcpy(row + 1, line->points[point].at, sizeof(Vec));
     FOR_EACH_PART(part, output)
-      if (part->samples->is_here[point]) row[width(output) - 1] = sample_plan_is_solid(part->samples, point);
+      if (part->samples->is_here[point]) row[width(output) - 1] = interpolation_is_solid(part->samples, point);
     csv_add_row(&line->csv, row, (int)width(output), &writer->error);
   }
   csv_flush(&line->csv, &writer->error);

@@ -2,7 +2,7 @@
 
 ObserveArguments output_arguments(const Output *output, CellSet cells, const Quantity *quantity) {
   ObserveArguments a = {.view = solver_view(output->solver),
-                        .skin = *output->skin,
+                        .velocity_halo = *output->velocity_halo,
                         .cells = cells,
                         .averages_by_item = output->spec->type == OUTPUT_LINE || output->spec->type == OUTPUT_SURFACE,
                         .averages = output->averages,
@@ -20,7 +20,8 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
 }
 
 void output_submit(Output *output, void (*consume)(const Piece *, Writer *), int part, size_t first, size_t count) {
-  snapshots_submit(output->snapshots, (Piece){consume, output, solver_time(output->solver), part, first, count, NULL});
+  async_writer_submit(output->async_writer,
+                      (Piece){consume, output, solver_time(output->solver), part, first, count, NULL});
 }
 
 void output_call(Output *output, void (*consume)(const Piece *, Writer *), int part) {
@@ -31,7 +32,7 @@ void output_emit(Output *output, CellSet cells, size_t first, size_t count, cons
                  void (*consume)(const Piece *, Writer *)) {
   const size_t scalar_bytes = numerics_scalar_bytes(output_numerics(output)),
                item_bytes = scalar_bytes * (size_t)quantity->channels.count;
-  const size_t most = snapshots_piece_bytes(output->snapshots) / item_bytes;
+  const size_t most = async_writer_piece_bytes(output->async_writer) / item_bytes;
   for (size_t done = 0; done < count; done += most) {
     const size_t items = MIN(most, count - done);
     ObserveArguments a = output_arguments(output, cells, quantity);
@@ -40,7 +41,7 @@ void output_emit(Output *output, CellSet cells, size_t first, size_t count, cons
     else
       a.cells.offset += (uint32_t)done;
     if (a.averages_by_item && a.averages.values) a.averages.values = (char *)a.averages.values + done * scalar_bytes;
-    a.out = snapshots_reserve(output->snapshots, items * item_bytes);
+    a.out = async_writer_reserve(output->async_writer, items * item_bytes);
     output->solver->kernels->evaluate(output->solver->device->main, items, &a);
     output_submit(output, consume, part, first + done, items);
   }
@@ -49,10 +50,10 @@ void output_emit(Output *output, CellSet cells, size_t first, size_t count, cons
 void output_emit_copy(Output *output, const void *items, size_t item_bytes, size_t first, size_t count, int part,
                       void (*consume)(const Piece *, Writer *)) {
   const Device *device = output->solver->device;
-  const size_t most = snapshots_piece_bytes(output->snapshots) / item_bytes;
+  const size_t most = async_writer_piece_bytes(output->async_writer) / item_bytes;
   for (size_t done = 0; done < count; done += most) {
     const size_t bytes = MIN(most, count - done) * item_bytes;
-    device->backend->copy(device->main, snapshots_reserve(output->snapshots, bytes),
+    device->backend->copy(device->main, async_writer_reserve(output->async_writer, bytes),
                           (const char *)items + done * item_bytes, bytes);
     output_submit(output, consume, part, first + done, bytes / item_bytes);
   }

@@ -18,7 +18,7 @@ typedef struct {
   void (*release)(Output *output); /* a part that has a `state` */
 } OutputKind;
 
-extern const OutputKind grid_output, line_output, points_output, clusters_output, surface_output, cloud_output;
+extern const OutputKind volume_output, line_output, points_output, clusters_output, surface_output, particle_output;
 
 /* An output has a part for each grid. The first has the files and the times, and stands for the whole. */
 struct Output {
@@ -27,17 +27,17 @@ struct Output {
   const OutputKind *kind;
   Solver *solver;
   const char *folder;
-  Snapshots *snapshots;
-  const Skin *skin;
+  AsyncWriter *async_writer;
+  const VelocityHalo *velocity_halo;
   bool is_final; /* its files have no numbers */
   bool only_picture;
   Quantity quantities[MAX_QUANTITIES];
   int quantity_count;
   bool needs_gradients;
-  CellSet cells;             /* all that it may look at; running means are kept for these */
-  Region region;             /* which they are in the whole domain, */
-  const SamplePlan *samples; /* or on a line, */
-  const uint32_t *records;   /* or on a surface: the place of each among the `record_count` of all ranks */
+  CellSet cells;                /* all that it may look at; running means are kept for these */
+  StridedBox region;            /* which they are in the whole domain, */
+  const Interpolation *samples; /* or on a line, */
+  const uint32_t *records;      /* or on a surface: the place of each among the `record_count` of all ranks */
   uint64_t record_count;
   Csv *table; /* its rows, if it writes any */
   size_t cell_count, frame_bytes;
@@ -55,7 +55,7 @@ static inline const Block *output_block(const Output *output) { return &output->
 static inline int output_grid(const Output *output) { return (int)(output - output->parts); }
 
 #define FOR_EACH_PART(part, output)                                                                                    \
-  for (Output * (part) = (output)->parts; (part) < (output)->parts + (output)->solver->setup->nest.count; (part)++)
+  for (Output * (part) = (output)->parts; (part) < (output)->parts + (output)->solver->setup->hierarchy.count; (part)++)
 
 ObserveArguments output_arguments(const Output *output, CellSet cells, const Quantity *quantity);
 

@@ -42,13 +42,13 @@ static void resume_files(Output *output, const json_t *frames, Error *error) {
 
 static uint64_t locate_row(const void *region, size_t row, size_t *item) {
   int point[3];
-  *item = row * (size_t)((const Region *)region)->own.count[0];
+  *item = row * (size_t)((const StridedBox *)region)->own.count[0];
   return region_locate(region, *item, point);
 }
 
 static uint64_t locate_sample(const void *plan, size_t sample, size_t *item) {
   *item = sample;
-  return g_array_index(((const SamplePlan *)plan)->own, uint32_t, sample);
+  return g_array_index(((const Interpolation *)plan)->own, uint32_t, sample);
 }
 
 static uint64_t locate_patch(const void *records, size_t patch, size_t *item) {
@@ -66,15 +66,15 @@ static Share share_of(const Output *output) {
 
 /* Where the statistics are taken, and of what. */
 static json_t *describe_averages(const Output *output) {
-  const Region *r = &output->region;
+  const StridedBox *r = &output->region;
   const OutputSpec *spec = output->spec;
   json_t *where = json_array(), *what = json_array();
   if (output->records) json_array_append_new(where, json_string(spec->on));
   for (int a = 0; a < 3 && !output->records; a++)
     json_array_append_new(where, output->samples ? json_pack("[ff]", spec->from.at[a], spec->to.at[a])
                                                  : json_pack("[iii]", r->start[a], r->step[a], r->count[a]));
-  for (int slot = 0; slot < output->averages.count; slot++) {
-    const Channel of = output->averages.accumulator[slot].of;
+  for (int index = 0; index < output->averages.count; index++) {
+    const Channel of = output->averages.accumulator[index].of;
     json_array_append_new(what, json_pack("[iii]", of.statistic, of.scalar, of.partner));
   }
   return json_pack("{so sf so}", "where", where, "points", spec->points, "what", what);
@@ -100,10 +100,10 @@ static void archive_averages(Output *output, Archive *archive) {
   }
   const Share share = share_of(output);
   const Columns first = {{averages->values}, {(uint8_t)numerics_scalar_bytes(output_numerics(output))}, 1};
-  for (int slot = 0; slot < averages->count; slot++) {
-    g_autofree char *what = g_strdup_printf("average%d", slot);
-    keep_columns(archive, name_of(output, what).text, output->solver->device,
-                 columns_from(first, (size_t)slot * averages->length), &share);
+  for (int index = 0; index < averages->count; index++) {
+    g_autofree char *what = g_strdup_printf("average%d", index);
+    serialise_columns(archive, name_of(output, what).text, output->solver->device,
+                      columns_from(first, (size_t)index * averages->length), &share);
   }
 }
 

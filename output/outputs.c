@@ -10,9 +10,9 @@ struct Outputs {
   const char *folder;
   GPtrArray *list;
   OutputSpec final_volume, final_picture, *clouds;
-  Snapshots *snapshots;
-  json_t *frames;      /* for checkpoints; it remembers outputs that are left out for a while */
-  SkinExchange *skins; /* for each grid */
+  AsyncWriter *async_writer;
+  json_t *frames;                       /* for checkpoints; it remembers outputs that are left out for a while */
+  VelocityExchange *velocity_exchanges; /* for each grid */
   int output_timer, mean_timer;
 };
 
@@ -40,7 +40,7 @@ static bool add_quantity(Output *output, const char *name, const Node *node, Err
 
 static bool read_quantities(Output *output, Error *error) {
   const OutputSpec *spec = output->spec;
-  if (spec->type == OUTPUT_CLOUD) return true;
+  if (spec->type == OUTPUT_PARTICLES) return true;
   if (output->only_picture) return add_quantity(output, "speed", NULL, error);
   /* A line's columns always begin the same way. */
   if (output->is_final || spec->type == OUTPUT_LINE) {
@@ -74,26 +74,27 @@ static bool create_part(Output *part, Error *error) {
 }
 
 static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *folder, size_t ring_bytes, Error *error) {
-  static const OutputKind *const kinds[] = {&grid_output,     &grid_output,    &line_output, &points_output,
-                                            &clusters_output, &surface_output, &cloud_output};
+  static const OutputKind *const kinds[] = {&volume_output,   &volume_output,  &line_output,    &points_output,
+                                            &clusters_output, &surface_output, &particle_output};
   const Numerics *n = &outputs->solver->setup->numerics;
-  Output *output = g_new0(Output, outputs->solver->setup->nest.count);
+  Output *output = g_new0(Output, outputs->solver->setup->hierarchy.count);
   FOR_EACH_GRID(grid, outputs->solver)
-    output[solver_grid_index(grid)] = (Output){.parts = output,
-                                               .spec = spec,
-                                               .kind = kinds[spec->type],
-                                               .solver = grid,
-                                               .folder = folder,
-                                               .skin = &outputs->skins[solver_grid_index(grid)].skin,
-                                               .is_final = !spec->is.node,
-                                               .only_picture = spec == &outputs->final_picture,
-                                               .ring_bytes = ring_bytes};
+    output[solver_grid_index(grid)] =
+        (Output){.parts = output,
+                 .spec = spec,
+                 .kind = kinds[spec->type],
+                 .solver = grid,
+                 .folder = folder,
+                 .velocity_halo = &outputs->velocity_exchanges[solver_grid_index(grid)].velocity_halo,
+                 .is_final = !spec->is.node,
+                 .only_picture = spec == &outputs->final_picture,
+                 .ring_bytes = ring_bytes};
   output->times = g_array_new(false, false, sizeof(double));
   g_ptr_array_add(outputs->list, output);
   output->every = spec->every / n->units.time_step;
   output->next_step = first_multiple(0, output->every);
   if (output->every > 0 && (double)n->steps / MAX(output->every, 1) >= MAX_FRAMES)
-    return node_fail(spec->is.node, spec->type == OUTPUT_CLOUD ? "write_every" : "every", error,
+    return node_fail(spec->is.node, spec->type == OUTPUT_PARTICLES ? "write_every" : "every", error,
                      "this makes a million frames or more; raise it");
   FOR_EACH_PART(part, output)
     if (!create_part(part, error)) return false;
@@ -109,19 +110,21 @@ static void add_clouds(Outputs *outputs, const char *folder, size_t ring_bytes, 
   outputs->clouds = g_new0(OutputSpec, count);
   for (guint i = 0; i < count && error_ok(error); i++) {
     const double every = i < resolved ? case_particles(c, i)->write_every : case_tracers(c, i - resolved)->write_every;
-    outputs->clouds[i] = (OutputSpec){i < resolved ? case_particles(c, i)->is : case_tracers(c, i - resolved)->is,
-                                      OUTPUT_CLOUD, every > 0 ? every : (double)n->steps * n->units.time_step / FRAMES};
+    outputs->clouds[i] =
+        (OutputSpec){i < resolved ? case_particles(c, i)->is : case_tracers(c, i - resolved)->is, OUTPUT_PARTICLES,
+                     every > 0 ? every : (double)n->steps * n->units.time_step / FRAMES};
     add_output(outputs, &outputs->clouds[i], folder, ring_bytes, error);
   }
 }
 
-static void refresh_skins(Outputs *outputs) {
-  FOR_EACH_GRID(grid, outputs->solver) skin_refresh(&outputs->skins[solver_grid_index(grid)], grid);
+static void refresh_velocity_halos(Outputs *outputs) {
+  FOR_EACH_GRID(grid, outputs->solver)
+    velocity_exchange_refresh(&outputs->velocity_exchanges[solver_grid_index(grid)], grid);
 }
 
 static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
 
-Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions options, Error *error) {
+Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions options, Error *error) {
   const Case *c = solver->setup->c;
   Outputs *outputs = g_new0(Outputs, 1);
   *outputs = (Outputs){
@@ -129,7 +132,7 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
       folder,
       g_ptr_array_new_with_free_func(output_free),
       .frames = json_object(),
-      .skins = g_new0(SkinExchange, solver->setup->nest.count),
+      .velocity_exchanges = g_new0(VelocityExchange, solver->setup->hierarchy.count),
       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
       .final_picture = {
           .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
@@ -154,10 +157,10 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
   }
   FOR_EACH_GRID(grid, solver)
     if (needs_gradients && world_size(solver->setup->world) > 1)
-      outputs->skins[solver_grid_index(grid)] = skin_create(grid);
-  outputs->snapshots = snapshots_create(solver->device, solver->setup->world, options, frame_bytes);
+      outputs->velocity_exchanges[solver_grid_index(grid)] = velocity_exchange_create(grid);
+  outputs->async_writer = async_writer_create(solver->device, solver->setup->world, options, frame_bytes);
   for (guint i = 0; i < outputs->list->len; i++)
-    FOR_EACH_PART(part, output_at(outputs, i)) part->snapshots = outputs->snapshots;
+    FOR_EACH_PART(part, output_at(outputs, i)) part->async_writer = outputs->async_writer;
   outputs->mean_timer = timings_add_stage(solver->timings, "means");
   outputs->output_timer = timings_add_stage(solver->timings, "outputs");
   return outputs;
@@ -165,9 +168,9 @@ Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions opti
 
 void outputs_free(Outputs *outputs) {
   if (!outputs) return;
-  snapshots_free(outputs->snapshots);
-  FOR_EACH_GRID(grid, outputs->solver) communicator_free(outputs->skins[solver_grid_index(grid)].exchange);
-  g_free(outputs->skins);
+  async_writer_free(outputs->async_writer);
+  FOR_EACH_GRID(grid, outputs->solver) communicator_free(outputs->velocity_exchanges[solver_grid_index(grid)].exchange);
+  g_free(outputs->velocity_exchanges);
   g_ptr_array_unref(outputs->list);
   g_free(outputs->clouds);
   json_decref(outputs->frames);
@@ -186,7 +189,7 @@ void outputs_accumulate(Outputs *outputs) {
   for (guint i = 0; i < outputs->list->len; i++) {
     Output *output = output_at(outputs, i);
     if (!output->averages.count) continue;
-    if (output->needs_gradients) refresh_skins(outputs);
+    if (output->needs_gradients) refresh_velocity_halos(outputs);
     FOR_EACH_PART(part, output) {
       part->averages.samples += part->averages.weight;
       const ObserveArguments a = output_arguments(part, part->cells, NULL);
@@ -202,7 +205,7 @@ void outputs_queue(Outputs *outputs, bool at_end) {
   for (guint i = 0; i < outputs->list->len; i++) {
     Output *output = output_at(outputs, i);
     if (!at_end && output->next_step > solver->step) continue;
-    if (output->needs_gradients) refresh_skins(outputs);
+    if (output->needs_gradients) refresh_velocity_halos(outputs);
     output->kind->queue(output);
     if (output->every > 0) output->next_step = next_multiple(solver->step, output->every);
   }
@@ -222,7 +225,7 @@ static void remember_last_frames(Outputs *outputs) {
 }
 
 void outputs_archive(Outputs *outputs, Archive *archive, Error *error) {
-  snapshots_check(outputs->snapshots, true, error);
+  async_writer_check(outputs->async_writer, true, error);
   /* A writer that has failed has not counted its frames. */
   if (!world_agree(outputs->solver->setup->world, error)) return;
   const json_t *saved = archive_fact(archive, "frames", json_incref(outputs->frames));
@@ -251,13 +254,13 @@ bool outputs_begin_files(Outputs *outputs, Error *error) {
   return error_ok(error);
 }
 
-bool outputs_check(Outputs *outputs, Error *error) { return snapshots_check(outputs->snapshots, false, error); }
+bool outputs_check(Outputs *outputs, Error *error) { return async_writer_check(outputs->async_writer, false, error); }
 
-static void complete_series(const Piece *piece, Writer *writer) { output_save_series(piece->owner, writer); }
+static void complete_series(const Piece *piece, Writer *writer) { output_save_series(piece->context, writer); }
 
 bool outputs_finish(Outputs *outputs, Error *error) {
   for (guint i = 0; i < outputs->list->len; i++) output_call(output_at(outputs, i), complete_series, 0);
-  snapshots_check(outputs->snapshots, true, error);
+  async_writer_check(outputs->async_writer, true, error);
   return world_agree(outputs->solver->setup->world, error);
 }
 

@@ -5,7 +5,7 @@
 typedef struct Outputs Outputs;
 
 /* Allocates and declares scratch; it works on a dry device too. NULL on an error. */
-Outputs *outputs_create(Solver *solver, const char *folder, SnapshotOptions options, Error *error);
+Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions options, Error *error);
 void outputs_free(Outputs *outputs);
 
 /* The next step at which one is due. */

@@ -39,7 +39,7 @@ static bool create(Output *output, Error *error G_GNUC_UNUSED) {
 static void release(Output *output) { g_byte_array_unref(((Cloud *)output->state)->records); }
 
 static void take_records(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  Cloud *cloud = ((Output *)piece->owner)->state;
+  Cloud *cloud = ((Output *)piece->context)->state;
   g_byte_array_append(cloud->records, piece->data, (guint)(piece->count * record_bytes(cloud)));
 }
 
@@ -94,7 +94,7 @@ static GArray *list_entries(const Output *output, const void *records, size_t co
 
 static void write_points(const Piece *piece, SharedFile *file, const VtkArray *arrays, int array_count,
                          const void *records, const GArray *entries) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   g_autofree double *numbers = g_new0(double, (size_t)WRITE_RUN *NUMBERS),
                     *values = g_new(double, (size_t)WRITE_RUN * 3);
   for (size_t first = 0; records && first < entries->len; first += WRITE_RUN) {
@@ -118,7 +118,7 @@ static void write_points(const Piece *piece, SharedFile *file, const VtkArray *a
 }
 
 static void write_frame(const Piece *piece, Writer *writer) {
-  Output *output = piece->owner;
+  Output *output = piece->context;
   Cloud *cloud = output->state;
   size_t bytes;
   g_autofree void *records = world_gather(writer->world, cloud->records->data, cloud->records->len, &bytes);
@@ -154,4 +154,4 @@ static void queue(Output *output) {
   output_call(output, write_frame, 0);
 }
 
-const OutputKind cloud_output = {create, queue, release};
+const OutputKind particle_output = {create, queue, release};

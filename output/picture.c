@@ -20,9 +20,9 @@ static const Colour black = {0, 0, 0}, body_grey = {128, 128, 128}, plain_fluid 
 
 static size_t pixel_count(const Picture *p) { return (size_t)p->width * (size_t)p->height; }
 
-Picture picture_create(const Mosaic *mosaic, int normal) {
-  const Region *region = &mosaic->whole;
-  Picture p = {mosaic, *region, normal == 0 ? 1 : 0, normal == 2 ? 1 : 2};
+Picture picture_create(const CompositeGrid *composite, int normal) {
+  const StridedBox *region = &composite->whole;
+  Picture p = {composite, *region, normal == 0 ? 1 : 0, normal == 2 ? 1 : 2};
   p.thinning = (MAX(region->count[p.across], region->count[p.up]) + MOST_POINTS - 1) / MOST_POINTS;
   p.width = (region->count[p.across] + p.thinning - 1) / p.thinning;
   p.height = (region->count[p.up] + p.thinning - 1) / p.thinning;
@@ -38,8 +38,8 @@ void picture_free(Picture *p) {
 
 /* The pixels along an axis that so many of a grid's points touch, or just those that show one of them. */
 static Run pixels_of(const Picture *p, int grid, int axis, int point, int count, bool touched) {
-  const Region *region = &p->mosaic->regions[grid];
-  const int zoom = 1 << (p->mosaic->level - p->mosaic->setup->grids[grid].numerics.level);
+  const StridedBox *region = &p->composite->regions[grid];
+  const int zoom = 1 << (p->composite->level - p->composite->setup->grids[grid].numerics.level);
   const int first =
       (region->start[axis] / region->step[axis] + point) * zoom - p->region.start[axis] / region->step[axis];
   const int low = MAX(first, 0), high = MIN(first + count * zoom, p->region.count[axis]);
@@ -65,10 +65,10 @@ void picture_set(Picture *p, int grid, const int point[3], int count, double val
 void picture_mark_body(Picture *p, int grid, const int point[3], int count) { put(p, grid, point, count, true, 0); }
 
 void picture_mark_dropped(Picture *p) {
-  for (int grid = 0; grid < p->mosaic->setup->nest.count; grid++) {
-    const GArray *dropped = p->mosaic->setup->grids[grid].decomposition.dropped;
+  for (int grid = 0; grid < p->composite->setup->hierarchy.count; grid++) {
+    const GArray *dropped = p->composite->setup->grids[grid].decomposition.dropped;
     for (guint box = 0; box < dropped->len; box++) {
-      const Region part = region_share(p->mosaic->regions[grid], g_array_index(dropped, Box, box));
+      const StridedBox part = region_share(p->composite->regions[grid], g_array_index(dropped, Box, box));
       FOR_EACH_STRIP(strip, &part, 0, cell_set_size(&part.own))
         picture_mark_body(p, grid, strip.point, (int)strip.count);
     }
@@ -176,13 +176,13 @@ static void draw(const Picture *p, const Units *units, PictureStyle style, const
 }
 
 void picture_save(Picture *p, const World *world, PictureStyle style, const char *path, Error *error) {
-  const Units finest = units_of_level(&p->mosaic->setup->numerics.units, p->mosaic->level), *units = &finest;
+  const Units finest = units_of_level(&p->composite->setup->numerics.units, p->composite->level), *units = &finest;
   world_merge(world, p->values, pixel_count(p) * sizeof *p->values);
   world_merge(world, p->drawn, pixel_count(p));
   const int normal = 3 - p->across - p->up;
   g_autofree char *title = g_strdup_printf("%s,  %c = %.4g m", style.title, 'x' + normal,
                                            units_to_point(units, vec_of_ints(p->region.start)).at[normal]);
-  if (units->dimensions == 3 && p->mosaic->normal != NO_NORMAL) style.title = title;
+  if (units->dimensions == 3 && p->composite->normal != NO_NORMAL) style.title = title;
   if (world_rank(world) == 0 && error_ok(error)) draw(p, units, style, path, error);
   memset(p->values, 0, pixel_count(p) * sizeof *p->values);
   memset(p->drawn, 0, pixel_count(p));

@@ -3,10 +3,10 @@
 #include "output/composite_grid.h"
 
 typedef struct {
-  const Mosaic *mosaic;
-  Region region;  /* the whole of it */
-  int across, up; /* the axes */
-  int thinning;   /* a pixel stands for so many points each way */
+  const CompositeGrid *composite;
+  StridedBox region; /* the whole of it */
+  int across, up;    /* the axes */
+  int thinning;      /* a pixel stands for so many points each way */
   int width, height;
   double *values;
   uint8_t *drawn;
@@ -20,7 +20,7 @@ typedef struct {
 } PictureStyle;
 
 /* Seen along `normal`. Where the mosaic is thicker than a point, later values hide earlier ones of the same rank. */
-Picture picture_create(const Mosaic *mosaic, int normal);
+Picture picture_create(const CompositeGrid *composite, int normal);
 void picture_free(Picture *picture);
 
 /* For `count` points in a row of one grid's region. */

@@ -5,7 +5,7 @@
 enum { COORDINATES, VERTICES, FIRST_QUANTITY };
 
 typedef struct {
-  Selection selection;
+  Threshold selection;
   /* The writer's: */
   VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES]; /* these two are the first part's */
   SharedFile *file;
@@ -32,7 +32,7 @@ static size_t segment_of(const Output *output, size_t row) {
 
 static bool create(Output *output, Error *error) {
   Points *p = output->state = g_new0(Points, 1);
-  if (!selection_create(&p->selection, output, error)) return false;
+  if (!threshold_create(&p->selection, output, error)) return false;
   device_need_scratch(output->solver->device, p->selection.spare);
   const Numerics *n = output_numerics(output);
   const Setup *setup = output->solver->setup;
@@ -60,7 +60,7 @@ static void release(Output *output) {
 }
 
 static void take_row_counts(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Points *p = output->state;
   for (size_t i = 0, row = piece->first; i < piece->count; i++, row++) {
     const uint32_t count = ((const uint32_t *)piece->data)[i];
@@ -86,7 +86,7 @@ static uint64_t place_points(const Output *output, uint64_t total, Writer *write
 }
 
 static void open_file(const Piece *piece, Writer *writer) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Points *p = output->state;
   uint64_t total = 0;
   FOR_EACH_PART(part, output) total = place_points(part, total, writer);
@@ -106,7 +106,7 @@ static size_t row_of(const Points *p, size_t index) {
 }
 
 static void convert(const Piece *piece, size_t skip, size_t count, uint64_t in_file, double *values) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   if (piece->part >= FIRST_QUANTITY)
     return output_convert(output, &output->quantities[piece->part - FIRST_QUANTITY], piece, skip, count, values);
   for (size_t i = 0; i < count && piece->part == VERTICES; i++) {
@@ -123,7 +123,7 @@ static void convert(const Piece *piece, size_t skip, size_t count, uint64_t in_f
 }
 
 static void write_array(const Piece *piece, Writer *writer) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   const Points *p = output->state, *whole = output->parts->state;
   double values[WRITE_RUN * MAX_CHANNELS];
   for (size_t done = 0, row = row_of(p, piece->first), count; done < piece->count && error_ok(&writer->error);
@@ -145,27 +145,27 @@ static void write_places(const Piece *piece, Writer *writer) {
 }
 
 static void close_frame(const Piece *piece, Writer *writer) {
-  Output *output = piece->owner;
+  Output *output = piece->context;
   shared_file_close(g_steal_pointer(&((Points *)output->state)->file), &writer->error);
   output_end_frame(output, piece->time, writer);
 }
 
 static void emit_points(Output *part) {
-  Selection *selection = &((Points *)part->state)->selection;
-  if (part->solver->setup->nest.count > 1) selection_mark(selection, part); /* the others have used its scratch */
-  while (selection_next(selection, part)) {
+  Threshold *selection = &((Points *)part->state)->selection;
+  if (part->solver->setup->hierarchy.count > 1) threshold_mark(selection, part); /* the others have used its scratch */
+  while (threshold_next(selection, part)) {
     output_emit_copy(part, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES,
                      write_places);
     for (int q = 0; q < part->quantity_count; q++)
-      output_emit(part, selection_cells(selection, part), selection->first, selection->count, &part->quantities[q],
+      output_emit(part, threshold_cells(selection, part), selection->first, selection->count, &part->quantities[q],
                   FIRST_QUANTITY + q, write_array);
   }
 }
 
 static void queue(Output *output) {
   FOR_EACH_PART(part, output) {
-    Selection *selection = &((Points *)part->state)->selection;
-    selection_mark(selection, part);
+    Threshold *selection = &((Points *)part->state)->selection;
+    threshold_mark(selection, part);
     output_emit_copy(part, selection->device_row_counts, sizeof(uint32_t), 0, selection->rows, 0, take_row_counts);
   }
   output_call(output, open_file, 0);

@@ -2,7 +2,7 @@
 
 #include "geometry/tessellate.h"
 
-enum { MOST_SPOTS = 4096, NO_PATCH = -1 };
+enum { MOST_LOCATIONS = 4096, NO_PATCH = -1 };
 
 typedef struct {
   const SurfacePatch *patches;
@@ -25,11 +25,11 @@ static size_t first_from(const Search *search, uint64_t key) {
 }
 
 /* Among the 27 cells in front of a spot. A patch that faces another way counts as farther off. */
-static int64_t nearest_patch(const Search *search, Vec spot, Vec normal) {
+static int64_t nearest_patch(const Search *search, Vec location, Vec normal) {
   const int *cells = search->cells;
   int at[3];
   for (int a = 0; a < 3; a++) {
-    const double ahead = spot.at[a] + 0.5 * normal.at[a];
+    const double ahead = location.at[a] + 0.5 * normal.at[a];
     if (!(ahead > -0.6 && ahead < cells[a] - 0.4)) return NO_PATCH;
     at[a] = (int)lround(ahead);
   }
@@ -42,7 +42,7 @@ static int64_t nearest_patch(const Search *search, Vec spot, Vec normal) {
       for (size_t i = first_from(search, (row + (uint64_t)MAX(at[0] - 1, 0)) * MAX_DIRECTIONS);
            i < search->count && search->patches[i].key < end; i++) {
         const double facing = vec_dot(search->patches[i].normal, normal);
-        const double distance = vec_length(vec_sub(search->patches[i].point, spot)) + 2 * (1 - facing);
+        const double distance = vec_length(vec_sub(search->patches[i].point, location)) + 2 * (1 - facing);
         if (facing < 0.3 || distance >= least) continue;
         least = distance;
         nearest = (int64_t)(search->before + i);
@@ -57,11 +57,11 @@ static Vec zoomed(Vec point, double zoom) {
 }
 
 /* The finest grid that has one. */
-static int64_t find_patch(const GArray *searches, Vec spot, Vec normal) {
+static int64_t find_patch(const GArray *searches, Vec location, Vec normal) {
   int64_t patch = NO_PATCH;
   for (guint i = searches->len; i-- > 0 && patch == NO_PATCH;) {
     const Search *search = &g_array_index(searches, Search, i);
-    patch = nearest_patch(search, zoomed(spot, search->zoom), normal);
+    patch = nearest_patch(search, zoomed(location, search->zoom), normal);
   }
   return patch;
 }
@@ -72,17 +72,18 @@ static double add_sources(SurfaceMap *map, const GArray *searches, const Triangl
   const Vec area = triangle_area(t);
   const Bounds bounds = triangle_bounds(t);
   if (vec_length(area) == 0) return 0;
-  const int spots = (int)MIN(ceil(vec_length(area) + vec_length(vec_sub(bounds.high, bounds.low)) / 4), MOST_SPOTS);
+  const int locations =
+      (int)MIN(ceil(vec_length(area) + vec_length(vec_sub(bounds.high, bounds.low)) / 4), MOST_LOCATIONS);
   int wet = 0;
-  for (int i = 0; i < spots; i++) {
+  for (int i = 0; i < locations; i++) {
     const double u = fmod(1.0 / 3 + i * 0.7548776662, 1), v = fmod(1.0 / 3 + i * 0.5698402910, 1);
-    const Vec spot = u + v > 1 ? triangle_point(t, 1 - u, 1 - v) : triangle_point(t, u, v);
-    const int64_t patch = find_patch(searches, spot, vec_unit(area));
+    const Vec location = u + v > 1 ? triangle_point(t, 1 - u, 1 - v) : triangle_point(t, u, v);
+    const int64_t patch = find_patch(searches, location, vec_unit(area));
     if (patch == NO_PATCH) continue;
     g_array_append_vals(map->sources, &(uint32_t){(uint32_t)patch}, 1);
     wet++;
   }
-  return (double)wet / spots;
+  return (double)wet / locations;
 }
 
 /* Shares the corners, so that a reader sees one surface. */

@@ -14,7 +14,7 @@ typedef struct {
   SurfacePatch *patches;
   SurfaceMap map; /* these two are the first part's */
   Csv csv;
-} Surface;
+} SurfaceOutput;
 
 static int by_key(const void *a, const void *b) {
   const uint64_t first = ((const SurfacePatch *)a)->key, second = ((const SurfacePatch *)b)->key;
@@ -23,22 +23,22 @@ static int by_key(const void *a, const void *b) {
 
 /* Sorts all the patches on rank 0, and tells every rank where its own came. */
 static void order_patches(Output *output, const GArray *own) {
-  Surface *surface = output->state;
+  SurfaceOutput *state = output->state;
   const World *world = output->solver->setup->world;
   const uint64_t before = world_count_before(world, own->len, &output->record_count), count = output->record_count;
   size_t bytes;
   g_autofree SurfacePatch *gathered = world_gather(world, own->data, own->len * sizeof(SurfacePatch), &bytes);
-  surface->arrival = g_new0(uint32_t, count + 1);
+  state->arrival = g_new0(uint32_t, count + 1);
   if (gathered && count) {
-    surface->patches = g_memdup2(gathered, bytes);
-    qsort(surface->patches, count, sizeof *gathered, by_key);
+    state->patches = g_memdup2(gathered, bytes);
+    qsort(state->patches, count, sizeof *gathered, by_key);
     for (uint64_t i = 0; i < count; i++) {
-      const SurfacePatch *found = bsearch(&gathered[i], surface->patches, count, sizeof *gathered, by_key);
-      surface->arrival[i] = (uint32_t)(found - surface->patches);
+      const SurfacePatch *found = bsearch(&gathered[i], state->patches, count, sizeof *gathered, by_key);
+      state->arrival[i] = (uint32_t)(found - state->patches);
     }
   }
-  world_merge(world, surface->arrival, count * sizeof *surface->arrival);
-  output->records = surface->arrival + before;
+  world_merge(world, state->arrival, count * sizeof *state->arrival);
+  output->records = state->arrival + before;
 }
 
 static void list_patches(Output *output) {
@@ -47,7 +47,7 @@ static void list_patches(Output *output) {
                     own = g_array_new(false, false, sizeof(SurfacePatch));
   for (uint32_t i = 0; i < setup->walls.patches->len; i++) {
     const PatchPlace *place = &g_array_index(setup->walls.places, PatchPlace, i);
-    if (!owner_has_name(scene_owner(setup->scene, place->owner), output->spec->on)) continue;
+    if (!surface_has_name(scene_surface(setup->scene, place->surface), output->spec->on)) continue;
     const Patch *patch = &g_array_index(setup->walls.patches, Patch, i);
     if (place->is_hidden) continue;
     const SurfacePatch shown = {place->key, place->point, vec(patch->normal[0], patch->normal[1], patch->normal[2])};
@@ -60,43 +60,43 @@ static void list_patches(Output *output) {
 }
 
 static bool create(Output *output, Error *error G_GNUC_UNUSED) {
-  Surface *surface = output->state = g_new0(Surface, 1);
+  SurfaceOutput *state = output->state = g_new0(SurfaceOutput, 1);
   list_patches(output);
   g_autoptr(GString) header = g_string_new("time,x,y,normal_x,normal_y");
-  output_add_columns(output, header, surface->column);
-  const size_t numbers = output->cell_count * surface->column[output->quantity_count];
-  surface->own_rows = g_new(double, numbers);
+  output_add_columns(output, header, state->column);
+  const size_t numbers = output->cell_count * state->column[output->quantity_count];
+  state->own_rows = g_new(double, numbers);
   output->frame_bytes = numbers * numerics_scalar_bytes(output_numerics(output));
   if (output_numerics(output)->units.dimensions == 3 || output != output->parts) return true;
-  surface->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name), g_strdup(header->str));
-  output->table = &surface->csv;
+  state->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, output->spec->is.name), g_strdup(header->str));
+  output->table = &state->csv;
   return true;
 }
 
 static void release(Output *output) {
-  Surface *surface = output->state;
-  if (output->table) csv_free(&surface->csv);
-  surface_map_free(&surface->map);
-  g_free(surface->own_rows);
-  g_free(surface->patches);
-  g_free(surface->arrival);
+  SurfaceOutput *state = output->state;
+  if (output->table) csv_free(&state->csv);
+  surface_map_free(&state->map);
+  g_free(state->own_rows);
+  g_free(state->patches);
+  g_free(state->arrival);
 }
 
 static void take_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  const Output *output = piece->owner;
-  const Surface *surface = output->state;
-  const size_t width = surface->column[output->quantity_count];
+  const Output *output = piece->context;
+  const SurfaceOutput *state = output->state;
+  const size_t width = state->column[output->quantity_count];
   for (size_t i = 0; i < piece->count; i++)
     output_convert(output, &output->quantities[piece->part], piece, i, 1,
-                   surface->own_rows + (piece->first + i) * width + surface->column[piece->part]);
+                   state->own_rows + (piece->first + i) * width + state->column[piece->part]);
 }
 
 /* Returns the rows of the next part. */
 static const double *write_rows(const Output *output, const double *rows, double time, Error *error) {
-  const Surface *surface = output->state;
-  const size_t width = surface->column[output->quantity_count];
+  const SurfaceOutput *state = output->state;
+  const size_t width = state->column[output->quantity_count];
   for (size_t i = 0; i < output->record_count; i++) {
-    const SurfacePatch *patch = &surface->patches[i];
+    const SurfacePatch *patch = &state->patches[i];
     const Vec point = units_to_point(&output_numerics(output)->units, patch->point);
     double row[LEADING_COLUMNS + MAX_QUANTITIES * MAX_CHANNELS] = {time, point.at[0], point.at[1], patch->normal.at[0],
                                                                    patch->normal.at[1]};
@@ -107,30 +107,30 @@ static const double *write_rows(const Output *output, const double *rows, double
 }
 
 static SurfaceMap create_map(const Output *output) {
-  g_autofree GridPatches *patches = g_new(GridPatches, output->solver->setup->nest.count);
+  g_autofree GridPatches *patches = g_new(GridPatches, output->solver->setup->hierarchy.count);
   FOR_EACH_PART(part, output)
-    patches[output_grid(part)] = (GridPatches){((const Surface *)part->state)->patches, part->record_count};
+    patches[output_grid(part)] = (GridPatches){((const SurfaceOutput *)part->state)->patches, part->record_count};
   return surface_map_create(output->solver->setup, output->spec->on, patches);
 }
 
 static double array_entry(const Output *output, const double *rows, int array, size_t item, size_t component) {
-  const Surface *surface = output->state;
-  const SurfaceMap *map = &surface->map;
+  const SurfaceOutput *state = output->state;
+  const SurfaceMap *map = &state->map;
   const int quantity = array - FIRST_QUANTITY, fact = quantity - output->quantity_count;
   if (array == COORDINATES) return g_array_index(map->points, Vec, item).at[component];
   if (array == CORNERS) return component ? g_array_index(map->corners, uint32_t, 3 * item + component - 1) : 3;
   if (fact < 0)
-    return surface_map_value(map, item, rows + surface->column[quantity] + component,
-                             surface->column[output->quantity_count]);
+    return surface_map_value(map, item, rows + state->column[quantity] + component,
+                             state->column[output->quantity_count]);
   const SurfaceFacts *facts = &g_array_index(map->facts, SurfaceFacts, item);
   return fact == 0 ? facts->normal[component] : fact == 1 ? facts->area : facts->wetted;
 }
 
 /* The other ranks have no rows, and only see the file opened and closed. */
 static void write_triangles(Output *output, const double *rows, double time, Writer *writer) {
-  Surface *surface = output->state;
-  if (rows && !surface->map.points) surface->map = create_map(output);
-  const size_t points = rows ? surface->map.points->len : 0, triangles = rows ? surface->map.ends->len : 0;
+  SurfaceOutput *state = output->state;
+  if (rows && !state->map.points) state->map = create_map(output);
+  const size_t points = rows ? state->map.points->len : 0, triangles = rows ? state->map.ends->len : 0;
   VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES + FACTS] = {{"", VTK_DOUBLE, 3, 0}, {"", VTK_INT, 4, 0}};
   int count = FIRST_QUANTITY;
   for (int q = 0; q < output->quantity_count; q++) arrays[count++] = output_array(output, &output->quantities[q]);
@@ -155,24 +155,24 @@ static void write_triangles(Output *output, const double *rows, double time, Wri
 
 /* Those of all parts in turn, on rank 0; NULL elsewhere. */
 static double *gather_rows(const Output *output, const World *world) {
-  const size_t width = ((const Surface *)output->state)->column[output->quantity_count],
+  const size_t width = ((const SurfaceOutput *)output->state)->column[output->quantity_count],
                row_bytes = width * sizeof(double);
   size_t count = 0, bytes;
   FOR_EACH_PART(part, output) count += part->record_count;
   double *rows = world_rank(world) == 0 ? g_malloc0(count * row_bytes + 1) : NULL;
   count = 0;
   FOR_EACH_PART(part, output) {
-    const Surface *surface = part->state;
-    g_autofree double *gathered = world_gather(world, surface->own_rows, part->cell_count * row_bytes, &bytes);
+    const SurfaceOutput *state = part->state;
+    g_autofree double *gathered = world_gather(world, state->own_rows, part->cell_count * row_bytes, &bytes);
     for (size_t i = 0; rows && i < part->record_count; i++)
-      memcpy(rows + (count + surface->arrival[i]) * width, gathered + i * width, row_bytes);
+      memcpy(rows + (count + state->arrival[i]) * width, gathered + i * width, row_bytes);
     count += part->record_count;
   }
   return rows;
 }
 
 static void write_frame(const Piece *piece, Writer *writer) {
-  Output *output = piece->owner;
+  Output *output = piece->context;
   g_autofree double *rows = gather_rows(output, writer->world);
   if (!output->table) return write_triangles(output, rows, piece->time, writer);
   if (!rows) return;

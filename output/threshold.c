@@ -2,7 +2,7 @@
 
 enum { WINDOW_CELLS = 1 << 21 };
 
-static void lay_out(Selection *s, const Output *output, uintptr_t cursor) {
+static void lay_out(Threshold *s, const Output *output, uintptr_t cursor) {
   const Utilities *utilities = output->solver->device->backend->utilities;
   s->flags = scratch_take(&cursor, output->cell_count);
   s->device_row_counts = scratch_take(&cursor, s->rows * sizeof(uint32_t));
@@ -12,7 +12,7 @@ static void lay_out(Selection *s, const Output *output, uintptr_t cursor) {
   s->spare = cursor;
 }
 
-bool selection_create(Selection *s, Output *output, Error *error) {
+bool threshold_create(Threshold *s, Output *output, Error *error) {
   const Block *block = output_block(output);
   const OutputSpec *spec = output->spec;
   output->region = region_of_grid(block, 1);
@@ -31,7 +31,7 @@ bool selection_create(Selection *s, Output *output, Error *error) {
   return true;
 }
 
-void selection_mark(Selection *s, const Output *output) {
+void threshold_mark(Threshold *s, const Output *output) {
   const Device *device = output->solver->device;
   lay_out(s, output, (uintptr_t)device->scratch);
   ObserveArguments a = output_arguments(output, output->cells, &s->quantity);
@@ -47,7 +47,7 @@ void selection_mark(Selection *s, const Output *output) {
   s->next_row = s->first = s->count = 0;
 }
 
-bool selection_next(Selection *s, const Output *output) {
+bool threshold_next(Threshold *s, const Output *output) {
   const Device *device = output->solver->device;
   const uint32_t *counts = count_snapshot_wait(&s->row_counts);
   const size_t first_row = s->next_row, length = (size_t)output->cells.count[0];

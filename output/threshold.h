@@ -13,17 +13,17 @@ typedef struct {
   uintptr_t spare; /* the rest of it, for the caller */
   /* The present window: */
   size_t next_row, first, count;
-} Selection;
+} Threshold;
 
 /* Reads `above`, and makes the whole block the output's cells. Then `spare` is the scratch that it needs itself. */
-bool selection_create(Selection *selection, Output *output, Error *error);
+bool threshold_create(Threshold *selection, Output *output, Error *error);
 
 /* Queues the test of every cell, and a snapshot of the number in each row. */
-void selection_mark(Selection *selection, const Output *output);
+void threshold_mark(Threshold *selection, const Output *output);
 /* Lists the next window's places in `list`. False when there are no more. */
-bool selection_next(Selection *selection, const Output *output);
+bool threshold_next(Threshold *selection, const Output *output);
 
-static inline CellSet selection_cells(const Selection *selection, const Output *output) {
+static inline CellSet threshold_cells(const Threshold *selection, const Output *output) {
   CellSet cells = output->cells;
   cells.list = selection->list;
   return cells;

@@ -3,7 +3,7 @@
 #include "output/picture.h"
 
 typedef struct {
-  Mosaic mosaic;
+  CompositeGrid composite;
   Picture picture;
   VtkArray arrays[MAX_QUANTITIES];
   SharedFile *file;
@@ -48,32 +48,32 @@ static bool choose_box(Box *box, int step[3], const Output *output, Error *error
   return true;
 }
 
-static bool create_mosaic(Output *output, Error *error) {
+static bool create_composite(Output *output, Error *error) {
   Volume *volume = output->state = g_new0(Volume, 1);
   const Setup *setup = output->solver->setup;
   Box box;
   int step[3], normal = NO_NORMAL;
   if (!choose_box(&box, step, output, error)) return false;
   if (output->spec->type == OUTPUT_SLICE && !choose_layer(&box, output, &normal, error)) return false;
-  if (normal != NO_NORMAL && normal != 2 && setup->c->dimensions == 2 && setup->nest.count > 1)
+  if (normal != NO_NORMAL && normal != 2 && setup->c->dimensions == 2 && setup->hierarchy.count > 1)
     return node_fail(output->spec->is.node, "normal", error,
                      "this cuts a refined 2D case along a line; use type = \"line\"");
-  volume->mosaic = mosaic_create(setup, box, step, normal);
-  if (output->spec->png) volume->picture = picture_create(&volume->mosaic, normal);
-  if (setup->nest.count > 1 && volume->mosaic.is_strided && output->spec->png)
+  volume->composite = composite_create(setup, box, step, normal);
+  if (output->spec->png) volume->picture = picture_create(&volume->composite, normal);
+  if (setup->hierarchy.count > 1 && volume->composite.is_strided && output->spec->png)
     return node_fail(output->spec->is.node, "stride", error,
                      "a picture of a refined case needs every cell; remove this, or `png`");
-  return volume->mosaic.cells <= MOST_MOSAIC_CELLS ||
+  return volume->composite.cells <= MOST_COMPOSITE_CELLS ||
          node_fail(output->is_final ? setup->c->root : output->spec->is.node, output->is_final ? "outputs.final" : NULL,
                    error, "a file of a refined case cannot list more than a billion cells; %s",
                    output->is_final ? "set this to false" : "give a stride, or min and max");
 }
 
 static bool create(Output *output, Error *error) {
-  if (output == output->parts && !create_mosaic(output, error)) return false;
+  if (output == output->parts && !create_composite(output, error)) return false;
   Volume *volume = output->parts->state;
-  output->region = volume->mosaic.regions[output_grid(output)];
-  if (output->region.shown && output->region.shown->cells == 0) output->region = (Region){.step = {1, 1, 1}};
+  output->region = volume->composite.regions[output_grid(output)];
+  if (output->region.shown && output->region.shown->cells == 0) output->region = (StridedBox){.step = {1, 1, 1}};
   if (!output->only_picture) output->quantities[output->quantity_count++] = quantity_of_mask(SCALAR_SOLID);
   output->cells = output->region.own;
   output->cell_count = cell_set_size(&output->cells);
@@ -89,14 +89,15 @@ static bool create(Output *output, Error *error) {
 static void release(Output *output) {
   Volume *volume = output->state;
   picture_free(&volume->picture);
-  mosaic_free(&volume->mosaic);
+  composite_free(&volume->composite);
 }
 
 static void open_file(const Piece *piece, Writer *writer) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Volume *volume = output->state;
   g_autofree char *path = output_frame_path(output, "vtk");
-  volume->file = mosaic_open(&volume->mosaic, writer->world, path, piece->time, volume->arrays, output->quantity_count);
+  volume->file =
+      composite_open(&volume->composite, writer->world, path, piece->time, volume->arrays, output->quantity_count);
   FOR_EACH_PART(part, output)
     for (int q = 0; q < output->quantity_count; q++) /* the last is `solid` */
       vtk_file_fill_dropped(volume->file, writer->world, &volume->arrays[q], &part->region,
@@ -118,7 +119,7 @@ static double drawn_value(const Picture *picture, const Quantity *quantity, cons
 }
 
 static void write_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   Volume *volume = output->parts->state;
   const Quantity *quantity = &output->quantities[piece->part];
   double values[WRITE_RUN * MAX_CHANNELS];
@@ -136,7 +137,7 @@ static void write_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
 }
 
 static void mark_bodies(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  const Output *output = piece->owner;
+  const Output *output = piece->context;
   FOR_EACH_STRIP(strip, &output->region, piece->first, piece->count)
     for (size_t i = 0; i < strip.count; i++, strip.point[0]++)
       if (scalar_at(piece->data, numerics_scalar_bytes(output_numerics(output)), strip.place - piece->first + i) != 0)
@@ -158,7 +159,7 @@ static void save_picture(const Output *output, double time, Writer *writer) {
 }
 
 static void close_frame(const Piece *piece, Writer *writer) {
-  Output *output = piece->owner;
+  Output *output = piece->context;
   Volume *volume = output->parts->state;
   if (volume->file) shared_file_close(g_steal_pointer(&volume->file), &writer->error);
   if (output->spec->png) save_picture(output, piece->time, writer);
@@ -176,4 +177,4 @@ static void queue(Output *output) {
   output_call(output, close_frame, 0);
 }
 
-const OutputKind grid_output = {create, queue, release};
+const OutputKind volume_output = {create, queue, release};

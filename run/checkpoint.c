@@ -111,7 +111,7 @@ bool checkpoint_save(Simulation *s, Error *error) {
   archive_fact(archive, "version", json_string(WHORL_VERSION));
   archive_fact(archive, "case", json_incref(s->identity));
   save_findings(archive, &s->setup->c->found);
-  keep_solver(archive, s->solver);
+  serialise_solver(archive, s->solver);
   archive_analysis(s, archive, error);
   device_finish(s->device, error);
   if (!archive_close(archive, previous, error)) return false;

@@ -40,9 +40,9 @@ static bool step_to_onset(Simulation *s) {
   if ((seconds > MOST_SECONDS && (double)again > MOST_SHARE * (double)noticed) || !checkpoint_rewind(s, &problem))
     return false;
   for (uint64_t clipped = UINT64_MAX; solver->step < noticed;) {
-    if (solver->step >= s->sound_step && is_broken(solver, clipped)) break;
-    if (solver->step >= s->sound_step) clipped = sums_clipped(solver);
-    solver_advance(solver, CLAMP(s->sound_step, solver->step + 1, solver->step + STEPS_UNHEARD), INT64_MAX, false);
+    if (solver->step >= s->stable_step && is_broken(solver, clipped)) break;
+    if (solver->step >= s->stable_step) clipped = sums_clipped(solver);
+    solver_advance(solver, CLAMP(s->stable_step, solver->step + 1, solver->step + STEPS_UNHEARD), INT64_MAX, false);
     if (world_any(world, s->options.progress && s->options.progress(s, s->options.context))) return false;
   }
   return true;
@@ -72,7 +72,7 @@ static uint64_t best_of_ranks(const World *world, double *score, uint64_t key) {
 /* Returns its speed. */
 static double find_fastest(Solver *solver, int cell[3]) {
   const Block *block = &solver->setup->voxels.block;
-  const Region all = region_of_grid(block, 1);
+  const StridedBox all = region_of_grid(block, 1);
   double fastest = -1;
   uint64_t index = 0;
   for (size_t first = 0, count; first < block_cells(block); first += count) {
@@ -110,24 +110,26 @@ static Solver *find_worst_grid(Solver *solver, int cell[3]) {
 /* Its name, and its distance in m; NULL if the domain has no boundary at all. */
 static const char *find_nearest(const Setup *setup, Vec point, double *distance) {
   double nearness = -INFINITY;
-  uint64_t owner = 0;
+  uint64_t surface = 0;
   FOR_EACH_SETUP(grid, setup) {
     const Voxels *voxels = &grid->voxels;
     const Numerics *n = &grid->numerics;
     for (uint32_t l = 0; l < voxels->link_count; l++) {
       const Vec wall = units_to_point(&n->units, voxels_link_point(voxels, n->variant.directions, &voxels->links[l]));
       const double here = -vec_length(vec_sub(wall, point));
-      if (here > nearness || (here == nearness && voxels->owners[l] < owner)) owner = voxels->owners[l];
+      if (here > nearness || (here == nearness && voxels->surfaces[l] < surface)) surface = voxels->surfaces[l];
       nearness = MAX(nearness, here);
     }
   }
-  owner = best_of_ranks(setup->world, &nearness, owner);
+  surface = best_of_ranks(setup->world, &nearness, surface);
   *distance = -nearness;
-  return isinf(nearness) ? NULL : owner ? scene_owner(setup->scene, (int)owner)->name : "a wall that no boundary names";
+  return isinf(nearness) ? NULL
+         : surface       ? scene_surface(setup->scene, (int)surface)->name
+                         : "a wall that no boundary names";
 }
 
-static Region region_around(const Block *block, const int cell[3], int reach) {
-  Region region = {.step = {1, 1, 1}};
+static StridedBox region_around(const Block *block, const int cell[3], int reach) {
+  StridedBox region = {.step = {1, 1, 1}};
   for (int a = 0; a < 3; a++) {
     region.start[a] = MAX(cell[a] - reach, block->extent.low[a]);
     region.count[a] = MIN(cell[a] + reach + 1, block->extent.high[a]) - region.start[a];
@@ -143,7 +145,7 @@ static int by_value(const void *a, const void *b) {
 /* The upper quartile of the moving cells nearby: the broken ones are few, and say nothing of the flow that broke them.
  */
 static double local_speed(Solver *solver, const int cell[3]) {
-  const Region region = region_around(&solver->setup->voxels.block, cell, NEAR_REACH);
+  const StridedBox region = region_around(&solver->setup->voxels.block, cell, NEAR_REACH);
   const size_t points = region_points(&region), own = cell_set_size(&region.own);
   g_autofree double *speeds = g_new0(double, points),
                     *values = evaluate(solver, region.own, 0, own, channels_of(SCALAR_SPEED, 1));
@@ -159,7 +161,7 @@ static double local_speed(Solver *solver, const int cell[3]) {
 static bool write_neighbourhood(Solver *solver, const int cell[3], const char *path) {
   const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
-  const Region region = region_around(&setup->voxels.block, cell, REACH);
+  const StridedBox region = region_around(&setup->voxels.block, cell, REACH);
   Error error = {0};
   Quantity quantities[3] = {[2] = quantity_of_mask(SCALAR_SOLID)};
   quantity_parse(&quantities[0], "velocity", IN_FLUID, setup, NULL, NULL, &error);
@@ -184,7 +186,7 @@ static bool write_neighbourhood(Solver *solver, const int cell[3], const char *p
 static char *cures_for(const Simulation *s, double mach, const Boundary *beside) {
   const Numerics *n = &s->setup->numerics;
   GString *cures = g_string_new("");
-  if (n->collision != COLLISION_regularized && !case_is_sample(s->setup->c))
+  if (n->collision != COLLISION_regularized && !case_measures_permeability(s->setup->c))
     g_string_append(cures, "set numerics.collision = \"regularized\", ");
   if (mach > 0.3)
     g_string_append_printf(cures, "lower numerics.lattice_velocity to %.2g, ", n->lattice_velocity * 0.15 / mach);
@@ -192,7 +194,7 @@ static char *cures_for(const Simulation *s, double mach, const Boundary *beside)
     g_string_append_printf(cures, "move `%s` farther from the flow or give it a thicker sponge, ", beside->is.name);
   if (n->turbulence != TURBULENCE_SMAGORINSKY) g_string_append(cures, "set numerics.turbulence = \"smagorinsky\", ");
   if (n->variant.precision == PRECISION_FIXED16) g_string_append(cures, "set numerics.precision = \"fp32\", ");
-  if (n->ramp_steps == 0 && (double)s->solver->step < 2 * n->crossing)
+  if (n->ramp_steps == 0 && (double)s->solver->step < 2 * n->flow_through_time)
     g_string_append(cures, "start gently with time.ramp, ");
   return g_string_free(
       g_string_append(cures, cures->len ? "or use a smaller domain.spacing" : "use a smaller domain.spacing"), false);
@@ -226,12 +228,12 @@ static void report(Simulation *s, Error *error) {
 }
 
 void divergence_trace(Simulation *s, Error *error) {
-  const double noticed = solver_time(s->solver), sound = (double)s->sound_step * s->setup->numerics.units.time_step;
+  const double noticed = solver_time(s->solver), stable = (double)s->stable_step * s->setup->numerics.units.time_step;
   *error = (Error){0};
   if (step_to_onset(s)) return report(s, error);
   g_autofree char *cures = cures_for(s, 0, NULL);
   error_set(
       error, STATUS_DIVERGED,
       "the flow diverged between t = %.6g and %.6g s; %s. To learn where, run it with a checkpoint shortly before that",
-      sound, noticed, cures);
+      stable, noticed, cures);
 }

@@ -53,7 +53,8 @@ static Imposed ranged(const Events *e, guint index, double horizon) {
   Imposed imposed = *imposed_at(e, index);
   imposed.least = INFINITY;
   imposed.most = -INFINITY;
-  for (int i = 0; i < RANGE_SAMPLES; i++) widen(&imposed, value_at(e, &imposed, (int64_t)(probing_share(i) * horizon)));
+  for (int i = 0; i < RANGE_SAMPLES; i++)
+    widen(&imposed, value_at(e, &imposed, (int64_t)(sampling_share(i) * horizon)));
   return imposed;
 }
 
@@ -61,7 +62,7 @@ static void add_imposed(Events *e, Imposed imposed) { g_array_append_val(e->impo
 
 /* A boundary's formula is looked at on its face. */
 static Vec place_for(const Case *c, const Expression *expression, int place) {
-  Vec point = probing_point(c, place);
+  Vec point = sampling_point(c, place);
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
     const Node *node = expression->node;
@@ -80,7 +81,7 @@ Events *events_create(const Setup *setup) {
   *e = (Events){&setup->numerics, g_array_new(false, false, sizeof(Imposed)),
                 .steps = g_array_new(false, false, sizeof(int64_t))};
   e->cycle = c->period / e->n->units.time_step;
-  g_autoptr(GPtrArray) formulas = probing_changing_formulas(c);
+  g_autoptr(GPtrArray) formulas = sampling_changing_formulas(c);
   for (guint i = 0; i < formulas->len; i++) {
     const Expression *expression = formulas->pdata[i];
     for (int place = 0; place < (expression->uses & USES_SPACE ? PLACES : 1); place++)
@@ -129,7 +130,7 @@ static void plan(Events *e, int64_t step) {
   g_autofree double *values = g_new(double, last + 1);
   g_autofree bool *needed = g_new0(bool, last + 1);
   for (guint k = 0; k < e->imposed->len; k++) {
-    Imposed imposed = ranged(e, k, fmax(8 * (double)e->to, fmax(2 * e->n->crossing, e->cycle)));
+    Imposed imposed = ranged(e, k, fmax(8 * (double)e->to, fmax(2 * e->n->flow_through_time, e->cycle)));
     for (int64_t i = 0; i <= last; i++) widen(&imposed, values[i] = value_at(e, &imposed, e->from + i * stride));
     if (leaves_line(values, 0, last, TRIGGER * range_of(&imposed)))
       halve(values, 0, last, TOLERANCE * range_of(&imposed), needed);

@@ -38,7 +38,7 @@ static bool build(Simulation *s, bool dry, Error *error) {
   results_create(&s->results, s->solver, s->options.folder, error);
   if (!world_agree(world, error)) return false;
   if (s->setup->c->time.steady > 0) s->steadiness = steadiness_create(s->solver);
-  s->outputs = outputs_create(s->solver, s->options.folder, s->options.snapshots, error);
+  s->outputs = outputs_create(s->solver, s->options.folder, s->options.async_writer, error);
   divergence_prepare(s->solver);
   device_allocate_scratch(s->device);
   device_finish(s->device, error);
@@ -86,7 +86,7 @@ static bool set_up(Simulation *s, Case *c, const World *world, Error *error) {
     s->identity = case_identity(c);
     s->fingerprint = case_fingerprint(c);
   }
-  s->first_step = s->sound_step = s->checkpoint_step;
+  s->first_step = s->stable_step = s->checkpoint_step;
   if (*s->hardware.warning) add_line(s->setup->warnings, "%s", s->hardware.warning);
   return true;
 }
@@ -129,7 +129,7 @@ bool simulation_start(Simulation *s, Error *error) {
 }
 
 double simulation_mlups(const Simulation *s) {
-  return s->loop_seconds > 0 ? 1e-6 * setup_census(s->setup).updates * (double)s->stepped / s->loop_seconds : 0;
+  return s->loop_seconds > 0 ? 1e-6 * setup_cell_counts(s->setup).updates * (double)s->stepped / s->loop_seconds : 0;
 }
 
 void simulation_note_clipping(Simulation *s) {
@@ -147,7 +147,7 @@ static void note_drift(Simulation *s) {
   const Case *c = s->setup->c;
   const bool wants_means =
       node_given(c->root, "time.average_from") || c->bodies->len || solver_holds_velocity(s->solver);
-  if (s->ending != END_FINISHED || c->period > 0 || case_is_sample(c) || !wants_means ||
+  if (s->ending != END_FINISHED || c->period > 0 || case_measures_permeability(c) || !wants_means ||
       world_rank(s->setup->world) > 0)
     return;
   const guint count = s->results.results->len;
@@ -177,7 +177,7 @@ static void note_repetition(Simulation *s) {
   double share;
   const size_t worst = cycle_worst(&s->results, &share);
   if (s->ending != END_FINISHED) return;
-  if (case_is_sample(c) && s->stepped)
+  if (case_measures_permeability(c) && s->stepped)
     add_line(s->setup->warnings, "the permeability has not converged; raise time.steps, and add --resume");
   if (worst < s->results.results->len && share > MOST_DRIFT)
     add_line(s->setup->warnings,

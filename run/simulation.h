@@ -17,7 +17,7 @@ typedef struct {
   bool force;         /* writes over a checkpoint, another case's results, or a user's files */
   bool resume;        /* goes on from the folder's checkpoint, if it has one */
   bool timings;
-  SnapshotOptions snapshots;
+  AsyncWriterOptions async_writer;
   /* Called on every rank several times a second. If any asks, the run stops with a checkpoint. May be NULL. */
   Stop (*progress)(const Simulation *simulation, void *context);
   void *context;
@@ -47,7 +47,7 @@ struct Simulation {
   Ending ending;
   Stop stop;
   Error failure;
-  int64_t sound_step, stepped; /* the last at which all was well; the number taken in `loop_seconds` */
+  int64_t stable_step, stepped; /* the last at which all was well; the number taken in `loop_seconds` */
   json_t *divergence;
   double grid_error; /* see analysis/grid_error.h */
   double setup_seconds, loop_seconds;

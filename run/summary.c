@@ -104,7 +104,7 @@ static Bounds grid_bounds(const Setup *setup) {
 }
 
 static double share_of_updates(const Setup *grid) {
-  return ldexp((double)grid->voxels.fluid_cells, grid->numerics.level) / setup_census(grid).updates;
+  return ldexp((double)grid->voxels.fluid_cells, grid->numerics.level) / setup_cell_counts(grid).updates;
 }
 
 static json_t *json_grids(const Setup *setup) {
@@ -161,7 +161,7 @@ static json_t *json_geometry(const Setup *setup) {
     json_object_set_new(bodies, o->body->is.name,
                         json_pack("{s[fff] sb so*}", "cells_across", obstacle_cells_across(setup, o, 0),
                                   obstacle_cells_across(setup, o, 1), obstacle_cells_across(setup, o, 2), "wall_model",
-                                  owner_is_modelled(scene_owner(setup->scene, o->first_owner), n), "mesh",
+                                  surface_is_modelled(scene_surface(setup->scene, o->first_surface), n), "mesh",
                                   o->mesh ? json_mesh(o->mesh) : NULL));
   return json_pack("{sf sf so so}", "blockage", setup->blockage, "y_plus", expected_y_plus(setup), "bodies", bodies,
                    "openings", json_openings(setup));
@@ -172,7 +172,7 @@ static json_t *json_hash(uint64_t hash) { return json_sprintf("%016" G_GINT64_MO
 json_t *summary_json(const Simulation *s) {
   const Setup *setup = s->setup;
   const Numerics *n = &setup->numerics;
-  const Census census = setup_census(setup);
+  const CellCounts cell_counts = setup_cell_counts(setup);
   const bool ran = s->ending != END_CHECKED;
   const uint64_t bytes = ran ? s->bytes : s->predicted_bytes;
   json_t *summary = json_pack(
@@ -180,12 +180,12 @@ json_t *summary_json(const Simulation *s) {
       ending_names[s->ending], "version", WHORL_VERSION, "backend", s->hardware.backend->name, "device",
       s->hardware.name, "ranks", world_size(setup->world), "steps", (json_int_t)s->solver->step, "time",
       solver_time(s->solver), "planned_steps", (json_int_t)n->steps, "cells", n->cells[0], n->cells[1], n->cells[2],
-      "fluid_cells", (json_int_t)census.fluid_cells, "mlups", simulation_mlups(s), "bytes_per_cell",
-      (double)bytes / census.cells, "memory_bytes", (json_int_t)bytes, "setup_seconds", s->setup_seconds, "run_seconds",
-      s->loop_seconds, "allocations_in_loop", (json_int_t)s->loop_allocations, "clipped", (json_int_t)s->clipped,
-      "state_hash", ran ? json_hash(s->state_hash) : json_null(), "case_hash", json_hash(s->fingerprint), "warnings",
-      json_lines(setup->warnings), "choices", json_lines(setup->reasons), "reference_area", setup->reference_area,
-      "numerics", summary_numerics(s), "results", json_results(s));
+      "fluid_cells", (json_int_t)cell_counts.fluid_cells, "mlups", simulation_mlups(s), "bytes_per_cell",
+      (double)bytes / cell_counts.cells, "memory_bytes", (json_int_t)bytes, "setup_seconds", s->setup_seconds,
+      "run_seconds", s->loop_seconds, "allocations_in_loop", (json_int_t)s->loop_allocations, "clipped",
+      (json_int_t)s->clipped, "state_hash", ran ? json_hash(s->state_hash) : json_null(), "case_hash",
+      json_hash(s->fingerprint), "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons),
+      "reference_area", setup->reference_area, "numerics", summary_numerics(s), "results", json_results(s));
   static const char *const stop_names[] = {NULL, "wall_time", "signal", "file"};
   json_object_update_new(summary, json_pack("{ss* sI so* sO* ss so}", "stopped_by",
                                             s->ending == END_STOPPED ? stop_names[s->stop] : NULL, "first_step",
@@ -193,8 +193,9 @@ json_t *summary_json(const Simulation *s) {
                                             error_ok(&s->failure) ? NULL : json_text(s->failure.message), "divergence",
                                             s->divergence, "transport", communicator_transport(s->solver->halo),
                                             "blocks", json_blocks(&setup->decomposition)));
-  json_object_set_new(summary, "cell_updates", json_real(census.updates * (double)(ran ? s->solver->step : n->steps)));
-  json_object_set_new(summary, "bytes_per_fluid_cell", json_real((double)bytes / MAX(census.fluid_cells, 1)));
+  json_object_set_new(summary, "cell_updates",
+                      json_real(cell_counts.updates * (double)(ran ? s->solver->step : n->steps)));
+  json_object_set_new(summary, "bytes_per_fluid_cell", json_real((double)bytes / MAX(cell_counts.fluid_cells, 1)));
   if (setup->c->period > 0) json_object_set_new(summary, "cycle", json_cycle(s));
   if (ran)
     json_object_set_new(summary, "lattice",
@@ -215,10 +216,10 @@ static void describe_mesh(GString *text, const Mesh *mesh) {
   const char *const names[] = {"open edges", "edges of more than two", "miswound edges", "duplicates", "without area"};
   const size_t counts[] = {f->open_edges, f->crowded_edges, f->miswound_edges, f->duplicates, f->degenerate};
   g_string_append_printf(text, "; %u triangles in %zu shell%s", mesh->from_file, f->shells, f->shells == 1 ? "" : "s");
-  const size_t sound = text->len;
+  const size_t clean_length = text->len;
   for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
     if (counts[i]) g_string_append_printf(text, ", %zu %s", counts[i], names[i]);
-  if (text->len == sound) g_string_append(text, ", no faults");
+  if (text->len == clean_length) g_string_append(text, ", no faults");
 }
 
 static void add_body_lines(GPtrArray *lines, const Setup *setup) {
@@ -235,7 +236,7 @@ static void add_body_lines(GPtrArray *lines, const Setup *setup) {
     add_line(lines, "body");
     add_line(lines, "%s", text->str);
   }
-  if (case_is_sample(setup->c)) return;
+  if (case_measures_permeability(setup->c)) return;
   add_line(lines, "walls");
   add_line(lines, "blockage %.2g%%, expected y+ %.3g", 100 * setup->blockage, expected_y_plus(setup));
 }
@@ -323,14 +324,14 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_line(lines, "back end");
   add_line(lines, "%s, %d rank%s: %s", s->hardware.backend->name, ranks, ranks > 1 ? "s" : "", s->hardware.choice);
   add_line(lines, "cells");
-  const Census census = setup_census(setup);
+  const CellCounts cell_counts = setup_cell_counts(setup);
   add_line(lines,
-           setup->nest.count > 1 ? "%d x %d%s of %.4g m, refined to %.0f fluid cells"
-                                 : "%d x %d%s of %.4g m, %.0f of them fluid",
-           n->cells[0], n->cells[1], depth, n->units.spacing, census.fluid_cells);
-  if (setup->nest.count > 1) add_level_lines(lines, setup);
+           setup->hierarchy.count > 1 ? "%d x %d%s of %.4g m, refined to %.0f fluid cells"
+                                      : "%d x %d%s of %.4g m, %.0f of them fluid",
+           n->cells[0], n->cells[1], depth, n->units.spacing, cell_counts.fluid_cells);
+  if (setup->hierarchy.count > 1) add_level_lines(lines, setup);
   add_line(lines, "time");
-  if (case_is_sample(setup->c))
+  if (case_measures_permeability(setup->c))
     add_line(lines, "steps of %.4g s, until the permeability is within %g%%", n->units.time_step,
              100 * setup->c->sample.tolerance);
   else
@@ -357,7 +358,7 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   const bool on_host = s->hardware.backend->is_host;
   g_autofree char *besides = g_format_size((uint64_t)(on_host ? setup_host_bytes(setup) : CONTEXT_BYTES));
   add_line(lines, "%s, %.1f bytes a %scell, and on each rank about %s for %s", memory,
-           (double)s->predicted_bytes / (numerics_is_sparse(n) ? census.fluid_cells : census.cells),
+           (double)s->predicted_bytes / (numerics_is_sparse(n) ? cell_counts.fluid_cells : cell_counts.cells),
            numerics_is_sparse(n) ? "fluid " : "", besides, on_host ? "the geometry" : "CUDA itself");
   return lines;
 }

@@ -9,7 +9,7 @@
 #include "run/events.h"
 
 /* The ranks confer about this often, so that a stop does not wait for the next measurement. */
-#define CONFER_SECONDS 0.2
+#define SYNCHRONISE_SECONDS 0.2
 /* A checkpoint is written at least this often, unless that would take more than this share of the time. */
 #define AUTOSAVE_SECONDS 900
 #define AUTOSAVE_SHARE 0.02
@@ -18,7 +18,7 @@ typedef struct {
   Simulation *s;
   const Numerics *n;
   Events *events;
-  int64_t next_row, next_event, next_steady_test, next_checkpoint, measure_at, steps_unheard;
+  int64_t next_row, next_event, next_steady_test, next_checkpoint, measure_at, steps_between_synchronisations;
   double steady_every, checkpoint_every, start, flushed;
   double autosave_at; /* on the clock */
   bool autosave_is_due, autosave_has_failed, must_save;
@@ -34,18 +34,18 @@ static bool look_at_flow(Loop *loop, int64_t step, Error *error) {
   const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
   const uint64_t clipped = loop->n->variant.precision == PRECISION_FIXED16 ? sums_clipped(s->solver) : 0;
   loop->awaits_flow = false;
-  if (!results_complete(&s->results, &flow) || (double)clipped > setup_census(s->setup).fluid_cells) {
+  if (!results_complete(&s->results, &flow) || (double)clipped > setup_cell_counts(s->setup).fluid_cells) {
     s->ending = END_DIVERGED;
     return error_set(error, STATUS_DIVERGED, "the flow diverged");
   }
-  if (clipped == loop->clipped) s->sound_step = step;
+  if (clipped == loop->clipped) s->stable_step = step;
   loop->clipped = clipped;
   return true;
 }
 
-static void keep_row(Loop *loop, Error *error) {
-  if (loop->keeps_row) results_keep(&loop->s->results, error);
-  if (loop->keeps_event) results_keep_between(&loop->s->results, error);
+static void append_row(Loop *loop, Error *error) {
+  if (loop->keeps_row) results_append(&loop->s->results, error);
+  if (loop->keeps_event) results_append_between(&loop->s->results, error);
   loop->keeps_row = loop->keeps_event = false;
 }
 
@@ -64,7 +64,7 @@ static Stop visit_folder(Loop *loop, Error *error) {
 }
 
 /* Agrees on errors and on stopping, so that all ranks leave the loop together. */
-static bool confer(Loop *loop, Error *error) {
+static bool synchronise(Loop *loop, Error *error) {
   Simulation *s = loop->s;
   const World *world = s->setup->world;
   Error local = {0};
@@ -73,14 +73,14 @@ static bool confer(Loop *loop, Error *error) {
   s->loop_seconds = clock_seconds() - loop->start;
   s->stepped = s->solver->step - s->first_step;
   Stop stop = s->options.progress ? s->options.progress(s, s->options.context) : STOP_NONE;
-  if (clock_seconds() - loop->flushed > CONFER_SECONDS && world_rank(world) == 0 && visit_folder(loop, &local))
+  if (clock_seconds() - loop->flushed > SYNCHRONISE_SECONDS && world_rank(world) == 0 && visit_folder(loop, &local))
     stop = STOP_FILE;
   enum { STOP, SECONDS, FAULT, ERROR, AUTOSAVE, ITEMS };
   double worst[ITEMS] = {MAX(stop, s->stop), s->loop_seconds, !error_ok(&local), !error_ok(error),
                          clock_seconds() > loop->autosave_at};
   world_max_each(world, worst, ITEMS);
   s->stop = (Stop)worst[STOP];
-  loop->steps_unheard = (int64_t)MAX(1, CONFER_SECONDS * (double)s->stepped / worst[SECONDS]);
+  loop->steps_between_synchronisations = (int64_t)MAX(1, SYNCHRONISE_SECONDS * (double)s->stepped / worst[SECONDS]);
   loop->autosave_is_due = worst[AUTOSAVE] > 0;
   if (s->stop || loop->autosave_is_due) loop->measure_at = MIN(loop->measure_at, s->solver->step + 2);
   if (worst[FAULT] > 0) { /* the cause of any divergence */
@@ -93,13 +93,13 @@ static bool confer(Loop *loop, Error *error) {
 static bool is_steady(Loop *loop) {
   Simulation *s = loop->s;
   const int64_t step = s->solver->step;
-  if (case_is_sample(s->setup->c)) return step == loop->next_row && sample_has_converged(&s->results);
+  if (case_measures_permeability(s->setup->c)) return step == loop->next_row && permeability_has_converged(&s->results);
   if (step < loop->next_steady_test) return false;
   loop->next_steady_test = next_multiple(step, loop->steady_every);
   const double tolerance = s->setup->c->time.steady;
   const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
-  return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->crossing - 1 && change < tolerance &&
-         windkessels_have_settled(s->solver, s->results.walls) &&
+  return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->flow_through_time - 1 &&
+         change < tolerance && windkessels_have_settled(s->solver, s->results.walls) &&
          (s->results.row_count > 8 ? results_have_settled(&s->results, tolerance)
                                    : change * (double)step < tolerance * ((double)step - from)) &&
          !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
@@ -125,7 +125,8 @@ static bool measure(Loop *loop) {
   loop->measure_at = MIN(loop->measure_at, MIN(loop->next_checkpoint, loop->next_event));
   if (s->checkpoint_path && step == s->checkpoint_step) return false;
   /* One left behind by the end would take the next --resume back to it. */
-  const bool is_cut_short = s->ending == END_STOPPED || (s->ending == END_FINISHED && case_is_sample(s->setup->c));
+  const bool is_cut_short =
+      s->ending == END_STOPPED || (s->ending == END_FINISHED && case_measures_permeability(s->setup->c));
   loop->must_save = is_due || (loop->ended && (loop->checkpoint_every > 0 || is_cut_short));
   return loop->must_save || (loop->ended ? s->checkpoint_path != NULL : loop->autosave_is_due);
 }
@@ -158,11 +159,11 @@ static bool arrive(Loop *loop, Error *error) {
   if (writes) {
     sums_gather_flow(s->solver, TOTALS_FLOW);
     look_at_flow(loop, step, error);
-    if (!confer(loop, error) || (saves && !save(loop, error))) return false;
+    if (!synchronise(loop, error) || (saves && !save(loop, error))) return false;
   }
   if (loop->keeps_row && (step >= loop->n->average_from || loop->ended)) outputs_accumulate(s->outputs);
   if (!writes) return true;
-  keep_row(loop, error);
+  append_row(loop, error);
   outputs_queue(s->outputs, loop->ended);
   return true;
 }
@@ -176,12 +177,13 @@ bool time_loop(Simulation *s, Error *error) {
                n,
                events,
                .measure_at = first,
-               .steps_unheard = 1,
+               .steps_between_synchronisations = 1,
                .start = clock_seconds(),
                .clipped = sums_clipped(s->solver)};
   /* On rows of the history where it can be, since those are measured anyway. */
-  loop.steady_every =
-      n->history_every < n->crossing ? ceil(n->crossing / n->history_every - 1e-6) * n->history_every : n->crossing;
+  loop.steady_every = n->history_every < n->flow_through_time
+                          ? ceil(n->flow_through_time / n->history_every - 1e-6) * n->history_every
+                          : n->flow_through_time;
   loop.checkpoint_every = s->setup->c->time.checkpoint_every / n->units.time_step;
   loop.next_row = first ? first_multiple(first, n->history_every) : 0;
   loop.next_steady_test = !s->steadiness.solver ? INT64_MAX : first ? first_multiple(first, loop.steady_every) : 0;
@@ -190,12 +192,12 @@ bool time_loop(Simulation *s, Error *error) {
   const bool may_shorten = time_step_may_shorten(s->setup->c);
   schedule_autosave(&loop, 0);
   while (arrive(&loop, error) && !loop.ended) {
-    const int64_t step = s->solver->step,
-                  next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
-                             MIN(step + loop.steps_unheard, may_shorten ? watch_next_step(s->solver) : INT64_MAX));
+    const int64_t step = s->solver->step, next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
+                                                     MIN(step + loop.steps_between_synchronisations,
+                                                         may_shorten ? watch_next_step(s->solver) : INT64_MAX));
     solver_advance(s->solver, next, loop.measure_at, loop.awaits_flow);
-    if (loop.awaits_flow && look_at_flow(&loop, step, error)) keep_row(&loop, error);
-    if (!confer(&loop, error) || (may_shorten && s->solver->watch.exceeded_at > 0)) break;
+    if (loop.awaits_flow && look_at_flow(&loop, step, error)) append_row(&loop, error);
+    if (!synchronise(&loop, error) || (may_shorten && s->solver->watch.exceeded_at > 0)) break;
   }
   s->loop_allocations = s->device->allocations - allocations;
   return error_ok(error);

@@ -6,7 +6,7 @@
 enum { TIMES = 40 };
 
 static bool has_type(const Setup *setup, uint32_t link, int type) {
-  const Boundary *b = scene_owner(setup->scene, setup->voxels.owners[link])->boundary;
+  const Boundary *b = scene_surface(setup->scene, setup->voxels.surfaces[link])->boundary;
   return b && b->type == type;
 }
 
@@ -24,32 +24,32 @@ static bool may_be_divided(const Setup *setup) {
   return spanned >= dimensions - 1;
 }
 
-static void close_dead_ends(Setup *setup, const bool *drained) {
+static void close_dead_ends(Setup *setup, const bool *reaches_outlet) {
   Voxels *voxels = &setup->voxels;
-  g_autofree uint64_t *drains = g_new0(uint64_t, setup->scene->owners->len);
+  g_autofree uint64_t *feeds_outlet = g_new0(uint64_t, setup->scene->surfaces->len);
   for (uint32_t i = 0; i < voxels->cell_count; i++)
     FOR_EACH_LINK(l, &voxels->cells[i])
-      drains[voxels->owners[l]] |= drained[i] && has_type(setup, l, BOUNDARY_VELOCITY);
-  world_max_words(setup->world, drains, setup->scene->owners->len);
+      feeds_outlet[voxels->surfaces[l]] |= reaches_outlet[i] && has_type(setup, l, BOUNDARY_VELOCITY);
+  world_max_words(setup->world, feeds_outlet, setup->scene->surfaces->len);
   for (uint32_t i = 0; i < voxels->cell_count; i++)
     FOR_EACH_LINK(l, &voxels->cells[i])
-      if (!drained[i] && drains[voxels->owners[l]]) voxels->owners[l] = 0, voxels->links[l].value = 0;
+      if (!reaches_outlet[i] && feeds_outlet[voxels->surfaces[l]]) voxels->surfaces[l] = 0, voxels->links[l].value = 0;
 }
 
-bool *balance_find_drained(Setup *setup) {
+bool *balance_find_connected(Setup *setup) {
   const Voxels *voxels = &setup->voxels;
-  const bool has_outlet = case_has_boundary(setup->c, BOUNDARY_PRESSURE) || case_is_sample(setup->c),
-             searches = has_outlet && case_has_boundary(setup->c, BOUNDARY_VELOCITY) && setup->nest.count == 1 &&
+  const bool has_outlet = case_has_boundary(setup->c, BOUNDARY_PRESSURE) || case_measures_permeability(setup->c),
+             searches = has_outlet && case_has_boundary(setup->c, BOUNDARY_VELOCITY) && setup->hierarchy.count == 1 &&
                         !setup->c->found.began_in_format_1 && may_be_divided(setup);
-  bool *drained = g_new(bool, voxels->cell_count + 1);
+  bool *reaches_outlet = g_new(bool, voxels->cell_count + 1);
   for (uint32_t i = 0; i < voxels->cell_count; i++) {
-    drained[i] = has_outlet && !searches;
-    FOR_EACH_LINK(l, &voxels->cells[i]) drained[i] |= has_type(setup, l, BOUNDARY_PRESSURE);
+    reaches_outlet[i] = has_outlet && !searches;
+    FOR_EACH_LINK(l, &voxels->cells[i]) reaches_outlet[i] |= has_type(setup, l, BOUNDARY_PRESSURE);
   }
-  if (!searches) return drained;
-  pores_spread_flags(voxels, setup->world, drained);
-  close_dead_ends(setup, drained);
-  return drained;
+  if (!searches) return reaches_outlet;
+  pores_spread_flags(voxels, setup->world, reaches_outlet);
+  close_dead_ends(setup, reaches_outlet);
+  return reaches_outlet;
 }
 
 /* In cells of level 0 a step, as sums of INFLOW_UNIT. */
@@ -58,7 +58,7 @@ typedef struct {
 } Flows;
 
 /* A wall's diagonal links let in at one end what they let out at the other, so only those along its normal count. */
-static void add_flows(const Setup *grid, const bool *drained, double time, Flows *by_owner) {
+static void add_flows(const Setup *grid, const bool *reaches_outlet, double time, Flows *by_surface) {
   const Voxels *voxels = &grid->voxels;
   const int directions = grid->numerics.variant.directions;
   const double unit = ldexp(INFLOW_UNIT, -grid->numerics.level * (grid->c->dimensions - 1));
@@ -69,14 +69,15 @@ static void add_flows(const Setup *grid, const bool *drained, double time, Flows
     FOR_EACH_LINK(l, &voxels->cells[i]) {
       const Link *link = &voxels->links[l];
       const bool is_wall = has_type(grid, l, BOUNDARY_WALL);
-      if ((drained && drained[i]) || !link->value || link->modelled || mask_is_copy(voxels->mask[link->cell]) ||
+      if ((reaches_outlet && reaches_outlet[i]) || !link->value || link->modelled ||
+          mask_is_copy(voxels->mask[link->cell]) ||
           (is_wall ? count_bits((uint32_t)stencil_axes(directions, link->direction)) > 1
                    : !has_type(grid, l, BOUNDARY_VELOCITY)))
         continue;
       const Vec velocity = boundary_values_velocity(&grid->values, link, row);
       const double weight = is_wall ? 1 : 6 * stencil_weight(directions, link->direction),
                    outflow = weight * vec_dot(velocity, link_velocity(directions, link));
-      Flows *flows = &by_owner[voxels->owners[l]];
+      Flows *flows = &by_surface[voxels->surfaces[l]];
       *(outflow > 0 ? &flows->out : &flows->in) += (uint64_t)llround(unit * fabs(outflow));
       flows->speeds += (uint64_t)llround(unit * weight * vec_length(velocity));
     }
@@ -84,28 +85,28 @@ static void add_flows(const Setup *grid, const bool *drained, double time, Flows
 
 typedef struct {
   double in, out, speeds, time;
-  int owner; /* with the greatest net flow */
+  int surface; /* with the greatest net flow */
 } Moment;
 
-static Moment measure(const Setup *setup, bool *const *drained, double time) {
-  const guint owners = setup->c->boundaries->len + 1;
-  g_autofree Flows *flows = g_new0(Flows, owners);
-  FOR_EACH_SETUP(grid, setup) add_flows(grid, drained ? drained[grid - setup] : NULL, time, flows);
-  world_sum(setup->world, (uint64_t *)flows, 3 * (size_t)owners);
+static Moment measure(const Setup *setup, bool *const *reaches_outlet, double time) {
+  const guint surfaces = setup->c->boundaries->len + 1;
+  g_autofree Flows *flows = g_new0(Flows, surfaces);
+  FOR_EACH_SETUP(grid, setup) add_flows(grid, reaches_outlet ? reaches_outlet[grid - setup] : NULL, time, flows);
+  world_sum(setup->world, (uint64_t *)flows, 3 * (size_t)surfaces);
   Moment moment = {.time = time};
   double greatest = 0;
-  for (guint i = 1; i < owners; i++) {
+  for (guint i = 1; i < surfaces; i++) {
     const double in = (double)flows[i].in / INFLOW_UNIT, out = (double)flows[i].out / INFLOW_UNIT;
     moment.in += in;
     moment.out += out;
     moment.speeds += (double)flows[i].speeds / INFLOW_UNIT;
-    if (fabs(in - out) > greatest) greatest = fabs(in - out), moment.owner = (int)i;
+    if (fabs(in - out) > greatest) greatest = fabs(in - out), moment.surface = (int)i;
   }
   return moment;
 }
 
 static bool refuse(const Setup *setup, const Moment *worst, Error *error) {
-  const Boundary *b = scene_owner(setup->scene, worst->owner)->boundary;
+  const Boundary *b = scene_surface(setup->scene, worst->surface)->boundary;
   const Units *units = &setup->numerics.units;
   if (b->type == BOUNDARY_WALL)
     return node_fail(b->is.node, "velocity", error,
@@ -123,7 +124,7 @@ static bool refuse(const Setup *setup, const Moment *worst, Error *error) {
 }
 
 /* The links that let fluid out take the net inflow between them. */
-static void scale_outflow(Setup *grid, const bool *drained, const Moment *moment) {
+static void scale_outflow(Setup *grid, const bool *reaches_outlet, const Moment *moment) {
   const Voxels *voxels = &grid->voxels;
   g_autofree double *row = g_new0(double, grid->values.columns + 1);
   Error ignored = {0};
@@ -131,18 +132,18 @@ static void scale_outflow(Setup *grid, const bool *drained, const Moment *moment
   for (uint32_t i = 0; i < voxels->cell_count; i++)
     FOR_EACH_LINK(l, &voxels->cells[i]) {
       Link *link = &voxels->links[l];
-      if (!drained[i] && link->value && has_type(grid, l, BOUNDARY_VELOCITY) &&
+      if (!reaches_outlet[i] && link->value && has_type(grid, l, BOUNDARY_VELOCITY) &&
           vec_dot(boundary_values_velocity(&grid->values, link, row),
                   link_velocity(grid->numerics.variant.directions, link)) > 0)
         boundary_values_scale(&grid->values, link, moment->in / moment->out);
     }
 }
 
-bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error) {
+bool balance_flows(Setup *setup, bool *const *reaches_outlet_by_grid, Error *error) {
   if (setup->c->found.began_in_format_1) return true;
   Moment worst = {0}, strongest = {0};
   for (int i = 0; i < (setup->values.pulsates ? TIMES : 1); i++) {
-    const Moment moment = measure(setup, drained_by_grid, inflow_time_to_look(setup->c, i, TIMES));
+    const Moment moment = measure(setup, reaches_outlet_by_grid, inflow_time_to_look(setup->c, i, TIMES));
     if (fabs(moment.in - moment.out) > fabs(worst.in - worst.out)) worst = moment;
     if (moment.speeds > strongest.speeds) strongest = moment;
   }
@@ -151,7 +152,7 @@ bool balance_flows(Setup *setup, bool *const *drained_by_grid, Error *error) {
     return refuse(setup, &worst, error);
   const double share = fabs(strongest.in / strongest.out - 1);
   if (!(share > 1e-7 && share < 2 * MOST_IMBALANCE)) return true;
-  FOR_EACH_SETUP(grid, setup) scale_outflow(grid, drained_by_grid[grid - setup], &strongest);
+  FOR_EACH_SETUP(grid, setup) scale_outflow(grid, reaches_outlet_by_grid[grid - setup], &strongest);
   add_line(setup->reasons, "outflow: changed by %.2g%%, to equal the inflow", 100 * (strongest.in / strongest.out - 1));
   return true;
 }

@@ -11,7 +11,7 @@
 /* A boundary, as its links see it. */
 typedef struct {
   Setup *setup;
-  int owner;
+  int surface;
   const Boundary *boundary;
   Vec normal; /* outwards */
   Section section;
@@ -38,7 +38,7 @@ static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
   const int directions = inlet->setup->numerics.variant.directions;
   uint64_t sums[PULSE_KNOTS] = {0};
   for (uint32_t l = 0; l < voxels->link_count; l++) {
-    if (voxels->owners[l] != inlet->owner) continue;
+    if (voxels->surfaces[l] != inlet->surface) continue;
     const int out = voxels->links[l].direction;
     const Station at = station_of(inlet, &voxels->links[l]);
     double flow = 0;
@@ -96,7 +96,7 @@ static void spread_flow(Inlet *inlet, Error *error) {
              lags = b->profile == PROFILE_WOMERSLEY && b->waveform.period > 0 && inlet->section.walled_axes;
   const int32_t column = values->columns;
   if (pulses) {
-    Pulse *pulse = pulse_create(b, units, column);
+    Womersley *pulse = womersley_create(b, units, column);
     if (lags)
       pulse_add_inertia(pulse, section_radius(&inlet->section) * units->spacing, inlet->section.walled_axes == 1,
                         setup->c->fluid.kinematic_viscosity, shares);
@@ -105,7 +105,7 @@ static void spread_flow(Inlet *inlet, Error *error) {
   }
   const double peak = (pulses ? 1 : b->flow_rate.value * units->time_step / units_volume(units)) / unit_flow;
   for (uint32_t l = 0; l < setup->voxels.link_count; l++) {
-    if (setup->voxels.owners[l] != inlet->owner) continue;
+    if (setup->voxels.surfaces[l] != inlet->surface) continue;
     Link *link = &setup->voxels.links[l];
     const Station at = station_of(inlet, link);
     LinkValue value = {.column = pulses ? column + lags * at.knot : -1, .is_factor = true, .share = at.share};
@@ -117,7 +117,7 @@ static void spread_flow(Inlet *inlet, Error *error) {
 }
 
 /* Whether the flow at a point, in m, is ever made to leave along a normal. */
-static bool drains(const Inlet *inlet, Vec centre, Vec normal) {
+static bool feeds_outlet(const Inlet *inlet, Vec centre, Vec normal) {
   const Boundary *b = inlet->boundary;
   g_auto(Signal) signal = signal_create(b);
   g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
@@ -134,14 +134,14 @@ static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
   Setup *setup = inlet->setup;
   const Boundary *b = inlet->boundary;
   const int face = opening ? 0 : __builtin_ctz(b->faces);
-  inlet->normal = owner_normal(scene_owner(setup->scene, inlet->owner));
+  inlet->normal = surface_normal(scene_surface(setup->scene, inlet->surface));
   double shares[PULSE_KNOTS];
-  setup->values.areas[inlet->owner] = measure_flow(inlet, shares);
-  if (!b->has_flow_rate || setup->values.areas[inlet->owner] == 0) return; /* the geometry's check reports that */
+  setup->values.areas[inlet->surface] = measure_flow(inlet, shares);
+  if (!b->has_flow_rate || setup->values.areas[inlet->surface] == 0) return; /* the geometry's check reports that */
   if (b->profile != PROFILE_FLAT)
-    inlet->section =
-        opening ? section_of_opening(opening, setup->c->dimensions)
-                : section_of_face(&setup->voxels, setup->numerics.variant.directions, inlet->owner, face, setup->world);
+    inlet->section = opening ? section_of_opening(opening, setup->c->dimensions)
+                             : section_of_face(&setup->voxels, setup->numerics.variant.directions, inlet->surface, face,
+                                               setup->world);
   spread_flow(inlet, error);
   g_free(inlet->section.nodes);
 }
@@ -150,29 +150,29 @@ static void calm_drains(const Inlet *inlet, const Opening *opening) {
   Setup *setup = inlet->setup;
   const Boundary *b = inlet->boundary;
   const Units *units = &setup->numerics.units;
-  if (opening && drains(inlet, units_to_point(units, opening->centre), opening->normal)) {
-    dynamics_mark_drain(&setup->voxels, opening);
+  if (opening && feeds_outlet(inlet, units_to_point(units, opening->centre), opening->normal)) {
+    dynamics_mark_outflow(&setup->voxels, opening);
     setup->features |= FEATURE_DISPATCH;
   }
   for (int face = 0; face < 6; face++) {
     if (!(b->faces >> face & 1)) continue;
-    Vec centre = survey_boundary_centre(setup->c, b), normal = vec(0, 0, 0);
+    Vec centre = boundary_centre(setup->c, b), normal = vec(0, 0, 0);
     centre.at[face / 2] = units->origin.at[face / 2] + face % 2 * setup->c->domain.size.at[face / 2];
     normal.at[face / 2] = face % 2 ? 1 : -1;
-    if (!drains(inlet, centre, normal)) continue;
-    dynamics_mark_draining_face(&setup->voxels, b, face, units);
+    if (!feeds_outlet(inlet, centre, normal)) continue;
+    dynamics_mark_outflow_face(&setup->voxels, b, face, units);
     setup->features |= FEATURE_DISPATCH;
   }
 }
 
 bool inflows_create(Setup *setup, Error *error) {
   const Numerics *n = &setup->numerics;
-  for (int owner = 1; owner <= (int)setup->c->boundaries->len; owner++) {
-    const Opening *opening = scene_owner(setup->scene, owner)->opening;
-    Inlet inlet = {setup, owner, scene_owner(setup->scene, owner)->boundary};
+  for (int surface = 1; surface <= (int)setup->c->boundaries->len; surface++) {
+    const Opening *opening = scene_surface(setup->scene, surface)->opening;
+    Inlet inlet = {setup, surface, scene_surface(setup->scene, surface)->boundary};
     if (inlet.boundary->has_flow_rate || inlet.boundary->has_windkessel) prepare_inlet(&inlet, opening, error);
     if (inlet.boundary->type != BOUNDARY_VELOCITY) continue;
-    if (!inlet.boundary->has_flow_rate && !setup->c->found.began_in_format_1) inlet_match_area(setup, owner);
+    if (!inlet.boundary->has_flow_rate && !setup->c->found.began_in_format_1) inlet_match_area(setup, surface);
     if (numerics_cell_reynolds(n) >= CALM_CELL_REYNOLDS) calm_drains(&inlet, opening);
   }
   return world_agree(setup->world, error);

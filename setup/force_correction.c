@@ -1,15 +1,15 @@
 #include "setup/force_correction.h"
 
-Vec exposure_centre(const Setup *grid) { return units_to_lattice(&grid->numerics.units, grid->c->reference.center); }
+Vec moment_centre(const Setup *grid) { return units_to_lattice(&grid->numerics.units, grid->c->reference.center); }
 
-double exposure_arm_scale(const Setup *grid) {
-  return 1 / (vec_length(exposure_centre(grid)) + vec_length(vec_of_ints(grid->numerics.cells)));
+double moment_arm_scale(const Setup *grid) {
+  return 1 / (vec_length(moment_centre(grid)) + vec_length(vec_of_ints(grid->numerics.cells)));
 }
 
-void exposure_add(Load *load, const Setup *grid, const Totals *totals, double share) {
-  const double arm = ldexp(1, -grid->numerics.level) / exposure_arm_scale(grid);
+void load_add_totals(Load *load, const Setup *grid, const Totals *totals, double share) {
+  const double arm = ldexp(1, -grid->numerics.level) / moment_arm_scale(grid);
   const Load more = {totals_vector(totals, WALL_FORCE), vec_scale(totals_vector(totals, WALL_MOMENT), arm)};
-  *load = load_along(*load, more, share * exposure_area(grid));
+  *load = load_along(*load, more, share * link_area_share(grid));
 }
 
 /* What a surface feels under an excess density of 1, and under ones equal to x, y and z. */
@@ -29,11 +29,11 @@ static void add_term(Totals *totals, int sum, double value) {
 }
 
 /* A piece of surface that a density of 1 gives this push, at a point of the grid's lattice. */
-static void felt_add(Felt *by_owner, const Setup *grid, int owner, Vec point, Vec push, double weight) {
-  if (!owner) return;
-  Felt *felt = &by_owner[owner];
-  if (scene_obstacle_of(grid->scene, owner)) point = obstacle_unwrap(scene_obstacle_of(grid->scene, owner), point);
-  const Vec turn = vec_cross(vec_scale(vec_sub(point, exposure_centre(grid)), exposure_arm_scale(grid)), push);
+static void felt_add(Felt *by_surface, const Setup *grid, int surface, Vec point, Vec push, double weight) {
+  if (!surface) return;
+  Felt *felt = &by_surface[surface];
+  if (scene_obstacle_of(grid->scene, surface)) point = obstacle_unwrap(scene_obstacle_of(grid->scene, surface), point);
+  const Vec turn = vec_cross(vec_scale(vec_sub(point, moment_centre(grid)), moment_arm_scale(grid)), push);
   const double shrink = 1.0 / (1 << grid->numerics.level), scale = place_scale(grid);
   for (int field = 0; field <= grid->c->dimensions; field++) {
     const double density = field ? ((point.at[field - 1] + 0.5) * shrink - 0.5) * scale : 1;
@@ -47,7 +47,7 @@ static void felt_add(Felt *by_owner, const Setup *grid, int owner, Vec point, Ve
 
 /* An exposure while it is summed: its centroid is still multiplied by the weight. */
 typedef struct {
-  Exposure exposure;
+  PressureLoad pressure_load;
   double weight;
 } Partial;
 
@@ -55,12 +55,12 @@ typedef struct {
 static void add_felt(Partial *partials, const Setup *grid, Felt *felt, size_t count) {
   world_sum_totals(grid->world, felt->under, FIELDS * count);
   for (size_t i = 0; i < count; i++) {
-    Exposure *e = &partials[i].exposure;
-    exposure_add(&e->whole, grid, &felt[i].under[0], 1);
-    partials[i].weight += exposure_area(grid) * totals_value(&felt[i].under[0], WALL_WEIGHT);
+    PressureLoad *e = &partials[i].pressure_load;
+    load_add_totals(&e->whole, grid, &felt[i].under[0], 1);
+    partials[i].weight += link_area_share(grid) * totals_value(&felt[i].under[0], WALL_WEIGHT);
     for (int a = 0; a < 3; a++) {
-      exposure_add(&e->linear[a], grid, &felt[i].under[1 + a], 1 / place_scale(grid));
-      e->centroid.at[a] += exposure_area(grid) * totals_value(&felt[i].under[1 + a], WALL_WEIGHT) / place_scale(grid);
+      load_add_totals(&e->linear[a], grid, &felt[i].under[1 + a], 1 / place_scale(grid));
+      e->centroid.at[a] += link_area_share(grid) * totals_value(&felt[i].under[1 + a], WALL_WEIGHT) / place_scale(grid);
     }
   }
 }
@@ -68,7 +68,7 @@ static void add_felt(Partial *partials, const Setup *grid, Felt *felt, size_t co
 /* Each link feels 2 w c. */
 static void add_links(Partial *partials, const Setup *grid, const Voxels *voxels) {
   const int directions = grid->numerics.variant.directions;
-  g_autofree Felt *felt = g_new0(Felt, grid->scene->owners->len);
+  g_autofree Felt *felt = g_new0(Felt, grid->scene->surfaces->len);
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     if (mask_is_copy(voxels->mask[listed->cell])) continue;
     FOR_EACH_LINK(l, listed) {
@@ -77,17 +77,17 @@ static void add_links(Partial *partials, const Setup *grid, const Voxels *voxels
       const double weight = 2 * stencil_weight(directions, link->direction);
       Vec push = vec_scale(link_velocity(directions, link), weight);
       for (int axis = 0; axis < 3; axis++) {
-        const int owner = junction_owner(voxels, grid->scene, directions, listed, l, axis);
-        if (owner == voxels->owners[l]) continue;
+        const int surface = junction_surface(voxels, grid->scene, directions, listed, l, axis);
+        if (surface == voxels->surfaces[l]) continue;
         Vec part = vec(0, 0, 0);
         part.at[axis] = push.at[axis];
         push.at[axis] = 0;
-        felt_add(felt, grid, owner, point, part, 0);
+        felt_add(felt, grid, surface, point, part, 0);
       }
-      felt_add(felt, grid, voxels->owners[l], point, push, weight);
+      felt_add(felt, grid, voxels->surfaces[l], point, push, weight);
     }
   }
-  add_felt(partials, grid, felt, grid->scene->owners->len);
+  add_felt(partials, grid, felt, grid->scene->surfaces->len);
 }
 
 static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *error) {
@@ -108,41 +108,41 @@ static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *er
 }
 
 /* Counts, for each body, its links that lie beside another level. */
-static uint64_t *find_seams(const Setup *setup) {
+static uint64_t *find_interface_bodies(const Setup *setup) {
   const Scene *scene = setup->scene;
   uint64_t *links = g_new0(uint64_t, scene->count + 1);
   FOR_EACH_SETUP(grid, setup) {
-    const uint32_t *start = grid->owner_start + scene->owners->len;
-    for (int body = 0; body < scene->count && setup->nest.count > 1; body++)
+    const uint32_t *start = grid->surface_start + scene->surfaces->len;
+    for (int body = 0; body < scene->count && setup->hierarchy.count > 1; body++)
       links[body] += start[body + 1] - start[body];
   }
   world_sum(setup->world, links, (size_t)scene->count);
   return links;
 }
 
-bool exposure_measure(Setup *setup, Error *error) {
+bool pressure_loads_measure(Setup *setup, Error *error) {
   const Scene *scene = setup->scene;
-  const guint owners = scene->owners->len;
-  setup->exposures = g_new0(Exposure, owners);
-  g_autofree uint64_t *seams = find_seams(setup);
-  bool any_seam = false;
+  const guint surfaces = scene->surfaces->len;
+  setup->pressure_loads = g_new0(PressureLoad, surfaces);
+  g_autofree uint64_t *interface_bodies = find_interface_bodies(setup);
+  bool any_at_interface = false;
   for (int body = 0; body < scene->count; body++) {
-    any_seam |= seams[body] != 0;
-    if (seams[body])
+    any_at_interface |= interface_bodies[body] != 0;
+    if (interface_bodies[body])
       add_line(setup->warnings,
                "bodies.%s meets the edge of a level, where its forces and the flow past it are only of first order in "
                "the spacing; keep that edge on a flat stretch of wall, or refine around the whole body",
                scene->obstacles[body].body->is.name);
   }
-  g_autofree Partial *linked = g_new0(Partial, owners), *unrefined = g_new0(Partial, owners);
+  g_autofree Partial *linked = g_new0(Partial, surfaces), *unrefined = g_new0(Partial, surfaces);
   FOR_EACH_SETUP(grid, setup) add_links(linked, grid, &grid->voxels);
-  if (any_seam && !add_unrefined_links(unrefined, setup, error)) return false;
-  for (guint i = 0; i < owners; i++) {
-    const Owner *owner = scene_owner(scene, (int)i);
-    Exposure *e = &setup->exposures[i];
-    *e = (owner->body && seams[owner->obstacle] ? unrefined : linked)[i].exposure;
-    e->surplus = load_along(linked[i].exposure.whole, e->whole, -1);
-    e->centroid = vec_scale(linked[i].exposure.centroid, linked[i].weight > 0 ? 1 / linked[i].weight : 0);
+  if (any_at_interface && !add_unrefined_links(unrefined, setup, error)) return false;
+  for (guint i = 0; i < surfaces; i++) {
+    const Surface *surface = scene_surface(scene, (int)i);
+    PressureLoad *e = &setup->pressure_loads[i];
+    *e = (surface->body && interface_bodies[surface->obstacle] ? unrefined : linked)[i].pressure_load;
+    e->closure_error = load_along(linked[i].pressure_load.whole, e->whole, -1);
+    e->centroid = vec_scale(linked[i].pressure_load.centroid, linked[i].weight > 0 ? 1 / linked[i].weight : 0);
   }
   return true;
 }

@@ -4,17 +4,17 @@
 #include "setup/setup.h"
 
 /* Sets the exposures, and warns of bodies that lie on several levels. Collective. */
-bool exposure_measure(Setup *setup, Error *error);
+bool pressure_loads_measure(Setup *setup, Error *error);
 
 /* Moments are summed about this point of a grid's lattice, with their arms scaled to below 1. */
-Vec exposure_centre(const Setup *grid);
-double exposure_arm_scale(const Setup *grid);
+Vec moment_centre(const Setup *grid);
+double moment_arm_scale(const Setup *grid);
 /* A link's area, in those of level 0. */
-static inline double exposure_area(const Setup *grid) {
+static inline double link_area_share(const Setup *grid) {
   return ldexp(numerics_cell_share(&grid->numerics), grid->numerics.level);
 }
 /* Adds a share of one grid's totals. */
-void exposure_add(Load *load, const Setup *grid, const Totals *totals, double share);
+void load_add_totals(Load *load, const Setup *grid, const Totals *totals, double share);
 
 static inline Load load_along(Load load, Load more, double factor) {
   return (Load){vec_along(load.force, more.force, factor), vec_along(load.moment, more.moment, factor)};

@@ -29,7 +29,7 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
                      : body->stl ? "check its `scale` and `translate`"
                                  : "check its place and size, in m";
   uint64_t count = 0;
-  for (int i = 0; i < obstacle->owners; i++) count += links[obstacle->first_owner + i];
+  for (int i = 0; i < obstacle->surfaces; i++) count += links[obstacle->first_surface + i];
   const ptrdiff_t index = obstacle - setup->scene->obstacles;
   uint64_t solid = 0;
   FOR_EACH_SETUP(each, setup) solid += each->voxels.body_cells[index];
@@ -44,7 +44,7 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   if (ldexp(longest, setup->body_levels[index]) < 4)
     add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size",
              body->is.name, ldexp(longest, setup->body_levels[index]));
-  if (body->image && case_is_sample(setup->c) && setup->scene->count == 1 && !spans_domain(setup, obstacle))
+  if (body->image && case_measures_permeability(setup->c) && setup->scene->count == 1 && !spans_domain(setup, obstacle))
     add_line(setup->warnings,
              "the domain reaches beyond the scan of bodies.%s, and all there counts as pore; fit domain.size and "
              "domain.origin to the scan",
@@ -74,17 +74,17 @@ static void check_blockage(Setup *setup) {
 
 /* Of each owner, on all grids. Also notes the finest level at each body. */
 static uint64_t *count_links(Setup *setup) {
-  const guint owners = setup->scene->owners->len;
-  uint64_t *links = g_new0(uint64_t, owners);
-  g_autofree uint64_t *here = g_new(uint64_t, owners);
+  const guint surfaces = setup->scene->surfaces->len;
+  uint64_t *links = g_new0(uint64_t, surfaces);
+  g_autofree uint64_t *here = g_new(uint64_t, surfaces);
   FOR_EACH_SETUP(each, setup) {
-    for (guint owner = 0; owner < owners; owner++)
-      here[owner] = each->owner_start[owner + 1] - each->owner_start[owner];
-    world_sum(setup->world, here, owners);
-    for (guint i = 0; i < owners; i++) {
-      const Owner *owner = scene_owner(setup->scene, (int)i);
+    for (guint surface = 0; surface < surfaces; surface++)
+      here[surface] = each->surface_start[surface + 1] - each->surface_start[surface];
+    world_sum(setup->world, here, surfaces);
+    for (guint i = 0; i < surfaces; i++) {
+      const Surface *surface = scene_surface(setup->scene, (int)i);
       links[i] += here[i];
-      if (here[i] && owner->body) setup->body_levels[owner->obstacle] = each->numerics.level;
+      if (here[i] && surface->body) setup->body_levels[surface->obstacle] = each->numerics.level;
     }
   }
   return links;

@@ -11,11 +11,11 @@ typedef struct {
   const Setup *filled, *source;
   bool fills_finer;
   int dimensions;
-  GHashTable *masks;   /* of other ranks' cells, by global index */
-  GArray *unknown;     /* Wish */
-  GHashTable *wish_of; /* by global index, plus one */
-  GArray *wishes;
-  Filling filling;
+  GHashTable *masks;      /* of other ranks' cells, by global index */
+  GArray *unknown;        /* Wish */
+  GHashTable *request_of; /* by global index, plus one */
+  GArray *requests;
+  GhostPlan ghost_plan;
   uint64_t orphans;
 } Planner;
 
@@ -41,12 +41,12 @@ static uint8_t mask_of(Planner *p, Cell cell) {
 }
 
 /* The coarse ghosts are filled first, so only they can serve. */
-static bool can_lend(Planner *p, Cell cell) {
+static bool can_donate(Planner *p, Cell cell) {
   return p->fills_finer ? mask_is_fluid(mask_of(p, cell)) : mask_is_own_fluid(mask_of(p, cell));
 }
 
 static bool can_see(Planner *p, Cell cell, Vec offset) {
-  if (!can_lend(p, cell)) return false;
+  if (!can_donate(p, cell)) return false;
   if (!(mask_of(p, cell) & MASK_LINKED) && vec_length(offset) <= 1) return true;
   block_wrap(&p->source->voxels.block, cell.at);
   Hits hits = no_hits();
@@ -54,22 +54,22 @@ static bool can_see(Planner *p, Cell cell, Vec offset) {
   return hits.first > hits.last;
 }
 
-static uint32_t wish_for(Planner *p, Cell cell) {
+static uint32_t request_for(Planner *p, Cell cell) {
   block_wrap(&p->source->voxels.block, cell.at);
-  const uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(p->wish_of, key_of(p, cell.at)));
+  const uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(p->request_of, key_of(p, cell.at)));
   if (known) return known - 1;
-  g_array_append_vals(p->wishes, cell.at, 1);
-  g_hash_table_insert(p->wish_of, key_of(p, cell.at), GUINT_TO_POINTER(p->wishes->len));
-  return p->wishes->len - 1;
+  g_array_append_vals(p->requests, cell.at, 1);
+  g_hash_table_insert(p->request_of, key_of(p, cell.at), GUINT_TO_POINTER(p->requests->len));
+  return p->requests->len - 1;
 }
 
 static Donor donor_at(Planner *p, Cell cell) {
-  Donor donor = {wish_for(p, cell), {{NO_ROW, NO_ROW}, {NO_ROW, NO_ROW}, {NO_ROW, NO_ROW}}};
+  Donor donor = {request_for(p, cell), {{NO_ROW, NO_ROW}, {NO_ROW, NO_ROW}, {NO_ROW, NO_ROW}}};
   for (int face = 0; face < 2 * p->dimensions; face++) {
     Cell next = cell;
     next.at[face / 2] += face % 2 ? 1 : -1;
-    if (can_lend(p, next) && can_see(p, cell, vec_sub(vec_of_ints(next.at), vec_of_ints(cell.at))))
-      donor.beside[face / 2][face % 2] = wish_for(p, next);
+    if (can_donate(p, next) && can_see(p, cell, vec_sub(vec_of_ints(next.at), vec_of_ints(cell.at))))
+      donor.beside[face / 2][face % 2] = request_for(p, next);
   }
   return donor;
 }
@@ -89,7 +89,7 @@ static bool find_nearest(Planner *p, Vec point, Cell *nearest) {
     for (cell.at[1] = box.low[1]; cell.at[1] < box.high[1]; cell.at[1]++)
       for (cell.at[0] = box.low[0]; cell.at[0] < box.high[0]; cell.at[0]++) {
         const Vec offset = vec_sub(point, vec_of_ints(cell.at));
-        if (!can_lend(p, cell) || vec_length(offset) >= least || !can_see(p, cell, offset)) continue;
+        if (!can_donate(p, cell) || vec_length(offset) >= least || !can_see(p, cell, offset)) continue;
         least = vec_length(offset);
         *nearest = cell;
       }
@@ -98,19 +98,19 @@ static bool find_nearest(Planner *p, Vec point, Cell *nearest) {
 
 /* `point` is the ghost's centre on the source's lattice. An orphan gets a row that nobody fills: fluid at rest. */
 static void add_target(Planner *p, uint32_t cell, Vec point) {
-  GArray *donors = p->filling.donors;
+  GArray *donors = p->ghost_plan.donors;
   Target target = {cell};
   Cell nearest;
   const bool found = find_nearest(p, point, &nearest);
   for (int a = 0; a < 3 && found; a++) target.offset[a] = (int8_t)lround(4 * (point.at[a] - nearest.at[a]));
   p->orphans += !found;
-  const uint32_t row = found ? wish_for(p, nearest) : 0;
+  const uint32_t row = found ? request_for(p, nearest) : 0;
   if (!donors->len || g_array_index(donors, Donor, donors->len - 1).row != row) {
     Donor donor = found ? donor_at(p, nearest) : (Donor){0};
-    donor.first_target = p->filling.targets->len;
+    donor.first_target = p->ghost_plan.targets->len;
     g_array_append_val(donors, donor);
   }
-  g_array_append_val(p->filling.targets, target);
+  g_array_append_val(p->ghost_plan.targets, target);
 }
 
 /* Also where it lies from its parent's centre, in its own cells. */
@@ -136,8 +136,8 @@ static void plan_children(Planner *p, const int parent[3]) {
 }
 
 static void plan_parent(Planner *p, const int parent[3]) {
-  Family family = {block_index_of_global(&p->filled->voxels.block, parent)};
-  if (!mask_is_fluid(p->filled->voxels.mask[family.cell])) return;
+  Restriction restriction = {block_index_of_global(&p->filled->voxels.block, parent)};
+  if (!mask_is_fluid(p->filled->voxels.mask[restriction.cell])) return;
   Cell children[8];
   Vec offset, centre = vec(0, 0, 0);
   bool complete = true;
@@ -146,17 +146,17 @@ static void plan_parent(Planner *p, const int parent[3]) {
     centre = vec_sub(vec_of_ints(children[child].at), offset);
     complete &= can_see(p, children[child], vec_scale(offset, -1));
   }
-  if (!complete) return add_target(p, family.cell, centre);
-  for (int child = 0; child < 1 << p->dimensions; child++) family.row[child] = wish_for(p, children[child]);
-  g_array_append_val(p->filling.families, family);
+  if (!complete) return add_target(p, restriction.cell, centre);
+  for (int child = 0; child < 1 << p->dimensions; child++) restriction.row[child] = request_for(p, children[child]);
+  g_array_append_val(p->ghost_plan.restrictions, restriction);
 }
 
-static void plan_once(Planner *p, const Zone *layer) {
-  static const Wish nowhere = {{-1, -1, -1}};
-  GArray *lists[] = {p->unknown, p->wishes, p->filling.donors, p->filling.targets, p->filling.families};
+static void plan_once(Planner *p, const CellRuns *layer) {
+  static const CellRequest nowhere = {{-1, -1, -1}};
+  GArray *lists[] = {p->unknown, p->requests, p->ghost_plan.donors, p->ghost_plan.targets, p->ghost_plan.restrictions};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_array_set_size(lists[i], 0);
-  g_hash_table_remove_all(p->wish_of);
-  g_array_append_val(p->wishes, nowhere);
+  g_hash_table_remove_all(p->request_of);
+  g_array_append_val(p->requests, nowhere);
   p->orphans = 0;
   Box own = box_of_block(&p->filled->voxels.block);
   for (int a = 0; a < p->dimensions && p->fills_finer; a++) {
@@ -170,54 +170,55 @@ static bool learn_masks(Planner *p) {
   const Setup *s = p->source;
   if (!world_any(s->world, p->unknown->len)) return false;
   g_autofree uint8_t *masks =
-      loans_fetch_masks(&s->decomposition, s->world, &s->voxels.block, s->voxels.mask, p->unknown);
+      remote_cells_fetch_masks(&s->decomposition, s->world, &s->voxels.block, s->voxels.mask, p->unknown);
   for (guint i = 0; i < p->unknown->len; i++)
-    g_hash_table_insert(p->masks, key_of(p, g_array_index(p->unknown, Wish, i).at), GUINT_TO_POINTER(masks[i]));
+    g_hash_table_insert(p->masks, key_of(p, g_array_index(p->unknown, CellRequest, i).at), GUINT_TO_POINTER(masks[i]));
   return true;
 }
 
-static void turn_wishes_to_rows(Filling *filling) {
-  const uint32_t *row_of = filling->loans.row_of;
-  for (guint i = 0; i < filling->donors->len; i++) {
-    Donor *donor = &g_array_index(filling->donors, Donor, i);
+static void turn_requests_to_rows(GhostPlan *ghost_plan) {
+  const uint32_t *row_of = ghost_plan->remote.row_of;
+  for (guint i = 0; i < ghost_plan->donors->len; i++) {
+    Donor *donor = &g_array_index(ghost_plan->donors, Donor, i);
     donor->row = row_of[donor->row];
     for (int face = 0; face < 6; face++) {
       uint32_t *row = &donor->beside[face / 2][face % 2];
       if (*row != NO_ROW) *row = row_of[*row];
     }
   }
-  for (guint i = 0; i < filling->families->len; i++) {
-    Family *family = &g_array_index(filling->families, Family, i);
-    for (int child = 0; child < 8; child++) family->row[child] = row_of[family->row[child]];
+  for (guint i = 0; i < ghost_plan->restrictions->len; i++) {
+    Restriction *restriction = &g_array_index(ghost_plan->restrictions, Restriction, i);
+    for (int child = 0; child < 8; child++) restriction->row[child] = row_of[restriction->row[child]];
   }
 }
 
-Filling ghosts_plan(const Setup *filled, const Setup *source, const Zone *layer, uint64_t *orphans) {
-  g_autoptr(GHashTable) masks = g_hash_table_new(NULL, NULL), wish_of = g_hash_table_new(NULL, NULL);
-  g_autoptr(GArray) unknown = g_array_new(false, false, sizeof(Wish)), wishes = g_array_new(false, false, sizeof(Wish));
+GhostPlan ghosts_plan(const Setup *filled, const Setup *source, const CellRuns *layer, uint64_t *orphans) {
+  g_autoptr(GHashTable) masks = g_hash_table_new(NULL, NULL), request_of = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) unknown = g_array_new(false, false, sizeof(CellRequest)),
+                    requests = g_array_new(false, false, sizeof(CellRequest));
   Planner p = {filled,
                source,
                filled->numerics.level > source->numerics.level,
                filled->c->dimensions,
                masks,
                unknown,
-               wish_of,
-               wishes,
+               request_of,
+               requests,
                {g_array_new(false, false, sizeof(Donor)), g_array_new(false, false, sizeof(Target)),
-                g_array_new(false, false, sizeof(Family))}};
+                g_array_new(false, false, sizeof(Restriction))}};
   do plan_once(&p, layer);
   while (learn_masks(&p));
-  p.filling.loans = loans_plan(&source->decomposition, source->world, &source->voxels.block, wishes);
-  turn_wishes_to_rows(&p.filling);
-  const Donor end = {.first_target = p.filling.targets->len};
-  g_array_append_val(p.filling.donors, end);
+  p.ghost_plan.remote = remote_cells_plan(&source->decomposition, source->world, &source->voxels.block, requests);
+  turn_requests_to_rows(&p.ghost_plan);
+  const Donor end = {.first_target = p.ghost_plan.targets->len};
+  g_array_append_val(p.ghost_plan.donors, end);
   *orphans += p.orphans;
-  return p.filling;
+  return p.ghost_plan;
 }
 
-void ghosts_free(Filling *filling) {
-  g_array_unref(filling->donors);
-  g_array_unref(filling->targets);
-  g_array_unref(filling->families);
-  loans_free(&filling->loans);
+void ghosts_free(GhostPlan *ghost_plan) {
+  g_array_unref(ghost_plan->donors);
+  g_array_unref(ghost_plan->targets);
+  g_array_unref(ghost_plan->restrictions);
+  remote_cells_free(&ghost_plan->remote);
 }

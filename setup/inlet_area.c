@@ -7,7 +7,7 @@ enum { TIMES = 24, RIM_POINTS = 16 };
 
 typedef struct {
   Setup *setup;
-  int owner, face;
+  int surface, face;
   const Boundary *boundary;
   Vec normal; /* outwards */
   Formula *velocity[3];
@@ -136,7 +136,7 @@ static double sum_over_ranks(const Inlet *inlet, int64_t sum) {
 }
 
 static double true_outflow(const Inlet *inlet) {
-  const Opening *opening = scene_owner(inlet->setup->scene, inlet->owner)->opening;
+  const Opening *opening = scene_surface(inlet->setup->scene, inlet->surface)->opening;
   if (opening) return opening->area * vec_dot(velocity_at(inlet, opening->centre), inlet->normal);
   const Block *block = &inlet->setup->voxels.block;
   const int axis = inlet->face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -156,7 +156,7 @@ static double true_outflow(const Inlet *inlet) {
 static bool is_on_rim(const Inlet *inlet, const ListedCell *listed) {
   const Voxels *voxels = &inlet->setup->voxels;
   int own = 0;
-  FOR_EACH_LINK(l, listed) own += voxels->owners[l] == inlet->owner;
+  FOR_EACH_LINK(l, listed) own += voxels->surfaces[l] == inlet->surface;
   const int directions = inlet->setup->numerics.variant.directions;
   return inlet->boundary->faces ? own < (directions == 19 ? 5 : directions / 3) : own < count_bits(listed->cut);
 }
@@ -172,7 +172,7 @@ static LinkFlows link_outflow(const Inlet *inlet) {
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++)
     FOR_EACH_LINK(l, listed) {
       const Link *link = &voxels->links[l];
-      if (voxels->owners[l] != inlet->owner || mask_is_copy(voxels->mask[link->cell])) continue;
+      if (voxels->surfaces[l] != inlet->surface || mask_is_copy(voxels->mask[link->cell])) continue;
       const Vec velocity = vec_scale(velocity_at(inlet, voxels_link_point(voxels, directions, link)),
                                      INFLOW_UNIT * 6 * stencil_weight(directions, link->direction));
       const int64_t flow = llround(vec_dot(velocity, link_velocity(directions, link)));
@@ -202,13 +202,15 @@ static void match(Inlet *inlet, bool changes) {
   Voxels *voxels = &inlet->setup->voxels;
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++)
     FOR_EACH_LINK(l, listed) {
-      const double surplus = voxels->owners[l] == inlet->owner ? everywhere + at_rim * is_on_rim(inlet, listed) : 0;
-      if (fabs(surplus) > 1e-12) boundary_values_scale(&inlet->setup->values, &voxels->links[l], 1 + surplus);
+      const double area_correction =
+          voxels->surfaces[l] == inlet->surface ? everywhere + at_rim * is_on_rim(inlet, listed) : 0;
+      if (fabs(area_correction) > 1e-12)
+        boundary_values_scale(&inlet->setup->values, &voxels->links[l], 1 + area_correction);
     }
 }
 
-void inlet_match_area(Setup *setup, int owner) {
-  const Boundary *b = scene_owner(setup->scene, owner)->boundary;
+void inlet_match_area(Setup *setup, int surface) {
+  const Boundary *b = scene_surface(setup->scene, surface)->boundary;
   const unsigned uses = b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses;
   if (b->faces ? b->faces & (b->faces - 1) : uses & USES_SPACE) return;
   g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
@@ -220,8 +222,12 @@ void inlet_match_area(Setup *setup, int owner) {
         (other == b || !node_given(b->is.node, "where")))
       g_ptr_array_add(patches, formula_create(&other->where));
   }
-  Inlet inlet = {
-      setup,        owner,  b->faces ? __builtin_ctz(b->faces) : 0, b, owner_normal(scene_owner(setup->scene, owner)),
-      {ux, uy, uz}, patches};
+  Inlet inlet = {setup,
+                 surface,
+                 b->faces ? __builtin_ctz(b->faces) : 0,
+                 b,
+                 surface_normal(scene_surface(setup->scene, surface)),
+                 {ux, uy, uz},
+                 patches};
   match(&inlet, uses & USES_T);
 }

@@ -6,20 +6,21 @@
 Interface interface_create(const Setup *fine, const Setup *coarse) {
   const Grid *grid = fine->voxels.grid;
   const Block *block = &coarse->voxels.block;
-  Interface interface = {.rim = g_array_new(false, false, sizeof(uint32_t))};
-  g_auto(Zone) grown = zone_grown(&grid->cover, 1, false), rim = zone_without(&grown, &grid->cover);
-  g_auto(Zone) ghosts = zone_without(&coarse->voxels.grid->live, &coarse->voxels.grid->leaves);
-  g_auto(Zone) others = zone_without(&ghosts, &grid->cover);
-  zone_replace(&ghosts, zone_without(&ghosts, &others));
-  FOR_EACH_CELL(at, &rim, box_of_block(block)) {
+  Interface interface = {.interface_cells = g_array_new(false, false, sizeof(uint32_t))};
+  g_auto(CellRuns) grown = cell_runs_grown(&grid->cover, 1, false),
+                   interface_cells = cell_runs_without(&grown, &grid->cover);
+  g_auto(CellRuns) ghosts = cell_runs_without(&coarse->voxels.grid->live, &coarse->voxels.grid->leaves);
+  g_auto(CellRuns) others = cell_runs_without(&ghosts, &grid->cover);
+  cell_runs_replace(&ghosts, cell_runs_without(&ghosts, &others));
+  FOR_EACH_CELL(at, &interface_cells, box_of_block(block)) {
     const uint32_t cell = block_index_of_global(block, at);
-    if (mask_is_fluid(coarse->voxels.mask[cell])) g_array_append_val(interface.rim, cell);
+    if (mask_is_fluid(coarse->voxels.mask[cell])) g_array_append_val(interface.interface_cells, cell);
   }
-  interface.rim_count = interface.rim->len;
-  world_sum(fine->world, &interface.rim_count, 1);
+  interface.cell_count = interface.interface_cells->len;
+  world_sum(fine->world, &interface.cell_count, 1);
 
   uint64_t orphans = 0;
-  interface.fine = ghosts_plan(fine, coarse, &rim, &orphans);
+  interface.fine = ghosts_plan(fine, coarse, &interface_cells, &orphans);
   interface.coarse = ghosts_plan(coarse, fine, &ghosts, &orphans);
   world_sum(fine->world, &orphans, 1);
   if (orphans)
@@ -32,8 +33,8 @@ Interface interface_create(const Setup *fine, const Setup *coarse) {
 }
 
 void interface_free(Interface *interface) {
-  if (!interface->rim) return;
+  if (!interface->interface_cells) return;
   ghosts_free(&interface->fine);
   ghosts_free(&interface->coarse);
-  g_array_unref(interface->rim);
+  g_array_unref(interface->interface_cells);
 }

@@ -8,14 +8,14 @@ typedef struct Setup Setup;
 /* How the ghosts of one side are filled from the other. */
 typedef struct {
   GArray *donors; /* Donor, and after them one that ends the last's targets */
-  GArray *targets, *families;
-  Loans loans;
-} Filling;
+  GArray *targets, *restrictions;
+  RemoteCells remote;
+} GhostPlan;
 
 typedef struct {
-  Filling fine, coarse; /* by the side that is filled */
-  GArray *rim;          /* uint32_t: the fluid leaves of the parent that touch the finer grid */
-  uint64_t rim_count;   /* on all ranks */
+  GhostPlan fine, coarse;  /* by the side that is filled */
+  GArray *interface_cells; /* uint32_t: the fluid leaves of the parent that touch the finer grid */
+  uint64_t cell_count;     /* on all ranks */
 } Interface;
 
 /* Collective. Warns of ghosts that the other level has no fluid near. */

@@ -13,7 +13,7 @@ static bool is_cut_off(const Setup *setup, const Opening *opening) {
     const int axis = face / 2;
     const double depth =
         face % 2 ? setup->numerics.cells[axis] - 0.5 - opening->centre.at[axis] : opening->centre.at[axis] + 0.5;
-    bool is_taken = c->domain.periodic >> axis & 1 || (case_is_sample(c) && c->sample.axis == axis);
+    bool is_taken = c->domain.periodic >> axis & 1 || (case_measures_permeability(c) && c->sample.axis == axis);
     for (guint i = 0; i < c->boundaries->len; i++) is_taken |= case_boundary(c, i)->faces >> face & 1;
     if (depth < (is_taken ? 0.5 : -0.5)) return true;
   }
@@ -31,13 +31,13 @@ GArray *vessel_openings(const Setup *setup) {
   GArray *list = g_array_new(false, false, sizeof(VesselOpening));
   for (guint i = 0; vessel && i < vessel->openings->len; i++) {
     const Opening *o = &g_array_index(vessel->openings, Opening, i);
-    if (!o->owner && (o->kind == OPENING_FACE || is_cut_off(setup, o))) continue;
-    const VesselOpening shown = {units_to_point(units, o->centre), o->normal,
-                                 o->area * units_volume(units) / units->spacing,
-                                 o->owner ? scene_owner(setup->scene, o->owner)->name : NULL,
-                                 o->kind == OPENING_SOLID && vessel->owners > 1
-                                     ? strchr(scene_owner(setup->scene, vessel->first_owner + o->solid)->name, '.') + 1
-                                     : NULL};
+    if (!o->surface && (o->kind == OPENING_FACE || is_cut_off(setup, o))) continue;
+    const VesselOpening shown = {
+        units_to_point(units, o->centre), o->normal, o->area * units_volume(units) / units->spacing,
+        o->surface ? scene_surface(setup->scene, o->surface)->name : NULL,
+        o->kind == OPENING_SOLID && vessel->surfaces > 1
+            ? strchr(scene_surface(setup->scene, vessel->first_surface + o->solid)->name, '.') + 1
+            : NULL};
     g_array_append_val(list, shown);
   }
   g_array_sort(list, by_area);
@@ -50,13 +50,13 @@ bool vessel_check(Setup *setup, bool only_planning, Error *error) {
   bool any_named = false, any_open = false;
   for (guint i = 0; vessel && i < vessel->openings->len; i++) {
     const Opening *o = &g_array_index(vessel->openings, Opening, i);
-    any_named |= o->owner != 0;
-    any_open |=
-        !is_cut_off(setup, o) &&
-        (o->kind == OPENING_END ||
-         (o->kind == OPENING_SOLID && vessel->owners > 1 &&
-          g_regex_match_simple("\\..*(in|out)(let|flow)",
-                               scene_owner(setup->scene, vessel->first_owner + o->solid)->name, G_REGEX_CASELESS, 0)));
+    any_named |= o->surface != 0;
+    any_open |= !is_cut_off(setup, o) &&
+                (o->kind == OPENING_END ||
+                 (o->kind == OPENING_SOLID && vessel->surfaces > 1 &&
+                  g_regex_match_simple("\\..*(in|out)(let|flow)",
+                                       scene_surface(setup->scene, vessel->first_surface + o->solid)->name,
+                                       G_REGEX_CASELESS, 0)));
   }
   g_autoptr(GArray) list = vessel_openings(setup);
   if (vessel && vessel->mesh && !list->len && !setup->c->boundaries->len && !setup->c->domain.periodic && only_planning)

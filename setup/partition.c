@@ -2,13 +2,13 @@
 
 #include "setup/memory_check.h"
 
-static bool choose_block(Setup *setup, const Voxels *census, Block *block, Error *error) {
+static bool choose_block(Setup *setup, const Voxels *cell_counts, Block *block, Error *error) {
   const Numerics *n = &setup->numerics;
   const Box box = setup->decomposition.extent;
   /* Rows of moments that no other rank shares then stay aligned without padding. */
   setup->decomposition.rows_wrap = n->variant.storage == STORAGE_MOMENTS;
   setup->decomposition.by_fluid = numerics_is_sparse(n);
-  if (!decomposition_choose(&setup->decomposition, setup->world, &census->block, census->mask))
+  if (!decomposition_choose(&setup->decomposition, setup->world, &cell_counts->block, cell_counts->mask))
     return node_fail(setup->c->root, "domain.spacing", error,
                      "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks",
                      box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2],
@@ -46,7 +46,7 @@ bool partition_equally(Setup *setup, const Hardware *hardware, Error *error) {
   *voxels = voxels_create(scene, grid, &block);
   world_sum(setup->world, &voxels->fluid_cells, 1);
   world_sum(setup->world, voxels->body_cells, (size_t)scene->count + 1);
-  world_sum(setup->world, voxels->owner_cells, scene->owners->len);
+  world_sum(setup->world, voxels->surface_cells, scene->surfaces->len);
   return true;
 }
 
@@ -83,5 +83,6 @@ bool partition_domain(Setup *setup, const Hardware *hardware, Error *error) {
   numerics_consider_sparse(&setup->numerics, setup->c, (double)voxels->fluid_cells, setup->reasons);
   if (setup->scene->count || !grid_is_alone(voxels->grid)) share_by_work(setup, error);
   scene_load_images(setup->scene, NULL, error);
-  return world_agree(setup->world, error) && (!case_is_sample(setup->c) || keep_spanning_pores(setup, error));
+  return world_agree(setup->world, error) &&
+         (!case_measures_permeability(setup->c) || keep_spanning_pores(setup, error));
 }

@@ -20,7 +20,7 @@ static void list_cells(Setup *setup) {
   Voxels *voxels = &setup->voxels;
   dynamics_mark_sponges(voxels, setup->c, setup->numerics.units.spacing);
   wall_layer_mark(setup);
-  if (numerics_is_sparse(&setup->numerics)) slot_table_mark_swept(voxels, setup->c);
+  if (numerics_is_sparse(&setup->numerics)) sparse_table_mark_swept(voxels, setup->c);
   dynamics_mark_listed(voxels, setup->numerics.variant.storage);
   uint32_t skipped;
   setup->listed = host_compact(voxels->mask, MASK_SKIP, voxels->block.length, &skipped);
@@ -45,11 +45,12 @@ static void group_links(Setup *setup) {
   GArray *links = g_array_new(false, false, sizeof(uint32_t));
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     if (mask_is_copy(voxels->mask[listed->cell])) continue;
-    const bool on_seam = !grid_is_alone(voxels->grid) && is_beside_other_level(voxels, listed->cell);
+    const bool at_interface = !grid_is_alone(voxels->grid) && is_beside_other_level(voxels, listed->cell);
     for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)__builtin_popcount(listed->cut); l++) {
-      const Owner *owner = scene_owner(setup->scene, voxels->owners[l]);
-      const uint32_t in[] = {voxels->owners[l],
-                             on_seam && owner->body ? setup->scene->owners->len + (uint32_t)owner->obstacle : 0};
+      const Surface *surface = scene_surface(setup->scene, voxels->surfaces[l]);
+      const uint32_t in[] = {voxels->surfaces[l], at_interface && surface->body
+                                                      ? setup->scene->surfaces->len + (uint32_t)surface->obstacle
+                                                      : 0};
       for (int k = 0; k < 2 && in[k]; k++) {
         counts[in[k]]++;
         g_array_append_val(groups, in[k]);
@@ -61,15 +62,15 @@ static void group_links(Setup *setup) {
   for (guint i = 1; i < groups->len; i++)
     is_sorted &= g_array_index(groups, uint32_t, i - 1) <= g_array_index(groups, uint32_t, i);
   if (!is_sorted) host_sort((uint32_t *)(void *)groups->data, (uint32_t *)(void *)links->data, links->len);
-  setup->links_by_owner = (uint32_t *)(void *)g_array_free(links, false);
-  setup->owner_start = host_scan(counts, (uint32_t)setup_link_groups(setup));
+  setup->links_by_surface = (uint32_t *)(void *)g_array_free(links, false);
+  setup->surface_start = host_scan(counts, (uint32_t)setup_link_groups(setup));
 }
 
 static bool choose_references(Setup *setup, Error *error) {
   const Case *c = setup->c;
   const Numerics *n = &setup->numerics;
   setup->reference_area =
-      isnan(c->reference.area) ? shadow_frontal_area(setup->scene, c, &n->units, n->cells, error) : c->reference.area;
+      isnan(c->reference.area) ? frontal_area(setup->scene, c, &n->units, n->cells, error) : c->reference.area;
   if (isnan(c->reference.area))
     add_line(setup->reasons, "reference area: the bodies' frontal area is %.5g %s", setup->reference_area,
              c->dimensions == 2 ? "m" : "m²");
@@ -84,7 +85,7 @@ static void choose_pressure_rules(Case *c, const Scene *scene) {
   if (case_has_boundary(c, BOUNDARY_VELOCITY) || c->found.began_in_format_1) return;
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
-    const Opening *opening = scene_owner(scene, 1 + (int)i)->opening;
+    const Opening *opening = scene_surface(scene, 1 + (int)i)->opening;
     b->is_opening &= b->has_windkessel || (opening && opening_axis(opening) < 0);
   }
 }
@@ -101,7 +102,8 @@ static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
     setup->scenes[level] = scene_create(c, &units, level ? repeated : setup->warnings, error);
   }
   if (error_ok(error)) choose_pressure_rules(c, setup->scenes[0]);
-  return error_ok(error) && nest_create(&setup->nest, c, setup->scenes, &n->units, n->cells, memory / 8, error);
+  return error_ok(error) &&
+         hierarchy_create(&setup->hierarchy, c, setup->scenes, &n->units, n->cells, memory / 8, error);
 }
 
 /* Of a copy of what the grids share. */
@@ -130,11 +132,11 @@ static bool prepare_links(Setup *setup, Error *error) {
 static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) {
   const Case *c = setup->c;
   if (!vessel_check(setup, hardware->only_planning, error)) return false;
-  g_autoptr(GPtrArray) drained = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) reaches_outlet = g_ptr_array_new_with_free_func(g_free);
   FOR_EACH_SETUP(each, setup) {
     if (partition_domain(each, hardware, error)) prepare_links(each, error);
     if (!world_agree(setup->world, error)) return false;
-    g_ptr_array_add(drained, balance_find_drained(each));
+    g_ptr_array_add(reaches_outlet, balance_find_connected(each));
     if (!inflows_create(each, error)) return false;
     if (each->numerics.advected.count || c->particles->len || c->tracers->len || c->post_processor_count)
       each->sides = sides_find(&each->voxels, each->scene, each->numerics.variant.directions);
@@ -143,7 +145,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
     leak_mark_links(each);
     each->junctions = junctions_find(&each->voxels, each->scene, each->numerics.variant.directions);
   }
-  if (!geometry_check(setup, error) || !balance_flows(setup, (bool **)drained->pdata, error) ||
+  if (!geometry_check(setup, error) || !balance_flows(setup, (bool **)reaches_outlet->pdata, error) ||
       !choose_references(setup, error))
     return false;
   const Outflow outflow = balance_outflow(setup);
@@ -155,7 +157,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
   }
   advection_plan(setup, error);
   return world_agree(setup->world, error) && particle_list_create(setup, error) && tracer_plan(setup, error) &&
-         exposure_measure(setup, error);
+         pressure_loads_measure(setup, error);
 }
 
 static Setup *create(Case *c, const World *world, const Hardware *hardware,
@@ -167,12 +169,12 @@ static Setup *create(Case *c, const World *world, const Hardware *hardware,
                   .scenes = g_new0(Scene *, c->finest_level + 1),
                   .body_levels = g_new0(int, c->bodies->len + 1)};
   choose_grids(&shared, hardware, error);
-  Setup *setup = shared.grids = g_new0(Setup, shared.nest.count + 1);
+  Setup *setup = shared.grids = g_new0(Setup, shared.hierarchy.count + 1);
   *setup = shared;
   const bool chosen = world_agree(world, error);
-  for (int i = 0; i < shared.nest.count && chosen; i++) {
+  for (int i = 0; i < shared.hierarchy.count && chosen; i++) {
     setup[i] = shared;
-    choose_physics(&setup[i], &shared.nest.grids[i]);
+    choose_physics(&setup[i], &shared.hierarchy.grids[i]);
   }
   if (chosen && prepare(setup, hardware, error)) return setup;
   setup_free(setup);
@@ -210,41 +212,42 @@ void setup_free(Setup *setup) {
     voxels_free(&each->voxels);
     decomposition_free(&each->decomposition);
     g_free(each->listed);
-    g_free(each->links_by_owner);
-    g_free(each->owner_start);
+    g_free(each->links_by_surface);
+    g_free(each->surface_start);
   }
   g_ptr_array_unref(setup->reasons);
   g_ptr_array_unref(setup->warnings);
-  nest_free(&setup->nest);
+  hierarchy_free(&setup->hierarchy);
   for (int level = 0; level <= setup->c->finest_level; level++) scene_free(setup->scenes[level]);
   g_free(setup->scenes);
   g_free(setup->body_levels);
-  g_free(setup->exposures);
+  g_free(setup->pressure_loads);
   g_free(setup);
 }
 
-Census setup_census(const Setup *setup) {
-  Census census = {0};
+CellCounts setup_cell_counts(const Setup *setup) {
+  CellCounts cell_counts = {0};
   FOR_EACH_SETUP(each, setup) {
     const double fluid = (double)each->voxels.fluid_cells;
-    census.cells += grid_leaf_count(each->voxels.grid);
-    census.fluid_cells += fluid;
-    census.fluid_volume += fluid * numerics_cell_share(&each->numerics);
-    census.updates += ldexp(fluid, each->numerics.level);
+    cell_counts.cells += grid_leaf_count(each->voxels.grid);
+    cell_counts.fluid_cells += fluid;
+    cell_counts.fluid_volume += fluid * numerics_cell_share(&each->numerics);
+    cell_counts.updates += ldexp(fluid, each->numerics.level);
   }
-  census.true_volume = census.fluid_volume;
-  for (int a = 0; a < 3; a++) census.true_volume *= 1 + case_wall_offset(setup->c, a) / setup->grids->numerics.cells[a];
-  return census;
+  cell_counts.true_volume = cell_counts.fluid_volume;
+  for (int a = 0; a < 3; a++)
+    cell_counts.true_volume *= 1 + case_wall_offset(setup->c, a) / setup->grids->numerics.cells[a];
+  return cell_counts;
 }
 
 /* The weights of the links that cross a unit of area add up to 1/6. */
-double setup_link_area(const Setup *setup, bool (*counts)(const Owner *owner)) {
+double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface)) {
   double area = 0;
   FOR_EACH_SETUP(grid, setup) {
     const Voxels *voxels = &grid->voxels;
     uint64_t weights = 0; /* in 216ths, so that the sum does not depend on the ranks */
     for (uint32_t l = 0; l < voxels->link_count; l++)
-      if (counts(scene_owner(grid->scene, voxels->owners[l])) && !mask_is_copy(voxels->mask[voxels->links[l].cell]))
+      if (counts(scene_surface(grid->scene, voxels->surfaces[l])) && !mask_is_copy(voxels->mask[voxels->links[l].cell]))
         weights +=
             (uint64_t)lround(216 * stencil_weight(grid->numerics.variant.directions, voxels->links[l].direction));
     world_sum(setup->world, &weights, 1);

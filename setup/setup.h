@@ -21,11 +21,11 @@ typedef struct {
 /* What a uniform excess density of 1 puts on an owner, in the lattice units of level 0. */
 typedef struct {
   Load whole;
-  Load surplus; /* that its links feel besides, where those of two levels overlap or leave a gap */
+  Load closure_error; /* that its links feel besides, where those of two levels overlap or leave a gap */
   /* Under an excess density equal to x, y or z, counted in cells from the centre of the domain's first cell. */
   Load linear[3];
   Vec centroid; /* in those coordinates, weighted as its mean pressure is */
-} Exposure;
+} PressureLoad;
 
 /* Through an absorbing face, across this axis. */
 typedef struct {
@@ -38,14 +38,14 @@ struct Setup {
   Case *c;
   const World *world;
   GPtrArray *reasons, *warnings; /* lines of text, the same on all ranks */
-  Nest nest;
+  Hierarchy hierarchy;
   Scene **scenes; /* by level */
   Setup *grids;   /* as in the nest */
   double reference_area, reference_pressure;
   Outflow outflow;
-  double blockage;     /* the share of the cross-section that the bodies take */
-  int *body_levels;    /* the finest that touches each */
-  Exposure *exposures; /* of each owner, in the first set-up */
+  double blockage;              /* the share of the cross-section that the bodies take */
+  int *body_levels;             /* the finest that touches each */
+  PressureLoad *pressure_loads; /* of each owner, in the first set-up */
 
   Numerics numerics;
   FixedGrid fixed;
@@ -59,7 +59,7 @@ struct Setup {
   int features;
   uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
   uint32_t listed_count;
-  uint32_t *links_by_owner, *owner_start; /* by group; without those of owner 0 or of ghosts */
+  uint32_t *links_by_surface, *surface_start; /* by group; without those of owner 0 or of ghosts */
   Junctions junctions;
   Interface interface; /* with its parent */
   Sides sides;         /* the rest is for the models that the case uses */
@@ -69,7 +69,7 @@ struct Setup {
 };
 
 #define FOR_EACH_SETUP(each, setup)                                                                                    \
-  for (Setup * (each) = (setup)->grids; (each) < (setup)->grids + (setup)->nest.count; (each)++)
+  for (Setup * (each) = (setup)->grids; (each) < (setup)->grids + (setup)->hierarchy.count; (each)++)
 
 /* Collective. A case far too large for the hardware is refused before any work. The case must outlive the set-up. NULL
  * on an error. */
@@ -80,10 +80,12 @@ void setup_free(Setup *setup);
 
 /* The links of each owner; then, with refinement, those of each body that lie beside another level. */
 static inline size_t setup_link_groups(const Setup *setup) {
-  return setup->scene->owners->len + (setup->nest.count > 1 ? (size_t)setup->scene->count : 0);
+  return setup->scene->surfaces->len + (setup->hierarchy.count > 1 ? (size_t)setup->scene->count : 0);
 }
 
-static inline const Numerics *setup_finest(const Setup *setup) { return &setup->grids[setup->nest.count - 1].numerics; }
+static inline const Numerics *setup_finest(const Setup *setup) {
+  return &setup->grids[setup->hierarchy.count - 1].numerics;
+}
 
 /* Of a cell of the block, in m. */
 static inline Vec setup_cell_centre(const Setup *setup, uint32_t cell) {
@@ -98,11 +100,11 @@ typedef struct {
   double fluid_volume; /* in cells of level 0 */
   double true_volume;  /* with what lies between the last cells and a wall that does not fit them */
   double updates;      /* of fluid cells, in a step of level 0 */
-} Census;
-Census setup_census(const Setup *setup);
+} CellCounts;
+CellCounts setup_cell_counts(const Setup *setup);
 
 /* Of the surfaces of some owners, in cells of level 0, as their links see it. Collective. */
-double setup_link_area(const Setup *setup, bool (*counts)(const Owner *owner));
+double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface));
 
 /* What its larger arrays take of the host's memory. */
 double setup_host_bytes(const Setup *setup);

@@ -8,10 +8,10 @@ static bool crosses_face(const Setup *setup, const Boundary *wall, int face) {
   const Case *c = setup->c;
   const int axis = face / 2;
   g_autoptr(Formula) across = formula_create(&wall->velocity[axis]);
-  for (int i = 0; i < PROBING_POINTS; i++) {
-    Vec point = probing_point(c, i);
+  for (int i = 0; i < SAMPLING_POINTS; i++) {
+    Vec point = sampling_point(c, i);
     point.at[axis] = c->domain.origin.at[axis] + (face % 2) * c->domain.size.at[axis];
-    const double time = probing_share(i) * (double)setup->numerics.steps * setup->numerics.units.time_step;
+    const double time = sampling_share(i) * (double)setup->numerics.steps * setup->numerics.units.time_step;
     if (fabs(formula_value(across, point, time)) > 1e-6 * c->reference.velocity) return true;
   }
   return false;
@@ -33,13 +33,13 @@ static double crossing_share(const Setup *setup, const Body *body) {
     const Voxels *voxels = &each->voxels;
     const int directions = each->numerics.variant.directions;
     for (uint32_t l = 0; l < voxels->link_count; l++) {
-      if (scene_owner(each->scene, voxels->owners[l])->body != body) continue;
+      if (scene_surface(each->scene, voxels->surfaces[l])->body != body) continue;
       Vec step;
       for (int a = 0; a < 3; a++) step.at[a] = stencil_velocity(directions, voxels->links[l].direction, a);
       const Vec point = voxels_link_point(voxels, directions, &voxels->links[l]);
       const Vec velocity =
           vec_cross(body->spin.axis, vec_sub(units_to_point(&each->numerics.units, point), body->spin.center));
-      const Vec normal = scene_normal(each->scene, voxels->owners[l], point, step);
+      const Vec normal = scene_normal(each->scene, voxels->surfaces[l], point, step);
       if (vec_length(normal) == 0) continue;
       speeds[0] += fabs(vec_dot(velocity, vec_unit(normal)));
       speeds[1] += vec_length(velocity);

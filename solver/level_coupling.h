@@ -15,7 +15,7 @@ Coupling *coupling_create(Solver *solver);
 void coupling_free(Coupling *coupling);
 
 /* Before each step of a fine grid. */
-void coupling_count_crossings(Solver *fine);
+void coupling_register_fluxes(Solver *fine);
 /* Once a grid and its parent are at the same time. Collective. */
 void coupling_fill_ghosts(Solver *fine);
 

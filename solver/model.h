@@ -16,7 +16,7 @@ typedef struct {
   /* Once the flow is set. If that was from a checkpoint, so was its own state; otherwise it sets the initial one. */
   void (*start)(Solver *solver, bool resumed, Error *error);
   void (*step)(Solver *solver);
-  void (*keep)(Solver *solver, Archive *archive);
+  void (*serialise)(Solver *solver, Archive *archive);
   uint64_t (*hash)(Solver *solver);
   bool (*replays)(const Solver *solver); /* whether a recording of its steps may begin now */
 } Model;

@@ -32,14 +32,14 @@ static void close_rows(Solver *s) {
 void populations_list_cells(Solver *s) {
   const Setup *setup = s->setup;
   const Block *block = &setup->voxels.block;
-  g_autofree uint32_t *shell = g_new(uint32_t, setup->listed_count), *others = g_new(uint32_t, setup->listed_count);
+  g_autofree uint32_t *border = g_new(uint32_t, setup->listed_count), *others = g_new(uint32_t, setup->listed_count);
   for (uint32_t i = 0; i < setup->listed_count; i++) {
-    if (in_shell(block, setup->listed[i]))
-      shell[s->shell_count++] = setup->listed[i];
+    if (is_border_cell(block, setup->listed[i]))
+      border[s->border_count++] = setup->listed[i];
     else
       others[s->other_count++] = setup->listed[i];
   }
-  s->shell = device_upload(s->device, shell, s->shell_count * sizeof *shell);
+  s->border = device_upload(s->device, border, s->border_count * sizeof *border);
   s->others = device_upload(s->device, others, s->other_count * sizeof *others);
 }
 
@@ -67,7 +67,7 @@ static void collide_list(Solver *s, Stream stream, const uint32_t *list, size_t 
   s->kernels->update_listed(stream, count, &s->arguments);
 }
 
-void collide_shell(Solver *s, Stream stream) { collide_list(s, stream, s->shell, s->shell_count); }
+void collide_border(Solver *s, Stream stream) { collide_list(s, stream, s->border, s->border_count); }
 static void start_exchange(Solver *s, Stream stream) { communicator_start(s->halo, stream, &s->arguments.view.state); }
 
 void collide_interior(Solver *s, Stream stream) {
@@ -82,21 +82,23 @@ void receive_populations(Solver *s, Stream stream) {
 
 static void shift_columns(Solver *s, Stream stream G_GNUC_UNUSED) { s->phase++; }
 
-void mend_links(Solver *s, Stream stream, const uint32_t *list, size_t count) {
+void apply_links(Solver *s, Stream stream, const uint32_t *list, size_t count) {
   s->arguments.list = list;
   s->kernels->read_links(stream, count, &s->arguments);
   s->kernels->write_links(stream, count, &s->arguments);
 }
 
-static void apply_links(Solver *s, Stream stream) { mend_links(s, stream, NULL, s->arguments.view.links.link_count); }
+static void apply_boundary_conditions(Solver *s, Stream stream) {
+  apply_links(s, stream, NULL, s->arguments.view.links.link_count);
+}
 
 static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
-  static const Stage list[] = {{"shell", collide_shell},
+  static const Stage list[] = {{"shell", collide_border},
                                {"send", start_exchange},
                                {"sweep", collide_interior},
                                {"receive", receive_populations},
                                {NULL, shift_columns},
-                               {"links", apply_links},
+                               {"links", apply_boundary_conditions},
                                {0}};
   return list;
 }

@@ -30,7 +30,7 @@ void sums_gather_flow(Solver *solver, size_t which) {
 }
 
 FlowSums sums_take_flow(Solver *solver, size_t which) {
-  const double volume = setup_census(solver->setup).true_volume;
+  const double volume = setup_cell_counts(solver->setup).true_volume;
   FlowSums flow = {0};
   FOR_EACH_GRID(s, solver) {
     const Numerics *n = &s->setup->numerics;
@@ -48,7 +48,7 @@ FlowSums sums_take_flow(Solver *solver, size_t which) {
 }
 
 DensitySums sums_density(Solver *solver) {
-  const double volume = setup_census(solver->setup).fluid_volume;
+  const double volume = setup_cell_counts(solver->setup).fluid_volume;
   DensitySums density = {0};
   FOR_EACH_GRID(s, solver) {
     const CellSumArguments a = {solver_view(s), &s->totals[TOTALS_FEEDBACK]};
@@ -63,23 +63,23 @@ DensitySums sums_density(Solver *solver) {
 void sums_gather_walls(Solver *s) {
   const Setup *setup = s->setup;
   const size_t groups = setup_link_groups(setup);
-  LinkSumArguments a = {.view = solver_view(s), .arm_scale = exposure_arm_scale(setup)};
-  memcpy(a.center, exposure_centre(setup).at, sizeof a.center);
+  LinkSumArguments a = {.view = solver_view(s), .arm_scale = moment_arm_scale(setup)};
+  memcpy(a.center, moment_centre(setup).at, sizeof a.center);
   Totals *totals = s->totals + TOTALS_WALLS + (size_t)((s->step + 1) % 2) * groups;
   s->device->backend->zero(s->device->main, totals, groups * sizeof *totals);
   for (size_t group = 1; group < groups; group++) {
-    a.links = s->links_by_owner + setup->owner_start[group];
+    a.links = s->links_by_surface + setup->surface_start[group];
     a.parts = NULL;
     a.totals = &totals[group];
-    const bool is_owner = group < setup->scene->owners->len;
-    const Obstacle *obstacle = is_owner ? scene_obstacle_of(setup->scene, (int)group) : NULL;
+    const bool is_surface = group < setup->scene->surfaces->len;
+    const Obstacle *obstacle = is_surface ? scene_obstacle_of(setup->scene, (int)group) : NULL;
     for (int axis = 0; axis < 3; axis++) {
       a.period[axis] = obstacle ? obstacle->wrapping.at[axis] : 0;
       a.middle[axis] = obstacle ? (obstacle->drawn.low.at[axis] + obstacle->drawn.high.at[axis]) / 2 : 0;
     }
-    s->kernels->sum_links(s->device->main, setup->owner_start[group + 1] - setup->owner_start[group], &a);
-    const uint32_t *start = setup->junctions.owner_start + group;
-    if (!is_owner || start[1] == start[0]) continue;
+    s->kernels->sum_links(s->device->main, setup->surface_start[group + 1] - setup->surface_start[group], &a);
+    const uint32_t *start = setup->junctions.surface_start + group;
+    if (!is_surface || start[1] == start[0]) continue;
     a.links = s->junction_links + start[0];
     a.parts = s->junction_parts + start[0];
     s->kernels->sum_links(s->device->main, start[1] - start[0], &a);
@@ -87,8 +87,8 @@ void sums_gather_walls(Solver *s) {
 }
 
 static void add_wall(WallSums *wall, const Setup *grid, const Totals *totals, double share) {
-  const double area = share * exposure_area(grid);
-  exposure_add(&wall->load, grid, totals, share);
+  const double area = share * link_area_share(grid);
+  load_add_totals(&wall->load, grid, totals, share);
   wall->inflow += area * totals_value(totals, WALL_INFLOW);
   wall->density += area * totals_value(totals, WALL_DENSITY);
   wall->weight += area * totals_value(totals, WALL_WEIGHT);
@@ -97,7 +97,7 @@ static void add_wall(WallSums *wall, const Setup *grid, const Totals *totals, do
 /* The surplus of a body's links is taken off at the mean pressure of its seams. */
 void sums_read_walls(Solver *solver, WallSums *walls) {
   const Setup *setup = solver->setup;
-  const size_t groups = setup_link_groups(setup), owners = setup->scene->owners->len;
+  const size_t groups = setup_link_groups(setup), surfaces = setup->scene->surfaces->len;
   g_autofree Totals *steps = g_new0(Totals, 2 * groups);
   g_autofree WallSums *sums = g_new0(WallSums, groups);
   FOR_EACH_GRID(s, solver) {
@@ -106,12 +106,14 @@ void sums_read_walls(Solver *solver, WallSums *walls) {
       for (size_t odd = 0; odd < 2; odd++)
         add_wall(&sums[i], s->setup, &steps[odd * groups + i], s->step < 2 ? 1 : 0.5);
   }
-  for (size_t i = 0; i < owners; i++) {
-    const Owner *owner = scene_owner(setup->scene, (int)i);
-    const WallSums *seam = owner->body && groups > owners ? &sums[owners + (size_t)owner->obstacle] : NULL;
+  for (size_t i = 0; i < surfaces; i++) {
+    const Surface *surface = scene_surface(setup->scene, (int)i);
+    const WallSums *at_interface =
+        surface->body && groups > surfaces ? &sums[surfaces + (size_t)surface->obstacle] : NULL;
     walls[i] = sums[i];
-    if (seam && seam->weight > 0)
-      walls[i].load = load_along(sums[i].load, setup->exposures[i].surplus, -seam->density / seam->weight);
+    if (at_interface && at_interface->weight > 0)
+      walls[i].load = load_along(sums[i].load, setup->pressure_loads[i].closure_error,
+                                 -at_interface->density / at_interface->weight);
   }
 }
 

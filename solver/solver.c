@@ -14,7 +14,7 @@
 /* Below these sizes a step is over before its launches are. Populations pay for a replay by rewinding their columns. */
 enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000, MOST_TABLE_BYTES = 1 << 25 };
 
-static size_t owner_count(const Solver *s) { return s->setup->scene->owners->len; }
+static size_t surface_count(const Solver *s) { return s->setup->scene->surfaces->len; }
 
 static size_t totals_bytes(const Solver *s) {
   return (TOTALS_WALLS + 2 * setup_link_groups(s->setup)) * sizeof(Totals);
@@ -90,7 +90,7 @@ static void create_grid(Solver *s) {
   const double cs = setup->c->numerics.cs, mixing = wall_layer_mixing_length(setup);
   s->arguments.view = (LatticeView){.block = *block,
                                     .mask = device_upload(device, setup->voxels.mask, block->length),
-                                    .bricks = bricks_find(&setup->voxels, device),
+                                    .active_tiles = active_tiles_find(&setup->voxels, device),
                                     .links = upload_links(setup, device),
                                     .features = setup->features,
                                     .bulk = setup->dynamics[DYNAMICS_BULK],
@@ -106,14 +106,14 @@ static void create_grid(Solver *s) {
   fixed->clipped =
       n->level ? s->grids->arguments.view.fixed.clipped : device_allocate(device, MEMORY_DEVICE, sizeof(uint64_t));
   s->totals = device_allocate(device, MEMORY_DEVICE, totals_bytes(s));
-  const size_t shares = setup->junctions.owner_start[setup->scene->owners->len];
+  const size_t shares = setup->junctions.surface_start[setup->scene->surfaces->len];
   s->junction_links = device_upload(device, setup->junctions.links, shares * sizeof(uint32_t));
   s->junction_parts = device_upload(device, setup->junctions.parts, shares);
-  s->links_by_owner =
-      device_upload(device, setup->links_by_owner, setup->owner_start[setup_link_groups(setup)] * sizeof(uint32_t));
+  s->links_by_surface =
+      device_upload(device, setup->links_by_surface, setup->surface_start[setup_link_groups(setup)] * sizeof(uint32_t));
   create_tables(s);
-  s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 && setup->nest.count == 1 &&
-               s->batch_steps == BATCH_STEPS &&
+  s->replays = device->backend->graph_begin && !timings && world_size(setup->world) == 1 &&
+               setup->hierarchy.count == 1 && s->batch_steps == BATCH_STEPS &&
                (numerics_is_sparse(n) ? setup->voxels.fluid_cells : block_cells(block)) <
                    (n->variant.storage == STORAGE_POPULATIONS ? REPLAY_POPULATION_CELLS : REPLAY_MOMENT_CELLS);
   s->storage->create(s);
@@ -128,13 +128,13 @@ static void create_grid(Solver *s) {
     s->stage_timer[i] = stages[i].name ? timings_add_stage(timings, stages[i].name) : 0;
   create_models(s);
   s->wall_timer = timings_add_stage(timings, "forces");
-  if (setup->nest.count > 1) s->coupling_timer = timings_add_stage(timings, "coupling");
+  if (setup->hierarchy.count > 1) s->coupling_timer = timings_add_stage(timings, "coupling");
   if (n->level) s->coupling = coupling_create(s);
 }
 
 Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings) {
-  Solver *grids = g_new0(Solver, setup->nest.count);
-  for (int i = 0; i < setup->nest.count; i++) {
+  Solver *grids = g_new0(Solver, setup->hierarchy.count);
+  for (int i = 0; i < setup->hierarchy.count; i++) {
     grids[i] =
         (Solver){.setup = &setup->grids[i], .grids = grids, .device = device, .timings = timings, .slabs = slabs};
     create_grid(&grids[i]);
@@ -149,7 +149,7 @@ void solver_free(Solver *solver) {
     if (s->graph) s->device->backend->graph_free(s->graph);
     FOR_EACH_MODEL(model, s) (*model)->free(s);
     communicator_free(s->halo);
-    lending_free(&s->wall_samples);
+    remote_buffer_free(&s->wall_samples);
     coupling_free(s->coupling);
     g_free(s->windkessels.of);
     g_free(s->trims.of);
@@ -208,7 +208,7 @@ static void tabulate(Solver *s, int count) {
     for (int a = 0; a < 3; a++)
       values[k].acceleration[a].narrow =
           (float)(values[k].acceleration[a].wide = ramp_at(n, step) * n->acceleration[a] + held.at[a]);
-    values[k].seep.narrow = (float)(values[k].seep.wide = s->leak.seep);
+    values[k].transpiration.narrow = (float)(values[k].transpiration.wide = s->leak.transpiration);
     values[k].outlet_excess.narrow = (float)(values[k].outlet_excess.wide = s->grids->damping.state.added);
     values[k].outflow_gain = (float)outflow_gain(s->setup, step);
     values[k].dither_seed =
@@ -300,13 +300,13 @@ bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {
   FOR_EACH_GRID(s, solver) {
     const GArray *values = s->setup->values.values;
     s->step = s->phase = 0;
-    s->leak.seep = 0;
+    s->leak.transpiration = 0;
     windkessels_start(s);
     trims_start(s);
     backend->copy(s->device->main, s->arguments.view.links.values, values->data, values->len * sizeof(LinkValue));
     backend->zero(s->device->main, s->totals, totals_bytes(s));
   }
-  if (checkpoint) keep_solver(checkpoint, solver);
+  if (checkpoint) serialise_solver(checkpoint, solver);
   FOR_EACH_GRID(s, solver) {
     tabulate(s, 0);
     if (!checkpoint) initial_set(s, error);
@@ -338,7 +338,7 @@ bool solver_start(Solver *solver, Archive *checkpoint, Error *error) {
 
 /* One step of a grid, and two of each grid within it. The forces will be read after `to_measure` of its steps. */
 static void step_grid(Solver *s, int64_t to_measure) {
-  const bool measures = owner_count(s) > 1 && to_measure <= 2;
+  const bool measures = surface_count(s) > 1 && to_measure <= 2;
   s->arguments.record = measures || (s->leak.area > 0 && (s->step + 1) % LEAK_STEPS == 0);
   queue_step(s);
   s->arguments.totals = NULL;
@@ -351,7 +351,7 @@ static void step_grid(Solver *s, int64_t to_measure) {
     if (solver_parent(fine) != s) continue;
     for (int half = 0; half < 2; half++) {
       tabulate(fine, 1);
-      coupling_count_crossings(fine);
+      coupling_register_fluxes(fine);
       step_grid(fine, 2 * MIN(to_measure, 3) - half);
     }
     begin_stage(s, "coupling", s->coupling_timer, s->device->main);
@@ -372,10 +372,10 @@ static bool replay(Solver *s) {
 }
 
 void solver_advance(Solver *s, int64_t step, int64_t measure_at, bool gather_flow) {
-  const bool sweep_gathers = s->storage->sweep_gathers && s->setup->nest.count == 1;
+  const bool sweep_gathers = s->storage->sweep_gathers && s->setup->hierarchy.count == 1;
   if (gather_flow && !sweep_gathers) sums_gather_flow(s, TOTALS_FLOW);
   s->arguments.totals = gather_flow && sweep_gathers ? &s->totals[TOTALS_FLOW] : NULL;
-  const int64_t record_from = owner_count(s) > 1 ? measure_at - 2 : step;
+  const int64_t record_from = surface_count(s) > 1 ? measure_at - 2 : step;
   while (s->step < step) {
     const int period = coupling_balances_mass(s) ? BALANCE_STEPS : solver_holds_velocity(s) ? DRIVE_STEPS : 0;
     const int64_t mend_at = s->leak.area > 0 ? next_multiple(s->step, LEAK_STEPS) : INT64_MAX;

@@ -30,9 +30,9 @@ typedef struct {
   void (*rewind)(Solver *solver);
   /* One sweep for the tuner, which may be shorter than a whole one. */
   void (*trial)(Solver *solver);
-  void (*keep)(Solver *solver, Archive *archive); /* NULL where the state is columns over the block */
-  bool in_place;                                  /* so a trial would spoil the state */
-  bool sweep_gathers;                             /* the flow's totals */
+  void (*serialise)(Solver *solver, Archive *archive); /* NULL where the state is columns over the block */
+  bool in_place;                                       /* so a trial would spoil the state */
+  bool sweep_gathers;                                  /* the flow's totals */
 } Storage;
 
 extern const Storage population_storage, moment_storage, sparse_storage;
@@ -75,7 +75,7 @@ struct Solver {
   Trims trims;
   Leak leak;
   Patches patches;
-  Lending wall_samples; /* if any rank has a remote one */
+  RemoteBuffer wall_samples; /* if any rank has a remote one */
 
   const Model *models[MAX_MODELS + 1]; /* those that the case uses, and their state */
   Advection *advection;
@@ -86,10 +86,10 @@ struct Solver {
   /* The storages' own. */
   int slabs; /* moments: how many share the spare layers; 0 with two copies */
   uint32_t *slab_start;
-  const uint32_t *shell, *others, *all_cells;
-  const uint32_t *mended; /* sparse: the links that do not bounce by themselves */
-  uint32_t mended_count;
-  size_t shell_count, other_count;
+  const uint32_t *border, *others, *all_cells;
+  const uint32_t *explicit_links; /* sparse: the links that do not bounce by themselves */
+  uint32_t explicit_link_count;
+  size_t border_count, other_count;
   Event forked, joined;
 
   bool replays;
@@ -100,12 +100,12 @@ struct Solver {
   int stage_timer[MAX_STAGES], model_timer[MAX_MODELS], wall_timer, wall_model_timer, coupling_timer;
 
   Totals *totals;
-  const uint32_t *links_by_owner, *junction_links;
+  const uint32_t *links_by_surface, *junction_links;
   const int8_t *junction_parts;
 };
 
 #define FOR_EACH_GRID(each, solver)                                                                                    \
-  for (Solver * (each) = (solver)->grids; (each) < (solver)->grids + (solver)->setup->nest.count; (each)++)
+  for (Solver * (each) = (solver)->grids; (each) < (solver)->grids + (solver)->setup->hierarchy.count; (each)++)
 
 static inline int solver_grid_index(const Solver *solver) { return (int)(solver - solver->grids); }
 static inline Solver *solver_parent(const Solver *solver) {

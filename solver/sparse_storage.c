@@ -16,32 +16,32 @@ static Columns state_at(const Solver *s, int64_t phase) {
 
 static Columns state(const Solver *s) { return state_at(s, s->phase); }
 
-static void list_mended_links(Solver *s) {
+static void list_explicit_links(Solver *s) {
   const Voxels *voxels = &s->setup->voxels;
-  g_autofree uint8_t *is_mended = g_malloc(voxels->link_count);
+  g_autofree uint8_t *is_explicit = g_malloc(voxels->link_count);
 #pragma omp parallel for
-  for (uint32_t l = 0; l < voxels->link_count; l++) is_mended[l] = !voxels->links[l].swept;
-  g_autofree uint32_t *list = host_compact(is_mended, 1, voxels->link_count, &s->mended_count);
-  s->mended = device_upload(s->device, list, s->mended_count * sizeof *list);
+  for (uint32_t l = 0; l < voxels->link_count; l++) is_explicit[l] = !voxels->links[l].swept;
+  g_autofree uint32_t *list = host_compact(is_explicit, 1, voxels->link_count, &s->explicit_link_count);
+  s->explicit_links = device_upload(s->device, list, s->explicit_link_count * sizeof *list);
 }
 
-static size_t record_batch(const Solver *s) { return MIN(RECORD_BATCH, s->arguments.view.slots.count); }
+static size_t record_batch(const Solver *s) { return MIN(RECORD_BATCH, s->arguments.view.sparse.count); }
 
 static void create(Solver *s) {
   const Setup *setup = s->setup;
   const int directions = setup->numerics.variant.directions;
   Device *device = s->device;
-  SlotTable table = slot_table_create(setup);
-  const Slots host = table.slots;
-  if (host.count > MAX_SLOTS)
+  SparseTable table = sparse_table_create(setup);
+  const SparseCells host = table.sparse;
+  if (host.count > MAX_SPARSE_CELLS)
     error_set(&device->error, STATUS_RESOURCES,
               "sparse storage holds 268 million fluid cells on a rank; use more ranks, which may share a card");
-  s->arguments.view.slots = (Slots){
-      device_upload(device, host.words, setup->voxels.block.length / 32 * sizeof(SlotWord)),
+  s->arguments.view.sparse = (SparseCells){
+      device_upload(device, host.words, setup->voxels.block.length / 32 * sizeof(SparseWord)),
       device_upload(device, host.edges, (size_t)(directions / 2) * host.edge_stride * sizeof(uint32_t)),
       host.edge_stride,
       setup->features & FEATURE_BUOYANCY ? device_upload(device, host.cells, host.count * sizeof(uint32_t)) : NULL,
-      device_upload(device, host.order, divide_up(host.count, SLOT_CHUNK) * sizeof(uint32_t)),
+      device_upload(device, host.order, divide_up(host.count, SPARSE_CHUNK) * sizeof(uint32_t)),
       host.count};
   Field *field = field_add(&s->fields, device, "sparse populations", NULL, 0, host.count);
   const size_t width = numerics_scalar_bytes(&setup->numerics);
@@ -53,12 +53,12 @@ static void create(Solver *s) {
     field->home.column[stencil_opposite(directions, i)] = memory ? memory + (stagger + apart * length) * width : NULL;
   }
   while (field->home.count < directions) field->home.width[field->home.count++] = (uint8_t)width;
-  Plan plan = slot_table_plan(&table, setup);
+  Plan plan = sparse_table_plan(&table, setup);
   s->halo = communicator_create(device, setup->world, &plan, &field->home, 1);
   plan_free(&plan);
-  slot_table_free(&table);
+  sparse_table_free(&table);
   populations_list_cells(s);
-  list_mended_links(s);
+  list_explicit_links(s);
   device_need_scratch(device, record_batch(s) * numerics_state_bytes(&setup->numerics));
 }
 
@@ -69,15 +69,17 @@ static void start_exchange(Solver *s, Stream stream) {
 
 static void swap(Solver *s, Stream stream G_GNUC_UNUSED) { s->phase = (s->phase + 1) % 2; }
 
-static void apply_links(Solver *s, Stream stream) { mend_links(s, stream, s->mended, s->mended_count); }
+static void apply_boundary_conditions(Solver *s, Stream stream) {
+  apply_links(s, stream, s->explicit_links, s->explicit_link_count);
+}
 
 static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
-  static const Stage list[] = {{"shell", collide_shell},
+  static const Stage list[] = {{"shell", collide_border},
                                {"send", start_exchange},
                                {"sweep", collide_interior},
                                {NULL, swap},
                                {"receive", receive_populations},
-                               {"links", apply_links},
+                               {"links", apply_boundary_conditions},
                                {0}};
   return list;
 }
@@ -123,7 +125,7 @@ static uint32_t *count_rows(const Voxels *voxels) {
   return counts;
 }
 
-static void keep(Solver *s, Archive *archive) {
+static void serialise(Solver *s, Archive *archive) {
   const Block *block = &s->setup->voxels.block;
   const size_t bytes = numerics_state_bytes(&s->setup->numerics),
                rows = (size_t)block->size[1] * (size_t)block->size[2];
@@ -133,9 +135,9 @@ static void keep(Solver *s, Archive *archive) {
   if (archive_loads(archive)) s->phase = s->step % 2; /* so that replays still begin on even steps */
   RecordArguments a = {solver_view(s), 0, s->device->scratch, archive_loads(archive)};
   archive_begin(archive, s->fields.field[0].name, bytes, next[rows]);
-  for (size_t row = 0, count; a.first < a.view.slots.count; a.first += (uint32_t)count) {
-    count = MIN(record_batch(s), a.view.slots.count - a.first);
-    if (!a.loads) s->kernels->copy_slots(s->device->main, count, &a);
+  for (size_t row = 0, count; a.first < a.view.sparse.count; a.first += (uint32_t)count) {
+    count = MIN(record_batch(s), a.view.sparse.count - a.first);
+    if (!a.loads) s->kernels->copy_sparse_cells(s->device->main, count, &a);
     if (!a.loads) device_download(s->device, records, a.records, count * bytes);
     for (size_t done = 0, run = 0; done < count; done += run) {
       while (row < rows && !left[row]) row++;
@@ -150,10 +152,11 @@ static void keep(Solver *s, Archive *archive) {
     }
     if (!a.loads) continue;
     s->device->backend->copy(s->device->main, a.records, records, count * bytes);
-    s->kernels->copy_slots(s->device->main, count, &a);
+    s->kernels->copy_sparse_cells(s->device->main, count, &a);
     s->device->backend->stream_wait(s->device->main);
   }
   archive_end(archive);
 }
 
-const Storage sparse_storage = {create, state, stages, nothing, nothing, sweep_populations, keep, .in_place = true};
+const Storage sparse_storage = {create,    state,           stages, nothing, nothing, sweep_populations,
+                                serialise, .in_place = true};

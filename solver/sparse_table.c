@@ -7,9 +7,9 @@
 
 /* What bounces by itself changes its column from step to step, so no exchange can fetch it. Mirrors and outlets fetch
  * from their own cell, or from the next one on their face. */
-void slot_table_mark_swept(Voxels *voxels, const Case *c) {
+void sparse_table_mark_swept(Voxels *voxels, const Case *c) {
   const Block *block = &voxels->block;
-  unsigned faces = case_is_sample(c) ? 3U << 2 * c->sample.axis : 0;
+  unsigned faces = case_measures_permeability(c) ? 3U << 2 * c->sample.axis : 0;
   for (guint i = 0; i < c->boundaries->len; i++)
     if (case_boundary(c, i)->type == BOUNDARY_SLIP || case_boundary(c, i)->type == BOUNDARY_PRESSURE)
       faces |= case_boundary(c, i)->faces;
@@ -26,9 +26,9 @@ void slot_table_mark_swept(Voxels *voxels, const Case *c) {
   }
 }
 
-static void number_cells(Slots *slots, const Voxels *voxels) {
+static void number_cells(SparseCells *sparse, const Voxels *voxels) {
   const size_t count = voxels->block.length / 32;
-  SlotWord *words = g_new0(SlotWord, count);
+  SparseWord *words = g_new0(SparseWord, count);
   g_autofree uint32_t *counts = g_new(uint32_t, count);
 #pragma omp parallel for
   for (size_t w = 0; w < count; w++) {
@@ -40,104 +40,107 @@ static void number_cells(Slots *slots, const Voxels *voxels) {
   uint32_t *cells = g_new(uint32_t, (size_t)before[count] + 1);
 #pragma omp parallel for
   for (size_t w = 0; w < count; w++) {
-    uint32_t slot = words[w].before = before[w];
+    uint32_t sparse_index = words[w].before = before[w];
     for (uint32_t left = words[w].fluid; left; left &= left - 1)
-      cells[slot++] = (uint32_t)(32 * w) + (uint32_t)__builtin_ctz(left);
+      cells[sparse_index++] = (uint32_t)(32 * w) + (uint32_t)__builtin_ctz(left);
   }
-  *slots = (Slots){words, NULL, round_up((size_t)before[count] + 1, SLOT_CHUNK) + 32, cells, NULL, before[count]};
+  *sparse =
+      (SparseCells){words, NULL, round_up((size_t)before[count] + 1, SPARSE_CHUNK) + 32, cells, NULL, before[count]};
 }
 
 /* Strip by strip across y, so that the next layer along z comes soon. */
-static uint32_t *order_chunks(const Slots *slots, const Block *block) {
+static uint32_t *order_chunks(const SparseCells *sparse, const Block *block) {
   enum { STRIP_CELLS = 16384 };
-  const size_t count = divide_up(slots->count, SLOT_CHUNK);
+  const size_t count = divide_up(sparse->count, SPARSE_CHUNK);
   uint32_t *order = host_sequence(count);
   g_autofree uint32_t *strips = g_new(uint32_t, count);
   for (size_t chunk = 0; chunk < count; chunk++) {
     int at[3];
-    block_coordinates(block, slots->cells[chunk * SLOT_CHUNK], at);
+    block_coordinates(block, sparse->cells[chunk * SPARSE_CHUNK], at);
     strips[chunk] = (uint32_t)(at[1] / MAX(STRIP_CELLS / block->size[0], 8));
   }
   host_sort(strips, order, count);
   return order;
 }
 
-static void mark_links(uint32_t *edges, const Slots *slots, const Voxels *voxels, int directions) {
+static void mark_links(uint32_t *edges, const SparseCells *sparse, const Voxels *voxels, int directions) {
 #pragma omp parallel for
   for (uint32_t i = 0; i < voxels->cell_count; i++) {
     const ListedCell listed = voxels->cells[i];
-    const uint32_t slot = slot_of(slots, listed.cell);
+    const uint32_t sparse_index = sparse_index_of(sparse, listed.cell);
     for (int k = 0; k < count_bits(listed.cut); k++) {
       const Link *link = &voxels->links[listed.first_link + (uint32_t)k];
       const bool ahead = link->direction > directions / 2;
-      edges[(size_t)(ahead ? stencil_opposite(directions, link->direction) : link->direction) * slots->edge_stride +
-            slot] |= ahead ? link->swept * EDGE_AHEAD_BOUNCES : link->swept * EDGE_BEHIND_BOUNCES | NEEDS_SPARE;
+      edges[(size_t)(ahead ? stencil_opposite(directions, link->direction) : link->direction) * sparse->edge_stride +
+            sparse_index] |= ahead ? link->swept * EDGE_AHEAD_BOUNCES : link->swept * EDGE_BEHIND_BOUNCES | NEEDS_SPARE;
     }
   }
 }
 
-static void find_neighbours(uint32_t *edges, const Slots *slots, const Voxels *voxels, int directions) {
+static void find_neighbours(uint32_t *edges, const SparseCells *sparse, const Voxels *voxels, int directions) {
   const Block *block = &voxels->block;
   int velocity[MAX_DIRECTIONS][3] = {{0}};
   for (int i = 0; i < 3 * directions; i++) velocity[i / 3][i % 3] = stencil_velocity(directions, i / 3, i % 3);
 #pragma omp parallel for
-  for (uint32_t slot = 0; slot < slots->count; slot++) {
+  for (uint32_t sparse_index = 0; sparse_index < sparse->count; sparse_index++) {
     int at[3];
-    block_coordinates(block, slots->cells[slot], at);
+    block_coordinates(block, sparse->cells[sparse_index], at);
     for (int i = 0; i < directions / 2; i++) {
-      uint32_t *edge = &edges[(size_t)i * slots->edge_stride + slot];
+      uint32_t *edge = &edges[(size_t)i * sparse->edge_stride + sparse_index];
       int behind[3] = {at[0] + velocity[i][0], at[1] + velocity[i][1], at[2] + velocity[i][2]};
       if (!(*edge & NEEDS_SPARE))
-        *edge |= block_wrap_own(block, behind) ? slot_of(slots, block_index(block, behind[0], behind[1], behind[2]))
-                                               : NEEDS_SPARE;
-      if (voxels->mask[slots->cells[slot]] & MASK_SKIP) *edge |= EDGE_LISTED;
+        *edge |= block_wrap_own(block, behind)
+                     ? sparse_index_of(sparse, block_index(block, behind[0], behind[1], behind[2]))
+                     : NEEDS_SPARE;
+      if (voxels->mask[sparse->cells[sparse_index]] & MASK_SKIP) *edge |= EDGE_LISTED;
     }
   }
 }
 
-SlotTable slot_table_create(const Setup *setup) {
+SparseTable sparse_table_create(const Setup *setup) {
   const int directions = setup->numerics.variant.directions, pairs = directions / 2;
-  SlotTable table = {0};
-  Slots *slots = &table.slots;
-  number_cells(slots, &setup->voxels);
-  uint32_t *edges = g_new0(uint32_t, (size_t)pairs * slots->edge_stride);
-  slots->edges = edges;
-  slots->order = order_chunks(slots, &setup->voxels.block);
-  mark_links(edges, slots, &setup->voxels, directions);
-  find_neighbours(edges, slots, &setup->voxels, directions);
-  table.places[pairs] = slots->count + 1;
+  SparseTable table = {0};
+  SparseCells *sparse = &table.sparse;
+  number_cells(sparse, &setup->voxels);
+  uint32_t *edges = g_new0(uint32_t, (size_t)pairs * sparse->edge_stride);
+  sparse->edges = edges;
+  sparse->order = order_chunks(sparse, &setup->voxels.block);
+  mark_links(edges, sparse, &setup->voxels, directions);
+  find_neighbours(edges, sparse, &setup->voxels, directions);
+  table.places[pairs] = sparse->count + 1;
 #pragma omp parallel for
   for (int i = 0; i < pairs; i++) {
-    uint32_t *column = edges + (size_t)i * slots->edge_stride, spare = slots->count + 1;
-    column[slots->count] = slots->count;
-    for (uint32_t slot = 0; slot < slots->count; slot++)
-      if ((column[slot] & EDGE_PLACE) == NEEDS_SPARE) column[slot] = (column[slot] & ~EDGE_PLACE) | spare++;
+    uint32_t *column = edges + (size_t)i * sparse->edge_stride, spare = sparse->count + 1;
+    column[sparse->count] = sparse->count;
+    for (uint32_t sparse_index = 0; sparse_index < sparse->count; sparse_index++)
+      if ((column[sparse_index] & EDGE_PLACE) == NEEDS_SPARE)
+        column[sparse_index] = (column[sparse_index] & ~EDGE_PLACE) | spare++;
     table.places[i] = table.places[stencil_opposite(directions, i)] = spare;
   }
   return table;
 }
 
-void slot_table_free(SlotTable *table) {
-  g_free((void *)table->slots.words);
-  g_free((void *)table->slots.edges);
-  g_free((void *)table->slots.cells);
-  g_free((void *)table->slots.order);
+void sparse_table_free(SparseTable *table) {
+  g_free((void *)table->sparse.words);
+  g_free((void *)table->sparse.edges);
+  g_free((void *)table->sparse.cells);
+  g_free((void *)table->sparse.order);
 }
 
 /* What a cell of the domain sends in a direction, and where it is wanted. */
 typedef struct {
   int at[3], direction;
-  Berth to;
+  PopulationAddress to;
 } Order;
 
 /* From the cell that lies a step along `out` from one of the block's, on the axes that are not `held`. */
-static void add_order(GArray **by_rank, const Slots *slots, const Setup *setup, uint32_t cell, int out, int held,
+static void add_order(GArray **by_rank, const SparseCells *sparse, const Setup *setup, uint32_t cell, int out, int held,
                       int direction) {
   const Block *block = &setup->voxels.block;
   const int directions = setup->numerics.variant.directions;
   Order order = {.direction = direction,
-                 .to =
-                     berth_arriving(slots, false, slot_of(slots, cell), directions, stencil_opposite(directions, out))};
+                 .to = incoming_address(sparse, false, sparse_index_of(sparse, cell), directions,
+                                        stencil_opposite(directions, out))};
   block_coordinates(block, cell, order.at);
   for (int a = 0; a < 3; a++)
     order.at[a] =
@@ -146,35 +149,35 @@ static void add_order(GArray **by_rank, const Slots *slots, const Setup *setup, 
   if (holder != rank || held) g_array_append_val(by_rank[holder], order);
 }
 
-static void list_orders(GArray **by_rank, const Slots *slots, const Setup *setup) {
+static void list_orders(GArray **by_rank, const SparseCells *sparse, const Setup *setup) {
   const Voxels *voxels = &setup->voxels;
   const int directions = setup->numerics.variant.directions;
   const ListedCell *linked = voxels->cells, *end = linked + voxels->cell_count;
   for (const uint32_t *cell = setup->listed; cell < setup->listed + setup->listed_count; cell++) {
     while (linked < end && linked->cell < *cell) linked++;
     const uint32_t cut = linked < end && linked->cell == *cell ? linked->cut : 0;
-    for (int out = 0; out < directions && in_shell(&voxels->block, *cell); out++)
-      if (!(cut >> out & 1)) add_order(by_rank, slots, setup, *cell, out, 0, stencil_opposite(directions, out));
+    for (int out = 0; out < directions && is_border_cell(&voxels->block, *cell); out++)
+      if (!(cut >> out & 1)) add_order(by_rank, sparse, setup, *cell, out, 0, stencil_opposite(directions, out));
   }
   for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++)
     if (link->rule != RULE_WALL)
-      add_order(by_rank, slots, setup, link->cell, link->direction, link->across,
+      add_order(by_rank, sparse, setup, link->cell, link->direction, link->across,
                 link_source_direction(directions, *link));
 }
 
-static void add_berth(CellList *list, Berth berth) {
-  const uint8_t column = (uint8_t)berth.column;
-  g_array_append_val(list->cells, berth.place);
+static void add_address(CellList *list, PopulationAddress address) {
+  const uint8_t column = (uint8_t)address.column;
+  g_array_append_val(list->cells, address.place);
   g_array_append_val(list->components, column);
 }
 
-Plan slot_table_plan(const SlotTable *table, const Setup *setup) {
-  const Slots *slots = &table->slots;
+Plan sparse_table_plan(const SparseTable *table, const Setup *setup) {
+  const SparseCells *sparse = &table->sparse;
   const int ranks = world_size(setup->world), rank = world_rank(setup->world);
   g_autofree GArray **by_rank = g_new(GArray *, ranks);
   g_autofree int *asked = g_new(int, ranks), *granted = g_new(int, ranks);
   for (int peer = 0; peer < ranks; peer++) by_rank[peer] = g_array_new(false, false, sizeof(Order));
-  list_orders(by_rank, slots, setup);
+  list_orders(by_rank, sparse, setup);
   g_autoptr(GArray) all = g_array_new(false, false, sizeof(Order));
   for (int peer = 0; peer < ranks; peer++) {
     asked[peer] = (int)by_rank[peer]->len;
@@ -186,10 +189,11 @@ Plan slot_table_plan(const SlotTable *table, const Setup *setup) {
   const Order *theirs = arrived, *own = (const Order *)(void *)all->data;
   for (int peer = 0; peer < ranks; peer++) {
     for (int i = 0; i < granted[peer]; i++, theirs++)
-      add_berth(peer == rank ? &plan.copy_from : &plan.send,
-                berth_sent(slots, false, slot_of(slots, block_index_of_global(&setup->voxels.block, theirs->at)),
-                           setup->numerics.variant.directions, theirs->direction));
-    for (int i = 0; i < asked[peer]; i++) add_berth(peer == rank ? &plan.copy_to : &plan.receive, own++->to);
+      add_address(peer == rank ? &plan.copy_from : &plan.send,
+                  outgoing_address(sparse, false,
+                                   sparse_index_of(sparse, block_index_of_global(&setup->voxels.block, theirs->at)),
+                                   setup->numerics.variant.directions, theirs->direction));
+    for (int i = 0; i < asked[peer]; i++) add_address(peer == rank ? &plan.copy_to : &plan.receive, own++->to);
     plan_end_route(&plan, peer);
   }
   return plan;

@@ -4,19 +4,19 @@
 #include "setup/setup.h"
 
 typedef struct {
-  Slots slots;
+  SparseCells sparse;
   uint32_t places[MAX_DIRECTIONS]; /* in each column */
-} SlotTable;
+} SparseTable;
 
 /* A block may have this many fluid cells, which leaves room for a spare place for each. */
-#define MAX_SLOTS (EDGE_PLACE / 2)
+#define MAX_SPARSE_CELLS (EDGE_PLACE / 2)
 
-SlotTable slot_table_create(const Setup *setup);
-void slot_table_free(SlotTable *table);
+SparseTable sparse_table_create(const Setup *setup);
+void sparse_table_free(SparseTable *table);
 
 /* Brings to each edge from another rank what was sent along it, and to each link of a mirror or a face's outlet its
  * population from beside. The columns are those after the step. Collective. */
-Plan slot_table_plan(const SlotTable *table, const Setup *setup);
+Plan sparse_table_plan(const SparseTable *table, const Setup *setup);
 
 /* Before that: marks the links that the sweep bounces. */
-void slot_table_mark_swept(Voxels *voxels, const Case *c);
+void sparse_table_mark_swept(Voxels *voxels, const Case *c);

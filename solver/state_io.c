@@ -79,7 +79,7 @@ static void fill_batch(Batch *batch, const Share *share, size_t first, size_t ca
   }
 }
 
-void keep_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share) {
+void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share) {
   Batch batch = {columns};
   for (int c = 0; c < columns.count; c++) batch.record_bytes += columns.width[c];
   g_assert(batch.record_bytes);
@@ -121,7 +121,7 @@ static uint64_t locate_row(const void *context, size_t row, size_t *item) {
 
 /* The ranges come from the speeds up to the end of the run, so a longer one may need wider ones. Returns whether the
  * codes must be rescaled, by these factors. */
-static bool keep_ranges(Archive *archive, Solver *s, float rescale[MAX_DIRECTIONS]) {
+static bool serialise_ranges(Archive *archive, Solver *s, float rescale[MAX_DIRECTIONS]) {
   FixedGrid *grid = &s->arguments.view.fixed;
   const int dimensions = s->setup->c->dimensions;
   float saved[3] = {grid->step[0], grid->step[1], grid->step[2]};
@@ -151,23 +151,23 @@ static Share cells_of(const Voxels *voxels) {
                  voxels->mask};
 }
 
-void keep_cells(Archive *archive, const char *name, const Solver *s, Columns columns) {
+void serialise_cells(Archive *archive, const char *name, const Solver *s, Columns columns) {
   const Share cells = cells_of(&s->setup->voxels);
-  keep_columns(archive, name, s->device, columns, &cells);
+  serialise_columns(archive, name, s->device, columns, &cells);
 }
 
-static void keep_fields(Archive *archive, Solver *s) {
+static void serialise_fields(Archive *archive, Solver *s) {
   Share cells = cells_of(&s->setup->voxels);
   float rescale[MAX_DIRECTIONS];
-  if (s->setup->numerics.variant.precision == PRECISION_FIXED16 && keep_ranges(archive, s, rescale))
+  if (s->setup->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, s, rescale))
     cells.rescale = rescale;
   /* The first is the storage's, which moves about in its own way. */
-  if (s->storage->keep)
-    s->storage->keep(s, archive);
+  if (s->storage->serialise)
+    s->storage->serialise(s, archive);
   else
-    keep_columns(archive, s->fields.field[0].name, s->device, s->storage->state(s), &cells);
+    serialise_columns(archive, s->fields.field[0].name, s->device, s->storage->state(s), &cells);
   for (const Field *field = s->fields.field + 1; field < s->fields.field + s->fields.count; field++)
-    if (!field->transient) keep_cells(archive, field->name, s, field_columns(field, s->phase));
+    if (!field->transient) serialise_cells(archive, field->name, s, field_columns(field, s->phase));
 }
 
 static int by_key(const void *a, const void *b) {
@@ -176,7 +176,7 @@ static int by_key(const void *a, const void *b) {
 }
 
 /* The drift and the last outflow of each link of an outlet, in the order of global cell and direction. */
-static void keep_outlets(Archive *archive, Solver *s) {
+static void serialise_outlets(Archive *archive, Solver *s) {
   const Voxels *voxels = &s->setup->voxels;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
                     own_values = g_array_new(false, false, sizeof(uint32_t));
@@ -211,7 +211,7 @@ static void keep_outlets(Archive *archive, Solver *s) {
 }
 
 /* Sums over all ranks. Loading gives them to rank 0. */
-static void keep_walls(Archive *archive, Solver *s) {
+static void serialise_walls(Archive *archive, Solver *s) {
   const size_t count = 2 * setup_link_groups(s->setup);
   g_autofree Totals *totals = g_new0(Totals, count);
   sums_read_totals(s, TOTALS_WALLS, count, totals);
@@ -220,7 +220,7 @@ static void keep_walls(Archive *archive, Solver *s) {
     s->device->backend->copy(s->device->main, s->totals + TOTALS_WALLS, totals, count * sizeof *totals);
 }
 
-static void keep_clipped(Archive *archive, Solver *s) {
+static void serialise_clipped(Archive *archive, Solver *s) {
   int64_t clipped = (int64_t)sums_clipped(s);
   archive_count(archive, "clipped", &clipped, INT64_MAX);
   if (archive_loads(archive) && world_rank(s->setup->world) == 0)
@@ -228,7 +228,7 @@ static void keep_clipped(Archive *archive, Solver *s) {
 }
 
 /* A grid that lies elsewhere could have as many cells. */
-static void keep_place(Archive *archive, const Grid *grid) {
+static void serialise_place(Archive *archive, const Grid *grid) {
   const Box box = grid->extent;
   json_t *place = json_pack("{si s[iii] s[iii] sI}", "level", grid->level, "first", box.low[0], box.low[1], box.low[2],
                             "end", box.high[0], box.high[1], box.high[2], "leaves", (json_int_t)grid_leaf_count(grid));
@@ -236,26 +236,26 @@ static void keep_place(Archive *archive, const Grid *grid) {
   json_decref(place);
 }
 
-void keep_solver(Archive *archive, Solver *solver) {
+void serialise_solver(Archive *archive, Solver *solver) {
   archive_count(archive, "step", &solver->step, solver->setup->numerics.steps);
   FOR_EACH_GRID(s, solver) {
     archive_enter_grid(archive, solver_grid_index(s));
     s->step = solver->step << s->setup->numerics.level;
-    keep_fields(archive, s);
-    keep_outlets(archive, s);
+    serialise_fields(archive, s);
+    serialise_outlets(archive, s);
     windkessels_keep(s, archive);
     trims_keep(s, archive);
     leak_keep(s, archive);
-    FOR_EACH_MODEL(model, s) (*model)->keep(s, archive);
+    FOR_EACH_MODEL(model, s) (*model)->serialise(s, archive);
     if (s == solver && solver_holds_velocity(s))
       archive_whole(archive, "drive", sizeof(double), sizeof s->drive / sizeof(double), &s->drive);
-    keep_walls(archive, s);
-    if (s->coupling) keep_place(archive, s->setup->voxels.grid);
+    serialise_walls(archive, s);
+    if (s->coupling) serialise_place(archive, s->setup->voxels.grid);
   }
   archive_enter_grid(archive, 0);
   if (coupling_balances_mass(solver))
     archive_whole(archive, "balance", sizeof(double), sizeof solver->balance / sizeof(double), &solver->balance);
-  keep_clipped(archive, solver);
+  serialise_clipped(archive, solver);
   damping_keep(solver, archive);
   watch_keep(solver, archive);
 }

@@ -14,10 +14,10 @@ typedef struct {
 } Share;
 
 /* A record is an item's bytes in all the columns. Loading zeroes the items between the runs. */
-void keep_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share);
+void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share);
 
 /* Columns over the cells of a grid. */
-void keep_cells(Archive *archive, const char *name, const Solver *solver, Columns columns);
+void serialise_cells(Archive *archive, const char *name, const Solver *solver, Columns columns);
 /* The step, and of each grid every registered field that is not transient, and the state of its boundaries and models.
  */
-void keep_solver(Archive *archive, Solver *solver);
+void serialise_solver(Archive *archive, Solver *solver);

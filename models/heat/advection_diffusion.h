@@ -39,19 +39,19 @@ OPERATOR Carrier stream_carrier(real excess, const real entering[FACES]) {
 
 /* What comes into a cell. It is counted from the cell's old value, so no level of T costs any digits. */
 typedef struct {
-  real surplus[FACES]; /* g - h T */
-  real flux[D];        /* the mean q of the two cells along each axis */
-  real variation[D];   /* the sum of their distances from T */
-  real change;         /* of T */
+  real net_flux[FACES]; /* g - h T */
+  real flux[D];         /* the mean q of the two cells along each axis */
+  real variation[D];    /* the sum of their distances from T */
+  real change;          /* of T */
 } Arrivals;
 
-OPERATOR real surplus_entering(int face, real carrier, real difference, real flux) {
+OPERATOR real net_flux_entering(int face, real carrier, real difference, real flux) {
   return FMA(carrier, difference, R(0.5) * inward(face) * flux);
 }
 
-OPERATOR real total_surplus(const Arrivals *in) {
+OPERATOR real total_net_flux(const Arrivals *in) {
   real sum = EMPTY_SUM;
-  FOR_EACH_FACE(face) sum += in->surplus[face];
+  FOR_EACH_FACE(face) sum += in->net_flux[face];
   return sum;
 }
 
@@ -75,7 +75,7 @@ OPERATOR real collide_advected(const Arrivals *in, const Carrier *carrier, const
   FOR_EACH_AXIS(a) speed += absolute(flux[a]);
   const int below = 2 * axis, above = below + 1;
   const real drift = carrier->arrived[below] - carrier->arrived[above], unsteady = j * in->change;
-  const real streamed = FMA(-in->change, drift, in->surplus[below] - in->surplus[above]);
+  const real streamed = FMA(-in->change, drift, in->net_flux[below] - in->net_flux[above]);
   const real mismatch = FMA(tau, streamed - in->flux[axis], FMA(tau - R(0.5), unsteady, -streamed));
   const real upwind = R(0.25) / FACE_WEIGHT * absolute(j), scale = FMA(upwind, in->variation[axis], to_real(R(1e-30)));
   const real roughness = at_most(1, R(0.4) / FACE_WEIGHT * absolute(mismatch) * reciprocal(scale));

@@ -32,14 +32,14 @@ enum { SIDES_INFLOW = 0, SIDES_CONDUCTED = 2, SIDES_VALUE = 4, SIDES_WEIGHT = 6,
 
 /* A coarse leaf beside a finer grid, and the rows of the fine ghosts that lie in it. */
 typedef struct {
-  Family family;
+  Restriction restriction;
   uint32_t faces; /* those by which it meets the finer grid, a bit each */
-} Seam;
+} RefluxCell;
 
 /* For these the coupling's samples have a column for the carrier and one for each quantity. */
 typedef struct {
   CouplingArguments levels;
   const uint8_t *faces; /* by which each lent cell meets the leaves of its grid */
-  const Seam *seams;
+  const RefluxCell *reflux_cells;
   void *before; /* the state a step ago */
-} SeamArguments;
+} RefluxArguments;

@@ -4,17 +4,17 @@
 #include "models/heat/kernels_walls.h"
 
 /* Gives a cell the fluxes that go with the flow, and with one quantity's gradient. */
-OPERATOR void settle_carrier(const LatticeView *view, uint32_t cell, const Stirring *stirring) {
+OPERATOR void settle_carrier(const LatticeView *view, uint32_t cell, const AdvectingFlow *advecting) {
   const scalar excess = advected_at(view, CARRIER, 0, cell), temperature = advected_at(view, TEMPERATURE, 0, cell);
   FOR_EACH_AXIS(a)
     store_advected(view, view->advected.state, CARRIER, 1 + a, cell,
-                   carrier_flux(view, stirring, excess, temperature, a));
-  share_eddies(view, view->advected.state, cell, stirring);
+                   carrier_flux(view, advecting, excess, temperature, a));
+  share_eddies(view, view->advected.state, cell, advecting);
 }
 
-OPERATOR void settle_quantity(const LatticeView *view, uint32_t cell, int quantity, const Stirring *stirring,
+OPERATOR void settle_quantity(const LatticeView *view, uint32_t cell, int quantity, const AdvectingFlow *advecting,
                               const scalar gradient[D]) {
-  const scalar tau = diffusive_time(diffusivity_of(view, quantity, stirring));
+  const scalar tau = diffusive_time(diffusivity_of(view, quantity, advecting));
   FOR_EACH_AXIS(a)
     store_advected(view, view->advected.state, 1 + quantity, 1 + a, cell,
                    is_bounded(view, quantity) ? gradient[a] : settled_flux(tau, gradient[a]));
@@ -34,8 +34,8 @@ OPERATOR void start_advected_cell(const AdvectionArguments *a, size_t item) {
     push_cell(view, cell, &flow, change);
   }
   const Star star = star_at(&view->block, cell);
-  const Stirring stirring = stirring_at(view, cell, view->features);
-  settle_carrier(view, cell, &stirring);
+  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->features);
+  settle_carrier(view, cell, &advecting);
   for (int quantity = 0; quantity < view->advected.count; quantity++) {
     FOR_EACH_AXIS(axis) {
       const uint32_t *beyond = &star.beyond[axis + axis];
@@ -46,7 +46,7 @@ OPERATOR void start_advected_cell(const AdvectionArguments *a, size_t item) {
       const scalar above = open ? advected_at(view, 1 + quantity, 0, beyond[1]) : value;
       change[axis] = is_bounded(view, quantity) ? minmod(above - value, value - below) : R(0.5) * (above - below);
     }
-    settle_quantity(view, cell, quantity, &stirring, change);
+    settle_quantity(view, cell, quantity, &advecting, change);
   }
 }
 PARALLEL_FOR_WIDE(start_advected, AdvectionArguments, start_advected_cell)

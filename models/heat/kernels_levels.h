@@ -3,36 +3,36 @@
 #pragma once
 #include "models/heat/kernels_cells.h"
 
-OPERATOR scalar *advected_sample(const CouplingArguments *a, int lattice, uint32_t row) {
-  return (scalar *)a->samples.column[lattice] + row;
+OPERATOR scalar *advected_in_row(const CouplingArguments *a, int lattice, uint32_t row) {
+  return (scalar *)a->packed.column[lattice] + row;
 }
 
-OPERATOR void sample_advected_cell(const CouplingArguments *a, size_t item) {
+OPERATOR void pack_advected_cell(const CouplingArguments *a, size_t item) {
   for (int lattice = 0; lattice <= a->view.advected.count; lattice++)
-    *advected_sample(a, lattice, (uint32_t)item) = advected_at(&a->view, lattice, 0, a->lent[item]);
+    *advected_in_row(a, lattice, (uint32_t)item) = advected_at(&a->view, lattice, 0, a->send_list[item]);
 }
-PARALLEL_FOR(sample_advected, CouplingArguments, sample_advected_cell)
+PARALLEL_FOR(pack_advected, CouplingArguments, pack_advected_cell)
 
 /* The gradient is in the samples' cells. */
-OPERATOR void fill_advected_ghost(const CouplingArguments *a, uint32_t cell, int lattice, const Stirring *stirring,
-                                  scalar value, scalar gradient[D]) {
+OPERATOR void fill_advected_ghost(const CouplingArguments *a, uint32_t cell, int lattice,
+                                  const AdvectingFlow *advecting, scalar value, scalar gradient[D]) {
   store_advected(&a->view, a->view.advected.state, lattice, 0, cell, value);
   FOR_EACH_AXIS(axis) gradient[axis] *= NUMBER(a->cell_ratio);
-  if (lattice != CARRIER) settle_quantity(&a->view, cell, lattice - 1, stirring, gradient);
+  if (lattice != CARRIER) settle_quantity(&a->view, cell, lattice - 1, advecting, gradient);
 }
 
 OPERATOR void advect_from_donor(const CouplingArguments *a, size_t item) {
   const Donor donor = a->donors[item];
   for (uint32_t t = donor.first_target; t < a->donors[item + 1].first_target; t++) {
     const Target target = a->targets[t];
-    const Stirring stirring = stirring_at(&a->view, target.cell, a->view.features);
+    const AdvectingFlow advecting = advecting_flow_at(&a->view, target.cell, a->view.features);
     for (int lattice = 0; lattice <= a->view.advected.count; lattice++) {
-      const scalar centre = *advected_sample(a, lattice, donor.row);
+      const scalar centre = *advected_in_row(a, lattice, donor.row);
       scalar value = centre, gradient[D];
       FOR_EACH_AXIS(axis) {
         const uint32_t below = donor.beside[axis][0], above = donor.beside[axis][1];
-        const scalar rise = above == NO_ROW ? 0 : *advected_sample(a, lattice, above) - centre;
-        const scalar fall = below == NO_ROW ? 0 : centre - *advected_sample(a, lattice, below);
+        const scalar rise = above == NO_ROW ? 0 : *advected_in_row(a, lattice, above) - centre;
+        const scalar fall = below == NO_ROW ? 0 : centre - *advected_in_row(a, lattice, below);
         const bool both = below != NO_ROW && above != NO_ROW;
         const bool bounded = lattice != CARRIER && is_bounded(&a->view, lattice - 1);
         const scalar slope = bounded ? minmod(rise, fall) : (both ? R(0.5) : R(1)) * (rise + fall);
@@ -40,39 +40,39 @@ OPERATOR void advect_from_donor(const CouplingArguments *a, size_t item) {
         value += offset * slope; /* no bend, so that the children's mean is their parent */
         gradient[axis] = slope + (both && !bounded ? offset * (rise - fall) : 0);
       }
-      fill_advected_ghost(a, target.cell, lattice, &stirring, value, gradient);
+      fill_advected_ghost(a, target.cell, lattice, &advecting, value, gradient);
     }
-    settle_carrier(&a->view, target.cell, &stirring);
+    settle_carrier(&a->view, target.cell, &advecting);
   }
 }
 PARALLEL_FOR_WIDE(advect_from_donors, CouplingArguments, advect_from_donor)
 
-OPERATOR void advect_from_family(const CouplingArguments *a, size_t item) {
-  const Family family = a->families[item];
-  const Stirring stirring = stirring_at(&a->view, family.cell, a->view.features);
+OPERATOR void restrict_advected(const CouplingArguments *a, size_t item) {
+  const Restriction restriction = a->restrictions[item];
+  const AdvectingFlow advecting = advecting_flow_at(&a->view, restriction.cell, a->view.features);
   for (int lattice = 0; lattice <= a->view.advected.count; lattice++) {
-    const scalar first = *advected_sample(a, lattice, family.row[0]);
+    const scalar first = *advected_in_row(a, lattice, restriction.row[0]);
     scalar rise = 0, gradient[D] = {0};
     UNROLLED(child, 1 << D) {
-      const scalar share = R(1.0 / (1 << D)) * (*advected_sample(a, lattice, family.row[child]) - first);
+      const scalar share = R(1.0 / (1 << D)) * (*advected_in_row(a, lattice, restriction.row[child]) - first);
       rise += share;
       FOR_EACH_AXIS(axis) gradient[axis] += (child >> axis & 1 ? R(2) : R(-2)) * share;
     }
-    fill_advected_ghost(a, family.cell, lattice, &stirring, first + rise, gradient);
+    fill_advected_ghost(a, restriction.cell, lattice, &advecting, first + rise, gradient);
   }
-  settle_carrier(&a->view, family.cell, &stirring);
+  settle_carrier(&a->view, restriction.cell, &advecting);
 }
-PARALLEL_FOR_WIDE(advect_from_children, CouplingArguments, advect_from_family)
+PARALLEL_FOR_WIDE(advect_from_children, CouplingArguments, restrict_advected)
 
 /* What the step from `state` brings into a cell by some of its faces. */
-OPERATOR scalar crossing(const LatticeView *view, const void *state, const Star *star, unsigned faces, int lattice) {
+OPERATOR scalar face_flux(const LatticeView *view, const void *state, const Star *star, unsigned faces, int lattice) {
   const scalar *excess = advected_column(view, state, CARRIER, 0), *value = advected_column(view, state, lattice, 0);
   const uint32_t cell = star->cell;
   scalar sum = 0;
   if (lattice != CARRIER && is_bounded(view, lattice - 1)) {
     const Ramp own = ramp_at(view, state, lattice - 1, cell);
     FOR_EACH_FACE(face) sum += faces >> face & 1 ? face_flow(view, state, star, face) : 0;
-    return sum * own.mean + balance_faces(view, state, star, faces, lattice - 1, &own).surplus;
+    return sum * own.mean + balance_faces(view, state, star, faces, lattice - 1, &own).net_flux;
   }
   FOR_EACH_FACE(face) {
     if (!(faces >> face & 1)) continue;
@@ -82,29 +82,30 @@ OPERATOR scalar crossing(const LatticeView *view, const void *state, const Star 
     const scalar in = carrier_entering(face, excess[other], j[other]),
                  net = in - carrier_leaving(face, excess[cell], j[cell]);
     sum += lattice == CARRIER ? net
-                              : net * value[cell] + surplus_entering(face, FACE_WEIGHT + in, value[other] - value[cell],
-                                                                     q[other] + q[cell]);
+                              : net * value[cell] + net_flux_entering(face, FACE_WEIGHT + in,
+                                                                      value[other] - value[cell], q[other] + q[cell]);
   }
   return sum;
 }
 
-OPERATOR void count_crossing(const SeamArguments *a, size_t item) {
+OPERATOR void register_cell_fluxes(const RefluxArguments *a, size_t item) {
   const LatticeView *view = &a->levels.view;
-  const Star star = star_at(&view->block, a->levels.lent[item]);
+  const Star star = star_at(&view->block, a->levels.send_list[item]);
   for (int lattice = 0; lattice <= view->advected.count; lattice++)
-    *advected_sample(&a->levels, lattice, (uint32_t)item) +=
-        crossing(view, view->advected.state, &star, a->faces[item], lattice);
+    *advected_in_row(&a->levels, lattice, (uint32_t)item) +=
+        face_flux(view, view->advected.state, &star, a->faces[item], lattice);
 }
-PARALLEL_FOR(count_crossings, SeamArguments, count_crossing)
+PARALLEL_FOR(register_fluxes, RefluxArguments, register_cell_fluxes)
 
-OPERATOR void mend_seam(const SeamArguments *a, size_t item) {
+OPERATOR void reflux_cell(const RefluxArguments *a, size_t item) {
   const LatticeView *view = &a->levels.view;
-  const Seam seam = a->seams[item];
-  const Star star = star_at(&view->block, seam.family.cell);
+  const RefluxCell refluxed = a->reflux_cells[item];
+  const Star star = star_at(&view->block, refluxed.restriction.cell);
   scalar more_carrier = 0;
   for (int lattice = 0; lattice <= view->advected.count; lattice++) {
-    scalar more = -crossing(view, a->before, &star, seam.faces, lattice);
-    UNROLLED(child, 1 << D) more += R(1.0 / (1 << D)) * *advected_sample(&a->levels, lattice, seam.family.row[child]);
+    scalar more = -face_flux(view, a->before, &star, refluxed.faces, lattice);
+    UNROLLED(child, 1 << D)
+      more += R(1.0 / (1 << D)) * *advected_in_row(&a->levels, lattice, refluxed.restriction.row[child]);
     scalar *value = advected_column(view, view->advected.state, lattice, 0) + star.cell;
     if (lattice == CARRIER)
       *value += more_carrier = more;
@@ -112,4 +113,4 @@ OPERATOR void mend_seam(const SeamArguments *a, size_t item) {
       *value += (more - more_carrier * *value) * reciprocal(R(1) + advected_at(view, CARRIER, 0, star.cell));
   }
 }
-PARALLEL_FOR(mend_seams, SeamArguments, mend_seam)
+PARALLEL_FOR(reflux, RefluxArguments, reflux_cell)

@@ -22,25 +22,26 @@ OPERATOR Star star_of(const Block *block, uint32_t cell, int x) {
 typedef struct {
   real momentum[D]; /* it lacks its half of the buoyancy */
   real eddy_viscosity;
-} Stirring;
+} AdvectingFlow;
 
-OPERATOR Stirring stirring_of(Moments m, const Relaxation *r) {
+OPERATOR AdvectingFlow advecting_flow_of(Moments m, const Relaxation *r) {
   const Flow flow = flow_of(m);
-  Stirring stirring;
-  FOR_EACH_AXIS(a) stirring.momentum[a] = FMA(R(0.5), r->acceleration[a], flow.momentum[a]);
-  stirring.eddy_viscosity =
+  AdvectingFlow advecting;
+  FOR_EACH_AXIS(a) advecting.momentum[a] = FMA(R(0.5), r->acceleration[a], flow.momentum[a]);
+  advecting.eddy_viscosity =
       r->features & FEATURE_EDDIES ? (viscous_time(&flow, r) - molecular_time(&flow, r)) * R(1.0 / 3) : to_real(0);
-  return stirring;
+  return advecting;
 }
 
-OPERATOR real diffusivity_of(const LatticeView *view, int quantity, const Stirring *stirring) {
-  return FMA(NUMBER(view->advected.eddy_share[quantity]), stirring->eddy_viscosity,
+OPERATOR real diffusivity_of(const LatticeView *view, int quantity, const AdvectingFlow *advecting) {
+  return FMA(NUMBER(view->advected.eddy_share[quantity]), advecting->eddy_viscosity,
              NUMBER(view->advected.diffusivity[quantity]));
 }
 
-OPERATOR real carrier_flux(const LatticeView *view, const Stirring *stirring, real excess, real temperature, int axis) {
+OPERATOR real carrier_flux(const LatticeView *view, const AdvectingFlow *advecting, real excess, real temperature,
+                           int axis) {
   const real lift = R(0.5) * NUMBER(view->advected.buoyancy[axis]) * temperature;
-  return (R(1) + excess) * (lift + stirring->momentum[axis]);
+  return (R(1) + excess) * (lift + advecting->momentum[axis]);
 }
 
 OPERATOR void store_advected(const LatticeView *view, void *state, int lattice, int component, uint32_t cell,
@@ -61,7 +62,7 @@ OPERATOR Arrivals pull_advected(const LatticeView *view, const Star *star, const
   FOR_EACH_FACE(face) {
     const real flux = advected_at(view, lattice, 1 + face / 2, star->beyond[face]);
     const real difference = advected_at(view, lattice, 0, star->beyond[face]) - value;
-    in.surplus[face] = surplus_entering(face, carrier->arrived[face], difference, flux);
+    in.net_flux[face] = net_flux_entering(face, carrier->arrived[face], difference, flux);
     in.variation[face / 2] += absolute(difference);
     in.flux[face / 2] += R(0.5) * flux;
   }
@@ -71,38 +72,38 @@ OPERATOR Arrivals pull_advected(const LatticeView *view, const Star *star, const
 OPERATOR bool is_bounded(const LatticeView *view, int quantity) { return view->advected.bounded >> quantity & 1; }
 
 /* The two cells at a face must agree on its diffusivity, so each leaves its eddy viscosity after the last lattice. */
-OPERATOR void share_eddies(const LatticeView *view, void *state, uint32_t cell, const Stirring *stirring) {
+OPERATOR void share_eddies(const LatticeView *view, void *state, uint32_t cell, const AdvectingFlow *advecting) {
   if (view->advected.shares_eddies)
-    store_advected(view, state, 1 + view->advected.count, 0, cell, stirring->eddy_viscosity);
+    store_advected(view, state, 1 + view->advected.count, 0, cell, advecting->eddy_viscosity);
 }
 
 /* This goes with the first quantity, since that may be the temperature, which the flux `j` needs. */
-OPERATOR void finish_carrier(const AdvectionArguments *a, uint32_t cell, const Stirring *stirring,
+OPERATOR void finish_carrier(const AdvectionArguments *a, uint32_t cell, const AdvectingFlow *advecting,
                              const Carrier *carrier, real temperature, real j[D]) {
   store_advected(&a->view, a->next, CARRIER, 0, cell, carrier->excess);
   FOR_EACH_AXIS(axis) {
-    j[axis] = carrier_flux(&a->view, stirring, carrier->excess, temperature, axis);
+    j[axis] = carrier_flux(&a->view, advecting, carrier->excess, temperature, axis);
     store_advected(&a->view, a->next, CARRIER, 1 + axis, cell, j[axis]);
   }
 }
 
 /* Collides and stores one quantity. */
-OPERATOR void finish_advected(const AdvectionArguments *a, uint32_t cell, int quantity, const Stirring *stirring,
+OPERATOR void finish_advected(const AdvectionArguments *a, uint32_t cell, int quantity, const AdvectingFlow *advecting,
                               const Carrier *carrier, const Arrivals *in, real value, real j[D]) {
   const LatticeView *view = &a->view;
-  if (quantity == 0) finish_carrier(a, cell, stirring, carrier, value + in->change, j);
-  const real tau = diffusive_time(diffusivity_of(view, quantity, stirring));
+  if (quantity == 0) finish_carrier(a, cell, advecting, carrier, value + in->change, j);
+  const real tau = diffusive_time(diffusivity_of(view, quantity, advecting));
   store_advected(view, a->next, 1 + quantity, 0, cell, value + in->change);
   FOR_EACH_AXIS(axis)
     store_advected(view, a->next, 1 + quantity, 1 + axis, cell, collide_advected(in, carrier, j, tau, axis));
 }
 
-OPERATOR void advect_quantity(const AdvectionArguments *a, const Star *star, int quantity, const Stirring *stirring,
-                              const Carrier *carrier, real j[D]) {
+OPERATOR void advect_quantity(const AdvectionArguments *a, const Star *star, int quantity,
+                              const AdvectingFlow *advecting, const Carrier *carrier, real j[D]) {
   const real value = advected_at(&a->view, 1 + quantity, 0, star->cell);
   Arrivals in = pull_advected(&a->view, star, carrier, 1 + quantity, value);
-  in.change = total_surplus(&in) * reciprocal(R(1) + carrier->excess);
-  finish_advected(a, star->cell, quantity, stirring, carrier, &in, value, j);
+  in.change = total_net_flux(&in) * reciprocal(R(1) + carrier->excess);
+  finish_advected(a, star->cell, quantity, advecting, carrier, &in, value, j);
 }
 
 OPERATOR real stored_at(const LatticeView *view, const void *state, int lattice, int component, uint32_t cell) {
@@ -151,9 +152,9 @@ OPERATOR Balance balance_faces(const LatticeView *view, const void *state, const
 }
 
 /* Limits and stores one bounded quantity. */
-OPERATOR void finish_bounded(const AdvectionArguments *a, uint32_t cell, int quantity, const Stirring *stirring,
+OPERATOR void finish_bounded(const AdvectionArguments *a, uint32_t cell, int quantity, const AdvectingFlow *advecting,
                              const Carrier *carrier, const Ramp *own, const Balance *balance, real change, real j[D]) {
-  if (quantity == 0) finish_carrier(a, cell, stirring, carrier, own->mean + change, j);
+  if (quantity == 0) finish_carrier(a, cell, advecting, carrier, own->mean + change, j);
   const real steepest = steepest_slope(balance, change, j);
   store_advected(&a->view, a->next, 1 + quantity, 0, cell, own->mean + change);
   FOR_EACH_AXIS(axis)
@@ -161,29 +162,29 @@ OPERATOR void finish_bounded(const AdvectionArguments *a, uint32_t cell, int qua
                    greater(-steepest, lesser(steepest, own->slope[axis] + balance->slope_change[axis])));
 }
 
-OPERATOR void advect_bounded(const AdvectionArguments *a, const Star *star, int quantity, const Stirring *stirring,
-                             const Carrier *carrier, real j[D]) {
+OPERATOR void advect_bounded(const AdvectionArguments *a, const Star *star, int quantity,
+                             const AdvectingFlow *advecting, const Carrier *carrier, real j[D]) {
   const LatticeView *view = &a->view;
   const Ramp own = ramp_at(view, view->advected.state, quantity, star->cell);
   const Balance balance = balance_faces(view, view->advected.state, star, ~0U, quantity, &own);
-  finish_bounded(a, star->cell, quantity, stirring, carrier, &own, &balance,
-                 balance.surplus * reciprocal(R(1) + carrier->excess), j);
+  finish_bounded(a, star->cell, quantity, advecting, carrier, &own, &balance,
+                 balance.net_flux * reciprocal(R(1) + carrier->excess), j);
 }
 
 /* Where no boundary is near. `bounded` is the view's, or a constant 0 that leaves that scheme out of a kernel. The
  * first quantity stands outside the loop, so that its loads join the carrier's. */
-OPERATOR void advect_open_cell(const AdvectionArguments *a, const Star *star, const Stirring *stirring,
+OPERATOR void advect_open_cell(const AdvectionArguments *a, const Star *star, const AdvectingFlow *advecting,
                                unsigned bounded) {
   real entering[FACES], j[D];
   FOR_EACH_FACE(face) entering[face] = pull_carrier(&a->view, star, face);
   const Carrier carrier = stream_carrier(advected_at(&a->view, CARRIER, 0, star->cell), entering);
   FOR_EACH_AXIS(axis) j[axis] = to_real(0);
-  if (!(bounded & 1)) advect_quantity(a, star, 0, stirring, &carrier, j);
+  if (!(bounded & 1)) advect_quantity(a, star, 0, advecting, &carrier, j);
   for (int quantity = !(bounded & 1); quantity < a->view.advected.count; quantity++) {
     if (bounded >> quantity & 1)
-      advect_bounded(a, star, quantity, stirring, &carrier, j);
+      advect_bounded(a, star, quantity, advecting, &carrier, j);
     else
-      advect_quantity(a, star, quantity, stirring, &carrier, j);
+      advect_quantity(a, star, quantity, advecting, &carrier, j);
   }
-  if (bounded) share_eddies(&a->view, a->next, star->cell, stirring);
+  if (bounded) share_eddies(&a->view, a->next, star->cell, advecting);
 }

@@ -7,9 +7,9 @@
 
 #define LEAST_WALL_DISTANCE R(0.01)
 
-OPERATOR Stirring stirring_at(const LatticeView *view, uint32_t cell, int features) {
+OPERATOR AdvectingFlow advecting_flow_at(const LatticeView *view, uint32_t cell, int features) {
   const Relaxation r = cell_relaxation(view, view->mask[cell], features & ~FEATURE_DISPATCH);
-  return stirring_of(load_moments(view, cell), &r);
+  return advecting_flow_of(load_moments(view, cell), &r);
 }
 
 OPERATOR Star star_at(const Block *block, uint32_t cell) {
@@ -33,10 +33,11 @@ typedef struct {
   scalar resistance; /* between the cell and the surface */
 } SideFlux;
 
-OPERATOR scalar side_resistance(const LatticeView *view, const Side *side, int quantity, const Stirring *stirring) {
+OPERATOR scalar side_resistance(const LatticeView *view, const Side *side, int quantity,
+                                const AdvectingFlow *advecting) {
   const Link link = view->links.links[side->link];
   const scalar distance = link_distance(link) > LEAST_WALL_DISTANCE ? link_distance(link) : LEAST_WALL_DISTANCE;
-  if (!link.modelled) return distance * reciprocal(diffusivity_of(view, quantity, stirring));
+  if (!link.modelled) return distance * reciprocal(diffusivity_of(view, quantity, advecting));
   const scalar molecular = NUMBER(view->advected.diffusivity[quantity]), viscosity = molecular_viscosity(view);
   const scalar shear = wall_at(view, link).friction * side_area(side),
                y_plus = distance * shear * reciprocal(viscosity);
@@ -46,12 +47,12 @@ OPERATOR scalar side_resistance(const LatticeView *view, const Side *side, int q
 }
 
 /* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */
-OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int quantity, const Stirring *stirring) {
+OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int quantity, const AdvectingFlow *advecting) {
   const LatticeView *view = &a->view;
   const Side *side = &view->links.sides[index];
   const Condition condition = a->conditions[(size_t)index * (size_t)view->advected.count + (size_t)quantity];
   const scalar value = imposed_value(view, &view->links.values[condition.value], 0), inflow = side_inflow(view, side);
-  SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, stirring)};
+  SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, advecting)};
   if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
   if (condition.kind != CONDITION_FLUX) flux.conductance = positive_part(inflow);
   if (condition.kind == CONDITION_FIXED)
@@ -61,34 +62,34 @@ OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int qua
 
 /* Completes the arrivals by the sides from `first` on, one for each bit of `closed`, and sets their change. */
 OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned closed, int quantity,
-                          const Stirring *stirring, scalar mass, scalar value, Arrivals *in) {
+                          const AdvectingFlow *advecting, scalar mass, scalar value, Arrivals *in) {
   scalar conductance[FACES];
   FOR_EACH_FACE(face) conductance[face] = 0;
   for (uint32_t index = first; index < first + (uint32_t)count_bits(closed); index++) {
-    const SideFlux flux = side_flux(a, index, quantity, stirring);
+    const SideFlux flux = side_flux(a, index, quantity, advecting);
     FOR_EACH_FACE(face) {
       if (face != a->view.links.sides[index].face) continue;
-      in->surplus[face] = flux.given + flux.conductance * (flux.target - value) - in->surplus[face];
+      in->net_flux[face] = flux.given + flux.conductance * (flux.target - value) - in->net_flux[face];
       conductance[face] = flux.conductance;
     }
     mass += flux.conductance;
   }
-  in->change = total_surplus(in) * reciprocal(mass);
-  FOR_EACH_FACE(face) in->surplus[face] -= conductance[face] * in->change;
+  in->change = total_net_flux(in) * reciprocal(mass);
+  FOR_EACH_FACE(face) in->net_flux[face] -= conductance[face] * in->change;
 }
 
 /* The same for a bounded quantity. Returns the change of its mean. */
 OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint32_t end, int quantity,
-                              const Stirring *stirring, scalar mass, const Ramp *own, Balance *balance) {
+                              const AdvectingFlow *advecting, scalar mass, const Ramp *own, Balance *balance) {
   const LatticeView *view = &a->view;
   const scalar diffusivity = face_diffusivity(view, quantity, own, own);
   for (uint32_t index = first; index < end; index++) {
     const Side *side = &view->links.sides[index];
-    const SideFlux flux = side_flux(a, index, quantity, stirring);
+    const SideFlux flux = side_flux(a, index, quantity, advecting);
     const scalar difference = flux.conductance > 0 ? flux.target - own->mean : 0;
     const scalar inflow = lesser(flux.conductance, positive_part(side_inflow(view, side)));
     const scalar conducted = flux.given + lesser(flux.conductance - inflow, R(4) * diffusivity) * difference;
-    balance->surplus += flux.given + flux.conductance * difference;
+    balance->net_flux += flux.given + flux.conductance * difference;
     mass += flux.conductance;
     widen_bounds(balance, difference);
     FOR_EACH_FACE(face) {
@@ -97,7 +98,7 @@ OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint3
                                                       diffusivity, own->slope[face / 2]);
     }
   }
-  return balance->surplus * reciprocal(mass);
+  return balance->net_flux * reciprocal(mass);
 }
 
 OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
@@ -121,21 +122,21 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
     }
   }
   const Carrier carrier = stream_carrier(excess, entering);
-  const Stirring stirring = stirring_at(view, cell, view->features);
+  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->features);
   FOR_EACH_AXIS(axis) j[axis] = 0;
-  share_eddies(view, a->next, cell, &stirring);
+  share_eddies(view, a->next, cell, &advecting);
   for (int quantity = 0; quantity < view->advected.count; quantity++) {
     if (is_bounded(view, quantity)) {
       const Ramp own = ramp_at(view, view->advected.state, quantity, cell);
       Balance balance = balance_faces(view, view->advected.state, &star, ~closed, quantity, &own);
-      const scalar change = balance_sides(a, first, end, quantity, &stirring, R(1) + carrier.excess, &own, &balance);
-      finish_bounded(a, cell, quantity, &stirring, &carrier, &own, &balance, change, j);
+      const scalar change = balance_sides(a, first, end, quantity, &advecting, R(1) + carrier.excess, &own, &balance);
+      finish_bounded(a, cell, quantity, &advecting, &carrier, &own, &balance, change, j);
       continue;
     }
     const scalar value = advected_at(view, 1 + quantity, 0, cell);
     Arrivals in = pull_advected(view, &star, &carrier, 1 + quantity, value);
-    close_sides(a, first, closed, quantity, &stirring, R(1) + carrier.excess, value, &in);
-    finish_advected(a, cell, quantity, &stirring, &carrier, &in, value, j);
+    close_sides(a, first, closed, quantity, &advecting, R(1) + carrier.excess, value, &in);
+    finish_advected(a, cell, quantity, &advecting, &carrier, &in, value, j);
   }
 }
 PARALLEL_FOR_WIDE(advect_linked, AdvectionArguments, advect_linked_cell)
@@ -145,8 +146,8 @@ OPERATOR void sum_side(const AdvectionArguments *a, size_t item, Tally *tally) {
   const LatticeView *view = &a->view;
   const Side *side = &view->links.sides[a->list[item]];
   const uint32_t cell = view->links.links[side->link].cell;
-  const Stirring stirring = stirring_at(view, cell, view->features);
-  const SideFlux flux = side_flux(a, a->list[item], a->quantity, &stirring);
+  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->features);
+  const SideFlux flux = side_flux(a, a->list[item], a->quantity, &advecting);
   const uint32_t kind = a->conditions[(size_t)a->list[item] * (size_t)view->advected.count + (size_t)a->quantity].kind;
   const scalar value = advected_at(view, 1 + a->quantity, 0, cell), inflow = side_inflow(view, side);
   const scalar gain = NUMBER(view->advected.gain[a->quantity]);

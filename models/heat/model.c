@@ -9,7 +9,7 @@ struct Advection {
   size_t column_bytes;
   Communicator *halo;
   const Condition *conditions;
-  const uint32_t *sides_by_owner, **source_cells;
+  const uint32_t *sides_by_surface, **source_cells;
   Totals *totals; /* one for each owner */
 };
 
@@ -60,7 +60,7 @@ static void create_view(Solver *s) {
 static void create(Solver *s) {
   const Setup *setup = s->setup;
   const AdvectionPlan *plan = &setup->advection;
-  const guint owners = setup->scene->owners->len;
+  const guint surfaces = setup->scene->surfaces->len;
   Device *device = s->device;
   Advection *a = s->advection = g_new0(Advection, 1);
   create_view(s);
@@ -76,11 +76,11 @@ static void create(Solver *s) {
   plan_free(&halo);
   a->conditions = device_upload(device, plan->conditions,
                                 (size_t)setup->sides.list->len * (size_t)set_of(s)->count * sizeof(Condition));
-  a->sides_by_owner = device_upload(device, plan->sides_by_owner, plan->owner_start[owners] * sizeof(uint32_t));
+  a->sides_by_surface = device_upload(device, plan->sides_by_surface, plan->surface_start[surfaces] * sizeof(uint32_t));
   a->source_cells = g_new0(const uint32_t *, setup->c->sources->len);
   for (guint i = 0; i < setup->c->sources->len; i++)
     a->source_cells[i] = device_upload_array(device, plan->sources[i].cells);
-  a->totals = device_allocate(device, MEMORY_DEVICE, owners * sizeof(Totals));
+  a->totals = device_allocate(device, MEMORY_DEVICE, surfaces * sizeof(Totals));
 }
 
 static void free_advection(Solver *s) {
@@ -134,18 +134,18 @@ static void step(Solver *s) {
   advection_exchange(s);
 }
 
-static void keep(Solver *s, Archive *archive) {
+static void serialise(Solver *s, Archive *archive) {
   if (archive_loads(archive)) set_phase(s, 0);
-  keep_cells(archive, "carrier", s, columns_of(s, 0, lattice_columns(s)));
+  serialise_cells(archive, "carrier", s, columns_of(s, 0, lattice_columns(s)));
   for (int k = 0; k < set_of(s)->count; k++) {
     g_autofree char *name = g_strconcat("advected.", set_of(s)->of[k].name, NULL);
-    keep_cells(archive, name, s, columns_of(s, (1 + k) * lattice_columns(s), lattice_columns(s)));
+    serialise_cells(archive, name, s, columns_of(s, (1 + k) * lattice_columns(s), lattice_columns(s)));
   }
   if (!s->arguments.view.advected.shares_eddies) return;
   const Columns eddies = columns_of(s, eddy_column(s), 1);
   /* Without the section, one step goes without eddy diffusion. */
   if (!archive_loads(archive) || archive_records(archive, "eddy viscosity", eddies.width[0]))
-    keep_cells(archive, "eddy viscosity", s, eddies);
+    serialise_cells(archive, "eddy viscosity", s, eddies);
 }
 
 static void take_totals(Solver *s, Totals *totals, size_t count) {
@@ -164,10 +164,10 @@ static uint64_t hash(Solver *s) {
 
 static bool replays(const Solver *s) { return s->advection->phase == 0; }
 
-const Model advection_model = {"advection", is_used, create, free_advection, start, step, keep, hash, replays};
+const Model advection_model = {"advection", is_used, create, free_advection, start, step, serialise, hash, replays};
 
 double advection_mean(Solver *solver, int quantity) {
-  double amount = 0, mass = setup_census(solver->setup).fluid_volume;
+  double amount = 0, mass = setup_cell_counts(solver->setup).fluid_volume;
   FOR_EACH_GRID(s, solver) {
     AdvectionArguments a = arguments_of(s);
     Totals totals = {0};
@@ -183,31 +183,31 @@ double advection_mean(Solver *solver, int quantity) {
 }
 
 void advection_sum_sides(Solver *solver, int quantity, SideSums *sums) {
-  const guint owners = solver->setup->scene->owners->len;
-  g_autofree Totals *totals = g_new0(Totals, owners);
-  memset(sums, 0, owners * sizeof *sums);
+  const guint surfaces = solver->setup->scene->surfaces->len;
+  g_autofree Totals *totals = g_new0(Totals, surfaces);
+  memset(sums, 0, surfaces * sizeof *sums);
   FOR_EACH_GRID(s, solver) {
-    const uint32_t *first = s->setup->advection.owner_start;
+    const uint32_t *first = s->setup->advection.surface_start;
     AdvectionArguments a = arguments_of(s);
     a.quantity = quantity;
-    for (guint owner = 1; owner < owners; owner++) {
-      const Boundary *boundary = scene_owner(s->setup->scene, (int)owner)->boundary;
+    for (guint surface = 1; surface < surfaces; surface++) {
+      const Boundary *boundary = scene_surface(s->setup->scene, (int)surface)->boundary;
       a.by_flow = boundary && boundary_is_open(boundary);
-      a.list = s->advection->sides_by_owner + first[owner];
-      a.totals = s->advection->totals + owner;
-      s->kernels->advection.sum_sides(s->device->main, first[owner + 1] - first[owner], &a);
+      a.list = s->advection->sides_by_surface + first[surface];
+      a.totals = s->advection->totals + surface;
+      s->kernels->advection.sum_sides(s->device->main, first[surface + 1] - first[surface], &a);
     }
-    take_totals(s, totals, owners);
+    take_totals(s, totals, surfaces);
     const Units *units = &s->setup->numerics.units;
     const Advected *q = &set_of(s)->of[quantity];
     const double area = units_volume(units) / units->spacing,
                  rate = q->capacity * area * units_velocity(units) / q->gain;
-    for (guint owner = 1; owner < owners; owner++) {
-      sums[owner].inflow += rate * totals_wide(&totals[owner], SIDES_INFLOW);
-      sums[owner].conducted += rate * totals_wide(&totals[owner], SIDES_CONDUCTED);
-      sums[owner].area += area * totals_value(&totals[owner], SIDES_AREA);
-      sums[owner].value += area * totals_wide(&totals[owner], SIDES_VALUE) / q->gain;
-      sums[owner].weight += area * totals_value(&totals[owner], SIDES_WEIGHT);
+    for (guint surface = 1; surface < surfaces; surface++) {
+      sums[surface].inflow += rate * totals_wide(&totals[surface], SIDES_INFLOW);
+      sums[surface].conducted += rate * totals_wide(&totals[surface], SIDES_CONDUCTED);
+      sums[surface].area += area * totals_value(&totals[surface], SIDES_AREA);
+      sums[surface].value += area * totals_wide(&totals[surface], SIDES_VALUE) / q->gain;
+      sums[surface].weight += area * totals_value(&totals[surface], SIDES_WEIGHT);
     }
   }
 }

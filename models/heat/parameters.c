@@ -17,37 +17,37 @@ double advected_most_diffusivity(const Case *c) {
 }
 
 /* Whether the fluid is at fluid.temperature to begin with. A material is, unless an inflow or two walls say more. */
-static bool starts_at_fluid_temperature(const Case *c, const AdvectedSurvey *survey) {
-  if (node_given(c->root, "fluid.temperature") || !isfinite(survey->least)) return true;
+static bool starts_at_fluid_temperature(const Case *c, const AdvectedRanges *ranges) {
+  if (node_given(c->root, "fluid.temperature") || !isfinite(ranges->least)) return true;
   for (guint i = 0; i < c->boundaries->len; i++)
     if (boundary_is_open(case_boundary(c, i)) && case_boundary(c, i)->exchange.fixed.of[0].node) return false;
-  return case_has_material(c) && survey->least == survey->most && survey->flux + survey->rate == 0;
+  return case_has_material(c) && ranges->least == ranges->most && ranges->flux + ranges->rate == 0;
 }
 
-static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedSurvey *survey, GPtrArray *reasons) {
+static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedRanges *ranges, GPtrArray *reasons) {
   if (!node_given(c->root, "heat.reference_temperature")) {
-    const bool is_fluids = starts_at_fluid_temperature(c, survey);
-    c->heat.reference_temperature = c->initial.temperature.node ? survey->initial_mean
+    const bool is_fluids = starts_at_fluid_temperature(c, ranges);
+    c->heat.reference_temperature = c->initial.temperature.node ? ranges->initial_mean
                                     : is_fluids                 ? c->fluid.temperature
-                                                                : survey->least;
+                                                                : ranges->least;
     add_line(reasons, "reference temperature: %.6g K, %s", c->heat.reference_temperature,
              c->initial.temperature.node ? "the initial one"
              : is_fluids                 ? "that of `fluid`"
                                          : "the lowest fixed one");
     case_note_default(c, "heat.reference_temperature", "%.17e", c->heat.reference_temperature);
   }
-  const double start = c->initial.temperature.node ? survey->initial_mean : c->heat.reference_temperature;
-  const double range = MAX(survey->most, start) - MIN(survey->least, start);
+  const double start = c->initial.temperature.node ? ranges->initial_mean : c->heat.reference_temperature;
+  const double range = MAX(ranges->most, start) - MIN(ranges->least, start);
   set->temperature_difference = c->reference.temperature_difference > 0 ? c->reference.temperature_difference : range;
   set->start_temperature = start;
 }
 
 /* The amount of a source is taken as spread over the reference length's cube for a crossing. */
-static double choose_gain(const Advected *q, const Case *c, const AdvectedSurvey *survey) {
-  const double crossing = c->reference.length / c->reference.velocity;
+static double choose_gain(const Advected *q, const Case *c, const AdvectedRanges *ranges) {
+  const double flow_through_time = c->reference.length / c->reference.velocity;
   const double given =
-      (survey->flux / c->domain.spacing + survey->rate / pow(c->reference.length, c->dimensions)) * crossing;
-  const double reach = MAX(MAX(survey->most - q->level, q->level - survey->least), given / q->capacity);
+      (ranges->flux / c->domain.spacing + ranges->rate / pow(c->reference.length, c->dimensions)) * flow_through_time;
+  const double reach = MAX(MAX(ranges->most - q->level, q->level - ranges->least), given / q->capacity);
   return reach > 0 ? ldexp(ADVECTED_REACH, CLAMP(-ilogb(reach), -100, 100)) : 1;
 }
 
@@ -64,19 +64,19 @@ static void choose_scheme(Advected *q, const Case *c, const Units *units, GPtrAr
         q->name, ldexp(q->diffusivity, c->finest_level));
 }
 
-static bool check_buoyancy(const Case *c, const Units *units, const AdvectedSurvey *survey, GPtrArray *warnings,
+static bool check_buoyancy(const Case *c, const Units *units, const AdvectedRanges *ranges, GPtrArray *warnings,
                            Error *error) {
   const double level = c->heat.reference_temperature, lift = fabs(c->heat.expansion) * vec_length(c->gravity);
   if (c->heat.expansion != 0 && lift == 0)
     add_line(warnings, "heat.expansion has no effect without `gravity`; add that");
-  if (lift == 0 || !isfinite(survey->least)) return true;
+  if (lift == 0 || !isfinite(ranges->least)) return true;
   double height = 0;
   for (int a = 0; a < c->dimensions; a++)
     if (!(c->domain.periodic >> a & 1))
       height += fabs(c->gravity.at[a]) / vec_length(c->gravity) * c->domain.size.at[a];
-  const double offset = MAX(0, MAX(survey->least - level, level - survey->most));
+  const double offset = MAX(0, MAX(ranges->least - level, level - ranges->most));
   const double squeeze = 3 * lift * offset * height / pow(units_velocity(units), 2);
-  const double fall = sqrt(lift * (survey->most - survey->least) * c->reference.length) / units_velocity(units);
+  const double fall = sqrt(lift * (ranges->most - ranges->least) * c->reference.length) / units_velocity(units);
   if (fall > 0.4 && time_step_is_fixed(c))
     add_line(
         warnings,
@@ -98,15 +98,15 @@ static void check_gravity(const Case *c, GPtrArray *warnings) {
 }
 
 /* The properties are by default those at room temperature, and water's viscosity falls by a third in 15 K. */
-static bool check_material(const Case *c, const AdvectedSurvey *survey, Error *error) {
+static bool check_material(const Case *c, const AdvectedRanges *ranges, Error *error) {
   const double reach = c->fluid.material == MATERIAL_WATER ? 15 : 50, own = c->fluid.temperature;
   if (!node_given(c->root, "fluid.material") || node_given(c->root, "fluid.temperature") ||
-      !(survey->least <= survey->most) || (survey->least < own + reach && survey->most > own - reach))
+      !(ranges->least <= ranges->most) || (ranges->least < own + reach && ranges->most > own - reach))
     return true;
   return node_fail(c->root, "fluid.material", error,
                    "its properties would be those at %.5g K, and the case's temperatures are %.5g to %.5g K; give "
                    "them in kelvins, and set fluid.temperature to the fluid's own",
-                   own, survey->least, survey->most);
+                   own, ranges->least, ranges->most);
 }
 
 bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *reasons, GPtrArray *warnings,
@@ -114,35 +114,36 @@ bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *r
   const double to_lattice = units->time_step / (units->spacing * units->spacing);
   *set =
       (AdvectedSet){.buoyancy = vec_scale(c->gravity, -c->heat.expansion * units->time_step / units_velocity(units))};
-  for (int slot = !case_has_heat(c); slot <= (int)c->species->len; slot++) {
-    const Species *species = slot ? case_species(c, (guint)slot - 1) : NULL;
-    const AdvectedSurvey survey = survey_advected(c, species ? &species->initial : &c->initial.temperature, slot);
+  for (int amount_index = !case_has_heat(c); amount_index <= (int)c->species->len; amount_index++) {
+    const Species *species = amount_index ? case_species(c, (guint)amount_index - 1) : NULL;
+    const AdvectedRanges ranges =
+        advected_ranges(c, species ? &species->initial : &c->initial.temperature, amount_index);
     Advected *q = &set->of[set->count++];
     if (species) {
       *q = (Advected){species->is.name,
                       species->is.name,
-                      slot,
+                      amount_index,
                       species->initial,
                       species->diffusivity * to_lattice,
                       1 / species->turbulent_schmidt,
                       .capacity = 1};
     } else {
-      choose_temperatures(set, c, &survey, reasons);
+      choose_temperatures(set, c, &ranges, reasons);
       *q = (Advected){"temperature",
                       "T",
-                      slot,
+                      amount_index,
                       c->initial.temperature,
                       c->heat.diffusivity * to_lattice,
                       1 / c->heat.turbulent_prandtl,
                       c->heat.reference_temperature,
                       .capacity = case_has_heat_capacity(c) ? c->fluid.density * c->heat.heat_capacity : 1};
       if (!q->initial.node) q->initial.value = q->level;
-      if (survey.least == q->level && survey.most == q->level && survey.flux + survey.rate == 0)
+      if (ranges.least == q->level && ranges.most == q->level && ranges.flux + ranges.rate == 0)
         add_line(warnings, "every temperature of the case is %.6g, so no heat flows; give initial.temperature",
                  q->level);
-      if (!check_material(c, &survey, error) || !check_buoyancy(c, units, &survey, warnings, error)) return false;
+      if (!check_material(c, &ranges, error) || !check_buoyancy(c, units, &ranges, warnings, error)) return false;
     }
-    q->gain = choose_gain(q, c, &survey);
+    q->gain = choose_gain(q, c, &ranges);
     choose_scheme(q, c, units, reasons, warnings);
   }
   check_gravity(c, warnings);

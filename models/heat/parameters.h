@@ -10,7 +10,7 @@
 /* A lattice holds its quantity less the level, in the quantity's own unit. */
 typedef struct {
   const char *name, *column; /* as a quantity, and in results and tables */
-  int slot;                  /* in Amounts */
+  int amount_index;          /* in Amounts */
   Expression initial;
   double diffusivity, eddy_share; /* in lattice units */
   double level;
@@ -27,8 +27,8 @@ typedef struct {
   double start_temperature;
 } AdvectedSet;
 
-static inline bool advected_is_heat(const Advected *advected) { return advected->slot == 0; }
-static inline const char *advected_unit(const Advected *advected) { return advected->slot ? "amount/m³" : "K"; }
+static inline bool advected_is_heat(const Advected *advected) { return advected->amount_index == 0; }
+static inline const char *advected_unit(const Advected *advected) { return advected->amount_index ? "amount/m³" : "K"; }
 
 /* In m²/s; 0 without any. */
 double advected_most_diffusivity(const Case *c);

@@ -13,7 +13,7 @@ typedef struct {
 __attribute__((nonnull(2, 4))) static Treatment rule_for(Setup *grid, const Exchange *exchange,
                                                          const Boundary *boundary, const Advected *q) {
   const Units *units = &grid->numerics.units;
-  const Expression *fixed = &exchange->fixed.of[q->slot], *flux = &exchange->flux.of[q->slot];
+  const Expression *fixed = &exchange->fixed.of[q->amount_index], *flux = &exchange->flux.of[q->amount_index];
   const double per_flux = 1 / (q->capacity * units_velocity(units));
   const bool is_open = boundary && boundary_is_open(boundary);
   if (fixed->node)
@@ -39,8 +39,8 @@ static void set_conditions(Setup *grid, int quantity, Error *error) {
     rules[first_body + i] = rule_for(grid, &case_body(c, i)->exchange, NULL, q);
   for (guint i = 0; i < grid->sides.list->len && error_ok(error); i++) {
     const Side *side = sides_at(&grid->sides, i);
-    const Owner *owner = scene_owner(grid->scene, side->owner);
-    Treatment *rule = &rules[owner->body ? first_body + (guint)owner->obstacle : side->owner];
+    const Surface *surface = scene_surface(grid->scene, side->surface);
+    Treatment *rule = &rules[surface->body ? first_body + (guint)surface->obstacle : side->surface];
     const Vec point = units_to_point(
         &n->units, voxels_link_point(&grid->voxels, n->variant.directions, &grid->voxels.links[side->link]));
     grid->advection.conditions[(size_t)i * (size_t)n->advected.count + (size_t)quantity] = (Condition){
@@ -49,17 +49,17 @@ static void set_conditions(Setup *grid, int quantity, Error *error) {
 }
 
 static void group_sides(Setup *grid) {
-  const guint sides = grid->sides.list->len, owners = grid->scene->owners->len;
-  g_autofree uint32_t *counts = g_new0(uint32_t, owners), *keys = g_new(uint32_t, sides);
-  uint32_t *list = grid->advection.sides_by_owner = g_new(uint32_t, sides), count = 0;
+  const guint sides = grid->sides.list->len, surfaces = grid->scene->surfaces->len;
+  g_autofree uint32_t *counts = g_new0(uint32_t, surfaces), *keys = g_new(uint32_t, sides);
+  uint32_t *list = grid->advection.sides_by_surface = g_new(uint32_t, sides), count = 0;
   for (uint32_t i = 0; i < sides; i++) {
     const Side *side = sides_at(&grid->sides, i);
-    if (!side->owner || mask_is_copy(grid->voxels.mask[grid->voxels.links[side->link].cell])) continue;
-    counts[keys[count] = side->owner]++;
+    if (!side->surface || mask_is_copy(grid->voxels.mask[grid->voxels.links[side->link].cell])) continue;
+    counts[keys[count] = side->surface]++;
     list[count++] = i;
   }
   host_sort(keys, list, count);
-  grid->advection.owner_start = host_scan(counts, owners);
+  grid->advection.surface_start = host_scan(counts, surfaces);
 }
 
 /* Lists the fluid cells within a shape, and returns the volume of this rank's leaves among them, in the finest cells.
@@ -95,7 +95,7 @@ static void set_rates(Setup *grid, guint index, double volume, Error *error) {
   const Numerics *n = &grid->numerics;
   for (int k = 0; k < n->advected.count; k++) {
     const Advected *q = &n->advected.of[k];
-    ImposedNumber rate = boundary_values_add_number(&grid->values, &source->exchange.flux.of[q->slot], NULL, 0,
+    ImposedNumber rate = boundary_values_add_number(&grid->values, &source->exchange.flux.of[q->amount_index], NULL, 0,
                                                     n->units.time_step / (q->capacity * volume));
     grid->advection.sources[index].rate[k] = boundary_values_of_number(&grid->values, &rate, vec(0, 0, 0), error);
   }
@@ -128,7 +128,7 @@ static bool plan_sources(Setup *setup, Error *error) {
 }
 
 /* The open faces of a cell beyond which the zone lies. */
-static unsigned faces_towards(const Setup *grid, uint32_t cell, const Zone *zone) {
+static unsigned faces_towards(const Setup *grid, uint32_t cell, const CellRuns *cell_runs) {
   const Block *block = &grid->voxels.block;
   const unsigned closed = sides_closed(&grid->sides, &grid->voxels, cell);
   unsigned faces = 0;
@@ -136,35 +136,36 @@ static unsigned faces_towards(const Setup *grid, uint32_t cell, const Zone *zone
     int at[3];
     block_coordinates(block, cell, at);
     for (int a = 0; a < 3; a++) at[a] += block->first[a] + (a != face / 2 ? 0 : face % 2 ? 1 : -1);
-    if (!(closed >> face & 1) && block_wrap(block, at) && zone_holds(zone, at)) faces |= 1U << face;
+    if (!(closed >> face & 1) && block_wrap(block, at) && cell_runs_holds(cell_runs, at)) faces |= 1U << face;
   }
   return faces;
 }
 
-static void plan_seams(Setup *fine, const Setup *coarse) {
+static void plan_reflux(Setup *fine, const Setup *coarse) {
   AdvectionPlan *plan = &fine->advection;
   const Block *block = &coarse->voxels.block;
   const int children = 1 << fine->c->dimensions;
-  g_autoptr(GArray) wishes = g_array_new(false, false, sizeof(Wish));
-  plan->seams = g_array_new(false, false, sizeof(Seam));
-  for (guint i = 0; i < fine->interface.rim->len; i++) {
-    Seam seam = {{g_array_index(fine->interface.rim, uint32_t, i)}};
-    seam.faces = faces_towards(coarse, seam.family.cell, &fine->voxels.grid->cover);
-    if (seam.faces) g_array_append_val(plan->seams, seam);
-    for (int child = 0; child < children && seam.faces; child++) {
-      Wish wish;
-      block_coordinates(block, seam.family.cell, wish.at);
-      for (int a = 0; a < 3; a++) wish.at[a] = 2 * (wish.at[a] + block->first[a]) + (child >> a & 1);
-      g_array_append_val(wishes, wish);
+  g_autoptr(GArray) requests = g_array_new(false, false, sizeof(CellRequest));
+  plan->reflux_cells = g_array_new(false, false, sizeof(RefluxCell));
+  for (guint i = 0; i < fine->interface.interface_cells->len; i++) {
+    RefluxCell refluxed = {{g_array_index(fine->interface.interface_cells, uint32_t, i)}};
+    refluxed.faces = faces_towards(coarse, refluxed.restriction.cell, &fine->voxels.grid->cover);
+    if (refluxed.faces) g_array_append_val(plan->reflux_cells, refluxed);
+    for (int child = 0; child < children && refluxed.faces; child++) {
+      CellRequest request;
+      block_coordinates(block, refluxed.restriction.cell, request.at);
+      for (int a = 0; a < 3; a++) request.at[a] = 2 * (request.at[a] + block->first[a]) + (child >> a & 1);
+      g_array_append_val(requests, request);
     }
   }
-  plan->crossings = loans_plan(&fine->decomposition, fine->world, &fine->voxels.block, wishes);
-  for (guint i = 0; i < wishes->len; i++)
-    g_array_index(plan->seams, Seam, i / (guint)children).family.row[i % (guint)children] = plan->crossings.row_of[i];
-  plan->faces = g_malloc(plan->crossings.lent->len);
-  for (guint i = 0; i < plan->crossings.lent->len; i++)
-    plan->faces[i] =
-        (uint8_t)faces_towards(fine, g_array_index(plan->crossings.lent, uint32_t, i), &fine->voxels.grid->leaves);
+  plan->flux_register = remote_cells_plan(&fine->decomposition, fine->world, &fine->voxels.block, requests);
+  for (guint i = 0; i < requests->len; i++)
+    g_array_index(plan->reflux_cells, RefluxCell, i / (guint)children).restriction.row[i % (guint)children] =
+        plan->flux_register.row_of[i];
+  plan->faces = g_malloc(plan->flux_register.send_list->len);
+  for (guint i = 0; i < plan->flux_register.send_list->len; i++)
+    plan->faces[i] = (uint8_t)faces_towards(fine, g_array_index(plan->flux_register.send_list, uint32_t, i),
+                                            &fine->voxels.grid->leaves);
 }
 
 bool advection_plan(Setup *setup, Error *error) {
@@ -174,7 +175,7 @@ bool advection_plan(Setup *setup, Error *error) {
     grid->advection.conditions = g_new0(Condition, (size_t)grid->sides.list->len * (size_t)count);
     for (int quantity = 0; quantity < count; quantity++) set_conditions(grid, quantity, error);
     group_sides(grid);
-    if (grid != setup) plan_seams(grid, &setup->grids[grid->voxels.grid->parent]);
+    if (grid != setup) plan_reflux(grid, &setup->grids[grid->voxels.grid->parent]);
   }
   return plan_sources(setup, error);
 }
@@ -182,8 +183,8 @@ bool advection_plan(Setup *setup, Error *error) {
 void advection_plan_free(Setup *grid) {
   AdvectionPlan *plan = &grid->advection;
   for (const SourceCells *source = plan->sources; source && source->cells; source++) g_array_unref(source->cells);
-  if (plan->seams) g_array_unref(plan->seams);
-  loans_free(&plan->crossings);
-  void *arrays[] = {plan->conditions, plan->sides_by_owner, plan->owner_start, plan->sources, plan->faces};
+  if (plan->reflux_cells) g_array_unref(plan->reflux_cells);
+  remote_cells_free(&plan->flux_register);
+  void *arrays[] = {plan->conditions, plan->sides_by_surface, plan->surface_start, plan->sources, plan->faces};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
 }

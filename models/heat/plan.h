@@ -12,11 +12,11 @@ typedef struct {
 
 typedef struct {
   Condition *conditions;
-  uint32_t *sides_by_owner, *owner_start; /* without those of owner 0 or of ghosts */
+  uint32_t *sides_by_surface, *surface_start; /* without those of owner 0 or of ghosts */
   SourceCells *sources;
   /* With its parent: the coarse leaves along the interface, and the fine ghosts in them. */
-  GArray *seams;
-  Loans crossings;
+  GArray *reflux_cells;
+  RemoteCells flux_register;
   uint8_t *faces; /* of each ghost lent */
 } AdvectionPlan;
 

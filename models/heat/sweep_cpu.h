@@ -14,9 +14,9 @@ OPERATOR void advect_lanes(const AdvectionArguments *a, uint32_t cell, int x, in
   Relaxation r = relaxation_of(view, &view->bulk, features);
   for (uint32_t lane = 0; lane < LANES && features & FEATURE_WALL_LAYER; lane++)
     r.smagorinsky[lane] = cell_relaxation(view, view->mask[cell + lane], FEATURE_WALL_LAYER).smagorinsky[0];
-  const Stirring stirring = stirring_of(load_moment_lanes(view, cell), &r);
+  const AdvectingFlow advecting = advecting_flow_of(load_moment_lanes(view, cell), &r);
   const Star star = star_of(&view->block, cell, x);
-  advect_open_cell(a, &star, &stirring, view->advected.bounded);
+  advect_open_cell(a, &star, &advecting, view->advected.bounded);
 }
 
 /* The last vector overlaps the one before it. */

@@ -17,14 +17,14 @@ typedef struct {
 
 /* What crosses the faces of a cell in a step. Values count from its old mean. */
 typedef struct {
-  real surplus; /* what comes in, beyond the carrier at that mean */
+  real net_flux; /* what comes in, beyond the carrier at that mean */
   real slope_change[D];
   real lowest, highest;
 } Balance;
 
 OPERATOR Balance empty_balance(void) {
   Balance balance;
-  balance.surplus = balance.lowest = balance.highest = to_real(0);
+  balance.net_flux = balance.lowest = balance.highest = to_real(0);
   FOR_EACH_AXIS(a) balance.slope_change[a] = to_real(0);
   return balance;
 }
@@ -48,7 +48,7 @@ OPERATOR real tilt_by_face(int face, real inflow_times_jump, real conducted, rea
 OPERATOR void cross_face(Balance *balance, int face, const Ramp *own, const Ramp *other, real flow, real diffusivity) {
   const real difference = other->mean - own->mean, inflow = positive_part(flow), conducted = diffusivity * difference;
   const real inside = face_excess(own, face), outside = difference + face_excess(other, face ^ 1);
-  balance->surplus += FMA(inflow, outside, FMA(flow - inflow, inside, conducted));
+  balance->net_flux += FMA(inflow, outside, FMA(flow - inflow, inside, conducted));
   FOR_EACH_AXIS(a)
     balance->slope_change[a] +=
         a == face / 2 ? tilt_by_face(face, inflow * (outside - inside), conducted, diffusivity, own->slope[a])

@@ -14,10 +14,10 @@
 #pragma once
 #include "models/particles/kernels.h"
 
-PORTABLE float grip_at(float distance, float viscosity, float offset) {
+PORTABLE float coupling_weight_at(float distance, float viscosity, float offset) {
   const float room = 1 - distance * (1 / PARTICLE_REACH), held = viscosity * room, loose = distance + offset * room;
   return distance <= 0 || loose <= held ? 1 : room > 0 ? held / loose : 0;
 }
 
-static inline double grip_offset(double viscosity, double magic) { return (8 * magic - 3) / 12 + viscosity / 2; }
-static inline double grip_retraction(double magic) { return fmax(0.52 - 0.8 * sqrt(magic), 0.0); }
+static inline double weight_offset(double viscosity, double magic) { return (8 * magic - 3) / 12 + viscosity / 2; }
+static inline double surface_retraction(double magic) { return fmax(0.52 - 0.8 * sqrt(magic), 0.0); }

@@ -12,7 +12,7 @@ typedef struct __attribute__((aligned(16))) {
   int32_t cell[3]; /* the nearest to its centre */
   float radius;    /* 0 once it has left the domain */
   float offset[3];
-} Spot;
+} ParticleLocation;
 
 /* The fluid feels a particle up to so many cells from its surface: see models/particles/immersion.h. */
 #define PARTICLE_REACH 1.2072F
@@ -26,8 +26,15 @@ typedef struct {
 PORTABLE int particle_box_side(float radius) { return (int)(2 * (radius + PARTICLE_REACH)) + 1; }
 
 /* Sums over the cells that a particle grips, in fixed point, with lever arms in radii. */
-enum { GRIP_MASS, GRIP_INERTIA, GRIP_CENTRE, GRIP_SLIP = GRIP_CENTRE + 3, GRIP_TWIST = GRIP_SLIP + 3, GRIP_SUMS = 11 };
-#define GRIP_UNIT 68719476736.0 /* 2^36 */
+enum {
+  COUPLED_MASS,
+  COUPLED_INERTIA,
+  COUPLED_CENTRE,
+  COUPLED_SLIP = COUPLED_CENTRE + 3,
+  COUPLED_TORQUE = COUPLED_SLIP + 3,
+  COUPLED_SUMS = 11
+};
+#define COUPLED_UNIT 68719476736.0 /* 2^36 */
 
 /* The nearest wall is looked for towards each of these, so that a particle can lie in a corner. */
 enum { WALL_SECTORS = 6 };
@@ -36,7 +43,7 @@ typedef struct {
   LatticeView view;
   Particle *particles; /* the state between steps */
   Particle *moved;     /* within a step: at their new places, with their old velocities */
-  Spot *spots;
+  ParticleLocation *locations;
   uint32_t count;
   int bins[3];                /* of the search for neighbours, none narrower than two particles can reach */
   uint32_t *keys, *order;     /* each particle's bin and number, sorted together */
@@ -46,10 +53,10 @@ typedef struct {
   uint32_t *neighbours;
   uint32_t neighbour_capacity;
   const Chunk *chunks;
-  uint64_t *sums;  /* GRIP_SUMS for each */
+  uint64_t *sums;  /* COUPLED_SUMS for each */
   uint64_t *walls; /* WALL_SECTORS for each: a packed gap and normal, or 0 */
   double gravity[3], viscosity;
-  float grip_offset, retraction;
+  float weight_offset, retraction;
 } ParticleArguments;
 
 PORTABLE size_t particle_bins(const ParticleArguments *a) {

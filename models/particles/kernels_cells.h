@@ -7,7 +7,7 @@
 
 /* A particle's motion in the precision of the flow. */
 typedef struct {
-  Spot spot;
+  ParticleLocation location;
   scalar velocity[3], spin[3];
 } Rigid;
 
@@ -19,13 +19,13 @@ typedef struct {
 } Covered;
 
 typedef void (*CoveredOperator)(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
-                                uint64_t sums[GRIP_SUMS]);
+                                uint64_t sums[COUPLED_SUMS]);
 
 OPERATOR bool is_nearest_particle(const ParticleArguments *a, const Covered *covered, const int cell[3], uint32_t first,
                                   uint32_t end) {
   for (uint32_t i = first; i < end; i++) {
     float arm[3];
-    const float distance = spot_distance(&a->view.block, &a->spots[a->neighbours[i]], cell, arm);
+    const float distance = surface_distance(&a->view.block, &a->locations[a->neighbours[i]], cell, arm);
     if (distance < covered->distance || (distance == covered->distance && a->neighbours[i] < covered->particle))
       return false;
   }
@@ -34,20 +34,21 @@ OPERATOR bool is_nearest_particle(const ParticleArguments *a, const Covered *cov
 
 /* One thread's share of a chunk. */
 OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Particle *particles, CoveredOperator visit,
-                            uint64_t sums[GRIP_SUMS]) {
+                            uint64_t sums[COUPLED_SUMS]) {
   const Block *block = &a->view.block;
   const Chunk chunk = a->chunks[item / TEAM];
   Rigid rigid;
-  rigid.spot = a->spots[chunk.particle];
-  const uint32_t side = (uint32_t)particle_box_side(rigid.spot.radius), cells = side * side * (D == 2 ? 1 : side);
-  const uint32_t end = rigid.spot.radius == 0              ? 0
+  rigid.location = a->locations[chunk.particle];
+  const uint32_t side = (uint32_t)particle_box_side(rigid.location.radius), cells = side * side * (D == 2 ? 1 : side);
+  const uint32_t end = rigid.location.radius == 0          ? 0
                        : cells < chunk.first + CHUNK_CELLS ? cells
                                                            : chunk.first + CHUNK_CELLS;
   const uint32_t first_neighbour = neighbours_start(a, chunk.particle),
                  end_neighbour = neighbours_start(a, chunk.particle + 1);
   int corner[3] = {0, 0, 0};
   FOR_EACH_AXIS(axis)
-    corner[axis] = rigid.spot.cell[axis] + (int)ceilf(rigid.spot.offset[axis] - rigid.spot.radius - PARTICLE_REACH);
+    corner[axis] =
+        rigid.location.cell[axis] + (int)ceilf(rigid.location.offset[axis] - rigid.location.radius - PARTICLE_REACH);
   UNROLLED(axis, 3) {
     rigid.velocity[axis] = R(particles[chunk.particle].velocity[axis]);
     rigid.spin[axis] = R(particles[chunk.particle].spin[axis]);
@@ -60,7 +61,7 @@ OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Parti
     if (!block_locate(block, cell, at)) continue;
     UNROLLED(axis, 3) cell[axis] = block->first[axis] + at[axis];
     Covered covered = {chunk.particle, block_index(block, at[0], at[1], at[2])};
-    covered.distance = spot_distance(block, &rigid.spot, cell, covered.arm);
+    covered.distance = surface_distance(block, &rigid.location, cell, covered.arm);
     if (covered.distance >= PARTICLE_REACH || !mask_is_fluid(a->view.mask[covered.cell])) continue;
     covered.is_nearest = is_nearest_particle(a, &covered, cell, first_neighbour, end_neighbour);
     visit(a, &rigid, &covered, sums);
@@ -71,9 +72,9 @@ OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Parti
  * first `sum_count` of the sums that the operator adds to become that particle's. */
 #define COUPLE_PARTICLES(name, visit, particles, sum_count)                                                            \
   OPERATOR void name##_thread(const ParticleArguments *a, size_t item) {                                               \
-    uint64_t sums[GRIP_SUMS] = {0};                                                                                    \
+    uint64_t sums[COUPLED_SUMS] = {0};                                                                                 \
     visit_covered(a, item, a->particles, visit, sums);                                                                 \
-    UNROLLED(k, sum_count) team_add(a->sums + (size_t)a->chunks[item / TEAM].particle * GRIP_SUMS + k, sums[k]);       \
+    UNROLLED(k, sum_count) team_add(a->sums + (size_t)a->chunks[item / TEAM].particle * COUPLED_SUMS + k, sums[k]);    \
   }                                                                                                                    \
   PARALLEL_FOR_WIDE(name##_threads, ParticleArguments, name##_thread)                                                  \
   static void name(Stream stream, size_t chunks, const ParticleArguments *a) {                                         \
@@ -113,7 +114,7 @@ OPERATOR void look_for_walls(const ParticleArguments *a, const Rigid *rigid, con
     }
     const float overhang = lateral > SIDE_RADIUS * SIDE_RADIUS ? 1 - SIDE_RADIUS / sqrtf(lateral) : 0;
     const float distance = sqrtf(height * height + overhang * overhang * lateral);
-    if (distance - rigid->spot.radius >= (float)LUBRICATION_GAP) continue;
+    if (distance - rigid->location.radius >= (float)LUBRICATION_GAP) continue;
     int sector = 0;
     float most = 0;
     UNROLLED(axis, 3) {
@@ -122,35 +123,35 @@ OPERATOR void look_for_walls(const ParticleArguments *a, const Rigid *rigid, con
       most = fmaxf(most, fabsf(away[axis]));
     }
     atomic_max(a->walls + (size_t)covered->particle * WALL_SECTORS + sector,
-               pack_wall(distance - rigid->spot.radius, away));
+               pack_wall(distance - rigid->location.radius, away));
   }
 }
 
-OPERATOR scalar grip_of(const ParticleArguments *a, const Covered *covered) {
-  return R(grip_at(covered->distance + a->retraction, (float)a->viscosity, a->grip_offset));
+OPERATOR scalar coupling_weight_of(const ParticleArguments *a, const Covered *covered) {
+  return R(coupling_weight_at(covered->distance + a->retraction, (float)a->viscosity, a->weight_offset));
 }
 
-OPERATOR uint64_t to_grip_sum(scalar value) { return (uint64_t)SCALAR_FUNCTION(llrint)(value * R(GRIP_UNIT)); }
+OPERATOR uint64_t to_coupled_sum(scalar value) { return (uint64_t)SCALAR_FUNCTION(llrint)(value * R(COUPLED_UNIT)); }
 
 OPERATOR void gather_cell(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
-                          uint64_t sums[GRIP_SUMS]) {
+                          uint64_t sums[COUPLED_SUMS]) {
   if (a->view.mask[covered->cell] & MASK_LINKED) look_for_walls(a, rigid, covered);
-  if (!covered->is_nearest || grip_of(a, covered) == 0) return;
+  if (!covered->is_nearest || coupling_weight_of(a, covered) == 0) return;
   const Flow flow = flow_of(load_moments(&a->view, covered->cell));
-  const scalar mass = grip_of(a, covered), per_radius = reciprocal(R(rigid->spot.radius));
+  const scalar mass = coupling_weight_of(a, covered), per_radius = reciprocal(R(rigid->location.radius));
   scalar slip[3], arm[3];
   slip_at(&a->view, rigid, covered, &flow, slip);
   UNROLLED(axis, 3) arm[axis] = R(covered->arm[axis]) * per_radius;
-  sums[GRIP_MASS] += to_grip_sum(mass);
-  sums[GRIP_INERTIA] += to_grip_sum(mass * dot(arm, arm));
+  sums[COUPLED_MASS] += to_coupled_sum(mass);
+  sums[COUPLED_INERTIA] += to_coupled_sum(mass * dot(arm, arm));
   UNROLLED(axis, 3) {
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    sums[GRIP_CENTRE + axis] += to_grip_sum(mass * arm[axis]);
-    sums[GRIP_SLIP + axis] += to_grip_sum(mass * slip[axis]);
-    sums[GRIP_TWIST + axis] += to_grip_sum(mass * (arm[u] * slip[v] - arm[v] * slip[u]));
+    sums[COUPLED_CENTRE + axis] += to_coupled_sum(mass * arm[axis]);
+    sums[COUPLED_SLIP + axis] += to_coupled_sum(mass * slip[axis]);
+    sums[COUPLED_TORQUE + axis] += to_coupled_sum(mass * (arm[u] * slip[v] - arm[v] * slip[u]));
   }
 }
-COUPLE_PARTICLES(gather_particles, gather_cell, moved, GRIP_SUMS)
+COUPLE_PARTICLES(gather_particles, gather_cell, moved, COUPLED_SUMS)
 
 OPERATOR void remove_slip(const ParticleArguments *a, const Rigid *rigid, const Covered *covered, scalar share) {
   if (!covered->is_nearest || share == 0) return;
@@ -162,15 +163,15 @@ OPERATOR void remove_slip(const ParticleArguments *a, const Rigid *rigid, const 
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): they are CoveredOperators
-OPERATOR void grip_cell(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
-                        uint64_t sums[GRIP_SUMS] __attribute__((unused))) {
-  remove_slip(a, rigid, covered, grip_of(a, covered));
+OPERATOR void couple_cell(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
+                          uint64_t sums[COUPLED_SUMS] __attribute__((unused))) {
+  remove_slip(a, rigid, covered, coupling_weight_of(a, covered));
 }
-COUPLE_PARTICLES(push_particles, grip_cell, particles, 0)
+COUPLE_PARTICLES(push_particles, couple_cell, particles, 0)
 
 /* By the covered volume, so that a particle starts with its own momentum. */
 OPERATOR void fill_cell(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
-                        uint64_t sums[GRIP_SUMS] __attribute__((unused))) {
+                        uint64_t sums[COUPLED_SUMS] __attribute__((unused))) {
   remove_slip(a, rigid, covered, R(fminf(fmaxf(0.5F - covered->distance, 0), 1)));
 }
 COUPLE_PARTICLES(fill_particles, fill_cell, particles, 0)

@@ -3,8 +3,8 @@
 #include "models/particles/contact.h"
 #include "models/particles/kernels.h"
 
-OPERATOR int bin_along(const ParticleArguments *a, const Spot *spot, int axis) {
-  return (int)((int64_t)spot->cell[axis] * a->bins[axis] / a->view.block.domain[axis]);
+OPERATOR int bin_along(const ParticleArguments *a, const ParticleLocation *location, int axis) {
+  return (int)((int64_t)location->cell[axis] * a->bins[axis] / a->view.block.domain[axis]);
 }
 
 OPERATOR void set_place(const ParticleArguments *a, size_t item, double steps) {
@@ -16,19 +16,19 @@ OPERATOR void set_place(const ParticleArguments *a, size_t item, double steps) {
       if (block->periodic[axis])
         p.position[axis] -= block->domain[axis] * floor((p.position[axis] + 0.5) / block->domain[axis]);
     }
-  Spot spot = {{0}};
+  ParticleLocation location = {{0}};
   uint32_t key = (uint32_t)particle_bins(a);
   if (particle_is_inside(block, &p)) {
-    spot.radius = (float)p.radius;
+    location.radius = (float)p.radius;
     FOR_EACH_AXIS(axis) {
-      spot.cell[axis] = (int)fmin(floor(p.position[axis] + 0.5), block->domain[axis] - 1.0);
-      spot.offset[axis] = (float)(p.position[axis] - spot.cell[axis]);
+      location.cell[axis] = (int)fmin(floor(p.position[axis] + 0.5), block->domain[axis] - 1.0);
+      location.offset[axis] = (float)(p.position[axis] - location.cell[axis]);
     }
-    key = (uint32_t)((bin_along(a, &spot, 2) * a->bins[1] + bin_along(a, &spot, 1)) * a->bins[0] +
-                     bin_along(a, &spot, 0));
+    key = (uint32_t)((bin_along(a, &location, 2) * a->bins[1] + bin_along(a, &location, 1)) * a->bins[0] +
+                     bin_along(a, &location, 0));
   }
   a->moved[item] = p;
-  a->spots[item] = spot;
+  a->locations[item] = location;
   a->keys[item] = key;
   a->order[item] = (uint32_t)item;
 }
@@ -54,13 +54,16 @@ PARALLEL_FOR(find_bins, ParticleArguments, find_bin)
 
 /* From a particle's centre to a global cell, by the shortest way round. Returns its distance from the surface. Every
  * thread gets the same bits for the same two. */
-OPERATOR float spot_distance(const Block *block, const Spot *spot, const int cell[3], float arm[3]) {
+OPERATOR float surface_distance(const Block *block, const ParticleLocation *location, const int cell[3], float arm[3]) {
   arm[2] = 0;
   FOR_EACH_AXIS(axis) {
-    const int count = block->periodic[axis] ? block->domain[axis] : 0, apart = cell[axis] - spot->cell[axis];
-    arm[axis] = (float)(apart + (2 * apart < -count ? count : 2 * apart >= count ? -count : 0)) - spot->offset[axis];
+    const int count = block->periodic[axis] ? block->domain[axis] : 0, apart = cell[axis] - location->cell[axis];
+    arm[axis] = (float)(apart + (2 * apart < -count   ? count
+                                 : 2 * apart >= count ? -count
+                                                      : 0)) -
+                location->offset[axis];
   }
-  return sqrtf(arm[0] * arm[0] + arm[1] * arm[1] + arm[2] * arm[2]) - spot->radius;
+  return sqrtf(arm[0] * arm[0] + arm[1] * arm[1] + arm[2] * arm[2]) - location->radius;
 }
 
 /* From the second's centre to the first's. Swapping them changes nothing but its sign. Returns its length. */
@@ -75,11 +78,11 @@ OPERATOR double separation(const Block *block, const Particle *first, const Part
 
 /* The bin at one of the 3^D places around a particle's own, or -1. An axis that is periodic has one or at least three.
  */
-OPERATOR int bin_around(const ParticleArguments *a, const Spot *spot, int place) {
+OPERATOR int bin_around(const ParticleArguments *a, const ParticleLocation *location, int place) {
   int bin = 0;
   UNROLLED(k, D) {
     const int axis = D - 1 - k, count = a->bins[axis];
-    int along = bin_along(a, spot, axis) + place / (axis == 0 ? 1 : axis == 1 ? 3 : 9) % 3 - 1;
+    int along = bin_along(a, location, axis) + place / (axis == 0 ? 1 : axis == 1 ? 3 : 9) % 3 - 1;
     if (a->view.block.periodic[axis] && count > 1) along = (along + count) % count;
     if (along < 0 || along >= count) return -1;
     bin = bin * count + along;
@@ -89,10 +92,10 @@ OPERATOR int bin_around(const ParticleArguments *a, const Spot *spot, int place)
 
 /* Those that may reach for the same cell, in an order that depends on their places and numbers alone. */
 OPERATOR uint32_t find_neighbours(const ParticleArguments *a, size_t item, uint32_t *list, uint32_t room) {
-  const Spot spot = a->spots[item];
+  const ParticleLocation location = a->locations[item];
   uint32_t count = 0;
-  for (int place = 0; place < (D == 2 ? 9 : 27) && spot.radius > 0; place++) {
-    const int bin = bin_around(a, &spot, place);
+  for (int place = 0; place < (D == 2 ? 9 : 27) && location.radius > 0; place++) {
+    const int bin = bin_around(a, &location, place);
     if (bin < 0) continue;
     for (uint32_t i = a->bin_start[bin]; i < a->bin_start[bin + 1] && count < room; i++) {
       const uint32_t other = a->order[i];
@@ -142,8 +145,8 @@ OPERATOR double particle_volume(const Particle *p) {
 
 OPERATOR double particle_mass(const Particle *p) { return p->density * particle_volume(p); }
 
-OPERATOR double grip_sum(const ParticleArguments *a, size_t item, int sum) {
-  return (double)(int64_t)a->sums[item * GRIP_SUMS + (size_t)sum] * (1 / GRIP_UNIT);
+OPERATOR double coupled_sum(const ParticleArguments *a, size_t item, int sum) {
+  return (double)(int64_t)a->sums[item * COUPLED_SUMS + (size_t)sum] * (1 / COUPLED_UNIT);
 }
 
 /* The fluid fills the particle too, so the particle proper is only its excess mass. That and the gripped fluid meet as
@@ -156,10 +159,10 @@ typedef struct {
 OPERATOR Merged merge_with_fluid(const ParticleArguments *a, size_t item) {
   const Particle *p = &a->moved[item];
   const double excess = (p->density - 1) * particle_volume(p);
-  Merged merged = {fmax(excess + grip_sum(a, item, GRIP_MASS), 0.5 * particle_mass(p))};
+  Merged merged = {fmax(excess + coupled_sum(a, item, COUPLED_MASS), 0.5 * particle_mass(p))};
   UNROLLED(axis, 3)
     merged.velocity[axis] =
-        p->velocity[axis] + (grip_sum(a, item, GRIP_SLIP + axis) + excess * a->gravity[axis]) / merged.mass;
+        p->velocity[axis] + (coupled_sum(a, item, COUPLED_SLIP + axis) + excess * a->gravity[axis]) / merged.mass;
   return merged;
 }
 
@@ -204,17 +207,18 @@ OPERATOR void add_wall_forces(const ParticleArguments *a, size_t item, const Par
 
 OPERATOR void respond_particle(const ParticleArguments *a, size_t item) {
   Particle p = a->moved[item];
-  if (a->spots[item].radius > 0) {
+  if (a->locations[item].radius > 0) {
     const Merged own = merge_with_fluid(a, item);
     double force[3] = {0, 0, 0}, turn[3];
     add_neighbour_forces(a, item, &p, &own, force);
     add_wall_forces(a, item, &p, &own, force);
-    const double excess = (p.density - 1) * particle_volume(&p), gripped = grip_sum(a, item, GRIP_INERTIA);
-    const double inertia = D == 2 ? 0.5 * excess + gripped : 0.4 * excess + gripped * (2.0 / 3);
-    UNROLLED(axis, 3) turn[axis] = grip_sum(a, item, GRIP_TWIST + axis) / fmax(inertia, 0.2 * particle_mass(&p));
+    const double excess = (p.density - 1) * particle_volume(&p), coupled = coupled_sum(a, item, COUPLED_INERTIA);
+    const double inertia = D == 2 ? 0.5 * excess + coupled : 0.4 * excess + coupled * (2.0 / 3);
+    UNROLLED(axis, 3) turn[axis] = coupled_sum(a, item, COUPLED_TORQUE + axis) / fmax(inertia, 0.2 * particle_mass(&p));
     UNROLLED(axis, 3) {
       const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-      const double swing = turn[u] * grip_sum(a, item, GRIP_CENTRE + v) - turn[v] * grip_sum(a, item, GRIP_CENTRE + u);
+      const double swing =
+          turn[u] * coupled_sum(a, item, COUPLED_CENTRE + v) - turn[v] * coupled_sum(a, item, COUPLED_CENTRE + u);
       p.velocity[axis] = own.velocity[axis] + (force[axis] - swing) / own.mass;
       p.spin[axis] += turn[axis] / p.radius;
     }

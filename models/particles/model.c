@@ -18,7 +18,9 @@ struct Particles {
 
 static bool is_used(const Setup *setup) { return setup->c->particles->len; }
 
-static size_t sum_bytes(const ParticleArguments *a) { return a->count * sizeof(uint64_t) * (GRIP_SUMS + WALL_SECTORS); }
+static size_t sum_bytes(const ParticleArguments *a) {
+  return a->count * sizeof(uint64_t) * (COUPLED_SUMS + WALL_SECTORS);
+}
 
 static void choose_bins(ParticleArguments *a, const Setup *setup) {
   const Block *block = &setup->voxels.block;
@@ -37,8 +39,8 @@ static void choose_physics(ParticleArguments *a, const Setup *setup) {
   const double magic = n->collision == COLLISION_trt ? setup->c->numerics.magic
                                                      : excess * (n->collision == COLLISION_bgk ? excess : 0.5);
   a->viscosity = excess / 3;
-  a->retraction = (float)grip_retraction(magic);
-  a->grip_offset = (float)grip_offset(a->viscosity, magic);
+  a->retraction = (float)surface_retraction(magic);
+  a->weight_offset = (float)weight_offset(a->viscosity, magic);
   for (int axis = 0; axis < 3; axis++)
     a->gravity[axis] = setup->c->gravity.at[axis] * n->units.time_step / units_velocity(&n->units);
 }
@@ -60,13 +62,13 @@ static void lay_out(Particles *p, const Utilities *utilities, uintptr_t *cursor)
   const size_t count = a->count;
   a->particles = scratch_take(cursor, count * sizeof(Particle));
   a->moved = scratch_take(cursor, count * sizeof(Particle));
-  a->spots = scratch_take(cursor, count * sizeof(Spot));
+  a->locations = scratch_take(cursor, count * sizeof(ParticleLocation));
   uint32_t **each[] = {&a->keys, &a->order, &a->neighbour_counts, &a->first_neighbour};
   for (size_t i = 0; i < G_N_ELEMENTS(each); i++) *each[i] = scratch_take(cursor, (count + 1) * sizeof(uint32_t));
   a->bin_start = scratch_take(cursor, (particle_bins(a) + 1) * sizeof(uint32_t));
   a->neighbours = scratch_take(cursor, a->neighbour_capacity * sizeof(uint32_t));
   a->sums = scratch_take(cursor, sum_bytes(a));
-  a->walls = a->particles ? a->sums + count * GRIP_SUMS : NULL;
+  a->walls = a->particles ? a->sums + count * COUPLED_SUMS : NULL;
   p->utility_scratch = scratch_take(
       cursor, MAX(utilities->scratch_bytes(UTILITY_SORT, count), utilities->scratch_bytes(UTILITY_SCAN, count)));
 }
@@ -121,8 +123,8 @@ static void share_sums(Solver *s) {
   const ParticleArguments *a = &s->particles->arguments;
   uint64_t *sums = s->particles->shared_sums;
   device_download(s->device, sums, a->sums, sum_bytes(a));
-  world_sum(s->setup->world, sums, (size_t)a->count * GRIP_SUMS);
-  world_max_words(s->setup->world, sums + (size_t)a->count * GRIP_SUMS, (size_t)a->count * WALL_SECTORS);
+  world_sum(s->setup->world, sums, (size_t)a->count * COUPLED_SUMS);
+  world_max_words(s->setup->world, sums + (size_t)a->count * COUPLED_SUMS, (size_t)a->count * WALL_SECTORS);
   s->device->backend->copy(s->device->main, a->sums, sums, sum_bytes(a));
 }
 
@@ -149,7 +151,7 @@ const Particle *particles_fetch(Solver *s) {
   return s->particles->on_host;
 }
 
-static void keep(Solver *s, Archive *archive) {
+static void serialise(Solver *s, Archive *archive) {
   const GArray *initial = s->setup->particles.list;
   Particle *all = s->particles->on_host;
   particles_fetch(s);
@@ -166,4 +168,4 @@ static uint64_t hash(Solver *s) {
 
 static bool replays(const Solver *s G_GNUC_UNUSED) { return true; }
 
-const Model particle_model = {"particles", is_used, create, free_particles, start, step, keep, hash, replays};
+const Model particle_model = {"particles", is_used, create, free_particles, start, step, serialise, hash, replays};

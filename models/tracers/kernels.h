@@ -14,7 +14,7 @@ typedef struct __attribute__((aligned(16))) {
 /* A small disc of a wall, where a side meets it. */
 typedef struct {
   int32_t cell[3];
-  uint32_t owner;
+  uint32_t surface;
   float offset[3], normal[3];
 } WallDisc;
 
@@ -36,7 +36,7 @@ typedef struct {
   float radius;
   Tracer *tracers;
   uint8_t *leaves;           /* set for those that are no longer this rank's */
-  Columns samples;           /* the moments of cells that other ranks hold, */
+  Columns packed;            /* the moments of cells that other ranks hold, */
   const uint32_t *halo_rows; /* and the row of each, by halo_place; NULL on one rank */
   float steps;               /* that a move takes */
   float response;            /* Stokes's time; 0 without mass */

@@ -17,7 +17,7 @@ OPERATOR void velocity_around(const TracerArguments *a, int x, int y, int z, flo
   Moments m = fluid_moments(view, cell);
   if (!is_own && a->halo_rows) {
     const uint32_t row = a->halo_rows[halo_place(&view->block, at)];
-    UNROLLED(k, NORMAL) m.of[k] = ((const scalar *)a->samples.column[k])[row];
+    UNROLLED(k, NORMAL) m.of[k] = ((const scalar *)a->packed.column[k])[row];
   }
   const Flow flow = flow_of(m);
   const Relaxation r = bulk_relaxation_at(view, cell, view->features);
@@ -109,7 +109,7 @@ OPERATOR void meet_sides(const TracerArguments *a, const Home *home, Tracer *t) 
     }
     if (side->kind == SIDE_PRESSURE || outflow > 0 || (a->response > 0 && side->kind != SIDE_MIRROR && outflow == 0)) {
       const bool is_wall = side->kind != SIDE_PRESSURE && outflow == 0;
-      if (height < (is_wall ? fminf(a->radius, SMALL_TRACER_RADIUS) : 0)) t->left_by = 1U + side->owner;
+      if (height < (is_wall ? fminf(a->radius, SMALL_TRACER_RADIUS) : 0)) t->left_by = 1U + side->surface;
     } else if (height < WALL_CLEARANCE) {
       FOR_EACH_AXIS(axis) {
         t->offset[axis] += (WALL_CLEARANCE - height) * side->normal[axis];
@@ -145,9 +145,9 @@ OPERATOR void touch_walls(const TracerArguments *a, Tracer *t) {
       const uint32_t *row = walls->first + ((size_t)z * (size_t)walls->bins[1] + (size_t)y) * (size_t)walls->bins[0];
       for (const WallDisc *disc = walls->discs + row[low[0]]; disc < walls->discs + row[high[0] + 1]; disc++) {
         const float distance = distance_to_disc(t, disc);
-        if (distance > nearest || (distance == nearest && 1U + disc->owner >= t->left_by)) continue;
+        if (distance > nearest || (distance == nearest && 1U + disc->surface >= t->left_by)) continue;
         nearest = distance;
-        t->left_by = 1U + disc->owner;
+        t->left_by = 1U + disc->surface;
       }
     }
 }

@@ -15,7 +15,7 @@ typedef struct {
 struct Tracers {
   Swarm *groups;
   WallBins walls;
-  Lending halo;
+  RemoteBuffer halo;
   const uint32_t *halo_rows;
 };
 
@@ -38,7 +38,7 @@ static Workspace lay_out(const Solver *s, size_t capacity, uintptr_t *cursor) {
 }
 
 static guint group_count(const Solver *s) { return s->setup->c->tracers->len; }
-static guint owner_count(const Solver *s) { return s->setup->scene->owners->len; }
+static guint surface_count(const Solver *s) { return s->setup->scene->surfaces->len; }
 static uint32_t present_move(const Solver *s, int64_t step) { return (uint32_t)(step / s->setup->tracers.move_steps); }
 
 static bool is_used(const Setup *setup) { return setup->c->tracers->len; }
@@ -51,7 +51,7 @@ static void create(Solver *s) {
     const size_t capacity = plan->groups[i].capacity;
     t->groups[i] = (Swarm){device_allocate(s->device, MEMORY_DEVICE, capacity * sizeof(Tracer)),
                            device_upload_array(s->device, plan->groups[i].seeds), .capacity = capacity,
-                           .departures = g_new0(Departures, owner_count(s))};
+                           .departures = g_new0(Departures, surface_count(s))};
     uintptr_t bytes = 0;
     lay_out(s, capacity, &bytes);
     device_need_scratch(s->device, bytes);
@@ -62,13 +62,13 @@ static void create(Solver *s) {
     t->walls.first = device_upload_array(s->device, plan->walls.first);
   }
   if (!plan->halo_rows) return;
-  t->halo = lending_create(s->device, s->setup, &plan->halo, numerics_moments(&s->setup->numerics));
+  t->halo = remote_buffer_create(s->device, s->setup, &plan->halo, numerics_moments(&s->setup->numerics));
   t->halo_rows = device_upload_array(s->device, plan->halo_rows);
 }
 
 static void free_tracers(Solver *s) {
   for (guint i = 0; i < group_count(s); i++) g_free(s->tracers->groups[i].departures);
-  lending_free(&s->tracers->halo);
+  remote_buffer_free(&s->tracers->halo);
   g_free(s->tracers->groups);
   g_free(s->tracers);
 }
@@ -78,17 +78,17 @@ static TracerArguments arguments_of(const Solver *s, guint group) {
   a.view = solver_view(s);
   a.tracers = s->tracers->groups[group].tracers;
   a.walls = s->tracers->walls;
-  a.samples = s->tracers->halo.samples;
+  a.packed = s->tracers->halo.packed;
   a.halo_rows = s->tracers->halo_rows;
   return a;
 }
 
 static void refresh_halo(Solver *s) {
-  Lending *halo = &s->tracers->halo;
+  RemoteBuffer *halo = &s->tracers->halo;
   if (!halo->exchange) return;
-  const PatchArguments a = {solver_view(s), {NULL, halo->samples, halo->cells}};
-  s->kernels->lend_samples(s->device->main, s->setup->tracers.halo.lent->len, &a);
-  lending_exchange(halo, s->device->main);
+  const PatchArguments a = {solver_view(s), {NULL, halo->packed, halo->cells}};
+  s->kernels->pack_moments(s->device->main, s->setup->tracers.halo.send_list->len, &a);
+  remote_buffer_exchange(halo, s->device->main);
 }
 
 /* From the host or the device. */
@@ -204,7 +204,7 @@ static void start(Solver *s, bool resumed, Error *error G_GNUC_UNUSED) {
   for (guint i = 0; i < group_count(s); i++) {
     Swarm *swarm = &s->tracers->groups[i];
     swarm->count = swarm->releases = 0;
-    memset(swarm->departures, 0, owner_count(s) * sizeof(Departures));
+    memset(swarm->departures, 0, surface_count(s) * sizeof(Departures));
     release(s, i, 0);
   }
 }
@@ -215,8 +215,8 @@ TracerList tracers_of(const Solver *s, guint group) {
 
 uint64_t tracers_count(const Solver *s, guint group, Departures *departures) {
   uint64_t count = s->tracers->groups[group].count;
-  memcpy(departures, s->tracers->groups[group].departures, owner_count(s) * sizeof *departures);
-  world_sum(s->setup->world, (uint64_t *)departures, 2 * (size_t)owner_count(s));
+  memcpy(departures, s->tracers->groups[group].departures, surface_count(s) * sizeof *departures);
+  world_sum(s->setup->world, (uint64_t *)departures, 2 * (size_t)surface_count(s));
   world_sum(s->setup->world, &count, 1);
   return count;
 }
@@ -252,22 +252,22 @@ static void save(Solver *s, const Swarm *swarm, Archive *archive, const char *na
 }
 
 /* Loading gives the departures of all ranks to the first. */
-static void keep(Solver *s, Archive *archive) {
-  g_autofree Departures *departures = g_new0(Departures, owner_count(s));
+static void serialise(Solver *s, Archive *archive) {
+  g_autofree Departures *departures = g_new0(Departures, surface_count(s));
   for (guint i = 0; i < group_count(s); i++) {
     Swarm *swarm = &s->tracers->groups[i];
     g_autofree char *name = g_strconcat("tracers.", case_tracers(s->setup->c, i)->is.name, NULL),
                     *gone = g_strconcat(name, ".departures", NULL);
     tracers_count(s, i, departures);
-    archive_whole(archive, gone, sizeof *departures, owner_count(s), departures);
+    archive_whole(archive, gone, sizeof *departures, surface_count(s), departures);
     if (!archive_loads(archive)) {
       save(s, swarm, archive, name);
       continue;
     }
     load(s, i, archive, name);
     swarm->releases = tracer_releases_by(s->setup, i, s->step);
-    for (guint owner = 0; owner < owner_count(s); owner++)
-      swarm->departures[owner] = world_rank(s->setup->world) ? (Departures){0} : departures[owner];
+    for (guint surface = 0; surface < surface_count(s); surface++)
+      swarm->departures[surface] = world_rank(s->setup->world) ? (Departures){0} : departures[surface];
   }
 }
 
@@ -285,4 +285,4 @@ static uint64_t hash(Solver *s) {
 /* The host waits to learn how many have left. */
 static bool replays(const Solver *s G_GNUC_UNUSED) { return false; }
 
-const Model tracer_model = {"tracers", is_used, create, free_tracers, start, step, keep, hash, replays};
+const Model tracer_model = {"tracers", is_used, create, free_tracers, start, step, serialise, hash, replays};

@@ -4,8 +4,8 @@
 #include "numerics/time_step.h"
 
 enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000, LARGEST_RADIUS = 500 };
-#define MOST_MENDED_SETTLING 200 /* cells a step: more is a diameter in the wrong unit */
-#define MOVE_CELLS 0.2           /* that a move covers at the reference velocity */
+#define MOST_PLAUSIBLE_SETTLING 200 /* cells a step: more is a diameter in the wrong unit */
+#define MOVE_CELLS 0.2              /* that a move covers at the reference velocity */
 
 static bool can_see(const Setup *setup, Vec centre, Vec offset) {
   Hits hits = no_hits();
@@ -80,7 +80,7 @@ static Gate *find_gates(const Setup *setup, const char *name, size_t *count) {
   for (guint i = 0; i < setup->sides.list->len; i++) {
     const Side *side = sides_at(&setup->sides, i);
     const Link *link = &setup->voxels.links[side->link];
-    if (!g_str_equal(scene_owner(setup->scene, side->owner)->name, name)) continue;
+    if (!g_str_equal(scene_surface(setup->scene, side->surface)->name, name)) continue;
     int at[3];
     block_coordinates(&setup->voxels.block, link->cell, at);
     Gate gate = {block_global_index(&setup->voxels.block, at[0], at[1], at[2]) * 6 + side->face};
@@ -177,7 +177,7 @@ static void plan_halo_rows(Setup *setup) {
   const Block *block = &setup->voxels.block;
   const int reach = setup->c->dimensions == 3;
   TracerPlan *plan = &setup->tracers;
-  g_autoptr(GArray) wishes = g_array_new(false, false, sizeof(Wish)),
+  g_autoptr(GArray) requests = g_array_new(false, false, sizeof(CellRequest)),
                     places = g_array_new(false, false, sizeof(size_t));
   plan->halo_rows = g_array_new(false, true, sizeof(uint32_t));
   for (int z = -reach; z < block->size[2] + reach; z++)
@@ -186,16 +186,16 @@ static void plan_halo_rows(Setup *setup) {
       for (int x = -1; x <= block->size[0]; x += in_face ? 1 : block->size[0] + 1) {
         int at[3] = {x, y, z};
         if (block_wrap_own(block, at) || at[0] != x || at[1] != y || at[2] != z) continue;
-        const Wish wish = {{block_global_coordinate(block, 0, x), block_global_coordinate(block, 1, y),
-                            block_global_coordinate(block, 2, z)}};
+        const CellRequest request = {{block_global_coordinate(block, 0, x), block_global_coordinate(block, 1, y),
+                                      block_global_coordinate(block, 2, z)}};
         const size_t place = halo_place(block, at);
-        g_array_append_val(wishes, wish);
+        g_array_append_val(requests, request);
         g_array_append_val(places, place);
         g_array_set_size(plan->halo_rows, MAX(plan->halo_rows->len, (guint)place + 1));
       }
     }
-  plan->halo = loans_plan(&setup->decomposition, setup->world, block, wishes);
-  for (guint i = 0; i < wishes->len; i++)
+  plan->halo = remote_cells_plan(&setup->decomposition, setup->world, block, requests);
+  for (guint i = 0; i < requests->len; i++)
     g_array_index(plan->halo_rows, uint32_t, g_array_index(places, size_t, i)) = plan->halo.row_of[i];
 }
 
@@ -211,7 +211,7 @@ bool tracer_plan(Setup *setup, Error *error) {
     const TracerGroup *group = case_tracers(c, i);
     const double settling = choose_physics(&plan->groups[i].physics, setup, group);
     plan->settling = MAX(plan->settling, settling);
-    if (!(settling < (time_step_may_shorten(c) ? MOST_MENDED_SETTLING : MOST_SETTLING)))
+    if (!(settling < (time_step_may_shorten(c) ? MOST_PLAUSIBLE_SETTLING : MOST_SETTLING)))
       return node_fail(
           group->is.node, "diameter", error,
           "these would settle at %.3g m/s, far too fast for the time step; give it in m, or raise reference.velocity",
@@ -245,6 +245,6 @@ void tracer_plan_free(TracerPlan *plan) {
   for (const TracerRelease *group = plan->groups; group && group->seeds; group++) g_array_unref(group->seeds);
   g_free(plan->groups);
   tracer_walls_free(&plan->walls);
-  loans_free(&plan->halo);
+  remote_cells_free(&plan->halo);
   if (plan->halo_rows) g_array_unref(plan->halo_rows);
 }

@@ -18,7 +18,7 @@ typedef struct {
   int move_steps;
   double settling; /* of the fastest, in cells a step */
   TracerWalls walls;
-  Loans halo;        /* the cells around the block, with several ranks */
+  RemoteCells halo;  /* the cells around the block, with several ranks */
   GArray *halo_rows; /* uint32_t */
 } TracerPlan;
 

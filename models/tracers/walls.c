@@ -9,11 +9,11 @@ static WallDisc *gather_discs(const Setup *setup, size_t *count) {
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(WallDisc));
   for (guint i = 0; i < setup->sides.list->len; i++) {
     const Side *side = sides_at(&setup->sides, i);
-    const Boundary *boundary = scene_owner(setup->scene, side->owner)->boundary;
+    const Boundary *boundary = scene_surface(setup->scene, side->surface)->boundary;
     if (boundary && boundary->type != BOUNDARY_WALL) continue;
     const Link *link = &setup->voxels.links[side->link];
     const Vec point = voxels_link_point(&setup->voxels, setup->numerics.variant.directions, link);
-    WallDisc disc = {.owner = side->owner};
+    WallDisc disc = {.surface = side->surface};
     block_coordinates(block, link->cell, disc.cell);
     for (int a = 0; a < 3; a++) {
       disc.cell[a] += block->first[a];

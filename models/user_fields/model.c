@@ -72,12 +72,12 @@ static void step(Solver *s) {
   exchange(s);
 }
 
-static void keep(Solver *s, Archive *archive) {
+static void serialise(Solver *s, Archive *archive) {
   if (archive_loads(archive)) set_phase(s, 0);
   const Columns *now = &s->post_processors->copies[s->post_processors->phase];
   for (int k = 0; k < now->count; k++) {
     g_autofree char *name = g_strconcat("added.", s->setup->c->post_processors[k]->facts->name, NULL);
-    keep_cells(archive, name, s, (Columns){{now->column[k]}, {now->width[k]}, 1});
+    serialise_cells(archive, name, s, (Columns){{now->column[k]}, {now->width[k]}, 1});
   }
 }
 
@@ -103,4 +103,4 @@ static uint64_t hash(Solver *s) {
 /* A recording would hold the Windkessels' level still. */
 static bool replays(const Solver *s) { return s->post_processors->phase == 0 && !s->windkessels.count; }
 
-const Model post_processor_model = {"added", is_used, create, release, start, step, keep, hash, replays};
+const Model post_processor_model = {"added", is_used, create, release, start, step, serialise, hash, replays};

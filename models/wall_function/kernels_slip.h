@@ -4,11 +4,11 @@
 #include "kernels/wall_sample.h"
 #include "operators/cumulant.h"
 
-OPERATOR void lend_sample(const PatchArguments *a, size_t item) {
-  const Moments m = fluid_moments(&a->view, a->patches.lent[item]);
-  UNROLLED(k, MOMENTS) ((scalar *)a->patches.samples.column[k])[item] = m.of[k];
+OPERATOR void pack_cell_moments(const PatchArguments *a, size_t item) {
+  const Moments m = fluid_moments(&a->view, a->patches.send_list[item]);
+  UNROLLED(k, MOMENTS) ((scalar *)a->patches.packed.column[k])[item] = m.of[k];
 }
-PARALLEL_FOR(lend_samples, PatchArguments, lend_sample)
+PARALLEL_FOR(pack_moments, PatchArguments, pack_cell_moments)
 
 /* Halfway bounce-back gives a flat wall the stress 2 sum(c f*) - u_wall / 3, which can be solved exactly. */
 OPERATOR void slip_of_face(const LatticeView *view, const Patch *patch, const Flow *own, const Relaxation *r,
@@ -32,7 +32,7 @@ OPERATOR void slip_of_face(const LatticeView *view, const Patch *patch, const Fl
 OPERATOR void slip_of_gradient(const LatticeView *view, const Patch *patch, const Flow *own, const Relaxation *r,
                                const scalar stress[D], scalar slip[D]) {
   FOR_EACH_AXIS(a) slip[a] = own->velocity[a] - wall_motion(view, patch, a);
-  keep_tangent(patch, slip);
+  project_on_wall(patch, slip);
   const scalar nu = molecular_viscosity(view), size = square_root(dot(stress, stress));
   const scalar mixing = r->features & FEATURE_EDDIES ? r->smagorinsky * R(4 / (18 * 1.4142135623730951)) : 0;
   const scalar settled = R(0.5) * (nu + square_root(nu * nu + mixing * size));
@@ -45,15 +45,15 @@ OPERATOR void slip_of_gradient(const LatticeView *view, const Patch *patch, cons
 OPERATOR void model_wall(const PatchArguments *a, size_t item) {
   const LatticeView *view = &a->view;
   const Patch patch = a->patches.list[item];
-  const Flow sample = sampled_flow(view, &a->patches, &patch), own = flow_of(load_moments(view, patch.cell));
+  const Flow matching = matching_flow(view, &a->patches, &patch), own = flow_of(load_moments(view, patch.cell));
   const Relaxation r = relaxation_at(view, patch.cell, view->features);
   scalar stress[D], slip[D];
-  modelled_stress(view, &patch, &sample, stress);
+  modelled_stress(view, &patch, &matching, stress);
   if (patch.whole_face)
     slip_of_face(view, &patch, &own, &r, stress, slip);
   else
     slip_of_gradient(view, &patch, &own, &r, stress, slip);
-  keep_tangent(&patch, slip);
+  project_on_wall(&patch, slip);
   Slip wall = {{0}, square_root(square_root(dot(stress, stress)))};
   FOR_EACH_AXIS(axis)
     wall.velocity[axis] = wall_motion(view, &patch, axis) + (patch.held_axes >> axis & 1 ? R(0) : slip[axis]);

@@ -16,25 +16,27 @@ static void mark(const Voxels *voxels, const int at[3], GArray *marked) {
 static void mark_halo(Setup *setup, GArray *marked) {
   const Voxels *voxels = &setup->voxels;
   const Block *block = &voxels->block;
-  g_autoptr(GArray) originals = g_array_new(false, false, sizeof(Wish)),
-                    copies = g_array_new(false, false, sizeof(Wish));
+  g_autoptr(GArray) originals = g_array_new(false, false, sizeof(CellRequest)),
+                    copies = g_array_new(false, false, sizeof(CellRequest));
   for (int z = -block->halo[2]; z < block->size[2] + block->halo[2]; z++)
     for (int y = -1; y <= block->size[1]; y++) {
       const bool whole_row = y < 0 || y == block->size[1] || z < 0 || z == block->size[2];
       for (int x = -block->halo[0]; x < block->size[0] + block->halo[0] && (whole_row || block->halo[0]);
            x += whole_row ? 1 : block->size[0] + 1) {
-        Wish original = {{block->first[0] + x, block->first[1] + y, block->first[2] + z}};
+        CellRequest original = {{block->first[0] + x, block->first[1] + y, block->first[2] + z}};
         if (!block_wrap(block, original.at) || !mask_is_fluid(voxels->mask[block_index(block, x, y, z)])) continue;
         g_array_append_val(originals, original);
         g_array_append_vals(copies, (int[]){x, y, z}, 1);
       }
     }
-  g_autofree uint8_t *masks = loans_fetch_masks(&setup->decomposition, setup->world, block, voxels->mask, originals);
+  g_autofree uint8_t *masks =
+      remote_cells_fetch_masks(&setup->decomposition, setup->world, block, voxels->mask, originals);
   for (guint i = 0; i < copies->len; i++)
-    if ((masks[i] & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER) mark(voxels, g_array_index(copies, Wish, i).at, marked);
+    if ((masks[i] & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER)
+      mark(voxels, g_array_index(copies, CellRequest, i).at, marked);
 }
 
-static void mark_beside(const Voxels *voxels, Wish cell, GArray *marked) {
+static void mark_beside(const Voxels *voxels, CellRequest cell, GArray *marked) {
   const Block *block = &voxels->block;
   for (int face = 0; face < 6; face++) {
     int next[3] = {cell.at[0], cell.at[1], cell.at[2]};
@@ -46,13 +48,13 @@ static void mark_beside(const Voxels *voxels, Wish cell, GArray *marked) {
 
 void wall_layer_mark(Setup *setup) {
   const Voxels *voxels = &setup->voxels;
-  g_autoptr(GArray) marked = g_array_new(false, false, sizeof(Wish));
+  g_autoptr(GArray) marked = g_array_new(false, false, sizeof(CellRequest));
   const bool on_faces = case_has_boundary(setup->c, BOUNDARY_VELOCITY);
   for (uint32_t i = 0; i < setup->walls.modelled && setup->numerics.turbulence == TURBULENCE_SMAGORINSKY; i++) {
-    if (!on_faces && !scene_owner(setup->scene, g_array_index(setup->walls.places, PatchPlace, i).owner)->body)
+    if (!on_faces && !scene_surface(setup->scene, g_array_index(setup->walls.places, PatchPlace, i).surface)->body)
       continue;
     const uint32_t cell = g_array_index(setup->walls.patches, Patch, i).cell;
-    Wish place;
+    CellRequest place;
     block_coordinates(&voxels->block, cell, place.at);
     mark(voxels, place.at, marked);
   }
@@ -60,6 +62,6 @@ void wall_layer_mark(Setup *setup) {
   setup->features |= FEATURE_WALL_LAYER;
   mark_halo(setup, marked);
   for (guint i = 0, first_layer = marked->len; i < first_layer; i++)
-    mark_beside(voxels, g_array_index(marked, Wish, i), marked);
+    mark_beside(voxels, g_array_index(marked, CellRequest, i), marked);
   mark_halo(setup, marked);
 }

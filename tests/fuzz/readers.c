@@ -78,7 +78,7 @@ static void read_checkpoint(const uint8_t *data, size_t bytes) {
   Hardware hardware;
   g_autoptr(Case) c = case_load(g_getenv("WHORL_FUZZ_CASE"), NULL, &error);
   if (!c || !hardware_choose(&hardware, world, "cpu", false, &error)) abort();
-  const RunOptions options = {".", .resume = true, .snapshots.synchronous = true};
+  const RunOptions options = {".", .resume = true, .async_writer.synchronous = true};
   g_autoptr(Simulation) s = simulation_create(c, world, hardware, options, &error);
   check_outcome(s && simulation_start(s, &error), &error);
 }
