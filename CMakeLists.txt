@@ -44,6 +44,7 @@ endif()
 set(folders base lattice comm io case geometry grid numerics boundaries setup solver analysis output controls models models/* run)
 list(TRANSFORM folders APPEND /*.c)
 file(GLOB library_sources CONFIGURE_DEPENDS ${folders})
+list(FILTER library_sources EXCLUDE REGEX "/sweep_cpu.c$")
 add_library(core STATIC ${library_sources} cpu/backend.c cpu/cores.c cpu/host_arrays.c cpu/memory.c cpu/utilities.c)
 target_link_libraries(core PUBLIC whorl_options PkgConfig::LIBRARIES MPI::MPI_C m ${CMAKE_DL_LIBS})
 set_source_files_properties(io/canvas.c PROPERTIES COMPILE_DEFINITIONS WHORL_FONT="${WHORL_FONT}")
@@ -52,9 +53,17 @@ if(WHORL_CUDA)
   target_link_libraries(cuda_common PRIVATE whorl_options)
   target_link_libraries(core PRIVATE cuda_common)
 endif()
-whorl_add_variants(core ROOT ${PROJECT_SOURCE_DIR} SOURCE variant OPTIONS whorl_options SWEEPS DIRECTIONS 27 19 9
-                   STATES MOMENTS_FIXED16 MOMENTS_FP32 POPULATIONS_FP32 POPULATIONS_FP64
-                   CUDA ${WHORL_CUDA} CUDA_FLAGS ${WHORL_SPILL_CHECK})
+set(every_variant ROOT ${PROJECT_SOURCE_DIR} OPTIONS whorl_options CUDA ${WHORL_CUDA} CUDA_FLAGS ${WHORL_SPILL_CHECK}
+                  DIRECTIONS 27 19 9 STATES MOMENTS_FIXED16 MOMENTS_FP32 POPULATIONS_FP32 POPULATIONS_FP64)
+whorl_add_variants(core SOURCE variant SWEEPS ${every_variant})
+# A model with kernels has a variant.h, and may have a sweep_cpu.c that works on vectors of cells.
+file(GLOB kernel_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/models models/*/variant.h)
+foreach(table ${kernel_tables})
+  cmake_path(GET table PARENT_PATH model)
+  file(GLOB vector_source CONFIGURE_DEPENDS models/${model}/sweep_cpu.c)
+  whorl_add_variants(core SOURCE model PREFIX ${model}_ DEFINITIONS WHORL_MODEL="models/${table}"
+                     VECTOR_SOURCE ${vector_source} ${every_variant})
+endforeach()
 
 add_library(libwhorl SHARED api/whorl.c)
 set_target_properties(libwhorl PROPERTIES OUTPUT_NAME whorl EXPORT_NAME whorl VERSION ${PROJECT_VERSION} SOVERSION 0

@@ -7,19 +7,19 @@ enum { WINDOW_CELLS = 1 << 18, WINDOW_BYTES = sizeof(double) * WINDOW_CELLS * MA
 FieldReader field_reader_create(Solver *solver) {
   const FieldReader reader = {solver, device_allocate(solver->device, MEMORY_DEVICE, WINDOW_BYTES),
                               g_new0(VelocityExchange, solver->setup->hierarchy.count)};
-  FOR_EACH_GRID(grid, solver)
+  FOR_EACH_LATTICE(grid, solver)
     if (world_size(solver->setup->world) > 1)
-      reader.velocity_exchanges[solver_grid_index(grid)] = velocity_exchange_create(grid);
+      reader.velocity_exchanges[lattice_index(grid)] = velocity_exchange_create(grid);
   return reader;
 }
 
 void field_reader_free(FieldReader *reader) {
   if (!reader->solver) return;
-  FOR_EACH_GRID(grid, reader->solver) communicator_free(reader->velocity_exchanges[solver_grid_index(grid)].exchange);
+  FOR_EACH_LATTICE(grid, reader->solver) communicator_free(reader->velocity_exchanges[lattice_index(grid)].exchange);
   g_free(reader->velocity_exchanges);
 }
 
-static bool parse(const Setup *setup, const char *name, Quantity *quantity, Error *error) {
+static bool parse(const GridSetup *setup, const char *name, Quantity *quantity, Error *error) {
   Averages averages = {0};
   *quantity = quantity_of_mask(SCALAR_SOLID);
   if (!g_ascii_strcasecmp(name, quantity->name)) return true;
@@ -32,17 +32,17 @@ static bool parse(const Setup *setup, const char *name, Quantity *quantity, Erro
 }
 
 bool field_reader_find(const FieldReader *reader, const char *name, Quantity *quantity, Error *error) {
-  return parse(reader->solver->setup, name, quantity, error);
+  return parse(reader->solver->setup->grids, name, quantity, error);
 }
 
 /* Adds what a grid's fluid leaves differ by from a solid cell, and unless that is NULL, their share of each cell. */
-static void add_grid(FieldReader *reader, Solver *grid, const Quantity *q, Box box, double *values, double *fluid) {
+static void add_grid(FieldReader *reader, Lattice *grid, const Quantity *q, Box box, double *values, double *fluid) {
   const Numerics *n = &grid->setup->numerics;
   const Voxels *voxels = &grid->setup->voxels;
   const Block *block = &voxels->block;
-  VelocityExchange *velocity_halo = &reader->velocity_exchanges[solver_grid_index(grid)];
+  VelocityExchange *velocity_halo = &reader->velocity_exchanges[lattice_index(grid)];
   if (q->needs_gradients) velocity_exchange_refresh(velocity_halo, grid);
-  ObserveArguments a = {.view = solver_view(grid),
+  ObserveArguments a = {.view = lattice_view(grid),
                         .velocity_halo = velocity_halo->velocity_halo,
                         .cells = cell_set_of_block(block),
                         .channels = q->channels,
@@ -83,7 +83,7 @@ bool field_reader_read(FieldReader *reader, const char *name, Box box, double *v
   const bool is_mask = q.channels.channel[0].scalar == SCALAR_SOLID;
   g_autofree double *fluid = !is_mask && reader->solver->setup->hierarchy.count > 1 ? g_new0(double, cells) : NULL;
   memset(values, 0, cells * width * sizeof *values);
-  FOR_EACH_GRID(grid, reader->solver)
+  FOR_EACH_LATTICE(grid, reader->solver)
     if (parse(grid->setup, name, &q, error)) add_grid(reader, grid, &q, box, values, fluid);
   world_sum_reals(world, values, cells * width);
   if (fluid) world_sum_reals(world, fluid, cells);

@@ -1,4 +1,5 @@
-/* The results of the flow itself: its totals, what walls and openings feel, and the probes. */
+#include "analysis/flow_results.h"
+
 #include "analysis/permeability.h"
 #include "setup/force_correction.h"
 
@@ -21,12 +22,13 @@ static Load load_beyond_lattice(const Solver *solver, const PressureLoad *pressu
   const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
   /* Unless it is given, the reference pressure follows the Windkessels. */
-  const double reference = units_excess_density(units, setup->reference_pressure) +
-                           (node_given(setup->c->root, "reference.pressure") ? 0 : windkessels_shift(solver));
+  const double reference =
+      units_excess_density(units, setup->reference_pressure) +
+      (node_given(setup->c->root, "reference.pressure") ? 0 : solver_controls(solver).common_pressure);
   Load load =
-      load_along((Load){0}, pressure_load->whole, solver_excess_beyond_lattice(solver, vec(0, 0, 0)) - reference);
+      load_along((Load){0}, pressure_load->whole, lattice_pressure_offset(solver->lattices, vec(0, 0, 0)) - reference);
   for (int a = 0; a < 3; a++)
-    load = load_along(load, pressure_load->linear[a], solver_ramp(solver) * units_head_slope(units, a));
+    load = load_along(load, pressure_load->linear[a], lattice_ramp(solver->lattices) * units_head_slope(units, a));
   return load;
 }
 
@@ -40,7 +42,7 @@ static void put_forces(ResultWriter *writer, int first, int count) {
   Load load = {0};
   for (int surface = first; surface < first + count; surface++) {
     const Load beyond = load_beyond_lattice(solver, &setup->pressure_loads[surface]);
-    load = load_along(load, load_along(writer->results->walls[surface].load, beyond, solver->step > 0), newtons);
+    load = load_along(load, load_along(writer->results->walls[surface].load, beyond, solver_step(solver) > 0), newtons);
   }
   const Vec force = load.force;
   const double dynamic_force =
@@ -59,7 +61,7 @@ static void put_body(ResultWriter *writer, int body, int solid) {
   writer->prefix = solid ? scene_surface(setup->scene, solid)->name : obstacle->body->is.name;
   put_forces(writer, solid ? solid : obstacle->first_surface, solid ? 1 : obstacle->surfaces);
   double volume = 0;
-  FOR_EACH_SETUP(grid, setup)
+  FOR_EACH_GRID(grid, setup)
     volume += (double)(solid ? grid->voxels.surface_cells[solid] : grid->voxels.body_cells[body]) *
               units_volume(&grid->numerics.units);
   result_put(writer, "volume", setup->c->dimensions == 2 ? "m²" : "m³", SOURCE_GEOMETRY, volume);
@@ -68,10 +70,9 @@ static void put_body(ResultWriter *writer, int body, int solid) {
 void write_surface_results(ResultWriter *writer) {
   const Setup *setup = writer->results->solver->setup;
   const Units *units = &setup->numerics.units;
-  writer->prefix = "flow";
-  if (solver_holds_velocity(writer->results->solver))
-    result_put(writer, "acceleration", "m/s²", SOURCE_LINKS,
-               writer->results->solver->drive.push * units_velocity(units) / units->time_step);
+  const Solver *solver = writer->results->solver;
+  FOR_EACH_CONTROLLER(row, solver)
+    if (controllers[row]->write_results) controllers[row]->write_results(solver->controller_states[row], writer);
   for (int i = 0; i < setup->scene->count; i++) {
     const Obstacle *obstacle = &setup->scene->obstacles[i];
     put_body(writer, i, 0);
@@ -81,9 +82,8 @@ void write_surface_results(ResultWriter *writer) {
   }
   for (int surface = 1; surface <= (int)setup->c->boundaries->len; surface++) {
     const WallSums *wall = &writer->results->walls[surface];
-    const double excess =
-        solver_excess_beyond_lattice(writer->results->solver, setup->pressure_loads[surface].centroid) +
-        (wall->weight > 0 ? wall->density / wall->weight : 0);
+    const double excess = lattice_pressure_offset(solver->lattices, setup->pressure_loads[surface].centroid) +
+                          (wall->weight > 0 ? wall->density / wall->weight : 0);
     writer->prefix = scene_surface(setup->scene, surface)->name;
     result_put(writer, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS,
                wall->inflow * units_volume(units) / units->time_step);
@@ -101,9 +101,9 @@ void write_probe_results(ResultWriter *writer) {
     result_put_vector(writer, 'u', "m/s", SOURCE_STATE,
                       vec_scale(vec(value[0], value[1], value[2]), units_velocity(units)));
     result_put(writer, "p", "Pa", SOURCE_STATE, units->pressure_level + value[3] * units_pressure(units));
-    for (int k = 0; k < setup->numerics.advected.count; k++) {
-      const Advected *q = &setup->numerics.advected.of[k];
-      result_put(writer, q->column, advected_unit(q), SOURCE_STATE, q->level + value[4 + k] / q->gain);
+    for (int k = 0; k < setup_transported_fields(setup); k++) {
+      const ModelField *field = &setup->fields[k];
+      result_put(writer, field->column, field->unit, SOURCE_STATE, field->level + value[4 + k] / field->gain);
     }
   }
 }

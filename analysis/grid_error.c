@@ -19,13 +19,13 @@ typedef struct {
   Vec point;
 } Gap;
 
-static bool is_plain_wall(const Setup *grid, int surface) {
+static bool is_plain_wall(const GridSetup *grid, int surface) {
   const Boundary *boundary = scene_surface(grid->scene, surface)->boundary;
   return !boundary || boundary->type == BOUNDARY_WALL;
 }
 
 /* The wall that covers a face as a whole; 0 where no boundary names it, and -1 if it is no wall. */
-static int wall_on(const Setup *grid, int face) {
+static int wall_on(const GridSetup *grid, int face) {
   if (grid->c->domain.periodic >> face / 2 & 1) return -1;
   for (guint i = 0; i < grid->c->boundaries->len; i++)
     if (case_boundary(grid->c, i)->faces >> face & 1 && !node_given(case_boundary(grid->c, i)->is.node, "where"))
@@ -34,7 +34,7 @@ static int wall_on(const Setup *grid, int face) {
 }
 
 /* Looks back along a link that lies on an axis. The profile is taken to be a parabola. */
-static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
+static bool find_gap(const GridSetup *grid, uint32_t l, Gap *gap) {
   const Voxels *voxels = &grid->voxels;
   const Link *link = &voxels->links[l];
   const int directions = grid->numerics.variant.directions, axes = stencil_axes(directions, link->direction),
@@ -68,11 +68,11 @@ static bool find_gap(const Setup *grid, uint32_t l, Gap *gap) {
 }
 
 /* Over the spacing, in 1/s. Free them. */
-static double *speeds_in(Solver *grid, const GArray *gaps) {
+static double *speeds_in(Lattice *grid, const GArray *gaps) {
   const size_t bytes = numerics_scalar_bytes(&grid->setup->numerics);
   g_autofree uint32_t *places = g_new(uint32_t, gaps->len);
   for (guint i = 0; i < gaps->len; i++) places[i] = g_array_index(gaps, Gap, i).place;
-  ObserveArguments a = {.view = solver_view(grid),
+  ObserveArguments a = {.view = lattice_view(grid),
                         .cells = cell_set_of_block(&grid->setup->voxels.block),
                         .channels = channels_of(SCALAR_SPEED, 1),
                         .out = device_allocate(grid->device, MEMORY_DEVICE, gaps->len * bytes)};
@@ -92,10 +92,15 @@ typedef struct {
   Gap gap;
 } Worst;
 
+static bool lies_after(Vec point, Vec other) {
+  for (int a = 0; a < 3; a++)
+    if (point.at[a] != other.at[a]) return point.at[a] > other.at[a];
+  return false;
+}
+
 /* Ties go by the place, so that the ranks do not matter. */
 static void keep_worse(Worst *worst, const Worst *other) {
-  if (other->share > worst->share ||
-      (other->share == worst->share && memcmp(&other->gap.point, &worst->gap.point, sizeof(Vec)) > 0))
+  if (other->share > worst->share || (other->share == worst->share && lies_after(other->gap.point, worst->gap.point)))
     *worst = *other;
 }
 
@@ -122,7 +127,7 @@ static double error_of_gaps(const Results *r) {
   const double unit = 0x1p40, whole = last_value(r, "flow.dissipation") * setup_cell_counts(setup).fluid_volume;
   uint64_t sums[2] = {0, 0}; /* of the shares, and of those times the errors */
   Worst worst = {0};
-  FOR_EACH_GRID(grid, r->solver) {
+  FOR_EACH_LATTICE(grid, r->solver) {
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(Gap));
     Gap gap;
     for (uint32_t l = 0; l < grid->setup->voxels.link_count; l++)
@@ -168,7 +173,8 @@ double grid_error_of(const Results *r, size_t index, double value, double share)
   const Setup *setup = r->solver->setup;
   const Case *c = setup->c;
   const Result *result = results_at(r, index);
-  const bool is_pushed = !case_has_boundary(c, BOUNDARY_VELOCITY) && !solver_holds_velocity(r->solver) &&
+  const bool is_pushed = !case_has_boundary(c, BOUNDARY_VELOCITY) &&
+                         !numerics_holds_velocity(&r->solver->setup->numerics) &&
                          (case_has_boundary(c, BOUNDARY_PRESSURE) || vec_length(c->acceleration) > 0);
   const char *spoilt = is_pushed
                            ? "\\.(u[xyz]|max_speed|flow_rate|kinetic_energy|dissipation)$|^sample\\.k"

@@ -30,7 +30,7 @@ static Nearby nearby_of(const Numerics *n, Vec point) {
 }
 
 /* Doubling is exact, so the levels agree on the side of an interface that a point is on. */
-static bool is_in_leaf(const Setup *setup, Vec point) {
+static bool is_in_leaf(const GridSetup *setup, Vec point) {
   const Numerics *n = &setup->numerics;
   int at[3] = {0, 0, 0};
   for (int a = 0; a < n->units.dimensions; a++)
@@ -136,7 +136,7 @@ typedef struct {
   GArray *places;
 } Builder;
 
-static void add_point(Builder *builder, const Setup *setup, const Nearby *nearby) {
+static void add_point(Builder *builder, const GridSetup *setup, const Nearby *nearby) {
   const Block *block = &setup->voxels.block;
   Interpolation *plan = builder->plan;
   double weights[NEARBY] = {0};
@@ -161,7 +161,7 @@ static void add_point(Builder *builder, const Setup *setup, const Nearby *nearby
   plan->first[++plan->points] = plan->weights->len;
 }
 
-static void add_points(Builder *builder, const Setup *setup, const Vec *points, size_t count) {
+static void add_points(Builder *builder, const GridSetup *setup, const Vec *points, size_t count) {
   const Block *block = &setup->voxels.block;
   g_autofree uint8_t *masks = g_malloc0(count * NEARBY);
   g_autofree Nearby *nearby = g_new(Nearby, count);
@@ -179,7 +179,7 @@ static void add_points(Builder *builder, const Setup *setup, const Vec *points, 
   for (size_t p = 0; p < count; p++) add_point(builder, setup, &nearby[p]);
 }
 
-Interpolation interpolation_create(const Solver *solver, const Vec *points, size_t count) {
+Interpolation interpolation_create(const Lattice *lattice, const Vec *points, size_t count) {
   Interpolation plan = {.weights = g_array_new(false, false, sizeof(InterpolationWeight)),
                         .first = g_new0(uint32_t, count + 1),
                         .is_here = g_new0(bool, count + 1),
@@ -188,9 +188,9 @@ Interpolation interpolation_create(const Solver *solver, const Vec *points, size
   g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint32_t));
   Builder builder = {&plan, sample_of, places};
   for (size_t done = 0; done < count; done += POINTS_AT_ONCE)
-    add_points(&builder, solver->setup, points + done, MIN(POINTS_AT_ONCE, count - done));
-  plan.cells = cell_set_of_block(&solver->setup->voxels.block);
-  plan.cells.list = device_upload(solver->device, places->data, places->len * sizeof(uint32_t));
+    add_points(&builder, lattice->setup, points + done, MIN(POINTS_AT_ONCE, count - done));
+  plan.cells = cell_set_of_block(&lattice->setup->voxels.block);
+  plan.cells.list = device_upload(lattice->device, places->data, places->len * sizeof(uint32_t));
   plan.values = g_malloc0_n(plan.samples, MAX_CHANNELS * sizeof(double));
   return plan;
 }

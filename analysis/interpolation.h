@@ -22,7 +22,7 @@ typedef struct {
 bool point_in_domain(const Numerics *numerics, Vec point);
 
 /* For points in the domain. Collective. */
-Interpolation interpolation_create(const Solver *solver, const Vec *points, size_t count);
+Interpolation interpolation_create(const Lattice *lattice, const Vec *points, size_t count);
 void interpolation_free(Interpolation *plan);
 
 static inline bool interpolation_is_solid(const Interpolation *plan, size_t point) {

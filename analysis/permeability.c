@@ -10,7 +10,7 @@ void write_permeability_results(ResultWriter *writer, const FlowSums *flow) {
   const Numerics *n = &setup->numerics;
   if (!case_measures_permeability(c)) return;
   const int axis = c->sample.axis;
-  const double connected = (double)setup->voxels.fluid_cells / numerics_cells(n);
+  const double connected = (double)setup->grids->voxels.fluid_cells / numerics_cells(n);
   const double scale = c->fluid.kinematic_viscosity * connected * units_velocity(&n->units) / c->acceleration.at[axis];
   writer->prefix = "sample";
   for (int i = 0; i < c->dimensions; i++) {
@@ -23,7 +23,7 @@ void write_permeability_results(ResultWriter *writer, const FlowSums *flow) {
   g_snprintf(name, sizeof name, "tortuosity_%c", 'x' + axis);
   result_put(writer, name, "", SOURCE_STATE,
              flow->velocity.at[axis] != 0 ? flow->speed / fabs(flow->velocity.at[axis]) : 1);
-  result_put(writer, "porosity", "", SOURCE_STATE, (double)pores_spanning(&setup->pores, 0) / numerics_cells(n));
+  result_put(writer, "porosity", "", SOURCE_STATE, (double)pores_spanning(&setup->grids->pores, 0) / numerics_cells(n));
   g_snprintf(name, sizeof name, "connected_porosity_%c", 'x' + axis);
   result_put(writer, name, "", SOURCE_STATE, connected);
 }

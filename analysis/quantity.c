@@ -64,7 +64,7 @@ static const char *const prefixes[] = {[STATISTIC_NONE] = "",
                                        [STATISTIC_COVARIANCE] = "",
                                        [STATISTIC_RMS] = "rms_"};
 
-/* Finds or adds it. All the quantities together need 40, and 3 for each advected or added one. */
+/* Finds or adds it. All the quantities together need 40, and 3 for each field of a model. */
 static uint8_t accumulator_for(Averages *averages, Statistic statistic, uint8_t scalar, uint8_t partner) {
   for (int index = 0; index < averages->count; index++) {
     const Channel of = averages->accumulator[index].of;
@@ -108,38 +108,23 @@ static Quantity with_statistic(Quantity q, const char *name, Statistic statistic
   return q;
 }
 
-/* The fields of the models: the advected ones, and then those of the post-processors. */
-static const char *field_name(const Setup *setup, int index) {
-  const AdvectedSet *advected = &setup->numerics.advected;
-  return index < advected->count ? advected->of[index].name
-                                 : setup->c->post_processors[index - advected->count]->facts->name;
+static Quantity quantity_of_field(const ModelField *field, Statistic statistic, Averages *averages) {
+  const Quantity q = {.unit = field->unit,
+                      .columns = &field->column,
+                      .channels = field_channels(field),
+                      .scale = 1 / field->gain,
+                      .offset = field->level};
+  return with_statistic(q, field->name, statistic, averages);
 }
 
-static Quantity quantity_of_field(int index, Statistic statistic, const Setup *setup, Averages *averages) {
-  const int added = index - setup->numerics.advected.count;
-  if (added >= 0) {
-    const ExtensionFacts *facts = setup->c->post_processors[added]->facts;
-    const Quantity q = {
-        .unit = facts->unit, .columns = &facts->name, .channels = channels_of(SCALAR_ADDED + added, 1), .scale = 1};
-    return with_statistic(q, facts->name, statistic, averages);
-  }
-  const Advected *of = &setup->numerics.advected.of[index];
-  const Quantity q = {.unit = advected_unit(of),
-                      .columns = &of->column,
-                      .channels = channels_of(SCALAR_ADVECTED + index, 1),
-                      .scale = 1 / of->gain,
-                      .offset = of->level};
-  return with_statistic(q, of->name, statistic, averages);
-}
-
-static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const Setup *setup, Averages *averages) {
+static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const GridSetup *setup, Averages *averages) {
   const Units *units = &setup->numerics.units;
   const double dynamic = 0.5 * units->density * pow(setup->c->reference.velocity, 2), pascals = units_pressure(units);
   const double speed = units_velocity(units), rate = 1 / units->time_step;
   const double scales[BASES] = {
       speed, speed, pascals, rate, rate * rate, rate, speed * speed, pascals / dynamic, 3 * pascals, 1, 3 * pascals, 1};
   const double offsets[BASES] = {
-      [PRESSURE] = units->pressure_level, [CP] = (units->pressure_level - setup->reference_pressure) / dynamic};
+      [PRESSURE] = units->pressure_level, [CP] = (units->pressure_level - setup->whole->reference_pressure) / dynamic};
   const Quantity q = {.unit = bases[base].unit,
                       .columns = bases[base].columns,
                       .channels = base_channels(base, as_scalar, units->dimensions),
@@ -158,17 +143,18 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
   return mean;
 }
 
-bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const Setup *setup, Averages *averages,
+bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const GridSetup *setup, Averages *averages,
                     const Node *node, Error *error) {
   const bool as_scalar = use == AS_SCALAR;
   g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(32, g_free, true);
-  for (int base = 0; base < BASES + setup->numerics.advected.count + setup->c->post_processor_count; base++)
+  for (int base = 0; base < BASES + setup->whole->field_count; base++)
     for (int statistic = STATISTIC_NONE; statistic <= STATISTIC_RMS; statistic++) {
       if ((statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS) ||
           ((base == TAWSS || base == OSI) && statistic))
         continue;
-      g_ptr_array_add(known, g_strconcat(prefixes[statistic],
-                                         base < BASES ? bases[base].name : field_name(setup, base - BASES), NULL));
+      g_ptr_array_add(known,
+                      g_strconcat(prefixes[statistic],
+                                  base < BASES ? bases[base].name : setup->whole->fields[base - BASES].name, NULL));
       if (g_ascii_strcasecmp(name, known->pdata[known->len - 1])) continue;
       const bool on_walls = base >= CP && base < BASES;
       if (base != PRESSURE && on_walls != (use == ON_SURFACE))
@@ -178,12 +164,10 @@ bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const
                              : "not known on a surface; use cp, pressure, wall_shear_stress, y_plus, tawss or osi");
       if (as_scalar && base < BASES && bases[base].length < 0)
         return node_fail(node, NULL, error, "%s is not one number; use rms_speed", name);
-      *quantity = base >= BASES ? quantity_of_field(base - BASES, (Statistic)statistic, setup, averages)
+      *quantity = base >= BASES ? quantity_of_field(&setup->whole->fields[base - BASES], (Statistic)statistic, averages)
                                 : quantity_of(base, (Statistic)statistic, as_scalar, setup, averages);
       return true;
     }
-  if (g_str_has_suffix(name, "temperature") && !case_has_heat(setup->c))
-    return node_fail(node, NULL, error, "the case has no temperature; add heat = { diffusivity = ...; }");
   const char *nearest = nearest_word(name, (const char *const *)known->pdata);
   if (nearest) return node_fail(node, NULL, error, "\"%s\" is not a quantity; did you mean \"%s\"?", name, nearest);
   return node_fail(node, NULL, error, "\"%s\" is not a quantity; `whorl help quantities` lists them", name);

@@ -20,8 +20,12 @@ typedef enum {
 } QuantityUse;
 
 /* Adds the accumulators that it needs to `averages`. An error is laid at `node`. */
-bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const Setup *setup, Averages *averages,
+bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const GridSetup *setup, Averages *averages,
                     const Node *node, Error *error);
+
+static inline Channels field_channels(const ModelField *field) {
+  return channels_of(SCALAR_MODEL_FIELD + field->index, 1);
+}
 
 /* Whether a channel is a size, such as a speed or a variance, which cannot be below 0. */
 bool channel_is_size(Channel channel);

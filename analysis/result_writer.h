@@ -1,25 +1,26 @@
-/* One walk over the results both names them, at set-up, and fills their row. */
+/* Writes a row of results. The same calls name the results at set-up, when there is no row yet, and later fill it. */
 #pragma once
 #include "analysis/results.h"
 
-typedef struct {
+struct ResultWriter {
   Results *results;
   size_t column;
-  const char *prefix;
-} ResultWriter;
+  const char *prefix; /* what the next results belong to: they are named PREFIX.WHAT */
+  bool is_headline;   /* the next results are shown in the line of progress */
+};
+
+/* False while the results are only being named, perhaps on a dry device. */
+static inline bool result_writer_measures(const ResultWriter *writer) { return writer->results->row; }
 
 void result_put(ResultWriter *writer, const char *what, const char *unit, ResultSource source, double value);
-/* Its components are named by the letter, unless that is 0, and their axis. */
+/* The components are named by the letter, unless that is 0, and their axis. */
 void result_put_vector(ResultWriter *writer, char letter, const char *unit, ResultSource source, Vec value);
 
-void write_flow_results(ResultWriter *writer, const FlowSums *flow);
-void write_surface_results(ResultWriter *writer);
-void write_probe_results(ResultWriter *writer);
+/* A boundary, a body, or one solid of a body that has several. */
+typedef struct {
+  const char *name;
+  int first, count; /* its owners */
+} SurfaceGroup;
 
-/* A probe's values are the velocity, the density and the advected quantities. */
-static inline size_t probe_width(const Results *r) { return 4 + (size_t)r->solver->setup->numerics.advected.count; }
-
-/* The results of the models. They are measured as they are walked, which is collective. */
-void write_heat_results(ResultWriter *writer);
-void write_particle_results(ResultWriter *writer);
-void write_tracer_results(ResultWriter *writer);
+/* Every SurfaceGroup that has results, in their order. Free it. */
+GArray *result_surface_groups(const Setup *setup);

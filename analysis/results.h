@@ -16,6 +16,7 @@ typedef struct {
   char *name;
   const char *unit;
   ResultSource source;
+  bool is_headline; /* a model asks for it in the line of progress */
   size_t first_row; /* later than 0 for a probe that was added on resuming */
 } Result;
 
@@ -38,8 +39,6 @@ typedef struct {
   Csv csv;
 } Results;
 
-/* Collective. Free it either way. */
-bool results_create(Results *results, Solver *solver, const char *folder, Error *error);
 void results_free(Results *results);
 
 static inline const Result *results_at(const Results *r, size_t index) {
@@ -61,10 +60,6 @@ static inline const double *results_next_row(const Results *r, size_t *row, size
 /* The index of the result of that name, or -1. */
 int results_find(const Results *results, const char *name);
 
-/* A row is measured in two halves, since the flow's totals may come with the next step. Both are collective. */
-void results_measure(Results *results);
-/* False if the flow has diverged. */
-bool results_complete(Results *results, const FlowSums *flow);
 /* Adds the row to the history, and to history.csv. */
 void results_append(Results *results, Error *error);
 

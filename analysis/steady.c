@@ -1,22 +1,24 @@
 #include "analysis/steady.h"
 
 #include "analysis/interpolation.h"
+#include "analysis/quantity.h"
 
 enum { MOST_POINTS = 20000 };
 
-/* A point's numbers are its velocity; then, if there are any, 1 in the fluid and the advected quantities. */
-enum { AT_FLUID = 3, AT_ADVECTED };
+/* A point's numbers are its velocity; then, if there are any, 1 in the fluid and the transported fields. */
+enum { AT_FLUID = 3, AT_FIELDS };
 
 static size_t width_of(const Solver *solver) {
-  const int advected = solver->setup->numerics.advected.count;
-  return advected ? AT_ADVECTED + (size_t)advected : AT_FLUID;
+  const int fields = setup_transported_fields(solver->setup);
+  return fields ? AT_FIELDS + (size_t)fields : AT_FLUID;
 }
 
-static SteadySample sample_create(Solver *solver) {
-  SteadySample s = {solver};
+static SteadySample sample_create(Lattice *lattice) {
+  const Solver *solver = lattice->solver;
+  SteadySample s = {lattice};
   /* An odd step sees both colours of any checkerboard. */
   for (int step = 1; step == 1 || region_points(&s.region) > MOST_POINTS; step += 2)
-    s.region = region_of_grid(&solver->setup->voxels.block, step);
+    s.region = region_of_grid(&lattice->setup->voxels.block, step);
   const size_t bytes = 3 * cell_set_size(&s.region.own) * numerics_scalar_bytes(&solver->setup->numerics);
   s.scalars = device_allocate(solver->device, MEMORY_PINNED, bytes);
   device_need_scratch(solver->device, bytes);
@@ -27,7 +29,7 @@ static SteadySample sample_create(Solver *solver) {
 
 Steadiness steadiness_create(Solver *solver) {
   const Steadiness s = {solver, g_new(SteadySample, solver->setup->hierarchy.count)};
-  FOR_EACH_GRID(grid, solver) s.samples[solver_grid_index(grid)] = sample_create(grid);
+  FOR_EACH_LATTICE(grid, solver) s.samples[lattice_index(grid)] = sample_create(grid);
   return s;
 }
 
@@ -41,18 +43,18 @@ void steadiness_free(Steadiness *s) {
 }
 
 static void take_channels(SteadySample *s, Channels channels, size_t first) {
-  Device *device = s->solver->device;
+  Device *device = s->lattice->device;
   const size_t own = cell_set_size(&s->region.own), count = (size_t)channels.count;
-  const size_t scalar_bytes = numerics_scalar_bytes(&s->solver->setup->numerics);
+  const size_t scalar_bytes = numerics_scalar_bytes(&s->lattice->setup->numerics);
   const ObserveArguments a = {
-      .view = solver_view(s->solver), .cells = s->region.own, .channels = channels, .out = device->scratch};
-  s->solver->kernels->evaluate(device->main, own, &a);
+      .view = lattice_view(s->lattice), .cells = s->region.own, .channels = channels, .out = device->scratch};
+  s->lattice->kernels->evaluate(device->main, own, &a);
   device_download(device, s->scalars, device->scratch, count * own * scalar_bytes);
   for (size_t place = 0; place < own; place++) {
     int point[3];
-    double *numbers = s->now + width_of(s->solver) * region_locate(&s->region, place, point) + first;
+    double *numbers = s->now + width_of(s->lattice->solver) * region_locate(&s->region, place, point) + first;
     region_cell(&s->region, point, point);
-    for (size_t k = 0; k < count && grid_has_leaf(s->solver->setup->voxels.grid, point); k++) {
+    for (size_t k = 0; k < count && grid_has_leaf(s->lattice->setup->voxels.grid, point); k++) {
       const double value = scalar_at(s->scalars, scalar_bytes, count * place + k);
       numbers[k] = first == AT_FLUID ? 1 - value : value;
     }
@@ -60,20 +62,21 @@ static void take_channels(SteadySample *s, Channels channels, size_t first) {
 }
 
 static void take_sample(SteadySample *s) {
-  const size_t width = width_of(s->solver), bytes = width * region_points(&s->region) * sizeof *s->now;
+  const size_t width = width_of(s->lattice->solver), bytes = width * region_points(&s->region) * sizeof *s->now;
   memset(s->now, 0, bytes);
   take_channels(s, channels_of(SCALAR_VELOCITY, 3), 0);
-  for (size_t k = AT_FLUID; k < width; k++)
-    take_channels(s, channels_of(k == AT_FLUID ? SCALAR_SOLID : SCALAR_ADVECTED + (int)k - AT_ADVECTED, 1), k);
-  world_merge(s->solver->setup->world, s->now, bytes);
+  if (width > AT_FLUID) take_channels(s, channels_of(SCALAR_SOLID, 1), AT_FLUID);
+  for (size_t k = AT_FIELDS; k < width; k++)
+    take_channels(s, field_channels(&s->lattice->solver->setup->fields[k - AT_FIELDS]), k);
+  world_merge(s->lattice->setup->world, s->now, bytes);
 }
 
 static double point_volume(const SteadySample *s) {
-  return pow(s->region.step[0], s->solver->setup->c->dimensions) * numerics_cell_share(&s->solver->setup->numerics);
+  return pow(s->region.step[0], s->lattice->setup->c->dimensions) * numerics_cell_share(&s->lattice->setup->numerics);
 }
 
-/* One that is becoming uniform has no range of its own, so a thousandth of what the case imposes is the least. */
-static double advected_change(const Steadiness *steadiness, size_t number) {
+/* The RMS change of a transported field, over its range. */
+static double field_change(const Steadiness *steadiness, size_t number) {
   const size_t width = width_of(steadiness->solver);
   double change = 0, volume = 0, least = INFINITY, most = -INFINITY;
   for (const SteadySample *s = steadiness->samples;
@@ -85,18 +88,20 @@ static double advected_change(const Steadiness *steadiness, size_t number) {
       least = MIN(least, s->now[i + number]);
       most = MAX(most, s->now[i + number]);
     }
-  return change == 0 ? 0 : sqrt(change / volume) / MAX(most - least, 1e-3 * ADVECTED_REACH);
+  return change == 0 ? 0
+                     : sqrt(change / volume) /
+                           MAX(most - least, steadiness->solver->setup->fields[number - AT_FIELDS].least_range);
 }
 
 double steadiness_change(Steadiness *steadiness) {
   const bool is_later =
-      steadiness->now_step < steadiness->solver->step; /* a resumed run may test the same step again */
+      steadiness->now_step < solver_step(steadiness->solver); /* a resumed run may test the same step again */
   if (is_later) steadiness->before_step = steadiness->now_step;
-  steadiness->now_step = steadiness->solver->step;
+  steadiness->now_step = solver_step(steadiness->solver);
   double change = 0, norm = 0;
-  FOR_EACH_GRID(grid, steadiness->solver) {
-    SteadySample *s = &steadiness->samples[solver_grid_index(grid)];
-    const size_t width = width_of(grid), numbers = width * region_points(&s->region);
+  FOR_EACH_LATTICE(grid, steadiness->solver) {
+    SteadySample *s = &steadiness->samples[lattice_index(grid)];
+    const size_t width = width_of(steadiness->solver), numbers = width * region_points(&s->region);
     const double volume = point_volume(s);
     if (is_later) memcpy(s->before, s->now, numbers * sizeof *s->now);
     take_sample(s);
@@ -107,8 +112,8 @@ double steadiness_change(Steadiness *steadiness) {
     }
   }
   double worst = change == 0 ? 0 : sqrt(change / norm);
-  for (size_t number = AT_ADVECTED; number < width_of(steadiness->solver); number++)
-    worst = MAX(worst, advected_change(steadiness, number));
+  for (size_t number = AT_FIELDS; number < width_of(steadiness->solver); number++)
+    worst = MAX(worst, field_change(steadiness, number));
   return worst;
 }
 
@@ -117,8 +122,8 @@ void steadiness_archive(Steadiness *s, Archive *archive) {
       (archive_loads(archive) && archive_records(archive, "steady now", width_of(s->solver) * sizeof(double)) !=
                                      region_points(&s->samples->region)))
     return;
-  archive_count(archive, "steady now", &s->now_step, s->solver->step);
-  archive_count(archive, "steady before", &s->before_step, s->solver->step);
+  archive_count(archive, "steady now", &s->now_step, solver_step(s->solver));
+  archive_count(archive, "steady before", &s->before_step, solver_step(s->solver));
   for (int i = 0; i < s->solver->setup->hierarchy.count; i++) {
     const size_t points = region_points(&s->samples[i].region);
     archive_enter_grid(archive, i);

@@ -4,7 +4,7 @@
 #include "solver/solver.h"
 
 typedef struct {
-  Solver *solver;
+  Lattice *lattice;
   StridedBox region;
   void *scalars;
   double *now, *before;
@@ -19,7 +19,7 @@ typedef struct {
 Steadiness steadiness_create(Solver *solver);
 void steadiness_free(Steadiness *steadiness);
 
-/* The L2 change since the call at an earlier step, relative to the velocity's norm or an advected quantity's range: the
+/* The L2 change since the call at an earlier step, relative to the velocity's norm or a transported field's range: the
  * greatest of them. Collective. */
 double steadiness_change(Steadiness *steadiness);
 

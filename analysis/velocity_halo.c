@@ -1,13 +1,13 @@
 #include "analysis/velocity_halo.h"
 
-VelocityExchange velocity_exchange_create(Solver *solver) {
+VelocityExchange velocity_exchange_create(Lattice *lattice) {
   VelocityExchange s = {.step = -1};
-  const Setup *setup = solver->setup;
+  const GridSetup *setup = lattice->setup;
   const int width = 3 * (int)numerics_scalar_bytes(&setup->numerics);
   Plan plan = plan_faces(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, s.start);
   s.velocities =
-      (Columns){{device_allocate(solver->device, MEMORY_DEVICE, s.start[12] * (size_t)width)}, {(uint8_t)width}, 1};
-  s.exchange = communicator_create(solver->device, setup->world, &plan, &s.velocities, 1);
+      (Columns){{device_allocate(lattice->device, MEMORY_DEVICE, s.start[12] * (size_t)width)}, {(uint8_t)width}, 1};
+  s.exchange = communicator_create(lattice->device, setup->world, &plan, &s.velocities, 1);
   plan_free(&plan);
   for (int face = 0; face < 6; face++)
     if (s.start[face + 1] > s.start[face])
@@ -15,18 +15,18 @@ VelocityExchange velocity_exchange_create(Solver *solver) {
   return s;
 }
 
-void velocity_exchange_refresh(VelocityExchange *s, Solver *solver) {
-  if (!s->exchange || s->step == solver->step) return;
-  s->step = solver->step;
+void velocity_exchange_refresh(VelocityExchange *s, Lattice *lattice) {
+  if (!s->exchange || s->step == lattice->step) return;
+  s->step = lattice->step;
   for (int face = 0; face < 6; face++) {
-    ObserveArguments a = {.view = solver_view(solver),
-                          .cells = cell_set_of_block(&solver->setup->voxels.block),
+    ObserveArguments a = {.view = lattice_view(lattice),
+                          .cells = cell_set_of_block(&lattice->setup->voxels.block),
                           .channels = channels_of(SCALAR_VELOCITY, 3),
                           .out = columns_from(s->velocities, s->start[face]).column[0]};
     a.cells.start[face / 2] = face % 2 ? a.cells.count[face / 2] - 1 : 0;
     a.cells.count[face / 2] = 1;
-    solver->kernels->evaluate(solver->device->main, s->start[face + 1] - s->start[face], &a);
+    lattice->kernels->evaluate(lattice->device->main, s->start[face + 1] - s->start[face], &a);
   }
-  communicator_start(s->exchange, solver->device->main, &s->velocities);
-  communicator_finish(s->exchange, solver->device->main, &s->velocities);
+  communicator_start(s->exchange, lattice->device->main, &s->velocities);
+  communicator_finish(s->exchange, lattice->device->main, &s->velocities);
 }

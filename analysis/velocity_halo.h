@@ -10,6 +10,6 @@ typedef struct {
   int64_t step;
 } VelocityExchange;
 
-VelocityExchange velocity_exchange_create(Solver *solver);
+VelocityExchange velocity_exchange_create(Lattice *lattice);
 /* Queues the exchange, once for a step. */
-void velocity_exchange_refresh(VelocityExchange *velocity_halo, Solver *solver);
+void velocity_exchange_refresh(VelocityExchange *velocity_halo, Lattice *lattice);

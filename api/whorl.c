@@ -1,11 +1,16 @@
 #include "api/whorl.h"
 
 #include "analysis/field_reader.h"
+#include "analysis/measure.h"
 #include "base/text.h"
+#include "case/extensions.h"
+#include "case/read.h"
 #include "case/syntax.h"
 #include "cpu/backend.h"
+#include "run/run.h"
 #include "run/summary.h"
 #include "run/time_loop.h"
+#include "solver/step.h"
 
 struct Whorl {
   World *world;
@@ -177,7 +182,7 @@ int whorl_step(Whorl *w, int64_t steps) {
   if (steps < 0) error_set(&w->error, STATUS_BAD_INPUT, "whorl_step cannot go back; give 0 steps or more");
   Solver *solver = w->simulation->solver;
   for (; steps > 0 && error_ok(&w->error); steps -= MOST_STEPS_UNWATCHED) {
-    const int64_t next = solver->step + MIN(steps, MOST_STEPS_UNWATCHED);
+    const int64_t next = solver_step(solver) + MIN(steps, MOST_STEPS_UNWATCHED);
     solver_advance(solver, next, next, false);
     measure(w);
   }
@@ -186,7 +191,7 @@ int whorl_step(Whorl *w, int64_t steps) {
 
 int whorl_clock(Whorl *w, int64_t *step, double *time_step) {
   if (!has_started(w, __func__)) return status(w);
-  *step = w->simulation->solver->step;
+  *step = solver_step(w->simulation->solver);
   *time_step = w->simulation->setup->numerics.units.time_step;
   return WHORL_OK;
 }

@@ -2,7 +2,10 @@
 #include "app/commands.h"
 #include "app/progress.h"
 #include "base/clock.h"
+#include "case/read.h"
+#include "run/run.h"
 #include "run/summary.h"
+#include "solver/step.h"
 
 #define LEAST_SECONDS 1.0
 enum { WARM_UP_STEPS = 4 };
@@ -43,20 +46,23 @@ static double time_steps(Simulation *s, int64_t steps, Error *error) {
   const World *world = s->setup->world;
   world_any(world, false);
   const double start = clock_seconds();
-  solver_advance(s->solver, s->solver->step + steps, INT64_MAX, false);
+  solver_advance(s->solver, solver_step(s->solver) + steps, INT64_MAX, false);
   device_finish(s->device, error);
   return world_max(world, clock_seconds() - start);
 }
 
-/* The advected lattices are read and written too. They read the flow's momentum, and buoyancy reads the temperature. */
-static size_t bytes_per_update(const Numerics *n) {
+/* Each transported field and their carrier has a value and a flux, which are read and written too. Their step reads the
+ * flow's momentum, and buoyancy reads one field. */
+static size_t bytes_per_update(const Setup *setup) {
+  const Numerics *n = &setup->numerics;
+  const int fields = setup_transported_fields(setup);
   const size_t state = numerics_state_bytes(n), scalar = numerics_scalar_bytes(n),
                lattice = scalar * (size_t)(1 + n->units.dimensions);
   const size_t index = numerics_is_sparse(n) ? sizeof(uint32_t) * (size_t)(n->variant.directions / 2) : 1;
-  if (!n->advected.count) return 2 * state + index;
+  if (!fields) return 2 * state + index;
   const size_t flow = n->variant.storage == STORAGE_MOMENTS && !n->turbulence ? MIN(state, 16) : state;
-  return 2 * state + index + 2 * lattice * (size_t)(1 + n->advected.count) + flow +
-         (vec_length(n->advected.buoyancy) > 0 ? scalar : 0);
+  return 2 * state + index + 2 * lattice * (size_t)(1 + fields) + flow +
+         (setup->grids->features & FEATURE_BUOYANCY ? scalar : 0);
 }
 
 /* Returns the members of the report that need the simulation. */
@@ -73,11 +79,11 @@ static json_t *measure(Simulation *s, Error *error) {
     error_set(error, STATUS_DIVERGED, "the benchmark's flow diverged, so its speed means nothing; remove some --set");
   return json_pack("{sf si sf s[iii] sI sf ss ss si ss so}", "mlups",
                    1e-6 * setup_cell_counts(s->setup).updates * (double)steps / seconds, "bytes_per_update",
-                   (int)bytes_per_update(n), "bytes_per_cell", (double)s->bytes / setup_cell_counts(s->setup).cells,
-                   "cells", n->cells[0], n->cells[1], n->cells[2], "steps", (json_int_t)steps, "seconds", seconds,
-                   "backend", s->hardware.backend->name, "device", s->hardware.name, "ranks",
-                   world_size(s->setup->world), "transport", communicator_transport(s->solver->halo), "numerics",
-                   summary_numerics(s));
+                   (int)bytes_per_update(s->setup), "bytes_per_cell",
+                   (double)s->bytes / setup_cell_counts(s->setup).cells, "cells", n->cells[0], n->cells[1], n->cells[2],
+                   "steps", (json_int_t)steps, "seconds", seconds, "backend", s->hardware.backend->name, "device",
+                   s->hardware.name, "ranks", world_size(s->setup->world), "transport",
+                   communicator_transport(s->solver->lattices->halo), "numerics", summary_numerics(s));
 }
 
 static double member(const json_t *report, const char *name) {

@@ -3,6 +3,7 @@
 
 #include "app/commands.h"
 #include "app/progress.h"
+#include "case/extensions.h"
 #include "case/keys.h"
 #include "numerics/threads.h"
 

@@ -2,13 +2,15 @@
 #include "app/commands.h"
 #include "app/run.h"
 #include "app/scan_case.h"
-#include "case/identity.h"
-#include "case/keys.h"
+#include "case/model.h"
 #include "case/override.h"
+#include "case/read.h"
 #include "case/syntax.h"
 #include "geometry/domain_box.h"
+#include "run/identity.h"
 #include "run/output_folder.h"
 #include "run/summary.h"
+#include "setup/build.h"
 
 #define MILLIDARCY 9.869233e-16
 #define VISCOSITY 1e-6 /* that of water; the result does not depend on it */
@@ -40,7 +42,7 @@ static Case *load_case(const Measurement *m, char *const *more, Error *error) {
   for (; more && *more; more++) g_ptr_array_add(first, *more);
   g_autoptr(Node) root =
       m->is_case ? syntax_read_file(m->options.argument, error) : syntax_read_text(m->options.argument, "", error);
-  if (root) tree_respell_keys(root, case_keys, error);
+  if (root) tree_respell_keys(root, case_keys(), error);
   /* These have no number, so that an error counts the user's own from 1. */
   for (guint i = 0; i < first->len && error_ok(error); i++) tree_override(root, first->pdata[i], 0, error);
   Case *c = error_ok(error) ? case_from_tree(g_steal_pointer(&root), (char **)last->pdata, error) : NULL;
@@ -60,8 +62,8 @@ static bool parse_axes(Measurement *m, Error *error) {
 
 /* A surface of voxels has one and a half times the area of the smooth one. */
 static double measure_walls(const Setup *setup) {
-  const Block *block = &setup->voxels.block;
-  const uint8_t *mask = setup->voxels.mask;
+  const Block *block = &setup->grids->voxels.block;
+  const uint8_t *mask = setup->grids->voxels.mask;
   uint64_t faces = 0;
 #pragma omp parallel for reduction(+ : faces)
   for (int z = 0; z < block->size[2]; z++)
@@ -104,7 +106,7 @@ static bool analyse_pores(Measurement *m, Error *error) {
   if (!hardware_choose(&hardware, m->world, m->options.backend, false, error)) return false;
   Setup *setup = setup_create_mask(m->c, m->world, &hardware, error);
   if (!setup) return false;
-  m->pores = setup->pores;
+  m->pores = setup->grids->pores;
   m->wall_area = measure_walls(setup);
   memcpy(m->cells, setup->numerics.cells, sizeof m->cells);
   const Units units = setup->numerics.units;
@@ -270,7 +272,7 @@ static bool conclude(Measurement *m, Error *error) {
 static void add_defaults(Measurement *m) {
   g_autoptr(Node) file =
       m->is_case ? syntax_read_file(m->options.argument, &(Error){0}) : node_create(NODE_GROUP, "", 0);
-  if (!file || !tree_respell_keys(file, case_keys, &(Error){0})) return;
+  if (!file || !tree_respell_keys(file, case_keys(), &(Error){0})) return;
   if (node_find(file, "drive") && m->progress.prints)
     fputs("warning: the file's `drive` is left out; `whorl permeability` pushes along each axis in turn\n", stderr);
   for (char **own = m->options.overrides; own && *own; own++) tree_override(file, *own, 0, &(Error){0});

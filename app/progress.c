@@ -59,27 +59,30 @@ Duration duration_text(double seconds) {
   return d;
 }
 
-/* The first Nusselt numbers, or the first body's coefficients; without either, the flow's energy and greatest speed. */
-static bool is_headline(const Simulation *s, const char *name) {
+/* What a model asks for, or the first body's coefficients; without either, the flow's energy and greatest speed. */
+static bool is_headline(const Simulation *s, const Result *result) {
+  const char *name = result->name;
   if (case_measures_permeability(s->setup->c)) return g_str_has_prefix(name, "sample.k");
   if (s->setup->c->period > 0) return g_str_has_suffix(name, ".flow_rate");
-  if (case_has_heat(s->setup->c) && s->setup->scene->surfaces->len > 1) return g_str_has_suffix(name, ".nusselt");
+  for (guint i = 0; i < s->results.results->len; i++)
+    if (results_at(&s->results, i)->is_headline) return result->is_headline;
   if (s->setup->c->bodies->len) return g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl");
   return g_str_equal(name, "flow.kinetic_energy") || g_str_equal(name, "flow.max_speed");
 }
 
 static void print_line(const Simulation *s, Progress *progress) {
-  const double done = (double)s->solver->step / (double)s->setup->numerics.steps;
+  const double done = (double)solver_step(s->solver) / (double)s->setup->numerics.steps;
   if (case_measures_permeability(s->setup->c))
-    printf("%sstep %" G_GINT64_FORMAT "  %.0f MLUPS", progress->rewrites ? "\r" : "", s->solver->step,
+    printf("%sstep %" G_GINT64_FORMAT "  %.0f MLUPS", progress->rewrites ? "\r" : "", solver_step(s->solver),
            simulation_mlups(s));
   else
     printf("%st = %.4g s (%.0f%%)  %.0f MLUPS  %s left", progress->rewrites ? "\r" : "", solver_time(s->solver),
            100 * done, simulation_mlups(s),
-           duration_text(s->loop_seconds * (double)(s->setup->numerics.steps - s->solver->step) / (double)s->stepped)
+           duration_text(s->loop_seconds * (double)(s->setup->numerics.steps - solver_step(s->solver)) /
+                         (double)s->stepped)
                .text);
   for (guint i = 0, shown = 0; i < s->results.results->len && shown < 2; i++) {
-    if (!is_headline(s, results_at(&s->results, i)->name)) continue;
+    if (!is_headline(s, results_at(&s->results, i))) continue;
     printf("  %s %.4g", results_at(&s->results, i)->name, s->results.row[COLUMN_RESULTS + i]);
     shown++;
   }

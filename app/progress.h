@@ -1,6 +1,6 @@
 /* What a run prints, and what may stop it. */
 #pragma once
-#include "run/simulation.h"
+#include "run/run.h"
 
 typedef struct {
   bool prints;   /* rank 0, unless quiet */

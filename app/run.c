@@ -2,7 +2,10 @@
 
 #include "app/commands.h"
 #include "base/clock.h"
+#include "case/read.h"
+#include "run/run.h"
 #include "run/summary.h"
+#include "solver/step.h"
 
 char *output_folder(const Options *options) {
   if (options->output) return g_strdup(options->output);
@@ -46,7 +49,7 @@ static double modelled_step_seconds(const Simulation *s) {
   const double slowdown = s->hardware.backend->is_host && n->variant.storage == STORAGE_MOMENTS ? 4 : 1;
   const double per_cell = slowdown * (double)(2 * numerics_state_bytes(n) + 1) / (0.8 * bandwidth);
   double per_step = 0;
-  FOR_EACH_SETUP(each, s->setup) {
+  FOR_EACH_GRID(each, s->setup) {
     const Grid *grid = each->voxels.grid;
     per_step += grid_is_alone(grid)
                     ? 1e-5 + per_cell * (numerics_is_sparse(n) ? (s->hardware.backend->is_host ? 5 : 1.5) *
@@ -56,7 +59,7 @@ static double modelled_step_seconds(const Simulation *s) {
     per_step +=
         ldexp(LINK_BYTES * world_max(s->setup->world, each->voxels.link_count) * ranks / bandwidth, grid->level);
   }
-  return per_step * (1 + 0.5 * n->advected.count);
+  return per_step * (1 + 0.5 * setup_transported_fields(s->setup));
 }
 
 /* A case that is small enough for a CPU's caches, or has many walls, follows no such rule. So it takes a few steps. */
@@ -69,10 +72,10 @@ static double step_seconds(Simulation *s) {
     return modelled;
   double seconds = 0;
   int64_t steps = 1;
-  for (; seconds < TIMED_SECONDS && s->solver->step + 2 * steps <= s->setup->numerics.steps;) {
+  for (; seconds < TIMED_SECONDS && solver_step(s->solver) + 2 * steps <= s->setup->numerics.steps;) {
     const double start = clock_seconds();
     steps *= 2;
-    solver_advance(s->solver, s->solver->step + steps, s->solver->step + steps, false);
+    solver_advance(s->solver, solver_step(s->solver) + steps, solver_step(s->solver) + steps, false);
     seconds = world_max(s->setup->world, clock_seconds() - start);
   }
   return seconds > 0 ? seconds / (double)steps : modelled;

@@ -4,8 +4,10 @@
 #include "app/embedded.h"
 #include "app/run.h"
 #include "base/clock.h"
+#include "case/read.h"
 #include "case/syntax.h"
 #include "run/output_folder.h"
+#include "run/run.h"
 
 typedef struct {
   const Options *options;
@@ -103,7 +105,12 @@ static void run_list(Validation *v, const Node *list, Hardware hardware, Error *
     const Node *entry = node_child(list, i);
     const bool wanted = *names ? g_strv_contains((const char *const *)names, entry->name)
                                : v->options->full || !node_given(entry, "full");
-    if (wanted && !run_entry(v, entry, hardware, error))
+    if (!wanted) continue;
+    if (node_given(entry, "model") && !model_exists(node_text(entry, "model"))) {
+      if (v->prints) printf("%-17s skipped: this build has no %s model\n", entry->name, node_text(entry, "model"));
+      continue;
+    }
+    if (!run_entry(v, entry, hardware, error))
       g_string_append_printf(failed, "%s%s", failed->len ? ", " : "", entry->name);
   }
   g_autofree char *path = g_build_filename(v->folder, "validation.json", NULL);

@@ -176,14 +176,12 @@ static void take_off_head(Imposed *imposed, const Surface *surface, const Case *
 
 bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
                             const Numerics *numerics, Error *error) {
-  *values = (BoundaryValues){g_array_new(false, false, sizeof(LinkValue)),
-                             g_array_new(false, false, sizeof(Changing)),
-                             g_ptr_array_new_with_free_func((GDestroyNotify)womersley_free),
-                             0,
-                             g_new0(double, scene->surfaces->len),
-                             0,
-                             g_array_new(false, false, sizeof(Imposed)),
-                             numerics};
+  *values = (BoundaryValues){.values = g_array_new(false, false, sizeof(LinkValue)),
+                             .changing = g_array_new(false, false, sizeof(Changing)),
+                             .pulses = g_ptr_array_new_with_free_func((GDestroyNotify)womersley_free),
+                             .areas = g_new0(double, scene->surfaces->len),
+                             .formulas = g_array_new(false, false, sizeof(Imposed)),
+                             .numerics = numerics};
   g_autofree Shared *shared = g_new0(Shared, scene->surfaces->len);
   add_value(values, (LinkValue){.column = -1});
   add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"), NULL);
@@ -199,6 +197,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     values->pulsates |= boundary_flow_changes(b);
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
   }
+  values->first_correction_column = values->columns;
   for (guint i = 0; i < c->boundaries->len; i++)
     shared[1 + i].correction_column = boundary_has_pressure_correction(c, case_boundary(c, i)) ? values->columns++ : -1;
   for (uint32_t l = 0, listed = 0; l < voxels->link_count && error_ok(error); l++) {
@@ -319,4 +318,8 @@ void boundary_values_free(BoundaryValues *values) {
   g_array_unref(values->values);
   g_array_unref(values->changing);
   g_array_unref(values->formulas);
+}
+
+double inflow_time(const Case *c, double period, double share) {
+  return period > 0 ? period * share : c->reference.length / c->reference.velocity * (pow(3e6, share) - 1) / 100;
 }

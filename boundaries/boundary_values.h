@@ -5,10 +5,11 @@
 #include "numerics/numerics.h"
 
 typedef struct {
-  GArray *values;     /* LinkValue */
-  GArray *changing;   /* the values that depend on time: three columns of the table each */
-  GPtrArray *pulses;  /* Pulse: of the flow rates that do */
-  int32_t columns;    /* of that table. It begins with the Windkessels, and then the trims. */
+  GArray *values;    /* LinkValue */
+  GArray *changing;  /* the values that depend on time: three columns of the table each */
+  GPtrArray *pulses; /* Pulse: of the flow rates that do */
+  int32_t columns;   /* of that table. It begins with the Windkessels, and then the trims. */
+  int32_t first_correction_column;
   double *areas;      /* of each boundary that has a flow rate or a Windkessel, by owner, in cells */
   double peak_inflow; /* the greatest speed that a flow rate makes */
   GArray *formulas;
@@ -16,6 +17,15 @@ typedef struct {
   bool has_inlet; /* so that what enters by a pressure opening is backflow */
   bool pulsates;  /* a boundary depends on the time */
 } BoundaryValues;
+
+#define INFLOW_UNIT 4294967296.0 /* in whole numbers, a sum does not depend on the ranks */
+
+/* The times at which the boundaries are looked at, in s. They cover a cycle; or else all from an instant to 30,000
+ * crossings, since the end of a run may move. */
+double inflow_time(const Case *c, double period, double share);
+static inline double inflow_time_to_look(const Case *c, int index, int count) {
+  return inflow_time(c, c->period, (double)index / count);
+}
 
 /* Per step, of an absorbing outlet's drift, in a domain of so many cells (Rudy and Strikwerda 1980). */
 static inline double outlet_relaxation(int length) { return 0.278 / sqrt(3) / length; }

@@ -1,6 +1,5 @@
 /* A case as plain structs, in SI units. case/keys.c says what each member means. */
 #pragma once
-#include "case/extensions.h"
 #include "case/formula.h"
 #include "case/node.h"
 #include "lattice/kernels.h"
@@ -15,15 +14,6 @@ typedef struct {
   bool modelled; /* it counts only if the case gives it */
   double roughness;
 } WallLaw;
-
-/* A number or formula for the temperature, and then for each species. */
-typedef struct {
-  Expression of[MAX_ADVECTED];
-} Amounts;
-
-typedef struct {
-  Amounts fixed, flux;
-} Exchange;
 
 /* Once a case is read, the last two are kinds of the two before them. */
 typedef enum {
@@ -59,7 +49,6 @@ typedef struct {
   double sponge;
   bool absorbing;
   WallLaw law;
-  Exchange exchange;
 } Boundary;
 
 static inline bool boundary_is_open(const Boundary *b) { return b->type >= BOUNDARY_VELOCITY; }
@@ -82,31 +71,7 @@ typedef struct {
     bool surface_only;
   } spin;
   WallLaw law;
-  Exchange exchange; /* a source is a Body too, and its `flux` is what it gives in all */
 } Body;
-
-typedef struct {
-  Named is;
-  double diffusivity, turbulent_schmidt;
-  Expression initial;
-} Species;
-
-typedef struct {
-  Named is;
-  double radius, density;
-  Vec position, velocity;
-  const char *file;
-  double write_every;
-} ParticleGroup;
-
-typedef struct {
-  Named is;
-  double count, every, limit;
-  Vec at, from, to;
-  const char *on;
-  double diameter, density;
-  double write_every;
-} TracerGroup;
 
 typedef struct {
   Named is;
@@ -176,6 +141,20 @@ typedef struct {
   bool began_in_format_1;
 } Findings;
 
+enum { MAX_MODELS = 16 };
+
+/* What the models of a case ask of the flow solver. Each adds to it while its keys are checked. */
+typedef struct {
+  double diffusivity;     /* the greatest, in m²/s, which limits the time step */
+  bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
+  bool sides;             /* the links along the axes, with their normals */
+  bool whole_cells;       /* the domain's walls must lie on the faces of cells */
+  bool gravity;           /* something feels it */
+  GPtrArray *formulas;    /* Expression: those that depend on the time */
+  GPtrArray *items;       /* Named: whatever names results or files */
+  GPtrArray *field_names; /* text: the fields that outputs can ask for */
+} ModelNeeds;
+
 typedef struct {
   Node *root;
   int dimensions;
@@ -195,7 +174,6 @@ typedef struct {
   } fluid;
   struct {
     double velocity, length, area, pressure; /* the area is NaN for "frontal" */
-    double temperature_difference;
     Vec center, drag, lift;
   } reference;
   struct {
@@ -207,56 +185,43 @@ typedef struct {
     bool wall_model;
   } numerics;
   struct {
-    Expression velocity[3], pressure, temperature;
+    Expression velocity[3], pressure;
   } initial;
-  struct {
-    double diffusivity, expansion, reference_temperature, heat_capacity, turbulent_prandtl;
-  } heat;
   struct {
     double tolerance; /* 0 in a case that is no sample */
     int axis;
   } sample;
   double period; /* of all the waveforms together, or 0 */
   Vec acceleration, mean_velocity, gravity;
-  GPtrArray *boundaries, *bodies, *refinements, *probes, *outputs, *species, *sources, *particles, *tracers;
-  const Node *post_processor_names;
-  const Extension *post_processors[MAX_POST_PROCESSORS];
-  int post_processor_count;
+  GPtrArray *boundaries, *bodies, *refinements, *probes, *outputs;
+  GPtrArray *lists;                 /* every list of named items, the models' too, which the case frees */
+  void *model_settings[MAX_MODELS]; /* by row of the table of models */
+  ModelNeeds needs;
   int finest_level;
   Findings found;
   bool final;
   bool may_pass_end; /* a program that calls the library may step on */
 } Case;
 
-/* Reads a file and applies the KEY=VALUE overrides, which end with NULL and may be NULL. NULL on an error. */
-Case *case_load(const char *path, char *const *overrides, Error *error);
-/* The same for text in memory, which messages call `name`. */
-Case *case_from_text(const char *name, const char *text, char *const *overrides, Error *error);
-/* The same for a file that has been read, whose tree it takes over. */
-Case *case_from_tree(Node *root, char *const *overrides, Error *error);
 void case_free(Case *c);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Case, case_free)
 
+/* Adds a default, in the file's syntax, to a group. */
+Node *case_put_default(Node *group, const char *name, const char *text);
+
 /* Records a default that was worked out, so that the saved case has it. The value is in the file's syntax. */
 void case_note_default(Case *c, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Sets a number and notes it as a default, unless the case gives it. */
+void case_fill_default(Case *c, const char *path, double *member, double value);
 
 /* A vector in the file's syntax, to the last bit. Free it. */
 char *case_vector_text(const Case *c, Vec v);
 
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }
-/* The sources follow the bodies. */
-static inline const Body *case_body_or_source(const Case *c, guint index) {
-  return index < c->bodies->len ? case_body(c, index) : c->sources->pdata[index - c->bodies->len];
-}
 static inline const Refinement *case_refinement(const Case *c, guint index) { return c->refinements->pdata[index]; }
 
-static inline const Species *case_species(const Case *c, guint index) { return c->species->pdata[index]; }
-static inline const ParticleGroup *case_particles(const Case *c, guint index) { return c->particles->pdata[index]; }
-static inline const TracerGroup *case_tracers(const Case *c, guint index) { return c->tracers->pdata[index]; }
 static inline bool case_has_material(const Case *c) { return node_given(c->root, "fluid.material"); }
-static inline bool case_has_heat_capacity(const Case *c) { return c->heat.heat_capacity > 0; }
-static inline bool case_has_heat(const Case *c) { return c->heat.diffusivity > 0; }
 
 static inline bool case_measures_permeability(const Case *c) { return c->sample.tolerance > 0; }
 static inline bool case_has_rheology(const Case *c) { return c->fluid.carreau_yasuda.zero_shear > 0; }
@@ -271,7 +236,7 @@ static inline bool case_is_closed(const Case *c) {
   return !case_has_boundary(c, BOUNDARY_VELOCITY) && !case_has_boundary(c, BOUNDARY_PRESSURE);
 }
 
-/* Whether the mean miss of its pressure is made up for; see controls/opening_pressure.h. */
+/* Whether the mean miss of its pressure is made up for; see controls/opening_pressure.c. */
 static inline bool boundary_has_pressure_correction(const Case *c, const Boundary *b) {
   return b->is_opening ||
          (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->finest_level && !c->found.began_in_format_1);

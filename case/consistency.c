@@ -2,27 +2,17 @@
 
 #include "case/keys.h"
 #include "case/materials.h"
-#include "case/models.h"
+#include "case/model.h"
 #include "case/rocks.h"
 #include "case/vessels.h"
 #include "case/waveform.h"
 
 enum { MAX_BOUNDARIES = 250, MAX_REFINEMENTS = 100 };
 
-bool group_lacks(const Node *group, const char *const *keys, const char *what, Error *error) {
-  for (; *keys; keys++) {
-    const Node *node = node_find(group, *keys);
-    const bool is_off = !node_given(group, *keys) || (node->kind == NODE_GROUP && !node_length(node)) ||
-                        (node->kind <= NODE_FLAG && node->kind != NODE_TEXT && node->number == 0);
-    if (!is_off) return node_fail(node, NULL, error, "this does not work with %s; remove one of them", what);
-  }
-  return true;
-}
-
 static bool check_names(const Case *c, Error *error) {
   static const char *const taken[] = {"flow", "sample", "history", "timings", "final", NULL};
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  const GPtrArray *lists[] = {c->boundaries, c->bodies, c->probes, c->outputs, c->particles, c->tracers};
+  const GPtrArray *lists[] = {c->boundaries, c->bodies, c->probes, c->outputs, c->needs.items};
   for (size_t l = 0; l < G_N_ELEMENTS(lists); l++)
     for (guint i = 0; i < lists[l]->len; i++) {
       const Named *item = lists[l]->pdata[i];
@@ -76,13 +66,20 @@ static bool check_box(const Case *c, const Node *node, Vec min, Vec max, Error *
   return true;
 }
 
-static bool check_boxes(const Case *c, Error *error) {
-  for (guint i = 0; i < c->bodies->len + c->sources->len; i++) {
-    const Body *body = case_body_or_source(c, i);
-    if (!body->stl && !body->image && body->shape == SHAPE_BOX &&
-        !check_box(c, body->is.node, body->min, body->max, error))
-      return false;
-  }
+bool case_check_shape(const Case *c, const Body *body, Error *error) {
+  return body->stl || body->image || body->shape != SHAPE_BOX ||
+         check_box(c, body->is.node, body->min, body->max, error);
+}
+
+static bool check_shapes(const Case *c, Error *error) {
+  for (guint i = 0; i < c->bodies->len; i++)
+    if (!case_check_shape(c, case_body(c, i), error)) return false;
+  return true;
+}
+
+static bool check_models(Case *c, Error *error) {
+  FOR_EACH_MODEL(row)
+    if (models[row]->check && !models[row]->check(c, error)) return false;
   return true;
 }
 
@@ -199,7 +196,7 @@ bool case_make_consistent(Case *c, Error *error) {
   case_note_default(c, "reference.lift", "%c", 'x' + c->dimensions - 1);
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
-  return check_names(c, error) && check_faces(c, error) && check_boxes(c, error) && find_container(c, error) &&
-         check_refinements(c, error) && check_drive(c, error) && check_surfaces(c, error) &&
-         case_check_models(c, error) && case_check_rocks(c, error) && case_check_vessels(c, error);
+  return check_models(c, error) && check_names(c, error) && check_faces(c, error) && check_shapes(c, error) &&
+         find_container(c, error) && check_refinements(c, error) && check_drive(c, error) && check_surfaces(c, error) &&
+         case_check_rocks(c, error) && case_check_vessels(c, error);
 }

@@ -1,8 +1,8 @@
 #include "case/extensions.h"
 
 #include <dlfcn.h>
+#include <glib.h>
 
-#include "case/keys.h"
 #include "operators/registry.h"
 
 const char *collision_names[COLLISION_added + MAX_EXTENSIONS + 1] = {FOR_EACH_COLLISION(COLLISION_NAME)};
@@ -41,9 +41,11 @@ bool extension_load(const char *path, Error *error) {
 
 const ExtensionKernels *extension_kernels(const Extension *extension, const char *backend, Variant variant,
                                           Error *error) {
-  g_autofree char *precision = g_ascii_strup(precision_names[variant.precision], -1);
-  g_autofree char *symbol = g_strdup_printf("whorl_extension_%s_%d_%s_%s", backend, variant.directions,
-                                            variant.storage == STORAGE_MOMENTS ? "MOMENTS" : "POPULATIONS", precision);
+  static const char *const precisions[] = {
+      [PRECISION_FP64] = "FP64", [PRECISION_FP32] = "FP32", [PRECISION_FIXED16] = "FIXED16"};
+  g_autofree char *symbol =
+      g_strdup_printf("whorl_extension_%s_%d_%s_%s", backend, variant.directions,
+                      variant.storage == STORAGE_MOMENTS ? "MOMENTS" : "POPULATIONS", precisions[variant.precision]);
   const ExtensionKernels *kernels = dlsym(extension->library, symbol);
   if (!kernels)
     error_set(error, STATUS_BAD_INPUT,

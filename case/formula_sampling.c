@@ -16,12 +16,9 @@ static void add_if_changing(GPtrArray *list, const Expression *expressions, size
 
 GPtrArray *sampling_changing_formulas(const Case *c) {
   GPtrArray *list = g_ptr_array_new();
-  for (guint i = 0; i < c->boundaries->len + c->bodies->len + c->sources->len; i++) {
-    const Boundary *b = i < c->boundaries->len ? case_boundary(c, i) : NULL;
-    const Exchange *exchange = b ? &b->exchange : &case_body_or_source(c, i - c->boundaries->len)->exchange;
-    add_if_changing(list, exchange->fixed.of, MAX_ADVECTED);
-    add_if_changing(list, exchange->flux.of, MAX_ADVECTED);
-    if (!b) continue;
+  g_ptr_array_extend(list, c->needs.formulas, NULL, NULL);
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
     add_if_changing(list, b->velocity, 3);
     add_if_changing(list, &b->pressure, 1);
     add_if_changing(list, &b->flow_rate, 1);

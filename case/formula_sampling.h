@@ -10,7 +10,7 @@ static inline double sampling_share(int index) { return fmod(index * 0.618033988
 /* In the domain. */
 Vec sampling_point(const Case *c, int index);
 
-/* The Expressions of the boundaries, bodies and sources that use the time. Free it. */
+/* The Expressions of the boundaries and the models that use the time. Free it. */
 GPtrArray *sampling_changing_formulas(const Case *c);
 
 /* The power of two that an interval must be divided by, so that samples follow all that the boundaries and bodies

@@ -1,5 +1,5 @@
 /* The key table in words. */
-#include "case/keys.h"
+#include "case/model.h"
 
 /* Levenshtein's distance, in any letter case. */
 static size_t edit_distance(const char *a, const char *b) {
@@ -70,7 +70,7 @@ static void describe(GString *out, const Key *keys, const char *above, const cha
 char *keys_describe(const char *prefix, bool markdown) {
   /* Any name may stand for NAME. */
   g_auto(GStrv) parts = g_strsplit(prefix, ".", -1);
-  const Key *group = parts[0] ? key_find(case_keys, parts[0]) : NULL;
+  const Key *group = parts[0] ? key_find(case_keys(), parts[0]) : NULL;
   g_autofree char *general = g_strdup(prefix);
   if (group && group->type == KEY_NAMED && parts[1] && !key_find(group->beside, parts[1])) {
     g_autofree char *rest = g_strjoinv(".", parts + (key_find(group->members, parts[1]) ? 1 : 2));
@@ -78,6 +78,6 @@ char *keys_describe(const char *prefix, bool markdown) {
     general = g_strconcat(parts[0], ".NAME", *rest ? "." : "", rest, NULL);
   }
   GString *out = g_string_new("");
-  describe(out, case_keys, "", general, markdown);
+  describe(out, case_keys(), "", general, markdown);
   return g_string_free(out, out->len == 0);
 }

@@ -1,14 +1,9 @@
 #include "case/keys.h"
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define POSITIVE .above = 0, .most = 1e30
-#define NOT_NEGATIVE .above = -G_MINDOUBLE, .most = 1e30
-#define OF_MATERIAL "required without fluid.material"
+#include "case/extensions.h"
+
 #define IN_CASE(member) offsetof(Case, member)
 #define IN_BOUNDARY(member) offsetof(Boundary, member)
-#define IN_BODY(member) offsetof(Body, member)
-#define IN_PARTICLES(member) offsetof(ParticleGroup, member)
-#define IN_TRACERS(member) offsetof(TracerGroup, member)
 #define IN_OUTPUT(member) offsetof(OutputSpec, member)
 
 const char *const stencil_names[] = {"D2Q9", "D3Q19", "D3Q27", NULL};
@@ -71,8 +66,6 @@ static const Key reference_keys[] = {
     {"center", KEY_VECTOR, IN_CASE(reference.center), "m", "The point about which moments are taken.", .implied = "0"},
     {"drag", KEY_DIRECTION, IN_CASE(reference.drag), "", "The direction of cd.", "\"x\""},
     {"lift", KEY_DIRECTION, IN_CASE(reference.lift), "", "The direction of cl.", .implied = "y in 2D, z in 3D"},
-    {"temperature_difference", KEY_NUMBER, IN_CASE(reference.temperature_difference), "K", "The difference in nusselt.",
-     .implied = "the range of the initial and fixed temperatures; without one, each surface's own rise", POSITIVE},
     {0}};
 
 static const Key time_keys[] = {
@@ -128,53 +121,12 @@ static const Key numerics_keys[] = {
      .implied = "from `lattice_velocity`", .above = 0.5, .most = 100, .alternative = "lattice_velocity"},
     {0}};
 
-static const Key initial_keys[] = {
-    {"velocity", KEY_FIELD_VECTOR, IN_CASE(initial.velocity), "m/s", "The velocity at the start.", .implied = "0",
-     .variables = USES_SPACE},
-    {"pressure", KEY_FIELD, IN_CASE(initial.pressure), "Pa", "The pressure at the start.",
-     .implied = "the outlets' level", .variables = USES_SPACE},
-    {"temperature", KEY_FIELD, IN_CASE(initial.temperature), "K", "The temperature at the start.",
-     .implied = "heat.reference_temperature", .variables = USES_SPACE},
-    {0}};
-
-static const Key heat_keys[] = {
-    {"diffusivity", KEY_NUMBER, IN_CASE(heat.diffusivity), "m²/s",
-     "The conductivity over the density and the heat capacity.", .implied = OF_MATERIAL, POSITIVE},
-    {"expansion", KEY_NUMBER, IN_CASE(heat.expansion), "1/K",
-     "With `gravity`, it makes warm fluid rise. For a gas it is 1 over the temperature.",
-     .implied = "the material's, or 0"},
-    {"reference_temperature", KEY_NUMBER, IN_CASE(heat.reference_temperature), "K",
-     "That at which the fluid has no buoyancy, and from which carried heat counts.",
-     .implied = "the mean initial one; or fluid.temperature, if that is set or at most one wall of a material has "
-                "another; or the lowest fixed one"},
-    {"heat_capacity", KEY_NUMBER, IN_CASE(heat.heat_capacity), "J/(kg K)",
-     "It turns watts into kelvins. Without it, watts are refused and there is no heat_flow.",
-     .implied = "the material's, or none", POSITIVE},
-    {"turbulent_prandtl", KEY_NUMBER, IN_CASE(heat.turbulent_prandtl), "",
-     "The eddy viscosity over the eddy diffusivity.", "0.85", .above = 0.1, .most = 1e30},
-    {0}};
-
-static const Key species_keys[] = {
-    {"diffusivity", KEY_NUMBER, offsetof(Species, diffusivity), "m²/s", "The molecular diffusivity.", POSITIVE},
-    {"initial", KEY_FIELD, offsetof(Species, initial), "amount/m³",
-     "The concentration at the start. Any unit of amount will do.", "0", .variables = USES_SPACE},
-    {"turbulent_schmidt", KEY_NUMBER, offsetof(Species, turbulent_schmidt), "",
-     "The eddy viscosity over the eddy diffusivity.", "0.7", .above = 0.1, .most = 1e30},
-    {0}};
-
-// clang-format off
-#define EXCHANGE_KEYS(Surface)                                                                                           \
-  {"temperature", KEY_FIELD, offsetof(Surface, exchange.fixed.of[0]), "K",                                               \
-   "Holds the surface, and what flows in, at this.", .implied = "insulated; an inflow brings the initial one",          \
-   .alternative = "heat_flux", .variables = USES_SPACE | USES_T},                                                      \
-  {"heat_flux", KEY_FIELD, offsetof(Surface, exchange.flux.of[0]), "W/m²", "What is conducted into the fluid.",          \
-   .implied = "0", .alternative = "temperature", .variables = USES_SPACE | USES_T},                                    \
-  {"species", KEY_BY_SPECIES, offsetof(Surface, exchange.fixed.of[1]), "amount/m³",                                      \
-   "Holds the surface, and what flows in, at these: { NAME = value; }.",                                               \
-   .implied = "impermeable; an inflow brings none", .variables = USES_SPACE | USES_T},                                  \
-  {"species_flux", KEY_BY_SPECIES, offsetof(Surface, exchange.flux.of[1]), "amount/(m² s)",                              \
-   "What diffuses into the fluid: { NAME = value; }.", .implied = "0", .variables = USES_SPACE | USES_T}
-// clang-format on
+static const Key initial_keys[] = {{"velocity", KEY_FIELD_VECTOR, IN_CASE(initial.velocity), "m/s",
+                                    "The velocity at the start.", .implied = "0", .variables = USES_SPACE},
+                                   {"pressure", KEY_FIELD, IN_CASE(initial.pressure), "Pa",
+                                    "The pressure at the start.", .implied = "the outlets' level",
+                                    .variables = USES_SPACE},
+                                   {0}};
 
 static const Key drive_keys[] = {
     {"acceleration", KEY_VECTOR, IN_CASE(acceleration), "m/s²", "A uniform body force, for each unit of mass.",
@@ -240,7 +192,6 @@ static const Key boundary_keys[] = {
      .implied = "true with `roughness`, or else numerics.wall_model", .only = "wall"},
     {"roughness", KEY_NUMBER, IN_BOUNDARY(law.roughness), "m",
      "The roughness length z0: a 30th of the size of sand grains.", .implied = "smooth", NOT_NEGATIVE, .only = "wall"},
-    EXCHANGE_KEYS(Boundary),
     {0}};
 
 static const Key spin_keys[] = {{"center", KEY_VECTOR, IN_BODY(spin.center), "m", "A point on the axis."},
@@ -250,26 +201,6 @@ static const Key spin_keys[] = {{"center", KEY_VECTOR, IN_BODY(spin.center), "m"
                                  "Allows a shape that is not round about the axis, such as a wheel with a tread.",
                                  "false"},
                                 {0}};
-
-// clang-format off
-#define SHAPE_KEYS                                                                                                     \
-  {"shape", KEY_CHOICE, IN_BODY(shape), "", "A simple shape.", .choices = WORDS("sphere", "cylinder", "box"),          \
-   .alternative = "stl", .third = "image"},                                                                            \
-  {"stl", KEY_PATH, IN_BODY(stl), "", "An STL, OBJ or PLY file. A 2D case takes its section at z = 0.",              \
-   .alternative = "shape", .third = "image"},                                                                          \
-  {"center", KEY_VECTOR, IN_BODY(center), "m", "The middle.", .only = "sphere cylinder"},                              \
-  {"radius", KEY_NUMBER, IN_BODY(radius), "m", "The radius.", POSITIVE, .only = "sphere cylinder"},                    \
-  {"axis", KEY_DIRECTION, IN_BODY(axis), "", "The direction of the axis.", "\"z\"", .only = "cylinder"},               \
-  {"length", KEY_NUMBER, IN_BODY(length), "m", "The length along the axis.", .implied = "endless", POSITIVE,           \
-   .only = "cylinder"},                                                                                                \
-  {"min", KEY_VECTOR, IN_BODY(min), "m", "The lowest corner.", .only = "box"},                                         \
-  {"max", KEY_VECTOR, IN_BODY(max), "m", "The highest corner.", .only = "box"},                                        \
-  {"scale", KEY_SPREAD, IN_BODY(scale), "", "Applied first, about the origin: 0.001 for a file in millimetres.", "1",  \
-   POSITIVE},                                                                                                          \
-  {"rotate", KEY_ANGLES, IN_BODY(rotate), "degrees",                                                                   \
-   "Applied second, about the fixed x, then y, then z axis through the origin.", .implied = "0"},                      \
-  {"translate", KEY_VECTOR, IN_BODY(translate), "m", "Applied last.", .implied = "0"}
-// clang-format on
 
 static const Key body_keys[] = {
     SHAPE_KEYS,
@@ -293,49 +224,6 @@ static const Key body_keys[] = {
      .implied = "true with `roughness`, or else numerics.wall_model"},
     {"roughness", KEY_NUMBER, IN_BODY(law.roughness), "m",
      "The roughness length z0: a 30th of the size of sand grains.", .implied = "smooth", NOT_NEGATIVE},
-    EXCHANGE_KEYS(Body),
-    {0}};
-
-static const Key source_keys[] = {SHAPE_KEYS,
-                                  {"heat", KEY_FIELD, IN_BODY(exchange.flux.of[0]), "W (W/m in 2D)",
-                                   "What it gives in all. It may use t.", .implied = "0", .variables = USES_T},
-                                  {"species", KEY_BY_SPECIES, IN_BODY(exchange.flux.of[1]), "amount/s (per m in 2D)",
-                                   "Likewise: { NAME = value; }.", .implied = "0", .variables = USES_T},
-                                  {0}};
-
-static const Key particle_keys[] = {
-    {"radius", KEY_NUMBER, IN_PARTICLES(radius), "m",
-     "The radius: 1.5 cells at least, and 5 for a drag within a few percent.",
-     .implied = "required, unless the file has it", POSITIVE},
-    {"density", KEY_NUMBER, IN_PARTICLES(density), "kg/m³", "The density.",
-     .implied = "required, unless the file has it", POSITIVE},
-    {"position", KEY_VECTOR, IN_PARTICLES(position), "m", "The centre of one particle.", .alternative = "file"},
-    {"velocity", KEY_VECTOR, IN_PARTICLES(velocity), "m/s", "The velocity at the start.", .implied = "0"},
-    {"file", KEY_PATH, IN_PARTICLES(file), "",
-     "A CSV with a row for each particle, and the columns x, y, z and any of radius, diameter, density, ux, uy and uz.",
-     .alternative = "position"},
-    {"write_every", KEY_NUMBER, IN_PARTICLES(write_every), "s", "The time between VTK files.",
-     .implied = "a 20th of the run", POSITIVE},
-    {0}};
-
-static const Key tracer_keys[] = {
-    {"count", KEY_WHOLE, IN_TRACERS(count), "", "How many start in each release.", "1", .above = 0, .most = 2.5e7},
-    {"at", KEY_VECTOR, IN_TRACERS(at), "m", "They start at this point,", .implied = "none"},
-    {"from", KEY_VECTOR, IN_TRACERS(from), "m", "or evenly from this point", .implied = "none"},
-    {"to", KEY_VECTOR, IN_TRACERS(to), "m", "to this one,", .implied = "none"},
-    {"on", KEY_WORD, IN_TRACERS(on), "", "or on this boundary: spread as its inflow is, or else by area.",
-     .implied = "none"},
-    {"every", KEY_NUMBER, IN_TRACERS(every), "s", "The time between releases.", .implied = "once, at the start",
-     POSITIVE},
-    {"diameter", KEY_NUMBER, IN_TRACERS(diameter), "m",
-     "Gives them inertia and weight. They then stay on any wall that they meet.", .implied = "they follow the fluid",
-     POSITIVE},
-    {"density", KEY_NUMBER, IN_TRACERS(density), "kg/m³", "That of their material.",
-     .implied = "required with `diameter`", POSITIVE},
-    {"limit", KEY_WHOLE, IN_TRACERS(limit), "", "The most that a rank has room for at once.",
-     .implied = "all that are released, up to 5 million or twice `count`", .above = 0, .most = 5e7},
-    {"write_every", KEY_NUMBER, IN_TRACERS(write_every), "s", "The time between VTK files.",
-     .implied = "a 20th of the run", POSITIVE},
     {0}};
 
 static const Key refine_keys[] = {
@@ -394,7 +282,7 @@ static const Key output_keys[] = {
 static const Key beside_outputs[] = {{"final", KEY_FLAG, IN_CASE(final), "", "Writes final.vtk and final.png.", "true"},
                                      {0}};
 
-const Key case_keys[] = {
+const Key flow_keys[] = {
     {"constants", KEY_CONSTANTS, 0, "", "Any names, for formulas and for sweeps with --set. They may use each other.",
      "{}"},
     {"domain", KEY_GROUP, 0, "", "The box that the fluid fills.", .members = domain_keys},
@@ -412,25 +300,12 @@ const Key case_keys[] = {
     {"gravity", KEY_VECTOR, IN_CASE(gravity), "m/s²",
      "A vector, in m/s². It acts through buoyancy and on particles; the hydrostatic pressure is left out.",
      .implied = "0"},
-    {"heat", KEY_GROUP, 0, "", "Adds a temperature, which the flow carries.", .implied = "none", .members = heat_keys},
-    {"species", KEY_NAMED, IN_CASE(species), "", "Up to 8 substances that the flow carries, and that do not change it.",
-     .implied = "none", .members = species_keys, .item_bytes = sizeof(Species)},
     {"boundaries", KEY_NAMED, IN_CASE(boundaries), "",
      "The box's faces, and a vessel's openings. A face that none names is a wall at rest. Values may use x, y, z and "
      "t.",
      "{}", .members = boundary_keys, .item_bytes = sizeof(Boundary)},
     {"bodies", KEY_NAMED, IN_CASE(bodies), "", "Solids in the flow.", "{}", .members = body_keys,
      .item_bytes = sizeof(Body)},
-    {"sources", KEY_NAMED, IN_CASE(sources), "",
-     "Shapes over whose fluid heat or species are spread. The flow passes through them.", .implied = "none",
-     .members = source_keys, .item_bytes = sizeof(Body)},
-    {"particles", KEY_NAMED, IN_CASE(particles), "",
-     "Spheres, or discs in 2D, that the cells resolve. They move with the flow and push back on it.", .implied = "none",
-     .members = particle_keys, .item_bytes = sizeof(ParticleGroup)},
-    {"tracers", KEY_NAMED, IN_CASE(tracers), "", "Points that the flow carries, and that do not change it.",
-     .implied = "none", .members = tracer_keys, .item_bytes = sizeof(TracerGroup)},
-    {"post_processors", KEY_WORDS, IN_CASE(post_processor_names), "",
-     "Up to 4 that `--load` has added. Each has a field, which outputs take as a quantity.", .implied = "none"},
     {"refine", KEY_NAMED, IN_CASE(refinements), "", "Where the cells are finer than domain.spacing.", "{}",
      .members = refine_keys, .item_bytes = sizeof(Refinement)},
     {"probes", KEY_NAMED, IN_CASE(probes), "", "Points whose velocity and pressure are results.", "{}",

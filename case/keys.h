@@ -18,7 +18,7 @@ typedef enum {
   KEY_INTERVAL,     /* Vec, two rising entries */
   KEY_FIELD,        /* Expression */
   KEY_FIELD_VECTOR, /* Expression[3] */
-  KEY_BY_SPECIES,   /* Expression[MAX_SPECIES], from a group of their names */
+  KEY_CUSTOM,       /* whatever `read` makes of it */
   KEY_GROUP,        /* its members lie in the same struct */
   KEY_NAMED,        /* GPtrArray of structs that begin with Named */
   KEY_CONSTANTS
@@ -43,10 +43,40 @@ typedef struct Key {
   const struct Key *members;
   size_t item_bytes;
   const struct Key *beside; /* keys that stand among the named items */
+  bool (*read)(const Case *c, const struct Key *key, Node *node, void *member, Error *error);
+  bool is_of_model; /* set by case_keys(): the member lies in a model's settings */
 } Key;
 
-/* Lists of keys end with one that has no name. */
-extern const Key case_keys[];
+/* For writing tables of keys. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define POSITIVE .above = 0, .most = 1e30
+#define NOT_NEGATIVE .above = -G_MINDOUBLE, .most = 1e30
+#define OF_MATERIAL "required without fluid.material"
+#define IN_BODY(member) offsetof(Body, member)
+
+/* The keys that place a shape or a surface, in a struct that begins with a Body. */
+// clang-format off
+#define SHAPE_KEYS                                                                                                     \
+  {"shape", KEY_CHOICE, IN_BODY(shape), "", "A simple shape.", .choices = WORDS("sphere", "cylinder", "box"),          \
+   .alternative = "stl", .third = "image"},                                                                            \
+  {"stl", KEY_PATH, IN_BODY(stl), "", "An STL, OBJ or PLY file. A 2D case takes its section at z = 0.",              \
+   .alternative = "shape", .third = "image"},                                                                          \
+  {"center", KEY_VECTOR, IN_BODY(center), "m", "The middle.", .only = "sphere cylinder"},                              \
+  {"radius", KEY_NUMBER, IN_BODY(radius), "m", "The radius.", POSITIVE, .only = "sphere cylinder"},                    \
+  {"axis", KEY_DIRECTION, IN_BODY(axis), "", "The direction of the axis.", "\"z\"", .only = "cylinder"},               \
+  {"length", KEY_NUMBER, IN_BODY(length), "m", "The length along the axis.", .implied = "endless", POSITIVE,           \
+   .only = "cylinder"},                                                                                                \
+  {"min", KEY_VECTOR, IN_BODY(min), "m", "The lowest corner.", .only = "box"},                                         \
+  {"max", KEY_VECTOR, IN_BODY(max), "m", "The highest corner.", .only = "box"},                                        \
+  {"scale", KEY_SPREAD, IN_BODY(scale), "", "Applied first, about the origin: 0.001 for a file in millimetres.", "1",  \
+   POSITIVE},                                                                                                          \
+  {"rotate", KEY_ANGLES, IN_BODY(rotate), "degrees",                                                                   \
+   "Applied second, about the fixed x, then y, then z axis through the origin.", .implied = "0"},                      \
+  {"translate", KEY_VECTOR, IN_BODY(translate), "m", "Applied last.", .implied = "0"}
+// clang-format on
+
+/* The keys of the flow alone; case_keys() has the models' too. Lists of keys end with one that has no name. */
+extern const Key flow_keys[];
 typedef const char *const Words[];
 extern Words stencil_names, turbulence_names, precision_names, storage_names, buffers_names, face_names;
 

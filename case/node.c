@@ -120,3 +120,13 @@ char *node_print(const Node *root) {
   print_value(out, root, 0);
   return g_string_free(out, false);
 }
+
+bool group_lacks(const Node *group, const char *const *keys, const char *what, Error *error) {
+  for (; *keys; keys++) {
+    const Node *node = node_find(group, *keys);
+    const bool is_off = !node_given(group, *keys) || (node->kind == NODE_GROUP && !node_length(node)) ||
+                        (node->kind <= NODE_FLAG && node->kind != NODE_TEXT && node->number == 0);
+    if (!is_off) return node_fail(node, NULL, error, "this does not work with %s; remove one of them", what);
+  }
+  return true;
+}

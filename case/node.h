@@ -47,3 +47,7 @@ bool node_fail(const Node *node, const char *path, Error *error, const char *for
 
 /* The text of a case file that reads back as this tree. */
 char *node_print(const Node *root);
+
+/* Refuses the first of some KEYS that a group has, as not working with `what`. */
+bool group_lacks(const Node *group, const char *const *keys, const char *what, Error *error);
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})

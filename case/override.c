@@ -1,5 +1,6 @@
 #include "case/override.h"
 
+#include "case/model.h"
 #include "case/syntax.h"
 
 static bool respell_below(Node *node, const Key *key, Error *error) {
@@ -63,7 +64,7 @@ bool tree_override(Node *root, const char *setting, int number, Error *error) {
   const bool deleting = !*g_strstrip(sides[1]);
   g_auto(GStrv) path = g_strsplit(sides[0], ".", -1);
   Node *group = root;
-  const Key *keys = case_keys, *key = NULL, *siblings = NULL;
+  const Key *keys = case_keys(), *key = NULL, *siblings = NULL;
   const char *name = NULL;
   for (char **part = path; *part; part++) {
     const Key *collection = key && key->type == KEY_NAMED ? key : NULL;
@@ -96,5 +97,5 @@ bool tree_override(Node *root, const char *setting, int number, Error *error) {
     if (!g_strcmp0(other->alternative, key->name) || !g_strcmp0(other->third, key->name))
       node_remove(group, other->name);
   node_put(group, name, value);
-  return tree_respell_keys(root, case_keys, error);
+  return tree_respell_keys(root, case_keys(), error);
 }

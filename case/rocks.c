@@ -1,7 +1,5 @@
 #include "case/rocks.h"
 
-#include "case/consistency.h"
-
 static bool check_image(const Case *c, const Body *body, Error *error) {
   for (int a = 0; a < 3; a++)
     if (body->dims.at[a] != round(body->dims.at[a]))
@@ -15,7 +13,7 @@ static bool check_image(const Case *c, const Body *body, Error *error) {
       return node_fail(spec->is.node, "on", error, "an image has no surface to show; use an output of type \"volume\"");
   }
   return group_lacks(body->is.node, KEYS("spin", "wall_model", "roughness"), "`image`", error) &&
-         group_lacks(c->root, KEYS("refine", "particles"), "an `image` body", error) &&
+         group_lacks(c->root, KEYS("refine"), "an `image` body", error) &&
          (!isnan(c->reference.area) ||
           node_fail(c->root, "reference.area", error, "an image's frontal area is not measured; give a number"));
 }
@@ -41,10 +39,7 @@ static bool check_permeability(Case *c, Error *error) {
   if (node_given(c->root, "numerics.collision") && !g_str_equal(node_find(c->root, "numerics.collision")->text, "trt"))
     return node_fail(c->root, "numerics.collision", error,
                      "with this a permeability depends on the viscosity; use \"trt\"");
-  return group_lacks(
-      c->root,
-      KEYS("refine", "heat", "particles", "tracers", "species", "time.steady", "time.ramp", "fluid.carreau_yasuda"),
-      "`sample`", error);
+  return group_lacks(c->root, KEYS("refine", "time.steady", "time.ramp", "fluid.carreau_yasuda"), "`sample`", error);
 }
 
 bool case_check_rocks(Case *c, Error *error) {

@@ -1,6 +1,7 @@
 #include "case/values.h"
 
 #include "base/text.h"
+#include "case/extensions.h"
 #include "case/paths.h"
 
 static bool read_expression(const Case *c, const Node *node, unsigned variables, Expression *expression, Error *error) {
@@ -133,21 +134,6 @@ static bool read_path(const Case *c, Node *node, const char **path, Error *error
          node_fail(node, NULL, error, "%.2s is a drive of Windows; give the path from the case file's folder", given);
 }
 
-static bool read_by_species(const Case *c, const Node *node, unsigned variables, Expression *values, Error *error) {
-  if (node->kind != NODE_GROUP)
-    return node_fail(node, NULL, error, "this must be a group; write it like { NAME = 1; }, with a name of `species`");
-  for (guint i = 0; i < node_length(node); i++) {
-    const Node *child = node_child(node, i);
-    guint k = 0;
-    while (k < c->species->len && !g_str_equal(case_species(c, k)->is.name, child->name)) k++;
-    if (k == c->species->len)
-      return node_fail(child, NULL, error, "there is no such species; add it to `species`, or check its spelling");
-    if (k >= MAX_SPECIES) return node_fail(c->root, "species", error, "there are more than 8; leave some out");
-    if (!read_expression(c, child, variables, &values[k], error)) return false;
-  }
-  return true;
-}
-
 bool value_read(const Case *c, const Key *key, Node *node, void *member, Error *error) {
   Vec *vector = member;
   const unsigned variables = key->variables & (c->dimensions == 2 ? ~(unsigned)USES_Z : ~0U);
@@ -172,7 +158,7 @@ bool value_read(const Case *c, const Key *key, Node *node, void *member, Error *
            (vector->at[0] < vector->at[1] ||
             node_fail(node, NULL, error, "the ends do not rise; write the lower first"));
   case KEY_FIELD: return read_expression(c, node, variables, member, error);
-  case KEY_BY_SPECIES: return read_by_species(c, node, variables, member, error);
+  case KEY_CUSTOM: return key->read(c, key, node, member, error);
   case KEY_FIELD_VECTOR:
     for (int a = 0; a < c->dimensions && has_entries(c, node, c->dimensions, error); a++)
       read_expression(c, node_child(node, (guint)a), variables, (Expression *)member + a, error);

@@ -1,6 +1,5 @@
 #include "case/vessels.h"
 
-#include "case/consistency.h"
 #include "case/waveform.h"
 
 static bool check_opening(const Case *c, const Boundary *b, Error *error) {
@@ -39,6 +38,6 @@ bool case_check_vessels(Case *c, Error *error) {
       return false;
   }
   return (!case_has_rheology(c) ||
-          group_lacks(c->root, KEYS("refine", "particles", "numerics.wall_model"), "fluid.carreau_yasuda", error)) &&
+          group_lacks(c->root, KEYS("refine", "numerics.wall_model"), "fluid.carreau_yasuda", error)) &&
          waveforms_prepare(c, error);
 }

@@ -1,4 +1,4 @@
-# Compiles kernels once for each variant of lattice/variants.h: Whorl's own, and those of extensions.
+# Compiles kernels once for each variant of lattice/variants.h: the flow's, the models' and those of extensions.
 
 # Nothing is fused unless the source says so: that is what makes the bits independent of how a cell is reached.
 set(WHORL_KERNEL_OPTIONS "$<$<COMPILE_LANGUAGE:C>:-ffp-contract=off;-fno-math-errno;-Wno-psabi>"
@@ -15,25 +15,28 @@ function(whorl_add_objects target name source definitions)
   endif()
 endfunction()
 
-# SOURCE is "variant" or "extension", in ROOT's cpu/ and cuda/. OPTIONS is a target with the flags.
+# SOURCE is "variant", "model" or "extension", in ROOT's cpu/ and cuda/. OPTIONS is a target with the flags.
+# SWEEPS adds the flow's own sweep for each width of vector on the CPU, and VECTOR_SOURCE adds another file in that way.
 function(whorl_add_variants target)
-  cmake_parse_arguments(arg "SWEEPS" "ROOT;SOURCE;OPTIONS;PREFIX;CUDA" "DIRECTIONS;STATES;CUDA_FLAGS" ${ARGN})
+  cmake_parse_arguments(arg "SWEEPS" "ROOT;SOURCE;OPTIONS;PREFIX;CUDA;VECTOR_SOURCE" "DIRECTIONS;STATES;CUDA_FLAGS;DEFINITIONS" ${ARGN})
   foreach(directions ${arg_DIRECTIONS})
     foreach(state ${arg_STATES})
       set(variant ${directions}_${state})
       string(REPLACE "_" ";WHORL_" definitions "WHORL_${state}")
       string(REPLACE "WHORL;" "" definitions "${definitions}")
-      list(APPEND definitions WHORL_Q=${directions} WHORL_VARIANT=${variant})
+      list(APPEND definitions WHORL_Q=${directions} WHORL_VARIANT=${variant} ${arg_DEFINITIONS})
       if(arg_CUDA)
         whorl_add_objects(${target} ${arg_PREFIX}cuda_${variant} ${arg_ROOT}/cuda/${arg_SOURCE}.cu "${definitions}" ${arg_CUDA_FLAGS})
       endif()
       whorl_add_objects(${target} ${arg_PREFIX}cpu_${variant} ${arg_ROOT}/cpu/${arg_SOURCE}.c "${definitions}" -g0)
-      if(NOT arg_SWEEPS)
+      if(arg_VECTOR_SOURCE)
+        set(sweep ${arg_VECTOR_SOURCE})
+      elseif(NOT arg_SWEEPS)
         continue()
-      endif()
-      set(sweep ${arg_ROOT}/cpu/population_sweep.c)
-      if(state MATCHES MOMENTS)
+      elseif(state MATCHES MOMENTS)
         set(sweep ${arg_ROOT}/cpu/moment_sweep.c)
+      else()
+        set(sweep ${arg_ROOT}/cpu/population_sweep.c)
       endif()
       whorl_add_objects(${target} ${arg_PREFIX}cpu16_${variant} ${sweep} "${definitions};WHORL_VECTOR_BYTES=16" -g0)
       if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -1,15 +1,16 @@
 #include "comm/remote_buffer.h"
 
-RemoteBuffer remote_buffer_create(Device *device, const Setup *setup, const RemoteCells *remote, int columns) {
+RemoteBuffer remote_buffer_create(Device *device, const World *world, const RemoteCells *remote, int columns,
+                                  size_t width) {
   RemoteBuffer buffer = {.packed.count = columns};
-  const size_t width = numerics_scalar_bytes(&setup->numerics), column_bytes = round_up(remote->rows * width, 256);
+  const size_t column_bytes = round_up(remote->rows * width, 256);
   char *all = device_allocate(device, MEMORY_DEVICE, buffer.bytes = (size_t)columns * column_bytes);
   for (int k = 0; k < buffer.packed.count; k++) {
     buffer.packed.width[k] = (uint8_t)width;
     buffer.packed.column[k] = all ? all + (size_t)k * column_bytes : NULL;
   }
   buffer.cells = device_upload_array(device, remote->send_list);
-  buffer.exchange = communicator_create(device, setup->world, &remote->plan, &buffer.packed, 1);
+  buffer.exchange = communicator_create(device, world, &remote->plan, &buffer.packed, 1);
   return buffer;
 }
 

@@ -1,57 +1,83 @@
 #include "controls/compressibility.h"
 
-#include "numerics/time_step.h"
 #include "solver/reductions.h"
 
-/* The top speed of a turbulent flow is that of a brief gust in a few cells. */
+/* The limits, in lattice units. The top speed of a turbulent flow is that of a brief gust in a few cells. */
 #define MOST_SPEED 0.2
 #define MOST_GUST 0.25
 #define MOST_EXCESS 0.3
 enum { LONGEST_INTERVAL = 1024 };
 
-/* At 16, 32, 48, 64, 96, 128, 192, ..., so that a flow which runs away is caught before it diverges. */
-static int64_t next_after(const Solver *s, int64_t step) {
-  int64_t interval = time_step_is_fixed(s->setup->c) ? LONGEST_INTERVAL : BATCH_STEPS;
+extern const Controller compressibility_controller;
+
+typedef struct {
+  PeakRecord record;
+  int64_t first_interval; /* in steps; 0 if it never looks during the run */
+} Compressibility;
+
+static Compressibility *state_of(const Solver *solver) {
+  return solver_controller_state(solver, &compressibility_controller);
+}
+
+static void *create(Solver *solver) {
+  const Case *c = solver->setup->c;
+  Compressibility *self = g_new0(Compressibility, 1);
+  if (!case_measures_permeability(c)) self->first_interval = time_step_is_fixed(c) ? LONGEST_INTERVAL : BATCH_STEPS;
+  return self;
+}
+
+static void reset(void *self, const Solver *solver G_GNUC_UNUSED) {
+  ((Compressibility *)self)->record = (PeakRecord){0};
+}
+
+/* It looks at steps 16, 32, 48, 64, 96, 128, 192, ..., so that a flow which runs away is caught before it diverges. */
+static int64_t next_step(const void *self, int64_t step) {
+  int64_t interval = ((const Compressibility *)self)->first_interval;
+  if (!interval) return INT64_MAX;
   while (4 * interval <= step && interval < LONGEST_INTERVAL) interval *= 2;
   return (step / interval + 1) * interval;
 }
 
-int64_t watch_next_step(const Solver *s) {
-  return case_measures_permeability(s->setup->c) ? INT64_MAX : next_after(s, s->step);
-}
-
-bool watch_exceeds(const Solver *s, Peaks peaks) {
-  return peaks.speed > (s->setup->numerics.turbulence ? MOST_GUST : MOST_SPEED) || peaks.excess > MOST_EXCESS;
-}
-
-/* False if the flow has diverged. */
-static bool sample(Solver *s, Peaks *peaks) {
-  sums_gather_flow(s, TOTALS_FEEDBACK);
-  const FlowSums flow = sums_take_flow(s, TOTALS_FEEDBACK);
+/* Returns false if the flow has diverged. */
+static bool measure(PeakRecord *record, Solver *solver, Peaks *peaks) {
+  sums_gather_flow(solver, TOTALS_FEEDBACK);
+  const FlowSums flow = sums_take_flow(solver, TOTALS_FEEDBACK);
   if (flow.is_broken) return false;
-  *peaks = (Peaks){flow.top_speed,
-                   fabs(sums_density(s).peak - (s->damping.follows_leak ? fabs(s->damping.state.stray) : 0))};
-  s->watch.most = (Peaks){MAX(s->watch.most.speed, peaks->speed), MAX(s->watch.most.excess, peaks->excess)};
+  *peaks = (Peaks){flow.top_speed, fabs(sums_density(solver).peak - fabs(solver_controls(solver).pressure_drift))};
+  record->most = (Peaks){MAX(record->most.speed, peaks->speed), MAX(record->most.excess, peaks->excess)};
   return true;
 }
 
-void watch_look(Solver *s) {
-  Watch *watch = &s->watch;
+static void update(void *self, Solver *solver) {
+  PeakRecord *record = &((Compressibility *)self)->record;
+  const Numerics *n = &solver->setup->numerics;
   Peaks peaks;
-  if (!s->step || case_measures_permeability(s->setup->c) || next_after(s, s->step - 1) != s->step ||
-      !sample(s, &peaks) || watch->exceeded_at > 0)
-    return;
-  if (watch_exceeds(s, peaks) && watch_exceeds(s, watch->last)) watch->exceeded_at = (double)s->step;
-  watch->last = peaks;
-  watch->last_step = (double)s->step;
+  if (solver_step(solver) == 0 || !measure(record, solver, &peaks) || record->exceeded_at > 0) return;
+  if (compressibility_spoils(n, peaks) && compressibility_spoils(n, record->last))
+    record->exceeded_at = (double)solver_step(solver);
+  record->last = peaks;
+  record->last_step = (double)solver_step(solver);
 }
 
-void watch_finish(Solver *s) {
-  Peaks peaks;
-  if (sample(s, &peaks) && time_step_is_fixed(s->setup->c) && watch_exceeds(s, peaks))
-    s->watch.exceeded_at = (double)s->step;
+static void serialise(void *self, Archive *archive) {
+  if (archive_has(archive, "watch"))
+    archive_whole(archive, "watch", sizeof(PeakRecord), 1, &((Compressibility *)self)->record);
 }
 
-void watch_keep(Solver *s, Archive *archive) {
-  if (archive_has(archive, "watch")) archive_whole(archive, "watch", sizeof s->watch, 1, &s->watch);
+const Controller compressibility_controller = {create, reset, next_step, update, serialise};
+
+const PeakRecord *compressibility_record(const Solver *solver) { return &state_of(solver)->record; }
+
+int64_t compressibility_next_step(const Solver *solver) { return next_step(state_of(solver), solver_step(solver)); }
+
+void compressibility_finish(Solver *solver) {
+  PeakRecord *record = &state_of(solver)->record;
+  Peaks peaks;
+  if (measure(record, solver, &peaks) && time_step_is_fixed(solver->setup->c) &&
+      compressibility_spoils(&solver->setup->numerics, peaks))
+    record->exceeded_at = (double)solver_step(solver);
+}
+
+bool compressibility_spoils(const Numerics *n, Peaks peaks) {
+  return peaks.speed > (n->turbulence ? MOST_GUST : MOST_SPEED) || peaks.excess > MOST_EXCESS;
 }

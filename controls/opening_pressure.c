@@ -1,55 +1,74 @@
-#include "controls/opening_pressure.h"
-
+/* Integral control of the pressure on openings and rigid outlets.
+ *
+ * The rule of operators/opening.h is off its pressure by some percent of rho u c, and the rule of a rigid face by rho c
+ * times the change of u over a cell. So each boundary's mean pressure error is measured, and a share of it is
+ * subtracted from the boundary's target. */
 #include "solver/reductions.h"
 
 #define GAIN 0.5
+enum { OPENING_PERIOD = 16, FACE_PERIOD = 64 }; /* steps; with any opening, all boundaries use the first */
 
-void trims_create(Solver *s) {
-  Trims *t = &s->trims;
-  for (guint i = 0; i < s->setup->c->boundaries->len; i++) {
-    const Boundary *b = case_boundary(s->setup->c, i);
-    t->count += boundary_has_pressure_correction(s->setup->c, b);
-    if (boundary_has_pressure_correction(s->setup->c, b) && t->steps != OPENING_CORRECTION_STEPS)
-      t->steps = b->is_opening ? OPENING_CORRECTION_STEPS : FACE_CORRECTION_STEPS;
+typedef struct {
+  int count, period;
+  Totals *totals;       /* on the device */
+  double corrections[]; /* excess densities, in the order of the boundaries */
+} OpeningPressures;
+
+static void *create(Solver *solver) {
+  const Case *c = solver->setup->c;
+  int count = 0, period = FACE_PERIOD;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    count += boundary_has_pressure_correction(c, case_boundary(c, i));
+    if (case_boundary(c, i)->is_opening) period = OPENING_PERIOD;
   }
-  t->of = g_new0(double, t->count + 1);
-  t->totals = device_allocate(s->device, MEMORY_DEVICE, (size_t)t->count * sizeof(Totals));
+  if (!count) return NULL;
+  OpeningPressures *p = g_malloc0(sizeof *p + (size_t)count * sizeof(double));
+  *p =
+      (OpeningPressures){count, period, device_allocate(solver->device, MEMORY_DEVICE, (size_t)count * sizeof(Totals))};
+  return p;
 }
 
-void trims_start(Solver *s) { memset(s->trims.of, 0, (size_t)s->trims.count * sizeof(double)); }
-
-/* A face is trimmed more slowly than sound goes to and fro, so that its miss still damps the sound. */
-static double gain_of(const Solver *s, const Boundary *b) {
-  const int *cells = s->setup->numerics.cells;
-  return b->is_opening ? GAIN : MIN(GAIN, s->trims.steps / (4 * sqrt(3) * MAX(cells[0], MAX(cells[1], cells[2]))));
+static void reset(void *self, const Solver *solver G_GNUC_UNUSED) {
+  OpeningPressures *p = self;
+  memset(p->corrections, 0, (size_t)p->count * sizeof(double));
 }
 
-void trims_correct(Solver *s) {
-  const Setup *setup = s->setup;
-  const size_t count = (size_t)s->trims.count;
-  if (!count || s->step == 0 || s->step % s->trims.steps) return;
-  LinkSumArguments a = {.view = solver_view(s), .totals = s->trims.totals};
-  for (guint surface = 1; surface <= setup->c->boundaries->len; surface++) {
-    if (!boundary_has_pressure_correction(setup->c, case_boundary(setup->c, surface - 1))) continue;
-    a.links = s->links_by_surface + setup->surface_start[surface];
-    s->kernels->sum_pressure_errors(s->device->main, setup->surface_start[surface + 1] - setup->surface_start[surface],
-                                    &a);
-    a.totals++;
-  }
-  g_autofree Totals *totals = sums_take_all(s, s->trims.totals, count);
-  for (guint k = 0, i = 0; k < setup->c->boundaries->len; k++) {
-    const Boundary *b = case_boundary(setup->c, k);
-    if (!boundary_has_pressure_correction(setup->c, b)) continue;
-    if (totals_value(&totals[i], WALL_WEIGHT) > 0)
-      s->trims.of[i] -= gain_of(s, b) * totals_value(&totals[i], WALL_DENSITY) / totals_value(&totals[i], WALL_WEIGHT);
+static int64_t next_step(const void *self, int64_t step) {
+  return next_multiple(step, ((const OpeningPressures *)self)->period);
+}
+
+/* A face is corrected more slowly than sound goes to and fro, so that its error still damps the sound. */
+static double gain_of(const OpeningPressures *p, const Boundary *b, const int cells[3]) {
+  return b->is_opening ? GAIN : MIN(GAIN, p->period / (4 * sqrt(3) * MAX(cells[0], MAX(cells[1], cells[2]))));
+}
+
+static void update(void *self, Solver *solver) {
+  OpeningPressures *p = self;
+  const Case *c = solver->setup->c;
+  if (solver_step(solver) == 0) return;
+  for (guint k = 0, i = 0; k < c->boundaries->len; k++)
+    if (boundary_has_pressure_correction(c, case_boundary(c, k)))
+      sums_over_surface(solver->lattices, solver->kernels.sum_pressure_errors, 1 + k, &p->totals[i++]);
+  g_autofree Totals *totals = sums_take_all(solver, p->totals, (size_t)p->count);
+  for (guint k = 0, i = 0; k < c->boundaries->len; k++) {
+    const Boundary *b = case_boundary(c, k);
+    if (!boundary_has_pressure_correction(c, b)) continue;
+    const double weight = totals_value(&totals[i], WALL_WEIGHT);
+    if (weight > 0)
+      p->corrections[i] -=
+          gain_of(p, b, solver->setup->numerics.cells) * totals_value(&totals[i], WALL_DENSITY) / weight;
     i++;
   }
 }
 
-void trims_tabulate(const Solver *s, double *row) {
-  for (int i = 0; i < s->trims.count; i++) row[s->windkessels.count + i] = s->trims.of[i];
+static void serialise(void *self, Archive *archive) {
+  OpeningPressures *p = self;
+  archive_whole(archive, "trims", sizeof(double), (size_t)p->count, p->corrections);
 }
 
-void trims_keep(Solver *s, Archive *archive) {
-  if (s->trims.count) archive_whole(archive, "trims", sizeof(double), (size_t)s->trims.count, s->trims.of);
+static void tabulate(const void *self, const Solver *solver, double *row) {
+  const OpeningPressures *p = self;
+  memcpy(row + solver->setup->grids->values.first_correction_column, p->corrections, (size_t)p->count * sizeof(double));
 }
+
+const Controller opening_pressure_controller = {create, reset, next_step, update, serialise, .tabulate = tabulate};

@@ -1,11 +1,31 @@
-#include "controls/outlet_damping.h"
-
+/* Controls the mean pressure of the domain, in one of three ways.
+ *
+ * Sound rings between an inlet and outlets that hold their pressure rigidly. To damp it, all outlets get the same added
+ * pressure: that of a resistance which acts on the outflow less the inflow. An incompressible flow has no such
+ * difference, and does not feel a pressure that its outlets share. So the flow is unchanged, and the added pressure is
+ * taken off whatever is observed.
+ *
+ * An absorbing outlet adds a pressure of its own, whose mean is taken off in the same way. So is the mean pressure that
+ * the leak of curved walls builds up in a domain without outlets. */
 #include "setup/force_correction.h"
 #include "solver/reductions.h"
 
-/* The resistance, as a share of the one that would absorb a wave whole. More would ring with the interval's delay. */
+/* The resistance, as a share of the one that would absorb a wave whole. More would ring with the period's delay. */
 #define SHARE 0.5
-enum { STRAY_STEPS = 64, LEAK_LOOK_STEPS = 256 };
+enum { OFFSET_PERIOD = 64, DRIFT_PERIOD = 256 }; /* steps */
+
+typedef struct {
+  int64_t period;     /* in steps */
+  bool follows_drift; /* the domain has no outlet */
+  double offset_rate; /* the share of its error that `offset` makes up in a period; 0 unless the outlets absorb */
+  double time;        /* the resistance times the fluid's compliance, in steps */
+  /* Excess densities. */
+  struct {
+    double mean;   /* of the fluid, at the last update */
+    double added;  /* at the outlets */
+    double offset; /* what absorbing outlets add, or the drift */
+  } state;
+} Damping;
 
 /* An absorbing outlet and a Windkessel damp the sound themselves. */
 static bool rings(const Case *c) {
@@ -29,68 +49,88 @@ static bool is_outlet(const Surface *surface) {
 
 /* A pipe of length V / A rings at its quarter wave. A room with a small outlet rings as Helmholtz's resonator does,
  * whose neck is about as long as it is wide. */
-void damping_create(Solver *s) {
-  const Setup *setup = s->setup;
-  const int *cells = setup->numerics.cells;
-  const double longest = MAX(cells[0], MAX(cells[1], cells[2]));
-  if (all_absorb(setup->c)) {
-    s->damping.interval = STRAY_STEPS;
-    s->damping.stray_rate = MIN(1, STRAY_STEPS / (sqrt(3) * longest));
-  }
-  s->damping.follows_leak =
-      !case_has_boundary(setup->c, BOUNDARY_PRESSURE) && setup->c->bodies->len && !case_measures_permeability(setup->c);
-  if (s->damping.follows_leak) s->damping.interval = LEAK_LOOK_STEPS;
-  if (!rings(setup->c)) return;
+static void choose_resistance(Damping *d, const Setup *setup, double longest) {
   const double area = setup_link_area(setup, is_outlet);
   if (!(area > 0)) return;
   const double pipe = setup_cell_counts(setup).fluid_volume / area, length = MIN(pipe, sqrt(pipe * longest));
-  s->damping.time = SHARE * sqrt(3) * length;
-  s->damping.interval = BATCH_STEPS;
-  while (2.0 * (double)s->damping.interval <= 2.5 * sqrt(length)) s->damping.interval *= 2;
-  /* Sound must not cross the fluid between two corrections. */
-  if (length < 1.5 * BATCH_STEPS) s->damping.interval = MAX(1, (int64_t)exp2(floor(log2(length / 1.5))));
+  d->time = SHARE * sqrt(3) * length;
+  d->period = BATCH_STEPS;
+  while (2.0 * (double)d->period <= 2.5 * sqrt(length)) d->period *= 2;
+  /* Sound must not cross the fluid between two updates. */
+  if (length < 1.5 * BATCH_STEPS) d->period = MAX(1, (int64_t)exp2(floor(log2(length / 1.5))));
 }
 
-static double mean_stray(Solver *solver) {
+static void *create(Solver *solver) {
+  const Setup *setup = solver->setup;
+  const int *cells = setup->numerics.cells;
+  const double longest = MAX(cells[0], MAX(cells[1], cells[2]));
+  Damping d = {.follows_drift = !case_has_boundary(setup->c, BOUNDARY_PRESSURE) && setup->c->bodies->len &&
+                                !case_measures_permeability(setup->c)};
+  if (d.follows_drift) d.period = DRIFT_PERIOD;
+  if (all_absorb(setup->c)) {
+    d.period = OFFSET_PERIOD;
+    d.offset_rate = MIN(1, OFFSET_PERIOD / (sqrt(3) * longest));
+  }
+  if (rings(setup->c)) choose_resistance(&d, setup, longest);
+  return d.period ? g_memdup2(&d, sizeof d) : NULL;
+}
+
+static void reset(void *self, const Solver *solver G_GNUC_UNUSED) {
+  Damping *d = self;
+  d->state.added = d->state.offset = 0;
+}
+
+static int64_t next_step(const void *self, int64_t step) {
+  return next_multiple(step, (double)((const Damping *)self)->period);
+}
+
+static double mean_outlet_error(Solver *solver) {
   double sum = 0, weight = 0;
-  FOR_EACH_GRID(s, solver) {
-    const Setup *setup = s->setup;
-    LinkSumArguments a = {.view = solver_view(s), .totals = s->totals + TOTALS_FEEDBACK};
-    for (int surface = 1; surface <= (int)setup->c->boundaries->len; surface++) {
-      a.links = s->links_by_surface + setup->surface_start[surface];
-      if (is_outlet(scene_surface(setup->scene, surface)))
-        s->kernels->sum_pressure_errors(s->device->main,
-                                        setup->surface_start[surface + 1] - setup->surface_start[surface], &a);
-    }
-    const Totals totals = sums_take_totals(s, TOTALS_FEEDBACK);
-    sum += link_area_share(setup) * totals_value(&totals, WALL_DENSITY);
-    weight += link_area_share(setup) * totals_value(&totals, WALL_WEIGHT);
+  FOR_EACH_LATTICE(lattice, solver) {
+    const GridSetup *grid = lattice->setup;
+    for (guint surface = 1; surface <= grid->c->boundaries->len; surface++)
+      if (is_outlet(scene_surface(grid->scene, (int)surface)))
+        sums_over_surface(lattice, solver->kernels.sum_pressure_errors, surface, &lattice->totals[TOTALS_FEEDBACK]);
+    const Totals totals = sums_take_totals(lattice, TOTALS_FEEDBACK);
+    sum += link_area_share(grid) * totals_value(&totals, WALL_DENSITY);
+    weight += link_area_share(grid) * totals_value(&totals, WALL_WEIGHT);
   }
   return sum / weight;
 }
 
-void damping_correct(Solver *s) {
-  Damping *d = &s->damping;
-  if (!d->interval || s->step % d->interval) return;
-  if (d->stray_rate > 0) {
-    if (s->step) d->state.stray += d->stray_rate * (mean_stray(s) - d->state.stray);
+static void update(void *self, Solver *solver) {
+  Damping *d = self;
+  const bool has_stepped = solver_step(solver) > 0;
+  if (d->offset_rate > 0) {
+    if (has_stepped) d->state.offset += d->offset_rate * (mean_outlet_error(solver) - d->state.offset);
     return;
   }
-  const double mean = sums_density(s).mean;
-  if (d->follows_leak) {
-    if (!s->step || isnan(d->state.mean)) d->state.mean = mean;
-    d->state.stray = mean - d->state.mean;
+  const double mean = sums_density(solver).mean;
+  if (d->follows_drift) {
+    if (!has_stepped || isnan(d->state.mean)) d->state.mean = mean;
+    d->state.offset = mean - d->state.mean;
     return;
   }
-  d->state.added = s->step && isfinite(d->state.mean) ? -d->time * (mean - d->state.mean) / (double)d->interval : 0;
+  d->state.added = has_stepped && isfinite(d->state.mean) ? -d->time * (mean - d->state.mean) / (double)d->period : 0;
   d->state.mean = mean;
 }
 
-void damping_keep(Solver *s, Archive *archive) {
-  Damping *d = &s->damping;
-  if (!d->interval) return;
+/* A checkpoint of format 1 lacks the section, so its first update only measures the mean. */
+static void serialise(void *self, Archive *archive) {
+  Damping *d = self;
   if (archive_has(archive, "damping"))
     archive_whole(archive, "damping", sizeof d->state, 1, &d->state);
   else
     d->state.mean = NAN;
 }
+
+static void apply(const void *self, const Solver *solver G_GNUC_UNUSED, ControlValues *values) {
+  const Damping *d = self;
+  values->outlet_excess = d->state.added;
+  if (d->follows_drift)
+    values->pressure_drift = d->state.offset;
+  else
+    values->outlet_offset = d->state.offset;
+}
+
+const Controller outlet_damping_controller = {create, reset, next_step, update, serialise, .apply = apply};

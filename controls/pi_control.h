@@ -1,8 +1,6 @@
 /* Holds a mean over the fluid, such as its velocity, by a push at each step. All in lattice units. */
 #pragma once
 
-enum { DRIVE_STEPS = 64 }; /* between corrections of a held velocity */
-
 typedef struct {
   double start; /* the mean at step 0 */
   double loss;  /* in a step, as learnt so far */

@@ -1,50 +1,60 @@
-#include "controls/wall_leak.h"
-
+/* Cancels the leak of curved walls.
+ *
+ * Interpolated bounce-back does not quite conserve mass: a vessel's walls lose up to a percent of its flow, and the
+ * density in a drum would drift without end. So the walls' net flux is measured, and all of them get an equal
+ * transpiration velocity against it. Only spinning bodies and the walls of a body that holds the fluid are treated so,
+ * since elsewhere sealed pockets would fill up. */
 #include "solver/reductions.h"
 
 #define GAIN 0.5
+enum { PERIOD = 65 }; /* steps; odd, since the flux can alternate from one step to the next */
 
-/* Whether the flux through an owner's links is made up for. */
+typedef struct {
+  double area; /* the flow through all those walls at a transpiration velocity of 1 */
+  double transpiration;
+} WallLeak;
+
+/* A link takes 6 w for each unit of speed, and every weight w is a whole number of 216ths. */
+static void *create(Solver *solver) {
+  const Voxels *voxels = &solver->setup->grids->voxels;
+  uint64_t weights = 0;
+  for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++)
+    if (link->transpires)
+      weights += (uint64_t)lround(216 * stencil_weight(solver->setup->numerics.variant.directions, link->direction));
+  world_sum(solver->setup->world, &weights, 1);
+  return weights ? g_memdup2(&(WallLeak){(double)weights / 36}, sizeof(WallLeak)) : NULL;
+}
+
+static void reset(void *self, const Solver *solver G_GNUC_UNUSED) { ((WallLeak *)self)->transpiration = 0; }
+
+static int64_t next_step(const void *self G_GNUC_UNUSED, int64_t step) { return next_multiple(step, PERIOD); }
+
+/* Whether the leak through a surface's links is counted. */
 static bool is_corrected(const Setup *setup, int surface) {
   const Surface *o = scene_surface(setup->scene, surface);
   if (o->boundary) return setup->c->container && !boundary_is_open(o->boundary) && !o->boundary->velocity[0].node;
   return o->body && (setup->c->container || o->body->spin.rate != 0);
 }
 
-void leak_mark_links(Setup *setup) {
-  if (case_measures_permeability(setup->c) || setup->hierarchy.count > 1) return;
-  for (uint32_t l = 0; l < setup->voxels.link_count; l++) {
-    Link *link = &setup->voxels.links[l];
-    const Body *body = scene_surface(setup->scene, setup->voxels.surfaces[l])->body;
-    link->transpires = (body && body->spin.rate != 0) || (setup->c->container && link->distance != HALF_LINK);
-  }
+static void update(void *self, Solver *solver) {
+  WallLeak *leak = self;
+  Lattice *lattice = solver->lattices;
+  if (lattice->step == 0) return;
+  for (guint surface = 1; surface < solver->setup->scene->surfaces->len; surface++)
+    if (is_corrected(solver->setup, (int)surface))
+      sums_over_surface(lattice, solver->kernels.sum_links, surface, &lattice->totals[TOTALS_FEEDBACK]);
+  const Totals totals = sums_take_totals(lattice, TOTALS_FEEDBACK);
+  leak->transpiration += GAIN * totals_value(&totals, WALL_INFLOW) / leak->area;
 }
 
-/* A link takes 6 w for each unit of speed, and every weight is a whole number of 216ths. */
-void leak_create(Solver *s) {
-  const Setup *setup = s->setup;
-  uint64_t weights = 0;
-  for (const Link *link = setup->voxels.links; link < setup->voxels.links + setup->voxels.link_count; link++)
-    if (link->transpires)
-      weights += (uint64_t)lround(216 * stencil_weight(setup->numerics.variant.directions, link->direction));
-  world_sum(setup->world, &weights, 1);
-  s->leak.area = (double)weights / 36;
+static void serialise(void *self, Archive *archive) {
+  if (archive_has(archive, "seep"))
+    archive_whole(archive, "seep", sizeof(double), 1, &((WallLeak *)self)->transpiration);
 }
 
-void leak_mend(Solver *s) {
-  if (s->leak.area == 0 || s->step == 0 || s->step % LEAK_STEPS) return;
-  const Setup *setup = s->setup;
-  LinkSumArguments a = {.view = solver_view(s), .totals = s->totals + TOTALS_FEEDBACK};
-  for (int surface = 1; surface < (int)setup->scene->surfaces->len; surface++) {
-    if (!is_corrected(setup, surface)) continue;
-    a.links = s->links_by_surface + setup->surface_start[surface];
-    s->kernels->sum_links(s->device->main, setup->surface_start[surface + 1] - setup->surface_start[surface], &a);
-  }
-  const Totals totals = sums_take_totals(s, TOTALS_FEEDBACK);
-  s->leak.transpiration += GAIN * totals_value(&totals, WALL_INFLOW) / s->leak.area;
+static void apply(const void *self, const Solver *solver G_GNUC_UNUSED, ControlValues *values) {
+  values->transpiration = ((const WallLeak *)self)->transpiration;
 }
 
-void leak_keep(Solver *s, Archive *archive) {
-  if (s->leak.area > 0 && archive_has(archive, "seep"))
-    archive_whole(archive, "seep", sizeof s->leak.transpiration, 1, &s->leak.transpiration);
-}
+const Controller wall_leak_controller = {
+    create, reset, next_step, update, serialise, .apply = apply, .records_links = true};

@@ -1,11 +1,13 @@
-/* An outlet answers a jump of its pressure with a flow of that over the acoustic impedance Z = rho c / A. A resistance
+/* Three-element Windkessel outlets (Westerhof, Lankhaar and Westerhof 2009):
+ *   p = p_c + R_p Q,   C dp_c/dt = Q - (p_c - p_d) / R_d.
+ * Every rank advances them all.
+ *
+ * An outlet answers a jump of its pressure with a flow of that over the acoustic impedance Z = rho c / A. A resistance
  * above Z that acted on the flow of some steps ago would feed that, so only a part of it does. The rest lies behind an
  * inner pressure, which moves as if the outlet gave way STEADYING times as easily as it does.
  *
  * An incompressible flow does not feel a pressure that all its outlets share, but the lattice's would swell. So unless
  * a boundary fixes the pressure, that level is kept outside. Only its fastest changes stay in, and damp the sound. */
-#include "controls/windkessel.h"
-
 #include <xxhash.h>
 
 #include "solver/reductions.h"
@@ -13,6 +15,29 @@
 #define STEADYING 2.5       /* at 1.2 a great resistance diverges */
 #define FINEST_BALANCE 1e-4 /* above the noise of a flow rate in fp32 */
 #define FLOW_NOISE 2e-6     /* that noise at an outlet which is nearly shut, as a share of the reference velocity */
+
+enum { PERIOD = 16 }; /* steps */
+
+/* Pressures are in Pa. Checkpoints store this struct and the next. */
+typedef struct {
+  double stored;  /* p_c */
+  double inner;   /* the pressure behind the part of the resistance that acts at once */
+  double imposed; /* on the lattice */
+} Windkessel;
+
+/* The pressure that all Windkessels share, which is held outside the lattice. */
+typedef struct {
+  double change; /* at the last update */
+  double prompt; /* the part that follows the flow, smoothed */
+  double value;
+} CommonPressure;
+
+typedef struct {
+  int count;
+  CommonPressure common;
+  Totals *totals;  /* on the device */
+  Windkessel of[]; /* in the order of the boundaries */
+} Windkessels;
 
 static bool has_fixed_level(const Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++)
@@ -26,44 +51,46 @@ static guint next_surface(const Case *c, guint surface) {
   return surface < c->boundaries->len ? surface + 1 : 0;
 }
 
-void windkessels_create(Solver *s) {
-  Windkessels *w = &s->windkessels;
-  for (guint surface = 0; (surface = next_surface(s->setup->c, surface));) w->count++;
-  w->of = g_new0(Windkessel, w->count);
-  w->totals = device_allocate(s->device, MEMORY_DEVICE, (size_t)w->count * sizeof(Totals));
+static void *create(Solver *solver) {
+  int count = 0;
+  for (guint surface = 0; (surface = next_surface(solver->setup->c, surface));) count++;
+  if (!count) return NULL;
+  Windkessels *all = g_malloc0(sizeof *all + (size_t)count * sizeof(Windkessel));
+  all->count = count;
+  all->totals = device_allocate(solver->device, MEMORY_DEVICE, (size_t)count * sizeof(Totals));
+  return all;
 }
 
-void windkessels_start(Solver *s) {
-  const Case *c = s->setup->c;
-  const double level = s->setup->numerics.units.pressure_level;
-  Windkessel *w = s->windkessels.of;
+static int64_t next_step(const void *self G_GNUC_UNUSED, int64_t step) { return next_multiple(step, PERIOD); }
+
+static void reset(void *self, const Solver *solver) {
+  Windkessels *all = self;
+  const Case *c = solver->setup->c;
+  const double level = solver->setup->numerics.units.pressure_level;
+  Windkessel *w = all->of;
   for (guint surface = 0; (surface = next_surface(c, surface)); w++)
     *w = (Windkessel){c->initial.pressure.node ? (c->initial.pressure.text ? level : c->initial.pressure.value)
                                                : case_boundary(c, surface - 1)->windkessel.distal_pressure};
-  s->windkessels.level = (Level){0};
+  all->common = (CommonPressure){0};
 }
 
 /* In SI units, since the last time. Free them. */
-static double *measure_outflows(Solver *s) {
-  const Setup *setup = s->setup;
+static double *measure_outflows(Windkessels *all, Solver *solver) {
+  const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
-  const size_t count = (size_t)s->windkessels.count;
-  LinkSumArguments a = {.view = solver_view(s), .totals = s->windkessels.totals};
-  for (guint surface = 0; (surface = next_surface(setup->c, surface)); a.totals++) {
-    a.links = s->links_by_surface + setup->surface_start[surface];
-    s->kernels->take_link_outflows(s->device->main, setup->surface_start[surface + 1] - setup->surface_start[surface],
-                                   &a);
-  }
-  g_autofree Totals *totals = sums_take_all(s, s->windkessels.totals, count);
+  const size_t count = (size_t)all->count;
+  for (guint surface = 0, i = 0; (surface = next_surface(setup->c, surface)); i++)
+    sums_over_surface(solver->lattices, solver->kernels.take_link_outflows, surface, &all->totals[i]);
+  g_autofree Totals *totals = sums_take_all(solver, all->totals, count);
   double *flows = g_new0(double, count);
   for (size_t i = 0; i < count; i++)
-    flows[i] = totals_value(&totals[i], 0) * units_volume(units) / (WINDKESSEL_STEPS * units->time_step);
+    flows[i] = totals_value(&totals[i], 0) * units_volume(units) / (PERIOD * units->time_step);
   return flows;
 }
 
-static double outlet_area(const Solver *s, guint surface) {
-  const Units *units = &s->setup->numerics.units;
-  return s->setup->values.areas[surface] * units_volume(units) / units->spacing;
+static double outlet_area(const Solver *solver, guint surface) {
+  const Units *units = &solver->setup->numerics.units;
+  return solver->setup->grids->values.areas[surface] * units_volume(units) / units->spacing;
 }
 
 /* One outlet over one interval. With L the level, the new inner pressure is (pull - L) / stiffness. */
@@ -74,12 +101,12 @@ typedef struct {
   double pull, stiffness;
 } Interval;
 
-static Interval plan_interval(const Solver *s, guint surface, const Windkessel *w, double flow) {
-  const Units *units = &s->setup->numerics.units;
-  const Boundary *b = case_boundary(s->setup->c, surface - 1);
+static Interval plan_interval(const Solver *solver, guint surface, const Windkessel *w, double flow) {
+  const Units *units = &solver->setup->numerics.units;
+  const Boundary *b = case_boundary(solver->setup->c, surface - 1);
   const double decay = b->windkessel.distal * b->windkessel.compliance,
-               kept = decay > 0 ? exp(-WINDKESSEL_STEPS * units->time_step / decay) : 0;
-  Interval step = {STEADYING * outlet_area(s, surface) * sqrt(3) / (units->density * units_velocity(units)), 0,
+               kept = decay > 0 ? exp(-PERIOD * units->time_step / decay) : 0;
+  Interval step = {STEADYING * outlet_area(solver, surface) * sqrt(3) / (units->density * units_velocity(units)), 0,
                    b->windkessel.distal_pressure + kept * (w->stored - b->windkessel.distal_pressure),
                    (1 - kept) * b->windkessel.distal};
   const double resistance = b->windkessel.proximal + step.charge;
@@ -89,72 +116,78 @@ static Interval plan_interval(const Solver *s, guint surface, const Windkessel *
   return step;
 }
 
-void windkessels_advance(Solver *s) {
-  const int count = s->windkessels.count;
-  if (!count || s->step % WINDKESSEL_STEPS) return;
-  const Case *c = s->setup->c;
-  Windkessel *w = s->windkessels.of;
-  Level *common = &s->windkessels.level;
-  g_autofree double *flows = measure_outflows(s);
+static void update(void *self, Solver *solver) {
+  Windkessels *all = self;
+  const int count = all->count;
+  const Case *c = solver->setup->c;
+  Windkessel *w = all->of;
+  CommonPressure *common = &all->common;
+  g_autofree double *flows = measure_outflows(all, solver);
   g_autofree Interval *steps = g_new0(Interval, count);
   double pull = 0, yield = 0, ease = 0, prompt = 0;
   for (guint surface = 0, i = 0; (surface = next_surface(c, surface)); i++) {
-    steps[i] = plan_interval(s, surface, &w[i], flows[i]);
+    steps[i] = plan_interval(solver, surface, &w[i], flows[i]);
     pull += steps[i].ease * steps[i].pull / steps[i].stiffness;
     yield += steps[i].ease / steps[i].stiffness;
     ease += steps[i].ease;
     prompt += steps[i].ease * steps[i].prompt * flows[i];
   }
   const double level = has_fixed_level(c) ? 0 : pull / yield;
-  const double sound_steps = sqrt(3) * vec_length(vec_of_ints(s->setup->numerics.cells));
-  if (!has_fixed_level(c))
-    common->prompt += MIN(1, 1.5 * WINDKESSEL_STEPS / sound_steps) * (prompt / ease - common->prompt);
-  common->change = s->step ? level + common->prompt - common->value : 0;
+  const double sound_steps = sqrt(3) * vec_length(vec_of_ints(solver->setup->numerics.cells));
+  if (!has_fixed_level(c)) common->prompt += MIN(1, 1.5 * PERIOD / sound_steps) * (prompt / ease - common->prompt);
+  common->change = solver_step(solver) ? level + common->prompt - common->value : 0;
   common->value = level + common->prompt;
   for (int i = 0; i < count; i++) {
     const double inner = (steps[i].pull - level) / steps[i].stiffness;
-    if (s->step) w[i].stored = steps[i].idle + steps[i].charge * (flows[i] - steps[i].ease * (inner - w[i].inner));
+    if (solver_step(solver))
+      w[i].stored = steps[i].idle + steps[i].charge * (flows[i] - steps[i].ease * (inner - w[i].inner));
     w[i].inner = inner;
     w[i].imposed = inner + steps[i].prompt * flows[i] - common->prompt;
   }
 }
 
-void windkessels_tabulate(const Solver *s, double *row) {
-  for (int i = 0; i < s->windkessels.count; i++)
-    row[i] = s->windkessels.of[i].imposed / units_pressure(&s->setup->numerics.units);
+static void tabulate(const void *self, const Solver *solver, double *row) {
+  const Windkessels *all = self;
+  for (int i = 0; i < all->count; i++) row[i] = all->of[i].imposed / units_pressure(&solver->setup->numerics.units);
 }
 
-/* It goes on as it last changed, so that the pressure has no steps. */
-double windkessels_shift(const Solver *s) {
-  if (!s->windkessels.count) return 0;
-  const Level *common = &s->windkessels.level;
-  return (common->value + common->change * (double)(s->step % WINDKESSEL_STEPS) / WINDKESSEL_STEPS) /
-         units_pressure(&s->setup->numerics.units);
+/* The common pressure goes on as it last changed, so that it has no jumps. */
+static void apply(const void *self, const Solver *solver, ControlValues *values) {
+  const CommonPressure *common = &((const Windkessels *)self)->common;
+  values->common_pressure = (common->value + common->change * (double)(solver_step(solver) % PERIOD) / PERIOD) /
+                            units_pressure(&solver->setup->numerics.units);
+  values->common_pressure_varies = true;
 }
 
-bool windkessels_have_settled(const Solver *s, const WallSums *walls) {
-  const Case *c = s->setup->c;
-  const Units *units = &s->setup->numerics.units;
-  const Windkessel *w = s->windkessels.of;
+/* Whether each holds the pressure that the present flow would leave it with. */
+static bool has_settled(const void *self, const Solver *solver, const WallSums *walls) {
+  const Windkessels *all = self;
+  const Case *c = solver->setup->c;
+  const Units *units = &solver->setup->numerics.units;
+  const Windkessel *w = all->of;
   for (guint surface = 0; (surface = next_surface(c, surface)); w++) {
     const Boundary *b = case_boundary(c, surface - 1);
     const double due = -b->windkessel.distal * walls[surface].inflow * units_volume(units) / units->time_step,
                  scale = MAX(fabs(due), c->fluid.density * pow(c->reference.velocity, 2));
-    const double noise = b->windkessel.distal * FLOW_NOISE * c->reference.velocity * outlet_area(s, surface);
+    const double noise = b->windkessel.distal * FLOW_NOISE * c->reference.velocity * outlet_area(solver, surface);
     if (fabs(w->stored - b->windkessel.distal_pressure - due) > MAX(c->time.steady, FINEST_BALANCE) * scale + noise)
       return false;
   }
   return true;
 }
 
-void windkessels_keep(Solver *s, Archive *archive) {
-  Windkessels *w = &s->windkessels;
-  if (!w->count) return;
-  archive_whole(archive, "windkessels", sizeof *w->of, (size_t)w->count, w->of);
-  archive_whole(archive, "windkessel level", sizeof w->level, 1, &w->level);
+static void serialise(void *self, Archive *archive) {
+  Windkessels *all = self;
+  archive_whole(archive, "windkessels", sizeof *all->of, (size_t)all->count, all->of);
+  archive_whole(archive, "windkessel level", sizeof all->common, 1, &all->common);
 }
 
-uint64_t windkessels_hash(const Solver *s) {
-  const Windkessels *w = &s->windkessels;
-  return XXH3_64bits_withSeed(w->of, (size_t)w->count * sizeof *w->of, XXH3_64bits(&w->level, sizeof w->level));
+static uint64_t hash(const void *self) {
+  const Windkessels *all = self;
+  return XXH3_64bits_withSeed(all->of, (size_t)all->count * sizeof *all->of,
+                              XXH3_64bits(&all->common, sizeof all->common));
 }
+
+const Controller windkessel_controller = {
+    create,      reset, next_step, update, serialise, .apply = apply, .tabulate = tabulate, .has_settled = has_settled,
+    .hash = hash};

@@ -89,16 +89,7 @@ static bool event_done(Event event G_GNUC_UNUSED) { return true; }
 static void event_wait(Event event G_GNUC_UNUSED) {}
 static double event_seconds(Event from, Event to) { return to->seconds - from->seconds; }
 
-#define DECLARE_KERNELS(q, storage, precision) extern const Kernels cpu_kernels_##q##_##storage##_##precision;
-FOR_EACH_VARIANT(DECLARE_KERNELS)
-
-static const Kernels *kernels(Variant variant) {
-#define RETURN_IF_CHOSEN(q, storage, precision)                                                                        \
-  if (variant_is(variant, q, STORAGE_##storage, PRECISION_##precision))                                                \
-    return &cpu_kernels_##q##_##storage##_##precision;
-  FOR_EACH_VARIANT(RETURN_IF_CHOSEN)
-  return NULL;
-}
+DEFINE_VARIANT_LOOKUP(kernels, Kernels, cpu_kernels_)
 
 /* Eight streams a thread, since one alone does not fill the memory's queues. */
 static void touch(Stream stream G_GNUC_UNUSED, void *memory, size_t bytes) {

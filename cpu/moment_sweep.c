@@ -3,7 +3,6 @@
 #include "cpu/launch.h"
 #include "cpu/sweep.h"
 #include "kernels/moment_state.h"
-#include "models/heat/sweep_cpu.h"
 
 enum { ROW = 128, WIDTH = ROW - 2, HEIGHT = 12, DEPTH = 32, VECTORS = ROW / LANES };
 
@@ -15,15 +14,15 @@ typedef struct {
 } Tile;
 
 /* Collides a vector of cells by the dynamics that one mask names. */
-OPERATOR void send_lanes(const LatticeView *view, Moments m, real temperature, uint8_t mask, real f[Q]) {
-  const Relaxation r = with_buoyancy(cell_relaxation(view, mask, view->features), view, temperature);
+OPERATOR void send_lanes(const LatticeView *view, Moments m, real buoyant, uint8_t mask, real f[Q]) {
+  const Relaxation r = with_buoyancy(cell_relaxation(view, mask, view->features), view, buoyant);
   const Hermite relaxed = relax_moments(m, &r);
   expand_relaxed(uses_cumulant(view), &relaxed, f);
 }
 
 static void send_vector(const LatticeView *view, Tile *tile, int row, int first, int z) {
   Moments m;
-  real temperature = to_real(0);
+  real buoyant = to_real(0);
   uint8_t dynamics[LANES];
   unsigned kinds = 0;
   for (int lane = 0; lane < LANES; lane++) {
@@ -34,15 +33,14 @@ static void send_vector(const LatticeView *view, Tile *tile, int row, int first,
     decode_cell(&view->fixed, &stored, decoded);
     UNROLLED(k, MOMENTS) m.of[k][lane] = decoded[k];
     dynamics[lane] = view->features & FEATURES_BY_CELL ? view->mask[cell] & MASK_DYNAMICS : DYNAMICS_BULK;
-    if (view->features & FEATURE_BUOYANCY)
-      temperature[lane] = advected_column(view, view->advected.state, TEMPERATURE, 0)[cell];
+    if (view->features & FEATURE_BUOYANCY) buoyant[lane] = ((const scalar *)view->buoyancy.field)[cell];
     kinds |= 1U << dynamics[lane];
   }
   /* One pass for each kind of dynamics among the lanes. The first fills them all, and later ones mend their own. */
   for (bool first_pass = true; kinds; kinds &= kinds - 1, first_pass = false) {
     const uint8_t kind = (uint8_t)__builtin_ctz(kinds);
     real f[Q];
-    send_lanes(view, m, temperature, kind, f);
+    send_lanes(view, m, buoyant, kind, f);
     if (first_pass)
       FOR_EACH_DIRECTION(i) *(UnalignedReal *)&tile->f[i][row][first] = f[i];
     for (int lane = 0; lane < LANES && !first_pass; lane++)
@@ -112,15 +110,4 @@ void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
         }
     restore_subnormals(mode);
   }
-}
-
-OPERATOR Moments load_moment_lanes(const LatticeView *view, uint32_t cell) {
-  Moments m;
-  for (uint32_t lane = 0; lane < LANES; lane++) {
-    const StoredCell stored = load_stored(&view->state, cell + lane);
-    float decoded[MOMENTS];
-    decode_cell(&view->fixed, &stored, decoded);
-    UNROLLED(k, MOMENTS) m.of[k][lane] = decoded[k];
-  }
-  return m;
 }

@@ -1,7 +1,4 @@
 /* The masked collision of populations, a vector of cells at a time. It rewrites the cells that it skips. */
-#ifndef WHORL_COLLISION
-#include "models/heat/sweep_cpu.h"
-#endif
 #include "cpu/launch.h"
 #include "cpu/sparse_sweep.h"
 #include "cpu/sweep.h"
@@ -39,7 +36,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
       f[i] = *(const UnalignedReal *)(column[i] + cell);
       __builtin_prefetch(column[i] + cell + PREFETCH_CELLS, 1);
     }
-    const Relaxation r = with_buoyancy(common, &a->view, buoyant_temperature(&a->view, (uint32_t)cell, features));
+    const Relaxation r = with_buoyancy(common, &a->view, buoyancy_field_at(&a->view, (uint32_t)cell, features));
     const Flow flow = flow_of(moments_of(f));
     if (tally) {
       const CellStatistics cells = cell_statistics(&flow, &r);
@@ -81,13 +78,4 @@ void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
     }
     restore_subnormals(mode);
   }
-}
-
-OPERATOR Moments load_moment_lanes(const LatticeView *view, uint32_t cell) {
-  real f[Q];
-  if (view->sparse.words)
-    gather_cells(view, cell, f);
-  else
-    FOR_EACH_DIRECTION(i) f[i] = *(const UnalignedReal *)((const scalar *)view->state.column[i] + cell);
-  return moments_of(f);
 }

@@ -3,16 +3,6 @@
 #include "kernels/cell_parameters.h"
 #include "operators/collide.h"
 
-static __attribute__((noinline)) void gather_cells(const LatticeView *view, uint32_t first, real f[Q]) {
-  for (uint32_t lane = 0; lane < LANES; lane++) {
-    const uint32_t sparse_index = sparse_index_of(&view->sparse, first + lane);
-    for (int i = 0; i < Q; i++) {
-      const PopulationAddress address = incoming_address(&view->sparse, view->state.swapped, sparse_index, Q, i);
-      f[i][lane] = ((const scalar *)view->state.column[address.column])[address.place];
-    }
-  }
-}
-
 enum { SPARSE_BATCH = 128, LINE_CELLS = 16 };
 typedef struct {
   union {
@@ -81,12 +71,11 @@ static void collide_sparse(const LatticeView *view, uint32_t start, uint32_t end
     locate_sparse(view, first, &batch);
     gather_sparse(view, count, &batch);
     for (uint32_t k = 0; k < count; k += LANES) {
-      real f[Q], temperature = {0};
+      real f[Q], buoyant = {0};
       for (uint32_t lane = 0; lane < LANES && k + lane < count && view->sparse.cells; lane++)
-        temperature[lane] =
-            advected_column(view, view->advected.state, TEMPERATURE, 0)[view->sparse.cells[first + k + lane]];
+        buoyant[lane] = ((const scalar *)view->buoyancy.field)[view->sparse.cells[first + k + lane]];
       FOR_EACH_DIRECTION(i) f[i] = batch.vectors[i][k / LANES];
-      const Relaxation r = with_buoyancy(common, view, temperature);
+      const Relaxation r = with_buoyancy(common, view, buoyant);
       const Flow flow = flow_of(moments_of(f));
       collide(view->bulk.collision, f, &flow, &r);
       FOR_EACH_DIRECTION(i) batch.vectors[i][k / LANES] = f[i];

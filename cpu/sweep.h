@@ -15,10 +15,3 @@ static inline void widest_sweep(Stream stream __attribute__((unused)), const Ste
 #endif
   SWEEP_NAME(16)(a);
 }
-
-/* The cells from `first` up to `end` of the row that begins at a cell. False, with nothing done, if they fill no
- * vector. */
-#define ADVECT_NAME(bytes) VARIANT_NAME(JOIN(cpu_advect, JOIN(bytes, _)))
-bool ADVECT_NAME(16)(const AdvectionArguments *a, uint32_t row, int first, int end);
-bool ADVECT_NAME(32)(const AdvectionArguments *a, uint32_t row, int first, int end);
-bool ADVECT_NAME(64)(const AdvectionArguments *a, uint32_t row, int first, int end);

@@ -129,16 +129,7 @@ static Graph graph_end(Stream stream) {
   return reinterpret_cast<Graph>(graph);
 }
 
-#define DECLARE_KERNELS(q, storage, precision) extern const Kernels cuda_kernels_##q##_##storage##_##precision;
-FOR_EACH_VARIANT(DECLARE_KERNELS)
-
-static const Kernels *kernels(Variant variant) {
-#define RETURN_IF_CHOSEN(q, storage, precision)                                                                        \
-  if (variant_is(variant, q, STORAGE_##storage, PRECISION_##precision))                                                \
-    return &cuda_kernels_##q##_##storage##_##precision;
-  FOR_EACH_VARIANT(RETURN_IF_CHOSEN)
-  return nullptr;
-}
+DEFINE_VARIANT_LOOKUP(kernels, Kernels, cuda_kernels_)
 
 struct Quads {
   uint4 *at;

@@ -64,7 +64,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
   StoredCell next = load_stored(&view->state, cell);
   /* The first two planes complete no cell. */
   uint8_t next_mask = (needs_mask ? view->mask[cell] : 0) | (D == 2 ? 0 : MASK_SKIP), mask = MASK_SKIP;
-  float next_temperature = buoyant_temperature(view, cell, features);
+  float next_buoyant = buoyancy_field_at(view, cell, features);
   Layer rising = {};
   Moments waiting = {};
 #pragma unroll 2
@@ -72,15 +72,15 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
     Moments m;
     decode_cell(&view->fixed, &next, m.of);
     const bool skip = (D == 2 ? next_mask : mask) & MASK_SKIP;
-    const float temperature = next_temperature;
+    const float buoyant = next_buoyant;
     mask = next_mask;
     cell += stride;
     if (D == 3 && plane + 1 < planes) {
       next = load_stored(&view->state, cell);
       if (needs_mask) next_mask = view->mask[cell];
-      next_temperature = buoyant_temperature(view, cell, features);
+      next_buoyant = buoyancy_field_at(view, cell, features);
     }
-    const Relaxation r = with_buoyancy(cell_relaxation(view, mask, features), view, temperature);
+    const Relaxation r = with_buoyancy(cell_relaxation(view, mask, features), view, buoyant);
     const Hermite relaxed = relax_moments(m, &r);
     float f[Q];
     expand_relaxed(CUMULANT, &relaxed, f);

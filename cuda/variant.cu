@@ -7,8 +7,7 @@
 #else
 #include "cuda/population_sweep.cuh"
 #endif
-#include "models/heat/sweep_cuda.cuh"
 #include "lattice/variants.h"
 // clang-format on
 
-extern const Kernels VARIANT_NAME(cuda_kernels_) = VARIANT_KERNELS(SHAPES, sweep, advect);
+extern const Kernels VARIANT_NAME(cuda_kernels_) = VARIANT_KERNELS(SHAPES, sweep);

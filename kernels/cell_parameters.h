@@ -25,36 +25,26 @@ OPERATOR Relaxation cell_relaxation(const LatticeView *view, uint8_t mask, int f
   return r;
 }
 
-/* Lattice 0 is the carrier. Component 0 is the value, and the others are the flux. */
-OPERATOR scalar *advected_column(const LatticeView *view, const void *state, int lattice, int component) {
-  return (scalar *)state + (size_t)(lattice * (1 + D) + component) * view->advected.column_length;
-}
-
-OPERATOR real advected_at(const LatticeView *view, int lattice, int component, uint32_t cell) {
-  return *(const UnalignedReal *)(advected_column(view, view->advected.state, lattice, component) + cell);
-}
-
-enum { CARRIER, TEMPERATURE };
-
-/* Boussinesq's (1903) approximation. The temperature is counted from the one that has no buoyancy. */
-OPERATOR Relaxation with_buoyancy(Relaxation r, const LatticeView *view, real temperature) {
+/* Adds the buoyancy of a cell whose field has this value. */
+OPERATOR Relaxation with_buoyancy(Relaxation r, const LatticeView *view, real buoyant) {
   if (r.features & FEATURE_BUOYANCY)
-    FOR_EACH_AXIS(a) r.acceleration[a] = FMA(NUMBER(view->advected.buoyancy[a]), temperature, r.acceleration[a]);
+    FOR_EACH_AXIS(a) r.acceleration[a] = FMA(NUMBER(view->buoyancy.acceleration[a]), buoyant, r.acceleration[a]);
   return r;
 }
 
-OPERATOR real buoyant_temperature(const LatticeView *view, uint32_t cell, int features) {
-  return features & FEATURE_BUOYANCY ? advected_at(view, TEMPERATURE, 0, cell) : to_real(0);
+OPERATOR real buoyancy_field_at(const LatticeView *view, uint32_t cell, int features) {
+  if (!(features & FEATURE_BUOYANCY)) return to_real(0);
+  return *(const UnalignedReal *)((const scalar *)view->buoyancy.field + cell);
 }
 
 /* By the common dynamics, which is also enough to read any cell's velocity. */
 OPERATOR Relaxation bulk_relaxation_at(const LatticeView *view, uint32_t cell, int features) {
-  return with_buoyancy(relaxation_of(view, &view->bulk, features), view, buoyant_temperature(view, cell, features));
+  return with_buoyancy(relaxation_of(view, &view->bulk, features), view, buoyancy_field_at(view, cell, features));
 }
 
 OPERATOR Relaxation relaxation_at(const LatticeView *view, uint32_t cell, int features) {
   const Relaxation r = cell_relaxation(view, features & FEATURES_BY_CELL ? view->mask[cell] : 0, features);
-  return with_buoyancy(r, view, buoyant_temperature(view, cell, features));
+  return with_buoyancy(r, view, buoyancy_field_at(view, cell, features));
 }
 
 /* A kernel compiled for all features serves any set of them, by branching on the case's own. */

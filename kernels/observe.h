@@ -3,6 +3,13 @@
 #include "kernels/wall_sample.h"
 #include "operators/gradient.h"
 
+/* Copies the moments of the cells that other ranks have requested into the rows that are sent. */
+OPERATOR void pack_cell_moments(const PatchArguments *a, size_t item) {
+  const Moments m = fluid_moments(&a->view, a->patches.send_list[item]);
+  UNROLLED(k, MOMENTS) ((scalar *)a->patches.packed.column[k])[item] = m.of[k];
+}
+PARALLEL_FOR(pack_moments, PatchArguments, pack_cell_moments)
+
 /* A cell on its own, and with what its neighbours add. Solid cells read as zero. */
 typedef struct {
   uint8_t mask;
@@ -102,12 +109,10 @@ OPERATOR CellView view_item(const ObserveArguments *a, size_t item, bool on_wall
 OPERATOR scalar length_of(scalar x, scalar y, scalar z) { return square_root(x * x + y * y + z * z); }
 
 OPERATOR scalar scalar_value(const LatticeView *view, const CellView *seen, int which) {
-  const int advected = which - SCALAR_ADVECTED, added = which - SCALAR_ADDED;
-  if (added >= 0) return mask_is_fluid(seen->mask) ? ((const scalar *)view->added[added])[seen->cell] : 0;
-  if (advected >= 0)
-    return mask_is_fluid(seen->mask)
-               ? NUMBER(view->advected.gain[advected]) * advected_at(view, 1 + advected, 0, seen->cell)
-               : 0;
+  if (which >= SCALAR_MODEL_FIELD) {
+    const FieldView *field = &view->model_fields[which - SCALAR_MODEL_FIELD];
+    return mask_is_fluid(seen->mask) ? NUMBER(field->gain) * ((const scalar *)field->values)[seen->cell] : 0;
+  }
   const Gradient *g = &seen->gradient;
   UNROLLED(axis, 3) {
     if (which == SCALAR_VELOCITY + axis) return seen->velocity[axis];

@@ -1,10 +1,7 @@
 /* Shows an extension's post-processor the surroundings of each cell. */
 #pragma once
-#ifdef WHORL_MOMENTS
-#include "kernels/moment_state.h"
-#else
-#include "kernels/population_state.h"
-#endif
+#include "kernels/state.h"
+
 #include "kernels/link_rules.h"
 #include "lattice/extension.h"
 #include "operators/post_processor.h"

@@ -17,8 +17,7 @@ typedef enum {
   SCALAR_WALL_SHEAR, /* x, y, z */
   SCALAR_Y_PLUS = SCALAR_WALL_SHEAR + 3,
   SCALAR_WALL_SHEAR_SIZE,
-  SCALAR_ADVECTED,                              /* the first of the temperature and the species, times their gains */
-  SCALAR_ADDED = SCALAR_ADVECTED + MAX_ADVECTED /* the first post-processor's field */
+  SCALAR_MODEL_FIELD /* the first of LatticeView.model_fields, times its gain */
 } Scalar;
 
 typedef enum {
@@ -36,7 +35,7 @@ typedef struct {
   uint8_t index;           /* the accumulator that holds a statistic */
 } Channel;
 
-enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 42 + 3 * ((int)MAX_ADVECTED + (int)MAX_POST_PROCESSORS) };
+enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 42 + 3 * (int)MAX_MODEL_FIELDS };
 
 typedef struct {
   Channel channel[MAX_CHANNELS];

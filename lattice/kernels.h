@@ -4,9 +4,6 @@
 #include "lattice/level_coupling.h"
 #include "lattice/patches.h"
 #include "lattice/totals.h"
-#include "models/heat/kernels.h"
-#include "models/particles/kernels.h"
-#include "models/tracers/kernels.h"
 
 typedef struct StreamHandle *Stream;
 
@@ -80,41 +77,6 @@ typedef struct {
   void *out;
 } ObserveArguments;
 
-/* A count of cells is the block's whole length, unless the arguments list them. */
-typedef struct {
-  void (*sweep)(Stream, const AdvectionArguments *); /* all cells, as if no boundary were near */
-  void (*update_linked)(Stream, size_t linked_cells, const AdvectionArguments *);
-  void (*add_source)(Stream, size_t cells, const AdvectionArguments *);
-  void (*start)(Stream, size_t cells, const AdvectionArguments *); /* makes the fluxes from the values */
-  void (*sum_content)(Stream, size_t cells, const AdvectionArguments *);
-  void (*sum_sides)(Stream, size_t sides, const AdvectionArguments *);
-  void (*sum_hashes)(Stream, size_t cells, const AdvectionArguments *);
-  void (*pack_interface_cells)(Stream, size_t send_list, const CouplingArguments *);
-  void (*fill_from_donors)(Stream, size_t donors, const CouplingArguments *);
-  void (*fill_from_children)(Stream, size_t restrictions, const CouplingArguments *);
-  void (*register_fluxes)(Stream, size_t send_list, const RefluxArguments *);
-  void (*reflux)(Stream, size_t reflux_cells, const RefluxArguments *);
-} AdvectionKernels;
-
-/* In the order of a step. */
-typedef struct {
-  void (*move)(Stream, size_t particles, const ParticleArguments *);
-  void (*find_bins)(Stream, size_t bins_and_one, const ParticleArguments *); /* once the keys are sorted */
-  void (*count_neighbours)(Stream, size_t particles, const ParticleArguments *);
-  void (*list_neighbours)(Stream, size_t particles, const ParticleArguments *); /* once the counts are scanned */
-  void (*gather)(Stream, size_t chunks, const ParticleArguments *);
-  void (*respond)(Stream, size_t particles, const ParticleArguments *);
-  void (*push)(Stream, size_t chunks, const ParticleArguments *);
-  /* Instead of the first and of the last three, at the start. */
-  void (*place)(Stream, size_t particles, const ParticleArguments *);
-  void (*fill)(Stream, size_t chunks, const ParticleArguments *);
-} ParticleKernels;
-
-typedef struct {
-  void (*launch)(Stream, size_t tracers, const TracerArguments *); /* gives them the fluid's velocity */
-  void (*move)(Stream, size_t tracers, const TracerArguments *);
-} TracerKernels;
-
 typedef struct {
   int shapes;
   void (*sweep)(Stream, const StepArguments *);                       /* the masked update of the common cells */
@@ -133,14 +95,10 @@ typedef struct {
   void (*select)(Stream, size_t, const ObserveArguments *);   /* out: a byte, 1 where the channels pass the threshold */
   void (*accumulate)(Stream, size_t, const ObserveArguments *);
   void (*pack_moments)(Stream, size_t, const PatchArguments *);
-  void (*model_walls)(Stream, size_t, const PatchArguments *); /* sets each patch's slip */
   void (*pack_interface_cells)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_donors)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_children)(Stream, size_t, const CouplingArguments *);
   void (*add_mass)(Stream, size_t, const CouplingArguments *);
-  AdvectionKernels advection;
-  ParticleKernels particles;
-  TracerKernels tracers;
 } Kernels;
 
 /* Moves cells of a set of fields between columns and a buffer, or from cell to cell. The buffer holds whole groups of

@@ -23,7 +23,7 @@ typedef struct {
   uint8_t across : 3;
   uint8_t swept : 1; /* the collision has bounced it already: see RowEnd, and lattice/sparse.h */
   uint8_t modelled : 1;
-  uint8_t transpires : 1; /* see controls/wall_leak.h */
+  uint8_t transpires : 1; /* see controls/wall_leak.c */
 } Link;
 
 PORTABLE bool link_is_plain(const Link *link) {

@@ -23,7 +23,7 @@ typedef struct {
   Number ramp;
   Number acceleration[3];
   Number transpiration; /* the speed at which interpolated walls take fluid in, to make up for their leak */
-  Number outlet_excess; /* added to every pressure boundary; see controls/outlet_damping.h */
+  Number outlet_excess; /* added to every pressure boundary; see controls/outlet_damping.c */
   float outflow_gain;   /* what absorbing outlets add to their drift */
   uint32_t dither_seed;
   uint32_t row; /* where this step's values begin in Links.table */
@@ -36,7 +36,7 @@ enum {
   FEATURE_DISPATCH = 4,   /* a cell's dynamics choose its tau and its collision */
   FEATURE_WALL_LAYER = 8, /* or its mixing length */
   FEATURES_BY_CELL = FEATURE_DISPATCH | FEATURE_WALL_LAYER,
-  FEATURE_BUOYANCY = 16, /* a cell's temperature adds to the force */
+  FEATURE_BUOYANCY = 16, /* a field of a model adds to the force */
   FEATURE_RHEOLOGY = 32, /* its viscosity depends on its stress */
   ALL_FEATURES = 63
 };
@@ -52,23 +52,19 @@ typedef struct {
  * leaves the halo alone fills it there while it has those cells at hand. */
 typedef enum { ROW_OPEN, ROW_WRAPS, ROW_BOUNCES } RowEnd;
 
-enum { MAX_SPECIES = 8, MAX_ADVECTED = 1 + MAX_SPECIES };
-
-/* The advection-diffusion lattices: the carrier's, and one for the temperature, if there is one, and for each species.
- * Each has a column for its value and one for its flux along each axis. */
+/* Boussinesq's (1903) approximation: a field of a model, such as the temperature, adds to the body force. */
 typedef struct {
-  void *state;
-  size_t column_length;
-  int count;                        /* without the carrier */
-  unsigned bounded;                 /* a bit for each that models/heat/upwind.h carries, with slopes for fluxes */
-  bool shares_eddies;               /* one more column holds the eddy viscosity for those */
-  Number diffusivity[MAX_ADVECTED]; /* the molecular one */
-  Number eddy_share[MAX_ADVECTED];  /* of the eddy viscosity, to add to it */
-  Number gain[MAX_ADVECTED];        /* a power of two that brings what is observed well below 1 */
-  Number buoyancy[3];               /* the acceleration for each kelvin */
-} AdvectionView;
+  const void *field;      /* a scalar for each cell */
+  Number acceleration[3]; /* for each unit of the field */
+} Buoyancy;
 
-enum { MAX_POST_PROCESSORS = 4 };
+enum { MAX_MODEL_FIELDS = 16 };
+
+/* A field of a model, as outputs and probes read it. */
+typedef struct {
+  const void *values; /* a scalar for each cell */
+  Number gain;        /* a power of two that brings the values well below 1, as fixed-point sums need */
+} FieldView;
 
 typedef struct {
   Block block;
@@ -90,6 +86,6 @@ typedef struct {
   Number hydrostatic[3]; /* its gradient; the shift is that of cell (0, 0, 0) of the domain */
   const StepValues *now;
   FixedGrid fixed;
-  AdvectionView advected;
-  const void *added[MAX_POST_PROCESSORS]; /* the column of each post-processor */
+  Buoyancy buoyancy; /* with FEATURE_BUOYANCY */
+  FieldView model_fields[MAX_MODEL_FIELDS];
 } LatticeView;

@@ -4,12 +4,6 @@
 
 enum { SAMPLES = 15, TIMES = 16, WHOLE_DOMAIN = -1 };
 
-typedef struct {
-  double least, most, sum;
-  int count;
-  Vec points; /* their sum */
-} Spread;
-
 static Spread merge(Spread a, Spread b) {
   return (Spread){MIN(a.least, b.least), MAX(a.most, b.most), a.sum + b.sum, a.count + b.count,
                   vec_add(a.points, b.points)};
@@ -81,8 +75,6 @@ static void consider(Extreme *extreme, Spread spread, double level, const Node *
   if (spread.count && node && farthest > extreme->value) *extreme = (Extreme){farthest, node};
 }
 
-static double mean(Spread spread) { return spread.least == spread.most ? spread.least : spread.sum / spread.count; }
-
 /* The mean pressure that the outlets hold on a face at the start. NaN if it has none. */
 static double pressure_on(const Case *c, int face) {
   Spread all = {INFINITY, -INFINITY};
@@ -92,7 +84,7 @@ static double pressure_on(const Case *c, int face) {
     if (b.faces && b.type == BOUNDARY_PRESSURE && !b.has_windkessel)
       all = merge(all, sample_boundary(c, &b, &b.pressure, 1, 0, vec(0, 0, 0)));
   }
-  return all.count ? mean(all) : NAN;
+  return all.count ? spread_mean(all) : NAN;
 }
 
 /* A uniform force is the gradient of a pressure along any axis that is not periodic. Between two outlets, only as much
@@ -126,16 +118,16 @@ static void choose_level(CaseRanges *ranges, const Case *c) {
     const Boundary *b = case_boundary(c, i);
     if (b->type != BOUNDARY_PRESSURE) continue;
     const Spread spread = sample_boundary(c, b, &b->pressure, 1, 0, ranges->hydrostatic);
-    if (!spread.count || (b->has_windkessel ? isfinite(lowest) : mean(spread) >= lowest)) continue;
+    if (!spread.count || (b->has_windkessel ? isfinite(lowest) : spread_mean(spread) >= lowest)) continue;
     ranges->datum = vec_scale(spread.points, 1.0 / spread.count);
-    if (!b->has_windkessel) lowest = mean(spread);
+    if (!b->has_windkessel) lowest = spread_mean(spread);
   }
   if (isfinite(lowest)) {
     ranges->pressure_level = lowest + vec_dot(ranges->hydrostatic, ranges->datum);
     return;
   }
   const Spread initial = sample_initial_pressure(c, ranges->initial_gradient);
-  const double level = initial.count ? mean(initial) + vec_dot(ranges->initial_gradient, ranges->datum) : 0;
+  const double level = initial.count ? spread_mean(initial) + vec_dot(ranges->initial_gradient, ranges->datum) : 0;
   ranges->pressure_level = fabs(level) > initial.most - initial.least ? level : 0;
 }
 
@@ -214,36 +206,6 @@ double case_shortest_period(const Case *c) {
   return period;
 }
 
-static double magnitude(Spread spread) { return spread.count ? MAX(spread.most, -spread.least) : 0; }
-
-/* A body's formulas are sampled over the whole domain. */
-static void add_exchange_range(AdvectedRanges *ranges, const Case *c, const Exchange *exchange, const Boundary *b,
-                               int amount_index) {
-  const double flow_through_time = c->reference.length / c->reference.velocity;
-  const Expression *value =
-      exchange->fixed.of[amount_index].node ? &exchange->fixed.of[amount_index] : &exchange->flux.of[amount_index];
-  if (!value->node) return;
-  const Spread spread =
-      b ? sample_boundary(c, b, value, 1, flow_through_time, vec(0, 0, 0)) : sample(c, value, 1, flow_through_time);
-  if (exchange->flux.of[amount_index].node) {
-    ranges->flux = MAX(ranges->flux, magnitude(spread));
-    return;
-  }
-  ranges->least = MIN(ranges->least, spread.least);
-  ranges->most = MAX(ranges->most, spread.most);
-}
-
-AdvectedRanges advected_ranges(const Case *c, const Expression *initial, int amount_index) {
-  const Spread start = sample(c, initial, 1, 0);
-  AdvectedRanges ranges = {INFINITY, -INFINITY}, sources = ranges;
-  if (initial->node && start.count) ranges = (AdvectedRanges){start.least, start.most, mean(start)};
-  for (guint i = 0; i < c->boundaries->len; i++)
-    add_exchange_range(&ranges, c, &case_boundary(c, i)->exchange, case_boundary(c, i), amount_index);
-  for (guint i = 0; i < c->bodies->len; i++)
-    add_exchange_range(&ranges, c, &case_body(c, i)->exchange, NULL, amount_index);
-  for (guint i = 0; i < c->sources->len; i++, sources.flux = 0) {
-    add_exchange_range(&sources, c, &((const Body *)c->sources->pdata[i])->exchange, NULL, amount_index);
-    ranges.rate += sources.flux;
-  }
-  return ranges;
+Spread formula_spread(const Case *c, const Boundary *b, const Expression *formula, double end_time) {
+  return b ? sample_boundary(c, b, formula, 1, end_time, vec(0, 0, 0)) : sample(c, formula, 1, end_time);
 }

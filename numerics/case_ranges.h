@@ -2,6 +2,20 @@
 #pragma once
 #include "case/case.h"
 
+/* The values that a formula took at its samples. */
+typedef struct {
+  double least, most, sum;
+  int count;
+  Vec points; /* the sum of the samples' positions */
+} Spread;
+
+static inline double spread_mean(Spread spread) {
+  return spread.least == spread.most ? spread.least : spread.sum / spread.count;
+}
+
+/* Samples one formula up to a time in s: on a boundary, or with NULL over the whole domain. */
+Spread formula_spread(const Case *c, const Boundary *b, const Expression *formula, double end_time);
+
 typedef struct {
   double value;
   const Node *node; /* that gives it */
@@ -22,12 +36,3 @@ Vec boundary_centre(const Case *c, const Boundary *b);
 
 /* In s: of a sine with the swing and the steepest slope of any opening's formula in time. Infinite if there is none. */
 double case_shortest_period(const Case *c);
-
-/* Of the temperature or a species, over the first crossing, so that it does not change when a run is made longer. */
-typedef struct {
-  double least, most; /* initial or fixed; infinite the wrong way if there are none */
-  double initial_mean;
-  double flux, rate; /* the greatest on any surface, and the sum over the sources */
-} AdvectedRanges;
-
-AdvectedRanges advected_ranges(const Case *c, const Expression *initial, int amount_index);

@@ -23,7 +23,6 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
       (hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]) + vec_length(c->mean_velocity) > 0
            ? FEATURE_FORCE
            : 0);
-  if (vec_length(n->advected.buoyancy) > 0) features |= FEATURE_FORCE | FEATURE_BUOYANCY;
   if (case_has_rheology(c)) features |= FEATURE_RHEOLOGY;
   for (guint i = 0; i < c->boundaries->len; i++) features |= case_boundary(c, i)->sponge > 0 ? FEATURE_DISPATCH : 0;
   return features;
@@ -150,4 +149,25 @@ bool is_border_cell(const Block *block, uint32_t cell) {
         (at[a] == block->size[a] - 1 && block_borders_rank(block, a, 1)))
       return true;
   return false;
+}
+
+/* What bounces by itself changes its column from step to step, so no exchange can fetch it. Mirrors and outlets fetch
+ * from their own cell, or from the next one on their face. */
+void dynamics_mark_swept(Voxels *voxels, const Case *c) {
+  const Block *block = &voxels->block;
+  unsigned faces = case_measures_permeability(c) ? 3U << 2 * c->sample.axis : 0;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (case_boundary(c, i)->type == BOUNDARY_SLIP || case_boundary(c, i)->type == BOUNDARY_PRESSURE)
+      faces |= case_boundary(c, i)->faces;
+#pragma omp parallel for
+  for (uint32_t i = 0; i < voxels->cell_count; i++) {
+    Link *first = voxels->links + voxels->cells[i].first_link, *end = first + count_bits(voxels->cells[i].cut);
+    int at[3];
+    block_coordinates(block, first->cell, at);
+    bool lends = false;
+    for (int face = 0; face < 6; face++)
+      lends |= faces >> face & 1 && block_global_coordinate(block, face / 2, at[face / 2] + (face % 2 ? 1 : -1)) < 0;
+    for (const Link *link = first; link < end; link++) lends |= link->rule != RULE_WALL;
+    for (Link *link = first; link < end; link++) link->swept = !lends && link_is_plain(link);
+  }
 }

@@ -14,6 +14,9 @@ void dynamics_mark_sponges(Voxels *voxels, const Case *c, double spacing);
 void dynamics_mark_outflow(Voxels *voxels, const Opening *opening);
 void dynamics_mark_outflow_face(Voxels *voxels, const Boundary *boundary, int face, const Units *units);
 
+/* Before that: marks the links that the sweep bounces. */
+void dynamics_mark_swept(Voxels *voxels, const Case *c);
+
 /* Flags as MASK_SKIP the fluid cells that other ranks need, and those that a storage's sweep cannot update. */
 void dynamics_mark_listed(Voxels *voxels, StorageKind storage);
 

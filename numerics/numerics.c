@@ -1,8 +1,8 @@
 #include "numerics/numerics.h"
 
-#include "case/consistency.h"
+#include "case/extensions.h"
 #include "case/formula_sampling.h"
-#include "case/keys.h"
+#include "case/model.h"
 #include "numerics/case_ranges.h"
 #include "numerics/time_step.h"
 #include "operators/registry.h"
@@ -103,8 +103,7 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   n->steps = (int64_t)steps;
   n->ramp_steps = c->time.ramp / dt;
   /* In creeping flow, momentum diffuses across sooner than it is carried. */
-  const bool creeps =
-      n->reynolds < 1 && advected_most_diffusivity(c) == 0 && !c->particles->len && !case_measures_permeability(c);
+  const bool creeps = n->reynolds < 1 && !c->needs.flow_through_time && !case_measures_permeability(c);
   n->flow_through_time = MAX(1, c->reference.length / c->reference.velocity / dt * (creeps ? n->reynolds : 1));
   n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt)
                                                                                  : floor(steps / 2));
@@ -388,7 +387,7 @@ static void check_spinning_trt(const Numerics *n, const Case *c, GPtrArray *warn
 
 /* A saved case gives every default. */
 static bool leaves_default(const char *name, double value) {
-  return value != g_ascii_strtod(key_find(key_find(case_keys, "numerics")->members, name)->fallback, NULL);
+  return value != g_ascii_strtod(key_find(key_find(case_keys(), "numerics")->members, name)->fallback, NULL);
 }
 
 static void check_idle_keys(const Numerics *n, const Case *c, GPtrArray *warnings) {
@@ -411,10 +410,13 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   check_refined_trt(n, c, warnings);
   check_spinning_trt(n, c, warnings);
   check_idle_keys(n, c, warnings);
-  if (n->turbulence == TURBULENCE_SMAGORINSKY && !n->wall_model && case_has_heat(c))
-    add_line(warnings, "eddies are modelled and walls are not, which can make a wall's heat flow several times too "
-                       "high; set numerics.wall_model = true, or use a smaller domain.spacing");
-  return check_speeds(n, c, warnings, error) && advected_choose(&n->advected, c, &n->units, reasons, warnings, error);
+  if (!check_speeds(n, c, warnings, error)) return false;
+  FOR_EACH_MODEL(row)
+    if (models[row]->choose && !models[row]->choose(c, n, reasons, warnings, error)) return false;
+  if (!c->needs.gravity && vec_length(c->gravity) > 0)
+    add_line(warnings, "`gravity` acts only through heat.expansion and on particles, so here it does nothing; to push "
+                       "the fluid, use drive.acceleration");
+  return true;
 }
 
 Numerics numerics_of_level(const Numerics *root, int level) {
@@ -428,9 +430,7 @@ Numerics numerics_of_level(const Numerics *root, int level) {
   for (int a = 0; a < n.units.dimensions; a++) {
     n.cells[a] *= factor;
     n.acceleration[a] /= factor;
-    n.advected.buoyancy.at[a] /= factor;
   }
-  for (int k = 0; k < n.advected.count; k++) n.advected.of[k].diffusivity *= factor;
   n.steps *= factor;
   n.average_from *= factor;
   n.ramp_steps *= factor;

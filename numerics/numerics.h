@@ -3,11 +3,10 @@
 #include "base/lines.h"
 #include "case/case.h"
 #include "lattice/units.h"
-#include "models/heat/parameters.h"
 
 #define MAX_STEPS 1e12
 
-typedef struct {
+typedef struct Numerics {
   Variant variant;
   int level;       /* whose lattice units these are */
   int collision;   /* a Collision */
@@ -24,7 +23,6 @@ typedef struct {
   Vec mean_velocity;    /* that a force holds, or zero */
   int64_t steps, average_from;
   double history_every, flow_through_time; /* in steps; `flow_through_time` is length / velocity */
-  AdvectedSet advected;
 } Numerics;
 
 /* Adds lines of text to `reasons` and `warnings`, and notes the defaults in the case. */
@@ -38,6 +36,16 @@ bool numerics_check_speed(const Numerics *numerics, const Case *c, double speed,
 
 /* Those of level 0, carried over to a finer one. */
 Numerics numerics_of_level(const Numerics *root, int level);
+
+/* Rises from 0 to 1 with its first two derivatives continuous, so that it makes little sound. */
+static inline double smooth_rise(double step, double steps) {
+  const double t = step < steps ? step / steps : 1;
+  return t * t * t * (10 + t * (6 * t - 15));
+}
+
+/* The share of the boundaries' values and of the force that acts at a step. */
+static inline double numerics_ramp(const Numerics *n, double step) { return smooth_rise(step, n->ramp_steps); }
+static inline bool numerics_holds_velocity(const Numerics *n) { return vec_length(n->mean_velocity) > 0; }
 
 /* A cell's volume, in cells of level 0. */
 static inline double numerics_cell_share(const Numerics *n) { return ldexp(1, -n->level * n->units.dimensions); }

@@ -4,16 +4,7 @@
 
 /* How many times shorter than the reference velocity's a step may become, for each reason that has no end of its own.
  */
-enum { MOST_FOR_FORMULAS = 8, MOST_FOR_FRICTION = 16, MOST_FOR_PRESSURE = 100, MOST_FOR_SPEED = 525 };
-
-typedef struct {
-  double step;
-  const char *reason;
-} Limit;
-
-static void consider(Limit *limit, double step, const char *reason) {
-  if (step < limit->step * (1 - 1e-9)) *limit = (Limit){step, reason};
-}
+enum { MOST_FOR_FORMULAS = 8, MOST_FOR_PRESSURE = 100, MOST_FOR_SPEED = 525 };
 
 /* A pulse swells by (omega L / c)^2 / 2 on its way through a vessel. This keeps that near 0.5%. */
 static double step_for_period(double period, const int cells[3]) {
@@ -29,36 +20,38 @@ static double shortest_waveform(const Case *c) {
 }
 
 /* From the fluid and the scales that the case gives. */
-static Limit limit_by_scales(const Case *c, const int cells[3], double at_tau_one) {
-  const double nu = c->fluid.kinematic_viscosity, diffusivity = advected_most_diffusivity(c);
-  Limit limit = {DEFAULT_LATTICE_VELOCITY * c->domain.spacing / c->reference.velocity,
-                 "the reference velocity is 0.05 cells a step"};
-  consider(&limit, at_tau_one,
-           c->finest_level ? "tau is held to 1 on the finest level, beyond which walls lose accuracy"
-                           : "tau is held to 1, beyond which walls lose accuracy");
+static StepLimit limit_by_scales(const Case *c, const int cells[3], double at_tau_one) {
+  const double nu = c->fluid.kinematic_viscosity, diffusivity = c->needs.diffusivity;
+  StepLimit limit = {DEFAULT_LATTICE_VELOCITY * c->domain.spacing / c->reference.velocity,
+                     "the reference velocity is 0.05 cells a step"};
+  step_limit_lower(&limit, at_tau_one,
+                   c->finest_level ? "tau is held to 1 on the finest level, beyond which walls lose accuracy"
+                                   : "tau is held to 1, beyond which walls lose accuracy");
   if (diffusivity > 1.000001 * nu)
-    consider(&limit, at_tau_one * nu / diffusivity, "the greatest diffusivity is held to a sixth of a cell² a step");
-  consider(&limit, step_for_period(shortest_waveform(c), cells),
-           "sound crosses the domain in a 60th of the waveform's period");
+    step_limit_lower(&limit, at_tau_one * nu / diffusivity,
+                     "the greatest diffusivity is held to a sixth of a cell² a step");
+  step_limit_lower(&limit, step_for_period(shortest_waveform(c), cells),
+                   "sound crosses the domain in a 60th of the waveform's period");
   return limit;
 }
 
 /* From what the case imposes. Only its first cycle or crossing counts, so that the step does not depend on the end. */
-static Limit limit_by_boundaries(const Case *c, const int cells[3], double longest) {
+static StepLimit limit_by_boundaries(const Case *c, const int cells[3], double longest) {
   const double dx = c->domain.spacing;
   const CaseRanges ranges = case_ranges(c, c->period > 0 ? c->period : c->reference.length / c->reference.velocity);
-  Limit limit = {longest, NULL};
+  StepLimit limit = {longest, NULL};
   if (case_measures_permeability(c)) return limit;
   /* A far greater speed or pressure is in the wrong unit or on another scale, and is refused. */
   const double for_speed = MOST_IMPOSED_SPEED * dx / ranges.speed.value;
   if (for_speed > longest / MOST_FOR_SPEED)
-    consider(&limit, for_speed, "the fastest that the case imposes is held to 0.11 cells a step");
+    step_limit_lower(&limit, for_speed, "the fastest that the case imposes is held to 0.11 cells a step");
   const double for_pressure = dx * sqrt(MOST_IMPOSED_EXCESS * c->fluid.density / (3 * ranges.pressure_offset.value));
   if (for_pressure > longest / MOST_FOR_PRESSURE &&
       ranges.pressure_offset.node != node_find(c->root, "initial.pressure"))
-    consider(&limit, for_pressure, "the pressures of the boundaries are held to a tenth of the lattice's density");
-  consider(&limit, MAX(step_for_period(case_shortest_period(c), cells), longest / MOST_FOR_FORMULAS),
-           "sound crosses the domain before a boundary's formula has changed much");
+    step_limit_lower(&limit, for_pressure,
+                     "the pressures of the boundaries are held to a tenth of the lattice's density");
+  step_limit_lower(&limit, MAX(step_for_period(case_shortest_period(c), cells), longest / MOST_FOR_FORMULAS),
+                   "sound crosses the domain before a boundary's formula has changed much");
   return limit;
 }
 
@@ -68,11 +61,11 @@ double time_step_choose(Case *c, const int cells[3], GPtrArray *reasons) {
   if (node_given(c->root, "numerics.lattice_velocity")) return c->numerics.lattice_velocity * dx / speed;
 
   const double most_tau = 0.5 + ldexp(0.5, -c->finest_level), at_tau_one = (most_tau - 0.5) * dx * dx / (3 * nu);
-  Limit limit = limit_by_scales(c, cells, at_tau_one), further = limit_by_boundaries(c, cells, limit.step);
-  if (c->found.time_step > 0) consider(&further, c->found.time_step, c->found.reason);
+  StepLimit limit = limit_by_scales(c, cells, at_tau_one), further = limit_by_boundaries(c, cells, limit.step);
+  if (c->found.time_step > 0) step_limit_lower(&further, c->found.time_step, c->found.reason);
   /* In quarters of an octave, so that a small change of the case seldom changes the step. */
   if (further.reason)
-    limit = (Limit){limit.step * exp2(-0.25 * ceil(4 * log2(limit.step / further.step) - 1e-6)), further.reason};
+    limit = (StepLimit){limit.step * exp2(-0.25 * ceil(4 * log2(limit.step / further.step) - 1e-6)), further.reason};
   add_line(reasons, "time step: %s", limit.reason);
 
   const double lattice_velocity = speed * limit.step / dx;
@@ -114,35 +107,4 @@ void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double tim
   found->restarts++;
   found->is_final = found->restarts == MOST_RESTARTS || (found->restarts > 2 && time <= found->exceeded_at);
   found->exceeded_at = time;
-}
-
-static bool is_wall(const Surface *surface) { return !surface->boundary || surface->boundary->type == BOUNDARY_WALL; }
-
-/* Laminar friction slows a stream at the rate 48 nu / D^2 in a slit and about 36 nu / D^2 in a duct, where D is the
- * hydraulic diameter. Where that is much more than the frequency of the slowest sound, the pressure only diffuses
- * along the passage, and the flow lags behind its boundaries. Returns the share of the step that avoids this. */
-static double share_for_friction(const Setup *setup) {
-  const Numerics *n = &setup->numerics;
-  const double per_diameter = setup_link_area(setup, is_wall) / (4 * setup_cell_counts(setup).fluid_volume);
-  const double friction = (setup->c->dimensions == 2 ? 48 : 36) * (n->tau - 0.5) / 3 * per_diameter * per_diameter;
-  const int longest = MAX(n->cells[0], MAX(n->cells[1], n->cells[2]));
-  const double wavelength = (case_has_boundary(setup->c, BOUNDARY_VELOCITY) ? 4.0 : 2.0) * longest;
-  return 1.6 * (2 * G_PI / sqrt(3) / wavelength) / friction;
-}
-
-bool time_step_limit_by_geometry(const Setup *setup) {
-  Case *c = setup->c;
-  if (time_step_is_fixed(c) || case_measures_permeability(c) || c->found.time_step > 0 || c->found.is_final)
-    return false;
-  const Numerics *n = &setup->numerics;
-  double inflow = 0;
-  FOR_EACH_SETUP(grid, setup) inflow = MAX(inflow, grid->values.peak_inflow);
-  Limit share = {1, NULL};
-  consider(&share, MOST_IMPOSED_SPEED / inflow, "the peak of a flow rate's profile is held to 0.11 cells a step");
-  consider(&share, MOST_SETTLING / setup->tracers.settling, "tracers settle by half a cell a step at most");
-  if (!case_is_closed(c))
-    consider(&share, MAX(share_for_friction(setup), 1.0 / MOST_FOR_FRICTION),
-             "the passage is long and narrow, and sound must cross it faster than friction damps it");
-  if (share.reason) time_step_limit(c, share.step * n->units.time_step, "%s", share.reason);
-  return share.reason != NULL;
 }

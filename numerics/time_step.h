@@ -1,12 +1,28 @@
 /* The time step: the longest at which the lattice's sound is fast enough for the flow to be incompressible. */
 #pragma once
-#include "controls/compressibility.h"
-#include "setup/setup.h"
+#include "base/lines.h"
+#include "case/case.h"
+#include "lattice/units.h"
 
 #define DEFAULT_LATTICE_VELOCITY 0.05
 /* The most that a boundary or the start may impose, in lattice units. */
 #define MOST_IMPOSED_SPEED 0.11
 #define MOST_IMPOSED_EXCESS 0.1
+
+/* The longest step that one cause allows, and words for that cause which complete "time step: ". */
+typedef struct {
+  double step;
+  const char *reason;
+} StepLimit;
+
+static inline void step_limit_lower(StepLimit *limit, double step, const char *reason) {
+  if (step < limit->step * (1 - 1e-9)) *limit = (StepLimit){step, reason};
+}
+
+/* The greatest speed and excess density of a flow, in lattice units. */
+typedef struct {
+  double speed, excess;
+} Peaks;
 
 static inline bool time_step_is_fixed(const Case *c) {
   return node_given(c->root, "numerics.tau") || node_given(c->root, "numerics.lattice_velocity");
@@ -25,6 +41,3 @@ static inline bool time_step_may_shorten(const Case *c) {
 
 /* Limits it so that a flow which had these peaks at a time, in s, will be well within the lattice's range. */
 void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double time);
-
-/* Whether the cells and links of a set-up call for a shorter step than it has. If so, it is limited. Collective. */
-bool time_step_limit_by_geometry(const Setup *setup);

@@ -21,7 +21,7 @@ typedef struct {
 } Workspace;
 
 static const Output *finest_part(const Output *output) {
-  return &output->parts[output->solver->setup->hierarchy.count - 1];
+  return &output->parts[output_setup(output)->hierarchy.count - 1];
 }
 
 static Frame finest_frame(const Output *output) {
@@ -38,11 +38,11 @@ static int cell_size(const Output *part) {
 
 static Workspace lay_out(const Output *output, uintptr_t *cursor) {
   const Threshold *s = &((const Clusters *)output->state)->selection;
-  const Utilities *utilities = output->solver->device->backend->utilities;
+  const Utilities *utilities = output->lattice->device->backend->utilities;
   const size_t words = (s->capacity + 1) * sizeof(uint32_t),
                scalar_bytes = numerics_scalar_bytes(output_numerics(output));
   Workspace w = {{.block = *output_block(output),
-                  .mask = output->solver->setup->hierarchy.count > 1 ? solver_view(output->solver).mask : NULL,
+                  .mask = output_setup(output)->hierarchy.count > 1 ? lattice_view(output->lattice).mask : NULL,
                   .flags = s->flags,
                   .list = s->list,
                   .count = (uint32_t)s->count,
@@ -74,10 +74,10 @@ static bool create(Output *output, Error *error) {
   Clusters *c = output->state = g_new0(Clusters, 1);
   if (output == output->parts) create_table(output);
   if (!threshold_create(&c->selection, output, error)) return false;
-  c->counts = count_snapshot_create(output->solver->device, COUNTS);
+  c->counts = count_snapshot_create(output->lattice->device, COUNTS);
   uintptr_t end = c->selection.spare;
   lay_out(output, &end);
-  device_need_scratch(output->solver->device, end);
+  device_need_scratch(output->lattice->device, end);
   output->frame_bytes = c->selection.capacity * sizeof(BorderCell);
   return true;
 }
@@ -165,8 +165,8 @@ static void write_table(const Piece *piece, Writer *writer) {
 
 static void label_window(Output *output, Workspace *w) {
   Clusters *c = output->state;
-  const Backend *backend = output->solver->device->backend;
-  Stream stream = output->solver->device->main;
+  const Backend *backend = output->lattice->device->backend;
+  Stream stream = output->lattice->device->main;
   const size_t count = w->labels.count;
   backend->labelling->start(stream, count, &w->labels);
   backend->labelling->join(stream, count, &w->labels);
@@ -179,12 +179,12 @@ static void label_window(Output *output, Workspace *w) {
   backend->labelling->number(stream, count, &w->labels);
   ObserveArguments a = output_arguments(output, threshold_cells(&c->selection, output), &c->selection.quantity);
   a.out = w->values;
-  output->solver->kernels->evaluate(stream, count, &a);
+  output->lattice->kernels->evaluate(stream, count, &a);
 }
 
 static void emit_window(Output *output, Workspace *w) {
-  const Backend *backend = output->solver->device->backend;
-  Stream stream = output->solver->device->main;
+  const Backend *backend = output->lattice->device->backend;
+  Stream stream = output->lattice->device->main;
   const uint32_t *counts = count_snapshot_wait(&((Clusters *)output->state)->counts);
   const size_t piece_bytes = async_writer_piece_bytes(output->async_writer);
   LabelArguments *a = &w->labels;

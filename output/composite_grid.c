@@ -2,7 +2,7 @@
 
 enum { COORDINATES, CORNERS, TYPES, LEVELS, FIRST_ARRAY };
 
-static StridedBox region_in(const Setup *grid, Box box, const int step[3], Box within) {
+static StridedBox region_in(const GridSetup *grid, Box box, const int step[3], Box within) {
   const int shift = grid->c->finest_level - grid->numerics.level;
   StridedBox region = {0};
   for (int a = 0; a < 3; a++) {
@@ -18,7 +18,7 @@ CompositeGrid composite_create(const Setup *setup, Box box, const int step[3], i
   CompositeGrid m = {setup, g_new(StridedBox, setup->hierarchy.count), g_new0(CellRuns, setup->hierarchy.count),
                      .normal = setup->c->dimensions == 2 ? 2 : normal, .is_strided = step[0] + step[1] + step[2] > 3};
   for (int i = 0; i < setup->hierarchy.count; i++) {
-    const Setup *grid = &setup->grids[i];
+    const GridSetup *grid = &setup->grids[i];
     StridedBox *region = &m.regions[i];
     *region = region_in(grid, box, step, grid->voxels.grid->extent);
     if (setup->hierarchy.count > 1) {
@@ -43,7 +43,7 @@ void composite_free(CompositeGrid *m) {
 /* What one grid adds to a file. */
 typedef struct {
   const CompositeGrid *composite;
-  const Setup *grid;
+  const GridSetup *grid;
   const StridedBox *region;
   CellRuns corners;
   uint64_t corners_before;

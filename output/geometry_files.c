@@ -4,7 +4,7 @@
 
 enum { SOLID, WALL, LEVEL };
 
-static const uint8_t *mask_of_strip(const Setup *grid, const StridedBox *region, const Strip *strip) {
+static const uint8_t *mask_of_strip(const GridSetup *grid, const StridedBox *region, const Strip *strip) {
   int cell[3];
   region_cell(region, strip->point, cell);
   return &grid->voxels.mask[block_index_of_global(&grid->voxels.block, cell)];
@@ -23,11 +23,11 @@ static bool write_cells(const CompositeGrid *composite, const char *path, Error 
   g_autofree uint8_t *flags = g_malloc((size_t)region->own.count[0]);
   for (int array = SOLID; array <= WALL; array++)
     FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
-      const uint8_t *mask = mask_of_strip(setup, region, &strip);
+      const uint8_t *mask = mask_of_strip(setup->grids, region, &strip);
       for (size_t x = 0; x < strip.count; x++) flags[x] = flag_of(mask[x], array);
       shared_file_write(file, arrays[array].offset + strip.item, flags, strip.count);
     }
-  vtk_file_fill_dropped(file, setup->world, &arrays[SOLID], region, &setup->decomposition, 1);
+  vtk_file_fill_dropped(file, setup->world, &arrays[SOLID], region, &setup->grids->decomposition, 1);
   return shared_file_close(file, error);
 }
 
@@ -37,7 +37,7 @@ typedef struct {
   uint8_t flags[3];
 } Bar;
 
-static void add_bars(GArray *bars, const Setup *grid, const StridedBox *region, bool is_dropped) {
+static void add_bars(GArray *bars, const GridSetup *grid, const StridedBox *region, bool is_dropped) {
   FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
     const uint8_t *mask = is_dropped ? NULL : mask_of_strip(grid, region, &strip);
     for (size_t x = 0; x < strip.count; x++) {
@@ -55,8 +55,8 @@ static void add_bars(GArray *bars, const Setup *grid, const StridedBox *region, 
 
 static GArray *list_bars(const CompositeGrid *composite) {
   GArray *bars = g_array_new(false, false, sizeof(Bar));
-  FOR_EACH_SETUP(grid, composite->setup) {
-    const StridedBox *region = &composite->regions[grid - composite->setup];
+  FOR_EACH_GRID(grid, composite->setup) {
+    const StridedBox *region = &composite->regions[grid_index(grid)];
     const GArray *dropped = grid->decomposition.dropped;
     add_bars(bars, grid, region, false);
     for (guint box = 0; box < dropped->len && world_rank(grid->world) == 0; box++) {
@@ -113,7 +113,7 @@ static void mark_cells(Picture *picture, int grid, bool solid, int first_layer, 
 }
 
 static void mark_level(Picture *picture, int grid) {
-  const Setup *setup = &picture->composite->setup->grids[grid];
+  const GridSetup *setup = &picture->composite->setup->grids[grid];
   const StridedBox all = region_share(picture->composite->regions[grid], setup->voxels.grid->extent);
   FOR_EACH_STRIP(strip, &all, 0, cell_set_size(&all.own))
     picture_set(picture, grid, strip.point, (int)strip.count, setup->numerics.level);

@@ -32,7 +32,7 @@ static bool create_table(Output *output, Error *error) {
     return node_fail(spec->is.node, point_in_domain(n, spec->from) ? "to" : "from", error,
                      "this point is outside the domain; give it in m, in the domain's coordinates");
   const Vec span = vec_sub(spec->to, spec->from);
-  const double cells = ldexp(vec_length(span) / n->units.spacing, output->solver->setup->c->finest_level);
+  const double cells = ldexp(vec_length(span) / n->units.spacing, output->lattice->setup->c->finest_level);
   const size_t count = line->count = (size_t)(spec->points > 0 ? spec->points : CLAMP(round(cells) + 1, 2, 100000));
   line->points = g_new(Vec, count);
   for (size_t i = 0; i < count; i++) line->points[i] = vec_along(spec->from, span, (double)i / (double)(count - 1));
@@ -45,7 +45,7 @@ static bool create_table(Output *output, Error *error) {
 static bool create(Output *output, Error *error) {
   Line *line = output->state = g_new0(Line, 1);
   if (output == output->parts && !create_table(output, error)) return false;
-  line->plan = interpolation_create(output->solver, line_of(output)->points, line_of(output)->count);
+  line->plan = interpolation_create(output->lattice, line_of(output)->points, line_of(output)->count);
   output->samples = &line->plan;
   output->cells = line->plan.cells;
   output->cell_count = line->plan.own->len;

@@ -1,13 +1,13 @@
 #include "output/output.h"
 
 ObserveArguments output_arguments(const Output *output, CellSet cells, const Quantity *quantity) {
-  ObserveArguments a = {.view = solver_view(output->solver),
+  ObserveArguments a = {.view = lattice_view(output->lattice),
                         .velocity_halo = *output->velocity_halo,
                         .cells = cells,
                         .averages_by_item = output->spec->type == OUTPUT_LINE || output->spec->type == OUTPUT_SURFACE,
                         .averages = output->averages,
                         .gradients = output->needs_gradients};
-  if (output->spec->type == OUTPUT_SURFACE) a.patches = output->solver->patches;
+  if (output->spec->type == OUTPUT_SURFACE) a.patches = output->lattice->walls.patches;
   if (!quantity) return a;
   a.channels = quantity->channels;
   for (int c = 0; c < a.channels.count && a.averages.samples == 0; c++) { /* the present is then the only sample */
@@ -21,7 +21,7 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
 
 void output_submit(Output *output, void (*consume)(const Piece *, Writer *), int part, size_t first, size_t count) {
   async_writer_submit(output->async_writer,
-                      (Piece){consume, output, solver_time(output->solver), part, first, count, NULL});
+                      (Piece){consume, output, solver_time(output->lattice->solver), part, first, count, NULL});
 }
 
 void output_call(Output *output, void (*consume)(const Piece *, Writer *), int part) {
@@ -42,14 +42,14 @@ void output_emit(Output *output, CellSet cells, size_t first, size_t count, cons
       a.cells.offset += (uint32_t)done;
     if (a.averages_by_item && a.averages.values) a.averages.values = (char *)a.averages.values + done * scalar_bytes;
     a.out = async_writer_reserve(output->async_writer, items * item_bytes);
-    output->solver->kernels->evaluate(output->solver->device->main, items, &a);
+    output->lattice->kernels->evaluate(output->lattice->device->main, items, &a);
     output_submit(output, consume, part, first + done, items);
   }
 }
 
 void output_emit_copy(Output *output, const void *items, size_t item_bytes, size_t first, size_t count, int part,
                       void (*consume)(const Piece *, Writer *)) {
-  const Device *device = output->solver->device;
+  const Device *device = output->lattice->device;
   const size_t most = async_writer_piece_bytes(output->async_writer) / item_bytes;
   for (size_t done = 0; done < count; done += most) {
     const size_t bytes = MIN(most, count - done) * item_bytes;

@@ -7,7 +7,7 @@
 #include "io/vtk.h"
 #include "output/async_writer.h"
 
-enum { MAX_QUANTITIES = 28 + 4 * (MAX_ADVECTED + MAX_POST_PROCESSORS) };
+enum { MAX_QUANTITIES = 28 + 4 * MAX_MODEL_FIELDS };
 
 typedef struct Output Output;
 
@@ -18,14 +18,14 @@ typedef struct {
   void (*release)(Output *output); /* a part that has a `state` */
 } OutputKind;
 
-extern const OutputKind volume_output, line_output, points_output, clusters_output, surface_output, particle_output;
+extern const OutputKind volume_output, line_output, points_output, clusters_output, surface_output;
 
 /* An output has a part for each grid. The first has the files and the times, and stands for the whole. */
 struct Output {
   Output *parts;
   const OutputSpec *spec;
   const OutputKind *kind;
-  Solver *solver;
+  Lattice *lattice;
   const char *folder;
   AsyncWriter *async_writer;
   const VelocityHalo *velocity_halo;
@@ -47,15 +47,17 @@ struct Output {
   int64_t next_step;
   double every; /* in steps; 0 for once at the end */
   void *state;
-  GArray *times; /* of the frames written; the writer's */
+  const void *source; /* for particle_output: a ParticleSource */
+  GArray *times;      /* of the frames written; the writer's */
 };
 
-static inline const Numerics *output_numerics(const Output *output) { return &output->solver->setup->numerics; }
-static inline const Block *output_block(const Output *output) { return &output->solver->setup->voxels.block; }
+static inline const Setup *output_setup(const Output *output) { return output->lattice->setup->whole; }
+static inline const Numerics *output_numerics(const Output *output) { return &output->lattice->setup->numerics; }
+static inline const Block *output_block(const Output *output) { return &output->lattice->setup->voxels.block; }
 static inline int output_grid(const Output *output) { return (int)(output - output->parts); }
 
 #define FOR_EACH_PART(part, output)                                                                                    \
-  for (Output * (part) = (output)->parts; (part) < (output)->parts + (output)->solver->setup->hierarchy.count; (part)++)
+  for (Output * (part) = (output)->parts; (part) < (output)->parts + output_setup(output)->hierarchy.count; (part)++)
 
 ObserveArguments output_arguments(const Output *output, CellSet cells, const Quantity *quantity);
 

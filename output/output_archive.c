@@ -2,7 +2,7 @@
 
 #include "solver/state_io.h"
 
-static bool is_first_rank(const Output *output) { return world_rank(output->solver->setup->world) == 0; }
+static bool is_first_rank(const Output *output) { return world_rank(output->lattice->setup->world) == 0; }
 
 typedef struct {
   char text[128];
@@ -33,7 +33,8 @@ static void resume_files(Output *output, const json_t *frames, Error *error) {
     g_array_append_val(output->times, time);
   }
   if (output->table && is_first_rank(output) &&
-      !csv_keep_before(output->table, solver_time(output->solver) - output_numerics(output)->units.time_step / 2))
+      !csv_keep_before(output->table,
+                       solver_time(output->lattice->solver) - output_numerics(output)->units.time_step / 2))
     node_fail(
         output->spec->is.node, NULL, error,
         "%s has other columns than this would write; put them back, move that file away, or give the output a new name",
@@ -82,7 +83,7 @@ static json_t *describe_averages(const Output *output) {
 
 static void archive_averages(Output *output, Archive *archive) {
   Averages *averages = &output->averages;
-  const int64_t step = output->solver->step;
+  const int64_t step = output->lattice->step;
   if (archive_loads(archive) && step > output->averages_from) output->averages_from = step;
   if (archive_loads(archive) ? step <= output_numerics(output)->average_from : averages->samples == 0) return;
   json_t *description = describe_averages(output);
@@ -102,7 +103,7 @@ static void archive_averages(Output *output, Archive *archive) {
   const Columns first = {{averages->values}, {(uint8_t)numerics_scalar_bytes(output_numerics(output))}, 1};
   for (int index = 0; index < averages->count; index++) {
     g_autofree char *what = g_strdup_printf("average%d", index);
-    serialise_columns(archive, name_of(output, what).text, output->solver->device,
+    serialise_columns(archive, name_of(output, what).text, output->lattice->device,
                       columns_from(first, (size_t)index * averages->length), &share);
   }
 }
@@ -117,10 +118,11 @@ void output_archive(Output *output, Archive *archive, json_t *frames, Error *err
   }
   archive_enter_grid(archive, 0);
   if (!archive_loads(archive)) return;
-  output->next_step = first_multiple(output->solver->step, output->every);
+  output->next_step = first_multiple(output->lattice->step, output->every);
   if (output->averages.count && output->averages_from != n->average_from)
-    add_line(output->solver->setup->warnings,
+    add_line(output_setup(output)->warnings,
              "the running statistics of outputs.%s begin at t = %.6g s, not at time.average_from; to begin them anew, "
              "set that to %.6g or later",
-             output->spec->is.name, (double)output->averages_from * n->units.time_step, solver_time(output->solver));
+             output->spec->is.name, (double)output->averages_from * n->units.time_step,
+             solver_time(output->lattice->solver));
 }

@@ -9,7 +9,9 @@ struct Outputs {
   Solver *solver;
   const char *folder;
   GPtrArray *list;
-  OutputSpec final_volume, final_picture, *clouds;
+  OutputSpec final_volume, final_picture;
+  GPtrArray *of_models; /* the specs and sources of the outputs that models have added */
+  size_t ring_bytes;    /* as asked for, or 0 */
   AsyncWriter *async_writer;
   json_t *frames;                       /* for checkpoints; it remembers outputs that are left out for a while */
   VelocityExchange *velocity_exchanges; /* for each grid */
@@ -29,7 +31,7 @@ static void output_free(void *data) {
 static bool add_quantity(Output *output, const char *name, const Node *node, Error *error) {
   Quantity quantity;
   if (!quantity_parse(&quantity, name, output->spec->type == OUTPUT_SURFACE ? ON_SURFACE : IN_FLUID,
-                      output->solver->setup, &output->averages, node, error))
+                      output->lattice->setup, &output->averages, node, error))
     return false;
   for (int q = 0; q < output->quantity_count; q++)
     if (g_str_equal(output->quantities[q].name, quantity.name)) return true;
@@ -50,13 +52,10 @@ static bool read_quantities(Output *output, Error *error) {
   for (guint i = 0; spec->quantities && i < node_length(spec->quantities); i++)
     if (!add_quantity(output, node_child(spec->quantities, i)->text, node_child(spec->quantities, i), error))
       return false;
-  const AdvectedSet *advected = &output_numerics(output)->advected;
   const bool takes_all =
       output->is_final || (spec->quantities && spec->quantities->is_default && spec->type != OUTPUT_SURFACE);
-  for (int k = 0; k < advected->count && takes_all; k++) add_quantity(output, advected->of[k].name, NULL, error);
-  const Case *c = output->solver->setup->c;
-  for (int k = 0; k < c->post_processor_count && takes_all; k++)
-    add_quantity(output, c->post_processors[k]->facts->name, NULL, error);
+  const Setup *setup = output_setup(output);
+  for (int k = 0; k < setup->field_count && takes_all; k++) add_quantity(output, setup->fields[k].name, NULL, error);
   if (!output->quantity_count && spec->type != OUTPUT_CLUSTERS)
     return node_fail(spec->is.node, "quantities", error, "this is empty; name at least one");
   return true;
@@ -68,27 +67,28 @@ static bool create_part(Output *part, Error *error) {
   part->averages.weight = 1;
   if (!read_quantities(part, error) || !part->kind->create(part, error)) return false;
   part->averages.length = part->cell_count;
-  part->averages.values = device_allocate(part->solver->device, MEMORY_DEVICE,
+  part->averages.values = device_allocate(part->lattice->device, MEMORY_DEVICE,
                                           (size_t)part->averages.count * part->cell_count * numerics_scalar_bytes(n));
   return true;
 }
 
-static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *folder, size_t ring_bytes, Error *error) {
+static bool add_output(Outputs *outputs, const OutputSpec *spec, const ParticleSource *source, Error *error) {
   static const OutputKind *const kinds[] = {&volume_output,   &volume_output,  &line_output,    &points_output,
                                             &clusters_output, &surface_output, &particle_output};
   const Numerics *n = &outputs->solver->setup->numerics;
   Output *output = g_new0(Output, outputs->solver->setup->hierarchy.count);
-  FOR_EACH_GRID(grid, outputs->solver)
-    output[solver_grid_index(grid)] =
+  FOR_EACH_LATTICE(grid, outputs->solver)
+    output[lattice_index(grid)] =
         (Output){.parts = output,
                  .spec = spec,
                  .kind = kinds[spec->type],
-                 .solver = grid,
-                 .folder = folder,
-                 .velocity_halo = &outputs->velocity_exchanges[solver_grid_index(grid)].velocity_halo,
+                 .lattice = grid,
+                 .source = source,
+                 .folder = outputs->folder,
+                 .velocity_halo = &outputs->velocity_exchanges[lattice_index(grid)].velocity_halo,
                  .is_final = !spec->is.node,
                  .only_picture = spec == &outputs->final_picture,
-                 .ring_bytes = ring_bytes};
+                 .ring_bytes = spec->is.node ? outputs->ring_bytes : 0};
   output->times = g_array_new(false, false, sizeof(double));
   g_ptr_array_add(outputs->list, output);
   output->every = spec->every / n->units.time_step;
@@ -101,25 +101,20 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const char *fol
   return true;
 }
 
-/* One for each group of particles or tracers. */
-static void add_clouds(Outputs *outputs, const char *folder, size_t ring_bytes, Error *error) {
-  enum { FRAMES = 20 };
-  const Case *c = outputs->solver->setup->c;
+bool outputs_add_particles(Outputs *outputs, const ParticleSource *source, Error *error) {
+  enum { DEFAULT_FRAMES = 20 };
   const Numerics *n = &outputs->solver->setup->numerics;
-  const guint resolved = c->particles->len, count = resolved + c->tracers->len;
-  outputs->clouds = g_new0(OutputSpec, count);
-  for (guint i = 0; i < count && error_ok(error); i++) {
-    const double every = i < resolved ? case_particles(c, i)->write_every : case_tracers(c, i - resolved)->write_every;
-    outputs->clouds[i] =
-        (OutputSpec){i < resolved ? case_particles(c, i)->is : case_tracers(c, i - resolved)->is, OUTPUT_PARTICLES,
-                     every > 0 ? every : (double)n->steps * n->units.time_step / FRAMES};
-    add_output(outputs, &outputs->clouds[i], folder, ring_bytes, error);
-  }
+  const double every = source->every > 0 ? source->every : (double)n->steps * n->units.time_step / DEFAULT_FRAMES;
+  OutputSpec *spec = g_memdup2(&(OutputSpec){source->is, OUTPUT_PARTICLES, every}, sizeof *spec);
+  ParticleSource *copy = g_memdup2(source, sizeof *source);
+  g_ptr_array_add(outputs->of_models, spec);
+  g_ptr_array_add(outputs->of_models, copy);
+  return add_output(outputs, spec, copy, error);
 }
 
 static void refresh_velocity_halos(Outputs *outputs) {
-  FOR_EACH_GRID(grid, outputs->solver)
-    velocity_exchange_refresh(&outputs->velocity_exchanges[solver_grid_index(grid)], grid);
+  FOR_EACH_LATTICE(grid, outputs->solver)
+    velocity_exchange_refresh(&outputs->velocity_exchanges[lattice_index(grid)], grid);
 }
 
 static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
@@ -131,17 +126,19 @@ Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions o
       solver,
       folder,
       g_ptr_array_new_with_free_func(output_free),
+      .of_models = g_ptr_array_new_with_free_func(g_free),
+      .ring_bytes = options.ring_bytes,
       .frames = json_object(),
       .velocity_exchanges = g_new0(VelocityExchange, solver->setup->hierarchy.count),
       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
       .final_picture = {
           .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
-  for (guint i = 0; i < c->outputs->len && error_ok(error); i++)
-    add_output(outputs, c->outputs->pdata[i], folder, options.ring_bytes, error);
-  add_clouds(outputs, folder, options.ring_bytes, error);
+  for (guint i = 0; i < c->outputs->len && error_ok(error); i++) add_output(outputs, c->outputs->pdata[i], NULL, error);
+  FOR_EACH_USED_MODEL(row, solver->setup->grids)
+    if (models[row]->add_outputs && error_ok(error)) models[row]->add_outputs(outputs, solver->setup, error);
   if (c->final && error_ok(error)) {
-    add_output(outputs, &outputs->final_picture, folder, 0, error);
-    add_output(outputs, &outputs->final_volume, folder, 0, error);
+    add_output(outputs, &outputs->final_picture, NULL, error);
+    add_output(outputs, &outputs->final_volume, NULL, error);
   }
   if (!error_ok(error)) {
     outputs_free(outputs);
@@ -155,9 +152,9 @@ Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions o
       frame_bytes += MIN(part->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
     needs_gradients |= output_at(outputs, i)->needs_gradients;
   }
-  FOR_EACH_GRID(grid, solver)
+  FOR_EACH_LATTICE(grid, solver)
     if (needs_gradients && world_size(solver->setup->world) > 1)
-      outputs->velocity_exchanges[solver_grid_index(grid)] = velocity_exchange_create(grid);
+      outputs->velocity_exchanges[lattice_index(grid)] = velocity_exchange_create(grid);
   outputs->async_writer = async_writer_create(solver->device, solver->setup->world, options, frame_bytes);
   for (guint i = 0; i < outputs->list->len; i++)
     FOR_EACH_PART(part, output_at(outputs, i)) part->async_writer = outputs->async_writer;
@@ -169,10 +166,10 @@ Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions o
 void outputs_free(Outputs *outputs) {
   if (!outputs) return;
   async_writer_free(outputs->async_writer);
-  FOR_EACH_GRID(grid, outputs->solver) communicator_free(outputs->velocity_exchanges[solver_grid_index(grid)].exchange);
+  FOR_EACH_LATTICE(grid, outputs->solver) communicator_free(outputs->velocity_exchanges[lattice_index(grid)].exchange);
   g_free(outputs->velocity_exchanges);
   g_ptr_array_unref(outputs->list);
-  g_free(outputs->clouds);
+  g_ptr_array_unref(outputs->of_models);
   json_decref(outputs->frames);
   g_free(outputs);
 }
@@ -185,7 +182,7 @@ int64_t outputs_next_step(const Outputs *outputs) {
 
 void outputs_accumulate(Outputs *outputs) {
   Solver *solver = outputs->solver;
-  stage_begin(solver->timings, solver->device, "means", outputs->mean_timer, solver->step, solver->device->main);
+  stage_begin(solver->timings, solver->device, "means", outputs->mean_timer, solver_step(solver), solver->device->main);
   for (guint i = 0; i < outputs->list->len; i++) {
     Output *output = output_at(outputs, i);
     if (!output->averages.count) continue;
@@ -193,7 +190,7 @@ void outputs_accumulate(Outputs *outputs) {
     FOR_EACH_PART(part, output) {
       part->averages.samples += part->averages.weight;
       const ObserveArguments a = output_arguments(part, part->cells, NULL);
-      solver->kernels->accumulate(solver->device->main, part->cell_count, &a);
+      solver->kernels.accumulate(solver->device->main, part->cell_count, &a);
     }
   }
   stage_end(solver->timings, solver->device, solver->device->main);
@@ -201,13 +198,14 @@ void outputs_accumulate(Outputs *outputs) {
 
 void outputs_queue(Outputs *outputs, bool at_end) {
   Solver *solver = outputs->solver;
-  stage_begin(solver->timings, solver->device, "outputs", outputs->output_timer, solver->step, solver->device->main);
+  stage_begin(solver->timings, solver->device, "outputs", outputs->output_timer, solver_step(solver),
+              solver->device->main);
   for (guint i = 0; i < outputs->list->len; i++) {
     Output *output = output_at(outputs, i);
-    if (!at_end && output->next_step > solver->step) continue;
+    if (!at_end && output->next_step > solver_step(solver)) continue;
     if (output->needs_gradients) refresh_velocity_halos(outputs);
     output->kind->queue(output);
-    if (output->every > 0) output->next_step = next_multiple(solver->step, output->every);
+    if (output->every > 0) output->next_step = next_multiple(solver_step(solver), output->every);
   }
   stage_end(solver->timings, solver->device, solver->device->main);
 }

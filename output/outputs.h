@@ -1,12 +1,12 @@
 /* All the outputs of a run: when they are due, and what they share. Every function is collective. */
 #pragma once
-#include "output/output.h"
-
-typedef struct Outputs Outputs;
+#include "output/particle_output.h"
 
 /* Allocates and declares scratch; it works on a dry device too. NULL on an error. */
 Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions options, Error *error);
 void outputs_free(Outputs *outputs);
+/* For a model's `add_outputs` hook: writes a group of particles as a series of files. */
+bool outputs_add_particles(Outputs *outputs, const ParticleSource *source, Error *error);
 
 /* The next step at which one is due. */
 int64_t outputs_next_step(const Outputs *outputs);

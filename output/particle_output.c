@@ -1,76 +1,30 @@
-/* A group of particles or tracers as VTK vertices, in the order of their ids. */
-#include "models/particles/model.h"
-#include "models/tracers/model.h"
-#include "output/output.h"
+#include "output/particle_output.h"
+
 #include "output/vtk_file.h"
 
-/* The numbers of one point, in SI units and in the order of the arrays. */
-enum {
-  AT_POSITION = 0,
-  AT_VERTEX = 3,
-  AT_VELOCITY = 5,
-  AT_ID = 8,
-  AT_AGE,
-  AT_RADIUS = AT_AGE,
-  AT_SPIN,
-  NUMBERS = AT_SPIN + 3
-};
+/* The numbers of one point, in the order of the file's arrays. */
+enum { AT_POSITION = 0, AT_VERTEX = 3, AT_VELOCITY = 5, AT_ID = 8, AT_MORE, NUMBERS = AT_MORE + MAX_PARTICLE_NUMBERS };
+enum { COMMON_ARRAYS = 4 };
 
 typedef struct {
-  bool is_resolved;
-  guint group;
-  GByteArray *records; /* the writer's: this rank's of the frame */
-} Cloud;
+  GByteArray *records; /* this rank's share of the frame that the writer is receiving */
+} Frames;
 
-static size_t record_bytes(const Cloud *cloud) { return cloud->is_resolved ? sizeof(Particle) : sizeof(Tracer); }
+static const ParticleSource *source_of(const Output *output) { return output->source; }
 
 static bool create(Output *output, Error *error G_GNUC_UNUSED) {
-  const Setup *setup = output->solver->setup;
-  Cloud *cloud = output->state = g_new0(Cloud, 1);
-  cloud->is_resolved = output->spec->is.node->parent == node_find(setup->c->root, "particles");
-  const GPtrArray *groups = cloud->is_resolved ? setup->c->particles : setup->c->tracers;
-  while (((const Named *)groups->pdata[cloud->group])->node != output->spec->is.node) cloud->group++;
-  cloud->records = g_byte_array_new();
-  output->frame_bytes = record_bytes(cloud) * (cloud->is_resolved ? setup->particles.list->len / groups->len
-                                                                  : setup->tracers.groups[cloud->group].capacity);
+  Frames *frames = output->state = g_new0(Frames, 1);
+  frames->records = g_byte_array_new();
+  output->frame_bytes = source_of(output)->record_bytes * source_of(output)->usual_records;
   return true;
 }
 
-static void release(Output *output) { g_byte_array_unref(((Cloud *)output->state)->records); }
+static void release(Output *output) { g_byte_array_unref(((Frames *)output->state)->records); }
 
 static void take_records(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
-  Cloud *cloud = ((Output *)piece->context)->state;
-  g_byte_array_append(cloud->records, piece->data, (guint)(piece->count * record_bytes(cloud)));
-}
-
-/* It is carried on from its last move to the frame's step. */
-static void describe_tracer(const Output *output, const Tracer *t, double time, double numbers[NUMBERS]) {
-  const Units *units = &output_numerics(output)->units;
-  const int move_steps = output->solver->setup->tracers.move_steps;
-  const int64_t step = llround(time / units->time_step), late = step % move_steps;
-  Vec at;
-  for (int a = 0; a < 3; a++) {
-    const int count = output_block(output)->domain[a];
-    at.at[a] = t->cell[a] + (double)t->offset[a] + (double)late * t->velocity[a];
-    at.at[a] = output_block(output)->periodic[a] ? at.at[a] - count * floor((at.at[a] + 0.5) / count)
-                                                 : CLAMP(at.at[a], -0.5, count - 0.5);
-    numbers[AT_VELOCITY + a] = t->velocity[a] * units_velocity(units);
-  }
-  memcpy(numbers + AT_POSITION, units_to_point(units, at).at, sizeof at);
-  numbers[AT_ID] = (double)t->id;
-  numbers[AT_AGE] = ((double)((uint32_t)(step / move_steps) - t->born) * move_steps + (double)late) * units->time_step;
-}
-
-static void describe_particle(const Output *output, const Particle *p, size_t id, double numbers[NUMBERS]) {
-  const Units *units = &output_numerics(output)->units;
-  memcpy(numbers + AT_POSITION, units_to_point(units, vec(p->position[0], p->position[1], p->position[2])).at,
-         sizeof(Vec));
-  for (int a = 0; a < 3; a++) {
-    numbers[AT_VELOCITY + a] = p->velocity[a] * units_velocity(units);
-    numbers[AT_SPIN + a] = p->spin[a] / units->time_step;
-  }
-  numbers[AT_ID] = (double)id;
-  numbers[AT_RADIUS] = p->radius * units->spacing;
+  const Output *output = piece->context;
+  g_byte_array_append(((Frames *)output->state)->records, piece->data,
+                      (guint)(piece->count * source_of(output)->record_bytes));
 }
 
 typedef struct {
@@ -81,13 +35,13 @@ static int by_id(const void *a, const void *b) {
   return (((const Entry *)a)->id > ((const Entry *)b)->id) - (((const Entry *)a)->id < ((const Entry *)b)->id);
 }
 
-/* Without the particles that have left. */
-static GArray *list_entries(const Output *output, const void *records, size_t count) {
-  const bool is_resolved = ((const Cloud *)output->state)->is_resolved;
+static GArray *list_entries(const Output *output, const char *records, size_t count) {
+  const ParticleSource *source = source_of(output);
   GArray *entries = g_array_new(false, false, sizeof(Entry));
-  for (size_t i = 0; i < count; i++)
-    if (!is_resolved || particle_is_inside(output_block(output), (const Particle *)records + i))
-      g_array_append_vals(entries, &(Entry){is_resolved ? i : ((const Tracer *)records)[i].id, i}, 1);
+  for (size_t i = 0; i < count; i++) {
+    const int64_t id = source->id(output->lattice->setup, records + i * source->record_bytes, i);
+    if (id >= 0) g_array_append_vals(entries, &(Entry){(uint64_t)id, i}, 1);
+  }
   g_array_sort(entries, by_id);
   return entries;
 }
@@ -95,6 +49,7 @@ static GArray *list_entries(const Output *output, const void *records, size_t co
 static void write_points(const Piece *piece, SharedFile *file, const VtkArray *arrays, int array_count,
                          const void *records, const GArray *entries) {
   const Output *output = piece->context;
+  const ParticleSource *source = source_of(output);
   g_autofree double *numbers = g_new0(double, (size_t)WRITE_RUN *NUMBERS),
                     *values = g_new(double, (size_t)WRITE_RUN * 3);
   for (size_t first = 0; records && first < entries->len; first += WRITE_RUN) {
@@ -102,10 +57,12 @@ static void write_points(const Piece *piece, SharedFile *file, const VtkArray *a
     for (size_t i = 0; i < count; i++) {
       const Entry entry = g_array_index(entries, Entry, first + i);
       double *point = numbers + i * NUMBERS;
-      if (((const Cloud *)output->state)->is_resolved)
-        describe_particle(output, (const Particle *)records + entry.record, entry.id, point);
-      else
-        describe_tracer(output, (const Tracer *)records + entry.record, piece->time, point);
+      const ParticleValues p = source->values(output->lattice->setup,
+                                              (const char *)records + entry.record * source->record_bytes, piece->time);
+      memcpy(point + AT_POSITION, p.position.at, sizeof p.position);
+      memcpy(point + AT_VELOCITY, p.velocity.at, sizeof p.velocity);
+      memcpy(point + AT_MORE, p.more, sizeof p.more);
+      point[AT_ID] = (double)entry.id;
       point[AT_VERTEX] = 1;
       point[AT_VERTEX + 1] = (double)(first + i);
     }
@@ -119,18 +76,18 @@ static void write_points(const Piece *piece, SharedFile *file, const VtkArray *a
 
 static void write_frame(const Piece *piece, Writer *writer) {
   Output *output = piece->context;
-  Cloud *cloud = output->state;
+  const ParticleSource *source = source_of(output);
+  Frames *frames = output->state;
   size_t bytes;
-  g_autofree void *records = world_gather(writer->world, cloud->records->data, cloud->records->len, &bytes);
-  g_autoptr(GArray) entries = list_entries(output, records, records ? bytes / record_bytes(cloud) : 0);
-  g_byte_array_set_size(cloud->records, 0);
-  VtkArray arrays[] = {{"", vtk_file_point_type(output_numerics(output)), 3},
-                       {"", VTK_INT, 2},
-                       {"velocity", VTK_FLOAT, 3},
-                       {"id", VTK_DOUBLE, 1},
-                       {cloud->is_resolved ? "radius" : "age", VTK_FLOAT, 1},
-                       {"angular_velocity", VTK_FLOAT, 3}};
-  const int count = (int)G_N_ELEMENTS(arrays) - !cloud->is_resolved;
+  g_autofree void *records = world_gather(writer->world, frames->records->data, frames->records->len, &bytes);
+  g_autoptr(GArray) entries = list_entries(output, records, records ? bytes / source->record_bytes : 0);
+  g_byte_array_set_size(frames->records, 0);
+  VtkArray arrays[COMMON_ARRAYS + MAX_PARTICLE_ARRAYS] = {{"", vtk_file_point_type(output_numerics(output)), 3},
+                                                          {"", VTK_INT, 2},
+                                                          {"velocity", VTK_FLOAT, 3},
+                                                          {"id", VTK_DOUBLE, 1}};
+  int count = COMMON_ARRAYS;
+  for (int k = 0; k < MAX_PARTICLE_ARRAYS && source->arrays[k].name; k++) arrays[count++] = source->arrays[k];
   g_autofree char *path = output_frame_path(output, "vtk");
   SharedFile *file =
       vtk_file_open(writer->world, path,
@@ -141,16 +98,9 @@ static void write_frame(const Piece *piece, Writer *writer) {
 }
 
 static void queue(Output *output) {
-  const Cloud *cloud = output->state;
-  const Setup *setup = output->solver->setup;
-  if (!cloud->is_resolved) {
-    const TracerList list = tracers_of(output->solver, cloud->group);
-    output_emit_copy(output, list.on_device, sizeof(Tracer), 0, list.count, 0, take_records);
-  } else if (world_rank(setup->world) == 0) {
-    const uint32_t *first = setup->particles.first + cloud->group;
-    output_emit_copy(output, particles_on_device(output->solver) + first[0], sizeof(Particle), 0, first[1] - first[0],
-                     0, take_records);
-  }
+  const ParticleSource *source = source_of(output);
+  const ParticleRecords records = source->records(output->lattice, source->group);
+  output_emit_copy(output, records.on_device, source->record_bytes, 0, records.count, 0, take_records);
   output_call(output, write_frame, 0);
 }
 

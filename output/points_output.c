@@ -33,10 +33,10 @@ static size_t segment_of(const Output *output, size_t row) {
 static bool create(Output *output, Error *error) {
   Points *p = output->state = g_new0(Points, 1);
   if (!threshold_create(&p->selection, output, error)) return false;
-  device_need_scratch(output->solver->device, p->selection.spare);
+  device_need_scratch(output->lattice->device, p->selection.spare);
   const Numerics *n = output_numerics(output);
-  const Setup *setup = output->solver->setup;
-  p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(setup)), 3, 0};
+  const GridSetup *setup = output->lattice->setup;
+  p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(setup->whole)), 3, 0};
   p->arrays[VERTICES] = (VtkArray){"", VTK_INT, 2, 0};
   size_t numbers = 1;
   for (int q = 0; q < output->quantity_count; q++) {
@@ -45,8 +45,8 @@ static bool create(Output *output, Error *error) {
   }
   p->own_before = g_new0(uint32_t, p->selection.rows + 1);
   p->all_before = g_new0(uint64_t, p->selection.rows);
-  p->place = decomposition_place_in_row(&output->solver->setup->decomposition, world_rank(output->solver->setup->world),
-                                        &p->places);
+  p->place = decomposition_place_in_row(&output->lattice->setup->decomposition,
+                                        world_rank(output->lattice->setup->world), &p->places);
   p->segments = g_new0(uint32_t, segment_count(output));
   output->frame_bytes = p->selection.capacity * numbers * numerics_scalar_bytes(n);
   return true;
@@ -152,7 +152,7 @@ static void close_frame(const Piece *piece, Writer *writer) {
 
 static void emit_points(Output *part) {
   Threshold *selection = &((Points *)part->state)->selection;
-  if (part->solver->setup->hierarchy.count > 1) threshold_mark(selection, part); /* the others have used its scratch */
+  if (output_setup(part)->hierarchy.count > 1) threshold_mark(selection, part); /* the others have used its scratch */
   while (threshold_next(selection, part)) {
     output_emit_copy(part, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES,
                      write_places);

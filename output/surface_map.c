@@ -102,7 +102,7 @@ static void join_corners(SurfaceMap *map, GArray *corners, const Units *units) {
 static GArray *array_of(size_t item_bytes) { return g_array_new(false, false, (guint)item_bytes); }
 
 /* Adds triangles that lie on a grid's lattice. Their corners are kept on that of level 0. */
-static void add_triangles(SurfaceMap *map, GArray *kept, const GArray *corners, const Setup *grid,
+static void add_triangles(SurfaceMap *map, GArray *kept, const GArray *corners, const GridSetup *grid,
                           const GArray *searches, bool keeps_dry) {
   const double spacing = grid->numerics.units.spacing;
   for (guint first = 0; first < corners->len; first += 3) {
@@ -127,10 +127,10 @@ SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPa
   SurfaceMap map = {array_of(sizeof(Vec)), array_of(sizeof(uint32_t)), array_of(sizeof(uint32_t)),
                     array_of(sizeof(uint32_t)), array_of(sizeof(SurfaceFacts))};
   g_autoptr(GArray) corners = array_of(sizeof(Vec)), kept = array_of(sizeof(Vec)), searches = array_of(sizeof(Search));
-  const Setup *finest = setup;
+  const GridSetup *finest = setup->grids;
   size_t before = 0;
-  FOR_EACH_SETUP(grid, setup) {
-    const GridPatches *own = &patches[grid - setup];
+  FOR_EACH_GRID(grid, setup) {
+    const GridPatches *own = &patches[grid_index(grid)];
     const int level = grid->numerics.level;
     const Search search = {own->patches, own->count, grid->numerics.cells, before,
                            body < 0 ? 1 : ldexp(1, level - setup->body_levels[body])};

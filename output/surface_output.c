@@ -24,7 +24,7 @@ static int by_key(const void *a, const void *b) {
 /* Sorts all the patches on rank 0, and tells every rank where its own came. */
 static void order_patches(Output *output, const GArray *own) {
   SurfaceOutput *state = output->state;
-  const World *world = output->solver->setup->world;
+  const World *world = output->lattice->setup->world;
   const uint64_t before = world_count_before(world, own->len, &output->record_count), count = output->record_count;
   size_t bytes;
   g_autofree SurfacePatch *gathered = world_gather(world, own->data, own->len * sizeof(SurfacePatch), &bytes);
@@ -42,7 +42,7 @@ static void order_patches(Output *output, const GArray *own) {
 }
 
 static void list_patches(Output *output) {
-  const Setup *setup = output->solver->setup;
+  const GridSetup *setup = output->lattice->setup;
   g_autoptr(GArray) list = g_array_new(false, false, sizeof(uint32_t)),
                     own = g_array_new(false, false, sizeof(SurfacePatch));
   for (uint32_t i = 0; i < setup->walls.patches->len; i++) {
@@ -54,7 +54,7 @@ static void list_patches(Output *output) {
     g_array_append_val(list, i);
     g_array_append_val(own, shown);
   }
-  output->cells.list = device_upload(output->solver->device, list->data, list->len * sizeof(uint32_t));
+  output->cells.list = device_upload(output->lattice->device, list->data, list->len * sizeof(uint32_t));
   output->cell_count = list->len;
   order_patches(output, own);
 }
@@ -107,10 +107,10 @@ static const double *write_rows(const Output *output, const double *rows, double
 }
 
 static SurfaceMap create_map(const Output *output) {
-  g_autofree GridPatches *patches = g_new(GridPatches, output->solver->setup->hierarchy.count);
+  g_autofree GridPatches *patches = g_new(GridPatches, output_setup(output)->hierarchy.count);
   FOR_EACH_PART(part, output)
     patches[output_grid(part)] = (GridPatches){((const SurfaceOutput *)part->state)->patches, part->record_count};
-  return surface_map_create(output->solver->setup, output->spec->on, patches);
+  return surface_map_create(output_setup(output), output->spec->on, patches);
 }
 
 static double array_entry(const Output *output, const double *rows, int array, size_t item, size_t component) {

@@ -3,7 +3,7 @@
 enum { WINDOW_CELLS = 1 << 21 };
 
 static void lay_out(Threshold *s, const Output *output, uintptr_t cursor) {
-  const Utilities *utilities = output->solver->device->backend->utilities;
+  const Utilities *utilities = output->lattice->device->backend->utilities;
   s->flags = scratch_take(&cursor, output->cell_count);
   s->device_row_counts = scratch_take(&cursor, s->rows * sizeof(uint32_t));
   s->list = scratch_take(&cursor, s->capacity * sizeof(uint32_t));
@@ -18,7 +18,7 @@ bool threshold_create(Threshold *s, Output *output, Error *error) {
   output->region = region_of_grid(block, 1);
   output->cells = output->region.own;
   output->cell_count = block_cells(block);
-  if (!quantity_parse(&s->quantity, spec->above.quantity, AS_SCALAR, output->solver->setup, &output->averages,
+  if (!quantity_parse(&s->quantity, spec->above.quantity, AS_SCALAR, output->lattice->setup, &output->averages,
                       node_find(spec->is.node, "above.quantity"), error))
     return false;
   output->needs_gradients |= s->quantity.needs_gradients;
@@ -26,20 +26,20 @@ bool threshold_create(Threshold *s, Output *output, Error *error) {
   /* A ring made small for a test makes the windows small too. */
   const size_t window = output->ring_bytes ? output->ring_bytes / 64 : WINDOW_CELLS;
   s->capacity = CLAMP(window, (size_t)block->size[0], output->cell_count);
-  s->row_counts = count_snapshot_create(output->solver->device, s->rows);
+  s->row_counts = count_snapshot_create(output->lattice->device, s->rows);
   lay_out(s, output, 0);
   return true;
 }
 
 void threshold_mark(Threshold *s, const Output *output) {
-  const Device *device = output->solver->device;
+  const Device *device = output->lattice->device;
   lay_out(s, output, (uintptr_t)device->scratch);
   ObserveArguments a = output_arguments(output, output->cells, &s->quantity);
   a.threshold = (output->spec->above.value - s->quantity.offset) / s->quantity.scale;
   a.lower_threshold = (-output->spec->above.value - s->quantity.offset) / s->quantity.scale;
   a.absolute = output->spec->above.absolute;
   a.out = s->flags;
-  output->solver->kernels->select(device->main, output->cell_count, &a);
+  output->lattice->kernels->select(device->main, output->cell_count, &a);
   device->backend->labelling->count_rows(
       device->main, s->rows,
       &(LabelArguments){.block = a.view.block, .flags = s->flags, .row_counts = s->device_row_counts});
@@ -48,7 +48,7 @@ void threshold_mark(Threshold *s, const Output *output) {
 }
 
 bool threshold_next(Threshold *s, const Output *output) {
-  const Device *device = output->solver->device;
+  const Device *device = output->lattice->device;
   const uint32_t *counts = count_snapshot_wait(&s->row_counts);
   const size_t first_row = s->next_row, length = (size_t)output->cells.count[0];
   s->first += s->count;

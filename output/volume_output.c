@@ -11,7 +11,7 @@ typedef struct {
 
 static bool choose_layer(Box *box, const Output *output, int *normal, Error *error) {
   const OutputSpec *spec = output->spec;
-  const Numerics *n = setup_finest(output->solver->setup);
+  const Numerics *n = setup_finest(output_setup(output));
   for (*normal = 0; *normal < 3 && fabs(spec->normal.at[*normal]) != 1;) ++*normal;
   if (*normal == 3)
     return node_fail(spec->is.node, "normal", error, "a slice lies across an axis; write \"x\", \"y\" or \"z\"");
@@ -29,7 +29,7 @@ static bool choose_layer(Box *box, const Output *output, int *normal, Error *err
 
 static bool choose_box(Box *box, int step[3], const Output *output, Error *error) {
   const OutputSpec *spec = output->spec;
-  const Numerics *n = setup_finest(output->solver->setup);
+  const Numerics *n = setup_finest(output_setup(output));
   const Node *node = spec->is.node;
   const Vec min = units_to_lattice(&n->units, spec->min), max = units_to_lattice(&n->units, spec->max);
   for (int a = 0; a < 3; a++) {
@@ -50,7 +50,7 @@ static bool choose_box(Box *box, int step[3], const Output *output, Error *error
 
 static bool create_composite(Output *output, Error *error) {
   Volume *volume = output->state = g_new0(Volume, 1);
-  const Setup *setup = output->solver->setup;
+  const Setup *setup = output_setup(output);
   Box box;
   int step[3], normal = NO_NORMAL;
   if (!choose_box(&box, step, output, error)) return false;
@@ -101,7 +101,7 @@ static void open_file(const Piece *piece, Writer *writer) {
   FOR_EACH_PART(part, output)
     for (int q = 0; q < output->quantity_count; q++) /* the last is `solid` */
       vtk_file_fill_dropped(volume->file, writer->world, &volume->arrays[q], &part->region,
-                            &part->solver->setup->decomposition,
+                            &part->lattice->setup->decomposition,
                             q + 1 < output->quantity_count ? output->quantities[q].offset : 1);
 }
 

@@ -1,8 +1,9 @@
 #include "run/checkpoint.h"
 
-#include "case/identity.h"
 #include "case/keys.h"
+#include "run/identity.h"
 #include "run/output_folder.h"
+#include "solver/create.h"
 #include "solver/state_io.h"
 
 static char *path_of(const Simulation *s, const char *name) { return g_build_filename(s->options.folder, name, NULL); }
@@ -81,7 +82,7 @@ bool checkpoint_find(Simulation *s, Case *c, const World *world, Error *error) {
   return !s->checkpoint_path || read_with(match_case, s, c, world, error);
 }
 
-/* All that a run holds besides the solver. A model with state of its own adds it here, or registers a field. */
+/* Saves or loads all that a run holds besides the solver. */
 static void archive_analysis(Simulation *s, Archive *archive, Error *error) {
   results_archive(&s->results, archive);
   steadiness_archive(&s->steadiness, archive);
@@ -117,6 +118,6 @@ bool checkpoint_save(Simulation *s, Error *error) {
   if (!archive_close(archive, previous, error)) return false;
   g_free(s->checkpoint_path);
   s->checkpoint_path = g_steal_pointer(&path);
-  s->checkpoint_step = s->solver->step;
+  s->checkpoint_step = solver_step(s->solver);
   return true;
 }

@@ -3,23 +3,24 @@
 #include "operators/registry.h"
 #include "output/vtk_file.h"
 #include "run/checkpoint.h"
+#include "solver/step.h"
 
 enum {
   REACH = 16,
   NEAR_REACH = 6,
   SCRATCH_NUMBERS = 3 * (2 * REACH + 1) * (2 * REACH + 1) * (2 * REACH + 1),
-  STEPS_UNHEARD = 200
+  STEPS_BETWEEN_SYNCHRONISATIONS = 200
 };
 /* Taking the steps again may always cost so many seconds, or else this share of all the steps so far. */
 #define MOST_SECONDS 900.0
 #define MOST_SHARE 0.25
 
-static size_t scratch_numbers(const Solver *solver) {
-  return MIN(SCRATCH_NUMBERS, 3 * block_cells(&solver->setup->voxels.block));
+static size_t scratch_numbers(const Lattice *lattice) {
+  return MIN(SCRATCH_NUMBERS, 3 * block_cells(&lattice->setup->voxels.block));
 }
 
 void divergence_prepare(Solver *solver) {
-  FOR_EACH_GRID(grid, solver)
+  FOR_EACH_LATTICE(grid, solver)
     device_need_scratch(solver->device, scratch_numbers(grid) * numerics_scalar_bytes(&solver->setup->numerics));
 }
 
@@ -33,30 +34,33 @@ static bool is_broken(Solver *solver, uint64_t clipped) {
 static bool step_to_onset(Simulation *s) {
   const World *world = s->setup->world;
   Solver *solver = s->solver;
-  const int64_t noticed = solver->step, again = noticed - s->checkpoint_step;
+  const int64_t noticed = solver_step(solver), again = noticed - s->checkpoint_step;
   const double seconds = world_max(world, s->loop_seconds) * (double)again / (double)MAX(s->stepped, 1);
   Error problem = {0};
   solver->timings = NULL;
   if ((seconds > MOST_SECONDS && (double)again > MOST_SHARE * (double)noticed) || !checkpoint_rewind(s, &problem))
     return false;
-  for (uint64_t clipped = UINT64_MAX; solver->step < noticed;) {
-    if (solver->step >= s->stable_step && is_broken(solver, clipped)) break;
-    if (solver->step >= s->stable_step) clipped = sums_clipped(solver);
-    solver_advance(solver, CLAMP(s->stable_step, solver->step + 1, solver->step + STEPS_UNHEARD), INT64_MAX, false);
+  for (uint64_t clipped = UINT64_MAX; solver_step(solver) < noticed;) {
+    if (solver_step(solver) >= s->stable_step && is_broken(solver, clipped)) break;
+    if (solver_step(solver) >= s->stable_step) clipped = sums_clipped(solver);
+    solver_advance(solver,
+                   CLAMP(s->stable_step, solver_step(solver) + 1, solver_step(solver) + STEPS_BETWEEN_SYNCHRONISATIONS),
+                   INT64_MAX, false);
     if (world_any(world, s->options.progress && s->options.progress(s, s->options.context))) return false;
   }
   return true;
 }
 
 /* `count` cells of a set from `first` on, in lattice units. */
-static double *evaluate(Solver *solver, CellSet cells, size_t first, size_t count, Channels channels) {
-  const size_t numbers = count * (size_t)channels.count, scalar_bytes = numerics_scalar_bytes(&solver->setup->numerics);
+static double *evaluate(Lattice *lattice, CellSet cells, size_t first, size_t count, Channels channels) {
+  const size_t numbers = count * (size_t)channels.count,
+               scalar_bytes = numerics_scalar_bytes(&lattice->setup->numerics);
   cells.offset = (uint32_t)first;
   const ObserveArguments a = {
-      .view = solver_view(solver), .cells = cells, .channels = channels, .out = solver->device->scratch};
-  solver->kernels->evaluate(solver->device->main, count, &a);
+      .view = lattice_view(lattice), .cells = cells, .channels = channels, .out = lattice->device->scratch};
+  lattice->kernels->evaluate(lattice->device->main, count, &a);
   g_autofree void *scalars = g_malloc0(numbers * scalar_bytes);
-  device_download(solver->device, scalars, solver->device->scratch, numbers * scalar_bytes);
+  device_download(lattice->device, scalars, lattice->device->scratch, numbers * scalar_bytes);
   double *values = g_new0(double, numbers + 1);
   for (size_t i = 0; i < numbers; i++) values[i] = scalar_at(scalars, scalar_bytes, i);
   return values;
@@ -70,33 +74,33 @@ static uint64_t best_of_ranks(const World *world, double *score, uint64_t key) {
 }
 
 /* Returns its speed. */
-static double find_fastest(Solver *solver, int cell[3]) {
-  const Block *block = &solver->setup->voxels.block;
+static double find_fastest(Lattice *lattice, int cell[3]) {
+  const Block *block = &lattice->setup->voxels.block;
   const StridedBox all = region_of_grid(block, 1);
   double fastest = -1;
   uint64_t index = 0;
   for (size_t first = 0, count; first < block_cells(block); first += count) {
-    count = MIN(scratch_numbers(solver), block_cells(block) - first);
-    g_autofree double *speed = evaluate(solver, all.own, first, count, channels_of(SCALAR_SPEED, 1));
+    count = MIN(scratch_numbers(lattice), block_cells(block) - first);
+    g_autofree double *speed = evaluate(lattice, all.own, first, count, channels_of(SCALAR_SPEED, 1));
     for (size_t i = 0; i < count; i++) {
       if (speed[i] <= fastest || fastest == INFINITY) continue;
       const uint64_t here = region_locate(&all, first + i, cell);
       region_cell(&all, cell, cell);
-      if (!grid_has_leaf(solver->setup->voxels.grid, cell)) continue;
+      if (!grid_has_leaf(lattice->setup->voxels.grid, cell)) continue;
       fastest = isnan(speed[i]) ? INFINITY : speed[i];
       index = here;
     }
   }
-  index = best_of_ranks(solver->setup->world, &fastest, index);
+  index = best_of_ranks(lattice->setup->world, &fastest, index);
   for (int a = 0; a < 3; index /= (uint64_t)all.count[a++])
     cell[a] = all.start[a] + (int)(index % (uint64_t)all.count[a]);
   return fastest;
 }
 
-static Solver *find_worst_grid(Solver *solver, int cell[3]) {
-  Solver *worst = solver;
+static Lattice *find_worst_grid(Solver *solver, int cell[3]) {
+  Lattice *worst = solver->lattices;
   double most = -INFINITY;
-  FOR_EACH_GRID(grid, solver) {
+  FOR_EACH_LATTICE(grid, solver) {
     int at[3];
     const double speed = find_fastest(grid, at);
     if (speed < most) continue;
@@ -111,7 +115,7 @@ static Solver *find_worst_grid(Solver *solver, int cell[3]) {
 static const char *find_nearest(const Setup *setup, Vec point, double *distance) {
   double nearness = -INFINITY;
   uint64_t surface = 0;
-  FOR_EACH_SETUP(grid, setup) {
+  FOR_EACH_GRID(grid, setup) {
     const Voxels *voxels = &grid->voxels;
     const Numerics *n = &grid->numerics;
     for (uint32_t l = 0; l < voxels->link_count; l++) {
@@ -144,22 +148,22 @@ static int by_value(const void *a, const void *b) {
 
 /* The upper quartile of the moving cells nearby: the broken ones are few, and say nothing of the flow that broke them.
  */
-static double local_speed(Solver *solver, const int cell[3]) {
-  const StridedBox region = region_around(&solver->setup->voxels.block, cell, NEAR_REACH);
+static double local_speed(Lattice *lattice, const int cell[3]) {
+  const StridedBox region = region_around(&lattice->setup->voxels.block, cell, NEAR_REACH);
   const size_t points = region_points(&region), own = cell_set_size(&region.own);
   g_autofree double *speeds = g_new0(double, points),
-                    *values = evaluate(solver, region.own, 0, own, channels_of(SCALAR_SPEED, 1));
+                    *values = evaluate(lattice, region.own, 0, own, channels_of(SCALAR_SPEED, 1));
   int point[3];
   for (size_t i = 0; i < own; i++) speeds[region_locate(&region, i, point)] = isfinite(values[i]) ? values[i] : 0;
-  world_merge(solver->setup->world, speeds, points * sizeof *speeds);
+  world_merge(lattice->setup->world, speeds, points * sizeof *speeds);
   qsort(speeds, points, sizeof *speeds, by_value);
   size_t still = 0;
   while (still + 1 < points && speeds[still] == 0) still++;
   return speeds[still + (points - still) * 3 / 4];
 }
 
-static bool write_neighbourhood(Solver *solver, const int cell[3], const char *path) {
-  const Setup *setup = solver->setup;
+static bool write_neighbourhood(Lattice *lattice, const int cell[3], const char *path) {
+  const GridSetup *setup = lattice->setup;
   const Units *units = &setup->numerics.units;
   const StridedBox region = region_around(&setup->voxels.block, cell, REACH);
   Error error = {0};
@@ -167,11 +171,11 @@ static bool write_neighbourhood(Solver *solver, const int cell[3], const char *p
   quantity_parse(&quantities[0], "velocity", IN_FLUID, setup, NULL, NULL, &error);
   quantity_parse(&quantities[1], "pressure", IN_FLUID, setup, NULL, NULL, &error);
   VtkArray arrays[] = {{"velocity", VTK_DOUBLE, 3, 0}, {"pressure", VTK_DOUBLE, 1, 0}, {"solid", VTK_BYTE, 1, 0}};
-  SharedFile *file = vtk_file_open_grid(setup->world, path, solver_time(solver), &region, units, arrays, 3);
+  SharedFile *file = vtk_file_open_grid(setup->world, path, solver_time(lattice->solver), &region, units, arrays, 3);
   for (int q = 0; q < 3; q++) {
     for (size_t first = 0, count; first < cell_set_size(&region.own); first += count) {
       count = MIN(WRITE_RUN, cell_set_size(&region.own) - first);
-      g_autofree double *values = evaluate(solver, region.own, first, count, quantities[q].channels);
+      g_autofree double *values = evaluate(lattice, region.own, first, count, quantities[q].channels);
       for (size_t i = 0; i < count * (size_t)arrays[q].components; i++)
         values[i] = quantities[q].offset + quantities[q].scale * values[i];
       vtk_file_write_share(file, &arrays[q], &region, first, count, values);
@@ -194,7 +198,7 @@ static char *cures_for(const Simulation *s, double mach, const Boundary *beside)
     g_string_append_printf(cures, "move `%s` farther from the flow or give it a thicker sponge, ", beside->is.name);
   if (n->turbulence != TURBULENCE_SMAGORINSKY) g_string_append(cures, "set numerics.turbulence = \"smagorinsky\", ");
   if (n->variant.precision == PRECISION_FIXED16) g_string_append(cures, "set numerics.precision = \"fp32\", ");
-  if (n->ramp_steps == 0 && (double)s->solver->step < 2 * n->flow_through_time)
+  if (n->ramp_steps == 0 && (double)solver_step(s->solver) < 2 * n->flow_through_time)
     g_string_append(cures, "start gently with time.ramp, ");
   return g_string_free(
       g_string_append(cures, cures->len ? "or use a smaller domain.spacing" : "use a smaller domain.spacing"), false);
@@ -203,9 +207,9 @@ static char *cures_for(const Simulation *s, double mach, const Boundary *beside)
 static void report(Simulation *s, Error *error) {
   int cell[3] = {0, 0, 0};
   double distance;
-  Solver *grid = find_worst_grid(s->solver, cell);
-  const Setup *setup = grid->setup;
-  const Numerics *n = &setup->numerics;
+  Lattice *grid = find_worst_grid(s->solver, cell);
+  const Setup *setup = s->setup;
+  const Numerics *n = &grid->setup->numerics;
   const Vec at = units_to_point(&n->units, vec_of_ints(cell));
   const char *nearest = find_nearest(setup, at, &distance);
   const double speed = local_speed(grid, cell), mach = speed * sqrt(3), cell_reynolds = 3 * speed / (n->tau - 0.5);
@@ -220,11 +224,12 @@ static void report(Simulation *s, Error *error) {
             "the flow diverged at t = %.6g s (step %" G_GINT64_FORMAT
             "), at (%.5g, %.5g%s) m%s, where the Mach number is "
             "%.2g and the cell Reynolds number %.3g; %s. The cells around it %s %s",
-            solver_time(s->solver), s->solver->step, at.at[0], at.at[1], depth, near, mach, cell_reynolds, cures,
+            solver_time(s->solver), solver_step(s->solver), at.at[0], at.at[1], depth, near, mach, cell_reynolds, cures,
             write_neighbourhood(grid, cell, path) ? "are in" : "could not be written to", path);
-  s->divergence = json_pack("{sf sI s[fff] ss? so sf sf}", "time", solver_time(s->solver), "step",
-                            (json_int_t)s->solver->step, "position", at.at[0], at.at[1], at.at[2], "nearest", nearest,
-                            "distance", json_number_or_null(distance), "mach", mach, "cell_reynolds", cell_reynolds);
+  s->divergence =
+      json_pack("{sf sI s[fff] ss? so sf sf}", "time", solver_time(s->solver), "step",
+                (json_int_t)solver_step(s->solver), "position", at.at[0], at.at[1], at.at[2], "nearest", nearest,
+                "distance", json_number_or_null(distance), "mach", mach, "cell_reynolds", cell_reynolds);
 }
 
 void divergence_trace(Simulation *s, Error *error) {

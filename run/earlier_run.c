@@ -1,6 +1,7 @@
 #include "run/earlier_run.h"
 
 #include "base/lines.h"
+#include "case/read.h"
 #include "case/syntax.h"
 
 static char *path_of(const EarlierRun *run, const char *name) {

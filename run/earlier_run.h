@@ -1,7 +1,7 @@
 /* What an earlier run has left in a folder: which files are Whorl's, and of which case. For rank 0. */
 #pragma once
 #include "base/manifest.h"
-#include "case/identity.h"
+#include "run/identity.h"
 
 #define CHECKPOINT_FILE "checkpoint.whorl"
 #define PREVIOUS_CHECKPOINT_FILE "checkpoint.previous.whorl"

@@ -72,12 +72,13 @@ bool folder_has_no_checkpoint(const World *world, const char *path, Error *error
 }
 
 /* A pattern of the settings that may differ from the earlier run's. After a divergence they are its cures. */
-static char *free_settings(const Folder *f, const EarlierRun *earlier, bool resumes) {
+static char *free_settings(const Folder *f, const EarlierRun *earlier, const Use *use) {
   GString *pattern = g_string_new("^(numerics\\.(storage|buffers)");
   const char *unknown = json_string_value(json_object_get(earlier->mark, "unknown"));
   if (unknown) g_string_append_printf(pattern, "|%s", unknown);
-  if (f->resume) g_string_append(pattern, "|probes|" SETTINGS_FREE_ON_RESUMING);
-  if (resumes) g_string_append(pattern, "|numerics");
+  g_autofree char *on_resuming = settings_free_on_resuming(use->c);
+  if (f->resume) g_string_append_printf(pattern, "|probes|%s", on_resuming);
+  if (use->resumes) g_string_append(pattern, "|numerics");
   if (g_str_equal(earlier_run_status(earlier), "diverged"))
     g_string_append(pattern, "|numerics|time|domain\\.spacing|reference\\.velocity|boundaries\\.[^.]+\\.sponge");
   return g_string_free(g_string_append_c(pattern, ')'), false);
@@ -95,8 +96,7 @@ static bool is_same_case(Folder *f, const EarlierRun *earlier, const Use *use, E
     return error_set(error, STATUS_BAD_INPUT, "%s holds the results of `whorl %s`; %s", f->path, study, cure);
   const json_t *then = json_object_get(earlier->mark, "settings");
   if (!then) return error_set(error, STATUS_BAD_INPUT, "%s holds the results of a different case; %s", f->path, cure);
-  g_autofree char *pattern = free_settings(f, earlier, use->resumes),
-                  *key = settings_difference(then, f->settings, pattern);
+  g_autofree char *pattern = free_settings(f, earlier, use), *key = settings_difference(then, f->settings, pattern);
   return !key || error_set(error, STATUS_BAD_INPUT, "%s holds the results of a different case (%s differs); %s",
                            f->path, key, cure);
 }

@@ -191,8 +191,8 @@ bool report_write(const Simulation *s, Error *error) {
   g_string_append_printf(page,
                          "<p><b class=%s>%s</b> at t = %.6g s, after %" G_GINT64_FORMAT
                          " steps; this run took %.3g s, at %.0f MLUPS. Whorl " WHORL_VERSION ".</p>\n",
-                         ending_names[s->ending], ending_names[s->ending], solver_time(s->solver), s->solver->step,
-                         s->loop_seconds, simulation_mlups(s));
+                         ending_names[s->ending], ending_names[s->ending], solver_time(s->solver),
+                         solver_step(s->solver), s->loop_seconds, simulation_mlups(s));
   if (!error_ok(&s->failure)) add_text(page, "<p class=diverged>", s->failure.message, "</p>\n");
   add_list(page, "<h2>Warnings</h2>\n<ul class=warnings>", s->setup->warnings);
   add_setup(page, s);

@@ -2,7 +2,8 @@
 
 #include "analysis/cycles.h"
 #include "analysis/grid_error.h"
-#include "case/keys.h"
+#include "case/extensions.h"
+#include "controls/compressibility.h"
 #include "setup/geometry_check.h"
 #include "setup/opening_check.h"
 
@@ -91,7 +92,7 @@ static double expected_y_plus(const Setup *setup) {
   return numerics_of_level(&setup->numerics, level).y_plus;
 }
 
-static Bounds grid_bounds(const Setup *setup) {
+static Bounds grid_bounds(const GridSetup *setup) {
   const Grid *grid = setup->voxels.grid;
   const Units *units = &setup->numerics.units;
   const Box box = grid->level ? grid->leaves.bounds : grid->extent;
@@ -103,13 +104,13 @@ static Bounds grid_bounds(const Setup *setup) {
   return bounds;
 }
 
-static double share_of_updates(const Setup *grid) {
-  return ldexp((double)grid->voxels.fluid_cells, grid->numerics.level) / setup_cell_counts(grid).updates;
+static double share_of_updates(const GridSetup *grid) {
+  return ldexp((double)grid->voxels.fluid_cells, grid->numerics.level) / setup_cell_counts(grid->whole).updates;
 }
 
 static json_t *json_grids(const Setup *setup) {
   json_t *grids = json_array();
-  FOR_EACH_SETUP(grid, setup) {
+  FOR_EACH_GRID(grid, setup) {
     const Numerics *n = &grid->numerics;
     const Bounds b = grid_bounds(grid);
     json_array_append_new(grids, json_pack("{si sf sf sf s[fff] s[fff] sI sf so}", "level", n->level, "spacing",
@@ -178,7 +179,7 @@ json_t *summary_json(const Simulation *s) {
   json_t *summary = json_pack(
       "{ss ss ss ss si sI sf sI s[iii] sI sf sf sI sf sf sI sI so so so so sf so so}", "status",
       ending_names[s->ending], "version", WHORL_VERSION, "backend", s->hardware.backend->name, "device",
-      s->hardware.name, "ranks", world_size(setup->world), "steps", (json_int_t)s->solver->step, "time",
+      s->hardware.name, "ranks", world_size(setup->world), "steps", (json_int_t)solver_step(s->solver), "time",
       solver_time(s->solver), "planned_steps", (json_int_t)n->steps, "cells", n->cells[0], n->cells[1], n->cells[2],
       "fluid_cells", (json_int_t)cell_counts.fluid_cells, "mlups", simulation_mlups(s), "bytes_per_cell",
       (double)bytes / cell_counts.cells, "memory_bytes", (json_int_t)bytes, "setup_seconds", s->setup_seconds,
@@ -187,20 +188,21 @@ json_t *summary_json(const Simulation *s) {
       json_hash(s->fingerprint), "warnings", json_lines(setup->warnings), "choices", json_lines(setup->reasons),
       "reference_area", setup->reference_area, "numerics", summary_numerics(s), "results", json_results(s));
   static const char *const stop_names[] = {NULL, "wall_time", "signal", "file"};
-  json_object_update_new(summary, json_pack("{ss* sI so* sO* ss so}", "stopped_by",
-                                            s->ending == END_STOPPED ? stop_names[s->stop] : NULL, "first_step",
-                                            (json_int_t)s->first_step, "error",
-                                            error_ok(&s->failure) ? NULL : json_text(s->failure.message), "divergence",
-                                            s->divergence, "transport", communicator_transport(s->solver->halo),
-                                            "blocks", json_blocks(&setup->decomposition)));
+  json_object_update_new(
+      summary, json_pack("{ss* sI so* sO* ss so}", "stopped_by", s->ending == END_STOPPED ? stop_names[s->stop] : NULL,
+                         "first_step", (json_int_t)s->first_step, "error",
+                         error_ok(&s->failure) ? NULL : json_text(s->failure.message), "divergence", s->divergence,
+                         "transport", communicator_transport(s->solver->lattices->halo), "blocks",
+                         json_blocks(&setup->grids->decomposition)));
   json_object_set_new(summary, "cell_updates",
-                      json_real(cell_counts.updates * (double)(ran ? s->solver->step : n->steps)));
+                      json_real(cell_counts.updates * (double)(ran ? solver_step(s->solver) : n->steps)));
   json_object_set_new(summary, "bytes_per_fluid_cell", json_real((double)bytes / MAX(cell_counts.fluid_cells, 1)));
   if (setup->c->period > 0) json_object_set_new(summary, "cycle", json_cycle(s));
   if (ran)
     json_object_set_new(summary, "lattice",
-                        json_pack("{sf sf si}", "top_mach", s->solver->watch.most.speed * sqrt(3), "density_change",
-                                  s->solver->watch.most.excess, "restarts", setup->c->found.restarts));
+                        json_pack("{sf sf si}", "top_mach", compressibility_record(s->solver)->most.speed * sqrt(3),
+                                  "density_change", compressibility_record(s->solver)->most.excess, "restarts",
+                                  setup->c->found.restarts));
   json_object_set_new(summary, "grids", json_grids(setup));
   json_object_set_new(summary, "geometry", json_geometry(setup));
   return summary;
@@ -248,7 +250,7 @@ static char *point_text(Vec point, int dimensions) {
 }
 
 static void add_level_lines(GPtrArray *lines, const Setup *setup) {
-  FOR_EACH_SETUP(grid, setup) {
+  FOR_EACH_GRID(grid, setup) {
     const Numerics *n = &grid->numerics;
     g_autofree char *low = point_text(grid_bounds(grid).low, n->units.dimensions),
                     *high = point_text(grid_bounds(grid).high, n->units.dimensions);
@@ -289,29 +291,8 @@ static void add_opening_lines(GPtrArray *lines, const Setup *setup) {
 }
 
 static void add_model_lines(GPtrArray *lines, const Setup *setup) {
-  const Case *c = setup->c;
-  const Numerics *n = &setup->numerics;
-  const double nu = c->fluid.kinematic_viscosity;
-  for (const Advected *q = n->advected.of; q < n->advected.of + n->advected.count; q++) {
-    const double ratio = (n->tau - 0.5) / 3 / q->diffusivity;
-    const double lift = fabs(c->heat.expansion) * vec_length(c->gravity) * n->advected.temperature_difference;
-    g_autofree char *rayleigh =
-        advected_is_heat(q) && lift > 0
-            ? g_strdup_printf(", Ra %.4g", lift * pow(c->reference.length, 3) * ratio / (nu * nu))
-            : g_strdup("");
-    add_line(lines, "carried");
-    add_line(lines, "%s on %s: %s %.4g, Pe %.4g%s", q->name, c->dimensions == 2 ? "D2Q5" : "D3Q7",
-             advected_is_heat(q) ? "Pr" : "Sc", ratio, ratio * n->reynolds, rayleigh);
-  }
-  if (c->particles->len) {
-    add_line(lines, "particles");
-    add_line(lines, "%u, up to %.3g cells across", setup->particles.list->len, 2 * setup->particles.largest);
-  }
-  for (guint i = 0; i < c->tracers->len; i++) {
-    add_line(lines, "tracers");
-    add_line(lines, "%s: %" G_GUINT64_FORMAT " in all, moved every %d steps", case_tracers(c, i)->is.name,
-             setup->tracers.groups[i].per_release * tracer_releases_by(setup, i, n->steps), setup->tracers.move_steps);
-  }
+  FOR_EACH_USED_MODEL(row, setup->grids)
+    if (models[row]->describe) models[row]->describe(setup, lines);
 }
 
 GPtrArray *summary_setup_lines(const Simulation *s) {
@@ -345,7 +326,7 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_line(lines, "flow");
   add_line(lines, "Re %.4g, Mach %.3g, tau %.6g", n->reynolds, n->mach, n->tau);
   bool any_modelled = false;
-  FOR_EACH_SETUP(grid, setup) any_modelled |= grid->walls.any_modelled;
+  FOR_EACH_GRID(grid, setup) any_modelled |= grid->walls.any_modelled;
   add_line(lines, "numerics");
   add_line(lines, "%s, %s%s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
            n->turbulence ? " with " : "", n->turbulence ? turbulence_names[n->turbulence] : "",

@@ -2,11 +2,14 @@
 
 #include <glib/gstdio.h>
 
+#include "analysis/measure.h"
 #include "analysis/permeability.h"
 #include "base/clock.h"
+#include "controls/compressibility.h"
 #include "numerics/time_step.h"
 #include "run/checkpoint.h"
 #include "run/events.h"
+#include "solver/step.h"
 
 /* The ranks confer about this often, so that a stop does not wait for the next measurement. */
 #define SYNCHRONISE_SECONDS 0.2
@@ -71,7 +74,7 @@ static bool synchronise(Loop *loop, Error *error) {
   device_finish(s->device, &local);
   outputs_check(s->outputs, &local);
   s->loop_seconds = clock_seconds() - loop->start;
-  s->stepped = s->solver->step - s->first_step;
+  s->stepped = solver_step(s->solver) - s->first_step;
   Stop stop = s->options.progress ? s->options.progress(s, s->options.context) : STOP_NONE;
   if (clock_seconds() - loop->flushed > SYNCHRONISE_SECONDS && world_rank(world) == 0 && visit_folder(loop, &local))
     stop = STOP_FILE;
@@ -82,7 +85,7 @@ static bool synchronise(Loop *loop, Error *error) {
   s->stop = (Stop)worst[STOP];
   loop->steps_between_synchronisations = (int64_t)MAX(1, SYNCHRONISE_SECONDS * (double)s->stepped / worst[SECONDS]);
   loop->autosave_is_due = worst[AUTOSAVE] > 0;
-  if (s->stop || loop->autosave_is_due) loop->measure_at = MIN(loop->measure_at, s->solver->step + 2);
+  if (s->stop || loop->autosave_is_due) loop->measure_at = MIN(loop->measure_at, solver_step(s->solver) + 2);
   if (worst[FAULT] > 0) { /* the cause of any divergence */
     *error = local;
     s->ending = END_STOPPED;
@@ -90,16 +93,24 @@ static bool synchronise(Loop *loop, Error *error) {
   return worst[FAULT] + worst[ERROR] == 0 || world_agree(world, error);
 }
 
+static bool controllers_have_settled(const Simulation *s) {
+  FOR_EACH_CONTROLLER(row, s->solver)
+    if (controllers[row]->has_settled &&
+        !controllers[row]->has_settled(s->solver->controller_states[row], s->solver, s->results.walls))
+      return false;
+  return true;
+}
+
 static bool is_steady(Loop *loop) {
   Simulation *s = loop->s;
-  const int64_t step = s->solver->step;
+  const int64_t step = solver_step(s->solver);
   if (case_measures_permeability(s->setup->c)) return step == loop->next_row && permeability_has_converged(&s->results);
   if (step < loop->next_steady_test) return false;
   loop->next_steady_test = next_multiple(step, loop->steady_every);
   const double tolerance = s->setup->c->time.steady;
   const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
   return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->flow_through_time - 1 &&
-         change < tolerance && windkessels_have_settled(s->solver, s->results.walls) &&
+         change < tolerance && controllers_have_settled(s) &&
          (s->results.row_count > 8 ? results_have_settled(&s->results, tolerance)
                                    : change * (double)step < tolerance * ((double)step - from)) &&
          !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
@@ -108,7 +119,7 @@ static bool is_steady(Loop *loop) {
 /* Returns whether a checkpoint is due. */
 static bool measure(Loop *loop) {
   Simulation *s = loop->s;
-  const int64_t step = s->solver->step;
+  const int64_t step = solver_step(s->solver);
   stage_begin(s->timings, s->device, "results", s->measure_timer, step, s->device->main);
   results_measure(&s->results);
   const bool steady = is_steady(loop), is_due = step == loop->next_checkpoint;
@@ -153,7 +164,7 @@ static bool save(Loop *loop, Error *error) {
 /* Does what is due at this step. Files are only written of a flow that is known to be sound. */
 static bool arrive(Loop *loop, Error *error) {
   Simulation *s = loop->s;
-  const int64_t step = s->solver->step;
+  const int64_t step = solver_step(s->solver);
   const bool saves = step == loop->measure_at && measure(loop);
   const bool writes = saves || loop->ended || step == outputs_next_step(s->outputs);
   if (writes) {
@@ -171,7 +182,7 @@ static bool arrive(Loop *loop, Error *error) {
 bool time_loop(Simulation *s, Error *error) {
   const Numerics *n = &s->setup->numerics;
   const size_t allocations = s->device->allocations;
-  const int64_t first = s->solver->step;
+  const int64_t first = solver_step(s->solver);
   g_autoptr(Events) events = events_create(s->setup);
   Loop loop = {s,
                n,
@@ -192,12 +203,13 @@ bool time_loop(Simulation *s, Error *error) {
   const bool may_shorten = time_step_may_shorten(s->setup->c);
   schedule_autosave(&loop, 0);
   while (arrive(&loop, error) && !loop.ended) {
-    const int64_t step = s->solver->step, next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
-                                                     MIN(step + loop.steps_between_synchronisations,
-                                                         may_shorten ? watch_next_step(s->solver) : INT64_MAX));
+    const int64_t step = solver_step(s->solver),
+                  next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
+                             MIN(step + loop.steps_between_synchronisations,
+                                 may_shorten ? compressibility_next_step(s->solver) : INT64_MAX));
     solver_advance(s->solver, next, loop.measure_at, loop.awaits_flow);
     if (loop.awaits_flow && look_at_flow(&loop, step, error)) append_row(&loop, error);
-    if (!synchronise(&loop, error) || (may_shorten && s->solver->watch.exceeded_at > 0)) break;
+    if (!synchronise(&loop, error) || (may_shorten && compressibility_record(s->solver)->exceeded_at > 0)) break;
   }
   s->loop_allocations = s->device->allocations - allocations;
   return error_ok(error);

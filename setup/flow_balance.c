@@ -1,17 +1,15 @@
 #include "setup/flow_balance.h"
 
-#include "setup/flow_rate.h"
-
 #define MOST_IMBALANCE 0.02
 enum { TIMES = 40 };
 
-static bool has_type(const Setup *setup, uint32_t link, int type) {
+static bool has_type(const GridSetup *setup, uint32_t link, int type) {
   const Boundary *b = scene_surface(setup->scene, setup->voxels.surfaces[link])->boundary;
   return b && b->type == type;
 }
 
 /* To cut an inlet off, bodies must cross the domain or touch an open face. Most wind tunnels are spared the search. */
-static bool may_be_divided(const Setup *setup) {
+static bool may_be_divided(const GridSetup *setup) {
   const int *cells = setup->numerics.cells, dimensions = setup->c->dimensions;
   int touched = 0, spanned = 0;
   for (const Obstacle *o = setup->scene->obstacles; o < setup->scene->obstacles + setup->scene->count; o++)
@@ -24,7 +22,7 @@ static bool may_be_divided(const Setup *setup) {
   return spanned >= dimensions - 1;
 }
 
-static void close_dead_ends(Setup *setup, const bool *reaches_outlet) {
+static void close_dead_ends(GridSetup *setup, const bool *reaches_outlet) {
   Voxels *voxels = &setup->voxels;
   g_autofree uint64_t *feeds_outlet = g_new0(uint64_t, setup->scene->surfaces->len);
   for (uint32_t i = 0; i < voxels->cell_count; i++)
@@ -36,11 +34,12 @@ static void close_dead_ends(Setup *setup, const bool *reaches_outlet) {
       if (!reaches_outlet[i] && feeds_outlet[voxels->surfaces[l]]) voxels->surfaces[l] = 0, voxels->links[l].value = 0;
 }
 
-bool *balance_find_connected(Setup *setup) {
+bool *balance_find_connected(GridSetup *setup) {
   const Voxels *voxels = &setup->voxels;
   const bool has_outlet = case_has_boundary(setup->c, BOUNDARY_PRESSURE) || case_measures_permeability(setup->c),
-             searches = has_outlet && case_has_boundary(setup->c, BOUNDARY_VELOCITY) && setup->hierarchy.count == 1 &&
-                        !setup->c->found.began_in_format_1 && may_be_divided(setup);
+             searches = has_outlet && case_has_boundary(setup->c, BOUNDARY_VELOCITY) &&
+                        setup->whole->hierarchy.count == 1 && !setup->c->found.began_in_format_1 &&
+                        may_be_divided(setup);
   bool *reaches_outlet = g_new(bool, voxels->cell_count + 1);
   for (uint32_t i = 0; i < voxels->cell_count; i++) {
     reaches_outlet[i] = has_outlet && !searches;
@@ -58,7 +57,7 @@ typedef struct {
 } Flows;
 
 /* A wall's diagonal links let in at one end what they let out at the other, so only those along its normal count. */
-static void add_flows(const Setup *grid, const bool *reaches_outlet, double time, Flows *by_surface) {
+static void add_flows(const GridSetup *grid, const bool *reaches_outlet, double time, Flows *by_surface) {
   const Voxels *voxels = &grid->voxels;
   const int directions = grid->numerics.variant.directions;
   const double unit = ldexp(INFLOW_UNIT, -grid->numerics.level * (grid->c->dimensions - 1));
@@ -91,7 +90,7 @@ typedef struct {
 static Moment measure(const Setup *setup, bool *const *reaches_outlet, double time) {
   const guint surfaces = setup->c->boundaries->len + 1;
   g_autofree Flows *flows = g_new0(Flows, surfaces);
-  FOR_EACH_SETUP(grid, setup) add_flows(grid, reaches_outlet ? reaches_outlet[grid - setup] : NULL, time, flows);
+  FOR_EACH_GRID(grid, setup) add_flows(grid, reaches_outlet ? reaches_outlet[grid_index(grid)] : NULL, time, flows);
   world_sum(setup->world, (uint64_t *)flows, 3 * (size_t)surfaces);
   Moment moment = {.time = time};
   double greatest = 0;
@@ -124,7 +123,7 @@ static bool refuse(const Setup *setup, const Moment *worst, Error *error) {
 }
 
 /* The links that let fluid out take the net inflow between them. */
-static void scale_outflow(Setup *grid, const bool *reaches_outlet, const Moment *moment) {
+static void scale_outflow(GridSetup *grid, const bool *reaches_outlet, const Moment *moment) {
   const Voxels *voxels = &grid->voxels;
   g_autofree double *row = g_new0(double, grid->values.columns + 1);
   Error ignored = {0};
@@ -142,7 +141,7 @@ static void scale_outflow(Setup *grid, const bool *reaches_outlet, const Moment 
 bool balance_flows(Setup *setup, bool *const *reaches_outlet_by_grid, Error *error) {
   if (setup->c->found.began_in_format_1) return true;
   Moment worst = {0}, strongest = {0};
-  for (int i = 0; i < (setup->values.pulsates ? TIMES : 1); i++) {
+  for (int i = 0; i < (setup->grids->values.pulsates ? TIMES : 1); i++) {
     const Moment moment = measure(setup, reaches_outlet_by_grid, inflow_time_to_look(setup->c, i, TIMES));
     if (fabs(moment.in - moment.out) > fabs(worst.in - worst.out)) worst = moment;
     if (moment.speeds > strongest.speeds) strongest = moment;
@@ -152,7 +151,7 @@ bool balance_flows(Setup *setup, bool *const *reaches_outlet_by_grid, Error *err
     return refuse(setup, &worst, error);
   const double share = fabs(strongest.in / strongest.out - 1);
   if (!(share > 1e-7 && share < 2 * MOST_IMBALANCE)) return true;
-  FOR_EACH_SETUP(grid, setup) scale_outflow(grid, reaches_outlet_by_grid[grid - setup], &strongest);
+  FOR_EACH_GRID(grid, setup) scale_outflow(grid, reaches_outlet_by_grid[grid_index(grid)], &strongest);
   add_line(setup->reasons, "outflow: changed by %.2g%%, to equal the inflow", 100 * (strongest.in / strongest.out - 1));
   return true;
 }
@@ -165,9 +164,9 @@ Outflow balance_outflow(const Setup *setup) {
     if (!case_boundary(c, i)->absorbing) return (Outflow){0};
     faces |= (unsigned)case_boundary(c, i)->faces;
   }
-  if (count_bits(faces) != 1 || setup->values.pulsates || c->found.began_in_format_1) return (Outflow){0};
+  if (count_bits(faces) != 1 || setup->grids->values.pulsates || c->found.began_in_format_1) return (Outflow){0};
   int64_t sums[2] = {0, 0}; /* the area, and the first outflow */
-  FOR_EACH_SETUP(grid, setup)
+  FOR_EACH_GRID(grid, setup)
     for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
       const Link *link = &grid->voxels.links[l];
       if (link->rule != RULE_PRESSURE || mask_is_copy(grid->voxels.mask[link->cell])) continue;

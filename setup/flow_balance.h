@@ -4,7 +4,7 @@
 
 /* For each cell that has links, whether it can reach one; free it. Where an inlet also feeds dead ends, as on the face
  * of a rock, its links into them become a wall. */
-bool *balance_find_connected(Setup *setup);
+bool *balance_find_connected(GridSetup *setup);
 
 /* Refuses a net inflow into the other cells. A slight one comes from the cells' size, and the outflow makes up for it.
  */

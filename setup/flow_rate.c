@@ -10,7 +10,7 @@
 
 /* A boundary, as its links see it. */
 typedef struct {
-  Setup *setup;
+  GridSetup *setup;
   int surface;
   const Boundary *boundary;
   Vec normal; /* outwards */
@@ -55,15 +55,9 @@ static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
   return total / INFLOW_UNIT;
 }
 
-static double time_in(const Case *c, double period, double share) {
-  return period > 0 ? period * share : c->reference.length / c->reference.velocity * (pow(3e6, share) - 1) / 100;
-}
-
-double inflow_time_to_look(const Case *c, int index, int count) { return time_in(c, c->period, (double)index / count); }
-
 enum { TIMES = 1500 };
 static double time_to_look(const Inlet *inlet, int index) {
-  return time_in(inlet->setup->c, inlet->boundary->waveform.period, (double)index / TIMES);
+  return inflow_time(inlet->setup->c, inlet->boundary->waveform.period, (double)index / TIMES);
 }
 
 /* In SI units, over the first cycle or crossing. */
@@ -79,7 +73,7 @@ static double greatest_flow(const Inlet *inlet) {
 }
 
 static void spread_flow(Inlet *inlet, Error *error) {
-  Setup *setup = inlet->setup;
+  GridSetup *setup = inlet->setup;
   BoundaryValues *values = &setup->values;
   const Boundary *b = inlet->boundary;
   const Units *units = &setup->numerics.units;
@@ -91,7 +85,8 @@ static void spread_flow(Inlet *inlet, Error *error) {
   }
   const double speed = greatest_flow(inlet) * units->spacing / (unit_flow * units_volume(units));
   values->peak_inflow = MAX(values->peak_inflow, speed / units_velocity(units));
-  numerics_check_speed(&setup->numerics, setup->c, speed, node_find(b->is.node, "flow_rate"), setup->warnings, error);
+  numerics_check_speed(&setup->numerics, setup->c, speed, node_find(b->is.node, "flow_rate"), setup->whole->warnings,
+                       error);
   const bool pulses = boundary_has_signal(b),
              lags = b->profile == PROFILE_WOMERSLEY && b->waveform.period > 0 && inlet->section.walled_axes;
   const int32_t column = values->columns;
@@ -131,7 +126,7 @@ static bool feeds_outlet(const Inlet *inlet, Vec centre, Vec normal) {
 }
 
 static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
-  Setup *setup = inlet->setup;
+  GridSetup *setup = inlet->setup;
   const Boundary *b = inlet->boundary;
   const int face = opening ? 0 : __builtin_ctz(b->faces);
   inlet->normal = surface_normal(scene_surface(setup->scene, inlet->surface));
@@ -147,7 +142,7 @@ static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
 }
 
 static void calm_drains(const Inlet *inlet, const Opening *opening) {
-  Setup *setup = inlet->setup;
+  GridSetup *setup = inlet->setup;
   const Boundary *b = inlet->boundary;
   const Units *units = &setup->numerics.units;
   if (opening && feeds_outlet(inlet, units_to_point(units, opening->centre), opening->normal)) {
@@ -165,7 +160,7 @@ static void calm_drains(const Inlet *inlet, const Opening *opening) {
   }
 }
 
-bool inflows_create(Setup *setup, Error *error) {
+bool inflows_create(GridSetup *setup, Error *error) {
   const Numerics *n = &setup->numerics;
   for (int surface = 1; surface <= (int)setup->c->boundaries->len; surface++) {
     const Opening *opening = scene_surface(setup->scene, surface)->opening;

@@ -1,12 +1,12 @@
 #include "setup/force_correction.h"
 
-Vec moment_centre(const Setup *grid) { return units_to_lattice(&grid->numerics.units, grid->c->reference.center); }
+Vec moment_centre(const GridSetup *grid) { return units_to_lattice(&grid->numerics.units, grid->c->reference.center); }
 
-double moment_arm_scale(const Setup *grid) {
+double moment_arm_scale(const GridSetup *grid) {
   return 1 / (vec_length(moment_centre(grid)) + vec_length(vec_of_ints(grid->numerics.cells)));
 }
 
-void load_add_totals(Load *load, const Setup *grid, const Totals *totals, double share) {
+void load_add_totals(Load *load, const GridSetup *grid, const Totals *totals, double share) {
   const double arm = ldexp(1, -grid->numerics.level) / moment_arm_scale(grid);
   const Load more = {totals_vector(totals, WALL_FORCE), vec_scale(totals_vector(totals, WALL_MOMENT), arm)};
   *load = load_along(*load, more, share * link_area_share(grid));
@@ -18,7 +18,7 @@ typedef struct {
   Totals under[FIELDS];
 } Felt;
 
-static double place_scale(const Setup *grid) {
+static double place_scale(const GridSetup *grid) {
   return ldexp(1, grid->numerics.level) / vec_length(vec_of_ints(grid->numerics.cells));
 }
 
@@ -29,7 +29,7 @@ static void add_term(Totals *totals, int sum, double value) {
 }
 
 /* A piece of surface that a density of 1 gives this push, at a point of the grid's lattice. */
-static void felt_add(Felt *by_surface, const Setup *grid, int surface, Vec point, Vec push, double weight) {
+static void felt_add(Felt *by_surface, const GridSetup *grid, int surface, Vec point, Vec push, double weight) {
   if (!surface) return;
   Felt *felt = &by_surface[surface];
   if (scene_obstacle_of(grid->scene, surface)) point = obstacle_unwrap(scene_obstacle_of(grid->scene, surface), point);
@@ -52,7 +52,7 @@ typedef struct {
 } Partial;
 
 /* Collective. */
-static void add_felt(Partial *partials, const Setup *grid, Felt *felt, size_t count) {
+static void add_felt(Partial *partials, const GridSetup *grid, Felt *felt, size_t count) {
   world_sum_totals(grid->world, felt->under, FIELDS * count);
   for (size_t i = 0; i < count; i++) {
     PressureLoad *e = &partials[i].pressure_load;
@@ -66,7 +66,7 @@ static void add_felt(Partial *partials, const Setup *grid, Felt *felt, size_t co
 }
 
 /* Each link feels 2 w c. */
-static void add_links(Partial *partials, const Setup *grid, const Voxels *voxels) {
+static void add_links(Partial *partials, const GridSetup *grid, const Voxels *voxels) {
   const int directions = grid->numerics.variant.directions;
   g_autofree Felt *felt = g_new0(Felt, grid->scene->surfaces->len);
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
@@ -91,8 +91,8 @@ static void add_links(Partial *partials, const Setup *grid, const Voxels *voxels
 }
 
 static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *error) {
-  const Grid alone = {.parent = -1, .extent = setup->decomposition.extent};
-  Decomposition d = setup->decomposition;
+  const Grid alone = {.parent = -1, .extent = setup->grids->decomposition.extent};
+  Decomposition d = setup->grids->decomposition;
   d.boxes = d.dropped = NULL;
   decomposition_choose(&d, setup->world, NULL, NULL);
   Block block = decomposition_block(&d, world_rank(setup->world));
@@ -101,7 +101,7 @@ static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *er
   voxels_find_links(&voxels, setup->scene, setup->c, &setup->numerics.units, setup->numerics.variant.directions, false,
                     error);
   const bool found = world_agree(setup->world, error);
-  if (found) add_links(partials, setup, &voxels);
+  if (found) add_links(partials, setup->grids, &voxels);
   voxels_free(&voxels);
   decomposition_free(&d);
   return found;
@@ -111,7 +111,7 @@ static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *er
 static uint64_t *find_interface_bodies(const Setup *setup) {
   const Scene *scene = setup->scene;
   uint64_t *links = g_new0(uint64_t, scene->count + 1);
-  FOR_EACH_SETUP(grid, setup) {
+  FOR_EACH_GRID(grid, setup) {
     const uint32_t *start = grid->surface_start + scene->surfaces->len;
     for (int body = 0; body < scene->count && setup->hierarchy.count > 1; body++)
       links[body] += start[body + 1] - start[body];
@@ -135,7 +135,7 @@ bool pressure_loads_measure(Setup *setup, Error *error) {
                scene->obstacles[body].body->is.name);
   }
   g_autofree Partial *linked = g_new0(Partial, surfaces), *unrefined = g_new0(Partial, surfaces);
-  FOR_EACH_SETUP(grid, setup) add_links(linked, grid, &grid->voxels);
+  FOR_EACH_GRID(grid, setup) add_links(linked, grid, &grid->voxels);
   if (any_at_interface && !add_unrefined_links(unrefined, setup, error)) return false;
   for (guint i = 0; i < surfaces; i++) {
     const Surface *surface = scene_surface(scene, (int)i);

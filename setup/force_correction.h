@@ -7,14 +7,14 @@
 bool pressure_loads_measure(Setup *setup, Error *error);
 
 /* Moments are summed about this point of a grid's lattice, with their arms scaled to below 1. */
-Vec moment_centre(const Setup *grid);
-double moment_arm_scale(const Setup *grid);
+Vec moment_centre(const GridSetup *grid);
+double moment_arm_scale(const GridSetup *grid);
 /* A link's area, in those of level 0. */
-static inline double link_area_share(const Setup *grid) {
+static inline double link_area_share(const GridSetup *grid) {
   return ldexp(numerics_cell_share(&grid->numerics), grid->numerics.level);
 }
 /* Adds a share of one grid's totals. */
-void load_add_totals(Load *load, const Setup *grid, const Totals *totals, double share);
+void load_add_totals(Load *load, const GridSetup *grid, const Totals *totals, double share);
 
 static inline Load load_along(Load load, Load more, double factor) {
   return (Load){vec_along(load.force, more.force, factor), vec_along(load.moment, more.moment, factor)};

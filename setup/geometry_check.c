@@ -32,8 +32,8 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   for (int i = 0; i < obstacle->surfaces; i++) count += links[obstacle->first_surface + i];
   const ptrdiff_t index = obstacle - setup->scene->obstacles;
   uint64_t solid = 0;
-  FOR_EACH_SETUP(each, setup) solid += each->voxels.body_cells[index];
-  const bool fills = setup->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
+  FOR_EACH_GRID(each, setup) solid += each->voxels.body_cells[index];
+  const bool fills = setup->grids->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
   if (fills || (!count && !solid && !obstacle->holds_fluid))
     return node_fail(body->is.node, NULL, error,
                      "it reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m, and %s; %s", low.at[0], low.at[1],
@@ -77,7 +77,7 @@ static uint64_t *count_links(Setup *setup) {
   const guint surfaces = setup->scene->surfaces->len;
   uint64_t *links = g_new0(uint64_t, surfaces);
   g_autofree uint64_t *here = g_new(uint64_t, surfaces);
-  FOR_EACH_SETUP(each, setup) {
+  FOR_EACH_GRID(each, setup) {
     for (guint surface = 0; surface < surfaces; surface++)
       here[surface] = each->surface_start[surface + 1] - each->surface_start[surface];
     world_sum(setup->world, here, surfaces);

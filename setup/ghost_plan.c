@@ -5,10 +5,8 @@
  * made again until no rank has asked for any. */
 #include "setup/ghost_plan.h"
 
-#include "setup/setup.h"
-
 typedef struct {
-  const Setup *filled, *source;
+  const GridSetup *filled, *source;
   bool fills_finer;
   int dimensions;
   GHashTable *masks;      /* of other ranks' cells, by global index */
@@ -167,7 +165,7 @@ static void plan_once(Planner *p, const CellRuns *layer) {
 }
 
 static bool learn_masks(Planner *p) {
-  const Setup *s = p->source;
+  const GridSetup *s = p->source;
   if (!world_any(s->world, p->unknown->len)) return false;
   g_autofree uint8_t *masks =
       remote_cells_fetch_masks(&s->decomposition, s->world, &s->voxels.block, s->voxels.mask, p->unknown);
@@ -192,7 +190,7 @@ static void turn_requests_to_rows(GhostPlan *ghost_plan) {
   }
 }
 
-GhostPlan ghosts_plan(const Setup *filled, const Setup *source, const CellRuns *layer, uint64_t *orphans) {
+GhostPlan ghosts_plan(const GridSetup *filled, const GridSetup *source, const CellRuns *layer, uint64_t *orphans) {
   g_autoptr(GHashTable) masks = g_hash_table_new(NULL, NULL), request_of = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) unknown = g_array_new(false, false, sizeof(CellRequest)),
                     requests = g_array_new(false, false, sizeof(CellRequest));

@@ -1,12 +1,10 @@
 #include "setup/inlet_area.h"
 
-#include "setup/flow_rate.h"
-
 #define MOST_AT_RIM 0.3 /* by which the velocity is changed there, before the other cells help */
 enum { TIMES = 24, RIM_POINTS = 16 };
 
 typedef struct {
-  Setup *setup;
+  GridSetup *setup;
   int surface, face;
   const Boundary *boundary;
   Vec normal; /* outwards */
@@ -209,7 +207,7 @@ static void match(Inlet *inlet, bool changes) {
     }
 }
 
-void inlet_match_area(Setup *setup, int surface) {
+void inlet_match_area(GridSetup *setup, int surface) {
   const Boundary *b = scene_surface(setup->scene, surface)->boundary;
   const unsigned uses = b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses;
   if (b->faces ? b->faces & (b->faces - 1) : uses & USES_SPACE) return;

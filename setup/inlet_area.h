@@ -4,4 +4,4 @@
 #include "setup/setup.h"
 
 /* Makes up the difference, as far as it can in the cells along the rim. Collective. */
-void inlet_match_area(Setup *setup, int surface);
+void inlet_match_area(GridSetup *setup, int surface);

@@ -1,9 +1,8 @@
 #include "setup/level_interface.h"
 
 #include "setup/ghost_plan.h"
-#include "setup/setup.h"
 
-Interface interface_create(const Setup *fine, const Setup *coarse) {
+Interface interface_create(const GridSetup *fine, const GridSetup *coarse) {
   const Grid *grid = fine->voxels.grid;
   const Block *block = &coarse->voxels.block;
   Interface interface = {.interface_cells = g_array_new(false, false, sizeof(uint32_t))};
@@ -25,7 +24,7 @@ Interface interface_create(const Setup *fine, const Setup *coarse) {
   world_sum(fine->world, &orphans, 1);
   if (orphans)
     add_line(
-        fine->warnings,
+        fine->whole->warnings,
         "the edge of level %d around refine.%s cuts through a gap that only one side resolves, and %" G_GUINT64_FORMAT
         " cells there are held at rest; move the edge, or refine the whole gap",
         grid->level, grid->region, orphans);

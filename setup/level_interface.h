@@ -1,23 +1,7 @@
-/* One rank's share of the interface between a grid and its parent, on the host. */
+/* Plans the interface between a grid and its parent. */
 #pragma once
-#include "comm/remote_cells.h"
-#include "lattice/level_coupling.h"
-
-typedef struct Setup Setup;
-
-/* How the ghosts of one side are filled from the other. */
-typedef struct {
-  GArray *donors; /* Donor, and after them one that ends the last's targets */
-  GArray *targets, *restrictions;
-  RemoteCells remote;
-} GhostPlan;
-
-typedef struct {
-  GhostPlan fine, coarse;  /* by the side that is filled */
-  GArray *interface_cells; /* uint32_t: the fluid leaves of the parent that touch the finer grid */
-  uint64_t cell_count;     /* on all ranks */
-} Interface;
+#include "setup/setup.h"
 
 /* Collective. Warns of ghosts that the other level has no fluid near. */
-Interface interface_create(const Setup *fine, const Setup *coarse);
+Interface interface_create(const GridSetup *fine, const GridSetup *coarse);
 void interface_free(Interface *interface);

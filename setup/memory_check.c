@@ -19,12 +19,11 @@ bool refuse_for_memory(const Setup *setup, double needed, double available, cons
       error, STATUS_RESOURCES,
       "the case needs %.3g GB of %s memory on a rank, and there are %.3g GB; use domain.spacing = %.12g or "
       "more, %sor more machines",
-      1e-9 * needed, where, 1e-9 * available, coarser_spacing(setup->grids, pow(excess, 1.0 / setup->c->dimensions)),
-      cures);
+      1e-9 * needed, where, 1e-9 * available, coarser_spacing(setup, pow(excess, 1.0 / setup->c->dimensions)), cures);
 }
 
 /* The cells that no body's bounds cover. Inside a body there may be none. */
-static double surely_fluid(const Setup *setup) {
+static double surely_fluid(const GridSetup *setup) {
   const Numerics *n = &setup->numerics;
   double cells = grid_leaf_count(setup->voxels.grid);
   for (int i = 0; i < setup->scene->count; i++) {
@@ -36,7 +35,7 @@ static double surely_fluid(const Setup *setup) {
   return cells;
 }
 
-bool may_fit(const Setup *setup, const Hardware *hardware, Error *error) {
+bool may_fit(const GridSetup *setup, const Hardware *hardware, Error *error) {
   const Numerics *n = &setup->numerics;
   const double ranks = world_size(setup->world), state = (double)numerics_state_bytes(n);
   const double memory = -world_max(setup->world, -(double)hardware->memory);
@@ -50,6 +49,7 @@ bool may_fit(const Setup *setup, const Hardware *hardware, Error *error) {
     if (case_body(setup->c, i)->stl && case_body(setup->c, i)->scale.at[0] == 1)
       cures = "scale = 0.001 for an STL in millimetres, ";
   if (surely_fluid(setup) / ranks * (state + 1) > memory && !can_plan)
-    return refuse_for_memory(setup, cells * (copies * state + 2), memory, hardware_memory_name(hardware), cures, error);
-  return cells <= host_memory || refuse_for_memory(setup, 2 * cells, host_memory, "host", cures, error);
+    return refuse_for_memory(setup->whole, cells * (copies * state + 2), memory, hardware_memory_name(hardware), cures,
+                             error);
+  return cells <= host_memory || refuse_for_memory(setup->whole, 2 * cells, host_memory, "host", cures, error);
 }

@@ -2,7 +2,7 @@
 
 #include "setup/memory_check.h"
 
-static bool choose_block(Setup *setup, const Voxels *cell_counts, Block *block, Error *error) {
+static bool choose_block(GridSetup *setup, const Voxels *cell_counts, Block *block, Error *error) {
   const Numerics *n = &setup->numerics;
   const Box box = setup->decomposition.extent;
   /* Rows of moments that no other rank shares then stay aligned without padding. */
@@ -19,7 +19,7 @@ static bool choose_block(Setup *setup, const Voxels *cell_counts, Block *block, 
          error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
 }
 
-static bool refuse_dry_grid(const Setup *setup, Error *error) {
+static bool refuse_dry_grid(const GridSetup *setup, Error *error) {
   const Grid *grid = setup->voxels.grid;
   if (grid->level)
     return node_fail(node_find(setup->c->root, "refine"), grid->region, error,
@@ -28,7 +28,7 @@ static bool refuse_dry_grid(const Setup *setup, Error *error) {
                    "this leaves no fluid on level 0; halve domain.spacing and lower each level by one, or refine less");
 }
 
-bool partition_equally(Setup *setup, const Hardware *hardware, Error *error) {
+bool partition_equally(GridSetup *setup, const Hardware *hardware, Error *error) {
   const Scene *scene = setup->scene;
   Decomposition *d = &setup->decomposition;
   Voxels *voxels = &setup->voxels;
@@ -50,7 +50,7 @@ bool partition_equally(Setup *setup, const Hardware *hardware, Error *error) {
   return true;
 }
 
-static bool share_by_work(Setup *setup, Error *error) {
+static bool share_by_work(GridSetup *setup, Error *error) {
   Voxels *voxels = &setup->voxels;
   Block block = {0};
   if (!choose_block(setup, voxels, &block, error)) return false;
@@ -67,7 +67,7 @@ static bool share_by_work(Setup *setup, Error *error) {
   return true;
 }
 
-static bool keep_spanning_pores(Setup *setup, Error *error) {
+static bool keep_spanning_pores(GridSetup *setup, Error *error) {
   const int axis = setup->c->sample.axis;
   setup->pores = pores_find(&setup->voxels, setup->world, 1 << axis);
   return setup->voxels.fluid_cells ||
@@ -76,11 +76,12 @@ static bool keep_spanning_pores(Setup *setup, Error *error) {
 }
 
 /* Equal boxes first, to find the fluid; then boxes of equal work. */
-bool partition_domain(Setup *setup, const Hardware *hardware, Error *error) {
+bool partition_domain(GridSetup *setup, const Hardware *hardware, Error *error) {
   const Voxels *voxels = &setup->voxels;
   if (!partition_equally(setup, hardware, error)) return false;
   if (!voxels->fluid_cells) return grid_is_alone(voxels->grid) || refuse_dry_grid(setup, error);
-  numerics_consider_sparse(&setup->numerics, setup->c, (double)voxels->fluid_cells, setup->reasons);
+  numerics_consider_sparse(&setup->numerics, setup->c, (double)voxels->fluid_cells, setup->whole->reasons);
+  setup->whole->numerics.variant = setup->numerics.variant;
   if (setup->scene->count || !grid_is_alone(voxels->grid)) share_by_work(setup, error);
   scene_load_images(setup->scene, NULL, error);
   return world_agree(setup->world, error) &&

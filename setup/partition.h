@@ -3,7 +3,7 @@
 #include "setup/setup.h"
 
 /* Sets the decomposition, and the voxels without their links. Collective. */
-bool partition_domain(Setup *setup, const Hardware *hardware, Error *error);
+bool partition_domain(GridSetup *setup, const Hardware *hardware, Error *error);
 
 /* Just its first part, with boxes of equal size. */
-bool partition_equally(Setup *setup, const Hardware *hardware, Error *error);
+bool partition_equally(GridSetup *setup, const Hardware *hardware, Error *error);

@@ -1,233 +1,22 @@
 #include "setup/setup.h"
 
-#include "controls/wall_leak.h"
-#include "cpu/host_arrays.h"
-#include "geometry/frontal_area.h"
-#include "models/wall_function/mixing_length.h"
-#include "numerics/dynamics.h"
-#include "numerics/fixed16_ranges.h"
-#include "numerics/time_step.h"
-#include "operators/registry.h"
-#include "setup/flow_balance.h"
-#include "setup/flow_rate.h"
-#include "setup/force_correction.h"
-#include "setup/geometry_check.h"
-#include "setup/opening_check.h"
-#include "setup/partition.h"
-#include "solver/sparse_table.h"
-
-static void list_cells(Setup *setup) {
-  Voxels *voxels = &setup->voxels;
-  dynamics_mark_sponges(voxels, setup->c, setup->numerics.units.spacing);
-  wall_layer_mark(setup);
-  if (numerics_is_sparse(&setup->numerics)) sparse_table_mark_swept(voxels, setup->c);
-  dynamics_mark_listed(voxels, setup->numerics.variant.storage);
-  uint32_t skipped;
-  setup->listed = host_compact(voxels->mask, MASK_SKIP, voxels->block.length, &skipped);
-  for (uint32_t i = 0; i < skipped; i++) {
-    const uint8_t mask = voxels->mask[setup->listed[i]];
-    if (mask_is_fluid(mask) && block_holds(&voxels->block, setup->listed[i]))
-      setup->listed[setup->listed_count++] = setup->listed[i];
-  }
+void setup_declare_field(Setup *setup, ModelField field) {
+  g_assert(field.index < MAX_MODEL_FIELDS);
+  int place = setup->field_count++;
+  for (; place > 0 && field.is_transported && !setup->fields[place - 1].is_transported; place--)
+    setup->fields[place] = setup->fields[place - 1];
+  setup->fields[place] = field;
 }
 
-static bool is_beside_other_level(const Voxels *voxels, uint32_t cell) {
-  int at[3];
-  block_coordinates(&voxels->block, cell, at);
-  for (int a = 0; a < 3; a++) at[a] += voxels->block.first[a];
-  return !voxels_only_leaves_around(voxels, at);
-}
-
-static void group_links(Setup *setup) {
-  const Voxels *voxels = &setup->voxels;
-  g_autofree uint32_t *counts = g_new0(uint32_t, setup_link_groups(setup));
-  g_autoptr(GArray) groups = g_array_new(false, false, sizeof(uint32_t));
-  GArray *links = g_array_new(false, false, sizeof(uint32_t));
-  for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
-    if (mask_is_copy(voxels->mask[listed->cell])) continue;
-    const bool at_interface = !grid_is_alone(voxels->grid) && is_beside_other_level(voxels, listed->cell);
-    for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)__builtin_popcount(listed->cut); l++) {
-      const Surface *surface = scene_surface(setup->scene, voxels->surfaces[l]);
-      const uint32_t in[] = {voxels->surfaces[l], at_interface && surface->body
-                                                      ? setup->scene->surfaces->len + (uint32_t)surface->obstacle
-                                                      : 0};
-      for (int k = 0; k < 2 && in[k]; k++) {
-        counts[in[k]]++;
-        g_array_append_val(groups, in[k]);
-        g_array_append_val(links, l);
-      }
-    }
-  }
-  bool is_sorted = true; /* as with the many links of one image */
-  for (guint i = 1; i < groups->len; i++)
-    is_sorted &= g_array_index(groups, uint32_t, i - 1) <= g_array_index(groups, uint32_t, i);
-  if (!is_sorted) host_sort((uint32_t *)(void *)groups->data, (uint32_t *)(void *)links->data, links->len);
-  setup->links_by_surface = (uint32_t *)(void *)g_array_free(links, false);
-  setup->surface_start = host_scan(counts, (uint32_t)setup_link_groups(setup));
-}
-
-static bool choose_references(Setup *setup, Error *error) {
-  const Case *c = setup->c;
-  const Numerics *n = &setup->numerics;
-  setup->reference_area =
-      isnan(c->reference.area) ? frontal_area(setup->scene, c, &n->units, n->cells, error) : c->reference.area;
-  if (isnan(c->reference.area))
-    add_line(setup->reasons, "reference area: the bodies' frontal area is %.5g %s", setup->reference_area,
-             c->dimensions == 2 ? "m" : "m²");
-  setup->reference_pressure =
-      node_given(c->root, "reference.pressure") ? c->reference.pressure : n->units.pressure_level;
-  return error_ok(error);
-}
-
-/* The rule of a face lets a developed flow pass without loss, which decides how much a pressure drives. That of an
- * opening is needed at a slant, and steadies the backflow that an inlet can make. */
-static void choose_pressure_rules(Case *c, const Scene *scene) {
-  if (case_has_boundary(c, BOUNDARY_VELOCITY) || c->found.began_in_format_1) return;
-  for (guint i = 0; i < c->boundaries->len; i++) {
-    Boundary *b = c->boundaries->pdata[i];
-    const Opening *opening = scene_surface(scene, 1 + (int)i)->opening;
-    b->is_opening &= b->has_windkessel || (opening && opening_axis(opening) < 0);
-  }
-}
-
-static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
-  Case *c = setup->c;
-  const Numerics *n = &setup->numerics;
-  const double memory = -world_max(setup->world, -(double)hardware->host_memory) * world_size(setup->world);
-  if (!numerics_choose(&setup->numerics, c, !hardware->backend->is_host, setup->reasons, setup->warnings, error))
-    return false;
-  g_autoptr(GPtrArray) repeated = lines_create();
-  for (int level = 0; level <= c->finest_level && error_ok(error); level++) {
-    const Units units = units_of_level(&n->units, level);
-    setup->scenes[level] = scene_create(c, &units, level ? repeated : setup->warnings, error);
-  }
-  if (error_ok(error)) choose_pressure_rules(c, setup->scenes[0]);
-  return error_ok(error) &&
-         hierarchy_create(&setup->hierarchy, c, setup->scenes, &n->units, n->cells, memory / 8, error);
-}
-
-/* Of a copy of what the grids share. */
-static void choose_physics(Setup *setup, const Grid *grid) {
-  const Numerics *n = &setup->numerics;
-  g_autoptr(GPtrArray) repeated = lines_create();
-  setup->numerics = numerics_of_level(n, grid->level);
-  setup->scene = setup->scenes[grid->level];
-  setup->voxels.grid = grid;
-  if (n->variant.precision == PRECISION_FIXED16)
-    setup->fixed = fixed_grid_choose(n, setup->c, grid->level ? repeated : setup->warnings);
-  setup->features = dynamics_choose(setup->dynamics, setup->c, n);
-}
-
-static bool prepare_links(Setup *setup, Error *error) {
-  const Numerics *n = &setup->numerics;
-  if (!voxels_find_links(&setup->voxels, setup->scene, setup->c, &n->units, n->variant.directions,
-                         n->collision == COLLISION_trt, error))
-    return false;
-  if (!boundary_values_create(&setup->values, &setup->voxels, setup->scene, setup->c, n, error)) return false;
-  wall_patches_find(&setup->walls, &setup->voxels, n, setup->scene, setup->c);
-  if (case_has_boundary(setup->c, BOUNDARY_PRESSURE)) boundary_values_share_walls(&setup->values, &setup->voxels);
-  return true;
-}
-
-static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) {
-  const Case *c = setup->c;
-  if (!vessel_check(setup, hardware->only_planning, error)) return false;
-  g_autoptr(GPtrArray) reaches_outlet = g_ptr_array_new_with_free_func(g_free);
-  FOR_EACH_SETUP(each, setup) {
-    if (partition_domain(each, hardware, error)) prepare_links(each, error);
-    if (!world_agree(setup->world, error)) return false;
-    g_ptr_array_add(reaches_outlet, balance_find_connected(each));
-    if (!inflows_create(each, error)) return false;
-    if (each->numerics.advected.count || c->particles->len || c->tracers->len || c->post_processor_count)
-      each->sides = sides_find(&each->voxels, each->scene, each->numerics.variant.directions);
-    list_cells(each);
-    group_links(each);
-    leak_mark_links(each);
-    each->junctions = junctions_find(&each->voxels, each->scene, each->numerics.variant.directions);
-  }
-  if (!geometry_check(setup, error) || !balance_flows(setup, (bool **)reaches_outlet->pdata, error) ||
-      !choose_references(setup, error))
-    return false;
-  const Outflow outflow = balance_outflow(setup);
-  FOR_EACH_SETUP(each, setup) {
-    each->outflow = outflow;
-    each->reference_pressure = setup->reference_pressure;
-    wall_patches_connect(&each->walls, &each->decomposition, setup->world, &each->voxels.block);
-    if (each != setup) each->interface = interface_create(each, &setup->grids[each->voxels.grid->parent]);
-  }
-  advection_plan(setup, error);
-  return world_agree(setup->world, error) && particle_list_create(setup, error) && tracer_plan(setup, error) &&
-         pressure_loads_measure(setup, error);
-}
-
-static Setup *create(Case *c, const World *world, const Hardware *hardware,
-                     bool (*prepare)(Setup *, const Hardware *, Error *), Error *error) {
-  Setup shared = {.c = c,
-                  .world = world,
-                  .reasons = lines_create(),
-                  .warnings = lines_create(),
-                  .scenes = g_new0(Scene *, c->finest_level + 1),
-                  .body_levels = g_new0(int, c->bodies->len + 1)};
-  choose_grids(&shared, hardware, error);
-  Setup *setup = shared.grids = g_new0(Setup, shared.hierarchy.count + 1);
-  *setup = shared;
-  const bool chosen = world_agree(world, error);
-  for (int i = 0; i < shared.hierarchy.count && chosen; i++) {
-    setup[i] = shared;
-    choose_physics(&setup[i], &shared.hierarchy.grids[i]);
-  }
-  if (chosen && prepare(setup, hardware, error)) return setup;
-  setup_free(setup);
-  return NULL;
-}
-
-Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
-  Setup *setup = create(c, world, hardware, prepare_grids, error);
-  if (!setup || !time_step_limit_by_geometry(setup)) return setup;
-  setup_free(setup);
-  return create(c, world, hardware, prepare_grids, error);
-}
-
-static bool prepare_mask(Setup *setup, const Hardware *hardware, Error *error) {
-  if (!partition_equally(setup, hardware, error)) return false;
-  setup->pores = pores_find(&setup->voxels, setup->world, 0);
-  return true;
-}
-
-Setup *setup_create_mask(Case *c, const World *world, const Hardware *hardware, Error *error) {
-  return create(c, world, hardware, prepare_mask, error);
-}
-
-void setup_free(Setup *setup) {
-  if (!setup) return;
-  FOR_EACH_SETUP(each, setup) {
-    tracer_plan_free(&each->tracers);
-    particle_list_free(&each->particles);
-    advection_plan_free(each);
-    junctions_free(&each->junctions);
-    sides_free(&each->sides);
-    interface_free(&each->interface);
-    wall_patches_free(&each->walls);
-    boundary_values_free(&each->values);
-    voxels_free(&each->voxels);
-    decomposition_free(&each->decomposition);
-    g_free(each->listed);
-    g_free(each->links_by_surface);
-    g_free(each->surface_start);
-  }
-  g_ptr_array_unref(setup->reasons);
-  g_ptr_array_unref(setup->warnings);
-  hierarchy_free(&setup->hierarchy);
-  for (int level = 0; level <= setup->c->finest_level; level++) scene_free(setup->scenes[level]);
-  g_free(setup->scenes);
-  g_free(setup->body_levels);
-  g_free(setup->pressure_loads);
-  g_free(setup);
+int setup_transported_fields(const Setup *setup) {
+  int count = 0;
+  while (count < setup->field_count && setup->fields[count].is_transported) count++;
+  return count;
 }
 
 CellCounts setup_cell_counts(const Setup *setup) {
   CellCounts cell_counts = {0};
-  FOR_EACH_SETUP(each, setup) {
+  FOR_EACH_GRID(each, setup) {
     const double fluid = (double)each->voxels.fluid_cells;
     cell_counts.cells += grid_leaf_count(each->voxels.grid);
     cell_counts.fluid_cells += fluid;
@@ -243,7 +32,7 @@ CellCounts setup_cell_counts(const Setup *setup) {
 /* The weights of the links that cross a unit of area add up to 1/6. */
 double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface)) {
   double area = 0;
-  FOR_EACH_SETUP(grid, setup) {
+  FOR_EACH_GRID(grid, setup) {
     const Voxels *voxels = &grid->voxels;
     uint64_t weights = 0; /* in 216ths, so that the sum does not depend on the ranks */
     for (uint32_t l = 0; l < voxels->link_count; l++)
@@ -258,7 +47,7 @@ double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface
 
 double setup_host_bytes(const Setup *setup) {
   size_t bytes = 0;
-  FOR_EACH_SETUP(each, setup) {
+  FOR_EACH_GRID(each, setup) {
     const Voxels *voxels = &each->voxels;
     bytes += voxels->block.length + voxels->link_count * (sizeof(Link) + sizeof(uint16_t) + sizeof(uint32_t)) +
              each->listed_count * (sizeof(ListedCell) + sizeof(uint32_t)) +

@@ -2,17 +2,16 @@
 #pragma once
 #include "boundaries/boundary_values.h"
 #include "boundaries/wall_patches.h"
+#include "case/model.h"
 #include "comm/decomposition.h"
 #include "comm/world.h"
 #include "grid/hierarchy.h"
+#include "grid/interface.h"
 #include "grid/junctions.h"
 #include "grid/pores.h"
 #include "grid/sides.h"
-#include "models/heat/plan.h"
-#include "models/particles/plan.h"
-#include "models/tracers/plan.h"
 #include "numerics/hardware.h"
-#include "setup/level_interface.h"
+#include "numerics/time_step.h"
 
 typedef struct {
   Vec force, moment;
@@ -33,50 +32,75 @@ typedef struct {
   int axis;
 } Outflow;
 
-/* There is one for each grid. That of level 0 comes first, and owns the others and all that they share. */
+/* A scalar field of a model. Outputs can ask for it by name. Its value in SI units is level + observed / gain. */
+typedef struct {
+  const char *name, *column, *unit; /* the column is its name in results and tables */
+  int index;                        /* in LatticeView.model_fields; checkpoints store it, so it never changes */
+  double level, gain;
+  bool is_transported; /* then probes report it, and time.steady waits for it */
+  double least_range;  /* what time.steady weighs its change by once it is uniform, in observed units */
+} ModelField;
+
+/* What the host has decided for the whole domain. */
 struct Setup {
   Case *c;
   const World *world;
   GPtrArray *reasons, *warnings; /* lines of text, the same on all ranks */
+  Numerics numerics;             /* in the units of level 0 */
+  Scene **scenes;                /* by level */
+  Scene *scene;                  /* that of level 0 */
   Hierarchy hierarchy;
-  Scene **scenes; /* by level */
-  Setup *grids;   /* as in the nest */
+  GridSetup *grids; /* in the order of the hierarchy */
   double reference_area, reference_pressure;
   Outflow outflow;
-  double blockage;              /* the share of the cross-section that the bodies take */
-  int *body_levels;             /* the finest that touches each */
-  PressureLoad *pressure_loads; /* of each owner, in the first set-up */
+  double blockage;                     /* the share of the cross-section that the bodies take */
+  int *body_levels;                    /* for each body, the finest level that touches it */
+  PressureLoad *pressure_loads;        /* for each surface */
+  ModelField fields[MAX_MODEL_FIELDS]; /* the transported ones come first */
+  int field_count;
+  StepLimit step_share; /* the share of this time step that the models allow */
+};
 
-  Numerics numerics;
+/* What the host has decided for one rank's block of one grid. */
+struct GridSetup {
+  Setup *whole;
+  Case *c;
+  const World *world;
+  Numerics numerics; /* in this grid's units */
+  Scene *scene;      /* in this grid's coordinates */
   FixedGrid fixed;
   Decomposition decomposition;
-  Scene *scene;
   Voxels voxels; /* its counts of cells are those of the whole grid */
-  Pores pores;   /* of a sample, before those that lead nowhere are made solid */
+  Pores pores;   /* for a permeability, before the pores that lead nowhere are made solid */
   BoundaryValues values;
   WallPatches walls;
   Dynamics dynamics[DYNAMICS_COUNT];
   int features;
   uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
   uint32_t listed_count;
-  uint32_t *links_by_surface, *surface_start; /* by group; without those of owner 0 or of ghosts */
+  uint32_t *links_by_surface, *surface_start; /* by group; without the links of surface 0 or of ghost cells */
   Junctions junctions;
-  Interface interface; /* with its parent */
-  Sides sides;         /* the rest is for the models that the case uses */
-  AdvectionPlan advection;
-  ParticleList particles;
-  TracerPlan tracers;
+  Interface interface;           /* with its parent */
+  Sides sides;                   /* if a model needs them */
+  void *model_plans[MAX_MODELS]; /* by row of the table of models; NULL for one that is not used */
 };
 
-#define FOR_EACH_SETUP(each, setup)                                                                                    \
-  for (Setup * (each) = (setup)->grids; (each) < (setup)->grids + (setup)->hierarchy.count; (each)++)
+#define FOR_EACH_GRID(grid, setup)                                                                                     \
+  for (GridSetup * (grid) = (setup)->grids; (grid) < (setup)->grids + (setup)->hierarchy.count; (grid)++)
 
-/* Collective. A case far too large for the hardware is refused before any work. The case must outlive the set-up. NULL
- * on an error. */
-Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error);
-/* Goes only as far as the mask, in boxes of equal size, and finds its pores. */
-Setup *setup_create_mask(Case *c, const World *world, const Hardware *hardware, Error *error);
-void setup_free(Setup *setup);
+static inline int grid_index(const GridSetup *grid) { return (int)(grid - grid->whole->grids); }
+static inline GridSetup *grid_parent(const GridSetup *grid) {
+  return grid_index(grid) ? &grid->whole->grids[grid->voxels.grid->parent] : NULL;
+}
+
+/* Loops over the rows of the models that a grid uses. */
+#define FOR_EACH_USED_MODEL(row, grid)                                                                                 \
+  for (int(row) = 0; models[row]; (row)++)                                                                             \
+    if ((grid)->model_plans[row])
+
+/* For a model's `plan` hook. */
+void setup_declare_field(Setup *setup, ModelField field);
+int setup_transported_fields(const Setup *setup);
 
 /* The links of each owner; then, with refinement, those of each body that lie beside another level. */
 static inline size_t setup_link_groups(const Setup *setup) {
@@ -88,7 +112,7 @@ static inline const Numerics *setup_finest(const Setup *setup) {
 }
 
 /* Of a cell of the block, in m. */
-static inline Vec setup_cell_centre(const Setup *setup, uint32_t cell) {
+static inline Vec grid_cell_centre(const GridSetup *setup, uint32_t cell) {
   int at[3];
   block_coordinates(&setup->voxels.block, cell, at);
   return units_to_point(&setup->numerics.units, vec_add(vec_of_ints(setup->voxels.block.first), vec_of_ints(at)));

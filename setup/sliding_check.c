@@ -29,7 +29,7 @@ static void check_wall(Setup *setup, const Boundary *wall) {
 /* The mean speed through a spinning body's surface, over that of the surface. */
 static double crossing_share(const Setup *setup, const Body *body) {
   double speeds[2] = {0, 0};
-  FOR_EACH_SETUP(each, setup) {
+  FOR_EACH_GRID(each, setup) {
     const Voxels *voxels = &each->voxels;
     const int directions = each->numerics.variant.directions;
     for (uint32_t l = 0; l < voxels->link_count; l++) {

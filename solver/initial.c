@@ -9,7 +9,7 @@ typedef struct {
   size_t stride[3], count;
 } Batch;
 
-static Batch plan_batch(const Setup *setup) {
+static Batch plan_batch(const GridSetup *setup) {
   const Case *c = setup->c;
   const unsigned uses = c->initial.pressure.uses | c->initial.velocity[0].uses | c->initial.velocity[1].uses |
                         c->initial.velocity[2].uses;
@@ -25,10 +25,10 @@ static Batch plan_batch(const Setup *setup) {
   return batch;
 }
 
-size_t initial_scratch_bytes(const Setup *setup) { return plan_batch(setup).count * 4 * sizeof(double); }
+size_t initial_scratch_bytes(const GridSetup *setup) { return plan_batch(setup).count * 4 * sizeof(double); }
 
 /* A formula only has to hold in the fluid. */
-static void check_point(const Setup *setup, const Batch *batch, const int start[3], size_t point, int component,
+static void check_point(const GridSetup *setup, const Batch *batch, const int start[3], size_t point, int component,
                         Error *error) {
   const Block *block = &setup->voxels.block;
   int at[3];
@@ -44,7 +44,7 @@ static void check_point(const Setup *setup, const Batch *batch, const int start[
             where.at[2]);
 }
 
-static void evaluate(const Setup *setup, const Batch *batch, const int start[3], double *flow) {
+static void evaluate(const GridSetup *setup, const Batch *batch, const int start[3], double *flow) {
   const Case *c = setup->c;
   const Units *units = &setup->numerics.units;
   const bool has_pressure = node_given(c->root, "initial.pressure");
@@ -69,30 +69,31 @@ static void evaluate(const Setup *setup, const Batch *batch, const int start[3],
   }
 }
 
-bool initial_set(Solver *s, Error *error) {
-  const Batch batch = plan_batch(s->setup);
-  const int *size = s->setup->voxels.block.size;
+bool initial_set(Lattice *lattice, Error *error) {
+  const Batch batch = plan_batch(lattice->setup);
+  const int *size = lattice->setup->voxels.block.size;
   g_autofree double *flow = g_new(double, 4 * batch.count);
-  InitialArguments a = {solver_view(s),
-                        cell_set_of_block(&s->setup->voxels.block),
-                        (const double *)(void *)s->device->scratch,
+  InitialArguments a = {lattice_view(lattice),
+                        cell_set_of_block(&lattice->setup->voxels.block),
+                        (const double *)(void *)lattice->device->scratch,
                         {batch.stride[0], batch.stride[1], batch.stride[2]}};
   int *start = a.cells.start;
   for (start[2] = 0; start[2] < size[2]; start[2] += batch.cells[2])
     for (start[1] = 0; start[1] < size[1]; start[1] += batch.cells[1])
       for (start[0] = 0; start[0] < size[0] && error_ok(error); start[0] += batch.cells[0]) {
         for (int axis = 0; axis < 3; axis++) a.cells.count[axis] = MIN(batch.cells[axis], size[axis] - start[axis]);
-        evaluate(s->setup, &batch, start, flow);
+        evaluate(lattice->setup, &batch, start, flow);
         for (size_t i = 0; i < 4 * batch.count && error_ok(error); i++)
-          if (!isfinite(flow[i])) check_point(s->setup, &batch, start, i / 4, (int)(i % 4), error);
-        s->device->backend->copy(s->device->main, s->device->scratch, flow, 4 * batch.count * sizeof *flow);
-        s->kernels->initialise(s->device->main, cell_set_size(&a.cells), &a);
+          if (!isfinite(flow[i])) check_point(lattice->setup, &batch, start, i / 4, (int)(i % 4), error);
+        lattice->device->backend->copy(lattice->device->main, lattice->device->scratch, flow,
+                                       4 * batch.count * sizeof *flow);
+        lattice->kernels->initialise(lattice->device->main, cell_set_size(&a.cells), &a);
       }
   return error_ok(error);
 }
 
 /* Returns the first cell whose value is no number, or SIZE_MAX. */
-static size_t evaluate_column(const Setup *setup, const Expression *expression, double level, size_t first,
+static size_t evaluate_column(const GridSetup *setup, const Expression *expression, double level, size_t first,
                               size_t count, void *out) {
   const Block *block = &setup->voxels.block;
   const bool wide = numerics_scalar_bytes(&setup->numerics) == sizeof(double);
@@ -105,7 +106,7 @@ static size_t evaluate_column(const Setup *setup, const Expression *expression, 
       const uint32_t cell = (uint32_t)(first + i);
       double value = 0;
       if (mask_is_fluid(setup->voxels.mask[cell]) && block_holds(block, cell))
-        value = formula_value(formula, setup_cell_centre(setup, cell), 0) - level;
+        value = formula_value(formula, grid_cell_centre(setup, cell), 0) - level;
       if (!(fabs(value) < 1e30)) bad = MIN(bad, cell);
       if (wide)
         ((double *)out)[i] = value;
@@ -116,19 +117,19 @@ static size_t evaluate_column(const Setup *setup, const Expression *expression, 
   return bad;
 }
 
-void initial_set_column(Solver *s, const Expression *expression, double level, char *column, Error *error) {
-  const size_t length = s->setup->voxels.block.length, width = numerics_scalar_bytes(&s->setup->numerics);
+void initial_set_column(Lattice *lattice, const Expression *expression, double level, char *column, Error *error) {
+  const size_t length = lattice->setup->voxels.block.length, width = numerics_scalar_bytes(&lattice->setup->numerics);
   g_autofree void *values = g_malloc(MIN(BATCH_POINTS, length) * width);
   for (size_t first = 0; first < length && error_ok(error) && (expression->text || expression->value != level);
        first += BATCH_POINTS) {
     const size_t count = MIN(BATCH_POINTS, length - first),
-                 bad = evaluate_column(s->setup, expression, level, first, count, values);
-    const Vec where = setup_cell_centre(s->setup, (uint32_t)bad);
+                 bad = evaluate_column(lattice->setup, expression, level, first, count, values);
+    const Vec where = grid_cell_centre(lattice->setup, (uint32_t)bad);
     if (bad != SIZE_MAX)
       node_fail(expression->node, NULL, error,
                 "this is not a number below 1e30 at (%g, %g, %g); guard the formula with a ? b : c", where.at[0],
                 where.at[1], where.at[2]);
-    s->device->backend->copy(s->device->main, column + first * width, values, count * width);
-    s->device->backend->stream_wait(s->device->main);
+    lattice->device->backend->copy(lattice->device->main, column + first * width, values, count * width);
+    lattice->device->backend->stream_wait(lattice->device->main);
   }
 }

@@ -3,7 +3,7 @@
 #pragma once
 #include "solver/solver.h"
 
-size_t initial_scratch_bytes(const Setup *setup);
-bool initial_set(Solver *solver, Error *error);
+size_t initial_scratch_bytes(const GridSetup *setup);
+bool initial_set(Lattice *lattice, Error *error);
 /* Sets a column of scalars to a formula less a level, in the fluid. */
-void initial_set_column(Solver *solver, const Expression *expression, double level, char *column, Error *error);
+void initial_set_column(Lattice *lattice, const Expression *expression, double level, char *column, Error *error);

@@ -7,21 +7,29 @@
 
 enum { MOST_TRIAL_CELLS = 150000000 };
 
-static int last_axis(const Solver *s) { return s->setup->numerics.units.dimensions - 1; }
-static int layers(const Solver *s) { return s->setup->voxels.block.size[last_axis(s)]; }
-static int slab_layers(const Solver *s) { return (int)divide_up((size_t)layers(s), (size_t)s->slabs); }
+typedef struct {
+  uint32_t *slab_start; /* where each slab's cells begin in the list, and one entry more */
+  Event forked, joined; /* order the side stream against the main one */
+} MomentState;
+
+static MomentState *own(const Lattice *lattice) { return lattice->storage_state; }
+static int last_axis(const Lattice *lattice) { return lattice->setup->numerics.units.dimensions - 1; }
+static int layers(const Lattice *lattice) { return lattice->setup->voxels.block.size[last_axis(lattice)]; }
+static int slab_layers(const Lattice *lattice) {
+  return (int)divide_up((size_t)layers(lattice), (size_t)lattice->solver->slabs);
+}
 
 /* A slab reads one layer past itself. */
-static size_t spare_cells(const Solver *s) {
-  return (size_t)(slab_layers(s) + 1) * s->setup->voxels.block.stride[last_axis(s)];
+static size_t spare_cells(const Lattice *lattice) {
+  return (size_t)(slab_layers(lattice) + 1) * lattice->setup->voxels.block.stride[last_axis(lattice)];
 }
 
-static Columns state_at(const Solver *s, int64_t phase) {
-  if (!s->slabs) return field_find(&s->fields, phase % 2 ? "next moments" : "moments")->home;
-  return columns_from(field_find(&s->fields, "moments")->home, phase % 2 ? 0 : spare_cells(s));
+static Columns state_at(const Lattice *lattice, int64_t phase) {
+  if (!lattice->solver->slabs) return field_find(&lattice->fields, phase % 2 ? "next moments" : "moments")->home;
+  return columns_from(field_find(&lattice->fields, "moments")->home, phase % 2 ? 0 : spare_cells(lattice));
 }
 
-static Columns state(const Solver *s) { return state_at(s, s->phase); }
+static Columns state(const Lattice *lattice) { return state_at(lattice, lattice->phase); }
 
 /* The columns of kernels/moment_state.h. */
 static int column_widths(const Numerics *n, int widths[3]) {
@@ -33,86 +41,98 @@ static int column_widths(const Numerics *n, int widths[3]) {
 }
 
 /* The cells with links, merged with those that other ranks need. */
-static void list_cells(Solver *s) {
-  const Setup *setup = s->setup;
+static void list_cells(Lattice *lattice) {
+  const GridSetup *setup = lattice->setup;
   const Voxels *voxels = &setup->voxels;
   g_autofree ListedCell *cells = g_new(ListedCell, setup->listed_count);
-  s->slab_start = g_new0(uint32_t, s->slabs + 2);
+  own(lattice)->slab_start = g_new0(uint32_t, lattice->solver->slabs + 2);
   for (uint32_t i = 0, linked = 0; i < setup->listed_count; i++) {
     const uint32_t cell = setup->listed[i];
     cells[i] = voxels->mask[cell] & MASK_LINKED ? voxels->cells[linked++] : (ListedCell){cell, 0, 0};
     int at[3];
     block_coordinates(&voxels->block, cell, at);
-    s->slab_start[1 + (s->slabs ? at[last_axis(s)] / slab_layers(s) : 0)]++;
+    own(lattice)->slab_start[1 + (lattice->solver->slabs ? at[last_axis(lattice)] / slab_layers(lattice) : 0)]++;
   }
-  for (int slab = 0; slab < s->slabs; slab++) s->slab_start[slab + 1] += s->slab_start[slab];
+  for (int slab = 0; slab < lattice->solver->slabs; slab++)
+    own(lattice)->slab_start[slab + 1] += own(lattice)->slab_start[slab];
   const bool same_list = setup->listed_count == voxels->cell_count;
-  s->arguments.cells =
-      same_list ? s->arguments.view.links.cells : device_upload(s->device, cells, setup->listed_count * sizeof *cells);
+  lattice->arguments.cells = same_list ? lattice->arguments.view.links.cells
+                                       : device_upload(lattice->device, cells, setup->listed_count * sizeof *cells);
 }
 
-static void create(Solver *s) {
-  const Setup *setup = s->setup;
+static void create(Lattice *lattice) {
+  const GridSetup *setup = lattice->setup;
   const Block *block = &setup->voxels.block;
   int widths[3];
   const int columns = column_widths(&setup->numerics, widths);
-  const Field *field =
-      field_add(&s->fields, s->device, "moments", widths, columns, block->length + (s->slabs ? spare_cells(s) : 0));
-  if (!s->slabs) field_add(&s->fields, s->device, "next moments", widths, columns, block->length)->transient = true;
+  const Field *field = field_add(&lattice->fields, lattice->device, "moments", widths, columns,
+                                 block->length + (lattice->solver->slabs ? spare_cells(lattice) : 0));
+  if (!lattice->solver->slabs)
+    field_add(&lattice->fields, lattice->device, "next moments", widths, columns, block->length)->transient = true;
   Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, 0, false);
-  s->halo = communicator_create(s->device, setup->world, &plan, &field->home, 1);
+  lattice->halo = communicator_create(lattice->device, setup->world, &plan, &field->home, 1);
   plan_free(&plan);
-  list_cells(s);
-  s->forked = device_event(s->device, false);
-  s->joined = device_event(s->device, false);
+  list_cells(lattice);
+  own(lattice)->forked = device_event(lattice->device, false);
+  own(lattice)->joined = device_event(lattice->device, false);
 }
 
-static bool uses_side(const Solver *s) { return s->setup->listed_count || communicator_is_remote(s->halo); }
+static void free_storage(Lattice *lattice) { g_free(own(lattice)->slab_start); }
 
-static void fork_side(Solver *s, Stream stream) {
-  s->arguments.next = state_at(s, s->phase + 1);
-  if (!uses_side(s)) return;
-  s->device->backend->event_record(s->forked, stream);
-  s->device->backend->stream_after(s->device->side, s->forked);
+static bool uses_side(const Lattice *lattice) {
+  return lattice->setup->listed_count || communicator_is_remote(lattice->halo);
 }
 
-static void join_side(Solver *s, Stream stream) {
-  if (!uses_side(s)) return;
-  s->device->backend->event_record(s->joined, s->device->side);
-  s->device->backend->stream_after(stream, s->joined);
+static void fork_side(Lattice *lattice, Stream stream) {
+  lattice->arguments.next = state_at(lattice, lattice->phase + 1);
+  if (!uses_side(lattice)) return;
+  lattice->device->backend->event_record(own(lattice)->forked, stream);
+  lattice->device->backend->stream_after(lattice->device->side, own(lattice)->forked);
 }
 
-static void update_listed_in(Solver *s, Stream stream, int slab) {
-  StepArguments a = s->arguments;
-  a.cells += s->slab_start[slab];
-  s->kernels->update_listed(stream, s->slab_start[slab + 1] - s->slab_start[slab], &a);
+static void join_side(Lattice *lattice, Stream stream) {
+  if (!uses_side(lattice)) return;
+  lattice->device->backend->event_record(own(lattice)->joined, lattice->device->side);
+  lattice->device->backend->stream_after(stream, own(lattice)->joined);
 }
 
-static void sweep_layers(Solver *s, Stream stream, int first, int count) {
-  s->arguments.first = first;
-  s->arguments.count = MIN(count, layers(s) - first);
-  s->kernels->sweep(stream, &s->arguments);
+static void update_listed_in(Lattice *lattice, Stream stream, int slab) {
+  StepArguments a = lattice->arguments;
+  a.cells += own(lattice)->slab_start[slab];
+  lattice->kernels->update_listed(stream, own(lattice)->slab_start[slab + 1] - own(lattice)->slab_start[slab], &a);
 }
 
-static void update_listed(Solver *s, Stream stream) { update_listed_in(s, stream, 0); }
-static void sweep(Solver *s, Stream stream) { sweep_layers(s, stream, 0, layers(s)); }
-static void start_exchange(Solver *s, Stream stream) { communicator_start(s->halo, stream, &s->arguments.next); }
-static void finish_exchange(Solver *s, Stream stream) { communicator_finish(s->halo, stream, &s->arguments.next); }
-static void copy_periodic(Solver *s, Stream stream) { communicator_copy(s->halo, stream, &s->arguments.next); }
-static void swap(Solver *s, Stream stream G_GNUC_UNUSED) { s->phase = (s->phase + 1) % 2; }
+static void sweep_layers(Lattice *lattice, Stream stream, int first, int count) {
+  lattice->arguments.first = first;
+  lattice->arguments.count = MIN(count, layers(lattice) - first);
+  lattice->kernels->sweep(stream, &lattice->arguments);
+}
 
-static void update_slabs(Solver *s, Stream stream) {
-  const int count = (int)divide_up((size_t)layers(s), (size_t)slab_layers(s));
+static void update_listed(Lattice *lattice, Stream stream) { update_listed_in(lattice, stream, 0); }
+static void sweep(Lattice *lattice, Stream stream) { sweep_layers(lattice, stream, 0, layers(lattice)); }
+static void start_exchange(Lattice *lattice, Stream stream) {
+  communicator_start(lattice->halo, stream, &lattice->arguments.next);
+}
+static void finish_exchange(Lattice *lattice, Stream stream) {
+  communicator_finish(lattice->halo, stream, &lattice->arguments.next);
+}
+static void copy_periodic(Lattice *lattice, Stream stream) {
+  communicator_copy(lattice->halo, stream, &lattice->arguments.next);
+}
+static void swap(Lattice *lattice, Stream stream G_GNUC_UNUSED) { lattice->phase = (lattice->phase + 1) % 2; }
+
+static void update_slabs(Lattice *lattice, Stream stream) {
+  const int count = (int)divide_up((size_t)layers(lattice), (size_t)slab_layers(lattice));
   for (int turn = 0; turn < count; turn++) {
-    const int slab = s->phase % 2 ? count - 1 - turn : turn;
-    fork_side(s, stream);
-    update_listed_in(s, s->device->side, slab);
-    sweep_layers(s, stream, slab * slab_layers(s), slab_layers(s));
-    join_side(s, stream);
+    const int slab = lattice->phase % 2 ? count - 1 - turn : turn;
+    fork_side(lattice, stream);
+    update_listed_in(lattice, lattice->device->side, slab);
+    sweep_layers(lattice, stream, slab * slab_layers(lattice), slab_layers(lattice));
+    join_side(lattice, stream);
   }
 }
 
-static const Stage *stages(const Solver *s) {
+static const Stage *stages(const Lattice *lattice) {
   static const Stage doubled[] = {{NULL, fork_side},
                                   {"listed", update_listed, true},
                                   {"send", start_exchange, true},
@@ -128,26 +148,33 @@ static const Stage *stages(const Solver *s) {
                                  {"receive", finish_exchange},
                                  {NULL, swap},
                                  {0}};
-  return s->slabs ? shared : doubled;
+  return lattice->solver->slabs ? shared : doubled;
 }
 
-static void after_setting(Solver *s) {
-  s->arguments.next = state(s);
-  start_exchange(s, s->device->main);
-  copy_periodic(s, s->device->main);
-  finish_exchange(s, s->device->main);
+static void after_setting(Lattice *lattice) {
+  lattice->arguments.next = state(lattice);
+  start_exchange(lattice, lattice->device->main);
+  copy_periodic(lattice, lattice->device->main);
+  finish_exchange(lattice, lattice->device->main);
 }
 
 /* Only a step leads from one buffer to the other. */
-static void rewind_buffers(Solver *s G_GNUC_UNUSED) {}
+static void rewind_buffers(Lattice *lattice G_GNUC_UNUSED) {}
 
-static void trial(Solver *s) {
-  const size_t layer_cells = s->setup->voxels.block.stride[last_axis(s)];
-  s->arguments.view.state = state(s);
-  s->arguments.next = state_at(s, s->phase + 1);
-  sweep_layers(s, s->device->main, 0,
-               MIN(s->slabs ? slab_layers(s) : layers(s), (int)divide_up(MOST_TRIAL_CELLS, layer_cells)));
+static void trial(Lattice *lattice) {
+  const size_t layer_cells = lattice->setup->voxels.block.stride[last_axis(lattice)];
+  lattice->arguments.view.state = state(lattice);
+  lattice->arguments.next = state_at(lattice, lattice->phase + 1);
+  sweep_layers(lattice, lattice->device->main, 0,
+               MIN(lattice->solver->slabs ? slab_layers(lattice) : layers(lattice),
+                   (int)divide_up(MOST_TRIAL_CELLS, layer_cells)));
 }
 
-const Storage moment_storage = {
-    create, state, stages, after_setting, rewind_buffers, trial, .in_place = false, .sweep_gathers = false};
+const Storage moment_storage = {.state_bytes = sizeof(MomentState),
+                                .create = create,
+                                .free = free_storage,
+                                .columns = state,
+                                .stages = stages,
+                                .after_setting = after_setting,
+                                .rewind = rewind_buffers,
+                                .trial = trial};

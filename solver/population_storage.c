@@ -4,13 +4,15 @@
 #include "cpu/host_arrays.h"
 #include "numerics/dynamics.h"
 
-static Columns state(const Solver *s) { return field_columns(field_find(&s->fields, "populations"), s->phase); }
+static Columns state(const Lattice *lattice) {
+  return field_columns(field_find(&lattice->fields, "populations"), lattice->phase);
+}
 
 /* Lets the collision serve the ends of rows, and marks the links that it then leaves nothing to do for. */
-static void close_rows(Solver *s) {
-  const Voxels *voxels = &s->setup->voxels;
+static void close_rows(Lattice *lattice) {
+  const Voxels *voxels = &lattice->setup->voxels;
   const Block *block = &voxels->block;
-  int *row_end = s->arguments.view.row_end;
+  int *row_end = lattice->arguments.view.row_end;
   if (block->periodic[0]) {
     row_end[0] = row_end[1] = block->size[0] == block->domain[0] ? ROW_WRAPS : ROW_OPEN;
     return;
@@ -18,81 +20,86 @@ static void close_rows(Solver *s) {
   g_autofree Link *links = g_memdup2(voxels->links, voxels->link_count * sizeof *links);
   for (uint32_t l = 0; l < voxels->link_count; l++) {
     Link *link = &links[l];
-    const int side = stencil_velocity(s->setup->numerics.variant.directions, link->direction, 0);
+    const int side = stencil_velocity(lattice->setup->numerics.variant.directions, link->direction, 0);
     const int x = (int)((link->cell - block->origin) % block->stride[1]);
     if (block_global_coordinate(block, 0, x + side) >= 0 || !link_is_plain(link)) continue;
     link->swept = true;
     row_end[side > 0] = ROW_BOUNCES;
   }
-  if (s->arguments.view.links.links)
-    s->device->backend->copy(s->device->main, (Link *)s->arguments.view.links.links, links,
-                             voxels->link_count * sizeof *links);
+  if (lattice->arguments.view.links.links)
+    lattice->device->backend->copy(lattice->device->main, (Link *)lattice->arguments.view.links.links, links,
+                                   voxels->link_count * sizeof *links);
 }
 
-void populations_list_cells(Solver *s) {
-  const Setup *setup = s->setup;
+void populations_list_cells(Lattice *lattice) {
+  const GridSetup *setup = lattice->setup;
+  PopulationLists *lists = population_lists(lattice);
   const Block *block = &setup->voxels.block;
   g_autofree uint32_t *border = g_new(uint32_t, setup->listed_count), *others = g_new(uint32_t, setup->listed_count);
   for (uint32_t i = 0; i < setup->listed_count; i++) {
     if (is_border_cell(block, setup->listed[i]))
-      border[s->border_count++] = setup->listed[i];
+      border[lists->border_count++] = setup->listed[i];
     else
-      others[s->other_count++] = setup->listed[i];
+      others[lists->other_count++] = setup->listed[i];
   }
-  s->border = device_upload(s->device, border, s->border_count * sizeof *border);
-  s->others = device_upload(s->device, others, s->other_count * sizeof *others);
+  lists->border = device_upload(lattice->device, border, lists->border_count * sizeof *border);
+  lists->others = device_upload(lattice->device, others, lists->other_count * sizeof *others);
 }
 
-static void create(Solver *s) {
-  if (s->device->backend->closes_rows) close_rows(s);
-  const Setup *setup = s->setup;
+static void create(Lattice *lattice) {
+  if (lattice->device->backend->closes_rows) close_rows(lattice);
+  const GridSetup *setup = lattice->setup;
   const Block *block = &setup->voxels.block;
   const int directions = setup->numerics.variant.directions;
-  const Field *field = field_add_cyclic(&s->fields, s->device, "populations",
+  const Field *field = field_add_cyclic(&lattice->fields, lattice->device, "populations",
                                         (int)numerics_scalar_bytes(&setup->numerics), directions, block);
   Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, directions,
-                        s->arguments.view.row_end[0] == ROW_WRAPS);
-  s->halo = communicator_create(s->device, setup->world, &plan, &field->home, 1);
+                        lattice->arguments.view.row_end[0] == ROW_WRAPS);
+  lattice->halo = communicator_create(lattice->device, setup->world, &plan, &field->home, 1);
   plan_free(&plan);
 
-  populations_list_cells(s);
-  if (!s->replays) return;
+  populations_list_cells(lattice);
+  if (!lattice->solver->replays) return;
   g_autofree uint32_t *all = host_sequence(block->length);
-  s->all_cells = device_upload(s->device, all, block->length * sizeof *all);
-  device_need_scratch(s->device, block->length * numerics_state_bytes(&setup->numerics));
+  population_lists(lattice)->all_cells = device_upload(lattice->device, all, block->length * sizeof *all);
+  device_need_scratch(lattice->device, block->length * numerics_state_bytes(&setup->numerics));
 }
 
-static void collide_list(Solver *s, Stream stream, const uint32_t *list, size_t count) {
-  s->arguments.list = list;
-  s->kernels->update_listed(stream, count, &s->arguments);
+static void collide_list(Lattice *lattice, Stream stream, const uint32_t *list, size_t count) {
+  lattice->arguments.list = list;
+  lattice->kernels->update_listed(stream, count, &lattice->arguments);
 }
 
-void collide_border(Solver *s, Stream stream) { collide_list(s, stream, s->border, s->border_count); }
-static void start_exchange(Solver *s, Stream stream) { communicator_start(s->halo, stream, &s->arguments.view.state); }
-
-void collide_interior(Solver *s, Stream stream) {
-  s->kernels->sweep(stream, &s->arguments);
-  collide_list(s, stream, s->others, s->other_count);
+void collide_border(Lattice *lattice, Stream stream) {
+  collide_list(lattice, stream, population_lists(lattice)->border, population_lists(lattice)->border_count);
+}
+static void start_exchange(Lattice *lattice, Stream stream) {
+  communicator_start(lattice->halo, stream, &lattice->arguments.view.state);
 }
 
-void receive_populations(Solver *s, Stream stream) {
-  communicator_copy(s->halo, stream, &s->arguments.view.state);
-  communicator_finish(s->halo, stream, &s->arguments.view.state);
+void collide_interior(Lattice *lattice, Stream stream) {
+  lattice->kernels->sweep(stream, &lattice->arguments);
+  collide_list(lattice, stream, population_lists(lattice)->others, population_lists(lattice)->other_count);
 }
 
-static void shift_columns(Solver *s, Stream stream G_GNUC_UNUSED) { s->phase++; }
-
-void apply_links(Solver *s, Stream stream, const uint32_t *list, size_t count) {
-  s->arguments.list = list;
-  s->kernels->read_links(stream, count, &s->arguments);
-  s->kernels->write_links(stream, count, &s->arguments);
+void receive_populations(Lattice *lattice, Stream stream) {
+  communicator_copy(lattice->halo, stream, &lattice->arguments.view.state);
+  communicator_finish(lattice->halo, stream, &lattice->arguments.view.state);
 }
 
-static void apply_boundary_conditions(Solver *s, Stream stream) {
-  apply_links(s, stream, NULL, s->arguments.view.links.link_count);
+static void shift_columns(Lattice *lattice, Stream stream G_GNUC_UNUSED) { lattice->phase++; }
+
+void apply_links(Lattice *lattice, Stream stream, const uint32_t *list, size_t count) {
+  lattice->arguments.list = list;
+  lattice->kernels->read_links(stream, count, &lattice->arguments);
+  lattice->kernels->write_links(stream, count, &lattice->arguments);
 }
 
-static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
+static void apply_boundary_conditions(Lattice *lattice, Stream stream) {
+  apply_links(lattice, stream, NULL, lattice->arguments.view.links.link_count);
+}
+
+static const Stage *stages(const Lattice *lattice G_GNUC_UNUSED) {
   static const Stage list[] = {{"shell", collide_border},
                                {"send", start_exchange},
                                {"sweep", collide_interior},
@@ -103,29 +110,36 @@ static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
   return list;
 }
 
-static void after_setting(Solver *s G_GNUC_UNUSED) {}
+static void after_setting(Lattice *lattice G_GNUC_UNUSED) {}
 
 /* Moves the contents back through scratch. */
-static void rewind_columns(Solver *s) {
-  if (!s->phase) return;
-  const size_t cells = s->setup->voxels.block.length;
-  TransferArguments a = {.fields = {state(s)},
+static void rewind_columns(Lattice *lattice) {
+  if (!lattice->phase) return;
+  const size_t cells = lattice->setup->voxels.block.length;
+  TransferArguments a = {.fields = {state(lattice)},
                          .field_count = 1,
-                         .from = s->all_cells,
-                         .buffer = s->device->scratch,
-                         .item_bytes = numerics_state_bytes(&s->setup->numerics)};
-  s->device->backend->transfer(s->device->main, cells, &a);
-  s->phase = 0;
-  a.fields[0] = state(s);
+                         .from = population_lists(lattice)->all_cells,
+                         .buffer = lattice->device->scratch,
+                         .item_bytes = numerics_state_bytes(&lattice->setup->numerics)};
+  lattice->device->backend->transfer(lattice->device->main, cells, &a);
+  lattice->phase = 0;
+  a.fields[0] = state(lattice);
   a.from = NULL;
-  a.to = s->all_cells;
-  s->device->backend->transfer(s->device->main, cells, &a);
+  a.to = population_lists(lattice)->all_cells;
+  lattice->device->backend->transfer(lattice->device->main, cells, &a);
 }
 
-void sweep_populations(Solver *s) {
-  s->arguments.view.state = s->storage->state(s);
-  s->kernels->sweep(s->device->main, &s->arguments);
+void sweep_populations(Lattice *lattice) {
+  lattice->arguments.view.state = lattice->storage->columns(lattice);
+  lattice->kernels->sweep(lattice->device->main, &lattice->arguments);
 }
 
-const Storage population_storage = {
-    create, state, stages, after_setting, rewind_columns, sweep_populations, .in_place = true, .sweep_gathers = true};
+const Storage population_storage = {.state_bytes = sizeof(PopulationLists),
+                                    .create = create,
+                                    .columns = state,
+                                    .stages = stages,
+                                    .after_setting = after_setting,
+                                    .rewind = rewind_columns,
+                                    .trial = sweep_populations,
+                                    .in_place = true,
+                                    .sweep_gathers = true};

@@ -6,44 +6,46 @@
 
 enum { RECORD_BATCH = 1 << 16 };
 
-static Columns state_at(const Solver *s, int64_t phase) {
-  const Columns home = s->fields.field[0].home;
+static Columns state_at(const Lattice *lattice, int64_t phase) {
+  const Columns home = lattice->fields.field[0].home;
   Columns columns = home;
   columns.swapped = phase % 2;
   for (int i = 0; i < home.count && phase % 2; i++) columns.column[i] = home.column[stencil_opposite(home.count, i)];
   return columns;
 }
 
-static Columns state(const Solver *s) { return state_at(s, s->phase); }
+static Columns state(const Lattice *lattice) { return state_at(lattice, lattice->phase); }
 
-static void list_explicit_links(Solver *s) {
-  const Voxels *voxels = &s->setup->voxels;
+static void list_explicit_links(Lattice *lattice) {
+  const Voxels *voxels = &lattice->setup->voxels;
   g_autofree uint8_t *is_explicit = g_malloc(voxels->link_count);
 #pragma omp parallel for
   for (uint32_t l = 0; l < voxels->link_count; l++) is_explicit[l] = !voxels->links[l].swept;
-  g_autofree uint32_t *list = host_compact(is_explicit, 1, voxels->link_count, &s->explicit_link_count);
-  s->explicit_links = device_upload(s->device, list, s->explicit_link_count * sizeof *list);
+  g_autofree uint32_t *list =
+      host_compact(is_explicit, 1, voxels->link_count, &population_lists(lattice)->explicit_link_count);
+  population_lists(lattice)->explicit_links =
+      device_upload(lattice->device, list, population_lists(lattice)->explicit_link_count * sizeof *list);
 }
 
-static size_t record_batch(const Solver *s) { return MIN(RECORD_BATCH, s->arguments.view.sparse.count); }
+static size_t record_batch(const Lattice *lattice) { return MIN(RECORD_BATCH, lattice->arguments.view.sparse.count); }
 
-static void create(Solver *s) {
-  const Setup *setup = s->setup;
+static void create(Lattice *lattice) {
+  const GridSetup *setup = lattice->setup;
   const int directions = setup->numerics.variant.directions;
-  Device *device = s->device;
+  Device *device = lattice->device;
   SparseTable table = sparse_table_create(setup);
   const SparseCells host = table.sparse;
   if (host.count > MAX_SPARSE_CELLS)
     error_set(&device->error, STATUS_RESOURCES,
               "sparse storage holds 268 million fluid cells on a rank; use more ranks, which may share a card");
-  s->arguments.view.sparse = (SparseCells){
+  lattice->arguments.view.sparse = (SparseCells){
       device_upload(device, host.words, setup->voxels.block.length / 32 * sizeof(SparseWord)),
       device_upload(device, host.edges, (size_t)(directions / 2) * host.edge_stride * sizeof(uint32_t)),
       host.edge_stride,
       setup->features & FEATURE_BUOYANCY ? device_upload(device, host.cells, host.count * sizeof(uint32_t)) : NULL,
       device_upload(device, host.order, divide_up(host.count, SPARSE_CHUNK) * sizeof(uint32_t)),
       host.count};
-  Field *field = field_add(&s->fields, device, "sparse populations", NULL, 0, host.count);
+  Field *field = field_add(&lattice->fields, device, "sparse populations", NULL, 0, host.count);
   const size_t width = numerics_scalar_bytes(&setup->numerics);
   for (int i = 0; i <= directions / 2; i++) {
     /* Opposite columns share an allocation. Columns a power of two apart would share their cache sets. */
@@ -54,26 +56,27 @@ static void create(Solver *s) {
   }
   while (field->home.count < directions) field->home.width[field->home.count++] = (uint8_t)width;
   Plan plan = sparse_table_plan(&table, setup);
-  s->halo = communicator_create(device, setup->world, &plan, &field->home, 1);
+  lattice->halo = communicator_create(device, setup->world, &plan, &field->home, 1);
   plan_free(&plan);
   sparse_table_free(&table);
-  populations_list_cells(s);
-  list_explicit_links(s);
-  device_need_scratch(device, record_batch(s) * numerics_state_bytes(&setup->numerics));
+  populations_list_cells(lattice);
+  list_explicit_links(lattice);
+  device_need_scratch(device, record_batch(lattice) * numerics_state_bytes(&setup->numerics));
 }
 
-static void start_exchange(Solver *s, Stream stream) {
-  const Columns next = state_at(s, s->phase + 1);
-  communicator_start(s->halo, stream, &next);
+static void start_exchange(Lattice *lattice, Stream stream) {
+  const Columns next = state_at(lattice, lattice->phase + 1);
+  communicator_start(lattice->halo, stream, &next);
 }
 
-static void swap(Solver *s, Stream stream G_GNUC_UNUSED) { s->phase = (s->phase + 1) % 2; }
+static void swap(Lattice *lattice, Stream stream G_GNUC_UNUSED) { lattice->phase = (lattice->phase + 1) % 2; }
 
-static void apply_boundary_conditions(Solver *s, Stream stream) {
-  apply_links(s, stream, s->explicit_links, s->explicit_link_count);
+static void apply_boundary_conditions(Lattice *lattice, Stream stream) {
+  apply_links(lattice, stream, population_lists(lattice)->explicit_links,
+              population_lists(lattice)->explicit_link_count);
 }
 
-static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
+static const Stage *stages(const Lattice *lattice G_GNUC_UNUSED) {
   static const Stage list[] = {{"shell", collide_border},
                                {"send", start_exchange},
                                {"sweep", collide_interior},
@@ -84,12 +87,12 @@ static const Stage *stages(const Solver *s G_GNUC_UNUSED) {
   return list;
 }
 
-static void nothing(Solver *s G_GNUC_UNUSED) {}
+static void nothing(Lattice *lattice G_GNUC_UNUSED) {}
 
 /* Its records are the fluid cells of the whole domain, in order. Returns the first of each row of the block, and then
  * their number. */
-static uint64_t *locate_rows(const Solver *s, const uint32_t *counts) {
-  const Setup *setup = s->setup;
+static uint64_t *locate_rows(const Lattice *lattice, const uint32_t *counts) {
+  const GridSetup *setup = lattice->setup;
   const Block *block = &setup->voxels.block;
   int places;
   const int place = decomposition_place_in_row(&setup->decomposition, world_rank(setup->world), &places);
@@ -125,20 +128,20 @@ static uint32_t *count_rows(const Voxels *voxels) {
   return counts;
 }
 
-static void serialise(Solver *s, Archive *archive) {
-  const Block *block = &s->setup->voxels.block;
-  const size_t bytes = numerics_state_bytes(&s->setup->numerics),
+static void serialise(Lattice *lattice, Archive *archive) {
+  const Block *block = &lattice->setup->voxels.block;
+  const size_t bytes = numerics_state_bytes(&lattice->setup->numerics),
                rows = (size_t)block->size[1] * (size_t)block->size[2];
-  g_autofree uint32_t *left = count_rows(&s->setup->voxels);
-  g_autofree uint64_t *next = locate_rows(s, left);
-  g_autofree char *records = g_malloc0(record_batch(s) * bytes);
-  if (archive_loads(archive)) s->phase = s->step % 2; /* so that replays still begin on even steps */
-  RecordArguments a = {solver_view(s), 0, s->device->scratch, archive_loads(archive)};
-  archive_begin(archive, s->fields.field[0].name, bytes, next[rows]);
+  g_autofree uint32_t *left = count_rows(&lattice->setup->voxels);
+  g_autofree uint64_t *next = locate_rows(lattice, left);
+  g_autofree char *records = g_malloc0(record_batch(lattice) * bytes);
+  if (archive_loads(archive)) lattice->phase = lattice->step % 2; /* so that replays still begin on even steps */
+  RecordArguments a = {lattice_view(lattice), 0, lattice->device->scratch, archive_loads(archive)};
+  archive_begin(archive, lattice->fields.field[0].name, bytes, next[rows]);
   for (size_t row = 0, count; a.first < a.view.sparse.count; a.first += (uint32_t)count) {
-    count = MIN(record_batch(s), a.view.sparse.count - a.first);
-    if (!a.loads) s->kernels->copy_sparse_cells(s->device->main, count, &a);
-    if (!a.loads) device_download(s->device, records, a.records, count * bytes);
+    count = MIN(record_batch(lattice), a.view.sparse.count - a.first);
+    if (!a.loads) lattice->kernels->copy_sparse_cells(lattice->device->main, count, &a);
+    if (!a.loads) device_download(lattice->device, records, a.records, count * bytes);
     for (size_t done = 0, run = 0; done < count; done += run) {
       while (row < rows && !left[row]) row++;
       const uint64_t first = next[row];
@@ -151,12 +154,19 @@ static void serialise(Solver *s, Archive *archive) {
       archive_move(archive, first, run, records + done * bytes);
     }
     if (!a.loads) continue;
-    s->device->backend->copy(s->device->main, a.records, records, count * bytes);
-    s->kernels->copy_sparse_cells(s->device->main, count, &a);
-    s->device->backend->stream_wait(s->device->main);
+    lattice->device->backend->copy(lattice->device->main, a.records, records, count * bytes);
+    lattice->kernels->copy_sparse_cells(lattice->device->main, count, &a);
+    lattice->device->backend->stream_wait(lattice->device->main);
   }
   archive_end(archive);
 }
 
-const Storage sparse_storage = {create,    state,           stages, nothing, nothing, sweep_populations,
-                                serialise, .in_place = true};
+const Storage sparse_storage = {.state_bytes = sizeof(PopulationLists),
+                                .create = create,
+                                .columns = state,
+                                .stages = stages,
+                                .after_setting = nothing,
+                                .rewind = nothing,
+                                .trial = sweep_populations,
+                                .serialise = serialise,
+                                .in_place = true};

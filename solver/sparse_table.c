@@ -5,27 +5,6 @@
 
 #define NEEDS_SPARE EDGE_PLACE
 
-/* What bounces by itself changes its column from step to step, so no exchange can fetch it. Mirrors and outlets fetch
- * from their own cell, or from the next one on their face. */
-void sparse_table_mark_swept(Voxels *voxels, const Case *c) {
-  const Block *block = &voxels->block;
-  unsigned faces = case_measures_permeability(c) ? 3U << 2 * c->sample.axis : 0;
-  for (guint i = 0; i < c->boundaries->len; i++)
-    if (case_boundary(c, i)->type == BOUNDARY_SLIP || case_boundary(c, i)->type == BOUNDARY_PRESSURE)
-      faces |= case_boundary(c, i)->faces;
-#pragma omp parallel for
-  for (uint32_t i = 0; i < voxels->cell_count; i++) {
-    Link *first = voxels->links + voxels->cells[i].first_link, *end = first + count_bits(voxels->cells[i].cut);
-    int at[3];
-    block_coordinates(block, first->cell, at);
-    bool lends = false;
-    for (int face = 0; face < 6; face++)
-      lends |= faces >> face & 1 && block_global_coordinate(block, face / 2, at[face / 2] + (face % 2 ? 1 : -1)) < 0;
-    for (const Link *link = first; link < end; link++) lends |= link->rule != RULE_WALL;
-    for (Link *link = first; link < end; link++) link->swept = !lends && link_is_plain(link);
-  }
-}
-
 static void number_cells(SparseCells *sparse, const Voxels *voxels) {
   const size_t count = voxels->block.length / 32;
   SparseWord *words = g_new0(SparseWord, count);
@@ -97,7 +76,7 @@ static void find_neighbours(uint32_t *edges, const SparseCells *sparse, const Vo
   }
 }
 
-SparseTable sparse_table_create(const Setup *setup) {
+SparseTable sparse_table_create(const GridSetup *setup) {
   const int directions = setup->numerics.variant.directions, pairs = directions / 2;
   SparseTable table = {0};
   SparseCells *sparse = &table.sparse;
@@ -134,8 +113,8 @@ typedef struct {
 } Order;
 
 /* From the cell that lies a step along `out` from one of the block's, on the axes that are not `held`. */
-static void add_order(GArray **by_rank, const SparseCells *sparse, const Setup *setup, uint32_t cell, int out, int held,
-                      int direction) {
+static void add_order(GArray **by_rank, const SparseCells *sparse, const GridSetup *setup, uint32_t cell, int out,
+                      int held, int direction) {
   const Block *block = &setup->voxels.block;
   const int directions = setup->numerics.variant.directions;
   Order order = {.direction = direction,
@@ -149,7 +128,7 @@ static void add_order(GArray **by_rank, const SparseCells *sparse, const Setup *
   if (holder != rank || held) g_array_append_val(by_rank[holder], order);
 }
 
-static void list_orders(GArray **by_rank, const SparseCells *sparse, const Setup *setup) {
+static void list_orders(GArray **by_rank, const SparseCells *sparse, const GridSetup *setup) {
   const Voxels *voxels = &setup->voxels;
   const int directions = setup->numerics.variant.directions;
   const ListedCell *linked = voxels->cells, *end = linked + voxels->cell_count;
@@ -171,7 +150,7 @@ static void add_address(CellList *list, PopulationAddress address) {
   g_array_append_val(list->components, column);
 }
 
-Plan sparse_table_plan(const SparseTable *table, const Setup *setup) {
+Plan sparse_table_plan(const SparseTable *table, const GridSetup *setup) {
   const SparseCells *sparse = &table->sparse;
   const int ranks = world_size(setup->world), rank = world_rank(setup->world);
   g_autofree GArray **by_rank = g_new(GArray *, ranks);

@@ -11,12 +11,9 @@ typedef struct {
 /* A block may have this many fluid cells, which leaves room for a spare place for each. */
 #define MAX_SPARSE_CELLS (EDGE_PLACE / 2)
 
-SparseTable sparse_table_create(const Setup *setup);
+SparseTable sparse_table_create(const GridSetup *setup);
 void sparse_table_free(SparseTable *table);
 
 /* Brings to each edge from another rank what was sent along it, and to each link of a mirror or a face's outlet its
  * population from beside. The columns are those after the step. Collective. */
-Plan sparse_table_plan(const SparseTable *table, const Setup *setup);
-
-/* Before that: marks the links that the sweep bounces. */
-void sparse_table_mark_swept(Voxels *voxels, const Case *c);
+Plan sparse_table_plan(const SparseTable *table, const GridSetup *setup);

@@ -1,7 +1,6 @@
 #include "solver/state_io.h"
 
 #include "numerics/fixed16_ranges.h"
-#include "solver/level_coupling.h"
 #include "solver/reductions.h"
 
 enum { BATCH_BYTES = 1 << 24 };
@@ -121,16 +120,16 @@ static uint64_t locate_row(const void *context, size_t row, size_t *item) {
 
 /* The ranges come from the speeds up to the end of the run, so a longer one may need wider ones. Returns whether the
  * codes must be rescaled, by these factors. */
-static bool serialise_ranges(Archive *archive, Solver *s, float rescale[MAX_DIRECTIONS]) {
-  FixedGrid *grid = &s->arguments.view.fixed;
-  const int dimensions = s->setup->c->dimensions;
+static bool serialise_ranges(Archive *archive, Lattice *lattice, float rescale[MAX_DIRECTIONS]) {
+  FixedGrid *grid = &lattice->arguments.view.fixed;
+  const int dimensions = lattice->setup->c->dimensions;
   float saved[3] = {grid->step[0], grid->step[1], grid->step[2]};
   archive_whole(archive, "fixed16 steps", sizeof *saved, 3, saved);
   if (!archive_loads(archive)) return false;
   bool wider = false;
   for (int group = 0; group < 3; group++) {
     if (!(saved[group] > 0)) archive_reject(archive, "fixed16 steps");
-    grid->step[group] = MAX(saved[group], s->setup->fixed.step[group]);
+    grid->step[group] = MAX(saved[group], lattice->setup->fixed.step[group]);
     wider |= saved[group] > 0 && grid->step[group] > saved[group];
   }
   fixed_grid_complete(grid);
@@ -151,23 +150,24 @@ static Share cells_of(const Voxels *voxels) {
                  voxels->mask};
 }
 
-void serialise_cells(Archive *archive, const char *name, const Solver *s, Columns columns) {
-  const Share cells = cells_of(&s->setup->voxels);
-  serialise_columns(archive, name, s->device, columns, &cells);
+void serialise_cells(Archive *archive, const char *name, const Lattice *lattice, Columns columns) {
+  const Share cells = cells_of(&lattice->setup->voxels);
+  serialise_columns(archive, name, lattice->device, columns, &cells);
 }
 
-static void serialise_fields(Archive *archive, Solver *s) {
-  Share cells = cells_of(&s->setup->voxels);
+static void serialise_fields(Archive *archive, Lattice *lattice) {
+  Share cells = cells_of(&lattice->setup->voxels);
   float rescale[MAX_DIRECTIONS];
-  if (s->setup->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, s, rescale))
+  if (lattice->setup->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, lattice, rescale))
     cells.rescale = rescale;
   /* The first is the storage's, which moves about in its own way. */
-  if (s->storage->serialise)
-    s->storage->serialise(s, archive);
+  if (lattice->storage->serialise)
+    lattice->storage->serialise(lattice, archive);
   else
-    serialise_columns(archive, s->fields.field[0].name, s->device, s->storage->state(s), &cells);
-  for (const Field *field = s->fields.field + 1; field < s->fields.field + s->fields.count; field++)
-    if (!field->transient) serialise_cells(archive, field->name, s, field_columns(field, s->phase));
+    serialise_columns(archive, lattice->fields.field[0].name, lattice->device, lattice->storage->columns(lattice),
+                      &cells);
+  for (const Field *field = lattice->fields.field + 1; field < lattice->fields.field + lattice->fields.count; field++)
+    if (!field->transient) serialise_cells(archive, field->name, lattice, field_columns(field, lattice->phase));
 }
 
 static int by_key(const void *a, const void *b) {
@@ -176,8 +176,8 @@ static int by_key(const void *a, const void *b) {
 }
 
 /* The drift and the last outflow of each link of an outlet, in the order of global cell and direction. */
-static void serialise_outlets(Archive *archive, Solver *s) {
-  const Voxels *voxels = &s->setup->voxels;
+static void serialise_outlets(Archive *archive, Lattice *lattice) {
+  const Voxels *voxels = &lattice->setup->voxels;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
                     own_values = g_array_new(false, false, sizeof(uint32_t));
   for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++) {
@@ -189,42 +189,49 @@ static void serialise_outlets(Archive *archive, Solver *s) {
     g_array_append_val(own_values, link->value);
   }
   size_t key_bytes;
-  g_autofree uint64_t *keys = world_share(s->setup->world, own->data, own->len * sizeof *keys, &key_bytes);
+  g_autofree uint64_t *keys = world_share(lattice->setup->world, own->data, own->len * sizeof *keys, &key_bytes);
   const size_t total = key_bytes / sizeof *keys;
   g_autofree double(*drifts)[2] = g_malloc0_n(total + 1, sizeof *drifts);
   qsort(keys, total, sizeof *keys, by_key);
 
-  const size_t bytes = own->len ? s->setup->values.values->len * sizeof(LinkValue) : 0;
+  const size_t bytes = own->len ? lattice->setup->values.values->len * sizeof(LinkValue) : 0;
   g_autofree LinkValue *values = g_malloc(bytes);
-  device_download(s->device, values, s->arguments.view.links.values, bytes);
+  device_download(lattice->device, values, lattice->arguments.view.links.values, bytes);
   if (archive_loads(archive)) archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
   for (guint i = 0; i < own->len; i++) {
     const uint64_t *key = bsearch(&g_array_index(own, uint64_t, i), keys, total, sizeof *keys, by_key);
     LinkValue *value = &values[g_array_index(own_values, uint32_t, i)];
     double *saved = drifts[key - keys], *live[] = {&value->drift, &value->outflow};
-    for (int k = 0; k < 2; k++) saved[k] = *live[k] = archive_loads(archive) ? saved[k] : *live[k];
+    for (int k = 0; k < 2; k++) {
+      if (archive_loads(archive))
+        *live[k] = saved[k];
+      else
+        saved[k] = *live[k];
+    }
   }
   if (archive_loads(archive))
-    return s->device->backend->copy(s->device->main, s->arguments.view.links.values, values, bytes);
-  world_merge(s->setup->world, drifts, total * sizeof *drifts);
+    return lattice->device->backend->copy(lattice->device->main, lattice->arguments.view.links.values, values, bytes);
+  world_merge(lattice->setup->world, drifts, total * sizeof *drifts);
   archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
 }
 
 /* Sums over all ranks. Loading gives them to rank 0. */
-static void serialise_walls(Archive *archive, Solver *s) {
-  const size_t count = 2 * setup_link_groups(s->setup);
+static void serialise_walls(Archive *archive, Lattice *lattice) {
+  const size_t count = 2 * setup_link_groups(lattice->setup->whole);
   g_autofree Totals *totals = g_new0(Totals, count);
-  sums_read_totals(s, TOTALS_WALLS, count, totals);
+  sums_read_totals(lattice, TOTALS_WALLS, count, totals);
   archive_whole(archive, "wall sums", sizeof *totals, count, totals);
-  if (archive_loads(archive) && world_rank(s->setup->world) == 0)
-    s->device->backend->copy(s->device->main, s->totals + TOTALS_WALLS, totals, count * sizeof *totals);
+  if (archive_loads(archive) && world_rank(lattice->setup->world) == 0)
+    lattice->device->backend->copy(lattice->device->main, lattice->totals + TOTALS_WALLS, totals,
+                                   count * sizeof *totals);
 }
 
-static void serialise_clipped(Archive *archive, Solver *s) {
-  int64_t clipped = (int64_t)sums_clipped(s);
+static void serialise_clipped(Archive *archive, Lattice *lattice) {
+  int64_t clipped = (int64_t)sums_clipped(lattice->solver);
   archive_count(archive, "clipped", &clipped, INT64_MAX);
-  if (archive_loads(archive) && world_rank(s->setup->world) == 0)
-    s->device->backend->copy(s->device->main, s->arguments.view.fixed.clipped, &clipped, sizeof clipped);
+  if (archive_loads(archive) && world_rank(lattice->setup->world) == 0)
+    lattice->device->backend->copy(lattice->device->main, lattice->arguments.view.fixed.clipped, &clipped,
+                                   sizeof clipped);
 }
 
 /* A grid that lies elsewhere could have as many cells. */
@@ -237,25 +244,19 @@ static void serialise_place(Archive *archive, const Grid *grid) {
 }
 
 void serialise_solver(Archive *archive, Solver *solver) {
-  archive_count(archive, "step", &solver->step, solver->setup->numerics.steps);
-  FOR_EACH_GRID(s, solver) {
-    archive_enter_grid(archive, solver_grid_index(s));
-    s->step = solver->step << s->setup->numerics.level;
-    serialise_fields(archive, s);
-    serialise_outlets(archive, s);
-    windkessels_keep(s, archive);
-    trims_keep(s, archive);
-    leak_keep(s, archive);
-    FOR_EACH_MODEL(model, s) (*model)->serialise(s, archive);
-    if (s == solver && solver_holds_velocity(s))
-      archive_whole(archive, "drive", sizeof(double), sizeof s->drive / sizeof(double), &s->drive);
-    serialise_walls(archive, s);
-    if (s->coupling) serialise_place(archive, s->setup->voxels.grid);
+  Lattice *root = solver->lattices;
+  archive_count(archive, "step", &root->step, solver->setup->numerics.steps);
+  FOR_EACH_LATTICE(lattice, solver) {
+    archive_enter_grid(archive, lattice_index(lattice));
+    lattice->step = root->step << lattice->setup->numerics.level;
+    serialise_fields(archive, lattice);
+    serialise_outlets(archive, lattice);
+    FOR_EACH_USED_MODEL(row, lattice->setup)
+      if (models[row]->serialise) models[row]->serialise(lattice, archive);
+    serialise_walls(archive, lattice);
+    if (lattice->coupling) serialise_place(archive, lattice->setup->voxels.grid);
   }
   archive_enter_grid(archive, 0);
-  if (coupling_balances_mass(solver))
-    archive_whole(archive, "balance", sizeof(double), sizeof solver->balance / sizeof(double), &solver->balance);
-  serialise_clipped(archive, solver);
-  damping_keep(solver, archive);
-  watch_keep(solver, archive);
+  serialise_clipped(archive, root);
+  FOR_EACH_CONTROLLER(row, solver) controllers[row]->serialise(solver->controller_states[row], archive);
 }

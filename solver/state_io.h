@@ -17,7 +17,7 @@ typedef struct {
 void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share);
 
 /* Columns over the cells of a grid. */
-void serialise_cells(Archive *archive, const char *name, const Solver *solver, Columns columns);
+void serialise_cells(Archive *archive, const char *name, const Lattice *lattice, Columns columns);
 /* The step, and of each grid every registered field that is not transient, and the state of its boundaries and models.
  */
 void serialise_solver(Archive *archive, Solver *solver);

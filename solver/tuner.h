@@ -3,4 +3,4 @@
 #include "solver/solver.h"
 
 /* Sets the solver's shape. The environment's WHORL_SHAPE overrides it. */
-void tune(Solver *solver);
+void tune(Lattice *lattice);

@@ -1,7 +1,21 @@
 /* What the kernels of the advection-diffusion lattices are given. */
 #pragma once
-#include "lattice/level_coupling.h"
-#include "lattice/totals.h"
+#include "lattice/kernels.h"
+
+enum { MAX_SPECIES = 8, MAX_ADVECTED = 1 + MAX_SPECIES };
+
+/* The flow and the advection-diffusion lattices: the carrier's, then one for the temperature, if there is one, and one
+ * for each species. Each lattice has a column for its value and a column for its flux along each axis. */
+typedef struct {
+  LatticeView flow;
+  void *state;
+  size_t column_length;
+  int count;                        /* the number of lattices without the carrier */
+  unsigned bounded;                 /* a bit for each quantity that upwind.h carries, with slopes in place of fluxes */
+  bool shares_eddies;               /* one more column holds the eddy viscosity for the bounded quantities */
+  Number diffusivity[MAX_ADVECTED]; /* molecular */
+  Number eddy_share[MAX_ADVECTED];  /* the eddy diffusivity over the eddy viscosity */
+} AdvectionView;
 
 typedef enum {
   CONDITION_FLUX,  /* what is conducted is given */
@@ -16,7 +30,7 @@ typedef struct {
 } Condition;
 
 typedef struct {
-  LatticeView view;
+  AdvectionView view;
   void *next;                  /* where the new state goes */
   const Condition *conditions; /* for each side, one for each quantity */
   const uint32_t *list;        /* the cells of a source; or the sides to sum over */
@@ -36,10 +50,37 @@ typedef struct {
   uint32_t faces; /* those by which it meets the finer grid, a bit each */
 } RefluxCell;
 
-/* For these the coupling's samples have a column for the carrier and one for each quantity. */
+/* As CouplingArguments. The packed rows have a column for the carrier and one for each quantity. */
 typedef struct {
-  CouplingArguments levels;
-  const uint8_t *faces; /* by which each lent cell meets the leaves of its grid */
+  AdvectionView view;
+  Columns packed;
+  const uint32_t *send_list;
+  const Donor *donors;
+  const Target *targets;
+  const Restriction *restrictions;
+  Number cell_ratio;
+} GhostArguments;
+
+/* The packed rows are the flux register. */
+typedef struct {
+  GhostArguments levels;
+  const uint8_t *faces; /* for each cell of the send list, the faces by which it meets the leaves of its grid */
   const RefluxCell *reflux_cells;
   void *before; /* the state a step ago */
 } RefluxArguments;
+
+/* A count of cells is the block's whole length, unless the arguments list them. */
+typedef struct {
+  void (*sweep)(Stream, const AdvectionArguments *); /* all cells, as if no boundary were near */
+  void (*update_linked)(Stream, size_t linked_cells, const AdvectionArguments *);
+  void (*add_source)(Stream, size_t cells, const AdvectionArguments *);
+  void (*start)(Stream, size_t cells, const AdvectionArguments *); /* makes the fluxes from the values */
+  void (*sum_content)(Stream, size_t cells, const AdvectionArguments *);
+  void (*sum_sides)(Stream, size_t sides, const AdvectionArguments *);
+  void (*sum_hashes)(Stream, size_t cells, const AdvectionArguments *);
+  void (*pack_interface_cells)(Stream, size_t cells, const GhostArguments *);
+  void (*fill_from_donors)(Stream, size_t donors, const GhostArguments *);
+  void (*fill_from_children)(Stream, size_t restrictions, const GhostArguments *);
+  void (*register_fluxes)(Stream, size_t cells, const RefluxArguments *);
+  void (*reflux)(Stream, size_t reflux_cells, const RefluxArguments *);
+} AdvectionKernels;

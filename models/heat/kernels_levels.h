@@ -3,30 +3,30 @@
 #pragma once
 #include "models/heat/kernels_cells.h"
 
-OPERATOR scalar *advected_in_row(const CouplingArguments *a, int lattice, uint32_t row) {
+OPERATOR scalar *advected_in_row(const GhostArguments *a, int lattice, uint32_t row) {
   return (scalar *)a->packed.column[lattice] + row;
 }
 
-OPERATOR void pack_advected_cell(const CouplingArguments *a, size_t item) {
-  for (int lattice = 0; lattice <= a->view.advected.count; lattice++)
+OPERATOR void pack_advected_cell(const GhostArguments *a, size_t item) {
+  for (int lattice = 0; lattice <= a->view.count; lattice++)
     *advected_in_row(a, lattice, (uint32_t)item) = advected_at(&a->view, lattice, 0, a->send_list[item]);
 }
-PARALLEL_FOR(pack_advected, CouplingArguments, pack_advected_cell)
+PARALLEL_FOR(pack_advected, GhostArguments, pack_advected_cell)
 
 /* The gradient is in the samples' cells. */
-OPERATOR void fill_advected_ghost(const CouplingArguments *a, uint32_t cell, int lattice,
-                                  const AdvectingFlow *advecting, scalar value, scalar gradient[D]) {
-  store_advected(&a->view, a->view.advected.state, lattice, 0, cell, value);
+OPERATOR void fill_advected_ghost(const GhostArguments *a, uint32_t cell, int lattice, const AdvectingFlow *advecting,
+                                  scalar value, scalar gradient[D]) {
+  store_advected(&a->view, a->view.state, lattice, 0, cell, value);
   FOR_EACH_AXIS(axis) gradient[axis] *= NUMBER(a->cell_ratio);
   if (lattice != CARRIER) settle_quantity(&a->view, cell, lattice - 1, advecting, gradient);
 }
 
-OPERATOR void advect_from_donor(const CouplingArguments *a, size_t item) {
+OPERATOR void advect_from_donor(const GhostArguments *a, size_t item) {
   const Donor donor = a->donors[item];
   for (uint32_t t = donor.first_target; t < a->donors[item + 1].first_target; t++) {
     const Target target = a->targets[t];
-    const AdvectingFlow advecting = advecting_flow_at(&a->view, target.cell, a->view.features);
-    for (int lattice = 0; lattice <= a->view.advected.count; lattice++) {
+    const AdvectingFlow advecting = advecting_flow_at(&a->view, target.cell, a->view.flow.features);
+    for (int lattice = 0; lattice <= a->view.count; lattice++) {
       const scalar centre = *advected_in_row(a, lattice, donor.row);
       scalar value = centre, gradient[D];
       FOR_EACH_AXIS(axis) {
@@ -45,12 +45,12 @@ OPERATOR void advect_from_donor(const CouplingArguments *a, size_t item) {
     settle_carrier(&a->view, target.cell, &advecting);
   }
 }
-PARALLEL_FOR_WIDE(advect_from_donors, CouplingArguments, advect_from_donor)
+PARALLEL_FOR_WIDE(advect_from_donors, GhostArguments, advect_from_donor)
 
-OPERATOR void restrict_advected(const CouplingArguments *a, size_t item) {
+OPERATOR void restrict_advected(const GhostArguments *a, size_t item) {
   const Restriction restriction = a->restrictions[item];
-  const AdvectingFlow advecting = advecting_flow_at(&a->view, restriction.cell, a->view.features);
-  for (int lattice = 0; lattice <= a->view.advected.count; lattice++) {
+  const AdvectingFlow advecting = advecting_flow_at(&a->view, restriction.cell, a->view.flow.features);
+  for (int lattice = 0; lattice <= a->view.count; lattice++) {
     const scalar first = *advected_in_row(a, lattice, restriction.row[0]);
     scalar rise = 0, gradient[D] = {0};
     UNROLLED(child, 1 << D) {
@@ -62,10 +62,10 @@ OPERATOR void restrict_advected(const CouplingArguments *a, size_t item) {
   }
   settle_carrier(&a->view, restriction.cell, &advecting);
 }
-PARALLEL_FOR_WIDE(advect_from_children, CouplingArguments, restrict_advected)
+PARALLEL_FOR_WIDE(advect_from_children, GhostArguments, restrict_advected)
 
 /* What the step from `state` brings into a cell by some of its faces. */
-OPERATOR scalar face_flux(const LatticeView *view, const void *state, const Star *star, unsigned faces, int lattice) {
+OPERATOR scalar face_flux(const AdvectionView *view, const void *state, const Star *star, unsigned faces, int lattice) {
   const scalar *excess = advected_column(view, state, CARRIER, 0), *value = advected_column(view, state, lattice, 0);
   const uint32_t cell = star->cell;
   scalar sum = 0;
@@ -89,24 +89,24 @@ OPERATOR scalar face_flux(const LatticeView *view, const void *state, const Star
 }
 
 OPERATOR void register_cell_fluxes(const RefluxArguments *a, size_t item) {
-  const LatticeView *view = &a->levels.view;
-  const Star star = star_at(&view->block, a->levels.send_list[item]);
-  for (int lattice = 0; lattice <= view->advected.count; lattice++)
+  const AdvectionView *view = &a->levels.view;
+  const Star star = star_at(&view->flow.block, a->levels.send_list[item]);
+  for (int lattice = 0; lattice <= view->count; lattice++)
     *advected_in_row(&a->levels, lattice, (uint32_t)item) +=
-        face_flux(view, view->advected.state, &star, a->faces[item], lattice);
+        face_flux(view, view->state, &star, a->faces[item], lattice);
 }
 PARALLEL_FOR(register_fluxes, RefluxArguments, register_cell_fluxes)
 
 OPERATOR void reflux_cell(const RefluxArguments *a, size_t item) {
-  const LatticeView *view = &a->levels.view;
+  const AdvectionView *view = &a->levels.view;
   const RefluxCell refluxed = a->reflux_cells[item];
-  const Star star = star_at(&view->block, refluxed.restriction.cell);
+  const Star star = star_at(&view->flow.block, refluxed.restriction.cell);
   scalar more_carrier = 0;
-  for (int lattice = 0; lattice <= view->advected.count; lattice++) {
+  for (int lattice = 0; lattice <= view->count; lattice++) {
     scalar more = -face_flux(view, a->before, &star, refluxed.faces, lattice);
     UNROLLED(child, 1 << D)
       more += R(1.0 / (1 << D)) * *advected_in_row(&a->levels, lattice, refluxed.restriction.row[child]);
-    scalar *value = advected_column(view, view->advected.state, lattice, 0) + star.cell;
+    scalar *value = advected_column(view, view->state, lattice, 0) + star.cell;
     if (lattice == CARRIER)
       *value += more_carrier = more;
     else

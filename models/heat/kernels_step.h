@@ -2,7 +2,19 @@
  * pulls from its neighbours, and collides with the flow that is now there. */
 #pragma once
 #include "kernels/cell_parameters.h"
+#include "models/heat/kernels.h"
 #include "models/heat/upwind.h"
+
+/* Lattice 0 is the carrier. Component 0 is the value, and the others are the flux. */
+OPERATOR scalar *advected_column(const AdvectionView *view, const void *state, int lattice, int component) {
+  return (scalar *)state + (size_t)(lattice * (1 + D) + component) * view->column_length;
+}
+
+OPERATOR real advected_at(const AdvectionView *view, int lattice, int component, uint32_t cell) {
+  return *(const UnalignedReal *)(advected_column(view, view->state, lattice, component) + cell);
+}
+
+enum { CARRIER, TEMPERATURE };
 
 /* A cell, and those beyond its faces. */
 typedef struct {
@@ -33,29 +45,28 @@ OPERATOR AdvectingFlow advecting_flow_of(Moments m, const Relaxation *r) {
   return advecting;
 }
 
-OPERATOR real diffusivity_of(const LatticeView *view, int quantity, const AdvectingFlow *advecting) {
-  return FMA(NUMBER(view->advected.eddy_share[quantity]), advecting->eddy_viscosity,
-             NUMBER(view->advected.diffusivity[quantity]));
+OPERATOR real diffusivity_of(const AdvectionView *view, int quantity, const AdvectingFlow *advecting) {
+  return FMA(NUMBER(view->eddy_share[quantity]), advecting->eddy_viscosity, NUMBER(view->diffusivity[quantity]));
 }
 
-OPERATOR real carrier_flux(const LatticeView *view, const AdvectingFlow *advecting, real excess, real temperature,
+OPERATOR real carrier_flux(const AdvectionView *view, const AdvectingFlow *advecting, real excess, real temperature,
                            int axis) {
-  const real lift = R(0.5) * NUMBER(view->advected.buoyancy[axis]) * temperature;
+  const real lift = R(0.5) * NUMBER(view->flow.buoyancy.acceleration[axis]) * temperature;
   return (R(1) + excess) * (lift + advecting->momentum[axis]);
 }
 
-OPERATOR void store_advected(const LatticeView *view, void *state, int lattice, int component, uint32_t cell,
+OPERATOR void store_advected(const AdvectionView *view, void *state, int lattice, int component, uint32_t cell,
                              real value) {
   *(UnalignedReal *)(advected_column(view, state, lattice, component) + cell) = value;
 }
 
-OPERATOR real pull_carrier(const LatticeView *view, const Star *star, int face) {
+OPERATOR real pull_carrier(const AdvectionView *view, const Star *star, int face) {
   return carrier_entering(face, advected_at(view, CARRIER, 0, star->beyond[face]),
                           advected_at(view, CARRIER, 1 + face / 2, star->beyond[face]));
 }
 
 /* A face whose `beyond` is the cell itself is left for its boundary to complete. */
-OPERATOR Arrivals pull_advected(const LatticeView *view, const Star *star, const Carrier *carrier, int lattice,
+OPERATOR Arrivals pull_advected(const AdvectionView *view, const Star *star, const Carrier *carrier, int lattice,
                                 real value) {
   Arrivals in;
   FOR_EACH_AXIS(a) in.flux[a] = in.variation[a] = EMPTY_SUM;
@@ -69,12 +80,11 @@ OPERATOR Arrivals pull_advected(const LatticeView *view, const Star *star, const
   return in;
 }
 
-OPERATOR bool is_bounded(const LatticeView *view, int quantity) { return view->advected.bounded >> quantity & 1; }
+OPERATOR bool is_bounded(const AdvectionView *view, int quantity) { return view->bounded >> quantity & 1; }
 
 /* The two cells at a face must agree on its diffusivity, so each leaves its eddy viscosity after the last lattice. */
-OPERATOR void share_eddies(const LatticeView *view, void *state, uint32_t cell, const AdvectingFlow *advecting) {
-  if (view->advected.shares_eddies)
-    store_advected(view, state, 1 + view->advected.count, 0, cell, advecting->eddy_viscosity);
+OPERATOR void share_eddies(const AdvectionView *view, void *state, uint32_t cell, const AdvectingFlow *advecting) {
+  if (view->shares_eddies) store_advected(view, state, 1 + view->count, 0, cell, advecting->eddy_viscosity);
 }
 
 /* This goes with the first quantity, since that may be the temperature, which the flux `j` needs. */
@@ -90,7 +100,7 @@ OPERATOR void finish_carrier(const AdvectionArguments *a, uint32_t cell, const A
 /* Collides and stores one quantity. */
 OPERATOR void finish_advected(const AdvectionArguments *a, uint32_t cell, int quantity, const AdvectingFlow *advecting,
                               const Carrier *carrier, const Arrivals *in, real value, real j[D]) {
-  const LatticeView *view = &a->view;
+  const AdvectionView *view = &a->view;
   if (quantity == 0) finish_carrier(a, cell, advecting, carrier, value + in->change, j);
   const real tau = diffusive_time(diffusivity_of(view, quantity, advecting));
   store_advected(view, a->next, 1 + quantity, 0, cell, value + in->change);
@@ -106,11 +116,11 @@ OPERATOR void advect_quantity(const AdvectionArguments *a, const Star *star, int
   finish_advected(a, star->cell, quantity, advecting, carrier, &in, value, j);
 }
 
-OPERATOR real stored_at(const LatticeView *view, const void *state, int lattice, int component, uint32_t cell) {
+OPERATOR real stored_at(const AdvectionView *view, const void *state, int lattice, int component, uint32_t cell) {
   return *(const UnalignedReal *)(advected_column(view, state, lattice, component) + cell);
 }
 
-OPERATOR Ramp ramp_at(const LatticeView *view, const void *state, int quantity, uint32_t cell) {
+OPERATOR Ramp ramp_at(const AdvectionView *view, const void *state, int quantity, uint32_t cell) {
   Ramp ramp;
   ramp.mean = stored_at(view, state, 1 + quantity, 0, cell);
   ramp.drift = to_real(0);
@@ -118,19 +128,18 @@ OPERATOR Ramp ramp_at(const LatticeView *view, const void *state, int quantity, 
     ramp.slope[a] = stored_at(view, state, 1 + quantity, 1 + a, cell);
     ramp.drift = FMA(R(-0.5) * stored_at(view, state, CARRIER, 1 + a, cell), ramp.slope[a], ramp.drift);
   }
-  ramp.eddy_viscosity =
-      view->advected.shares_eddies ? stored_at(view, state, 1 + view->advected.count, 0, cell) : to_real(0);
+  ramp.eddy_viscosity = view->shares_eddies ? stored_at(view, state, 1 + view->count, 0, cell) : to_real(0);
   return ramp;
 }
 
-OPERATOR real face_diffusivity(const LatticeView *view, int quantity, const Ramp *own, const Ramp *other) {
-  const real sum = FMA(R(0.5) * NUMBER(view->advected.eddy_share[quantity]),
-                       own->eddy_viscosity + other->eddy_viscosity, NUMBER(view->advected.diffusivity[quantity]));
+OPERATOR real face_diffusivity(const AdvectionView *view, int quantity, const Ramp *own, const Ramp *other) {
+  const real sum = FMA(R(0.5) * NUMBER(view->eddy_share[quantity]), own->eddy_viscosity + other->eddy_viscosity,
+                       NUMBER(view->diffusivity[quantity]));
   return lesser(sum, to_real(MOST_FACE_DIFFUSIVITY));
 }
 
 /* The carrier that comes in by a face, less what leaves by it. */
-OPERATOR real face_flow(const LatticeView *view, const void *state, const Star *star, int face) {
+OPERATOR real face_flow(const AdvectionView *view, const void *state, const Star *star, int face) {
   const uint32_t other = star->beyond[face];
   return carrier_entering(face, stored_at(view, state, CARRIER, 0, other),
                           stored_at(view, state, CARRIER, 1 + face / 2, other)) -
@@ -139,7 +148,7 @@ OPERATOR real face_flow(const LatticeView *view, const void *state, const Star *
 }
 
 /* Over some of a cell's faces, a bit each. */
-OPERATOR Balance balance_faces(const LatticeView *view, const void *state, const Star *star, unsigned faces,
+OPERATOR Balance balance_faces(const AdvectionView *view, const void *state, const Star *star, unsigned faces,
                                int quantity, const Ramp *own) {
   Balance balance = empty_balance();
   FOR_EACH_FACE(face) {
@@ -164,9 +173,9 @@ OPERATOR void finish_bounded(const AdvectionArguments *a, uint32_t cell, int qua
 
 OPERATOR void advect_bounded(const AdvectionArguments *a, const Star *star, int quantity,
                              const AdvectingFlow *advecting, const Carrier *carrier, real j[D]) {
-  const LatticeView *view = &a->view;
-  const Ramp own = ramp_at(view, view->advected.state, quantity, star->cell);
-  const Balance balance = balance_faces(view, view->advected.state, star, ~0U, quantity, &own);
+  const AdvectionView *view = &a->view;
+  const Ramp own = ramp_at(view, view->state, quantity, star->cell);
+  const Balance balance = balance_faces(view, view->state, star, ~0U, quantity, &own);
   finish_bounded(a, star->cell, quantity, advecting, carrier, &own, &balance,
                  balance.net_flux * reciprocal(R(1) + carrier->excess), j);
 }
@@ -180,7 +189,7 @@ OPERATOR void advect_open_cell(const AdvectionArguments *a, const Star *star, co
   const Carrier carrier = stream_carrier(advected_at(&a->view, CARRIER, 0, star->cell), entering);
   FOR_EACH_AXIS(axis) j[axis] = to_real(0);
   if (!(bounded & 1)) advect_quantity(a, star, 0, advecting, &carrier, j);
-  for (int quantity = !(bounded & 1); quantity < a->view.advected.count; quantity++) {
+  for (int quantity = !(bounded & 1); quantity < a->view.count; quantity++) {
     if (bounded >> quantity & 1)
       advect_bounded(a, star, quantity, advecting, &carrier, j);
     else

@@ -7,9 +7,9 @@
 
 #define LEAST_WALL_DISTANCE R(0.01)
 
-OPERATOR AdvectingFlow advecting_flow_at(const LatticeView *view, uint32_t cell, int features) {
-  const Relaxation r = cell_relaxation(view, view->mask[cell], features & ~FEATURE_DISPATCH);
-  return advecting_flow_of(load_moments(view, cell), &r);
+OPERATOR AdvectingFlow advecting_flow_at(const AdvectionView *view, uint32_t cell, int features) {
+  const Relaxation r = cell_relaxation(&view->flow, view->flow.mask[cell], features & ~FEATURE_DISPATCH);
+  return advecting_flow_of(load_moments(&view->flow, cell), &r);
 }
 
 OPERATOR Star star_at(const Block *block, uint32_t cell) {
@@ -20,9 +20,9 @@ OPERATOR Star star_at(const Block *block, uint32_t cell) {
 OPERATOR scalar side_area(const Side *side) { return R(fabsf(side->normal[side->face / 2])); }
 
 /* The carrier that comes in by a side. An opening has m = 1 beyond it, and the cell's own flux. */
-OPERATOR scalar side_inflow(const LatticeView *view, const Side *side) {
-  const Link link = view->links.links[side->link];
-  if (side->kind != SIDE_PRESSURE && (side->kind != SIDE_IMPOSED || wall_speed(view, link) == 0)) return 0;
+OPERATOR scalar side_inflow(const AdvectionView *view, const Side *side) {
+  const Link link = view->flow.links.links[side->link];
+  if (side->kind != SIDE_PRESSURE && (side->kind != SIDE_IMPOSED || wall_speed(&view->flow, link) == 0)) return 0;
   return inward(side->face) * advected_at(view, CARRIER, 1 + side->face / 2, link.cell) -
          FACE_WEIGHT * advected_at(view, CARRIER, 0, link.cell);
 }
@@ -33,13 +33,13 @@ typedef struct {
   scalar resistance; /* between the cell and the surface */
 } SideFlux;
 
-OPERATOR scalar side_resistance(const LatticeView *view, const Side *side, int quantity,
+OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int quantity,
                                 const AdvectingFlow *advecting) {
-  const Link link = view->links.links[side->link];
+  const Link link = view->flow.links.links[side->link];
   const scalar distance = link_distance(link) > LEAST_WALL_DISTANCE ? link_distance(link) : LEAST_WALL_DISTANCE;
   if (!link.modelled) return distance * reciprocal(diffusivity_of(view, quantity, advecting));
-  const scalar molecular = NUMBER(view->advected.diffusivity[quantity]), viscosity = molecular_viscosity(view);
-  const scalar shear = wall_at(view, link).friction * side_area(side),
+  const scalar molecular = NUMBER(view->diffusivity[quantity]), viscosity = molecular_viscosity(&view->flow);
+  const scalar shear = wall_at(&view->flow, link).friction * side_area(side),
                y_plus = distance * shear * reciprocal(viscosity);
   const scalar prandtl = viscosity * reciprocal(molecular);
   if (!(y_plus * prandtl > R(0.01))) return distance * reciprocal(molecular);
@@ -48,10 +48,11 @@ OPERATOR scalar side_resistance(const LatticeView *view, const Side *side, int q
 
 /* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */
 OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int quantity, const AdvectingFlow *advecting) {
-  const LatticeView *view = &a->view;
-  const Side *side = &view->links.sides[index];
-  const Condition condition = a->conditions[(size_t)index * (size_t)view->advected.count + (size_t)quantity];
-  const scalar value = imposed_value(view, &view->links.values[condition.value], 0), inflow = side_inflow(view, side);
+  const AdvectionView *view = &a->view;
+  const Side *side = &view->flow.links.sides[index];
+  const Condition condition = a->conditions[(size_t)index * (size_t)view->count + (size_t)quantity];
+  const scalar value = imposed_value(&view->flow, &view->flow.links.values[condition.value], 0),
+               inflow = side_inflow(view, side);
   SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, advecting)};
   if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
   if (condition.kind != CONDITION_FLUX) flux.conductance = positive_part(inflow);
@@ -68,7 +69,7 @@ OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned 
   for (uint32_t index = first; index < first + (uint32_t)count_bits(closed); index++) {
     const SideFlux flux = side_flux(a, index, quantity, advecting);
     FOR_EACH_FACE(face) {
-      if (face != a->view.links.sides[index].face) continue;
+      if (face != a->view.flow.links.sides[index].face) continue;
       in->net_flux[face] = flux.given + flux.conductance * (flux.target - value) - in->net_flux[face];
       conductance[face] = flux.conductance;
     }
@@ -81,10 +82,10 @@ OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned 
 /* The same for a bounded quantity. Returns the change of its mean. */
 OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint32_t end, int quantity,
                               const AdvectingFlow *advecting, scalar mass, const Ramp *own, Balance *balance) {
-  const LatticeView *view = &a->view;
+  const AdvectionView *view = &a->view;
   const scalar diffusivity = face_diffusivity(view, quantity, own, own);
   for (uint32_t index = first; index < end; index++) {
-    const Side *side = &view->links.sides[index];
+    const Side *side = &view->flow.links.sides[index];
     const SideFlux flux = side_flux(a, index, quantity, advecting);
     const scalar difference = flux.conductance > 0 ? flux.target - own->mean : 0;
     const scalar inflow = lesser(flux.conductance, positive_part(side_inflow(view, side)));
@@ -102,16 +103,16 @@ OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint3
 }
 
 OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
-  const LatticeView *view = &a->view;
-  const uint32_t cell = view->links.cells[item].cell, first = view->links.first_side[item];
-  const uint32_t end = view->links.first_side[item + 1];
+  const AdvectionView *view = &a->view;
+  const uint32_t cell = view->flow.links.cells[item].cell, first = view->flow.links.first_side[item];
+  const uint32_t end = view->flow.links.first_side[item + 1];
   if (first == end) return;
-  Star star = star_at(&view->block, cell);
+  Star star = star_at(&view->flow.block, cell);
   const scalar excess = advected_at(view, CARRIER, 0, cell);
   scalar entering[FACES], j[D];
   unsigned closed = 0;
   FOR_EACH_FACE(face) entering[face] = pull_carrier(view, &star, face);
-  for (const Side *side = view->links.sides + first; side < view->links.sides + end; side++) {
+  for (const Side *side = view->flow.links.sides + first; side < view->flow.links.sides + end; side++) {
     const scalar returned = carrier_leaving(side->face, excess, advected_at(view, CARRIER, 1 + side->face / 2, cell)) +
                             side_inflow(view, side);
     closed |= 1U << side->face;
@@ -122,13 +123,13 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
     }
   }
   const Carrier carrier = stream_carrier(excess, entering);
-  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->features);
+  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->flow.features);
   FOR_EACH_AXIS(axis) j[axis] = 0;
   share_eddies(view, a->next, cell, &advecting);
-  for (int quantity = 0; quantity < view->advected.count; quantity++) {
+  for (int quantity = 0; quantity < view->count; quantity++) {
     if (is_bounded(view, quantity)) {
-      const Ramp own = ramp_at(view, view->advected.state, quantity, cell);
-      Balance balance = balance_faces(view, view->advected.state, &star, ~closed, quantity, &own);
+      const Ramp own = ramp_at(view, view->state, quantity, cell);
+      Balance balance = balance_faces(view, view->state, &star, ~closed, quantity, &own);
       const scalar change = balance_sides(a, first, end, quantity, &advecting, R(1) + carrier.excess, &own, &balance);
       finish_bounded(a, cell, quantity, &advecting, &carrier, &own, &balance, change, j);
       continue;
@@ -143,14 +144,14 @@ PARALLEL_FOR_WIDE(advect_linked, AdvectionArguments, advect_linked_cell)
 
 /* The flux follows from the new value, so this is what the last step let in. */
 OPERATOR void sum_side(const AdvectionArguments *a, size_t item, Tally *tally) {
-  const LatticeView *view = &a->view;
-  const Side *side = &view->links.sides[a->list[item]];
-  const uint32_t cell = view->links.links[side->link].cell;
-  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->features);
+  const AdvectionView *view = &a->view;
+  const Side *side = &view->flow.links.sides[a->list[item]];
+  const uint32_t cell = view->flow.links.links[side->link].cell;
+  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->flow.features);
   const SideFlux flux = side_flux(a, a->list[item], a->quantity, &advecting);
-  const uint32_t kind = a->conditions[(size_t)a->list[item] * (size_t)view->advected.count + (size_t)a->quantity].kind;
+  const uint32_t kind = a->conditions[(size_t)a->list[item] * (size_t)view->count + (size_t)a->quantity].kind;
   const scalar value = advected_at(view, 1 + a->quantity, 0, cell), inflow = side_inflow(view, side);
-  const scalar gain = NUMBER(view->advected.gain[a->quantity]);
+  const scalar gain = NUMBER(view->flow.model_fields[a->quantity].gain);
   const scalar surface =
       kind == CONDITION_FIXED || flux.conductance > 0 ? flux.target : value + flux.given * flux.resistance;
   const scalar added = flux.given + flux.conductance * (flux.target - value);

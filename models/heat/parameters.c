@@ -2,6 +2,7 @@
 
 #include "numerics/case_ranges.h"
 #include "numerics/time_step.h"
+#include "setup/setup.h"
 
 /* Above these cell Péclet numbers a front can be too thin for the collision, which then overshoots. A temperature keeps
  * it longer, since its layers at walls come out more accurately. */
@@ -10,35 +11,70 @@
 #define MOST_BOUNDED_DIFFUSIVITY 0.05 /* in cells² a step */
 #define MOST_ACCURATE_DIFFUSIVITY 0.5
 
-double advected_most_diffusivity(const Case *c) {
-  double most = c->heat.diffusivity;
-  for (guint i = 0; i < c->species->len; i++) most = MAX(most, case_species(c, i)->diffusivity);
-  return most;
+/* Of the temperature or a species, over the first crossing, so that it does not change when a run is made longer. */
+typedef struct {
+  double least, most; /* initial or fixed; infinite the wrong way if there are none */
+  double initial_mean;
+  double flux, rate; /* the greatest on any surface, and the sum over the sources */
+} AdvectedRanges;
+
+static double magnitude(Spread spread) { return spread.count ? MAX(spread.most, -spread.least) : 0; }
+
+/* A body's formulas are sampled over the whole domain. */
+static void add_exchange_range(AdvectedRanges *ranges, const Case *c, const Exchange *exchange, const Boundary *b,
+                               int amount_index) {
+  const double flow_through_time = c->reference.length / c->reference.velocity;
+  const Expression *value =
+      exchange->fixed.of[amount_index].node ? &exchange->fixed.of[amount_index] : &exchange->flux.of[amount_index];
+  if (!value->node) return;
+  const Spread spread = formula_spread(c, b, value, flow_through_time);
+  if (exchange->flux.of[amount_index].node) {
+    ranges->flux = MAX(ranges->flux, magnitude(spread));
+    return;
+  }
+  ranges->least = MIN(ranges->least, spread.least);
+  ranges->most = MAX(ranges->most, spread.most);
+}
+
+static AdvectedRanges advected_ranges(const Case *c, const Expression *initial, int amount_index) {
+  const Spread start = formula_spread(c, NULL, initial, 0);
+  AdvectedRanges ranges = {INFINITY, -INFINITY}, sources = ranges;
+  if (initial->node && start.count) ranges = (AdvectedRanges){start.least, start.most, spread_mean(start)};
+  for (guint i = 0; i < c->boundaries->len; i++)
+    add_exchange_range(&ranges, c, boundary_exchange(c, i), case_boundary(c, i), amount_index);
+  for (guint i = 0; i < c->bodies->len; i++) add_exchange_range(&ranges, c, body_exchange(c, i), NULL, amount_index);
+  for (guint i = 0; i < heat_settings(c)->sources->len; i++, sources.flux = 0) {
+    add_exchange_range(&sources, c, &case_source(c, i)->exchange, NULL, amount_index);
+    ranges.rate += sources.flux;
+  }
+  return ranges;
 }
 
 /* Whether the fluid is at fluid.temperature to begin with. A material is, unless an inflow or two walls say more. */
 static bool starts_at_fluid_temperature(const Case *c, const AdvectedRanges *ranges) {
   if (node_given(c->root, "fluid.temperature") || !isfinite(ranges->least)) return true;
   for (guint i = 0; i < c->boundaries->len; i++)
-    if (boundary_is_open(case_boundary(c, i)) && case_boundary(c, i)->exchange.fixed.of[0].node) return false;
+    if (boundary_is_open(case_boundary(c, i)) && boundary_exchange(c, i)->fixed.of[0].node) return false;
   return case_has_material(c) && ranges->least == ranges->most && ranges->flux + ranges->rate == 0;
 }
 
 static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedRanges *ranges, GPtrArray *reasons) {
   if (!node_given(c->root, "heat.reference_temperature")) {
     const bool is_fluids = starts_at_fluid_temperature(c, ranges);
-    c->heat.reference_temperature = c->initial.temperature.node ? ranges->initial_mean
-                                    : is_fluids                 ? c->fluid.temperature
-                                                                : ranges->least;
-    add_line(reasons, "reference temperature: %.6g K, %s", c->heat.reference_temperature,
-             c->initial.temperature.node ? "the initial one"
-             : is_fluids                 ? "that of `fluid`"
-                                         : "the lowest fixed one");
-    case_note_default(c, "heat.reference_temperature", "%.17e", c->heat.reference_temperature);
+    heat_settings(c)->reference_temperature = heat_settings(c)->initial_temperature.node ? ranges->initial_mean
+                                              : is_fluids                                ? c->fluid.temperature
+                                                                                         : ranges->least;
+    add_line(reasons, "reference temperature: %.6g K, %s", heat_settings(c)->reference_temperature,
+             heat_settings(c)->initial_temperature.node ? "the initial one"
+             : is_fluids                                ? "that of `fluid`"
+                                                        : "the lowest fixed one");
+    case_note_default(c, "heat.reference_temperature", "%.17e", heat_settings(c)->reference_temperature);
   }
-  const double start = c->initial.temperature.node ? ranges->initial_mean : c->heat.reference_temperature;
+  const double start =
+      heat_settings(c)->initial_temperature.node ? ranges->initial_mean : heat_settings(c)->reference_temperature;
   const double range = MAX(ranges->most, start) - MIN(ranges->least, start);
-  set->temperature_difference = c->reference.temperature_difference > 0 ? c->reference.temperature_difference : range;
+  set->temperature_difference =
+      heat_settings(c)->temperature_difference > 0 ? heat_settings(c)->temperature_difference : range;
   set->start_temperature = start;
 }
 
@@ -66,8 +102,9 @@ static void choose_scheme(Advected *q, const Case *c, const Units *units, GPtrAr
 
 static bool check_buoyancy(const Case *c, const Units *units, const AdvectedRanges *ranges, GPtrArray *warnings,
                            Error *error) {
-  const double level = c->heat.reference_temperature, lift = fabs(c->heat.expansion) * vec_length(c->gravity);
-  if (c->heat.expansion != 0 && lift == 0)
+  const double level = heat_settings(c)->reference_temperature,
+               lift = fabs(heat_settings(c)->expansion) * vec_length(c->gravity);
+  if (heat_settings(c)->expansion != 0 && lift == 0)
     add_line(warnings, "heat.expansion has no effect without `gravity`; add that");
   if (lift == 0 || !isfinite(ranges->least)) return true;
   double height = 0;
@@ -89,14 +126,6 @@ static bool check_buoyancy(const Case *c, const Units *units, const AdvectedRang
                    offset);
 }
 
-static void check_gravity(const Case *c, GPtrArray *warnings) {
-  bool acts = c->heat.expansion != 0 || c->particles->len;
-  for (guint i = 0; i < c->tracers->len; i++) acts |= case_tracers(c, i)->diameter > 0;
-  if (!acts && vec_length(c->gravity) > 0)
-    add_line(warnings, "`gravity` acts only through heat.expansion and on particles, so here it does nothing; to push "
-                       "the fluid, use drive.acceleration");
-}
-
 /* The properties are by default those at room temperature, and water's viscosity falls by a third in 15 K. */
 static bool check_material(const Case *c, const AdvectedRanges *ranges, Error *error) {
   const double reach = c->fluid.material == MATERIAL_WATER ? 15 : 50, own = c->fluid.temperature;
@@ -109,15 +138,19 @@ static bool check_material(const Case *c, const AdvectedRanges *ranges, Error *e
                    own, ranges->least, ranges->most);
 }
 
-bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *reasons, GPtrArray *warnings,
-                     Error *error) {
+bool heat_choose(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
+  AdvectedSet *set = &heat_settings(c)->advected;
+  const Units *units = &n->units;
+  if (n->turbulence == TURBULENCE_SMAGORINSKY && !n->wall_model && case_has_heat(c))
+    add_line(warnings, "eddies are modelled and walls are not, which can make a wall's heat flow several times too "
+                       "high; set numerics.wall_model = true, or use a smaller domain.spacing");
   const double to_lattice = units->time_step / (units->spacing * units->spacing);
-  *set =
-      (AdvectedSet){.buoyancy = vec_scale(c->gravity, -c->heat.expansion * units->time_step / units_velocity(units))};
-  for (int amount_index = !case_has_heat(c); amount_index <= (int)c->species->len; amount_index++) {
+  *set = (AdvectedSet){
+      .buoyancy = vec_scale(c->gravity, -heat_settings(c)->expansion * units->time_step / units_velocity(units))};
+  for (int amount_index = !case_has_heat(c); amount_index <= (int)heat_settings(c)->species->len; amount_index++) {
     const Species *species = amount_index ? case_species(c, (guint)amount_index - 1) : NULL;
     const AdvectedRanges ranges =
-        advected_ranges(c, species ? &species->initial : &c->initial.temperature, amount_index);
+        advected_ranges(c, species ? &species->initial : &heat_settings(c)->initial_temperature, amount_index);
     Advected *q = &set->of[set->count++];
     if (species) {
       *q = (Advected){species->is.name,
@@ -132,11 +165,11 @@ bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *r
       *q = (Advected){"temperature",
                       "T",
                       amount_index,
-                      c->initial.temperature,
-                      c->heat.diffusivity * to_lattice,
-                      1 / c->heat.turbulent_prandtl,
-                      c->heat.reference_temperature,
-                      .capacity = case_has_heat_capacity(c) ? c->fluid.density * c->heat.heat_capacity : 1};
+                      heat_settings(c)->initial_temperature,
+                      heat_settings(c)->diffusivity * to_lattice,
+                      1 / heat_settings(c)->turbulent_prandtl,
+                      heat_settings(c)->reference_temperature,
+                      .capacity = case_has_heat_capacity(c) ? c->fluid.density * heat_settings(c)->heat_capacity : 1};
       if (!q->initial.node) q->initial.value = q->level;
       if (ranges.least == q->level && ranges.most == q->level && ranges.flux + ranges.rate == 0)
         add_line(warnings, "every temperature of the case is %.6g, so no heat flows; give initial.temperature",
@@ -146,6 +179,30 @@ bool advected_choose(AdvectedSet *set, Case *c, const Units *units, GPtrArray *r
     q->gain = choose_gain(q, c, &ranges);
     choose_scheme(q, c, units, reasons, warnings);
   }
-  check_gravity(c, warnings);
   return true;
+}
+
+AdvectedSet advected_of_level(const AdvectedSet *root, int level) {
+  AdvectedSet set = *root;
+  for (int a = 0; a < 3; a++) set.buoyancy.at[a] = ldexp(set.buoyancy.at[a], -level);
+  for (int k = 0; k < set.count; k++) set.of[k].diffusivity = ldexp(set.of[k].diffusivity, level);
+  return set;
+}
+
+void heat_describe(const Setup *setup, GPtrArray *lines) {
+  const Case *c = setup->c;
+  const Numerics *n = &setup->numerics;
+  const AdvectedSet *set = &heat_settings(c)->advected;
+  const double nu = c->fluid.kinematic_viscosity;
+  for (const Advected *q = set->of; q < set->of + set->count; q++) {
+    const double ratio = (n->tau - 0.5) / 3 / q->diffusivity;
+    const double lift = fabs(heat_settings(c)->expansion) * vec_length(c->gravity) * set->temperature_difference;
+    g_autofree char *rayleigh =
+        advected_is_heat(q) && lift > 0
+            ? g_strdup_printf(", Ra %.4g", lift * pow(c->reference.length, 3) * ratio / (nu * nu))
+            : g_strdup("");
+    add_line(lines, "carried");
+    add_line(lines, "%s on %s: %s %.4g, Pe %.4g%s", q->name, c->dimensions == 2 ? "D2Q5" : "D3Q7",
+             advected_is_heat(q) ? "Pr" : "Sc", ratio, ratio * n->reynolds, rayleigh);
+  }
 }

@@ -1,7 +1,7 @@
 #include "models/heat/plan.h"
 
 #include "cpu/host_arrays.h"
-#include "setup/setup.h"
+#include "models/heat/parameters.h"
 
 /* What one boundary or body does to one quantity. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } Treatment;
 
 /* An opening's value is that of what flows in. */
-__attribute__((nonnull(2, 4))) static Treatment rule_for(Setup *grid, const Exchange *exchange,
+__attribute__((nonnull(2, 4))) static Treatment rule_for(GridSetup *grid, const Exchange *exchange,
                                                          const Boundary *boundary, const Advected *q) {
   const Units *units = &grid->numerics.units;
   const Expression *fixed = &exchange->fixed.of[q->amount_index], *flux = &exchange->flux.of[q->amount_index];
@@ -27,31 +27,31 @@ __attribute__((nonnull(2, 4))) static Treatment rule_for(Setup *grid, const Exch
                                                 : (ImposedNumber){0}};
 }
 
-static void set_conditions(Setup *grid, int quantity, Error *error) {
+static void set_conditions(GridSetup *grid, int quantity, Error *error) {
   const Case *c = grid->c;
   const Numerics *n = &grid->numerics;
-  const Advected *q = &n->advected.of[quantity];
+  const Advected *q = &heat_plan_of(grid)->advected.of[quantity];
   const guint first_body = 1 + c->boundaries->len;
   g_autofree Treatment *rules = g_new0(Treatment, first_body + c->bodies->len);
   for (guint i = 0; i < c->boundaries->len; i++)
-    rules[1 + i] = rule_for(grid, &case_boundary(c, i)->exchange, case_boundary(c, i), q);
-  for (guint i = 0; i < c->bodies->len; i++)
-    rules[first_body + i] = rule_for(grid, &case_body(c, i)->exchange, NULL, q);
+    rules[1 + i] = rule_for(grid, boundary_exchange(c, i), case_boundary(c, i), q);
+  for (guint i = 0; i < c->bodies->len; i++) rules[first_body + i] = rule_for(grid, body_exchange(c, i), NULL, q);
   for (guint i = 0; i < grid->sides.list->len && error_ok(error); i++) {
     const Side *side = sides_at(&grid->sides, i);
     const Surface *surface = scene_surface(grid->scene, side->surface);
     Treatment *rule = &rules[surface->body ? first_body + (guint)surface->obstacle : side->surface];
     const Vec point = units_to_point(
         &n->units, voxels_link_point(&grid->voxels, n->variant.directions, &grid->voxels.links[side->link]));
-    grid->advection.conditions[(size_t)i * (size_t)n->advected.count + (size_t)quantity] = (Condition){
-        rule->number.formula ? boundary_values_of_number(&grid->values, &rule->number, point, error) : 0, rule->kind};
+    heat_plan_of(grid)->conditions[(size_t)i * (size_t)heat_plan_of(grid)->advected.count + (size_t)quantity] =
+        (Condition){rule->number.formula ? boundary_values_of_number(&grid->values, &rule->number, point, error) : 0,
+                    rule->kind};
   }
 }
 
-static void group_sides(Setup *grid) {
+static void group_sides(GridSetup *grid) {
   const guint sides = grid->sides.list->len, surfaces = grid->scene->surfaces->len;
   g_autofree uint32_t *counts = g_new0(uint32_t, surfaces), *keys = g_new(uint32_t, sides);
-  uint32_t *list = grid->advection.sides_by_surface = g_new(uint32_t, sides), count = 0;
+  uint32_t *list = heat_plan_of(grid)->sides_by_surface = g_new(uint32_t, sides), count = 0;
   for (uint32_t i = 0; i < sides; i++) {
     const Side *side = sides_at(&grid->sides, i);
     if (!side->surface || mask_is_copy(grid->voxels.mask[grid->voxels.links[side->link].cell])) continue;
@@ -59,12 +59,12 @@ static void group_sides(Setup *grid) {
     list[count++] = i;
   }
   host_sort(keys, list, count);
-  grid->advection.surface_start = host_scan(counts, surfaces);
+  heat_plan_of(grid)->surface_start = host_scan(counts, surfaces);
 }
 
 /* Lists the fluid cells within a shape, and returns the volume of this rank's leaves among them, in the finest cells.
  */
-static uint64_t find_source_cells(const Setup *grid, const Obstacle *shape, GArray *cells) {
+static uint64_t find_source_cells(const GridSetup *grid, const Obstacle *shape, GArray *cells) {
   const Block *whole = &grid->voxels.block;
   Block block = *whole;
   for (int a = 0; a < grid->c->dimensions; a++) {
@@ -90,29 +90,30 @@ static uint64_t find_source_cells(const Setup *grid, const Obstacle *shape, GArr
   return leaves << (grid->c->finest_level - grid->numerics.level) * grid->c->dimensions;
 }
 
-static void set_rates(Setup *grid, guint index, double volume, Error *error) {
-  const Body *source = grid->c->sources->pdata[index];
+static void set_rates(GridSetup *grid, guint index, double volume, Error *error) {
+  const Source *source = case_source(grid->c, index);
   const Numerics *n = &grid->numerics;
-  for (int k = 0; k < n->advected.count; k++) {
-    const Advected *q = &n->advected.of[k];
+  for (int k = 0; k < heat_plan_of(grid)->advected.count; k++) {
+    const Advected *q = &heat_plan_of(grid)->advected.of[k];
     ImposedNumber rate = boundary_values_add_number(&grid->values, &source->exchange.flux.of[q->amount_index], NULL, 0,
                                                     n->units.time_step / (q->capacity * volume));
-    grid->advection.sources[index].rate[k] = boundary_values_of_number(&grid->values, &rate, vec(0, 0, 0), error);
+    heat_plan_of(grid)->sources[index].rate[k] = boundary_values_of_number(&grid->values, &rate, vec(0, 0, 0), error);
   }
 }
 
 static bool plan_sources(Setup *setup, Error *error) {
   Case shapes = *setup->c;
-  shapes.bodies = shapes.sources;
-  const guint count = shapes.sources->len;
+  shapes.bodies = heat_settings(setup->c)->sources;
+  const guint count = shapes.bodies->len;
   g_autofree uint64_t *volumes = g_new0(uint64_t, count + 1);
   g_autoptr(GPtrArray) ignored = lines_create();
-  FOR_EACH_SETUP(grid, setup) {
+  FOR_EACH_GRID(grid, setup) {
     Scene *scene = error_ok(error) ? scene_create(&shapes, &grid->numerics.units, ignored, error) : NULL;
-    grid->advection.sources = g_new0(SourceCells, count + 1);
+    heat_plan_of(grid)->sources = g_new0(SourceCells, count + 1);
     for (guint i = 0; i < count && scene; i++)
-      volumes[i] += find_source_cells(grid, &scene->obstacles[i],
-                                      grid->advection.sources[i].cells = g_array_new(false, false, sizeof(uint32_t)));
+      volumes[i] +=
+          find_source_cells(grid, &scene->obstacles[i],
+                            heat_plan_of(grid)->sources[i].cells = g_array_new(false, false, sizeof(uint32_t)));
     scene_free(scene);
   }
   if (!world_agree(setup->world, error)) return false;
@@ -120,15 +121,15 @@ static bool plan_sources(Setup *setup, Error *error) {
   const Units finest = units_of_level(&setup->numerics.units, setup->c->finest_level);
   for (guint i = 0; i < count; i++) {
     if (!volumes[i])
-      return node_fail(((const Body *)shapes.sources->pdata[i])->is.node, NULL, error,
+      return node_fail(case_body(&shapes, i)->is.node, NULL, error,
                        "no fluid cell has its centre in this; move it into the fluid, or make it at least a cell wide");
-    FOR_EACH_SETUP(grid, setup) set_rates(grid, i, (double)volumes[i] * units_volume(&finest), error);
+    FOR_EACH_GRID(grid, setup) set_rates(grid, i, (double)volumes[i] * units_volume(&finest), error);
   }
   return error_ok(error);
 }
 
 /* The open faces of a cell beyond which the zone lies. */
-static unsigned faces_towards(const Setup *grid, uint32_t cell, const CellRuns *cell_runs) {
+static unsigned faces_towards(const GridSetup *grid, uint32_t cell, const CellRuns *cell_runs) {
   const Block *block = &grid->voxels.block;
   const unsigned closed = sides_closed(&grid->sides, &grid->voxels, cell);
   unsigned faces = 0;
@@ -141,8 +142,8 @@ static unsigned faces_towards(const Setup *grid, uint32_t cell, const CellRuns *
   return faces;
 }
 
-static void plan_reflux(Setup *fine, const Setup *coarse) {
-  AdvectionPlan *plan = &fine->advection;
+static void plan_reflux(GridSetup *fine, const GridSetup *coarse) {
+  AdvectionPlan *plan = heat_plan_of(fine);
   const Block *block = &coarse->voxels.block;
   const int children = 1 << fine->c->dimensions;
   g_autoptr(GArray) requests = g_array_new(false, false, sizeof(CellRequest));
@@ -168,20 +169,32 @@ static void plan_reflux(Setup *fine, const Setup *coarse) {
                                             &fine->voxels.grid->leaves);
 }
 
-bool advection_plan(Setup *setup, Error *error) {
-  const int count = setup->numerics.advected.count;
-  if (!count) return true;
-  FOR_EACH_SETUP(grid, setup) {
-    grid->advection.conditions = g_new0(Condition, (size_t)grid->sides.list->len * (size_t)count);
-    for (int quantity = 0; quantity < count; quantity++) set_conditions(grid, quantity, error);
+/* The model's fields take the first indices, so a quantity's number is also its field's. */
+static void declare_fields(Setup *setup, const AdvectedSet *set) {
+  for (int k = 0; k < set->count; k++) {
+    const Advected *q = &set->of[k];
+    setup_declare_field(setup, (ModelField){q->name, q->column, advected_unit(q), k, q->level, q->gain,
+                                            .is_transported = true, .least_range = 1e-3 * ADVECTED_REACH});
+  }
+}
+
+bool heat_plan(Setup *setup, Error *error) {
+  const AdvectedSet *set = &heat_settings(setup->c)->advected;
+  declare_fields(setup, set);
+  FOR_EACH_GRID(grid, setup) {
+    AdvectionPlan *plan = heat_plan_of(grid);
+    plan->advected = advected_of_level(set, grid->numerics.level);
+    if (vec_length(set->buoyancy) > 0) grid->features |= FEATURE_FORCE | FEATURE_BUOYANCY;
+    plan->conditions = g_new0(Condition, (size_t)grid->sides.list->len * (size_t)set->count);
+    for (int quantity = 0; quantity < set->count; quantity++) set_conditions(grid, quantity, error);
     group_sides(grid);
-    if (grid != setup) plan_reflux(grid, &setup->grids[grid->voxels.grid->parent]);
+    if (grid_parent(grid)) plan_reflux(grid, grid_parent(grid));
   }
   return plan_sources(setup, error);
 }
 
-void advection_plan_free(Setup *grid) {
-  AdvectionPlan *plan = &grid->advection;
+void heat_free_plan(GridSetup *grid) {
+  AdvectionPlan *plan = heat_plan_of(grid);
   for (const SourceCells *source = plan->sources; source && source->cells; source++) g_array_unref(source->cells);
   if (plan->reflux_cells) g_array_unref(plan->reflux_cells);
   remote_cells_free(&plan->flux_register);

@@ -1,9 +1,7 @@
 /* One rank's share of what the case imposes on the temperature and the species of a grid, on the host. */
 #pragma once
-#include "comm/remote_cells.h"
-#include "models/heat/kernels.h"
-
-typedef struct Setup Setup;
+#include "models/heat/settings.h"
+#include "setup/setup.h"
 
 typedef struct {
   GArray *cells; /* uint32_t */
@@ -11,6 +9,7 @@ typedef struct {
 } SourceCells;
 
 typedef struct {
+  AdvectedSet advected; /* in this grid's units */
   Condition *conditions;
   uint32_t *sides_by_surface, *surface_start; /* without those of owner 0 or of ghosts */
   SourceCells *sources;
@@ -20,6 +19,8 @@ typedef struct {
   uint8_t *faces; /* of each ghost lent */
 } AdvectionPlan;
 
-/* For all the grids. Collective. */
-bool advection_plan(Setup *setup, Error *error);
-void advection_plan_free(Setup *grid);
+static inline AdvectionPlan *heat_plan_of(const GridSetup *grid) { return grid->model_plans[model_row(&heat_model)]; }
+
+/* The model's hooks. */
+bool heat_plan(Setup *setup, Error *error);
+void heat_free_plan(GridSetup *grid);

@@ -13,26 +13,26 @@ template <int FEATURES>
 static __global__
 __launch_bounds__(ADVECTION_THREADS,
                   advecting_blocks(FEATURES)) void hot_advect(const __grid_constant__ AdvectionArguments a, int depth) {
-  const Block *block = &a.view.block;
+  const Block *block = &a.view.flow.block;
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= block->size[0] || y >= block->size[1]) return;
-  const int features = FEATURES ? a.view.features : a.view.features & FEATURE_FORCE;
+  const int features = FEATURES ? a.view.flow.features : a.view.flow.features & FEATURE_FORCE;
 #pragma unroll 1
   for (int z = blockIdx.z * depth; z < min((int)(blockIdx.z + 1) * depth, block->size[2]); z++) {
     const Star star = star_of(block, block_index(block, x, y, z), x);
-    if (a.view.active_tiles.busy && !mask_is_fluid(a.view.mask[star.cell])) continue;
+    if (a.view.flow.active_tiles.busy && !mask_is_fluid(a.view.flow.mask[star.cell])) continue;
     const AdvectingFlow advecting = advecting_flow_at(&a.view, star.cell, features);
-    advect_open_cell(&a, &star, &advecting, FEATURES ? a.view.advected.bounded : 0);
+    advect_open_cell(&a, &star, &advecting, FEATURES ? a.view.bounded : 0);
   }
 }
 
 static void advect(Stream stream, const AdvectionArguments *a) {
-  const int *size = a->view.block.size;
-  const int depth = max(block_cells(&a->view.block) > 4000000 ? 2 : 1, (int)divide_up(size[2], 65535));
+  const int *size = a->view.flow.block.size;
+  const int depth = max(block_cells(&a->view.flow.block) > 4000000 ? 2 : 1, (int)divide_up(size[2], 65535));
   const int width = size[1] > 250000 ? 16 : 64; /* a grid has at most 65535 blocks along y */
   const dim3 threads(width, ADVECTION_THREADS / width);
   const dim3 grid(divide_up(size[0], threads.x), divide_up(size[1], threads.y), divide_up(size[2], depth));
-  const bool is_general = a->view.features & FEATURE_EDDIES || a->view.advected.bounded; /* it has more registers */
+  const bool is_general = a->view.flow.features & FEATURE_EDDIES || a->view.bounded; /* it has more registers */
   const auto kernel = is_general ? hot_advect<FEATURE_EDDIES> : hot_advect<0>;
   kernel<<<grid, threads, 0, cuda_stream(stream)>>>(*a, depth);
 }

@@ -1,6 +1,6 @@
 /* Resolved spheres and discs, in lattice units. Every rank has them all, and the fluid in its own block. */
 #pragma once
-#include "lattice/view.h"
+#include "lattice/kernels.h"
 
 typedef struct {
   double position[3], velocity[3], spin[3];
@@ -68,3 +68,17 @@ PORTABLE bool particle_is_inside(const Block *block, const Particle *particle) {
   UNROLLED(a, 3) inside &= particle->position[a] >= -0.5 && particle->position[a] <= block->domain[a] - 0.5;
   return inside;
 }
+
+/* In the order of a step. */
+typedef struct {
+  void (*move)(Stream, size_t particles, const ParticleArguments *);
+  void (*find_bins)(Stream, size_t bins_and_one, const ParticleArguments *); /* once the keys are sorted */
+  void (*count_neighbours)(Stream, size_t particles, const ParticleArguments *);
+  void (*list_neighbours)(Stream, size_t particles, const ParticleArguments *); /* once the counts are scanned */
+  void (*gather)(Stream, size_t chunks, const ParticleArguments *);
+  void (*respond)(Stream, size_t particles, const ParticleArguments *);
+  void (*push)(Stream, size_t chunks, const ParticleArguments *);
+  /* Instead of the first and of the last three, at the start. */
+  void (*place)(Stream, size_t particles, const ParticleArguments *);
+  void (*fill)(Stream, size_t chunks, const ParticleArguments *);
+} ParticleKernels;

@@ -1,7 +1,6 @@
 #include "models/particles/plan.h"
 
 #include "io/columns.h"
-#include "setup/setup.h"
 
 enum { MAX_PARTICLES = 1000000, MOST_RADIUS = 250 };
 #define LEAST_RADIUS 1.5 /* in cells */
@@ -16,13 +15,13 @@ typedef struct {
 } Origin;
 
 typedef struct {
-  Setup *setup;
+  const GridSetup *setup;
   GArray *origins;
   Error *error;
 } Reader;
 
 static Particle *particle_at(const Reader *r, guint index) {
-  return &g_array_index(r->setup->particles.list, Particle, index);
+  return &g_array_index(particle_list_of(r->setup)->list, Particle, index);
 }
 
 G_GNUC_PRINTF(3, 4) static bool refuse(const Reader *r, guint index, const char *format, ...) {
@@ -54,7 +53,7 @@ static void add_particle(Reader *r, Origin origin, const double given[COLUMNS]) 
     p.position[a] = position.at[a];
     p.velocity[a] = given[COLUMN_VELOCITY + a] / units_velocity(units);
   }
-  g_array_append_val(r->setup->particles.list, p);
+  g_array_append_val(particle_list_of(r->setup)->list, p);
   g_array_append_val(r->origins, origin);
 }
 
@@ -199,7 +198,7 @@ static bool check_overlaps(const Reader *r) {
   g_autoptr(GHashTable) last_in_bin = g_hash_table_new(NULL, NULL); /* plus one, as is: */
   g_autofree guint *before = g_new0(guint, r->origins->len);
   int bins[3];
-  for (int a = 0; a < 3; a++) bins[a] = MAX(1, (int)(block->domain[a] / (2 * r->setup->particles.largest)));
+  for (int a = 0; a < 3; a++) bins[a] = MAX(1, (int)(block->domain[a] / (2 * particle_list_of(r->setup)->largest)));
   for (guint i = 0; i < r->origins->len; i++)
     for (int place = 26; place >= 0; place--) {
       int bin[3];
@@ -221,14 +220,13 @@ static bool check_overlaps(const Reader *r) {
   return true;
 }
 
-bool particle_list_create(Setup *setup, Error *error) {
+bool particles_plan(Setup *setup, Error *error) {
   const Case *c = setup->c;
-  if (!c->particles->len) return true;
-  ParticleList *all = &setup->particles;
-  *all = (ParticleList){g_array_new(false, false, sizeof(Particle)), g_new0(uint32_t, c->particles->len + 1)};
+  ParticleList *all = particle_list_of(setup->grids);
+  *all = (ParticleList){g_array_new(false, false, sizeof(Particle)), g_new0(uint32_t, particle_groups(c)->len + 1)};
   g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Origin));
-  Reader r = {setup, origins, error};
-  for (guint i = 0; i < c->particles->len && read_group(&r, case_particles(c, i)); i++)
+  Reader r = {setup->grids, origins, error};
+  for (guint i = 0; i < particle_groups(c)->len && read_group(&r, case_particles(c, i)); i++)
     all->first[i + 1] = all->list->len;
   double smallest = INFINITY;
   for (guint i = 0; i < all->list->len && error_ok(error) && check_particle(&r, i); i++) {
@@ -243,7 +241,14 @@ bool particle_list_create(Setup *setup, Error *error) {
   return true;
 }
 
-void particle_list_free(ParticleList *particles) {
+void particles_free_plan(GridSetup *grid) {
+  ParticleList *particles = particle_list_of(grid);
   if (particles->list) g_array_unref(particles->list);
   g_free(particles->first);
+}
+
+void particles_describe(const Setup *setup, GPtrArray *lines) {
+  const ParticleList *particles = particle_list_of(setup->grids);
+  add_line(lines, "particles");
+  add_line(lines, "%u, up to %.3g cells across", particles->list->len, 2 * particles->largest);
 }

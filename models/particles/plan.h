@@ -1,11 +1,8 @@
 /* The resolved particles of a case as they start, in lattice units. */
 #pragma once
-#include <glib.h>
-
-#include "base/error.h"
 #include "models/particles/kernels.h"
-
-typedef struct Setup Setup;
+#include "models/particles/settings.h"
+#include "setup/setup.h"
 
 typedef struct {
   GArray *list;    /* Particle */
@@ -13,6 +10,11 @@ typedef struct {
   double largest;  /* radius */
 } ParticleList;
 
-/* Reads and checks them. Collective. Free the list either way. */
-bool particle_list_create(Setup *setup, Error *error);
-void particle_list_free(ParticleList *particles);
+static inline ParticleList *particle_list_of(const GridSetup *grid) {
+  return grid->model_plans[model_row(&particles_model)];
+}
+
+/* The model's hooks. The plan reads and checks the particles. */
+bool particles_plan(Setup *setup, Error *error);
+void particles_free_plan(GridSetup *grid);
+void particles_describe(const Setup *setup, GPtrArray *lines);

@@ -1,6 +1,6 @@
 /* Point particles, in lattice units. Each belongs to a fluid cell, and is held by that cell's rank. */
 #pragma once
-#include "lattice/view.h"
+#include "lattice/kernels.h"
 
 typedef struct __attribute__((aligned(16))) {
   int32_t cell[3]; /* in the whole domain */
@@ -54,3 +54,8 @@ PORTABLE size_t halo_place(const Block *block, const int at[3]) {
   if (y >= height) return 2 * depth * height + ((at[1] >= 0) * depth + z) * row + x;
   return ((at[0] >= 0) * depth + z) * height + y;
 }
+
+typedef struct {
+  void (*launch)(Stream, size_t tracers, const TracerArguments *); /* gives them the fluid's velocity */
+  void (*move)(Stream, size_t tracers, const TracerArguments *);
+} TracerKernels;

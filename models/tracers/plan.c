@@ -4,17 +4,18 @@
 #include "numerics/time_step.h"
 
 enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000, LARGEST_RADIUS = 500 };
+#define MOST_SETTLING 0.5           /* cells a step */
 #define MOST_PLAUSIBLE_SETTLING 200 /* cells a step: more is a diameter in the wrong unit */
 #define MOVE_CELLS 0.2              /* that a move covers at the reference velocity */
 
-static bool can_see(const Setup *setup, Vec centre, Vec offset) {
+static bool can_see(const GridSetup *setup, Vec centre, Vec offset) {
   Hits hits = no_hits();
   if (vec_length(offset) > 0) scene_trace(setup->scene, centre, offset, 0, 1 - 1e-6, &hits);
   return hits.first > hits.last;
 }
 
 /* Finds the nearest of the cells around a point that is fluid and sees it. False unless this rank has that one. */
-static bool find_home(const Setup *setup, Vec point, Tracer *seed) {
+static bool find_home(const GridSetup *setup, Vec point, Tracer *seed) {
   const Block *block = &setup->voxels.block;
   double nearest = INFINITY;
   bool is_own = false;
@@ -42,7 +43,7 @@ static bool find_home(const Setup *setup, Vec point, Tracer *seed) {
   return is_own;
 }
 
-static bool seed_line(const Setup *setup, const TracerGroup *group, GArray *seeds, Error *error) {
+static bool seed_line(const GridSetup *setup, const TracerGroup *group, GArray *seeds, Error *error) {
   const bool is_line = node_given(group->is.node, "from");
   const char *const keys[] = {is_line ? "from" : "at", "to"};
   Vec ends[] = {is_line ? group->from : group->at, is_line ? group->to : group->at};
@@ -75,7 +76,7 @@ static int by_key(const void *a, const void *b) {
 }
 
 /* Of all ranks, in order. */
-static Gate *find_gates(const Setup *setup, const char *name, size_t *count) {
+static Gate *find_gates(const GridSetup *setup, const char *name, size_t *count) {
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(Gate));
   for (guint i = 0; i < setup->sides.list->len; i++) {
     const Side *side = sides_at(&setup->sides, i);
@@ -106,7 +107,7 @@ static float offset_in_gate(const Gate *gate, int axis, double share) {
 }
 
 /* Each takes an equal share of the inflow. Within a side, the golden ratio spreads them the other way. */
-static void seed_boundary(const Setup *setup, const TracerGroup *group, GArray *seeds) {
+static void seed_boundary(const GridSetup *setup, const TracerGroup *group, GArray *seeds) {
   const Block *block = &setup->voxels.block;
   const int dimensions = setup->c->dimensions;
   size_t count;
@@ -133,7 +134,7 @@ static void seed_boundary(const Setup *setup, const TracerGroup *group, GArray *
 }
 
 /* Returns the speed at which they settle. */
-static double choose_physics(TracerArguments *a, const Setup *setup, const TracerGroup *group) {
+static double choose_physics(TracerArguments *a, const GridSetup *setup, const TracerGroup *group) {
   const Case *c = setup->c;
   const Units *units = &setup->numerics.units;
   if (group->diameter == 0) return 0;
@@ -147,15 +148,15 @@ static double choose_physics(TracerArguments *a, const Setup *setup, const Trace
   for (int round = 0; round < 50; round++)
     speed = vec_length(gravity) * response_time(a->response, a->reynolds * (float)speed);
   if (group->diameter > MAX(units->spacing, c->reference.length))
-    add_line(setup->warnings,
+    add_line(setup->whole->warnings,
              "tracers.%s are wider than reference.length, but do not disturb the flow; for that use `particles`",
              group->is.name);
   return speed;
 }
 
-static bool plan_group(Setup *setup, guint index, Error *error) {
+static bool plan_group(GridSetup *setup, guint index, Error *error) {
   const TracerGroup *group = case_tracers(setup->c, index);
-  TracerRelease *release = &setup->tracers.groups[index];
+  TracerRelease *release = &tracer_plan_of(setup)->groups[index];
   release->seeds = g_array_new(false, false, sizeof(Tracer));
   if (group->on) seed_boundary(setup, group, release->seeds);
   if (!group->on && !seed_line(setup, group, release->seeds, error)) return false;
@@ -164,19 +165,19 @@ static bool plan_group(Setup *setup, guint index, Error *error) {
   if (!release->per_release)
     return node_fail(group->is.node, NULL, error, "all of these would start inside a body; move them into the fluid");
   if ((double)release->per_release < group->count)
-    add_line(setup->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
+    add_line(setup->whole->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
              group->count - (double)release->per_release, group->is.name);
   const double all = (double)tracer_releases_by(setup, index, setup->numerics.steps) * (double)release->per_release;
   const double most = group->limit > 0 ? group->limit : MAX(DEFAULT_LIMIT, 2 * group->count);
   release->capacity = (size_t)(setup->c->may_pass_end && group->limit > 0 && group->every > 0 ? most : MIN(all, most));
-  release->physics.steps = (float)setup->tracers.move_steps;
+  release->physics.steps = (float)tracer_plan_of(setup)->move_steps;
   return true;
 }
 
-static void plan_halo_rows(Setup *setup) {
+static void plan_halo_rows(GridSetup *setup) {
   const Block *block = &setup->voxels.block;
   const int reach = setup->c->dimensions == 3;
-  TracerPlan *plan = &setup->tracers;
+  TracerPlan *plan = tracer_plan_of(setup);
   g_autoptr(GArray) requests = g_array_new(false, false, sizeof(CellRequest)),
                     places = g_array_new(false, false, sizeof(size_t));
   plan->halo_rows = g_array_new(false, true, sizeof(uint32_t));
@@ -199,18 +200,18 @@ static void plan_halo_rows(Setup *setup) {
     g_array_index(plan->halo_rows, uint32_t, g_array_index(places, size_t, i)) = plan->halo.row_of[i];
 }
 
-bool tracer_plan(Setup *setup, Error *error) {
+bool tracers_plan(Setup *whole, Error *error) {
+  GridSetup *setup = whole->grids;
   const Case *c = setup->c;
   const Numerics *n = &setup->numerics;
-  TracerPlan *plan = &setup->tracers;
-  if (!c->tracers->len) return true;
-  plan->groups = g_new0(TracerRelease, c->tracers->len + 1);
+  TracerPlan *plan = tracer_plan_of(setup);
+  plan->groups = g_new0(TracerRelease, tracer_groups(c)->len + 1);
   double fastest = n->lattice_velocity;
   float largest = 0;
-  for (guint i = 0; i < c->tracers->len; i++) {
+  for (guint i = 0; i < tracer_groups(c)->len; i++) {
     const TracerGroup *group = case_tracers(c, i);
     const double settling = choose_physics(&plan->groups[i].physics, setup, group);
-    plan->settling = MAX(plan->settling, settling);
+    step_limit_lower(&whole->step_share, MOST_SETTLING / settling, "tracers settle by half a cell a step at most");
     if (!(settling < (time_step_may_shorten(c) ? MOST_PLAUSIBLE_SETTLING : MOST_SETTLING)))
       return node_fail(
           group->is.node, "diameter", error,
@@ -226,7 +227,7 @@ bool tracer_plan(Setup *setup, Error *error) {
     fastest = MAX(fastest, settling);
   }
   plan->move_steps = (int)CLAMP(MOVE_CELLS / fastest + 1e-6, 1, MOST_MOVE_STEPS);
-  for (guint i = 0; i < c->tracers->len; i++)
+  for (guint i = 0; i < tracer_groups(c)->len; i++)
     if (!plan_group(setup, i, error)) return false;
   if (largest > SMALL_TRACER_RADIUS) plan->walls = tracer_walls_find(setup, largest);
   if (world_size(setup->world) > 1) plan_halo_rows(setup);
@@ -234,17 +235,28 @@ bool tracer_plan(Setup *setup, Error *error) {
 }
 
 /* Each is made at the move that is nearest to its time. */
-uint64_t tracer_releases_by(const Setup *setup, guint group, int64_t step) {
-  const int steps = setup->tracers.move_steps;
+uint64_t tracer_releases_by(const GridSetup *setup, guint group, int64_t step) {
+  const int steps = tracer_plan_of(setup)->move_steps;
   const int64_t move = step / steps;
   const double every = case_tracers(setup->c, group)->every / (setup->numerics.units.time_step * steps);
   return every > 0 ? (uint64_t)ceil(((double)move + 0.5) / every) : 1;
 }
 
-void tracer_plan_free(TracerPlan *plan) {
+void tracers_free_plan(GridSetup *grid) {
+  TracerPlan *plan = tracer_plan_of(grid);
   for (const TracerRelease *group = plan->groups; group && group->seeds; group++) g_array_unref(group->seeds);
   g_free(plan->groups);
   tracer_walls_free(&plan->walls);
   remote_cells_free(&plan->halo);
   if (plan->halo_rows) g_array_unref(plan->halo_rows);
+}
+
+void tracers_describe(const Setup *setup, GPtrArray *lines) {
+  const TracerPlan *plan = tracer_plan_of(setup->grids);
+  for (guint i = 0; i < tracer_groups(setup->c)->len; i++) {
+    add_line(lines, "tracers");
+    add_line(lines, "%s: %" G_GUINT64_FORMAT " in all, moved every %d steps", case_tracers(setup->c, i)->is.name,
+             plan->groups[i].per_release * tracer_releases_by(setup->grids, i, setup->numerics.steps),
+             plan->move_steps);
+  }
 }

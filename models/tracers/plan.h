@@ -1,10 +1,7 @@
 /* Where and when tracers start, and how they move, on the host. */
 #pragma once
-#include "base/error.h"
-#include "comm/remote_cells.h"
+#include "models/tracers/settings.h"
 #include "models/tracers/walls.h"
-
-#define MOST_SETTLING 0.5
 
 typedef struct {
   GArray *seeds;        /* Tracer: this rank's share of one release */
@@ -16,14 +13,17 @@ typedef struct {
 typedef struct {
   TracerRelease *groups;
   int move_steps;
-  double settling; /* of the fastest, in cells a step */
   TracerWalls walls;
   RemoteCells halo;  /* the cells around the block, with several ranks */
   GArray *halo_rows; /* uint32_t */
 } TracerPlan;
 
-/* Collective. Free the plan either way. */
-bool tracer_plan(Setup *setup, Error *error);
-void tracer_plan_free(TracerPlan *plan);
+static inline TracerPlan *tracer_plan_of(const GridSetup *grid) { return grid->model_plans[model_row(&tracers_model)]; }
+
 /* How many releases of a group there have been by a step, that step included. */
-uint64_t tracer_releases_by(const Setup *setup, guint group, int64_t step);
+uint64_t tracer_releases_by(const GridSetup *setup, guint group, int64_t step);
+
+/* The model's hooks. */
+bool tracers_plan(Setup *setup, Error *error);
+void tracers_free_plan(GridSetup *grid);
+void tracers_describe(const Setup *setup, GPtrArray *lines);

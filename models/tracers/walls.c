@@ -1,10 +1,9 @@
 #include "models/tracers/walls.h"
 
 #include "cpu/host_arrays.h"
-#include "setup/setup.h"
 
 /* Of all ranks. Free them. */
-static WallDisc *gather_discs(const Setup *setup, size_t *count) {
+static WallDisc *gather_discs(const GridSetup *setup, size_t *count) {
   const Block *block = &setup->voxels.block;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(WallDisc));
   for (guint i = 0; i < setup->sides.list->len; i++) {
@@ -52,7 +51,7 @@ static void add_images(GArray *discs, const WallBins *bins, const Block *block, 
   }
 }
 
-TracerWalls tracer_walls_find(const Setup *setup, float largest) {
+TracerWalls tracer_walls_find(const GridSetup *setup, float largest) {
   const Block *block = &setup->voxels.block;
   const int reach = tracer_reach(largest);
   TracerWalls walls = {g_array_new(false, false, sizeof(WallDisc)),

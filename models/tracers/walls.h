@@ -1,10 +1,7 @@
 /* The walls that tracers can touch from a rank's cells, on the host. */
 #pragma once
-#include <glib.h>
-
 #include "models/tracers/kernels.h"
-
-typedef struct Setup Setup;
+#include "setup/setup.h"
 
 typedef struct {
   GArray *discs, *first; /* what `bins` points to on the device */
@@ -12,5 +9,5 @@ typedef struct {
 } TracerWalls;
 
 /* For radii up to `largest` cells. Collective. */
-TracerWalls tracer_walls_find(const Setup *setup, float largest);
+TracerWalls tracer_walls_find(const GridSetup *setup, float largest);
 void tracer_walls_free(TracerWalls *walls);

@@ -1,93 +1,142 @@
-/* The fields of the post-processors that extensions add: two columns each, which swap at every step. */
+/* The fields that the post-processors of extensions compute. Each has two columns, which swap at every step. */
 #include <xxhash.h>
 
+#include "case/extensions.h"
 #include "solver/state_io.h"
 
-struct PostProcessors {
+enum { MAX_POST_PROCESSORS = 4 };
+enum { FIRST_FIELD = 9 }; /* the index of the first ModelField; heat and species have those before it */
+
+extern const Model user_fields_model;
+
+typedef struct {
+  const Node *names;
+  const Extension *extensions[MAX_POST_PROCESSORS];
+  int count;
+} Settings;
+
+typedef struct {
   const ExtensionKernels *kernels[MAX_POST_PROCESSORS];
   Columns copies[2];
-  int phase;
+  int phase; /* which copy is the present state */
   Communicator *halo;
-};
+} PostProcessors;
 
-static bool is_used(const Setup *setup) { return setup->c->post_processor_count; }
-static size_t column_bytes(const Solver *s) {
-  return s->setup->voxels.block.length * numerics_scalar_bytes(&s->setup->numerics);
+static Settings *settings_of(const Case *c) { return c->model_settings[model_row(&user_fields_model)]; }
+static PostProcessors *state_of(const Lattice *lattice) { return lattice->model_states[model_row(&user_fields_model)]; }
+
+static const Key top_keys[] = {{"post_processors", KEY_WORDS, offsetof(Settings, names), "",
+                                "Up to 4 that `--load` has added. Each has a field, which outputs take as a quantity.",
+                                .implied = "none"},
+                               {0}};
+static const ModelKeys keys[] = {{NULL, top_keys}, {0}};
+
+static bool check(Case *c, Error *error) {
+  Settings *settings = settings_of(c);
+  for (guint i = 0; settings->names && i < node_length(settings->names); i++) {
+    const Node *node = node_child(settings->names, i);
+    const Extension *found = extension_find(node->text);
+    if (!found || found->facts->is_collision)
+      return node_fail(node, NULL, error, "no post-processor \"%s\" is loaded; add --load with its library",
+                       node->text);
+    if (!case_claim_field_name(c, found->facts->name, node, error)) return false;
+    if (i == MAX_POST_PROCESSORS) return node_fail(node, NULL, error, "there are more than 4; leave some out");
+    if (c->refinements->len)
+      return node_fail(node, NULL, error,
+                       "post-processors do not work with `refine`; remove that, and lower domain.spacing");
+    settings->extensions[settings->count++] = found;
+    c->needs.sides = true;
+  }
+  return true;
 }
 
-static void set_phase(Solver *s, int phase) {
-  const Columns *now = &s->post_processors->copies[s->post_processors->phase = phase];
-  for (int k = 0; k < now->count; k++) s->arguments.view.added[k] = now->column[k];
+static bool is_used(const GridSetup *grid) { return settings_of(grid->c)->count; }
+
+static bool declare_fields(Setup *setup, Error *error G_GNUC_UNUSED) {
+  const Settings *settings = settings_of(setup->c);
+  for (int k = 0; k < settings->count; k++) {
+    const ExtensionFacts *facts = settings->extensions[k]->facts;
+    setup_declare_field(setup, (ModelField){facts->name, facts->name, facts->unit, FIRST_FIELD + k, .gain = 1});
+  }
+  return true;
 }
 
-static void create(Solver *s) {
-  const Setup *setup = s->setup;
-  PostProcessors *p = s->post_processors = g_new0(PostProcessors, 1);
-  for (int k = 0; k < setup->c->post_processor_count; k++) {
-    p->kernels[k] = extension_kernels(setup->c->post_processors[k], s->device->backend->name, setup->numerics.variant,
-                                      &s->device->error);
+static size_t column_bytes(const Lattice *lattice) {
+  return lattice->setup->voxels.block.length * numerics_scalar_bytes(&lattice->setup->numerics);
+}
+
+static void set_phase(Lattice *lattice, int phase) {
+  PostProcessors *p = state_of(lattice);
+  p->phase = phase;
+  for (int k = 0; k < p->copies[phase].count; k++)
+    lattice->arguments.view.model_fields[FIRST_FIELD + k] = (FieldView){p->copies[phase].column[k], number(1)};
+}
+
+static void create(Lattice *lattice) {
+  const GridSetup *setup = lattice->setup;
+  PostProcessors *p = state_of(lattice);
+  for (int k = 0; k < settings_of(setup->c)->count; k++) {
+    p->kernels[k] = extension_kernels(settings_of(setup->c)->extensions[k], lattice->device->backend->name,
+                                      setup->numerics.variant, &lattice->device->error);
     for (Columns *copy = p->copies; copy < p->copies + 2; copy++) {
       copy->width[copy->count++] = (uint8_t)numerics_scalar_bytes(&setup->numerics);
-      copy->column[k] = device_allocate(s->device, MEMORY_DEVICE, column_bytes(s));
+      copy->column[k] = device_allocate(lattice->device, MEMORY_DEVICE, column_bytes(lattice));
     }
   }
-  set_phase(s, 0);
+  set_phase(lattice, 0);
   Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, 0, false);
-  p->halo = communicator_create(s->device, setup->world, &plan, p->copies, 1);
+  p->halo = communicator_create(lattice->device, setup->world, &plan, p->copies, 1);
   plan_free(&plan);
 }
 
-static void release(Solver *s) {
-  communicator_free(s->post_processors->halo);
-  g_free(s->post_processors);
+static void release(Lattice *lattice) { communicator_free(state_of(lattice)->halo); }
+
+static void exchange(Lattice *lattice) {
+  PostProcessors *p = state_of(lattice);
+  communicator_start(p->halo, lattice->device->main, &p->copies[p->phase]);
+  communicator_copy(p->halo, lattice->device->main, &p->copies[p->phase]);
+  communicator_finish(p->halo, lattice->device->main, &p->copies[p->phase]);
 }
 
-static void exchange(Solver *s) {
-  PostProcessors *p = s->post_processors;
-  communicator_start(p->halo, s->device->main, &p->copies[p->phase]);
-  communicator_copy(p->halo, s->device->main, &p->copies[p->phase]);
-  communicator_finish(p->halo, s->device->main, &p->copies[p->phase]);
-}
-
-static void start(Solver *s, bool resumed, Error *error G_GNUC_UNUSED) {
-  set_phase(s, 0);
-  const Columns *now = s->post_processors->copies;
+static void start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
+  set_phase(lattice, 0);
+  const Columns *now = state_of(lattice)->copies;
   for (int k = 0; k < now->count && !resumed; k++)
-    s->device->backend->zero(s->device->main, now->column[k], column_bytes(s));
-  exchange(s);
+    lattice->device->backend->zero(lattice->device->main, now->column[k], column_bytes(lattice));
+  exchange(lattice);
 }
 
-static void step(Solver *s) {
-  PostProcessors *p = s->post_processors;
-  const Units *units = &s->setup->numerics.units;
-  PostArguments a = {
-      solver_view(s), NULL, NULL, number(units->spacing), number(units->time_step), number(units_pressure(units))};
+static void step(Lattice *lattice) {
+  PostProcessors *p = state_of(lattice);
+  const Units *units = &lattice->setup->numerics.units;
+  PostArguments a = {lattice_view(lattice),        NULL, NULL, number(units->spacing), number(units->time_step),
+                     number(units_pressure(units))};
   for (int axis = 0; axis < 3; axis++) a.origin[axis] = number(units->origin.at[axis]);
   for (int k = 0; k < p->copies->count; k++) {
     a.before = p->copies[p->phase].column[k];
     a.after = p->copies[!p->phase].column[k];
-    p->kernels[k]->post_process(s->device->main, a.view.block.length, &a);
+    p->kernels[k]->post_process(lattice->device->main, a.view.block.length, &a);
   }
-  set_phase(s, !p->phase);
-  exchange(s);
+  set_phase(lattice, !p->phase);
+  exchange(lattice);
 }
 
-static void serialise(Solver *s, Archive *archive) {
-  if (archive_loads(archive)) set_phase(s, 0);
-  const Columns *now = &s->post_processors->copies[s->post_processors->phase];
+static void serialise(Lattice *lattice, Archive *archive) {
+  if (archive_loads(archive)) set_phase(lattice, 0);
+  const Columns *now = &state_of(lattice)->copies[state_of(lattice)->phase];
   for (int k = 0; k < now->count; k++) {
-    g_autofree char *name = g_strconcat("added.", s->setup->c->post_processors[k]->facts->name, NULL);
-    serialise_cells(archive, name, s, (Columns){{now->column[k]}, {now->width[k]}, 1});
+    g_autofree char *name = g_strconcat("added.", settings_of(lattice->setup->c)->extensions[k]->facts->name, NULL);
+    serialise_cells(archive, name, lattice, (Columns){{now->column[k]}, {now->width[k]}, 1});
   }
 }
 
-static uint64_t hash(Solver *s) {
-  const Voxels *voxels = &s->setup->voxels;
-  const Columns *now = &s->post_processors->copies[s->post_processors->phase];
-  g_autofree char *values = g_malloc0(column_bytes(s));
+static uint64_t hash(Lattice *lattice) {
+  const Voxels *voxels = &lattice->setup->voxels;
+  const Columns *now = &state_of(lattice)->copies[state_of(lattice)->phase];
+  g_autofree char *values = g_malloc0(column_bytes(lattice));
   uint64_t sum = 0;
   for (int k = 0; k < now->count; k++) {
-    device_download(s->device, values, now->column[k], column_bytes(s));
+    device_download(lattice->device, values, now->column[k], column_bytes(lattice));
     for (uint32_t cell = 0; cell < voxels->block.length; cell++) {
       if (!mask_is_own_fluid(voxels->mask[cell])) continue;
       int at[3];
@@ -96,11 +145,26 @@ static uint64_t hash(Solver *s) {
       sum += XXH3_64bits_withSeed(values + (size_t)cell * now->width[k], now->width[k], key);
     }
   }
-  world_sum(s->setup->world, &sum, 1);
+  world_sum(lattice->setup->world, &sum, 1);
   return sum;
 }
 
-/* A recording would hold the Windkessels' level still. */
-static bool replays(const Solver *s) { return s->post_processors->phase == 0 && !s->windkessels.count; }
+/* A recorded graph would hold the pressure that lies outside the lattice still. */
+static bool can_replay(const Lattice *lattice) {
+  return state_of(lattice)->phase == 0 && !solver_controls(lattice->solver).common_pressure_varies;
+}
 
-const Model post_processor_model = {"added", is_used, create, release, start, step, serialise, hash, replays};
+const Model user_fields_model = {.name = "user_fields",
+                                 .settings_bytes = sizeof(Settings),
+                                 .state_bytes = sizeof(PostProcessors),
+                                 .keys = keys,
+                                 .check = check,
+                                 .is_used = is_used,
+                                 .plan = declare_fields,
+                                 .create = create,
+                                 .free = release,
+                                 .start = start,
+                                 .after_flow = {"added", step},
+                                 .can_replay = can_replay,
+                                 .serialise = serialise,
+                                 .hash = hash};

@@ -4,12 +4,6 @@
 #include "kernels/wall_sample.h"
 #include "operators/cumulant.h"
 
-OPERATOR void pack_cell_moments(const PatchArguments *a, size_t item) {
-  const Moments m = fluid_moments(&a->view, a->patches.send_list[item]);
-  UNROLLED(k, MOMENTS) ((scalar *)a->patches.packed.column[k])[item] = m.of[k];
-}
-PARALLEL_FOR(pack_moments, PatchArguments, pack_cell_moments)
-
 /* Halfway bounce-back gives a flat wall the stress 2 sum(c f*) - u_wall / 3, which can be solved exactly. */
 OPERATOR void slip_of_face(const LatticeView *view, const Patch *patch, const Flow *own, const Relaxation *r,
                            const scalar stress[D], scalar slip[D]) {

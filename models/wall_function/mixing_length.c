@@ -1,6 +1,6 @@
 #include "models/wall_function/mixing_length.h"
 
-double wall_layer_mixing_length(const Setup *setup) {
+double wall_layer_mixing_length(const GridSetup *setup) {
   return MAX(setup->c->numerics.cs, 0.41 * (1 - exp(-2 * setup->numerics.y_plus / 26)));
 }
 
@@ -13,7 +13,7 @@ static void mark(const Voxels *voxels, const int at[3], GArray *marked) {
 }
 
 /* Marks the cells of the halo whose originals are marked. */
-static void mark_halo(Setup *setup, GArray *marked) {
+static void mark_halo(GridSetup *setup, GArray *marked) {
   const Voxels *voxels = &setup->voxels;
   const Block *block = &voxels->block;
   g_autoptr(GArray) originals = g_array_new(false, false, sizeof(CellRequest)),
@@ -46,7 +46,7 @@ static void mark_beside(const Voxels *voxels, CellRequest cell, GArray *marked) 
   }
 }
 
-void wall_layer_mark(Setup *setup) {
+void wall_layer_mark(GridSetup *setup) {
   const Voxels *voxels = &setup->voxels;
   g_autoptr(GArray) marked = g_array_new(false, false, sizeof(CellRequest));
   const bool on_faces = case_has_boundary(setup->c, BOUNDARY_VELOCITY);

@@ -6,7 +6,7 @@
 #include "setup/setup.h"
 
 /* Prandtl's kappa y in the middle of the layer, with the damping of van Driest (1956); in cells. */
-double wall_layer_mixing_length(const Setup *setup);
+double wall_layer_mixing_length(const GridSetup *setup);
 
 /* Gives those cells their dynamics, halo included, and adds the feature if there are any. Collective. */
-void wall_layer_mark(Setup *setup);
+void wall_layer_mark(GridSetup *setup);

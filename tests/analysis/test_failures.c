@@ -1,7 +1,8 @@
 /* A device that fails on one rank, at any allocation or in mid-run, ends all ranks with its message. */
 #include <glib/gstdio.h>
 
-#include "run/simulation.h"
+#include "case/read.h"
+#include "run/run.h"
 #include "tests/backend_choice.h"
 
 static const char case_text[] =
@@ -83,7 +84,7 @@ static void a_trace_can_be_stopped(void **state G_GNUC_UNUSED) {
 }
 
 static Stop fault_at_step_20(const Simulation *s, void *context G_GNUC_UNUSED) {
-  if (s->solver->step >= 20 && is_last()) real->touch(s->device->main, NULL, 1 << 20);
+  if (solver_step(s->solver) >= 20 && is_last()) real->touch(s->device->main, NULL, 1 << 20);
   return STOP_NONE;
 }
 

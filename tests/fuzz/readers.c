@@ -3,11 +3,12 @@
 #include <sanitizer/lsan_interface.h>
 #include <xxhash.h>
 
-#include "case/identity.h"
+#include "case/read.h"
 #include "geometry/mesh.h"
 #include "io/scan.h"
 #include "io/table.h"
-#include "run/simulation.h"
+#include "run/identity.h"
+#include "run/run.h"
 
 static World *world;
 

@@ -1,8 +1,9 @@
-#include "case/identity.h"
+#include "run/identity.h"
 
 #include <xxhash.h>
 
 #include "base/text.h"
+#include "case/model.h"
 #include "case/syntax.h"
 #include "case/values.h"
 #include "case/vessels.h"
@@ -86,36 +87,56 @@ static void add_value(GString *text, const Case *c, const Node *node) {
   }
 }
 
-static bool is_ordered(const char *path, const Node *group) {
-  return g_regex_match_simple(node_length(group) ? "^(boundaries|bodies|refine|species|sources|particles|tracers)$"
-                                                 : "^(boundaries|bodies)$",
-                              path, G_REGEX_RAW, 0);
+char *settings_free_on_resuming(const Case *c) {
+  GString *pattern = g_string_new("constants|outputs|probes$|sample\\.|numerics\\.buffers|time\\.(?!ramp)");
+  FOR_EACH_MODEL(row) {
+    const char *added = models[row]->free_on_resuming ? models[row]->free_on_resuming(c) : NULL;
+    if (added) g_string_append_printf(pattern, "|%s", added);
+  }
+  return g_string_free(pattern, false);
 }
 
-static void add_settings(json_t *settings, const Case *c, const Node *group, const char *prefix, bool all) {
+static GRegex *free_paths(const Case *c) {
+  g_autofree char *pattern = settings_free_on_resuming(c);
+  return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+}
+
+/* Whether the order of a group's items matters, since it numbers them. */
+static bool is_ordered(const char *path, const Node *group) {
+  const Key *key = key_find(case_keys(), path);
+  if (!key || key->type != KEY_NAMED) return false;
+  if (matches("^(boundaries|bodies)$", path)) return true;
+  return node_length(group) && (key->is_of_model || g_str_equal(path, "refine"));
+}
+
+/* Without `left_out`, it adds every setting, each with whether the user gave it. */
+static void add_settings(json_t *settings, const Case *c, const Node *group, const char *prefix,
+                         const GRegex *left_out) {
+  const bool all = !left_out;
   for (guint i = 0; i < node_length(group); i++) {
     const Node *node = node_child(group, i);
     g_autofree char *path = g_strconcat(prefix, node->name, NULL), *below = g_strconcat(path, ".", NULL);
     const bool has_value = node->kind != NODE_GROUP || is_ordered(path, node);
-    if (all || (has_value && !matches("^(" SETTINGS_FREE_ON_RESUMING ")", path))) {
+    if (all || (has_value && !g_regex_match(left_out, path, 0, NULL))) {
       g_autoptr(GString) text = g_string_new("");
       if (has_value) add_value(text, c, node);
       json_object_set_new(settings, path,
                           all ? json_pack("[sb]", text->str, !node->is_default) : json_string(text->str));
     }
-    if (node->kind == NODE_GROUP) add_settings(settings, c, node, below, all);
+    if (node->kind == NODE_GROUP) add_settings(settings, c, node, below, left_out);
   }
 }
 
 json_t *case_identity(const Case *c) {
   json_t *identity = json_object();
-  add_settings(identity, c, c->root, "", false);
+  g_autoptr(GRegex) left_out = free_paths(c);
+  add_settings(identity, c, c->root, "", left_out);
   return identity;
 }
 
 json_t *case_settings(const Case *c) {
   json_t *settings = json_object();
-  add_settings(settings, c, c->root, "", true);
+  add_settings(settings, c, c->root, "", NULL);
   return settings;
 }
 
@@ -149,7 +170,7 @@ void settings_disown(json_t *settings, const char *pattern, const json_t *but) {
 
 /* Otherwise another back end, or a later version's defaults, could change them. */
 static bool pin(Case *c, const char *name, const char *value, Error *error) {
-  const Key *key = key_find(key_find(case_keys, "numerics")->members, name);
+  const Key *key = key_find(key_find(case_keys(), "numerics")->members, name);
   Node *numerics = node_find(c->root, "numerics");
   if (!key || (key->alternative && node_given(numerics, key->alternative))) return false;
   Node *node = syntax_read_value(value, numerics->file, numerics->line, error);
@@ -175,8 +196,6 @@ static void match_setting(Case *c, const char *path, const char *then, const cha
   const bool given = node_given(c->root, path);
   /* A probe may come and go, and a key that a later version has added is at its default. */
   if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
-  /* A case that needs no heat capacity has the same state with any. */
-  if (g_str_equal(path, "heat.heat_capacity") && !case_has_heat_capacity(c)) return;
   if (then && !given && pin_absorbing(c, path, then)) return;
   if (then && !given && g_str_has_prefix(path, "numerics.") && pin(c, path + strlen("numerics."), then, error)) return;
   node_fail(c->root, path, error,
@@ -188,11 +207,12 @@ static void match_setting(Case *c, const char *path, const char *then, const cha
 bool case_match_identity(Case *c, const json_t *saved, Error *error) {
   json_t *identity = case_identity(c), *paths = json_copy(identity), *unused;
   json_object_update_missing(paths, (json_t *)saved);
+  g_autoptr(GRegex) left_out = free_paths(c);
   const char *path;
   /* The numerics come last, since their defaults follow from the rest. */
   for (int numerics = 0; numerics < 2; numerics++)
     json_object_foreach(paths, path, unused) {
-      if (error_ok(error) && g_str_has_prefix(path, "numerics.") == numerics)
+      if (error_ok(error) && g_str_has_prefix(path, "numerics.") == numerics && !g_regex_match(left_out, path, 0, NULL))
         match_setting(c, path, json_string_value(json_object_get(saved, path)),
                       json_string_value(json_object_get(identity, path)), error);
     }

@@ -4,10 +4,8 @@
 
 #include "case/case.h"
 
-/* A pattern of the dotted keys that may. */
-#define SETTINGS_FREE_ON_RESUMING                                                                                      \
-  "constants|outputs|probes$|sample\\.|numerics\\.buffers|time\\.(?!ramp)|(particles|tracers)\\.[^.]+\\.(write_every|" \
-  "limit)$"
+/* A regular expression of the dotted keys that may change. Free it. */
+char *settings_free_on_resuming(const Case *c);
 
 /* Their values as text, by dotted key. Formulas of constants stand as their numbers, and files as their checksums. */
 json_t *case_identity(const Case *c);

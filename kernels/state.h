@@ -1,0 +1,7 @@
+/* The storage that this translation unit is compiled for. Both offer load_moments and add_populations. */
+#pragma once
+#ifdef WHORL_MOMENTS
+#include "kernels/moment_state.h"
+#else
+#include "kernels/population_state.h"
+#endif

@@ -1,0 +1,102 @@
+#include "models/heat/results.h"
+
+#include "models/heat/state.h"
+
+/* The sums over one surface, in SI units. Those of several surfaces may be added. */
+typedef struct {
+  double inflow, conducted; /* into the fluid in a second; the first counts what is carried too */
+  double area;
+  double value, weight; /* their ratio is the mean, less the level */
+} SideSums;
+
+/* The mean over the fluid, by mass, in SI units. It is NaN if the quantity has diverged. */
+static double fluid_mean(Solver *solver, int quantity) {
+  double amount = 0, mass = setup_cell_counts(solver->setup).fluid_volume;
+  FOR_EACH_LATTICE(lattice, solver) {
+    AdvectionArguments a = advection_arguments(lattice);
+    Totals totals = {0};
+    a.quantity = quantity;
+    advection_of(lattice)->kernels->sum_content(lattice->device->main, a.view.flow.block.length, &a);
+    advection_take_totals(lattice, &totals, 1);
+    const double share = numerics_cell_share(&lattice->setup->numerics);
+    amount += totals_integer(&totals, CONTENT_BROKEN_CELLS) ? NAN : share * totals_wide(&totals, CONTENT_AMOUNT);
+    mass += share * totals_value(&totals, CONTENT_CARRIER);
+  }
+  const Advected *q = &heat_settings(solver->setup->c)->advected.of[quantity];
+  return q->level + amount / (mass * q->gain);
+}
+
+/* Fills one SideSums for each surface. */
+static void sum_sides(Solver *solver, int quantity, SideSums *sums) {
+  const guint surfaces = solver->setup->scene->surfaces->len;
+  g_autofree Totals *totals = g_new0(Totals, surfaces);
+  memset(sums, 0, surfaces * sizeof *sums);
+  FOR_EACH_LATTICE(lattice, solver) {
+    const uint32_t *first = heat_plan_of(lattice->setup)->surface_start;
+    AdvectionArguments a = advection_arguments(lattice);
+    a.quantity = quantity;
+    for (guint surface = 1; surface < surfaces; surface++) {
+      const Boundary *boundary = scene_surface(lattice->setup->scene, (int)surface)->boundary;
+      a.by_flow = boundary && boundary_is_open(boundary);
+      a.list = advection_of(lattice)->sides_by_surface + first[surface];
+      a.totals = advection_of(lattice)->totals + surface;
+      advection_of(lattice)->kernels->sum_sides(lattice->device->main, first[surface + 1] - first[surface], &a);
+    }
+    advection_take_totals(lattice, totals, surfaces);
+    const Units *units = &lattice->setup->numerics.units;
+    const Advected *q = &heat_plan_of(lattice->setup)->advected.of[quantity];
+    const double area = units_volume(units) / units->spacing,
+                 rate = q->capacity * area * units_velocity(units) / q->gain;
+    for (guint surface = 1; surface < surfaces; surface++) {
+      sums[surface].inflow += rate * totals_wide(&totals[surface], SIDES_INFLOW);
+      sums[surface].conducted += rate * totals_wide(&totals[surface], SIDES_CONDUCTED);
+      sums[surface].area += area * totals_value(&totals[surface], SIDES_AREA);
+      sums[surface].value += area * totals_wide(&totals[surface], SIDES_VALUE) / q->gain;
+      sums[surface].weight += area * totals_value(&totals[surface], SIDES_WEIGHT);
+    }
+  }
+}
+
+static void put_named(ResultWriter *writer, const char *name, const char *suffix, const char *unit, double value) {
+  char what[96];
+  g_snprintf(what, sizeof what, "%s%s", name, suffix);
+  result_put(writer, what, unit, SOURCE_STATE, value);
+}
+
+static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup group, const SideSums *sums) {
+  const Setup *setup = writer->results->solver->setup;
+  const Case *c = setup->c;
+  SideSums all = {0};
+  for (const SideSums *one = sums + group.first; one < sums + group.first + group.count; one++)
+    all = (SideSums){all.inflow + one->inflow, all.conducted + one->conducted, all.area + one->area,
+                     all.value + one->value, all.weight + one->weight};
+  writer->prefix = group.name;
+  const double mean = q->level + (all.weight > 0 ? all.value / all.weight : 0);
+  put_named(writer, q->column, "", advected_unit(q), mean);
+  if (!advected_is_heat(q))
+    return put_named(writer, q->name, "_flow", c->dimensions == 2 ? "amount/(m s)" : "amount/s", all.inflow);
+  const AdvectedSet *set = &heat_settings(c)->advected;
+  const double difference =
+      set->temperature_difference > 0 ? set->temperature_difference : fabs(mean - set->start_temperature);
+  const double conducting = all.area * q->capacity * heat_settings(c)->diffusivity * difference / c->reference.length;
+  if (case_has_heat_capacity(c)) put_named(writer, "heat_flow", "", c->dimensions == 2 ? "W/m" : "W", all.inflow);
+  writer->is_headline = true;
+  put_named(writer, "nusselt", "", "", conducting > 0 ? all.conducted / conducting : 0);
+  writer->is_headline = false;
+}
+
+void heat_write_results(ResultWriter *writer) {
+  Solver *solver = writer->results->solver;
+  const AdvectedSet *set = &heat_settings(solver->setup->c)->advected;
+  g_autoptr(GArray) groups = result_surface_groups(solver->setup);
+  g_autofree SideSums *sums = g_new0(SideSums, solver->setup->scene->surfaces->len);
+  for (int k = 0; k < set->count; k++) {
+    const double mean = result_writer_measures(writer) ? fluid_mean(solver, k) : 0;
+    writer->results->is_broken |= isnan(mean);
+    writer->prefix = "flow";
+    put_named(writer, set->of[k].column, "", advected_unit(&set->of[k]), mean);
+    if (result_writer_measures(writer)) sum_sides(solver, k, sums);
+    for (guint i = 0; i < groups->len; i++)
+      put_exchange(writer, &set->of[k], g_array_index(groups, SurfaceGroup, i), sums);
+  }
+}

@@ -1,0 +1,6 @@
+/* The results of heat and species: their means, and what crosses each surface. */
+#pragma once
+#include "analysis/result_writer.h"
+
+/* The model's hook. */
+void heat_write_results(ResultWriter *writer);

@@ -1,0 +1,231 @@
+#include "models/heat/settings.h"
+
+#include "case/consistency.h"
+#include "case/materials.h"
+#include "case/values.h"
+
+#define IN_HEAT(member) offsetof(HeatSettings, member)
+
+enum { MAX_SOURCES = 1000 };
+
+/* Reads { NAME = value; } into an array of Expression, in the order of `species`. */
+static bool read_by_species(const Case *c, const Key *key, Node *node, void *member, Error *error) {
+  if (node->kind != NODE_GROUP)
+    return node_fail(node, NULL, error, "this must be a group; write it like { NAME = 1; }, with a name of `species`");
+  const Key one = {.type = KEY_FIELD, .variables = key->variables};
+  for (guint i = 0; i < node_length(node); i++) {
+    Node *child = node_child(node, i);
+    guint k = 0;
+    while (k < heat_settings(c)->species->len && !g_str_equal(case_species(c, k)->is.name, child->name)) k++;
+    if (k == heat_settings(c)->species->len)
+      return node_fail(child, NULL, error, "there is no such species; add it to `species`, or check its spelling");
+    if (k >= MAX_SPECIES) return node_fail(c->root, "species", error, "there are more than 8; leave some out");
+    if (!value_read(c, &one, child, (Expression *)member + k, error)) return false;
+  }
+  return true;
+}
+
+static const Key heat_keys[] = {
+    {"diffusivity", KEY_NUMBER, IN_HEAT(diffusivity), "m²/s",
+     "The conductivity over the density and the heat capacity.", .implied = OF_MATERIAL, POSITIVE},
+    {"expansion", KEY_NUMBER, IN_HEAT(expansion), "1/K",
+     "With `gravity`, it makes warm fluid rise. For a gas it is 1 over the temperature.",
+     .implied = "the material's, or 0"},
+    {"reference_temperature", KEY_NUMBER, IN_HEAT(reference_temperature), "K",
+     "That at which the fluid has no buoyancy, and from which carried heat counts.",
+     .implied = "the mean initial one; or fluid.temperature, if that is set or at most one wall of a material has "
+                "another; or the lowest fixed one"},
+    {"heat_capacity", KEY_NUMBER, IN_HEAT(heat_capacity), "J/(kg K)",
+     "It turns watts into kelvins. Without it, watts are refused and there is no heat_flow.",
+     .implied = "the material's, or none", POSITIVE},
+    {"turbulent_prandtl", KEY_NUMBER, IN_HEAT(turbulent_prandtl), "", "The eddy viscosity over the eddy diffusivity.",
+     "0.85", .above = 0.1, .most = 1e30},
+    {0}};
+
+static const Key species_keys[] = {
+    {"diffusivity", KEY_NUMBER, offsetof(Species, diffusivity), "m²/s", "The molecular diffusivity.", POSITIVE},
+    {"initial", KEY_FIELD, offsetof(Species, initial), "amount/m³",
+     "The concentration at the start. Any unit of amount will do.", "0", .variables = USES_SPACE},
+    {"turbulent_schmidt", KEY_NUMBER, offsetof(Species, turbulent_schmidt), "",
+     "The eddy viscosity over the eddy diffusivity.", "0.7", .above = 0.1, .most = 1e30},
+    {0}};
+
+static const Key source_keys[] = {SHAPE_KEYS,
+                                  {"heat", KEY_FIELD, offsetof(Source, exchange.flux.of[0]), "W (W/m in 2D)",
+                                   "What it gives in all. It may use t.", .implied = "0", .variables = USES_T},
+                                  {"species", KEY_CUSTOM, offsetof(Source, exchange.flux.of[1]),
+                                   "amount/s (per m in 2D)", "What it gives in all of each species: { NAME = value; }.",
+                                   .implied = "0", .read = read_by_species, .variables = USES_T},
+                                  {0}};
+
+static const Key top_keys[] = {
+    {"heat", KEY_GROUP, 0, "", "Adds a temperature, which the flow carries.", .implied = "none", .members = heat_keys},
+    {"species", KEY_NAMED, IN_HEAT(species), "", "Up to 8 substances that the flow carries, and that do not change it.",
+     .implied = "none", .members = species_keys, .item_bytes = sizeof(Species)},
+    {"sources", KEY_NAMED, IN_HEAT(sources), "",
+     "Shapes over whose fluid heat or species are spread. The flow passes through them.", .implied = "none",
+     .members = source_keys, .item_bytes = sizeof(Source)},
+    {0}};
+
+static const Key reference_keys[] = {
+    {"temperature_difference", KEY_NUMBER, IN_HEAT(temperature_difference), "K", "The difference in nusselt.",
+     .implied = "the range of the initial and fixed temperatures; without one, each surface's own rise", POSITIVE},
+    {0}};
+
+static const Key initial_keys[] = {{"temperature", KEY_FIELD, IN_HEAT(initial_temperature), "K",
+                                    "The temperature at the start.", .implied = "heat.reference_temperature",
+                                    .variables = USES_SPACE},
+                                   {0}};
+
+static const Key exchange_keys[] = {
+    {"temperature", KEY_FIELD, offsetof(Exchange, fixed.of[0]), "K", "Holds the surface, and what flows in, at this.",
+     .implied = "insulated; an inflow brings the initial one", .alternative = "heat_flux",
+     .variables = USES_SPACE | USES_T},
+    {"heat_flux", KEY_FIELD, offsetof(Exchange, flux.of[0]), "W/m²", "What is conducted into the fluid.",
+     .implied = "0", .alternative = "temperature", .variables = USES_SPACE | USES_T},
+    {"species", KEY_CUSTOM, offsetof(Exchange, fixed.of[1]), "amount/m³",
+     "Holds the surface, and what flows in, at these: { NAME = value; }.",
+     .implied = "impermeable; an inflow brings none", .read = read_by_species, .variables = USES_SPACE | USES_T},
+    {"species_flux", KEY_CUSTOM, offsetof(Exchange, flux.of[1]), "amount/(m² s)",
+     "What diffuses into the fluid: { NAME = value; }.", .implied = "0", .read = read_by_species,
+     .variables = USES_SPACE | USES_T},
+    {0}};
+
+const ModelKeys heat_model_keys[] = {{NULL, top_keys},
+                                     {"reference", reference_keys},
+                                     {"initial", initial_keys},
+                                     {"boundaries", exchange_keys, IN_HEAT(on_boundaries), sizeof(Exchange)},
+                                     {"bodies", exchange_keys, IN_HEAT(on_bodies), sizeof(Exchange)},
+                                     {0}};
+
+static bool gives_heat(const Node *root) {
+  static const char *const lists[] = {"boundaries", "bodies", "sources"};
+  bool gives = node_find(root, "initial.temperature");
+  for (size_t l = 0; l < G_N_ELEMENTS(lists); l++) {
+    const Node *list = node_find(root, lists[l]);
+    for (guint i = 0; list && i < node_length(list); i++) {
+      const Node *item = node_child(list, i);
+      gives |= node_find(item, "temperature") || node_find(item, "heat_flux") || node_find(item, "heat");
+    }
+  }
+  return gives;
+}
+
+/* With a material, any temperature or heat flux switches heat on. */
+void heat_imply_keys(Node *root) {
+  const Node *material = node_find(root, "fluid.material");
+  if (material && !node_find(root, "heat") && gives_heat(root))
+    node_put(root, "heat", node_create(NODE_GROUP, material->file, material->line));
+}
+
+static bool fill_in_properties(Case *c, Error *error) {
+  HeatSettings *heat = heat_settings(c);
+  if (!node_find(c->root, "heat")) return true;
+  if (!case_has_material(c)) {
+    case_note_default(c, "heat.expansion", "0");
+    return case_has_heat(c) ||
+           node_fail(c->root, "heat.diffusivity", error, "this is missing; add it, in m²/s, or fluid.material");
+  }
+  const MaterialProperties p = case_material(c);
+  case_fill_default(c, "heat.heat_capacity", &heat->heat_capacity, p.heat_capacity);
+  case_fill_default(c, "heat.diffusivity", &heat->diffusivity,
+                    p.conductivity / (c->fluid.density * heat->heat_capacity));
+  case_fill_default(c, "heat.expansion", &heat->expansion, vec_length(c->gravity) > 0 ? p.expansion : 0);
+  return true;
+}
+
+static bool refuse_without_heat(const Node *node, Error *error) {
+  return node_fail(node, NULL, error,
+                   "the case has no temperature; add fluid.material, or heat = { diffusivity = ...; }");
+}
+
+static bool needs_heat(const Case *c, const Expression *value, Error *error) {
+  return !value->node || case_has_heat(c) || refuse_without_heat(value->node, error);
+}
+
+static bool needs_capacity(const Case *c, const Expression *watts, Error *error) {
+  return (!watts->text && watts->value == 0) || case_has_heat_capacity(c) ||
+         node_fail(watts->node, NULL, error,
+                   "watts need the fluid's heat capacity; add fluid.material, or heat.heat_capacity in J/(kg K)");
+}
+
+static bool check_exchange(Case *c, const Exchange *exchange, bool is_open, Error *error) {
+  for (int k = 0; k < MAX_ADVECTED; k++) {
+    const Expression *flux = &exchange->flux.of[k];
+    if (flux->uses & USES_T) g_ptr_array_add(c->needs.formulas, (void *)flux);
+    if (exchange->fixed.of[k].uses & USES_T) g_ptr_array_add(c->needs.formulas, (void *)&exchange->fixed.of[k]);
+    if (flux->node && exchange->fixed.of[k].node)
+      return node_fail(flux->node, NULL, error, "`species` holds this one at a value here; remove one of them");
+    if (is_open && (flux->text || flux->value != 0))
+      return node_fail(flux->node, NULL, error,
+                       "an inlet or an outlet takes a value, not a flux; give `%s`, or make it a wall",
+                       k ? "species" : "temperature");
+  }
+  return needs_heat(c, &exchange->fixed.of[0], error) && needs_heat(c, &exchange->flux.of[0], error) &&
+         needs_capacity(c, &exchange->flux.of[0], error);
+}
+
+static bool check_sources(Case *c, Error *error) {
+  if (heat_settings(c)->sources->len > MAX_SOURCES)
+    return node_fail(c->root, "sources", error, "there are more than 1000; join some in an STL");
+  for (guint i = 0; i < heat_settings(c)->sources->len; i++) {
+    const Source *source = case_source(c, i);
+    bool gives = false;
+    for (int k = 0; k < MAX_ADVECTED; k++) gives |= source->exchange.flux.of[k].node != NULL;
+    if (!gives) return node_fail(source->shape.is.node, NULL, error, "this gives nothing; add `heat` or `species`");
+    if (!case_check_shape(c, &source->shape, error) || !check_exchange(c, &source->exchange, false, error))
+      return false;
+  }
+  return true;
+}
+
+static bool check_species(Case *c, Error *error) {
+  if (heat_settings(c)->species->len > MAX_SPECIES)
+    return node_fail(c->root, "species", error, "there are more than 8; leave some out");
+  for (guint i = 0; i < heat_settings(c)->species->len; i++)
+    if (!case_claim_field_name(c, case_species(c, i)->is.name, case_species(c, i)->is.node, error)) return false;
+  return true;
+}
+
+static bool is_temperature(const char *quantity) {
+  return quantity && g_regex_match_simple("^(mean_|rms_|max_)?temperature$", quantity, G_REGEX_CASELESS, 0);
+}
+
+/* An output that asks for the temperature of a case without one is told how to add it. */
+static bool check_outputs(const Case *c, Error *error) {
+  for (guint i = 0; i < c->outputs->len && !case_has_heat(c); i++) {
+    const OutputSpec *spec = c->outputs->pdata[i];
+    if (is_temperature(spec->above.quantity))
+      return refuse_without_heat(node_find(spec->is.node, "above.quantity"), error);
+    for (guint k = 0; spec->quantities && k < node_length(spec->quantities); k++)
+      if (is_temperature(node_child(spec->quantities, k)->text))
+        return refuse_without_heat(node_child(spec->quantities, k), error);
+  }
+  return true;
+}
+
+static void state_needs(Case *c) {
+  const HeatSettings *heat = heat_settings(c);
+  if (!case_has_heat(c) && !heat->species->len) return;
+  ModelNeeds *needs = &c->needs;
+  needs->diffusivity = MAX(needs->diffusivity, heat->diffusivity);
+  for (guint i = 0; i < heat->species->len; i++)
+    needs->diffusivity = MAX(needs->diffusivity, case_species(c, i)->diffusivity);
+  needs->flow_through_time = needs->sides = needs->whole_cells = true;
+  needs->gravity |= heat->expansion != 0;
+}
+
+bool heat_check(Case *c, Error *error) {
+  if (!fill_in_properties(c, error) || !check_species(c, error) ||
+      !needs_heat(c, &heat_settings(c)->initial_temperature, error))
+    return false;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    check_exchange(c, boundary_exchange(c, i), boundary_is_open(case_boundary(c, i)), error);
+  for (guint i = 0; i < c->bodies->len; i++) check_exchange(c, body_exchange(c, i), false, error);
+  state_needs(c);
+  return error_ok(error) && check_sources(c, error) && check_outputs(c, error) &&
+         (!case_measures_permeability(c) || group_lacks(c->root, KEYS("heat", "species"), "`sample`", error));
+}
+
+/* A case that needs no heat capacity has the same state with any. */
+const char *heat_free_on_resuming(const Case *c) { return case_has_heat_capacity(c) ? NULL : "heat\\.heat_capacity$"; }

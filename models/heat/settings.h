@@ -1,0 +1,82 @@
+/* What a case says about heat and species, in SI units. settings.c describes each key. */
+#pragma once
+#include "case/model.h"
+#include "models/heat/kernels.h"
+
+extern const Model heat_model;
+
+/* A number or a formula for the temperature, and then one for each species. */
+typedef struct {
+  Expression of[MAX_ADVECTED];
+} Amounts;
+
+/* What a boundary or a body imposes: fixed values, or fluxes into the fluid. */
+typedef struct {
+  Amounts fixed, flux;
+} Exchange;
+
+typedef struct {
+  Named is;
+  double diffusivity, turbulent_schmidt;
+  Expression initial;
+} Species;
+
+typedef struct {
+  Body shape;
+  Exchange exchange; /* its `flux` is what the whole source gives in a second */
+} Source;
+
+/* About what its gain makes of the greatest value that a case imposes. */
+#define ADVECTED_REACH (1.0 / 32)
+
+/* A lattice holds its quantity less the level, in the quantity's own unit. */
+typedef struct {
+  const char *name, *column; /* as a quantity, and in results and tables */
+  int amount_index;          /* in Amounts */
+  Expression initial;
+  double diffusivity, eddy_share; /* in lattice units */
+  double level;
+  double gain;     /* see FieldView */
+  double capacity; /* the amount in a cubic metre for each unit: J/(m³ K) for heat if it is known, or else 1 */
+  bool is_bounded; /* carried by models/heat/upwind.h, and not by a collision */
+} Advected;
+
+typedef struct {
+  Advected of[MAX_ADVECTED];
+  int count;
+  Vec buoyancy;                  /* the acceleration for each kelvin, in lattice units */
+  double temperature_difference; /* 0 where watts alone make one */
+  double start_temperature;
+} AdvectedSet;
+
+typedef struct {
+  double diffusivity, expansion, reference_temperature, heat_capacity, turbulent_prandtl;
+  double temperature_difference;
+  Expression initial_temperature;
+  GPtrArray *species, *sources;
+  GPtrArray *on_boundaries, *on_bodies; /* Exchange, in the order of the case's */
+  AdvectedSet advected;                 /* in the units of level 0, once the numerics are chosen */
+} HeatSettings;
+
+static inline HeatSettings *heat_settings(const Case *c) { return c->model_settings[model_row(&heat_model)]; }
+static inline const Species *case_species(const Case *c, guint index) {
+  return heat_settings(c)->species->pdata[index];
+}
+static inline const Source *case_source(const Case *c, guint index) { return heat_settings(c)->sources->pdata[index]; }
+static inline const Exchange *boundary_exchange(const Case *c, guint index) {
+  return heat_settings(c)->on_boundaries->pdata[index];
+}
+static inline const Exchange *body_exchange(const Case *c, guint index) {
+  return heat_settings(c)->on_bodies->pdata[index];
+}
+static inline bool case_has_heat(const Case *c) { return heat_settings(c)->diffusivity > 0; }
+static inline bool case_has_heat_capacity(const Case *c) { return heat_settings(c)->heat_capacity > 0; }
+
+static inline bool advected_is_heat(const Advected *advected) { return advected->amount_index == 0; }
+static inline const char *advected_unit(const Advected *advected) { return advected->amount_index ? "amount/m³" : "K"; }
+
+/* The model's hooks for the case file. */
+extern const ModelKeys heat_model_keys[];
+void heat_imply_keys(Node *root);
+bool heat_check(Case *c, Error *error);
+const char *heat_free_on_resuming(const Case *c);

@@ -1,0 +1,38 @@
+/* The advection-diffusion lattices of one grid on the device. Every function is collective. */
+#pragma once
+#include "models/heat/plan.h"
+#include "solver/solver.h"
+
+typedef struct {
+  const AdvectionKernels *kernels;
+  AdvectionView view; /* without its flow */
+  char *buffers[2];   /* a step reads one and writes the other */
+  int phase;          /* which of them is the present state */
+  size_t column_bytes;
+  Communicator *halo;
+  const Condition *conditions;
+  const uint32_t *sides_by_surface, **source_cells;
+  Totals *totals; /* one for each surface */
+  /* The exchange with the parent grid. */
+  RemoteBuffer to_fine, to_coarse, flux_register;
+  const RefluxCell *reflux_cells;
+  const uint8_t *faces;
+} Advection;
+
+static inline Advection *advection_of(const Lattice *lattice) { return lattice->model_states[model_row(&heat_model)]; }
+
+/* The present state of the flow and of these lattices. */
+AdvectionView advection_view(const Lattice *lattice);
+AdvectionArguments advection_arguments(const Lattice *lattice);
+/* Brings the halo up to date, once cells have been set. */
+void advection_exchange(Lattice *lattice);
+/* Sums the first `count` of its totals over all ranks, and clears them on the device. */
+void advection_take_totals(Lattice *lattice, Totals *totals, size_t count);
+
+/* The model's hooks. */
+void heat_create(Lattice *lattice);
+void heat_free(Lattice *lattice);
+void heat_start(Lattice *lattice, bool resumed, Error *error);
+void heat_step(Lattice *lattice);
+void heat_serialise(Lattice *lattice, Archive *archive);
+uint64_t heat_hash(Lattice *lattice);

@@ -1,0 +1,21 @@
+/* The table of models. To add one, add its folder and a row here; to remove one, delete both. */
+#include "case/model.h"
+
+/* Within a step the models run in this order, which is also that of their results and their part in the state's hash.
+ */
+// clang-format off
+#define MODELS(ROW)        \
+  ROW(heat_model)          \
+  ROW(particles_model)     \
+  ROW(tracers_model)       \
+  ROW(user_fields_model)   \
+  ROW(wall_function_model)
+// clang-format on
+
+#define DECLARE(model) extern const Model model;
+#define ADDRESS(model) &(model),
+
+MODELS(DECLARE)
+const Model *const models[] = {MODELS(ADDRESS) NULL};
+
+_Static_assert(G_N_ELEMENTS(models) - 1 <= MAX_MODELS, "raise MAX_MODELS");

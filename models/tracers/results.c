@@ -1,0 +1,85 @@
+#include "models/tracers/results.h"
+
+#include "models/tracers/state.h"
+
+/* A tracer is seen to have left half a move late, on average. */
+static void put_departures(ResultWriter *writer, const char *prefix, const char *count_name, const Departures *first,
+                           int surfaces) {
+  const Setup *setup = writer->results->solver->setup;
+  double count = 0, moves = 0;
+  for (const Departures *one = first; one < first + surfaces; one++) {
+    count += (double)one->count;
+    moves += (double)one->moves;
+  }
+  g_autofree char *counted = g_strconcat(prefix, count_name, NULL),
+                  *timed = g_strconcat(prefix, "residence_time", NULL);
+  result_put(writer, counted, "", SOURCE_COUNT, count);
+  result_put(writer, timed, "s", SOURCE_COUNT,
+             count > 0
+                 ? (moves / count - 0.5) * tracer_plan_of(setup->grids)->move_steps * setup->numerics.units.time_step
+                 : 0);
+}
+
+void tracers_write_results(ResultWriter *writer) {
+  const Solver *solver = writer->results->solver;
+  const Setup *setup = solver->setup;
+  g_autoptr(GArray) groups = result_surface_groups(setup);
+  g_autofree Departures *departures = g_new0(Departures, setup->scene->surfaces->len);
+  for (guint g = 0; g < tracer_groups(setup->c)->len; g++) {
+    writer->prefix = case_tracers(setup->c, g)->is.name;
+    g_autofree char *prefix = g_strconcat(writer->prefix, "_", NULL);
+    result_put(writer, "count", "", SOURCE_COUNT,
+               result_writer_measures(writer) ? (double)tracers_count(solver->lattices, g, departures) : 0);
+    put_departures(writer, "", "left", departures, (int)setup->scene->surfaces->len);
+    for (guint i = 0; i < groups->len; i++) {
+      const SurfaceGroup group = g_array_index(groups, SurfaceGroup, i);
+      writer->prefix = group.name;
+      put_departures(writer, prefix, "count", departures + group.first, group.count);
+    }
+  }
+}
+
+static ParticleRecords records_of(const Lattice *lattice, guint group) {
+  const GroupState *state = &tracers_of(lattice)->groups[group];
+  return (ParticleRecords){state->tracers, state->count};
+}
+
+static int64_t id_of(const GridSetup *grid G_GNUC_UNUSED, const void *record, size_t place G_GNUC_UNUSED) {
+  return (int64_t)((const Tracer *)record)->id;
+}
+
+/* The tracer is carried on from its last move to the frame's step. */
+static ParticleValues values_of(const GridSetup *grid, const void *record, double time) {
+  const Tracer *t = record;
+  const Units *units = &grid->numerics.units;
+  const Block *block = &grid->voxels.block;
+  const int move_steps = tracer_plan_of(grid)->move_steps;
+  const int64_t step = llround(time / units->time_step), late = step % move_steps;
+  const double age = (double)((uint32_t)(step / move_steps) - t->born) * move_steps + (double)late;
+  ParticleValues values = {.more = {age * units->time_step}};
+  Vec at;
+  for (int a = 0; a < 3; a++) {
+    const int count = block->domain[a];
+    const double x = t->cell[a] + (double)t->offset[a] + (double)late * t->velocity[a];
+    at.at[a] = block->periodic[a] ? x - count * floor((x + 0.5) / count) : CLAMP(x, -0.5, count - 0.5);
+    values.velocity.at[a] = t->velocity[a] * units_velocity(units);
+  }
+  values.position = units_to_point(units, at);
+  return values;
+}
+
+bool tracers_add_outputs(Outputs *outputs, const Setup *setup, Error *error) {
+  for (guint g = 0; g < tracer_groups(setup->c)->len; g++) {
+    const ParticleSource source = {.is = case_tracers(setup->c, g)->is,
+                                   .group = g,
+                                   .every = case_tracers(setup->c, g)->write_every,
+                                   .record_bytes = sizeof(Tracer),
+                                   .usual_records = tracer_plan_of(setup->grids)->groups[g].capacity,
+                                   .arrays = {{"age", VTK_FLOAT, 1}},
+                                   .records = records_of,
+                                   .id = id_of,
+                                   .values = values_of};
+    if (!outputs_add_particles(outputs, &source, error)) return false;
+  }
+  return true;
+}

@@ -1,0 +1,61 @@
+#include "models/tracers/settings.h"
+
+#define IN_TRACERS(member) offsetof(TracerGroup, member)
+
+static const Key tracer_keys[] = {
+    {"count", KEY_WHOLE, IN_TRACERS(count), "", "How many start in each release.", "1", .above = 0, .most = 2.5e7},
+    {"at", KEY_VECTOR, IN_TRACERS(at), "m", "They start at this point,", .implied = "none"},
+    {"from", KEY_VECTOR, IN_TRACERS(from), "m", "or evenly from this point", .implied = "none"},
+    {"to", KEY_VECTOR, IN_TRACERS(to), "m", "to this one,", .implied = "none"},
+    {"on", KEY_WORD, IN_TRACERS(on), "", "or on this boundary: spread as its inflow is, or else by area.",
+     .implied = "none"},
+    {"every", KEY_NUMBER, IN_TRACERS(every), "s", "The time between releases.", .implied = "once, at the start",
+     POSITIVE},
+    {"diameter", KEY_NUMBER, IN_TRACERS(diameter), "m",
+     "Gives them inertia and weight. They then stay on any wall that they meet.", .implied = "they follow the fluid",
+     POSITIVE},
+    {"density", KEY_NUMBER, IN_TRACERS(density), "kg/m³", "That of their material.",
+     .implied = "required with `diameter`", POSITIVE},
+    {"limit", KEY_WHOLE, IN_TRACERS(limit), "", "The most that a rank has room for at once.",
+     .implied = "all that are released, up to 5 million or twice `count`", .above = 0, .most = 5e7},
+    {"write_every", KEY_NUMBER, IN_TRACERS(write_every), "s", "The time between VTK files.",
+     .implied = "a 20th of the run", POSITIVE},
+    {0}};
+
+static const Key top_keys[] = {{"tracers", KEY_NAMED, offsetof(TracerSettings, groups), "",
+                                "Points that the flow carries, and that do not change it.", .implied = "none",
+                                .members = tracer_keys, .item_bytes = sizeof(TracerGroup)},
+                               {0}};
+
+const ModelKeys tracers_model_keys[] = {{NULL, top_keys}, {0}};
+
+static bool check_group(const Case *c, const TracerGroup *group, Error *error) {
+  const Node *node = group->is.node;
+  if (node_given(node, "at") + node_given(node, "from") + node_given(node, "on") != 1 ||
+      node_given(node, "from") != node_given(node, "to"))
+    return node_fail(node, NULL, error, "this needs one place to start; give `at`, or `from` with `to`, or `on`");
+  if (node_given(node, "diameter") != node_given(node, "density"))
+    return node_fail(node, group->diameter > 0 ? "density" : "diameter", error,
+                     "this is missing; tracers with mass need both `diameter` and `density`");
+  if (group->limit > 0 && group->limit < group->count)
+    return node_fail(node, "limit", error, "this leaves no room for one release; give at least `count`");
+  for (guint i = 0; i < c->boundaries->len && group->on; i++)
+    if (g_str_equal(case_boundary(c, i)->is.name, group->on)) return true;
+  return !group->on || node_fail(node, "on", error, "there is no boundary `%s`; name one of `boundaries`", group->on);
+}
+
+bool tracers_check(Case *c, Error *error) {
+  enum { MAX_GROUPS = 64 };
+  const GPtrArray *groups = tracer_groups(c);
+  if (!groups->len) return true;
+  if (groups->len > MAX_GROUPS) return node_fail(c->root, "tracers", error, "there are more than 64 groups; join some");
+  g_ptr_array_extend(c->needs.items, (GPtrArray *)groups, NULL, NULL);
+  c->needs.sides = true;
+  for (guint i = 0; i < groups->len; i++) {
+    if (!check_group(c, case_tracers(c, i), error)) return false;
+    c->needs.gravity |= case_tracers(c, i)->diameter > 0;
+  }
+  return case_admits_moving_points(c, "tracers", error);
+}
+
+const char *tracers_free_on_resuming(const Case *c G_GNUC_UNUSED) { return "tracers\\.[^.]+\\.(write_every|limit)$"; }

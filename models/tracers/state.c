@@ -1,0 +1,268 @@
+#include "models/tracers/state.h"
+
+#include <xxhash.h>
+
+#include "solver/model_kernels.h"
+
+enum { BATCH = 1 << 16 }; /* tracers that pass between the device and the host at once */
+
+DEFINE_MODEL_KERNELS(TracerKernels, tracers)
+
+typedef struct {
+  uint8_t *leaves;
+  uint32_t *list, *found, *fillers;
+  Tracer *batch;
+  void *utility;
+} Workspace;
+
+static Workspace lay_out(const Lattice *lattice, size_t capacity, uintptr_t *cursor) {
+  Workspace w;
+  w.leaves = scratch_take(cursor, capacity);
+  w.list = scratch_take(cursor, capacity * sizeof(uint32_t));
+  w.found = scratch_take(cursor, sizeof(uint32_t));
+  w.fillers = scratch_take(cursor, capacity / 2 * sizeof(uint32_t));
+  w.batch = scratch_take(cursor, MIN(capacity, BATCH) * sizeof(Tracer));
+  w.utility = scratch_take(cursor, lattice->device->backend->utilities->scratch_bytes(UTILITY_COMPACT, capacity));
+  return w;
+}
+
+static guint group_count(const Lattice *lattice) { return tracer_groups(lattice->setup->c)->len; }
+static guint surface_count(const Lattice *lattice) { return lattice->setup->scene->surfaces->len; }
+static uint32_t present_move(const Lattice *lattice, int64_t step) {
+  return (uint32_t)(step / tracer_plan_of(lattice->setup)->move_steps);
+}
+
+void tracers_create(Lattice *lattice) {
+  const TracerPlan *plan = tracer_plan_of(lattice->setup);
+  Tracers *t = tracers_of(lattice);
+  t->groups = g_new0(GroupState, group_count(lattice));
+  for (guint i = 0; i < group_count(lattice); i++) {
+    const size_t capacity = plan->groups[i].capacity;
+    t->groups[i] = (GroupState){device_allocate(lattice->device, MEMORY_DEVICE, capacity * sizeof(Tracer)),
+                                device_upload_array(lattice->device, plan->groups[i].seeds), .capacity = capacity,
+                                .departures = g_new0(Departures, surface_count(lattice))};
+    uintptr_t bytes = 0;
+    lay_out(lattice, capacity, &bytes);
+    device_need_scratch(lattice->device, bytes);
+  }
+  if (plan->walls.discs) {
+    t->walls = plan->walls.bins;
+    t->walls.discs = device_upload_array(lattice->device, plan->walls.discs);
+    t->walls.first = device_upload_array(lattice->device, plan->walls.first);
+  }
+  if (!plan->halo_rows) return;
+  t->halo = lattice_remote_buffer(lattice, &plan->halo, numerics_moments(&lattice->setup->numerics));
+  t->halo_rows = device_upload_array(lattice->device, plan->halo_rows);
+}
+
+void tracers_free(Lattice *lattice) {
+  for (guint i = 0; i < group_count(lattice); i++) g_free(tracers_of(lattice)->groups[i].departures);
+  remote_buffer_free(&tracers_of(lattice)->halo);
+  g_free(tracers_of(lattice)->groups);
+}
+
+static TracerArguments arguments_of(const Lattice *lattice, guint group) {
+  TracerArguments a = tracer_plan_of(lattice->setup)->groups[group].physics;
+  a.view = lattice_view(lattice);
+  a.tracers = tracers_of(lattice)->groups[group].tracers;
+  a.walls = tracers_of(lattice)->walls;
+  a.packed = tracers_of(lattice)->halo.packed;
+  a.halo_rows = tracers_of(lattice)->halo_rows;
+  return a;
+}
+
+static void refresh_halo(Lattice *lattice) {
+  RemoteBuffer *halo = &tracers_of(lattice)->halo;
+  if (!halo->exchange) return;
+  const PatchArguments a = {lattice_view(lattice), {NULL, halo->packed, halo->cells}};
+  lattice->kernels->pack_moments(lattice->device->main, tracer_plan_of(lattice->setup)->halo.send_list->len, &a);
+  remote_buffer_exchange(halo, lattice->device->main);
+}
+
+/* From the host or the device. */
+static bool append(Lattice *lattice, guint group, const void *tracers, size_t count) {
+  GroupState *state = &tracers_of(lattice)->groups[group];
+  if (state->count + count > state->capacity) {
+    Error full = {0};
+    node_fail(case_tracers(lattice->setup->c, group)->is.node, "limit", &full,
+              "a rank has room for %zu of these at once, and needs more at t = %.6g s; raise this, or release fewer",
+              state->capacity, solver_time(lattice->solver));
+    return error_set(&lattice->device->error, STATUS_RESOURCES, "%s", full.message);
+  }
+  lattice->device->backend->copy(lattice->device->main, state->tracers + state->count, tracers, count * sizeof(Tracer));
+  state->count += count;
+  return true;
+}
+
+static void release(Lattice *lattice, guint group, int64_t step) {
+  GroupState *state = &tracers_of(lattice)->groups[group];
+  const size_t count = tracer_plan_of(lattice->setup)->groups[group].seeds->len;
+  for (; state->releases < tracer_releases_by(lattice->setup, group, step); state->releases++) {
+    TracerArguments a = arguments_of(lattice, group);
+    a.tracers += state->count;
+    a.first_id = state->releases * (uint64_t)case_tracers(lattice->setup->c, group)->count;
+    a.move = present_move(lattice, step);
+    if (append(lattice, group, state->seeds, count)) kernels_of(lattice)->launch(lattice->device->main, count, &a);
+  }
+}
+
+/* Sends each to the rank that has its cell. */
+static void deliver(Lattice *lattice, guint group, const Tracer *tracers, size_t count) {
+  const int ranks = world_size(lattice->setup->world);
+  g_autofree int *holders = g_new(int, count + 1), *out = g_new0(int, ranks + 1), *in = g_new0(int, ranks),
+                 *next = g_new0(int, ranks + 1);
+  for (size_t i = 0; i < count; i++)
+    out[holders[i] = decomposition_holder(&lattice->setup->decomposition, tracers[i].cell, i ? holders[i - 1] : 0)]++;
+  for (int rank = 0; rank < ranks; rank++) next[rank + 1] = next[rank] + out[rank];
+  g_autofree Tracer *sorted = g_new(Tracer, count + 1);
+  for (size_t i = 0; i < count; i++) sorted[next[holders[i]]++] = tracers[i];
+  g_autofree Tracer *arrived = world_trade(lattice->setup->world, sorted, sizeof(Tracer), out, in);
+  size_t total = 0;
+  for (int rank = 0; rank < ranks; rank++) total += (size_t)in[rank];
+  append(lattice, group, arrived, total);
+}
+
+static void copy_tracers(Lattice *lattice, const GroupState *state, size_t count, TransferArguments a) {
+  a.fields[0] = (Columns){{(char *)state->tracers}, {sizeof(Tracer)}, 1};
+  a.field_count = 1;
+  a.item_bytes = sizeof(Tracer);
+  lattice->device->backend->transfer(lattice->device->main, count, &a);
+}
+
+/* Takes the listed ones off the device, and fills their places from the end. Free them. */
+static Tracer *take_out(Lattice *lattice, GroupState *state, const Workspace *w, uint32_t count) {
+  Tracer *taken = g_new(Tracer, count + 1);
+  if (!count) return taken;
+  g_autofree uint32_t *places = g_new(uint32_t, count), *fillers = g_new(uint32_t, count);
+  device_download(lattice->device, places, w->list, count * sizeof *places);
+  for (uint32_t done = 0; done < count; done += BATCH) {
+    copy_tracers(lattice, state, MIN(BATCH, count - done),
+                 (TransferArguments){.from = w->list + done, .buffer = (char *)w->batch});
+    device_download(lattice->device, taken + done, w->batch, MIN(BATCH, count - done) * sizeof *taken);
+  }
+  uint32_t holes = 0;
+  for (uint32_t place = (uint32_t)state->count, listed = count; place-- > state->count - count;) {
+    if (places[listed - 1] == place)
+      listed--;
+    else
+      fillers[holes++] = place;
+  }
+  lattice->device->backend->copy(lattice->device->main, w->fillers, fillers, holes * sizeof *fillers);
+  copy_tracers(lattice, state, holes, (TransferArguments){.from = w->fillers, .to = w->list});
+  state->count -= count;
+  return taken;
+}
+
+static void move(Lattice *lattice, guint group, int64_t step) {
+  GroupState *state = &tracers_of(lattice)->groups[group];
+  uintptr_t cursor = (uintptr_t)lattice->device->scratch;
+  const Workspace w = lay_out(lattice, state->capacity, &cursor);
+  TracerArguments a = arguments_of(lattice, group);
+  a.leaves = w.leaves;
+  uint32_t count = 0, crossing = 0;
+  if (state->count) {
+    kernels_of(lattice)->move(lattice->device->main, state->count, &a);
+    lattice->device->backend->utilities->compact(lattice->device->main, w.leaves, 1, state->count, 0, w.list, w.found,
+                                                 w.utility);
+    device_download(lattice->device, &count, w.found, sizeof count);
+  }
+  g_autofree Tracer *taken = take_out(lattice, state, &w, count);
+  for (const Tracer *t = taken; t < taken + count; t++) {
+    if (!t->left_by) {
+      taken[crossing++] = *t;
+      continue;
+    }
+    state->departures[t->left_by - 1].count++;
+    state->departures[t->left_by - 1].moves += present_move(lattice, step) - t->born;
+  }
+  if (tracers_of(lattice)->halo.exchange) deliver(lattice, group, taken, crossing);
+}
+
+void tracers_step(Lattice *lattice) {
+  if ((lattice->step + 1) % tracer_plan_of(lattice->setup)->move_steps) return;
+  refresh_halo(lattice);
+  for (guint i = 0; i < group_count(lattice); i++) {
+    move(lattice, i, lattice->step + 1);
+    release(lattice, i, lattice->step + 1);
+  }
+}
+
+void tracers_start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
+  if (resumed) return;
+  refresh_halo(lattice);
+  for (guint i = 0; i < group_count(lattice); i++) {
+    GroupState *state = &tracers_of(lattice)->groups[i];
+    state->count = state->releases = 0;
+    memset(state->departures, 0, surface_count(lattice) * sizeof(Departures));
+    release(lattice, i, 0);
+  }
+}
+
+uint64_t tracers_count(const Lattice *lattice, guint group, Departures *departures) {
+  uint64_t count = tracers_of(lattice)->groups[group].count;
+  memcpy(departures, tracers_of(lattice)->groups[group].departures, surface_count(lattice) * sizeof *departures);
+  world_sum(lattice->setup->world, (uint64_t *)departures, 2 * (size_t)surface_count(lattice));
+  world_sum(lattice->setup->world, &count, 1);
+  return count;
+}
+
+/* Free them. */
+static Tracer *fetch(Lattice *lattice, const GroupState *state) {
+  Tracer *tracers = g_new0(Tracer, state->count + 1);
+  device_download(lattice->device, tracers, state->tracers, state->count * sizeof *tracers);
+  return tracers;
+}
+
+/* Each rank reads an equal share, and passes it on. */
+static void load(Lattice *lattice, guint group, Archive *archive, const char *name) {
+  const World *world = lattice->setup->world;
+  const uint64_t total = archive_records(archive, name, sizeof(Tracer)),
+                 share = divide_up(total, (size_t)world_size(world));
+  const uint64_t first = MIN(total, share * (uint64_t)world_rank(world)), count = MIN(share, total - first);
+  g_autofree Tracer *tracers = g_new0(Tracer, count + 1);
+  archive_begin(archive, name, sizeof(Tracer), total);
+  archive_move(archive, first, count, tracers);
+  archive_end(archive);
+  tracers_of(lattice)->groups[group].count = 0;
+  deliver(lattice, group, tracers, count);
+}
+
+static void save(Lattice *lattice, const GroupState *state, Archive *archive, const char *name) {
+  uint64_t total;
+  const uint64_t first = world_count_before(lattice->setup->world, state->count, &total);
+  g_autofree Tracer *tracers = fetch(lattice, state);
+  archive_begin(archive, name, sizeof(Tracer), total);
+  archive_move(archive, first, state->count, tracers);
+  archive_end(archive);
+}
+
+/* Loading gives the departures of all ranks to the first. */
+void tracers_serialise(Lattice *lattice, Archive *archive) {
+  g_autofree Departures *departures = g_new0(Departures, surface_count(lattice));
+  for (guint i = 0; i < group_count(lattice); i++) {
+    GroupState *state = &tracers_of(lattice)->groups[i];
+    g_autofree char *name = g_strconcat("tracers.", case_tracers(lattice->setup->c, i)->is.name, NULL),
+                    *gone = g_strconcat(name, ".departures", NULL);
+    tracers_count(lattice, i, departures);
+    archive_whole(archive, gone, sizeof *departures, surface_count(lattice), departures);
+    if (!archive_loads(archive)) {
+      save(lattice, state, archive, name);
+      continue;
+    }
+    load(lattice, i, archive, name);
+    state->releases = tracer_releases_by(lattice->setup, i, lattice->step);
+    for (guint surface = 0; surface < surface_count(lattice); surface++)
+      state->departures[surface] = world_rank(lattice->setup->world) ? (Departures){0} : departures[surface];
+  }
+}
+
+uint64_t tracers_hash(Lattice *lattice) {
+  uint64_t sum = 0;
+  for (guint i = 0; i < group_count(lattice); i++) {
+    g_autofree Tracer *tracers = fetch(lattice, &tracers_of(lattice)->groups[i]);
+    for (size_t k = 0; k < tracers_of(lattice)->groups[i].count; k++)
+      sum += XXH3_64bits_withSeed(&tracers[k], sizeof *tracers, i);
+  }
+  world_sum(lattice->setup->world, &sum, 1);
+  return sum;
+}

@@ -1,0 +1,46 @@
+/* A controller is a feedback loop on the host. At fixed steps of level 0 it measures the flow by sums over all ranks,
+ * and sets what the next steps impose. Its steps depend on nothing but the case, so outputs, ranks and restarts change
+ * no bit. Each is a file in controls/ and a row of the table in controls/table.c. */
+#pragma once
+#include "base/vec.h"
+#include "case/model.h"
+
+typedef struct Solver Solver;
+typedef struct WallSums WallSums;
+
+/* All that controllers can set, in the lattice units of level 0. Pressures are excess densities. */
+typedef struct {
+  Vec acceleration;     /* added to the body force */
+  double transpiration; /* the speed at which interpolated walls take fluid in */
+  double mass_source;   /* added to the density of the cells along the levels' interfaces in each step */
+  double outlet_excess; /* added to every pressure boundary, and taken off what is observed */
+  /* The mean pressure that absorbing outlets add, and that leaking walls build up. Both are taken off what is observed.
+   */
+  double outlet_offset, pressure_drift;
+  double common_pressure; /* a pressure that all outlets share, which is held outside the lattice */
+  bool common_pressure_varies;
+} ControlValues;
+
+/* `self` is what `create` returned. The hooks from `apply` on may be NULL. Those that may change the Solver are
+ * collective. */
+typedef struct {
+  /* Returns its state, which g_free releases; or NULL if the case does not need it. It works on a dry device too. */
+  void *(*create)(Solver *solver);
+  void (*reset)(void *self, const Solver *solver); /* to the state before step 0 */
+  /* The first step after `step` at which it is updated. It is also updated at step 0. */
+  int64_t (*next_step)(const void *self, int64_t step);
+  void (*update)(void *self, Solver *solver);
+  void (*serialise)(void *self, Archive *archive); /* saves or loads, as the archive does */
+  void (*apply)(const void *self, const Solver *solver, ControlValues *values);
+  void (*tabulate)(const void *self, const Solver *solver, double *row); /* sets its columns of the boundaries' table */
+  void (*write_results)(const void *self, ResultWriter *writer);
+  /* For time.steady: whether it has come to rest with these sums, one for each surface. */
+  bool (*has_settled)(const void *self, const Solver *solver, const WallSums *walls);
+  uint64_t (*hash)(const void *self);
+  bool records_links; /* the step before an update must record what each link sent and returned */
+} Controller;
+
+enum { MAX_CONTROLLERS = 16 };
+
+/* The table of controllers, in the order of their updates. It ends with NULL. */
+extern const Controller *const controllers[];

@@ -1,0 +1,15 @@
+/* The time step. It runs the stages of the storage and of the models, and pauses for the controllers, without naming
+ * any of them. Every function is collective. */
+#pragma once
+#include "solver/solver.h"
+
+/* Queues steps until `step`. Forces are gathered over the two steps that end at `measure_at`, since they can alternate
+ * from one step to the next. With `gather_flow`, the flow's totals before the first step are gathered too. */
+void solver_advance(Solver *solver, int64_t step, int64_t measure_at, bool gather_flow);
+
+/* Updates the controllers that are due at the present step. */
+void solver_update_controllers(Solver *solver);
+/* Recomputes what follows from the flow alone, so that it can be observed. Checkpoints hold none of that. */
+void lattice_refresh(Lattice *lattice);
+/* Records a batch of steps as a graph, if the case gains from replaying one. */
+void solver_record_graph(Solver *solver);

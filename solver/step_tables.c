@@ -1,0 +1,77 @@
+#include "solver/step_tables.h"
+
+enum { MOST_TABLE_BYTES = 1 << 25 };
+
+void step_tables_create(Lattice *lattice) {
+  StepTables *tables = &lattice->tables;
+  const size_t row_bytes = (size_t)lattice->setup->values.columns * sizeof(double);
+  tables->steps = (int)CLAMP(MOST_TABLE_BYTES / MAX(row_bytes, 1), 1, BATCH_STEPS);
+  tables->rows = g_malloc(row_bytes * (size_t)(tables->steps + 1));
+  tables->device_rows = device_allocate(lattice->device, MEMORY_DEVICE, row_bytes * (size_t)(tables->steps + 1));
+  tables->device_values = device_allocate(lattice->device, MEMORY_DEVICE, sizeof tables->values);
+  lattice->arguments.view.links.table = tables->device_rows;
+  lattice->arguments.view.now = tables->device_values;
+}
+
+void step_tables_free(Lattice *lattice) { g_free(lattice->tables.rows); }
+
+/* An absorbing outlet would take the start of the flow for sound, and push back for long. So it is told what flow to
+ * expect, no faster than sound crosses the domain twice each way. Its own drift must then not follow the lag too. */
+static double outflow_gain(const GridSetup *setup, double step) {
+  const Numerics *n = &setup->numerics;
+  const int length = n->cells[setup->whole->outflow.axis];
+  const double steps = MAX(n->ramp_steps, 4 * sqrt(3) * length),
+               lag = numerics_ramp(n, step) - smooth_rise(step, steps);
+  return setup->whole->outflow.rise *
+         (smooth_rise(step + 0.5, steps) - smooth_rise(step - 0.5, steps) - outlet_relaxation(length) * lag);
+}
+
+/* Assigns the members one by one, which leaves the zeroed padding as it is. */
+static void set_number(Number *to, double value) {
+  to->wide = value;
+  to->narrow = (float)value;
+}
+
+/* Links act halfway through a step. */
+static void set_step_values(StepValues *values, const GridSetup *setup, const ControlValues *set, int64_t step) {
+  const Numerics *n = &setup->numerics;
+  set_number(&values->ramp, numerics_ramp(n, (double)step + 0.5));
+  for (int a = 0; a < 3; a++)
+    set_number(&values->acceleration[a],
+               numerics_ramp(n, (double)step) * n->acceleration[a] + ldexp(set->acceleration.at[a], -n->level));
+  set_number(&values->transpiration, set->transpiration);
+  set_number(&values->outlet_excess, set->outlet_excess);
+  values->outflow_gain = (float)outflow_gain(setup, (double)step);
+  values->dither_seed = n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)step + 1) : 0;
+}
+
+static void set_boundary_row(Lattice *lattice, int64_t step, double *row) {
+  const GridSetup *setup = lattice->setup;
+  const Solver *solver = lattice->solver;
+  boundary_values_tabulate(&setup->values, ((double)step + 0.5) * setup->numerics.units.time_step, row,
+                           &lattice->device->error);
+  FOR_EACH_CONTROLLER(k, solver)
+    if (controllers[k]->tabulate) controllers[k]->tabulate(solver->controller_states[k], solver, row);
+}
+
+void step_tables_fill(Lattice *lattice, int count) {
+  StepTables *tables = &lattice->tables;
+  const size_t columns = (size_t)lattice->setup->values.columns;
+  const ControlValues set = solver_controls(lattice->solver);
+  StepValues values[BATCH_STEPS + 1];
+  memset(values, 0, sizeof values);
+  for (int k = 0; k <= BATCH_STEPS; k++) {
+    set_step_values(&values[k], lattice->setup, &set, lattice->step + k);
+    values[k].row = (uint32_t)(columns * (size_t)k);
+    if (columns && k <= count) set_boundary_row(lattice, lattice->step + k, tables->rows + values[k].row);
+  }
+  const Device *device = lattice->device;
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeroed, and a false alarm only costs a copy
+  if (lattice->step == 0 || memcmp(values, tables->values, sizeof values) != 0) {
+    memcpy(tables->values, values, sizeof values);
+    device->backend->copy(device->main, tables->device_values, values, sizeof values);
+  }
+  device->backend->copy(device->main, tables->device_rows, tables->rows,
+                        columns * (size_t)(count + 1) * sizeof(double));
+  lattice->arguments.view.now = tables->device_values;
+}

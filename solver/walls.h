@@ -1,0 +1,9 @@
+/* A grid's links and wall patches on the device. Every function is collective. */
+#pragma once
+#include "solver/solver.h"
+
+/* Uploads them into Lattice.walls and the view's links. */
+void walls_create(Lattice *lattice);
+void walls_free(Lattice *lattice);
+/* Fetches the flow at the patches' matching points that lie on other ranks. */
+void walls_fetch_matching_points(Lattice *lattice);
