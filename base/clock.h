@@ -1,3 +1,4 @@
+/* A monotonic clock in seconds. Only the difference between two readings has a meaning. */
 #pragma once
 #include <time.h>
 

@@ -1,8 +1,8 @@
-/* Library code never prints or exits: it fills an Error and returns false. */
+/* Error reporting. Library code never prints or exits: it fills an Error and returns false. */
 #pragma once
 #include <stdbool.h>
 
-/* These are also the exit statuses of the program. */
+/* Each status is also an exit status of the program. */
 typedef enum {
   STATUS_OK = 0,
   STATUS_INVALID = 1,
@@ -16,7 +16,7 @@ typedef struct {
   char message[1024];
 } Error;
 
-/* Keeps the first failure, since later ones are usually its consequences. Always returns false. */
+/* Records a failure unless one is already recorded, since later ones usually follow from it. Always returns false. */
 bool error_set(Error *error, Status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 static inline bool error_ok(const Error *error) { return error->status == STATUS_OK; }

@@ -8,7 +8,7 @@
 
 #define HEADING "Whorl replaces only the files that this list shows to be its own."
 
-/* A checksum covers a file's length and this much of either end, so that large files need not be read again. */
+/* A checksum covers only a file's length and END_BYTES at each end, so that large files need not be read again. */
 enum { END_BYTES = 1 << 18 };
 
 static uint64_t checksum(const char *head, const char *tail, size_t bytes) {
@@ -16,18 +16,18 @@ static uint64_t checksum(const char *head, const char *tail, size_t bytes) {
   return XXH3_64bits_withSeed(tail, end, XXH3_64bits_withSeed(head, end, bytes));
 }
 
-/* -1 unless it is a plain file. */
-static int open_plain(const char *path, size_t *bytes) {
-  GStatBuf facts;
-  if (g_stat(path, &facts) || !S_ISREG(facts.st_mode)) return -1;
-  *bytes = (size_t)facts.st_size;
+/* Opens a regular file for reading and sets `bytes` to its size. Returns -1 for anything else. */
+static int open_regular(const char *path, size_t *bytes) {
+  GStatBuf info;
+  if (g_stat(path, &info) || !S_ISREG(info.st_mode)) return -1;
+  *bytes = (size_t)info.st_size;
   return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-/* Of its first `most` bytes; 0 if it cannot be read. */
+/* Returns the checksum of the file's first `most` bytes, or 0 if the file cannot be read. */
 static uint64_t file_checksum(const char *path, size_t most) {
   size_t bytes;
-  const int file = open_plain(path, &bytes);
+  const int file = open_regular(path, &bytes);
   if (file < 0) return 0;
   bytes = MIN(bytes, most);
   const size_t end = MIN(bytes, END_BYTES);
@@ -56,38 +56,40 @@ static bool append(const char *folder, int flags, const char *text) {
   return !close(file) && written;
 }
 
-bool manifest_create(const char *folder, bool keeps) {
+bool manifest_create(const char *folder, bool keep_existing) {
   g_autofree char *path = g_build_filename(folder, MANIFEST_FILE, NULL);
-  if (!keeps) g_unlink(path);
+  if (!keep_existing) g_unlink(path);
   return append(folder, O_CREAT, file_begins_with(path, HEADING) ? "" : HEADING);
 }
 
-/* A line begins with its line break, so that one that a full disk has cut short spoils no other. */
+/* Each entry starts with a line break, so that an entry cut short by a full disk does not spoil the next. */
 void manifest_add_case(const char *folder, const char *line) {
   g_autofree char *text = g_strconcat("\ncase ", line, NULL);
   append(folder, 0, text);
 }
 
-static void add(const char *path, const char *kind, uint64_t sum, const char *more) {
+static void add_entry(const char *path, const char *kind, uint64_t sum, const char *more) {
   g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path),
                   *text = g_strdup_printf("\n%s %s %016" PRIx64 "%s", kind, name, sum, more);
   append(folder, 0, text);
 }
 
 void manifest_add_bytes(const char *path, const void *data, size_t bytes) {
-  add(path, "whole", bytes_checksum(data, bytes), "");
+  add_entry(path, "whole", bytes_checksum(data, bytes), "");
 }
 
 void manifest_add_file(const char *path, const char *source) {
   const uint64_t sum = file_checksum(source, SIZE_MAX);
-  if (sum) add(path, "whole", sum, "");
+  if (sum) add_entry(path, "whole", sum, "");
 }
 
 void manifest_add_growing(const char *path, const char *beginning) {
   g_autofree char *length = g_strdup_printf(" %zu", strlen(beginning));
-  add(path, "growing", bytes_checksum(beginning, strlen(beginning)), length);
+  add_entry(path, "growing", bytes_checksum(beginning, strlen(beginning)), length);
 }
 
+/* An entry is "case LINE", "whole NAME CHECKSUM", or "growing NAME CHECKSUM LENGTH". The last checks only the first
+ * LENGTH bytes. A "whole" entry supersedes earlier "growing" entries for that file. */
 static void read_line(Manifest *m, const char *line) {
   if (g_str_has_prefix(line, "case ")) {
     g_free(m->case_line);
@@ -115,9 +117,9 @@ Manifest manifest_read(const char *folder) {
   Manifest m = {g_strdup(folder), .names = create_set(), .whole = create_set(),
                 .growing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
   g_autofree char *path = g_build_filename(folder, MANIFEST_FILE, NULL), *text = NULL;
-  GStatBuf facts;
+  GStatBuf info;
   m.is_there = file_begins_with(path, HEADING) && g_file_get_contents(path, &text, NULL, NULL);
-  m.is_foreign = !m.is_there && !g_lstat(path, &facts) && !is_empty(path);
+  m.is_foreign = !m.is_there && !g_lstat(path, &info) && !is_empty(path);
   for (char *rest = text; rest;) read_line(&m, strsep(&rest, "\n"));
   return m;
 }
@@ -137,14 +139,14 @@ bool manifest_names(const Manifest *m, const char *name) { return g_hash_table_c
 bool manifest_matches(const Manifest *m, const char *name) {
   if (!manifest_names(m, name)) return false;
   g_autofree char *path = g_build_filename(m->folder, name, NULL);
-  if (is_empty(path)) return true; /* as a crash may leave it */
+  if (is_empty(path)) return true; /* A crash may leave a file empty. */
   const char *growing = g_hash_table_lookup(m->growing, name);
   if (growing) {
     char *length;
     const uint64_t sum = g_ascii_strtoull(growing, &length, 16);
     return sum == file_checksum(path, g_ascii_strtoull(length, NULL, 10));
   }
-  /* A run may have been killed just before a whole file lost its suffix. */
+  /* A run may have been killed after it finished a file, but before it removed PARTIAL_SUFFIX from the name. */
   const size_t stem = strlen(name) - (g_str_has_suffix(name, PARTIAL_SUFFIX) ? strlen(PARTIAL_SUFFIX) : 0);
   g_autofree char *entry = g_strdup_printf("%.*s %016" PRIx64, (int)stem, name, file_checksum(path, SIZE_MAX));
   return g_hash_table_contains(m->whole, entry);

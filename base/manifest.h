@@ -1,5 +1,6 @@
-/* An output folder's list of the files that Whorl wrote there, each with a checksum. Lines are only ever added, and
- * before their file takes its name, so the list holds for a run that is killed and for a copy of the folder. */
+/* The manifest lists the files that Whorl wrote in an output folder, each with a checksum. Entries are only ever
+ * appended, and before the file takes its name. So the list stays valid for a killed run and for a copy of the
+ * folder. */
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
@@ -7,26 +8,29 @@
 #define MANIFEST_FILE ".written-by-whorl"
 #define PARTIAL_SUFFIX ".partial"
 
-/* Makes an empty one, in place of whatever is there unless it `keeps` that. False, with errno, if it cannot. */
-bool manifest_create(const char *folder, bool keeps);
+/* Creates an empty manifest. An existing file of that name is replaced, unless `keep_existing` is set. On failure,
+ * returns false and sets errno. */
+bool manifest_create(const char *folder, bool keep_existing);
 
-/* These do nothing in a folder that has no manifest. If they fail, the file counts as the user's. */
+/* The manifest_add functions do nothing in a folder without a manifest. If one fails, the file counts as the user's. */
 
+/* Records a line that identifies the case whose results the folder holds. */
 void manifest_add_case(const char *folder, const char *line);
-/* The file `path` is about to hold these bytes, */
+/* Records that the file `path` is about to hold these bytes. */
 void manifest_add_bytes(const char *path, const void *data, size_t bytes);
-/* or those of the file `source`, which may be itself, */
+/* Records that the file `path` is about to hold the contents of the file `source`, which may be `path` itself. */
 void manifest_add_file(const char *path, const char *source);
-/* or to grow from these. */
+/* Records that the file `path` will start with `beginning`, and may grow to any length. */
 void manifest_add_growing(const char *path, const char *beginning);
 
 typedef struct {
   char *folder;
-  bool is_there, is_foreign; /* the second if another file has its name */
-  char *case_line;           /* the last one, or NULL */
-  GHashTable *names, *whole, *growing;
+  bool is_there, is_foreign;           /* is_foreign: a file that is not a manifest has the manifest's name */
+  char *case_line;                     /* the last line given to manifest_add_case, or NULL */
+  GHashTable *names, *whole, *growing; /* all file names; "NAME CHECKSUM" of finished files; entries of growing files */
 } Manifest;
 
+/* Reads a folder's manifest, which is empty if the folder has none. Free it with manifest_free. */
 Manifest manifest_read(const char *folder);
 void manifest_free(Manifest *manifest);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Manifest, manifest_free)

@@ -1,4 +1,4 @@
-/* The few words that differ between cc and nvcc, so that everything else is written once. */
+/* Macros and helpers that hide the differences between cc and nvcc, so that all other code is written once. */
 #pragma once
 #include <math.h>
 #include <stdbool.h>
@@ -16,7 +16,7 @@
 #define UNROLL _Pragma("GCC unroll 27")
 #endif
 
-/* A loop whose index is a constant in each pass, so that arrays stay in registers and tables fold away. */
+/* A fully unrolled loop. The index is a constant in each pass, so arrays stay in registers and tables fold away. */
 #define UNROLLED(index, count) UNROLL for (int(index) = 0; (index) < (count); (index)++)
 
 PORTABLE size_t divide_up(size_t value, size_t divisor) { return (value + divisor - 1) / divisor; }
@@ -48,7 +48,7 @@ PORTABLE uint64_t double_bits(double value) {
   return bits;
 }
 
-/* The finaliser of SplitMix64 (Steele, Lea and Flood 2014). */
+/* Hashes 64 bits with the finaliser of SplitMix64 (Steele, Lea and Flood 2014). */
 PORTABLE uint64_t mix_bits(uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;

@@ -1,5 +1,6 @@
-/* The number type of the physics. A translation unit is compiled for one precision (WHORL_FP64 or not).
- * `scalar` is one number; `real` is a scalar too, or a vector of WHORL_VECTOR_BYTES in the CPU's sweeps. */
+/* The number types of the physics. A translation unit is compiled for one precision: double with WHORL_FP64, and float
+ * without. `scalar` is one number. `real` is also one number, except in the CPU's sweeps, where it is a SIMD vector of
+ * WHORL_VECTOR_BYTES with one cell in each lane. */
 #pragma once
 #include "base/portable.h"
 
@@ -13,6 +14,7 @@ typedef float scalar;
 #define SCALAR_FUNCTION(name) name##f
 #endif
 
+/* Converts a constant to the working precision, so that fp32 arithmetic is not promoted to double. */
 #define R(constant) ((scalar)(constant))
 
 #ifdef WHORL_VECTOR_BYTES
@@ -24,6 +26,7 @@ OPERATOR real square_root(real value) {
   return value;
 }
 
+/* The result of comparing two vectors: all bits are set in each lane where the comparison holds. */
 typedef __typeof__((real){0} < (real){0}) LaneFlags;
 
 #define LANE(vector, lane) (vector)[lane]
@@ -42,7 +45,7 @@ OPERATOR real greater(real a, real b) { return a > b ? a : b; }
 OPERATOR real absolute(real value) { return SCALAR_FUNCTION(fabs)(value); }
 #endif
 
-/* A real as it lies in a column, at any cell. */
+/* A `real` in memory that may start at any cell of a column, and so is only aligned as a scalar is. */
 #ifdef WHORL_VECTOR_BYTES
 typedef real UnalignedReal __attribute__((aligned(sizeof(scalar)), may_alias));
 #else
@@ -50,7 +53,8 @@ typedef real UnalignedReal;
 #endif
 
 #if defined(__CUDACC__) && !defined(WHORL_FP64)
-/* The hardware's approximations are good to an ulp or two, and need no slow path with its registers. */
+/* The GPU's approximate instructions are accurate to an ulp or two. They avoid the exact versions' slow path, which
+ * costs registers. */
 OPERATOR real reciprocal(real value) {
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;
@@ -66,15 +70,16 @@ OPERATOR real square_root(real value) { return SCALAR_FUNCTION(sqrt)(value); }
 #endif
 #endif
 
-/* The compilers fuse nothing on their own. The CPU never fuses, so every instruction set gives the same bits. */
+/* Computes a b + c. The compilers are told not to fuse operations, so only this macro does, and only on the GPU. The
+ * CPU never fuses, so every instruction set gives the same bits. */
 #ifdef __CUDACC__
 #define FMA(a, b, c) SCALAR_FUNCTION(fma)(a, b, c)
 #else
 #define FMA(a, b, c) ((a) * (b) + (c))
 #endif
 
-/* Where a sum starts: x + -0 is x for every x, so the compiler drops the addition. */
+/* The initial value of a sum. Since x + -0 is x for every x, the compiler drops the first addition. */
 #define EMPTY_SUM to_real(R(-0.0))
 
-/* sum + sign * term, for a constant sign of -1, 0 or 1. */
+/* Returns sum + sign * term, for a compile-time sign of -1, 0 or 1. */
 OPERATOR real add_signed(real sum, int sign, real term) { return sign > 0 ? sum + term : sign < 0 ? sum - term : sum; }

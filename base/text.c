@@ -13,11 +13,11 @@ NumberText number_text(double value) {
   return number;
 }
 
-static locale_t plain;
-static void make_plain(void) { plain = newlocale(LC_ALL_MASK, "C", NULL); }
+static locale_t c_locale;
+static void create_c_locale(void) { c_locale = newlocale(LC_ALL_MASK, "C", NULL); }
 
 locale_t text_use_plain_locale(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, make_plain);
-  return uselocale(plain);
+  pthread_once(&once, create_c_locale);
+  return uselocale(c_locale);
 }

@@ -1,14 +1,15 @@
-/* Numbers as text. */
+/* Converts numbers to text, and selects a locale in which they have decimal points. */
 #pragma once
 #include <locale.h>
 
-/* Returned by value, so that it can stand in a printf's arguments. */
+/* A number's text. It is returned by value, so that it can be used directly in the arguments of printf. */
 typedef struct {
   char text[40];
 } NumberText;
 
-/* The shortest text that reads back as the same double. */
+/* Returns the shortest text that reads back as the same double. */
 NumberText number_text(double value);
 
-/* Gives this thread decimal points, whatever the program around the library has chosen. Returns the locale before. */
+/* Switches this thread to the "C" locale, so that numbers have decimal points whatever locale the calling program has
+ * chosen. Returns the previous locale. */
 locale_t text_use_plain_locale(void);

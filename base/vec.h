@@ -10,6 +10,7 @@ static inline Vec vec(double x, double y, double z) { return (Vec){{x, y, z}}; }
 static inline Vec vec_scale(Vec a, double factor) { return vec(a.at[0] * factor, a.at[1] * factor, a.at[2] * factor); }
 static inline Vec vec_add(Vec a, Vec b) { return vec(a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2]); }
 static inline Vec vec_sub(Vec a, Vec b) { return vec_add(a, vec_scale(b, -1)); }
+/* Returns start + t direction. */
 static inline Vec vec_along(Vec start, Vec direction, double t) { return vec_add(start, vec_scale(direction, t)); }
 static inline double vec_dot(Vec a, Vec b) { return a.at[0] * b.at[0] + a.at[1] * b.at[1] + a.at[2] * b.at[2]; }
 static inline double vec_length(Vec a) { return sqrt(vec_dot(a, a)); }
@@ -21,7 +22,7 @@ static inline Vec vec_cross(Vec a, Vec b) {
              a.at[0] * b.at[1] - a.at[1] * b.at[0]);
 }
 
-/* A right-handed turn about one of the coordinate axes. */
+/* Rotates a vector about a coordinate axis, by the right-hand rule. */
 static inline Vec vec_turn(Vec a, int axis, double radians) {
   const int u = (axis + 1) % 3, v = (axis + 2) % 3;
   Vec turned = a;
@@ -30,6 +31,7 @@ static inline Vec vec_turn(Vec a, int axis, double radians) {
   return turned;
 }
 
+/* An axis-aligned bounding box. */
 typedef struct {
   Vec low, high;
 } Bounds;
@@ -45,6 +47,7 @@ static inline void bounds_include(Bounds *bounds, Vec point) {
   }
 }
 
+/* Returns the smallest bounds that contain both. */
 static inline Bounds bounds_around(Bounds one, Bounds other) {
   for (int a = 0; a < 3; a++) {
     if (other.low.at[a] < one.low.at[a]) one.low.at[a] = other.low.at[a];
