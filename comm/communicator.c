@@ -1,12 +1,14 @@
-/* A message that goes by IPC is empty: it only says that the sender's buffer is ready, and the receiver copies from
- * that. The buffer has two halves, used in turn. One is filled again only after the neighbour's next message, which
- * that neighbour sends after its copy has ended. */
+/* The exchange of cells between ranks, over MPI or by CUDA inter-process communication (IPC).
+ *
+ * With IPC, the MPI message is empty. It only says that the sender's buffer is ready, and the receiver then copies
+ * directly from that buffer. The buffer has two halves, used in turn. A half is refilled only after the neighbour's
+ * next message, which the neighbour sends once its copy has ended. */
 #include "comm/communicator.h"
 
 #include "comm/world_mpi.h"
 
-/* Smaller allocations share their pages with others. */
-enum { OFFERED_GRANULE = 2 << 20 };
+/* An IPC buffer is a multiple of this size, since smaller GPU allocations share their pages with others. */
+enum { IPC_GRANULE = 2 << 20 };
 
 typedef struct {
   const uint32_t *cells;
@@ -14,23 +16,23 @@ typedef struct {
   size_t count;
 } DeviceList;
 
-/* One direction of the traffic. */
+/* The cells and buffers of one direction: outgoing or incoming. */
 typedef struct {
   DeviceList list;
-  char *device, *host; /* the same, unless MPI needs it copied to pinned memory */
+  char *device, *host; /* one buffer, unless MPI needs a copy in pinned host memory */
   Event copied;
 } Traffic;
 
-/* What a rank tells a neighbour of its outgoing buffer. */
+/* What a rank tells a neighbour so that the neighbour can read the rank's outgoing buffer. */
 typedef struct {
   MemoryHandle handle;
-  uint64_t offset, half_bytes;
+  uint64_t offset, half_bytes; /* where the neighbour's data starts in a half, and the size of a half */
   int64_t node;
-} Offer;
+} IpcOffer;
 
 typedef struct {
   Route route;
-  Offer offer;
+  IpcOffer offer;
   char *opened; /* the neighbour's buffer, or NULL if its data comes through MPI */
 } Neighbour;
 
@@ -43,7 +45,7 @@ struct Communicator {
   size_t item_bytes;
   int field_count;
   Traffic out, in;
-  size_t half; /* of the outgoing buffers, now in use */
+  size_t half; /* which half of the outgoing buffers is in use: 0 or 1 */
   Neighbour *neighbours;
   int neighbour_count;
   DeviceList copy_from, copy_to;
@@ -57,14 +59,15 @@ static DeviceList upload_list(Device *device, const CellList *list) {
                       device_upload(device, list->components->data, list->components->len), list->cells->len};
 }
 
+/* Whether MPI is given host copies of the device's buffers. */
 static bool is_staged(const Communicator *c) {
   return !c->device->backend->is_host && c->transport != TRANSPORT_CUDA_AWARE;
 }
 
-static Traffic traffic_create(const Communicator *c, const CellList *list, bool offered) {
+static Traffic traffic_create(const Communicator *c, const CellList *list, bool for_ipc) {
   Traffic traffic = {upload_list(c->device, list), .copied = device_event(c->device, false)};
   const size_t bytes = traffic.list.count * c->item_bytes;
-  traffic.device = device_allocate(c->device, MEMORY_DEVICE, offered ? round_up(2 * bytes, OFFERED_GRANULE) : bytes);
+  traffic.device = device_allocate(c->device, MEMORY_DEVICE, for_ipc ? round_up(2 * bytes, IPC_GRANULE) : bytes);
   traffic.host = is_staged(c) ? device_allocate(c->device, MEMORY_PINNED, bytes) : traffic.device;
   return traffic;
 }
@@ -72,13 +75,14 @@ static Traffic traffic_create(const Communicator *c, const CellList *list, bool 
 static void close_neighbours(Communicator *c) {
   for (int i = 0; i < c->neighbour_count; i++)
     if (c->neighbours[i].opened) c->device->backend->memory_close(g_steal_pointer(&c->neighbours[i].opened));
-  world_any(c->world, false); /* no buffer is freed while another rank has it open */
+  world_any(c->world, false); /* a barrier, so that no buffer is freed while another rank has it open */
 }
 
-/* What a rank's outgoing buffer holds at first. No two places are alike, and none is blank. */
+/* Returns one byte of the test pattern that first fills a rank's outgoing buffer. It is a hash of the rank and the
+ * offset, and is never zero. */
 static char pattern(int rank, size_t offset) { return (char)(mix_bits((uint64_t)rank << 48 | offset) | 1); }
 
-static void offer_pattern(Communicator *c) {
+static void write_pattern(Communicator *c) {
   const size_t bytes = 2 * c->out.list.count * c->item_bytes;
   g_autofree char *contents = g_malloc(bytes);
   for (size_t i = 0; i < bytes; i++) contents[i] = pattern(c->world->rank, i);
@@ -86,7 +90,8 @@ static void offer_pattern(Communicator *c) {
   c->device->backend->stream_wait(c->copies);
 }
 
-/* With the IOMMU on, a copy between two PCIe cards can succeed and yet bring wrong bytes. */
+/* Checks that the neighbour's test pattern can be copied intact. With the IOMMU on, a copy between two PCIe cards can
+ * report success and yet deliver wrong bytes. */
 static bool pattern_arrives(Communicator *c, const Neighbour *n) {
   const Backend *backend = c->device->backend;
   const size_t bytes = n->route.in.count * c->item_bytes;
@@ -101,16 +106,17 @@ static bool pattern_arrives(Communicator *c, const Neighbour *n) {
   return true;
 }
 
-/* If any rank cannot open its neighbours on the same machine, or none has any, all go through the host. */
+/* Opens the buffers of the neighbours on the same machine, and returns whether IPC is to be used. If any rank fails, or
+ * no rank has such a neighbour, all ranks go through host memory instead. Collective. */
 static bool open_neighbours(Communicator *c) {
   const Backend *backend = c->device->backend;
-  Offer own = {.half_bytes = c->out.list.count * c->item_bytes, .node = c->world->node};
-  bool failed = !error_ok(&c->device->error) ||
-                (c->neighbour_count && !(c->out.device && backend->memory_offer(c->out.device, &own.handle))),
-       used = false, garbled = false;
+  IpcOffer own = {.half_bytes = c->out.list.count * c->item_bytes, .node = c->world->node};
+  bool failed = !error_ok(&c->device->error);
+  if (!failed && c->neighbour_count) failed = !c->out.device || !backend->memory_offer(c->out.device, &own.handle);
+  bool used = false, garbled = false;
   if (world_any(c->world, failed)) return false;
-  offer_pattern(c);
-  for (int i = 0; i < c->neighbour_count; i++) { /* all go by rising rank, so none waits in a circle */
+  write_pattern(c);
+  for (int i = 0; i < c->neighbour_count; i++) { /* every rank goes in rising order, which avoids deadlock */
     Neighbour *n = &c->neighbours[i];
     own.offset = n->route.out.first * c->item_bytes;
     MPI_Sendrecv(&own, sizeof own, MPI_BYTE, n->route.rank, 2, &n->offer, sizeof own, MPI_BYTE, n->route.rank, 2,
@@ -214,7 +220,7 @@ void communicator_finish(Communicator *c, Stream stream, const Columns *fields) 
   if (!communicator_is_remote(c)) return;
   const Backend *backend = c->device->backend;
   if (!backend->is_host) {
-    backend->event_wait(c->out.copied); /* so the last scatter is over too, and its buffers are free */
+    backend->event_wait(c->out.copied); /* then the previous scatter has ended too, and its buffers are free */
     post_messages(c);
   }
   world_wait(c->world, 2 * c->neighbour_count, c->requests);

@@ -1,5 +1,5 @@
-/* Carries out a plan on any set of fields: gather, send, receive, scatter, and direct copies within the rank.
- * Between `start` and `finish` the caller queues other work, which the exchange then overlaps. */
+/* Carries out a Plan on any set of fields: it gathers, sends, receives and scatters cells, and copies them within the
+ * rank. Work that the caller queues between communicator_start and communicator_finish overlaps the exchange. */
 #pragma once
 #include "comm/plan.h"
 #include "comm/world.h"
@@ -7,21 +7,23 @@
 
 typedef struct Communicator Communicator;
 
-/* `fields` gives the widths of the fields that it will move; later calls pass the same ones, wherever they then lie.
- * Creating and freeing are collective. */
+/* Creates a communicator for fields with the widths of `fields`. Later calls must pass fields of the same widths, but
+ * at any address. Creating and freeing are collective. */
 Communicator *communicator_create(Device *device, const World *world, const Plan *plan, const Columns *fields,
                                   int field_count);
 void communicator_free(Communicator *communicator);
 
-/* Gathers once `stream` has done its earlier work. Collective among neighbours, as is `finish`. */
+/* Starts an exchange: gathers the outgoing cells once `stream` has done its earlier work. This and communicator_finish
+ * are collective among neighbours. */
 void communicator_start(Communicator *communicator, Stream stream, const Columns *fields);
-/* Waits for the messages on the host, and queues their scatter. */
+/* Blocks until the messages have arrived, and then queues their scatter on `stream`. */
 void communicator_finish(Communicator *communicator, Stream stream, const Columns *fields);
 /* Queues the copies that stay within the rank. */
 void communicator_copy(Communicator *communicator, Stream stream, const Columns *fields);
 
+/* Whether this rank exchanges anything with another rank. */
 bool communicator_is_remote(const Communicator *communicator);
-/* The way that its messages really take, as --transport names it; "host" on the CPU, and "none" on one rank. */
+/* Returns the transport actually in use, as --transport names it. It is "host" on the CPU, and "none" on one rank. */
 const char *communicator_transport(const Communicator *communicator);
-/* Whether it goes through the host because a trial copy between cards brought wrong bytes. */
+/* Whether messages go through the host because a trial copy between GPUs delivered wrong bytes. */
 bool communicator_ipc_is_faulty(const Communicator *communicator);

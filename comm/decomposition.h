@@ -1,5 +1,5 @@
-/* A grid cut into a box for each rank, by recursive bisection (Berger and Bokhari 1987). Each box is shrunk to its
- * fluid, and the solid that this leaves over belongs to no rank. */
+/* Cuts a grid into one box for each rank, by recursive bisection (Berger and Bokhari 1987). Each box is shrunk to its
+ * fluid, and the solid left over belongs to no rank. */
 #pragma once
 #include <glib.h>
 
@@ -9,27 +9,27 @@
 typedef struct {
   int cells[3];
   bool periodic[3];
-  Box extent;     /* the part of the domain to share */
-  bool flat;      /* there is no halo along z */
-  bool rows_wrap; /* nor along x, in a block that spans it */
-  bool by_fluid;  /* solid cells and walls cost nothing */
-  GArray *boxes;  /* Box, by rank */
-  GArray *dropped;
+  Box extent;      /* the part of the domain that the ranks share */
+  bool flat;       /* the grid is 2D, so blocks have no halo along z */
+  bool rows_wrap;  /* a block that spans the domain in x has no halo along x */
+  bool by_fluid;   /* only fluid cells count as work, as in sparse storage */
+  GArray *boxes;   /* Box, by rank */
+  GArray *dropped; /* Box: the solid parts of `extent` that belong to no rank */
 } Decomposition;
 
-/* Sets the boxes, so that the ranks have equal work and exchange little. The ranks' `cell_counts` blocks and their
- * masks together show where the fluid is; there must be some, and without a mask it is everywhere. False if there is
- * too little of it to share. Collective. */
-bool decomposition_choose(Decomposition *decomposition, const World *world, const Block *cell_counts,
-                          const uint8_t *mask);
+/* Chooses the boxes so that the ranks have equal work and exchange little. Each rank passes the mask of its own
+ * `block`, and together these show where the fluid is; there must be some. With a NULL mask, all cells are fluid.
+ * Returns false if there is too little fluid to share. Collective. */
+bool decomposition_choose(Decomposition *decomposition, const World *world, const Block *block, const uint8_t *mask);
 void decomposition_free(Decomposition *decomposition);
 
 static inline Box decomposition_box(const Decomposition *d, int rank) { return g_array_index(d->boxes, Box, rank); }
 
-/* A rank's block, without its layout. */
+/* Returns a rank's block, with its position, size and halo set, but not its memory layout. */
 Block decomposition_block(const Decomposition *decomposition, int rank);
 
-/* Numbers the boxes so that along any row of the domain the numbers rise. Returns a rank's, and how many there are. */
+/* Numbers the boxes so that the numbers rise along any row of the domain. Returns the number of this rank's box, and
+ * sets `places` to the count of distinct numbers. */
 int decomposition_place_in_row(const Decomposition *decomposition, int rank, int *places);
-/* The rank that has a cell, trying the `likely` one first; the number of ranks if none has. */
+/* Returns the rank that holds a cell, or the number of ranks if none does. The rank `likely` is tried first. */
 int decomposition_holder(const Decomposition *decomposition, const int at[3], int likely);

@@ -1,4 +1,5 @@
-/* Open MPI leaks as it starts and ends, in modules that are gone by the time of LeakSanitizer's own check. */
+/* Hides Open MPI's leaks from LeakSanitizer. Open MPI leaks as it starts and ends, in modules that are unloaded before
+ * the check at exit. So its start is exempted, and the check is run before it ends. */
 #pragma once
 
 #ifdef __SANITIZE_ADDRESS__

@@ -19,7 +19,8 @@ void plan_free(Plan *plan) {
   g_array_unref(plan->routes);
 }
 
-/* Repeats the last item to fill its group. */
+/* Returns the part of the list that was added after `last`. First pads the list to a multiple of TRANSFER_GROUP by
+ * repeating its last item. */
 static Stretch stretch_after(Stretch last, CellList *list) {
   while (list->cells->len % TRANSFER_GROUP) {
     const uint32_t cell = g_array_index(list->cells, uint32_t, list->cells->len - 1);
@@ -37,20 +38,21 @@ void plan_end_route(Plan *plan, int rank) {
   if (route.out.count || route.in.count) g_array_append_val(plan->routes, route);
 }
 
-/* One of a box's 27 periodic images, of which the 13th is itself. Empty if there is no such image. */
+/* Returns one of a box's 27 periodic images, numbered as D3Q27's directions are, so image 13 is the box itself. The
+ * result is empty if the image is shifted along an axis that is not periodic. */
 static Box image_of(const Decomposition *d, Box box, int image) {
   for (int a = 0; a < 3; a++) {
-    const int turns = stencil_velocity(27, image, a);
-    if (turns && !d->periodic[a]) return (Box){0};
-    box.low[a] += turns * d->cells[a];
-    box.high[a] += turns * d->cells[a];
+    const int shift = stencil_velocity(27, image, a);
+    if (shift && !d->periodic[a]) return (Box){0};
+    box.low[a] += shift * d->cells[a];
+    box.high[a] += shift * d->cells[a];
   }
   return box;
 }
 
-/* The cells, halo included, whose population of this velocity a block needs: those from which it lands in the block, or
- * beyond the domain's edge, where a slip wall will look for it. An outlet looks for those that leave
- * the last layer inwards too. Without a velocity, all. */
+/* Returns the cells, halo included, from which a block needs the population with this velocity. They are the cells from
+ * which it streams into the block, or beyond the domain's edge, where a slip wall reads it. An outlet also reads the
+ * populations that leave the last layer inwards. With a NULL velocity, returns the block and its whole halo. */
 static Box needed_by(const Block *block, const int *velocity) {
   Box box = box_of_block(block);
   for (int a = 0; a < 3; a++) {
@@ -63,7 +65,8 @@ static Box needed_by(const Block *block, const int *velocity) {
   return box;
 }
 
-/* `first` is where the block's own cells begin, in the box's coordinates. */
+/* Appends the cells of a box to a list, each with `component` unless that is negative. `first` is the block's first own
+ * cell, in the box's coordinates. */
 static void list_box(CellList *list, Box box, const Block *block, const int first[3], int component) {
   const uint8_t tag = (uint8_t)component;
   if (box_cells(box) == 0) return;
@@ -76,9 +79,9 @@ static void list_box(CellList *list, Box box, const Block *block, const int firs
       }
 }
 
-/* Lists what goes from one rank to another, by the cells of `block`, which is one of the two. Both get the same order.
- */
-static void list_crossing(CellList *list, const Decomposition *d, int from, int to, const Block *block, bool sends,
+/* Lists the cells that go from rank `from` to rank `to`, as indices in `block`. That is the sender's block if `sends`
+ * is set, and otherwise the receiver's. Both ranks list the cells in the same order. */
+static void list_transfer(CellList *list, const Decomposition *d, int from, int to, const Block *block, bool sends,
                           int directions, bool rows_wrap) {
   const Block receiver = decomposition_block(d, to);
   for (int image = 0; image < 27; image++) {
@@ -96,14 +99,14 @@ static void list_crossing(CellList *list, const Decomposition *d, int from, int 
 Plan plan_halo(const Decomposition *d, int rank, const Block *block, int directions, bool rows_wrap) {
   Plan plan = plan_create();
   for (int peer = 0; peer < (int)d->boxes->len; peer++) {
-    list_crossing(peer == rank ? &plan.copy_from : &plan.send, d, rank, peer, block, true, directions, rows_wrap);
-    list_crossing(peer == rank ? &plan.copy_to : &plan.receive, d, peer, rank, block, false, directions, rows_wrap);
+    list_transfer(peer == rank ? &plan.copy_from : &plan.send, d, rank, peer, block, true, directions, rows_wrap);
+    list_transfer(peer == rank ? &plan.copy_to : &plan.receive, d, peer, rank, block, false, directions, rows_wrap);
     plan_end_route(&plan, peer);
   }
   return plan;
 }
 
-/* Lists the places in a face of the block that have the peer's cells just beyond them. */
+/* Lists the places on a face of the block whose neighbours across that face belong to `peer`. */
 static void list_face(CellList *list, const Decomposition *d, const Block *block, int face, int peer, size_t start) {
   const int axis = face / 2;
   Box beyond = box_of_block(block);

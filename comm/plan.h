@@ -9,11 +9,12 @@ typedef struct {
   GArray *components; /* uint8_t; empty where whole cells move */
 } CellList;
 
+/* A contiguous part of a list. */
 typedef struct {
   size_t first, count;
 } Stretch;
 
-/* The parts of the lists that go to and come from one rank. */
+/* The parts of the send and receive lists that go to and come from one rank. */
 typedef struct {
   int rank;
   Stretch out, in;
@@ -24,16 +25,18 @@ typedef struct {
   GArray *routes; /* Route */
 } Plan;
 
-/* Fills a block's halo from the cells that it stands for. With a stencil's number of `directions`, only the populations
- * that are about to stream inwards move; with 0, whole cells. `rows_wrap` leaves out the ends of rows, for a
- * sweep that fills them itself. */
+/* Plans the exchange that fills a block's halo. If `directions` is a stencil's size, only the populations about to
+ * stream inwards move. If it is 0, whole cells move. `rows_wrap` leaves out the periodic ends of rows, for a sweep that
+ * fills them itself. */
 Plan plan_halo(const Decomposition *decomposition, int rank, const Block *block, int directions, bool rows_wrap);
 
-/* Swaps the faces that border other ranks, in a field that holds this block's own faces and then the neighbours'.
- * `start` gets where each of those twelve begins (x-, x+, ... z+, twice), and then the field's length. */
+/* Plans the exchange of the faces that border other ranks. The field holds this block's six faces and then the
+ * neighbours' six, each in the order x-, x+, ... z+. `start` receives the offsets of those twelve, and then the field's
+ * length. */
 Plan plan_faces(const Decomposition *decomposition, int rank, const Block *block, size_t start[13]);
 
+/* Returns an empty plan. The caller frees every plan with plan_free. */
 Plan plan_create(void);
-/* Everything added to the lists since the last route ended travels with `rank`. */
+/* Ends a route: all that was added to the send and receive lists since the last route is exchanged with `rank`. */
 void plan_end_route(Plan *plan, int rank);
 void plan_free(Plan *plan);

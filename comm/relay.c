@@ -1,6 +1,8 @@
-/* Only one thread calls MPI, since a library that is asked to serve several may give up the fast network. Another
- * thread leaves its message here and sleeps. The first passes it on whenever it waits itself, and never blocks in MPI:
- * the rank that it waits for may be waiting for that very message. */
+/* Lets other threads communicate through the one thread that calls MPI. Only one does, since an MPI library that must
+ * serve several threads may give up the fast network.
+ *
+ * Another thread leaves its message in a Relay and sleeps. The MPI thread passes the message on whenever it is waiting
+ * itself. It never blocks inside MPI, because the rank that it waits for may be waiting for that very message. */
 #include "comm/world_mpi.h"
 
 struct Relay {
@@ -39,6 +41,7 @@ static void start(const Message *m, MPI_Comm comm, MPI_Request *request) {
   }
 }
 
+/* Starts or tests the waiting message, and wakes its thread once the message is complete. */
 static void serve(Relay *relay) {
   const Message *message = relay->waiting;
   if (!message) return;

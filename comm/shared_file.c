@@ -19,7 +19,7 @@ struct SharedFile {
   char *path, *partial_path;
   int descriptor;
   Error error;
-  GArray *stretches; /* of the file, that the buffer holds one after another */
+  GArray *stretches; /* Stretch: the parts of the file that the buffer holds, one after another */
   size_t buffered;
   char buffer[BUFFER_BYTES];
 };
@@ -32,14 +32,14 @@ static bool set_lock(int descriptor, short type, Stretch stretch) {
   return true;
 }
 
-/* The name is new, so no node can have cached its absence. */
+/* Rank 0 creates a file, and every rank looks for it. Its name is random, so no node can have cached its absence. */
 bool folder_is_shared(const World *world, const char *folder, Error *error) {
   if (world_size(world) == 1) return true;
   uint64_t token = world_rank(world) == 0 ? (uint64_t)g_random_int() << 32 | g_random_int() : 0;
   world_sum(world, &token, 1);
   g_autofree char *path = g_strdup_printf("%s/.token-%016" G_GINT64_MODIFIER "x", folder, token);
   const int made = world_rank(world) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
-  /* NFS answers so without its lock service. Lustre may have no locks either, but needs none. */
+  /* NFS gives ENOLCK when its lock service is off. Lustre may have no locks either, but it needs none. */
   if (made >= 0 && world_node_size(world) < world_size(world) && !set_lock(made, F_WRLCK, (Stretch){0, 1}) &&
       errno == ENOLCK)
     error_set(error, STATUS_RESOURCES,
@@ -71,8 +71,8 @@ SharedFile *shared_file_open(const World *world, const char *path) {
   file->descriptor = -1;
   file->stretches = g_array_new(false, false, sizeof(Stretch));
   for (int turn = 0; turn < 2; turn++) {
-    /* Rank 0 makes a new one before the others come, since the ranks of a killed run may still be writing to the old.
-     */
+    /* Rank 0 creates a new file in the first turn, and the others open it in the second. The old file is not reused,
+     * since the ranks of a killed run may still be writing to it. */
     if (world_rank(world) == 0 && !turn) {
       unlink(file->partial_path);
       manifest_add_growing(file->partial_path, "");
@@ -106,8 +106,8 @@ static Stretch span_of(const GArray *stretches) {
   return (Stretch){first, end - first};
 }
 
-/* An NFS client widens a write to whole pages, over other nodes' bytes, unless it holds a lock. Each lock costs a trip
- * to the server, so one covers the whole buffer. */
+/* Writes the buffer out under a lock. Without one, an NFS client widens a write to whole pages, and overwrites other
+ * nodes' bytes. Each lock costs a round trip to the server, so one lock covers the whole buffer. */
 static void flush(SharedFile *file) {
   const Stretch span = span_of(file->stretches);
   const bool is_locked = file->buffered && world_size(file->world) > 1 && set_lock(file->descriptor, F_WRLCK, span);
@@ -143,6 +143,7 @@ static void sync_folder(SharedFile *file) {
   if (folder >= 0) close(folder);
 }
 
+/* Gives the finished file its final name. */
 static void publish(SharedFile *file, const char *previous) {
   manifest_add_file(file->path, file->partial_path);
   if ((previous && rename(file->path, previous) && errno != ENOENT) || rename(file->partial_path, file->path))

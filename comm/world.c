@@ -8,8 +8,8 @@ enum { MOST_MESSAGE_BYTES = 1 << 30 };
 
 const char *const transport_names[] = {"ipc", "pinned", "cuda-aware", NULL};
 
-/* These two are looked up by name, since the library at run time may not be the one that was built with. MPI must have
- * started before its query is called. */
+/* The next two functions look their symbols up by name, since the MPI library at run time may differ from the one that
+ * Whorl was built with. MPI must have started before the query is called. */
 static bool takes_device_memory(void) {
   int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
   return query && query();
@@ -35,10 +35,10 @@ static World *world_of(MPI_Comm comm, Transport transport) {
 }
 
 World *world_start(Transport transport) {
-  /* Without this, Open MPI started on its own wants ssh. */
+  /* Without this setting, Open MPI needs ssh when it is started without mpirun. */
   g_setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
-  /* In version 4, runs started that way would share one scratch folder, and remove it under each other.
-   * mpirun sets its own. */
+  /* In Open MPI 4, runs started without mpirun would share one scratch folder, and each would remove it while the
+   * others use it. mpirun overrides this setting with its own. */
   g_autofree char *scratch = g_strdup_printf("%s/whorl-mpi-%08x%08x", g_get_tmp_dir(), g_random_int(), g_random_int());
   g_setenv("OMPI_MCA_orte_top_session_dir", scratch, false);
   /* conda-forge's build says that it takes device pointers, and crashes on them unless this is set. */
@@ -48,8 +48,8 @@ World *world_start(Transport transport) {
   return world_of(MPI_COMM_WORLD, transport);
 }
 
-/* The innermost launcher comes first: mpirun may itself have been started by srun. A shell that `srun --pty` gave has
- * the count of its job. */
+/* The innermost launcher's variable is checked first, since mpirun may itself have been started by srun. A shell from
+ * `srun --pty` is exempt, because it inherits the task count of its job. */
 bool world_matches_launcher(const World *world, Error *error) {
   static const char *const counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL};
   const char *const *name = counts;
@@ -80,11 +80,11 @@ World *world_of_first(const World *world, int count) {
 }
 
 World *world_for_thread(const World *world) {
-  World *twin = g_memdup2(world, sizeof *world);
-  MPI_Comm_dup(world->comm, &twin->comm);
-  twin->relays = g_ptr_array_new();
-  twin->relay = relay_create(world, twin->comm);
-  return twin;
+  World *copy = g_memdup2(world, sizeof *world);
+  MPI_Comm_dup(world->comm, &copy->comm);
+  copy->relays = g_ptr_array_new();
+  copy->relay = relay_create(world, copy->comm);
+  return copy;
 }
 
 void world_free(World *world) {
@@ -132,10 +132,11 @@ void world_sum(const World *world, uint64_t *values, size_t count) {
 }
 
 uint64_t world_count_before(const World *world, uint64_t count, uint64_t *total) {
-  uint64_t through = *total = count;
-  world_pass(world, (Message){MESSAGE_SCAN, &through, 1, MPI_UINT64_T, MPI_SUM});
+  uint64_t inclusive_sum = count;
+  *total = count;
+  world_pass(world, (Message){MESSAGE_SCAN, &inclusive_sum, 1, MPI_UINT64_T, MPI_SUM});
   world_sum(world, total, 1);
-  return through - count;
+  return inclusive_sum - count;
 }
 
 void world_max_words(const World *world, uint64_t *values, size_t count) {
@@ -152,7 +153,7 @@ double world_max(const World *world, double value) {
 }
 
 void world_sum_totals(const World *world, Totals *totals, size_t count) {
-  /* Only the first has a peak that matters. */
+  /* Only the peak of totals[0] is used. It is a maximum, so it is reduced apart from the sums. */
   uint64_t peak = totals[0].peak;
   reduce(world, &peak, 1, MPI_UINT64_T, MPI_MAX);
   world_sum(world, (uint64_t *)totals, count * sizeof *totals / sizeof(uint64_t));
@@ -195,7 +196,8 @@ void *world_share(const World *world, const void *data, size_t bytes, size_t *to
   const uint64_t before = world_count_before(world, bytes, &total);
   char *all = g_malloc0(total + 1);
   if (bytes) memcpy(all + before, data, bytes);
-  world_merge(world, all, *total_bytes = total);
+  world_merge(world, all, total);
+  *total_bytes = total;
   return all;
 }
 

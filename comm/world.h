@@ -1,4 +1,4 @@
-/* A group of ranks. Every function that takes a World and data is collective. */
+/* A World is a group of MPI ranks. Every function that takes a World and data is collective. */
 #pragma once
 #include "base/error.h"
 #include "lattice/totals.h"
@@ -7,7 +7,7 @@ typedef struct World World;
 
 /* How halos travel between GPUs. */
 typedef enum {
-  TRANSPORT_IPC,       /* straight from card to card within a machine where that works, and otherwise as PINNED */
+  TRANSPORT_IPC,       /* directly between the GPUs of one machine where that works, and otherwise as PINNED */
   TRANSPORT_PINNED,    /* through host memory */
   TRANSPORT_CUDA_AWARE /* MPI is given the device's pointers */
 } Transport;
@@ -15,50 +15,54 @@ extern const char *const transport_names[];
 
 /* Starts MPI, once in a program, and returns all its ranks. */
 World *world_start(Transport transport);
-/* Refuses the lone rank that each process is when the launcher belongs to another MPI. */
+/* Fails if a launcher started several ranks but each one sees itself alone, as when it belongs to another MPI. */
 bool world_matches_launcher(const World *world, Error *error);
-/* The ranks of an MPI_Comm, to which this points, in a program that starts and ends MPI itself. */
+/* Returns the ranks of the MPI_Comm that `comm` points to, for a program that starts and ends MPI itself. */
 World *world_borrow(const void *comm);
 /* Whether this MPI can serve the transport that was asked for. */
 bool world_has_transport(const World *world);
-/* The first `count` ranks; NULL on the others. */
+/* Returns a world of the first `count` ranks, or NULL on the other ranks. */
 World *world_of_first(const World *world, int count);
-/* The same ranks, for another thread. Its messages move only while this thread, which frees it, waits for messages of
- * its own or calls world_serve. It cannot trade. */
+/* Returns a world of the same ranks for another thread to use. That thread's messages move only while the calling
+ * thread waits for messages of its own or calls world_serve. The calling thread frees the new world, which does not
+ * support world_trade. */
 World *world_for_thread(const World *world);
-/* Not collective. */
+/* Makes progress on the messages of the worlds from world_for_thread. Not collective. */
 void world_serve(const World *world);
 /* Freeing the world that world_start gave ends MPI. */
 void world_free(World *world);
 
 int world_rank(const World *world);
 int world_size(const World *world);
-/* Among the ranks that share this machine. */
+/* These two give the rank and the size among the ranks that share this machine. */
 int world_node_rank(const World *world);
 int world_node_size(const World *world);
+/* Returns the name and version of the MPI library. */
 const char *world_library(void);
 
 /* Gives every rank the error of the first rank that has one, and returns whether there is none. */
 bool world_agree(const World *world, Error *error);
+/* Whether the flag is set on any rank. */
 bool world_any(const World *world, bool flag);
 
-/* These leave the result on every rank, in place. */
+/* These reductions leave the result on every rank, in place. */
 void world_sum(const World *world, uint64_t *values, size_t count);
-void world_sum_reals(const World *world, double *values, size_t count); /* its rounding depends on the ranks */
+void world_sum_reals(const World *world, double *values, size_t count); /* the rounding depends on the rank count */
 void world_max_words(const World *world, uint64_t *values, size_t count);
 void world_max_each(const World *world, double *values, size_t count);
-/* The sum of the counts of the ranks before this one, and of all. */
+/* Returns the sum of `count` over the ranks before this one, and sets `total` to the sum over all ranks. */
 uint64_t world_count_before(const World *world, uint64_t count, uint64_t *total);
 double world_max(const World *world, double value);
 void world_sum_totals(const World *world, Totals *totals, size_t count);
-/* For arrays in which each entry is set on one rank and zero on the others. */
+/* Combines arrays by bitwise OR. Each entry must be set on one rank and zero on the others. */
 void world_merge(const World *world, void *data, size_t bytes);
 
-/* Every rank's bytes in rank order, on rank 0, which frees them; NULL elsewhere. */
+/* Returns all ranks' bytes in rank order on rank 0, which frees them. Returns NULL on the other ranks. */
 void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes);
-/* Likewise on every rank. */
+/* Returns all ranks' bytes in rank order on every rank. The caller frees them. */
 void *world_share(const World *world, const void *data, size_t bytes, size_t *total_bytes);
-/* The items of the ranks on this machine, in their order. Free it. For the set-up only. */
+/* Returns one item from each rank on this machine, in rank order. The caller frees them. For set-up only. */
 void *world_share_on_node(const World *world, const void *item, size_t bytes);
-/* Sends so many items to each rank in turn. Returns those that came, in rank order, and counts them. Free it. */
+/* An all-to-all exchange. `items` is sorted by destination, with counts[r] items for rank r. Returns the items
+ * received, in rank order, and sets counts_in[r] to the number from rank r. The caller frees them. */
 void *world_trade(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in);
