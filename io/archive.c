@@ -30,10 +30,10 @@ struct Archive {
   SharedFile *file; /* when saving */
   int descriptor;   /* when loading */
   json_t *table, *facts, *sections;
-  uint64_t end; /* of the sections */
+  uint64_t end; /* the file offset at which the sections end */
   Error error;
-  char prefix[24];
-  /* The section in hand. */
+  char prefix[24]; /* put before every name: see archive_enter_grid */
+  /* The section between archive_begin and archive_end, and the checksum of the records moved so far. */
   char *name;
   Section section;
   uint64_t sum;
@@ -150,7 +150,7 @@ void archive_count(Archive *a, const char *name, int64_t *count, int64_t most) {
     archive_reject(a, name);
 }
 
-/* All zero unless it lies within the file. */
+/* Looks a section up in the table. The result is all zero if the section is missing or does not fit in the file. */
 static Section section_named(const Archive *a, const char *name) {
   json_int_t offset, record_bytes, records;
   const char *checksum;
@@ -180,7 +180,8 @@ void archive_begin(Archive *a, const char *name, size_t record_bytes, uint64_t r
   if (!archive_loads(a)) a->end += record_bytes * records;
 }
 
-/* A sum, so that it does not depend on who holds which record. Zero records add nothing, so nobody need hold them. */
+/* The checksum is a sum of the records' hashes, so it does not depend on which rank holds which record. Records that
+ * are all zero add nothing, so no rank needs to hold them. */
 static uint64_t checksum_of(const char *records, size_t record_bytes, uint64_t first, size_t count) {
   uint64_t sum = 0;
 #pragma omp parallel for reduction(+ : sum) if (count > 20000)

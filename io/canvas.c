@@ -51,8 +51,8 @@ static void paint_glyph(Canvas *canvas, int x, int baseline) {
     }
 }
 
-/* Returns the text's width. */
-static int set_text(Canvas *canvas, int x, int baseline, const char *text, bool paint) {
+/* Returns the text's width in pixels, and draws the text if `paint` is set. */
+static int lay_out_text(Canvas *canvas, int x, int baseline, const char *text, bool paint) {
   int width = 0;
   for (; *text; text = g_utf8_next_char(text)) {
     if (FT_Load_Char(canvas->face, g_utf8_get_char(text), FT_LOAD_RENDER)) continue;
@@ -63,7 +63,8 @@ static int set_text(Canvas *canvas, int x, int baseline, const char *text, bool 
 }
 
 void canvas_text(Canvas *canvas, int x, int y, double anchor, const char *text) {
-  set_text(canvas, x - (int)(anchor * set_text(canvas, 0, 0, text, false)), y + TEXT_PIXELS / 3, text, true);
+  const int width = lay_out_text(canvas, 0, 0, text, false);
+  lay_out_text(canvas, x - (int)(anchor * width), y + TEXT_PIXELS / 3, text, true);
 }
 
 bool canvas_save(const Canvas *canvas, const char *path, Error *error) {

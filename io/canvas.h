@@ -10,12 +10,13 @@ typedef struct {
 
 typedef struct Canvas Canvas;
 
-/* White to begin with. */
+/* Returns a white canvas. All sizes and positions are in pixels. */
 Canvas *canvas_create(int width, int height);
 void canvas_free(Canvas *canvas);
 
-/* y runs downwards. What falls outside is left out. */
+/* Fills a rectangle, clipped to the canvas. y runs downwards. */
 void canvas_fill(Canvas *canvas, int x, int y, int width, int height, Colour colour);
-/* Black UTF-8 text whose middle is level with y. `anchor` is 0 to begin at x, 0.5 to centre on it and 1 to end. */
+/* Draws black UTF-8 text, centred vertically on y. `anchor` is 0 to begin at x, 0.5 to centre on x, and 1 to end at
+ * x. */
 void canvas_text(Canvas *canvas, int x, int y, double anchor, const char *text);
 bool canvas_save(const Canvas *canvas, const char *path, Error *error);

@@ -2,13 +2,14 @@
 
 #include <math.h>
 
-/* The micro sign in UTF-8 and in Windows' own encoding, and the Greek letter. */
+/* Matches u, the micro sign in UTF-8 or Windows-1252, or the Greek letter mu. */
 #define MICRO "(u|µ|\xb5|μ)"
 #define SECONDS "s(ec(ond)?s?)?"
 #define METRES "(m|met(er|re)s?)"
 #define PER "( ?/ ?|[ _]?per[ _]?|_|p)"
 
-/* A value in SI units is the number times `times` over `over`. Both are exact, as 0.001 is not. */
+/* A value in SI units is the number, times `times`, divided by `over`. Both factors are exact in floating point,
+ * whereas 0.001 is not. */
 typedef struct {
   Dimension dimension;
   const char *pattern;
@@ -40,7 +41,7 @@ static bool matches(const char *pattern, const char *text) {
   return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-/* The first unit of a dimension that stands in a text between two patterns, or NULL. */
+/* Returns the first unit of a dimension that appears in `text` between the patterns `before` and `after`, or NULL. */
 static const Unit *find_unit(const char *text, Dimension dimension, const char *before, const char *after) {
   for (const Unit *unit = units; unit < units + G_N_ELEMENTS(units); unit++) {
     g_autofree char *pattern = g_strdup_printf("(%s)(%s)(%s)", before, unit->pattern, after);
@@ -49,7 +50,8 @@ static const Unit *find_unit(const char *text, Dimension dimension, const char *
   return NULL;
 }
 
-/* A unit is a word of its own, as in t_ms or ElapsedMs, or follows the quantity's name directly, as in TIMEMS. */
+/* Returns the unit in a heading, or NULL. The unit is in brackets, or is a word of its own as in t_ms or ElapsedMs, or
+ * directly follows the quantity's name as in TIMEMS. */
 static const Unit *unit_of_heading(const char *heading, Dimension dimension) {
   const Unit *bracketed = find_unit(heading, dimension, "[[({] *", " *[])}]");
   if (bracketed) return bracketed;
@@ -65,7 +67,10 @@ bool column_is_named(const char *heading, const char *pattern, Dimension dimensi
   return matches(alone, heading) || find_unit(heading, dimension, before, " *[])}]?$");
 }
 
-/* A title is free text, so the unit must be in brackets or follow a name. "diameter (mm): 6" speaks of no column. */
+static bool is_other_than_si(const Unit *unit) { return unit && unit->times != unit->over; }
+
+/* Whether a title line names a unit of time or length that is not SI. A title is free text, so the unit counts only in
+ * brackets or after a quantity's name. "diameter (mm): 6" does not count, since it describes no column. */
 static bool names_other_unit(const char *line) {
   for (Dimension dimension = DIMENSION_TIME; dimension <= DIMENSION_LENGTH; dimension++) {
     const char *name = dimension == DIMENSION_TIME ? "\\btimes?[ _./]*(in[ _]*)?|\\bt[ _./]+(in +)?(?!(?<= )h\\b)"
@@ -73,10 +78,7 @@ static bool names_other_unit(const char *line) {
     const Unit *bracketed = find_unit(line, dimension, "[([] *(?!h *[])]|(?-i:US))", " *[])](?! *[:=] *\\d)"),
                *named = find_unit(line, dimension, name, "\\b"),
                *hours = find_unit(line, dimension, "\\b(time|t) *[([] *", " *[])]");
-    for (int k = 0; k < 3; k++) {
-      const Unit *unit = (const Unit *[]){bracketed, named, hours}[k];
-      if (unit && unit->times != unit->over) return true;
-    }
+    if (is_other_than_si(bracketed) || is_other_than_si(named) || is_other_than_si(hours)) return true;
   }
   return false;
 }
@@ -103,6 +105,7 @@ bool columns_to_si(Table *table, const Dimension *dimensions, const char *path, 
   return true;
 }
 
+/* Whether a column only numbers the rows. It must hold integers, and is usually known by its heading. */
 static bool is_index(const Table *table, guint column) {
   bool counts = true;
   for (guint row = 0; row < table->lines->len; row++) {
@@ -114,15 +117,16 @@ static bool is_index(const Table *table, guint column) {
   if (matches("^(|unnamed: \\d+|level_0|(\\w+[ _]?)?(id|idx|index)|#|i|n|no\\.?|nr\\.?|num|number|row)$", heading) &&
       !matches("fluid|liquid|solid", heading))
     return true;
-  /* Under any other name it must count, and stand before the column that a table begins with. */
+  /* Under any other heading, an index must be the first column, count up by one, and precede a time or x column. */
   return counts && column == 0 &&
          !matches("^(t|[xyzrd])(?![a-z])|time|radius|diameter|density|rho|^[uvw].?$", heading) &&
          matches("^(time|[tx](?![a-z]))", table->headings[1]);
 }
 
 static void remove_name(GStrv names, guint column) {
+  const guint count = g_strv_length(names);
   g_free(names[column]);
-  for (char **name = names + column; (name[0] = name[1]);) name++;
+  memmove(names + column, names + column + 1, (count - column) * sizeof *names);
 }
 
 void columns_drop_index(Table *table) {

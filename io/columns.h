@@ -1,4 +1,4 @@
-/* What the headings of a user's table say: which columns only number the rows, and the units of the others. */
+/* Interprets the headings of a user's table: which columns only number the rows, and which units the others have. */
 #pragma once
 #include "io/table.h"
 
@@ -10,11 +10,12 @@ typedef enum {
   DIMENSION_DENSITY,
 } Dimension;
 
-/* Takes out the columns that number the rows, as long as two others are left. */
+/* Removes the columns that only number the rows, as long as two columns remain. */
 void columns_drop_index(Table *table);
 
 /* Whether a heading is a name that matches the pattern, alone or with a unit of that dimension. */
 bool column_is_named(const char *heading, const char *pattern, Dimension dimension);
 
-/* Converts each column from the unit in its heading. Refuses a table that names a unit for no column in particular. */
+/* Converts each column to SI from the unit in its heading. `dimensions` has an entry for each column. Fails if no
+ * heading has a unit but a title line names one that is not SI. */
 bool columns_to_si(Table *table, const Dimension *dimensions, const char *path, Error *error);

@@ -40,11 +40,13 @@ bool csv_keep_before(Csv *csv, double limit) {
   char *line = NULL;
   size_t room = 0;
   bool same = true;
-  for (ssize_t length; file && same && (length = getline(&line, &room, file)) > 0 && line[length - 1] == '\n';
-       csv->bytes += length) {
+  while (file && same) {
+    const ssize_t length = getline(&line, &room, file);
+    if (length <= 0 || line[length - 1] != '\n') break;
     if (!csv->bytes)
       same = g_str_equal(g_strchomp(g_str_has_prefix(line, "\xef\xbb\xbf") ? line + 3 : line), csv->header);
     if (csv->bytes && g_ascii_strtod(line, NULL) >= limit) break;
+    csv->bytes += length;
   }
   free(line);
   if (file) fclose(file);

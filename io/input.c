@@ -7,8 +7,11 @@ GString *input_read(const char *path, size_t most_bytes, Error *error) {
   gzFile file = gzopen(path, "rbe");
   g_autoptr(GString) contents = g_string_new("");
   char buffer[1 << 16];
-  for (int bytes; file && contents->len <= most_bytes && (bytes = gzread(file, buffer, sizeof buffer)) > 0;)
+  while (file && contents->len <= most_bytes) {
+    const int bytes = gzread(file, buffer, sizeof buffer);
+    if (bytes <= 0) break;
     g_string_append_len(contents, buffer, bytes);
+  }
   const int reason = errno;
   int status = Z_ERRNO;
   if (file) {

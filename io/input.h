@@ -1,12 +1,12 @@
-/* A user's file as a whole, unpacked if it is gzipped. */
+/* Reads a user's file whole, and unpacks it if it is gzipped. */
 #pragma once
 #include <glib.h>
 
 #include "base/error.h"
 
-/* Stops once it has more than `most_bytes`, which the caller then refuses. NULL on an error, whose message names the
- * file. */
+/* Returns the contents, which the caller frees, or NULL with a message that names the file. Reading stops once there
+ * are more than `most_bytes`, so the caller must check the length. */
 GString *input_read(const char *path, size_t most_bytes, Error *error);
 
-/* Turns UTF-16 into UTF-8, and takes a byte-order mark off. False if the result is no text. */
+/* Converts UTF-16 to UTF-8, and removes a byte-order mark. Returns false if the contents are not text. */
 bool input_to_text(GString *contents);

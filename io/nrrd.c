@@ -5,7 +5,7 @@
 
 #define MOST_BYTES 3.2e10
 
-/* The last line of Teem's message has the cause. */
+/* Loads the file, or only its header. On failure, the last line of Teem's message gives the cause. */
 static bool load(Nrrd *nrrd, const char *path, bool header_alone, Error *error) {
   NrrdIoState *state = nrrdIoStateNew();
   state->skipData = header_alone;
@@ -18,7 +18,8 @@ static bool load(Nrrd *nrrd, const char *path, bool header_alone, Error *error) 
                    cause ? cause + 2 : line);
 }
 
-/* An axis of length 1 beyond the third, or one for the values of a voxel, is no axis of space. */
+/* Finds the scan's size and voxel spacing. An axis of length 1 is skipped if it is not spatial, or if there would
+ * otherwise be more than three axes. */
 static bool measure(NrrdScan *scan, const Nrrd *nrrd, const char *path, Error *error) {
   int axes = 0;
   for (unsigned i = 0; i < nrrd->dim; i++) {

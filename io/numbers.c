@@ -25,7 +25,8 @@ static double float_of(uint64_t word, int bits) {
   if (bits == 16) {
     const int exponent = (int)(word >> 10 & 31), fraction = (int)(word & 1023);
     const double finite = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    return (word >> 15 ? -1 : 1) * (exponent < 31 ? finite : fraction ? NAN : INFINITY);
+    const double special = fraction ? NAN : INFINITY;
+    return (word >> 15 ? -1 : 1) * (exponent < 31 ? finite : special);
   }
   float single;
   double wide;

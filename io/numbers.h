@@ -1,4 +1,4 @@
-/* Numbers as binary files store them. */
+/* Decodes numbers as binary files store them. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,8 +11,9 @@ typedef struct {
   int bits;
 } NumberType;
 
-/* Integers of 1 to 32 bits or 64, and floats of 16, 32 or 64. */
+/* Whether the type can be decoded: an integer of 1 to 32 or 64 bits, or a float of 16, 32 or 64 bits. */
 bool number_type_is_known(NumberType type);
 
-/* Those that fill no whole bytes are packed from the highest bit on, in either byte order. */
+/* Converts `count` stored numbers to doubles. Numbers that do not fill whole bytes are packed from the highest bit
+ * down, whatever the byte order. */
 void numbers_decode(NumberType type, bool is_big_endian, const uint8_t *bytes, size_t count, double *values);

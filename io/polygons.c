@@ -7,7 +7,7 @@
 
 enum { MOST_POLYGON_CORNERS = 10000 };
 
-/* Positive if the way from a over b to c turns as the polygon does. */
+/* The result is positive if the path from a through b to c turns in the same sense as the polygon. */
 static double turn(Vec a, Vec b, Vec c, Vec normal) { return vec_dot(vec_cross(vec_sub(b, a), vec_sub(c, b)), normal); }
 
 static bool is_same(Vec a, Vec b) { return a.at[0] == b.at[0] && a.at[1] == b.at[1] && a.at[2] == b.at[2]; }
@@ -23,9 +23,9 @@ static bool is_ear(const Vec *corners, guint count, guint tip, Vec normal) {
   return true;
 }
 
-/* Cuts off one ear after another. A convex polygon becomes a fan about its first corner. One that crosses itself or has
- * no area may have no ear, and then loses any corner, which still leaves the surface closed. Assimp's own way lays
- * triangles outside a polygon that has corners in line. */
+/* Triangulates a polygon by ear clipping, so a convex one becomes a fan about its first corner. A polygon that crosses
+ * itself or has no area may have no ear. Then any corner is clipped, which still leaves the surface closed. Assimp's
+ * own triangulation is not used: it puts triangles outside a polygon that has collinear corners. */
 static const char *add_polygon(Stl *stl, GArray *polygon, uint32_t solid) {
   if (polygon->len > MOST_POLYGON_CORNERS) return "a face has more than 10,000 corners";
   if (stl->solid_of->len + polygon->len - 2 > MOST_TRIANGLES) return "it has more than 40 million triangles";
@@ -34,18 +34,20 @@ static const char *add_polygon(Stl *stl, GArray *polygon, uint32_t solid) {
   for (guint i = 2; i < polygon->len; i++)
     normal = vec_add(normal, vec_cross(vec_sub(corners[i - 1], corners[0]), vec_sub(corners[i], corners[0])));
   bool has_ears = true;
-  for (guint tip = 1, count = polygon->len; count >= 3; tip %= --count) {
+  guint tip = 1;
+  for (guint count = polygon->len; count >= 3; count--) {
     for (guint tried = 1; has_ears && count > 3 && !is_ear(corners, count, tip, normal); tip = (tip + 1) % count)
       has_ears = tried++ < count;
     const Vec triangle[3] = {corners[(tip + count - 1) % count], corners[tip], corners[(tip + 1) % count]};
     g_array_append_vals(stl->corners, triangle, 3);
     g_array_append_val(stl->solid_of, solid);
     g_array_remove_index(polygon, tip);
+    tip %= count - 1;
   }
   return NULL;
 }
 
-/* These return what is wrong, or NULL. */
+/* Like add_polygon and add_node, this returns a description of the fault, or NULL on success. */
 static const char *add_mesh(Stl *stl, const struct aiMesh *mesh, uint32_t solid) {
   g_autoptr(GArray) polygon = g_array_new(false, false, sizeof(Vec));
   const char *fault = NULL;
@@ -72,45 +74,50 @@ static const char *add_node(Stl *stl, GHashTable *known, const struct aiScene *s
   return fault;
 }
 
-/* Assimp trusts the header's counts: it allocates for them, and repeats the last row where rows are missing. */
+/* Whether a PLY has the rows that its header counts. Assimp trusts those counts: it allocates memory for them, and
+ * repeats the last row where rows are missing. */
 static bool ply_is_whole(const GString *contents) {
   const char *end = g_strstr_len(contents->str, MIN((gssize)contents->len, 1 << 20), "end_header");
   if (!end) return false;
   g_autofree char *header = g_strndup(contents->str, (gsize)(end - contents->str));
   double rows = 0;
-  for (const char *at = header; (at = strstr(at, "\nelement ")); at++) {
+  for (const char *at = strstr(header, "\nelement "); at; at = strstr(at + 1, "\nelement ")) {
     const char *name = at + strlen("\nelement ");
     rows += g_ascii_strtod(name + strcspn(name, " \t\n"), NULL);
   }
   if (!strstr(header, "format ascii")) return 4 * rows <= (double)contents->len;
   double lines = 0;
-  for (const char *at = end; (at = strchr(at, '\n')); at++) lines += !strchr("\n", at[1 + strspn(at + 1, " \t\r")]);
+  for (const char *at = strchr(end, '\n'); at; at = strchr(at + 1, '\n')) {
+    const char first = at[1 + strspn(at + 1, " \t\r")];
+    if (first != '\n' && first != '\0') lines++;
+  }
   return lines == rows;
 }
 
-/* Assimp 5.2 swallows a line feed that begins a binary PLY's data, unless the header ends as on Windows. In an OBJ it
- * passes over an indented line and a number like .5, and joins the next line to a comment that ends with a backslash.
- */
-static void suit_to_assimp(GString *contents, bool is_ply) {
+/* Edits the contents to avoid faults in Assimp 5.2. It swallows a line feed that begins a binary PLY's data, unless the
+ * header ends in CR LF. In an OBJ it skips an indented line and a number like .5, and joins the next line to a comment
+ * that ends with a backslash. */
+static void work_around_assimp(GString *contents, bool is_ply) {
   if (is_ply) {
     const char *end = strstr(contents->str, "end_header\n");
     if (end && strstr(contents->str, "format binary"))
       g_string_insert_c(contents, end + strlen("end_header") - contents->str, '\r');
     return;
   }
-  g_autoptr(GRegex) idle = g_regex_new("^[ \\t]+|#[^\\r\\n]*", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL),
-                    bare = g_regex_new("(?<=[ \\t-])\\.(?=\\d)", G_REGEX_RAW, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal(idle, contents->str, (gssize)contents->len, 0, "", 0, NULL),
-                  *whole = g_regex_replace_literal(bare, plain, -1, 0, "0.", 0, NULL);
-  g_string_assign(contents, whole);
+  g_autoptr(GRegex) indent_or_comment = g_regex_new("^[ \\t]+|#[^\\r\\n]*", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL),
+                    bare_point = g_regex_new("(?<=[ \\t-])\\.(?=\\d)", G_REGEX_RAW, 0, NULL);
+  g_autofree char *plain =
+                      g_regex_replace_literal(indent_or_comment, contents->str, (gssize)contents->len, 0, "", 0, NULL),
+                  *fixed = g_regex_replace_literal(bare_point, plain, -1, 0, "0.", 0, NULL);
+  g_string_assign(contents, fixed);
 }
 
-/* From memory, so that it opens none of the files that this one names. */
+/* Assimp reads from memory, so that it cannot open other files that this one names. */
 bool polygons_read(Stl *stl, const char *path, GString *contents, const char *format, Error *error) {
   if (g_str_equal(format, "ply") && !ply_is_whole(contents))
     return error_set(error, STATUS_BAD_INPUT,
                      "%s is cut short, or has other rows than its header counts; copy or export it again", path);
-  suit_to_assimp(contents, g_str_equal(format, "ply"));
+  work_around_assimp(contents, g_str_equal(format, "ply"));
   const struct aiScene *scene =
       aiImportFileFromMemory(contents->str, (unsigned)contents->len, aiProcess_ValidateDataStructure, format);
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);

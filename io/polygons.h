@@ -2,5 +2,5 @@
 #pragma once
 #include "io/stl.h"
 
-/* `format` is "obj" or "ply". Spoils the contents. */
+/* Adds the file's triangles to `stl`. `format` is "obj" or "ply". `contents` is modified. */
 bool polygons_read(Stl *stl, const char *path, GString *contents, const char *format, Error *error);

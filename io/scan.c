@@ -21,12 +21,12 @@ struct Scan {
   SliceShape shape;
   double voxel[3];
   NrrdScan nrrd;
-  int raw; /* the descriptor of a raw file, or -1 */
-  uint64_t raw_start;
+  int raw;            /* the descriptor of a raw file, or -1 */
+  uint64_t raw_start; /* the offset of the first voxel, in bytes */
   bool is_big_endian;
-  TIFF *stack;      /* or this, */
-  GArray *pages;    /* with where each page begins, */
-  GPtrArray *files; /* or a file for each slice */
+  TIFF *stack;      /* an open TIFF stack, or NULL */
+  GArray *pages;    /* uint64_t: the file offset of each page of the stack */
+  GPtrArray *files; /* the path of each slice, if each is a file of its own */
 };
 
 static bool fail(const char *path, const char *fault, Error *error) {
@@ -44,7 +44,8 @@ static bool is_tiff(int file) {
          starts_with(file, "MM\0+", 4);
 }
 
-/* A TIFF jumps about in its file, which a gzip stream cannot. The copy has no name, and goes when it is closed. */
+/* Unpacks a gzipped file into a temporary one and returns its descriptor, since a TIFF needs random access. The copy is
+ * unlinked at once, so it disappears when it is closed. */
 static int unpack(const char *path, int packed, Error *error) {
   g_autofree char *name = NULL;
   const int copy = g_file_open_tmp(NULL, &name, NULL);
@@ -52,7 +53,9 @@ static int unpack(const char *path, int packed, Error *error) {
   gzFile stream = gzdopen(packed, "rb");
   char buffer[1 << 16];
   int bytes = 0;
-  for (double total = 0; error_ok(error) && (bytes = gzread(stream, buffer, sizeof buffer)) > 0; total += bytes) {
+  for (double total = 0; error_ok(error); total += bytes) {
+    bytes = gzread(stream, buffer, sizeof buffer);
+    if (bytes <= 0) break;
     if (total > MOST_UNPACKED_BYTES) fail(path, "unpacks to more than 100 GB; unpack it yourself", error);
     if (write(copy, buffer, (size_t)bytes) != bytes)
       error_set(error, STATUS_RESOURCES, "%s cannot be unpacked in %s; unpack it yourself, or set TMPDIR", path,
@@ -70,16 +73,16 @@ static int open_file(const char *path, Error *error) {
   return starts_with(file, "\x1f\x8b\x08", 3) ? unpack(path, file, error) : file;
 }
 
-static int keep_silent(TIFF *tiff G_GNUC_UNUSED, void *context G_GNUC_UNUSED, const char *module G_GNUC_UNUSED,
-                       const char *format G_GNUC_UNUSED, va_list arguments G_GNUC_UNUSED) {
+static int ignore_message(TIFF *tiff G_GNUC_UNUSED, void *context G_GNUC_UNUSED, const char *module G_GNUC_UNUSED,
+                          const char *format G_GNUC_UNUSED, va_list arguments G_GNUC_UNUSED) {
   return true;
 }
 
-/* Takes the descriptor over. */
+/* Takes ownership of the descriptor `file`. */
 static TIFF *open_tiff(const char *path, int file, Error *error) {
   TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options, keep_silent, NULL);
-  TIFFOpenOptionsSetWarningHandlerExtR(options, keep_silent, NULL);
+  TIFFOpenOptionsSetErrorHandlerExtR(options, ignore_message, NULL);
+  TIFFOpenOptionsSetWarningHandlerExtR(options, ignore_message, NULL);
   TIFF *tiff = TIFFFdOpenExt(file, path, "rm", options);
   TIFFOpenOptionsFree(options);
   if (tiff) return tiff;
@@ -88,7 +91,7 @@ static TIFF *open_tiff(const char *path, int file, Error *error) {
   return NULL;
 }
 
-/* Previews and masks are no part of the stack. */
+/* Lists the offsets of a TIFF's pages, without previews and masks. Returns a description of the fault, or NULL. */
 static const char *list_pages(TIFF *tiff, GArray *pages) {
   for (int read = 1;; read++) {
     uint32_t kind;
@@ -106,7 +109,7 @@ static const char *read_page(TIFF *tiff, const GArray *pages, int page, Slice *s
                                                                          : "is damaged; copy it again";
 }
 
-/* `voxel` may be NULL. */
+/* Reads a PNG or a one-page TIFF. For a TIFF, `voxel` receives the voxel's edges unless it is NULL. */
 static bool read_slice_file(const char *path, Slice *slice, double *voxel, Error *error) {
   const int file = open_file(path, error);
   if (file < 0) return false;
@@ -133,7 +136,8 @@ static bool read_slice_file(const char *path, Slice *slice, double *voxel, Error
   return fault ? fail(path, fault, error) : error_ok(error);
 }
 
-/* The last number before a name's tail, where it is then cut off; -1 without one. */
+/* Returns the last number in a name before its extension and its last `tail` characters, or -1 if there is none. The
+ * name is truncated where that number starts. */
 static int64_t cut_number(char *name, size_t tail) {
   char *end = MIN(strrchr(name, '.'), name + strlen(name) - tail);
   while (end > name && !g_ascii_isdigit(end[-1])) end--;
@@ -147,21 +151,21 @@ static int64_t cut_number(char *name, size_t tail) {
 typedef struct {
   int64_t number;
   char *name, *stem;
-} Numbered;
+} SliceFile;
 
-static void numbered_clear(void *file) {
-  g_free(((Numbered *)file)->name);
-  g_free(((Numbered *)file)->stem);
+static void slice_file_clear(void *file) {
+  g_free(((SliceFile *)file)->name);
+  g_free(((SliceFile *)file)->stem);
 }
 
 static int by_number(const void *a, const void *b) {
-  const Numbered *first = a, *second = b;
+  const SliceFile *first = a, *second = b;
   return first->number != second->number ? (first->number > second->number) - (first->number < second->number)
                                          : strcmp(first->name, second->name);
 }
 
-/* The length of what all the names end with, such as _8bit.png, without any digits that it begins with. */
-static size_t common_tail(const Numbered *files, guint count) {
+/* Returns the length of the suffix that all the names share, such as _8bit.png, less any digits at its start. */
+static size_t common_tail(const SliceFile *files, guint count) {
   const char *tail = files[0].stem;
   for (guint i = 1; i < count; i++)
     while (!g_str_has_suffix(files[i].stem, tail)) tail++;
@@ -172,20 +176,23 @@ bool scan_is_slice(const char *name) {
   return g_regex_match_simple("^[^.].*\\.(png|tiff?)(\\.gz)?$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* A stray picture or a missing one would change the rock without a sign. */
+/* Lists a folder's slices in order. They must form one evenly numbered series, since a stray or missing picture would
+ * silently change the geometry. */
 static bool list_folder(Scan *scan, Error *error) {
   g_autoptr(GDir) folder = g_dir_open(scan->path, 0, NULL);
-  g_autoptr(GArray) found = g_array_new(false, false, sizeof(Numbered));
-  g_array_set_clear_func(found, numbered_clear);
-  for (const char *name; folder && (name = g_dir_read_name(folder));) {
+  g_autoptr(GArray) found = g_array_new(false, false, sizeof(SliceFile));
+  g_array_set_clear_func(found, slice_file_clear);
+  while (folder) {
+    const char *name = g_dir_read_name(folder);
+    if (!name) break;
     if (!scan_is_slice(name)) continue;
-    Numbered file = {0, g_strdup(name), g_ascii_strdown(name, -1)};
+    SliceFile file = {0, g_strdup(name), g_ascii_strdown(name, -1)};
     if (g_str_has_suffix(file.stem, ".gz")) *strrchr(file.stem, '.') = '\0';
     g_array_append_val(found, file);
   }
   if (!found->len || found->len > MOST_SLICES)
     return fail(scan->path, "has no PNG or TIFF slices, or more than 100,000; name the folder of one scan", error);
-  Numbered *files = (Numbered *)(void *)found->data;
+  SliceFile *files = (SliceFile *)(void *)found->data;
   const size_t tail = common_tail(files, found->len);
   for (guint i = 0; i < found->len; i++) files[i].number = cut_number(files[i].stem, tail);
   g_array_sort(found, by_number);
@@ -203,7 +210,8 @@ static bool list_folder(Scan *scan, Error *error) {
   return true;
 }
 
-/* ImageJ describes a stack of more than 4 GB in its first page alone. From there on, it is a raw file. */
+/* ImageJ writes a stack of more than 4 GB as a single page, followed by the other slices' data. Such a stack is read as
+ * a raw file. */
 static bool open_packed(Scan *scan, double slices, Error *error) {
   uint16_t compression, samples;
   TIFFGetFieldDefaulted(scan->stack, TIFFTAG_COMPRESSION, &compression);
@@ -256,6 +264,7 @@ static bool open_nrrd(Scan *scan, Error *error) {
   return true;
 }
 
+/* Refuses NumPy and MetaImage files, which would otherwise be taken for raw data. */
 static bool is_readable(const Scan *scan, Error *error) {
   if (starts_with(scan->raw, "\x93NUMPY", 6))
     return fail(scan->path, "is a NumPy file; save it as a TIFF, with tifffile.imwrite(\"scan.tif\", numpy.load(FILE))",

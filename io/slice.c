@@ -8,6 +8,7 @@
 static const char damaged[] = "is damaged or cut short; copy or export it again";
 static const char coloured[] = "is in colour; save the scan as grey values";
 
+/* Sets the slice's shape. When values are being read, the shape must equal the one that the slice already has. */
 static const char *take_shape(Slice *slice, uint32_t width, uint32_t height, NumberType type) {
   if (!width || !height || width > 1000000 || height > 1000000 || (double)width * height > MOST_PIXELS)
     return "has more than 400 million pixels in a slice, or none; crop it";
@@ -18,7 +19,8 @@ static const char *take_shape(Slice *slice, uint32_t width, uint32_t height, Num
   return NULL;
 }
 
-/* False if a pixel is not grey. Any alpha is passed over. */
+/* Decodes `count` pixels of row y from column `first`, if that row is wanted. `samples` is the number of values in a
+ * pixel, of which any alpha is ignored. Returns false if a pixel is not grey. */
 static bool take_row(const Slice *slice, const uint8_t *row, int samples, int y, int first, int count) {
   if (y < slice->first_row || y >= slice->first_row + slice->rows) return true;
   double *values = slice->values + (size_t)(y - slice->first_row) * (size_t)slice->shape.width + first;
@@ -36,7 +38,7 @@ static bool take_row(const Slice *slice, const uint8_t *row, int samples, int y,
 static void png_failed(png_structp png, png_const_charp message G_GNUC_UNUSED) { png_longjmp(png, 1); }
 static void png_warned(png_structp png G_GNUC_UNUSED, png_const_charp message G_GNUC_UNUSED) {}
 
-/* Each slice may number its palette in its own way, so there the colour counts. */
+/* Each slice may number its palette differently, so a palette image is read by colour and not by index. */
 static const char *decode_png(png_structp png, png_infop info, Slice *slice, uint8_t **pixels) {
   if (setjmp(png_jmpbuf(png))) return damaged;
   png_read_info(png, info);
@@ -69,7 +71,7 @@ const char *slice_read_png(FILE *file, Slice *slice) {
   return fault;
 }
 
-/* A strip is a tile as wide as the page. */
+/* Decodes the wanted rows of a page. A strip is treated as a tile that is as wide as the page. */
 static const char *decode_tiff(TIFF *tiff, const Slice *slice, int samples) {
   const bool tiled = TIFFIsTiled(tiff);
   uint32_t width = (uint32_t)slice->shape.width, height = 0;
@@ -108,10 +110,9 @@ const char *slice_read_tiff(TIFF *tiff, Slice *slice) {
   TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &samples);
   TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &format);
   TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &planes);
-  const NumberType type = {format == SAMPLEFORMAT_IEEEFP ? NUMBER_FLOAT
-                           : format == SAMPLEFORMAT_INT  ? NUMBER_SIGNED
-                                                         : NUMBER_UNSIGNED,
-                           bits};
+  NumberType type = {NUMBER_UNSIGNED, bits};
+  if (format == SAMPLEFORMAT_IEEEFP) type.kind = NUMBER_FLOAT;
+  if (format == SAMPLEFORMAT_INT) type.kind = NUMBER_SIGNED;
   if (format > SAMPLEFORMAT_VOID || !number_type_is_known(type))
     return "holds complex numbers, or ones of an unusual width; save it with 8, 16 or 32 bits";
   if (samples > 1 && (samples > 4 || planes != PLANARCONFIG_CONTIG || (samples > 2) != (colours == PHOTOMETRIC_RGB)))

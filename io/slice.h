@@ -1,4 +1,5 @@
-/* One picture of a scan, as PNG or as a page of a TIFF. These return what is wrong with its cure, or NULL. */
+/* Reads one slice of a scan, from a PNG or a page of a TIFF. The readers return NULL on success, and otherwise a
+ * message that says what is wrong and how to fix it. */
 #pragma once
 #include <stdint.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@ typedef struct {
   NumberType type;
 } SliceShape;
 
-/* Without `values` they only find the shape. With them, it must be the one given. */
+/* The rows to read. If `values` is NULL, a reader only sets `shape`. Otherwise the picture must have that shape. */
 typedef struct {
   SliceShape shape;
   int first_row, rows;
@@ -19,5 +20,5 @@ typedef struct {
 } Slice;
 
 const char *slice_read_png(FILE *file, Slice *slice);
-/* Its present page. */
+/* Reads the TIFF's current page. */
 const char *slice_read_tiff(TIFF *tiff, Slice *slice);

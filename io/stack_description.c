@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-/* In µm. An unknown unit counts as 1, which is right as long as all axes share it. */
+/* Returns a unit's length in µm. An unknown unit counts as 1, which is harmless as long as all axes share it. */
 static double unit_length(const char *unit) {
   static const struct {
     const char *name;
@@ -22,7 +22,7 @@ static void add_axis(StackDescription *d, double length) {
 
 static double number_of(const char *text) { return text ? g_ascii_strtod(text, NULL) : 0; }
 
-/* Lines of key=value have the form of an environment. */
+/* ImageJ writes lines of key=value, so GLib's functions for environments can look them up. */
 static void read_imagej(StackDescription *d, const char *text) {
   g_auto(GStrv) lines = g_strsplit(text, "\n", 100);
   const char *const axes[] = {"channels", "slices", "frames"}, *unit = g_environ_getenv(lines, "unit"),
@@ -47,7 +47,8 @@ typedef struct {
   int images, samples;
 } Ome;
 
-/* Its SizeC counts the colours within a pixel too. A second image counts as an axis. */
+/* Reads OME's Pixels element. SizeC also counts the colours within a pixel, so it is divided by their number. A second
+ * image in the file counts as one more axis. */
 static void read_ome_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *element, const char **names,
                              const char **values, void *data, GError **error G_GNUC_UNUSED) {
   Ome *ome = data;
@@ -67,7 +68,8 @@ static void read_ome(StackDescription *d, const char *text, int samples) {
   g_markup_parse_context_parse(context, text, -1, NULL);
 }
 
-/* tifffile's shape ends with that of a page. It does not promise them: each call of `write` starts a new one. */
+/* Reads the array shape that tifffile writes. Its last axes are those of one page, and are skipped. The shape need not
+ * cover the whole file, since each call of tifffile's `write` starts a new one. */
 static void read_shape(StackDescription *d, const char *text, double page_values) {
   json_t *description = json_loads(text, 0, NULL);
   const json_t *shape = json_object_get(description, "shape");

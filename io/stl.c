@@ -26,7 +26,8 @@ static Vec little_vector(const char *bytes) {
   return vector;
 }
 
-/* Padding repeats one byte, a signature is text, and most other bytes give a number that is no coordinate. */
+/* Whether 50 bytes look like a triangle rather than trailing junk. Padding repeats one byte, which makes corners equal.
+ * A signature is text. Most other junk gives a number too large for a coordinate. */
 static bool is_triangle(const char *record) {
   bool is_text = true;
   for (int i = 0; i < TRIANGLE_BYTES; i++) is_text &= g_ascii_isprint(record[i]) || g_ascii_isspace(record[i]);
@@ -37,15 +38,17 @@ static bool is_triangle(const char *record) {
   return !is_text;
 }
 
-/* Some programs leave the count at 0, or do not raise it when they add a part. */
+/* Counts the triangles of a binary STL. The `stated` count may be too low, since some programs leave it at 0, or do not
+ * raise it when they add a part. */
 static size_t count_triangles(const char *data, size_t bytes, size_t stated) {
   size_t count = (bytes - HEADER_BYTES) / TRIANGLE_BYTES;
   while (count > stated && !is_triangle(data + HEADER_BYTES + (count - 1) * TRIANGLE_BYTES)) count--;
   return count;
 }
 
-/* Stray bytes belong at the end. Eight in the middle leave the corners sound numbers, but not the normals, which real
- * files do not always scale to length 1. */
+/* Reads a binary STL. Stray bytes are accepted only at the end of the file. Eight stray bytes in the middle would leave
+ * plausible corners but absurd normals, so the normals are checked too. The check is loose, since real files do not
+ * always scale them to length 1. */
 static bool read_binary(Stl *stl, const char *path, const char *data, uint32_t count, bool has_strays, Error *error) {
   g_ptr_array_add(stl->names, g_strdup(""));
   g_array_set_size(stl->solid_of, count);
@@ -100,7 +103,7 @@ static bool take_number(Cursor *cursor, double *value) {
 }
 
 static bool take_facet(Cursor *cursor, Stl *stl, uint32_t solid) {
-  char *loop = cursor->at; /* past the normal, which may be anything */
+  char *loop = cursor->at; /* skips the normal, which may be any text */
   while (*loop && loop - cursor->at < 256 && g_ascii_strncasecmp(loop, "outer", strlen("outer"))) loop++;
   for (; cursor->at < loop; cursor->at++) cursor->line += *cursor->at == '\n';
   if (!take_word(cursor, "outer") || !take_word(cursor, "loop")) return false;
@@ -129,7 +132,8 @@ static bool read_text(Stl *stl, const char *path, Cursor cursor, Error *error) {
                    *cursor.at ? "expected a facet with three vertices of three numbers each" : "the file is cut short");
 }
 
-/* A binary STL may begin with any words, often "solid", so its size decides. Text reads as a count above any limit. */
+/* Detects the format and reads the file. A binary STL may begin with any words, often "solid", so it is recognised by
+ * its size. In a text file, the bytes of the triangle count give a number above any limit. */
 static bool read_any(Stl *stl, const char *path, GString *contents, Error *error) {
   const size_t bytes = contents->len, stated = bytes >= HEADER_BYTES ? little_word(contents->str + 80) : 0;
   const size_t binary_bytes = HEADER_BYTES + TRIANGLE_BYTES * stated;

@@ -9,19 +9,21 @@
 
 typedef struct {
   GArray *corners;  /* Vec, three for each triangle */
-  GArray *solid_of; /* uint32_t for each triangle */
-  GPtrArray *names; /* of the solids, as the file spells them */
-  double rounding;  /* by which reading may have moved a corner */
+  GArray *solid_of; /* uint32_t: for each triangle, the index of its solid in `names` */
+  GPtrArray *names; /* the solids' names, as the file spells them */
+  double rounding;  /* how far rounding on reading may have moved a corner, in the file's units */
 } Stl;
 
-/* The message names the file, and in a text file the line. Free the Stl either way. */
+/* Reads a file. An error names the file, and in a text file the line. Call stl_free even after an error. */
 bool stl_read(Stl *stl, const char *path, Error *error);
 void stl_free(Stl *stl);
 
-/* No drawing reaches so far in any unit, and a third of all damaged numbers do. */
+/* A corner this far away marks a damaged file. No drawing reaches so far in any unit, but a third of all corrupted
+ * numbers do. */
 #define FARTHEST_CORNER 1e12
-/* Every rank holds the whole mesh. */
+/* The mesh is limited in size because every rank holds all of it. */
 enum { MOST_TRIANGLES = 40000000 };
 
-/* For the readers: solids of the same name are one. Takes the name over; `known` maps the names to their numbers. */
+/* Returns the index of the solid with this name, and adds the solid if it is new. Takes ownership of `name`. `known`
+ * maps names to indices. Only the readers call this. */
 uint32_t stl_solid_named(Stl *stl, GHashTable *known, char *name);

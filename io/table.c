@@ -9,7 +9,10 @@ enum { MOST_ROW_BYTES = 400, MOST_COLUMNS = 64, MOST_TITLES = 1000 };
 
 static char *unquoted(char *field) {
   const size_t length = strlen(g_strstrip(field));
-  if (length >= 2 && field[0] == '"' && field[length - 1] == '"') field[0] = field[length - 1] = ' ';
+  if (length >= 2 && field[0] == '"' && field[length - 1] == '"') {
+    field[0] = ' ';
+    field[length - 1] = ' ';
+  }
   return g_strstrip(field);
 }
 
@@ -24,7 +27,8 @@ static GStrv split_outside_quotes(const char *line, char separator) {
   return g_strsplit(text, "\n", -1);
 }
 
-/* Without the empty fields at its end, which spreadsheets leave; and with spaces, without any. */
+/* Splits a line into fields, and drops the empty ones that spreadsheets leave at the end. If the separator is a space,
+ * all empty fields are dropped. */
 static GStrv split(const char *line, char separator) {
   GStrv fields = split_outside_quotes(line, separator);
   guint count = 0;
@@ -54,7 +58,7 @@ static bool is_numbers(const char *line, char separator) {
   return g_strv_length(fields) >= 2;
 }
 
-/* The separator that makes a line a row of numbers, or 0. */
+/* Returns the separator that makes a line a row of numbers, or 0 if none does. */
 static char separator_of(const char *line) {
   for (const char *separator = ";\t, "; *separator; separator++)
     if (is_numbers(line, *separator)) return *separator;
@@ -63,7 +67,7 @@ static char separator_of(const char *line) {
 
 static bool is_empty(const char *line) { return !line[strspn(line, " \t,;\"")]; }
 
-/* A spreadsheet's #N/A or #DIV/0! is none. */
+/* A comment starts with #, but a spreadsheet's error value, such as #N/A or #DIV/0!, is not a comment. */
 static bool is_comment(const char *line) {
   return *line == '#' && !g_regex_match_simple("^#(N/A|NV|[A-Z/0]+[!?]|#+) *[,;\t]", line, G_REGEX_RAW, 0);
 }
@@ -74,11 +78,11 @@ static bool starts_with_number(const char *line) {
   return fields[0] && fields[1] && read_number(g_strstrip(fields[0]), &number);
 }
 
-/* How a table uses the point, or the comma. In 1,250 it may be a decimal mark, or part the thousands. */
+/* How a table uses the point, or the comma. In 1,250 the comma may be a decimal mark or a thousands separator. */
 typedef struct {
-  bool is_decimal;
-  int doubtful_line;
-  char doubtful[8];
+  bool is_decimal;   /* some number can only be read with this as its decimal mark */
+  int doubtful_line; /* the first line with an ambiguous number, or 0 */
+  char doubtful[8];  /* that number's text */
 } Mark;
 
 enum { POINT, COMMA, MARKS };
@@ -127,7 +131,8 @@ static bool add_row(Table *table, const char *line, char separator, Mark marks[M
   return true;
 }
 
-/* R, and pandas with spaces, head every column but the one that numbers the rows. */
+/* Whether the header omits the column that numbers the rows. R does so, and so does pandas with spaces as
+ * separators. */
 static bool lacks_index_heading(const char *header, const char *first_row, char separator) {
   return g_regex_match_simple(separator == ' ' && *header == ' ' ? "^ *[01] " : "^\"1\"", first_row, G_REGEX_RAW, 0);
 }
@@ -140,15 +145,17 @@ static void name_columns(Table *table, GStrv headings) {
     for (char *at = *name; *at; at++) *at = g_ascii_tolower(*at);
 }
 
-/* The last line of text before the first row is the header, unless it is just a title or a comment. With a number in
- * it, it is more likely a spoilt row; but pandas heads columns that have no names ",0,1". */
+/* The last line of text before the first row is the header, unless it is just a title or a comment. A header that
+ * contains a number is more likely a damaged row, and is refused. The exception is ",0,1", which pandas writes for
+ * unnamed columns. */
 static void take_header(Table *table, const char *header, const char *first_row, char separator, const char *path,
                         Error *error) {
   g_auto(GStrv) fields = split(first_row, separator), headings = split(header + strspn(header, "# "), separator);
   table->columns = g_strv_length(fields);
   guint count = g_strv_length(headings);
   if (count > 1 && count + 1 == table->columns && lacks_index_heading(header, first_row, separator)) {
-    headings = g_renew(char *, headings, ++count + 1);
+    count++;
+    headings = g_renew(char *, headings, count + 1);
     memmove(headings + 1, headings, count * sizeof *headings);
     headings[0] = g_strdup("");
   }

@@ -5,18 +5,18 @@
 #include "base/error.h"
 
 typedef struct {
-  GStrv names; /* of the columns, in lower case; NULL without a header */
-  int header_line;
+  GStrv names;     /* the columns' names in lower case; NULL without a header */
+  int header_line; /* the header's line number, from 1 */
   guint columns;
   GArray *numbers;   /* double, row by row */
-  GArray *lines;     /* int: of each row, in the file */
+  GArray *lines;     /* int: each row's line number in the file */
   GStrv headings;    /* the names as the file spells them */
   GPtrArray *titles; /* every line above the rows */
 } Table;
 
-/* Fields are parted by commas, semicolons, tabs or spaces. Numbers may have decimal commas; between commas, in quotes.
- * Titles above the header, empty rows and # comments are passed over. The message has the file and the line. Free the
- * table either way. */
+/* Reads a table whose fields are separated by commas, semicolons, tabs or spaces. Numbers may have decimal commas, and
+ * must then be quoted if commas also separate the fields. Titles above the header, empty rows and # comments are
+ * skipped. An error names the file and the line. Call table_free even after an error. */
 bool table_read(Table *table, const char *path, guint most_rows, Error *error);
 void table_free(Table *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_free)

@@ -24,6 +24,7 @@ static void G_GNUC_PRINTF(2, 3) add_text(Layout *layout, const char *format, ...
   layout->end += strlen(text.text);
 }
 
+/* Reserves room for an array, and records its offset. */
 static void add_numbers(Layout *layout, VtkArray *array) {
   array->offset = layout->end;
   layout->end += layout->points * vtk_item_bytes(array);
@@ -44,17 +45,20 @@ static Layout begin_with_points(double time, uint64_t points, const char *datase
   return layout;
 }
 
-/* Readers load only the first SCALARS and the first VECTORS unless told otherwise, but all of a FIELD. */
+/* Lays out the data arrays, and returns the file's texts. By default, VTK's readers load only the first SCALARS and the
+ * first VECTORS, but every array of a FIELD. So all further arrays go in a FIELD. */
 static GArray *finish(Layout *layout, const char *items, VtkArray *arrays, int count) {
   add_text(layout, "%s_DATA %" G_GUINT64_FORMAT "\n", items, layout->points);
   int scalars = -1, vectors = -1;
   for (int i = 0; i < count; i++) {
     if (arrays[i].components == 3 && vectors < 0) {
       add_text(layout, "VECTORS %s %s\n", arrays[i].name, type_name[arrays[i].type]);
-      add_numbers(layout, &arrays[vectors = i]);
+      add_numbers(layout, &arrays[i]);
+      vectors = i;
     } else if (arrays[i].components == 1 && scalars < 0 && arrays[i].type != VTK_BYTE) {
       add_text(layout, "SCALARS %s %s 1\nLOOKUP_TABLE default\n", arrays[i].name, type_name[arrays[i].type]);
-      add_numbers(layout, &arrays[scalars = i]);
+      add_numbers(layout, &arrays[i]);
+      scalars = i;
     }
   }
   const int others = count - (scalars >= 0) - (vectors >= 0);

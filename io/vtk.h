@@ -1,5 +1,5 @@
-/* The layout of a legacy binary VTK file: its text, and where each array's numbers go. Whoever holds the numbers writes
- * them there, so no one needs them all. */
+/* Lays out a legacy binary VTK file: its text, and the offset of each array. Each rank then writes its own numbers in
+ * place, so no rank needs to hold them all. */
 #pragma once
 #include <glib.h>
 #include <stdint.h>
@@ -8,13 +8,13 @@
 #include "base/vec.h"
 
 typedef enum { VTK_BYTE, VTK_INT, VTK_FLOAT, VTK_DOUBLE } VtkType;
-enum { VTK_VERTEX = 1, VTK_PIXEL = 8, VTK_VOXEL = 11 }; /* types of cells */
+enum { VTK_VERTEX = 1, VTK_PIXEL = 8, VTK_VOXEL = 11 }; /* VTK's codes for cell types */
 
 typedef struct {
   const char *name; /* without spaces */
   VtkType type;
   int components;
-  uint64_t offset; /* set by the layout */
+  uint64_t offset; /* in bytes from the start of the file; set by the vtk_lay_out functions */
 } VtkArray;
 
 typedef struct {
@@ -22,24 +22,26 @@ typedef struct {
   char *text;
 } VtkText;
 
-/* Each returns the file's pieces of text, as VtkText. */
+/* Each vtk_lay_out function sets the arrays' offsets, and returns the file's pieces of text as an array of VtkText,
+ * which the caller frees. `time` is in seconds. */
 GArray *vtk_lay_out_grid(double time, const int points[3], Vec origin, Vec spacing, VtkArray *arrays, int count);
 /* arrays[0] holds the coordinates, and arrays[1] a pair of ints (1, index) for each point. */
 GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int count);
-/* arrays[0] holds the coordinates, arrays[1] four ints (3 and the corners) for each triangle, and the rest their data.
- */
+/* arrays[0] holds the coordinates, and arrays[1] four ints for each triangle: 3 and its corners. The other arrays hold
+ * data for each triangle. */
 GArray *vtk_lay_out_triangles(double time, uint64_t points, uint64_t triangles, VtkArray *arrays, int count);
-/* arrays[0] holds the coordinates, arrays[1] a count and the corners of each cell, arrays[2] its VTK type, and the rest
- * its data. */
+/* arrays[0] holds the coordinates, arrays[1] each cell's number of corners and then its corners, and arrays[2] each
+ * cell's VTK type. The other arrays hold data for each cell. */
 GArray *vtk_lay_out_cells(double time, uint64_t points, uint64_t cells, VtkArray *arrays, int count);
 
+/* Returns the bytes that an array takes for one point or cell. */
 size_t vtk_item_bytes(const VtkArray *array);
-/* Big-endian, as the format has it. `out` needs 8 bytes a number at most. */
+/* Converts values to `type`, big-endian as the format requires. `out` needs at most 8 bytes for each number. */
 void vtk_encode(VtkType type, const double *values, size_t count, void *out);
 
-/* The name of a series' file, numbered from 1. */
+/* Returns the file name of a frame in a series, which the caller frees. Frames are numbered from 1. */
 char *vtk_frame_name(const char *name, unsigned frame, const char *extension);
-/* NAME.vtk.series, from which ParaView takes the times. */
+/* Writes NAME.vtk.series, from which ParaView takes the frames' times. Frames whose time is NaN are left out. */
 bool vtk_save_series(const char *folder, const char *name, const double *times, unsigned frames, Error *error);
-/* As that file has it, or NaN. */
+/* Returns a frame's time in seconds from NAME.vtk.series, or NaN if the frame is not listed. */
 double vtk_frame_time(const char *folder, const char *name, unsigned frame);
