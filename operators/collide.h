@@ -1,4 +1,4 @@
-/* Applies a registered collision. With a constant `collision` only that one is compiled. */
+/* Applies a collision from operators/registry.h. If `collision` is a constant, only that one is compiled. */
 #pragma once
 #include "operators/bgk.h"
 #include "operators/cumulant.h"
@@ -13,7 +13,7 @@ OPERATOR void collide(int collision, real f[Q], const Flow *flow, const Relaxati
 #ifdef WHORL_COLLISION
   if (collision == COLLISION_added)
     WHORL_COLLISION(f, flow, r);
-  else /* in a sponge */
+  else /* sponge layers use the regularised collision */
     collide_regularized(f, flow, r);
 #else
 #define COLLIDE_IF_CHOSEN(name)                                                                                        \

@@ -1,8 +1,9 @@
-/* The stencil that this translation unit is compiled for, WHORL_Q, as the physics names it. */
+/* The directions and weights of the stencil that this translation unit is compiled for, which WHORL_Q selects. */
 #pragma once
 #include "base/real.h"
 #include "lattice/stencil.h"
 
+/* Q directions in D dimensions. REST is the direction that does not move. SHEARS counts the off-diagonal stresses. */
 enum { Q = WHORL_Q, D = Q == 9 ? 2 : 3, REST = Q / 2, SHEARS = D == 2 ? 1 : 3 };
 
 #define FOR_EACH_DIRECTION(i) UNROLLED(i, Q)
@@ -20,7 +21,7 @@ OPERATOR int shear_row(int s) { return s == 2; }
 OPERATOR int shear_column(int s) { return s == 0 ? 1 : D - 1; }
 OPERATOR int shear_of(int a, int b) { return D == 2 ? 0 : a + b - 1; }
 
-/* c_i . v */
+/* Returns c_i . v, where c_i is the lattice velocity of direction i. */
 OPERATOR real project(int i, const real v[D]) {
   real sum = EMPTY_SUM;
   FOR_EACH_AXIS(a) sum = add_signed(sum, velocity(i, a), v[a]);

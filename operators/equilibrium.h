@@ -1,5 +1,6 @@
-/* The incompressible equilibrium (He and Luo 1997), minus the weight, in its even and odd parts:
- *   f_i = w_i (rho + 3 c.u + 9/2 (c.u)^2 - 3/2 u.u). */
+/* The incompressible equilibrium (He and Luo 1997), split into its parts that are even and odd in c:
+ *   f_i = w_i (rho + 3 c.u + 9/2 (c.u)^2 - 3/2 u.u).
+ * Like the populations, it is stored minus the weight w_i. */
 #pragma once
 #include "operators/relaxation.h"
 
@@ -8,8 +9,8 @@ OPERATOR real equilibrium_even(int i, const Flow *flow) {
   return weight(i) * FMA(R(4.5), project(i, flow->velocity) * project(i, flow->velocity), isotropic);
 }
 
-/* 3 w, rounded so that those of the directions with c_x = 1 add up to exactly a half. Rounded one by one, they would
- * change the momentum by the same few parts in 1e8 at every step. */
+/* The next two functions give 3 w_i, rounded so that the sum over the directions with c_x = 1 is exactly a half. If
+ * each were rounded on its own, the momentum would change by the same few parts in 1e8 at every step. */
 OPERATOR scalar diagonal_odd_weight(int i) { return (R(3) * weight(i) + R(0.25)) - R(0.25); }
 
 OPERATOR scalar odd_weight(int i) {
@@ -22,8 +23,8 @@ OPERATOR scalar odd_weight(int i) {
 
 OPERATOR real equilibrium_odd(int i, const Flow *flow) { return odd_weight(i) * project(i, flow->velocity); }
 
-/* Keeps a share of the even and of the odd part of each population's distance from equilibrium. The one at rest takes
- * what the others leave of the mass. */
+/* Relaxes each pair of opposite populations. The fractions `keep_even` and `keep_odd` of the even and odd
+ * non-equilibrium parts survive. The rest population gets the remaining mass, so that mass is conserved. */
 OPERATOR void relax_pairs(real f[Q], const Flow *flow, const Relaxation *r, real keep_even, real keep_odd) {
   const Flow after = accelerated(*flow, r);
   f[REST] = flow->excess;

@@ -1,9 +1,10 @@
-/* The velocity gradient by finite differences, and what is made of it. */
+/* The velocity gradient by finite differences, and the quantities derived from it. */
 #pragma once
 #include "operators/directions.h"
 
-/* The slope at 0 of the parabola through (-back, behind), (0, here) and (forth, ahead). A distance of 0 means that
- * there is nothing on that side. A point very near the cell would magnify its error, so then the cell is left out. */
+/* Returns the slope at 0 of the parabola through (-back, behind), (0, here) and (forth, ahead), with distances in
+ * cells. A distance of 0 means that there is no point on that side. A point nearer than 0.2 would magnify the error in
+ * `here`, so the slope is then that of the line between the outermost points. */
 OPERATOR scalar slope(scalar back, scalar behind, scalar here, scalar forth, scalar ahead) {
   const scalar span = back + forth;
   if (span == 0) return 0;
@@ -21,7 +22,7 @@ OPERATOR scalar vorticity(const Gradient *g, int axis) {
   return g->of[(axis + 1) % 3][(axis + 2) % 3] - g->of[(axis + 2) % 3][(axis + 1) % 3];
 }
 
-/* (|Omega|^2 - |S|^2) / 2 (Hunt, Wray and Moin 1988). */
+/* The Q criterion, (|Omega|^2 - |S|^2) / 2 (Hunt, Wray and Moin 1988). */
 OPERATOR scalar q_criterion(const Gradient *g) {
   scalar sum = 0;
   FOR_EACH_AXIS(a)
@@ -29,7 +30,7 @@ OPERATOR scalar q_criterion(const Gradient *g) {
   return R(-0.5) * sum;
 }
 
-/* sqrt(2 S:S), which is du/dy in plain shear. */
+/* The strain rate sqrt(2 S:S), which is du/dy in simple shear. */
 OPERATOR scalar strain_rate(const Gradient *g) {
   scalar sum = 0;
   FOR_EACH_AXIS(a)

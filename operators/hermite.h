@@ -10,7 +10,7 @@ typedef struct {
   real normal[D], shear[SHEARS]; /* a2, which includes u u */
 } Hermite;
 
-/* The flow's equilibrium, with a share of its stress. */
+/* Returns the coefficients of the flow's equilibrium plus the fraction `keep` of its non-equilibrium stress. */
 OPERATOR Hermite hermite_of(const Flow *flow, real keep) {
   Hermite h;
   h.excess = flow->excess;
@@ -24,20 +24,20 @@ OPERATOR Hermite hermite_of(const Flow *flow, real keep) {
   return h;
 }
 
-/* Its image in the planes across the given axes, a bit each. */
+/* Returns the coefficients of the mirrored flow. Bit a of `axes` reflects it in the plane normal to axis a. */
 OPERATOR Hermite hermite_mirrored(Hermite h, int axes) {
   FOR_EACH_AXIS(a) h.velocity[a] = axes >> a & 1 ? -h.velocity[a] : h.velocity[a];
   FOR_EACH_SHEAR(s) h.shear[s] = ((axes >> shear_row(s)) ^ (axes >> shear_column(s))) & 1 ? -h.shear[s] : h.shear[s];
   return h;
 }
 
-/* a_abb */
+/* Returns the third-order coefficient a_abb. */
 OPERATOR real third_order(const Hermite *h, int a, int b) {
   const real twice = h->velocity[b] + h->velocity[b];
   return FMA(h->velocity[a], FMA(-twice, h->velocity[b], h->normal[b]), twice * h->shear[shear_of(a, b)]);
 }
 
-/* The coefficient whose orders along x, y and z are given, each at most 2 and together at most 3. */
+/* Returns the coefficient with the given orders along x, y and z. Each is at most 2, and their sum at most 3. */
 OPERATOR real coefficient(const Hermite *h, int x, int y, int z) {
   const int order = x + y + z, single = x == 1 ? 0 : y == 1 ? 1 : D - 1, twofold = x == 2 ? 0 : y == 2 ? 1 : D - 1;
   const bool repeated = x == 2 || y == 2 || z == 2;
@@ -49,7 +49,8 @@ OPERATOR real coefficient(const Hermite *h, int x, int y, int z) {
              FMA(h->shear[shear_of(0, 2)], h->velocity[1], h->shear[shear_of(1, 2)] * h->velocity[0]));
 }
 
-/* D1Q3, in place: from the coefficients of order 0 to `order`, to the populations that move by -1, 0 and 1. */
+/* Sums the D1Q3 series in place. On entry the line holds the coefficients of order 0 to `order`, and on return the
+ * populations with velocities -1, 0 and 1. */
 OPERATOR void expand_line(real *line, int stride, int order) {
   const real zeroth = line[0], sixth = zeroth * R(1.0 / 6);
   const real even = order >= 2 ? FMA(R(0.5), line[stride + stride], sixth) : sixth;
@@ -58,7 +59,7 @@ OPERATOR void expand_line(real *line, int stride, int order) {
   line[stride] = FMA(R(-2), even, zeroth);
 }
 
-/* Puts the coefficient of orders x, y and z in a[x + 3 y + 9 z], up to the third. */
+/* Puts the coefficient of orders x, y and z in a[x + 3 y + 9 z]. Coefficients above third order are set to zero. */
 OPERATOR void list_coefficients(const Hermite *h, real a[Q]) {
   FOR_EACH_DIRECTION(i) {
     const int x = i % 3, y = i / 3 % 3, z = i / 9;
@@ -75,15 +76,16 @@ OPERATOR void expand_product(real f[Q], int order) {
   UNROLLED(line, D == 3 ? 9 : 0) expand_line(f + line, Q / 3, 2);
 }
 
-/* On D3Q19 the polynomials of a_abb and a_acc are not orthogonal. Their duals put each a_abb on the four edges of the
- * plane ab alone, and its opposite on the faces along a. This is an edge's odd part, for each unit of c_a. */
+/* On D3Q19 the polynomials of a_abb and a_acc are not orthogonal. Their dual basis puts each a_abb only on the four
+ * diagonal (edge) directions of the plane ab, and its negative on the two axial (face) directions along a. This
+ * function returns the odd part of an edge population, per unit of c_a. */
 OPERATOR real edge_flux(const Hermite *h, int a, int b) {
   return FMA(R(0.25), third_order(h, a, b), R(1.0 / 12) * h->velocity[a]);
 }
 
-/* The plain series puts -a_cc / 6 into the fourth moment of the plane ab. Its part in u_c^2 stirs the flow along a
- * duct, and is left out (Bauer, Silva and Rüde 2020). That in the stress keeps the viscosity the same in all
- * directions. */
+/* Sums the series on D3Q19. The plain series puts -a_cc / 6 into the fourth moment of the plane ab. The u_c^2 part of
+ * that term drives a spurious secondary flow in a duct, and is left out (Bauer, Silva and Rüde 2020). The stress part
+ * is retained, because it makes the viscosity isotropic. */
 OPERATOR void expand_d3q19(const Hermite *h, real f[Q]) {
   const real trace = h->normal[0] + h->normal[1] + h->normal[D - 1];
   real stress[D];

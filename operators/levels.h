@@ -1,29 +1,31 @@
-/* The flow of one level, carried over to the cells of another.
+/* Transfers the flow from the cells of one refinement level to those of another.
  *
- * What passes is the density, the velocity and the strain S = -3 P / (2 tau). So the non-equilibrium stress P is
- * rescaled with the time step and with tau (Filippova and Hänel 1998; Dupuis and Chopard 2003), eddies included.
- * The velocity is quadratic in space with no more cells than the rest needs to be linear, since its curvature follows
- * from the slope of the strain (Geier, Greiner and Korvink 2009):
+ * The density, the velocity and the strain rate S = -3 P / (2 tau) are transferred. So the non-equilibrium stress P is
+ * rescaled with the time step and with tau (Filippova and Hänel 1998; Dupuis and Chopard 2003), where tau includes the
+ * eddy viscosity. The density and the strain are interpolated linearly. The velocity is interpolated quadratically from
+ * the same cells, since its curvature follows from the slope of the strain (Geier, Greiner and Korvink 2009):
  *   d_a d_b u_c = d_a S_bc + d_b S_ac - d_c S_ab. */
 #pragma once
 #include "operators/registry.h"
 #include "operators/relaxation.h"
 
-/* Laid out as Moments are: the excess density, the velocity, and the traceless strain in the cell's lattice units. */
+/* The excess density, the velocity and the traceless strain rate, in the cell's lattice units and in the order of
+ * Moments. */
 typedef struct {
   scalar of[MOMENTS];
 } InterfaceState;
 
 OPERATOR InterfaceState interface_state_of(const Flow *flow, const Relaxation *r) {
-  const scalar compliance = R(-1.5) * viscous_rate(flow, r);
+  const scalar strain_per_stress = R(-1.5) * viscous_rate(flow, r);
   InterfaceState state;
   state.of[DENSITY] = flow->excess;
   FOR_EACH_AXIS(a) state.of[MOMENTUM + a] = fluid_velocity(flow, r, a);
-  UNROLLED(a, D - 1) state.of[NORMAL + a] = compliance * flow->normal[a];
-  FOR_EACH_SHEAR(s) state.of[SHEAR + s] = compliance * flow->shear[s];
+  UNROLLED(a, D - 1) state.of[NORMAL + a] = strain_per_stress * flow->normal[a];
+  FOR_EACH_SHEAR(s) state.of[SHEAR + s] = strain_per_stress * flow->shear[s];
   return state;
 }
 
+/* Returns S_ab. The last diagonal entry is not stored, since the trace is zero. */
 OPERATOR scalar strain_of(const InterfaceState *state, int a, int b) {
   if (a != b) return state->of[SHEAR + shear_of(a, b)];
   if (a < D - 1) return state->of[NORMAL + a];
@@ -45,17 +47,18 @@ OPERATOR Flow flow_of_interface_state(const InterfaceState *state, scalar ratio,
   return flow;
 }
 
-/* A sample at a point, and its slope along each axis. */
+/* The state at a point, and its derivative along each axis. */
 typedef struct {
   InterfaceState centre, slope[D];
 } Expansion;
 
-/* d_a d_b u_c */
+/* Returns the second derivative d_a d_b u_c. */
 OPERATOR scalar curvature(const Expansion *e, int a, int b, int c) {
   if (a == c || b == c) return strain_of(&e->slope[a == c ? b : a], c, c);
   return strain_of(&e->slope[a], b, c) + strain_of(&e->slope[b], a, c) - strain_of(&e->slope[c], a, b);
 }
 
+/* Evaluates the expansion at an offset from its centre, in cells. */
 OPERATOR InterfaceState expansion_at(const Expansion *e, const scalar offset[D]) {
   InterfaceState state = e->centre;
   FOR_EACH_AXIS(a)
@@ -69,13 +72,14 @@ OPERATOR InterfaceState expansion_at(const Expansion *e, const scalar offset[D])
   return state;
 }
 
-/* Where the slope along an axis was taken towards one side (-1 or 1) alone, it is that of half a cell away. */
+/* Corrects the velocity's slope along an axis after a one-sided difference towards `side` (-1 or 1). Such a difference
+ * gives the slope half a cell away, and the curvature moves it back to the centre. */
 OPERATOR void centre_slope(Expansion *e, int axis, scalar side) {
   FOR_EACH_AXIS(c) e->slope[axis].of[MOMENTUM + c] -= R(0.5) * side * curvature(e, axis, axis, c);
 }
 
-/* The middle of the 2^D cells whose mean and slopes are given. Their mean velocity is more by an eighth of its
- * Laplacian. */
+/* Returns the state at the centre of 2^D fine cells, from their mean and slopes. Their mean velocity exceeds the one at
+ * the centre by an eighth of its Laplacian. */
 OPERATOR InterfaceState middle_of_children(const Expansion *e) {
   InterfaceState state = e->centre;
   FOR_EACH_AXIS(a)
@@ -83,19 +87,21 @@ OPERATOR InterfaceState middle_of_children(const Expansion *e) {
   return state;
 }
 
-/* BGK and TRT also remember the velocity's curvature, in the odd part of their populations (Ginzburg 2008):
- *   f_odd = tau_odd (tau - 1/2) 3 w (c.grad)^2 c.u,   less the momentum of that. */
+/* Computes the odd non-equilibrium part of the populations, in which BGK and TRT carry the velocity's curvature
+ * (Ginzburg 2008):
+ *   f_odd = tau_odd (tau - 1/2) 3 w (c.grad)^2 c.u.
+ * The momentum of this term is then subtracted, so that it does not change the velocity. */
 OPERATOR void odd_nonequilibrium(const Expansion *e, scalar ratio, int collision, scalar tau, scalar magic,
                                  scalar f[Q]) {
-  const scalar excess = tau - R(0.5), memory = collision == COLLISION_trt ? magic + R(0.5) * excess : tau * excess;
+  const scalar excess = tau - R(0.5), factor = collision == COLLISION_trt ? magic + R(0.5) * excess : tau * excess;
   scalar momentum[D] = {0}, slope[D][D][D];
   UNROLLED(k, D * D * D) slope[k % D][k / D % D][k / D / D] = strain_of(&e->slope[k % D], k / D % D, k / D / D);
   FOR_EACH_DIRECTION(i) {
     const int c[3] = {velocity(i, 0), velocity(i, 1), velocity(i, 2)};
-    scalar bend = 0;
+    scalar along_link = 0;
     UNROLLED(k, D * D * D)
-      bend = add_signed(bend, c[k % D] * c[k / D % D] * c[k / D / D], slope[k % D][k / D % D][k / D / D]);
-    f[i] = R(3) * weight(i) * memory * ratio * ratio * bend;
+      along_link = add_signed(along_link, c[k % D] * c[k / D % D] * c[k / D / D], slope[k % D][k / D % D][k / D / D]);
+    f[i] = R(3) * weight(i) * factor * ratio * ratio * along_link;
     FOR_EACH_AXIS(a) momentum[a] = add_signed(momentum[a], c[a], f[i]);
   }
   FOR_EACH_DIRECTION(i) f[i] -= R(3) * weight(i) * project(i, momentum);

@@ -1,7 +1,7 @@
 /* The moments of a cell's populations. Populations are always stored minus their weights, which keeps fp32 accurate.
  *
- * The second moment is kept without its trace: the regularised collision discards that, and the viscous stress does not
- * contain it. That leaves nine moments in 3D and five in 2D. */
+ * The second moment is stored without its trace: the regularised collision discards the trace, and the viscous stress
+ * does not contain it. That leaves nine moments in 3D and five in 2D. */
 #pragma once
 #include "operators/directions.h"
 
@@ -64,7 +64,7 @@ OPERATOR Moments add_layer(Moments m, Layer layer, int z) {
   return m;
 }
 
-/* The tiled sweeps add the layers in this same order, so a cell gets the same bits whichever way it goes. */
+/* The tiled sweeps add the layers in this same order, so a cell's moments have the same bits in every sweep. */
 OPERATOR Moments moments_of(const real f[Q]) {
   Moments m = no_moments();
   if (D == 3) m = add_layer(m, layer_sums(f, 1), 1);
@@ -73,10 +73,10 @@ OPERATOR Moments moments_of(const real f[Q]) {
   return m;
 }
 
-/* The same moments, as the physics reads them. The fluid is incompressible (He and Luo 1997): its density is 1, and the
- * sum of the populations is only its pressure, p = excess / 3. */
+/* The moments as physical quantities, in lattice units. The fluid is incompressible (He and Luo 1997): its density is
+ * 1, so momentum equals velocity. The sum of the populations only gives the pressure, p = excess / 3. */
 typedef struct {
-  real excess;
+  real excess; /* rho - 1 */
   union {
     real momentum[D], velocity[D];
   };
@@ -101,14 +101,14 @@ OPERATOR Flow flow_of(Moments m) {
   return flow;
 }
 
-/* The stress contracted with itself. */
+/* Returns P:P, where P is the non-equilibrium stress. */
 OPERATOR real stress_squared(const Flow *flow) {
   real off_diagonal = flow->shear[0] * flow->shear[0];
   UNROLLED(s, SHEARS - 1) off_diagonal = FMA(flow->shear[s + 1], flow->shear[s + 1], off_diagonal);
   return FMA(R(2), off_diagonal, dot(flow->normal, flow->normal));
 }
 
-/* Of the stress as a tensor in space. That of a plane flow is zero. */
+/* Returns the determinant of the stress as a 3 x 3 tensor, which is zero in a 2D flow. */
 OPERATOR real stress_determinant(const Flow *flow) {
   if (D == 2) return to_real(0);
   const real xy = flow->shear[0], xz = flow->shear[shear_of(0, 2)], yz = flow->shear[shear_of(1, 2)];

@@ -1,21 +1,22 @@
-/* A pressure opening. The cell beyond it is taken to be like the last one inside, but for its density.
+/* A pressure boundary on a face of the domain. The cell beyond it is a copy of the last one inside, except for its
+ * density.
  *
- * A rigid opening echoes sound. An absorbing one adds the pressure rho c (u - drift) of the wave that is leaving, where
- * the drift follows the outflow velocity u slowly (Rudy and Strikwerda 1980; Poinsot and Lele 1992). A vortex changes u
- * too, at the rate u div_t(u) as it is carried past; the drift follows that at once, so vortices are not mistaken for
- * sound (the transverse term of Yoo and Im 2007). A quarter of u is from the step before: without that, the
- * pressure feeds a checkerboard on D3Q19 where the outflow is slow. */
+ * A fixed pressure reflects sound. An absorbing outlet adds the pressure rho c (u - drift) of the outgoing wave, where
+ * the drift is a slow running mean of the outflow velocity u (Rudy and Strikwerda 1980; Poinsot and Lele 1992). A
+ * passing vortex changes u too, at the rate u div_t(u). The drift follows that change at once, so vortices are not
+ * mistaken for sound (the transverse term of Yoo and Im 2007). A quarter of u is taken from the previous step. Without
+ * that, the pressure feeds a checkerboard mode on D3Q19 where the outflow is slow. */
 #pragma once
 #include "lattice/links.h"
 #include "operators/directions.h"
 
 typedef struct {
-  scalar excess;    /* of the density */
-  scalar outflow;   /* the velocity across the face */
-  scalar spreading; /* the divergence along the face */
+  scalar excess;    /* rho - 1 */
+  scalar outflow;   /* the outward velocity normal to the face */
+  scalar spreading; /* the divergence of the velocity within the face, div_t(u) */
 } OutletCell;
 
-/* From the populations that the cell sent in this step, and those that arrive. */
+/* Measures an outlet's cell from the populations that it sent in this step and those that arrive. */
 OPERATOR OutletCell outlet_cell(const scalar sent[Q], const scalar arrived[Q], const LinkValue *outlet) {
   OutletCell cell = {0, 0, 0};
   FOR_EACH_DIRECTION(i) {
@@ -31,7 +32,7 @@ OPERATOR OutletCell outlet_cell(const scalar sent[Q], const scalar arrived[Q], c
   return cell;
 }
 
-/* The excess density to impose in this step. It advances the outlet's drift. */
+/* Returns the excess density to impose in this step, and advances the outlet's drift. */
 OPERATOR scalar outlet_density(const OutletCell *cell, LinkValue *outlet, scalar target) {
   if (outlet->relaxation == 0) return target;
   const scalar drift = R(outlet->drift), sound = R(0.75) * cell->outflow + R(0.25) * R(outlet->outflow) - drift;
@@ -40,12 +41,13 @@ OPERATOR scalar outlet_density(const OutletCell *cell, LinkValue *outlet, scalar
   return target + R(1.7320508075688772) * sound;
 }
 
-/* `beside` is what the last cell inside sent in the returning direction. The density is met on the face. */
+/* Returns the population that enters through the face. `beside` is what the last cell inside sent in that direction.
+ * The density is extrapolated so that it equals `face_excess` on the face, half a cell out. */
 OPERATOR scalar pass_through(scalar beside, scalar link_weight, scalar cell_excess, scalar face_excess) {
   return beside + R(2) * link_weight * (face_excess - cell_excess);
 }
 
-/* Of the equilibrium's even part along a direction, over its weight. */
+/* Returns 9/2 (c.u)^2 - 3/2 u.u: the velocity's terms in the even part of the equilibrium, divided by the weight. */
 OPERATOR scalar flow_terms(const scalar sent[Q], int direction) {
   scalar along = 0, square = 0;
   FOR_EACH_AXIS(a) {

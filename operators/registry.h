@@ -5,7 +5,8 @@
 
 #define FOR_EACH_OWN_COLLISION(X) X(bgk) X(trt) X(regularized) X(cumulant)
 
-/* The last stands for any that is loaded from outside. The kernels of such a one are compiled for it alone. */
+/* COLLISION_added stands for any collision that an extension adds. An extension's kernels are compiled for its
+ * collision alone. */
 #define COLLISION_ENUMERATOR(name) COLLISION_##name,
 typedef enum { FOR_EACH_OWN_COLLISION(COLLISION_ENUMERATOR) COLLISION_added } Collision;
 
@@ -17,7 +18,7 @@ typedef enum { FOR_EACH_OWN_COLLISION(COLLISION_ENUMERATOR) COLLISION_added } Co
 
 #define COLLISION_NAME(name) #name,
 
-/* Whether nothing but density, momentum and stress survives it, so that it runs on moments. */
+/* Whether only density, momentum and stress survive the collision, so that it can run on moment storage. */
 PORTABLE bool collision_keeps_moments(int collision) {
   return collision == COLLISION_regularized || collision == COLLISION_cumulant;
 }

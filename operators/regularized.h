@@ -1,6 +1,6 @@
 /* The recursive regularised collision (Latt and Chopard 2006; Malaspinas 2015). Only the density, the momentum and the
- * traceless stress survive it. Relaxing the trace at rate 1 damps a checkerboard that otherwise grows under moving
- * walls, and spoils the answer without diverging. */
+ * traceless stress survive it. Relaxing the trace at rate 1 damps a checkerboard mode, which otherwise grows under
+ * moving walls and spoils the answer without diverging. */
 #pragma once
 #include "operators/hermite.h"
 #include "operators/relaxation.h"

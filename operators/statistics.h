@@ -7,19 +7,20 @@ typedef struct {
   real excess, velocity[D], speed_squared, dissipation;
 } CellStatistics;
 
-/* The strain is S = -3 P / (2 tau), and the dissipation 2 nu S:S, with nu = (tau - 1/2) / 3 with any eddies. */
+/* The strain is S = -3 P / (2 tau) and the dissipation is 2 nu S:S. Here nu = (tau - 1/2) / 3 includes any eddy
+ * viscosity. */
 OPERATOR CellStatistics cell_statistics(const Flow *flow, const Relaxation *r) {
   CellStatistics cell;
   cell.excess = flow->excess;
   FOR_EACH_AXIS(a) cell.velocity[a] = fluid_velocity(flow, r, a);
   cell.speed_squared = dot(cell.velocity, cell.velocity);
-  const real tau = viscous_time(flow, r), compliance = reciprocal(tau);
-  cell.dissipation = R(1.5) * (tau - R(0.5)) * compliance * compliance * stress_squared(flow);
+  const real tau = viscous_time(flow, r), rate = reciprocal(tau);
+  cell.dissipation = R(1.5) * (tau - R(0.5)) * rate * rate * stress_squared(flow);
   return cell;
 }
 
 OPERATOR void tally_cell(Tally *tally, scalar excess, const scalar u[D], scalar speed_squared, scalar dissipation) {
-  /* Written so that NaN counts as broken. No flow on the lattice outruns its fastest populations. */
+  /* The test is negated so that NaN counts as broken. No valid flow is faster than one cell per step. */
   if (!(speed_squared < R(1) && excess > R(-3) && excess < R(3) && dissipation < R(1e6))) {
     tally->sum[FLOW_BROKEN_CELLS]++;
     return;

@@ -1,6 +1,7 @@
-/* The two-relaxation-time collision (Ginzburg, Verhaeghe and d'Humières 2008). The even part sets the viscosity, and
- * the odd part where a bounce-back wall lies, through   magic = (tau_even - 1/2) (tau_odd - 1/2).
- * At 3/16 a plane wall is exactly halfway between cells in Poiseuille flow. */
+/* The two-relaxation-time collision (Ginzburg, Verhaeghe and d'Humières 2008). The even relaxation time sets the
+ * viscosity. The odd one sets where a bounce-back wall effectively lies, through
+ *   magic = (tau_even - 1/2) (tau_odd - 1/2).
+ * With magic = 3/16, a plane wall lies exactly halfway between cells in Poiseuille flow. */
 #pragma once
 #include "operators/equilibrium.h"
 

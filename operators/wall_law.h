@@ -8,35 +8,36 @@
 #define KARMAN R(0.41)
 #define SPALDING_FACTOR R(0.118599) /* exp(-kappa B), with B = 5.2 */
 
-/* Solves u+ y+ = U y / nu by Newton's method on the logarithm, which is nearly straight. */
+/* Returns u+ for the Reynolds number U y / nu. It solves u+ y+ = U y / nu by Newton's method on the logarithm of that
+ * equation, which is nearly linear. */
 OPERATOR scalar spalding_speed(scalar reynolds) {
-  scalar plus = reynolds < R(400) ? square_root(reynolds) : R(20);
+  scalar u_plus = reynolds < R(400) ? square_root(reynolds) : R(20);
   UNROLLED(iteration, 4) {
-    const scalar k = KARMAN * plus, tail = SCALAR_FUNCTION(exp)(k) - R(1) - k - R(0.5) * k * k;
-    const scalar height = plus + SPALDING_FACTOR * (tail - k * k * k * R(1.0 / 6));
-    const scalar rise = R(1) + SPALDING_FACTOR * KARMAN * tail;
-    plus -=
-        SCALAR_FUNCTION(log)(plus * height * reciprocal(reynolds)) * plus * height * reciprocal(height + plus * rise);
+    const scalar k = KARMAN * u_plus, tail = SCALAR_FUNCTION(exp)(k) - R(1) - k - R(0.5) * k * k;
+    const scalar height = u_plus + SPALDING_FACTOR * (tail - k * k * k * R(1.0 / 6));
+    const scalar derivative = R(1) + SPALDING_FACTOR * KARMAN * tail;
+    u_plus -= SCALAR_FUNCTION(log)(u_plus * height * reciprocal(reynolds)) * u_plus * height *
+              reciprocal(height + u_plus * derivative);
   }
-  return plus;
+  return u_plus;
 }
 
-/* The wall's stress over rho U, which stays finite as U vanishes. */
+/* Returns the wall shear stress divided by rho U, which stays finite as U vanishes. `roughness` is z0. */
 OPERATOR scalar wall_drag(scalar speed, scalar height, scalar viscosity, scalar roughness) {
   scalar drag = viscosity * reciprocal(height);
   if (speed > drag) {
-    const scalar plus = spalding_speed(speed * reciprocal(drag));
-    drag = speed * reciprocal(plus * plus);
+    const scalar u_plus = spalding_speed(speed * reciprocal(drag));
+    drag = speed * reciprocal(u_plus * u_plus);
   }
   if (roughness == 0) return drag;
   /* The law has no meaning among the roughness elements, so the height counts as at least e z0. */
   const scalar ratio = height * reciprocal(roughness);
-  const scalar plus = SCALAR_FUNCTION(log)(ratio > R(1.718) ? R(1) + ratio : R(2.718)) * (R(1) / KARMAN);
-  const scalar rough = speed * reciprocal(plus * plus);
+  const scalar u_plus = SCALAR_FUNCTION(log)(ratio > R(1.718) ? R(1) + ratio : R(2.718)) * (R(1) / KARMAN);
+  const scalar rough = speed * reciprocal(u_plus * u_plus);
   return rough > drag ? rough : drag;
 }
 
-/* T+ at a height y+, from the conductive sublayer into the logarithmic one (Kader 1981). */
+/* Returns the temperature T+ at a height y+, from the conductive sublayer into the logarithmic one (Kader 1981). */
 OPERATOR scalar kader_temperature(scalar y_plus, scalar prandtl) {
   const scalar peclet = prandtl * y_plus, root = R(3.85) * SCALAR_FUNCTION(cbrt)(prandtl) - R(1.3);
   const scalar blend =
