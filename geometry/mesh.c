@@ -1,78 +1,112 @@
 #include "geometry/mesh.h"
 
-#include "base/portable.h"
-#include "geometry/cavities.h"
 #include "geometry/winding.h"
 
-enum { LEAF_TRIANGLES = 4 };
+enum { MOST_SAMPLES = 32 }; /* of a shell's triangles, which must all lie within the other */
 
-/* What the hierarchy sorts in a triangle's stead. */
 typedef struct {
-  float centre[3];
-  uint32_t triangle;
-} Marker;
+  Bounds bounds;
+  uint32_t triangles, seen, samples;
+  bool inverted, is_cavity;
+  GHashTable *around; /* the shells that hold all its samples so far, or NULL before the first */
+} Shell;
 
-/* Hoare's selection: the markers before `middle` come to lie no further along the axis than those from it on. */
-static void split_markers(Marker *markers, ptrdiff_t count, ptrdiff_t middle, int axis) {
-  for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-    const float pivot =
-        markers[low + (ptrdiff_t)(mix_bits((uint64_t)(low + high)) % (uint64_t)(high - low + 1))].centre[axis];
-    ptrdiff_t i = low, j = high;
-    while (i <= j) {
-      while (markers[i].centre[axis] < pivot) i++;
-      while (markers[j].centre[axis] > pivot) j--;
-      if (i > j) break;
-      const Marker moved = markers[i];
-      markers[i++] = markers[j];
-      markers[j--] = moved;
-    }
-    if (j < middle) low = i;
-    if (middle < i) high = j;
+typedef struct {
+  Ray ray;
+  uint32_t own;
+  GHashTable *crossed; /* the shells that it has crossed an odd number of times */
+} Escape;
+
+static void note_crossing(const Triangle *triangle, void *context) {
+  Escape *escape = context;
+  double t;
+  if (triangle->kind != TRIANGLE_CLOSED || triangle->shell == escape->own ||
+      !triangle_crossing(triangle, escape->ray.start, escape->ray.step, 0, &t) || t <= 0)
+    return;
+  if (!g_hash_table_remove(escape->crossed, GUINT_TO_POINTER(triangle->shell)))
+    g_hash_table_add(escape->crossed, GUINT_TO_POINTER(triangle->shell));
+}
+
+static gboolean is_missing(gpointer shell, G_GNUC_UNUSED gpointer value, gpointer set) {
+  return !g_hash_table_contains(set, shell);
+}
+
+/* The ray is skew, so that it passes through no edge of a regular mesh. */
+static void sample(const Mesh *mesh, const Triangle *triangle, Shell *shell) {
+  Escape escape = {
+      {triangle_centre(triangle), vec(1, G_SQRT2, G_E), 0, INFINITY}, triangle->shell, g_hash_table_new(NULL, NULL)};
+  mesh_visit_ray(mesh, &escape.ray, note_crossing, &escape);
+  if (shell->around) {
+    g_hash_table_foreach_remove(escape.crossed, is_missing, shell->around);
+    g_hash_table_unref(shell->around);
   }
+  shell->around = escape.crossed;
+  shell->samples++;
 }
 
-/* A node covers the leaves from `first` on, and halves their triangles across their longest side. */
-static void sort_node(const Mesh *mesh, Marker *markers, uint32_t first, uint32_t leaves) {
-  if (leaves == 1) return;
-  const size_t start = mesh_leaf_start(mesh, first), end = mesh_leaf_start(mesh, first + leaves);
-  Bounds bounds = bounds_empty();
-  for (const Marker *m = markers + start; m < markers + end; m++)
-    bounds_include(&bounds, vec(m->centre[0], m->centre[1], m->centre[2]));
-  const Vec extent = vec_sub(bounds.high, bounds.low);
-  int axis = extent.at[1] > extent.at[0];
-  if (extent.at[2] > extent.at[axis]) axis = 2;
-  split_markers(markers + start, (ptrdiff_t)(end - start),
-                (ptrdiff_t)(mesh_leaf_start(mesh, first + leaves / 2) - start), axis);
-#pragma omp task if (end - start > 10000)
-  sort_node(mesh, markers, first, leaves / 2);
-  sort_node(mesh, markers, first + leaves / 2, leaves / 2);
+static double diagonal(const Shell *shell) { return vec_length(vec_sub(shell->bounds.high, shell->bounds.low)); }
+
+static bool fits_in(const Shell *inner, const Shell *outer) {
+  for (int a = 0; a < 3; a++)
+    if (inner->bounds.low.at[a] < outer->bounds.low.at[a] || inner->bounds.high.at[a] > outer->bounds.high.at[a])
+      return false;
+  return diagonal(inner) < diagonal(outer);
 }
 
-static void sort_triangles(Mesh *mesh) {
-  g_autofree Marker *markers = g_new(Marker, mesh->count);
-  for (uint32_t t = 0; t < mesh->count; t++) {
-    const Vec centre = triangle_centre(&mesh->triangles[t]);
-    markers[t] = (Marker){{(float)centre.at[0], (float)centre.at[1], (float)centre.at[2]}, t};
+/* The outermost shell sets the sense, so that an island in a cavity is solid again. */
+static bool is_cavity(const Shell *shell, GHashTable *shells) {
+  const Shell *outermost = shell;
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, shell->around);
+  for (gpointer name; g_hash_table_iter_next(&each, &name, NULL);) {
+    const Shell *outer = g_hash_table_lookup(shells, name);
+    if (fits_in(shell, outer) && diagonal(outer) > diagonal(outermost)) outermost = outer;
   }
-#pragma omp parallel
-#pragma omp single
-  sort_node(mesh, markers, mesh->leaves, mesh->leaves);
-  g_autofree Triangle *unsorted = mesh->triangles;
-  mesh->triangles = g_new(Triangle, mesh->count);
-#pragma omp parallel for
-  for (uint32_t t = 0; t < mesh->count; t++) mesh->triangles[t] = unsorted[markers[t].triangle];
+  return outermost->inverted != shell->inverted;
 }
 
-static void bound_nodes(Mesh *mesh) {
-  mesh->tree = g_new(Bounds, 2 * (size_t)mesh->leaves);
-  for (uint32_t node = 2 * mesh->leaves - 1; node > 0; node--) {
-    Bounds *bounds = &mesh->tree[node];
-    *bounds = bounds_empty();
-    if (node < mesh->leaves)
-      *bounds = bounds_around(mesh->tree[node + node], mesh->tree[node + node + 1]);
-    else
-      for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
-        *bounds = bounds_around(*bounds, triangle_bounds(&mesh->triangles[t]));
+static bool has_both_windings(const Mesh *mesh) {
+  bool seen[2] = {false, false};
+  for (const Triangle *t = mesh->triangles; t < mesh->triangles + mesh->count; t++)
+    seen[t->inverted] |= t->kind == TRIANGLE_CLOSED;
+  return seen[0] && seen[1];
+}
+
+static void shell_free(gpointer shell) {
+  g_hash_table_unref(((Shell *)shell)->around);
+  g_free(shell);
+}
+
+static Shell *shell_of(GHashTable *shells, const Triangle *triangle) {
+  Shell *shell = g_hash_table_lookup(shells, GUINT_TO_POINTER(triangle->shell));
+  if (shell) return shell;
+  shell = g_memdup2(&(Shell){bounds_empty(), .inverted = triangle->inverted}, sizeof *shell);
+  g_hash_table_insert(shells, GUINT_TO_POINTER(triangle->shell), shell);
+  return shell;
+}
+
+/* Marks the triangles of cavities, and flips them to face into the cavity. A closed shell is a cavity if it lies within
+ * another that the file winds the other way. A shell that is wound the same way is a part buried in the other. */
+static void find_cavities(Mesh *mesh) {
+  if (!has_both_windings(mesh)) return;
+  g_autoptr(GHashTable) shells = g_hash_table_new_full(NULL, NULL, NULL, shell_free);
+  Triangle *end = mesh->triangles + mesh->count;
+  for (const Triangle *t = mesh->triangles; t < end; t++) {
+    if (t->kind != TRIANGLE_CLOSED) continue;
+    Shell *shell = shell_of(shells, t);
+    shell->bounds = bounds_around(shell->bounds, triangle_bounds(t));
+    shell->triangles++;
+  }
+  for (const Triangle *t = mesh->triangles; t < end; t++) {
+    if (t->kind != TRIANGLE_CLOSED) continue;
+    Shell *shell = shell_of(shells, t);
+    const bool is_due = (uint64_t)shell->seen * MOST_SAMPLES >= (uint64_t)shell->samples * shell->triangles;
+    if (is_due && (!shell->around || g_hash_table_size(shell->around))) sample(mesh, t, shell);
+    if (++shell->seen == shell->triangles) shell->is_cavity = is_cavity(shell, shells);
+  }
+  for (Triangle *t = mesh->triangles; t < end; t++) {
+    t->in_cavity = t->kind == TRIANGLE_CLOSED && shell_of(shells, t)->is_cavity;
+    if (t->in_cavity) triangle_flip(t);
   }
 }
 
@@ -87,18 +121,12 @@ MeshFaults mesh_find_shells(Stl *stl, Triangle **triangles) {
   return shells_find(*triangles, stl->solid_of->len, joined);
 }
 
-static void build_tree(Mesh *mesh) {
-  for (mesh->leaves = 1; mesh->leaves * LEAF_TRIANGLES < mesh->count;) mesh->leaves *= 2;
-  sort_triangles(mesh);
-  bound_nodes(mesh);
-}
-
 Mesh *mesh_create(Stl *stl) {
   Mesh *mesh = g_new0(Mesh, 1);
   mesh->count = mesh->from_file = stl->solid_of->len;
   mesh->faults = mesh_find_shells(stl, &mesh->triangles);
-  build_tree(mesh);
-  cavities_find(mesh);
+  mesh_build_tree(mesh);
+  find_cavities(mesh);
   if (!mesh->faults.open_shells) return mesh;
   winding_face_outwards(mesh);
   winding_prepare(mesh);
@@ -111,7 +139,7 @@ void mesh_add(Mesh *mesh, const Triangle *triangles, uint32_t count) {
   mesh->count += count;
   g_free(mesh->tree);
   g_clear_pointer(&mesh->dipoles, g_free);
-  build_tree(mesh);
+  mesh_build_tree(mesh);
   if (mesh->faults.open_shells) winding_prepare(mesh);
 }
 
@@ -121,45 +149,4 @@ void mesh_free(Mesh *mesh) {
   g_free(mesh->tree);
   g_free(mesh->dipoles);
   g_free(mesh);
-}
-
-static inline void walk(const Mesh *mesh, bool (*meets)(const Bounds *, const void *), const void *probe,
-                        void (*visit)(const Triangle *, void *), void *context) {
-  uint32_t pending[64] = {1};
-  for (int count = 1; count > 0;) {
-    const uint32_t node = pending[--count];
-    if (!meets(&mesh->tree[node], probe)) continue;
-    if (node < mesh->leaves) {
-      pending[count++] = 2 * node + 1;
-      pending[count++] = 2 * node;
-      continue;
-    }
-    for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
-      visit(&mesh->triangles[t], context);
-  }
-}
-
-static bool meets_box(const Bounds *bounds, const void *box) { return bounds_overlap(bounds, box); }
-
-void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context) {
-  walk(mesh, meets_box, box, visit, context);
-}
-
-/* The ray's step has been replaced by its reciprocal, entry by entry. */
-static bool meets_ray(const Bounds *bounds, const void *probe) {
-  const Ray *ray = probe;
-  double low = ray->low, high = ray->high;
-  for (int a = 0; a < 3; a++) {
-    const double from = (bounds->low.at[a] - 1e-7 - ray->start.at[a]) * ray->step.at[a],
-                 to = (bounds->high.at[a] + 1e-7 - ray->start.at[a]) * ray->step.at[a];
-    low = MAX(low, MIN(from, to));
-    high = MIN(high, MAX(from, to));
-  }
-  return low <= high;
-}
-
-void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context) {
-  Ray inverted = *ray;
-  for (int a = 0; a < 3; a++) inverted.step.at[a] = ray->step.at[a] == 0 ? 1e100 : 1 / ray->step.at[a];
-  walk(mesh, meets_ray, &inverted, visit, context);
 }

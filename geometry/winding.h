@@ -1,6 +1,6 @@
 /* What a mesh's open shells enclose, by their generalised winding number (Jacobson, Kavan and Sorkine-Hornung 2013). */
 #pragma once
-#include "geometry/mesh.h"
+#include "geometry/bvh.h"
 
 void winding_face_outwards(Mesh *mesh);
 /* Sums up the open shells, which face outwards, for each node. */

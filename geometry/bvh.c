@@ -1,0 +1,122 @@
+#include "geometry/bvh.h"
+
+#include "base/portable.h"
+
+enum { LEAF_TRIANGLES = 4 };
+
+/* What the hierarchy sorts in a triangle's stead. */
+typedef struct {
+  float centre[3];
+  uint32_t triangle;
+} Marker;
+
+/* Hoare's selection: the markers before `middle` come to lie no further along the axis than those from it on. */
+static void split_markers(Marker *markers, ptrdiff_t count, ptrdiff_t middle, int axis) {
+  for (ptrdiff_t low = 0, high = count - 1; low < high;) {
+    const float pivot =
+        markers[low + (ptrdiff_t)(mix_bits((uint64_t)(low + high)) % (uint64_t)(high - low + 1))].centre[axis];
+    ptrdiff_t i = low, j = high;
+    while (i <= j) {
+      while (markers[i].centre[axis] < pivot) i++;
+      while (markers[j].centre[axis] > pivot) j--;
+      if (i > j) break;
+      const Marker moved = markers[i];
+      markers[i++] = markers[j];
+      markers[j--] = moved;
+    }
+    if (j < middle) low = i;
+    if (middle < i) high = j;
+  }
+}
+
+/* A node covers the leaves from `first` on, and halves their triangles across their longest side. */
+static void sort_node(const Mesh *mesh, Marker *markers, uint32_t first, uint32_t leaves) {
+  if (leaves == 1) return;
+  const size_t start = mesh_leaf_start(mesh, first), end = mesh_leaf_start(mesh, first + leaves);
+  Bounds bounds = bounds_empty();
+  for (const Marker *m = markers + start; m < markers + end; m++)
+    bounds_include(&bounds, vec(m->centre[0], m->centre[1], m->centre[2]));
+  const Vec extent = vec_sub(bounds.high, bounds.low);
+  int axis = extent.at[1] > extent.at[0];
+  if (extent.at[2] > extent.at[axis]) axis = 2;
+  split_markers(markers + start, (ptrdiff_t)(end - start),
+                (ptrdiff_t)(mesh_leaf_start(mesh, first + leaves / 2) - start), axis);
+#pragma omp task if (end - start > 10000)
+  sort_node(mesh, markers, first, leaves / 2);
+  sort_node(mesh, markers, first + leaves / 2, leaves / 2);
+}
+
+static void sort_triangles(Mesh *mesh) {
+  g_autofree Marker *markers = g_new(Marker, mesh->count);
+  for (uint32_t t = 0; t < mesh->count; t++) {
+    const Vec centre = triangle_centre(&mesh->triangles[t]);
+    markers[t] = (Marker){{(float)centre.at[0], (float)centre.at[1], (float)centre.at[2]}, t};
+  }
+#pragma omp parallel
+#pragma omp single
+  sort_node(mesh, markers, mesh->leaves, mesh->leaves);
+  g_autofree Triangle *unsorted = mesh->triangles;
+  mesh->triangles = g_new(Triangle, mesh->count);
+#pragma omp parallel for
+  for (uint32_t t = 0; t < mesh->count; t++) mesh->triangles[t] = unsorted[markers[t].triangle];
+}
+
+static void bound_nodes(Mesh *mesh) {
+  mesh->tree = g_new(Bounds, 2 * (size_t)mesh->leaves);
+  for (uint32_t node = 2 * mesh->leaves - 1; node > 0; node--) {
+    Bounds *bounds = &mesh->tree[node];
+    *bounds = bounds_empty();
+    if (node < mesh->leaves)
+      *bounds = bounds_around(mesh->tree[node + node], mesh->tree[node + node + 1]);
+    else
+      for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
+        *bounds = bounds_around(*bounds, triangle_bounds(&mesh->triangles[t]));
+  }
+}
+
+void mesh_build_tree(Mesh *mesh) {
+  for (mesh->leaves = 1; mesh->leaves * LEAF_TRIANGLES < mesh->count;) mesh->leaves *= 2;
+  sort_triangles(mesh);
+  bound_nodes(mesh);
+}
+
+static inline void walk(const Mesh *mesh, bool (*meets)(const Bounds *, const void *), const void *probe,
+                        void (*visit)(const Triangle *, void *), void *context) {
+  uint32_t pending[64] = {1};
+  for (int count = 1; count > 0;) {
+    const uint32_t node = pending[--count];
+    if (!meets(&mesh->tree[node], probe)) continue;
+    if (node < mesh->leaves) {
+      pending[count++] = 2 * node + 1;
+      pending[count++] = 2 * node;
+      continue;
+    }
+    for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
+      visit(&mesh->triangles[t], context);
+  }
+}
+
+static bool meets_box(const Bounds *bounds, const void *box) { return bounds_overlap(bounds, box); }
+
+void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context) {
+  walk(mesh, meets_box, box, visit, context);
+}
+
+/* The ray's step has been replaced by its reciprocal, entry by entry. */
+static bool meets_ray(const Bounds *bounds, const void *probe) {
+  const Ray *ray = probe;
+  double low = ray->low, high = ray->high;
+  for (int a = 0; a < 3; a++) {
+    const double from = (bounds->low.at[a] - 1e-7 - ray->start.at[a]) * ray->step.at[a],
+                 to = (bounds->high.at[a] + 1e-7 - ray->start.at[a]) * ray->step.at[a];
+    low = MAX(low, MIN(from, to));
+    high = MIN(high, MAX(from, to));
+  }
+  return low <= high;
+}
+
+void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context) {
+  Ray inverted = *ray;
+  for (int a = 0; a < 3; a++) inverted.step.at[a] = ray->step.at[a] == 0 ? 1e100 : 1 / ray->step.at[a];
+  walk(mesh, meets_ray, &inverted, visit, context);
+}
