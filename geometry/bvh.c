@@ -4,61 +4,63 @@
 
 enum { LEAF_TRIANGLES = 4 };
 
-/* What the hierarchy sorts in a triangle's stead. */
+/* The sort moves these small keys instead of whole triangles. */
 typedef struct {
   float centre[3];
   uint32_t triangle;
-} Marker;
+} SortKey;
 
-/* Hoare's selection: the markers before `middle` come to lie no further along the axis than those from it on. */
-static void split_markers(Marker *markers, ptrdiff_t count, ptrdiff_t middle, int axis) {
+/* Partitions the keys about `middle` by Hoare's selection: no key before it lies further along the axis than a key from
+ * it on. */
+static void partition_keys(SortKey *keys, ptrdiff_t count, ptrdiff_t middle, int axis) {
   for (ptrdiff_t low = 0, high = count - 1; low < high;) {
     const float pivot =
-        markers[low + (ptrdiff_t)(mix_bits((uint64_t)(low + high)) % (uint64_t)(high - low + 1))].centre[axis];
+        keys[low + (ptrdiff_t)(mix_bits((uint64_t)(low + high)) % (uint64_t)(high - low + 1))].centre[axis];
     ptrdiff_t i = low, j = high;
     while (i <= j) {
-      while (markers[i].centre[axis] < pivot) i++;
-      while (markers[j].centre[axis] > pivot) j--;
+      while (keys[i].centre[axis] < pivot) i++;
+      while (keys[j].centre[axis] > pivot) j--;
       if (i > j) break;
-      const Marker moved = markers[i];
-      markers[i++] = markers[j];
-      markers[j--] = moved;
+      const SortKey moved = keys[i];
+      keys[i++] = keys[j];
+      keys[j--] = moved;
     }
     if (j < middle) low = i;
     if (middle < i) high = j;
   }
 }
 
-/* A node covers the leaves from `first` on, and halves their triangles across their longest side. */
-static void sort_node(const Mesh *mesh, Marker *markers, uint32_t first, uint32_t leaves) {
+/* Sorts the node that covers `leaves` leaves from `first` on. Its triangles are halved across the longest side of the
+ * box around their centres. */
+static void sort_node(const Mesh *mesh, SortKey *keys, uint32_t first, uint32_t leaves) {
   if (leaves == 1) return;
   const size_t start = mesh_leaf_start(mesh, first), end = mesh_leaf_start(mesh, first + leaves);
   Bounds bounds = bounds_empty();
-  for (const Marker *m = markers + start; m < markers + end; m++)
-    bounds_include(&bounds, vec(m->centre[0], m->centre[1], m->centre[2]));
+  for (const SortKey *key = keys + start; key < keys + end; key++)
+    bounds_include(&bounds, vec(key->centre[0], key->centre[1], key->centre[2]));
   const Vec extent = vec_sub(bounds.high, bounds.low);
   int axis = extent.at[1] > extent.at[0];
   if (extent.at[2] > extent.at[axis]) axis = 2;
-  split_markers(markers + start, (ptrdiff_t)(end - start),
-                (ptrdiff_t)(mesh_leaf_start(mesh, first + leaves / 2) - start), axis);
+  partition_keys(keys + start, (ptrdiff_t)(end - start), (ptrdiff_t)(mesh_leaf_start(mesh, first + leaves / 2) - start),
+                 axis);
 #pragma omp task if (end - start > 10000)
-  sort_node(mesh, markers, first, leaves / 2);
-  sort_node(mesh, markers, first + leaves / 2, leaves / 2);
+  sort_node(mesh, keys, first, leaves / 2);
+  sort_node(mesh, keys, first + leaves / 2, leaves / 2);
 }
 
 static void sort_triangles(Mesh *mesh) {
-  g_autofree Marker *markers = g_new(Marker, mesh->count);
+  g_autofree SortKey *keys = g_new(SortKey, mesh->count);
   for (uint32_t t = 0; t < mesh->count; t++) {
     const Vec centre = triangle_centre(&mesh->triangles[t]);
-    markers[t] = (Marker){{(float)centre.at[0], (float)centre.at[1], (float)centre.at[2]}, t};
+    keys[t] = (SortKey){{(float)centre.at[0], (float)centre.at[1], (float)centre.at[2]}, t};
   }
 #pragma omp parallel
 #pragma omp single
-  sort_node(mesh, markers, mesh->leaves, mesh->leaves);
+  sort_node(mesh, keys, mesh->leaves, mesh->leaves);
   g_autofree Triangle *unsorted = mesh->triangles;
   mesh->triangles = g_new(Triangle, mesh->count);
 #pragma omp parallel for
-  for (uint32_t t = 0; t < mesh->count; t++) mesh->triangles[t] = unsorted[markers[t].triangle];
+  for (uint32_t t = 0; t < mesh->count; t++) mesh->triangles[t] = unsorted[keys[t].triangle];
 }
 
 static void bound_nodes(Mesh *mesh) {
@@ -80,8 +82,9 @@ void mesh_build_tree(Mesh *mesh) {
   bound_nodes(mesh);
 }
 
-static inline void walk(const Mesh *mesh, bool (*meets)(const Bounds *, const void *), const void *probe,
-                        void (*visit)(const Triangle *, void *), void *context) {
+/* Searches the tree depth first, and visits the triangles of each leaf whose bounds meet the probe. */
+static inline void traverse(const Mesh *mesh, bool (*meets)(const Bounds *, const void *), const void *probe,
+                            void (*visit)(const Triangle *, void *), void *context) {
   uint32_t pending[64] = {1};
   for (int count = 1; count > 0;) {
     const uint32_t node = pending[--count];
@@ -99,10 +102,10 @@ static inline void walk(const Mesh *mesh, bool (*meets)(const Bounds *, const vo
 static bool meets_box(const Bounds *bounds, const void *box) { return bounds_overlap(bounds, box); }
 
 void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context) {
-  walk(mesh, meets_box, box, visit, context);
+  traverse(mesh, meets_box, box, visit, context);
 }
 
-/* The ray's step has been replaced by its reciprocal, entry by entry. */
+/* The slab test of a ray against a box. Each component of the ray's step has been replaced by its reciprocal. */
 static bool meets_ray(const Bounds *bounds, const void *probe) {
   const Ray *ray = probe;
   double low = ray->low, high = ray->high;
@@ -118,5 +121,5 @@ static bool meets_ray(const Bounds *bounds, const void *probe) {
 void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context) {
   Ray inverted = *ray;
   for (int a = 0; a < 3; a++) inverted.step.at[a] = ray->step.at[a] == 0 ? 1e100 : 1 / ray->step.at[a];
-  walk(mesh, meets_ray, &inverted, visit, context);
+  traverse(mesh, meets_ray, &inverted, visit, context);
 }

@@ -1,27 +1,28 @@
-/* A triangle surface, sorted into a bounding-volume hierarchy. */
+/* A triangle mesh, sorted into a bounding-volume hierarchy, and the searches of that tree. */
 #pragma once
 #include <glib.h>
 
 #include "geometry/shells.h"
 
-/* A node's open triangles, as they look from afar. */
+/* The triangles of open shells under one node of the tree, as they look from afar. */
 typedef struct {
-  Vec centre, normal; /* the sum of their normals times their areas */
-  double area, radius;
+  Vec centre, normal;  /* the centroid of their area; the sum of their normals times their areas */
+  double area, radius; /* the sphere of this radius about the centre holds the node's bounds */
 } Dipole;
 
 typedef struct {
   Triangle *triangles;
-  uint32_t count, from_file; /* the rest close a vessel or the ground, or are periodic copies */
+  uint32_t count, from_file; /* triangles not from the file close a vessel or the ground, or are periodic copies */
   MeshFaults faults;
-  Bounds *tree;    /* node n has children 2n and 2n + 1; node 1 bounds it all */
-  Dipole *dipoles; /* of the nodes, if any shell is open */
-  uint32_t leaves;
+  Bounds *tree;    /* the bounds of each node; node n has children 2n and 2n + 1, and node 1 is the root */
+  Dipole *dipoles; /* one for each node, or NULL if no shell is open */
+  uint32_t leaves; /* the number of leaf nodes, a power of two; it is also the index of the first */
 } Mesh;
 
+/* Reorders the triangles, sets `leaves` and allocates `tree`. The caller frees any earlier tree first. */
 void mesh_build_tree(Mesh *mesh);
 
-/* The first triangle of a leaf. */
+/* Returns the index of the first triangle of a leaf node. */
 static inline size_t mesh_leaf_start(const Mesh *mesh, uint32_t node) {
   return (size_t)mesh->count * (node - mesh->leaves) / mesh->leaves;
 }
@@ -35,5 +36,5 @@ typedef struct {
   double low, high;
 } Ray;
 
-/* Calls `visit` for each triangle that the ray's line may pass through within its ends. */
+/* Calls `visit` for each triangle that the ray may cross between its ends. */
 void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context);

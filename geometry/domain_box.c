@@ -20,9 +20,8 @@ bool domain_fit(Case *c, Error *error) {
                        "bodies.%s has no end beyond the origin along %c; give the size, in m", c->container->is.name,
                        'x' + a);
     /* A boundary on a face must not lie behind the body's cap, so there the domain is rounded inwards. */
-    const double cells = c->domain.periodic >> a & 1 ? exact
-                         : domain_is_tied(c, a)      ? floor(exact + 1e-4)
-                                                     : ceil(exact - 1e-4);
+    double cells = exact;
+    if (!(c->domain.periodic >> a & 1)) cells = domain_is_tied(c, a) ? floor(exact + 1e-4) : ceil(exact - 1e-4);
     c->domain.size.at[a] = MAX(cells, 1) * c->domain.spacing;
     c->domain.origin.at[a] = has_origin ? low : low + (length - c->domain.size.at[a]) / 2;
   }

@@ -1,9 +1,10 @@
-/* The domain of a case whose fluid fills a body. */
+/* Sizes the domain of a case whose fluid fills a body. */
 #pragma once
 #include "case/case.h"
 
-/* Whether the domain must end exactly where it is said to along an axis, and not merely hold the fluid. */
+/* Returns whether the domain must end exactly where it is said to along an axis, and not merely hold the fluid. It must
+ * if its size is given, if the axis is periodic, or if a boundary lies on either face. */
 bool domain_is_tied(const Case *c, int axis);
 
-/* Gives a case without a size the box around that body, and notes it as a default. */
+/* If the case gives no size, sets the domain to the box around that body, and notes it as a default. */
 bool domain_fit(Case *c, Error *error);

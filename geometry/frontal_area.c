@@ -2,8 +2,9 @@
 
 #include "base/lines.h"
 
-/* The part of a body that counts. The domain's faces cut it as it lies, so after a `turn` they count along that turn's
- * axis alone, or where it is endless. */
+/* Returns the bounds of the part of a body that counts, which is the part within the domain. The faces cut the body as
+ * it lies after its rotation, `turn`. So a rotated body is clipped only along the axis of that rotation, or where it is
+ * endless. */
 static Bounds counted_part(Bounds body, const int cells[3], Vec turn) {
   for (int a = 0; a < 3; a++) {
     const bool clipped = turn.at[(a + 1) % 3] == 0 && turn.at[(a + 2) % 3] == 0;
@@ -25,9 +26,10 @@ static bool is_blocked(const Scene *scene, const Bounds *parts, Vec start, Vec a
   return hits.first <= hits.last;
 }
 
-/* Casts a grid of rays, each moved at random within its square so that straight edges are not favoured. `turns`
- * are those that the scene's bodies have been relieved of, or NULL. */
-static double shadow_cells(const Scene *scene, const Vec *turns, const int cells[3], const Case *c, int side) {
+/* Returns the projected area in lattice units, from a grid of rays with `side` along each edge. Each ray is moved at
+ * random within its square, so that straight edges cause no bias. `turns` holds the rotations that were taken off the
+ * scene's bodies, or is NULL. */
+static double projected_area(const Scene *scene, const Vec *turns, const int cells[3], const Case *c, int side) {
   const Vec along = c->reference.drag;
   const int dimensions = c->dimensions;
   g_autofree Bounds *parts = g_new(Bounds, scene->count);
@@ -47,16 +49,16 @@ static double shadow_cells(const Scene *scene, const Vec *turns, const int cells
   }
   if (dimensions == 2) middle.at[2] = 0;
   const int columns = dimensions == 2 ? 200 * side : side, rows = dimensions == 2 ? 1 : side;
-  int dark = 0;
-#pragma omp parallel for schedule(dynamic, 64) reduction(+ : dark)
+  int blocked = 0;
+#pragma omp parallel for schedule(dynamic, 64) reduction(+ : blocked)
   for (int ray = 0; ray < columns * rows; ray++) {
     const uint64_t random = mix_bits((uint64_t)ray + 1);
     const int column = ray % columns, row = ray / columns;
     const double across = (column + ldexp((double)(random >> 32), -32)) / columns - 0.5;
     const double down = (row + ldexp((uint32_t)random, -32)) / rows - 0.5;
-    dark += is_blocked(scene, parts, vec_along(vec_along(middle, u, across * width), v, down * height), along);
+    blocked += is_blocked(scene, parts, vec_along(vec_along(middle, u, across * width), v, down * height), along);
   }
-  return width * (dimensions == 3 ? height : 1) * dark / columns / rows;
+  return width * (dimensions == 3 ? height : 1) * blocked / columns / rows;
 }
 
 double frontal_area(const Scene *scene, const Case *c, const Units *units, const int cells[3], Error *error) {
@@ -73,10 +75,10 @@ double frontal_area(const Scene *scene, const Case *c, const Units *units, const
     g_ptr_array_add(bodies, body);
   }
   unrotated.bodies = bodies;
-  Scene *turned_back = rotated ? scene_create(&unrotated, units, ignored, error) : NULL;
-  if (rotated) scene = turned_back;
-  const double area = scene ? shadow_cells(scene, turns, cells, c, 600) : 0;
-  scene_free(turned_back);
+  Scene *unrotated_scene = rotated ? scene_create(&unrotated, units, ignored, error) : NULL;
+  if (rotated) scene = unrotated_scene;
+  const double area = scene ? projected_area(scene, turns, cells, c, 600) : 0;
+  scene_free(unrotated_scene);
   if (area == 0)
     node_fail(c->root, "reference.area", error,
               "no body casts a shadow along the drag direction; give the area as a number");
@@ -87,5 +89,5 @@ double shadow_blockage(const Scene *scene, const Case *c, const int cells[3]) {
   double whole = 0;
   for (int a = 0; a < c->dimensions; a++)
     whole += fabs(c->reference.drag.at[a]) * cells[(a + 1) % 3] * cells[(a + 2) % 3];
-  return shadow_cells(scene, NULL, cells, c, 100) / whole;
+  return projected_area(scene, NULL, cells, c, 100) / whole;
 }

@@ -1,9 +1,10 @@
 #include "geometry/ground.h"
 
 enum { PLUMB_LINES = 1597, PLUMB_STRIDE = 987 }; /* Fibonacci numbers, which spread the lines evenly */
-#define LEAST_COVER 0.98                         /* leaves room for small holes */
+/* The fraction of the lines that must meet the ground. It leaves room for small holes. */
+#define LEAST_COVER 0.98
 
-/* An axis, and the sign of the way down it. */
+/* The vertical axis, and the sign of the downward direction along it. */
 typedef struct {
   int axis, down;
 } Vertical;
@@ -12,19 +13,22 @@ typedef struct {
   Ray ray;
   int crossings;
   double deepest;
-  uint32_t shell; /* that is crossed there */
-} Plumb;
+  uint32_t shell; /* the shell of the deepest crossing */
+} PlumbLine;
 
 static void note_crossing(const Triangle *triangle, void *context) {
-  Plumb *plumb = context;
+  PlumbLine *plumb = context;
   double depth;
   if (triangle->kind != TRIANGLE_OPEN || !triangle_crossing(triangle, plumb->ray.start, plumb->ray.step, 0, &depth))
     return;
   plumb->crossings++;
-  if (depth > plumb->deepest) *plumb = (Plumb){plumb->ray, plumb->crossings, depth, triangle->shell};
+  if (depth > plumb->deepest) {
+    plumb->deepest = depth;
+    plumb->shell = triangle->shell;
+  }
 }
 
-/* Around the centres of the cells of level 0, so that all levels agree. */
+/* Returns the bounds of the cell centres of level 0. All levels use these, so that they agree. */
 static Bounds cell_centres(const Case *c, const Units *units) {
   const Vec half = vec_scale(vec(1, 1, c->dimensions == 3), c->domain.spacing / 2);
   Bounds bounds = {units_to_lattice(units, vec_add(c->domain.origin, half)),
@@ -33,11 +37,12 @@ static Bounds cell_centres(const Case *c, const Units *units) {
   return bounds;
 }
 
-/* Nearly every vertical line must meet it, and most an odd number of times. Flags the shells that lie lowest. */
+/* Returns whether the surface spans the domain: nearly every vertical line must meet it, and most an odd number of
+ * times. Flags in `is_ground` the shells that lie lowest. */
 static bool spans(const Mesh *mesh, Bounds centres, Vertical vertical, bool *is_ground) {
   int met = 0, odd = 0;
   for (int i = 0; i < PLUMB_LINES; i++) {
-    Plumb plumb = {{centres.low, vec(0, 0, 0), -INFINITY, INFINITY}, 0, -INFINITY};
+    PlumbLine plumb = {{centres.low, vec(0, 0, 0), -INFINITY, INFINITY}, 0, -INFINITY};
     plumb.ray.step.at[vertical.axis] = vertical.down;
     for (int k = 0; k < 2; k++) {
       const int a = (vertical.axis + 1 + k) % 3;
@@ -52,7 +57,7 @@ static bool spans(const Mesh *mesh, Bounds centres, Vertical vertical, bool *is_
   return met >= LEAST_COVER * PLUMB_LINES && 2 * odd > PLUMB_LINES;
 }
 
-/* A surface with an inlet or an outlet right beneath it is a wall across a duct. */
+/* A surface with an inlet or an outlet right beneath it is not ground, but a wall across a duct. */
 static bool buries_opening(const Case *c, Vertical vertical) {
   const unsigned both = 3U << 2 * vertical.axis, below = 1U << (2 * vertical.axis + (vertical.down > 0));
   for (guint i = 0; i < c->boundaries->len; i++) {
@@ -93,7 +98,7 @@ static void add_sides(Stl *stl, const Mesh *mesh, Bounds centres, Vertical verti
     }
 }
 
-/* Up is against gravity. Without it, it is the last axis along which the surface is a height. */
+/* Up is against gravity. Without gravity, the vertical is the last axis along which the surface is a height field. */
 bool ground_close(Stl *stl, const Mesh *mesh, const Case *c, const Units *units) {
   const Bounds centres = cell_centres(c, units);
   for (int axis = c->dimensions - 1; axis >= 0 && mesh->faults.open_shells; axis--) {

@@ -1,8 +1,9 @@
-/* An open height surface that spans the domain is ground: all below it is solid. */
+/* Recognises terrain. An open height surface that spans the domain is ground, and everything below it is solid. */
 #pragma once
 #include "case/case.h"
 #include "geometry/mesh.h"
 #include "lattice/units.h"
 
-/* If the Stl's mesh is ground, adds sides and a base that close it beneath the domain, and returns true. */
+/* If `mesh`, which was made from the Stl, is ground, adds sides and a base to the Stl that close it beneath the domain.
+ * Returns whether it did. */
 bool ground_close(Stl *stl, const Mesh *mesh, const Case *c, const Units *units);

@@ -2,8 +2,9 @@
 
 #include "base/lines.h"
 
-/* Labels are few. Many values are grey levels, or the fringes that JPEG leaves around two. */
-static void doubt_labels(Scan *scan, const Body *body, GPtrArray *warnings) {
+/* Warns if the middle slice has too many distinct values to be labels. Such values are grey levels, or the fringes that
+ * JPEG leaves between two labels. */
+static void warn_if_not_labels(Scan *scan, const Body *body, GPtrArray *warnings) {
   enum { MOST_LABELS = 12, MOST_ROWS = 256 };
   const int *size = scan_size(scan), rows = MIN(size[1], MOST_ROWS);
   const size_t pixels = (size_t)size[0] * (size_t)rows;
@@ -34,12 +35,12 @@ Image *image_open(const Body *body, const Units *units, GPtrArray *warnings, Err
     node_fail(body->is.node, "image", error, "%s", problem.message);
     return NULL;
   }
-  if (!node_given(body->is.node, "threshold")) doubt_labels(scan, body, warnings);
+  if (!node_given(body->is.node, "threshold")) warn_if_not_labels(scan, body, warnings);
   Image *image = g_new0(Image, 1);
   *image = (Image){scan, .slices = g_new0(uint8_t *, scan_size(scan)[2]), .box = *body};
   image->box.shape = SHAPE_BOX;
   image->box.max = vec_scale(vec_of_ints(scan_size(scan)), body->voxel_size);
-  /* A scale that differs among the axes is the user's own word on the voxels' shape. */
+  /* If the scale differs among the axes, the user has set the voxels' shape, and the file's is ignored. */
   if (body->scale.at[0] == body->scale.at[1] && (units->dimensions == 2 || body->scale.at[0] == body->scale.at[2]))
     image->box.scale = vec_scale(scan_voxel_shape(scan), body->scale.at[0]);
   image->place = shape_create(&image->box, units);
@@ -60,14 +61,17 @@ void image_free(Image *image) {
   g_free(image);
 }
 
-/* Of the block itself, or of one of the 26 pieces of its halo, which may lie across a periodic face. */
+/* Returns the voxels under one piece of a block: the block itself, or one of the 26 pieces of its halo, which may lie
+ * across a periodic face. Pieces are numbered like the directions of D3Q27. */
 static Box voxels_under(const Image *image, const Block *block, int piece) {
   Bounds own = bounds_empty();
   for (int corner = 0; corner < 8; corner++) {
     Vec point = image->place.origin;
     for (int a = 0; a < 3; a++) {
       const int side = stencil_velocity(27, piece, a), last = block->size[a] - 1;
-      const int global = block_global_coordinate(block, a, side < 0 ? -1 : side ? last + 1 : (corner >> a & 1) * last);
+      int local = (corner >> a & 1) * last;
+      if (side) local = side < 0 ? -1 : last + 1;
+      const int global = block_global_coordinate(block, a, local);
       if (global < 0) return (Box){0};
       point = vec_along(point, image->place.along[a], global);
     }
@@ -101,11 +105,12 @@ bool image_load(Image *image, const Block *block, Error *error) {
     if (!wanted[z]) continue;
     if (!scan_read(image->scan, z, box->low[1], (int)rows, values, &problem))
       return node_fail(body->is.node, "image", error, "%s", problem.message);
-    uint8_t *solid = image->slices[z] = g_malloc_n(rows, width);
-    for (size_t y = 0; y < rows; y++, solid += width) {
+    uint8_t *solid = g_malloc_n(rows, width);
+    image->slices[z] = solid;
+    for (size_t y = 0; y < rows; y++) {
       const double *row = values + y * (size_t)size[0] + box->low[0];
       for (size_t x = 0; x < width; x++)
-        solid[x] = !scan_is_pore(row[x], by_threshold ? body->threshold : body->pore, by_threshold);
+        solid[y * width + x] = !scan_is_pore(row[x], by_threshold ? body->threshold : body->pore, by_threshold);
     }
   }
   return true;

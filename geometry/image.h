@@ -1,4 +1,4 @@
-/* A scan as a body. A cell is solid if its centre lies in a solid voxel. */
+/* A voxel scan used as a body. A cell is solid if its centre lies in a solid voxel. */
 #pragma once
 #include "geometry/shape.h"
 #include "io/scan.h"
@@ -6,21 +6,21 @@
 
 typedef struct {
   Scan *scan;
-  Shape place;      /* where the body's own coordinates lie */
+  Shape place;      /* maps the lattice to the body's own coordinates */
   Box loaded;       /* the voxels that the slices cover */
-  uint8_t **slices; /* 1 where it is solid; NULL for a slice that is not loaded */
-  Body box;         /* that the voxels fill; `place` points to it */
+  uint8_t **slices; /* 1 for each solid voxel; NULL for a slice that is not loaded */
+  Body box;         /* the box that the voxels fill; `place` points to it */
 } Image;
 
-/* NULL on an error. */
+/* Opens the body's scan, with no voxels loaded yet. Returns a new image for image_free, or NULL on an error. */
 Image *image_open(const Body *body, const Units *units, GPtrArray *warnings, Error *error);
 void image_free(Image *image);
 
-/* Reads the part that a block and its halo lie in, in place of any other. */
+/* Reads the voxels that a block and its halo lie in, and drops any that were loaded before. */
 bool image_load(Image *image, const Block *block, Error *error);
 void image_unload(Image *image);
 
-/* Of a cell of that block. */
+/* Returns whether a cell is solid. The cell must belong to the loaded block or its halo. */
 static inline bool image_is_solid(const Image *image, Vec cell) {
   const Box *box = &image->loaded;
   int voxel[3];

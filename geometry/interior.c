@@ -2,12 +2,13 @@
 
 #include "geometry/winding.h"
 
-/* Away from its surface the winding number is smooth, so it is taken only at the ends of stretches this long. */
+/* Away from the surface the winding number is smooth, so it is evaluated only at the ends of stretches of this many
+ * cells. */
 enum { STRETCH = 8 };
 
 typedef struct {
-  double at;
-  uint32_t shell; /* UINT32_MAX for all that are open */
+  double at;      /* the x of the crossing */
+  uint32_t shell; /* UINT32_MAX for all open shells */
   uint16_t solid;
   bool enters, in_cavity;
 } Crossing;
@@ -20,7 +21,8 @@ typedef struct {
 static void note_crossing(const Triangle *triangle, void *context) {
   Scanline *line = context;
   double at;
-  if (triangle->kind == TRIANGLE_MUTE || !triangle_crossing(triangle, line->ray.start, line->ray.step, 0, &at)) return;
+  if (triangle->kind == TRIANGLE_IGNORED || !triangle_crossing(triangle, line->ray.start, line->ray.step, 0, &at))
+    return;
   const Crossing crossing = {at, triangle->kind == TRIANGLE_OPEN ? UINT32_MAX : triangle->shell, triangle->solid,
                              triangle_area(triangle).at[0] < 0, triangle->in_cavity};
   g_array_append_val(line->crossings, crossing);
@@ -32,17 +34,20 @@ static int by_shell_then_place(const void *a, const void *b) {
   return (first->at > second->at) - (first->at < second->at);
 }
 
-/* The number of sorted crossings before a place. */
+/* Returns how many of the sorted crossings lie before x = `at`. */
 static size_t crossings_before(const Crossing *crossings, size_t count, double at) {
   size_t before = 0;
   while (before < count && crossings[before].at < at) before++;
   return before;
 }
 
+/* Marks the cells at which the open shells' winding number exceeds 1/2. Each takes the solid of the last crossing
+ * before it, or else of the first. A stretch is uniform if no surface crosses it and both ends are clearly on one
+ * side. */
 static void fill_open(const Mesh *mesh, int dimensions, Vec row, const Crossing *crossings, size_t crossing_count,
                       const int *x, int count, uint16_t *inside) {
   double ends[2] = {0, 0};
-  bool plain = false;
+  bool is_uniform = false;
   for (int i = 0, start = INT_MIN; i < count; i++) {
     if (inside[i]) continue;
     if (x[i] - x[i] % STRETCH != start) {
@@ -50,11 +55,11 @@ static void fill_open(const Mesh *mesh, int dimensions, Vec row, const Crossing 
       start = x[i] - x[i] % STRETCH;
       ends[0] = follows ? ends[1] : winding_number(mesh, vec(start, row.at[1], row.at[2]), dimensions);
       ends[1] = winding_number(mesh, vec(start + STRETCH, row.at[1], row.at[2]), dimensions);
-      plain = (MAX(ends[0], ends[1]) < 0.15 || MIN(ends[0], ends[1]) > 0.85) &&
-              crossings_before(crossings, crossing_count, start) ==
-                  crossings_before(crossings, crossing_count, start + STRETCH);
+      is_uniform = (MAX(ends[0], ends[1]) < 0.15 || MIN(ends[0], ends[1]) > 0.85) &&
+                   crossings_before(crossings, crossing_count, start) ==
+                       crossings_before(crossings, crossing_count, start + STRETCH);
     }
-    if ((plain ? ends[0] : winding_number(mesh, vec(x[i], row.at[1], row.at[2]), dimensions)) <= 0.5) continue;
+    if ((is_uniform ? ends[0] : winding_number(mesh, vec(x[i], row.at[1], row.at[2]), dimensions)) <= 0.5) continue;
     const size_t before = crossings_before(crossings, crossing_count, x[i]);
     inside[i] = 1 + (crossing_count ? crossings[MAX(before, 1) - 1].solid : 0);
   }
@@ -66,9 +71,9 @@ void mesh_interior(const Mesh *mesh, int dimensions, Vec row, const int *x, int 
   mesh_visit_ray(mesh, &line.ray, note_crossing, &line);
   g_array_sort(found, by_shell_then_place);
   memset(inside, 0, (size_t)count * sizeof *inside);
-  /* A closed shell's winding number is a whole one, which its crossings count exactly. */
+  /* A closed shell's winding number is an integer, which its crossings count exactly. */
   const Crossing *c = (const Crossing *)(void *)found->data, *end = c + found->len;
-  g_autofree int *depth = g_new0(int, count); /* the shells around a cell, less the cavities */
+  g_autofree int *depth = g_new0(int, count); /* the number of shells around a cell, less the cavities */
   for (int winding = 0; c < end && c->shell != UINT32_MAX; c++) {
     winding = c + 1 < end && c[1].shell == c->shell ? winding + (c->enters ? 1 : -1) : 0;
     for (int i = 0; i < count && winding; i++) {

@@ -2,46 +2,47 @@
 
 #include "geometry/winding.h"
 
-enum { MOST_SAMPLES = 32 }; /* of a shell's triangles, which must all lie within the other */
+enum { MOST_TESTED = 32 }; /* the most triangles of a shell that are tested; all must lie within the other shell */
 
 typedef struct {
   Bounds bounds;
-  uint32_t triangles, seen, samples;
+  uint32_t triangles, seen, tested; /* counts of its triangles */
   bool inverted, is_cavity;
-  GHashTable *around; /* the shells that hold all its samples so far, or NULL before the first */
+  GHashTable *around; /* the shells that enclose all its tested triangles, or NULL before the first test */
 } Shell;
 
 typedef struct {
   Ray ray;
-  uint32_t own;
-  GHashTable *crossed; /* the shells that it has crossed an odd number of times */
-} Escape;
+  uint32_t own;        /* the shell that the ray starts on */
+  GHashTable *crossed; /* the other closed shells that the ray has crossed an odd number of times */
+} ParityRay;
 
 static void note_crossing(const Triangle *triangle, void *context) {
-  Escape *escape = context;
+  ParityRay *parity = context;
   double t;
-  if (triangle->kind != TRIANGLE_CLOSED || triangle->shell == escape->own ||
-      !triangle_crossing(triangle, escape->ray.start, escape->ray.step, 0, &t) || t <= 0)
+  if (triangle->kind != TRIANGLE_CLOSED || triangle->shell == parity->own ||
+      !triangle_crossing(triangle, parity->ray.start, parity->ray.step, 0, &t) || t <= 0)
     return;
-  if (!g_hash_table_remove(escape->crossed, GUINT_TO_POINTER(triangle->shell)))
-    g_hash_table_add(escape->crossed, GUINT_TO_POINTER(triangle->shell));
+  if (!g_hash_table_remove(parity->crossed, GUINT_TO_POINTER(triangle->shell)))
+    g_hash_table_add(parity->crossed, GUINT_TO_POINTER(triangle->shell));
 }
 
 static gboolean is_missing(gpointer shell, G_GNUC_UNUSED gpointer value, gpointer set) {
   return !g_hash_table_contains(set, shell);
 }
 
-/* The ray is skew, so that it passes through no edge of a regular mesh. */
-static void sample(const Mesh *mesh, const Triangle *triangle, Shell *shell) {
-  Escape escape = {
+/* Casts a ray from one triangle of a shell, and narrows `around` to the shells that enclose that triangle. The ray is
+ * skew, so that it passes through no edge of a regular mesh. */
+static void test_triangle(const Mesh *mesh, const Triangle *triangle, Shell *shell) {
+  ParityRay parity = {
       {triangle_centre(triangle), vec(1, G_SQRT2, G_E), 0, INFINITY}, triangle->shell, g_hash_table_new(NULL, NULL)};
-  mesh_visit_ray(mesh, &escape.ray, note_crossing, &escape);
+  mesh_visit_ray(mesh, &parity.ray, note_crossing, &parity);
   if (shell->around) {
-    g_hash_table_foreach_remove(escape.crossed, is_missing, shell->around);
+    g_hash_table_foreach_remove(parity.crossed, is_missing, shell->around);
     g_hash_table_unref(shell->around);
   }
-  shell->around = escape.crossed;
-  shell->samples++;
+  shell->around = parity.crossed;
+  shell->tested++;
 }
 
 static double diagonal(const Shell *shell) { return vec_length(vec_sub(shell->bounds.high, shell->bounds.low)); }
@@ -53,7 +54,7 @@ static bool fits_in(const Shell *inner, const Shell *outer) {
   return diagonal(inner) < diagonal(outer);
 }
 
-/* The outermost shell sets the sense, so that an island in a cavity is solid again. */
+/* A shell is a cavity if it is wound against the outermost shell around it. So an island in a cavity is solid again. */
 static bool is_cavity(const Shell *shell, GHashTable *shells) {
   const Shell *outermost = shell;
   GHashTableIter each;
@@ -100,9 +101,11 @@ static void find_cavities(Mesh *mesh) {
   for (const Triangle *t = mesh->triangles; t < end; t++) {
     if (t->kind != TRIANGLE_CLOSED) continue;
     Shell *shell = shell_of(shells, t);
-    const bool is_due = (uint64_t)shell->seen * MOST_SAMPLES >= (uint64_t)shell->samples * shell->triangles;
-    if (is_due && (!shell->around || g_hash_table_size(shell->around))) sample(mesh, t, shell);
-    if (++shell->seen == shell->triangles) shell->is_cavity = is_cavity(shell, shells);
+    /* The tested triangles are spread evenly over the shell. */
+    const bool is_due = (uint64_t)shell->seen * MOST_TESTED >= (uint64_t)shell->tested * shell->triangles;
+    if (is_due && (!shell->around || g_hash_table_size(shell->around))) test_triangle(mesh, t, shell);
+    shell->seen++;
+    if (shell->seen == shell->triangles) shell->is_cavity = is_cavity(shell, shells);
   }
   for (Triangle *t = mesh->triangles; t < end; t++) {
     t->in_cavity = t->kind == TRIANGLE_CLOSED && shell_of(shells, t)->is_cavity;

@@ -1,12 +1,13 @@
-/* Makes a mesh from the triangles of an STL. */
+/* Makes a mesh from the triangles of an STL: finds its shells and cavities, and builds its tree. */
 #pragma once
 #include "geometry/bvh.h"
 #include "io/stl.h"
 
-/* Welds the corners, which moves them in the Stl too. Solids are numbered below 65536. */
+/* Returns a new mesh, for mesh_free. Welding moves the corners in the Stl too. Solids must be numbered below 65536. */
 Mesh *mesh_create(Stl *stl);
-/* Its first part: the triangles in the file's order, each shell wound one way. Free them. */
+/* Does only the first part of mesh_create. `triangles` gets the triangles in the file's order, with each shell wound
+ * one way. The caller frees them. */
 MeshFaults mesh_find_shells(Stl *stl, Triangle **triangles);
-/* Of whole shells, numbered on from its own. */
+/* Appends whole shells and rebuilds the tree. Their `shell` and `index` must be numbered on from mesh->count. */
 void mesh_add(Mesh *mesh, const Triangle *triangles, uint32_t count);
 void mesh_free(Mesh *mesh);

@@ -4,77 +4,79 @@
 
 #define NONE UINT32_MAX
 #define CROWDED (NONE - 1)
-#define SMOOTH 0.82    /* the cosine of 35 degrees, beyond which an edge is sharp */
-#define FLAT_CAP 0.995 /* the least share of its area that is seen along its normal */
-#define FLAT_SOLID 0.9
-#define MOST_OBLONG 25.0 /* the square of a cap's rim over its area: that of a rectangle of 4 by 1 */
-#define LEAST_CAP_AREA 4.0
+#define SMOOTH 0.82        /* the cosine of 35 degrees, beyond which an edge is sharp */
+#define FLAT_CAP 0.995     /* the least fraction of a cap's area that is seen along its normal */
+#define FLAT_SOLID 0.9     /* that fraction for a named solid */
+#define MOST_OBLONG 25.0   /* a cap's greatest perimeter squared over area: that of a rectangle of 4 by 1 */
+#define LEAST_CAP_AREA 4.0 /* in cell faces */
 
-/* Edge e runs from corner e to the next of its triangle. */
+/* How triangles adjoin. Edge e belongs to triangle e / 3, and runs from corner e to the next corner of that
+ * triangle. */
 typedef struct {
   const Triangle *triangles;
   uint32_t count;
   uint32_t *joined;  /* each corner's vertex */
-  uint32_t *partner; /* each edge's twin, NONE or CROWDED */
-} SurfaceOutput;
+  uint32_t *partner; /* each edge's twin; NONE if it is open; CROWDED if it has several, or is ignored */
+} Adjacency;
 
 static uint32_t next_corner(uint32_t edge) { return edge - edge % 3 + (edge + 1) % 3; }
-static Vec corner_at(const SurfaceOutput *s, uint32_t corner) { return s->triangles[corner / 3].corner[corner % 3]; }
-static uint32_t edge_end(const SurfaceOutput *s, uint32_t edge, bool higher) {
-  const uint32_t from = s->joined[edge], to = s->joined[next_corner(edge)];
+static Vec corner_at(const Adjacency *adj, uint32_t corner) { return adj->triangles[corner / 3].corner[corner % 3]; }
+static uint32_t edge_end(const Adjacency *adj, uint32_t edge, bool higher) {
+  const uint32_t from = adj->joined[edge], to = adj->joined[next_corner(edge)];
   return higher ? MAX(from, to) : MIN(from, to);
 }
 
-static SurfaceOutput surface_create(const Triangle *triangles, uint32_t count) {
-  SurfaceOutput s = {triangles, count, NULL, g_new0(uint32_t, 3 * (size_t)count + 3)};
+static Adjacency adjacency_create(const Triangle *triangles, uint32_t count) {
+  Adjacency adj = {triangles, count, NULL, g_new0(uint32_t, 3 * (size_t)count + 3)};
   g_autofree Vec *corners = g_new(Vec, 3 * (size_t)count);
   g_autofree uint32_t *edges = g_new(uint32_t, 3 * (size_t)count), *keys = g_new(uint32_t, 3 * (size_t)count);
   size_t live = 0;
   for (uint32_t edge = 0; edge < 3 * count; edge++) {
-    corners[edge] = corner_at(&s, edge);
-    s.partner[edge] = CROWDED;
-    if (triangles[edge / 3].kind != TRIANGLE_MUTE) edges[live++] = edge;
+    corners[edge] = corner_at(&adj, edge);
+    adj.partner[edge] = CROWDED;
+    if (triangles[edge / 3].kind != TRIANGLE_IGNORED) edges[live++] = edge;
   }
-  s.joined = weld(corners, 3 * (size_t)count);
+  adj.joined = weld(corners, 3 * (size_t)count);
   for (int pass = 0; pass < 2; pass++) {
-    for (size_t i = 0; i < live; i++) keys[i] = edge_end(&s, edges[i], pass);
+    for (size_t i = 0; i < live; i++) keys[i] = edge_end(&adj, edges[i], pass);
     host_sort(keys, edges, live);
   }
   for (size_t first = 0, end; first < live; first = end) {
     for (end = first + 1; end < live && keys[end] == keys[first] &&
-                          edge_end(&s, edges[end], false) == edge_end(&s, edges[first], false);)
+                          edge_end(&adj, edges[end], false) == edge_end(&adj, edges[first], false);)
       end++;
-    if (end - first == 1) s.partner[edges[first]] = NONE;
-    for (size_t k = 0; k < 2 && end - first == 2; k++) s.partner[edges[first + k]] = edges[first + 1 - k];
+    if (end - first == 1) adj.partner[edges[first]] = NONE;
+    for (size_t k = 0; k < 2 && end - first == 2; k++) adj.partner[edges[first + k]] = edges[first + 1 - k];
   }
-  return s;
+  return adj;
 }
 
-static void surface_free(SurfaceOutput *s) {
-  g_free(s->joined);
-  g_free(s->partner);
+static void adjacency_free(Adjacency *adj) {
+  g_free(adj->joined);
+  g_free(adj->partner);
 }
 
-/* The open edge that leaves the vertex where one arrives, found by turning about that vertex. */
-static uint32_t next_open_edge(const SurfaceOutput *s, uint32_t edge) {
+/* Returns the open edge that starts where `edge` ends, or NONE. It is found by turning about that vertex. */
+static uint32_t next_open_edge(const Adjacency *adj, uint32_t edge) {
   uint32_t next = next_corner(edge);
-  for (uint32_t turns = 0; s->partner[next] < CROWDED && turns < s->count; turns++)
-    next = next_corner(s->partner[next]);
-  return s->partner[next] == NONE && s->joined[next] == s->joined[next_corner(edge)] ? next : NONE;
+  for (uint32_t turns = 0; adj->partner[next] < CROWDED && turns < adj->count; turns++)
+    next = next_corner(adj->partner[next]);
+  return adj->partner[next] == NONE && adj->joined[next] == adj->joined[next_corner(edge)] ? next : NONE;
 }
 
-static void add_fan(Stl *stl, const SurfaceOutput *s, const GArray *loop) {
+/* Closes a loop of open edges with triangles that meet at the loop's centroid. */
+static void add_fan(Stl *stl, const Adjacency *adj, const GArray *loop) {
   Vec middle = vec(0, 0, 0);
   double length = 0;
   for (guint i = 0; i < loop->len; i++) {
     const uint32_t edge = g_array_index(loop, uint32_t, i);
-    const Vec from = corner_at(s, edge), to = corner_at(s, next_corner(edge));
+    const Vec from = corner_at(adj, edge), to = corner_at(adj, next_corner(edge));
     middle = vec_along(middle, vec_add(from, to), vec_length(vec_sub(to, from)) / 2);
     length += vec_length(vec_sub(to, from));
   }
   for (guint i = 0; i < loop->len; i++) {
-    const uint32_t edge = g_array_index(loop, uint32_t, i), solid = s->triangles[edge / 3].solid;
-    const Vec corners[] = {corner_at(s, next_corner(edge)), corner_at(s, edge), vec_scale(middle, 1 / length)};
+    const uint32_t edge = g_array_index(loop, uint32_t, i), solid = adj->triangles[edge / 3].solid;
+    const Vec corners[] = {corner_at(adj, next_corner(edge)), corner_at(adj, edge), vec_scale(middle, 1 / length)};
     g_array_append_vals(stl->corners, corners, 3);
     g_array_append_val(stl->solid_of, solid);
   }
@@ -87,25 +89,26 @@ GArray *openings_close_holes(Stl *stl, MeshFaults *found) {
   GArray *fans = g_array_new(false, false, sizeof(uint32_t));
   g_array_append_val(fans, count);
   if (!found->open_edges) return fans;
-  SurfaceOutput s = surface_create(triangles, count);
+  Adjacency adj = adjacency_create(triangles, count);
   g_autofree bool *taken = g_new0(bool, 3 * (size_t)count);
   g_autoptr(GArray) loop = g_array_new(false, false, sizeof(uint32_t));
   for (uint32_t first = 0; first < 3 * count; first++) {
-    if (s.partner[first] != NONE || taken[first]) continue;
+    if (adj.partner[first] != NONE || taken[first]) continue;
     uint32_t edge = first;
-    for (g_array_set_size(loop, 0); edge != NONE && !taken[edge]; edge = next_open_edge(&s, edge)) {
+    for (g_array_set_size(loop, 0); edge != NONE && !taken[edge]; edge = next_open_edge(&adj, edge)) {
       taken[edge] = true;
       g_array_append_val(loop, edge);
     }
     if (edge != first) continue;
-    add_fan(stl, &s, loop);
+    add_fan(stl, &adj, loop);
     g_array_append_val(fans, stl->solid_of->len);
   }
-  surface_free(&s);
+  adjacency_free(&adj);
   return fans;
 }
 
-/* From its rim, which gives the same area and centre as any flat surface within it. */
+/* Makes an opening from its rim, which it takes over. The rim gives the same area and centre as any flat surface within
+ * it. */
 static Opening opening_within(GArray *rim, OpeningKind kind) {
   const Vec *ends = (const Vec *)(void *)rim->data;
   Vec area = vec(0, 0, 0), moment = area;
@@ -132,27 +135,32 @@ static GArray *openings_create(void) {
   return openings;
 }
 
-/* Some triangles, all of which have the same number in `part`. Returns whether they are an opening. */
-static bool consider(GArray *openings, Mesh *mesh, const SurfaceOutput *s, const uint32_t *part,
-                     const uint32_t *members, size_t count, OpeningKind kind) {
+/* Adds a set of triangles as an opening, if it qualifies as one of this kind, and returns whether it did. The `members`
+ * all have the same number in `part`. */
+static bool try_opening(GArray *openings, Mesh *mesh, const Adjacency *adj, const uint32_t *part,
+                        const uint32_t *members, size_t count, OpeningKind kind) {
   GArray *rim = g_array_new(false, false, sizeof(Vec));
   double area = 0, length = 0;
   for (size_t i = 0; i < count; i++) {
-    if (mesh->triangles[members[i]].kind != TRIANGLE_MUTE)
+    if (mesh->triangles[members[i]].kind != TRIANGLE_IGNORED)
       area += vec_length(triangle_area(&mesh->triangles[members[i]]));
     for (uint32_t edge = 3 * members[i]; edge < 3 * members[i] + 3; edge++) {
-      if (s->partner[edge] >= CROWDED || part[s->partner[edge] / 3] == part[members[i]]) continue;
-      const Vec ends[] = {corner_at(s, edge), corner_at(s, next_corner(edge))};
+      if (adj->partner[edge] >= CROWDED || part[adj->partner[edge] / 3] == part[members[i]]) continue;
+      const Vec ends[] = {corner_at(adj, edge), corner_at(adj, next_corner(edge))};
       g_array_append_vals(rim, ends, 2);
       length += vec_length(vec_sub(ends[1], ends[0]));
     }
   }
   Opening opening = opening_within(rim, kind);
   opening.solid = mesh->triangles[members[0]].solid;
-  const bool is_cap = opening.area > MAX(FLAT_CAP * area, LEAST_CAP_AREA) && length * length < MOST_OBLONG * area;
-  if (openings->len == MAX_OPENINGS || !(kind == OPENING_END     ? opening.area >= 1
-                                         : kind == OPENING_SOLID ? opening.area > FLAT_SOLID * area
-                                                                 : is_cap)) {
+  bool qualifies;
+  if (kind == OPENING_END)
+    qualifies = opening.area >= 1;
+  else if (kind == OPENING_SOLID)
+    qualifies = opening.area > FLAT_SOLID * area;
+  else
+    qualifies = opening.area > MAX(FLAT_CAP * area, LEAST_CAP_AREA) && length * length < MOST_OBLONG * area;
+  if (openings->len == MAX_OPENINGS || !qualifies) {
     g_array_unref(rim);
     return false;
   }
@@ -161,62 +169,68 @@ static bool consider(GArray *openings, Mesh *mesh, const SurfaceOutput *s, const
   return true;
 }
 
-/* A sliver's normal is noise, so it passes on the one that it was reached with. */
+/* Returns the triangle's unit normal. A sliver's normal is rounding noise, so it takes `other`, its neighbour's. */
 static Vec normal_or(const Triangle *t, Vec other) {
   const Bounds bounds = triangle_bounds(t);
   const Vec area = triangle_area(t), span = vec_sub(bounds.high, bounds.low);
   return vec_length(area) > 1e-4 * vec_dot(span, span) ? vec_unit(area) : other;
 }
 
-/* Splits the surface along its sharp edges. */
-static void find_caps(GArray *openings, Mesh *mesh, const SurfaceOutput *s) {
+/* Splits the surface along its sharp edges, and adds each piece that is a cap as an opening. */
+static void find_caps(GArray *openings, Mesh *mesh, const Adjacency *adj) {
   g_autofree uint32_t *part = g_new0(uint32_t, mesh->count), *members = g_new0(uint32_t, mesh->count);
   g_autofree Vec *normals = g_new(Vec, mesh->count);
   for (uint32_t seed = 0; seed < mesh->count; seed++) {
     if (part[seed] || mesh->triangles[seed].opening) continue;
     normals[0] = normal_or(&mesh->triangles[seed], vec(0, 0, 0));
     if (vec_length(normals[0]) == 0) continue;
-    part[members[0] = seed] = seed + 1;
+    members[0] = seed;
+    part[seed] = seed + 1;
     size_t count = 1;
     for (size_t i = 0; i < count; i++)
       for (uint32_t edge = 3 * members[i]; edge < 3 * members[i] + 3; edge++) {
-        const uint32_t next = s->partner[edge] / 3;
-        if (s->partner[edge] >= CROWDED || part[next] || mesh->triangles[next].opening) continue;
+        const uint32_t next = adj->partner[edge] / 3;
+        if (adj->partner[edge] >= CROWDED || part[next] || mesh->triangles[next].opening) continue;
         const Vec normal = normal_or(&mesh->triangles[next], normals[i]);
         if (vec_dot(normal, normals[i]) < SMOOTH) continue;
         normals[count] = normal;
-        part[members[count++] = next] = seed + 1;
+        members[count++] = next;
+        part[next] = seed + 1;
       }
-    consider(openings, mesh, s, part, members, count, OPENING_CAP);
+    try_opening(openings, mesh, adj, part, members, count, OPENING_CAP);
   }
 }
 
 GArray *openings_of_mesh(Mesh *mesh, const GArray *fans, const GPtrArray *solid_names, guint *closed_holes) {
   GArray *openings = openings_create();
   const uint32_t *fan_start = (const uint32_t *)(void *)fans->data, count = mesh->count, solids = solid_names->len + 1;
-  SurfaceOutput s = surface_create(mesh->triangles, count);
+  Adjacency adj = adjacency_create(mesh->triangles, count);
   g_autofree uint32_t *part = g_new(uint32_t, count), *of_index = g_new(uint32_t, count),
                       *keys = g_new(uint32_t, count), *order = host_sequence(count);
+  /* Each solid of the file is one part, and so is each fan. The fans are numbered from `solids` on. */
   for (guint fan = 0; fan + 1 < fans->len; fan++)
     for (uint32_t index = fan_start[fan]; index < fan_start[fan + 1]; index++) of_index[index] = solids + fan;
-  for (uint32_t t = 0; t < count; t++)
-    keys[t] = part[t] =
-        mesh->triangles[t].index < fan_start[0] ? mesh->triangles[t].solid : of_index[mesh->triangles[t].index];
+  for (uint32_t t = 0; t < count; t++) {
+    const Triangle *triangle = &mesh->triangles[t];
+    part[t] = triangle->index < fan_start[0] ? triangle->solid : of_index[triangle->index];
+    keys[t] = part[t];
+  }
   host_sort(keys, order, count);
   bool has_named = false;
   for (uint32_t first = 0, end; first < count; first = end) {
     for (end = first + 1; end < count && keys[end] == keys[first];) end++;
     if (keys[first] >= solids)
-      *closed_holes += !consider(openings, mesh, &s, part, order + first, end - first, OPENING_END);
+      *closed_holes += !try_opening(openings, mesh, &adj, part, order + first, end - first, OPENING_END);
     else if (solid_names->len > 1 && !strcasestr(solid_names->pdata[keys[first]], "wall"))
-      has_named |= consider(openings, mesh, &s, part, order + first, end - first, OPENING_SOLID);
+      has_named |= try_opening(openings, mesh, &adj, part, order + first, end - first, OPENING_SOLID);
   }
-  if (!has_named) find_caps(openings, mesh, &s);
-  surface_free(&s);
+  if (!has_named) find_caps(openings, mesh, &adj);
+  adjacency_free(&adj);
   return openings;
 }
 
-/* The polygon middle + u cos + v sin, in the body's own coordinates. Its normal is u x v. */
+/* Adds as an opening the polygon with corners at middle + u cos(angle) + v sin(angle), in the body's own coordinates.
+ * Its normal is u x v. */
 static void add_polygon(GArray *openings, const Body *body, const Units *units, Vec middle, Vec u, Vec v, int corners,
                         OpeningKind kind) {
   GArray *rim = g_array_new(false, false, sizeof(Vec));

@@ -1,37 +1,38 @@
-/* The openings of a body that holds the fluid, in lattice coordinates. */
+/* Finds the openings of a body that holds the fluid, in lattice coordinates. */
 #pragma once
 #include "geometry/mesh.h"
 #include "geometry/shape.h"
 
 typedef enum {
-  OPENING_END,   /* of a mesh, where it had no triangles */
-  OPENING_SOLID, /* a flat one of its named solids */
+  OPENING_END,   /* a hole in a mesh, where the file had no triangles */
+  OPENING_SOLID, /* a named solid of the STL that is flat */
   OPENING_CAP,   /* a flat, roundish face with a sharp rim */
-  OPENING_FACE   /* of a box */
+  OPENING_FACE   /* a face of a box */
 } OpeningKind;
 
 typedef struct {
   OpeningKind kind;
-  Vec centre, normal; /* outwards */
-  double area;
-  GArray *rim; /* Vec, two for each edge, anticlockwise seen from outside */
-  int solid;   /* of the STL */
-  int surface; /* the boundary that names it, or 0 */
+  Vec centre, normal; /* the normal is a unit vector, and points outwards */
+  double area;        /* in cell faces */
+  GArray *rim;        /* Vec, two for each edge, anticlockwise seen from outside */
+  int solid;          /* the STL solid that it lies in */
+  int surface;        /* the surface of the boundary that names it, or 0 */
 } Opening;
 
 enum { MAX_OPENINGS = 250 };
 
-/* Closes each hole of a surface with a fan of new triangles. Returns where each fan begins, and then the end.
- * `found` gets the faults that it had before. */
+/* Closes each hole of a surface with a fan of new triangles. `found` gets the faults that the surface had before.
+ * Returns the index (uint32_t) of each fan's first triangle, and then the end of the last. The caller frees the
+ * array. */
 GArray *openings_close_holes(Stl *stl, MeshFaults *found);
 
-/* Of the mesh that was made from such a surface, whose triangles it marks. Holes below a cell's face, or past the most
- * that there may be, stay closed, and are counted. */
+/* Returns the openings of a mesh whose holes `fans` closed, and sets `opening` in their triangles. Holes smaller than a
+ * cell's face, or beyond MAX_OPENINGS, stay closed and are counted in `closed_holes`. The caller frees the array. */
 GArray *openings_of_mesh(Mesh *mesh, const GArray *fans, const GPtrArray *solid_names, guint *closed_holes);
-/* The ends of a cylinder, or the faces of a box. */
+/* Returns the ends of a cylinder or the faces of a box, as openings. The caller frees the array. */
 GArray *openings_of_shape(const Body *body, const Units *units);
 
-/* The axis that its normal lies along, or -1. */
+/* Returns the axis that the opening's normal lies along, or -1 if it is oblique. */
 static inline int opening_axis(const Opening *opening) {
   for (int a = 0; a < 3; a++)
     if (fabs(opening->normal.at[a]) > 1 - 1e-9) return a;

@@ -1,6 +1,6 @@
 #include "geometry/periodic.h"
 
-#define TOUCH 1e-3        /* of a cell: what comes this near a face ends on it */
+#define TOUCH 1e-3        /* in cells: a body that comes this near a face ends on it */
 enum { MOST_COPIES = 4 }; /* along an axis; more of a long body would add nothing */
 
 Vec periodic_lengths(const Case *c, const Units *units) {
@@ -19,7 +19,7 @@ static bool reaches_in(Bounds bounds, int axis, double period) {
   return bounds.high.at[axis] > -0.5 + TOUCH && bounds.low.at[axis] < period - 0.5 - TOUCH;
 }
 
-/* A long body far outside is more likely in the wrong units. */
+/* A body that is longer than the period and wholly outside the domain is not repeated: its units are probably wrong. */
 Vec periodic_wrapping(Bounds bounds, Vec periods) {
   for (int a = 0; a < 3; a++) {
     const bool is_long = bounds.high.at[a] - bounds.low.at[a] > periods.at[a] + TOUCH;

@@ -7,8 +7,8 @@
 
 enum { MAX_SOLIDS = 250, MAX_SURFACES = 60000 };
 
-/* Surfaces are so often drawn on round numbers that their corners and edges fall exactly on cell centres and links.
- * Moved by this much of a cell, which no link's distance can tell, they miss them. */
+/* Meshes are often drawn on round numbers, so their corners and edges fall exactly on cell centres and links. This
+ * shift, in cells, moves them off. It is too small to show in a link's distance. */
 static const Vec nudge = {{-1.41421e-6, -2.23607e-6, -3.14159e-6}};
 
 static void add_surface(Scene *scene, char *name, const Boundary *boundary, const Body *body) {
@@ -16,7 +16,8 @@ static void add_surface(Scene *scene, char *name, const Boundary *boundary, cons
   g_array_append_val(scene->surfaces, surface);
 }
 
-/* A solid's name as it can stand in a header or a script: letters, digits, _ and -, and unlike the others. */
+/* Returns a new name for a solid that can stand in a header or a script. It has only letters, digits, _ and - after the
+ * body's name, and differs from the names of the body's other solids. */
 static char *solid_name(const Scene *scene, const Body *body, const char *given, guint index) {
   g_autofree char *valid = g_utf8_make_valid(given, MIN((gssize)strlen(given), 64));
   GString *name = g_string_new(body->is.name);
@@ -27,12 +28,12 @@ static char *solid_name(const Scene *scene, const Body *body, const char *given,
   for (guint other = scene->surfaces->len - index; other < scene->surfaces->len; other++)
     if (g_str_equal(scene_surface(scene, (int)other)->name, name->str)) {
       g_string_append_printf(name, "_%u", index + 1);
-      other = scene->surfaces->len - index - 1;
+      other = scene->surfaces->len - index - 1; /* check the longer name from the start */
     }
   return g_string_free(name, false);
 }
 
-/* Free the Stl either way. */
+/* Reads a body's STL into lattice coordinates, and adds `shift`. The caller frees the Stl even after an error. */
 static bool read_placed(Stl *stl, const Body *body, const Units *units, Vec shift, Error *error) {
   Error problem = {0};
   if (!stl_read(stl, body->stl, &problem)) return node_fail(body->is.node, "stl", error, "%s", problem.message);
@@ -225,7 +226,7 @@ Bounds scene_body_bounds(const Body *body, int dimensions, Error *error) {
   return (Bounds){units_to_point(&units, bounds.low), units_to_point(&units, bounds.high)};
 }
 
-/* A point as one of a shape's copies sees it. */
+/* Takes a point near one of a shape's periodic copies to the same place near the original. */
 static Vec on_copy(const Obstacle *obstacle, guint copy, Vec point) {
   return vec_sub(point, g_array_index(obstacle->shifts, Vec, copy));
 }
@@ -243,14 +244,21 @@ typedef struct {
   Hits *hits;
 } Trace;
 
+/* Records that the ray is within a body from t = enter to t = leave. */
 static void note_stretch(const Trace *trace, double enter, double leave, int surface) {
   const Ray *ray = &trace->ray;
   if (enter > ray->high + 1e-9 || leave < ray->low - 1e-9) return;
   Hits *hits = trace->hits;
   enter = CLAMP(enter, ray->low, ray->high);
   leave = CLAMP(leave, ray->low, ray->high);
-  if (enter < hits->first) *hits = (Hits){enter, hits->last, surface, hits->last_surface};
-  if (leave > hits->last) *hits = (Hits){hits->first, leave, hits->first_surface, surface};
+  if (enter < hits->first) {
+    hits->first = enter;
+    hits->first_surface = surface;
+  }
+  if (leave > hits->last) {
+    hits->last = leave;
+    hits->last_surface = surface;
+  }
 }
 
 static void trace_triangle(const Triangle *triangle, void *context) {
@@ -262,6 +270,7 @@ static void trace_triangle(const Triangle *triangle, void *context) {
   note_stretch(trace, t, t, named ? named : trace->obstacle->first_surface + (int)triangle->solid);
 }
 
+/* Returns the surface that a ray meets at t: the boundary of a named opening there, or else the body's own. */
 static int surface_on_shape(const Obstacle *obstacle, const Ray *ray, double t) {
   for (guint i = 0; obstacle->openings && i < obstacle->openings->len; i++) {
     const Opening *opening = &g_array_index(obstacle->openings, Opening, i);
@@ -275,7 +284,10 @@ static int surface_on_shape(const Obstacle *obstacle, const Ray *ray, double t) 
 void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits) {
   Trace trace = {*ray, obstacle, hits};
   double enter, leave;
-  if (obstacle->mesh) return mesh_visit_ray(obstacle->mesh, ray, trace_triangle, &trace);
+  if (obstacle->mesh) {
+    mesh_visit_ray(obstacle->mesh, ray, trace_triangle, &trace);
+    return;
+  }
   for (guint i = 0; !obstacle->image && i < obstacle->shifts->len; i++) {
     if (!shape_crossing(&obstacle->shape, on_copy(obstacle, i, ray->start), ray->step, &enter, &leave)) continue;
     note_stretch(&trace, enter, obstacle->holds_fluid ? enter : leave, surface_on_shape(obstacle, ray, enter));
@@ -294,7 +306,7 @@ void scene_trace(const Scene *scene, Vec start, Vec step, double low, double hig
 }
 
 typedef struct {
-  Ray ray; /* it starts where the surface is looked for */
+  Ray ray; /* starts at the point whose normal is wanted */
   double nearest;
   Vec normal;
 } NormalSearch;
@@ -307,6 +319,7 @@ static void note_normal(const Triangle *triangle, void *context) {
   search->normal = triangle_area(triangle);
 }
 
+/* Returns the periodic copy of a shape that a point of its surface lies on. */
 static guint copy_at(const Obstacle *obstacle, Vec point) {
   guint copy = obstacle->shifts->len - 1;
   while (copy > 0 && !shape_contains(&obstacle->shape, on_copy(obstacle, copy, point), 1e-3)) copy--;

@@ -1,40 +1,42 @@
-/* The bodies of a case in lattice coordinates, and the owners of all links. Every rank has the whole scene. */
+/* The bodies of a case in lattice coordinates, and the surfaces that links belong to. Every rank has the whole
+ * scene. */
 #pragma once
 #include "geometry/image.h"
 #include "geometry/openings.h"
 
-/* Whatever a link can belong to. Owner 0 is the wall that no boundary names; boundary i is owner 1 + i; then come the
- * bodies, one owner for each solid of an STL. */
+/* A surface is a boundary or a body that links can belong to. Surface 0 is the wall that no boundary names. Boundary i
+ * is surface 1 + i. Then come the bodies, with one surface for each solid of an STL. */
 typedef struct {
-  char *name; /* BODY.SOLID where a body has several */
-  const Boundary *boundary;
-  const Body *body;
-  int obstacle;           /* that body's */
-  const Opening *opening; /* that the boundary is near, or NULL */
+  char *name;               /* BODY.SOLID where a body has several solids */
+  const Boundary *boundary; /* NULL unless it is a boundary */
+  const Body *body;         /* NULL unless it is part of a body */
+  int obstacle;             /* the index of the body's obstacle */
+  const Opening *opening;   /* the opening that the boundary's `near` names, or NULL */
 } Surface;
 
+/* An obstacle is one body of the case, placed on the lattice. */
 typedef struct {
   const Body *body;
   Mesh *mesh;
-  Image *image;     /* with neither, it is a shape */
+  Image *image;     /* if both `mesh` and `image` are NULL, the body is a shape */
   GArray *openings; /* Opening, if it holds the fluid */
   Shape shape;
-  GArray *shifts; /* Vec: of a shape and its periodic copies, starting with none */
-  Vec wrapping;   /* the periods by which it is repeated, or 0 */
-  Bounds drawn;   /* as the case gives it */
-  Bounds bounds;  /* with its copies */
-  int first_surface, surfaces;
-  bool holds_fluid; /* it is solid outside, not inside */
-  bool is_ground;
+  GArray *shifts;              /* Vec: the offsets of a shape and its periodic copies; the first is zero */
+  Vec wrapping;                /* the period in cells along each axis on which it is repeated, or 0 */
+  Bounds drawn;                /* the bounds of the body as the case gives it */
+  Bounds bounds;               /* the bounds with its copies */
+  int first_surface, surfaces; /* the index of its first surface, and their number */
+  bool holds_fluid;            /* it is solid outside, not inside */
+  bool is_ground;              /* see geometry/ground.h */
 } Obstacle;
 
 typedef struct {
   Obstacle *obstacles;
   int count;
-  GArray *surfaces; /* Owner */
+  GArray *surfaces; /* Surface */
 } Scene;
 
-/* NULL on an error. */
+/* Returns a new scene for scene_free, or NULL on an error. */
 Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error);
 void scene_free(Scene *scene);
 
@@ -42,23 +44,23 @@ static inline const Surface *scene_surface(const Scene *scene, int surface) {
   return &g_array_index(scene->surfaces, Surface, surface);
 }
 
-/* NULL for a boundary. */
+/* Returns the obstacle that a surface belongs to, or NULL for a boundary. */
 static inline const Obstacle *scene_obstacle_of(const Scene *scene, int surface) {
   return scene_surface(scene, surface)->body ? &scene->obstacles[scene_surface(scene, surface)->obstacle] : NULL;
 }
 
 /* The first and the last place where a segment meets any body. */
 typedef struct {
-  double first, last; /* first > last if it meets none */
+  double first, last; /* values of t; first > last if it meets none */
   int first_surface, last_surface;
 } Hits;
 
 static inline Hits no_hits(void) { return (Hits){INFINITY, -INFINITY, 0, 0}; }
 
-/* Adds the hits on start + t * step, for t from `low` to `high`. */
+/* Updates `hits` with the bodies that start + t * step meets, for t from `low` to `high`. */
 void scene_trace(const Scene *scene, Vec start, Vec step, double low, double high, Hits *hits);
 
-/* Whether a point is on the solid side of a shape, or within `margin` cells of it. */
+/* Returns whether a point is on the solid side of a shape, or within `margin` cells of it. */
 bool obstacle_shape_is_solid(const Obstacle *obstacle, Vec point, double margin);
 
 /* Takes a point on a periodic copy to the body as it was drawn. */
@@ -71,19 +73,20 @@ static inline Vec obstacle_unwrap(const Obstacle *obstacle, Vec point) {
   return point;
 }
 
+/* Updates `hits` with the places where the ray meets one body or its copies. An image gives no hits. */
 void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits);
 
-/* A normal of a body's surface at the point where a link meets it, against the link's step and of any length. Zero
- * across a hole. */
+/* Returns the normal of a body's surface at the point where a link meets it. It points against the link's step, and has
+ * any length. It is zero across a hole in a mesh, and on an image. */
 Vec scene_normal(const Scene *scene, int surface, Vec point, Vec step);
 
-/* Reads the images under a block, for voxels_create; without a block, lets go of them. */
+/* Reads the images' voxels under a block, for voxels_create. If `block` is NULL, it frees them. */
 bool scene_load_images(const Scene *scene, const Block *block, Error *error);
 
-/* The bounds of one body, in m. */
+/* Returns the bounds of one body, in m. It needs no scene, and reads the body's STL itself. */
 Bounds scene_body_bounds(const Body *body, int dimensions, Error *error);
 
-/* Outwards, of a boundary on an opening or on one face. */
+/* Returns the outward unit normal of a boundary that lies on an opening or on one face of the domain. */
 static inline Vec surface_normal(const Surface *surface) {
   if (surface->opening) return surface->opening->normal;
   const int face = __builtin_ctz(surface->boundary->faces);

@@ -1,6 +1,6 @@
 #include "geometry/shape.h"
 
-#define ENDLESS_CELLS 1e8
+#define ENDLESS_CELLS 1e8 /* the half-length of a body that has no end */
 
 static double radians(double degrees) { return degrees * G_PI / 180; }
 
@@ -10,7 +10,7 @@ Vec body_to_lattice(const Body *body, const Units *units, Vec point) {
   return units_to_lattice(units, vec_add(point, body->translate));
 }
 
-static Vec unturn_and_unscale(const Body *body, Vec v) {
+static Vec unrotate_and_unscale(const Body *body, Vec v) {
   for (int a = 2; a >= 0; a--) v = vec_turn(v, a, -radians(body->rotate.at[a]));
   for (int a = 0; a < 3; a++) v.at[a] /= body->scale.at[a];
   return v;
@@ -38,9 +38,9 @@ static Bounds own_box(const Shape *shape, int dimensions) {
 
 Shape shape_create(const Body *body, const Units *units) {
   Shape shape = {.body = body, .bounds = bounds_empty()};
-  shape.origin = unturn_and_unscale(body, vec_sub(units_to_point(units, vec(0, 0, 0)), body->translate));
+  shape.origin = unrotate_and_unscale(body, vec_sub(units_to_point(units, vec(0, 0, 0)), body->translate));
   for (int a = 0; a < 3; a++) {
-    shape.along[a] = unturn_and_unscale(body, vec_scale(vec(a == 0, a == 1, a == 2), units->spacing));
+    shape.along[a] = unrotate_and_unscale(body, vec_scale(vec(a == 0, a == 1, a == 2), units->spacing));
     shape.cell = MAX(shape.cell, units->spacing / body->scale.at[a]);
   }
   shape.box = own_box(&shape, units->dimensions);
@@ -58,7 +58,7 @@ static Vec own_step(const Shape *shape, Vec step) {
   return own;
 }
 
-/* What is left of a vector across a cylinder's axis; for a sphere, all of it. */
+/* Returns the part of a vector across a cylinder's axis. For a sphere it is the whole vector. */
 static Vec radial(const Body *body, Vec v) {
   return body->shape == SHAPE_CYLINDER ? vec_along(v, body->axis, -vec_dot(v, body->axis)) : v;
 }
@@ -87,8 +87,8 @@ void clip_to_slab(double start, double step, double low, double high, double str
 static void clip_to_radius(Vec start, Vec step, double radius, double stretch[2]) {
   const double speed_squared = vec_dot(step, step),
                nearest = speed_squared > 0 ? -vec_dot(start, step) / speed_squared : 0;
-  const Vec distance_off = vec_along(start, step, nearest);
-  const double depth_squared = radius * radius - vec_dot(distance_off, distance_off);
+  const Vec closest = vec_along(start, step, nearest);
+  const double depth_squared = radius * radius - vec_dot(closest, closest);
   if (depth_squared <= 0) stretch[1] = -INFINITY;
   if (depth_squared <= 0 || speed_squared == 0) return;
   stretch[0] = MAX(stretch[0], nearest - sqrt(depth_squared / speed_squared));
@@ -113,7 +113,7 @@ bool shape_crossing(const Shape *shape, Vec start, Vec step, double *enter, doub
   return *leave - *enter > 1e-6;
 }
 
-/* How far along the step a face is, from its distance and its normal. */
+/* Returns how many steps of `move` it takes to reach a face, from the face's distance and normal. */
 static double steps_to(double distance, Vec normal, Vec move) {
   return (fabs(distance) + 1e-9 * vec_length(move)) / (fabs(vec_dot(normal, move)) + G_MINFLOAT);
 }

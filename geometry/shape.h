@@ -6,24 +6,24 @@
 typedef struct {
   const Body *body;
   Vec origin, along[3]; /* the body's own coordinates of the lattice's origin, and of a step along each axis */
-  double cell;          /* the longest that a cell's edge is in those coordinates */
-  Bounds box;           /* around it, in those coordinates */
-  Bounds bounds;        /* around it, on the lattice */
+  double cell;          /* the longest edge of a cell, in the body's coordinates */
+  Bounds box;           /* the bounding box in the body's coordinates */
+  Bounds bounds;        /* the bounding box in lattice coordinates */
 } Shape;
 
-/* From a body's own coordinates to the lattice's: scale, rotate, translate. */
+/* Takes a point from a body's own coordinates to the lattice's: it is scaled, rotated, then translated. */
 Vec body_to_lattice(const Body *body, const Units *units, Vec point);
 
 Shape shape_create(const Body *body, const Units *units);
 
-/* Whether a point is inside the shape grown by `margin` cells. */
+/* Returns whether a point is inside the shape grown by `margin` cells. */
 bool shape_contains(const Shape *shape, Vec point, double margin);
 
-/* Narrows a stretch of t to where start + t * step lies between two planes. */
+/* Narrows the interval of t in `stretch` to where start + t * step lies between `low` and `high`. */
 void clip_to_slab(double start, double step, double low, double high, double stretch[2]);
 
-/* A normal, of either sign, of the face that a step meets at a point of the surface. */
+/* Returns a normal, of either sign and any length, of the face that a step meets at a point of the surface. */
 Vec shape_normal(const Shape *shape, Vec point, Vec step);
 
-/* The stretch of start + t * step that lies inside. False if the line misses, or only grazes. */
+/* Finds the interval of t in which start + t * step lies inside. Returns false if the line misses, or only grazes. */
 bool shape_crossing(const Shape *shape, Vec start, Vec step, double *enter, double *leave);

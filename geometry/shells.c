@@ -6,8 +6,8 @@
 
 static uint32_t quantised(double share) { return (uint32_t)(CLAMP(share, 0, 1) * 4294967295.0); }
 
-/* Near points are near in their order along any line; a skew one
- * keeps flat faces from piling up in one place. */
+/* Points are sorted along a line, so only neighbours in that order need comparing. The line is skew, so that the points
+ * of a flat face do not all get the same key. */
 uint32_t *weld(Vec *points, size_t count) {
   const Bounds bounds = host_bounds(points, count);
   const Vec skew = vec_unit(vec(1, G_SQRT2, G_E));
@@ -29,19 +29,20 @@ uint32_t *weld(Vec *points, size_t count) {
   return joined;
 }
 
-/* Edge e runs from corner e to the next of its triangle. */
+/* Edge e belongs to triangle e / 3, and runs from corner e to the next corner of that triangle. */
 typedef struct {
   Triangle *triangles;
-  const uint32_t *joined;
-  uint32_t *partner; /* of each edge: the one that its shell goes on through, or NONE */
-  bool *flipped;
-  int *balance; /* for each shell */
+  const uint32_t *joined; /* each corner's vertex */
+  uint32_t *partner;      /* each edge's twin in the next triangle of its shell, or NONE */
+  bool *flipped;          /* whether each triangle is wound against the first of its shell */
+  int *balance;           /* scratch for find_rims, one for each shell */
   MeshFaults faults;
 } Topology;
 
 static uint32_t vertex(const Topology *t, uint32_t edge, uint32_t ahead) {
   return t->joined[edge - edge % 3 + (edge + ahead) % 3];
 }
+/* Returns whether the edge runs from its lower-numbered vertex to its higher one. */
 static bool rises(const Topology *t, uint32_t edge) { return vertex(t, edge, 0) < vertex(t, edge, 1); }
 static uint32_t edge_end(const Topology *t, uint32_t edge, bool higher) {
   return vertex(t, edge, rises(t, edge) == higher);
@@ -56,13 +57,13 @@ static int by_solid_then_apex(const void *a, const void *b, void *topology) {
   return (key[0] > key[1]) - (key[0] < key[1]);
 }
 
-/* Each of the next three takes the edges that lie in one place. */
-static void mute_copies(Topology *t, uint32_t *edges, size_t count) {
+/* Marks repeated triangles as TRIANGLE_IGNORED. Like pair_up and find_rims, it takes one group of coincident edges. */
+static void ignore_duplicates(Topology *t, uint32_t *edges, size_t count) {
   if (count > 2) g_qsort_with_data(edges, (gint)count, sizeof *edges, by_solid_then_apex, t);
   for (size_t i = 1; i < count; i++) {
     Triangle *later = triangle_of(t, edges[i]);
-    if (later->kind == TRIANGLE_MUTE || by_solid_then_apex(&edges[i - 1], &edges[i], t)) continue;
-    later->kind = TRIANGLE_MUTE;
+    if (later->kind == TRIANGLE_IGNORED || by_solid_then_apex(&edges[i - 1], &edges[i], t)) continue;
+    later->kind = TRIANGLE_IGNORED;
     t->faults.duplicates++;
   }
 }
@@ -94,44 +95,48 @@ static void find_rims(Topology *t, uint32_t *edges, size_t count) {
   }
 }
 
-static size_t drop_mute_edges(const Topology *t, uint32_t *edges, bool *begins_place, size_t count) {
+/* Drops the edges of ignored triangles from the sorted list, and flags the first edge of each coincident group. Returns
+ * how many edges remain. */
+static size_t drop_ignored_edges(const Topology *t, uint32_t *edges, bool *begins_group, size_t count) {
   size_t kept = 0;
   for (size_t i = 0; i < count; i++)
-    if (triangle_of(t, edges[i])->kind != TRIANGLE_MUTE) edges[kept++] = edges[i];
+    if (triangle_of(t, edges[i])->kind != TRIANGLE_IGNORED) edges[kept++] = edges[i];
 #pragma omp parallel for
   for (size_t i = 0; i < kept; i++)
-    begins_place[i] = i == 0 || edge_end(t, edges[i], false) != edge_end(t, edges[i - 1], false) ||
+    begins_group[i] = i == 0 || edge_end(t, edges[i], false) != edge_end(t, edges[i - 1], false) ||
                       edge_end(t, edges[i], true) != edge_end(t, edges[i - 1], true);
   return kept;
 }
 
-static void for_each_place(Topology *t, uint32_t *edges, const bool *begins_place, size_t count,
-                           void (*take)(Topology *, uint32_t *, size_t)) {
+static void for_each_group(Topology *t, uint32_t *edges, const bool *begins_group, size_t count,
+                           void (*visit)(Topology *, uint32_t *, size_t)) {
   for (size_t first = 0, end; first < count; first = end) {
-    for (end = first + 1; end < count && !begins_place[end];) end++;
-    take(t, edges + first, end - first);
+    for (end = first + 1; end < count && !begins_group[end];) end++;
+    visit(t, edges + first, end - first);
   }
 }
 
-/* Walks each shell from its first triangle, and notes which of the others are wound against that. */
+/* Flood-fills each shell from its first triangle, and notes which of the others are wound against that one. */
 static void grow_shells(Topology *t, uint32_t count) {
-  g_autofree uint32_t *waiting = g_new(uint32_t, count);
+  g_autofree uint32_t *stack = g_new(uint32_t, count);
   for (uint32_t seed = 0; seed < count; seed++) {
     if (t->triangles[seed].shell != NONE) continue;
-    t->triangles[seed].shell = waiting[0] = seed;
-    for (uint32_t left = 1; left > 0;) {
-      const uint32_t here = waiting[--left];
+    t->triangles[seed].shell = seed;
+    stack[0] = seed;
+    for (uint32_t stacked = 1; stacked > 0;) {
+      const uint32_t here = stack[--stacked];
       for (uint32_t edge = 3 * here; edge < 3 * here + 3; edge++) {
         const uint32_t other = t->partner[edge];
         if (other == NONE || triangle_of(t, other)->shell != NONE) continue;
         triangle_of(t, other)->shell = seed;
         t->flipped[other / 3] = t->flipped[here] != (rises(t, edge) == rises(t, other));
-        waiting[left++] = other / 3;
+        stack[stacked++] = other / 3;
       }
     }
   }
 }
 
+/* Winds each shell one way, so that its volume is not negative, and counts the shells. */
 static void wind_shells(Topology *t, uint32_t count) {
   g_autofree double *volume = g_new0(double, count), *agreeing = g_new0(double, count);
   for (uint32_t i = 0; i < count; i++) {
@@ -141,7 +146,7 @@ static void wind_shells(Topology *t, uint32_t count) {
     triangle->kind = seed->kind;
     volume[triangle->shell] += vec_dot(triangle_area(triangle), vec_sub(triangle->corner[0], seed->corner[0]));
     agreeing[triangle->shell] += vec_length(triangle_area(triangle)) * (t->flipped[i] ? -1 : 1);
-    t->faults.shells += triangle == seed && seed->kind != TRIANGLE_MUTE;
+    t->faults.shells += triangle == seed && seed->kind != TRIANGLE_IGNORED;
     t->faults.open_shells += triangle == seed && seed->kind == TRIANGLE_OPEN;
   }
   for (Triangle *triangle = t->triangles; triangle < t->triangles + count; triangle++) {
@@ -153,14 +158,14 @@ static void wind_shells(Topology *t, uint32_t count) {
 MeshFaults shells_find(Triangle *triangles, uint32_t count, const uint32_t *joined) {
   size_t edge_count = 3 * (size_t)count;
   g_autofree uint32_t *edges = host_sequence(edge_count), *keys = g_new(uint32_t, edge_count);
-  g_autofree bool *flipped = g_new0(bool, count), *begins_place = g_new(bool, edge_count);
+  g_autofree bool *flipped = g_new0(bool, count), *begins_group = g_new(bool, edge_count);
   g_autofree int *balance = g_new0(int, count);
   Topology t = {triangles, joined, keys, flipped, balance};
   for (uint32_t i = 0; i < count; i++) {
     const uint32_t *v = joined + 3 * (size_t)i;
     triangles[i].shell = NONE;
     /* A sliver with three corners in a row has no area either, but holds its shell together. */
-    triangles[i].kind = v[0] == v[1] || v[1] == v[2] || v[2] == v[0] ? TRIANGLE_MUTE : TRIANGLE_CLOSED;
+    triangles[i].kind = v[0] == v[1] || v[1] == v[2] || v[2] == v[0] ? TRIANGLE_IGNORED : TRIANGLE_CLOSED;
     t.faults.degenerate += vec_length(triangle_area(&triangles[i])) == 0;
   }
   for (int pass = 0; pass < 2; pass++) {
@@ -169,12 +174,12 @@ MeshFaults shells_find(Triangle *triangles, uint32_t count, const uint32_t *join
     host_sort(keys, edges, edge_count);
   }
   memset(t.partner, 0xff, edge_count * sizeof *t.partner);
-  edge_count = drop_mute_edges(&t, edges, begins_place, edge_count);
-  for_each_place(&t, edges, begins_place, edge_count, mute_copies);
-  if (t.faults.duplicates) edge_count = drop_mute_edges(&t, edges, begins_place, edge_count);
-  for_each_place(&t, edges, begins_place, edge_count, pair_up);
+  edge_count = drop_ignored_edges(&t, edges, begins_group, edge_count);
+  for_each_group(&t, edges, begins_group, edge_count, ignore_duplicates);
+  if (t.faults.duplicates) edge_count = drop_ignored_edges(&t, edges, begins_group, edge_count);
+  for_each_group(&t, edges, begins_group, edge_count, pair_up);
   grow_shells(&t, count);
-  for_each_place(&t, edges, begins_place, edge_count, find_rims);
+  for_each_group(&t, edges, begins_group, edge_count, find_rims);
   wind_shells(&t, count);
   return t.faults;
 }

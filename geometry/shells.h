@@ -1,4 +1,4 @@
-/* From a heap of triangles to shells, each wound one way. */
+/* Groups loose triangles into shells, which are the connected pieces of a surface, and winds each shell one way. */
 #pragma once
 #include <stddef.h>
 
@@ -6,15 +6,16 @@
 
 typedef struct {
   size_t shells, open_shells;
-  size_t open_edges;    /* of one triangle alone */
-  size_t crowded_edges; /* of more than two */
-  size_t miswound_edges, duplicates, degenerate;
+  size_t open_edges;             /* edges that belong to one triangle alone */
+  size_t crowded_edges;          /* edges that belong to more than two */
+  size_t miswound_edges;         /* edges between two triangles that are wound against each other */
+  size_t duplicates, degenerate; /* triangles that repeat another; triangles with no area */
 } MeshFaults;
 
-/* Moves together the points that agree to a millionth of their diagonal. Returns a new array that has, for each, the
- * one that stands for it. */
+/* Merges the points that agree to a millionth of the diagonal of their bounding box, and moves them together. Returns
+ * the index of each point's representative. The caller frees the array. */
 uint32_t *weld(Vec *points, size_t count);
 
-/* Sets each triangle's shell and kind, from the welded corners. Closed shells come to face outwards, and open ones
- * either way. */
+/* Sets each triangle's shell and kind. `joined` is what `weld` returned for the corners. Afterwards closed shells face
+ * outwards, while open ones may face either way. */
 MeshFaults shells_find(Triangle *triangles, uint32_t count, const uint32_t *joined);

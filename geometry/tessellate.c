@@ -1,6 +1,6 @@
 #include "geometry/tessellate.h"
 
-enum { MOST_ACROSS = 200, LEAST_ROUND = 12 };
+enum { MOST_ACROSS = 200, LEAST_ROUND = 12 }; /* limits on the quads along a side of a shape */
 
 static void add_triangle(GArray *corners, Vec a, Vec b, Vec c, bool reversed) {
   const Vec triangle[] = {a, reversed ? c : b, reversed ? b : c};
@@ -28,17 +28,17 @@ static void add_mesh(GArray *corners, const Mesh *mesh, bool reversed) {
   }
 }
 
-/* A shape is drawn as a box in its own frame, pressed onto the sphere or the cylinder. */
+/* A shape is drawn as a box in its own frame, which is then projected onto the sphere or the cylinder. */
 typedef struct {
   const Body *body;
   Vec origin, axis[3];
   Bounds box;
-  int round_axes; /* the first so many */
-} Frame;
+  int round_axes; /* how many of the first axes are round: 0 for a box, 2 for a cylinder, 3 for a sphere */
+} ShapeFrame;
 
-static Frame frame_of(const Shape *shape, const int cells[3]) {
+static ShapeFrame frame_of(const Shape *shape, const int cells[3]) {
   const Body *body = shape->body;
-  Frame frame = {body, vec(0, 0, 0), {vec(1, 0, 0), vec(0, 1, 0), vec(0, 0, 1)}, shape->box, 0};
+  ShapeFrame frame = {body, vec(0, 0, 0), {vec(1, 0, 0), vec(0, 1, 0), vec(0, 0, 1)}, shape->box, 0};
   if (body->shape != SHAPE_BOX) {
     frame.origin = body->center;
     frame.box = bounds_grown((Bounds){0}, body->radius);
@@ -64,11 +64,12 @@ static Frame frame_of(const Shape *shape, const int cells[3]) {
   return frame;
 }
 
-static Vec frame_point(const Frame *frame, Vec share) {
+/* Returns the point at these fractions of the box's sides, projected onto the shape, in the body's coordinates. */
+static Vec frame_point(const ShapeFrame *frame, Vec fraction) {
   Vec local, point = frame->origin;
   double square = 0, round = 0;
   for (int a = 0; a < 3; a++) {
-    local.at[a] = frame->box.low.at[a] + share.at[a] * (frame->box.high.at[a] - frame->box.low.at[a]);
+    local.at[a] = frame->box.low.at[a] + fraction.at[a] * (frame->box.high.at[a] - frame->box.low.at[a]);
     if (a >= frame->round_axes) continue;
     square = MAX(square, fabs(local.at[a]));
     round = hypot(round, local.at[a]);
@@ -79,7 +80,7 @@ static Vec frame_point(const Frame *frame, Vec share) {
 }
 
 static void add_shape(GArray *corners, const Shape *shape, const Units *units, const int cells[3], bool reversed) {
-  const Frame frame = frame_of(shape, cells);
+  const ShapeFrame frame = frame_of(shape, cells);
   int count[3];
   for (int a = 0; a < 3; a++) {
     const double across = ceil((frame.box.high.at[a] - frame.box.low.at[a]) / shape->cell);
@@ -89,12 +90,12 @@ static void add_shape(GArray *corners, const Shape *shape, const Units *units, c
     const int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
     for (int i = 0; i < count[u] * count[v]; i++) {
       const int row = i / count[u], column = i % count[u];
-      Vec quad[4], share;
+      Vec quad[4], fraction;
       for (int k = 0; k < 4; k++) {
-        share.at[axis] = face % 2;
-        share.at[u] = (double)(column + (k & 1)) / count[u];
-        share.at[v] = (double)(row + (k >> 1)) / count[v];
-        quad[k] = body_to_lattice(shape->body, units, frame_point(&frame, share));
+        fraction.at[axis] = face % 2;
+        fraction.at[u] = (double)(column + (k & 1)) / count[u];
+        fraction.at[v] = (double)(row + (k >> 1)) / count[v];
+        quad[k] = body_to_lattice(shape->body, units, frame_point(&frame, fraction));
       }
       add_quad(corners, quad, reversed == face % 2);
     }
@@ -103,15 +104,18 @@ static void add_shape(GArray *corners, const Shape *shape, const Units *units, c
 
 static void add_copies(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]) {
   for (guint i = 0; obstacle->shifts && i < obstacle->shifts->len; i++) {
-    Units seen = *units; /* a copy is the shape on a lattice that is shifted the other way */
-    seen.origin = vec_along(units->origin, g_array_index(obstacle->shifts, Vec, i), -units->spacing);
-    const Shape shape = shape_create(obstacle->body, &seen);
-    add_shape(corners, &shape, &seen, cells, obstacle->holds_fluid);
+    Units shifted = *units; /* a copy is the shape on a lattice that is shifted the other way */
+    shifted.origin = vec_along(units->origin, g_array_index(obstacle->shifts, Vec, i), -units->spacing);
+    const Shape shape = shape_create(obstacle->body, &shifted);
+    add_shape(corners, &shape, &shifted, cells, obstacle->holds_fluid);
   }
 }
 
 void facets_of_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]) {
-  if (!obstacle->mesh) return add_copies(corners, obstacle, units, cells);
+  if (!obstacle->mesh) {
+    add_copies(corners, obstacle, units, cells);
+    return;
+  }
   add_mesh(corners, obstacle->mesh, obstacle->holds_fluid);
   if (obstacle->body->sheet) add_mesh(corners, obstacle->mesh, true);
 }

@@ -1,10 +1,11 @@
-/* Surfaces as triangles to draw, in lattice coordinates. Each is three Vec, anticlockwise as the fluid sees it. */
+/* Turns surfaces into triangles to draw, in lattice coordinates. Each triangle is appended to `corners` as three Vec,
+ * anticlockwise as seen from the fluid. */
 #pragma once
 #include "geometry/scene.h"
 
-/* An STL's own triangles, in its order, and for a sheet then all again from behind. A shape's are about a cell in size,
- * and reach little beyond a domain of these `cells`. */
+/* Appends a body's triangles. An STL gives its own in the file's order, and a sheet then gives them all again,
+ * reversed. A shape's triangles are about a cell in size, and reach little beyond a domain of `cells` cells. */
 void facets_of_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]);
 
-/* The two halves of a cell's face, whose normal is along an axis. */
+/* Appends the two halves of a cell's face. The normal must lie along an axis. */
 void facets_of_square(GArray *corners, Vec middle, Vec normal);

@@ -6,13 +6,16 @@ Bounds triangle_bounds(const Triangle *triangle) {
   return bounds;
 }
 
-/* The line's side of each edge is a triple product of the edge's ends alone, so the two triangles at an edge agree on
- * it to the last bit, and no line slips between them. */
+/* A triple product of the step and an edge's two ends tells on which side of that edge the line passes. The two
+ * triangles at an edge therefore agree to the last bit, and no line slips between them. */
 bool triangle_crossing(const Triangle *triangle, Vec start, Vec step, double slack, double *t) {
   Vec to[3];
   double side[3], whole = 0;
   for (int c = 0; c < 3; c++) to[c] = vec_sub(triangle->corner[c], start);
-  for (int c = 0; c < 3; c++) whole += side[c] = vec_dot(step, vec_cross(to[(c + 1) % 3], to[(c + 2) % 3]));
+  for (int c = 0; c < 3; c++) {
+    side[c] = vec_dot(step, vec_cross(to[(c + 1) % 3], to[(c + 2) % 3]));
+    whole += side[c];
+  }
   if (whole == 0) return false;
   *t = 0;
   for (int c = 0; c < 3; c++) {
