@@ -12,20 +12,21 @@ static bool tile_is_active(const Voxels *voxels, int x, int y, int z) {
 }
 
 ActiveTiles active_tiles_find(const Voxels *voxels, Device *device) {
-  ActiveTiles active_tiles = {0};
+  ActiveTiles tiles = {0};
   for (int a = 0; a < 3; a++)
-    active_tiles.count[a] = (int)divide_up((size_t)voxels->block.size[a], a ? ACTIVE_TILE_SIDE : ACTIVE_TILE_LENGTH);
-  const int layer = active_tiles.count[0] * active_tiles.count[1], count = layer * active_tiles.count[2];
+    tiles.count[a] = (int)divide_up((size_t)voxels->block.size[a], a ? ACTIVE_TILE_SIDE : ACTIVE_TILE_LENGTH);
+  const int layer = tiles.count[0] * tiles.count[1], count = layer * tiles.count[2];
   g_autofree uint32_t *busy = g_new0(uint32_t, count + layer);
   int idle = 0;
+  /* Bit k of a tile's word tells whether the tile k above it along z is active. */
 #pragma omp parallel for reduction(+ : idle)
   for (int column = 0; column < layer; column++)
-    for (int z = active_tiles.count[2] - 1; z >= 0; z--) {
-      const bool is_busy = tile_is_active(voxels, column % active_tiles.count[0] * ACTIVE_TILE_LENGTH,
-                                          column / active_tiles.count[0] * ACTIVE_TILE_SIDE, z * ACTIVE_TILE_SIDE);
+    for (int z = tiles.count[2] - 1; z >= 0; z--) {
+      const bool is_busy = tile_is_active(voxels, column % tiles.count[0] * ACTIVE_TILE_LENGTH,
+                                          column / tiles.count[0] * ACTIVE_TILE_SIDE, z * ACTIVE_TILE_SIDE);
       busy[z * layer + column] = busy[(z + 1) * layer + column] << 1 | is_busy;
       idle += !is_busy;
     }
-  if (idle > count / 20) active_tiles.busy = device_upload(device, busy, (size_t)count * sizeof *busy);
-  return active_tiles;
+  if (idle > count / 20) tiles.busy = device_upload(device, busy, (size_t)count * sizeof *busy);
+  return tiles;
 }

@@ -4,7 +4,7 @@
 
 typedef struct {
   int low, high;   /* the first cell, and one past the last */
-  uint64_t before; /* the zone's cells in earlier runs */
+  uint64_t before; /* the number of the set's cells in earlier runs */
 } Run;
 
 /* The whole domain at one level. */
@@ -16,35 +16,38 @@ typedef struct {
 
 typedef struct {
   Frame frame;
-  Box rows, bounds; /* that `first` covers; and the least that holds the cells */
-  uint32_t *first;  /* of each row's runs */
-  GArray *runs;
-  double cells;
+  Box rows, bounds; /* the rows that `first` covers; the smallest box that holds the cells */
+  uint32_t *first;  /* the index of each row's first run, and one more for the end */
+  GArray *runs;     /* Run, sorted by z, y and x */
+  double cells;     /* the number of cells in the set */
 } CellRuns;
 
-/* Each gives a new zone, cut off at the domain's faces. */
+/* Each function that returns a CellRuns makes a new set, cut off at the domain's faces. The caller frees it. */
 CellRuns cell_runs_of_box(Frame frame, Box box);
-/* The cells of a block that are solid or flagged MASK_LINKED. */
+/* Returns the cells of a block that are solid or flagged MASK_LINKED. */
 CellRuns cell_runs_of_mask(Frame frame, const Block *block, const uint8_t *mask);
-CellRuns cell_runs_union(const CellRuns *cell_runs, const CellRuns *other);
-CellRuns cell_runs_without(const CellRuns *cell_runs, const CellRuns *other);
-/* By a ball, or else by a cube; and on across periodic faces. */
-CellRuns cell_runs_grown(const CellRuns *cell_runs, int cells, bool round);
-/* The same part of the domain on the next level, or the least that holds it on the one before. */
-CellRuns cell_runs_finer(const CellRuns *cell_runs);
-CellRuns cell_runs_coarser(const CellRuns *cell_runs);
-/* Of `count` cells along each axis, `step` apart from `start` on, those that are in the zone. */
-CellRuns cell_runs_of_samples(const CellRuns *cell_runs, const int start[3], const int step[3], const int count[3]);
-/* The corners of the cells, each named by the cell above it. Along the axis `flat` there is just one. */
-CellRuns cell_runs_of_corners(const CellRuns *cell_runs, int flat);
+CellRuns cell_runs_union(const CellRuns *set, const CellRuns *other);
+CellRuns cell_runs_without(const CellRuns *set, const CellRuns *other);
+/* Grows the set by `cells` cells: by a ball if `round`, or else by a cube. It grows across periodic faces too. */
+CellRuns cell_runs_grown(const CellRuns *set, int cells, bool round);
+/* Returns the same part of the domain on the next finer level. */
+CellRuns cell_runs_finer(const CellRuns *set);
+/* Returns the smallest set on the next coarser level that covers this one. */
+CellRuns cell_runs_coarser(const CellRuns *set);
+/* Takes `count` cells along each axis, `step` apart from `start` on, and returns those that are in the set. The new
+ * set's coordinates count these steps. */
+CellRuns cell_runs_of_samples(const CellRuns *set, const int start[3], const int step[3], const int count[3]);
+/* Returns the corners of the cells. Each corner has the coordinates of the cell whose lowest corner it is. Along the
+ * axis `flat` the frame gains no extra layer, so a slice has one layer of corners. */
+CellRuns cell_runs_of_corners(const CellRuns *set, int flat);
 
-void cell_runs_free(CellRuns *cell_runs);
+void cell_runs_free(CellRuns *set);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellRuns, cell_runs_free)
 
-/* Frees a zone, and puts another in its place. */
-static inline void cell_runs_replace(CellRuns *cell_runs, CellRuns next) {
-  cell_runs_free(cell_runs);
-  *cell_runs = next;
+/* Frees a set, and puts another in its place. */
+static inline void cell_runs_replace(CellRuns *set, CellRuns next) {
+  cell_runs_free(set);
+  *set = next;
 }
 
 /* The runs of one row, in order. */
@@ -52,18 +55,18 @@ typedef struct {
   const Run *begin, *end;
 } Runs;
 
-Runs cell_runs_row(const CellRuns *cell_runs, int y, int z);
-bool cell_runs_holds(const CellRuns *cell_runs, const int at[3]);
-/* The number of the zone's cells before one that it holds. */
-uint64_t cell_runs_index(const CellRuns *cell_runs, const int at[3]);
+Runs cell_runs_row(const CellRuns *set, int y, int z);
+bool cell_runs_holds(const CellRuns *set, const int at[3]);
+/* Returns how many of the set's cells come before the cell `at`, which must be in the set. */
+uint64_t cell_runs_index(const CellRuns *set, const int at[3]);
 
-#define FOR_EACH_RUN(run, cell_runs, y, z)                                                                             \
-  for (const Run *(run) = cell_runs_row(cell_runs, y, z).begin, *run##_end = cell_runs_row(cell_runs, y, z).end;       \
+#define FOR_EACH_RUN(run, set, y, z)                                                                                   \
+  for (const Run *(run) = cell_runs_row(set, y, z).begin, *run##_end = cell_runs_row(set, y, z).end;                   \
        (run) < run##_end; (run)++)
 
-/* Moves on to the zone's next cell within a box, x fastest, from one just before the box's first. False after the last.
- */
-bool cell_runs_next(const CellRuns *cell_runs, Box box, int at[3]);
+/* Advances `at` to the set's next cell within a box, x fastest. Start with `at` just before the box's first cell.
+ * Returns false after the last. */
+bool cell_runs_next(const CellRuns *set, Box box, int at[3]);
 
-#define FOR_EACH_CELL(at, cell_runs, box)                                                                              \
-  for (int(at)[3] = {(box).low[0] - 1, (box).low[1], (box).low[2]}; cell_runs_next(cell_runs, box, at);)
+#define FOR_EACH_CELL(at, set, box)                                                                                    \
+  for (int(at)[3] = {(box).low[0] - 1, (box).low[1], (box).low[2]}; cell_runs_next(set, box, at);)

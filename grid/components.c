@@ -28,7 +28,7 @@ uint32_t group_root(Member *members, uint32_t group, int periods[3]) {
   return root;
 }
 
-/* `next` follows `group` along an axis, across the periodic face if it `wraps`. */
+/* Joins two groups. `next` follows `group` along the axis, across the periodic face if `wraps` is set. */
 static void join(Member *members, uint32_t group, uint32_t next, int axis, bool wraps) {
   int here[3], there[3];
   const uint32_t root = group_root(members, group, here), other = group_root(members, next, there);
@@ -48,22 +48,26 @@ const Border *border_at(const Border *borders, size_t count, const Frame *frame,
   return found && found->size == (uint64_t)size ? found : NULL;
 }
 
-/* Each cell looks for one of its own size above it, and for a coarser one on either side. */
+/* Each cell looks for a neighbour of its own size on its upper side, and for a coarser one on either side. */
 static void join_neighbours(Member *members, const Border *borders, size_t count, const Frame *frame) {
   for (int face = 0; face < 2 * frame->dimensions; face++)
     for (const Border *border = borders; border < borders + count; border++) {
       const int axis = face / 2, above = face % 2, size = (int)border->size, length = frame->cells[axis];
       int at[3];
       uint64_t rest = border->cell;
-      for (int a = 0; a < 3; rest /= (uint64_t)frame->cells[a++]) at[a] = (int)(rest % (uint64_t)frame->cells[a]);
+      for (int a = 0; a < 3; a++) {
+        at[a] = (int)(rest % (uint64_t)frame->cells[a]);
+        rest /= (uint64_t)frame->cells[a];
+      }
       at[axis] += above ? size : -1;
       const bool wraps = at[axis] < 0 || at[axis] >= length;
       if (wraps && !frame->periodic[axis]) continue;
       at[axis] = (at[axis] + length) % length;
       const Border *next = above ? border_at(borders, count, frame, at, size) : NULL;
       if (!next) next = border_at(borders, count, frame, at, 2 * size);
-      if (next)
-        join(members, (uint32_t)(above ? border : next)->group, (uint32_t)(above ? next : border)->group, axis, wraps);
+      if (!next) continue;
+      const Border *lower = above ? border : next, *upper = above ? next : border;
+      join(members, (uint32_t)lower->group, (uint32_t)upper->group, axis, wraps);
     }
 }
 

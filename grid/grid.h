@@ -7,13 +7,14 @@
 #include "grid/cell_runs.h"
 
 typedef struct {
-  int level, parent;  /* the parent's index, or -1 */
-  const char *region; /* the name of one of `refine` that it is there for */
-  Box extent;
-  CellRuns cover;        /* the cells of its parent that it stands in for */
-  CellRuns leaves, live; /* the second has the ghosts too. Without refinement neither is made. */
+  int level, parent;     /* the parent's index, or -1 */
+  const char *region;    /* the name of a region of `refine` that the grid serves */
+  Box extent;            /* in cells of its own level */
+  CellRuns cover;        /* the cells of its parent that it replaces */
+  CellRuns leaves, live; /* `live` is the leaves and the ghosts; neither set is made without refinement */
 } Grid;
 
+/* Returns whether the case has no refinement, so that every cell of this grid is a leaf. */
 static inline bool grid_is_alone(const Grid *grid) { return !grid->leaves.runs; }
 static inline bool grid_has_leaf(const Grid *grid, const int at[3]) {
   return grid_is_alone(grid) || cell_runs_holds(&grid->leaves, at);

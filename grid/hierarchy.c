@@ -2,8 +2,8 @@
 
 #include "grid/voxels.h"
 
-/* In a parent's cells. The coupling reads up to three of them beyond a finer grid, and none may be the parent's ghost
- * or another grid's. */
+/* The margin around a finer grid, in its parent's cells. The coupling reads up to three cells beyond the finer grid,
+ * and none of them may be a ghost of the parent or belong to another grid. */
 enum { MARGIN = 4 };
 
 typedef struct {
@@ -23,7 +23,7 @@ static Frame frame_of_level(const Builder *b, int level) {
   return frame;
 }
 
-/* The cells that reach into bounds in lattice coordinates. */
+/* Returns the cells that overlap `bounds`, which are in lattice coordinates. */
 static Box cells_in(const Frame *frame, Bounds bounds) {
   Box box = box_of_domain(frame->cells);
   for (int a = 0; a < frame->dimensions; a++) {
@@ -33,7 +33,8 @@ static Box cells_in(const Frame *frame, Bounds bounds) {
   return box;
 }
 
-/* The cells that the surface flags reach at least half a cell from it. */
+/* Returns a body's cells and those within `distance` cells of it. The cells flagged as near its surface already reach
+ * at least half a cell from it, so they are grown by that much less. */
 static CellRuns band_around(const Obstacle *obstacle, Frame frame, Box box, double distance) {
   Block block = {.halo = {1, 1, frame.dimensions == 3}};
   for (int a = 0; a < 3; a++) {
@@ -72,22 +73,23 @@ static bool add_region(Builder *b, const Refinement *region, Error *error) {
                      .cover =
                          region->around ? band_around(obstacle, frame, box, distance) : cell_runs_of_box(frame, box)};
   g_array_append_val(b->grids, grid);
-  return grid.cover.cells > 0 || node_fail(region->is.node, NULL, error,
-                                           "%s lies outside the domain; give it in m, in the domain's coordinates",
-                                           region->around ? "its body" : "this");
+  if (grid.cover.cells > 0) return true;
+  return node_fail(region->is.node, NULL, error,
+                   "%s lies outside the domain; give it in m, in the domain's coordinates",
+                   region->around ? "its body" : "this");
 }
 
-static Box box_with_room(const CellRuns *cover) {
+static Box box_with_margin(const CellRuns *cover) {
   g_auto(CellRuns) grown = cell_runs_grown(cover, MARGIN / 2, false);
   return grown.bounds;
 }
 
-/* Makes one grid of any two from `first` on whose boxes would come near each other. */
+/* Merges any two grids, from index `first` on, whose boxes would come within MARGIN cells of each other. */
 static void join_neighbours(Builder *b, guint first) {
   g_autoptr(GArray) boxes = g_array_new(false, false, sizeof(Box));
   while (first + boxes->len < b->grids->len) {
     const guint next = first + boxes->len;
-    const Box box = box_with_room(&grid_at(b, next)->cover);
+    const Box box = box_with_margin(&grid_at(b, next)->cover);
     guint met = 0;
     while (met < boxes->len && box_cells(box_overlap(box, g_array_index(boxes, Box, met))) == 0) met++;
     if (met == boxes->len) {
@@ -102,14 +104,16 @@ static void join_neighbours(Builder *b, guint first) {
   }
 }
 
+/* Adds a level's grids: one for each of its regions, and one around each grid of the next finer level. Levels are added
+ * from the finest down. */
 static bool add_level(Builder *b, int level, Error *error) {
   const guint first = b->grids->len;
   for (guint i = 0; i < b->c->refinements->len; i++)
     if (case_refinement(b->c, i)->level == level && !add_region(b, case_refinement(b->c, i), error)) return false;
   for (guint i = 0; i < first; i++) {
     if (grid_at(b, i)->level != level + 1) continue;
-    g_auto(CellRuns) room = cell_runs_grown(&grid_at(b, i)->cover, MARGIN, false);
-    const Grid around = {level, -1, grid_at(b, i)->region, .cover = cell_runs_coarser(&room)};
+    g_auto(CellRuns) with_margin = cell_runs_grown(&grid_at(b, i)->cover, MARGIN, false);
+    const Grid around = {level, -1, grid_at(b, i)->region, .cover = cell_runs_coarser(&with_margin)};
     g_array_append_val(b->grids, around);
   }
   join_neighbours(b, first);
@@ -128,9 +132,12 @@ static void find_own_cells(Grid *grid, Frame root) {
   grid->extent = grid->live.bounds;
 }
 
-static void hand_over(Grid *parent, const Grid *child) {
-  g_auto(CellRuns) grown = cell_runs_grown(&child->cover, 1, false), rim = cell_runs_without(&grown, &child->cover);
-  g_auto(CellRuns) near_rim = cell_runs_grown(&rim, 1, false), core = cell_runs_without(&child->cover, &near_rim);
+/* Takes the cells that a child covers out of its parent's leaves. Their outermost layer stays live, as ghosts. */
+static void remove_covered_cells(Grid *parent, const Grid *child) {
+  g_auto(CellRuns) grown = cell_runs_grown(&child->cover, 1, false),
+                   outer_layer = cell_runs_without(&grown, &child->cover);
+  g_auto(CellRuns) near_outer_layer = cell_runs_grown(&outer_layer, 1, false),
+                   core = cell_runs_without(&child->cover, &near_outer_layer);
   cell_runs_replace(&parent->leaves, cell_runs_without(&parent->leaves, &child->cover));
   cell_runs_replace(&parent->live, cell_runs_without(&parent->live, &core));
 }
@@ -142,7 +149,8 @@ bool hierarchy_create(Hierarchy *hierarchy, const Case *c, Scene *const *scenes,
     b.frame.cells[a] = cells[a];
     b.frame.periodic[a] = c->domain.periodic >> a & 1;
   }
-  for (int level = c->finest_level; level > 0 && add_level(&b, level, error);) level--;
+  for (int level = c->finest_level; level > 0; level--)
+    if (!add_level(&b, level, error)) break;
   *hierarchy = (Hierarchy){g_new(Grid, b.grids->len + 1), (int)b.grids->len + 1};
   hierarchy->grids[0] = (Grid){0, -1, .extent = box_of_domain(cells)};
   for (int i = 1; i < hierarchy->count; i++) hierarchy->grids[i] = *grid_at(&b, b.grids->len - (guint)i);
@@ -150,10 +158,12 @@ bool hierarchy_create(Hierarchy *hierarchy, const Case *c, Scene *const *scenes,
   for (int i = 0; i < hierarchy->count && hierarchy->count > 1 && error_ok(error); i++) {
     Grid *grid = &hierarchy->grids[i];
     find_own_cells(grid, b.frame);
-    for (int above = 0; above < i; above++)
-      if (hierarchy->grids[above].level == grid->level - 1 &&
-          box_holds(hierarchy->grids[above].extent, grid->cover.bounds.low))
-        hand_over(&hierarchy->grids[grid->parent = above], grid);
+    for (int above = 0; above < i; above++) {
+      Grid *parent = &hierarchy->grids[above];
+      if (parent->level != grid->level - 1 || !box_holds(parent->extent, grid->cover.bounds.low)) continue;
+      grid->parent = above;
+      remove_covered_cells(parent, grid);
+    }
   }
   return error_ok(error);
 }

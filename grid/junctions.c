@@ -27,14 +27,14 @@ int junction_surface(const Voxels *voxels, const Scene *scene, int directions, c
 typedef struct {
   uint32_t link;
   int surface, parts;
-} Share;
+} Transfer;
 
 static int by_surface(const void *a, const void *b) {
-  return ((const Share *)a)->surface - ((const Share *)b)->surface;
+  return ((const Transfer *)a)->surface - ((const Transfer *)b)->surface;
 }
 
 Junctions junctions_find(const Voxels *voxels, const Scene *scene, int directions) {
-  g_autoptr(GArray) shares = g_array_new(false, false, sizeof(Share));
+  g_autoptr(GArray) transfers = g_array_new(false, false, sizeof(Transfer));
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     bool is_shared = false;
     FOR_EACH_LINK(l, listed) is_shared |= voxels->surfaces[l] != voxels->surfaces[listed->first_link];
@@ -42,18 +42,18 @@ Junctions junctions_find(const Voxels *voxels, const Scene *scene, int direction
     FOR_EACH_LINK(l, listed)
       for (int axis = 0; axis < 3; axis++) {
         const int surface = junction_surface(voxels, scene, directions, listed, l, axis);
-        const Share pair[] = {{l, surface, 1 << axis}, {l, voxels->surfaces[l], -(1 << axis)}};
-        if (surface != voxels->surfaces[l]) g_array_append_vals(shares, pair, 2);
+        const Transfer pair[] = {{l, surface, 1 << axis}, {l, voxels->surfaces[l], -(1 << axis)}};
+        if (surface != voxels->surfaces[l]) g_array_append_vals(transfers, pair, 2);
       }
   }
-  g_array_sort(shares, by_surface);
+  g_array_sort(transfers, by_surface);
   g_autofree uint32_t *counts = g_new0(uint32_t, scene->surfaces->len);
-  Junctions junctions = {g_new(uint32_t, shares->len + 1), NULL, g_new(int8_t, shares->len + 1)};
-  for (guint i = 0; i < shares->len; i++) {
-    const Share *share = &g_array_index(shares, Share, i);
-    junctions.links[i] = share->link;
-    junctions.parts[i] = (int8_t)share->parts;
-    counts[share->surface]++;
+  Junctions junctions = {g_new(uint32_t, transfers->len + 1), NULL, g_new(int8_t, transfers->len + 1)};
+  for (guint i = 0; i < transfers->len; i++) {
+    const Transfer *transfer = &g_array_index(transfers, Transfer, i);
+    junctions.links[i] = transfer->link;
+    junctions.parts[i] = (int8_t)transfer->parts;
+    counts[transfer->surface]++;
   }
   junctions.surface_start = host_scan(counts, scene->surfaces->len);
   return junctions;

@@ -1,4 +1,5 @@
-/* Links come from rays that hit a surface, not from the solid mask, so walls thinner than a cell count. */
+/* Finds the boundary links of a block, for voxels_find_links. Links come from rays that hit a surface, not from the
+ * solid mask, so walls thinner than a cell count too. */
 #include "case/keys.h"
 #include "cpu/host_arrays.h"
 #include "grid/voxels.h"
@@ -8,13 +9,13 @@ typedef struct {
   const Voxels *voxels;
   const Scene *scene;
   int directions;
-  bool central;       /* see Links */
-  bool has_surfaces;  /* which rays can meet: an image has none */
-  bool extends_walls; /* false for a checkpoint of format 1, which also lets a moving wall win over an inlet */
-  double wall_offset[3];
-  int open_ends; /* of a sample: a bit for its axis */
+  bool central;          /* see Links in lattice/links.h */
+  bool has_surfaces;     /* some body has a surface that rays can meet; an image has none */
+  bool extends_walls;    /* false for a checkpoint of format 1, which also lets a moving wall win over an inlet */
+  double wall_offset[3]; /* in cells; see case_wall_offset */
+  int open_ends;         /* when permeability is measured, a bit for the axis of the flow; otherwise 0 */
   int velocity[MAX_DIRECTIONS][3];
-  uint8_t *face_surfaces[6]; /* for each cell on a face of the domain, in this block and its halo */
+  uint8_t *face_surfaces[6]; /* the surface of each cell on a face of the domain, in this block and its halo */
 } Finder;
 
 static size_t face_place(const Block *block, int axis, const int at[3]) {
@@ -22,9 +23,10 @@ static size_t face_place(const Block *block, int axis, const int at[3]) {
   return (size_t)(at[u] + 1) + (size_t)(block->size[u] + 2) * (size_t)(at[v] + 1);
 }
 
-/* A patch takes the cells at whose middle its formula holds, and a boundary without one takes the rest. */
-static void paint_face(uint8_t *surfaces, const Block *block, int face, const Case *c, guint index, const Units *units,
-                       Error *error) {
+/* Assigns cells of a face to boundary `index`. A boundary with `where` takes the cells at whose middle that formula
+ * holds, and a boundary without it takes the rest. */
+static void assign_face(uint8_t *surfaces, const Block *block, int face, const Case *c, guint index, const Units *units,
+                        Error *error) {
   const Boundary *boundary = case_boundary(c, index);
   const bool is_patch = node_given(boundary->is.node, "where");
   const int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -47,7 +49,7 @@ static void paint_face(uint8_t *surfaces, const Block *block, int face, const Ca
     }
 }
 
-static void paint_faces(Finder *finder, const Case *c, const Units *units, Error *error) {
+static void assign_faces(Finder *finder, const Case *c, const Units *units, Error *error) {
   const Block *block = &finder->voxels->block;
   for (int face = 0; face < 2 * c->dimensions; face++) {
     const int axis = face / 2;
@@ -55,33 +57,37 @@ static void paint_faces(Finder *finder, const Case *c, const Units *units, Error
     finder->face_surfaces[face] = g_malloc0(face_place(block, axis, block->size) + 1);
     for (guint i = 0; i < c->boundaries->len; i++)
       if (case_boundary(c, i)->faces >> face & 1)
-        paint_face(finder->face_surfaces[face], block, face, c, i, units, error);
+        assign_face(finder->face_surfaces[face], block, face, c, i, units, error);
   }
 }
 
-/* Where boundaries meet, the lowest wins: a wall at rest, an inlet, a moving wall, an outlet, a mirror. */
+/* Where boundaries meet, the lowest number wins. The order is a named wall at rest, the unnamed wall, an inlet, a
+ * moving wall, an outlet and a slip wall. */
 static int precedence(const Finder *finder, int surface) {
   const Boundary *boundary = scene_surface(finder->scene, surface)->boundary;
   if (!boundary) return 1;
-  if (boundary->type != BOUNDARY_WALL)
-    return boundary->type == BOUNDARY_VELOCITY ? 3 : boundary->type == BOUNDARY_PRESSURE ? 5 : 6;
+  if (boundary->type == BOUNDARY_VELOCITY) return 3;
+  if (boundary->type == BOUNDARY_PRESSURE) return 5;
+  if (boundary->type != BOUNDARY_WALL) return 6;
   for (int a = 0; a < 3; a++)
     if (boundary->velocity[a].text || boundary->velocity[a].value != 0) return finder->extends_walls ? 4 : 2;
   return 0;
 }
 
+/* Returns the direction without its components along the `crossed` axes. */
 static int along_face(const Finder *finder, int direction, int crossed) {
   const int *c = finder->velocity[direction];
   return stencil_direction(finder->directions, crossed & 1 ? 0 : c[0], crossed & 2 ? 0 : c[1], crossed & 4 ? 0 : c[2]);
 }
 
-/* A diagonal link leaves between two cells of a face, or through an edge between faces. */
+/* Returns the surface that a link meets as it leaves the domain. A diagonal link leaves between two cells of a face, or
+ * through an edge between faces, and there precedence decides. */
 static int face_surface(const Finder *finder, const int at[3], const int c[3], int crossed) {
   int next[3], best = -1;
   for (int a = 0; a < 3; a++) next[a] = crossed >> a & 1 ? at[a] : at[a] + c[a];
   for (int a = 0; a < 3; a++)
     for (int end = 0; end < 2 && crossed >> a & 1; end++) {
-      // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a face that a link crosses has been painted
+      // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a face that a link crosses has its surfaces
       const int surface =
           finder->face_surfaces[2 * a + (c[a] > 0)][face_place(&finder->voxels->block, a, end ? next : at)];
       if (best < 0 || precedence(finder, surface) < precedence(finder, best)) best = surface;
@@ -90,13 +96,14 @@ static int face_surface(const Finder *finder, const int at[3], const int c[3], i
 }
 
 typedef struct {
-  double distance; /* infinite where the way is clear */
+  double distance; /* as a fraction of the link; infinite if nothing cuts it */
   int surface;
-  int crossed; /* the axes of the faces that it leaves by */
+  int crossed; /* a bit for the axis of each face of the domain that the link leaves by */
 } Cut;
 
-/* Both ends of a link trace it the same way round, so they agree on whether it is cut. Across a periodic face each half
- * is traced where it really lies. */
+/* Finds where a body cuts a link. The cells at both ends trace it in the same direction, so they agree on whether it is
+ * cut. Across a periodic face, or out of the domain, each half is traced where it really lies. It stops short of the
+ * face: by `cap_gap` for the body that holds the fluid. */
 static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_exists, int direction, double cap_gap) {
   const bool forwards = direction > finder->directions / 2;
   const Vec step = vec_scale(vec_of_ints(finder->velocity[direction]), forwards ? 1 : -1);
@@ -114,8 +121,8 @@ static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_e
   return forwards ? (Cut){hits.first, hits.first_surface, 0} : (Cut){1 - hits.last, hits.last_surface, 0};
 }
 
-/* A solid neighbour that no ray met: its centre is on a shape's very surface, behind a hole in a mesh, or in a body
- * that a periodic face cuts off. */
+/* Finds the cut towards a solid neighbour that no ray met. The neighbour's centre lies exactly on a shape's surface,
+ * behind a hole in a mesh, in an image, or in a body that a periodic face cuts off. */
 static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   const Bounds point = bounds_grown((Bounds){there, there}, 1e-3);
   Cut cut = {0.5, 0, 0};
@@ -130,13 +137,15 @@ static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   return cut;
 }
 
-/* A wall lies where the case puts it, though the cells do not fit. It goes straight on beyond its edges. */
+/* Returns the distance to a face of the domain, as a fraction of the link. A wall lies where the case puts it, even if
+ * no whole number of cells fits. It goes straight on beyond its edges. */
 static double face_distance(const Finder *finder, const int c[3], int crossed) {
   for (int a = 0; a < 3; a++)
     if (crossed >> a & 1 && c[a] > 0 && finder->wall_offset[a] != 0) return 0.5 + finder->wall_offset[a];
   return 0.5;
 }
 
+/* Returns the first thing that a link meets: a body's surface, a face of the domain, or a solid cell. */
 static Cut first_cut(const Finder *finder, const int at[3], int direction) {
   const Block *block = &finder->voxels->block;
   const int *c = finder->velocity[direction];
@@ -158,9 +167,10 @@ static Cut first_cut(const Finder *finder, const int at[3], int direction) {
   return cut_by_solid(finder->scene, there, vec_length(vec_sub(there, here)) > 2);
 }
 
-/* A wall goes straight on beyond an outlet that lies across an axis. So a diagonal link meets it where the link along
- * that face does, and a developed flow passes unchanged. Likewise at a moving wall, which would otherwise pump fluid
- * into the body. */
+/* Returns a link's cut, corrected where a body meets a boundary. A body's wall goes straight on beyond an outlet that
+ * lies across an axis. So a diagonal link meets that wall where the link along the outlet does, and a developed flow
+ * passes unchanged. At a moving wall such a link also goes to the body, halfway, since the wall would otherwise pump
+ * fluid into the body. */
 static Cut find_cut(const Finder *finder, const int at[3], int direction) {
   Cut cut = first_cut(finder, at, direction);
   const Surface *surface = scene_surface(finder->scene, cut.surface);
@@ -188,10 +198,10 @@ static Link make_link(const Finder *finder, ListedCell listed, int direction, Cu
   const int q = finder->directions;
   const Boundary *boundary = scene_surface(finder->scene, cut.surface)->boundary;
   Link link = {listed.cell, 0, (uint16_t)MAX(1, lround(cut.distance * WHOLE_LINK)), (uint8_t)direction, RULE_WALL, 7};
-  /* Interpolating needs the population from behind. */
+  /* Interpolation needs the population from the cell behind. If that link is cut too, the wall is put halfway. */
   if ((link.distance < HALF_LINK || finder->central) && listed.cut >> stencil_opposite(q, direction) & 1)
     link.distance = HALF_LINK;
-  /* Halfway, a link lets in just what it is told to. */
+  /* With the boundary halfway, a link lets in exactly the flux that is imposed. */
   if (boundary && boundary_is_open(boundary)) link.distance = HALF_LINK;
   const bool is_end = cut.crossed && cut.crossed == finder->open_ends;
   if (!is_end && (!boundary || boundary->type == BOUNDARY_WALL || boundary->type == BOUNDARY_VELOCITY)) return link;
@@ -202,7 +212,7 @@ static Link make_link(const Finder *finder, ListedCell listed, int direction, Cu
   return link;
 }
 
-/* Returns whether a body passes through the cell with fluid beyond it. */
+/* Writes a cell's links and their surfaces. Returns whether a body passes through the cell with fluid beyond it. */
 static bool fill_links(const Finder *finder, ListedCell listed) {
   const Voxels *voxels = finder->voxels;
   int at[3];
@@ -221,7 +231,7 @@ static bool fill_links(const Finder *finder, ListedCell listed) {
   return in_sheet;
 }
 
-/* Lists those of the flagged cells that really have links. Returns how many links that makes. */
+/* Lists the flagged cells that really have links, and clears the flag of the others. Returns the number of links. */
 static uint64_t list_cells(const Finder *finder, Voxels *voxels) {
   uint32_t count;
   g_autofree uint32_t *near = host_compact(voxels->mask, MASK_LINKED, voxels->block.length, &count);
@@ -232,7 +242,8 @@ static uint64_t list_cells(const Finder *finder, Voxels *voxels) {
   for (uint32_t i = 0; i < count; i++) {
     cuts[i] = cut_directions(finder, near[i]);
     is_cut[i] = cuts[i] != 0;
-    links += link_counts[i] = (uint32_t)__builtin_popcount(cuts[i]);
+    link_counts[i] = (uint32_t)__builtin_popcount(cuts[i]);
+    links += link_counts[i];
   }
   for (uint32_t i = 0; i < count; i++)
     if (!is_cut[i]) voxels->mask[near[i]] &= (uint8_t)~MASK_LINKED;
@@ -256,7 +267,7 @@ bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const 
   for (int i = 0; i < directions; i++)
     for (int a = 0; a < 3; a++) finder.velocity[i][a] = stencil_velocity(directions, i, a);
   for (int a = 0; a < 3; a++) finder.wall_offset[a] = case_wall_offset(c, a);
-  paint_faces(&finder, c, units, error);
+  assign_faces(&finder, c, units, error);
   const uint64_t links = list_cells(&finder, voxels);
   if (links > INT32_MAX) error_set(error, STATUS_RESOURCES, "a rank has more than 2^31 boundary links; use more ranks");
   if (error_ok(error)) {

@@ -4,11 +4,11 @@
 #include "cpu/host_arrays.h"
 #include "grid/components.h"
 
-/* This block's fluid, in groups. */
+/* This block's fluid cells, labelled by their connected group within the block. */
 typedef struct {
-  uint32_t *places, *label;
+  uint32_t *places, *label; /* each fluid cell's place in the block, and its group */
   uint8_t *on_border;
-  uint32_t count, groups;
+  uint32_t count, groups; /* the numbers of fluid cells and of groups */
 } Labels;
 
 static Labels label_fluid(const Voxels *voxels) {
@@ -34,8 +34,10 @@ static Labels label_fluid(const Voxels *voxels) {
                       .parent = parent,
                       .order = order,
                       .is_root = is_root};
-  a.label = labels.label = g_new(uint32_t, count);
-  a.on_border = labels.on_border = g_malloc(count);
+  labels.label = g_new(uint32_t, count);
+  labels.on_border = g_malloc(count);
+  a.label = labels.label;
+  a.on_border = labels.on_border;
   labelling->start(NULL, count, &a);
   labelling->join(NULL, count, &a);
   labelling->find_roots(NULL, count, &a);
@@ -46,7 +48,8 @@ static Labels label_fluid(const Voxels *voxels) {
   return labels;
 }
 
-/* For each group, the faces of the domain that it touches, a bit each. Also lists the cells on the block's borders. */
+/* Returns a new array of the domain's faces that each group touches, a bit each. Also appends the block's border cells
+ * to `borders`. */
 static uint8_t *find_touches(const Labels *labels, const Block *block, const Frame *frame, uint64_t first_group,
                              GArray *borders) {
   const CellSet all = cell_set_of_block(block);
@@ -64,7 +67,7 @@ static uint8_t *find_touches(const Labels *labels, const Block *block, const Fra
   return touches;
 }
 
-/* Turns each group's touches into the axes that its cluster spans. */
+/* Overwrites the faces that each group touches with the axes that its cluster spans. */
 static void find_spans(uint8_t *touches, size_t groups, Border *borders, size_t border_count, const Frame *frame) {
   g_autofree Member *members = groups_join(groups, borders, border_count, frame);
   g_autofree uint8_t *of_root = g_malloc0(groups + 1);
@@ -80,7 +83,8 @@ static void find_spans(uint8_t *touches, size_t groups, Border *borders, size_t 
 
 static void make_solid(uint8_t *mask) { *mask = (*mask & MASK_COPY) | DYNAMICS_SOLID | MASK_SKIP; }
 
-/* Each fluid cell of the halo is on the border of some block. */
+/* Makes solid the halo cells whose cluster spans none of `axes`. Each fluid cell of the halo is a border cell of some
+ * block, so `borders` gives its group. */
 static void prune_halo(Voxels *voxels, const Frame *frame, const Border *borders, size_t count, const uint8_t *spans,
                        int axes) {
   const Block *block = &voxels->block;

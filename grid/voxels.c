@@ -8,7 +8,7 @@ enum {
   IN_HALO = DYNAMICS_BULK | MASK_COPY | MASK_SKIP
 };
 
-/* The local coordinates along an axis, halo included, whose cells lie within an obstacle's bounds. */
+/* The coordinates along one axis at which a block's cells, and optionally its halo, lie within some bounds. */
 typedef struct {
   int count;
   int *local, *global;
@@ -26,35 +26,37 @@ static Span span_create(const Block *block, int axis, Bounds bounds, bool with_h
   return span;
 }
 
+/* The cells of a block that lie within some bounds. */
 typedef struct {
   Span along[3];
-} StridedBox;
+} Region;
 
-static StridedBox region_create(const Block *block, Bounds bounds, bool with_halo) {
-  StridedBox region;
+static Region region_create(const Block *block, Bounds bounds, bool with_halo) {
+  Region region;
   for (int a = 0; a < 3; a++) region.along[a] = span_create(block, a, bounds, with_halo);
   return region;
 }
 
-static void region_free(StridedBox *region) {
+static void region_free(Region *region) {
   for (int a = 0; a < 3; a++) {
     g_free(region->along[a].local);
     g_free(region->along[a].global);
   }
 }
 
-static uint8_t *mask_at(const Voxels *voxels, const StridedBox *region, const int place[3]) {
+static uint8_t *mask_at(const Voxels *voxels, const Region *region, const int place[3]) {
   const Span *s = region->along;
   return &voxels->mask[block_index(&voxels->block, s[0].local[place[0]], s[1].local[place[1]], s[2].local[place[2]])];
 }
 
-static Vec point_at(const StridedBox *region, const int place[3]) {
+static Vec point_at(const Region *region, const int place[3]) {
   const Span *s = region->along;
   return vec(s[0].global[place[0]], s[1].global[place[1]], s[2].global[place[2]]);
 }
 
-/* A centre on a shape's surface is solid. */
-static void find_inside(const Obstacle *obstacle, const StridedBox *region, int dimensions, int y, int z,
+/* Sets inside[x] for a row of the region, as mesh_interior does. A cell whose centre is on a shape's surface is
+ * solid. */
+static void find_inside(const Obstacle *obstacle, const Region *region, int dimensions, int y, int z,
                         uint16_t *inside) {
   const Span *row = &region->along[0];
   if (obstacle->mesh) {
@@ -62,15 +64,18 @@ static void find_inside(const Obstacle *obstacle, const StridedBox *region, int 
     mesh_interior(obstacle->mesh, dimensions, start, row->global, row->count, inside);
     return;
   }
-  for (int x = 0; x < row->count; x++)
-    inside[x] = obstacle->image ? image_is_solid(obstacle->image, point_at(region, (int[]){x, y, z}))
-                                : obstacle_shape_is_solid(obstacle, point_at(region, (int[]){x, y, z}), 1e-9) !=
-                                      obstacle->holds_fluid;
+  for (int x = 0; x < row->count; x++) {
+    const Vec centre = point_at(region, (int[]){x, y, z});
+    if (obstacle->image)
+      inside[x] = image_is_solid(obstacle->image, centre);
+    else
+      inside[x] = obstacle_shape_is_solid(obstacle, centre, 1e-9) != obstacle->holds_fluid;
+  }
 }
 
-/* Returns the number of this block's cells inside. */
+/* Marks the cells that an obstacle makes solid. Returns how many of this block's own cells are inside the body. */
 static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
-  StridedBox region =
+  Region region =
       region_create(&voxels->block, bounds_grown(obstacle->bounds, obstacle->holds_fluid ? INFINITY : 1e-3), true);
   const int length = region.along[0].count, dimensions = 2 + voxels->block.halo[2];
   uint64_t count = 0;
@@ -102,6 +107,7 @@ typedef struct {
   int y, z;
 } Row;
 
+/* Flags the row's fluid cells whose links may reach the triangle's plane. */
 static void flag_near_triangle(const Triangle *triangle, void *context) {
   const Row *row = context;
   const Block *block = &row->voxels->block;
@@ -129,9 +135,10 @@ static bool touches_solid(const Voxels *voxels, int x, int y, int z) {
   return false;
 }
 
+/* Flags as MASK_LINKED the fluid cells whose links may meet an obstacle. */
 static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
   const Block *block = &voxels->block;
-  StridedBox region = region_create(block, bounds_grown(obstacle->bounds, 1.001), false);
+  Region region = region_create(block, bounds_grown(obstacle->bounds, 1.001), false);
 #pragma omp parallel for collapse(2) schedule(dynamic, 16)
   for (int z = 0; z < region.along[2].count; z++)
     for (int y = 0; y < region.along[1].count; y++) {
@@ -151,7 +158,8 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
   region_free(&region);
 }
 
-/* Flags the cells on the domain's faces; on periodic ones only if a body might lie just across. Counts the fluid. */
+/* Flags the cells on the domain's faces, and counts the fluid cells. Periodic faces are flagged only if there are
+ * bodies, since one might lie just across. */
 static void flag_faces(Voxels *voxels, bool has_bodies) {
   const Block *block = &voxels->block;
   bool on_face[3][2];
@@ -191,6 +199,7 @@ static void fill_runs(uint8_t *row, const Block *block, Runs runs, uint8_t mask)
   }
 }
 
+/* Marks the ghosts and the absent cells of a grid in a refined case. */
 static void mark_other_levels(Voxels *voxels) {
   const Block *block = &voxels->block;
   const Grid *grid = voxels->grid;
@@ -238,6 +247,7 @@ void voxels_free(Voxels *voxels) {
   *voxels = (Voxels){0};
 }
 
+/* Returns whether a cell or one of its 26 neighbours is a leaf or, if `is_leaf` is false, is not one. */
 static bool finds_around(const Voxels *voxels, const int at[3], bool is_leaf) {
   for (int i = 0; i < 27; i++) {
     int near[3];

@@ -1,4 +1,4 @@
-/* One block's share of the geometry, on the host: its mask and its links. */
+/* Voxelises the geometry for one block, on the host: finds its mask and its links. */
 #pragma once
 #include "geometry/scene.h"
 #include "grid/grid.h"
@@ -9,27 +9,29 @@ typedef struct {
   Block block;
   const Grid *grid;
   uint8_t *mask;
-  ListedCell *cells;
-  Link *links;        /* with no values yet */
-  uint16_t *surfaces; /* of the links */
+  ListedCell *cells;  /* the cells that have links, by rising index */
+  Link *links;        /* their `value` is set later */
+  uint16_t *surfaces; /* the surface of each link */
   uint32_t cell_count, link_count;
-  uint64_t fluid_cells;                 /* these count leaves alone */
-  uint64_t *body_cells, *surface_cells; /* solid ones */
+  uint64_t fluid_cells;    /* this count and the next two include only leaves */
+  uint64_t *body_cells;    /* the solid cells of each body */
+  uint64_t *surface_cells; /* the solid cells of each surface, for bodies that have several */
 } Voxels;
 
 /* Marks the solid, ghost and absent cells, halo included, and flags as MASK_LINKED the fluid cells that may be near a
  * surface. */
 Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block);
-/* Such a mask for one body alone, without the domain's faces. Free it. */
+/* Returns such a mask for one body alone, without the domain's faces. The caller frees it. */
 uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block);
 
-/* Finds the links of a stencil's `directions`, and leaves the flag on just the cells that have some. */
+/* Finds the links of a stencil with this many `directions`, and leaves MASK_LINKED only on the cells that have
+ * links. */
 bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const Units *units, int directions,
                        bool central, Error *error);
 
 void voxels_free(Voxels *voxels);
 
-/* The indices of a listed cell's links. */
+/* Loops over the indices of a listed cell's links. */
 #define FOR_EACH_LINK(l, listed)                                                                                       \
   for (uint32_t(l) = (listed)->first_link; (l) < (listed)->first_link + (uint32_t)__builtin_popcount((listed)->cut);   \
        (l)++)
@@ -39,9 +41,10 @@ static inline Vec link_velocity(int directions, const Link *link) {
              stencil_velocity(directions, link->direction, 2));
 }
 
-/* Where a link meets its boundary, in lattice coordinates. */
+/* Returns the point where a link meets its boundary, in lattice coordinates. */
 Vec voxels_link_point(const Voxels *voxels, int directions, const Link *link);
 
-/* Whether a cell of the domain, or one of the 26 around it, is a leaf of this grid; whether all of them are. */
+/* Returns whether the global cell `at`, or any of the 26 around it within the domain, is a leaf of this grid. */
 bool voxels_any_leaf_around(const Voxels *voxels, const int at[3]);
+/* Returns whether that cell and all those around it are leaves of this grid. */
 bool voxels_only_leaves_around(const Voxels *voxels, const int at[3]);
