@@ -14,28 +14,29 @@ import numpy as np
 
 PAGE = """# Validation
 
-`whorl validate` runs cases whose answers are exact or published, on your own machine and MPI. It prints a table, and
-exits with 1 if a check fails. The quick cases take about a minute on two cores. `--full` adds those that need a GPU.
+`whorl validate` runs cases with exact or published answers, on your own machine and with your own MPI. It prints a
+table, and exits with status 1 if a check fails. The quick cases take about a minute on two cores. `--full` adds the
+large cases, which need a GPU. To run only some cases, name them:
 
 ```sh
 mpirun -n 2 whorl validate vortex duct
 ```
 
-`--set` applies to every case, so you can prove other numerics, or see a wrong viscosity fail. CTest has the same cases
-for each back end, labelled `quick` and `full`. `validation/list.cfg` defines them.
+`--set` applies to every case, so you can validate other numerics, or confirm that a wrong viscosity fails. CTest runs
+the same cases on each back end, with the labels `quick` and `full`.
 
 ## Results
 
-`scripts/make_validation_page.py` made this page from a run of Whorl {version} on {ranks} rank of: {device}.
-The error of a curve is its greatest difference, over the greatest value of the reference. Published values were read
-from public transcriptions of the papers. [Methods](methods.md) has what the other tests measure, and says why
-`channel` is no independent test.
+`scripts/make_validation_page.py` made this page from a run of Whorl {version} (MPI ranks: {ranks}; device: {device}).
+For a curve, the error is the largest difference divided by the largest reference value. Published values were read from
+public transcriptions of the papers. The wall model was tuned on `channel`, so that case is not an independent test.
+[Methods](methods.md) gives the errors that the other tests measure.
 
-| case | what, and whose reference | check | measured | reference | error | tolerance |
+| Case | Flow; source of the reference | Check | Measured | Reference | Error | Tolerance |
 | --- | --- | --- | --- | --- | --- | --- |
 {rows}
 
-![Whorl's curves, and their references](images/validation.png)
+![Whorl's curves and their references](images/validation.png)
 """
 
 
