@@ -1,4 +1,14 @@
-"""The manual's commands and cases run, its links lead somewhere, and what is installed beside it agrees with it."""
+"""Tests of the manual: its examples run and print what it shows, and its links and the man page are complete.
+
+The label of a code block says what the test does with it:
+
+    sh           Runs the commands, with large cases cut short.
+    sh setup     Skips them, since they install software.
+    cfg          Runs the block as a whole case. `cfg COMMAND` uses that command in place of `run`.
+    cfg on FILE  Runs FILE, with the block's settings in place of its own.
+    text         Expects these lines, in this order, in the output of the last `sh` block.
+    text full    The same, for output that needs the whole run. It is compared on a GPU, or with --full.
+"""
 
 import os
 import re
@@ -11,15 +21,19 @@ import pytest
 from harness import MPI, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# What cuts the large cases short.
+# Settings that cut the large cases short, by the words of the command that they are added to.
 SHORTER = {
-    "configs/ahmed.cfg": "--set domain.spacing=0.05 --set constants.finest=1 --set time.steps=2",
+    "run configs/ahmed.cfg": "--set domain.spacing=0.05 --set constants.finest=1 --set time.steps=2",
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
-    "configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
+    "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
     "configs/cylinder.cfg": "--set time.steps=4",
-    "permeability rock.raw": "--set time.steps=4",
-    "converge my.cfg": "--set domain.spacing=1/16",
+    "--set constants.Re=400": "--set time.steps=4",
 }
+# The cases whose output is in a `text full` block. They are cut short only if that block is not compared.
+SHORTER_UNLESS_FULL = {"permeability rock.raw": "--set time.steps=4"}
+NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
+RESULT_TOLERANCE = 1e-3  # relative; it allows for rounding that differs between the back ends
+ORDER_TOLERANCE = 0.05  # relative; an order of convergence comes from small differences between results
 TEMPLATES = ["cavity", "tunnel", "convection", "vessel", "particles"]
 
 
@@ -27,8 +41,40 @@ def blocks(page):
     return re.findall(r"^```(.*)\n((?:.*\n)*?)```$", page.read_text(), re.M)
 
 
-def shell(whorl, script):
-    for words, more in SHORTER.items():
+def numbers_agree(text_before, shown, printed):
+    if text_before.endswith("± "):
+        return True  # the error bar of a steady result is rounding noise
+    if shown.isdigit():
+        return shown == printed
+    tolerance = ORDER_TOLERANCE if text_before.endswith("order ") else RESULT_TOLERANCE
+    return float(printed) == pytest.approx(float(shown), rel=tolerance, abs=0)
+
+
+def words_and_numbers(line):
+    """Splits a line into the text around its numbers, and the numbers. The default storage depends on the back end."""
+    line = re.sub(r"fp32 (moments|populations)$", "fp32", " ".join(line.split()))
+    parts = re.split(NUMBER, line)
+    return parts[::2], parts[1::2]
+
+
+def lines_agree(shown, printed):
+    words, shown_numbers = words_and_numbers(shown)
+    printed_words, printed_numbers = words_and_numbers(printed)
+    return words == printed_words and all(map(numbers_agree, words, shown_numbers, printed_numbers))
+
+
+def first_missing_line(excerpt, output):
+    """The first line of the excerpt that the output lacks or has out of order, or None."""
+    remaining = iter(output.splitlines())
+    for shown in filter(str.strip, excerpt.splitlines()):
+        if not any(lines_agree(shown, printed) for printed in remaining):
+            return shown
+    return None
+
+
+def shell(whorl, script, is_full):
+    """Runs a block of commands, and returns their standard output."""
+    for words, more in (SHORTER if is_full else SHORTER | SHORTER_UNLESS_FULL).items():
         script = script.replace(words, f"{words} {more}")
     script = script.replace("--cells 512", "--cells 16 --set time.steps=4").replace("mpirun", "mpirun --oversubscribe")
     script = re.sub(
@@ -42,6 +88,7 @@ def shell(whorl, script):
         ["bash", "-e", "-c", script], cwd=whorl.folder, env=environment, capture_output=True, text=True
     )
     assert process.returncode == 0, script + process.stdout + process.stderr
+    return process.stdout
 
 
 def run_case(whorl, words, text):
@@ -60,19 +107,44 @@ def test_what_a_page_shows_runs(whorl, request, page):
     shutil.copytree(ROOT / "configs", whorl.folder / "configs")
     for name in ("examples", "scripts"):
         (whorl.folder / name).symlink_to(ROOT / name)
+    (whorl.folder / "build").mkdir()
+    (whorl.folder / "build" / "whorl").symlink_to(whorl.program)
     (whorl.folder / "configs" / "rock.raw").symlink_to("../rock.raw")
     (whorl.folder / "configs" / "beads.csv").write_text("x,y,z\n0.02,0.02,0.02\n")
     if page.stem == "library":
         (whorl.folder / "mine").symlink_to(request.getfixturevalue("examples"))
     if page.stem == "vessels":
         pytest.importorskip("vtkmodules")
+    is_full = whorl.backend == "cuda" or request.config.option.full
+    output = None
     for label, text in blocks(page):
         kind, *words = label.split() or [""]
         assert kind in ("sh", "cfg", "text"), label
         if label == "sh":
-            shell(whorl, text)
+            output = shell(whorl, text, is_full)
         elif kind == "cfg":
             run_case(whorl, words, text)
+        elif kind == "text":
+            assert words in ([], ["full"]), label
+            # A block with no command before it is a diagram.
+            if output is not None and (is_full or not words):
+                assert first_missing_line(text, output) is None, output
+
+
+@pytest.mark.parametrize(
+    ("excerpt", "agrees"),
+    [
+        ("cells 4096\n\nux -0.2092 ± 3e-07 m/s", True),
+        ("cells 4097", False),
+        ("ux -0.21 ± 7e-07 m/s", False),
+        ("ux 0.2092 ± 7e-07 m/s", False),
+        ("uy -0.2092 ± 7e-07 m/s", False),
+        ("ux -0.2092 ± 7e-07 m/s\ncells 4096", False),
+    ],
+)
+def test_a_wrong_excerpt_is_noticed(excerpt, agrees):
+    output = "cells   4096\nsteady\n  ux   -0.209194 ± 6.9e-07 m/s\n"
+    assert (first_missing_line(excerpt, output) is None) == agrees
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
