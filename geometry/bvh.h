@@ -1,0 +1,40 @@
+/* A triangle mesh, sorted into a bounding-volume hierarchy, and the searches of that tree. */
+#pragma once
+#include <glib.h>
+
+#include "geometry/shells.h"
+
+/* The triangles of open shells under one node of the tree, as they look from afar. */
+typedef struct {
+  Vec centre, normal;  /* the centroid of their area; the sum of their normals times their areas */
+  double area, radius; /* the sphere of this radius about the centre holds the node's bounds */
+} Dipole;
+
+typedef struct {
+  Triangle *triangles;
+  uint32_t count, from_file; /* triangles not from the file close a vessel or the ground, or are periodic copies */
+  MeshFaults faults;
+  Bounds *tree;    /* the bounds of each node; node n has children 2n and 2n + 1, and node 1 is the root */
+  Dipole *dipoles; /* one for each node, or NULL if no shell is open */
+  uint32_t leaves; /* the number of leaf nodes, a power of two; it is also the index of the first */
+} Mesh;
+
+/* Reorders the triangles, sets `leaves` and allocates `tree`. The caller frees any earlier tree first. */
+void mesh_build_tree(Mesh *mesh);
+
+/* Returns the index of the first triangle of a leaf node. */
+static inline size_t mesh_leaf_start(const Mesh *mesh, uint32_t node) {
+  return (size_t)mesh->count * (node - mesh->leaves) / mesh->leaves;
+}
+
+/* Calls `visit` for each triangle that may reach into the box. */
+void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context);
+
+/* The points start + t * step, for t from `low` to `high`. */
+typedef struct {
+  Vec start, step;
+  double low, high;
+} Ray;
+
+/* Calls `visit` for each triangle that the ray may cross between its ends. */
+void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context);
