@@ -144,7 +144,7 @@ static double error_of_gaps(const Results *r) {
   }
   world_sum(setup->world, sums, 2);
   size_t bytes;
-  g_autofree Worst *all = world_share(setup->world, &worst, sizeof worst, &bytes);
+  g_autofree Worst *all = world_all_gather(setup->world, &worst, sizeof worst, &bytes);
   for (size_t rank = 0; rank < bytes / sizeof worst; rank++) keep_worse(&worst, &all[rank]);
   const double share = (double)sums[1] / fmax(unit, (double)sums[0]);
   if (share > WARNED_SHARE) warn_of_gap(setup, &worst.gap, share);

@@ -31,7 +31,7 @@ static double *load_rows(const Results *r, Archive *archive, const char *section
   *count = archive_records(archive, section, width * sizeof(double));
   g_autofree double *saved = g_malloc0_n(*count + 1, width * sizeof(double));
   double *rows = g_malloc_n(*count + 1, r->width * sizeof(double));
-  archive_whole(archive, section, width * sizeof(double), *count, saved);
+  archive_replicated(archive, section, width * sizeof(double), *count, saved);
   g_autoptr(GHashTable) column_of = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t column = COLUMN_RESULTS; column < width; column++) {
     const char *name = json_string_value(json_array_get(names, column - COLUMN_RESULTS));
@@ -66,8 +66,9 @@ void results_archive(Results *r, Archive *archive) {
   for (guint i = 0; i < r->results->len; i++) json_array_append_new(names, json_string(results_at(r, i)->name));
   const json_t *saved = archive_fact(archive, "results", names);
   if (archive_loads(archive)) return load_history(r, archive, saved);
-  archive_whole(archive, "history", r->width * sizeof(double), r->row_count, r->rows);
-  if (r->between->len) archive_whole(archive, "events", r->width * sizeof(double), r->between->len, r->between->data);
+  archive_replicated(archive, "history", r->width * sizeof(double), r->row_count, r->rows);
+  if (r->between->len)
+    archive_replicated(archive, "events", r->width * sizeof(double), r->between->len, r->between->data);
 }
 
 bool results_begin_file(Results *r, Error *error) {

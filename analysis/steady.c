@@ -127,8 +127,8 @@ void steadiness_archive(Steadiness *s, Archive *archive) {
   for (int i = 0; i < s->solver->setup->hierarchy.count; i++) {
     const size_t points = region_points(&s->samples[i].region);
     archive_enter_grid(archive, i);
-    archive_whole(archive, "steady now", width_of(s->solver) * sizeof(double), points, s->samples[i].now);
-    archive_whole(archive, "steady before", width_of(s->solver) * sizeof(double), points, s->samples[i].before);
+    archive_replicated(archive, "steady now", width_of(s->solver) * sizeof(double), points, s->samples[i].now);
+    archive_replicated(archive, "steady before", width_of(s->solver) * sizeof(double), points, s->samples[i].before);
   }
   archive_enter_grid(archive, 0);
 }

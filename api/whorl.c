@@ -51,7 +51,7 @@ Whorl *whorl_create(MPI_Comm comm) {
   int has_mpi;
   MPI_Initialized(&has_mpi);
   if (has_mpi && comm != MPI_COMM_NULL)
-    w->world = world_borrow(&comm);
+    w->world = world_from_comm(&comm);
   else
     error_set(&w->error, STATUS_BAD_INPUT, "whorl_create has no communicator; call MPI_Init first, and give one");
   return w;

@@ -21,7 +21,7 @@ typedef struct {
 static void choose_spacings(Study *study, const Setup *setup, double ratio) {
   int divisor = 0;
   for (int a = 0; a < setup->c->dimensions; a++)
-    if (domain_is_tied(setup->c, a)) divisor = common_divisor(divisor, setup->numerics.cells[a]);
+    if (domain_size_is_fixed(setup->c, a)) divisor = common_divisor(divisor, setup->numerics.cells[a]);
   double parts = MAX(divisor, 1);
   for (int grid = 0; grid < GRIDS; grid++) {
     study->spacing[grid] = setup->c->domain.spacing * MAX(divisor, 1) / parts;
@@ -107,7 +107,7 @@ static void extrapolate_result(const Study *study, const char *name, json_t *res
   if (e.trend == TREND_MONOTONE)
     printf("order %.2f\n", e.order);
   else if (e.trend == TREND_FLAT)
-    puts("the grids agree within their intervals");
+    puts("the grids agree within their error bars");
   else
     printf("not monotone (%s), so this is the finest grid's\n", trend_names[e.trend]);
 }

@@ -51,7 +51,7 @@ static double modelled_step_seconds(const Simulation *s) {
   double per_step = 0;
   FOR_EACH_GRID(each, s->setup) {
     const Grid *grid = each->voxels.grid;
-    per_step += grid_is_alone(grid)
+    per_step += grid_is_unrefined(grid)
                     ? 1e-5 + per_cell * (numerics_is_sparse(n) ? (s->hardware.backend->is_host ? 5 : 1.5) *
                                                                      (double)each->voxels.fluid_cells
                                                                : numerics_cells(n))

@@ -134,10 +134,10 @@ void manifest_free(Manifest *m) {
   *m = (Manifest){0};
 }
 
-bool manifest_names(const Manifest *m, const char *name) { return g_hash_table_contains(m->names, name); }
+bool manifest_lists(const Manifest *m, const char *name) { return g_hash_table_contains(m->names, name); }
 
 bool manifest_matches(const Manifest *m, const char *name) {
-  if (!manifest_names(m, name)) return false;
+  if (!manifest_lists(m, name)) return false;
   g_autofree char *path = g_build_filename(m->folder, name, NULL);
   if (is_empty(path)) return true; /* A crash may leave a file empty. */
   const char *growing = g_hash_table_lookup(m->growing, name);

@@ -36,7 +36,7 @@ void manifest_free(Manifest *manifest);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Manifest, manifest_free)
 
 /* Whether Whorl ever wrote a file of this name. */
-bool manifest_names(const Manifest *manifest, const char *name);
+bool manifest_lists(const Manifest *manifest, const char *name);
 /* Whether the file is there, and is as Whorl wrote it. */
 bool manifest_matches(const Manifest *manifest, const char *name);
 

@@ -145,7 +145,7 @@ Section section_of_face(const Voxels *voxels, int directions, int surface, int f
   s.axis[0].at[axes[0]] = s.axis[1].at[axes[1]] = 1;
   s.nodes = g_new0(SectionNode, (size_t)s.size[0] * (size_t)s.size[1]);
   size_t bytes;
-  g_autofree FaceCell *cells = world_share(world, own->data, own->len * sizeof(FaceCell), &bytes);
+  g_autofree FaceCell *cells = world_all_gather(world, own->data, own->len * sizeof(FaceCell), &bytes);
   for (size_t i = 0; i < bytes / sizeof *cells; i++) *node_at(&s, cells[i].at[0], cells[i].at[1]) = cells[i].node;
   solve(&s);
   return s;

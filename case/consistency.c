@@ -1,10 +1,9 @@
 #include "case/consistency.h"
 
+#include "case/combinations.h"
 #include "case/keys.h"
 #include "case/materials.h"
 #include "case/model.h"
-#include "case/rocks.h"
-#include "case/vessels.h"
 #include "case/waveform.h"
 
 enum { MAX_BOUNDARIES = 250, MAX_REFINEMENTS = 100 };

@@ -10,3 +10,6 @@ Node *syntax_read_text(const char *name, const char *text, Error *error);
 
 /* One value, as --set gives it. What does not parse is a string, unless it opens a list or a group. */
 Node *syntax_read_value(const char *text, const char *file, int line, Error *error);
+
+/* The path of a file that `case_file` names, which may be spelt as on Windows. Free it. */
+char *path_from_case(const char *case_file, const char *name);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "case/extensions.h"
-#include "case/paths.h"
+#include "case/syntax.h"
 
 static bool read_expression(const Case *c, const Node *node, unsigned variables, Expression *expression, Error *error) {
   if (node->kind == NODE_NUMBER) {

@@ -50,7 +50,7 @@ static bool drop_counts(Table *table, const char *path, Error *error) {
   }
   return !g_regex_match_simple("\\.flow(\\.gz)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
          error_set(error, STATUS_BAD_INPUT,
-                   "%s:%d: this counts %g rows, and %u follow; mend the count, or copy the file again", path,
+                   "%s:%d: this counts %g rows, and %u follow; correct the count, or copy the file again", path,
                    g_array_index(table->lines, int, 0), rows, table->lines->len - 1);
 }
 

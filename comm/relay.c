@@ -3,6 +3,7 @@
  *
  * Another thread leaves its message in a Relay and sleeps. The MPI thread passes the message on whenever it is waiting
  * itself. It never blocks inside MPI, because the rank that it waits for may be waiting for that very message. */
+#include "comm/world.h"
 #include "comm/world_mpi.h"
 
 struct Relay {

@@ -25,7 +25,7 @@ static Routing route_requests(const Decomposition *d, const World *world, const 
     routing.order[place] = i;
     sorted[place] = g_array_index(requests, CellRequest, i);
   }
-  g_autofree CellRequest *arrived = world_trade(world, sorted, sizeof *sorted, routing.sent, routing.received);
+  g_autofree CellRequest *arrived = world_all_to_all(world, sorted, sizeof *sorted, routing.sent, routing.received);
   for (int rank = 0; rank < ranks; rank++) routing.count += (size_t)routing.received[rank];
   routing.cells = g_new0(uint32_t, routing.count + 1);
   for (size_t i = 0; i < routing.count; i++) routing.cells[i] = block_index_of_global(block, arrived[i].at);
@@ -77,7 +77,7 @@ uint8_t *remote_cells_fetch_masks(const Decomposition *d, const World *world, co
   Routing routing = route_requests(d, world, block, requests);
   g_autofree uint8_t *own_masks = g_malloc(routing.count);
   for (size_t i = 0; i < routing.count; i++) own_masks[i] = mask[routing.cells[i]];
-  g_autofree uint8_t *answers = world_trade(world, own_masks, 1, routing.received, routing.sent);
+  g_autofree uint8_t *answers = world_all_to_all(world, own_masks, 1, routing.received, routing.sent);
   uint8_t *masks = g_malloc0(requests->len + 1);
   for (guint i = 0; i < requests->len - (guint)routing.sent[world_size(world)]; i++)
     masks[routing.order[i]] = answers[i];

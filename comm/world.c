@@ -1,3 +1,5 @@
+#include "comm/world.h"
+
 #include <dlfcn.h>
 #include <glib.h>
 
@@ -63,7 +65,7 @@ bool world_matches_launcher(const World *world, Error *error) {
                                     launched, *name, world_library(), *name);
 }
 
-World *world_borrow(const void *comm) {
+World *world_from_comm(const void *comm) {
   MPI_Comm own;
   MPI_Comm_dup(*(const MPI_Comm *)comm, &own);
   return world_of(own, TRANSPORT_IPC);
@@ -191,7 +193,7 @@ void *world_gather(const World *world, const void *data, size_t bytes, size_t *t
   return all;
 }
 
-void *world_share(const World *world, const void *data, size_t bytes, size_t *total_bytes) {
+void *world_all_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes) {
   uint64_t total;
   const uint64_t before = world_count_before(world, bytes, &total);
   char *all = g_malloc0(total + 1);
@@ -201,7 +203,7 @@ void *world_share(const World *world, const void *data, size_t bytes, size_t *to
   return all;
 }
 
-void *world_share_on_node(const World *world, const void *item, size_t bytes) {
+void *world_all_gather_on_node(const World *world, const void *item, size_t bytes) {
   void *all = g_malloc_n((size_t)world->node_size, bytes);
   MPI_Comm node;
   MPI_Comm_split(world->comm, world->node, 0, &node);
@@ -210,7 +212,7 @@ void *world_share_on_node(const World *world, const void *item, size_t bytes) {
   return all;
 }
 
-void *world_trade(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in) {
+void *world_all_to_all(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in) {
   MPI_Request request;
   MPI_Ialltoall(counts, 1, MPI_INT, counts_in, 1, MPI_INT, world->comm, &request);
   world_wait(world, 1, &request);

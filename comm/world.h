@@ -18,14 +18,14 @@ World *world_start(Transport transport);
 /* Fails if a launcher started several ranks but each one sees itself alone, as when it belongs to another MPI. */
 bool world_matches_launcher(const World *world, Error *error);
 /* Returns the ranks of the MPI_Comm that `comm` points to, for a program that starts and ends MPI itself. */
-World *world_borrow(const void *comm);
+World *world_from_comm(const void *comm);
 /* Whether this MPI can serve the transport that was asked for. */
 bool world_has_transport(const World *world);
 /* Returns a world of the first `count` ranks, or NULL on the other ranks. */
 World *world_of_first(const World *world, int count);
 /* Returns a world of the same ranks for another thread to use. That thread's messages move only while the calling
  * thread waits for messages of its own or calls world_serve. The calling thread frees the new world, which does not
- * support world_trade. */
+ * support world_all_to_all. */
 World *world_for_thread(const World *world);
 /* Makes progress on the messages of the worlds from world_for_thread. Not collective. */
 void world_serve(const World *world);
@@ -60,9 +60,9 @@ void world_merge(const World *world, void *data, size_t bytes);
 /* Returns all ranks' bytes in rank order on rank 0, which frees them. Returns NULL on the other ranks. */
 void *world_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes);
 /* Returns all ranks' bytes in rank order on every rank. The caller frees them. */
-void *world_share(const World *world, const void *data, size_t bytes, size_t *total_bytes);
+void *world_all_gather(const World *world, const void *data, size_t bytes, size_t *total_bytes);
 /* Returns one item from each rank on this machine, in rank order. The caller frees them. For set-up only. */
-void *world_share_on_node(const World *world, const void *item, size_t bytes);
+void *world_all_gather_on_node(const World *world, const void *item, size_t bytes);
 /* An all-to-all exchange. `items` is sorted by destination, with counts[r] items for rank r. Returns the items
  * received, in rank order, and sets counts_in[r] to the number from rank r. The caller frees them. */
-void *world_trade(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in);
+void *world_all_to_all(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in);

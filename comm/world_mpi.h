@@ -2,16 +2,16 @@
 #pragma once
 #include <glib.h>
 #include <mpi.h>
+#include <stdbool.h>
 
-#include "comm/world.h"
-
+typedef struct World World;
 typedef struct Relay Relay;
 
 struct World {
   MPI_Comm comm;
   int rank, size, node_rank, node_size;
-  int node; /* the first rank on this machine */
-  Transport transport;
+  int node;          /* the first rank on this machine */
+  int transport;     /* a Transport */
   GPtrArray *relays; /* the relays of other threads, which this world's thread serves */
   Relay *relay;      /* set only in a world from world_for_thread: its own relay */
 };

@@ -61,7 +61,7 @@ static void update(void *self, Solver *solver) {
 
 static void serialise(void *self, Archive *archive) {
   if (archive_has(archive, "watch"))
-    archive_whole(archive, "watch", sizeof(PeakRecord), 1, &((Compressibility *)self)->record);
+    archive_replicated(archive, "watch", sizeof(PeakRecord), 1, &((Compressibility *)self)->record);
 }
 
 const Controller compressibility_controller = {create, reset, next_step, update, serialise};

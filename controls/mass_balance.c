@@ -32,7 +32,7 @@ static void update(void *self, Solver *solver) {
 }
 
 static void serialise(void *self, Archive *archive) {
-  archive_whole(archive, "balance", sizeof(double), sizeof(Feedback) / sizeof(double), self);
+  archive_replicated(archive, "balance", sizeof(double), sizeof(Feedback) / sizeof(double), self);
 }
 
 static void apply(const void *self, const Solver *solver G_GNUC_UNUSED, ControlValues *values) {

@@ -27,7 +27,7 @@ static void update(void *self, Solver *solver) {
 }
 
 static void serialise(void *self, Archive *archive) {
-  archive_whole(archive, "drive", sizeof(double), sizeof(Feedback) / sizeof(double), self);
+  archive_replicated(archive, "drive", sizeof(double), sizeof(Feedback) / sizeof(double), self);
 }
 
 static void apply(const void *self, const Solver *solver, ControlValues *values) {

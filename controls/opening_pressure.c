@@ -63,7 +63,7 @@ static void update(void *self, Solver *solver) {
 
 static void serialise(void *self, Archive *archive) {
   OpeningPressures *p = self;
-  archive_whole(archive, "trims", sizeof(double), (size_t)p->count, p->corrections);
+  archive_replicated(archive, "trims", sizeof(double), (size_t)p->count, p->corrections);
 }
 
 static void tabulate(const void *self, const Solver *solver, double *row) {

@@ -119,7 +119,7 @@ static void update(void *self, Solver *solver) {
 static void serialise(void *self, Archive *archive) {
   Damping *d = self;
   if (archive_has(archive, "damping"))
-    archive_whole(archive, "damping", sizeof d->state, 1, &d->state);
+    archive_replicated(archive, "damping", sizeof d->state, 1, &d->state);
   else
     d->state.mean = NAN;
 }

@@ -49,7 +49,7 @@ static void update(void *self, Solver *solver) {
 
 static void serialise(void *self, Archive *archive) {
   if (archive_has(archive, "seep"))
-    archive_whole(archive, "seep", sizeof(double), 1, &((WallLeak *)self)->transpiration);
+    archive_replicated(archive, "seep", sizeof(double), 1, &((WallLeak *)self)->transpiration);
 }
 
 static void apply(const void *self, const Solver *solver G_GNUC_UNUSED, ControlValues *values) {

@@ -178,8 +178,8 @@ static bool has_settled(const void *self, const Solver *solver, const WallSums *
 
 static void serialise(void *self, Archive *archive) {
   Windkessels *all = self;
-  archive_whole(archive, "windkessels", sizeof *all->of, (size_t)all->count, all->of);
-  archive_whole(archive, "windkessel level", sizeof all->common, 1, &all->common);
+  archive_replicated(archive, "windkessels", sizeof *all->of, (size_t)all->count, all->of);
+  archive_replicated(archive, "windkessel level", sizeof all->common, 1, &all->common);
 }
 
 static uint64_t hash(const void *self) {

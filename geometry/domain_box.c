@@ -2,7 +2,7 @@
 
 #include "geometry/scene.h"
 
-bool domain_is_tied(const Case *c, int axis) {
+bool domain_size_is_fixed(const Case *c, int axis) {
   bool tied = node_given(c->root, "domain.size") || c->domain.periodic >> axis & 1;
   for (guint i = 0; i < c->boundaries->len; i++) tied |= (case_boundary(c, i)->faces >> 2 * axis & 3) != 0;
   return tied;
@@ -21,7 +21,7 @@ bool domain_fit(Case *c, Error *error) {
                        'x' + a);
     /* A boundary on a face must not lie behind the body's cap, so there the domain is rounded inwards. */
     double cells = exact;
-    if (!(c->domain.periodic >> a & 1)) cells = domain_is_tied(c, a) ? floor(exact + 1e-4) : ceil(exact - 1e-4);
+    if (!(c->domain.periodic >> a & 1)) cells = domain_size_is_fixed(c, a) ? floor(exact + 1e-4) : ceil(exact - 1e-4);
     c->domain.size.at[a] = MAX(cells, 1) * c->domain.spacing;
     c->domain.origin.at[a] = has_origin ? low : low + (length - c->domain.size.at[a]) / 2;
   }

@@ -4,7 +4,7 @@
 
 /* Returns whether the domain must end exactly where it is said to along an axis, and not merely hold the fluid. It must
  * if its size is given, if the axis is periodic, or if a boundary lies on either face. */
-bool domain_is_tied(const Case *c, int axis);
+bool domain_size_is_fixed(const Case *c, int axis);
 
 /* If the case gives no size, sets the domain to the box around that body, and notes it as a default. */
 bool domain_fit(Case *c, Error *error);

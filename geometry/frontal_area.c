@@ -85,7 +85,7 @@ double frontal_area(const Scene *scene, const Case *c, const Units *units, const
   return area * pow(units->spacing, c->dimensions - 1);
 }
 
-double shadow_blockage(const Scene *scene, const Case *c, const int cells[3]) {
+double blockage_ratio(const Scene *scene, const Case *c, const int cells[3]) {
   double whole = 0;
   for (int a = 0; a < c->dimensions; a++)
     whole += fabs(c->reference.drag.at[a]) * cells[(a + 1) % 3] * cells[(a + 2) % 3];

@@ -6,4 +6,4 @@
 double frontal_area(const Scene *scene, const Case *c, const Units *units, const int cells[3], Error *error);
 
 /* Returns the blockage ratio: the projected area of the bodies within the domain, over that of the domain itself. */
-double shadow_blockage(const Scene *scene, const Case *c, const int cells[3]);
+double blockage_ratio(const Scene *scene, const Case *c, const int cells[3]);

@@ -97,7 +97,7 @@ void periodic_repeat_mesh(Mesh *mesh, Vec periods) {
   if (vec_length(periods) == 0) return;
   g_autofree const Triangle **sorted = g_new(const Triangle *, mesh->count);
   for (uint32_t i = 0; i < mesh->count; i++) sorted[i] = &mesh->triangles[i];
-  qsort(sorted, mesh->count, sizeof *sorted, by_shell);
+  qsort(sorted, mesh->count, sizeof(const Triangle *), by_shell);
   g_autoptr(GArray) copies = g_array_new(false, false, sizeof(Triangle));
   for (uint32_t first = 0, end; first < mesh->count; first = end) {
     for (end = first + 1; end < mesh->count && sorted[end]->shell == sorted[first]->shell;) end++;

@@ -60,7 +60,7 @@ static void load_vessel(Obstacle *obstacle, Stl *stl, GPtrArray *warnings, Error
   obstacle->openings = openings_of_mesh(obstacle->mesh, fans, stl->names, &closed);
   if (obstacle->mesh->faults.open_edges)
     node_fail(body->is.node, "stl", error,
-              "this has %zu open edges that go round no hole, so it cannot hold the fluid; mend the surface",
+              "this has %zu open edges that go round no hole, so it cannot hold the fluid; repair the surface",
               obstacle->mesh->faults.open_edges);
   if (closed)
     add_line(warnings,

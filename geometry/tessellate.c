@@ -12,7 +12,7 @@ static void add_quad(GArray *corners, const Vec quad[4], bool reversed) {
   add_triangle(corners, quad[0], quad[3], quad[2], reversed);
 }
 
-void facets_of_square(GArray *corners, Vec middle, Vec normal) {
+void tessellate_square(GArray *corners, Vec middle, Vec normal) {
   const Vec u = vec(normal.at[2], normal.at[0], normal.at[1]), v = vec_cross(normal, u);
   Vec quad[4];
   for (int k = 0; k < 4; k++) quad[k] = vec_along(vec_along(middle, u, (k & 1) - 0.5), v, (k >> 1) - 0.5);
@@ -111,7 +111,7 @@ static void add_copies(GArray *corners, const Obstacle *obstacle, const Units *u
   }
 }
 
-void facets_of_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]) {
+void tessellate_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]) {
   if (!obstacle->mesh) {
     add_copies(corners, obstacle, units, cells);
     return;

@@ -5,7 +5,7 @@
 
 /* Appends a body's triangles. An STL gives its own in the file's order, and a sheet then gives them all again,
  * reversed. A shape's triangles are about a cell in size, and reach little beyond a domain of `cells` cells. */
-void facets_of_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]);
+void tessellate_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]);
 
 /* Appends the two halves of a cell's face. The normal must lie along an axis. */
-void facets_of_square(GArray *corners, Vec middle, Vec normal);
+void tessellate_square(GArray *corners, Vec middle, Vec normal);

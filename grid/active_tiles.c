@@ -16,7 +16,7 @@ ActiveTiles active_tiles_find(const Voxels *voxels, Device *device) {
   for (int a = 0; a < 3; a++)
     tiles.count[a] = (int)divide_up((size_t)voxels->block.size[a], a ? ACTIVE_TILE_SIDE : ACTIVE_TILE_LENGTH);
   const int layer = tiles.count[0] * tiles.count[1], count = layer * tiles.count[2];
-  g_autofree uint32_t *busy = g_new0(uint32_t, count + layer);
+  g_autofree uint32_t *active = g_new0(uint32_t, count + layer);
   int idle = 0;
   /* Bit k of a tile's word tells whether the tile k above it along z is active. */
 #pragma omp parallel for reduction(+ : idle)
@@ -24,9 +24,9 @@ ActiveTiles active_tiles_find(const Voxels *voxels, Device *device) {
     for (int z = tiles.count[2] - 1; z >= 0; z--) {
       const bool is_busy = tile_is_active(voxels, column % tiles.count[0] * ACTIVE_TILE_LENGTH,
                                           column / tiles.count[0] * ACTIVE_TILE_SIDE, z * ACTIVE_TILE_SIDE);
-      busy[z * layer + column] = busy[(z + 1) * layer + column] << 1 | is_busy;
+      active[z * layer + column] = active[(z + 1) * layer + column] << 1 | is_busy;
       idle += !is_busy;
     }
-  if (idle > count / 20) tiles.busy = device_upload(device, busy, (size_t)count * sizeof *busy);
+  if (idle > count / 20) tiles.active = device_upload(device, active, (size_t)count * sizeof *active);
   return tiles;
 }

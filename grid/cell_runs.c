@@ -181,7 +181,7 @@ static void fill_samples(Row *row) {
                        (MAX(run->high - start[0], 0) + step[0] - 1) / step[0]});
 }
 
-CellRuns cell_runs_of_samples(const CellRuns *set, const int start[3], const int step[3], const int count[3]) {
+CellRuns cell_runs_strided(const CellRuns *set, const int start[3], const int step[3], const int count[3]) {
   const Frame frame = {{count[0], count[1], count[2]}, .dimensions = set->frame.dimensions};
   return build_set(frame, box_of_domain(count), fill_samples, (Row){.set = set, .start = start, .step = step});
 }

@@ -36,7 +36,7 @@ CellRuns cell_runs_finer(const CellRuns *set);
 CellRuns cell_runs_coarser(const CellRuns *set);
 /* Takes `count` cells along each axis, `step` apart from `start` on, and returns those that are in the set. The new
  * set's coordinates count these steps. */
-CellRuns cell_runs_of_samples(const CellRuns *set, const int start[3], const int step[3], const int count[3]);
+CellRuns cell_runs_strided(const CellRuns *set, const int start[3], const int step[3], const int count[3]);
 /* Returns the corners of the cells. Each corner has the coordinates of the cell whose lowest corner it is. Along the
  * axis `flat` the frame gains no extra layer, so a slice has one layer of corners. */
 CellRuns cell_runs_of_corners(const CellRuns *set, int flat);

@@ -15,10 +15,10 @@ typedef struct {
 } Grid;
 
 /* Returns whether the case has no refinement, so that every cell of this grid is a leaf. */
-static inline bool grid_is_alone(const Grid *grid) { return !grid->leaves.runs; }
+static inline bool grid_is_unrefined(const Grid *grid) { return !grid->leaves.runs; }
 static inline bool grid_has_leaf(const Grid *grid, const int at[3]) {
-  return grid_is_alone(grid) || cell_runs_holds(&grid->leaves, at);
+  return grid_is_unrefined(grid) || cell_runs_holds(&grid->leaves, at);
 }
 static inline double grid_leaf_count(const Grid *grid) {
-  return grid_is_alone(grid) ? box_cells(grid->extent) : grid->leaves.cells;
+  return grid_is_unrefined(grid) ? box_cells(grid->extent) : grid->leaves.cells;
 }

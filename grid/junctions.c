@@ -11,6 +11,7 @@ int junction_surface(const Voxels *voxels, const Scene *scene, int directions, c
     c[a] = stencil_velocity(directions, voxels->links[link].direction, a);
     if (!c[a]) continue;
     const int along = stencil_direction(directions, c[0], c[1], c[2]);
+    g_assert(along >= 0);
     if (!(listed->cut >> along & 1)) {
       if (directions < 27 || a == axis) return own;
       continue;

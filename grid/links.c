@@ -177,7 +177,8 @@ static Cut find_cut(const Finder *finder, const int at[3], int direction) {
   const Boundary *b = surface->boundary;
   const bool is_sliding = b && b->type == BOUNDARY_WALL && b->velocity[0].node && b->faces;
   if (!is_sliding && (!b || b->type != BOUNDARY_PRESSURE || b->is_opening)) return cut;
-  if (surface->opening) cut.crossed = 1 << opening_axis(surface->opening);
+  const int axis = surface->opening ? opening_axis(surface->opening) : -1;
+  if (axis >= 0) cut.crossed = 1 << axis;
   const int along = along_face(finder, direction, cut.crossed);
   if (along == finder->directions / 2 || !finder->extends_walls) return cut;
   const Cut beside = first_cut(finder, at, along);

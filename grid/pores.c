@@ -122,7 +122,7 @@ void pores_spread_flags(const Voxels *voxels, const World *world, bool *flags) {
   g_autoptr(GArray) own_borders = g_array_new(false, false, sizeof(Border));
   g_free(find_touches(&labels, block, &frame, first_group, own_borders));
   size_t bytes;
-  g_autofree Border *borders = world_share(world, own_borders->data, own_borders->len * sizeof(Border), &bytes);
+  g_autofree Border *borders = world_all_gather(world, own_borders->data, own_borders->len * sizeof(Border), &bytes);
   g_autofree Member *members = groups_join(groups, borders, bytes / sizeof(Border), &frame);
   g_autofree uint32_t *roots = g_new0(uint32_t, voxels->cell_count + 1);
   g_autofree uint64_t *flagged = g_new0(uint64_t, groups + 1);
@@ -148,8 +148,8 @@ Pores pores_find(Voxels *voxels, const World *world, int axes) {
   g_autoptr(GArray) own_borders = g_array_new(false, false, sizeof(Border));
   g_autofree uint8_t *touches = find_touches(&labels, block, &frame, first_group, own_borders);
   size_t bytes;
-  g_autofree uint8_t *spans = world_share(world, touches, labels.groups, &bytes);
-  g_autofree Border *borders = world_share(world, own_borders->data, own_borders->len * sizeof(Border), &bytes);
+  g_autofree uint8_t *spans = world_all_gather(world, touches, labels.groups, &bytes);
+  g_autofree Border *borders = world_all_gather(world, own_borders->data, own_borders->len * sizeof(Border), &bytes);
   find_spans(spans, groups, borders, bytes / sizeof(Border), &frame);
 
   Pores pores = {0};

@@ -232,7 +232,7 @@ Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
   voxels.grid = grid;
   voxels.body_cells = g_new0(uint64_t, scene->count + 1);
   voxels.surface_cells = g_new0(uint64_t, scene->surfaces->len);
-  if (!grid_is_alone(grid)) mark_other_levels(&voxels);
+  if (!grid_is_unrefined(grid)) mark_other_levels(&voxels);
   for (int i = 0; i < scene->count; i++)
     if (!scene->obstacles[i].body->sheet) voxels.body_cells[i] = mark_solid(&voxels, &scene->obstacles[i]);
   for (int i = 0; i < scene->count; i++) flag_near(&voxels, &scene->obstacles[i]);

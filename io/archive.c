@@ -193,7 +193,7 @@ static uint64_t checksum_of(const char *records, size_t record_bytes, uint64_t f
   return sum;
 }
 
-void archive_move(Archive *a, uint64_t first, size_t count, void *records) {
+void archive_transfer(Archive *a, uint64_t first, size_t count, void *records) {
   const uint64_t offset = a->section.offset + first * a->section.record_bytes, bytes = count * a->section.record_bytes;
   if (!archive_loads(a))
     shared_file_write(a->file, offset, records, bytes);
@@ -217,8 +217,8 @@ void archive_end(Archive *a) {
   end_section(a);
 }
 
-void archive_whole(Archive *a, const char *name, size_t record_bytes, size_t count, void *records) {
+void archive_replicated(Archive *a, const char *name, size_t record_bytes, size_t count, void *records) {
   archive_begin(a, name, record_bytes, count);
-  if (archive_loads(a) || world_rank(a->world) == 0) archive_move(a, 0, count, records);
+  if (archive_loads(a) || world_rank(a->world) == 0) archive_transfer(a, 0, count, records);
   end_section(a);
 }

@@ -42,8 +42,8 @@ uint64_t archive_records(const Archive *archive, const char *name, size_t record
 /* Saves or loads a section that is spread over the ranks. Between archive_begin and archive_end, each rank moves its
  * own records, in any order. Records that no rank saves are zero. archive_end is collective. */
 void archive_begin(Archive *archive, const char *name, size_t record_bytes, uint64_t records);
-void archive_move(Archive *archive, uint64_t first, size_t count, void *records);
+void archive_transfer(Archive *archive, uint64_t first, size_t count, void *records);
 void archive_end(Archive *archive);
 
 /* Saves or loads a section of which every rank holds a full copy. Collective. */
-void archive_whole(Archive *archive, const char *name, size_t record_bytes, size_t count, void *records);
+void archive_replicated(Archive *archive, const char *name, size_t record_bytes, size_t count, void *records);

@@ -35,7 +35,7 @@ json_t *json_number_or_null(double value) { return isfinite(value) ? json_real(v
 
 Csv csv_create(char *path, char *header) { return (Csv){path, header, -1, 0, g_string_new("")}; }
 
-bool csv_keep_before(Csv *csv, double limit) {
+bool csv_resume_before(Csv *csv, double limit) {
   FILE *file = fopen(csv->path, "re");
   char *line = NULL;
   size_t room = 0;

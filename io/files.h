@@ -25,7 +25,7 @@ typedef struct {
 Csv csv_create(char *path, char *header);
 /* Continues an existing file: its complete rows are retained, up to the first whose first value is `limit` or more.
  * Call this before the first flush. Returns false if the file has a different header. */
-bool csv_keep_before(Csv *csv, double limit);
+bool csv_resume_before(Csv *csv, double limit);
 /* Appends a row. A NaN is written as an empty field. */
 void csv_add_row(Csv *csv, const double *values, int count, Error *error);
 /* Writes the pending rows, so that other programs can see them. The header is written even if there are no rows. */

@@ -166,8 +166,8 @@ static void take_header(Table *table, const char *header, const char *first_row,
   for (char **name = table->names; *name; name++)
     if (read_number(*name, &number))
       error_set(error, STATUS_BAD_INPUT,
-                "%s:%d: this line has both text and numbers; mend the row, or if it is a title put # before it", path,
-                table->header_line);
+                "%s:%d: this line has both text and numbers; correct the row, or if it is a title put # before it",
+                path, table->header_line);
 }
 
 static bool read_lines(Table *table, char *text, const char *path, guint most_rows, Error *error) {
@@ -190,7 +190,7 @@ static bool read_lines(Table *table, char *text, const char *path, guint most_ro
     if (separator)
       add_row(table, line, separator, marks, path, number, error);
     else if (starts_with_number(line))
-      error_set(error, STATUS_BAD_INPUT, "%s:%d: this row has a field that is empty or no number; mend it", path,
+      error_set(error, STATUS_BAD_INPUT, "%s:%d: this row has a field that is empty or no number; correct it", path,
                 number);
     if (!separator) {
       header = line;

@@ -71,7 +71,7 @@ OPERATOR void fill_by_restriction(const CouplingArguments *a, size_t item) {
       FOR_EACH_AXIS(axis) e.slope[axis].of[k] += (child >> axis & 1 ? R(2) : R(-2)) * share;
     }
   }
-  const InterfaceState state = middle_of_children(&e);
+  const InterfaceState state = centre_of_children(&e);
   fill_ghost(a, restriction.cell, &state, &e);
 }
 PARALLEL_FOR_WIDE(fill_from_children, CouplingArguments, fill_by_restriction)

@@ -30,7 +30,7 @@ static void choose_cpu(Hardware *h, const World *world, const char *why) {
 }
 
 int hardware_count_sharers(const World *world, const DeviceInfo *own) {
-  g_autofree DeviceInfo *all = world_share_on_node(world, own, sizeof *own);
+  g_autofree DeviceInfo *all = world_all_gather_on_node(world, own, sizeof *own);
   int sharers = 0;
   for (int rank = 0; rank < world_node_size(world); rank++)
     sharers += !memcmp(all[rank].uuid, own->uuid, sizeof own->uuid);

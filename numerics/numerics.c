@@ -236,7 +236,7 @@ static void choose_turbulence(Numerics *n, Case *c, GPtrArray *reasons) {
   if (n->turbulence && (models_a_wall(n, c) || node_given(c->root, "numerics.cs")))
     n->turbulence = TURBULENCE_SMAGORINSKY;
   case_note_default(c, "numerics.turbulence", "%s", turbulence_names[n->turbulence]);
-  add_line(reasons, "turbulence %s: the cell Reynolds number is %.3g, and above %d eddies need a model%s",
+  add_line(reasons, "turbulence %s: the cell Reynolds number is %.3g, and a subgrid model is used above %d%s",
            turbulence_names[n->turbulence], numerics_cell_reynolds(n), RESOLVED_CELL_REYNOLDS,
            n->turbulence == TURBULENCE_QR ? "; this one vanishes in laminar shear" : "");
 }
@@ -305,7 +305,7 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
     precision = (Precision)c->numerics.precision;
   else
     add_line(reasons, "%s",
-             gentle ? "fp64: the drive adds too little in a step for fp32 to keep"
+             gentle ? "fp64: the force of one step is too small for fp32 to resolve"
                     : "fp32: its rounding is far below the error of the grid");
   case_note_default(c, "numerics.precision", "%s", precision_names[precision]);
 

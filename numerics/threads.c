@@ -8,7 +8,7 @@
 
 /* On each core of this machine. */
 static void count_ranks(const World *world, const Cores *own, int ranks[MOST_CORES]) {
-  g_autofree Cores *all = world_share_on_node(world, own, sizeof *own);
+  g_autofree Cores *all = world_all_gather_on_node(world, own, sizeof *own);
   for (int core = 0; core < MOST_CORES; core++) {
     ranks[core] = 0;
     for (int rank = 0; rank < world_node_size(world); rank++) ranks[core] += all[rank].has[core];

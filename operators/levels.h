@@ -80,7 +80,7 @@ OPERATOR void centre_slope(Expansion *e, int axis, scalar side) {
 
 /* Returns the state at the centre of 2^D fine cells, from their mean and slopes. Their mean velocity exceeds the one at
  * the centre by an eighth of its Laplacian. */
-OPERATOR InterfaceState middle_of_children(const Expansion *e) {
+OPERATOR InterfaceState centre_of_children(const Expansion *e) {
   InterfaceState state = e->centre;
   FOR_EACH_AXIS(a)
     FOR_EACH_AXIS(c) state.of[MOMENTUM + c] -= R(0.125) * curvature(e, a, a, c);

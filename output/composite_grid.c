@@ -22,7 +22,7 @@ CompositeGrid composite_create(const Setup *setup, Box box, const int step[3], i
     StridedBox *region = &m.regions[i];
     *region = region_in(grid, box, step, grid->voxels.grid->extent);
     if (setup->hierarchy.count > 1) {
-      m.shown[i] = cell_runs_of_samples(&grid->voxels.grid->leaves, region->start, region->step, region->count);
+      m.shown[i] = cell_runs_strided(&grid->voxels.grid->leaves, region->start, region->step, region->count);
       region->shown = &m.shown[i];
       region->shown_before = (uint64_t)m.cells;
       m.cells += m.shown[i].cells;

@@ -33,8 +33,8 @@ static void resume_files(Output *output, const json_t *frames, Error *error) {
     g_array_append_val(output->times, time);
   }
   if (output->table && is_first_rank(output) &&
-      !csv_keep_before(output->table,
-                       solver_time(output->lattice->solver) - output_numerics(output)->units.time_step / 2))
+      !csv_resume_before(output->table,
+                         solver_time(output->lattice->solver) - output_numerics(output)->units.time_step / 2))
     node_fail(
         output->spec->is.node, NULL, error,
         "%s has other columns than this would write; put them back, move that file away, or give the output a new name",
@@ -93,7 +93,7 @@ static void archive_averages(Output *output, Archive *archive) {
   if (!same) return;
   const double interval = output_numerics(output)->history_every;
   double samples[2] = {averages->samples, interval / averages->weight};
-  archive_whole(archive, name_of(output, "samples").text, sizeof *samples, 2, samples);
+  archive_replicated(archive, name_of(output, "samples").text, sizeof *samples, 2, samples);
   archive_count(archive, name_of(output, "from").text, &output->averages_from, step);
   if (archive_loads(archive)) {
     averages->samples = samples[0];

@@ -138,14 +138,14 @@ SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPa
     if (own->count) g_array_append_val(searches, search);
     if (body >= 0 && level == setup->body_levels[body]) finest = grid;
     if (body >= 0) continue;
-    for (size_t i = 0; i < own->count; i++) facets_of_square(corners, own->patches[i].point, own->patches[i].normal);
+    for (size_t i = 0; i < own->count; i++) tessellate_square(corners, own->patches[i].point, own->patches[i].normal);
     add_triangles(&map, kept, corners, grid, searches, false);
     g_array_set_size(corners, 0);
     g_array_set_size(searches, 0);
   }
   if (body >= 0) {
     const Obstacle *obstacle = &finest->scene->obstacles[body];
-    facets_of_obstacle(corners, obstacle, &finest->numerics.units, finest->numerics.cells);
+    tessellate_obstacle(corners, obstacle, &finest->numerics.units, finest->numerics.cells);
     add_triangles(&map, kept, corners, finest, searches, obstacle->mesh);
   }
   if (kept->len) join_corners(&map, kept, &setup->numerics.units);

@@ -3,10 +3,10 @@
 #include <xxhash.h>
 
 #include "base/text.h"
+#include "case/combinations.h"
 #include "case/model.h"
 #include "case/syntax.h"
 #include "case/values.h"
-#include "case/vessels.h"
 #include "io/scan.h"
 
 static bool matches(const char *pattern, const char *path) {

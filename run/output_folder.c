@@ -149,7 +149,7 @@ static bool is_carried_on(const EarlierRun *earlier, const Use *use, const char 
   if (!use->resumes) return false;
   if (g_str_equal(name, "case.cfg")) return is_edited_case_file(earlier, use, name);
   return g_str_equal(name, CHECKPOINT_FILE) ||
-         (output_of_table(use, name) && (earlier->is_unlisted || manifest_names(&earlier->manifest, name)));
+         (output_of_table(use, name) && (earlier->is_unlisted || manifest_lists(&earlier->manifest, name)));
 }
 
 static bool refuse_file(const Folder *f, const char *name, const char *what, Error *error) {
@@ -169,7 +169,7 @@ static bool may_replace(const Folder *f, const EarlierRun *earlier, const Use *u
     return error_set(error, STATUS_BAD_INPUT,
                      "%s is the case file itself, and the run would write over it; choose another --output", path);
   if (f->force || earlier_run_wrote(earlier, name)) return true;
-  const bool is_listed = manifest_names(&earlier->manifest, name);
+  const bool is_listed = manifest_lists(&earlier->manifest, name);
   /* The checkpoint has the history's rows. */
   if (use->resumes && is_listed && g_str_equal(name, "history.csv") && earlier_run_resembles(earlier, name))
     return true;

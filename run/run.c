@@ -59,7 +59,7 @@ static bool plan_memory(Simulation *s, Error *error) {
   const Variant variant = s->setup->numerics.variant;
   const bool moments = variant.storage == STORAGE_MOMENTS, given = node_given(c->root, "numerics.buffers");
   const int first = c->numerics.buffers == BUFFERS_SHARED,
-            last = moments && (first || !given) ? (int)G_N_ELEMENTS(slab_choices) - 1 : 0;
+            last = moments && (first || !given) ? (int)G_N_ELEMENTS(slab_choices) - 1 : first;
   const double room = (double)s->hardware.memory - (s->hardware.backend->is_host ? setup_host_bytes(s->setup) : 0);
   for (int choice = first; choice <= last; choice++) {
     s->slabs = slab_choices[choice];
@@ -181,7 +181,7 @@ static void note_repetition(Simulation *s) {
     add_line(s->setup->warnings, "the permeability has not converged; raise time.steps, and add --resume");
   if (worst < s->results.results->len && share > MOST_DRIFT)
     add_line(s->setup->warnings,
-             "%s still differs by %.2g%% from the cycle before; run more cycles, unless the flow is turbulent",
+             "%s still differs by %.3g%% from the cycle before; run more cycles, unless the flow is turbulent",
              results_at(&s->results, worst)->name, 100 * share);
 }
 

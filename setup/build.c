@@ -45,7 +45,7 @@ static void group_links(GridSetup *setup) {
   GArray *links = g_array_new(false, false, sizeof(uint32_t));
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     if (mask_is_copy(voxels->mask[listed->cell])) continue;
-    const bool at_interface = !grid_is_alone(voxels->grid) && is_beside_other_level(voxels, listed->cell);
+    const bool at_interface = !grid_is_unrefined(voxels->grid) && is_beside_other_level(voxels, listed->cell);
     for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)__builtin_popcount(listed->cut); l++) {
       const Surface *surface = scene_surface(setup->scene, voxels->surfaces[l]);
       const uint32_t in[] = {voxels->surfaces[l], at_interface && surface->body

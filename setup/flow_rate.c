@@ -141,7 +141,7 @@ static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
   g_free(inlet->section.nodes);
 }
 
-static void calm_drains(const Inlet *inlet, const Opening *opening) {
+static void damp_forced_outflows(const Inlet *inlet, const Opening *opening) {
   GridSetup *setup = inlet->setup;
   const Boundary *b = inlet->boundary;
   const Units *units = &setup->numerics.units;
@@ -168,7 +168,7 @@ bool inflows_create(GridSetup *setup, Error *error) {
     if (inlet.boundary->has_flow_rate || inlet.boundary->has_windkessel) prepare_inlet(&inlet, opening, error);
     if (inlet.boundary->type != BOUNDARY_VELOCITY) continue;
     if (!inlet.boundary->has_flow_rate && !setup->c->found.began_in_format_1) inlet_match_area(setup, surface);
-    if (numerics_cell_reynolds(n) >= CALM_CELL_REYNOLDS) calm_drains(&inlet, opening);
+    if (numerics_cell_reynolds(n) >= CALM_CELL_REYNOLDS) damp_forced_outflows(&inlet, opening);
   }
   return world_agree(setup->world, error);
 }

@@ -64,7 +64,7 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
 static void check_blockage(Setup *setup) {
   const Case *c = setup->c;
   const bool open_air = case_has_boundary(c, BOUNDARY_SLIP), has_inlet = case_has_boundary(c, BOUNDARY_VELOCITY);
-  setup->blockage = shadow_blockage(setup->scene, c, setup->numerics.cells);
+  setup->blockage = blockage_ratio(setup->scene, c, setup->numerics.cells);
   if (open_air && has_inlet && setup->blockage > MOST_BLOCKAGE)
     add_line(setup->warnings,
              "the bodies block %.1f%% of the cross-section, which raises their drag above that in open air; widen the "

@@ -79,10 +79,10 @@ static bool keep_spanning_pores(GridSetup *setup, Error *error) {
 bool partition_domain(GridSetup *setup, const Hardware *hardware, Error *error) {
   const Voxels *voxels = &setup->voxels;
   if (!partition_equally(setup, hardware, error)) return false;
-  if (!voxels->fluid_cells) return grid_is_alone(voxels->grid) || refuse_dry_grid(setup, error);
+  if (!voxels->fluid_cells) return grid_is_unrefined(voxels->grid) || refuse_dry_grid(setup, error);
   numerics_consider_sparse(&setup->numerics, setup->c, (double)voxels->fluid_cells, setup->whole->reasons);
   setup->whole->numerics.variant = setup->numerics.variant;
-  if (setup->scene->count || !grid_is_alone(voxels->grid)) share_by_work(setup, error);
+  if (setup->scene->count || !grid_is_unrefined(voxels->grid)) share_by_work(setup, error);
   scene_load_images(setup->scene, NULL, error);
   return world_agree(setup->world, error) &&
          (!case_measures_permeability(setup->c) || keep_spanning_pores(setup, error));

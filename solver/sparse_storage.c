@@ -151,7 +151,7 @@ static void serialise(Lattice *lattice, Archive *archive) {
         next[row] += taken;
         left[row] -= taken;
       }
-      archive_move(archive, first, run, records + done * bytes);
+      archive_transfer(archive, first, run, records + done * bytes);
     }
     if (!a.loads) continue;
     lattice->device->backend->copy(lattice->device->main, a.records, records, count * bytes);

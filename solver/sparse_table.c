@@ -163,7 +163,7 @@ Plan sparse_table_plan(const SparseTable *table, const GridSetup *setup) {
     g_array_append_vals(all, by_rank[peer]->data, by_rank[peer]->len);
     g_array_unref(by_rank[peer]);
   }
-  g_autofree Order *arrived = world_trade(setup->world, all->data, sizeof(Order), asked, granted);
+  g_autofree Order *arrived = world_all_to_all(setup->world, all->data, sizeof(Order), asked, granted);
   Plan plan = plan_create();
   const Order *theirs = arrived, *own = (const Order *)(void *)all->data;
   for (int peer = 0; peer < ranks; peer++) {

@@ -53,8 +53,8 @@ static void move_records(const Batch *batch, const Share *share, Archive *archiv
     for (count = 1;
          run + count < batch->runs && batch->record[run + count] == batch->record[run] + count * share->run_length;)
       count++;
-    archive_move(archive, batch->record[run], count * share->run_length,
-                 batch->records + run * share->run_length * batch->record_bytes);
+    archive_transfer(archive, batch->record[run], count * share->run_length,
+                     batch->records + run * share->run_length * batch->record_bytes);
   }
 }
 
@@ -124,7 +124,7 @@ static bool serialise_ranges(Archive *archive, Lattice *lattice, float rescale[M
   FixedGrid *grid = &lattice->arguments.view.fixed;
   const int dimensions = lattice->setup->c->dimensions;
   float saved[3] = {grid->step[0], grid->step[1], grid->step[2]};
-  archive_whole(archive, "fixed16 steps", sizeof *saved, 3, saved);
+  archive_replicated(archive, "fixed16 steps", sizeof *saved, 3, saved);
   if (!archive_loads(archive)) return false;
   bool wider = false;
   for (int group = 0; group < 3; group++) {
@@ -189,7 +189,7 @@ static void serialise_outlets(Archive *archive, Lattice *lattice) {
     g_array_append_val(own_values, link->value);
   }
   size_t key_bytes;
-  g_autofree uint64_t *keys = world_share(lattice->setup->world, own->data, own->len * sizeof *keys, &key_bytes);
+  g_autofree uint64_t *keys = world_all_gather(lattice->setup->world, own->data, own->len * sizeof *keys, &key_bytes);
   const size_t total = key_bytes / sizeof *keys;
   g_autofree double(*drifts)[2] = g_malloc0_n(total + 1, sizeof *drifts);
   qsort(keys, total, sizeof *keys, by_key);
@@ -197,7 +197,7 @@ static void serialise_outlets(Archive *archive, Lattice *lattice) {
   const size_t bytes = own->len ? lattice->setup->values.values->len * sizeof(LinkValue) : 0;
   g_autofree LinkValue *values = g_malloc(bytes);
   device_download(lattice->device, values, lattice->arguments.view.links.values, bytes);
-  if (archive_loads(archive)) archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
+  if (archive_loads(archive)) archive_replicated(archive, "outlets", sizeof *drifts, total, drifts);
   for (guint i = 0; i < own->len; i++) {
     const uint64_t *key = bsearch(&g_array_index(own, uint64_t, i), keys, total, sizeof *keys, by_key);
     LinkValue *value = &values[g_array_index(own_values, uint32_t, i)];
@@ -212,7 +212,7 @@ static void serialise_outlets(Archive *archive, Lattice *lattice) {
   if (archive_loads(archive))
     return lattice->device->backend->copy(lattice->device->main, lattice->arguments.view.links.values, values, bytes);
   world_merge(lattice->setup->world, drifts, total * sizeof *drifts);
-  archive_whole(archive, "outlets", sizeof *drifts, total, drifts);
+  archive_replicated(archive, "outlets", sizeof *drifts, total, drifts);
 }
 
 /* Sums over all ranks. Loading gives them to rank 0. */
@@ -220,7 +220,7 @@ static void serialise_walls(Archive *archive, Lattice *lattice) {
   const size_t count = 2 * setup_link_groups(lattice->setup->whole);
   g_autofree Totals *totals = g_new0(Totals, count);
   sums_read_totals(lattice, TOTALS_WALLS, count, totals);
-  archive_whole(archive, "wall sums", sizeof *totals, count, totals);
+  archive_replicated(archive, "wall sums", sizeof *totals, count, totals);
   if (archive_loads(archive) && world_rank(lattice->setup->world) == 0)
     lattice->device->backend->copy(lattice->device->main, lattice->totals + TOTALS_WALLS, totals,
                                    count * sizeof *totals);

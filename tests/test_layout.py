@@ -36,9 +36,7 @@ def sources():
 @pytest.fixture(scope="module")
 def includes(sources):
     by_name = {str(path): path for path in sources}
-    return [
-        (path, by_name[name]) for path, text in sources.items() for name in re.findall(r'#include "([^"]+)"', text)
-    ]
+    return [(path, by_name[name]) for path, text in sources.items() for name in re.findall(r'#include "([^"]+)"', text)]
 
 
 def find_circle(edges):

@@ -20,7 +20,7 @@ __launch_bounds__(ADVECTION_THREADS,
 #pragma unroll 1
   for (int z = blockIdx.z * depth; z < min((int)(blockIdx.z + 1) * depth, block->size[2]); z++) {
     const Star star = star_of(block, block_index(block, x, y, z), x);
-    if (a.view.flow.active_tiles.busy && !mask_is_fluid(a.view.flow.mask[star.cell])) continue;
+    if (a.view.flow.active_tiles.active && !mask_is_fluid(a.view.flow.mask[star.cell])) continue;
     const AdvectingFlow advecting = advecting_flow_at(&a.view, star.cell, features);
     advect_open_cell(&a, &star, &advecting, FEATURES ? a.view.bounded : 0);
   }

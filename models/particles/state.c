@@ -145,7 +145,7 @@ void particles_serialise(Lattice *lattice, Archive *archive) {
   const GArray *initial = particle_list_of(lattice->setup)->list;
   Particle *all = particles_of(lattice)->on_host;
   particles_fetch(lattice);
-  archive_whole(archive, "particles", sizeof *all, initial->len, all);
+  archive_replicated(archive, "particles", sizeof *all, initial->len, all);
   if (!archive_loads(archive)) return;
   for (guint i = 0; i < initial->len; i++)
     if (all[i].radius != g_array_index(initial, Particle, i).radius) return archive_reject(archive, "particles");

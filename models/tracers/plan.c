@@ -95,7 +95,7 @@ static Gate *find_gates(const GridSetup *setup, const char *name, size_t *count)
     }
     g_array_append_val(own, gate);
   }
-  Gate *gates = world_share(setup->world, own->data, own->len * sizeof(Gate), count);
+  Gate *gates = world_all_gather(setup->world, own->data, own->len * sizeof(Gate), count);
   qsort(gates, *count /= sizeof(Gate), sizeof(Gate), by_key);
   return gates;
 }

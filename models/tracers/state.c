@@ -116,7 +116,7 @@ static void deliver(Lattice *lattice, guint group, const Tracer *tracers, size_t
   for (int rank = 0; rank < ranks; rank++) next[rank + 1] = next[rank] + out[rank];
   g_autofree Tracer *sorted = g_new(Tracer, count + 1);
   for (size_t i = 0; i < count; i++) sorted[next[holders[i]]++] = tracers[i];
-  g_autofree Tracer *arrived = world_trade(lattice->setup->world, sorted, sizeof(Tracer), out, in);
+  g_autofree Tracer *arrived = world_all_to_all(lattice->setup->world, sorted, sizeof(Tracer), out, in);
   size_t total = 0;
   for (int rank = 0; rank < ranks; rank++) total += (size_t)in[rank];
   append(lattice, group, arrived, total);
@@ -221,7 +221,7 @@ static void load(Lattice *lattice, guint group, Archive *archive, const char *na
   const uint64_t first = MIN(total, share * (uint64_t)world_rank(world)), count = MIN(share, total - first);
   g_autofree Tracer *tracers = g_new0(Tracer, count + 1);
   archive_begin(archive, name, sizeof(Tracer), total);
-  archive_move(archive, first, count, tracers);
+  archive_transfer(archive, first, count, tracers);
   archive_end(archive);
   tracers_of(lattice)->groups[group].count = 0;
   deliver(lattice, group, tracers, count);
@@ -232,7 +232,7 @@ static void save(Lattice *lattice, const GroupState *state, Archive *archive, co
   const uint64_t first = world_count_before(lattice->setup->world, state->count, &total);
   g_autofree Tracer *tracers = fetch(lattice, state);
   archive_begin(archive, name, sizeof(Tracer), total);
-  archive_move(archive, first, state->count, tracers);
+  archive_transfer(archive, first, state->count, tracers);
   archive_end(archive);
 }
 
@@ -244,7 +244,7 @@ void tracers_serialise(Lattice *lattice, Archive *archive) {
     g_autofree char *name = g_strconcat("tracers.", case_tracers(lattice->setup->c, i)->is.name, NULL),
                     *gone = g_strconcat(name, ".departures", NULL);
     tracers_count(lattice, i, departures);
-    archive_whole(archive, gone, sizeof *departures, surface_count(lattice), departures);
+    archive_replicated(archive, gone, sizeof *departures, surface_count(lattice), departures);
     if (!archive_loads(archive)) {
       save(lattice, state, archive, name);
       continue;

@@ -21,7 +21,7 @@ static WallDisc *gather_discs(const GridSetup *setup, size_t *count) {
     }
     g_array_append_val(own, disc);
   }
-  WallDisc *all = world_share(setup->world, own->data, own->len * sizeof(WallDisc), count);
+  WallDisc *all = world_all_gather(setup->world, own->data, own->len * sizeof(WallDisc), count);
   *count /= sizeof(WallDisc);
   return all;
 }
