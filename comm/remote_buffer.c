@@ -4,7 +4,8 @@ RemoteBuffer remote_buffer_create(Device *device, const World *world, const Remo
                                   size_t width) {
   RemoteBuffer buffer = {.packed.count = columns};
   const size_t column_bytes = round_up(remote->rows * width, 256);
-  char *all = device_allocate(device, MEMORY_DEVICE, buffer.bytes = (size_t)columns * column_bytes);
+  buffer.bytes = (size_t)columns * column_bytes;
+  char *all = device_allocate(device, MEMORY_DEVICE, buffer.bytes);
   for (int k = 0; k < buffer.packed.count; k++) {
     buffer.packed.width[k] = (uint8_t)width;
     buffer.packed.column[k] = all ? all + (size_t)k * column_bytes : NULL;

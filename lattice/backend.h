@@ -16,11 +16,12 @@ typedef enum {
 
 typedef struct {
   char name[128];
-  char uuid[16]; /* of a card, which ranks may know by different numbers */
-  size_t memory;
-  double bandwidth; /* bytes a second, by its specification or a rule of thumb */
+  char uuid[16];    /* identifies a card, which different ranks may know by different numbers */
+  size_t memory;    /* in bytes */
+  double bandwidth; /* in bytes per second, from the specification or a rule of thumb */
 } DeviceInfo;
 
+/* An allocation's name, by which another process on this machine can open it. */
 typedef struct {
   char bytes[64];
 } MemoryHandle;
@@ -28,16 +29,16 @@ typedef struct {
 typedef struct Backend {
   const char *name;
   bool is_host;
-  bool closes_rows;      /* see RowEnd */
-  size_t cyclic_granule; /* cyclic memory comes in multiples of this */
+  bool closes_rows;      /* whether the sweep fills the halo at the ends of rows; see RowEnd */
+  size_t cyclic_granule; /* cyclic memory comes in multiples of this many bytes */
 
-  /* These two leave the devices untouched. */
+  /* These two do not open a device. */
   int (*count_devices)(Error *why_none);
   DeviceInfo (*describe)(int device);
   /* Each thread that uses a device selects it first. */
   void (*select)(int device);
   size_t (*free_memory)(void);
-  /* Queued work reports its failures here, at the latest after the next wait. */
+  /* Reports a failure of queued work, at the latest after the next wait. Returns false if there was one. */
   bool (*check)(Error *error);
 
   void *(*allocate)(MemoryKind kind, size_t bytes); /* zeroed; NULL if there is no room */
@@ -45,7 +46,7 @@ typedef struct Backend {
   void (*copy)(Stream, void *to, const void *from, size_t bytes);
   void (*zero)(Stream, void *memory, size_t bytes);
 
-  /* Lets another process on this machine read a whole allocation. They may fail, and are NULL on the host. */
+  /* These let another process on this machine read a whole allocation. They may fail, and are NULL on the CPU. */
   bool (*memory_offer)(void *memory, MemoryHandle *handle);
   void *(*memory_open)(const MemoryHandle *handle);
   void (*memory_close)(void *opened);
@@ -53,7 +54,7 @@ typedef struct Backend {
   Stream (*stream_create)(bool urgent);
   void (*stream_free)(Stream);
   void (*stream_wait)(Stream);
-  void (*stream_after)(Stream, Event);
+  void (*stream_after)(Stream, Event); /* the stream's later work waits for the event */
   Event (*event_create)(bool timed);
   void (*event_free)(Event);
   void (*event_record)(Event, Stream);
@@ -61,7 +62,7 @@ typedef struct Backend {
   void (*event_wait)(Event);
   double (*event_seconds)(Event from, Event to);
 
-  /* NULL where launches cost nothing, and where there is no profiler to tell. */
+  /* Graphs record launches for replay, and ranges label work for a profiler. A back end without them has NULL. */
   void (*graph_begin)(Stream);
   Graph (*graph_end)(Stream);
   void (*graph_replay)(Graph, Stream);

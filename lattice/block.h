@@ -2,7 +2,7 @@
 #pragma once
 #include "base/portable.h"
 
-/* Global cells from `low` up to, but without, `high`. */
+/* The global cells from `low` up to, but not including, `high`. */
 typedef struct {
   int low[3], high[3];
 } Box;
@@ -10,10 +10,10 @@ typedef struct {
 typedef struct {
   int domain[3]; /* cells in the whole domain, at this block's spacing */
   bool periodic[3];
-  Box extent;   /* of the grid that it is part of: the whole domain, but for refinement */
+  Box extent;   /* of the block's grid, which without refinement is the whole domain */
   int first[3]; /* the global coordinates of cell (0, 0, 0) */
   int size[3];
-  int halo[3];        /* 0 along z in 2D, and along x where rows wrap onto themselves instead */
+  int halo[3];        /* 1 or 0: there is none along z in 2D, nor along x if rows wrap onto themselves */
   uint32_t stride[3]; /* x varies fastest */
   uint32_t origin;    /* the index of cell (0, 0, 0) */
   size_t length;      /* of a column: cells, halo and padding */
@@ -39,13 +39,13 @@ PORTABLE size_t block_cells(const Block *block) {
   return (size_t)block->size[0] * (size_t)block->size[1] * (size_t)block->size[2];
 }
 
-/* The column of a coordinate from -1 to size[0]. */
+/* Takes x, from -1 to size[0], round the periodic row if the block has no halo along x. */
 PORTABLE int block_wrap_x(const Block *block, int x) {
   if (block->halo[0]) return x;
   return x < 0 ? block->size[0] - 1 : x >= block->size[0] ? 0 : x;
 }
 
-/* Coordinates run from -1 to size. */
+/* Returns the index of a cell in the columns. Its local coordinates may run from -1 to size. */
 PORTABLE uint32_t block_index(const Block *block, int x, int y, int z) {
   return block->origin + (uint32_t)block_wrap_x(block, x) + (uint32_t)y * block->stride[1] +
          (uint32_t)z * block->stride[2];
@@ -63,26 +63,28 @@ PORTABLE void block_coordinates(const Block *block, uint32_t cell, int at[3]) {
   at[2] = (int)(offset / block->stride[2]);
 }
 
-/* Whether a place in the columns is a cell of the block, and not halo or padding. */
+/* Whether an index names a cell of the block itself, and not halo or padding. */
 PORTABLE bool block_holds(const Block *block, uint32_t cell) {
   int at[3];
   block_coordinates(block, cell, at);
   return cell >= block->origin && at[0] < block->size[0] && at[1] < block->size[1] && at[2] < block->size[2];
 }
 
+/* Returns a local cell's index in the whole domain, x fastest. It does not depend on the ranks. */
 PORTABLE uint64_t block_global_index(const Block *block, int x, int y, int z) {
   const uint64_t row = (uint64_t)(block->first[2] + z) * (uint64_t)block->domain[1] + (uint64_t)(block->first[1] + y);
   return row * (uint64_t)block->domain[0] + (uint64_t)(block->first[0] + x);
 }
 
-/* The global coordinate of a local one, around periodic faces; -1 beyond any other face. */
+/* Converts a local coordinate to a global one, round periodic faces. Returns -1 beyond any other face. */
 PORTABLE int block_global_coordinate(const Block *block, int axis, int local) {
   const int global = block->first[axis] + local, count = block->domain[axis];
   if (global >= 0 && global < count) return global;
   return block->periodic[axis] ? (global + count) % count : -1;
 }
 
-/* The local coordinates of a global cell that may lie beyond a periodic face. False if the block does not hold it. */
+/* Finds the local coordinates of a global cell, which may lie beyond a periodic face. Returns false if the block does
+ * not hold the cell. */
 PORTABLE bool block_locate(const Block *block, const int global[3], int at[3]) {
   bool inside = true;
   UNROLLED(a, 3) {
@@ -93,7 +95,7 @@ PORTABLE bool block_locate(const Block *block, const int global[3], int at[3]) {
   return inside;
 }
 
-/* Takes local coordinates round the periodic faces that a block spans. Returns whether they are then in the block. */
+/* Wraps local coordinates along each periodic axis that the block spans. Returns whether they then lie in it. */
 PORTABLE bool block_wrap_own(const Block *block, int at[3]) {
   bool inside = true;
   UNROLLED(a, 3) {
@@ -104,7 +106,8 @@ PORTABLE bool block_wrap_own(const Block *block, int at[3]) {
   return inside;
 }
 
-/* Whether the cells beyond a side (-1 or 1) belong to another rank, or as solid to none. */
+/* Whether the grid continues beyond a side (-1 or 1) of the block. Another rank holds the cells there, or none does if
+ * they are all solid. */
 PORTABLE bool block_borders_rank(const Block *block, int axis, int side) {
   const int beyond = block_global_coordinate(block, axis, side < 0 ? -1 : block->size[axis]);
   return block->size[axis] < block->domain[axis] && beyond >= block->extent.low[axis] &&
@@ -114,11 +117,11 @@ PORTABLE bool block_borders_rank(const Block *block, int axis, int side) {
 /* The mask has a byte for each cell: its dynamics, and these flags. */
 enum {
   MASK_DYNAMICS = 0x0f,    /* DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_WALL_LAYER, or a layer of a sponge */
-  MASK_COPY = 0x10,        /* another rank or level has the original: it is in the halo, or a ghost */
-  MASK_SKIP = 0x20,        /* the masked sweep leaves it alone: it is solid, in the halo, or on a list */
+  MASK_COPY = 0x10,        /* a halo or ghost cell: another rank or level has the original */
+  MASK_SKIP = 0x20,        /* the masked sweep skips the cell, which is solid, in the halo or listed */
   MASK_LINKED = 0x40,      /* a boundary cuts at least one of its links */
   MASK_SHEET = 0x80,       /* a wall thinner than a cell runs through it */
-  MASK_ABSENT = MASK_SHEET /* on a cell marked solid: it is no wall, but left to another level */
+  MASK_ABSENT = MASK_SHEET /* on a solid cell: it is not a wall, but belongs to another level */
 };
 enum { DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_WALL_LAYER, DYNAMICS_SPONGE, DYNAMICS_COUNT = MASK_DYNAMICS + 1 };
 
@@ -127,7 +130,8 @@ PORTABLE bool mask_is_copy(uint8_t mask) { return mask & MASK_COPY; }
 PORTABLE bool mask_is_own_fluid(uint8_t mask) { return mask_is_fluid(mask) && !mask_is_copy(mask); }
 PORTABLE bool mask_is_wall(uint8_t mask) { return !mask_is_fluid(mask) && !(mask & MASK_ABSENT); }
 
-/* The cells that a post-processor visits: a strided box in local coordinates, x fastest, or a list out of one. */
+/* The cells that a kernel visits: a strided box in local coordinates, or a list of cells from that box. A cell's place
+ * is its index in the box, x fastest. */
 typedef struct {
   int start[3], step[3], count[3];
   const uint32_t *list; /* places in the box; if NULL, the places from `offset` on */

@@ -6,11 +6,14 @@
 
 static inline Box box_of_block(const Block *block) {
   Box box;
-  for (int a = 0; a < 3; a++) box.high[a] = (box.low[a] = block->first[a]) + block->size[a];
+  for (int a = 0; a < 3; a++) {
+    box.low[a] = block->first[a];
+    box.high[a] = block->first[a] + block->size[a];
+  }
   return box;
 }
 
-/* May be empty, or inside out. */
+/* Returns the intersection. If the boxes do not meet, its `high` may be below its `low`. */
 static inline Box box_overlap(Box box, Box other) {
   for (int a = 0; a < 3; a++) {
     box.low[a] = MAX(box.low[a], other.low[a]);
@@ -31,7 +34,7 @@ static inline bool box_holds(Box box, const int at[3]) {
   return true;
 }
 
-/* Of two that are not empty. */
+/* Returns the smallest box that holds both. Neither may be empty. */
 static inline Box box_around(Box box, Box other) {
   for (int a = 0; a < 3; a++) {
     box.low[a] = MIN(box.low[a], other.low[a]);
@@ -42,14 +45,14 @@ static inline Box box_around(Box box, Box other) {
 
 static inline Box box_of_domain(const int cells[3]) { return (Box){{0, 0, 0}, {cells[0], cells[1], cells[2]}}; }
 
-/* A cell's place among those of a box, x fastest. */
+/* Returns a cell's index within a box, x fastest. */
 static inline uint64_t box_place(Box box, const int at[3]) {
   uint64_t place = 0;
   for (int a = 2; a >= 0; a--) place = place * (uint64_t)(box.high[a] - box.low[a]) + (uint64_t)(at[a] - box.low[a]);
   return place;
 }
 
-/* Takes a cell round the periodic faces. False if it lies beyond any other. */
+/* Wraps global coordinates round the periodic faces. Returns false if the cell lies beyond any other face. */
 static inline bool block_wrap(const Block *block, int at[3]) {
   for (int a = 0; a < 3; a++) {
     const int count = block->domain[a];

@@ -5,19 +5,19 @@
 typedef enum {
   SCALAR_VELOCITY = 0, /* x, y, z */
   SCALAR_SPEED = 3,
-  SCALAR_DENSITY, /* its excess over 1 */
+  SCALAR_DENSITY, /* the excess over 1 */
   SCALAR_SOLID,
-  SCALAR_DRAWN, /* solid, or crossed by a thin wall */
-  /* The rest need the cell's neighbours. */
+  SCALAR_DRAWN, /* 1 if the cell is solid or a thin wall crosses it */
+  /* The following need the cell's neighbours. */
   SCALAR_VORTICITY, /* x, y, z */
   SCALAR_VORTICITY_SIZE = SCALAR_VORTICITY + 3,
   SCALAR_Q_CRITERION,
   SCALAR_STRAIN_RATE,
-  /* These, and the density, are known on walls. */
+  /* The following, and the density, are defined on wall patches. */
   SCALAR_WALL_SHEAR, /* x, y, z */
   SCALAR_Y_PLUS = SCALAR_WALL_SHEAR + 3,
   SCALAR_WALL_SHEAR_SIZE,
-  SCALAR_MODEL_FIELD /* the first of LatticeView.model_fields, times its gain */
+  SCALAR_MODEL_FIELD /* the first of LatticeView.model_fields; each is read times its gain */
 } Scalar;
 
 typedef enum {
@@ -26,9 +26,10 @@ typedef enum {
   STATISTIC_MAX,
   STATISTIC_COVARIANCE,
   STATISTIC_RMS,
-  STATISTIC_OSCILLATION /* of the wall shear stress */
+  STATISTIC_OSCILLATION /* the oscillatory shear index of the wall shear stress */
 } Statistic;
 
+/* One number that an output asks for: a Scalar, or a Statistic of it. */
 typedef struct {
   uint8_t statistic;
   uint8_t scalar, partner; /* the two factors of a covariance; otherwise the same */
@@ -42,7 +43,7 @@ typedef struct {
   int count;
 } Channels;
 
-/* The present values of `count` scalars in a row. */
+/* Returns the channels for the present values of `count` consecutive scalars. */
 static inline Channels channels_of(int first, int count) {
   Channels channels = {{{0}}, count};
   for (int i = 0; i < count; i++) channels.channel[i].scalar = channels.channel[i].partner = (uint8_t)(first + i);
@@ -59,8 +60,8 @@ typedef struct {
   Accumulator accumulator[MAX_ACCUMULATORS];
   int count;
   void *values;
-  size_t length;
-  double weight, samples; /* of the next sample, which is 1 unless their interval has changed; and of all so far */
+  size_t length;          /* of each column */
+  double weight, samples; /* the next sample's weight, 1 unless the interval has changed; and the sum of all weights */
 } Averages;
 
 /* The velocities just beyond each face (x-, x+, ... z+) that borders another rank: three scalars a cell. */
@@ -68,7 +69,7 @@ typedef struct {
   const void *velocity[6];
 } VelocityHalo;
 
-/* A cell's place in a face across `axis`. */
+/* Returns a cell's index within a face that is normal to `axis`. */
 PORTABLE size_t velocity_halo_place(const Block *block, int axis, const int at[3]) {
   if (axis == 0) return (size_t)at[1] + (size_t)block->size[1] * (size_t)at[2];
   return (size_t)at[0] + (size_t)block->size[0] * (size_t)(axis == 1 ? at[2] : at[1]);

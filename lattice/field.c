@@ -19,7 +19,7 @@ Field *field_add(FieldRegistry *registry, Device *device, const char *name, cons
 
 Field *field_add_cyclic(FieldRegistry *registry, Device *device, const char *name, int width, int directions,
                         const Block *block) {
-  /* The room past the block keeps a population that leaves the last cell from arriving in the first. */
+  /* The padding stops a population that leaves the last cell from wrapping round into the first. */
   const size_t bytes = round_up((block->length + 1024) * (size_t)width, device->backend->cyclic_granule);
   Field *field = register_field(registry, name, directions, bytes / (size_t)width);
   field->cyclic = true;

@@ -5,10 +5,10 @@
 
 typedef struct {
   const char *name;
-  Columns home;   /* before any shift */
+  Columns home;   /* the columns before any shift */
   size_t length;  /* of each column, in cells */
-  bool transient; /* made anew before each use, so checkpoints leave it out */
-  /* Cyclic columns only: how far the contents move in one step, in cells, and where they start. */
+  bool transient; /* the field is rewritten before each use, so checkpoints leave it out */
+  /* A cyclic column's contents move by `velocity` cells in each step, from an initial shift of `start` cells. */
   bool cyclic;
   int64_t velocity[MAX_DIRECTIONS];
   size_t start[MAX_DIRECTIONS];
@@ -21,20 +21,20 @@ typedef struct {
   int count;
 } FieldRegistry;
 
-/* Columns with `widths` bytes a cell. The device owns the memory. */
+/* Adds a field whose column i has widths[i] bytes for each cell. The device owns the memory. */
 Field *field_add(FieldRegistry *registry, Device *device, const char *name, const int *widths, int columns,
                  size_t length);
 
-/* One cyclic column for each direction of a stencil, so that streaming only moves pointers (the periodic shift of
- * Kummerländer and others, 2023). */
+/* Adds a field with one cyclic column for each direction of a stencil, so that streaming only moves pointers (the
+ * periodic shift of Kummerländer and others, 2023). */
 Field *field_add_cyclic(FieldRegistry *registry, Device *device, const char *name, int width, int directions,
                         const Block *block);
 
-/* NULL if there is none. */
+/* Returns NULL if no field has this name. */
 const Field *field_find(const FieldRegistry *registry, const char *name);
 
-/* The columns after so many steps of streaming. Plain columns stay where they are. */
+/* Returns the columns after `steps` steps of streaming. Only cyclic columns move. */
 Columns field_columns(const Field *field, int64_t steps);
 
-/* The same columns, starting so many cells later. */
+/* Returns the same columns with their starts advanced by `cells`. */
 Columns columns_from(Columns columns, size_t cells);

@@ -16,30 +16,31 @@ typedef struct {
   Precision precision;
 } Variant;
 
+/* The arguments of the flow's step. Some members serve only the storage that their comment names. */
 typedef struct {
   LatticeView view;
   Columns next;            /* moments: where the new state goes */
   int first, count;        /* moments: the layers to update, along the last axis */
-  int shape;               /* of the launch, below Kernels.shapes; it never changes the result */
+  int shape;               /* the launch shape, below Kernels.shapes; it never changes the result */
   Totals *totals;          /* populations: if set, gathers the flow's totals before the collision */
-  const uint32_t *list;    /* populations: the cells of a listed collision; or the links to apply, if not all */
-  const ListedCell *cells; /* moments: those of a listed update */
-  bool record;             /* keeps what the links sent and returned */
+  const uint32_t *list;    /* populations: the cells to collide; or the links to apply, NULL for all */
+  const ListedCell *cells; /* moments: the listed cells to update */
+  bool record;             /* whether to store what each link sent and returned */
 } StepArguments;
 
-/* Between sparse storage and records of whole cells. */
+/* Copies between sparse storage and records, each of which holds all the populations of one cell. */
 typedef struct {
   LatticeView view;
-  uint32_t first; /* slot */
+  uint32_t first; /* the sparse index of the first record's cell */
   void *records;
-  bool loads;
+  bool loads; /* true copies from the records, and false to them */
 } RecordArguments;
 
 /* The initial flow: the excess density and the velocity on a box of cells with a margin of one. */
 typedef struct {
   LatticeView view;
   CellSet cells;
-  const double *flow; /* four numbers a point, from the margin's first */
+  const double *flow; /* four numbers for each point, starting at the margin's lowest corner */
   size_t stride[3];   /* in points; 0 along an axis on which the flow does not vary */
 } InitialArguments;
 
@@ -50,11 +51,12 @@ typedef struct {
 
 typedef struct {
   LatticeView view;
-  const uint32_t *links;
-  const int8_t *parts; /* NULL; or for each, the axes of its force that alone count, a bit each, negative to take off */
-  double period[3], middle[3]; /* a point on a periodic copy of a body counts where the body was drawn */
-  double center[3];            /* of moments, in lattice coordinates */
-  double arm_scale;            /* brings every lever arm below 1 */
+  const uint32_t *links; /* the indices of the links to sum */
+  /* If this is not NULL, each link counts only some axes of its force, a bit each. A negative entry subtracts them. */
+  const int8_t *parts;
+  double period[3], middle[3]; /* a point on a periodic image of a body counts at the body's own place */
+  double center[3];            /* the centre of moments, in lattice coordinates */
+  double arm_scale;            /* scales every lever arm to below 1, as fixed-point sums need */
   Totals *totals;
 } LinkSumArguments;
 
@@ -66,26 +68,26 @@ typedef struct {
 typedef struct {
   LatticeView view;
   VelocityHalo velocity_halo;
-  Patches patches; /* if it has a list, the set's list names patches and not cells */
+  Patches patches; /* if patches.list is set, cells.list names patches instead of cells */
   CellSet cells;
-  bool averages_by_item; /* their columns follow the list; otherwise the box */
+  bool averages_by_item; /* whether the averages are indexed by item of the list, or else by place in the box */
   Averages averages;
   Channels channels;
   bool gradients;                    /* whether anything asked for needs the neighbours */
-  double threshold, lower_threshold; /* the lower one counts only if `absolute` */
+  double threshold, lower_threshold; /* `lower_threshold` applies only if `absolute` is set */
   bool absolute;
   void *out;
 } ObserveArguments;
 
 typedef struct {
-  int shapes;
-  void (*sweep)(Stream, const StepArguments *);                       /* the masked update of the common cells */
-  void (*update_listed)(Stream, size_t, const StepArguments *);       /* listed cells, each by its own dynamics */
-  void (*read_links)(Stream, size_t, const StepArguments *);          /* populations only */
-  void (*write_links)(Stream, size_t, const StepArguments *);         /* populations only */
+  int shapes;                                                   /* the number of launch shapes that the sweep has */
+  void (*sweep)(Stream, const StepArguments *);                 /* the masked update of the common cells */
+  void (*update_listed)(Stream, size_t, const StepArguments *); /* listed cells, each by its own dynamics */
+  void (*read_links)(Stream, size_t, const StepArguments *);    /* populations only */
+  void (*write_links)(Stream, size_t, const StepArguments *);   /* populations only */
   void (*copy_sparse_cells)(Stream, size_t, const RecordArguments *); /* populations only */
   void (*initialise)(Stream, size_t, const InitialArguments *);
-  void (*sum_flow)(Stream, size_t, const CellSumArguments *); /* these three take the block's whole length */
+  void (*sum_flow)(Stream, size_t, const CellSumArguments *); /* these three sums run over block.length items */
   void (*sum_density)(Stream, size_t, const CellSumArguments *);
   void (*sum_hashes)(Stream, size_t, const CellSumArguments *);
   void (*sum_links)(Stream, size_t, const LinkSumArguments *);
@@ -101,15 +103,15 @@ typedef struct {
   void (*add_mass)(Stream, size_t, const CouplingArguments *);
 } Kernels;
 
-/* Moves cells of a set of fields between columns and a buffer, or from cell to cell. The buffer holds whole groups of
- * items, each column by column, so that its accesses are aligned and side by side. */
+/* Copies cells of a set of fields to a buffer, from a buffer, or to other cells. The buffer holds groups of
+ * TRANSFER_GROUP items, each column by column, so that accesses to it are aligned and contiguous. */
 enum { MAX_TRANSFER_FIELDS = 4, TRANSFER_GROUP = 32 };
 typedef struct {
   Columns fields[MAX_TRANSFER_FIELDS];
   int field_count;
-  const uint32_t *from, *to;   /* cells; NULL stands for the buffer */
+  const uint32_t *from, *to;   /* lists of cells; NULL stands for the buffer */
   const uint8_t *component;    /* the one column to move for each item, or NULL for all */
-  const uint8_t *to_component; /* where a copy changes the column */
+  const uint8_t *to_component; /* each item's target column, if it differs from `component` */
   char *buffer;
   size_t item_bytes;
 } TransferArguments;

@@ -7,30 +7,32 @@ typedef enum {
   RULE_WALL,     /* at rest or moving; a velocity inlet is a wall that moves across itself */
   RULE_SLIP,     /* a mirror */
   RULE_PRESSURE, /* an opening */
-  RULE_END       /* of a sample in creeping flow: a mirror that also changes the sign of the flow */
+  RULE_END       /* the end of a porous specimen in creeping flow: a mirror that also reverses the flow */
 } Rule;
 
 enum { WHOLE_LINK = 32768, HALF_LINK = WHOLE_LINK / 2 };
 
 typedef struct {
   uint32_t cell;
-  uint32_t value;    /* its LinkValue, or if it is modelled its Slip; 0 is a wall at rest */
+  uint32_t value;    /* the index of its LinkValue, or of its Slip if `modelled`; 0 is a wall at rest */
   uint16_t distance; /* to the boundary, where WHOLE_LINK is the next cell's centre */
   uint8_t direction;
   uint8_t rule : 2;
-  /* Slip and pressure links take their population from the cell beside theirs: upstream along the face, and level
-   * with it on these axes. A wall has all three: bounce-back is the cell's own image in them. */
+  /* Slip and pressure links take their population from a neighbour of their cell. `across` has a bit for each axis
+   * along which that neighbour is not offset; along the others it lies upstream. A wall has all three bits, since
+   * bounce-back takes the cell's own population. */
   uint8_t across : 3;
-  uint8_t swept : 1; /* the collision has bounced it already: see RowEnd, and lattice/sparse.h */
-  uint8_t modelled : 1;
+  uint8_t swept : 1;      /* the sweep has bounced the population already: see RowEnd and lattice/sparse.h */
+  uint8_t modelled : 1;   /* the wall function sets this wall's velocity */
   uint8_t transpires : 1; /* see controls/wall_leak.c */
 } Link;
 
+/* Whether the link is halfway bounce-back from a wall at rest. */
 PORTABLE bool link_is_plain(const Link *link) {
   return link->rule == RULE_WALL && !link->value && link->distance == HALF_LINK;
 }
 
-/* In which the cell beside it sends that population. */
+/* Returns the direction in which the neighbour (see Link.across) sends the population that comes back. */
 PORTABLE int link_source_direction(int directions, Link link) {
   int c[3];
   UNROLLED(a, 3)
@@ -41,23 +43,23 @@ PORTABLE int link_source_direction(int directions, Link link) {
 
 /* What a boundary imposes on a link: the wall's velocity, or in the first entry the density's excess over 1. */
 typedef struct {
-  double start[3], target[3]; /* the ramp blends them */
-  int32_t column;             /* the first of three in the table that replaces `target` at each step, or -1 */
-  bool is_factor;  /* instead, the table multiplies it: by this share of the way from that column to the next */
-  bool skips_ramp; /* the column is taken at once, and the ramp adds `target` to it */
+  double start[3], target[3]; /* the ramp blends from the first to the second */
+  int32_t column;             /* the first of three columns of Links.table that replace `target`, or -1 */
+  bool is_factor;  /* the table multiplies `target` instead, interpolated by `share` from that column to the next */
+  bool skips_ramp; /* the table's value applies at once, and the ramp adds `target` to it */
   float share;
-  float area_correction; /* of a velocity, as a share of it: makes up for what the links of an inlet leave out */
-  /* The rest is for pressure links. */
+  float area_correction; /* the fraction added to a velocity, to make up for the area that an inlet's links omit */
+  /* The remaining members are for pressure links. */
   uint32_t cut;          /* the cell's cut directions, a bit each */
-  double drift, outflow; /* the part of the outflow velocity that is not sound; and all of it, a step ago */
-  float relaxation;      /* per step, of the drift; 0 holds the pressure rigidly */
-  int8_t axis, side;     /* of a face; without a side, the rule is that of operators/opening.h */
-  /* The rest is for that rule. Its `drift` is the link's slope, `share` that of a wall behind it, and `outflow` a sum
-   * of what leaves. */
+  double drift, outflow; /* the outflow velocity without its sound waves; and the whole of it, a step ago */
+  float relaxation;      /* the drift's rate per step; 0 holds the pressure rigidly */
+  int8_t axis, side;     /* the domain's face; with a side of 0, the rule of operators/opening.h applies */
+  /* The remaining members are for operators/opening.h. That rule also reuses three above: `drift` is the link's slope,
+   * `share` is the share of a wall behind the cell, and `outflow` sums what has left. */
   float normal[3];           /* outwards */
   float loss;                /* the share of rho u^2 that inflow loses */
   float pressure_error;      /* in the last step: the excess of the density over its target, times the pair's weight */
-  int32_t correction_column; /* of the table */
+  int32_t correction_column; /* the column of Links.table that holds the pressure correction, or -1 */
 } LinkValue;
 
 typedef struct {
@@ -69,12 +71,13 @@ typedef struct {
 typedef enum {
   SIDE_WALL,
   SIDE_MIRROR,
-  SIDE_IMPOSED, /* a velocity is, which may cross it */
+  SIDE_IMPOSED, /* a velocity is imposed, and fluid may cross the side */
   SIDE_PRESSURE,
   SIDE_FLUID /* no boundary */
 } SideKind;
 
-/* A link along an axis, as the face of its cell that it closes. Whatever the flow carries meets the boundaries here. */
+/* A side is a link along an axis, seen as the face of its cell that it closes. Whatever the flow carries meets the
+ * boundaries at sides. */
 typedef struct {
   uint32_t link;
   float normal[3]; /* of the surface, into the fluid */
@@ -85,14 +88,14 @@ typedef struct {
 
 typedef struct {
   const Link *links;
-  const ListedCell *cells; /* those that have links */
+  const ListedCell *cells; /* the cells that have links */
   uint32_t link_count, cell_count;
-  bool central; /* walls interpolate so that their place does not depend on the viscosity */
+  bool central; /* walls use central interpolation, so that their position does not depend on the viscosity */
   LinkValue *values;
-  void *slips;                /* what the wall model sets, from 1 on; NULL without it */
-  const double *table;        /* of values that change in time: a row for each step queued */
+  void *slips;                /* the Slips that the wall function sets, from index 1; NULL without it */
+  const double *table;        /* the values that change in time: a row for each queued step */
   void *returned;             /* a scalar for each link: the population that came back */
-  void *sent;                 /* the one that left, kept on steps that measure forces */
+  void *sent;                 /* the population that left, stored on steps that measure forces */
   const Side *sides;          /* NULL if no model needs them */
-  const uint32_t *first_side; /* of each of `cells`, and one more */
+  const uint32_t *first_side; /* an index into `sides` for each of `cells`, and one for the end */
 } Links;

@@ -1,5 +1,5 @@
-/* A viscosity that depends on the shear is a table of what it adds to tau, by the square of a cell's stress. The bits
- * of a float number the knots, 16 to an octave. */
+/* Looks up a shear-dependent viscosity. The table gives what it adds to tau, as a function of a cell's squared stress.
+ * The high bits of that float index the knots, so there are 16 to an octave. */
 #pragma once
 #include "base/portable.h"
 
@@ -8,6 +8,7 @@ enum { RHEOLOGY_OCTAVES = 80, RHEOLOGY_KNOTS = 16 * RHEOLOGY_OCTAVES + 1, RHEOLO
 
 PORTABLE float rheology_knot(uint32_t knot) { return float_from_bits(RHEOLOGY_FIRST_BITS + (knot << RHEOLOGY_SHIFT)); }
 
+/* Interpolates linearly between the knots, within the table's range. */
 PORTABLE float rheology_at(const float *table, float stress_squared) {
   const float least = rheology_knot(0),
               within = stress_squared > least ? (stress_squared < 0.99F ? stress_squared : 0.99F) : least;

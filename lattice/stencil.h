@@ -1,5 +1,6 @@
-/* D2Q9, D3Q19 and D3Q27, each named by its number of directions q. Directions are in lexical order of (z, y, x),
- * so the one at rest is in the middle and opposites mirror each other. With constant arguments all of this folds. */
+/* The stencils D2Q9, D3Q19 and D3Q27, each named by its number of directions q. Directions are in lexical order of (z,
+ * y, x), so the one at rest is in the middle and opposites mirror each other. With constant arguments, the compiler
+ * reduces each function to a constant. */
 #pragma once
 #include "base/portable.h"
 

@@ -10,16 +10,17 @@ enum { TALLY_SUMS = 9, TALLY_CAPACITY = 8192 };
 /* A running sum over at most TALLY_CAPACITY items, in two's complement. */
 typedef struct {
   uint64_t sum[TALLY_SUMS];
-  uint64_t peak; /* the bits of a non-negative double, which order as it does */
+  uint64_t peak; /* the bits of a non-negative double, which sort as its value does */
 } Tally;
 
-/* Tallies added up with their halves apart, so that they cannot overflow. */
+/* A sum of tallies. Their low and high 32 bits are summed separately, so that nothing overflows. */
 typedef struct {
   uint64_t low[TALLY_SUMS], high[TALLY_SUMS];
   uint64_t peak;
 } Totals;
 
-/* Rounds to a multiple of 1 / TALLY_UNIT, within ±TALLY_LIMIT. Adding 1.5 * 2^52 leaves it in the low bits. */
+/* Clamps to ±TALLY_LIMIT, and rounds to a multiple of 1 / TALLY_UNIT. Adding 1.5 * 2^52 leaves that integer in the
+ * double's low bits. */
 PORTABLE uint64_t to_fixed_point(double value) {
   const double shift = 6755399441055744.0;
   const double limited = value > TALLY_LIMIT ? TALLY_LIMIT : value < -TALLY_LIMIT ? -TALLY_LIMIT : value;
@@ -33,7 +34,7 @@ PORTABLE void tally_peak(Tally *tally, double magnitude) {
   if (double_bits(magnitude) > tally->peak) tally->peak = double_bits(magnitude);
 }
 
-/* A wide sum takes two, and holds values of up to 1e12. */
+/* Adds a value of up to 1e12 to a wide sum, which takes two entries: the whole part and the fraction. */
 PORTABLE void tally_wide(Tally *tally, int sum, double value) {
   const double whole = fabs(value) < 1e12 ? rint(value) : 0;
   tally->sum[sum] += (uint64_t)(int64_t)whole;
@@ -60,7 +61,7 @@ static inline Vec totals_vector(const Totals *totals, int first) {
   return vec(totals_value(totals, first), totals_value(totals, first + 1), totals_value(totals, first + 2));
 }
 
-/* For sums of plain integers, modulo 2^64. */
+/* Returns a sum of plain integers, modulo 2^64. */
 static inline uint64_t totals_integer(const Totals *totals, int sum) {
   return (totals->high[sum] << 32) + totals->low[sum];
 }
@@ -75,9 +76,9 @@ static inline double totals_peak(const Totals *totals) {
   return peak;
 }
 
-/* What the flow's totals hold; their peak is the square of the greatest speed. */
+/* The entries of the flow's totals. Their peak is the square of the greatest speed. */
 enum { FLOW_VELOCITY = 0, FLOW_DENSITY = 3, FLOW_ENERGY, FLOW_DISSIPATION, FLOW_BROKEN_CELLS, FLOW_SPEED };
-#define DISSIPATION_GAIN 256.0 /* lifts it clear of the fixed point's last digit */
+#define DISSIPATION_GAIN 256.0 /* lifts the dissipation well above the fixed point's last digit */
 
-/* What a boundary's totals hold. */
+/* The entries of a surface's totals. */
 enum { WALL_FORCE = 0, WALL_MOMENT = 3, WALL_INFLOW = 6, WALL_DENSITY, WALL_WEIGHT };

@@ -1,14 +1,14 @@
-/* Between SI and lattice units, in which the spacing, the time step and the density at rest are 1. */
+/* Converts between SI units and lattice units, in which the spacing, the time step and the density at rest are 1. */
 #pragma once
 #include "base/vec.h"
 
 typedef struct {
-  double spacing, time_step, density;
-  double pressure_level; /* the pressure at which the lattice density is 1 */
-  Vec origin;
+  double spacing, time_step, density; /* in m, s and kg/m³ */
+  double pressure_level;              /* the pressure at which the lattice density is 1, in Pa */
+  Vec origin;                         /* the domain's lowest corner, in m */
   int dimensions;
-  /* A uniform force that a pressure can balance is kept out of the lattice. This is the gradient of that pressure, in
-   * Pa/m, and the point at which it is 0. */
+  /* A uniform force that a pressure can balance is left out of the lattice. `hydrostatic` is the gradient of that
+   * pressure, in Pa/m, and `datum` is the point at which the pressure is 0. */
   Vec hydrostatic, datum;
 } Units;
 
@@ -36,12 +36,12 @@ static inline double units_head(const Units *units, Vec point) {
   return vec_dot(units->hydrostatic, vec_sub(point, units->datum));
 }
 
-/* Its rise over a cell along an axis, as an excess density. */
+/* The rise of the hydrostatic pressure over one cell along an axis, as an excess density. */
 static inline double units_head_slope(const Units *units, int axis) {
   return units->hydrostatic.at[axis] * units->spacing / units_pressure(units);
 }
 
-/* Per metre of depth in 2D, as are masses and forces. */
+/* A cell's volume in m³. In 2D it is per metre of depth, as are masses and forces. */
 static inline double units_volume(const Units *units) { return pow(units->spacing, units->dimensions); }
 
 /* In lattice coordinates the cell centres are the integers. */

@@ -1,7 +1,7 @@
 /* Scan, sort, compaction and bounding boxes, with the same results on every back end.
  *
  * All pointers are in the back end's memory, and results are there once the stream has run. Nothing is allocated:
- * the caller lends `scratch`, aligned to 256 bytes, of at least scratch_bytes(utility, count). Counts are below 2^31,
+ * the caller gives `scratch`, aligned to 256 bytes, of at least scratch_bytes(utility, count). Counts are below 2^31,
  * except in `compact`, which takes any below 2^32. Parallel loops and sums are in the launch headers. */
 #pragma once
 #include "lattice/kernels.h"

@@ -13,6 +13,7 @@ typedef struct {
   bool swapped; /* sparse storage, after an odd number of steps */
 } Columns;
 
+/* How the cells of one dynamics collide. */
 typedef struct {
   Number tau, rate; /* the viscous relaxation time, and its inverse */
   int collision;    /* a Collision of operators/registry.h */
@@ -23,33 +24,33 @@ typedef struct {
   Number ramp;
   Number acceleration[3];
   Number transpiration; /* the speed at which interpolated walls take fluid in, to make up for their leak */
-  Number outlet_excess; /* added to every pressure boundary; see controls/outlet_damping.c */
+  Number outlet_excess; /* the excess density added to every pressure boundary; see controls/outlet_damping.c */
   float outflow_gain;   /* what absorbing outlets add to their drift */
   uint32_t dither_seed;
   uint32_t row; /* where this step's values begin in Links.table */
 } StepValues;
 
-/* Hot kernels are compiled for sets of these. */
+/* The optional parts of a cell's physics. The fastest kernels are compiled for particular sets of them. */
 enum {
   FEATURE_FORCE = 1,
   FEATURE_EDDIES = 2,
   FEATURE_DISPATCH = 4,   /* a cell's dynamics choose its tau and its collision */
-  FEATURE_WALL_LAYER = 8, /* or its mixing length */
+  FEATURE_WALL_LAYER = 8, /* a cell's dynamics choose its mixing length */
   FEATURES_BY_CELL = FEATURE_DISPATCH | FEATURE_WALL_LAYER,
   FEATURE_BUOYANCY = 16, /* a field of a model adds to the force */
-  FEATURE_RHEOLOGY = 32, /* its viscosity depends on its stress */
+  FEATURE_RHEOLOGY = 32, /* a cell's viscosity depends on its stress */
   ALL_FEATURES = 63
 };
 
-/* The 16-bit grid of the density, the momentum and the stress, in that order. */
+/* The scales of 16-bit storage. Each array has an entry for the density, the momentum and the stress. */
 typedef struct {
   float range[3], step[3], inverse_step[3], decode_offset[3];
-  uint64_t *clipped;   /* counts the cells that left a range, */
-  const uint8_t *mask; /* but for the ghosts, which hold no flow between two fillings */
+  uint64_t *clipped;   /* counts the cells that left a range */
+  const uint8_t *mask; /* to leave ghost cells out of that count: they hold no valid flow between two fills */
 } FixedGrid;
 
-/* The cells at the ends of rows lie far apart in memory, so a pass of its own over them is slow. A back end whose sweep
- * leaves the halo alone fills it there while it has those cells at hand. */
+/* What the sweep does at an end of each row. Those cells lie far apart in memory, so a separate pass over them is slow.
+ * A back end whose sweep leaves the halo alone fills it there while it has the cells loaded. */
 typedef enum { ROW_OPEN, ROW_WRAPS, ROW_BOUNCES } RowEnd;
 
 /* Boussinesq's (1903) approximation: a field of a model, such as the temperature, adds to the body force. */
@@ -76,14 +77,14 @@ typedef struct {
   int row_end[2]; /* populations: a RowEnd for x- and x+ */
   int features;
   Dynamics bulk;
-  const Dynamics *dynamics; /* by a cell's dynamics in the mask */
+  const Dynamics *dynamics; /* indexed by a cell's dynamics in the mask */
   Number smagorinsky;       /* 18 sqrt(2) C_s^2 */
-  Number wall_layer;        /* the same for DYNAMICS_WALL_LAYER */
-  Number qr;                /* 36 C of the QR model, which then acts in their place; or 0 */
-  Number magic;
-  const float *rheology; /* see lattice/rheology.h */
-  Number pressure_shift; /* an excess density that is observed everywhere, and that the lattice is spared */
-  Number hydrostatic[3]; /* its gradient; the shift is that of cell (0, 0, 0) of the domain */
+  Number wall_layer;        /* replaces `smagorinsky` in cells with DYNAMICS_WALL_LAYER */
+  Number qr;                /* 36 C of the QR model, which replaces both of those; or 0 */
+  Number magic;             /* the TRT collision's product of its two relaxation times, each less 1/2 */
+  const float *rheology;    /* see lattice/rheology.h */
+  Number pressure_shift; /* an excess density that is added to every observation, and that the lattice does not hold */
+  Number hydrostatic[3]; /* the gradient of that shift, which is given at cell (0, 0, 0) of the domain */
   const StepValues *now;
   FixedGrid fixed;
   Buoyancy buoyancy; /* with FEATURE_BUOYANCY */
