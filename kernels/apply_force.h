@@ -1,9 +1,9 @@
-/* A force on one cell, for any storage. */
+/* Applies a force to one cell, in any storage. */
 #pragma once
 #include "operators/equilibrium.h"
 
-/* Adds a velocity by the difference of two equilibria. That leaves the rest of the cell alone, so it is the same before
- * the collision as within it, and the sweeps need know nothing of it. */
+/* Adds a velocity to a cell, as the difference of two equilibria. The non-equilibrium part is unchanged, so this has
+ * the same effect before the collision as within it, and the sweeps need not know of it. */
 OPERATOR void push_cell(const LatticeView *view, uint32_t cell, const Flow *flow, const scalar change[D]) {
   Relaxation r = {FEATURE_FORCE};
   FOR_EACH_AXIS(a) r.acceleration[a] = change[a];

@@ -1,4 +1,4 @@
-/* The bounding box of points, reduced through a tree. */
+/* Finds the bounding box of points by a tree of reductions. */
 #pragma once
 #include "lattice/utilities.h"
 
@@ -12,7 +12,7 @@ typedef struct {
   size_t numbers_in, numbers_out;
 } ReduceArguments;
 
-/* Each number out combines every numbers_out-th number in, so neighbouring threads read neighbouring memory. */
+/* Each output combines every numbers_out-th input, so neighbouring threads read neighbouring memory. */
 OPERATOR void reduce_number(const ReduceArguments *a, size_t item) {
   double result = a->reduction == REDUCE_MIN ? INFINITY : -INFINITY;
   for (size_t i = item; i < a->numbers_in; i += a->numbers_out) {
@@ -23,7 +23,7 @@ OPERATOR void reduce_number(const ReduceArguments *a, size_t item) {
 }
 PARALLEL_FOR(reduce_level, ReduceArguments, reduce_number)
 
-/* The levels above the first hold less than a 63rd of the items, and one more each. */
+/* The tree's intermediate levels together hold at most a 63rd of the points, plus one for each level. */
 static size_t reduce_scratch_bytes(size_t count) {
   return (count / (REDUCE_FAN - 1) + 8) * REDUCE_WIDTH * sizeof(double);
 }

@@ -1,4 +1,4 @@
-/* From a view's parameters to an operator's. */
+/* Builds the Relaxation that the operators take from the parameters in a LatticeView. */
 #pragma once
 #include "lattice/kernels.h"
 #include "operators/registry.h"
@@ -37,7 +37,7 @@ OPERATOR real buoyancy_field_at(const LatticeView *view, uint32_t cell, int feat
   return *(const UnalignedReal *)((const scalar *)view->buoyancy.field + cell);
 }
 
-/* By the common dynamics, which is also enough to read any cell's velocity. */
+/* Uses the bulk dynamics, whatever the cell's mask says. That is enough to read any cell's velocity. */
 OPERATOR Relaxation bulk_relaxation_at(const LatticeView *view, uint32_t cell, int features) {
   return with_buoyancy(relaxation_of(view, &view->bulk, features), view, buoyancy_field_at(view, cell, features));
 }
@@ -54,7 +54,7 @@ OPERATOR int features_in_use(const LatticeView *view, int compiled) {
 
 PORTABLE bool uses_cumulant(const LatticeView *view) { return Q != 19 && view->bulk.collision == COLLISION_cumulant; }
 
-/* What is observed at a cell of the block on top of the lattice's excess density. */
+/* Returns the excess density that observations add to the lattice's at a cell: the shift and the hydrostatic part. */
 OPERATOR scalar pressure_beyond_lattice(const LatticeView *view, const int at[3]) {
   scalar excess = NUMBER(view->pressure_shift);
   FOR_EACH_AXIS(a) excess += NUMBER(view->hydrostatic[a]) * R(view->block.first[a] + at[a]);

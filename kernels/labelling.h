@@ -1,5 +1,5 @@
-/* Connected components by a lock-free union-find. A parent is never above its
- * child, so each root is its group's first cell, whatever order the threads ran in. */
+/* Labels connected components by a lock-free union-find. A parent's index is never above its child's, so each root is
+ * its group's first cell, whatever order the threads ran in. */
 #pragma once
 #include "lattice/labelling.h"
 
@@ -45,12 +45,12 @@ OPERATOR void unite(uint32_t *parent, uint32_t a, uint32_t b) {
   for (a = root_of(parent, a), b = root_of(parent, b); a != b;) {
     const uint32_t high = a > b ? a : b, low = a > b ? b : a, before = atomic_min32(&parent[high], low);
     if (before == high) return;
-    a = root_of(parent, before); /* another thread got there first: its link is now ours to keep */
+    a = root_of(parent, before); /* another thread linked `high` first, so join its parent instead */
     b = root_of(parent, low);
   }
 }
 
-/* The index of a place that is known to be in the list, at most `reach` entries before `item`. */
+/* Finds the index of a place that is known to be in the list, at most `reach` entries before `item`. */
 OPERATOR uint32_t index_of(const uint32_t *list, uint32_t item, uint32_t reach, uint32_t place) {
   uint32_t low = item > reach ? item - reach : 0, high = item;
   while (low < high) {
@@ -146,7 +146,8 @@ OPERATOR void publish_group(GroupSums *total, const GroupSums *part) {
   atomic_max(&total->peak, part->peak);
 }
 
-/* A reduction by segments: each thread sums a short run of the sorted cells, and publishes where the group changes. */
+/* A segmented reduction: each thread sums a short run of the sorted cells, and adds its sums to a group's total
+ * wherever the group changes. */
 OPERATOR void sum_run(const LabelArguments *a, size_t run) {
   const uint32_t first = (uint32_t)run * LABEL_RUN, end = a->count - first < LABEL_RUN ? a->count : first + LABEL_RUN;
   const GroupSums none = {0};

@@ -1,4 +1,4 @@
-/* Fills the ghosts of one level from samples of another, and puts back the mass that this loses. */
+/* Fills the ghost cells of one level from the packed cells of another, and restores the mass that this loses. */
 #pragma once
 #include "kernels/cell_parameters.h"
 #include "operators/hermite.h"
@@ -30,6 +30,7 @@ OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const Interf
   add_populations(&a->view, cell, odd);
 }
 
+/* Takes central differences about a donor, or one-sided ones where a neighbour is missing. */
 OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor *donor) {
   Expansion e;
   e.centre = interface_state_in_row(a, donor->row);

@@ -1,4 +1,4 @@
-/* The rules of the links, given the populations that they need. Each storage supplies those in its own way. */
+/* The boundary rules of the links, given the populations that they need. Each storage supplies those in its own way. */
 #pragma once
 #include "kernels/cell_parameters.h"
 #include "operators/opening.h"
@@ -16,7 +16,7 @@ OPERATOR scalar imposed_value(const LatticeView *view, const LinkValue *value, i
   return R(value->start[entry]) + NUMBER(view->now->ramp) * (target_value(view, value, entry) - R(value->start[entry]));
 }
 
-/* The place of a cell with MASK_LINKED among those that have links. */
+/* Returns the index in Links.cells of a cell that has MASK_LINKED. */
 OPERATOR uint32_t linked_index(const Links *links, uint32_t cell) {
   uint32_t low = 0, high = links->cell_count - 1;
   while (low < high) {
@@ -31,7 +31,7 @@ OPERATOR uint32_t linked_index(const Links *links, uint32_t cell) {
 
 OPERATOR scalar link_distance(Link link) { return R(link.distance) * R(1.0 / WHOLE_LINK); }
 
-/* A wall's velocity. Its alignment lets one instruction load what the wall model has set. */
+/* A wall's velocity. The alignment lets one instruction load what the wall function has set. */
 typedef struct __attribute__((aligned(16))) {
   scalar velocity[3];
   scalar friction; /* the friction velocity of a modelled wall */
@@ -46,7 +46,7 @@ OPERATOR Slip wall_at(const LatticeView *view, Link link) {
   return wall;
 }
 
-/* c.u of the wall that a link meets. */
+/* Returns c.u, where c is the link's direction and u is the wall's velocity. It includes the transpiration. */
 OPERATOR scalar wall_speed(const LatticeView *view, Link link) {
   scalar along = link.transpires ? NUMBER(view->now->transpiration) : 0;
   if (!link.value) return along;
@@ -59,7 +59,8 @@ OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scala
   return bounce_back(link_distance(link), sent, other, weight(link.direction), wall_speed(view, link));
 }
 
-/* `leaving` and `behind` are the entries of `sent` and `arrived` in the link's direction. */
+/* Returns the population that comes back along a pressure link. `beside` is the neighbour's (see Link.across).
+ * `leaving` and `behind` are the entries of `sent` and `arrived` in the link's direction. */
 OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside, scalar leaving, scalar behind,
                               const scalar sent[Q], const scalar arrived[Q]) {
   LinkValue *outlet = &view->links.values[link.value];

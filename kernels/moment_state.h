@@ -1,5 +1,5 @@
-/* A state kept as moments before collision, in fp32 or, with WHORL_FIXED16, in 16 bits.
- * All moments but the last lie in packs that one instruction loads; the last has a column of its own. */
+/* Loads and stores a cell's moments before collision, in fp32 or, with WHORL_FIXED16, in 16 bits. All moments but the
+ * last lie in packs that one instruction loads. The last has a column of its own. */
 #pragma once
 #include "kernels/cell_parameters.h"
 #include "operators/cumulant.h"
@@ -65,7 +65,7 @@ OPERATOR Hermite relax_moments(Moments m, const Relaxation *r) {
 }
 
 #ifndef WHORL_VECTOR_BYTES
-/* What every storage offers to the kernels that they share. */
+/* Every storage defines the following for the kernels that they share. */
 enum { STATE_NUMBERS = MOMENTS, KEEPS_POPULATIONS = false };
 
 OPERATOR void load_state(const LatticeView *view, uint32_t cell, scalar numbers[STATE_NUMBERS]) {

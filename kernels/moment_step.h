@@ -1,5 +1,5 @@
-/* The listed part of a step on moments. A listed cell pulls each population from the neighbour that sends it, by
- * colliding that neighbour again, with the same arithmetic as the tiled sweeps of the back ends. */
+/* Updates the listed cells of moment storage. A listed cell pulls each population by colliding the neighbour that sends
+ * it again, with the same arithmetic as the back ends' tiled sweeps. */
 #pragma once
 #include "kernels/link_rules.h"
 #include "kernels/moment_state.h"
@@ -9,7 +9,8 @@ OPERATOR Hermite relaxed_cell(const LatticeView *view, uint32_t cell, int featur
   return relax_moments(load_moments(view, cell), &r);
 }
 
-/* Applies the rules that do more than mirror. Each cut direction comes in holding its population from beside. */
+/* Applies the rules that do more than mirror. On entry, each cut direction of `arrived` holds the population from the
+ * neighbour that Link.across names. */
 OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int features, bool cumulant, scalar arrived[Q]) {
   const LatticeView *view = &a->view;
   const Hermite own = relaxed_cell(view, listed.cell, features);
@@ -55,7 +56,7 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
     FOR_EACH_AXIS(axis)
       source += velocity(out, axis) == 0 || across >> axis & 1 ? 0 : toward[axis][velocity(out, axis) > 0];
     const Hermite sender = hermite_mirrored(relaxed_cell(view, source, features), mirrored & stencil_axes(Q, out));
-    scalar sent[Q]; /* the compiler drops the work for all but one */
+    scalar sent[Q]; /* the compiler drops the work for all directions but one */
     expand_relaxed(cumulant, &sender, sent);
     f[opposite(out)] = sent[opposite(out)];
   }

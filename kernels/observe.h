@@ -1,4 +1,4 @@
-/* Post-processors that read the flow at a set of cells: for outputs, thresholds and running statistics. */
+/* Kernels that read the flow at a set of cells, for outputs, thresholds and running statistics. */
 #pragma once
 #include "kernels/wall_sample.h"
 #include "operators/gradient.h"
@@ -10,15 +10,16 @@ OPERATOR void pack_cell_moments(const PatchArguments *a, size_t item) {
 }
 PARALLEL_FOR(pack_moments, PatchArguments, pack_cell_moments)
 
-/* A cell on its own, and with what its neighbours add. Solid cells read as zero. */
+/* What can be observed at a cell or a wall patch. Solid cells read as zero. */
 typedef struct {
   uint8_t mask;
   scalar excess, velocity[3];
   Gradient gradient;
-  scalar wall_shear[3], y_plus; /* of a patch */
+  scalar wall_shear[3], y_plus; /* set only for a patch */
   uint32_t cell;
 } CellView;
 
+/* Sets the fluid's velocity at a cell, and returns the excess density. */
 OPERATOR scalar read_velocity(const LatticeView *view, uint32_t cell, scalar u[3]) {
   const Flow flow = flow_of(load_moments(view, cell));
   const Relaxation r = bulk_relaxation_at(view, cell, view->features);
@@ -26,8 +27,8 @@ OPERATOR scalar read_velocity(const LatticeView *view, uint32_t cell, scalar u[3
   return flow.excess;
 }
 
-/* The nearest known velocity on one side of a cell: in the next cell, on a wall, or in a mirror. Returns how far away
- * it is, or 0 at an opening, where nothing is known. */
+/* Finds the nearest known velocity on one side of a cell: in the next cell, on a wall, or in a mirror image. Returns
+ * its distance in cells, or 0 at an opening, where nothing is known. */
 OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], ListedCell linked, const scalar here[3],
                                 int axis, int side, scalar u[3]) {
   const LatticeView *view = &a->view;
@@ -70,16 +71,16 @@ OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
   FOR_EACH_AXIS(axis) {
     scalar behind[3], ahead[3];
     const scalar back = velocity_beside(a, at, linked, seen.velocity, axis, -1, behind);
-    const scalar forth = velocity_beside(a, at, linked, seen.velocity, axis, 1, ahead);
+    const scalar forward = velocity_beside(a, at, linked, seen.velocity, axis, 1, ahead);
     FOR_EACH_AXIS(b) {
       seen.gradient.of[axis][b] =
-          linked.cut ? slope(back, behind[b], seen.velocity[b], forth, ahead[b]) : R(0.5) * (ahead[b] - behind[b]);
+          linked.cut ? slope(back, behind[b], seen.velocity[b], forward, ahead[b]) : R(0.5) * (ahead[b] - behind[b]);
     }
   }
   return seen;
 }
 
-/* y+ is that of half a cell, so that it does not jump with each cell's own height. */
+/* y+ is taken at a height of half a cell, so that it does not jump with each cell's own height. */
 OPERATOR CellView view_patch(const ObserveArguments *a, uint32_t patch) {
   CellView seen = {DYNAMICS_BULK, 0, {0}, {{{0}}}, {0}, 0};
   const Patch *on = &a->patches.list[patch];
@@ -96,7 +97,8 @@ OPERATOR CellView view_item(const ObserveArguments *a, size_t item, bool on_wall
   return on_wall ? view_patch(a, a->cells.list[item]) : view_cell(a, cell_set_place(&a->cells, item));
 }
 
-/* Makes `name` from `name_item`, with a kernel for each, so that cells do not pay for the wall law's registers. */
+/* Defines the kernel `name` from `name_item`. Cells and patches get separate kernels, so that cells do not pay for the
+ * wall law's registers. */
 #define FOR_CELLS_OR_PATCHES(name)                                                                                     \
   OPERATOR void name##_cell(const ObserveArguments *a, size_t item) { name##_item(a, item, false); }                   \
   PARALLEL_FOR(name##_cells, ObserveArguments, name##_cell)                                                            \
@@ -160,7 +162,7 @@ OPERATOR scalar channel_value(const ObserveArguments *a, const CellView *seen, C
 OPERATOR void evaluate_item(const ObserveArguments *a, size_t item, bool on_wall) {
   const CellView seen = view_item(a, item, on_wall);
   scalar *out = (scalar *)a->out + item * (size_t)a->channels.count;
-  /* Adding zero turns -0 into 0: which of the two a sum gives can depend on the way that a cell took. */
+  /* Adding zero turns -0 into 0. The sign of a zero can depend on which kernel updated the cell. */
   for (int c = 0; c < a->channels.count; c++) out[c] = channel_value(a, &seen, a->channels.channel[c], item) + R(0);
 }
 FOR_CELLS_OR_PATCHES(evaluate)
@@ -173,8 +175,8 @@ OPERATOR void select_cell(const ObserveArguments *a, size_t item) {
 }
 PARALLEL_FOR(select_cells, ObserveArguments, select_cell)
 
-/* Welford's (1962) updates, which stay accurate in fp32. `samples` includes this one. A covariance is listed after its
- * means, so going backwards it meets them before they move. */
+/* Welford's (1962) updates, which stay accurate in fp32. `samples` includes the present sample. A covariance is listed
+ * after its means, so the backward loop updates it before they change. */
 OPERATOR void accumulate_item(const ObserveArguments *a, size_t item, bool on_wall) {
   const CellView seen = view_item(a, item, on_wall);
   const scalar share = R(a->averages.weight / a->averages.samples);

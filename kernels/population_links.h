@@ -1,9 +1,9 @@
-/* The links of populations, which are mended after streaming; and the records of sparse storage. */
+/* Applies the links of population storage after streaming, and copies sparse cells to and from records. */
 #pragma once
 #include "kernels/link_rules.h"
 #include "kernels/population_step.h"
 
-/* After streaming, what a cell sent lies in the cell that it was sent to, be that solid or in the halo. */
+/* After streaming, a population lies in the cell that it was sent to, even if that is solid or in the halo. */
 OPERATOR scalar sent_by(const LatticeView *view, uint32_t cell, int i) {
   if (!view->sparse.words) return *population(view, i, cell + link_offset(&view->block, i, 7));
   const PopulationAddress address =
@@ -11,7 +11,8 @@ OPERATOR scalar sent_by(const LatticeView *view, uint32_t cell, int i) {
   return *population(view, address.column, address.place);
 }
 
-/* With sparse storage, the exchange has put it in the link's own place. */
+/* Returns the population from the neighbour that Link.across names. With sparse storage, the exchange has already put
+ * it in the link's own place. */
 OPERATOR scalar sent_beside(const LatticeView *view, Link link) {
   if (view->sparse.words) return *arriving_at(view, link.cell, opposite(link.direction));
   return sent_by(view, link.cell + link_offset(&view->block, link.direction, ~link.across),

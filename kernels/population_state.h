@@ -1,4 +1,4 @@
-/* A state kept as populations before collision: in cyclic columns, or for the fluid alone as lattice/sparse.h says. */
+/* Loads and stores a cell's populations before collision, in cyclic columns or in sparse storage (lattice/sparse.h). */
 #pragma once
 #include "kernels/cell_parameters.h"
 #include "operators/hermite.h"
@@ -7,7 +7,8 @@ OPERATOR scalar *population(const LatticeView *view, int i, uint32_t place) {
   return (scalar *)view->state.column[i] + place;
 }
 
-/* What finds a cell's populations in their columns. */
+/* Where a cell's populations are: its own index in the columns, and with sparse storage its entries of the edge
+ * table. */
 typedef struct {
   uint32_t own, edge[REST];
 } Places;
@@ -19,7 +20,8 @@ OPERATOR Places places_of_sparse_cell(const LatticeView *view, uint32_t sparse_i
   return places;
 }
 
-/* As incoming_address. After the collision the opposite population goes there, which streams it. */
+/* Points to the incoming population i, as incoming_address does. Writing the opposite population there after the
+ * collision streams it. */
 OPERATOR scalar *held_by_sparse_cell(const LatticeView *view, const Places *places, int i) {
   const uint32_t edge = places->edge[(i < REST ? i : opposite(i)) % REST];
   char *const straight = view->state.column[i], *const turned = view->state.column[opposite(i)];
@@ -44,7 +46,7 @@ OPERATOR void load_populations(const LatticeView *view, uint32_t cell, scalar f[
     FOR_EACH_DIRECTION(i) f[i] = *population(view, i, cell);
 }
 
-/* What every storage offers to the kernels that they share. */
+/* Every storage defines the following for the kernels that they share. */
 enum { STATE_NUMBERS = Q, KEEPS_POPULATIONS = true };
 
 OPERATOR void load_state(const LatticeView *view, uint32_t cell, scalar numbers[STATE_NUMBERS]) {
@@ -69,7 +71,7 @@ OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scal
   FOR_EACH_DIRECTION(i) *held(view, &places, i) += more[i];
 }
 
-/* One population, by a direction that is no constant. */
+/* Points to one incoming population, for a direction that is not known at compile time. */
 OPERATOR scalar *arriving_at(const LatticeView *view, uint32_t cell, int i) {
   if (!view->sparse.words) return population(view, i, cell);
   const PopulationAddress address =
@@ -77,7 +79,8 @@ OPERATOR scalar *arriving_at(const LatticeView *view, uint32_t cell, int i) {
   return population(view, address.column, address.place);
 }
 
-/* What crossed a link in a step that recorded it. Sparse storage keeps no record of those that bounce by themselves. */
+/* Returns the population that crossed a link in a step that recorded it. Sparse storage records nothing for the links
+ * that its sweep bounces, so those are read from the state. */
 OPERATOR scalar crossed_link(const LatticeView *view, const void *records, uint32_t l) {
   const Link link = view->links.links[l];
   return view->sparse.words && link.swept ? *arriving_at(view, link.cell, opposite(link.direction))

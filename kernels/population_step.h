@@ -1,17 +1,17 @@
-/* The collision of listed cells of populations. The masked sweeps belong to the back ends. */
+/* Collides the listed cells of population storage. The masked sweeps are in the back ends. */
 #pragma once
 #include "kernels/population_state.h"
 #include "operators/collide.h"
 #include "operators/statistics.h"
 
-/* How far direction i leads in a column, counting only the given axes. */
+/* Returns the offset in a column to the neighbour in direction i, along only the axes whose bits are set. */
 OPERATOR uint32_t link_offset(const Block *block, int i, int axes) {
   uint32_t offset = 0;
   FOR_EACH_AXIS(a) offset += axes >> a & 1 ? (uint32_t)velocity(i, a) * block->stride[a] : 0;
   return offset;
 }
 
-/* Puts what leaves by the end of a row into the halo: across the periodic face, or turned round by a wall. */
+/* Puts the populations that leave an end of a row into the halo: across the periodic face, or reversed by a wall. */
 OPERATOR void close_row(const LatticeView *view, uint32_t cell, const scalar f[Q]) {
   const Block *block = &view->block;
   const uint32_t x = (cell - block->origin) % block->stride[1], length = (uint32_t)block->size[0];

@@ -1,4 +1,4 @@
-/* Shows an extension's post-processor the surroundings of each cell. */
+/* Calls an extension's post-processor with the surroundings of each cell. */
 #pragma once
 #include "kernels/state.h"
 
@@ -28,7 +28,7 @@ OPERATOR void look_around(Surroundings *here, const PostArguments *a, uint32_t c
   }
 }
 
-/* The stress is P = -2/3 tau S. */
+/* The strain rate S follows from the stress, which is P = -2/3 tau S. */
 OPERATOR void post_process_cell(const PostArguments *a, size_t item) {
   const LatticeView *view = &a->view;
   const uint32_t cell = (uint32_t)item;

@@ -4,7 +4,7 @@
 #include "operators/statistics.h"
 
 OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally) {
-  /* Walking the columns, halo and all, saves finding each cell's coordinates. */
+  /* Running over whole columns, halo included, saves computing each cell's coordinates. */
   const uint8_t mask = a->view.mask[item];
   if (KEEPS_POPULATIONS && a->view.sparse.words && !mask_is_fluid(mask)) return;
   const Flow flow = flow_of(load_moments(&a->view, (uint32_t)item));
@@ -14,7 +14,7 @@ OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally
 }
 PARALLEL_SUM(sum_flow, CellSumArguments, sum_flow_cell)
 
-/* The sum of the excess density, and its greatest size. */
+/* Sums the excess density, and finds its greatest magnitude. */
 OPERATOR void sum_density_cell(const CellSumArguments *a, size_t item, Tally *tally) {
   if (!mask_is_own_fluid(a->view.mask[item])) return;
   const scalar excess = load_moments(&a->view, (uint32_t)item).of[DENSITY];
@@ -38,9 +38,9 @@ OPERATOR void sum_hash_cell(const CellSumArguments *a, size_t item, Tally *tally
 }
 PARALLEL_SUM(sum_hashes, CellSumArguments, sum_hash_cell)
 
-/* Momentum exchange (Ladd 1994): a link gives its boundary c (f_sent + f_returned), at the point where it is cut.
- * On a moving wall the mass that it takes has the wall's velocity, and that momentum is no force (Wen and others 2014).
- */
+/* Momentum exchange (Ladd 1994): a link gives its boundary the momentum c (f_sent + f_returned), at the point where it
+ * is cut. The mass that a moving wall takes has the wall's velocity, and that momentum does not count as a force (Wen
+ * and others 2014). */
 OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const LatticeView *view = &a->view;
   const uint32_t l = a->links[item];
@@ -69,7 +69,8 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   if (a->parts) return;
   tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent);
 
-  /* The pair's mean is the even part of the equilibrium on the boundary; less its flow terms, the density there. */
+  /* The pair's mean is the even part of the equilibrium on the boundary. Without its velocity terms, it gives the
+   * density there. */
   const Flow flow = flow_of(load_moments(view, link.cell));
   double along = 0;
   FOR_EACH_AXIS(axis) along += c[axis] * flow.velocity[axis];
@@ -79,7 +80,7 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
 }
 PARALLEL_SUM(sum_links, LinkSumArguments, sum_link)
 
-/* What has left by an opening since this was last asked. */
+/* Sums the mass that has left through an opening since the last call, and resets it. */
 OPERATOR void take_link_outflow(const LinkSumArguments *a, size_t item, Tally *tally) {
   LinkValue *opening = &a->view.links.values[a->view.links.links[a->links[item]].value];
   tally->sum[0] += to_fixed_point(opening->outflow);

@@ -1,4 +1,4 @@
-/* The storage that this translation unit is compiled for. Both offer load_moments and add_populations. */
+/* Includes the storage that this translation unit is compiled for. Both define load_moments and add_populations. */
 #pragma once
 #ifdef WHORL_MOMENTS
 #include "kernels/moment_state.h"

@@ -1,4 +1,4 @@
-/* The flow over a patch, and what it does to the wall there. */
+/* Reads the flow at a wall patch and its matching point, and finds the stress and the pressure on the wall. */
 #pragma once
 #include "kernels/link_rules.h"
 #include "operators/wall_law.h"
@@ -28,10 +28,10 @@ OPERATOR scalar wall_motion(const LatticeView *view, const Patch *patch, int axi
   return patch->moving ? imposed_value(view, &view->links.values[patch->moving], axis) : R(0);
 }
 
-/* In fp32, tau is too near 1/2 to give it at a high Reynolds number. */
+/* The viscosity is computed in double precision, since at a high Reynolds number tau is too near 1/2 for fp32. */
 OPERATOR scalar molecular_viscosity(const LatticeView *view) { return R((view->bulk.tau.wide - 0.5) * (1.0 / 3)); }
 
-/* The stress on the wall by the law of the wall. */
+/* Finds the shear stress on the wall from the law of the wall. */
 OPERATOR void modelled_stress(const LatticeView *view, const Patch *patch, const Flow *matching, scalar stress[D]) {
   const Relaxation r = relaxation_of(view, &view->bulk, view->features);
   FOR_EACH_AXIS(a) stress[a] = fluid_velocity(matching, &r, a) - wall_motion(view, patch, a);
@@ -53,7 +53,8 @@ OPERATOR void resolved_stress(const LatticeView *view, const Patch *patch, const
   project_on_wall(patch, stress);
 }
 
-/* Carries the sample's and the cell's values on to the wall. Returns the excess density there. */
+/* Finds the shear stress on the wall, and returns the excess density there. Both are extrapolated from the matching
+ * point and the cell, except that a modelled wall takes its stress from the law of the wall. */
 OPERATOR scalar wall_load(const LatticeView *view, const Patches *patches, const Patch *patch, scalar stress[D]) {
   const Flow own = flow_of(load_moments(view, patch->cell)), matching = matching_flow(view, patches, patch);
   const scalar gap = R(patch->matching_height - patch->height),
