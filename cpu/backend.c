@@ -1,3 +1,4 @@
+/* The CPU back end: host memory, and streams that do their work at once. */
 #include "cpu/backend.h"
 
 #include <glib.h>
@@ -36,7 +37,8 @@ static DeviceInfo describe(int device G_GNUC_UNUSED) {
 static void select_device(int device G_GNUC_UNUSED) {}
 static bool check(Error *error G_GNUC_UNUSED) { return true; }
 
-/* Remapping no bytes of shared memory maps it again. A memfd would count against the limit on the size of files. */
+/* Maps the same memory twice in a row. mremap with an old size of 0 makes a second mapping of shared memory. A memfd
+ * would do too, but it counts against the limit on file size. */
 static char *map_twice(size_t bytes) {
   char *memory = mmap(NULL, 2 * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED ||
@@ -52,7 +54,7 @@ static void *allocate(MemoryKind kind, size_t bytes) {
                                        : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return NULL;
   madvise(memory, bytes, MADV_HUGEPAGE);
-  /* A page lands near the thread that touches it first; and a run should not grow after it has started. */
+  /* Touching every page now places it near the thread that will use it, and stops a run from growing later. */
 #pragma omp parallel for schedule(static) if (bytes > 1 << 20)
   for (size_t page = 0; page < bytes; page += 4096) {
     memory[page] = 0;
@@ -73,7 +75,7 @@ static void zero(Stream stream G_GNUC_UNUSED, void *memory, size_t bytes) {
   if (bytes) memset(memory, 0, bytes);
 }
 
-/* Work is done as it is queued, so there is never anything to wait for. An event is the time that it was recorded. */
+/* Work is done as it is queued, so there is nothing to wait for. An event holds the time at which it was recorded. */
 static Stream stream_create(bool urgent G_GNUC_UNUSED) { return NULL; }
 static void stream_ignore(Stream stream G_GNUC_UNUSED) {}
 static void stream_after(Stream stream G_GNUC_UNUSED, Event event G_GNUC_UNUSED) {}
@@ -91,7 +93,7 @@ static double event_seconds(Event from, Event to) { return to->seconds - from->s
 
 DEFINE_VARIANT_LOOKUP(kernels, Kernels, cpu_kernels_)
 
-/* Eight streams a thread, since one alone does not fill the memory's queues. */
+/* Each thread goes through eight parts of the array at once, since one alone does not saturate the memory. */
 static void touch(Stream stream G_GNUC_UNUSED, void *memory, size_t bytes) {
   typedef uint32_t Line __attribute__((vector_size(64)));
   Line *lines = memory;

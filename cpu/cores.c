@@ -44,7 +44,7 @@ int cores_count(const Cores *cores) {
   return count;
 }
 
-/* cpu.max holds the time allowed, or "max", and the period. */
+/* cpu.max holds two times: the quota, or "max" if there is none, and the period to which it applies. */
 double cores_quota(void) {
   double least = INFINITY;
   g_auto(GStrv) limits = control_group_limits("cpu.max");

@@ -8,12 +8,13 @@ typedef struct {
   bool has[MOST_CORES];
 } Cores;
 
-/* Those of all its threads, where OpenMP binds them. */
+/* Returns the cores of this process, including those to which OpenMP binds its threads. */
 Cores cores_own(void);
-/* Those of the program that started it. */
+/* Returns the cores of the parent process. */
 Cores cores_of_parent(void);
-/* For this thread and those that it starts later. Does nothing where OpenMP binds them. */
+/* Binds this thread, and any that it starts later, to the cores. Does nothing if OpenMP binds the threads. */
 void cores_take(const Cores *cores);
 int cores_count(const Cores *cores);
-/* The cores' worth of time that its control groups allow, as a container's limit does; or infinity. */
+/* Returns the processor time that the control groups allow, as in a container, in cores. Without a limit it is
+ * infinite. */
 double cores_quota(void);

@@ -15,6 +15,6 @@
 
 EXTENSION_SYMBOL const ExtensionKernels VARIANT_NAME(whorl_extension_cpu_) = {KERNELS};
 
-/* Each variant has it, and the linker keeps one. */
+/* Every variant defines this symbol. It is weak, so the linker keeps one copy. */
 EXTENSION_SYMBOL __attribute__((weak))
 const ExtensionFacts whorl_extension = {WHORL_BUILD, WHORL_EXTENSION_NAME, WHORL_EXTENSION_UNIT, IS_COLLISION};

@@ -8,7 +8,8 @@
 #include <xmmintrin.h>
 #endif
 
-/* Flushes subnormal numbers to zero until restored. They appear ahead of every wave front, and are very slow. */
+/* Flushes subnormal numbers to zero, and returns the mode to restore. They appear ahead of every wave front, and
+ * arithmetic on them is very slow. */
 static inline unsigned flush_subnormals(void) {
 #ifdef __SSE2__
   const unsigned before = _mm_getcsr();
@@ -34,7 +35,7 @@ OPERATOR void atomic_max(uint64_t *peak, uint64_t value) {
   }
 }
 
-/* Returns what was there. */
+/* Returns the previous value. */
 OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) {
   uint32_t seen = __atomic_load_n(least, __ATOMIC_RELAXED);
   while (seen > value && !__atomic_compare_exchange_n(least, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
@@ -44,10 +45,12 @@ OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) {
 // NOLINTEND(readability-non-const-parameter)
 
 OPERATOR uint32_t atomic_load32(const uint32_t *value) { return __atomic_load_n(value, __ATOMIC_RELAXED); }
+/* On a GPU this stops the compiler from moving loads across it. The CPU needs no such barrier. */
 OPERATOR void pin_loads(void) {}
 OPERATOR uint32_t join_low_halves(uint32_t low, uint32_t high) { return (low & 0xffffU) | high << 16; }
 
-/* So many items in a row are a team. All of them call team_add, which adds their values to the sum. */
+/* TEAM consecutive items form a team: a warp on a GPU. Every member must call team_add, which adds their values to the
+ * sum. */
 enum { TEAM = 1 };
 OPERATOR void team_add(uint64_t *sum, uint64_t value) { atomic_add(sum, value); }
 
@@ -59,7 +62,7 @@ static inline void totals_add(Totals *totals, const Tally *tally) {
   atomic_max(&totals->peak, tally->peak);
 }
 
-/* Threads share out runs of this many items. */
+/* Threads take the items in runs of this length. */
 enum { HOST_RUN = 512 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): its arguments are statements

@@ -3,13 +3,14 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* What follows a label in a file, to the end of its line; NULL if either is missing. */
+/* Returns the rest of the line that follows a label in a file, or NULL if either is missing. The caller frees it. */
 static char *text_after(const char *path, const char *label) {
   g_autofree char *text = NULL;
   const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, label) : NULL;
   return found ? g_strndup(found + strlen(label), strcspn(found + strlen(label), "\n")) : NULL;
 }
 
+/* Parses a count of `unit` bytes. Missing text, zero and "max" all mean no limit. */
 static size_t bytes_of(const char *text, size_t unit) {
   const size_t count = text ? g_ascii_strtoull(text, NULL, 10) : 0;
   return count ? count * unit : SIZE_MAX;

@@ -1,8 +1,8 @@
-/* How much memory this machine would give, before the kernel starts to kill. */
+/* Finds how much memory this process can use before the operating system kills it. */
 #pragma once
 #include <stddef.h>
 
-/* What is free or reclaimable, within the limits of the control groups that a scheduler or a container sets. */
+/* Returns the free or reclaimable bytes, within the control groups' limits that a scheduler or a container sets. */
 size_t memory_available(void);
-/* The first line of this file in each control group that holds the process. Free it with g_strfreev. */
+/* Returns the first line of `file` in each control group that holds the process. Free the list with g_strfreev. */
 char **control_group_limits(const char *file);

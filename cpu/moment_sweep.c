@@ -1,5 +1,6 @@
-/* The masked update of moments. A thread takes a tile of cells with a ring around it, and marches along z: it rebuilds
- * a plane's populations in its cache, pulls them into their cells, and carries unfinished sums to the next plane. */
+/* The masked sweep of moment storage on the CPU. A thread takes a tile of cells with a ring of neighbours around it,
+ * and marches along z. It rebuilds a plane's populations in its cache, pulls them into their cells, and carries the
+ * partial sums on to the next plane. */
 #include "cpu/launch.h"
 #include "cpu/sweep.h"
 #include "kernels/moment_state.h"
@@ -9,17 +10,18 @@ enum { ROW = 128, WIDTH = ROW - 2, HEIGHT = 12, DEPTH = 32, VECTORS = ROW / LANE
 typedef struct {
   int x, y, width, height;
   scalar f[Q][HEIGHT + 2][ROW + LANES];
-  Layer rising[HEIGHT][VECTORS];    /* on its way to the plane that is being sent */
-  Moments waiting[HEIGHT][VECTORS]; /* of the plane below it, lacking only what falls into it */
+  Layer rising[HEIGHT][VECTORS];    /* the sums of the populations that move up into the next plane */
+  Moments waiting[HEIGHT][VECTORS]; /* partial moments, which lack only the populations that come from above */
 } Tile;
 
-/* Collides a vector of cells by the dynamics that one mask names. */
+/* Collides a vector of cells, all with the dynamics of one mask byte. */
 OPERATOR void send_lanes(const LatticeView *view, Moments m, real buoyant, uint8_t mask, real f[Q]) {
   const Relaxation r = with_buoyancy(cell_relaxation(view, mask, view->features), view, buoyant);
   const Hermite relaxed = relax_moments(m, &r);
   expand_relaxed(uses_cumulant(view), &relaxed, f);
 }
 
+/* Collides a vector of cells of plane z, and puts their populations in the tile. `row` and `first` count the ring. */
 static void send_vector(const LatticeView *view, Tile *tile, int row, int first, int z) {
   Moments m;
   real buoyant = to_real(0);
@@ -36,7 +38,7 @@ static void send_vector(const LatticeView *view, Tile *tile, int row, int first,
     if (view->features & FEATURE_BUOYANCY) buoyant[lane] = ((const scalar *)view->buoyancy.field)[cell];
     kinds |= 1U << dynamics[lane];
   }
-  /* One pass for each kind of dynamics among the lanes. The first fills them all, and later ones mend their own. */
+  /* There is one pass for each kind of dynamics. The first fills all lanes, and later ones overwrite their own. */
   for (bool first_pass = true; kinds; kinds &= kinds - 1, first_pass = false) {
     const uint8_t kind = (uint8_t)__builtin_ctz(kinds);
     real f[Q];
@@ -59,7 +61,7 @@ static void store_vector(const StepArguments *a, const Moments *m, int x, int co
   }
 }
 
-/* Takes in what plane z sends. That completes the plane below, or in 2D the plane itself. */
+/* Pulls the populations that plane z sends. That completes the plane below, or in 2D the plane itself. */
 static void receive_vector(const StepArguments *a, Tile *tile, int row, int first, int z, int planes_before) {
   real f[Q];
   FOR_EACH_DIRECTION(i)

@@ -1,4 +1,5 @@
-/* The masked collision of populations, a vector of cells at a time. It rewrites the cells that it skips. */
+/* The masked sweep of population storage on the CPU, a vector of cells at a time. A skipped cell in a vector is written
+ * back unchanged. */
 #include "cpu/launch.h"
 #include "cpu/sparse_sweep.h"
 #include "cpu/sweep.h"
@@ -51,6 +52,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
   }
 }
 
+/* A plain run, without features or totals, gets a loop that is compiled for its collision alone. */
 static void collide_any_run(const StepArguments *a, size_t first) {
   const int collision = a->view.bulk.collision, features = a->view.features & ~FEATURES_BY_CELL;
   if (!features && !a->totals) {

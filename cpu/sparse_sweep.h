@@ -1,4 +1,4 @@
-/* The collision and streaming of sparse storage. Populations move one at a time, and collide a vector at a time. */
+/* The sweep of sparse storage on the CPU. Populations are gathered and scattered one by one, and collide as vectors. */
 #pragma once
 #include "kernels/cell_parameters.h"
 #include "operators/collide.h"
@@ -9,11 +9,12 @@ typedef struct {
     real vectors[Q][SPARSE_BATCH / LANES];
     scalar of[Q][SPARSE_BATCH];
   };
-  int32_t offset[Q][SPARSE_BATCH]; /* of each population, from the start of the lower direction's column */
+  int32_t offset[Q][SPARSE_BATCH]; /* of each population, from the column of the lower of its two opposite directions */
 } SparseBatch;
 
 typedef int32_t Offsets __attribute__((vector_size(WHORL_VECTOR_BYTES), aligned(4), may_alias));
 
+/* Computes where the populations of a batch of cells are stored, as incoming_address does for one. */
 static void locate_sparse(const LatticeView *view, uint32_t first, SparseBatch *batch) {
   enum { WIDTH = sizeof(Offsets) / sizeof(int32_t) };
   for (uint32_t k = 0; k < SPARSE_BATCH; k++) batch->offset[REST][k] = (int32_t)(first + k);
@@ -32,14 +33,15 @@ static void locate_sparse(const LatticeView *view, uint32_t first, SparseBatch *
   }
 }
 
-static bool lies_in_a_row(const LatticeView *view, int i) { return i == REST || (i < REST && !view->state.swapped); }
+/* Whether the populations of direction i are contiguous, so that one memcpy moves them. */
+static bool is_contiguous(const LatticeView *view, int i) { return i == REST || (i < REST && !view->state.swapped); }
 
 static void gather_sparse(const LatticeView *view, uint32_t count, SparseBatch *restrict batch) {
   for (int i = 0; i < Q; i++) {
     const scalar *column = (const scalar *)view->state.column[i < REST ? i : opposite(i)];
     const int32_t *offset = batch->offset[i];
     for (uint32_t k = 0; k < count; k += LINE_CELLS) __builtin_prefetch(column + offset[k] + SPARSE_BATCH, 1);
-    if (lies_in_a_row(view, i)) {
+    if (is_contiguous(view, i)) {
       memcpy(batch->of[i], column + *offset, count * sizeof(scalar));
       continue;
     }
@@ -48,12 +50,12 @@ static void gather_sparse(const LatticeView *view, uint32_t count, SparseBatch *
   }
 }
 
-/* What leaves takes the place of what came along the same edge. */
+/* Each outgoing population replaces the one that arrived along the same edge. */
 static void scatter_sparse(const LatticeView *view, size_t from, size_t to, const SparseBatch *restrict batch) {
   for (int i = 0; i < Q; i++) {
     scalar *column = (scalar *)view->state.column[i < REST ? i : opposite(i)];
     const int32_t *offset = batch->offset[i];
-    if (lies_in_a_row(view, i)) {
+    if (is_contiguous(view, i)) {
       memcpy(column + offset[from], batch->of[opposite(i)] + from, (to - from) * sizeof(scalar));
       continue;
     }
@@ -80,6 +82,7 @@ static void collide_sparse(const LatticeView *view, uint32_t start, uint32_t end
       collide(view->bulk.collision, f, &flow, &r);
       FOR_EACH_DIRECTION(i) batch.vectors[i][k / LANES] = f[i];
     }
+    /* Listed cells are updated elsewhere, so only the runs between them are written back. */
     for (uint32_t from = 0, to; from < count; from = to + 1) {
       for (to = from; to < count && !(view->sparse.edges[first + to] & EDGE_LISTED);) to++;
       if (to > from) scatter_sparse(view, from, to, &batch);

@@ -1,4 +1,4 @@
-/* A variant's masked sweep is compiled for vectors of 16, 32 and 64 bytes, and chosen by what the processor has. */
+/* Chooses a variant's masked sweep for this processor. Each is compiled for vectors of 16, 32 and 64 bytes. */
 #pragma once
 #include "lattice/variants.h"
 

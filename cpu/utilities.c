@@ -1,4 +1,5 @@
-/* Each utility splits its items into a fixed number of parts: count in each, scan the counts, then write. */
+/* Scan, sort and compaction on the CPU. Each splits its items into a fixed number of parts, counts within each part,
+ * scans the counts, and then writes. */
 #include "cpu/backend.h"
 #include "cpu/launch.h"
 #include "kernels/bounding_box.h"
@@ -7,6 +8,7 @@ enum { PARTS = 64, DIGITS = 256, WORTH_THREADS = 1 << 15 };
 
 static size_t part_start(size_t count, int part) { return count * (size_t)part / PARTS; }
 
+/* Replaces each count by the sum of those before it, and returns the total. */
 static uint32_t scan_counts(uint32_t *counts, int length) {
   uint32_t total = 0;
   for (int i = 0; i < length; i++) {
@@ -67,7 +69,7 @@ static void sort_by_digit(Pairs from, Pairs to, size_t count, int shift, uint32_
   }
 }
 
-/* A radix sort, last digit first. Four passes leave the pairs where they began. */
+/* A radix sort by bytes, lowest first. After the four passes the pairs are back in their own arrays. */
 // NOLINTNEXTLINE(readability-non-const-parameter): they are written through `given`
 static void sort(Stream stream __attribute__((unused)), uint32_t *keys, uint32_t *values, size_t count, void *scratch) {
   uint32_t *places = scratch, *spare = places + (size_t)PARTS * DIGITS;

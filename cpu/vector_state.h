@@ -1,4 +1,5 @@
-/* load_moment_lanes gives the moments of a vector of cells in a row, from any storage. The sweeps of models use it. */
+/* Defines load_moment_lanes, which reads the moments of a vector of consecutive cells from any storage. The models' CPU
+ * sweeps use it. */
 #pragma once
 #ifdef WHORL_MOMENTS
 #include "kernels/moment_state.h"
