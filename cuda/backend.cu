@@ -1,3 +1,4 @@
+/* The CUDA back end: memory, streams, events and graphs. */
 #include <atomic>
 #include <cstdio>
 #include <nvtx3/nvToolsExt.h>
@@ -11,7 +12,7 @@ extern "C" {
 #include "kernels/transfer.h"
 #include "lattice/variants.h"
 
-/* The first failure on any thread. */
+/* The first CUDA error on any thread. */
 static std::atomic<cudaError_t> first_failure{cudaSuccess};
 
 void cuda_note(cudaError_t status) {
@@ -56,7 +57,7 @@ static size_t free_memory() {
   return free_bytes;
 }
 
-/* For calls whose failure the caller deals with. */
+/* Tests a call whose failure the caller handles, and clears CUDA's error so that `check` does not report it. */
 static bool succeeds(cudaError_t status) {
   if (status != cudaSuccess) cudaGetLastError();
   return status == cudaSuccess;

@@ -1,3 +1,4 @@
+/* The CUDA back end. */
 #pragma once
 #include "lattice/backend.h"
 

@@ -29,7 +29,7 @@ static void *cyclic_allocate(size_t bytes) {
   const bool failed =
       DRIVER(cuMemAddressReserve)(&address, 2 * bytes, 0, 0, 0) || DRIVER(cuMemMap)(address, bytes, 0, pages, 0) ||
       DRIVER(cuMemMap)(address + bytes, bytes, 0, pages, 0) || DRIVER(cuMemSetAccess)(address, 2 * bytes, &access, 1);
-  DRIVER(cuMemRelease)(pages); /* the mappings keep them */
+  DRIVER(cuMemRelease)(pages); /* the mappings keep the pages alive */
   if (failed && address) cyclic_release(reinterpret_cast<void *>(address), bytes);
   return failed ? nullptr : reinterpret_cast<void *>(address);
 }

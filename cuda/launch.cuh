@@ -6,7 +6,8 @@
 
 constexpr unsigned MOST_BLOCKS = 65535;
 
-/* A multiprocessor of Turing holds 1024 threads, and one of the later consumer cards 1536. */
+/* Limits the resident thread blocks to what a multiprocessor holds: 1024 threads on Turing, 2048 on data-centre cards,
+ * and 1536 on later consumer cards. */
 constexpr int blocks_that_fit(int threads, int wanted) {
 #if __CUDA_ARCH__ == 750
   const int most = 1024 / threads;
@@ -18,7 +19,7 @@ constexpr int blocks_that_fit(int threads, int wanted) {
   return wanted < most ? wanted : most;
 }
 
-/* Keeps a failure for the back end's next check. */
+/* Records a failure for the back end's next check. */
 void cuda_note(cudaError_t status);
 
 static inline cudaStream_t cuda_stream(Stream stream) { return reinterpret_cast<cudaStream_t>(stream); }
@@ -27,7 +28,7 @@ OPERATOR void atomic_add(uint64_t *sum, uint64_t value) { atomicAdd((unsigned lo
 OPERATOR void atomic_max(uint64_t *peak, uint64_t value) { atomicMax((unsigned long long *)peak, value); }
 OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) { return atomicMin(least, value); }
 OPERATOR uint32_t atomic_load32(const uint32_t *value) { return *(const volatile uint32_t *)value; }
-/* The compiler moves no load across this, either way. */
+/* The compiler moves no load across this call, in either direction. */
 OPERATOR void pin_loads(void) { __syncwarp(__activemask()); }
 OPERATOR uint32_t join_low_halves(uint32_t low, uint32_t high) { return __byte_perm(low, high, 0x5410); }
 
@@ -39,7 +40,7 @@ OPERATOR void team_add(uint64_t *sum, uint64_t value) {
 
 enum { LOOP_THREADS = 256, HEAVY_THREADS = 128, SUM_ITEMS = TALLY_CAPACITY / LOOP_THREADS };
 
-/* Every thread of a block of LOOP_THREADS calls this. */
+/* Adds a thread block's tallies to the totals. Every one of its LOOP_THREADS threads must call this. */
 OPERATOR void totals_add(Totals *totals, const Tally *tally) {
   __shared__ uint64_t of_warp[LOOP_THREADS / 32][TALLY_SUMS + 1];
   UNROLLED(s, TALLY_SUMS + 1) {
@@ -73,16 +74,16 @@ OPERATOR void totals_add(Totals *totals, const Tally *tally) {
   }
 
 #define PARALLEL_FOR(name, Arguments, body) KERNEL_LOOP(name, Arguments, body, LOOP_THREADS, 1)
-/* For bodies that need many registers: smaller blocks find room beside other kernels. */
+/* For bodies that need many registers. Smaller thread blocks can run beside other kernels. */
 #define PARALLEL_FOR_HEAVY(name, Arguments, body) KERNEL_LOOP(name, Arguments, body, HEAVY_THREADS, 4)
-/* For those that in fp64, or with 27 populations, need all that a thread can have. */
+/* For bodies that need all of a thread's registers in fp64 or with 27 populations. */
 #define PARALLEL_FOR_WIDE(name, Arguments, body)                                                                       \
   KERNEL_LOOP(name, Arguments, body, HEAVY_THREADS, sizeof(scalar) == 8 || STATE_NUMBERS == 27 ? 2 : 4)
 
-/* For those that are in double precision always. */
+/* For bodies that always compute in double precision. */
 #define PARALLEL_FOR_BULKY(name, Arguments, body) KERNEL_LOOP(name, Arguments, body, HEAVY_THREADS, 2)
 
-/* A thread takes several items, but only as many as leave the device busy. */
+/* A thread sums several items, but few enough that there are threads to fill the device. */
 #define PARALLEL_SUM(name, Arguments, body)                                                                            \
   static __global__ __launch_bounds__(LOOP_THREADS, 1) void name##_kernel(const __grid_constant__ Arguments arguments, \
                                                                           size_t count, size_t per_block) {            \

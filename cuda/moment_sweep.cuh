@@ -1,6 +1,6 @@
-/* The masked update of moments. A thread block owns a tile of cells with a ring around it, and marches along z. In each
- * plane every thread collides its cell and rebuilds its populations; they stream along x and y through shared memory,
- * and along z as partial sums in registers. The next plane is on its way from memory meanwhile. */
+/* The masked sweep of moment storage on the GPU. A thread block takes a tile of cells with a ring of neighbours around
+ * it, and marches along z. In each plane every thread collides its cell and rebuilds its populations. They stream along
+ * x and y through shared memory, and along z as partial sums in registers. Meanwhile the next plane is loading. */
 #pragma once
 
 OPERATOR bool moves_in_plane(int i) { return velocity(i, 0) || velocity(i, 1); }
@@ -9,7 +9,8 @@ enum { IN_PLANE = D == 2 ? Q - 1 : Q - 3, SMALL_RESIDENT = Q == 27 ? 2 : 3 };
 template <int WIDTH, int HEIGHT> struct Tile {
   static constexpr int ROW = WIDTH + 2, THREADS = ROW * (HEIGHT + 2), INSIDE = WIDTH * HEIGHT;
 
-  /* A thread's cell, from (-1, -1). The threads inside come first, so that their warps are whole and aligned. */
+  /* Returns a thread's cell in the tile; the ring starts at (-1, -1). The inner threads come first, so that their warps
+   * are whole and aligned. */
   static __device__ int2 place(int thread) {
     if (thread < INSIDE) return {thread % WIDTH, thread / WIDTH};
     const int ring = thread - INSIDE, side = ring - 2 * WIDTH;
@@ -50,7 +51,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
               {corner.x + WIDTH, corner.y + HEIGHT, D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
   if (!active_tiles_narrow(&view->active_tiles, &tile)) return;
   const int x = corner.x + place.x, y = corner.y + place.y, z = D == 2 ? 0 : tile.low[2];
-  __shared__ volatile int planes; /* there is no register for it */
+  __shared__ volatile int planes; /* in shared memory, since no register is free */
   if (D == 3 && threadIdx.x == 0) planes = tile.high[2] - z + 2;
   if (D == 3) __syncthreads();
   const bool inside = threadIdx.x < T::INSIDE && x < block->size[0] && y < y_end;

@@ -1,4 +1,4 @@
-/* The masked collision of populations, a cell to a thread. */
+/* The masked sweep of population storage on the GPU, with one thread for each cell. */
 #pragma once
 #include "cuda/sparse_sweep.cuh"
 
@@ -11,8 +11,9 @@ OPERATOR void collide_cell(const LatticeView *view, uint32_t cell, scalar f[Q], 
   close_row(view, cell, f);
 }
 
-/* Streaming has shifted each column by its own amount. A warp whose cells straddle two lines of memory costs 15% of the
- * speed, so each thread moves the cell that puts its warp on one line, and they swap through shared memory. */
+/* Streaming has shifted each column by its own amount. A warp whose cells straddle two cache lines loses 15% of its
+ * speed. So each thread loads and stores the cell that aligns its warp with a line, and the threads exchange
+ * populations through shared memory. */
 template <int THREADS> OPERATOR uint32_t aligned_place(const LatticeView *view, int i) {
   return (threadIdx.x - (uint32_t)(uintptr_t)view->state.column[i] % 128 / (uint32_t)sizeof(scalar)) % THREADS;
 }
@@ -44,7 +45,7 @@ __launch_bounds__(THREADS,
   }
 }
 
-/* The mask is loaded beside the populations, not before them, so that a thread waits for memory once. */
+/* The mask is loaded together with the populations, so that a thread waits for memory only once. */
 OPERATOR void collide_and_tally_cell(const StepArguments *a, size_t item, Tally *tally) {
   const uint32_t cell = (uint32_t)item;
   scalar f[Q];
@@ -59,7 +60,7 @@ PARALLEL_SUM(collide_and_tally, StepArguments, collide_and_tally_cell)
 
 enum { SHAPES = 2 };
 
-/* As many threads in flight as the registers allow, in blocks that fit 48 KiB of shared memory. */
+/* Launches as many resident threads as the registers allow, in blocks that fit 48 KiB of shared memory. */
 template <int COLLISION, int FEATURES> static void launch_shape(Stream stream, const StepArguments *a) {
   constexpr bool plain = sizeof(scalar) == 4 && Q <= 19 && FEATURES == 0;
   constexpr int in_flight = plain ? (COLLISION == COLLISION_regularized ? 1024 : 768) : sizeof(scalar) == 8 ? 256 : 512;

@@ -1,7 +1,7 @@
-/* The collision and streaming of sparse storage, a slot to a thread. */
+/* The sweep of sparse storage on the GPU, with one thread for each fluid cell. */
 #pragma once
 
-/* Asks the cache for the whole line, of which the next warps will want the rest. */
+/* Loads a value and prefetches its whole cache line, since the next warps will need the rest. */
 OPERATOR float load_with_line(const float *place) {
   float value;
   asm volatile("ld.global.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(place));
@@ -42,7 +42,7 @@ static void launch_sparse(Stream stream, const StepArguments *a) {
   if (blocks) kernel<<<(unsigned)blocks, THREADS, 0, cuda_stream(stream)>>>(a->view);
 }
 
-/* A rock has a kernel of its own. */
+/* TRT with a uniform force, which measures a rock's permeability, has a specialised kernel. */
 template <int COLLISION> static void sweep_sparse(Stream stream, const StepArguments *a) {
   constexpr bool light = sizeof(scalar) == 4 && Q <= 19;
   if constexpr (light && COLLISION == COLLISION_trt)

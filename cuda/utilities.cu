@@ -1,3 +1,4 @@
+/* Scan, sort and compaction on the GPU, through CUB. */
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
@@ -10,8 +11,9 @@ extern "C" {
 #include "cuda/launch.cuh"
 #include "kernels/bounding_box.h"
 
-/* CUB can tell its needs only with a device open, and `check` opens none. So these are generous bounds: CUB keeps a few
- * words for each tile of a thousand items or more, and in a sort a count for each digit in each. It refuses less. */
+/* CUB can report its scratch size only with a device open, and `whorl check` opens none. So these are generous bounds.
+ * CUB needs a few words for each tile of a thousand items or more, and in a sort a count for each digit in each tile.
+ * It returns an error if it is given too little. */
 static size_t cub_bytes(Utility utility, size_t count) {
   return round_up((1 << 20) + (utility == UTILITY_SORT ? count : count / 32), 256);
 }
