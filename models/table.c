@@ -1,8 +1,8 @@
 /* The table of models. To add one, add its folder and a row here; to remove one, delete both. */
 #include "case/model.h"
 
-/* Within a step the models run in this order, which is also that of their results and their part in the state's hash.
- */
+/* The models run in this order within a step. Their results, and their parts of the state's hash, have the same
+ * order. */
 // clang-format off
 #define MODELS(ROW)        \
   ROW(heat_model)          \

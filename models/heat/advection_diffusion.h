@@ -1,4 +1,4 @@
-/* Advection and diffusion on D2Q5 and D3Q7, with a regularised collision. After it a cell is its value T and a flux q,
+/* Advection and diffusion on D2Q5 and D3Q7, with a regularised collision. A cell then stores its value T and a flux q,
  * from which its populations follow:
  *   g_i = h_i T + c_i.q / 2,   h_i = w m + c_i.j / 2.
  *
@@ -12,10 +12,11 @@ enum { FACES = 2 * D }; /* x-, x+, ... z+ */
 #define FOR_EACH_FACE(face) UNROLLED(face, FACES)
 #define FACE_WEIGHT R(D == 2 ? 1.0 / 6 : 1.0 / 8) /* w, which is half of c_s^2 */
 
-/* The direction of what comes in by a face, along its axis. */
+/* Returns the sign, along its axis, of the direction in which a population enters by a face. */
 OPERATOR scalar inward(int face) { return face % 2 ? R(-1) : R(1); }
 
-/* h - w, of what enters by a face from a cell with this excess of m over 1, and this flux along the axis. */
+/* Returns h - w for the carrier that enters by a face. `excess` is m - 1 in the cell that it comes from, and `flux` is
+ * that cell's j along the axis. */
 OPERATOR real carrier_entering(int face, real excess, real flux) {
   return FMA(R(0.5) * inward(face), flux, FACE_WEIGHT * excess);
 }
@@ -23,8 +24,8 @@ OPERATOR real carrier_entering(int face, real excess, real flux) {
 OPERATOR real carrier_leaving(int face, real excess, real flux) { return carrier_entering(face ^ 1, excess, flux); }
 
 typedef struct {
-  real excess;
-  real arrived[FACES]; /* h */
+  real excess;         /* m - 1 */
+  real arrived[FACES]; /* the h that came in by each face */
 } Carrier;
 
 OPERATOR Carrier stream_carrier(real excess, const real entering[FACES]) {
@@ -37,12 +38,12 @@ OPERATOR Carrier stream_carrier(real excess, const real entering[FACES]) {
   return carrier;
 }
 
-/* What comes into a cell. It is counted from the cell's old value, so no level of T costs any digits. */
+/* What comes into a cell. It is measured from the cell's old value, so a large offset in T costs no precision. */
 typedef struct {
   real net_flux[FACES]; /* g - h T */
   real flux[D];         /* the mean q of the two cells along each axis */
-  real variation[D];    /* the sum of their distances from T */
-  real change;          /* of T */
+  real variation[D];    /* the sum of those two cells' absolute differences from T */
+  real change;          /* the change of T in this step */
 } Arrivals;
 
 OPERATOR real net_flux_entering(int face, real carrier, real difference, real flux) {
@@ -55,18 +56,21 @@ OPERATOR real total_net_flux(const Arrivals *in) {
   return sum;
 }
 
+/* Returns the relaxation time tau for a diffusivity. */
 OPERATOR real diffusive_time(real diffusivity) { return FMA(R(0.5) / FACE_WEIGHT, diffusivity, R(0.5)); }
 
 OPERATOR real at_most(scalar limit, real value) { return limit - positive_part(limit - value); }
 
-/* The new q along an axis, given the carrier's new flux j.
+/* Returns the new q along an axis, given the carrier's new flux j.
  *
  * Near tau = 1/2 the plain scheme is unstable at any speed. So up to a quarter of q is taken from finite differences
- * instead (the hybrid of Jacob, Malaspinas and Sagaut 2018), which damps the shortest waves and keeps the order. A
- * share of twice the speed is enough, by a von Neumann analysis; a fixed one would smear what lies in still fluid.
+ * instead (the hybrid of Jacob, Malaspinas and Sagaut 2018), which damps the shortest waves and keeps the order of
+ * accuracy. A share of twice the speed is enough, by a von Neumann analysis. A fixed share would smear T in still
+ * fluid.
  *
- * The two disagree only where the cells do not resolve T. There tau rises towards that of upwind differences, so fronts
- * hardly overshoot. The rise is a mismatch too, and with a factor of 1 in place of 0.4 it would keep itself up.
+ * The two estimates of q disagree only where the cells do not resolve T. There tau rises towards that of upwind
+ * differences, so fronts hardly overshoot. The rise itself causes a mismatch, so with a factor of 1 in place of 0.4 it
+ * would sustain itself.
  *
  * The term in j dT/dt removes a negative diffusion along the flow (Chopard, Falcone and Latt 2009). */
 OPERATOR real collide_advected(const Arrivals *in, const Carrier *carrier, const real flux[D], real tau, int axis) {
@@ -84,5 +88,5 @@ OPERATOR real collide_advected(const Arrivals *in, const Carrier *carrier, const
   return FMA(R(1) - rate, FMA(blend, mismatch, streamed), FMA(R(-0.5), rate, R(1)) * unsteady);
 }
 
-/* The q that goes with a steady gradient. */
+/* Returns the q that a steady gradient gives. */
 OPERATOR real settled_flux(real tau, real gradient) { return R(2) * FACE_WEIGHT * (R(1) - tau) * gradient; }

@@ -1,4 +1,4 @@
-/* What the kernels of the advection-diffusion lattices are given. */
+/* The arguments and the table of the kernels for heat and species. */
 #pragma once
 #include "lattice/kernels.h"
 
@@ -11,22 +11,22 @@ typedef struct {
   void *state;
   size_t column_length;
   int count;                        /* the number of lattices without the carrier */
-  unsigned bounded;                 /* a bit for each quantity that upwind.h carries, with slopes in place of fluxes */
+  unsigned bounded;                 /* a bit for each quantity that uses upwind.h, and stores slopes, not fluxes */
   bool shares_eddies;               /* one more column holds the eddy viscosity for the bounded quantities */
   Number diffusivity[MAX_ADVECTED]; /* molecular */
   Number eddy_share[MAX_ADVECTED];  /* the eddy diffusivity over the eddy viscosity */
 } AdvectionView;
 
 typedef enum {
-  CONDITION_FLUX,  /* what is conducted is given */
+  CONDITION_FLUX,  /* the conducted flux is given */
   CONDITION_FIXED, /* the value on the boundary is given */
   CONDITION_INFLOW /* an inflow brings the value, and nothing is conducted */
 } ConditionKind;
 
-/* Of one advected quantity on one side. All zero, it insulates. */
+/* The boundary condition of one quantity on one side. All zeros mean an insulated side. */
 typedef struct {
-  uint32_t value; /* a LinkValue */
-  uint32_t kind;
+  uint32_t value; /* the index of a LinkValue */
+  uint32_t kind;  /* a ConditionKind */
 } Condition;
 
 typedef struct {
@@ -35,22 +35,23 @@ typedef struct {
   const Condition *conditions; /* for each side, one for each quantity */
   const uint32_t *list;        /* the cells of a source; or the sides to sum over */
   uint32_t rate[MAX_ADVECTED]; /* the LinkValues of a source */
-  int quantity;                /* to sum */
-  bool by_flow;                /* weighs a boundary's mean by what crosses it, and not by area */
+  int quantity;                /* the quantity to sum */
+  bool by_flow;                /* weights a boundary's mean by the flow across it, and not by area */
   Totals *totals;
 } AdvectionArguments;
 
-/* What the totals hold. Those two apart are wide sums. */
+/* The entries of the totals. An entry that takes two places is a wide sum (see tally_wide). */
 enum { CONTENT_AMOUNT = 0, CONTENT_CARRIER = 2, CONTENT_BROKEN_CELLS };
 enum { SIDES_INFLOW = 0, SIDES_CONDUCTED = 2, SIDES_VALUE = 4, SIDES_WEIGHT = 6, SIDES_AREA };
 
-/* A coarse leaf beside a finer grid, and the rows of the fine ghosts that lie in it. */
+/* A coarse leaf beside a finer grid, and the rows of the fine ghost cells that lie in it. */
 typedef struct {
   Restriction restriction;
-  uint32_t faces; /* those by which it meets the finer grid, a bit each */
+  uint32_t faces; /* a bit for each face by which it meets the finer grid */
 } RefluxCell;
 
-/* As CouplingArguments. The packed rows have a column for the carrier and one for each quantity. */
+/* The members mean what they do in CouplingArguments. `packed` has a column for the carrier and one for each
+ * quantity. */
 typedef struct {
   AdvectionView view;
   Columns packed;
@@ -61,7 +62,7 @@ typedef struct {
   Number cell_ratio;
 } GhostArguments;
 
-/* The packed rows are the flux register. */
+/* Here levels.packed is the flux register: what has entered each fine ghost cell from the fine leaves. */
 typedef struct {
   GhostArguments levels;
   const uint8_t *faces; /* for each cell of the send list, the faces by which it meets the leaves of its grid */
@@ -69,9 +70,9 @@ typedef struct {
   void *before; /* the state a step ago */
 } RefluxArguments;
 
-/* A count of cells is the block's whole length, unless the arguments list them. */
+/* A kernel that takes `cells` runs over block.length items, unless its arguments have a list. */
 typedef struct {
-  void (*sweep)(Stream, const AdvectionArguments *); /* all cells, as if no boundary were near */
+  void (*sweep)(Stream, const AdvectionArguments *); /* updates all cells as if no boundary were near */
   void (*update_linked)(Stream, size_t linked_cells, const AdvectionArguments *);
   void (*add_source)(Stream, size_t cells, const AdvectionArguments *);
   void (*start)(Stream, size_t cells, const AdvectionArguments *); /* makes the fluxes from the values */

@@ -1,9 +1,9 @@
-/* The advection-diffusion lattices between steps: their start, their sources and their sums. */
+/* The kernels that start the advection-diffusion lattices, add their sources and take their sums. */
 #pragma once
 #include "kernels/apply_force.h"
 #include "models/heat/kernels_walls.h"
 
-/* Gives a cell the fluxes that go with the flow, and with one quantity's gradient. */
+/* Sets the carrier's flux at a cell from the flow. */
 OPERATOR void settle_carrier(const AdvectionView *view, uint32_t cell, const AdvectingFlow *advecting) {
   const scalar excess = advected_at(view, CARRIER, 0, cell), temperature = advected_at(view, TEMPERATURE, 0, cell);
   FOR_EACH_AXIS(a)
@@ -11,6 +11,7 @@ OPERATOR void settle_carrier(const AdvectionView *view, uint32_t cell, const Adv
   share_eddies(view, view->state, cell, advecting);
 }
 
+/* Sets one quantity's flux at a cell from its gradient. A bounded quantity stores the gradient itself. */
 OPERATOR void settle_quantity(const AdvectionView *view, uint32_t cell, int quantity, const AdvectingFlow *advecting,
                               const scalar gradient[D]) {
   const scalar tau = diffusive_time(diffusivity_of(view, quantity, advecting));
@@ -19,7 +20,8 @@ OPERATOR void settle_quantity(const AdvectionView *view, uint32_t cell, int quan
                    is_bounded(view, quantity) ? gradient[a] : settled_flux(tau, gradient[a]));
 }
 
-/* The initial flow was set without its half step of buoyancy. */
+/* Sets a cell's fluxes from the initial values. It also corrects the initial flow, which was set without its half step
+ * of buoyancy. */
 OPERATOR void start_advected_cell(const AdvectionArguments *a, size_t item) {
   const AdvectionView *view = &a->view;
   const uint32_t cell = (uint32_t)item;

@@ -1,5 +1,5 @@
-/* The advection-diffusion lattices between two levels. Ghosts are interpolated. What then crosses the interface is
- * counted on the fine side, and the coarse leaves are given that instead of their own (Berger and Colella 1989). */
+/* Couples the advection-diffusion lattices of two levels. Ghost cells are interpolated. The flux across the interface
+ * is summed on the fine side, and replaces the coarse leaves' own flux (the refluxing of Berger and Colella 1989). */
 #pragma once
 #include "models/heat/kernels_cells.h"
 
@@ -13,7 +13,7 @@ OPERATOR void pack_advected_cell(const GhostArguments *a, size_t item) {
 }
 PARALLEL_FOR(pack_advected, GhostArguments, pack_advected_cell)
 
-/* The gradient is in the samples' cells. */
+/* On entry the gradient is per cell of the level that was packed. */
 OPERATOR void fill_advected_ghost(const GhostArguments *a, uint32_t cell, int lattice, const AdvectingFlow *advecting,
                                   scalar value, scalar gradient[D]) {
   store_advected(&a->view, a->view.state, lattice, 0, cell, value);
@@ -37,7 +37,7 @@ OPERATOR void advect_from_donor(const GhostArguments *a, size_t item) {
         const bool bounded = lattice != CARRIER && is_bounded(&a->view, lattice - 1);
         const scalar slope = bounded ? minmod(rise, fall) : (both ? R(0.5) : R(1)) * (rise + fall);
         const scalar offset = R(0.25) * R(target.offset[axis]);
-        value += offset * slope; /* no bend, so that the children's mean is their parent */
+        value += offset * slope; /* linear, so that the children's mean equals their parent */
         gradient[axis] = slope + (both && !bounded ? offset * (rise - fall) : 0);
       }
       fill_advected_ghost(a, target.cell, lattice, &advecting, value, gradient);
@@ -64,7 +64,7 @@ OPERATOR void restrict_advected(const GhostArguments *a, size_t item) {
 }
 PARALLEL_FOR_WIDE(advect_from_children, GhostArguments, restrict_advected)
 
-/* What the step from `state` brings into a cell by some of its faces. */
+/* Returns the amount that a step from `state` brings into a cell through the faces whose bits are set. */
 OPERATOR scalar face_flux(const AdvectionView *view, const void *state, const Star *star, unsigned faces, int lattice) {
   const scalar *excess = advected_column(view, state, CARRIER, 0), *value = advected_column(view, state, lattice, 0);
   const uint32_t cell = star->cell;
@@ -97,6 +97,7 @@ OPERATOR void register_cell_fluxes(const RefluxArguments *a, size_t item) {
 }
 PARALLEL_FOR(register_fluxes, RefluxArguments, register_cell_fluxes)
 
+/* Replaces the flux that a coarse leaf took across the interface by the flux that the fine grid registered. */
 OPERATOR void reflux_cell(const RefluxArguments *a, size_t item) {
   const AdvectionView *view = &a->levels.view;
   const RefluxCell refluxed = a->reflux_cells[item];

@@ -16,7 +16,7 @@ OPERATOR real advected_at(const AdvectionView *view, int lattice, int component,
 
 enum { CARRIER, TEMPERATURE };
 
-/* A cell, and those beyond its faces. */
+/* A cell and its neighbour beyond each face. */
 typedef struct {
   uint32_t cell, beyond[FACES];
 } Star;
@@ -30,9 +30,9 @@ OPERATOR Star star_of(const Block *block, uint32_t cell, int x) {
   return star;
 }
 
-/* All that these lattices see of the flow's. */
+/* What the advection-diffusion lattices need of the flow at a cell. */
 typedef struct {
-  real momentum[D]; /* it lacks its half of the buoyancy */
+  real momentum[D]; /* without the half step of buoyancy, which carrier_flux adds */
   real eddy_viscosity;
 } AdvectingFlow;
 
@@ -82,12 +82,13 @@ OPERATOR Arrivals pull_advected(const AdvectionView *view, const Star *star, con
 
 OPERATOR bool is_bounded(const AdvectionView *view, int quantity) { return view->bounded >> quantity & 1; }
 
-/* The two cells at a face must agree on its diffusivity, so each leaves its eddy viscosity after the last lattice. */
+/* The two cells at a face must agree on its diffusivity, so each stores its eddy viscosity after the last lattice. */
 OPERATOR void share_eddies(const AdvectionView *view, void *state, uint32_t cell, const AdvectingFlow *advecting) {
   if (view->shares_eddies) store_advected(view, state, 1 + view->count, 0, cell, advecting->eddy_viscosity);
 }
 
-/* This goes with the first quantity, since that may be the temperature, which the flux `j` needs. */
+/* Stores the carrier, and sets its flux `j`. This runs with the first quantity, since that may be the temperature,
+ * whose buoyancy `j` needs. */
 OPERATOR void finish_carrier(const AdvectionArguments *a, uint32_t cell, const AdvectingFlow *advecting,
                              const Carrier *carrier, real temperature, real j[D]) {
   store_advected(&a->view, a->next, CARRIER, 0, cell, carrier->excess);
@@ -138,7 +139,7 @@ OPERATOR real face_diffusivity(const AdvectionView *view, int quantity, const Ra
   return lesser(sum, to_real(MOST_FACE_DIFFUSIVITY));
 }
 
-/* The carrier that comes in by a face, less what leaves by it. */
+/* Returns the net inflow of the carrier through a face. */
 OPERATOR real face_flow(const AdvectionView *view, const void *state, const Star *star, int face) {
   const uint32_t other = star->beyond[face];
   return carrier_entering(face, stored_at(view, state, CARRIER, 0, other),
@@ -147,7 +148,7 @@ OPERATOR real face_flow(const AdvectionView *view, const void *state, const Star
                          stored_at(view, state, CARRIER, 1 + face / 2, star->cell));
 }
 
-/* Over some of a cell's faces, a bit each. */
+/* Sums what crosses the faces whose bits are set. */
 OPERATOR Balance balance_faces(const AdvectionView *view, const void *state, const Star *star, unsigned faces,
                                int quantity, const Ramp *own) {
   Balance balance = empty_balance();
@@ -180,8 +181,8 @@ OPERATOR void advect_bounded(const AdvectionArguments *a, const Star *star, int 
                  balance.net_flux * reciprocal(R(1) + carrier->excess), j);
 }
 
-/* Where no boundary is near. `bounded` is the view's, or a constant 0 that leaves that scheme out of a kernel. The
- * first quantity stands outside the loop, so that its loads join the carrier's. */
+/* Updates a cell that has no boundary. `bounded` is view.bounded, or a constant 0 that compiles the bounded scheme out
+ * of a kernel. The first quantity is outside the loop, so that its loads are issued with the carrier's. */
 OPERATOR void advect_open_cell(const AdvectionArguments *a, const Star *star, const AdvectingFlow *advecting,
                                unsigned bounded) {
   real entering[FACES], j[D];

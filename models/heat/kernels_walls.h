@@ -1,6 +1,6 @@
-/* The advection-diffusion lattices at boundaries. A side returns what left by it, and adds a flux. Towards a fixed
- * value that flux takes the gradient to the true surface, which is second order (Gibou and others 2002), and the cell's
- * new value, which keeps it stable however near the surface is. */
+/* The boundary conditions of the advection-diffusion lattices. A side returns what left through it, and adds a flux.
+ * For a fixed value, that flux uses the gradient to the true surface, which is second order (Gibou and others 2002). It
+ * also uses the cell's new value, which keeps it stable however near the surface is. */
 #pragma once
 #include "kernels/wall_sample.h"
 #include "models/heat/kernels_step.h"
@@ -16,10 +16,10 @@ OPERATOR Star star_at(const Block *block, uint32_t cell) {
   return star_of(block, cell, (int)((cell - block->origin) % block->stride[1]));
 }
 
-/* The share of a cell's face that a side has of the surface. */
+/* Returns the area of the true surface that a side stands for, as a fraction of a cell's face. */
 OPERATOR scalar side_area(const Side *side) { return R(fabsf(side->normal[side->face / 2])); }
 
-/* The carrier that comes in by a side. An opening has m = 1 beyond it, and the cell's own flux. */
+/* Returns the carrier that comes in by a side. Beyond an opening, m is 1 and the flux is the cell's own. */
 OPERATOR scalar side_inflow(const AdvectionView *view, const Side *side) {
   const Link link = view->flow.links.links[side->link];
   if (side->kind != SIDE_PRESSURE && (side->kind != SIDE_IMPOSED || wall_speed(&view->flow, link) == 0)) return 0;
@@ -61,7 +61,7 @@ OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int qua
   return flux;
 }
 
-/* Completes the arrivals by the sides from `first` on, one for each bit of `closed`, and sets their change. */
+/* Completes the arrivals through the sides from `first` on, one for each bit of `closed`, and sets in->change. */
 OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned closed, int quantity,
                           const AdvectingFlow *advecting, scalar mass, scalar value, Arrivals *in) {
   scalar conductance[FACES];
@@ -79,7 +79,8 @@ OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned 
   FOR_EACH_FACE(face) in->net_flux[face] -= conductance[face] * in->change;
 }
 
-/* The same for a bounded quantity. Returns the change of its mean. */
+/* Adds the fluxes through the sides from `first` up to `end` to a bounded quantity's balance. Returns the change of its
+ * mean. */
 OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint32_t end, int quantity,
                               const AdvectingFlow *advecting, scalar mass, const Ramp *own, Balance *balance) {
   const AdvectionView *view = &a->view;
@@ -142,7 +143,7 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
 }
 PARALLEL_FOR_WIDE(advect_linked, AdvectionArguments, advect_linked_cell)
 
-/* The flux follows from the new value, so this is what the last step let in. */
+/* A side's flux depends on the cell's new value, so this sums what the last step let in. */
 OPERATOR void sum_side(const AdvectionArguments *a, size_t item, Tally *tally) {
   const AdvectionView *view = &a->view;
   const Side *side = &view->flow.links.sides[a->list[item]];

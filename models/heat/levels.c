@@ -19,7 +19,7 @@ void heat_levels_free(Lattice *fine) {
   remote_buffer_free(&a->flux_register);
 }
 
-/* For a kernel on either grid, with the fine grid's flux register. */
+/* Returns the arguments for a kernel on the grid `on`, fine or coarse, with the fine grid's flux register. */
 static RefluxArguments reflux_arguments(const Lattice *fine, const Lattice *on) {
   const Advection *a = advection_of(fine);
   return (RefluxArguments){{advection_view(on), a->flux_register.packed, a->flux_register.cells},
@@ -58,7 +58,8 @@ static void fill_ghosts(const GhostFill *fill) {
   kernels->fill_from_donors(fill->to->device->main, fill->plan->donors->len - 1, &a);
 }
 
-/* With buoyancy the ghost cells are filled twice: the flow's need their temperature, and the fluxes need the flow. */
+/* With buoyancy the ghost cells are filled twice. The flow's ghost cells need the temperature first, and the scalars'
+ * fluxes then need the flow. */
 void heat_before_ghosts(const GhostFill *fill) {
   RemoteBuffer *buffer = buffer_of(fill);
   Stream stream = fill->from->device->main;

@@ -3,6 +3,7 @@
 #include "models/heat/state.h"
 #include "solver/level_coupling.h"
 
+/* Creates the buffers that a grid exchanges with its parent, if it has one. Collective. */
 void heat_levels_create(Lattice *fine);
 void heat_levels_free(Lattice *fine);
 

@@ -4,23 +4,24 @@
 #include "numerics/time_step.h"
 #include "setup/setup.h"
 
-/* Above these cell Péclet numbers a front can be too thin for the collision, which then overshoots. A temperature keeps
- * it longer, since its layers at walls come out more accurately. */
+/* Above these cell Péclet numbers the bounded scheme is used, since a front can be too thin for the collision, which
+ * then overshoots. The temperature has a higher limit, because the collision gives more accurate layers at walls. */
 #define BOUNDED_SPECIES_PECLET 2
 #define BOUNDED_HEAT_PECLET 10
 #define MOST_BOUNDED_DIFFUSIVITY 0.05 /* in cells² a step */
 #define MOST_ACCURATE_DIFFUSIVITY 0.5
 
-/* Of the temperature or a species, over the first crossing, so that it does not change when a run is made longer. */
+/* The range of what a case imposes on the temperature or a species. It covers only the first flow-through time, so that
+ * it does not change when a run is made longer. */
 typedef struct {
-  double least, most; /* initial or fixed; infinite the wrong way if there are none */
+  double least, most; /* of the initial and fixed values; +infinity and -infinity if there are none */
   double initial_mean;
-  double flux, rate; /* the greatest on any surface, and the sum over the sources */
+  double flux, rate; /* the greatest flux on any surface, and the sum of the sources' rates */
 } AdvectedRanges;
 
 static double magnitude(Spread spread) { return spread.count ? MAX(spread.most, -spread.least) : 0; }
 
-/* A body's formulas are sampled over the whole domain. */
+/* Widens the ranges by one boundary, body or source. With a NULL `b`, formulas are sampled over the whole domain. */
 static void add_exchange_range(AdvectedRanges *ranges, const Case *c, const Exchange *exchange, const Boundary *b,
                                int amount_index) {
   const double flow_through_time = c->reference.length / c->reference.velocity;
@@ -43,14 +44,16 @@ static AdvectedRanges advected_ranges(const Case *c, const Expression *initial, 
   for (guint i = 0; i < c->boundaries->len; i++)
     add_exchange_range(&ranges, c, boundary_exchange(c, i), case_boundary(c, i), amount_index);
   for (guint i = 0; i < c->bodies->len; i++) add_exchange_range(&ranges, c, body_exchange(c, i), NULL, amount_index);
-  for (guint i = 0; i < heat_settings(c)->sources->len; i++, sources.flux = 0) {
+  for (guint i = 0; i < heat_settings(c)->sources->len; i++) {
+    sources.flux = 0;
     add_exchange_range(&sources, c, &case_source(c, i)->exchange, NULL, amount_index);
     ranges.rate += sources.flux;
   }
   return ranges;
 }
 
-/* Whether the fluid is at fluid.temperature to begin with. A material is, unless an inflow or two walls say more. */
+/* Whether the fluid starts at fluid.temperature. It does if that key is given, or if no temperature is fixed. A
+ * material does too, unless an inflow has a temperature, the fixed ones differ, or watts are given. */
 static bool starts_at_fluid_temperature(const Case *c, const AdvectedRanges *ranges) {
   if (node_given(c->root, "fluid.temperature") || !isfinite(ranges->least)) return true;
   for (guint i = 0; i < c->boundaries->len; i++)
@@ -59,26 +62,30 @@ static bool starts_at_fluid_temperature(const Case *c, const AdvectedRanges *ran
 }
 
 static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedRanges *ranges, GPtrArray *reasons) {
+  HeatSettings *heat = heat_settings(c);
   if (!node_given(c->root, "heat.reference_temperature")) {
-    const bool is_fluids = starts_at_fluid_temperature(c, ranges);
-    heat_settings(c)->reference_temperature = heat_settings(c)->initial_temperature.node ? ranges->initial_mean
-                                              : is_fluids                                ? c->fluid.temperature
-                                                                                         : ranges->least;
-    add_line(reasons, "reference temperature: %.6g K, %s", heat_settings(c)->reference_temperature,
-             heat_settings(c)->initial_temperature.node ? "the initial one"
-             : is_fluids                                ? "that of `fluid`"
-                                                        : "the lowest fixed one");
-    case_note_default(c, "heat.reference_temperature", "%.17e", heat_settings(c)->reference_temperature);
+    const char *origin;
+    if (heat->initial_temperature.node) {
+      heat->reference_temperature = ranges->initial_mean;
+      origin = "the initial one";
+    } else if (starts_at_fluid_temperature(c, ranges)) {
+      heat->reference_temperature = c->fluid.temperature;
+      origin = "that of `fluid`";
+    } else {
+      heat->reference_temperature = ranges->least;
+      origin = "the lowest fixed one";
+    }
+    add_line(reasons, "reference temperature: %.6g K, %s", heat->reference_temperature, origin);
+    case_note_default(c, "heat.reference_temperature", "%.17e", heat->reference_temperature);
   }
-  const double start =
-      heat_settings(c)->initial_temperature.node ? ranges->initial_mean : heat_settings(c)->reference_temperature;
+  const double start = heat->initial_temperature.node ? ranges->initial_mean : heat->reference_temperature;
   const double range = MAX(ranges->most, start) - MIN(ranges->least, start);
-  set->temperature_difference =
-      heat_settings(c)->temperature_difference > 0 ? heat_settings(c)->temperature_difference : range;
+  set->temperature_difference = heat->temperature_difference > 0 ? heat->temperature_difference : range;
   set->start_temperature = start;
 }
 
-/* The amount of a source is taken as spread over the reference length's cube for a crossing. */
+/* Returns the power of two that scales the quantity's expected range to about ADVECTED_REACH. A source is taken to fill
+ * a cube of the reference length for one flow-through time. */
 static double choose_gain(const Advected *q, const Case *c, const AdvectedRanges *ranges) {
   const double flow_through_time = c->reference.length / c->reference.velocity;
   const double given =
@@ -112,21 +119,22 @@ static bool check_buoyancy(const Case *c, const Units *units, const AdvectedRang
     if (!(c->domain.periodic >> a & 1))
       height += fabs(c->gravity.at[a]) / vec_length(c->gravity) * c->domain.size.at[a];
   const double offset = MAX(0, MAX(ranges->least - level, level - ranges->most));
-  const double squeeze = 3 * lift * offset * height / pow(units_velocity(units), 2);
-  const double fall = sqrt(lift * (ranges->most - ranges->least) * c->reference.length) / units_velocity(units);
-  if (fall > 0.4 && time_step_is_fixed(c))
+  const double compression = 3 * lift * offset * height / pow(units_velocity(units), 2);
+  const double fall_speed = sqrt(lift * (ranges->most - ranges->least) * c->reference.length) / units_velocity(units);
+  if (fall_speed > 0.4 && time_step_is_fixed(c))
     add_line(
         warnings,
         "buoyancy could drive %.3g m/s, which is Mach %.2g on the lattice; shorten the time step, or leave it open",
-        fall * units_velocity(units), fall * sqrt(3));
-  return squeeze < 0.5 ||
+        fall_speed * units_velocity(units), fall_speed * sqrt(3));
+  return compression < 0.5 ||
          node_fail(c->root, "heat.reference_temperature", error,
                    "this is %.4g K from all the case's temperatures, and the lattice cannot hold that much "
                    "buoyancy; give one among them, and all on one scale",
                    offset);
 }
 
-/* The properties are by default those at room temperature, and water's viscosity falls by a third in 15 K. */
+/* Refuses temperatures that are far from those of the material's properties. By default those are at room temperature,
+ * and water's viscosity falls by a third in 15 K. */
 static bool check_material(const Case *c, const AdvectedRanges *ranges, Error *error) {
   const double reach = c->fluid.material == MATERIAL_WATER ? 15 : 50, own = c->fluid.temperature;
   if (!node_given(c->root, "fluid.material") || node_given(c->root, "fluid.temperature") ||

@@ -1,4 +1,4 @@
-/* The temperature and the species, from SI units to the numbers of their lattices. */
+/* Converts the parameters of the temperature and the species from SI units to lattice units. */
 #pragma once
 #include "models/heat/settings.h"
 #include "numerics/numerics.h"
@@ -6,7 +6,7 @@
 /* The model's `choose` hook. It sets HeatSettings.advected. */
 bool heat_choose(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArray *warnings, Error *error);
 
-/* The same quantities in the lattice units of a finer level. */
+/* Returns the same quantities in the lattice units of a finer level. */
 AdvectedSet advected_of_level(const AdvectedSet *root, int level);
 
 /* The model's `describe` hook. */

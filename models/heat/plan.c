@@ -6,12 +6,12 @@
 /* What one boundary or body does to one quantity. */
 typedef struct {
   ConditionKind kind;
-  ImposedNumber number; /* all zero where it insulates */
+  ImposedNumber number; /* all zero if the surface is insulated */
 } Treatment;
 
-/* An opening's value is that of what flows in. */
-__attribute__((nonnull(2, 4))) static Treatment rule_for(GridSetup *grid, const Exchange *exchange,
-                                                         const Boundary *boundary, const Advected *q) {
+/* At an opening, the value applies to the fluid that flows in. `boundary` is NULL for a body. */
+__attribute__((nonnull(2, 4))) static Treatment treatment_for(GridSetup *grid, const Exchange *exchange,
+                                                              const Boundary *boundary, const Advected *q) {
   const Units *units = &grid->numerics.units;
   const Expression *fixed = &exchange->fixed.of[q->amount_index], *flux = &exchange->flux.of[q->amount_index];
   const double per_flux = 1 / (q->capacity * units_velocity(units));
@@ -32,38 +32,43 @@ static void set_conditions(GridSetup *grid, int quantity, Error *error) {
   const Numerics *n = &grid->numerics;
   const Advected *q = &heat_plan_of(grid)->advected.of[quantity];
   const guint first_body = 1 + c->boundaries->len;
-  g_autofree Treatment *rules = g_new0(Treatment, first_body + c->bodies->len);
+  g_autofree Treatment *treatments = g_new0(Treatment, first_body + c->bodies->len);
   for (guint i = 0; i < c->boundaries->len; i++)
-    rules[1 + i] = rule_for(grid, boundary_exchange(c, i), case_boundary(c, i), q);
-  for (guint i = 0; i < c->bodies->len; i++) rules[first_body + i] = rule_for(grid, body_exchange(c, i), NULL, q);
+    treatments[1 + i] = treatment_for(grid, boundary_exchange(c, i), case_boundary(c, i), q);
+  for (guint i = 0; i < c->bodies->len; i++)
+    treatments[first_body + i] = treatment_for(grid, body_exchange(c, i), NULL, q);
   for (guint i = 0; i < grid->sides.list->len && error_ok(error); i++) {
     const Side *side = sides_at(&grid->sides, i);
     const Surface *surface = scene_surface(grid->scene, side->surface);
-    Treatment *rule = &rules[surface->body ? first_body + (guint)surface->obstacle : side->surface];
+    Treatment *treatment = &treatments[surface->body ? first_body + (guint)surface->obstacle : side->surface];
     const Vec point = units_to_point(
         &n->units, voxels_link_point(&grid->voxels, n->variant.directions, &grid->voxels.links[side->link]));
     heat_plan_of(grid)->conditions[(size_t)i * (size_t)heat_plan_of(grid)->advected.count + (size_t)quantity] =
-        (Condition){rule->number.formula ? boundary_values_of_number(&grid->values, &rule->number, point, error) : 0,
-                    rule->kind};
+        (Condition){
+            treatment->number.formula ? boundary_values_of_number(&grid->values, &treatment->number, point, error) : 0,
+            treatment->kind};
   }
 }
 
+/* Sorts the sides by surface, so that each surface's sums run over one range of the list. */
 static void group_sides(GridSetup *grid) {
   const guint sides = grid->sides.list->len, surfaces = grid->scene->surfaces->len;
   g_autofree uint32_t *counts = g_new0(uint32_t, surfaces), *keys = g_new(uint32_t, sides);
-  uint32_t *list = heat_plan_of(grid)->sides_by_surface = g_new(uint32_t, sides), count = 0;
+  uint32_t *list = g_new(uint32_t, sides), count = 0;
+  heat_plan_of(grid)->sides_by_surface = list;
   for (uint32_t i = 0; i < sides; i++) {
     const Side *side = sides_at(&grid->sides, i);
     if (!side->surface || mask_is_copy(grid->voxels.mask[grid->voxels.links[side->link].cell])) continue;
-    counts[keys[count] = side->surface]++;
+    keys[count] = side->surface;
+    counts[side->surface]++;
     list[count++] = i;
   }
   host_sort(keys, list, count);
   heat_plan_of(grid)->surface_start = host_scan(counts, surfaces);
 }
 
-/* Lists the fluid cells within a shape, and returns the volume of this rank's leaves among them, in the finest cells.
- */
+/* Lists the fluid cells within a shape. Returns the volume of this rank's leaves among them, in cells of the finest
+ * level. */
 static uint64_t find_source_cells(const GridSetup *grid, const Obstacle *shape, GArray *cells) {
   const Block *whole = &grid->voxels.block;
   Block block = *whole;
@@ -110,10 +115,11 @@ static bool plan_sources(Setup *setup, Error *error) {
   FOR_EACH_GRID(grid, setup) {
     Scene *scene = error_ok(error) ? scene_create(&shapes, &grid->numerics.units, ignored, error) : NULL;
     heat_plan_of(grid)->sources = g_new0(SourceCells, count + 1);
-    for (guint i = 0; i < count && scene; i++)
-      volumes[i] +=
-          find_source_cells(grid, &scene->obstacles[i],
-                            heat_plan_of(grid)->sources[i].cells = g_array_new(false, false, sizeof(uint32_t)));
+    for (guint i = 0; i < count && scene; i++) {
+      GArray *cells = g_array_new(false, false, sizeof(uint32_t));
+      heat_plan_of(grid)->sources[i].cells = cells;
+      volumes[i] += find_source_cells(grid, &scene->obstacles[i], cells);
+    }
     scene_free(scene);
   }
   if (!world_agree(setup->world, error)) return false;
@@ -128,8 +134,8 @@ static bool plan_sources(Setup *setup, Error *error) {
   return error_ok(error);
 }
 
-/* The open faces of a cell beyond which the zone lies. */
-static unsigned faces_towards(const GridSetup *grid, uint32_t cell, const CellRuns *cell_runs) {
+/* Returns a bit for each open face of a cell whose neighbour is in `set`. */
+static unsigned faces_towards(const GridSetup *grid, uint32_t cell, const CellRuns *set) {
   const Block *block = &grid->voxels.block;
   const unsigned closed = sides_closed(&grid->sides, &grid->voxels, cell);
   unsigned faces = 0;
@@ -137,7 +143,7 @@ static unsigned faces_towards(const GridSetup *grid, uint32_t cell, const CellRu
     int at[3];
     block_coordinates(block, cell, at);
     for (int a = 0; a < 3; a++) at[a] += block->first[a] + (a != face / 2 ? 0 : face % 2 ? 1 : -1);
-    if (!(closed >> face & 1) && block_wrap(block, at) && cell_runs_holds(cell_runs, at)) faces |= 1U << face;
+    if (!(closed >> face & 1) && block_wrap(block, at) && cell_runs_holds(set, at)) faces |= 1U << face;
   }
   return faces;
 }

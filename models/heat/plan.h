@@ -1,22 +1,22 @@
-/* One rank's share of what the case imposes on the temperature and the species of a grid, on the host. */
+/* The boundary conditions and sources of heat and species for one rank's block of a grid, on the host. */
 #pragma once
 #include "models/heat/settings.h"
 #include "setup/setup.h"
 
 typedef struct {
-  GArray *cells; /* uint32_t */
-  uint32_t rate[MAX_ADVECTED];
+  GArray *cells;               /* uint32_t */
+  uint32_t rate[MAX_ADVECTED]; /* the LinkValue of each quantity's rate */
 } SourceCells;
 
 typedef struct {
-  AdvectedSet advected; /* in this grid's units */
-  Condition *conditions;
-  uint32_t *sides_by_surface, *surface_start; /* without those of owner 0 or of ghosts */
+  AdvectedSet advected;                       /* in this grid's units */
+  Condition *conditions;                      /* for each side, one for each quantity */
+  uint32_t *sides_by_surface, *surface_start; /* sides of surface 0 and of ghost cells are left out */
   SourceCells *sources;
-  /* With its parent: the coarse leaves along the interface, and the fine ghosts in them. */
+  /* The interface with the parent grid: its leaves there (RefluxCell), and the fine ghost cells within them. */
   GArray *reflux_cells;
   RemoteCells flux_register;
-  uint8_t *faces; /* of each ghost lent */
+  uint8_t *faces; /* for each cell of the register's send list, the faces by which it meets this grid's leaves */
 } AdvectionPlan;
 
 static inline AdvectionPlan *heat_plan_of(const GridSetup *grid) { return grid->model_plans[model_row(&heat_model)]; }

@@ -4,12 +4,12 @@
 
 /* The sums over one surface, in SI units. Those of several surfaces may be added. */
 typedef struct {
-  double inflow, conducted; /* into the fluid in a second; the first counts what is carried too */
+  double inflow, conducted; /* into the fluid per second; `inflow` also counts what the flow carries */
   double area;
-  double value, weight; /* their ratio is the mean, less the level */
+  double value, weight; /* value / weight is the surface's mean, less Advected.level */
 } SideSums;
 
-/* The mean over the fluid, by mass, in SI units. It is NaN if the quantity has diverged. */
+/* Returns the mass-weighted mean over the fluid in SI units, or NaN if the quantity has diverged. Collective. */
 static double fluid_mean(Solver *solver, int quantity) {
   double amount = 0, mass = setup_cell_counts(solver->setup).fluid_volume;
   FOR_EACH_LATTICE(lattice, solver) {
@@ -26,7 +26,7 @@ static double fluid_mean(Solver *solver, int quantity) {
   return q->level + amount / (mass * q->gain);
 }
 
-/* Fills one SideSums for each surface. */
+/* Fills one SideSums for each surface. Collective. */
 static void sum_sides(Solver *solver, int quantity, SideSums *sums) {
   const guint surfaces = solver->setup->scene->surfaces->len;
   g_autofree Totals *totals = g_new0(Totals, surfaces);

@@ -11,7 +11,7 @@ static bool advect_vectors(const AdvectionArguments *a, uint32_t row, int first,
   return ADVECT_NAME(16)(a, row, first, end);
 }
 
-/* The ends of a row that wraps onto itself, and rows shorter than a vector, go cell by cell. */
+/* The ends of a row that wraps onto itself, and rows shorter than a vector, are updated cell by cell. */
 static void advect_row(const AdvectionArguments *a, uint32_t row) {
   const Block *block = &a->view.flow.block;
   const int first = !block->halo[0], end = block->size[0] - first;

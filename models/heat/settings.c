@@ -27,68 +27,87 @@ static bool read_by_species(const Case *c, const Key *key, Node *node, void *mem
 
 static const Key heat_keys[] = {
     {"diffusivity", KEY_NUMBER, IN_HEAT(diffusivity), "m²/s",
-     "The conductivity over the density and the heat capacity.", .implied = OF_MATERIAL, POSITIVE},
+     "The fluid's thermal diffusivity: its conductivity divided by its density and its specific heat capacity.",
+     .implied = OF_MATERIAL, POSITIVE},
     {"expansion", KEY_NUMBER, IN_HEAT(expansion), "1/K",
-     "With `gravity`, it makes warm fluid rise. For a gas it is 1 over the temperature.",
+     "The fluid's thermal expansion coefficient. With `gravity`, it makes warm fluid rise. For an ideal gas it is 1 "
+     "divided by the absolute temperature.",
      .implied = "the material's, or 0"},
     {"reference_temperature", KEY_NUMBER, IN_HEAT(reference_temperature), "K",
-     "That at which the fluid has no buoyancy, and from which carried heat counts.",
+     "The temperature at which the fluid has no buoyancy. The heat that the flow carries through an inlet or an outlet "
+     "is measured from this temperature.",
      .implied = "the mean initial one; or fluid.temperature, if that is set or at most one wall of a material has "
                 "another; or the lowest fixed one"},
     {"heat_capacity", KEY_NUMBER, IN_HEAT(heat_capacity), "J/(kg K)",
-     "It turns watts into kelvins. Without it, watts are refused and there is no heat_flow.",
+     "The fluid's specific heat capacity. Heat fluxes and heat sources need it, and without it the results have no "
+     "`heat_flow`.",
      .implied = "the material's, or none", POSITIVE},
-    {"turbulent_prandtl", KEY_NUMBER, IN_HEAT(turbulent_prandtl), "", "The eddy viscosity over the eddy diffusivity.",
+    {"turbulent_prandtl", KEY_NUMBER, IN_HEAT(turbulent_prandtl), "",
+     "The turbulent Prandtl number: the turbulence model's eddy viscosity divided by the eddy diffusivity of heat.",
      "0.85", .above = 0.1, .most = 1e30},
     {0}};
 
 static const Key species_keys[] = {
-    {"diffusivity", KEY_NUMBER, offsetof(Species, diffusivity), "m²/s", "The molecular diffusivity.", POSITIVE},
+    {"diffusivity", KEY_NUMBER, offsetof(Species, diffusivity), "m²/s",
+     "The molecular diffusivity of this species in the fluid.", POSITIVE},
     {"initial", KEY_FIELD, offsetof(Species, initial), "amount/m³",
-     "The concentration at the start. Any unit of amount will do.", "0", .variables = USES_SPACE},
+     "The concentration of this species at the start. The amount may be in any unit, such as kg or mol.", "0",
+     .variables = USES_SPACE},
     {"turbulent_schmidt", KEY_NUMBER, offsetof(Species, turbulent_schmidt), "",
-     "The eddy viscosity over the eddy diffusivity.", "0.7", .above = 0.1, .most = 1e30},
+     "The turbulent Schmidt number: the turbulence model's eddy viscosity divided by the eddy diffusivity of this "
+     "species.",
+     "0.7", .above = 0.1, .most = 1e30},
     {0}};
 
-static const Key source_keys[] = {SHAPE_KEYS,
-                                  {"heat", KEY_FIELD, offsetof(Source, exchange.flux.of[0]), "W (W/m in 2D)",
-                                   "What it gives in all. It may use t.", .implied = "0", .variables = USES_T},
-                                  {"species", KEY_CUSTOM, offsetof(Source, exchange.flux.of[1]),
-                                   "amount/s (per m in 2D)", "What it gives in all of each species: { NAME = value; }.",
-                                   .implied = "0", .read = read_by_species, .variables = USES_T},
-                                  {0}};
+static const Key source_keys[] = {
+    SHAPE_KEYS,
+    {"heat", KEY_FIELD, offsetof(Source, exchange.flux.of[0]), "W (W/m in 2D)",
+     "The total heating power of this source, spread evenly over the fluid within it. "
+     "It may be a formula of the time t.",
+     .implied = "0", .variables = USES_T},
+    {"species", KEY_CUSTOM, offsetof(Source, exchange.flux.of[1]), "amount/s (per m in 2D)",
+     "The total rate at which this source releases each species, written as { NAME = value; }.", .implied = "0",
+     .read = read_by_species, .variables = USES_T},
+    {0}};
 
 static const Key top_keys[] = {
-    {"heat", KEY_GROUP, 0, "", "Adds a temperature, which the flow carries.", .implied = "none", .members = heat_keys},
-    {"species", KEY_NAMED, IN_HEAT(species), "", "Up to 8 substances that the flow carries, and that do not change it.",
+    {"heat", KEY_GROUP, 0, "", "Adds heat transfer: a temperature that the flow carries and that diffuses.",
+     .implied = "none", .members = heat_keys},
+    {"species", KEY_NAMED, IN_HEAT(species), "",
+     "Adds up to 8 named substances, such as a dye, that the flow carries and that diffuse. They do not affect the "
+     "flow.",
      .implied = "none", .members = species_keys, .item_bytes = sizeof(Species)},
     {"sources", KEY_NAMED, IN_HEAT(sources), "",
-     "Shapes over whose fluid heat or species are spread. The flow passes through them.", .implied = "none",
-     .members = source_keys, .item_bytes = sizeof(Source)},
+     "Adds named regions that release heat or species into the fluid within them. They do not obstruct the flow.",
+     .implied = "none", .members = source_keys, .item_bytes = sizeof(Source)},
     {0}};
 
 static const Key reference_keys[] = {
-    {"temperature_difference", KEY_NUMBER, IN_HEAT(temperature_difference), "K", "The difference in nusselt.",
+    {"temperature_difference", KEY_NUMBER, IN_HEAT(temperature_difference), "K",
+     "The temperature difference on which each surface's Nusselt number, the result `nusselt`, is based.",
      .implied = "the range of the initial and fixed temperatures; without one, each surface's own rise", POSITIVE},
     {0}};
 
 static const Key initial_keys[] = {{"temperature", KEY_FIELD, IN_HEAT(initial_temperature), "K",
-                                    "The temperature at the start.", .implied = "heat.reference_temperature",
+                                    "The fluid's temperature at the start.", .implied = "heat.reference_temperature",
                                     .variables = USES_SPACE},
                                    {0}};
 
 static const Key exchange_keys[] = {
-    {"temperature", KEY_FIELD, offsetof(Exchange, fixed.of[0]), "K", "Holds the surface, and what flows in, at this.",
+    {"temperature", KEY_FIELD, offsetof(Exchange, fixed.of[0]), "K",
+     "Fixes the temperature of this surface, and of any fluid that enters through it.",
      .implied = "insulated; an inflow brings the initial one", .alternative = "heat_flux",
      .variables = USES_SPACE | USES_T},
-    {"heat_flux", KEY_FIELD, offsetof(Exchange, flux.of[0]), "W/m²", "What is conducted into the fluid.",
-     .implied = "0", .alternative = "temperature", .variables = USES_SPACE | USES_T},
+    {"heat_flux", KEY_FIELD, offsetof(Exchange, flux.of[0]), "W/m²",
+     "The heat flux from this surface into the fluid. A negative value cools the fluid.", .implied = "0",
+     .alternative = "temperature", .variables = USES_SPACE | USES_T},
     {"species", KEY_CUSTOM, offsetof(Exchange, fixed.of[1]), "amount/m³",
-     "Holds the surface, and what flows in, at these: { NAME = value; }.",
+     "Fixes the concentrations of species on this surface, and in any fluid that enters through it. Write them as "
+     "{ NAME = value; }.",
      .implied = "impermeable; an inflow brings none", .read = read_by_species, .variables = USES_SPACE | USES_T},
     {"species_flux", KEY_CUSTOM, offsetof(Exchange, flux.of[1]), "amount/(m² s)",
-     "What diffuses into the fluid: { NAME = value; }.", .implied = "0", .read = read_by_species,
-     .variables = USES_SPACE | USES_T},
+     "The flux of each species from this surface into the fluid, written as { NAME = value; }.", .implied = "0",
+     .read = read_by_species, .variables = USES_SPACE | USES_T},
     {0}};
 
 const ModelKeys heat_model_keys[] = {{NULL, top_keys},
@@ -227,5 +246,5 @@ bool heat_check(Case *c, Error *error) {
          (!case_measures_permeability(c) || group_lacks(c->root, KEYS("heat", "species"), "`sample`", error));
 }
 
-/* A case that needs no heat capacity has the same state with any. */
+/* Returns the pattern of keys that may change on resuming. Without a heat capacity, the state did not depend on one. */
 const char *heat_free_on_resuming(const Case *c) { return case_has_heat_capacity(c) ? NULL : "heat\\.heat_capacity$"; }

@@ -23,21 +23,21 @@ typedef struct {
 
 typedef struct {
   Body shape;
-  Exchange exchange; /* its `flux` is what the whole source gives in a second */
+  Exchange exchange; /* its `flux` is what the whole source adds per second */
 } Source;
 
-/* About what its gain makes of the greatest value that a case imposes. */
+/* A quantity's gain scales the greatest value that the case imposes to about this. */
 #define ADVECTED_REACH (1.0 / 32)
 
-/* A lattice holds its quantity less the level, in the quantity's own unit. */
+/* One quantity that the flow carries. Its lattice holds the quantity less `level`, in the quantity's own unit. */
 typedef struct {
-  const char *name, *column; /* as a quantity, and in results and tables */
-  int amount_index;          /* in Amounts */
+  const char *name, *column; /* its name as an output quantity, and its name in results and tables */
+  int amount_index;          /* its index in Amounts: 0 for the temperature */
   Expression initial;
   double diffusivity, eddy_share; /* in lattice units */
-  double level;
-  double gain;     /* see FieldView */
-  double capacity; /* the amount in a cubic metre for each unit: J/(m³ K) for heat if it is known, or else 1 */
+  double level;                   /* the reference temperature in K, or 0 for a species */
+  double gain;                    /* see FieldView */
+  double capacity; /* the amount per m³ for each unit of the quantity: J/(m³ K) for heat if it is known, or else 1 */
   bool is_bounded; /* carried by models/heat/upwind.h, and not by a collision */
 } Advected;
 
@@ -45,8 +45,8 @@ typedef struct {
   Advected of[MAX_ADVECTED];
   int count;
   Vec buoyancy;                  /* the acceleration for each kelvin, in lattice units */
-  double temperature_difference; /* 0 where watts alone make one */
-  double start_temperature;
+  double temperature_difference; /* in K, for Nusselt numbers; 0 if only heat fluxes and sources make one */
+  double start_temperature;      /* the mean at the start, in K */
 } AdvectedSet;
 
 typedef struct {
@@ -54,7 +54,7 @@ typedef struct {
   double temperature_difference;
   Expression initial_temperature;
   GPtrArray *species, *sources;
-  GPtrArray *on_boundaries, *on_bodies; /* Exchange, in the order of the case's */
+  GPtrArray *on_boundaries, *on_bodies; /* an Exchange for each, in the case's order */
   AdvectedSet advected;                 /* in the units of level 0, once the numerics are chosen */
 } HeatSettings;
 

@@ -6,7 +6,7 @@
 
 DEFINE_MODEL_KERNELS(AdvectionKernels, heat)
 
-enum { HALO_FIELDS = 2 }; /* one cannot hold the columns of all the lattices */
+enum { HALO_FIELDS = 2 }; /* one Columns cannot hold the columns of all the lattices */
 
 static const AdvectedSet *set_of(const Lattice *lattice) { return &heat_plan_of(lattice->setup)->advected; }
 static int lattice_columns(const Lattice *lattice) { return 1 + lattice->setup->c->dimensions; }
@@ -31,7 +31,8 @@ static void halo_fields(const Lattice *lattice, Columns fields[HALO_FIELDS]) {
   fields[1] = columns_of(lattice, half, all_columns(lattice) - half);
 }
 
-/* Also points the flow's view at the present values, for its buoyancy and for the outputs. */
+/* Selects the buffer that holds the present state. It also points the flow's view at those values, for buoyancy and for
+ * the outputs. */
 static void set_phase(Lattice *lattice, int phase) {
   Advection *a = advection_of(lattice);
   LatticeView *flow = &lattice->arguments.view;
@@ -46,8 +47,8 @@ static void create_view(Lattice *lattice) {
   const AdvectedSet *set = set_of(lattice);
   AdvectionView *view = &advection_of(lattice)->view;
   view->count = set->count;
-  view->column_length =
-      lattice->setup->voxels.block.length + 96; /* columns a power of two apart would share cache sets */
+  /* Without the padding, columns a power of two apart would share cache sets. */
+  view->column_length = lattice->setup->voxels.block.length + 96;
   for (int k = 0; k < set->count; k++) {
     view->diffusivity[k] = number(set->of[k].diffusivity);
     view->eddy_share[k] = number(set->of[k].eddy_share);
@@ -60,28 +61,28 @@ static void create_view(Lattice *lattice) {
 }
 
 void heat_create(Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
-  const AdvectionPlan *plan = heat_plan_of(setup);
-  const guint surfaces = setup->scene->surfaces->len;
+  const GridSetup *grid = lattice->setup;
+  const AdvectionPlan *plan = heat_plan_of(grid);
+  const guint surfaces = grid->scene->surfaces->len;
   Device *device = lattice->device;
   Advection *a = advection_of(lattice);
   a->kernels = kernels_of(lattice);
   create_view(lattice);
-  a->column_bytes = a->view.column_length * numerics_scalar_bytes(&setup->numerics);
+  a->column_bytes = a->view.column_length * numerics_scalar_bytes(&grid->numerics);
   for (int i = 0; i < 2; i++)
     a->buffers[i] = device_allocate(device, MEMORY_DEVICE, (size_t)all_columns(lattice) * a->column_bytes);
   if (!a->buffers[1]) a->buffers[0] = NULL;
   set_phase(lattice, 0);
   Columns fields[HALO_FIELDS];
   halo_fields(lattice, fields);
-  Plan halo = plan_halo(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, 0, false);
-  a->halo = communicator_create(device, setup->world, &halo, fields, HALO_FIELDS);
+  Plan halo = plan_halo(&grid->decomposition, world_rank(grid->world), &grid->voxels.block, 0, false);
+  a->halo = communicator_create(device, grid->world, &halo, fields, HALO_FIELDS);
   plan_free(&halo);
   a->conditions = device_upload(device, plan->conditions,
-                                (size_t)setup->sides.list->len * (size_t)set_of(lattice)->count * sizeof(Condition));
+                                (size_t)grid->sides.list->len * (size_t)set_of(lattice)->count * sizeof(Condition));
   a->sides_by_surface = device_upload(device, plan->sides_by_surface, plan->surface_start[surfaces] * sizeof(uint32_t));
-  a->source_cells = g_new0(const uint32_t *, heat_settings(setup->c)->sources->len);
-  for (guint i = 0; i < heat_settings(setup->c)->sources->len; i++)
+  a->source_cells = g_new0(const uint32_t *, heat_settings(grid->c)->sources->len);
+  for (guint i = 0; i < heat_settings(grid->c)->sources->len; i++)
     a->source_cells[i] = device_upload_array(device, plan->sources[i].cells);
   a->totals = device_allocate(device, MEMORY_DEVICE, surfaces * sizeof(Totals));
 }
@@ -150,7 +151,7 @@ void heat_serialise(Lattice *lattice, Archive *archive) {
   }
   if (!advection_of(lattice)->view.shares_eddies) return;
   const Columns eddies = columns_of(lattice, eddy_column(lattice), 1);
-  /* Without the section, one step goes without eddy diffusion. */
+  /* If a checkpoint lacks this section, the first step has no eddy diffusion. */
   if (!archive_loads(archive) || archive_records(archive, "eddy viscosity", eddies.width[0]))
     serialise_cells(archive, "eddy viscosity", lattice, eddies);
 }

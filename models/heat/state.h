@@ -5,7 +5,7 @@
 
 typedef struct {
   const AdvectionKernels *kernels;
-  AdvectionView view; /* without its flow */
+  AdvectionView view; /* its `flow` is not set; see advection_view */
   char *buffers[2];   /* a step reads one and writes the other */
   int phase;          /* which of them is the present state */
   size_t column_bytes;
@@ -21,12 +21,12 @@ typedef struct {
 
 static inline Advection *advection_of(const Lattice *lattice) { return lattice->model_states[model_row(&heat_model)]; }
 
-/* The present state of the flow and of these lattices. */
+/* Returns the present state of the flow and of these lattices. */
 AdvectionView advection_view(const Lattice *lattice);
 AdvectionArguments advection_arguments(const Lattice *lattice);
 /* Brings the halo up to date, once cells have been set. */
 void advection_exchange(Lattice *lattice);
-/* Sums the first `count` of its totals over all ranks, and clears them on the device. */
+/* Sums the first `count` of Advection.totals over all ranks into `totals`, and clears them on the device. */
 void advection_take_totals(Lattice *lattice, Totals *totals, size_t count);
 
 /* The model's hooks. */

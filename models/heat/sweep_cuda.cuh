@@ -1,10 +1,10 @@
-/* The step of the advection-diffusion lattices. A thread block takes a tile and marches a few planes along z, so that
- * its cells find their neighbours in its cache. */
+/* The step of the advection-diffusion lattices on the GPU. A thread block takes a tile and marches a few planes along
+ * z, so that its cells find their neighbours in the cache. */
 #pragma once
 
 enum { ADVECTION_THREADS = 256 };
 
-/* As many as leave the registers that it needs. */
+/* Returns the most resident thread blocks that leave the kernel the registers that it needs. */
 constexpr int advecting_blocks(int features) {
   return sizeof(scalar) == 8 ? (features ? 1 : 2) : features ? 2 : Q == 27 && (int)STATE_NUMBERS == (int)Q ? 3 : 4;
 }
@@ -32,7 +32,8 @@ static void advect(Stream stream, const AdvectionArguments *a) {
   const int width = size[1] > 250000 ? 16 : 64; /* a grid has at most 65535 blocks along y */
   const dim3 threads(width, ADVECTION_THREADS / width);
   const dim3 grid(divide_up(size[0], threads.x), divide_up(size[1], threads.y), divide_up(size[2], depth));
-  const bool is_general = a->view.flow.features & FEATURE_EDDIES || a->view.bounded; /* it has more registers */
+  /* That kernel uses more registers. */
+  const bool is_general = a->view.flow.features & FEATURE_EDDIES || a->view.bounded;
   const auto kernel = is_general ? hot_advect<FEATURE_EDDIES> : hot_advect<0>;
   kernel<<<grid, threads, 0, cuda_stream(stream)>>>(*a, depth);
 }

@@ -1,6 +1,6 @@
 /* Bounded advection and diffusion by finite volumes, for fronts that are as thin as a cell.
  *
- * A cell is its mean T and a slope s along each axis. The slopes have an equation of their own, which keeps a front
+ * A cell stores its mean T and a slope s along each axis. The slopes have an equation of their own, which keeps a front
  * about twice as sharp as differences of T would (scheme III of van Leer 1977). They are limited so that the value on
  * every face lies among the means nearby (Zhang and Shu 2010). A new mean is then a weighted mean of old values, as
  * long as   2 (outflow) + (sum of the faces' diffusivities) < 1. */
@@ -9,17 +9,18 @@
 
 #define MOST_FACE_DIFFUSIVITY (R(0.5) * FACE_WEIGHT)
 
+/* A cell's linear profile of one quantity. */
 typedef struct {
   real mean, slope[D];
   real drift; /* the change in half a step: -j.s / 2 */
   real eddy_viscosity;
 } Ramp;
 
-/* What crosses the faces of a cell in a step. Values count from its old mean. */
+/* What crosses the faces of a cell in a step. Values are measured from the cell's old mean. */
 typedef struct {
-  real net_flux; /* what comes in, beyond the carrier at that mean */
+  real net_flux; /* the inflow, less what the carrier would bring at that mean */
   real slope_change[D];
-  real lowest, highest;
+  real lowest, highest; /* the bounds that the neighbours and the boundaries set */
 } Balance;
 
 OPERATOR Balance empty_balance(void) {
@@ -29,7 +30,7 @@ OPERATOR Balance empty_balance(void) {
   return balance;
 }
 
-/* On a face at the half step, less the mean. */
+/* Returns the value on a face at the half step, less the cell's mean. */
 OPERATOR real face_excess(const Ramp *cell, int face) {
   return FMA(R(-0.5) * inward(face), cell->slope[face / 2], cell->drift);
 }
@@ -39,12 +40,13 @@ OPERATOR void widen_bounds(Balance *balance, real difference) {
   balance->highest = greater(balance->highest, difference);
 }
 
-/* A jump at a face where fluid enters tilts the cell. Diffusion draws the slope to the mean of its faces' gradients. */
+/* Returns one face's change to the slope. A jump at a face where fluid enters steepens the slope, and diffusion draws
+ * it towards the mean of the faces' gradients. */
 OPERATOR real tilt_by_face(int face, real inflow_times_jump, real conducted, real diffusivity, real slope) {
   return R(-3) * FMA(inward(face), FMA(R(2), inflow_times_jump, conducted), diffusivity * slope);
 }
 
-/* `flow` is the carrier's, inwards. */
+/* Adds one face to the balance. `flow` is the carrier's net inflow through it. */
 OPERATOR void cross_face(Balance *balance, int face, const Ramp *own, const Ramp *other, real flow, real diffusivity) {
   const real difference = other->mean - own->mean, inflow = positive_part(flow), conducted = diffusivity * difference;
   const real inside = face_excess(own, face), outside = difference + face_excess(other, face ^ 1);
@@ -56,12 +58,13 @@ OPERATOR void cross_face(Balance *balance, int face, const Ramp *own, const Ramp
   widen_bounds(balance, difference);
 }
 
-/* The steepest slope that keeps the faces in bounds, once the mean has changed. It leaves room for the drift. */
+/* Returns the steepest slope that keeps the face values within bounds once the mean has changed. It leaves a margin for
+ * the drift. */
 OPERATOR real steepest_slope(const Balance *balance, real change, const real flux[D]) {
   real reach = to_real(R(1.01));
   FOR_EACH_AXIS(a) reach += absolute(flux[a]);
   return R(2) * positive_part(lesser(change - balance->lowest, balance->highest - change)) * reciprocal(reach);
 }
 
-/* The gentler of two slopes, or none at an extremum. */
+/* Returns the gentler of two slopes, or 0 if their signs differ. */
 OPERATOR real minmod(real a, real b) { return positive_part(lesser(a, b)) - positive_part(-greater(a, b)); }

@@ -1,4 +1,4 @@
-/* How firmly a cell is tied to a particle: in a step it gives up a share B of its slip against the rigid motion.
+/* The weight that couples a cell to a particle. In each step the cell loses a share B of its slip on the rigid motion.
  *
  * A share that followed the covered volume would make the particle's size depend on the viscosity. In steady shear
  * along a plane, a force F makes the lattice obey
@@ -8,8 +8,8 @@
  *   B = nu / (d / (1 - (1 - r) d) + offset),   offset = (8 magic - 3) / 12 + nu / 2.
  * That is much like the weight of Noble and Torczynski (1998), and vanishes at d = 1 / (1 - r).
  *
- * A sphere is no plane, and comes out larger. So d is counted from a surface that is drawn back, as Breugem (2012)
- * does. The amount is a fit to the Stokes drag of a cubic array (Sangani and Acrivos 1982) at a radius of 5 cells. It
+ * With that weight a sphere acts larger than it is. So d is counted from a retracted surface, as in Breugem (2012).
+ * The retraction is a fit to the Stokes drag of a cubic array (Sangani and Acrivos 1982) at a radius of 5 cells. It
  * holds to 0.06 of a cell for each collision, from tau = 0.515 to 1. */
 #pragma once
 #include "models/particles/kernels.h"

@@ -1,23 +1,24 @@
-/* Resolved spheres and discs, in lattice units. Every rank has them all, and the fluid in its own block. */
+/* The kernels of resolved spheres and discs, in lattice units. Every rank has all the particles, and couples them to
+ * the fluid of its own block. */
 #pragma once
 #include "lattice/kernels.h"
 
 typedef struct {
   double position[3], velocity[3], spin[3];
-  double radius, density;
+  double radius, density; /* the density is relative to the fluid's */
 } Particle;
 
-/* A particle's place, as the cells see it. */
+/* A particle's position as a cell and an offset from it, which stays accurate in fp32. */
 typedef struct __attribute__((aligned(16))) {
-  int32_t cell[3]; /* the nearest to its centre */
-  float radius;    /* 0 once it has left the domain */
+  int32_t cell[3]; /* the cell nearest to the centre */
+  float radius;    /* 0 once the particle has left the domain */
   float offset[3];
 } ParticleLocation;
 
-/* The fluid feels a particle up to so many cells from its surface: see models/particles/immersion.h. */
+/* A particle acts on the fluid up to this many cells from its surface: see models/particles/immersion.h. */
 #define PARTICLE_REACH 1.2072F
 
-/* A team of threads takes some of the cells in the box around a particle. */
+/* A chunk is the part of the box of cells around a particle that one team of threads takes. */
 enum { CHUNK_CELLS = 768 };
 typedef struct {
   uint32_t particle, first;
@@ -25,7 +26,7 @@ typedef struct {
 
 PORTABLE int particle_box_side(float radius) { return (int)(2 * (radius + PARTICLE_REACH)) + 1; }
 
-/* Sums over the cells that a particle grips, in fixed point, with lever arms in radii. */
+/* The sums over the cells that are coupled to a particle. They are in fixed point, with lever arms in radii. */
 enum {
   COUPLED_MASS,
   COUPLED_INERTIA,
@@ -36,7 +37,7 @@ enum {
 };
 #define COUPLED_UNIT 68719476736.0 /* 2^36 */
 
-/* The nearest wall is looked for towards each of these, so that a particle can lie in a corner. */
+/* The nearest wall is found separately towards each of x-, x+, ... z+, so that a particle can lie in a corner. */
 enum { WALL_SECTORS = 6 };
 
 typedef struct {
@@ -45,18 +46,18 @@ typedef struct {
   Particle *moved;     /* within a step: at their new places, with their old velocities */
   ParticleLocation *locations;
   uint32_t count;
-  int bins[3];                /* of the search for neighbours, none narrower than two particles can reach */
+  int bins[3];                /* the bins of the neighbour search, each at least as wide as two particles can reach */
   uint32_t *keys, *order;     /* each particle's bin and number, sorted together */
-  uint32_t *bin_start;        /* in `order` */
-  uint32_t *neighbour_counts; /* their scan is the next */
-  uint32_t *first_neighbour;
+  uint32_t *bin_start;        /* each bin's first index in `order` */
+  uint32_t *neighbour_counts; /* for each particle */
+  uint32_t *first_neighbour;  /* the prefix sums of those counts, which index `neighbours` */
   uint32_t *neighbours;
   uint32_t neighbour_capacity;
   const Chunk *chunks;
-  uint64_t *sums;  /* COUPLED_SUMS for each */
-  uint64_t *walls; /* WALL_SECTORS for each: a packed gap and normal, or 0 */
+  uint64_t *sums;  /* COUPLED_SUMS for each particle */
+  uint64_t *walls; /* WALL_SECTORS for each particle: a packed gap and normal, or 0 */
   double gravity[3], viscosity;
-  float weight_offset, retraction;
+  float weight_offset, retraction; /* see immersion.h */
 } ParticleArguments;
 
 PORTABLE size_t particle_bins(const ParticleArguments *a) {
@@ -69,7 +70,7 @@ PORTABLE bool particle_is_inside(const Block *block, const Particle *particle) {
   return inside;
 }
 
-/* In the order of a step. */
+/* The kernels, in the order in which a step runs them. */
 typedef struct {
   void (*move)(Stream, size_t particles, const ParticleArguments *);
   void (*find_bins)(Stream, size_t bins_and_one, const ParticleArguments *); /* once the keys are sorted */
@@ -78,7 +79,7 @@ typedef struct {
   void (*gather)(Stream, size_t chunks, const ParticleArguments *);
   void (*respond)(Stream, size_t particles, const ParticleArguments *);
   void (*push)(Stream, size_t chunks, const ParticleArguments *);
-  /* Instead of the first and of the last three, at the start. */
+  /* At the start of a run, `place` stands in for `move`, and `fill` for `gather`, `respond` and `push`. */
   void (*place)(Stream, size_t particles, const ParticleArguments *);
   void (*fill)(Stream, size_t chunks, const ParticleArguments *);
 } ParticleKernels;

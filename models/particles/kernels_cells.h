@@ -1,4 +1,4 @@
-/* Couplings of a particle with the cells around it. A cell belongs to the particle whose surface is nearest. */
+/* Couples each particle to the cells around it. A cell belongs to the particle whose surface is nearest. */
 #pragma once
 #include "kernels/apply_force.h"
 #include "kernels/link_rules.h"
@@ -14,8 +14,8 @@ typedef struct {
 /* A fluid cell of this block, within a particle's reach. */
 typedef struct {
   uint32_t particle, cell;
-  float arm[3], distance;
-  bool is_nearest; /* to this particle */
+  float arm[3], distance; /* `arm` is from the particle's centre, and `distance` from its surface */
+  bool is_nearest;        /* no other particle's surface is nearer */
 } Covered;
 
 typedef void (*CoveredOperator)(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
@@ -32,7 +32,7 @@ OPERATOR bool is_nearest_particle(const ParticleArguments *a, const Covered *cov
   return true;
 }
 
-/* One thread's share of a chunk. */
+/* Calls `visit` for one thread's share of the cells of a chunk. */
 OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Particle *particles, CoveredOperator visit,
                             uint64_t sums[COUPLED_SUMS]) {
   const Block *block = &a->view.block;
@@ -68,8 +68,8 @@ OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Parti
   }
 }
 
-/* Makes the kernel `name`, which calls an operator for each particle of `particles` and each cell around it. The
- * first `sum_count` of the sums that the operator adds to become that particle's. */
+/* Defines the kernel `name`, which calls `visit` for each of `particles` and each cell around it. The first `sum_count`
+ * of the sums that `visit` makes are added to that particle's. */
 #define COUPLE_PARTICLES(name, visit, particles, sum_count)                                                            \
   OPERATOR void name##_thread(const ParticleArguments *a, size_t item) {                                               \
     uint64_t sums[COUPLED_SUMS] = {0};                                                                                 \
@@ -81,7 +81,7 @@ OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Parti
     name##_threads(stream, chunks *TEAM, a);                                                                           \
   }
 
-/* The fluid's velocity less that of the rigid motion. */
+/* Finds the slip: the fluid's velocity less that of the particle's rigid motion. */
 OPERATOR void slip_at(const LatticeView *view, const Rigid *rigid, const Covered *covered, const Flow *flow,
                       scalar slip[3]) {
   const Relaxation r = relaxation_of(view, &view->bulk, view->features & FEATURE_FORCE);
@@ -93,7 +93,8 @@ OPERATOR void slip_at(const LatticeView *view, const Rigid *rigid, const Covered
   }
 }
 
-/* Each side stands for a small disc of its surface. That is exact for planes, and rounds off edges. */
+/* To find the nearest wall, each side is taken as a disc of this radius in cells. That is exact for planes, and rounds
+ * off edges. */
 #define SIDE_RADIUS 0.87F
 OPERATOR void look_for_walls(const ParticleArguments *a, const Rigid *rigid, const Covered *covered) {
   const Links *links = &a->view.links;
@@ -169,7 +170,8 @@ OPERATOR void couple_cell(const ParticleArguments *a, const Rigid *rigid, const 
 }
 COUPLE_PARTICLES(push_particles, couple_cell, particles, 0)
 
-/* By the covered volume, so that a particle starts with its own momentum. */
+/* Sets the fluid's initial motion in proportion to the covered volume, so that a particle starts with its own
+ * momentum. */
 OPERATOR void fill_cell(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
                         uint64_t sums[COUPLED_SUMS] __attribute__((unused))) {
   remove_slip(a, rigid, covered, R(fminf(fmaxf(0.5F - covered->distance, 0), 1)));

@@ -1,4 +1,4 @@
-/* What a particle does on its own and among the others: it moves, finds its neighbours, and answers the forces. */
+/* The kernels that run once for each particle: it moves, finds its neighbours, and responds to the forces. */
 #pragma once
 #include "models/particles/contact.h"
 #include "models/particles/kernels.h"
@@ -52,8 +52,8 @@ OPERATOR void find_bin(const ParticleArguments *a, size_t bin) {
 }
 PARALLEL_FOR(find_bins, ParticleArguments, find_bin)
 
-/* From a particle's centre to a global cell, by the shortest way round. Returns its distance from the surface. Every
- * thread gets the same bits for the same two. */
+/* Sets `arm` from a particle's centre to a global cell, by the shortest way round periodic faces. Returns the cell's
+ * distance from the surface. Every thread gets the same bits for the same particle and cell. */
 OPERATOR float surface_distance(const Block *block, const ParticleLocation *location, const int cell[3], float arm[3]) {
   arm[2] = 0;
   FOR_EACH_AXIS(axis) {
@@ -66,7 +66,8 @@ OPERATOR float surface_distance(const Block *block, const ParticleLocation *loca
   return sqrtf(arm[0] * arm[0] + arm[1] * arm[1] + arm[2] * arm[2]) - location->radius;
 }
 
-/* From the second's centre to the first's. Swapping them changes nothing but its sign. Returns its length. */
+/* Sets `apart` from the second particle's centre to the first's, and returns its length. Swapping the particles changes
+ * only the sign. */
 OPERATOR double separation(const Block *block, const Particle *first, const Particle *second, double apart[3]) {
   UNROLLED(axis, 3) {
     const double count = block->periodic[axis] ? block->domain[axis] : 0;
@@ -76,8 +77,8 @@ OPERATOR double separation(const Block *block, const Particle *first, const Part
   return sqrt(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
 }
 
-/* The bin at one of the 3^D places around a particle's own, or -1. An axis that is periodic has one or at least three.
- */
+/* Returns one of the 3^D bins around a particle, or -1 if there is none there. A periodic axis has either one bin or at
+ * least three, so no bin is visited twice. */
 OPERATOR int bin_around(const ParticleArguments *a, const ParticleLocation *location, int place) {
   int bin = 0;
   UNROLLED(k, D) {
@@ -90,7 +91,8 @@ OPERATOR int bin_around(const ParticleArguments *a, const ParticleLocation *loca
   return bin;
 }
 
-/* Those that may reach for the same cell, in an order that depends on their places and numbers alone. */
+/* Counts, and lists if `list` is set, the particles that may reach the same cell as this one. Their order depends only
+ * on their positions and numbers. */
 OPERATOR uint32_t find_neighbours(const ParticleArguments *a, size_t item, uint32_t *list, uint32_t room) {
   const ParticleLocation location = a->locations[item];
   uint32_t count = 0;
@@ -126,8 +128,8 @@ OPERATOR void list_particle_neighbours(const ParticleArguments *a, size_t item) 
 }
 PARALLEL_FOR_HEAVY(list_neighbours, ParticleArguments, list_particle_neighbours)
 
-/* A wall near a particle, packed so that the nearest is the greatest: 25 bits of closeness, and 13 for each entry of
- * the normal. */
+/* Packs a wall near a particle so that the nearest wall has the greatest word. There are 25 bits of closeness, and 13
+ * for each component of the normal. */
 OPERATOR uint64_t pack_wall(float gap, const float normal[3]) {
   uint64_t packed = (uint64_t)(fminf((float)LUBRICATION_GAP - gap, 15) * 2097152) + 1;
   UNROLLED(axis, 3) packed = packed << 13 | (uint64_t)(4096.5F + 4095 * normal[axis]);
@@ -149,13 +151,14 @@ OPERATOR double coupled_sum(const ParticleArguments *a, size_t item, int sum) {
   return (double)(int64_t)a->sums[item * COUPLED_SUMS + (size_t)sum] * (1 / COUPLED_UNIT);
 }
 
-/* The fluid fills the particle too, so the particle proper is only its excess mass. That and the gripped fluid meet as
- * in an inelastic collision (Sharma and Patankar 2005), which conserves momentum and is stable at equal densities. */
+/* The fluid fills the particle too, so the particle itself has only the excess mass. That mass and the coupled fluid
+ * merge as in an inelastic collision (Sharma and Patankar 2005), which conserves momentum and is stable at equal
+ * densities. */
 typedef struct {
   double mass, velocity[3];
 } Merged;
 
-/* Half out of an opening, a light particle could be left with no mass at all. */
+/* The mass has a lower limit, since a light particle that is half out of an opening could be left with none. */
 OPERATOR Merged merge_with_fluid(const ParticleArguments *a, size_t item) {
   const Particle *p = &a->moved[item];
   const double excess = (p->density - 1) * particle_volume(p);
@@ -185,7 +188,7 @@ OPERATOR void add_neighbour_forces(const ParticleArguments *a, size_t item, cons
   }
 }
 
-/* One wall may reach into several sectors. It counts in the one where it is nearest. */
+/* One wall may appear in several sectors. It counts only in the sector where it is nearest. */
 OPERATOR void add_wall_forces(const ParticleArguments *a, size_t item, const Particle *p, const Merged *own,
                               double force[3]) {
   const uint64_t *walls = a->walls + item * WALL_SECTORS;

@@ -5,23 +5,23 @@
 enum { MAX_PARTICLES = 1000000, MOST_RADIUS = 250 };
 #define LEAST_RADIUS 1.5 /* in cells */
 #define ACCURATE_RADIUS 4
-#define LEAST_DENSITY 0.5 /* over the fluid's */
-#define MOST_OVERLAP 0.1  /* of a radius, at the start */
+#define LEAST_DENSITY 0.5 /* relative to the fluid's */
+#define MOST_OVERLAP 0.1  /* allowed at the start, as a fraction of a radius */
 
-/* Where a particle was given, for messages. */
+/* Where in the input a particle was given, for error messages. */
 typedef struct {
   const ParticleGroup *group;
-  int line; /* in its file */
+  int line; /* in the group's file, or 0 without one */
 } Origin;
 
 typedef struct {
-  const GridSetup *setup;
+  const GridSetup *grid;
   GArray *origins;
   Error *error;
 } Reader;
 
 static Particle *particle_at(const Reader *r, guint index) {
-  return &g_array_index(particle_list_of(r->setup)->list, Particle, index);
+  return &g_array_index(particle_list_of(r->grid)->list, Particle, index);
 }
 
 G_GNUC_PRINTF(3, 4) static bool refuse(const Reader *r, guint index, const char *format, ...) {
@@ -46,14 +46,14 @@ enum {
 };
 
 static void add_particle(Reader *r, Origin origin, const double given[COLUMNS]) {
-  const Units *units = &r->setup->numerics.units;
+  const Units *units = &r->grid->numerics.units;
   const Vec position = units_to_lattice(units, vec(given[0], given[1], units->dimensions == 3 ? given[2] : 0));
   Particle p = {.radius = given[COLUMN_RADIUS] / units->spacing, .density = given[COLUMN_DENSITY] / units->density};
   for (int a = 0; a < units->dimensions; a++) {
     p.position[a] = position.at[a];
     p.velocity[a] = given[COLUMN_VELOCITY + a] / units_velocity(units);
   }
-  g_array_append_val(particle_list_of(r->setup)->list, p);
+  g_array_append_val(particle_list_of(r->grid)->list, p);
   g_array_append_val(r->origins, origin);
 }
 
@@ -71,7 +71,7 @@ static int column_named(const char *heading) {
   return -1;
 }
 
-/* Sets each quantity's column in the table, or -1. */
+/* Sets place[k] to the table's column for quantity k, or to -1 if it has none. */
 static bool find_columns(const Table *table, const char *path, int dimensions, int place[COLUMNS], Error *error) {
   for (int k = 0; k < COLUMNS; k++) place[k] = !table->names && k < dimensions ? k : -1;
   if (!table->names)
@@ -117,7 +117,7 @@ static bool read_group(Reader *r, const ParticleGroup *group) {
     return g_file_test(group->file, G_FILE_TEST_IS_REGULAR)
                ? error_set(r->error, problem.status, "%s", problem.message)
                : node_fail(group->is.node, "file", r->error, "%s", problem.message);
-  if (group->file && !take_columns(&table, group->file, r->setup->c->dimensions, place, r->error)) return false;
+  if (group->file && !take_columns(&table, group->file, r->grid->c->dimensions, place, r->error)) return false;
   if (group->radius == 0 && place[COLUMN_RADIUS] < 0 && place[COLUMN_DIAMETER] < 0)
     return node_fail(group->is.node, "radius", r->error, "this is missing; add it, in m");
   if (group->density == 0 && place[COLUMN_DENSITY] < 0)
@@ -128,7 +128,7 @@ static bool read_group(Reader *r, const ParticleGroup *group) {
       if (place[k] >= 0) given[k] = table_at(&table, row, (guint)place[k]);
     if (place[COLUMN_DIAMETER] >= 0) given[COLUMN_RADIUS] = given[COLUMN_DIAMETER] / 2;
     const int line = g_array_index(table.lines, int, row);
-    if (r->setup->c->dimensions == 2 && (given[COLUMN_POSITION + 2] != 0 || given[COLUMN_VELOCITY + 2] != 0))
+    if (r->grid->c->dimensions == 2 && (given[COLUMN_POSITION + 2] != 0 || given[COLUMN_VELOCITY + 2] != 0))
       return error_set(r->error, STATUS_BAD_INPUT, "%s:%d: a 2D case has no z; remove those columns", group->file,
                        line);
     add_particle(r, (Origin){group, line}, given);
@@ -139,10 +139,10 @@ static bool read_group(Reader *r, const ParticleGroup *group) {
 
 static bool check_place(const Reader *r, guint index) {
   const Particle *p = particle_at(r, index);
-  const Voxels *voxels = &r->setup->voxels;
+  const Voxels *voxels = &r->grid->voxels;
   const Vec centre = vec(p->position[0], p->position[1], p->position[2]);
   int cell[3] = {0, 0, 0}, at[3];
-  for (int a = 0; a < r->setup->c->dimensions; a++) {
+  for (int a = 0; a < r->grid->c->dimensions; a++) {
     const int count = voxels->block.domain[a];
     const double margin = voxels->block.periodic[a] ? 0 : (1 - MOST_OVERLAP) * p->radius;
     if (p->position[a] + 0.5 < margin || p->position[a] + 0.5 > count - margin)
@@ -153,13 +153,13 @@ static bool check_place(const Reader *r, guint index) {
                     'x' + a);
     cell[a] = MIN((int)floor(p->position[a] + 0.5), count - 1);
   }
-  bool in_body = decomposition_holder(&r->setup->decomposition, cell, 0) == world_size(r->setup->world) ||
+  bool in_body = decomposition_holder(&r->grid->decomposition, cell, 0) == world_size(r->grid->world) ||
                  (block_locate(&voxels->block, cell, at) &&
                   !mask_is_fluid(voxels->mask[block_index(&voxels->block, at[0], at[1], at[2])]));
-  for (int i = 0, q = r->setup->c->dimensions == 2 ? 9 : 27; i < q && r->setup->scene->count; i++) {
+  for (int i = 0, q = r->grid->c->dimensions == 2 ? 9 : 27; i < q && r->grid->scene->count; i++) {
     const Vec ray = vec(stencil_velocity(q, i, 0), stencil_velocity(q, i, 1), stencil_velocity(q, i, 2));
     Hits hits = no_hits();
-    if (i != q / 2) scene_trace(r->setup->scene, centre, vec_unit(ray), 0, (1 - MOST_OVERLAP) * p->radius, &hits);
+    if (i != q / 2) scene_trace(r->grid->scene, centre, vec_unit(ray), 0, (1 - MOST_OVERLAP) * p->radius, &hits);
     in_body |= hits.first <= hits.last;
   }
   return !in_body || refuse(r, index, "this particle overlaps a body; move it into the fluid");
@@ -167,7 +167,7 @@ static bool check_place(const Reader *r, guint index) {
 
 static bool check_particle(const Reader *r, guint index) {
   const Particle *p = particle_at(r, index);
-  const Units *units = &r->setup->numerics.units;
+  const Units *units = &r->grid->numerics.units;
   if (!(p->radius >= LEAST_RADIUS && p->radius <= MOST_RADIUS))
     return refuse(r, index,
                   "the radius is %.3g cells, and must be from 1.5 to 250; give it in m, or change domain.spacing%s",
@@ -192,14 +192,17 @@ static bool overlap(const Block *block, const Particle *p, const Particle *other
   return vec_length(apart) < p->radius + other->radius - MOST_OVERLAP * MIN(p->radius, other->radius);
 }
 
-/* Each is compared with the earlier ones in the bins around it. */
+/* Compares each particle with the earlier ones in the bins around it. */
 static bool check_overlaps(const Reader *r) {
-  const Block *block = &r->setup->voxels.block;
-  g_autoptr(GHashTable) last_in_bin = g_hash_table_new(NULL, NULL); /* plus one, as is: */
+  const Block *block = &r->grid->voxels.block;
+  /* Each bin has a linked list of particles, by index plus one: `last_in_bin` holds its head, and `before` the
+   * links. */
+  g_autoptr(GHashTable) last_in_bin = g_hash_table_new(NULL, NULL);
   g_autofree guint *before = g_new0(guint, r->origins->len);
   int bins[3];
-  for (int a = 0; a < 3; a++) bins[a] = MAX(1, (int)(block->domain[a] / (2 * particle_list_of(r->setup)->largest)));
+  for (int a = 0; a < 3; a++) bins[a] = MAX(1, (int)(block->domain[a] / (2 * particle_list_of(r->grid)->largest)));
   for (guint i = 0; i < r->origins->len; i++)
+    /* A particle's own bin comes last, when `place` is 0, so that `before` ends up with the link within that bin. */
     for (int place = 26; place >= 0; place--) {
       int bin[3];
       for (int a = 0; a < 3; a++)

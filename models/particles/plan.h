@@ -6,8 +6,8 @@
 
 typedef struct {
   GArray *list;    /* Particle */
-  uint32_t *first; /* of each group, and one more */
-  double largest;  /* radius */
+  uint32_t *first; /* each group's first index in `list`, and one for the end */
+  double largest;  /* the largest radius, in cells */
 } ParticleList;
 
 static inline ParticleList *particle_list_of(const GridSetup *grid) {

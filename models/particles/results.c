@@ -2,7 +2,8 @@
 
 #include "models/particles/state.h"
 
-/* A group's results are its means. One that has left counts as it was then. */
+/* A group's results are the means over its particles. A particle that has left the domain counts with its last
+ * state. */
 void particles_write_results(ResultWriter *writer) {
   Solver *solver = writer->results->solver;
   const Setup *setup = solver->setup;

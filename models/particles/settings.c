@@ -4,24 +4,28 @@
 
 static const Key particle_keys[] = {
     {"radius", KEY_NUMBER, IN_PARTICLES(radius), "m",
-     "The radius: 1.5 cells at least, and 5 for a drag within a few percent.",
+     "The radius of each particle. It must be at least 1.5 cells, and 5 cells give the drag to within a few percent.",
      .implied = "required, unless the file has it", POSITIVE},
-    {"density", KEY_NUMBER, IN_PARTICLES(density), "kg/m³", "The density.",
+    {"density", KEY_NUMBER, IN_PARTICLES(density), "kg/m³",
+     "The density of the particles' material. It must be at least half the fluid's.",
      .implied = "required, unless the file has it", POSITIVE},
-    {"position", KEY_VECTOR, IN_PARTICLES(position), "m", "The centre of one particle.", .alternative = "file"},
-    {"velocity", KEY_VECTOR, IN_PARTICLES(velocity), "m/s", "The velocity at the start.", .implied = "0"},
+    {"position", KEY_VECTOR, IN_PARTICLES(position), "m",
+     "The centre of a single particle at the start. For several particles, use `file` instead.", .alternative = "file"},
+    {"velocity", KEY_VECTOR, IN_PARTICLES(velocity), "m/s", "The velocity of each particle at the start.",
+     .implied = "0"},
     {"file", KEY_PATH, IN_PARTICLES(file), "",
-     "A CSV with a row for each particle, and the columns x, y, z and any of radius, diameter, density, ux, uy and uz.",
+     "A CSV file with a row for each particle. It has the columns x, y and, in 3D, z, and may add radius or diameter, "
+     "density, ux, uy and uz.",
      .alternative = "position"},
-    {"write_every", KEY_NUMBER, IN_PARTICLES(write_every), "s", "The time between VTK files.",
-     .implied = "a 20th of the run", POSITIVE},
+    {"write_every", KEY_NUMBER, IN_PARTICLES(write_every), "s",
+     "The simulated time between the VTK files of these particles.", .implied = "a 20th of the run", POSITIVE},
     {0}};
 
-static const Key top_keys[] = {
-    {"particles", KEY_NAMED, offsetof(ParticleSettings, groups), "",
-     "Spheres, or discs in 2D, that the cells resolve. They move with the flow and push back on it.", .implied = "none",
-     .members = particle_keys, .item_bytes = sizeof(ParticleGroup)},
-    {0}};
+static const Key top_keys[] = {{"particles", KEY_NAMED, offsetof(ParticleSettings, groups), "",
+                                "Adds named groups of rigid spheres, or discs in 2D, that are several cells wide. They "
+                                "move with the flow and push back on it.",
+                                .implied = "none", .members = particle_keys, .item_bytes = sizeof(ParticleGroup)},
+                               {0}};
 
 const ModelKeys particles_model_keys[] = {{NULL, top_keys}, {0}};
 

@@ -14,10 +14,12 @@ static size_t sum_bytes(const ParticleArguments *a) {
   return a->count * sizeof(uint64_t) * (COUPLED_SUMS + WALL_SECTORS);
 }
 
-static void choose_bins(ParticleArguments *a, const GridSetup *setup) {
-  const Block *block = &setup->voxels.block;
-  const double sparse = pow(numerics_cells(&setup->numerics) / (BINS_EACH * a->count), 1.0 / setup->c->dimensions);
-  const double width = MAX(2 * (particle_list_of(setup)->largest + PARTICLE_REACH) + 1, sparse);
+/* The bins are wide enough for two particles' reach, and there are at most BINS_EACH for each particle. */
+static void choose_bins(ParticleArguments *a, const GridSetup *grid) {
+  const Block *block = &grid->voxels.block;
+  const double width_by_count =
+      pow(numerics_cells(&grid->numerics) / (BINS_EACH * a->count), 1.0 / grid->c->dimensions);
+  const double width = MAX(2 * (particle_list_of(grid)->largest + PARTICLE_REACH) + 1, width_by_count);
   for (int axis = 0; axis < 3; axis++) {
     a->bins[axis] = (int)(block->domain[axis] / width);
     if (a->bins[axis] < 3) a->bins[axis] = 1;
@@ -25,16 +27,16 @@ static void choose_bins(ParticleArguments *a, const GridSetup *setup) {
 }
 
 /* The collisions that keep only moments relax the odd part at rate 1. */
-static void choose_physics(ParticleArguments *a, const GridSetup *setup) {
-  const Numerics *n = &setup->numerics;
+static void choose_physics(ParticleArguments *a, const GridSetup *grid) {
+  const Numerics *n = &grid->numerics;
   const double excess = n->tau - 0.5;
-  const double magic = n->collision == COLLISION_trt ? setup->c->numerics.magic
-                                                     : excess * (n->collision == COLLISION_bgk ? excess : 0.5);
+  const double magic =
+      n->collision == COLLISION_trt ? grid->c->numerics.magic : excess * (n->collision == COLLISION_bgk ? excess : 0.5);
   a->viscosity = excess / 3;
   a->retraction = (float)surface_retraction(magic);
   a->weight_offset = (float)weight_offset(a->viscosity, magic);
   for (int axis = 0; axis < 3; axis++)
-    a->gravity[axis] = setup->c->gravity.at[axis] * n->units.time_step / units_velocity(&n->units);
+    a->gravity[axis] = grid->c->gravity.at[axis] * n->units.time_step / units_velocity(&n->units);
 }
 
 static void create_chunks(Particles *p, const Lattice *lattice) {
@@ -49,7 +51,7 @@ static void create_chunks(Particles *p, const Lattice *lattice) {
   p->chunks = chunks->len;
 }
 
-/* With `*cursor` starting at 0, it measures. */
+/* Divides one allocation into the arrays. A cursor that starts at 0 measures the allocation. */
 static void lay_out(Particles *p, const Utilities *utilities, uintptr_t *cursor) {
   ParticleArguments *a = &p->arguments;
   const size_t count = a->count;
@@ -111,6 +113,7 @@ void particles_start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED)
   kernels_of(lattice)->fill(lattice->device->main, particles_of(lattice)->chunks, a);
 }
 
+/* Combines the particles' sums and nearest walls over all ranks. Collective. */
 static void share_sums(Lattice *lattice) {
   const ParticleArguments *a = &particles_of(lattice)->arguments;
   uint64_t *sums = particles_of(lattice)->shared_sums;

@@ -1,5 +1,5 @@
-/* The resolved particles on the device. Every rank moves all of them alike. The ranks share only the sums over their
- * cells, which are integers. */
+/* The resolved particles on the device. Every rank moves all of them identically. The ranks exchange only the sums over
+ * their cells, which are integers. */
 #pragma once
 #include "models/particles/plan.h"
 #include "solver/solver.h"
@@ -7,16 +7,16 @@
 typedef struct {
   ParticleArguments arguments;
   size_t chunks;
-  void *utility_scratch; /* its own, since a recorded step may hold it */
+  void *utility_scratch; /* not the device's shared scratch, since a recorded graph may hold its address */
   Particle *on_host;
-  uint64_t *shared_sums; /* on the host, with several ranks */
+  uint64_t *shared_sums; /* on the host; NULL on one rank */
 } Particles;
 
 static inline Particles *particles_of(const Lattice *lattice) {
   return lattice->model_states[model_row(&particles_model)];
 }
 
-/* Returns a copy of all particles on the host, which is good until the next call. */
+/* Returns a copy of all particles on the host, which is valid until the next call. */
 const Particle *particles_fetch(Lattice *lattice);
 
 /* The model's hooks. */

@@ -1,13 +1,14 @@
-/* Point particles, in lattice units. Each belongs to a fluid cell, and is held by that cell's rank. */
+/* The kernels of tracers, in lattice units. Each tracer belongs to a fluid cell, and that cell's rank holds it. A move
+ * advances the tracers over one or more steps of the flow. */
 #pragma once
 #include "lattice/kernels.h"
 
 typedef struct __attribute__((aligned(16))) {
-  int32_t cell[3]; /* in the whole domain */
-  uint32_t born;   /* the move at which it was released */
-  float offset[3];
-  uint32_t left_by;            /* 1 more than the owner of the boundary that took it, or 0 */
-  float velocity[3], fluid[3]; /* its own and the fluid's, at the last move */
+  int32_t cell[3];             /* in the whole domain */
+  uint32_t born;               /* the move at which it was released */
+  float offset[3];             /* from the cell's centre */
+  uint32_t left_by;            /* 1 plus the surface through which it left, or 0 */
+  float velocity[3], fluid[3]; /* its own velocity and the fluid's, at the last move */
   uint64_t id;
 } Tracer;
 
@@ -21,13 +22,15 @@ typedef struct {
 /* The discs in and around a block, sorted into cubic bins, x fastest. */
 typedef struct {
   const WallDisc *discs;
-  const uint32_t *first; /* of each bin, and one more; NULL where tracers are too small to need them */
+  /* Each bin's first disc, and one for the end; NULL if the tracers are too small to need discs. */
+  const uint32_t *first;
   int origin[3], bins[3], width;
 } WallBins;
 
-#define SMALL_TRACER_RADIUS 0.1F /* up to which the sides of a tracer's own cell tell whether it touches a wall */
+/* Up to this radius in cells, the sides of a tracer's own cell are enough to tell whether it touches a wall. */
+#define SMALL_TRACER_RADIUS 0.1F
 
-/* How many cells from a tracer's own the cell of a disc that it touches can be. */
+/* Returns the greatest distance, in cells, from a tracer's cell to the cell of a disc that it touches. */
 PORTABLE int tracer_reach(float radius) { return (int)radius + 3; }
 
 typedef struct {
@@ -35,18 +38,18 @@ typedef struct {
   WallBins walls;
   float radius;
   Tracer *tracers;
-  uint8_t *leaves;           /* set for those that are no longer this rank's */
-  Columns packed;            /* the moments of cells that other ranks hold, */
-  const uint32_t *halo_rows; /* and the row of each, by halo_place; NULL on one rank */
-  float steps;               /* that a move takes */
-  float response;            /* Stokes's time; 0 without mass */
-  float reynolds;            /* for each unit of speed through the fluid */
+  uint8_t *leaves;           /* set for each tracer that leaves this rank's block or the domain */
+  Columns packed;            /* the moments of the halo cells, which other ranks hold */
+  const uint32_t *halo_rows; /* the row of each in `packed`, by halo_place; NULL on one rank */
+  float steps;               /* the flow's steps in one move */
+  float response;            /* Stokes's response time; 0 for tracers without mass */
+  float reynolds;            /* the Reynolds number at a unit speed through the fluid */
   float gravity[3];          /* less the buoyancy */
-  uint64_t first_id;         /* of a release, and the move at which it is */
-  uint32_t move;
+  uint64_t first_id;         /* the first id of the release that is being launched */
+  uint32_t move;             /* the move at which that release happens */
 } TracerArguments;
 
-/* Numbers the cells that lie just outside a block, those across x first. */
+/* Returns an index for a cell just outside a block. The faces across x come first, then those across y and z. */
 PORTABLE size_t halo_place(const Block *block, const int at[3]) {
   const size_t row = (size_t)block->size[0] + 2, height = (size_t)block->size[1], depth = (size_t)block->size[2];
   const size_t x = (size_t)at[0] + 1, y = (size_t)at[1], z = (size_t)at[2];

@@ -1,14 +1,14 @@
-/* Moves point particles by Heun's method, with one look at the flow for each move. A tracer passes from cell to cell
+/* Moves tracers by Heun's method, with one interpolation of the flow for each move. A tracer passes from cell to cell
  * only where no link is cut, so it crosses no wall, however thin. */
 #pragma once
 #include "kernels/wall_sample.h"
 #include "models/tracers/drag.h"
 #include "models/tracers/kernels.h"
 
-#define WALL_CLEARANCE 0.02F /* at which one without mass slides along a wall */
+#define WALL_CLEARANCE 0.02F /* in cells: a tracer without mass slides along a wall at this distance */
 #define MOST_OFFSET 1.5F
 
-/* Of a cell of the block or of its halo. */
+/* Reads the fluid's velocity at a cell of the block or of its halo. */
 OPERATOR void velocity_around(const TracerArguments *a, int x, int y, int z, float u[3]) {
   const LatticeView *view = &a->view;
   int at[3] = {x, y, z};
@@ -25,7 +25,7 @@ OPERATOR void velocity_around(const TracerArguments *a, int x, int y, int z, flo
   FOR_EACH_AXIS(axis) u[axis] = mask_is_fluid(view->mask[cell]) ? (float)fluid_velocity(&flow, &r, axis) : 0;
 }
 
-/* A tracer's cell. */
+/* A tracer's cell, and that cell's sides. */
 typedef struct {
   int at[3];
   bool is_linked;
@@ -64,7 +64,7 @@ OPERATOR void interpolate_in_open(const TracerArguments *a, const Home *home, co
   }
 }
 
-/* Along each axis, towards the next cell or the boundary before it. */
+/* Interpolates along each axis separately, towards the next cell or the boundary before it. */
 OPERATOR void interpolate_by_walls(const TracerArguments *a, const Home *home, const float offset[3], float u[3]) {
   float here[3], there[3];
   velocity_around(a, home->at[0], home->at[1], home->at[2], here);
@@ -96,7 +96,7 @@ OPERATOR void fluid_at(const TracerArguments *a, const Home *home, const float o
     interpolate_in_open(a, home, offset, u);
 }
 
-/* Openings take a tracer, and so do walls if it has mass. Otherwise it is put back. */
+/* A tracer leaves through an opening, and sticks to a wall if it has mass. Any other side pushes it back. */
 OPERATOR void meet_sides(const TracerArguments *a, const Home *home, Tracer *t) {
   for (const Side *side = home->sides; side < home->end && !t->left_by; side++) {
     const Link link = a->view.links.links[side->link];
@@ -119,7 +119,7 @@ OPERATOR void meet_sides(const TracerArguments *a, const Home *home, Tracer *t) 
   }
 }
 
-/* Squared. The discs are just wide enough to cover a plane. */
+/* Returns the squared distance from a tracer to a disc. The discs are just wide enough to cover a plane. */
 OPERATOR float distance_to_disc(const Tracer *t, const WallDisc *disc) {
   float squared = 0, height = 0;
   FOR_EACH_AXIS(axis) {
@@ -131,7 +131,8 @@ OPERATOR float distance_to_disc(const Tracer *t, const WallDisc *disc) {
   return height * height + beyond * beyond;
 }
 
-/* The nearest wall within its radius takes a tracer. Of two as near, the first owner does, on any ranks. */
+/* A tracer sticks to the nearest wall within its radius. A tie goes to the lower surface number, so that the result
+ * does not depend on the ranks. */
 OPERATOR void touch_walls(const TracerArguments *a, Tracer *t) {
   const WallBins *walls = &a->walls;
   int low[3] = {0}, high[3] = {0};
@@ -152,8 +153,9 @@ OPERATOR void touch_walls(const TracerArguments *a, Tracer *t) {
     }
 }
 
-/* Beside a wall a tracer goes one axis at a time, the farthest first. Where a slanting wall has closed the way, it goes
- * round by the cell above. */
+/* Chooses the next cell beside a wall, where a tracer moves along one axis at a time, that of its greatest offset
+ * first. If a slanting wall blocks that axis, the tracer goes round by the neighbour that the wall's normal points
+ * to. */
 OPERATOR void choose_hop(const Home *home, const Tracer *t, int hop[3]) {
   int chosen = -1, sign = 0;
   float most = 0.5F;
@@ -176,7 +178,7 @@ OPERATOR void choose_hop(const Home *home, const Tracer *t, int hop[3]) {
   UNROLLED(axis, 3) hop[axis] = axis == chosen ? sign : 0;
 }
 
-/* Returns whether the new cell is this block's. */
+/* Moves a tracer to the cell that its offset has reached. Returns whether that cell is in this block. */
 OPERATOR bool change_home(const LatticeView *view, const Home *home, Tracer *t) {
   const Block *block = &view->block;
   int hop[3], at[3];

@@ -4,7 +4,7 @@
 
 static bool is_used(const GridSetup *grid) { return tracer_groups(grid->c)->len; }
 
-/* The host waits in each move to learn how many have left, which a recorded graph cannot do. */
+/* In each move the host waits to learn how many tracers have left, which a recorded graph cannot do. */
 static bool can_replay(const Lattice *lattice G_GNUC_UNUSED) { return false; }
 
 const Model tracers_model = {.name = "tracers",

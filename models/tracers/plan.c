@@ -4,22 +4,23 @@
 #include "numerics/time_step.h"
 
 enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000, LARGEST_RADIUS = 500 };
-#define MOST_SETTLING 0.5           /* cells a step */
-#define MOST_PLAUSIBLE_SETTLING 200 /* cells a step: more is a diameter in the wrong unit */
-#define MOVE_CELLS 0.2              /* that a move covers at the reference velocity */
+#define MOST_SETTLING 0.5           /* in cells per step */
+#define MOST_PLAUSIBLE_SETTLING 200 /* in cells per step; more suggests a diameter in the wrong unit */
+#define MOVE_CELLS 0.2              /* the cells that a move covers at the reference velocity */
 
-static bool can_see(const GridSetup *setup, Vec centre, Vec offset) {
+static bool can_see(const GridSetup *grid, Vec centre, Vec offset) {
   Hits hits = no_hits();
-  if (vec_length(offset) > 0) scene_trace(setup->scene, centre, offset, 0, 1 - 1e-6, &hits);
+  if (vec_length(offset) > 0) scene_trace(grid->scene, centre, offset, 0, 1 - 1e-6, &hits);
   return hits.first > hits.last;
 }
 
-/* Finds the nearest of the cells around a point that is fluid and sees it. False unless this rank has that one. */
-static bool find_home(const GridSetup *setup, Vec point, Tracer *seed) {
-  const Block *block = &setup->voxels.block;
+/* Puts the seed in the nearest fluid cell around a point that has a clear line to it. Returns false unless this rank
+ * holds that cell. */
+static bool find_home(const GridSetup *grid, Vec point, Tracer *seed) {
+  const Block *block = &grid->voxels.block;
   double nearest = INFINITY;
   bool is_own = false;
-  for (int corner = 0; corner < 1 << setup->c->dimensions; corner++) {
+  for (int corner = 0; corner < 1 << grid->c->dimensions; corner++) {
     int cell[3], at[3];
     bool is_known = true;
     for (int a = 0; a < 3; a++) cell[a] = (int)floor(point.at[a]) + (corner >> a & 1);
@@ -31,8 +32,8 @@ static bool find_home(const GridSetup *setup, Vec point, Tracer *seed) {
       is_known &= at[a] >= -1 && at[a] <= block->size[a];
     }
     if (!is_known) return false;
-    const uint8_t mask = setup->voxels.mask[block_index(block, at[0], at[1], at[2])];
-    if (!mask_is_fluid(mask) || !can_see(setup, vec_of_ints(cell), offset)) continue;
+    const uint8_t mask = grid->voxels.mask[block_index(block, at[0], at[1], at[2])];
+    if (!mask_is_fluid(mask) || !can_see(grid, vec_of_ints(cell), offset)) continue;
     nearest = vec_length(offset);
     is_own = in_block;
     for (int a = 0; a < 3; a++) {
@@ -43,14 +44,14 @@ static bool find_home(const GridSetup *setup, Vec point, Tracer *seed) {
   return is_own;
 }
 
-static bool seed_line(const GridSetup *setup, const TracerGroup *group, GArray *seeds, Error *error) {
+static bool seed_line(const GridSetup *grid, const TracerGroup *group, GArray *seeds, Error *error) {
   const bool is_line = node_given(group->is.node, "from");
   const char *const keys[] = {is_line ? "from" : "at", "to"};
   Vec ends[] = {is_line ? group->from : group->at, is_line ? group->to : group->at};
   for (int end = 0; end < 2; end++) {
-    ends[end] = units_to_lattice(&setup->numerics.units, ends[end]);
-    for (int a = 0; a < setup->c->dimensions; a++) {
-      const double top = setup->numerics.cells[a] - 0.5;
+    ends[end] = units_to_lattice(&grid->numerics.units, ends[end]);
+    for (int a = 0; a < grid->c->dimensions; a++) {
+      const double top = grid->numerics.cells[a] - 0.5;
       if (ends[end].at[a] < -0.5 - 1e-6 || ends[end].at[a] > top + 0.5)
         return node_fail(group->is.node, keys[end], error,
                          "this point is outside the domain; give it in m, in the domain's coordinates");
@@ -59,7 +60,7 @@ static bool seed_line(const GridSetup *setup, const TracerGroup *group, GArray *
   }
   for (Tracer seed = {0}; (double)seed.id < group->count; seed.id++) {
     const double share = group->count > 1 ? (double)seed.id / (group->count - 1) : 0.5;
-    if (find_home(setup, vec_along(ends[0], vec_sub(ends[1], ends[0]), share), &seed)) g_array_append_val(seeds, seed);
+    if (find_home(grid, vec_along(ends[0], vec_sub(ends[1], ends[0]), share), &seed)) g_array_append_val(seeds, seed);
   }
   return true;
 }
@@ -68,50 +69,53 @@ static bool seed_line(const GridSetup *setup, const TracerGroup *group, GArray *
 typedef struct {
   uint64_t key; /* the global cell, then the face */
   double inflow;
-  int walls; /* the faces of its cell that walls close, a bit each, if it has an inflow */
+  int walls; /* a bit for each face of its cell that a wall closes; set only if there is inflow */
 } Gate;
 
 static int by_key(const void *a, const void *b) {
   return (((const Gate *)a)->key > ((const Gate *)b)->key) - (((const Gate *)a)->key < ((const Gate *)b)->key);
 }
 
-/* Of all ranks, in order. */
-static Gate *find_gates(const GridSetup *setup, const char *name, size_t *count) {
+/* Returns the gates of the named boundary from all ranks, sorted by key. The caller frees them. Collective. */
+static Gate *find_gates(const GridSetup *grid, const char *name, size_t *count) {
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(Gate));
-  for (guint i = 0; i < setup->sides.list->len; i++) {
-    const Side *side = sides_at(&setup->sides, i);
-    const Link *link = &setup->voxels.links[side->link];
-    if (!g_str_equal(scene_surface(setup->scene, side->surface)->name, name)) continue;
+  for (guint i = 0; i < grid->sides.list->len; i++) {
+    const Side *side = sides_at(&grid->sides, i);
+    const Link *link = &grid->voxels.links[side->link];
+    if (!g_str_equal(scene_surface(grid->scene, side->surface)->name, name)) continue;
     int at[3];
-    block_coordinates(&setup->voxels.block, link->cell, at);
-    Gate gate = {block_global_index(&setup->voxels.block, at[0], at[1], at[2]) * 6 + side->face};
+    block_coordinates(&grid->voxels.block, link->cell, at);
+    Gate gate = {block_global_index(&grid->voxels.block, at[0], at[1], at[2]) * 6 + side->face};
     if (side->kind == SIDE_IMPOSED)
       gate.inflow = MAX(0, side->normal[side->face / 2] *
-                               g_array_index(setup->values.values, LinkValue, link->value).target[side->face / 2]);
-    for (guint k = i - MIN(i, 5); k < MIN(i + 6, setup->sides.list->len) && gate.inflow > 0; k++) {
-      const Side *other = sides_at(&setup->sides, k);
-      if (other->kind == SIDE_WALL && setup->voxels.links[other->link].cell == link->cell)
+                               g_array_index(grid->values.values, LinkValue, link->value).target[side->face / 2]);
+    for (guint k = i - MIN(i, 5); k < MIN(i + 6, grid->sides.list->len) && gate.inflow > 0; k++) {
+      const Side *other = sides_at(&grid->sides, k);
+      if (other->kind == SIDE_WALL && grid->voxels.links[other->link].cell == link->cell)
         gate.walls |= 1 << other->face;
     }
     g_array_append_val(own, gate);
   }
-  Gate *gates = world_all_gather(setup->world, own->data, own->len * sizeof(Gate), count);
-  qsort(gates, *count /= sizeof(Gate), sizeof(Gate), by_key);
+  Gate *gates = world_all_gather(grid->world, own->data, own->len * sizeof(Gate), count);
+  *count /= sizeof(Gate);
+  qsort(gates, *count, sizeof(Gate), by_key);
   return gates;
 }
 
-/* The offset before which a share of a gate's inflow lies. From a wall, the speed rises in proportion. */
+/* Returns the offset along an axis below which `share` of a gate's inflow lies. Beside a wall, the speed is taken to
+ * rise linearly from it. */
 static float offset_in_gate(const Gate *gate, int axis, double share) {
   const int walls = gate->walls >> 2 * axis & 3;
   return (float)((walls == 1 ? sqrt(share) : walls == 2 ? 1 - sqrt(1 - share) : share) - 0.5);
 }
 
-/* Each takes an equal share of the inflow. Within a side, the golden ratio spreads them the other way. */
-static void seed_boundary(const GridSetup *setup, const TracerGroup *group, GArray *seeds) {
-  const Block *block = &setup->voxels.block;
-  const int dimensions = setup->c->dimensions;
+/* Seeds a boundary so that each tracer stands for an equal share of the inflow, or of the area if there is no inflow.
+ * In 3D, steps of the golden ratio spread the tracers along a side's second axis. */
+static void seed_boundary(const GridSetup *grid, const TracerGroup *group, GArray *seeds) {
+  const Block *block = &grid->voxels.block;
+  const int dimensions = grid->c->dimensions;
   size_t count;
-  g_autofree Gate *gates = find_gates(setup, group->on, &count);
+  g_autofree Gate *gates = find_gates(grid, group->on, &count);
   double total = 0, before = 0;
   for (size_t i = 0; i < count; i++) total += gates[i].inflow;
   for (size_t i = 0; i < count && total == 0; i++) gates[i].inflow = 1;
@@ -122,8 +126,10 @@ static void seed_boundary(const GridSetup *setup, const TracerGroup *group, GArr
     const int face = (int)(gates[i].key % 6), axis = face / 2, along = axis == 0 ? 1 : 0;
     Tracer seed = {.id = id};
     uint64_t index = gates[i].key / 6;
-    for (int a = 0; a < 3; index /= (uint64_t)block->domain[a++])
+    for (int a = 0; a < 3; a++) {
       seed.cell[a] = (int32_t)(index % (uint64_t)block->domain[a]);
+      index /= (uint64_t)block->domain[a];
+    }
     seed.offset[axis] = face % 2 ? 0.499F : -0.499F;
     seed.offset[along] = offset_in_gate(&gates[i], along, MIN((wanted - before) / gates[i].inflow, 1));
     if (dimensions == 3)
@@ -133,10 +139,10 @@ static void seed_boundary(const GridSetup *setup, const TracerGroup *group, GArr
   }
 }
 
-/* Returns the speed at which they settle. */
-static double choose_physics(TracerArguments *a, const GridSetup *setup, const TracerGroup *group) {
-  const Case *c = setup->c;
-  const Units *units = &setup->numerics.units;
+/* Sets a group's parameters in lattice units. Returns its settling speed in cells per step. */
+static double choose_physics(TracerArguments *a, const GridSetup *grid, const TracerGroup *group) {
+  const Case *c = grid->c;
+  const Units *units = &grid->numerics.units;
   if (group->diameter == 0) return 0;
   const double nu = c->fluid.kinematic_viscosity, ratio = group->density / c->fluid.density;
   const Vec gravity = vec_scale(c->gravity, (1 - 1 / ratio) * units->time_step / units_velocity(units));
@@ -148,36 +154,36 @@ static double choose_physics(TracerArguments *a, const GridSetup *setup, const T
   for (int round = 0; round < 50; round++)
     speed = vec_length(gravity) * response_time(a->response, a->reynolds * (float)speed);
   if (group->diameter > MAX(units->spacing, c->reference.length))
-    add_line(setup->whole->warnings,
+    add_line(grid->whole->warnings,
              "tracers.%s are wider than reference.length, but do not disturb the flow; for that use `particles`",
              group->is.name);
   return speed;
 }
 
-static bool plan_group(GridSetup *setup, guint index, Error *error) {
-  const TracerGroup *group = case_tracers(setup->c, index);
-  TracerRelease *release = &tracer_plan_of(setup)->groups[index];
+static bool plan_group(GridSetup *grid, guint index, Error *error) {
+  const TracerGroup *group = case_tracers(grid->c, index);
+  TracerRelease *release = &tracer_plan_of(grid)->groups[index];
   release->seeds = g_array_new(false, false, sizeof(Tracer));
-  if (group->on) seed_boundary(setup, group, release->seeds);
-  if (!group->on && !seed_line(setup, group, release->seeds, error)) return false;
+  if (group->on) seed_boundary(grid, group, release->seeds);
+  if (!group->on && !seed_line(grid, group, release->seeds, error)) return false;
   release->per_release = release->seeds->len;
-  world_sum(setup->world, &release->per_release, 1);
+  world_sum(grid->world, &release->per_release, 1);
   if (!release->per_release)
     return node_fail(group->is.node, NULL, error, "all of these would start inside a body; move them into the fluid");
   if ((double)release->per_release < group->count)
-    add_line(setup->whole->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
+    add_line(grid->whole->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
              group->count - (double)release->per_release, group->is.name);
-  const double all = (double)tracer_releases_by(setup, index, setup->numerics.steps) * (double)release->per_release;
+  const double all = (double)tracer_releases_by(grid, index, grid->numerics.steps) * (double)release->per_release;
   const double most = group->limit > 0 ? group->limit : MAX(DEFAULT_LIMIT, 2 * group->count);
-  release->capacity = (size_t)(setup->c->may_pass_end && group->limit > 0 && group->every > 0 ? most : MIN(all, most));
-  release->physics.steps = (float)tracer_plan_of(setup)->move_steps;
+  release->capacity = (size_t)(grid->c->may_pass_end && group->limit > 0 && group->every > 0 ? most : MIN(all, most));
+  release->physics.steps = (float)tracer_plan_of(grid)->move_steps;
   return true;
 }
 
-static void plan_halo_rows(GridSetup *setup) {
-  const Block *block = &setup->voxels.block;
-  const int reach = setup->c->dimensions == 3;
-  TracerPlan *plan = tracer_plan_of(setup);
+static void plan_halo_rows(GridSetup *grid) {
+  const Block *block = &grid->voxels.block;
+  const int reach = grid->c->dimensions == 3;
+  TracerPlan *plan = tracer_plan_of(grid);
   g_autoptr(GArray) requests = g_array_new(false, false, sizeof(CellRequest)),
                     places = g_array_new(false, false, sizeof(size_t));
   plan->halo_rows = g_array_new(false, true, sizeof(uint32_t));
@@ -195,23 +201,23 @@ static void plan_halo_rows(GridSetup *setup) {
         g_array_set_size(plan->halo_rows, MAX(plan->halo_rows->len, (guint)place + 1));
       }
     }
-  plan->halo = remote_cells_plan(&setup->decomposition, setup->world, block, requests);
+  plan->halo = remote_cells_plan(&grid->decomposition, grid->world, block, requests);
   for (guint i = 0; i < requests->len; i++)
     g_array_index(plan->halo_rows, uint32_t, g_array_index(places, size_t, i)) = plan->halo.row_of[i];
 }
 
-bool tracers_plan(Setup *whole, Error *error) {
-  GridSetup *setup = whole->grids;
-  const Case *c = setup->c;
-  const Numerics *n = &setup->numerics;
-  TracerPlan *plan = tracer_plan_of(setup);
+bool tracers_plan(Setup *setup, Error *error) {
+  GridSetup *grid = setup->grids;
+  const Case *c = grid->c;
+  const Numerics *n = &grid->numerics;
+  TracerPlan *plan = tracer_plan_of(grid);
   plan->groups = g_new0(TracerRelease, tracer_groups(c)->len + 1);
   double fastest = n->lattice_velocity;
   float largest = 0;
   for (guint i = 0; i < tracer_groups(c)->len; i++) {
     const TracerGroup *group = case_tracers(c, i);
-    const double settling = choose_physics(&plan->groups[i].physics, setup, group);
-    step_limit_lower(&whole->step_share, MOST_SETTLING / settling, "tracers settle by half a cell a step at most");
+    const double settling = choose_physics(&plan->groups[i].physics, grid, group);
+    step_limit_lower(&setup->step_share, MOST_SETTLING / settling, "tracers settle by half a cell a step at most");
     if (!(settling < (time_step_may_shorten(c) ? MOST_PLAUSIBLE_SETTLING : MOST_SETTLING)))
       return node_fail(
           group->is.node, "diameter", error,
@@ -228,17 +234,17 @@ bool tracers_plan(Setup *whole, Error *error) {
   }
   plan->move_steps = (int)CLAMP(MOVE_CELLS / fastest + 1e-6, 1, MOST_MOVE_STEPS);
   for (guint i = 0; i < tracer_groups(c)->len; i++)
-    if (!plan_group(setup, i, error)) return false;
-  if (largest > SMALL_TRACER_RADIUS) plan->walls = tracer_walls_find(setup, largest);
-  if (world_size(setup->world) > 1) plan_halo_rows(setup);
+    if (!plan_group(grid, i, error)) return false;
+  if (largest > SMALL_TRACER_RADIUS) plan->walls = tracer_walls_find(grid, largest);
+  if (world_size(grid->world) > 1) plan_halo_rows(grid);
   return true;
 }
 
-/* Each is made at the move that is nearest to its time. */
-uint64_t tracer_releases_by(const GridSetup *setup, guint group, int64_t step) {
-  const int steps = tracer_plan_of(setup)->move_steps;
+/* Each release happens at the move that is nearest to its time. */
+uint64_t tracer_releases_by(const GridSetup *grid, guint group, int64_t step) {
+  const int steps = tracer_plan_of(grid)->move_steps;
   const int64_t move = step / steps;
-  const double every = case_tracers(setup->c, group)->every / (setup->numerics.units.time_step * steps);
+  const double every = case_tracers(grid->c, group)->every / (grid->numerics.units.time_step * steps);
   return every > 0 ? (uint64_t)ceil(((double)move + 0.5) / every) : 1;
 }
 

@@ -4,24 +4,24 @@
 #include "models/tracers/walls.h"
 
 typedef struct {
-  GArray *seeds;        /* Tracer: this rank's share of one release */
-  uint64_t per_release; /* on all ranks */
-  size_t capacity;
-  TracerArguments physics; /* without its pointers */
+  GArray *seeds;           /* Tracer: this rank's share of one release */
+  uint64_t per_release;    /* the number of tracers in one release, over all ranks */
+  size_t capacity;         /* the most tracers that a rank has room for */
+  TracerArguments physics; /* only the numbers are set, and not the pointers */
 } TracerRelease;
 
 typedef struct {
   TracerRelease *groups;
-  int move_steps;
+  int move_steps; /* the flow's steps in one move */
   TracerWalls walls;
-  RemoteCells halo;  /* the cells around the block, with several ranks */
-  GArray *halo_rows; /* uint32_t */
+  RemoteCells halo;  /* the cells around the block; used only with several ranks */
+  GArray *halo_rows; /* uint32_t: see TracerArguments.halo_rows */
 } TracerPlan;
 
 static inline TracerPlan *tracer_plan_of(const GridSetup *grid) { return grid->model_plans[model_row(&tracers_model)]; }
 
-/* How many releases of a group there have been by a step, that step included. */
-uint64_t tracer_releases_by(const GridSetup *setup, guint group, int64_t step);
+/* Returns how many releases a group has had up to and including a step. */
+uint64_t tracer_releases_by(const GridSetup *grid, guint group, int64_t step);
 
 /* The model's hooks. */
 bool tracers_plan(Setup *setup, Error *error);

@@ -2,7 +2,7 @@
 
 #include "models/tracers/state.h"
 
-/* A tracer is seen to have left half a move late, on average. */
+/* On average a tracer's departure is noticed half a move late, so that is subtracted from its residence time. */
 static void put_departures(ResultWriter *writer, const char *prefix, const char *count_name, const Departures *first,
                            int surfaces) {
   const Setup *setup = writer->results->solver->setup;
@@ -48,7 +48,7 @@ static int64_t id_of(const GridSetup *grid G_GNUC_UNUSED, const void *record, si
   return (int64_t)((const Tracer *)record)->id;
 }
 
-/* The tracer is carried on from its last move to the frame's step. */
+/* A tracer's position is extrapolated from its last move to the step of the output. */
 static ParticleValues values_of(const GridSetup *grid, const void *record, double time) {
   const Tracer *t = record;
   const Units *units = &grid->numerics.units;

@@ -3,29 +3,38 @@
 #define IN_TRACERS(member) offsetof(TracerGroup, member)
 
 static const Key tracer_keys[] = {
-    {"count", KEY_WHOLE, IN_TRACERS(count), "", "How many start in each release.", "1", .above = 0, .most = 2.5e7},
-    {"at", KEY_VECTOR, IN_TRACERS(at), "m", "They start at this point,", .implied = "none"},
-    {"from", KEY_VECTOR, IN_TRACERS(from), "m", "or evenly from this point", .implied = "none"},
-    {"to", KEY_VECTOR, IN_TRACERS(to), "m", "to this one,", .implied = "none"},
-    {"on", KEY_WORD, IN_TRACERS(on), "", "or on this boundary: spread as its inflow is, or else by area.",
+    {"count", KEY_WHOLE, IN_TRACERS(count), "", "The number of tracers in each release.", "1", .above = 0,
+     .most = 2.5e7},
+    {"at", KEY_VECTOR, IN_TRACERS(at), "m",
+     "The point at which the tracers start. Give one of `at`, `from` with `to`, or `on`.", .implied = "none"},
+    {"from", KEY_VECTOR, IN_TRACERS(from), "m",
+     "The first end of a line along which the tracers start, evenly spaced. It needs `to`.", .implied = "none"},
+    {"to", KEY_VECTOR, IN_TRACERS(to), "m",
+     "The other end of the line that begins at `from`, along which the tracers start.", .implied = "none"},
+    {"on", KEY_WORD, IN_TRACERS(on), "",
+     "The name of a boundary on which the tracers start. They are spread in proportion to its imposed inflow, or by "
+     "area if it has none.",
      .implied = "none"},
-    {"every", KEY_NUMBER, IN_TRACERS(every), "s", "The time between releases.", .implied = "once, at the start",
-     POSITIVE},
+    {"every", KEY_NUMBER, IN_TRACERS(every), "s", "The simulated time between releases of tracers.",
+     .implied = "once, at the start", POSITIVE},
     {"diameter", KEY_NUMBER, IN_TRACERS(diameter), "m",
-     "Gives them inertia and weight. They then stay on any wall that they meet.", .implied = "they follow the fluid",
-     POSITIVE},
-    {"density", KEY_NUMBER, IN_TRACERS(density), "kg/m³", "That of their material.",
+     "The diameter of each tracer. It gives the tracers inertia and weight, and they then stick to any wall that they "
+     "touch.",
+     .implied = "they follow the fluid", POSITIVE},
+    {"density", KEY_NUMBER, IN_TRACERS(density), "kg/m³", "The density of the tracers' material.",
      .implied = "required with `diameter`", POSITIVE},
-    {"limit", KEY_WHOLE, IN_TRACERS(limit), "", "The most that a rank has room for at once.",
+    {"limit", KEY_WHOLE, IN_TRACERS(limit), "",
+     "The most tracers of this group that one MPI rank can hold at once. The run stops if it needs more.",
      .implied = "all that are released, up to 5 million or twice `count`", .above = 0, .most = 5e7},
-    {"write_every", KEY_NUMBER, IN_TRACERS(write_every), "s", "The time between VTK files.",
-     .implied = "a 20th of the run", POSITIVE},
+    {"write_every", KEY_NUMBER, IN_TRACERS(write_every), "s",
+     "The simulated time between the VTK files of these tracers.", .implied = "a 20th of the run", POSITIVE},
     {0}};
 
-static const Key top_keys[] = {{"tracers", KEY_NAMED, offsetof(TracerSettings, groups), "",
-                                "Points that the flow carries, and that do not change it.", .implied = "none",
-                                .members = tracer_keys, .item_bytes = sizeof(TracerGroup)},
-                               {0}};
+static const Key top_keys[] = {
+    {"tracers", KEY_NAMED, offsetof(TracerSettings, groups), "",
+     "Adds named groups of point particles that the flow carries. They do not affect the flow.", .implied = "none",
+     .members = tracer_keys, .item_bytes = sizeof(TracerGroup)},
+    {0}};
 
 const ModelKeys tracers_model_keys[] = {{NULL, top_keys}, {0}};
 

@@ -8,6 +8,7 @@ enum { BATCH = 1 << 16 }; /* tracers that pass between the device and the host a
 
 DEFINE_MODEL_KERNELS(TracerKernels, tracers)
 
+/* The scratch arrays of one move. */
 typedef struct {
   uint8_t *leaves;
   uint32_t *list, *found, *fillers;
@@ -79,7 +80,8 @@ static void refresh_halo(Lattice *lattice) {
   remote_buffer_exchange(halo, lattice->device->main);
 }
 
-/* From the host or the device. */
+/* Appends tracers from host or device memory to a group. Sets the device's error and returns false if there is no
+ * room. */
 static bool append(Lattice *lattice, guint group, const void *tracers, size_t count) {
   GroupState *state = &tracers_of(lattice)->groups[group];
   if (state->count + count > state->capacity) {
@@ -106,13 +108,15 @@ static void release(Lattice *lattice, guint group, int64_t step) {
   }
 }
 
-/* Sends each to the rank that has its cell. */
+/* Sends each tracer to the rank that holds its cell. Collective. */
 static void deliver(Lattice *lattice, guint group, const Tracer *tracers, size_t count) {
   const int ranks = world_size(lattice->setup->world);
   g_autofree int *holders = g_new(int, count + 1), *out = g_new0(int, ranks + 1), *in = g_new0(int, ranks),
                  *next = g_new0(int, ranks + 1);
-  for (size_t i = 0; i < count; i++)
-    out[holders[i] = decomposition_holder(&lattice->setup->decomposition, tracers[i].cell, i ? holders[i - 1] : 0)]++;
+  for (size_t i = 0; i < count; i++) {
+    holders[i] = decomposition_holder(&lattice->setup->decomposition, tracers[i].cell, i ? holders[i - 1] : 0);
+    out[holders[i]]++;
+  }
   for (int rank = 0; rank < ranks; rank++) next[rank + 1] = next[rank] + out[rank];
   g_autofree Tracer *sorted = g_new(Tracer, count + 1);
   for (size_t i = 0; i < count; i++) sorted[next[holders[i]]++] = tracers[i];
@@ -129,7 +133,8 @@ static void copy_tracers(Lattice *lattice, const GroupState *state, size_t count
   lattice->device->backend->transfer(lattice->device->main, count, &a);
 }
 
-/* Takes the listed ones off the device, and fills their places from the end. Free them. */
+/* Removes the tracers in w->list from the device, and fills their places from the end of the array. Returns them on the
+ * host, and the caller frees them. */
 static Tracer *take_out(Lattice *lattice, GroupState *state, const Workspace *w, uint32_t count) {
   Tracer *taken = g_new(Tracer, count + 1);
   if (!count) return taken;
@@ -159,7 +164,7 @@ static void move(Lattice *lattice, guint group, int64_t step) {
   const Workspace w = lay_out(lattice, state->capacity, &cursor);
   TracerArguments a = arguments_of(lattice, group);
   a.leaves = w.leaves;
-  uint32_t count = 0, crossing = 0;
+  uint32_t count = 0, migrating = 0;
   if (state->count) {
     kernels_of(lattice)->move(lattice->device->main, state->count, &a);
     lattice->device->backend->utilities->compact(lattice->device->main, w.leaves, 1, state->count, 0, w.list, w.found,
@@ -169,13 +174,13 @@ static void move(Lattice *lattice, guint group, int64_t step) {
   g_autofree Tracer *taken = take_out(lattice, state, &w, count);
   for (const Tracer *t = taken; t < taken + count; t++) {
     if (!t->left_by) {
-      taken[crossing++] = *t;
+      taken[migrating++] = *t;
       continue;
     }
     state->departures[t->left_by - 1].count++;
     state->departures[t->left_by - 1].moves += present_move(lattice, step) - t->born;
   }
-  if (tracers_of(lattice)->halo.exchange) deliver(lattice, group, taken, crossing);
+  if (tracers_of(lattice)->halo.exchange) deliver(lattice, group, taken, migrating);
 }
 
 void tracers_step(Lattice *lattice) {
@@ -206,14 +211,14 @@ uint64_t tracers_count(const Lattice *lattice, guint group, Departures *departur
   return count;
 }
 
-/* Free them. */
+/* Returns a copy of a group's tracers on the host. The caller frees it. */
 static Tracer *fetch(Lattice *lattice, const GroupState *state) {
   Tracer *tracers = g_new0(Tracer, state->count + 1);
   device_download(lattice->device, tracers, state->tracers, state->count * sizeof *tracers);
   return tracers;
 }
 
-/* Each rank reads an equal share, and passes it on. */
+/* Each rank reads an equal share of the tracers, and sends them to the ranks that hold their cells. */
 static void load(Lattice *lattice, guint group, Archive *archive, const char *name) {
   const World *world = lattice->setup->world;
   const uint64_t total = archive_records(archive, name, sizeof(Tracer)),
@@ -236,7 +241,7 @@ static void save(Lattice *lattice, const GroupState *state, Archive *archive, co
   archive_end(archive);
 }
 
-/* Loading gives the departures of all ranks to the first. */
+/* On loading, rank 0 gets the departures of all ranks. */
 void tracers_serialise(Lattice *lattice, Archive *archive) {
   g_autofree Departures *departures = g_new0(Departures, surface_count(lattice));
   for (guint i = 0; i < group_count(lattice); i++) {

@@ -3,7 +3,7 @@
 #include "models/tracers/plan.h"
 #include "solver/solver.h"
 
-/* The tracers that have left by one surface, and the moves that they had made between them. Checkpoints store it. */
+/* The number of tracers that have left by one surface, and the sum of their ages in moves. Checkpoints store it. */
 typedef struct {
   uint64_t count, moves;
 } Departures;
@@ -11,10 +11,10 @@ typedef struct {
 /* This rank's tracers of one group, in no order. */
 typedef struct {
   Tracer *tracers;
-  const Tracer *seeds;
+  const Tracer *seeds; /* this rank's share of one release, on the device */
   size_t count, capacity;
-  uint64_t releases;
-  Departures *departures; /* from this rank, by owner */
+  uint64_t releases;      /* made so far */
+  Departures *departures; /* from this rank, for each surface */
 } GroupState;
 
 typedef struct {

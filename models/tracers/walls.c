@@ -2,16 +2,16 @@
 
 #include "cpu/host_arrays.h"
 
-/* Of all ranks. Free them. */
-static WallDisc *gather_discs(const GridSetup *setup, size_t *count) {
-  const Block *block = &setup->voxels.block;
+/* Returns the wall discs of all ranks. The caller frees them. Collective. */
+static WallDisc *gather_discs(const GridSetup *grid, size_t *count) {
+  const Block *block = &grid->voxels.block;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(WallDisc));
-  for (guint i = 0; i < setup->sides.list->len; i++) {
-    const Side *side = sides_at(&setup->sides, i);
-    const Boundary *boundary = scene_surface(setup->scene, side->surface)->boundary;
+  for (guint i = 0; i < grid->sides.list->len; i++) {
+    const Side *side = sides_at(&grid->sides, i);
+    const Boundary *boundary = scene_surface(grid->scene, side->surface)->boundary;
     if (boundary && boundary->type != BOUNDARY_WALL) continue;
-    const Link *link = &setup->voxels.links[side->link];
-    const Vec point = voxels_link_point(&setup->voxels, setup->numerics.variant.directions, link);
+    const Link *link = &grid->voxels.links[side->link];
+    const Vec point = voxels_link_point(&grid->voxels, grid->numerics.variant.directions, link);
     WallDisc disc = {.surface = side->surface};
     block_coordinates(block, link->cell, disc.cell);
     for (int a = 0; a < 3; a++) {
@@ -21,12 +21,12 @@ static WallDisc *gather_discs(const GridSetup *setup, size_t *count) {
     }
     g_array_append_val(own, disc);
   }
-  WallDisc *all = world_all_gather(setup->world, own->data, own->len * sizeof(WallDisc), count);
+  WallDisc *all = world_all_gather(grid->world, own->data, own->len * sizeof(WallDisc), count);
   *count /= sizeof(WallDisc);
   return all;
 }
 
-/* False if the cell is in none. */
+/* Finds the bin of a cell. Returns false if the cell lies outside all bins. */
 static bool find_bin(const WallBins *bins, const int cell[3], uint32_t *bin) {
   *bin = 0;
   for (int a = 2; a >= 0; a--) {
@@ -37,7 +37,7 @@ static bool find_bin(const WallBins *bins, const int cell[3], uint32_t *bin) {
   return true;
 }
 
-/* Adds a disc and its images across periodic faces, from this axis on, where they are in a bin. */
+/* Appends a disc and its periodic images along `axis` and the later axes, if they lie in a bin. */
 static void add_images(GArray *discs, const WallBins *bins, const Block *block, WallDisc disc, int axis) {
   uint32_t bin;
   if (axis == 3) {
@@ -51,19 +51,19 @@ static void add_images(GArray *discs, const WallBins *bins, const Block *block, 
   }
 }
 
-TracerWalls tracer_walls_find(const GridSetup *setup, float largest) {
-  const Block *block = &setup->voxels.block;
+TracerWalls tracer_walls_find(const GridSetup *grid, float largest) {
+  const Block *block = &grid->voxels.block;
   const int reach = tracer_reach(largest);
   TracerWalls walls = {g_array_new(false, false, sizeof(WallDisc)),
                        g_array_new(false, true, sizeof(uint32_t)),
                        {.bins = {1, 1, 1}, .width = reach}};
   WallBins *bins = &walls.bins;
-  for (int a = 0; a < setup->c->dimensions; a++) {
+  for (int a = 0; a < grid->c->dimensions; a++) {
     bins->origin[a] = block->first[a] - reach;
     bins->bins[a] = (block->size[a] + 2 * reach) / bins->width + 1;
   }
   size_t count;
-  g_autofree WallDisc *all = gather_discs(setup, &count);
+  g_autofree WallDisc *all = gather_discs(grid, &count);
   g_autoptr(GArray) near = g_array_new(false, false, sizeof(WallDisc));
   for (size_t i = 0; i < count; i++) add_images(near, bins, block, all[i], 0);
 
@@ -71,7 +71,8 @@ TracerWalls tracer_walls_find(const GridSetup *setup, float largest) {
   g_autofree uint32_t *keys = g_new(uint32_t, near->len), *order = g_new(uint32_t, near->len);
   uint32_t *first = (uint32_t *)(void *)g_array_set_size(walls.first, bin_count + 1)->data;
   for (uint32_t i = 0; i < near->len; i++) {
-    find_bin(bins, g_array_index(near, WallDisc, order[i] = i).cell, &keys[i]);
+    order[i] = i;
+    find_bin(bins, g_array_index(near, WallDisc, i).cell, &keys[i]);
     first[keys[i] + 1]++;
   }
   for (guint bin = 0; bin < bin_count; bin++) first[bin + 1] += first[bin];

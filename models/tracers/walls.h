@@ -4,10 +4,10 @@
 #include "setup/setup.h"
 
 typedef struct {
-  GArray *discs, *first; /* what `bins` points to on the device */
+  GArray *discs, *first; /* the host's copies of the arrays of `bins` */
   WallBins bins;
 } TracerWalls;
 
-/* For radii up to `largest` cells. Collective. */
-TracerWalls tracer_walls_find(const GridSetup *setup, float largest);
+/* Finds the walls that tracers with radii up to `largest` cells can touch. Collective. */
+TracerWalls tracer_walls_find(const GridSetup *grid, float largest);
 void tracer_walls_free(TracerWalls *walls);

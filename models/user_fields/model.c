@@ -5,7 +5,7 @@
 #include "solver/state_io.h"
 
 enum { MAX_POST_PROCESSORS = 4 };
-enum { FIRST_FIELD = 9 }; /* the index of the first ModelField; heat and species have those before it */
+enum { FIRST_FIELD = 9 }; /* the index of the first ModelField; heat and species take the lower ones */
 
 extern const Model user_fields_model;
 
@@ -26,7 +26,8 @@ static Settings *settings_of(const Case *c) { return c->model_settings[model_row
 static PostProcessors *state_of(const Lattice *lattice) { return lattice->model_states[model_row(&user_fields_model)]; }
 
 static const Key top_keys[] = {{"post_processors", KEY_WORDS, offsetof(Settings, names), "",
-                                "Up to 4 that `--load` has added. Each has a field, which outputs take as a quantity.",
+                                "The names of up to 4 post-processors to run, from extensions that `--load` has "
+                                "loaded. Each computes a field, which outputs can use as a quantity.",
                                 .implied = "none"},
                                {0}};
 static const ModelKeys keys[] = {{NULL, top_keys}, {0}};
@@ -73,19 +74,19 @@ static void set_phase(Lattice *lattice, int phase) {
 }
 
 static void create(Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
+  const GridSetup *grid = lattice->setup;
   PostProcessors *p = state_of(lattice);
-  for (int k = 0; k < settings_of(setup->c)->count; k++) {
-    p->kernels[k] = extension_kernels(settings_of(setup->c)->extensions[k], lattice->device->backend->name,
-                                      setup->numerics.variant, &lattice->device->error);
+  for (int k = 0; k < settings_of(grid->c)->count; k++) {
+    p->kernels[k] = extension_kernels(settings_of(grid->c)->extensions[k], lattice->device->backend->name,
+                                      grid->numerics.variant, &lattice->device->error);
     for (Columns *copy = p->copies; copy < p->copies + 2; copy++) {
-      copy->width[copy->count++] = (uint8_t)numerics_scalar_bytes(&setup->numerics);
+      copy->width[copy->count++] = (uint8_t)numerics_scalar_bytes(&grid->numerics);
       copy->column[k] = device_allocate(lattice->device, MEMORY_DEVICE, column_bytes(lattice));
     }
   }
   set_phase(lattice, 0);
-  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, 0, false);
-  p->halo = communicator_create(lattice->device, setup->world, &plan, p->copies, 1);
+  Plan plan = plan_halo(&grid->decomposition, world_rank(grid->world), &grid->voxels.block, 0, false);
+  p->halo = communicator_create(lattice->device, grid->world, &plan, p->copies, 1);
   plan_free(&plan);
 }
 
@@ -149,7 +150,7 @@ static uint64_t hash(Lattice *lattice) {
   return sum;
 }
 
-/* A recorded graph would hold the pressure that lies outside the lattice still. */
+/* A recorded graph would freeze the common pressure, which is held outside the lattice and may vary. */
 static bool can_replay(const Lattice *lattice) {
   return state_of(lattice)->phase == 0 && !solver_controls(lattice->solver).common_pressure_varies;
 }

@@ -1,5 +1,5 @@
-/* The wall model. Before each step it finds the velocity at which a patch must slip for its links to take the stress
- * that the law of the wall gives. The links then treat it as any moving wall. */
+/* The wall function's kernel. Before each step it finds the velocity at which a patch must slip for its links to take
+ * the stress that the law of the wall gives. The links then treat it as any moving wall. */
 #pragma once
 #include "kernels/wall_sample.h"
 #include "operators/cumulant.h"
@@ -20,9 +20,8 @@ OPERATOR void slip_of_face(const LatticeView *view, const Patch *patch, const Fl
   }
 }
 
-/* On other walls a cell's links carry pressure too, so the slip is set by the gradient that the stress needs:
- * u_wall = u - y stress / nu. The viscosity is at least what Smagorinsky's model has in equilibrium with that stress.
- */
+/* On other walls a cell's links carry pressure too, so the slip follows from the gradient that the stress needs: u_wall
+ * = u - y stress / nu. The viscosity is at least that of Smagorinsky's model in equilibrium with the stress. */
 OPERATOR void slip_of_gradient(const LatticeView *view, const Patch *patch, const Flow *own, const Relaxation *r,
                                const scalar stress[D], scalar slip[D]) {
   FOR_EACH_AXIS(a) slip[a] = own->velocity[a] - wall_motion(view, patch, a);

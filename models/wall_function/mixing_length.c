@@ -1,10 +1,10 @@
 #include "models/wall_function/mixing_length.h"
 
-double wall_layer_mixing_length(const GridSetup *setup) {
-  return MAX(setup->c->numerics.cs, 0.41 * (1 - exp(-2 * setup->numerics.y_plus / 26)));
+double wall_layer_mixing_length(const GridSetup *grid) {
+  return MAX(grid->c->numerics.cs, 0.41 * (1 - exp(-2 * grid->numerics.y_plus / 26)));
 }
 
-/* Lists the cell if it is new. */
+/* Puts a bulk cell in the wall layer, and appends it to `marked`. Other cells are left alone. */
 static void mark(const Voxels *voxels, const int at[3], GArray *marked) {
   uint8_t *mask = &voxels->mask[block_index(&voxels->block, at[0], at[1], at[2])];
   if ((*mask & MASK_DYNAMICS) != DYNAMICS_BULK) return;
@@ -13,8 +13,8 @@ static void mark(const Voxels *voxels, const int at[3], GArray *marked) {
 }
 
 /* Marks the cells of the halo whose originals are marked. */
-static void mark_halo(GridSetup *setup, GArray *marked) {
-  const Voxels *voxels = &setup->voxels;
+static void mark_halo(GridSetup *grid, GArray *marked) {
+  const Voxels *voxels = &grid->voxels;
   const Block *block = &voxels->block;
   g_autoptr(GArray) originals = g_array_new(false, false, sizeof(CellRequest)),
                     copies = g_array_new(false, false, sizeof(CellRequest));
@@ -30,7 +30,7 @@ static void mark_halo(GridSetup *setup, GArray *marked) {
       }
     }
   g_autofree uint8_t *masks =
-      remote_cells_fetch_masks(&setup->decomposition, setup->world, block, voxels->mask, originals);
+      remote_cells_fetch_masks(&grid->decomposition, grid->world, block, voxels->mask, originals);
   for (guint i = 0; i < copies->len; i++)
     if ((masks[i] & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER)
       mark(voxels, g_array_index(copies, CellRequest, i).at, marked);
@@ -46,22 +46,22 @@ static void mark_beside(const Voxels *voxels, CellRequest cell, GArray *marked) 
   }
 }
 
-void wall_layer_mark(GridSetup *setup) {
-  const Voxels *voxels = &setup->voxels;
+void wall_layer_mark(GridSetup *grid) {
+  const Voxels *voxels = &grid->voxels;
   g_autoptr(GArray) marked = g_array_new(false, false, sizeof(CellRequest));
-  const bool on_faces = case_has_boundary(setup->c, BOUNDARY_VELOCITY);
-  for (uint32_t i = 0; i < setup->walls.modelled && setup->numerics.turbulence == TURBULENCE_SMAGORINSKY; i++) {
-    if (!on_faces && !scene_surface(setup->scene, g_array_index(setup->walls.places, PatchPlace, i).surface)->body)
+  const bool on_faces = case_has_boundary(grid->c, BOUNDARY_VELOCITY);
+  for (uint32_t i = 0; i < grid->walls.modelled && grid->numerics.turbulence == TURBULENCE_SMAGORINSKY; i++) {
+    if (!on_faces && !scene_surface(grid->scene, g_array_index(grid->walls.places, PatchPlace, i).surface)->body)
       continue;
-    const uint32_t cell = g_array_index(setup->walls.patches, Patch, i).cell;
+    const uint32_t cell = g_array_index(grid->walls.patches, Patch, i).cell;
     CellRequest place;
     block_coordinates(&voxels->block, cell, place.at);
     mark(voxels, place.at, marked);
   }
-  if (!world_any(setup->world, marked->len)) return;
-  setup->features |= FEATURE_WALL_LAYER;
-  mark_halo(setup, marked);
+  if (!world_any(grid->world, marked->len)) return;
+  grid->features |= FEATURE_WALL_LAYER;
+  mark_halo(grid, marked);
   for (guint i = 0, first_layer = marked->len; i < first_layer; i++)
     mark_beside(voxels, g_array_index(marked, CellRequest, i), marked);
-  mark_halo(setup, marked);
+  mark_halo(grid, marked);
 }

@@ -9,7 +9,7 @@ DEFINE_MODEL_KERNELS(WallKernels, wall_function)
 
 static bool is_used(const GridSetup *grid) { return grid->walls.any_modelled; }
 
-/* A Slip is four scalars, and their numbers begin at 1. */
+/* A Slip is four scalars, and the first has index 1. */
 static void create(Lattice *lattice) {
   const GridSetup *grid = lattice->setup;
   LatticeView *view = &lattice->arguments.view;
