@@ -1,5 +1,5 @@
-/* The age of the fluid: how long it has been in the domain. It obeys da/dt + u . grad a = 1, here by upwind
- * differences, and what flows in has none. */
+/* An example of a post-processor: the age of the fluid, which is how long it has been in the domain. The age obeys
+ * da/dt + u . grad a = 1, solved here by upwind differences. Fluid that flows in has an age of 0. */
 #include "operators/post_processor.h"
 
 OPERATOR scalar update_age(const Surroundings *here) {

@@ -17,7 +17,7 @@ OPERATOR real stress_part(int i, const Flow *flow) {
 OPERATOR void collide_kbc(real f[Q], const Flow *flow, const Relaxation *r) {
   real s_h = to_real(0), h_h = to_real(R(1e-30));
   FOR_EACH_DIRECTION(i) {
-    f[i] -= equilibrium(i, flow) + stress_part(i, flow); /* it holds h from here on */
+    f[i] -= equilibrium(i, flow) + stress_part(i, flow); /* f holds h from here on */
     const real weighted = f[i] * reciprocal(weight(i) + equilibrium(i, flow));
     s_h += weighted * stress_part(i, flow);
     h_h += weighted * f[i];
