@@ -32,7 +32,7 @@ static void advect(Stream stream, const AdvectionArguments *a) {
   const int width = size[1] > 250000 ? 16 : 64; /* a grid has at most 65535 blocks along y */
   const dim3 threads(width, ADVECTION_THREADS / width);
   const dim3 grid(divide_up(size[0], threads.x), divide_up(size[1], threads.y), divide_up(size[2], depth));
-  /* That kernel uses more registers. */
+  /* Eddies and the bounded scheme need the general kernel, which uses more registers. */
   const bool is_general = a->view.flow.features & FEATURE_EDDIES || a->view.bounded;
   const auto kernel = is_general ? hot_advect<FEATURE_EDDIES> : hot_advect<0>;
   kernel<<<grid, threads, 0, cuda_stream(stream)>>>(*a, depth);
