@@ -51,7 +51,7 @@ double case_wall_offset(const Case *c, int axis) {
       return 0;
   const double exact = c->domain.size.at[axis] / c->domain.spacing, offset = exact - round(exact);
   const bool fits = axis >= c->dimensions || fabs(offset) < 1e-3 || c->domain.periodic >> axis & 1;
-  return fits || c->finest_level || c->needs.whole_cells || case_measures_permeability(c) || c->found.began_in_format_1
-             ? 0
-             : offset;
+  const bool needs_whole_cells =
+      c->finest_level || c->needs.whole_cells || case_measures_permeability(c) || c->found.began_in_format_1;
+  return fits || needs_whole_cells ? 0 : offset;
 }

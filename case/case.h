@@ -11,11 +11,12 @@ typedef struct {
 } Named;
 
 typedef struct {
-  bool modelled; /* it counts only if the case gives it */
-  double roughness;
+  bool modelled;    /* the key `wall_model`; valid only if the case gives it */
+  double roughness; /* the roughness length z0, in m */
 } WallLaw;
 
-/* Once a case is read, the last two are kinds of the two before them. */
+/* Once a case is read, a flow rate has the type BOUNDARY_VELOCITY and a Windkessel BOUNDARY_PRESSURE. The flags
+ * has_flow_rate and has_windkessel then tell them apart. */
 typedef enum {
   BOUNDARY_WALL,
   BOUNDARY_SLIP,
@@ -29,15 +30,15 @@ typedef enum { PROFILE_FLAT, PROFILE_PARABOLIC, PROFILE_WOMERSLEY } Profile;
 typedef struct {
   Expression formula;
   const char *file;
-  double period; /* given or found; 0 if it has none */
-  GArray *knots; /* the file's times and factors, in turn */
+  double period; /* in s, given or detected; 0 if the waveform does not repeat */
+  GArray *knots; /* double: the file's rows, as pairs of a time and a factor */
 } Waveform;
 
 typedef struct {
   Named is;
   int type;       /* BoundaryType */
   unsigned faces; /* bit 2 * axis for the lower face, and the next for the upper */
-  Vec near;       /* without faces */
+  Vec near;       /* a point near a vessel's opening; used if `faces` is 0 */
   Expression where, velocity[3], pressure, flow_rate;
   bool has_flow_rate, has_windkessel;
   bool is_opening; /* a pressure boundary whose links follow operators/opening.h, and not the rule of a face */
@@ -51,6 +52,7 @@ typedef struct {
   WallLaw law;
 } Boundary;
 
+/* Returns whether the boundary is an inlet or an outlet. */
 static inline bool boundary_is_open(const Boundary *b) { return b->type >= BOUNDARY_VELOCITY; }
 
 typedef enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_BOX } ShapeKind;
@@ -93,7 +95,7 @@ typedef enum {
   OUTPUT_POINTS,
   OUTPUT_CLUSTERS,
   OUTPUT_SURFACE,
-  OUTPUT_PARTICLES /* of particles or tracers, which no key names */
+  OUTPUT_PARTICLES /* added by the particle and tracer models; a case cannot ask for it by `type` */
 } OutputType;
 
 typedef struct {
@@ -120,7 +122,7 @@ typedef struct {
   double zero_shear, infinite_shear, time, n, a;
 } CarreauYasuda;
 
-/* In Pa s (Yasuda, Armstrong and Cohen 1981). */
+/* Returns the viscosity in Pa s at a shear rate in 1/s (Yasuda, Armstrong and Cohen 1981). */
 static inline double carreau_yasuda_viscosity(const CarreauYasuda *m, double shear_rate) {
   return m->infinite_shear +
          (m->zero_shear - m->infinite_shear) * pow(1 + pow(m->time * shear_rate, m->a), (m->n - 1) / m->a);
@@ -130,14 +132,15 @@ typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY, TURBULENCE_QR } Turbulen
 typedef enum { MATERIAL_AIR, MATERIAL_WATER } Material;
 typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
 
-/* What setting a case up and running it have shown, beyond its file. A checkpoint keeps it. */
+/* What the set-up and earlier attempts to run have shown about a case. Checkpoints store it. */
 typedef struct {
-  double time_step; /* the longest that will do, in s; 0 if nothing limits it */
-  char reason[160];
+  double time_step;   /* the longest acceptable time step, in s; 0 if nothing limits it */
+  char reason[160];   /* the cause of that limit, in words */
   int restarts;       /* how often the run began again with a shorter step */
   double exceeded_at; /* when the last attempt passed the lattice's limits, in s */
-  bool is_final;      /* a shorter step did not help */
-  /* Its state holds the hydrostatic pressure, and the flow of inlets that were rounded to cells. It goes on so. */
+  bool is_final;      /* a shorter step did not help, so the run does not begin again */
+  /* The run was resumed from a checkpoint of format 1, and retains that format's conventions: the density includes the
+   * hydrostatic pressure, and inlets are rounded to whole cells. */
   bool began_in_format_1;
 } Findings;
 
@@ -145,31 +148,32 @@ enum { MAX_MODELS = 16 };
 
 /* What the models of a case ask of the flow solver. Each adds to it while its keys are checked. */
 typedef struct {
-  double diffusivity;     /* the greatest, in m²/s, which limits the time step */
+  double diffusivity;     /* the greatest diffusivity, in m²/s, which limits the time step */
   bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
-  bool sides;             /* the links along the axes, with their normals */
+  bool sides;             /* a model needs the links along the axes, with their normals */
   bool whole_cells;       /* the domain's walls must lie on the faces of cells */
-  bool gravity;           /* something feels it */
-  GPtrArray *formulas;    /* Expression: those that depend on the time */
-  GPtrArray *items;       /* Named: whatever names results or files */
-  GPtrArray *field_names; /* text: the fields that outputs can ask for */
+  bool gravity;           /* a model uses the key `gravity` */
+  GPtrArray *formulas;    /* Expression: the models' formulas that depend on time */
+  GPtrArray *items;       /* Named: the models' items whose names appear in results or files */
+  GPtrArray *field_names; /* char *: the names of the models' fields, which outputs can ask for */
 } ModelNeeds;
 
 typedef struct {
   Node *root;
   int dimensions;
-  GArray *constants; /* Constant, and after them one with no name */
+  GArray *constants; /* Constant; the array ends with one that has no name */
   struct {
     Vec size, origin;
     double spacing;
     unsigned periodic; /* a bit for each axis */
     const char *fluid_inside;
   } domain;
-  const Body *container; /* the body that it names, or NULL */
+  const Body *container; /* the body that domain.fluid_inside names, or NULL */
   struct {
-    double density, kinematic_viscosity, dynamic_viscosity; /* with the next, those at the reference shear rate */
+    /* With carreau_yasuda, the two viscosities are those at the reference shear rate. */
+    double density, kinematic_viscosity, dynamic_viscosity;
     CarreauYasuda carreau_yasuda;
-    int material; /* Material; it counts only if the case gives it */
+    int material; /* Material; valid only if the case gives it */
     double temperature;
   } fluid;
   struct {
@@ -188,10 +192,10 @@ typedef struct {
     Expression velocity[3], pressure;
   } initial;
   struct {
-    double tolerance; /* 0 in a case that is no sample */
-    int axis;
+    double tolerance; /* 0 unless the case measures a permeability */
+    int axis;         /* the axis of the permeability */
   } sample;
-  double period; /* of all the waveforms together, or 0 */
+  double period; /* the common period of all waveforms, in s, or 0 if they have none */
   Vec acceleration, mean_velocity, gravity;
   GPtrArray *boundaries, *bodies, *refinements, *probes, *outputs;
   GPtrArray *lists;                 /* every list of named items, the models' too, which the case frees */
@@ -200,13 +204,13 @@ typedef struct {
   int finest_level;
   Findings found;
   bool final;
-  bool may_pass_end; /* a program that calls the library may step on */
+  bool may_pass_end; /* a program that calls the library may step beyond time.end */
 } Case;
 
 void case_free(Case *c);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Case, case_free)
 
-/* Adds a default, in the file's syntax, to a group. */
+/* Adds a default value, written in the file's syntax, to a group. Returns the new node, which the group owns. */
 Node *case_put_default(Node *group, const char *name, const char *text);
 
 /* Records a default that was worked out, so that the saved case has it. The value is in the file's syntax. */
@@ -214,7 +218,7 @@ void case_note_default(Case *c, const char *path, const char *format, ...) G_GNU
 /* Sets a number and notes it as a default, unless the case gives it. */
 void case_fill_default(Case *c, const char *path, double *member, double value);
 
-/* A vector in the file's syntax, to the last bit. Free it. */
+/* Returns a vector in the file's syntax, exact to the last bit. The caller frees the text. */
 char *case_vector_text(const Case *c, Vec v);
 
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
@@ -232,18 +236,19 @@ static inline bool case_has_boundary(const Case *c, BoundaryType type) {
   return false;
 }
 
+/* Returns whether the case has neither an inlet nor an outlet. */
 static inline bool case_is_closed(const Case *c) {
   return !case_has_boundary(c, BOUNDARY_VELOCITY) && !case_has_boundary(c, BOUNDARY_PRESSURE);
 }
 
-/* Whether the mean miss of its pressure is made up for; see controls/opening_pressure.c. */
+/* Returns whether controls/opening_pressure.c corrects this boundary's mean pressure error. */
 static inline bool boundary_has_pressure_correction(const Case *c, const Boundary *b) {
   return b->is_opening ||
          (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->finest_level && !c->found.began_in_format_1);
 }
 
-/* By how many cells the wall on the upper face of an axis lies beyond the last cell. 0 for a face that is not all wall
- * at rest, which moves to fit the cells. */
+/* Returns how far the wall on the upper face of an axis lies beyond the last cell, in cells. Returns 0 where the face
+ * moves to fit the cells instead, as it does unless all of it is a wall at rest. */
 double case_wall_offset(const Case *c, int axis);
 
 static inline bool case_has_image(const Case *c) {

@@ -1,10 +1,11 @@
-/* Checks the keys that work only with some others, and refuses the rest. docs/combinations.md lists the pairs. */
+/* Refuses combinations of keys that do not work together. docs/combinations.md lists the pairs. */
 #pragma once
 #include "case/case.h"
 
-/* For openings, flow rates, Windkessels and a viscosity that depends on the shear. It also prepares the waveforms. */
+/* Checks openings, flow rates, Windkessels and a viscosity that depends on the shear rate. It also prepares the
+ * waveforms. */
 bool case_check_vessels(Case *c, Error *error);
-/* For images, permeability and sparse storage. */
+/* Checks voxel images, the measurement of permeability, and sparse storage. */
 bool case_check_rocks(Case *c, Error *error);
 
 /* Sets whether an outlet absorbs sound, and with that the rule that its links follow. */

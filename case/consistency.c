@@ -15,7 +15,7 @@ static bool check_names(const Case *c, Error *error) {
   for (size_t l = 0; l < G_N_ELEMENTS(lists); l++)
     for (guint i = 0; i < lists[l]->len; i++) {
       const Named *item = lists[l]->pdata[i];
-      g_autofree char *name = g_ascii_strdown(item->name, -1); /* as some file systems see it */
+      g_autofree char *name = g_ascii_strdown(item->name, -1); /* some file systems ignore letter case */
       const Named *twin = g_hash_table_lookup(seen, name);
       if (strlen(item->name) > 64 || strchr(item->name, '*'))
         return node_fail(item->node, NULL, error,
@@ -144,6 +144,7 @@ static bool check_drive(const Case *c, Error *error) {
                                                        "a vector of zeros gives the force no direction; remove this");
 }
 
+/* Returns whether the domain is more than 15 times as long as it is wide. Periodic axes do not count. */
 static bool is_slender(const Case *c) {
   double longest = 0, shortest = INFINITY;
   for (int a = 0; a < c->dimensions; a++) {
@@ -154,10 +155,13 @@ static bool is_slender(const Case *c) {
   return longest > 15 * shortest;
 }
 
-/* An absorbing outlet answers a change of flow rate with a pressure of its own. That is right for sound, and wrong
- * where the user changes the flow on purpose, or drives it by pressure alone. A patch is far too small for the
- * sound of the whole domain to pass, and would only lag. Several faces would steer the flow among them. Friction damps
- * the sound of a slender passage, which an absorbing outlet would only make slow to fill. */
+/* Chooses the default of `absorbing`. An absorbing outlet responds to a change of flow rate with a change of pressure.
+ * That is right for sound, but wrong where the user changes the flow on purpose, or drives it by pressure alone. It is
+ * also off in three other cases:
+ *
+ * A patch is too small to let out the sound of the whole domain, so its pressure would only lag. Absorbing outlets on
+ * several faces would shift the flow among them. In a slender passage friction already damps the sound, and an
+ * absorbing outlet would only slow the approach to a steady flow. */
 static void choose_absorbing(Case *c) {
   bool has_inlet = false, changes = false;
   unsigned faces = 0;
@@ -185,9 +189,10 @@ bool case_make_consistent(Case *c, Error *error) {
     Boundary *b = c->boundaries->pdata[i];
     b->has_flow_rate = b->type == BOUNDARY_FLOW_RATE;
     b->has_windkessel = b->type == BOUNDARY_WINDKESSEL;
-    b->type = b->has_flow_rate ? BOUNDARY_VELOCITY : b->has_windkessel ? BOUNDARY_PRESSURE : b->type;
+    if (b->has_flow_rate) b->type = BOUNDARY_VELOCITY;
+    if (b->has_windkessel) b->type = BOUNDARY_PRESSURE;
   }
-  if (case_has_rheology(c)) /* at the wall of a pipe */
+  if (case_has_rheology(c)) /* 8 U / L is the shear rate at the wall of a pipe */
     c->fluid.dynamic_viscosity =
         carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, 8 * c->reference.velocity / c->reference.length);
   if (c->fluid.dynamic_viscosity > 0) c->fluid.kinematic_viscosity = c->fluid.dynamic_viscosity / c->fluid.density;

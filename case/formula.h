@@ -1,4 +1,4 @@
-/* Formulas of the case's constants, and of x, y, z and t. */
+/* Parses and evaluates formulas, which may use the case's constants and x, y, z and t. */
 #pragma once
 #include <glib.h>
 
@@ -16,13 +16,14 @@ typedef struct {
 typedef struct {
   const char *text; /* NULL for a plain number */
   double value;
-  unsigned uses;
+  unsigned uses;           /* the USES_ bits of the variables in the formula */
   const GArray *constants; /* Constant */
   const struct Node *node; /* NULL where the case leaves it out */
 } Expression;
 
-/* Checks a formula that may use the `allowed` variables. One that uses none becomes its value. `text` and `constants`
- * must outlive the expression. The message has the cure, but not the place. */
+/* Checks a formula that may use the `allowed` variables. A formula without variables becomes a plain number. `text` and
+ * `constants` must outlive the expression. An error's message says what to change; the caller adds the file and the
+ * line. */
 bool expression_parse(Expression *expression, const char *text, const GArray *constants, unsigned allowed,
                       Error *error);
 
@@ -32,4 +33,5 @@ typedef struct Formula Formula;
 Formula *formula_create(const Expression *expression);
 void formula_free(Formula *formula);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Formula, formula_free)
+/* Evaluates the formula at a point in m and a time in s. */
 double formula_value(Formula *formula, Vec point, double time);

@@ -1,6 +1,6 @@
 #include "case/formula_sampling.h"
 
-#define MOST_CHANGE 0.06 /* of its range, within an interval: a sine then has 16 samples in a cycle */
+#define MOST_CHANGE 0.06 /* the mean change within an interval, over the range; it gives a sine 16 samples a cycle */
 
 Vec sampling_point(const Case *c, int index) {
   Vec point = c->domain.origin;
@@ -27,7 +27,8 @@ GPtrArray *sampling_changing_formulas(const Case *c) {
   return list;
 }
 
-/* The lags are shares of the interval, since a whole one may be a whole number of cycles. */
+/* Returns whether a formula changes too much within `interval` to be sampled that seldom. It tries fractions of the
+ * interval, because the whole interval may be a whole number of cycles, which would hide the change. */
 static bool changes_within(const Case *c, const Expression *expression, double interval, double end) {
   g_autoptr(Formula) formula = formula_create(expression);
   for (int place = 0; place < (expression->uses & USES_SPACE ? SAMPLING_POINTS : 1); place++) {

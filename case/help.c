@@ -1,7 +1,7 @@
-/* The key table in words. */
+/* Prints the table of keys for `whorl help`, and suggests corrections for misspelt words. */
 #include "case/model.h"
 
-/* Levenshtein's distance, in any letter case. */
+/* Returns the Levenshtein distance between two words, ignoring letter case. */
 static size_t edit_distance(const char *a, const char *b) {
   const size_t length = strlen(b);
   g_autofree size_t *row = g_new(size_t, length + 1);
@@ -30,6 +30,7 @@ const char *nearest_word(const char *word, const char *const *candidates) {
   return nearest;
 }
 
+/* Returns a key's help text, followed by its choices and restrictions. The caller frees it. */
 static char *meaning(const Key *key) {
   GString *text = g_string_new(key->help);
   if (key->choices) {
@@ -68,7 +69,7 @@ static void describe(GString *out, const Key *keys, const char *above, const cha
 }
 
 char *keys_describe(const char *prefix, bool markdown) {
-  /* Any name may stand for NAME. */
+  /* The user may write an item's own name, or none, where the table has NAME. */
   g_auto(GStrv) parts = g_strsplit(prefix, ".", -1);
   const Key *group = parts[0] ? key_find(case_keys(), parts[0]) : NULL;
   g_autofree char *general = g_strdup(prefix);

@@ -2,14 +2,15 @@
 
 #define POLYNOMIAL(x, ...) polynomial(x, (const double[]){__VA_ARGS__}, sizeof(double[]){__VA_ARGS__} / sizeof(double))
 
-/* The constant term comes first. */
+/* Evaluates a polynomial whose coefficients begin with the constant term. */
 static double polynomial(double x, const double *coefficients, size_t count) {
   double sum = 0;
   while (count--) sum = sum * x + coefficients[count];
   return sum;
 }
 
-/* Dry, at one atmosphere. An ideal gas; the rest are fits to CoolProp's values, within 0.4%. */
+/* Dry air at one atmosphere. The density and the expansion are those of an ideal gas. The other properties are fits to
+ * CoolProp's values, within 0.4%. */
 static MaterialProperties air_at(double kelvins) {
   const double x = log(kelvins / 300);
   return (MaterialProperties){.density = 101325 / (287.05 * kelvins),
@@ -24,8 +25,8 @@ static double water_density(double kelvins) {
   return POLYNOMIAL((kelvins - 273.15) / 100, 999.8525, 6.17647, -83.31525, 64.40405, -39.42856, 10.66610);
 }
 
-/* At one atmosphere. Viscosity and conductivity are those of Pátek and others (2009); the rest are fits to CoolProp's
- * values, within 0.04%. */
+/* Liquid water at one atmosphere. The viscosity and the conductivity are from Pátek and others (2009). The other
+ * properties are fits to CoolProp's values, within 0.04%. */
 static MaterialProperties water_at(double kelvins) {
   const double x = kelvins / 300, density = water_density(kelvins);
   return (MaterialProperties){

@@ -2,12 +2,13 @@
 #pragma once
 #include "case/case.h"
 
-/* In SI units. The viscosity is the dynamic one. */
+/* All properties are in SI units. `viscosity` is the dynamic viscosity, and `expansion` is the thermal expansion
+ * coefficient. */
 typedef struct {
   double density, viscosity, conductivity, heat_capacity, expansion;
 } MaterialProperties;
 
-/* The properties of fluid.material at fluid.temperature. */
+/* Returns the properties of fluid.material at fluid.temperature. */
 MaterialProperties case_material(const Case *c);
 
 /* Fills in the fluid's properties and notes them as defaults. Fails if one that is needed is missing. */

@@ -12,7 +12,7 @@ bool model_exists(const char *name) {
   return false;
 }
 
-/* A copy of one group's keys with the models' after them. It lasts as long as the process. */
+/* Returns a copy of one group's keys, followed by those that the models add. The copy is never freed. */
 static Key *with_model_keys(const Key *keys, const char *group) {
   GArray *all = g_array_new(true, false, sizeof(Key));
   for (const Key *key = keys; key->name; key++) g_array_append_vals(all, key, 1);

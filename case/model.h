@@ -19,8 +19,8 @@ typedef struct Setup Setup;
 typedef struct {
   const char *group; /* a top-level group that every case has, or NULL for the top level itself */
   const Key *keys;   /* their offsets count from the model's settings, or from an item */
-  /* For a group of named items, such as `boundaries`: the settings have a GPtrArray at this offset, with an item of
-   * this size for each. */
+  /* These two are for a group of named items, such as `boundaries`. The model's settings then have a GPtrArray at
+   * `offset`, which holds a struct of `item_bytes` for each item. */
   size_t offset, item_bytes;
 } ModelKeys;
 
@@ -31,43 +31,44 @@ typedef struct {
 } ModelStage;
 
 typedef struct {
-  const char *name; /* of its folder */
+  const char *name; /* the name of the model's folder */
   /* The sizes of the model's own structs. They start zeroed: one for the case, one for each grid's set-up on the host,
    * and one for each grid's state on the device. */
   size_t settings_bytes, plan_bytes, state_bytes;
 
   /* These are called for every case, in this order. */
-  const ModelKeys *keys;                          /* ends with an entry that has no keys */
-  void (*imply_keys)(Node *root);                 /* may add keys to the tree before they are read */
-  bool (*check)(Case *c, Error *error);           /* refuses what it cannot do, and adds to c->needs */
-  const char *(*free_on_resuming)(const Case *c); /* a regular expression of dotted keys that may change, or NULL */
-  /* Chooses its parameters once the flow has lattice units, and notes its defaults in the case. */
+  const ModelKeys *keys;                /* ends with an entry that has no keys */
+  void (*imply_keys)(Node *root);       /* may add keys to the tree before they are read */
+  bool (*check)(Case *c, Error *error); /* refuses what it cannot do, and adds to c->needs */
+  /* Returns a regular expression of the dotted keys that may change on resuming, or NULL. */
+  const char *(*free_on_resuming)(const Case *c);
+  /* Chooses the model's parameters once the flow has lattice units, and notes their defaults in the case. */
   bool (*choose)(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArray *warnings, Error *error);
   void (*mark_cells)(GridSetup *grid);    /* changes the mask before the cells are listed */
   bool (*is_used)(const GridSetup *grid); /* the one hook that every model has */
 
-  /* The rest are called only where it is used. First, on the host: */
-  bool (*plan)(Setup *setup, Error *error);               /* for all grids; it also declares its fields */
-  void (*free_plan)(GridSetup *grid);                     /* even if `plan` has failed or has not been called */
+  /* The remaining hooks are called only if the model is used. These run on the host: */
+  bool (*plan)(Setup *setup, Error *error);               /* plans all grids, and declares the model's fields */
+  void (*free_plan)(GridSetup *grid);                     /* called even if `plan` failed or never ran */
   void (*describe)(const Setup *setup, GPtrArray *lines); /* adds pairs of a label and a text to `whorl check` */
 
-  /* On the device, for each grid: */
-  void (*create)(Lattice *lattice); /* allocates, and declares its scratch; it works on a dry device too */
+  /* These work on the device, and are called for each grid: */
+  void (*create)(Lattice *lattice); /* allocates the state and declares its scratch; also called on a dry device */
   void (*free)(Lattice *lattice);
   /* Sets the initial state once the flow is set, unless both were loaded from a checkpoint. */
   void (*start)(Lattice *lattice, bool resumed, Error *error);
   ModelStage before_flow, after_flow;
-  void (*refresh)(Lattice *lattice);          /* recomputes what follows from the flow alone, before that is observed */
+  void (*refresh)(Lattice *lattice);          /* recomputes what depends on the flow alone, before it is read */
   bool (*can_replay)(const Lattice *lattice); /* whether a recorded graph of steps may begin now; NULL for always */
   void (*serialise)(Lattice *lattice, Archive *archive); /* saves or loads, as the archive does */
   uint64_t (*hash)(Lattice *lattice);
 
-  /* Between a grid and its parent, when both have reached the same time: */
-  void (*reflux)(Lattice *fine, Lattice *coarse);
-  void (*before_ghosts)(const GhostFill *fill); /* before the flow's ghost cells are filled */
+  /* These couple a grid and its parent, when both have reached the same time: */
+  void (*reflux)(Lattice *fine, Lattice *coarse); /* corrects the coarse cells by the fine grid's fluxes */
+  void (*before_ghosts)(const GhostFill *fill);   /* before the flow's ghost cells are filled */
   void (*after_ghosts)(const GhostFill *fill);
 
-  /* For the whole domain: */
+  /* These are called once for the whole domain: */
   void (*write_results)(ResultWriter *writer);
   bool (*add_outputs)(Outputs *outputs, const Setup *setup, Error *error);
 } Model;
@@ -77,16 +78,17 @@ extern const Model *const models[];
 
 #define FOR_EACH_MODEL(row) for (int(row) = 0; models[row]; (row)++)
 
-/* The model's row in the table, by which the case, the set-up and the lattices find its structs. */
+/* Returns the model's row in the table. The case, the set-up and the lattices index the model's structs by it. */
 int model_row(const Model *model);
-/* Whether this build has the model of that name. */
+/* Returns whether this build has a model of that name. */
 bool model_exists(const char *name);
 
-/* All keys of a case file: the flow's, with those of the models added. */
+/* Returns all keys of a case file: the flow's, with those of the models added. */
 const Key *case_keys(void);
 
-/* Claims a name for a field that outputs can ask for. It also names results, so it may not be one of Whorl's own. */
+/* Reserves a name for a field that outputs can ask for. The name also appears in results, so it is refused if Whorl or
+ * another field uses it. */
 bool case_claim_field_name(Case *c, const char *name, const Node *node, Error *error);
 
-/* Refuses what does not go with points that move through the grid. `key` is the top-level key that adds them. */
+/* Refuses the keys that do not work with particles or tracers. `key` is the top-level key that adds those. */
 bool case_admits_moving_points(const Case *c, const char *key, Error *error);

@@ -13,24 +13,24 @@ typedef struct Node {
   char *text;
   GPtrArray *children;
   struct Node *parent;
-  const char *file; /* interned; "--set" for an override, whose number is then the line */
+  const char *file; /* an interned string, or "--set" for an override; `line` then counts the overrides */
   int line;
-  bool is_default;
+  bool is_default; /* Whorl added this setting; the user did not give it */
 } Node;
 
 Node *node_create(NodeKind kind, const char *file, int line);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
-/* Takes the child over. One with a name replaces any other of that name. */
+/* Adds a child, which the parent then owns. A named child replaces any other of that name. */
 void node_put(Node *parent, const char *name, Node *child);
 void node_remove(Node *parent, const char *name);
-/* By a dotted path; NULL if it is not there. */
+/* Returns the setting at a dotted path below a node, or NULL if there is none. */
 Node *node_find(const Node *node, const char *path);
-/* Whether the user gave it. */
+/* Returns whether the setting at a dotted path exists and is not a default. */
 bool node_given(const Node *node, const char *path);
 
-/* Of a setting that is there. */
+/* Returns the text of a setting, which must exist. */
 static inline const char *node_text(const Node *node, const char *path) { return node_find(node, path)->text; }
 
 static inline bool node_names_file(const Node *node) {
@@ -41,13 +41,15 @@ static inline bool node_names_file(const Node *node) {
 static inline guint node_length(const Node *node) { return node->children->len; }
 static inline Node *node_child(const Node *node, guint index) { return node->children->pdata[index]; }
 
-/* "FILE:LINE: KEY: " and the message, for the setting at `path` below a node (or the node itself, for NULL). If that is
- * missing, the line is that of the nearest group around it. Always returns false. */
+/* Sets the error to "FILE:LINE: KEY: " and the message. KEY is the setting at `path` below the node, or the node itself
+ * if `path` is NULL. If that setting is missing, the line is that of the nearest group around it. Always returns
+ * false. */
 bool node_fail(const Node *node, const char *path, Error *error, const char *format, ...) G_GNUC_PRINTF(4, 5);
 
-/* The text of a case file that reads back as this tree. */
+/* Returns the text of a case file that reads back as this tree. The caller frees it. */
 char *node_print(const Node *root);
 
-/* Refuses the first of some KEYS that a group has, as not working with `what`. */
+/* Returns true if the group uses none of `keys`, a list made by KEYS(). Otherwise it refuses the first, as not working
+ * with `what`. A key that is 0, false or an empty group counts as unused. */
 bool group_lacks(const Node *group, const char *const *keys, const char *what, Error *error);
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -30,13 +30,15 @@ static bool knows_all_keys(const Node *group, const Key *keys, Error *error) {
   return true;
 }
 
-/* What decides which of a group's keys apply. */
+/* Returns the group's type or shape, which decides which of its keys apply. */
 static const char *kind_of(const Node *group) {
   const Node *type = node_find(group, "type"), *shape = node_find(group, "shape");
-  return type ? type->text : shape ? shape->text : node_find(group, "image") ? "image" : "stl";
+  if (type) return type->text;
+  if (shape) return shape->text;
+  return node_find(group, "image") ? "image" : "stl";
 }
 
-/* Puts an empty list at a member of a struct. The case frees it. */
+/* Stores a new, empty list in a member of a struct. The case frees the list. */
 static GPtrArray *create_list(Case *c, char *member) {
   GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(c->lists, list);
@@ -61,7 +63,7 @@ static bool read_named(Case *c, Node *group, const Key *key, GPtrArray *items, E
   return true;
 }
 
-/* Constants may use each other in any order, so each pass takes those that have become known. */
+/* Constants may use each other in any order, so each pass reads those whose inputs are now known. */
 static bool read_constants(Case *c, const Node *group, Error *error) {
   enum { MAX_CONSTANTS = 200 };
   if (node_length(group) > MAX_CONSTANTS)
@@ -149,7 +151,7 @@ static bool read_models(Case *c, Error *error) {
   return true;
 }
 
-/* Without a size, the body that holds the fluid tells. */
+/* Counts the entries of domain.size. Without that key, it looks at the origin or at the body that holds the fluid. */
 static int count_dimensions(const Node *root) {
   const Node *inside = node_find(root, "domain.fluid_inside"), *bodies = node_find(root, "bodies");
   const Node *body = inside && inside->text && bodies ? node_find(bodies, inside->text) : NULL;

@@ -2,9 +2,10 @@
 #pragma once
 #include "case/case.h"
 
-/* Reads a file and applies the KEY=VALUE overrides, which end with NULL and may be NULL. NULL on an error. */
+/* Reads a case file and applies the KEY=VALUE overrides. Their list ends with NULL, and may itself be NULL. Each
+ * function here returns a case that the caller frees, or NULL on an error. */
 Case *case_load(const char *path, char *const *overrides, Error *error);
-/* The same for text in memory, which messages call `name`. */
+/* Reads a case from text in memory, which messages call `name`. */
 Case *case_from_text(const char *name, const char *text, char *const *overrides, Error *error);
-/* The same for a file that has been read, whose tree it takes over. */
+/* Reads a case from a parsed tree, and takes ownership of the tree. */
 Case *case_from_tree(Node *root, char *const *overrides, Error *error);

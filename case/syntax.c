@@ -46,13 +46,15 @@ static bool add_included(Source *source, const char **at, Place place, int depth
   return true;
 }
 
-/* As in "scans\rock\"; a saved case's paths begin with a slash, and may hold any quote. */
+/* Returns whether a backslash before a quote ends a Windows folder, as in "scans\rock\", and so is not an escape. This
+ * never applies to a path that begins with a slash, because a saved case's paths do, and may contain any quote. */
 static bool ends_folder(const char *string, const char *backslash) {
   return string[1] != '/' && backslash[1] == '"' && strchr(";,}#\r\n", backslash[2 + strspn(backslash + 2, " \t")]);
 }
 
-/* The end of the comment or string that starts here: `at` itself if none does, and NULL if it never ends. */
-static const char *end_of_aside(const char *at) {
+/* Returns the end of the comment or string that starts at `at`. Returns `at` itself if none starts there, and NULL if
+ * it never ends. */
+static const char *end_of_comment_or_string(const char *at) {
   if (*at == '#' || g_str_has_prefix(at, "//")) return at + strcspn(at, "\n");
   if (*at == '/' && at[1] == '*') {
     const char *close = strstr(at + 2, "*/");
@@ -65,7 +67,8 @@ static const char *end_of_aside(const char *at) {
   return *at == '"' ? at + 1 : NULL;
 }
 
-/* Versions of libconfig differ in their escapes. Only those that path_from_case can undo are left to it. */
+/* Copies a string. Versions of libconfig differ in their escapes, so only those that path_from_case can undo are passed
+ * on. Any other backslash is doubled. */
 static void add_string(Source *source, const char *at, const char *end) {
   for (; at < end; at++) {
     g_string_append_c(source->text, *at);
@@ -73,11 +76,13 @@ static void add_string(Source *source, const char *at, const char *end) {
     const bool is_control = at[1] == 'x' && (at[2] == '0' || at[2] == '1') && g_ascii_isxdigit(at[3]) &&
                             !g_ascii_isupper(at[3]) && !g_str_has_prefix(at, "\\x00");
     const bool is_escape = at + 2 < end && (strchr("\\\"nrtf", at[1]) || is_control || g_str_has_prefix(at, "\\x7f"));
-    g_string_append_c(source->text, is_escape ? *++at : '\\');
+    if (is_escape) at++;
+    g_string_append_c(source->text, *at);
   }
 }
 
-/* A name or a number. libconfig wraps long integers, so they become reals; and its version 1.7 reads 010 as octal. */
+/* Copies a name or a number, and returns its end. Long integers become reals, because libconfig lets them overflow.
+ * Leading zeros are dropped, because version 1.7 reads 010 as octal. */
 static const char *add_word(Source *source, const char *at) {
   const char *end = at;
   while (g_ascii_isalnum(*end) || (*end && strchr("_.-+*", *end))) end++;
@@ -89,8 +94,8 @@ static const char *add_word(Source *source, const char *at) {
   return end;
 }
 
-/* In "(0,5, 1,5)" some commas sit between digits and others have a space: those are decimal commas. So is that of
- * "(0,01)". */
+/* Returns whether a list seems to use decimal commas. In "(0,5, 1,5)" the sign is that some commas sit between digits
+ * while others have a space. In "(0,01)" it is the leading zero. */
 static bool has_decimal_commas(const char *list) {
   bool tight = false, spaced = false;
   for (const char *at = list + 1; *at && !strchr("()[]{}\"#", *at); at++) {
@@ -102,7 +107,7 @@ static bool has_decimal_commas(const char *list) {
   return tight && spaced;
 }
 
-static bool add_mark(Source *source, const char *at, Place place, Error *error) {
+static bool add_punctuation(Source *source, const char *at, Place place, Error *error) {
   if (*at & 0x80)
     return fail_at(
         place, error,
@@ -125,22 +130,25 @@ static bool add_mark(Source *source, const char *at, Place place, Error *error) 
 static bool add_text(Source *source, const char *at, Place place, int depth, Error *error) {
   begin_line(source, place);
   while (*at && error_ok(error)) {
-    const char *end = end_of_aside(at);
+    const char *end = end_of_comment_or_string(at);
     if (!end)
       return fail_at(place, error,
                      *at == '"' ? "this string never ends; close it with \""
                                 : "this comment never ends; close it with */");
     if (*at == '"') add_string(source, at, end);
     if (end > at || *at == '\n') {
-      for (end = MAX(end, at + 1); at < end; at++)
-        if (*at == '\n') begin_line(source, (place.line++, place));
+      for (end = MAX(end, at + 1); at < end; at++) {
+        if (*at != '\n') continue;
+        place.line++;
+        begin_line(source, place);
+      }
       g_string_append_c(source->text, ' ');
     } else if (!g_ascii_strncasecmp(at, "@include", strlen("@include"))) {
       add_included(source, &at, place, depth, error);
     } else if (g_ascii_isalnum(*at) || strchr("_.-+*", *at)) {
       at = add_word(source, at);
     } else {
-      add_mark(source, at++, place, error);
+      add_punctuation(source, at++, place, error);
     }
   }
   return error_ok(error);
@@ -201,7 +209,7 @@ static const char *advice(const Source *source, const config_t *config) {
          "double quotes, vectors in ( ), and # before a comment";
 }
 
-/* libconfig compares each name with all before it in its group. */
+/* Limits the number of settings, because libconfig's time grows with the square of a group's size. */
 static bool is_too_long(const Source *source) {
   size_t settings = 0;
   for (const char *at = source->text->str; *at; at++) settings += *at == '=' || *at == ':';
@@ -262,12 +270,13 @@ Node *syntax_read_value(const char *text, const char *file, int line, Error *err
   return word;
 }
 
-static char *beside(const char *case_file, const char *name) {
+static char *path_beside(const char *case_file, const char *name) {
   g_autofree char *folder = g_path_get_dirname(case_file);
   return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
-/* A backslash parts folders. That of parts\rim.stl has been read as an escape, which is undone here. */
+/* Turns the backslashes of a Windows path into slashes. In parts\rim.stl, libconfig has read \r as an escape, which is
+ * undone here. */
 static char *with_slashes(const char *name) {
   static const char escapes[] = "\n\r\t\f", letters[] = "nrtf";
   GString *path = g_string_new("");
@@ -284,7 +293,7 @@ static char *with_slashes(const char *name) {
 }
 
 char *path_from_case(const char *case_file, const char *name) {
-  g_autofree char *as_given = beside(case_file, name), *respelt = with_slashes(name);
+  g_autofree char *as_given = path_beside(case_file, name), *respelt = with_slashes(name);
   if (g_file_test(as_given, G_FILE_TEST_EXISTS)) return g_steal_pointer(&as_given);
-  return beside(case_file, respelt);
+  return path_beside(case_file, respelt);
 }

@@ -129,7 +129,8 @@ static bool read_path(const Case *c, Node *node, const char **path, Error *error
   g_autofree char *given = node->text;
   g_autofree char *joined = path_from_case(g_str_equal(node->file, "--set") ? c->root->file : node->file, given);
   char *resolved = realpath(joined, NULL);
-  *path = node->text = resolved ? resolved : g_canonicalize_filename(joined, NULL);
+  node->text = resolved ? resolved : g_canonicalize_filename(joined, NULL);
+  *path = node->text;
   return resolved || !g_regex_match_simple("^[A-Za-z]:[\\\\/[:cntrl:]]", given, G_REGEX_RAW, 0) ||
          node_fail(node, NULL, error, "%.2s is a drive of Windows; give the path from the case file's folder", given);
 }

@@ -16,13 +16,19 @@ void signal_free(Signal *signal) {
   formula_free(signal->flow_rate);
 }
 
-/* From the last knot it goes on to the first of the next cycle. */
+/* Interpolates the table linearly. After the last knot, it interpolates towards the first knot of the next cycle. */
 static double interpolate(const Waveform *waveform, double time) {
   const double(*knots)[2] = (const double(*)[2])(void *)waveform->knots->data;
   const guint count = waveform->knots->len / 2;
   time -= waveform->period * floor((time - knots[0][0]) / waveform->period);
-  guint low = 0;
-  for (guint high = count; high - low > 1;) *(knots[(low + high) / 2][0] <= time ? &low : &high) = (low + high) / 2;
+  guint low = 0, high = count;
+  while (high - low > 1) {
+    const guint middle = (low + high) / 2;
+    if (knots[middle][0] <= time)
+      low = middle;
+    else
+      high = middle;
+  }
   const double *next = knots[(low + 1) % count], span = next[0] + (low + 1 == count) * waveform->period - knots[low][0];
   return knots[low][1] + (span > 0 ? (time - knots[low][0]) / span * (next[1] - knots[low][1]) : 0);
 }
@@ -37,8 +43,8 @@ double signal_at(const Signal *signal, double time) {
   return waveform && waveform->knots ? factor * interpolate(waveform, time) : factor;
 }
 
-/* The first row of SimVascular's .flow files counts the rows and the Fourier modes. It is no time, since the next is
- * earlier. */
+/* Drops the first row of a SimVascular .flow file, which counts the rows and the Fourier modes. That row cannot hold a
+ * time, because the next row's time would be earlier. */
 static bool drop_counts(Table *table, const char *path, Error *error) {
   const double rows = table_at(table, 0, 0), modes = table_at(table, 0, 1);
   if (table->lines->len < 2 || rows < 2 || rows != round(rows) || modes != round(modes) || table_at(table, 1, 0) > rows)
@@ -54,7 +60,7 @@ static bool drop_counts(Table *table, const char *path, Error *error) {
                    g_array_index(table->lines, int, 0), rows, table->lines->len - 1);
 }
 
-/* Leaves the time in s and the factor. */
+/* Reduces the table to two columns: the time in s, and the factor. */
 static bool take_columns(Table *table, const char *path, Error *error) {
   columns_drop_index(table);
   if (table->columns != 2)
@@ -99,7 +105,7 @@ static bool read_knots(Boundary *b, Error *error) {
                    span);
 }
 
-/* How far a signal is from repeating after a time: 0 if it does, and about 1 if it is nothing like it. */
+/* Returns how far a signal is from repeating after `period`: 0 if it repeats, and about 1 if it is nowhere near. */
 static double mismatch(const Signal *signal, double period) {
   double change = 0, least = INFINITY, most = -INFINITY;
   for (int i = 0; i < SAMPLING_POINTS; i++) {
@@ -111,7 +117,8 @@ static double mismatch(const Signal *signal, double period) {
   return most - least > 1e-9 * fabs(most) && isfinite(change) ? change / (most - least) : 1;
 }
 
-/* The shortest between two times, or 0. Each dip of the mismatch is narrowed by thirds. */
+/* Returns the signal's shortest period between `shortest` and `longest`, in s, or 0 if it has none. It scans the trial
+ * periods, and refines each local minimum of the mismatch by ternary search. */
 static double find_period(const Boundary *b, double shortest, double longest) {
   const double ratio = 1.004;
   g_auto(Signal) signal = signal_create(b);
