@@ -9,17 +9,17 @@ static Spread merge(Spread a, Spread b) {
                   vec_add(a.points, b.points)};
 }
 
-/* Of a scalar, or of a vector's length, over a face or the whole domain. A boundary's own value has its waveform.
- * A field with the given gradient is taken off a scalar. */
+/* Samples a scalar, or a vector's length, over one face or the whole domain. A boundary's own velocity or pressure is
+ * multiplied by its waveform. A linear field with the given gradient is subtracted from a scalar. */
 static Spread sample_on(const Case *c, const Boundary *b, const Expression *expressions, int components,
                         const Expression *where, int face, double end_time, Vec gradient) {
-  const bool waves =
+  const bool has_waveform =
       b && !b->has_flow_rate && boundary_has_signal(b) && (expressions == b->velocity || expressions == &b->pressure);
-  g_auto(Signal) signal = signal_create(waves ? b : NULL);
+  g_auto(Signal) signal = signal_create(has_waveform ? b : NULL);
   static const Expression everywhere = {.value = 1};
   g_autoptr(Formula) patch = formula_create(where ? where : &everywhere);
   Formula *formulas[3];
-  unsigned uses = (where ? where->uses : 0) | (waves ? USES_T : 0) | (vec_length(gradient) > 0 ? USES_SPACE : 0);
+  unsigned uses = (where ? where->uses : 0) | (has_waveform ? USES_T : 0) | (vec_length(gradient) > 0 ? USES_SPACE : 0);
   for (int k = 0; k < components; k++) {
     formulas[k] = formula_create(&expressions[k]);
     uses |= expressions[k].uses;
@@ -33,7 +33,7 @@ static Spread sample_on(const Case *c, const Boundary *b, const Expression *expr
       point.at[a] += c->domain.size.at[a] * (face >= 0 && face / 2 == a ? face % 2 : (rest % SAMPLES + 0.5) / SAMPLES);
     if (formula_value(patch, point, 0) == 0) continue;
     const int moment = i / points;
-    const double time = end_time * fmod(moment * 0.6180339887, 1); /* in step with no round period */
+    const double time = end_time * fmod(moment * 0.6180339887, 1); /* the golden ratio avoids aliasing */
     Vec value = vec(0, 0, 0);
     for (int k = 0; k < components; k++)
       value.at[k] = formula_value(formulas[k], point, time) * signal_at(&signal, time);
@@ -50,7 +50,7 @@ static Spread sample(const Case *c, const Expression *expressions, int component
 
 static Spread sample_boundary(const Case *c, const Boundary *b, const Expression *expressions, int components,
                               double end_time, Vec gradient) {
-  if (!b->faces) { /* the formula need only hold on its opening */
+  if (!b->faces) { /* the formula need only be valid on its opening */
     Case around = *c;
     around.domain.origin = b->near;
     around.domain.size = vec(0, 0, 0);
@@ -70,12 +70,12 @@ static Spread sample_boundary(const Case *c, const Boundary *b, const Expression
   return all;
 }
 
-static void consider(Extreme *extreme, Spread spread, double level, const Node *node) {
+static void update_extreme(Extreme *extreme, Spread spread, double level, const Node *node) {
   const double farthest = MAX(spread.most - level, level - spread.least);
   if (spread.count && node && farthest > extreme->value) *extreme = (Extreme){farthest, node};
 }
 
-/* The mean pressure that the outlets hold on a face at the start. NaN if it has none. */
+/* Returns the mean pressure that the outlets hold on a face at the start, or NaN if the face has no outlet. */
 static double pressure_on(const Case *c, int face) {
   Spread all = {INFINITY, -INFINITY};
   for (guint i = 0; i < c->boundaries->len; i++) {
@@ -87,8 +87,9 @@ static double pressure_on(const Case *c, int face) {
   return all.count ? spread_mean(all) : NAN;
 }
 
-/* A uniform force is the gradient of a pressure along any axis that is not periodic. Between two outlets, only as much
- * is taken as their pressures hold; the rest drives the flow. */
+/* Returns the pressure gradient that balances the uniform force, in Pa/m. A pressure can do so along any axis that is
+ * not periodic. Between two outlets, it balances only as much as their pressures differ; the rest of the force drives
+ * the flow. */
 static Vec hydrostatic_gradient(const Case *c) {
   Vec gradient = vec(0, 0, 0);
   for (int a = 0; a < c->dimensions && !case_measures_permeability(c) && !c->found.began_in_format_1; a++) {
@@ -104,13 +105,16 @@ static Spread sample_initial_pressure(const Case *c, Vec gradient) {
   return sample_on(c, NULL, &c->initial.pressure, 1, NULL, WHOLE_DOMAIN, 0, gradient);
 }
 
+/* Returns the part of the hydrostatic gradient that the user's initial pressure already includes. It is taken to be
+ * included if subtracting it makes that pressure more uniform. */
 static Vec initial_gradient(const Case *c, Vec hydrostatic) {
   for (int a = 0; a < 3; a++) hydrostatic.at[a] *= c->initial.pressure.uses >> a & 1;
   const Spread with = sample_initial_pressure(c, vec(0, 0, 0)), without = sample_initial_pressure(c, hydrostatic);
   return without.most - without.least < with.most - with.least ? hydrostatic : vec(0, 0, 0);
 }
 
-/* The hydrostatic pressure counts from the lowest outlet, or from a Windkessel, or from the middle of the box. */
+/* Chooses the pressure level, and the datum at which the hydrostatic pressure is 0. The datum is the outlet with the
+ * lowest pressure, or else a Windkessel, or else the middle of the domain. */
 static void choose_level(CaseRanges *ranges, const Case *c) {
   double lowest = INFINITY;
   ranges->datum = vec_along(c->domain.origin, c->domain.size, 0.5);
@@ -136,24 +140,26 @@ CaseRanges case_ranges(const Case *c, double end_time) {
                        .hydrostatic = hydrostatic_gradient(c)};
   ranges.initial_gradient = initial_gradient(c, ranges.hydrostatic);
   choose_level(&ranges, c);
-  consider(&ranges.speed, sample(c, c->initial.velocity, 3, 0), 0, node_find(c->root, "initial.velocity"));
-  consider(&ranges.pressure_offset, sample_initial_pressure(c, ranges.initial_gradient),
-           ranges.pressure_level - vec_dot(ranges.initial_gradient, ranges.datum),
-           node_find(c->root, "initial.pressure"));
+  update_extreme(&ranges.speed, sample(c, c->initial.velocity, 3, 0), 0, node_find(c->root, "initial.velocity"));
+  update_extreme(&ranges.pressure_offset, sample_initial_pressure(c, ranges.initial_gradient),
+                 ranges.pressure_level - vec_dot(ranges.initial_gradient, ranges.datum),
+                 node_find(c->root, "initial.pressure"));
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
-    consider(&ranges.speed, sample_boundary(c, b, b->velocity, 3, end_time, vec(0, 0, 0)), 0,
-             node_find(b->is.node, "velocity"));
+    update_extreme(&ranges.speed, sample_boundary(c, b, b->velocity, 3, end_time, vec(0, 0, 0)), 0,
+                   node_find(b->is.node, "velocity"));
     if (b->type == BOUNDARY_PRESSURE)
-      consider(&ranges.pressure_offset, sample_boundary(c, b, &b->pressure, 1, end_time, ranges.hydrostatic),
-               ranges.pressure_level - vec_dot(ranges.hydrostatic, ranges.datum), node_find(b->is.node, "pressure"));
+      update_extreme(&ranges.pressure_offset, sample_boundary(c, b, &b->pressure, 1, end_time, ranges.hydrostatic),
+                     ranges.pressure_level - vec_dot(ranges.hydrostatic, ranges.datum),
+                     node_find(b->is.node, "pressure"));
   }
   const double held = vec_length(c->mean_velocity);
-  consider(&ranges.speed, (Spread){held, held, held, 1}, 0, node_find(c->root, "drive.mean_velocity"));
+  update_extreme(&ranges.speed, (Spread){held, held, held, 1}, 0, node_find(c->root, "drive.mean_velocity"));
   for (guint i = 0; i < c->bodies->len; i++) {
     const Body *body = case_body(c, i);
-    const double rim = fabs(body->spin.rate) * body->radius * body->scale.at[0];
-    consider(&ranges.speed, (Spread){rim, rim, rim, 1}, 0, node_find(body->is.node, "spin.rate"));
+    const double surface_speed = fabs(body->spin.rate) * body->radius * body->scale.at[0];
+    update_extreme(&ranges.speed, (Spread){surface_speed, surface_speed, surface_speed, 1}, 0,
+                   node_find(body->is.node, "spin.rate"));
   }
   return ranges;
 }
@@ -164,7 +170,7 @@ Vec boundary_centre(const Case *c, const Boundary *b) {
   return vec_scale(spread.points, 1.0 / spread.count);
 }
 
-/* A point of the boundary that lies on no line of symmetry, where a formula might vanish. */
+/* Returns a point of the boundary that avoids its lines of symmetry, where a formula might vanish. */
 static Vec point_on(const Case *c, const Boundary *b) {
   if (!b->faces) return b->near;
   const int face = __builtin_ctz(b->faces);
@@ -173,7 +179,9 @@ static Vec point_on(const Case *c, const Boundary *b) {
   return point;
 }
 
-/* The times grow by 1% each, to a hundred crossings. A swing below the least hardly shows. */
+/* Returns the period of a sine that has a formula's swing and steepest slope, in s. The sampled times grow by 1% each,
+ * up to 100 flow-through times. A swing is counted as at least `least_swing`, because a smaller one hardly affects the
+ * flow. */
 static double period_of(const Case *c, const Expression *expression, Vec point, double least_swing) {
   enum { MOMENTS = 925 };
   if (!(expression->uses & USES_T)) return INFINITY;

@@ -11,7 +11,7 @@ static Dynamics dynamics_with(double tau, int collision) {
 
 int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numerics *n) {
   table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = table[DYNAMICS_WALL_LAYER] = dynamics_with(n->tau, n->collision);
-  /* The viscosity rises as the square of the depth, to where a cell's Reynolds number is a half. */
+  /* In a sponge the viscosity rises as the square of the depth, until the cell Reynolds number is 1/2. */
   const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->lattice_velocity));
   const int in_sponge = collision_keeps_moments(n->collision) ? n->collision : COLLISION_regularized;
   for (int layer = 0; layer < SPONGE_LAYERS; layer++) {
@@ -28,7 +28,8 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
   return features;
 }
 
-/* The stress is P = tau gamma sqrt(2) / 3, which rises with the shear rate gamma, so halving finds it. */
+/* The stress is P = tau gamma sqrt(2) / 3. It rises with the shear rate gamma, so bisection finds the rate for each
+ * knot's stress. */
 const float *dynamics_upload_rheology(const Case *c, const Numerics *n, Device *device) {
   if (!case_has_rheology(c)) return NULL;
   const double to_tau = (n->tau - 0.5) / c->fluid.dynamic_viscosity;
@@ -39,14 +40,17 @@ const float *dynamics_upload_rheology(const Case *c, const Numerics *n, Device *
     for (int round = 0; round < 40; round++) {
       const double rate = sqrt(low * high);
       tau = 0.5 + to_tau * carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, rate / n->units.time_step);
-      *(rate * tau < product ? &low : &high) = rate;
+      if (rate * tau < product)
+        low = rate;
+      else
+        high = rate;
     }
     table[knot] = (float)(tau - n->tau);
   }
   return device_upload(device, table, sizeof table);
 }
 
-/* Visits the cells whose local coordinate along an axis is `at`. */
+/* Applies `change` to the mask of each fluid cell whose local coordinate along an axis is `at`. */
 static void for_layer(Voxels *voxels, int axis, int at, bool with_halo, uint8_t (*change)(uint8_t mask, int value),
                       int value) {
   const Block *block = &voxels->block;
@@ -63,6 +67,7 @@ static void for_layer(Voxels *voxels, int axis, int at, bool with_halo, uint8_t 
       }
 }
 
+/* Raises a mask's dynamics, so that the more viscous layer wins where sponges overlap. */
 static uint8_t deepen(uint8_t mask, int dynamics) {
   return (uint8_t)((mask & ~MASK_DYNAMICS) | MAX(mask & MASK_DYNAMICS, dynamics));
 }
@@ -85,7 +90,8 @@ void dynamics_mark_sponges(Voxels *voxels, const Case *c, double spacing) {
     }
 }
 
-/* Fluid that is drawn out of the corners of a staircase feeds an oscillation there, unless it is viscous. */
+/* An outflow that is imposed on a staircase of cells feeds an oscillation in its corners, unless the fluid there is
+ * viscous. */
 void dynamics_mark_outflow(Voxels *voxels, const Opening *opening) {
   const Block *block = &voxels->block;
   const double depth = 1.5;
@@ -151,8 +157,9 @@ bool is_border_cell(const Block *block, uint32_t cell) {
   return false;
 }
 
-/* What bounces by itself changes its column from step to step, so no exchange can fetch it. Mirrors and outlets fetch
- * from their own cell, or from the next one on their face. */
+/* A population that the sweep bounces changes its column from step to step, so no exchange can fetch it. Slip and
+ * pressure links fetch from their own cell, or from the next one on their face. The links of such cells are therefore
+ * not left to the sweep. */
 void dynamics_mark_swept(Voxels *voxels, const Case *c) {
   const Block *block = &voxels->block;
   unsigned faces = case_measures_permeability(c) ? 3U << 2 * c->sample.axis : 0;
@@ -164,10 +171,11 @@ void dynamics_mark_swept(Voxels *voxels, const Case *c) {
     Link *first = voxels->links + voxels->cells[i].first_link, *end = first + count_bits(voxels->cells[i].cut);
     int at[3];
     block_coordinates(block, first->cell, at);
-    bool lends = false;
+    bool is_fetched = false;
     for (int face = 0; face < 6; face++)
-      lends |= faces >> face & 1 && block_global_coordinate(block, face / 2, at[face / 2] + (face % 2 ? 1 : -1)) < 0;
-    for (const Link *link = first; link < end; link++) lends |= link->rule != RULE_WALL;
-    for (Link *link = first; link < end; link++) link->swept = !lends && link_is_plain(link);
+      is_fetched |=
+          faces >> face & 1 && block_global_coordinate(block, face / 2, at[face / 2] + (face % 2 ? 1 : -1)) < 0;
+    for (const Link *link = first; link < end; link++) is_fetched |= link->rule != RULE_WALL;
+    for (Link *link = first; link < end; link++) link->swept = !is_fetched && link_is_plain(link);
   }
 }

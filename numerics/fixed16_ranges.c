@@ -1,7 +1,7 @@
 #include "numerics/fixed16_ranges.h"
 
-/* What the density may have to hold: the sound of a sudden start, the viscous peak in the corner of a moving wall, the
- * imposed pressures, and the friction along a pipe as wide as the reference length. */
+/* Returns the greatest excess density to expect. It adds up the sound wave of a sudden start, the viscous peak in the
+ * corner of a moving wall, the imposed pressures, and the friction along a pipe as wide as the reference length. */
 static double density_range(const Numerics *n, const Case *c) {
   const double u = n->peak_speed, nu = (n->tau - 0.5) / 3, width = c->reference.length / n->units.spacing;
   const double range = 2 * u + 6 * nu * u + 1.5 * n->peak_excess;

@@ -1,7 +1,8 @@
+/* Chooses the number ranges of 16-bit fixed-point storage. */
 #pragma once
 #include "numerics/numerics.h"
 
-/* The 16-bit ranges for a case, with warnings where their steps are too coarse for it. */
+/* Returns the ranges for a case, and warns if their steps are too coarse for it. */
 FixedGrid fixed_grid_choose(const Numerics *numerics, const Case *c, GPtrArray *warnings);
-/* Works out the rest from the steps. */
+/* Derives the inverse steps, the ranges and the decoding offsets from `step`. */
 void fixed_grid_complete(FixedGrid *grid);

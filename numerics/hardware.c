@@ -6,7 +6,7 @@
 #include "lattice/device.h"
 #include "numerics/threads.h"
 
-/* What CUDA may take later, for kernels and their stacks. */
+/* The memory that CUDA may take later, for kernels and their stacks. */
 #define KERNEL_BYTES 3e8
 
 const Backend *hardware_cuda(void) {
@@ -52,7 +52,7 @@ static bool choose_gpu(Hardware *h, const World *world, int devices, bool only_p
   if (!only_planning) {
     h->backend->select(h->device);
     h->backend->free_memory();
-    world_any(world, false); /* all the ranks on the card have opened it */
+    world_any(world, false); /* a barrier: every rank on the card has now opened it */
     room = (double)h->backend->free_memory();
   }
   h->memory = (size_t)MAX(0, room / h->sharers - KERNEL_BYTES);

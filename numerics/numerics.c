@@ -9,20 +9,21 @@
 
 #define MAX_AXIS_CELLS 1e6
 #define MAX_HISTORY_ROWS 1e6
-/* A shorter time step mends a speed up to this. Beyond it, the speed or the reference is in the wrong unit. */
+/* A shorter time step can cope with a Mach number or an excess density up to these. Beyond them, the value or the
+ * reference is taken to be in the wrong unit. */
 #define MOST_PLAUSIBLE_MACH 100
 #define MOST_PLAUSIBLE_EXCESS 1000
 /* Above this cell Reynolds number D3Q19 is barely stable. */
 #define D3Q19_CELL_REYNOLDS 30
-/* Where the viscous sublayer meets the logarithmic one. */
+/* The y+ at which the viscous sublayer meets the logarithmic layer. */
 #define SUBLAYER_Y_PLUS 11
-/* Below this, the flow in a pipe is laminar, and so is the layer on any body. */
+/* Below this Reynolds number, the flow in a pipe is laminar, and so is the boundary layer on any body. */
 #define LAMINAR_REYNOLDS 2300
 #define LEAST_MODELLED_Y_PLUS 1
 #define MOST_ROUGHNESS 0.3 /* in cells: beyond it the first cell is among the roughness elements */
 #define MOST_REFINED_ODD_TAU 8
-/* Below this share of fluid, sparse storage is the fastest. The walls of an image cost it nothing, and the others much.
- */
+/* Sparse storage is the fastest below these shares of fluid cells. The limit is higher with a voxel image, whose walls
+ * cost sparse storage nothing but slow the other storages a lot. */
 #define SPARSE_SHARE 0.3
 #define SPARSE_SHARE_WITH_IMAGE 0.8
 enum { CYCLE_ROWS = 200, PERMEABILITY_ROW_STEPS = 50 };
@@ -102,7 +103,7 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
                      "this takes %.3g steps, and the limit is 1e12; end sooner, or give a larger spacing", steps);
   n->steps = (int64_t)steps;
   n->ramp_steps = c->time.ramp / dt;
-  /* In creeping flow, momentum diffuses across sooner than it is carried. */
+  /* In creeping flow, momentum diffuses across the reference length sooner than the flow carries it. */
   const bool creeps = n->reynolds < 1 && !c->needs.flow_through_time && !case_measures_permeability(c);
   n->flow_through_time = MAX(1, c->reference.length / c->reference.velocity / dt * (creeps ? n->reynolds : 1));
   n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt)
@@ -123,7 +124,7 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   if (case_measures_permeability(c))
     n->history_every = MAX(MAX(PERMEABILITY_ROW_STEPS, n->cells[c->sample.axis] / 2), ceil(steps / 1e5));
   if (node_given(c->root, "time.history_every")) n->history_every = MAX(1, c->time.history_every / dt);
-  /* The row that begins the last cycle repeats the one that ends it. */
+  /* The first row of the last cycle repeats its last row, so the average starts just after it. */
   if (by_cycles && !node_given(c->root, "time.average_from"))
     n->average_from = (int64_t)MIN(steps, steps - cycle + n->history_every / 2 + 0.5);
   if (steps / n->history_every > MAX_HISTORY_ROWS)
@@ -184,10 +185,11 @@ static bool is_laminar_duct(const Numerics *n, const Case *c) {
          (!case_is_closed(c) || vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0);
 }
 
-static bool choose_model(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
+static bool choose_stencil_and_collision(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
   static const int directions[] = {9, 19, 27};
   const double cell_reynolds = c->reference.velocity * c->domain.spacing / c->fluid.kinematic_viscosity;
-  int stencil = c->dimensions == 2 ? 0 : cell_reynolds > D3Q19_CELL_REYNOLDS && !is_laminar_duct(n, c) ? 2 : 1;
+  int stencil = 0; /* an index into `directions` and stencil_names */
+  if (c->dimensions != 2) stencil = cell_reynolds > D3Q19_CELL_REYNOLDS && !is_laminar_duct(n, c) ? 2 : 1;
   if (node_given(c->root, "numerics.stencil"))
     stencil = c->numerics.stencil;
   else if (c->dimensions == 3 && node_given(c->root, "numerics.collision") &&
@@ -230,7 +232,8 @@ static bool models_a_wall(const Numerics *n, const Case *c) {
   return any;
 }
 
-/* QR leaves a laminar shear flow alone. A modelled wall needs the mixing that Smagorinsky's model has in any shear. */
+/* The QR model vanishes in laminar shear. A modelled wall needs mixing in any shear, which Smagorinsky's model
+ * gives. */
 static void choose_turbulence(Numerics *n, Case *c, GPtrArray *reasons) {
   if (node_given(c->root, "numerics.turbulence")) return;
   if (n->turbulence && (models_a_wall(n, c) || node_given(c->root, "numerics.cs")))
@@ -241,7 +244,7 @@ static void choose_turbulence(Numerics *n, Case *c, GPtrArray *reasons) {
            n->turbulence == TURBULENCE_QR ? "; this one vanishes in laminar shear" : "");
 }
 
-static void doubt_law(const Numerics *n, const Node *node, WallLaw law, GPtrArray *warnings) {
+static void warn_of_wall_law(const Numerics *n, const Node *node, WallLaw law, GPtrArray *warnings) {
   const double roughness = law.roughness / n->units.spacing;
   if (roughness > MOST_ROUGHNESS)
     add_line(warnings,
@@ -255,9 +258,9 @@ static void doubt_law(const Numerics *n, const Node *node, WallLaw law, GPtrArra
              node->name, n->y_plus, roughness > 0 ? "roughness" : "wall_model");
 }
 
-static bool check_law(const Numerics *n, const Case *c, const Node *node, WallLaw law, GPtrArray *warnings,
-                      Error *error) {
-  doubt_law(n, node, law, warnings);
+static bool check_wall_law(const Numerics *n, const Case *c, const Node *node, WallLaw law, GPtrArray *warnings,
+                           Error *error) {
+  warn_of_wall_law(n, node, law, warnings);
   if (law.roughness > 0 && node_given(node, "wall_model") && !law.modelled)
     return node_fail(node, "roughness", error,
                      "this acts through the wall model, which is off here; remove one of them");
@@ -270,7 +273,8 @@ static bool check_law(const Numerics *n, const Case *c, const Node *node, WallLa
                    collision_names[n->collision]);
 }
 
-/* The friction of a flat plate is Blasius's while that is the larger, and then the one-seventh power law. */
+/* Estimates y+ and decides on the wall model. The friction coefficient is that of a flat plate: the larger of Blasius's
+ * and the one-seventh power law's. */
 static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   const double friction = MAX(0.664 / sqrt(n->reynolds), 0.026 / pow(n->reynolds, 1.0 / 7));
   n->y_plus = 0.5 * c->domain.spacing * c->reference.velocity * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
@@ -283,18 +287,20 @@ static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
     add_line(reasons, "%s: y+ is expected to be %.3g, and above %d the first cell misses the viscous sublayer",
              n->wall_model ? "wall model" : "no wall model", n->y_plus, SUBLAYER_Y_PLUS);
   case_note_default(c, "numerics.wall_model", "%s", n->wall_model ? "true" : "false");
-  check_law(n, c, node_find(c->root, "numerics"), (WallLaw){n->wall_model, 0}, warnings, error);
+  check_wall_law(n, c, node_find(c->root, "numerics"), (WallLaw){n->wall_model, 0}, warnings, error);
   for (guint i = 0; i < c->boundaries->len; i++)
-    check_law(n, c, case_boundary(c, i)->is.node, case_boundary(c, i)->law, warnings, error);
+    check_wall_law(n, c, case_boundary(c, i)->is.node, case_boundary(c, i)->law, warnings, error);
   for (guint i = 0; i < c->bodies->len; i++)
-    check_law(n, c, case_body(c, i)->is.node, case_body(c, i)->law, warnings, error);
+    check_wall_law(n, c, case_body(c, i)->is.node, case_body(c, i)->law, warnings, error);
   return error_ok(error);
 }
 
 static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, Error *error) {
-  /* In smooth flow, fp32 rounds a push below a hundred of its steps the same way each time. */
+  /* In smooth flow, a force below about 100 units of fp32's last place is rounded the same way in every step, which
+   * biases it. */
   const double width = c->reference.length / c->domain.spacing;
-  const double to_hold = 4 * (n->tau - 0.5) * vec_length(n->mean_velocity) / (width * width); /* as in a slit */
+  /* The force that a slit needs. */
+  const double to_hold = 4 * (n->tau - 0.5) * vec_length(n->mean_velocity) / (width * width);
   const double push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]) + to_hold;
   const bool wants_moments = node_given(c->root, "numerics.storage") ? c->numerics.storage == STORAGE_MOMENTS
                                                                      : node_given(c->root, "numerics.buffers");
@@ -365,7 +371,8 @@ static void check_steady(const Numerics *n, const Case *c, GPtrArray *warnings) 
              c->sample.tolerance, precision_names[precision]);
 }
 
-/* The odd part of TRT's populations is then barely damped, and an interface feeds it. */
+/* With a long second relaxation time, the odd part of TRT's populations is barely damped, and the interface between
+ * levels feeds it. */
 static void check_refined_trt(const Numerics *n, const Case *c, GPtrArray *warnings) {
   const double odd_tau = 0.5 + c->numerics.magic / (n->tau - 0.5);
   if (c->finest_level && n->collision == COLLISION_trt && odd_tau > MOST_REFINED_ODD_TAU)
@@ -385,16 +392,17 @@ static void check_spinning_trt(const Numerics *n, const Case *c, GPtrArray *warn
                case_body(c, i)->is.name, cell_reynolds);
 }
 
-/* A saved case gives every default. */
-static bool leaves_default(const char *name, double value) {
+/* Returns whether a key of `numerics` differs from its default. node_given cannot tell, because a saved case spells out
+ * every default. */
+static bool differs_from_default(const char *name, double value) {
   return value != g_ascii_strtod(key_find(key_find(case_keys(), "numerics")->members, name)->fallback, NULL);
 }
 
-static void check_idle_keys(const Numerics *n, const Case *c, GPtrArray *warnings) {
-  if (leaves_default("magic", c->numerics.magic) && n->collision != COLLISION_trt)
+static void check_unused_keys(const Numerics *n, const Case *c, GPtrArray *warnings) {
+  if (differs_from_default("magic", c->numerics.magic) && n->collision != COLLISION_trt)
     add_line(warnings, "numerics.magic does nothing with %s; remove it, or set numerics.collision = \"trt\"",
              collision_names[n->collision]);
-  if (leaves_default("cs", c->numerics.cs) && n->turbulence != TURBULENCE_SMAGORINSKY)
+  if (differs_from_default("cs", c->numerics.cs) && n->turbulence != TURBULENCE_SMAGORINSKY)
     add_line(warnings, "numerics.cs does nothing here; remove it, or set numerics.turbulence = \"smagorinsky\"");
 }
 
@@ -402,14 +410,14 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error)) return false;
   choose_units(n, c, reasons);
-  if (!choose_times(n, c, warnings, error) || !choose_model(n, c, reasons, error) ||
+  if (!choose_times(n, c, warnings, error) || !choose_stencil_and_collision(n, c, reasons, error) ||
       !choose_walls(n, c, reasons, warnings, error) || !choose_storage(n, c, on_gpu, reasons, error))
     return false;
   choose_turbulence(n, c, reasons);
   check_steady(n, c, warnings);
   check_refined_trt(n, c, warnings);
   check_spinning_trt(n, c, warnings);
-  check_idle_keys(n, c, warnings);
+  check_unused_keys(n, c, warnings);
   if (!check_speeds(n, c, warnings, error)) return false;
   FOR_EACH_MODEL(row)
     if (models[row]->choose && !models[row]->choose(c, n, reasons, warnings, error)) return false;

@@ -6,7 +6,7 @@
 
 #include "cpu/cores.h"
 
-/* On each core of this machine. */
+/* Counts, for each core of this machine, the ranks that may run on it. */
 static void count_ranks(const World *world, const Cores *own, int ranks[MOST_CORES]) {
   g_autofree Cores *all = world_all_gather_on_node(world, own, sizeof *own);
   for (int core = 0; core < MOST_CORES; core++) {
@@ -15,7 +15,8 @@ static void count_ranks(const World *world, const Cores *own, int ranks[MOST_COR
   }
 }
 
-/* Version 4 passes its options on in the environment. Version 5 has them only on its command line. */
+/* Returns whether the user gave mpirun a binding option. Open MPI 4 passes its options on in the environment. Version 5
+ * has them only on mpirun's command line. */
 static bool was_bound_on_request(void) {
   g_auto(GStrv) names = g_listenv();
   for (char **name = names; *name; name++)

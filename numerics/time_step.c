@@ -2,11 +2,11 @@
 
 #include "numerics/case_ranges.h"
 
-/* How many times shorter than the reference velocity's a step may become, for each reason that has no end of its own.
- */
+/* The greatest factor by which each of these causes may shorten the time step. They have no natural bound. */
 enum { MOST_FOR_FORMULAS = 8, MOST_FOR_PRESSURE = 100, MOST_FOR_SPEED = 525 };
 
-/* A pulse swells by (omega L / c)^2 / 2 on its way through a vessel. This keeps that near 0.5%. */
+/* The amplitude of a pulse grows by (omega L / c)^2 / 2 on its way through a vessel. Returns the time step that holds
+ * this error near 0.5%. */
 static double step_for_period(double period, const int cells[3]) {
   return period / (60 * sqrt(3) * MAX(cells[0], MAX(cells[1], cells[2])));
 }
@@ -19,7 +19,7 @@ static double shortest_waveform(const Case *c) {
   return period;
 }
 
-/* From the fluid and the scales that the case gives. */
+/* Returns the limit that follows from the fluid's properties and the reference scales. */
 static StepLimit limit_by_scales(const Case *c, const int cells[3], double at_tau_one) {
   const double nu = c->fluid.kinematic_viscosity, diffusivity = c->needs.diffusivity;
   StepLimit limit = {DEFAULT_LATTICE_VELOCITY * c->domain.spacing / c->reference.velocity,
@@ -35,7 +35,8 @@ static StepLimit limit_by_scales(const Case *c, const int cells[3], double at_ta
   return limit;
 }
 
-/* From what the case imposes. Only its first cycle or crossing counts, so that the step does not depend on the end. */
+/* Returns the limit that follows from the imposed speeds and pressures. Only the first cycle or flow-through time
+ * counts, so that the step does not depend on when the run ends. */
 static StepLimit limit_by_boundaries(const Case *c, const int cells[3], double longest) {
   const double dx = c->domain.spacing;
   const CaseRanges ranges = case_ranges(c, c->period > 0 ? c->period : c->reference.length / c->reference.velocity);
@@ -63,7 +64,7 @@ double time_step_choose(Case *c, const int cells[3], GPtrArray *reasons) {
   const double most_tau = 0.5 + ldexp(0.5, -c->finest_level), at_tau_one = (most_tau - 0.5) * dx * dx / (3 * nu);
   StepLimit limit = limit_by_scales(c, cells, at_tau_one), further = limit_by_boundaries(c, cells, limit.step);
   if (c->found.time_step > 0) step_limit_lower(&further, c->found.time_step, c->found.reason);
-  /* In quarters of an octave, so that a small change of the case seldom changes the step. */
+  /* The step shrinks in quarters of an octave, so that a small change of the case seldom changes it. */
   if (further.reason)
     limit = (StepLimit){limit.step * exp2(-0.25 * ceil(4 * log2(limit.step / further.step) - 1e-6)), further.reason};
   add_line(reasons, "time step: %s", limit.reason);
@@ -90,9 +91,10 @@ void time_step_limit(Case *c, double limit, const char *format, ...) {
   c->found.time_step = limit;
 }
 
-/* Past this many, or once a shorter step has twice not put the trouble off, the cause is not the step. */
+/* A run begins again at most this often. From the third restart on, it also gives up if the shorter step did not delay
+ * the trouble. The time step is then not the cause. */
 enum { MOST_RESTARTS = 5 };
-#define AIMED_SPEED 0.06 /* far below the limit, since the flow was caught while it sped up */
+#define AIMED_SPEED 0.06 /* in cells a step; far below the limit, because the flow was still speeding up */
 
 void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double time) {
   Findings *found = &c->found;
