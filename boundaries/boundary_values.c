@@ -9,34 +9,35 @@ typedef struct {
   const Node *node; /* NULL where the case gives none */
   bool is_pressure;
   unsigned uses;
-  Vec gradient;  /* of the hydrostatic pressure that is taken off a pressure */
-  bool is_level; /* it is that of the centre, as on the cut end of a vessel */
+  Vec gradient;      /* the gradient of the hydrostatic pressure that is subtracted from a pressure, in Pa/m */
+  bool is_at_centre; /* that hydrostatic pressure is taken at `centre` for all links, as on the cut end of a vessel */
   Vec centre;
-  double level, scale; /* of a number that is no pressure; the scale is 0 for the rest */
+  double level, scale; /* for an ImposedNumber; the scale is 0 for a velocity or a pressure */
   Signal signal;
-  bool is_factor; /* the table has just the signal, since the rest does not change */
+  bool is_factor; /* only the signal depends on time, so the table holds just that factor */
 } Imposed;
 
+/* A value that depends on time, and the first of its three columns in the table. */
 typedef struct {
   Vec point;
   int imposed;
   int32_t column;
 } Changing;
 
-#define BACKFLOW_LOSS 0.2F
+#define BACKFLOW_LOSS 0.2F /* the share of rho u^2 that backflow through an opening loses */
 
 enum { INITIAL_VELOCITY, INITIAL_PRESSURE, FIRST_BOUNDARY };
 
 static Imposed *add_imposed(BoundaryValues *values, const Expression *expressions, bool is_pressure, const Node *group,
-                            const Boundary *waving) {
+                            const Boundary *with_signal) {
   Imposed imposed = {.node = node_find(group, is_pressure ? "pressure" : "velocity"), .is_pressure = is_pressure};
   for (int k = 0; k < (is_pressure ? 1 : 3); k++) {
     imposed.component[k] = formula_create(&expressions[k]);
     imposed.uses |= expressions[k].uses;
   }
-  imposed.signal = signal_create(waving);
-  imposed.is_factor = waving && !is_pressure && !(imposed.uses & USES_T);
-  if (waving) imposed.uses |= USES_T;
+  imposed.signal = signal_create(with_signal);
+  imposed.is_factor = with_signal && !is_pressure && !(imposed.uses & USES_T);
+  if (with_signal) imposed.uses |= USES_T;
   g_array_append_val(values->formulas, imposed);
   return &g_array_index(values->formulas, Imposed, values->formulas->len - 1);
 }
@@ -45,18 +46,23 @@ static const Imposed *imposed_at(const BoundaryValues *values, int index) {
   return &g_array_index(values->formulas, Imposed, index);
 }
 
+/* Evaluates one of values->formulas at a point in m and a time in s. The result is in lattice units. */
 static void evaluate(const BoundaryValues *values, int index, Vec point, double time, double out[3], Error *error) {
   const Imposed *imposed = imposed_at(values, index);
   const Units *units = &values->numerics->units;
   const double factor = imposed->is_factor ? 1 : signal_at(&imposed->signal, time);
-  const double head = vec_dot(imposed->gradient, vec_sub(imposed->is_level ? imposed->centre : point, units->datum));
+  const double head =
+      vec_dot(imposed->gradient, vec_sub(imposed->is_at_centre ? imposed->centre : point, units->datum));
   for (int k = 0; k < 3; k++) {
     out[k] = 0;
     if (!imposed->node || !imposed->component[k]) continue;
     const double value = formula_value(imposed->component[k], point, time) * factor;
-    out[k] = imposed->scale != 0    ? (value - imposed->level) * imposed->scale
-             : imposed->is_pressure ? units_excess_density(units, value - head)
-                                    : value / units_velocity(units);
+    if (imposed->scale != 0)
+      out[k] = (value - imposed->level) * imposed->scale;
+    else if (imposed->is_pressure)
+      out[k] = units_excess_density(units, value - head);
+    else
+      out[k] = value / units_velocity(units);
     if (!isfinite(value))
       node_fail(imposed->node, NULL, error,
                 "this is not a number at (%g, %g, %g), t = %g; guard the formula with a ? b : c", point.at[0],
@@ -64,8 +70,9 @@ static void evaluate(const BoundaryValues *values, int index, Vec point, double 
   }
 }
 
-/* The drift follows the outflow over 3.6 crossings of sound, which damps the slowest echo fastest (Rudy and
- * Strikwerda's 0.278). */
+/* Sets the face and the initial state of an outlet's link. On an absorbing outlet, the drift follows the outflow with a
+ * time constant of 3.6 times the time that sound takes to cross the domain. That damps the slowest echo fastest (Rudy
+ * and Strikwerda's 0.278). */
 static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const Surface *surface, const Link *link,
                            Vec point, Error *error) {
   const Numerics *n = values->numerics;
@@ -115,13 +122,16 @@ static uint32_t add_value(BoundaryValues *values, LinkValue value) {
   return values->values->len - 1;
 }
 
+/* Returns the first of a formula's three columns in the table, or -1 if it does not depend on time. Links share the
+ * columns unless the tabulated value varies in space. */
 static int32_t column_for(BoundaryValues *values, int index, Vec point, Shared *shared) {
   const unsigned uses = imposed_at(values, index)->uses;
   if (!(uses & USES_T)) return -1;
   if ((uses & USES_SPACE && !imposed_at(values, index)->is_factor) || !shared->column_after) {
     const Changing changing = {point, index, values->columns};
     g_array_append_val(values->changing, changing);
-    shared->column_after = values->columns += 3;
+    values->columns += 3;
+    shared->column_after = values->columns;
   }
   return shared->column_after - 3;
 }
@@ -148,10 +158,10 @@ static uint32_t value_for_link(BoundaryValues *values, const Surface *surface, i
   return added;
 }
 
-/* The directions that tell an outlet nothing of the divergence along it: those that are cut, and both of an axis along
- * which the flow crosses another open face. */
-static uint32_t unseen_directions(const Voxels *voxels, const ListedCell *listed, const Link *own, const Scene *scene,
-                                  int directions) {
+/* Returns the directions that an outlet cannot use to measure the divergence along its face. They are the cut
+ * directions, and both directions of any axis along which the flow crosses another open face. */
+static uint32_t unusable_directions(const Voxels *voxels, const ListedCell *listed, const Link *own, const Scene *scene,
+                                    int directions) {
   uint32_t cut = listed->cut;
   if (own->rule != RULE_PRESSURE || scene_surface(scene, voxels->surfaces[own - voxels->links])->boundary->is_opening)
     return cut;
@@ -164,12 +174,13 @@ static uint32_t unseen_directions(const Voxels *voxels, const ListedCell *listed
   return cut;
 }
 
-/* A vessel goes on beyond its cut end, so the pressure that is given there is that of the centre. */
-static void take_off_head(Imposed *imposed, const Surface *surface, const Case *c, const Units *units) {
+/* Arranges for the hydrostatic pressure to be subtracted from a boundary's pressure. A vessel continues beyond its cut
+ * end, so a uniform pressure that is given there is taken as the pressure at the opening's centre. */
+static void subtract_hydrostatic(Imposed *imposed, const Surface *surface, const Case *c, const Units *units) {
   if (vec_length(units->hydrostatic) == 0) return;
   imposed->gradient = units->hydrostatic;
-  imposed->is_level = surface->opening && !(imposed->uses & USES_SPACE);
-  if (!imposed->is_level) imposed->uses |= USES_SPACE;
+  imposed->is_at_centre = surface->opening && !(imposed->uses & USES_SPACE);
+  if (!imposed->is_at_centre) imposed->uses |= USES_SPACE;
   imposed->centre =
       surface->opening ? units_to_point(units, surface->opening->centre) : boundary_centre(c, surface->boundary);
 }
@@ -192,7 +203,8 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     Imposed *imposed =
         add_imposed(values, b->type == BOUNDARY_PRESSURE ? &b->pressure : b->velocity, b->type == BOUNDARY_PRESSURE,
                     b->is.node, boundary_has_signal(b) && !b->has_flow_rate ? b : NULL);
-    if (b->type == BOUNDARY_PRESSURE) take_off_head(imposed, scene_surface(scene, 1 + (int)i), c, &numerics->units);
+    if (b->type == BOUNDARY_PRESSURE)
+      subtract_hydrostatic(imposed, scene_surface(scene, 1 + (int)i), c, &numerics->units);
     if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
     values->pulsates |= boundary_flow_changes(b);
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
@@ -211,26 +223,27 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     link->value = shared[id].value;
     if (link->value) continue;
     const Vec point = units_to_point(&numerics->units, voxels_link_point(voxels, numerics->variant.directions, link));
-    /* What arrives in a ghost is no flow, so its outlet must not look at it. */
+    /* The populations that arrive in a ghost cell are not valid, so an outlet there must use no direction. */
     const uint32_t cut =
         mask_is_copy(voxels->mask[link->cell])
             ? UINT32_MAX
-            : unseen_directions(voxels, &voxels->cells[listed], link, scene, numerics->variant.directions);
+            : unusable_directions(voxels, &voxels->cells[listed], link, scene, numerics->variant.directions);
     link->value = value_for_link(values, surface, index, link, cut, point, &shared[id], error);
   }
   return error_ok(error);
 }
 
-/* Half a link over the distance to the wall, but at most 1. Only a resolved wall at rest tells the slope. */
+/* The share is half a link divided by the distance to the wall, and at most 1. Only a resolved wall at rest gives the
+ * velocity's slope. */
 void boundary_values_share_walls(BoundaryValues *values, const Voxels *voxels) {
   const Numerics *n = values->numerics;
   if (numerics_cell_reynolds(n) > RESOLVED_CELL_REYNOLDS) return;
-  int on_edge = 0; /* the links of a cell between two planes at a right angle */
+  int on_edge = 0; /* the number of links of a cell in the edge where two walls meet at a right angle */
   for (int i = 0; i < n->variant.directions; i++)
     on_edge += stencil_velocity(n->variant.directions, i, 0) > 0 || stencil_velocity(n->variant.directions, i, 1) > 0;
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     const Link *links = voxels->links + listed->first_link;
-    /* A sharper corner would oscillate while its flow turns round. */
+    /* A cell in a sharper corner would oscillate while a pulsating flow reverses. */
     if (values->pulsates && count_bits(listed->cut) > on_edge) continue;
     for (const Link *link = links; link < links + count_bits(listed->cut); link++) {
       const int back = stencil_opposite(n->variant.directions, link->direction);

@@ -6,63 +6,69 @@
 
 typedef struct {
   GArray *values;    /* LinkValue */
-  GArray *changing;  /* the values that depend on time: three columns of the table each */
-  GPtrArray *pulses; /* Pulse: of the flow rates that do */
-  int32_t columns;   /* of that table. It begins with the Windkessels, and then the trims. */
+  GArray *changing;  /* the values that depend on time; each has three columns in the table of changing values */
+  GPtrArray *pulses; /* Womersley *: one for each flow rate that depends on time */
+  int32_t columns;   /* the table's width; the Windkessels come first, and then the pressure corrections */
   int32_t first_correction_column;
-  double *areas;      /* of each boundary that has a flow rate or a Windkessel, by owner, in cells */
-  double peak_inflow; /* the greatest speed that a flow rate makes */
-  GArray *formulas;
+  double *areas;      /* by surface: the area of each flow-rate or Windkessel boundary, in cells */
+  double peak_inflow; /* the greatest speed in the profile of any flow rate, in lattice units */
+  GArray *formulas;   /* the initial velocity and pressure, each boundary's value, and the ImposedNumbers */
   const Numerics *numerics;
-  bool has_inlet; /* so that what enters by a pressure opening is backflow */
-  bool pulsates;  /* a boundary depends on the time */
+  bool has_inlet; /* the case has an inlet, so any flow that enters by a pressure opening is backflow */
+  bool pulsates;  /* some boundary depends on time */
 } BoundaryValues;
 
-#define INFLOW_UNIT 4294967296.0 /* in whole numbers, a sum does not depend on the ranks */
+#define INFLOW_UNIT 4294967296.0 /* 2^32: flows are summed in fixed point, so sums do not depend on the ranks */
 
-/* The times at which the boundaries are looked at, in s. They cover a cycle; or else all from an instant to 30,000
- * crossings, since the end of a run may move. */
+/* Returns a time at which to sample the boundaries, in s, for a `share` from 0 to 1. With a period, the times cover one
+ * cycle. Without one, they grow geometrically to 30,000 flow-through times, because a resumed run may be extended. */
 double inflow_time(const Case *c, double period, double share);
+/* Returns one of `count` such times, for the case's own period. */
 static inline double inflow_time_to_look(const Case *c, int index, int count) {
   return inflow_time(c, c->period, (double)index / count);
 }
 
-/* Per step, of an absorbing outlet's drift, in a domain of so many cells (Rudy and Strikwerda 1980). */
+/* Returns the relaxation rate per step of an absorbing outlet's drift, in a domain that is `length` cells long (Rudy
+ * and Strikwerda 1980). */
 static inline double outlet_relaxation(int length) { return 0.278 / sqrt(3) / length; }
 
-/* Also points each link at its value. Free it either way. */
+/* Evaluates the boundaries on all links, and points each link at its value. The caller frees `values` even if this
+ * fails. */
 bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
                             const Numerics *numerics, Error *error);
 void boundary_values_free(BoundaryValues *values);
 
-/* Once it is known which walls are modelled: tells the links of openings of the walls behind them. */
+/* Sets LinkValue.share for each pressure link that has a wall behind it. Call this once it is known which walls are
+ * modelled. */
 void boundary_values_share_walls(BoundaryValues *values, const Voxels *voxels);
 
-/* Gives a link of an inlet a velocity, in lattice units, that the ramp reaches from the initial one at a point, in m.
- */
+/* Gives an inlet's link a new velocity, in lattice units. The ramp starts from the initial velocity at `point`, in
+ * m. */
 void boundary_values_set(BoundaryValues *values, Link *link, LinkValue value, Vec point, Error *error);
 
-/* The velocity that a link has after the ramp, with a row of the table. */
+/* Returns a link's velocity after the ramp, in lattice units, for one row of the table of changing values. */
 Vec boundary_values_velocity(const BoundaryValues *values, const Link *link, const double *row);
-/* Multiplies it, for that link alone. */
+/* Multiplies one link's velocity by a factor. Other links that shared its value are not affected. */
 void boundary_values_scale(BoundaryValues *values, Link *link, double factor);
 
 /* Links of a boundary that is the same everywhere share one value, and one set of columns. */
 typedef struct {
-  uint32_t value;
-  int32_t column_after, correction_column;
+  uint32_t value;            /* the index of the shared LinkValue, or 0 if there is none yet */
+  int32_t column_after;      /* one past the last shared column, or 0 if there is none yet */
+  int32_t correction_column; /* the column of the pressure correction, or -1 */
 } Shared;
 
 /* A formula for one number, which the lattice sees as (value - level) * scale. */
 typedef struct {
-  int formula, start; /* the second is what the ramp begins with, or 0 for nothing */
+  int formula, start; /* indices into `formulas`; `start` is the value before the ramp, or 0 for none */
   Shared shared;
 } ImposedNumber;
 
+/* Registers a model's scalar formula. `start` is its value before the ramp, and may be NULL. */
 ImposedNumber boundary_values_add_number(BoundaryValues *values, const Expression *expression, const Expression *start,
                                          double level, double scale);
-/* Its LinkValue at a point, in m. */
+/* Returns the index of the number's LinkValue at a point, in m. It adds the value if no link shares it yet. */
 uint32_t boundary_values_of_number(BoundaryValues *values, ImposedNumber *number, Vec point, Error *error);
 
-/* One row of the table of changing values. */
+/* Fills one row of the table of changing values, for a time in s. */
 bool boundary_values_tabulate(const BoundaryValues *values, double time, double *row, Error *error);

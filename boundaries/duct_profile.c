@@ -5,7 +5,7 @@
 enum { NODES_ACROSS = 48, MOST_NODES = 2000 };
 #define LEAST_ARM 1e-3
 
-/* The nodes wrap round, which matters only where the face does. */
+/* Node indices wrap round, which matters only on a periodic face. */
 static SectionNode *node_at(const Section *s, int u, int v) {
   return &s->nodes[(size_t)((v + s->size[1]) % s->size[1]) * (size_t)s->size[0] +
                    (size_t)((u + s->size[0]) % s->size[0])];
@@ -16,7 +16,7 @@ static SectionNode *node_beside(const Section *s, int u, int v, int way) {
   return node_at(s, u + (way < 2 ? step : 0), v + (way < 2 ? 0 : step));
 }
 
-/* The nearest known values on both sides of a node along one axis, and how far off they are. */
+/* The nearest known values of phi on both sides of a node along one axis, and their distances in node spacings. */
 typedef struct {
   double distance[2], phi[2];
 } Flanks;
@@ -32,7 +32,8 @@ static Flanks flanks_of(const Section *s, int u, int v, int axis) {
   return flanks;
 }
 
-/* One pass of over-relaxation on the differences of Shortley and Weller (1938), which are exact for a parabola. */
+/* Makes one pass of successive over-relaxation, and returns the largest correction. It uses the finite differences of
+ * Shortley and Weller (1938), which are exact for a parabola. */
 static double relax(Section *s, double factor) {
   double change = 0;
   for (int v = 0; v < s->size[1]; v++)
@@ -64,7 +65,10 @@ static void solve(Section *s) {
     }
   s->walled_axes = walled[0] + walled[1];
   const int across = MAX(walled[0] * s->size[0], walled[1] * s->size[1]);
-  for (int pass = 0; pass < 40 * across && relax(s, 2 / (1 + 2.0 / across)) > 1e-9;) pass++;
+  for (int pass = 0; pass < 40 * across; pass++) {
+    const double change = relax(s, 2 / (1 + 2.0 / across));
+    if (!(change > 1e-9)) break;
+  }
   for (int i = 0; i < s->size[0] * s->size[1]; i++) s->peak = MAX(s->peak, s->nodes[i].phi);
 }
 
@@ -73,7 +77,8 @@ static Vec to_nodes(const Section *s, Vec point) {
   return vec(vec_dot(offset, s->axis[0]), vec_dot(offset, s->axis[1]), 0);
 }
 
-/* Where a rim's edge crosses the lines of nodes that run along one axis. */
+/* Intersects one edge of the opening's rim with the lines of nodes along an axis. It sets the nearby nodes' arms, and
+ * finds the nodes inside by the parity of the crossings. */
 static void cut_lines(Section *s, Vec from, Vec to, int axis) {
   const int other = 1 - axis;
   const double low = MIN(from.at[other], to.at[other]), high = MAX(from.at[other], to.at[other]);
@@ -116,7 +121,7 @@ typedef struct {
   SectionNode node;
 } FaceCell;
 
-/* The cell's link along an axis, or -1. */
+/* Returns the index of the cell's link along an axis, or -1 if it has none. */
 static int64_t link_along(ListedCell listed, int directions, int axis, int side) {
   const int out = stencil_direction(directions, axis == 0 ? side : 0, axis == 1 ? side : 0, axis == 2 ? side : 0);
   if (axis >= stencil_dimensions(directions) || out < 0 || !(listed.cut >> out & 1)) return -1;
@@ -151,7 +156,7 @@ Section section_of_face(const Voxels *voxels, int directions, int surface, int f
   return s;
 }
 
-/* From the nearest node inside, by a parabola along each axis. */
+/* Extrapolates from the nearest node inside the duct, with a parabola along each axis. */
 double section_shape(const Section *s, Vec point) {
   if (!s->walled_axes) return 1;
   const Vec at = to_nodes(s, point);
@@ -163,7 +168,8 @@ double section_shape(const Section *s, Vec point) {
         vec_length(offset) >= nearest)
       continue;
     nearest = vec_length(offset);
-    const double here = phi = node_at(s, u, v)->phi;
+    const double here = node_at(s, u, v)->phi;
+    phi = here;
     for (int axis = 0; axis < 2; axis++) {
       const Flanks f = flanks_of(s, u, v, axis);
       const double before = (here - f.phi[0]) / f.distance[0], after = (f.phi[1] - here) / f.distance[1];

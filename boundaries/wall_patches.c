@@ -1,18 +1,19 @@
 #include "boundaries/wall_patches.h"
 
 #define SAME_PLANE 0.866 /* the cosine of 30 degrees */
-/* The first two cells hold no eddies, so the law of the wall is applied in the third (Kawai and Larsson 2012). On a
- * resolved wall the sample only extrapolates, and the nearer the better. */
+/* The heights of matching points above the wall, in cells. The first two cells resolve no eddies, so the law of the
+ * wall is applied in the third (Kawai and Larsson 2012). On a resolved wall the point serves only to extrapolate, so a
+ * nearer one is better. */
 #define MODELLED_MATCHING_HEIGHT 2.7
 #define RESOLVED_MATCHING_HEIGHT 1.9
-#define LOWEST_MATCHING_HEIGHT 0.25 /* of a cell that must be its own sample */
+#define LOWEST_MATCHING_HEIGHT 0.25 /* for a cell that must be its own matching point */
 
 typedef struct {
   const Voxels *voxels;
   const Scene *scene;
   const Numerics *numerics;
   ListedCell listed;
-  double matching_height; /* wanted, in cells */
+  double matching_height; /* the preferred height of the matching point, in cells */
   int at[3];
 } WallCell;
 
@@ -40,7 +41,8 @@ static Vec link_step(const WallCell *cell, uint32_t l) {
   return step;
 }
 
-/* The owner of the link straight out through a face of the domain, or -1 if the cell is not on that face. */
+/* Returns the surface of the link that points straight out through a face of the domain, or -1 if the cell is not on
+ * that face. */
 static int face_surface(const WallCell *cell, int axis, int side) {
   if (axis >= cell->numerics->units.dimensions ||
       block_global_coordinate(&cell->voxels->block, axis, cell->at[axis] + side) >= 0)
@@ -84,12 +86,14 @@ static void choose_matching_point(const WallCell *cell, Vec centre, Vec normal, 
   Hits hits = no_hits();
   scene_trace(cell->scene, centre, offset, 1e-6, 1, &hits);
   patch->matching_height = patch->height + (float)vec_dot(offset, normal);
-  /* Of the ghosts, only those beside a leaf hold the flow before every step. */
+  /* A ghost cell holds a valid flow before every step only if it lies beside a leaf. */
   if (!blocked && !isfinite(hits.first) && voxels_any_leaf_around(cell->voxels, place->matching)) return;
   for (int a = 0; a < 3; a++) place->matching[a] = (int)centre.at[a];
-  patch->matching_height = patch->height = MAX(patch->height, (float)LOWEST_MATCHING_HEIGHT);
+  patch->height = MAX(patch->height, (float)LOWEST_MATCHING_HEIGHT);
+  patch->matching_height = patch->height;
 }
 
+/* Returns a bit for each axis along which the cell touches a wall or a slip face of the domain. */
 static uint8_t held_axes(const WallCell *cell) {
   int axes = 0;
   for (int face = 0; face < 6; face++) {
@@ -100,7 +104,7 @@ static uint8_t held_axes(const WallCell *cell) {
   return (uint8_t)axes;
 }
 
-/* From the cell's links that `members` has a bit for. */
+/* Makes one patch from those of the cell's links that have a bit in `members`. */
 static Patch make_patch(const WallCell *cell, uint32_t members, const Vec *normals, PatchPlace *place) {
   const Voxels *voxels = cell->voxels;
   const uint32_t base = cell->listed.first_link, first = base + (uint32_t)__builtin_ctz(members);
@@ -132,6 +136,7 @@ static Patch make_patch(const WallCell *cell, uint32_t members, const Vec *norma
   return patch;
 }
 
+/* Groups a cell's links to the `wanted` surfaces into patches, by surface and by normal. */
 static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wanted, bool modelled) {
   const uint32_t base = cell->listed.first_link, count = (uint32_t)__builtin_popcount(cell->listed.cut);
   const uint16_t *surfaces = cell->voxels->surfaces + base;

@@ -1,4 +1,4 @@
-/* One rank's patches, on the host: those of the walls that are modelled, or that an output shows. */
+/* Finds one rank's wall patches, on the host, for the walls that are modelled or that an output shows. */
 #pragma once
 #include "comm/remote_cells.h"
 #include "grid/voxels.h"
@@ -6,28 +6,28 @@
 #include "numerics/numerics.h"
 
 typedef struct {
-  uint64_t key; /* by global cell and then direction, so the same for any ranks */
-  Vec point;    /* on the wall, below the cell's centre */
+  uint64_t key; /* orders patches by global cell and then direction, whatever the number of ranks */
+  Vec point;    /* the foot of the normal from the cell's centre to the wall, in lattice coordinates */
   int surface;
-  int matching[3]; /* in the whole domain */
-  bool is_hidden;  /* in a ghost, or of a boundary that only the cell's diagonal links reach */
+  int matching[3]; /* the global coordinates of the matching point's cell */
+  bool is_hidden;  /* outputs skip it: it is in a ghost cell, or only diagonal links reach its boundary */
 } PatchPlace;
 
 typedef struct {
   GArray *patches, *places; /* Patch and PatchPlace */
-  uint32_t modelled;        /* so many come first */
-  bool any_modelled;        /* on any rank */
-  RemoteCells remote;       /* of the remote samples */
+  uint32_t modelled;        /* the number of modelled patches, which come first */
+  bool any_modelled;        /* some rank has a modelled patch */
+  RemoteCells remote;       /* fetches the matching points that lie on other ranks */
 } WallPatches;
 
-/* Whether an owner's friction comes from the law of the wall. */
+/* Returns whether a surface's friction comes from the law of the wall. */
 bool surface_is_modelled(const Surface *surface, const Numerics *numerics);
-/* Whether `name` is that of the owner, or of its body. */
+/* Returns whether `name` is the name of the surface, or of its body. */
 bool surface_has_name(const Surface *surface, const char *name);
 
-/* Also gives the links of each modelled patch their slip. */
+/* Finds the patches, and points the links of each modelled patch at its slip velocity. */
 void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numerics, const Scene *scene, const Case *c);
-/* Points each patch at its sample, and plans how those of other ranks arrive. Collective. */
+/* Points each patch at its matching point, and plans the exchange of those that lie on other ranks. Collective. */
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block);
 void wall_patches_free(WallPatches *walls);

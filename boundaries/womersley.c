@@ -26,8 +26,9 @@ void womersley_free(Womersley *pulse) {
   g_free(pulse);
 }
 
-/* I0(z s) / exp(z), as the mean of exp(z (s cos a - 1)) over all angles; for a slit, cosh likewise from two. */
-static double complex growing(double complex z, double s, bool is_slit) {
+/* Returns I0(z s) / exp(z), as the mean of exp(z (s cos a - 1)) over all angles a. For a slit, the two angles 0 and pi
+ * give cosh(z s) / exp(z) instead. */
+static double complex scaled_bessel(double complex z, double s, bool is_slit) {
   const int angles = is_slit ? 2 : ANGLES;
   double complex sum = 0;
   for (int i = 0; i < angles; i++) sum += cexp(z * (s * cos(2 * G_PI * i / angles) - 1));
@@ -49,10 +50,11 @@ void pulse_add_inertia(Womersley *pulse, double radius, bool is_slit, double vis
     for (int i = 0; i < SAMPLES; i++) amplitude += samples[i] * cexp(-2 * G_PI * I * n * i / SAMPLES) * 2 / SAMPLES;
     if (cabs(amplitude) <= 1e-6 * greatest) continue;
     pulse->harmonics = n;
-    const double complex z = radius * csqrt(2 * G_PI * I * n / (period * viscosity)), at_wall = growing(z, 1, is_slit);
+    const double complex z = radius * csqrt(2 * G_PI * I * n / (period * viscosity)),
+                         at_wall = scaled_bessel(z, 1, is_slit);
     for (int k = 0; k < PULSE_KNOTS; k++) {
       const double steady = MAX((double)k / (PULSE_KNOTS - 1), 1e-4);
-      ratio[k] = (at_wall - growing(z, sqrt(1 - steady), is_slit)) / steady;
+      ratio[k] = (at_wall - scaled_bessel(z, sqrt(1 - steady), is_slit)) / steady;
       flow += shares[k] * ratio[k];
     }
     for (int k = 0; k < PULSE_KNOTS; k++) pulse->lag[k][n - 1] = amplitude * (ratio[k] / flow - 1);
