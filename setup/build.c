@@ -15,19 +15,20 @@
 #include "setup/partition.h"
 #include "setup/time_step_limit.h"
 
-static void list_cells(GridSetup *setup) {
-  Voxels *voxels = &setup->voxels;
-  dynamics_mark_sponges(voxels, setup->c, setup->numerics.units.spacing);
+/* Completes the mask, and lists the block's fluid cells that the masked sweep skips. */
+static void list_cells(GridSetup *grid) {
+  Voxels *voxels = &grid->voxels;
+  dynamics_mark_sponges(voxels, grid->c, grid->numerics.units.spacing);
   FOR_EACH_MODEL(row)
-    if (models[row]->mark_cells) models[row]->mark_cells(setup);
-  if (numerics_is_sparse(&setup->numerics)) dynamics_mark_swept(voxels, setup->c);
-  dynamics_mark_listed(voxels, setup->numerics.variant.storage);
+    if (models[row]->mark_cells) models[row]->mark_cells(grid);
+  if (numerics_is_sparse(&grid->numerics)) dynamics_mark_swept(voxels, grid->c);
+  dynamics_mark_listed(voxels, grid->numerics.variant.storage);
   uint32_t skipped;
-  setup->listed = host_compact(voxels->mask, MASK_SKIP, voxels->block.length, &skipped);
+  grid->listed = host_compact(voxels->mask, MASK_SKIP, voxels->block.length, &skipped);
   for (uint32_t i = 0; i < skipped; i++) {
-    const uint8_t mask = voxels->mask[setup->listed[i]];
-    if (mask_is_fluid(mask) && block_holds(&voxels->block, setup->listed[i]))
-      setup->listed[setup->listed_count++] = setup->listed[i];
+    const uint8_t mask = voxels->mask[grid->listed[i]];
+    if (mask_is_fluid(mask) && block_holds(&voxels->block, grid->listed[i]))
+      grid->listed[grid->listed_count++] = grid->listed[i];
   }
 }
 
@@ -38,18 +39,19 @@ static bool is_beside_other_level(const Voxels *voxels, uint32_t cell) {
   return !voxels_only_leaves_around(voxels, at);
 }
 
-static void group_links(GridSetup *setup) {
-  const Voxels *voxels = &setup->voxels;
-  g_autofree uint32_t *counts = g_new0(uint32_t, setup_link_groups(setup->whole));
+/* Fills links_by_surface and surface_start. A body's link beside another level belongs to two groups. */
+static void group_links(GridSetup *grid) {
+  const Voxels *voxels = &grid->voxels;
+  g_autofree uint32_t *counts = g_new0(uint32_t, setup_link_groups(grid->whole));
   g_autoptr(GArray) groups = g_array_new(false, false, sizeof(uint32_t));
   GArray *links = g_array_new(false, false, sizeof(uint32_t));
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     if (mask_is_copy(voxels->mask[listed->cell])) continue;
     const bool at_interface = !grid_is_unrefined(voxels->grid) && is_beside_other_level(voxels, listed->cell);
     for (uint32_t l = listed->first_link; l < listed->first_link + (uint32_t)__builtin_popcount(listed->cut); l++) {
-      const Surface *surface = scene_surface(setup->scene, voxels->surfaces[l]);
+      const Surface *surface = scene_surface(grid->scene, voxels->surfaces[l]);
       const uint32_t in[] = {voxels->surfaces[l], at_interface && surface->body
-                                                      ? setup->scene->surfaces->len + (uint32_t)surface->obstacle
+                                                      ? grid->scene->surfaces->len + (uint32_t)surface->obstacle
                                                       : 0};
       for (int k = 0; k < 2 && in[k]; k++) {
         counts[in[k]]++;
@@ -58,21 +60,21 @@ static void group_links(GridSetup *setup) {
       }
     }
   }
-  bool is_sorted = true; /* as with the many links of one image */
+  bool is_sorted = true; /* the many links of a single image need no sorting */
   for (guint i = 1; i < groups->len; i++)
     is_sorted &= g_array_index(groups, uint32_t, i - 1) <= g_array_index(groups, uint32_t, i);
   if (!is_sorted) host_sort((uint32_t *)(void *)groups->data, (uint32_t *)(void *)links->data, links->len);
-  setup->links_by_surface = (uint32_t *)(void *)g_array_free(links, false);
-  setup->surface_start = host_scan(counts, (uint32_t)setup_link_groups(setup->whole));
+  grid->links_by_surface = (uint32_t *)(void *)g_array_free(links, false);
+  grid->surface_start = host_scan(counts, (uint32_t)setup_link_groups(grid->whole));
 }
 
-/* Marks the links whose wall lets fluid through against its leak; see controls/wall_leak.c. */
-static void mark_transpiring_links(GridSetup *setup) {
-  if (case_measures_permeability(setup->c) || setup->whole->hierarchy.count > 1) return;
-  for (uint32_t l = 0; l < setup->voxels.link_count; l++) {
-    Link *link = &setup->voxels.links[l];
-    const Body *body = scene_surface(setup->scene, setup->voxels.surfaces[l])->body;
-    link->transpires = (body && body->spin.rate != 0) || (setup->c->container && link->distance != HALF_LINK);
+/* Marks the links that get a transpiration velocity to cancel their wall's leak; see controls/wall_leak.c. */
+static void mark_transpiring_links(GridSetup *grid) {
+  if (case_measures_permeability(grid->c) || grid->whole->hierarchy.count > 1) return;
+  for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
+    Link *link = &grid->voxels.links[l];
+    const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[l])->body;
+    link->transpires = (body && body->spin.rate != 0) || (grid->c->container && link->distance != HALF_LINK);
   }
 }
 
@@ -89,8 +91,9 @@ static bool choose_references(Setup *setup, Error *error) {
   return error_ok(error);
 }
 
-/* The rule of a face lets a developed flow pass without loss, which decides how much a pressure drives. That of an
- * opening is needed at a slant, and steadies the backflow that an inlet can make. */
+/* Chooses between the two rules for pressure links. The rule of a face passes a developed flow without loss, which
+ * matters where pressures drive the flow. The rule of operators/opening.h is needed on an oblique opening, and it
+ * steadies the backflow that an inlet can cause. */
 static void choose_pressure_rules(Case *c, const Scene *scene) {
   if (case_has_boundary(c, BOUNDARY_VELOCITY) || c->found.began_in_format_1) return;
   for (guint i = 0; i < c->boundaries->len; i++) {
@@ -116,32 +119,32 @@ static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
          hierarchy_create(&setup->hierarchy, c, setup->scenes, &n->units, n->cells, memory / 8, error);
 }
 
-static void choose_physics(GridSetup *setup, Setup *whole, const Grid *grid) {
+static void choose_physics(GridSetup *grid, Setup *whole, const Grid *shape) {
   g_autoptr(GPtrArray) repeated = lines_create();
-  *setup = (GridSetup){whole,
-                       whole->c,
-                       whole->world,
-                       numerics_of_level(&whole->numerics, grid->level),
-                       whole->scenes[grid->level],
-                       .voxels.grid = grid};
-  const Numerics *n = &setup->numerics;
+  *grid = (GridSetup){whole,
+                      whole->c,
+                      whole->world,
+                      numerics_of_level(&whole->numerics, shape->level),
+                      whole->scenes[shape->level],
+                      .voxels.grid = shape};
+  const Numerics *n = &grid->numerics;
   if (n->variant.precision == PRECISION_FIXED16)
-    setup->fixed = fixed_grid_choose(n, setup->c, grid->level ? repeated : whole->warnings);
-  setup->features = dynamics_choose(setup->dynamics, setup->c, n);
+    grid->fixed = fixed_grid_choose(n, grid->c, shape->level ? repeated : whole->warnings);
+  grid->features = dynamics_choose(grid->dynamics, grid->c, n);
 }
 
-static bool prepare_links(GridSetup *setup, Error *error) {
-  const Numerics *n = &setup->numerics;
-  if (!voxels_find_links(&setup->voxels, setup->scene, setup->c, &n->units, n->variant.directions,
+static bool prepare_links(GridSetup *grid, Error *error) {
+  const Numerics *n = &grid->numerics;
+  if (!voxels_find_links(&grid->voxels, grid->scene, grid->c, &n->units, n->variant.directions,
                          n->collision == COLLISION_trt, error))
     return false;
-  if (!boundary_values_create(&setup->values, &setup->voxels, setup->scene, setup->c, n, error)) return false;
-  wall_patches_find(&setup->walls, &setup->voxels, n, setup->scene, setup->c);
-  if (case_has_boundary(setup->c, BOUNDARY_PRESSURE)) boundary_values_share_walls(&setup->values, &setup->voxels);
+  if (!boundary_values_create(&grid->values, &grid->voxels, grid->scene, grid->c, n, error)) return false;
+  wall_patches_find(&grid->walls, &grid->voxels, n, grid->scene, grid->c);
+  if (case_has_boundary(grid->c, BOUNDARY_PRESSURE)) boundary_values_share_walls(&grid->values, &grid->voxels);
   return true;
 }
 
-/* Returns, for each cell with links, whether it can reach an outlet; or NULL on an error. Free it. */
+/* Returns whether each cell with links can reach an outlet, or NULL on an error. The caller frees the array. */
 static bool *prepare_grid(GridSetup *grid, const Hardware *hardware, Error *error) {
   const int directions = grid->numerics.variant.directions;
   if (partition_domain(grid, hardware, error)) prepare_links(grid, error);
@@ -231,21 +234,21 @@ Setup *setup_create_mask(Case *c, const World *world, const Hardware *hardware, 
 
 void setup_free(Setup *setup) {
   if (!setup) return;
-  FOR_EACH_GRID(each, setup) {
-    FOR_EACH_USED_MODEL(row, each) {
-      if (models[row]->free_plan) models[row]->free_plan(each);
-      g_free(each->model_plans[row]);
+  FOR_EACH_GRID(grid, setup) {
+    FOR_EACH_USED_MODEL(row, grid) {
+      if (models[row]->free_plan) models[row]->free_plan(grid);
+      g_free(grid->model_plans[row]);
     }
-    junctions_free(&each->junctions);
-    sides_free(&each->sides);
-    interface_free(&each->interface);
-    wall_patches_free(&each->walls);
-    boundary_values_free(&each->values);
-    voxels_free(&each->voxels);
-    decomposition_free(&each->decomposition);
-    g_free(each->listed);
-    g_free(each->links_by_surface);
-    g_free(each->surface_start);
+    junctions_free(&grid->junctions);
+    sides_free(&grid->sides);
+    interface_free(&grid->interface);
+    wall_patches_free(&grid->walls);
+    boundary_values_free(&grid->values);
+    voxels_free(&grid->voxels);
+    decomposition_free(&grid->decomposition);
+    g_free(grid->listed);
+    g_free(grid->links_by_surface);
+    g_free(grid->surface_start);
   }
   g_ptr_array_unref(setup->reasons);
   g_ptr_array_unref(setup->warnings);

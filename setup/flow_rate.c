@@ -6,11 +6,11 @@
 #include "numerics/dynamics.h"
 #include "setup/inlet_area.h"
 
-#define CALM_CELL_REYNOLDS 4 /* below which a drain needs no added viscosity */
+#define CALM_CELL_REYNOLDS 4 /* below this, an imposed outflow needs no added viscosity */
 
-/* A boundary, as its links see it. */
+/* One boundary whose flow is being spread over its links. */
 typedef struct {
-  GridSetup *setup;
+  GridSetup *grid;
   int surface;
   const Boundary *boundary;
   Vec normal; /* outwards */
@@ -21,26 +21,26 @@ typedef struct {
 typedef struct {
   double shape;
   int knot;
-  float share; /* of the way to the next */
-} Station;
+  float share; /* the share of the way from `knot` to the next knot */
+} ProfilePoint;
 
-static Station station_of(const Inlet *inlet, const Link *link) {
+static ProfilePoint profile_point_of(const Inlet *inlet, const Link *link) {
   const double shape = section_shape(
-      &inlet->section, voxels_link_point(&inlet->setup->voxels, inlet->setup->numerics.variant.directions, link));
+      &inlet->section, voxels_link_point(&inlet->grid->voxels, inlet->grid->numerics.variant.directions, link));
   const int knot = MIN((int)(shape * (PULSE_KNOTS - 1)), PULSE_KNOTS - 2);
-  return (Station){shape, knot, (float)(shape * (PULSE_KNOTS - 1) - knot)};
+  return (ProfilePoint){shape, knot, (float)(shape * (PULSE_KNOTS - 1) - knot)};
 }
 
-/* A link lets in 6 w c.n for each unit of speed. Returns the flow of a profile whose peak is 1, and each knot's share.
- */
+/* Returns the flow of a profile whose peak is 1, and sets each knot's share of it. A link lets in 6 w c.n for each unit
+ * of speed. Collective. */
 static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
-  const Voxels *voxels = &inlet->setup->voxels;
-  const int directions = inlet->setup->numerics.variant.directions;
+  const Voxels *voxels = &inlet->grid->voxels;
+  const int directions = inlet->grid->numerics.variant.directions;
   uint64_t sums[PULSE_KNOTS] = {0};
   for (uint32_t l = 0; l < voxels->link_count; l++) {
     if (voxels->surfaces[l] != inlet->surface) continue;
     const int out = voxels->links[l].direction;
-    const Station at = station_of(inlet, &voxels->links[l]);
+    const ProfilePoint at = profile_point_of(inlet, &voxels->links[l]);
     double flow = 0;
     for (int a = 0; a < 3; a++)
       flow +=
@@ -48,7 +48,7 @@ static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
     sums[at.knot] += (uint64_t)llround(INFLOW_UNIT * flow * (1 - at.share));
     sums[at.knot + 1] += (uint64_t)llround(INFLOW_UNIT * flow * at.share);
   }
-  world_sum(inlet->setup->world, sums, PULSE_KNOTS);
+  world_sum(inlet->grid->world, sums, PULSE_KNOTS);
   double total = 0;
   for (int k = 0; k < PULSE_KNOTS; k++) total += (double)(int64_t)sums[k];
   for (int k = 0; k < PULSE_KNOTS; k++) shares[k] = (double)(int64_t)sums[k] / total;
@@ -56,27 +56,27 @@ static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
 }
 
 enum { TIMES = 1500 };
-static double time_to_look(const Inlet *inlet, int index) {
-  return inflow_time(inlet->setup->c, inlet->boundary->waveform.period, (double)index / TIMES);
+static double sampling_time(const Inlet *inlet, int index) {
+  return inflow_time(inlet->grid->c, inlet->boundary->waveform.period, (double)index / TIMES);
 }
 
-/* In SI units, over the first cycle or crossing. */
+/* Returns the greatest flow rate in the first cycle or flow-through time, in SI units. */
 static double greatest_flow(const Inlet *inlet) {
-  const Case *c = inlet->setup->c;
+  const Case *c = inlet->grid->c;
   g_auto(Signal) signal = signal_create(inlet->boundary);
   double greatest = 0;
-  for (int i = 0; i < TIMES && time_to_look(inlet, i) <=
+  for (int i = 0; i < TIMES && sampling_time(inlet, i) <=
                                    MAX(c->reference.length / c->reference.velocity, inlet->boundary->waveform.period);
        i++)
-    greatest = fmax(greatest, fabs(signal_at(&signal, time_to_look(inlet, i))));
+    greatest = fmax(greatest, fabs(signal_at(&signal, sampling_time(inlet, i))));
   return greatest;
 }
 
 static void spread_flow(Inlet *inlet, Error *error) {
-  GridSetup *setup = inlet->setup;
-  BoundaryValues *values = &setup->values;
+  GridSetup *grid = inlet->grid;
+  BoundaryValues *values = &grid->values;
   const Boundary *b = inlet->boundary;
-  const Units *units = &setup->numerics.units;
+  const Units *units = &grid->numerics.units;
   double shares[PULSE_KNOTS];
   const double unit_flow = measure_flow(inlet, shares);
   if (!(unit_flow > 0)) {
@@ -85,7 +85,7 @@ static void spread_flow(Inlet *inlet, Error *error) {
   }
   const double speed = greatest_flow(inlet) * units->spacing / (unit_flow * units_volume(units));
   values->peak_inflow = MAX(values->peak_inflow, speed / units_velocity(units));
-  numerics_check_speed(&setup->numerics, setup->c, speed, node_find(b->is.node, "flow_rate"), setup->whole->warnings,
+  numerics_check_speed(&grid->numerics, grid->c, speed, node_find(b->is.node, "flow_rate"), grid->whole->warnings,
                        error);
   const bool pulses = boundary_has_signal(b),
              lags = b->profile == PROFILE_WOMERSLEY && b->waveform.period > 0 && inlet->section.walled_axes;
@@ -94,31 +94,31 @@ static void spread_flow(Inlet *inlet, Error *error) {
     Womersley *pulse = womersley_create(b, units, column);
     if (lags)
       pulse_add_inertia(pulse, section_radius(&inlet->section) * units->spacing, inlet->section.walled_axes == 1,
-                        setup->c->fluid.kinematic_viscosity, shares);
+                        grid->c->fluid.kinematic_viscosity, shares);
     g_ptr_array_add(values->pulses, pulse);
     values->columns += lags ? PULSE_KNOTS : 2;
   }
   const double peak = (pulses ? 1 : b->flow_rate.value * units->time_step / units_volume(units)) / unit_flow;
-  for (uint32_t l = 0; l < setup->voxels.link_count; l++) {
-    if (setup->voxels.surfaces[l] != inlet->surface) continue;
-    Link *link = &setup->voxels.links[l];
-    const Station at = station_of(inlet, link);
+  for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
+    if (grid->voxels.surfaces[l] != inlet->surface) continue;
+    Link *link = &grid->voxels.links[l];
+    const ProfilePoint at = profile_point_of(inlet, link);
     LinkValue value = {.column = pulses ? column + lags * at.knot : -1, .is_factor = true, .share = at.share};
     memcpy(value.target, vec_scale(inlet->normal, -peak * at.shape).at, sizeof value.target);
     boundary_values_set(
         values, link, value,
-        units_to_point(units, voxels_link_point(&setup->voxels, setup->numerics.variant.directions, link)), error);
+        units_to_point(units, voxels_link_point(&grid->voxels, grid->numerics.variant.directions, link)), error);
   }
 }
 
-/* Whether the flow at a point, in m, is ever made to leave along a normal. */
-static bool feeds_outlet(const Inlet *inlet, Vec centre, Vec normal) {
+/* Returns whether the boundary ever imposes an outflow along `normal` at a point, in m. */
+static bool imposes_outflow(const Inlet *inlet, Vec centre, Vec normal) {
   const Boundary *b = inlet->boundary;
   g_auto(Signal) signal = signal_create(b);
   g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
                      uz = formula_create(&b->velocity[2]);
   for (int i = 0; i < TIMES; i++) {
-    const double t = time_to_look(inlet, i);
+    const double t = sampling_time(inlet, i);
     const Vec velocity = vec(formula_value(ux, centre, t), formula_value(uy, centre, t), formula_value(uz, centre, t));
     if ((b->has_flow_rate ? -1 : vec_dot(velocity, normal)) * signal_at(&signal, t) > 0) return true;
   }
@@ -126,49 +126,49 @@ static bool feeds_outlet(const Inlet *inlet, Vec centre, Vec normal) {
 }
 
 static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
-  GridSetup *setup = inlet->setup;
+  GridSetup *grid = inlet->grid;
   const Boundary *b = inlet->boundary;
   const int face = opening ? 0 : __builtin_ctz(b->faces);
-  inlet->normal = surface_normal(scene_surface(setup->scene, inlet->surface));
+  inlet->normal = surface_normal(scene_surface(grid->scene, inlet->surface));
   double shares[PULSE_KNOTS];
-  setup->values.areas[inlet->surface] = measure_flow(inlet, shares);
-  if (!b->has_flow_rate || setup->values.areas[inlet->surface] == 0) return; /* the geometry's check reports that */
+  grid->values.areas[inlet->surface] = measure_flow(inlet, shares);
+  if (!b->has_flow_rate || grid->values.areas[inlet->surface] == 0) return; /* geometry_check reports an area of 0 */
   if (b->profile != PROFILE_FLAT)
-    inlet->section = opening ? section_of_opening(opening, setup->c->dimensions)
-                             : section_of_face(&setup->voxels, setup->numerics.variant.directions, inlet->surface, face,
-                                               setup->world);
+    inlet->section =
+        opening ? section_of_opening(opening, grid->c->dimensions)
+                : section_of_face(&grid->voxels, grid->numerics.variant.directions, inlet->surface, face, grid->world);
   spread_flow(inlet, error);
   g_free(inlet->section.nodes);
 }
 
 static void damp_forced_outflows(const Inlet *inlet, const Opening *opening) {
-  GridSetup *setup = inlet->setup;
+  GridSetup *grid = inlet->grid;
   const Boundary *b = inlet->boundary;
-  const Units *units = &setup->numerics.units;
-  if (opening && feeds_outlet(inlet, units_to_point(units, opening->centre), opening->normal)) {
-    dynamics_mark_outflow(&setup->voxels, opening);
-    setup->features |= FEATURE_DISPATCH;
+  const Units *units = &grid->numerics.units;
+  if (opening && imposes_outflow(inlet, units_to_point(units, opening->centre), opening->normal)) {
+    dynamics_mark_outflow(&grid->voxels, opening);
+    grid->features |= FEATURE_DISPATCH;
   }
   for (int face = 0; face < 6; face++) {
     if (!(b->faces >> face & 1)) continue;
-    Vec centre = boundary_centre(setup->c, b), normal = vec(0, 0, 0);
-    centre.at[face / 2] = units->origin.at[face / 2] + face % 2 * setup->c->domain.size.at[face / 2];
+    Vec centre = boundary_centre(grid->c, b), normal = vec(0, 0, 0);
+    centre.at[face / 2] = units->origin.at[face / 2] + face % 2 * grid->c->domain.size.at[face / 2];
     normal.at[face / 2] = face % 2 ? 1 : -1;
-    if (!feeds_outlet(inlet, centre, normal)) continue;
-    dynamics_mark_outflow_face(&setup->voxels, b, face, units);
-    setup->features |= FEATURE_DISPATCH;
+    if (!imposes_outflow(inlet, centre, normal)) continue;
+    dynamics_mark_outflow_face(&grid->voxels, b, face, units);
+    grid->features |= FEATURE_DISPATCH;
   }
 }
 
-bool inflows_create(GridSetup *setup, Error *error) {
-  const Numerics *n = &setup->numerics;
-  for (int surface = 1; surface <= (int)setup->c->boundaries->len; surface++) {
-    const Opening *opening = scene_surface(setup->scene, surface)->opening;
-    Inlet inlet = {setup, surface, scene_surface(setup->scene, surface)->boundary};
+bool inflows_create(GridSetup *grid, Error *error) {
+  const Numerics *n = &grid->numerics;
+  for (int surface = 1; surface <= (int)grid->c->boundaries->len; surface++) {
+    const Opening *opening = scene_surface(grid->scene, surface)->opening;
+    Inlet inlet = {grid, surface, scene_surface(grid->scene, surface)->boundary};
     if (inlet.boundary->has_flow_rate || inlet.boundary->has_windkessel) prepare_inlet(&inlet, opening, error);
     if (inlet.boundary->type != BOUNDARY_VELOCITY) continue;
-    if (!inlet.boundary->has_flow_rate && !setup->c->found.began_in_format_1) inlet_match_area(setup, surface);
+    if (!inlet.boundary->has_flow_rate && !grid->c->found.began_in_format_1) inlet_match_area(grid, surface);
     if (numerics_cell_reynolds(n) >= CALM_CELL_REYNOLDS) damp_forced_outflows(&inlet, opening);
   }
-  return world_agree(setup->world, error);
+  return world_agree(grid->world, error);
 }

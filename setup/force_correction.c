@@ -12,13 +12,14 @@ void load_add_totals(Load *load, const GridSetup *grid, const Totals *totals, do
   *load = load_along(*load, more, share * link_area_share(grid));
 }
 
-/* What a surface feels under an excess density of 1, and under ones equal to x, y and z. */
+/* The load on a surface under four fields of excess density: 1, x, y and z. */
 enum { FIELDS = 4 };
 typedef struct {
   Totals under[FIELDS];
-} Felt;
+} LoadTotals;
 
-static double place_scale(const GridSetup *grid) {
+/* Returns the factor that scales coordinates of level 0 to below 1, for sums in fixed point. */
+static double coordinate_scale(const GridSetup *grid) {
   return ldexp(1, grid->numerics.level) / vec_length(vec_of_ints(grid->numerics.cells));
 }
 
@@ -28,47 +29,48 @@ static void add_term(Totals *totals, int sum, double value) {
   totals->high[sum] += high_half(fixed);
 }
 
-/* A piece of surface that a density of 1 gives this push, at a point of the grid's lattice. */
-static void felt_add(Felt *by_surface, const GridSetup *grid, int surface, Vec point, Vec push, double weight) {
+/* Adds one piece of a surface, at a point of the grid's lattice. `push` is its force under an excess density of 1. */
+static void add_piece(LoadTotals *by_surface, const GridSetup *grid, int surface, Vec point, Vec push, double weight) {
   if (!surface) return;
-  Felt *felt = &by_surface[surface];
+  LoadTotals *sums = &by_surface[surface];
   if (scene_obstacle_of(grid->scene, surface)) point = obstacle_unwrap(scene_obstacle_of(grid->scene, surface), point);
   const Vec turn = vec_cross(vec_scale(vec_sub(point, moment_centre(grid)), moment_arm_scale(grid)), push);
-  const double shrink = 1.0 / (1 << grid->numerics.level), scale = place_scale(grid);
+  const double shrink = 1.0 / (1 << grid->numerics.level), scale = coordinate_scale(grid);
   for (int field = 0; field <= grid->c->dimensions; field++) {
     const double density = field ? ((point.at[field - 1] + 0.5) * shrink - 0.5) * scale : 1;
     for (int a = 0; a < 3; a++) {
-      add_term(&felt->under[field], WALL_FORCE + a, density * push.at[a]);
-      add_term(&felt->under[field], WALL_MOMENT + a, density * turn.at[a]);
+      add_term(&sums->under[field], WALL_FORCE + a, density * push.at[a]);
+      add_term(&sums->under[field], WALL_MOMENT + a, density * turn.at[a]);
     }
-    add_term(&felt->under[field], WALL_WEIGHT, density * weight);
+    add_term(&sums->under[field], WALL_WEIGHT, density * weight);
   }
 }
 
-/* An exposure while it is summed: its centroid is still multiplied by the weight. */
+/* A PressureLoad that is still being summed, so its centroid is still multiplied by the weight. */
 typedef struct {
   PressureLoad pressure_load;
   double weight;
-} Partial;
+} PartialLoad;
 
-/* Collective. */
-static void add_felt(Partial *partials, const GridSetup *grid, Felt *felt, size_t count) {
-  world_sum_totals(grid->world, felt->under, FIELDS * count);
+/* Sums one grid's totals over the ranks, and adds them to each surface's load. Collective. */
+static void add_grid_sums(PartialLoad *partials, const GridSetup *grid, LoadTotals *sums, size_t count) {
+  world_sum_totals(grid->world, sums->under, FIELDS * count);
   for (size_t i = 0; i < count; i++) {
-    PressureLoad *e = &partials[i].pressure_load;
-    load_add_totals(&e->whole, grid, &felt[i].under[0], 1);
-    partials[i].weight += link_area_share(grid) * totals_value(&felt[i].under[0], WALL_WEIGHT);
+    PressureLoad *load = &partials[i].pressure_load;
+    load_add_totals(&load->whole, grid, &sums[i].under[0], 1);
+    partials[i].weight += link_area_share(grid) * totals_value(&sums[i].under[0], WALL_WEIGHT);
     for (int a = 0; a < 3; a++) {
-      load_add_totals(&e->linear[a], grid, &felt[i].under[1 + a], 1 / place_scale(grid));
-      e->centroid.at[a] += link_area_share(grid) * totals_value(&felt[i].under[1 + a], WALL_WEIGHT) / place_scale(grid);
+      load_add_totals(&load->linear[a], grid, &sums[i].under[1 + a], 1 / coordinate_scale(grid));
+      load->centroid.at[a] +=
+          link_area_share(grid) * totals_value(&sums[i].under[1 + a], WALL_WEIGHT) / coordinate_scale(grid);
     }
   }
 }
 
-/* Each link feels 2 w c. */
-static void add_links(Partial *partials, const GridSetup *grid, const Voxels *voxels) {
+/* Adds the loads on one grid's links. An excess density of 1 puts a force of 2 w c on each link. Collective. */
+static void add_links(PartialLoad *partials, const GridSetup *grid, const Voxels *voxels) {
   const int directions = grid->numerics.variant.directions;
-  g_autofree Felt *felt = g_new0(Felt, grid->scene->surfaces->len);
+  g_autofree LoadTotals *sums = g_new0(LoadTotals, grid->scene->surfaces->len);
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++) {
     if (mask_is_copy(voxels->mask[listed->cell])) continue;
     FOR_EACH_LINK(l, listed) {
@@ -82,15 +84,16 @@ static void add_links(Partial *partials, const GridSetup *grid, const Voxels *vo
         Vec part = vec(0, 0, 0);
         part.at[axis] = push.at[axis];
         push.at[axis] = 0;
-        felt_add(felt, grid, surface, point, part, 0);
+        add_piece(sums, grid, surface, point, part, 0);
       }
-      felt_add(felt, grid, voxels->surfaces[l], point, push, weight);
+      add_piece(sums, grid, voxels->surfaces[l], point, push, weight);
     }
   }
-  add_felt(partials, grid, felt, grid->scene->surfaces->len);
+  add_grid_sums(partials, grid, sums, grid->scene->surfaces->len);
 }
 
-static bool add_unrefined_links(Partial *partials, const Setup *setup, Error *error) {
+/* Adds the loads on the links that level 0 would have without refinement. Collective. */
+static bool add_unrefined_links(PartialLoad *partials, const Setup *setup, Error *error) {
   const Grid alone = {.parent = -1, .extent = setup->grids->decomposition.extent};
   Decomposition d = setup->grids->decomposition;
   d.boxes = d.dropped = NULL;
@@ -134,15 +137,15 @@ bool pressure_loads_measure(Setup *setup, Error *error) {
                "the spacing; keep that edge on a flat stretch of wall, or refine around the whole body",
                scene->obstacles[body].body->is.name);
   }
-  g_autofree Partial *linked = g_new0(Partial, surfaces), *unrefined = g_new0(Partial, surfaces);
+  g_autofree PartialLoad *linked = g_new0(PartialLoad, surfaces), *unrefined = g_new0(PartialLoad, surfaces);
   FOR_EACH_GRID(grid, setup) add_links(linked, grid, &grid->voxels);
   if (any_at_interface && !add_unrefined_links(unrefined, setup, error)) return false;
   for (guint i = 0; i < surfaces; i++) {
     const Surface *surface = scene_surface(scene, (int)i);
-    PressureLoad *e = &setup->pressure_loads[i];
-    *e = (surface->body && interface_bodies[surface->obstacle] ? unrefined : linked)[i].pressure_load;
-    e->closure_error = load_along(linked[i].pressure_load.whole, e->whole, -1);
-    e->centroid = vec_scale(linked[i].pressure_load.centroid, linked[i].weight > 0 ? 1 / linked[i].weight : 0);
+    PressureLoad *load = &setup->pressure_loads[i];
+    *load = (surface->body && interface_bodies[surface->obstacle] ? unrefined : linked)[i].pressure_load;
+    load->closure_error = load_along(linked[i].pressure_load.whole, load->whole, -1);
+    load->centroid = vec_scale(linked[i].pressure_load.centroid, linked[i].weight > 0 ? 1 / linked[i].weight : 0);
   }
   return true;
 }

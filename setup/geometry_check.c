@@ -19,20 +19,23 @@ static bool spans_domain(const Setup *setup, const Obstacle *obstacle) {
   return true;
 }
 
+static const char *cure_for_body(const Body *body) {
+  if (body->image) return "check `voxel_size`, and which value is pore";
+  if (!body->stl) return "check its place and size, in m";
+  if (node_given(body->is.node, "scale")) return "check its `scale` and `translate`";
+  return "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`";
+}
+
 static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint64_t *links, Error *error) {
   const Units *units = &setup->numerics.units;
   const Body *body = obstacle->body;
   const Vec low = units_to_point(units, obstacle->drawn.low), high = units_to_point(units, obstacle->drawn.high);
-  const char *cure = body->image ? "check `voxel_size`, and which value is pore"
-                     : body->stl && !node_given(body->is.node, "scale")
-                         ? "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`"
-                     : body->stl ? "check its `scale` and `translate`"
-                                 : "check its place and size, in m";
+  const char *cure = cure_for_body(body);
   uint64_t count = 0;
   for (int i = 0; i < obstacle->surfaces; i++) count += links[obstacle->first_surface + i];
   const ptrdiff_t index = obstacle - setup->scene->obstacles;
   uint64_t solid = 0;
-  FOR_EACH_GRID(each, setup) solid += each->voxels.body_cells[index];
+  FOR_EACH_GRID(grid, setup) solid += grid->voxels.body_cells[index];
   const bool fills = setup->grids->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
   if (fills || (!count && !solid && !obstacle->holds_fluid))
     return node_fail(body->is.node, NULL, error,
@@ -60,7 +63,8 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   return true;
 }
 
-/* Slip faces stand for open air, which a tight box does not resemble. Walls may be meant. */
+/* Slip faces stand for open air, which a narrow domain does not resemble. Walls get no warning, since they may be those
+ * of a real tunnel. */
 static void check_blockage(Setup *setup) {
   const Case *c = setup->c;
   const bool open_air = case_has_boundary(c, BOUNDARY_SLIP), has_inlet = case_has_boundary(c, BOUNDARY_VELOCITY);
@@ -72,19 +76,20 @@ static void check_blockage(Setup *setup) {
              100 * setup->blockage);
 }
 
-/* Of each owner, on all grids. Also notes the finest level at each body. */
+/* Returns the number of links of each surface, on all grids and ranks. The caller frees the array. It also notes the
+ * finest level that touches each body. */
 static uint64_t *count_links(Setup *setup) {
   const guint surfaces = setup->scene->surfaces->len;
   uint64_t *links = g_new0(uint64_t, surfaces);
   g_autofree uint64_t *here = g_new(uint64_t, surfaces);
-  FOR_EACH_GRID(each, setup) {
+  FOR_EACH_GRID(grid, setup) {
     for (guint surface = 0; surface < surfaces; surface++)
-      here[surface] = each->surface_start[surface + 1] - each->surface_start[surface];
+      here[surface] = grid->surface_start[surface + 1] - grid->surface_start[surface];
     world_sum(setup->world, here, surfaces);
     for (guint i = 0; i < surfaces; i++) {
       const Surface *surface = scene_surface(setup->scene, (int)i);
       links[i] += here[i];
-      if (here[i] && surface->body) setup->body_levels[surface->obstacle] = each->numerics.level;
+      if (here[i] && surface->body) setup->body_levels[surface->obstacle] = grid->numerics.level;
     }
   }
   return links;

@@ -1,20 +1,20 @@
-/* A fine ghost is expanded about the coarse cell that it lies in, and a coarse one gathered from its children. Where a
- * wall is in the way, either is expanded about the nearest fluid cell that it can see.
+/* A fine ghost cell is expanded about the coarse cell that it lies in, and a coarse ghost cell is restricted from its
+ * children. Where a wall is in the way, either is expanded about the nearest fluid cell that it can see.
  *
- * That needs masks which other ranks hold. Those not yet known are taken for open fluid, and asked for; and the plan is
- * made again until no rank has asked for any. */
+ * The plan needs masks that other ranks hold. A cell whose mask is not yet known is assumed to be open fluid, and its
+ * mask is requested. The plan is then made again, until no rank requests any more. */
 #include "setup/ghost_plan.h"
 
 typedef struct {
   const GridSetup *filled, *source;
   bool fills_finer;
   int dimensions;
-  GHashTable *masks;      /* of other ranks' cells, by global index */
-  GArray *unknown;        /* Wish */
-  GHashTable *request_of; /* by global index, plus one */
-  GArray *requests;
-  GhostPlan ghost_plan;
-  uint64_t orphans;
+  GHashTable *masks;      /* the masks of other ranks' cells, by global index */
+  GArray *unknown;        /* CellRequest: the cells whose masks must still be fetched */
+  GHashTable *request_of; /* each cell's index in `requests` plus one, by global index */
+  GArray *requests;       /* CellRequest: the source cells that the plan reads */
+  GhostPlan plan;
+  uint64_t orphans; /* the number of ghost cells that found no fluid to be filled from */
 } Planner;
 
 /* A cell of the source grid. It may lie beyond a periodic face. */
@@ -38,11 +38,13 @@ static uint8_t mask_of(Planner *p, Cell cell) {
   return DYNAMICS_BULK;
 }
 
-/* The coarse ghosts are filled first, so only they can serve. */
+/* Returns whether a source cell may fill a ghost cell. Coarse ghost cells are filled first, so they may serve as
+ * sources, but fine ghost cells may not. */
 static bool can_donate(Planner *p, Cell cell) {
   return p->fills_finer ? mask_is_fluid(mask_of(p, cell)) : mask_is_own_fluid(mask_of(p, cell));
 }
 
+/* Returns whether a source cell may fill a ghost cell at `offset` from it, with no wall in between. */
 static bool can_see(Planner *p, Cell cell, Vec offset) {
   if (!can_donate(p, cell)) return false;
   if (!(mask_of(p, cell) & MASK_LINKED) && vec_length(offset) <= 1) return true;
@@ -72,7 +74,8 @@ static Donor donor_at(Planner *p, Cell cell) {
   return donor;
 }
 
-/* Among those within a cell and a half along each axis. */
+/* Finds the nearest source cell that can see a point, within a cell and a half along each axis. Returns false if there
+ * is none. */
 static bool find_nearest(Planner *p, Vec point, Cell *nearest) {
   Box box = {{0, 0, 0}, {1, 1, 1}};
   for (int a = 0; a < 3; a++) nearest->at[a] = (int)lround(point.at[a]);
@@ -94,9 +97,10 @@ static bool find_nearest(Planner *p, Vec point, Cell *nearest) {
   return isfinite(least);
 }
 
-/* `point` is the ghost's centre on the source's lattice. An orphan gets a row that nobody fills: fluid at rest. */
+/* Plans the expansion of one ghost cell, whose centre is at `point` on the source's lattice. A ghost cell without a
+ * source gets a row that is never filled, which reads as fluid at rest. */
 static void add_target(Planner *p, uint32_t cell, Vec point) {
-  GArray *donors = p->ghost_plan.donors;
+  GArray *donors = p->plan.donors;
   Target target = {cell};
   Cell nearest;
   const bool found = find_nearest(p, point, &nearest);
@@ -105,13 +109,13 @@ static void add_target(Planner *p, uint32_t cell, Vec point) {
   const uint32_t row = found ? request_for(p, nearest) : 0;
   if (!donors->len || g_array_index(donors, Donor, donors->len - 1).row != row) {
     Donor donor = found ? donor_at(p, nearest) : (Donor){0};
-    donor.first_target = p->ghost_plan.targets->len;
+    donor.first_target = p->plan.targets->len;
     g_array_append_val(donors, donor);
   }
-  g_array_append_val(p->ghost_plan.targets, target);
+  g_array_append_val(p->plan.targets, target);
 }
 
-/* Also where it lies from its parent's centre, in its own cells. */
+/* Returns one child of a cell, and sets its offset from the parent's centre, in fine cells. */
 static Cell child_of(const Planner *p, const int parent[3], int child, Vec *offset) {
   Cell cell = {{0, 0, 0}};
   *offset = vec(0, 0, 0);
@@ -144,14 +148,17 @@ static void plan_parent(Planner *p, const int parent[3]) {
     centre = vec_sub(vec_of_ints(children[child].at), offset);
     complete &= can_see(p, children[child], vec_scale(offset, -1));
   }
-  if (!complete) return add_target(p, restriction.cell, centre);
+  if (!complete) {
+    add_target(p, restriction.cell, centre);
+    return;
+  }
   for (int child = 0; child < 1 << p->dimensions; child++) restriction.row[child] = request_for(p, children[child]);
-  g_array_append_val(p->ghost_plan.restrictions, restriction);
+  g_array_append_val(p->plan.restrictions, restriction);
 }
 
 static void plan_once(Planner *p, const CellRuns *layer) {
   static const CellRequest nowhere = {{-1, -1, -1}};
-  GArray *lists[] = {p->unknown, p->requests, p->ghost_plan.donors, p->ghost_plan.targets, p->ghost_plan.restrictions};
+  GArray *lists[] = {p->unknown, p->requests, p->plan.donors, p->plan.targets, p->plan.restrictions};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_array_set_size(lists[i], 0);
   g_hash_table_remove_all(p->request_of);
   g_array_append_val(p->requests, nowhere);
@@ -161,9 +168,15 @@ static void plan_once(Planner *p, const CellRuns *layer) {
     own.low[a] /= 2;
     own.high[a] = (own.high[a] + 1) / 2;
   }
-  FOR_EACH_CELL(at, layer, own) (p->fills_finer ? plan_children : plan_parent)(p, at);
+  FOR_EACH_CELL(at, layer, own) {
+    if (p->fills_finer)
+      plan_children(p, at);
+    else
+      plan_parent(p, at);
+  }
 }
 
+/* Fetches the masks that the last plan lacked. Returns false if no rank lacked any. Collective. */
 static bool learn_masks(Planner *p) {
   const GridSetup *s = p->source;
   if (!world_any(s->world, p->unknown->len)) return false;
@@ -174,18 +187,18 @@ static bool learn_masks(Planner *p) {
   return true;
 }
 
-static void turn_requests_to_rows(GhostPlan *ghost_plan) {
-  const uint32_t *row_of = ghost_plan->remote.row_of;
-  for (guint i = 0; i < ghost_plan->donors->len; i++) {
-    Donor *donor = &g_array_index(ghost_plan->donors, Donor, i);
+static void turn_requests_to_rows(GhostPlan *plan) {
+  const uint32_t *row_of = plan->remote.row_of;
+  for (guint i = 0; i < plan->donors->len; i++) {
+    Donor *donor = &g_array_index(plan->donors, Donor, i);
     donor->row = row_of[donor->row];
     for (int face = 0; face < 6; face++) {
       uint32_t *row = &donor->beside[face / 2][face % 2];
       if (*row != NO_ROW) *row = row_of[*row];
     }
   }
-  for (guint i = 0; i < ghost_plan->restrictions->len; i++) {
-    Restriction *restriction = &g_array_index(ghost_plan->restrictions, Restriction, i);
+  for (guint i = 0; i < plan->restrictions->len; i++) {
+    Restriction *restriction = &g_array_index(plan->restrictions, Restriction, i);
     for (int child = 0; child < 8; child++) restriction->row[child] = row_of[restriction->row[child]];
   }
 }
@@ -206,17 +219,17 @@ GhostPlan ghosts_plan(const GridSetup *filled, const GridSetup *source, const Ce
                 g_array_new(false, false, sizeof(Restriction))}};
   do plan_once(&p, layer);
   while (learn_masks(&p));
-  p.ghost_plan.remote = remote_cells_plan(&source->decomposition, source->world, &source->voxels.block, requests);
-  turn_requests_to_rows(&p.ghost_plan);
-  const Donor end = {.first_target = p.ghost_plan.targets->len};
-  g_array_append_val(p.ghost_plan.donors, end);
+  p.plan.remote = remote_cells_plan(&source->decomposition, source->world, &source->voxels.block, requests);
+  turn_requests_to_rows(&p.plan);
+  const Donor end = {.first_target = p.plan.targets->len};
+  g_array_append_val(p.plan.donors, end);
   *orphans += p.orphans;
-  return p.ghost_plan;
+  return p.plan;
 }
 
-void ghosts_free(GhostPlan *ghost_plan) {
-  g_array_unref(ghost_plan->donors);
-  g_array_unref(ghost_plan->targets);
-  g_array_unref(ghost_plan->restrictions);
-  remote_cells_free(&ghost_plan->remote);
+void ghosts_free(GhostPlan *plan) {
+  g_array_unref(plan->donors);
+  g_array_unref(plan->targets);
+  g_array_unref(plan->restrictions);
+  remote_cells_free(&plan->remote);
 }

@@ -2,7 +2,8 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Of the cells of `filled` that lie in `layer`, a zone of the coarser of the two grids. Adds those that find no fluid
- * to `orphans`. Collective. */
+/* Plans how the ghost cells of `filled` that lie in `layer` are filled from `source`. `layer` is a set of cells of the
+ * coarser of the two grids. Adds the number of ghost cells that find no fluid to `orphans`. The caller frees the plan.
+ * Collective. */
 GhostPlan ghosts_plan(const GridSetup *filled, const GridSetup *source, const CellRuns *layer, uint64_t *orphans);
-void ghosts_free(GhostPlan *ghost_plan);
+void ghosts_free(GhostPlan *plan);

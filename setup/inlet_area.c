@@ -1,28 +1,29 @@
 #include "setup/inlet_area.h"
 
-#define MOST_AT_RIM 0.3 /* by which the velocity is changed there, before the other cells help */
+#define MOST_AT_RIM 0.3 /* the greatest relative change of velocity at the rim; all cells share the rest */
 enum { TIMES = 24, RIM_POINTS = 16 };
 
 typedef struct {
-  GridSetup *setup;
+  GridSetup *grid;
   int surface, face;
   const Boundary *boundary;
   Vec normal; /* outwards */
   Formula *velocity[3];
-  GPtrArray *patches; /* its own formula; or else those of the patches that take from it */
+  GPtrArray *patches; /* Formula: the inlet's own `where`, or else those of the patches that are cut out of it */
   double time;
 } Inlet;
 
 static Vec velocity_at(const Inlet *inlet, Vec lattice) {
-  const Units *units = &inlet->setup->numerics.units;
+  const Units *units = &inlet->grid->numerics.units;
   Vec velocity;
   for (int a = 0; a < 3; a++)
     velocity.at[a] = formula_value(inlet->velocity[a], units_to_point(units, lattice), inlet->time);
   return isfinite(vec_length(velocity)) ? vec_scale(velocity, 1 / units_velocity(units)) : vec(0, 0, 0);
 }
 
+/* Returns whether a point of the face belongs to this inlet, according to the `where` formulas. */
 static bool covers(const Inlet *inlet, Vec lattice) {
-  const Vec point = units_to_point(&inlet->setup->numerics.units, lattice);
+  const Vec point = units_to_point(&inlet->grid->numerics.units, lattice);
   bool in_patch = false;
   for (guint i = 0; i < inlet->patches->len; i++)
     in_patch |= fabs(formula_value(inlet->patches->pdata[i], point, 0)) > 0;
@@ -33,12 +34,13 @@ static bool covers(const Inlet *inlet, Vec lattice) {
 typedef struct {
   Vec centre;
   int u, v;            /* the axes along the face; in 2D the second is z */
-  bool is_solid[3][3]; /* around it, along those */
+  bool is_solid[3][3]; /* the cell and its neighbours, along u and v */
   bool is_fluid[3][3];
   bool is_near_body, has_solid_neighbour;
 } FaceCell;
 
-/* Of a point in a solid neighbour, counted from the cell's centre. */
+/* Returns whether (u, v) lies in a solid neighbour, and no other fluid cell is nearer to it. The coordinates count from
+ * the cell's centre. */
 static bool is_nearest(const FaceCell *cell, double u, double v) {
   for (int k = 1; k < 4; k++) {
     const int i = (k & 1) * (u > 0 ? 1 : -1), j = (k >> 1) * (v > 0 ? 1 : -1);
@@ -54,20 +56,22 @@ static Vec point_of(const Inlet *inlet, const FaceCell *cell, double u, double v
   return point;
 }
 
+/* Returns whether the point (u, v) of the face is an open part of the inlet that belongs to this cell. */
 static bool lets_in(const Inlet *inlet, const FaceCell *cell, double u, double v) {
   const Vec point = point_of(inlet, cell, u, v);
   if ((fmax(fabs(u), fabs(v)) > 0.5 && !is_nearest(cell, u, v)) || !covers(inlet, point)) return false;
   Hits hits = no_hits();
   if (cell->is_near_body)
-    scene_trace(inlet->setup->scene, cell->centre, vec_sub(vec_along(point, inlet->normal, -0.01), cell->centre), 0, 1,
+    scene_trace(inlet->grid->scene, cell->centre, vec_sub(vec_along(point, inlet->normal, -0.01), cell->centre), 0, 1,
                 &hits);
   return hits.first > hits.last;
 }
 
-/* No surface lies between the voxels of an image, so there a cell is open or closed as a whole. */
+/* Describes a cell on the face. An image has no surface finer than its voxels, so near one a cell is open or closed as
+ * a whole. */
 static FaceCell face_cell(const Inlet *inlet, const int at[3]) {
-  const Voxels *voxels = &inlet->setup->voxels;
-  const Scene *scene = inlet->setup->scene;
+  const Voxels *voxels = &inlet->grid->voxels;
+  const Scene *scene = inlet->grid->scene;
   const Block *block = &voxels->block;
   const int axis = inlet->face / 2;
   FaceCell cell = {vec_add(vec_of_ints(block->first), vec_of_ints(at)), axis == 0, axis == 2 ? 1 : 2};
@@ -78,7 +82,7 @@ static FaceCell face_cell(const Inlet *inlet, const int at[3]) {
     cell.is_near_body = true;
     has_image |= o->image != NULL;
   }
-  const int rows = inlet->setup->c->dimensions - 2;
+  const int rows = inlet->grid->c->dimensions - 2;
   for (int i = -1; i <= 1 && cell.is_near_body && !has_image; i++)
     for (int j = -rows; j <= rows; j++) {
       int next[3] = {at[0], at[1], at[2]};
@@ -94,19 +98,18 @@ static FaceCell face_cell(const Inlet *inlet, const int at[3]) {
   return cell;
 }
 
-/* Two Gauss points along each side, unless the rim crosses the cell. Then the rows of points are staggered, so that a
- * straight rim is found to a fraction of their pitch. */
+/* Integrates the outward velocity over a cell's part of the inlet. It uses two Gauss points along each side, unless the
+ * rim crosses the cell. Then it uses many points in staggered rows, which locate a straight rim to a fraction of their
+ * pitch. */
 static double cell_outflow(const Inlet *inlet, const FaceCell *cell) {
-  const bool is_flat = inlet->setup->c->dimensions == 2;
+  const bool is_flat = inlet->grid->c->dimensions == 2;
   int inside = 0;
   for (int i = -1; i <= 1; i++)
     for (int j = -1; j <= 1; j++) inside += lets_in(inlet, cell, 0.499 * i, 0.499 * j * !is_flat);
   if (!inside && !cell->has_solid_neighbour) return 0;
   const bool is_whole = inside == 9 && !cell->has_solid_neighbour, staggers = !is_whole && !is_flat;
-  const int per_cell = is_whole  ? 2
-                       : is_flat ? RIM_POINTS * RIM_POINTS
-                                 : RIM_POINTS,
-            count = per_cell << cell->has_solid_neighbour, rows = is_flat ? 1 : count;
+  const int rim_points = is_flat ? RIM_POINTS * RIM_POINTS : RIM_POINTS, per_cell = is_whole ? 2 : rim_points;
+  const int count = per_cell << cell->has_solid_neighbour, rows = is_flat ? 1 : count;
   const double pitch = is_whole ? 1 / sqrt(3) : 1.0 / per_cell;
   double sum = 0;
   for (int i = 0; i < count; i++)
@@ -119,53 +122,56 @@ static double cell_outflow(const Inlet *inlet, const FaceCell *cell) {
   return sum / pow(per_cell, is_flat ? 1 : 2);
 }
 
-/* The last cell reaches to the wall. */
+/* Returns the factor by which a cell's area grows, because the last cell of an axis reaches to a wall that does not fit
+ * the cells. */
 static double stretch_of(const Inlet *inlet, const FaceCell *cell) {
   double stretch = 1;
   for (int a = 0; a < 3; a++)
-    if (a != inlet->face / 2 && cell->centre.at[a] == inlet->setup->numerics.cells[a] - 1)
-      stretch *= 1 + case_wall_offset(inlet->setup->c, a);
+    if (a != inlet->face / 2 && cell->centre.at[a] == inlet->grid->numerics.cells[a] - 1)
+      stretch *= 1 + case_wall_offset(inlet->grid->c, a);
   return stretch;
 }
 
 static double sum_over_ranks(const Inlet *inlet, int64_t sum) {
-  world_sum(inlet->setup->world, (uint64_t *)&sum, 1);
+  world_sum(inlet->grid->world, (uint64_t *)&sum, 1);
   return (double)sum / INFLOW_UNIT;
 }
 
+/* Returns the flow that the velocity gives over the inlet's true area, in lattice units. Collective. */
 static double true_outflow(const Inlet *inlet) {
-  const Opening *opening = scene_surface(inlet->setup->scene, inlet->surface)->opening;
+  const Opening *opening = scene_surface(inlet->grid->scene, inlet->surface)->opening;
   if (opening) return opening->area * vec_dot(velocity_at(inlet, opening->centre), inlet->normal);
-  const Block *block = &inlet->setup->voxels.block;
+  const Block *block = &inlet->grid->voxels.block;
   const int axis = inlet->face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
   int at[3];
   int64_t sum = 0;
   at[axis] = inlet->face % 2 * (block->domain[axis] - 1) - block->first[axis];
   for (at[v] = 0; at[v] < block->size[v] && at[axis] >= 0 && at[axis] < block->size[axis]; at[v]++)
     for (at[u] = 0; at[u] < block->size[u]; at[u]++) {
-      if (!mask_is_own_fluid(inlet->setup->voxels.mask[block_index(block, at[0], at[1], at[2])])) continue;
+      if (!mask_is_own_fluid(inlet->grid->voxels.mask[block_index(block, at[0], at[1], at[2])])) continue;
       const FaceCell cell = face_cell(inlet, at);
       sum += llround(INFLOW_UNIT * cell_outflow(inlet, &cell) * stretch_of(inlet, &cell));
     }
   return sum_over_ranks(inlet, sum);
 }
 
-/* A cell of the rim lacks some of the links that cross the face. */
+/* Returns whether a cell is on the inlet's rim, where it lacks some of the links that cross the inlet. */
 static bool is_on_rim(const Inlet *inlet, const ListedCell *listed) {
-  const Voxels *voxels = &inlet->setup->voxels;
+  const Voxels *voxels = &inlet->grid->voxels;
   int own = 0;
   FOR_EACH_LINK(l, listed) own += voxels->surfaces[l] == inlet->surface;
-  const int directions = inlet->setup->numerics.variant.directions;
+  const int directions = inlet->grid->numerics.variant.directions;
   return inlet->boundary->faces ? own < (directions == 19 ? 5 : directions / 3) : own < count_bits(listed->cut);
 }
 
+/* The outflow through the links of the rim and through all links, and the same sum over their speeds. */
 typedef struct {
   double rim, all, speeds;
 } LinkFlows;
 
 static LinkFlows link_outflow(const Inlet *inlet) {
-  const Voxels *voxels = &inlet->setup->voxels;
-  const int directions = inlet->setup->numerics.variant.directions;
+  const Voxels *voxels = &inlet->grid->voxels;
+  const int directions = inlet->grid->numerics.variant.directions;
   int64_t rim = 0, all = 0, speeds = 0;
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++)
     FOR_EACH_LINK(l, listed) {
@@ -181,50 +187,54 @@ static LinkFlows link_outflow(const Inlet *inlet) {
   return (LinkFlows){sum_over_ranks(inlet, rim), sum_over_ranks(inlet, all), sum_over_ranks(inlet, speeds)};
 }
 
-/* At the time of the greatest flow. A velocity that is mostly along the face, or both in and out, is left as it is. */
+/* Scales the links' velocities to give the true flow, as measured at the time of the greatest flow. A velocity that is
+ * mostly along the face, or that points both in and out, is left as it is. */
 static void match(Inlet *inlet, bool changes) {
   LinkFlows links = {0};
   double best_time = 0;
   for (int i = 0; i < (changes ? TIMES : 1); i++) {
-    inlet->time = inflow_time_to_look(inlet->setup->c, i, TIMES);
+    inlet->time = inflow_time_to_look(inlet->grid->c, i, TIMES);
     const LinkFlows now = link_outflow(inlet);
-    if (fabs(now.all) > fabs(links.all)) links = now, best_time = inlet->time;
+    if (fabs(now.all) > fabs(links.all)) {
+      links = now;
+      best_time = inlet->time;
+    }
   }
   if (fabs(links.all) <= 0.2 * links.speeds) return;
   inlet->time = best_time;
   const double missing = true_outflow(inlet) - links.all;
   if (fabs(missing) < 1e-6 * fabs(links.all) || missing / links.all < -0.9) return;
-  /* A profile that vanishes at the rim lacks nothing there. */
+  /* A profile that vanishes at the rim needs no correction there. */
   const double at_rim = links.rim / links.all > 0 ? CLAMP(missing / links.rim, -MOST_AT_RIM, MOST_AT_RIM) : 0,
                everywhere = (missing - at_rim * links.rim) / links.all;
-  Voxels *voxels = &inlet->setup->voxels;
+  Voxels *voxels = &inlet->grid->voxels;
   for (const ListedCell *listed = voxels->cells; listed < voxels->cells + voxels->cell_count; listed++)
     FOR_EACH_LINK(l, listed) {
       const double area_correction =
           voxels->surfaces[l] == inlet->surface ? everywhere + at_rim * is_on_rim(inlet, listed) : 0;
       if (fabs(area_correction) > 1e-12)
-        boundary_values_scale(&inlet->setup->values, &voxels->links[l], 1 + area_correction);
+        boundary_values_scale(&inlet->grid->values, &voxels->links[l], 1 + area_correction);
     }
 }
 
-void inlet_match_area(GridSetup *setup, int surface) {
-  const Boundary *b = scene_surface(setup->scene, surface)->boundary;
+void inlet_match_area(GridSetup *grid, int surface) {
+  const Boundary *b = scene_surface(grid->scene, surface)->boundary;
   const unsigned uses = b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses;
   if (b->faces ? b->faces & (b->faces - 1) : uses & USES_SPACE) return;
   g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
                      uz = formula_create(&b->velocity[2]);
   g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)formula_free);
-  for (guint i = 0; i < setup->c->boundaries->len; i++) {
-    const Boundary *other = case_boundary(setup->c, i);
+  for (guint i = 0; i < grid->c->boundaries->len; i++) {
+    const Boundary *other = case_boundary(grid->c, i);
     if (other->faces & b->faces && node_given(other->is.node, "where") &&
         (other == b || !node_given(b->is.node, "where")))
       g_ptr_array_add(patches, formula_create(&other->where));
   }
-  Inlet inlet = {setup,
+  Inlet inlet = {grid,
                  surface,
                  b->faces ? __builtin_ctz(b->faces) : 0,
                  b,
-                 surface_normal(scene_surface(setup->scene, surface)),
+                 surface_normal(scene_surface(grid->scene, surface)),
                  {ux, uy, uz},
                  patches};
   match(&inlet, uses & USES_T);

@@ -1,7 +1,8 @@
-/* Links cover whole cells, and a wall takes those along its edge. So a velocity inlet's links would miss the flow that
- * its velocity and its true area make. */
+/* Corrects a velocity inlet for its true area. Links cover whole cells, and the links along the inlet's edge belong to
+ * the wall. Uncorrected, they would not carry the flow that the velocity gives over the true area. */
 #pragma once
 #include "setup/setup.h"
 
-/* Makes up the difference, as far as it can in the cells along the rim. Collective. */
-void inlet_match_area(GridSetup *setup, int surface);
+/* Scales the velocities of an inlet's links to carry the true flow, as far as possible in the cells along its rim.
+ * Collective. */
+void inlet_match_area(GridSetup *grid, int surface);

@@ -2,6 +2,7 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Collective. Warns of ghosts that the other level has no fluid near. */
+/* Returns the plan, which the caller frees. Warns of ghost cells that have no fluid near them on the other level.
+ * Collective. */
 Interface interface_create(const GridSetup *fine, const GridSetup *coarse);
 void interface_free(Interface *interface);

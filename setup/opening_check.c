@@ -6,7 +6,7 @@ static const Obstacle *find_vessel(const Scene *scene) {
   return NULL;
 }
 
-/* It lies beyond the domain, or on a face that is periodic or has a boundary. */
+/* Returns whether an opening lies beyond the domain, or on a face that is periodic or has a boundary. */
 static bool is_cut_off(const Setup *setup, const Opening *opening) {
   const Case *c = setup->c;
   for (int face = 0; face < 2 * c->dimensions; face++) {
@@ -44,7 +44,7 @@ GArray *vessel_openings(const Setup *setup) {
   return list;
 }
 
-/* A closed tank has flat faces too. They are openings only if the case names any. */
+/* A closed tank has flat faces too, so flat faces count as openings only if the case names at least one. */
 bool vessel_check(Setup *setup, bool only_planning, Error *error) {
   const Obstacle *vessel = find_vessel(setup->scene);
   bool any_named = false, any_open = false;

@@ -1,16 +1,18 @@
-/* The openings of the body that holds the fluid, as the user sees them. */
+/* Lists and checks the openings of the body that holds the fluid, in SI units. */
 #pragma once
 #include "setup/setup.h"
 
 typedef struct {
-  Vec centre, normal; /* in m; outwards */
+  Vec centre, normal; /* the centre is in m, and the normal points outwards */
   double area;
-  const char *boundary; /* that names it, or NULL */
-  const char *solid;    /* its name in the STL, or NULL */
+  const char *boundary; /* the name of the boundary on this opening, or NULL */
+  const char *solid;    /* the name of its solid in the STL, or NULL */
 } VesselOpening;
 
-/* The largest first. Those that are cut off by the domain, and the faces of a box that nothing names, are left out. */
+/* Returns the VesselOpenings, the largest first. The caller frees the array. An opening without a boundary is left out
+ * if the domain cuts it off, or if it is a face of a box. */
 GArray *vessel_openings(const Setup *setup);
 
-/* Refuses a vessel with an opening that nothing names. While none is named and nothing is to run, it warns instead. */
+/* Refuses a vessel with an opening that no boundary names. With `only_planning`, it warns instead if no opening is
+ * named yet. */
 bool vessel_check(Setup *setup, bool only_planning, Error *error);

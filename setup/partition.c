@@ -2,88 +2,88 @@
 
 #include "setup/memory_check.h"
 
-static bool choose_block(GridSetup *setup, const Voxels *cell_counts, Block *block, Error *error) {
-  const Numerics *n = &setup->numerics;
-  const Box box = setup->decomposition.extent;
-  /* Rows of moments that no other rank shares then stay aligned without padding. */
-  setup->decomposition.rows_wrap = n->variant.storage == STORAGE_MOMENTS;
-  setup->decomposition.by_fluid = numerics_is_sparse(n);
-  if (!decomposition_choose(&setup->decomposition, setup->world, &cell_counts->block, cell_counts->mask))
-    return node_fail(setup->c->root, "domain.spacing", error,
+static bool choose_block(GridSetup *grid, const Voxels *voxels, Block *block, Error *error) {
+  const Numerics *n = &grid->numerics;
+  const Box box = grid->decomposition.extent;
+  /* Rows of moments that no other rank shares wrap round, so they stay aligned without padding. */
+  grid->decomposition.rows_wrap = n->variant.storage == STORAGE_MOMENTS;
+  grid->decomposition.by_fluid = numerics_is_sparse(n);
+  if (!decomposition_choose(&grid->decomposition, grid->world, &voxels->block, voxels->mask))
+    return node_fail(grid->c->root, "domain.spacing", error,
                      "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks",
                      box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2],
-                     world_size(setup->world));
-  *block = decomposition_block(&setup->decomposition, world_rank(setup->world));
+                     world_size(grid->world));
+  *block = decomposition_block(&grid->decomposition, world_rank(grid->world));
   block_lay_out(block, n->variant.storage == STORAGE_MOMENTS ? 8 : 1);
-  return !world_any(setup->world, (double)block->length > MAX_BLOCK_CELLS) ||
+  return !world_any(grid->world, (double)block->length > MAX_BLOCK_CELLS) ||
          error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
 }
 
-static bool refuse_dry_grid(const GridSetup *setup, Error *error) {
-  const Grid *grid = setup->voxels.grid;
-  if (grid->level)
-    return node_fail(node_find(setup->c->root, "refine"), grid->region, error,
-                     "level %d has no fluid here; move the region out of the body, or remove it", grid->level);
-  return node_fail(setup->c->root, "refine", error,
+static bool refuse_grid_without_fluid(const GridSetup *grid, Error *error) {
+  const Grid *shape = grid->voxels.grid;
+  if (shape->level)
+    return node_fail(node_find(grid->c->root, "refine"), shape->region, error,
+                     "level %d has no fluid here; move the region out of the body, or remove it", shape->level);
+  return node_fail(grid->c->root, "refine", error,
                    "this leaves no fluid on level 0; halve domain.spacing and lower each level by one, or refine less");
 }
 
-bool partition_equally(GridSetup *setup, const Hardware *hardware, Error *error) {
-  const Scene *scene = setup->scene;
-  Decomposition *d = &setup->decomposition;
-  Voxels *voxels = &setup->voxels;
-  const Grid *grid = voxels->grid;
+bool partition_equally(GridSetup *grid, const Hardware *hardware, Error *error) {
+  const Scene *scene = grid->scene;
+  Decomposition *d = &grid->decomposition;
+  Voxels *voxels = &grid->voxels;
+  const Grid *shape = voxels->grid;
   for (int a = 0; a < 3; a++) {
-    d->cells[a] = setup->numerics.cells[a];
-    d->periodic[a] = setup->c->domain.periodic >> a & 1;
+    d->cells[a] = grid->numerics.cells[a];
+    d->periodic[a] = grid->c->domain.periodic >> a & 1;
   }
-  d->extent = grid->extent;
-  d->flat = setup->c->dimensions == 2;
+  d->extent = shape->extent;
+  d->flat = grid->c->dimensions == 2;
   Block block;
-  if (!may_fit(setup, hardware, error) || !choose_block(setup, voxels, &block, error)) return false;
+  if (!may_fit(grid, hardware, error) || !choose_block(grid, voxels, &block, error)) return false;
   scene_load_images(scene, &block, error);
-  if (!world_agree(setup->world, error)) return false;
-  *voxels = voxels_create(scene, grid, &block);
-  world_sum(setup->world, &voxels->fluid_cells, 1);
-  world_sum(setup->world, voxels->body_cells, (size_t)scene->count + 1);
-  world_sum(setup->world, voxels->surface_cells, scene->surfaces->len);
+  if (!world_agree(grid->world, error)) return false;
+  *voxels = voxels_create(scene, shape, &block);
+  world_sum(grid->world, &voxels->fluid_cells, 1);
+  world_sum(grid->world, voxels->body_cells, (size_t)scene->count + 1);
+  world_sum(grid->world, voxels->surface_cells, scene->surfaces->len);
   return true;
 }
 
-static bool share_by_work(GridSetup *setup, Error *error) {
-  Voxels *voxels = &setup->voxels;
+static bool share_by_work(GridSetup *grid, Error *error) {
+  Voxels *voxels = &grid->voxels;
   Block block = {0};
-  if (!choose_block(setup, voxels, &block, error)) return false;
+  if (!choose_block(grid, voxels, &block, error)) return false;
   if (!memcmp(block.first, voxels->block.first, sizeof block.first) &&
       !memcmp(block.size, voxels->block.size, sizeof block.size) &&
       !memcmp(block.stride, voxels->block.stride, sizeof block.stride) && block.origin == voxels->block.origin)
     return true;
   g_clear_pointer(&voxels->mask, g_free);
-  if (!scene_load_images(setup->scene, &block, error)) return false;
-  Voxels moved = voxels_create(setup->scene, voxels->grid, &block);
+  if (!scene_load_images(grid->scene, &block, error)) return false;
+  Voxels moved = voxels_create(grid->scene, voxels->grid, &block);
   voxels->block = block;
   voxels->mask = g_steal_pointer(&moved.mask);
   voxels_free(&moved);
   return true;
 }
 
-static bool keep_spanning_pores(GridSetup *setup, Error *error) {
-  const int axis = setup->c->sample.axis;
-  setup->pores = pores_find(&setup->voxels, setup->world, 1 << axis);
-  return setup->voxels.fluid_cells ||
-         node_fail(setup->c->root, "sample", error,
+static bool select_spanning_pores(GridSetup *grid, Error *error) {
+  const int axis = grid->c->sample.axis;
+  grid->pores = pores_find(&grid->voxels, grid->world, 1 << axis);
+  return grid->voxels.fluid_cells ||
+         node_fail(grid->c->root, "sample", error,
                    "no pore spans %c, so the permeability along it is 0; check which value is pore", 'x' + axis);
 }
 
-/* Equal boxes first, to find the fluid; then boxes of equal work. */
-bool partition_domain(GridSetup *setup, const Hardware *hardware, Error *error) {
-  const Voxels *voxels = &setup->voxels;
-  if (!partition_equally(setup, hardware, error)) return false;
-  if (!voxels->fluid_cells) return grid_is_unrefined(voxels->grid) || refuse_dry_grid(setup, error);
-  numerics_consider_sparse(&setup->numerics, setup->c, (double)voxels->fluid_cells, setup->whole->reasons);
-  setup->whole->numerics.variant = setup->numerics.variant;
-  if (setup->scene->count || !grid_is_unrefined(voxels->grid)) share_by_work(setup, error);
-  scene_load_images(setup->scene, NULL, error);
-  return world_agree(setup->world, error) &&
-         (!case_measures_permeability(setup->c) || keep_spanning_pores(setup, error));
+/* The ranks first voxelise equal boxes to find the fluid, and then divide the domain into boxes of equal work. */
+bool partition_domain(GridSetup *grid, const Hardware *hardware, Error *error) {
+  const Voxels *voxels = &grid->voxels;
+  if (!partition_equally(grid, hardware, error)) return false;
+  if (!voxels->fluid_cells) return grid_is_unrefined(voxels->grid) || refuse_grid_without_fluid(grid, error);
+  numerics_consider_sparse(&grid->numerics, grid->c, (double)voxels->fluid_cells, grid->whole->reasons);
+  grid->whole->numerics.variant = grid->numerics.variant;
+  if (grid->scene->count || !grid_is_unrefined(voxels->grid)) share_by_work(grid, error);
+  scene_load_images(grid->scene, NULL, error);
+  return world_agree(grid->world, error) &&
+         (!case_measures_permeability(grid->c) || select_spanning_pores(grid, error));
 }

@@ -2,8 +2,8 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Sets the decomposition, and the voxels without their links. Collective. */
-bool partition_domain(GridSetup *setup, const Hardware *hardware, Error *error);
+/* Sets a grid's decomposition, and its voxels without their links. Collective. */
+bool partition_domain(GridSetup *grid, const Hardware *hardware, Error *error);
 
-/* Just its first part, with boxes of equal size. */
-bool partition_equally(GridSetup *setup, const Hardware *hardware, Error *error);
+/* Does only the first pass of partition_domain, with boxes of equal size. Collective. */
+bool partition_equally(GridSetup *grid, const Hardware *hardware, Error *error);

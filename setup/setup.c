@@ -15,21 +15,20 @@ int setup_transported_fields(const Setup *setup) {
 }
 
 CellCounts setup_cell_counts(const Setup *setup) {
-  CellCounts cell_counts = {0};
-  FOR_EACH_GRID(each, setup) {
-    const double fluid = (double)each->voxels.fluid_cells;
-    cell_counts.cells += grid_leaf_count(each->voxels.grid);
-    cell_counts.fluid_cells += fluid;
-    cell_counts.fluid_volume += fluid * numerics_cell_share(&each->numerics);
-    cell_counts.updates += ldexp(fluid, each->numerics.level);
+  CellCounts counts = {0};
+  FOR_EACH_GRID(grid, setup) {
+    const double fluid = (double)grid->voxels.fluid_cells;
+    counts.cells += grid_leaf_count(grid->voxels.grid);
+    counts.fluid_cells += fluid;
+    counts.fluid_volume += fluid * numerics_cell_share(&grid->numerics);
+    counts.updates += ldexp(fluid, grid->numerics.level);
   }
-  cell_counts.true_volume = cell_counts.fluid_volume;
-  for (int a = 0; a < 3; a++)
-    cell_counts.true_volume *= 1 + case_wall_offset(setup->c, a) / setup->grids->numerics.cells[a];
-  return cell_counts;
+  counts.true_volume = counts.fluid_volume;
+  for (int a = 0; a < 3; a++) counts.true_volume *= 1 + case_wall_offset(setup->c, a) / setup->grids->numerics.cells[a];
+  return counts;
 }
 
-/* The weights of the links that cross a unit of area add up to 1/6. */
+/* The weights of the links that cross a unit area add up to 1/6. */
 double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface)) {
   double area = 0;
   FOR_EACH_GRID(grid, setup) {
@@ -47,12 +46,12 @@ double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface
 
 double setup_host_bytes(const Setup *setup) {
   size_t bytes = 0;
-  FOR_EACH_GRID(each, setup) {
-    const Voxels *voxels = &each->voxels;
+  FOR_EACH_GRID(grid, setup) {
+    const Voxels *voxels = &grid->voxels;
     bytes += voxels->block.length + voxels->link_count * (sizeof(Link) + sizeof(uint16_t) + sizeof(uint32_t)) +
-             each->listed_count * (sizeof(ListedCell) + sizeof(uint32_t)) +
-             each->values.values->len * sizeof(LinkValue) +
-             each->walls.patches->len * (sizeof(Patch) + sizeof(PatchPlace));
+             grid->listed_count * (sizeof(ListedCell) + sizeof(uint32_t)) +
+             grid->values.values->len * sizeof(LinkValue) +
+             grid->walls.patches->len * (sizeof(Patch) + sizeof(PatchPlace));
   }
   return (double)bytes;
 }

@@ -17,28 +17,29 @@ typedef struct {
   Vec force, moment;
 } Load;
 
-/* What a uniform excess density of 1 puts on an owner, in the lattice units of level 0. */
+/* The load that a uniform excess density of 1 puts on a surface, in the lattice units of level 0. */
 typedef struct {
-  Load whole;
-  Load closure_error; /* that its links feel besides, where those of two levels overlap or leave a gap */
-  /* Under an excess density equal to x, y or z, counted in cells from the centre of the domain's first cell. */
+  Load whole;         /* the load on the surface, without the closure error */
+  Load closure_error; /* the extra load on its links, where those of two levels overlap or leave a gap */
+  /* The loads under an excess density equal to x, y or z, counted in cells from the centre of the domain's first
+   * cell. */
   Load linear[3];
-  Vec centroid; /* in those coordinates, weighted as its mean pressure is */
+  Vec centroid; /* in the same coordinates, weighted as the surface's mean pressure is */
 } PressureLoad;
 
-/* Through an absorbing face, across this axis. */
+/* The flow that will leave through the absorbing face. */
 typedef struct {
-  double rise; /* of the mean velocity, from the start to the steady flow, in lattice units */
-  int axis;
+  double rise; /* how much its mean velocity rises from the start to the steady flow, in lattice units */
+  int axis;    /* the axis that is normal to the face */
 } Outflow;
 
 /* A scalar field of a model. Outputs can ask for it by name. Its value in SI units is level + observed / gain. */
 typedef struct {
-  const char *name, *column, *unit; /* the column is its name in results and tables */
+  const char *name, *column, *unit; /* `column` is the field's name in results and tables */
   int index;                        /* in LatticeView.model_fields; checkpoints store it, so it never changes */
   double level, gain;
-  bool is_transported; /* then probes report it, and time.steady waits for it */
-  double least_range;  /* what time.steady weighs its change by once it is uniform, in observed units */
+  bool is_transported; /* the flow carries it, so probes report it and time.steady waits for it */
+  double least_range;  /* the smallest range that time.steady divides its change by, in observed units */
 } ModelField;
 
 /* What the host has decided for the whole domain. */
@@ -48,7 +49,7 @@ struct Setup {
   GPtrArray *reasons, *warnings; /* lines of text, the same on all ranks */
   Numerics numerics;             /* in the units of level 0 */
   Scene **scenes;                /* by level */
-  Scene *scene;                  /* that of level 0 */
+  Scene *scene;                  /* the scene of level 0 */
   Hierarchy hierarchy;
   GridSetup *grids; /* in the order of the hierarchy */
   double reference_area, reference_pressure;
@@ -68,20 +69,22 @@ struct GridSetup {
   const World *world;
   Numerics numerics; /* in this grid's units */
   Scene *scene;      /* in this grid's coordinates */
-  FixedGrid fixed;
+  FixedGrid fixed;   /* the number ranges, if the precision is fixed16 */
   Decomposition decomposition;
-  Voxels voxels; /* its counts of cells are those of the whole grid */
-  Pores pores;   /* for a permeability, before the pores that lead nowhere are made solid */
+  Voxels voxels; /* its cell counts cover the whole grid, on all ranks */
+  Pores pores;   /* for a permeability: the counts before the pores that lead nowhere were made solid */
   BoundaryValues values;
   WallPatches walls;
   Dynamics dynamics[DYNAMICS_COUNT];
-  int features;
+  int features;     /* the FEATURE_ bits that the kernels need */
   uint32_t *listed; /* the fluid cells that the masked sweep skips, in order */
   uint32_t listed_count;
-  uint32_t *links_by_surface, *surface_start; /* by group; without the links of surface 0 or of ghost cells */
+  /* The indices of the links, sorted into the groups of setup_link_groups(), and where each group starts. The links of
+   * surface 0 and of ghost cells are left out. */
+  uint32_t *links_by_surface, *surface_start;
   Junctions junctions;
-  Interface interface;           /* with its parent */
-  Sides sides;                   /* if a model needs them */
+  Interface interface;           /* the interface with the grid's parent */
+  Sides sides;                   /* empty unless a model needs them */
   void *model_plans[MAX_MODELS]; /* by row of the table of models; NULL for one that is not used */
 };
 
@@ -98,11 +101,13 @@ static inline GridSetup *grid_parent(const GridSetup *grid) {
   for (int(row) = 0; models[row]; (row)++)                                                                             \
     if ((grid)->model_plans[row])
 
-/* For a model's `plan` hook. */
+/* Adds a model's field to `fields`. A model calls this from its `plan` hook. */
 void setup_declare_field(Setup *setup, ModelField field);
+/* Returns the number of transported fields. */
 int setup_transported_fields(const Setup *setup);
 
-/* The links of each owner; then, with refinement, those of each body that lie beside another level. */
+/* Returns the number of groups of links. Each surface has one. With refinement, each body has a further group for its
+ * links that lie beside another level. */
 static inline size_t setup_link_groups(const Setup *setup) {
   return setup->scene->surfaces->len + (setup->hierarchy.count > 1 ? (size_t)setup->scene->count : 0);
 }
@@ -111,24 +116,25 @@ static inline const Numerics *setup_finest(const Setup *setup) {
   return &setup->grids[setup->hierarchy.count - 1].numerics;
 }
 
-/* Of a cell of the block, in m. */
-static inline Vec grid_cell_centre(const GridSetup *setup, uint32_t cell) {
+/* Returns the centre of a cell of the block, in m. */
+static inline Vec grid_cell_centre(const GridSetup *grid, uint32_t cell) {
   int at[3];
-  block_coordinates(&setup->voxels.block, cell, at);
-  return units_to_point(&setup->numerics.units, vec_add(vec_of_ints(setup->voxels.block.first), vec_of_ints(at)));
+  block_coordinates(&grid->voxels.block, cell, at);
+  return units_to_point(&grid->numerics.units, vec_add(vec_of_ints(grid->voxels.block.first), vec_of_ints(at)));
 }
 
 /* Sums over the leaves of all grids. */
 typedef struct {
   double cells, fluid_cells;
   double fluid_volume; /* in cells of level 0 */
-  double true_volume;  /* with what lies between the last cells and a wall that does not fit them */
-  double updates;      /* of fluid cells, in a step of level 0 */
+  double true_volume;  /* that volume, plus the gap between the last cells and a wall that does not fit them */
+  double updates;      /* the number of fluid-cell updates in one step of level 0 */
 } CellCounts;
 CellCounts setup_cell_counts(const Setup *setup);
 
-/* Of the surfaces of some owners, in cells of level 0, as their links see it. Collective. */
+/* Returns the area of the surfaces for which `counts` is true, measured by their links, in cells of level 0.
+ * Collective. */
 double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface));
 
-/* What its larger arrays take of the host's memory. */
+/* Returns the host memory that the set-up's larger arrays take, in bytes. */
 double setup_host_bytes(const Setup *setup);

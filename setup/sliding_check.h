@@ -1,6 +1,8 @@
-/* A wall stays in place, so its velocity must lie along it: any other part pumps fluid through it. */
+/* Checks moving walls. A wall stays in place, so its velocity must be tangential: a normal part would pump fluid
+ * through it. */
 #pragma once
 #include "setup/setup.h"
 
-/* Warns of a face that blows or sucks so, and refuses a spinning body that would have to turn. Collective. */
+/* Warns of a wall whose velocity points through its face, and refuses a spinning body that is not round about its axis.
+ * Collective. */
 bool sliding_check(Setup *setup, Error *error);

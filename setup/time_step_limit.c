@@ -1,6 +1,6 @@
 #include "setup/time_step_limit.h"
 
-enum { MOST_FOR_FRICTION = 16 }; /* how many times shorter friction may make the step */
+enum { MOST_FOR_FRICTION = 16 }; /* the greatest factor by which friction may shorten the step */
 
 static bool is_wall(const Surface *surface) { return !surface->boundary || surface->boundary->type == BOUNDARY_WALL; }
 

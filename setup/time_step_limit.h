@@ -2,5 +2,6 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Whether the set-up calls for a shorter step than it has. If so, the case's next set-up gets one. Collective. */
+/* Returns whether the set-up needs a shorter time step than it has. If so, it records the limit in the case, for the
+ * next set-up. Collective. */
 bool time_step_limit_by_geometry(const Setup *setup);
