@@ -14,30 +14,30 @@ typedef struct {
   double transpiration; /* the speed at which interpolated walls take fluid in */
   double mass_source;   /* added to the density of the cells along the levels' interfaces in each step */
   double outlet_excess; /* added to every pressure boundary, and taken off what is observed */
-  /* The mean pressure that absorbing outlets add, and that leaking walls build up. Both are taken off what is observed.
-   */
+  /* The mean pressures that absorbing outlets add and that leaking walls build up. Observers subtract both. */
   double outlet_offset, pressure_drift;
   double common_pressure; /* a pressure that all outlets share, which is held outside the lattice */
   bool common_pressure_varies;
 } ControlValues;
 
-/* `self` is what `create` returned. The hooks from `apply` on may be NULL. Those that may change the Solver are
- * collective. */
+/* `self` is what `create` returned. The hooks from `apply` on may be NULL. The hooks that take a Solver without const
+ * are collective. */
 typedef struct {
-  /* Returns its state, which g_free releases; or NULL if the case does not need it. It works on a dry device too. */
+  /* Returns the controller's state, which g_free releases, or NULL if the case does not need this controller. It must
+   * work on a dry device too. */
   void *(*create)(Solver *solver);
   void (*reset)(void *self, const Solver *solver); /* to the state before step 0 */
-  /* The first step after `step` at which it is updated. It is also updated at step 0. */
+  /* Returns the first step after `step` at which `update` is due. It is also called at step 0. */
   int64_t (*next_step)(const void *self, int64_t step);
   void (*update)(void *self, Solver *solver);
   void (*serialise)(void *self, Archive *archive); /* saves or loads, as the archive does */
-  void (*apply)(const void *self, const Solver *solver, ControlValues *values);
+  void (*apply)(const void *self, const Solver *solver, ControlValues *values); /* sets its members of `values` */
   void (*tabulate)(const void *self, const Solver *solver, double *row); /* sets its columns of the boundaries' table */
   void (*write_results)(const void *self, ResultWriter *writer);
-  /* For time.steady: whether it has come to rest with these sums, one for each surface. */
+  /* For time.steady: returns whether the controller has come to rest. `walls` has an entry for each surface. */
   bool (*has_settled)(const void *self, const Solver *solver, const WallSums *walls);
-  uint64_t (*hash)(const void *self);
-  bool records_links; /* the step before an update must record what each link sent and returned */
+  uint64_t (*hash)(const void *self); /* its part of the state's hash */
+  bool records_links;                 /* the step before an update must record what each link sent and returned */
 } Controller;
 
 enum { MAX_CONTROLLERS = 16 };

@@ -12,7 +12,8 @@
 #include "solver/tuner.h"
 #include "solver/walls.h"
 
-/* Below these sizes a step is over before its launches are. Populations pay for a replay by rewinding their columns. */
+/* Below these cell counts a step takes less time than its launches, so replaying a graph pays. The limit is lower for
+ * populations, whose columns must be rewound for each replay. */
 enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000 };
 
 static void choose_kernels(Solver *solver) {
@@ -27,28 +28,28 @@ static void choose_kernels(Solver *solver) {
   solver->kernels.update_listed = added->update_listed;
 }
 
-static LatticeView create_view(const GridSetup *setup, Device *device) {
-  const Numerics *n = &setup->numerics;
-  const double cs = setup->c->numerics.cs;
-  return (LatticeView){.block = setup->voxels.block,
-                       .mask = device_upload(device, setup->voxels.mask, setup->voxels.block.length),
-                       .active_tiles = active_tiles_find(&setup->voxels, device),
-                       .features = setup->features,
-                       .bulk = setup->dynamics[DYNAMICS_BULK],
-                       .dynamics = device_upload(device, setup->dynamics, sizeof setup->dynamics),
+static LatticeView create_view(const GridSetup *grid, Device *device) {
+  const Numerics *n = &grid->numerics;
+  const double cs = grid->c->numerics.cs;
+  return (LatticeView){.block = grid->voxels.block,
+                       .mask = device_upload(device, grid->voxels.mask, grid->voxels.block.length),
+                       .active_tiles = active_tiles_find(&grid->voxels, device),
+                       .features = grid->features,
+                       .bulk = grid->dynamics[DYNAMICS_BULK],
+                       .dynamics = device_upload(device, grid->dynamics, sizeof grid->dynamics),
                        .qr = number(36 * QR_CONSTANT * (n->turbulence == TURBULENCE_QR)),
                        .smagorinsky = number(18 * G_SQRT2 * cs * cs),
-                       .magic = number(setup->c->numerics.magic),
-                       .rheology = dynamics_upload_rheology(setup->c, n, device),
-                       .fixed = setup->fixed};
+                       .magic = number(grid->c->numerics.magic),
+                       .rheology = dynamics_upload_rheology(grid->c, n, device),
+                       .fixed = grid->fixed};
 }
 
 static bool gains_from_replay(const Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
-  const Numerics *n = &setup->numerics;
-  const size_t cells = numerics_is_sparse(n) ? setup->voxels.fluid_cells : block_cells(&setup->voxels.block);
-  return lattice->device->backend->graph_begin && !lattice->solver->timings && world_size(setup->world) == 1 &&
-         setup->whole->hierarchy.count == 1 && lattice->tables.steps == BATCH_STEPS &&
+  const GridSetup *grid = lattice->setup;
+  const Numerics *n = &grid->numerics;
+  const size_t cells = numerics_is_sparse(n) ? grid->voxels.fluid_cells : block_cells(&grid->voxels.block);
+  return lattice->device->backend->graph_begin && !lattice->solver->timings && world_size(grid->world) == 1 &&
+         grid->whole->hierarchy.count == 1 && lattice->tables.steps == BATCH_STEPS &&
          cells < (n->variant.storage == STORAGE_POPULATIONS ? REPLAY_POPULATION_CELLS : REPLAY_MOMENT_CELLS);
 }
 
@@ -68,18 +69,18 @@ static void add_timers(const Lattice *lattice) {
   if (solver->setup->hierarchy.count > 1) timers->coupling = add_timer(solver, "coupling");
 }
 
-static void create_lattice(Solver *solver, const GridSetup *setup) {
+static void create_lattice(Solver *solver, const GridSetup *grid) {
   static const Storage *const storages[] = {[STORAGE_POPULATIONS] = &population_storage,
                                             [STORAGE_MOMENTS] = &moment_storage,
                                             [STORAGE_SPARSE] = &sparse_storage};
   Device *device = solver->device;
-  Lattice *lattice = &solver->lattices[grid_index(setup)];
+  Lattice *lattice = &solver->lattices[grid_index(grid)];
   *lattice = (Lattice){solver,
-                       setup,
+                       grid,
                        device,
                        &solver->kernels,
-                       storages[setup->numerics.variant.storage],
-                       .arguments.view = create_view(setup, device)};
+                       storages[grid->numerics.variant.storage],
+                       .arguments.view = create_view(grid, device)};
   FixedGrid *fixed = &lattice->arguments.view.fixed;
   fixed->mask = lattice->arguments.view.mask;
   fixed->clipped = lattice_parent(lattice) ? solver->lattices->arguments.view.fixed.clipped
@@ -90,9 +91,9 @@ static void create_lattice(Solver *solver, const GridSetup *setup) {
   solver->replays = gains_from_replay(lattice);
   lattice->storage_state = g_malloc0(lattice->storage->state_bytes);
   lattice->storage->create(lattice);
-  device_need_scratch(device, initial_scratch_bytes(setup));
+  device_need_scratch(device, initial_scratch_bytes(grid));
   if (lattice_parent(lattice)) lattice->coupling = coupling_create(lattice);
-  FOR_EACH_USED_MODEL(row, setup) {
+  FOR_EACH_USED_MODEL(row, grid) {
     lattice->model_states[row] = g_malloc0(models[row]->state_bytes);
     if (models[row]->create) models[row]->create(lattice);
   }

@@ -2,12 +2,12 @@
 #pragma once
 #include "solver/solver.h"
 
-/* Allocates, and declares its scratch. It works on a dry device too. `slabs` is 0, or for moments with shared buffers
- * the number of slabs. Failures are in the device's error. */
+/* Allocates the solver and declares the scratch memory that it needs. This works on a dry device too. `slabs` is the
+ * number of slabs for moments with shared buffers, and otherwise 0. A failure is recorded in the device's error. */
 Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *timings);
 void solver_free(Solver *solver);
 
-/* Tunes the kernels, and takes the state from a checkpoint, or without one sets the initial flow. */
+/* Tunes the kernels and loads the state from a checkpoint. If `checkpoint` is NULL, it sets the initial flow. */
 bool solver_start(Solver *solver, Archive *checkpoint, Error *error);
-/* Takes a solver that has been started back to such a state. */
+/* Takes a running solver back to a checkpoint or to the initial flow, without tuning again. */
 bool solver_restart(Solver *solver, Archive *checkpoint, Error *error);

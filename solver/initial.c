@@ -2,21 +2,21 @@
 
 enum { BATCH_POINTS = 1 << 19 };
 
-/* The points at which the formulas are needed for a batch of cells: with a margin of one, and only along the axes that
- * they use. */
+/* A box of cells that is initialised at once, and the points at which its formulas are evaluated. The points have a
+ * margin of one cell. Along an axis that no formula uses, one point serves all cells. */
 typedef struct {
   int cells[3], points[3];
   size_t stride[3], count;
 } Batch;
 
-static Batch plan_batch(const GridSetup *setup) {
-  const Case *c = setup->c;
+static Batch plan_batch(const GridSetup *grid) {
+  const Case *c = grid->c;
   const unsigned uses = c->initial.pressure.uses | c->initial.velocity[0].uses | c->initial.velocity[1].uses |
                         c->initial.velocity[2].uses;
   Batch batch = {.count = 1};
   for (int a = 0; a < 3; a++) {
     const bool varies = uses >> a & 1;
-    const int size = setup->voxels.block.size[a];
+    const int size = grid->voxels.block.size[a];
     batch.cells[a] = varies ? CLAMP((int)(BATCH_POINTS / batch.count), MIN(4, size), size) : size;
     batch.points[a] = varies ? batch.cells[a] + 2 : 1;
     batch.stride[a] = varies ? batch.count : 0;
@@ -25,28 +25,30 @@ static Batch plan_batch(const GridSetup *setup) {
   return batch;
 }
 
-size_t initial_scratch_bytes(const GridSetup *setup) { return plan_batch(setup).count * 4 * sizeof(double); }
+size_t initial_scratch_bytes(const GridSetup *grid) { return plan_batch(grid).count * 4 * sizeof(double); }
 
-/* A formula only has to hold in the fluid. */
-static void check_point(const GridSetup *setup, const Batch *batch, const int start[3], size_t point, int component,
+/* Reports a value that is not finite, if its point is a fluid cell of this block. Elsewhere the formula need not
+ * hold. */
+static void check_point(const GridSetup *grid, const Batch *batch, const int start[3], size_t point, int component,
                         Error *error) {
-  const Block *block = &setup->voxels.block;
+  const Block *block = &grid->voxels.block;
   int at[3];
   for (int a = 0; a < 3; a++) {
     at[a] = batch->stride[a] ? start[a] + (int)(point / batch->stride[a] % (size_t)batch->points[a]) - 1
                              : block->size[a] / 2;
     if (at[a] < 0 || at[a] >= block->size[a]) return;
   }
-  if (!mask_is_fluid(setup->voxels.mask[block_index(block, at[0], at[1], at[2])])) return;
-  const Vec where = units_to_point(&setup->numerics.units, vec_add(vec_of_ints(block->first), vec_of_ints(at)));
-  node_fail(setup->c->root, component ? "initial.velocity" : "initial.pressure", error,
+  if (!mask_is_fluid(grid->voxels.mask[block_index(block, at[0], at[1], at[2])])) return;
+  const Vec where = units_to_point(&grid->numerics.units, vec_add(vec_of_ints(block->first), vec_of_ints(at)));
+  node_fail(grid->c->root, component ? "initial.velocity" : "initial.pressure", error,
             "this is not a number at (%g, %g, %g); guard the formula with a ? b : c", where.at[0], where.at[1],
             where.at[2]);
 }
 
-static void evaluate(const GridSetup *setup, const Batch *batch, const int start[3], double *flow) {
-  const Case *c = setup->c;
-  const Units *units = &setup->numerics.units;
+/* Writes the excess density and the velocity at each point of the batch to `flow`, in lattice units. */
+static void evaluate(const GridSetup *grid, const Batch *batch, const int start[3], double *flow) {
+  const Case *c = grid->c;
+  const Units *units = &grid->numerics.units;
   const bool has_pressure = node_given(c->root, "initial.pressure");
 #pragma omp parallel if (batch->count > 10000)
   {
@@ -56,11 +58,13 @@ static void evaluate(const GridSetup *setup, const Batch *batch, const int start
     for (size_t i = 0; i < batch->count; i++) {
       Vec at;
       size_t rest = i;
-      for (int a = 0; a < 3; rest /= (size_t)batch->points[a++])
+      for (int a = 0; a < 3; a++) {
         at.at[a] =
-            batch->stride[a] ? setup->voxels.block.first[a] + start[a] + (int)(rest % (size_t)batch->points[a]) - 1 : 0;
+            batch->stride[a] ? grid->voxels.block.first[a] + start[a] + (int)(rest % (size_t)batch->points[a]) - 1 : 0;
+        rest /= (size_t)batch->points[a];
+      }
       const Vec point = units_to_point(units, at);
-      const double head = vec_dot(setup->numerics.initial_gradient, vec_sub(point, units->datum));
+      const double head = vec_dot(grid->numerics.initial_gradient, vec_sub(point, units->datum));
       flow[4 * i] = has_pressure ? units_excess_density(units, formula_value(formulas[0], point, 0) - head) : 0;
       for (int k = 1; k < 4; k++)
         flow[4 * i + (size_t)k] = formula_value(formulas[k], point, 0) / units_velocity(units);
@@ -92,11 +96,11 @@ bool initial_set(Lattice *lattice, Error *error) {
   return error_ok(error);
 }
 
-/* Returns the first cell whose value is no number, or SIZE_MAX. */
-static size_t evaluate_column(const GridSetup *setup, const Expression *expression, double level, size_t first,
+/* Evaluates a formula less `level` on `count` cells. Returns the first cell whose value is NaN or huge, or SIZE_MAX. */
+static size_t evaluate_column(const GridSetup *grid, const Expression *expression, double level, size_t first,
                               size_t count, void *out) {
-  const Block *block = &setup->voxels.block;
-  const bool wide = numerics_scalar_bytes(&setup->numerics) == sizeof(double);
+  const Block *block = &grid->voxels.block;
+  const bool wide = numerics_scalar_bytes(&grid->numerics) == sizeof(double);
   size_t bad = SIZE_MAX;
 #pragma omp parallel if (count > 10000) reduction(min : bad)
   {
@@ -105,8 +109,8 @@ static size_t evaluate_column(const GridSetup *setup, const Expression *expressi
     for (size_t i = 0; i < count; i++) {
       const uint32_t cell = (uint32_t)(first + i);
       double value = 0;
-      if (mask_is_fluid(setup->voxels.mask[cell]) && block_holds(block, cell))
-        value = formula_value(formula, grid_cell_centre(setup, cell), 0) - level;
+      if (mask_is_fluid(grid->voxels.mask[cell]) && block_holds(block, cell))
+        value = formula_value(formula, grid_cell_centre(grid, cell), 0) - level;
       if (!(fabs(value) < 1e30)) bad = MIN(bad, cell);
       if (wide)
         ((double *)out)[i] = value;

@@ -58,6 +58,7 @@ static void fill_ghosts(Direction *direction) {
     if (models[row]->after_ghosts) models[row]->after_ghosts(fill);
 }
 
+/* Applies the source of controls/mass_balance.c to the coarse cells along the interface. */
 static void add_mass(Lattice *fine, Lattice *coarse) {
   const double excess = ldexp(solver_controls(fine->solver).mass_source, -coarse->setup->numerics.level);
   if (excess == 0) return;

@@ -20,5 +20,5 @@ struct GhostFill {
 Coupling *coupling_create(Lattice *fine);
 void coupling_free(Coupling *coupling);
 
-/* Call it once a grid and its parent are at the same time. Collective. */
+/* Fills the ghost cells of a grid and of its parent. Both must have reached the same time. Collective. */
 void coupling_fill_ghosts(Lattice *fine);

@@ -1,8 +1,9 @@
-/* Moments: each step reads the old state, halo and all, and writes a new one.
+/* The moment storage. Each step reads the old state, including its halo, and writes a new one.
  *
- * With two copies, the listed cells run beside the sweep, and what other ranks need leaves as soon as they are done.
- * With shared buffers there is one copy and a few spare layers along the last axis. The block is updated slab by slab,
- * each into the room that the one before it has left, so the state slides down in one step and back up in the next. */
+ * With two copies, the listed cells are updated on a side stream during the sweep, and the border cells are sent as
+ * soon as they are done. With shared buffers there is one copy and a few spare layers along the last axis. The block is
+ * updated slab by slab, each into the room that the one before it has left, so the state slides down in one step and
+ * back up in the next. */
 #include "solver/solver.h"
 
 enum { MOST_TRIAL_CELLS = 150000000 };
@@ -12,14 +13,14 @@ typedef struct {
   Event forked, joined; /* order the side stream against the main one */
 } MomentState;
 
-static MomentState *own(const Lattice *lattice) { return lattice->storage_state; }
+static MomentState *moment_state(const Lattice *lattice) { return lattice->storage_state; }
 static int last_axis(const Lattice *lattice) { return lattice->setup->numerics.units.dimensions - 1; }
 static int layers(const Lattice *lattice) { return lattice->setup->voxels.block.size[last_axis(lattice)]; }
 static int slab_layers(const Lattice *lattice) {
   return (int)divide_up((size_t)layers(lattice), (size_t)lattice->solver->slabs);
 }
 
-/* A slab reads one layer past itself. */
+/* The spare room holds one slab and one more layer, because a slab reads one layer past itself. */
 static size_t spare_cells(const Lattice *lattice) {
   return (size_t)(slab_layers(lattice) + 1) * lattice->setup->voxels.block.stride[last_axis(lattice)];
 }
@@ -31,7 +32,7 @@ static Columns state_at(const Lattice *lattice, int64_t phase) {
 
 static Columns state(const Lattice *lattice) { return state_at(lattice, lattice->phase); }
 
-/* The columns of kernels/moment_state.h. */
+/* Sets the bytes per cell of each column of kernels/moment_state.h, and returns the number of columns. */
 static int column_widths(const Numerics *n, int widths[3]) {
   const int last = n->variant.precision == PRECISION_FIXED16 ? 2 : 4, packed = (int)numerics_state_bytes(n) - last;
   int count = 0;
@@ -40,44 +41,45 @@ static int column_widths(const Numerics *n, int widths[3]) {
   return count;
 }
 
-/* The cells with links, merged with those that other ranks need. */
+/* Uploads the listed cells, which are the cells with links and the border cells, and finds where each slab's begin. */
 static void list_cells(Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
-  const Voxels *voxels = &setup->voxels;
-  g_autofree ListedCell *cells = g_new(ListedCell, setup->listed_count);
-  own(lattice)->slab_start = g_new0(uint32_t, lattice->solver->slabs + 2);
-  for (uint32_t i = 0, linked = 0; i < setup->listed_count; i++) {
-    const uint32_t cell = setup->listed[i];
+  const GridSetup *grid = lattice->setup;
+  const Voxels *voxels = &grid->voxels;
+  g_autofree ListedCell *cells = g_new(ListedCell, grid->listed_count);
+  moment_state(lattice)->slab_start = g_new0(uint32_t, lattice->solver->slabs + 2);
+  for (uint32_t i = 0, linked = 0; i < grid->listed_count; i++) {
+    const uint32_t cell = grid->listed[i];
     cells[i] = voxels->mask[cell] & MASK_LINKED ? voxels->cells[linked++] : (ListedCell){cell, 0, 0};
     int at[3];
     block_coordinates(&voxels->block, cell, at);
-    own(lattice)->slab_start[1 + (lattice->solver->slabs ? at[last_axis(lattice)] / slab_layers(lattice) : 0)]++;
+    moment_state(lattice)
+        ->slab_start[1 + (lattice->solver->slabs ? at[last_axis(lattice)] / slab_layers(lattice) : 0)]++;
   }
   for (int slab = 0; slab < lattice->solver->slabs; slab++)
-    own(lattice)->slab_start[slab + 1] += own(lattice)->slab_start[slab];
-  const bool same_list = setup->listed_count == voxels->cell_count;
+    moment_state(lattice)->slab_start[slab + 1] += moment_state(lattice)->slab_start[slab];
+  const bool same_list = grid->listed_count == voxels->cell_count;
   lattice->arguments.cells = same_list ? lattice->arguments.view.links.cells
-                                       : device_upload(lattice->device, cells, setup->listed_count * sizeof *cells);
+                                       : device_upload(lattice->device, cells, grid->listed_count * sizeof *cells);
 }
 
 static void create(Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
-  const Block *block = &setup->voxels.block;
+  const GridSetup *grid = lattice->setup;
+  const Block *block = &grid->voxels.block;
   int widths[3];
-  const int columns = column_widths(&setup->numerics, widths);
+  const int columns = column_widths(&grid->numerics, widths);
   const Field *field = field_add(&lattice->fields, lattice->device, "moments", widths, columns,
                                  block->length + (lattice->solver->slabs ? spare_cells(lattice) : 0));
   if (!lattice->solver->slabs)
     field_add(&lattice->fields, lattice->device, "next moments", widths, columns, block->length)->transient = true;
-  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, 0, false);
-  lattice->halo = communicator_create(lattice->device, setup->world, &plan, &field->home, 1);
+  Plan plan = plan_halo(&grid->decomposition, world_rank(grid->world), block, 0, false);
+  lattice->halo = communicator_create(lattice->device, grid->world, &plan, &field->home, 1);
   plan_free(&plan);
   list_cells(lattice);
-  own(lattice)->forked = device_event(lattice->device, false);
-  own(lattice)->joined = device_event(lattice->device, false);
+  moment_state(lattice)->forked = device_event(lattice->device, false);
+  moment_state(lattice)->joined = device_event(lattice->device, false);
 }
 
-static void free_storage(Lattice *lattice) { g_free(own(lattice)->slab_start); }
+static void free_storage(Lattice *lattice) { g_free(moment_state(lattice)->slab_start); }
 
 static bool uses_side(const Lattice *lattice) {
   return lattice->setup->listed_count || communicator_is_remote(lattice->halo);
@@ -86,20 +88,21 @@ static bool uses_side(const Lattice *lattice) {
 static void fork_side(Lattice *lattice, Stream stream) {
   lattice->arguments.next = state_at(lattice, lattice->phase + 1);
   if (!uses_side(lattice)) return;
-  lattice->device->backend->event_record(own(lattice)->forked, stream);
-  lattice->device->backend->stream_after(lattice->device->side, own(lattice)->forked);
+  lattice->device->backend->event_record(moment_state(lattice)->forked, stream);
+  lattice->device->backend->stream_after(lattice->device->side, moment_state(lattice)->forked);
 }
 
 static void join_side(Lattice *lattice, Stream stream) {
   if (!uses_side(lattice)) return;
-  lattice->device->backend->event_record(own(lattice)->joined, lattice->device->side);
-  lattice->device->backend->stream_after(stream, own(lattice)->joined);
+  lattice->device->backend->event_record(moment_state(lattice)->joined, lattice->device->side);
+  lattice->device->backend->stream_after(stream, moment_state(lattice)->joined);
 }
 
 static void update_listed_in(Lattice *lattice, Stream stream, int slab) {
   StepArguments a = lattice->arguments;
-  a.cells += own(lattice)->slab_start[slab];
-  lattice->kernels->update_listed(stream, own(lattice)->slab_start[slab + 1] - own(lattice)->slab_start[slab], &a);
+  a.cells += moment_state(lattice)->slab_start[slab];
+  lattice->kernels->update_listed(
+      stream, moment_state(lattice)->slab_start[slab + 1] - moment_state(lattice)->slab_start[slab], &a);
 }
 
 static void sweep_layers(Lattice *lattice, Stream stream, int first, int count) {
@@ -133,22 +136,22 @@ static void update_slabs(Lattice *lattice, Stream stream) {
 }
 
 static const Stage *stages(const Lattice *lattice) {
-  static const Stage doubled[] = {{NULL, fork_side},
-                                  {"listed", update_listed, true},
-                                  {"send", start_exchange, true},
-                                  {"sweep", sweep},
-                                  {"receive", finish_exchange, true},
-                                  {NULL, join_side},
-                                  {"periodic", copy_periodic},
-                                  {NULL, swap},
-                                  {0}};
+  static const Stage two_copies[] = {{NULL, fork_side},
+                                     {"listed", update_listed, true},
+                                     {"send", start_exchange, true},
+                                     {"sweep", sweep},
+                                     {"receive", finish_exchange, true},
+                                     {NULL, join_side},
+                                     {"periodic", copy_periodic},
+                                     {NULL, swap},
+                                     {0}};
   static const Stage shared[] = {{"sweep", update_slabs},
                                  {"send", start_exchange},
                                  {"periodic", copy_periodic},
                                  {"receive", finish_exchange},
                                  {NULL, swap},
                                  {0}};
-  return lattice->solver->slabs ? shared : doubled;
+  return lattice->solver->slabs ? shared : two_copies;
 }
 
 static void after_setting(Lattice *lattice) {
@@ -158,7 +161,7 @@ static void after_setting(Lattice *lattice) {
   finish_exchange(lattice, lattice->device->main);
 }
 
-/* Only a step leads from one buffer to the other. */
+/* The buffers cannot be rewound, since only a step moves the state from one to the other. */
 static void rewind_buffers(Lattice *lattice G_GNUC_UNUSED) {}
 
 static void trial(Lattice *lattice) {

@@ -1,4 +1,5 @@
-/* Populations in cyclic columns: collide in place, fill the halo, shift the columns, then mend the cut links. */
+/* The dense population storage, in cyclic columns. A step collides in place, fills the halo, streams by shifting the
+ * columns, and then applies the boundary conditions on the links. */
 #include "solver/population_storage.h"
 
 #include "cpu/host_arrays.h"
@@ -8,7 +9,8 @@ static Columns state(const Lattice *lattice) {
   return field_columns(field_find(&lattice->fields, "populations"), lattice->phase);
 }
 
-/* Lets the collision serve the ends of rows, and marks the links that it then leaves nothing to do for. */
+/* Lets the sweep itself wrap or bounce the populations at both ends of each row along x. The links that it handles in
+ * this way are marked as swept, so that the link kernels skip them. */
 static void close_rows(Lattice *lattice) {
   const Voxels *voxels = &lattice->setup->voxels;
   const Block *block = &voxels->block;
@@ -32,15 +34,15 @@ static void close_rows(Lattice *lattice) {
 }
 
 void populations_list_cells(Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
+  const GridSetup *grid = lattice->setup;
   PopulationLists *lists = population_lists(lattice);
-  const Block *block = &setup->voxels.block;
-  g_autofree uint32_t *border = g_new(uint32_t, setup->listed_count), *others = g_new(uint32_t, setup->listed_count);
-  for (uint32_t i = 0; i < setup->listed_count; i++) {
-    if (is_border_cell(block, setup->listed[i]))
-      border[lists->border_count++] = setup->listed[i];
+  const Block *block = &grid->voxels.block;
+  g_autofree uint32_t *border = g_new(uint32_t, grid->listed_count), *others = g_new(uint32_t, grid->listed_count);
+  for (uint32_t i = 0; i < grid->listed_count; i++) {
+    if (is_border_cell(block, grid->listed[i]))
+      border[lists->border_count++] = grid->listed[i];
     else
-      others[lists->other_count++] = setup->listed[i];
+      others[lists->other_count++] = grid->listed[i];
   }
   lists->border = device_upload(lattice->device, border, lists->border_count * sizeof *border);
   lists->others = device_upload(lattice->device, others, lists->other_count * sizeof *others);
@@ -48,21 +50,21 @@ void populations_list_cells(Lattice *lattice) {
 
 static void create(Lattice *lattice) {
   if (lattice->device->backend->closes_rows) close_rows(lattice);
-  const GridSetup *setup = lattice->setup;
-  const Block *block = &setup->voxels.block;
-  const int directions = setup->numerics.variant.directions;
+  const GridSetup *grid = lattice->setup;
+  const Block *block = &grid->voxels.block;
+  const int directions = grid->numerics.variant.directions;
   const Field *field = field_add_cyclic(&lattice->fields, lattice->device, "populations",
-                                        (int)numerics_scalar_bytes(&setup->numerics), directions, block);
-  Plan plan = plan_halo(&setup->decomposition, world_rank(setup->world), block, directions,
+                                        (int)numerics_scalar_bytes(&grid->numerics), directions, block);
+  Plan plan = plan_halo(&grid->decomposition, world_rank(grid->world), block, directions,
                         lattice->arguments.view.row_end[0] == ROW_WRAPS);
-  lattice->halo = communicator_create(lattice->device, setup->world, &plan, &field->home, 1);
+  lattice->halo = communicator_create(lattice->device, grid->world, &plan, &field->home, 1);
   plan_free(&plan);
 
   populations_list_cells(lattice);
   if (!lattice->solver->replays) return;
   g_autofree uint32_t *all = host_sequence(block->length);
   population_lists(lattice)->all_cells = device_upload(lattice->device, all, block->length * sizeof *all);
-  device_need_scratch(lattice->device, block->length * numerics_state_bytes(&setup->numerics));
+  device_need_scratch(lattice->device, block->length * numerics_state_bytes(&grid->numerics));
 }
 
 static void collide_list(Lattice *lattice, Stream stream, const uint32_t *list, size_t count) {
@@ -112,7 +114,7 @@ static const Stage *stages(const Lattice *lattice G_GNUC_UNUSED) {
 
 static void after_setting(Lattice *lattice G_GNUC_UNUSED) {}
 
-/* Moves the contents back through scratch. */
+/* Moves the populations back to where the columns lie at phase 0, by way of scratch memory. */
 static void rewind_columns(Lattice *lattice) {
   if (!lattice->phase) return;
   const size_t cells = lattice->setup->voxels.block.length;

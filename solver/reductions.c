@@ -53,25 +53,24 @@ DensitySums sums_density(Solver *solver) {
 }
 
 void sums_gather_walls(Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
-  const size_t groups = setup_link_groups(setup->whole);
-  LinkSumArguments a = {.view = lattice_view(lattice), .arm_scale = moment_arm_scale(setup)};
-  memcpy(a.center, moment_centre(setup).at, sizeof a.center);
+  const GridSetup *grid = lattice->setup;
+  const size_t groups = setup_link_groups(grid->whole);
+  LinkSumArguments a = {.view = lattice_view(lattice), .arm_scale = moment_arm_scale(grid)};
+  memcpy(a.center, moment_centre(grid).at, sizeof a.center);
   Totals *totals = lattice->totals + TOTALS_WALLS + (size_t)((lattice->step + 1) % 2) * groups;
   lattice->device->backend->zero(lattice->device->main, totals, groups * sizeof *totals);
   for (size_t group = 1; group < groups; group++) {
-    a.links = lattice->walls.links_by_surface + setup->surface_start[group];
+    a.links = lattice->walls.links_by_surface + grid->surface_start[group];
     a.parts = NULL;
     a.totals = &totals[group];
-    const bool is_surface = group < setup->scene->surfaces->len;
-    const Obstacle *obstacle = is_surface ? scene_obstacle_of(setup->scene, (int)group) : NULL;
+    const bool is_surface = group < grid->scene->surfaces->len;
+    const Obstacle *obstacle = is_surface ? scene_obstacle_of(grid->scene, (int)group) : NULL;
     for (int axis = 0; axis < 3; axis++) {
       a.period[axis] = obstacle ? obstacle->wrapping.at[axis] : 0;
       a.middle[axis] = obstacle ? (obstacle->drawn.low.at[axis] + obstacle->drawn.high.at[axis]) / 2 : 0;
     }
-    lattice->kernels->sum_links(lattice->device->main, setup->surface_start[group + 1] - setup->surface_start[group],
-                                &a);
-    const uint32_t *start = setup->junctions.surface_start + group;
+    lattice->kernels->sum_links(lattice->device->main, grid->surface_start[group + 1] - grid->surface_start[group], &a);
+    const uint32_t *start = grid->junctions.surface_start + group;
     if (!is_surface || start[1] == start[0]) continue;
     a.links = lattice->walls.junction_links + start[0];
     a.parts = lattice->walls.junction_parts + start[0];
@@ -87,7 +86,8 @@ static void add_wall(WallSums *wall, const GridSetup *grid, const Totals *totals
   wall->weight += area * totals_value(totals, WALL_WEIGHT);
 }
 
-/* The surplus of a body's links is taken off at the mean pressure of its seams. */
+/* The links of a body that lies on two levels do not form a closed surface, so a uniform pressure would exert a force.
+ * That closure error is subtracted, at the mean pressure where the body meets the interface. */
 void sums_read_walls(Solver *solver, WallSums *walls) {
   const Setup *setup = solver->setup;
   const size_t groups = setup_link_groups(setup), surfaces = setup->scene->surfaces->len;

@@ -1,49 +1,53 @@
-/* Sums over the fluid and the boundaries of all grids, in the lattice units of level 0. Those that return one wait for
- * the device, and are collective. */
+/* Sums over the fluid and the boundaries of all grids, in the lattice units of level 0. The functions that return a sum
+ * wait for the device and are collective. */
 #pragma once
 #include "solver/solver.h"
 
 typedef struct {
-  Vec velocity; /* these are means, by volume */
+  Vec velocity; /* this and the next four are means over the volume */
   double speed, excess, energy, dissipation;
   double top_speed;
-  bool is_broken;
+  bool is_broken; /* some cell has diverged */
 } FlowSums;
 
-/* Queues one of the flow's totals, TOTALS_FLOW or TOTALS_FEEDBACK; taking it empties it. */
+/* Queues the sums over the fluid into the entry `which` of Lattice.totals: TOTALS_FLOW or TOTALS_FEEDBACK. */
 void sums_gather_flow(Solver *solver, size_t which);
+/* Reads those sums and resets the entry. */
 FlowSums sums_take_flow(Solver *solver, size_t which);
 
-/* Of the excess density: its mean, and its greatest size. */
+/* The mean of the excess density, and its greatest magnitude. */
 typedef struct {
   double mean, peak;
 } DensitySums;
 DensitySums sums_density(Solver *solver);
 
-/* Each for one step. */
+/* The load on one surface and the flow through it, per step. */
 struct WallSums {
   Load load;
   double inflow;
-  double density, weight; /* their ratio is the mean excess */
+  double density, weight; /* density / weight is the mean excess density on the surface */
 };
 
-/* Queues the totals of one grid's links, once a step that records them is queued and before it is counted. */
+/* Queues the sums over one grid's links. Call it after queueing a step that records the links, and before incrementing
+ * Lattice.step. */
 void sums_gather_walls(Lattice *lattice);
-/* One for each owner, at a step that was measured at. */
+/* Fills an entry for each surface with the mean of the last two steps. The solver must be at the step that
+ * solver_advance was given as `measure_at`. */
 void sums_read_walls(Solver *solver, WallSums *walls);
 
+/* Returns a hash of the flow, the controllers and the models. It does not depend on the number of ranks. */
 uint64_t sums_state_hash(Solver *solver);
-/* How often a cell has left the 16-bit ranges. */
+/* Returns how many times a cell has left the ranges of 16-bit storage. */
 uint64_t sums_clipped(Solver *solver);
 
 /* Queues a kernel that sums over the links of one surface into `totals` on the device. */
 void sums_over_surface(const Lattice *lattice, void (*kernel)(Stream, size_t, const LinkSumArguments *), guint surface,
                        Totals *totals);
 
-/* Some totals of one grid, over all ranks. */
+/* Reads `count` entries of Lattice.totals from `first` on, summed over all ranks. */
 void sums_read_totals(Lattice *lattice, size_t first, size_t count, Totals *totals);
 
-/* Reads one of the solver's totals, and clears it. */
+/* Reads one entry of Lattice.totals, summed over all ranks, and resets it. */
 Totals sums_take_totals(Lattice *lattice, size_t which);
-/* Likewise for some on the device. Free them. */
+/* Reads and resets `count` totals on the device, summed over all ranks. The caller frees the result. */
 Totals *sums_take_all(Solver *solver, Totals *on_device, size_t count);

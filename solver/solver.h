@@ -17,17 +17,17 @@ typedef struct {
 
 /* How a lattice holds its cells: as populations, as moments, or as populations of the fluid alone. */
 typedef struct {
-  size_t state_bytes; /* of its own struct, Lattice.storage_state */
+  size_t state_bytes; /* the size of its private struct, Lattice.storage_state */
   void (*create)(Lattice *lattice);
-  void (*free)(Lattice *lattice); /* may be NULL */
-  Columns (*columns)(const Lattice *lattice);
+  void (*free)(Lattice *lattice);                 /* may be NULL */
+  Columns (*columns)(const Lattice *lattice);     /* where the state lies at the present phase */
   const Stage *(*stages)(const Lattice *lattice); /* the list ends with a stage that has no `queue` */
   void (*after_setting)(Lattice *lattice);        /* updates the halo, once cells have been set between steps */
   /* Returns to phase 0 without stepping, if it can. A recorded graph of steps starts and ends there. */
   void (*rewind)(Lattice *lattice);
-  /* Queues one sweep for the tuner, which may be shorter than a whole one. */
+  /* Queues one sweep for the tuner to time. It may cover only a part of the block. */
   void (*trial)(Lattice *lattice);
-  void (*serialise)(Lattice *lattice, Archive *archive); /* NULL where the state is columns over the block */
+  void (*serialise)(Lattice *lattice, Archive *archive); /* saves or loads; NULL if the columns cover the block */
   bool in_place;                                         /* the sweep overwrites the state, so a trial would spoil it */
   bool sweep_gathers;                                    /* the sweep can sum the flow's totals on its way */
 } Storage;
@@ -42,7 +42,7 @@ enum { TOTALS_FLOW, TOTALS_HASH, TOTALS_FEEDBACK, TOTALS_WALLS };
 
 /* What changes from step to step, tabulated for a batch of steps ahead. */
 typedef struct {
-  int steps; /* in a batch */
+  int steps; /* the number of steps in a batch */
   StepValues values[BATCH_STEPS + 1], *device_values;
   double *rows, *device_rows; /* the boundaries' values, a row for each step */
 } StepTables;
@@ -52,7 +52,7 @@ typedef struct {
   const uint32_t *links_by_surface, *junction_links;
   const int8_t *junction_parts;
   Patches patches;
-  RemoteBuffer matching_points; /* those that lie on other ranks */
+  RemoteBuffer matching_points; /* the flow at the matching points that lie on other ranks */
 } Walls;
 
 typedef struct Coupling Coupling;
@@ -67,17 +67,17 @@ struct Lattice {
   void *storage_state;
   FieldRegistry fields;
   Communicator *halo;
-  StepArguments arguments; /* of the step being queued; lattice_view gives the present state */
-  int64_t step;
-  int64_t phase; /* the steps since the columns were where they began */
+  StepArguments arguments; /* the kernels' arguments for the step being queued; observers use lattice_view */
+  int64_t step;            /* counted in this grid's own steps */
+  int64_t phase;           /* the steps since the columns were last at their starting positions */
   StepTables tables;
   Walls walls;
-  Totals *totals;
-  Coupling *coupling;             /* with its parent, or NULL */
+  Totals *totals;                 /* on the device; see TOTALS_FLOW */
+  Coupling *coupling;             /* to the parent grid; NULL on level 0 */
   void *model_states[MAX_MODELS]; /* by row of the table of models */
 };
 
-/* The numbers by which timings.h knows the stages. */
+/* The id of each stage, as timings_add_stage returned it. */
 typedef struct {
   int storage[MAX_STAGES], before_flow[MAX_MODELS], after_flow[MAX_MODELS], forces, coupling;
 } Timers;
@@ -112,9 +112,10 @@ static inline size_t lattice_totals_bytes(const Lattice *lattice) {
   return (TOTALS_WALLS + 2 * setup_link_groups(lattice->setup->whole)) * sizeof(Totals);
 }
 
-/* What a kernel sees of the present state. */
+/* Returns the present state as a kernel sees it. */
 LatticeView lattice_view(const Lattice *lattice);
-/* The excess density that is observed on top of the lattice's own, at a point in the grid's coordinates. */
+/* Returns the excess density that observers add to the lattice's own, at a point in the grid's coordinates. It is made
+ * of the hydrostatic pressure and the pressures that controllers hold outside the lattice. */
 double lattice_pressure_offset(const Lattice *lattice, Vec at);
 /* Allocates rows of scalars for cells that are exchanged with other ranks. Collective. */
 RemoteBuffer lattice_remote_buffer(const Lattice *lattice, const RemoteCells *cells, int columns);
@@ -124,12 +125,12 @@ static inline int64_t solver_step(const Solver *solver) { return solver->lattice
 static inline double solver_time(const Solver *solver) {
   return (double)solver_step(solver) * solver->setup->numerics.units.time_step;
 }
-/* The share of the boundaries' values and of the force that acts by now. */
+/* Returns the share of the boundaries' values and of the force that acts at the present step, from 0 to 1. */
 static inline double lattice_ramp(const Lattice *lattice) {
   return numerics_ramp(&lattice->setup->numerics, (double)lattice->step);
 }
 
-/* What the controllers have set. */
+/* Returns the values that the controllers impose at present. */
 ControlValues solver_controls(const Solver *solver);
-/* A controller's own state, or NULL if the case does not need it. */
+/* Returns a controller's private state, or NULL if the case does not need that controller. */
 void *solver_controller_state(const Solver *solver, const Controller *controller);

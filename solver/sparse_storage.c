@@ -1,5 +1,6 @@
-/* Populations of the fluid cells alone: see lattice/sparse.h. The collision streams them, and bounces them off plain
- * walls; the other links are mended after it. */
+/* The sparse storage, which holds the populations of the fluid cells alone: see lattice/sparse.h. The sweep collides
+ * them, streams them and bounces them off plain walls. The boundary conditions of the other links are applied after
+ * it. */
 #include "cpu/host_arrays.h"
 #include "solver/population_storage.h"
 #include "solver/sparse_table.h"
@@ -30,23 +31,23 @@ static void list_explicit_links(Lattice *lattice) {
 static size_t record_batch(const Lattice *lattice) { return MIN(RECORD_BATCH, lattice->arguments.view.sparse.count); }
 
 static void create(Lattice *lattice) {
-  const GridSetup *setup = lattice->setup;
-  const int directions = setup->numerics.variant.directions;
+  const GridSetup *grid = lattice->setup;
+  const int directions = grid->numerics.variant.directions;
   Device *device = lattice->device;
-  SparseTable table = sparse_table_create(setup);
+  SparseTable table = sparse_table_create(grid);
   const SparseCells host = table.sparse;
   if (host.count > MAX_SPARSE_CELLS)
     error_set(&device->error, STATUS_RESOURCES,
               "sparse storage holds 268 million fluid cells on a rank; use more ranks, which may share a card");
   lattice->arguments.view.sparse = (SparseCells){
-      device_upload(device, host.words, setup->voxels.block.length / 32 * sizeof(SparseWord)),
+      device_upload(device, host.words, grid->voxels.block.length / 32 * sizeof(SparseWord)),
       device_upload(device, host.edges, (size_t)(directions / 2) * host.edge_stride * sizeof(uint32_t)),
       host.edge_stride,
-      setup->features & FEATURE_BUOYANCY ? device_upload(device, host.cells, host.count * sizeof(uint32_t)) : NULL,
+      grid->features & FEATURE_BUOYANCY ? device_upload(device, host.cells, host.count * sizeof(uint32_t)) : NULL,
       device_upload(device, host.order, divide_up(host.count, SPARSE_CHUNK) * sizeof(uint32_t)),
       host.count};
   Field *field = field_add(&lattice->fields, device, "sparse populations", NULL, 0, host.count);
-  const size_t width = numerics_scalar_bytes(&setup->numerics);
+  const size_t width = numerics_scalar_bytes(&grid->numerics);
   for (int i = 0; i <= directions / 2; i++) {
     /* Opposite columns share an allocation. Columns a power of two apart would share their cache sets. */
     const size_t length = round_up(table.places[i], 32) + 96, stagger = 192 * (size_t)i, apart = i < directions / 2;
@@ -55,13 +56,13 @@ static void create(Lattice *lattice) {
     field->home.column[stencil_opposite(directions, i)] = memory ? memory + (stagger + apart * length) * width : NULL;
   }
   while (field->home.count < directions) field->home.width[field->home.count++] = (uint8_t)width;
-  Plan plan = sparse_table_plan(&table, setup);
-  lattice->halo = communicator_create(device, setup->world, &plan, &field->home, 1);
+  Plan plan = sparse_table_plan(&table, grid);
+  lattice->halo = communicator_create(device, grid->world, &plan, &field->home, 1);
   plan_free(&plan);
   sparse_table_free(&table);
   populations_list_cells(lattice);
   list_explicit_links(lattice);
-  device_need_scratch(device, record_batch(lattice) * numerics_state_bytes(&setup->numerics));
+  device_need_scratch(device, record_batch(lattice) * numerics_state_bytes(&grid->numerics));
 }
 
 static void start_exchange(Lattice *lattice, Stream stream) {
@@ -89,13 +90,13 @@ static const Stage *stages(const Lattice *lattice G_GNUC_UNUSED) {
 
 static void nothing(Lattice *lattice G_GNUC_UNUSED) {}
 
-/* Its records are the fluid cells of the whole domain, in order. Returns the first of each row of the block, and then
- * their number. */
+/* The checkpoint has a record for each fluid cell of the whole domain, in order. Returns the first record of each row
+ * of the block, followed by the total number of records. `counts` has the fluid cells in each row. Collective. */
 static uint64_t *locate_rows(const Lattice *lattice, const uint32_t *counts) {
-  const GridSetup *setup = lattice->setup;
-  const Block *block = &setup->voxels.block;
+  const GridSetup *grid = lattice->setup;
+  const Block *block = &grid->voxels.block;
   int places;
-  const int place = decomposition_place_in_row(&setup->decomposition, world_rank(setup->world), &places);
+  const int place = decomposition_place_in_row(&grid->decomposition, world_rank(grid->world), &places);
   const size_t rows = (size_t)block->size[1] * (size_t)block->size[2],
                parts = (size_t)block->domain[1] * (size_t)block->domain[2] * (size_t)places;
   g_autofree uint64_t *before = g_new0(uint64_t, parts);
@@ -104,9 +105,10 @@ static uint64_t *locate_rows(const Lattice *lattice, const uint32_t *counts) {
     const uint64_t global =
         block_global_index(block, 0, (int)(row % (size_t)block->size[1]), (int)(row / (size_t)block->size[1])) /
         (uint64_t)block->domain[0];
-    before[first[row] = global * (uint64_t)places + (uint64_t)place] = counts[row];
+    first[row] = global * (uint64_t)places + (uint64_t)place;
+    before[first[row]] = counts[row];
   }
-  world_sum(setup->world, before, parts);
+  world_sum(grid->world, before, parts);
   for (size_t part = 0; part < parts; part++) {
     total += before[part];
     before[part] = total - before[part];
@@ -116,6 +118,7 @@ static uint64_t *locate_rows(const Lattice *lattice, const uint32_t *counts) {
   return first;
 }
 
+/* Returns the number of fluid cells in each row of the block. The caller frees it. */
 static uint32_t *count_rows(const Voxels *voxels) {
   const Block *block = &voxels->block;
   uint32_t *counts = g_new0(uint32_t, (size_t)block->size[1] * (size_t)block->size[2] + 1);
@@ -140,8 +143,10 @@ static void serialise(Lattice *lattice, Archive *archive) {
   archive_begin(archive, lattice->fields.field[0].name, bytes, next[rows]);
   for (size_t row = 0, count; a.first < a.view.sparse.count; a.first += (uint32_t)count) {
     count = MIN(record_batch(lattice), a.view.sparse.count - a.first);
-    if (!a.loads) lattice->kernels->copy_sparse_cells(lattice->device->main, count, &a);
-    if (!a.loads) device_download(lattice->device, records, a.records, count * bytes);
+    if (!a.loads) {
+      lattice->kernels->copy_sparse_cells(lattice->device->main, count, &a);
+      device_download(lattice->device, records, a.records, count * bytes);
+    }
     for (size_t done = 0, run = 0; done < count; done += run) {
       while (row < rows && !left[row]) row++;
       const uint64_t first = next[row];

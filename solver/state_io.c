@@ -5,7 +5,7 @@
 
 enum { BATCH_BYTES = 1 << 24 };
 
-/* Some runs on the host, both as they lie on the device and as records. */
+/* A batch of runs on the host, in two layouts: in columns as on the device, and in records as in the file. */
 typedef struct {
   Columns columns;
   char *records;
@@ -14,7 +14,7 @@ typedef struct {
   uint64_t *record;
 } Batch;
 
-/* Constant sizes, since a call for every number would be slower than the disk. */
+/* The common sizes are constants so that memcpy is inlined. A call for every number would be slower than the disk. */
 static void move_number(char *to, const char *from, int bytes) {
   switch (bytes) {
   case 4: memcpy(to, from, 4); break;
@@ -28,9 +28,10 @@ static void transpose(const Batch *batch, const Share *share, bool to_columns) {
   for (size_t run = 0; run < batch->runs; run++) {
     char *record = batch->records + run * share->run_length * batch->record_bytes;
     for (size_t item = batch->item[run]; item < batch->item[run] + share->run_length; item++) {
-      for (int c = 0; c < batch->columns.count; record += batch->columns.width[c++]) {
+      for (int c = 0; c < batch->columns.count; c++) {
         char *in_column = batch->columns.column[c] + (item - batch->first_item) * batch->columns.width[c];
         move_number(to_columns ? in_column : record, to_columns ? record : in_column, batch->columns.width[c]);
+        record += batch->columns.width[c];
       }
       if (share->mask && !mask_is_fluid(share->mask[item]))
         memset(record - batch->record_bytes, 0, batch->record_bytes);
@@ -48,6 +49,7 @@ static void copy_columns(const Batch *batch, Device *device, Columns on_device, 
   device->backend->stream_wait(device->main);
 }
 
+/* Reads or writes the batch's records. Runs that follow one another in the file move in one transfer. */
 static void move_records(const Batch *batch, const Share *share, Archive *archive) {
   for (size_t run = 0, count; run < batch->runs; run += count) {
     for (count = 1;
@@ -118,24 +120,24 @@ static uint64_t locate_row(const void *context, size_t row, size_t *item) {
   return box_place(block->extent, (int[]){block->first[0], block->first[1] + y, block->first[2] + z});
 }
 
-/* The ranges come from the speeds up to the end of the run, so a longer one may need wider ones. Returns whether the
- * codes must be rescaled, by these factors. */
+/* The 16-bit ranges follow from the speeds up to the end of the run, so a longer run may need wider ones. Returns
+ * whether the loaded codes must be rescaled, and sets the factors in `rescale`. */
 static bool serialise_ranges(Archive *archive, Lattice *lattice, float rescale[MAX_DIRECTIONS]) {
-  FixedGrid *grid = &lattice->arguments.view.fixed;
+  FixedGrid *ranges = &lattice->arguments.view.fixed;
   const int dimensions = lattice->setup->c->dimensions;
-  float saved[3] = {grid->step[0], grid->step[1], grid->step[2]};
+  float saved[3] = {ranges->step[0], ranges->step[1], ranges->step[2]};
   archive_replicated(archive, "fixed16 steps", sizeof *saved, 3, saved);
   if (!archive_loads(archive)) return false;
   bool wider = false;
   for (int group = 0; group < 3; group++) {
     if (!(saved[group] > 0)) archive_reject(archive, "fixed16 steps");
-    grid->step[group] = MAX(saved[group], lattice->setup->fixed.step[group]);
-    wider |= saved[group] > 0 && grid->step[group] > saved[group];
+    ranges->step[group] = MAX(saved[group], lattice->setup->fixed.step[group]);
+    wider |= saved[group] > 0 && ranges->step[group] > saved[group];
   }
-  fixed_grid_complete(grid);
+  fixed_grid_complete(ranges);
   for (int moment = 0; moment < MAX_DIRECTIONS; moment++) {
     const int group = (moment > 0) + (moment > dimensions);
-    rescale[moment] = saved[group] > 0 ? saved[group] / grid->step[group] : 0;
+    rescale[moment] = saved[group] > 0 ? saved[group] / ranges->step[group] : 0;
   }
   return wider;
 }
@@ -160,7 +162,7 @@ static void serialise_fields(Archive *archive, Lattice *lattice) {
   float rescale[MAX_DIRECTIONS];
   if (lattice->setup->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, lattice, rescale))
     cells.rescale = rescale;
-  /* The first is the storage's, which moves about in its own way. */
+  /* The first field is the flow's. Its columns move from step to step, so only the storage knows where they are. */
   if (lattice->storage->serialise)
     lattice->storage->serialise(lattice, archive);
   else
@@ -175,7 +177,7 @@ static int by_key(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-/* The drift and the last outflow of each link of an outlet, in the order of global cell and direction. */
+/* Saves or loads the drift and the last outflow of each outlet link, in the order of global cell and direction. */
 static void serialise_outlets(Archive *archive, Lattice *lattice) {
   const Voxels *voxels = &lattice->setup->voxels;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
@@ -215,7 +217,7 @@ static void serialise_outlets(Archive *archive, Lattice *lattice) {
   archive_replicated(archive, "outlets", sizeof *drifts, total, drifts);
 }
 
-/* Sums over all ranks. Loading gives them to rank 0. */
+/* Saves the wall sums, added up over all ranks. On loading, rank 0 receives the whole of them. */
 static void serialise_walls(Archive *archive, Lattice *lattice) {
   const size_t count = 2 * setup_link_groups(lattice->setup->whole);
   g_autofree Totals *totals = g_new0(Totals, count);
@@ -234,7 +236,7 @@ static void serialise_clipped(Archive *archive, Lattice *lattice) {
                                    sizeof clipped);
 }
 
-/* A grid that lies elsewhere could have as many cells. */
+/* Saves or checks a grid's position, since a grid that lies elsewhere could have the same number of cells. */
 static void serialise_place(Archive *archive, const Grid *grid) {
   const Box box = grid->extent;
   json_t *place = json_pack("{si s[iii] s[iii] sI}", "level", grid->level, "first", box.low[0], box.low[1], box.low[2],

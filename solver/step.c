@@ -41,7 +41,8 @@ static void queue_step(Lattice *lattice) {
 
 static bool has_surfaces(const Solver *solver) { return solver->setup->scene->surfaces->len > 1; }
 
-/* One step of a grid, and two of each grid within it. The forces will be read after `to_measure` of its steps. */
+/* Queues one step of a grid, and two of each grid within it. The forces will be read after `to_measure` more steps of
+ * this grid. */
 static void step_lattice(Lattice *lattice, int64_t to_measure, bool records_links) {
   Solver *solver = lattice->solver;
   Stream stream = solver->device->main;
@@ -96,7 +97,8 @@ static bool replay_graph(Solver *solver) {
   return true;
 }
 
-/* The next step at which a controller is due; with `only_recording`, one that needs the links recorded. */
+/* Returns the next step at which a controller is due. With `only_recording`, only the controllers that need the links
+ * recorded count. */
 static int64_t next_update(const Solver *solver, bool only_recording) {
   int64_t next = INT64_MAX;
   FOR_EACH_CONTROLLER(row, solver) {

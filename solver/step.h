@@ -9,7 +9,8 @@ void solver_advance(Solver *solver, int64_t step, int64_t measure_at, bool gathe
 
 /* Updates the controllers that are due at the present step. */
 void solver_update_controllers(Solver *solver);
-/* Recomputes what follows from the flow alone, so that it can be observed. Checkpoints hold none of that. */
+/* Recomputes the values that are derived from the flow, such as those at matching points, so that they can be observed.
+ * Checkpoints do not store them. */
 void lattice_refresh(Lattice *lattice);
 /* Records a batch of steps as a graph, if the case gains from replaying one. */
 void solver_record_graph(Solver *solver);

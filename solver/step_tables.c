@@ -15,14 +15,15 @@ void step_tables_create(Lattice *lattice) {
 
 void step_tables_free(Lattice *lattice) { g_free(lattice->tables.rows); }
 
-/* An absorbing outlet would take the start of the flow for sound, and push back for long. So it is told what flow to
- * expect, no faster than sound crosses the domain twice each way. Its own drift must then not follow the lag too. */
-static double outflow_gain(const GridSetup *setup, double step) {
-  const Numerics *n = &setup->numerics;
-  const int length = n->cells[setup->whole->outflow.axis];
+/* An absorbing outlet would mistake the start of the flow for sound, and push back for a long time. So it is told by
+ * how much its outflow should rise in each step. That rise takes at least as long as sound needs to cross the domain
+ * four times. The last term stops the outlet's own drift from following the lag behind the ramp as well. */
+static double outflow_gain(const GridSetup *grid, double step) {
+  const Numerics *n = &grid->numerics;
+  const int length = n->cells[grid->whole->outflow.axis];
   const double steps = MAX(n->ramp_steps, 4 * sqrt(3) * length),
                lag = numerics_ramp(n, step) - smooth_rise(step, steps);
-  return setup->whole->outflow.rise *
+  return grid->whole->outflow.rise *
          (smooth_rise(step + 0.5, steps) - smooth_rise(step - 0.5, steps) - outlet_relaxation(length) * lag);
 }
 
@@ -32,23 +33,23 @@ static void set_number(Number *to, double value) {
   to->narrow = (float)value;
 }
 
-/* Links act halfway through a step. */
-static void set_step_values(StepValues *values, const GridSetup *setup, const ControlValues *set, int64_t step) {
-  const Numerics *n = &setup->numerics;
+/* Links act halfway through a step, so their ramp is taken at step + 1/2. */
+static void set_step_values(StepValues *values, const GridSetup *grid, const ControlValues *set, int64_t step) {
+  const Numerics *n = &grid->numerics;
   set_number(&values->ramp, numerics_ramp(n, (double)step + 0.5));
   for (int a = 0; a < 3; a++)
     set_number(&values->acceleration[a],
                numerics_ramp(n, (double)step) * n->acceleration[a] + ldexp(set->acceleration.at[a], -n->level));
   set_number(&values->transpiration, set->transpiration);
   set_number(&values->outlet_excess, set->outlet_excess);
-  values->outflow_gain = (float)outflow_gain(setup, (double)step);
+  values->outflow_gain = (float)outflow_gain(grid, (double)step);
   values->dither_seed = n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)step + 1) : 0;
 }
 
 static void set_boundary_row(Lattice *lattice, int64_t step, double *row) {
-  const GridSetup *setup = lattice->setup;
+  const GridSetup *grid = lattice->setup;
   const Solver *solver = lattice->solver;
-  boundary_values_tabulate(&setup->values, ((double)step + 0.5) * setup->numerics.units.time_step, row,
+  boundary_values_tabulate(&grid->values, ((double)step + 0.5) * grid->numerics.units.time_step, row,
                            &lattice->device->error);
   FOR_EACH_CONTROLLER(k, solver)
     if (controllers[k]->tabulate) controllers[k]->tabulate(solver->controller_states[k], solver, row);

@@ -5,6 +5,7 @@
 
 enum { MAX_TIMED = 16, LEAST_SPANS = 4096, SPANS_A_GRID_STEP = 16, TIMELINE_STEPS = 10 };
 
+/* One execution of a stage, between two events. */
 typedef struct {
   int64_t step;
   int stage;
@@ -83,12 +84,14 @@ void stage_end(Timings *t, const Device *device, Stream stream) {
   if (device->backend->range_end) device->backend->range_end();
 }
 
+/* Writes the rows of timings.csv for the steps before `step`, and releases their spans. Collective. */
 static void write_steps_before(Timings *t, int64_t step) {
   size_t count = 0;
   for (; t->oldest + count < t->next && t->spans[(t->oldest + count) % t->capacity].step < step; count++) {
     const Span *span = &t->spans[(t->oldest + count) % t->capacity];
     t->device->backend->event_wait(span->end);
-    t->total[span->stage] += t->seconds[count] = t->device->backend->event_seconds(span->begin, span->end);
+    t->seconds[count] = t->device->backend->event_seconds(span->begin, span->end);
+    t->total[span->stage] += t->seconds[count];
   }
   world_max_each(t->world, t->seconds, count);
   double row[1 + MAX_TIMED] = {0};
@@ -113,7 +116,7 @@ typedef struct {
   int rank, stage, on_side;
 } Bar;
 
-/* The last steps in the Trace Event format. The ranks' clocks are set by a barrier. */
+/* Writes the last steps in the Trace Event format. A barrier gives the ranks' clocks a common origin. */
 static void write_timeline(Timings *t) {
   const Backend *backend = t->device->backend;
   world_any(t->world, false);

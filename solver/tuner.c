@@ -5,6 +5,7 @@
 #define BUDGET_SECONDS 1.2
 #define SHAPE_SECONDS 0.01
 
+/* Runs trials of one launch shape for at least `seconds`, and returns the seconds per trial. */
 static double time_shape(Lattice *lattice, int shape, double seconds) {
   const Backend *backend = lattice->device->backend;
   lattice->arguments.shape = shape;
@@ -12,9 +13,10 @@ static double time_shape(Lattice *lattice, int shape, double seconds) {
   backend->stream_wait(lattice->device->main);
   const double start = clock_seconds();
   int runs = 0;
-  for (int batch = 2; clock_seconds() - start < seconds; runs += batch, batch *= 2) {
+  for (int batch = 2; clock_seconds() - start < seconds; batch *= 2) {
     for (int i = 0; i < batch; i++) lattice->storage->trial(lattice);
     backend->stream_wait(lattice->device->main);
+    runs += batch;
   }
   return (clock_seconds() - start) / MAX(runs, 1);
 }
@@ -49,14 +51,16 @@ static char *kernel_key(const Lattice *lattice) {
 static void choose_shape(Lattice *lattice, int turns) {
   const int shapes = lattice->kernels->shapes;
   const char *forced = g_getenv("WHORL_SHAPE");
-  if (forced) lattice->arguments.shape = (int)(g_ascii_strtoull(forced, NULL, 10) % (unsigned)shapes);
-  if (forced) return;
+  if (forced) {
+    lattice->arguments.shape = (int)(g_ascii_strtoull(forced, NULL, 10) % (unsigned)shapes);
+    return;
+  }
   DeviceInfo device = lattice->device->backend->describe(lattice->device->index);
   g_strdelimit(device.name, "[]", '_');
   g_autofree char *key = kernel_key(lattice), *folder = g_build_filename(g_get_user_cache_dir(), "whorl", NULL);
   g_autofree char *path = g_build_filename(folder, "shapes.ini", NULL);
   g_autoptr(GKeyFile) cache = g_key_file_new();
-  /* The cache is only a saving: if it cannot be read or written, the next run tunes again. */
+  /* The cache only saves time. If it cannot be read or written, the next run tunes again. */
   g_key_file_load_from_file(cache, path, G_KEY_FILE_NONE, NULL);
   if (g_key_file_has_key(cache, device.name, key, NULL)) {
     lattice->arguments.shape = CLAMP(g_key_file_get_integer(cache, device.name, key, NULL), 0, shapes - 1);

@@ -2,5 +2,5 @@
 #pragma once
 #include "solver/solver.h"
 
-/* Sets the solver's shape. The environment's WHORL_SHAPE overrides it. */
+/* Sets the lattice's launch shape. The environment variable WHORL_SHAPE overrides the choice. Collective. */
 void tune(Lattice *lattice);

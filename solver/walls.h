@@ -2,7 +2,7 @@
 #pragma once
 #include "solver/solver.h"
 
-/* Uploads them into Lattice.walls and the view's links. */
+/* Uploads the links into the lattice's view, and the rest into Lattice.walls. */
 void walls_create(Lattice *lattice);
 void walls_free(Lattice *lattice);
 /* Fetches the flow at the patches' matching points that lie on other ranks. */
