@@ -12,7 +12,7 @@ extern const Controller compressibility_controller;
 
 typedef struct {
   PeakRecord record;
-  int64_t first_interval; /* in steps; 0 if it never looks during the run */
+  int64_t first_interval; /* in steps; 0 if the flow is never checked during the run */
 } Compressibility;
 
 static Compressibility *state_of(const Solver *solver) {
@@ -30,7 +30,7 @@ static void reset(void *self, const Solver *solver G_GNUC_UNUSED) {
   ((Compressibility *)self)->record = (PeakRecord){0};
 }
 
-/* It looks at steps 16, 32, 48, 64, 96, 128, 192, ..., so that a flow which runs away is caught before it diverges. */
+/* The flow is checked at steps 16, 32, 48, 64, 96, 128, 192 and so on, to catch a runaway before it diverges. */
 static int64_t next_step(const void *self, int64_t step) {
   int64_t interval = ((const Compressibility *)self)->first_interval;
   if (!interval) return INT64_MAX;

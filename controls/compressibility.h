@@ -4,16 +4,16 @@
 #include "solver/solver.h"
 
 typedef struct {
-  Peaks last, most; /* at the last look at a flow that had not diverged, and over all looks */
-  double last_step;
-  /* The step at which two looks in a row were past the limits, or 0. From then on `last` stays as it was. */
+  Peaks last, most; /* at the last check of a flow that had not diverged, and the maxima over all checks */
+  double last_step; /* the step of `last` */
+  /* The step at which two checks in a row exceeded the limits, or 0. From then on `last` no longer changes. */
   double exceeded_at;
 } PeakRecord;
 
 const PeakRecord *compressibility_record(const Solver *solver);
-/* The first step after the present one at which it looks. */
+/* Returns the step of the next check. */
 int64_t compressibility_next_step(const Solver *solver);
-/* Looks at the last step of a run, for the report alone. Collective. */
+/* Checks the last step of a run. This only affects the report. Collective. */
 void compressibility_finish(Solver *solver);
 
 /* Whether compressibility would spoil a flow with these peaks. */

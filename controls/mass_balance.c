@@ -2,8 +2,8 @@
  *
  * Two levels do not quite agree on the mass that crosses their interface, nor on where a wall lies. An opening takes up
  * the difference, but in a closed domain it would add up. So it is read from the total mass and put back evenly, in the
- * coarse cells along the interfaces. Berger and Colella (1989) correct each face; only the sum over all faces drifts.
- */
+ * coarse cells along the interfaces. Berger and Colella (1989) correct each face; only the sum over all faces
+ * drifts. */
 #include "controls/pi_control.h"
 #include "solver/reductions.h"
 

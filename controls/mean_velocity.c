@@ -13,7 +13,7 @@ static void reset(void *self, const Solver *solver G_GNUC_UNUSED) { *(Feedback *
 
 static int64_t next_step(const void *self G_GNUC_UNUSED, int64_t step) { return next_multiple(step, PERIOD); }
 
-/* The target follows the ramp from the initial mean. */
+/* The target moves from the initial mean velocity to drive.mean_velocity as the ramp rises. */
 static void update(void *self, Solver *solver) {
   Feedback *drive = self;
   const Numerics *n = &solver->setup->numerics;

@@ -1,7 +1,7 @@
 /* Integral control of the pressure on openings and rigid outlets.
  *
- * The rule of operators/opening.h is off its pressure by some percent of rho u c, and the rule of a rigid face by rho c
- * times the change of u over a cell. So each boundary's mean pressure error is measured, and a share of it is
+ * The rule of operators/opening.h has a pressure error of a few percent of rho u c. The rule of a rigid face has one of
+ * rho c times the change of u over a cell. So each boundary's mean pressure error is measured, and a share of it is
  * subtracted from the boundary's target. */
 #include "solver/reductions.h"
 
@@ -37,7 +37,8 @@ static int64_t next_step(const void *self, int64_t step) {
   return next_multiple(step, ((const OpeningPressures *)self)->period);
 }
 
-/* A face is corrected more slowly than sound goes to and fro, so that its error still damps the sound. */
+/* A face is corrected more slowly than sound crosses the domain and returns, so that its error still damps the
+ * sound. */
 static double gain_of(const OpeningPressures *p, const Boundary *b, const int cells[3]) {
   return b->is_opening ? GAIN : MIN(GAIN, p->period / (4 * sqrt(3) * MAX(cells[0], MAX(cells[1], cells[2]))));
 }

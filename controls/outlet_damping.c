@@ -10,14 +10,15 @@
 #include "setup/force_correction.h"
 #include "solver/reductions.h"
 
-/* The resistance, as a share of the one that would absorb a wave whole. More would ring with the period's delay. */
+/* The resistance, as a share of the one that would absorb a wave completely. A larger one would oscillate, because it
+ * acts one period late. */
 #define SHARE 0.5
 enum { OFFSET_PERIOD = 64, DRIFT_PERIOD = 256 }; /* steps */
 
 typedef struct {
   int64_t period;     /* in steps */
   bool follows_drift; /* the domain has no outlet */
-  double offset_rate; /* the share of its error that `offset` makes up in a period; 0 unless the outlets absorb */
+  double offset_rate; /* the share of its error that `offset` removes per update; 0 unless the outlets absorb */
   double time;        /* the resistance times the fluid's compliance, in steps */
   /* Excess densities. */
   struct {
@@ -27,7 +28,8 @@ typedef struct {
   } state;
 } Damping;
 
-/* An absorbing outlet and a Windkessel damp the sound themselves. */
+/* Returns whether sound would ring between the inlets and outlets. Absorbing outlets and Windkessels damp it
+ * already. */
 static bool rings(const Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
@@ -47,8 +49,8 @@ static bool is_outlet(const Surface *surface) {
   return surface->boundary && surface->boundary->type == BOUNDARY_PRESSURE;
 }
 
-/* A pipe of length V / A rings at its quarter wave. A room with a small outlet rings as Helmholtz's resonator does,
- * whose neck is about as long as it is wide. */
+/* The resistance follows from the lowest acoustic mode. A pipe of length V / A rings at its quarter wave. A room with a
+ * small outlet rings as a Helmholtz resonator whose neck is about as long as it is wide. */
 static void choose_resistance(Damping *d, const Setup *setup, double longest) {
   const double area = setup_link_area(setup, is_outlet);
   if (!(area > 0)) return;

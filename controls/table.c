@@ -1,7 +1,7 @@
 /* The table of controllers. To add one, add its file and a row here. */
 #include "solver/controller.h"
 
-/* Those that are due at the same step are updated in this order. */
+/* Controllers that are due at the same step are updated in this order. */
 // clang-format off
 #define CONTROLLERS(ROW)            \
   ROW(mean_velocity_controller)     \

@@ -14,7 +14,8 @@ typedef struct {
   double transpiration;
 } WallLeak;
 
-/* A link takes 6 w for each unit of speed, and every weight w is a whole number of 216ths. */
+/* A link of lattice weight w carries a flux of 6 w per unit of wall speed. Every w is a whole number of 216ths, so the
+ * sum is exact. */
 static void *create(Solver *solver) {
   const Voxels *voxels = &solver->setup->grids->voxels;
   uint64_t weights = 0;
@@ -30,10 +31,11 @@ static void reset(void *self, const Solver *solver G_GNUC_UNUSED) { ((WallLeak *
 static int64_t next_step(const void *self G_GNUC_UNUSED, int64_t step) { return next_multiple(step, PERIOD); }
 
 /* Whether the leak through a surface's links is counted. */
-static bool is_corrected(const Setup *setup, int surface) {
-  const Surface *o = scene_surface(setup->scene, surface);
-  if (o->boundary) return setup->c->container && !boundary_is_open(o->boundary) && !o->boundary->velocity[0].node;
-  return o->body && (setup->c->container || o->body->spin.rate != 0);
+static bool is_corrected(const Setup *setup, int id) {
+  const Surface *surface = scene_surface(setup->scene, id);
+  if (surface->boundary)
+    return setup->c->container && !boundary_is_open(surface->boundary) && !surface->boundary->velocity[0].node;
+  return surface->body && (setup->c->container || surface->body->spin.rate != 0);
 }
 
 static void update(void *self, Solver *solver) {

@@ -2,17 +2,19 @@
  *   p = p_c + R_p Q,   C dp_c/dt = Q - (p_c - p_d) / R_d.
  * Every rank advances them all.
  *
- * An outlet answers a jump of its pressure with a flow of that over the acoustic impedance Z = rho c / A. A resistance
- * above Z that acted on the flow of some steps ago would feed that, so only a part of it does. The rest lies behind an
- * inner pressure, which moves as if the outlet gave way STEADYING times as easily as it does.
+ * A jump dp in an outlet's pressure changes its flow by dp / Z, with the acoustic impedance Z = rho c / A. A resistance
+ * above Z that acted on the flow of some steps ago would amplify that change, so only a part of the resistance acts on
+ * the measured flow. The rest lies behind an inner pressure, which is advanced implicitly, as if the outlet's
+ * admittance were STEADYING / Z.
  *
- * An incompressible flow does not feel a pressure that all its outlets share, but the lattice's would swell. So unless
- * a boundary fixes the pressure, that level is kept outside. Only its fastest changes stay in, and damp the sound. */
+ * An incompressible flow does not feel a pressure that all its outlets share, but the lattice's fluid would be
+ * compressed by it. So unless a boundary fixes the pressure, that common level is held outside the lattice. Only its
+ * fastest changes are imposed, and they damp the sound. */
 #include <xxhash.h>
 
 #include "solver/reductions.h"
 
-#define STEADYING 2.5       /* at 1.2 a great resistance diverges */
+#define STEADYING 2.5       /* with 1.2, an outlet of high resistance diverges */
 #define FINEST_BALANCE 1e-4 /* above the noise of a flow rate in fp32 */
 #define FLOW_NOISE 2e-6     /* that noise at an outlet which is nearly shut, as a share of the reference velocity */
 
@@ -22,12 +24,12 @@ enum { PERIOD = 16 }; /* steps */
 typedef struct {
   double stored;  /* p_c */
   double inner;   /* the pressure behind the part of the resistance that acts at once */
-  double imposed; /* on the lattice */
+  double imposed; /* the pressure that is imposed on the lattice */
 } Windkessel;
 
 /* The pressure that all Windkessels share, which is held outside the lattice. */
 typedef struct {
-  double change; /* at the last update */
+  double change; /* how much `value` changed at the last update */
   double prompt; /* the part that follows the flow, smoothed */
   double value;
 } CommonPressure;
@@ -45,7 +47,7 @@ static bool has_fixed_level(const Case *c) {
   return false;
 }
 
-/* The owner of the next boundary after an owner that has a Windkessel, or 0. */
+/* Returns the surface id of the next boundary after `surface` that has a Windkessel, or 0 if none is left. */
 static guint next_surface(const Case *c, guint surface) {
   while (surface < c->boundaries->len && !case_boundary(c, surface)->has_windkessel) surface++;
   return surface < c->boundaries->len ? surface + 1 : 0;
@@ -53,7 +55,8 @@ static guint next_surface(const Case *c, guint surface) {
 
 static void *create(Solver *solver) {
   int count = 0;
-  for (guint surface = 0; (surface = next_surface(solver->setup->c, surface));) count++;
+  for (guint i = 0; i < solver->setup->c->boundaries->len; i++)
+    count += case_boundary(solver->setup->c, i)->has_windkessel;
   if (!count) return NULL;
   Windkessels *all = g_malloc0(sizeof *all + (size_t)count * sizeof(Windkessel));
   all->count = count;
@@ -68,19 +71,22 @@ static void reset(void *self, const Solver *solver) {
   const Case *c = solver->setup->c;
   const double level = solver->setup->numerics.units.pressure_level;
   Windkessel *w = all->of;
-  for (guint surface = 0; (surface = next_surface(c, surface)); w++)
-    *w = (Windkessel){c->initial.pressure.node ? (c->initial.pressure.text ? level : c->initial.pressure.value)
-                                               : case_boundary(c, surface - 1)->windkessel.distal_pressure};
+  for (guint surface = next_surface(c, 0); surface; surface = next_surface(c, surface))
+    *w++ = (Windkessel){c->initial.pressure.node ? (c->initial.pressure.text ? level : c->initial.pressure.value)
+                                                 : case_boundary(c, surface - 1)->windkessel.distal_pressure};
   all->common = (CommonPressure){0};
 }
 
-/* In SI units, since the last time. Free them. */
+/* Returns each outlet's mean flow rate since the last update, in SI units. The caller frees the array. */
 static double *measure_outflows(Windkessels *all, Solver *solver) {
   const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
   const size_t count = (size_t)all->count;
-  for (guint surface = 0, i = 0; (surface = next_surface(setup->c, surface)); i++)
+  guint surface = 0;
+  for (size_t i = 0; i < count; i++) {
+    surface = next_surface(setup->c, surface);
     sums_over_surface(solver->lattices, solver->kernels.take_link_outflows, surface, &all->totals[i]);
+  }
   g_autofree Totals *totals = sums_take_all(solver, all->totals, count);
   double *flows = g_new0(double, count);
   for (size_t i = 0; i < count; i++)
@@ -93,9 +99,10 @@ static double outlet_area(const Solver *solver, guint surface) {
   return solver->setup->grids->values.areas[surface] * units_volume(units) / units->spacing;
 }
 
-/* One outlet over one interval. With L the level, the new inner pressure is (pull - L) / stiffness. */
+/* The terms of one outlet's equation over one interval, in SI units. With L the common pressure level, the new inner
+ * pressure is (pull - L) / stiffness. */
 typedef struct {
-  double ease;         /* the flow that it is taken to lose for each Pa */
+  double admittance;   /* the assumed drop in outflow per Pa: STEADYING / Z */
   double prompt;       /* the part of the resistance that acts on the measured flow */
   double idle, charge; /* p_c without any flow, and what each unit of flow adds to that */
   double pull, stiffness;
@@ -110,9 +117,9 @@ static Interval plan_interval(const Solver *solver, guint surface, const Windkes
                    b->windkessel.distal_pressure + kept * (w->stored - b->windkessel.distal_pressure),
                    (1 - kept) * b->windkessel.distal};
   const double resistance = b->windkessel.proximal + step.charge;
-  step.prompt = MIN(resistance, 1 / step.ease);
-  step.pull = step.idle - units->pressure_level + (resistance - step.prompt) * (flow + step.ease * w->inner);
-  step.stiffness = 1 + (resistance - step.prompt) * step.ease;
+  step.prompt = MIN(resistance, 1 / step.admittance);
+  step.pull = step.idle - units->pressure_level + (resistance - step.prompt) * (flow + step.admittance * w->inner);
+  step.stiffness = 1 + (resistance - step.prompt) * step.admittance;
   return step;
 }
 
@@ -124,23 +131,26 @@ static void update(void *self, Solver *solver) {
   CommonPressure *common = &all->common;
   g_autofree double *flows = measure_outflows(all, solver);
   g_autofree Interval *steps = g_new0(Interval, count);
-  double pull = 0, yield = 0, ease = 0, prompt = 0;
-  for (guint surface = 0, i = 0; (surface = next_surface(c, surface)); i++) {
+  double pull = 0, yield = 0, admittance = 0, prompt = 0;
+  guint surface = 0;
+  for (int i = 0; i < count; i++) {
+    surface = next_surface(c, surface);
     steps[i] = plan_interval(solver, surface, &w[i], flows[i]);
-    pull += steps[i].ease * steps[i].pull / steps[i].stiffness;
-    yield += steps[i].ease / steps[i].stiffness;
-    ease += steps[i].ease;
-    prompt += steps[i].ease * steps[i].prompt * flows[i];
+    pull += steps[i].admittance * steps[i].pull / steps[i].stiffness;
+    yield += steps[i].admittance / steps[i].stiffness;
+    admittance += steps[i].admittance;
+    prompt += steps[i].admittance * steps[i].prompt * flows[i];
   }
   const double level = has_fixed_level(c) ? 0 : pull / yield;
   const double sound_steps = sqrt(3) * vec_length(vec_of_ints(solver->setup->numerics.cells));
-  if (!has_fixed_level(c)) common->prompt += MIN(1, 1.5 * PERIOD / sound_steps) * (prompt / ease - common->prompt);
+  if (!has_fixed_level(c))
+    common->prompt += MIN(1, 1.5 * PERIOD / sound_steps) * (prompt / admittance - common->prompt);
   common->change = solver_step(solver) ? level + common->prompt - common->value : 0;
   common->value = level + common->prompt;
   for (int i = 0; i < count; i++) {
     const double inner = (steps[i].pull - level) / steps[i].stiffness;
     if (solver_step(solver))
-      w[i].stored = steps[i].idle + steps[i].charge * (flows[i] - steps[i].ease * (inner - w[i].inner));
+      w[i].stored = steps[i].idle + steps[i].charge * (flows[i] - steps[i].admittance * (inner - w[i].inner));
     w[i].inner = inner;
     w[i].imposed = inner + steps[i].prompt * flows[i] - common->prompt;
   }
@@ -151,7 +161,7 @@ static void tabulate(const void *self, const Solver *solver, double *row) {
   for (int i = 0; i < all->count; i++) row[i] = all->of[i].imposed / units_pressure(&solver->setup->numerics.units);
 }
 
-/* The common pressure goes on as it last changed, so that it has no jumps. */
+/* The common pressure is extrapolated linearly between updates, so that it has no jumps. */
 static void apply(const void *self, const Solver *solver, ControlValues *values) {
   const CommonPressure *common = &((const Windkessels *)self)->common;
   values->common_pressure = (common->value + common->change * (double)(solver_step(solver) % PERIOD) / PERIOD) /
@@ -159,13 +169,14 @@ static void apply(const void *self, const Solver *solver, ControlValues *values)
   values->common_pressure_varies = true;
 }
 
-/* Whether each holds the pressure that the present flow would leave it with. */
+/* Returns whether each p_c has reached its steady value for the present flow, p_d + R_d Q. */
 static bool has_settled(const void *self, const Solver *solver, const WallSums *walls) {
   const Windkessels *all = self;
   const Case *c = solver->setup->c;
   const Units *units = &solver->setup->numerics.units;
-  const Windkessel *w = all->of;
-  for (guint surface = 0; (surface = next_surface(c, surface)); w++) {
+  guint surface = 0;
+  for (const Windkessel *w = all->of; w < all->of + all->count; w++) {
+    surface = next_surface(c, surface);
     const Boundary *b = case_boundary(c, surface - 1);
     const double due = -b->windkessel.distal * walls[surface].inflow * units_volume(units) / units->time_step,
                  scale = MAX(fabs(due), c->fluid.density * pow(c->reference.velocity, 2));
