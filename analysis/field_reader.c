@@ -7,25 +7,26 @@ enum { WINDOW_CELLS = 1 << 18, WINDOW_BYTES = sizeof(double) * WINDOW_CELLS * MA
 FieldReader field_reader_create(Solver *solver) {
   const FieldReader reader = {solver, device_allocate(solver->device, MEMORY_DEVICE, WINDOW_BYTES),
                               g_new0(VelocityExchange, solver->setup->hierarchy.count)};
-  FOR_EACH_LATTICE(grid, solver)
+  FOR_EACH_LATTICE(lattice, solver)
     if (world_size(solver->setup->world) > 1)
-      reader.velocity_exchanges[lattice_index(grid)] = velocity_exchange_create(grid);
+      reader.velocity_exchanges[lattice_index(lattice)] = velocity_exchange_create(lattice);
   return reader;
 }
 
 void field_reader_free(FieldReader *reader) {
   if (!reader->solver) return;
-  FOR_EACH_LATTICE(grid, reader->solver) communicator_free(reader->velocity_exchanges[lattice_index(grid)].exchange);
+  FOR_EACH_LATTICE(lattice, reader->solver)
+    communicator_free(reader->velocity_exchanges[lattice_index(lattice)].exchange);
   g_free(reader->velocity_exchanges);
 }
 
-static bool parse(const GridSetup *setup, const char *name, Quantity *quantity, Error *error) {
+static bool parse(const GridSetup *grid, const char *name, Quantity *quantity, Error *error) {
   Averages averages = {0};
   *quantity = quantity_of_mask(SCALAR_SOLID);
   if (!g_ascii_strcasecmp(name, quantity->name)) return true;
   Error problem = {0};
-  const Node nowhere = {.file = "", .children = setup->c->root->children};
-  if (!quantity_parse(quantity, name, IN_FLUID, setup, &averages, &nowhere, &problem))
+  const Node nowhere = {.file = "", .children = grid->c->root->children};
+  if (!quantity_parse(quantity, name, IN_FLUID, grid, &averages, &nowhere, &problem))
     return error_set(error, problem.status, "%s", problem.message + strlen(":0: : "));
   return (!averages.count || error_set(error, STATUS_BAD_INPUT,
                                        "%s is a mean over time; ask for it in `outputs`, and run the case", name));
@@ -35,15 +36,16 @@ bool field_reader_find(const FieldReader *reader, const char *name, Quantity *qu
   return parse(reader->solver->setup->grids, name, quantity, error);
 }
 
-/* Adds what a grid's fluid leaves differ by from a solid cell, and unless that is NULL, their share of each cell. */
-static void add_grid(FieldReader *reader, Lattice *grid, const Quantity *q, Box box, double *values, double *fluid) {
-  const Numerics *n = &grid->setup->numerics;
-  const Voxels *voxels = &grid->setup->voxels;
+/* Adds one grid's fluid leaves to `values`, weighted by their share of a cell of level 0. Each adds its difference from
+ * a solid cell's value. Unless `fluid` is NULL, the shares are summed in it. */
+static void add_grid(FieldReader *reader, Lattice *lattice, const Quantity *q, Box box, double *values, double *fluid) {
+  const Numerics *n = &lattice->setup->numerics;
+  const Voxels *voxels = &lattice->setup->voxels;
   const Block *block = &voxels->block;
-  VelocityExchange *velocity_halo = &reader->velocity_exchanges[lattice_index(grid)];
-  if (q->needs_gradients) velocity_exchange_refresh(velocity_halo, grid);
-  ObserveArguments a = {.view = lattice_view(grid),
-                        .velocity_halo = velocity_halo->velocity_halo,
+  VelocityExchange *exchange = &reader->velocity_exchanges[lattice_index(lattice)];
+  if (q->needs_gradients) velocity_exchange_refresh(exchange, lattice);
+  ObserveArguments a = {.view = lattice_view(lattice),
+                        .velocity_halo = exchange->velocity_halo,
                         .cells = cell_set_of_block(block),
                         .channels = q->channels,
                         .gradients = q->needs_gradients,
@@ -58,8 +60,8 @@ static void add_grid(FieldReader *reader, Lattice *grid, const Quantity *q, Box 
   g_autofree void *window = g_malloc0(WINDOW_BYTES);
   for (; a.cells.offset < total; a.cells.offset += WINDOW_CELLS) {
     const size_t count = MIN(WINDOW_CELLS, total - a.cells.offset);
-    grid->kernels->evaluate(grid->device->main, count, &a);
-    device_download(grid->device, window, reader->window, count * width * bytes);
+    lattice->kernels->evaluate(lattice->device->main, count, &a);
+    device_download(lattice->device, window, reader->window, count * width * bytes);
     for (size_t item = 0; item < count; item++) {
       int at[3];
       cell_set_coordinates(&a.cells, cell_set_place(&a.cells, item), at);
@@ -83,8 +85,8 @@ bool field_reader_read(FieldReader *reader, const char *name, Box box, double *v
   const bool is_mask = q.channels.channel[0].scalar == SCALAR_SOLID;
   g_autofree double *fluid = !is_mask && reader->solver->setup->hierarchy.count > 1 ? g_new0(double, cells) : NULL;
   memset(values, 0, cells * width * sizeof *values);
-  FOR_EACH_LATTICE(grid, reader->solver)
-    if (parse(grid->setup, name, &q, error)) add_grid(reader, grid, &q, box, values, fluid);
+  FOR_EACH_LATTICE(lattice, reader->solver)
+    if (parse(lattice->setup, name, &q, error)) add_grid(reader, lattice, &q, box, values, fluid);
   world_sum_reals(world, values, cells * width);
   if (fluid) world_sum_reals(world, fluid, cells);
   for (size_t i = 0; i < cells * width; i++)

@@ -17,7 +17,7 @@ void write_flow_results(ResultWriter *writer, const FlowSums *flow) {
   write_permeability_results(writer, flow);
 }
 
-/* The load of the pressure that is observed beyond the lattice's, less the reference pressure. */
+/* Returns the load of the pressure that observers add to the lattice's own, less that of the reference pressure. */
 static Load load_beyond_lattice(const Solver *solver, const PressureLoad *pressure_load) {
   const Setup *setup = solver->setup;
   const Units *units = &setup->numerics.units;
@@ -32,7 +32,7 @@ static Load load_beyond_lattice(const Solver *solver, const PressureLoad *pressu
   return load;
 }
 
-/* What the owners from `first` on feel together. */
+/* Writes the total force and moment on `count` surfaces from `first` on, and the force coefficients. */
 static void put_forces(ResultWriter *writer, int first, int count) {
   const Solver *solver = writer->results->solver;
   const Setup *setup = solver->setup;
@@ -54,7 +54,7 @@ static void put_forces(ResultWriter *writer, int first, int count) {
   result_put(writer, "cl", "", SOURCE_LINKS, vec_dot(force, c->reference.lift) / dynamic_force);
 }
 
-/* A whole body, or with a `solid` above 0 that owner alone. */
+/* Writes the results of a whole body. If `solid` is above 0, it is a surface id, and only that solid is written. */
 static void put_body(ResultWriter *writer, int body, int solid) {
   const Setup *setup = writer->results->solver->setup;
   const Obstacle *obstacle = &setup->scene->obstacles[body];

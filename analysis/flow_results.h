@@ -1,4 +1,4 @@
-/* The results of the flow itself: its totals, what walls and openings feel, and the probes. */
+/* Writes the results of the flow itself: its totals, the loads and flow rates on surfaces, and the probes. */
 #pragma once
 #include "analysis/result_writer.h"
 
@@ -6,5 +6,5 @@ void write_flow_results(ResultWriter *writer, const FlowSums *flow);
 void write_surface_results(ResultWriter *writer);
 void write_probe_results(ResultWriter *writer);
 
-/* A probe's values are the velocity, the density and the transported fields. */
+/* Returns the number of values of each probe: the velocity, the density and the transported fields. */
 static inline size_t probe_width(const Results *r) { return 4 + (size_t)setup_transported_fields(r->solver->setup); }

@@ -7,16 +7,17 @@
 #define LEAST_SHARE 0.01
 #define WARNED_SHARE 0.05
 
-/* An upper bound on the errors of slits that lie anywhere among the cells. */
+/* Returns an upper bound on the relative error of a slit that is `width` cells wide, wherever it lies among the
+ * cells. */
 static double gap_error(double width) { return fmin(1, 3 / (width * width)); }
 
 /* A line of cells from wall to wall, seen from one end. */
 typedef struct {
-  uint32_t place; /* of the cell at that end */
-  double width;   /* across the gap */
-  double shear;   /* the sum of the squared strain rates along its half, over the square of that cell's speed */
+  uint32_t place; /* the index in the block of the cell at that end */
+  double width;   /* in cells, along the wall's normal */
+  double shear;   /* the squared strain rate summed over this half of the line, divided by that cell's squared speed */
   int surfaces[2];
-  Vec point;
+  Vec point; /* the middle of the gap, in m */
 } Gap;
 
 static bool is_plain_wall(const GridSetup *grid, int surface) {
@@ -24,7 +25,8 @@ static bool is_plain_wall(const GridSetup *grid, int surface) {
   return !boundary || boundary->type == BOUNDARY_WALL;
 }
 
-/* The wall that covers a face as a whole; 0 where no boundary names it, and -1 if it is no wall. */
+/* Returns the surface id of the wall that covers a whole face of the domain. That is 0 if no boundary names the face,
+ * and -1 if the face is not a wall. */
 static int wall_on(const GridSetup *grid, int face) {
   if (grid->c->domain.periodic >> face / 2 & 1) return -1;
   for (guint i = 0; i < grid->c->boundaries->len; i++)
@@ -33,7 +35,8 @@ static int wall_on(const GridSetup *grid, int face) {
   return 0;
 }
 
-/* Looks back along a link that lies on an axis. The profile is taken to be a parabola. */
+/* Casts a ray backwards from a link that lies along an axis, and returns whether it finds a narrow gap. The velocity
+ * profile across the gap is taken to be a parabola. */
 static bool find_gap(const GridSetup *grid, uint32_t l, Gap *gap) {
   const Voxels *voxels = &grid->voxels;
   const Link *link = &voxels->links[l];
@@ -67,23 +70,24 @@ static bool find_gap(const GridSetup *grid, uint32_t l, Gap *gap) {
   return facing > 0.5 && width < RESOLVED_GAP;
 }
 
-/* Over the spacing, in 1/s. Free them. */
-static double *speeds_in(Lattice *grid, const GArray *gaps) {
-  const size_t bytes = numerics_scalar_bytes(&grid->setup->numerics);
+/* Returns the speed at each gap's end cell, divided by the spacing, in 1/s. The caller frees the array. */
+static double *speeds_in(Lattice *lattice, const GArray *gaps) {
+  const size_t bytes = numerics_scalar_bytes(&lattice->setup->numerics);
   g_autofree uint32_t *places = g_new(uint32_t, gaps->len);
   for (guint i = 0; i < gaps->len; i++) places[i] = g_array_index(gaps, Gap, i).place;
-  ObserveArguments a = {.view = lattice_view(grid),
-                        .cells = cell_set_of_block(&grid->setup->voxels.block),
+  ObserveArguments a = {.view = lattice_view(lattice),
+                        .cells = cell_set_of_block(&lattice->setup->voxels.block),
                         .channels = channels_of(SCALAR_SPEED, 1),
-                        .out = device_allocate(grid->device, MEMORY_DEVICE, gaps->len * bytes)};
-  a.cells.list = device_upload(grid->device, places, gaps->len * sizeof *places);
+                        .out = device_allocate(lattice->device, MEMORY_DEVICE, gaps->len * bytes)};
+  a.cells.list = device_upload(lattice->device, places, gaps->len * sizeof *places);
   g_autofree void *scalars = g_malloc0_n(gaps->len, bytes);
-  if (error_ok(&grid->device->error)) {
-    grid->kernels->evaluate(grid->device->main, gaps->len, &a);
-    device_download(grid->device, scalars, a.out, gaps->len * bytes);
+  if (error_ok(&lattice->device->error)) {
+    lattice->kernels->evaluate(lattice->device->main, gaps->len, &a);
+    device_download(lattice->device, scalars, a.out, gaps->len * bytes);
   }
   double *rates = g_new(double, gaps->len);
-  for (guint i = 0; i < gaps->len; i++) rates[i] = scalar_at(scalars, bytes, i) / grid->setup->numerics.units.time_step;
+  for (guint i = 0; i < gaps->len; i++)
+    rates[i] = scalar_at(scalars, bytes, i) / lattice->setup->numerics.units.time_step;
   return rates;
 }
 
@@ -98,8 +102,8 @@ static bool lies_after(Vec point, Vec other) {
   return false;
 }
 
-/* Ties go by the place, so that the ranks do not matter. */
-static void keep_worse(Worst *worst, const Worst *other) {
+/* Ties are broken by position, so that the choice does not depend on the ranks. */
+static void update_worst(Worst *worst, const Worst *other) {
   if (other->share > worst->share || (other->share == worst->share && lies_after(other->gap.point, worst->gap.point)))
     *worst = *other;
 }
@@ -121,38 +125,39 @@ static void warn_of_gap(const Setup *setup, const Gap *gap, double share) {
            gap->width, names[0], names[1], place, 100 * share);
 }
 
-/* The error of each gap, weighted by its share of the dissipation. */
+/* Returns the sum of the gaps' errors, each weighted by its share of the dissipation. */
 static double error_of_gaps(const Results *r) {
   const Setup *setup = r->solver->setup;
   const double unit = 0x1p40, whole = last_value(r, "flow.dissipation") * setup_cell_counts(setup).fluid_volume;
   uint64_t sums[2] = {0, 0}; /* of the shares, and of those times the errors */
   Worst worst = {0};
-  FOR_EACH_LATTICE(grid, r->solver) {
+  FOR_EACH_LATTICE(lattice, r->solver) {
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(Gap));
     Gap gap;
-    for (uint32_t l = 0; l < grid->setup->voxels.link_count; l++)
-      if (find_gap(grid->setup, l, &gap)) g_array_append_val(gaps, gap);
-    g_autofree double *rates = gaps->len ? speeds_in(grid, gaps) : NULL;
+    for (uint32_t l = 0; l < lattice->setup->voxels.link_count; l++)
+      if (find_gap(lattice->setup, l, &gap)) g_array_append_val(gaps, gap);
+    g_autofree double *rates = gaps->len ? speeds_in(lattice, gaps) : NULL;
     for (guint i = 0; i < gaps->len; i++) {
       gap = g_array_index(gaps, Gap, i);
       const double share = fmin(1, setup->c->fluid.kinematic_viscosity * rates[i] * rates[i] * gap.shear *
-                                       numerics_cell_share(&grid->setup->numerics) / whole);
+                                       numerics_cell_share(&lattice->setup->numerics) / whole);
       sums[0] += (uint64_t)(unit * share);
       sums[1] += (uint64_t)(unit * share * gap_error(gap.width));
-      keep_worse(&worst, &(Worst){share * gap_error(gap.width), gap});
+      update_worst(&worst, &(Worst){share * gap_error(gap.width), gap});
     }
   }
   world_sum(setup->world, sums, 2);
   size_t bytes;
   g_autofree Worst *all = world_all_gather(setup->world, &worst, sizeof worst, &bytes);
-  for (size_t rank = 0; rank < bytes / sizeof worst; rank++) keep_worse(&worst, &all[rank]);
+  for (size_t rank = 0; rank < bytes / sizeof worst; rank++) update_worst(&worst, &all[rank]);
   const double share = (double)sums[1] / fmax(unit, (double)sums[0]);
   if (share > WARNED_SHARE) warn_of_gap(setup, &worst.gap, share);
   return share;
 }
 
-/* The steps of voxels make an error of first order in the cell over the pores' size. That size is sqrt(nu <u²> / eps),
- * which is a third of a slit's width. The factor is an upper bound on random rocks, from finer cells. */
+/* The staircase of voxels makes an error of first order in the spacing over the pore size. That size is sqrt(nu <u²> /
+ * eps), which is a third of a slit's width. VOXEL_FACTOR is an upper bound, found by running random rocks with finer
+ * cells. */
 static double error_of_voxels(const Results *r) {
   const Setup *setup = r->solver->setup;
   const double size = sqrt(2 * setup->c->fluid.kinematic_viscosity * last_value(r, "flow.kinetic_energy") /
@@ -168,18 +173,18 @@ double grid_error_estimate(const Results *r) {
   return share < LEAST_SHARE ? 0 : share;
 }
 
-/* A given flow meets an uncertain resistance; a given pressure or force drives an uncertain flow. */
+/* If the flow is imposed, the pressures and forces are uncertain. If a pressure or a force drives it, the flow is. */
 double grid_error_of(const Results *r, size_t index, double value, double share) {
   const Setup *setup = r->solver->setup;
   const Case *c = setup->c;
   const Result *result = results_at(r, index);
-  const bool is_pushed = !case_has_boundary(c, BOUNDARY_VELOCITY) &&
-                         !numerics_holds_velocity(&r->solver->setup->numerics) &&
-                         (case_has_boundary(c, BOUNDARY_PRESSURE) || vec_length(c->acceleration) > 0);
-  const char *spoilt = is_pushed
-                           ? "\\.(u[xyz]|max_speed|flow_rate|kinetic_energy|dissipation)$|^sample\\.k"
-                           : "\\.(p|[fm][xyz]|cd|cl|acceleration|max_speed|dissipation)$|^(?!flow\\.).*\\.u[xyz]$";
-  if (share == 0 || !g_regex_match_simple(spoilt, result->name, G_REGEX_RAW, 0)) return 0;
+  const bool is_pressure_driven = !case_has_boundary(c, BOUNDARY_VELOCITY) &&
+                                  !numerics_holds_velocity(&r->solver->setup->numerics) &&
+                                  (case_has_boundary(c, BOUNDARY_PRESSURE) || vec_length(c->acceleration) > 0);
+  const char *affected = is_pressure_driven
+                             ? "\\.(u[xyz]|max_speed|flow_rate|kinetic_energy|dissipation)$|^sample\\.k"
+                             : "\\.(p|[fm][xyz]|cd|cl|acceleration|max_speed|dissipation)$|^(?!flow\\.).*\\.u[xyz]$";
+  if (share == 0 || !g_regex_match_simple(affected, result->name, G_REGEX_RAW, 0)) return 0;
   const double level = g_str_equal(result->unit, "Pa") ? setup->numerics.units.pressure_level : 0;
   return share * fabs(value - level) * (g_str_has_suffix(result->name, ".kinetic_energy") ? 2 : 1);
 }

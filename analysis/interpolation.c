@@ -30,14 +30,15 @@ static Nearby nearby_of(const Numerics *n, Vec point) {
 }
 
 /* Doubling is exact, so the levels agree on the side of an interface that a point is on. */
-static bool is_in_leaf(const GridSetup *setup, Vec point) {
-  const Numerics *n = &setup->numerics;
+static bool is_in_leaf(const GridSetup *grid, Vec point) {
+  const Numerics *n = &grid->numerics;
   int at[3] = {0, 0, 0};
   for (int a = 0; a < n->units.dimensions; a++)
     at[a] = (int)CLAMP(floor((point.at[a] - n->units.origin.at[a]) / n->units.spacing), 0, n->cells[a] - 1);
-  return grid_has_leaf(setup->voxels.grid, at);
+  return grid_has_leaf(grid->voxels.grid, at);
 }
 
+/* Returns the coordinate along an axis of one of the nearby cells, from 0 to SIDE - 1. */
 static int along(int cell, int axis) {
   return (axis == 0 ? cell : axis == 1 ? cell / SIDE : cell / SIDE / SIDE) % SIDE;
 }
@@ -47,7 +48,8 @@ static Vec offset_of(const Nearby *nearby, int cell) {
                  nearby->point);
 }
 
-/* Its coordinates in this block, which may lie outside it. False beyond the domain. */
+/* Sets `at` to a nearby cell's coordinates relative to this block, which need not contain it. Returns false if the cell
+ * is outside the domain. */
 static bool locate(const Block *block, const Nearby *nearby, int cell, int at[3]) {
   for (int a = 0; a < 3; a++) {
     const int count = block->domain[a], global = nearby->corner[a] + along(cell, a);
@@ -71,7 +73,8 @@ static bool is_visible(const Scene *scene, const Nearby *nearby, int cell) {
   return hits.first > hits.last;
 }
 
-/* Lagrange's weights on the four cells around the point. False if a wall is among those that count. */
+/* Sets Lagrange's weights on the four cells around the point along each axis. Returns false if they cannot be used,
+ * because a cell with a weight is solid or touches a wall. */
 static bool cubic_weights(const Nearby *nearby, double weights[NEARBY]) {
   int counted = 0;
   bool near_wall = false;
@@ -120,7 +123,8 @@ static void fitted_weights(const Scene *scene, const Nearby *nearby, double weig
     memset(weights, 0, NEARBY * sizeof *weights);
     return;
   }
-  /* Where the cells cannot fix a term, as in a narrow gap, this leaves it at zero, the curvature before the slope. */
+  /* Regularisation leaves a term at zero if the cells cannot determine it, as in a narrow gap. It penalises the
+   * curvature more than the slope. */
   for (int term = 1; term < TERMS; term++) normal[term][term] += normal[0][0] * (term < 4 ? 1e-11 : 1e-8);
   solve(normal, constant);
   for (int cell = 0; cell < NEARBY; cell++) {
@@ -132,15 +136,15 @@ static void fitted_weights(const Scene *scene, const Nearby *nearby, double weig
 
 typedef struct {
   Interpolation *plan;
-  GHashTable *sample_of; /* by global index, plus one */
+  GHashTable *sample_of; /* maps a cell's global index to its sample's number plus one */
   GArray *places;
 } Builder;
 
-static void add_point(Builder *builder, const GridSetup *setup, const Nearby *nearby) {
-  const Block *block = &setup->voxels.block;
+static void add_point(Builder *builder, const GridSetup *grid, const Nearby *nearby) {
+  const Block *block = &grid->voxels.block;
   Interpolation *plan = builder->plan;
   double weights[NEARBY] = {0};
-  if (plan->is_here[plan->points] && !cubic_weights(nearby, weights)) fitted_weights(setup->scene, nearby, weights);
+  if (plan->is_here[plan->points] && !cubic_weights(nearby, weights)) fitted_weights(grid->scene, nearby, weights);
   for (int cell = 0; cell < NEARBY; cell++) {
     int at[3];
     if (weights[cell] == 0 || !locate(block, nearby, cell, at)) continue;
@@ -161,22 +165,22 @@ static void add_point(Builder *builder, const GridSetup *setup, const Nearby *ne
   plan->first[++plan->points] = plan->weights->len;
 }
 
-static void add_points(Builder *builder, const GridSetup *setup, const Vec *points, size_t count) {
-  const Block *block = &setup->voxels.block;
+static void add_points(Builder *builder, const GridSetup *grid, const Vec *points, size_t count) {
+  const Block *block = &grid->voxels.block;
   g_autofree uint8_t *masks = g_malloc0(count * NEARBY);
   g_autofree Nearby *nearby = g_new(Nearby, count);
   for (size_t p = 0; p < count; p++) {
-    nearby[p] = nearby_of(&setup->numerics, points[p]);
+    nearby[p] = nearby_of(&grid->numerics, points[p]);
     nearby[p].mask = masks + p * NEARBY;
-    builder->plan->is_here[builder->plan->points + p] = is_in_leaf(setup, points[p]);
+    builder->plan->is_here[builder->plan->points + p] = is_in_leaf(grid, points[p]);
     for (int cell = 0, at[3]; cell < NEARBY; cell++) {
       if (!locate(block, &nearby[p], cell, at) || !is_own(block, at)) continue;
-      const uint8_t mask = setup->voxels.mask[block_index(block, at[0], at[1], at[2])];
+      const uint8_t mask = grid->voxels.mask[block_index(block, at[0], at[1], at[2])];
       if (mask_is_own_fluid(mask)) masks[p * NEARBY + (size_t)cell] = mask;
     }
   }
-  world_merge(setup->world, masks, count * NEARBY);
-  for (size_t p = 0; p < count; p++) add_point(builder, setup, &nearby[p]);
+  world_merge(grid->world, masks, count * NEARBY);
+  for (size_t p = 0; p < count; p++) add_point(builder, grid, &nearby[p]);
 }
 
 Interpolation interpolation_create(const Lattice *lattice, const Vec *points, size_t count) {

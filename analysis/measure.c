@@ -23,9 +23,9 @@ static bool create_probes(Results *r, Error *error) {
                        "this point is outside the domain; give it in m, in the domain's coordinates");
   }
   size_t most = 0;
-  FOR_EACH_LATTICE(grid, r->solver) {
-    const Interpolation *plan = &r->probes[lattice_index(grid)];
-    r->probes[lattice_index(grid)] = interpolation_create(grid, points, probes->len);
+  FOR_EACH_LATTICE(lattice, r->solver) {
+    const Interpolation *plan = &r->probes[lattice_index(lattice)];
+    r->probes[lattice_index(lattice)] = interpolation_create(lattice, points, probes->len);
     most = MAX(most, plan->own->len);
     for (guint i = 0; i < probes->len; i++)
       if (interpolation_is_solid(plan, i))
@@ -87,7 +87,7 @@ static void measure_probes(Results *r, Lattice *lattice, Interpolation *plan) {
 
 void results_measure(Results *r) {
   Solver *solver = r->solver;
-  FOR_EACH_LATTICE(grid, solver) measure_probes(r, grid, &r->probes[lattice_index(grid)]);
+  FOR_EACH_LATTICE(lattice, solver) measure_probes(r, lattice, &r->probes[lattice_index(lattice)]);
   sums_read_walls(solver, r->walls);
   r->row[COLUMN_TIME] = solver_time(solver);
   r->row[COLUMN_STEP] = (double)solver_step(solver);

@@ -2,10 +2,10 @@
 #pragma once
 #include "analysis/results.h"
 
-/* Free the results even if it fails. */
+/* Lists the results and allocates the history. Call results_free even if this fails. */
 bool results_create(Results *results, Solver *solver, const char *folder, Error *error);
 
-/* A row is measured in two halves, since the flow's totals may come with the next step. */
+/* Measures the first part of a row: all but the flow's totals, which may only arrive with the next step. */
 void results_measure(Results *results);
-/* False if the flow has diverged. */
+/* Adds the flow's totals to the row. Returns false if the flow has diverged. */
 bool results_complete(Results *results, const FlowSums *flow);

@@ -2,8 +2,8 @@
 
 enum { LEAST_ROWS = 6 };
 
-/* The push stands for a pressure gradient of rho g, so Darcy's law gives k = nu U / g. The tortuosity is the mean speed
- * over the mean velocity (Duda, Koza and Matyka 2011). */
+/* The acceleration g stands for a pressure gradient of rho g, so Darcy's law gives k = nu U / g. The tortuosity is the
+ * mean speed over the mean velocity (Duda, Koza and Matyka 2011). */
 void write_permeability_results(ResultWriter *writer, const FlowSums *flow) {
   const Setup *setup = writer->results->solver->setup;
   const Case *c = setup->c;
@@ -28,8 +28,8 @@ void write_permeability_results(ResultWriter *writer, const FlowSums *flow) {
   result_put(writer, name, "", SOURCE_STATE, connected);
 }
 
-/* A decay that moves by a third of the tolerance over the last third of the time has less than the tolerance to go,
- * unless it is slower than the whole run is long. */
+/* The permeability must have moved by less than a third of the tolerance over the last third of the run. A decay then
+ * has less than the tolerance left to go, unless its time constant is longer than the whole run. */
 bool permeability_has_converged(const Results *r) {
   size_t column = COLUMN_RESULTS;
   while (!g_str_has_prefix(results_at(r, column - COLUMN_RESULTS)->name, "sample.k")) column++;

@@ -2,9 +2,10 @@
 
 #include "case/keys.h"
 
+/* A built-in quantity, before any statistic over time is applied to it. */
 typedef struct {
   const char *name, *unit;
-  int first, count, length; /* its scalars, and the one that stands for it alone */
+  int first, count, magnitude; /* its first Scalar, how many it has, and the Scalar of its magnitude or -1 */
   bool is_signed;
   const char *columns[MAX_CHANNELS];
 } Base;
@@ -64,7 +65,8 @@ static const char *const prefixes[] = {[STATISTIC_NONE] = "",
                                        [STATISTIC_COVARIANCE] = "",
                                        [STATISTIC_RMS] = "rms_"};
 
-/* Finds or adds it. All the quantities together need 40, and 3 for each field of a model. */
+/* Returns the index of an accumulator, and adds it if it is new. All the quantities together need 40 accumulators, and
+ * 3 more for each field of a model. */
 static uint8_t accumulator_for(Averages *averages, Statistic statistic, uint8_t scalar, uint8_t partner) {
   for (int index = 0; index < averages->count; index++) {
     const Channel of = averages->accumulator[index].of;
@@ -81,9 +83,9 @@ static uint8_t accumulator_for(Averages *averages, Statistic statistic, uint8_t 
 }
 
 static Channels base_channels(int base, bool as_scalar, int dimensions) {
-  /* In a plane, the vorticity is its z component, sign and all. */
+  /* In 2D, the scalar vorticity is the signed z component. */
   if (as_scalar)
-    return channels_of(base == VORTICITY && dimensions == 2 ? SCALAR_VORTICITY + 2 : bases[base].length, 1);
+    return channels_of(base == VORTICITY && dimensions == 2 ? SCALAR_VORTICITY + 2 : bases[base].magnitude, 1);
   Channels channels = channels_of(bases[base].first, bases[base].count);
   for (int c = 3; c < channels.count; c++) { /* ParaView's order for a symmetric tensor */
     channels.channel[c].scalar = SCALAR_VELOCITY + (c == 4);
@@ -117,14 +119,14 @@ static Quantity quantity_of_field(const ModelField *field, Statistic statistic, 
   return with_statistic(q, field->name, statistic, averages);
 }
 
-static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const GridSetup *setup, Averages *averages) {
-  const Units *units = &setup->numerics.units;
-  const double dynamic = 0.5 * units->density * pow(setup->c->reference.velocity, 2), pascals = units_pressure(units);
+static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const GridSetup *grid, Averages *averages) {
+  const Units *units = &grid->numerics.units;
+  const double dynamic = 0.5 * units->density * pow(grid->c->reference.velocity, 2), pascals = units_pressure(units);
   const double speed = units_velocity(units), rate = 1 / units->time_step;
   const double scales[BASES] = {
       speed, speed, pascals, rate, rate * rate, rate, speed * speed, pascals / dynamic, 3 * pascals, 1, 3 * pascals, 1};
   const double offsets[BASES] = {
-      [PRESSURE] = units->pressure_level, [CP] = (units->pressure_level - setup->whole->reference_pressure) / dynamic};
+      [PRESSURE] = units->pressure_level, [CP] = (units->pressure_level - grid->whole->reference_pressure) / dynamic};
   const Quantity q = {.unit = bases[base].unit,
                       .columns = bases[base].columns,
                       .channels = base_channels(base, as_scalar, units->dimensions),
@@ -133,7 +135,7 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
                       .is_signed = bases[base].is_signed,
                       .needs_gradients = bases[base].first >= SCALAR_VORTICITY && base < CP};
   if (base < TAWSS) return with_statistic(q, bases[base].name, statistic, averages);
-  /* These two are means already. */
+  /* TAWSS and OSI are means over time by definition, so their names have no prefix. */
   Quantity mean = with_statistic(q, "", STATISTIC_MEAN, averages);
   mean.prefix_length = 0;
   g_strlcpy(mean.name, bases[base].name, sizeof mean.name);
@@ -143,18 +145,18 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
   return mean;
 }
 
-bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const GridSetup *setup, Averages *averages,
+bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const GridSetup *grid, Averages *averages,
                     const Node *node, Error *error) {
   const bool as_scalar = use == AS_SCALAR;
   g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(32, g_free, true);
-  for (int base = 0; base < BASES + setup->whole->field_count; base++)
+  for (int base = 0; base < BASES + grid->whole->field_count; base++)
     for (int statistic = STATISTIC_NONE; statistic <= STATISTIC_RMS; statistic++) {
       if ((statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS) ||
           ((base == TAWSS || base == OSI) && statistic))
         continue;
       g_ptr_array_add(known,
                       g_strconcat(prefixes[statistic],
-                                  base < BASES ? bases[base].name : setup->whole->fields[base - BASES].name, NULL));
+                                  base < BASES ? bases[base].name : grid->whole->fields[base - BASES].name, NULL));
       if (g_ascii_strcasecmp(name, known->pdata[known->len - 1])) continue;
       const bool on_walls = base >= CP && base < BASES;
       if (base != PRESSURE && on_walls != (use == ON_SURFACE))
@@ -162,10 +164,10 @@ bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const
                          on_walls
                              ? "known only on walls; use an output of type \"surface\""
                              : "not known on a surface; use cp, pressure, wall_shear_stress, y_plus, tawss or osi");
-      if (as_scalar && base < BASES && bases[base].length < 0)
+      if (as_scalar && base < BASES && bases[base].magnitude < 0)
         return node_fail(node, NULL, error, "%s is not one number; use rms_speed", name);
-      *quantity = base >= BASES ? quantity_of_field(&setup->whole->fields[base - BASES], (Statistic)statistic, averages)
-                                : quantity_of(base, (Statistic)statistic, as_scalar, setup, averages);
+      *quantity = base >= BASES ? quantity_of_field(&grid->whole->fields[base - BASES], (Statistic)statistic, averages)
+                                : quantity_of(base, (Statistic)statistic, as_scalar, grid, averages);
       return true;
     }
   const char *nearest = nearest_word(name, (const char *const *)known->pdata);

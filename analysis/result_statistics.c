@@ -1,11 +1,12 @@
-/* What the history says of each result: its statistics, and how far it has still to go. */
+/* Computes each result's statistics from the history, and estimates how far a settling result has still to go. */
 #include "analysis/cycles.h"
 #include "analysis/permeability.h"
 
-#define SWING_SHARE 5    /* times the tolerance */
-#define LEAST_SWING 1e-3 /* below this it may be noise */
+#define SWING_SHARE 5    /* a settled result may swing by this many times the tolerance */
+#define LEAST_SWING 1e-3 /* a relative swing below this may be noise */
 
-/* With events the rows are not evenly spaced, so the mean is that of the line through them all, from a step on. */
+/* Events add rows at uneven times. If there are any from the step `from` on, the mean is taken again by the trapezoidal
+ * rule over all rows, and the extremes include them. */
 static void add_events(Statistics *s, const Results *r, double from, size_t column) {
   const double end = results_row(r, r->row_count - 1)[COLUMN_STEP];
   if (!r->between->len || results_between(r, r->between->len - 1)[COLUMN_STEP] < from) return;
@@ -24,7 +25,8 @@ static void add_events(Statistics *s, const Results *r, double from, size_t colu
   if (duration > 0) s->mean = sum / duration;
 }
 
-/* By the last half of the rows, if their quarters all go one way by more than rounding does; otherwise 0. */
+/* Estimates how far a result has still to go, from five evenly spaced rows in the last half of the history. Returns 0
+ * unless they are monotone and change by more than rounding error. */
 static double remainder_of(const Results *r, size_t index, double scale) {
   const size_t gap = (r->row_count - 1 - MIN(results_at(r, index)->first_row, r->row_count - 1)) / 8;
   const bool is_fine = r->solver->setup->numerics.variant.precision == PRECISION_FP64;
@@ -35,7 +37,7 @@ static double remainder_of(const Results *r, size_t index, double scale) {
   return fabs(at[4] - at[2]) < (is_fine ? 1e-13 : 1e-6) * scale ? 0 : fabs(statistics_remainder(at[0], at[2], at[4]));
 }
 
-/* Over the last quarter of the rows. */
+/* Returns the range of a result over the last quarter of the rows. */
 static double swing_of(const Results *r, size_t index) {
   double least = INFINITY, most = -INFINITY;
   for (size_t row = 3 * r->row_count / 4; row < r->row_count; row++) {
@@ -45,7 +47,7 @@ static double swing_of(const Results *r, size_t index) {
   return most - least;
 }
 
-/* One that turns round has no remainder to tell, so its swing counts too. */
+/* A result that is not monotone has no estimate of its remainder, so its swing is tested too. */
 bool results_have_settled(const Results *r, double share) {
   g_autofree double *largest = g_new(double, r->results->len);
   for (guint i = 0; i < r->results->len; i++)
@@ -54,7 +56,7 @@ bool results_have_settled(const Results *r, double share) {
   for (guint i = 0; i < r->results->len; i++) {
     const double scale = results_scale(r, i, largest);
     const char *name = results_at(r, i)->name;
-    /* The coefficients repeat the forces. One that swings by all its scale is the noise about a zero. */
+    /* The coefficients only repeat the forces. A result that swings by its whole scale is noise about zero. */
     const double swing = swing_of(r, i);
     if (results_at(r, i)->source > SOURCE_LINKS || g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl") ||
         swing >= scale)
@@ -80,7 +82,7 @@ Statistics results_statistics(const Results *r, size_t index, bool steady) {
   Statistics s = statistics_of(rows + COLUMN_TIME, rows + column, r->row_count - first, r->width);
   if (!steady) add_events(&s, r, from, column);
   const double between_cycles = cycle_change(r, index).mean;
-  if (!steady && !isnan(between_cycles)) { /* a cycle's swing is no noise, and its slope no drift */
+  if (!steady && !isnan(between_cycles)) { /* the swing within a cycle is neither noise nor drift */
     s.error = fabs(between_cycles);
     s.drift = 0;
   }
@@ -88,7 +90,8 @@ Statistics results_statistics(const Results *r, size_t index, bool steady) {
   const Setup *setup = r->solver->setup;
   const double window = case_measures_permeability(setup->c) ? PERMEABILITY_WINDOW * rows[COLUMN_STEP]
                                                              : setup->numerics.flow_through_time;
-  /* What is left to say of a steady value is how far it has to go, or else how much it moved over the last crossing. */
+  /* The error of a steady value is the larger of its estimated remainder and its movement over the last `window`
+   * steps. */
   s.error = REMAINDER_SAFETY * remainder_of(r, index, fabs(last));
   for (size_t row = first;
        row > results_at(r, index)->first_row && rows[COLUMN_STEP] - r->rows[row * r->width + COLUMN_STEP] < window;

@@ -11,8 +11,10 @@ void result_put(ResultWriter *writer, const char *what, const char *unit, Result
 }
 
 void result_put_vector(ResultWriter *writer, char letter, const char *unit, ResultSource source, Vec value) {
-  for (int a = 0; a < 3; a++)
-    result_put(writer, (char[]){letter, (char)('x' + a), '\0'} + !letter, unit, source, value.at[a]);
+  for (int a = 0; a < 3; a++) {
+    const char name[] = {letter, (char)('x' + a), '\0'};
+    result_put(writer, letter ? name : name + 1, unit, source, value.at[a]);
+  }
 }
 
 GArray *result_surface_groups(const Setup *setup) {

@@ -9,18 +9,19 @@ struct ResultWriter {
   bool is_headline;   /* the next results are shown in the line of progress */
 };
 
-/* False while the results are only being named, perhaps on a dry device. */
+/* Returns false while the results are only being named, which may be on a dry device. */
 static inline bool result_writer_measures(const ResultWriter *writer) { return writer->results->row; }
 
+/* Names or fills the next result. `value` is in `unit`, and that string must outlive the results. */
 void result_put(ResultWriter *writer, const char *what, const char *unit, ResultSource source, double value);
-/* The components are named by the letter, unless that is 0, and their axis. */
+/* Writes three components, each named by `letter` and its axis, such as "ux". A `letter` of 0 leaves just the axis. */
 void result_put_vector(ResultWriter *writer, char letter, const char *unit, ResultSource source, Vec value);
 
 /* A boundary, a body, or one solid of a body that has several. */
 typedef struct {
   const char *name;
-  int first, count; /* its owners */
+  int first, count; /* its range of surface ids */
 } SurfaceGroup;
 
-/* Every SurfaceGroup that has results, in their order. Free it. */
+/* Returns every SurfaceGroup that has results, in the order of the results. The caller frees the array. */
 GArray *result_surface_groups(const Setup *setup);

@@ -25,7 +25,8 @@ void results_append_between(Results *r, Error *error) {
   if (world_rank(r->solver->setup->world) == 0 && writes_between(r)) csv_add_row(&r->csv, r->row, (int)r->width, error);
 }
 
-/* Columns are matched by name, and one that was not saved is not a number. Free it. */
+/* Loads a section of rows, matching the columns by name. A column that was not saved becomes NaN. The caller frees the
+ * rows. */
 static double *load_rows(const Results *r, Archive *archive, const char *section, const json_t *names, size_t *count) {
   const size_t width = COLUMN_RESULTS + json_array_size(names);
   *count = archive_records(archive, section, width * sizeof(double));

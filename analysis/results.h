@@ -1,4 +1,5 @@
-/* A result is a number in time, named OWNER.WHAT. Every rank keeps the same history of them all. */
+/* The history of a run's results. A result is a number that varies in time, named PREFIX.WHAT, such as flow.max_speed.
+ * Every rank holds the same history. */
 #pragma once
 #include "analysis/interpolation.h"
 #include "analysis/statistics.h"
@@ -8,7 +9,7 @@
 typedef enum {
   SOURCE_STATE,
   SOURCE_LINKS,   /* measured during steps, so it has no value at step 0 */
-  SOURCE_COUNT,   /* kept up over the whole run, so only its last value means anything */
+  SOURCE_COUNT,   /* accumulated over the whole run, so only its last value has a meaning */
   SOURCE_GEOMETRY /* known without a flow */
 } ResultSource;
 
@@ -25,17 +26,17 @@ enum { COLUMN_TIME, COLUMN_STEP, COLUMN_RESULTS };
 typedef struct {
   Solver *solver;
   GArray *results;     /* Result */
-  size_t flow_results; /* they come first */
+  size_t flow_results; /* the number of the flow's totals, which come first */
   size_t width;        /* of a row: time, step and the results */
   double *rows;
   size_t row_count, capacity;
-  GArray *between;       /* rows of the events between those, as doubles */
-  double *row;           /* the one being measured */
+  GArray *between;       /* the extra rows of run/events.h, which lie between those of `rows` */
+  double *row;           /* the row being measured */
   Interpolation *probes; /* for each grid */
-  void *probe_scalars;
-  double *probe_values;
-  WallSums *walls; /* for each owner */
-  bool is_broken;  /* a model has diverged */
+  void *probe_scalars;   /* a pinned buffer for the probes' cells */
+  double *probe_values;  /* probe_width values for each probe, in lattice units */
+  WallSums *walls;       /* for each surface */
+  bool is_broken;        /* a model has diverged */
   Csv csv;
 } Results;
 
@@ -50,20 +51,22 @@ static inline const double *results_between(const Results *r, size_t row) {
   return (const double *)(void *)r->between->data + row * r->width;
 }
 
-/* The earlier of these two, which it then passes. One of them must be left. */
+/* Merges the regular rows with those of events. Returns the earlier of the two that `row` and `event` point to, and
+ * advances that index. At least one row must be left. */
 static inline const double *results_next_row(const Results *r, size_t *row, size_t *event) {
   const bool is_event = *event < r->between->len && (*row == r->row_count || results_between(r, *event)[COLUMN_STEP] <
                                                                                  results_row(r, *row)[COLUMN_STEP]);
   return is_event ? results_between(r, (*event)++) : results_row(r, (*row)++);
 }
 
-/* The index of the result of that name, or -1. */
+/* Returns the index of the result with this name, or -1. */
 int results_find(const Results *results, const char *name);
 
-/* Adds the row to the history, and to history.csv. */
+/* Adds the measured row to the history and to history.csv. */
 void results_append(Results *results, Error *error);
 
-/* Likewise for a row between those of the history. It is in the file only if the case leaves their times open. */
+/* Adds the measured row as that of an event. It goes into history.csv only if the case does not set
+ * time.history_every. */
 void results_append_between(Results *results, Error *error);
 
 /* Saves or loads the history. */
@@ -71,12 +74,14 @@ void results_archive(Results *results, Archive *archive);
 /* Writes history.csv anew, from the rows that were loaded. For rank 0. */
 bool results_begin_file(Results *results, Error *error);
 
-/* Whether no result has more than a share of its scale left to go, by the way it levels off. It takes nine rows. */
+/* Returns whether every result has less than `share` of its scale left to go, judged by how it levels off. The history
+ * must have at least nine rows. */
 bool results_have_settled(const Results *results, double share);
 
-/* Over the averaging time. For a steady flow, and where there is no history, all are the last value. */
+/* Returns a result's statistics over the averaging time. For a steady flow, or without a history, the mean and the
+ * extremes are the last value. */
 Statistics results_statistics(const Results *results, size_t index, bool steady);
 
-/* What a change of a result is weighed against, so that one near zero raises no alarm: the largest of its unit, given
- * each result's. */
+/* Returns the scale that a result's changes are compared with, so that a result near zero raises no alarm. It is at
+ * least the largest magnitude among the results of the same unit. `largest` has each result's magnitude. */
 double results_scale(const Results *results, size_t index, const double *largest);

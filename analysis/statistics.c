@@ -7,7 +7,7 @@
 /* Longer series are averaged in blocks first, which bounds the quadratic work below. */
 enum { MOST_POINTS = 4096 };
 
-/* Student's t at 97.5%: tabulated where the first terms of its series in 1 / freedom are poor. */
+/* Returns Student's t at 97.5%. It is tabulated where the first terms of its series in 1 / freedom are poor. */
 static double student(double freedom) {
   static const double few[] = {12.706, 12.706, 4.303, 3.182, 2.776};
   return freedom < 5 ? few[(int)MAX(freedom, 0)] : 1.96 + 2.372 / freedom + 3.4 / (freedom * freedom);
@@ -39,9 +39,9 @@ double statistics_remainder(double first, double second, double third) {
   return ratio > 0 ? change * ratio / (1 - ratio) : 0;
 }
 
-/* The rise of a fitted line has sqrt(12) times the error of the mean of what it leaves. A curve that levels off leaves
- * a large error, so it is caught by its eighths, which all go one way. The error then reaches to where it is heading.
- */
+/* Detects a drift, and widens the error for it. The rise of a fitted line is uncertain by sqrt(12) times the error of
+ * the mean of its residuals. A curve that levels off has large residuals, so it is detected instead by the means of its
+ * eighths, which are monotone. The error then extends to the value that the curve is heading for. */
 static void add_drift(Statistics *s, const double *x, size_t n) {
   enum { PARTS = 8 };
   s->drift = 0;
@@ -60,7 +60,7 @@ static void add_drift(Statistics *s, const double *x, size_t n) {
   s->error = MAX(s->error, fabs(part[7] + ahead));
 }
 
-/* The squared amplitude at so many cycles over the series, by Goertzel's recurrence. */
+/* Returns the squared amplitude at a frequency of `cycles` over the whole series, by Goertzel's recurrence. */
 static double power(const double *x, size_t n, double cycles) {
   const double twice_cosine = 2 * cos(2 * G_PI * cycles / (double)n);
   double now = 0, before = 0;
@@ -72,7 +72,8 @@ static double power(const double *x, size_t n, double cycles) {
   return now * now + before * before - twice_cosine * now * before;
 }
 
-/* The peak of the Hann-windowed spectrum, in cycles over the series, if it holds a quarter of the energy. Changes x. */
+/* Returns the peak of the Hann-windowed spectrum in cycles over the series, or NaN if the peak holds less than a
+ * quarter of the energy. Overwrites x. */
 static double dominant_cycles(double *x, size_t n) {
   double energy = 0, highest = 0, cycles = 0;
   for (size_t i = 0; i < n; i++) {
@@ -93,7 +94,7 @@ static double dominant_cycles(double *x, size_t n) {
   return cycles >= 2.5 && power(x, n, cycles) > 0.25 * energy * (double)n / 3 ? cycles : NAN;
 }
 
-/* Of evenly spaced values, but for the last. */
+/* The values must be evenly spaced in time, except for the last. */
 static Statistics of_even_series(const double *times, const double *values, size_t count, size_t stride) {
   Statistics s = {values[(count - 1) * stride], 0, INFINITY, -INFINITY, NAN, NAN};
   for (size_t i = 0; i < count; i++) {
@@ -121,7 +122,7 @@ static bool is_even(const double *times, size_t count, size_t stride) {
   return true;
 }
 
-/* A run that was resumed with another interval is interpolated to an even one. */
+/* The history of a run that was resumed with another interval is first interpolated to even times. */
 Statistics statistics_of(const double *times, const double *values, size_t count, size_t stride) {
   const Statistics as_given = of_even_series(times, values, count, stride);
   if (is_even(times, count, stride)) return as_given;

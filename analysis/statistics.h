@@ -9,10 +9,10 @@ typedef struct {
   double drift;     /* how far a straight line through the values rises, if chance does not explain it; otherwise 0 */
 } Statistics;
 
-/* Of `count` values, at least one, at times that are evenly spaced but for the last. Both arrays have that stride. */
+/* Returns the statistics of `count` values, of which there must be at least one. `stride` applies to both arrays. */
 Statistics statistics_of(const double *times, const double *values, size_t count, size_t stride);
 
-/* How much further a value will go that is levelling off, from three at equal intervals. */
+/* Estimates how much further a value that is levelling off will go, from three values at equal intervals. */
 double statistics_remainder(double first, double second, double third);
-/* The slowest mode shows last, so that is a little too small. */
+/* That estimate is a little too small, because the slowest mode shows last. Callers multiply it by this factor. */
 #define REMAINDER_SAFETY 1.5

@@ -5,7 +5,8 @@
 
 enum { MOST_POINTS = 20000 };
 
-/* A point's numbers are its velocity; then, if there are any, 1 in the fluid and the transported fields. */
+/* Each point holds its velocity. If there are transported fields, a flag that is 1 in the fluid follows, and then the
+ * fields. */
 enum { AT_FLUID = 3, AT_FIELDS };
 
 static size_t width_of(const Solver *solver) {
@@ -29,7 +30,7 @@ static SteadySample sample_create(Lattice *lattice) {
 
 Steadiness steadiness_create(Solver *solver) {
   const Steadiness s = {solver, g_new(SteadySample, solver->setup->hierarchy.count)};
-  FOR_EACH_LATTICE(grid, solver) s.samples[lattice_index(grid)] = sample_create(grid);
+  FOR_EACH_LATTICE(lattice, solver) s.samples[lattice_index(lattice)] = sample_create(lattice);
   return s;
 }
 
@@ -75,7 +76,7 @@ static double point_volume(const SteadySample *s) {
   return pow(s->region.step[0], s->lattice->setup->c->dimensions) * numerics_cell_share(&s->lattice->setup->numerics);
 }
 
-/* The RMS change of a transported field, over its range. */
+/* Returns the RMS change of a transported field, divided by its range. */
 static double field_change(const Steadiness *steadiness, size_t number) {
   const size_t width = width_of(steadiness->solver);
   double change = 0, volume = 0, least = INFINITY, most = -INFINITY;
@@ -94,13 +95,13 @@ static double field_change(const Steadiness *steadiness, size_t number) {
 }
 
 double steadiness_change(Steadiness *steadiness) {
-  const bool is_later =
-      steadiness->now_step < solver_step(steadiness->solver); /* a resumed run may test the same step again */
+  /* A resumed run may test the same step again. */
+  const bool is_later = steadiness->now_step < solver_step(steadiness->solver);
   if (is_later) steadiness->before_step = steadiness->now_step;
   steadiness->now_step = solver_step(steadiness->solver);
   double change = 0, norm = 0;
-  FOR_EACH_LATTICE(grid, steadiness->solver) {
-    SteadySample *s = &steadiness->samples[lattice_index(grid)];
+  FOR_EACH_LATTICE(lattice, steadiness->solver) {
+    SteadySample *s = &steadiness->samples[lattice_index(lattice)];
     const size_t width = width_of(steadiness->solver), numbers = width * region_points(&s->region);
     const double volume = point_volume(s);
     if (is_later) memcpy(s->before, s->now, numbers * sizeof *s->now);

@@ -1,4 +1,5 @@
-/* Watches a strided sample of the velocity, and of what it carries, for the flow to stop changing. */
+/* Tests for a steady flow, by comparing the velocity and the transported fields at two times on a strided sample of
+ * cells. */
 #pragma once
 #include "analysis/strided_box.h"
 #include "solver/solver.h"
@@ -6,8 +7,8 @@
 typedef struct {
   Lattice *lattice;
   StridedBox region;
-  void *scalars;
-  double *now, *before;
+  void *scalars;        /* a pinned buffer for this rank's points */
+  double *now, *before; /* the values at all ranks' points, at `now_step` and `before_step` */
 } SteadySample;
 
 typedef struct {
@@ -19,8 +20,8 @@ typedef struct {
 Steadiness steadiness_create(Solver *solver);
 void steadiness_free(Steadiness *steadiness);
 
-/* The L2 change since the call at an earlier step, relative to the velocity's norm or a transported field's range: the
- * greatest of them. Collective. */
+/* Returns the relative L2 change since the call at an earlier step. The velocity's change is divided by its norm and
+ * each transported field's by its range, and the greatest is returned. Collective. */
 double steadiness_change(Steadiness *steadiness);
 
 /* Saves or loads the samples. */

@@ -31,8 +31,10 @@ StridedBox region_of_grid(const Block *block, int step) {
 }
 
 uint64_t region_locate(const StridedBox *region, size_t place, int point[3]) {
-  for (int a = 0; a < 3; place /= (size_t)region->own.count[a++])
+  for (int a = 0; a < 3; a++) {
     point[a] = region->own_first[a] + (int)(place % (size_t)region->own.count[a]);
+    place /= (size_t)region->own.count[a];
+  }
   return (uint64_t)point[0] +
          (uint64_t)region->count[0] * ((uint64_t)point[1] + (uint64_t)region->count[1] * (uint64_t)point[2]);
 }

@@ -2,12 +2,12 @@
 
 VelocityExchange velocity_exchange_create(Lattice *lattice) {
   VelocityExchange s = {.step = -1};
-  const GridSetup *setup = lattice->setup;
-  const int width = 3 * (int)numerics_scalar_bytes(&setup->numerics);
-  Plan plan = plan_faces(&setup->decomposition, world_rank(setup->world), &setup->voxels.block, s.start);
+  const GridSetup *grid = lattice->setup;
+  const int width = 3 * (int)numerics_scalar_bytes(&grid->numerics);
+  Plan plan = plan_faces(&grid->decomposition, world_rank(grid->world), &grid->voxels.block, s.start);
   s.velocities =
       (Columns){{device_allocate(lattice->device, MEMORY_DEVICE, s.start[12] * (size_t)width)}, {(uint8_t)width}, 1};
-  s.exchange = communicator_create(lattice->device, setup->world, &plan, &s.velocities, 1);
+  s.exchange = communicator_create(lattice->device, grid->world, &plan, &s.velocities, 1);
   plan_free(&plan);
   for (int face = 0; face < 6; face++)
     if (s.start[face + 1] > s.start[face])
