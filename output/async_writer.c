@@ -6,7 +6,7 @@ enum { JOBS = 1024, LEAST_RING_BYTES = 1 << 16, MOST_RING_BYTES = 1 << 27, HOST_
 
 typedef struct {
   Piece piece;
-  uint64_t end; /* of its stretch, counting all the bytes that ever went round */
+  uint64_t end; /* where its stretch ends, counted over all laps of the ring */
   size_t bytes;
   Event filled;
 } Job;
@@ -15,7 +15,7 @@ struct AsyncWriter {
   Device *device;
   AsyncWriterOptions options;
   const World *world;
-  World *own_world; /* the writer's */
+  World *own_world; /* the writer thread's own communicator */
   Writer writer;
   Stream copies;
   char *on_device, *on_host;
@@ -33,122 +33,123 @@ struct AsyncWriter {
   Error error;
 };
 
-static size_t offset_of(const AsyncWriter *s, uint64_t end, size_t bytes) {
-  return (end - round_up(bytes, 256)) % s->ring_bytes;
+static size_t offset_of(const AsyncWriter *self, uint64_t end, size_t bytes) {
+  return (end - round_up(bytes, 256)) % self->ring_bytes;
 }
 
-static void consume_next(AsyncWriter *s) {
-  const Backend *backend = s->device->backend;
-  Job *job = &s->jobs[s->consumed % JOBS];
-  const size_t offset = offset_of(s, job->end, job->bytes);
-  if (s->options.writer_delay > 0) g_usleep((gulong)(1e6 * s->options.writer_delay));
+static void consume_next(AsyncWriter *self) {
+  const Backend *backend = self->device->backend;
+  Job *job = &self->jobs[self->consumed % JOBS];
+  const size_t offset = offset_of(self, job->end, job->bytes);
+  if (self->options.writer_delay > 0) g_usleep((gulong)(1e6 * self->options.writer_delay));
   if (job->bytes && !backend->is_host) {
-    backend->stream_after(s->copies, job->filled);
-    backend->copy(s->copies, s->on_host + offset, s->on_device + offset, job->bytes);
-    backend->stream_wait(s->copies);
-    backend->check(&s->writer.error);
+    backend->stream_after(self->copies, job->filled);
+    backend->copy(self->copies, self->on_host + offset, self->on_device + offset, job->bytes);
+    backend->stream_wait(self->copies);
+    backend->check(&self->writer.error);
   }
-  job->piece.data = s->on_host + offset;
-  job->piece.consume(&job->piece, &s->writer);
-  g_mutex_lock(&s->lock);
-  s->consumed++;
-  s->released_end = job->end;
-  if (!error_ok(&s->writer.error)) s->error = s->writer.error;
-  g_cond_broadcast(&s->changed);
-  g_mutex_unlock(&s->lock);
+  job->piece.data = self->on_host + offset;
+  job->piece.consume(&job->piece, &self->writer);
+  g_mutex_lock(&self->lock);
+  self->consumed++;
+  self->released_end = job->end;
+  if (!error_ok(&self->writer.error)) self->error = self->writer.error;
+  g_cond_broadcast(&self->changed);
+  g_mutex_unlock(&self->lock);
 }
 
 static void *write_until_closed(void *data) {
-  AsyncWriter *s = data;
+  AsyncWriter *self = data;
   text_use_plain_locale();
-  s->device->backend->select(s->device->index);
+  self->device->backend->select(self->device->index);
   for (;;) {
-    g_mutex_lock(&s->lock);
-    while (s->consumed == s->submitted && !s->closing) g_cond_wait(&s->changed, &s->lock);
-    const bool done = s->consumed == s->submitted;
-    g_mutex_unlock(&s->lock);
+    g_mutex_lock(&self->lock);
+    while (self->consumed == self->submitted && !self->closing) g_cond_wait(&self->changed, &self->lock);
+    const bool done = self->consumed == self->submitted;
+    g_mutex_unlock(&self->lock);
     if (done) return NULL;
-    consume_next(s);
+    consume_next(self);
   }
 }
 
 AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes) {
-  AsyncWriter *s = g_new0(AsyncWriter, 1);
+  AsyncWriter *self = g_new0(AsyncWriter, 1);
   const bool is_host = device->backend->is_host;
   const size_t wanted =
       options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, is_host ? HOST_RING_BYTES : MOST_RING_BYTES);
-  s->device = device;
-  s->options = options;
-  s->world = world;
-  s->ring_bytes = round_up(MAX(wanted, LEAST_RING_BYTES), 1024);
-  s->on_device = device_allocate(device, MEMORY_DEVICE, s->ring_bytes);
-  s->on_host = is_host ? s->on_device : device_allocate(device, MEMORY_PINNED, s->ring_bytes);
-  for (int i = 0; i < JOBS; i++) s->jobs[i].filled = device_event(device, false);
-  g_mutex_init(&s->lock);
-  g_cond_init(&s->changed);
-  if (device->dry) return s;
-  s->copies = device->backend->stream_create(false);
-  s->own_world = options.synchronous ? NULL : world_for_thread(world);
-  s->writer.world = s->own_world ? s->own_world : world;
-  if (s->own_world) s->thread = g_thread_new("writer", write_until_closed, s);
-  return s;
+  self->device = device;
+  self->options = options;
+  self->world = world;
+  self->ring_bytes = round_up(MAX(wanted, LEAST_RING_BYTES), 1024);
+  self->on_device = device_allocate(device, MEMORY_DEVICE, self->ring_bytes);
+  self->on_host = is_host ? self->on_device : device_allocate(device, MEMORY_PINNED, self->ring_bytes);
+  for (int i = 0; i < JOBS; i++) self->jobs[i].filled = device_event(device, false);
+  g_mutex_init(&self->lock);
+  g_cond_init(&self->changed);
+  if (device->dry) return self;
+  self->copies = device->backend->stream_create(false);
+  self->own_world = options.synchronous ? NULL : world_for_thread(world);
+  self->writer.world = self->own_world ? self->own_world : world;
+  if (self->own_world) self->thread = g_thread_new("writer", write_until_closed, self);
+  return self;
 }
 
-/* With the lock held. The writer may need this thread to pass its messages on. */
-static void wait_for_writer(AsyncWriter *s) {
+/* The caller holds the lock. The writer may need this thread to pass its MPI messages on. */
+static void wait_for_writer(AsyncWriter *self) {
   enum { PAUSE_MICROSECONDS = 50 };
-  if (world_size(s->world) == 1) return g_cond_wait(&s->changed, &s->lock);
-  world_serve(s->world);
-  g_cond_wait_until(&s->changed, &s->lock, g_get_monotonic_time() + PAUSE_MICROSECONDS);
+  if (world_size(self->world) == 1) return g_cond_wait(&self->changed, &self->lock);
+  world_serve(self->world);
+  g_cond_wait_until(&self->changed, &self->lock, g_get_monotonic_time() + PAUSE_MICROSECONDS);
 }
 
-void async_writer_free(AsyncWriter *s) {
-  if (!s) return;
-  g_mutex_lock(&s->lock);
-  while (s->consumed < s->submitted) wait_for_writer(s);
-  s->closing = true;
-  g_cond_broadcast(&s->changed);
-  g_mutex_unlock(&s->lock);
-  if (s->thread) g_thread_join(s->thread);
-  if (!s->device->dry) s->device->backend->stream_free(s->copies);
-  world_free(s->own_world);
-  g_mutex_clear(&s->lock);
-  g_cond_clear(&s->changed);
-  g_free(s);
+void async_writer_free(AsyncWriter *self) {
+  if (!self) return;
+  g_mutex_lock(&self->lock);
+  while (self->consumed < self->submitted) wait_for_writer(self);
+  self->closing = true;
+  g_cond_broadcast(&self->changed);
+  g_mutex_unlock(&self->lock);
+  if (self->thread) g_thread_join(self->thread);
+  if (!self->device->dry) self->device->backend->stream_free(self->copies);
+  world_free(self->own_world);
+  g_mutex_clear(&self->lock);
+  g_cond_clear(&self->changed);
+  g_free(self);
 }
 
-size_t async_writer_piece_bytes(const AsyncWriter *s) { return s->ring_bytes / 4; }
+size_t async_writer_piece_bytes(const AsyncWriter *self) { return self->ring_bytes / 4; }
 
-void *async_writer_reserve(AsyncWriter *s, size_t bytes) {
-  g_assert(!s->is_reserved && bytes <= async_writer_piece_bytes(s));
-  const size_t length = round_up(bytes, 256), left_in_lap = s->ring_bytes - s->reserved_end % s->ring_bytes;
-  s->reserved_end += length + (length > left_in_lap ? left_in_lap : 0);
-  s->reserved_bytes = bytes;
-  s->is_reserved = true;
-  g_mutex_lock(&s->lock);
-  while (s->reserved_end - s->released_end > s->ring_bytes || s->submitted - s->consumed == JOBS) wait_for_writer(s);
-  g_mutex_unlock(&s->lock);
-  return s->on_device + offset_of(s, s->reserved_end, bytes);
+void *async_writer_reserve(AsyncWriter *self, size_t bytes) {
+  g_assert(!self->is_reserved && bytes <= async_writer_piece_bytes(self));
+  const size_t length = round_up(bytes, 256), left_in_lap = self->ring_bytes - self->reserved_end % self->ring_bytes;
+  self->reserved_end += length + (length > left_in_lap ? left_in_lap : 0);
+  self->reserved_bytes = bytes;
+  self->is_reserved = true;
+  g_mutex_lock(&self->lock);
+  while (self->reserved_end - self->released_end > self->ring_bytes || self->submitted - self->consumed == JOBS)
+    wait_for_writer(self);
+  g_mutex_unlock(&self->lock);
+  return self->on_device + offset_of(self, self->reserved_end, bytes);
 }
 
-void async_writer_submit(AsyncWriter *s, Piece piece) {
-  if (!s->is_reserved) async_writer_reserve(s, 0);
-  s->is_reserved = false;
-  Job *job = &s->jobs[s->submitted % JOBS];
-  *job = (Job){piece, s->reserved_end, s->reserved_bytes, job->filled};
-  if (job->bytes) s->device->backend->event_record(job->filled, s->device->main);
-  g_mutex_lock(&s->lock);
-  s->submitted++;
-  g_cond_broadcast(&s->changed);
-  g_mutex_unlock(&s->lock);
-  if (!s->thread) consume_next(s);
+void async_writer_submit(AsyncWriter *self, Piece piece) {
+  if (!self->is_reserved) async_writer_reserve(self, 0);
+  self->is_reserved = false;
+  Job *job = &self->jobs[self->submitted % JOBS];
+  *job = (Job){piece, self->reserved_end, self->reserved_bytes, job->filled};
+  if (job->bytes) self->device->backend->event_record(job->filled, self->device->main);
+  g_mutex_lock(&self->lock);
+  self->submitted++;
+  g_cond_broadcast(&self->changed);
+  g_mutex_unlock(&self->lock);
+  if (!self->thread) consume_next(self);
 }
 
-bool async_writer_check(AsyncWriter *s, bool wait, Error *error) {
-  g_mutex_lock(&s->lock);
-  while (wait && s->consumed < s->submitted) wait_for_writer(s);
-  if (!error_ok(&s->error)) error_set(error, s->error.status, "%s", s->error.message);
-  g_mutex_unlock(&s->lock);
+bool async_writer_check(AsyncWriter *self, bool wait, Error *error) {
+  g_mutex_lock(&self->lock);
+  while (wait && self->consumed < self->submitted) wait_for_writer(self);
+  if (!error_ok(&self->error)) error_set(error, self->error.status, "%s", self->error.message);
+  g_mutex_unlock(&self->lock);
   return error_ok(error);
 }
 

@@ -13,38 +13,39 @@ typedef struct AsyncWriter AsyncWriter;
 
 typedef struct {
   size_t ring_bytes;   /* 0 to fit the outputs */
-  double writer_delay; /* seconds before each piece, to test with */
+  double writer_delay; /* seconds to sleep before each piece, for tests */
   bool synchronous;    /* consumes each piece as it is submitted */
 } AsyncWriterOptions;
 
-/* What consumers work with. */
+/* The communicator and the error that consumers use. */
 typedef struct {
   const World *world;
   Error error;
 } Writer;
 
+/* A unit of work for the writer: a consumer and the data for it. */
 typedef struct Piece {
   void (*consume)(const struct Piece *piece, Writer *writer);
   void *context;
   double time;
-  int part; /* the owner's to define, as are: */
+  int part; /* the submitter defines what `part`, `first` and `count` mean */
   size_t first, count;
   const void *data; /* on the host, for the consumer */
 } Piece;
 
-/* `frame_bytes` is what all the outputs together may take at one step. */
+/* `frame_bytes` is the most that all outputs together may submit at one step. It sets the size of the ring. */
 AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes);
 /* Waits for the pieces that are left. */
 void async_writer_free(AsyncWriter *async_writer);
 
-/* The most that one piece can hold. */
+/* Returns the most bytes that one piece can hold. */
 size_t async_writer_piece_bytes(const AsyncWriter *async_writer);
-/* Room on the device for the next piece, which must be submitted before another is reserved. */
+/* Returns room on the device for the next piece, which must be submitted before another is reserved. */
 void *async_writer_reserve(AsyncWriter *async_writer, size_t bytes);
-/* With nothing reserved, the piece is just a call in its turn. */
+/* Hands the reserved piece to the writer. If nothing was reserved, its consumer is called in its turn without data. */
 void async_writer_submit(AsyncWriter *async_writer, Piece piece);
 
-/* Whether all has been written well so far; with `wait`, once everything is. */
+/* Returns whether all writing so far has succeeded. With `wait`, it first waits until every piece is consumed. */
 bool async_writer_check(AsyncWriter *async_writer, bool wait, Error *error);
 
 /* A few numbers on their way from the device, such as the count of a compaction. */

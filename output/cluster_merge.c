@@ -56,7 +56,7 @@ size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t bor
     int periods[3];
     const uint32_t root = group_root(members, g, periods);
     if (root == g) continue;
-    /* Along an axis on which a cluster has no end there is no one way to unwrap it, so it stays as it lies. */
+    /* A cluster that wraps all the way around an axis cannot be unwrapped along it, so it is not shifted. */
     for (int a = 0; a < 3; a++)
       shift(&groups[g], a, members[root].endless >> a & 1 ? 0 : (int64_t)periods[a] * frame->cells[a]);
     absorb(&groups[root], &groups[g]);
@@ -64,7 +64,7 @@ size_t clusters_merge(Cluster *groups, size_t count, Border *borders, size_t bor
   size_t kept = 0;
   for (size_t g = 0; g < count; g++) {
     if (!groups[g].cells) continue;
-    /* Of its periodic images, the one whose centroid is in the domain. */
+    /* Chooses the periodic image whose centroid is in the domain. */
     for (int a = 0; a < 3; a++) {
       const int64_t period = 2 * groups[g].volume * frame->cells[a],
                     from_face = 2 * groups[g].coordinate_sum[a] + groups[g].volume;

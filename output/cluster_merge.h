@@ -3,17 +3,18 @@
 #include "grid/components.h"
 #include "lattice/labelling.h"
 
-/* Coordinates and volumes are in cells of the finest level, whose `frame` the calls take. A cluster that crosses a
- * periodic face is unwrapped, so they may lie beyond it. */
+/* Coordinates and volumes are in cells of the finest level, which `frame` describes. A cluster that crosses a periodic
+ * face is unwrapped, so its coordinates may lie outside the domain. */
 typedef struct {
   int64_t cells, volume, coordinate_sum[3], low[3], high[3];
   uint64_t integral_low, integral_high;
-  uint64_t peak_cell; /* its lowest corner; the first by global index, if several are as high */
-  int peak_size;
+  uint64_t peak_cell; /* the lowest corner of the peak's cell; ties go to the least global index */
+  int peak_size;      /* the width of the peak's cell */
   uint32_t peak_key;
 } Cluster;
 
-/* The values are multiplied by `factor`, a whole power of two. */
+/* Converts the sums of a group whose cells are `size` finest cells wide. Its values are multiplied by `factor`, which
+ * is a power of two and at least 1. */
 Cluster cluster_from_sums(const GroupSums *sums, const Frame *frame, const Block *block, int size, double factor,
                           bool absolute);
 

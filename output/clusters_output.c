@@ -7,9 +7,9 @@
 enum { COUNT_GROUPS, COUNT_BORDERS, COUNTS };
 
 typedef struct {
-  Threshold selection;
+  Threshold threshold;
   CountSnapshot counts;
-  /* The writer's, in the first part: */
+  /* Only the writer thread uses the rest, and only in the first part. */
   GArray *groups, *borders;
   Csv csv;
 } Clusters;
@@ -31,13 +31,14 @@ static Frame finest_frame(const Output *output) {
                  output_numerics(output)->units.dimensions};
 }
 
-/* In the finest cells. */
+/* Returns the width of this part's cells, in cells of the finest level. */
 static int cell_size(const Output *part) {
   return 1 << (output_numerics(finest_part(part))->level - output_numerics(part)->level);
 }
 
+/* Places the arrays in scratch memory from `cursor` on, and advances it past them. */
 static Workspace lay_out(const Output *output, uintptr_t *cursor) {
-  const Threshold *s = &((const Clusters *)output->state)->selection;
+  const Threshold *s = &((const Clusters *)output->state)->threshold;
   const Utilities *utilities = output->lattice->device->backend->utilities;
   const size_t words = (s->capacity + 1) * sizeof(uint32_t),
                scalar_bytes = numerics_scalar_bytes(output_numerics(output));
@@ -52,7 +53,8 @@ static Workspace lay_out(const Output *output, uintptr_t *cursor) {
                          &w.labels.is_root, &w.roots_before, &w.borders};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) *arrays[i] = scratch_take(cursor, words);
   w.labels.on_border = scratch_take(cursor, s->capacity);
-  w.labels.values = w.values = scratch_take(cursor, s->capacity * scalar_bytes);
+  w.values = scratch_take(cursor, s->capacity * scalar_bytes);
+  w.labels.values = w.values;
   w.utility = scratch_take(cursor, MAX(utilities->scratch_bytes(UTILITY_SORT, s->capacity),
                                        utilities->scratch_bytes(UTILITY_SCAN, s->capacity)));
   w.labels.roots_before = w.roots_before;
@@ -71,14 +73,15 @@ static void create_table(Output *output) {
 }
 
 static bool create(Output *output, Error *error) {
-  Clusters *c = output->state = g_new0(Clusters, 1);
+  Clusters *c = g_new0(Clusters, 1);
+  output->state = c;
   if (output == output->parts) create_table(output);
-  if (!threshold_create(&c->selection, output, error)) return false;
+  if (!threshold_create(&c->threshold, output, error)) return false;
   c->counts = count_snapshot_create(output->lattice->device, COUNTS);
-  uintptr_t end = c->selection.spare;
+  uintptr_t end = c->threshold.spare;
   lay_out(output, &end);
   device_need_scratch(output->lattice->device, end);
-  output->frame_bytes = c->selection.capacity * sizeof(BorderCell);
+  output->frame_bytes = c->threshold.capacity * sizeof(BorderCell);
   return true;
 }
 
@@ -107,7 +110,7 @@ static void take_groups(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   const Output *output = piece->context;
   Clusters *c = output->parts->state;
   const Frame frame = finest_frame(output);
-  const double factor = ((const Clusters *)output->state)->selection.quantity.scale / c->selection.quantity.scale;
+  const double factor = ((const Clusters *)output->state)->threshold.quantity.scale / c->threshold.quantity.scale;
   for (size_t i = 0; i < piece->count; i++) {
     const Cluster group = cluster_from_sums((const GroupSums *)piece->data + i, &frame, output_block(output),
                                             cell_size(output), factor, output->spec->above.absolute);
@@ -118,18 +121,19 @@ static void take_groups(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
 static void write_cluster(const Output *output, const Cluster *cluster, double time, Error *error) {
   Clusters *c = output->state;
   const Units *units = &output_numerics(finest_part(output))->units;
-  const Quantity *quantity = &c->selection.quantity;
+  const Quantity *quantity = &c->threshold.quantity;
   const double cells = (double)cluster->volume, volume = cells * units_volume(units);
   if (volume < output->spec->min_volume * (1 - 1e-12)) return;
   Vec centroid, low, high, peak;
   uint64_t rest = cluster->peak_cell;
-  for (int a = 0; a < 3; rest /= (uint64_t)output_block(finest_part(output))->domain[a++]) {
+  for (int a = 0; a < 3; a++) {
+    const uint64_t length = (uint64_t)output_block(finest_part(output))->domain[a];
     const double half = a < units->dimensions ? 0.5 : 0;
     centroid.at[a] = (double)cluster->coordinate_sum[a] / cells;
     low.at[a] = (double)cluster->low[a] - half;
     high.at[a] = (double)cluster->high[a] + half;
-    peak.at[a] =
-        (double)(rest % (uint64_t)output_block(finest_part(output))->domain[a]) + half * (cluster->peak_size - 1);
+    peak.at[a] = (double)(rest % length) + half * (cluster->peak_size - 1);
+    rest /= length;
   }
   double row[17] = {time, volume};
   memcpy(row + 2, units_to_point(units, centroid).at, sizeof(Vec));
@@ -172,12 +176,12 @@ static void label_window(Output *output, Workspace *w) {
   backend->labelling->join(stream, count, &w->labels);
   backend->labelling->find_roots(stream, count, &w->labels);
   backend->utilities->scan(stream, w->labels.is_root, w->roots_before, count, w->utility);
-  backend->utilities->compact(stream, w->labels.on_border, 1, count, 0, w->borders, c->selection.found,
-                              c->selection.utility_scratch);
+  backend->utilities->compact(stream, w->labels.on_border, 1, count, 0, w->borders, c->threshold.found,
+                              c->threshold.utility_scratch);
   count_snapshot_request(&c->counts, COUNT_GROUPS, w->roots_before + count, 1);
-  count_snapshot_request(&c->counts, COUNT_BORDERS, c->selection.found, 1);
+  count_snapshot_request(&c->counts, COUNT_BORDERS, c->threshold.found, 1);
   backend->labelling->number(stream, count, &w->labels);
-  ObserveArguments a = output_arguments(output, threshold_cells(&c->selection, output), &c->selection.quantity);
+  ObserveArguments a = output_arguments(output, threshold_cells(&c->threshold, output), &c->threshold.quantity);
   a.out = w->values;
   output->lattice->kernels->evaluate(stream, count, &a);
 }
@@ -206,10 +210,10 @@ static void emit_window(Output *output, Workspace *w) {
 }
 
 static void emit_groups(Output *output) {
-  Threshold *selection = &((Clusters *)output->state)->selection;
-  threshold_mark(selection, output);
-  while (threshold_next(selection, output)) {
-    uintptr_t cursor = selection->spare;
+  Threshold *threshold = &((Clusters *)output->state)->threshold;
+  threshold_mark(threshold, output);
+  while (threshold_next(threshold, output)) {
+    uintptr_t cursor = threshold->spare;
     Workspace workspace = lay_out(output, &cursor);
     label_window(output, &workspace);
     emit_window(output, &workspace);

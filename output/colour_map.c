@@ -8,7 +8,7 @@ static uint8_t to_srgb(double linear) {
   return (uint8_t)lround(255 * (linear < 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
 }
 
-/* From lightness, chroma and hue in Ottosson's (2020) perceptual colour space Oklab. */
+/* Converts lightness, chroma and hue in Ottosson's (2020) perceptual colour space Oklab to sRGB. */
 static Colour from_oklab(double lightness, double chroma, double hue_degrees) {
   const double a = chroma * cos(hue_degrees * G_PI / 180), b = chroma * sin(hue_degrees * G_PI / 180);
   const double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3),
@@ -29,9 +29,16 @@ Colour colour_diverging(double share) {
   return from_oklab(0.97 - 0.52 * strength, 0.17 * strength, share < 0.5 ? 260 : 27);
 }
 
+/* Returns the least of 1, 2, 5 and 10 times `decade` that is at least `rough`. */
+static double round_step(double rough, double decade) {
+  if (rough <= decade) return decade;
+  if (rough <= 2 * decade) return decade * 2;
+  return decade * (rough <= 5 * decade ? 5 : 10);
+}
+
 Ticks ticks_between(double low, double high, int most) {
   const double rough = (high - low) / MAX(most, 1), decade = pow(10, floor(log10(rough)));
-  const double step = decade * (rough <= decade ? 1 : rough <= 2 * decade ? 2 : rough <= 5 * decade ? 5 : 10);
+  const double step = round_step(rough, decade);
   const double first = ceil(low / step - 1e-6), largest = MAX(MAX(fabs(low), fabs(high)), step);
   return (Ticks){first * step, step, (int)CLAMP(floor(high / step + 1e-6) - first + 1, 0, 50),
                  (int)CLAMP(floor(log10(largest)) - floor(log10(step)) + 1, 4, 16)};

@@ -2,8 +2,8 @@
 #pragma once
 #include "io/canvas.h"
 
-/* For a share from 0 to 1. Equal steps look equal: the sequential map rises in lightness from dark violet to yellow,
- * and the diverging one goes from blue through white to red. */
+/* These map a share from 0 to 1 to a colour, so that equal steps look equal. The sequential map rises in lightness from
+ * dark violet to yellow. The diverging one goes from blue through white to red. */
 Colour colour_sequential(double share);
 Colour colour_diverging(double share);
 
@@ -13,7 +13,7 @@ typedef struct {
   int count, digits;
 } Ticks;
 
-/* At most about `most` of them. `high` is above `low`. */
+/* Chooses at most about `most` ticks. `high` must be above `low`. */
 Ticks ticks_between(double low, double high, int most);
 
 typedef struct {

@@ -31,7 +31,7 @@ static bool write_cells(const CompositeGrid *composite, const char *path, Error 
   return shared_file_close(file, error);
 }
 
-/* Like cells in a row along x. */
+/* A run of cells along x that have the same flags. */
 typedef struct {
   int first[3], count;
   uint8_t flags[3];
@@ -67,7 +67,7 @@ static GArray *list_bars(const CompositeGrid *composite) {
   return bars;
 }
 
-/* A voxel for each cell would make the file forty times as large as that of a uniform grid. */
+/* Writes a refined grid as bars. A voxel for each cell would make the file forty times as large as a uniform grid's. */
 static bool write_bars(const CompositeGrid *composite, const char *path, Error *error) {
   enum { COORDINATES, CORNERS, TYPES, FLAGS, ARRAYS = FLAGS + 3 };
   const Setup *setup = composite->setup;
@@ -88,10 +88,10 @@ static bool write_bars(const CompositeGrid *composite, const char *path, Error *
       const Bar *bar = &g_array_index(bars, Bar, i);
       const Units units = units_of_level(&setup->numerics.units, bar->flags[LEVEL]);
       const uint64_t item = before + i, first_corner = item * (uint64_t)corners;
-      double values[3 * 8] = {array >= FLAGS     ? bar->flags[array - FLAGS]
-                              : array == CORNERS ? corners
-                              : dimensions == 2  ? VTK_PIXEL
-                                                 : VTK_VOXEL};
+      double values[3 * 8] = {0};
+      if (array >= FLAGS) values[0] = bar->flags[array - FLAGS];
+      if (array == TYPES) values[0] = dimensions == 2 ? VTK_PIXEL : VTK_VOXEL;
+      if (array == CORNERS) values[0] = corners;
       for (int k = 0; k < corners && array == CORNERS; k++) values[1 + k] = (double)first_corner + k;
       for (int k = 0; k < 3 * corners && array == COORDINATES; k++)
         values[k] = units.origin.at[k % 3] +
@@ -101,7 +101,7 @@ static bool write_bars(const CompositeGrid *composite, const char *path, Error *
   return shared_file_close(file, error);
 }
 
-/* Marks the solid cells in some layers along z, or else the fluid ones. */
+/* Marks the solid cells in a range of layers along z. If `solid` is false, it marks the fluid cells. */
 static void mark_cells(Picture *picture, int grid, bool solid, int first_layer, int layers) {
   const StridedBox *region = &picture->composite->regions[grid];
   FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
@@ -112,15 +112,16 @@ static void mark_cells(Picture *picture, int grid, bool solid, int first_layer, 
   }
 }
 
-static void mark_level(Picture *picture, int grid) {
-  const GridSetup *setup = &picture->composite->setup->grids[grid];
-  const StridedBox all = region_share(picture->composite->regions[grid], setup->voxels.grid->extent);
+static void mark_level(Picture *picture, int index) {
+  const GridSetup *grid = &picture->composite->setup->grids[index];
+  const StridedBox all = region_share(picture->composite->regions[index], grid->voxels.grid->extent);
   FOR_EACH_STRIP(strip, &all, 0, cell_set_size(&all.own))
-    picture_set(picture, grid, strip.point, (int)strip.count, setup->numerics.level);
+    picture_set(picture, index, strip.point, (int)strip.count, grid->numerics.level);
 }
 
-/* The shadows of the bodies and of the levels along z, so that nothing hides off the middle plane. That of a vessel or
- * a rock would cover all, so there it is the fluid's shadow, or the middle plane. */
+/* Draws the bodies and the levels projected along z, so that nothing outside the middle plane is hidden. A vessel or a
+ * scan would cover the whole picture. So for a vessel the fluid is projected, and for a scan the middle plane is
+ * drawn. */
 static bool write_picture(const CompositeGrid *composite, const char *folder, Error *error) {
   const Setup *setup = composite->setup;
   const bool is_refined = setup->hierarchy.count > 1, is_deep = setup->c->dimensions == 3;
@@ -136,11 +137,10 @@ static bool write_picture(const CompositeGrid *composite, const char *folder, Er
   else
     picture_mark_dropped(&picture);
   g_autofree char *path = g_build_filename(folder, "geometry.png", NULL);
-  const PictureStyle style = {is_cut      ? "the bodies' cells in the middle plane along z"
-                              : is_vessel ? "the fluid's cells, seen along z"
-                              : is_deep   ? "the bodies' cells, seen along z"
-                                          : "the bodies' cells",
-                              is_refined ? "finest level" : NULL, .high = setup->c->finest_level};
+  const char *title = is_deep ? "the bodies' cells, seen along z" : "the bodies' cells";
+  if (is_cut) title = "the bodies' cells in the middle plane along z";
+  if (is_vessel) title = "the fluid's cells, seen along z";
+  const PictureStyle style = {title, is_refined ? "finest level" : NULL, .high = setup->c->finest_level};
   picture_save(&picture, setup->world, style, path, error);
   picture_free(&picture);
   return world_agree(setup->world, error);

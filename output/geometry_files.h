@@ -1,3 +1,4 @@
+/* Shows the geometry as the solver sees it, for `whorl check`. */
 #pragma once
 #include "setup/setup.h"
 

@@ -6,10 +6,11 @@ enum { LEADING_COLUMNS = 4 }; /* time, x, y, z */
 
 typedef struct {
   Interpolation plan;
-  /* The first part's: */
+  /* Only the first part has the rest. */
   Vec *points;
   size_t count;
-  size_t column[MAX_QUANTITIES + 1]; /* of each quantity; then of `solid`, the last */
+  /* The first column of each quantity, and then that of `solid`, which is the last. */
+  size_t column[MAX_QUANTITIES + 1];
   double *rows;
   Csv csv;
 } Line;
@@ -33,7 +34,8 @@ static bool create_table(Output *output, Error *error) {
                      "this point is outside the domain; give it in m, in the domain's coordinates");
   const Vec span = vec_sub(spec->to, spec->from);
   const double cells = ldexp(vec_length(span) / n->units.spacing, output->lattice->setup->c->finest_level);
-  const size_t count = line->count = (size_t)(spec->points > 0 ? spec->points : CLAMP(round(cells) + 1, 2, 100000));
+  const size_t count = (size_t)(spec->points > 0 ? spec->points : CLAMP(round(cells) + 1, 2, 100000));
+  line->count = count;
   line->points = g_new(Vec, count);
   for (size_t i = 0; i < count; i++) line->points[i] = vec_along(spec->from, span, (double)i / (double)(count - 1));
   line->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, spec->is.name), make_header(output, line));
@@ -43,7 +45,8 @@ static bool create_table(Output *output, Error *error) {
 }
 
 static bool create(Output *output, Error *error) {
-  Line *line = output->state = g_new0(Line, 1);
+  Line *line = g_new0(Line, 1);
+  output->state = line;
   if (output == output->parts && !create_table(output, error)) return false;
   line->plan = interpolation_create(output->lattice, line_of(output)->points, line_of(output)->count);
   output->samples = &line->plan;
@@ -71,13 +74,15 @@ static void interpolate(const Piece *piece, Writer *writer) {
   const Output *output = piece->context;
   Line *line = output->state;
   const Quantity *quantity = &output->quantities[piece->part];
-  double *values = line_of(output)->rows + line_of(output)->column[piece->part];
-  interpolation_interpolate(&line->plan, writer->world, quantity->channels.count, values, width(output));
-  for (size_t point = 0; point < line->plan.points; point++, values += width(output))
+  double *first_values = line_of(output)->rows + line_of(output)->column[piece->part];
+  interpolation_interpolate(&line->plan, writer->world, quantity->channels.count, first_values, width(output));
+  for (size_t point = 0; point < line->plan.points; point++) {
+    double *values = first_values + point * width(output);
     for (int c = 0; c < quantity->channels.count && line->plan.is_here[point]; c++) {
       if (channel_is_size(quantity->channels.channel[c])) values[c] = MAX(values[c], 0); /* a fit can undershoot */
       values[c] = quantity->offset + quantity->scale * values[c];
     }
+  }
 }
 
 static void write_rows(const Piece *piece, Writer *writer) {

@@ -10,7 +10,7 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
   if (output->spec->type == OUTPUT_SURFACE) a.patches = output->lattice->walls.patches;
   if (!quantity) return a;
   a.channels = quantity->channels;
-  for (int c = 0; c < a.channels.count && a.averages.samples == 0; c++) { /* the present is then the only sample */
+  for (int c = 0; c < a.channels.count && a.averages.samples == 0; c++) { /* before any sample, use the present value */
     Channel *channel = &a.channels.channel[c];
     if (channel->statistic == STATISTIC_MEAN || channel->statistic == STATISTIC_MAX)
       channel->statistic = STATISTIC_NONE;

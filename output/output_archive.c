@@ -22,7 +22,7 @@ static void save_files(Output *output, json_t *frames, Error *error) {
   if (output->table) csv_sync(output->table, error);
 }
 
-/* Frames that have been deleted keep their numbers, and leave the series. */
+/* Frames whose files have been deleted retain their numbers, but are dropped from the series. */
 static void resume_files(Output *output, const json_t *frames, Error *error) {
   const json_t *times = json_object_get(frames, output->spec->is.name);
   for (size_t i = 0; i < json_array_size(times); i++) {
@@ -65,7 +65,7 @@ static Share share_of(const Output *output) {
                  &output->region};
 }
 
-/* Where the statistics are taken, and of what. */
+/* Describes where the statistics are taken, and of what. Saved statistics are only loaded if this matches. */
 static json_t *describe_averages(const Output *output) {
   const StridedBox *r = &output->region;
   const OutputSpec *spec = output->spec;

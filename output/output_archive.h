@@ -1,7 +1,8 @@
-/* What a checkpoint keeps of an output: its frames and its running statistics. Its table stays in its own file. */
+/* Saves and loads an output's state: the times of its frames and its running statistics. The rows of a CSV output stay
+ * in their own file. */
 #pragma once
 #include "output/output.h"
 
-/* Saves or loads, with the writer idle. `frames` has the times of each output's frames, by name. An output that the
- * checkpoint does not have begins at its step. Collective. */
+/* Saves or loads one output. The writer must be idle. `frames` has the times of each output's frames, by name. An
+ * output that the checkpoint lacks begins at the checkpoint's step. Collective. */
 void output_archive(Output *output, Archive *archive, json_t *frames, Error *error);

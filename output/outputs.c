@@ -11,9 +11,9 @@ struct Outputs {
   GPtrArray *list;
   OutputSpec final_volume, final_picture;
   GPtrArray *of_models; /* the specs and sources of the outputs that models have added */
-  size_t ring_bytes;    /* as asked for, or 0 */
+  size_t ring_bytes;    /* the requested size of the ring, or 0 */
   AsyncWriter *async_writer;
-  json_t *frames;                       /* for checkpoints; it remembers outputs that are left out for a while */
+  json_t *frames;                       /* frame times by output, for checkpoints; it includes outputs since removed */
   VelocityExchange *velocity_exchanges; /* for each grid */
   int output_timer, mean_timer;
 };
@@ -77,15 +77,15 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const ParticleS
                                             &clusters_output, &surface_output, &particle_output};
   const Numerics *n = &outputs->solver->setup->numerics;
   Output *output = g_new0(Output, outputs->solver->setup->hierarchy.count);
-  FOR_EACH_LATTICE(grid, outputs->solver)
-    output[lattice_index(grid)] =
+  FOR_EACH_LATTICE(lattice, outputs->solver)
+    output[lattice_index(lattice)] =
         (Output){.parts = output,
                  .spec = spec,
                  .kind = kinds[spec->type],
-                 .lattice = grid,
+                 .lattice = lattice,
                  .source = source,
                  .folder = outputs->folder,
-                 .velocity_halo = &outputs->velocity_exchanges[lattice_index(grid)].velocity_halo,
+                 .velocity_halo = &outputs->velocity_exchanges[lattice_index(lattice)].velocity_halo,
                  .is_final = !spec->is.node,
                  .only_picture = spec == &outputs->final_picture,
                  .ring_bytes = spec->is.node ? outputs->ring_bytes : 0};
@@ -113,8 +113,8 @@ bool outputs_add_particles(Outputs *outputs, const ParticleSource *source, Error
 }
 
 static void refresh_velocity_halos(Outputs *outputs) {
-  FOR_EACH_LATTICE(grid, outputs->solver)
-    velocity_exchange_refresh(&outputs->velocity_exchanges[lattice_index(grid)], grid);
+  FOR_EACH_LATTICE(lattice, outputs->solver)
+    velocity_exchange_refresh(&outputs->velocity_exchanges[lattice_index(lattice)], lattice);
 }
 
 static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
@@ -147,14 +147,14 @@ Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions o
   size_t frame_bytes = 0;
   bool needs_gradients = false;
   for (guint i = 0; i < outputs->list->len; i++) {
-    /* Nothing waits behind the last files, so they need no room to get ahead. */
+    /* No step waits for the final files, so they need little room in the ring. */
     FOR_EACH_PART(part, output_at(outputs, i))
       frame_bytes += MIN(part->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
     needs_gradients |= output_at(outputs, i)->needs_gradients;
   }
-  FOR_EACH_LATTICE(grid, solver)
+  FOR_EACH_LATTICE(lattice, solver)
     if (needs_gradients && world_size(solver->setup->world) > 1)
-      outputs->velocity_exchanges[lattice_index(grid)] = velocity_exchange_create(grid);
+      outputs->velocity_exchanges[lattice_index(lattice)] = velocity_exchange_create(lattice);
   outputs->async_writer = async_writer_create(solver->device, solver->setup->world, options, frame_bytes);
   for (guint i = 0; i < outputs->list->len; i++)
     FOR_EACH_PART(part, output_at(outputs, i)) part->async_writer = outputs->async_writer;
@@ -166,7 +166,8 @@ Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions o
 void outputs_free(Outputs *outputs) {
   if (!outputs) return;
   async_writer_free(outputs->async_writer);
-  FOR_EACH_LATTICE(grid, outputs->solver) communicator_free(outputs->velocity_exchanges[lattice_index(grid)].exchange);
+  FOR_EACH_LATTICE(lattice, outputs->solver)
+    communicator_free(outputs->velocity_exchanges[lattice_index(lattice)].exchange);
   g_free(outputs->velocity_exchanges);
   g_ptr_array_unref(outputs->list);
   g_ptr_array_unref(outputs->of_models);
@@ -210,7 +211,8 @@ void outputs_queue(Outputs *outputs, bool at_end) {
   stage_end(solver->timings, solver->device, solver->device->main);
 }
 
-/* A checkpoint comes before the frames of its own step, and an output that is left out will not write its one again. */
+/* A checkpoint is saved before the frames of its own step. An output that the resumed case leaves out will not write
+ * that frame again, so its time is taken from the file. */
 static void remember_last_frames(Outputs *outputs) {
   const char *name;
   json_t *times;

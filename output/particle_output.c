@@ -13,7 +13,8 @@ typedef struct {
 static const ParticleSource *source_of(const Output *output) { return output->source; }
 
 static bool create(Output *output, Error *error G_GNUC_UNUSED) {
-  Frames *frames = output->state = g_new0(Frames, 1);
+  Frames *frames = g_new0(Frames, 1);
+  output->state = frames;
   frames->records = g_byte_array_new();
   output->frame_bytes = source_of(output)->record_bytes * source_of(output)->usual_records;
   return true;
@@ -66,10 +67,11 @@ static void write_points(const Piece *piece, SharedFile *file, const VtkArray *a
       point[AT_VERTEX] = 1;
       point[AT_VERTEX + 1] = (double)(first + i);
     }
-    for (size_t k = 0, at = 0; k < (size_t)array_count; at += (size_t)arrays[k++].components) {
+    for (size_t k = 0, at = 0; k < (size_t)array_count; k++) {
       const size_t width = (size_t)arrays[k].components;
       for (size_t i = 0; i < count * width; i++) values[i] = numbers[i / width * NUMBERS + at + i % width];
       vtk_file_write(file, &arrays[k], first, count, values);
+      at += width;
     }
   }
 }

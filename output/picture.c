@@ -36,7 +36,8 @@ void picture_free(Picture *p) {
   g_free(p->drawn);
 }
 
-/* The pixels along an axis that so many of a grid's points touch, or just those that show one of them. */
+/* Returns the range of pixels along an axis for `count` points of a grid. With `touched`, these are all pixels that the
+ * points overlap. Otherwise they are only the pixels that take their value from one of the points. */
 static Run pixels_of(const Picture *p, int grid, int axis, int point, int count, bool touched) {
   const StridedBox *region = &p->composite->regions[grid];
   const int zoom = 1 << (p->composite->level - p->composite->setup->grids[grid].numerics.level);
@@ -80,7 +81,8 @@ void picture_swap_marks(Picture *p, const World *world) {
   for (size_t i = 0; i < pixel_count(p); i++) p->drawn[i] = !p->drawn[i];
 }
 
-/* A signed quantity peaks at walls, far above the rest of the picture, so its bar ends at a few deviations. */
+/* Fits the colour range to the values, unless it was given. A signed quantity peaks at walls, far above the rest of the
+ * picture, so its range ends at four times its RMS at most. */
 static PictureStyle fit_range(const Picture *p, PictureStyle style) {
   if (style.low < style.high) {
     style.is_signed &= fabs(style.low + style.high - 2 * style.zero) < 1e-6 * (style.high - style.low);

@@ -4,32 +4,33 @@
 
 typedef struct {
   const CompositeGrid *composite;
-  StridedBox region; /* the whole of it */
-  int across, up;    /* the axes */
-  int thinning;      /* a pixel stands for so many points each way */
+  StridedBox region; /* the points that the picture covers */
+  int across, up;    /* the horizontal and the vertical axis */
+  int thinning;      /* a pixel stands for this many points along each axis */
   int width, height;
   double *values;
-  uint8_t *drawn;
+  uint8_t *drawn; /* for each pixel: whether a body is drawn over it */
 } Picture;
 
 typedef struct {
   const char *title, *label; /* no colour bar without a label */
-  bool is_signed;            /* about `zero`, in two hues */
+  bool is_signed;            /* the colours diverge from `zero`, in two hues */
   double zero;
-  double low, high; /* fitted to the values where they are equal */
+  double low, high; /* the colour range; if the two are equal, it is fitted to the values */
 } PictureStyle;
 
-/* Seen along `normal`. Where the mosaic is thicker than a point, later values hide earlier ones of the same rank. */
+/* The picture is seen along `normal`. If the composite grid is more than one point thick, later values hide earlier
+ * ones of the same rank. */
 Picture picture_create(const CompositeGrid *composite, int normal);
 void picture_free(Picture *picture);
 
-/* For `count` points in a row of one grid's region. */
+/* These set `count` points in a row of one grid's region. */
 void picture_set(Picture *picture, int grid, const int point[3], int count, double value);
 void picture_mark_body(Picture *picture, int grid, const int point[3], int count);
-/* Marks the cells that no rank holds. */
+/* Marks the cells that no rank holds as a body. */
 void picture_mark_dropped(Picture *picture);
 
-/* Marks what no rank has marked, and nothing else. Collective. */
+/* Merges all ranks' marks of bodies, and inverts them. Collective. */
 void picture_swap_marks(Picture *picture, const World *world);
 
 /* Gathers the ranks' shares, draws on rank 0, and clears the picture for the next frame. Collective. */

@@ -5,14 +5,14 @@
 enum { COORDINATES, VERTICES, FIRST_QUANTITY };
 
 typedef struct {
-  Threshold selection;
-  /* The writer's: */
-  VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES]; /* these two are the first part's */
+  Threshold threshold;
+  /* Only the writer thread uses the rest. */
+  VtkArray arrays[FIRST_QUANTITY + MAX_QUANTITIES]; /* only the first part uses this and `file` */
   SharedFile *file;
-  uint32_t *own_before; /* for each row of the block, and after the last: this rank's points before it */
-  uint64_t *all_before; /* for each row of the block: everyone's */
-  uint32_t *segments;   /* the points in each rank's part of each row of the grid */
-  int place, places;    /* this rank's among those parts */
+  uint32_t *own_before; /* this rank's points before each row of the block, and then their total */
+  uint64_t *all_before; /* all ranks' points before each row of the block */
+  uint32_t *segments;   /* the number of points in each rank's segment of each row of the grid */
+  int place, places;    /* this rank's position in a row, and the number of segments in a row */
 } Points;
 
 static size_t segment_count(const Output *output) {
@@ -31,24 +31,25 @@ static size_t segment_of(const Output *output, size_t row) {
 }
 
 static bool create(Output *output, Error *error) {
-  Points *p = output->state = g_new0(Points, 1);
-  if (!threshold_create(&p->selection, output, error)) return false;
-  device_need_scratch(output->lattice->device, p->selection.spare);
+  Points *p = g_new0(Points, 1);
+  output->state = p;
+  if (!threshold_create(&p->threshold, output, error)) return false;
+  device_need_scratch(output->lattice->device, p->threshold.spare);
   const Numerics *n = output_numerics(output);
-  const GridSetup *setup = output->lattice->setup;
-  p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(setup->whole)), 3, 0};
+  const GridSetup *grid = output->lattice->setup;
+  p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(grid->whole)), 3, 0};
   p->arrays[VERTICES] = (VtkArray){"", VTK_INT, 2, 0};
   size_t numbers = 1;
   for (int q = 0; q < output->quantity_count; q++) {
     p->arrays[FIRST_QUANTITY + q] = output_array(output, &output->quantities[q]);
     numbers += (size_t)output->quantities[q].channels.count;
   }
-  p->own_before = g_new0(uint32_t, p->selection.rows + 1);
-  p->all_before = g_new0(uint64_t, p->selection.rows);
+  p->own_before = g_new0(uint32_t, p->threshold.rows + 1);
+  p->all_before = g_new0(uint64_t, p->threshold.rows);
   p->place = decomposition_place_in_row(&output->lattice->setup->decomposition,
                                         world_rank(output->lattice->setup->world), &p->places);
   p->segments = g_new0(uint32_t, segment_count(output));
-  output->frame_bytes = p->selection.capacity * numbers * numerics_scalar_bytes(n);
+  output->frame_bytes = p->threshold.capacity * numbers * numerics_scalar_bytes(n);
   return true;
 }
 
@@ -62,7 +63,8 @@ static void release(Output *output) {
 static void take_row_counts(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   const Output *output = piece->context;
   Points *p = output->state;
-  for (size_t i = 0, row = piece->first; i < piece->count; i++, row++) {
+  for (size_t i = 0; i < piece->count; i++) {
+    const size_t row = piece->first + i;
     const uint32_t count = ((const uint32_t *)piece->data)[i];
     p->segments[segment_of(output, row)] = count;
     p->own_before[row + 1] = p->own_before[row] + count;
@@ -75,7 +77,7 @@ static uint64_t place_points(const Output *output, uint64_t total, Writer *write
   const size_t segments = segment_count(output);
   world_merge(writer->world, p->segments, segments * sizeof *p->segments);
   for (size_t segment = 0, row = 0, own = segment_of(output, 0); segment < segments; segment++) {
-    if (segment == own && row < p->selection.rows) {
+    if (segment == own && row < p->threshold.rows) {
       p->all_before[row] = total;
       own = segment_of(output, ++row);
     }
@@ -98,10 +100,16 @@ static void open_file(const Piece *piece, Writer *writer) {
                           vtk_lay_out_points(piece->time, total, p->arrays, FIRST_QUANTITY + output->quantity_count));
 }
 
-/* The row that holds this rank's point `index`. */
+/* Finds the row that holds this rank's point `index`, by bisection. */
 static size_t row_of(const Points *p, size_t index) {
-  size_t low = 0, high = p->selection.rows;
-  while (high - low > 1) *(p->own_before[(low + high) / 2] <= index ? &low : &high) = (low + high) / 2;
+  size_t low = 0, high = p->threshold.rows;
+  while (high - low > 1) {
+    const size_t middle = (low + high) / 2;
+    if (p->own_before[middle] <= index)
+      low = middle;
+    else
+      high = middle;
+  }
   return low;
 }
 
@@ -151,22 +159,23 @@ static void close_frame(const Piece *piece, Writer *writer) {
 }
 
 static void emit_points(Output *part) {
-  Threshold *selection = &((Points *)part->state)->selection;
-  if (output_setup(part)->hierarchy.count > 1) threshold_mark(selection, part); /* the others have used its scratch */
-  while (threshold_next(selection, part)) {
-    output_emit_copy(part, selection->list, sizeof(uint32_t), selection->first, selection->count, COORDINATES,
+  Threshold *threshold = &((Points *)part->state)->threshold;
+  /* Other parts have overwritten the scratch. */
+  if (output_setup(part)->hierarchy.count > 1) threshold_mark(threshold, part);
+  while (threshold_next(threshold, part)) {
+    output_emit_copy(part, threshold->list, sizeof(uint32_t), threshold->first, threshold->count, COORDINATES,
                      write_places);
     for (int q = 0; q < part->quantity_count; q++)
-      output_emit(part, threshold_cells(selection, part), selection->first, selection->count, &part->quantities[q],
+      output_emit(part, threshold_cells(threshold, part), threshold->first, threshold->count, &part->quantities[q],
                   FIRST_QUANTITY + q, write_array);
   }
 }
 
 static void queue(Output *output) {
   FOR_EACH_PART(part, output) {
-    Threshold *selection = &((Points *)part->state)->selection;
-    threshold_mark(selection, part);
-    output_emit_copy(part, selection->device_row_counts, sizeof(uint32_t), 0, selection->rows, 0, take_row_counts);
+    Threshold *threshold = &((Points *)part->state)->threshold;
+    threshold_mark(threshold, part);
+    output_emit_copy(part, threshold->device_row_counts, sizeof(uint32_t), 0, threshold->rows, 0, take_row_counts);
   }
   output_call(output, open_file, 0);
   FOR_EACH_PART(part, output) emit_points(part);

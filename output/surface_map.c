@@ -8,8 +8,8 @@ typedef struct {
   const SurfacePatch *patches;
   size_t count;
   const int *cells;
-  size_t before; /* the patches of earlier grids */
-  double zoom;   /* from the lattice of the triangles to this one */
+  size_t before; /* the number of patches in earlier grids */
+  double zoom;   /* the scale from the triangles' lattice coordinates to this grid's */
 } Search;
 
 static size_t first_from(const Search *search, uint64_t key) {
@@ -24,7 +24,8 @@ static size_t first_from(const Search *search, uint64_t key) {
   return low;
 }
 
-/* Among the 27 cells in front of a spot. A patch that faces another way counts as farther off. */
+/* Returns the nearest patch among the 27 cells in front of a location, or NO_PATCH. A patch that faces another way
+ * counts as farther off. */
 static int64_t nearest_patch(const Search *search, Vec location, Vec normal) {
   const int *cells = search->cells;
   int at[3];
@@ -56,7 +57,7 @@ static Vec zoomed(Vec point, double zoom) {
   return zoom == 1 ? point : vec_sub(vec_scale(vec_add(point, half), zoom), half);
 }
 
-/* The finest grid that has one. */
+/* Returns the nearest patch on the finest grid that has one. */
 static int64_t find_patch(const GArray *searches, Vec location, Vec normal) {
   int64_t patch = NO_PATCH;
   for (guint i = searches->len; i-- > 0 && patch == NO_PATCH;) {
@@ -66,8 +67,9 @@ static int64_t find_patch(const GArray *searches, Vec location, Vec normal) {
   return patch;
 }
 
-/* Looks at about one spot for each cell that the triangle covers: its centre, and on from there by the additive
- * recurrence of the plastic number. Returns the share of them that have a patch. */
+/* Finds the patches of a triangle, at about one location for each cell that it covers. The first is its centre, and the
+ * rest follow by the additive recurrence of the plastic number. Returns the share of the locations that have a
+ * patch. */
 static double add_sources(SurfaceMap *map, const GArray *searches, const Triangle *t) {
   const Vec area = triangle_area(t);
   const Bounds bounds = triangle_bounds(t);
@@ -86,7 +88,7 @@ static double add_sources(SurfaceMap *map, const GArray *searches, const Triangl
   return (double)wet / locations;
 }
 
-/* Shares the corners, so that a reader sees one surface. */
+/* Welds equal corners together, so that a reader of the file sees one surface. */
 static void join_corners(SurfaceMap *map, GArray *corners, const Units *units) {
   g_autofree uint32_t *joined = weld((Vec *)(void *)corners->data, corners->len),
                       *point = g_new0(uint32_t, corners->len);
@@ -101,9 +103,9 @@ static void join_corners(SurfaceMap *map, GArray *corners, const Units *units) {
 
 static GArray *array_of(size_t item_bytes) { return g_array_new(false, false, (guint)item_bytes); }
 
-/* Adds triangles that lie on a grid's lattice. Their corners are kept on that of level 0. */
-static void add_triangles(SurfaceMap *map, GArray *kept, const GArray *corners, const GridSetup *grid,
-                          const GArray *searches, bool keeps_dry) {
+/* Adds triangles that are given in a grid's lattice coordinates. Their corners are stored in those of level 0. */
+static void add_triangles(SurfaceMap *map, GArray *all_corners, const GArray *corners, const GridSetup *grid,
+                          const GArray *searches, bool includes_dry) {
   const double spacing = grid->numerics.units.spacing;
   for (guint first = 0; first < corners->len; first += 3) {
     Triangle t = {0};
@@ -112,9 +114,9 @@ static void add_triangles(SurfaceMap *map, GArray *kept, const GArray *corners, 
     const Vec normal = area > 0 ? vec_unit(triangle_area(&t)) : vec(0, 0, 0);
     const SurfaceFacts facts = {
         {normal.at[0], normal.at[1], normal.at[2]}, area * spacing * spacing, add_sources(map, searches, &t)};
-    if (facts.wetted == 0 && !keeps_dry) continue;
+    if (facts.wetted == 0 && !includes_dry) continue;
     for (int k = 0; k < 3; k++) t.corner[k] = zoomed(t.corner[k], ldexp(1, -grid->numerics.level));
-    g_array_append_vals(kept, t.corner, 3);
+    g_array_append_vals(all_corners, t.corner, 3);
     g_array_append_val(map->facts, facts);
     g_array_append_val(map->ends, map->sources->len);
   }
@@ -126,7 +128,8 @@ SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPa
   while (body >= 0 && !g_str_equal(setup->scene->obstacles[body].body->is.name, name)) body--;
   SurfaceMap map = {array_of(sizeof(Vec)), array_of(sizeof(uint32_t)), array_of(sizeof(uint32_t)),
                     array_of(sizeof(uint32_t)), array_of(sizeof(SurfaceFacts))};
-  g_autoptr(GArray) corners = array_of(sizeof(Vec)), kept = array_of(sizeof(Vec)), searches = array_of(sizeof(Search));
+  g_autoptr(GArray) corners = array_of(sizeof(Vec)), all_corners = array_of(sizeof(Vec)),
+                    searches = array_of(sizeof(Search));
   const GridSetup *finest = setup->grids;
   size_t before = 0;
   FOR_EACH_GRID(grid, setup) {
@@ -139,16 +142,16 @@ SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPa
     if (body >= 0 && level == setup->body_levels[body]) finest = grid;
     if (body >= 0) continue;
     for (size_t i = 0; i < own->count; i++) tessellate_square(corners, own->patches[i].point, own->patches[i].normal);
-    add_triangles(&map, kept, corners, grid, searches, false);
+    add_triangles(&map, all_corners, corners, grid, searches, false);
     g_array_set_size(corners, 0);
     g_array_set_size(searches, 0);
   }
   if (body >= 0) {
     const Obstacle *obstacle = &finest->scene->obstacles[body];
     tessellate_obstacle(corners, obstacle, &finest->numerics.units, finest->numerics.cells);
-    add_triangles(&map, kept, corners, finest, searches, obstacle->mesh);
+    add_triangles(&map, all_corners, corners, finest, searches, obstacle->mesh);
   }
-  if (kept->len) join_corners(&map, kept, &setup->numerics.units);
+  if (all_corners->len) join_corners(&map, all_corners, &setup->numerics.units);
   return map;
 }
 

@@ -1,4 +1,4 @@
-/* Which patches give each triangle of a surface its values. For rank 0. */
+/* Maps each triangle of a surface to the wall patches that give it its values. Only rank 0 uses it. */
 #pragma once
 #include "setup/setup.h"
 
@@ -7,7 +7,7 @@ typedef struct {
   Vec point, normal;
 } SurfacePatch;
 
-/* One grid's, in the order of their keys. */
+/* The patches of one grid, sorted by key. */
 typedef struct {
   SurfacePatch *patches;
   size_t count;
@@ -16,19 +16,21 @@ typedef struct {
 typedef struct {
   GArray *points;  /* Vec, in m */
   GArray *corners; /* uint32_t: three points for each triangle */
-  GArray *sources; /* uint32_t: the patches whose mean a triangle gets, */
-  GArray *ends;    /* uint32_t: up to here */
+  GArray *sources; /* uint32_t: the patches that each triangle averages, triangle by triangle */
+  GArray *ends;    /* uint32_t: where each triangle's sources end */
   GArray *facts;   /* SurfaceFacts */
 } SurfaceMap;
 
 typedef struct {
-  double normal[3], area; /* into the fluid, and in m² */
-  double wetted;          /* the share of it that has fluid beside it */
+  double normal[3], area; /* the normal points into the fluid; the area is in m² */
+  double wetted;          /* the share of the triangle that has fluid beside it */
 } SurfaceFacts;
 
-/* Of the body or boundary with this name, from the patches of each grid. They are numbered on from grid to grid. */
+/* Maps the body or boundary with this name. `patches` has an entry for each grid, and the map numbers them
+ * consecutively through all grids. */
 SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPatches *patches);
 void surface_map_free(SurfaceMap *map);
 
-/* `values` has a row of `width` numbers for each patch. A dry triangle gets 0. */
+/* Returns the mean over a triangle's patches, or 0 if it has none. `values` has a row of `width` numbers for each
+ * patch. */
 double surface_map_value(const SurfaceMap *map, size_t triangle, const double *values, size_t width);

@@ -7,12 +7,12 @@ enum { COORDINATES, CORNERS, FIRST_QUANTITY, FACTS = 3 };
 enum { LEADING_COLUMNS = 5 }; /* time, x, y, and the normal */
 
 typedef struct {
-  size_t column[MAX_QUANTITIES + 1]; /* of each quantity in a row; then the row's width */
+  size_t column[MAX_QUANTITIES + 1]; /* the first column of each quantity in a row, and then the row's width */
   double *own_rows;
-  uint32_t *arrival; /* the record of each row of all ranks, as they are gathered */
-  /* Rank 0's: */
+  uint32_t *arrival; /* the sorted position of each row of all ranks, in the order of gathering */
+  /* Only rank 0 has the rest. */
   SurfacePatch *patches;
-  SurfaceMap map; /* these two are the first part's */
+  SurfaceMap map; /* only the first part uses this and `csv` */
   Csv csv;
 } SurfaceOutput;
 
@@ -21,7 +21,7 @@ static int by_key(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-/* Sorts all the patches on rank 0, and tells every rank where its own came. */
+/* Sorts all the patches on rank 0, and tells every rank the sorted positions of its own. */
 static void order_patches(Output *output, const GArray *own) {
   SurfaceOutput *state = output->state;
   const World *world = output->lattice->setup->world;
@@ -42,13 +42,13 @@ static void order_patches(Output *output, const GArray *own) {
 }
 
 static void list_patches(Output *output) {
-  const GridSetup *setup = output->lattice->setup;
+  const GridSetup *grid = output->lattice->setup;
   g_autoptr(GArray) list = g_array_new(false, false, sizeof(uint32_t)),
                     own = g_array_new(false, false, sizeof(SurfacePatch));
-  for (uint32_t i = 0; i < setup->walls.patches->len; i++) {
-    const PatchPlace *place = &g_array_index(setup->walls.places, PatchPlace, i);
-    if (!surface_has_name(scene_surface(setup->scene, place->surface), output->spec->on)) continue;
-    const Patch *patch = &g_array_index(setup->walls.patches, Patch, i);
+  for (uint32_t i = 0; i < grid->walls.patches->len; i++) {
+    const PatchPlace *place = &g_array_index(grid->walls.places, PatchPlace, i);
+    if (!surface_has_name(scene_surface(grid->scene, place->surface), output->spec->on)) continue;
+    const Patch *patch = &g_array_index(grid->walls.patches, Patch, i);
     if (place->is_hidden) continue;
     const SurfacePatch shown = {place->key, place->point, vec(patch->normal[0], patch->normal[1], patch->normal[2])};
     g_array_append_val(list, i);
@@ -60,7 +60,8 @@ static void list_patches(Output *output) {
 }
 
 static bool create(Output *output, Error *error G_GNUC_UNUSED) {
-  SurfaceOutput *state = output->state = g_new0(SurfaceOutput, 1);
+  SurfaceOutput *state = g_new0(SurfaceOutput, 1);
+  output->state = state;
   list_patches(output);
   g_autoptr(GString) header = g_string_new("time,x,y,normal_x,normal_y");
   output_add_columns(output, header, state->column);
@@ -91,7 +92,7 @@ static void take_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
                    state->own_rows + (piece->first + i) * width + state->column[piece->part]);
 }
 
-/* Returns the rows of the next part. */
+/* Writes one part's rows to the CSV file, and returns where the next part's rows begin. */
 static const double *write_rows(const Output *output, const double *rows, double time, Error *error) {
   const SurfaceOutput *state = output->state;
   const size_t width = state->column[output->quantity_count];
@@ -126,7 +127,7 @@ static double array_entry(const Output *output, const double *rows, int array, s
   return fact == 0 ? facts->normal[component] : fact == 1 ? facts->area : facts->wetted;
 }
 
-/* The other ranks have no rows, and only see the file opened and closed. */
+/* Only rank 0 has rows. The other ranks just take part in opening and closing the file. */
 static void write_triangles(Output *output, const double *rows, double time, Writer *writer) {
   SurfaceOutput *state = output->state;
   if (rows && !state->map.points) state->map = create_map(output);
@@ -153,7 +154,7 @@ static void write_triangles(Output *output, const double *rows, double time, Wri
   output_end_frame(output, time, writer);
 }
 
-/* Those of all parts in turn, on rank 0; NULL elsewhere. */
+/* Returns the sorted rows of all parts in turn on rank 0, and NULL elsewhere. The caller frees them. */
 static double *gather_rows(const Output *output, const World *world) {
   const size_t width = ((const SurfaceOutput *)output->state)->column[output->quantity_count],
                row_bytes = width * sizeof(double);

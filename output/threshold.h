@@ -4,27 +4,28 @@
 
 typedef struct {
   Quantity quantity;
-  size_t rows, capacity; /* of a window's list, in cells */
+  size_t rows, capacity; /* the rows of the block, and the most cells that a window can list */
   CountSnapshot row_counts;
-  /* In scratch, once marked: */
+  /* These point into scratch memory, after threshold_mark. */
   uint8_t *flags;
   uint32_t *device_row_counts, *list, *found;
   void *utility_scratch;
-  uintptr_t spare; /* the rest of it, for the caller */
-  /* The present window: */
+  uintptr_t spare; /* where the scratch that the caller may use begins */
+  /* The present window: the row after it, the number of listed cells before it, and the number in it. */
   size_t next_row, first, count;
 } Threshold;
 
-/* Reads `above`, and makes the whole block the output's cells. Then `spare` is the scratch that it needs itself. */
-bool threshold_create(Threshold *selection, Output *output, Error *error);
+/* Reads the key `above`, and makes the whole block the output's cells. Afterwards `spare` is the number of bytes of
+ * scratch that the threshold itself needs. */
+bool threshold_create(Threshold *threshold, Output *output, Error *error);
 
 /* Queues the test of every cell, and a snapshot of the number in each row. */
-void threshold_mark(Threshold *selection, const Output *output);
-/* Lists the next window's places in `list`. False when there are no more. */
-bool threshold_next(Threshold *selection, const Output *output);
+void threshold_mark(Threshold *threshold, const Output *output);
+/* Lists the cells of the next window in `list`. Returns false when there are no more. */
+bool threshold_next(Threshold *threshold, const Output *output);
 
-static inline CellSet threshold_cells(const Threshold *selection, const Output *output) {
+static inline CellSet threshold_cells(const Threshold *threshold, const Output *output) {
   CellSet cells = output->cells;
-  cells.list = selection->list;
+  cells.list = threshold->list;
   return cells;
 }

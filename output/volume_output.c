@@ -12,7 +12,8 @@ typedef struct {
 static bool choose_layer(Box *box, const Output *output, int *normal, Error *error) {
   const OutputSpec *spec = output->spec;
   const Numerics *n = setup_finest(output_setup(output));
-  for (*normal = 0; *normal < 3 && fabs(spec->normal.at[*normal]) != 1;) ++*normal;
+  *normal = 0;
+  while (*normal < 3 && fabs(spec->normal.at[*normal]) != 1) ++*normal;
   if (*normal == 3)
     return node_fail(spec->is.node, "normal", error, "a slice lies across an axis; write \"x\", \"y\" or \"z\"");
   const int count = n->cells[*normal];
@@ -49,7 +50,8 @@ static bool choose_box(Box *box, int step[3], const Output *output, Error *error
 }
 
 static bool create_composite(Output *output, Error *error) {
-  Volume *volume = output->state = g_new0(Volume, 1);
+  Volume *volume = g_new0(Volume, 1);
+  output->state = volume;
   const Setup *setup = output_setup(output);
   Box box;
   int step[3], normal = NO_NORMAL;
@@ -105,7 +107,7 @@ static void open_file(const Piece *piece, Writer *writer) {
                             q + 1 < output->quantity_count ? output->quantities[q].offset : 1);
 }
 
-/* The vorticity is drawn by its part across the plane, and anything else with several components by its size. */
+/* The vorticity is drawn by its component normal to the plane, and any other vector by its magnitude. */
 static bool drawn_by_component(const Quantity *quantity) {
   return quantity->channels.count == 1 || quantity->is_signed;
 }
