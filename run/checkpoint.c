@@ -8,7 +8,7 @@
 
 static char *path_of(const Simulation *s, const char *name) { return g_build_filename(s->options.folder, name, NULL); }
 
-/* Completes a message about the file with its cure. */
+/* Reports a problem with the checkpoint file, and adds what the user can do about it. */
 static bool refuse(const Simulation *s, const World *world, const char *path, const Error *problem, Error *error) {
   g_autofree char *previous = path_of(s, PREVIOUS_CHECKPOINT_FILE);
   if (world_any(world,
@@ -27,7 +27,7 @@ static void save_findings(Archive *archive, const Findings *f) {
                          f->began_in_format_1));
 }
 
-/* Format 1 has none: its step is final, and its density holds the hydrostatic pressure. */
+/* Format 1 has no findings. Its time step is final, and its density includes the hydrostatic pressure. */
 static void load_findings(Archive *archive, Findings *f) {
   const json_t *saved = archive_fact(archive, "findings", NULL);
   const char *reason = "";
@@ -59,7 +59,8 @@ static bool match_case(Simulation *s, Case *c, Archive *archive, Error *error) {
 
 typedef bool (*Reader)(Simulation *s, Case *c, Archive *archive, Error *error);
 
-/* A fault of the file comes before whatever the reader made of it. */
+/* Opens the checkpoint for a reader. A fault in the file takes precedence over any error that it caused in the
+ * reader. */
 static bool read_with(Reader reader, Simulation *s, Case *c, const World *world, Error *error) {
   Error of_file = {0}, of_reader = {0};
   Archive *archive = archive_open(world, s->checkpoint_path, &of_file);
@@ -72,7 +73,7 @@ static bool read_with(Reader reader, Simulation *s, Case *c, const World *world,
 }
 
 bool checkpoint_find(Simulation *s, Case *c, const World *world, Error *error) {
-  /* Only the one before is there if a run was killed between its two renames. */
+  /* If a run was killed between its two renames, only the previous checkpoint exists. */
   const char *const names[] = {CHECKPOINT_FILE, PREVIOUS_CHECKPOINT_FILE};
   for (size_t i = 0; i < G_N_ELEMENTS(names) && !s->checkpoint_path; i++) {
     g_autofree char *path = path_of(s, names[i]);

@@ -11,7 +11,7 @@ enum {
   SCRATCH_NUMBERS = 3 * (2 * REACH + 1) * (2 * REACH + 1) * (2 * REACH + 1),
   STEPS_BETWEEN_SYNCHRONISATIONS = 200
 };
-/* Taking the steps again may always cost so many seconds, or else this share of all the steps so far. */
+/* Repeating the steps is allowed if it takes at most this many seconds, or at most this share of all steps so far. */
 #define MOST_SECONDS 900.0
 #define MOST_SHARE 0.25
 
@@ -20,8 +20,8 @@ static size_t scratch_numbers(const Lattice *lattice) {
 }
 
 void divergence_prepare(Solver *solver) {
-  FOR_EACH_LATTICE(grid, solver)
-    device_need_scratch(solver->device, scratch_numbers(grid) * numerics_scalar_bytes(&solver->setup->numerics));
+  FOR_EACH_LATTICE(lattice, solver)
+    device_need_scratch(solver->device, scratch_numbers(lattice) * numerics_scalar_bytes(&solver->setup->numerics));
 }
 
 static bool is_broken(Solver *solver, uint64_t clipped) {
@@ -30,7 +30,8 @@ static bool is_broken(Solver *solver, uint64_t clipped) {
   return flow.is_broken || sums_clipped(solver) > clipped;
 }
 
-/* False if that would take too long, or the run is asked to stop. */
+/* Goes back to the last checkpoint and steps to the first diverged step. Returns false if that would take too long, or
+ * if the run is asked to stop. */
 static bool step_to_onset(Simulation *s) {
   const World *world = s->setup->world;
   Solver *solver = s->solver;
@@ -51,7 +52,7 @@ static bool step_to_onset(Simulation *s) {
   return true;
 }
 
-/* `count` cells of a set from `first` on, in lattice units. */
+/* Evaluates `count` cells of a set from `first` on, in lattice units. The caller frees the values. */
 static double *evaluate(Lattice *lattice, CellSet cells, size_t first, size_t count, Channels channels) {
   const size_t numbers = count * (size_t)channels.count,
                scalar_bytes = numerics_scalar_bytes(&lattice->setup->numerics);
@@ -66,14 +67,14 @@ static double *evaluate(Lattice *lattice, CellSet cells, size_t first, size_t co
   return values;
 }
 
-/* Of the ranks with the greatest score, the least key. */
+/* Sets `score` to the greatest of all ranks, and returns the least key among the ranks that have that score. */
 static uint64_t best_of_ranks(const World *world, double *score, uint64_t key) {
   const double own = *score;
   *score = world_max(world, own);
   return (uint64_t)-world_max(world, own == *score ? -(double)key : -INFINITY);
 }
 
-/* Returns its speed. */
+/* Finds the grid's fastest leaf over all ranks, and returns its speed. NaN counts as infinite. */
 static double find_fastest(Lattice *lattice, int cell[3]) {
   const Block *block = &lattice->setup->voxels.block;
   const StridedBox all = region_of_grid(block, 1);
@@ -92,26 +93,29 @@ static double find_fastest(Lattice *lattice, int cell[3]) {
     }
   }
   index = best_of_ranks(lattice->setup->world, &fastest, index);
-  for (int a = 0; a < 3; index /= (uint64_t)all.count[a++])
+  for (int a = 0; a < 3; a++) {
     cell[a] = all.start[a] + (int)(index % (uint64_t)all.count[a]);
+    index /= (uint64_t)all.count[a];
+  }
   return fastest;
 }
 
 static Lattice *find_worst_grid(Solver *solver, int cell[3]) {
   Lattice *worst = solver->lattices;
   double most = -INFINITY;
-  FOR_EACH_LATTICE(grid, solver) {
+  FOR_EACH_LATTICE(lattice, solver) {
     int at[3];
-    const double speed = find_fastest(grid, at);
+    const double speed = find_fastest(lattice, at);
     if (speed < most) continue;
     most = speed;
-    worst = grid;
+    worst = lattice;
     memcpy(cell, at, sizeof at);
   }
   return worst;
 }
 
-/* Its name, and its distance in m; NULL if the domain has no boundary at all. */
+/* Returns the name of the surface nearest to a point, and sets its distance in m. Returns NULL if the domain has no
+ * boundary at all. */
 static const char *find_nearest(const Setup *setup, Vec point, double *distance) {
   double nearness = -INFINITY;
   uint64_t surface = 0;
@@ -146,8 +150,8 @@ static int by_value(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-/* The upper quartile of the moving cells nearby: the broken ones are few, and say nothing of the flow that broke them.
- */
+/* Returns the upper quartile of the speeds of the moving cells nearby. The diverged cells are few, and say nothing
+ * about the flow that caused it. */
 static double local_speed(Lattice *lattice, const int cell[3]) {
   const StridedBox region = region_around(&lattice->setup->voxels.block, cell, NEAR_REACH);
   const size_t points = region_points(&region), own = cell_set_size(&region.own);
@@ -163,15 +167,15 @@ static double local_speed(Lattice *lattice, const int cell[3]) {
 }
 
 static bool write_neighbourhood(Lattice *lattice, const int cell[3], const char *path) {
-  const GridSetup *setup = lattice->setup;
-  const Units *units = &setup->numerics.units;
-  const StridedBox region = region_around(&setup->voxels.block, cell, REACH);
+  const GridSetup *grid = lattice->setup;
+  const Units *units = &grid->numerics.units;
+  const StridedBox region = region_around(&grid->voxels.block, cell, REACH);
   Error error = {0};
   Quantity quantities[3] = {[2] = quantity_of_mask(SCALAR_SOLID)};
-  quantity_parse(&quantities[0], "velocity", IN_FLUID, setup, NULL, NULL, &error);
-  quantity_parse(&quantities[1], "pressure", IN_FLUID, setup, NULL, NULL, &error);
+  quantity_parse(&quantities[0], "velocity", IN_FLUID, grid, NULL, NULL, &error);
+  quantity_parse(&quantities[1], "pressure", IN_FLUID, grid, NULL, NULL, &error);
   VtkArray arrays[] = {{"velocity", VTK_DOUBLE, 3, 0}, {"pressure", VTK_DOUBLE, 1, 0}, {"solid", VTK_BYTE, 1, 0}};
-  SharedFile *file = vtk_file_open_grid(setup->world, path, solver_time(lattice->solver), &region, units, arrays, 3);
+  SharedFile *file = vtk_file_open_grid(grid->world, path, solver_time(lattice->solver), &region, units, arrays, 3);
   for (int q = 0; q < 3; q++) {
     for (size_t first = 0, count; first < cell_set_size(&region.own); first += count) {
       count = MIN(WRITE_RUN, cell_set_size(&region.own) - first);
@@ -180,13 +184,13 @@ static bool write_neighbourhood(Lattice *lattice, const int cell[3], const char 
         values[i] = quantities[q].offset + quantities[q].scale * values[i];
       vtk_file_write_share(file, &arrays[q], &region, first, count, values);
     }
-    vtk_file_fill_dropped(file, setup->world, &arrays[q], &region, &setup->decomposition,
+    vtk_file_fill_dropped(file, grid->world, &arrays[q], &region, &grid->decomposition,
                           q == 2 ? 1 : quantities[q].offset);
   }
   return shared_file_close(file, &error);
 }
 
-/* The likeliest first. `beside` is a boundary that it began at, or NULL. */
+/* Returns the cures as text, the likeliest first. `beside` is the boundary at which the divergence began, or NULL. */
 static char *cures_for(const Simulation *s, double mach, const Boundary *beside) {
   const Numerics *n = &s->setup->numerics;
   GString *cures = g_string_new("");
@@ -207,12 +211,12 @@ static char *cures_for(const Simulation *s, double mach, const Boundary *beside)
 static void report(Simulation *s, Error *error) {
   int cell[3] = {0, 0, 0};
   double distance;
-  Lattice *grid = find_worst_grid(s->solver, cell);
+  Lattice *lattice = find_worst_grid(s->solver, cell);
   const Setup *setup = s->setup;
-  const Numerics *n = &grid->setup->numerics;
+  const Numerics *n = &lattice->setup->numerics;
   const Vec at = units_to_point(&n->units, vec_of_ints(cell));
   const char *nearest = find_nearest(setup, at, &distance);
-  const double speed = local_speed(grid, cell), mach = speed * sqrt(3), cell_reynolds = 3 * speed / (n->tau - 0.5);
+  const double speed = local_speed(lattice, cell), mach = speed * sqrt(3), cell_reynolds = 3 * speed / (n->tau - 0.5);
   const Boundary *beside = NULL;
   for (guint i = 0; i < setup->c->boundaries->len && distance < NEAR_REACH * n->units.spacing; i++)
     if (!g_strcmp0(case_boundary(setup->c, i)->is.name, nearest)) beside = case_boundary(setup->c, i);
@@ -225,7 +229,7 @@ static void report(Simulation *s, Error *error) {
             "), at (%.5g, %.5g%s) m%s, where the Mach number is "
             "%.2g and the cell Reynolds number %.3g; %s. The cells around it %s %s",
             solver_time(s->solver), solver_step(s->solver), at.at[0], at.at[1], depth, near, mach, cell_reynolds, cures,
-            write_neighbourhood(grid, cell, path) ? "are in" : "could not be written to", path);
+            write_neighbourhood(lattice, cell, path) ? "are in" : "could not be written to", path);
   s->divergence =
       json_pack("{sf sI s[fff] ss? so sf sf}", "time", solver_time(s->solver), "step",
                 (json_int_t)solver_step(s->solver), "position", at.at[0], at.at[1], at.at[2], "nearest", nearest,

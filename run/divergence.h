@@ -3,7 +3,7 @@
 #pragma once
 #include "run/simulation.h"
 
-/* Declares its scratch. */
+/* Declares the scratch memory that divergence_trace needs. */
 void divergence_prepare(Solver *solver);
 
 /* Replaces the error with the full report, sets the summary's `divergence`, and writes divergence.vtk. It leaves the

@@ -8,7 +8,7 @@ static char *path_of(const EarlierRun *run, const char *name) {
   return g_build_filename(run->manifest.folder, name, NULL);
 }
 
-/* A saved case has no comments, and prints back as it stands. */
+/* Returns the case only if Whorl saved it. Such a file has no comments, and printing its tree gives the same text. */
 static Node *read_saved_case(const char *path) {
   g_autofree char *text = NULL;
   g_autoptr(Node) root = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? syntax_read_file(path, &(Error){0}) : NULL;
@@ -51,7 +51,7 @@ bool earlier_run_resembles(const EarlierRun *run, const char *name) {
   return false;
 }
 
-/* A checkpoint changes its name, and may have been brought from elsewhere. */
+/* A checkpoint is recognised by its contents, since it is renamed and may have been copied from elsewhere. */
 bool earlier_run_wrote(const EarlierRun *run, const char *name) {
   return run->is_unlisted || g_str_has_suffix(name, ".whorl") ? earlier_run_resembles(run, name)
                                                               : manifest_matches(&run->manifest, name);
@@ -93,7 +93,7 @@ static json_t *saved_settings(const EarlierRun *run, const char *inner) {
   return settings;
 }
 
-/* That of a study comes from its first run. */
+/* Works out the mark of a folder that has no manifest. A study's settings come from its first run. */
 static json_t *infer_mark(const EarlierRun *run) {
   json_t *settings = NULL;
   if (json_object_get(run->summary, "spacings"))

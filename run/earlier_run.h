@@ -1,4 +1,5 @@
-/* What an earlier run has left in a folder: which files are Whorl's, and of which case. For rank 0. */
+/* Reads what an earlier run has left in a folder: which files are Whorl's, and which case they belong to. Only rank 0
+ * uses it. */
 #pragma once
 #include "base/manifest.h"
 #include "run/identity.h"
@@ -8,10 +9,10 @@
 
 typedef struct {
   Manifest manifest;
-  GPtrArray *names; /* of all that is in the folder */
-  bool is_unlisted; /* Whorl's results without a manifest, as version 0.1 left them; they are known by their looks */
-  json_t *summary;  /* if it is Whorl's */
-  json_t *mark;     /* "settings" as case_settings gives them, and the command of a "study"; or NULL */
+  GPtrArray *names; /* the names of everything in the folder */
+  bool is_unlisted; /* Whorl's results have no manifest, as in version 0.1, so they are known by their contents */
+  json_t *summary;  /* summary.json, or NULL if Whorl did not write it */
+  json_t *mark;     /* whose results these are: "settings" from case_settings, and a "study"'s command; or NULL */
 } EarlierRun;
 
 /* `has_checkpoint` says that the folder's checkpoint has been found to be Whorl's. */
@@ -19,10 +20,11 @@ EarlierRun earlier_run_read(const char *folder, bool has_checkpoint);
 void earlier_run_free(EarlierRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EarlierRun, earlier_run_free)
 
+/* Returns whether Whorl wrote a file, as far as the manifest or the file's contents show. */
 bool earlier_run_wrote(const EarlierRun *run, const char *name);
-/* Whether a file begins as Whorl's of such a name do. */
+/* Returns whether a file begins in the way that Whorl's files of that name do. */
 bool earlier_run_resembles(const EarlierRun *run, const char *name);
-/* That of its summary, or "". */
+/* Returns the status in the summary, or "" if there is none. */
 const char *earlier_run_status(const EarlierRun *run);
-/* More than `check` writes. */
+/* Returns whether the folder holds more of Whorl's files than `whorl check` writes. */
 bool earlier_run_has_results(const EarlierRun *run);

@@ -3,7 +3,8 @@
 #include "case/formula_sampling.h"
 #include "case/waveform.h"
 
-/* Of a signal's range: by how much it must leave the line between two rows to get more, and may leave it then. */
+/* Both are shares of a signal's range. A signal that departs from the straight line between two rows by more than
+ * TRIGGER gets extra rows, until it departs by no more than TOLERANCE. */
 #define TRIGGER 0.02
 #define TOLERANCE 0.002
 enum { PLACES = 6, RANGE_SAMPLES = 64, MOST_SAMPLES = 1 << 22 };
@@ -27,7 +28,7 @@ struct Events {
 
 static Imposed *imposed_at(const Events *e, guint index) { return &g_array_index(e->imposed, Imposed, index); }
 
-/* What a row sees: the mean of the two steps before it. */
+/* Returns the value that a row at this step sees: the mean of the two steps before it. */
 static double value_at(const Events *e, const Imposed *imposed, int64_t step) {
   double mean = 0;
   for (int back = 0; back < 2; back++) {
@@ -43,13 +44,13 @@ static void widen(Imposed *imposed, double value) {
   imposed->most = fmax(imposed->most, value);
 }
 
-/* One that is constant but for rounding has no range to speak of. */
+/* The range has a floor, so that rounding errors in a constant signal do not count as changes. */
 static double range_of(const Imposed *imposed) {
   return fmax(imposed->most - imposed->least, 1e-6 * fabs(imposed->most));
 }
 
-/* With its range up to a step. */
-static Imposed ranged(const Events *e, guint index, double horizon) {
+/* Returns a copy of a signal, with its range sampled up to the step `horizon`. */
+static Imposed with_range(const Events *e, guint index, double horizon) {
   Imposed imposed = *imposed_at(e, index);
   imposed.least = INFINITY;
   imposed.most = -INFINITY;
@@ -60,7 +61,7 @@ static Imposed ranged(const Events *e, guint index, double horizon) {
 
 static void add_imposed(Events *e, Imposed imposed) { g_array_append_val(e->imposed, imposed); }
 
-/* A boundary's formula is looked at on its face. */
+/* Returns a point at which to sample a formula. A boundary's formula is sampled on that boundary. */
 static Vec place_for(const Case *c, const Expression *expression, int place) {
   Vec point = sampling_point(c, place);
   for (guint i = 0; i < c->boundaries->len; i++) {
@@ -103,23 +104,25 @@ void events_free(Events *e) {
   g_free(e);
 }
 
-static bool leaves_line(const double *values, int64_t first, int64_t last, double tolerance) {
+static bool departs_from_line(const double *values, int64_t first, int64_t last, double tolerance) {
   const double slope = (values[last] - values[first]) / (double)(last - first);
   for (int64_t i = first + 1; i < last; i++)
     if (fabs(values[i] - values[first] - slope * (double)(i - first)) > tolerance) return true;
   return false;
 }
 
-/* Halving also puts rows ever further apart after a jump, where the flow answers to it. */
-static void halve(const double *values, int64_t first, int64_t last, double tolerance, bool *needed) {
-  if (!leaves_line(values, first, last, tolerance)) return;
+/* Marks the rows that are needed, by bisection. This also puts rows at growing intervals after a jump, while the flow
+ * responds to it. */
+static void bisect(const double *values, int64_t first, int64_t last, double tolerance, bool *needed) {
+  if (!departs_from_line(values, first, last, tolerance)) return;
   const int64_t middle = (first + last) / 2;
   needed[middle] = true;
-  halve(values, first, middle, tolerance, needed);
-  halve(values, middle, last, tolerance, needed);
+  bisect(values, first, middle, tolerance, needed);
+  bisect(values, middle, last, tolerance, needed);
 }
 
-/* It does not depend on the end of the run, which may move. */
+/* Plans the extra rows between the two regular rows around `step`. The plan does not depend on the end of the run,
+ * which may move on resuming. */
 static void plan(Events *e, int64_t step) {
   const double every = e->n->history_every;
   e->to = next_multiple(step, every);
@@ -130,10 +133,13 @@ static void plan(Events *e, int64_t step) {
   g_autofree double *values = g_new(double, last + 1);
   g_autofree bool *needed = g_new0(bool, last + 1);
   for (guint k = 0; k < e->imposed->len; k++) {
-    Imposed imposed = ranged(e, k, fmax(8 * (double)e->to, fmax(2 * e->n->flow_through_time, e->cycle)));
-    for (int64_t i = 0; i <= last; i++) widen(&imposed, values[i] = value_at(e, &imposed, e->from + i * stride));
-    if (leaves_line(values, 0, last, TRIGGER * range_of(&imposed)))
-      halve(values, 0, last, TOLERANCE * range_of(&imposed), needed);
+    Imposed imposed = with_range(e, k, fmax(8 * (double)e->to, fmax(2 * e->n->flow_through_time, e->cycle)));
+    for (int64_t i = 0; i <= last; i++) {
+      values[i] = value_at(e, &imposed, e->from + i * stride);
+      widen(&imposed, values[i]);
+    }
+    if (departs_from_line(values, 0, last, TRIGGER * range_of(&imposed)))
+      bisect(values, 0, last, TOLERANCE * range_of(&imposed), needed);
   }
   for (int64_t i = 1; i < last; i++)
     if (needed[i]) g_array_append_vals(e->steps, &(int64_t){e->from + i * stride}, 1);
@@ -150,7 +156,7 @@ int64_t events_next_step(Events *e, int64_t step) {
 bool events_lie_ahead(Events *e, int64_t step, double share) {
   const int64_t stride = 2 + (e->n->steps - step) / MOST_SAMPLES;
   for (guint k = 0; k < e->imposed->len && e->change_at <= step; k++) {
-    const Imposed imposed = ranged(e, k, (double)e->n->steps);
+    const Imposed imposed = with_range(e, k, (double)e->n->steps);
     const double now = value_at(e, &imposed, step);
     for (int64_t later = step + stride; later <= e->n->steps && e->change_at <= step; later += stride)
       if (fabs(value_at(e, &imposed, later) - now) > share * range_of(&imposed)) e->change_at = later;

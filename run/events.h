@@ -9,9 +9,9 @@ Events *events_create(const Setup *setup);
 void events_free(Events *events);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Events, events_free)
 
-/* The next step after this one that needs a row, though it is no multiple of the history's interval; or INT64_MAX. It
- * looks no further than the next multiple. */
+/* Returns the next step after `step` that needs an extra row, or INT64_MAX. It looks no further than the next regular
+ * row of the history. */
 int64_t events_next_step(Events *events, int64_t step);
 
-/* Whether anything moves by more than a share of its range, from a step to the end of the run. */
+/* Returns whether anything imposed changes by more than a share of its range, between `step` and the end of the run. */
 bool events_lie_ahead(Events *events, int64_t step, double share);

@@ -33,7 +33,7 @@ static void add_formula(GString *text, const Case *c, const char *formula) {
   }
 }
 
-/* Of a file, or of the slices in a folder. 0 if it cannot be read. */
+/* Returns the checksum of a file, or of the slices in a folder. Returns 0 if it cannot be read. */
 static uint64_t checksum(const char *path, uint64_t seed) {
   g_autoptr(GDir) folder = seed ? NULL : g_dir_open(path, 0, NULL);
   g_autoptr(GMappedFile) file = folder ? NULL : g_mapped_file_new(path, false, NULL);
@@ -47,7 +47,7 @@ static uint64_t checksum(const char *path, uint64_t seed) {
   return sum;
 }
 
-/* A sum over the members of a group, since their order means nothing. */
+/* The hashes of a group's members are added up, since their order has no meaning. */
 static uint64_t fingerprint(const Node *node, uint64_t seed) {
   if (node->name) seed = XXH3_64bits_withSeed(node->name, strlen(node->name), seed);
   const uint64_t contents = node_names_file(node) ? checksum(node->text, 0) : 0;
@@ -68,15 +68,17 @@ uint64_t case_fingerprint(const Case *c) { return fingerprint(c->root, 0); }
 static void add_value(GString *text, const Case *c, const Node *node) {
   if (node_names_file(node)) {
     const uint64_t sum = checksum(node->text, 0);
-    if (!sum) g_string_append(text, "a file that cannot be read");
-    if (sum) g_string_append_printf(text, "a file with checksum %016" G_GINT64_MODIFIER "x", sum);
+    if (sum)
+      g_string_append_printf(text, "a file with checksum %016" G_GINT64_MODIFIER "x", sum);
+    else
+      g_string_append(text, "a file that cannot be read");
   } else if (node->kind == NODE_TEXT) {
     add_formula(text, c, node->text);
   } else if (node->kind == NODE_FLAG) {
     g_string_append(text, node->number != 0 ? "true" : "false");
   } else if (node->kind == NODE_NUMBER) {
     g_string_append(text, number_text(node->number + 0.0).text);
-  } else { /* the order of boundaries and bodies numbers their owners */
+  } else { /* a group lists its names, since the order of boundaries and bodies sets the surface ids */
     g_string_append_c(text, '(');
     for (guint i = 0; i < node_length(node); i++) {
       g_string_append(text, i ? ", " : "");
@@ -109,7 +111,8 @@ static bool is_ordered(const char *path, const Node *group) {
   return node_length(group) && (key->is_of_model || g_str_equal(path, "refine"));
 }
 
-/* Without `left_out`, it adds every setting, each with whether the user gave it. */
+/* Adds the settings that do not match `left_out`. If that is NULL, it adds them all, each with whether the user gave
+ * it. */
 static void add_settings(json_t *settings, const Case *c, const Node *group, const char *prefix,
                          const GRegex *left_out) {
   const bool all = !left_out;
@@ -168,7 +171,8 @@ void settings_disown(json_t *settings, const char *pattern, const json_t *but) {
   }
 }
 
-/* Otherwise another back end, or a later version's defaults, could change them. */
+/* Fixes a numerical setting at its saved value. Otherwise another back end, or a later version's defaults, could change
+ * it. */
 static bool pin(Case *c, const char *name, const char *value, Error *error) {
   const Key *key = key_find(key_find(case_keys(), "numerics")->members, name);
   Node *numerics = node_find(c->root, "numerics");

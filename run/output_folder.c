@@ -11,8 +11,8 @@
 /* What is to be done in the folder. */
 typedef struct {
   const Case *c;            /* or NULL */
-  const char *const *names; /* of the files to be written, besides those of the outputs */
-  const Outputs *outputs;   /* of a run */
+  const char *const *names; /* the files to be written, besides those of the outputs */
+  const Outputs *outputs;   /* NULL unless it is a run */
   bool resumes, only_checks;
 } Use;
 
@@ -71,7 +71,8 @@ bool folder_has_no_checkpoint(const World *world, const char *path, Error *error
   return world_agree(world, error);
 }
 
-/* A pattern of the settings that may differ from the earlier run's. After a divergence they are its cures. */
+/* Returns a pattern of the settings that may differ from the earlier run's. After a divergence it includes those that
+ * could cure it. */
 static char *free_settings(const Folder *f, const EarlierRun *earlier, const Use *use) {
   GString *pattern = g_string_new("^(numerics\\.(storage|buffers)");
   const char *unknown = json_string_value(json_object_get(earlier->mark, "unknown"));
@@ -111,7 +112,8 @@ static const Output *output_of_table(const Use *use, const char *name) {
   return output && output->table ? output : NULL;
 }
 
-/* Frames from before a checkpoint stay. Those of a longer run would seem to belong to this one. */
+/* Returns whether a file is an output's series, or a frame after the checkpoint. Such frames are removed, since those
+ * of a longer run would seem to belong to this one. */
 static bool is_later_frame(const Use *use, const char *name) {
   g_auto(GStrv) parts = g_regex_split_simple("_(\\d{6})\\.(vtk|png)$|\\.vtk\\.series$", name, G_REGEX_RAW, 0);
   const Output *output = use->outputs && *parts && parts[1] ? outputs_find(use->outputs, parts[0]) : NULL;
@@ -144,8 +146,9 @@ static bool is_edited_case_file(const EarlierRun *earlier, const Use *use, const
          !earlier_run_resembles(earlier, name);
 }
 
-/* A run that resumes adds to its tables, even if they have been through a spreadsheet; their columns are checked. */
-static bool is_carried_on(const EarlierRun *earlier, const Use *use, const char *name) {
+/* Returns whether a resumed run continues this file. It appends to its CSV files even if a spreadsheet has saved them
+ * since, because their columns are checked. */
+static bool is_continued(const EarlierRun *earlier, const Use *use, const char *name) {
   if (!use->resumes) return false;
   if (g_str_equal(name, "case.cfg")) return is_edited_case_file(earlier, use, name);
   return g_str_equal(name, CHECKPOINT_FILE) ||
@@ -159,7 +162,7 @@ static bool refuse_file(const Folder *f, const char *name, const char *what, Err
 }
 
 static bool may_replace(const Folder *f, const EarlierRun *earlier, const Use *use, const char *name, Error *error) {
-  if (!will_write(use, name) || is_carried_on(earlier, use, name)) return true;
+  if (!will_write(use, name) || is_continued(earlier, use, name)) return true;
   g_autofree char *path = g_build_filename(f->path, name, NULL);
   const Node *input = use->c ? find_input(use->c->root, path) : NULL;
   if (input)
@@ -227,7 +230,8 @@ static bool enter(Folder *f, const Use *use, Error *error) {
   return world_agree(f->world, error) && folder_is_shared(f->world, f->path, error);
 }
 
-/* Numerics that were Whorl's choice stay so, when a checkpoint or a new start has fixed them. */
+/* Records the case's settings in the manifest. Numerics that Whorl chose still count as its choice after a checkpoint
+ * or a new start has fixed them. */
 static void mark(const Folder *f, const EarlierRun *earlier, const Use *use) {
   json_t *settings = f->is_prepared ? case_settings(use->c) : json_deep_copy(f->settings);
   const json_t *then = json_object_get(earlier->mark, "settings");
@@ -237,14 +241,15 @@ static void mark(const Folder *f, const EarlierRun *earlier, const Use *use) {
   json_decref(now);
 }
 
-/* A summary would otherwise outlive a run that is killed. */
+/* Removes the files that this run will replace, before it begins. Otherwise an old summary would outlive a run that is
+ * killed. */
 static void remove_outdated(const Folder *f, const EarlierRun *earlier, const Use *use, GPtrArray *warnings) {
   static const char *const optional[] = {"timings.csv", "timeline.json", "final.vtk", "final.png", NULL};
   for (guint i = 0; i < earlier->names->len; i++) {
     const char *name = earlier->names->pdata[i];
     g_autofree char *path = g_build_filename(f->path, name, NULL);
-    if (use->resumes && (is_checkpoint(name) || is_carried_on(earlier, use, name))) continue;
-    if (g_str_equal(name, "case.cfg")) continue; /* replaced in one move, as it may be the case file */
+    if (use->resumes && (is_checkpoint(name) || is_continued(earlier, use, name))) continue;
+    if (g_str_equal(name, "case.cfg")) continue; /* replaced atomically, as it may be the case file */
     const bool is_stale = g_strv_contains(optional, name) || g_str_has_suffix(name, PARTIAL_SUFFIX);
     if (will_write(use, name) || (is_stale && earlier_run_wrote(earlier, name) && !find_input(use->c->root, path)))
       g_unlink(path);
@@ -253,7 +258,7 @@ static void remove_outdated(const Folder *f, const EarlierRun *earlier, const Us
   }
 }
 
-/* Another run may have come and gone between the first look and the lock. */
+/* Checks the folder again, since another run may have come and gone between the first check and the lock. */
 static bool begin_run(Folder *f, const Use *use, GPtrArray *warnings, Error *error) {
   if (!lock(f, error)) return false;
   g_auto(EarlierRun) earlier = earlier_run_read(f->path, use->resumes);
@@ -261,7 +266,7 @@ static bool begin_run(Folder *f, const Use *use, GPtrArray *warnings, Error *err
   remove_outdated(f, &earlier, use, warnings);
   mark(f, &earlier, use);
   g_autofree char *path = g_build_filename(f->path, "case.cfg", NULL), *text = node_print(use->c->root);
-  return is_carried_on(&earlier, use, "case.cfg") || file_save(path, text, strlen(text), error);
+  return is_continued(&earlier, use, "case.cfg") || file_save(path, text, strlen(text), error);
 }
 
 bool folder_prepare(Folder *f, const Setup *setup, Outputs *outputs, bool timings, bool resumes, Error *error) {

@@ -23,7 +23,7 @@ static const char style[] =
     ".diverged{color:#b3261e}figure{display:inline-block;margin:6px 14px 10px 0}figcaption{font-weight:600}"
     "img{max-width:100%}svg text{font-size:11px;fill:#4a5364}pre{background:#f4f5f8;padding:1em;overflow-x:auto}";
 
-/* Whatever the user wrote stays text. */
+/* Adds text between two pieces of markup. The text is escaped, since the user may have written it. */
 static void add_text(GString *page, const char *before, const char *text, const char *after) {
   g_autofree char *valid = g_utf8_make_valid(text, -1), *escaped = g_markup_escape_text(valid, -1);
   g_string_append_printf(page, "%s%s%s", before, escaped, after);

@@ -29,7 +29,7 @@ static void tear_down(Simulation *s) {
   device_free(g_steal_pointer(&s->device));
 }
 
-/* The same allocations, whether they are made or only counted. */
+/* Creates everything on the device. With `dry`, the same allocations are only counted. */
 static bool build(Simulation *s, bool dry, Error *error) {
   const World *world = s->setup->world;
   tear_down(s);
@@ -142,7 +142,8 @@ void simulation_note_clipping(Simulation *s) {
              s->clipped);
 }
 
-/* A run with no body and no averaging time of its own may well be meant to change. */
+/* Warns of a result that still drifts. A run with no body and no averaging time of its own is exempt, since it may well
+ * be meant to change. */
 static void note_drift(Simulation *s) {
   const Case *c = s->setup->c;
   const bool wants_means = node_given(c->root, "time.average_from") || c->bodies->len ||
@@ -193,7 +194,8 @@ static bool prepare_folder(Simulation *s, Error *error) {
   return world_agree(world, error);
 }
 
-/* Whether the time loop ended for a step that was too long. A flow that diverged did so if it was too fast before. */
+/* Returns whether the time loop ended because its time step was too long. A divergence counts if the flow was too fast
+ * at the last check before it. */
 static bool needs_shorter_step(const Simulation *s, const Error *error) {
   const PeakRecord *peaks = compressibility_record(s->solver);
   if (!time_step_may_shorten(s->setup->c)) return false;
@@ -201,7 +203,8 @@ static bool needs_shorter_step(const Simulation *s, const Error *error) {
   return error_ok(error) && peaks->exceeded_at > 0;
 }
 
-/* From t = 0, since what came before was spoilt too. So the result depends on the case alone. */
+/* Sets the case up again with a shorter time step. The run restarts from t = 0, since the earlier steps were spoilt
+ * too, and so the result depends on the case alone. */
 static bool begin_again(Simulation *s, Error *error) {
   Case *c = s->setup->c;
   const World *world = s->setup->world;
@@ -246,7 +249,7 @@ bool simulation_run(Simulation *s, Error *error) {
   if (s->ending == END_DIVERGED) divergence_trace(s, error);
   s->state_hash = sums_state_hash(s->solver);
   device_finish(s->device, error);
-  /* Whatever went wrong, what was measured is kept if it can be. */
+  /* Even after an error, what was measured is written if it can be. */
   if (!world_agree(world, error) && s->ending != END_DIVERGED) s->ending = END_STOPPED;
   s->failure = *error;
   if (world_rank(world) == 0) {

@@ -15,5 +15,5 @@ bool simulation_run(Simulation *simulation, Error *error);
 /* Instead of a run: writes the summary and the geometry. */
 bool simulation_check(Simulation *simulation, Error *error);
 
-/* Warns if cells have left the range of 16 bits. A run does so itself. */
+/* Warns if cells have left the range of 16 bits. simulation_run calls this itself. */
 void simulation_note_clipping(Simulation *simulation);

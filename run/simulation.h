@@ -22,7 +22,7 @@ typedef struct {
   Stop (*progress)(const Simulation *simulation, void *context);
   void *context;
   const char *study_folder; /* of the study that this is one run of, where a STOP file counts too; or NULL */
-  double autosave_seconds;  /* between checkpoints by the clock, to test with; 0 for the usual time */
+  double autosave_seconds;  /* the time between automatic checkpoints, for tests; 0 for the usual time */
 } RunOptions;
 
 struct Simulation {
@@ -30,7 +30,7 @@ struct Simulation {
   Hardware hardware;
   Setup *setup;
   int slabs;
-  uint64_t predicted_bytes, bytes; /* on all devices together; the second once started */
+  uint64_t predicted_bytes, bytes; /* on all devices together; `bytes` is set at the start */
   Device *device;
   Timings *timings;
   Solver *solver;
@@ -39,15 +39,15 @@ struct Simulation {
   Outputs *outputs;
   int measure_timer;
   Folder folder;
-  json_t *identity;      /* of the case, as it was at the start */
-  uint64_t fingerprint;  /* likewise; both are on rank 0 alone */
+  json_t *identity;      /* case_identity at the set-up, on rank 0 alone */
+  uint64_t fingerprint;  /* case_fingerprint at the set-up, on rank 0 alone */
   char *checkpoint_path; /* the last one found or written, or NULL */
   int64_t checkpoint_step, first_step;
   /* What the run found. */
   Ending ending;
   Stop stop;
   Error failure;
-  int64_t stable_step, stepped; /* the last at which all was well; the number taken in `loop_seconds` */
+  int64_t stable_step, stepped; /* the last step known to be stable; the steps taken in `loop_seconds` */
   json_t *divergence;
   double grid_error; /* see analysis/grid_error.h */
   double setup_seconds, loop_seconds;
@@ -55,5 +55,5 @@ struct Simulation {
   char *timing_table;
 };
 
-/* Millions of fluid cells updated in a second, so far. Not collective. */
+/* Returns the millions of fluid cells updated per second so far. Not collective. */
 double simulation_mlups(const Simulation *simulation);

@@ -85,17 +85,17 @@ static json_t *json_mesh(const Mesh *mesh) {
                    (json_int_t)f->degenerate);
 }
 
-/* On the finest level at any body. */
+/* Returns the expected y+ on the finest level that touches any body. */
 static double expected_y_plus(const Setup *setup) {
   int level = 0;
   for (int i = 0; i < setup->scene->count; i++) level = MAX(level, setup->body_levels[i]);
   return numerics_of_level(&setup->numerics, level).y_plus;
 }
 
-static Bounds grid_bounds(const GridSetup *setup) {
-  const Grid *grid = setup->voxels.grid;
-  const Units *units = &setup->numerics.units;
-  const Box box = grid->level ? grid->leaves.bounds : grid->extent;
+static Bounds grid_bounds(const GridSetup *grid) {
+  const Grid *shape = grid->voxels.grid;
+  const Units *units = &grid->numerics.units;
+  const Box box = shape->level ? shape->leaves.bounds : shape->extent;
   Bounds bounds = {units->origin, units->origin};
   for (int a = 0; a < units->dimensions; a++) {
     bounds.low.at[a] += box.low[a] * units->spacing;
@@ -265,7 +265,7 @@ static char *normal_text(Vec normal, int dimensions) {
   return point_text(normal, dimensions);
 }
 
-/* One that nothing names is shown as a boundary to paste. */
+/* An opening that no boundary names is shown as a boundary that the user can paste into the case. */
 static void add_opening_lines(GPtrArray *lines, const Setup *setup) {
   const int dimensions = setup->c->dimensions;
   g_autoptr(GArray) list = vessel_openings(setup);

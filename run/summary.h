@@ -1,4 +1,4 @@
-/* What a run was and what it found, for programs and for people. These are for rank 0. */
+/* Describes a run and what it found, as JSON and in words. Only rank 0 needs these functions. */
 #pragma once
 #include "run/simulation.h"
 
@@ -8,11 +8,12 @@ json_t *summary_json(const Simulation *simulation);
 bool summary_write(const Simulation *simulation, Error *error);
 json_t *summary_numerics(const Simulation *simulation);
 
-/* The set-up in words: a heading, then its text, and so on. */
+/* Returns the set-up in words, as alternating headings and texts. The caller frees the array. */
 GPtrArray *summary_setup_lines(const Simulation *simulation);
 
-/* How the last cycle compares with the one before; NULL without a waveform. Free it. */
+/* Returns a sentence that compares the last cycle with the one before, or NULL without a waveform. The caller frees
+ * it. */
 char *summary_cycle_text(const Simulation *simulation);
 
-/* Its error includes that of narrow gaps and pores. */
+/* Returns a result's statistics. The error includes that of narrow gaps and pores. */
 Statistics summary_statistics(const Simulation *simulation, size_t result);

@@ -11,7 +11,7 @@
 #include "run/events.h"
 #include "solver/step.h"
 
-/* The ranks confer about this often, so that a stop does not wait for the next measurement. */
+/* The ranks synchronise about this often, so that a stop need not wait for the next measurement. */
 #define SYNCHRONISE_SECONDS 0.2
 /* A checkpoint is written at least this often, unless that would take more than this share of the time. */
 #define AUTOSAVE_SECONDS 900
@@ -26,13 +26,13 @@ typedef struct {
   double autosave_at; /* on the clock */
   bool autosave_is_due, autosave_has_failed, must_save;
   uint64_t clipped;
-  bool awaits_flow; /* a row lacks the flow's totals, which the next step gathers */
-  bool keeps_row, keeps_event, ended;
+  bool awaits_flow;                       /* a row lacks the flow's totals, which the next step gathers */
+  bool appends_row, appends_event, ended; /* the measured row is to be appended, as a regular row or an event's */
 } Loop;
 
 /* Completes the row that was measured at `step`. In 16 bits nothing can overflow: a diverged flow shows as cells
  * pressed against their range, step after step. */
-static bool look_at_flow(Loop *loop, int64_t step, Error *error) {
+static bool complete_row(Loop *loop, int64_t step, Error *error) {
   Simulation *s = loop->s;
   const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
   const uint64_t clipped = loop->n->variant.precision == PRECISION_FIXED16 ? sums_clipped(s->solver) : 0;
@@ -47,12 +47,13 @@ static bool look_at_flow(Loop *loop, int64_t step, Error *error) {
 }
 
 static void append_row(Loop *loop, Error *error) {
-  if (loop->keeps_row) results_append(&loop->s->results, error);
-  if (loop->keeps_event) results_append_between(&loop->s->results, error);
-  loop->keeps_row = loop->keeps_event = false;
+  if (loop->appends_row) results_append(&loop->s->results, error);
+  if (loop->appends_event) results_append_between(&loop->s->results, error);
+  loop->appends_row = loop->appends_event = false;
 }
 
-/* The file is removed, so that it stops one run, unless the user has written in it. `echo` leaves a line break. */
+/* Returns whether the folder has a STOP file. An empty one is removed, so that it stops only one run. One byte still
+ * counts as empty, since `echo` leaves a line break. */
 static bool take_stop_file(const char *folder) {
   g_autofree char *path = folder ? g_build_filename(folder, "STOP", NULL) : NULL;
   GStatBuf file;
@@ -86,7 +87,7 @@ static bool synchronise(Loop *loop, Error *error) {
   loop->steps_between_synchronisations = (int64_t)MAX(1, SYNCHRONISE_SECONDS * (double)s->stepped / worst[SECONDS]);
   loop->autosave_is_due = worst[AUTOSAVE] > 0;
   if (s->stop || loop->autosave_is_due) loop->measure_at = MIN(loop->measure_at, solver_step(s->solver) + 2);
-  if (worst[FAULT] > 0) { /* the cause of any divergence */
+  if (worst[FAULT] > 0) { /* a fault of the device or the writer is the cause of any divergence */
     *error = local;
     s->ending = END_STOPPED;
   }
@@ -116,7 +117,8 @@ static bool is_steady(Loop *loop) {
          !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
 }
 
-/* Returns whether a checkpoint is due. */
+/* Measures a row, decides whether the run ends, and schedules the next measurement. Returns whether a checkpoint is
+ * due. */
 static bool measure(Loop *loop) {
   Simulation *s = loop->s;
   const int64_t step = solver_step(s->solver);
@@ -126,8 +128,8 @@ static bool measure(Loop *loop) {
   stage_end(s->timings, s->device, s->device->main);
   s->ending = steady ? END_STEADY : step == loop->n->steps ? END_FINISHED : END_STOPPED;
   loop->ended = s->ending != END_STOPPED || s->stop;
-  loop->keeps_row = loop->ended || step == loop->next_row;
-  loop->keeps_event = !loop->keeps_row && step == loop->next_event;
+  loop->appends_row = loop->ended || step == loop->next_row;
+  loop->appends_event = !loop->appends_row && step == loop->next_event;
   loop->next_event = events_next_step(loop->events, step);
   loop->awaits_flow = true;
   if (step == loop->next_row) loop->next_row = next_multiple(step, loop->n->history_every);
@@ -135,7 +137,7 @@ static bool measure(Loop *loop) {
   loop->measure_at = MIN(MIN(loop->next_row, loop->next_steady_test), MIN(loop->n->steps, step + MOST_STEPS_UNWATCHED));
   loop->measure_at = MIN(loop->measure_at, MIN(loop->next_checkpoint, loop->next_event));
   if (s->checkpoint_path && step == s->checkpoint_step) return false;
-  /* One left behind by the end would take the next --resume back to it. */
+  /* An existing checkpoint is renewed at the end, or else the next --resume would go back to it. */
   const bool is_cut_short =
       s->ending == END_STOPPED || (s->ending == END_FINISHED && case_measures_permeability(s->setup->c));
   loop->must_save = is_due || (loop->ended && (loop->checkpoint_every > 0 || is_cut_short));
@@ -161,7 +163,7 @@ static bool save(Loop *loop, Error *error) {
   return error_ok(error);
 }
 
-/* Does what is due at this step. Files are only written of a flow that is known to be sound. */
+/* Does what is due at this step. Files are only written once the flow is known not to have diverged. */
 static bool arrive(Loop *loop, Error *error) {
   Simulation *s = loop->s;
   const int64_t step = solver_step(s->solver);
@@ -169,10 +171,10 @@ static bool arrive(Loop *loop, Error *error) {
   const bool writes = saves || loop->ended || step == outputs_next_step(s->outputs);
   if (writes) {
     sums_gather_flow(s->solver, TOTALS_FLOW);
-    look_at_flow(loop, step, error);
+    complete_row(loop, step, error);
     if (!synchronise(loop, error) || (saves && !save(loop, error))) return false;
   }
-  if (loop->keeps_row && (step >= loop->n->average_from || loop->ended)) outputs_accumulate(s->outputs);
+  if (loop->appends_row && (step >= loop->n->average_from || loop->ended)) outputs_accumulate(s->outputs);
   if (!writes) return true;
   append_row(loop, error);
   outputs_queue(s->outputs, loop->ended);
@@ -208,7 +210,7 @@ bool time_loop(Simulation *s, Error *error) {
                              MIN(step + loop.steps_between_synchronisations,
                                  may_shorten ? compressibility_next_step(s->solver) : INT64_MAX));
     solver_advance(s->solver, next, loop.measure_at, loop.awaits_flow);
-    if (loop.awaits_flow && look_at_flow(&loop, step, error)) append_row(&loop, error);
+    if (loop.awaits_flow && complete_row(&loop, step, error)) append_row(&loop, error);
     if (!synchronise(&loop, error) || (may_shorten && compressibility_record(s->solver)->exceeded_at > 0)) break;
   }
   s->loop_allocations = s->device->allocations - allocations;
