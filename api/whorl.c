@@ -1,3 +1,4 @@
+/* Implements libwhorl's public functions on top of run/. api/whorl.h documents them. */
 #include "api/whorl.h"
 
 #include "analysis/field_reader.h"
@@ -14,8 +15,8 @@
 
 struct Whorl {
   World *world;
-  Error error, query; /* the second does no harm */
-  int threads;        /* once they are chosen */
+  Error error, query; /* `error` makes all later calls fail; `query` only explains a refused question */
+  int threads;        /* 0 until the number is chosen */
   char *backend, *folder;
   Node *file; /* the case file, until the start */
   GPtrArray *settings;
@@ -24,7 +25,7 @@ struct Whorl {
   FieldReader reader;
 };
 
-/* The caller's locale and number of threads, which are given back at the end of a call. */
+/* The caller's locale and number of threads, which are restored at the end of each call. */
 typedef struct {
   locale_t locale;
   int threads;
@@ -260,7 +261,8 @@ int whorl_field(Whorl *w, const char *quantity, const int first[3], const int co
                 cells, 'x' + a);
       return refuse_query(w, &why);
     }
-    box.high[a] = (box.low[a] = first[a]) + count[a];
+    box.low[a] = first[a];
+    box.high[a] = first[a] + count[a];
   }
   field_reader_read(&w->reader, quantity, box, values, &w->error);
   return status(w);

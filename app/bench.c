@@ -18,7 +18,8 @@ static bool parse_cells(const char *text, int cells[3], Error *error) {
   return true;
 }
 
-/* Both flows move everywhere from the start, since a card runs faster on zeros. `copies` lengthens z. */
+/* Returns the box or the cavity. Both flows move everywhere from the start, since a GPU runs faster on zeros. `copies`
+ * multiplies the length along z. */
 static Case *bench_case(const Options *options, bool on_gpu, int copies, Error *error) {
   int n[3] = {0};
   const bool cavity = options->bench_case && !g_ascii_strcasecmp(options->bench_case, "cavity");
@@ -51,8 +52,9 @@ static double time_steps(Simulation *s, int64_t steps, Error *error) {
   return world_max(world, clock_seconds() - start);
 }
 
-/* Each transported field and their carrier has a value and a flux, which are read and written too. Their step reads the
- * flow's momentum, and buoyancy reads one field. */
+/* Returns the bytes of memory traffic per cell update. Each transported field, and the fluid that carries them, has a
+ * value and a flux, which are read and written too. Their step reads the flow's momentum, and buoyancy reads one
+ * field. */
 static size_t bytes_per_update(const Setup *setup) {
   const Numerics *n = &setup->numerics;
   const int fields = setup_transported_fields(setup);
@@ -124,25 +126,25 @@ static void print_report(json_t *report, double bandwidth, bool as_json) {
   }
 }
 
-/* NULL on an error. */
-static json_t *bench_once(const Options *options, const World *world, Hardware hardware, int copies, bool tells,
+/* Runs one benchmark and returns its report, or NULL on an error. */
+static json_t *bench_once(const Options *options, const World *world, Hardware hardware, int copies, bool prints,
                           Error *error) {
   g_autoptr(Case) c = bench_case(options, !hardware.backend->is_host, copies, error);
   g_autoptr(Simulation) s = c ? simulation_create(c, world, hardware, (RunOptions){.folder = "."}, error) : NULL;
   if (!s) return NULL;
-  if (tells && !options->json && !options->quiet) {
+  if (prints && !options->json && !options->quiet) {
     g_autoptr(GPtrArray) lines = summary_setup_lines(s);
     for (guint i = 0; i < lines->len; i += 2)
       if (!g_str_equal(lines->pdata[i], "time"))
         printf("%-9s %s\n", (char *)lines->pdata[i], (char *)lines->pdata[i + 1]);
   }
-  if (tells) print_warnings(s, 0);
+  if (prints) print_warnings(s, 0);
   json_t *report = simulation_start(s, error) ? measure(s, error) : NULL;
   if (!world_agree(world, error)) g_clear_pointer(&report, json_decref);
   return report;
 }
 
-/* On the first `ranks` ranks, while the others wait. NaN if it does not fit. */
+/* Returns the MLUPS on the first `ranks` ranks, while the others wait. Returns NaN if the case does not fit. */
 static double speed_on(const Options *options, const World *world, Hardware hardware, int ranks, int copies) {
   World *part = world_of_first(world, ranks);
   Error too_large = {0};
@@ -153,7 +155,7 @@ static double speed_on(const Options *options, const World *world, Hardware hard
   return mlups > 0 ? mlups : NAN;
 }
 
-/* On 1, 2, 4 and so on ranks. Efficiency is the speed of a rank, over that in the first row that fits. */
+/* Measures on 1, 2, 4 and more ranks. The efficiency is the speed per rank, relative to the first row that fits. */
 static json_t *measure_scaling(const Options *options, const World *world, Hardware hardware, double on_all) {
   const int all = world_size(world);
   json_t *rows = json_array();

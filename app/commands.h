@@ -1,4 +1,4 @@
-/* Each command runs on all ranks, and prints from rank 0. */
+/* The commands of the program. Each runs on all ranks, and prints from rank 0. */
 #pragma once
 #include "app/options.h"
 #include "comm/world.h"

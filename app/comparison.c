@@ -55,7 +55,7 @@ static double coordinate(const json_t *points, size_t index, size_t axis) {
   return json_number_value(json_array_get(json_array_get(points, index), axis));
 }
 
-/* Of the formulas `x` and another. */
+/* Returns a point for each row of the table, from the check's formulas `x` and `key`. */
 static json_t *list_points(const Node *check, const char *key, const Table *table, Error *error) {
   json_t *points = json_array();
   for (guint row = 0; row < table->lines->len && error_ok(error); row++) {
@@ -69,7 +69,7 @@ static json_t *list_points(const Node *check, const char *key, const Table *tabl
   return points;
 }
 
-/* Its file is copied beside the run's. */
+/* Returns the points of a published curve. Its file is first copied into the run's folder. */
 static json_t *list_published(const Node *curve, const char *folder, Error *error) {
   g_autofree char *source = g_strconcat("validation/", node_child(curve, 0)->text, NULL),
                   *path = g_build_filename(folder, "reference.csv", NULL);

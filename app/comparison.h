@@ -1,7 +1,7 @@
-/* One check of validation/list.cfg, on a run that has ended. For rank 0. */
+/* Evaluates one check of validation/list.cfg on a run that has ended. Only rank 0 uses it. */
 #pragma once
 #include "run/run.h"
 
-/* An object with what, error, tolerance and passed; with measured and reference, which for a curve are lists of points.
- * NULL on an error. */
+/* Returns an object with the members what, error, tolerance, passed, measured and reference. For a curve the last two
+ * are lists of points. Returns NULL on an error. */
 json_t *comparison_make(const Node *check, const Simulation *simulation, Error *error);

@@ -1,8 +1,7 @@
-/* `converge`: a case on three grids, and each result extrapolated to no spacing. */
+/* `converge`: runs a case on three grids, and extrapolates each result to zero spacing. */
 #include "analysis/extrapolation.h"
 #include "app/commands.h"
 #include "app/run.h"
-#include "case/keys.h"
 #include "geometry/domain_box.h"
 #include "run/output_folder.h"
 #include "run/summary.h"
@@ -12,12 +11,13 @@ enum { GRIDS = 3, FINEST = GRIDS - 1 };
 typedef struct {
   char *folder;
   double spacing[GRIDS];
-  GPtrArray *settings; /* the user's, and then those that hold the finer grids to the first */
+  GPtrArray *settings; /* the user's, and then those that give the finer grids the first one's numerics */
   json_t *summary[GRIDS];
   bool stopped;
 } Study;
 
-/* The nearest spacings that give every axis whole cells. A tie goes to the cheaper grid. */
+/* Chooses the spacings nearest to the ratio that give every axis a whole number of cells. A tie goes to the cheaper
+ * grid. */
 static void choose_spacings(Study *study, const Setup *setup, double ratio) {
   int divisor = 0;
   for (int a = 0; a < setup->c->dimensions; a++)
@@ -29,8 +29,9 @@ static void choose_spacings(Study *study, const Setup *setup, double ratio) {
   }
 }
 
-/* Defaults follow the spacing, and a change of model would pass for an error of the grid. At a fixed tau the time step
- * shrinks with the square of the spacing, so the Mach number's error is of second order too. */
+/* Fixes the first grid's numerics for the others. Defaults depend on the spacing, and a change of model would pass for
+ * an error of the grid. At a fixed tau the time step shrinks with the square of the spacing, so the compressibility
+ * error is of second order too. */
 static void hold_numerics(Study *study, const Simulation *s) {
   const Case *c = s->setup->c;
   const Numerics *n = &s->setup->numerics;
@@ -92,8 +93,8 @@ static void extrapolate_result(const Study *study, const char *name, json_t *res
   json_t *values = json_array();
   for (int grid = 0; grid < GRIDS; grid++) {
     means[grid] = statistic(study, grid, name, "mean");
-    errors[grid] =
-        statistic(study, grid, name, "error") - statistic(study, grid, name, "grid_error"); /* that is sought */
+    /* The grid's error is left out, since it is what the extrapolation estimates. */
+    errors[grid] = statistic(study, grid, name, "error") - statistic(study, grid, name, "grid_error");
     json_array_append_new(values, json_number_or_null(means[grid]));
   }
   const Extrapolation e = extrapolate(study->spacing, means, errors);
@@ -112,7 +113,8 @@ static void extrapolate_result(const Study *study, const char *name, json_t *res
     printf("not monotone (%s), so this is the finest grid's\n", trend_names[e.trend]);
 }
 
-/* The last grid's summary, with more to each result; or if that has stopped, without any. */
+/* Writes the last grid's summary, with the extrapolation added to each result. If the study was stopped, the summary
+ * has no results. */
 static bool conclude(const Study *study, bool prints, Error *error) {
   int last = FINEST;
   while (!study->summary[last]) last--;
@@ -135,8 +137,8 @@ bool command_converge(const Options *options, const World *world, Error *error) 
   Progress progress = progress_create(world_rank(world) == 0 && !options->quiet, options->max_wall_seconds);
   Study study = {output_folder(options), .settings = lines_create()};
   for (char **setting = options->overrides; setting && *setting; setting++) add_line(study.settings, "%s", *setting);
-  for (int grid = 0; grid < GRIDS && !study.stopped;)
-    if (!run_grid(&study, grid++, *options, world, &progress, error)) break;
+  for (int grid = 0; grid < GRIDS && !study.stopped; grid++)
+    if (!run_grid(&study, grid, *options, world, &progress, error)) break;
   if (error_ok(error) && world_rank(world) == 0) conclude(&study, progress.prints, error);
   for (int grid = 0; grid < GRIDS; grid++) json_decref(study.summary[grid]);
   g_ptr_array_unref(study.settings);

@@ -8,7 +8,7 @@ typedef struct {
 
 extern const Embedded embedded_files[]; /* ends with one that has no path */
 
-/* NULL if there is none. */
+/* Returns the text of the file with this path, or NULL if there is none. */
 static inline const char *embedded_text(const char *path) {
   const Embedded *file = embedded_files;
   while (file->path && !g_str_equal(file->path, path)) file++;

@@ -1,4 +1,4 @@
-/* The commands that only tell: `help` and `info`. */
+/* The commands that only print information: `help` and `info`. */
 #include <stdio.h>
 
 #include "app/commands.h"

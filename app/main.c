@@ -1,3 +1,4 @@
+/* The program's entry point: it reads the options, starts MPI and runs one command. */
 #include <signal.h>
 #include <stdio.h>
 

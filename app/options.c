@@ -1,13 +1,22 @@
 #include "app/options.h"
 
-/* Such as 11h30m or 90s; a bare number counts seconds. */
+static int seconds_in(char unit) {
+  switch (unit) {
+  case 'd': return 86400;
+  case 'h': return 3600;
+  case 'm': return 60;
+  default: return 1;
+  }
+}
+
+/* Parses a duration such as 11h30m or 90s. A bare number is in seconds. */
 static bool parse_duration(const char *text, double *seconds, Error *error) {
   if (!g_regex_match_simple("^(?=.*[1-9])((\\d+(\\.\\d+)?[dhms])+|\\d+(\\.\\d+)?)$", text, G_REGEX_CASELESS, 0))
     return error_set(error, STATUS_BAD_INPUT, "--max-wall-time %s is not a time; write it like 11h30m or 90s", text);
   for (char *at = (char *)text; *at; at += *at != '\0') {
     const double count = g_ascii_strtod(at, &at);
     const char unit = g_ascii_tolower(*at);
-    *seconds += count * (unit == 'd' ? 86400 : unit == 'h' ? 3600 : unit == 'm' ? 60 : 1);
+    *seconds += count * seconds_in(unit);
   }
   return true;
 }
@@ -30,9 +39,10 @@ static bool parse_ratio(const char *text, Options *o, Error *error) {
 
 #define RUNS "run converge permeability "
 #define SETS_UP RUNS "check "
-#define TEXT G_OPTION_ARG_FILENAME /* which GLib passes on byte for byte, whatever the locale */
+#define TEXT G_OPTION_ARG_FILENAME /* GLib passes this type on byte for byte, whatever the locale */
 
-/* An entry's description lists the commands that take it, or is NULL for all. */
+/* Checks that the command takes every option that was given. An entry's description lists the commands that take it, or
+ * is NULL if all do. */
 static bool all_belong(const GOptionEntry *entry, const char *command, Error *error) {
   const char *known = SETS_UP "bench validate new help info ";
   g_autofree char *word = g_strconcat(command, " ", NULL);

@@ -1,4 +1,4 @@
-/* The command line. */
+/* Parses the command line. */
 #pragma once
 #include <glib.h>
 
@@ -19,6 +19,6 @@ typedef struct {
   } scan;
 } Options;
 
-/* Free them either way. */
+/* Call options_free even if this fails. */
 bool options_parse(Options *options, char **argv, Error *error);
 void options_free(Options *options);

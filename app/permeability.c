@@ -1,4 +1,4 @@
-/* `permeability`: finds a sample's pores, and runs a case with `sample` along each axis that they span. */
+/* `permeability`: finds a specimen's pores, and runs a case with the key `sample` along each axis that they span. */
 #include "app/commands.h"
 #include "app/run.h"
 #include "app/scan_case.h"
@@ -20,20 +20,21 @@ typedef struct {
   Options options;
   const World *world;
   Progress progress;
-  bool is_case;        /* the argument is a case file, and no scan */
-  GPtrArray *settings; /* that make a case of it, before the user's own */
-  int axes;            /* asked for, a bit each */
+  bool is_case;        /* the argument is a case file rather than a scan */
+  GPtrArray *settings; /* the settings that complete the case; the user's own come after them */
+  int axes;            /* a bit for each axis that was asked for */
   char *folder;
-  Case *c; /* as far as it is known before any axis */
+  Case *c; /* the case without the settings of any one axis */
   Pores pores;
   int cells[3];
-  double wall_area; /* in cells */
+  double wall_area; /* in cell faces */
   json_t *summary, *results, *runs;
   uint64_t fingerprint;
   bool sets_tau, stopped;
 } Measurement;
 
-/* With the settings of one run, which end with NULL; without any, it is no `sample` yet. */
+/* Loads the case with the settings of one run, `more`, which end with NULL. If `more` is NULL, the key `sample` is left
+ * out. */
 static Case *load_case(const Measurement *m, char *const *more, Error *error) {
   g_autoptr(GPtrArray) first = g_ptr_array_new(), last = g_ptr_array_new_null_terminated(32, NULL, true);
   for (char **own = m->options.overrides; own && *own; own++) g_ptr_array_add(last, *own);
@@ -43,7 +44,7 @@ static Case *load_case(const Measurement *m, char *const *more, Error *error) {
   g_autoptr(Node) root =
       m->is_case ? syntax_read_file(m->options.argument, error) : syntax_read_text(m->options.argument, "", error);
   if (root) tree_respell_keys(root, case_keys(), error);
-  /* These have no number, so that an error counts the user's own from 1. */
+  /* These settings get no number, so that an error message counts the user's own from 1. */
   for (guint i = 0; i < first->len && error_ok(error); i++) tree_override(root, first->pdata[i], 0, error);
   Case *c = error_ok(error) ? case_from_tree(g_steal_pointer(&root), (char **)last->pdata, error) : NULL;
   if (c) domain_fit(c, error);
@@ -60,7 +61,7 @@ static bool parse_axes(Measurement *m, Error *error) {
                               m->c->dimensions == 2 ? "x, y" : "x, y, z");
 }
 
-/* A surface of voxels has one and a half times the area of the smooth one. */
+/* Returns the wall area in cell faces. A surface of voxels has one and a half times the area of the smooth one. */
 static double measure_walls(const Setup *setup) {
   const Block *block = &setup->grids->voxels.block;
   const uint8_t *mask = setup->grids->voxels.mask;
@@ -91,13 +92,13 @@ static double porosity(const Measurement *m, int axes) {
   return (double)pores_spanning(&m->pores, axes) / box_cells(box_of_domain(m->cells));
 }
 
-/* For when no run follows to give these warnings, which may be why nothing percolates. */
-static void doubt_geometry(Measurement *m, const Units *units) {
-  g_autoptr(GPtrArray) doubts = lines_create();
-  scene_free(scene_create(m->c, units, doubts, &(Error){0}));
-  for (guint i = 0; i < doubts->len; i++) {
-    fprintf(stderr, "warning: %s\n", (char *)doubts->pdata[i]);
-    json_array_append_new(json_object_get(m->summary, "warnings"), json_string(doubts->pdata[i]));
+/* Prints the geometry's warnings when no run follows to give them. They may explain why nothing percolates. */
+static void warn_of_geometry(Measurement *m, const Units *units) {
+  g_autoptr(GPtrArray) warnings = lines_create();
+  scene_free(scene_create(m->c, units, warnings, &(Error){0}));
+  for (guint i = 0; i < warnings->len; i++) {
+    fprintf(stderr, "warning: %s\n", (char *)warnings->pdata[i]);
+    json_array_append_new(json_object_get(m->summary, "warnings"), json_string(warnings->pdata[i]));
   }
 }
 
@@ -116,7 +117,7 @@ static bool analyse_pores(Measurement *m, Error *error) {
                      m->options.argument);
   m->summary = json_pack("{ss ss si s[iii] s[]}", "version", WHORL_VERSION, "backend", hardware.backend->name, "ranks",
                          world_size(m->world), "cells", m->cells[0], m->cells[1], m->cells[2], "warnings");
-  if (porosity(m, m->axes) == 0 && world_rank(m->world) == 0) doubt_geometry(m, &units);
+  if (porosity(m, m->axes) == 0 && world_rank(m->world) == 0) warn_of_geometry(m, &units);
   put_result(m, "porosity", "", porosity(m, 0));
   put_result(m, "connected_porosity", "", porosity(m, m->axes));
   if (m->progress.prints)
@@ -137,15 +138,15 @@ static bool analyse_pores(Measurement *m, Error *error) {
          error_set(error, STATUS_BAD_INPUT, "%s: nothing holds the flow back; add a body", m->options.argument);
 }
 
-/* Kozeny and Carman's estimate sets the push, so that the flow creeps. The viscosity is that at which the pores settle
- * as fast as the pressure along the sample does. */
+/* The acceleration follows from Kozeny and Carman's estimate, so that the flow creeps. The lattice viscosity is the one
+ * at which the flow in the pores settles as fast as the pressure along the specimen does. */
 static GPtrArray *settings_for_axis(const Measurement *m, int axis) {
   const double radius = (double)pores_spanning(&m->pores, 0) / m->wall_area, spacing = m->c->domain.spacing;
   const double length = m->cells[axis] / (m->c->domain.periodic >> axis & 1 ? 2.0 : 1.0);
   const double speed = PORE_REYNOLDS * m->c->fluid.kinematic_viscosity / (radius * spacing);
-  Vec push = vec(0, 0, 0);
-  push.at[axis] = 5 * m->c->fluid.kinematic_viscosity * speed / pow(radius * spacing, 2);
-  g_autofree char *vector = case_vector_text(m->c, push);
+  Vec acceleration = vec(0, 0, 0);
+  acceleration.at[axis] = 5 * m->c->fluid.kinematic_viscosity * speed / pow(radius * spacing, 2);
+  g_autofree char *vector = case_vector_text(m->c, acceleration);
   GPtrArray *settings = lines_create();
   add_line(settings, "reference={velocity=%.17e; length=%.17e;}", speed, radius * spacing);
   add_line(settings, "drive={acceleration=%s;}", vector);
@@ -158,7 +159,8 @@ static bool is_steady(const json_t *summary) {
   return !g_strcmp0(json_string_value(json_object_get(summary, "status")), "steady");
 }
 
-/* An axis's summary, on rank 0. On resuming, one that has converged for the same sample is not run again. */
+/* Returns an axis's summary on rank 0. On resuming, an axis that has converged for the same specimen is not run
+ * again. */
 static json_t *run_or_recall(Measurement *m, Job *job, Error *error) {
   g_autofree char *path = g_build_filename(job->folder, "summary.json", NULL);
   const bool writes = world_rank(m->world) == 0;
@@ -268,7 +270,7 @@ static bool conclude(Measurement *m, Error *error) {
   return true;
 }
 
-/* What a case file need not give. */
+/* Adds defaults for the settings that a case file for this command may leave out. */
 static void add_defaults(Measurement *m) {
   g_autoptr(Node) file =
       m->is_case ? syntax_read_file(m->options.argument, &(Error){0}) : node_create(NODE_GROUP, "", 0);

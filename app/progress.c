@@ -8,8 +8,9 @@
 
 static volatile sig_atomic_t interrupted;
 
-/* A second SIGINT or SIGTERM ends the program at once. One that comes straight after is an echo, as from `timeout`.
- * Batch systems send one kind of signal after another, and the kernel repeats SIGXCPU, so those only ask again. */
+/* A second SIGINT or SIGTERM ends the program at once, unless it comes within a second of the first, as the duplicate
+ * from `timeout` does. Other signals only repeat the request to stop, since batch systems send one kind after another
+ * and the kernel repeats SIGXCPU. */
 static void note_interrupt(int number) {
   static _Atomic double first[NSIG];
   if (first[number] == 0) first[number] = clock_seconds();
@@ -59,7 +60,8 @@ Duration duration_text(double seconds) {
   return d;
 }
 
-/* What a model asks for, or the first body's coefficients; without either, the flow's energy and greatest speed. */
+/* Returns whether the line of progress may show a result. In order of preference it shows the permeability, the flow
+ * rates of a periodic flow, what a model asks for, the force coefficients, or the flow's energy and top speed. */
 static bool is_headline(const Simulation *s, const Result *result) {
   const char *name = result->name;
   if (case_measures_permeability(s->setup->c)) return g_str_has_prefix(name, "sample.k");

@@ -35,7 +35,7 @@ static RunOptions run_options(const Options *options, const Job *job) {
                       .autosave_seconds = from_environment("WHORL_AUTOSAVE_SECONDS")};
 }
 
-#define LINK_BYTES 150.0 /* what a link costs, in traffic */
+#define LINK_BYTES 150.0 /* the cost of a link, as bytes of memory traffic */
 #define MOST_TIMED_BYTES 2e9
 #define LEAST_TIMED_SECONDS 0.05
 #define TIMED_SECONDS 0.1
@@ -62,7 +62,8 @@ static double modelled_step_seconds(const Simulation *s) {
   return per_step * (1 + 0.5 * setup_transported_fields(s->setup));
 }
 
-/* A case that is small enough for a CPU's caches, or has many walls, follows no such rule. So it takes a few steps. */
+/* Returns the expected seconds per step. On a CPU, the model fails for a case that fits in the caches or has many
+ * walls, so a few steps are timed if that is cheap. */
 static double step_seconds(Simulation *s) {
   const double modelled = modelled_step_seconds(s);
   if (!s->hardware.backend->is_host || (double)s->predicted_bytes > MOST_TIMED_BYTES || modelled > 0.5 ||
@@ -72,7 +73,7 @@ static double step_seconds(Simulation *s) {
     return modelled;
   double seconds = 0;
   int64_t steps = 1;
-  for (; seconds < TIMED_SECONDS && solver_step(s->solver) + 2 * steps <= s->setup->numerics.steps;) {
+  while (seconds < TIMED_SECONDS && solver_step(s->solver) + 2 * steps <= s->setup->numerics.steps) {
     const double start = clock_seconds();
     steps *= 2;
     solver_advance(s->solver, solver_step(s->solver) + steps, solver_step(s->solver) + steps, false);

@@ -1,21 +1,23 @@
-/* One case from the command line to its printed results: `run`, `check`, and each grid of `converge`. */
+/* Takes one case from the command line to its printed results, for `run`, `check` and each run of a study. */
 #pragma once
 #include "app/options.h"
 #include "app/progress.h"
 
 typedef struct {
-  Progress *progress;       /* the caller's */
-  bool is_brief;            /* it leaves the results for the caller to print */
-  Case *c;                  /* if it is NULL, that of the command line is loaded */
+  Progress *progress;       /* the caller owns it */
+  bool is_brief;            /* job_run does not print the results */
+  Case *c;                  /* if it is NULL, job_prepare loads the case on the command line */
   const char *study_folder; /* see RunOptions */
   char *folder;
   Simulation *simulation;
 } Job;
 
+/* Fails if the command line names no case file. */
 bool case_options_check(const Options *options, Error *error);
+/* Returns --output, or else a name such as wing.out for wing.cfg. The caller frees it. */
 char *output_folder(const Options *options);
 
-/* Loads the case, sets it up and prints that. Free the job either way. */
+/* Loads the case, sets it up and prints the set-up. Call job_free even if this fails. */
 bool job_prepare(Job *job, const Options *options, const World *world, bool only_check, Error *error);
 bool job_run(Job *job, Error *error);
 void job_free(Job *job);

@@ -43,7 +43,7 @@ typedef struct {
   double value; /* of the pores, or the threshold */
   bool is_threshold;
   uint64_t pores;
-  double extreme[EXTREMES]; /* all are maxima */
+  double extreme[EXTREMES]; /* minima are negated, so that one maximum over the ranks serves all */
 } Spread;
 
 static void add_to_spread(double value, void *context) {
@@ -64,7 +64,7 @@ static void add_to_histogram(double value, void *context) {
   h->counts[(int)CLAMP((value - h->least) / h->width + 0.5, 0, BINS - 1)]++;
 }
 
-/* A bar for each value, or with many for each range. Always returns false. */
+/* Fails with a histogram of the scan's values. It has a bar for each value, or for each range if there are many. */
 static bool refuse_with_histogram(const char *problem, const char *path, Scan *scan, const World *world,
                                   const Spread *spread, Error *error) {
   g_autofree Histogram *h = g_new0(Histogram, 1);
@@ -76,8 +76,12 @@ static bool refuse_with_histogram(const char *problem, const char *path, Scan *s
   world_sum(world, h->counts, BINS);
   int kinds = 0, last = -1;
   double voxels = 0;
-  for (int bin = 0; bin < BINS; bin++)
-    if (h->counts[bin]) kinds++, last = bin, voxels += (double)h->counts[bin];
+  for (int bin = 0; bin < BINS; bin++) {
+    if (!h->counts[bin]) continue;
+    kinds++;
+    last = bin;
+    voxels += (double)h->counts[bin];
+  }
   const int width = kinds <= BARS ? 1 : last / BARS + 1, digits = is_exact ? 10 : 4;
   g_autoptr(GString) bars = g_string_new("");
   for (int first = 0; first <= last; first += width) {
@@ -94,7 +98,8 @@ static bool refuse_with_histogram(const char *problem, const char *path, Scan *s
                    bars->str);
 }
 
-/* Without a flag it is clear only where custom and the rock agree: of two values, 0 is the rarer by far. */
+/* Without a flag, 0 is taken as pore only if the scan has two values and 0 is clearly the rarer. Both convention and
+ * the usual porosity of rock then point to it. */
 static bool choose_pore(const Options *options, Scan *scan, const World *world, GPtrArray *settings, Error *error) {
   const char *pore = options->scan.pore, *threshold = options->scan.threshold;
   double value = 0;
@@ -112,10 +117,13 @@ static bool choose_pore(const Options *options, Scan *scan, const World *world, 
   const double porosity = (double)spread.pores / size[0] / size[1] / size[2], most = spread.extreme[MOST];
   const bool guesses = !pore && !threshold,
              is_plain = spread.pores && most == -spread.extreme[NEGATED_LEAST_SOLID] && porosity <= MOST_PLAIN_POROSITY;
-  const char *problem = guesses && !is_plain ? "it is not clear which value is pore"
-                        : !spread.pores      ? "no voxel would be pore"
-                        : porosity == 1      ? "every voxel would be pore"
-                                             : NULL;
+  const char *problem = NULL;
+  if (guesses && !is_plain)
+    problem = "it is not clear which value is pore";
+  else if (!spread.pores)
+    problem = "no voxel would be pore";
+  else if (porosity == 1)
+    problem = "every voxel would be pore";
   if (problem) return refuse_with_histogram(problem, options->argument, scan, world, &spread, error);
   if (guesses && world_rank(world) == 0)
     fprintf(stderr,
@@ -145,7 +153,7 @@ bool scan_case_settings(const Options *options, const World *world, GPtrArray *s
   g_string_replace(path, "\\", "\\\\", 0);
   g_string_replace(path, "\"", "\\\"", 0);
   const int *size = scan_size(scan);
-  Vec cells = scan_voxel_shape(scan); /* they are cubes, so they share out a voxel that is not */
+  Vec cells = scan_voxel_shape(scan); /* cells are cubes, so an elongated voxel spans more than one */
   for (int a = 0; a < 3; a++) cells.at[a] = MAX(1, round(cells.at[a] * size[a]));
   const NumberText edge = number_text(voxel);
   add_line(settings, "bodies.rock.image=\"%s\"", path->str);

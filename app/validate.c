@@ -13,7 +13,7 @@ typedef struct {
   const Options *options;
   const World *world;
   const char *folder;
-  Progress progress; /* silent */
+  Progress progress; /* it prints nothing */
   bool prints;
   json_t *cases;
 } Validation;
@@ -51,7 +51,7 @@ static void print_comparison(const char *name, const json_t *comparison) {
          json_is_true(json_object_get(comparison, "passed")) ? "ok" : "FAILED");
 }
 
-/* For rank 0. A run that could not finish has failed. */
+/* Evaluates an entry's checks on rank 0, and returns whether all passed. A run that could not finish has failed. */
 static bool judge(Validation *v, const Node *entry, const Simulation *s, Error *fault, double seconds) {
   json_t *comparisons = json_array();
   const Node *checks = node_find(entry, "checks");
@@ -77,9 +77,10 @@ static bool run_entry(Validation *v, const Node *entry, Hardware hardware, Error
   g_auto(Job) job = {.c = load_case(v, entry, error), .folder = g_build_filename(v->folder, entry->name, NULL)};
   if (!world_agree(v->world, error)) return false;
   Error fault = {0};
-  g_autofree char *kept = g_build_filename(job.folder, CHECKPOINT_FILE, NULL);
-  if (!v->options->force && world_any(v->world, world_rank(v->world) == 0 && g_file_test(kept, G_FILE_TEST_EXISTS)))
-    return error_set(error, STATUS_BAD_INPUT, "%s is in the way; add --force, or choose another --output", kept);
+  g_autofree char *checkpoint = g_build_filename(job.folder, CHECKPOINT_FILE, NULL);
+  if (!v->options->force &&
+      world_any(v->world, world_rank(v->world) == 0 && g_file_test(checkpoint, G_FILE_TEST_EXISTS)))
+    return error_set(error, STATUS_BAD_INPUT, "%s is in the way; add --force, or choose another --output", checkpoint);
   if (!folder_prepare_file(v->world, job.folder, "reference.csv", v->options->force, error)) return false;
   const RunOptions options = {job.folder, v->options->force, .progress = progress_report, .context = &v->progress};
   job.simulation = simulation_create(job.c, v->world, hardware, options, &fault);
