@@ -39,8 +39,8 @@ bool field_reader_find(const FieldReader *reader, const char *name, Quantity *qu
 /* Adds one grid's fluid leaves to `values`, weighted by their share of a cell of level 0. Each adds its difference from
  * a solid cell's value. Unless `fluid` is NULL, the shares are summed in it. */
 static void add_grid(FieldReader *reader, Lattice *lattice, const Quantity *q, Box box, double *values, double *fluid) {
-  const Numerics *n = &lattice->setup->numerics;
-  const Voxels *voxels = &lattice->setup->voxels;
+  const Numerics *n = &lattice->grid->numerics;
+  const Voxels *voxels = &lattice->grid->voxels;
   const Block *block = &voxels->block;
   VelocityExchange *exchange = &reader->velocity_exchanges[lattice_index(lattice)];
   if (q->needs_gradients) velocity_exchange_refresh(exchange, lattice);
@@ -86,7 +86,7 @@ bool field_reader_read(FieldReader *reader, const char *name, Box box, double *v
   g_autofree double *fluid = !is_mask && reader->solver->setup->hierarchy.count > 1 ? g_new0(double, cells) : NULL;
   memset(values, 0, cells * width * sizeof *values);
   FOR_EACH_LATTICE(lattice, reader->solver)
-    if (parse(lattice->setup, name, &q, error)) add_grid(reader, lattice, &q, box, values, fluid);
+    if (parse(lattice->grid, name, &q, error)) add_grid(reader, lattice, &q, box, values, fluid);
   world_sum_reals(world, values, cells * width);
   if (fluid) world_sum_reals(world, fluid, cells);
   for (size_t i = 0; i < cells * width; i++)

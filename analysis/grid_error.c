@@ -72,11 +72,11 @@ static bool find_gap(const GridSetup *grid, uint32_t l, Gap *gap) {
 
 /* Returns the speed at each gap's end cell, divided by the spacing, in 1/s. The caller frees the array. */
 static double *speeds_in(Lattice *lattice, const GArray *gaps) {
-  const size_t bytes = numerics_scalar_bytes(&lattice->setup->numerics);
+  const size_t bytes = numerics_scalar_bytes(&lattice->grid->numerics);
   g_autofree uint32_t *places = g_new(uint32_t, gaps->len);
   for (guint i = 0; i < gaps->len; i++) places[i] = g_array_index(gaps, Gap, i).place;
   ObserveArguments a = {.view = lattice_view(lattice),
-                        .cells = cell_set_of_block(&lattice->setup->voxels.block),
+                        .cells = cell_set_of_block(&lattice->grid->voxels.block),
                         .channels = channels_of(SCALAR_SPEED, 1),
                         .out = device_allocate(lattice->device, MEMORY_DEVICE, gaps->len * bytes)};
   a.cells.list = device_upload(lattice->device, places, gaps->len * sizeof *places);
@@ -87,7 +87,7 @@ static double *speeds_in(Lattice *lattice, const GArray *gaps) {
   }
   double *rates = g_new(double, gaps->len);
   for (guint i = 0; i < gaps->len; i++)
-    rates[i] = scalar_at(scalars, bytes, i) / lattice->setup->numerics.units.time_step;
+    rates[i] = scalar_at(scalars, bytes, i) / lattice->grid->numerics.units.time_step;
   return rates;
 }
 
@@ -134,13 +134,13 @@ static double error_of_gaps(const Results *r) {
   FOR_EACH_LATTICE(lattice, r->solver) {
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(Gap));
     Gap gap;
-    for (uint32_t l = 0; l < lattice->setup->voxels.link_count; l++)
-      if (find_gap(lattice->setup, l, &gap)) g_array_append_val(gaps, gap);
+    for (uint32_t l = 0; l < lattice->grid->voxels.link_count; l++)
+      if (find_gap(lattice->grid, l, &gap)) g_array_append_val(gaps, gap);
     g_autofree double *rates = gaps->len ? speeds_in(lattice, gaps) : NULL;
     for (guint i = 0; i < gaps->len; i++) {
       gap = g_array_index(gaps, Gap, i);
       const double share = fmin(1, setup->c->fluid.kinematic_viscosity * rates[i] * rates[i] * gap.shear *
-                                       numerics_cell_share(&lattice->setup->numerics) / whole);
+                                       numerics_cell_share(&lattice->grid->numerics) / whole);
       sums[0] += (uint64_t)(unit * share);
       sums[1] += (uint64_t)(unit * share * gap_error(gap.width));
       update_worst(&worst, &(Worst){share * gap_error(gap.width), gap});

@@ -192,8 +192,8 @@ Interpolation interpolation_create(const Lattice *lattice, const Vec *points, si
   g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint32_t));
   Builder builder = {&plan, sample_of, places};
   for (size_t done = 0; done < count; done += POINTS_AT_ONCE)
-    add_points(&builder, lattice->setup, points + done, MIN(POINTS_AT_ONCE, count - done));
-  plan.cells = cell_set_of_block(&lattice->setup->voxels.block);
+    add_points(&builder, lattice->grid, points + done, MIN(POINTS_AT_ONCE, count - done));
+  plan.cells = cell_set_of_block(&lattice->grid->voxels.block);
   plan.cells.list = device_upload(lattice->device, places->data, places->len * sizeof(uint32_t));
   plan.values = g_malloc0_n(plan.samples, MAX_CHANNELS * sizeof(double));
   return plan;
@@ -216,7 +216,7 @@ void interpolation_fill(Interpolation *plan, int channels, size_t first, size_t 
         scalar_at(scalars, scalar_bytes, i);
 }
 
-void interpolation_interpolate(Interpolation *plan, const World *world, int channels, double *out, size_t stride) {
+void interpolation_evaluate(Interpolation *plan, const World *world, int channels, double *out, size_t stride) {
   const size_t width = (size_t)channels, bytes = plan->samples * width * sizeof(double);
   world_merge(world, plan->values, bytes);
   for (size_t point = 0; point < plan->points; point++)

@@ -34,7 +34,7 @@ void interpolation_fill(Interpolation *plan, int channels, size_t first, size_t 
                         size_t scalar_bytes);
 /* Sets out[point * stride + channel] on every rank, for the points in this grid. All samples must have been filled.
  * Collective. */
-void interpolation_interpolate(Interpolation *plan, const World *world, int channels, double *out, size_t stride);
+void interpolation_evaluate(Interpolation *plan, const World *world, int channels, double *out, size_t stride);
 
 /* Reads an array of floats or of doubles, as `scalar_bytes` says. */
 static inline double scalar_at(const void *scalars, size_t scalar_bytes, size_t index) {

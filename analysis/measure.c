@@ -66,13 +66,13 @@ bool results_create(Results *r, Solver *solver, const char *folder, Error *error
 
 static void measure_channels(Results *r, Lattice *lattice, Interpolation *plan, Channels channels, double *values) {
   Device *device = lattice->device;
-  const size_t scalar_bytes = numerics_scalar_bytes(&lattice->setup->numerics), own = plan->own->len;
+  const size_t scalar_bytes = numerics_scalar_bytes(&lattice->grid->numerics), own = plan->own->len;
   const ObserveArguments a = {
       .view = lattice_view(lattice), .cells = plan->cells, .channels = channels, .out = device->scratch};
   lattice->kernels->evaluate(device->main, own, &a);
   device_download(device, r->probe_scalars, device->scratch, (size_t)channels.count * own * scalar_bytes);
   interpolation_fill(plan, channels.count, 0, own, r->probe_scalars, scalar_bytes);
-  interpolation_interpolate(plan, lattice->setup->world, channels.count, values, probe_width(r));
+  interpolation_evaluate(plan, lattice->grid->world, channels.count, values, probe_width(r));
 }
 
 static void measure_probes(Results *r, Lattice *lattice, Interpolation *plan) {
@@ -97,5 +97,5 @@ void results_measure(Results *r) {
 
 bool results_complete(Results *r, const FlowSums *flow) {
   write_flow_results(&(ResultWriter){r, COLUMN_RESULTS}, flow);
-  return !flow->is_broken && !r->is_broken;
+  return !flow->has_diverged && !r->has_diverged;
 }

@@ -175,7 +175,7 @@ bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const
   return node_fail(node, NULL, error, "\"%s\" is not a quantity; `whorl help quantities` lists them", name);
 }
 
-bool channel_is_size(Channel channel) {
+bool channel_is_magnitude(Channel channel) {
   return channel.scalar == SCALAR_SPEED || channel.scalar == SCALAR_STRAIN_RATE || channel.statistic == STATISTIC_RMS ||
          (channel.statistic == STATISTIC_COVARIANCE && channel.scalar == channel.partner);
 }

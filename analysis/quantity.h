@@ -29,7 +29,7 @@ static inline Channels field_channels(const ModelField *field) {
 }
 
 /* Returns whether a channel is a magnitude, such as a speed or a variance, which cannot be negative. */
-bool channel_is_size(Channel channel);
+bool channel_is_magnitude(Channel channel);
 
 /* Returns a quantity that is read from the mask. `which` is SCALAR_SOLID or SCALAR_DRAWN. */
 Quantity quantity_of_mask(Scalar which);

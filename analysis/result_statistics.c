@@ -9,7 +9,7 @@
  * rule over all rows, and the extremes include them. */
 static void add_events(Statistics *s, const Results *r, double from, size_t column) {
   const double end = results_row(r, r->row_count - 1)[COLUMN_STEP];
-  if (!r->between->len || results_between(r, r->between->len - 1)[COLUMN_STEP] < from) return;
+  if (!r->between->len || results_event_row(r, r->between->len - 1)[COLUMN_STEP] < from) return;
   double sum = 0, duration = 0;
   const double *before = NULL;
   for (size_t row = 0, event = 0; row < r->row_count;) {

@@ -20,7 +20,7 @@ void results_append(Results *r, Error *error) {
 
 static bool writes_between(const Results *r) { return !node_given(r->solver->setup->c->root, "time.history_every"); }
 
-void results_append_between(Results *r, Error *error) {
+void results_append_event(Results *r, Error *error) {
   g_array_append_vals(r->between, r->row, 1);
   if (world_rank(r->solver->setup->world) == 0 && writes_between(r)) csv_add_row(&r->csv, r->row, (int)r->width, error);
 }

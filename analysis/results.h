@@ -36,7 +36,7 @@ typedef struct {
   void *probe_scalars;   /* a pinned buffer for the probes' cells */
   double *probe_values;  /* probe_width values for each probe, in lattice units */
   WallSums *walls;       /* for each surface */
-  bool is_broken;        /* a model has diverged */
+  bool has_diverged;     /* a model has diverged */
   Csv csv;
 } Results;
 
@@ -47,16 +47,16 @@ static inline const Result *results_at(const Results *r, size_t index) {
 }
 
 static inline const double *results_row(const Results *r, size_t row) { return r->rows + row * r->width; }
-static inline const double *results_between(const Results *r, size_t row) {
+static inline const double *results_event_row(const Results *r, size_t row) {
   return (const double *)(void *)r->between->data + row * r->width;
 }
 
 /* Merges the regular rows with those of events. Returns the earlier of the two that `row` and `event` point to, and
  * advances that index. At least one row must be left. */
 static inline const double *results_next_row(const Results *r, size_t *row, size_t *event) {
-  const bool is_event = *event < r->between->len && (*row == r->row_count || results_between(r, *event)[COLUMN_STEP] <
+  const bool is_event = *event < r->between->len && (*row == r->row_count || results_event_row(r, *event)[COLUMN_STEP] <
                                                                                  results_row(r, *row)[COLUMN_STEP]);
-  return is_event ? results_between(r, (*event)++) : results_row(r, (*row)++);
+  return is_event ? results_event_row(r, (*event)++) : results_row(r, (*row)++);
 }
 
 /* Returns the index of the result with this name, or -1. */
@@ -67,7 +67,7 @@ void results_append(Results *results, Error *error);
 
 /* Adds the measured row as that of an event. It goes into history.csv only if the case does not set
  * time.history_every. */
-void results_append_between(Results *results, Error *error);
+void results_append_event(Results *results, Error *error);
 
 /* Saves or loads the history. */
 void results_archive(Results *results, Archive *archive);

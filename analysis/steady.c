@@ -19,7 +19,7 @@ static SteadySample sample_create(Lattice *lattice) {
   SteadySample s = {lattice};
   /* An odd step sees both colours of any checkerboard. */
   for (int step = 1; step == 1 || region_points(&s.region) > MOST_POINTS; step += 2)
-    s.region = region_of_grid(&lattice->setup->voxels.block, step);
+    s.region = region_of_grid(&lattice->grid->voxels.block, step);
   const size_t bytes = 3 * cell_set_size(&s.region.own) * numerics_scalar_bytes(&solver->setup->numerics);
   s.scalars = device_allocate(solver->device, MEMORY_PINNED, bytes);
   device_need_scratch(solver->device, bytes);
@@ -46,7 +46,7 @@ void steadiness_free(Steadiness *s) {
 static void take_channels(SteadySample *s, Channels channels, size_t first) {
   Device *device = s->lattice->device;
   const size_t own = cell_set_size(&s->region.own), count = (size_t)channels.count;
-  const size_t scalar_bytes = numerics_scalar_bytes(&s->lattice->setup->numerics);
+  const size_t scalar_bytes = numerics_scalar_bytes(&s->lattice->grid->numerics);
   const ObserveArguments a = {
       .view = lattice_view(s->lattice), .cells = s->region.own, .channels = channels, .out = device->scratch};
   s->lattice->kernels->evaluate(device->main, own, &a);
@@ -55,7 +55,7 @@ static void take_channels(SteadySample *s, Channels channels, size_t first) {
     int point[3];
     double *numbers = s->now + width_of(s->lattice->solver) * region_locate(&s->region, place, point) + first;
     region_cell(&s->region, point, point);
-    for (size_t k = 0; k < count && grid_has_leaf(s->lattice->setup->voxels.grid, point); k++) {
+    for (size_t k = 0; k < count && grid_has_leaf(s->lattice->grid->voxels.grid, point); k++) {
       const double value = scalar_at(s->scalars, scalar_bytes, count * place + k);
       numbers[k] = first == AT_FLUID ? 1 - value : value;
     }
@@ -69,11 +69,11 @@ static void take_sample(SteadySample *s) {
   if (width > AT_FLUID) take_channels(s, channels_of(SCALAR_SOLID, 1), AT_FLUID);
   for (size_t k = AT_FIELDS; k < width; k++)
     take_channels(s, field_channels(&s->lattice->solver->setup->fields[k - AT_FIELDS]), k);
-  world_merge(s->lattice->setup->world, s->now, bytes);
+  world_merge(s->lattice->grid->world, s->now, bytes);
 }
 
 static double point_volume(const SteadySample *s) {
-  return pow(s->region.step[0], s->lattice->setup->c->dimensions) * numerics_cell_share(&s->lattice->setup->numerics);
+  return pow(s->region.step[0], s->lattice->grid->c->dimensions) * numerics_cell_share(&s->lattice->grid->numerics);
 }
 
 /* Returns the RMS change of a transported field, divided by its range. */

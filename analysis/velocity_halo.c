@@ -2,7 +2,7 @@
 
 VelocityExchange velocity_exchange_create(Lattice *lattice) {
   VelocityExchange s = {.step = -1};
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const int width = 3 * (int)numerics_scalar_bytes(&grid->numerics);
   Plan plan = plan_faces(&grid->decomposition, world_rank(grid->world), &grid->voxels.block, s.start);
   s.velocities =
@@ -20,7 +20,7 @@ void velocity_exchange_refresh(VelocityExchange *s, Lattice *lattice) {
   s->step = lattice->step;
   for (int face = 0; face < 6; face++) {
     ObserveArguments a = {.view = lattice_view(lattice),
-                          .cells = cell_set_of_block(&lattice->setup->voxels.block),
+                          .cells = cell_set_of_block(&lattice->grid->voxels.block),
                           .channels = channels_of(SCALAR_VELOCITY, 3),
                           .out = columns_from(s->velocities, s->start[face]).column[0]};
     a.cells.start[face / 2] = face % 2 ? a.cells.count[face / 2] - 1 : 0;

@@ -77,7 +77,7 @@ static json_t *measure(Simulation *s, Error *error) {
   const double seconds = time_steps(s, steps, error);
   sums_gather_flow(s->solver, TOTALS_FLOW);
   const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
-  if (flow.is_broken)
+  if (flow.has_diverged)
     error_set(error, STATUS_DIVERGED, "the benchmark's flow diverged, so its speed means nothing; remove some --set");
   return json_pack("{sf si sf s[iii] sI sf ss ss si ss so}", "mlups",
                    1e-6 * setup_cell_counts(s->setup).updates * (double)steps / seconds, "bytes_per_update",

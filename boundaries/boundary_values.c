@@ -124,7 +124,7 @@ static uint32_t add_value(BoundaryValues *values, LinkValue value) {
 
 /* Returns the first of a formula's three columns in the table, or -1 if it does not depend on time. Links share the
  * columns unless the tabulated value varies in space. */
-static int32_t column_for(BoundaryValues *values, int index, Vec point, Shared *shared) {
+static int32_t column_for(BoundaryValues *values, int index, Vec point, SharedValue *shared) {
   const unsigned uses = imposed_at(values, index)->uses;
   if (!(uses & USES_T)) return -1;
   if ((uses & USES_SPACE && !imposed_at(values, index)->is_factor) || !shared->column_after) {
@@ -137,7 +137,7 @@ static int32_t column_for(BoundaryValues *values, int index, Vec point, Shared *
 }
 
 static uint32_t value_for_link(BoundaryValues *values, const Surface *surface, int index, const Link *link,
-                               uint32_t cut, Vec point, Shared *shared, Error *error) {
+                               uint32_t cut, Vec point, SharedValue *shared, Error *error) {
   if (surface->body) return add_value(values, spin_value(surface->body, &values->numerics->units, point));
   const Imposed *imposed = imposed_at(values, index);
   LinkValue value = boundary_value(values, index, point, error);
@@ -193,7 +193,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
                              .areas = g_new0(double, scene->surfaces->len),
                              .formulas = g_array_new(false, false, sizeof(Imposed)),
                              .numerics = numerics};
-  g_autofree Shared *shared = g_new0(Shared, scene->surfaces->len);
+  g_autofree SharedValue *shared = g_new0(SharedValue, scene->surfaces->len);
   add_value(values, (LinkValue){.column = -1});
   add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"), NULL);
   add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"), NULL)->gradient =
@@ -235,7 +235,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
 
 /* The share is half a link divided by the distance to the wall, and at most 1. Only a resolved wall at rest gives the
  * velocity's slope. */
-void boundary_values_share_walls(BoundaryValues *values, const Voxels *voxels) {
+void boundary_values_set_wall_shares(BoundaryValues *values, const Voxels *voxels) {
   const Numerics *n = values->numerics;
   if (numerics_cell_reynolds(n) > RESOLVED_CELL_REYNOLDS) return;
   int on_edge = 0; /* the number of links of a cell in the edge where two walls meet at a right angle */

@@ -24,7 +24,7 @@ typedef struct {
  * cycle. Without one, they grow geometrically to 30,000 flow-through times, because a resumed run may be extended. */
 double inflow_time(const Case *c, double period, double share);
 /* Returns one of `count` such times, for the case's own period. */
-static inline double inflow_time_to_look(const Case *c, int index, int count) {
+static inline double inflow_sampling_time(const Case *c, int index, int count) {
   return inflow_time(c, c->period, (double)index / count);
 }
 
@@ -40,7 +40,7 @@ void boundary_values_free(BoundaryValues *values);
 
 /* Sets LinkValue.share for each pressure link that has a wall behind it. Call this once it is known which walls are
  * modelled. */
-void boundary_values_share_walls(BoundaryValues *values, const Voxels *voxels);
+void boundary_values_set_wall_shares(BoundaryValues *values, const Voxels *voxels);
 
 /* Gives an inlet's link a new velocity, in lattice units. The ramp starts from the initial velocity at `point`, in
  * m. */
@@ -56,12 +56,12 @@ typedef struct {
   uint32_t value;            /* the index of the shared LinkValue, or 0 if there is none yet */
   int32_t column_after;      /* one past the last shared column, or 0 if there is none yet */
   int32_t correction_column; /* the column of the pressure correction, or -1 */
-} Shared;
+} SharedValue;
 
 /* A formula for one number, which the lattice sees as (value - level) * scale. */
 typedef struct {
   int formula, start; /* indices into `formulas`; `start` is the value before the ramp, or 0 for none */
-  Shared shared;
+  SharedValue shared;
 } ImposedNumber;
 
 /* Registers a model's scalar formula. `start` is its value before the ramp, and may be NULL. */

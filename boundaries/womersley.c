@@ -12,7 +12,7 @@ struct Womersley {
   double to_lattice;
   int32_t column;
   int knots, harmonics;
-  double complex lag[PULSE_KNOTS][HARMONICS]; /* what each harmonic adds to a flow that has no inertia */
+  double complex lag[WOMERSLEY_KNOTS][HARMONICS]; /* what each harmonic adds to a flow that has no inertia */
 };
 
 Womersley *womersley_create(const Boundary *boundary, const Units *units, int32_t column) {
@@ -36,28 +36,28 @@ static double complex scaled_bessel(double complex z, double s, bool is_slit) {
 }
 
 /* A harmonic's profile is 1 - I0(z s) / I0(z), with z = radius sqrt(i omega / nu), and the steady one 1 - s^2. */
-void pulse_add_inertia(Womersley *pulse, double radius, bool is_slit, double viscosity,
-                       const double shares[PULSE_KNOTS]) {
+void womersley_add_inertia(Womersley *pulse, double radius, bool is_slit, double viscosity,
+                           const double shares[WOMERSLEY_KNOTS]) {
   const double period = pulse->boundary->waveform.period;
   double samples[SAMPLES], greatest = 0;
   for (int i = 0; i < SAMPLES; i++) {
     samples[i] = signal_at(&pulse->signal, period * i / SAMPLES);
     greatest = MAX(greatest, fabs(samples[i]));
   }
-  pulse->knots = PULSE_KNOTS;
+  pulse->knots = WOMERSLEY_KNOTS;
   for (int n = 1; n <= HARMONICS; n++) {
-    double complex amplitude = 0, ratio[PULSE_KNOTS], flow = 0;
+    double complex amplitude = 0, ratio[WOMERSLEY_KNOTS], flow = 0;
     for (int i = 0; i < SAMPLES; i++) amplitude += samples[i] * cexp(-2 * G_PI * I * n * i / SAMPLES) * 2 / SAMPLES;
     if (cabs(amplitude) <= 1e-6 * greatest) continue;
     pulse->harmonics = n;
     const double complex z = radius * csqrt(2 * G_PI * I * n / (period * viscosity)),
                          at_wall = scaled_bessel(z, 1, is_slit);
-    for (int k = 0; k < PULSE_KNOTS; k++) {
-      const double steady = MAX((double)k / (PULSE_KNOTS - 1), 1e-4);
+    for (int k = 0; k < WOMERSLEY_KNOTS; k++) {
+      const double steady = MAX((double)k / (WOMERSLEY_KNOTS - 1), 1e-4);
       ratio[k] = (at_wall - scaled_bessel(z, sqrt(1 - steady), is_slit)) / steady;
       flow += shares[k] * ratio[k];
     }
-    for (int k = 0; k < PULSE_KNOTS; k++) pulse->lag[k][n - 1] = amplitude * (ratio[k] / flow - 1);
+    for (int k = 0; k < WOMERSLEY_KNOTS; k++) pulse->lag[k][n - 1] = amplitude * (ratio[k] / flow - 1);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "case/case.h"
 #include "lattice/units.h"
 
-enum { PULSE_KNOTS = 65 };
+enum { WOMERSLEY_KNOTS = 65 };
 
 typedef struct Womersley Womersley;
 
@@ -15,8 +15,8 @@ Womersley *womersley_create(const Boundary *boundary, const Units *units, int32_
 /* Turns the flow into Womersley's (1955) solution for a pipe of this radius, or a slit of this half width, in m. The
  * viscosity is in m²/s. The flow then takes a column for each knot. `shares` holds each knot's share of the steady flow
  * rate, so that the total stays exact. */
-void pulse_add_inertia(Womersley *pulse, double radius, bool is_slit, double viscosity,
-                       const double shares[PULSE_KNOTS]);
+void womersley_add_inertia(Womersley *pulse, double radius, bool is_slit, double viscosity,
+                           const double shares[WOMERSLEY_KNOTS]);
 void womersley_free(Womersley *pulse);
 
 /* Fills the flow's columns in one row of the table, in lattice units, for a time in s. */

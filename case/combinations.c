@@ -84,7 +84,7 @@ static bool check_permeability(Case *c, Error *error) {
   return group_lacks(c->root, KEYS("refine", "time.steady", "time.ramp", "fluid.carreau_yasuda"), "`sample`", error);
 }
 
-bool case_check_rocks(Case *c, Error *error) {
+bool case_check_porous(Case *c, Error *error) {
   for (guint i = 0; i < c->bodies->len; i++)
     if (case_body(c, i)->image && !check_image(c, case_body(c, i), error)) return false;
   if (c->numerics.storage == STORAGE_SPARSE && !group_lacks(c->root, KEYS("refine"), "sparse storage", error))

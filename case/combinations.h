@@ -6,7 +6,7 @@
  * waveforms. */
 bool case_check_vessels(Case *c, Error *error);
 /* Checks voxel images, the measurement of permeability, and sparse storage. */
-bool case_check_rocks(Case *c, Error *error);
+bool case_check_porous(Case *c, Error *error);
 
 /* Sets whether an outlet absorbs sound, and with that the rule that its links follow. */
 void case_set_absorbing(const Case *c, Boundary *b, bool absorbing);

@@ -202,5 +202,5 @@ bool case_make_consistent(Case *c, Error *error) {
   choose_absorbing(c);
   return check_models(c, error) && check_names(c, error) && check_faces(c, error) && check_shapes(c, error) &&
          find_container(c, error) && check_refinements(c, error) && check_drive(c, error) && check_surfaces(c, error) &&
-         case_check_rocks(c, error) && case_check_vessels(c, error);
+         case_check_porous(c, error) && case_check_vessels(c, error);
 }

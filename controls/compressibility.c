@@ -42,7 +42,7 @@ static int64_t next_step(const void *self, int64_t step) {
 static bool measure(PeakRecord *record, Solver *solver, Peaks *peaks) {
   sums_gather_flow(solver, TOTALS_FEEDBACK);
   const FlowSums flow = sums_take_flow(solver, TOTALS_FEEDBACK);
-  if (flow.is_broken) return false;
+  if (flow.has_diverged) return false;
   *peaks = (Peaks){flow.top_speed, fabs(sums_density(solver).peak - fabs(solver_controls(solver).pressure_drift))};
   record->most = (Peaks){MAX(record->most.speed, peaks->speed), MAX(record->most.excess, peaks->excess)};
   return true;

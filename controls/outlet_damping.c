@@ -89,7 +89,7 @@ static int64_t next_step(const void *self, int64_t step) {
 static double mean_outlet_error(Solver *solver) {
   double sum = 0, weight = 0;
   FOR_EACH_LATTICE(lattice, solver) {
-    const GridSetup *grid = lattice->setup;
+    const GridSetup *grid = lattice->grid;
     for (guint surface = 1; surface <= grid->c->boundaries->len; surface++)
       if (is_outlet(scene_surface(grid->scene, (int)surface)))
         sums_over_surface(lattice, solver->kernels.sum_pressure_errors, surface, &lattice->totals[TOTALS_FEEDBACK]);

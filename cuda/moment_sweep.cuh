@@ -19,15 +19,15 @@ template <int WIDTH, int HEIGHT> struct Tile {
   }
 
   static __device__ __forceinline__ void send(float *own, const float f[Q]) {
-    int sparse_index = 0;
+    int column = 0;
     FOR_EACH_DIRECTION(i)
-      if (moves_in_plane(i)) own[THREADS * sparse_index++] = f[i];
+      if (moves_in_plane(i)) own[THREADS * column++] = f[i];
   }
 
   static __device__ __forceinline__ void receive(const float *own, float f[Q]) {
-    int sparse_index = 0;
+    int column = 0;
     FOR_EACH_DIRECTION(i)
-      if (moves_in_plane(i)) f[i] = own[THREADS * sparse_index++ - ROW * velocity(i, 1) - velocity(i, 0)];
+      if (moves_in_plane(i)) f[i] = own[THREADS * column++ - ROW * velocity(i, 1) - velocity(i, 0)];
   }
 };
 

@@ -24,7 +24,7 @@ OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const Interf
   const Hermite series = hermite_of(&flow, 1);
   set_series(&a->view, cell, &series);
   const int collision = dynamics_of(&a->view, a->view.mask[cell])->collision;
-  if (!KEEPS_POPULATIONS || collision_keeps_moments(collision)) return;
+  if (!STORES_POPULATIONS || collision_stores_moments(collision)) return;
   scalar odd[Q];
   odd_nonequilibrium(e, NUMBER(a->cell_ratio), collision, viscous_time(&flow, &r), r.magic, odd);
   add_populations(&a->view, cell, odd);

@@ -66,7 +66,7 @@ OPERATOR Hermite relax_moments(Moments m, const Relaxation *r) {
 
 #ifndef WHORL_VECTOR_BYTES
 /* Every storage defines the following for the kernels that they share. */
-enum { STATE_NUMBERS = MOMENTS, KEEPS_POPULATIONS = false };
+enum { STATE_NUMBERS = MOMENTS, STORES_POPULATIONS = false };
 
 OPERATOR void load_state(const LatticeView *view, uint32_t cell, scalar numbers[STATE_NUMBERS]) {
   const StoredCell stored = load_stored(&view->state, cell);

@@ -47,7 +47,7 @@ OPERATOR void load_populations(const LatticeView *view, uint32_t cell, scalar f[
 }
 
 /* Every storage defines the following for the kernels that they share. */
-enum { STATE_NUMBERS = Q, KEEPS_POPULATIONS = true };
+enum { STATE_NUMBERS = Q, STORES_POPULATIONS = true };
 
 OPERATOR void load_state(const LatticeView *view, uint32_t cell, scalar numbers[STATE_NUMBERS]) {
   load_populations(view, cell, numbers);

@@ -6,7 +6,7 @@
 OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally) {
   /* Running over whole columns, halo included, saves computing each cell's coordinates. */
   const uint8_t mask = a->view.mask[item];
-  if (KEEPS_POPULATIONS && a->view.sparse.words && !mask_is_fluid(mask)) return;
+  if (STORES_POPULATIONS && a->view.sparse.words && !mask_is_fluid(mask)) return;
   const Flow flow = flow_of(load_moments(&a->view, (uint32_t)item));
   if (!mask_is_own_fluid(mask)) return;
   const Relaxation r = relaxation_at(&a->view, (uint32_t)item, a->view.features);

@@ -13,7 +13,7 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
   table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = table[DYNAMICS_WALL_LAYER] = dynamics_with(n->tau, n->collision);
   /* In a sponge the viscosity rises as the square of the depth, until the cell Reynolds number is 1/2. */
   const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->lattice_velocity));
-  const int in_sponge = collision_keeps_moments(n->collision) ? n->collision : COLLISION_regularized;
+  const int in_sponge = collision_stores_moments(n->collision) ? n->collision : COLLISION_regularized;
   for (int layer = 0; layer < SPONGE_LAYERS; layer++) {
     const double depth = (layer + 0.5) / SPONGE_LAYERS;
     table[DYNAMICS_SPONGE + layer] = dynamics_with(n->tau + (deepest - n->tau) * depth * depth, in_sponge);

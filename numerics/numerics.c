@@ -267,7 +267,7 @@ static bool check_wall_law(const Numerics *n, const Case *c, const Node *node, W
   if ((law.modelled || law.roughness > 0) && case_has_rheology(c))
     return node_fail(node, law.modelled ? "wall_model" : "roughness", error,
                      "the wall model does not work with fluid.carreau_yasuda; remove one of them");
-  if (!(law.modelled || law.roughness > 0) || collision_keeps_moments(n->collision)) return true;
+  if (!(law.modelled || law.roughness > 0) || collision_stores_moments(n->collision)) return true;
   return node_fail(node, law.modelled ? "wall_model" : "roughness", error,
                    "the wall model does not work with %s; use collision = \"cumulant\" or \"regularized\"",
                    collision_names[n->collision]);
@@ -279,7 +279,7 @@ static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
   const double friction = MAX(0.664 / sqrt(n->reynolds), 0.026 / pow(n->reynolds, 1.0 / 7));
   n->y_plus = 0.5 * c->domain.spacing * c->reference.velocity * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
   const bool possible = c->dimensions == 3 && n->turbulence && n->reynolds > LAMINAR_REYNOLDS &&
-                        collision_keeps_moments(n->collision) && !case_has_rheology(c);
+                        collision_stores_moments(n->collision) && !case_has_rheology(c);
   n->wall_model = possible && n->y_plus > SUBLAYER_Y_PLUS;
   if (node_given(c->root, "numerics.wall_model"))
     n->wall_model = c->numerics.wall_model;
@@ -315,7 +315,7 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
                     : "fp32: its rounding is far below the error of the grid");
   case_note_default(c, "numerics.precision", "%s", precision_names[precision]);
 
-  const bool expressible = collision_keeps_moments(n->collision) && precision != PRECISION_FP64;
+  const bool expressible = collision_stores_moments(n->collision) && precision != PRECISION_FP64;
   bool moments = wants_moments || precision == PRECISION_FIXED16 || (on_gpu && expressible);
   if (node_given(c->root, "numerics.storage"))
     moments = wants_moments;
@@ -328,7 +328,7 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
   n->variant.storage = moments                                 ? STORAGE_MOMENTS
                        : c->numerics.storage == STORAGE_SPARSE ? STORAGE_SPARSE
                                                                : STORAGE_POPULATIONS;
-  if (moments && !collision_keeps_moments(n->collision))
+  if (moments && !collision_stores_moments(n->collision))
     return node_fail(
         c->root, "numerics.collision", error,
         "moments cannot express %s; use collision = \"regularized\", or storage = \"populations\" in fp32 or fp64",

@@ -19,6 +19,6 @@ typedef enum { FOR_EACH_OWN_COLLISION(COLLISION_ENUMERATOR) COLLISION_added } Co
 #define COLLISION_NAME(name) #name,
 
 /* Whether only density, momentum and stress survive the collision, so that it can run on moment storage. */
-PORTABLE bool collision_keeps_moments(int collision) {
+PORTABLE bool collision_stores_moments(int collision) {
   return collision == COLLISION_regularized || collision == COLLISION_cumulant;
 }

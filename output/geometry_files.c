@@ -133,7 +133,7 @@ static bool write_picture(const CompositeGrid *composite, const char *folder, Er
     if (is_refined && world_rank(setup->world) == 0) mark_level(&picture, grid);
   }
   if (is_cut || is_vessel)
-    picture_swap_marks(&picture, setup->world);
+    picture_invert_marks(&picture, setup->world);
   else
     picture_mark_dropped(&picture);
   g_autofree char *path = g_build_filename(folder, "geometry.png", NULL);

@@ -33,7 +33,7 @@ static bool create_table(Output *output, Error *error) {
     return node_fail(spec->is.node, point_in_domain(n, spec->from) ? "to" : "from", error,
                      "this point is outside the domain; give it in m, in the domain's coordinates");
   const Vec span = vec_sub(spec->to, spec->from);
-  const double cells = ldexp(vec_length(span) / n->units.spacing, output->lattice->setup->c->finest_level);
+  const double cells = ldexp(vec_length(span) / n->units.spacing, output->lattice->grid->c->finest_level);
   const size_t count = (size_t)(spec->points > 0 ? spec->points : CLAMP(round(cells) + 1, 2, 100000));
   line->count = count;
   line->points = g_new(Vec, count);
@@ -75,11 +75,11 @@ static void interpolate(const Piece *piece, Writer *writer) {
   Line *line = output->state;
   const Quantity *quantity = &output->quantities[piece->part];
   double *first_values = line_of(output)->rows + line_of(output)->column[piece->part];
-  interpolation_interpolate(&line->plan, writer->world, quantity->channels.count, first_values, width(output));
+  interpolation_evaluate(&line->plan, writer->world, quantity->channels.count, first_values, width(output));
   for (size_t point = 0; point < line->plan.points; point++) {
     double *values = first_values + point * width(output);
     for (int c = 0; c < quantity->channels.count && line->plan.is_here[point]; c++) {
-      if (channel_is_size(quantity->channels.channel[c])) values[c] = MAX(values[c], 0); /* a fit can undershoot */
+      if (channel_is_magnitude(quantity->channels.channel[c])) values[c] = MAX(values[c], 0); /* a fit can undershoot */
       values[c] = quantity->offset + quantity->scale * values[c];
     }
   }

@@ -53,9 +53,9 @@ struct Output {
   GArray *times;      /* the time of each frame written, in s; the writer thread owns it */
 };
 
-static inline const Setup *output_setup(const Output *output) { return output->lattice->setup->whole; }
-static inline const Numerics *output_numerics(const Output *output) { return &output->lattice->setup->numerics; }
-static inline const Block *output_block(const Output *output) { return &output->lattice->setup->voxels.block; }
+static inline const Setup *output_setup(const Output *output) { return output->lattice->grid->whole; }
+static inline const Numerics *output_numerics(const Output *output) { return &output->lattice->grid->numerics; }
+static inline const Block *output_block(const Output *output) { return &output->lattice->grid->voxels.block; }
 static inline int output_grid(const Output *output) { return (int)(output - output->parts); }
 
 #define FOR_EACH_PART(part, output)                                                                                    \

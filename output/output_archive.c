@@ -2,7 +2,7 @@
 
 #include "solver/state_io.h"
 
-static bool is_first_rank(const Output *output) { return world_rank(output->lattice->setup->world) == 0; }
+static bool is_first_rank(const Output *output) { return world_rank(output->lattice->grid->world) == 0; }
 
 typedef struct {
   char text[128];
@@ -57,12 +57,14 @@ static uint64_t locate_patch(const void *records, size_t patch, size_t *item) {
   return ((const uint32_t *)records)[patch];
 }
 
-static Share share_of(const Output *output) {
-  if (output->records) return (Share){output->record_count, output->cell_count, 1, locate_patch, output->records};
-  if (output->samples) return (Share){output->samples->samples, output->cell_count, 1, locate_sample, output->samples};
+static RecordLayout share_of(const Output *output) {
+  if (output->records)
+    return (RecordLayout){output->record_count, output->cell_count, 1, locate_patch, output->records};
+  if (output->samples)
+    return (RecordLayout){output->samples->samples, output->cell_count, 1, locate_sample, output->samples};
   const int *own = output->region.own.count;
-  return (Share){region_points(&output->region), (size_t)own[1] * (size_t)own[2], (size_t)own[0], locate_row,
-                 &output->region};
+  return (RecordLayout){region_points(&output->region), (size_t)own[1] * (size_t)own[2], (size_t)own[0], locate_row,
+                        &output->region};
 }
 
 /* Describes where the statistics are taken, and of what. Saved statistics are only loaded if this matches. */
@@ -99,7 +101,7 @@ static void archive_averages(Output *output, Archive *archive) {
     averages->samples = samples[0];
     averages->weight = interval / samples[1];
   }
-  const Share share = share_of(output);
+  const RecordLayout share = share_of(output);
   const Columns first = {{averages->values}, {(uint8_t)numerics_scalar_bytes(output_numerics(output))}, 1};
   for (int index = 0; index < averages->count; index++) {
     g_autofree char *what = g_strdup_printf("average%d", index);

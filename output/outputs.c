@@ -31,7 +31,7 @@ static void output_free(void *data) {
 static bool add_quantity(Output *output, const char *name, const Node *node, Error *error) {
   Quantity quantity;
   if (!quantity_parse(&quantity, name, output->spec->type == OUTPUT_SURFACE ? ON_SURFACE : IN_FLUID,
-                      output->lattice->setup, &output->averages, node, error))
+                      output->lattice->grid, &output->averages, node, error))
     return false;
   for (int q = 0; q < output->quantity_count; q++)
     if (g_str_equal(output->quantities[q].name, quantity.name)) return true;

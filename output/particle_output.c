@@ -40,7 +40,7 @@ static GArray *list_entries(const Output *output, const char *records, size_t co
   const ParticleSource *source = source_of(output);
   GArray *entries = g_array_new(false, false, sizeof(Entry));
   for (size_t i = 0; i < count; i++) {
-    const int64_t id = source->id(output->lattice->setup, records + i * source->record_bytes, i);
+    const int64_t id = source->id(output->lattice->grid, records + i * source->record_bytes, i);
     if (id >= 0) g_array_append_vals(entries, &(Entry){(uint64_t)id, i}, 1);
   }
   g_array_sort(entries, by_id);
@@ -58,7 +58,7 @@ static void write_points(const Piece *piece, SharedFile *file, const VtkArray *a
     for (size_t i = 0; i < count; i++) {
       const Entry entry = g_array_index(entries, Entry, first + i);
       double *point = numbers + i * NUMBERS;
-      const ParticleValues p = source->values(output->lattice->setup,
+      const ParticleValues p = source->values(output->lattice->grid,
                                               (const char *)records + entry.record * source->record_bytes, piece->time);
       memcpy(point + AT_POSITION, p.position.at, sizeof p.position);
       memcpy(point + AT_VELOCITY, p.velocity.at, sizeof p.velocity);

@@ -76,7 +76,7 @@ void picture_mark_dropped(Picture *p) {
   }
 }
 
-void picture_swap_marks(Picture *p, const World *world) {
+void picture_invert_marks(Picture *p, const World *world) {
   world_merge(world, p->drawn, pixel_count(p));
   for (size_t i = 0; i < pixel_count(p); i++) p->drawn[i] = !p->drawn[i];
 }

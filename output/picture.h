@@ -31,7 +31,7 @@ void picture_mark_body(Picture *picture, int grid, const int point[3], int count
 void picture_mark_dropped(Picture *picture);
 
 /* Merges all ranks' marks of bodies, and inverts them. Collective. */
-void picture_swap_marks(Picture *picture, const World *world);
+void picture_invert_marks(Picture *picture, const World *world);
 
 /* Gathers the ranks' shares, draws on rank 0, and clears the picture for the next frame. Collective. */
 void picture_save(Picture *picture, const World *world, PictureStyle style, const char *path, Error *error);

@@ -36,7 +36,7 @@ static bool create(Output *output, Error *error) {
   if (!threshold_create(&p->threshold, output, error)) return false;
   device_need_scratch(output->lattice->device, p->threshold.spare);
   const Numerics *n = output_numerics(output);
-  const GridSetup *grid = output->lattice->setup;
+  const GridSetup *grid = output->lattice->grid;
   p->arrays[COORDINATES] = (VtkArray){"", vtk_file_point_type(setup_finest(grid->whole)), 3, 0};
   p->arrays[VERTICES] = (VtkArray){"", VTK_INT, 2, 0};
   size_t numbers = 1;
@@ -46,8 +46,8 @@ static bool create(Output *output, Error *error) {
   }
   p->own_before = g_new0(uint32_t, p->threshold.rows + 1);
   p->all_before = g_new0(uint64_t, p->threshold.rows);
-  p->place = decomposition_place_in_row(&output->lattice->setup->decomposition,
-                                        world_rank(output->lattice->setup->world), &p->places);
+  p->place = decomposition_place_in_row(&output->lattice->grid->decomposition, world_rank(output->lattice->grid->world),
+                                        &p->places);
   p->segments = g_new0(uint32_t, segment_count(output));
   output->frame_bytes = p->threshold.capacity * numbers * numerics_scalar_bytes(n);
   return true;

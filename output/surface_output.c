@@ -24,7 +24,7 @@ static int by_key(const void *a, const void *b) {
 /* Sorts all the patches on rank 0, and tells every rank the sorted positions of its own. */
 static void order_patches(Output *output, const GArray *own) {
   SurfaceOutput *state = output->state;
-  const World *world = output->lattice->setup->world;
+  const World *world = output->lattice->grid->world;
   const uint64_t before = world_count_before(world, own->len, &output->record_count), count = output->record_count;
   size_t bytes;
   g_autofree SurfacePatch *gathered = world_gather(world, own->data, own->len * sizeof(SurfacePatch), &bytes);
@@ -42,7 +42,7 @@ static void order_patches(Output *output, const GArray *own) {
 }
 
 static void list_patches(Output *output) {
-  const GridSetup *grid = output->lattice->setup;
+  const GridSetup *grid = output->lattice->grid;
   g_autoptr(GArray) list = g_array_new(false, false, sizeof(uint32_t)),
                     own = g_array_new(false, false, sizeof(SurfacePatch));
   for (uint32_t i = 0; i < grid->walls.patches->len; i++) {

@@ -18,7 +18,7 @@ bool threshold_create(Threshold *s, Output *output, Error *error) {
   output->region = region_of_grid(block, 1);
   output->cells = output->region.own;
   output->cell_count = block_cells(block);
-  if (!quantity_parse(&s->quantity, spec->above.quantity, AS_SCALAR, output->lattice->setup, &output->averages,
+  if (!quantity_parse(&s->quantity, spec->above.quantity, AS_SCALAR, output->lattice->grid, &output->averages,
                       node_find(spec->is.node, "above.quantity"), error))
     return false;
   output->needs_gradients |= s->quantity.needs_gradients;

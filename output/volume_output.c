@@ -103,7 +103,7 @@ static void open_file(const Piece *piece, Writer *writer) {
   FOR_EACH_PART(part, output)
     for (int q = 0; q < output->quantity_count; q++) /* the last is `solid` */
       vtk_file_fill_dropped(volume->file, writer->world, &volume->arrays[q], &part->region,
-                            &part->lattice->setup->decomposition,
+                            &part->lattice->grid->decomposition,
                             q + 1 < output->quantity_count ? output->quantities[q].offset : 1);
 }
 

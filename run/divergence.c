@@ -16,7 +16,7 @@ enum {
 #define MOST_SHARE 0.25
 
 static size_t scratch_numbers(const Lattice *lattice) {
-  return MIN(SCRATCH_NUMBERS, 3 * block_cells(&lattice->setup->voxels.block));
+  return MIN(SCRATCH_NUMBERS, 3 * block_cells(&lattice->grid->voxels.block));
 }
 
 void divergence_prepare(Solver *solver) {
@@ -24,10 +24,10 @@ void divergence_prepare(Solver *solver) {
     device_need_scratch(solver->device, scratch_numbers(lattice) * numerics_scalar_bytes(&solver->setup->numerics));
 }
 
-static bool is_broken(Solver *solver, uint64_t clipped) {
+static bool has_diverged(Solver *solver, uint64_t clipped) {
   sums_gather_flow(solver, TOTALS_FLOW);
   const FlowSums flow = sums_take_flow(solver, TOTALS_FLOW);
-  return flow.is_broken || sums_clipped(solver) > clipped;
+  return flow.has_diverged || sums_clipped(solver) > clipped;
 }
 
 /* Goes back to the last checkpoint and steps to the first diverged step. Returns false if that would take too long, or
@@ -42,7 +42,7 @@ static bool step_to_onset(Simulation *s) {
   if ((seconds > MOST_SECONDS && (double)again > MOST_SHARE * (double)noticed) || !checkpoint_rewind(s, &problem))
     return false;
   for (uint64_t clipped = UINT64_MAX; solver_step(solver) < noticed;) {
-    if (solver_step(solver) >= s->stable_step && is_broken(solver, clipped)) break;
+    if (solver_step(solver) >= s->stable_step && has_diverged(solver, clipped)) break;
     if (solver_step(solver) >= s->stable_step) clipped = sums_clipped(solver);
     solver_advance(solver,
                    CLAMP(s->stable_step, solver_step(solver) + 1, solver_step(solver) + STEPS_BETWEEN_SYNCHRONISATIONS),
@@ -54,8 +54,7 @@ static bool step_to_onset(Simulation *s) {
 
 /* Evaluates `count` cells of a set from `first` on, in lattice units. The caller frees the values. */
 static double *evaluate(Lattice *lattice, CellSet cells, size_t first, size_t count, Channels channels) {
-  const size_t numbers = count * (size_t)channels.count,
-               scalar_bytes = numerics_scalar_bytes(&lattice->setup->numerics);
+  const size_t numbers = count * (size_t)channels.count, scalar_bytes = numerics_scalar_bytes(&lattice->grid->numerics);
   cells.offset = (uint32_t)first;
   const ObserveArguments a = {
       .view = lattice_view(lattice), .cells = cells, .channels = channels, .out = lattice->device->scratch};
@@ -76,7 +75,7 @@ static uint64_t best_of_ranks(const World *world, double *score, uint64_t key) {
 
 /* Finds the grid's fastest leaf over all ranks, and returns its speed. NaN counts as infinite. */
 static double find_fastest(Lattice *lattice, int cell[3]) {
-  const Block *block = &lattice->setup->voxels.block;
+  const Block *block = &lattice->grid->voxels.block;
   const StridedBox all = region_of_grid(block, 1);
   double fastest = -1;
   uint64_t index = 0;
@@ -87,12 +86,12 @@ static double find_fastest(Lattice *lattice, int cell[3]) {
       if (speed[i] <= fastest || fastest == INFINITY) continue;
       const uint64_t here = region_locate(&all, first + i, cell);
       region_cell(&all, cell, cell);
-      if (!grid_has_leaf(lattice->setup->voxels.grid, cell)) continue;
+      if (!grid_has_leaf(lattice->grid->voxels.grid, cell)) continue;
       fastest = isnan(speed[i]) ? INFINITY : speed[i];
       index = here;
     }
   }
-  index = best_of_ranks(lattice->setup->world, &fastest, index);
+  index = best_of_ranks(lattice->grid->world, &fastest, index);
   for (int a = 0; a < 3; a++) {
     cell[a] = all.start[a] + (int)(index % (uint64_t)all.count[a]);
     index /= (uint64_t)all.count[a];
@@ -153,13 +152,13 @@ static int by_value(const void *a, const void *b) {
 /* Returns the upper quartile of the speeds of the moving cells nearby. The diverged cells are few, and say nothing
  * about the flow that caused it. */
 static double local_speed(Lattice *lattice, const int cell[3]) {
-  const StridedBox region = region_around(&lattice->setup->voxels.block, cell, NEAR_REACH);
+  const StridedBox region = region_around(&lattice->grid->voxels.block, cell, NEAR_REACH);
   const size_t points = region_points(&region), own = cell_set_size(&region.own);
   g_autofree double *speeds = g_new0(double, points),
                     *values = evaluate(lattice, region.own, 0, own, channels_of(SCALAR_SPEED, 1));
   int point[3];
   for (size_t i = 0; i < own; i++) speeds[region_locate(&region, i, point)] = isfinite(values[i]) ? values[i] : 0;
-  world_merge(lattice->setup->world, speeds, points * sizeof *speeds);
+  world_merge(lattice->grid->world, speeds, points * sizeof *speeds);
   qsort(speeds, points, sizeof *speeds, by_value);
   size_t still = 0;
   while (still + 1 < points && speeds[still] == 0) still++;
@@ -167,7 +166,7 @@ static double local_speed(Lattice *lattice, const int cell[3]) {
 }
 
 static bool write_neighbourhood(Lattice *lattice, const int cell[3], const char *path) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const Units *units = &grid->numerics.units;
   const StridedBox region = region_around(&grid->voxels.block, cell, REACH);
   Error error = {0};
@@ -213,7 +212,7 @@ static void report(Simulation *s, Error *error) {
   double distance;
   Lattice *lattice = find_worst_grid(s->solver, cell);
   const Setup *setup = s->setup;
-  const Numerics *n = &lattice->setup->numerics;
+  const Numerics *n = &lattice->grid->numerics;
   const Vec at = units_to_point(&n->units, vec_of_ints(cell));
   const char *nearest = find_nearest(setup, at, &distance);
   const double speed = local_speed(lattice, cell), mach = speed * sqrt(3), cell_reynolds = 3 * speed / (n->tau - 0.5);

@@ -89,7 +89,7 @@ static json_t *saved_settings(const EarlierRun *run, const char *inner) {
   json_decref(summary);
   g_autoptr(Case) c = holds ? case_load(path, NULL, &(Error){0}) : NULL;
   json_t *settings = c ? case_settings(c) : NULL;
-  settings_disown(settings, "^numerics", NULL);
+  settings_mark_default(settings, "^numerics", NULL);
   return settings;
 }
 

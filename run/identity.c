@@ -163,7 +163,7 @@ char *settings_difference(const json_t *then, const json_t *now, const char *ign
   return NULL;
 }
 
-void settings_disown(json_t *settings, const char *pattern, const json_t *but) {
+void settings_mark_default(json_t *settings, const char *pattern, const json_t *but) {
   const char *path;
   json_t *setting;
   json_object_foreach(settings, path, setting) {

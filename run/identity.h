@@ -23,7 +23,7 @@ json_t *case_settings(const Case *c);
 char *settings_difference(const json_t *then, const json_t *now, const char *ignored);
 /* Marks the settings that match the pattern as chosen by Whorl, except those that the user gave in `but`, which may be
  * NULL. */
-void settings_disown(json_t *settings, const char *pattern, const json_t *but);
+void settings_mark_default(json_t *settings, const char *pattern, const json_t *but);
 
 /* Returns a hash of the case and its files. It ignores the choices that follow the hardware: the storage and its
  * buffers. */

@@ -235,7 +235,7 @@ static bool enter(Folder *f, const Use *use, Error *error) {
 static void mark(const Folder *f, const EarlierRun *earlier, const Use *use) {
   json_t *settings = f->is_prepared ? case_settings(use->c) : json_deep_copy(f->settings);
   const json_t *then = json_object_get(earlier->mark, "settings");
-  if (f->is_prepared || (use->resumes && then)) settings_disown(settings, "^numerics", then);
+  if (f->is_prepared || (use->resumes && then)) settings_mark_default(settings, "^numerics", then);
   json_t *now = json_pack("{ss* so}", "study", f->study, "settings", settings);
   if (!json_equal(now, earlier->mark)) add_mark(f, now);
   json_decref(now);

@@ -48,7 +48,7 @@ static bool complete_row(Loop *loop, int64_t step, Error *error) {
 
 static void append_row(Loop *loop, Error *error) {
   if (loop->appends_row) results_append(&loop->s->results, error);
-  if (loop->appends_event) results_append_between(&loop->s->results, error);
+  if (loop->appends_event) results_append_event(&loop->s->results, error);
   loop->appends_row = loop->appends_event = false;
 }
 

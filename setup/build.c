@@ -140,7 +140,7 @@ static bool prepare_links(GridSetup *grid, Error *error) {
     return false;
   if (!boundary_values_create(&grid->values, &grid->voxels, grid->scene, grid->c, n, error)) return false;
   wall_patches_find(&grid->walls, &grid->voxels, n, grid->scene, grid->c);
-  if (case_has_boundary(grid->c, BOUNDARY_PRESSURE)) boundary_values_share_walls(&grid->values, &grid->voxels);
+  if (case_has_boundary(grid->c, BOUNDARY_PRESSURE)) boundary_values_set_wall_shares(&grid->values, &grid->voxels);
   return true;
 }
 

@@ -156,7 +156,7 @@ bool balance_flows(Setup *setup, bool *const *reaches_outlet_by_grid, Error *err
   if (setup->c->found.began_in_format_1) return true;
   Balance worst = {0}, strongest = {0};
   for (int i = 0; i < (setup->grids->values.pulsates ? TIMES : 1); i++) {
-    const Balance balance = measure(setup, reaches_outlet_by_grid, inflow_time_to_look(setup->c, i, TIMES));
+    const Balance balance = measure(setup, reaches_outlet_by_grid, inflow_sampling_time(setup->c, i, TIMES));
     if (fabs(balance.in - balance.out) > fabs(worst.in - worst.out)) worst = balance;
     if (balance.speeds > strongest.speeds) strongest = balance;
   }

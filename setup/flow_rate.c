@@ -27,16 +27,16 @@ typedef struct {
 static ProfilePoint profile_point_of(const Inlet *inlet, const Link *link) {
   const double shape = section_shape(
       &inlet->section, voxels_link_point(&inlet->grid->voxels, inlet->grid->numerics.variant.directions, link));
-  const int knot = MIN((int)(shape * (PULSE_KNOTS - 1)), PULSE_KNOTS - 2);
-  return (ProfilePoint){shape, knot, (float)(shape * (PULSE_KNOTS - 1) - knot)};
+  const int knot = MIN((int)(shape * (WOMERSLEY_KNOTS - 1)), WOMERSLEY_KNOTS - 2);
+  return (ProfilePoint){shape, knot, (float)(shape * (WOMERSLEY_KNOTS - 1) - knot)};
 }
 
 /* Returns the flow of a profile whose peak is 1, and sets each knot's share of it. A link lets in 6 w c.n for each unit
  * of speed. Collective. */
-static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
+static double measure_flow(const Inlet *inlet, double shares[WOMERSLEY_KNOTS]) {
   const Voxels *voxels = &inlet->grid->voxels;
   const int directions = inlet->grid->numerics.variant.directions;
-  uint64_t sums[PULSE_KNOTS] = {0};
+  uint64_t sums[WOMERSLEY_KNOTS] = {0};
   for (uint32_t l = 0; l < voxels->link_count; l++) {
     if (voxels->surfaces[l] != inlet->surface) continue;
     const int out = voxels->links[l].direction;
@@ -48,10 +48,10 @@ static double measure_flow(const Inlet *inlet, double shares[PULSE_KNOTS]) {
     sums[at.knot] += (uint64_t)llround(INFLOW_UNIT * flow * (1 - at.share));
     sums[at.knot + 1] += (uint64_t)llround(INFLOW_UNIT * flow * at.share);
   }
-  world_sum(inlet->grid->world, sums, PULSE_KNOTS);
+  world_sum(inlet->grid->world, sums, WOMERSLEY_KNOTS);
   double total = 0;
-  for (int k = 0; k < PULSE_KNOTS; k++) total += (double)(int64_t)sums[k];
-  for (int k = 0; k < PULSE_KNOTS; k++) shares[k] = (double)(int64_t)sums[k] / total;
+  for (int k = 0; k < WOMERSLEY_KNOTS; k++) total += (double)(int64_t)sums[k];
+  for (int k = 0; k < WOMERSLEY_KNOTS; k++) shares[k] = (double)(int64_t)sums[k] / total;
   return total / INFLOW_UNIT;
 }
 
@@ -77,7 +77,7 @@ static void spread_flow(Inlet *inlet, Error *error) {
   BoundaryValues *values = &grid->values;
   const Boundary *b = inlet->boundary;
   const Units *units = &grid->numerics.units;
-  double shares[PULSE_KNOTS];
+  double shares[WOMERSLEY_KNOTS];
   const double unit_flow = measure_flow(inlet, shares);
   if (!(unit_flow > 0)) {
     node_fail(b->is.node, NULL, error, "the cells do not resolve this opening; use a smaller domain.spacing");
@@ -93,10 +93,10 @@ static void spread_flow(Inlet *inlet, Error *error) {
   if (pulses) {
     Womersley *pulse = womersley_create(b, units, column);
     if (lags)
-      pulse_add_inertia(pulse, section_radius(&inlet->section) * units->spacing, inlet->section.walled_axes == 1,
-                        grid->c->fluid.kinematic_viscosity, shares);
+      womersley_add_inertia(pulse, section_radius(&inlet->section) * units->spacing, inlet->section.walled_axes == 1,
+                            grid->c->fluid.kinematic_viscosity, shares);
     g_ptr_array_add(values->pulses, pulse);
-    values->columns += lags ? PULSE_KNOTS : 2;
+    values->columns += lags ? WOMERSLEY_KNOTS : 2;
   }
   const double peak = (pulses ? 1 : b->flow_rate.value * units->time_step / units_volume(units)) / unit_flow;
   for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
@@ -130,7 +130,7 @@ static void prepare_inlet(Inlet *inlet, const Opening *opening, Error *error) {
   const Boundary *b = inlet->boundary;
   const int face = opening ? 0 : __builtin_ctz(b->faces);
   inlet->normal = surface_normal(scene_surface(grid->scene, inlet->surface));
-  double shares[PULSE_KNOTS];
+  double shares[WOMERSLEY_KNOTS];
   grid->values.areas[inlet->surface] = measure_flow(inlet, shares);
   if (!b->has_flow_rate || grid->values.areas[inlet->surface] == 0) return; /* geometry_check reports an area of 0 */
   if (b->profile != PROFILE_FLAT)

@@ -193,7 +193,7 @@ static void match(Inlet *inlet, bool changes) {
   LinkFlows links = {0};
   double best_time = 0;
   for (int i = 0; i < (changes ? TIMES : 1); i++) {
-    inlet->time = inflow_time_to_look(inlet->grid->c, i, TIMES);
+    inlet->time = inflow_sampling_time(inlet->grid->c, i, TIMES);
     const LinkFlows now = link_outflow(inlet);
     if (fabs(now.all) > fabs(links.all)) {
       links = now;

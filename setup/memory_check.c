@@ -37,7 +37,7 @@ static double surely_fluid(const GridSetup *grid) {
   return cells;
 }
 
-bool may_fit(const GridSetup *grid, const Hardware *hardware, Error *error) {
+bool memory_may_fit(const GridSetup *grid, const Hardware *hardware, Error *error) {
   const Numerics *n = &grid->numerics;
   const double ranks = world_size(grid->world), state = (double)numerics_state_bytes(n);
   const double memory = -world_max(grid->world, -(double)hardware->memory);

@@ -40,7 +40,7 @@ bool partition_equally(GridSetup *grid, const Hardware *hardware, Error *error) 
   d->extent = shape->extent;
   d->flat = grid->c->dimensions == 2;
   Block block;
-  if (!may_fit(grid, hardware, error) || !choose_block(grid, voxels, &block, error)) return false;
+  if (!memory_may_fit(grid, hardware, error) || !choose_block(grid, voxels, &block, error)) return false;
   scene_load_images(scene, &block, error);
   if (!world_agree(grid->world, error)) return false;
   *voxels = voxels_create(scene, shape, &block);

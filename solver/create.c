@@ -45,7 +45,7 @@ static LatticeView create_view(const GridSetup *grid, Device *device) {
 }
 
 static bool gains_from_replay(const Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const Numerics *n = &grid->numerics;
   const size_t cells = numerics_is_sparse(n) ? grid->voxels.fluid_cells : block_cells(&grid->voxels.block);
   return lattice->device->backend->graph_begin && !lattice->solver->timings && world_size(grid->world) == 1 &&
@@ -62,9 +62,9 @@ static void add_timers(const Lattice *lattice) {
   Solver *solver = lattice->solver;
   Timers *timers = &solver->timers;
   const Stage *stages = lattice->storage->stages(lattice);
-  FOR_EACH_USED_MODEL(row, lattice->setup) timers->before_flow[row] = add_timer(solver, models[row]->before_flow.name);
+  FOR_EACH_USED_MODEL(row, lattice->grid) timers->before_flow[row] = add_timer(solver, models[row]->before_flow.name);
   for (int i = 0; stages[i].queue; i++) timers->storage[i] = add_timer(solver, stages[i].name);
-  FOR_EACH_USED_MODEL(row, lattice->setup) timers->after_flow[row] = add_timer(solver, models[row]->after_flow.name);
+  FOR_EACH_USED_MODEL(row, lattice->grid) timers->after_flow[row] = add_timer(solver, models[row]->after_flow.name);
   timers->forces = add_timer(solver, "forces");
   if (solver->setup->hierarchy.count > 1) timers->coupling = add_timer(solver, "coupling");
 }
@@ -110,7 +110,7 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
 }
 
 static void free_lattice(Lattice *lattice) {
-  FOR_EACH_USED_MODEL(row, lattice->setup) {
+  FOR_EACH_USED_MODEL(row, lattice->grid) {
     if (models[row]->free) models[row]->free(lattice);
     g_free(lattice->model_states[row]);
   }
@@ -135,7 +135,7 @@ static void reset(Solver *solver) {
   const Device *device = solver->device;
   device->backend->zero(device->main, solver->lattices->arguments.view.fixed.clipped, sizeof(uint64_t));
   FOR_EACH_LATTICE(lattice, solver) {
-    const GArray *values = lattice->setup->values.values;
+    const GArray *values = lattice->grid->values.values;
     lattice->step = lattice->phase = 0;
     device->backend->copy(device->main, lattice->arguments.view.links.values, values->data,
                           values->len * sizeof(LinkValue));
@@ -148,7 +148,7 @@ static void reset(Solver *solver) {
 static void start_lattice(Lattice *lattice, bool resumed, Error *error) {
   step_tables_fill(lattice, 0);
   if (!resumed) initial_set(lattice, error);
-  FOR_EACH_USED_MODEL(row, lattice->setup) {
+  FOR_EACH_USED_MODEL(row, lattice->grid) {
     if (!models[row]->start) continue;
     lattice->storage->after_setting(lattice);
     lattice_refresh(lattice);
@@ -170,11 +170,11 @@ bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {
 bool solver_start(Solver *solver, Archive *checkpoint, Error *error) {
   FOR_EACH_LATTICE(lattice, solver) {
     step_tables_fill(lattice, 0);
-    if (lattice->storage->in_place) tune(lattice);
+    if (lattice->storage->in_place) tuner_choose_shape(lattice);
   }
   if (!solver_restart(solver, checkpoint, error)) return false;
   FOR_EACH_LATTICE(lattice, solver)
-    if (!lattice->storage->in_place) tune(lattice);
+    if (!lattice->storage->in_place) tuner_choose_shape(lattice);
   solver_record_graph(solver);
   device_finish(solver->device, error);
   return world_agree(solver->setup->world, error);

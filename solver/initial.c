@@ -74,11 +74,11 @@ static void evaluate(const GridSetup *grid, const Batch *batch, const int start[
 }
 
 bool initial_set(Lattice *lattice, Error *error) {
-  const Batch batch = plan_batch(lattice->setup);
-  const int *size = lattice->setup->voxels.block.size;
+  const Batch batch = plan_batch(lattice->grid);
+  const int *size = lattice->grid->voxels.block.size;
   g_autofree double *flow = g_new(double, 4 * batch.count);
   InitialArguments a = {lattice_view(lattice),
-                        cell_set_of_block(&lattice->setup->voxels.block),
+                        cell_set_of_block(&lattice->grid->voxels.block),
                         (const double *)(void *)lattice->device->scratch,
                         {batch.stride[0], batch.stride[1], batch.stride[2]}};
   int *start = a.cells.start;
@@ -86,9 +86,9 @@ bool initial_set(Lattice *lattice, Error *error) {
     for (start[1] = 0; start[1] < size[1]; start[1] += batch.cells[1])
       for (start[0] = 0; start[0] < size[0] && error_ok(error); start[0] += batch.cells[0]) {
         for (int axis = 0; axis < 3; axis++) a.cells.count[axis] = MIN(batch.cells[axis], size[axis] - start[axis]);
-        evaluate(lattice->setup, &batch, start, flow);
+        evaluate(lattice->grid, &batch, start, flow);
         for (size_t i = 0; i < 4 * batch.count && error_ok(error); i++)
-          if (!isfinite(flow[i])) check_point(lattice->setup, &batch, start, i / 4, (int)(i % 4), error);
+          if (!isfinite(flow[i])) check_point(lattice->grid, &batch, start, i / 4, (int)(i % 4), error);
         lattice->device->backend->copy(lattice->device->main, lattice->device->scratch, flow,
                                        4 * batch.count * sizeof *flow);
         lattice->kernels->initialise(lattice->device->main, cell_set_size(&a.cells), &a);
@@ -122,13 +122,13 @@ static size_t evaluate_column(const GridSetup *grid, const Expression *expressio
 }
 
 void initial_set_column(Lattice *lattice, const Expression *expression, double level, char *column, Error *error) {
-  const size_t length = lattice->setup->voxels.block.length, width = numerics_scalar_bytes(&lattice->setup->numerics);
+  const size_t length = lattice->grid->voxels.block.length, width = numerics_scalar_bytes(&lattice->grid->numerics);
   g_autofree void *values = g_malloc(MIN(BATCH_POINTS, length) * width);
   for (size_t first = 0; first < length && error_ok(error) && (expression->text || expression->value != level);
        first += BATCH_POINTS) {
     const size_t count = MIN(BATCH_POINTS, length - first),
-                 bad = evaluate_column(lattice->setup, expression, level, first, count, values);
-    const Vec where = grid_cell_centre(lattice->setup, (uint32_t)bad);
+                 bad = evaluate_column(lattice->grid, expression, level, first, count, values);
+    const Vec where = grid_cell_centre(lattice->grid, (uint32_t)bad);
     if (bad != SIZE_MAX)
       node_fail(expression->node, NULL, error,
                 "this is not a number below 1e30 at (%g, %g, %g); guard the formula with a ? b : c", where.at[0],

@@ -11,7 +11,7 @@ struct Coupling {
 };
 
 static Direction create_direction(Lattice *to, Lattice *from, const GhostPlan *plan) {
-  const Numerics *n = &to->setup->numerics;
+  const Numerics *n = &to->grid->numerics;
   const GhostFill fill = {.to = to,
                           .from = from,
                           .to_fine = lattice_parent(to) == from,
@@ -19,12 +19,12 @@ static Direction create_direction(Lattice *to, Lattice *from, const GhostPlan *p
                           .donors = device_upload_array(to->device, plan->donors),
                           .targets = device_upload_array(to->device, plan->targets),
                           .restrictions = device_upload_array(to->device, plan->restrictions),
-                          .cell_ratio = number(n->units.spacing / from->setup->numerics.units.spacing)};
+                          .cell_ratio = number(n->units.spacing / from->grid->numerics.units.spacing)};
   return (Direction){fill, lattice_remote_buffer(to, &plan->remote, numerics_moments(n))};
 }
 
 Coupling *coupling_create(Lattice *fine) {
-  const Interface *interface = &fine->setup->interface;
+  const Interface *interface = &fine->grid->interface;
   Coupling *coupling = g_new0(Coupling, 1);
   coupling->to_fine = create_direction(fine, lattice_parent(fine), &interface->fine);
   coupling->to_coarse = create_direction(lattice_parent(fine), fine, &interface->coarse);
@@ -48,29 +48,29 @@ static void fill_ghosts(Direction *direction) {
       fill->restrictions,       fill->cell_ratio};
   to->kernels->pack_interface_cells(stream, fill->plan->remote.send_list->len, &a);
   remote_buffer_exchange(&direction->states, stream);
-  FOR_EACH_USED_MODEL(row, to->setup)
+  FOR_EACH_USED_MODEL(row, to->grid)
     if (models[row]->before_ghosts) models[row]->before_ghosts(fill);
   a.view = lattice_view(to);
   to->kernels->fill_from_children(stream, fill->plan->restrictions->len, &a);
   to->kernels->fill_from_donors(stream, fill->plan->donors->len - 1, &a);
   to->storage->after_setting(to);
-  FOR_EACH_USED_MODEL(row, to->setup)
+  FOR_EACH_USED_MODEL(row, to->grid)
     if (models[row]->after_ghosts) models[row]->after_ghosts(fill);
 }
 
 /* Applies the source of controls/mass_balance.c to the coarse cells along the interface. */
 static void add_mass(Lattice *fine, Lattice *coarse) {
-  const double excess = ldexp(solver_controls(fine->solver).mass_source, -coarse->setup->numerics.level);
+  const double excess = ldexp(solver_controls(fine->solver).mass_source, -coarse->grid->numerics.level);
   if (excess == 0) return;
   const CouplingArguments a = {
       .view = lattice_view(coarse), .interface_cells = fine->coupling->interface_cells, .excess = number(excess)};
-  coarse->kernels->add_mass(coarse->device->main, fine->setup->interface.interface_cells->len, &a);
+  coarse->kernels->add_mass(coarse->device->main, fine->grid->interface.interface_cells->len, &a);
 }
 
 void coupling_fill_ghosts(Lattice *fine) {
   Lattice *coarse = lattice_parent(fine);
   add_mass(fine, coarse);
-  FOR_EACH_USED_MODEL(row, fine->setup)
+  FOR_EACH_USED_MODEL(row, fine->grid)
     if (models[row]->reflux) models[row]->reflux(fine, coarse);
   fill_ghosts(&fine->coupling->to_coarse);
   fill_ghosts(&fine->coupling->to_fine);

@@ -15,6 +15,6 @@
   DEFINE_VARIANT_LOOKUP(cpu_kernels, Table, model##_cpu_)                                                              \
   DEFINE_CUDA_LOOKUP(Table, model)                                                                                     \
   static const Table *kernels_of(const Lattice *lattice) {                                                             \
-    return (lattice->device->backend->is_host ? cpu_kernels : cuda_kernels)(lattice->setup->numerics.variant);         \
+    return (lattice->device->backend->is_host ? cpu_kernels : cuda_kernels)(lattice->grid->numerics.variant);          \
   }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -14,15 +14,15 @@ typedef struct {
 } MomentState;
 
 static MomentState *moment_state(const Lattice *lattice) { return lattice->storage_state; }
-static int last_axis(const Lattice *lattice) { return lattice->setup->numerics.units.dimensions - 1; }
-static int layers(const Lattice *lattice) { return lattice->setup->voxels.block.size[last_axis(lattice)]; }
+static int last_axis(const Lattice *lattice) { return lattice->grid->numerics.units.dimensions - 1; }
+static int layers(const Lattice *lattice) { return lattice->grid->voxels.block.size[last_axis(lattice)]; }
 static int slab_layers(const Lattice *lattice) {
   return (int)divide_up((size_t)layers(lattice), (size_t)lattice->solver->slabs);
 }
 
 /* The spare room holds one slab and one more layer, because a slab reads one layer past itself. */
 static size_t spare_cells(const Lattice *lattice) {
-  return (size_t)(slab_layers(lattice) + 1) * lattice->setup->voxels.block.stride[last_axis(lattice)];
+  return (size_t)(slab_layers(lattice) + 1) * lattice->grid->voxels.block.stride[last_axis(lattice)];
 }
 
 static Columns state_at(const Lattice *lattice, int64_t phase) {
@@ -43,7 +43,7 @@ static int column_widths(const Numerics *n, int widths[3]) {
 
 /* Uploads the listed cells, which are the cells with links and the border cells, and finds where each slab's begin. */
 static void list_cells(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const Voxels *voxels = &grid->voxels;
   g_autofree ListedCell *cells = g_new(ListedCell, grid->listed_count);
   moment_state(lattice)->slab_start = g_new0(uint32_t, lattice->solver->slabs + 2);
@@ -63,7 +63,7 @@ static void list_cells(Lattice *lattice) {
 }
 
 static void create(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const Block *block = &grid->voxels.block;
   int widths[3];
   const int columns = column_widths(&grid->numerics, widths);
@@ -82,7 +82,7 @@ static void create(Lattice *lattice) {
 static void free_storage(Lattice *lattice) { g_free(moment_state(lattice)->slab_start); }
 
 static bool uses_side(const Lattice *lattice) {
-  return lattice->setup->listed_count || communicator_is_remote(lattice->halo);
+  return lattice->grid->listed_count || communicator_is_remote(lattice->halo);
 }
 
 static void fork_side(Lattice *lattice, Stream stream) {
@@ -165,7 +165,7 @@ static void after_setting(Lattice *lattice) {
 static void rewind_buffers(Lattice *lattice G_GNUC_UNUSED) {}
 
 static void trial(Lattice *lattice) {
-  const size_t layer_cells = lattice->setup->voxels.block.stride[last_axis(lattice)];
+  const size_t layer_cells = lattice->grid->voxels.block.stride[last_axis(lattice)];
   lattice->arguments.view.state = state(lattice);
   lattice->arguments.next = state_at(lattice, lattice->phase + 1);
   sweep_layers(lattice, lattice->device->main, 0,

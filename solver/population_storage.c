@@ -12,7 +12,7 @@ static Columns state(const Lattice *lattice) {
 /* Lets the sweep itself wrap or bounce the populations at both ends of each row along x. The links that it handles in
  * this way are marked as swept, so that the link kernels skip them. */
 static void close_rows(Lattice *lattice) {
-  const Voxels *voxels = &lattice->setup->voxels;
+  const Voxels *voxels = &lattice->grid->voxels;
   const Block *block = &voxels->block;
   int *row_end = lattice->arguments.view.row_end;
   if (block->periodic[0]) {
@@ -22,7 +22,7 @@ static void close_rows(Lattice *lattice) {
   g_autofree Link *links = g_memdup2(voxels->links, voxels->link_count * sizeof *links);
   for (uint32_t l = 0; l < voxels->link_count; l++) {
     Link *link = &links[l];
-    const int side = stencil_velocity(lattice->setup->numerics.variant.directions, link->direction, 0);
+    const int side = stencil_velocity(lattice->grid->numerics.variant.directions, link->direction, 0);
     const int x = (int)((link->cell - block->origin) % block->stride[1]);
     if (block_global_coordinate(block, 0, x + side) >= 0 || !link_is_plain(link)) continue;
     link->swept = true;
@@ -34,7 +34,7 @@ static void close_rows(Lattice *lattice) {
 }
 
 void populations_list_cells(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   PopulationLists *lists = population_lists(lattice);
   const Block *block = &grid->voxels.block;
   g_autofree uint32_t *border = g_new(uint32_t, grid->listed_count), *others = g_new(uint32_t, grid->listed_count);
@@ -50,7 +50,7 @@ void populations_list_cells(Lattice *lattice) {
 
 static void create(Lattice *lattice) {
   if (lattice->device->backend->closes_rows) close_rows(lattice);
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const Block *block = &grid->voxels.block;
   const int directions = grid->numerics.variant.directions;
   const Field *field = field_add_cyclic(&lattice->fields, lattice->device, "populations",
@@ -117,12 +117,12 @@ static void after_setting(Lattice *lattice G_GNUC_UNUSED) {}
 /* Moves the populations back to where the columns lie at phase 0, by way of scratch memory. */
 static void rewind_columns(Lattice *lattice) {
   if (!lattice->phase) return;
-  const size_t cells = lattice->setup->voxels.block.length;
+  const size_t cells = lattice->grid->voxels.block.length;
   TransferArguments a = {.fields = {state(lattice)},
                          .field_count = 1,
                          .from = population_lists(lattice)->all_cells,
                          .buffer = lattice->device->scratch,
-                         .item_bytes = numerics_state_bytes(&lattice->setup->numerics)};
+                         .item_bytes = numerics_state_bytes(&lattice->grid->numerics)};
   lattice->device->backend->transfer(lattice->device->main, cells, &a);
   lattice->phase = 0;
   a.fields[0] = state(lattice);

@@ -4,7 +4,7 @@
 
 void sums_read_totals(Lattice *lattice, size_t first, size_t count, Totals *totals) {
   device_download(lattice->device, totals, lattice->totals + first, count * sizeof *totals);
-  world_sum_totals(lattice->setup->world, totals, count);
+  world_sum_totals(lattice->grid->world, totals, count);
 }
 
 Totals sums_take_totals(Lattice *lattice, size_t which) {
@@ -25,7 +25,7 @@ FlowSums sums_take_flow(Solver *solver, size_t which) {
   const double volume = setup_cell_counts(solver->setup).true_volume;
   FlowSums flow = {0};
   FOR_EACH_LATTICE(lattice, solver) {
-    const Numerics *n = &lattice->setup->numerics;
+    const Numerics *n = &lattice->grid->numerics;
     const Totals totals = sums_take_totals(lattice, which);
     const double cells = volume / numerics_cell_share(n);
     for (int a = 0; a < 3; a++) flow.velocity.at[a] += totals_value(&totals, FLOW_VELOCITY + a) / cells;
@@ -34,7 +34,7 @@ FlowSums sums_take_flow(Solver *solver, size_t which) {
     flow.energy += totals_value(&totals, FLOW_ENERGY) / cells;
     flow.dissipation += ldexp(totals_value(&totals, FLOW_DISSIPATION) / DISSIPATION_GAIN / cells, n->level);
     flow.top_speed = MAX(flow.top_speed, sqrt(totals_peak(&totals)));
-    flow.is_broken |= totals_integer(&totals, FLOW_BROKEN_CELLS) > 0;
+    flow.has_diverged |= totals_integer(&totals, FLOW_BROKEN_CELLS) > 0;
   }
   return flow;
 }
@@ -46,14 +46,14 @@ DensitySums sums_density(Solver *solver) {
     const CellSumArguments a = {lattice_view(lattice), &lattice->totals[TOTALS_FEEDBACK]};
     lattice->kernels->sum_density(lattice->device->main, a.view.block.length, &a);
     const Totals totals = sums_take_totals(lattice, TOTALS_FEEDBACK);
-    density.mean += totals_value(&totals, 0) * numerics_cell_share(&lattice->setup->numerics) / volume;
+    density.mean += totals_value(&totals, 0) * numerics_cell_share(&lattice->grid->numerics) / volume;
     density.peak = MAX(density.peak, totals_peak(&totals));
   }
   return density;
 }
 
 void sums_gather_walls(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const size_t groups = setup_link_groups(grid->whole);
   LinkSumArguments a = {.view = lattice_view(lattice), .arm_scale = moment_arm_scale(grid)};
   memcpy(a.center, moment_centre(grid).at, sizeof a.center);
@@ -97,7 +97,7 @@ void sums_read_walls(Solver *solver, WallSums *walls) {
     if (groups > 1) sums_read_totals(lattice, TOTALS_WALLS, 2 * groups, steps);
     for (size_t i = 0; i < groups; i++)
       for (size_t odd = 0; odd < 2; odd++)
-        add_wall(&sums[i], lattice->setup, &steps[odd * groups + i], lattice->step < 2 ? 1 : 0.5);
+        add_wall(&sums[i], lattice->grid, &steps[odd * groups + i], lattice->step < 2 ? 1 : 0.5);
   }
   for (size_t i = 0; i < surfaces; i++) {
     const Surface *surface = scene_surface(setup->scene, (int)i);
@@ -120,7 +120,7 @@ uint64_t sums_state_hash(Solver *solver) {
     FOR_EACH_CONTROLLER(row, solver)
       if (controllers[row]->hash && !lattice_parent(lattice))
         hash = mix_bits(hash) + controllers[row]->hash(solver->controller_states[row]);
-    FOR_EACH_USED_MODEL(row, lattice->setup)
+    FOR_EACH_USED_MODEL(row, lattice->grid)
       if (models[row]->hash) hash = mix_bits(hash) + models[row]->hash(lattice);
   }
   return hash;
@@ -143,7 +143,7 @@ Totals *sums_take_all(Solver *solver, Totals *on_device, size_t count) {
 
 void sums_over_surface(const Lattice *lattice, void (*kernel)(Stream, size_t, const LinkSumArguments *), guint surface,
                        Totals *totals) {
-  const uint32_t *start = lattice->setup->surface_start + surface;
+  const uint32_t *start = lattice->grid->surface_start + surface;
   const LinkSumArguments a = {
       .view = lattice_view(lattice), .links = lattice->walls.links_by_surface + start[0], .totals = totals};
   kernel(lattice->device->main, start[1] - start[0], &a);

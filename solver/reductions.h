@@ -7,7 +7,7 @@ typedef struct {
   Vec velocity; /* this and the next four are means over the volume */
   double speed, excess, energy, dissipation;
   double top_speed;
-  bool is_broken; /* some cell has diverged */
+  bool has_diverged; /* some cell has diverged */
 } FlowSums;
 
 /* Queues the sums over the fluid into the entry `which` of Lattice.totals: TOTALS_FLOW or TOTALS_FEEDBACK. */

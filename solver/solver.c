@@ -14,14 +14,14 @@ void *solver_controller_state(const Solver *solver, const Controller *controller
 }
 
 double lattice_pressure_offset(const Lattice *lattice, Vec at) {
-  const Units *units = &lattice->setup->numerics.units;
+  const Units *units = &lattice->grid->numerics.units;
   const ControlValues set = solver_controls(lattice->solver);
   return set.common_pressure - set.outlet_excess - set.outlet_offset - set.pressure_drift +
          lattice_ramp(lattice) * units_head(units, units_to_point(units, at)) / units_pressure(units);
 }
 
 LatticeView lattice_view(const Lattice *lattice) {
-  const Units *units = &lattice->setup->numerics.units;
+  const Units *units = &lattice->grid->numerics.units;
   LatticeView view = lattice->arguments.view;
   view.state = lattice->storage->columns(lattice);
   view.pressure_shift = number(lattice_pressure_offset(lattice, vec(0, 0, 0)));
@@ -30,6 +30,6 @@ LatticeView lattice_view(const Lattice *lattice) {
 }
 
 RemoteBuffer lattice_remote_buffer(const Lattice *lattice, const RemoteCells *cells, int columns) {
-  return remote_buffer_create(lattice->device, lattice->setup->world, cells, columns,
-                              numerics_scalar_bytes(&lattice->setup->numerics));
+  return remote_buffer_create(lattice->device, lattice->grid->world, cells, columns,
+                              numerics_scalar_bytes(&lattice->grid->numerics));
 }

@@ -60,7 +60,7 @@ typedef struct Coupling Coupling;
 /* A rank's block of one grid. */
 struct Lattice {
   Solver *solver;
-  const GridSetup *setup;
+  const GridSetup *grid;
   Device *device;
   const Kernels *kernels;
   const Storage *storage;
@@ -104,12 +104,12 @@ struct Solver {
   for (int(row) = 0; controllers[row]; (row)++)                                                                        \
     if ((solver)->controller_states[row])
 
-static inline int lattice_index(const Lattice *lattice) { return grid_index(lattice->setup); }
+static inline int lattice_index(const Lattice *lattice) { return grid_index(lattice->grid); }
 static inline Lattice *lattice_parent(const Lattice *lattice) {
-  return lattice_index(lattice) ? &lattice->solver->lattices[lattice->setup->voxels.grid->parent] : NULL;
+  return lattice_index(lattice) ? &lattice->solver->lattices[lattice->grid->voxels.grid->parent] : NULL;
 }
 static inline size_t lattice_totals_bytes(const Lattice *lattice) {
-  return (TOTALS_WALLS + 2 * setup_link_groups(lattice->setup->whole)) * sizeof(Totals);
+  return (TOTALS_WALLS + 2 * setup_link_groups(lattice->grid->whole)) * sizeof(Totals);
 }
 
 /* Returns the present state as a kernel sees it. */
@@ -127,7 +127,7 @@ static inline double solver_time(const Solver *solver) {
 }
 /* Returns the share of the boundaries' values and of the force that acts at the present step, from 0 to 1. */
 static inline double lattice_ramp(const Lattice *lattice) {
-  return numerics_ramp(&lattice->setup->numerics, (double)lattice->step);
+  return numerics_ramp(&lattice->grid->numerics, (double)lattice->step);
 }
 
 /* Returns the values that the controllers impose at present. */

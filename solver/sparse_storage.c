@@ -18,7 +18,7 @@ static Columns state_at(const Lattice *lattice, int64_t phase) {
 static Columns state(const Lattice *lattice) { return state_at(lattice, lattice->phase); }
 
 static void list_explicit_links(Lattice *lattice) {
-  const Voxels *voxels = &lattice->setup->voxels;
+  const Voxels *voxels = &lattice->grid->voxels;
   g_autofree uint8_t *is_explicit = g_malloc(voxels->link_count);
 #pragma omp parallel for
   for (uint32_t l = 0; l < voxels->link_count; l++) is_explicit[l] = !voxels->links[l].swept;
@@ -31,7 +31,7 @@ static void list_explicit_links(Lattice *lattice) {
 static size_t record_batch(const Lattice *lattice) { return MIN(RECORD_BATCH, lattice->arguments.view.sparse.count); }
 
 static void create(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const int directions = grid->numerics.variant.directions;
   Device *device = lattice->device;
   SparseTable table = sparse_table_create(grid);
@@ -93,7 +93,7 @@ static void nothing(Lattice *lattice G_GNUC_UNUSED) {}
 /* The checkpoint has a record for each fluid cell of the whole domain, in order. Returns the first record of each row
  * of the block, followed by the total number of records. `counts` has the fluid cells in each row. Collective. */
 static uint64_t *locate_rows(const Lattice *lattice, const uint32_t *counts) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const Block *block = &grid->voxels.block;
   int places;
   const int place = decomposition_place_in_row(&grid->decomposition, world_rank(grid->world), &places);
@@ -132,10 +132,10 @@ static uint32_t *count_rows(const Voxels *voxels) {
 }
 
 static void serialise(Lattice *lattice, Archive *archive) {
-  const Block *block = &lattice->setup->voxels.block;
-  const size_t bytes = numerics_state_bytes(&lattice->setup->numerics),
+  const Block *block = &lattice->grid->voxels.block;
+  const size_t bytes = numerics_state_bytes(&lattice->grid->numerics),
                rows = (size_t)block->size[1] * (size_t)block->size[2];
-  g_autofree uint32_t *left = count_rows(&lattice->setup->voxels);
+  g_autofree uint32_t *left = count_rows(&lattice->grid->voxels);
   g_autofree uint64_t *next = locate_rows(lattice, left);
   g_autofree char *records = g_malloc0(record_batch(lattice) * bytes);
   if (archive_loads(archive)) lattice->phase = lattice->step % 2; /* so that replays still begin on even steps */

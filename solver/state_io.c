@@ -23,7 +23,7 @@ static void move_number(char *to, const char *from, int bytes) {
   }
 }
 
-static void transpose(const Batch *batch, const Share *share, bool to_columns) {
+static void transpose(const Batch *batch, const RecordLayout *share, bool to_columns) {
 #pragma omp parallel for if (batch->items > 20000)
   for (size_t run = 0; run < batch->runs; run++) {
     char *record = batch->records + run * share->run_length * batch->record_bytes;
@@ -50,7 +50,7 @@ static void copy_columns(const Batch *batch, Device *device, Columns on_device, 
 }
 
 /* Reads or writes the batch's records. Runs that follow one another in the file move in one transfer. */
-static void move_records(const Batch *batch, const Share *share, Archive *archive) {
+static void move_records(const Batch *batch, const RecordLayout *share, Archive *archive) {
   for (size_t run = 0, count; run < batch->runs; run += count) {
     for (count = 1;
          run + count < batch->runs && batch->record[run + count] == batch->record[run] + count * share->run_length;)
@@ -60,7 +60,7 @@ static void move_records(const Batch *batch, const Share *share, Archive *archiv
   }
 }
 
-static void rescale_codes(const Batch *batch, const Share *share) {
+static void rescale_codes(const Batch *batch, const RecordLayout *share) {
   uint16_t *codes = (uint16_t *)(void *)batch->records;
   const size_t width = batch->record_bytes / sizeof *codes;
   for (size_t i = 0; i < batch->runs * share->run_length * width; i++)
@@ -68,7 +68,7 @@ static void rescale_codes(const Batch *batch, const Share *share) {
 }
 
 /* Takes as many runs from `first` on as lie within `capacity` items. */
-static void fill_batch(Batch *batch, const Share *share, size_t first, size_t capacity) {
+static void fill_batch(Batch *batch, const RecordLayout *share, size_t first, size_t capacity) {
   share->locate(share->context, first, &batch->first_item);
   for (batch->runs = 0; first + batch->runs < share->runs; batch->runs++) {
     size_t item;
@@ -80,7 +80,7 @@ static void fill_batch(Batch *batch, const Share *share, size_t first, size_t ca
   }
 }
 
-void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share) {
+void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const RecordLayout *share) {
   Batch batch = {columns};
   for (int c = 0; c < columns.count; c++) batch.record_bytes += columns.width[c];
   g_assert(batch.record_bytes);
@@ -124,14 +124,14 @@ static uint64_t locate_row(const void *context, size_t row, size_t *item) {
  * whether the loaded codes must be rescaled, and sets the factors in `rescale`. */
 static bool serialise_ranges(Archive *archive, Lattice *lattice, float rescale[MAX_DIRECTIONS]) {
   FixedGrid *ranges = &lattice->arguments.view.fixed;
-  const int dimensions = lattice->setup->c->dimensions;
+  const int dimensions = lattice->grid->c->dimensions;
   float saved[3] = {ranges->step[0], ranges->step[1], ranges->step[2]};
   archive_replicated(archive, "fixed16 steps", sizeof *saved, 3, saved);
   if (!archive_loads(archive)) return false;
   bool wider = false;
   for (int group = 0; group < 3; group++) {
     if (!(saved[group] > 0)) archive_reject(archive, "fixed16 steps");
-    ranges->step[group] = MAX(saved[group], lattice->setup->fixed.step[group]);
+    ranges->step[group] = MAX(saved[group], lattice->grid->fixed.step[group]);
     wider |= saved[group] > 0 && ranges->step[group] > saved[group];
   }
   fixed_grid_complete(ranges);
@@ -142,25 +142,25 @@ static bool serialise_ranges(Archive *archive, Lattice *lattice, float rescale[M
   return wider;
 }
 
-static Share cells_of(const Voxels *voxels) {
+static RecordLayout cells_of(const Voxels *voxels) {
   const Block *block = &voxels->block;
-  return (Share){(uint64_t)box_cells(block->extent),
-                 block_cells(block) / (size_t)block->size[0],
-                 (size_t)block->size[0],
-                 locate_row,
-                 block,
-                 voxels->mask};
+  return (RecordLayout){(uint64_t)box_cells(block->extent),
+                        block_cells(block) / (size_t)block->size[0],
+                        (size_t)block->size[0],
+                        locate_row,
+                        block,
+                        voxels->mask};
 }
 
 void serialise_cells(Archive *archive, const char *name, const Lattice *lattice, Columns columns) {
-  const Share cells = cells_of(&lattice->setup->voxels);
+  const RecordLayout cells = cells_of(&lattice->grid->voxels);
   serialise_columns(archive, name, lattice->device, columns, &cells);
 }
 
 static void serialise_fields(Archive *archive, Lattice *lattice) {
-  Share cells = cells_of(&lattice->setup->voxels);
+  RecordLayout cells = cells_of(&lattice->grid->voxels);
   float rescale[MAX_DIRECTIONS];
-  if (lattice->setup->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, lattice, rescale))
+  if (lattice->grid->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, lattice, rescale))
     cells.rescale = rescale;
   /* The first field is the flow's. Its columns move from step to step, so only the storage knows where they are. */
   if (lattice->storage->serialise)
@@ -179,7 +179,7 @@ static int by_key(const void *a, const void *b) {
 
 /* Saves or loads the drift and the last outflow of each outlet link, in the order of global cell and direction. */
 static void serialise_outlets(Archive *archive, Lattice *lattice) {
-  const Voxels *voxels = &lattice->setup->voxels;
+  const Voxels *voxels = &lattice->grid->voxels;
   g_autoptr(GArray) own = g_array_new(false, false, sizeof(uint64_t)),
                     own_values = g_array_new(false, false, sizeof(uint32_t));
   for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++) {
@@ -191,12 +191,12 @@ static void serialise_outlets(Archive *archive, Lattice *lattice) {
     g_array_append_val(own_values, link->value);
   }
   size_t key_bytes;
-  g_autofree uint64_t *keys = world_all_gather(lattice->setup->world, own->data, own->len * sizeof *keys, &key_bytes);
+  g_autofree uint64_t *keys = world_all_gather(lattice->grid->world, own->data, own->len * sizeof *keys, &key_bytes);
   const size_t total = key_bytes / sizeof *keys;
   g_autofree double(*drifts)[2] = g_malloc0_n(total + 1, sizeof *drifts);
   qsort(keys, total, sizeof *keys, by_key);
 
-  const size_t bytes = own->len ? lattice->setup->values.values->len * sizeof(LinkValue) : 0;
+  const size_t bytes = own->len ? lattice->grid->values.values->len * sizeof(LinkValue) : 0;
   g_autofree LinkValue *values = g_malloc(bytes);
   device_download(lattice->device, values, lattice->arguments.view.links.values, bytes);
   if (archive_loads(archive)) archive_replicated(archive, "outlets", sizeof *drifts, total, drifts);
@@ -213,17 +213,17 @@ static void serialise_outlets(Archive *archive, Lattice *lattice) {
   }
   if (archive_loads(archive))
     return lattice->device->backend->copy(lattice->device->main, lattice->arguments.view.links.values, values, bytes);
-  world_merge(lattice->setup->world, drifts, total * sizeof *drifts);
+  world_merge(lattice->grid->world, drifts, total * sizeof *drifts);
   archive_replicated(archive, "outlets", sizeof *drifts, total, drifts);
 }
 
 /* Saves the wall sums, added up over all ranks. On loading, rank 0 receives the whole of them. */
 static void serialise_walls(Archive *archive, Lattice *lattice) {
-  const size_t count = 2 * setup_link_groups(lattice->setup->whole);
+  const size_t count = 2 * setup_link_groups(lattice->grid->whole);
   g_autofree Totals *totals = g_new0(Totals, count);
   sums_read_totals(lattice, TOTALS_WALLS, count, totals);
   archive_replicated(archive, "wall sums", sizeof *totals, count, totals);
-  if (archive_loads(archive) && world_rank(lattice->setup->world) == 0)
+  if (archive_loads(archive) && world_rank(lattice->grid->world) == 0)
     lattice->device->backend->copy(lattice->device->main, lattice->totals + TOTALS_WALLS, totals,
                                    count * sizeof *totals);
 }
@@ -231,7 +231,7 @@ static void serialise_walls(Archive *archive, Lattice *lattice) {
 static void serialise_clipped(Archive *archive, Lattice *lattice) {
   int64_t clipped = (int64_t)sums_clipped(lattice->solver);
   archive_count(archive, "clipped", &clipped, INT64_MAX);
-  if (archive_loads(archive) && world_rank(lattice->setup->world) == 0)
+  if (archive_loads(archive) && world_rank(lattice->grid->world) == 0)
     lattice->device->backend->copy(lattice->device->main, lattice->arguments.view.fixed.clipped, &clipped,
                                    sizeof clipped);
 }
@@ -250,13 +250,13 @@ void serialise_solver(Archive *archive, Solver *solver) {
   archive_count(archive, "step", &root->step, solver->setup->numerics.steps);
   FOR_EACH_LATTICE(lattice, solver) {
     archive_enter_grid(archive, lattice_index(lattice));
-    lattice->step = root->step << lattice->setup->numerics.level;
+    lattice->step = root->step << lattice->grid->numerics.level;
     serialise_fields(archive, lattice);
     serialise_outlets(archive, lattice);
-    FOR_EACH_USED_MODEL(row, lattice->setup)
+    FOR_EACH_USED_MODEL(row, lattice->grid)
       if (models[row]->serialise) models[row]->serialise(lattice, archive);
     serialise_walls(archive, lattice);
-    if (lattice->coupling) serialise_place(archive, lattice->setup->voxels.grid);
+    if (lattice->coupling) serialise_place(archive, lattice->grid->voxels.grid);
   }
   archive_enter_grid(archive, 0);
   serialise_clipped(archive, root);

@@ -14,11 +14,11 @@ typedef struct {
   const void *context;
   const uint8_t *mask;  /* by item, or NULL: solid cells are saved as zero */
   const float *rescale; /* for each 16-bit code of a record, or NULL: what loading multiplies its value by */
-} Share;
+} RecordLayout;
 
 /* Saves or loads a section whose records are each one item's bytes from all the columns. Loading zeroes the items
  * between the runs. */
-void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const Share *share);
+void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const RecordLayout *share);
 
 /* Saves or loads columns that have an item for each cell of the block. */
 void serialise_cells(Archive *archive, const char *name, const Lattice *lattice, Columns columns);

@@ -24,7 +24,7 @@ static void queue_model_stage(Lattice *lattice, const ModelStage *stage, int tim
 static void queue_step(Lattice *lattice) {
   Solver *solver = lattice->solver;
   const Timers *timers = &solver->timers;
-  FOR_EACH_USED_MODEL(row, lattice->setup)
+  FOR_EACH_USED_MODEL(row, lattice->grid)
     queue_model_stage(lattice, &models[row]->before_flow, timers->before_flow[row]);
   const Stage *stages = lattice->storage->stages(lattice);
   for (int i = 0; stages[i].queue; i++) {
@@ -35,8 +35,7 @@ static void queue_step(Lattice *lattice) {
     end_stage(solver, stages[i].name, stream);
   }
   lattice->arguments.view.now++;
-  FOR_EACH_USED_MODEL(row, lattice->setup)
-    queue_model_stage(lattice, &models[row]->after_flow, timers->after_flow[row]);
+  FOR_EACH_USED_MODEL(row, lattice->grid) queue_model_stage(lattice, &models[row]->after_flow, timers->after_flow[row]);
 }
 
 static bool has_surfaces(const Solver *solver) { return solver->setup->scene->surfaces->len > 1; }
@@ -69,7 +68,7 @@ static void step_lattice(Lattice *lattice, int64_t to_measure, bool records_link
 }
 
 static bool models_can_replay(const Lattice *lattice) {
-  FOR_EACH_USED_MODEL(row, lattice->setup)
+  FOR_EACH_USED_MODEL(row, lattice->grid)
     if (models[row]->can_replay && !models[row]->can_replay(lattice)) return false;
   return true;
 }
@@ -119,7 +118,7 @@ void solver_update_controllers(Solver *solver) {
 
 void lattice_refresh(Lattice *lattice) {
   walls_fetch_matching_points(lattice);
-  FOR_EACH_USED_MODEL(row, lattice->setup)
+  FOR_EACH_USED_MODEL(row, lattice->grid)
     if (models[row]->refresh) models[row]->refresh(lattice);
 }
 

@@ -4,7 +4,7 @@ enum { MOST_TABLE_BYTES = 1 << 25 };
 
 void step_tables_create(Lattice *lattice) {
   StepTables *tables = &lattice->tables;
-  const size_t row_bytes = (size_t)lattice->setup->values.columns * sizeof(double);
+  const size_t row_bytes = (size_t)lattice->grid->values.columns * sizeof(double);
   tables->steps = (int)CLAMP(MOST_TABLE_BYTES / MAX(row_bytes, 1), 1, BATCH_STEPS);
   tables->rows = g_malloc(row_bytes * (size_t)(tables->steps + 1));
   tables->device_rows = device_allocate(lattice->device, MEMORY_DEVICE, row_bytes * (size_t)(tables->steps + 1));
@@ -47,7 +47,7 @@ static void set_step_values(StepValues *values, const GridSetup *grid, const Con
 }
 
 static void set_boundary_row(Lattice *lattice, int64_t step, double *row) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const Solver *solver = lattice->solver;
   boundary_values_tabulate(&grid->values, ((double)step + 0.5) * grid->numerics.units.time_step, row,
                            &lattice->device->error);
@@ -57,12 +57,12 @@ static void set_boundary_row(Lattice *lattice, int64_t step, double *row) {
 
 void step_tables_fill(Lattice *lattice, int count) {
   StepTables *tables = &lattice->tables;
-  const size_t columns = (size_t)lattice->setup->values.columns;
+  const size_t columns = (size_t)lattice->grid->values.columns;
   const ControlValues set = solver_controls(lattice->solver);
   StepValues values[BATCH_STEPS + 1];
   memset(values, 0, sizeof values);
   for (int k = 0; k <= BATCH_STEPS; k++) {
-    set_step_values(&values[k], lattice->setup, &set, lattice->step + k);
+    set_step_values(&values[k], lattice->grid, &set, lattice->step + k);
     values[k].row = (uint32_t)(columns * (size_t)k);
     if (columns && k <= count) set_boundary_row(lattice, lattice->step + k, tables->rows + values[k].row);
   }

@@ -41,11 +41,11 @@ static int fastest_shape(Lattice *lattice, int turns) {
 }
 
 static char *kernel_key(const Lattice *lattice) {
-  const Numerics *n = &lattice->setup->numerics;
-  const int *size = lattice->setup->voxels.block.size;
+  const Numerics *n = &lattice->grid->numerics;
+  const int *size = lattice->grid->voxels.block.size;
   return g_strdup_printf("v%s-q%d-storage%d-precision%d-collision%d-features%d-slabs%d-%dx%dx%d", WHORL_VERSION,
                          n->variant.directions, n->variant.storage, n->variant.precision, n->collision,
-                         lattice->setup->features, lattice->solver->slabs, size[0], size[1], size[2]);
+                         lattice->grid->features, lattice->solver->slabs, size[0], size[1], size[2]);
 }
 
 static void choose_shape(Lattice *lattice, int turns) {
@@ -73,9 +73,9 @@ static void choose_shape(Lattice *lattice, int turns) {
 }
 
 /* Ranks that share a card take turns, or they would time each other. */
-void tune(Lattice *lattice) {
+void tuner_choose_shape(Lattice *lattice) {
   if (lattice->kernels->shapes == 1) return;
-  const World *world = lattice->setup->world;
+  const World *world = lattice->grid->world;
   Error ignored = {0};
   const int cards = lattice->device->backend->count_devices(&ignored),
             own_turn = world_node_rank(world) / MAX(cards, 1);

@@ -3,4 +3,4 @@
 #include "solver/solver.h"
 
 /* Sets the lattice's launch shape. The environment variable WHORL_SHAPE overrides the choice. Collective. */
-void tune(Lattice *lattice);
+void tuner_choose_shape(Lattice *lattice);

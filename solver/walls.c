@@ -23,7 +23,7 @@ static Links upload_links(const GridSetup *grid, Device *device) {
 }
 
 void walls_create(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   Device *device = lattice->device;
   Walls *walls = &lattice->walls;
   const size_t junctions = grid->junctions.surface_start[grid->scene->surfaces->len];
@@ -44,6 +44,6 @@ void walls_free(Lattice *lattice) { remote_buffer_free(&lattice->walls.matching_
 void walls_fetch_matching_points(Lattice *lattice) {
   if (!lattice->walls.matching_points.exchange) return;
   const PatchArguments a = {lattice_view(lattice), lattice->walls.patches};
-  lattice->kernels->pack_moments(lattice->device->main, lattice->setup->walls.remote.send_list->len, &a);
+  lattice->kernels->pack_moments(lattice->device->main, lattice->grid->walls.remote.send_list->len, &a);
   remote_buffer_exchange(&lattice->walls.matching_points, lattice->device->main);
 }

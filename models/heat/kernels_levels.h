@@ -70,7 +70,7 @@ OPERATOR scalar face_flux(const AdvectionView *view, const void *state, const St
   const uint32_t cell = star->cell;
   scalar sum = 0;
   if (lattice != CARRIER && is_bounded(view, lattice - 1)) {
-    const Ramp own = ramp_at(view, state, lattice - 1, cell);
+    const LinearProfile own = profile_at(view, state, lattice - 1, cell);
     FOR_EACH_FACE(face) sum += faces >> face & 1 ? face_flow(view, state, star, face) : 0;
     return sum * own.mean + balance_faces(view, state, star, faces, lattice - 1, &own).net_flux;
   }

@@ -121,19 +121,20 @@ OPERATOR real stored_at(const AdvectionView *view, const void *state, int lattic
   return *(const UnalignedReal *)(advected_column(view, state, lattice, component) + cell);
 }
 
-OPERATOR Ramp ramp_at(const AdvectionView *view, const void *state, int quantity, uint32_t cell) {
-  Ramp ramp;
-  ramp.mean = stored_at(view, state, 1 + quantity, 0, cell);
-  ramp.drift = to_real(0);
+OPERATOR LinearProfile profile_at(const AdvectionView *view, const void *state, int quantity, uint32_t cell) {
+  LinearProfile profile;
+  profile.mean = stored_at(view, state, 1 + quantity, 0, cell);
+  profile.drift = to_real(0);
   FOR_EACH_AXIS(a) {
-    ramp.slope[a] = stored_at(view, state, 1 + quantity, 1 + a, cell);
-    ramp.drift = FMA(R(-0.5) * stored_at(view, state, CARRIER, 1 + a, cell), ramp.slope[a], ramp.drift);
+    profile.slope[a] = stored_at(view, state, 1 + quantity, 1 + a, cell);
+    profile.drift = FMA(R(-0.5) * stored_at(view, state, CARRIER, 1 + a, cell), profile.slope[a], profile.drift);
   }
-  ramp.eddy_viscosity = view->shares_eddies ? stored_at(view, state, 1 + view->count, 0, cell) : to_real(0);
-  return ramp;
+  profile.eddy_viscosity = view->shares_eddies ? stored_at(view, state, 1 + view->count, 0, cell) : to_real(0);
+  return profile;
 }
 
-OPERATOR real face_diffusivity(const AdvectionView *view, int quantity, const Ramp *own, const Ramp *other) {
+OPERATOR real face_diffusivity(const AdvectionView *view, int quantity, const LinearProfile *own,
+                               const LinearProfile *other) {
   const real sum = FMA(R(0.5) * NUMBER(view->eddy_share[quantity]), own->eddy_viscosity + other->eddy_viscosity,
                        NUMBER(view->diffusivity[quantity]));
   return lesser(sum, to_real(MOST_FACE_DIFFUSIVITY));
@@ -150,11 +151,11 @@ OPERATOR real face_flow(const AdvectionView *view, const void *state, const Star
 
 /* Sums what crosses the faces whose bits are set. */
 OPERATOR Balance balance_faces(const AdvectionView *view, const void *state, const Star *star, unsigned faces,
-                               int quantity, const Ramp *own) {
+                               int quantity, const LinearProfile *own) {
   Balance balance = empty_balance();
   FOR_EACH_FACE(face) {
     if (!(faces >> face & 1)) continue;
-    const Ramp other = ramp_at(view, state, quantity, star->beyond[face]);
+    const LinearProfile other = profile_at(view, state, quantity, star->beyond[face]);
     cross_face(&balance, face, own, &other, face_flow(view, state, star, face),
                face_diffusivity(view, quantity, own, &other));
   }
@@ -163,7 +164,8 @@ OPERATOR Balance balance_faces(const AdvectionView *view, const void *state, con
 
 /* Limits and stores one bounded quantity. */
 OPERATOR void finish_bounded(const AdvectionArguments *a, uint32_t cell, int quantity, const AdvectingFlow *advecting,
-                             const Carrier *carrier, const Ramp *own, const Balance *balance, real change, real j[D]) {
+                             const Carrier *carrier, const LinearProfile *own, const Balance *balance, real change,
+                             real j[D]) {
   if (quantity == 0) finish_carrier(a, cell, advecting, carrier, own->mean + change, j);
   const real steepest = steepest_slope(balance, change, j);
   store_advected(&a->view, a->next, 1 + quantity, 0, cell, own->mean + change);
@@ -175,7 +177,7 @@ OPERATOR void finish_bounded(const AdvectionArguments *a, uint32_t cell, int qua
 OPERATOR void advect_bounded(const AdvectionArguments *a, const Star *star, int quantity,
                              const AdvectingFlow *advecting, const Carrier *carrier, real j[D]) {
   const AdvectionView *view = &a->view;
-  const Ramp own = ramp_at(view, view->state, quantity, star->cell);
+  const LinearProfile own = profile_at(view, view->state, quantity, star->cell);
   const Balance balance = balance_faces(view, view->state, star, ~0U, quantity, &own);
   finish_bounded(a, star->cell, quantity, advecting, carrier, &own, &balance,
                  balance.net_flux * reciprocal(R(1) + carrier->excess), j);

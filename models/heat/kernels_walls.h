@@ -82,7 +82,7 @@ OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned 
 /* Adds the fluxes through the sides from `first` up to `end` to a bounded quantity's balance. Returns the change of its
  * mean. */
 OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint32_t end, int quantity,
-                              const AdvectingFlow *advecting, scalar mass, const Ramp *own, Balance *balance) {
+                              const AdvectingFlow *advecting, scalar mass, const LinearProfile *own, Balance *balance) {
   const AdvectionView *view = &a->view;
   const scalar diffusivity = face_diffusivity(view, quantity, own, own);
   for (uint32_t index = first; index < end; index++) {
@@ -129,7 +129,7 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
   share_eddies(view, a->next, cell, &advecting);
   for (int quantity = 0; quantity < view->count; quantity++) {
     if (is_bounded(view, quantity)) {
-      const Ramp own = ramp_at(view, view->state, quantity, cell);
+      const LinearProfile own = profile_at(view, view->state, quantity, cell);
       Balance balance = balance_faces(view, view->state, &star, ~closed, quantity, &own);
       const scalar change = balance_sides(a, first, end, quantity, &advecting, R(1) + carrier.excess, &own, &balance);
       finish_bounded(a, cell, quantity, &advecting, &carrier, &own, &balance, change, j);

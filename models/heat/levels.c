@@ -3,10 +3,10 @@
 void heat_levels_create(Lattice *fine) {
   if (!lattice_parent(fine)) return;
   Advection *a = advection_of(fine);
-  const AdvectionPlan *plan = heat_plan_of(fine->setup);
+  const AdvectionPlan *plan = heat_plan_of(fine->grid);
   const int columns = 1 + plan->advected.count;
-  a->to_fine = lattice_remote_buffer(fine, &fine->setup->interface.fine.remote, columns);
-  a->to_coarse = lattice_remote_buffer(fine, &fine->setup->interface.coarse.remote, columns);
+  a->to_fine = lattice_remote_buffer(fine, &fine->grid->interface.fine.remote, columns);
+  a->to_coarse = lattice_remote_buffer(fine, &fine->grid->interface.coarse.remote, columns);
   a->flux_register = lattice_remote_buffer(fine, &plan->flux_register, columns);
   a->reflux_cells = device_upload_array(fine->device, plan->reflux_cells);
   a->faces = device_upload(fine->device, plan->faces, plan->flux_register.send_list->len);
@@ -36,14 +36,14 @@ void heat_register_fluxes(Lattice *fine) {
   Stream stream = fine->device->main;
   if (fine->step % 2 == 0)
     fine->device->backend->zero(stream, a->flux_register.packed.column[0], a->flux_register.bytes);
-  a->kernels->register_fluxes(stream, heat_plan_of(fine->setup)->flux_register.send_list->len, &arguments);
+  a->kernels->register_fluxes(stream, heat_plan_of(fine->grid)->flux_register.send_list->len, &arguments);
 }
 
 void heat_reflux(Lattice *fine, Lattice *coarse) {
   Advection *a = advection_of(fine);
   const RefluxArguments arguments = reflux_arguments(fine, coarse);
   remote_buffer_exchange(&a->flux_register, fine->device->main);
-  a->kernels->reflux(fine->device->main, heat_plan_of(fine->setup)->reflux_cells->len, &arguments);
+  a->kernels->reflux(fine->device->main, heat_plan_of(fine->grid)->reflux_cells->len, &arguments);
 }
 
 static RemoteBuffer *buffer_of(const GhostFill *fill) {
@@ -66,7 +66,7 @@ void heat_before_ghosts(const GhostFill *fill) {
   const GhostArguments a = {advection_view(fill->from), buffer->packed, buffer->cells};
   advection_of(fill->from)->kernels->pack_interface_cells(stream, fill->plan->remote.send_list->len, &a);
   remote_buffer_exchange(buffer, stream);
-  if (fill->to->setup->features & FEATURE_BUOYANCY) fill_ghosts(fill);
+  if (fill->to->grid->features & FEATURE_BUOYANCY) fill_ghosts(fill);
 }
 
 void heat_after_ghosts(const GhostFill *fill) {

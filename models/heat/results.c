@@ -18,7 +18,7 @@ static double fluid_mean(Solver *solver, int quantity) {
     a.quantity = quantity;
     advection_of(lattice)->kernels->sum_content(lattice->device->main, a.view.flow.block.length, &a);
     advection_take_totals(lattice, &totals, 1);
-    const double share = numerics_cell_share(&lattice->setup->numerics);
+    const double share = numerics_cell_share(&lattice->grid->numerics);
     amount += totals_integer(&totals, CONTENT_BROKEN_CELLS) ? NAN : share * totals_wide(&totals, CONTENT_AMOUNT);
     mass += share * totals_value(&totals, CONTENT_CARRIER);
   }
@@ -32,19 +32,19 @@ static void sum_sides(Solver *solver, int quantity, SideSums *sums) {
   g_autofree Totals *totals = g_new0(Totals, surfaces);
   memset(sums, 0, surfaces * sizeof *sums);
   FOR_EACH_LATTICE(lattice, solver) {
-    const uint32_t *first = heat_plan_of(lattice->setup)->surface_start;
+    const uint32_t *first = heat_plan_of(lattice->grid)->surface_start;
     AdvectionArguments a = advection_arguments(lattice);
     a.quantity = quantity;
     for (guint surface = 1; surface < surfaces; surface++) {
-      const Boundary *boundary = scene_surface(lattice->setup->scene, (int)surface)->boundary;
+      const Boundary *boundary = scene_surface(lattice->grid->scene, (int)surface)->boundary;
       a.by_flow = boundary && boundary_is_open(boundary);
       a.list = advection_of(lattice)->sides_by_surface + first[surface];
       a.totals = advection_of(lattice)->totals + surface;
       advection_of(lattice)->kernels->sum_sides(lattice->device->main, first[surface + 1] - first[surface], &a);
     }
     advection_take_totals(lattice, totals, surfaces);
-    const Units *units = &lattice->setup->numerics.units;
-    const Advected *q = &heat_plan_of(lattice->setup)->advected.of[quantity];
+    const Units *units = &lattice->grid->numerics.units;
+    const Advected *q = &heat_plan_of(lattice->grid)->advected.of[quantity];
     const double area = units_volume(units) / units->spacing,
                  rate = q->capacity * area * units_velocity(units) / q->gain;
     for (guint surface = 1; surface < surfaces; surface++) {
@@ -92,7 +92,7 @@ void heat_write_results(ResultWriter *writer) {
   g_autofree SideSums *sums = g_new0(SideSums, solver->setup->scene->surfaces->len);
   for (int k = 0; k < set->count; k++) {
     const double mean = result_writer_measures(writer) ? fluid_mean(solver, k) : 0;
-    writer->results->is_broken |= isnan(mean);
+    writer->results->has_diverged |= isnan(mean);
     writer->prefix = "flow";
     put_named(writer, set->of[k].column, "", advected_unit(&set->of[k]), mean);
     if (result_writer_measures(writer)) sum_sides(solver, k, sums);

@@ -8,8 +8,8 @@ DEFINE_MODEL_KERNELS(AdvectionKernels, heat)
 
 enum { HALO_FIELDS = 2 }; /* one Columns cannot hold the columns of all the lattices */
 
-static const AdvectedSet *set_of(const Lattice *lattice) { return &heat_plan_of(lattice->setup)->advected; }
-static int lattice_columns(const Lattice *lattice) { return 1 + lattice->setup->c->dimensions; }
+static const AdvectedSet *set_of(const Lattice *lattice) { return &heat_plan_of(lattice->grid)->advected; }
+static int lattice_columns(const Lattice *lattice) { return 1 + lattice->grid->c->dimensions; }
 static int eddy_column(const Lattice *lattice) { return (1 + set_of(lattice)->count) * lattice_columns(lattice); }
 static int all_columns(const Lattice *lattice) {
   return eddy_column(lattice) + advection_of(lattice)->view.shares_eddies;
@@ -19,7 +19,7 @@ static Columns columns_of(const Lattice *lattice, int first, int count) {
   const Advection *a = advection_of(lattice);
   Columns columns = {.count = count};
   for (int i = 0; i < count; i++) {
-    columns.width[i] = (uint8_t)numerics_scalar_bytes(&lattice->setup->numerics);
+    columns.width[i] = (uint8_t)numerics_scalar_bytes(&lattice->grid->numerics);
     columns.column[i] = a->buffers[0] ? a->buffers[a->phase] + (size_t)(first + i) * a->column_bytes : NULL;
   }
   return columns;
@@ -48,20 +48,20 @@ static void create_view(Lattice *lattice) {
   AdvectionView *view = &advection_of(lattice)->view;
   view->count = set->count;
   /* Without the padding, columns a power of two apart would share cache sets. */
-  view->column_length = lattice->setup->voxels.block.length + 96;
+  view->column_length = lattice->grid->voxels.block.length + 96;
   for (int k = 0; k < set->count; k++) {
     view->diffusivity[k] = number(set->of[k].diffusivity);
     view->eddy_share[k] = number(set->of[k].eddy_share);
     lattice->arguments.view.model_fields[k].gain = number(set->of[k].gain);
     view->bounded |= (unsigned)set->of[k].is_bounded << k;
   }
-  view->shares_eddies = view->bounded && lattice->setup->features & FEATURE_EDDIES;
+  view->shares_eddies = view->bounded && lattice->grid->features & FEATURE_EDDIES;
   for (int axis = 0; axis < 3; axis++)
     lattice->arguments.view.buoyancy.acceleration[axis] = number(set->buoyancy.at[axis]);
 }
 
 void heat_create(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   const AdvectionPlan *plan = heat_plan_of(grid);
   const guint surfaces = grid->scene->surfaces->len;
   Device *device = lattice->device;
@@ -131,8 +131,8 @@ void heat_step(Lattice *lattice) {
   AdvectionArguments a = advection_arguments(lattice);
   kernels->sweep(lattice->device->main, &a);
   kernels->update_linked(lattice->device->main, a.view.flow.links.cell_count, &a);
-  for (guint i = 0; i < heat_settings(lattice->setup->c)->sources->len; i++) {
-    const SourceCells *source = &heat_plan_of(lattice->setup)->sources[i];
+  for (guint i = 0; i < heat_settings(lattice->grid->c)->sources->len; i++) {
+    const SourceCells *source = &heat_plan_of(lattice->grid)->sources[i];
     a.list = advection_of(lattice)->source_cells[i];
     memcpy(a.rate, source->rate, sizeof a.rate);
     kernels->add_source(lattice->device->main, source->cells->len, &a);
@@ -159,7 +159,7 @@ void heat_serialise(Lattice *lattice, Archive *archive) {
 void advection_take_totals(Lattice *lattice, Totals *totals, size_t count) {
   device_download(lattice->device, totals, advection_of(lattice)->totals, count * sizeof *totals);
   lattice->device->backend->zero(lattice->device->main, advection_of(lattice)->totals, count * sizeof *totals);
-  world_sum_totals(lattice->setup->world, totals, count);
+  world_sum_totals(lattice->grid->world, totals, count);
 }
 
 uint64_t heat_hash(Lattice *lattice) {

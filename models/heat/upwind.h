@@ -14,7 +14,7 @@ typedef struct {
   real mean, slope[D];
   real drift; /* the change in half a step: -j.s / 2 */
   real eddy_viscosity;
-} Ramp;
+} LinearProfile;
 
 /* What crosses the faces of a cell in a step. Values are measured from the cell's old mean. */
 typedef struct {
@@ -31,7 +31,7 @@ OPERATOR Balance empty_balance(void) {
 }
 
 /* Returns the value on a face at the half step, less the cell's mean. */
-OPERATOR real face_excess(const Ramp *cell, int face) {
+OPERATOR real face_excess(const LinearProfile *cell, int face) {
   return FMA(R(-0.5) * inward(face), cell->slope[face / 2], cell->drift);
 }
 
@@ -47,7 +47,8 @@ OPERATOR real tilt_by_face(int face, real inflow_times_jump, real conducted, rea
 }
 
 /* Adds one face to the balance. `flow` is the carrier's net inflow through it. */
-OPERATOR void cross_face(Balance *balance, int face, const Ramp *own, const Ramp *other, real flow, real diffusivity) {
+OPERATOR void cross_face(Balance *balance, int face, const LinearProfile *own, const LinearProfile *other, real flow,
+                         real diffusivity) {
   const real difference = other->mean - own->mean, inflow = positive_part(flow), conducted = diffusivity * difference;
   const real inside = face_excess(own, face), outside = difference + face_excess(other, face ^ 1);
   balance->net_flux += FMA(inflow, outside, FMA(flow - inflow, inside, conducted));

@@ -33,8 +33,8 @@ void particles_write_results(ResultWriter *writer) {
 
 /* Every rank has all the particles, so rank 0 alone sends them. */
 static ParticleRecords records_of(const Lattice *lattice, guint group) {
-  const uint32_t *first = particle_list_of(lattice->setup)->first + group;
-  const size_t count = world_rank(lattice->setup->world) == 0 ? first[1] - first[0] : 0;
+  const uint32_t *first = particle_list_of(lattice->grid)->first + group;
+  const size_t count = world_rank(lattice->grid->world) == 0 ? first[1] - first[0] : 0;
   return (ParticleRecords){particles_of(lattice)->arguments.particles + first[0], count};
 }
 

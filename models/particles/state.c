@@ -42,9 +42,9 @@ static void choose_physics(ParticleArguments *a, const GridSetup *grid) {
 static void create_chunks(Particles *p, const Lattice *lattice) {
   g_autoptr(GArray) chunks = g_array_new(false, false, sizeof(Chunk));
   for (Chunk chunk = {0}; chunk.particle < p->arguments.count; chunk.particle++) {
-    const int side = particle_box_side(
-        (float)g_array_index(particle_list_of(lattice->setup)->list, Particle, chunk.particle).radius);
-    for (chunk.first = 0; chunk.first < pow(side, lattice->setup->c->dimensions); chunk.first += CHUNK_CELLS)
+    const int side =
+        particle_box_side((float)g_array_index(particle_list_of(lattice->grid)->list, Particle, chunk.particle).radius);
+    for (chunk.first = 0; chunk.first < pow(side, lattice->grid->c->dimensions); chunk.first += CHUNK_CELLS)
       g_array_append_val(chunks, chunk);
   }
   p->arguments.chunks = device_upload_array(lattice->device, chunks);
@@ -71,17 +71,17 @@ static void lay_out(Particles *p, const Utilities *utilities, uintptr_t *cursor)
 void particles_create(Lattice *lattice) {
   Particles *p = particles_of(lattice);
   ParticleArguments *a = &p->arguments;
-  a->count = particle_list_of(lattice->setup)->list->len;
+  a->count = particle_list_of(lattice->grid)->list->len;
   a->neighbour_capacity = a->count * NEIGHBOURS_EACH;
-  choose_bins(a, lattice->setup);
-  choose_physics(a, lattice->setup);
+  choose_bins(a, lattice->grid);
+  choose_physics(a, lattice->grid);
   create_chunks(p, lattice);
   uintptr_t cursor = 0;
   lay_out(p, lattice->device->backend->utilities, &cursor);
   cursor = (uintptr_t)device_allocate(lattice->device, MEMORY_DEVICE, cursor);
   lay_out(p, lattice->device->backend->utilities, &cursor);
   p->on_host = device_allocate(lattice->device, MEMORY_PINNED, a->count * sizeof(Particle));
-  if (world_size(lattice->setup->world) > 1)
+  if (world_size(lattice->grid->world) > 1)
     p->shared_sums = device_allocate(lattice->device, MEMORY_PINNED, sum_bytes(a));
 }
 
@@ -107,7 +107,7 @@ void particles_start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED)
   if (resumed) return;
   ParticleArguments *a = &particles_of(lattice)->arguments;
   a->view = lattice_view(lattice);
-  upload(lattice, particle_list_of(lattice->setup)->list->data);
+  upload(lattice, particle_list_of(lattice->grid)->list->data);
   kernels_of(lattice)->place(lattice->device->main, a->count, a);
   find_neighbours(lattice);
   kernels_of(lattice)->fill(lattice->device->main, particles_of(lattice)->chunks, a);
@@ -118,8 +118,8 @@ static void share_sums(Lattice *lattice) {
   const ParticleArguments *a = &particles_of(lattice)->arguments;
   uint64_t *sums = particles_of(lattice)->shared_sums;
   device_download(lattice->device, sums, a->sums, sum_bytes(a));
-  world_sum(lattice->setup->world, sums, (size_t)a->count * COUPLED_SUMS);
-  world_max_words(lattice->setup->world, sums + (size_t)a->count * COUPLED_SUMS, (size_t)a->count * WALL_SECTORS);
+  world_sum(lattice->grid->world, sums, (size_t)a->count * COUPLED_SUMS);
+  world_max_words(lattice->grid->world, sums + (size_t)a->count * COUPLED_SUMS, (size_t)a->count * WALL_SECTORS);
   lattice->device->backend->copy(lattice->device->main, a->sums, sums, sum_bytes(a));
 }
 
@@ -145,7 +145,7 @@ const Particle *particles_fetch(Lattice *lattice) {
 }
 
 void particles_serialise(Lattice *lattice, Archive *archive) {
-  const GArray *initial = particle_list_of(lattice->setup)->list;
+  const GArray *initial = particle_list_of(lattice->grid)->list;
   Particle *all = particles_of(lattice)->on_host;
   particles_fetch(lattice);
   archive_replicated(archive, "particles", sizeof *all, initial->len, all);

@@ -27,14 +27,14 @@ static Workspace lay_out(const Lattice *lattice, size_t capacity, uintptr_t *cur
   return w;
 }
 
-static guint group_count(const Lattice *lattice) { return tracer_groups(lattice->setup->c)->len; }
-static guint surface_count(const Lattice *lattice) { return lattice->setup->scene->surfaces->len; }
+static guint group_count(const Lattice *lattice) { return tracer_groups(lattice->grid->c)->len; }
+static guint surface_count(const Lattice *lattice) { return lattice->grid->scene->surfaces->len; }
 static uint32_t present_move(const Lattice *lattice, int64_t step) {
-  return (uint32_t)(step / tracer_plan_of(lattice->setup)->move_steps);
+  return (uint32_t)(step / tracer_plan_of(lattice->grid)->move_steps);
 }
 
 void tracers_create(Lattice *lattice) {
-  const TracerPlan *plan = tracer_plan_of(lattice->setup);
+  const TracerPlan *plan = tracer_plan_of(lattice->grid);
   Tracers *t = tracers_of(lattice);
   t->groups = g_new0(GroupState, group_count(lattice));
   for (guint i = 0; i < group_count(lattice); i++) {
@@ -52,7 +52,7 @@ void tracers_create(Lattice *lattice) {
     t->walls.first = device_upload_array(lattice->device, plan->walls.first);
   }
   if (!plan->halo_rows) return;
-  t->halo = lattice_remote_buffer(lattice, &plan->halo, numerics_moments(&lattice->setup->numerics));
+  t->halo = lattice_remote_buffer(lattice, &plan->halo, numerics_moments(&lattice->grid->numerics));
   t->halo_rows = device_upload_array(lattice->device, plan->halo_rows);
 }
 
@@ -63,7 +63,7 @@ void tracers_free(Lattice *lattice) {
 }
 
 static TracerArguments arguments_of(const Lattice *lattice, guint group) {
-  TracerArguments a = tracer_plan_of(lattice->setup)->groups[group].physics;
+  TracerArguments a = tracer_plan_of(lattice->grid)->groups[group].physics;
   a.view = lattice_view(lattice);
   a.tracers = tracers_of(lattice)->groups[group].tracers;
   a.walls = tracers_of(lattice)->walls;
@@ -76,7 +76,7 @@ static void refresh_halo(Lattice *lattice) {
   RemoteBuffer *halo = &tracers_of(lattice)->halo;
   if (!halo->exchange) return;
   const PatchArguments a = {lattice_view(lattice), {NULL, halo->packed, halo->cells}};
-  lattice->kernels->pack_moments(lattice->device->main, tracer_plan_of(lattice->setup)->halo.send_list->len, &a);
+  lattice->kernels->pack_moments(lattice->device->main, tracer_plan_of(lattice->grid)->halo.send_list->len, &a);
   remote_buffer_exchange(halo, lattice->device->main);
 }
 
@@ -86,7 +86,7 @@ static bool append(Lattice *lattice, guint group, const void *tracers, size_t co
   GroupState *state = &tracers_of(lattice)->groups[group];
   if (state->count + count > state->capacity) {
     Error full = {0};
-    node_fail(case_tracers(lattice->setup->c, group)->is.node, "limit", &full,
+    node_fail(case_tracers(lattice->grid->c, group)->is.node, "limit", &full,
               "a rank has room for %zu of these at once, and needs more at t = %.6g s; raise this, or release fewer",
               state->capacity, solver_time(lattice->solver));
     return error_set(&lattice->device->error, STATUS_RESOURCES, "%s", full.message);
@@ -98,11 +98,11 @@ static bool append(Lattice *lattice, guint group, const void *tracers, size_t co
 
 static void release(Lattice *lattice, guint group, int64_t step) {
   GroupState *state = &tracers_of(lattice)->groups[group];
-  const size_t count = tracer_plan_of(lattice->setup)->groups[group].seeds->len;
-  for (; state->releases < tracer_releases_by(lattice->setup, group, step); state->releases++) {
+  const size_t count = tracer_plan_of(lattice->grid)->groups[group].seeds->len;
+  for (; state->releases < tracer_releases_by(lattice->grid, group, step); state->releases++) {
     TracerArguments a = arguments_of(lattice, group);
     a.tracers += state->count;
-    a.first_id = state->releases * (uint64_t)case_tracers(lattice->setup->c, group)->count;
+    a.first_id = state->releases * (uint64_t)case_tracers(lattice->grid->c, group)->count;
     a.move = present_move(lattice, step);
     if (append(lattice, group, state->seeds, count)) kernels_of(lattice)->launch(lattice->device->main, count, &a);
   }
@@ -110,17 +110,17 @@ static void release(Lattice *lattice, guint group, int64_t step) {
 
 /* Sends each tracer to the rank that holds its cell. Collective. */
 static void deliver(Lattice *lattice, guint group, const Tracer *tracers, size_t count) {
-  const int ranks = world_size(lattice->setup->world);
+  const int ranks = world_size(lattice->grid->world);
   g_autofree int *holders = g_new(int, count + 1), *out = g_new0(int, ranks + 1), *in = g_new0(int, ranks),
                  *next = g_new0(int, ranks + 1);
   for (size_t i = 0; i < count; i++) {
-    holders[i] = decomposition_holder(&lattice->setup->decomposition, tracers[i].cell, i ? holders[i - 1] : 0);
+    holders[i] = decomposition_holder(&lattice->grid->decomposition, tracers[i].cell, i ? holders[i - 1] : 0);
     out[holders[i]]++;
   }
   for (int rank = 0; rank < ranks; rank++) next[rank + 1] = next[rank] + out[rank];
   g_autofree Tracer *sorted = g_new(Tracer, count + 1);
   for (size_t i = 0; i < count; i++) sorted[next[holders[i]]++] = tracers[i];
-  g_autofree Tracer *arrived = world_all_to_all(lattice->setup->world, sorted, sizeof(Tracer), out, in);
+  g_autofree Tracer *arrived = world_all_to_all(lattice->grid->world, sorted, sizeof(Tracer), out, in);
   size_t total = 0;
   for (int rank = 0; rank < ranks; rank++) total += (size_t)in[rank];
   append(lattice, group, arrived, total);
@@ -184,7 +184,7 @@ static void move(Lattice *lattice, guint group, int64_t step) {
 }
 
 void tracers_step(Lattice *lattice) {
-  if ((lattice->step + 1) % tracer_plan_of(lattice->setup)->move_steps) return;
+  if ((lattice->step + 1) % tracer_plan_of(lattice->grid)->move_steps) return;
   refresh_halo(lattice);
   for (guint i = 0; i < group_count(lattice); i++) {
     move(lattice, i, lattice->step + 1);
@@ -206,8 +206,8 @@ void tracers_start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
 uint64_t tracers_count(const Lattice *lattice, guint group, Departures *departures) {
   uint64_t count = tracers_of(lattice)->groups[group].count;
   memcpy(departures, tracers_of(lattice)->groups[group].departures, surface_count(lattice) * sizeof *departures);
-  world_sum(lattice->setup->world, (uint64_t *)departures, 2 * (size_t)surface_count(lattice));
-  world_sum(lattice->setup->world, &count, 1);
+  world_sum(lattice->grid->world, (uint64_t *)departures, 2 * (size_t)surface_count(lattice));
+  world_sum(lattice->grid->world, &count, 1);
   return count;
 }
 
@@ -220,7 +220,7 @@ static Tracer *fetch(Lattice *lattice, const GroupState *state) {
 
 /* Each rank reads an equal share of the tracers, and sends them to the ranks that hold their cells. */
 static void load(Lattice *lattice, guint group, Archive *archive, const char *name) {
-  const World *world = lattice->setup->world;
+  const World *world = lattice->grid->world;
   const uint64_t total = archive_records(archive, name, sizeof(Tracer)),
                  share = divide_up(total, (size_t)world_size(world));
   const uint64_t first = MIN(total, share * (uint64_t)world_rank(world)), count = MIN(share, total - first);
@@ -234,7 +234,7 @@ static void load(Lattice *lattice, guint group, Archive *archive, const char *na
 
 static void save(Lattice *lattice, const GroupState *state, Archive *archive, const char *name) {
   uint64_t total;
-  const uint64_t first = world_count_before(lattice->setup->world, state->count, &total);
+  const uint64_t first = world_count_before(lattice->grid->world, state->count, &total);
   g_autofree Tracer *tracers = fetch(lattice, state);
   archive_begin(archive, name, sizeof(Tracer), total);
   archive_transfer(archive, first, state->count, tracers);
@@ -246,7 +246,7 @@ void tracers_serialise(Lattice *lattice, Archive *archive) {
   g_autofree Departures *departures = g_new0(Departures, surface_count(lattice));
   for (guint i = 0; i < group_count(lattice); i++) {
     GroupState *state = &tracers_of(lattice)->groups[i];
-    g_autofree char *name = g_strconcat("tracers.", case_tracers(lattice->setup->c, i)->is.name, NULL),
+    g_autofree char *name = g_strconcat("tracers.", case_tracers(lattice->grid->c, i)->is.name, NULL),
                     *gone = g_strconcat(name, ".departures", NULL);
     tracers_count(lattice, i, departures);
     archive_replicated(archive, gone, sizeof *departures, surface_count(lattice), departures);
@@ -255,9 +255,9 @@ void tracers_serialise(Lattice *lattice, Archive *archive) {
       continue;
     }
     load(lattice, i, archive, name);
-    state->releases = tracer_releases_by(lattice->setup, i, lattice->step);
+    state->releases = tracer_releases_by(lattice->grid, i, lattice->step);
     for (guint surface = 0; surface < surface_count(lattice); surface++)
-      state->departures[surface] = world_rank(lattice->setup->world) ? (Departures){0} : departures[surface];
+      state->departures[surface] = world_rank(lattice->grid->world) ? (Departures){0} : departures[surface];
   }
 }
 
@@ -268,6 +268,6 @@ uint64_t tracers_hash(Lattice *lattice) {
     for (size_t k = 0; k < tracers_of(lattice)->groups[i].count; k++)
       sum += XXH3_64bits_withSeed(&tracers[k], sizeof *tracers, i);
   }
-  world_sum(lattice->setup->world, &sum, 1);
+  world_sum(lattice->grid->world, &sum, 1);
   return sum;
 }

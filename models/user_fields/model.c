@@ -63,7 +63,7 @@ static bool declare_fields(Setup *setup, Error *error G_GNUC_UNUSED) {
 }
 
 static size_t column_bytes(const Lattice *lattice) {
-  return lattice->setup->voxels.block.length * numerics_scalar_bytes(&lattice->setup->numerics);
+  return lattice->grid->voxels.block.length * numerics_scalar_bytes(&lattice->grid->numerics);
 }
 
 static void set_phase(Lattice *lattice, int phase) {
@@ -74,7 +74,7 @@ static void set_phase(Lattice *lattice, int phase) {
 }
 
 static void create(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   PostProcessors *p = state_of(lattice);
   for (int k = 0; k < settings_of(grid->c)->count; k++) {
     p->kernels[k] = extension_kernels(settings_of(grid->c)->extensions[k], lattice->device->backend->name,
@@ -109,7 +109,7 @@ static void start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
 
 static void step(Lattice *lattice) {
   PostProcessors *p = state_of(lattice);
-  const Units *units = &lattice->setup->numerics.units;
+  const Units *units = &lattice->grid->numerics.units;
   PostArguments a = {lattice_view(lattice),        NULL, NULL, number(units->spacing), number(units->time_step),
                      number(units_pressure(units))};
   for (int axis = 0; axis < 3; axis++) a.origin[axis] = number(units->origin.at[axis]);
@@ -126,13 +126,13 @@ static void serialise(Lattice *lattice, Archive *archive) {
   if (archive_loads(archive)) set_phase(lattice, 0);
   const Columns *now = &state_of(lattice)->copies[state_of(lattice)->phase];
   for (int k = 0; k < now->count; k++) {
-    g_autofree char *name = g_strconcat("added.", settings_of(lattice->setup->c)->extensions[k]->facts->name, NULL);
+    g_autofree char *name = g_strconcat("added.", settings_of(lattice->grid->c)->extensions[k]->facts->name, NULL);
     serialise_cells(archive, name, lattice, (Columns){{now->column[k]}, {now->width[k]}, 1});
   }
 }
 
 static uint64_t hash(Lattice *lattice) {
-  const Voxels *voxels = &lattice->setup->voxels;
+  const Voxels *voxels = &lattice->grid->voxels;
   const Columns *now = &state_of(lattice)->copies[state_of(lattice)->phase];
   g_autofree char *values = g_malloc0(column_bytes(lattice));
   uint64_t sum = 0;
@@ -146,7 +146,7 @@ static uint64_t hash(Lattice *lattice) {
       sum += XXH3_64bits_withSeed(values + (size_t)cell * now->width[k], now->width[k], key);
     }
   }
-  world_sum(lattice->setup->world, &sum, 1);
+  world_sum(lattice->grid->world, &sum, 1);
   return sum;
 }
 

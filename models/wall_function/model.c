@@ -11,7 +11,7 @@ static bool is_used(const GridSetup *grid) { return grid->walls.any_modelled; }
 
 /* A Slip is four scalars, and the first has index 1. */
 static void create(Lattice *lattice) {
-  const GridSetup *grid = lattice->setup;
+  const GridSetup *grid = lattice->grid;
   LatticeView *view = &lattice->arguments.view;
   const double mixing = wall_layer_mixing_length(grid);
   view->wall_layer = number(18 * G_SQRT2 * mixing * mixing);
@@ -22,7 +22,7 @@ static void create(Lattice *lattice) {
 
 static void set_slips(Lattice *lattice) {
   const PatchArguments a = {lattice_view(lattice), lattice->walls.patches};
-  kernels_of(lattice)->set_slips(lattice->device->main, lattice->setup->walls.modelled, &a);
+  kernels_of(lattice)->set_slips(lattice->device->main, lattice->grid->walls.modelled, &a);
 }
 
 static void before_flow(Lattice *lattice) {
