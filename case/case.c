@@ -55,3 +55,13 @@ double case_wall_offset(const Case *c, int axis) {
       c->finest_level || c->needs.whole_cells || case_measures_permeability(c) || c->found.began_in_format_1;
   return fits || needs_whole_cells ? 0 : offset;
 }
+
+bool case_is_plain_passage(const Case *c) {
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (node_given(case_boundary(c, i)->is.node, "where") ||
+        (case_boundary(c, i)->type == BOUNDARY_WALL && case_boundary(c, i)->velocity[0].node))
+      return false;
+  const bool is_pipe =
+      c->bodies->len == 1 && c->container && !c->container->stl && !c->container->image && c->container->spin.rate == 0;
+  return (!c->bodies->len || is_pipe) && c->domain.periodic != 7;
+}

@@ -136,6 +136,7 @@ typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
 typedef struct {
   double time_step;   /* the longest acceptable time step, in s; 0 if nothing limits it */
   char reason[160];   /* the cause of that limit, in words */
+  double mean_speed;  /* of the flow along a straight passage, in m/s, if reference.velocity is well above it; or 0 */
   int restarts;       /* how often the run began again with a shorter step */
   double exceeded_at; /* when the last attempt passed the lattice's limits, in s */
   bool is_final;      /* a shorter step did not help, so the run does not begin again */
@@ -224,6 +225,14 @@ char *case_vector_text(const Case *c, Vec v);
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }
 static inline const Refinement *case_refinement(const Case *c, guint index) { return c->refinements->pdata[index]; }
+
+/* The speed in m/s that the time step and the numerics are chosen for. */
+static inline double case_flow_speed(const Case *c) {
+  return c->found.mean_speed > 0 ? c->found.mean_speed : c->reference.velocity;
+}
+
+/* Whether the fluid fills an empty box or a cylinder, whose walls are at rest and whose faces have no patches. */
+bool case_is_plain_passage(const Case *c);
 
 static inline bool case_has_material(const Case *c) { return node_given(c->root, "fluid.material"); }
 

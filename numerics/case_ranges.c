@@ -136,8 +136,7 @@ static void choose_level(CaseRanges *ranges, const Case *c) {
 }
 
 CaseRanges case_ranges(const Case *c, double end_time) {
-  CaseRanges ranges = {.speed = {c->reference.velocity, node_find(c->root, "reference.velocity")},
-                       .hydrostatic = hydrostatic_gradient(c)};
+  CaseRanges ranges = {.hydrostatic = hydrostatic_gradient(c)};
   ranges.initial_gradient = initial_gradient(c, ranges.hydrostatic);
   choose_level(&ranges, c);
   update_extreme(&ranges.speed, sample(c, c->initial.velocity, 3, 0), 0, node_find(c->root, "initial.velocity"));
@@ -161,6 +160,9 @@ CaseRanges case_ranges(const Case *c, double end_time) {
     update_extreme(&ranges.speed, (Spread){surface_speed, surface_speed, surface_speed, 1}, 0,
                    node_find(body->is.node, "spin.rate"));
   }
+  ranges.imposed_speed = ranges.speed.value;
+  if (ranges.imposed_speed <= case_flow_speed(c))
+    ranges.speed = (Extreme){case_flow_speed(c), node_find(c->root, "reference.velocity")};
   return ranges;
 }
 

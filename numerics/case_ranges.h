@@ -22,7 +22,8 @@ typedef struct {
 } Extreme;
 
 typedef struct {
-  Extreme speed;           /* the greatest speed, in m/s */
+  Extreme speed;           /* the greater of the next and of case_flow_speed */
+  double imposed_speed;    /* the greatest that the case imposes, in m/s */
   Vec hydrostatic, datum;  /* as in Units */
   Vec initial_gradient;    /* the part of `hydrostatic` that the initial pressure includes */
   double pressure_level;   /* in Pa: the lowest outlet pressure at the start, or else the mean initial pressure */

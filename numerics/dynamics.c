@@ -12,7 +12,7 @@ static Dynamics dynamics_with(double tau, int collision) {
 int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numerics *n) {
   table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = table[DYNAMICS_WALL_LAYER] = dynamics_with(n->tau, n->collision);
   /* In a sponge the viscosity rises as the square of the depth, until the cell Reynolds number is 1/2. */
-  const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->lattice_velocity));
+  const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->flow_speed));
   const int in_sponge = collision_stores_moments(n->collision) ? n->collision : COLLISION_regularized;
   for (int layer = 0; layer < SPONGE_LAYERS; layer++) {
     const double depth = (layer + 0.5) / SPONGE_LAYERS;

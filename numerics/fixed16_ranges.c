@@ -6,11 +6,11 @@ static double density_range(const Numerics *n, const Case *c) {
   const double u = n->peak_speed, nu = (n->tau - 0.5) / 3, width = c->reference.length / n->units.spacing;
   const double range = 2 * u + 6 * nu * u + 1.5 * n->peak_excess;
   if (!case_has_boundary(c, BOUNDARY_VELOCITY)) return range;
-  return range + 3 * 32 * nu * n->lattice_velocity * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])) / (width * width);
+  return range + 3 * 32 * nu * n->flow_speed * MAX(n->cells[0], MAX(n->cells[1], n->cells[2])) / (width * width);
 }
 
 static void warn_if_coarse(const FixedGrid *grid, const Numerics *n, const Case *c, GPtrArray *warnings) {
-  const double u = n->lattice_velocity, push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]);
+  const double u = n->flow_speed, push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]);
   const char *lost = NULL;
   if (grid->step[0] > 0.02 * 1.5 * u * u) lost = "one step of the pressure is more than 2% of the dynamic pressure";
   if (grid->step[1] > u / 1000) lost = "the reference velocity is less than 1000 steps of the velocity";

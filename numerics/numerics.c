@@ -17,8 +17,6 @@
 #define D3Q19_CELL_REYNOLDS 30
 /* The y+ at which the viscous sublayer meets the logarithmic layer. */
 #define SUBLAYER_Y_PLUS 11
-/* Below this Reynolds number, the flow in a pipe is laminar, and so is the boundary layer on any body. */
-#define LAMINAR_REYNOLDS 2300
 #define LEAST_MODELLED_Y_PLUS 1
 #define MOST_ROUGHNESS 0.3 /* in cells: beyond it the first cell is among the roughness elements */
 #define MOST_REFINED_ODD_TAU 8
@@ -86,7 +84,9 @@ static void choose_units(Numerics *n, Case *c, GPtrArray *reasons) {
     add_line(reasons, "hydrostatic pressure: it balances the force outside the lattice, and the results include it");
   n->tau = 0.5 + 3 * nu * dt / (dx * dx);
   n->lattice_velocity = speed * dt / dx;
-  n->mach = n->lattice_velocity * sqrt(3);
+  n->flow_speed = case_flow_speed(c) * dt / dx;
+  n->flow_reynolds = case_flow_speed(c) * c->reference.length / nu;
+  n->mach = n->flow_speed * sqrt(3);
   n->reynolds = speed * c->reference.length / nu;
   for (int a = 0; a < 3; a++)
     n->acceleration[a] = ranges.hydrostatic.at[a] == c->fluid.density * c->acceleration.at[a]
@@ -105,7 +105,7 @@ static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error 
   n->ramp_steps = c->time.ramp / dt;
   /* In creeping flow, momentum diffuses across the reference length sooner than the flow carries it. */
   const bool creeps = n->reynolds < 1 && !c->needs.flow_through_time && !case_measures_permeability(c);
-  n->flow_through_time = MAX(1, c->reference.length / c->reference.velocity / dt * (creeps ? n->reynolds : 1));
+  n->flow_through_time = MAX(1, c->reference.length / case_flow_speed(c) / dt * (creeps ? n->reynolds : 1));
   n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt)
                                                                                  : floor(steps / 2));
   const double cycle = c->period / dt;
@@ -174,20 +174,14 @@ static bool check_speeds(Numerics *n, const Case *c, GPtrArray *warnings, Error 
 /* At a wall the corner links of D3Q27 add a friction that does not shrink with the viscosity. It spoils the laminar
  * flow along a straight pipe or duct, where D3Q19 is stable. */
 static bool is_laminar_duct(const Numerics *n, const Case *c) {
-  for (guint i = 0; i < c->boundaries->len; i++)
-    if (node_given(case_boundary(c, i)->is.node, "where") ||
-        (case_boundary(c, i)->type == BOUNDARY_WALL && case_boundary(c, i)->velocity[0].node))
-      return false;
-  const bool is_pipe =
-      c->bodies->len == 1 && c->container && !c->container->stl && !c->container->image && c->container->spin.rate == 0;
-  return c->dimensions == 3 && (!c->bodies->len || is_pipe) && n->reynolds <= LAMINAR_REYNOLDS &&
-         numerics_cell_reynolds(n) < 120 && c->domain.periodic != 7 &&
+  return c->dimensions == 3 && case_is_plain_passage(c) && n->flow_reynolds <= LAMINAR_REYNOLDS &&
+         numerics_cell_reynolds(n) < 120 &&
          (!case_is_closed(c) || vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0);
 }
 
 static bool choose_stencil_and_collision(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
   static const int directions[] = {9, 19, 27};
-  const double cell_reynolds = c->reference.velocity * c->domain.spacing / c->fluid.kinematic_viscosity;
+  const double cell_reynolds = case_flow_speed(c) * c->domain.spacing / c->fluid.kinematic_viscosity;
   int stencil = 0; /* an index into `directions` and stencil_names */
   if (c->dimensions != 2) stencil = cell_reynolds > D3Q19_CELL_REYNOLDS && !is_laminar_duct(n, c) ? 2 : 1;
   if (node_given(c->root, "numerics.stencil"))
@@ -276,9 +270,9 @@ static bool check_wall_law(const Numerics *n, const Case *c, const Node *node, W
 /* Estimates y+ and decides on the wall model. The friction coefficient is that of a flat plate: the larger of Blasius's
  * and the one-seventh power law's. */
 static bool choose_walls(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
-  const double friction = MAX(0.664 / sqrt(n->reynolds), 0.026 / pow(n->reynolds, 1.0 / 7));
-  n->y_plus = 0.5 * c->domain.spacing * c->reference.velocity * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
-  const bool possible = c->dimensions == 3 && n->turbulence && n->reynolds > LAMINAR_REYNOLDS &&
+  const double friction = MAX(0.664 / sqrt(n->flow_reynolds), 0.026 / pow(n->flow_reynolds, 1.0 / 7));
+  n->y_plus = 0.5 * c->domain.spacing * case_flow_speed(c) * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
+  const bool possible = c->dimensions == 3 && n->turbulence && n->flow_reynolds > LAMINAR_REYNOLDS &&
                         collision_stores_moments(n->collision) && !case_has_rheology(c);
   n->wall_model = possible && n->y_plus > SUBLAYER_Y_PLUS;
   if (node_given(c->root, "numerics.wall_model"))
@@ -305,7 +299,7 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
   const bool wants_moments = node_given(c->root, "numerics.storage") ? c->numerics.storage == STORAGE_MOMENTS
                                                                      : node_given(c->root, "numerics.buffers");
   const bool gentle =
-      push > 0 && ldexp(push, -c->finest_level) < 1e-5 * n->lattice_velocity && n->reynolds < 2000 && !wants_moments;
+      push > 0 && ldexp(push, -c->finest_level) < 1e-5 * n->flow_speed && n->flow_reynolds < 2000 && !wants_moments;
   Precision precision = gentle ? PRECISION_FP64 : PRECISION_FP32;
   if (node_given(c->root, "numerics.precision"))
     precision = (Precision)c->numerics.precision;
@@ -383,7 +377,7 @@ static void check_refined_trt(const Numerics *n, const Case *c, GPtrArray *warni
 }
 
 static void check_spinning_trt(const Numerics *n, const Case *c, GPtrArray *warnings) {
-  const double cell_reynolds = c->reference.velocity * c->domain.spacing / c->fluid.kinematic_viscosity;
+  const double cell_reynolds = case_flow_speed(c) * c->domain.spacing / c->fluid.kinematic_viscosity;
   for (guint i = 0; i < c->bodies->len; i++)
     if (n->collision == COLLISION_trt && case_body(c, i)->spin.rate != 0 && cell_reynolds > 1)
       add_line(warnings,

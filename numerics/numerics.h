@@ -5,6 +5,8 @@
 #include "lattice/units.h"
 
 #define MAX_STEPS 1e12
+/* Below this Reynolds number, the flow in a pipe is laminar, and so is the boundary layer on any body. */
+#define LAMINAR_REYNOLDS 2300
 
 typedef struct Numerics {
   Variant variant;
@@ -15,9 +17,11 @@ typedef struct Numerics {
   double y_plus;   /* the y+ of half a cell, as expected on a flat plate of the reference length */
   Units units;
   int cells[3];
-  double tau, lattice_velocity, reynolds, mach;
-  double peak_speed, peak_excess; /* the greatest imposed speed and excess density, in lattice units */
-  double acceleration[3];         /* the part that the hydrostatic pressure does not balance, in lattice units */
+  double tau, mach;
+  double lattice_velocity, reynolds; /* of reference.velocity */
+  double flow_speed, flow_reynolds;  /* the same for case_flow_speed */
+  double peak_speed, peak_excess;    /* the greatest imposed speed and excess density, in lattice units */
+  double acceleration[3];            /* the part that the hydrostatic pressure does not balance, in lattice units */
   double ramp_steps;
   Vec initial_gradient; /* the hydrostatic gradient that the initial pressure includes, in Pa/m */
   Vec mean_velocity;    /* drive.mean_velocity in lattice units, or zero */
@@ -68,4 +72,4 @@ int64_t next_multiple(int64_t step, double every);
 
 /* Above this cell Reynolds number, the cells resolve neither eddies nor the velocity's slope at a wall. */
 #define RESOLVED_CELL_REYNOLDS 100
-static inline double numerics_cell_reynolds(const Numerics *n) { return 3 * n->lattice_velocity / (n->tau - 0.5); }
+static inline double numerics_cell_reynolds(const Numerics *n) { return 3 * n->flow_speed / (n->tau - 0.5); }

@@ -22,8 +22,10 @@ static double shortest_waveform(const Case *c) {
 /* Returns the limit that follows from the fluid's properties and the reference scales. */
 static StepLimit limit_by_scales(const Case *c, const int cells[3], double at_tau_one) {
   const double nu = c->fluid.kinematic_viscosity, diffusivity = c->needs.diffusivity;
-  StepLimit limit = {DEFAULT_LATTICE_VELOCITY * c->domain.spacing / c->reference.velocity,
-                     "the reference velocity is 0.05 cells a step"};
+  StepLimit limit = {DEFAULT_LATTICE_VELOCITY * c->domain.spacing / case_flow_speed(c),
+                     c->found.mean_speed > 0
+                         ? "the mean velocity, which is well below reference.velocity, is 0.05 cells a step"
+                         : "the reference velocity is 0.05 cells a step"};
   step_limit_lower(&limit, at_tau_one,
                    c->finest_level ? "tau is held to 1 on the finest level, beyond which walls lose accuracy"
                                    : "tau is held to 1, beyond which walls lose accuracy");

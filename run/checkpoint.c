@@ -22,9 +22,9 @@ static bool refuse(const Simulation *s, const World *world, const char *path, co
 
 static void save_findings(Archive *archive, const Findings *f) {
   archive_fact(archive, "findings",
-               json_pack("{sf ss si sf sb sb}", "time_step", f->time_step, "reason", f->reason, "restarts", f->restarts,
-                         "exceeded_at", f->exceeded_at, "is_final", f->is_final, "began_in_format_1",
-                         f->began_in_format_1));
+               json_pack("{sf sf ss si sf sb sb}", "time_step", f->time_step, "mean_speed", f->mean_speed, "reason",
+                         f->reason, "restarts", f->restarts, "exceeded_at", f->exceeded_at, "is_final", f->is_final,
+                         "began_in_format_1", f->began_in_format_1));
 }
 
 /* Format 1 has no findings. Its time step is final, and its density includes the hydrostatic pressure. */
@@ -32,9 +32,9 @@ static void load_findings(Archive *archive, Findings *f) {
   const json_t *saved = archive_fact(archive, "findings", NULL);
   const char *reason = "";
   int is_final = true, began_in_format_1 = true;
-  if (saved && json_unpack((json_t *)saved, "{sF ss si sF sb sb}", "time_step", &f->time_step, "reason", &reason,
-                           "restarts", &f->restarts, "exceeded_at", &f->exceeded_at, "is_final", &is_final,
-                           "began_in_format_1", &began_in_format_1))
+  if (saved && json_unpack((json_t *)saved, "{sF s?F ss si sF sb sb}", "time_step", &f->time_step, "mean_speed",
+                           &f->mean_speed, "reason", &reason, "restarts", &f->restarts, "exceeded_at", &f->exceeded_at,
+                           "is_final", &is_final, "began_in_format_1", &began_in_format_1))
     archive_reject(archive, "findings");
   g_strlcpy(f->reason, reason, sizeof f->reason);
   f->is_final = is_final;

@@ -217,9 +217,14 @@ static Setup *create(Case *c, const World *world, const Hardware *hardware,
 
 Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
   Setup *setup = create(c, world, hardware, prepare_grids, error);
-  if (!setup || !time_step_limit_by_geometry(setup)) return setup;
-  setup_free(setup);
-  return create(c, world, hardware, prepare_grids, error);
+  /* Each of these may find that the set-up must be made again. */
+  bool (*const reviews[])(const Setup *) = {time_step_find_mean_speed, time_step_limit_by_geometry};
+  for (size_t i = 0; i < G_N_ELEMENTS(reviews) && setup; i++) {
+    if (!reviews[i](setup)) continue;
+    setup_free(setup);
+    setup = create(c, world, hardware, prepare_grids, error);
+  }
+  return setup;
 }
 
 static bool prepare_mask(Setup *setup, const Hardware *hardware, Error *error) {

@@ -194,3 +194,8 @@ Outflow balance_outflow(const Setup *setup) {
   const double rise = ((steady.in - steady.out) * INFLOW_UNIT - (double)sums[1]) / (double)sums[0];
   return (Outflow){fabs(rise) > 1e-6 * setup->numerics.lattice_velocity ? rise : 0, __builtin_ctz(faces) / 2};
 }
+
+double balance_throughflow(const Setup *setup) {
+  const Balance flows = measure(setup, NULL, 0);
+  return MAX(flows.in, flows.out);
+}

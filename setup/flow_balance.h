@@ -14,3 +14,6 @@ bool balance_flows(Setup *setup, bool *const *reaches_outlet_by_grid, Error *err
 /* Returns the flow that will leave through the absorbing face. Its `rise` is 0 unless the inflow is steady and all
  * outlets are absorbing and lie on one face. */
 Outflow balance_outflow(const Setup *setup);
+
+/* Returns the flow that the velocity boundaries drive through the domain at t = 0, in cells of level 0 a step. */
+double balance_throughflow(const Setup *setup);

@@ -1,8 +1,13 @@
 #include "setup/time_step_limit.h"
 
+#include "numerics/case_ranges.h"
+#include "setup/flow_balance.h"
+
 enum { MOST_FOR_FRICTION = 16 }; /* the greatest factor by which friction may shorten the step */
 
 static bool is_wall(const Surface *surface) { return !surface->boundary || surface->boundary->type == BOUNDARY_WALL; }
+
+static bool is_opening(const Surface *surface) { return surface->boundary && boundary_is_open(surface->boundary); }
 
 /* Laminar friction slows a stream at the rate 48 nu / D^2 in a slit and about 36 nu / D^2 in a duct, where D is the
  * hydraulic diameter. Where that is much more than the frequency of the slowest sound, the pressure only diffuses
@@ -32,4 +37,54 @@ bool time_step_limit_by_geometry(const Setup *setup) {
                      "the passage is long and narrow, and sound must cross it faster than friction damps it");
   if (share.reason) time_step_limit(c, share.step * n->units.time_step, "%s", share.reason);
   return share.reason != NULL;
+}
+
+/* Whether the case is a steady flow along a passage of one cross-section, which is periodic or open at both ends. */
+static bool is_straight_passage(const Setup *setup) {
+  const Case *c = setup->c;
+  int ends = 0;
+  unsigned faces = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    if (b->has_windkessel) return false;
+    if (!boundary_is_open(b)) continue;
+    ends++;
+    faces |= b->faces;
+  }
+  const bool are_opposite = faces == 3 || faces == 3 << 2 || faces == 3 << 4 || !faces;
+  return case_is_plain_passage(c) && (ends == 0 || ends == 2) && are_opposite && !setup->grids->values.pulsates &&
+         !(c->needs.gravity && vec_length(c->gravity) > 0);
+}
+
+/* Returns the mean speed of that flow in m/s, or a little more. A pressure gradient G drives U = G D^2 / (C mu), with
+ * the hydraulic diameter D, and C = 48 in a slit and at least 28.5 in a duct (Shah and London 1978). */
+static double passage_speed(const Setup *setup) {
+  const Case *c = setup->c;
+  const Units *units = &setup->numerics.units;
+  const CaseRanges ranges = case_ranges(c, 0);
+  const double volume = setup_cell_counts(setup).fluid_volume, section = setup_link_area(setup, is_opening) / 2;
+  const double least = MAX(ranges.imposed_speed / 2.1, vec_length(c->mean_velocity)); /* a duct's peak is 2.1 U */
+  if (case_has_boundary(c, BOUNDARY_VELOCITY))
+    return MAX(least, balance_throughflow(setup) / section * units_velocity(units));
+  const double diameter = 4 * volume / setup_link_area(setup, is_wall) * units->spacing;
+  const double acceleration = vec_length(c->acceleration) +
+                              ranges.pressure_offset.value * section / (volume * units->spacing * c->fluid.density);
+  return MAX(least,
+             acceleration * diameter * diameter / ((c->dimensions == 2 ? 48 : 28.5) * c->fluid.kinematic_viscosity));
+}
+
+/* Below a cell Reynolds number of 10 a high reference velocity costs only time. */
+bool time_step_find_mean_speed(const Setup *setup) {
+  Case *c = setup->c;
+  const double reference = c->reference.velocity;
+  if (c->found.mean_speed > 0 || c->found.began_in_format_1 || case_measures_permeability(c) ||
+      numerics_cell_reynolds(&setup->numerics) < 10 || !is_straight_passage(setup))
+    return false;
+  const double speed = passage_speed(setup);
+  if (!(speed > 0 && 1.25 * speed < reference &&
+        speed * c->reference.length <= LAMINAR_REYNOLDS * c->fluid.kinematic_viscosity))
+    return false;
+  /* The saved case gives the time step as numerics.lattice_velocity, which may be at most 0.5. */
+  c->found.mean_speed = MAX(speed, reference / 8);
+  return true;
 }

@@ -1,7 +1,12 @@
-/* Limits on the time step that show only once the cells and links are known. */
+/* What the time step depends on that shows only once the cells and links are known. */
 #pragma once
 #include "setup/setup.h"
 
 /* Returns whether the set-up needs a shorter time step than it has. If so, it records the limit in the case, for the
  * next set-up. Collective. */
 bool time_step_limit_by_geometry(const Setup *setup);
+
+/* Returns whether the case is a laminar flow along a straight passage, far slower than reference.velocity. Its
+ * pressure drop is small, and numerics for a faster flow would spoil that. If so, it records the mean speed in the
+ * case, for the next set-up. Collective. */
+bool time_step_find_mean_speed(const Setup *setup);

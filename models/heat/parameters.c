@@ -95,7 +95,7 @@ static double choose_gain(const Advected *q, const Case *c, const AdvectedRanges
 }
 
 static void choose_scheme(Advected *q, const Case *c, const Units *units, GPtrArray *reasons, GPtrArray *warnings) {
-  const double peclet = c->reference.velocity / units_velocity(units) / q->diffusivity;
+  const double peclet = case_flow_speed(c) / units_velocity(units) / q->diffusivity;
   q->is_bounded = peclet > (advected_is_heat(q) ? BOUNDED_HEAT_PECLET : BOUNDED_SPECIES_PECLET) &&
                   ldexp(q->diffusivity, c->finest_level) <= MOST_BOUNDED_DIFFUSIVITY;
   add_line(reasons, "%s: the cell Péclet number is %.3g, so it is carried by %s", q->name, peclet,

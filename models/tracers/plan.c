@@ -212,7 +212,7 @@ bool tracers_plan(Setup *setup, Error *error) {
   const Numerics *n = &grid->numerics;
   TracerPlan *plan = tracer_plan_of(grid);
   plan->groups = g_new0(TracerRelease, tracer_groups(c)->len + 1);
-  double fastest = n->lattice_velocity;
+  double fastest = n->flow_speed;
   float largest = 0;
   for (guint i = 0; i < tracer_groups(c)->len; i++) {
     const TracerGroup *group = case_tracers(c, i);
