@@ -81,13 +81,6 @@ def test_a_shell_follows_its_body(whorl, ball):
     [
         ("level=1; min=(3, 3, 3); max=(4, 4, 4)", "refine.r: this lies outside the domain"),
         ("level=1; min=(0, 0, 0); max=(2, 2, 2)", "leaves no fluid on level 0"),
-        ("level=1; min=(1, 1, 1); max=(0.5, 2, 2)", "refine.r.max: this is not above `min`"),
-        ("level=1; min=(1, 1, 1)", "refine.r.max: this is missing"),
-        ("level=0; min=(0, 0, 0); max=(1, 1, 1)", "refine.r.level"),
-        ("level=1.5; min=(0, 0, 0); max=(1, 1, 1)", "refine.r.level"),
-        ('level=1; around="wing"; distance=0.1', "there is no body `wing`"),
-        ('level=1; around="ball"', "refine.r.distance: this is missing"),
-        ('level=1; around="ball"; distance=0.1; min=(0, 0, 0)', "is given too"),
         ("level=1; min=(0.95, 0.75, 0.55); max=(1.05, 0.85, 0.65)", "level 1 has no fluid here"),
     ],
 )

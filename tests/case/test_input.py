@@ -36,48 +36,19 @@ def test_means_the_same(whorl, name):
     assert whorl.run(SAME[name](CLEAN)).hash == whorl.run(CLEAN).hash
 
 
+# The first two stand for those of test_refusals.c, which are found as the case is read.
 WRONG = [
     ("spacing = 0.05", "spacng = 0.05", r"2: domain.spacng: unknown key; did you mean `spacing`"),
-    ("kinematic_viscosity", "viscosity", r"3: fluid.viscosity: .*did you mean `kinematic_viscosity`"),
-    (" spacing = 0.05;", "", r"2: domain.spacing: this is missing"),
-    ("0.05", "0,05", r"2: syntax: .*decimal comma"),
-    ("0.05", '"0,05"', r"2: domain.spacing: .*comma"),
-    ("(6.7, 2.9)", "(6,7, 2,9)", r"2: syntax: .*decimal commas"),
-    ("(6.7, 2.9)", "(6,07)", r"2: syntax: .*decimal commas"),
-    ("(6.7, 2.9)", "(6,7, 3)", r"2: syntax: .*decimal commas"),
-    ("(6.7, 2.9)", "[7, 2.9]", r"2: syntax: .*write \( \)"),
-    ("0.05", "0.05 m", r"2: syntax: .*without units"),
-    ("0.05", "1e999", r"2: domain.spacing: .*too large"),
-    ("0.05", "-0.05", r"2: domain.spacing: .*more than 0"),
-    ("0.05", '"1/0"', r"2: domain.spacing: .*finite"),
-    ("0.05", '"x/2"', r"2: domain.spacing: .*uses x"),
-    ("0.05", '"dx"', r"2: domain.spacing: .*constants"),
+    ('"x-"', "“x-”", r"8: syntax: .*curly quote"),
     ("0.05", "1e-9", r"2: domain.spacing: .*limit"),
     ("0.05", "50", r"2: domain.spacing: .*less than a cell"),
-    ("density = 1;", "density = 1; density = 2;", r"3: syntax: .*twice"),
-    ("density = 1;", "density = 1; Density = 2;", r"3: fluid.Density: .*second time"),
-    ("density = 1;", "density = 1; dynamic_viscosity = 2;", r"3: fluid.kinematic_viscosity: .*remove one"),
-    ("time =", "/* time =", r"5: syntax: .*never ends"),
-    ("steps = 3", "steps = 2.5", r"5: time.steps: .*whole"),
-    ('"0.1*sin(3*x)"', '"x=1"', r"6: initial.velocity: .*=="),
     ('"0.1*sin(3*x)"', '"0.1*sqrt(x - 1)"', r"6: initial.velocity: .*not a number at"),
-    ('"0.1*sin(3*x)"', '"z"', r"6: initial.velocity: .*uses z"),
     ("initial = {", "initial = { pressure = 101325;", r"6: initial.pressure: .*one scale"),
-    ("velocity = (1, 0); };", "velocity = (1, 0, 0); };", r"8: boundaries.inlet.velocity: .*needs 2"),
-    ("velocity = (1, 0); };", "};", r"8: boundaries.inlet.velocity: this is missing"),
     ("velocity = (1, 0); };", "velocity = (3000, 0); };", r"8: boundaries.inlet.velocity: .*Mach"),
     ("velocity = (1, 0); };", 'velocity = ("sqrt(1e-5 - t)", 0); };', r"8: boundaries.inlet.velocity: .*not a number"),
-    ('"x-"', "“x-”", r"8: syntax: .*curly quote"),
-    ('"x+"', '"x-"', r"9: boundaries.outlet.on: .*already belongs to `inlet`"),
-    ('"slip"', '"symmetry"', r'10: boundaries.roof.type: .*one of "wall", "slip"'),
-    ('"slip";', '"slip"; pressure = 0;', r"10: boundaries.roof.pressure: .*does not go with"),
     ('"slip";', '"slip"; where = "x > 100";', r"10: boundaries.roof: no fluid cell touches"),
-    ('"y+"', '"z+"', r"10: boundaries.roof.on: .*2D"),
-    ("spacing = 0.05;", 'spacing = 0.05; periodic = ("y");', r"10: boundaries.roof.on: .*periodic"),
     ("(3.3, 1.4)", "(330, 140)", r"12: bodies.ball: .*meets no cell"),
     ("radius = 0.33", "radius = 330", r"12: bodies.ball: .*leaves no fluid"),
-    ("wake =", "flow =", r"13: probes.flow: .*choose another"),
-    ("wake =", "inlet =", r"13: probes.inlet: boundaries.inlet has this name"),
     ("(3.83, 1.47)", "(3.3, 1.4)", r"13: probes.wake: .*inside a body"),
     ("(3.83, 1.47)", "(3.3, 14)", r"13: probes.wake: .*outside the domain"),
 ]
@@ -103,14 +74,8 @@ def test_names_file_line_key_and_cure(whorl, old, new, message):
         (['numerics={storage="populations"; precision="fixed16";}'], "fp32 or fp64"),
         (["numerics.stencil=D3Q19"], "--set:1: numerics.stencil: D3Q19 does not fit a 2D case"),
         (["boundaries=", "domain.periodic=x", "domain.spacing=0.06"], "--set:3: domain.spacing: the periodic axis x"),
-        (["domain.size=(1, 2"], "--set:1: syntax"),
-        (["domain.spacing"], "not KEY=VALUE"),
-        (["bodies.bal="], "no `bal` to delete"),
-        (['constants={a="b"; b="a";}'], "constants.a"),
         (['outputs.o={type="volume"; quantities=("vortcity");}'], 'did you mean "vorticity"'),
         (['outputs.o={type="slice"; normal="x"; at=40;}'], "outside the domain"),
-        (['outputs.o={type="points";}'], "outputs.o.above: this is missing"),
-        (['outputs.../x={type="volume";}'], "not KEY=VALUE"),
         (
             [
                 'boundaries.a={on="y-"; type="slip"; where="x < 3";}',
@@ -122,6 +87,10 @@ def test_names_file_line_key_and_cure(whorl, old, new, message):
 )
 def test_refuses_overrides(whorl, settings, message):
     assert message in whorl.refusal(CLEAN, *settings)
+
+
+def test_several_ranks_refuse_a_case_once(whorl):
+    assert whorl.run(CLEAN, "domain.size=(1, 2", ranks=3, status=2).stderr.count("--set:1: syntax") == 1
 
 
 def test_files_that_are_not_cases(whorl):

@@ -71,9 +71,6 @@ def test_the_nusselt_number_of_a_flux_is_on_the_walls_own_rise(whorl):
         ([*PLAIN, FLUX], "boundaries.hot.heat_flux: watts need the fluid's heat capacity"),
         ([*PLAIN, 'sources={s={shape="box"; min=(0, 0); max=(1, 1); heat="t";};}'], "sources.s.heat: watts need"),
         ([*PLAIN, "heat={}"], "heat.diffusivity: this is missing"),
-        (["fluid.temperature=20"], "water is known from 273.15 to 373.15 K; give kelvins"),
-        (["fluid.material=oil"], 'write one of "air", "water"'),
-        (["fluid={density=1;}"], "fluid.kinematic_viscosity: this is missing"),
     ],
 )
 def test_refusals(whorl, settings, words):
