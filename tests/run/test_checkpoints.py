@@ -17,7 +17,7 @@ from cases import OBSTACLES_2D, OBSTACLES_3D
 from harness import CONFIGS, ROOT, Run, binary_stl, box_triangles, has_rows, surprises, wait_for
 from pytest import approx
 
-STORED = Path(__file__).parent / "checkpoints"
+STORED = ROOT / "tests" / "analysis" / "checkpoints"
 WATCHED = (
     OBSTACLES_3D.replace("steps = 61;", "steps = 61; history_every = 0.02; average_from = 0.06;")
     + """outputs = {
