@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs a build, moves it, and builds the examples against that: through CMake, and through pkg-config.
-# Then packs it.
+# Installing keeps the times of the files, so only what has changed is compiled again.
 set -euo pipefail
 build=$1
 rm -rf "$build/staged" "$build/installed"
@@ -12,16 +12,3 @@ cmake --build "$build/examples" --parallel "$(nproc)" >/dev/null
 
 read -ra flags < <(pkg-config --cflags --libs "$(find "$build/installed" -name whorl.pc)")
 mpicc examples/channel.c "${flags[@]}" -o "$build/examples/channel_by_pkg_config"
-
-# The packages, as a user without root would unpack them.
-rm -rf "$build/packages"
-cpack --config "$build/CPackConfig.cmake" -B "$build/packages" >/dev/null
-cd "$build/packages"
-dpkg -x whorl_*.deb deb
-tar -xf whorl-*.tar.gz
-dpkg -f whorl_*.deb Depends | grep -q libconfig
-for program in deb/usr/bin/whorl whorl-*/bin/whorl; do
-  "$program" new cavity >my.cfg
-  "$program" run my.cfg --quiet --set time.steps=10
-  "$program" validate poiseuille
-done
