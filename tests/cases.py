@@ -95,3 +95,72 @@ initial = {
 };
 outputs = { spin = { type = "slice"; quantities = ("vorticity"); png = true; every = 2; }; };
 """
+
+
+WALLED_SLIT = """
+domain = { size = (0.25, 1); spacing = "1/16"; periodic = ("x"); };
+fluid = { density = 2; kinematic_viscosity = 0.1; };
+reference = { velocity = 1; length = 1; };
+time = { end = 20; };
+boundaries = { floor = { on = "y-"; type = "wall"; }; roof = { on = "y+"; type = "wall"; }; };
+"""
+
+COUETTE = """
+domain = { spacing = 0.04; fluid_inside = "drum"; };
+fluid = { density = 1; kinematic_viscosity = 0.2; };
+reference = { velocity = 0.5; length = 0.5; };
+time = { end = 2; ramp = 0.5; average_from = 1.9; };
+bodies = {
+  drum = { shape = "cylinder"; center = (0, 0); radius = 1; };
+  rotor = { shape = "cylinder"; center = (0, 0); radius = 0.5; spin = { center = (0, 0); rate = 1; }; };
+};
+"""
+
+
+OBLIQUE_PIPE = """
+constants = { across = 14; length = 4; };
+domain = { fluid_inside = "pipe"; spacing = "2/across"; };
+fluid = { density = 1; kinematic_viscosity = 0.05; };
+reference = { velocity = 1.5; length = 2; };
+time = { end = 12; ramp = 2; };
+bodies = { pipe = { shape = "cylinder"; center = (0, 0, 0); axis = (5, 3, 2); radius = 1; length = "length"; }; };
+boundaries = {
+  in = { near = (-1.6, -1, -0.6); type = "flow_rate"; flow_rate = "pi/2"; profile = "parabolic"; };
+  out = { near = (1.6, 1, 0.6); type = "pressure"; pressure = 0; };
+};
+"""
+
+# At a Womersley number of 4. The flow turns round in each cycle.
+PULSE = ["boundaries.in.profile=womersley", 'boundaries.in.waveform="0.4 + sin(0.8*t)"']
+
+FORK = """
+domain = { size = (3, 1); spacing = "1/24"; };
+fluid = { density = 1; kinematic_viscosity = 0.02; };
+reference = { velocity = 1.5; length = 1; };
+time = { end = 30; ramp = 1; };
+bodies = { divider = { shape = "box"; min = (1.5, 0.42); max = (4, 0.58); }; };
+boundaries = {
+  in = { on = "x-"; type = "flow_rate"; flow_rate = 0.4; profile = "parabolic"; waveform = "1 + 1.3*sin(2*pi*t/10)"; };
+  low = { on = "x+"; where = "y < 0.5"; type = "windkessel";
+          windkessel = { proximal = 20; compliance = 0.02; distal = 200; distal_pressure = 7; }; };
+  high = { on = "x+"; type = "windkessel"; windkessel = { proximal = 60; compliance = 0.005; distal = 300; }; };
+};
+"""
+
+
+SHORT_CAVITY = """
+domain = { size = (1, 1); spacing = 0.03125; };
+fluid = { density = 1; kinematic_viscosity = 0.01; };
+reference = { velocity = 1; length = 1; };
+time = { steps = 40; };
+boundaries = { lid = { on = "y+"; type = "wall"; velocity = (1, 0); }; };
+"""
+
+
+# From CoolProp, at 101325 Pa: the density, viscosity, conductivity, heat capacity and expansion, by the temperature.
+MATERIALS = {
+    ("water", 293.15): (998.207, 1.00160e-3, 0.59801, 4184.05, 2.0681e-4),
+    ("water", 353.15): (971.790, 3.54051e-4, 0.66699, 4196.75, 6.4136e-4),
+    ("air", 293.15): (1.20458, 1.82057e-5, 0.025874, 1006.14, 3.4210e-3),
+    ("air", 600): (0.588097, 3.07687e-5, 0.046011, 1051.20, 1.6668e-3),
+}

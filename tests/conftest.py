@@ -2,15 +2,40 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import ROOT, Whorl
+from harness import MODELS, ROOT, Whorl, has_model, skip_if_a_model_was_missed
+
+collect_ignore = [f"models/{name}" for name in MODELS if not has_model(name)]
+# The workers fill the cores, and tuning a launch takes longer than most runs. Large cases do without these.
+SMALL_RUNS = {"OMP_NUM_THREADS": "1", "WHORL_SHAPE": "0"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--whorl", default=str(ROOT / "build" / "whorl"), help="the program to test")
     parser.addoption("--backend", default="cpu", choices=["cpu", "cuda"])
-    parser.addoption("--full", action="store_true", help="run the large cases on the CPU too")
+    parser.addoption("--full", action="store_true", help="run the large cases too; with -m full, them alone")
     parser.addoption("--examples", help="where examples/ was built, for D3Q19 and D3Q27 alone")
     parser.addoption("--huge", action="store_true", help="run the cases of billions of cells")
+
+
+def pytest_configure():
+    os.environ.update(SMALL_RUNS, OMP_WAIT_POLICY="passive")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "full" in item.fixturenames:
+            item.add_marker("full")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A test that starts the program through a shell fails with the program's message."""
+    try:
+        return (yield)
+    except AssertionError as failure:
+        skip_if_a_model_was_missed(str(failure))
+        raise
 
 
 def pytest_sessionstart(session):
@@ -25,9 +50,18 @@ def whorl(request, tmp_path):
 
 
 @pytest.fixture
-def full(request):
-    if request.config.option.backend != "cuda" and not request.config.option.full:
-        pytest.skip("a large case: it runs on a GPU, or with --full")
+def full(request, monkeypatch):
+    if not request.config.option.full:
+        pytest.skip("a large case: it runs with --full, or in scripts/test -L full")
+    for name in SMALL_RUNS:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def full_by_mark(request):
+    """For a test of which only some parameters are large."""
+    if request.node.get_closest_marker("full"):
+        request.getfixturevalue("full")
 
 
 @pytest.fixture

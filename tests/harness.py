@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import struct
 import subprocess
 import time
+import unittest
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,32 @@ MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OM
 MPI["OMPI_MCA_ess_singleton_isolated"] = "1"  # or a program that starts MPI by itself wants ssh
 MPI["OMPI_MCA_btl"] = "self,vader"  # one machine needs no network, of which Open MPI 5 may complain
 MPI["OMPI_MCA_btl_sm_segment_size"] = "4194304"  # its own is above the limit on files that stands for a full disk
+MPI["OMPI_MCA_mpi_yield_when_idle"] = "1"  # tests share the cores, so a rank must not spin while it waits
+# A third of a start goes to the search for devices, which these transports do not use.
+MPI["HWLOC_COMPONENTS"], MPI["HWLOC_PLUGINS_PATH"] = "-linuxio,-pci,-opencl,-gl", os.devnull
+
+# The models whose folders may be deleted, with their keys and templates.
+MODELS = {
+    "heat": "heat species sources temperature heat_flux species_flux temperature_difference convection".split(),
+    "particles": ["particles"],
+    "tracers": ["tracers"],
+}
+
+
+def has_model(name):
+    return (ROOT / "models" / name).is_dir()
+
+
+def need_models(*names):
+    for name in names:
+        if not has_model(name):
+            raise unittest.SkipTest(f"it needs models/{name}, which is absent")
+
+
+def skip_if_a_model_was_missed(output):
+    """Skips the test if the program refused a key or a template of a model whose folder is absent."""
+    refused = {*re.findall(r"(\w+): unknown key", output), *re.findall(r"there is no template (\w+)", output)}
+    need_models(*(name for name, words in MODELS.items() if refused.intersection(words)))
 
 
 def surprises(lines):
@@ -41,6 +69,10 @@ class Run:
 
     def __getitem__(self, result):
         return self.summary["results"][result]["last"]
+
+    def saved(self, key):
+        """A number in the case file that the run wrote."""
+        return float(re.search(rf"\b{key} = ([^;]+);", (self.folder / "case.cfg").read_text())[1])
 
     def table(self, name="history"):
         return np.atleast_1d(np.genfromtxt(self.folder / f"{name}.csv", delimiter=",", names=True, deletechars=""))
@@ -71,7 +103,7 @@ class Whorl:
             return subprocess.Popen(
                 command, cwd=self.folder, env=environment, start_new_session=True, text=True, **(quiet | options)
             )
-        return subprocess.run(
+        process = subprocess.run(
             command,
             cwd=self.folder,
             env=environment,
@@ -82,6 +114,8 @@ class Whorl:
             check=False,
             **options,
         )
+        skip_if_a_model_was_missed(process.stderr)
+        return process
 
     def run(self, case, *settings, command="run", flags=(), status=0, backend=None, folder=None, **options):
         """`case` is a path, or the text or bytes of a case file."""

@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/portable.h"
 
@@ -17,6 +18,15 @@ enum { SKIPPED = 77 };
   do {                                                                                                                 \
     const double found_ = (value), wanted_ = (expected);                                                               \
     if (!(fabs(found_ - wanted_) <= (tolerance))) fail_msg("%s is %.17g, not %.17g", #value, found_, wanted_);         \
+  } while (0)
+
+/* Skips the test if that model's folder has been deleted. Tests run in the root of the sources. */
+#define need_model(name)                                                                                               \
+  do {                                                                                                                 \
+    if (access("models/" name, F_OK) != 0) {                                                                           \
+      print_message("skipped: it needs models/" name ", which is absent\n");                                           \
+      skip();                                                                                                          \
+    }                                                                                                                  \
   } while (0)
 
 static inline uint64_t random_bits(uint64_t *seed) { return mix_bits(*seed += 0x9e3779b97f4a7c15U); }

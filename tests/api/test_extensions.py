@@ -70,7 +70,7 @@ def test_an_added_field_is_exchanged_and_written(whorl, load, kind):
 
 def test_ranks_and_restarts(whorl, load):
     case = [OBSTACLES_3D, *KBC, AGE, "boundaries.outlet.sponge=0.5"]
-    whole = whorl.run(*case, flags=load)
+    whole = whorl.run(*case, flags=load, threads=2)
     first = whorl.run(*case, "time.steps=17", "time.checkpoint_every=9", flags=load, ranks=3)
     resumed = whorl.resume(first, *case, flags=load, ranks=2)
     assert (resumed.hash, resumed.files("final.vtk")) == (whole.hash, whole.files("final.vtk"))
@@ -81,6 +81,9 @@ def test_what_is_not_loaded_is_refused(whorl, load):
     assert "--load" in whorl.refusal(OBSTACLES_3D, *KBC) and "--load" in whorl.refusal(PLUG)
     assert "WhorlExtension" in whorl.refusal(PLUG, flags=["--load", "case.cfg"], ranks=2)
     assert "moments cannot express kbc" in whorl.refusal(OBSTACLES_3D, *KBC, "numerics.storage=moments", flags=load)
-    assert "too" in whorl.refusal(PLUG, "species.age={diffusivity=1;}", flags=load)
     for setting in (AGE, KBC[0]):
         assert "not built for D2Q9" in whorl.refusal(OBSTACLES_2D, setting, flags=load)
+
+
+def test_no_species_takes_the_name_of_an_added_field(whorl, load):
+    assert "too" in whorl.refusal(PLUG, "species.age={diffusivity=1;}", flags=load)

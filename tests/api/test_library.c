@@ -105,13 +105,25 @@ static void a_run_that_has_ended_frees_its_folder_and_steps_on(void **state G_GN
   Whorl *both[] = {vortex(), vortex()};
   for (int i = 0; i < 2; i++) {
     whorl_set(both[i], "time.steps=10");
-    whorl_set(both[i], "tracers.smoke={count=2; at=(1, 1); every=0.05; limit=1000;}");
     assert_int_equal(whorl_run(both[i], path, WHORL_FORCE), WHORL_OK);
   }
   assert_int_equal(whorl_step(both[0], 100), WHORL_OK);
-  assert_true(result(both[0], "smoke.count") > result(both[1], "smoke.count"));
+  assert_true(result(both[0], "flow.kinetic_energy") < result(both[1], "flow.kinetic_energy"));
   whorl_free(both[0]);
   whorl_free(both[1]);
+}
+
+static void tracers_are_released_after_a_run_has_ended(void **state G_GNUC_UNUSED) {
+  need_model("tracers");
+  g_autofree char *path = g_strdup_printf("%s/tracers%d", folder, which_half);
+  Whorl *w = vortex();
+  whorl_set(w, "time.steps=10");
+  whorl_set(w, "tracers.smoke={count=2; at=(1, 1); every=0.05; limit=1000;}");
+  assert_int_equal(whorl_run(w, path, WHORL_FORCE), WHORL_OK);
+  const double at_the_end = result(w, "smoke.count");
+  assert_int_equal(whorl_step(w, 100), WHORL_OK);
+  assert_true(result(w, "smoke.count") > at_the_end);
+  whorl_free(w);
 }
 
 static void steps_are_those_of_a_run(void **state G_GNUC_UNUSED) {
@@ -197,6 +209,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(cut_cells_have_the_value_of_their_fluid),
                                      cmocka_unit_test(a_case_file_is_read_at_once),
                                      cmocka_unit_test(a_run_that_has_ended_frees_its_folder_and_steps_on),
+                                     cmocka_unit_test(tracers_are_released_after_a_run_has_ended),
                                      cmocka_unit_test(steps_are_those_of_a_run),
                                      cmocka_unit_test(errors_stay),
                                      cmocka_unit_test(wrong_questions_do_no_harm),

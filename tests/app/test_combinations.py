@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import MODELS, ROOT, has_model
 
 DUCT = """
 domain = { size = (2.4, 1.2, 1.2); spacing = 0.1; periodic = ("z"); };
@@ -93,6 +93,9 @@ def cover(marks):
 
 
 MARKS = documented()
+# An absent model's features are run alone, to report their skips, so that the others are still covered.
+ABSENT = [name for name in FEATURES if any(name in keys and not has_model(model) for model, keys in MODELS.items())]
+SETS = cover({pair: mark for pair, mark in MARKS.items() if not set(pair) & set(ABSENT)}) + [[name] for name in ABSENT]
 
 
 def settings_of(names):
@@ -108,7 +111,7 @@ def load(whorl, examples):
     return ["--load", examples / "kbc.so", "--load", examples / "age.so"]
 
 
-@pytest.mark.parametrize("names", cover(MARKS), ids=lambda names: ",".join(names[:4]))
+@pytest.mark.parametrize("names", SETS, ids=lambda names: ",".join(names[:4]))
 def test_they_work_together(whorl, load, names):
     """Each leaves its mark on the flow, and neither ranks nor a restart do."""
     settings = settings_of(names)
@@ -123,11 +126,14 @@ def test_they_work_together(whorl, load, names):
         assert whorl.run(DUCT, *others, flags=load).hash != whole.hash, name
 
 
-def test_the_others_are_refused_by_name(whorl, load):
+def test_the_table_marks_the_pairs_that_share_a_key():
     assert set(MARKS.values()) == {WORKS, REFUSED, SAME_KEY}
     for pair, mark in MARKS.items():
         keys = [{setting.split("=")[0] for setting in FEATURES[name][0]} for name in pair]
         assert (mark == SAME_KEY) == bool(keys[0] & keys[1]), pair
-        if mark == REFUSED:
-            message = whorl.refusal(DUCT, *settings_of(pair), flags=load)
-            assert "; " in message and all(re.search(FEATURES[name][1], message) for name in pair), message
+
+
+@pytest.mark.parametrize("pair", [pair for pair, mark in MARKS.items() if mark == REFUSED], ids=",".join)
+def test_the_others_are_refused_by_name(whorl, load, pair):
+    message = whorl.refusal(DUCT, *settings_of(pair), flags=load)
+    assert "; " in message and all(re.search(FEATURES[name][1], message) for name in pair), message

@@ -8,8 +8,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from cases import OBSTACLES_2D, OBSTACLES_3D, STILL_BOX
-from harness import CONFIGS, ROOT
+from cases import OBSTACLES_2D
+from harness import CONFIGS
 from pytest import approx
 
 
@@ -44,65 +44,6 @@ def test_says_what_it_chose(whorl):
 def test_prints_once(whorl):
     assert whorl.run(OBSTACLES_2D, ranks=3).stdout.count("finished at") == 1
     assert whorl.run(OBSTACLES_2D, flags=["--quiet"]).stdout == ""
-
-
-def test_16_bits_count_what_leaves_their_range(whorl):
-    spike = 'initial.velocity=("1 + 6*exp(-((x - 1.025)^2 + (y - 0.975)^2)/0.0005)", 0)'
-    run = whorl.run(OBSTACLES_2D, "numerics.precision=fixed16", spike, "time.steps=0")
-    assert run.summary["clipped"] == 1 and "left the range" in run.summary["warnings"][-1]
-    assert run.vtk()["velocity"][20, 19, 0, 0] == approx(2.5, rel=1e-3)  # held at the edge, not wrapped
-
-
-def test_check_warns(whorl):
-    def warnings(case, *settings):
-        return " ".join(whorl.check(case, *settings).warnings)
-
-    assert warnings(OBSTACLES_2D) == warnings(OBSTACLES_2D, "numerics.precision=fixed16") == ""
-    pushed = ['domain.periodic=("x")', "boundaries=", "drive.acceleration=(1e-5, 0)"]
-    assert "16 bits are too few" in warnings(OBSTACLES_2D, "numerics.precision=fixed16", *pushed)
-    assert "x+ moves" in warnings(OBSTACLES_2D, "domain.spacing=0.06")
-    assert "below the noise of fp32" in warnings(OBSTACLES_2D, "time.steady=1e-9")
-    assert "Mach" in warnings(OBSTACLES_2D, "numerics.lattice_velocity=0.25")
-
-
-@pytest.mark.parametrize(
-    "setting",
-    [
-        'boundaries.inlet.velocity=("1 + 0.1*WHEN", 0)',
-        'boundaries.outlet.pressure="0.1*WHEN"',
-        'boundaries.inlet.temperature="WHEN"',
-        'bodies.ball.heat_flux="WHEN"',
-        'sources.coil={shape="cylinder"; center=(1, 1); radius=0.3; heat="WHEN";}',
-    ],
-)
-def test_a_steady_stop_waits_for_what_changes_later(whorl, setting):
-    def stops_at(when):
-        heat, time = "heat={diffusivity=0.01; heat_capacity=1;}", "time={end=9; steady=1;}"
-        return whorl.run(OBSTACLES_2D, heat, "domain.spacing=0.1", time, setting.replace("WHEN", when)).summary["time"]
-
-    assert stops_at("1") < 5 < stops_at("(t > 5)")
-
-
-def test_check_measures_the_blockage(whorl):
-    tight, wide = (whorl.check(OBSTACLES_2D, f"domain.size=(6.7, {height})").summary for height in (2.9, 14))
-    assert (tight["geometry"]["blockage"], wide["geometry"]["blockage"]) == approx((0.66 / 2.9, 0.66 / 14), rel=0.01)
-    assert "of the cross-section" in tight["warnings"][0] and wide["warnings"] == []
-
-
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_check_predicts_the_memory(whorl, storage, ranks):
-    outputs = """outputs={ a = { type = "clusters"; above = { quantity = "q_criterion"; value = 1; }; };
-                 b = { type = "volume"; quantities = ("reynolds_stress"); }; }"""
-    checked = whorl.check(OBSTACLES_3D, storage, outputs, ranks=ranks)
-    run = whorl.run(OBSTACLES_3D, storage, outputs, ranks=ranks)
-    assert checked.summary["memory_bytes"] == run.summary["memory_bytes"]
-    assert checked["ball.volume"] == run["ball.volume"]
-    assert (checked.vtk("geometry")["solid"] == run.vtk()["solid"]).all()
-    assert run.summary["allocations_in_loop"] == 0
-
-
-def test_too_many_ranks(whorl):
-    assert "fewer ranks" in whorl.refusal(STILL_BOX, "domain.spacing=4", ranks=3)
 
 
 def test_results_of_another_case_are_kept(whorl):
@@ -154,27 +95,6 @@ def test_bench_reports_scaling(whorl):
     one, two, three = report["scaling"]
     assert [one["ranks"], two["ranks"], three["ranks"]] == [1, 2, 3] and three["strong_mlups"] == report["mlups"]
     assert two["weak_efficiency"] == approx(two["weak_mlups"] / 2 / one["strong_mlups"], rel=1e-4)
-
-
-def test_folders_include_only_those_before_them():
-    order = "base lattice operators kernels cpu cuda comm io case geometry solver analysis api app".split()
-    private = {
-        "mpi": ["comm", "api"],
-        "tiff": ["io"],
-        "zlib": ["io"],
-        "omp": ["cpu"],
-        "cuda": ["cuda"],
-        "cub": ["cuda"],
-        "png": ["io"],
-        "libconfig": ["case"],
-        "muParser": ["case"],
-    }
-    for place, folder in enumerate(order):
-        for path in (ROOT / folder).iterdir():
-            text = path.read_text()
-            assert set(re.findall(r'#include "(\w+)/', text)) <= set(order[: place + 1]), path
-            for library, folders in private.items():
-                assert folder in folders or f"#include <{library}" not in text, path
 
 
 def test_runs_side_by_side_share_no_scratch_folder(whorl):

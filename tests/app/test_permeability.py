@@ -143,7 +143,7 @@ def test_every_format_is_the_same_rock(whorl):
     save_slices(folder / "slices", grey)
     (folder / "slices" / "notes.txt").write_text("not a slice")
     flags = ["--axis", "z", *QUICK]
-    expected = measure_raw(whorl, solid, *flags).hash
+    expected = measure_raw(whorl, solid, *flags, threads=2).hash
     for scan, more, ranks in (
         ("plain.tif", ["--threshold", 100], 1),
         ("wide.TIFF", ["--threshold", 10000], 3),
@@ -207,13 +207,11 @@ def test_an_image_in_an_ordinary_case(whorl):
         ("duct_24x14x50.raw", ["--dims", "24,14,50"], 0.595238, (0, 0, 0.595238)),
         ("bcc_100x100x100.raw", ["--dims", "100,100,100"], 0.300306, (0.299778,) * 3),
         ("berea_128_png", [], 0.206915, (0.205763,) * 3),
-        ("electrode_256.tiff", [], 0.449917, (0.449438,) * 3),
-        ("berea_400.tif.gz", [], 0.196453, (0.195220,) * 3),
+        pytest.param("electrode_256.tiff", [], 0.449917, (0.449438,) * 3, marks=pytest.mark.full),
+        pytest.param("berea_400.tif.gz", [], 0.196453, (0.195220,) * 3, marks=pytest.mark.full),
     ],
 )
-def test_real_scans(whorl, inputs, request, scan, flags, porosity, connected):
-    if "." in scan and not flags:
-        request.getfixturevalue("full")
+def test_real_scans(whorl, inputs, scan, flags, porosity, connected):
     run = measure(whorl, inputs / "voxels" / scan, *flags, "--pore", 0, "--axis", "z", *QUICK)
     assert run["sample.porosity"] == approx(porosity, abs=6e-7)
     assert [run[f"sample.connected_porosity_{axis}"] for axis in "xyz"] == approx(connected, abs=6e-7)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cases import OBSTACLES_2D, OBSTACLES_3D
+from cases import COUETTE, OBSTACLES_2D, OBSTACLES_3D
 from pytest import approx
 
 BOX = """
@@ -99,3 +99,25 @@ def test_no_size_is_negative_on_a_line(whorl):
 def test_models_that_do_not_fit_the_flow(whorl, settings, words):
     (warning,) = whorl.check(BOX, *settings).warnings
     assert words in warning
+
+
+def test_taylor_couette_torque(whorl, storage):
+    run = whorl.run(COUETTE, storage)
+    torque = 4 * np.pi * 0.2 * 0.5**2 / (1 - 0.5**2)
+    print("torque", -run["rotor.mz"] / torque, run["drum.mz"] / torque)
+    assert (-run["rotor.mz"], run["drum.mz"]) == approx((torque, torque), rel=0.01)
+
+
+def test_trt_beside_a_spinning_body_is_doubted(whorl):
+    assert not whorl.check(COUETTE, "numerics.collision=trt").warnings
+    (warning,) = whorl.check(COUETTE, "numerics.collision=trt", "fluid.kinematic_viscosity=0.01").warnings
+    assert "trt can ring beside bodies.rotor" in warning
+
+
+@pytest.mark.parametrize(
+    "setting", ['boundaries.inlet.velocity=("1 + 0.1*WHEN", 0)', 'boundaries.outlet.pressure="0.1*WHEN"']
+)
+def test_a_steady_stop_waits_for_what_changes_later(whorl, setting):
+    case = [OBSTACLES_2D, "domain.spacing=0.1", "time={end=9; steady=1;}"]
+    fixed, late = (whorl.run(*case, setting.replace("WHEN", when)).summary["time"] for when in ("1", "(t > 5)"))
+    assert fixed < 5 < late

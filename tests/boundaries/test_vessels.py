@@ -1,32 +1,18 @@
-"""Openings at any angle, pulses, Windkessels and blood's viscosity, against exact solutions."""
+"""Openings at any angle, pulses and blood's viscosity, against exact solutions."""
 
 import re
 
 import numpy as np
 import pytest
+from cases import FORK, OBLIQUE_PIPE, PULSE
 from harness import CONFIGS, ROOT, binary_stl, text_stl
 from pytest import approx
-from scipy.integrate import solve_ivp
 from scipy.optimize import brentq
 from scipy.special import jv
 
 AXIS = np.array([5, 3, 2]) / np.sqrt(38)
 
-PIPE = """
-constants = { across = 14; length = 4; };
-domain = { fluid_inside = "pipe"; spacing = "2/across"; };
-fluid = { density = 1; kinematic_viscosity = 0.05; };
-reference = { velocity = 1.5; length = 2; };
-time = { end = 12; ramp = 2; };
-bodies = { pipe = { shape = "cylinder"; center = (0, 0, 0); axis = (5, 3, 2); radius = 1; length = "length"; }; };
-boundaries = {
-  in = { near = (-1.6, -1, -0.6); type = "flow_rate"; flow_rate = "pi/2"; profile = "parabolic"; };
-  out = { near = (1.6, 1, 0.6); type = "pressure"; pressure = 0; };
-};
-"""
 
-# At a Womersley number of 4. The flow turns round in each cycle.
-PULSE = ["boundaries.in.profile=womersley", 'boundaries.in.waveform="0.4 + sin(0.8*t)"']
 PERIOD = 2 * np.pi / 0.8
 
 
@@ -63,7 +49,7 @@ def womersley_errors(run, frames):
 def run_womersley(whorl, across, *settings):
     frames = f"every={PERIOD / 6};"
     return whorl.run(
-        PIPE,
+        OBLIQUE_PIPE,
         *PULSE,
         f"constants.across={across}",
         f"time.end={3 * PERIOD}",
@@ -78,10 +64,10 @@ def mean(run, result):
     return run.summary["results"][result]["mean"]
 
 
-@pytest.mark.parametrize(("across", "bounds"), [(12, (0.05, 0.18)), (40, (0.02, 0.05))])
-def test_womersley_flow(whorl, request, across, bounds):
-    if across > 12:
-        request.getfixturevalue("full")
+@pytest.mark.parametrize(
+    ("across", "bounds"), [(12, (0.05, 0.18)), pytest.param(40, (0.02, 0.05), marks=pytest.mark.full)]
+)
+def test_womersley_flow(whorl, across, bounds):
     run = run_womersley(whorl, across)
     errors, balance = womersley_errors(run, 6), mean(run, "out.flow_rate") / mean(run, "in.flow_rate") + 1
     print(f"velocity and stress off by {errors}, and the balance by {balance:.1e}")
@@ -96,7 +82,7 @@ def test_womersley_flow(whorl, request, across, bounds):
 
 
 def test_steady_flow_has_poiseuilles_pressure_and_no_leak(whorl, storage):
-    run = whorl.run(PIPE, storage, "constants.across=10", "time.end=20")
+    run = whorl.run(OBLIQUE_PIPE, storage, "constants.across=10", "time.end=20")
     assert mean(run, "in.flow_rate") == approx(np.pi / 2, rel=1e-5)
     assert mean(run, "out.flow_rate") == approx(-np.pi / 2, rel=2e-4)
     assert mean(run, "in.p") - mean(run, "out.p") == approx(0.8, rel=0.05)
@@ -105,7 +91,7 @@ def test_steady_flow_has_poiseuilles_pressure_and_no_leak(whorl, storage):
 def test_pressure_openings_hold_their_values_at_a_low_viscosity(whorl):
     inlet = 'boundaries.in={near=(-1.6, -1, -0.6); type="pressure"; pressure=0.16;}'
     run = whorl.run(
-        PIPE,
+        OBLIQUE_PIPE,
         inlet,
         "fluid.kinematic_viscosity=0.01",
         "constants.across=10",
@@ -117,7 +103,7 @@ def test_pressure_openings_hold_their_values_at_a_low_viscosity(whorl):
 
 
 def test_an_outlet_beside_a_modelled_wall(whorl):
-    run = whorl.run(PIPE, "numerics.wall_model=true", "constants.across=10", "time.end=6")
+    run = whorl.run(OBLIQUE_PIPE, "numerics.wall_model=true", "constants.across=10", "time.end=6")
     assert run.table()["flow.max_speed"].max() < 1.3
 
 
@@ -128,77 +114,13 @@ def test_the_rim_of_an_outlet_stays_calm_as_its_flow_turns(whorl):
 
 def test_flow_rates_without_an_outlet_must_balance(whorl):
     outlet = 'boundaries.out={{near=(1.6, 1, 0.6); type="flow_rate"; flow_rate="{}";}}'.format
-    assert "cannot be compressed" in whorl.refusal(PIPE, outlet("pi/2"))
-    assert whorl.check(PIPE, outlet("-pi/2")).warnings == []
-
-
-FORK = """
-domain = { size = (3, 1); spacing = "1/24"; };
-fluid = { density = 1; kinematic_viscosity = 0.02; };
-reference = { velocity = 1.5; length = 1; };
-time = { end = 30; ramp = 1; };
-bodies = { divider = { shape = "box"; min = (1.5, 0.42); max = (4, 0.58); }; };
-boundaries = {
-  in = { on = "x-"; type = "flow_rate"; flow_rate = 0.4; profile = "parabolic"; waveform = "1 + 1.3*sin(2*pi*t/10)"; };
-  low = { on = "x+"; where = "y < 0.5"; type = "windkessel";
-          windkessel = { proximal = 20; compliance = 0.02; distal = 200; distal_pressure = 7; }; };
-  high = { on = "x+"; type = "windkessel"; windkessel = { proximal = 60; compliance = 0.005; distal = 300; }; };
-};
-"""
-
-
-def windkessel_error(history, name, proximal, compliance, distal, far=0):
-    """Against the equation, solved for the flow that the run measured."""
-    time, flow, pressure = history["time"], -np.nan_to_num(history[f"{name}.flow_rate"]), history[f"{name}.p"]
-    stored = solve_ivp(
-        lambda t, p: (np.interp(t, time, flow) - (p - far) / distal) / compliance,
-        (0, time[-1]),
-        [far],
-        t_eval=time,
-        max_step=time[1],
-    ).y[0]
-    error = abs(pressure - stored - proximal * flow)[len(time) // 3 :].max() / abs(pressure[1:]).max()
-    print(f"{name} is off by {error:.2%}")
-    return error
-
-
-def test_two_windkessels_follow_their_equations(whorl):
-    history = whorl.run(FORK).table()
-    assert windkessel_error(history, "low", 20, 0.02, 200, 7) < 0.01
-    assert windkessel_error(history, "high", 60, 0.005, 300) < 0.01
-
-
-def test_a_windkessel_that_is_nearly_shut_lets_the_run_be_steady(whorl):
-    shut = "boundaries.high.windkessel={proximal=0; compliance=0; distal=1e9;}"
-    settings = [shut, "boundaries.in.waveform=", "boundaries.low.windkessel.compliance=0", "domain.spacing=1/12"]
-    run = whorl.run(FORK, *settings, "time={end=300; steady=1e-4;}")
-    assert run.summary["status"] == "steady" and abs(run["high.flow_rate"]) < 1e-4 * 0.4
-
-
-def test_a_steady_stop_waits_for_a_windkessel_to_charge(whorl):
-    """The flow of a single outlet is steady long before."""
-    settings = ["boundaries.low=", "boundaries.in.waveform=", "boundaries.high.windkessel.compliance=0.1"]
-    run = whorl.run(FORK, *settings, "domain.spacing=1/12", "time={end=1000; steady=1e-4;}")
-    assert run.summary["status"] == "steady" and run["high.p"] == approx(0.4 * (60 + 300), rel=3e-3)
-
-
-def test_a_great_resistance_is_stable(whorl):
-    shut = ["boundaries.high.windkessel={proximal=3000; compliance=0; distal=0;}", "fluid.kinematic_viscosity=0.002"]
-    history = whorl.run(FORK, *shut, 'boundaries.low={on="x+"; where="y < 0.5"; type="pressure"; pressure=0;}').table()
-    assert abs(history["high.flow_rate"][50:]).max() < 0.02
-
-
-def test_an_oblique_windkessel_through_backflow(whorl):
-    outlet = (
-        'boundaries.out={near=(2, 1, 1); type="windkessel"; windkessel={proximal=10; compliance=0.03; distal=80;};}'
-    )
-    history = whorl.run(PIPE, *PULSE, outlet, "constants.across=10", "time.end=16").table()
-    assert history["out.flow_rate"][1:].max() > 0.5 and windkessel_error(history, "out", 10, 0.03, 80) < 0.01
+    assert "cannot be compressed" in whorl.refusal(OBLIQUE_PIPE, outlet("pi/2"))
+    assert whorl.check(OBLIQUE_PIPE, outlet("-pi/2")).warnings == []
 
 
 def test_backflow_that_the_cells_do_not_resolve(whorl):
     pulse = 'boundaries.in.waveform="0.2 - 1.5*sin(t)"'
-    run = whorl.run(PIPE, pulse, "fluid.kinematic_viscosity=4e-4", "constants.across=12", "time.end=8")
+    run = whorl.run(OBLIQUE_PIPE, pulse, "fluid.kinematic_viscosity=4e-4", "constants.across=12", "time.end=8")
     assert run.table()["flow.max_speed"].max() < 2.2
 
 
@@ -211,7 +133,7 @@ def test_ranks_and_restarts(whorl, kind):
         'boundaries.common={near=(-0.02, 0, 0); type="flow_rate"; flow_rate="6e-6*(1 - t/0.006)";}',  # it turns late
         f"numerics.storage={kind}",
     ]
-    whole = whorl.run(*case, "time.steps=200")
+    whole = whorl.run(*case, "time.steps=200", threads=2)
     first = whorl.run(*case, "time.steps=129", "time.checkpoint_every=1", ranks=3)
     assert whorl.resume(first, *case, "time.steps=200", ranks=2).hash == whole.hash
 
@@ -236,7 +158,7 @@ def test_a_fluid_that_thins(whorl, storage):
 
 
 def tube():
-    """The wall and the two caps of PIPE."""
+    """The wall and the two caps of OBLIQUE_PIPE."""
     side = np.cross(AXIS, (0, 0, 1)) / np.hypot(*AXIS[:2])
     angles = np.linspace(0, 2 * np.pi, 49)[:, None] % (2 * np.pi)
     ring = np.cos(angles) * side + np.sin(angles) * np.cross(AXIS, side)
@@ -252,16 +174,16 @@ def test_openings_are_listed_ready_to_paste(whorl, form):
     triangles = parts["wall"] if form == "open" else np.concatenate(list(parts.values()))
     (whorl.folder / "tube.stl").write_bytes(text_stl(parts).encode() if form == "named" else binary_stl(triangles))
     settings = ['bodies.pipe={stl="tube.stl";}', "constants.across=10"]
-    checked = whorl.check(PIPE, *settings, "boundaries=")
+    checked = whorl.check(OBLIQUE_PIPE, *settings, "boundaries=")
     openings = sorted(checked.summary["geometry"]["openings"], key=lambda opening: opening["center"][0])
     for opening, side in zip(openings, (-1, 1), strict=True):
         assert opening["center"] == approx(2 * side * AXIS, abs=1e-4) and opening["area"] == approx(np.pi, rel=0.005)
         assert opening["normal"] == approx(side * AXIS, abs=1e-4)
     lines = re.findall(r"^opening +(\w+) = (.*); +#", checked.stdout, re.M)
     pasted = [f"boundaries.{name}={text}" for name, text in lines]
-    run = whorl.run(PIPE, *settings, "boundaries=", *pasted)
+    run = whorl.run(OBLIQUE_PIPE, *settings, "boundaries=", *pasted)
     assert sum(mean(run, f"{name}.flow_rate") for name, _ in lines) == approx(0, abs=0.005)
-    assert "no boundary names its opening" in whorl.refusal(PIPE, *settings, "boundaries=", pasted[0])
+    assert "no boundary names its opening" in whorl.refusal(OBLIQUE_PIPE, *settings, "boundaries=", pasted[0])
 
 
 def test_a_waveform_as_spreadsheets_save_it(whorl):

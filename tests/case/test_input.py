@@ -4,8 +4,8 @@ import json
 import re
 
 import pytest
-from cases import OBSTACLES_2D, STILL_BOX, VORTEX_2D
-from harness import CONFIGS, ROOT, binary_stl, box_triangles
+from cases import OBSTACLES_2D, VORTEX_2D
+from harness import CONFIGS, MODELS, ROOT, Whorl, binary_stl, box_triangles, need_models
 from PIL import Image
 from pytest import approx
 
@@ -31,9 +31,15 @@ SAME = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean(request, tmp_path_factory):
+    option = request.config.option
+    return Whorl(option.whorl, option.backend, tmp_path_factory.mktemp("clean")).run(CLEAN)
+
+
 @pytest.mark.parametrize("name", SAME)
-def test_means_the_same(whorl, name):
-    assert whorl.run(SAME[name](CLEAN)).hash == whorl.run(CLEAN).hash
+def test_means_the_same(whorl, clean, name):
+    assert whorl.run(SAME[name](CLEAN)).hash == clean.hash
 
 
 # The first two stand for those of test_refusals.c, which are found as the case is read.
@@ -102,14 +108,14 @@ def test_files_that_are_not_cases(whorl):
     assert "cannot read" in whorl.refusal(whorl.folder)
 
 
-def test_includes(whorl):
+def test_includes(whorl, clean):
     parts = whorl.folder / "parts"
     parts.mkdir()
     (parts / "main.cfg").write_text('@include "rest.cfg"\nspeed = 3;\n')
     (parts / "rest.cfg").write_bytes(b"\xef\xbb\xbf" + CLEAN.encode())
     assert "main.cfg:2: speed: unknown key" in whorl.refusal(parts / "main.cfg")
-    assert whorl.run('@include "parts/rest.cfg"').hash == whorl.run(CLEAN).hash
-    assert whorl.run('@INCLUDE "parts/rest.cfg";').hash == whorl.run(CLEAN).hash
+    assert whorl.run('@include "parts/rest.cfg"').hash == clean.hash
+    assert whorl.run('@INCLUDE "parts/rest.cfg";').hash == clean.hash
     assert "case.cfg:2: cannot read" in whorl.refusal('\n@include "parts"')
     assert "include itself" in whorl.refusal('@include "case.cfg"')
 
@@ -168,19 +174,6 @@ def test_overrides(whorl):
     assert numerics("numerics.tau=-2^2 + 4.75")["tau"] == approx(0.75)
 
 
-def test_defaults(whorl):
-    def chosen(viscosity):
-        return whorl.check(STILL_BOX, f"fluid.kinematic_viscosity={viscosity}").summary["numerics"]
-
-    assert chosen(10)["tau"] == approx(1)
-    assert (
-        chosen(0.05).items()
-        >= {"stencil": "D3Q19", "precision": "fp32", "turbulence": "none", "lattice_velocity": 0.05}.items()
-    )
-    assert chosen(1e-5).items() >= {"stencil": "D3Q27", "turbulence": "smagorinsky"}.items()
-    assert chosen(0.05)["storage"] == ("moments" if whorl.backend == "cuda" else "populations")
-
-
 def test_the_saved_case_runs_again(whorl):
     first = whorl.run(
         CLEAN,
@@ -209,4 +202,8 @@ def test_help(whorl):
     assert "[m]" in whorl.call("help", "domain.spacing").stdout
     assert "boundaries.NAME.sponge" in whorl.call("help", "boundaries.outlet.sponge").stdout
     assert whorl.call("help", "nonsense").returncode == 2
+
+
+def test_the_page_of_keys_is_the_help(whorl):
+    need_models(*MODELS)
     assert whorl.call("help", "--markdown").stdout == (ROOT / "docs" / "keys.md").read_text()

@@ -221,6 +221,6 @@ def test_a_rotated_body_leaves_the_frontal_area_of_another_alone(whorl):
 
 def test_the_tunnel_has_lift_on_any_ranks(whorl):
     settings = ["domain.spacing=0.15", "time={steps=150;}", "outputs.final=false"]
-    one, two = (whorl.run(CONFIGS / "tunnel.cfg", *settings, ranks=ranks) for ranks in (1, 2))
+    one, two = (whorl.run(CONFIGS / "tunnel.cfg", *settings, ranks=n, threads=3 - n) for n in (1, 2))
     assert one.summary["results"] == two.summary["results"]
     assert one["aircraft.cd"] > 0 and one.summary["results"]["aircraft.cl"]["mean"] > 0

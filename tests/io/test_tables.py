@@ -3,14 +3,8 @@
 import gzip
 
 import pytest
+from cases import SHORT_CAVITY
 
-CAVITY = """
-domain = { size = (1, 1); spacing = 0.03125; };
-fluid = { density = 1; kinematic_viscosity = 0.01; };
-reference = { velocity = 1; length = 1; };
-time = { steps = 40; };
-boundaries = { lid = { on = "y+"; type = "wall"; velocity = (1, 0); }; };
-"""
 KNOTS = [(0, 0.5), (0.25, 1), (0.5, 0.25), (1, 0.5)]
 
 
@@ -20,17 +14,9 @@ def rows(form="{t},{f}", per_second=1):
     )
 
 
-def run_with(whorl, setting, name, contents, status):
-    (whorl.folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-    return whorl.run(CAVITY, setting, status=status)
-
-
 def wave(whorl, contents, name="wave.csv", status=0):
-    return run_with(whorl, f'boundaries.lid.waveform={{file="{name}";}}', name, contents, status)
-
-
-def beads(whorl, contents, status=0):
-    return run_with(whorl, 'particles.p={file="beads.csv"; radius=0.125; density=2;}', "beads.csv", contents, status)
+    (whorl.folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    return whorl.run(SHORT_CAVITY, f'boundaries.lid.waveform={{file="{name}";}}', status=status)
 
 
 WAVES = {
@@ -81,15 +67,3 @@ def test_one_waveform_in_every_form(whorl):
 )
 def test_unclear_waveforms(whorl, name, contents, message):
     assert message in wave(whorl, contents, name, status=2).stderr
-
-
-def test_one_list_of_particles_in_every_form(whorl):
-    clean = beads(whorl, "x,y,ux\n0.3,0.7,0.1\n0.7,0.7,0\n").hash
-    for contents in (
-        ",x,y,ux\n0,0.3,0.7,0.1\n1,0.7,0.7,0\n",
-        "particle,x,y,ux\n1,0.3,0.7,0.1\n2,0.7,0.7,0\n",
-        "x (mm),Y_cm,ux [mm/s],DiameterMm,density (g/cm3)\n300,70,100,250,0.002\n700,70,0,250,0.002\n",
-        "x\ty\tux\r\n0,3\t0,7\t0,1\r\n0,7\t0,7\t0\r\n".encode("utf-16"),
-    ):
-        assert beads(whorl, contents).hash == clean, contents
-    assert "beads.csv:1: this line names a unit" in beads(whorl, "Positions (mm)\nx,y\n0.3,0.7\n", status=2).stderr

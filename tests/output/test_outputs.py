@@ -11,6 +11,7 @@ from harness import CONFIGS
 from PIL import Image
 from pytest import approx
 from scipy import ndimage
+from vtk_reader import read_with_vtk
 
 KNOWN_FLOW = [
     "domain={size=(2, 1.5, 1); origin=(-1, 3, 10); spacing=0.1;}",
@@ -33,24 +34,6 @@ ALL_FILES = ("*.vtk", "*.png", "*.csv", "*.series")
 def known_flow(points):
     x, y, z = np.moveaxis(points, -1, 0)
     return np.stack([x / 2, (y - 3) ** 2 / 4, x * (z - 10) / 2], -1), x + 2 * y - 7
-
-
-def read_with_vtk(path):
-    legacy = pytest.importorskip("vtkmodules.vtkIOLegacy", reason="VTK's Python package is not installed")
-    from vtkmodules.util.numpy_support import vtk_to_numpy
-
-    reader, complaints = legacy.vtkDataSetReader(), []
-    for event in ("ErrorEvent", "WarningEvent"):
-        reader.AddObserver(event, lambda *_: complaints.append(path))
-    reader.SetFileName(str(path))
-    reader.Update()
-    data = reader.GetOutput()
-    assert not complaints
-    arrays = {
-        data.GetPointData().GetArrayName(i): vtk_to_numpy(data.GetPointData().GetArray(i))
-        for i in range(data.GetPointData().GetNumberOfArrays())
-    }
-    return np.array([data.GetPoint(i) for i in range(data.GetNumberOfPoints())]), arrays, data
 
 
 @pytest.mark.parametrize("precision", ["fp32", "fp64"])
@@ -253,14 +236,3 @@ def test_the_report_stands_alone_and_keeps_text_as_text(whorl):
     assert "below the noise" in page and "flow.kinetic_energy" in page and "<polyline" in page
     (source,) = re.findall(r"(?:src|href)='([^']*)'", page)
     assert base64.b64decode(source.removeprefix("data:image/png;base64,")) == (run.folder / "final.png").read_bytes()
-
-
-def test_vtk_reads_particles_and_tracers(whorl):
-    bead = "particles={bead={radius=0.2; density=2000; position=(1, 1); velocity=(0.5, 0);};}"
-    smoke = "tracers={smoke={count=3; from=(0.5, 0.5); to=(0.5, 2.5);};}"
-    run = whorl.run(OBSTACLES_2D, bead, smoke, "time.steps=20")
-    points, arrays, data = read_with_vtk(run.folder / "bead_000020.vtk")
-    assert points[0, :2] == approx((run["bead.x"], run["bead.y"])) and arrays["radius"] == approx(0.2)
-    assert arrays["velocity"][0, 0] == approx(run["bead.ux"]) and data.GetNumberOfVerts() == 1
-    points, arrays, _ = read_with_vtk(run.folder / "smoke_000020.vtk")
-    assert points[:, 1] == approx((0.5, 1.5, 2.5), abs=0.05) and arrays["age"] == approx(run.summary["time"])

@@ -45,7 +45,7 @@ def outcome(run):
 
 @pytest.mark.parametrize("name", STORAGES)
 def test_resumes_exactly_on_other_ranks(whorl, name):
-    unbroken = whorl.run(WATCHED, *STORAGES[name], SAVES)
+    unbroken = whorl.run(WATCHED, *STORAGES[name], SAVES, threads=2)
     run = whorl.run(WATCHED, *STORAGES[name], SAVES, "time.steps=27", ranks=2)
     whorl.resume(run, WATCHED, *STORAGES[name], SAVES, ranks=3)
     assert run.summary["first_step"] == 27 and run.warnings == unbroken.warnings
@@ -244,7 +244,9 @@ SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.
 def test_stops_with_a_checkpoint(whorl, how, ranks):
     folder, rows = whorl.folder / "stopped", ["time={end=1e5; history_every=0.5; average_from=0;}"]
     flags = ["--max-wall-time", "1s"] if how == "wall_time" else []
-    process = whorl.run(OBSTACLES_2D, *rows, flags=flags, folder=folder, ranks=ranks, background=True)
+    # Under nohup or in a shell's background, the run would inherit that a signal is ignored.
+    heed = {"preexec_fn": lambda: signal.signal(how, signal.SIG_DFL)} if how in SIGNALS else {}
+    process = whorl.run(OBSTACLES_2D, *rows, flags=flags, folder=folder, ranks=ranks, background=True, **heed)
     wait_for(lambda: has_rows(folder), process)
     if how == "file":
         (folder / "STOP").touch()
@@ -304,7 +306,7 @@ def test_a_long_run_saves_by_the_clock(whorl, ranks):
 
 def test_one_run_to_a_folder(whorl):
     folder = whorl.folder / "busy"
-    process = whorl.run(OBSTACLES_2D, "time={end=1e5;}", folder=folder, threads=1, background=True)
+    process = whorl.run(OBSTACLES_2D, "time={end=1e5;}", folder=folder, background=True)
     try:
         wait_for(lambda: has_rows(folder), process)
         assert "in use by another run" in whorl.refusal(OBSTACLES_2D, folder=folder, flags=["--resume"])

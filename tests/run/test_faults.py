@@ -1,6 +1,5 @@
 """Each fault gives one message and the right exit status, and leaves no half-written file."""
 
-import re
 import resource
 
 import numpy as np
@@ -128,24 +127,6 @@ def test_an_unwritable_folder(whorl, folder):
     assert run.stderr.count("choose another --output") == 1
 
 
-@pytest.mark.parametrize("periodic", ["()", '("x", "z")'])
-def test_a_case_too_large_is_refused_with_a_spacing_that_fits(whorl, periodic):
-    settings = [f"domain.periodic={periodic}", "domain.size=(4, 4, 6)", "numerics.precision=fp64"]
-    refusal = whorl.refusal(STILL_BOX, *settings, "domain.spacing=1e-4", status=4)
-    available, spacing = map(float, re.search(r"there are (\S+) GB; use domain.spacing = (\S+) ", refusal).groups())
-    assert 0.6 < 96 / spacing**3 * 153e-9 / available < 0.95
-    assert periodic == "()" or 2 / spacing == approx(round(2 / spacing), abs=1e-6)
-
-
-def test_check_only_warns_of_a_case_too_large(whorl):
-    """It may be meant for another machine. These running statistics would take over a terabyte."""
-    means = '{type="volume"; quantities=("reynolds_stress", "rms_vorticity", "max_velocity", "rms_pressure");}'
-    case = STILL_BOX + "outputs={" + "".join(f"m{i}={means};" for i in range(2000)) + "};"
-    settings = ["domain.spacing=0.025", "numerics.precision=fp64"]
-    assert "a run here would be refused" in whorl.check(case, *settings).stderr
-    assert "fewer running means" in whorl.refusal(case, *settings, status=4)
-
-
 @pytest.mark.parametrize("spacing", [0.01, 0.003])
 def test_too_little_host_memory(whorl, unsanitized, spacing):
     """The first fails in the state, and the second already in the mask."""
@@ -156,8 +137,6 @@ def test_too_little_host_memory(whorl, unsanitized, spacing):
         *settings,
         *[hollow] * (spacing < 0.01),
         backend="cpu",
-        env={"HWLOC_COMPONENTS": "-opencl"},  # or MPI may start OpenCL's threads, which fail first
-        threads=1,
         status=4,
         preexec_fn=limited(resource.RLIMIT_AS, 1_200_000_000),
     )

@@ -170,7 +170,7 @@ def test_only_the_same_case_takes_a_folder_again(whorl, command, case, settings,
 
 def test_a_run_that_was_killed_keeps_its_folder(whorl):
     folder = whorl.folder / "killed"
-    process = whorl.run(OBSTACLES_2D, "time={end=1e5;}", folder=folder, threads=1, background=True)
+    process = whorl.run(OBSTACLES_2D, "time={end=1e5;}", folder=folder, background=True)
     wait_for(lambda: has_rows(folder), process)
     process.kill()
     process.communicate()

@@ -18,9 +18,11 @@ outputs = { final = false; };
 
 
 @pytest.fixture
-def huge(request):
+def huge(request, monkeypatch):
     if not request.config.option.huge:
         pytest.skip("it takes gigabytes of memory and disk; give --huge")
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    monkeypatch.delenv("WHORL_SHAPE")
 
 
 def test_two_and_a_half_billion_cells(whorl, huge, gpu):

@@ -192,7 +192,7 @@ def test_a_thin_wall_across_an_interface_passes_nothing(whorl):
 )
 def test_ranks_and_restarts_change_no_bit(whorl, settings):
     case = [OBSTACLES_3D + REFINED_3D, *settings, "time.history_every=0.05", "time.average_from=0"]
-    whole = whorl.run(*case, "time.steps=36")
+    whole = whorl.run(*case, "time.steps=36", threads=2)
     assert whole.summary["clipped"] == 0
     run = whorl.run(*case, "time.steps=20", "time.checkpoint_every=9", ranks=3)
     whorl.resume(run, *case, "time.steps=36", ranks=2)

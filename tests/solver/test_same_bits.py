@@ -106,9 +106,12 @@ def test_moments_are_the_same_flow_as_populations(whorl, name):
 
 
 @pytest.mark.parametrize("name", ["2d moments", "populations", "moments", "moments with everything", "fixed16"])
-def test_launch_shapes(whorl, gpu, name):
+def test_launch_shapes(whorl, gpu, monkeypatch, name):
+    """The tuner chooses, then its cache does, and then the test."""
     case, settings = VARIANTS[name]
-    assert len({whorl.run(case, *settings, env={"WHORL_SHAPE": str(shape)}).hash for shape in (0, 5, 10, 15)}) == 1
+    monkeypatch.delenv("WHORL_SHAPE")
+    choices = [{}, {}, *({"WHORL_SHAPE": str(shape)} for shape in (0, 5, 10, 15))]
+    assert len({whorl.run(case, *settings, env=choice).hash for choice in choices}) == 1
 
 
 @pytest.mark.parametrize("collision", ["bgk", "trt", "regularized"])

@@ -45,7 +45,7 @@ def test_it_is_the_dense_flow(whorl, name):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_ranks_and_restarts(whorl, name):
     case, settings = VARIANTS[name]
-    whole = whorl.run(case, *settings, SPARSE)
+    whole = whorl.run(case, *settings, SPARSE, threads=2)
     first = whorl.run(case, *settings, SPARSE, "time.steps=17", "time.checkpoint_every=9", ranks=5)
     assert whorl.resume(first, case, *settings, SPARSE, ranks=2).hash == whole.hash
 

@@ -320,7 +320,7 @@ def test_ranks_and_restarts(whorl, name):
     case, settings = SHARED_OUT[name]
     means = 'outputs={mean={type="slice"; quantities=("mean_temperature", "rms_dye");};}'
     settings = [*settings, means, "time.steps=21", "time.average_from=0", "time.history_every=0.02"]
-    whole = whorl.run(case, *settings)
+    whole = whorl.run(case, *settings, threads=2)
     first = whorl.run(case, *settings, "time.steps=9", "time.checkpoint_every=9", ranks=3)
     resumed = whorl.resume(first, case, *settings, ranks=2)
     assert resumed.hash == whole.hash
@@ -347,3 +347,17 @@ def test_the_hash_sees_a_species(whorl):
 )
 def test_refusals(whorl, settings, words):
     assert words in whorl.refusal(DUCT, *settings, ranks=2)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'boundaries.inlet.temperature="WHEN"',
+        'bodies.ball.heat_flux="WHEN"',
+        'sources.coil={shape="cylinder"; center=(1, 1); radius=0.3; heat="WHEN";}',
+    ],
+)
+def test_a_steady_stop_waits_for_what_changes_later(whorl, setting):
+    case = [OBSTACLES_2D, "heat={diffusivity=0.01; heat_capacity=1;}", "domain.spacing=0.1", "time={end=9; steady=1;}"]
+    fixed, late = (whorl.run(*case, setting.replace("WHEN", when)).summary["time"] for when in ("1", "(t > 5)"))
+    assert fixed < 5 < late

@@ -1,8 +1,7 @@
 """A fluid's properties come from its material or from the case, and are never guessed."""
 
-import re
-
 import pytest
+from cases import MATERIALS
 from pytest import approx
 
 GAP = """
@@ -19,25 +18,14 @@ PLAIN = ["fluid={density=998; kinematic_viscosity=1e-6;}", "heat={diffusivity=1.
 FLUX = 'boundaries.hot={on="x-"; type="wall"; heat_flux=600;}'
 
 
-def saved(run, key):
-    return float(re.search(rf"\b{key} = ([^;]+);", (run.folder / "case.cfg").read_text())[1])
-
-
-@pytest.mark.parametrize(
-    "material, kelvins, density, viscosity, conductivity, capacity, expansion",
-    [  # CoolProp, at 101325 Pa
-        ("water", 293.15, 998.207, 1.00160e-3, 0.59801, 4184.05, 2.0681e-4),
-        ("water", 353.15, 971.790, 3.54051e-4, 0.66699, 4196.75, 6.4136e-4),
-        ("air", 293.15, 1.20458, 1.82057e-5, 0.025874, 1006.14, 3.4210e-3),
-        ("air", 600, 0.588097, 3.07687e-5, 0.046011, 1051.20, 1.6668e-3),
-    ],
-)
-def test_properties(whorl, material, kelvins, density, viscosity, conductivity, capacity, expansion):
+@pytest.mark.parametrize(("material", "kelvins"), MATERIALS)
+def test_properties(whorl, material, kelvins):
+    density, viscosity, conductivity, capacity, expansion = MATERIALS[material, kelvins]
     fluid = f'fluid={{material="{material}"; temperature={kelvins};}}'
     run = whorl.run(GAP, fluid, "gravity=(0, -1e-6)", "time={steps=1;}")
     keys = ("density", "dynamic_viscosity", "diffusivity", "heat_capacity", "expansion")
     right = (density, viscosity, conductivity / density / capacity, capacity, expansion)
-    assert [saved(run, key) for key in keys] == approx(right, rel=0.005)
+    assert [run.saved(key) for key in keys] == approx(right, rel=0.005)
 
 
 def test_water_conducts(whorl):

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from cases import OBSTACLES_2D, SHORT_CAVITY
 from harness import CONFIGS
 from pytest import approx
+from vtk_reader import read_with_vtk
 
 # ten Cate and others (2002): the oil's density and viscosity, the speed without walls, and the greatest measured.
 OILS = {
@@ -170,7 +172,7 @@ def test_ranks_and_restarts(whorl, setting):
     write_crowd(whorl)
     settings = [CROWD, setting, 'domain.periodic=("x", "y")', "gravity=(1e-4, 0, -5e-3)", "time.steps=90"]
     settings += ["time.history_every=10", "particles.crowd.write_every=30"]
-    whole = whorl.run(BOX, *settings)
+    whole = whorl.run(BOX, *settings, threads=2)
     first = whorl.run(BOX, *settings, "time.steps=31", "time.checkpoint_every=999", ranks=4)
     resumed = whorl.resume(first, BOX, *settings, ranks=3)
     assert resumed.hash == whole.hash and resumed.files("history.csv") == whole.files("history.csv")
@@ -241,3 +243,28 @@ def test_bad_files(whorl, text, words):
 )
 def test_refusals(whorl, setting, words):
     assert words in whorl.refusal(TANK, setting, ranks=2)
+
+
+def test_vtk_reads_particles(whorl):
+    bead = "particles={bead={radius=0.2; density=2000; position=(1, 1); velocity=(0.5, 0);};}"
+    run = whorl.run(OBSTACLES_2D, bead, "time.steps=20")
+    points, arrays, data = read_with_vtk(run.folder / "bead_000020.vtk")
+    assert points[0, :2] == approx((run["bead.x"], run["bead.y"])) and arrays["radius"] == approx(0.2)
+    assert arrays["velocity"][0, 0] == approx(run["bead.ux"]) and data.GetNumberOfVerts() == 1
+
+
+def beads(whorl, contents, status=0):
+    (whorl.folder / "beads.csv").write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    return whorl.run(SHORT_CAVITY, 'particles.p={file="beads.csv"; radius=0.125; density=2;}', status=status)
+
+
+def test_one_list_of_particles_in_every_form(whorl):
+    clean = beads(whorl, "x,y,ux\n0.3,0.7,0.1\n0.7,0.7,0\n").hash
+    for contents in (
+        ",x,y,ux\n0,0.3,0.7,0.1\n1,0.7,0.7,0\n",
+        "particle,x,y,ux\n1,0.3,0.7,0.1\n2,0.7,0.7,0\n",
+        "x (mm),Y_cm,ux [mm/s],DiameterMm,density (g/cm3)\n300,70,100,250,0.002\n700,70,0,250,0.002\n",
+        "x\ty\tux\r\n0,3\t0,7\t0,1\r\n0,7\t0,7\t0\r\n".encode("utf-16"),
+    ):
+        assert beads(whorl, contents).hash == clean, contents
+    assert "beads.csv:1: this line names a unit" in beads(whorl, "Positions (mm)\nx,y\n0.3,0.7\n", status=2).stderr

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from cases import OBSTACLES_2D, OBSTACLES_3D, STILL_BOX
 from pytest import approx
+from vtk_reader import read_with_vtk
 
 DRUM = """
 domain = { spacing = 0.05; fluid_inside = "drum"; };
@@ -112,7 +113,7 @@ def test_ranks_and_restarts(whorl, settings):
         OBSTACLES_3D + SWARMS,
         [*settings, "time.steps=130", "numerics.lattice_velocity=0.05", "time.history_every=0.05"],
     )
-    whole = whorl.run(case, *settings)
+    whole = whorl.run(case, *settings, threads=2)
     first = whorl.run(case, *settings, "time.steps=21", "time.checkpoint_every=9", ranks=4)
     resumed = whorl.resume(first, case, *settings, ranks=2)
     assert resumed.hash == whole.hash and resumed.files("history.csv") == whole.files("history.csv")
@@ -137,3 +138,9 @@ def test_the_hash_sees_a_tracer(whorl):
 )
 def test_refusals(whorl, setting, words):
     assert words in whorl.refusal(SLIT, setting, ranks=2)
+
+
+def test_vtk_reads_tracers(whorl):
+    run = whorl.run(OBSTACLES_2D, "tracers={smoke={count=3; from=(0.5, 0.5); to=(0.5, 2.5);};}", "time.steps=20")
+    points, arrays, _ = read_with_vtk(run.folder / "smoke_000020.vtk")
+    assert points[:, 1] == approx((0.5, 1.5, 2.5), abs=0.05) and arrays["age"] == approx(run.summary["time"])

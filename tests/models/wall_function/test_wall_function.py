@@ -1,17 +1,10 @@
-"""The wall model, moving walls and the held mean velocity."""
+"""The wall model."""
 
 import numpy as np
 import pytest
+from cases import WALLED_SLIT
 from harness import CONFIGS
 from pytest import approx
-
-SLIT = """
-domain = { size = (0.25, 1); spacing = "1/16"; periodic = ("x"); };
-fluid = { density = 2; kinematic_viscosity = 0.1; };
-reference = { velocity = 1; length = 1; };
-time = { end = 20; };
-boundaries = { floor = { on = "y-"; type = "wall"; }; roof = { on = "y+"; type = "wall"; }; };
-"""
 
 PLUG = """
 domain = { size = (0.4, 1, 0.4); spacing = 0.1; periodic = ("x", "z"); };
@@ -42,17 +35,6 @@ bodies = {
 outputs = { roof = { type = "line"; from = (6, "1 + 1/24"); to = (11, "1 + 1/24"); quantities = ("mean_velocity"); }; };
 """
 
-COUETTE = """
-domain = { spacing = 0.04; fluid_inside = "drum"; };
-fluid = { density = 1; kinematic_viscosity = 0.2; };
-reference = { velocity = 0.5; length = 0.5; };
-time = { end = 2; ramp = 0.5; average_from = 1.9; };
-bodies = {
-  drum = { shape = "cylinder"; center = (0, 0); radius = 1; };
-  rotor = { shape = "cylinder"; center = (0, 0); radius = 0.5; spin = { center = (0, 0); rate = 1; }; };
-};
-"""
-
 
 def spalding_friction(speed, height, viscosity):
     plus = np.linspace(0.01, 40, 400000)
@@ -79,7 +61,7 @@ def test_a_rough_belt_takes_the_stress_of_the_law(whorl, storage):
 @pytest.mark.parametrize("floor", [0, 0.0731])
 def test_the_model_leaves_a_resolved_wall_alone(whorl, storage, floor):
     body = ["boundaries.floor=", f'bodies.floor={{shape="box"; min=(-1, -1); max=(9, {floor});}}'] if floor else []
-    run = whorl.run(SLIT, storage, *body, "numerics.wall_model=true", "boundaries.roof.velocity=(0.2, 0)")
+    run = whorl.run(WALLED_SLIT, storage, *body, "numerics.wall_model=true", "boundaries.roof.velocity=(0.2, 0)")
     assert run["floor.fx"] == approx(2 * 0.1 * 0.2 / (1 - floor) * 0.25, rel=2e-3)
 
 
@@ -109,46 +91,6 @@ def test_choices_at_a_high_reynolds_number(whorl):
 )
 def test_refusals(whorl, settings, message):
     assert message in whorl.refusal(PLUG, *settings)
-
-
-def test_a_held_velocity_needs_poiseuilles_force(whorl, storage):
-    run = whorl.run(SLIT, storage, "drive.mean_velocity=(0.5, 0)", "time.ramp=2")
-    assert run["flow.ux"] == approx(0.5, rel=1e-4)
-    assert run["flow.acceleration"] == approx(12 * 0.1 * 0.5, rel=0.01)
-    assert run["floor.fx"] + run["roof.fx"] == approx(run["flow.acceleration"] * run["flow.mass"], rel=1e-3)
-
-
-def test_taylor_couette_torque(whorl, storage):
-    run = whorl.run(COUETTE, storage)
-    torque = 4 * np.pi * 0.2 * 0.5**2 / (1 - 0.5**2)
-    print("torque", -run["rotor.mz"] / torque, run["drum.mz"] / torque)
-    assert (-run["rotor.mz"], run["drum.mz"]) == approx((torque, torque), rel=0.01)
-
-
-@pytest.mark.parametrize("collision", ["regularized", "trt"])
-def test_curved_walls_keep_the_mass_of_a_drum(whorl, collision):
-    """Left to leak, they add half a percent or more in the second half."""
-    coarse = ["domain.spacing=0.05", "fluid.kinematic_viscosity=0.03", "time={steps=10000;}"]
-    run = whorl.run(COUETTE, *coarse, f"numerics.collision={collision}")
-    mass = run.table()["flow.mass"]
-    assert mass[-1] == approx(mass[len(mass) // 2], rel=1e-5) and mass[-1] == approx(mass[0], rel=1e-3)
-
-
-def test_a_rotor_off_the_grid_makes_no_mass(whorl):
-    """Mass would show as a pressure that rises without end."""
-    box = [
-        "domain={size=(2, 2); origin=(-1.013, -0.979); spacing=0.05;}",
-        "bodies.drum=",
-        "fluid.kinematic_viscosity=0.03",
-    ]
-    run = whorl.run(COUETTE, *box, "time={steps=20000;}", "probes.corner=(0.8, 0.8)", ranks=2)
-    assert run["corner.p"] == approx(run.table()["corner.p"][len(run.table()) // 2], abs=1e-3)
-
-
-def test_trt_beside_a_spinning_body_is_doubted(whorl):
-    assert not whorl.check(COUETTE, "numerics.collision=trt").warnings
-    (warning,) = whorl.check(COUETTE, "numerics.collision=trt", "fluid.kinematic_viscosity=0.01").warnings
-    assert "trt can ring beside bodies.rotor" in warning
 
 
 def bulk_over_friction(run):

@@ -1,0 +1,12 @@
+"""The density and the viscosity of each material. The heat model's tests have its other properties."""
+
+import pytest
+from cases import MATERIALS, STILL_BOX
+from pytest import approx
+
+
+@pytest.mark.parametrize(("material", "kelvins"), MATERIALS)
+def test_density_and_viscosity(whorl, material, kelvins):
+    fluid = f'fluid={{material="{material}"; temperature={kelvins};}}'
+    run = whorl.run(STILL_BOX, fluid, "domain.size=(1, 1)")
+    assert [run.saved("density"), run.saved("dynamic_viscosity")] == approx(MATERIALS[material, kelvins][:2], rel=0.005)
