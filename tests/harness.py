@@ -18,7 +18,7 @@ MPI["OMPI_MCA_ess_singleton_isolated"] = "1"  # or a program that starts MPI by 
 MPI["OMPI_MCA_btl"] = "self,vader"  # one machine needs no network, of which Open MPI 5 may complain
 MPI["OMPI_MCA_btl_sm_segment_size"] = "4194304"  # its own is above the limit on files that stands for a full disk
 MPI["OMPI_MCA_mpi_yield_when_idle"] = "1"  # tests share the cores, so a rank must not spin while it waits
-# A third of a start goes to the search for devices, which these transports do not use.
+# A quarter of a start goes to the search for devices, which these transports do not use.
 MPI["HWLOC_COMPONENTS"], MPI["HWLOC_PLUGINS_PATH"] = "-linuxio,-pci,-opencl,-gl", os.devnull
 
 # The models whose folders may be deleted, with their keys and templates.

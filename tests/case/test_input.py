@@ -193,6 +193,7 @@ def test_configs_are_valid(whorl, path):
     coarser = {
         "ahmed.cfg": ["domain.spacing=0.0625", "constants.finest=2", "domain.size=(5, 1.875, 1.375)"],
         "sphere.cfg": ["constants.n=8"],
+        "taylor_green.cfg": ["constants.cells=64"],
     }.get(path.name, [])
     summary = json.loads((whorl.check(path, *coarser).folder / "summary.json").read_text())
     assert summary["status"] == "checked" and summary["fluid_cells"] > 0

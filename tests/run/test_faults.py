@@ -109,7 +109,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(whorl):
 
 def test_a_full_disk_leaves_whole_rows(whorl):
     rake = 'outputs.rake={type="line"; from=(0, 0); to=(6, 2); points=2000; every=1e-9;}'
-    run = whorl.run(OBSTACLES_2D, rake, status=4, preexec_fn=limited(resource.RLIMIT_FSIZE, 12_000_000))
+    run = whorl.run(OBSTACLES_2D, rake, status=4, preexec_fn=limited(resource.RLIMIT_FSIZE, 5_000_000))
     assert "rake.csv: cannot write" in run.stderr
     assert {line.count(",") for line in (run.folder / "rake.csv").read_text().split("\n")[:-1]} == {8}
     assert (run.folder / "rake.csv").read_text().endswith("\n")

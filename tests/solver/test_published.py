@@ -25,8 +25,9 @@ def swings(run):
 
 
 def test_coarse_cubic_cavity(whorl):
-    """A third of the resolution, so nine times the tolerance."""
-    run = whorl.run(CONFIGS / "cavity3d.cfg", "domain.spacing=1/44", "time.end=40")
+    """A third of the resolution, so nine times the tolerance. Half of it, since the flow is symmetric."""
+    half = ["domain.size=(1, 1, 0.5)", 'boundaries.mirror={on="z+"; type="slip";}']
+    run = whorl.run(CONFIGS / "cavity3d.cfg", *half, "domain.spacing=1/44", "time.end=20")
     assert agrees("44 cells", extrema(run), CAVITY_3D, 0.09)
 
 

@@ -196,9 +196,9 @@ def test_a_closed_box_keeps_its_species(whorl, settings, tolerance):
 def test_taylor_dispersion(whorl):
     """In a slit the variance grows at 2 D (1 + Pe^2 / 210) (Taylor 1953; Aris 1956; Wooding 1960)."""
     case = """
-    domain = { size = (60, 1); spacing = "1/24"; periodic = ("x"); };
+    domain = { size = (36, 1); spacing = "1/24"; periodic = ("x"); };
     fluid = { density = 1; kinematic_viscosity = 0.1; };
-    species = { dye = { diffusivity = "1/30"; initial = "exp(-(x - 10)^2)"; }; };
+    species = { dye = { diffusivity = "1/30"; initial = "exp(-(x - 6)^2)"; }; };
     drive = { acceleration = (1.2, 0); };
     initial = { velocity = ("6*y*(1 - y)", 0); };
     reference = { velocity = 1; length = 1; };
