@@ -117,13 +117,14 @@ def test_they_work_together(whorl, load, names):
     settings = settings_of(names)
     whole = whorl.run(DUCT, *settings, flags=load)
     first = whorl.run(DUCT, *settings, "time.steps=33", "time.checkpoint_every=9", flags=load, ranks=2)
+    early = first.hash
     assert whorl.resume(first, DUCT, *settings, flags=load).hash == whole.hash
     assert 0.1 < whole["flow.max_speed"] < 3
     for name in set(names) - {"moments", "sparse", "fixed16", "steady", "sample", "trt"}:
         others = [
             setting for setting in settings if setting not in settings_of([name]) + settings_of(["sample", name])[3:]
         ]
-        assert whorl.run(DUCT, *others, flags=load).hash != whole.hash, name
+        assert whorl.run(DUCT, *others, "time.steps=33", flags=load).hash != early, name
 
 
 def test_the_table_marks_the_pairs_that_share_a_key():
