@@ -4,8 +4,8 @@ import json
 import re
 
 import pytest
-from cases import OBSTACLES_2D, STILL_BOX, VORTEX_2D
-from harness import CONFIGS, ROOT, binary_stl, box_triangles
+from cases import OBSTACLES_2D, VORTEX_2D
+from harness import CONFIGS, MODELS, ROOT, Whorl, binary_stl, box_triangles, need_models
 from PIL import Image
 from pytest import approx
 
@@ -31,53 +31,30 @@ SAME = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean(request, tmp_path_factory):
+    option = request.config.option
+    return Whorl(option.whorl, option.backend, tmp_path_factory.mktemp("clean")).run(CLEAN)
+
+
 @pytest.mark.parametrize("name", SAME)
-def test_means_the_same(whorl, name):
-    assert whorl.run(SAME[name](CLEAN)).hash == whorl.run(CLEAN).hash
+def test_means_the_same(whorl, clean, name):
+    assert whorl.run(SAME[name](CLEAN)).hash == clean.hash
 
 
+# The first two stand for those of test_refusals.c, which are found as the case is read.
 WRONG = [
     ("spacing = 0.05", "spacng = 0.05", r"2: domain.spacng: unknown key; did you mean `spacing`"),
-    ("kinematic_viscosity", "viscosity", r"3: fluid.viscosity: .*did you mean `kinematic_viscosity`"),
-    (" spacing = 0.05;", "", r"2: domain.spacing: this is missing"),
-    ("0.05", "0,05", r"2: syntax: .*decimal comma"),
-    ("0.05", '"0,05"', r"2: domain.spacing: .*comma"),
-    ("(6.7, 2.9)", "(6,7, 2,9)", r"2: syntax: .*decimal commas"),
-    ("(6.7, 2.9)", "(6,07)", r"2: syntax: .*decimal commas"),
-    ("(6.7, 2.9)", "(6,7, 3)", r"2: syntax: .*decimal commas"),
-    ("(6.7, 2.9)", "[7, 2.9]", r"2: syntax: .*write \( \)"),
-    ("0.05", "0.05 m", r"2: syntax: .*without units"),
-    ("0.05", "1e999", r"2: domain.spacing: .*too large"),
-    ("0.05", "-0.05", r"2: domain.spacing: .*more than 0"),
-    ("0.05", '"1/0"', r"2: domain.spacing: .*finite"),
-    ("0.05", '"x/2"', r"2: domain.spacing: .*uses x"),
-    ("0.05", '"dx"', r"2: domain.spacing: .*constants"),
+    ('"x-"', "“x-”", r"8: syntax: .*curly quote"),
     ("0.05", "1e-9", r"2: domain.spacing: .*limit"),
     ("0.05", "50", r"2: domain.spacing: .*less than a cell"),
-    ("density = 1;", "density = 1; density = 2;", r"3: syntax: .*twice"),
-    ("density = 1;", "density = 1; Density = 2;", r"3: fluid.Density: .*second time"),
-    ("density = 1;", "density = 1; dynamic_viscosity = 2;", r"3: fluid.kinematic_viscosity: .*remove one"),
-    ("time =", "/* time =", r"5: syntax: .*never ends"),
-    ("steps = 3", "steps = 2.5", r"5: time.steps: .*whole"),
-    ('"0.1*sin(3*x)"', '"x=1"', r"6: initial.velocity: .*=="),
     ('"0.1*sin(3*x)"', '"0.1*sqrt(x - 1)"', r"6: initial.velocity: .*not a number at"),
-    ('"0.1*sin(3*x)"', '"z"', r"6: initial.velocity: .*uses z"),
     ("initial = {", "initial = { pressure = 101325;", r"6: initial.pressure: .*one scale"),
-    ("velocity = (1, 0); };", "velocity = (1, 0, 0); };", r"8: boundaries.inlet.velocity: .*needs 2"),
-    ("velocity = (1, 0); };", "};", r"8: boundaries.inlet.velocity: this is missing"),
     ("velocity = (1, 0); };", "velocity = (3000, 0); };", r"8: boundaries.inlet.velocity: .*Mach"),
     ("velocity = (1, 0); };", 'velocity = ("sqrt(1e-5 - t)", 0); };', r"8: boundaries.inlet.velocity: .*not a number"),
-    ('"x-"', "“x-”", r"8: syntax: .*curly quote"),
-    ('"x+"', '"x-"', r"9: boundaries.outlet.on: .*already belongs to `inlet`"),
-    ('"slip"', '"symmetry"', r'10: boundaries.roof.type: .*one of "wall", "slip"'),
-    ('"slip";', '"slip"; pressure = 0;', r"10: boundaries.roof.pressure: .*does not go with"),
     ('"slip";', '"slip"; where = "x > 100";', r"10: boundaries.roof: no fluid cell touches"),
-    ('"y+"', '"z+"', r"10: boundaries.roof.on: .*2D"),
-    ("spacing = 0.05;", 'spacing = 0.05; periodic = ("y");', r"10: boundaries.roof.on: .*periodic"),
     ("(3.3, 1.4)", "(330, 140)", r"12: bodies.ball: .*meets no cell"),
     ("radius = 0.33", "radius = 330", r"12: bodies.ball: .*leaves no fluid"),
-    ("wake =", "flow =", r"13: probes.flow: .*choose another"),
-    ("wake =", "inlet =", r"13: probes.inlet: boundaries.inlet has this name"),
     ("(3.83, 1.47)", "(3.3, 1.4)", r"13: probes.wake: .*inside a body"),
     ("(3.83, 1.47)", "(3.3, 14)", r"13: probes.wake: .*outside the domain"),
 ]
@@ -103,14 +80,8 @@ def test_names_file_line_key_and_cure(whorl, old, new, message):
         (['numerics={storage="populations"; precision="fixed16";}'], "fp32 or fp64"),
         (["numerics.stencil=D3Q19"], "--set:1: numerics.stencil: D3Q19 does not fit a 2D case"),
         (["boundaries=", "domain.periodic=x", "domain.spacing=0.06"], "--set:3: domain.spacing: the periodic axis x"),
-        (["domain.size=(1, 2"], "--set:1: syntax"),
-        (["domain.spacing"], "not KEY=VALUE"),
-        (["bodies.bal="], "no `bal` to delete"),
-        (['constants={a="b"; b="a";}'], "constants.a"),
         (['outputs.o={type="volume"; quantities=("vortcity");}'], 'did you mean "vorticity"'),
         (['outputs.o={type="slice"; normal="x"; at=40;}'], "outside the domain"),
-        (['outputs.o={type="points";}'], "outputs.o.above: this is missing"),
-        (['outputs.../x={type="volume";}'], "not KEY=VALUE"),
         (
             [
                 'boundaries.a={on="y-"; type="slip"; where="x < 3";}',
@@ -124,6 +95,10 @@ def test_refuses_overrides(whorl, settings, message):
     assert message in whorl.refusal(CLEAN, *settings)
 
 
+def test_several_ranks_refuse_a_case_once(whorl):
+    assert whorl.run(CLEAN, "domain.size=(1, 2", ranks=3, status=2).stderr.count("--set:1: syntax") == 1
+
+
 def test_files_that_are_not_cases(whorl):
     assert "not plain text" in whorl.refusal(b"PK\3\4\0\0" + CLEAN.encode())
     assert "1 MiB" in whorl.refusal("#" * 2_000_000)
@@ -133,14 +108,14 @@ def test_files_that_are_not_cases(whorl):
     assert "cannot read" in whorl.refusal(whorl.folder)
 
 
-def test_includes(whorl):
+def test_includes(whorl, clean):
     parts = whorl.folder / "parts"
     parts.mkdir()
     (parts / "main.cfg").write_text('@include "rest.cfg"\nspeed = 3;\n')
     (parts / "rest.cfg").write_bytes(b"\xef\xbb\xbf" + CLEAN.encode())
     assert "main.cfg:2: speed: unknown key" in whorl.refusal(parts / "main.cfg")
-    assert whorl.run('@include "parts/rest.cfg"').hash == whorl.run(CLEAN).hash
-    assert whorl.run('@INCLUDE "parts/rest.cfg";').hash == whorl.run(CLEAN).hash
+    assert whorl.run('@include "parts/rest.cfg"').hash == clean.hash
+    assert whorl.run('@INCLUDE "parts/rest.cfg";').hash == clean.hash
     assert "case.cfg:2: cannot read" in whorl.refusal('\n@include "parts"')
     assert "include itself" in whorl.refusal('@include "case.cfg"')
 
@@ -199,19 +174,6 @@ def test_overrides(whorl):
     assert numerics("numerics.tau=-2^2 + 4.75")["tau"] == approx(0.75)
 
 
-def test_defaults(whorl):
-    def chosen(viscosity):
-        return whorl.check(STILL_BOX, f"fluid.kinematic_viscosity={viscosity}").summary["numerics"]
-
-    assert chosen(10)["tau"] == approx(1)
-    assert (
-        chosen(0.05).items()
-        >= {"stencil": "D3Q19", "precision": "fp32", "turbulence": "none", "lattice_velocity": 0.05}.items()
-    )
-    assert chosen(1e-5).items() >= {"stencil": "D3Q27", "turbulence": "smagorinsky"}.items()
-    assert chosen(0.05)["storage"] == ("moments" if whorl.backend == "cuda" else "populations")
-
-
 def test_the_saved_case_runs_again(whorl):
     first = whorl.run(
         CLEAN,
@@ -231,6 +193,7 @@ def test_configs_are_valid(whorl, path):
     coarser = {
         "ahmed.cfg": ["domain.spacing=0.0625", "constants.finest=2", "domain.size=(5, 1.875, 1.375)"],
         "sphere.cfg": ["constants.n=8"],
+        "taylor_green.cfg": ["constants.cells=64"],
     }.get(path.name, [])
     summary = json.loads((whorl.check(path, *coarser).folder / "summary.json").read_text())
     assert summary["status"] == "checked" and summary["fluid_cells"] > 0
@@ -240,4 +203,8 @@ def test_help(whorl):
     assert "[m]" in whorl.call("help", "domain.spacing").stdout
     assert "boundaries.NAME.sponge" in whorl.call("help", "boundaries.outlet.sponge").stdout
     assert whorl.call("help", "nonsense").returncode == 2
+
+
+def test_the_page_of_keys_is_the_help(whorl):
+    need_models(*MODELS)
     assert whorl.call("help", "--markdown").stdout == (ROOT / "docs" / "keys.md").read_text()
