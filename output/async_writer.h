@@ -36,17 +36,17 @@ typedef struct Piece {
 /* `frame_bytes` is the most that all outputs together may submit at one step. It sets the size of the ring. */
 AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes);
 /* Waits for the pieces that are left. */
-void async_writer_free(AsyncWriter *async_writer);
+void async_writer_free(AsyncWriter *self);
 
 /* Returns the most bytes that one piece can hold. */
-size_t async_writer_piece_bytes(const AsyncWriter *async_writer);
+size_t async_writer_piece_bytes(const AsyncWriter *self);
 /* Returns room on the device for the next piece, which must be submitted before another is reserved. */
-void *async_writer_reserve(AsyncWriter *async_writer, size_t bytes);
+void *async_writer_reserve(AsyncWriter *self, size_t bytes);
 /* Hands the reserved piece to the writer. If nothing was reserved, its consumer is called in its turn without data. */
-void async_writer_submit(AsyncWriter *async_writer, Piece piece);
+void async_writer_submit(AsyncWriter *self, Piece piece);
 
 /* Returns whether all writing so far has succeeded. With `wait`, it first waits until every piece is consumed. */
-bool async_writer_check(AsyncWriter *async_writer, bool wait, Error *error);
+bool async_writer_check(AsyncWriter *self, bool wait, Error *error);
 
 /* A few numbers on their way from the device, such as the count of a compaction. */
 typedef struct {

@@ -247,6 +247,7 @@ bool simulation_run(Simulation *s, Error *error) {
   outputs_finish(s->outputs, error);
   s->timing_table = timings_finish(s->timings, error);
   if (s->ending == END_DIVERGED) divergence_trace(s, error);
+  s->mean_excess = sums_density(s->solver).mean;
   s->state_hash = sums_state_hash(s->solver);
   device_finish(s->device, error);
   /* Even after an error, what was measured is written if it can be. */

@@ -49,7 +49,8 @@ struct Simulation {
   Error failure;
   int64_t stable_step, stepped; /* the last step known to be stable; the steps taken in `loop_seconds` */
   json_t *divergence;
-  double grid_error; /* see analysis/grid_error.h */
+  double mean_excess; /* the mean of the lattice's density less 1, at the end */
+  double grid_error;  /* see analysis/grid_error.h */
   double setup_seconds, loop_seconds;
   uint64_t state_hash, clipped, loop_allocations;
   char *timing_table;

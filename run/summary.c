@@ -200,9 +200,9 @@ json_t *summary_json(const Simulation *s) {
   if (setup->c->period > 0) json_object_set_new(summary, "cycle", json_cycle(s));
   if (ran)
     json_object_set_new(summary, "lattice",
-                        json_pack("{sf sf si}", "top_mach", compressibility_record(s->solver)->most.speed * sqrt(3),
-                                  "density_change", compressibility_record(s->solver)->most.excess, "restarts",
-                                  setup->c->found.restarts));
+                        json_pack("{sf sf so si}", "top_mach", compressibility_record(s->solver)->most.speed * sqrt(3),
+                                  "density_change", compressibility_record(s->solver)->most.excess, "mean_density",
+                                  json_number_or_null(1 + s->mean_excess), "restarts", setup->c->found.restarts));
   json_object_set_new(summary, "grids", json_grids(setup));
   json_object_set_new(summary, "geometry", json_geometry(setup));
   return summary;

@@ -67,6 +67,11 @@ class Run:
     def warnings(self):
         return surprises(self.summary["warnings"])
 
+    @property
+    def mass(self):
+        """On the lattice, over the mass at rest. `flow.mass` is that of the incompressible fluid, and never changes."""
+        return self.summary["lattice"]["mean_density"]
+
     def __getitem__(self, result):
         return self.summary["results"][result]["last"]
 

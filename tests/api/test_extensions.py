@@ -57,7 +57,8 @@ def test_an_added_collision_has_the_right_viscosity(whorl, load, kind):
 def test_an_added_collision_survives_where_bgk_diverges(whorl, load):
     thin = ["fluid.kinematic_viscosity=1e-5", "numerics.turbulence=none", "time.steps=600"]
     whorl.run(OBSTACLES_3D, *thin, *KBC, "numerics.collision=bgk", status=3)
-    assert whorl.run(OBSTACLES_3D, *thin, *KBC, flags=load)["flow.max_speed"] < 3
+    jet = whorl.run(OBSTACLES_3D, *thin, "numerics.collision=cumulant")["flow.max_speed"]
+    assert whorl.run(OBSTACLES_3D, *thin, *KBC, flags=load)["flow.max_speed"] == approx(jet, rel=0.05)
 
 
 @pytest.mark.parametrize("kind", ["storage=populations", "storage=moments", "storage=sparse", "precision=fp64"])

@@ -1,5 +1,5 @@
 /* The messages for cases that are refused as they are read. test_input.py has those that need a set-up. */
-#include "case/case.h"
+#include "case/read.h"
 #include "tests/support.h"
 
 /* The messages count its lines. */

@@ -16,9 +16,11 @@ def test_a_held_velocity_needs_poiseuilles_force(whorl, storage):
 def test_curved_walls_keep_the_mass_of_a_drum(whorl, collision):
     """Left to leak, they add half a percent or more in the second half."""
     coarse = ["domain.spacing=0.05", "fluid.kinematic_viscosity=0.03", "time={steps=10000;}"]
-    run = whorl.run(COUETTE, *coarse, f"numerics.collision={collision}")
-    mass = run.table()["flow.mass"]
-    assert mass[-1] == approx(mass[len(mass) // 2], rel=1e-5) and mass[-1] == approx(mass[0], rel=1e-3)
+    case = [COUETTE, *coarse, f"numerics.collision={collision}"]
+    half = whorl.run(*case, "time.steps=5000", "time.checkpoint_every=1e9")
+    before = half.mass
+    after = whorl.resume(half, *case).mass
+    assert after == approx(before, rel=1e-5) and after == approx(1, rel=1e-3)
 
 
 def test_a_rotor_off_the_grid_makes_no_mass(whorl):

@@ -1,6 +1,6 @@
 /* A case and its bodies, without a solver. */
 #pragma once
-#include "case/case.h"
+#include "case/read.h"
 #include "geometry/scene.h"
 #include "tests/support.h"
 

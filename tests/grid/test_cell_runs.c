@@ -165,7 +165,7 @@ static void samples_are_taken_at_a_stride(void **state G_GNUC_UNUSED) {
       taken.frame.cells[a] = 1 + random_below(1 + (frame.cells[a] - 1 - start[a]) / step[a]);
     }
     g_auto(CellRuns) set = random_set(frame, &all);
-    g_auto(CellRuns) samples = cell_runs_of_samples(&set, start, step, taken.frame.cells);
+    g_auto(CellRuns) samples = cell_runs_strided(&set, start, step, taken.frame.cells);
     for (int at[3] = {-1}; next_in_frame(&taken.frame, at);) {
       const int cell[3] = {start[0] + at[0] * step[0], start[1] + at[1] * step[1], start[2] + at[2] * step[2]};
       HAS(taken, at) = HAS(all, cell);

@@ -2,6 +2,7 @@
 
 import pytest
 from cases import OBSTACLES_2D, STILL_BOX
+from laminar import Passage
 from pytest import approx
 
 
@@ -42,3 +43,23 @@ def test_the_ranks_choose_their_own_threads(whorl, monkeypatch, ranks):
     one = whorl.run(OBSTACLES_2D)
     monkeypatch.delenv("OMP_NUM_THREADS")
     assert whorl.run(OBSTACLES_2D, ranks=ranks).hash == one.hash
+
+
+@pytest.mark.parametrize("drive", ["velocity", "flow_rate", "pressure", "force"])
+@pytest.mark.parametrize("shape", ["slit", "pipe", "duct"])
+def test_a_passage_gets_the_numerics_of_its_own_speed(whorl, shape, drive):
+    right, high = (Passage(shape, drive, "water", 0, 1, 5, 1000, 0.01, times, False) for times in (1, 5))
+    wanted, chosen = (whorl.check(passage.case()).summary["numerics"] for passage in (right, high))
+    assert chosen["time_step"] == approx(wanted["time_step"], rel=0.2)
+    for key in ("stencil", "collision", "turbulence", "wall_model"):
+        assert chosen[key] == wanted[key]
+
+
+def test_such_a_passage_resumes_and_repeats_from_its_saved_case(whorl):
+    passage = Passage("slit", "flow_rate", "water", 0, 1, 10, 700, 0.01, 5, False)
+    whole = whorl.run(passage.case())
+    assert max(map(abs, passage.misses(whole).values())) < 0.02 and not whole.warnings
+    first = whorl.run(passage.case(), "time.steps=500", "time.checkpoint_every=1e9")
+    assert whorl.resume(first, passage.case(), ranks=2).hash == whole.hash
+    again = whorl.run(whole.folder / "case.cfg")
+    assert again.hash == whole.hash and not again.warnings

@@ -224,5 +224,5 @@ def test_noise_dies_at_an_outlet_with_little_outflow(whorl, stencil, speed, visc
 def test_a_closed_box_keeps_its_mass(whorl, storage):
     mass = whorl.run(
         CONFIGS / "cavity3d.cfg", storage, "domain.spacing=1/20", "time={steps=300;}", "fluid.kinematic_viscosity=0.01"
-    ).table()["flow.mass"]
+    ).mass
     assert mass == approx(1, abs=1e-7)

@@ -110,7 +110,7 @@ def test_a_vortex_leaves_no_mark(whorl, storage):
     "region", [((0.3, 0.3), (0.7, 0.8)), ((0.7, 0), (1, 1))], ids=["inside", "across the lid and a mirror"]
 )
 def test_a_stirred_box_keeps_its_mass(whorl, storage, region):
-    drift = abs(whorl.run(CAVITY, storage, box(1, *region)).table()["flow.mass"] - 1).max()
+    drift = abs(whorl.run(CAVITY, storage, box(1, *region)).mass - 1)
     print("drift", drift)
     assert drift < 1e-4
 
@@ -147,9 +147,8 @@ def test_a_body_on_two_levels_feels_no_uniform_pressure(whorl):
 def test_a_rotor_on_two_levels_keeps_the_mass_and_its_torque(whorl):
     case = [CAVITY, ROTOR, "boundaries={}", "fluid.kinematic_viscosity=0.02", "time.steps=3000"]
     run = whorl.run(*case, box(1, (0.45, 0.2), (0.8, 0.6)))
-    mass = run.table()["flow.mass"]
-    print("drift", abs(mass / mass[0] - 1).max(), "torque", run["rotor.mz"])
-    assert mass[-1] == approx(mass[0], rel=1e-6) and run["rotor.mz"] == approx(whorl.run(*case)["rotor.mz"], rel=0.05)
+    print("drift", run.mass - 1, "torque", run["rotor.mz"])
+    assert run.mass == approx(1, rel=1e-6) and run["rotor.mz"] == approx(whorl.run(*case)["rotor.mz"], rel=0.05)
 
 
 def test_trt_is_stable_or_warns(whorl):

@@ -241,7 +241,7 @@ def test_a_front_without_diffusion(whorl):
     ]
     dye = whorl.run(DRIFT, *settings).vtk()["dye"]
     print(dye.min(), dye.max())
-    assert -0.1 < dye.min() and 0.9 < dye.max() < 1.1
+    assert -1e-5 < dye.min() and 0.9 < dye.max() < 1 + 1e-5
 
 
 def test_what_enters_a_duct_leaves_it(whorl, storage):
