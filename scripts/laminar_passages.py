@@ -19,13 +19,13 @@ def is_right(seed: int, options: argparse.Namespace) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         whorl = harness.Whorl(options.whorl, options.backend, folder)
         run = whorl.run(flow.case(), threads=1 if options.jobs > 1 else None)
-        what, miss = max(flow.misses(run).items(), key=lambda item: abs(item[1]))
+        what, error = max(flow.errors(run).items(), key=lambda item: abs(item[1]))
         print(
             f"{seed:3} {flow.shape} by {flow.drive}, {flow.widths} widths, Re {flow.reynolds:g}, reference x "
-            f"{flow.misjudged:.2f}: {what} {miss:+.2%} after {run.summary['steps']} steps",
+            f"{flow.misjudged:.2f}: {what} {error:+.2%} after {run.summary['steps']} steps",
             flush=True,
         )
-    return bool(abs(miss) <= TOLERANCE)
+    return bool(abs(error) <= TOLERANCE)
 
 
 def main() -> int:

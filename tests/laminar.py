@@ -100,7 +100,7 @@ class Passage:
             probes = {{ middle = {middle}; }};
             {self.boundaries()} {pipe}"""
 
-    def misses(self, run):
+    def errors(self, run):
         """Each result over its exact value, less 1."""
         name = "u" + "xyz"[self.axis]
         ratios = {

@@ -31,7 +31,7 @@ def along_and_radius(points):
 
 def womersley_errors(run, frames):
     """Of the velocity and the wall's stress, in L2 over the middle half of the pipe and the last cycle."""
-    misses, norms = np.zeros(2), np.zeros(2)
+    errors, norms = np.zeros(2), np.zeros(2)
     times = [entry["time"] for entry in run.series("flow3d")]
     for frame in range(len(times) - frames, len(times)):
         flow, wall = (run.vtk(f"{name}_{frame + 1:06}") for name in ("flow3d", "wall"))
@@ -40,10 +40,10 @@ def womersley_errors(run, frames):
         velocity, stress = womersley(radius[inside], times[frame])
         along, radius = along_and_radius(wall["points"][wall["polygons"][:, 1:].astype(int)].mean(1))
         shown = wall["wall_shear_stress"][(abs(along) < 1) & (radius > 0.9)]
-        misses[0] += ((flow["velocity"][inside] - velocity[:, None] * AXIS) ** 2).sum()
-        misses[1] += ((shown - stress * AXIS) ** 2).sum()
+        errors[0] += ((flow["velocity"][inside] - velocity[:, None] * AXIS) ** 2).sum()
+        errors[1] += ((shown - stress * AXIS) ** 2).sum()
         norms += (velocity**2).sum(), stress**2 * len(shown)
-    return np.sqrt(misses / norms)
+    return np.sqrt(errors / norms)
 
 
 def run_womersley(whorl, across, *settings):

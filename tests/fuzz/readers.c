@@ -66,7 +66,7 @@ static void read_case(const uint8_t *data, size_t bytes) {
   json_decref(identity);
 }
 
-/* The table's length and checksum are mended, or hardly any change would get past them. */
+/* The table's length and checksum are corrected, or hardly any change would get past them. */
 static void read_checkpoint(const uint8_t *data, size_t bytes) {
   enum { OFFSET = 2, BYTES, CHECKSUM, WORDS };
   g_autofree uint64_t *header = g_memdup2(data, bytes);

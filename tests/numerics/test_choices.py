@@ -58,7 +58,7 @@ def test_a_passage_gets_the_numerics_of_its_own_speed(whorl, shape, drive):
 def test_such_a_passage_resumes_and_repeats_from_its_saved_case(whorl):
     passage = Passage("slit", "flow_rate", "water", 0, 1, 10, 700, 0.01, 5, False)
     whole = whorl.run(passage.case())
-    assert max(map(abs, passage.misses(whole).values())) < 0.02 and not whole.warnings
+    assert max(map(abs, passage.errors(whole).values())) < 0.02 and not whole.warnings
     first = whorl.run(passage.case(), "time.steps=500", "time.checkpoint_every=1e9")
     assert whorl.resume(first, passage.case(), ranks=2).hash == whole.hash
     again = whorl.run(whole.folder / "case.cfg")

@@ -41,8 +41,8 @@ def test_the_loads_on_a_ball_add_up_to_its_drag(whorl, form):
     skin = run.vtk("skin_000001")
     assert skin["wetted"] == approx(1) and skin["area"].sum() == approx(4 * np.pi * 0.49, rel=0.02)
     coarse = whorl.run(BALL, f"bodies.ball={{{keys}}}", "domain.spacing=0.125")
-    misses = [np.abs(force_on(r.vtk("skin_000001")) / r["ball.fx"] - (1, 0, 0)).max() for r in (coarse, run)]
-    assert misses[1] < 0.1 and misses[1] < misses[0] / 1.5, misses
+    errors = [np.abs(force_on(r.vtk("skin_000001")) / r["ball.fx"] - (1, 0, 0)).max() for r in (coarse, run)]
+    assert errors[1] < 0.1 and errors[1] < errors[0] / 1.5, errors
     assert skin["cp"] == approx(skin["pressure"] / 0.75, rel=1e-5)
     friction = np.sqrt(np.linalg.norm(skin["wall_shear_stress"], axis=1) / 1.5)
     assert skin["y_plus"].mean() == approx(friction.mean() / 24 / 0.15, rel=0.01)

@@ -220,11 +220,11 @@ QUICK_PASSAGES = [4, 18, 28, 43, 79, 104]
 @pytest.mark.parametrize("seed", QUICK_PASSAGES)
 def test_laminar_passages(whorl, seed):
     """scripts/laminar_passages.py runs all 200."""
-    misses = passage(seed).misses(whorl.run(passage(seed).case()))
-    assert misses == approx(dict.fromkeys(misses, 0), abs=0.02)
+    errors = passage(seed).errors(whorl.run(passage(seed).case()))
+    assert errors == approx(dict.fromkeys(errors, 0), abs=0.02)
 
 
 def test_a_pressure_drives_a_pipe_without_an_entry_loss(whorl):
     pipe = Passage("pipe", "pressure", "water", 2, -1, 2, 30, 1e-3, 1, True)
-    misses = pipe.misses(whorl.run(pipe.case(), ranks=2))
-    assert misses == approx(dict.fromkeys(misses, 0), abs=0.02)
+    errors = pipe.errors(whorl.run(pipe.case(), ranks=2))
+    assert errors == approx(dict.fromkeys(errors, 0), abs=0.02)

@@ -42,8 +42,8 @@ particles = { disc = { radius = 5; density = 3; position = (20, 28); }; };
 CROWD = 'particles={crowd={file="crowd.csv"; radius=4; density=2;};}'
 
 
-def vector(run, owner, letter=""):
-    return np.array([run[f"{owner}.{letter}{axis}"] for axis in "xyz"])
+def vector(run, group, letter=""):
+    return np.array([run[f"{group}.{letter}{axis}"] for axis in "xyz"])
 
 
 def settle(whorl, name, *settings):
