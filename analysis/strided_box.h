@@ -1,4 +1,4 @@
-/* A strided box of cells in the whole domain, and one rank's share of it. */
+/* A region of the whole domain as a box of cells with a stride, and one rank's share of it. */
 #pragma once
 #include "comm/decomposition.h"
 #include "grid/cell_runs.h"

@@ -12,7 +12,7 @@ struct Womersley {
   double to_lattice;
   int32_t column;
   int knots, harmonics;
-  double complex lag[WOMERSLEY_KNOTS][HARMONICS]; /* what each harmonic adds to a flow that has no inertia */
+  double complex lag[WOMERSLEY_KNOTS][HARMONICS]; /* each harmonic's profile less the steady one */
 };
 
 Womersley *womersley_create(const Boundary *boundary, const Units *units, int32_t column) {

@@ -52,7 +52,9 @@ static void describe(GString *out, const Key *keys, const char *above, const cha
     g_autofree char *path = g_strconcat(above, *above && *key->name ? "." : "", key->name, NULL);
     g_autofree char *text = meaning(key);
     const char *fallback = key->fallback ? key->fallback : key->implied ? key->implied : "required";
-    const bool wanted = g_str_has_prefix(path, prefix) || !g_ascii_strcasecmp(key->name, prefix);
+    g_autofree char *ending = g_strconcat(".", prefix, NULL);
+    const bool wanted =
+        g_str_has_prefix(path, prefix) || g_str_has_suffix(path, ending) || !g_ascii_strcasecmp(key->name, prefix);
     if (wanted && !*above)
       g_string_append_printf(
           out, markdown ? "\n## %s\n\n%s\n%s" : "\n%s: %s\n%s", path, text,

@@ -189,13 +189,13 @@ static const Key sample_keys[] = {
     {0}};
 
 static const Key windkessel_keys[] = {
-    {"proximal", KEY_NUMBER, IN_BOUNDARY(windkessel.proximal), "Pa s/m³",
+    {"proximal", KEY_NUMBER, IN_BOUNDARY(windkessel.proximal), "Pa s/m³ (Pa s/m² in 2D)",
      "The resistance between the outlet and the compliance.", NOT_NEGATIVE},
-    {"compliance", KEY_NUMBER, IN_BOUNDARY(windkessel.compliance), "m³/Pa",
+    {"compliance", KEY_NUMBER, IN_BOUNDARY(windkessel.compliance), "m³/Pa (m²/Pa in 2D)",
      "The compliance, which is the volume that the vessels beyond the outlet store per unit of pressure. Its pressure "
      "starts at initial.pressure if that is given, or else at `distal_pressure`.",
      NOT_NEGATIVE},
-    {"distal", KEY_NUMBER, IN_BOUNDARY(windkessel.distal), "Pa s/m³",
+    {"distal", KEY_NUMBER, IN_BOUNDARY(windkessel.distal), "Pa s/m³ (Pa s/m² in 2D)",
      "The resistance between the compliance and the far end of the Windkessel.", NOT_NEGATIVE},
     {"distal_pressure", KEY_NUMBER, IN_BOUNDARY(windkessel.distal_pressure), "Pa",
      "The pressure at the far end of the Windkessel, beyond the distal resistance.", "0"},

@@ -1,6 +1,7 @@
 /* A model adds physics to the flow: heat, particles, a wall function. It is a folder in models/ and a row of the table
  * in models/table.c, and it reaches every later stage of a run through the hooks below. Most hooks may be NULL. Hooks
- * that take a Setup, a Lattice or a ResultWriter are collective.
+ * that take a Setup, a Lattice or a ResultWriter without const are collective, as are add_outputs and the ghosts'
+ * hooks.
  *
  * The interface is declared here because reading the case is the first stage that needs it. */
 #pragma once

@@ -55,6 +55,13 @@ bool tree_override_all(Node *root, char *const *settings, Error *error) {
   return true;
 }
 
+/* Returns the name as the group's item spells it, if one differs from it in letter case alone. */
+static const char *item_name(const Node *group, const char *name) {
+  for (guint i = 0; i < node_length(group) && !node_find(group, name); i++)
+    if (!g_ascii_strcasecmp(node_child(group, i)->name, name)) return node_child(group, i)->name;
+  return name;
+}
+
 bool tree_override(Node *root, const char *setting, int number, Error *error) {
   g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
   if (g_strv_length(sides) < 2 ||
@@ -71,6 +78,7 @@ bool tree_override(Node *root, const char *setting, int number, Error *error) {
     siblings = collection ? collection->beside : keys;
     key = key_find(siblings, *part);
     name = key ? key->name : *part;
+    if (collection && !key && part[1]) name = item_name(group, name);
     if (!collection) keys = key ? key->members : NULL;
     if (deleting && !key && !node_find(group, name))
       return error_set(error, STATUS_BAD_INPUT, "--set:%d: %s: the case has no `%s` to delete; check its spelling",

@@ -14,7 +14,7 @@ OPERATOR void sum_flow_cell(const CellSumArguments *a, size_t item, Tally *tally
 }
 PARALLEL_SUM(sum_flow, CellSumArguments, sum_flow_cell)
 
-/* Sums the excess density, and finds its greatest magnitude. */
+/* Sums the excess density, and finds its greatest magnitude. It leaves out cells that have diverged. */
 OPERATOR void sum_density_cell(const CellSumArguments *a, size_t item, Tally *tally) {
   if (!mask_is_own_fluid(a->view.mask[item])) return;
   const scalar excess = load_moments(&a->view, (uint32_t)item).of[DENSITY];
@@ -39,8 +39,8 @@ OPERATOR void sum_hash_cell(const CellSumArguments *a, size_t item, Tally *tally
 PARALLEL_SUM(sum_hashes, CellSumArguments, sum_hash_cell)
 
 /* Momentum exchange (Ladd 1994): a link gives its boundary the momentum c (f_sent + f_returned), at the point where it
- * is cut. The mass that a moving wall takes has the wall's velocity, and that momentum does not count as a force (Wen
- * and others 2014). */
+ * is cut. On a moving wall, u_wall (f_sent - f_returned) is subtracted, so that the force is the same in any frame
+ * of reference (Wen and others 2014). */
 OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const LatticeView *view = &a->view;
   const uint32_t l = a->links[item];

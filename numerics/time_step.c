@@ -2,7 +2,8 @@
 
 #include "numerics/case_ranges.h"
 
-/* The greatest factor by which each of these causes may shorten the time step. They have no natural bound. */
+/* The greatest factor by which each of these causes may shorten the time step. They have no natural bound. The last
+ * is just above 100 / (0.11 sqrt(3)), so that it covers every speed below the Mach 100 that is refused. */
 enum { MOST_FOR_FORMULAS = 8, MOST_FOR_PRESSURE = 100, MOST_FOR_SPEED = 525 };
 
 /* The amplitude of a pulse grows by (omega L / c)^2 / 2 on its way through a vessel. Returns the time step that holds
@@ -23,9 +24,13 @@ static double shortest_waveform(const Case *c) {
 static StepLimit limit_by_scales(const Case *c, const int cells[3], double at_tau_one) {
   const double nu = c->fluid.kinematic_viscosity, diffusivity = c->needs.diffusivity;
   StepLimit limit = {DEFAULT_LATTICE_VELOCITY * c->domain.spacing / case_flow_speed(c),
-                     c->found.mean_speed > 0
-                         ? "the mean velocity, which is well below reference.velocity, is 0.05 cells a step"
-                         : "the reference velocity is 0.05 cells a step"};
+                     "the reference velocity is 0.05 cells a step"};
+  if (c->found.mean_speed > 0) {
+    limit.reason = "the mean velocity, which is well below reference.velocity, is 0.05 cells a step";
+    /* The saved case gives the step as numerics.lattice_velocity, which may be at most 0.5. */
+    step_limit_lower(&limit, 0.4 * c->domain.spacing / c->reference.velocity,
+                     "reference.velocity, which is far above the mean velocity, is held to 0.4 cells a step");
+  }
   step_limit_lower(&limit, at_tau_one,
                    c->finest_level ? "tau is held to 1 on the finest level, beyond which walls lose accuracy"
                                    : "tau is held to 1, beyond which walls lose accuracy");
@@ -44,7 +49,8 @@ static StepLimit limit_by_boundaries(const Case *c, const int cells[3], double l
   const CaseRanges ranges = case_ranges(c, c->period > 0 ? c->period : c->reference.length / c->reference.velocity);
   StepLimit limit = {longest, NULL};
   if (case_measures_permeability(c)) return limit;
-  /* A far greater speed or pressure is in the wrong unit or on another scale, and is refused. */
+  /* A far greater speed or pressure is in the wrong unit or on another scale. It sets no limit, so
+   * numerics_choose refuses it. */
   const double for_speed = MOST_IMPOSED_SPEED * dx / ranges.speed.value;
   if (for_speed > longest / MOST_FOR_SPEED)
     step_limit_lower(&limit, for_speed, "the fastest that the case imposes is held to 0.11 cells a step");

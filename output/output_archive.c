@@ -119,8 +119,12 @@ void output_archive(Output *output, Archive *archive, json_t *frames, Error *err
     if (part->averages.count) archive_averages(part, archive);
   }
   archive_enter_grid(archive, 0);
+  /* A checkpoint comes before the frame of its own step. That frame is written again even if `every` has changed. */
+  const int64_t step = output->lattice->step;
+  const bool was_due =
+      json_is_true(archive_fact(archive, name_of(output, "due").text, json_boolean(output->next_step == step)));
   if (!archive_loads(archive)) return;
-  output->next_step = first_multiple(output->lattice->step, output->every);
+  output->next_step = was_due ? step : first_multiple(step, output->every);
   if (output->averages.count && output->averages_from != n->average_from)
     add_line(output_setup(output)->warnings,
              "the running statistics of outputs.%s begin at t = %.6g s, not at time.average_from; to begin them anew, "

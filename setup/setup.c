@@ -2,6 +2,7 @@
 
 void setup_declare_field(Setup *setup, ModelField field) {
   g_assert(field.index < MAX_MODEL_FIELDS);
+  for (int k = 0; k < setup->field_count; k++) g_assert(setup->fields[k].index != field.index);
   int place = setup->field_count++;
   for (; place > 0 && field.is_transported && !setup->fields[place - 1].is_transported; place--)
     setup->fields[place] = setup->fields[place - 1];

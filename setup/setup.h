@@ -36,7 +36,9 @@ typedef struct {
 /* A scalar field of a model. Outputs can ask for it by name. Its value in SI units is level + observed / gain. */
 typedef struct {
   const char *name, *column, *unit; /* `column` is the field's name in results and tables */
-  int index;                        /* in LatticeView.model_fields; checkpoints store it, so it never changes */
+  /* Its entry of LatticeView.model_fields. Checkpoints store it, so each model has a fixed range: 0 to 8 are heat's,
+   * and 9 to 12 the post-processors'. */
+  int index;
   double level, gain;
   bool is_transported; /* the flow carries it, so probes report it and time.steady waits for it */
   double least_range;  /* the smallest range that time.steady divides its change by, in observed units */

@@ -84,7 +84,6 @@ bool time_step_find_mean_speed(const Setup *setup) {
   if (!(speed > 0 && 1.25 * speed < reference &&
         speed * c->reference.length <= LAMINAR_REYNOLDS * c->fluid.kinematic_viscosity))
     return false;
-  /* The saved case gives the time step as numerics.lattice_velocity, which may be at most 0.5. */
-  c->found.mean_speed = MAX(speed, reference / 8);
+  c->found.mean_speed = speed;
   return true;
 }

@@ -13,10 +13,12 @@ typedef struct {
   Vec acceleration;     /* added to the body force */
   double transpiration; /* the speed at which interpolated walls take fluid in */
   double mass_source;   /* added to the density of the cells along the levels' interfaces in each step */
-  double outlet_excess; /* added to every pressure boundary, and taken off what is observed */
-  /* The mean pressures that absorbing outlets add and that leaking walls build up. Observers subtract both. */
-  double outlet_offset, pressure_drift;
-  double common_pressure; /* a pressure that all outlets share, which is held outside the lattice */
+  /* The next three are on the lattice but not in the real flow, so observers subtract them. */
+  double outlet_excess;  /* imposed on every pressure boundary, to damp sound */
+  double outlet_offset;  /* measured: the mean pressure that absorbing outlets add by themselves */
+  double pressure_drift; /* measured: the mean pressure that leaking walls build up in a closed domain */
+  /* This one is in the real flow but not on the lattice, so observers add it. */
+  double common_pressure; /* the pressure that all Windkessel outlets share */
   bool common_pressure_varies;
 } ControlValues;
 

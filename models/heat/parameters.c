@@ -209,8 +209,9 @@ void heat_describe(const Setup *setup, GPtrArray *lines) {
         advected_is_heat(q) && lift > 0
             ? g_strdup_printf(", Ra %.4g", lift * pow(c->reference.length, 3) * ratio / (nu * nu))
             : g_strdup("");
+    const char *lattice = c->dimensions == 2 ? "D2Q5" : "D3Q7";
     add_line(lines, "carried");
-    add_line(lines, "%s on %s: %s %.4g, Pe %.4g%s", q->name, c->dimensions == 2 ? "D2Q5" : "D3Q7",
+    add_line(lines, "%s on %s: %s %.4g, Pe %.4g%s", q->name, q->is_bounded ? "finite volumes" : lattice,
              advected_is_heat(q) ? "Pr" : "Sc", ratio, ratio * n->reynolds, rayleigh);
   }
 }

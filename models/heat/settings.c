@@ -36,8 +36,9 @@ static const Key heat_keys[] = {
     {"reference_temperature", KEY_NUMBER, IN_HEAT(reference_temperature), "K",
      "The temperature at which the fluid has no buoyancy. The heat that the flow carries through an inlet or an outlet "
      "is measured from this temperature.",
-     .implied = "the mean initial one; or fluid.temperature, if that is set or at most one wall of a material has "
-                "another; or the lowest fixed one"},
+     .implied =
+         "the mean of initial.temperature. Without that, fluid.temperature if it is set, or if there is a material, no "
+         "inlet temperature, no heat flux and only one fixed temperature. Otherwise the lowest fixed temperature"},
     {"heat_capacity", KEY_NUMBER, IN_HEAT(heat_capacity), "J/(kg K)",
      "The fluid's specific heat capacity. Heat fluxes and heat sources need it, and without it the results have no "
      "`heat_flow`.",
@@ -85,7 +86,9 @@ static const Key top_keys[] = {
 static const Key reference_keys[] = {
     {"temperature_difference", KEY_NUMBER, IN_HEAT(temperature_difference), "K",
      "The temperature difference on which each surface's Nusselt number, the result `nusselt`, is based.",
-     .implied = "the range of the initial and fixed temperatures; without one, each surface's own rise", POSITIVE},
+     .implied = "the range of the initial and fixed temperatures; if they are all equal, each surface's mean "
+                "temperature less the initial one",
+     POSITIVE},
     {0}};
 
 static const Key initial_keys[] = {{"temperature", KEY_FIELD, IN_HEAT(initial_temperature), "K",

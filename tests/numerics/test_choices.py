@@ -63,3 +63,9 @@ def test_such_a_passage_resumes_and_repeats_from_its_saved_case(whorl):
     assert whorl.resume(first, passage.case(), ranks=2).hash == whole.hash
     again = whorl.run(whole.folder / "case.cfg")
     assert again.hash == whole.hash and not again.warnings
+
+
+def test_a_far_too_high_reference_changes_no_model(whorl):
+    right, high = (Passage("slit", "force", "water", 0, 1, 5, 200, 0.01, times, False) for times in (1, 100))
+    wanted, chosen = (whorl.check(passage.case()).summary["numerics"] for passage in (right, high))
+    assert (chosen["precision"], chosen["turbulence"]) == (wanted["precision"], "none")

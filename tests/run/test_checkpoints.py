@@ -364,3 +364,12 @@ def test_the_slurm_script_requeues_until_done(whorl):
     (whorl.folder / "long.out" / "STOP").touch()
     environment["WALL_TIME"] = "1h"
     assert job() == "requeue 7\n" * 2
+
+
+def test_a_new_interval_keeps_the_frame_of_the_checkpoint(whorl):
+    case = [OBSTACLES_2D, 'outputs.cut={type="slice"; every=0.05;}', "time.checkpoint_every=9"]
+    first = whorl.run(*case, "time.steps=40")
+    before = first.files("cut_*.vtk")
+    resumed = whorl.resume(first, *case, "time.steps=60", "outputs.CUT.every=0.075")
+    assert [frame["time"] for frame in resumed.series("cut")] == approx([0.05, 0.1, 0.15])
+    assert len(before) == 2 and before.items() <= resumed.files("cut_*.vtk").items()

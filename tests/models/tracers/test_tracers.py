@@ -128,7 +128,7 @@ def test_the_hash_sees_a_tracer(whorl):
 @pytest.mark.parametrize(
     "setting, words",
     [
-        ("tracers.smoke.at=(1, 0.5)", "this needs one place to start"),
+        ("tracers.smoke={from=(1, 0.5);}", "this needs one place to start"),
         ("tracers.smoke.on=inlett", "there is no boundary `inlett`"),
         ("tracers.smoke.diameter=1e-3", "tracers.smoke.density: this is missing"),
         ("tracers.smoke={at=(3, 0.5);}", "tracers.smoke.at: this point is outside"),
