@@ -87,9 +87,9 @@ int results_find(const Results *r, const char *name) {
 double results_scale(const Results *r, size_t index, const double *largest) {
   const Case *c = r->solver->setup->c;
   const Result *result = results_at(r, index);
-  double scale = g_str_equal(result->unit, "Pa") ? c->fluid.density * pow(c->reference.velocity, 2) : 0;
+  double scale = g_str_equal(result->unit, "Pa") ? c->fluid.density * pow(case_flow_speed(c), 2) : 0;
   if (case_is_closed(c) && g_str_has_suffix(result->name, ".flow_rate"))
-    scale = c->reference.velocity * pow(c->reference.length, c->dimensions - 1);
+    scale = case_flow_speed(c) * pow(c->reference.length, c->dimensions - 1);
   const char *force = g_str_equal(result->unit, "N m") ? "N" : g_str_equal(result->unit, "N m/m") ? "N/m" : NULL;
   for (size_t k = 0; k < r->results->len; k++) {
     if (g_str_equal(results_at(r, k)->unit, result->unit)) scale = fmax(scale, largest[k]);

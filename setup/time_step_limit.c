@@ -56,7 +56,7 @@ static bool is_straight_passage(const Setup *setup) {
          !(c->needs.gravity && vec_length(c->gravity) > 0);
 }
 
-/* Returns the mean speed of that flow in m/s, or a little more. A pressure gradient G drives U = G D^2 / (C mu), with
+/* Returns the mean speed of that flow in m/s, to a fifth. A pressure gradient G drives U = G D^2 / (C mu), with
  * the hydraulic diameter D, and C = 48 in a slit and at least 28.5 in a duct (Shah and London 1978). */
 static double passage_speed(const Setup *setup) {
   const Case *c = setup->c;

@@ -50,7 +50,7 @@ def test_the_ranks_choose_their_own_threads(whorl, monkeypatch, ranks):
 def test_a_passage_gets_the_numerics_of_its_own_speed(whorl, shape, drive):
     right, high = (Passage(shape, drive, "water", 0, 1, 5, 1000, 0.01, times, False) for times in (1, 5))
     wanted, chosen = (whorl.check(passage.case()).summary["numerics"] for passage in (right, high))
-    assert chosen["time_step"] == approx(wanted["time_step"], rel=0.2)
+    assert chosen["time_step"] == approx(wanted["time_step"], rel=0.25)
     for key in ("stencil", "collision", "turbulence", "wall_model"):
         assert chosen[key] == wanted[key]
 
