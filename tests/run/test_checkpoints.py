@@ -314,6 +314,16 @@ def test_one_run_to_a_folder(whorl):
         kill_session(process)
 
 
+def wait_for_checkpoint(folder, process):
+    path = folder / "checkpoint.whorl"
+
+    def written():
+        return path.exists() and path.stat().st_mtime_ns
+
+    before = written()
+    wait_for(lambda: written() != before, process)
+
+
 def test_fifty_kills(whorl):
     """Every other one falls as soon as a checkpoint is seen being written."""
     chance, folder = random.Random(5), whorl.folder / "killed"
@@ -325,8 +335,7 @@ def test_fifty_kills(whorl):
         process = whorl.run(WATCHED, *settings, "time.steps=100000", **options)
         wait_for(marker.exists, process)
         if kill % 5 == 0:  # so that the run gets on, however slow the machine
-            wait_for(partial.exists, process)
-            wait_for(lambda: not partial.exists(), process)
+            wait_for_checkpoint(folder, process)
         time.sleep(chance.uniform(0, 0.08))
         complaint = kill_session(process, partial.exists if kill % 2 else lambda: True)
         assert process.returncode == -signal.SIGKILL, complaint
