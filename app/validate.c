@@ -98,6 +98,7 @@ static void run_list(Validation *v, const Node *list, Hardware hardware, Error *
   const double start = clock_seconds();
   char **names = v->options->words + 1;
   g_autoptr(GString) failed = g_string_new("");
+  bool skipped = false;
   if (v->prints)
     printf("%s, %d rank%s: %s\n\n%-17s %-30s %11s %11s %10s %9s\n", hardware.backend->name, world_size(v->world),
            world_size(v->world) > 1 ? "s" : "", hardware.choice, "case", "check", "measured", "reference", "error",
@@ -109,6 +110,7 @@ static void run_list(Validation *v, const Node *list, Hardware hardware, Error *
     if (!wanted) continue;
     if (node_given(entry, "model") && !model_exists(node_text(entry, "model"))) {
       if (v->prints) printf("%-17s skipped: this build has no %s model\n", entry->name, node_text(entry, "model"));
+      skipped = true;
       continue;
     }
     if (!run_entry(v, entry, hardware, error))
@@ -124,8 +126,8 @@ static void run_list(Validation *v, const Node *list, Hardware hardware, Error *
   if (failed->len)
     error_set(error, STATUS_INVALID, "validation failed: %s; %s has their runs", failed->str, v->folder);
   else if (v->prints)
-    printf("\nAll passed, in %s. %s has the figures and their sources.\n", duration_text(clock_seconds() - start).text,
-           path);
+    printf("\n%s, in %s. %s has the figures and their sources.\n", skipped ? "No case that ran failed" : "All passed",
+           duration_text(clock_seconds() - start).text, path);
 }
 
 bool command_validate(const Options *options, const World *world, Error *error) {
