@@ -32,7 +32,7 @@ static void load_findings(Archive *archive, Findings *f) {
   const json_t *saved = archive_fact(archive, "findings", NULL);
   const char *reason = "";
   int is_final = true, began_in_format_1 = true;
-  if (saved && json_unpack((json_t *)saved, "{sF s?F ss si sF sb sb}", "time_step", &f->time_step, "mean_speed",
+  if (saved && json_unpack((json_t *)saved, "{sF sF ss si sF sb sb}", "time_step", &f->time_step, "mean_speed",
                            &f->mean_speed, "reason", &reason, "restarts", &f->restarts, "exceeded_at", &f->exceeded_at,
                            "is_final", &is_final, "began_in_format_1", &began_in_format_1))
     archive_reject(archive, "findings");
