@@ -1,4 +1,4 @@
-/* Finds one rank's wall patches, on the host, for the walls that are modelled or that an output shows. */
+/* Finds one rank's wall patches, on the host, for the walls that an output shows. */
 #pragma once
 #include "comm/remote_cells.h"
 #include "grid/voxels.h"
@@ -15,18 +15,14 @@ typedef struct {
 
 typedef struct {
   GArray *patches, *places; /* Patch and PatchPlace */
-  uint32_t modelled;        /* the number of modelled patches, which come first */
-  bool any_modelled;        /* some rank has a modelled patch */
   RemoteCells remote;       /* fetches the matching points that lie on other ranks */
 } WallPatches;
 
-/* Returns whether a surface's friction comes from the law of the wall. */
-bool surface_is_modelled(const Surface *surface, const Numerics *numerics);
 /* Returns whether `name` is the name of the surface, or of its body. */
 bool surface_has_name(const Surface *surface, const char *name);
 
-/* Finds the patches, and points the links of each modelled patch at its slip velocity. */
-void wall_patches_find(WallPatches *walls, Voxels *voxels, const Numerics *numerics, const Scene *scene, const Case *c);
+void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics *numerics, const Scene *scene,
+                       const Case *c);
 /* Points each patch at its matching point, and plans the exchange of those that lie on other ranks. Collective. */
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block);

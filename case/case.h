@@ -13,7 +13,13 @@ typedef struct {
 typedef struct {
   bool modelled;    /* the key `wall_model`; valid only if the case gives it */
   double roughness; /* the roughness length z0, in m */
+  bool tripped;     /* its boundary layer is turbulent from the start */
 } WallLaw;
+
+/* Returns the key by which a surface asks for the wall model, or NULL. */
+static inline const char *wall_law_key(WallLaw law) {
+  return law.modelled ? "wall_model" : law.roughness > 0 ? "roughness" : law.tripped ? "tripped" : NULL;
+}
 
 /* Once a case is read, a flow rate has the type BOUNDARY_VELOCITY and a Windkessel BOUNDARY_PRESSURE. The flags
  * has_flow_rate and has_windkessel then tell them apart. */
@@ -73,6 +79,7 @@ typedef struct {
     bool surface_only;
   } spin;
   WallLaw law;
+  bool is_laminar; /* set by setup/laminar_bodies.c */
 } Body;
 
 typedef struct {

@@ -54,7 +54,7 @@ static bool check_image(const Case *c, const Body *body, Error *error) {
     if (!g_strcmp0(spec->on, body->is.name))
       return node_fail(spec->is.node, "on", error, "an image has no surface to show; use an output of type \"volume\"");
   }
-  return group_lacks(body->is.node, KEYS("spin", "wall_model", "roughness"), "`image`", error) &&
+  return group_lacks(body->is.node, KEYS("spin", "wall_model", "roughness", "tripped"), "`image`", error) &&
          group_lacks(c->root, KEYS("refine"), "an `image` body", error) &&
          (!isnan(c->reference.area) ||
           node_fail(c->root, "reference.area", error, "an image's frontal area is not measured; give a number"));

@@ -132,16 +132,16 @@ static const Key numerics_keys[] = {
      "0.1875", .above = 0, .most = 100},
     {"turbulence", KEY_CHOICE, IN_CASE(numerics.turbulence), "",
      "The subgrid model, which stands in for eddies that are smaller than a cell.",
-     .implied = "There is none up to a cell Reynolds number of 100. Above that it is qr, or smagorinsky if a wall is "
-                "modelled or `cs` is given.",
+     .implied =
+         "There is none up to a cell Reynolds number of 100. Above that it is qr, or smagorinsky if `cs` is given.",
      .choices = turbulence_names},
     {"cs", KEY_NUMBER, IN_CASE(numerics.cs), "", "The constant of the smagorinsky turbulence model.", "0.1", .above = 0,
      .most = 1},
     {"wall_model", KEY_FLAG, IN_CASE(numerics.wall_model), "",
      "If true, the friction on walls comes from the law of the wall. A boundary or a body can override this with its "
      "own `wall_model`.",
-     .implied = "It is true in 3D with a turbulence model, if the Reynolds number is above 2300 and y+ is expected to "
-                "be above 11."},
+     .implied = "It is true with a subgrid model, if the Reynolds number is above 2300 and y+ is expected to be above "
+                "11. In a pipe or duct it is true above a Reynolds number of 4000."},
     {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "",
      "The number format of the stored flow: 64-bit or 32-bit floating point, or 16-bit fixed point.",
      .implied = "It is fp32, or fp64 if the driving force is too weak for fp32 to resolve.",
@@ -254,10 +254,13 @@ static const Key boundary_keys[] = {
      .only = "pressure"},
     {"wall_model", KEY_FLAG, IN_BOUNDARY(law.modelled), "",
      "If true, the friction on this surface comes from the law of the wall.",
-     .implied = "It is true if `roughness` is given, and otherwise follows numerics.wall_model.", .only = "wall"},
+     .implied = "It is true with `roughness` or `tripped`, and otherwise follows numerics.wall_model.", .only = "wall"},
     {"roughness", KEY_NUMBER, IN_BOUNDARY(law.roughness), "m",
      "The roughness length z0 in the law of the wall, which is a 30th of the equivalent sand-grain size.",
      .implied = "The surface is smooth.", NOT_NEGATIVE, .only = "wall"},
+    {"tripped", KEY_FLAG, IN_BOUNDARY(law.tripped), "",
+     "If true, the boundary layer on this surface is turbulent from its start, at any Reynolds number.",
+     .implied = "The Reynolds number decides.", .only = "wall"},
     {0}};
 
 static const Key spin_keys[] = {
@@ -298,10 +301,14 @@ static const Key body_keys[] = {
      .implied = "The body is at rest.", .members = spin_keys},
     {"wall_model", KEY_FLAG, IN_BODY(law.modelled), "",
      "If true, the friction on this surface comes from the law of the wall.",
-     .implied = "It is true if `roughness` is given, and otherwise follows numerics.wall_model."},
+     .implied = "It is true with `roughness` or `tripped`, and otherwise follows numerics.wall_model. If Whorl chooses "
+                "that, it is false on a bluff body in a stream below the drag crisis."},
     {"roughness", KEY_NUMBER, IN_BODY(law.roughness), "m",
      "The roughness length z0 in the law of the wall, which is a 30th of the equivalent sand-grain size.",
      .implied = "The surface is smooth.", NOT_NEGATIVE},
+    {"tripped", KEY_FLAG, IN_BODY(law.tripped), "",
+     "If true, the boundary layer on this surface is turbulent from its start, at any Reynolds number.",
+     .implied = "The Reynolds number decides."},
     {0}};
 
 static const Key refine_keys[] = {

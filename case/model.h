@@ -45,7 +45,6 @@ typedef struct {
   const char *(*free_on_resuming)(const Case *c);
   /* Chooses the model's parameters once the flow has lattice units, and notes their defaults in the case. */
   bool (*choose)(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArray *warnings, Error *error);
-  void (*mark_cells)(GridSetup *grid);    /* changes the mask before the cells are listed */
   bool (*is_used)(const GridSetup *grid); /* the one hook that every model has */
 
   /* The remaining hooks are called only if the model is used. These run on the host: */

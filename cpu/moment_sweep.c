@@ -15,8 +15,8 @@ typedef struct {
 } Tile;
 
 /* Collides a vector of cells, all with the dynamics of one mask byte. */
-OPERATOR void send_lanes(const LatticeView *view, Moments m, real buoyant, uint8_t mask, real f[Q]) {
-  const Relaxation r = with_buoyancy(cell_relaxation(view, mask, view->features), view, buoyant);
+OPERATOR void send_lanes(const LatticeView *view, Moments m, CellFields fields, uint8_t mask, real f[Q]) {
+  const Relaxation r = with_fields(cell_relaxation(view, mask, view->features), view, fields);
   const Hermite relaxed = relax_moments(m, &r);
   expand_relaxed(uses_cumulant(view), &relaxed, f);
 }
@@ -24,7 +24,7 @@ OPERATOR void send_lanes(const LatticeView *view, Moments m, real buoyant, uint8
 /* Collides a vector of cells of plane z, and puts their populations in the tile. `row` and `first` count the ring. */
 static void send_vector(const LatticeView *view, Tile *tile, int row, int first, int z) {
   Moments m;
-  real buoyant = to_real(0);
+  CellFields fields = {{0}, {0}};
   uint8_t dynamics[LANES];
   unsigned kinds = 0;
   for (int lane = 0; lane < LANES; lane++) {
@@ -34,15 +34,15 @@ static void send_vector(const LatticeView *view, Tile *tile, int row, int first,
     float decoded[MOMENTS];
     decode_cell(&view->fixed, &stored, decoded);
     UNROLLED(k, MOMENTS) m.of[k][lane] = decoded[k];
-    dynamics[lane] = view->features & FEATURES_BY_CELL ? view->mask[cell] & MASK_DYNAMICS : DYNAMICS_BULK;
-    if (view->features & FEATURE_BUOYANCY) buoyant[lane] = ((const scalar *)view->buoyancy.field)[cell];
+    dynamics[lane] = view->features & FEATURE_DISPATCH ? view->mask[cell] & MASK_DYNAMICS : DYNAMICS_BULK;
+    gather_fields(view, cell, lane, &fields);
     kinds |= 1U << dynamics[lane];
   }
   /* There is one pass for each kind of dynamics. The first fills all lanes, and later ones overwrite their own. */
   for (bool first_pass = true; kinds; kinds &= kinds - 1, first_pass = false) {
     const uint8_t kind = (uint8_t)__builtin_ctz(kinds);
     real f[Q];
-    send_lanes(view, m, buoyant, kind, f);
+    send_lanes(view, m, fields, kind, f);
     if (first_pass)
       FOR_EACH_DIRECTION(i) *(UnalignedReal *)&tile->f[i][row][first] = f[i];
     for (int lane = 0; lane < LANES && !first_pass; lane++)

@@ -37,7 +37,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
       f[i] = *(const UnalignedReal *)(column[i] + cell);
       __builtin_prefetch(column[i] + cell + PREFETCH_CELLS, 1);
     }
-    const Relaxation r = with_buoyancy(common, &a->view, buoyancy_field_at(&a->view, (uint32_t)cell, features));
+    const Relaxation r = with_fields(common, &a->view, fields_at(&a->view, (uint32_t)cell, features));
     const Flow flow = flow_of(moments_of(f));
     if (tally) {
       const CellStatistics cells = cell_statistics(&flow, &r);
@@ -54,7 +54,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
 
 /* A plain run, without features or totals, gets a loop that is compiled for its collision alone. */
 static void collide_any_run(const StepArguments *a, size_t first) {
-  const int collision = a->view.bulk.collision, features = a->view.features & ~FEATURES_BY_CELL;
+  const int collision = a->view.bulk.collision, features = a->view.features & ~FEATURE_DISPATCH;
   if (!features && !a->totals) {
 #define PLAIN_RUN(name)                                                                                                \
   if (collision == COLLISION_##name) collide_run(a, first, COLLISION_##name, 0, NULL);

@@ -73,11 +73,12 @@ static void collide_sparse(const LatticeView *view, uint32_t start, uint32_t end
     locate_sparse(view, first, &batch);
     gather_sparse(view, count, &batch);
     for (uint32_t k = 0; k < count; k += LANES) {
-      real f[Q], buoyant = {0};
+      real f[Q];
+      CellFields fields = {{0}, {0}};
       for (uint32_t lane = 0; lane < LANES && k + lane < count && view->sparse.cells; lane++)
-        buoyant[lane] = ((const scalar *)view->buoyancy.field)[view->sparse.cells[first + k + lane]];
+        gather_fields(view, view->sparse.cells[first + k + lane], (int)lane, &fields);
       FOR_EACH_DIRECTION(i) f[i] = batch.vectors[i][k / LANES];
-      const Relaxation r = with_buoyancy(common, view, buoyant);
+      const Relaxation r = with_fields(common, view, fields);
       const Flow flow = flow_of(moments_of(f));
       collide(view->bulk.collision, f, &flow, &r);
       FOR_EACH_DIRECTION(i) batch.vectors[i][k / LANES] = f[i];

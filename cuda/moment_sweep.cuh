@@ -55,7 +55,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
   if (D == 3 && threadIdx.x == 0) planes = tile.high[2] - z + 2;
   if (D == 3) __syncthreads();
   const bool inside = threadIdx.x < T::INSIDE && x < block->size[0] && y < y_end;
-  const bool needs_mask = inside || features & FEATURES_BY_CELL;
+  const bool needs_mask = inside || features & FEATURE_DISPATCH;
   const uint32_t stride = D == 2 ? 0 : block->stride[2], seed = dither_seed(view);
   const uint32_t global_stride = (uint32_t)block->domain[0] * (uint32_t)block->domain[1];
   uint32_t cell = block_index(block, min(x, block->size[0]), min(y, y_end), z) - stride;
@@ -65,7 +65,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
   StoredCell next = load_stored(&view->state, cell);
   /* The first two planes complete no cell. */
   uint8_t next_mask = (needs_mask ? view->mask[cell] : 0) | (D == 2 ? 0 : MASK_SKIP), mask = MASK_SKIP;
-  float next_buoyant = buoyancy_field_at(view, cell, features);
+  CellFields next_fields = fields_at(view, cell, features);
   Layer rising = {};
   Moments waiting = {};
 #pragma unroll 2
@@ -73,15 +73,15 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
     Moments m;
     decode_cell(&view->fixed, &next, m.of);
     const bool skip = (D == 2 ? next_mask : mask) & MASK_SKIP;
-    const float buoyant = next_buoyant;
+    const CellFields fields = next_fields;
     mask = next_mask;
     cell += stride;
     if (D == 3 && plane + 1 < planes) {
       next = load_stored(&view->state, cell);
       if (needs_mask) next_mask = view->mask[cell];
-      next_buoyant = buoyancy_field_at(view, cell, features);
+      next_fields = fields_at(view, cell, features);
     }
-    const Relaxation r = with_buoyancy(cell_relaxation(view, mask, features), view, buoyant);
+    const Relaxation r = with_fields(cell_relaxation(view, mask, features), view, fields);
     const Hermite relaxed = relax_moments(m, &r);
     float f[Q];
     expand_relaxed(CUMULANT, &relaxed, f);
@@ -138,9 +138,9 @@ template <bool CUMULANT, int FEATURES> static void launch_shape(Stream stream, c
 }
 
 static void sweep(Stream stream, const StepArguments *a) {
-  constexpr int NEAR_BODIES = FEATURE_EDDIES | FEATURE_WALL_LAYER, BUOYANT = FEATURE_FORCE | FEATURE_BUOYANCY;
-  if (Q == 27 && uses_cumulant(&a->view) && a->view.features == NEAR_BODIES)
-    return launch_shape<(Q != 19), (Q == 27 ? NEAR_BODIES : FEATURE_EDDIES)>(stream, a);
+  constexpr int BUOYANT = FEATURE_FORCE | FEATURE_BUOYANCY;
+  if (Q == 27 && uses_cumulant(&a->view) && a->view.features == (int)FEATURES_OF_EDDIES)
+    return launch_shape<(Q != 19), (Q == 27 ? (int)FEATURES_OF_EDDIES : (int)FEATURE_EDDIES)>(stream, a);
   if (uses_cumulant(&a->view))
     return (a->view.features == FEATURE_EDDIES ? launch_shape<(Q != 19), FEATURE_EDDIES>
                                                : launch_shape<(Q != 19), ALL_FEATURES>)(stream, a);

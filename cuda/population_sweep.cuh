@@ -74,7 +74,7 @@ template <int COLLISION, int FEATURES> static void launch_shape(Stream stream, c
 template <int COLLISION> static void sweep_with(Stream stream, const StepArguments *a) {
   if (a->view.sparse.words) return sweep_sparse<COLLISION>(stream, a);
   if (a->totals) return collide_and_tally(stream, a->view.block.length, a);
-  (a->view.features & ~FEATURES_BY_CELL ? launch_shape<COLLISION, ALL_FEATURES> : launch_shape<COLLISION, 0>)(stream,
+  (a->view.features & ~FEATURE_DISPATCH ? launch_shape<COLLISION, ALL_FEATURES> : launch_shape<COLLISION, 0>)(stream,
                                                                                                               a);
 }
 

@@ -25,7 +25,7 @@ __launch_bounds__(THREADS,
     f[i] = WHOLE_LINES ? load_with_line(place) : *place;
   }
   const Relaxation r =
-      bulk_relaxation_at(&view, features & FEATURE_BUOYANCY ? view.sparse.cells[sparse_index] : 0, features);
+      bulk_relaxation_at(&view, features & FEATURES_OF_FIELDS ? view.sparse.cells[sparse_index] : 0, features);
   const Flow flow = flow_of(moments_of(f));
   collide(COLLISION, f, &flow, &r);
   /* The addresses are worked out again, since keeping them would take twice the registers. */

@@ -137,3 +137,32 @@ Vec shape_normal(const Shape *shape, Vec point, Vec step) {
     normal = body->axis;
   return vec(vec_dot(normal, shape->along[0]), vec_dot(normal, shape->along[1]), vec_dot(normal, shape->along[2]));
 }
+
+/* Converts a height and a unit normal from the body's own coordinates. */
+static ShapeFace face_of(const Shape *shape, double height, Vec normal, bool is_flat) {
+  const Vec slope =
+      vec(vec_dot(normal, shape->along[0]), vec_dot(normal, shape->along[1]), vec_dot(normal, shape->along[2]));
+  return (ShapeFace){height / vec_length(slope), vec_unit(slope), is_flat};
+}
+
+int shape_faces(const Shape *shape, Vec point, ShapeFace faces[MAX_SHAPE_FACES]) {
+  const Body *body = shape->body;
+  const Vec own = vec_add(shape->origin, own_step(shape, point)), offset = vec_sub(own, body->center);
+  int count = 0;
+  if (body->shape == SHAPE_BOX) {
+    for (int a = 0; a < 3; a++) {
+      const Vec axis = vec(a == 0, a == 1, a == 2);
+      faces[count++] = face_of(shape, shape->box.low.at[a] - own.at[a], vec_scale(axis, -1), true);
+      faces[count++] = face_of(shape, own.at[a] - shape->box.high.at[a], axis, true);
+    }
+    return count;
+  }
+  const Vec outwards = radial(body, offset);
+  const double radius = vec_length(outwards);
+  faces[count++] = radius > 0 ? face_of(shape, radius - body->radius, vec_unit(outwards), false)
+                              : (ShapeFace){-body->radius / shape->cell};
+  for (int side = -1; side <= 1 && body->shape == SHAPE_CYLINDER; side += 2)
+    faces[count++] =
+        face_of(shape, side * vec_dot(offset, body->axis) - half_length(shape), vec_scale(body->axis, side), true);
+  return count;
+}

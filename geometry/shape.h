@@ -27,3 +27,15 @@ Vec shape_normal(const Shape *shape, Vec point, Vec step);
 
 /* Finds the interval of t in which start + t * step lies inside. Returns false if the line misses, or only grazes. */
 bool shape_crossing(const Shape *shape, Vec start, Vec step, double *enter, double *leave);
+
+/* A face of a shape, as a point sees it. */
+typedef struct {
+  double height; /* of the point above the face, in cells; it is negative on the inner side */
+  Vec normal;    /* a unit vector, outwards */
+  bool is_flat;
+} ShapeFace;
+enum { MAX_SHAPE_FACES = 6 };
+
+/* Describes each face of the shape, and returns their number. If the shape is scaled unequally, the height above its
+ * round face is right only near that face. */
+int shape_faces(const Shape *shape, Vec point, ShapeFace faces[MAX_SHAPE_FACES]);

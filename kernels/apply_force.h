@@ -2,13 +2,12 @@
 #pragma once
 #include "operators/equilibrium.h"
 
-/* Adds a velocity to a cell, as the difference of two equilibria. The non-equilibrium part is unchanged, so this has
- * the same effect before the collision as within it, and the sweeps need not know of it. */
-OPERATOR void push_cell(const LatticeView *view, uint32_t cell, const Flow *flow, const scalar change[D]) {
+/* Finds the populations that add a velocity to a cell, as the difference of two equilibria. The non-equilibrium part is
+ * unchanged, so this has the same effect before the collision as within it, and the sweeps need not know of it. */
+OPERATOR void populations_of_push(const Flow *flow, const scalar change[D], scalar more[Q]) {
   Relaxation r = {FEATURE_FORCE};
   FOR_EACH_AXIS(a) r.acceleration[a] = change[a];
   const Flow after = accelerated(*flow, &r);
-  scalar more[Q];
   more[REST] = 0;
   FOR_EACH_PAIR(i) {
     const scalar even = equilibrium_even(i, &after) - equilibrium_even(i, flow);
@@ -17,5 +16,10 @@ OPERATOR void push_cell(const LatticeView *view, uint32_t cell, const Flow *flow
     more[opposite(i)] = even - odd;
     more[REST] -= R(2) * even;
   }
+}
+
+OPERATOR void push_cell(const LatticeView *view, uint32_t cell, const Flow *flow, const scalar change[D]) {
+  scalar more[Q];
+  populations_of_push(flow, change, more);
   add_populations(view, cell, more);
 }

@@ -19,33 +19,51 @@ OPERATOR const Dynamics *dynamics_of(const LatticeView *view, uint8_t mask) {
 }
 
 OPERATOR Relaxation cell_relaxation(const LatticeView *view, uint8_t mask, int features) {
-  Relaxation r = relaxation_of(view, features & FEATURE_DISPATCH ? dynamics_of(view, mask) : &view->bulk, features);
-  if (features & FEATURE_WALL_LAYER && (mask & MASK_DYNAMICS) == DYNAMICS_WALL_LAYER)
-    r.smagorinsky = to_real(NUMBER(view->wall_layer));
-  return r;
+  return relaxation_of(view, features & FEATURE_DISPATCH ? dynamics_of(view, mask) : &view->bulk, features);
 }
 
-/* Adds the buoyancy of a cell whose field has this value. */
-OPERATOR Relaxation with_buoyancy(Relaxation r, const LatticeView *view, real buoyant) {
+/* A cell's values of the models' fields that act in its collision. */
+typedef struct {
+  real buoyant, eddy_viscosity;
+} CellFields;
+
+OPERATOR real field_at(const void *field, uint32_t cell) {
+  return *(const UnalignedReal *)((const scalar *)field + cell);
+}
+
+OPERATOR CellFields fields_at(const LatticeView *view, uint32_t cell, int features) {
+  const CellFields fields = {features & FEATURE_BUOYANCY ? field_at(view->buoyancy.field, cell) : to_real(0),
+                             features & FEATURE_EDDY_FIELD ? field_at(view->eddy_viscosity, cell) : to_real(0)};
+  return fields;
+}
+
+/* Fills one lane of a vector, for cells that do not lie in a row. */
+OPERATOR void gather_fields(const LatticeView *view, uint32_t cell, int lane __attribute__((unused)),
+                            CellFields *fields) {
+  if (view->features & FEATURE_BUOYANCY) LANE(fields->buoyant, lane) = ((const scalar *)view->buoyancy.field)[cell];
+  if (view->features & FEATURE_EDDY_FIELD)
+    LANE(fields->eddy_viscosity, lane) = ((const scalar *)view->eddy_viscosity)[cell];
+}
+
+OPERATOR Relaxation with_fields(Relaxation r, const LatticeView *view, CellFields fields) {
   if (r.features & FEATURE_BUOYANCY)
-    FOR_EACH_AXIS(a) r.acceleration[a] = FMA(NUMBER(view->buoyancy.acceleration[a]), buoyant, r.acceleration[a]);
+    FOR_EACH_AXIS(a) r.acceleration[a] = FMA(NUMBER(view->buoyancy.acceleration[a]), fields.buoyant, r.acceleration[a]);
+  r.eddy_viscosity = fields.eddy_viscosity;
   return r;
-}
-
-OPERATOR real buoyancy_field_at(const LatticeView *view, uint32_t cell, int features) {
-  if (!(features & FEATURE_BUOYANCY)) return to_real(0);
-  return *(const UnalignedReal *)((const scalar *)view->buoyancy.field + cell);
 }
 
 /* Uses the bulk dynamics, whatever the cell's mask says. That is enough to read any cell's velocity. */
 OPERATOR Relaxation bulk_relaxation_at(const LatticeView *view, uint32_t cell, int features) {
-  return with_buoyancy(relaxation_of(view, &view->bulk, features), view, buoyancy_field_at(view, cell, features));
+  return with_fields(relaxation_of(view, &view->bulk, features), view, fields_at(view, cell, features));
 }
 
 OPERATOR Relaxation relaxation_at(const LatticeView *view, uint32_t cell, int features) {
-  const Relaxation r = cell_relaxation(view, features & FEATURES_BY_CELL ? view->mask[cell] : 0, features);
-  return with_buoyancy(r, view, buoyancy_field_at(view, cell, features));
+  const Relaxation r = cell_relaxation(view, features & FEATURE_DISPATCH ? view->mask[cell] : 0, features);
+  return with_fields(r, view, fields_at(view, cell, features));
 }
+
+/* The viscosity is computed in double precision, since at a high Reynolds number tau is too near 1/2 for fp32. */
+OPERATOR scalar molecular_viscosity(const LatticeView *view) { return R((view->bulk.tau.wide - 0.5) * (1.0 / 3)); }
 
 /* A kernel compiled for all features serves any set of them, by branching on the case's own. */
 OPERATOR int features_in_use(const LatticeView *view, int compiled) {

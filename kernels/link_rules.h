@@ -37,13 +37,26 @@ typedef struct __attribute__((aligned(16))) {
   scalar friction; /* the friction velocity of a modelled wall */
 } Slip;
 
-OPERATOR Slip wall_at(const LatticeView *view, Link link) {
-  if (link.modelled) return ((const Slip *)view->links.slips)[link.value];
+/* What the wall function finds for a patch, besides its Slip. */
+typedef struct __attribute__((aligned(16))) {
+  /* It corrects what the links exchange, by a source in their cell. These are each link's share of that source. */
+  scalar momentum[3], mass;
+  scalar stress[3], unused; /* the shear stress on the wall */
+} WallLoad;
+
+OPERATOR WallLoad *load_of(const LatticeView *view, Link link) { return (WallLoad *)view->links.loads + link.value; }
+
+OPERATOR Slip wall_of_value(const LatticeView *view, uint32_t index) {
   Slip wall = {{0}};
-  if (!link.value) return wall;
-  const LinkValue *value = &view->links.values[link.value];
+  if (!index) return wall;
+  const LinkValue *value = &view->links.values[index];
   FOR_EACH_AXIS(a) wall.velocity[a] = imposed_value(view, value, a) * (R(1) + R(value->area_correction));
   return wall;
+}
+
+OPERATOR Slip wall_at(const LatticeView *view, Link link) {
+  if (link.modelled) return ((const Slip *)view->links.slips)[link.value];
+  return wall_of_value(view, link.value);
 }
 
 /* Returns c.u, where c is the link's direction and u is the wall's velocity. It includes the transpiration. */
@@ -55,8 +68,10 @@ OPERATOR scalar wall_speed(const LatticeView *view, Link link) {
   return along;
 }
 
+/* A modelled wall bounces halfway, and its sources account for where it really lies. */
 OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scalar other) {
-  return bounce_back(link_distance(link), sent, other, weight(link.direction), wall_speed(view, link));
+  return bounce_back(link.modelled ? R(0.5) : link_distance(link), sent, other, weight(link.direction),
+                     wall_speed(view, link));
 }
 
 /* Returns the population that comes back along a pressure link. `beside` is the neighbour's (see Link.across).

@@ -47,14 +47,15 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const Link link = view->links.links[l];
   const double sent = crossed_link(view, view->links.sent, l), returned = crossed_link(view, view->links.returned, l);
   const double pair_weight = 2 * stencil_weight(Q, link.direction);
-  const bool moves = link.rule == RULE_WALL && link.value;
+  const bool moves = link.rule == RULE_WALL && link.value && !link.modelled;
   const Slip wall = wall_at(view, link);
+  const WallLoad none = {{0}}, source = link.modelled ? *load_of(view, link) : none;
   int at[3];
   block_coordinates(&view->block, link.cell, at);
   double c[3], arm[3], push[3];
   UNROLLED(axis, 3) {
     c[axis] = velocity(link.direction, axis);
-    push[axis] = c[axis] * (sent + returned);
+    push[axis] = c[axis] * (sent + returned) - source.momentum[axis];
     if (moves) push[axis] -= wall.velocity[axis] * (sent - returned);
     if (a->parts) push[axis] *= a->parts[item] < 0 ? -(-a->parts[item] >> axis & 1) : a->parts[item] >> axis & 1;
     double point = view->block.first[axis] + at[axis] + link_distance(link) * c[axis];
@@ -67,7 +68,7 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
     tally->sum[WALL_MOMENT + axis] += to_fixed_point(arm[u] * push[v] - arm[v] * push[u]);
   }
   if (a->parts) return;
-  tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent);
+  tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent + source.mass);
 
   /* The pair's mean is the even part of the equilibrium on the boundary. Without its velocity terms, it gives the
    * density there. */

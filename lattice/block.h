@@ -116,14 +116,15 @@ PORTABLE bool block_borders_rank(const Block *block, int axis, int side) {
 
 /* The mask has a byte for each cell: its dynamics, and these flags. */
 enum {
-  MASK_DYNAMICS = 0x0f,    /* DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_WALL_LAYER, or a layer of a sponge */
+  MASK_DYNAMICS = 0x0f,    /* DYNAMICS_SOLID, DYNAMICS_BULK, or a layer of a sponge */
   MASK_COPY = 0x10,        /* a halo or ghost cell: another rank or level has the original */
   MASK_SKIP = 0x20,        /* the masked sweep skips the cell, which is solid, in the halo or listed */
   MASK_LINKED = 0x40,      /* a boundary cuts at least one of its links */
   MASK_SHEET = 0x80,       /* a wall thinner than a cell runs through it */
   MASK_ABSENT = MASK_SHEET /* on a solid cell: it is not a wall, but belongs to another level */
 };
-enum { DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_WALL_LAYER, DYNAMICS_SPONGE, DYNAMICS_COUNT = MASK_DYNAMICS + 1 };
+enum { SPONGE_LAYERS = 13 };
+enum { DYNAMICS_SOLID, DYNAMICS_BULK, DYNAMICS_SPONGE, DYNAMICS_COUNT = DYNAMICS_SPONGE + SPONGE_LAYERS };
 
 PORTABLE bool mask_is_fluid(uint8_t mask) { return (mask & MASK_DYNAMICS) != DYNAMICS_SOLID; }
 PORTABLE bool mask_is_copy(uint8_t mask) { return mask & MASK_COPY; }

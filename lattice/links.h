@@ -14,7 +14,7 @@ enum { WHOLE_LINK = 32768, HALF_LINK = WHOLE_LINK / 2 };
 
 typedef struct {
   uint32_t cell;
-  uint32_t value;    /* the index of its LinkValue, or of its Slip if `modelled`; 0 is a wall at rest */
+  uint32_t value;    /* the index of its LinkValue, or of its patch if `modelled`; 0 is a wall at rest */
   uint16_t distance; /* to the boundary, where WHOLE_LINK is the next cell's centre */
   uint8_t direction;
   uint8_t rule : 2;
@@ -26,6 +26,10 @@ typedef struct {
   uint8_t modelled : 1;   /* the wall function sets this wall's velocity */
   uint8_t transpires : 1; /* see controls/wall_leak.c */
 } Link;
+
+/* Within this distance in cells of a modelled wall the eddy viscosity is constant, so that the lattice holds a straight
+ * profile there, and not a logarithm that it cannot resolve (Tamaki, Harada and Imamura 2017). */
+#define WALL_LAYER_HEIGHT 1.0
 
 /* Whether the link is halfway bounce-back from a wall at rest. */
 PORTABLE bool link_is_plain(const Link *link) {
@@ -92,10 +96,10 @@ typedef struct {
   uint32_t link_count, cell_count;
   bool central; /* walls use central interpolation, so that their position does not depend on the viscosity */
   LinkValue *values;
-  void *slips;                /* the Slips that the wall function sets, from index 1; NULL without it */
-  const double *table;        /* the values that change in time: a row for each queued step */
-  void *returned;             /* a scalar for each link: the population that came back */
-  void *sent;                 /* the population that left, stored on steps that measure forces */
-  const Side *sides;          /* NULL if no model needs them */
+  void *slips, *loads; /* a Slip and a WallLoad for each patch of the wall function, from index 1; NULL without it */
+  const double *table; /* the values that change in time: a row for each queued step */
+  void *returned;      /* a scalar for each link: the population that came back */
+  void *sent;          /* the population that left, stored on steps that measure forces */
+  const Side *sides;   /* NULL if no model needs them */
   const uint32_t *first_side; /* an index into `sides` for each of `cells`, and one for the end */
 } Links;

@@ -33,12 +33,13 @@ typedef struct {
 /* The optional parts of a cell's physics. The fastest kernels are compiled for particular sets of them. */
 enum {
   FEATURE_FORCE = 1,
-  FEATURE_EDDIES = 2,
+  FEATURE_EDDIES = 2,     /* a cell's strain gives it an eddy viscosity */
   FEATURE_DISPATCH = 4,   /* a cell's dynamics choose its tau and its collision */
-  FEATURE_WALL_LAYER = 8, /* a cell's dynamics choose its mixing length */
-  FEATURES_BY_CELL = FEATURE_DISPATCH | FEATURE_WALL_LAYER,
-  FEATURE_BUOYANCY = 16, /* a field of a model adds to the force */
-  FEATURE_RHEOLOGY = 32, /* a cell's viscosity depends on its stress */
+  FEATURE_EDDY_FIELD = 8, /* a field of a model gives each cell its least eddy viscosity */
+  FEATURE_BUOYANCY = 16,  /* a field of a model adds to the force */
+  FEATURE_RHEOLOGY = 32,  /* a cell's viscosity depends on its stress */
+  FEATURES_OF_EDDIES = FEATURE_EDDIES | FEATURE_EDDY_FIELD,
+  FEATURES_OF_FIELDS = FEATURE_BUOYANCY | FEATURE_EDDY_FIELD,
   ALL_FEATURES = 63
 };
 
@@ -79,14 +80,14 @@ typedef struct {
   Dynamics bulk;
   const Dynamics *dynamics; /* indexed by a cell's dynamics in the mask */
   Number smagorinsky;       /* 18 sqrt(2) C_s^2 */
-  Number wall_layer;        /* replaces `smagorinsky` in cells with DYNAMICS_WALL_LAYER */
-  Number qr;                /* 36 C of the QR model, which replaces both of those; or 0 */
+  Number qr;                /* 36 C of the QR model, which replaces that; or 0 */
   Number magic;             /* the TRT collision's product of its two relaxation times, each less 1/2 */
-  const float *rheology;    /* see lattice/rheology.h */
+  const float *rheology;    /* what the shear adds to tau, by the squared stress: see lattice/octave_table.h */
   Number pressure_shift; /* an excess density that is added to every observation, and that the lattice does not hold */
   Number hydrostatic[3]; /* the gradient of that shift, which is given at cell (0, 0, 0) of the domain */
   const StepValues *now;
   FixedGrid fixed;
-  Buoyancy buoyancy; /* with FEATURE_BUOYANCY */
+  Buoyancy buoyancy;          /* with FEATURE_BUOYANCY */
+  const void *eddy_viscosity; /* with FEATURE_EDDY_FIELD: a scalar for each cell, halo included */
   FieldView model_fields[MAX_MODEL_FIELDS];
 } LatticeView;

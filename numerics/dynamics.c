@@ -1,16 +1,14 @@
 #include "numerics/dynamics.h"
 
-#include "lattice/rheology.h"
+#include "lattice/octave_table.h"
 #include "operators/registry.h"
-
-enum { SPONGE_LAYERS = DYNAMICS_COUNT - DYNAMICS_SPONGE };
 
 static Dynamics dynamics_with(double tau, int collision) {
   return (Dynamics){number(tau), number(1 / tau), MIN(collision, COLLISION_added)};
 }
 
 int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numerics *n) {
-  table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = table[DYNAMICS_WALL_LAYER] = dynamics_with(n->tau, n->collision);
+  table[DYNAMICS_SOLID] = table[DYNAMICS_BULK] = dynamics_with(n->tau, n->collision);
   /* In a sponge the viscosity rises as the square of the depth, until the cell Reynolds number is 1/2. */
   const double deepest = MAX(n->tau, MIN(1, 0.5 + 6 * n->flow_speed));
   const int in_sponge = collision_stores_moments(n->collision) ? n->collision : COLLISION_regularized;
@@ -33,9 +31,9 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
 const float *dynamics_upload_rheology(const Case *c, const Numerics *n, Device *device) {
   if (!case_has_rheology(c)) return NULL;
   const double to_tau = (n->tau - 0.5) / c->fluid.dynamic_viscosity;
-  float table[RHEOLOGY_KNOTS];
-  for (uint32_t knot = 0; knot < RHEOLOGY_KNOTS; knot++) {
-    const double product = 3 * sqrt((double)rheology_knot(knot) / 2);
+  float table[TABLE_KNOTS];
+  for (uint32_t knot = 0; knot < TABLE_KNOTS; knot++) {
+    const double product = 3 * sqrt((double)table_knot(knot) / 2);
     double low = 1e-9 * product, high = 2 * product, tau = 0;
     for (int round = 0; round < 40; round++) {
       const double rate = sqrt(low * high);

@@ -23,5 +23,6 @@ void dynamics_mark_listed(Voxels *voxels, StorageKind storage);
 /* Returns whether a cell is a border cell, which another rank needs. */
 bool is_border_cell(const Block *block, uint32_t cell);
 
-/* Uploads the table of lattice/rheology.h and returns it. Returns NULL if the viscosity is constant. */
+/* Uploads the table of what the shear adds to tau, by the squared stress, and returns it. Returns NULL if the viscosity
+ * is constant. */
 const float *dynamics_upload_rheology(const Case *c, const Numerics *numerics, Device *device);

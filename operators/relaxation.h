@@ -1,7 +1,7 @@
 /* The parameters of a collision, and the models that act through them: rheology, eddy viscosity and body forces. All
  * values are in lattice units. */
 #pragma once
-#include "lattice/rheology.h"
+#include "lattice/octave_table.h"
 #include "lattice/view.h"
 #include "operators/moments.h"
 
@@ -11,15 +11,16 @@ typedef struct {
   real smagorinsky; /* 18 sqrt(2) C_s^2 */
   scalar magic;     /* the TRT parameter: see operators/trt.h */
   real acceleration[D];
-  const float *rheology; /* the table of what the shear adds to tau: see lattice/rheology.h */
+  const float *rheology; /* the table of what the shear adds to tau, by the squared stress */
   scalar qr;             /* 36 C of the QR model; 0 selects Smagorinsky's model */
+  real eddy_viscosity;   /* with FEATURE_EDDY_FIELD: it holds wherever the subgrid model gives less */
 } Relaxation;
 
 /* Returns the relaxation time of the fluid's own viscosity, which may depend on the shear. */
 OPERATOR real molecular_time(const Flow *flow, const Relaxation *r) {
   if (!(r->features & FEATURE_RHEOLOGY)) return to_real(r->tau);
   real added = stress_squared(flow);
-  for (int lane = 0; lane < LANES; lane++) LANE(added, lane) = rheology_at(r->rheology, (float)LANE(added, lane));
+  for (int lane = 0; lane < LANES; lane++) LANE(added, lane) = table_at(r->rheology, (float)LANE(added, lane));
   return r->tau + added;
 }
 
@@ -32,16 +33,20 @@ OPERATOR real eddy_term(const Flow *flow, const Relaxation *r) {
   return r->qr * positive_part(stress_determinant(flow)) * reciprocal(square + R(1e-30));
 }
 
+OPERATOR real with_eddy_field(real tau, const Relaxation *r) {
+  return r->features & FEATURE_EDDY_FIELD ? greater(tau, FMA(R(3), r->eddy_viscosity, r->tau)) : tau;
+}
+
 /* Returns the relaxation time with the eddy viscosity included. The true strain is -3 P / (2 tau), which depends on tau
  * itself, so tau is the root of a quadratic (Hou and others 1996). */
 OPERATOR real viscous_time(const Flow *flow, const Relaxation *r) {
   const real tau = molecular_time(flow, r);
-  if (!(r->features & FEATURE_EDDIES)) return tau;
-  return R(0.5) * (tau + square_root(FMA(tau, tau, eddy_term(flow, r))));
+  if (!(r->features & FEATURE_EDDIES)) return with_eddy_field(tau, r);
+  return with_eddy_field(R(0.5) * (tau + square_root(FMA(tau, tau, eddy_term(flow, r)))), r);
 }
 
 OPERATOR real viscous_rate(const Flow *flow, const Relaxation *r) {
-  return r->features & (FEATURE_EDDIES | FEATURE_RHEOLOGY) ? reciprocal(viscous_time(flow, r)) : to_real(r->rate);
+  return r->features & (FEATURES_OF_EDDIES | FEATURE_RHEOLOGY) ? reciprocal(viscous_time(flow, r)) : to_real(r->rate);
 }
 
 /* Returns the flow after one step of the body force. In the exact difference method (Kupershtokh 2004), a collision

@@ -195,12 +195,24 @@ static bool pin_absorbing(Case *c, const char *path, const char *value) {
   return false;
 }
 
+static bool pin_laminar(Case *c, const char *path, const char *value) {
+  for (guint i = 0; i < c->bodies->len && g_str_equal(value, "false"); i++) {
+    Body *body = c->bodies->pdata[i];
+    g_autofree char *own = g_strdup_printf("bodies.%s.wall_model", body->is.name);
+    if (!g_str_equal(own, path)) continue;
+    body->is_laminar = true;
+    case_note_default(c, path, "%s", value);
+    return true;
+  }
+  return false;
+}
+
 static void match_setting(Case *c, const char *path, const char *then, const char *now, Error *error) {
   if (!g_strcmp0(then, now)) return;
   const bool given = node_given(c->root, path);
   /* A probe may come and go, and a key that a later version has added is at its default. */
   if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
-  if (then && !given && pin_absorbing(c, path, then)) return;
+  if (then && !given && (pin_absorbing(c, path, then) || pin_laminar(c, path, then))) return;
   if (then && !given && g_str_has_prefix(path, "numerics.") && pin(c, path + strlen("numerics."), then, error)) return;
   node_fail(c->root, path, error,
             "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",

@@ -156,13 +156,12 @@ char *summary_cycle_text(const Simulation *s) {
 }
 
 static json_t *json_geometry(const Setup *setup) {
-  const Numerics *n = &setup->numerics;
   json_t *bodies = json_object();
   for (const Obstacle *o = setup->scene->obstacles; o < setup->scene->obstacles + setup->scene->count; o++)
     json_object_set_new(bodies, o->body->is.name,
                         json_pack("{s[fff] sb so*}", "cells_across", obstacle_cells_across(setup, o, 0),
                                   obstacle_cells_across(setup, o, 1), obstacle_cells_across(setup, o, 2), "wall_model",
-                                  surface_is_modelled(scene_surface(setup->scene, o->first_surface), n), "mesh",
+                                  setup->grids->modelled.surfaces[o->first_surface], "mesh",
                                   o->mesh ? json_mesh(o->mesh) : NULL));
   return json_pack("{sf sf so so}", "blockage", setup->blockage, "y_plus", expected_y_plus(setup), "bodies", bodies,
                    "openings", json_openings(setup));
@@ -326,7 +325,7 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_line(lines, "flow");
   add_line(lines, "Re %.4g, Mach %.3g, tau %.6g", n->reynolds, n->mach, n->tau);
   bool any_modelled = false;
-  FOR_EACH_GRID(grid, setup) any_modelled |= grid->walls.any_modelled;
+  FOR_EACH_GRID(grid, setup) any_modelled |= grid->modelled.any;
   add_line(lines, "numerics");
   add_line(lines, "%s, %s%s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
            n->turbulence ? " with " : "", n->turbulence ? turbulence_names[n->turbulence] : "",

@@ -10,6 +10,7 @@
 #include "setup/flow_rate.h"
 #include "setup/force_correction.h"
 #include "setup/geometry_check.h"
+#include "setup/laminar_bodies.h"
 #include "setup/level_interface.h"
 #include "setup/opening_check.h"
 #include "setup/partition.h"
@@ -19,8 +20,6 @@
 static void list_cells(GridSetup *grid) {
   Voxels *voxels = &grid->voxels;
   dynamics_mark_sponges(voxels, grid->c, grid->numerics.units.spacing);
-  FOR_EACH_MODEL(row)
-    if (models[row]->mark_cells) models[row]->mark_cells(grid);
   if (numerics_is_sparse(&grid->numerics)) dynamics_mark_swept(voxels, grid->c);
   dynamics_mark_listed(voxels, grid->numerics.variant.storage);
   uint32_t skipped;
@@ -74,7 +73,8 @@ static void mark_transpiring_links(GridSetup *grid) {
   for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
     Link *link = &grid->voxels.links[l];
     const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[l])->body;
-    link->transpires = (body && body->spin.rate != 0) || (grid->c->container && link->distance != HALF_LINK);
+    link->transpires =
+        !link->modelled && ((body && body->spin.rate != 0) || (grid->c->container && link->distance != HALF_LINK));
   }
 }
 
@@ -115,6 +115,7 @@ static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
     setup->scenes[level] = scene_create(c, &units, level ? repeated : setup->warnings, error);
   }
   if (error_ok(error)) choose_pressure_rules(c, setup->scenes[0]);
+  if (error_ok(error)) laminar_bodies_find(setup, setup->scenes[0]);
   return error_ok(error) &&
          hierarchy_create(&setup->hierarchy, c, setup->scenes, &n->units, n->cells, memory / 8, error);
 }
@@ -139,6 +140,7 @@ static bool prepare_links(GridSetup *grid, Error *error) {
                          n->collision == COLLISION_trt, error))
     return false;
   if (!boundary_values_create(&grid->values, &grid->voxels, grid->scene, grid->c, n, error)) return false;
+  grid->modelled = modelled_walls_find(&grid->voxels, grid->scene, n);
   wall_patches_find(&grid->walls, &grid->voxels, n, grid->scene, grid->c);
   if (case_has_boundary(grid->c, BOUNDARY_PRESSURE)) boundary_values_set_wall_shares(&grid->values, &grid->voxels);
   return true;
@@ -187,6 +189,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
     return false;
   setup->outflow = balance_outflow(setup);
   FOR_EACH_GRID(grid, setup) {
+    grid->modelled.any = world_any(setup->world, grid->modelled.patches->len);
     wall_patches_connect(&grid->walls, &grid->decomposition, setup->world, &grid->voxels.block);
     if (grid_parent(grid)) grid->interface = interface_create(grid, grid_parent(grid));
   }
@@ -247,6 +250,7 @@ void setup_free(Setup *setup) {
     junctions_free(&grid->junctions);
     sides_free(&grid->sides);
     interface_free(&grid->interface);
+    modelled_walls_free(&grid->modelled);
     wall_patches_free(&grid->walls);
     boundary_values_free(&grid->values);
     voxels_free(&grid->voxels);

@@ -1,6 +1,7 @@
 /* Everything about a run that is worked out on the host, before any device is touched. */
 #pragma once
 #include "boundaries/boundary_values.h"
+#include "boundaries/modelled_walls.h"
 #include "boundaries/wall_patches.h"
 #include "case/model.h"
 #include "comm/decomposition.h"
@@ -76,6 +77,7 @@ struct GridSetup {
   Voxels voxels; /* its cell counts cover the whole grid, on all ranks */
   Pores pores;   /* for a permeability: the counts before the pores that lead nowhere were made solid */
   BoundaryValues values;
+  ModelledWalls modelled;
   WallPatches walls;
   Dynamics dynamics[DYNAMICS_COUNT];
   int features;     /* the FEATURE_ bits that the kernels need */

@@ -43,7 +43,7 @@ static void create(Lattice *lattice) {
       device_upload(device, host.words, grid->voxels.block.length / 32 * sizeof(SparseWord)),
       device_upload(device, host.edges, (size_t)(directions / 2) * host.edge_stride * sizeof(uint32_t)),
       host.edge_stride,
-      grid->features & FEATURE_BUOYANCY ? device_upload(device, host.cells, host.count * sizeof(uint32_t)) : NULL,
+      grid->features & FEATURES_OF_FIELDS ? device_upload(device, host.cells, host.count * sizeof(uint32_t)) : NULL,
       device_upload(device, host.order, divide_up(host.count, SPARSE_CHUNK) * sizeof(uint32_t)),
       host.count};
   Field *field = field_add(&lattice->fields, device, "sparse populations", NULL, 0, host.count);

@@ -41,7 +41,7 @@ OPERATOR AdvectingFlow advecting_flow_of(Moments m, const Relaxation *r) {
   AdvectingFlow advecting;
   FOR_EACH_AXIS(a) advecting.momentum[a] = FMA(R(0.5), r->acceleration[a], flow.momentum[a]);
   advecting.eddy_viscosity =
-      r->features & FEATURE_EDDIES ? (viscous_time(&flow, r) - molecular_time(&flow, r)) * R(1.0 / 3) : to_real(0);
+      r->features & FEATURES_OF_EDDIES ? (viscous_time(&flow, r) - molecular_time(&flow, r)) * R(1.0 / 3) : to_real(0);
   return advecting;
 }
 

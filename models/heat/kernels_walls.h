@@ -2,13 +2,14 @@
  * For a fixed value, that flux uses the gradient to the true surface, which is second order (Gibou and others 2002). It
  * also uses the cell's new value, which keeps it stable however near the surface is. */
 #pragma once
-#include "kernels/wall_sample.h"
+#include "kernels/link_rules.h"
 #include "models/heat/kernels_step.h"
 
 #define LEAST_WALL_DISTANCE R(0.01)
 
 OPERATOR AdvectingFlow advecting_flow_at(const AdvectionView *view, uint32_t cell, int features) {
-  const Relaxation r = cell_relaxation(&view->flow, view->flow.mask[cell], features & ~FEATURE_DISPATCH);
+  Relaxation r = relaxation_of(&view->flow, &view->flow.bulk, features);
+  r.eddy_viscosity = fields_at(&view->flow, cell, features & FEATURE_EDDY_FIELD).eddy_viscosity;
   return advecting_flow_of(load_moments(&view->flow, cell), &r);
 }
 
@@ -33,17 +34,31 @@ typedef struct {
   scalar resistance; /* between the cell and the surface */
 } SideFlux;
 
+/* Returns the temperature T+ at a height y+, from the conductive sublayer into the logarithmic one (Kader 1981). */
+OPERATOR scalar kader_temperature(scalar y_plus, scalar prandtl) {
+  const scalar peclet = prandtl * y_plus, root = R(3.85) * SCALAR_FUNCTION(cbrt)(prandtl) - R(1.3);
+  const scalar blend =
+      R(0.01) * peclet * peclet * peclet * peclet * reciprocal(R(1) + R(5) * prandtl * prandtl * peclet);
+  const scalar logarithmic = R(2.12) * SCALAR_FUNCTION(log)((R(1) + y_plus) * prandtl) + root * root;
+  return peclet * SCALAR_FUNCTION(exp)(-blend) + logarithmic * SCALAR_FUNCTION(exp)(-reciprocal(blend));
+}
+
+/* At a modelled wall the temperature follows Kader's law down to WALL_LAYER_HEIGHT. Below that the lattice has one
+ * diffusivity, so the resistance from there to the cell is taken off. */
 OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int quantity,
                                 const AdvectingFlow *advecting) {
   const Link link = view->flow.links.links[side->link];
-  const scalar distance = link_distance(link) > LEAST_WALL_DISTANCE ? link_distance(link) : LEAST_WALL_DISTANCE;
-  if (!link.modelled) return distance * reciprocal(diffusivity_of(view, quantity, advecting));
-  const scalar molecular = NUMBER(view->diffusivity[quantity]), viscosity = molecular_viscosity(&view->flow);
-  const scalar shear = wall_at(&view->flow, link).friction * side_area(side),
-               y_plus = distance * shear * reciprocal(viscosity);
-  const scalar prandtl = viscosity * reciprocal(molecular);
-  if (!(y_plus * prandtl > R(0.01))) return distance * reciprocal(molecular);
-  return kader_temperature(y_plus, prandtl) * reciprocal(shear);
+  const scalar distance = greater(link_distance(link), LEAST_WALL_DISTANCE);
+  const scalar resistivity = reciprocal(diffusivity_of(view, quantity, advecting));
+  if (!link.modelled) return distance * resistivity;
+  const scalar viscosity = molecular_viscosity(&view->flow),
+               prandtl = viscosity * reciprocal(NUMBER(view->diffusivity[quantity]));
+  const scalar friction = wall_at(&view->flow, link).friction,
+               y_plus = R(WALL_LAYER_HEIGHT) * friction * reciprocal(viscosity);
+  if (!(y_plus * prandtl > R(0.01) && side_area(side) > R(1e-6))) return distance * resistivity;
+  const scalar beyond_lattice =
+      kader_temperature(y_plus, prandtl) * reciprocal(friction) - R(WALL_LAYER_HEIGHT) * resistivity;
+  return distance * resistivity + positive_part(beyond_lattice) * reciprocal(side_area(side));
 }
 
 /* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */

@@ -55,7 +55,7 @@ static void create_view(Lattice *lattice) {
     lattice->arguments.view.model_fields[k].gain = number(set->of[k].gain);
     view->bounded |= (unsigned)set->of[k].is_bounded << k;
   }
-  view->shares_eddies = view->bounded && lattice->grid->features & FEATURE_EDDIES;
+  view->shares_eddies = view->bounded && lattice->grid->features & FEATURES_OF_EDDIES;
   for (int axis = 0; axis < 3; axis++)
     lattice->arguments.view.buoyancy.acceleration[axis] = number(set->buoyancy.at[axis]);
 }

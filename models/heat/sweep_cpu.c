@@ -12,8 +12,7 @@ OPERATOR void advect_lanes(const AdvectionArguments *a, uint32_t cell, int x, in
   for (uint32_t lane = 0; lane < LANES; lane++) dynamics |= view->flow.mask[cell + lane];
   if (!mask_is_fluid(dynamics)) return;
   Relaxation r = relaxation_of(&view->flow, &view->flow.bulk, features);
-  for (uint32_t lane = 0; lane < LANES && features & FEATURE_WALL_LAYER; lane++)
-    r.smagorinsky[lane] = cell_relaxation(&view->flow, view->flow.mask[cell + lane], FEATURE_WALL_LAYER).smagorinsky[0];
+  r.eddy_viscosity = fields_at(&view->flow, cell, features & FEATURE_EDDY_FIELD).eddy_viscosity;
   const AdvectingFlow advecting = advecting_flow_of(load_moment_lanes(&view->flow, cell), &r);
   const Star star = star_of(&view->flow.block, cell, x);
   advect_open_cell(a, &star, &advecting, view->bounded);
@@ -24,7 +23,7 @@ bool ADVECT_NAME(WHORL_VECTOR_BYTES)(const AdvectionArguments *a, uint32_t row, 
   if (end - first < LANES) return false;
   for (int next = first; next < end; next += LANES) {
     const int x = next < end - LANES ? next : end - LANES;
-    if (a->view.flow.features & FEATURE_EDDIES)
+    if (a->view.flow.features & FEATURES_OF_EDDIES)
       advect_lanes(a, row + (uint32_t)x, x, a->view.flow.features);
     else
       advect_lanes(a, row + (uint32_t)x, x, a->view.flow.features & FEATURE_FORCE);

@@ -33,7 +33,7 @@ static void advect(Stream stream, const AdvectionArguments *a) {
   const dim3 threads(width, ADVECTION_THREADS / width);
   const dim3 grid(divide_up(size[0], threads.x), divide_up(size[1], threads.y), divide_up(size[2], depth));
   /* Eddies and the bounded scheme need the general kernel, which uses more registers. */
-  const bool is_general = a->view.flow.features & FEATURE_EDDIES || a->view.bounded;
+  const bool is_general = a->view.flow.features & FEATURES_OF_EDDIES || a->view.bounded;
   const auto kernel = is_general ? hot_advect<FEATURE_EDDIES> : hot_advect<0>;
   kernel<<<grid, threads, 0, cuda_stream(stream)>>>(*a, depth);
 }

@@ -1,7 +1,97 @@
-/* The wall function's kernel, as the host sees it. */
+/* The kernels of the wall function and of its eddy viscosity, as the host sees them. */
 #pragma once
 #include "lattice/kernels.h"
 
+#define KARMAN 0.41
+#define DAMPING_CUBED 357.911   /* c_v1^3 of Spalart and Allmaras */
+#define LAW_TABLE_SCALE 0x1p-50 /* brings U y / nu into the range of lattice/octave_table.h */
+
+/* The eddy viscosity changes slowly, so it takes one step for this many of the flow's. */
+enum { TRANSPORT_STEPS = 4 };
+
+/* A patch of a modelled wall, and the point above it at which the flow is matched to the law of the wall. */
 typedef struct {
-  void (*set_slips)(Stream, size_t patches, const PatchArguments *);
+  uint32_t motion;         /* the LinkValue of the wall's own motion */
+  uint32_t corners;        /* where the rows of the cells around the point begin in WallArguments.rows, x fastest */
+  float fraction[3];       /* of the way from the first of those cells to the last */
+  float normal[3];         /* into the fluid */
+  float height, roughness; /* the point's height above the wall, and z0, in cells */
+  float cell_height, area; /* the height of the patch's own cell, and the area that its links cover */
+  uint8_t used;      /* a bit for each of the cells around the point that counts; with none, the patch's cell serves */
+  bool is_permeable; /* it lies on a face of the domain, which may move across itself */
+} MatchingPoint;
+
+/* The fluid between the staircase of cells and the true wall joins two wall cells by this area. It is a vector that
+ * points towards the other cell, and is reversed where the staircase lies within the wall. */
+typedef struct {
+  uint32_t row; /* the other cell's, in WallArguments.states */
+  float area[3];
+} Aperture;
+
+/* A cell with modelled links. Its patches and its apertures end where the next cell's begin. */
+typedef struct {
+  uint32_t cell;
+  uint32_t modelled; /* a bit for the direction of each modelled link */
+  uint32_t first_patch, first_aperture;
+  uint32_t row;      /* its own, in WallArguments.states */
+  float wall[3];     /* the area N of the true wall that it stands for, as a vector out of the fluid */
+  float open[3];     /* the sum of its apertures. With N it makes the area A of its links. */
+  float along[3][3]; /* projects onto the directions in which the fluid slips */
+  float damping;     /* in a corner or a narrow gap, the share of its velocity in other directions that a step takes */
+  /* The inverse of the equations for the density rho halfway through the source, and the change e of the links'
+   * velocity: rho + (A - N / 2).e = ...,   e - M e / 2 + A rho / 6 = ...,   with M = sum of 6 w c c over the links. */
+  float solve[4][4];
+} WallCell;
+
+enum { GUESS_SCALARS = 15 };
+
+/* The columns of WallArguments.states are the excess density, and then the velocity at the level of the wall. */
+typedef struct {
+  LatticeView view;
+  const WallCell *cells;
+  const MatchingPoint *points; /* one for each patch */
+  const Aperture *apertures;
+  const uint32_t *rows;
+  Columns velocities, states; /* a row for each cell around a matching point, and for each wall cell that is needed */
+  const uint32_t *send_list;  /* the cells of this block that fill the first rows of `velocities` */
+  const uint32_t *send_walls; /* the indices in `cells` that fill the first rows of `states` */
+  const float *law;           /* see wall_law.h */
+  void *guesses;              /* for each wall cell */
+} WallArguments;
+
+/* Each field has a scalar for each cell. */
+typedef struct {
+  LatticeView view;
+  const float *distance; /* to the nearest modelled wall */
+  void *working, *next;  /* the working variable of Spalart and Allmaras */
+  Number initial_mixing; /* at the start, the working variable is this times the speed and the distance */
+  bool resumed;          /* a checkpoint has set `working`, so the start only derives the eddy viscosity */
+  Totals *totals;
+} TransportArguments;
+
+/* Moves the working variable between two levels. */
+typedef struct {
+  TransportArguments transport;
+  void *packed;
+  const uint32_t *send_list;
+  const Donor *donors;
+  const Target *targets;
+  const Restriction *restrictions;
+  Number cell_ratio; /* the view's spacing over that of the packed cells */
+} EddyGhostArguments;
+
+typedef struct {
+  void (*pack_velocities)(Stream, size_t cells, const WallArguments *);
+  void (*guess_cells)(Stream, size_t cells, const WallArguments *);
+  void (*solve_cells)(Stream, size_t rows, const WallArguments *);
+  void (*correct_cells)(Stream, size_t cells, const WallArguments *);
+  /* These four run over block.length items. */
+  void (*start)(Stream, size_t, const TransportArguments *);
+  void (*transport)(Stream, size_t, const TransportArguments *); /* sets `next` in the cells without links */
+  void (*finish)(Stream, size_t, const TransportArguments *);    /* takes `next` over, and sets the eddy viscosity */
+  void (*sum_hashes)(Stream, size_t, const TransportArguments *);
+  void (*transport_linked)(Stream, size_t cells, const TransportArguments *);
+  void (*pack_interface_cells)(Stream, size_t, const EddyGhostArguments *);
+  void (*fill_from_donors)(Stream, size_t, const EddyGhostArguments *);
+  void (*fill_from_children)(Stream, size_t, const EddyGhostArguments *);
 } WallKernels;

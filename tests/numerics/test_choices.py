@@ -15,7 +15,7 @@ def test_defaults(whorl):
         chosen(0.05).items()
         >= {"stencil": "D3Q19", "precision": "fp32", "turbulence": "none", "lattice_velocity": 0.05}.items()
     )
-    assert chosen(1e-5).items() >= {"stencil": "D3Q27", "turbulence": "smagorinsky"}.items()
+    assert chosen(1e-5).items() >= {"stencil": "D3Q27", "turbulence": "qr"}.items()
     assert chosen(0.05)["storage"] == ("moments" if whorl.backend == "cuda" else "populations")
 
 

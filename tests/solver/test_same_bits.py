@@ -26,6 +26,8 @@ VARIANTS = {
     "moments with everything": (OBSTACLES_3D, [MOMENTS, D3Q27, FORCE, EDDIES, SPONGE]),
     "moments along x": (OBSTACLES_3D, [MOMENTS, FORCE, *LONG]),
     "modelled walls, held": (OBSTACLES_3D, [MOMENTS, *TURBULENT]),
+    "modelled walls, populations": (OBSTACLES_3D, [POPULATIONS, *TURBULENT]),
+    "modelled walls, 2d": (OBSTACLES_2D, [FIXED16, "fluid.kinematic_viscosity=1e-6"]),
     "fixed16": (OBSTACLES_3D, [FIXED16, EDDIES]),
     "fixed16 shared": (OBSTACLES_3D, [FIXED16, D3Q27, SHARED]),
     "periodic populations": (SHEAR_WAVE, [POPULATIONS, "constants.n=14", "time.steps=37"]),

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from cases import WALLED_SLIT
-from harness import CONFIGS
+from harness import CONFIGS, ROOT
 from pytest import approx
+
+VALIDATION = ROOT / "validation"
 
 PLUG = """
 domain = { size = (0.4, 1, 0.4); spacing = 0.1; periodic = ("x", "z"); };
@@ -15,7 +17,7 @@ initial = { velocity = (3, 0, 4); };
 boundaries = { floor = { on = "y-"; type = "wall"; }; roof = { on = "y+"; type = "slip"; }; };
 """
 
-# A plate with the nose of the Ahmed body, twelve cells in radius. Without its wall layer it slows to 0.4.
+# A plate with the nose of the Ahmed body, twelve cells in radius.
 NOSE = """
 domain = { size = (14, 8); spacing = "1/12"; };
 fluid = { density = 1; kinematic_viscosity = 4e-6; };
@@ -36,11 +38,62 @@ outputs = { roof = { type = "line"; from = (6, "1 + 1/24"); to = (11, "1 + 1/24"
 """
 
 
-def spalding_friction(speed, height, viscosity):
-    plus = np.linspace(0.01, 40, 400000)
-    k = 0.41 * plus
-    reynolds = plus * (plus + np.exp(-0.41 * 5.2) * (np.exp(k) - 1 - k - k**2 / 2 - k**3 / 6))
-    return speed / np.interp(speed * height / viscosity, reynolds, plus)
+CHANNEL = """
+constants = { re_bulk = 86960; n = 10; };
+domain = { size = (0.4, 2); spacing = "1/n"; periodic = ("x"); };
+fluid = { density = 1; kinematic_viscosity = "2/re_bulk"; };
+reference = { velocity = 1; length = 2; };
+time = { end = 150; average_from = 140; };
+drive = { mean_velocity = (1, 0); };
+initial = { velocity = (1, 0); };
+boundaries = { plates = { on = ("y-", "y+"); type = "wall"; }; };
+"""
+
+SUNK_BALL = """
+domain = { origin = (-0.64, -0.48, 0); size = (1.6, 0.96, 0.8); spacing = 0.04; };
+fluid = { density = 1.2; kinematic_viscosity = 1.5e-5; };
+reference = { velocity = 30; length = 0.5; area = 0.196; };
+time = { end = 0.12; ramp = 0.02; };
+boundaries = {
+  inlet = { on = "x-"; type = "velocity"; velocity = (30, 0, 0); };
+  outlet = { on = "x+"; type = "pressure"; pressure = 0; };
+  sides = { on = ("y-", "y+", "z+"); type = "slip"; };
+};
+bodies = { ball = { shape = "sphere"; center = (0, 0, 0.23); radius = 0.25; }; };
+outputs = { final = false; };
+"""
+ROLLING = [
+    'bodies.ball.spin={center=(0, 0, 0.23); axis="y"; rate=-120;}',
+    'boundaries.road={on="z-"; type="wall"; velocity=(30, 0, 0);}',
+]
+
+ROOM = """
+domain = { size = (4, 3.2, 2.6); spacing = 0.2; };
+fluid = { density = 1.2; kinematic_viscosity = 1.5e-5; };
+reference = { velocity = 0.5; length = 2.6; };
+time = { end = 60; ramp = 5; average_from = 30; };
+boundaries = {
+  supply = { on = "x-"; where = "abs(y-1.6) < 0.4 && z > 0.2 && z < 0.8"; type = "flow_rate"; flow_rate = 0.2; };
+  exhaust = { on = "x+"; where = "abs(y-1.6) < 0.4 && z > 1.8 && z < 2.4"; type = "pressure"; pressure = 0; };
+};
+"""
+
+
+def smooth_speed(y_plus):
+    """The profile of Spalart and Allmaras, in the closed form of Allmaras, Johnson and Spalart (2012)."""
+    a1, b1, a2, b2 = 8.148221580024245, 7.4600876082527945, -6.9287093849022945, 7.468145790401841
+    first, second = np.log((y_plus + a1) ** 2 + b1**2), np.log((y_plus + a2) ** 2 + b2**2)
+    turns = 3.599459109332379 * np.arctan2(b1, y_plus + a1) + 3.6397531868684494 * np.arctan2(b2, y_plus + a2)
+    return 5.0333908790505579 + 2.5496773539754747 * first - 1.3301651588535228 * second - turns
+
+
+def smooth_friction(speed, height, viscosity):
+    plus = np.geomspace(0.1, 1e7, 20000)
+    return np.interp(speed * height / viscosity, plus * smooth_speed(plus), plus) * viscosity / height
+
+
+def mean(run, result):
+    return run.summary["results"][result]["mean"]
 
 
 @pytest.mark.parametrize("stencil", ["D3Q19", "D3Q27"])
@@ -48,13 +101,13 @@ def spalding_friction(speed, height, viscosity):
 def test_a_smooth_wall_takes_the_stress_of_the_law(whorl, storage, stencil, viscosity):
     settings = [f"fluid.kinematic_viscosity={viscosity}", f"numerics.stencil={stencil}", "numerics.wall_model=true"]
     run = whorl.run(PLUG, storage, *settings)
-    force = 1.2 * spalding_friction(5, 0.25, viscosity) ** 2 * 0.16
+    force = 1.2 * smooth_friction(5, 0.2, viscosity) ** 2 * 0.16
     assert (run["floor.fx"], run["floor.fz"]) == approx((0.6 * force, 0.8 * force), rel=2e-3)
 
 
 def test_a_rough_belt_takes_the_stress_of_the_law(whorl, storage):
     run = whorl.run(PLUG, storage, "boundaries.floor.roughness=0.002", "boundaries.floor.velocity=(3, 0, 1)")
-    friction = 3 * 0.41 / np.log(1 + 0.25 / 0.002)
+    friction = 3 * 0.41 / np.log(1 + 0.2 / 0.002)
     assert (run["floor.fx"], run["floor.fz"]) == approx((0, 1.2 * friction**2 * 0.16), abs=2e-5)
 
 
@@ -74,7 +127,7 @@ def test_the_flow_follows_a_round_nose(whorl, storage):
 
 def test_choices_at_a_high_reynolds_number(whorl):
     numerics = whorl.check(PLUG).summary["numerics"]
-    assert [numerics[key] for key in ("stencil", "collision", "turbulence")] == ["D3Q27", "cumulant", "smagorinsky"]
+    assert [numerics[key] for key in ("stencil", "collision", "turbulence")] == ["D3Q27", "cumulant", "qr"]
     assert numerics["wall_model"] and "wall model: y+ is expected to be" in whorl.check(PLUG).stdout
     assert not whorl.check(PLUG, "fluid.kinematic_viscosity=4e-3").summary["numerics"]["wall_model"]
 
@@ -85,6 +138,7 @@ def test_choices_at_a_high_reynolds_number(whorl):
         (["numerics.collision=cumulant", "numerics.stencil=D3Q19"], "too few directions"),
         (["numerics.collision=trt", "boundaries.floor.wall_model=true"], "does not work with trt"),
         (["boundaries.floor.roughness=0.01", "boundaries.floor.wall_model=false"], "acts through the wall model"),
+        (["boundaries.floor.tripped=true", "boundaries.floor.wall_model=false"], "acts through the wall model"),
         (['outputs.skin={type="surface"; on="floor"; quantities=("speed");}'], "not known on a surface"),
         (['outputs.cut={type="slice"; quantities=("cp");}'], "known only on walls"),
     ],
@@ -93,8 +147,114 @@ def test_refusals(whorl, settings, message):
     assert message in whorl.refusal(PLUG, *settings)
 
 
+@pytest.mark.parametrize("run_length", [16, 4, 2, 1])
+def test_a_coasting_stream_loses_the_stress_of_the_law_at_any_slope(whorl, storage, run_length):
+    skin = 'outputs.skin={type="surface"; on="middle"; quantities=("mean_wall_shear_stress");}'
+    run = whorl.run(VALIDATION / "coasting.cfg", storage, f"constants.run={run_length}", skin)
+    along = np.array([run_length, 1]) / np.hypot(run_length, 1)
+    lost = (1 - along @ (run["flow.ux"], run["flow.uy"])) / 2
+    force = sum(along @ (mean(run, f"{slab}.fx"), mean(run, f"{slab}.fy")) for slab in ("low", "middle", "high"))
+    rows = run.table("skin")
+    shear = along @ [rows[name].mean() for name in rows.dtype.names if "shear" in name][:2]
+    asked = smooth_friction(1, 0.1, 1e-5) ** 2
+    found = lost, force / (2 * 3.2 * np.hypot(run_length, 1)), shear
+    print("over the stress at the start", np.array(found) / asked, "mass", run.mass - 1)
+    assert found == approx([asked] * 3, rel=0.05)  # the speed at the matching point changes meanwhile
+    assert found == approx([lost] * 3, rel=0.01)
+    assert run.mass == approx(1, abs=2e-7)
+
+
+def random_pile(seed, dimensions):
+    """Fluid that is stirred a little and barely viscous, among bodies that form wedges, gaps and pockets."""
+    random = np.random.default_rng(seed)
+
+    def point(low, high):
+        return tuple(random.uniform(low, high, dimensions).round(4).tolist())
+
+    bodies = ""
+    for name in "abc":
+        turn = point(0, 90) if dimensions == 3 else (0, 0, point(0, 90)[0])
+        ball = f'shape="{"sphere" if dimensions == 3 else "cylinder"}"; center={point(0.1, 0.9)}; radius={point(0.1, 0.35)[0]};'
+        box = f'shape="box"; min={point(-0.3, 0)}; max={point(0.001, 0.2)}; rotate={turn}; translate={point(0.2, 0.8)};'
+        bodies += f"{name}={{{ball if random.random() < 0.5 else box}}};"
+    stir = ['"0.01*sin(91*x*y + 37*y)"', '"0.01*sin(53*y*y + 71*x)"', '"0.01*sin(63*z*y + 29*x)"'][:dimensions]
+    return f"""
+    domain = {{ size = {(1,) * dimensions}; spacing = {1 / 14 if dimensions == 3 else 1 / 32}; }};
+    fluid = {{ density = 1; kinematic_viscosity = 1e-7; }};
+    reference = {{ velocity = 1; length = 1; }};
+    time = {{ steps = {600 if dimensions == 3 else 2500}; }};
+    numerics = {{ precision = "fp64"; }};
+    initial = {{ velocity = ({", ".join(stir)}); }};
+    bodies = {{ {bodies} }};
+    outputs = {{ final = false; }};
+    """
+
+
+@pytest.mark.parametrize(("dimensions", "seeds"), [(2, 8), (3, 2)])
+def test_walls_of_any_shape_add_no_energy_and_no_mass(whorl, dimensions, seeds):
+    for seed in range(seeds):
+        run = whorl.run(random_pile(seed, dimensions))
+        energy = run.table()["flow.kinetic_energy"]
+        assert run.summary["numerics"]["wall_model"]
+        assert energy[-1] < min(energy[len(energy) // 2], 0.1 * energy[0]), seed
+        assert run.mass == approx(1, abs=1e-8), seed
+
+
+@pytest.mark.parametrize("rolls", [False, True])
+def test_a_ball_sunk_into_the_road_makes_no_jet(whorl, rolls):
+    run = whorl.run(SUNK_BALL, *ROLLING * rolls)
+    assert run.summary["results"]["flow.max_speed"]["max"] < 2.5 * 30
+    assert 0.4 < mean(run, "ball.cl") < 1.3
+
+
+def test_what_enters_a_room_leaves_it(whorl):
+    run = whorl.run(ROOM)
+    assert run.summary["numerics"]["wall_model"]
+    assert mean(run, "exhaust.flow_rate") == approx(-0.2, rel=0.005)
+
+
+def test_a_bluff_body_is_laminar_below_the_drag_crisis(whorl):
+    def is_modelled(case, *settings):
+        run = whorl.check(case, *settings)
+        assert run.summary["numerics"]["wall_model"]
+        return run.summary["geometry"]["bodies"]["ball"]["wall_model"]
+
+    slow, wide = "fluid.kinematic_viscosity=1.5e-4", "domain.size=(1.6, 1.6, 1.6)"
+    assert is_modelled(SUNK_BALL, wide)
+    assert not is_modelled(SUNK_BALL, wide, slow)
+    assert is_modelled(SUNK_BALL, wide, slow, "bodies.ball.tripped=true")
+    assert is_modelled(SUNK_BALL, wide, slow, "bodies.ball.scale=(1, 0.3, 1)")
+
+
 def bulk_over_friction(run):
-    return run.summary["results"]["flow.acceleration"]["mean"] ** -0.5
+    return mean(run, "flow.acceleration") ** -0.5
+
+
+@pytest.mark.parametrize("cells", [10, 20])
+@pytest.mark.parametrize(("re_tau", "bulk"), [(1994.8, 21.796), (5185.9, 24.104)])
+def test_a_channel_follows_lee_and_moser(whorl, cells, re_tau, bulk):
+    run = whorl.run(CHANNEL, f"constants.n={cells}", f"constants.re_bulk={2 * re_tau * bulk}")
+    speeds = run.vtk()["velocity"][0, : cells // 3, ..., 0].ravel() * bulk_over_friction(run)
+    log_law = np.log((np.arange(cells // 3) + 0.5) / cells * re_tau) / 0.41 + 5.2
+    print("U+", bulk_over_friction(run) / bulk - 1, "log law", speeds / log_law - 1)
+    assert bulk_over_friction(run) == approx(bulk, rel=0.03)
+    assert speeds == approx(log_law, rel=0.1)
+
+
+@pytest.mark.parametrize("z0", [1e-4, 1e-3, 1e-2])
+def test_rough_ground_follows_the_log_law(whorl, z0):
+    run = whorl.run(CHANNEL, "constants.re_bulk=1e8", f"boundaries.plates.roughness={z0}")
+    speeds = run.vtk()["velocity"][0, :3, ..., 0].ravel() * bulk_over_friction(run)
+    log_law = np.log(1 + np.array([0.05, 0.15, 0.25]) / z0) / 0.41
+    print("log law", speeds / log_law - 1)
+    assert speeds == approx(log_law, rel=0.1)
+
+
+def test_a_boundary_layer_passes_between_levels(whorl):
+    half = "refine={half={level=1; min=(1.6, 0); max=(4.8, 3.2);};}"
+    run = whorl.run(VALIDATION / "tilted_channel.cfg", half, "time={end=80; average_from=70;}")
+    print("U+", bulk_over_friction(run))
+    assert bulk_over_friction(run) == approx(21.796, rel=0.05)
 
 
 def test_a_modelled_channel_follows_dean(whorl, full):

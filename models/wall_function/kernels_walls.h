@@ -1,0 +1,234 @@
+/* Makes a modelled wall take exactly the momentum that the law of the wall asks for, and no mass.
+ *
+ * Links alone cannot. On a staircase, a stream along the wall enters and leaves through them with hundreds of times the
+ * momentum that friction takes, so their smallest error swamps it. So each wall cell is balanced as a cut cell of a
+ * finite-volume method: what leaves through its links must be what crosses its apertures to other wall cells, plus
+ * the pressure and the friction on its piece of the true wall. Each aperture's flux leaves one cell and enters another.
+ *
+ * The links bounce halfway from a wall that moves with the fluid, and a source in the cell returns what they still take
+ * too much. The two do no work on the lattice's undamped modes only if the links' velocity and the wall's pressure are
+ * the cell's own halfway through that source. So the step uses a guess, and is corrected once the cell has streamed. */
+#pragma once
+#include <assert.h>
+
+#include "kernels/apply_force.h"
+#include "kernels/link_rules.h"
+#include "models/wall_function/spalart_allmaras.h"
+#include "models/wall_function/wall_law.h"
+#include "operators/cumulant.h"
+
+#define APERTURE_DIFFUSION R(0.1)
+
+/* What leaves a cell in one step. */
+typedef struct {
+  scalar mass, momentum[3];
+} Outflow;
+
+/* What a wall cell's step is begun with. It has GUESS_SCALARS scalars. */
+typedef struct {
+  Outflow taken;      /* by the modelled links */
+  scalar excess;      /* the density of the cell, less 1 */
+  scalar slip[3];     /* the velocity of those links */
+  scalar fall[3];     /* how much slower the fluid is at the level of the wall than in the cell */
+  scalar friction[3]; /* the force on the wall */
+  scalar blown;       /* the mass that leaves through a wall that moves across itself */
+} Guess;
+static_assert(sizeof(Guess) == GUESS_SCALARS * sizeof(scalar), "the host allocates these");
+
+OPERATOR void pack_velocity(const WallArguments *a, size_t item) {
+  const uint32_t cell = a->send_list[item];
+  if (!mask_is_fluid(a->view.mask[cell])) return;
+  const Flow flow = flow_of(load_moments(&a->view, cell));
+  const Relaxation r = bulk_relaxation_at(&a->view, cell, a->view.features & ~FEATURE_EDDY_FIELD);
+  FOR_EACH_AXIS(axis) ((scalar *)a->velocities.column[axis])[item] = fluid_velocity(&flow, &r, axis);
+}
+PARALLEL_FOR(pack_velocities, WallArguments, pack_velocity)
+
+OPERATOR void interpolate_velocity(const WallArguments *a, const MatchingPoint *point, scalar u[D]) {
+  scalar sum = 0;
+  FOR_EACH_AXIS(axis) u[axis] = 0;
+  UNROLLED(corner, 1 << D) {
+    if (!(point->used >> corner & 1)) continue;
+    scalar share = 1;
+    FOR_EACH_AXIS(axis) share *= corner >> axis & 1 ? R(point->fraction[axis]) : R(1) - R(point->fraction[axis]);
+    const uint32_t row = a->rows[point->corners + corner];
+    FOR_EACH_AXIS(axis) u[axis] += share * ((const scalar *)a->velocities.column[axis])[row];
+    sum += share;
+  }
+  FOR_EACH_AXIS(axis) u[axis] *= reciprocal(sum);
+}
+
+OPERATOR Slip *slip_of(const WallArguments *a, uint32_t patch) { return (Slip *)a->view.links.slips + 1 + patch; }
+OPERATOR WallLoad *patch_load(const WallArguments *a, uint32_t patch) {
+  return (WallLoad *)a->view.links.loads + 1 + patch;
+}
+OPERATOR scalar *state_in(const WallArguments *a, int column, uint32_t row) {
+  return (scalar *)a->states.column[column] + row;
+}
+
+OPERATOR void project_along(const WallCell *cell, scalar v[D]) {
+  scalar whole[D];
+  FOR_EACH_AXIS(a) whole[a] = v[a];
+  FOR_EACH_AXIS(a) {
+    v[a] = 0;
+    FOR_EACH_AXIS(b) v[a] += R(cell->along[a][b]) * whole[b];
+  }
+}
+
+/* Turns a velocity into the part of it that slides along a wall. */
+OPERATOR void slide_along(const MatchingPoint *point, const Slip *wall, scalar u[D]) {
+  scalar across = 0;
+  FOR_EACH_AXIS(axis) u[axis] -= wall->velocity[axis];
+  FOR_EACH_AXIS(axis) across += u[axis] * R(point->normal[axis]);
+  FOR_EACH_AXIS(axis) u[axis] -= across * R(point->normal[axis]);
+}
+
+/* Sets a patch's stress, and adds the patch to its cell's guess. `per_area` is
+ * one over the area of all the cell's. */
+OPERATOR void apply_law(const WallArguments *a, uint32_t patch, const scalar own[D], scalar per_area, Guess *guess) {
+  const MatchingPoint point = a->points[patch];
+  const Slip wall = wall_of_value(&a->view, point.motion);
+  scalar u[D];
+  FOR_EACH_AXIS(axis) u[axis] = own[axis];
+  if (point.used) interpolate_velocity(a, &point, u);
+  slide_along(&point, &wall, u);
+  const scalar speed = square_root(dot(u, u)), viscosity = molecular_viscosity(&a->view);
+  const scalar drag = wall_drag(a->law, speed, R(point.height), viscosity, R(point.roughness)),
+               friction = square_root(drag * speed);
+  slip_of(a, patch)->friction = friction;
+  FOR_EACH_AXIS(axis) patch_load(a, patch)->stress[axis] = drag * u[axis];
+  const scalar mixing = viscosity + eddy_viscosity_of(R(KARMAN * WALL_LAYER_HEIGHT) * friction, viscosity);
+  const scalar fall = R(point.area) * per_area * lesser(R(1), R(point.cell_height) * drag * reciprocal(mixing));
+  scalar crossing = 0;
+  FOR_EACH_AXIS(axis) crossing += point.is_permeable ? R(point.normal[axis]) * wall.velocity[axis] : 0;
+  guess->blown -= R(point.area) * crossing;
+  FOR_EACH_AXIS(axis) {
+    guess->slip[axis] += R(point.area) * per_area * crossing * R(point.normal[axis]);
+    guess->fall[axis] += fall * u[axis];
+    guess->friction[axis] += R(point.area) * drag * u[axis];
+  }
+}
+
+/* A link returns f - 6 w c.u for the f that it sends. So it takes the mass 6 w c.u, and the momentum c (2 f - 6 w c.u).
+ */
+OPERATOR scalar add_link_slip(Outflow *out, int i, const scalar u[D]) {
+  const scalar taken = R(6) * weight(i) * project(i, u);
+  out->mass += taken;
+  FOR_EACH_AXIS(axis) out->momentum[axis] = add_signed(out->momentum[axis], -velocity(i, axis), taken);
+  return taken;
+}
+
+/* Returns what the cell's modelled links will take in this step. */
+OPERATOR Outflow link_outflow(const LatticeView *view, const WallCell *cell, const Flow *flow, const Relaxation *r,
+                              const scalar slip[D]) {
+  const Hermite relaxed = relax_regularized(flow, r);
+  scalar sent[Q];
+  expand_relaxed(uses_cumulant(view), &relaxed, sent);
+  Outflow out = {0, {0}};
+  FOR_EACH_DIRECTION(i) {
+    if (i == REST || !(cell->modelled >> i & 1)) continue;
+    add_link_slip(&out, i, slip);
+    FOR_EACH_AXIS(axis) out.momentum[axis] = add_signed(out.momentum[axis], velocity(i, axis), R(2) * sent[i]);
+  }
+  return out;
+}
+
+/* The links slip with the fluid at the level of the wall. In other directions they are at rest, even on
+ * sliding walls, since the corner that those form stays in place. Only a permeable wall moves across itself. */
+OPERATOR void guess_cell(const WallArguments *a, size_t item) {
+  const LatticeView *view = &a->view;
+  const WallCell *cell = &a->cells[item];
+  const Flow flow = flow_of(load_moments(view, cell->cell));
+  const Relaxation r = relaxation_at(view, cell->cell, view->features);
+  Guess guess = {{0}, flow.excess};
+  scalar own[D], area = R(1e-12);
+  FOR_EACH_AXIS(axis) own[axis] = fluid_velocity(&flow, &r, axis);
+  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) area += R(a->points[patch].area);
+  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++)
+    apply_law(a, patch, own, reciprocal(area), &guess);
+  FOR_EACH_AXIS(axis) own[axis] -= guess.fall[axis] + guess.slip[axis];
+  project_along(cell, own);
+  FOR_EACH_AXIS(axis) guess.slip[axis] += own[axis];
+  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++)
+    FOR_EACH_AXIS(axis) slip_of(a, patch)->velocity[axis] = guess.slip[axis];
+  guess.taken = link_outflow(view, cell, &flow, &r, guess.slip);
+  ((Guess *)a->guesses)[item] = guess;
+}
+PARALLEL_FOR_WIDE(guess_cells, WallArguments, guess_cell)
+
+/* Finds a cell's density and velocity halfway through its source, as if its neighbours had the same. WallCell.solve
+ * has the equations. A cell that several ranks need fills several rows. A ghost cell may have streamed from absent
+ * cells, so it keeps its guess. */
+OPERATOR void solve_cell(const WallArguments *a, size_t item) {
+  const WallCell *cell = &a->cells[a->send_walls[item]];
+  const Guess guess = ((const Guess *)a->guesses)[a->send_walls[item]];
+  const Moments streamed = load_moments(&a->view, cell->cell);
+  const bool is_ghost = mask_is_copy(a->view.mask[cell->cell]);
+  scalar flux = 0, known[1 + D];
+  FOR_EACH_AXIS(axis) flux += R(cell->open[axis]) * guess.slip[axis];
+  known[0] = streamed.of[DENSITY] + R(0.5) * (guess.taken.mass - flux - guess.blown);
+  FOR_EACH_AXIS(axis)
+    known[1 + axis] = streamed.of[MOMENTUM + axis] - guess.fall[axis] - guess.slip[axis] +
+                      R(0.5) * (guess.taken.momentum[axis] - flux * guess.slip[axis] - guess.friction[axis]);
+  UNROLLED(row, 1 + D) {
+    scalar value = row ? guess.slip[row - 1] : 0;
+    UNROLLED(column, 1 + D) value += R(cell->solve[row][column]) * known[column];
+    *state_in(a, row, (uint32_t)item) = is_ghost ? (row ? guess.slip[row - 1] : guess.excess) : value;
+  }
+}
+PARALLEL_FOR_WIDE(solve_cells, WallArguments, solve_cell)
+
+/* Returns what must leave a cell through its modelled links. A little mass diffuses through each aperture, which damps
+ * the sound that the fluxes would otherwise feed. */
+OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, const Guess *guess) {
+  const scalar excess = *state_in(a, 0, cell->row);
+  scalar own[D];
+  Outflow out = {guess->blown, {0}};
+  FOR_EACH_AXIS(axis) {
+    own[axis] = *state_in(a, 1 + axis, cell->row);
+    out.momentum[axis] = R(1.0 / 3) * excess * R(cell->wall[axis]) + guess->friction[axis] + guess->blown * own[axis];
+  }
+  for (uint32_t k = cell->first_aperture; k < cell[1].first_aperture; k++) {
+    const Aperture aperture = a->apertures[k];
+    const scalar other = *state_in(a, 0, aperture.row);
+    scalar mean[D], area[D];
+    FOR_EACH_AXIS(axis) {
+      mean[axis] = R(0.5) * (own[axis] + *state_in(a, 1 + axis, aperture.row));
+      area[axis] = R(aperture.area[axis]);
+    }
+    const scalar flux = dot(area, mean) + APERTURE_DIFFUSION * square_root(dot(area, area)) * (excess - other);
+    out.mass += flux;
+    FOR_EACH_AXIS(axis) out.momentum[axis] += R(1.0 / 6) * (excess + other) * area[axis] + flux * mean[axis];
+  }
+  return out;
+}
+
+OPERATOR void correct_cell(const WallArguments *a, size_t item) {
+  const WallCell *cell = &a->cells[item];
+  const Guess guess = ((const Guess *)a->guesses)[item];
+  const Outflow wanted = wanted_outflow(a, cell, &guess);
+  Outflow taken = guess.taken;
+  scalar more_slip[D], source[D], more[Q];
+  FOR_EACH_AXIS(axis) more_slip[axis] = *state_in(a, 1 + axis, cell->row) - guess.slip[axis];
+  scalar slipped[Q];
+  FOR_EACH_DIRECTION(i)
+    slipped[opposite(i)] = i != REST && cell->modelled >> i & 1 ? -add_link_slip(&taken, i, more_slip) : 0;
+  FOR_EACH_AXIS(axis) source[axis] = taken.momentum[axis] - wanted.momentum[axis];
+  const Flow flow = flow_of(load_moments(&a->view, cell->cell));
+  /* Between two walls, a velocity would bounce to and fro undamped, and the stream past it would feed it. */
+  scalar trapped[D];
+  FOR_EACH_AXIS(axis) trapped[axis] = R(cell->damping) * (flow.velocity[axis] - guess.slip[axis]);
+  FOR_EACH_AXIS(axis) source[axis] += trapped[axis];
+  project_along(cell, source);
+  FOR_EACH_AXIS(axis) source[axis] -= trapped[axis];
+  populations_of_push(&flow, source, more);
+  FOR_EACH_DIRECTION(i) more[i] += slipped[i] + weight(i) * (taken.mass - wanted.mass);
+  add_populations(&a->view, cell->cell, more);
+  const scalar share = reciprocal(R(count_bits(cell->modelled)));
+  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) {
+    patch_load(a, patch)->mass = share * (guess.taken.mass - wanted.mass);
+    FOR_EACH_AXIS(axis)
+      patch_load(a, patch)->momentum[axis] = share * (guess.taken.momentum[axis] - taken.momentum[axis] + source[axis]);
+  }
+}
+PARALLEL_FOR_WIDE(correct_cells, WallArguments, correct_cell)

@@ -1,0 +1,263 @@
+#include "models/wall_function/wall_cells.h"
+
+#include "models/wall_function/apertures.h"
+
+#define CORNER_TURN                                                                                                    \
+  0.5 /* walls at a sharper angle than this cosine form a corner, and the fluid slips only along it                    \
+       */
+/* Links all round a cell have M = 2. Along a direction with more than this, too few are open to tell the velocity. */
+#define MOST_CLOSED 1.4
+#define LEAST_WEDGE_AREA 1.1
+#define CLOSED_GAP 1.7
+#define TRAPPED_DAMPING 0.5F
+enum { SMOOTHING_SWEEPS = 32 };
+
+/* A wall cell, while its apertures are found. */
+typedef struct {
+  WallCell cell;
+  uint32_t cut; /* a bit for the direction of each of its links, modelled or not */
+  Vec wall;
+  Vec tangent[3];                 /* the rows of the projection onto the directions along its walls */
+  GArray *apertures;              /* DraftAperture */
+  guint first_beside, end_beside; /* its range in the list of Beside */
+} DraftCell;
+
+/* A wall cell at the other end of an open link. */
+typedef struct {
+  guint patch; /* its first */
+  float weight;
+} Beside;
+
+/* The arguments are two walls' normals times their areas. Walls that face each other form a wedge, unless they are
+ * parallel. A cell just past a trailing edge also meets two such walls, but with little area. */
+static bool forms_corner(Vec one, Vec other) {
+  const double cosine = vec_dot(vec_unit(one), vec_unit(other));
+  return cosine < CORNER_TURN &&
+         (cosine > -CORNER_TURN || (cosine > -0.999 && vec_length(one) + vec_length(other) > LEAST_WEDGE_AREA));
+}
+
+/* Finds the projection that leaves out the directions across a cell's walls. Nearly parallel walls count as one. */
+static void find_tangents(int stencil, const NearPatch *patches, guint count, Vec tangent[3]) {
+  Vec across[MAX_DIRECTIONS];
+  int walls = 0;
+  for (const NearPatch *patch = patches; patch < patches + count; patch++) {
+    const double area = vec_length(links_area(stencil, patch->directions)) + 1e-6;
+    int k = 0;
+    while (k < walls && forms_corner(across[k], vec_scale(patch->normal, area))) k++;
+    if (k == walls) across[walls++] = vec(0, 0, 0);
+    across[k] = vec_along(across[k], patch->normal, vec_dot(across[k], patch->normal) < 0 ? -area : area);
+  }
+  const Vec axis = vec_unit(walls == 1 ? across[0] : vec_cross(across[0], across[1]));
+  for (int a = 0; a < 3; a++)
+    for (int b = 0; b < 3; b++) {
+      const double product = axis.at[a] * axis.at[b];
+      tangent[a].at[b] = walls == 1 ? (a == b) - product : walls == 2 && isfinite(product) ? product : 0;
+    }
+}
+
+/* Ghost cells lack some of their apertures, so only leaves are listed. */
+static void list_beside(const NearPatches *near, DraftCell *draft, GArray *beside) {
+  const int stencil = near->grid->numerics.variant.directions;
+  const NearPatch *own = near_patch(near, draft->cell.first_patch), *end;
+  draft->first_beside = beside->len;
+  for (int i = 0; i < stencil && own->is_leaf; i++) {
+    const int offset[3] = {stencil_velocity(stencil, i, 0), stencil_velocity(stencil, i, 1),
+                           stencil_velocity(stencil, i, 2)};
+    const NearPatch *other = near_patches_at(near, own, offset, &end);
+    if (draft->cut >> i & 1 || other == end || other == own || !other->is_leaf) continue;
+    const Beside found = {(guint)(other - near_patch(near, 0)),
+                          (float)(stencil_weight(stencil, i) / (1 - stencil_weight(stencil, stencil / 2)))};
+    g_array_append_val(beside, found);
+  }
+  draft->end_beside = beside->len;
+}
+
+static Vec matrix_times(const Vec rows[3], Vec v) {
+  return vec(vec_dot(rows[0], v), vec_dot(rows[1], v), vec_dot(rows[2], v));
+}
+
+static DraftCell draft_cell(const NearPatches *near, guint first, guint count) {
+  const GridSetup *grid = near->grid;
+  const ListedCell listed = grid->voxels.cells[grid_patch(grid, first)->listed];
+  DraftCell draft = {
+      {listed.cell, .first_patch = first}, listed.cut, .apertures = g_array_new(false, false, sizeof(DraftAperture))};
+  for (guint i = first; i < first + count; i++) {
+    apertures_find(near, near_patch(near, i), draft.apertures);
+    draft.cell.modelled |= near_patch(near, i)->directions;
+  }
+  find_tangents(grid->numerics.variant.directions, near_patch(near, first), count, draft.tangent);
+  draft.wall = links_area(grid->numerics.variant.directions, draft.cell.modelled);
+  for (guint i = 0; i < draft.apertures->len; i++)
+    draft.wall = vec_sub(draft.wall, g_array_index(draft.apertures, DraftAperture, i).area);
+  return draft;
+}
+
+/* Turns a symmetric matrix with eigenvalues from 0 to 1 into the projection onto those above 1/2 (McWeeny 1960). */
+static void purify(Vec rows[3]) {
+  for (int round = 0; round < 40; round++) {
+    Vec next[3];
+    for (int a = 0; a < 3; a++) {
+      const Vec square = matrix_times(rows, rows[a]);
+      next[a] = vec_along(vec_scale(square, 3), matrix_times(rows, square), -2);
+    }
+    memcpy(rows, next, sizeof next);
+  }
+}
+
+/* The matrix is near the identity, so the elimination needs no pivoting. */
+static void invert(double matrix[4][4]) {
+  for (int k = 0; k < 4; k++) {
+    const double pivot = 1 / matrix[k][k];
+    matrix[k][k] = 1;
+    for (int column = 0; column < 4; column++) matrix[k][column] *= pivot;
+    for (int row = 0; row < 4; row++) {
+      const double factor = row == k ? 0 : matrix[row][k];
+      if (row != k) matrix[row][k] = 0;
+      for (int column = 0; column < 4; column++) matrix[row][column] -= factor * matrix[k][column];
+    }
+  }
+}
+
+/* The fluid slips along the walls, except in a direction that the links nearly close. */
+static void set_equations(int stencil, Vec wall, const Vec tangent[3], WallCell *cell) {
+  const Vec area = links_area(stencil, cell->modelled);
+  Vec closed[3] = {0}, along[3];
+  for (int a = 0; a < 3; a++) {
+    for (int i = 0; i < stencil; i++)
+      closed[a] = vec_along(closed[a], links_area(stencil, cell->modelled & 1U << i), stencil_velocity(stencil, i, a));
+  }
+  for (int a = 0; a < 3; a++)
+    along[a] = vec_along(tangent[a], matrix_times(tangent, matrix_times(closed, tangent[a])), -0.5 / MOST_CLOSED);
+  purify(along);
+  double free_directions = 0, closed_across = 0;
+  for (int a = 0; a < 3; a++) {
+    free_directions += along[a].at[a];
+    closed_across += closed[a].at[a] - vec_dot(closed[a], along[a]);
+  }
+  cell->damping = free_directions < 1.5 || closed_across > CLOSED_GAP ? TRAPPED_DAMPING : 0;
+  const Vec by_slip = matrix_times(along, vec_along(area, wall, -0.5)), by_density = matrix_times(along, area);
+  double matrix[4][4] = {{1}};
+  for (int a = 0; a < 3; a++) {
+    const Vec response = matrix_times(along, matrix_times(closed, along[a]));
+    matrix[0][1 + a] = by_slip.at[a];
+    matrix[1 + a][0] = by_density.at[a] / 6;
+    for (int b = 0; b < 3; b++) {
+      matrix[1 + a][1 + b] = (a == b) - response.at[b] / 2;
+      cell->along[a][b] = (float)along[a].at[b];
+    }
+    cell->wall[a] = (float)wall.at[a];
+    cell->open[a] = (float)(area.at[a] - wall.at[a]);
+  }
+  invert(matrix);
+  for (int row = 0; row < 4; row++) {
+    const Vec projected = matrix_times(along, vec(matrix[row][1], matrix[row][2], matrix[row][3]));
+    cell->solve[row][0] = (float)matrix[row][0];
+    for (int a = 0; a < 3; a++) cell->solve[row][1 + a] = (float)projected.at[a];
+  }
+}
+
+static Vec area_towards(const DraftCell *draft, Beside other, const Vec *potentials) {
+  return vec_scale(vec_sub(potentials[draft->cell.first_patch], potentials[other.patch]), other.weight);
+}
+
+/* At an edge or a tight bend, a cell's piece of wall does not quite face along its normal, and the stream would meet a
+ * step there. Such errors come in opposite pairs, so Jacobi's sweeps cancel them by apertures between neighbours. */
+static void smooth_walls(const NearPatches *near, GArray *drafts) {
+  g_autoptr(GArray) beside = g_array_new(false, false, sizeof(Beside));
+  DraftCell *const first = (DraftCell *)(void *)drafts->data, *const end = first + drafts->len;
+  g_autofree Vec *potentials = g_new0(Vec, near->patches->len + 1), *errors = g_new0(Vec, drafts->len + 1);
+  for (DraftCell *draft = first; draft < end; draft++) list_beside(near, draft, beside);
+  for (int sweep = 0; sweep < SMOOTHING_SWEEPS; sweep++) {
+#pragma omp parallel for
+    for (guint i = 0; i < drafts->len; i++) {
+      Vec wall = first[i].wall;
+      for (guint k = first[i].first_beside; k < first[i].end_beside; k++)
+        wall = vec_sub(wall, area_towards(&first[i], g_array_index(beside, Beside, k), potentials));
+      errors[i] = matrix_times(first[i].tangent, wall);
+    }
+    for (guint i = 0; i < drafts->len; i++)
+      potentials[first[i].cell.first_patch] = vec_add(potentials[first[i].cell.first_patch], errors[i]);
+    near_patches_share(near, potentials);
+  }
+  for (DraftCell *draft = first; draft < end; draft++)
+    for (guint k = draft->first_beside; k < draft->end_beside; k++) {
+      const Beside other = g_array_index(beside, Beside, k);
+      apertures_add(draft->apertures, near_patch(near, other.patch), area_towards(draft, other, potentials));
+      draft->wall = vec_sub(draft->wall, area_towards(draft, other, potentials));
+    }
+}
+
+/* The rows are indices of requests at first. A ghost cell is valid before every step only if it lies beside a leaf, and
+ * a valid cell stands in for any other itself. */
+static void add_cell(const NearPatches *near, const DraftCell *draft, CellRequests *requests, WallCells *walls) {
+  const Voxels *voxels = &near->grid->voxels;
+  const int *at = near_patch(near, draft->cell.first_patch)->at;
+  WallCell cell = draft->cell;
+  cell.first_aperture = walls->apertures->len;
+  cell.row = cell_requests_add(requests, at);
+  set_equations(near->grid->numerics.variant.directions, draft->wall, draft->tangent, &cell);
+  g_array_append_val(walls->cells, cell);
+  for (guint i = 0; i < draft->apertures->len; i++) {
+    const DraftAperture *found = &g_array_index(draft->apertures, DraftAperture, i);
+    if (vec_length(found->area) < 1e-6) continue;
+    const bool is_stale =
+        !found->to->is_leaf && voxels_any_leaf_around(voxels, at) && !voxels_any_leaf_around(voxels, found->to->at);
+    const Aperture aperture = {is_stale ? cell.row : cell_requests_add(requests, found->to->at),
+                               {(float)found->area.at[0], (float)found->area.at[1], (float)found->area.at[2]}};
+    g_array_append_val(walls->apertures, aperture);
+  }
+}
+
+static int by_cell(const void *cell, const void *wall) {
+  const uint32_t one = *(const uint32_t *)cell, other = ((const WallCell *)wall)->cell;
+  return (one > other) - (one < other);
+}
+
+/* Turns the requests in the cells and the apertures into rows. */
+static void find_rows(const GridSetup *grid, const GArray *requests, WallCells *walls) {
+  WallCell *cells = (WallCell *)(void *)walls->cells->data;
+  walls->states = remote_cells_plan(&grid->decomposition, grid->world, &grid->voxels.block, requests);
+  for (guint i = 0; i < walls->cells->len; i++) cells[i].row = walls->states.row_of[cells[i].row];
+  for (guint i = 0; i < walls->apertures->len; i++) {
+    Aperture *aperture = &g_array_index(walls->apertures, Aperture, i);
+    aperture->row = walls->states.row_of[aperture->row];
+  }
+  for (guint i = 0; i < walls->states.send_list->len; i++) {
+    const WallCell *found =
+        bsearch(&g_array_index(walls->states.send_list, uint32_t, i), cells, walls->cells->len, sizeof *cells, by_cell);
+    const uint32_t index = (uint32_t)(found - cells);
+    g_array_append_val(walls->send_walls, index);
+  }
+}
+
+WallCells wall_cells_find(const GridSetup *grid) {
+  NearPatches near = near_patches_gather(grid);
+  g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(DraftCell));
+  const guint own = grid->modelled.patches->len;
+  for (guint first = 0, end = 0; first < own; first = end) {
+    while (end < own && grid_patch(grid, end)->listed == grid_patch(grid, first)->listed) end++;
+    const DraftCell draft = draft_cell(&near, first, end - first);
+    g_array_append_val(drafts, draft);
+  }
+  smooth_walls(&near, drafts);
+  WallCells walls = {g_array_new(false, false, sizeof(WallCell)), g_array_new(false, false, sizeof(Aperture)),
+                     .send_walls = g_array_new(false, false, sizeof(uint32_t))};
+  CellRequests requests = cell_requests_create();
+  for (guint i = 0; i < drafts->len; i++) {
+    add_cell(&near, &g_array_index(drafts, DraftCell, i), &requests, &walls);
+    g_array_unref(g_array_index(drafts, DraftCell, i).apertures);
+  }
+  find_rows(grid, requests.cells, &walls);
+  const WallCell end = {.first_patch = own, .first_aperture = walls.apertures->len};
+  g_array_append_val(walls.cells, end);
+  cell_requests_free(&requests);
+  near_patches_free(&near);
+  return walls;
+}
+
+void wall_cells_free(WallCells *walls) {
+  g_clear_pointer(&walls->cells, g_array_unref);
+  g_clear_pointer(&walls->apertures, g_array_unref);
+  g_clear_pointer(&walls->send_walls, g_array_unref);
+  remote_cells_free(&walls->states);
+}
