@@ -15,6 +15,28 @@ static bool is_modelled(const Surface *surface, const Numerics *numerics) {
   return (law && wall_law_key(*law)) || (numerics->wall_model && !(surface->body && surface->body->is_laminar));
 }
 
+/* A link through a symmetry plane meets the wall's mirror image where the link along that plane meets the wall. It
+ * joins that link's group, since it would otherwise bounce without slip. */
+static void add_mirrored_links(Voxels *voxels, int directions, ListedCell listed, LinkGroup *group) {
+  int at[3];
+  block_coordinates(&voxels->block, listed.cell, at);
+  FOR_EACH_LINK(l, &listed) {
+    Link *link = &voxels->links[l];
+    if (link->rule != RULE_SLIP) continue;
+    int c[3];
+    for (int a = 0; a < 3; a++) {
+      c[a] = stencil_velocity(directions, link->direction, a);
+      if (block_global_coordinate(&voxels->block, a, at[a] + c[a]) < 0) c[a] = 0;
+    }
+    const int along = stencil_direction(directions, c[0], c[1], c[2]);
+    if (!(group->directions >> along & 1)) continue;
+    link->rule = RULE_WALL;
+    link->across = 7;
+    voxels->surfaces[l] = voxels->surfaces[link_toward(listed, along)];
+    group->directions |= 1U << link->direction;
+  }
+}
+
 ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Numerics *numerics) {
   const ModelledWalls walls = {g_new(bool, scene->surfaces->len), g_array_new(false, false, sizeof(ModelledPatch))};
   bool any = false;
@@ -24,7 +46,8 @@ ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Nume
     LinkGroup groups[MAX_DIRECTIONS];
     const int count =
         voxels_group_links(voxels, scene, numerics->variant.directions, voxels->cells[i], walls.surfaces, groups);
-    for (const LinkGroup *group = groups; group < groups + count; group++) {
+    for (LinkGroup *group = groups; group < groups + count; group++) {
+      add_mirrored_links(voxels, numerics->variant.directions, voxels->cells[i], group);
       const ModelledPatch patch = {*group, i, voxels->links[group->link].value};
       g_array_append_val(walls.patches, patch);
       FOR_EACH_LINK(l, &voxels->cells[i]) {

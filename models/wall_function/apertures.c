@@ -55,7 +55,9 @@ static double axis_share(const NearPatch *one, const NearPatch *other, int axis)
   return MAX(0, fabs(sum.at[axis]) - least) / all;
 }
 
-void apertures_add(GArray *apertures, const NearPatch *to, Vec area) {
+void apertures_add(const NearPatches *near, GArray *apertures, const NearPatch *to, Vec area) {
+  for (int a = 0; a < 3; a++) area.at[a] *= !(to->mirrored >> a & 1);
+  to = near_patch(near, to->original);
   for (guint i = 0; i < apertures->len; i++) {
     DraftAperture *draft = &g_array_index(apertures, DraftAperture, i);
     if (memcmp(draft->to->at, to->at, sizeof to->at) != 0) continue;
@@ -92,7 +94,7 @@ static void join_columns(const NearPatches *near, const NearPatch *base, int axi
     if (!other || axis_share(base, other, axis) == 0 || base_beside(near, other, back, axis, &fall) != base ||
         fall != -rise)
       continue;
-    apertures_add(apertures, other,
+    apertures_add(near, apertures, other,
                   vec_scale(area_between(stencil, base, other, sideways, axis, rise), axis_share(base, other, axis)));
   }
 }
@@ -109,7 +111,7 @@ static void join_cells_above(const NearPatches *near, const NearPatch *base, int
     const NearPatch *end;
     for (const NearPatch *upper = near_patches_at(near, base, offset, &end); upper < end; upper++)
       if (base_under(near, upper, axis, &drop) == base && drop == rise)
-        apertures_add(apertures, upper, vec_scale(handed_down(near, upper, base, axis), -1));
+        apertures_add(near, apertures, upper, vec_scale(handed_down(near, upper, base, axis), -1));
   }
 }
 
@@ -117,7 +119,7 @@ void apertures_find(const NearPatches *near, const NearPatch *patch, GArray *ape
   for (int axis = 0; axis < near->grid->c->dimensions; axis++) {
     int drop;
     const NearPatch *base = base_under(near, patch, axis, &drop);
-    if (base && drop) apertures_add(apertures, base, handed_down(near, patch, base, axis));
+    if (base && drop) apertures_add(near, apertures, base, handed_down(near, patch, base, axis));
     if (base != patch) continue;
     join_columns(near, patch, axis, apertures);
     join_cells_above(near, patch, axis, apertures);

@@ -7,8 +7,9 @@ typedef struct {
   Vec area;            /* see Aperture */
 } DraftAperture;
 
-/* Adds an area to a cell's aperture towards another cell. `apertures` is an array of DraftAperture. */
-void apertures_add(GArray *apertures, const NearPatch *to, Vec area);
+/* Adds an area to a cell's aperture towards another cell. `apertures` is an array of DraftAperture. An aperture to a
+ * mirror image leads to the original, without its part across the symmetry plane. */
+void apertures_add(const NearPatches *near, GArray *apertures, const NearPatch *to, Vec area);
 
 /* Adds one patch's apertures to those of its cell. */
 void apertures_find(const NearPatches *near, const NearPatch *patch, GArray *apertures);

@@ -83,8 +83,8 @@ OPERATOR void slide_along(const MatchingPoint *point, const Slip *wall, scalar u
   FOR_EACH_AXIS(axis) u[axis] -= across * R(point->normal[axis]);
 }
 
-/* Sets a patch's stress, and adds the patch to its cell's guess. `per_area` is
- * one over the area of all the cell's. */
+/* Sets a patch's stress, and adds the patch to its cell's guess. `per_area` is 1 over the area of the cell's patches.
+ */
 OPERATOR void apply_law(const WallArguments *a, uint32_t patch, const scalar own[D], scalar per_area, Guess *guess) {
   const MatchingPoint point = a->points[patch];
   const Slip wall = wall_of_value(&a->view, point.motion);
@@ -109,8 +109,8 @@ OPERATOR void apply_law(const WallArguments *a, uint32_t patch, const scalar own
   }
 }
 
-/* A link returns f - 6 w c.u for the f that it sends. So it takes the mass 6 w c.u, and the momentum c (2 f - 6 w c.u).
- */
+/* A link that sends f returns f - 6 w c.u. So it takes the mass 6 w c.u, and the momentum c (2 f - 6 w c.u). This adds
+ * the terms in u, and returns that mass. */
 OPERATOR scalar add_link_slip(Outflow *out, int i, const scalar u[D]) {
   const scalar taken = R(6) * weight(i) * project(i, u);
   out->mass += taken;
@@ -179,8 +179,8 @@ OPERATOR void solve_cell(const WallArguments *a, size_t item) {
 PARALLEL_FOR_WIDE(solve_cells, WallArguments, solve_cell)
 
 /* Returns what must leave a cell through its modelled links. A little mass diffuses through each aperture, which damps
- * the sound that the fluxes would otherwise feed. */
-OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, const Guess *guess) {
+ * the sound that the fluxes would otherwise feed. The momentum that they carry is added to `carried`. */
+OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, const Guess *guess, scalar carried[D]) {
   const scalar excess = *state_in(a, 0, cell->row);
   scalar own[D];
   Outflow out = {guess->blown, {0}};
@@ -199,6 +199,7 @@ OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, co
     const scalar flux = dot(area, mean) + APERTURE_DIFFUSION * square_root(dot(area, area)) * (excess - other);
     out.mass += flux;
     FOR_EACH_AXIS(axis) out.momentum[axis] += R(1.0 / 6) * (excess + other) * area[axis] + flux * mean[axis];
+    FOR_EACH_AXIS(axis) carried[axis] += flux * mean[axis];
   }
   return out;
 }
@@ -206,7 +207,8 @@ OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, co
 OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   const WallCell *cell = &a->cells[item];
   const Guess guess = ((const Guess *)a->guesses)[item];
-  const Outflow wanted = wanted_outflow(a, cell, &guess);
+  scalar carried[D] = {0};
+  const Outflow wanted = wanted_outflow(a, cell, &guess, carried);
   Outflow taken = guess.taken;
   scalar more_slip[D], source[D], more[Q];
   FOR_EACH_AXIS(axis) more_slip[axis] = *state_in(a, 1 + axis, cell->row) - guess.slip[axis];
@@ -224,11 +226,13 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   populations_of_push(&flow, source, more);
   FOR_EACH_DIRECTION(i) more[i] += slipped[i] + weight(i) * (taken.mass - wanted.mass);
   add_populations(&a->view, cell->cell, more);
+  /* What the apertures carry stays in the fluid, so it counts towards no surface. */
   const scalar share = reciprocal(R(count_bits(cell->modelled)));
   for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) {
-    patch_load(a, patch)->mass = share * (guess.taken.mass - wanted.mass);
+    patch_load(a, patch)->mass = share * (guess.taken.mass - guess.blown);
     FOR_EACH_AXIS(axis)
-      patch_load(a, patch)->momentum[axis] = share * (guess.taken.momentum[axis] - taken.momentum[axis] + source[axis]);
+      patch_load(a, patch)->momentum[axis] =
+          share * (guess.taken.momentum[axis] - taken.momentum[axis] + source[axis] + carried[axis]);
   }
 }
 PARALLEL_FOR_WIDE(correct_cells, WallArguments, correct_cell)

@@ -25,6 +25,42 @@ static bool is_within(const Block *block, const int at[3], int margin) {
   return true;
 }
 
+bool face_is_mirror(const Case *c, int face) {
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    if (b->faces >> face & 1 && b->type == BOUNDARY_SLIP && !node_given(b->is.node, "where")) return true;
+  }
+  return false;
+}
+
+static NearPatch mirror_image(const GridSetup *grid, NearPatch patch, int face) {
+  const int axis = face / 2, stencil = grid->numerics.variant.directions;
+  NearPatch image = patch;
+  image.at[axis] = face % 2 * 2 * grid->voxels.block.domain[axis] - 1 - patch.at[axis];
+  image.normal.at[axis] *= -1;
+  image.mirrored |= (uint8_t)(1 << axis);
+  image.directions = 0;
+  for (int i = 0; i < stencil; i++) {
+    int c[3];
+    for (int a = 0; a < 3; a++) c[a] = stencil_velocity(stencil, i, a) * (a == axis ? -1 : 1);
+    image.directions |= (patch.directions >> i & 1) << stencil_direction(stencil, c[0], c[1], c[2]);
+  }
+  return image;
+}
+
+static void add_mirror_images(const GridSetup *grid, GArray *patches) {
+  for (guint i = 0; i < patches->len; i++) g_array_index(patches, NearPatch, i).original = i;
+  for (int face = 0; face < 2 * grid->c->dimensions; face++) {
+    const int axis = face / 2, last = grid->voxels.block.domain[axis] - 1;
+    for (guint i = 0, count = face_is_mirror(grid->c, face) ? patches->len : 0; i < count; i++) {
+      const NearPatch patch = g_array_index(patches, NearPatch, i);
+      if (patch.mirrored >> axis & 1 || abs(patch.at[axis] - face % 2 * last) >= MOST_RISE) continue;
+      const NearPatch image = mirror_image(grid, patch, face);
+      g_array_append_val(patches, image);
+    }
+  }
+}
+
 NearPatches near_patches_gather(const GridSetup *grid) {
   const Block *block = &grid->voxels.block;
   const NearPatches near = {grid, g_array_new(false, false, sizeof(NearPatch)), cell_table_new(),
@@ -44,6 +80,7 @@ NearPatches near_patches_gather(const GridSetup *grid) {
     g_array_append_val(near.patches, all[i]);
     g_array_append_val(near.received, i);
   }
+  add_mirror_images(grid, near.patches);
   for (guint i = near.patches->len; i > 0; i--)
     g_hash_table_insert(near.first_of, cell_key(near_patch(&near, i - 1)->at), GUINT_TO_POINTER(i));
   return near;

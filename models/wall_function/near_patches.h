@@ -12,11 +12,13 @@ typedef struct {
   double
       depth[3]; /* of the wall below the cell's centre along each axis, or 0 if no link of the patch points that way */
   bool is_leaf;
+  uint8_t mirrored; /* a bit for the axis of each symmetry plane that it is a mirror image in */
+  guint original;   /* the index of the patch that it is an image of, or its own */
 } NearPatch;
 
 typedef struct {
   const GridSetup *grid;
-  GArray *patches;      /* NearPatch, this rank's first. Those of one cell are consecutive. */
+  GArray *patches; /* NearPatch, this rank's first and the mirror images last. Those of one cell are consecutive. */
   GHashTable *first_of; /* by cell_key: the index of a cell's first patch, plus 1 */
   GArray *sent,
       *received; /* guint: the patches that other ranks get, and the places of theirs among all that are sent */
@@ -36,6 +38,9 @@ const NearPatch *near_patches_at(const NearPatches *near, const NearPatch *from,
 static inline const NearPatch *near_patch(const NearPatches *near, guint index) {
   return &g_array_index(near->patches, NearPatch, index);
 }
+
+/* Whether a face of the domain is a symmetry plane. */
+bool face_is_mirror(const Case *c, int face);
 
 /* Returns the direction along an axis, -1 or 1, that leads away from a wall. */
 static inline int upwards(Vec normal, int axis) { return normal.at[axis] > 0 ? 1 : -1; }

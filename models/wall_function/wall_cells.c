@@ -160,6 +160,16 @@ static Vec area_towards(const DraftCell *draft, Beside other, const Vec *potenti
   return vec_scale(vec_sub(potentials[draft->cell.first_patch], potentials[other.patch]), other.weight);
 }
 
+/* Beside a symmetry plane, a cell's piece of wall includes the part of that plane that closes its apertures. */
+static Vec without_mirrored(const NearPatches *near, const DraftCell *draft, Vec wall) {
+  const int *at = near_patch(near, draft->cell.first_patch)->at;
+  for (int face = 0; face < 2 * near->grid->c->dimensions; face++)
+    if (at[face / 2] == face % 2 * (near->grid->voxels.block.domain[face / 2] - 1) &&
+        face_is_mirror(near->grid->c, face))
+      wall.at[face / 2] = 0;
+  return wall;
+}
+
 /* At an edge or a tight bend, a cell's piece of wall does not quite face along its normal, and the stream would meet a
  * step there. Such errors come in opposite pairs, so Jacobi's sweeps cancel them by apertures between neighbours. */
 static void smooth_walls(const NearPatches *near, GArray *drafts) {
@@ -173,7 +183,7 @@ static void smooth_walls(const NearPatches *near, GArray *drafts) {
       Vec wall = first[i].wall;
       for (guint k = first[i].first_beside; k < first[i].end_beside; k++)
         wall = vec_sub(wall, area_towards(&first[i], g_array_index(beside, Beside, k), potentials));
-      errors[i] = matrix_times(first[i].tangent, wall);
+      errors[i] = matrix_times(first[i].tangent, without_mirrored(near, &first[i], wall));
     }
     for (guint i = 0; i < drafts->len; i++)
       potentials[first[i].cell.first_patch] = vec_add(potentials[first[i].cell.first_patch], errors[i]);
@@ -182,7 +192,7 @@ static void smooth_walls(const NearPatches *near, GArray *drafts) {
   for (DraftCell *draft = first; draft < end; draft++)
     for (guint k = draft->first_beside; k < draft->end_beside; k++) {
       const Beside other = g_array_index(beside, Beside, k);
-      apertures_add(draft->apertures, near_patch(near, other.patch), area_towards(draft, other, potentials));
+      apertures_add(near, draft->apertures, near_patch(near, other.patch), area_towards(draft, other, potentials));
       draft->wall = vec_sub(draft->wall, area_towards(draft, other, potentials));
     }
 }

@@ -38,4 +38,5 @@ def test_the_page_is_made_from_a_run_and_has_every_case(whorl):
     measured = json.loads(report.read_text())["cases"]["duct"]["checks"][0]["measured"]
     assert f"| {measured:.6g} | 56.9083 |" in (whorl.folder / "validation.md").read_text()
     names = validate(whorl, "none").stderr.split("they are ")[1].strip().split(", ")
-    assert len(names) > 20 and all(f"| `{name}`" in (ROOT / "docs" / "validation.md").read_text() for name in names)
+    pages = "".join((ROOT / "docs" / page).read_text() for page in ("validation.md", "turbulence.md"))
+    assert len(names) > 20 and all(f"| `{name}`" in pages for name in names)

@@ -38,6 +38,26 @@ outputs = { roof = { type = "line"; from = (6, "1 + 1/24"); to = (11, "1 + 1/24"
 """
 
 
+BULLET = """
+constants = { low = 0; };
+domain = { origin = (0, "low", "low"); size = (5, "1.75 - low", "1.75 - low"); spacing = 0.125; };
+fluid = { density = 1; kinematic_viscosity = 4e-6; };
+reference = { velocity = 1; length = 10; };
+time = { end = 6; ramp = 2; average_from = 4; };
+boundaries = {
+  inlet = { on = "x-"; type = "velocity"; velocity = (1, 0, 0); };
+  outlet = { on = "x+"; type = "pressure"; pressure = 0; };
+  sides = { on = ("y-", "y+", "z-", "z+"); type = "slip"; };
+};
+bodies = {
+  nose = { shape = "sphere"; center = (2.5, 0, 0); radius = 1; };
+  shaft = { shape = "cylinder"; axis = "x"; center = (6.5, 0, 0); length = 8; radius = 1; };
+};
+outputs = {
+  side = { type = "line"; from = (3.5625, 1.0625, 0.0625); to = (3.5625, 1.4375, 0.0625); quantities = ("mean_velocity"); };
+};
+"""
+
 CHANNEL = """
 constants = { re_bulk = 86960; n = 10; };
 domain = { size = (0.4, 2); spacing = "1/n"; periodic = ("x"); };
@@ -123,6 +143,14 @@ def test_the_flow_follows_a_round_nose(whorl, storage):
     roof = run.table("roof")
     print("least speed in the first cell", roof["mean_ux"].min())
     assert roof["mean_ux"].min() > 0.7
+
+
+def test_a_symmetry_plane_stands_for_the_other_half(whorl):
+    whole, quarter = (whorl.run(BULLET, f"constants.low={low}") for low in (-1.75, 0))
+    speeds = [run.table("side")["mean_ux"] for run in (whole, quarter)]
+    print("speeds", *speeds, "drag", 4 * mean(quarter, "nose.fx") / mean(whole, "nose.fx"))
+    assert speeds[1] == approx(speeds[0], abs=0.05)
+    assert 4 * mean(quarter, "nose.fx") == approx(mean(whole, "nose.fx"), rel=0.05)
 
 
 def test_choices_at_a_high_reynolds_number(whorl):
