@@ -93,6 +93,13 @@ void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics 
   }
 }
 
+void wall_patches_stop_extrapolating(WallPatches *walls, const Voxels *voxels) {
+  for (guint i = 0; i < walls->patches->len; i++) {
+    Patch *patch = &g_array_index(walls->patches, Patch, i);
+    if (voxels->links[patch->link].modelled) patch->matching_height = patch->height;
+  }
+}
+
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block) {
   g_autoptr(GArray) requests = g_array_new(false, false, sizeof(CellRequest));

@@ -23,6 +23,8 @@ bool surface_has_name(const Surface *surface, const char *name);
 
 void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics *numerics, const Scene *scene,
                        const Case *c);
+/* Gives modelled patches their own cell's pressure, which is too rough there to extrapolate from. */
+void wall_patches_stop_extrapolating(WallPatches *walls, const Voxels *voxels);
 /* Points each patch at its matching point, and plans the exchange of those that lie on other ranks. Collective. */
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block);

@@ -38,14 +38,18 @@ typedef struct {
   float open[3];     /* the sum of its apertures. With N it makes the area A of its links. */
   float along[3][3]; /* projects onto the directions in which the fluid slips */
   float damping;     /* in a corner or a narrow gap, the share of its velocity in other directions that a step takes */
-  /* The inverse of the equations for the density rho halfway through the source, and the change e of the links'
-   * velocity: rho + (A - N / 2).e = ...,   e - M e / 2 + A rho / 6 = ...,   with M = sum of 6 w c c over the links. */
+  float across[3];   /* C: the slip across the wall for each unit of mass that crosses the staircase */
+  float relief; /* 3 C.M C, by which a unit of that mass lowers the wall's density. M is the sum of 6 w c c over the
+                   links. */
+  /* The inverse of the equations for the density rho of the wall's pressure, and the change e of the links' velocity:
+   *   rho + (1 - C.A) (A - N / 2).e + 3 C.M e = ...,   e - M e / 2 + A rho / 6 = ... */
   float solve[4][4];
 } WallCell;
 
 enum { GUESS_SCALARS = 15 };
 
-/* The columns of WallArguments.states are the excess density, and then the velocity at the level of the wall. */
+/* The columns of `states` are the excess density of the wall's pressure, the velocity at the level of the wall, and
+ * that density once mass has crossed the staircase. */
 typedef struct {
   LatticeView view;
   const WallCell *cells;
@@ -84,6 +88,7 @@ typedef struct {
   void (*pack_velocities)(Stream, size_t cells, const WallArguments *);
   void (*guess_cells)(Stream, size_t cells, const WallArguments *);
   void (*solve_cells)(Stream, size_t rows, const WallArguments *);
+  void (*relieve_cells)(Stream, size_t rows, const WallArguments *);
   void (*correct_cells)(Stream, size_t cells, const WallArguments *);
   /* These four run over block.length items. */
   void (*start)(Stream, size_t, const TransportArguments *);

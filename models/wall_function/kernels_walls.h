@@ -6,8 +6,9 @@
  * the pressure and the friction on its piece of the true wall. Each aperture's flux leaves one cell and enters another.
  *
  * The links bounce halfway from a wall that moves with the fluid, and a source in the cell returns what they still take
- * too much. The two do no work on the lattice's undamped modes only if the links' velocity and the wall's pressure are
- * the cell's own halfway through that source. So the step uses a guess, and is corrected once the cell has streamed. */
+ * too much. The two do no work on the lattice's undamped modes only if the links' velocity is the cell's own halfway
+ * through that source, and the wall's pressure is the one that the links exert. So the step uses a guess, and is
+ * corrected once the cell has streamed. */
 #pragma once
 #include <assert.h>
 
@@ -17,7 +18,9 @@
 #include "models/wall_function/wall_law.h"
 #include "operators/cumulant.h"
 
-#define APERTURE_DIFFUSION R(0.1)
+#define APERTURE_DIFFUSION R(0.05)
+
+enum { RELIEVED = 1 + D }; /* the last column of WallArguments.states */
 
 /* What leaves a cell in one step. */
 typedef struct {
@@ -156,20 +159,23 @@ OPERATOR void guess_cell(const WallArguments *a, size_t item) {
 }
 PARALLEL_FOR_WIDE(guess_cells, WallArguments, guess_cell)
 
-/* Finds a cell's density and velocity halfway through its source, as if its neighbours had the same. WallCell.solve
- * has the equations. A cell that several ranks need fills several rows. A ghost cell may have streamed from absent
- * cells, so it keeps its guess. */
+/* Finds a cell's wall pressure, and its velocity halfway through its source, as if its neighbours had the same.
+ * WallCell.solve has the equations. A cell that several ranks need fills several rows. A ghost cell may have streamed
+ * from absent cells, so it keeps its guess. */
 OPERATOR void solve_cell(const WallArguments *a, size_t item) {
   const WallCell *cell = &a->cells[a->send_walls[item]];
   const Guess guess = ((const Guess *)a->guesses)[a->send_walls[item]];
   const Moments streamed = load_moments(&a->view, cell->cell);
   const bool is_ghost = mask_is_copy(a->view.mask[cell->cell]);
-  scalar flux = 0, known[1 + D];
+  scalar flux = guess.blown, known[1 + D], by_links = 0, pushed = 0;
   FOR_EACH_AXIS(axis) flux += R(cell->open[axis]) * guess.slip[axis];
-  known[0] = streamed.of[DENSITY] + R(0.5) * (guess.taken.mass - flux - guess.blown);
-  FOR_EACH_AXIS(axis)
-    known[1 + axis] = streamed.of[MOMENTUM + axis] - guess.fall[axis] - guess.slip[axis] +
-                      R(0.5) * (guess.taken.momentum[axis] - flux * guess.slip[axis] - guess.friction[axis]);
+  FOR_EACH_AXIS(axis) {
+    const scalar force = guess.taken.momentum[axis] - flux * guess.slip[axis] - guess.friction[axis];
+    known[1 + axis] = streamed.of[MOMENTUM + axis] - guess.fall[axis] - guess.slip[axis] + R(0.5) * force;
+    by_links += R(cell->across[axis]) * R(cell->open[axis] + cell->wall[axis]);
+    pushed += R(3) * R(cell->across[axis]) * force;
+  }
+  known[0] = pushed + (R(1) - by_links) * (streamed.of[DENSITY] + R(0.5) * (guess.taken.mass - flux));
   UNROLLED(row, 1 + D) {
     scalar value = row ? guess.slip[row - 1] : 0;
     UNROLLED(column, 1 + D) value += R(cell->solve[row][column]) * known[column];
@@ -178,10 +184,33 @@ OPERATOR void solve_cell(const WallArguments *a, size_t item) {
 }
 PARALLEL_FOR_WIDE(solve_cells, WallArguments, solve_cell)
 
+/* Returns the mass that must cross the staircase, beyond what the links take as they slip along the wall. That happens
+ * where the stream slows or speeds up, since the staircase is not where the wall is. */
+OPERATOR scalar crossing_mass(const WallArguments *a, const WallCell *cell, scalar blown) {
+  scalar mass = blown;
+  FOR_EACH_AXIS(axis) {
+    const scalar own = *state_in(a, 1 + axis, cell->row);
+    mass -= R(cell->wall[axis]) * own;
+    for (uint32_t k = cell->first_aperture; k < cell[1].first_aperture; k++)
+      mass += R(0.5) * R(a->apertures[k].area[axis]) * (*state_in(a, 1 + axis, a->apertures[k].row) - own);
+  }
+  return mass;
+}
+
+/* The links let that mass through, or they would push against it and lose total pressure. This relieves the wall. */
+OPERATOR void relieve_cell(const WallArguments *a, size_t item) {
+  const WallCell *cell = &a->cells[a->send_walls[item]];
+  const scalar mass = mask_is_copy(a->view.mask[cell->cell])
+                          ? 0
+                          : crossing_mass(a, cell, ((const Guess *)a->guesses)[a->send_walls[item]].blown);
+  *state_in(a, RELIEVED, (uint32_t)item) = *state_in(a, 0, (uint32_t)item) - R(cell->relief) * mass;
+}
+PARALLEL_FOR(relieve_cells, WallArguments, relieve_cell)
+
 /* Returns what must leave a cell through its modelled links. A little mass diffuses through each aperture, which damps
  * the sound that the fluxes would otherwise feed. The momentum that they carry is added to `carried`. */
 OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, const Guess *guess, scalar carried[D]) {
-  const scalar excess = *state_in(a, 0, cell->row);
+  const scalar excess = *state_in(a, RELIEVED, cell->row);
   scalar own[D];
   Outflow out = {guess->blown, {0}};
   FOR_EACH_AXIS(axis) {
@@ -190,13 +219,14 @@ OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, co
   }
   for (uint32_t k = cell->first_aperture; k < cell[1].first_aperture; k++) {
     const Aperture aperture = a->apertures[k];
-    const scalar other = *state_in(a, 0, aperture.row);
+    const scalar other = *state_in(a, RELIEVED, aperture.row),
+                 drop = *state_in(a, 0, cell->row) - *state_in(a, 0, aperture.row);
     scalar mean[D], area[D];
     FOR_EACH_AXIS(axis) {
       mean[axis] = R(0.5) * (own[axis] + *state_in(a, 1 + axis, aperture.row));
       area[axis] = R(aperture.area[axis]);
     }
-    const scalar flux = dot(area, mean) + APERTURE_DIFFUSION * square_root(dot(area, area)) * (excess - other);
+    const scalar flux = dot(area, mean) + APERTURE_DIFFUSION * square_root(dot(area, area)) * drop;
     out.mass += flux;
     FOR_EACH_AXIS(axis) out.momentum[axis] += R(1.0 / 6) * (excess + other) * area[axis] + flux * mean[axis];
     FOR_EACH_AXIS(axis) carried[axis] += flux * mean[axis];
@@ -211,7 +241,9 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   const Outflow wanted = wanted_outflow(a, cell, &guess, carried);
   Outflow taken = guess.taken;
   scalar more_slip[D], source[D], more[Q];
-  FOR_EACH_AXIS(axis) more_slip[axis] = *state_in(a, 1 + axis, cell->row) - guess.slip[axis];
+  const scalar crossing = crossing_mass(a, cell, guess.blown);
+  FOR_EACH_AXIS(axis)
+    more_slip[axis] = *state_in(a, 1 + axis, cell->row) - guess.slip[axis] + crossing * R(cell->across[axis]);
   scalar slipped[Q];
   FOR_EACH_DIRECTION(i)
     slipped[opposite(i)] = i != REST && cell->modelled >> i & 1 ? -add_link_slip(&taken, i, more_slip) : 0;

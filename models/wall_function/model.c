@@ -84,7 +84,7 @@ static void create_walls(Lattice *lattice) {
   lattice->arguments.view.links.slips = device_allocate(device, MEMORY_DEVICE, four * patches);
   lattice->arguments.view.links.loads = device_allocate(device, MEMORY_DEVICE, 2 * four * patches);
   state->velocities = lattice_remote_buffer(lattice, &matching->cells, grid->c->dimensions);
-  state->states = lattice_remote_buffer(lattice, &walls->states, 1 + grid->c->dimensions);
+  state->states = lattice_remote_buffer(lattice, &walls->states, 2 + grid->c->dimensions);
   state->walls = (WallArguments){
       .cells = device_upload_array(device, walls->cells),
       .points = device_upload_array(device, matching->points),
@@ -182,6 +182,8 @@ static void correct_cells(Lattice *lattice) {
   Stream stream = lattice->device->main;
   if (!lattice->grid->modelled.any) return;
   kernels_of(lattice)->solve_cells(stream, plan_of(lattice->grid)->walls.send_walls->len, &a);
+  remote_buffer_exchange(&state_of(lattice)->states, stream);
+  kernels_of(lattice)->relieve_cells(stream, plan_of(lattice->grid)->walls.send_walls->len, &a);
   remote_buffer_exchange(&state_of(lattice)->states, stream);
   kernels_of(lattice)->correct_cells(stream, wall_cell_count(lattice), &a);
   lattice->storage->after_setting(lattice);

@@ -10,6 +10,10 @@
 #define LEAST_WEDGE_AREA 1.1
 #define CLOSED_GAP 1.7
 #define TRAPPED_DAMPING 0.5F
+#define LEAST_CROSSED_AREA 0.5 /* links that cover less would need a very large slip to take their mass */
+/* The links take this share of the mass that crosses the staircase, and the source the rest. With all of it, a mode
+ * that changes sign in every step grows slowly at some edges. */
+#define CROSSING_SHARE 0.8
 enum { SMOOTHING_SWEEPS = 32 };
 
 /* A wall cell, while its apertures are found. */
@@ -55,7 +59,8 @@ static void find_tangents(int stencil, const NearPatch *patches, guint count, Ve
     }
 }
 
-/* Ghost cells lack some of their apertures, so only leaves are listed. */
+/* Ghost cells lack some of their apertures, so only leaves are listed. Nor are cells round a corner, or the stream
+ * would be led round it. */
 static void list_beside(const NearPatches *near, DraftCell *draft, GArray *beside) {
   const int stencil = near->grid->numerics.variant.directions;
   const NearPatch *own = near_patch(near, draft->cell.first_patch), *end;
@@ -65,6 +70,7 @@ static void list_beside(const NearPatches *near, DraftCell *draft, GArray *besid
                            stencil_velocity(stencil, i, 2)};
     const NearPatch *other = near_patches_at(near, own, offset, &end);
     if (draft->cut >> i & 1 || other == end || other == own || !other->is_leaf) continue;
+    if (fabs(vec_dot(own->normal, other->normal)) < CORNER_TURN) continue;
     const Beside found = {(guint)(other - near_patch(near, 0)),
                           (float)(stencil_weight(stencil, i) / (1 - stencil_weight(stencil, stencil / 2)))};
     g_array_append_val(beside, found);
@@ -135,7 +141,12 @@ static void set_equations(int stencil, Vec wall, const Vec tangent[3], WallCell 
     closed_across += closed[a].at[a] - vec_dot(closed[a], along[a]);
   }
   cell->damping = free_directions < 1.5 || closed_across > CLOSED_GAP ? TRAPPED_DAMPING : 0;
-  const Vec by_slip = matrix_times(along, vec_along(area, wall, -0.5)), by_density = matrix_times(along, area);
+  const Vec by_density = matrix_times(along, area), normal = vec_sub(area, by_density);
+  const Vec across = vec_scale(normal, CROSSING_SHARE * (cell->damping == 0) /
+                                           MAX(vec_dot(normal, normal), LEAST_CROSSED_AREA * LEAST_CROSSED_AREA));
+  const Vec relief = vec_scale(matrix_times(closed, across), 3);
+  const Vec by_slip = matrix_times(along, vec_along(relief, vec_along(area, wall, -0.5), 1 - vec_dot(across, area)));
+  cell->relief = (float)vec_dot(relief, across);
   double matrix[4][4] = {{1}};
   for (int a = 0; a < 3; a++) {
     const Vec response = matrix_times(along, matrix_times(closed, along[a]));
@@ -145,6 +156,7 @@ static void set_equations(int stencil, Vec wall, const Vec tangent[3], WallCell 
       matrix[1 + a][1 + b] = (a == b) - response.at[b] / 2;
       cell->along[a][b] = (float)along[a].at[b];
     }
+    cell->across[a] = (float)across.at[a];
     cell->wall[a] = (float)wall.at[a];
     cell->open[a] = (float)(area.at[a] - wall.at[a]);
   }
