@@ -29,7 +29,7 @@ the same cases on each back end, with the labels `quick` and `full`.
 
 `scripts/make_validation_page.py` made this page from a run of Whorl {version} (MPI ranks: {ranks}; device: {device}).
 For a curve, the error is the largest difference divided by the largest reference value. Published values were read from
-public transcriptions of the papers. [Turbulent flow](turbulence.md#measured-accuracy) has the cases with the wall model.
+public transcriptions of the papers. [Turbulent flow](turbulence.md#measured-accuracy) has the modelled walls.
 [Methods](methods.md) gives the errors that the other tests measure.
 
 | Case | Flow; source of the reference | Check | Measured | Reference | Error | Tolerance |

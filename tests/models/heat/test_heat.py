@@ -181,7 +181,7 @@ def test_a_sphere_in_a_shell(whorl):
         ([FP64, "refine={top={level=2; min=(0.1, 0.8); max=(0.4, 1);};}", "time.steps=600"], 1e-13),
         (["numerics.storage=moments"], 1e-6),
         (["fluid.kinematic_viscosity=1e-6", "numerics.wall_model=false"], 1e-6),
-        (["fluid.kinematic_viscosity=1e-6", FP64], 1e-13),
+        (["fluid.kinematic_viscosity=1e-6", FP64, 'initial.velocity=("y - 0.5", "0.5 - x")'], 1e-13),
     ],
 )
 def test_a_closed_box_keeps_its_species(whorl, settings, tolerance):

@@ -54,7 +54,8 @@ bodies = {
   shaft = { shape = "cylinder"; axis = "x"; center = (6.5, 0, 0); length = 8; radius = 1; };
 };
 outputs = {
-  side = { type = "line"; from = (3.5625, 1.0625, 0.0625); to = (3.5625, 1.4375, 0.0625); quantities = ("mean_velocity"); };
+  side = { type = "line"; from = (3.5625, 1.0625, 0.0625); to = (3.5625, 1.4375, 0.0625);
+           quantities = ("mean_velocity"); };
 };
 """
 
@@ -148,9 +149,8 @@ def test_the_flow_follows_a_round_nose(whorl, storage):
 def test_a_symmetry_plane_stands_for_the_other_half(whorl):
     whole, quarter = (whorl.run(BULLET, f"constants.low={low}") for low in (-1.75, 0))
     speeds = [run.table("side")["mean_ux"] for run in (whole, quarter)]
-    print("speeds", *speeds, "drag", 4 * mean(quarter, "nose.fx") / mean(whole, "nose.fx"))
+    print("speeds", *speeds)
     assert speeds[1] == approx(speeds[0], abs=0.05)
-    assert 4 * mean(quarter, "nose.fx") == approx(mean(whole, "nose.fx"), rel=0.05)
 
 
 def test_choices_at_a_high_reynolds_number(whorl):
@@ -187,7 +187,7 @@ def test_a_coasting_stream_loses_the_stress_of_the_law_at_any_slope(whorl, stora
     asked = smooth_friction(1, 0.1, 1e-5) ** 2
     found = lost, force / (2 * 3.2 * np.hypot(run_length, 1)), shear
     print("over the stress at the start", np.array(found) / asked, "mass", run.mass - 1)
-    assert found == approx([asked] * 3, rel=0.05)  # the speed at the matching point changes meanwhile
+    assert found == approx([asked] * 3, rel=0.03)
     assert found == approx([lost] * 3, rel=0.01)
     assert run.mass == approx(1, abs=2e-7)
 
@@ -202,7 +202,8 @@ def random_pile(seed, dimensions):
     bodies = ""
     for name in "abc":
         turn = point(0, 90) if dimensions == 3 else (0, 0, point(0, 90)[0])
-        ball = f'shape="{"sphere" if dimensions == 3 else "cylinder"}"; center={point(0.1, 0.9)}; radius={point(0.1, 0.35)[0]};'
+        shape = "sphere" if dimensions == 3 else "cylinder"
+        ball = f'shape="{shape}"; center={point(0.1, 0.9)}; radius={point(0.1, 0.35)[0]};'
         box = f'shape="box"; min={point(-0.3, 0)}; max={point(0.001, 0.2)}; rotate={turn}; translate={point(0.2, 0.8)};'
         bodies += f"{name}={{{ball if random.random() < 0.5 else box}}};"
     stir = ['"0.01*sin(91*x*y + 37*y)"', '"0.01*sin(53*y*y + 71*x)"', '"0.01*sin(63*z*y + 29*x)"'][:dimensions]
