@@ -101,11 +101,7 @@ OPERATOR void apply_law(const WallArguments *a, uint32_t patch, const scalar own
   slip_of(a, patch)->friction = friction;
   FOR_EACH_AXIS(axis) patch_load(a, patch)->stress[axis] = drag * u[axis];
   const scalar mixing = viscosity + eddy_viscosity_of(R(KARMAN * WALL_LAYER_HEIGHT) * friction, viscosity);
-  scalar slope = drag * reciprocal(mixing), rise = speed * speed;
-  /* A layer that is younger or thinner than the law assumes has less shear, which the cell's own speed shows. */
-  FOR_EACH_AXIS(axis) rise -= (own[axis] - wall.velocity[axis]) * u[axis];
-  if (point.used) slope = lesser(slope, positive_part(rise) * reciprocal(speed * speed + R(1e-30)));
-  const scalar fall = R(point.area) * per_area * lesser(R(1), R(point.cell_height) * slope);
+  const scalar fall = R(point.area) * per_area * lesser(R(1), R(point.cell_height) * drag * reciprocal(mixing));
   scalar crossing = 0;
   FOR_EACH_AXIS(axis) crossing += point.is_permeable ? R(point.normal[axis]) * wall.velocity[axis] : 0;
   guess->blown -= R(point.area) * crossing;
