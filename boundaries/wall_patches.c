@@ -56,6 +56,10 @@ static Patch make_patch(const WallCell *cell, const LinkGroup *group, PatchPlace
     place->is_hidden &= fabs(normal.at[a]) < 1 ||
                         voxels_face_surface(voxels, directions, cell->listed, a, -(int)normal.at[a]) != place->surface;
   place->is_hidden |= mask_is_copy(voxels->mask[patch.cell]);
+  place->is_grazing = true;
+  for (int i = 0; i < directions; i++)
+    if (group->directions >> i & 1)
+      place->is_grazing &= vec_length(link_velocity(directions, &(Link){.direction = (uint8_t)i})) > 1;
   choose_matching_point(cell, centre, normal, &patch, place);
   return patch;
 }
@@ -93,10 +97,10 @@ void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics 
   }
 }
 
-void wall_patches_stop_extrapolating(WallPatches *walls, const Voxels *voxels) {
+void wall_patches_hide_grazing(WallPatches *walls, const Voxels *voxels) {
   for (guint i = 0; i < walls->patches->len; i++) {
-    Patch *patch = &g_array_index(walls->patches, Patch, i);
-    if (voxels->links[patch->link].modelled) patch->matching_height = patch->height;
+    PatchPlace *place = &g_array_index(walls->places, PatchPlace, i);
+    place->is_hidden |= place->is_grazing && voxels->links[g_array_index(walls->patches, Patch, i).link].modelled;
   }
 }
 

@@ -10,7 +10,8 @@ typedef struct {
   Vec point;    /* the foot of the normal from the cell's centre to the wall, in lattice coordinates */
   int surface;
   int matching[3]; /* the global coordinates of the matching point's cell */
-  bool is_hidden;  /* outputs skip it: it is in a ghost cell, or only diagonal links reach its boundary */
+  bool is_hidden;  /* outputs skip it: it is in a ghost cell, or only diagonal links reach its wall */
+  bool is_grazing; /* it has no link along an axis */
 } PatchPlace;
 
 typedef struct {
@@ -23,8 +24,8 @@ bool surface_has_name(const Surface *surface, const char *name);
 
 void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics *numerics, const Scene *scene,
                        const Case *c);
-/* Gives modelled patches their own cell's pressure, which is too rough there to extrapolate from. */
-void wall_patches_stop_extrapolating(WallPatches *walls, const Voxels *voxels);
+/* Hides the modelled patches that only diagonal links reach. Their cells stand for no piece of the wall. */
+void wall_patches_hide_grazing(WallPatches *walls, const Voxels *voxels);
 /* Points each patch at its matching point, and plans the exchange of those that lie on other ranks. Collective. */
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block);

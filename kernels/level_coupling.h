@@ -30,8 +30,20 @@ OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const Interf
   add_populations(&a->view, cell, odd);
 }
 
+/* At a modelled wall the profile is not resolved, so the strain does not tell its curvature. Without that term the
+ * children's mean velocity is their parent's, and both levels carry the same flow. */
+OPERATOR bool is_unresolved(const CouplingArguments *a, uint32_t cell) {
+  return a->view.features & FEATURE_EDDY_FIELD && a->view.mask[cell] & MASK_LINKED;
+}
+
+OPERATOR void drop_curvature(Expansion *e) {
+  FOR_EACH_AXIS(axis)
+    UNROLLED(k, MOMENTS)
+      if (k >= NORMAL) e->slope[axis].of[k] = 0;
+}
+
 /* Takes central differences about a donor, or one-sided ones where a neighbour is missing. */
-OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor *donor) {
+OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor *donor, bool is_linear) {
   Expansion e;
   e.centre = interface_state_in_row(a, donor->row);
   scalar side[D];
@@ -42,14 +54,17 @@ OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor *donor) 
     side[axis] = R((below == NO_ROW) - (above == NO_ROW));
     UNROLLED(k, MOMENTS) e.slope[axis].of[k] = (side[axis] == 0 ? R(0.5) : R(1)) * (high.of[k] - low.of[k]);
   }
+  if (is_linear) drop_curvature(&e);
   FOR_EACH_AXIS(axis) centre_slope(&e, axis, side[axis]);
   return e;
 }
 
 OPERATOR void fill_from_donor(const CouplingArguments *a, size_t item) {
   const Donor donor = a->donors[item];
-  const Expansion e = expand_about(a, &donor);
   const uint32_t end = a->donors[item + 1].first_target;
+  bool is_linear = false;
+  for (uint32_t t = donor.first_target; t < end; t++) is_linear |= is_unresolved(a, a->targets[t].cell);
+  const Expansion e = expand_about(a, &donor, is_linear);
   for (uint32_t t = donor.first_target; t < end; t++) {
     const Target target = a->targets[t];
     scalar offset[D];
@@ -72,6 +87,7 @@ OPERATOR void fill_by_restriction(const CouplingArguments *a, size_t item) {
       FOR_EACH_AXIS(axis) e.slope[axis].of[k] += (child >> axis & 1 ? R(2) : R(-2)) * share;
     }
   }
+  if (is_unresolved(a, restriction.cell)) drop_curvature(&e);
   const InterfaceState state = centre_of_children(&e);
   fill_ghost(a, restriction.cell, &state, &e);
 }

@@ -41,7 +41,8 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct __attribute__((aligned(16))) {
   /* It corrects what the links exchange, by a source in their cell. These are each link's share of that source. */
   scalar momentum[3], mass;
-  scalar stress[3], unused; /* the shear stress on the wall */
+  scalar stress[3]; /* the shear stress on the wall */
+  scalar excess;    /* the density of the wall's pressure, less that of the cell */
 } WallLoad;
 
 OPERATOR WallLoad *load_of(const LatticeView *view, Link link) { return (WallLoad *)view->links.loads + link.value; }

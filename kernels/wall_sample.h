@@ -36,19 +36,20 @@ OPERATOR void resolved_stress(const LatticeView *view, const Patch *patch, const
 }
 
 /* Finds the shear stress on the wall, and returns the excess density there. Both are extrapolated from the matching
- * point and the cell, except that a modelled wall takes its stress from the law of the wall. */
+ * point and the cell, except that a modelled wall has its own. */
 OPERATOR scalar wall_load(const LatticeView *view, const Patches *patches, const Patch *patch, scalar stress[D]) {
-  const Flow own = flow_of(load_moments(view, patch->cell)), matching = matching_flow(view, patches, patch);
-  const scalar gap = R(patch->matching_height - patch->height),
-               reach = gap > 0 ? R(patch->height) * reciprocal(gap) : 0;
+  const Flow own = flow_of(load_moments(view, patch->cell));
   const Link link = view->links.links[patch->link];
   if (link.modelled) {
     FOR_EACH_AXIS(a) stress[a] = load_of(view, link)->stress[a];
-  } else {
-    scalar farther[D];
-    resolved_stress(view, patch, &own, stress);
-    resolved_stress(view, patch, &matching, farther);
-    FOR_EACH_AXIS(a) stress[a] += reach * (stress[a] - farther[a]);
+    return own.excess + load_of(view, link)->excess;
   }
+  const Flow matching = matching_flow(view, patches, patch);
+  const scalar gap = R(patch->matching_height - patch->height),
+               reach = gap > 0 ? R(patch->height) * reciprocal(gap) : 0;
+  scalar farther[D];
+  resolved_stress(view, patch, &own, stress);
+  resolved_stress(view, patch, &matching, farther);
+  FOR_EACH_AXIS(a) stress[a] += reach * (stress[a] - farther[a]);
   return own.excess + reach * (own.excess - matching.excess);
 }

@@ -55,32 +55,55 @@ static double axis_share(const NearPatch *one, const NearPatch *other, int axis)
   return MAX(0, fabs(sum.at[axis]) - least) / all;
 }
 
-void apertures_add(const NearPatches *near, GArray *apertures, const NearPatch *to, Vec area) {
-  for (int a = 0; a < 3; a++) area.at[a] *= !(to->mirrored >> a & 1);
-  to = near_patch(near, to->original);
-  for (guint i = 0; i < apertures->len; i++) {
-    DraftAperture *draft = &g_array_index(apertures, DraftAperture, i);
-    if (memcmp(draft->to->at, to->at, sizeof to->at) != 0) continue;
-    draft->area = vec_add(draft->area, area);
-    return;
-  }
-  g_array_append_vals(apertures, &(DraftAperture){to, area}, 1);
+void aperture_merge(DraftAperture *sum, const DraftAperture *added) {
+  sum->area = vec_add(sum->area, added->area);
+  for (int a = 0; a < 3; a++)
+    for (int k = 0; k < 2; k++) sum->anisotropy.twice[a][k] += added->anisotropy.twice[a][k];
+  sum->anisotropy.xyz += added->anisotropy.xyz;
 }
 
-/* Each direction of the stencil that leads to the other column adds 6 w c for each cell of height below its floor. */
-static Vec area_between(int stencil, const NearPatch *base, const NearPatch *other, const int sideways[3], int axis,
-                        int rise) {
+bool aperture_is_closed(const DraftAperture *aperture) {
+  double size = vec_length(aperture->area) + fabsf(aperture->anisotropy.xyz);
+  for (int a = 0; a < 3; a++) size += fabsf(aperture->anisotropy.twice[a][0]) + fabsf(aperture->anisotropy.twice[a][1]);
+  return size < 1e-4;
+}
+
+void apertures_add(const NearPatches *near, GArray *apertures, DraftAperture added) {
+  for (int a = 0; a < 3; a++) {
+    if (!(added.to->mirrored >> a & 1)) continue;
+    added.area.at[a] = added.anisotropy.twice[a][0] = added.anisotropy.twice[a][1] = added.anisotropy.xyz = 0;
+  }
+  added.to = near_patch(near, added.to->original);
+  for (guint i = 0; i < apertures->len; i++) {
+    DraftAperture *draft = &g_array_index(apertures, DraftAperture, i);
+    if (memcmp(draft->to->at, added.to->at, sizeof added.to->at) == 0) return aperture_merge(draft, &added);
+  }
+  g_array_append_val(apertures, added);
+}
+
+/* Adds a number of links in the direction c, which need not be whole. */
+static void add_links(DraftAperture *aperture, int stencil, const int c[3], double links) {
+  const double area = 6 * stencil_weight(stencil, stencil_direction(stencil, c[0], c[1], c[2])) * links;
+  aperture->area = vec_along(aperture->area, vec_of_ints(c), area);
+  for (int a = 0; a < 3; a++)
+    for (int k = 0; k < 2; k++)
+      aperture->anisotropy.twice[a][k] += (float)(area * c[a] * (1.5 * abs(c[(a + 1 + k) % 3]) - 0.5));
+  aperture->anisotropy.xyz += (float)(1.5 * area * c[0] * c[1] * c[2]);
+}
+
+/* Each direction of the stencil that leads to the other column adds a link for each cell of height below its floor. */
+static DraftAperture between(int stencil, const NearPatch *base, const NearPatch *other, const int sideways[3],
+                             int axis, int rise) {
   const double wall = (rise - base->depth[axis] - other->depth[axis]) / 2;
-  Vec area = vec(0, 0, 0);
+  DraftAperture aperture = {other};
   for (int up = -1; up <= 1; up++) {
     int c[3] = {sideways[0], sideways[1], sideways[2]};
     c[axis] = up * upwards(base->normal, axis);
     if (stencil == 19 && c[0] && c[1] && c[2]) continue;
     const double floor = MAX(up / 2.0, rise - up / 2.0) - 0.5;
-    area = vec_along(area, vec_of_ints(c),
-                     6 * stencil_weight(stencil, stencil_direction(stencil, c[0], c[1], c[2])) * (floor - wall));
+    add_links(&aperture, stencil, c, (floor - wall) * axis_share(base, other, axis));
   }
-  return area;
+  return aperture;
 }
 
 /* Two bases are joined only if each finds the other, so that what leaves one always enters the other. */
@@ -94,14 +117,22 @@ static void join_columns(const NearPatches *near, const NearPatch *base, int axi
     if (!other || axis_share(base, other, axis) == 0 || base_beside(near, other, back, axis, &fall) != base ||
         fall != -rise)
       continue;
-    apertures_add(near, apertures, other,
-                  vec_scale(area_between(stencil, base, other, sideways, axis, rise), axis_share(base, other, axis)));
+    apertures_add(near, apertures, between(stencil, base, other, sideways, axis, rise));
   }
 }
 
-static Vec handed_down(const NearPatches *near, const NearPatch *upper, const NearPatch *base, int axis) {
-  return vec_scale(links_area(near->grid->numerics.variant.directions, upper->directions),
-                   axis_share(upper, base, axis));
+/* Returns the aperture through which a cell hands its links to its base. It leads to `to`, which is one of the two. */
+static DraftAperture handed_down(const NearPatches *near, const NearPatch *upper, const NearPatch *base,
+                                 const NearPatch *to, int axis) {
+  const int stencil = near->grid->numerics.variant.directions;
+  DraftAperture aperture = {to};
+  for (int i = 0; i < stencil; i++) {
+    const int c[3] = {stencil_velocity(stencil, i, 0), stencil_velocity(stencil, i, 1),
+                      stencil_velocity(stencil, i, 2)};
+    if (upper->directions >> i & 1)
+      add_links(&aperture, stencil, c, (to == base ? 1 : -1) * axis_share(upper, base, axis));
+  }
+  return aperture;
 }
 
 static void join_cells_above(const NearPatches *near, const NearPatch *base, int axis, GArray *apertures) {
@@ -111,7 +142,7 @@ static void join_cells_above(const NearPatches *near, const NearPatch *base, int
     const NearPatch *end;
     for (const NearPatch *upper = near_patches_at(near, base, offset, &end); upper < end; upper++)
       if (base_under(near, upper, axis, &drop) == base && drop == rise)
-        apertures_add(near, apertures, upper, vec_scale(handed_down(near, upper, base, axis), -1));
+        apertures_add(near, apertures, handed_down(near, upper, base, upper, axis));
   }
 }
 
@@ -119,7 +150,7 @@ void apertures_find(const NearPatches *near, const NearPatch *patch, GArray *ape
   for (int axis = 0; axis < near->grid->c->dimensions; axis++) {
     int drop;
     const NearPatch *base = base_under(near, patch, axis, &drop);
-    if (base && drop) apertures_add(near, apertures, base, handed_down(near, patch, base, axis));
+    if (base && drop) apertures_add(near, apertures, handed_down(near, patch, base, base, axis));
     if (base != patch) continue;
     join_columns(near, patch, axis, apertures);
     join_cells_above(near, patch, axis, apertures);

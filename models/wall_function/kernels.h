@@ -21,11 +21,19 @@ typedef struct {
   bool is_permeable; /* it lies on a face of the domain, which may move across itself */
 } MatchingPoint;
 
+/* Links with the area A carry the momentum rho A / 3 + u (u.A) only if their directions are evenly mixed. Otherwise
+ * they carry more, by T_abc u_b u_c. The tensor is the sum of 9 w c c c over the links, less its isotropic part. */
+typedef struct {
+  float twice[3][2]; /* T_abb, for the two axes b that follow a in cyclic order */
+  float xyz;
+} Anisotropy;
+
 /* The fluid between the staircase of cells and the true wall joins two wall cells by this area. It is a vector that
  * points towards the other cell, and is reversed where the staircase lies within the wall. */
 typedef struct {
   uint32_t row; /* the other cell's, in WallArguments.states */
   float area[3];
+  Anisotropy anisotropy;
 } Aperture;
 
 /* A cell with modelled links. Its patches and its apertures end where the next cell's begin. */
@@ -33,23 +41,27 @@ typedef struct {
   uint32_t cell;
   uint32_t modelled; /* a bit for the direction of each modelled link */
   uint32_t first_patch, first_aperture;
-  uint32_t row;      /* its own, in WallArguments.states */
-  float wall[3];     /* the area N of the true wall that it stands for, as a vector out of the fluid */
-  float open[3];     /* the sum of its apertures. With N it makes the area A of its links. */
-  float along[3][3]; /* projects onto the directions in which the fluid slips */
-  float damping;     /* in a corner or a narrow gap, the share of its velocity in other directions that a step takes */
-  float across[3];   /* C: the slip across the wall for each unit of mass that crosses the staircase */
-  float relief; /* 3 C.M C, by which a unit of that mass lowers the wall's density. M is the sum of 6 w c c over the
-                   links. */
+  uint32_t row;          /* its own, in WallArguments.states */
+  float wall[3];         /* the area N of the true wall that it stands for, as a vector out of the fluid */
+  float open[3];         /* the sum of its apertures. With N it makes the area A of its links. */
+  Anisotropy anisotropy; /* of that sum */
+  float along[3][3];     /* projects onto the directions in which the fluid slips */
+  float damping;   /* in a corner or a narrow gap, the share of its velocity in other directions that a step takes */
+  float height;    /* of its centre above the wall */
+  float normal[3]; /* of the wall, or zero in a corner */
+  float climb[3];  /* the direction along the wall in which its links take mass from a shear, or zero */
+  float across[3]; /* C: the slip across the wall for each unit of mass that crosses the staircase */
+  float relief;    /* 3 C.M C, by which a unit of that mass lowers the wall's density. M is the sum of 6 w c c over the
+                      links. */
   /* The inverse of the equations for the density rho of the wall's pressure, and the change e of the links' velocity:
    *   rho + (1 - C.A) (A - N / 2).e + 3 C.M e = ...,   e - M e / 2 + A rho / 6 = ... */
   float solve[4][4];
 } WallCell;
 
-enum { GUESS_SCALARS = 15 };
+enum { GUESS_SCALARS = 18 };
 
-/* The columns of `states` are the excess density of the wall's pressure, the velocity at the level of the wall, and
- * that density once mass has crossed the staircase. */
+/* The columns of `velocities` end with the eddy viscosity. Those of `states` are the excess density of the wall's
+ * pressure, the velocity at the level of the wall, and that density once mass has crossed the staircase. */
 typedef struct {
   LatticeView view;
   const WallCell *cells;
@@ -60,6 +72,8 @@ typedef struct {
   const uint32_t *send_list;  /* the cells of this block that fill the first rows of `velocities` */
   const uint32_t *send_walls; /* the indices in `cells` that fill the first rows of `states` */
   const float *law;           /* see wall_law.h */
+  const float *distance;      /* see TransportArguments */
+  void *next_working;         /* TransportArguments.next, which the law sets in the wall cells */
   void *guesses;              /* for each wall cell */
 } WallArguments;
 

@@ -4,7 +4,6 @@
 #include "kernels/link_rules.h"
 #include "models/wall_function/spalart_allmaras.h"
 
-#define LEAST_DISTANCE R(0.01)
 #define MOST_WORKING R(1) /* with more viscosity than this the lattice is no longer accurate */
 
 OPERATOR scalar wall_distance(const TransportArguments *a, uint32_t cell) {
@@ -91,27 +90,21 @@ OPERATOR void transport_open_cell(const TransportArguments *a, size_t item) {
 }
 PARALLEL_FOR_WIDE(transport_eddies, TransportArguments, transport_open_cell)
 
-/* A cell on a modelled wall has the N of the law of the wall. At other boundaries, the missing neighbours are 0 in a
+/* A cell on a modelled wall gets its N from the law of the wall. At other boundaries, the missing neighbours are 0 in a
  * wall at rest, the free stream's where fluid enters, and otherwise the cell's own value. */
 OPERATOR void transport_linked_cell(const TransportArguments *a, size_t item) {
   const LatticeView *view = &a->view;
   const ListedCell listed = view->links.cells[item];
   if (mask_is_copy(view->mask[listed.cell])) return;
-  scalar friction = 0, weights = 0, inflow = 0;
+  scalar inflow = 0;
   uint32_t walls = 0;
   for (uint32_t l = listed.first_link; l < listed.first_link + (uint32_t)count_bits(listed.cut); l++) {
     const Link link = view->links.links[l];
-    if (link.modelled) {
-      friction += weight(link.direction) * wall_at(view, link).friction;
-      weights += weight(link.direction);
-    } else if (link.rule == RULE_WALL) {
+    if (link.modelled) return;
+    if (link.rule == RULE_WALL) {
       walls |= 1U << link.direction;
       inflow -= link.value ? weight(link.direction) * wall_speed(view, link) : 0;
     }
-  }
-  if (weights > 0) {
-    ((scalar *)a->next)[listed.cell] = R(KARMAN) * friction * reciprocal(weights) * wall_distance(a, listed.cell);
-    return;
   }
   scalar around[Q];
   load_around(a, listed.cell, around);

@@ -83,7 +83,7 @@ static void create_walls(Lattice *lattice) {
   const size_t four = 4 * numerics_scalar_bytes(&grid->numerics), patches = matching->points->len + 1;
   lattice->arguments.view.links.slips = device_allocate(device, MEMORY_DEVICE, four * patches);
   lattice->arguments.view.links.loads = device_allocate(device, MEMORY_DEVICE, 2 * four * patches);
-  state->velocities = lattice_remote_buffer(lattice, &matching->cells, grid->c->dimensions);
+  state->velocities = lattice_remote_buffer(lattice, &matching->cells, grid->c->dimensions + 1);
   state->states = lattice_remote_buffer(lattice, &walls->states, 2 + grid->c->dimensions);
   state->walls = (WallArguments){
       .cells = device_upload_array(device, walls->cells),
@@ -119,6 +119,8 @@ static void create_transport(Lattice *lattice) {
                                           .next = device_allocate(device, MEMORY_DEVICE, block->length * width),
                                           .initial_mixing = number(initial_mixing(grid->c)),
                                           .totals = &lattice->totals[TOTALS_HASH]};
+  state->walls.next_working = state->transport.next;
+  state->walls.distance = state->transport.distance;
   Plan halo = plan_halo(&grid->decomposition, world_rank(grid->world), block, 0, false);
   state->halo = communicator_create(device, grid->world, &halo, &state->fields, 1);
   plan_free(&halo);
@@ -194,18 +196,22 @@ static void transport(Lattice *lattice) {
   Stream stream = lattice->device->main;
   kernels_of(lattice)->transport(stream, a.view.block.length, &a);
   kernels_of(lattice)->transport_linked(stream, a.view.links.cell_count, &a);
-  kernels_of(lattice)->finish(stream, a.view.block.length, &a);
-  exchange(lattice);
 }
 
-/* The transport needs the friction at the walls, and changes the viscosity with which the guess collides. */
 static void before_flow(Lattice *lattice) {
-  WallFunction *state = state_of(lattice);
-  if (state->phase == 0) {
-    guess_cells(lattice);
-    transport(lattice);
-  }
   guess_cells(lattice);
+  if (state_of(lattice)->phase == 0) transport(lattice);
+}
+
+/* The flow must collide with the viscosity that the guess had, so the new one counts only from the next step. */
+static void after_flow(Lattice *lattice) {
+  WallFunction *state = state_of(lattice);
+  correct_cells(lattice);
+  if (state->phase == 0) {
+    const TransportArguments a = transport_arguments(lattice);
+    kernels_of(lattice)->finish(lattice->device->main, a.view.block.length, &a);
+    exchange(lattice);
+  }
   state->phase = (state->phase + 1) % TRANSPORT_STEPS;
 }
 
@@ -259,7 +265,7 @@ const Model wall_function_model = {.name = "wall_function",
                                    .free = free_state,
                                    .start = start,
                                    .before_flow = {"walls", before_flow},
-                                   .after_flow = {"cut_cells", correct_cells},
+                                   .after_flow = {"cut_cells", after_flow},
                                    .refresh = guess_cells,
                                    .can_replay = can_replay,
                                    .serialise = serialise,

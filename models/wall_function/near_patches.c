@@ -1,8 +1,21 @@
 #include "models/wall_function/near_patches.h"
 
+#define MOST_FALL 0.5 /* in cells: a wall that falls further than this below its tangent plane has ended */
+
+static bool is_past_edge(const GridSetup *grid, const ModelledPatch *patch, const int at[3]) {
+  if (!scene_surface(grid->scene, grid->voxels.surfaces[patch->group.link])->body) return false;
+  Hits hits = no_hits();
+  scene_trace(grid->scene, vec_of_ints(at), vec_scale(patch->group.normal, -1), -1e-3, patch->group.height + MOST_FALL,
+              &hits);
+  return !isfinite(hits.first);
+}
+
 static NearPatch describe_patch(const GridSetup *grid, const ModelledPatch *patch) {
-  NearPatch near = {.directions = patch->group.directions, .normal = patch->group.normal};
+  NearPatch near = {.directions = patch->group.directions,
+                    .cut = grid->voxels.cells[patch->listed].cut,
+                    .normal = patch->group.normal};
   patch_coordinates(grid, patch, near.at);
+  near.is_past_edge = is_past_edge(grid, patch, near.at);
   near.is_leaf = !mask_is_copy(grid->voxels.mask[grid->voxels.cells[patch->listed].cell]);
   for (int a = 0; a < grid->c->dimensions; a++) {
     const int down = -upwards(near.normal, a);
@@ -39,11 +52,13 @@ static NearPatch mirror_image(const GridSetup *grid, NearPatch patch, int face) 
   image.at[axis] = face % 2 * 2 * grid->voxels.block.domain[axis] - 1 - patch.at[axis];
   image.normal.at[axis] *= -1;
   image.mirrored |= (uint8_t)(1 << axis);
-  image.directions = 0;
+  image.directions = image.cut = 0;
   for (int i = 0; i < stencil; i++) {
     int c[3];
     for (int a = 0; a < 3; a++) c[a] = stencil_velocity(stencil, i, a) * (a == axis ? -1 : 1);
-    image.directions |= (patch.directions >> i & 1) << stencil_direction(stencil, c[0], c[1], c[2]);
+    const int mirrored = stencil_direction(stencil, c[0], c[1], c[2]);
+    image.directions |= (patch.directions >> i & 1) << mirrored;
+    image.cut |= (patch.cut >> i & 1) << mirrored;
   }
   return image;
 }

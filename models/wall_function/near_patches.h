@@ -7,13 +7,14 @@ enum { MOST_RISE = 3 };
 
 typedef struct {
   int at[3];
-  uint32_t directions;
+  uint32_t directions, cut; /* a bit for each of its links, and for each of its cell's, modelled or not */
   Vec normal;
   double
       depth[3]; /* of the wall below the cell's centre along each axis, or 0 if no link of the patch points that way */
   bool is_leaf;
-  uint8_t mirrored; /* a bit for the axis of each symmetry plane that it is a mirror image in */
-  guint original;   /* the index of the patch that it is an image of, or its own */
+  bool is_past_edge; /* the wall ends at a sharp edge before it reaches the foot of the cell */
+  uint8_t mirrored;  /* a bit for the axis of each symmetry plane that it is a mirror image in */
+  guint original;    /* the index of the patch that it is an image of, or its own */
 } NearPatch;
 
 typedef struct {

@@ -16,6 +16,7 @@
 #define DES_LENGTH R(0.65) /* in cells */
 /* The original 8 gives way where a boundary layer is over three cells thick (Gritskevich and others 2012). */
 #define DES_SHIELD R(20)
+#define LEAST_DISTANCE R(0.01)
 #define FREE_STREAM_RATIO R(3) /* N / nu outside boundary layers (Spalart and Rumsey 2007) */
 
 /* Returns f_v1, the eddy viscosity over N, for the ratio N / nu. */
