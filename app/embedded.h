@@ -1,4 +1,5 @@
-/* The files of templates/, validation/ and the cases of configs/, which cmake/Embed.cmake compiles in. */
+/* The files of templates/, validation/ and the cases and Ahmed bodies of configs/, which cmake/Embed.cmake compiles in.
+ */
 #pragma once
 #include <glib.h>
 

@@ -28,15 +28,26 @@ static bool check_names(const Node *list, char **names, Error *error) {
   return true;
 }
 
+/* Writes a case's surface into the validation's folder, from where the case reads it. Collective. */
+static bool write_surface(const Validation *v, const char *source, Error *error) {
+  g_autofree char *name = g_path_get_basename(source), *path = g_build_filename(v->folder, name, NULL);
+  if (!folder_prepare_file(v->world, v->folder, name, v->options->force, error)) return false;
+  if (world_rank(v->world) == 0) file_save(path, embedded_text(source), strlen(embedded_text(source)), error);
+  return world_agree(v->world, error);
+}
+
 /* The user's settings come last. */
 static Case *load_case(const Validation *v, const Node *entry, Error *error) {
+  const char *source = node_text(entry, "case");
+  const bool has_surface = node_given(entry, "surface");
+  if (has_surface && !write_surface(v, node_text(entry, "surface"), error)) return NULL;
+  g_autofree char *name = g_path_get_basename(source), *beside_surface = g_build_filename(v->folder, name, NULL);
   g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(8, NULL, true);
   const Node *own = node_find(entry, "set");
   g_ptr_array_add(settings, "outputs.final=false");
   for (guint i = 0; own && i < node_length(own); i++) g_ptr_array_add(settings, node_child(own, i)->text);
   for (char **given = v->options->overrides; given && *given; given++) g_ptr_array_add(settings, *given);
-  return case_from_text(node_text(entry, "case"), embedded_text(node_text(entry, "case")), (char **)settings->pdata,
-                        error);
+  return case_from_text(has_surface ? beside_surface : source, embedded_text(source), (char **)settings->pdata, error);
 }
 
 static void print_comparison(const char *name, const json_t *comparison) {

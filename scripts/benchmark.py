@@ -117,7 +117,8 @@ def main() -> None:
     measure("cylinder", run, CONFIGS / "cylinder.cfg", [])
     measure("rock", rock, [])
     measure("ahmed, refined", run, CONFIGS / "ahmed.cfg", ["time={steps=60;}", "outputs={final=false;}"])
-    uniform = ["refine={}", "domain.spacing=0.00625", "time={steps=600;}", "outputs={final=false;}"]
+    narrow = "domain={size=(5, 1.875, 1.4); origin=(-1.3, -0.9375, 0); spacing=0.00625;}"
+    uniform = ["refine={}", narrow, "time={steps=600;}", "outputs={final=false;}"]
     measure("ahmed, uniform", run, CONFIGS / "ahmed.cfg", uniform)
     fine = ["domain.spacing=0.02", "time={steps=1000;}", "outputs.final=false"]
     for ranks in (1, 2):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes configs/ahmed.stl from the dimensions of Ahmed, Ramm and Faltin (1984), in m. The nose is at x = 0."""
+"""Writes the body of Ahmed, Ramm and Faltin (1984) with slants of 25 and 35 degrees, in m. The nose is at x = 0."""
 
 import math
 from itertools import pairwise
@@ -9,7 +9,7 @@ Point = tuple[float, float, float]
 Triangle = tuple[Point, Point, Point]
 
 LENGTH, WIDTH, HEIGHT, CLEARANCE, NOSE_RADIUS = 1.044, 0.389, 0.288, 0.05, 0.1
-SLANT_LENGTH, SLANT_ANGLE = 0.222, math.radians(25)
+SLANT_LENGTH = 0.222
 STILT_RADIUS, STILT_X, STILT_Y = 0.015, (0.202, 0.672), 0.1635
 ACROSS = 8  # triangles are kept small, since surface outputs have one value on each
 
@@ -39,8 +39,8 @@ def section(x: float, inset: float, drop: float = 0) -> list[Point]:
     ]
 
 
-def shell() -> list[Triangle]:
-    run, drop = SLANT_LENGTH * math.cos(SLANT_ANGLE), SLANT_LENGTH * math.sin(SLANT_ANGLE)
+def shell(slant_angle: float) -> list[Triangle]:
+    run, drop = SLANT_LENGTH * math.cos(slant_angle), SLANT_LENGTH * math.sin(slant_angle)
     angles = [math.pi / 2 * i / 16 for i in range(17)]
     nose = [section(NOSE_RADIUS * (1 - math.cos(a)), NOSE_RADIUS * (1 - math.sin(a))) for a in angles]
     middle = [section(NOSE_RADIUS + (LENGTH - run - NOSE_RADIUS) * i / 12, 0) for i in range(1, 13)]
@@ -61,8 +61,9 @@ def solid(name: str, triangles: list[Triangle]) -> str:
 
 def main() -> None:
     stilts = [triangle for x in STILT_X for y in (-STILT_Y, STILT_Y) for triangle in stilt(x, y)]
-    path = Path(__file__).resolve().parent.parent / "configs" / "ahmed.stl"
-    path.write_text(solid("shell", shell()) + solid("stilts", stilts))
+    for name, degrees in ("ahmed.stl", 25), ("ahmed35.stl", 35):
+        path = Path(__file__).resolve().parent.parent / "configs" / name
+        path.write_text(solid("shell", shell(math.radians(degrees))) + solid("stilts", stilts))
 
 
 if __name__ == "__main__":

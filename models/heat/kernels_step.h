@@ -45,8 +45,18 @@ OPERATOR AdvectingFlow advecting_flow_of(Moments m, const Relaxation *r) {
   return advecting;
 }
 
+/* In a modelled boundary layer, an eddy loses some of its heat by conduction on its way (Kays 1994):
+ *   Pr_t = Pr_t0 + 0.7 alpha / nu_t. */
+OPERATOR real whole_diffusivity(const AdvectionView *view, int quantity, real eddy_viscosity) {
+  const real molecular = to_real(NUMBER(view->diffusivity[quantity]));
+  if (view->flow.features & FEATURE_EDDY_FIELD)
+    eddy_viscosity *= eddy_viscosity * reciprocal(FMA(R(0.7) * NUMBER(view->eddy_share[quantity]), molecular,
+                                                      eddy_viscosity + R(1e-30)));
+  return FMA(NUMBER(view->eddy_share[quantity]), eddy_viscosity, molecular);
+}
+
 OPERATOR real diffusivity_of(const AdvectionView *view, int quantity, const AdvectingFlow *advecting) {
-  return FMA(NUMBER(view->eddy_share[quantity]), advecting->eddy_viscosity, NUMBER(view->diffusivity[quantity]));
+  return whole_diffusivity(view, quantity, advecting->eddy_viscosity);
 }
 
 OPERATOR real carrier_flux(const AdvectionView *view, const AdvectingFlow *advecting, real excess, real temperature,
@@ -135,8 +145,7 @@ OPERATOR LinearProfile profile_at(const AdvectionView *view, const void *state, 
 
 OPERATOR real face_diffusivity(const AdvectionView *view, int quantity, const LinearProfile *own,
                                const LinearProfile *other) {
-  const real sum = FMA(R(0.5) * NUMBER(view->eddy_share[quantity]), own->eddy_viscosity + other->eddy_viscosity,
-                       NUMBER(view->diffusivity[quantity]));
+  const real sum = whole_diffusivity(view, quantity, R(0.5) * (own->eddy_viscosity + other->eddy_viscosity));
   return lesser(sum, to_real(MOST_FACE_DIFFUSIVITY));
 }
 

@@ -191,7 +191,7 @@ def test_the_saved_case_runs_again(whorl):
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.cfg")), ids=lambda path: path.name)
 def test_configs_are_valid(whorl, path):
     coarser = {
-        "ahmed.cfg": ["domain.spacing=0.0625", "constants.finest=2", "domain.size=(5, 1.875, 1.375)"],
+        "ahmed.cfg": ["domain.spacing=0.1", "constants.finest=2"],
         "sphere.cfg": ["constants.n=8"],
         "taylor_green.cfg": ["constants.cells=64"],
     }.get(path.name, [])

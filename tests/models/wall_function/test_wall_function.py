@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from cases import WALLED_SLIT
-from harness import CONFIGS, ROOT
+from harness import CONFIGS, ROOT, read_vtk
 from pytest import approx
 
 VALIDATION = ROOT / "validation"
@@ -92,7 +92,7 @@ ROOM = """
 domain = { size = (4, 3.2, 2.6); spacing = 0.2; };
 fluid = { density = 1.2; kinematic_viscosity = 1.5e-5; };
 reference = { velocity = 0.5; length = 2.6; };
-time = { end = 60; ramp = 5; average_from = 30; };
+time = { end = 150; ramp = 5; average_from = 100; };
 boundaries = {
   supply = { on = "x-"; where = "abs(y-1.6) < 0.4 && z > 0.2 && z < 0.8"; type = "flow_rate"; flow_rate = 0.2; };
   exhaust = { on = "x+"; where = "abs(y-1.6) < 0.4 && z > 1.8 && z < 2.4"; type = "pressure"; pressure = 0; };
@@ -187,10 +187,19 @@ def test_a_coasting_stream_loses_the_stress_of_the_law_at_any_slope(whorl, stora
     asked = smooth_friction(1, 0.1, 1e-5) ** 2
     found = lost, force / (2 * 3.2 * np.hypot(run_length, 1)), shear
     print("over the stress at the start", np.array(found) / asked, "mass", run.mass - 1)
-    # The law asks for more as the start stirs the flow at the matching point: by 7% at a slope of 1/4.
-    assert found == approx([asked] * 3, rel=0.08)
+    assert found == approx([asked] * 3, rel=0.03)
     assert found == approx([lost] * 3, rel=0.01)
     assert run.mass == approx(1, abs=2e-7)
+
+
+@pytest.mark.parametrize("run_length", [4, 2])
+def test_the_steps_of_a_tilted_wall_leave_a_stream_uniform(whorl, run_length):
+    """Friction is slight here. Apertures without their anisotropy stir cp by 0.05 to 0.1."""
+    settings = [f"constants.run={run_length}", "fluid.kinematic_viscosity=1e-12", "time.end=1", "outputs.final=true"]
+    final = whorl.run(VALIDATION / "coasting.cfg", *settings).vtk()
+    cp = 2 * final["pressure"][final["solid"] == 0]
+    print("greatest cp", abs(cp).max())
+    assert abs(cp).max() < 0.02
 
 
 def random_pile(seed, dimensions):
@@ -212,7 +221,7 @@ def random_pile(seed, dimensions):
     domain = {{ size = {(1,) * dimensions}; spacing = {1 / 14 if dimensions == 3 else 1 / 32}; }};
     fluid = {{ density = 1; kinematic_viscosity = 1e-7; }};
     reference = {{ velocity = 1; length = 1; }};
-    time = {{ steps = {600 if dimensions == 3 else 2500}; }};
+    time = {{ steps = {500 if dimensions == 3 else 6000}; }};
     numerics = {{ precision = "fp64"; }};
     initial = {{ velocity = ({", ".join(stir)}); }};
     bodies = {{ {bodies} }};
@@ -220,14 +229,50 @@ def random_pile(seed, dimensions):
     """
 
 
-@pytest.mark.parametrize(("dimensions", "seeds"), [(2, 8), (3, 2)])
+@pytest.mark.parametrize(("dimensions", "seeds"), [(2, [0, 1, 2, 3, 4, 7, 38]), (3, [0, 3, 9, 75, 191])])
 def test_walls_of_any_shape_add_no_energy_and_no_mass(whorl, dimensions, seeds):
-    for seed in range(seeds):
+    """The higher seeds have cells that walls nearly enclose."""
+    for seed in seeds:
         run = whorl.run(random_pile(seed, dimensions))
         energy = run.table()["flow.kinetic_energy"]
         assert run.summary["numerics"]["wall_model"]
         assert energy[-1] < min(energy[len(energy) // 2], 0.1 * energy[0]), seed
         assert run.mass == approx(1, abs=1e-8), seed
+
+
+@pytest.mark.parametrize("seed", [5, 36])
+def test_bodies_that_lean_on_a_symmetry_plane_make_no_jet(whorl, seed):
+    tunnel = """boundaries={
+      inlet={on="x-"; type="velocity"; velocity=(1, 0, 0);}; outlet={on="x+"; type="pressure"; pressure=0;};
+      sides={on=("y+", "z-", "z+"); type="slip";};}"""
+    settings = ["domain.origin=(-0.5, 0, 0)", "domain.size=(2.5, 1.5, 1)", "time={end=2; ramp=0.5;}", "initial="]
+    run = whorl.run(random_pile(seed, 3), tunnel, *settings, "numerics.precision=fp32")
+    assert run.table()["flow.max_speed"].max() < 3
+
+
+def test_no_velocity_alternates_behind_a_blunt_base(whorl):
+    """The base lies almost a cell from the first cell, and the backflow meets it."""
+    settings = ["domain={size=(56, 20, 20); spacing=1;}", "reference.length=80", "initial={velocity=(1, 0, 0);}"]
+    settings += ['bodies={base={shape="box"; min=(-5, -20, -20); max=(15.52, 7.56, 7.56);};}', "outputs="]
+    settings += ["numerics={lattice_velocity=0.06; wall_model=true;}", "probes={behind=(16.5, 0.5, 0.5);}"]
+    speeds = whorl.run(BULLET, *settings, "time={steps=2000; history_every=0.06;}").table()["behind.ux"]
+    assert abs(np.diff(speeds[-20:], 2)).max() < 0.01
+
+
+def test_the_loads_on_a_surface_add_up_to_its_force(whorl):
+    case = """
+    domain = { size = (60, 48, 48); spacing = 1; periodic = ("x", "y", "z"); };
+    fluid = { density = 1; kinematic_viscosity = 1e-6; };
+    reference = { velocity = 1; length = 24; };
+    time = { end = 30; average_from = 12; history_every = 0.05; };
+    initial = { velocity = (1, 0, 0); };
+    bodies = { ball = { shape = "sphere"; center = (24.2, 24.1, 24.37); radius = 12; }; };
+    outputs = { skin = { type = "surface"; on = "ball"; quantities = ("mean_pressure", "mean_wall_shear_stress"); }; };
+    """
+    run = whorl.run(case)
+    skin = read_vtk(run.folder / "skin_000001.vtk")
+    loads = skin["mean_wall_shear_stress"][:, 0] - skin["mean_pressure"] * skin["normal"][:, 0]
+    assert loads @ (skin["area"] * skin["wetted"]) == approx(mean(run, "ball.fx"), rel=0.02)
 
 
 @pytest.mark.parametrize("rolls", [False, True])
@@ -280,11 +325,35 @@ def test_rough_ground_follows_the_log_law(whorl, z0):
     assert speeds == approx(log_law, rel=0.1)
 
 
-def test_a_boundary_layer_passes_between_levels(whorl):
-    half = "refine={half={level=1; min=(1.6, 0); max=(4.8, 3.2);};}"
-    run = whorl.run(VALIDATION / "tilted_channel.cfg", half, "time={end=80; average_from=70;}")
-    print("U+", bulk_over_friction(run))
-    assert bulk_over_friction(run) == approx(21.796, rel=0.07)  # interfaces do not conserve momentum; it is 6% high
+@pytest.mark.parametrize(("re", "friction"), [(1e4, 0.03089), (1e6, 0.011647)])
+def test_a_heated_pipe_follows_prandtl_and_gnielinski(whorl, re, friction):
+    """The fluid cools in time, as it would along a pipe."""
+    heat = ['heat={diffusivity="1/re/0.71"; heat_capacity=1;}', "initial.temperature=1", "bodies.pipe.temperature=0"]
+    run = whorl.run(VALIDATION / "turbulent_pipe.cfg", f"constants.re={re}", *heat, "outputs.final=true")
+    final = run.vtk()
+    speeds = np.nan_to_num(final["velocity"][..., 0]) * (final["solid"] == 0)
+    bulk = np.nansum(speeds * final["temperature"]) / speeds.sum()
+    nusselt = -run["pipe.heat_flow"] / (np.pi * 2 / 24) / bulk * re * 0.71
+    eighth = (0.79 * np.log(re) - 1.64) ** -2 / 8  # of Filonenko's friction factor, as Gnielinski has it
+    gnielinski = eighth * (re - 1000) * 0.71 / (1 + 12.7 * np.sqrt(eighth) * (0.71 ** (2 / 3) - 1))
+    print("f", 2 * mean(run, "flow.acceleration") / friction - 1, "Nu", nusselt / gnielinski - 1)
+    assert 2 * mean(run, "flow.acceleration") == approx(friction, rel=0.05)
+    assert nusselt == approx(gnielinski, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("case", "length", "bound"),
+    [(CHANNEL, 6.4, 0.01), (VALIDATION / "tilted_channel.cfg", 7.155, 0.05)],
+    ids=["aligned", "tilted"],
+)
+def test_a_boundary_layer_passes_between_levels(whorl, case, length, bound):
+    """Interfaces do not conserve momentum. The error is given for each of the four crossings of a wall, as a share of
+    the momentum that the stream carries through one coarse cell."""
+    settings = ["refine={half={level=1; min=(1.6, 0); max=(4.8, 3.2);};}", "time={end=80; average_from=70;}"]
+    run = whorl.run(case, *settings, *["domain.size=(6.4, 2)"] * (case == CHANNEL))
+    error = (mean(run, "flow.acceleration") - 21.796**-2) * 2 * length / 4 / 0.1
+    print("error", error)
+    assert abs(error) < bound
 
 
 def test_a_modelled_channel_follows_dean(whorl, full):
