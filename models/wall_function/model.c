@@ -1,5 +1,6 @@
 /* Turbulent boundary layers that the cells do not resolve. A transported eddy viscosity mixes them
- * (kernels_transport.h), and the wall under them takes the stress of the law of the wall (kernels_walls.h). */
+ * (kernels_transport.h), and the wall under them takes the stress of the law of the wall (kernels_law.h and
+ * kernels_walls.h). */
 #include "lattice/octave_table.h"
 #include "models/wall_function/matching_points.h"
 #include "models/wall_function/wall_cells.h"
