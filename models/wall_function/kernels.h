@@ -49,10 +49,11 @@ typedef struct {
   float damping;   /* in a corner or a narrow gap, the share of its velocity in other directions that a step takes */
   float height;    /* of its centre above the wall */
   float normal[3]; /* of the wall, or zero in a corner */
-  float climb[3];  /* the direction along the wall in which its links take mass from a shear, or zero */
-  float across[3]; /* C: the slip across the wall for each unit of mass that crosses the staircase */
-  float relief;    /* 3 C.M C, by which a unit of that mass lowers the wall's density. M is the sum of 6 w c c over the
-                      links. */
+  float curvature[3][3]; /* the change of the normal for each cell of distance along the wall */
+  float climb[3];        /* the direction along the wall in which its links take mass from a shear, or zero */
+  float across[3];       /* C: the slip across the wall for each unit of mass that crosses the staircase */
+  float relief; /* 3 C.M C, by which a unit of that mass lowers the wall's density. M is the sum of 6 w c c over the
+                   links. */
   /* The inverse of the equations for the density rho of the wall's pressure, and the change e of the links' velocity:
    *   rho + (1 - C.A) (A - N / 2).e + 3 C.M e = ...,   e - M e / 2 + A rho / 6 = ... */
   float solve[4][4];

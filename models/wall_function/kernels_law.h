@@ -88,7 +88,8 @@ OPERATOR scalar mixing_speed(const MatchingPoint *point, const Slip *wall, const
 
 /* Sets a patch's stress, and adds the patch to its cell's guess. `per_area` is 1 over the area of the cell's patches.
  * Returns the patch's share of N over the height, in the cell. */
-OPERATOR scalar apply_law(const WallArguments *a, uint32_t patch, const scalar own[D], scalar per_area, Guess *guess) {
+OPERATOR scalar apply_law(const WallArguments *a, const WallCell *cell, uint32_t patch, const scalar own[D],
+                          scalar per_area, Guess *guess) {
   const MatchingPoint point = a->points[patch];
   const Slip wall = wall_of_value(&a->view, point.motion);
   scalar u[D];
@@ -107,12 +108,15 @@ OPERATOR scalar apply_law(const WallArguments *a, uint32_t patch, const scalar o
       point.used ? lesser(R(1), (viscosity + eddy * R(1 / GROWN_SHARE)) * reciprocal(developed)) : R(1);
   const scalar shear =
       R(point.area) * per_area * grown * drag * reciprocal(greater(mixing, R(point.cell_height) * drag));
+  /* Above such a layer the flow is irrotational, and a wall of curvature K shears it by -2 K u. */
+  const scalar turning = R(2) * R(point.area) * per_area * (R(1) - grown);
   scalar crossing = 0;
   FOR_EACH_AXIS(axis) crossing += point.is_permeable ? R(point.normal[axis]) * wall.velocity[axis] : 0;
   guess->blown -= R(point.area) * crossing;
   FOR_EACH_AXIS(axis) {
     guess->slip[axis] += R(point.area) * per_area * crossing * R(point.normal[axis]);
     guess->shear[axis] += shear * u[axis];
+    FOR_EACH_AXIS(b) guess->shear[axis] -= turning * R(cell->curvature[axis][b]) * u[b];
     guess->friction[axis] += R(point.area) * drag * u[axis];
   }
   return R(point.area) * per_area * R(KARMAN) * mixing_speed(&point, &wall, own, u, friction);
@@ -156,7 +160,7 @@ OPERATOR void guess_cell(const WallArguments *a, size_t item) {
   for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) area += R(a->points[patch].area);
   scalar slope = 0;
   for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++)
-    slope += apply_law(a, patch, own, reciprocal(area), &guess);
+    slope += apply_law(a, cell, patch, own, reciprocal(area), &guess);
   ((scalar *)a->next_working)[cell->cell] = slope * greater(R(a->distance[cell->cell]), LEAST_DISTANCE);
   FOR_EACH_AXIS(axis) own[axis] -= R(cell->height) * guess.shear[axis] + guess.slip[axis];
   project_along(cell, own);

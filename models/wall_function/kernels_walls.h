@@ -153,6 +153,14 @@ OPERATOR void damp_alternation(const WallCell *cell, const scalar change[D], sca
   FOR_EACH_AXIS(axis) source[axis] -= ALTERNATION_DAMPING * (change[axis] - sliding[axis]);
 }
 
+/* Returns the excess density of the pressure that the wall really takes. The source does not act across the wall, so
+ * the momentum that the links take `beyond` the balance adds to it. */
+OPERATOR scalar wall_excess(const WallArguments *a, const WallCell *cell, const scalar beyond[D]) {
+  scalar wall[D];
+  FOR_EACH_AXIS(axis) wall[axis] = R(cell->wall[axis]);
+  return *state_in(a, RELIEVED, cell->row) + R(3) * dot(beyond, wall) * reciprocal(greater(dot(wall, wall), R(0.25)));
+}
+
 OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   const WallCell *cell = &a->cells[item];
   const Guess guess = ((const Guess *)a->guesses)[item];
@@ -180,7 +188,9 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   populations_of_push(&flow, source, more);
   FOR_EACH_DIRECTION(i) more[i] += slipped[i] + weight(i) * (taken.mass - wanted.mass);
   add_populations(&a->view, cell->cell, more);
-  const scalar excess = *state_in(a, RELIEVED, cell->row) - (flow.excess + guess.taken.mass - wanted.mass);
+  scalar beyond[D];
+  FOR_EACH_AXIS(axis) beyond[axis] = taken.momentum[axis] - source[axis] - wanted.momentum[axis];
+  const scalar excess = wall_excess(a, cell, beyond) - (flow.excess + guess.taken.mass - wanted.mass);
   /* What the apertures carry stays in the fluid, so it counts towards no surface. */
   const scalar share = reciprocal(R(count_bits(cell->modelled)));
   for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) {

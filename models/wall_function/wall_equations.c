@@ -4,6 +4,7 @@
 #define FLAT_ENOUGH 0.9 /* a cell's walls count as one plane if their mean normal has this length */
 /* Links all round a cell have M = 2. Along a direction with more than this, too few are open to tell the velocity. */
 #define MOST_CLOSED 1.4
+#define SMOOTH_BEND 0.87 /* the cosine of the sharpest bend between two cells that is no edge */
 #define CLOSED_GAP 1.7
 #define ONE_SIDED 1.8 /* links to one side have M below this times their area */
 #define TRAPPED_DAMPING 0.5F
@@ -126,9 +127,32 @@ static void set_profile(const NearPatches *near, WallCell *cell) {
   }
 }
 
+/* Fits the change of the normal to the cells around, by least squares. Edges are left out. */
+static void set_curvature(const NearPatches *near, WallCell *cell) {
+  const NearPatch *own = near_patch(near, cell->first_patch), *end;
+  const Vec normal = vec(cell->normal[0], cell->normal[1], cell->normal[2]);
+  double spread[4][4] = {{0}, {0}, {0}, {0, 0, 0, 1}}, turn[3][3] = {0};
+  for (int k = 0; k < 27 && vec_length(normal) > 0; k++) {
+    const int offset[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
+    const Vec step = vec_along(vec_of_ints(offset), normal, -vec_dot(vec_of_ints(offset), normal));
+    for (const NearPatch *other = near_patches_at(near, own, offset, &end); other < end; other++) {
+      if (vec_dot(other->normal, normal) < SMOOTH_BEND) continue;
+      for (int i = 0; i < 9; i++) {
+        spread[i / 3][i % 3] += step.at[i / 3] * step.at[i % 3];
+        turn[i / 3][i % 3] += (other->normal.at[i / 3] - normal.at[i / 3]) * step.at[i % 3];
+      }
+    }
+  }
+  for (int a = 0; a < 3; a++) spread[a][a] += 0.1;
+  invert(spread);
+  for (int i = 0; i < 27; i++)
+    cell->curvature[i / 9][i / 3 % 3] += (float)(turn[i / 9][i % 3] * spread[i % 3][i / 3 % 3]);
+}
+
 void wall_equations_set(const NearPatches *near, const DraftCell *draft, WallCell *cell) {
   set_equations(near->grid->numerics.variant.directions, draft, cell);
   set_profile(near, cell);
+  set_curvature(near, cell);
   DraftAperture all = {0};
   for (guint i = 0; i < draft->apertures->len; i++)
     aperture_merge(&all, &g_array_index(draft->apertures, DraftAperture, i));

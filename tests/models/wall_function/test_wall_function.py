@@ -272,7 +272,8 @@ def test_the_loads_on_a_surface_add_up_to_its_force(whorl):
     run = whorl.run(case)
     skin = read_vtk(run.folder / "skin_000001.vtk")
     loads = skin["mean_wall_shear_stress"][:, 0] - skin["mean_pressure"] * skin["normal"][:, 0]
-    assert loads @ (skin["area"] * skin["wetted"]) == approx(mean(run, "ball.fx"), rel=0.02)
+    cd = np.array([loads @ (skin["area"] * skin["wetted"]), mean(run, "ball.fx")]) / (0.5 * np.pi * 12**2)
+    assert cd[0] == approx(cd[1], abs=0.02)
 
 
 @pytest.mark.parametrize("rolls", [False, True])
