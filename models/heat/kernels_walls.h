@@ -44,7 +44,8 @@ OPERATOR scalar kader_temperature(scalar y_plus, scalar prandtl) {
 }
 
 /* At a modelled wall the temperature follows Kader's law down to WALL_LAYER_HEIGHT. Below that the lattice has one
- * diffusivity, so the resistance from there to the cell is taken off. */
+ * diffusivity, so the resistance from there to the cell is taken off. A layer that is thinner than a
+ * cell has no eddy diffusivity yet, and then the law gives that resistance too. */
 OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int quantity,
                                 const AdvectingFlow *advecting) {
   const Link link = view->flow.links.links[side->link];
@@ -56,9 +57,10 @@ OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int
   const scalar friction = wall_at(&view->flow, link).friction,
                y_plus = R(WALL_LAYER_HEIGHT) * friction * reciprocal(viscosity);
   if (!(y_plus * prandtl > R(0.01) && side_area(side) > R(1e-6))) return distance * resistivity;
-  const scalar beyond_lattice =
-      kader_temperature(y_plus, prandtl) * reciprocal(friction) - R(WALL_LAYER_HEIGHT) * resistivity;
-  return distance * resistivity + positive_part(beyond_lattice) * reciprocal(side_area(side));
+  const scalar whole = kader_temperature(y_plus, prandtl) * reciprocal(friction),
+               lower_half = kader_temperature(R(0.5) * y_plus, prandtl) * reciprocal(friction);
+  const scalar slope = lesser(resistivity, positive_part(whole - lower_half) * R(2 / WALL_LAYER_HEIGHT));
+  return distance * slope + positive_part(whole - R(WALL_LAYER_HEIGHT) * slope) * reciprocal(side_area(side));
 }
 
 /* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */
