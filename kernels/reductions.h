@@ -52,13 +52,16 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const WallLoad none = {{0}}, source = link.modelled ? *load_of(view, link) : none;
   int at[3];
   block_coordinates(&view->block, link.cell, at);
+  /* A modelled wall's source acts at the centre of the cell. It is far larger than the friction, so a lever would swamp
+   * the torque. */
+  const double reach = link.modelled ? 0 : link_distance(link);
   double c[3], arm[3], push[3];
   UNROLLED(axis, 3) {
     c[axis] = velocity(link.direction, axis);
     push[axis] = c[axis] * (sent + returned) - source.momentum[axis];
     if (moves) push[axis] -= wall.velocity[axis] * (sent - returned);
     if (a->parts) push[axis] *= a->parts[item] < 0 ? -(-a->parts[item] >> axis & 1) : a->parts[item] >> axis & 1;
-    double point = view->block.first[axis] + at[axis] + link_distance(link) * c[axis];
+    double point = view->block.first[axis] + at[axis] + reach * c[axis];
     if (a->period[axis] > 0) point -= a->period[axis] * rint((point - a->middle[axis]) / a->period[axis]);
     arm[axis] = (point - a->center[axis]) * a->arm_scale;
   }

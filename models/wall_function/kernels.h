@@ -83,7 +83,7 @@ typedef struct {
   LatticeView view;
   const float *distance; /* to the nearest modelled wall */
   void *working, *next;  /* the working variable of Spalart and Allmaras */
-  Number initial_mixing; /* at the start, the working variable is this times the speed and the distance */
+  Number initial_mixing; /* at the start, the working variable is this times the distance */
   bool resumed;          /* a checkpoint has set `working`, so the start only derives the eddy viscosity */
   Totals *totals;
 } TransportArguments;

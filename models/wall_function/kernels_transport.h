@@ -123,9 +123,7 @@ PARALLEL_FOR(finish_eddies, TransportArguments, finish_eddy_cell)
 OPERATOR void start_eddy_cell(const TransportArguments *a, size_t item) {
   const uint32_t cell = (uint32_t)item;
   if (!mask_is_fluid(a->view.mask[cell]) || !block_holds(&a->view.block, cell)) return;
-  const Flow flow = flow_of(load_moments(&a->view, cell));
-  const scalar mixed =
-      NUMBER(a->initial_mixing) * square_root(dot(flow.velocity, flow.velocity)) * wall_distance(a, cell);
+  const scalar mixed = NUMBER(a->initial_mixing) * wall_distance(a, cell);
   set_working(a, cell,
               a->resumed ? ((const scalar *)a->working)[cell]
                          : lesser(FREE_STREAM_RATIO * molecular_viscosity(&a->view) + mixed, MOST_WORKING));

@@ -100,9 +100,13 @@ static void create_walls(Lattice *lattice) {
 }
 
 /* A flow that a force drives round a periodic domain has no start to its boundary layers, so it starts fully mixed. */
-static double initial_mixing(const Case *c) {
+static double initial_mixing(const GridSetup *grid) {
+  const Case *c = grid->c;
+  const Units *units = &grid->numerics.units;
   const bool is_driven = vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0;
-  return is_driven && case_is_closed(c) ? KARMAN * TYPICAL_FRICTION : 0;
+  return is_driven && case_is_closed(c)
+             ? KARMAN * TYPICAL_FRICTION * c->reference.velocity * units->time_step / units->spacing
+             : 0;
 }
 
 static void create_transport(Lattice *lattice) {
@@ -118,7 +122,7 @@ static void create_transport(Lattice *lattice) {
   state->transport = (TransportArguments){.distance = device_upload(device, distances, block->length * sizeof(float)),
                                           .working = state->fields.column[0],
                                           .next = device_allocate(device, MEMORY_DEVICE, block->length * width),
-                                          .initial_mixing = number(initial_mixing(grid->c)),
+                                          .initial_mixing = number(initial_mixing(grid)),
                                           .totals = &lattice->totals[TOTALS_HASH]};
   state->walls.next_working = state->transport.next;
   state->walls.distance = state->transport.distance;

@@ -1,13 +1,30 @@
 #include "models/wall_function/near_patches.h"
 
-#define MOST_FALL 0.5 /* in cells: a wall that falls further than this below its tangent plane has ended */
+#define MOST_FALL 0.5  /* in cells: a wall that falls further than this below its tangent plane has ended */
+#define RIM_REACH 0.75 /* a plate's rim ends within this distance on both sides of the cell */
+#define LEAST_PLATE_LENGTH 2
 
+static bool meets_body(const GridSetup *grid, Vec from, Vec direction, double low, double high) {
+  Hits hits = no_hits();
+  scene_trace(grid->scene, from, direction, low, high, &hits);
+  return isfinite(hits.first);
+}
+
+/* The rim of a plate that is about a cell thick or less counts as an edge too. As a wall it would have several times
+ * the drag of a whole cell. */
 static bool is_past_edge(const GridSetup *grid, const ModelledPatch *patch, const int at[3]) {
   if (!scene_surface(grid->scene, grid->voxels.surfaces[patch->group.link])->body) return false;
-  Hits hits = no_hits();
-  scene_trace(grid->scene, vec_of_ints(at), vec_scale(patch->group.normal, -1), -1e-3, patch->group.height + MOST_FALL,
-              &hits);
-  return !isfinite(hits.first);
+  const Vec centre = vec_of_ints(at), down = vec_scale(patch->group.normal, -1);
+  const double height = patch->group.height, reach = height + MOST_FALL;
+  if (!meets_body(grid, centre, down, -1e-3, reach)) return true;
+  for (int a = 0; a < grid->c->dimensions; a++) {
+    if (fabs(down.at[a]) > 0.85) continue;
+    const Vec side = vec_unit(vec_along(vec(a == 0, a == 1, a == 2), down, -down.at[a]));
+    if (!meets_body(grid, vec_along(centre, side, RIM_REACH), down, -1e-3, reach) &&
+        !meets_body(grid, vec_along(centre, side, -RIM_REACH), down, -1e-3, reach))
+      return meets_body(grid, vec_along(centre, down, height + LEAST_PLATE_LENGTH), side, -RIM_REACH, RIM_REACH);
+  }
+  return false;
 }
 
 static NearPatch describe_patch(const GridSetup *grid, const ModelledPatch *patch) {

@@ -61,6 +61,15 @@ static bool is_one_wall(const NearPatch *patches, guint count) {
 }
 
 /* A cell that has handed its links to others has no piece of wall to push against, so its fluid moves freely. */
+static void find_slip(const NearPatches *near, DraftCell *draft) {
+  const NearPatch *first = near_patch(near, draft->cell.first_patch), *end;
+  near_patches_at(near, first, (int[3]){0}, &end);
+  const guint count = (guint)(end - first);
+  const bool has_wall = vec_length(draft->wall) > LEAST_WALL_AREA || !is_one_wall(first, count);
+  find_tangents(near->grid->numerics.variant.directions, first, has_wall ? count : 0, draft->tangent);
+  add_mirrors(near, draft);
+}
+
 static DraftCell draft_cell(const NearPatches *near, guint first, guint count) {
   const GridSetup *grid = near->grid;
   const ListedCell listed = grid->voxels.cells[grid_patch(grid, first)->listed];
@@ -73,9 +82,7 @@ static DraftCell draft_cell(const NearPatches *near, guint first, guint count) {
   draft.wall = links_area(grid->numerics.variant.directions, draft.cell.modelled);
   for (guint i = 0; i < draft.apertures->len; i++)
     draft.wall = vec_sub(draft.wall, g_array_index(draft.apertures, DraftAperture, i).area);
-  const bool has_wall = vec_length(draft.wall) > LEAST_WALL_AREA || !is_one_wall(near_patch(near, first), count);
-  find_tangents(grid->numerics.variant.directions, near_patch(near, first), has_wall ? count : 0, draft.tangent);
-  add_mirrors(near, &draft);
+  find_slip(near, &draft);
   return draft;
 }
 
@@ -137,6 +144,7 @@ WallCells wall_cells_find(const GridSetup *grid) {
                      .send_walls = g_array_new(false, false, sizeof(uint32_t))};
   CellRequests requests = cell_requests_create();
   for (guint i = 0; i < drafts->len; i++) {
+    find_slip(&near, &g_array_index(drafts, DraftCell, i)); /* the smoothing has changed its piece of wall */
     add_cell(&near, &g_array_index(drafts, DraftCell, i), &requests, &walls);
     g_array_unref(g_array_index(drafts, DraftCell, i).apertures);
   }

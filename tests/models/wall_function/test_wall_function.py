@@ -289,6 +289,51 @@ def test_what_enters_a_room_leaves_it(whorl):
     assert mean(run, "exhaust.flow_rate") == approx(-0.2, rel=0.005)
 
 
+@pytest.mark.parametrize("middle", [0, 0.005])
+def test_a_thin_plate_has_its_friction_between_or_on_the_centres_of_cells(whorl, middle):
+    settings = ["domain={size=(1.6, 0.4); origin=(-0.2, -0.2); spacing=0.01;}", "fluid.kinematic_viscosity=1e-7"]
+    settings += [f'bodies={{plate={{shape="box"; min=(0, {middle - 0.001}); max=(1, {middle + 0.001});}};}}']
+    run = whorl.run(NOSE, *settings, "reference.length=1", "time={end=3;}", "outputs=")
+    assert mean(run, "plate.cd") == approx(2 * 0.455 / 7**2.58, rel=0.1)  # Prandtl and Schlichting
+
+
+def test_the_torques_on_the_cylinders_of_a_couette_flow_balance(whorl):
+    case = """
+    domain = { size = (6.5, 6.5); origin = (-3.25, -3.25); spacing = 0.1; fluid_inside = "outer"; };
+    fluid = { density = 1; kinematic_viscosity = 1e-5; };
+    reference = { velocity = 1; length = 1; };
+    time = { end = 400; average_from = 380; };
+    initial = { velocity = ("-y/(x^2 + y^2 + 0.01)", "x/(x^2 + y^2 + 0.01)"); };
+    bodies = {
+      outer = { shape = "cylinder"; center = (0, 0); radius = 3; };
+      inner = { shape = "cylinder"; center = (0, 0); radius = 2; spin = { center = (0, 0); rate = 0.5; }; };
+    };
+    """
+    run = whorl.run(case)
+    print("torques", mean(run, "inner.mz"), mean(run, "outer.mz"))
+    assert mean(run, "outer.mz") == approx(-mean(run, "inner.mz"), rel=0.1)
+
+
+def test_a_duct_that_starts_from_rest_turns_turbulent(whorl):
+    case = """
+    domain = { size = (0.125, 1, 1); spacing = 0.0625; periodic = ("x"); };
+    fluid = { density = 1; kinematic_viscosity = 1e-4; };
+    reference = { velocity = 1; length = 1; };
+    drive = { mean_velocity = (1, 0, 0); };
+    time = { end = 80; };
+    """
+    jones = 0.0299  # Prandtl's law at the laminar equivalent diameter of Jones (1976)
+    assert 2 * whorl.run(case)["flow.acceleration"] == approx(jones, rel=0.05)
+
+
+@pytest.mark.parametrize(("re", "grains", "colebrook"), [(1e5, 1e-3, 0.02217), (1e6, 1e-2, 0.03796)])
+def test_a_rough_pipe_follows_colebrook(whorl, re, grains, colebrook):
+    settings = [f"constants.re={re}", "constants.n=16", f"bodies.pipe.roughness={grains / 30}"]
+    run = whorl.run(VALIDATION / "turbulent_pipe.cfg", *settings)
+    print("f", 2 * mean(run, "flow.acceleration") / colebrook - 1)
+    assert 2 * mean(run, "flow.acceleration") == approx(colebrook, rel=0.06)
+
+
 def test_a_bluff_body_is_laminar_below_the_drag_crisis(whorl):
     def is_modelled(case, *settings):
         run = whorl.check(case, *settings)
