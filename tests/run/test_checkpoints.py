@@ -326,13 +326,15 @@ def wait_for_checkpoint(folder, process):
 
 def test_fifty_kills(whorl):
     """Every other one falls as soon as a checkpoint is seen being written."""
+    # With a longer step the flow grows too fast, and a run that gets that far starts again from step 0.
+    case = WATCHED + "numerics = { lattice_velocity = 0.0125; };"
     chance, folder = random.Random(5), whorl.folder / "killed"
-    settings = ["time.checkpoint_every=0.035", "outputs.cut.every=0.3", "outputs.mean.every=0.4"]
+    settings = ["time.checkpoint_every=0.00875", "outputs.cut.every=0.3", "outputs.mean.every=0.4"]
     marker, partial, in_writes = folder / "case.cfg", folder / "checkpoint.whorl.partial", 0
     for kill in range(50):
         marker.unlink(missing_ok=True)
         options = {"folder": folder, "flags": ["--resume"], "ranks": chance.choice([1, 1, 2, 3]), "background": True}
-        process = whorl.run(WATCHED, *settings, "time.steps=100000", **options)
+        process = whorl.run(case, *settings, "time.steps=100000", **options)
         wait_for(marker.exists, process)
         if kill % 5 == 0:  # so that the run gets on, however slow the machine
             wait_for_checkpoint(folder, process)
@@ -340,14 +342,14 @@ def test_fifty_kills(whorl):
         complaint = kill_session(process, partial.exists if kill % 2 else lambda: True)
         assert process.returncode == -signal.SIGKILL, complaint
         in_writes += partial.exists()
-    reached = whorl.check(WATCHED, "time.steps=100000", folder=folder, flags=["--resume"]).summary["first_step"]
+    reached = whorl.check(case, "time.steps=100000", folder=folder, flags=["--resume"]).summary["first_step"]
     print(f"{in_writes} kills fell in a write, and the run reached step {reached}")
     assert in_writes >= 3 and reached > 50
     end = f"time.steps={reached + 10}"
     for name in ("geometry.vtk", "geometry.png"):
         (folder / name).unlink()
-    run = whorl.run(WATCHED, *settings, end, folder=folder, flags=["--resume"])
-    assert outcome(run) == outcome(whorl.run(WATCHED, *settings[1:], end))
+    run = whorl.run(case, *settings, end, folder=folder, flags=["--resume"])
+    assert outcome(run) == outcome(whorl.run(case, *settings[1:], end))
 
 
 def test_the_slurm_script_requeues_until_done(whorl):
