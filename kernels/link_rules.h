@@ -39,10 +39,10 @@ typedef struct __attribute__((aligned(16))) {
 
 /* What the wall function finds for a patch, besides its Slip. */
 typedef struct __attribute__((aligned(16))) {
-  /* It corrects what the links exchange, by a source in their cell. These are each link's share of that source. */
-  scalar momentum[3], mass;
-  scalar stress[3]; /* the shear stress on the wall */
-  scalar excess;    /* the density of the wall's pressure, less that of the cell */
+  scalar momentum[3]; /* each link's share of the force on its cell's walls, without the pressure on the links */
+  scalar mass;        /* and of the source that returns the mass which the links take */
+  scalar stress[3];   /* the shear stress on the wall */
+  scalar excess;      /* the density of the wall's pressure, less that of the cell */
 } WallLoad;
 
 OPERATOR WallLoad *load_of(const LatticeView *view, Link link) { return (WallLoad *)view->links.loads + link.value; }

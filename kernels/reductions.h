@@ -49,16 +49,18 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const double pair_weight = 2 * stencil_weight(Q, link.direction);
   const bool moves = link.rule == RULE_WALL && link.value && !link.modelled;
   const Slip wall = wall_at(view, link);
-  const WallLoad none = {{0}}, source = link.modelled ? *load_of(view, link) : none;
+  const WallLoad none = {{0}}, load = link.modelled ? *load_of(view, link) : none;
   int at[3];
   block_coordinates(&view->block, link.cell, at);
-  /* A modelled wall's source acts at the centre of the cell. It is far larger than the friction, so a lever would swamp
-   * the torque. */
+  /* Modelled links exchange far more than their wall takes, and their cell returns the rest. So they pass on only the
+   * wall's pressure and their share of its other forces, which act at the centre of the cell. */
+  const double pair =
+      link.modelled ? pair_weight * (load_moments(view, link.cell).of[DENSITY] + load.excess) : sent + returned;
   const double reach = link.modelled ? 0 : link_distance(link);
   double c[3], arm[3], push[3];
   UNROLLED(axis, 3) {
     c[axis] = velocity(link.direction, axis);
-    push[axis] = c[axis] * (sent + returned) - source.momentum[axis];
+    push[axis] = c[axis] * pair + load.momentum[axis];
     if (moves) push[axis] -= wall.velocity[axis] * (sent - returned);
     if (a->parts) push[axis] *= a->parts[item] < 0 ? -(-a->parts[item] >> axis & 1) : a->parts[item] >> axis & 1;
     double point = view->block.first[axis] + at[axis] + reach * c[axis];
@@ -71,7 +73,7 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
     tally->sum[WALL_MOMENT + axis] += to_fixed_point(arm[u] * push[v] - arm[v] * push[u]);
   }
   if (a->parts) return;
-  tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent + source.mass);
+  tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent + load.mass);
 
   /* The pair's mean is the even part of the equilibrium on the boundary. Without its velocity terms, it gives the
    * density there. */

@@ -181,22 +181,27 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   FOR_EACH_AXIS(axis) source[axis] += trapped[axis];
   project_along(cell, source);
   FOR_EACH_AXIS(axis) source[axis] -= trapped[axis];
-  scalar added[D], change[D];
-  FOR_EACH_AXIS(axis) added[axis] = guess.taken.momentum[axis] - taken.momentum[axis];
-  FOR_EACH_AXIS(axis) change[axis] = flow.velocity[axis] + added[axis] + source[axis] - guess.velocity[axis];
+  scalar change[D];
+  FOR_EACH_AXIS(axis)
+    change[axis] =
+        flow.velocity[axis] + guess.taken.momentum[axis] - taken.momentum[axis] + source[axis] - guess.velocity[axis];
   damp_alternation(cell, change, source);
   populations_of_push(&flow, source, more);
   FOR_EACH_DIRECTION(i) more[i] += slipped[i] + weight(i) * (taken.mass - wanted.mass);
   add_populations(&a->view, cell->cell, more);
   scalar beyond[D];
   FOR_EACH_AXIS(axis) beyond[axis] = taken.momentum[axis] - source[axis] - wanted.momentum[axis];
-  const scalar excess = wall_excess(a, cell, beyond) - (flow.excess + guess.taken.mass - wanted.mass);
+  const scalar excess = wall_excess(a, cell, beyond);
   /* What the apertures carry stays in the fluid, so it counts towards no surface. */
+  scalar force[D];
+  FOR_EACH_AXIS(axis)
+    force[axis] = taken.momentum[axis] - source[axis] - carried[axis] -
+                  R(1.0 / 3) * excess * R(cell->wall[axis] + cell->open[axis]);
   const scalar share = reciprocal(R(count_bits(cell->modelled)));
   for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) {
-    patch_load(a, patch)->excess = excess;
+    patch_load(a, patch)->excess = excess - (flow.excess + guess.taken.mass - wanted.mass);
     patch_load(a, patch)->mass = share * (guess.taken.mass - guess.blown);
-    FOR_EACH_AXIS(axis) patch_load(a, patch)->momentum[axis] = share * (added[axis] + source[axis] + carried[axis]);
+    FOR_EACH_AXIS(axis) patch_load(a, patch)->momentum[axis] = share * force[axis];
   }
 }
 PARALLEL_FOR_WIDE(correct_cells, WallArguments, correct_cell)

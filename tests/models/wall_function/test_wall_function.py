@@ -297,6 +297,22 @@ def test_a_thin_plate_has_its_friction_between_or_on_the_centres_of_cells(whorl,
     assert mean(run, "plate.cd") == approx(2 * 0.455 / 7**2.58, rel=0.1)  # Prandtl and Schlichting
 
 
+def test_bodies_that_share_cells_each_get_their_own_friction(whorl):
+    """A tilted plate is made of three bodies, whose joints lie within cells."""
+    settings = ["constants.angle=14", "refine=", "domain={origin=(-0.06, -0.12); size=(0.5, 0.32); spacing=0.002;}"]
+    settings += [
+        "bodies.front.max=(0.104, 1e-6)",
+        "bodies.middle.min=(0.104, -1e-6)",
+        "bodies.middle.max=(0.303, 1e-6)",
+    ]
+    settings += ["bodies.back.min=(0.303, -1e-6)", "bodies.back.max=(0.38, 1e-6)", "time={end=0.8; average_from=0.55;}"]
+    skin = 'outputs.skin={type="surface"; on="middle"; quantities=("mean_wall_shear_stress");}'
+    run = whorl.run(VALIDATION / "plate.cfg", *settings, skin)
+    along = np.cos(np.radians(14)), np.sin(np.radians(14))
+    shear = np.dot(along, [run.table("skin")[f"mean_wall_shear_stress_{axis}"].mean() for axis in "xy"])
+    assert np.dot(along, (mean(run, "middle.fx"), mean(run, "middle.fy"))) == approx(2 * 0.199 * shear, rel=0.04)
+
+
 def test_the_torques_on_the_cylinders_of_a_couette_flow_balance(whorl):
     case = """
     domain = { size = (6.5, 6.5); origin = (-3.25, -3.25); spacing = 0.1; fluid_inside = "outer"; };
