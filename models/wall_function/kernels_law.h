@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
   Outflow taken;      /* by the modelled links */
   scalar excess;      /* the density of the cell, less 1 */
-  scalar velocity[3]; /* the cell's own */
-  scalar slip[3];     /* the velocity of those links */
+  scalar velocity[3]; /* of the cell, before the step */
+  scalar slip[3];     /* the velocity of the modelled links */
   scalar shear[3];    /* the rise of the velocity with the height above the wall */
   scalar friction[3]; /* the force on the wall */
   scalar blown;       /* the mass that leaves through a wall that moves across itself */
@@ -76,8 +76,8 @@ OPERATOR void slide_along(const MatchingPoint *point, const Slip *wall, scalar u
 }
 
 /* Returns the friction velocity, or less where the layer is too thin to have slowed the wall cell. Eddy viscosity would
- * there act on the outer flow, and add drag at a nose. A grown layer has the slope 0.6 to 0.85 u_tau / kappa between
- * the cell and the matching point, so this limit leaves it alone. */
+ * there act on the outer flow, and add drag at a nose. A developed layer has the slope 0.6 to 0.85 u_tau / kappa
+ * between the cell and the matching point, so this limit leaves it alone. */
 OPERATOR scalar mixing_speed(const MatchingPoint *point, const Slip *wall, const scalar own[D], const scalar u[D],
                              scalar friction) {
   scalar rise = 0;
@@ -87,7 +87,7 @@ OPERATOR scalar mixing_speed(const MatchingPoint *point, const Slip *wall, const
 }
 
 /* Sets a patch's stress, and adds the patch to its cell's guess. `per_area` is 1 over the area of the cell's patches.
- * Returns the patch's share of N over the height, in the cell. */
+ * Returns the patch's share of dN/dy at the wall, where N is the working variable of Spalart and Allmaras. */
 OPERATOR scalar apply_law(const WallArguments *a, const WallCell *cell, uint32_t patch, const scalar own[D],
                           scalar per_area, Guess *guess) {
   const MatchingPoint point = a->points[patch];

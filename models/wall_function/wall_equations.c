@@ -9,8 +9,9 @@
 #define ONE_SIDED 1.8 /* links to one side have M below this times their area */
 #define TRAPPED_DAMPING 0.5F
 #define LEAST_CROSSED_AREA 0.5 /* links that cover less would need a very large slip to take their mass */
-/* The mass that crosses the staircase changes the wall's pressure, and that the slip which drives the mass. The step
- * does not solve this loop, so it is opened where its gain is above this. Smooth walls reach 3. */
+/* The mass that crosses the staircase changes the wall's pressure. That changes the slip, which drives the mass.
+ * This feedback is unstable at a high gain, so above this one the links take none of that mass. Smooth walls reach 3.
+ */
 #define MOST_GAIN 4
 
 /* Turns a symmetric matrix with eigenvalues from 0 to 1 into the projection onto those above 1/2 (McWeeny 1960). */

@@ -30,8 +30,8 @@ static bool has_detour(int stencil, const NearPatch *from, const NearPatch *to, 
   return false;
 }
 
-/* Ghost cells lack some of their apertures, so only leaves are listed. Nor are cells round a corner, or the stream
- * would be led round it. */
+/* Ghost cells lack some of their apertures, so only leaves are listed. Cells round a corner are left out too,
+ * or the stream would be led round it. */
 static void list_beside(const NearPatches *near, DraftCell *draft, GArray *beside) {
   const int stencil = near->grid->numerics.variant.directions;
   const NearPatch *own = near_patch(near, draft->cell.first_patch), *end;
