@@ -13,7 +13,7 @@
 #else
 #define PORTABLE static inline __attribute__((always_inline, unused))
 #define OPERATOR PORTABLE
-#define UNROLL _Pragma("GCC unroll 27")
+#define UNROLL _Pragma("GCC unroll 80")
 #endif
 
 /* A fully unrolled loop. The index is a constant in each pass, so arrays stay in registers and tables fold away. */

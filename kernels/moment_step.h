@@ -30,7 +30,8 @@ OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int feature
   }
 }
 
-OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool cumulant) {
+/* With `mostly_modelled`, modelled links are applied at once, which spares them a collision each and apply_links. */
+OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool cumulant, bool mostly_modelled) {
   const LatticeView *view = &a->view;
   const Block *block = &view->block;
   const ListedCell listed = a->cells[item];
@@ -40,14 +41,23 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
       {(uint32_t)(block_wrap_x(block, at[0] - 1) - at[0]), (uint32_t)(block_wrap_x(block, at[0] + 1) - at[0])},
       {0 - block->stride[1], block->stride[1]},
       {0 - block->stride[2], block->stride[2]}};
-  scalar f[Q];
+  scalar f[Q], leaving[Q];
+  if (mostly_modelled) {
+    const Hermite own = relaxed_cell(view, listed.cell, features);
+    expand_relaxed(cumulant, &own, leaving);
+  }
   bool mirrors_only = true;
   uint32_t next_link = listed.first_link;
   FOR_EACH_DIRECTION(out) {
     if (out % 7 == 0) pin_loads(); /* all the neighbours at once would not fit in registers */
     int across = 0, mirrored = 0;
     if (out != REST && listed.cut >> out & 1) {
-      const Link link = view->links.links[next_link++];
+      Link link = view->links.links[next_link++];
+      link.direction = (uint8_t)out; /* it is so already, but the compiler can fold a constant */
+      if (mostly_modelled && link.modelled) {
+        f[opposite(out)] = bounce_back(R(0.5), leaving[out], leaving[out], weight(out), wall_speed(view, link));
+        continue;
+      }
       across = link.across;
       mirrored = link.rule == RULE_PRESSURE ? 0 : across;
       mirrors_only &= link.value == 0 && link.distance == HALF_LINK;
@@ -65,15 +75,26 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
   store_moments_at(view, &a->next, at, moments_of(f));
 }
 
-OPERATOR void pull_plain_cell(const StepArguments *a, size_t item) { pull_cell(a, item, 0, false); }
+OPERATOR void pull_plain_cell(const StepArguments *a, size_t item) { pull_cell(a, item, 0, false, false); }
 PARALLEL_FOR_HEAVY(pull_plain, StepArguments, pull_plain_cell)
 
-OPERATOR void pull_general_cell(const StepArguments *a, size_t item) { pull_cell(a, item, a->view.features, false); }
+OPERATOR void pull_general_cell(const StepArguments *a, size_t item) {
+  pull_cell(a, item, a->view.features, false, false);
+}
 PARALLEL_FOR_HEAVY(pull_general, StepArguments, pull_general_cell)
 
-OPERATOR void pull_cumulant_cell(const StepArguments *a, size_t item) { pull_cell(a, item, a->view.features, true); }
+OPERATOR void pull_cumulant_cell(const StepArguments *a, size_t item) {
+  pull_cell(a, item, a->view.features, true, false);
+}
 PARALLEL_FOR_HEAVY(pull_cumulant, StepArguments, pull_cumulant_cell)
 
+OPERATOR void pull_turbulent_cell(const StepArguments *a, size_t item) {
+  pull_cell(a, item, FEATURES_OF_EDDIES, true, true);
+}
+PARALLEL_FOR_HEAVY(pull_turbulent, StepArguments, pull_turbulent_cell)
+
 static void update_listed(Stream stream, size_t count, const StepArguments *a) {
+  if (Q != 19 && uses_cumulant(&a->view) && a->view.features == (int)FEATURES_OF_EDDIES)
+    return pull_turbulent(stream, count, a);
   (uses_cumulant(&a->view) ? pull_cumulant : a->view.features ? pull_general : pull_plain)(stream, count, a);
 }

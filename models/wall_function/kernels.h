@@ -1,13 +1,25 @@
 /* The kernels of the wall function and of its eddy viscosity, as the host sees them. */
 #pragma once
 #include "lattice/kernels.h"
+#include "models/wall_function/interleaved.h"
 
 #define KARMAN 0.41
 #define DAMPING_CUBED 357.911   /* c_v1^3 of Spalart and Allmaras */
 #define LAW_TABLE_SCALE 0x1p-50 /* brings U y / nu into the range of lattice/octave_table.h */
 
+/* A turbulent layer follows a sharp turn of up to 15 degrees, and leaves one of 22 (compare Ruck and Makiola 1993).
+ * These are their sines. */
+#define ATTACHED_TURN 0.259
+#define SEPARATED_TURN 0.375
+
 /* The eddy viscosity changes slowly, so it takes one step for this many of the flow's. */
 enum { TRANSPORT_STEPS = 4 };
+
+/* Where a cell lies just behind a sharp convex edge. */
+typedef struct {
+  float normal[3]; /* of the wall beyond the edge */
+  float share;     /* 1 if the edge is sharp and the cell lies wholly below the plane of that wall */
+} Lee;
 
 /* A patch of a modelled wall, and the point above it at which the flow is matched to the law of the wall. */
 typedef struct {
@@ -17,6 +29,7 @@ typedef struct {
   float normal[3];         /* into the fluid */
   float height, roughness; /* the point's height above the wall, and z0, in cells */
   float cell_height, area; /* the height of the patch's own cell, and the area that its links cover */
+  Lee lee;
   uint8_t used;      /* a bit for each of the cells around the point that counts; with none, the patch's cell serves */
   bool is_permeable; /* it lies on a face of the domain, which may move across itself */
 } MatchingPoint;
@@ -36,11 +49,12 @@ typedef struct {
   Anisotropy anisotropy;
 } Aperture;
 
-/* A cell with modelled links. Its patches and its apertures end where the next cell's begin. */
+/* A cell with modelled links. Its apertures lie INTERLEAVED records apart, so that neighbouring cells read theirs
+ * together. */
 typedef struct {
   uint32_t cell;
   uint32_t modelled; /* a bit for the direction of each modelled link */
-  uint32_t first_patch, first_aperture;
+  uint32_t first_patch, end_patch, first_aperture, end_aperture;
   uint32_t row;          /* its own, in WallArguments.states */
   float wall[3];         /* the area N of the true wall that it stands for, as a vector out of the fluid */
   float open[3];         /* the sum of its apertures. With N it makes the area A of its links. */
@@ -59,23 +73,21 @@ typedef struct {
   float solve[4][4];
 } WallCell;
 
-enum { GUESS_SCALARS = 18 };
+enum { GUESS_SCALARS = 21 };
 
 /* The columns of `velocities` end with the eddy viscosity. Those of `states` are the excess density of the wall's
- * pressure, the velocity at the level of the wall, and that density once mass has crossed the staircase. */
+ * pressure, the velocity at the level of the wall, that density once mass has crossed the staircase, and that mass. */
 typedef struct {
   LatticeView view;
-  const WallCell *cells;
-  const MatchingPoint *points; /* one for each patch */
-  const Aperture *apertures;
+  const uint32_t *cells, *points, *apertures; /* interleaved: WallCell, a MatchingPoint for each patch, and Aperture */
   const uint32_t *rows;
   Columns velocities, states; /* a row for each cell around a matching point, and for each wall cell that is needed */
   const uint32_t *send_list;  /* the cells of this block that fill the first rows of `velocities` */
   const uint32_t *send_walls; /* the indices in `cells` that fill the first rows of `states` */
   const float *law;           /* see wall_law.h */
   const float *distance;      /* see TransportArguments */
-  void *next_working;         /* TransportArguments.next, which the law sets in the wall cells */
-  void *guesses;              /* for each wall cell */
+  void *next_working;         /* TransportArguments.next, for the law to set in the wall cells, or NULL */
+  uint32_t *guesses;          /* interleaved: one for each wall cell */
 } WallArguments;
 
 /* Each field has a scalar for each cell. */

@@ -9,6 +9,7 @@
 
 /* In a thin channel the eddy viscosity at the matching point has fallen to this share of kappa u_tau y. */
 #define GROWN_SHARE 0.7
+#define LEE_GAIN R(6) /* from 3 to 12, the flow leaves a ramp of 25 degrees alike */
 
 /* What leaves a cell in one step. */
 typedef struct {
@@ -23,9 +24,21 @@ typedef struct {
   scalar slip[3];     /* the velocity of the modelled links */
   scalar shear[3];    /* the rise of the velocity with the height above the wall */
   scalar friction[3]; /* the force on the wall */
+  scalar lee[3];      /* the direction away from an edge, times the rate at which a step stops the flow that way */
   scalar blown;       /* the mass that leaves through a wall that moves across itself */
 } Guess;
 static_assert(sizeof(Guess) == GUESS_SCALARS * sizeof(scalar), "the host allocates these");
+
+#define DEFINE_LOAD(Record, name, array)                                                                               \
+  OPERATOR Record name(const WallArguments *a, size_t index) {                                                         \
+    Record record;                                                                                                     \
+    interleaved_load(a->array, index, &record, sizeof record);                                                         \
+    return record;                                                                                                     \
+  }
+DEFINE_LOAD(WallCell, load_wall_cell, cells)
+DEFINE_LOAD(MatchingPoint, load_point, points)
+DEFINE_LOAD(Aperture, load_aperture, apertures)
+DEFINE_LOAD(Guess, load_guess, guesses)
 
 OPERATOR void pack_velocity(const WallArguments *a, size_t item) {
   const uint32_t cell = a->send_list[item];
@@ -86,15 +99,43 @@ OPERATOR scalar mixing_speed(const MatchingPoint *point, const Slip *wall, const
   return point->used ? lesser(friction, R(2 * KARMAN) * positive_part(rise) * reciprocal(run)) : friction;
 }
 
+OPERATOR scalar rising_from(scalar value, scalar low, scalar high) {
+  return lesser(R(1), positive_part(value - low) * reciprocal(high - low));
+}
+
+/* A real layer leaves a sharp edge, because its slowest fluid cannot climb the pressure behind it. The cells hold no
+ * such fluid, so they would follow the wall. The Kutta condition is therefore imposed: while the stream `u` at the
+ * matching point bends into the lee, the lee's fluid is held back. That needs a stream that crosses the edge squarely
+ * enough, and that slows down, so that it rises from the wall. Stratford's (1959) layer separates at a slope of 0.085.
+ */
+OPERATOR void hold_lee(const MatchingPoint *point, const scalar u[D], scalar share, Guess *guess) {
+  const Slip still = {{0}};
+  scalar away[D], sliding[D], rising = 0;
+  FOR_EACH_AXIS(axis) {
+    away[axis] = -R(point->lee.normal[axis]);
+    sliding[axis] = u[axis];
+    rising += u[axis] * R(point->normal[axis]);
+  }
+  const scalar entering = positive_part(dot(u, away));
+  slide_along(point, &still, away);
+  slide_along(point, &still, sliding);
+  const scalar per_speed = reciprocal(square_root(dot(sliding, sliding)) + R(1e-20));
+  const scalar separates = rising_from(dot(sliding, away) * per_speed, R(ATTACHED_TURN), R(SEPARATED_TURN)) *
+                           rising_from(rising * per_speed, R(0.05), R(0.15));
+  const scalar rate = LEE_GAIN * share * R(point->lee.share) * separates * entering;
+  FOR_EACH_AXIS(axis) guess->lee[axis] += rate * away[axis] * reciprocal(dot(away, away) + R(1e-6));
+}
+
 /* Sets a patch's stress, and adds the patch to its cell's guess. `per_area` is 1 over the area of the cell's patches.
  * Returns the patch's share of dN/dy at the wall, where N is the working variable of Spalart and Allmaras. */
 OPERATOR scalar apply_law(const WallArguments *a, const WallCell *cell, uint32_t patch, const scalar own[D],
                           scalar per_area, Guess *guess) {
-  const MatchingPoint point = a->points[patch];
+  const MatchingPoint point = load_point(a, patch);
   const Slip wall = wall_of_value(&a->view, point.motion);
   scalar u[D];
   FOR_EACH_AXIS(axis) u[axis] = own[axis];
   const scalar eddy = point.used ? interpolate_flow(a, &point, u) : 0;
+  if (point.lee.share > 0) hold_lee(&point, u, R(point.area) * per_area, guess);
   slide_along(&point, &wall, u);
   const scalar speed = square_root(dot(u, u)), viscosity = molecular_viscosity(&a->view);
   const scalar drag = wall_drag(a->law, speed, R(point.height), viscosity, R(point.roughness)),
@@ -150,24 +191,25 @@ OPERATOR Outflow link_outflow(const LatticeView *view, const WallCell *cell, con
  * sliding walls, since the corner that those form stays in place. Only a permeable wall moves across itself. */
 OPERATOR void guess_cell(const WallArguments *a, size_t item) {
   const LatticeView *view = &a->view;
-  const WallCell *cell = &a->cells[item];
+  const WallCell loaded = load_wall_cell(a, item), *cell = &loaded;
   const Flow flow = flow_of(load_moments(view, cell->cell));
   const Relaxation r = relaxation_at(view, cell->cell, view->features);
   Guess guess = {{0}, flow.excess};
   scalar own[D], area = R(1e-12);
   FOR_EACH_AXIS(axis) own[axis] = fluid_velocity(&flow, &r, axis);
   FOR_EACH_AXIS(axis) guess.velocity[axis] = flow.velocity[axis];
-  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) area += R(a->points[patch].area);
+  for (uint32_t patch = cell->first_patch; patch < cell->end_patch; patch++) area += R(load_point(a, patch).area);
   scalar slope = 0;
-  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++)
+  for (uint32_t patch = cell->first_patch; patch < cell->end_patch; patch++)
     slope += apply_law(a, cell, patch, own, reciprocal(area), &guess);
-  ((scalar *)a->next_working)[cell->cell] = slope * greater(R(a->distance[cell->cell]), LEAST_DISTANCE);
+  if (a->next_working)
+    ((scalar *)a->next_working)[cell->cell] = slope * greater(R(a->distance[cell->cell]), LEAST_DISTANCE);
   FOR_EACH_AXIS(axis) own[axis] -= R(cell->height) * guess.shear[axis] + guess.slip[axis];
   project_along(cell, own);
   FOR_EACH_AXIS(axis) guess.slip[axis] += own[axis];
-  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++)
+  for (uint32_t patch = cell->first_patch; patch < cell->end_patch; patch++)
     FOR_EACH_AXIS(axis) slip_of(a, patch)->velocity[axis] = guess.slip[axis];
   guess.taken = link_outflow(view, cell, &flow, &r, guess.slip);
-  ((Guess *)a->guesses)[item] = guess;
+  interleaved_store(a->guesses, item, &guess, sizeof guess);
 }
 PARALLEL_FOR_WIDE(guess_cells, WallArguments, guess_cell)

@@ -16,7 +16,7 @@
 #define APERTURE_DIFFUSION R(0.05)
 #define ALTERNATION_DAMPING R(0.1)
 
-enum { RELIEVED = 1 + D }; /* the last column of WallArguments.states */
+enum { RELIEVED = 1 + D, CROSSING }; /* the last columns of WallArguments.states */
 
 OPERATOR scalar *state_in(const WallArguments *a, int column, uint32_t row) {
   return (scalar *)a->states.column[column] + row;
@@ -39,8 +39,8 @@ OPERATOR void add_anisotropic_flux(const Anisotropy *t, const scalar u[D], scala
  * WallCell.solve has the equations. A cell that several ranks need fills several rows. A ghost cell may have streamed
  * from absent cells, so it keeps its guess. */
 OPERATOR void solve_cell(const WallArguments *a, size_t item) {
-  const WallCell *cell = &a->cells[a->send_walls[item]];
-  const Guess guess = ((const Guess *)a->guesses)[a->send_walls[item]];
+  const WallCell loaded = load_wall_cell(a, a->send_walls[item]), *cell = &loaded;
+  const Guess guess = load_guess(a, a->send_walls[item]);
   const Moments streamed = load_moments(&a->view, cell->cell);
   const bool is_ghost = mask_is_copy(a->view.mask[cell->cell]);
   scalar flux = guess.blown, known[1 + D], by_links = 0, pushed = 0;
@@ -67,23 +67,25 @@ PARALLEL_FOR_WIDE(solve_cells, WallArguments, solve_cell)
 /* Returns the mass that must cross the staircase, beyond what the links take as they slip along the wall. That happens
  * where the stream slows or speeds up, since the staircase is not where the wall is. */
 OPERATOR scalar crossing_mass(const WallArguments *a, const WallCell *cell, scalar blown) {
-  scalar mass = blown;
+  scalar mass = blown, own[D];
   FOR_EACH_AXIS(axis) {
-    const scalar own = *state_in(a, 1 + axis, cell->row);
-    mass -= R(cell->wall[axis]) * own;
-    for (uint32_t k = cell->first_aperture; k < cell[1].first_aperture; k++)
-      mass += R(0.5) * R(a->apertures[k].area[axis]) * (*state_in(a, 1 + axis, a->apertures[k].row) - own);
+    own[axis] = *state_in(a, 1 + axis, cell->row);
+    mass -= R(cell->wall[axis]) * own[axis];
+  }
+  for (uint32_t k = cell->first_aperture; k < cell->end_aperture; k += INTERLEAVED) {
+    const Aperture aperture = load_aperture(a, k);
+    FOR_EACH_AXIS(axis) mass += R(0.5) * R(aperture.area[axis]) * (*state_in(a, 1 + axis, aperture.row) - own[axis]);
   }
   return mass;
 }
 
 /* The links let that mass through, or they would push against it and lose total pressure. This relieves the wall. */
 OPERATOR void relieve_cell(const WallArguments *a, size_t item) {
-  const WallCell *cell = &a->cells[a->send_walls[item]];
-  const scalar mass = mask_is_copy(a->view.mask[cell->cell])
-                          ? 0
-                          : crossing_mass(a, cell, ((const Guess *)a->guesses)[a->send_walls[item]].blown);
-  *state_in(a, RELIEVED, (uint32_t)item) = *state_in(a, 0, (uint32_t)item) - R(cell->relief) * mass;
+  const WallCell loaded = load_wall_cell(a, a->send_walls[item]), *cell = &loaded;
+  const scalar mass = cell->relief > 0 ? crossing_mass(a, cell, load_guess(a, a->send_walls[item]).blown) : 0;
+  const scalar relief = mask_is_copy(a->view.mask[cell->cell]) ? 0 : R(cell->relief) * mass;
+  *state_in(a, RELIEVED, (uint32_t)item) = *state_in(a, 0, (uint32_t)item) - relief;
+  *state_in(a, CROSSING, (uint32_t)item) = mass;
 }
 PARALLEL_FOR(relieve_cells, WallArguments, relieve_cell)
 
@@ -97,8 +99,8 @@ OPERATOR Outflow wanted_outflow(const WallArguments *a, const WallCell *cell, co
     own[axis] = *state_in(a, 1 + axis, cell->row);
     out.momentum[axis] = R(1.0 / 3) * excess * R(cell->wall[axis]) + guess->friction[axis] + guess->blown * own[axis];
   }
-  for (uint32_t k = cell->first_aperture; k < cell[1].first_aperture; k++) {
-    const Aperture aperture = a->apertures[k];
+  for (uint32_t k = cell->first_aperture; k < cell->end_aperture; k += INTERLEAVED) {
+    const Aperture aperture = load_aperture(a, k);
     const scalar other = *state_in(a, RELIEVED, aperture.row),
                  drop = *state_in(a, 0, cell->row) - *state_in(a, 0, aperture.row);
     scalar mean[D], area[D];
@@ -153,6 +155,13 @@ OPERATOR void damp_alternation(const WallCell *cell, const scalar change[D], sca
   FOR_EACH_AXIS(axis) source[axis] -= ALTERNATION_DAMPING * (change[axis] - sliding[axis]);
 }
 
+/* Brakes the flow away from an edge (see hold_lee), implicitly. The flow towards it stays free. */
+OPERATOR void stop_in_lee(const Guess *guess, const Flow *flow, scalar source[D]) {
+  const scalar rate = square_root(dot(guess->lee, guess->lee));
+  const scalar stopped = positive_part(dot(flow->velocity, guess->lee)) * reciprocal(rate * (R(1) + rate) + R(1e-20));
+  FOR_EACH_AXIS(axis) source[axis] -= stopped * guess->lee[axis];
+}
+
 /* Returns the excess density of the pressure that the wall really takes. The source does not act across the wall, so
  * the momentum that the links take `beyond` the balance adds to it. */
 OPERATOR scalar wall_excess(const WallArguments *a, const WallCell *cell, const scalar beyond[D]) {
@@ -162,13 +171,13 @@ OPERATOR scalar wall_excess(const WallArguments *a, const WallCell *cell, const 
 }
 
 OPERATOR void correct_cell(const WallArguments *a, size_t item) {
-  const WallCell *cell = &a->cells[item];
-  const Guess guess = ((const Guess *)a->guesses)[item];
+  const WallCell loaded = load_wall_cell(a, item), *cell = &loaded;
+  const Guess guess = load_guess(a, item);
   scalar carried[D] = {0};
   const Outflow wanted = wanted_outflow(a, cell, &guess, carried);
   Outflow taken = guess.taken;
   scalar more_slip[D], source[D], more[Q];
-  const scalar crossing = crossing_mass(a, cell, guess.blown);
+  const scalar crossing = *state_in(a, CROSSING, cell->row);
   FOR_EACH_AXIS(axis)
     more_slip[axis] = *state_in(a, 1 + axis, cell->row) - guess.slip[axis] + crossing * R(cell->across[axis]);
   scalar slipped[Q];
@@ -179,6 +188,7 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   scalar trapped[D];
   FOR_EACH_AXIS(axis) trapped[axis] = R(cell->damping) * (flow.velocity[axis] - guess.slip[axis]);
   FOR_EACH_AXIS(axis) source[axis] += trapped[axis];
+  stop_in_lee(&guess, &flow, source);
   project_along(cell, source);
   FOR_EACH_AXIS(axis) source[axis] -= trapped[axis];
   scalar change[D];
@@ -198,7 +208,7 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
     force[axis] = taken.momentum[axis] - source[axis] - carried[axis] -
                   R(1.0 / 3) * excess * R(cell->wall[axis] + cell->open[axis]);
   const scalar share = reciprocal(R(count_bits(cell->modelled)));
-  for (uint32_t patch = cell->first_patch; patch < cell[1].first_patch; patch++) {
+  for (uint32_t patch = cell->first_patch; patch < cell->end_patch; patch++) {
     patch_load(a, patch)->excess = excess - (flow.excess + guess.taken.mass - wanted.mass);
     patch_load(a, patch)->mass = share * (guess.taken.mass - guess.blown);
     FOR_EACH_AXIS(axis) patch_load(a, patch)->momentum[axis] = share * force[axis];

@@ -1,6 +1,6 @@
 #include "models/wall_function/matching_points.h"
 
-#include "models/wall_function/patches.h"
+#include "models/wall_function/edges.h"
 
 /* In cells. The first cell is too coarse for the profile that it holds, so the law is applied above it (Kawai and
  * Larsson 2012). */
@@ -133,10 +133,13 @@ MatchingPoints matching_points_find(const GridSetup *grid) {
     const MatchingPoint point = place_point(&cells, grid_patch(grid, i));
     g_array_append_val(matching.points, point);
   }
+  MatchingPoint *points = (MatchingPoint *)(void *)matching.points->data;
+#pragma omp parallel for schedule(dynamic, 256)
+  for (guint i = 0; i < matching.points->len; i++)
+    if (points[i].used) points[i].lee = edge_lee(grid, grid_patch(grid, i));
   g_autofree uint8_t *masks =
       remote_cells_fetch_masks(&grid->decomposition, grid->world, &voxels->block, voxels->mask, requests);
-  for (guint i = 0; i < matching.points->len; i++)
-    settle_point(&cells, masks, grid_patch(grid, i), &g_array_index(matching.points, MatchingPoint, i));
+  for (guint i = 0; i < matching.points->len; i++) settle_point(&cells, masks, grid_patch(grid, i), &points[i]);
   matching.cells = remote_cells_plan(&grid->decomposition, grid->world, &voxels->block, requests);
   for (guint i = 0; i < matching.rows->len; i++)
     g_array_index(matching.rows, uint32_t, i) = matching.cells.row_of[g_array_index(matching.rows, uint32_t, i)];

@@ -72,7 +72,14 @@ static const float *upload_law(Device *device) {
   return device_upload(device, table, sizeof table);
 }
 
-static size_t wall_cell_count(const Lattice *lattice) { return plan_of(lattice->grid)->walls.cells->len - 1; }
+static size_t wall_cell_count(const Lattice *lattice) { return plan_of(lattice->grid)->walls.cells->len; }
+
+static const uint32_t *upload_interleaved(Device *device, GArray *records) {
+  const size_t size = g_array_get_element_size(records), bytes = interleaved_bytes(records->len, size);
+  g_autofree uint32_t *words = device->dry ? NULL : g_malloc0(bytes);
+  for (guint i = 0; i < records->len && words; i++) interleaved_store(words, i, records->data + i * size, size);
+  return device_upload(device, words, bytes);
+}
 
 static void create_walls(Lattice *lattice) {
   const GridSetup *grid = lattice->grid;
@@ -85,18 +92,19 @@ static void create_walls(Lattice *lattice) {
   lattice->arguments.view.links.slips = device_allocate(device, MEMORY_DEVICE, four * patches);
   lattice->arguments.view.links.loads = device_allocate(device, MEMORY_DEVICE, 2 * four * patches);
   state->velocities = lattice_remote_buffer(lattice, &matching->cells, grid->c->dimensions + 1);
-  state->states = lattice_remote_buffer(lattice, &walls->states, 2 + grid->c->dimensions);
+  state->states = lattice_remote_buffer(lattice, &walls->states, 3 + grid->c->dimensions);
   state->walls = (WallArguments){
-      .cells = device_upload_array(device, walls->cells),
-      .points = device_upload_array(device, matching->points),
-      .apertures = device_upload_array(device, walls->apertures),
+      .cells = upload_interleaved(device, walls->cells),
+      .points = upload_interleaved(device, matching->points),
+      .apertures = upload_interleaved(device, walls->apertures),
       .rows = device_upload_array(device, matching->rows),
       .velocities = state->velocities.packed,
       .states = state->states.packed,
       .send_list = state->velocities.cells,
       .send_walls = device_upload_array(device, walls->send_walls),
       .law = upload_law(device),
-      .guesses = device_allocate(device, MEMORY_DEVICE, GUESS_SCALARS * four / 4 * wall_cell_count(lattice))};
+      .guesses = device_allocate(device, MEMORY_DEVICE,
+                                 interleaved_bytes(wall_cell_count(lattice), GUESS_SCALARS * four / 4))};
 }
 
 /* A flow that a force drives round a periodic domain has no start to its boundary layers, so it starts fully mixed. */
@@ -124,7 +132,6 @@ static void create_transport(Lattice *lattice) {
                                           .next = device_allocate(device, MEMORY_DEVICE, block->length * width),
                                           .initial_mixing = number(initial_mixing(grid)),
                                           .totals = &lattice->totals[TOTALS_HASH]};
-  state->walls.next_working = state->transport.next;
   state->walls.distance = state->transport.distance;
   Plan halo = plan_halo(&grid->decomposition, world_rank(grid->world), block, 0, false);
   state->halo = communicator_create(device, grid->world, &halo, &state->fields, 1);
@@ -172,6 +179,7 @@ static void start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
 static WallArguments wall_arguments(const Lattice *lattice) {
   WallArguments a = state_of(lattice)->walls;
   a.view = lattice_view(lattice);
+  a.next_working = state_of(lattice)->phase == 0 ? state_of(lattice)->transport.next : NULL;
   return a;
 }
 

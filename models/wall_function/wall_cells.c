@@ -3,6 +3,7 @@
 #include "models/wall_function/draft_cell.h"
 
 #define LEAST_WALL_AREA 0.3
+#define MOST_HANDED_AREA 0.6 /* above a plane, a cell that hands its links down has up to 0.45 */
 #define LEAST_WEDGE_AREA 1.1
 
 /* The arguments are two walls' normals times their areas. Walls that face each other form a wedge, unless they are
@@ -36,8 +37,7 @@ static void find_tangents(int stencil, const NearPatch *patches, guint count, Ve
 /* Beside a symmetry plane, a cell's piece of wall includes the part of that plane that closes its apertures. A wall
  * that leans over the plane forms a corner with it. */
 static void add_mirrors(const NearPatches *near, DraftCell *draft) {
-  const NearPatch *first = near_patch(near, draft->cell.first_patch), *end;
-  near_patches_at(near, first, (int[3]){0}, &end);
+  const NearPatch *first = near_patch(near, draft->cell.first_patch), *end = near_patch(near, draft->cell.end_patch);
   bool leans = false;
   memcpy(draft->smoothed, draft->tangent, sizeof draft->smoothed);
   for (int face = 0; face < 2 * near->grid->c->dimensions; face++) {
@@ -62,18 +62,19 @@ static bool is_one_wall(const NearPatch *patches, guint count) {
 
 /* A cell that has handed its links to others has no piece of wall to push against, so its fluid moves freely. */
 static void find_slip(const NearPatches *near, DraftCell *draft) {
-  const NearPatch *first = near_patch(near, draft->cell.first_patch), *end;
-  near_patches_at(near, first, (int[3]){0}, &end);
-  const guint count = (guint)(end - first);
-  const bool has_wall = vec_length(draft->wall) > LEAST_WALL_AREA || !is_one_wall(first, count);
-  find_tangents(near->grid->numerics.variant.directions, first, has_wall ? count : 0, draft->tangent);
+  const NearPatch *first = near_patch(near, draft->cell.first_patch);
+  const guint count = draft->cell.end_patch - draft->cell.first_patch;
+  const int stencil = near->grid->numerics.variant.directions;
+  const bool has_wall = vec_length(draft->wall) > LEAST_WALL_AREA || !is_one_wall(first, count) ||
+                        vec_length(links_area(stencil, draft->cell.modelled)) > MOST_HANDED_AREA;
+  find_tangents(stencil, first, has_wall ? count : 0, draft->tangent);
   add_mirrors(near, draft);
 }
 
 static DraftCell draft_cell(const NearPatches *near, guint first, guint count) {
   const GridSetup *grid = near->grid;
   const ListedCell listed = grid->voxels.cells[grid_patch(grid, first)->listed];
-  DraftCell draft = {{listed.cell, .first_patch = first},
+  DraftCell draft = {{listed.cell, .first_patch = first, .end_patch = first + count},
                      .apertures = g_array_new(false, false, sizeof(DraftAperture))};
   for (guint i = first; i < first + count; i++) {
     apertures_find(near, near_patch(near, i), draft.apertures);
@@ -92,10 +93,11 @@ static void add_cell(const NearPatches *near, const DraftCell *draft, CellReques
   const Voxels *voxels = &near->grid->voxels;
   const int *at = near_patch(near, draft->cell.first_patch)->at;
   WallCell cell = draft->cell;
-  cell.first_aperture = walls->apertures->len;
+  const guint lane = walls->cells->len % INTERLEAVED;
+  cell.first_aperture = cell.end_aperture =
+      lane ? g_array_index(walls->cells, WallCell, walls->cells->len - 1).first_aperture + 1 : walls->apertures->len;
   cell.row = cell_requests_add(requests, at);
   wall_equations_set(near, draft, &cell);
-  g_array_append_val(walls->cells, cell);
   for (guint i = 0; i < draft->apertures->len; i++) {
     const DraftAperture *found = &g_array_index(draft->apertures, DraftAperture, i);
     if (aperture_is_closed(found)) continue;
@@ -104,8 +106,11 @@ static void add_cell(const NearPatches *near, const DraftCell *draft, CellReques
     const Aperture aperture = {is_stale ? cell.row : cell_requests_add(requests, found->to->at),
                                {(float)found->area.at[0], (float)found->area.at[1], (float)found->area.at[2]},
                                found->anisotropy};
-    g_array_append_val(walls->apertures, aperture);
+    g_array_set_size(walls->apertures, MAX(walls->apertures->len, cell.end_aperture - lane + INTERLEAVED));
+    g_array_index(walls->apertures, Aperture, cell.end_aperture) = aperture;
+    cell.end_aperture += INTERLEAVED;
   }
+  g_array_append_val(walls->cells, cell);
 }
 
 static int by_cell(const void *cell, const void *wall) {
@@ -140,17 +145,17 @@ WallCells wall_cells_find(const GridSetup *grid) {
     g_array_append_val(drafts, draft);
   }
   wall_smoothing_apply(&near, drafts);
-  WallCells walls = {g_array_new(false, false, sizeof(WallCell)), g_array_new(false, false, sizeof(Aperture)),
+  WallCells walls = {g_array_new(false, false, sizeof(WallCell)), g_array_new(false, true, sizeof(Aperture)),
                      .send_walls = g_array_new(false, false, sizeof(uint32_t))};
   CellRequests requests = cell_requests_create();
+  for (guint i = 0; i < drafts->len; i++) /* neighbouring cells then have neighbouring rows */
+    cell_requests_add(&requests, near_patch(&near, g_array_index(drafts, DraftCell, i).cell.first_patch)->at);
   for (guint i = 0; i < drafts->len; i++) {
     find_slip(&near, &g_array_index(drafts, DraftCell, i)); /* the smoothing has changed its piece of wall */
     add_cell(&near, &g_array_index(drafts, DraftCell, i), &requests, &walls);
     g_array_unref(g_array_index(drafts, DraftCell, i).apertures);
   }
   find_rows(grid, requests.cells, &walls);
-  const WallCell end = {.first_patch = own, .first_aperture = walls.apertures->len};
-  g_array_append_val(walls.cells, end);
   cell_requests_free(&requests);
   near_patches_free(&near);
   return walls;

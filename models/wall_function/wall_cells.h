@@ -5,7 +5,7 @@
 #include "setup/setup.h"
 
 typedef struct {
-  GArray *cells;      /* WallCell, and one more that marks the end of the last */
+  GArray *cells;      /* WallCell */
   GArray *apertures;  /* Aperture */
   RemoteCells states; /* fetches the wall cells at both ends of the apertures */
   GArray *send_walls; /* uint32_t: the index in `cells` of each entry of that plan's send list */

@@ -13,6 +13,7 @@
  * This feedback is unstable at a high gain, so above this one the links take none of that mass. Smooth walls reach 3.
  */
 #define MOST_GAIN 4
+#define MOST_OPEN_AREA 0.8 /* on smooth walls a cell's apertures add up to less; more can feed sound */
 
 /* Turns a symmetric matrix with eigenvalues from 0 to 1 into the projection onto those above 1/2 (McWeeny 1960). */
 static void purify(Vec rows[3]) {
@@ -70,7 +71,8 @@ static void set_equations(int stencil, const DraftCell *draft, WallCell *cell) {
   }
   const Vec by_density = matrix_times(along, area), normal = vec_sub(area, by_density);
   const bool is_gap = closed_across > MIN(CLOSED_GAP, ONE_SIDED * vec_length(normal) + 0.05);
-  cell->damping = free_directions < 1.5 || is_gap ? TRAPPED_DAMPING : 0;
+  const bool is_too_open = vec_length(vec_sub(area, wall)) > MOST_OPEN_AREA;
+  cell->damping = free_directions < 1.5 || is_gap || is_too_open ? TRAPPED_DAMPING : 0;
   Vec across = vec_scale(normal, 1 / MAX(vec_dot(normal, normal), LEAST_CROSSED_AREA * LEAST_CROSSED_AREA));
   if (3 * vec_dot(across, matrix_times(closed, across)) * crossing_gain(draft, along) > MOST_GAIN)
     cell->damping = TRAPPED_DAMPING;
@@ -103,8 +105,7 @@ static void set_equations(int stencil, const DraftCell *draft, WallCell *cell) {
  * makes the links take the mass s.sum(6 w c y), where y is the height of a link's middle. */
 static void set_profile(const NearPatches *near, WallCell *cell) {
   const int stencil = near->grid->numerics.variant.directions;
-  const NearPatch *first = near_patch(near, cell->first_patch), *end;
-  near_patches_at(near, first, (int[3]){0}, &end);
+  const NearPatch *first = near_patch(near, cell->first_patch), *end = near_patch(near, cell->end_patch);
   double area = 1e-12, height = 0;
   Vec normal = vec(0, 0, 0), climb = vec(0, 0, 0);
   for (const NearPatch *patch = first; patch < end; patch++) {

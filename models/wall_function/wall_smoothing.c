@@ -34,8 +34,7 @@ static bool has_detour(int stencil, const NearPatch *from, const NearPatch *to, 
  * or the stream would be led round it. */
 static void list_beside(const NearPatches *near, DraftCell *draft, GArray *beside) {
   const int stencil = near->grid->numerics.variant.directions;
-  const NearPatch *own = near_patch(near, draft->cell.first_patch), *end;
-  near_patches_at(near, own, (int[3]){0}, &end);
+  const NearPatch *own = near_patch(near, draft->cell.first_patch), *end = near_patch(near, draft->cell.end_patch);
   const NearPatch *under = patch_under(own, end);
   draft->first_beside = beside->len;
   for (int i = 0; i < stencil && own->is_leaf; i++) {
