@@ -7,6 +7,7 @@ typedef struct {
   LinkGroup group;
   uint32_t listed; /* its cell's index in Voxels.cells */
   uint32_t motion; /* the LinkValue of the wall's own motion */
+  float area;      /* of the true wall that it stands for, in cells; the wall function's plan sets it */
 } ModelledPatch;
 
 typedef struct {

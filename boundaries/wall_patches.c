@@ -56,10 +56,6 @@ static Patch make_patch(const WallCell *cell, const LinkGroup *group, PatchPlace
     place->is_hidden &= fabs(normal.at[a]) < 1 ||
                         voxels_face_surface(voxels, directions, cell->listed, a, -(int)normal.at[a]) != place->surface;
   place->is_hidden |= mask_is_copy(voxels->mask[patch.cell]);
-  place->is_grazing = true;
-  for (int i = 0; i < directions; i++)
-    if (group->directions >> i & 1)
-      place->is_grazing &= vec_length(link_velocity(directions, &(Link){.direction = (uint8_t)i})) > 1;
   choose_matching_point(cell, centre, normal, &patch, place);
   return patch;
 }
@@ -94,13 +90,6 @@ void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics 
     WallCell cell = {voxels, scene, numerics, voxels->cells[i]};
     block_coordinates(&voxels->block, cell.listed.cell, cell.at);
     add_patches(walls, &cell, wanted);
-  }
-}
-
-void wall_patches_hide_grazing(WallPatches *walls, const Voxels *voxels) {
-  for (guint i = 0; i < walls->patches->len; i++) {
-    PatchPlace *place = &g_array_index(walls->places, PatchPlace, i);
-    place->is_hidden |= place->is_grazing && voxels->links[g_array_index(walls->patches, Patch, i).link].modelled;
   }
 }
 

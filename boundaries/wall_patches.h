@@ -11,7 +11,6 @@ typedef struct {
   int surface;
   int matching[3]; /* the global coordinates of the matching point's cell */
   bool is_hidden;  /* outputs skip it: it is in a ghost cell, or only diagonal links reach its wall */
-  bool is_grazing; /* it has no link along an axis */
 } PatchPlace;
 
 typedef struct {
@@ -24,8 +23,6 @@ bool surface_has_name(const Surface *surface, const char *name);
 
 void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics *numerics, const Scene *scene,
                        const Case *c);
-/* Hides the modelled patches that only diagonal links reach. Their cells stand for no piece of the wall. */
-void wall_patches_hide_grazing(WallPatches *walls, const Voxels *voxels);
 /* Points each patch at its matching point, and plans the exchange of those that lie on other ranks. Collective. */
 void wall_patches_connect(WallPatches *walls, const Decomposition *decomposition, const World *world,
                           const Block *block);

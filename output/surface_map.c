@@ -2,7 +2,8 @@
 
 #include "geometry/tessellate.h"
 
-enum { MOST_LOCATIONS = 4096, NO_PATCH = -1 };
+enum { MOST_LOCATIONS = 4096, NO_PATCH = -1, SMOOTHING_REACH = 3 };
+#define SMOOTHING_RADIUS 3.0 /* in cells */
 
 typedef struct {
   const SurfacePatch *patches;
@@ -50,6 +51,54 @@ static int64_t nearest_patch(const Search *search, Vec location, Vec normal) {
       }
     }
   return nearest;
+}
+
+typedef struct {
+  size_t patch;
+  double weight;
+} Neighbour;
+
+/* Lists the modelled patches around one that face its way, and returns the sum of their weights. */
+static double find_neighbours(const Search *search, const SurfacePatch *own, GArray *neighbours) {
+  const int *cells = search->cells;
+  const uint64_t cell = own->key / MAX_DIRECTIONS, row_length = (uint64_t)cells[0], rows = (uint64_t)cells[1];
+  const int at[3] = {(int)(cell % row_length), (int)(cell / row_length % rows), (int)(cell / row_length / rows)};
+  double sum = 0;
+  g_array_set_size(neighbours, 0);
+  for (int z = MAX(at[2] - SMOOTHING_REACH, 0); z <= MIN(at[2] + SMOOTHING_REACH, cells[2] - 1); z++)
+    for (int y = MAX(at[1] - SMOOTHING_REACH, 0); y <= MIN(at[1] + SMOOTHING_REACH, cells[1] - 1); y++) {
+      const uint64_t row = ((uint64_t)z * rows + (uint64_t)y) * row_length;
+      const uint64_t end = (row + (uint64_t)MIN(at[0] + SMOOTHING_REACH + 1, cells[0])) * MAX_DIRECTIONS;
+      for (size_t i = first_from(search, (row + (uint64_t)MAX(at[0] - SMOOTHING_REACH, 0)) * MAX_DIRECTIONS);
+           i < search->count && search->patches[i].key < end; i++) {
+        const SurfacePatch *other = &search->patches[i];
+        const double nearness = 1 - pow(vec_length(vec_sub(other->point, own->point)) / SMOOTHING_RADIUS, 2);
+        if (nearness <= 0 || other->area == 0 || vec_dot(other->normal, own->normal) < 0.5) continue;
+        const Neighbour found = {i, nearness * nearness * other->area};
+        g_array_append_val(neighbours, found);
+        sum += found.weight;
+      }
+    }
+  return sum;
+}
+
+void surface_smooth(const GridPatches *patches, const int cells[3], double *rows, size_t width) {
+  const Search search = {patches->patches, patches->count, cells};
+  g_autoptr(GArray) neighbours = g_array_new(false, false, sizeof(Neighbour));
+  g_autofree double *sums = g_new0(double, search.count + 1),
+                    *before = g_memdup2(rows, search.count * width * sizeof *rows);
+  for (size_t i = 0; i < search.count; i++)
+    if (search.patches[i].area > 0) sums[i] = find_neighbours(&search, &search.patches[i], neighbours);
+  for (size_t i = 0; i < search.count; i++) {
+    if (sums[i] == 0) continue;
+    find_neighbours(&search, &search.patches[i], neighbours);
+    for (guint k = 0; k < neighbours->len; k++) {
+      const Neighbour other = g_array_index(neighbours, Neighbour, k);
+      const double share = other.weight / MAX(sums[i], sums[other.patch]);
+      for (size_t column = 0; column < width; column++)
+        rows[i * width + column] += share * (before[other.patch * width + column] - before[i * width + column]);
+    }
+  }
 }
 
 static Vec zoomed(Vec point, double zoom) {

@@ -5,6 +5,7 @@
 typedef struct {
   uint64_t key;
   Vec point, normal;
+  double area; /* of a modelled wall's patch, in cells, and otherwise 0 */
 } SurfacePatch;
 
 /* The patches of one grid, sorted by key. */
@@ -25,6 +26,10 @@ typedef struct {
   double normal[3], area; /* the normal points into the fluid; the area is in m² */
   double wetted;          /* the share of the triangle that has fluid beside it */
 } SurfaceFacts;
+
+/* The pressure on a modelled wall jumps from one step of the staircase to the next, and only its mean by area is right.
+ * So this averages each such patch's row of `width` numbers with its neighbours'. The sum by area stays as it is. */
+void surface_smooth(const GridPatches *patches, const int cells[3], double *rows, size_t width);
 
 /* Maps the body or boundary with this name. `patches` has an entry for each grid, and the map numbers them
  * consecutively through all grids. */

@@ -5,6 +5,7 @@
 
 enum { COORDINATES, CORNERS, FIRST_QUANTITY, FACTS = 3 };
 enum { LEADING_COLUMNS = 5 }; /* time, x, y, and the normal */
+#define LEAST_SHOWN_AREA 0.2  /* a modelled patch with less has handed its piece of the wall to others */
 
 typedef struct {
   size_t column[MAX_QUANTITIES + 1]; /* the first column of each quantity in a row, and then the row's width */
@@ -49,8 +50,11 @@ static void list_patches(Output *output) {
     const PatchPlace *place = &g_array_index(grid->walls.places, PatchPlace, i);
     if (!surface_has_name(scene_surface(grid->scene, place->surface), output->spec->on)) continue;
     const Patch *patch = &g_array_index(grid->walls.patches, Patch, i);
-    if (place->is_hidden) continue;
-    const SurfacePatch shown = {place->key, place->point, vec(patch->normal[0], patch->normal[1], patch->normal[2])};
+    const Link link = grid->voxels.links[patch->link];
+    const double area = link.modelled ? g_array_index(grid->modelled.patches, ModelledPatch, link.value - 1).area : 0;
+    if (place->is_hidden || (link.modelled && area < LEAST_SHOWN_AREA)) continue;
+    const SurfacePatch shown = {place->key, place->point, vec(patch->normal[0], patch->normal[1], patch->normal[2]),
+                                area};
     g_array_append_val(list, i);
     g_array_append_val(own, shown);
   }
@@ -167,6 +171,9 @@ static double *gather_rows(const Output *output, const World *world) {
     g_autofree double *gathered = world_gather(world, state->own_rows, part->cell_count * row_bytes, &bytes);
     for (size_t i = 0; rows && i < part->record_count; i++)
       memcpy(rows + (count + state->arrival[i]) * width, gathered + i * width, row_bytes);
+    if (rows)
+      surface_smooth(&(GridPatches){state->patches, part->record_count}, output_numerics(part)->cells,
+                     rows + count * width, width);
     count += part->record_count;
   }
   return rows;

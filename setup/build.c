@@ -142,7 +142,6 @@ static bool prepare_links(GridSetup *grid, Error *error) {
   if (!boundary_values_create(&grid->values, &grid->voxels, grid->scene, grid->c, n, error)) return false;
   wall_patches_find(&grid->walls, &grid->voxels, n, grid->scene, grid->c);
   grid->modelled = modelled_walls_find(&grid->voxels, grid->scene, n);
-  wall_patches_hide_grazing(&grid->walls, &grid->voxels);
   if (case_has_boundary(grid->c, BOUNDARY_PRESSURE)) boundary_values_set_wall_shares(&grid->values, &grid->voxels);
   return true;
 }

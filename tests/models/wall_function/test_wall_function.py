@@ -259,21 +259,43 @@ def test_no_velocity_alternates_behind_a_blunt_base(whorl):
     assert abs(np.diff(speeds[-20:], 2)).max() < 0.01
 
 
-def test_the_loads_on_a_surface_add_up_to_its_force(whorl):
-    case = """
-    domain = { size = (60, 48, 48); spacing = 1; periodic = ("x", "y", "z"); };
-    fluid = { density = 1; kinematic_viscosity = 1e-6; };
-    reference = { velocity = 1; length = 24; };
-    time = { end = 30; average_from = 12; history_every = 0.05; };
-    initial = { velocity = (1, 0, 0); };
-    bodies = { ball = { shape = "sphere"; center = (24.2, 24.1, 24.37); radius = 12; }; };
-    outputs = { skin = { type = "surface"; on = "ball"; quantities = ("mean_pressure", "mean_wall_shear_stress"); }; };
-    """
-    run = whorl.run(case)
+@pytest.mark.parametrize(
+    "shape",
+    [
+        'shape="sphere"; center=(20.2, 16.1, 16.37); radius=8;',
+        'shape="cylinder"; axis="y"; center=(20.2, 16, 16.37); radius=6.3;',
+        'shape="box"; min=(-6.2, -5.4, -6.1); max=(6, 5, 6.3); rotate=(0, 0, 20); translate=(20, 16, 16);',
+    ],
+    ids=["sphere", "cylinder", "box"],
+)
+def test_the_loads_on_a_surface_add_up_to_its_force(whorl, shape):
+    """The box is only 11 cells wide, and the cells on its edges do not have quite the area of its faces."""
+    settings = ["domain={size=(56, 32, 32); spacing=1;}", "reference.length=16", "initial={velocity=(1, 0, 0);}"]
+    settings += [f"bodies={{body={{{shape}}};}}", "time={end=120; average_from=80; history_every=0.5;}"]
+    settings += ['outputs={skin={type="surface"; on="body"; quantities=("mean_pressure", "mean_wall_shear_stress");};}']
+    run = whorl.run(BULLET, *settings, "numerics={lattice_velocity=0.08; wall_model=true;}")
     skin = read_vtk(run.folder / "skin_000001.vtk")
     loads = skin["mean_wall_shear_stress"][:, 0] - skin["mean_pressure"] * skin["normal"][:, 0]
-    cd = np.array([loads @ (skin["area"] * skin["wetted"]), mean(run, "ball.fx")]) / (0.5 * np.pi * 12**2)
-    assert cd[0] == approx(cd[1], abs=0.02)
+    print("sum over force", loads @ (skin["area"] * skin["wetted"]) / mean(run, "body.fx"))
+    assert loads @ (skin["area"] * skin["wetted"]) == approx(mean(run, "body.fx"), rel=0.03 if "box" in shape else 0.02)
+
+
+@pytest.mark.parametrize(("angle", "separates"), [(10, False), (25, True), (35, True)])
+@pytest.mark.parametrize("height", [1.01, 1.04])
+def test_a_layer_leaves_the_sharp_edge_of_a_steep_ramp(whorl, angle, separates, height):
+    """Ruck and Makiola (1993) saw no backflow at 10 degrees. Flow that bends round the edge has a strong suction."""
+    slope = f'shape="box"; min=(0, -3); max=(9, 0); rotate=(0, 0, {-angle}); translate=(8.01, {height});'
+    bodies = f'bodies={{step={{shape="box"; min=(-1, -1); max=(8.01, {height});}}; ramp={{{slope}}};}}'
+    skin = 'outputs={skin={type="surface"; on="ramp"; quantities=("mean_cp", "mean_wall_shear_stress");};}'
+    run = whorl.run(NOSE, 'domain={size=(20, 5); spacing="1/20";}', "time={end=36; average_from=30;}", bodies, skin)
+    rows = run.table("skin")
+    rows = rows[(rows["x"] > 8.2) & (rows["y"] > 0.1)]
+    backflow = np.mean(rows["mean_wall_shear_stress_x"] < 0)
+    print("share with backflow", backflow, "range of cp", np.ptp(rows["mean_cp"]))
+    if separates:
+        assert backflow > 0.3 and np.ptp(rows["mean_cp"]) < 0.25
+    else:
+        assert backflow == 0
 
 
 @pytest.mark.parametrize("rolls", [False, True])
