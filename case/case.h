@@ -79,7 +79,12 @@ typedef struct {
     bool surface_only;
   } spin;
   WallLaw law;
-  bool is_laminar; /* set by setup/laminar_bodies.c */
+  /* setup/laminar_bodies.c sets these. */
+  bool is_laminar; /* it has no wall model */
+  struct {
+    Vec stream;          /* a unit vector */
+    double from, length; /* along the stream, in m; the length is 0 if the layer is turbulent from its start */
+  } laminar_run;
 } Body;
 
 typedef struct {

@@ -98,12 +98,16 @@ static void search_shape(Search *search) {
   ShapeFace faces[MAX_SHAPE_FACES];
   const int count = shape_faces(&search->obstacle->shape, search->point, faces);
   double outside = 0;
+  Vec offset = vec(0, 0, 0);
   for (const ShapeFace *face = faces; face < faces + count; face++) {
     outside += face->height > 0 ? face->height * face->height : 0;
+    offset = vec_along(offset, face->normal, MAX(0, face->height));
     if (search->obstacle->holds_fluid && !is_open(search, face))
       note_offset(search, vec_scale(face->normal, face->height));
   }
-  if (!search->obstacle->holds_fluid) search->squared = MIN(search->squared, outside);
+  if (search->obstacle->holds_fluid || outside >= search->squared) return;
+  search->squared = outside;
+  search->offset = offset;
 }
 
 double obstacle_distance(const Obstacle *obstacle, Vec point, const Bounds *domain, int dimensions, double limit,
@@ -116,6 +120,6 @@ double obstacle_distance(const Obstacle *obstacle, Vec point, const Bounds *doma
     search_shape(&search);
   }
   if (search.squared >= limit * limit) return limit;
-  if (away && obstacle->mesh && search.squared > 0) *away = vec_unit(search.offset);
+  if (away && search.squared > 0) *away = vec_unit(search.offset);
   return sqrt(search.squared);
 }

@@ -1,19 +1,34 @@
 /* A bluff body in a stream keeps a laminar boundary layer up to the drag crisis, and that layer separates early. A
  * turbulent one would cling, and give a sphere a fifth of its drag. On a slender body, a laminar layer that separates
- * turns turbulent and attaches again, so the wall model serves it better. */
+ * turns turbulent and attaches again, so the wall model serves it better. A modelled layer in a stream is laminar at
+ * first. It turns turbulent where that of a flat plate would, or earlier where the wall turns away and the pressure
+ * rises. */
 #include "setup/laminar_bodies.h"
 
-#define CRISIS_REYNOLDS 3e5 /* of a smooth sphere (Achenbach 1972) */
-#define MOST_SLENDERNESS 3  /* a bluff body's length along the stream, over its least width */
-#define MOST_BLOCKAGE 0.25  /* a body that takes more of the cross-section forms a passage */
+#define CRISIS_REYNOLDS 3e5     /* of a smooth sphere (Achenbach 1972) */
+#define TRANSITION_REYNOLDS 5e5 /* on a flat plate in a quiet stream (Schlichting 1979) */
+#define MOST_LEE 0.035     /* the sine of the angle by which a wall may turn away from the stream, and stay laminar */
+#define LEAST_RUN 0.25     /* in cells; it stands for the first cell of a plate, with the same mean friction */
+#define MOST_SLENDERNESS 3 /* a bluff body's length along the stream, over its least width */
+#define MOST_BLOCKAGE 0.25 /* a body that takes more of the cross-section forms a passage */
 
-/* Returns the axis of the first face that is an inlet, or -1. */
-static int stream_axis(const Case *c) {
-  for (guint i = 0; i < c->boundaries->len; i++) {
-    const Boundary *b = case_boundary(c, i);
-    if (b->type == BOUNDARY_VELOCITY && b->faces) return __builtin_ctz(b->faces) / 2;
+/* Returns the first inlet that lies on a face of the domain, or NULL. */
+static const Boundary *find_inlet(const Case *c) {
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (case_boundary(c, i)->type == BOUNDARY_VELOCITY && case_boundary(c, i)->faces) return case_boundary(c, i);
+  return NULL;
+}
+
+/* The inlet's formulas are taken at the body, and at the end of the run. */
+static Vec stream_direction(const Setup *setup, const Boundary *inlet, Vec point) {
+  const int face = __builtin_ctz(inlet->faces);
+  Vec velocity = vec(0, 0, 0);
+  for (int a = 0; a < setup->c->dimensions && !inlet->has_flow_rate; a++) {
+    g_autoptr(Formula) formula = formula_create(&inlet->velocity[a]);
+    velocity.at[a] = formula_value(formula, point, setup->c->time.end);
   }
-  return -1;
+  if (isnormal(vec_length(velocity))) return vec_unit(velocity);
+  return vec_scale(vec(face / 2 == 0, face / 2 == 1, face / 2 == 2), face % 2 ? -1 : 1);
 }
 
 /* Returns a body's length along the stream in m, or 0 if it is not a bluff body in an open stream. */
@@ -33,23 +48,69 @@ static double bluff_length(const Setup *setup, const Obstacle *obstacle, int axi
   return length <= MOST_SLENDERNESS * width && blockage <= MOST_BLOCKAGE ? length * n->units.spacing : 0;
 }
 
-void laminar_bodies_find(Setup *setup, const Scene *scene) {
+static void judge_bluff_body(Setup *setup, const Obstacle *obstacle, int axis, Body *body) {
   Case *c = setup->c;
-  const int axis = stream_axis(c);
-  if (axis < 0 || c->container || !setup->numerics.wall_model || node_given(c->root, "numerics.wall_model")) return;
+  const double reynolds = bluff_length(setup, obstacle, axis) * case_flow_speed(c) / c->fluid.kinematic_viscosity;
+  body->is_laminar = reynolds > 0 && reynolds < CRISIS_REYNOLDS;
+  if (!body->is_laminar) return;
+  g_autofree char *key = g_strdup_printf("bodies.%s.wall_model", body->is.name);
+  case_note_default(c, key, "%s", "false");
+  add_line(setup->reasons,
+           "no wall model on %s: at Re %.3g a bluff body's boundary layer is laminar, unless it is `tripped`",
+           body->is.name, reynolds);
+}
+
+/* A layer runs on from one body to the next, so this returns the bounds of all that touch one, in turn too. */
+static Bounds assembly_bounds(const Scene *scene, const Obstacle *obstacle) {
+  Bounds all = obstacle->drawn, before;
+  do {
+    before = all;
+    const Bounds reach = bounds_grown(all, 1e-3);
+    for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++)
+      if (!o->is_ground && bounds_overlap(&reach, &o->drawn)) all = bounds_around(all, o->drawn);
+  } while (vec_length(vec_sub(all.high, all.low)) > vec_length(vec_sub(before.high, before.low)) + 1e-9);
+  return all;
+}
+
+/* A body that reaches through the inlet has no start to its layer. */
+static void find_laminar_run(const Setup *setup, const Scene *scene, const Obstacle *obstacle, const Boundary *inlet,
+                             Body *body) {
+  const Numerics *n = &setup->numerics;
+  const Bounds all = assembly_bounds(scene, obstacle);
+  const int face = __builtin_ctz(inlet->faces), axis = face / 2;
+  if (face % 2 ? all.high.at[axis] > n->cells[axis] - 1 : all.low.at[axis] < 0) return;
+  Vec low, high, front;
+  for (int a = 0; a < 3; a++) {
+    low.at[a] = CLAMP(all.low.at[a], -0.5, n->cells[a] - 0.5);
+    high.at[a] = CLAMP(all.high.at[a], -0.5, n->cells[a] - 0.5);
+  }
+  const Vec stream = stream_direction(setup, inlet, units_to_point(&n->units, vec_scale(vec_add(low, high), 0.5)));
+  for (int a = 0; a < 3; a++) front.at[a] = stream.at[a] > 0 ? low.at[a] : high.at[a];
+  body->laminar_run.stream = stream;
+  body->laminar_run.from = vec_dot(stream, units_to_point(&n->units, front));
+  body->laminar_run.length = TRANSITION_REYNOLDS * setup->c->fluid.kinematic_viscosity / case_flow_speed(setup->c);
+  add_line(setup->reasons, "transition on %s: its boundary layer is laminar for up to %.3g m, unless it is `tripped`",
+           body->is.name, body->laminar_run.length);
+}
+
+void laminar_bodies_find(Setup *setup, const Scene *scene) {
+  const Case *c = setup->c;
+  const Boundary *inlet = find_inlet(c);
+  if (!inlet || c->container || !setup->numerics.wall_model) return;
   for (int i = 0; i < scene->count; i++) {
     Body *body = c->bodies->pdata[i];
-    if (wall_law_key(body->law) || node_given(body->is.node, "wall_model") || body->image ||
-        scene->obstacles[i].is_ground)
+    const Obstacle *obstacle = &scene->obstacles[i];
+    if (wall_law_key(body->law) || node_given(body->is.node, "wall_model") || body->image || obstacle->is_ground)
       continue;
-    const double reynolds =
-        bluff_length(setup, &scene->obstacles[i], axis) * case_flow_speed(c) / c->fluid.kinematic_viscosity;
-    body->is_laminar = reynolds > 0 && reynolds < CRISIS_REYNOLDS;
-    if (!body->is_laminar) continue;
-    g_autofree char *key = g_strdup_printf("bodies.%s.wall_model", body->is.name);
-    case_note_default(c, key, "%s", "false");
-    add_line(setup->reasons,
-             "no wall model on %s: at Re %.3g a bluff body's boundary layer is laminar, unless it is `tripped`",
-             body->is.name, reynolds);
+    if (!node_given(c->root, "numerics.wall_model"))
+      judge_bluff_body(setup, obstacle, __builtin_ctz(inlet->faces) / 2, body);
+    if (!body->is_laminar) find_laminar_run(setup, scene, obstacle, inlet, body);
   }
+}
+
+double laminar_run_at(const Body *body, const Units *units, Vec point, Vec normal) {
+  const Vec stream = body->laminar_run.stream;
+  const double run = vec_dot(stream, units_to_point(units, point)) - body->laminar_run.from;
+  const bool is_laminar = MAX(run, 0) < body->laminar_run.length && vec_dot(stream, normal) < MOST_LEE;
+  return is_laminar ? MAX(run / units->spacing, LEAST_RUN) : 0;
 }

@@ -29,6 +29,7 @@ typedef struct {
   float normal[3];         /* into the fluid */
   float height, roughness; /* the point's height above the wall, and z0, in cells */
   float cell_height, area; /* the height of the patch's own cell, and the area that its links cover */
+  float laminar_run;       /* how many cells a laminar layer has run, or 0 if it is turbulent */
   Lee lee;
   uint8_t used;      /* a bit for each of the cells around the point that counts; with none, the patch's cell serves */
   bool is_permeable; /* it lies on a face of the domain, which may move across itself */
@@ -93,7 +94,7 @@ typedef struct {
 /* Each field has a scalar for each cell. */
 typedef struct {
   LatticeView view;
-  const float *distance; /* to the nearest modelled wall */
+  const float *distance; /* to the nearest modelled wall; it is negative if the layer there is laminar */
   void *working, *next;  /* the working variable of Spalart and Allmaras */
   Number initial_mixing; /* at the start, the working variable is this times the distance */
   bool resumed;          /* a checkpoint has set `working`, so the start only derives the eddy viscosity */

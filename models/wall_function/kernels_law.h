@@ -126,6 +126,11 @@ OPERATOR void hold_lee(const MatchingPoint *point, const scalar u[D], scalar sha
   FOR_EACH_AXIS(axis) guess->lee[axis] += rate * away[axis] * reciprocal(dot(away, away) + R(1e-6));
 }
 
+/* Returns 1 if the matching point lies in the straight part of a laminar layer, and less if the layer is thinner. */
+OPERATOR scalar resolved_share(scalar height, scalar viscosity, scalar drag) {
+  return lesser(R(1), viscosity * reciprocal(height * drag));
+}
+
 /* Sets a patch's stress, and adds the patch to its cell's guess. `per_area` is 1 over the area of the cell's patches.
  * Returns the patch's share of dN/dy at the wall, where N is the working variable of Spalart and Allmaras. */
 OPERATOR scalar apply_law(const WallArguments *a, const WallCell *cell, uint32_t patch, const scalar own[D],
@@ -138,15 +143,19 @@ OPERATOR scalar apply_law(const WallArguments *a, const WallCell *cell, uint32_t
   if (point.lee.share > 0) hold_lee(&point, u, R(point.area) * per_area, guess);
   slide_along(&point, &wall, u);
   const scalar speed = square_root(dot(u, u)), viscosity = molecular_viscosity(&a->view);
-  const scalar drag = wall_drag(a->law, speed, R(point.height), viscosity, R(point.roughness)),
-               friction = square_root(drag * speed);
-  slip_of(a, patch)->friction = friction;
+  const bool is_laminar = point.laminar_run > 0;
+  const scalar turbulent = wall_drag(a->law, speed, R(point.height), viscosity, R(point.roughness));
+  const scalar drag = is_laminar ? laminar_drag(speed, R(point.height), viscosity, R(point.laminar_run)) : turbulent;
+  const scalar friction = is_laminar ? 0 : square_root(drag * speed);
+  /* By Reynolds's analogy, a laminar layer's heat transfer falls as its friction does. */
+  slip_of(a, patch)->friction = square_root(turbulent * speed) * (is_laminar ? drag * reciprocal(turbulent) : R(1));
   FOR_EACH_AXIS(axis) patch_load(a, patch)->stress[axis] = drag * u[axis];
   const scalar mixing = viscosity + eddy_viscosity_of(R(KARMAN * WALL_LAYER_HEIGHT) * friction, viscosity);
   /* A layer that is younger or thinner than the law assumes has less eddy viscosity at the point, and less shear. */
   const scalar developed = viscosity + eddy_viscosity_of(R(KARMAN) * R(point.height) * friction, viscosity);
-  const scalar grown =
-      point.used ? lesser(R(1), (viscosity + eddy * R(1 / GROWN_SHARE)) * reciprocal(developed)) : R(1);
+  const scalar grown = is_laminar   ? resolved_share(R(point.height), viscosity, drag)
+                       : point.used ? lesser(R(1), (viscosity + eddy * R(1 / GROWN_SHARE)) * reciprocal(developed))
+                                    : R(1);
   const scalar shear =
       R(point.area) * per_area * grown * drag * reciprocal(greater(mixing, R(point.cell_height) * drag));
   /* Above such a layer the flow is irrotational, and a wall of curvature K shears it by -2 K u. */
@@ -203,7 +212,7 @@ OPERATOR void guess_cell(const WallArguments *a, size_t item) {
   for (uint32_t patch = cell->first_patch; patch < cell->end_patch; patch++)
     slope += apply_law(a, cell, patch, own, reciprocal(area), &guess);
   if (a->next_working)
-    ((scalar *)a->next_working)[cell->cell] = slope * greater(R(a->distance[cell->cell]), LEAST_DISTANCE);
+    ((scalar *)a->next_working)[cell->cell] = slope * greater(absolute(R(a->distance[cell->cell])), LEAST_DISTANCE);
   FOR_EACH_AXIS(axis) own[axis] -= R(cell->height) * guess.shear[axis] + guess.slip[axis];
   project_along(cell, own);
   FOR_EACH_AXIS(axis) guess.slip[axis] += own[axis];

@@ -7,7 +7,7 @@
 #define MOST_WORKING R(1) /* with more viscosity than this the lattice is no longer accurate */
 
 OPERATOR scalar wall_distance(const TransportArguments *a, uint32_t cell) {
-  return greater(R(a->distance[cell]), LEAST_DISTANCE);
+  return greater(absolute(R(a->distance[cell])), LEAST_DISTANCE);
 }
 
 /* In the wall layer the eddy viscosity is raised, and the lattice's strain lowered, by this factor. */
@@ -68,7 +68,8 @@ OPERATOR scalar transported(const TransportArguments *a, uint32_t cell, const sc
   const scalar own = around[REST], viscosity = molecular_viscosity(view), distance = wall_distance(a, cell);
   const scalar strain = R(1.5) * square_root(R(2) * stress_squared(&flow)) * viscous_rate(&flow, &r);
   const EddyRates rates = eddy_rates(own, viscosity, strain * straightening(distance), distance, D == 3);
-  scalar path[D], change = (rates.production - rates.destruction) * own, stiffness = R(4) * rates.destruction;
+  const scalar production = a->distance[cell] < 0 ? 0 : rates.production;
+  scalar path[D], change = (production - rates.destruction) * own, stiffness = R(4) * rates.destruction;
   FOR_EACH_AXIS(axis) {
     const scalar rise = around[toward(axis, 1, axis, 0)] - own, fall = own - around[toward(axis, -1, axis, 0)];
     const scalar ahead = viscosity + own + R(0.5) * rise, behind = viscosity + own - R(0.5) * fall;

@@ -1,6 +1,7 @@
 #include "models/wall_function/matching_points.h"
 
 #include "models/wall_function/edges.h"
+#include "setup/laminar_bodies.h"
 
 /* In cells. The first cell is too coarse for the profile that it holds, so the law is applied above it (Kawai and
  * Larsson 2012). */
@@ -76,6 +77,7 @@ static MatchingPoint place_point(Cells *cells, const ModelledPatch *patch) {
       .area = (float)-vec_dot(links_area(grid->numerics.variant.directions, patch->group.directions), normal),
       .is_permeable = surface->boundary && patch->motion};
   if (gap < NARROWEST_GAP) return point;
+  if (surface->body) point.laminar_run = (float)laminar_run_at(surface->body, &grid->numerics.units, foot, normal);
   const Vec place = vec_along(foot, normal, point.height);
   int first[3];
   for (int a = 0; a < 3; a++) {

@@ -1,6 +1,7 @@
 #include "models/wall_function/wall_distance.h"
 
 #include "geometry/distance.h"
+#include "setup/laminar_bodies.h"
 
 #define NO_WALL 1e6
 /* Farther from a mesh than this many cells, the distance is extrapolated from the middle of a tile of cells. */
@@ -50,15 +51,20 @@ static void measure_to_body(const GridSetup *grid, const Obstacle *obstacle, con
   const int dimensions = grid->c->dimensions;
   const double roughness = obstacle->body->law.roughness / grid->numerics.units.spacing;
   double farthest = 0;
-  for (int k = 0; k < tile->count; k++) farthest = MAX(farthest, distances[tile->cell[k]]);
+  for (int k = 0; k < tile->count; k++) farthest = MAX(farthest, fabsf(distances[tile->cell[k]]));
   Vec away = vec(0, 0, 0);
   const double middle = obstacle_distance(obstacle, tile->middle, domain, dimensions, farthest + TILE, &away);
   for (int k = 0; k < tile->count && middle < farthest + TILE; k++) {
     float *least = &distances[tile->cell[k]];
-    const double distance = obstacle->mesh && middle > FAR
-                                ? middle + vec_dot(away, vec_sub(tile->point[k], tile->middle))
-                                : obstacle_distance(obstacle, tile->point[k], domain, dimensions, middle + TILE, NULL);
-    *least = MIN(*least, (float)(distance + roughness));
+    Vec normal = away;
+    const double distance =
+        obstacle->mesh && middle > FAR
+            ? middle + vec_dot(away, vec_sub(tile->point[k], tile->middle))
+            : obstacle_distance(obstacle, tile->point[k], domain, dimensions, middle + TILE, &normal);
+    if ((float)(distance + roughness) >= fabsf(*least)) continue;
+    const Vec foot = vec_along(tile->point[k], normal, -distance);
+    const bool is_laminar = laminar_run_at(obstacle->body, &grid->numerics.units, foot, normal) > 0;
+    *least = (float)(distance + roughness) * (is_laminar ? -1.0F : 1.0F);
   }
 }
 

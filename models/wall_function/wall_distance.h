@@ -2,8 +2,8 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Returns a column of the block with the distances in cells, each plus its wall's roughness length. The caller frees
- * it. */
+/* Returns a column of the block with the distances in cells, each plus its wall's roughness length. It is negative
+ * where that wall's layer is laminar. The caller frees it. */
 float *wall_distances(const GridSetup *grid);
 
 /* Returns whether a face of the domain is a modelled wall, wholly or in part. */

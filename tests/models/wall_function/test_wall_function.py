@@ -319,6 +319,28 @@ def test_a_thin_plate_has_its_friction_between_or_on_the_centres_of_cells(whorl,
     assert mean(run, "plate.cd") == approx(2 * 0.455 / 7**2.58, rel=0.1)  # Prandtl and Schlichting
 
 
+@pytest.mark.parametrize(
+    ("re", "tripped", "cf", "bound"),
+    [
+        (1e5, "false", 1.328 / 1e5**0.5, 0.03),  # Blasius
+        (4e5, "false", 1.328 / 4e5**0.5, 0.03),
+        (3e6, "false", 0.455 / np.log10(3e6) ** 2.58 - 1700 / 3e6, 0.1),  # Prandtl and Schlichting
+        (4e5, "true", 0.455 / np.log10(4e5) ** 2.58, 0.1),
+    ],
+)
+def test_a_plate_is_laminar_up_to_transition_unless_it_is_tripped(whorl, storage, re, tripped, cf, bound):
+    """The plate is made of two bodies, and the layer runs on from one to the other."""
+    settings = ["domain={size=(1.6, 0.4); origin=(-0.2, -0.2); spacing=0.008;}", f"fluid.kinematic_viscosity={1 / re}"]
+    halves = [
+        f'{name}={{shape="box"; min=({start}, -1e-6); max=({start + 0.5}, 1e-6); tripped={tripped};}};'
+        for name, start in (("front", 0), ("back", 0.5))
+    ]
+    settings += [f"bodies={{{' '.join(halves)}}}", "reference.length=1", "time={end=3;}", "outputs="]
+    run = whorl.run(NOSE, storage, *settings)
+    print("cf", (mean(run, "front.fx") + mean(run, "back.fx")) / cf - 1)
+    assert mean(run, "front.fx") + mean(run, "back.fx") == approx(cf, rel=bound)
+
+
 def test_bodies_that_share_cells_each_get_their_own_friction(whorl):
     """A tilted plate is made of three bodies, whose joints lie within cells."""
     settings = ["constants.angle=14", "refine=", "domain={origin=(-0.06, -0.12); size=(0.5, 0.32); spacing=0.002;}"]
