@@ -81,8 +81,8 @@ typedef struct {
   WallLaw law;
   /* setup/laminar_bodies.c sets these. */
   bool is_laminar; /* it has no wall model */
+  Vec stream;      /* the direction of the open stream that it lies in, or zero */
   struct {
-    Vec stream;          /* a unit vector */
     double from, length; /* along the stream, in m; the length is 0 if the layer is turbulent from its start */
   } laminar_run;
 } Body;

@@ -19,7 +19,13 @@ static const Boundary *find_inlet(const Case *c) {
   return NULL;
 }
 
-/* The inlet's formulas are taken at the body, and at the end of the run. */
+/* Returns the nearest point of the domain, in m. */
+static Vec point_in_domain(const Numerics *n, Vec point) {
+  for (int a = 0; a < 3; a++) point.at[a] = CLAMP(point.at[a], -0.5, n->cells[a] - 0.5);
+  return units_to_point(&n->units, point);
+}
+
+/* The inlet's formulas are taken at the body's highest corner, and at the end of the run. */
 static Vec stream_direction(const Setup *setup, const Boundary *inlet, Vec point) {
   const int face = __builtin_ctz(inlet->faces);
   Vec velocity = vec(0, 0, 0);
@@ -79,15 +85,9 @@ static void find_laminar_run(const Setup *setup, const Scene *scene, const Obsta
   const Bounds all = assembly_bounds(scene, obstacle);
   const int face = __builtin_ctz(inlet->faces), axis = face / 2;
   if (face % 2 ? all.high.at[axis] > n->cells[axis] - 1 : all.low.at[axis] < 0) return;
-  Vec low, high, front;
-  for (int a = 0; a < 3; a++) {
-    low.at[a] = CLAMP(all.low.at[a], -0.5, n->cells[a] - 0.5);
-    high.at[a] = CLAMP(all.high.at[a], -0.5, n->cells[a] - 0.5);
-  }
-  const Vec stream = stream_direction(setup, inlet, units_to_point(&n->units, vec_scale(vec_add(low, high), 0.5)));
-  for (int a = 0; a < 3; a++) front.at[a] = stream.at[a] > 0 ? low.at[a] : high.at[a];
-  body->laminar_run.stream = stream;
-  body->laminar_run.from = vec_dot(stream, units_to_point(&n->units, front));
+  Vec front;
+  for (int a = 0; a < 3; a++) front.at[a] = body->stream.at[a] > 0 ? all.low.at[a] : all.high.at[a];
+  body->laminar_run.from = vec_dot(body->stream, point_in_domain(n, front));
   body->laminar_run.length = TRANSITION_REYNOLDS * setup->c->fluid.kinematic_viscosity / case_flow_speed(setup->c);
   add_line(setup->reasons, "transition on %s: its boundary layer is laminar for up to %.3g m, unless it is `tripped`",
            body->is.name, body->laminar_run.length);
@@ -100,6 +100,7 @@ void laminar_bodies_find(Setup *setup, const Scene *scene) {
   for (int i = 0; i < scene->count; i++) {
     Body *body = c->bodies->pdata[i];
     const Obstacle *obstacle = &scene->obstacles[i];
+    body->stream = stream_direction(setup, inlet, point_in_domain(&setup->numerics, obstacle->drawn.high));
     if (wall_law_key(body->law) || node_given(body->is.node, "wall_model") || body->image || obstacle->is_ground)
       continue;
     if (!node_given(c->root, "numerics.wall_model"))
@@ -109,7 +110,7 @@ void laminar_bodies_find(Setup *setup, const Scene *scene) {
 }
 
 double laminar_run_at(const Body *body, const Units *units, Vec point, Vec normal) {
-  const Vec stream = body->laminar_run.stream;
+  const Vec stream = body->stream;
   const double run = vec_dot(stream, units_to_point(units, point)) - body->laminar_run.from;
   const bool is_laminar = MAX(run, 0) < body->laminar_run.length && vec_dot(stream, normal) < MOST_LEE;
   return is_laminar ? MAX(run / units->spacing, LEAST_RUN) : 0;

@@ -2,7 +2,7 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Sets Body.is_laminar and Body.laminar_run, and gives the reasons. */
+/* Sets Body.stream, Body.is_laminar and Body.laminar_run, and gives the reasons. */
 void laminar_bodies_find(Setup *setup, const Scene *scene);
 
 /* Returns how many cells a body's layer has run at a point of its wall, or 0 if it has turned turbulent by then. */

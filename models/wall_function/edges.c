@@ -47,7 +47,12 @@ static Lee find_along(const GridSetup *grid, Vec centre, WallPoint foot, Vec dir
 
 Lee edge_lee(const GridSetup *grid, const ModelledPatch *patch) {
   Lee lee = {0};
-  if (!scene_surface(grid->scene, grid->voxels.surfaces[patch->group.link])->body) return lee;
+  const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[patch->group.link])->body;
+  if (!body) return lee;
+  /* On the front of a body the layer soon attaches again, behind a bubble that is smaller than a cell. */
+  const double leeward =
+      vec_length(body->stream) > 0 ? MIN(1, vec_dot(body->stream, patch->group.normal) / ATTACHED_TURN) : 1;
+  if (leeward <= 0) return lee;
   int at[3];
   patch_coordinates(grid, patch, at);
   const Vec centre = vec_of_ints(at), normal = patch->group.normal;
@@ -63,5 +68,6 @@ Lee edge_lee(const GridSetup *grid, const ModelledPatch *patch) {
     const Lee found = find_along(grid, centre, foot, direction);
     if (found.share > lee.share) lee = found;
   }
+  lee.share *= (float)leeward;
   return lee;
 }
