@@ -80,11 +80,10 @@ typedef struct {
   } spin;
   WallLaw law;
   /* setup/laminar_bodies.c sets these. */
-  bool is_laminar; /* it has no wall model */
-  Vec stream;      /* the direction of the open stream that it lies in, or zero */
-  struct {
-    double from, length; /* along the stream, in m; the length is 0 if the layer is turbulent from its start */
-  } laminar_run;
+  bool is_laminar;       /* it has no wall model */
+  Vec stream;            /* the direction of the open stream that it lies in, or zero */
+  double front;          /* where its boundary layer starts along that stream, in m; -infinity if it starts outside */
+  double laminar_length; /* in m; 0 if the layer is turbulent from its start */
 } Body;
 
 typedef struct {

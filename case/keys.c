@@ -260,7 +260,7 @@ static const Key boundary_keys[] = {
      .implied = "The surface is smooth.", NOT_NEGATIVE, .only = "wall"},
     {"tripped", KEY_FLAG, IN_BOUNDARY(law.tripped), "",
      "If true, the boundary layer on this surface is turbulent from its start, at any Reynolds number.",
-     .implied = "The Reynolds number decides.", .only = "wall"},
+     .implied = "A modelled wall of the domain is turbulent throughout.", .only = "wall"},
     {0}};
 
 static const Key spin_keys[] = {
@@ -308,7 +308,7 @@ static const Key body_keys[] = {
      .implied = "The surface is smooth.", NOT_NEGATIVE},
     {"tripped", KEY_FLAG, IN_BODY(law.tripped), "",
      "If true, the boundary layer on this surface is turbulent from its start, at any Reynolds number.",
-     .implied = "The Reynolds number decides."},
+     .implied = "In a stream, the layer is laminar up to Re 5e5 on the distance from the body's front."},
     {0}};
 
 static const Key refine_keys[] = {

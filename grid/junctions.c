@@ -5,6 +5,8 @@
 int junction_surface(const Voxels *voxels, const Scene *scene, int directions, const ListedCell *listed, uint32_t link,
                      int axis) {
   const int own = voxels->surfaces[link];
+  /* A link that a symmetry plane reflects past the wall does not push on it. */
+  if (voxels->links[link].rule == RULE_SLIP && voxels->links[link].across != 7) return own;
   int surface = own;
   for (int a = 0; a < 3; a++) {
     int c[3] = {0, 0, 0};

@@ -79,39 +79,40 @@ static Bounds assembly_bounds(const Scene *scene, const Obstacle *obstacle) {
 }
 
 /* A body that reaches through the inlet has no start to its layer. */
-static void find_laminar_run(const Setup *setup, const Scene *scene, const Obstacle *obstacle, const Boundary *inlet,
-                             Body *body) {
-  const Numerics *n = &setup->numerics;
-  const Bounds all = assembly_bounds(scene, obstacle);
+static double find_front(const Numerics *n, Bounds all, const Boundary *inlet, Vec stream) {
   const int face = __builtin_ctz(inlet->faces), axis = face / 2;
-  if (face % 2 ? all.high.at[axis] > n->cells[axis] - 1 : all.low.at[axis] < 0) return;
+  if (face % 2 ? all.high.at[axis] > n->cells[axis] - 1 : all.low.at[axis] < 0) return -INFINITY;
   Vec front;
-  for (int a = 0; a < 3; a++) front.at[a] = body->stream.at[a] > 0 ? all.low.at[a] : all.high.at[a];
-  body->laminar_run.from = vec_dot(body->stream, point_in_domain(n, front));
-  body->laminar_run.length = TRANSITION_REYNOLDS * setup->c->fluid.kinematic_viscosity / case_flow_speed(setup->c);
-  add_line(setup->reasons, "transition on %s: its boundary layer is laminar for up to %.3g m, unless it is `tripped`",
-           body->is.name, body->laminar_run.length);
+  for (int a = 0; a < 3; a++) front.at[a] = stream.at[a] > 0 ? all.low.at[a] : all.high.at[a];
+  return vec_dot(stream, point_in_domain(n, front));
 }
 
 void laminar_bodies_find(Setup *setup, const Scene *scene) {
   const Case *c = setup->c;
+  const Numerics *n = &setup->numerics;
   const Boundary *inlet = find_inlet(c);
-  if (!inlet || c->container || !setup->numerics.wall_model) return;
-  for (int i = 0; i < scene->count; i++) {
+  for (int i = 0; i < scene->count && inlet && !c->container; i++) {
     Body *body = c->bodies->pdata[i];
     const Obstacle *obstacle = &scene->obstacles[i];
-    body->stream = stream_direction(setup, inlet, point_in_domain(&setup->numerics, obstacle->drawn.high));
-    if (wall_law_key(body->law) || node_given(body->is.node, "wall_model") || body->image || obstacle->is_ground)
-      continue;
+    if (body->image || obstacle->is_ground) continue;
+    body->stream = stream_direction(setup, inlet, point_in_domain(n, obstacle->drawn.high));
+    body->front = find_front(n, assembly_bounds(scene, obstacle), inlet, body->stream);
+    if (!n->wall_model || wall_law_key(body->law) || node_given(body->is.node, "wall_model")) continue;
     if (!node_given(c->root, "numerics.wall_model"))
       judge_bluff_body(setup, obstacle, __builtin_ctz(inlet->faces) / 2, body);
-    if (!body->is_laminar) find_laminar_run(setup, scene, obstacle, inlet, body);
+    if (body->is_laminar || isinf(body->front)) continue;
+    body->laminar_length = TRANSITION_REYNOLDS * c->fluid.kinematic_viscosity / case_flow_speed(c);
+    add_line(setup->reasons, "transition on %s: its boundary layer is laminar for up to %.3g m, unless it is `tripped`",
+             body->is.name, body->laminar_length);
   }
 }
 
-double laminar_run_at(const Body *body, const Units *units, Vec point, Vec normal) {
-  const Vec stream = body->stream;
-  const double run = vec_dot(stream, units_to_point(units, point)) - body->laminar_run.from;
-  const bool is_laminar = MAX(run, 0) < body->laminar_run.length && vec_dot(stream, normal) < MOST_LEE;
-  return is_laminar ? MAX(run / units->spacing, LEAST_RUN) : 0;
+double body_run_at(const Body *body, const Units *units, Vec point) {
+  if (vec_length(body->stream) == 0) return INFINITY;
+  return MAX((vec_dot(body->stream, units_to_point(units, point)) - body->front) / units->spacing, LEAST_RUN);
+}
+
+bool body_is_laminar_at(const Body *body, const Units *units, Vec point, Vec normal) {
+  return body_run_at(body, units, point) * units->spacing < body->laminar_length &&
+         vec_dot(body->stream, normal) < MOST_LEE;
 }

@@ -2,8 +2,9 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Sets Body.stream, Body.is_laminar and Body.laminar_run, and gives the reasons. */
+/* Sets the last members of each Body, and gives the reasons. */
 void laminar_bodies_find(Setup *setup, const Scene *scene);
 
-/* Returns how many cells a body's layer has run at a point of its wall, or 0 if it has turned turbulent by then. */
-double laminar_run_at(const Body *body, const Units *units, Vec point, Vec normal);
+/* Returns how many cells a body's layer has run at a point of its wall. It is infinite if the layer has no start. */
+double body_run_at(const Body *body, const Units *units, Vec point);
+bool body_is_laminar_at(const Body *body, const Units *units, Vec point, Vec normal);

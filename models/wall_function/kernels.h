@@ -15,10 +15,12 @@
 /* The eddy viscosity changes slowly, so it takes one step for this many of the flow's. */
 enum { TRANSPORT_STEPS = 4 };
 
-/* Where a cell lies just behind a sharp convex edge. */
+/* How a patch's layer may separate; see separation.h. */
 typedef struct {
-  float normal[3]; /* of the wall beyond the edge */
-  float share;     /* 1 if the edge is sharp and the cell lies wholly below the plane of that wall */
+  float edge_normal[3]; /* of the wall beyond a convex edge */
+  float edge_share;     /* 1 if the edge is sharp, and the cell lies wholly below the plane of that wall */
+  float round_share;    /* 1 if the layer is thinner than the cells resolve, on the steep back of a body */
+  float thickness;      /* its momentum thickness theta, in cells */
 } Lee;
 
 /* A patch of a modelled wall, and the point above it at which the flow is matched to the law of the wall. */

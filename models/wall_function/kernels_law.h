@@ -3,13 +3,13 @@
 #include <assert.h>
 
 #include "kernels/link_rules.h"
+#include "models/wall_function/separation.h"
 #include "models/wall_function/spalart_allmaras.h"
 #include "models/wall_function/wall_law.h"
 #include "operators/cumulant.h"
 
 /* In a thin channel the eddy viscosity at the matching point has fallen to this share of kappa u_tau y. */
 #define GROWN_SHARE 0.7
-#define LEE_GAIN R(6) /* from 3 to 12, the flow leaves a ramp of 25 degrees alike */
 
 /* What leaves a cell in one step. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
   scalar slip[3];     /* the velocity of the modelled links */
   scalar shear[3];    /* the rise of the velocity with the height above the wall */
   scalar friction[3]; /* the force on the wall */
-  scalar lee[3];      /* the direction away from an edge, times the rate at which a step stops the flow that way */
+  scalar brake[3];    /* see separation.h */
   scalar blown;       /* the mass that leaves through a wall that moves across itself */
 } Guess;
 static_assert(sizeof(Guess) == GUESS_SCALARS * sizeof(scalar), "the host allocates these");
@@ -82,10 +82,8 @@ OPERATOR void project_along(const WallCell *cell, scalar v[D]) {
 
 /* Turns a velocity into the part of it that slides along a wall. */
 OPERATOR void slide_along(const MatchingPoint *point, const Slip *wall, scalar u[D]) {
-  scalar across = 0;
   FOR_EACH_AXIS(axis) u[axis] -= wall->velocity[axis];
-  FOR_EACH_AXIS(axis) across += u[axis] * R(point->normal[axis]);
-  FOR_EACH_AXIS(axis) u[axis] -= across * R(point->normal[axis]);
+  remove_normal(point, u);
 }
 
 /* Returns the friction velocity, or less where the layer is too thin to have slowed the wall cell. Eddy viscosity would
@@ -97,33 +95,6 @@ OPERATOR scalar mixing_speed(const MatchingPoint *point, const Slip *wall, const
   FOR_EACH_AXIS(axis) rise += (u[axis] + wall->velocity[axis] - own[axis]) * u[axis];
   const scalar run = square_root(dot(u, u)) * greater(R(point->height - point->cell_height), R(0.25)) + R(1e-20);
   return point->used ? lesser(friction, R(2 * KARMAN) * positive_part(rise) * reciprocal(run)) : friction;
-}
-
-OPERATOR scalar rising_from(scalar value, scalar low, scalar high) {
-  return lesser(R(1), positive_part(value - low) * reciprocal(high - low));
-}
-
-/* A real layer leaves a sharp edge, because its slowest fluid cannot climb the pressure behind it. The cells hold no
- * such fluid, so they would follow the wall. The Kutta condition is therefore imposed: while the stream `u` at the
- * matching point bends into the lee, the lee's fluid is held back. That needs a stream that crosses the edge squarely
- * enough, and that slows down, so that it rises from the wall. Stratford's (1959) layer separates at a slope of 0.085.
- */
-OPERATOR void hold_lee(const MatchingPoint *point, const scalar u[D], scalar share, Guess *guess) {
-  const Slip still = {{0}};
-  scalar away[D], sliding[D], rising = 0;
-  FOR_EACH_AXIS(axis) {
-    away[axis] = -R(point->lee.normal[axis]);
-    sliding[axis] = u[axis];
-    rising += u[axis] * R(point->normal[axis]);
-  }
-  const scalar entering = positive_part(dot(u, away));
-  slide_along(point, &still, away);
-  slide_along(point, &still, sliding);
-  const scalar per_speed = reciprocal(square_root(dot(sliding, sliding)) + R(1e-20));
-  const scalar separates = rising_from(dot(sliding, away) * per_speed, R(ATTACHED_TURN), R(SEPARATED_TURN)) *
-                           rising_from(rising * per_speed, R(0.05), R(0.15));
-  const scalar rate = LEE_GAIN * share * R(point->lee.share) * separates * entering;
-  FOR_EACH_AXIS(axis) guess->lee[axis] += rate * away[axis] * reciprocal(dot(away, away) + R(1e-6));
 }
 
 /* Returns 1 if the matching point lies in the straight part of a laminar layer, and less if the layer is thinner. */
@@ -140,7 +111,7 @@ OPERATOR scalar apply_law(const WallArguments *a, const WallCell *cell, uint32_t
   scalar u[D];
   FOR_EACH_AXIS(axis) u[axis] = own[axis];
   const scalar eddy = point.used ? interpolate_flow(a, &point, u) : 0;
-  if (point.lee.share > 0) hold_lee(&point, u, R(point.area) * per_area, guess);
+  if (point.lee.edge_share + point.lee.round_share > 0) add_brake(&point, u, R(point.area) * per_area, guess->brake);
   slide_along(&point, &wall, u);
   const scalar speed = square_root(dot(u, u)), viscosity = molecular_viscosity(&a->view);
   const bool is_laminar = point.laminar_run > 0;

@@ -4,7 +4,8 @@
 #include "kernels/link_rules.h"
 #include "models/wall_function/spalart_allmaras.h"
 
-#define MOST_WORKING R(1) /* with more viscosity than this the lattice is no longer accurate */
+#define FREE_STREAM_DISTANCE 4 /* in cells */
+#define MOST_WORKING R(1)      /* with more viscosity than this the lattice is no longer accurate */
 
 OPERATOR scalar wall_distance(const TransportArguments *a, uint32_t cell) {
   return greater(absolute(R(a->distance[cell])), LEAST_DISTANCE);
@@ -81,10 +82,25 @@ OPERATOR scalar transported(const TransportArguments *a, uint32_t cell, const sc
   return lesser(positive_part(own + change * reciprocal(greater(R(1), R(TRANSPORT_STEPS) * stiffness))), MOST_WORKING);
 }
 
+/* Whether a cell lies in the free stream, where N is not produced in 3D. Most cells do, and this spares their flow. */
+OPERATOR bool is_in_free_stream(const TransportArguments *a, uint32_t cell) {
+  const scalar most = R(1.01) * FREE_STREAM_RATIO * molecular_viscosity(&a->view);
+  if (D == 2 || wall_distance(a, cell) < R(FREE_STREAM_DISTANCE)) return false;
+  scalar around[Q], greatest = 0;
+  load_around(a, cell, around);
+  FOR_EACH_AXIS(axis)
+    greatest = greater(greatest, greater(around[toward(axis, 1, axis, 0)], around[toward(axis, -1, axis, 0)]));
+  return greater(greatest, around[REST]) < most;
+}
+
 /* Ghost cells keep what the other level gave them. */
 OPERATOR void transport_open_cell(const TransportArguments *a, size_t item) {
   const uint8_t mask = a->view.mask[item];
   if (!mask_is_own_fluid(mask) || mask & MASK_LINKED) return;
+  if (is_in_free_stream(a, (uint32_t)item)) {
+    ((scalar *)a->next)[item] = ((const scalar *)a->working)[item];
+    return;
+  }
   scalar around[Q];
   load_around(a, (uint32_t)item, around);
   ((scalar *)a->next)[item] = transported(a, (uint32_t)item, around);
@@ -117,7 +133,9 @@ OPERATOR void transport_linked_cell(const TransportArguments *a, size_t item) {
 PARALLEL_FOR_WIDE(transport_linked_eddies, TransportArguments, transport_linked_cell)
 
 OPERATOR void finish_eddy_cell(const TransportArguments *a, size_t item) {
-  if (mask_is_own_fluid(a->view.mask[item])) set_working(a, (uint32_t)item, ((const scalar *)a->next)[item]);
+  if (!mask_is_own_fluid(a->view.mask[item])) return;
+  const scalar next = ((const scalar *)a->next)[item];
+  if (next != ((const scalar *)a->working)[item]) set_working(a, (uint32_t)item, next);
 }
 PARALLEL_FOR(finish_eddies, TransportArguments, finish_eddy_cell)
 

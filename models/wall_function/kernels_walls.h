@@ -155,13 +155,6 @@ OPERATOR void damp_alternation(const WallCell *cell, const scalar change[D], sca
   FOR_EACH_AXIS(axis) source[axis] -= ALTERNATION_DAMPING * (change[axis] - sliding[axis]);
 }
 
-/* Brakes the flow away from an edge (see hold_lee), implicitly. The flow towards it stays free. */
-OPERATOR void stop_in_lee(const Guess *guess, const Flow *flow, scalar source[D]) {
-  const scalar rate = square_root(dot(guess->lee, guess->lee));
-  const scalar stopped = positive_part(dot(flow->velocity, guess->lee)) * reciprocal(rate * (R(1) + rate) + R(1e-20));
-  FOR_EACH_AXIS(axis) source[axis] -= stopped * guess->lee[axis];
-}
-
 /* Returns the excess density of the pressure that the wall really takes. The source does not act across the wall, so
  * the momentum that the links take `beyond` the balance adds to it. */
 OPERATOR scalar wall_excess(const WallArguments *a, const WallCell *cell, const scalar beyond[D]) {
@@ -188,9 +181,11 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   scalar trapped[D];
   FOR_EACH_AXIS(axis) trapped[axis] = R(cell->damping) * (flow.velocity[axis] - guess.slip[axis]);
   FOR_EACH_AXIS(axis) source[axis] += trapped[axis];
-  stop_in_lee(&guess, &flow, source);
   project_along(cell, source);
-  FOR_EACH_AXIS(axis) source[axis] -= trapped[axis];
+  scalar braked[D];
+  braked_velocity(guess.brake, flow.velocity, braked);
+  project_along(cell, braked);
+  FOR_EACH_AXIS(axis) source[axis] -= trapped[axis] + braked[axis];
   scalar change[D];
   FOR_EACH_AXIS(axis)
     change[axis] =
@@ -199,6 +194,8 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   populations_of_push(&flow, source, more);
   FOR_EACH_DIRECTION(i) more[i] += slipped[i] + weight(i) * (taken.mass - wanted.mass);
   add_populations(&a->view, cell->cell, more);
+  /* A real shear layer keeps the momentum that the brake takes, so it is no force on the wall. */
+  FOR_EACH_AXIS(axis) source[axis] += braked[axis];
   scalar beyond[D];
   FOR_EACH_AXIS(axis) beyond[axis] = taken.momentum[axis] - source[axis] - wanted.momentum[axis];
   const scalar excess = wall_excess(a, cell, beyond);

@@ -1,6 +1,6 @@
 #include "models/wall_function/matching_points.h"
 
-#include "models/wall_function/edges.h"
+#include "models/wall_function/lee.h"
 #include "setup/laminar_bodies.h"
 
 /* In cells. The first cell is too coarse for the profile that it holds, so the law is applied above it (Kawai and
@@ -77,7 +77,8 @@ static MatchingPoint place_point(Cells *cells, const ModelledPatch *patch) {
       .area = (float)-vec_dot(links_area(grid->numerics.variant.directions, patch->group.directions), normal),
       .is_permeable = surface->boundary && patch->motion};
   if (gap < NARROWEST_GAP) return point;
-  if (surface->body) point.laminar_run = (float)laminar_run_at(surface->body, &grid->numerics.units, foot, normal);
+  if (surface->body && body_is_laminar_at(surface->body, &grid->numerics.units, foot, normal))
+    point.laminar_run = (float)body_run_at(surface->body, &grid->numerics.units, foot);
   const Vec place = vec_along(foot, normal, point.height);
   int first[3];
   for (int a = 0; a < 3; a++) {
@@ -138,7 +139,7 @@ MatchingPoints matching_points_find(const GridSetup *grid) {
   MatchingPoint *points = (MatchingPoint *)(void *)matching.points->data;
 #pragma omp parallel for schedule(dynamic, 256)
   for (guint i = 0; i < matching.points->len; i++)
-    if (points[i].used) points[i].lee = edge_lee(grid, grid_patch(grid, i));
+    if (points[i].used) points[i].lee = lee_find(grid, grid_patch(grid, i));
   g_autofree uint8_t *masks =
       remote_cells_fetch_masks(&grid->decomposition, grid->world, &voxels->block, voxels->mask, requests);
   for (guint i = 0; i < matching.points->len; i++) settle_point(&cells, masks, grid_patch(grid, i), &points[i]);

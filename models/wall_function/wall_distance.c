@@ -63,7 +63,7 @@ static void measure_to_body(const GridSetup *grid, const Obstacle *obstacle, con
             : obstacle_distance(obstacle, tile->point[k], domain, dimensions, middle + TILE, &normal);
     if ((float)(distance + roughness) >= fabsf(*least)) continue;
     const Vec foot = vec_along(tile->point[k], normal, -distance);
-    const bool is_laminar = laminar_run_at(obstacle->body, &grid->numerics.units, foot, normal) > 0;
+    const bool is_laminar = body_is_laminar_at(obstacle->body, &grid->numerics.units, foot, normal);
     *least = (float)(distance + roughness) * (is_laminar ? -1.0F : 1.0F);
   }
 }

@@ -3,6 +3,7 @@
 #include "models/wall_function/draft_cell.h"
 
 enum { SMOOTHING_SWEEPS = 32 };
+#define LEAST_AREA 5e-4 /* a smaller aperture is not worth its time */
 
 /* A wall cell at the other end of an open link. */
 typedef struct {
@@ -76,6 +77,7 @@ void wall_smoothing_apply(const NearPatches *near, GArray *drafts) {
   for (DraftCell *draft = first; draft < end; draft++)
     for (guint k = draft->first_beside; k < draft->end_beside; k++) {
       const Beside other = g_array_index(beside, Beside, k);
+      if (vec_length(area_towards(draft, other, potentials)) < LEAST_AREA) continue;
       apertures_add(near, draft->apertures,
                     (DraftAperture){near_patch(near, other.patch), area_towards(draft, other, potentials)});
       draft->wall = vec_sub(draft->wall, area_towards(draft, other, potentials));

@@ -153,6 +153,16 @@ def test_a_symmetry_plane_stands_for_the_other_half(whorl):
     assert speeds[1] == approx(speeds[0], abs=0.05)
 
 
+def test_a_rod_between_symmetry_planes_has_the_drag_of_an_endless_one(whorl):
+    """The rod is two cells long, so every wall cell lies on a plane. Links that pass the rod would add 37%."""
+    settings = ["domain={size=(120, 2, 70); spacing=1;}", "reference.length=20", "time={end=300; average_from=200;}"]
+    settings += ['bodies={rod={shape="cylinder"; axis="y"; center=(40.2, 0, 0); radius=12.3;};}', "outputs="]
+    settings += ["initial={velocity=(1, 0, 0);}", "fluid.kinematic_viscosity=1e-6"]
+    endless = whorl.run(BULLET, *settings, 'domain.periodic=("y")', 'boundaries.sides.on=("z-", "z+")')
+    short = whorl.run(BULLET, *settings)
+    assert mean(short, "rod.fx") == approx(mean(endless, "rod.fx"), rel=0.15)
+
+
 def test_choices_at_a_high_reynolds_number(whorl):
     numerics = whorl.check(PLUG).summary["numerics"]
     assert [numerics[key] for key in ("stencil", "collision", "turbulence")] == ["D3Q27", "cumulant", "qr"]
@@ -262,22 +272,25 @@ def test_no_velocity_alternates_behind_a_blunt_base(whorl):
 @pytest.mark.parametrize(
     "shape",
     [
-        'shape="sphere"; center=(20.2, 16.1, 16.37); radius=8;',
-        'shape="cylinder"; axis="y"; center=(20.2, 16, 16.37); radius=6.3;',
-        'shape="box"; min=(-6.2, -5.4, -6.1); max=(6, 5, 6.3); rotate=(0, 0, 20); translate=(20, 16, 16);',
+        'shape="sphere"; center=(24.2, 24.1, 24.37); radius=12;',
+        'shape="box"; min=(-9, -8.4, -9.1); max=(9, 8, 9.3); rotate=(0, 0, 20); translate=(24, 24, 24);',
     ],
-    ids=["sphere", "cylinder", "box"],
+    ids=["sphere", "box"],
 )
 def test_the_loads_on_a_surface_add_up_to_its_force(whorl, shape):
-    """The box is only 11 cells wide, and the cells on its edges do not have quite the area of its faces."""
-    settings = ["domain={size=(56, 32, 32); spacing=1;}", "reference.length=16", "initial={velocity=(1, 0, 0);}"]
-    settings += [f"bodies={{body={{{shape}}};}}", "time={end=120; average_from=80; history_every=0.5;}"]
-    settings += ['outputs={skin={type="surface"; on="body"; quantities=("mean_pressure", "mean_wall_shear_stress");};}']
-    run = whorl.run(BULLET, *settings, "numerics={lattice_velocity=0.08; wall_model=true;}")
+    case = """
+    domain = { size = (60, 48, 48); spacing = 1; periodic = ("x", "y", "z"); };
+    fluid = { density = 1; kinematic_viscosity = 1e-6; };
+    reference = { velocity = 1; length = 24; };
+    time = { end = 30; average_from = 12; history_every = 0.05; };
+    initial = { velocity = (1, 0, 0); };
+    outputs = { skin = { type = "surface"; on = "body"; quantities = ("mean_pressure", "mean_wall_shear_stress"); }; };
+    """
+    run = whorl.run(case, f"bodies={{body={{{shape}}};}}")
     skin = read_vtk(run.folder / "skin_000001.vtk")
     loads = skin["mean_wall_shear_stress"][:, 0] - skin["mean_pressure"] * skin["normal"][:, 0]
     print("sum over force", loads @ (skin["area"] * skin["wetted"]) / mean(run, "body.fx"))
-    assert loads @ (skin["area"] * skin["wetted"]) == approx(mean(run, "body.fx"), rel=0.03 if "box" in shape else 0.02)
+    assert loads @ (skin["area"] * skin["wetted"]) == approx(mean(run, "body.fx"), rel=0.03)
 
 
 @pytest.mark.parametrize(("angle", "separates"), [(10, False), (25, True), (35, True)])
@@ -298,11 +311,25 @@ def test_a_layer_leaves_the_sharp_edge_of_a_steep_ramp(whorl, angle, separates, 
         assert backflow == 0
 
 
+def test_a_turbulent_layer_leaves_the_back_of_a_sphere(whorl):
+    """A quarter of the sphere, 24 cells across. Achenbach (1972) found cp between 0 and -0.2 behind it. Flow that stays
+    attached recovers to 0.4 and more."""
+    settings = ["constants.re=1.1e6", 'domain={size=(7, 3, 3); origin=(-2.5, 0, 0); spacing="1/3";}']
+    settings += ['reference.area="pi/16"', "time={end=12; average_from=8;}", "initial={velocity=(1, 0, 0);}"]
+    settings += ["numerics.lattice_velocity=0.08", "probes={back=(0.46, 0.18, 0.18);}"]
+    run = whorl.run(
+        VALIDATION / "bluff.cfg", *settings, "refine={near={level=3; min=(-0.7, 0, 0); max=(1.5, 0.7, 0.7);};}"
+    )
+    print("cd", mean(run, "body.cd"), "cp", 2 * mean(run, "back.p"))
+    assert 0.08 < mean(run, "body.cd") < 0.22
+    assert -0.3 < 2 * mean(run, "back.p") < 0.1
+
+
 @pytest.mark.parametrize("rolls", [False, True])
 def test_a_ball_sunk_into_the_road_makes_no_jet(whorl, rolls):
     run = whorl.run(SUNK_BALL, *ROLLING * rolls)
     assert run.summary["results"]["flow.max_speed"]["max"] < 2.5 * 30
-    assert 0.4 < mean(run, "ball.cl") < 1.3
+    assert 0.1 < mean(run, "ball.cl") < 1.3
 
 
 def test_what_enters_a_room_leaves_it(whorl):

@@ -1,8 +1,15 @@
-#include "models/wall_function/edges.h"
+#include "models/wall_function/lee.h"
+
+#include "setup/laminar_bodies.h"
 
 #define LEE_LENGTH 3      /* in cells */
 #define STEEPEST_FALL 2.5 /* the lattice's flow leaves a wall that falls more steeply by itself */
 #define PROBE_STEP 0.25
+/* The sines of the angles between a wall and the stream, 24 and 37 degrees, at which a smooth wall's layer may begin to
+ * separate. A turbulent layer leaves a sphere at 30 degrees (Achenbach 1972). */
+#define GENTLE_BACK 0.4
+#define STEEP_BACK 0.6
+#define THIN_LAYER 0.5 /* in cells: a layer of twice this momentum thickness separates by itself */
 
 typedef struct {
   Vec point, normal; /* the normal is zero if there is no wall */
@@ -38,25 +45,19 @@ static Lee find_along(const GridSetup *grid, Vec centre, WallPoint foot, Vec dir
     const double sharpness =
         (convex_turn(behind[k % 2], ahead, direction) - ATTACHED_TURN) / (SEPARATED_TURN - ATTACHED_TURN);
     const double share = CLAMP(depth, 0, 1) * CLAMP(sharpness, 0, 1);
-    if (share > lee.share)
+    if (share > lee.edge_share)
       lee = (Lee){{(float)ahead.normal.at[0], (float)ahead.normal.at[1], (float)ahead.normal.at[2]}, (float)share};
     behind[k % 2] = ahead;
   }
   return lee;
 }
 
-Lee edge_lee(const GridSetup *grid, const ModelledPatch *patch) {
+static Lee behind_edge(const GridSetup *grid, const Body *body, Vec centre, WallPoint near) {
   Lee lee = {0};
-  const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[patch->group.link])->body;
-  if (!body) return lee;
   /* On the front of a body the layer soon attaches again, behind a bubble that is smaller than a cell. */
-  const double leeward =
-      vec_length(body->stream) > 0 ? MIN(1, vec_dot(body->stream, patch->group.normal) / ATTACHED_TURN) : 1;
+  const double leeward = vec_length(body->stream) > 0 ? MIN(1, vec_dot(body->stream, near.normal) / ATTACHED_TURN) : 1;
   if (leeward <= 0) return lee;
-  int at[3];
-  patch_coordinates(grid, patch, at);
-  const Vec centre = vec_of_ints(at), normal = patch->group.normal;
-  const WallPoint foot = probe(grid, (WallPoint){vec_along(centre, normal, -patch->group.height), normal}, normal, 0);
+  const WallPoint foot = probe(grid, near, near.normal, 0);
   if (vec_length(foot.normal) == 0) return lee;
   const Vec one = vec_unit(vec_cross(foot.normal, fabs(foot.normal.at[2]) < 0.9 ? vec(0, 0, 1) : vec(1, 0, 0)));
   const Vec tangents[2] = {one, vec_cross(foot.normal, one)};
@@ -66,8 +67,32 @@ Lee edge_lee(const GridSetup *grid, const ModelledPatch *patch) {
     if (convex_turn(foot, beyond, tangent) < ATTACHED_TURN) continue;
     const Vec direction = vec_unit(vec_along(beyond.normal, foot.normal, -vec_dot(beyond.normal, foot.normal)));
     const Lee found = find_along(grid, centre, foot, direction);
-    if (found.share > lee.share) lee = found;
+    if (found.edge_share > lee.edge_share) lee = found;
   }
-  lee.share *= (float)leeward;
+  lee.edge_share *= (float)leeward;
+  return lee;
+}
+
+/* A layer that has slowed down to separation has about twice the momentum thickness of a flat plate's,
+ * 0.036 x / Re_x^0.2. */
+static void add_round_back(const GridSetup *grid, const Body *body, WallPoint foot, Lee *lee) {
+  const Units *units = &grid->numerics.units;
+  const double run = body_run_at(body, units, foot.point);
+  if (isinf(run)) return;
+  const double reynolds = run * units->spacing * case_flow_speed(grid->c) / grid->c->fluid.kinematic_viscosity;
+  const double thickness = 2 * 0.036 * run / pow(reynolds, 0.2);
+  const double steep = (vec_dot(body->stream, foot.normal) - GENTLE_BACK) / (STEEP_BACK - GENTLE_BACK);
+  lee->round_share = (float)(CLAMP(steep, 0, 1) * CLAMP(2 - thickness / THIN_LAYER, 0, 1));
+  lee->thickness = (float)thickness;
+}
+
+Lee lee_find(const GridSetup *grid, const ModelledPatch *patch) {
+  const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[patch->group.link])->body;
+  if (!body) return (Lee){0};
+  int at[3];
+  patch_coordinates(grid, patch, at);
+  const WallPoint foot = {vec_along(vec_of_ints(at), patch->group.normal, -patch->group.height), patch->group.normal};
+  Lee lee = behind_edge(grid, body, vec_of_ints(at), foot);
+  if (!patch->motion) add_round_back(grid, body, foot, &lee);
   return lee;
 }
