@@ -96,9 +96,9 @@ whorl_lint_only(lint_fuzzer tests/fuzz/readers.c)
 file(STRINGS ${PROJECT_SOURCE_DIR}/validation/list.cfg validations REGEX "^[a-z0-9_]+ = {")
 string(REPLACE "\\;" "" validations "${validations}")
 find_program(WHORL_PYTHON python3)
-# On the CPU spare workers fill the time in which mpirun waits. On a GPU each run keeps a second thread busy.
+# On the CPU spare workers fill the time in which mpirun waits. On a GPU a run may keep a second thread busy.
 math(EXPR workers_cpu "${cores} + 2")
-set(workers_cuda ${half_the_cores})
+math(EXPR workers_cuda "(3 * ${cores} + 3) / 4")
 foreach(backend ${backends})
   whorl_test(utilities_${backend} test_utilities ${backend})
   set_tests_properties(utilities_${backend} PROPERTIES ENVIRONMENT_MODIFICATION OMP_NUM_THREADS=set:3)

@@ -7,6 +7,8 @@ from harness import MODELS, ROOT, Whorl, has_model, skip_if_a_model_was_missed
 collect_ignore = [f"models/{name}" for name in MODELS if not has_model(name)]
 # The workers fill the cores, and tuning a launch takes longer than most runs. Large cases do without these.
 SMALL_RUNS = {"OMP_NUM_THREADS": "1", "WHORL_SHAPE": "0"}
+# These read input and manage folders, which no back end does. Starting CUDA would take most of their time.
+HOST_ONLY = ["io", "case", "geometry", "numerics", "run/test_folders.py", "app/test_docs.py", "test_layout.py"]
 
 
 def pytest_addoption(parser):
@@ -19,6 +21,11 @@ def pytest_addoption(parser):
 
 def pytest_configure():
     os.environ.update(SMALL_RUNS, OMP_WAIT_POLICY="passive")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_host_only = collection_path in [ROOT / "tests" / name for name in HOST_ONLY]
+    return True if is_host_only and config.option.backend == "cuda" and not config.option.full else None
 
 
 @pytest.hookimpl(tryfirst=True)
