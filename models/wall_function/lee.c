@@ -12,7 +12,7 @@
 #define THIN_LAYER 0.5 /* in cells: a layer of twice this momentum thickness separates by itself */
 
 typedef struct {
-  Vec point, normal; /* the normal is zero if there is no wall */
+  Vec point, normal; /* the normal is zero if there is no wall, as in an opening */
 } WallPoint;
 
 /* Returns the wall below the place that lies `distance` along the tangent plane at `foot`. */
@@ -20,7 +20,7 @@ static WallPoint probe(const GridSetup *grid, WallPoint foot, Vec direction, dou
   const Vec start = vec_add(vec_along(foot.point, direction, distance), foot.normal), down = vec_scale(foot.normal, -1);
   Hits hits = no_hits();
   scene_trace(grid->scene, start, down, 0, 1.5 + STEEPEST_FALL * distance, &hits);
-  if (!isfinite(hits.first)) return (WallPoint){0};
+  if (!isfinite(hits.first) || !scene_obstacle_of(grid->scene, hits.first_surface)) return (WallPoint){0};
   const Vec point = vec_along(start, down, hits.first);
   Vec normal = scene_normal(grid->scene, hits.first_surface, point, down);
   if (grid->c->dimensions == 2) normal.at[2] = 0;

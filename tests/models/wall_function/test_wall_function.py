@@ -260,6 +260,17 @@ def test_bodies_that_lean_on_a_symmetry_plane_make_no_jet(whorl, seed):
     assert run.table()["flow.max_speed"].max() < 3
 
 
+def test_the_overhangs_of_a_cars_bumper_feed_no_sound(whorl, inputs):
+    """Cells under them hand on more area than any cell of a smooth wall. The domain holds the rear of the car."""
+    settings = ["domain={size=(1.5, 1, 1); origin=(3, -0.5, 0); spacing=0.025;}", "time={steps=500;}", "outputs="]
+    settings += [f'bodies={{car={{stl="{inputs / "drivaer" / "body.obj.gz"}";}};}}', "initial={velocity=(1, 0, 0);}"]
+    run = whorl.run(
+        BULLET, *settings, "numerics={lattice_velocity=0.05; wall_model=true;}", "fluid.kinematic_viscosity=1e-6"
+    )
+    assert "diverged" not in run.stderr
+    assert run["flow.max_speed"] < 10  # the car leaves a fifth of the cross-section
+
+
 def test_no_velocity_alternates_behind_a_blunt_base(whorl):
     """The base lies almost a cell from the first cell, and the backflow meets it."""
     settings = ["domain={size=(56, 20, 20); spacing=1;}", "reference.length=80", "initial={velocity=(1, 0, 0);}"]
