@@ -2,8 +2,8 @@
 
 #include "geometry/tessellate.h"
 
-enum { MOST_LOCATIONS = 4096, NO_PATCH = -1, SMOOTHING_REACH = 3 };
-#define SMOOTHING_RADIUS 3.0 /* in cells */
+enum { MOST_LOCATIONS = 4096, NO_PATCH = -1 };
+enum { SMOOTHING_RADIUS = 3 }; /* in cells */
 
 typedef struct {
   const SurfacePatch *patches;
@@ -25,6 +25,17 @@ static size_t first_from(const Search *search, uint64_t key) {
   return low;
 }
 
+/* Returns the first patch of the cells within `reach` of x in one row, and sets `end` to after the last. */
+static size_t patches_in_row(const Search *search, int x, int y, int z, int reach, size_t *end) {
+  const int *cells = search->cells;
+  const uint64_t row = ((uint64_t)z * (uint64_t)cells[1] + (uint64_t)y) * (uint64_t)cells[0];
+  const size_t first = first_from(search, (row + (uint64_t)MAX(x - reach, 0)) * MAX_DIRECTIONS);
+  const uint64_t end_key = (row + (uint64_t)MIN(x + reach + 1, cells[0])) * MAX_DIRECTIONS;
+  *end = first;
+  while (*end < search->count && search->patches[*end].key < end_key) ++*end;
+  return first;
+}
+
 /* Returns the nearest patch among the 27 cells in front of a location, or NO_PATCH. A patch that faces another way
  * counts as farther off. */
 static int64_t nearest_patch(const Search *search, Vec location, Vec normal) {
@@ -39,10 +50,8 @@ static int64_t nearest_patch(const Search *search, Vec location, Vec normal) {
   double least = 3;
   for (int z = MAX(at[2] - 1, 0); z <= MIN(at[2] + 1, cells[2] - 1); z++)
     for (int y = MAX(at[1] - 1, 0); y <= MIN(at[1] + 1, cells[1] - 1); y++) {
-      const uint64_t row = ((uint64_t)z * (uint64_t)cells[1] + (uint64_t)y) * (uint64_t)cells[0];
-      const uint64_t end = (row + (uint64_t)MIN(at[0] + 2, cells[0])) * MAX_DIRECTIONS;
-      for (size_t i = first_from(search, (row + (uint64_t)MAX(at[0] - 1, 0)) * MAX_DIRECTIONS);
-           i < search->count && search->patches[i].key < end; i++) {
+      size_t end;
+      for (size_t i = patches_in_row(search, at[0], y, z, 1, &end); i < end; i++) {
         const double facing = vec_dot(search->patches[i].normal, normal);
         const double distance = vec_length(vec_sub(search->patches[i].point, location)) + 2 * (1 - facing);
         if (facing < 0.3 || distance >= least) continue;
@@ -65,12 +74,10 @@ static double find_neighbours(const Search *search, const SurfacePatch *own, GAr
   const int at[3] = {(int)(cell % row_length), (int)(cell / row_length % rows), (int)(cell / row_length / rows)};
   double sum = 0;
   g_array_set_size(neighbours, 0);
-  for (int z = MAX(at[2] - SMOOTHING_REACH, 0); z <= MIN(at[2] + SMOOTHING_REACH, cells[2] - 1); z++)
-    for (int y = MAX(at[1] - SMOOTHING_REACH, 0); y <= MIN(at[1] + SMOOTHING_REACH, cells[1] - 1); y++) {
-      const uint64_t row = ((uint64_t)z * rows + (uint64_t)y) * row_length;
-      const uint64_t end = (row + (uint64_t)MIN(at[0] + SMOOTHING_REACH + 1, cells[0])) * MAX_DIRECTIONS;
-      for (size_t i = first_from(search, (row + (uint64_t)MAX(at[0] - SMOOTHING_REACH, 0)) * MAX_DIRECTIONS);
-           i < search->count && search->patches[i].key < end; i++) {
+  for (int z = MAX(at[2] - SMOOTHING_RADIUS, 0); z <= MIN(at[2] + SMOOTHING_RADIUS, cells[2] - 1); z++)
+    for (int y = MAX(at[1] - SMOOTHING_RADIUS, 0); y <= MIN(at[1] + SMOOTHING_RADIUS, cells[1] - 1); y++) {
+      size_t end;
+      for (size_t i = patches_in_row(search, at[0], y, z, SMOOTHING_RADIUS, &end); i < end; i++) {
         const SurfacePatch *other = &search->patches[i];
         const double nearness = 1 - pow(vec_length(vec_sub(other->point, own->point)) / SMOOTHING_RADIUS, 2);
         if (nearness <= 0 || other->area == 0 || vec_dot(other->normal, own->normal) < 0.5) continue;

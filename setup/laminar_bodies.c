@@ -66,7 +66,7 @@ static void judge_bluff_body(Setup *setup, const Obstacle *obstacle, int axis, B
            body->is.name, reynolds);
 }
 
-/* A layer runs on from one body to the next, so this returns the bounds of all that touch one, in turn too. */
+/* A layer runs on from one body to the next, so this returns the bounds of a body and all that are joined to it. */
 static Bounds assembly_bounds(const Scene *scene, const Obstacle *obstacle) {
   Bounds all = obstacle->drawn, before;
   do {

@@ -82,7 +82,7 @@ OPERATOR scalar transported(const TransportArguments *a, uint32_t cell, const sc
   return lesser(positive_part(own + change * reciprocal(greater(R(1), R(TRANSPORT_STEPS) * stiffness))), MOST_WORKING);
 }
 
-/* Whether a cell lies in the free stream, where N is not produced in 3D. Most cells do, and this spares their flow. */
+/* Whether a cell lies in the free stream, where N is not produced in 3D. Most do, and need no update. */
 OPERATOR bool is_in_free_stream(const TransportArguments *a, uint32_t cell) {
   const scalar most = R(1.01) * FREE_STREAM_RATIO * molecular_viscosity(&a->view);
   if (D == 2 || wall_distance(a, cell) < R(FREE_STREAM_DISTANCE)) return false;

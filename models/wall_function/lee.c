@@ -3,13 +3,14 @@
 #include "setup/laminar_bodies.h"
 
 #define LEE_LENGTH 3      /* in cells */
-#define STEEPEST_FALL 2.5 /* the lattice's flow leaves a wall that falls more steeply by itself */
+#define STEEPEST_FALL 2.5 /* the flow leaves a steeper slope without a brake */
 #define PROBE_STEP 0.25
 /* The sines of the angles between a wall and the stream, 24 and 37 degrees, at which a smooth wall's layer may begin to
  * separate. A turbulent layer leaves a sphere at 30 degrees (Achenbach 1972). */
 #define GENTLE_BACK 0.4
 #define STEEP_BACK 0.6
-#define THIN_LAYER 0.5 /* in cells: a layer of twice this momentum thickness separates by itself */
+/* A momentum thickness in cells. Above it the brake fades, and at twice it the cells resolve the separation. */
+#define THIN_LAYER 0.5
 
 typedef struct {
   Vec point, normal; /* the normal is zero if there is no wall, as in an opening */

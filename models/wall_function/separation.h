@@ -8,7 +8,7 @@
 #include "base/real.h"
 #include "models/wall_function/kernels.h"
 
-/* The brakes' rates, over the speed. From half to twice these, the flows separate alike. */
+/* The rates of braking in a step, over the speed. They were chosen on a 2D ramp and on a sphere. */
 #define EDGE_GAIN R(6)
 #define ROUND_GAIN R(3)
 /* Stratford's (1959) layer separates at once where the slope at the matching point is 0.085. */

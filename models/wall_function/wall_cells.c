@@ -87,17 +87,19 @@ static DraftCell draft_cell(const NearPatches *near, guint first, guint count) {
   return draft;
 }
 
-/* The patches of one wall share its piece. Where walls meet, each keeps the area of its links. */
+/* Shares out the cell's area of true wall among its patches. In a corner, each keeps the area of its links. */
 static void set_areas(const NearPatches *near, const DraftCell *draft) {
   const NearPatch *first = near_patch(near, draft->cell.first_patch);
   ModelledPatch *patches = &g_array_index(near->grid->modelled.patches, ModelledPatch, draft->cell.first_patch);
   const guint count = draft->cell.end_patch - draft->cell.first_patch;
   float all = 1e-6F;
-  for (guint i = 0; i < count; i++)
-    all += patches[i].area =
+  for (guint i = 0; i < count; i++) {
+    patches[i].area =
         (float)-vec_dot(links_area(near->grid->numerics.variant.directions, first[i].directions), first[i].normal);
-  for (guint i = 0; i < count && is_one_wall(first, count); i++)
-    patches[i].area *= (float)vec_length(draft->wall) / all;
+    all += patches[i].area;
+  }
+  if (!is_one_wall(first, count)) return;
+  for (guint i = 0; i < count; i++) patches[i].area *= (float)vec_length(draft->wall) / all;
 }
 
 /* The rows are indices of requests at first. A ghost cell is valid before every step only if it lies beside a leaf, and
@@ -164,10 +166,11 @@ WallCells wall_cells_find(const GridSetup *grid) {
   for (guint i = 0; i < drafts->len; i++) /* neighbouring cells then have neighbouring rows */
     cell_requests_add(&requests, near_patch(&near, g_array_index(drafts, DraftCell, i).cell.first_patch)->at);
   for (guint i = 0; i < drafts->len; i++) {
-    find_slip(&near, &g_array_index(drafts, DraftCell, i)); /* the smoothing has changed its piece of wall */
-    set_areas(&near, &g_array_index(drafts, DraftCell, i));
-    add_cell(&near, &g_array_index(drafts, DraftCell, i), &requests, &walls);
-    g_array_unref(g_array_index(drafts, DraftCell, i).apertures);
+    DraftCell *draft = &g_array_index(drafts, DraftCell, i);
+    find_slip(&near, draft); /* the smoothing has changed its piece of wall */
+    set_areas(&near, draft);
+    add_cell(&near, draft, &requests, &walls);
+    g_array_unref(draft->apertures);
   }
   find_rows(grid, requests.cells, &walls);
   cell_requests_free(&requests);

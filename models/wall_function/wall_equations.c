@@ -13,7 +13,7 @@
  * This feedback is unstable at a high gain, so above this one the links take none of that mass. Smooth walls reach 3.
  */
 #define MOST_GAIN 4
-#define MOST_OPEN_AREA 0.8 /* on smooth walls a cell's apertures add up to less; more can feed sound */
+#define MOST_OPEN_AREA 0.8 /* a cell whose apertures add up to more is unstable unless it is damped */
 
 /* Turns a symmetric matrix with eigenvalues from 0 to 1 into the projection onto those above 1/2 (McWeeny 1960). */
 static void purify(Vec rows[3]) {
