@@ -198,7 +198,7 @@ typedef struct {
   struct {
     int stencil, collision, turbulence, precision, storage, buffers;
     double cs, magic, lattice_velocity, tau;
-    bool wall_model;
+    bool wall_model, backscatter;
   } numerics;
   struct {
     Expression velocity[3], pressure;

@@ -20,6 +20,12 @@ void communicator_start(Communicator *communicator, Stream stream, const Columns
 void communicator_finish(Communicator *communicator, Stream stream, const Columns *fields);
 /* Queues the copies that stay within the rank. */
 void communicator_copy(Communicator *communicator, Stream stream, const Columns *fields);
+/* Does all three, where no work is to overlap the exchange. */
+static inline void communicator_exchange(Communicator *communicator, Stream stream, const Columns *fields) {
+  communicator_start(communicator, stream, fields);
+  communicator_copy(communicator, stream, fields);
+  communicator_finish(communicator, stream, fields);
+}
 
 /* Whether this rank exchanges anything with another rank. */
 bool communicator_is_remote(const Communicator *communicator);

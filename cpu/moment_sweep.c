@@ -16,6 +16,10 @@ typedef struct {
 
 /* Collides a vector of cells, all with the dynamics of one mask byte. */
 OPERATOR void send_lanes(const LatticeView *view, Moments m, CellFields fields, uint8_t mask, real f[Q]) {
+  if (is_silent(mask, view->features)) {
+    FOR_EACH_DIRECTION(i) f[i] = to_real(0);
+    return;
+  }
   const Relaxation r = with_fields(cell_relaxation(view, mask, view->features), view, fields);
   const Hermite relaxed = relax_moments(m, &r);
   expand_relaxed(uses_cumulant(view), &relaxed, f);
@@ -35,6 +39,7 @@ static void send_vector(const LatticeView *view, Tile *tile, int row, int first,
     decode_cell(&view->fixed, &stored, decoded);
     UNROLLED(k, MOMENTS) m.of[k][lane] = decoded[k];
     dynamics[lane] = view->features & FEATURE_DISPATCH ? view->mask[cell] & MASK_DYNAMICS : DYNAMICS_BULK;
+    if (is_silent(view->mask[cell], view->features)) dynamics[lane] = DYNAMICS_SOLID;
     gather_fields(view, cell, lane, &fields);
     kinds |= 1U << dynamics[lane];
   }

@@ -55,7 +55,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
   if (D == 3 && threadIdx.x == 0) planes = tile.high[2] - z + 2;
   if (D == 3) __syncthreads();
   const bool inside = threadIdx.x < T::INSIDE && x < block->size[0] && y < y_end;
-  const bool needs_mask = inside || features & FEATURE_DISPATCH;
+  const bool needs_mask = inside || features & (FEATURE_DISPATCH | FEATURE_EDDY_FIELD);
   const uint32_t stride = D == 2 ? 0 : block->stride[2], seed = dither_seed(view);
   const uint32_t global_stride = (uint32_t)block->domain[0] * (uint32_t)block->domain[1];
   uint32_t cell = block_index(block, min(x, block->size[0]), min(y, y_end), z) - stride;
@@ -82,7 +82,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
       next_fields = fields_at(view, cell, features);
     }
     const Relaxation r = with_fields(cell_relaxation(view, mask, features), view, fields);
-    const Hermite relaxed = relax_moments(m, &r);
+    const Hermite collided = relax_moments(m, &r), relaxed = is_silent(mask, features) ? Hermite{} : collided;
     float f[Q];
     expand_relaxed(CUMULANT, &relaxed, f);
 

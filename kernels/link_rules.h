@@ -40,7 +40,7 @@ typedef struct __attribute__((aligned(16))) {
 /* What the wall function finds for a patch, besides its Slip. */
 typedef struct __attribute__((aligned(16))) {
   scalar momentum[3]; /* each link's share of the force on its cell's walls, without the pressure on the links */
-  scalar mass;        /* each link's share of the mass that the cell gets back */
+  scalar mass;        /* each link's share of the mass that enters through the wall */
   scalar stress[3];   /* the shear stress on the wall */
   scalar excess;      /* the density of the wall's pressure, less that of the cell */
 } WallLoad;

@@ -64,6 +64,11 @@ OPERATOR Hermite relax_moments(Moments m, const Relaxation *r) {
   return relax_regularized(&flow, r);
 }
 
+/* Beside a modelled wall the sweep lets solid cells send nothing, whatever they hold; see Guess.returned. */
+OPERATOR bool is_silent(uint8_t mask, int features) {
+  return !FIXED16 && features & FEATURE_EDDY_FIELD && !mask_is_fluid(mask);
+}
+
 #ifndef WHORL_VECTOR_BYTES
 /* Every storage defines the following for the kernels that they share. */
 enum { STATE_NUMBERS = MOMENTS, STORES_POPULATIONS = false };

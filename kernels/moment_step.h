@@ -41,12 +41,12 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
       {(uint32_t)(block_wrap_x(block, at[0] - 1) - at[0]), (uint32_t)(block_wrap_x(block, at[0] + 1) - at[0])},
       {0 - block->stride[1], block->stride[1]},
       {0 - block->stride[2], block->stride[2]}};
-  scalar f[Q], leaving[Q];
+  scalar f[Q], leaving[Q] = {0};
   if (mostly_modelled) {
     const Hermite own = relaxed_cell(view, listed.cell, features);
     expand_relaxed(cumulant, &own, leaving);
   }
-  bool mirrors_only = true;
+  bool mirrors_only = true, is_swept = false;
   uint32_t next_link = listed.first_link;
   FOR_EACH_DIRECTION(out) {
     if (out % 7 == 0) pin_loads(); /* all the neighbours at once would not fit in registers */
@@ -54,8 +54,10 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
     if (out != REST && listed.cut >> out & 1) {
       Link link = view->links.links[next_link++];
       link.direction = (uint8_t)out; /* it is so already, but the compiler can fold a constant */
-      if (mostly_modelled && link.modelled) {
-        f[opposite(out)] = bounce_back(R(0.5), leaving[out], leaving[out], weight(out), wall_speed(view, link));
+      is_swept = link.swept;
+      if (is_swept || (mostly_modelled && link.modelled)) {
+        f[opposite(out)] =
+            is_swept ? 0 : bounce_back(R(0.5), leaving[out], leaving[out], weight(out), wall_speed(view, link));
         continue;
       }
       across = link.across;
@@ -71,7 +73,7 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
     f[opposite(out)] = sent[opposite(out)];
   }
   pin_loads();
-  if (!mirrors_only || (a->record && listed.cut)) apply_links(a, listed, features, cumulant, f);
+  if (!mirrors_only || (a->record && listed.cut && !is_swept)) apply_links(a, listed, features, cumulant, f);
   store_moments_at(view, &a->next, at, moments_of(f));
 }
 

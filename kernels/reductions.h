@@ -45,7 +45,8 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const LatticeView *view = &a->view;
   const uint32_t l = a->links[item];
   const Link link = view->links.links[l];
-  const double sent = crossed_link(view, view->links.sent, l), returned = crossed_link(view, view->links.returned, l);
+  const double sent = link.modelled ? 0 : crossed_link(view, view->links.sent, l),
+               returned = link.modelled ? 0 : crossed_link(view, view->links.returned, l);
   const double pair_weight = 2 * stencil_weight(Q, link.direction);
   const bool moves = link.rule == RULE_WALL && link.value && !link.modelled;
   const Slip wall = wall_at(view, link);
@@ -81,7 +82,7 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   double along = 0;
   FOR_EACH_AXIS(axis) along += c[axis] * flow.velocity[axis];
   const double moving = 4.5 * along * along - 1.5 * dot(flow.velocity, flow.velocity);
-  tally->sum[WALL_DENSITY] += to_fixed_point(sent + returned - pair_weight * moving);
+  tally->sum[WALL_DENSITY] += to_fixed_point(link.modelled ? pair : pair - pair_weight * moving);
   tally->sum[WALL_WEIGHT] += to_fixed_point(pair_weight);
 }
 PARALLEL_SUM(sum_links, LinkSumArguments, sum_link)

@@ -11,10 +11,11 @@ Device *device_create(const Backend *backend, int index, bool dry) {
   *device = (Device){.backend = backend, .index = index, .dry = dry};
   device->held = g_array_new(false, false, sizeof(Allocation));
   device->events = g_ptr_array_new();
+  device->streams = g_ptr_array_new();
   if (dry) return device;
   backend->select(index);
-  device->main = backend->stream_create(false);
-  device->side = backend->stream_create(true);
+  device->main = device_stream(device, false);
+  device->side = device_stream(device, true);
   backend->check(&device->error);
   return device;
 }
@@ -22,10 +23,7 @@ Device *device_create(const Backend *backend, int index, bool dry) {
 void device_free(Device *device) {
   if (!device) return;
   const Backend *backend = device->backend;
-  if (!device->dry) {
-    backend->stream_free(device->side);
-    backend->stream_free(device->main);
-  }
+  for (guint i = 0; i < device->streams->len; i++) backend->stream_free(device->streams->pdata[i]);
   for (guint i = 0; i < device->held->len; i++) {
     const Allocation held = g_array_index(device->held, Allocation, i);
     backend->release(held.kind, held.memory, held.bytes);
@@ -33,6 +31,7 @@ void device_free(Device *device) {
   for (guint i = 0; i < device->events->len; i++) backend->event_free(device->events->pdata[i]);
   g_array_unref(device->held);
   g_ptr_array_unref(device->events);
+  g_ptr_array_unref(device->streams);
   g_free(device);
 }
 
@@ -65,6 +64,13 @@ Event device_event(Device *device, bool timed) {
   g_ptr_array_add(device->events, event);
   device->allocations++;
   return event;
+}
+
+Stream device_stream(Device *device, bool urgent) {
+  if (device->dry) return NULL;
+  Stream stream = device->backend->stream_create(urgent);
+  g_ptr_array_add(device->streams, stream);
+  return stream;
 }
 
 void device_download(Device *device, void *to, const void *from, size_t bytes) {

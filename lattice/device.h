@@ -18,11 +18,11 @@ typedef struct {
   size_t scratch_bytes;
   char *scratch; /* for work on `main`, valid until the next user's work is queued */
   GArray *held;  /* the allocations that device_free releases */
-  GPtrArray *events;
+  GPtrArray *events, *streams;
 } Device;
 
 Device *device_create(const Backend *backend, int index, bool dry);
-/* Frees all the memory and events that the device gave out. */
+/* Frees all the memory, events and streams that the device gave out. */
 void device_free(Device *device);
 
 /* Returns zeroed memory that the device owns. Returns NULL for 0 bytes, on a dry device, or after a failure. */
@@ -34,6 +34,8 @@ static inline void *device_upload_array(Device *device, const GArray *array) {
 }
 /* Returns an event that the device owns, or NULL on a dry device. */
 Event device_event(Device *device, bool timed);
+/* The same for a stream. */
+Stream device_stream(Device *device, bool urgent);
 /* Copies from the device on the main stream, and waits for that stream. */
 void device_download(Device *device, void *to, const void *from, size_t bytes);
 /* Waits for the main stream. Returns false, and sets `error`, if anything has failed so far. */

@@ -22,7 +22,7 @@ typedef struct {
    * along which that neighbour is not offset; along the others it lies upstream. A wall has all three bits, since
    * bounce-back takes the cell's own population. */
   uint8_t across : 3;
-  uint8_t swept : 1;      /* the sweep has bounced the population already: see RowEnd and lattice/sparse.h */
+  uint8_t swept : 1;      /* it needs no pass of its own: see RowEnd, lattice/sparse.h and Guess.returned */
   uint8_t modelled : 1;   /* the wall function sets this wall's velocity */
   uint8_t transpires : 1; /* see controls/wall_leak.c */
 } Link;

@@ -131,13 +131,45 @@ void dynamics_mark_outflow_face(Voxels *voxels, const Boundary *b, int face, con
     }
 }
 
-void dynamics_mark_listed(Voxels *voxels, StorageKind storage) {
+/* Returns the mask of the cell that a link ends in, if that cell is solid or can be made so, and otherwise NULL. Beyond
+ * the domain only the halo along y and z can, since rows may have none. */
+static uint8_t *solid_beyond(Voxels *voxels, int directions, const Link *link) {
+  const Block *block = &voxels->block;
+  int at[3];
+  bool is_outside[3];
+  block_coordinates(block, link->cell, at);
+  for (int a = 0; a < 3; a++) {
+    at[a] += stencil_velocity(directions, link->direction, a);
+    is_outside[a] = block_global_coordinate(block, a, at[a]) < 0;
+  }
+  uint8_t *mask = &voxels->mask[block_index(block, at[0], at[1], at[2])];
+  return !is_outside[0] && (is_outside[1] || is_outside[2] || !mask_is_fluid(*mask)) ? mask : NULL;
+}
+
+/* A listed cell collides all its neighbours again. The sweep spares it that if its links are all modelled and end in
+ * solid cells, which send nothing. The wall function then adds what the links return. In 16 bits the moments would
+ * leave their range in between. */
+static void leave_to_sweep(Voxels *voxels, Variant variant, const ListedCell *listed) {
+  bool can = variant.precision == PRECISION_FP32;
+  FOR_EACH_LINK(l, listed)
+    can = can && voxels->links[l].modelled && solid_beyond(voxels, variant.directions, &voxels->links[l]);
+  if (!can) {
+    voxels->mask[listed->cell] |= MASK_SKIP;
+    return;
+  }
+  FOR_EACH_LINK(l, listed) {
+    voxels->links[l].swept = true;
+    *solid_beyond(voxels, variant.directions, &voxels->links[l]) &= ~MASK_DYNAMICS;
+  }
+}
+
+void dynamics_mark_listed(Voxels *voxels, Variant variant) {
   const Block *block = &voxels->block;
   for (int face = 0; face < 6; face++)
     if (block_borders_rank(block, face / 2, face % 2 ? 1 : -1))
       for_layer(voxels, face / 2, face % 2 ? block->size[face / 2] - 1 : 0, false, add_flag, MASK_SKIP);
-  if (storage == STORAGE_MOMENTS) {
-    for (uint32_t i = 0; i < voxels->cell_count; i++) voxels->mask[voxels->cells[i].cell] |= MASK_SKIP;
+  if (variant.storage == STORAGE_MOMENTS) {
+    for (uint32_t i = 0; i < voxels->cell_count; i++) leave_to_sweep(voxels, variant, &voxels->cells[i]);
     return;
   }
 #pragma omp parallel for

@@ -18,7 +18,7 @@ void dynamics_mark_outflow_face(Voxels *voxels, const Boundary *boundary, int fa
 void dynamics_mark_swept(Voxels *voxels, const Case *c);
 
 /* Flags as MASK_SKIP the fluid cells that other ranks need, and those that a storage's sweep cannot update. */
-void dynamics_mark_listed(Voxels *voxels, StorageKind storage);
+void dynamics_mark_listed(Voxels *voxels, Variant variant);
 
 /* Returns whether a cell is a border cell, which another rank needs. */
 bool is_border_cell(const Block *block, uint32_t cell);

@@ -385,6 +385,21 @@ static void check_spinning_trt(const Numerics *n, const Case *c, GPtrArray *warn
                case_body(c, i)->is.name, cell_reynolds);
 }
 
+/* The random force would keep a flow from becoming steady. */
+static bool choose_backscatter(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
+  const bool has_wake =
+      c->bodies->len && !c->container && !case_has_image(c) && case_has_boundary(c, BOUNDARY_VELOCITY);
+  n->backscatter = c->dimensions == 3 && has_wake && n->turbulence && n->flow_reynolds > LAMINAR_REYNOLDS &&
+                   !case_has_rheology(c) && !(c->time.steady > 0);
+  if (node_given(c->root, "numerics.backscatter"))
+    n->backscatter = c->numerics.backscatter;
+  else if (n->backscatter)
+    add_line(reasons, "backscatter: the cells miss the small eddies that make a separated shear layer turbulent");
+  case_note_default(c, "numerics.backscatter", "%s", n->backscatter ? "true" : "false");
+  return !n->backscatter || c->dimensions == 3 ||
+         node_fail(c->root, "numerics.backscatter", error, "a 2D flow has no small eddies to stand in for; remove it");
+}
+
 /* Returns whether a key of `numerics` differs from its default. node_given cannot tell, because a saved case spells out
  * every default. */
 static bool differs_from_default(const char *name, double value) {
@@ -404,7 +419,8 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   if (!choose_grid(n, c, warnings, error)) return false;
   choose_units(n, c, reasons);
   if (!choose_times(n, c, warnings, error) || !choose_stencil_and_collision(n, c, reasons, error) ||
-      !choose_walls(n, c, reasons, warnings, error) || !choose_storage(n, c, on_gpu, reasons, error))
+      !choose_walls(n, c, reasons, warnings, error) || !choose_backscatter(n, c, reasons, error) ||
+      !choose_storage(n, c, on_gpu, reasons, error))
     return false;
   choose_turbulence(n, c, reasons);
   check_steady(n, c, warnings);

@@ -14,7 +14,8 @@ typedef struct Numerics {
   int collision;   /* a Collision */
   int turbulence;  /* a Turbulence; 0 is none */
   bool wall_model; /* the default for walls without their own `wall_model` */
-  double y_plus;   /* the y+ of half a cell, as expected on a flat plate of the reference length */
+  bool backscatter;
+  double y_plus; /* the y+ of half a cell, as expected on a flat plate of the reference length */
   Units units;
   int cells[3];
   double tau, mach;

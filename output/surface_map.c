@@ -4,6 +4,7 @@
 
 enum { MOST_LOCATIONS = 4096, NO_PATCH = -1 };
 enum { SMOOTHING_RADIUS = 3 }; /* in cells */
+#define SMOOTH_BEND 0.87       /* the cosine of the sharpest bend that values are smoothed across */
 
 typedef struct {
   const SurfacePatch *patches;
@@ -67,7 +68,8 @@ typedef struct {
   double weight;
 } Neighbour;
 
-/* Lists the modelled patches around one that face its way, and returns the sum of their weights. */
+/* Lists the modelled patches around one that face its way, and returns the sum of their weights. The weights have no
+ * second moment, or they would flatten the pressure on a curved wall and lose some of its force. */
 static double find_neighbours(const Search *search, const SurfacePatch *own, GArray *neighbours) {
   const int *cells = search->cells;
   const uint64_t cell = own->key / MAX_DIRECTIONS, row_length = (uint64_t)cells[0], rows = (uint64_t)cells[1];
@@ -79,14 +81,26 @@ static double find_neighbours(const Search *search, const SurfacePatch *own, GAr
       size_t end;
       for (size_t i = patches_in_row(search, at[0], y, z, SMOOTHING_RADIUS, &end); i < end; i++) {
         const SurfacePatch *other = &search->patches[i];
-        const double nearness = 1 - pow(vec_length(vec_sub(other->point, own->point)) / SMOOTHING_RADIUS, 2);
-        if (nearness <= 0 || other->area == 0 || vec_dot(other->normal, own->normal) < 0.5) continue;
-        const Neighbour found = {i, nearness * nearness * other->area};
+        const double square = pow(vec_length(vec_sub(other->point, own->point)) / SMOOTHING_RADIUS, 2);
+        if (square >= 1 || other->area == 0 || vec_dot(other->normal, own->normal) < SMOOTH_BEND) continue;
+        const Neighbour found = {i, pow(1 - square, 2) * (1 - (cells[2] > 1 ? 2.5 : 3) * square) * other->area};
         g_array_append_val(neighbours, found);
         sum += found.weight;
       }
     }
   return sum;
+}
+
+/* Moves one value towards its neighbours'. Some weights are negative, so the result is kept within their range. */
+static double smoothed(const GArray *neighbours, const double *sums, size_t own, const double *values, size_t width) {
+  double value = values[own * width], least = value, most = value;
+  for (guint k = 0; k < neighbours->len; k++) {
+    const Neighbour other = g_array_index(neighbours, Neighbour, k);
+    value += other.weight / MAX(sums[own], sums[other.patch]) * (values[other.patch * width] - values[own * width]);
+    least = MIN(least, values[other.patch * width]);
+    most = MAX(most, values[other.patch * width]);
+  }
+  return CLAMP(value, least, most);
 }
 
 void surface_smooth(const GridPatches *patches, const int cells[3], double *rows, size_t width) {
@@ -97,14 +111,10 @@ void surface_smooth(const GridPatches *patches, const int cells[3], double *rows
   for (size_t i = 0; i < search.count; i++)
     if (search.patches[i].area > 0) sums[i] = find_neighbours(&search, &search.patches[i], neighbours);
   for (size_t i = 0; i < search.count; i++) {
-    if (sums[i] == 0) continue;
+    if (sums[i] <= 0) continue;
     find_neighbours(&search, &search.patches[i], neighbours);
-    for (guint k = 0; k < neighbours->len; k++) {
-      const Neighbour other = g_array_index(neighbours, Neighbour, k);
-      const double share = other.weight / MAX(sums[i], sums[other.patch]);
-      for (size_t column = 0; column < width; column++)
-        rows[i * width + column] += share * (before[other.patch * width + column] - before[i * width + column]);
-    }
+    for (size_t column = 0; column < width; column++)
+      rows[i * width + column] = smoothed(neighbours, sums, i, before + column, width);
   }
 }
 

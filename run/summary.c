@@ -43,6 +43,7 @@ json_t *summary_numerics(const Simulation *s) {
       storage_names[n->variant.storage], "spacing", n->units.spacing, "time_step", n->units.time_step, "tau", n->tau,
       "lattice_velocity", n->lattice_velocity, "mach", n->mach, "reynolds", n->reynolds);
   json_object_set_new(numerics, "wall_model", json_boolean(n->wall_model));
+  json_object_set_new(numerics, "backscatter", json_boolean(n->backscatter));
   if (n->variant.storage == STORAGE_MOMENTS)
     json_object_set_new(numerics, "buffers", json_string(buffers_names[s->slabs > 0]));
   return numerics;

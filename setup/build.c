@@ -21,7 +21,7 @@ static void list_cells(GridSetup *grid) {
   Voxels *voxels = &grid->voxels;
   dynamics_mark_sponges(voxels, grid->c, grid->numerics.units.spacing);
   if (numerics_is_sparse(&grid->numerics)) dynamics_mark_swept(voxels, grid->c);
-  dynamics_mark_listed(voxels, grid->numerics.variant.storage);
+  dynamics_mark_listed(voxels, grid->numerics.variant);
   uint32_t skipped;
   grid->listed = host_compact(voxels->mask, MASK_SKIP, voxels->block.length, &skipped);
   for (uint32_t i = 0; i < skipped; i++) {

@@ -92,7 +92,11 @@ static void create_lattice(Solver *solver, const GridSetup *grid) {
   lattice->storage_state = g_malloc0(lattice->storage->state_bytes);
   lattice->storage->create(lattice);
   device_need_scratch(device, initial_scratch_bytes(grid));
-  if (lattice_parent(lattice)) lattice->coupling = coupling_create(lattice);
+  Lattice *parent = lattice_parent(lattice);
+  if (parent) lattice->coupling = coupling_create(lattice);
+  if (parent && !parent->branch.is_used)
+    parent->branch =
+        (Branch){true, device_stream(device, false), device_event(device, false), device_event(device, false)};
   FOR_EACH_USED_MODEL(row, grid) {
     lattice->model_states[row] = g_malloc0(models[row]->state_bytes);
     if (models[row]->create) models[row]->create(lattice);

@@ -41,7 +41,7 @@ static int column_widths(const Numerics *n, int widths[3]) {
   return count;
 }
 
-/* Uploads the listed cells, which are the cells with links and the border cells, and finds where each slab's begin. */
+/* Uploads the listed cells, which are the fluid cells that the sweep skips, and finds where each slab's begin. */
 static void list_cells(Lattice *lattice) {
   const GridSetup *grid = lattice->grid;
   const Voxels *voxels = &grid->voxels;
@@ -49,7 +49,8 @@ static void list_cells(Lattice *lattice) {
   moment_state(lattice)->slab_start = g_new0(uint32_t, lattice->solver->slabs + 2);
   for (uint32_t i = 0, linked = 0; i < grid->listed_count; i++) {
     const uint32_t cell = grid->listed[i];
-    cells[i] = voxels->mask[cell] & MASK_LINKED ? voxels->cells[linked++] : (ListedCell){cell, 0, 0};
+    while (linked < voxels->cell_count && voxels->cells[linked].cell < cell) linked++;
+    cells[i] = voxels->mask[cell] & MASK_LINKED ? voxels->cells[linked] : (ListedCell){cell, 0, 0};
     int at[3];
     block_coordinates(&voxels->block, cell, at);
     moment_state(lattice)
@@ -57,7 +58,8 @@ static void list_cells(Lattice *lattice) {
   }
   for (int slab = 0; slab < lattice->solver->slabs; slab++)
     moment_state(lattice)->slab_start[slab + 1] += moment_state(lattice)->slab_start[slab];
-  const bool same_list = grid->listed_count == voxels->cell_count;
+  const bool same_list = grid->listed_count == voxels->cell_count && voxels->cell_count &&
+                         memcmp(cells, voxels->cells, voxels->cell_count * sizeof *cells) == 0;
   lattice->arguments.cells = same_list ? lattice->arguments.view.links.cells
                                        : device_upload(lattice->device, cells, grid->listed_count * sizeof *cells);
 }

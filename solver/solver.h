@@ -57,6 +57,14 @@ typedef struct {
 
 typedef struct Coupling Coupling;
 
+/* A grid and those within it are independent until their ghost cells are filled. So it steps on a stream of its own,
+ * and its kernels fill the gaps between theirs. */
+typedef struct {
+  bool is_used;
+  Stream stream;
+  Event forked, joined;
+} Branch;
+
 /* A rank's block of one grid. */
 struct Lattice {
   Solver *solver;
@@ -74,6 +82,7 @@ struct Lattice {
   Walls walls;
   Totals *totals;                 /* on the device; see TOTALS_FLOW */
   Coupling *coupling;             /* to the parent grid; NULL on level 0 */
+  Branch branch;                  /* used if grids lie within this one */
   void *model_states[MAX_MODELS]; /* by row of the table of models */
 };
 

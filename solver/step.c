@@ -40,6 +40,30 @@ static void queue_step(Lattice *lattice) {
 
 static bool has_surfaces(const Solver *solver) { return solver->setup->scene->surfaces->len > 1; }
 
+static void queue_measured_step(Lattice *lattice, bool measures) {
+  Solver *solver = lattice->solver;
+  queue_step(lattice);
+  lattice->arguments.totals = NULL;
+  if (!measures) return;
+  begin_stage(solver, "forces", solver->timers.forces, solver->device->main);
+  sums_gather_walls(lattice);
+  end_stage(solver, "forces", solver->device->main);
+}
+
+/* Meanwhile the branch's stream stands in for both of the device's. */
+static void queue_on_branch(Lattice *lattice, bool measures) {
+  Device *device = lattice->device;
+  const Branch *branch = &lattice->branch;
+  Stream main_stream = device->main, side_stream = device->side;
+  device->backend->event_record(branch->forked, main_stream);
+  device->backend->stream_after(branch->stream, branch->forked);
+  device->main = device->side = branch->stream;
+  queue_measured_step(lattice, measures);
+  device->main = main_stream;
+  device->side = side_stream;
+  device->backend->event_record(branch->joined, branch->stream);
+}
+
 /* Queues one step of a grid, and two of each grid within it. The forces will be read after `to_measure` more steps of
  * this grid. */
 static void step_lattice(Lattice *lattice, int64_t to_measure, bool records_links) {
@@ -47,19 +71,14 @@ static void step_lattice(Lattice *lattice, int64_t to_measure, bool records_link
   Stream stream = solver->device->main;
   const bool measures = has_surfaces(solver) && to_measure <= 2;
   lattice->arguments.record = measures || records_links;
-  queue_step(lattice);
-  lattice->arguments.totals = NULL;
-  if (measures) {
-    begin_stage(solver, "forces", solver->timers.forces, stream);
-    sums_gather_walls(lattice);
-    end_stage(solver, "forces", stream);
-  }
+  (lattice->branch.is_used ? queue_on_branch : queue_measured_step)(lattice, measures);
   FOR_EACH_LATTICE(fine, solver) {
     if (lattice_parent(fine) != lattice) continue;
     for (int half = 0; half < 2; half++) {
       step_tables_fill(fine, 1);
       step_lattice(fine, 2 * MIN(to_measure, 3) - half, records_links);
     }
+    if (lattice->branch.is_used) solver->device->backend->stream_after(stream, lattice->branch.joined);
     begin_stage(solver, "coupling", solver->timers.coupling, stream);
     coupling_fill_ghosts(fine);
     end_stage(solver, "coupling", stream);

@@ -25,7 +25,7 @@ endfunction()
 function(whorl_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 3000
-                       ENVIRONMENT "${environment};OMP_NUM_THREADS=1;WHORL_SHAPE=0")
+                       ENVIRONMENT "${environment};OMP_NUM_THREADS=1;WHORL_SHAPE=0;CUDA_DEVICE_MAX_CONNECTIONS=1")
 endfunction()
 
 # A large case has the machine to itself, with all its threads and tuned launches.

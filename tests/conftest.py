@@ -6,7 +6,8 @@ from harness import MODELS, ROOT, Whorl, has_model, skip_if_a_model_was_missed
 
 collect_ignore = [f"models/{name}" for name in MODELS if not has_model(name)]
 # The workers fill the cores, and tuning a launch takes longer than most runs. Large cases do without these.
-SMALL_RUNS = {"OMP_NUM_THREADS": "1", "WHORL_SHAPE": "0"}
+# CUDA opens its queues for one process at a time, so with fewer of them the workers start twice as fast.
+SMALL_RUNS = {"OMP_NUM_THREADS": "1", "WHORL_SHAPE": "0", "CUDA_DEVICE_MAX_CONNECTIONS": "1"}
 # These read input and manage folders, which no back end does. Starting CUDA would take most of their time.
 HOST_ONLY = ["io", "case", "run/test_folders.py", "app/test_docs.py", "test_layout.py"]
 
@@ -29,9 +30,9 @@ def pytest_ignore_collect(collection_path, config):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(items, config):
     for item in items:
-        if "full" in item.fixturenames:
+        if "full" in item.fixturenames or (item.get_closest_marker("many_steps") and config.option.backend == "cuda"):
             item.add_marker("full")
 
 

@@ -131,9 +131,8 @@ class Whorl:
             case = path
         folder = folder or self.folder / f"run{self.count}"
         words = [word for setting in settings for word in ("--set", setting)]
-        process = self.call(
-            command, case, "--backend", backend or self.backend, "--output", folder, *words, *flags, **options
-        )
+        backend = backend or ("cpu" if status == 2 else self.backend)  # no kernel takes part in refusing bad input
+        process = self.call(command, case, "--backend", backend, "--output", folder, *words, *flags, **options)
         if options.get("background"):
             return process
         assert process.returncode == status, process.stdout + process.stderr

@@ -95,9 +95,7 @@ void heat_free(Lattice *lattice) {
 void advection_exchange(Lattice *lattice) {
   Columns fields[HALO_FIELDS];
   halo_fields(lattice, fields);
-  communicator_start(advection_of(lattice)->halo, lattice->device->main, fields);
-  communicator_copy(advection_of(lattice)->halo, lattice->device->main, fields);
-  communicator_finish(advection_of(lattice)->halo, lattice->device->main, fields);
+  communicator_exchange(advection_of(lattice)->halo, lattice->device->main, fields);
 }
 
 AdvectionView advection_view(const Lattice *lattice) {

@@ -94,9 +94,7 @@ static void release(Lattice *lattice) { communicator_free(state_of(lattice)->hal
 
 static void exchange(Lattice *lattice) {
   PostProcessors *p = state_of(lattice);
-  communicator_start(p->halo, lattice->device->main, &p->copies[p->phase]);
-  communicator_copy(p->halo, lattice->device->main, &p->copies[p->phase]);
-  communicator_finish(p->halo, lattice->device->main, &p->copies[p->phase]);
+  communicator_exchange(p->halo, lattice->device->main, &p->copies[p->phase]);
 }
 
 static void start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {

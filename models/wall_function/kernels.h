@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
   uint32_t cell;
   uint32_t modelled; /* a bit for the direction of each modelled link */
+  uint32_t is_swept; /* its links are; see Guess.returned */
   uint32_t first_patch, end_patch, first_aperture, end_aperture;
   uint32_t row;          /* its own, in WallArguments.states */
   float wall[3];         /* the area N of the true wall that it stands for, as a vector out of the fluid */
@@ -76,7 +77,7 @@ typedef struct {
   float solve[4][4];
 } WallCell;
 
-enum { GUESS_SCALARS = 21 };
+enum { GUESS_SCALARS = 30 };
 
 /* The columns of `velocities` end with the eddy viscosity. Those of `states` are the excess density of the wall's
  * pressure, the velocity at the level of the wall, that density once mass has crossed the staircase, and that mass. */

@@ -26,6 +26,9 @@ typedef struct {
   scalar friction[3]; /* the force on the wall */
   scalar brake[3];    /* see separation.h */
   scalar blown;       /* the mass that leaves through a wall that moves across itself */
+  /* The moments of the populations that swept links return. The flow's step leaves those out, so that it need not wait
+   * for the wall, nor treat the cell apart from the others. */
+  scalar returned[9];
 } Guess;
 static_assert(sizeof(Guess) == GUESS_SCALARS * sizeof(scalar), "the host allocates these");
 
@@ -152,19 +155,22 @@ OPERATOR scalar add_link_slip(Outflow *out, int i, const scalar u[D]) {
   return taken;
 }
 
-/* Returns what the cell's modelled links will take in this step. */
-OPERATOR Outflow link_outflow(const LatticeView *view, const WallCell *cell, const Flow *flow, const Relaxation *r,
-                              const scalar slip[D]) {
+/* Finds what the cell's modelled links will take and return in this step. */
+OPERATOR void bounce_links(const LatticeView *view, const WallCell *cell, const Flow *flow, const Relaxation *r,
+                           Guess *guess) {
   const Hermite relaxed = relax_regularized(flow, r);
-  scalar sent[Q];
+  scalar sent[Q], returned[Q];
   expand_relaxed(uses_cumulant(view), &relaxed, sent);
   Outflow out = {0, {0}};
   FOR_EACH_DIRECTION(i) {
+    returned[opposite(i)] = 0;
     if (i == REST || !(cell->modelled >> i & 1)) continue;
-    add_link_slip(&out, i, slip);
+    returned[opposite(i)] = sent[i] - add_link_slip(&out, i, guess->slip);
     FOR_EACH_AXIS(axis) out.momentum[axis] = add_signed(out.momentum[axis], velocity(i, axis), R(2) * sent[i]);
   }
-  return out;
+  guess->taken = out;
+  const Moments m = moments_of(returned);
+  UNROLLED(k, MOMENTS) guess->returned[k] = cell->is_swept ? m.of[k] : 0;
 }
 
 /* The links slip with the fluid at the level of the wall. In other directions they are at rest, even on
@@ -189,7 +195,7 @@ OPERATOR void guess_cell(const WallArguments *a, size_t item) {
   FOR_EACH_AXIS(axis) guess.slip[axis] += own[axis];
   for (uint32_t patch = cell->first_patch; patch < cell->end_patch; patch++)
     FOR_EACH_AXIS(axis) slip_of(a, patch)->velocity[axis] = guess.slip[axis];
-  guess.taken = link_outflow(view, cell, &flow, &r, guess.slip);
+  bounce_links(view, cell, &flow, &r, &guess);
   interleaved_store(a->guesses, item, &guess, sizeof guess);
 }
 PARALLEL_FOR_WIDE(guess_cells, WallArguments, guess_cell)

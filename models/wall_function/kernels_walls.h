@@ -22,6 +22,23 @@ OPERATOR scalar *state_in(const WallArguments *a, int column, uint32_t row) {
   return (scalar *)a->states.column[column] + row;
 }
 
+OPERATOR Moments streamed_moments(const WallArguments *a, const WallCell *cell, const Guess *guess) {
+  Moments m = load_moments(&a->view, cell->cell);
+  UNROLLED(k, MOMENTS) m.of[k] += guess->returned[k];
+  return m;
+}
+
+OPERATOR void finish_cell(const WallArguments *a, const WallCell *cell, Moments streamed, const scalar more[Q]) {
+#ifdef WHORL_MOMENTS
+  const Moments added = moments_of(more);
+  UNROLLED(k, MOMENTS) streamed.of[k] += added.of[k];
+  set_moments(&a->view, cell->cell, streamed);
+#else
+  (void)streamed;
+  add_populations(&a->view, cell->cell, more);
+#endif
+}
+
 OPERATOR void add_anisotropic_flux(const Anisotropy *t, const scalar u[D], scalar momentum[D]) {
   FOR_EACH_AXIS(a) {
     UNROLLED(k, 2) {
@@ -41,7 +58,7 @@ OPERATOR void add_anisotropic_flux(const Anisotropy *t, const scalar u[D], scala
 OPERATOR void solve_cell(const WallArguments *a, size_t item) {
   const WallCell loaded = load_wall_cell(a, a->send_walls[item]), *cell = &loaded;
   const Guess guess = load_guess(a, a->send_walls[item]);
-  const Moments streamed = load_moments(&a->view, cell->cell);
+  const Moments streamed = streamed_moments(a, cell, &guess);
   const bool is_ghost = mask_is_copy(a->view.mask[cell->cell]);
   scalar flux = guess.blown, known[1 + D], by_links = 0, pushed = 0;
   FOR_EACH_AXIS(axis) flux += R(cell->open[axis]) * guess.slip[axis];
@@ -176,7 +193,8 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   scalar slipped[Q];
   correct_links(cell, &guess, more_slip, &taken, slipped);
   FOR_EACH_AXIS(axis) source[axis] = taken.momentum[axis] - wanted.momentum[axis];
-  const Flow flow = flow_of(load_moments(&a->view, cell->cell));
+  const Moments streamed = streamed_moments(a, cell, &guess);
+  const Flow flow = flow_of(streamed);
   /* Between two walls, a velocity would bounce to and fro undamped, and the stream past it would feed it. */
   scalar trapped[D];
   FOR_EACH_AXIS(axis) trapped[axis] = R(cell->damping) * (flow.velocity[axis] - guess.slip[axis]);
@@ -193,7 +211,7 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   damp_alternation(cell, change, source);
   populations_of_push(&flow, source, more);
   FOR_EACH_DIRECTION(i) more[i] += slipped[i] + weight(i) * (taken.mass - wanted.mass);
-  add_populations(&a->view, cell->cell, more);
+  finish_cell(a, cell, streamed, more);
   /* A real shear layer keeps the momentum that the brake takes, so it is no force on the wall. */
   FOR_EACH_AXIS(axis) source[axis] += braked[axis];
   scalar beyond[D];
@@ -207,7 +225,7 @@ OPERATOR void correct_cell(const WallArguments *a, size_t item) {
   const scalar share = reciprocal(R(count_bits(cell->modelled)));
   for (uint32_t patch = cell->first_patch; patch < cell->end_patch; patch++) {
     patch_load(a, patch)->excess = excess - (flow.excess + guess.taken.mass - wanted.mass);
-    patch_load(a, patch)->mass = share * (guess.taken.mass - guess.blown);
+    patch_load(a, patch)->mass = -share * guess.blown;
     FOR_EACH_AXIS(axis) patch_load(a, patch)->momentum[axis] = share * force[axis];
   }
 }

@@ -163,9 +163,7 @@ static TransportArguments transport_arguments(const Lattice *lattice) {
 
 static void exchange(Lattice *lattice) {
   WallFunction *state = state_of(lattice);
-  communicator_start(state->halo, lattice->device->main, &state->fields);
-  communicator_copy(state->halo, lattice->device->main, &state->fields);
-  communicator_finish(state->halo, lattice->device->main, &state->fields);
+  communicator_exchange(state->halo, lattice->device->main, &state->fields);
 }
 
 static void start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
@@ -250,6 +248,8 @@ static uint64_t hash(Lattice *lattice) {
 
 /* The flow's ghost cells need their eddy viscosity, to turn the strain into a stress. */
 static void before_ghosts(const GhostFill *fill) {
+  /* Neither grid has taken a step of the transport unless the fine one has. */
+  if (state_of(fill->to_fine ? fill->to : fill->from)->phase != 2) return;
   RemoteBuffer *buffer = fill->to_fine ? &state_of(fill->to)->to_fine : &state_of(fill->from)->to_coarse;
   const WallKernels *kernels = kernels_of(fill->to);
   Stream stream = fill->to->device->main;

@@ -98,9 +98,12 @@ NearPatches near_patches_gather(const GridSetup *grid) {
   const NearPatches near = {grid, g_array_new(false, false, sizeof(NearPatch)), cell_table_new(),
                             g_array_new(false, false, sizeof(guint)), g_array_new(false, false, sizeof(guint))};
   g_autoptr(GArray) border = g_array_new(false, false, sizeof(NearPatch));
-  for (guint i = 0; i < grid->modelled.patches->len; i++) {
-    const NearPatch patch = describe_patch(grid, grid_patch(grid, i));
-    g_array_append_val(near.patches, patch);
+  g_array_set_size(near.patches, grid->modelled.patches->len);
+#pragma omp parallel for schedule(dynamic, 256)
+  for (guint i = 0; i < near.patches->len; i++)
+    g_array_index(near.patches, NearPatch, i) = describe_patch(grid, grid_patch(grid, i));
+  for (guint i = 0; i < near.patches->len; i++) {
+    const NearPatch patch = *near_patch(&near, i);
     if (is_within(block, patch.at, -2 * MOST_RISE)) continue;
     g_array_append_val(border, patch);
     g_array_append_val(near.sent, i);

@@ -74,7 +74,8 @@ static void find_slip(const NearPatches *near, DraftCell *draft) {
 static DraftCell draft_cell(const NearPatches *near, guint first, guint count) {
   const GridSetup *grid = near->grid;
   const ListedCell listed = grid->voxels.cells[grid_patch(grid, first)->listed];
-  DraftCell draft = {{listed.cell, .first_patch = first, .end_patch = first + count},
+  DraftCell draft = {{listed.cell, .is_swept = grid->voxels.links[listed.first_link].swept, .first_patch = first,
+                      .end_patch = first + count},
                      .apertures = g_array_new(false, false, sizeof(DraftAperture))};
   for (guint i = first; i < first + count; i++) {
     apertures_find(near, near_patch(near, i), draft.apertures);
@@ -112,7 +113,6 @@ static void add_cell(const NearPatches *near, const DraftCell *draft, CellReques
   cell.first_aperture = cell.end_aperture =
       lane ? g_array_index(walls->cells, WallCell, walls->cells->len - 1).first_aperture + 1 : walls->apertures->len;
   cell.row = cell_requests_add(requests, at);
-  wall_equations_set(near, draft, &cell);
   for (guint i = 0; i < draft->apertures->len; i++) {
     const DraftAperture *found = &g_array_index(draft->apertures, DraftAperture, i);
     if (aperture_is_closed(found)) continue;
@@ -156,21 +156,28 @@ WallCells wall_cells_find(const GridSetup *grid) {
   const guint own = grid->modelled.patches->len;
   for (guint first = 0, end = 0; first < own; first = end) {
     while (end < own && grid_patch(grid, end)->listed == grid_patch(grid, first)->listed) end++;
-    const DraftCell draft = draft_cell(&near, first, end - first);
+    const DraftCell draft = {{.first_patch = first, .end_patch = end}};
     g_array_append_val(drafts, draft);
   }
+  DraftCell *const all = (DraftCell *)(void *)drafts->data;
+#pragma omp parallel for schedule(dynamic, 256)
+  for (guint i = 0; i < drafts->len; i++)
+    all[i] = draft_cell(&near, all[i].cell.first_patch, all[i].cell.end_patch - all[i].cell.first_patch);
   wall_smoothing_apply(&near, drafts);
+#pragma omp parallel for schedule(dynamic, 256)
+  for (guint i = 0; i < drafts->len; i++) {
+    find_slip(&near, &all[i]); /* the smoothing has changed its piece of wall */
+    set_areas(&near, &all[i]);
+    wall_equations_set(&near, &all[i], &all[i].cell);
+  }
   WallCells walls = {g_array_new(false, false, sizeof(WallCell)), g_array_new(false, true, sizeof(Aperture)),
                      .send_walls = g_array_new(false, false, sizeof(uint32_t))};
   CellRequests requests = cell_requests_create();
   for (guint i = 0; i < drafts->len; i++) /* neighbouring cells then have neighbouring rows */
-    cell_requests_add(&requests, near_patch(&near, g_array_index(drafts, DraftCell, i).cell.first_patch)->at);
+    cell_requests_add(&requests, near_patch(&near, all[i].cell.first_patch)->at);
   for (guint i = 0; i < drafts->len; i++) {
-    DraftCell *draft = &g_array_index(drafts, DraftCell, i);
-    find_slip(&near, draft); /* the smoothing has changed its piece of wall */
-    set_areas(&near, draft);
-    add_cell(&near, draft, &requests, &walls);
-    g_array_unref(draft->apertures);
+    add_cell(&near, &all[i], &requests, &walls);
+    g_array_unref(all[i].apertures);
   }
   find_rows(grid, requests.cells, &walls);
   cell_requests_free(&requests);

@@ -74,6 +74,7 @@ void wall_smoothing_apply(const NearPatches *near, GArray *drafts) {
       potentials[first[i].cell.first_patch] = vec_add(potentials[first[i].cell.first_patch], errors[i]);
     near_patches_share(near, potentials);
   }
+#pragma omp parallel for
   for (DraftCell *draft = first; draft < end; draft++)
     for (guint k = draft->first_beside; k < draft->end_beside; k++) {
       const Beside other = g_array_index(beside, Beside, k);

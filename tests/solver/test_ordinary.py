@@ -47,6 +47,7 @@ def test_what_has_no_answer_is_refused(whorl, name, cause):
     assert cause in whorl.refusal(CASES / f"{name}.cfg", ranks=2)
 
 
+@pytest.mark.many_steps
 def test_a_dead_end_takes_nothing_from_an_inlet(whorl):
     pocket = """bodies={plate={shape="box"; min=(-1, 0.007); max=(0.01, 0.008);};
         end={shape="box"; min=(0.009, 0.007); max=(0.01, 1);};}"""
@@ -144,6 +145,7 @@ def test_a_rotor_keeps_the_pressure(whorl):
 
 @pytest.mark.parametrize("settings", [[], ["time.history_every=0.5"]])
 @pytest.mark.parametrize("width", [0.011, 0.002])
+@pytest.mark.many_steps
 def test_statistics_see_a_short_pulse(whorl, settings, width):
     pulse = f'boundaries.inlet.flow_rate="1e-5*exp(-((t - 1.0125)/{width})^2)"'
     settings = [pulse, "time.end=2", *settings]
@@ -155,6 +157,7 @@ def test_statistics_see_a_short_pulse(whorl, settings, width):
     assert statistics(whorl.resume(part, CASES / "short_pulse.cfg", *settings), "inlet.flow_rate") == inflow
 
 
+@pytest.mark.many_steps
 def test_a_steady_run_has_settled(whorl):
     run = run_case(whorl, "steady_early")
     assert run.summary["status"] == "steady" and run["middle.ux"] == approx(0.1, rel=0.005)
@@ -169,6 +172,7 @@ def test_a_steady_run_waits_for_the_last_change(whorl):
 
 
 @pytest.mark.parametrize(("gap", "place"), [(2, 1.03), (2, 1), (3.5, 1.06), (5, 1.04)])
+@pytest.mark.many_steps
 def test_the_error_covers_a_narrow_gap(whorl, gap, place):
     run = run_case(whorl, "narrow_gap", f"constants={{gap={gap}e-4; y0={place}e-3;}}", ranks=2)
     speed, exact = statistics(run, "flow.ux"), (gap * 1e-4) ** 2 / 12e-6

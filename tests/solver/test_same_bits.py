@@ -43,9 +43,9 @@ def fingerprint(run):
 def test_ranks_and_threads(whorl, name):
     case, settings = VARIANTS[name]
     alone = fingerprint(whorl.run(case, *settings, threads=1))
-    assert fingerprint(whorl.run(case, *settings, threads=3)) == alone
-    for ranks in (2, 3, 5):
-        assert fingerprint(whorl.run(case, *settings, ranks=ranks)) == alone, ranks
+    on_cpu = [{"threads": 3}, {"ranks": 5}] * (whorl.backend == "cpu")  # on a GPU each rank takes long to start
+    for shares in [{"ranks": 2}, {"ranks": 3}, *on_cpu]:
+        assert fingerprint(whorl.run(case, *settings, **shares)) == alone, shares
 
 
 @pytest.mark.parametrize("name", ["populations d3q27 fp64", "moments with everything", "periodic populations"])
@@ -89,7 +89,9 @@ def test_totals_from_the_sweep_equal_those_on_their_own(whorl):
     assert with_files.files("history.csv") == whorl.run(OBSTACLES_3D, POPULATIONS, SPONGE).files("history.csv")
 
 
-@pytest.mark.parametrize("name", ["2d moments", "moments", "moments with everything", "fixed16", "periodic moments"])
+@pytest.mark.parametrize(
+    "name", ["2d moments", "moments", "moments with everything", "modelled walls, held", "fixed16", "periodic moments"]
+)
 def test_shared_buffers(whorl, name):
     case, settings = VARIANTS[name]
     double, shared = whorl.run(case, *settings), whorl.run(case, *settings, SHARED)
@@ -129,3 +131,9 @@ def test_cpu_and_cuda_agree(whorl, gpu, case, settings, collision):
     print(f"the back ends differ by {worst:.1e}")
     assert worst < 1e-10
     assert cuda["ball.cd"] == approx(cpu["ball.cd"], rel=1e-10)
+
+
+def test_cpu_and_cuda_agree_at_modelled_walls(whorl, gpu):
+    cuda, cpu = (whorl.run(OBSTACLES_3D, MOMENTS, *TURBULENT, backend=backend) for backend in ("cuda", "cpu"))
+    assert cuda.vtk()["velocity"] == approx(cpu.vtk()["velocity"], abs=0.01)
+    assert cuda["ball.cd"] == approx(cpu["ball.cd"], rel=0.003)

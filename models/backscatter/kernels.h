@@ -1,0 +1,19 @@
+/* The kernels of stochastic backscatter, as the host sees them. */
+#pragma once
+#include "lattice/kernels.h"
+
+/* The random force acts in one of this many steps, in which the flow moves by about a cell. */
+enum { BACKSCATTER_STEPS = 16 };
+
+typedef struct {
+  LatticeView view;
+  uint32_t *potential; /* a word for each cell, halo included */
+  uint64_t
+      *draws; /* how often the potential has been drawn; it lies on the device, so that a recorded step can count */
+} BackscatterArguments;
+
+/* Both run over block.length items. */
+typedef struct {
+  void (*draw_potential)(Stream, size_t, const BackscatterArguments *);
+  void (*add_curl)(Stream, size_t, const BackscatterArguments *);
+} BackscatterKernels;
