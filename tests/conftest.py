@@ -32,7 +32,7 @@ def pytest_ignore_collect(collection_path, config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items, config):
     for item in items:
-        if "full" in item.fixturenames or (item.get_closest_marker("many_steps") and config.option.backend == "cuda"):
+        if "full" in item.fixturenames or (item.get_closest_marker("slow_on_gpu") and config.option.backend == "cuda"):
             item.add_marker("full")
 
 

@@ -74,16 +74,23 @@ static Lee behind_edge(const GridSetup *grid, const Body *body, Vec centre, Wall
   return lee;
 }
 
-/* A layer that has slowed down to separation has about twice the momentum thickness of a flat plate's,
- * 0.036 x / Re_x^0.2. */
-static void add_round_back(const GridSetup *grid, const Body *body, WallPoint foot, Lee *lee) {
+/* Returns the momentum thickness in cells that a flat plate's layer would have, 0.036 x / Re_x^0.2. Returns 0 if the
+ * layer has no known start. */
+static double plate_thickness(const GridSetup *grid, const Body *body, Vec point) {
   const Units *units = &grid->numerics.units;
-  const double run = body_run_at(body, units, foot.point);
-  if (isinf(run)) return;
+  const double run = body_run_at(body, units, point);
   const double reynolds = run * units->spacing * case_flow_speed(grid->c) / grid->c->fluid.kinematic_viscosity;
-  const double thickness = 2 * 0.036 * run / pow(reynolds, 0.2);
+  return isinf(run) ? 0 : 0.036 * run / pow(reynolds, 0.2);
+}
+
+static double unresolved_share(double thickness) { return CLAMP(2 - thickness / THIN_LAYER, 0, 1); }
+
+/* A layer that has slowed down to separation is about twice as thick as a flat plate's. */
+static void add_round_back(const GridSetup *grid, const Body *body, WallPoint foot, Lee *lee) {
+  const double thickness = 2 * plate_thickness(grid, body, foot.point);
+  if (thickness == 0) return;
   const double steep = (vec_dot(body->stream, foot.normal) - GENTLE_BACK) / (STEEP_BACK - GENTLE_BACK);
-  lee->round_share = (float)(CLAMP(steep, 0, 1) * CLAMP(2 - thickness / THIN_LAYER, 0, 1));
+  lee->round_share = (float)(CLAMP(steep, 0, 1) * unresolved_share(thickness));
   lee->thickness = (float)thickness;
 }
 
@@ -94,6 +101,7 @@ Lee lee_find(const GridSetup *grid, const ModelledPatch *patch) {
   patch_coordinates(grid, patch, at);
   const WallPoint foot = {vec_along(vec_of_ints(at), patch->group.normal, -patch->group.height), patch->group.normal};
   Lee lee = behind_edge(grid, body, vec_of_ints(at), foot);
+  lee.edge_share *= (float)unresolved_share(plate_thickness(grid, body, foot.point));
   if (!patch->motion) add_round_back(grid, body, foot, &lee);
   return lee;
 }

@@ -23,7 +23,7 @@ def test_curved_walls_keep_the_mass_of_a_drum(whorl, collision):
     assert after == approx(before, rel=1e-5) and after == approx(1, rel=1e-3)
 
 
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_rotor_off_the_grid_makes_no_mass(whorl):
     """Mass would show as a pressure that rises without end."""
     box = [

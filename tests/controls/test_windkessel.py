@@ -1,6 +1,7 @@
 """Windkessels, against their equation."""
 
 import numpy as np
+import pytest
 from cases import FORK, OBLIQUE_PIPE, PULSE
 from pytest import approx
 from scipy.integrate import solve_ivp
@@ -34,6 +35,7 @@ def test_a_windkessel_that_is_nearly_shut_lets_the_run_be_steady(whorl):
     assert run.summary["status"] == "steady" and abs(run["high.flow_rate"]) < 1e-4 * 0.4
 
 
+@pytest.mark.slow_on_gpu
 def test_a_steady_stop_waits_for_a_windkessel_to_charge(whorl):
     """The flow of a single outlet is steady long before."""
     settings = ["boundaries.low=", "boundaries.in.waveform=", "boundaries.high.windkessel.compliance=0.1"]

@@ -55,7 +55,7 @@ def test_a_passage_gets_the_numerics_of_its_own_speed(whorl, shape, drive):
         assert chosen[key] == wanted[key]
 
 
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_such_a_passage_resumes_and_repeats_from_its_saved_case(whorl):
     passage = Passage("slit", "flow_rate", "water", 0, 1, 10, 700, 0.01, 5, False)
     whole = whorl.run(passage.case())

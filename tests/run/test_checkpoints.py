@@ -324,6 +324,7 @@ def wait_for_checkpoint(folder, process):
     wait_for(lambda: written() != before, process)
 
 
+@pytest.mark.slow_on_gpu
 def test_fifty_kills(whorl):
     """Every other one falls as soon as a checkpoint is seen being written."""
     # With a longer step the flow grows too fast, and a run that gets that far starts again from step 0.

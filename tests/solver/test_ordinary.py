@@ -47,7 +47,7 @@ def test_what_has_no_answer_is_refused(whorl, name, cause):
     assert cause in whorl.refusal(CASES / f"{name}.cfg", ranks=2)
 
 
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_dead_end_takes_nothing_from_an_inlet(whorl):
     pocket = """bodies={plate={shape="box"; min=(-1, 0.007); max=(0.01, 0.008);};
         end={shape="box"; min=(0.009, 0.007); max=(0.01, 1);};}"""
@@ -83,6 +83,7 @@ def test_a_vessel_does_not_ring(whorl):
     assert (pressure["min"], pressure["max"]) == approx((13.1, 13.1), rel=0.02)
 
 
+@pytest.mark.slow_on_gpu
 def test_a_patch_holds_its_pressure(whorl):
     dynamic_pressure = 0.096
     assert abs(statistics(run_case(whorl, "patch_outlet_pressure"), "exhaust.p")["mean"]) < 0.2 * dynamic_pressure
@@ -137,6 +138,7 @@ def test_hot_water_needs_its_own_temperature(whorl):
     assert "fluid.temperature" in whorl.refusal(ROAD, 'fluid={material="water";}', "initial.temperature=353")
 
 
+@pytest.mark.slow_on_gpu
 def test_a_rotor_keeps_the_pressure(whorl):
     run = run_case(whorl, "spin_off_grid", "probes.corner=(0.038, 0.038)")
     pressure = statistics(run, "corner.p")
@@ -145,7 +147,7 @@ def test_a_rotor_keeps_the_pressure(whorl):
 
 @pytest.mark.parametrize("settings", [[], ["time.history_every=0.5"]])
 @pytest.mark.parametrize("width", [0.011, 0.002])
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_statistics_see_a_short_pulse(whorl, settings, width):
     pulse = f'boundaries.inlet.flow_rate="1e-5*exp(-((t - 1.0125)/{width})^2)"'
     settings = [pulse, "time.end=2", *settings]
@@ -157,7 +159,7 @@ def test_statistics_see_a_short_pulse(whorl, settings, width):
     assert statistics(whorl.resume(part, CASES / "short_pulse.cfg", *settings), "inlet.flow_rate") == inflow
 
 
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_steady_run_has_settled(whorl):
     run = run_case(whorl, "steady_early")
     assert run.summary["status"] == "steady" and run["middle.ux"] == approx(0.1, rel=0.005)
@@ -172,7 +174,7 @@ def test_a_steady_run_waits_for_the_last_change(whorl):
 
 
 @pytest.mark.parametrize(("gap", "place"), [(2, 1.03), (2, 1), (3.5, 1.06), (5, 1.04)])
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_the_error_covers_a_narrow_gap(whorl, gap, place):
     run = run_case(whorl, "narrow_gap", f"constants={{gap={gap}e-4; y0={place}e-3;}}", ranks=2)
     speed, exact = statistics(run, "flow.ux"), (gap * 1e-4) ** 2 / 12e-6
@@ -212,6 +214,7 @@ def test_a_dye_mixes_at_its_own_rate_and_stays_in_bounds(whorl):
     assert 1 - dye.std() / 0.5 == approx(0.049, rel=0.1) and dye.min() > -1e-6 and dye.max() < 1 + 1e-6
 
 
+@pytest.mark.slow_on_gpu
 def test_a_fibre_intercepts_particles(whorl):
     """Paths that were integrated through this flow on their own give 1.65% and 21.4%."""
     run = run_case(whorl, "fibre_interception")
@@ -228,6 +231,7 @@ def test_laminar_passages(whorl, seed):
     assert errors == approx(dict.fromkeys(errors, 0), abs=0.02)
 
 
+@pytest.mark.slow_on_gpu
 def test_a_pressure_drives_a_pipe_without_an_entry_loss(whorl):
     pipe = Passage("pipe", "pressure", "water", 2, -1, 2, 30, 1e-3, 1, True)
     errors = pipe.errors(whorl.run(pipe.case(), ranks=2))

@@ -67,7 +67,7 @@ def test_a_uniform_flow_crosses_unchanged(whorl, setting, velocity):
     [((0, 0), (1, 0.25)), ((0.25, 0), (0.625, 1)), ((0, 0.3), (0.4, 0.6))],
     ids=["along", "from wall to wall", "on the periodic face"],
 )
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_poiseuille_flow(whorl, setting, region):
     run = whorl.run(SLIT, box(1, *region), f"numerics.{setting}")
     cells = run.vtk()
@@ -110,7 +110,7 @@ def test_a_vortex_leaves_no_mark(whorl, storage):
 @pytest.mark.parametrize(
     "region", [((0.3, 0.3), (0.7, 0.8)), ((0.7, 0), (1, 1))], ids=["inside", "across the lid and a mirror"]
 )
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_stirred_box_keeps_its_mass(whorl, storage, region):
     drift = abs(whorl.run(CAVITY, storage, box(1, *region)).mass - 1)
     print("drift", drift)
@@ -125,7 +125,7 @@ def test_the_cylinder_needs_a_fifth_of_the_updates(whorl, full):
     assert refined["cylinder.cd"] == approx(uniform["cylinder.cd"], rel=0.005) and share < 0.2
 
 
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_the_refined_cylinder_follows_john_and_matthies(whorl):
     run = whorl.run(CONFIGS / "cylinder_refined.cfg", "time.steady=1e-4")
     assert run["cylinder.cd"] == approx(5.57954, rel=0.005)

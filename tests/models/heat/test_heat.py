@@ -132,6 +132,7 @@ def test_the_heated_cavity_in_other_ways(whorl, setting):
     assert run["cold.nusselt"] == approx(-run["hot.nusselt"], rel=3e-3)
 
 
+@pytest.mark.slow_on_gpu
 def test_the_onset_of_convection(whorl):
     """Chandrasekhar (1961): between rigid plates, at Ra 1707.76."""
     rates = []

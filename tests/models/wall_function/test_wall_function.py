@@ -133,7 +133,7 @@ def test_a_rough_belt_takes_the_stress_of_the_law(whorl, storage):
 
 
 @pytest.mark.parametrize("floor", [0, 0.0731])
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_the_model_leaves_a_resolved_wall_alone(whorl, storage, floor):
     body = ["boundaries.floor=", f'bodies.floor={{shape="box"; min=(-1, -1); max=(9, {floor});}}'] if floor else []
     run = whorl.run(WALLED_SLIT, storage, *body, "numerics.wall_model=true", "boundaries.roof.velocity=(0.2, 0)")
@@ -272,6 +272,7 @@ def test_the_overhangs_of_a_cars_bumper_feed_no_sound(whorl, inputs):
     assert run["flow.max_speed"] < 10  # the car leaves a fifth of the cross-section
 
 
+@pytest.mark.slow_on_gpu
 def test_no_velocity_alternates_behind_a_blunt_base(whorl):
     """The base lies almost a cell from the first cell, and the backflow meets it."""
     settings = ["domain={size=(56, 20, 20); spacing=1;}", "reference.length=80", "initial={velocity=(1, 0, 0);}"]
@@ -368,7 +369,7 @@ def test_a_thin_plate_has_its_friction_between_or_on_the_centres_of_cells(whorl,
         (4e5, "true", 0.455 / np.log10(4e5) ** 2.58, 0.1),
     ],
 )
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_plate_is_laminar_up_to_transition_unless_it_is_tripped(whorl, storage, re, tripped, cf, bound):
     """The plate is made of two bodies, and the layer runs on from one to the other."""
     settings = ["domain={size=(1.6, 0.4); origin=(-0.2, -0.2); spacing=0.008;}", f"fluid.kinematic_viscosity={1 / re}"]
@@ -398,7 +399,7 @@ def test_bodies_that_share_cells_each_get_their_own_friction(whorl):
     assert np.dot(along, (mean(run, "middle.fx"), mean(run, "middle.fy"))) == approx(2 * 0.199 * shear, rel=0.04)
 
 
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_the_torques_on_the_cylinders_of_a_couette_flow_balance(whorl):
     case = """
     domain = { size = (6.5, 6.5); origin = (-3.25, -3.25); spacing = 0.1; fluid_inside = "outer"; };
@@ -416,7 +417,7 @@ def test_the_torques_on_the_cylinders_of_a_couette_flow_balance(whorl):
     assert mean(run, "outer.mz") == approx(-mean(run, "inner.mz"), rel=0.1)
 
 
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_duct_that_starts_from_rest_turns_turbulent(whorl):
     case = """
     domain = { size = (0.125, 1, 1); spacing = 0.0625; periodic = ("x"); };
@@ -430,7 +431,7 @@ def test_a_duct_that_starts_from_rest_turns_turbulent(whorl):
 
 
 @pytest.mark.parametrize(("re", "grains", "colebrook"), [(1e5, 1e-3, 0.02217), (1e6, 1e-2, 0.03796)])
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_rough_pipe_follows_colebrook(whorl, re, grains, colebrook):
     settings = [f"constants.re={re}", "constants.n=16", f"bodies.pipe.roughness={grains / 30}"]
     run = whorl.run(VALIDATION / "turbulent_pipe.cfg", *settings)
@@ -457,7 +458,7 @@ def bulk_over_friction(run):
 
 @pytest.mark.parametrize("cells", [10, 20])
 @pytest.mark.parametrize(("re_tau", "bulk"), [(1994.8, 21.796), (5185.9, 24.104)])
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_channel_follows_lee_and_moser(whorl, cells, re_tau, bulk):
     run = whorl.run(CHANNEL, f"constants.n={cells}", f"constants.re_bulk={2 * re_tau * bulk}")
     speeds = run.vtk()["velocity"][0, : cells // 3, ..., 0].ravel() * bulk_over_friction(run)
@@ -468,7 +469,7 @@ def test_a_channel_follows_lee_and_moser(whorl, cells, re_tau, bulk):
 
 
 @pytest.mark.parametrize("z0", [1e-4, 1e-3, 1e-2])
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_rough_ground_follows_the_log_law(whorl, z0):
     run = whorl.run(CHANNEL, "constants.re_bulk=1e8", f"boundaries.plates.roughness={z0}")
     speeds = run.vtk()["velocity"][0, :3, ..., 0].ravel() * bulk_over_friction(run)
@@ -498,7 +499,7 @@ def test_a_heated_pipe_follows_prandtl_and_gnielinski(whorl, re, friction):
     [(CHANNEL, 6.4, 0.01), (VALIDATION / "tilted_channel.cfg", 7.155, 0.05)],
     ids=["aligned", "tilted"],
 )
-@pytest.mark.many_steps
+@pytest.mark.slow_on_gpu
 def test_a_boundary_layer_passes_between_levels(whorl, case, length, bound):
     """Interfaces do not conserve momentum. The error is given for each of the four crossings of a wall, as a share of
     the momentum that the stream carries through one coarse cell."""
