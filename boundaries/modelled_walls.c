@@ -6,7 +6,7 @@ static const WallLaw *law_of(const Surface *surface) {
 
 double surface_roughness(const Surface *surface) { return law_of(surface) ? law_of(surface)->roughness : 0; }
 
-static bool is_modelled(const Surface *surface, const Numerics *numerics) {
+bool surface_is_modelled(const Surface *surface, const Numerics *numerics) {
   if (surface->boundary && surface->boundary->type != BOUNDARY_WALL) return false;
   if (surface->body && surface->body->image) return false;
   const WallLaw *law = law_of(surface);
@@ -41,7 +41,7 @@ ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Nume
   const ModelledWalls walls = {g_new(bool, scene->surfaces->len), g_array_new(false, false, sizeof(ModelledPatch))};
   bool any = false;
   for (int i = 0; i < (int)scene->surfaces->len; i++)
-    any |= walls.surfaces[i] = is_modelled(scene_surface(scene, i), numerics);
+    any |= walls.surfaces[i] = surface_is_modelled(scene_surface(scene, i), numerics);
   for (uint32_t i = 0; i < voxels->cell_count && any; i++) {
     LinkGroup groups[MAX_DIRECTIONS];
     const int count =

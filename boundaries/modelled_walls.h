@@ -21,5 +21,6 @@ typedef struct {
 ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Numerics *numerics);
 void modelled_walls_free(ModelledWalls *walls);
 
+bool surface_is_modelled(const Surface *surface, const Numerics *numerics);
 /* Returns the roughness length z0 of a surface, in m. */
 double surface_roughness(const Surface *surface);

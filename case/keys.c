@@ -144,8 +144,8 @@ static const Key numerics_keys[] = {
                 "11. In a pipe or duct it is true above a Reynolds number of 4000."},
     {"backscatter", KEY_FLAG, IN_CASE(numerics.backscatter), "",
      "If true, a random force stands in for the small eddies that make a separated shear layer turbulent. It needs 3D.",
-     .implied = "It is true with a subgrid model, for a body in a stream above a Reynolds number of 2300, unless "
-                "`time.steady` is given."},
+     .implied = "It is true for round bluff bodies in a stream that have a subgrid model but no wall model, above a "
+                "Reynolds number of 2300. It is false if `time.steady` is given."},
     {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "",
      "The number format of the stored flow: 64-bit or 32-bit floating point, or 16-bit fixed point.",
      .implied = "It is fp32, or fp64 if the driving force is too weak for fp32 to resolve.",

@@ -34,7 +34,7 @@ OPERATOR scalar link_distance(Link link) { return R(link.distance) * R(1.0 / WHO
 /* A wall's velocity. The alignment lets one instruction load what the wall function has set. */
 typedef struct __attribute__((aligned(16))) {
   scalar velocity[3];
-  scalar friction; /* the friction velocity of a modelled wall */
+  scalar friction; /* the friction velocity of a modelled wall; if it is laminar, that with the same heat transfer */
 } Slip;
 
 /* What the wall function finds for a patch, besides its Slip. */

@@ -385,17 +385,10 @@ static void check_spinning_trt(const Numerics *n, const Case *c, GPtrArray *warn
                case_body(c, i)->is.name, cell_reynolds);
 }
 
-/* The random force would keep a flow from becoming steady. */
-static bool choose_backscatter(Numerics *n, Case *c, GPtrArray *reasons, Error *error) {
-  const bool has_wake =
-      c->bodies->len && !c->container && !case_has_image(c) && case_has_boundary(c, BOUNDARY_VELOCITY);
-  n->backscatter = c->dimensions == 3 && has_wake && n->turbulence && n->flow_reynolds > LAMINAR_REYNOLDS &&
-                   !case_has_rheology(c) && !(c->time.steady > 0);
-  if (node_given(c->root, "numerics.backscatter"))
-    n->backscatter = c->numerics.backscatter;
-  else if (n->backscatter)
-    add_line(reasons, "backscatter: the cells miss the small eddies that make a separated shear layer turbulent");
-  case_note_default(c, "numerics.backscatter", "%s", n->backscatter ? "true" : "false");
+/* The default depends on the bodies' shapes, so setup/laminar_bodies.c may still change it. */
+static bool choose_backscatter(Numerics *n, Case *c, Error *error) {
+  n->backscatter = node_given(c->root, "numerics.backscatter") && c->numerics.backscatter;
+  case_note_default(c, "numerics.backscatter", "%s", "false");
   return !n->backscatter || c->dimensions == 3 ||
          node_fail(c->root, "numerics.backscatter", error, "a 2D flow has no small eddies to stand in for; remove it");
 }
@@ -419,7 +412,7 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   if (!choose_grid(n, c, warnings, error)) return false;
   choose_units(n, c, reasons);
   if (!choose_times(n, c, warnings, error) || !choose_stencil_and_collision(n, c, reasons, error) ||
-      !choose_walls(n, c, reasons, warnings, error) || !choose_backscatter(n, c, reasons, error) ||
+      !choose_walls(n, c, reasons, warnings, error) || !choose_backscatter(n, c, error) ||
       !choose_storage(n, c, on_gpu, reasons, error))
     return false;
   choose_turbulence(n, c, reasons);

@@ -28,7 +28,7 @@ typedef struct {
 } SurfaceFacts;
 
 /* The pressure on a modelled wall jumps from one step of the staircase to the next, and only its mean by area is right.
- * So this averages each such patch's row of `width` numbers with its neighbours'. The sum by area stays as it is. */
+ * So this averages each such patch's row of `width` numbers with its neighbours'. The sum by area hardly changes. */
 void surface_smooth(const GridPatches *patches, const int cells[3], double *rows, size_t width);
 
 /* Maps the body or boundary with this name. `patches` has an entry for each grid, and the map numbers them

@@ -5,12 +5,15 @@
  * rises. */
 #include "setup/laminar_bodies.h"
 
+#include "geometry/outline.h"
+
 #define CRISIS_REYNOLDS 3e5     /* of a smooth sphere (Achenbach 1972) */
 #define TRANSITION_REYNOLDS 5e5 /* on a flat plate in a quiet stream (Schlichting 1979) */
 #define MOST_LEE 0.035     /* the sine of the angle by which a wall may turn away from the stream, and stay laminar */
 #define LEAST_RUN 0.25     /* in cells; it stands for the first cell of a plate, with the same mean friction */
 #define MOST_SLENDERNESS 3 /* a bluff body's length along the stream, over its least width */
 #define MOST_BLOCKAGE 0.25 /* a body that takes more of the cross-section forms a passage */
+#define SETTLING_LENGTHS 10
 
 /* Returns the first inlet that lies on a face of the domain, or NULL. */
 static const Boundary *find_inlet(const Case *c) {
@@ -25,13 +28,15 @@ static Vec point_in_domain(const Numerics *n, Vec point) {
   return units_to_point(&n->units, point);
 }
 
-/* The inlet's formulas are taken at the body's highest corner, and at the end of the run. */
+/* The inlet's formulas are taken at the body's highest corner, once a flow has settled. The end of the run would not
+ * do, since it may move on resuming. */
 static Vec stream_direction(const Setup *setup, const Boundary *inlet, Vec point) {
   const int face = __builtin_ctz(inlet->faces);
+  const double settled = SETTLING_LENGTHS * setup->c->reference.length / setup->c->reference.velocity;
   Vec velocity = vec(0, 0, 0);
   for (int a = 0; a < setup->c->dimensions && !inlet->has_flow_rate; a++) {
     g_autoptr(Formula) formula = formula_create(&inlet->velocity[a]);
-    velocity.at[a] = formula_value(formula, point, setup->c->time.end);
+    velocity.at[a] = formula_value(formula, point, settled);
   }
   if (isnormal(vec_length(velocity))) return vec_unit(velocity);
   return vec_scale(vec(face / 2 == 0, face / 2 == 1, face / 2 == 2), face % 2 ? -1 : 1);
@@ -87,11 +92,35 @@ static double find_front(const Numerics *n, Bounds all, const Boundary *inlet, V
   return vec_dot(stream, point_in_domain(n, front));
 }
 
+/* A laminar layer leaves a round body undisturbed, and on the lattice it would stay laminar for too long. From a sharp
+ * edge or a modelled wall it turns turbulent soon enough, and backscatter would make it spread too fast. */
+static void choose_backscatter(Setup *setup, const Scene *scene, int face) {
+  Case *c = setup->c;
+  Numerics *n = &setup->numerics;
+  if (node_given(c->root, "numerics.backscatter") || c->dimensions == 2 || !n->turbulence || c->time.steady > 0 ||
+      case_has_rheology(c))
+    return;
+  bool helps = false;
+  for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++) {
+    if (o->is_ground) continue;
+    const double reynolds = bluff_length(setup, o, face / 2) * case_flow_speed(c) / c->fluid.kinematic_viscosity;
+    helps = !o->body->image && reynolds > LAMINAR_REYNOLDS &&
+            !surface_is_modelled(scene_surface(scene, o->first_surface), n) &&
+            outline_is_round(scene, o, n->cells, face / 2, face % 2 ? -1 : 1);
+    if (!helps) return;
+  }
+  if (!helps) return;
+  n->backscatter = true;
+  case_note_default(c, "numerics.backscatter", "%s", "true");
+  add_line(setup->reasons, "backscatter: the cells miss the small eddies that make a round body's wake turbulent");
+}
+
 void laminar_bodies_find(Setup *setup, const Scene *scene) {
   const Case *c = setup->c;
   const Numerics *n = &setup->numerics;
   const Boundary *inlet = find_inlet(c);
-  for (int i = 0; i < scene->count && inlet && !c->container; i++) {
+  if (!inlet || c->container) return;
+  for (int i = 0; i < scene->count; i++) {
     Body *body = c->bodies->pdata[i];
     const Obstacle *obstacle = &scene->obstacles[i];
     if (body->image || obstacle->is_ground) continue;
@@ -105,6 +134,7 @@ void laminar_bodies_find(Setup *setup, const Scene *scene) {
     add_line(setup->reasons, "transition on %s: its boundary layer is laminar for up to %.3g m, unless it is `tripped`",
              body->is.name, body->laminar_length);
   }
+  choose_backscatter(setup, scene, __builtin_ctz(inlet->faces));
 }
 
 double body_run_at(const Body *body, const Units *units, Vec point) {

@@ -2,7 +2,7 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Sets each Body's is_laminar, stream, front and laminar_length, and gives the reasons. */
+/* Sets each Body's is_laminar, stream, front and laminar_length, chooses backscatter, and gives the reasons. */
 void laminar_bodies_find(Setup *setup, const Scene *scene);
 
 /* Returns how many cells a body's layer has run at a point of its wall. It is infinite if the layer has no start. */

@@ -11,6 +11,7 @@ EDDIES, SPONGE = "numerics.turbulence=smagorinsky", "boundaries.outlet.sponge=0.
 FORCE = "drive.acceleration=(0.3, -0.2, 0.1)"
 LONG = ["domain.size=(9.9, 0.9, 0.6)", "bodies=", "probes="]  # so that the ranks split x
 TURBULENT = ["fluid.kinematic_viscosity=1e-6", "drive.mean_velocity=(0, 0, 0.3)", "time.steps=141"]
+TURBULENT += ["numerics.backscatter=true"]
 
 VARIANTS = {
     "2d populations": (OBSTACLES_2D, [POPULATIONS, SPONGE, "numerics.collision=trt"]),

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 from cases import OBSTACLES_2D, OBSTACLES_3D
+from harness import ROOT, binary_stl, sphere_triangles
 from pytest import approx
+
+BLUFF = ROOT / "validation" / "bluff.cfg"
+COARSE = ["domain={size=(8, 5, 5); origin=(-2.5, -2.5, -2.5); spacing=0.25;}", "constants.finest=1", "refine.wake="]
 
 # Two streams that differ by 1 m/s, in cells of 1 m. Nothing disturbs them.
 MIXING_LAYER = """
@@ -41,12 +45,35 @@ def test_it_leaves_a_resolved_flow_alone(whorl):
     assert whorl.run(OBSTACLES_3D, "numerics.backscatter=true").hash == whorl.run(OBSTACLES_3D).hash
 
 
-@pytest.mark.parametrize(
-    ("settings", "is_on"),
-    [([], True), (["fluid.kinematic_viscosity=5e-4"], False), (["bodies="], False), (["time.steady=1e-3"], False)],
-)
-def test_it_is_chosen_for_a_turbulent_wake(whorl, settings, is_on):
-    assert ("backscatter" in whorl.check(OBSTACLES_3D, "fluid.kinematic_viscosity=1e-5", *settings).stdout) == is_on
+CUBE = 'bodies.body={shape="box"; min=(-0.5, -0.5, -0.5); max=(0.5, 0.5, 0.5);}'
+CYLINDER = 'bodies.body={shape="cylinder"; center=(0, 0, 0); radius=0.5; axis="%s"; length=%d;}'
+CHOICES = {
+    "sphere": ([], True),
+    "sphere from a file": (['bodies.body={stl="BALL";}'], True),
+    "cylinder from wall to wall": ([CYLINDER % ("z", 20)], True),
+    "cylinder along the stream": ([CYLINDER % ("x", 2)], False),
+    "cube": ([CUBE], False),
+    "turned cube": ([CUBE, "bodies.body.rotate=(0, 20, 30)"], False),
+    "laminar wake": (["constants.re=1000"], False),
+    "modelled wall": (["constants.re=1e6"], False),
+    "steady": (["time.steady=1e-3"], False),
+}
+
+
+@pytest.mark.parametrize("name", CHOICES)
+def test_it_is_chosen_for_the_turbulent_wake_of_a_round_body(whorl, name):
+    settings, is_on = CHOICES[name]
+    ball = whorl.folder / "ball.stl"
+    ball.write_bytes(binary_stl(sphere_triangles(np.zeros(3), 0.5, levels=3)))
+    run = whorl.check(BLUFF, *COARSE, *(setting.replace("BALL", str(ball)) for setting in settings))
+    assert run.summary["numerics"]["backscatter"] == is_on
+
+
+def test_the_choice_survives_a_restart(whorl):
+    whole = whorl.run(BLUFF, *COARSE, "time={steps=37;}")
+    first = whorl.run(BLUFF, *COARSE, "time={steps=21; checkpoint_every=100;}")
+    assert whorl.resume(first, BLUFF, *COARSE, "time={steps=37;}", ranks=2).hash == whole.hash
+    assert whorl.run(BLUFF, *COARSE, "time={steps=37;}", "numerics.backscatter=false").hash != whole.hash
 
 
 def test_it_is_refused_in_2d(whorl):
