@@ -40,6 +40,10 @@ static void hold_numerics(Study *study, const Simulation *s) {
     add_line(study->settings, "numerics.%s=%s", *key, json_string_value(json_object_get(chosen, *key)));
   json_decref(chosen);
   add_line(study->settings, "numerics.wall_model=%s", n->wall_model ? "true" : "false");
+  add_line(study->settings, "numerics.backscatter=%s", n->backscatter ? "true" : "false");
+  for (guint i = 0; i < c->bodies->len; i++)
+    if (case_body(c, i)->is_laminar) add_line(study->settings, "bodies.%s.wall_model=false", case_body(c, i)->is.name);
+  for (guint i = 0; i < s->laid_grid->len; i++) add_line(study->settings, "%s", (char *)s->laid_grid->pdata[i]);
   add_line(study->settings, n->turbulence ? "numerics.lattice_velocity=%.17e" : "numerics.tau=%.17e",
            n->turbulence ? n->lattice_velocity : n->tau);
   if (node_given(c->root, "time.steps")) {

@@ -1,5 +1,22 @@
 #include "app/options.h"
 
+bool option_number(const char *flag, const char *text, double least, double most, const char *cure, double *number,
+                   Error *error) {
+  if (!text) return true;
+  char *end;
+  *number = g_ascii_strtod(text, &end);
+  return (end != text && !*end && *number >= least && *number <= most) ||
+         error_set(error, STATUS_BAD_INPUT, "%s %s is not %s", flag, text, cure);
+}
+
+char *option_quoted_path(const char *path) {
+  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+  g_autoptr(GString) text = g_string_new(absolute);
+  g_string_replace(text, "\\", "\\\\", 0);
+  g_string_replace(text, "\"", "\\\"", 0);
+  return g_strdup_printf("\"%s\"", text->str);
+}
+
 static int seconds_in(char unit) {
   switch (unit) {
   case 'd': return 86400;
@@ -37,7 +54,7 @@ static bool parse_ratio(const char *text, Options *o, Error *error) {
          error_set(error, STATUS_BAD_INPUT, "--ratio %s is not a number from 1.1 to 4; write it like 1.5", text);
 }
 
-#define RUNS "run converge permeability "
+#define RUNS "run tunnel converge permeability "
 #define SETS_UP RUNS "check "
 #define TEXT G_OPTION_ARG_FILENAME /* GLib passes this type on byte for byte, whatever the locale */
 
@@ -71,7 +88,7 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"timings", 0, 0, G_OPTION_ARG_NONE, &o->timings, SETS_UP},
                                   {"ratio", 0, 0, TEXT, &ratio, "converge "},
                                   {"full", 0, 0, G_OPTION_ARG_NONE, &o->full, "validate "},
-                                  {"cells", 0, 0, TEXT, &o->cells, "bench "},
+                                  {"cells", 0, 0, TEXT, &o->cells, "tunnel bench "},
                                   {"case", 0, 0, TEXT, &o->bench_case, "bench "},
                                   {"json", 0, 0, G_OPTION_ARG_NONE, &o->json, "bench "},
                                   {"voxel-size", 0, 0, TEXT, &o->scan.voxel_size, "permeability "},
@@ -81,6 +98,13 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"bits", 0, 0, TEXT, &o->scan.bits, "permeability "},
                                   {"axis", 0, 0, TEXT, &o->scan.axis, "permeability "},
                                   {"periodic", 0, 0, G_OPTION_ARG_NONE, &o->scan.periodic, "permeability "},
+                                  {"speed", 0, 0, TEXT, &o->tunnel.speed, "tunnel "},
+                                  {"ground", 0, 0, G_OPTION_ARG_NONE, &o->tunnel.ground, "tunnel "},
+                                  {"scale", 0, 0, TEXT, &o->tunnel.scale, "tunnel "},
+                                  {"yaw", 0, 0, TEXT, &o->tunnel.yaw, "tunnel "},
+                                  {"pitch", 0, 0, TEXT, &o->tunnel.pitch, "tunnel "},
+                                  {"material", 0, 0, TEXT, &o->tunnel.material, "tunnel "},
+                                  {"minutes", 0, 0, TEXT, &o->tunnel.minutes, "tunnel "},
                                   {"markdown", 0, 0, G_OPTION_ARG_NONE, &o->markdown, "help "},
                                   {"help", 'h', 0, G_OPTION_ARG_NONE, &o->help},
                                   {"version", 0, 0, G_OPTION_ARG_NONE, &o->version},
@@ -114,7 +138,8 @@ void options_free(Options *o) {
   g_free(o->output);
   g_free(o->backend);
   g_free(o->bench_case);
-  char *texts[] = {o->cells,     o->scan.voxel_size, o->scan.pore, o->scan.threshold,
-                   o->scan.dims, o->scan.bits,       o->scan.axis};
+  char *texts[] = {o->cells,        o->scan.voxel_size, o->scan.pore,     o->scan.threshold, o->scan.dims,
+                   o->scan.bits,    o->scan.axis,       o->tunnel.speed,  o->tunnel.scale,   o->tunnel.yaw,
+                   o->tunnel.pitch, o->tunnel.material, o->tunnel.minutes};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
 }

@@ -17,8 +17,18 @@ typedef struct {
     char *voxel_size, *pore, *threshold, *dims, *bits, *axis;
     gboolean periodic;
   } scan;
+  struct {
+    char *speed, *scale, *yaw, *pitch, *material, *minutes;
+    gboolean ground;
+  } tunnel;
 } Options;
 
 /* Call options_free even if this fails. */
 bool options_parse(Options *options, char **argv, Error *error);
 void options_free(Options *options);
+
+/* Reads the number that a flag was given, and leaves `number` alone if `text` is NULL. `cure` ends the message. */
+bool option_number(const char *flag, const char *text, double least, double most, const char *cure, double *number,
+                   Error *error);
+/* Returns a file's absolute path as a string in the syntax of a case file. The caller frees it. */
+char *option_quoted_path(const char *path);

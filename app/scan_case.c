@@ -10,14 +10,6 @@
 enum { BINS = 65536, BARS = 12, BAR_WIDTH = 30 };
 #define MOST_PLAIN_POROSITY 0.4
 
-static bool parse_number(const char *flag, const char *text, double least, double most, const char *cure,
-                         double *number, Error *error) {
-  char *end;
-  *number = g_ascii_strtod(text, &end);
-  return (end != text && !*end && *number >= least && *number <= most) ||
-         error_set(error, STATUS_BAD_INPUT, "%s %s is not %s", flag, text, cure);
-}
-
 static bool parse_dims(const char *text, int dims[3], Error *error) {
   if (!g_regex_match_simple("^[1-9]\\d{0,5}([,xX ] *[1-9]\\d{0,5}){2}$", text, 0, 0))
     return error_set(error, STATUS_BAD_INPUT, "--dims %s is not three whole numbers; write it like 400,400,400", text);
@@ -105,8 +97,8 @@ static bool choose_pore(const Options *options, Scan *scan, const World *world, 
   double value = 0;
   if (pore && threshold)
     return error_set(error, STATUS_BAD_INPUT, "--pore and --threshold both say what is pore; remove one");
-  if ((pore || threshold) && !parse_number(pore ? "--pore" : "--threshold", pore ? pore : threshold, -1e30, 1e30,
-                                           "a stored value; write one like 0 or 128", &value, error))
+  if ((pore || threshold) && !option_number(pore ? "--pore" : "--threshold", pore ? pore : threshold, -1e30, 1e30,
+                                            "a stored value; write one like 0 or 128", &value, error))
     return false;
   Spread spread = {value, threshold, 0, {-INFINITY, -INFINITY, -INFINITY, 0}};
   visit_values(scan, world, add_to_spread, &spread, error);
@@ -138,25 +130,22 @@ bool scan_case_settings(const Options *options, const World *world, GPtrArray *s
   int dims[3] = {0, 0, 0};
   if (!options->scan.voxel_size)
     return error_set(error, STATUS_BAD_INPUT, "the size of a voxel is missing; add it in m, like --voxel-size 5.3e-6");
-  if (!parse_number("--voxel-size", options->scan.voxel_size, 1e-12, 1e3, "a length in m; write it like 5.3e-6", &voxel,
-                    error) ||
+  if (!option_number("--voxel-size", options->scan.voxel_size, 1e-12, 1e3, "a length in m; write it like 5.3e-6",
+                     &voxel, error) ||
       (options->scan.bits &&
-       !parse_number("--bits", options->scan.bits, 8, 16, "a width; write 8 or 16", &bits, error)) ||
+       !option_number("--bits", options->scan.bits, 8, 16, "a width; write 8 or 16", &bits, error)) ||
       (options->scan.dims && !parse_dims(options->scan.dims, dims, error)))
     return false;
   if (voxel > 0.1 && voxel != 1 && world_rank(world) == 0)
     fprintf(stderr, "warning: a voxel of %g m is very large; --voxel-size is in m, not µm\n", voxel);
   g_autoptr(Scan) scan = scan_open(options->argument, dims, (int)bits, error);
   if (!world_agree(world, error)) return false;
-  g_autofree char *absolute = g_canonicalize_filename(options->argument, NULL);
-  g_autoptr(GString) path = g_string_new(absolute);
-  g_string_replace(path, "\\", "\\\\", 0);
-  g_string_replace(path, "\"", "\\\"", 0);
+  g_autofree char *path = option_quoted_path(options->argument);
   const int *size = scan_size(scan);
   Vec cells = scan_voxel_shape(scan); /* cells are cubes, so an elongated voxel spans more than one */
   for (int a = 0; a < 3; a++) cells.at[a] = MAX(1, round(cells.at[a] * size[a]));
   const NumberText edge = number_text(voxel);
-  add_line(settings, "bodies.rock.image=\"%s\"", path->str);
+  add_line(settings, "bodies.rock.image=%s", path);
   add_line(settings, "bodies.rock.voxel_size=\"%s\"", edge.text);
   add_line(settings, "domain.spacing=\"%s\"", edge.text);
   add_line(settings, size[2] > 1 ? "domain.size=(%.17e, %.17e, %.17e)" : "domain.size=(%.17e, %.17e)", size[0] * voxel,

@@ -176,8 +176,8 @@ typedef struct {
   GArray *constants; /* Constant; the array ends with one that has no name */
   struct {
     Vec size, origin;
-    double spacing;
-    unsigned periodic; /* a bit for each axis */
+    double spacing, cells; /* meshing/budget.h turns a budget of cells into a spacing */
+    unsigned periodic;     /* a bit for each axis */
     const char *fluid_inside;
   } domain;
   const Body *container; /* the body that domain.fluid_inside names, or NULL */
@@ -193,7 +193,7 @@ typedef struct {
     Vec center, drag, lift;
   } reference;
   struct {
-    double end, steps, steady, ramp, average_from, history_every, checkpoint_every;
+    double end, steps, steady, drag_tolerance, ramp, average_from, history_every, checkpoint_every;
   } time;
   struct {
     int stencil, collision, turbulence, precision, storage, buffers;

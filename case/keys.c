@@ -21,7 +21,12 @@ static const Key domain_keys[] = {
     {"origin", KEY_VECTOR, IN_CASE(domain.origin), "m", "The corner of the domain with the lowest coordinates.",
      .implied = "0"},
     {"spacing", KEY_NUMBER, IN_CASE(domain.spacing), "m",
-     "The edge length of a cell. Regions of `refine` have smaller cells.", POSITIVE},
+     "The edge length of a cell. Regions of `refine` have smaller cells.", POSITIVE, .alternative = "cells"},
+    {"cells", KEY_NUMBER, IN_CASE(domain.cells), "",
+     "A budget of fluid cells. Whorl then chooses the spacing, refines the grid round the bodies and in their wake, "
+     "and "
+     "adds the regions of `refine`.",
+     .above = 99, .most = 1e13, .alternative = "spacing"},
     {"periodic", KEY_CHOICES, IN_CASE(domain.periodic), "",
      "The axes along which the domain is periodic: what leaves by one face enters by the opposite one.", "()",
      .choices = WORDS("x", "y", "z")},
@@ -97,6 +102,10 @@ static const Key time_keys[] = {
     {"steady", KEY_NUMBER, IN_CASE(time.steady), "",
      "A relative tolerance. The run ends early once the flow, the results and any Windkessel outlet have settled to "
      "within it.",
+     .implied = "The run does not end early.", .above = 0, .most = 1},
+    {"drag_tolerance", KEY_NUMBER, IN_CASE(time.drag_tolerance), "",
+     "A relative tolerance. The run ends early once the 95% interval of each body's mean drag is within it. The means "
+     "then cover at least five times reference.length / reference.velocity, from `average_from` on.",
      .implied = "The run does not end early.", .above = 0, .most = 1},
     {"ramp", KEY_NUMBER, IN_CASE(time.ramp), "s",
      "The time over which the boundaries' values, the bodies' spin and the drive change smoothly from the initial "

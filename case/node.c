@@ -36,6 +36,16 @@ void node_put(Node *parent, const char *name, Node *child) {
   g_ptr_array_insert(parent->children, (gint)place, child);
 }
 
+Node *node_copy_given(const Node *node) {
+  Node *copy = node_create(node->kind, node->file, node->line);
+  copy->number = node->number;
+  copy->text = g_strdup(node->text);
+  for (guint i = 0; i < node_length(node); i++)
+    if (!node_child(node, i)->is_default)
+      node_put(copy, node_child(node, i)->name, node_copy_given(node_child(node, i)));
+  return copy;
+}
+
 void node_remove(Node *parent, const char *name) {
   g_ptr_array_remove(parent->children, child_named(parent, name, strlen(name)));
 }

@@ -22,6 +22,9 @@ Node *node_create(NodeKind kind, const char *file, int line);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
+/* Returns a copy of a tree without its defaults. */
+Node *node_copy_given(const Node *node);
+
 /* Adds a child, which the parent then owns. A named child replaces any other of that name. */
 void node_put(Node *parent, const char *name, Node *child);
 void node_remove(Node *parent, const char *name);

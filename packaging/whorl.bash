@@ -6,19 +6,21 @@ _whorl() {
     --backend) choices="auto cpu cuda" ;;
     --transport) choices="ipc pinned cuda-aware" ;;
     --axis) choices="x y z all" ;;
+    --material) choices="air water" ;;
     --case) choices="box cavity" ;;
     new) choices="cavity tunnel convection vessel particles" ;;
   esac
   if [[ $word == -* ]]; then
     choices="--set --output --backend --resume --force --max-wall-time --transport --load --timings --quiet"
     case ${COMP_WORDS[1]} in
+      tunnel) choices+=" --speed --ground --scale --yaw --pitch --material --cells --minutes" ;;
       converge) choices+=" --ratio" ;;
       permeability) choices+=" --voxel-size --pore --threshold --dims --bits --axis --periodic" ;;
       bench) choices+=" --cells --case --json" ;;
       validate) choices+=" --full" ;;
     esac
   elif [ "$COMP_CWORD" = 1 ]; then
-    choices="run check converge permeability bench validate new help info"
+    choices="run check tunnel converge permeability bench validate new help info"
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "controls/compressibility.h"
 #include "geometry/domain_box.h"
+#include "meshing/budget.h"
 #include "numerics/time_step.h"
 #include "output/geometry_files.h"
 #include "run/checkpoint.h"
@@ -101,7 +102,8 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
   s->options = options;
   s->hardware = hardware;
   s->folder = folder_of(world, options.folder, options.force, options.resume);
-  domain_fit(c, error);
+  s->laid_grid = lines_create();
+  if (budget_lay_grid(c, s->laid_grid, error)) domain_fit(c, error);
   if (!world_agree(world, error)) return NULL;
   if (options.resume && !(folder_lock(&s->folder, error) && checkpoint_find(s, c, world, error))) return NULL;
   if (!set_up(s, c, world, error)) return NULL;
@@ -114,6 +116,7 @@ void simulation_free(Simulation *s) {
   tear_down(s);
   setup_free(s->setup);
   folder_close(&s->folder);
+  g_ptr_array_unref(s->laid_grid);
   json_decref(s->identity);
   json_decref(s->divergence);
   g_free(s->checkpoint_path);

@@ -28,6 +28,7 @@ typedef struct {
 struct Simulation {
   RunOptions options;
   Hardware hardware;
+  GPtrArray *laid_grid; /* the settings that took the place of domain.cells, if any */
   Setup *setup;
   int slabs;
   uint64_t predicted_bytes, bytes; /* on all devices together; `bytes` is set at the start */

@@ -16,6 +16,7 @@
 /* A checkpoint is written at least this often, unless that would take more than this share of the time. */
 #define AUTOSAVE_SECONDS 900
 #define AUTOSAVE_SHARE 0.02
+enum { DRAG_TEST_ROWS = 10, LEAST_AVERAGED_LENGTHS = 5 };
 
 typedef struct {
   Simulation *s;
@@ -117,6 +118,26 @@ static bool is_steady(Loop *loop) {
          !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
 }
 
+/* A drag that is tested at every row would pass by chance too soon. */
+static bool drag_is_known(const Loop *loop) {
+  const Simulation *s = loop->s;
+  const Case *c = s->setup->c;
+  const int64_t step = solver_step(s->solver);
+  if (!(c->time.drag_tolerance > 0) || step != loop->next_row || s->results.row_count % DRAG_TEST_ROWS ||
+      (double)(step - loop->n->average_from) < LEAST_AVERAGED_LENGTHS * loop->n->flow_through_time)
+    return false;
+  int known = 0, drags = 0;
+  for (guint i = 0; i < c->bodies->len; i++) {
+    g_autofree char *name = g_strconcat(case_body(c, i)->is.name, ".cd", NULL);
+    const int result = results_find(&s->results, name);
+    if (result < 0) continue;
+    const Statistics drag = results_statistics(&s->results, (size_t)result, false);
+    drags++;
+    known += drag.error <= c->time.drag_tolerance * fabs(drag.mean);
+  }
+  return drags && known == drags;
+}
+
 /* Measures a row, decides whether the run ends, and schedules the next measurement. Returns whether a checkpoint is
  * due. */
 static bool measure(Loop *loop) {
@@ -126,7 +147,7 @@ static bool measure(Loop *loop) {
   results_measure(&s->results);
   const bool steady = is_steady(loop), is_due = step == loop->next_checkpoint;
   stage_end(s->timings, s->device, s->device->main);
-  s->ending = steady ? END_STEADY : step == loop->n->steps ? END_FINISHED : END_STOPPED;
+  s->ending = steady ? END_STEADY : step == loop->n->steps || drag_is_known(loop) ? END_FINISHED : END_STOPPED;
   loop->ended = s->ending != END_STOPPED || s->stop;
   loop->appends_row = loop->ended || step == loop->next_row;
   loop->appends_event = !loop->appends_row && step == loop->next_event;

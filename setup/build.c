@@ -1,7 +1,7 @@
 #include "setup/build.h"
 
 #include "cpu/host_arrays.h"
-#include "geometry/frontal_area.h"
+#include "geometry/outline.h"
 #include "numerics/dynamics.h"
 #include "numerics/fixed16_ranges.h"
 #include "numerics/time_step.h"

@@ -1,6 +1,6 @@
 #include "setup/geometry_check.h"
 
-#include "geometry/frontal_area.h"
+#include "geometry/outline.h"
 #include "setup/sliding_check.h"
 
 #define MOST_BLOCKAGE 0.05

@@ -1,8 +1,10 @@
 """Extrapolation over grids, and the warning of a drifting mean."""
 
+import json
+
 import numpy as np
 from cases import VORTEX_2D
-from harness import CONFIGS
+from harness import CONFIGS, ROOT
 from pytest import approx
 
 
@@ -48,3 +50,11 @@ def test_a_drifting_mean_is_reported(whorl):
     assert "still drifts" in early.summary["warnings"][0]
     settled = whorl.run(VORTEX_2D, *box, "time={end=20; average_from=10;}")
     assert settled.summary["warnings"] == []
+
+
+def test_a_laminar_bluff_body_stays_without_the_wall_model(whorl):
+    coarse = ["domain={size=(6, 4, 4); origin=(-2, -2, -2); spacing=0.25;}", "refine=", "time={steps=1;}"]
+    run = whorl.run(ROOT / "validation" / "bluff.cfg", *coarse, command="converge")
+    for grid in (1, 2, 3):
+        summary = json.loads((run.folder / f"grid{grid}" / "summary.json").read_text())
+        assert summary["numerics"]["backscatter"] and not summary["geometry"]["bodies"]["body"]["wall_model"]

@@ -24,6 +24,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Settings that cut the large cases short, by the words of the command that they are added to.
 SHORTER = {
     "run configs/ahmed.cfg": "--set domain.spacing=0.05 --set constants.finest=1 --set time.steps=2",
+    "tunnel configs/ahmed.stl": "--cells 2e4 --set time.steps=2",
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
     "configs/cylinder.cfg": "--set time.steps=4",

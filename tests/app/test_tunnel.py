@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from harness import Run, binary_stl, box_triangles, sphere_triangles
+from pytest import approx
+
+BRIEF = ["--cells", "2e4", "--set", "time.steps=2"]
+
+
+def tunnel(whorl, triangles, *words, status=0, **options):
+    (whorl.folder / 'my "body".stl').write_bytes(binary_stl(triangles))
+    folder = whorl.folder / "out"
+    words = ["tunnel", 'my "body".stl', "--backend", whorl.backend, "--output", folder, "--force", *words]
+    process = whorl.call(*words, **options)
+    assert process.returncode == status, process.stdout + process.stderr
+    return Run(folder, process)
+
+
+def test_a_sphere_in_water_has_its_drag_and_ends_early(whorl):
+    """Johnson and Patel (1999) give cd = 1.09 at Re 100."""
+    ball = sphere_triangles(np.array([3, 4, 5]), 5)
+    run = tunnel(whorl, ball, "--speed", "0.01004", "--scale", "0.001", "--material", "Water", "--cells", "6e4")
+    drag = run.summary["results"]["body.cd"]
+    assert drag["mean"] == approx(1.09, rel=0.06) and drag["error"] < 0.01 * drag["mean"]
+    assert run.table()["time"][-1] < run.saved("end") / 3 and f"cd = {drag['mean']:.4g}" in run.stdout
+    assert run.summary["geometry"]["blockage"] < 0.01 and not run.warnings
+
+
+@pytest.mark.parametrize(("lowest", "floor"), [(0.2, 0.2), (-0.01, 0), (-0.5, -0.5)])
+def test_the_ground_lies_under_the_body(whorl, lowest, floor):
+    run = tunnel(whorl, box_triangles((0, 0, lowest), (2, 1, 1)), "--speed", "30", "--ground", *BRIEF)
+    assert run.summary["grids"][0]["min"][2] == approx(floor, abs=1e-6) and "ground.fx" in run.summary["results"]
+    assert "cells long, and needs" in run.stdout
+
+
+def test_pitch_gives_lift_and_yaw_a_side_force(whorl):
+    wing, fin = box_triangles((0, -1, 0), (1, 1, 0.1)), box_triangles((0, 0, -1), (1, 0.1, 1))
+    short = ["--speed", "0.002", "--cells", "2e4", "--set", "time={steps=60;}"]
+    assert tunnel(whorl, wing, "--pitch", "20", *short)["body.cl"] > 0.3
+    yawed = tunnel(whorl, fin, "--yaw", "20", *short)
+    assert yawed["body.fy"] < -0.3 * yawed["body.fx"] < 0
+
+
+def test_a_run_whose_time_is_up_goes_on_from_its_case(whorl):
+    box = box_triangles((0, 0, 0), (2, 1, 1))
+    first = tunnel(whorl, box, "--speed", "30", "--cells", "2e4", "--minutes", "0.001", ranks=2)
+    assert "no drag yet" in first.stdout and "--resume" in first.stdout.splitlines()[-1]
+    steps = f"time.steps={first.summary['steps'] + 3}"
+    whole = whorl.run(first.folder / "case.cfg", steps)
+    assert whorl.resume(first, first.folder / "case.cfg", steps).hash == whole.hash
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "the speed is missing"),
+        (["--speed", "30km/h"], "is not a speed in m/s"),
+        (["--speed", "3", "--material", "oil"], "write air or water"),
+        (["--speed", "3", "--scale", "0"], "--scale 0 is not a factor"),
+        (["--speed", "3", "--cells", "10"], "--cells 10 is not"),
+    ],
+)
+def test_refusals(whorl, words, message):
+    assert message in tunnel(whorl, box_triangles((0, 0, 0), (2, 1, 1)), *words, status=2).stderr
