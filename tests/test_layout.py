@@ -7,8 +7,8 @@ import pytest
 from harness import ROOT
 
 ORDER = (
-    "base lattice operators kernels cpu cuda comm io case geometry meshing grid numerics boundaries setup solver analysis "
-    "output controls models run api app"
+    "base lattice operators kernels cpu cuda comm io case geometry meshing grid numerics boundaries setup solver "
+    "analysis output controls models run api app"
 ).split()
 # The folders that may use each library, by the start of its headers' names.
 LIBRARIES = {
