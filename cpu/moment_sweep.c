@@ -1,97 +1,166 @@
 /* The masked sweep of moment storage on the CPU. A thread takes a tile of cells with a ring of neighbours around it,
- * and marches along z. It rebuilds a plane's populations in its cache, pulls them into their cells, and carries the
- * partial sums on to the next plane. */
+ * and marches along z. It rebuilds the populations of three rows at a time in its cache, pulls them into their cells,
+ * and carries the partial sums on to the next plane. */
 #include "cpu/launch.h"
+#include "cpu/moment_lanes.h"
 #include "cpu/sweep.h"
-#include "kernels/moment_state.h"
 
-enum { ROW = 128, WIDTH = ROW - 2, HEIGHT = 12, DEPTH = 32, VECTORS = ROW / LANES };
+enum { WIDTH = 256, HEIGHT = 16, DEPTH = 32, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
+
+typedef uint8_t LaneBytes __attribute__((vector_size(LANES), aligned(1), may_alias));
+typedef scalar Row[Q][ROW]; /* the tile's first cell has the index LANES */
 
 typedef struct {
+  Row rows[3];
+  Layer rising[HEIGHT][VECTORS];            /* the sums of the populations that move up into the next plane */
+  Moments waiting[HEIGHT][VECTORS];         /* partial moments, which lack only the populations that come from above */
+  scalar ends[Q][2 * (HEIGHT + 2) + LANES]; /* the populations of the ring's two cells in each row of a plane */
   int x, y, width, height;
-  scalar f[Q][HEIGHT + 2][ROW + LANES];
-  Layer rising[HEIGHT][VECTORS];    /* the sums of the populations that move up into the next plane */
-  Moments waiting[HEIGHT][VECTORS]; /* partial moments, which lack only the populations that come from above */
 } Tile;
 
-/* Collides a vector of cells, all with the dynamics of one mask byte. */
-OPERATOR void send_lanes(const LatticeView *view, Moments m, CellFields fields, uint8_t mask, real f[Q]) {
-  if (is_silent(mask, view->features)) {
-    FOR_EACH_DIRECTION(i) f[i] = to_real(0);
-    return;
-  }
-  const Relaxation r = with_fields(cell_relaxation(view, mask, view->features), view, fields);
+/* What a sweep is compiled for. */
+typedef struct {
+  int features;
+  bool cumulant;
+} Physics;
+
+OPERATOR bool are_zero(LaneBytes bytes) { return memcmp(&bytes, &(LaneBytes){0}, sizeof bytes) == 0; }
+
+OPERATOR void collide_kind(const LatticeView *view, Physics p, Moments m, CellFields fields, uint8_t kind, real f[Q]) {
+  const Relaxation r = with_fields(cell_relaxation(view, kind, p.features), view, fields);
   const Hermite relaxed = relax_moments(m, &r);
-  expand_relaxed(uses_cumulant(view), &relaxed, f);
+  expand_relaxed(p.cumulant, &relaxed, f);
 }
 
-/* Collides a vector of cells of plane z, and puts their populations in the tile. `row` and `first` count the ring. */
-static void send_vector(const LatticeView *view, Tile *tile, int row, int first, int z) {
+OPERATOR real select_lanes(LaneBytes chosen, real one, real other) {
+  const LaneFlags flags = __builtin_convertvector(chosen, LaneFlags) != 0;
+  return (real)(((LaneFlags)one & flags) | ((LaneFlags)other & ~flags));
+}
+
+/* There is one pass for the bulk, and one for each layer of a sponge that a lane lies in. */
+OPERATOR void collide_lanes(const LatticeView *view, Physics p, Moments m, CellFields fields, LaneBytes masks,
+                            real f[Q]) {
+  const LaneBytes kinds = masks & MASK_DYNAMICS;
+  collide_kind(view, p, m, fields, DYNAMICS_BULK, f);
+  unsigned others = 0;
+  for (int lane = 0; lane < LANES && p.features & FEATURE_DISPATCH; lane++) others |= 1U << kinds[lane];
+  for (others &= ~0U << DYNAMICS_SPONGE; others; others &= others - 1) {
+    const uint8_t kind = (uint8_t)__builtin_ctz(others);
+    real damped[Q];
+    collide_kind(view, p, m, fields, kind, damped);
+    FOR_EACH_DIRECTION(i) f[i] = select_lanes((LaneBytes)(kinds == kind), damped[i], f[i]);
+  }
+  if (!is_silent(DYNAMICS_SOLID, p.features) || are_zero((LaneBytes)(kinds == DYNAMICS_SOLID))) return;
+  FOR_EACH_DIRECTION(i) f[i] = select_lanes(kinds, f[i], to_real(0));
+}
+
+/* Collides cells that need not lie in a row, and stores their populations `stride` scalars apart. */
+static void send_listed(const LatticeView *view, const uint32_t cells[LANES], scalar *sent, size_t stride) {
   Moments m;
   CellFields fields = {{0}, {0}};
-  uint8_t dynamics[LANES];
-  unsigned kinds = 0;
+  LaneBytes masks;
   for (int lane = 0; lane < LANES; lane++) {
-    const int x = first + lane <= tile->width + 1 ? first + lane - 1 : tile->width;
-    const uint32_t cell = block_index(&view->block, tile->x + x, tile->y + row - 1, z);
-    const StoredCell stored = load_stored(&view->state, cell);
-    float decoded[MOMENTS];
-    decode_cell(&view->fixed, &stored, decoded);
-    UNROLLED(k, MOMENTS) m.of[k][lane] = decoded[k];
-    dynamics[lane] = view->features & FEATURE_DISPATCH ? view->mask[cell] & MASK_DYNAMICS : DYNAMICS_BULK;
-    if (is_silent(view->mask[cell], view->features)) dynamics[lane] = DYNAMICS_SOLID;
-    gather_fields(view, cell, lane, &fields);
-    kinds |= 1U << dynamics[lane];
+    load_lane(view, cells[lane], lane, &m);
+    gather_fields(view, cells[lane], lane, &fields);
+    masks[lane] = view->mask[cells[lane]];
   }
-  /* There is one pass for each kind of dynamics. The first fills all lanes, and later ones overwrite their own. */
-  for (bool first_pass = true; kinds; kinds &= kinds - 1, first_pass = false) {
-    const uint8_t kind = (uint8_t)__builtin_ctz(kinds);
-    real f[Q];
-    send_lanes(view, m, fields, kind, f);
-    if (first_pass)
-      FOR_EACH_DIRECTION(i) *(UnalignedReal *)&tile->f[i][row][first] = f[i];
-    for (int lane = 0; lane < LANES && !first_pass; lane++)
-      for (int i = 0; i < Q && dynamics[lane] == kind; i++) tile->f[i][row][first + lane] = f[i][lane];
+  real f[Q];
+  collide_lanes(view, (Physics){view->features, uses_cumulant(view)}, m, fields, masks, f);
+  FOR_EACH_DIRECTION(i) *(UnalignedReal *)(sent + (size_t)i * stride) = f[i];
+}
+
+static void send_ends(const LatticeView *view, Tile *tile, int z) {
+  const int count = 2 * (tile->height + 2);
+  for (int first = 0; first < count; first += LANES) {
+    uint32_t cells[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+      const int end = first + lane < count ? first + lane : 0;
+      cells[lane] = block_index(&view->block, tile->x + (end % 2 ? tile->width : -1), tile->y + end / 2 - 1, z);
+    }
+    send_listed(view, cells, &tile->ends[0][first], sizeof tile->ends[0] / sizeof(scalar));
   }
 }
 
-static void store_vector(const StepArguments *a, const Moments *m, int x, int count, int y, int z) {
+/* `row` counts the ring. A row's last vector may read past its end, into lanes that are not used. */
+OPERATOR void send_row(const LatticeView *view, Physics p, Tile *tile, int row, int z) {
+  scalar(*sent)[ROW] = tile->rows[row % 3];
+  const uint32_t start = block_index(&view->block, tile->x, tile->y + row - 1, z);
+  const uint32_t *stride = view->block.stride;
+  const uint32_t ahead = row < tile->height ? 2 * stride[1] : stride[2] - (uint32_t)tile->height * stride[1];
+  for (int first = 0; first < tile->width; first += LANES) {
+    const uint32_t cell = start + (uint32_t)first;
+    if (FIXED16 || cell + LANES > view->block.length) {
+      uint32_t cells[LANES];
+      for (int lane = 0; lane < LANES; lane++) cells[lane] = cell + (uint32_t)(first + lane < tile->width ? lane : 0);
+      send_listed(view, cells, &sent[0][LANES + first], ROW);
+      continue;
+    }
+    prefetch_lanes(&view->state, cell + ahead);
+    real f[Q];
+    collide_lanes(view, p, load_lanes(&view->state, cell), fields_at(view, cell, p.features),
+                  *(const LaneBytes *)(view->mask + cell), f);
+    FOR_EACH_DIRECTION(i) *(UnalignedReal *)&sent[i][LANES + first] = f[i];
+  }
+  FOR_EACH_DIRECTION(i) {
+    if (velocity(i, 0) > 0) sent[i][LANES - 1] = tile->ends[i][row + row];
+    if (velocity(i, 0) < 0) sent[i][LANES + tile->width] = tile->ends[i][row + row + 1];
+  }
+}
+
+static void store_some(const StepArguments *a, Moments m, int x, int count, int y, int z) {
   const uint32_t cell = block_index(&a->view.block, x, y, z), seed = dither_seed(&a->view);
   const uint32_t global_cell = (uint32_t)block_global_index(&a->view.block, x, y, z);
   for (uint32_t lane = 0; lane < (uint32_t)count; lane++) {
     if (a->view.mask[cell + lane] & MASK_SKIP) continue;
     float one[MOMENTS];
-    UNROLLED(k, MOMENTS) one[k] = m->of[k][lane];
+    UNROLLED(k, MOMENTS) one[k] = m.of[k][lane];
     store_cell(&a->view.fixed, &a->next, cell + lane, one, global_cell + lane, seed);
   }
 }
 
 /* Pulls the populations that plane z sends. That completes the plane below, or in 2D the plane itself. */
-static void receive_vector(const StepArguments *a, Tile *tile, int row, int first, int z, int planes_before) {
-  real f[Q];
-  FOR_EACH_DIRECTION(i)
-    f[i] = *(const UnalignedReal *)&tile->f[i][row + 1 - velocity(i, 1)][first + 1 - velocity(i, 0)];
-  Layer *rising = &tile->rising[row][first / LANES];
-  Moments *waiting = &tile->waiting[row][first / LANES];
-  if (D == 2 || planes_before >= 2) {
-    const Moments m = D == 2 ? moments_of(f) : add_layer(*waiting, layer_sums(f, 2 - D), -1);
-    const int count = tile->width - first < LANES ? tile->width - first : LANES;
-    store_vector(a, &m, tile->x + first, count, tile->y + row, z - (D == 3));
+OPERATOR void receive_row(const StepArguments *a, Tile *tile, int row, int z, int planes_before) {
+  scalar(*const from[3])[ROW] = {tile->rows[(row + 2) % 3], tile->rows[(row + 1) % 3], tile->rows[row % 3]};
+  const int y = tile->y + row, done = z - (D == 3);
+  for (int first = 0; first < tile->width; first += LANES) {
+    real f[Q];
+    FOR_EACH_DIRECTION(i) f[i] = *(const UnalignedReal *)&from[1 + velocity(i, 1)][i][LANES + first - velocity(i, 0)];
+    Layer *rising = &tile->rising[row][first / LANES];
+    Moments *waiting = &tile->waiting[row][first / LANES];
+    if (D == 2 || planes_before >= 2) {
+      const Moments m = D == 2 ? moments_of(f) : add_layer(*waiting, layer_sums(f, 2 - D), -1);
+      const uint32_t cell = block_index(&a->view.block, tile->x + first, y, done);
+      if (!FIXED16) prefetch_lanes(&a->next, cell + 2 * a->view.block.stride[1]);
+      const int left = tile->width - first;
+      if (!FIXED16 && left >= LANES && are_zero(*(const LaneBytes *)(a->view.mask + cell) & MASK_SKIP))
+        store_lanes(&a->next, cell, m);
+      else
+        store_some(a, m, tile->x + first, left < LANES ? left : LANES, y, done);
+    }
+    if (D == 2) continue;
+    if (planes_before >= 1) *waiting = add_layer(add_layer(no_moments(), *rising, 1), layer_sums(f, 0), 0);
+    *rising = layer_sums(f, D - 2);
   }
-  if (D == 2) return;
-  if (planes_before >= 1) *waiting = add_layer(add_layer(no_moments(), *rising, 1), layer_sums(f, 0), 0);
-  *rising = layer_sums(f, D - 2);
 }
 
-static void update_tile(const StepArguments *a, Tile *tile, int z_first, int z_end) {
+OPERATOR void march(const StepArguments *a, Physics p, Tile *tile, int z_first, int z_end) {
   const int reach = D == 3;
   for (int z = z_first - reach; z < z_end + reach; z++) {
-    for (int row = 0; row < tile->height + 2; row++)
-      for (int first = 0; first < tile->width + 2; first += LANES) send_vector(&a->view, tile, row, first, z);
-    /* The last vector of a row may read past what was sent, into lanes that are not stored. */
-    for (int row = 0; row < tile->height; row++)
-      for (int first = 0; first < tile->width; first += LANES) receive_vector(a, tile, row, first, z, z - z_first + 1);
+    send_ends(&a->view, tile, z);
+    for (int row = 0; row < tile->height + 2; row++) {
+      send_row(&a->view, p, tile, row, z);
+      if (row >= 2) receive_row(a, tile, row - 2, z, z - z_first + 1);
+    }
   }
+}
+
+/* A plain flow gets a loop that is compiled for it alone. */
+static void update_tile(const StepArguments *a, Tile *tile, int z_first, int z_end) {
+  const Physics physics = {a->view.features, uses_cumulant(&a->view)};
+  if (!FIXED16 && !physics.features && !physics.cumulant)
+    march(a, (Physics){0, false}, tile, z_first, z_end);
+  else
+    march(a, physics, tile, z_first, z_end);
 }
 
 static int least(int a, int b) { return a < b ? a : b; }
@@ -104,7 +173,7 @@ void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
   {
     const unsigned mode = flush_subnormals();
     Tile tile;
-#pragma omp for collapse(3) schedule(static) nowait
+#pragma omp for collapse(3) schedule(dynamic) nowait
     for (int z = low[2]; z < high[2]; z += DEPTH)
       for (int y = low[1]; y < high[1]; y += HEIGHT)
         for (int x = low[0]; x < high[0]; x += WIDTH) {
