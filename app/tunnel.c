@@ -4,10 +4,11 @@
 #include "app/commands.h"
 #include "app/run.h"
 #include "base/lines.h"
+#include "base/text.h"
 #include "case/read.h"
 #include "geometry/scene.h"
+#include "io/files.h"
 #include "run/summary.h"
-#include "setup/geometry_check.h"
 
 #define DEFAULT_MINUTES 5
 /* With 24 million cells the Ahmed body takes 1.5e12 updates, and the work grows as the cells to the power 4/3. */
@@ -18,17 +19,19 @@
 #define CPU_UPDATE_BYTES 1000
 #define CELL_BYTES 500 /* of memory, with room to spare */
 #define TURBULENT_REYNOLDS 1e4
-#define MOST_SUNK 0.03 /* of the body's height */
-enum { ENOUGH_CELLS_ALONG = 300 };
+#define MOST_SUNK 0.03                                           /* of the body's height */
+enum { ENOUGH_TURBULENT_CELLS = 55, ENOUGH_LAMINAR_CELLS = 12 }; /* as in the validation of the spheres */
 
 /* The size and the times are set once the body has been measured. */
 static const char tunnel[] =
+    "constants = { U = 1; };\n"
     "domain = { size = (1, 1, 1); cells = 1e6; };\n"
     "fluid = { material = \"air\"; };\n"
-    "reference = { velocity = 1; length = 1; area = \"frontal\"; };\n"
+    "reference = { velocity = \"U\"; length = 1; area = \"frontal\"; };\n"
     "time = { end = 1; drag_tolerance = 0.01; };\n"
+    "initial = { velocity = (\"U\", 0, 0); };\n"
     "boundaries = {\n"
-    "  inlet = { on = \"x-\"; type = \"velocity\"; velocity = (1, 0, 0); };\n"
+    "  inlet = { on = \"x-\"; type = \"velocity\"; velocity = (\"U\", 0, 0); };\n"
     "  outlet = { on = \"x+\"; type = \"pressure\"; pressure = 0; };\n"
     "  sides = { on = (\"y-\", \"y+\", \"z-\", \"z+\"); type = \"slip\"; };\n"
     "};\n"
@@ -72,7 +75,7 @@ static double affordable_cells(const Hardware *h, const World *world, double min
 /* Rounds up to two significant digits. */
 static double rounded_up(double value) {
   const double unit = pow(10, floor(log10(value)) - 1);
-  return ceil(value / unit - 1e-9) * unit;
+  return unit < 1 ? ceil(value / unit - 1e-9) / round(1 / unit) : ceil(value / unit - 1e-9) * unit;
 }
 
 /* A body that reaches a little below z = 0 was drawn sunk into the ground, as a tyre is. */
@@ -104,13 +107,11 @@ static void add_box(const Options *o, Bounds body, GPtrArray *settings) {
 /* A wake takes about 20 widths of flow to settle, and a boundary layer a few lengths. */
 static void add_flow(const Case *c, const Request *r, Vec extent, GPtrArray *settings) {
   const double width = MIN(extent.at[1], extent.at[2]), length = MAX(extent.at[0], width);
-  const double settled = rounded_up(MAX(20 * width, 5 * length) / r->speed);
-  add_line(settings, "reference.velocity=%.17e", r->speed);
+  const double settled = rounded_up(MAX(20 * width, 5 * length));
+  add_line(settings, "constants.U=%.17e", r->speed);
   add_line(settings, "reference.length=%.6e", length);
-  add_line(settings, "initial.velocity=(%.17e, 0, 0)", r->speed);
-  add_line(settings, "boundaries.inlet.velocity=(%.17e, 0, 0)", r->speed);
-  add_line(settings, "time.average_from=%.6e", settled);
-  add_line(settings, "time.end=%.6e", 20 * settled);
+  add_line(settings, "time.average_from=\"%s/U\"", number_text(settled).text);
+  add_line(settings, "time.end=\"20*%s/U\"", number_text(settled).text);
   if (r->speed * length / c->fluid.kinematic_viscosity > TURBULENT_REYNOLDS)
     add_line(settings, "numerics.lattice_velocity=0.1");
 }
@@ -120,6 +121,20 @@ static Case *read_tunnel(GPtrArray *settings, Error *error) {
   Case *c = case_from_text("whorl tunnel", tunnel, (char **)settings->pdata, error);
   g_ptr_array_set_size(settings, (int)settings->len - 1);
   return c;
+}
+
+/* The frontal area is that of the body before it is turned. */
+static bool has_area(const Case *c, const char *file, Error *error) {
+  if (!isnan(c->reference.area)) return true;
+  Body unturned = *case_body(c, 0);
+  unturned.rotate = vec(0, 0, 0);
+  const Bounds bounds = scene_body_bounds(&unturned, 3, error);
+  const Vec size = vec_sub(bounds.high, bounds.low);
+  return MIN(size.at[1], size.at[2]) > 1e-6 * vec_length(size) ||
+         error_set(
+             error, STATUS_BAD_INPUT,
+             "%s lies edge on to x, so it has no frontal area; add --set reference.area=A, with its own area in m²",
+             file);
 }
 
 static Case *make_case(const Options *o, const Request *r, Error *error) {
@@ -134,40 +149,66 @@ static Case *make_case(const Options *o, const Request *r, Error *error) {
   add_box(o, body, settings);
   add_flow(draft, r, vec_sub(body.high, body.low), settings);
   for (char **setting = o->overrides; setting && *setting; setting++) add_line(settings, "%s", *setting);
-  return read_tunnel(settings, error);
+  g_autoptr(Case) c = read_tunnel(settings, error);
+  return c && has_area(c, o->argument, error) ? g_steal_pointer(&c) : NULL;
 }
 
-static void print_answer(const Simulation *s) {
+static void print_answer(const Simulation *s, const char *path) {
+  const Setup *setup = s->setup;
   const Statistics cd = summary_statistics(s, (size_t)results_find(&s->results, "body.cd"));
   const Statistics cl = summary_statistics(s, (size_t)results_find(&s->results, "body.cl"));
-  if (solver_step(s->solver) <= s->setup->numerics.average_from)
+  const Bounds drawn = setup->scene->obstacles->drawn;
+  const Vec size = vec_scale(vec_sub(drawn.high, drawn.low), setup->numerics.units.spacing);
+  printf("The body measures %.4g x %.4g x %.4g m, and the reference area is %.4g m².\n", size.at[0], size.at[1],
+         size.at[2], setup->reference_area);
+  if (solver_step(s->solver) <= setup->numerics.average_from)
     printf("The flow has not settled, so there is no drag yet.\n");
   else
+    printf("cd = %.4g ± %.2g and cl = %.4g ± %.2g. These errors are statistical, and leave out that of the grid.\n",
+           cd.mean, cd.error, cl.mean, cl.error);
+  const double across = ldexp(sqrt(setup->reference_area) / setup->numerics.units.spacing, setup->body_levels[0]);
+  const int enough = setup->numerics.turbulence ? ENOUGH_TURBULENT_CELLS : ENOUGH_LAMINAR_CELLS;
+  if (across < enough)
     printf(
-        "cd = %.4g ± %.2g and cl = %.4g ± %.2g, on a frontal area of %.4g m². These errors are statistical; try other "
-        "--cells to see that of the grid.\n",
-        cd.mean, cd.error, cl.mean, cl.error, s->setup->reference_area);
-  const Obstacle *body = s->setup->scene->obstacles;
-  const double along = MAX(obstacle_cells_across(s->setup, body, 0), obstacle_cells_across(s->setup, body, 2));
-  if (along < ENOUGH_CELLS_ALONG && s->setup->numerics.wall_model && !body->body->is_laminar)
-    printf("The body is only %.0f cells long, and needs %d. With 60, a car's drag is half as much again as it should "
-           "be.\n",
-           along, ENOUGH_CELLS_ALONG);
-  printf("To go on, or to change the case: whorl run %s/case.cfg --output %s%s\n", s->options.folder, s->options.folder,
-         s->ending == END_STOPPED ? " --resume" : " --force");
+        "The grid is too coarse: a square of that area is %.0f cells wide, and needs %d. The drag may be wrong by half "
+        "or more; give more --minutes or --cells.\n",
+        across, enough);
+  printf("To change the case, edit %s and give it to `whorl run`.\n", path);
+}
+
+/* A run that is resumed keeps its budget, although the machine or the time may have changed. */
+static bool choose_cells(const Options *o, const World *world, const char *path, Request *r, Error *error) {
+  Hardware hardware;
+  if (o->cells) return true;
+  if (!hardware_choose(&hardware, world, o->backend, true, error)) return false;
+  r->cells = affordable_cells(&hardware, world, r->minutes);
+  g_autoptr(Case) earlier = o->resume ? case_load(path, NULL, &(Error){0}) : NULL;
+  if (earlier && earlier->domain.cells > 0) r->cells = earlier->domain.cells;
+  return true;
+}
+
+/* The file may hold a user's changes. */
+static bool may_save(const Options *o, const char *path, const char *text, Error *error) {
+  g_autofree char *there = NULL;
+  return o->force || !g_file_get_contents(path, &there, NULL, NULL) || g_str_equal(there, text) ||
+         error_set(error, STATUS_BAD_INPUT,
+                   "%s holds another case; add --force to write over it, or choose another --output", path);
 }
 
 bool command_tunnel(const Options *options, const World *world, Error *error) {
   Request request;
-  Hardware hardware;
-  if (!read_request(options, &request, error) || !hardware_choose(&hardware, world, options->backend, true, error))
-    return false;
-  if (!options->cells) request.cells = affordable_cells(&hardware, world, request.minutes);
+  if (!read_request(options, &request, error)) return false;
+  g_autofree char *folder = output_folder(options), *path = g_build_filename(folder, "tunnel.cfg", NULL);
+  if (!choose_cells(options, world, path, &request, error)) return false;
   const double seconds = options->max_wall_seconds > 0 ? options->max_wall_seconds : INFINITY;
   Progress progress = progress_create(world_rank(world) == 0 && !options->quiet, MIN(seconds, 60 * request.minutes));
   g_auto(Job) job = {&progress, .is_brief = true, .c = make_case(options, &request, error)};
-  if (!world_agree(world, error) || !job_prepare(&job, options, world, false, error) || !job_run(&job, error))
+  g_autoptr(Node) given = job.c ? node_copy_given(job.c->root) : NULL;
+  g_autofree char *text = given ? node_print(given) : NULL;
+  if (text) may_save(options, path, text, error);
+  if (!world_agree(world, error) || !text || !job_prepare(&job, options, world, false, error) || !job_run(&job, error))
     return false;
-  if (progress.prints) print_answer(job.simulation);
-  return true;
+  if (world_rank(world) == 0 && file_save(path, text, strlen(text), error) && progress.prints)
+    print_answer(job.simulation, path);
+  return world_agree(world, error);
 }

@@ -57,6 +57,13 @@ static double volume_of_caps(const Obstacle *obstacle, const Units *units, Bound
   return volume;
 }
 
+/* Whether a body reaches from side to side along all axes but one, as a slab of ground does. */
+static bool spans_domain(const Case *c, Bounds body) {
+  int spanned = 0;
+  for (int a = 0; a < c->dimensions; a++) spanned += body.high.at[a] - body.low.at[a] > 0.999 * c->domain.size.at[a];
+  return spanned >= c->dimensions - 1;
+}
+
 GArray *bodies_measure(const Case *c, Error *error) {
   const Units units = {.spacing = c->domain.spacing, .origin = c->domain.origin, .dimensions = c->dimensions};
   g_autoptr(GPtrArray) ignored = lines_create();
@@ -68,7 +75,7 @@ GArray *bodies_measure(const Case *c, Error *error) {
   for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++) {
     const Bounds drawn = {units_to_point(&units, o->drawn.low), units_to_point(&units, o->drawn.high)};
     if (o->body->image || volume_in_domain(c, bounds_grown(drawn, 1e-9 * units.spacing)) == 0) continue;
-    BodyMeasures m = {o->body, within_domain(c, drawn), .is_ground = o->is_ground};
+    BodyMeasures m = {o->body, within_domain(c, drawn), .is_ground = o->is_ground || spans_domain(c, drawn)};
     g_autoptr(GArray) corners = g_array_new(false, false, sizeof(Vec));
     tessellate_obstacle(corners, o, &units, cells);
     m.volume = volume_of_caps(o, &units, m.bounds);

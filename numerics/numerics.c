@@ -2,6 +2,7 @@
 
 #include "case/extensions.h"
 #include "case/formula_sampling.h"
+#include "case/materials.h"
 #include "case/model.h"
 #include "numerics/case_ranges.h"
 #include "numerics/time_step.h"
@@ -393,6 +394,15 @@ static bool choose_backscatter(Numerics *n, Case *c, Error *error) {
          node_fail(c->root, "numerics.backscatter", error, "a 2D flow has no small eddies to stand in for; remove it");
 }
 
+/* Above a real Mach number of 0.3, the density of air changes by over 5%. */
+static void check_real_mach(const Case *c, GPtrArray *warnings) {
+  if (!case_has_material(c) || c->fluid.material != MATERIAL_AIR) return;
+  const double mach = case_flow_speed(c) / sqrt(1.4 * 287 * c->fluid.temperature);
+  if (mach > 0.3)
+    add_line(warnings, "this air flows at Mach %.2g, and Whorl takes it as incompressible, which holds only below 0.3",
+             mach);
+}
+
 /* Returns whether a key of `numerics` differs from its default. node_given cannot tell, because a saved case spells out
  * every default. */
 static bool differs_from_default(const char *name, double value) {
@@ -420,6 +430,7 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   check_refined_trt(n, c, warnings);
   check_spinning_trt(n, c, warnings);
   check_unused_keys(n, c, warnings);
+  check_real_mach(c, warnings);
   if (!check_speeds(n, c, warnings, error)) return false;
   FOR_EACH_MODEL(row)
     if (models[row]->choose && !models[row]->choose(c, n, reasons, warnings, error)) return false;

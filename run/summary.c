@@ -328,9 +328,10 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   bool any_modelled = false;
   FOR_EACH_GRID(grid, setup) any_modelled |= grid->modelled.any;
   add_line(lines, "numerics");
-  add_line(lines, "%s, %s%s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
+  add_line(lines, "%s, %s%s%s%s%s, %s %s%s", stencil_name(n), collision_names[n->collision],
            n->turbulence ? " with " : "", n->turbulence ? turbulence_names[n->turbulence] : "",
-           any_modelled ? ", wall model" : "", precision_names[n->variant.precision], storage_names[n->variant.storage],
+           any_modelled ? ", wall model" : "", n->backscatter ? ", backscatter" : "",
+           precision_names[n->variant.precision], storage_names[n->variant.storage],
            s->slabs ? " in shared buffers" : "");
   add_body_lines(lines, setup);
   add_opening_lines(lines, setup);

@@ -118,14 +118,8 @@ static bool is_steady(Loop *loop) {
          !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
 }
 
-/* A drag that is tested at every row would pass by chance too soon. */
-static bool drag_is_known(const Loop *loop) {
-  const Simulation *s = loop->s;
+static bool drags_are_within_tolerance(const Simulation *s) {
   const Case *c = s->setup->c;
-  const int64_t step = solver_step(s->solver);
-  if (!(c->time.drag_tolerance > 0) || step != loop->next_row || s->results.row_count % DRAG_TEST_ROWS ||
-      (double)(step - loop->n->average_from) < LEAST_AVERAGED_LENGTHS * loop->n->flow_through_time)
-    return false;
   int known = 0, drags = 0;
   for (guint i = 0; i < c->bodies->len; i++) {
     g_autofree char *name = g_strconcat(case_body(c, i)->is.name, ".cd", NULL);
@@ -138,6 +132,24 @@ static bool drag_is_known(const Loop *loop) {
   return drags && known == drags;
 }
 
+/* A drag that is tested at every row would pass by chance too soon. */
+static bool has_finished(const Loop *loop) {
+  const Simulation *s = loop->s;
+  const int64_t step = solver_step(s->solver);
+  const bool is_last = step == loop->n->steps;
+  if (!(s->setup->c->time.drag_tolerance > 0)) return is_last;
+  const bool is_due = is_last || (step == loop->next_row && s->results.row_count % DRAG_TEST_ROWS == 0);
+  if (is_due && s->results.row_count &&
+      (double)(step - loop->n->average_from) >= LEAST_AVERAGED_LENGTHS * loop->n->flow_through_time &&
+      drags_are_within_tolerance(s))
+    return true;
+  if (is_last)
+    add_line(s->setup->warnings, "the run ended before %s",
+             s->setup->c->bodies->len ? "the drag met time.drag_tolerance; raise time.end"
+                                      : "any drag was known; time.drag_tolerance needs a body");
+  return is_last;
+}
+
 /* Measures a row, decides whether the run ends, and schedules the next measurement. Returns whether a checkpoint is
  * due. */
 static bool measure(Loop *loop) {
@@ -147,7 +159,7 @@ static bool measure(Loop *loop) {
   results_measure(&s->results);
   const bool steady = is_steady(loop), is_due = step == loop->next_checkpoint;
   stage_end(s->timings, s->device, s->device->main);
-  s->ending = steady ? END_STEADY : step == loop->n->steps || drag_is_known(loop) ? END_FINISHED : END_STOPPED;
+  s->ending = steady ? END_STEADY : has_finished(loop) ? END_FINISHED : END_STOPPED;
   loop->ended = s->ending != END_STOPPED || s->stop;
   loop->appends_row = loop->ended || step == loop->next_row;
   loop->appends_event = !loop->appends_row && step == loop->next_event;

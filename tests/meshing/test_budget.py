@@ -52,6 +52,12 @@ def test_the_regions_of_the_case_are_added(whorl):
     assert any(grid["level"] == 1 and grid["max"][0] > 1.89 for grid in run.summary["grids"])
 
 
+def test_a_slab_of_ground_does_not_take_the_finest_cells(whorl):
+    slab = 'bodies.slab={shape="box"; min=(-99, -99, -99); max=(99, 99, -3);}'
+    alone, above = (whorl.check(CONFIGS / "sphere.cfg", "domain.cells=1e5", "refine=", *more) for more in ([], [slab]))
+    assert above.summary["grids"][-1]["spacing"] <= alone.summary["grids"][-1]["spacing"]
+
+
 def test_a_case_that_cannot_be_refined_gets_a_uniform_grid(whorl):
     rheology = "fluid={density=1; carreau_yasuda={zero_shear=0.01; infinite_shear=0.001; time=1; n=0.5;};}"
     assert len(whorl.check(CONFIGS / "cylinder.cfg", *SMALL, rheology).summary["grids"]) == 1
