@@ -24,7 +24,11 @@ typedef struct {
   bool cumulant;
 } Physics;
 
-OPERATOR bool are_zero(LaneBytes bytes) { return memcmp(&bytes, &(LaneBytes){0}, sizeof bytes) == 0; }
+OPERATOR bool are_zero(LaneBytes bytes) {
+  uint64_t words[2] = {0, 0};
+  memcpy(words, &bytes, sizeof bytes);
+  return !(words[0] | words[1]);
+}
 
 OPERATOR void collide_kind(const LatticeView *view, Physics p, Moments m, CellFields fields, uint8_t kind, real f[Q]) {
   const Relaxation r = with_fields(cell_relaxation(view, kind, p.features), view, fields);
