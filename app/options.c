@@ -47,13 +47,6 @@ static bool parse_transport(const char *text, Transport *transport, Error *error
   return error_set(error, STATUS_BAD_INPUT, "--transport %s is not known; write ipc, pinned or cuda-aware", text);
 }
 
-static bool parse_ratio(const char *text, Options *o, Error *error) {
-  char *end;
-  o->ratio = g_ascii_strtod(text, &end);
-  return (!*end && o->ratio >= 1.1 && o->ratio <= 4) ||
-         error_set(error, STATUS_BAD_INPUT, "--ratio %s is not a number from 1.1 to 4; write it like 1.5", text);
-}
-
 #define RUNS "run tunnel converge permeability "
 #define SETS_UP RUNS "check "
 #define TEXT G_OPTION_ARG_FILENAME /* GLib passes this type on byte for byte, whatever the locale */
@@ -126,7 +119,8 @@ bool options_parse(Options *o, char **argv, Error *error) {
                      "`%s` is one word too many; give each setting its own --set, and quote any with spaces",
                      o->words[2]);
   if (o->output && !*o->output) return error_set(error, STATUS_BAD_INPUT, "--output is empty; name a folder");
-  if (ratio && !parse_ratio(ratio, o, error)) return false;
+  if (!option_number("--ratio", ratio, 1.1, 4, "a number from 1.1 to 4; write it like 1.5", &o->ratio, error))
+    return false;
   if (transport && !parse_transport(transport, &o->transport, error)) return false;
   return !wall_time || parse_duration(wall_time, &o->max_wall_seconds, error);
 }

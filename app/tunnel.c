@@ -89,10 +89,10 @@ static void add_box(const Options *o, Bounds body, GPtrArray *settings) {
   const Vec extent = vec_sub(body.high, body.low), middle = vec_along(body.low, extent, 0.5);
   const double widest = MAX(extent.at[1], extent.at[2]);
   const double unit = rounded_up(4 * MAX(sqrt(extent.at[1] * extent.at[2]), MAX(extent.at[0] / 4, widest / 3)));
-  const double ahead = unit, length = unit * ceil(3.5 + extent.at[0] / unit);
+  const double length = unit * ceil(3.5 + extent.at[0] / unit);
   const double width = unit * (o->tunnel.ground ? 4 : 3), height = unit * (o->tunnel.ground ? 2 : 3);
   add_line(settings, "domain.size=(%.11e, %.11e, %.11e)", length, width, height);
-  add_line(settings, "domain.origin=(%.17e, %.17e, %.17e)", body.low.at[0] - ahead, middle.at[1] - width / 2,
+  add_line(settings, "domain.origin=(%.17e, %.17e, %.17e)", body.low.at[0] - unit, middle.at[1] - width / 2,
            o->tunnel.ground ? ground_height(body) : middle.at[2] - height / 2);
   const Bounds shown = bounds_grown(body, unit / 5);
   add_line(settings, "outputs.wake.at=%.17e", middle.at[1]);

@@ -276,3 +276,10 @@ static inline bool case_has_image(const Case *c) {
     if (case_body(c, i)->image) return true;
   return false;
 }
+
+/* Returns the first inlet that lies on a face of the domain, or NULL. */
+static inline const Boundary *case_first_inlet(const Case *c) {
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (case_boundary(c, i)->type == BOUNDARY_VELOCITY && case_boundary(c, i)->faces) return case_boundary(c, i);
+  return NULL;
+}

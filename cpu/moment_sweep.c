@@ -2,12 +2,12 @@
  * and marches along z. It rebuilds the populations of three rows at a time in its cache, pulls them into their cells,
  * and carries the partial sums on to the next plane. */
 #include "cpu/launch.h"
+#include "cpu/mask_lanes.h"
 #include "cpu/moment_lanes.h"
 #include "cpu/sweep.h"
 
 enum { WIDTH = 256, HEIGHT = 16, DEPTH = 32, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
 
-typedef uint8_t LaneBytes __attribute__((vector_size(LANES), aligned(1), may_alias));
 typedef scalar Row[Q][ROW]; /* the tile's first cell has the index LANES */
 
 typedef struct {
@@ -36,11 +36,6 @@ OPERATOR void collide_kind(const LatticeView *view, Physics p, Moments m, CellFi
   expand_relaxed(p.cumulant, &relaxed, f);
 }
 
-OPERATOR real select_lanes(LaneBytes chosen, real one, real other) {
-  const LaneFlags flags = __builtin_convertvector(chosen, LaneFlags) != 0;
-  return (real)(((LaneFlags)one & flags) | ((LaneFlags)other & ~flags));
-}
-
 /* There is one pass for the bulk, and one for each layer of a sponge that a lane lies in. */
 OPERATOR void collide_lanes(const LatticeView *view, Physics p, Moments m, CellFields fields, LaneBytes masks,
                             real f[Q]) {
@@ -54,7 +49,7 @@ OPERATOR void collide_lanes(const LatticeView *view, Physics p, Moments m, CellF
     collide_kind(view, p, m, fields, kind, damped);
     FOR_EACH_DIRECTION(i) f[i] = select_lanes((LaneBytes)(kinds == kind), damped[i], f[i]);
   }
-  if (!is_silent(DYNAMICS_SOLID, p.features) || are_zero((LaneBytes)(kinds == DYNAMICS_SOLID))) return;
+  if (!sends_nothing(DYNAMICS_SOLID, p.features) || are_zero((LaneBytes)(kinds == DYNAMICS_SOLID))) return;
   FOR_EACH_DIRECTION(i) f[i] = select_lanes(kinds, f[i], to_real(0));
 }
 

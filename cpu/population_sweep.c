@@ -1,12 +1,11 @@
 /* The masked sweep of population storage on the CPU, a vector of cells at a time. A skipped cell in a vector is written
  * back unchanged. */
 #include "cpu/launch.h"
+#include "cpu/mask_lanes.h"
 #include "cpu/sparse_sweep.h"
 #include "cpu/sweep.h"
 #include "operators/collide.h"
 #include "operators/statistics.h"
-
-typedef uint8_t LaneBytes __attribute__((vector_size(LANES), aligned(1), may_alias));
 
 enum { RUN = 1024, PREFETCH_CELLS = 256 / sizeof(scalar) };
 
@@ -44,10 +43,10 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
       tally_lanes(tally, &cells, mask + cell);
     }
     collide(collision, f, &flow, &r);
-    const LaneFlags skip = __builtin_convertvector(*(const LaneBytes *)(mask + cell) & MASK_SKIP, LaneFlags) != 0;
+    const LaneBytes skip = *(const LaneBytes *)(mask + cell) & MASK_SKIP;
     FOR_EACH_DIRECTION(i) {
       UnalignedReal *stored = (UnalignedReal *)(column[i] + cell);
-      *stored = (real)(((LaneFlags)*stored & skip) | ((LaneFlags)f[i] & ~skip));
+      *stored = select_lanes(skip, *stored, f[i]);
     }
   }
 }

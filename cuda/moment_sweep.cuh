@@ -82,7 +82,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
       next_fields = fields_at(view, cell, features);
     }
     const Relaxation r = with_fields(cell_relaxation(view, mask, features), view, fields);
-    const Hermite collided = relax_moments(m, &r), relaxed = is_silent(mask, features) ? Hermite{} : collided;
+    const Hermite collided = relax_moments(m, &r), relaxed = sends_nothing(mask, features) ? Hermite{} : collided;
     float f[Q];
     expand_relaxed(CUMULANT, &relaxed, f);
 

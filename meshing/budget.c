@@ -4,7 +4,6 @@
 #include "meshing/budget.h"
 
 #include "base/lines.h"
-#include "case/override.h"
 #include "case/read.h"
 #include "geometry/domain_box.h"
 #include "meshing/measures.h"
@@ -36,11 +35,8 @@ static const BodyMeasures *body_at(const Layout *l, guint index) {
 static void survey(Layout *l) {
   const Case *c = l->c;
   l->all = bounds_empty();
-  l->inlet = -1;
+  l->inlet = case_first_inlet(c) ? __builtin_ctz(case_first_inlet(c)->faces) : -1;
   l->least_side = INFINITY;
-  for (guint i = c->boundaries->len; i-- > 0;)
-    if (case_boundary(c, i)->type == BOUNDARY_VELOCITY && case_boundary(c, i)->faces)
-      l->inlet = __builtin_ctz(case_boundary(c, i)->faces);
   l->fluid = volume_in_domain(c, (Bounds){c->domain.origin, vec_add(c->domain.origin, c->domain.size)});
   for (guint i = 0; i < l->bodies->len; i++) {
     const BodyMeasures *m = body_at(l, i);
@@ -51,7 +47,7 @@ static void survey(Layout *l) {
   }
   l->solid = MIN(l->solid, MIN(volume_in_domain(c, l->all), 0.9 * l->fluid));
   l->fluid -= l->solid;
-  /* A wing is as wide as it is thick, and a plate along the stream has a wake too. */
+  /* The width is the least extent across the stream. It has a lower limit, since a thin plate has a wake too. */
   double longest = 0;
   l->width = INFINITY;
   for (int a = 0; a < c->dimensions; a++) {
@@ -62,14 +58,14 @@ static void survey(Layout *l) {
   l->width = MAX(l->width, MIN(longest, c->reference.length) / 8);
 }
 
-/* `rank` counts the levels from the finest, which has 0. */
-static double margin_of(const Layout *l, int rank, double finest) {
-  return ldexp(CLAMP(MOST_MARGIN * l->width, 4 * finest, MARGIN_CELLS * finest), rank);
+/* A level's cells are the finest ones, doubled `doublings` times. */
+static double margin_of(const Layout *l, int doublings, double finest) {
+  return ldexp(CLAMP(MOST_MARGIN * l->width, 4 * finest, MARGIN_CELLS * finest), doublings);
 }
 
-static Bounds box_of(const Layout *l, int rank, double finest) {
-  Bounds box = bounds_grown(l->all, margin_of(l, rank, finest));
-  const double wake = FIRST_WAKE * l->width * (pow(WAKE_GROWTH, rank + 1) - 1) / (WAKE_GROWTH - 1);
+static Bounds box_of(const Layout *l, int doublings, double finest) {
+  Bounds box = bounds_grown(l->all, margin_of(l, doublings, finest));
+  const double wake = FIRST_WAKE * l->width * (pow(WAKE_GROWTH, doublings + 1) - 1) / (WAKE_GROWTH - 1);
   if (l->inlet >= 0) (l->inlet % 2 ? &box.low : &box.high)->at[l->inlet / 2] += l->inlet % 2 ? -wake : wake;
   return box;
 }
@@ -92,9 +88,10 @@ static double shell_volume(const Layout *l, double finest) {
   const double whole = volume_in_domain(l->c, box_of(l, 0, finest)) - l->solid;
   double volume = 0;
   for (guint i = 0; i < l->bodies->len; i++) volume += body_at(l, i)->is_ground ? 0 : body_at(l, i)->area * margin;
-  volume *= 1 + 2 * margin / l->width;
+  volume *= 1 + 2 * margin / l->width; /* a shell is larger than the convex surface under it */
   if (l->inlet >= 0) {
     const double rear = volume_in_domain(l->c, rear_box(l, finest));
+    /* Roughly the share of the rear box that is neither solid nor in a shell. */
     volume += rear * MAX(0, whole - volume) / (whole + l->solid) * 1.3;
   }
   return l->bodies->len <= MOST_SHELLS && volume < 0.8 * whole ? volume : INFINITY;
@@ -111,11 +108,11 @@ static double count_cells(const Layout *l, double spacing, int levels) {
   const int dimensions = l->c->dimensions;
   const double finest = ldexp(spacing, -levels);
   double cells = 0, within = 0;
-  for (int rank = 0; rank <= levels; rank++) {
-    const Bounds rounded_outwards = bounds_grown(box_of(l, rank, finest), ldexp(finest, rank));
-    double volume = rank == levels ? l->fluid : volume_in_domain(l->c, rounded_outwards) - l->solid;
-    if (rank == 0 && levels) volume = MIN(volume, shell_volume(l, finest));
-    cells += MAX(0, volume - within) / pow(ldexp(finest, rank), dimensions);
+  for (int doublings = 0; doublings <= levels; doublings++) {
+    const Bounds rounded_outwards = bounds_grown(box_of(l, doublings, finest), ldexp(finest, doublings));
+    double volume = doublings == levels ? l->fluid : volume_in_domain(l->c, rounded_outwards) - l->solid;
+    if (doublings == 0 && levels) volume = MIN(volume, shell_volume(l, finest));
+    cells += MAX(0, volume - within) / pow(ldexp(finest, doublings), dimensions);
     within = volume;
   }
   for (guint i = 0; i < l->c->refinements->len; i++) {
@@ -130,7 +127,10 @@ static double spacing_for(const Layout *l, int levels) {
   double fine = 1e-7 * l->least_side, coarse = 1e3 * l->least_side;
   for (int round = 0; round < 60; round++) {
     const double middle = sqrt(fine * coarse);
-    *(count_cells(l, middle, levels) > AIMED_SHARE * l->c->domain.cells ? &fine : &coarse) = middle;
+    if (count_cells(l, middle, levels) > AIMED_SHARE * l->c->domain.cells)
+      fine = middle;
+    else
+      coarse = middle;
   }
   return coarse;
 }
@@ -171,9 +171,10 @@ static double fitted_spacing(const Case *c, double least) {
     const int most = (int)CLAMP(c->domain.size.at[a] / least, 1, 2e6);
     for (int cells = most; cells == most || cells >= MOST_SHORTFALL * most; cells--) {
       const double spacing = c->domain.size.at[a] / cells;
-      if (misfit(c, spacing) > least_misfit || (misfit(c, spacing) == least_misfit && spacing >= best)) continue;
+      const int harm = misfit(c, spacing);
+      if (harm > least_misfit || (harm == least_misfit && spacing >= best)) continue;
       best = spacing;
-      least_misfit = misfit(c, spacing);
+      least_misfit = harm;
     }
   }
   return best;
@@ -203,14 +204,14 @@ static void write_grid(const Layout *l, int levels, GPtrArray *settings) {
   }
 }
 
-static Case *case_with(const Case *c, const GPtrArray *settings, Error *error) {
-  g_autoptr(GPtrArray) ended = g_ptr_array_copy((GPtrArray *)settings, NULL, NULL);
-  g_ptr_array_set_free_func(ended, NULL);
-  g_ptr_array_add(ended, NULL);
-  return case_from_tree(node_copy_given(c->root), (char **)ended->pdata, error);
+static Case *case_with(const Case *c, GPtrArray *settings, Error *error) {
+  g_ptr_array_add(settings, NULL);
+  Case *changed = case_from_tree(node_copy_given(c->root), (char **)settings->pdata, error);
+  g_ptr_array_set_size(settings, (int)settings->len - 1);
+  return changed;
 }
 
-/* The rules of what works with `refine` are those of reading a case. */
+/* Reads the case with one level, since reading refuses whatever does not work with `refine`. */
 static bool admits_levels(const Layout *l) {
   g_autoptr(GPtrArray) settings = lines_create();
   write_grid(l, 1, settings);

@@ -43,8 +43,8 @@ static void add_triangles(const Case *c, const Units *units, const GArray *corne
   m->volume = MIN(fabs(m->volume) / depth, volume_in_domain(c, m->bounds));
 }
 
-/* Returns the share of a vessel's volume that the caps on its holes add. Its triangles face inwards, so that is
- * negative. */
+/* Returns what the caps on a vessel's holes add to the divergence theorem's sum. A vessel's triangles face inwards, so
+ * its sum is negative. */
 static double volume_of_caps(const Obstacle *obstacle, const Units *units, Bounds bounds) {
   const Vec middle = vec_scale(vec_add(bounds.low, bounds.high), 0.5);
   double volume = 0;

@@ -146,9 +146,9 @@ static uint8_t *solid_beyond(Voxels *voxels, int directions, const Link *link) {
   return !is_outside[0] && (is_outside[1] || is_outside[2] || !mask_is_fluid(*mask)) ? mask : NULL;
 }
 
-/* A listed cell collides all its neighbours again. The sweep spares it that if its links are all modelled and end in
- * solid cells, which send nothing. The wall function then adds what the links return. In 16 bits the moments would
- * leave their range in between. */
+/* A listed cell is slow, since it collides all its neighbours again. So the sweep takes a cell whose links are all
+ * modelled and end in solid cells, and the wall function adds what those links return. That needs fp32: without the
+ * links' part, the moments would leave the range of 16 bits. */
 static void leave_to_sweep(Voxels *voxels, Variant variant, const ListedCell *listed) {
   bool can = variant.precision == PRECISION_FP32;
   FOR_EACH_LINK(l, listed)

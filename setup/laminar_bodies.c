@@ -15,13 +15,6 @@
 #define MOST_BLOCKAGE 0.25 /* a body that takes more of the cross-section forms a passage */
 #define SETTLING_LENGTHS 10
 
-/* Returns the first inlet that lies on a face of the domain, or NULL. */
-static const Boundary *find_inlet(const Case *c) {
-  for (guint i = 0; i < c->boundaries->len; i++)
-    if (case_boundary(c, i)->type == BOUNDARY_VELOCITY && case_boundary(c, i)->faces) return case_boundary(c, i);
-  return NULL;
-}
-
 /* Returns the nearest point of the domain, in m. */
 static Vec point_in_domain(const Numerics *n, Vec point) {
   for (int a = 0; a < 3; a++) point.at[a] = CLAMP(point.at[a], -0.5, n->cells[a] - 0.5);
@@ -118,7 +111,7 @@ static void choose_backscatter(Setup *setup, const Scene *scene, int face) {
 void laminar_bodies_find(Setup *setup, const Scene *scene) {
   const Case *c = setup->c;
   const Numerics *n = &setup->numerics;
-  const Boundary *inlet = find_inlet(c);
+  const Boundary *inlet = case_first_inlet(c);
   if (!inlet || c->container) return;
   for (int i = 0; i < scene->count; i++) {
     Body *body = c->bodies->pdata[i];

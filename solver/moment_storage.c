@@ -73,9 +73,7 @@ static void create(Lattice *lattice) {
                                  block->length + (lattice->solver->slabs ? spare_cells(lattice) : 0));
   if (!lattice->solver->slabs)
     field_add(&lattice->fields, lattice->device, "next moments", widths, columns, block->length)->transient = true;
-  Plan plan = plan_halo(&grid->decomposition, world_rank(grid->world), block, 0, false);
-  lattice->halo = communicator_create(lattice->device, grid->world, &plan, &field->home, 1);
-  plan_free(&plan);
+  lattice->halo = lattice_halo_create(lattice, &field->home, 1);
   list_cells(lattice);
   moment_state(lattice)->forked = device_event(lattice->device, false);
   moment_state(lattice)->joined = device_event(lattice->device, false);

@@ -29,6 +29,14 @@ LatticeView lattice_view(const Lattice *lattice) {
   return view;
 }
 
+Communicator *lattice_halo_create(const Lattice *lattice, const Columns *fields, int count) {
+  const GridSetup *grid = lattice->grid;
+  Plan plan = plan_halo(&grid->decomposition, world_rank(grid->world), &grid->voxels.block, 0, false);
+  Communicator *halo = communicator_create(lattice->device, grid->world, &plan, fields, count);
+  plan_free(&plan);
+  return halo;
+}
+
 RemoteBuffer lattice_remote_buffer(const Lattice *lattice, const RemoteCells *cells, int columns) {
   return remote_buffer_create(lattice->device, lattice->grid->world, cells, columns,
                               numerics_scalar_bytes(&lattice->grid->numerics));

@@ -126,6 +126,8 @@ LatticeView lattice_view(const Lattice *lattice);
 /* Returns the excess density that observers add to the lattice's own, at a point in the grid's coordinates. It is made
  * of the hydrostatic pressure and the pressures that controllers hold outside the lattice. */
 double lattice_pressure_offset(const Lattice *lattice, Vec at);
+/* Returns a communicator for the whole halo of fields that have a value for each cell. Collective. */
+Communicator *lattice_halo_create(const Lattice *lattice, const Columns *fields, int count);
 /* Allocates rows of scalars for cells that are exchanged with other ranks. Collective. */
 RemoteBuffer lattice_remote_buffer(const Lattice *lattice, const RemoteCells *cells, int columns);
 

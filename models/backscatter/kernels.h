@@ -8,8 +8,7 @@ enum { BACKSCATTER_STEPS = 16 };
 typedef struct {
   LatticeView view;
   uint32_t *potential; /* a word for each cell, halo included */
-  uint64_t
-      *draws; /* how often the potential has been drawn; it lies on the device, so that a recorded step can count */
+  uint64_t *draws;     /* the potentials drawn so far; the device counts them, since a graph's arguments are fixed */
 } BackscatterArguments;
 
 /* Both run over block.length items. */

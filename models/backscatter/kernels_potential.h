@@ -7,8 +7,8 @@
 
 /* C. It was chosen on the sphere at Re 1e5. Twice this begins to trip that sphere's boundary layer. */
 #define BACKSCATTER_CONSTANT R(0.12)
-/* The force sets in between these values of S / nu, where nu includes a modelled layer's eddy viscosity. One cell above
- * the wall such a layer has 1 / kappa^2, which is the first, and higher up it has less. */
+/* The force rises from none to full between these values of S / nu, where nu includes the transported eddy viscosity.
+ * In a logarithmic layer S / nu is 1 / (kappa y)^2, or 6 at one cell from the wall, so such a layer is left alone. */
 enum { QUIET_REYNOLDS = 6, STIRRED_REYNOLDS = 18 };
 /* In cells. The lattice would damp smaller eddies before a shear layer could amplify them. */
 enum { NODE_SPACING = 4 };

@@ -19,15 +19,12 @@ static Backscatter *state_of(const Lattice *lattice) { return lattice->model_sta
 static bool is_used(const GridSetup *grid) { return grid->numerics.backscatter; }
 
 static void create(Lattice *lattice) {
-  const GridSetup *grid = lattice->grid;
-  const Block *block = &grid->voxels.block;
+  const Block *block = &lattice->grid->voxels.block;
   Backscatter *state = state_of(lattice);
   state->draws = device_allocate(lattice->device, MEMORY_DEVICE, sizeof(uint64_t));
   state->potential = (Columns){.width = {sizeof(uint32_t)}, .count = 1};
   state->potential.column[0] = device_allocate(lattice->device, MEMORY_DEVICE, block->length * sizeof(uint32_t));
-  Plan halo = plan_halo(&grid->decomposition, world_rank(grid->world), block, 0, false);
-  state->halo = communicator_create(lattice->device, grid->world, &halo, &state->potential, 1);
-  plan_free(&halo);
+  state->halo = lattice_halo_create(lattice, &state->potential, 1);
 }
 
 static void free_state(Lattice *lattice) { communicator_free(state_of(lattice)->halo); }

@@ -75,9 +75,7 @@ void heat_create(Lattice *lattice) {
   set_phase(lattice, 0);
   Columns fields[HALO_FIELDS];
   halo_fields(lattice, fields);
-  Plan halo = plan_halo(&grid->decomposition, world_rank(grid->world), &grid->voxels.block, 0, false);
-  a->halo = communicator_create(device, grid->world, &halo, fields, HALO_FIELDS);
-  plan_free(&halo);
+  a->halo = lattice_halo_create(lattice, fields, HALO_FIELDS);
   a->conditions = device_upload(device, plan->conditions,
                                 (size_t)grid->sides.list->len * (size_t)set_of(lattice)->count * sizeof(Condition));
   a->sides_by_surface = device_upload(device, plan->sides_by_surface, plan->surface_start[surfaces] * sizeof(uint32_t));

@@ -85,9 +85,7 @@ static void create(Lattice *lattice) {
     }
   }
   set_phase(lattice, 0);
-  Plan plan = plan_halo(&grid->decomposition, world_rank(grid->world), &grid->voxels.block, 0, false);
-  p->halo = communicator_create(lattice->device, grid->world, &plan, p->copies, 1);
-  plan_free(&plan);
+  p->halo = lattice_halo_create(lattice, p->copies, 1);
 }
 
 static void release(Lattice *lattice) { communicator_free(state_of(lattice)->halo); }

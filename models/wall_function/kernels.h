@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
   uint32_t cell;
   uint32_t modelled; /* a bit for the direction of each modelled link */
-  uint32_t is_swept; /* its links are; see Guess.returned */
+  uint32_t is_swept; /* the flow's step leaves its links out; see Guess.returned */
   uint32_t first_patch, end_patch, first_aperture, end_aperture;
   uint32_t row;          /* its own, in WallArguments.states */
   float wall[3];         /* the area N of the true wall that it stands for, as a vector out of the fluid */

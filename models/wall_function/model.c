@@ -133,9 +133,7 @@ static void create_transport(Lattice *lattice) {
                                           .initial_mixing = number(initial_mixing(grid)),
                                           .totals = &lattice->totals[TOTALS_HASH]};
   state->walls.distance = state->transport.distance;
-  Plan halo = plan_halo(&grid->decomposition, world_rank(grid->world), block, 0, false);
-  state->halo = communicator_create(device, grid->world, &halo, &state->fields, 1);
-  plan_free(&halo);
+  state->halo = lattice_halo_create(lattice, &state->fields, 1);
   if (!lattice_parent(lattice)) return;
   state->to_fine = lattice_remote_buffer(lattice, &grid->interface.fine.remote, 1);
   state->to_coarse = lattice_remote_buffer(lattice, &grid->interface.coarse.remote, 1);
@@ -248,7 +246,7 @@ static uint64_t hash(Lattice *lattice) {
 
 /* The flow's ghost cells need their eddy viscosity, to turn the strain into a stress. */
 static void before_ghosts(const GhostFill *fill) {
-  /* Neither grid has taken a step of the transport unless the fine one has. */
+  /* The working variable has changed only if the fine grid's last two steps began with a transport. */
   if (state_of(fill->to_fine ? fill->to : fill->from)->phase != 2) return;
   RemoteBuffer *buffer = fill->to_fine ? &state_of(fill->to)->to_fine : &state_of(fill->from)->to_coarse;
   const WallKernels *kernels = kernels_of(fill->to);
