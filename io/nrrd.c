@@ -1,6 +1,7 @@
 #include "io/nrrd.h"
 
 #include <glib.h>
+#include <stdio.h>
 #include <teem/nrrd.h>
 
 #define MOST_BYTES 3.2e10
@@ -40,10 +41,22 @@ static bool measure(NrrdScan *scan, const Nrrd *nrrd, const char *path, Error *e
          error_set(error, STATUS_BAD_INPUT, "%s holds more than 32 GB, or no numbers; save it as a TIFF stack", path);
 }
 
+/* Teem would try any other file as a table of text, and leaks memory when that fails. */
+static bool check_first_line(const char *path, Error *error) {
+  char line[16] = "";
+  FILE *file = fopen(path, "rb");
+  const bool is_nrrd = file && fgets(line, sizeof line, file) &&
+                       g_regex_match_simple("^NRRD(000[1-5]|00\\.01)[\\r\\n]", line, G_REGEX_RAW, 0);
+  if (file) fclose(file);
+  return is_nrrd ||
+         error_set(error, STATUS_BAD_INPUT,
+                   "%s cannot be read (its first line is not that of a NRRD file); copy or export it again", path);
+}
+
 bool nrrd_open(NrrdScan *scan, const char *path, Error *error) {
   *scan = (NrrdScan){{1, 1, 1}, .nrrd = nrrdNew()};
-  return load(scan->nrrd, path, true, error) && measure(scan, scan->nrrd, path, error) &&
-         load(scan->nrrd, path, false, error);
+  return check_first_line(path, error) && load(scan->nrrd, path, true, error) &&
+         measure(scan, scan->nrrd, path, error) && load(scan->nrrd, path, false, error);
 }
 
 void nrrd_close(NrrdScan *scan) { nrrdNuke(scan->nrrd); }
