@@ -10,6 +10,7 @@ static int points_before(const StridedBox *region, int axis, int coordinate) {
 
 StridedBox region_share(StridedBox region, Box box) {
   region.own = (CellSet){0};
+  region.strips = NULL;
   for (int a = 0; a < 3; a++) {
     region.own_first[a] = points_before(&region, a, box.low[a]);
     region.own.count[a] = points_before(&region, a, box.high[a]) - region.own_first[a];
@@ -39,7 +40,28 @@ uint64_t region_locate(const StridedBox *region, size_t place, int point[3]) {
          (uint64_t)region->count[0] * ((uint64_t)point[1] + (uint64_t)region->count[1] * (uint64_t)point[2]);
 }
 
+static bool next_listed_strip(const GArray *strips, size_t end, Strip *strip) {
+  const size_t place = strip->place + strip->count;
+  guint low = 0, high = strips->len;
+  while (low < high) {
+    const Strip *middle = &g_array_index(strips, Strip, (low + high) / 2);
+    if (middle->place + middle->count <= place)
+      low = (low + high) / 2 + 1;
+    else
+      high = (low + high) / 2;
+  }
+  if (low == strips->len || MAX(place, g_array_index(strips, Strip, low).place) >= end) return false;
+  *strip = g_array_index(strips, Strip, low);
+  const size_t skipped = MAX(place, strip->place) - strip->place;
+  strip->count = MIN(strip->count, end - strip->place) - skipped;
+  strip->place += skipped;
+  strip->item += skipped;
+  strip->point[0] += (int)skipped;
+  return true;
+}
+
 bool region_next_strip(const StridedBox *region, size_t end, Strip *strip) {
+  if (region->strips) return next_listed_strip(region->strips, end, strip);
   const size_t row = (size_t)region->own.count[0];
   for (strip->place += strip->count; strip->place < end; strip->place += strip->count) {
     int *point = strip->point;

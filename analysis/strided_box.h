@@ -1,7 +1,7 @@
 /* A region of the whole domain as a box of cells with a stride, and one rank's share of it. */
 #pragma once
 #include "comm/decomposition.h"
-#include "grid/cell_runs.h"
+#include "lattice/cell_runs.h"
 
 typedef struct {
   int start[3], step[3], count[3]; /* in global cells */
@@ -11,6 +11,7 @@ typedef struct {
    * them. Without refinement `shown` is NULL. */
   const CellRuns *shown;
   uint64_t shown_before;
+  const GArray *strips; /* Strip: if it is set, these are all the share's strips, and their `place` counts a list */
 } StridedBox;
 
 /* Returns the region with the share that lies in `box`. Its start, step and count must be set. */

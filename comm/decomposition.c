@@ -1,14 +1,13 @@
 #include "comm/decomposition.h"
 
-/* Costs, in units of one plain fluid cell's update. A sweep reads a solid cell but does not write it. A cell near a
- * wall is handled from a list. A cell on a cut between ranks is handled from a list and also sent, on both sides. */
-#define SOLID_COST 0.5
-#define WALL_COST 4.0
+#include "lattice/bricks.h"
+
+/* A cell on a cut between ranks is handled from a list and also sent, on both sides. */
 #define CUT_COST 10.0
 
-/* The count and bounding box of the fluid cells in some region. A zeroed struct means no fluid. */
+/* The counts and bounding box of the fluid cells in some region. A zeroed struct means no fluid. */
 typedef struct {
-  uint64_t cells, near_wall;
+  uint64_t cells, near_wall, ghosts;
   Box bounds;
 } Fluid;
 
@@ -24,61 +23,83 @@ static inline void join(Fluid *fluid, Fluid more) {
   if (!fluid->cells) fluid->bounds = more.bounds;
   fluid->cells += more.cells;
   fluid->near_wall += more.near_wall;
+  fluid->ghosts += more.ghosts;
   fluid->bounds = box_around(fluid->bounds, more.bounds);
 }
 
 static double cost_of(const Decomposition *d, const Fluid *fluid) {
-  if (d->by_fluid) return (double)fluid->cells;
-  return (1 - SOLID_COST) * (double)fluid->cells + SOLID_COST * box_cells(fluid->bounds) +
-         WALL_COST * (double)fluid->near_wall;
+  return (double)fluid->cells + d->costs.solid * (box_cells(fluid->bounds) - (double)fluid->cells) +
+         d->costs.wall * (double)fluid->near_wall + d->costs.ghost * (double)fluid->ghosts;
+}
+
+/* Adds a box of cells, one plane thick, to the counts of the layers. Each of its rows has these masks, or if they are
+ * NULL is plain fluid. */
+static void count_rows(Fluid *layers[3], const int first[3], Box rows, const uint8_t *masks) {
+  const uint64_t height = (uint64_t)(rows.high[1] - rows.low[1]);
+  Fluid row = {0};
+  for (int x = rows.low[0]; x < rows.high[0]; x++) {
+    const uint8_t mask = masks ? masks[x - rows.low[0]] : DYNAMICS_BULK;
+    if (!mask_is_fluid(mask)) continue;
+    Fluid cell = {1, (mask & MASK_LINKED) != 0, mask_is_copy(mask), rows};
+    cell.bounds.low[0] = x;
+    cell.bounds.high[0] = x + 1;
+    join(&row, cell);
+    join(&layers[0][x - first[0]], (Fluid){height, height * cell.near_wall, height * cell.ghosts, cell.bounds});
+  }
+  for (int y = rows.low[1]; y < rows.high[1]; y++) {
+    row.bounds.low[1] = y;
+    row.bounds.high[1] = y + 1;
+    join(&layers[1][y - first[1]], row);
+    join(&layers[2][rows.low[2] - first[2]], row);
+  }
 }
 
 /* Adds the fluid in this rank's block to the counts of each layer of `box`. */
 static void count_own_layers(const Splitter *s, Box box, Fluid *layers[3]) {
-  const Box own = box_overlap(box, box_of_block(s->block));
-  const int *first = s->block->first, width = own.high[0] - own.low[0];
-  if (box_cells(own) == 0) return;
-  for (int z = own.low[2]; z < own.high[2]; z++)
-    for (int y = own.low[1], rows; y < own.high[1]; y += rows) {
-      /* Most rows equal the next one, so a run of equal rows is counted at once. */
-      const uint8_t *mask = &s->mask[block_index(s->block, own.low[0] - first[0], y - first[1], z - first[2])];
-      rows = 1;
-      while (y + rows < own.high[1] && !memcmp(mask, mask + (size_t)rows * s->block->stride[1], (size_t)width)) rows++;
-      Fluid row = {0};
-      for (int x = own.low[0]; x < own.high[0]; x++, mask++) {
-        if (!mask_is_fluid(*mask)) continue;
-        const uint64_t near_wall = (*mask & MASK_LINKED) != 0;
-        const Fluid column = {(uint64_t)rows, near_wall * (uint64_t)rows, {{x, y, z}, {x + 1, y + rows, z + 1}}};
-        join(&layers[0][x - box.low[0]], column);
-        join(&layers[2][z - box.low[2]], column);
-        join(&row, (Fluid){1, near_wall, column.bounds});
+  const Block *block = s->block;
+  const Box own = box_overlap(box, box_of_block(block));
+  const int *first = block->first;
+  for (int z = own.low[2]; z < own.high[2] && box_cells(own) > 0; z++)
+    for (int y = own.low[1], rows = 1; y < own.high[1]; y += rows)
+      FOR_EACH_SEGMENT(segment, block, own.low[0] - first[0], own.high[0] - first[0], y - first[1], z - first[2]) {
+        /* Without bricks most rows equal the next one, so a run of equal rows is counted at once. */
+        const uint8_t *mask = &s->mask[segment.cell];
+        rows = 1;
+        while (!block_has_bricks(block) && y + rows < own.high[1] &&
+               !memcmp(mask, mask + (size_t)rows * block->stride[1], (size_t)segment.count))
+          rows++;
+        const int x = first[0] + segment.x;
+        count_rows(layers, box.low, (Box){{x, y, z}, {x + segment.count, y + rows, z + 1}}, mask);
       }
-      for (int at = y; at < y + rows; at++) {
-        row.bounds.low[1] = at;
-        row.bounds.high[1] = at + 1;
-        join(&layers[1][at - box.low[1]], row);
-      }
-    }
+}
+
+/* The same for the live cells. The ranks take the rows in turn. */
+static void count_live_layers(const Splitter *s, Box box, Fluid *layers[3]) {
+  for (int z = box.low[2]; z < box.high[2]; z++)
+    for (int y = box.low[1] + world_rank(s->world); y < box.high[1]; y += world_size(s->world))
+      FOR_EACH_RUN(run, s->d->live, y, z)
+        count_rows(layers, box.low, box_overlap(box, (Box){{run->low, y, z}, {run->high, y + 1, z + 1}}), NULL);
 }
 
 /* Combines the layers' counts and bounds over all ranks. Lower bounds are negated, so one maximum finds both ends. */
 static void join_ranks(const World *world, Fluid *layers, size_t count) {
-  g_autofree uint64_t(*sums)[2] = g_malloc_n(count, sizeof *sums);
+  g_autofree uint64_t(*sums)[3] = g_malloc_n(count, sizeof *sums);
   g_autofree double(*extremes)[6] = g_malloc_n(count, sizeof *extremes);
   for (size_t i = 0; i < count; i++) {
     sums[i][0] = layers[i].cells;
     sums[i][1] = layers[i].near_wall;
+    sums[i][2] = layers[i].ghosts;
     for (int a = 0; a < 3; a++) {
       extremes[i][a] = layers[i].cells ? -layers[i].bounds.low[a] : -INT32_MAX;
       extremes[i][3 + a] = layers[i].bounds.high[a];
     }
   }
-  world_sum(world, *sums, 2 * count);
+  world_sum(world, *sums, 3 * count);
   world_max_each(world, *extremes, 6 * count);
   for (size_t i = 0; i < count; i++) {
     const double *r = extremes[i];
-    layers[i] =
-        (Fluid){sums[i][0], sums[i][1], {{(int)-r[0], (int)-r[1], (int)-r[2]}, {(int)r[3], (int)r[4], (int)r[5]}}};
+    layers[i] = (Fluid){
+        sums[i][0], sums[i][1], sums[i][2], {{(int)-r[0], (int)-r[1], (int)-r[2]}, {(int)r[3], (int)r[4], (int)r[5]}}};
   }
 }
 
@@ -89,8 +110,8 @@ static void count_layers(const Splitter *s, Box box, Fluid *layers[3]) {
   for (int a = 0; a < 3; a++) count += (size_t)(box.high[a] - box.low[a]);
   layers[0] = g_new0(Fluid, count);
   for (int a = 1; a < 3; a++) layers[a] = layers[a - 1] + (box.high[a - 1] - box.low[a - 1]);
-  if (s->mask) {
-    count_own_layers(s, box, layers);
+  if (s->mask || s->d->live) {
+    (s->mask ? count_own_layers : count_live_layers)(s, box, layers);
     return join_ranks(s->world, layers[0], count);
   }
   for (int a = 0; a < 3; a++)
@@ -98,7 +119,7 @@ static void count_layers(const Splitter *s, Box box, Fluid *layers[3]) {
       Box layer = box;
       layer.low[a] = at;
       layer.high[a] = at + 1;
-      layers[a][at - box.low[a]] = (Fluid){(uint64_t)box_cells(layer), 0, layer};
+      layers[a][at - box.low[a]] = (Fluid){(uint64_t)box_cells(layer), 0, 0, layer};
     }
 }
 
@@ -118,7 +139,7 @@ static void drop_around(Decomposition *d, Box box, Box kept) {
 typedef struct {
   int axis, at;
   double cost;
-  Box lower, upper;
+  Fluid lower, upper;
 } Cut;
 
 /* Updates `best` with the cheapest cut across an axis. A cut's cost is the time of its slower side, times the number of
@@ -134,20 +155,22 @@ static void consider_cuts(const Decomposition *d, Box box, const Fluid *layers, 
     join(&upper[i], layers[i]);
   }
   Fluid lower = layers[0];
-  const double fluid_fraction = d->by_fluid ? (double)(lower.cells + upper[1].cells) / box_cells(box) : 1;
+  const double fluid_fraction = (double)(lower.cells + upper[1].cells) / box_cells(box);
   for (int i = 1; i < count; i++) {
     const double cost = ranks * MAX(cost_of(d, &lower) / lower_ranks, cost_of(d, &upper[i]) / upper_ranks) +
                         CUT_COST * face_cost[axis] * area * fluid_fraction;
     if (lower.cells >= (uint64_t)lower_ranks && upper[i].cells >= (uint64_t)upper_ranks && cost < best->cost)
-      *best = (Cut){axis, box.low[axis] + i, cost, lower.bounds, upper[i].bounds};
+      *best = (Cut){axis, box.low[axis] + i, cost, lower, upper[i]};
     join(&lower, layers[i]);
   }
 }
 
-/* Bisects a box among `ranks` ranks, recursively. The box must already be shrunk to its fluid. Returns false if there
- * is too little fluid to share. */
-static bool split(const Splitter *s, Box box, int ranks) {
+/* Bisects some fluid among `ranks` ranks, recursively. Returns false if there is too little to share. */
+static bool split(const Splitter *s, Fluid fluid, int ranks) {
+  const Box box = fluid.bounds;
   if (ranks == 1) {
+    const double work = cost_of(s->d, &fluid);
+    g_array_append_val(s->d->work, work);
     g_array_append_val(s->d->boxes, box);
     return true;
   }
@@ -160,14 +183,15 @@ static bool split(const Splitter *s, Box box, int ranks) {
   Box lower = box, upper = box;
   lower.high[cut.axis] = cut.at;
   upper.low[cut.axis] = cut.at;
-  drop_around(s->d, lower, cut.lower);
-  drop_around(s->d, upper, cut.upper);
+  drop_around(s->d, lower, cut.lower.bounds);
+  drop_around(s->d, upper, cut.upper.bounds);
   return split(s, cut.lower, ranks / 2) && split(s, cut.upper, ranks - ranks / 2);
 }
 
-bool decomposition_choose(Decomposition *d, const World *world, const Block *block, const uint8_t *mask) {
+bool decomposition_choose(Decomposition *d, int ranks, const World *world, const Block *block, const uint8_t *mask) {
   decomposition_free(d);
   d->boxes = g_array_new(false, false, sizeof(Box));
+  d->work = g_array_new(false, false, sizeof(double));
   d->dropped = g_array_new(false, false, sizeof(Box));
   const Splitter splitter = {d, world, block, mask};
   Fluid *layers[3], all = {0};
@@ -175,11 +199,12 @@ bool decomposition_choose(Decomposition *d, const World *world, const Block *blo
   for (int x = 0; x < d->extent.high[0] - d->extent.low[0]; x++) join(&all, layers[0][x]);
   g_free(layers[0]);
   drop_around(d, d->extent, all.bounds);
-  return split(&splitter, all.bounds, world_size(world));
+  return split(&splitter, all, ranks);
 }
 
 void decomposition_free(Decomposition *d) {
   g_clear_pointer(&d->boxes, g_array_unref);
+  g_clear_pointer(&d->work, g_array_unref);
   g_clear_pointer(&d->dropped, g_array_unref);
 }
 

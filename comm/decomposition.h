@@ -4,23 +4,32 @@
 #include <glib.h>
 
 #include "comm/world.h"
-#include "lattice/box.h"
+#include "lattice/cell_runs.h"
+
+/* The work that cells cause, in updates of a plain fluid cell. A cell near a wall and a ghost cell cost this much more.
+ */
+typedef struct {
+  double solid, wall, ghost;
+} CellCosts;
 
 typedef struct {
   int cells[3];
   bool periodic[3];
-  Box extent;      /* the part of the domain that the ranks share */
-  bool flat;       /* the grid is 2D, so blocks have no halo along z */
-  bool rows_wrap;  /* a block that spans the domain in x has no halo along x */
-  bool by_fluid;   /* only fluid cells count as work, as in sparse storage */
+  Box extent;           /* the part of the domain that the ranks share */
+  const CellRuns *live; /* the cells of `extent` that the grid has, or NULL for all */
+  bool flat;            /* the grid is 2D, so blocks have no halo along z */
+  bool rows_wrap;       /* a block that spans the domain in x has no halo along x */
+  CellCosts costs;
   GArray *boxes;   /* Box, by rank */
+  GArray *work;    /* double, by rank, in the unit of CellCosts */
   GArray *dropped; /* Box: the solid parts of `extent` that belong to no rank */
 } Decomposition;
 
 /* Chooses the boxes so that the ranks have equal work and exchange little. Each rank passes the mask of its own
- * `block`, and together these show where the fluid is; there must be some. With a NULL mask, all cells are fluid.
- * Returns false if there is too little fluid to share. Collective. */
-bool decomposition_choose(Decomposition *decomposition, const World *world, const Block *block, const uint8_t *mask);
+ * `block`, and together these show where the fluid is; there must be some. With a NULL mask, all live cells are fluid.
+ * `ranks` need not be the size of the world. Returns false if there is too little fluid to share. Collective. */
+bool decomposition_choose(Decomposition *decomposition, int ranks, const World *world, const Block *block,
+                          const uint8_t *mask);
 void decomposition_free(Decomposition *decomposition);
 
 static inline Box decomposition_box(const Decomposition *d, int rank) { return g_array_index(d->boxes, Box, rank); }

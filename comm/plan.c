@@ -65,14 +65,21 @@ static Box needed_by(const Block *block, const int *velocity) {
   return box;
 }
 
-/* Appends the cells of a box to a list, each with `component` unless that is negative. `first` is the block's first own
- * cell, in the box's coordinates. */
-static void list_box(CellList *list, Box box, const Block *block, const int first[3], int component) {
+static bool is_live(const Decomposition *d, const Block *block, int x, int y, int z) {
+  int at[3] = {x, y, z};
+  return !d->live || (block_wrap(block, at) && cell_runs_holds(d->live, at));
+}
+
+/* Appends the live cells of a box to a list, each with `component` unless that is negative. `first` is the block's
+ * first own cell, in the box's coordinates. */
+static void list_box(CellList *list, const Decomposition *d, Box box, const Block *block, const int first[3],
+                     int component) {
   const uint8_t tag = (uint8_t)component;
   if (box_cells(box) == 0) return;
   for (int z = box.low[2]; z < box.high[2]; z++)
     for (int y = box.low[1]; y < box.high[1]; y++)
       for (int x = box.low[0]; x < box.high[0]; x++) {
+        if (!is_live(d, block, x, y, z)) continue;
         const uint32_t cell = block_index(block, x - first[0], y - first[1], z - first[2]);
         g_array_append_val(list->cells, cell);
         if (component >= 0) g_array_append_val(list->components, tag);
@@ -88,10 +95,10 @@ static void list_transfer(CellList *list, const Decomposition *d, int from, int 
     const Box source = image_of(d, decomposition_box(d, from), image);
     const int *first = sends ? source.low : receiver.first;
     if (from == to && abs(image - 13) <= rows_wrap) continue;
-    if (!directions) list_box(list, box_overlap(source, needed_by(&receiver, NULL)), block, first, -1);
+    if (!directions) list_box(list, d, box_overlap(source, needed_by(&receiver, NULL)), block, first, -1);
     for (int i = 0, velocity[3]; i < directions && box_cells(source) > 0; i++) {
       for (int a = 0; a < 3; a++) velocity[a] = stencil_velocity(directions, i, a);
-      list_box(list, box_overlap(source, needed_by(&receiver, velocity)), block, first, i);
+      list_box(list, d, box_overlap(source, needed_by(&receiver, velocity)), block, first, i);
     }
   }
 }

@@ -6,7 +6,7 @@
 #include "cpu/moment_lanes.h"
 #include "cpu/sweep.h"
 
-enum { WIDTH = 256, HEIGHT = 16, DEPTH = 32, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
+enum { WIDTH = 256, HEIGHT = 16, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
 
 typedef scalar Row[Q][ROW]; /* the tile's first cell has the index LANES */
 
@@ -83,18 +83,22 @@ static void send_ends(const LatticeView *view, Tile *tile, int z) {
 /* `row` counts the ring. A row's last vector may read past its end, into lanes that are not used. */
 OPERATOR void send_row(const LatticeView *view, Physics p, Tile *tile, int row, int z) {
   scalar(*sent)[ROW] = tile->rows[row % 3];
-  const uint32_t start = block_index(&view->block, tile->x, tile->y + row - 1, z);
-  const uint32_t *stride = view->block.stride;
-  const uint32_t ahead = row < tile->height ? 2 * stride[1] : stride[2] - (uint32_t)tile->height * stride[1];
+  const int y = tile->y + row - 1, is_late = row >= tile->height;
+  const int ahead_y = is_late ? y - tile->height : y + 2,
+            ahead_z = D == 3 && is_late && z < view->block.size[2] ? z + 1 : z;
   for (int first = 0; first < tile->width; first += LANES) {
-    const uint32_t cell = start + (uint32_t)first;
+    const uint32_t cell = block_index(&view->block, tile->x + first, y, z);
+    if (!block_stores(&view->block, cell)) {
+      FOR_EACH_DIRECTION(i) *(UnalignedReal *)&sent[i][LANES + first] = to_real(0);
+      continue;
+    }
     if (FIXED16 || cell + LANES > view->block.length) {
       uint32_t cells[LANES];
       for (int lane = 0; lane < LANES; lane++) cells[lane] = cell + (uint32_t)(first + lane < tile->width ? lane : 0);
       send_listed(view, cells, &sent[0][LANES + first], ROW);
       continue;
     }
-    prefetch_lanes(&view->state, cell + ahead);
+    prefetch_lanes(&view->state, block_index(&view->block, tile->x + first, ahead_y, ahead_z));
     real f[Q];
     collide_lanes(view, p, load_lanes(&view->state, cell), fields_at(view, cell, p.features),
                   *(const LaneBytes *)(view->mask + cell), f);
@@ -117,6 +121,17 @@ static void store_some(const StepArguments *a, Moments m, int x, int count, int 
   }
 }
 
+/* Skipped cells are written back as they are. Nothing else writes them during the sweep. */
+OPERATOR void store_unskipped(const StepArguments *a, uint32_t cell, Moments m) {
+  const LaneBytes skipped = *(const LaneBytes *)(a->view.mask + cell) & MASK_SKIP;
+  if (!are_zero(skipped)) {
+    if (are_zero(skipped ^ MASK_SKIP)) return;
+    const Moments kept = load_lanes(&a->next, cell);
+    UNROLLED(k, MOMENTS) m.of[k] = select_lanes(skipped, kept.of[k], m.of[k]);
+  }
+  store_lanes(&a->next, cell, m);
+}
+
 /* Pulls the populations that plane z sends. That completes the plane below, or in 2D the plane itself. */
 OPERATOR void receive_row(const StepArguments *a, Tile *tile, int row, int z, int planes_before) {
   scalar(*const from[3])[ROW] = {tile->rows[(row + 2) % 3], tile->rows[(row + 1) % 3], tile->rows[row % 3]};
@@ -129,10 +144,11 @@ OPERATOR void receive_row(const StepArguments *a, Tile *tile, int row, int z, in
     if (D == 2 || planes_before >= 2) {
       const Moments m = D == 2 ? moments_of(f) : add_layer(*waiting, layer_sums(f, 2 - D), -1);
       const uint32_t cell = block_index(&a->view.block, tile->x + first, y, done);
-      if (!FIXED16) prefetch_lanes(&a->next, cell + 2 * a->view.block.stride[1]);
+      if (!FIXED16 && row + 2 < tile->height)
+        prefetch_lanes(&a->next, block_index(&a->view.block, tile->x + first, y + 2, done));
       const int left = tile->width - first;
-      if (!FIXED16 && left >= LANES && are_zero(*(const LaneBytes *)(a->view.mask + cell) & MASK_SKIP))
-        store_lanes(&a->next, cell, m);
+      if (!FIXED16 && left >= LANES)
+        store_unskipped(a, cell, m);
       else
         store_some(a, m, tile->x + first, left < LANES ? left : LANES, y, done);
     }
@@ -154,35 +170,50 @@ OPERATOR void march(const StepArguments *a, Physics p, Tile *tile, int z_first, 
 }
 
 /* A plain flow gets a loop that is compiled for it alone. */
-static void update_tile(const StepArguments *a, Tile *tile, int z_first, int z_end) {
+static void update_tile(const StepArguments *a, Tile *tile, Box box) {
   const Physics physics = {a->view.features, uses_cumulant(&a->view)};
+  tile->x = box.low[0];
+  tile->y = box.low[1];
+  tile->width = box.high[0] - box.low[0];
+  tile->height = box.high[1] - box.low[1];
   if (!FIXED16 && !physics.features && !physics.cumulant)
-    march(a, (Physics){0, false}, tile, z_first, z_end);
+    march(a, (Physics){0, false}, tile, box.low[2], box.high[2]);
   else
-    march(a, physics, tile, z_first, z_end);
+    march(a, physics, tile, box.low[2], box.high[2]);
 }
 
 static int least(int a, int b) { return a < b ? a : b; }
 
+/* Without bricks, the tiles are a regular division of the layers. Returns their number, and sets the one at `index`. */
+static int regular_tile(const StepArguments *a, int index, Box *box) {
+  const int most[3] = {WIDTH, HEIGHT, MOST_TILE_DEPTH};
+  int count = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    const int low = axis == D - 1 ? a->first : 0, size = axis == D - 1 ? a->count : a->view.block.size[axis];
+    const int along = (size + most[axis] - 1) / most[axis];
+    box->low[axis] = low + index / count % along * most[axis];
+    box->high[axis] = least(box->low[axis] + most[axis], low + size);
+    count *= along;
+  }
+  return count;
+}
+
 void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
-  int low[3] = {0, 0, 0}, high[3] = {a->view.block.size[0], a->view.block.size[1], 1};
-  low[D - 1] = a->first;
-  high[D - 1] = a->first + a->count;
-#pragma omp parallel
+  const bool bricks = block_has_bricks(&a->view.block);
+  Box box;
+  const int count = bricks ? a->count : regular_tile(a, 0, &box);
+#pragma omp parallel private(box) if (count > 1)
   {
     const unsigned mode = flush_subnormals();
     Tile tile;
-#pragma omp for collapse(3) schedule(dynamic) nowait
-    for (int z = low[2]; z < high[2]; z += DEPTH)
-      for (int y = low[1]; y < high[1]; y += HEIGHT)
-        for (int x = low[0]; x < high[0]; x += WIDTH) {
-          tile.x = x;
-          tile.y = y;
-          tile.width = least(WIDTH, high[0] - x);
-          tile.height = least(HEIGHT, high[1] - y);
-          Box box = {{x, y, z}, {x + tile.width, y + tile.height, least(z + DEPTH, high[2])}};
-          if (active_tiles_narrow(&a->view.active_tiles, &box)) update_tile(a, &tile, box.low[2], box.high[2]);
-        }
+#pragma omp for schedule(dynamic) nowait
+    for (int index = 0; index < count; index++) {
+      if (bricks)
+        box = a->tiles[a->first + index];
+      else
+        regular_tile(a, index, &box);
+      update_tile(a, &tile, box);
+    }
     restore_subnormals(mode);
   }
 }

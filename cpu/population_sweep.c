@@ -30,7 +30,7 @@ OPERATOR void collide_run(const StepArguments *a, size_t first, int collision, i
   scalar *column[Q];
   FOR_EACH_DIRECTION(i) column[i] = (scalar *)a->view.state.column[i];
   for (size_t cell = first; cell < first + RUN; cell += LANES) {
-    if (a->view.active_tiles.active && all_skipped(mask + cell)) continue;
+    if (a->view.has_idle_cells && all_skipped(mask + cell)) continue;
     real f[Q];
     FOR_EACH_DIRECTION(i) {
       f[i] = *(const UnalignedReal *)(column[i] + cell);

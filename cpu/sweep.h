@@ -2,6 +2,9 @@
 #pragma once
 #include "lattice/variants.h"
 
+#define TILE_LIMITS                                                                                                    \
+  { 128, 16, 32 }
+
 #define SWEEP_NAME(bytes) VARIANT_NAME(JOIN(cpu_sweep, JOIN(bytes, _)))
 
 void SWEEP_NAME(16)(const StepArguments *a);

@@ -5,6 +5,7 @@
 #include "lattice/kernels.h"
 
 constexpr unsigned MOST_BLOCKS = 65535;
+enum { BRICK_TILE_WIDTH = 32, BRICK_TILE_HEIGHT = 13 };
 
 /* Limits the resident thread blocks to what a multiprocessor holds: 1024 threads on Turing, 2048 on data-centre cards,
  * and 1536 on later consumer cards. */

@@ -26,7 +26,7 @@ __launch_bounds__(THREADS,
   __shared__ bool skipped[THREADS];
   const uint32_t own = threadIdx.x, first = blockIdx.x * THREADS;
   constexpr bool has_register = Q < 27 || COLLISION != COLLISION_trt || FEATURES;
-  if (has_register && view.active_tiles.active && __syncthreads_and(view.mask[first + own] & MASK_SKIP)) return;
+  if (has_register && view.has_idle_cells && __syncthreads_and(view.mask[first + own] & MASK_SKIP)) return;
   const bool skip = view.mask[first + own] & MASK_SKIP;
   scalar f[Q];
   FOR_EACH_DIRECTION(i) f[i] = *population(&view, i, first + aligned_place<THREADS>(&view, i));

@@ -10,4 +10,7 @@
 #include "lattice/variants.h"
 // clang-format on
 
+#define TILE_LIMITS                                                                                                    \
+  { BRICK_TILE_WIDTH, BRICK_TILE_HEIGHT, 1024 }
+
 extern const Kernels VARIANT_NAME(cuda_kernels_) = VARIANT_KERNELS(SHAPES, sweep);

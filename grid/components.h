@@ -2,7 +2,7 @@
  * first; groups whose border cells touch are one cluster. Coordinates are in cells of the finest level, whose `frame`
  * the calls take. */
 #pragma once
-#include "grid/cell_runs.h"
+#include "lattice/cell_runs.h"
 
 /* A cell on the border of its piece, where its group may touch another. */
 typedef struct {

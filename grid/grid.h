@@ -4,7 +4,7 @@
  * ghosts, which the coupling fills from the other level: two layers around the outside, and one inside each finer
  * grid. The rest of the box is absent. */
 #pragma once
-#include "grid/cell_runs.h"
+#include "lattice/cell_runs.h"
 
 typedef struct {
   int level, parent;     /* the parent's index, or -1 */

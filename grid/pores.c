@@ -3,6 +3,7 @@
 #include "cpu/backend.h"
 #include "cpu/host_arrays.h"
 #include "grid/components.h"
+#include "lattice/bricks.h"
 
 /* This block's fluid cells, labelled by their connected group within the block. */
 typedef struct {
@@ -14,13 +15,14 @@ typedef struct {
 static Labels label_fluid(const Voxels *voxels) {
   const Block *block = &voxels->block;
   const Labelling *labelling = cpu_backend.labelling;
-  g_autofree uint8_t *flags = g_malloc(block_cells(block));
+  g_autofree uint8_t *flags = g_malloc0(block_cells(block));
 #pragma omp parallel for collapse(2)
   for (int z = 0; z < block->size[2]; z++)
     for (int y = 0; y < block->size[1]; y++) {
-      const uint8_t *mask = &voxels->mask[block_index(block, 0, y, z)];
       uint8_t *row = flags + ((size_t)z * (size_t)block->size[1] + (size_t)y) * (size_t)block->size[0];
-      for (int x = 0; x < block->size[0]; x++) row[x] = mask_is_fluid(mask[x]);
+      FOR_EACH_SEGMENT(segment, block, 0, block->size[0], y, z)
+      for (int x = 0; x < segment.count; x++)
+        row[segment.x + x] = mask_is_fluid(voxels->mask[segment.cell + (uint32_t)x]);
     }
   Labels labels;
   labels.places = host_compact(flags, 1, block_cells(block), &labels.count);
@@ -112,11 +114,14 @@ static void labels_free(const Labels *labels) {
   g_free(labels->on_border);
 }
 
+static int by_place(const void *a, const void *b) {
+  return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
 void pores_spread_flags(const Voxels *voxels, const World *world, bool *flags) {
   const Block *block = &voxels->block;
   const Frame frame = frame_of(block);
   const Labels labels = label_fluid(voxels);
-  const CellSet all = cell_set_of_block(block);
   uint64_t groups;
   const uint64_t first_group = world_count_before(world, labels.groups, &groups);
   g_autoptr(GArray) own_borders = g_array_new(false, false, sizeof(Border));
@@ -126,13 +131,13 @@ void pores_spread_flags(const Voxels *voxels, const World *world, bool *flags) {
   g_autofree Member *members = groups_join(groups, borders, bytes / sizeof(Border), &frame);
   g_autofree uint32_t *roots = g_new0(uint32_t, voxels->cell_count + 1);
   g_autofree uint64_t *flagged = g_new0(uint64_t, groups + 1);
-  for (uint32_t i = 0, listed = 0; i < labels.count && listed < voxels->cell_count; i++) {
+  for (uint32_t listed = 0; listed < voxels->cell_count; listed++) {
     int at[3], periods[3];
-    cell_set_coordinates(&all, labels.places[i], at);
-    if (block_index(block, at[0], at[1], at[2]) != voxels->cells[listed].cell) continue;
-    roots[listed] = group_root(members, (uint32_t)(first_group + labels.label[i]), periods);
+    block_coordinates(block, voxels->cells[listed].cell, at);
+    const uint32_t place = (uint32_t)box_place(box_of_domain(block->size), at);
+    const uint32_t *found = bsearch(&place, labels.places, labels.count, sizeof place, by_place);
+    roots[listed] = group_root(members, (uint32_t)(first_group + labels.label[found - labels.places]), periods);
     flagged[roots[listed]] |= flags[listed];
-    listed++;
   }
   world_max_words(world, flagged, groups);
   for (uint32_t i = 0; i < voxels->cell_count; i++) flags[i] = flagged[roots[i]];

@@ -1,12 +1,9 @@
 #include "grid/voxels.h"
 
 #include "geometry/interior.h"
+#include "lattice/bricks.h"
 
-enum {
-  SOLID = DYNAMICS_SOLID | MASK_SKIP,
-  ABSENT = SOLID | MASK_COPY | MASK_ABSENT,
-  IN_HALO = DYNAMICS_BULK | MASK_COPY | MASK_SKIP
-};
+enum { IN_HALO = DYNAMICS_BULK | MASK_COPY | MASK_SKIP };
 
 /* The coordinates along one axis at which a block's cells, and optionally its halo, lie within some bounds. */
 typedef struct {
@@ -44,6 +41,18 @@ static void region_free(Region *region) {
   }
 }
 
+/* Returns the region with only that part of one row along x which the block may store. */
+static Region region_of_row(const Region *region, const Block *block, int y, int z) {
+  Region row = *region;
+  Span *span = &row.along[0];
+  int low = -1, high = block->size[0] + 1;
+  block_narrow_row(block, region->along[1].local[y], region->along[2].local[z], &low, &high);
+  if (low >= high) span->count = 0;
+  while (span->count && span->local[0] < low) *span = (Span){span->count - 1, span->local + 1, span->global + 1};
+  while (span->count && span->local[span->count - 1] >= high) span->count--;
+  return row;
+}
+
 static uint8_t *mask_at(const Voxels *voxels, const Region *region, const int place[3]) {
   const Span *s = region->along;
   return &voxels->mask[block_index(&voxels->block, s[0].local[place[0]], s[1].local[place[1]], s[2].local[place[2]])];
@@ -77,16 +86,19 @@ static void find_inside(const Obstacle *obstacle, const Region *region, int dime
 static uint64_t mark_solid(Voxels *voxels, const Obstacle *obstacle) {
   Region region =
       region_create(&voxels->block, bounds_grown(obstacle->bounds, obstacle->holds_fluid ? INFINITY : 1e-3), true);
-  const int length = region.along[0].count, dimensions = 2 + voxels->block.halo[2];
+  const int dimensions = 2 + voxels->block.halo[2];
   uint64_t count = 0;
 #pragma omp parallel for collapse(2) schedule(dynamic, 16) reduction(+ : count)
   for (int z = 0; z < region.along[2].count; z++)
     for (int y = 0; y < region.along[1].count; y++) {
+      const Region row = region_of_row(&region, &voxels->block, y, z);
+      const int length = row.along[0].count;
       g_autofree uint16_t *inside = g_new(uint16_t, length);
-      if (length) find_inside(obstacle, &region, dimensions, y, z, inside);
+      if (length) find_inside(obstacle, &row, dimensions, y, z, inside);
       for (int x = 0; x < length; x++) {
-        uint8_t *mask = mask_at(voxels, &region, (int[]){x, y, z});
-        if (!inside[x] == obstacle->holds_fluid) *mask = (*mask & MASK_COPY) | SOLID;
+        uint8_t *mask = mask_at(voxels, &row, (int[]){x, y, z});
+        if (!block_stores(&voxels->block, (uint32_t)(mask - voxels->mask))) continue;
+        if (!inside[x] == obstacle->holds_fluid) *mask = (*mask & MASK_COPY) | MASK_OF_SOLID;
         if (!inside[x] || mask_is_copy(*mask)) continue;
         count++;
         if (obstacle->surfaces > 1 && voxels->surface_cells)
@@ -105,6 +117,7 @@ typedef struct {
   const Voxels *voxels;
   Bounds tube; /* around a row of cells, as far as their links reach */
   int y, z;
+  int low, high; /* the range of x that may be stored */
 } Row;
 
 /* Flags the row's fluid cells whose links may reach the triangle's plane. */
@@ -115,8 +128,8 @@ static void flag_near_triangle(const Triangle *triangle, void *context) {
   if (!bounds_overlap(&bounds, &row->tube)) return;
   const Vec normal = triangle_area(triangle);
   const double reach = 1.001 * (fabs(normal.at[0]) + fabs(normal.at[1]) + fabs(normal.at[2]));
-  const int low = (int)MAX(0, floor(bounds.low.at[0] - 1 - block->first[0]));
-  const int high = (int)MIN(block->size[0] - 1, ceil(bounds.high.at[0] + 1 - block->first[0]));
+  const int low = (int)MAX(row->low, floor(bounds.low.at[0] - 1 - block->first[0]));
+  const int high = (int)MIN(row->high - 1, ceil(bounds.high.at[0] + 1 - block->first[0]));
   for (int x = low; x <= high; x++) {
     const Vec centre = vec(block->first[0] + x, block->first[1] + row->y, block->first[2] + row->z);
     if (fabs(vec_dot(normal, vec_sub(centre, triangle->corner[0]))) <= reach)
@@ -142,17 +155,20 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
 #pragma omp parallel for collapse(2) schedule(dynamic, 16)
   for (int z = 0; z < region.along[2].count; z++)
     for (int y = 0; y < region.along[1].count; y++) {
-      const Vec first = vec(block->first[0], region.along[1].global[y], region.along[2].global[z]);
-      Row row = {voxels, bounds_grown((Bounds){first, vec_add(first, vec(block->size[0] - 1, 0, 0))}, 1.001),
-                 region.along[1].local[y], region.along[2].local[z]};
+      Row row = {voxels, .y = region.along[1].local[y], .z = region.along[2].local[z], .high = block->size[0]};
+      block_narrow_row(block, row.y, row.z, &row.low, &row.high);
+      if (row.low >= row.high) continue;
+      const Vec first = vec(block->first[0] + row.low, region.along[1].global[y], region.along[2].global[z]);
+      row.tube = bounds_grown((Bounds){first, vec_add(first, vec(row.high - row.low - 1, 0, 0))}, 1.001);
+      const Region cells = region_of_row(&region, block, y, z);
       if (obstacle->mesh) mesh_visit(obstacle->mesh, &row.tube, flag_near_triangle, &row);
       /* Across a hole, solid meets fluid with no triangle between them. */
-      for (int x = 0; x < region.along[0].count && (!obstacle->mesh || obstacle->mesh->dipoles); x++) {
+      for (int x = 0; x < cells.along[0].count && (!obstacle->mesh || obstacle->mesh->dipoles); x++) {
         const int place[3] = {x, y, z};
-        if (!mask_is_fluid(*mask_at(voxels, &region, place))) continue;
-        if (obstacle->mesh || obstacle->image ? touches_solid(voxels, region.along[0].local[x], row.y, row.z)
-                                              : obstacle_shape_is_solid(obstacle, point_at(&region, place), 1.75))
-          flag_if_fluid(mask_at(voxels, &region, place));
+        if (!mask_is_fluid(*mask_at(voxels, &cells, place))) continue;
+        if (obstacle->mesh || obstacle->image ? touches_solid(voxels, cells.along[0].local[x], row.y, row.z)
+                                              : obstacle_shape_is_solid(obstacle, point_at(&cells, place), 1.75))
+          flag_if_fluid(mask_at(voxels, &cells, place));
       }
     }
   region_free(&region);
@@ -172,31 +188,42 @@ static void flag_faces(Voxels *voxels, bool has_bodies) {
 #pragma omp parallel for collapse(2) reduction(+ : fluid)
   for (int z = 0; z < block->size[2]; z++)
     for (int y = 0; y < block->size[1]; y++) {
-      uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
       const bool whole_row = (on_face[1][0] && y == 0) || (on_face[1][1] && y == block->size[1] - 1) ||
                              (on_face[2][0] && z == 0) || (on_face[2][1] && z == block->size[2] - 1);
-      for (int x = 0; x < block->size[0]; x++) fluid += mask_is_own_fluid(row[x]);
-      for (int x = 0; x < block->size[0] && whole_row; x++) flag_if_fluid(&row[x]);
-      if (on_face[0][0]) flag_if_fluid(&row[0]);
-      if (on_face[0][1]) flag_if_fluid(&row[block->size[0] - 1]);
+      FOR_EACH_SEGMENT(segment, block, 0, block->size[0], y, z) {
+        uint8_t *mask = &voxels->mask[segment.cell];
+        for (int x = 0; x < segment.count; x++) fluid += mask_is_own_fluid(mask[x]);
+        for (int x = 0; x < segment.count && whole_row; x++) flag_if_fluid(&mask[x]);
+      }
+      if (on_face[0][0]) flag_if_fluid(&voxels->mask[block_index(block, 0, y, z)]);
+      if (on_face[0][1]) flag_if_fluid(&voxels->mask[block_index(block, block->size[0] - 1, y, z)]);
     }
   voxels->fluid_cells = fluid;
 }
 
+/* Sets the stored cells of a row from local x = `low` up to `high`. */
+static void fill_row(Voxels *voxels, int low, int high, int y, int z, uint8_t mask) {
+  FOR_EACH_SEGMENT(segment, &voxels->block, low, high, y, z)
+  memset(&voxels->mask[segment.cell], mask, (size_t)segment.count);
+}
+
 static Voxels all_fluid(const Block *block) {
-  const Voxels voxels = {.block = *block, .mask = g_malloc(block->length)};
-  memset(voxels.mask, IN_HALO, block->length);
-  for (int z = 0; z < block->size[2]; z++)
-    for (int y = 0; y < block->size[1]; y++)
-      memset(&voxels.mask[block_index(block, 0, y, z)], DYNAMICS_BULK, (size_t)block->size[0]);
+  Voxels voxels = {.block = *block,
+                   .mask = block_mask_create(block, block_has_bricks(block) ? MASK_OF_ABSENT : IN_HALO)};
+#pragma omp parallel for collapse(2)
+  for (int z = -block->halo[2]; z < block->size[2] + block->halo[2]; z++)
+    for (int y = -1; y <= block->size[1]; y++) {
+      if (block_has_bricks(block)) fill_row(&voxels, -1, block->size[0] + 1, y, z, IN_HALO);
+      if (y >= 0 && y < block->size[1] && z >= 0 && z < block->size[2])
+        fill_row(&voxels, 0, block->size[0], y, z, DYNAMICS_BULK);
+    }
   return voxels;
 }
 
-static void fill_runs(uint8_t *row, const Block *block, Runs runs, uint8_t mask) {
-  for (const Run *run = runs.begin; run < runs.end; run++) {
-    const int low = MAX(run->low - block->first[0], 0), high = MIN(run->high - block->first[0], block->size[0]);
-    if (low < high) memset(row + low, mask, (size_t)(high - low));
-  }
+static void fill_runs(Voxels *voxels, Runs runs, int y, int z, uint8_t mask) {
+  const Block *block = &voxels->block;
+  for (const Run *run = runs.begin; run < runs.end; run++)
+    fill_row(voxels, MAX(run->low - block->first[0], 0), MIN(run->high - block->first[0], block->size[0]), y, z, mask);
 }
 
 /* Marks the ghosts and the absent cells of a grid in a refined case. */
@@ -209,13 +236,12 @@ static void mark_other_levels(Voxels *voxels) {
       int at[3] = {0, block_global_coordinate(block, 1, y), block_global_coordinate(block, 2, z)};
       if (at[1] < 0 || at[2] < 0) continue;
       const bool in_halo = y < 0 || y == block->size[1] || z < 0 || z == block->size[2];
-      uint8_t *row = &voxels->mask[block_index(block, 0, y, z)];
-      memset(row, ABSENT, (size_t)block->size[0]);
-      fill_runs(row, block, cell_runs_row(&grid->live, at[1], at[2]), in_halo ? IN_HALO : DYNAMICS_BULK | MASK_COPY);
-      if (!in_halo) fill_runs(row, block, cell_runs_row(&grid->leaves, at[1], at[2]), DYNAMICS_BULK);
+      fill_row(voxels, 0, block->size[0], y, z, MASK_OF_ABSENT);
+      fill_runs(voxels, cell_runs_row(&grid->live, at[1], at[2]), y, z, in_halo ? IN_HALO : DYNAMICS_BULK | MASK_COPY);
+      if (!in_halo) fill_runs(voxels, cell_runs_row(&grid->leaves, at[1], at[2]), y, z, DYNAMICS_BULK);
       for (int x = -1; x <= block->size[0] && block->halo[0]; x += block->size[0] + 1) {
         at[0] = block_global_coordinate(block, 0, x);
-        if (at[0] >= 0 && !cell_runs_holds(&grid->live, at)) row[x] = ABSENT;
+        if (at[0] >= 0 && !cell_runs_holds(&grid->live, at)) fill_row(voxels, x, x + 1, y, z, MASK_OF_ABSENT);
       }
     }
 }
@@ -240,7 +266,15 @@ Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
   return voxels;
 }
 
+void voxels_keep_needed_bricks(Voxels *voxels) {
+  Block old = voxels->block;
+  g_autofree uint8_t *old_mask = voxels->mask;
+  voxels->mask = bricks_lay_out_by_mask(&voxels->block, old_mask);
+  bricks_free(&old);
+}
+
 void voxels_free(Voxels *voxels) {
+  bricks_free(&voxels->block);
   void *arrays[] = {voxels->mask,     voxels->cells,      voxels->links,
                     voxels->surfaces, voxels->body_cells, voxels->surface_cells};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);

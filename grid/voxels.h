@@ -19,8 +19,10 @@ typedef struct {
 } Voxels;
 
 /* Marks the solid, ghost and absent cells, halo included, and flags as MASK_LINKED the fluid cells that may be near a
- * surface. */
+ * surface. It takes over the block's bricks. */
 Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block);
+/* Lays the block out again in only the bricks that its mask needs. Call it before the links are found. */
+void voxels_keep_needed_bricks(Voxels *voxels);
 /* Returns such a mask for one body alone, without the domain's faces. The caller frees it. */
 uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block);
 

@@ -30,6 +30,7 @@ struct Archive {
   SharedFile *file; /* when saving */
   int descriptor;   /* when loading */
   json_t *table, *facts, *sections;
+  int format;
   uint64_t end; /* the file offset at which the sections end */
   Error error;
   char prefix[24]; /* put before every name: see archive_enter_grid */
@@ -48,13 +49,15 @@ static char *full_name(const Archive *a, const char *name) { return g_strconcat(
 
 bool archive_loads(const Archive *a) { return !a->file; }
 
+int archive_format(const Archive *a) { return a->format; }
+
 void archive_reject(Archive *a, const char *what) {
   error_set(&a->error, STATUS_BAD_INPUT, "%s is damaged (%s)", a->path, what);
 }
 
 static Archive *archive_of(const World *world, const char *path) {
   Archive *a = g_new0(Archive, 1);
-  *a = (Archive){world, g_strdup(path), .descriptor = -1, .end = sizeof(Header)};
+  *a = (Archive){world, g_strdup(path), .descriptor = -1, .format = ARCHIVE_VERSION, .end = sizeof(Header)};
   return a;
 }
 
@@ -92,6 +95,7 @@ static void read_table(Archive *a) {
               a->path, header.version, ARCHIVE_VERSION);
     return;
   }
+  a->format = (int)header.version;
   const uint64_t size = (uint64_t)lseek(a->descriptor, 0, SEEK_END);
   if (header.table_bytes > MIN(size, MOST_TABLE_BYTES) || header.table_offset != size - header.table_bytes)
     return archive_reject(a, "it is not as long as its header says");

@@ -25,6 +25,7 @@ void archive_enter_grid(Archive *archive, int grid);
 
 /* Whether the archive is being loaded rather than saved. */
 bool archive_loads(const Archive *archive);
+int archive_format(const Archive *archive);
 /* Marks the file as damaged, because the loaded value `what` makes no sense. */
 void archive_reject(Archive *archive, const char *what);
 

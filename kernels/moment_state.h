@@ -84,15 +84,15 @@ OPERATOR Moments load_moments(const LatticeView *view, uint32_t cell) {
   return m;
 }
 
-OPERATOR void store_moments_at(const LatticeView *view, const Columns *state, const int at[3], Moments m) {
-  store_cell(&view->fixed, state, block_index(&view->block, at[0], at[1], at[2]), m.of,
-             (uint32_t)block_global_index(&view->block, at[0], at[1], at[2]), dither_seed(view));
+OPERATOR void store_moments(const LatticeView *view, const Columns *state, uint32_t cell, Moments m) {
+  int at[3] = {0, 0, 0};
+  if (FIXED16) block_coordinates(&view->block, cell, at);
+  store_cell(&view->fixed, state, cell, m.of, (uint32_t)block_global_index(&view->block, at[0], at[1], at[2]),
+             dither_seed(view));
 }
 
 OPERATOR void set_moments(const LatticeView *view, uint32_t cell, Moments m) {
-  int at[3];
-  block_coordinates(&view->block, cell, at);
-  store_moments_at(view, &view->state, at, m);
+  store_moments(view, &view->state, cell, m);
 }
 
 OPERATOR void set_series(const LatticeView *view, uint32_t cell, const Hermite *series) {

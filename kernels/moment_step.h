@@ -33,14 +33,8 @@ OPERATOR void apply_links(const StepArguments *a, ListedCell listed, int feature
 /* With `mostly_modelled`, modelled links are applied at once, which spares them a collision each and apply_links. */
 OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool cumulant, bool mostly_modelled) {
   const LatticeView *view = &a->view;
-  const Block *block = &view->block;
   const ListedCell listed = a->cells[item];
-  int at[3];
-  block_coordinates(block, listed.cell, at);
-  const uint32_t toward[3][2] = {
-      {(uint32_t)(block_wrap_x(block, at[0] - 1) - at[0]), (uint32_t)(block_wrap_x(block, at[0] + 1) - at[0])},
-      {0 - block->stride[1], block->stride[1]},
-      {0 - block->stride[2], block->stride[2]}};
+  const Neighbours around = block_neighbours(&view->block, listed.cell);
   scalar f[Q], leaving[Q] = {0};
   if (mostly_modelled) {
     const Hermite own = relaxed_cell(view, listed.cell, features);
@@ -64,9 +58,8 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
       mirrored = link.rule == RULE_PRESSURE ? 0 : across;
       mirrors_only &= link.value == 0 && link.distance == HALF_LINK;
     }
-    uint32_t source = listed.cell;
-    FOR_EACH_AXIS(axis)
-      source += velocity(out, axis) == 0 || across >> axis & 1 ? 0 : toward[axis][velocity(out, axis) > 0];
+    const uint32_t source = neighbour_at(&around, across & 1 ? 0 : velocity(out, 0), across & 2 ? 0 : velocity(out, 1),
+                                         across & 4 ? 0 : velocity(out, 2));
     const Hermite sender = hermite_mirrored(relaxed_cell(view, source, features), mirrored & stencil_axes(Q, out));
     scalar sent[Q]; /* the compiler drops the work for all directions but one */
     expand_relaxed(cumulant, &sender, sent);
@@ -74,7 +67,7 @@ OPERATOR void pull_cell(const StepArguments *a, size_t item, int features, bool 
   }
   pin_loads();
   if (!mirrors_only || (a->record && listed.cut && !is_swept)) apply_links(a, listed, features, cumulant, f);
-  store_moments_at(view, &a->next, at, moments_of(f));
+  store_moments(view, &a->next, listed.cell, moments_of(f));
 }
 
 OPERATOR void pull_plain_cell(const StepArguments *a, size_t item) { pull_cell(a, item, 0, false, false); }

@@ -1,5 +1,5 @@
 /* All the kernels that are written once for both back ends. A back end includes its launch header, then this, and then
- * makes its table with VARIANT_KERNELS from its own sweeps. */
+ * makes its table with VARIANT_KERNELS from its own sweeps and TILE_LIMITS. */
 #pragma once
 
 // clang-format off
@@ -18,7 +18,7 @@
 
 // clang-format off
 #define VARIANT_KERNELS(shapes, sweep) {                                                                               \
-  shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_density, sum_hashes, sum_links,                \
+  TILE_LIMITS, shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_density, sum_hashes, sum_links,                \
   take_link_outflows, sum_pressure_errors, evaluate, select_cells, accumulate, pack_moments, pack_interface_cells,     \
   fill_from_donors, fill_from_children, add_mass}
 // clang-format on

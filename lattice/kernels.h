@@ -21,6 +21,7 @@ typedef struct {
   LatticeView view;
   Columns next;            /* moments: where the new state goes */
   int first, count;        /* moments: the layers to update, along the last axis */
+  const Box *tiles;        /* moments in bricks: the `count` tiles to update, from `first` on */
   int shape;               /* the launch shape, below Kernels.shapes; it never changes the result */
   Totals *totals;          /* populations: if set, gathers the flow's totals before the collision */
   const uint32_t *list;    /* populations: the cells to collide; or the links to apply, NULL for all */
@@ -79,7 +80,14 @@ typedef struct {
   void *out;
 } ObserveArguments;
 
+/* The largest tile that a sweep of bricks takes, and how many tiles keep the device busy. */
+enum { MOST_TILE_DEPTH = 32 };
 typedef struct {
+  int width, height, enough;
+} TileLimits;
+
+typedef struct {
+  TileLimits tile_limits;
   int shapes;                                                   /* the number of launch shapes that the sweep has */
   void (*sweep)(Stream, const StepArguments *);                 /* the masked update of the common cells */
   void (*update_listed)(Stream, size_t, const StepArguments *); /* listed cells, each by its own dynamics */

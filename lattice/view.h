@@ -1,6 +1,6 @@
 /* All that a kernel sees of a block: where its state is, and the parameters of its physics. */
 #pragma once
-#include "lattice/active_tiles.h"
+#include "lattice/block.h"
 #include "lattice/links.h"
 #include "lattice/sparse.h"
 #include "lattice/stencil.h"
@@ -73,7 +73,7 @@ typedef struct {
   Columns state;
   SparseCells sparse;
   const uint8_t *mask;
-  ActiveTiles active_tiles;
+  bool has_idle_cells; /* so many cells are solid or absent that a sweep gains by looking at the mask first */
   Links links;
   int row_end[2]; /* populations: a RowEnd for x- and x+ */
   int features;

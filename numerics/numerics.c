@@ -246,14 +246,15 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
   case_note_default(c, "numerics.precision", "%s", precision_names[precision]);
 
   const bool expressible = collision_stores_moments(n->collision) && precision != PRECISION_FP64;
-  bool moments = wants_moments || precision == PRECISION_FIXED16 || (on_gpu && expressible);
+  bool moments = wants_moments || precision == PRECISION_FIXED16 || ((on_gpu || c->finest_level) && expressible);
   if (node_given(c->root, "numerics.storage"))
     moments = wants_moments;
   else if (!wants_moments)
     add_line(reasons, "%s",
-             moments  ? "moments: the same flow as populations, from less than half the memory traffic"
-             : on_gpu ? "populations: moments need the regularized or cumulant collision, in fp32 or fixed16"
-                      : "populations: the faster storage on a CPU");
+             moments ? "moments: the same flow as populations, from less than half the memory traffic"
+             : on_gpu || c->finest_level
+                 ? "populations: moments need the regularized or cumulant collision, in fp32 or fixed16"
+                 : "populations: the faster storage on a CPU");
   n->variant.precision = precision;
   n->variant.storage = moments                                 ? STORAGE_MOMENTS
                        : c->numerics.storage == STORAGE_SPARSE ? STORAGE_SPARSE

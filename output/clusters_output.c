@@ -42,7 +42,7 @@ static Workspace lay_out(const Output *output, uintptr_t *cursor) {
   const Utilities *utilities = output->lattice->device->backend->utilities;
   const size_t words = (s->capacity + 1) * sizeof(uint32_t),
                scalar_bytes = numerics_scalar_bytes(output_numerics(output));
-  Workspace w = {{.block = *output_block(output),
+  Workspace w = {{.block = output->lattice->arguments.view.block,
                   .mask = output_setup(output)->hierarchy.count > 1 ? lattice_view(output->lattice).mask : NULL,
                   .flags = s->flags,
                   .list = s->list,

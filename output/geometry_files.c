@@ -4,10 +4,11 @@
 
 enum { SOLID, WALL, LEVEL };
 
-static const uint8_t *mask_of_strip(const GridSetup *grid, const StridedBox *region, const Strip *strip) {
+static uint8_t mask_in_strip(const GridSetup *grid, const StridedBox *region, const Strip *strip, size_t x) {
   int cell[3];
   region_cell(region, strip->point, cell);
-  return &grid->voxels.mask[block_index_of_global(&grid->voxels.block, cell)];
+  cell[0] += (int)x;
+  return grid->voxels.mask[block_index_of_global(&grid->voxels.block, cell)];
 }
 
 /* `wall` marks the fluid cells that a boundary touches, which shows thin walls too. */
@@ -23,8 +24,8 @@ static bool write_cells(const CompositeGrid *composite, const char *path, Error 
   g_autofree uint8_t *flags = g_malloc((size_t)region->own.count[0]);
   for (int array = SOLID; array <= WALL; array++)
     FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
-      const uint8_t *mask = mask_of_strip(setup->grids, region, &strip);
-      for (size_t x = 0; x < strip.count; x++) flags[x] = flag_of(mask[x], array);
+      for (size_t x = 0; x < strip.count; x++)
+        flags[x] = flag_of(mask_in_strip(setup->grids, region, &strip, x), array);
       shared_file_write(file, arrays[array].offset + strip.item, flags, strip.count);
     }
   vtk_file_fill_dropped(file, setup->world, &arrays[SOLID], region, &setup->grids->decomposition, 1);
@@ -39,11 +40,11 @@ typedef struct {
 
 static void add_bars(GArray *bars, const GridSetup *grid, const StridedBox *region, bool is_dropped) {
   FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
-    const uint8_t *mask = is_dropped ? NULL : mask_of_strip(grid, region, &strip);
     for (size_t x = 0; x < strip.count; x++) {
+      const uint8_t mask = is_dropped ? MASK_OF_SOLID : mask_in_strip(grid, region, &strip, x);
       Bar bar = {{strip.point[0] + (int)x, strip.point[1], strip.point[2]},
                  1,
-                 {!mask || flag_of(mask[x], SOLID), mask && flag_of(mask[x], WALL), (uint8_t)grid->numerics.level}};
+                 {flag_of(mask, SOLID), flag_of(mask, WALL), (uint8_t)grid->numerics.level}};
       region_cell(region, bar.first, bar.first);
       if (x && !memcmp(bar.flags, g_array_index(bars, Bar, bars->len - 1).flags, sizeof bar.flags))
         g_array_index(bars, Bar, bars->len - 1).count++;
@@ -105,10 +106,12 @@ static bool write_bars(const CompositeGrid *composite, const char *path, Error *
 static void mark_cells(Picture *picture, int grid, bool solid, int first_layer, int layers) {
   const StridedBox *region = &picture->composite->regions[grid];
   FOR_EACH_STRIP(strip, region, 0, cell_set_size(&region->own)) {
-    const uint8_t *mask = mask_of_strip(&picture->composite->setup->grids[grid], region, &strip);
-    for (int x = 0; x < (int)strip.count && strip.point[2] >= first_layer && strip.point[2] - first_layer < layers; x++)
-      if ((!mask_is_fluid(mask[x]) || mask[x] & MASK_SHEET) == solid)
+    for (int x = 0; x < (int)strip.count && strip.point[2] >= first_layer && strip.point[2] - first_layer < layers;
+         x++) {
+      const uint8_t mask = mask_in_strip(&picture->composite->setup->grids[grid], region, &strip, (size_t)x);
+      if ((!mask_is_fluid(mask) || mask & MASK_SHEET) == solid)
         picture_mark_body(picture, grid, (int[]){strip.point[0] + x, strip.point[1], strip.point[2]}, 1);
+    }
   }
 }
 

@@ -4,7 +4,7 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
   ObserveArguments a = {.view = lattice_view(output->lattice),
                         .velocity_halo = *output->velocity_halo,
                         .cells = cells,
-                        .averages_by_item = output->spec->type == OUTPUT_LINE || output->spec->type == OUTPUT_SURFACE,
+                        .averages_by_item = output->cells.list,
                         .averages = output->averages,
                         .gradients = output->needs_gradients};
   if (output->spec->type == OUTPUT_SURFACE) a.patches = output->lattice->walls.patches;

@@ -40,6 +40,8 @@ struct Output {
   StridedBox region;            /* for a box of cells: where they lie in the whole domain */
   const Interpolation *samples; /* for a line: the cells from which its points are interpolated */
   const uint32_t *records;      /* for a surface: each patch's index among the `record_count` of all ranks */
+  GArray
+      *strips; /* Strip, for a volume of a refined case: its `cells`, as items among the `record_count` live points */
   uint64_t record_count;
   Csv *table; /* the CSV file, or NULL if it writes none */
   size_t cell_count, frame_bytes;

@@ -41,30 +41,32 @@ static void resume_files(Output *output, const json_t *frames, Error *error) {
         output->table->path);
 }
 
-static uint64_t locate_row(const void *region, size_t row, size_t *item) {
+static void add_run(GArray *runs, uint64_t record, size_t item, size_t count) {
+  g_array_append_vals(runs, &(RecordRun){record, item, count}, 1);
+}
+
+/* Lists the output's cells in `runs`, and returns the number of records. A volume of a refined case has one for each
+ * live point, but in format 1 for each point of its box. */
+static uint64_t list_records(const Output *output, const Archive *archive, GArray *runs) {
+  const StridedBox *region = &output->region;
+  if (output->records || output->samples) {
+    const uint32_t *records = output->records ? output->records : (const uint32_t *)(void *)output->samples->own->data;
+    for (size_t i = 0; i < output->cell_count; i++) add_run(runs, records[i], i, 1);
+    return output->records ? output->record_count : output->samples->samples;
+  }
+  if (output->strips) {
+    const bool whole_box = archive_format(archive) == 1;
+    for (guint i = 0; i < output->strips->len; i++) {
+      const Strip *strip = &g_array_index(output->strips, Strip, i);
+      add_run(runs, whole_box ? box_place(box_of_domain(region->count), strip->point) : strip->item, strip->place,
+              strip->count);
+    }
+    return whole_box ? region_points(region) : output->record_count;
+  }
   int point[3];
-  *item = row * (size_t)((const StridedBox *)region)->own.count[0];
-  return region_locate(region, *item, point);
-}
-
-static uint64_t locate_sample(const void *plan, size_t sample, size_t *item) {
-  *item = sample;
-  return g_array_index(((const Interpolation *)plan)->own, uint32_t, sample);
-}
-
-static uint64_t locate_patch(const void *records, size_t patch, size_t *item) {
-  *item = patch;
-  return ((const uint32_t *)records)[patch];
-}
-
-static RecordLayout share_of(const Output *output) {
-  if (output->records)
-    return (RecordLayout){output->record_count, output->cell_count, 1, locate_patch, output->records};
-  if (output->samples)
-    return (RecordLayout){output->samples->samples, output->cell_count, 1, locate_sample, output->samples};
-  const int *own = output->region.own.count;
-  return (RecordLayout){region_points(&output->region), (size_t)own[1] * (size_t)own[2], (size_t)own[0], locate_row,
-                        &output->region};
+  for (size_t item = 0, row = (size_t)region->own.count[0]; item < output->cell_count; item += row)
+    add_run(runs, region_locate(region, item, point), item, row);
+  return region_points(region);
 }
 
 /* Describes where the statistics are taken, and of what. Saved statistics are only loaded if this matches. */
@@ -101,7 +103,8 @@ static void archive_averages(Output *output, Archive *archive) {
     averages->samples = samples[0];
     averages->weight = interval / samples[1];
   }
-  const RecordLayout share = share_of(output);
+  g_autoptr(GArray) runs = g_array_new(false, false, sizeof(RecordRun));
+  const RecordLayout share = {list_records(output, archive, runs), runs};
   const Columns first = {{averages->values}, {(uint8_t)numerics_scalar_bytes(output_numerics(output))}, 1};
   for (int index = 0; index < averages->count; index++) {
     g_autofree char *what = g_strdup_printf("average%d", index);

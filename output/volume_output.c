@@ -7,6 +7,7 @@ typedef struct {
   Picture picture;
   VtkArray arrays[MAX_QUANTITIES];
   SharedFile *file;
+  GArray *shown; /* Strip: the part's strips in the file. Each part has its own, and only the first has the rest. */
 } Volume;
 
 static bool choose_layer(Box *box, const Output *output, int *normal, Error *error) {
@@ -50,8 +51,7 @@ static bool choose_box(Box *box, int step[3], const Output *output, Error *error
 }
 
 static bool create_composite(Output *output, Error *error) {
-  Volume *volume = g_new0(Volume, 1);
-  output->state = volume;
+  Volume *volume = output->state;
   const Setup *setup = output_setup(output);
   Box box;
   int step[3], normal = NO_NORMAL;
@@ -71,7 +71,36 @@ static bool create_composite(Output *output, Error *error) {
                    output->is_final ? "set this to false" : "give a stride, or min and max");
 }
 
+/* A grid of a refined case may fill little of its box, so the part lists its live points. */
+static void list_live_points(Output *output) {
+  StridedBox *region = &output->region, live = *region;
+  g_auto(CellRuns) points =
+      cell_runs_strided(&output->lattice->grid->voxels.grid->live, live.start, live.step, live.count);
+  g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint32_t));
+  GArray *shown = ((Volume *)output->state)->shown = g_array_new(false, false, sizeof(Strip));
+  output->strips = g_array_new(false, false, sizeof(Strip));
+  live.shown = &points;
+  live.shown_before = 0;
+  FOR_EACH_STRIP(strip, &live, 0, cell_set_size(&live.own)) {
+    Strip listed = strip;
+    listed.place = places->len;
+    g_array_append_val(output->strips, listed);
+    FOR_EACH_STRIP(leaves, region, strip.place, strip.count) {
+      listed = leaves;
+      listed.place += places->len - strip.place;
+      g_array_append_val(shown, listed);
+    }
+    for (uint32_t place = (uint32_t)strip.place; place < strip.place + strip.count; place++)
+      g_array_append_val(places, place);
+  }
+  region->strips = shown;
+  output->record_count = (uint64_t)points.cells;
+  output->cells.list = device_upload_array(output->lattice->device, places);
+  output->cell_count = places->len;
+}
+
 static bool create(Output *output, Error *error) {
+  output->state = g_new0(Volume, 1);
   if (output == output->parts && !create_composite(output, error)) return false;
   Volume *volume = output->parts->state;
   output->region = volume->composite.regions[output_grid(output)];
@@ -79,6 +108,7 @@ static bool create(Output *output, Error *error) {
   if (!output->only_picture) output->quantities[output->quantity_count++] = quantity_of_mask(SCALAR_SOLID);
   output->cells = output->region.own;
   output->cell_count = cell_set_size(&output->cells);
+  if (output->region.shown) list_live_points(output);
   size_t numbers = 1;
   for (int q = 0; q < output->quantity_count; q++) {
     volume->arrays[q] = output_array(output, &output->quantities[q]);
@@ -90,6 +120,8 @@ static bool create(Output *output, Error *error) {
 
 static void release(Output *output) {
   Volume *volume = output->state;
+  g_clear_pointer(&volume->shown, g_array_unref);
+  g_clear_pointer(&output->strips, g_array_unref);
   picture_free(&volume->picture);
   composite_free(&volume->composite);
 }

@@ -96,8 +96,9 @@ static void add_links(PartialLoad *partials, const GridSetup *grid, const Voxels
 static bool add_unrefined_links(PartialLoad *partials, const Setup *setup, Error *error) {
   const Grid alone = {.parent = -1, .extent = setup->grids->decomposition.extent};
   Decomposition d = setup->grids->decomposition;
-  d.boxes = d.dropped = NULL;
-  decomposition_choose(&d, setup->world, NULL, NULL);
+  d.boxes = d.work = d.dropped = NULL;
+  d.live = NULL;
+  decomposition_choose(&d, world_size(setup->world), setup->world, NULL, NULL);
   Block block = decomposition_block(&d, world_rank(setup->world));
   block_lay_out(&block, 1);
   Voxels voxels = voxels_create(setup->scene, &alone, &block);

@@ -42,7 +42,8 @@ bool memory_may_fit(const GridSetup *grid, const Hardware *hardware, Error *erro
   const double ranks = world_size(grid->world), state = (double)numerics_state_bytes(n);
   const double memory = -world_max(grid->world, -(double)hardware->memory);
   const double host_memory = -world_max(grid->world, -(double)hardware->host_memory),
-               cells = box_cells(grid->voxels.grid->extent) / ranks;
+               cells =
+                   (grid->has_bricks ? grid->voxels.grid->live.cells : box_cells(grid->voxels.grid->extent)) / ranks;
   const bool doubled = node_given(grid->c->root, "numerics.buffers") && grid->c->numerics.buffers == BUFFERS_DOUBLE;
   const double copies = n->variant.storage != STORAGE_MOMENTS ? 1 : doubled ? 2 : 1.1;
   const bool can_plan = hardware->only_planning && cells < MIN(MAX_BLOCK_CELLS, host_memory / 2);

@@ -1,14 +1,43 @@
 #include "setup/partition.h"
 
+#include "lattice/bricks.h"
 #include "setup/memory_check.h"
+
+/* Bricks cost a little in every kernel, so they are used if they store less than this share of the box. A thin grid has
+ * so few live cells that it is sure to gain. */
+#define BRICKS_SHARE 0.9
+#define THIN_SHARE 0.6
+
+/* Only moments can lie in bricks: populations stream by shifting whole columns. */
+static bool wants_bricks(const GridSetup *grid, bool saves_memory) {
+  const char *forced = g_getenv("WHORL_BRICKS");
+  return grid->numerics.variant.storage == STORAGE_MOMENTS && (forced ? g_str_equal(forced, "1") : saves_memory);
+}
+
+static bool is_thin(const Grid *grid) {
+  return !grid_is_unrefined(grid) && grid->live.cells < THIN_SHARE * box_cells(grid->extent);
+}
+
+/* Collective. */
+static bool bricks_save_memory(const Voxels *voxels, const World *world) {
+  uint64_t cells[] = {bricks_cells_by_mask(&voxels->block, voxels->mask), voxels->block.length};
+  world_sum(world, cells, 2);
+  return is_thin(voxels->grid) || (double)cells[0] < BRICKS_SHARE * (double)cells[1];
+}
+
+/* A sweep of a whole box reads a solid cell but does not write it. Sparse storage bounces most links in its sweep. */
+static CellCosts costs_of(const GridSetup *grid) {
+  if (numerics_is_sparse(&grid->numerics)) return (CellCosts){0};
+  return (CellCosts){grid->has_bricks ? 0 : 0.5, grid->numerics.wall_model ? 12 : 4, 3};
+}
 
 static bool choose_block(GridSetup *grid, const Voxels *voxels, Block *block, Error *error) {
   const Numerics *n = &grid->numerics;
   const Box box = grid->decomposition.extent;
   /* Rows of moments that no other rank shares wrap round, so they stay aligned without padding. */
-  grid->decomposition.rows_wrap = n->variant.storage == STORAGE_MOMENTS;
-  grid->decomposition.by_fluid = numerics_is_sparse(n);
-  if (!decomposition_choose(&grid->decomposition, grid->world, &voxels->block, voxels->mask))
+  grid->decomposition.rows_wrap = n->variant.storage == STORAGE_MOMENTS && !grid->has_bricks;
+  grid->decomposition.costs = costs_of(grid);
+  if (!decomposition_choose(&grid->decomposition, world_size(grid->world), grid->world, &voxels->block, voxels->mask))
     return node_fail(grid->c->root, "domain.spacing", error,
                      "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks",
                      box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2],
@@ -16,7 +45,12 @@ static bool choose_block(GridSetup *grid, const Voxels *voxels, Block *block, Er
   *block = decomposition_block(&grid->decomposition, world_rank(grid->world));
   block_lay_out(block, n->variant.storage == STORAGE_MOMENTS ? 8 : 1);
   return !world_any(grid->world, (double)block->length > MAX_BLOCK_CELLS) ||
-         error_set(error, STATUS_RESOURCES, "a rank can hold 4 billion cells; use more ranks");
+         error_set(error, STATUS_RESOURCES, "a rank's box can span 4 billion cells; use more ranks");
+}
+
+static Voxels voxelise(const GridSetup *grid, Block block) {
+  if (grid->has_bricks && grid->decomposition.live) bricks_lay_out_around(&block, grid->decomposition.live);
+  return voxels_create(grid->scene, grid->voxels.grid, &block);
 }
 
 static bool refuse_grid_without_fluid(const GridSetup *grid, Error *error) {
@@ -38,12 +72,14 @@ bool partition_equally(GridSetup *grid, const Hardware *hardware, Error *error) 
     d->periodic[a] = grid->c->domain.periodic >> a & 1;
   }
   d->extent = shape->extent;
+  d->live = grid_is_unrefined(shape) ? NULL : &shape->live;
+  grid->has_bricks = d->live && wants_bricks(grid, is_thin(shape));
   d->flat = grid->c->dimensions == 2;
   Block block;
   if (!memory_may_fit(grid, hardware, error) || !choose_block(grid, voxels, &block, error)) return false;
   scene_load_images(scene, &block, error);
   if (!world_agree(grid->world, error)) return false;
-  *voxels = voxels_create(scene, shape, &block);
+  *voxels = voxelise(grid, block);
   world_sum(grid->world, &voxels->fluid_cells, 1);
   world_sum(grid->world, voxels->body_cells, (size_t)scene->count + 1);
   world_sum(grid->world, voxels->surface_cells, scene->surfaces->len);
@@ -55,13 +91,15 @@ static bool share_by_work(GridSetup *grid, Error *error) {
   Block block = {0};
   if (!choose_block(grid, voxels, &block, error)) return false;
   if (!memcmp(block.first, voxels->block.first, sizeof block.first) &&
-      !memcmp(block.size, voxels->block.size, sizeof block.size) &&
-      !memcmp(block.stride, voxels->block.stride, sizeof block.stride) && block.origin == voxels->block.origin)
+      !memcmp(block.size, voxels->block.size, sizeof block.size) && block.halo[0] == voxels->block.halo[0] &&
+      (grid->has_bricks || block.origin == voxels->block.origin))
     return true;
   g_clear_pointer(&voxels->mask, g_free);
+  bricks_free(&voxels->block);
   if (!scene_load_images(grid->scene, &block, error)) return false;
-  Voxels moved = voxels_create(grid->scene, voxels->grid, &block);
-  voxels->block = block;
+  Voxels moved = voxelise(grid, block);
+  voxels->block = moved.block;
+  moved.block = block;
   voxels->mask = g_steal_pointer(&moved.mask);
   voxels_free(&moved);
   return true;
@@ -82,7 +120,10 @@ bool partition_domain(GridSetup *grid, const Hardware *hardware, Error *error) {
   if (!voxels->fluid_cells) return grid_is_unrefined(voxels->grid) || refuse_grid_without_fluid(grid, error);
   numerics_consider_sparse(&grid->numerics, grid->c, (double)voxels->fluid_cells, grid->whole->reasons);
   grid->whole->numerics.variant = grid->numerics.variant;
-  if (grid->scene->count || !grid_is_unrefined(voxels->grid)) share_by_work(grid, error);
+  const bool is_uneven = grid->scene->count || !grid_is_unrefined(voxels->grid);
+  grid->has_bricks = wants_bricks(grid, is_uneven && bricks_save_memory(voxels, grid->world));
+  if (is_uneven || grid->has_bricks) share_by_work(grid, error);
+  if (grid->has_bricks && error_ok(error)) voxels_keep_needed_bricks(&grid->voxels);
   scene_load_images(grid->scene, NULL, error);
   return world_agree(grid->world, error) &&
          (!case_measures_permeability(grid->c) || select_spanning_pores(grid, error));

@@ -74,8 +74,9 @@ struct GridSetup {
   Scene *scene;      /* in this grid's coordinates */
   FixedGrid fixed;   /* the number ranges, if the precision is fixed16 */
   Decomposition decomposition;
-  Voxels voxels; /* its cell counts cover the whole grid, on all ranks */
-  Pores pores;   /* for a permeability: the counts before the pores that lead nowhere were made solid */
+  bool has_bricks; /* on every rank */
+  Voxels voxels;   /* its cell counts cover the whole grid, on all ranks */
+  Pores pores;     /* for a permeability: the counts before the pores that lead nowhere were made solid */
   BoundaryValues values;
   ModelledWalls modelled;
   WallPatches walls;

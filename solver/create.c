@@ -1,7 +1,7 @@
 #include "solver/create.h"
 
 #include "case/extensions.h"
-#include "grid/active_tiles.h"
+#include "lattice/bricks.h"
 #include "numerics/dynamics.h"
 #include "operators/registry.h"
 #include "solver/initial.h"
@@ -15,6 +15,9 @@
 /* Below these cell counts a step takes less time than its launches, so replaying a graph pays. The limit is lower for
  * populations, whose columns must be rewound for each replay. */
 enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000 };
+
+/* Below this share of fluid cells, it pays to test for the others. */
+#define BUSY_SHARE 0.75
 
 static void choose_kernels(Solver *solver) {
   const Numerics *n = &solver->setup->numerics;
@@ -31,9 +34,10 @@ static void choose_kernels(Solver *solver) {
 static LatticeView create_view(const GridSetup *grid, Device *device) {
   const Numerics *n = &grid->numerics;
   const double cs = grid->c->numerics.cs;
-  return (LatticeView){.block = grid->voxels.block,
+  return (LatticeView){.block = block_upload(device, &grid->voxels.block),
                        .mask = device_upload(device, grid->voxels.mask, grid->voxels.block.length),
-                       .active_tiles = active_tiles_find(&grid->voxels, device),
+                       .has_idle_cells =
+                           (double)grid->voxels.fluid_cells < BUSY_SHARE * box_cells(grid->voxels.grid->extent),
                        .features = grid->features,
                        .bulk = grid->dynamics[DYNAMICS_BULK],
                        .dynamics = device_upload(device, grid->dynamics, sizeof grid->dynamics),

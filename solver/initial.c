@@ -1,6 +1,9 @@
 #include "solver/initial.h"
 
-enum { BATCH_POINTS = 1 << 19 };
+#include "lattice/bricks.h"
+
+/* With bricks a batch is a cube, so that those without stored cells can be left out. */
+enum { BATCH_POINTS = 1 << 19, BATCH_SIDE = 48 };
 
 /* A box of cells that is initialised at once, and the points at which its formulas are evaluated. The points have a
  * margin of one cell. Along an axis that no formula uses, one point serves all cells. */
@@ -18,6 +21,7 @@ static Batch plan_batch(const GridSetup *grid) {
     const bool varies = uses >> a & 1;
     const int size = grid->voxels.block.size[a];
     batch.cells[a] = varies ? CLAMP((int)(BATCH_POINTS / batch.count), MIN(4, size), size) : size;
+    if (block_has_bricks(&grid->voxels.block)) batch.cells[a] = MIN(size, BATCH_SIDE);
     batch.points[a] = varies ? batch.cells[a] + 2 : 1;
     batch.stride[a] = varies ? batch.count : 0;
     batch.count *= (size_t)batch.points[a];
@@ -75,7 +79,8 @@ static void evaluate(const GridSetup *grid, const Batch *batch, const int start[
 
 bool initial_set(Lattice *lattice, Error *error) {
   const Batch batch = plan_batch(lattice->grid);
-  const int *size = lattice->grid->voxels.block.size;
+  const Block *block = &lattice->grid->voxels.block;
+  const int *size = block->size;
   g_autofree double *flow = g_new(double, 4 * batch.count);
   InitialArguments a = {lattice_view(lattice),
                         cell_set_of_block(&lattice->grid->voxels.block),
@@ -85,7 +90,13 @@ bool initial_set(Lattice *lattice, Error *error) {
   for (start[2] = 0; start[2] < size[2]; start[2] += batch.cells[2])
     for (start[1] = 0; start[1] < size[1]; start[1] += batch.cells[1])
       for (start[0] = 0; start[0] < size[0] && error_ok(error); start[0] += batch.cells[0]) {
-        for (int axis = 0; axis < 3; axis++) a.cells.count[axis] = MIN(batch.cells[axis], size[axis] - start[axis]);
+        Box box;
+        for (int axis = 0; axis < 3; axis++) {
+          a.cells.count[axis] = MIN(batch.cells[axis], size[axis] - start[axis]);
+          box.low[axis] = block->first[axis] + start[axis];
+          box.high[axis] = box.low[axis] + a.cells.count[axis];
+        }
+        if (box_cells(block_narrow_box(block, box)) == 0) continue;
         evaluate(lattice->grid, &batch, start, flow);
         for (size_t i = 0; i < 4 * batch.count && error_ok(error); i++)
           if (!isfinite(flow[i])) check_point(lattice->grid, &batch, start, i / 4, (int)(i % 4), error);

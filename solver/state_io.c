@@ -1,5 +1,6 @@
 #include "solver/state_io.h"
 
+#include "lattice/bricks.h"
 #include "numerics/fixed16_ranges.h"
 #include "solver/reductions.h"
 
@@ -9,9 +10,9 @@ enum { BATCH_BYTES = 1 << 24 };
 typedef struct {
   Columns columns;
   char *records;
-  size_t record_bytes, runs, first_item, items;
-  size_t *item;
-  uint64_t *record;
+  size_t record_bytes, first_item, items;
+  const RecordRun *runs;
+  size_t run_count, *before; /* `before` has the number of the batch's records before each run, and then their total */
 } Batch;
 
 /* The common sizes are constants so that memcpy is inlined. A call for every number would be slower than the disk. */
@@ -25,9 +26,10 @@ static void move_number(char *to, const char *from, int bytes) {
 
 static void transpose(const Batch *batch, const RecordLayout *share, bool to_columns) {
 #pragma omp parallel for if (batch->items > 20000)
-  for (size_t run = 0; run < batch->runs; run++) {
-    char *record = batch->records + run * share->run_length * batch->record_bytes;
-    for (size_t item = batch->item[run]; item < batch->item[run] + share->run_length; item++) {
+  for (size_t k = 0; k < batch->run_count; k++) {
+    const RecordRun *run = &batch->runs[k];
+    char *record = batch->records + batch->before[k] * batch->record_bytes;
+    for (size_t item = run->item; item < run->item + run->count; item++) {
       for (int c = 0; c < batch->columns.count; c++) {
         char *in_column = batch->columns.column[c] + (item - batch->first_item) * batch->columns.width[c];
         move_number(to_columns ? in_column : record, to_columns ? record : in_column, batch->columns.width[c]);
@@ -50,33 +52,35 @@ static void copy_columns(const Batch *batch, Device *device, Columns on_device, 
 }
 
 /* Reads or writes the batch's records. Runs that follow one another in the file move in one transfer. */
-static void move_records(const Batch *batch, const RecordLayout *share, Archive *archive) {
-  for (size_t run = 0, count; run < batch->runs; run += count) {
-    for (count = 1;
-         run + count < batch->runs && batch->record[run + count] == batch->record[run] + count * share->run_length;)
-      count++;
-    archive_transfer(archive, batch->record[run], count * share->run_length,
-                     batch->records + run * share->run_length * batch->record_bytes);
+static void move_records(const Batch *batch, Archive *archive) {
+  const RecordRun *runs = batch->runs;
+  for (size_t first = 0, end; first < batch->run_count; first = end) {
+    for (end = first + 1; end < batch->run_count && runs[end].record == runs[end - 1].record + runs[end - 1].count;)
+      end++;
+    archive_transfer(archive, runs[first].record, batch->before[end] - batch->before[first],
+                     batch->records + batch->before[first] * batch->record_bytes);
   }
 }
 
 static void rescale_codes(const Batch *batch, const RecordLayout *share) {
   uint16_t *codes = (uint16_t *)(void *)batch->records;
   const size_t width = batch->record_bytes / sizeof *codes;
-  for (size_t i = 0; i < batch->runs * share->run_length * width; i++)
+  for (size_t i = 0; i < batch->before[batch->run_count] * width; i++)
     codes[i] = (uint16_t)(32768 + lrintf((float)(codes[i] - 32768) * share->rescale[i % width]));
 }
 
 /* Takes as many runs from `first` on as lie within `capacity` items. */
-static void fill_batch(Batch *batch, const RecordLayout *share, size_t first, size_t capacity) {
-  share->locate(share->context, first, &batch->first_item);
-  for (batch->runs = 0; first + batch->runs < share->runs; batch->runs++) {
-    size_t item;
-    const uint64_t record = share->locate(share->context, first + batch->runs, &item);
-    if (item + share->run_length - batch->first_item > capacity) break;
-    batch->item[batch->runs] = item;
-    batch->record[batch->runs] = record;
-    batch->items = item + share->run_length - batch->first_item;
+static void fill_batch(Batch *batch, const GArray *runs, size_t first, size_t capacity) {
+  batch->runs = &g_array_index(runs, RecordRun, first);
+  size_t low = SIZE_MAX, high = 0;
+  for (batch->run_count = 0; first + batch->run_count < runs->len; batch->run_count++) {
+    const RecordRun *run = &batch->runs[batch->run_count];
+    low = MIN(low, run->item);
+    high = MAX(high, run->item + run->count);
+    if (high - low > capacity) break;
+    batch->first_item = low;
+    batch->items = high - low;
+    batch->before[batch->run_count + 1] = batch->before[batch->run_count] + run->count;
   }
 }
 
@@ -84,40 +88,40 @@ void serialise_columns(Archive *archive, const char *name, Device *device, Colum
   Batch batch = {columns};
   for (int c = 0; c < columns.count; c++) batch.record_bytes += columns.width[c];
   g_assert(batch.record_bytes);
-  const size_t length = MAX(share->run_length, 1),
-               capacity = MAX(length, MIN(BATCH_BYTES / batch.record_bytes, share->runs * length));
+  size_t longest = 1, end = 0;
+  bool in_order = true;
+  for (guint i = 0; i < share->runs->len; i++) {
+    const RecordRun *run = &g_array_index(share->runs, RecordRun, i);
+    longest = MAX(longest, run->count);
+    in_order &= run->item >= end;
+    end = MAX(end, run->item + run->count);
+  }
+  const size_t capacity = MAX(longest, MIN(BATCH_BYTES / batch.record_bytes, end));
   g_autofree char *numbers = g_malloc_n(capacity, batch.record_bytes);
   batch.records = g_malloc0_n(capacity, batch.record_bytes);
-  batch.item = g_new(size_t, capacity / length);
-  batch.record = g_new(uint64_t, capacity / length);
+  batch.before = g_new0(size_t, MIN(capacity, share->runs->len) + 1);
   for (int c = 0; c < columns.count; c++)
     batch.columns.column[c] = c ? batch.columns.column[c - 1] + capacity * columns.width[c - 1] : numbers;
   archive_begin(archive, name, batch.record_bytes, share->records);
-  for (size_t run = 0; run < share->runs && share->run_length; run += batch.runs) {
-    fill_batch(&batch, share, run, capacity);
-    if (archive_loads(archive)) {
+  for (size_t run = 0; run < share->runs->len; run += batch.run_count) {
+    fill_batch(&batch, share->runs, run, capacity);
+    if (archive_loads(archive) && in_order)
       memset(numbers, 0, capacity * batch.record_bytes);
-      move_records(&batch, share, archive);
+    else
+      copy_columns(&batch, device, columns, false);
+    if (archive_loads(archive)) {
+      move_records(&batch, archive);
       if (share->rescale) rescale_codes(&batch, share);
       transpose(&batch, share, true);
       copy_columns(&batch, device, columns, true);
     } else {
-      copy_columns(&batch, device, columns, false);
       transpose(&batch, share, false);
-      move_records(&batch, share, archive);
+      move_records(&batch, archive);
     }
   }
   archive_end(archive);
   g_free(batch.records);
-  g_free(batch.item);
-  g_free(batch.record);
-}
-
-static uint64_t locate_row(const void *context, size_t row, size_t *item) {
-  const Block *block = context;
-  const int y = (int)(row % (size_t)block->size[1]), z = (int)(row / (size_t)block->size[1]);
-  *item = block_index(block, 0, y, z);
-  return box_place(block->extent, (int[]){block->first[0], block->first[1] + y, block->first[2] + z});
+  g_free(batch.before);
 }
 
 /* The 16-bit ranges follow from the speeds up to the end of the run, so a longer run may need wider ones. Returns
@@ -142,32 +146,52 @@ static bool serialise_ranges(Archive *archive, Lattice *lattice, float rescale[M
   return wider;
 }
 
-static RecordLayout cells_of(const Voxels *voxels) {
-  const Block *block = &voxels->block;
-  return (RecordLayout){(uint64_t)box_cells(block->extent),
-                        block_cells(block) / (size_t)block->size[0],
-                        (size_t)block->size[0],
-                        locate_row,
-                        block,
-                        voxels->mask};
+/* Adds the stored cells of a row from global x = at[0] up to `high`, whose first has this record. */
+static void add_row(GArray *runs, const Block *block, const int at[3], int high, uint64_t record) {
+  const int low = at[0] - block->first[0];
+  FOR_EACH_SEGMENT(segment, block, MAX(low, 0), MIN(high - block->first[0], block->size[0]), at[1] - block->first[1],
+                   at[2] - block->first[2]) {
+    const RecordRun run = {record + (uint64_t)(segment.x - low), segment.cell, (size_t)segment.count};
+    g_array_append_val(runs, run);
+  }
 }
 
-void serialise_cells(Archive *archive, const char *name, const Lattice *lattice, Columns columns) {
-  const RecordLayout cells = cells_of(&lattice->grid->voxels);
+/* A grid of a refined case has a record for each live cell. Format 1 has one for each cell of its box. */
+static void serialise_grid(Archive *archive, const char *name, const Lattice *lattice, Columns columns,
+                           const float *rescale) {
+  const Voxels *voxels = &lattice->grid->voxels;
+  const Block *block = &voxels->block;
+  const Box extent = block->extent, own = box_of_block(block);
+  const bool whole_box = grid_is_unrefined(voxels->grid) || archive_format(archive) == 1;
+  g_autoptr(GArray) runs = g_array_new(false, false, sizeof(RecordRun));
+  for (int z = own.low[2]; z < own.high[2]; z++)
+    for (int y = own.low[1]; y < own.high[1]; y++) {
+      const int first[3] = {extent.low[0], y, z};
+      if (whole_box)
+        add_row(runs, block, first, extent.high[0], box_place(extent, first));
+      else
+        FOR_EACH_RUN(run, &voxels->grid->live, y, z)
+          add_row(runs, block, (int[]){run->low, y, z}, run->high, run->before);
+    }
+  const RecordLayout cells = {(uint64_t)(whole_box ? box_cells(extent) : voxels->grid->live.cells), runs, voxels->mask,
+                              rescale};
   serialise_columns(archive, name, lattice->device, columns, &cells);
 }
 
+void serialise_cells(Archive *archive, const char *name, const Lattice *lattice, Columns columns) {
+  serialise_grid(archive, name, lattice, columns, NULL);
+}
+
 static void serialise_fields(Archive *archive, Lattice *lattice) {
-  RecordLayout cells = cells_of(&lattice->grid->voxels);
   float rescale[MAX_DIRECTIONS];
-  if (lattice->grid->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, lattice, rescale))
-    cells.rescale = rescale;
+  const bool rescales =
+      lattice->grid->numerics.variant.precision == PRECISION_FIXED16 && serialise_ranges(archive, lattice, rescale);
   /* The first field is the flow's. Its columns move from step to step, so only the storage knows where they are. */
   if (lattice->storage->serialise)
     lattice->storage->serialise(lattice, archive);
   else
-    serialise_columns(archive, lattice->fields.field[0].name, lattice->device, lattice->storage->columns(lattice),
-                      &cells);
+    serialise_grid(archive, lattice->fields.field[0].name, lattice, lattice->storage->columns(lattice),
+                   rescales ? rescale : NULL);
   for (const Field *field = lattice->fields.field + 1; field < lattice->fields.field + lattice->fields.count; field++)
     if (!field->transient) serialise_cells(archive, field->name, lattice, field_columns(field, lattice->phase));
 }

@@ -4,20 +4,22 @@
 #include "io/archive.h"
 #include "solver/solver.h"
 
-/* The records of a checkpoint's section that one rank holds. They form runs of equal length, in the order of their
- * items. An item is an index into the rank's columns. */
+/* Records that follow one another both in a checkpoint's section and as items: indices into a rank's columns. */
 typedef struct {
-  uint64_t records; /* in the whole section */
-  size_t runs, run_length;
-  /* Returns a run's first record, and sets its first item. */
-  uint64_t (*locate)(const void *context, size_t run, size_t *item);
-  const void *context;
+  uint64_t record;
+  size_t item, count;
+} RecordRun;
+
+/* The records of a section that one rank holds. */
+typedef struct {
+  uint64_t records;     /* in the whole section */
+  GArray *runs;         /* RecordRun */
   const uint8_t *mask;  /* by item, or NULL: solid cells are saved as zero */
   const float *rescale; /* for each 16-bit code of a record, or NULL: what loading multiplies its value by */
 } RecordLayout;
 
-/* Saves or loads a section whose records are each one item's bytes from all the columns. Loading zeroes the items
- * between the runs. */
+/* Saves or loads a section whose records are each one item's bytes from all the columns. If the runs are in the order
+ * of their items, loading zeroes the items between them. */
 void serialise_columns(Archive *archive, const char *name, Device *device, Columns columns, const RecordLayout *share);
 
 /* Saves or loads columns that have an item for each cell of the block. */

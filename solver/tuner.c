@@ -74,7 +74,7 @@ static void choose_shape(Lattice *lattice, int turns) {
 
 /* Ranks that share a card take turns, or they would time each other. */
 void tuner_choose_shape(Lattice *lattice) {
-  if (lattice->kernels->shapes == 1) return;
+  if (lattice->kernels->shapes == 1 || block_has_bricks(&lattice->grid->voxels.block)) return;
   const World *world = lattice->grid->world;
   Error ignored = {0};
   const int cards = lattice->device->backend->count_devices(&ignored),

@@ -81,18 +81,15 @@ OPERATOR int component_of(uint32_t word, int axis) {
 
 /* Adds the curl of the potential to a cell's velocity. The first item also counts the draw. */
 OPERATOR void stir_cell(const BackscatterArguments *a, size_t item) {
-  const Block *block = &a->view.block;
   const uint32_t cell = (uint32_t)item;
   if (item == 0) ++*a->draws;
   if (!mask_is_own_fluid(a->view.mask[cell])) return;
-  const int x = block->halo[0] ? 0 : (int)((cell - block->origin) % block->stride[1]);
+  const Neighbours around = block_neighbours(&a->view.block, cell);
   int curl[3] = {0, 0, 0};
   FOR_EACH_AXIS(axis)
     UNROLLED(end, 2) {
       const int side = 2 * end - 1, next = (axis + 1) % 3, last = (axis + 2) % 3;
-      const uint32_t offset =
-          axis ? (uint32_t)side * block->stride[axis] : (uint32_t)(block_wrap_x(block, x + side) - x);
-      const uint32_t word = a->potential[cell + offset];
+      const uint32_t word = a->potential[neighbour_across(&around, 2 * axis + end)];
       curl[last] += side * component_of(word, next);
       curl[next] -= side * component_of(word, last);
     }

@@ -21,12 +21,21 @@ typedef struct {
   uint32_t cell, beyond[FACES];
 } Star;
 
-OPERATOR Star star_of(const Block *block, uint32_t cell, int x) {
+/* For a cell at x in a row, if the block has no bricks. That spares a division. */
+OPERATOR Star star_in_row(const Block *block, uint32_t cell, int x) {
   Star star;
   star.cell = cell;
   star.beyond[0] = cell + (uint32_t)(block_wrap_x(block, x - 1) - x);
   star.beyond[1] = cell + (uint32_t)(block_wrap_x(block, x + 1) - x);
   UNROLLED(face, FACES - 2) star.beyond[face + 2] = cell + (face % 2 ? 1 : ~0U) * block->stride[1 + face / 2];
+  return star;
+}
+
+OPERATOR Star star_at(const Block *block, uint32_t cell) {
+  const Neighbours around = block_neighbours(block, cell);
+  Star star;
+  star.cell = cell;
+  FOR_EACH_FACE(face) star.beyond[face] = neighbour_across(&around, face);
   return star;
 }
 

@@ -13,10 +13,6 @@ OPERATOR AdvectingFlow advecting_flow_at(const AdvectionView *view, uint32_t cel
   return advecting_flow_of(load_moments(&view->flow, cell), &r);
 }
 
-OPERATOR Star star_at(const Block *block, uint32_t cell) {
-  return star_of(block, cell, (int)((cell - block->origin) % block->stride[1]));
-}
-
 /* Returns the area of the true surface that a side stands for, as a fraction of a cell's face. */
 OPERATOR scalar side_area(const Side *side) { return R(fabsf(side->normal[side->face / 2])); }
 

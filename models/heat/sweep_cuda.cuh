@@ -19,14 +19,24 @@ __launch_bounds__(ADVECTION_THREADS,
   const int features = FEATURES ? a.view.flow.features : a.view.flow.features & FEATURE_FORCE;
 #pragma unroll 1
   for (int z = blockIdx.z * depth; z < min((int)(blockIdx.z + 1) * depth, block->size[2]); z++) {
-    const Star star = star_of(block, block_index(block, x, y, z), x);
-    if (a.view.flow.active_tiles.active && !mask_is_fluid(a.view.flow.mask[star.cell])) continue;
+    const Star star = star_in_row(block, block->origin + x + y * block->stride[1] + z * block->stride[2], x);
+    if (a.view.flow.has_idle_cells && !mask_is_fluid(a.view.flow.mask[star.cell])) continue;
     const AdvectingFlow advecting = advecting_flow_at(&a.view, star.cell, features);
     advect_open_cell(&a, &star, &advecting, FEATURES ? a.view.bounded : 0);
   }
 }
 
+OPERATOR void advect_brick_cell(const AdvectionArguments *a, size_t item) {
+  const LatticeView *flow = &a->view.flow;
+  if (!mask_is_fluid(flow->mask[item]) || !block_holds(&flow->block, item)) return;
+  const Star star = star_at(&flow->block, item);
+  const AdvectingFlow advecting = advecting_flow_at(&a->view, star.cell, flow->features);
+  advect_open_cell(a, &star, &advecting, a->view.bounded);
+}
+PARALLEL_FOR_WIDE(advect_bricks, AdvectionArguments, advect_brick_cell)
+
 static void advect(Stream stream, const AdvectionArguments *a) {
+  if (block_has_bricks(&a->view.flow.block)) return advect_bricks(stream, a->view.flow.block.length, a);
   const int *size = a->view.flow.block.size;
   const int depth = max(block_cells(&a->view.flow.block) > 4000000 ? 2 : 1, (int)divide_up(size[2], 65535));
   const int width = size[1] > 250000 ? 16 : 64; /* a grid has at most 65535 blocks along y */

@@ -29,12 +29,9 @@ OPERATOR int toward(int a, int step_a, int b, int step_b) {
 }
 
 OPERATOR void load_around(const TransportArguments *a, uint32_t cell, scalar around[Q]) {
-  const Block *block = &a->view.block;
-  const int x = block->halo[0] ? 0 : (int)((cell - block->origin) % block->stride[1]);
+  const Neighbours neighbours = block_neighbours(&a->view.block, cell);
   FOR_EACH_DIRECTION(i) {
-    const uint32_t along_x = (uint32_t)(block_wrap_x(block, x + velocity(i, 0)) - x);
-    const uint32_t other =
-        cell + along_x + (uint32_t)velocity(i, 1) * block->stride[1] + (uint32_t)velocity(i, 2) * block->stride[2];
+    const uint32_t other = neighbour_at(&neighbours, velocity(i, 0), velocity(i, 1), velocity(i, 2));
     around[i] = is_read(i) ? ((const scalar *)a->working)[other] : 0;
   }
 }

@@ -1,6 +1,7 @@
 #include "models/wall_function/wall_distance.h"
 
 #include "geometry/distance.h"
+#include "lattice/bricks.h"
 #include "setup/laminar_bodies.h"
 
 #define NO_WALL 1e6
@@ -90,11 +91,13 @@ float *wall_distances(const GridSetup *grid) {
   float *distances = g_new0(float, block->length);
 #pragma omp parallel for collapse(2) schedule(dynamic)
   for (int z = box.low[2] / TILE * TILE; z < box.high[2]; z += TILE)
-    for (int y = box.low[1] / TILE * TILE; y < box.high[1]; y += TILE)
-      for (int x = box.low[0] / TILE * TILE; x < box.high[0]; x += TILE) {
+    for (int y = box.low[1] / TILE * TILE; y < box.high[1]; y += TILE) {
+      const Box rows = block_narrow_box(block, box_overlap(box, (Box){{0, y, z}, {box.high[0], y + TILE, z + TILE}}));
+      for (int x = rows.low[0] / TILE * TILE; x < rows.high[0]; x += TILE) {
         Tile tile;
         find_cells(grid, (int[]){x, y, z}, &tile);
         measure_tile(grid, &domain, &tile, distances);
       }
+    }
   return distances;
 }

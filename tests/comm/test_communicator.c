@@ -30,7 +30,7 @@ static uint8_t *column_contents(const Block *block, int column, int width, int h
 
 static void check_halo(Decomposition d) {
   d.extent = box_of_domain(d.cells);
-  assert_true(decomposition_choose(&d, world, NULL, NULL));
+  assert_true(decomposition_choose(&d, world_size(world), world, NULL, NULL));
   Block block = decomposition_block(&d, world_rank(world));
   block_lay_out(&block, 8);
   Device *device = device_create(backend, 0, false);

@@ -1,7 +1,7 @@
 /* Each operation on cell runs gives the cells that a bitmap gives, on random sets in random frames. */
 #include <glib.h>
 
-#include "grid/cell_runs.h"
+#include "lattice/cell_runs.h"
 #include "tests/support.h"
 
 enum { TRIALS = 150, LONGEST = 9, ROOM = 2 * LONGEST };

@@ -1,4 +1,4 @@
-#include "grid/cell_runs.h"
+#include "lattice/cell_runs.h"
 
 /* One row of a set that is being built. The members after `z` are the inputs; each operation sets those that it
  * needs. */
