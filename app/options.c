@@ -68,7 +68,7 @@ static bool all_belong(const GOptionEntry *entry, const char *command, Error *er
 
 bool options_parse(Options *o, char **argv, Error *error) {
   *o = (Options){0};
-  g_autofree char *wall_time = NULL, *transport = NULL, *ratio = NULL;
+  g_autofree char *wall_time = NULL, *transport = NULL, *ratio = NULL, *ranks = NULL;
   const GOptionEntry entries[] = {{"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->overrides, SETS_UP "bench validate "},
                                   {"load", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->extensions},
                                   {"output", 'o', 0, TEXT, &o->output, SETS_UP "validate "},
@@ -80,6 +80,7 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"resume", 0, 0, G_OPTION_ARG_NONE, &o->resume, SETS_UP},
                                   {"timings", 0, 0, G_OPTION_ARG_NONE, &o->timings, SETS_UP},
                                   {"ratio", 0, 0, TEXT, &ratio, "converge "},
+                                  {"ranks", 0, 0, TEXT, &ranks, "check "},
                                   {"full", 0, 0, G_OPTION_ARG_NONE, &o->full, "validate "},
                                   {"cells", 0, 0, TEXT, &o->cells, "tunnel bench "},
                                   {"case", 0, 0, TEXT, &o->bench_case, "bench "},
@@ -120,6 +121,8 @@ bool options_parse(Options *o, char **argv, Error *error) {
                      o->words[2]);
   if (o->output && !*o->output) return error_set(error, STATUS_BAD_INPUT, "--output is empty; name a folder");
   if (!option_number("--ratio", ratio, 1.1, 4, "a number from 1.1 to 4; write it like 1.5", &o->ratio, error))
+    return false;
+  if (!option_number("--ranks", ranks, 1, 65536, "a number from 1 to 65536; write it like 64", &o->ranks, error))
     return false;
   if (transport && !parse_transport(transport, &o->transport, error)) return false;
   return !wall_time || parse_duration(wall_time, &o->max_wall_seconds, error);

@@ -12,6 +12,7 @@ typedef struct {
   gboolean force, resume, quiet, timings, json, markdown, full, help, version;
   double max_wall_seconds; /* 0 for no limit */
   double ratio;            /* 0 if it was not given */
+  double ranks;            /* the same */
   char *cells;
   struct {
     char *voxel_size, *pore, *threshold, *dims, *bits, *axis;

@@ -46,7 +46,7 @@ static double modelled_step_seconds(const Simulation *s) {
   const Numerics *n = &s->setup->numerics;
   const int ranks = world_size(s->setup->world);
   const double bandwidth = s->hardware.bandwidth * ranks / s->hardware.sharers;
-  const double slowdown = s->hardware.backend->is_host && n->variant.storage == STORAGE_MOMENTS ? 4 : 1;
+  const double slowdown = s->hardware.backend->is_host && n->variant.storage == STORAGE_MOMENTS ? 2 : 1;
   const double per_cell = slowdown * (double)(2 * numerics_state_bytes(n) + 1) / (0.8 * bandwidth);
   double per_step = 0;
   FOR_EACH_GRID(each, s->setup) {
@@ -124,6 +124,7 @@ bool job_prepare(Job *job, const Options *options, const World *world, bool only
   if (!job->c) job->c = case_load(options->argument, options->overrides, error);
   if (!world_agree(world, error) || !hardware_choose(&hardware, world, options->backend, only_check, error))
     return false;
+  hardware.planned_ranks = (int)options->ranks;
   job->folder = output_folder(options);
   job->simulation = simulation_create(job->c, world, hardware, run_options(options, job), error);
   if (!job->simulation) return false;

@@ -137,7 +137,8 @@ Section section_of_face(const Voxels *voxels, int directions, int surface, int f
     if (straight < 0 || voxels->surfaces[straight] != surface) continue;
     int at[3];
     block_coordinates(block, listed->cell, at);
-    FaceCell cell = {{block->first[axes[0]] + at[axes[0]], block->first[axes[1]] + at[axes[1]]}, {true}};
+    FaceCell cell = {.node.inside = true};
+    for (int k = 0; k < 2; k++) cell.at[k] = block->first[axes[k]] + at[axes[k]] - block->extent.low[axes[k]];
     for (int way = 0; way < 4; way++) {
       const int64_t l = link_along(*listed, directions, axes[way / 2], way % 2 ? 1 : -1);
       if (l >= 0)
@@ -146,7 +147,8 @@ Section section_of_face(const Voxels *voxels, int directions, int surface, int f
     }
     g_array_append_val(own, cell);
   }
-  Section s = {.spacing = 1, .size = {block->domain[axes[0]], block->domain[axes[1]]}};
+  Section s = {.origin = vec_of_ints(block->extent.low), .spacing = 1};
+  for (int k = 0; k < 2; k++) s.size[k] = block->extent.high[axes[k]] - block->extent.low[axes[k]];
   s.axis[0].at[axes[0]] = s.axis[1].at[axes[1]] = 1;
   s.nodes = g_new0(SectionNode, (size_t)s.size[0] * (size_t)s.size[1]);
   size_t bytes;

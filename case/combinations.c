@@ -13,13 +13,11 @@ static bool check_opening(const Case *c, const Boundary *b, Error *error) {
     if (!g_strcmp0(spec->on, b->is.name))
       return node_fail(spec->is.node, "on", error, "an opening is not shown; name the vessel's body");
   }
-  return group_lacks(b->is.node, KEYS("where", "sponge", "absorbing"), "`near`", error) &&
-         group_lacks(c->root, KEYS("refine"), "a boundary that is `near` an opening", error);
+  return group_lacks(b->is.node, KEYS("where", "sponge", "absorbing"), "`near`", error);
 }
 
 void case_set_absorbing(const Case *c, Boundary *b, bool absorbing) {
-  const bool ends_vessel =
-      c->container && !c->finest_level && !absorbing && b->sponge == 0 && !(b->faces & (b->faces - 1));
+  const bool ends_vessel = c->container && !absorbing && b->sponge == 0 && !(b->faces & (b->faces - 1));
   b->absorbing = absorbing;
   b->is_opening = b->type == BOUNDARY_PRESSURE && (!b->faces || b->has_windkessel || ends_vessel);
 }
@@ -30,15 +28,13 @@ bool case_check_vessels(Case *c, Error *error) {
     case_set_absorbing(c, b, b->absorbing);
     const char *type = b->has_flow_rate ? "a flow_rate boundary" : b->has_windkessel ? "a windkessel" : NULL;
     if (!b->faces && !check_opening(c, b, error)) return false;
-    if (type && !group_lacks(c->root, KEYS("refine"), type, error)) return false;
     if (type && b->faces & (b->faces - 1))
       return node_fail(b->is.node, "on", error, "%s lies on one face; give each its own", type);
     if (b->type == BOUNDARY_WALL && !b->velocity[0].node &&
         !group_lacks(b->is.node, KEYS("waveform"), "a wall at rest", error))
       return false;
   }
-  return (!case_has_rheology(c) ||
-          group_lacks(c->root, KEYS("refine", "numerics.wall_model"), "fluid.carreau_yasuda", error)) &&
+  return (!case_has_rheology(c) || group_lacks(c->root, KEYS("numerics.wall_model"), "fluid.carreau_yasuda", error)) &&
          waveforms_prepare(c, error);
 }
 
@@ -55,7 +51,6 @@ static bool check_image(const Case *c, const Body *body, Error *error) {
       return node_fail(spec->is.node, "on", error, "an image has no surface to show; use an output of type \"volume\"");
   }
   return group_lacks(body->is.node, KEYS("spin", "wall_model", "roughness", "tripped"), "`image`", error) &&
-         group_lacks(c->root, KEYS("refine"), "an `image` body", error) &&
          (!isnan(c->reference.area) ||
           node_fail(c->root, "reference.area", error, "an image's frontal area is not measured; give a number"));
 }

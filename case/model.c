@@ -62,8 +62,6 @@ bool case_claim_field_name(Case *c, const char *name, const Node *node, Error *e
 }
 
 bool case_admits_moving_points(const Case *c, const char *key, Error *error) {
-  if (c->refinements->len)
-    return node_fail(c->root, key, error, "%s do not work with `refine`; remove that, and lower domain.spacing", key);
   if (node_given(c->root, "time.steady"))
     return node_fail(c->root, "time.steady", error,
                      "this does not work with `%s`, which move on in a steady flow; remove it, and set time.end", key);

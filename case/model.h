@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
   const char *name; /* the column of timings.csv, or NULL to leave it untimed */
   void (*queue)(Lattice *lattice);
+  bool beside_sweep; /* before the flow: it only reads the flow, and the sweep needs nothing that it writes */
 } ModelStage;
 
 typedef struct {
@@ -58,11 +59,14 @@ typedef struct {
   /* Sets the initial state once the flow is set, unless both were loaded from a checkpoint. */
   void (*start)(Lattice *lattice, bool resumed, Error *error);
   ModelStage before_flow, after_flow;
+  /* Called when a step has ended and all ghost cells are filled. On a finer grid that is after every second step. */
+  ModelStage after_coupling;
   void (*refresh)(Lattice *lattice);          /* recomputes what depends on the flow alone, before it is read */
   bool (*can_replay)(const Lattice *lattice); /* whether a recorded graph of steps may begin now; NULL for always */
   void (*serialise)(Lattice *lattice, Archive *archive); /* saves or loads, as the archive does */
   uint64_t (*hash)(Lattice *lattice);
 
+  bool joins_levels; /* its stages on one grid read what those on another have written */
   /* These couple a grid and its parent, when both have reached the same time: */
   void (*reflux)(Lattice *fine, Lattice *coarse); /* corrects the coarse cells by the fine grid's fluxes */
   void (*before_ghosts)(const GhostFill *fill);   /* before the flow's ghost cells are filled */

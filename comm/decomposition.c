@@ -4,6 +4,11 @@
 
 /* A cell on a cut between ranks is handled from a list and also sent, on both sides. */
 #define CUT_COST 10.0
+/* All ranks wait for the slowest, and the errors of successive cuts add up. So a cut's unevenness beyond a small share
+ * counts many times. */
+#define UNEVEN_SHARE 0.005
+#define UNEVEN_WEIGHT 30
+enum { MANY_RANKS = 16 };
 
 /* The counts and bounding box of the fluid cells in some region. A zeroed struct means no fluid. */
 typedef struct {
@@ -137,17 +142,18 @@ static void drop_around(Decomposition *d, Box box, Box kept) {
 }
 
 typedef struct {
-  int axis, at;
+  int axis, at, lower_ranks;
   double cost;
   Fluid lower, upper;
 } Cut;
 
 /* Updates `best` with the cheapest cut across an axis. A cut's cost is the time of its slower side, times the number of
- * ranks, plus the cost of exchanging the cut's area. */
+ * ranks, plus the cost of exchanging the cut's area. A cut lies between whole layers, so with many ranks their numbers
+ * on the two sides are fitted to it. */
 static void consider_cuts(const Decomposition *d, Box box, const Fluid *layers, int axis, int ranks, Cut *best) {
   /* The relative cost of exchanging a face. One across x is scattered in memory, and one across z is contiguous. */
   static const double face_cost[3] = {3, 1.05, 1};
-  const int count = box.high[axis] - box.low[axis], lower_ranks = ranks / 2, upper_ranks = ranks - lower_ranks;
+  const int count = box.high[axis] - box.low[axis], leeway = ranks < MANY_RANKS ? 0 : ranks / 6;
   const double area = (d->periodic[axis] && count == d->cells[axis] ? 2 : 1) * box_cells(box) / count;
   g_autofree Fluid *upper = g_new0(Fluid, count + 1);
   for (int i = count - 1; i > 0; i--) {
@@ -157,10 +163,15 @@ static void consider_cuts(const Decomposition *d, Box box, const Fluid *layers, 
   Fluid lower = layers[0];
   const double fluid_fraction = (double)(lower.cells + upper[1].cells) / box_cells(box);
   for (int i = 1; i < count; i++) {
-    const double cost = ranks * MAX(cost_of(d, &lower) / lower_ranks, cost_of(d, &upper[i]) / upper_ranks) +
+    const double below = cost_of(d, &lower), above = cost_of(d, &upper[i]);
+    const int lower_ranks =
+                  CLAMP((int)lround(ranks * below / (below + above)), ranks / 2 - leeway, (ranks + 1) / 2 + leeway),
+              upper_ranks = ranks - lower_ranks;
+    const double time = ranks * MAX(below / lower_ranks, above / upper_ranks);
+    const double cost = time + UNEVEN_WEIGHT * MAX(time - (1 + UNEVEN_SHARE) * (below + above), 0) +
                         CUT_COST * face_cost[axis] * area * fluid_fraction;
     if (lower.cells >= (uint64_t)lower_ranks && upper[i].cells >= (uint64_t)upper_ranks && cost < best->cost)
-      *best = (Cut){axis, box.low[axis] + i, cost, lower, upper[i]};
+      *best = (Cut){axis, box.low[axis] + i, lower_ranks, cost, lower, upper[i]};
     join(&lower, layers[i]);
   }
 }
@@ -185,7 +196,7 @@ static bool split(const Splitter *s, Fluid fluid, int ranks) {
   upper.low[cut.axis] = cut.at;
   drop_around(s->d, lower, cut.lower.bounds);
   drop_around(s->d, upper, cut.upper.bounds);
-  return split(s, cut.lower, ranks / 2) && split(s, cut.upper, ranks - ranks / 2);
+  return split(s, cut.lower, cut.lower_ranks) && split(s, cut.upper, ranks - cut.lower_ranks);
 }
 
 bool decomposition_choose(Decomposition *d, int ranks, const World *world, const Block *block, const uint8_t *mask) {

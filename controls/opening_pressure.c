@@ -23,8 +23,7 @@ static void *create(Solver *solver) {
   }
   if (!count) return NULL;
   OpeningPressures *p = g_malloc0(sizeof *p + (size_t)count * sizeof(double));
-  *p =
-      (OpeningPressures){count, period, device_allocate(solver->device, MEMORY_DEVICE, (size_t)count * sizeof(Totals))};
+  *p = (OpeningPressures){count, period, sums_allocate(solver, (size_t)count)};
   return p;
 }
 
@@ -49,15 +48,15 @@ static void update(void *self, Solver *solver) {
   if (solver_step(solver) == 0) return;
   for (guint k = 0, i = 0; k < c->boundaries->len; k++)
     if (boundary_has_pressure_correction(c, case_boundary(c, k)))
-      sums_over_surface(solver->lattices, solver->kernels.sum_pressure_errors, 1 + k, &p->totals[i++]);
+      sums_over_surface(solver, solver->kernels.sum_pressure_errors, 1 + k, p->totals, i++);
   g_autofree Totals *totals = sums_take_all(solver, p->totals, (size_t)p->count);
   for (guint k = 0, i = 0; k < c->boundaries->len; k++) {
     const Boundary *b = case_boundary(c, k);
     if (!boundary_has_pressure_correction(c, b)) continue;
-    const double weight = totals_value(&totals[i], WALL_WEIGHT);
+    const double weight = sums_of_grids(solver, totals, i, WALL_WEIGHT, c->dimensions - 1);
     if (weight > 0)
-      p->corrections[i] -=
-          gain_of(p, b, solver->setup->numerics.cells) * totals_value(&totals[i], WALL_DENSITY) / weight;
+      p->corrections[i] -= gain_of(p, b, solver->setup->numerics.cells) *
+                           sums_of_grids(solver, totals, i, WALL_DENSITY, c->dimensions - 1) / weight;
     i++;
   }
 }

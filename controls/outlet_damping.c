@@ -20,6 +20,7 @@ typedef struct {
   bool follows_drift; /* the domain has no outlet */
   double offset_rate; /* the share of its error that `offset` removes per update; 0 unless the outlets absorb */
   double time;        /* the resistance times the fluid's compliance, in steps */
+  Totals *totals;     /* on the device */
   /* Excess densities. */
   struct {
     double mean;   /* of the fluid, at the last update */
@@ -71,6 +72,7 @@ static void *create(Solver *solver) {
   if (d.follows_drift) d.period = DRIFT_PERIOD;
   if (all_absorb(setup->c)) {
     d.period = OFFSET_PERIOD;
+    d.totals = sums_allocate(solver, 1);
     d.offset_rate = MIN(1, OFFSET_PERIOD / (sqrt(3) * longest));
   }
   if (rings(setup->c)) choose_resistance(&d, setup, longest);
@@ -86,25 +88,21 @@ static int64_t next_step(const void *self, int64_t step) {
   return next_multiple(step, (double)((const Damping *)self)->period);
 }
 
-static double mean_outlet_error(Solver *solver) {
-  double sum = 0, weight = 0;
-  FOR_EACH_LATTICE(lattice, solver) {
-    const GridSetup *grid = lattice->grid;
-    for (guint surface = 1; surface <= grid->c->boundaries->len; surface++)
-      if (is_outlet(scene_surface(grid->scene, (int)surface)))
-        sums_over_surface(lattice, solver->kernels.sum_pressure_errors, surface, &lattice->totals[TOTALS_FEEDBACK]);
-    const Totals totals = sums_take_totals(lattice, TOTALS_FEEDBACK);
-    sum += link_area_share(grid) * totals_value(&totals, WALL_DENSITY);
-    weight += link_area_share(grid) * totals_value(&totals, WALL_WEIGHT);
-  }
-  return sum / weight;
+static double mean_outlet_error(Damping *d, Solver *solver) {
+  const Setup *setup = solver->setup;
+  for (guint surface = 1; surface <= setup->c->boundaries->len; surface++)
+    if (is_outlet(scene_surface(setup->scene, (int)surface)))
+      sums_over_surface(solver, solver->kernels.sum_pressure_errors, surface, d->totals, 0);
+  g_autofree Totals *totals = sums_take_all(solver, d->totals, 1);
+  return sums_of_grids(solver, totals, 0, WALL_DENSITY, setup->c->dimensions - 1) /
+         sums_of_grids(solver, totals, 0, WALL_WEIGHT, setup->c->dimensions - 1);
 }
 
 static void update(void *self, Solver *solver) {
   Damping *d = self;
   const bool has_stepped = solver_step(solver) > 0;
   if (d->offset_rate > 0) {
-    if (has_stepped) d->state.offset += d->offset_rate * (mean_outlet_error(solver) - d->state.offset);
+    if (has_stepped) d->state.offset += d->offset_rate * (mean_outlet_error(d, solver) - d->state.offset);
     return;
   }
   const double mean = sums_density(solver).mean;

@@ -12,18 +12,23 @@ enum { PERIOD = 65 }; /* steps; odd, since the flux can alternate from one step 
 typedef struct {
   double area; /* the flow through all those walls at a transpiration velocity of 1 */
   double transpiration;
+  Totals *totals; /* on the device */
 } WallLeak;
 
 /* A link of lattice weight w carries a flux of 6 w per unit of wall speed. Every w is a whole number of 216ths, so the
  * sum is exact. */
 static void *create(Solver *solver) {
-  const Voxels *voxels = &solver->setup->grids->voxels;
-  uint64_t weights = 0;
-  for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++)
-    if (link->transpires)
-      weights += (uint64_t)lround(216 * stencil_weight(solver->setup->numerics.variant.directions, link->direction));
-  world_sum(solver->setup->world, &weights, 1);
-  return weights ? g_memdup2(&(WallLeak){(double)weights / 36}, sizeof(WallLeak)) : NULL;
+  double area = 0;
+  FOR_EACH_GRID(grid, solver->setup) {
+    const Voxels *voxels = &grid->voxels;
+    uint64_t weights = 0;
+    for (const Link *link = voxels->links; link < voxels->links + voxels->link_count; link++)
+      if (link->transpires && !mask_is_copy(voxels->mask[link->cell]))
+        weights += (uint64_t)lround(216 * stencil_weight(grid->numerics.variant.directions, link->direction));
+    world_sum(solver->setup->world, &weights, 1);
+    area += ldexp((double)weights / 36, (1 - grid->c->dimensions) * grid->numerics.level);
+  }
+  return area > 0 ? g_memdup2(&(WallLeak){area, 0, sums_allocate(solver, 1)}, sizeof(WallLeak)) : NULL;
 }
 
 static void reset(void *self, const Solver *solver G_GNUC_UNUSED) { ((WallLeak *)self)->transpiration = 0; }
@@ -40,13 +45,13 @@ static bool is_corrected(const Setup *setup, int id) {
 
 static void update(void *self, Solver *solver) {
   WallLeak *leak = self;
-  Lattice *lattice = solver->lattices;
-  if (lattice->step == 0) return;
+  if (solver_step(solver) == 0) return;
   for (guint surface = 1; surface < solver->setup->scene->surfaces->len; surface++)
     if (is_corrected(solver->setup, (int)surface))
-      sums_over_surface(lattice, solver->kernels.sum_links, surface, &lattice->totals[TOTALS_FEEDBACK]);
-  const Totals totals = sums_take_totals(lattice, TOTALS_FEEDBACK);
-  leak->transpiration += GAIN * totals_value(&totals, WALL_INFLOW) / leak->area;
+      sums_over_surface(solver, solver->kernels.sum_links, surface, leak->totals, 0);
+  g_autofree Totals *totals = sums_take_all(solver, leak->totals, 1);
+  leak->transpiration +=
+      GAIN * sums_of_grids(solver, totals, 0, WALL_INFLOW, solver->setup->c->dimensions - 1) / leak->area;
 }
 
 static void serialise(void *self, Archive *archive) {

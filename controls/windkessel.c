@@ -60,7 +60,7 @@ static void *create(Solver *solver) {
   if (!count) return NULL;
   Windkessels *all = g_malloc0(sizeof *all + (size_t)count * sizeof(Windkessel));
   all->count = count;
-  all->totals = device_allocate(solver->device, MEMORY_DEVICE, (size_t)count * sizeof(Totals));
+  all->totals = sums_allocate(solver, (size_t)count);
   return all;
 }
 
@@ -85,12 +85,13 @@ static double *measure_outflows(Windkessels *all, Solver *solver) {
   guint surface = 0;
   for (size_t i = 0; i < count; i++) {
     surface = next_surface(setup->c, surface);
-    sums_over_surface(solver->lattices, solver->kernels.take_link_outflows, surface, &all->totals[i]);
+    sums_over_surface(solver, solver->kernels.take_link_outflows, surface, all->totals, i);
   }
   g_autofree Totals *totals = sums_take_all(solver, all->totals, count);
   double *flows = g_new0(double, count);
   for (size_t i = 0; i < count; i++)
-    flows[i] = totals_value(&totals[i], 0) * units_volume(units) / (PERIOD * units->time_step);
+    flows[i] =
+        sums_of_grids(solver, totals, i, 0, units->dimensions) * units_volume(units) / (PERIOD * units->time_step);
   return flows;
 }
 

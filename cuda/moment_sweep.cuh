@@ -195,6 +195,9 @@ static void sweep(Stream stream, const StepArguments *a) {
   constexpr int BUOYANT = FEATURE_FORCE | FEATURE_BUOYANCY;
   if (Q == 27 && uses_cumulant(&a->view) && a->view.features == (int)FEATURES_OF_EDDIES)
     return launch_shape<(Q != 19), (Q == 27 ? (int)FEATURES_OF_EDDIES : (int)FEATURE_EDDIES)>(stream, a);
+  constexpr int DRIVEN = FEATURES_OF_EDDIES | FEATURE_FORCE;
+  if constexpr (Q == 27 && !FIXED16)
+    if (uses_cumulant(&a->view) && a->view.features == DRIVEN) return launch_shape<true, DRIVEN>(stream, a);
   if (uses_cumulant(&a->view))
     return (a->view.features == FEATURE_EDDIES ? launch_shape<(Q != 19), FEATURE_EDDIES>
                                                : launch_shape<(Q != 19), ALL_FEATURES>)(stream, a);

@@ -33,9 +33,22 @@ static Box cells_in(const Frame *frame, Bounds bounds) {
   return box;
 }
 
+/* Returns the cells of a body that lie well away from any fluid. A passage that is narrower than a cell has no fluid
+ * cell yet, so a mesh's own triangles count too. */
+static CellRuns core_of(const Obstacle *obstacle, const Block *block, const CellRuns *body) {
+  g_auto(CellRuns) grown = cell_runs_grown(body, 1, false), surface = cell_runs_without(&grown, body);
+  if (obstacle->mesh) {
+    g_autofree uint8_t *mask = voxels_mask_of_surface(obstacle, block);
+    g_auto(CellRuns) near_triangles = cell_runs_of_mask(body->frame, block, mask);
+    cell_runs_replace(&surface, cell_runs_union(&surface, &near_triangles));
+  }
+  g_auto(CellRuns) shell = cell_runs_grown(&surface, MARGIN, false);
+  return cell_runs_without(body, &shell);
+}
+
 /* Returns a body's cells and those within `distance` cells of it. The cells flagged as near its surface already reach
- * at least half a cell from it, so they are grown by that much less. */
-static CellRuns band_around(const Obstacle *obstacle, Frame frame, Box box, double distance) {
+ * at least half a cell from it, so they are grown by that much less. Unless `whole` is set, its core is left out. */
+static CellRuns band_around(const Obstacle *obstacle, Frame frame, Box box, double distance, bool whole, Error *error) {
   Block block = {.halo = {1, 1, frame.dimensions == 3}};
   for (int a = 0; a < 3; a++) {
     block.domain[a] = frame.cells[a];
@@ -43,9 +56,16 @@ static CellRuns band_around(const Obstacle *obstacle, Frame frame, Box box, doub
     block.size[a] = MAX(box.high[a] - box.low[a], 0);
   }
   block_lay_out(&block, 1);
+  if (obstacle->image && box_cells(box) > 0 && !image_load(obstacle->image, &block, error))
+    return cell_runs_of_box(frame, box);
   g_autofree uint8_t *mask = voxels_mask_of_obstacle(obstacle, &block);
+  if (obstacle->image) image_unload(obstacle->image);
   g_auto(CellRuns) body = cell_runs_of_mask(frame, &block, mask);
-  return cell_runs_grown(&body, (int)MIN(ceil(distance - 0.5), vec_length(vec_of_ints(frame.cells))), true);
+  CellRuns band = cell_runs_grown(&body, (int)MIN(ceil(distance - 0.5), vec_length(vec_of_ints(frame.cells))), true);
+  if (whole || body.cells == 0) return band;
+  g_auto(CellRuns) core = core_of(obstacle, &block, &body);
+  cell_runs_replace(&band, cell_runs_without(&band, &core));
+  return band;
 }
 
 static bool add_region(Builder *b, const Refinement *region, Error *error) {
@@ -69,11 +89,12 @@ static bool add_region(Builder *b, const Refinement *region, Error *error) {
     error->status = STATUS_RESOURCES;
     return false;
   }
+  const bool whole = b->c->found.began_in_format_1 || (region->around && obstacle->image);
   const Grid grid = {level, -1, region->is.name,
-                     .cover =
-                         region->around ? band_around(obstacle, frame, box, distance) : cell_runs_of_box(frame, box)};
+                     .cover = region->around ? band_around(obstacle, frame, box, distance, whole, error)
+                                             : cell_runs_of_box(frame, box)};
   g_array_append_val(b->grids, grid);
-  if (grid.cover.cells > 0) return true;
+  if (grid.cover.cells > 0) return error_ok(error);
   return node_fail(region->is.node, NULL, error,
                    "%s lies outside the domain; give it in m, in the domain's coordinates",
                    region->around ? "its body" : "this");

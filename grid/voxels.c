@@ -253,6 +253,12 @@ uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block) {
   return voxels.mask;
 }
 
+uint8_t *voxels_mask_of_surface(const Obstacle *obstacle, const Block *block) {
+  Voxels voxels = all_fluid(block);
+  flag_near(&voxels, obstacle);
+  return voxels.mask;
+}
+
 Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
   Voxels voxels = all_fluid(block);
   voxels.grid = grid;

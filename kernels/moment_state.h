@@ -66,7 +66,7 @@ OPERATOR Hermite relax_moments(Moments m, const Relaxation *r) {
 
 /* Beside a modelled wall the sweep lets solid cells send nothing, whatever they hold; see Guess.returned. */
 OPERATOR bool sends_nothing(uint8_t mask, int features) {
-  return !FIXED16 && features & FEATURE_EDDY_FIELD && !mask_is_fluid(mask);
+  return features & FEATURE_EDDY_FIELD && !mask_is_fluid(mask);
 }
 
 #ifndef WHORL_VECTOR_BYTES

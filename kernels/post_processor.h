@@ -32,7 +32,7 @@ OPERATOR void look_around(Surroundings *here, const PostArguments *a, uint32_t c
 OPERATOR void post_process_cell(const PostArguments *a, size_t item) {
   const LatticeView *view = &a->view;
   const uint32_t cell = (uint32_t)item;
-  if (!mask_is_own_fluid(view->mask[cell])) return;
+  if (!mask_is_fluid(view->mask[cell]) || !block_holds(&view->block, cell)) return;
   int at[3];
   block_coordinates(&view->block, cell, at);
   const Flow flow = flow_of(load_moments(view, cell));

@@ -38,6 +38,21 @@ OPERATOR void sum_hash_cell(const CellSumArguments *a, size_t item, Tally *tally
 }
 PARALLEL_SUM(sum_hashes, CellSumArguments, sum_hash_cell)
 
+/* Adds a force that acts at a point of the block. */
+OPERATOR void tally_load(const LinkSumArguments *a, const double local[3], const double push[3], Tally *tally) {
+  double arm[3];
+  UNROLLED(axis, 3) {
+    double point = a->view.block.first[axis] + local[axis];
+    if (a->period[axis] > 0) point -= a->period[axis] * rint((point - a->middle[axis]) / a->period[axis]);
+    arm[axis] = (point - a->center[axis]) * a->arm_scale;
+  }
+  UNROLLED(axis, 3) {
+    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    tally->sum[WALL_FORCE + axis] += to_fixed_point(push[axis]);
+    tally->sum[WALL_MOMENT + axis] += to_fixed_point(arm[u] * push[v] - arm[v] * push[u]);
+  }
+}
+
 /* Momentum exchange (Ladd 1994): a link gives its boundary the momentum c (f_sent + f_returned), at the point where it
  * is cut. On a moving wall, u_wall (f_sent - f_returned) is subtracted, so that the force is the same in any frame
  * of reference (Wen and others 2014). */
@@ -58,21 +73,15 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   const double pair =
       link.modelled ? pair_weight * (load_moments(view, link.cell).of[DENSITY] + load.excess) : sent + returned;
   const double reach = link.modelled ? 0 : link_distance(link);
-  double c[3], arm[3], push[3];
+  double c[3], point[3], push[3];
   UNROLLED(axis, 3) {
     c[axis] = velocity(link.direction, axis);
     push[axis] = c[axis] * pair + load.momentum[axis];
     if (moves) push[axis] -= wall.velocity[axis] * (sent - returned);
     if (a->parts) push[axis] *= a->parts[item] < 0 ? -(-a->parts[item] >> axis & 1) : a->parts[item] >> axis & 1;
-    double point = view->block.first[axis] + at[axis] + reach * c[axis];
-    if (a->period[axis] > 0) point -= a->period[axis] * rint((point - a->middle[axis]) / a->period[axis]);
-    arm[axis] = (point - a->center[axis]) * a->arm_scale;
+    point[axis] = at[axis] + reach * c[axis];
   }
-  UNROLLED(axis, 3) {
-    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    tally->sum[WALL_FORCE + axis] += to_fixed_point(push[axis]);
-    tally->sum[WALL_MOMENT + axis] += to_fixed_point(arm[u] * push[v] - arm[v] * push[u]);
-  }
+  tally_load(a, point, push, tally);
   if (a->parts) return;
   tally->sum[WALL_INFLOW] += to_fixed_point(returned - sent + load.mass);
 
@@ -86,6 +95,28 @@ OPERATOR void sum_link(const LinkSumArguments *a, size_t item, Tally *tally) {
   tally->sum[WALL_WEIGHT] += to_fixed_point(pair_weight);
 }
 PARALLEL_SUM(sum_links, LinkSumArguments, sum_link)
+
+/* A missing link would exchange twice the even part of its population. Its stress is the mean of those before and after
+ * the collision, and a modelled wall takes none of that. */
+OPERATOR void sum_gap(const LinkSumArguments *a, size_t item, Tally *tally) {
+  const WallGap gap = a->gaps[item];
+  const Flow flow = flow_of(load_moments(&a->view, gap.cell));
+  const Relaxation r = relaxation_at(&a->view, gap.cell, a->view.features);
+  const double viscous = a->view.features & FEATURE_EDDY_FIELD ? 0 : 1 - 0.5 * viscous_rate(&flow, &r);
+  int at[3];
+  block_coordinates(&a->view.block, gap.cell, at);
+  const double point[3] = {(double)at[0], (double)at[1], (double)at[2]};
+  double push[3] = {0, 0, 0};
+  FOR_EACH_PAIR(i) {
+    scalar stress = 0;
+    FOR_EACH_AXIS(axis) stress += R(velocity(i, axis) * velocity(i, axis)) * flow.normal[axis];
+    FOR_EACH_SHEAR(s) stress += R(2 * velocity(i, shear_row(s)) * velocity(i, shear_column(s))) * flow.shear[s];
+    const double pair = 2 * stencil_weight(Q, i) * (flow.excess + 4.5 * viscous * stress);
+    FOR_EACH_AXIS(axis) push[axis] += 1.0 / GAP_PARTS * gap.links[i] * velocity(i, axis) * pair;
+  }
+  tally_load(a, point, push, tally);
+}
+PARALLEL_SUM(sum_gaps, LinkSumArguments, sum_gap)
 
 /* Sums the mass that has left through an opening since the last call, and resets it. */
 OPERATOR void take_link_outflow(const LinkSumArguments *a, size_t item, Tally *tally) {

@@ -18,7 +18,7 @@
 
 // clang-format off
 #define VARIANT_KERNELS(shapes, sweep) {                                                                               \
-  TILE_LIMITS, shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_density, sum_hashes, sum_links,                \
+  TILE_LIMITS, shapes, sweep, update_listed, LINK_KERNELS, initialise, sum_flow, sum_density, sum_hashes, sum_links, sum_gaps,               \
   take_link_outflows, sum_pressure_errors, evaluate, select_cells, accumulate, pack_moments, pack_interface_cells,     \
-  fill_from_donors, fill_from_children, add_mass}
+  fill_from_donors, fill_from_children, scalars_from_donors, scalars_from_children, add_mass}
 // clang-format on

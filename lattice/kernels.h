@@ -55,6 +55,7 @@ typedef struct {
   const uint32_t *links; /* the indices of the links to sum */
   /* If this is not NULL, each link counts only some axes of its force, a bit each. A negative entry subtracts them. */
   const int8_t *parts;
+  const WallGap *gaps;         /* for sum_gaps, in place of the links */
   double period[3], middle[3]; /* a point on a periodic image of a body counts at the body's own place */
   double center[3];            /* the centre of moments, in lattice coordinates */
   double arm_scale;            /* scales every lever arm to below 1, as fixed-point sums need */
@@ -99,6 +100,7 @@ typedef struct {
   void (*sum_density)(Stream, size_t, const CellSumArguments *);
   void (*sum_hashes)(Stream, size_t, const CellSumArguments *);
   void (*sum_links)(Stream, size_t, const LinkSumArguments *);
+  void (*sum_gaps)(Stream, size_t, const LinkSumArguments *);
   void (*take_link_outflows)(Stream, size_t, const LinkSumArguments *);
   void (*sum_pressure_errors)(Stream, size_t, const LinkSumArguments *);
   void (*evaluate)(Stream, size_t, const ObserveArguments *); /* out: the channels of each cell, as scalars */
@@ -108,6 +110,8 @@ typedef struct {
   void (*pack_interface_cells)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_donors)(Stream, size_t, const CouplingArguments *);
   void (*fill_from_children)(Stream, size_t, const CouplingArguments *);
+  void (*scalars_from_donors)(Stream, size_t, const CouplingArguments *);
+  void (*scalars_from_children)(Stream, size_t, const CouplingArguments *);
   void (*add_mass)(Stream, size_t, const CouplingArguments *);
 } Kernels;
 

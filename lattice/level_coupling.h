@@ -23,6 +23,16 @@ typedef struct {
   uint32_t cell, row[8];
 } Restriction;
 
+enum { GAP_PARTS = 16 };
+
+/* A piece of a body's surface that the links of two levels miss, and the cell beside it; see setup/wall_gaps.h. */
+typedef struct {
+  uint32_t cell, surface;
+  /* For each direction below the one at rest, in GAP_PARTS of a link: the missing links along it, less those against
+   * it. */
+  int16_t links[MAX_DIRECTIONS / 2];
+} WallGap;
+
 typedef struct {
   LatticeView view;
   Columns packed;
@@ -32,5 +42,5 @@ typedef struct {
   const Restriction *restrictions;
   Number cell_ratio; /* the view's spacing over that of the packed cells */
   const uint32_t *interface_cells;
-  Number excess; /* the density that add_mass adds to each interface cell */
+  void *field; /* the scalar field that is filled from the first column of `packed` */
 } CouplingArguments;

@@ -25,6 +25,7 @@ typedef struct {
   Number acceleration[3];
   Number transpiration; /* the speed at which interpolated walls take fluid in, to make up for their leak */
   Number outlet_excess; /* the excess density added to every pressure boundary; see controls/outlet_damping.c */
+  Number mass_source;   /* the density that each cell along a finer level gains; see controls/mass_balance.c */
   float outflow_gain;   /* what absorbing outlets add to their drift */
   uint32_t dither_seed;
   uint32_t row; /* where this step's values begin in Links.table */

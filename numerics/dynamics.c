@@ -27,11 +27,11 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
 }
 
 /* The stress is P = tau gamma sqrt(2) / 3. It rises with the shear rate gamma, so bisection finds the rate for each
- * knot's stress. */
+ * knot's stress. A second table follows, whose knots are those of (P / tau)^2. */
 const float *dynamics_upload_rheology(const Case *c, const Numerics *n, Device *device) {
   if (!case_has_rheology(c)) return NULL;
   const double to_tau = (n->tau - 0.5) / c->fluid.dynamic_viscosity;
-  float table[TABLE_KNOTS];
+  float table[2 * TABLE_KNOTS];
   for (uint32_t knot = 0; knot < TABLE_KNOTS; knot++) {
     const double product = 3 * sqrt((double)table_knot(knot) / 2);
     double low = 1e-9 * product, high = 2 * product, tau = 0;
@@ -44,6 +44,9 @@ const float *dynamics_upload_rheology(const Case *c, const Numerics *n, Device *
         high = rate;
     }
     table[knot] = (float)(tau - n->tau);
+    table[TABLE_KNOTS + knot] =
+        (float)(0.5 + to_tau * carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, product / n->units.time_step) -
+                n->tau);
   }
   return device_upload(device, table, sizeof table);
 }
@@ -147,10 +150,9 @@ static uint8_t *solid_beyond(Voxels *voxels, int directions, const Link *link) {
 }
 
 /* A listed cell is slow, since it collides all its neighbours again. So the sweep takes a cell whose links are all
- * modelled and end in solid cells, and the wall function adds what those links return. That needs fp32: without the
- * links' part, the moments would leave the range of 16 bits. */
+ * modelled and end in solid cells, and the wall function adds what those links return. */
 static void leave_to_sweep(Voxels *voxels, Variant variant, const ListedCell *listed) {
-  bool can = variant.precision == PRECISION_FP32;
+  bool can = true;
   FOR_EACH_LINK(l, listed)
     can = can && voxels->links[l].modelled && solid_beyond(voxels, variant.directions, &voxels->links[l]);
   if (!can) {

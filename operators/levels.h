@@ -41,7 +41,10 @@ OPERATOR Flow flow_of_interface_state(const InterfaceState *state, scalar ratio,
     flow.normal[a] = R(-2.0 / 3) * ratio * strain_of(state, a, a);
   }
   FOR_EACH_SHEAR(s) flow.shear[s] = R(-2.0 / 3) * ratio * state->of[SHEAR + s];
-  const scalar tau = with_eddy_field(r->features & FEATURE_EDDIES ? r->tau + R(0.25) * eddy_term(&flow, r) : r->tau, r);
+  const scalar own = r->features & FEATURE_RHEOLOGY
+                         ? r->tau + R(table_at(r->rheology + TABLE_KNOTS, (float)stress_squared(&flow)))
+                         : r->tau;
+  const scalar tau = with_eddy_field(r->features & FEATURE_EDDIES ? own + R(0.25) * eddy_term(&flow, r) : own, r);
   FOR_EACH_AXIS(a) flow.normal[a] *= tau;
   FOR_EACH_SHEAR(s) flow.shear[s] *= tau;
   return flow;

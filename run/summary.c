@@ -196,6 +196,7 @@ json_t *summary_json(const Simulation *s) {
                          json_blocks(&setup->grids->decomposition)));
   json_object_set_new(summary, "cell_updates",
                       json_real(cell_counts.updates * (double)(ran ? solver_step(s->solver) : n->steps)));
+  json_object_set_new(summary, "imbalance", json_real(setup_imbalance(setup)));
   json_object_set_new(summary, "bytes_per_fluid_cell", json_real((double)bytes / MAX(cell_counts.fluid_cells, 1)));
   if (setup->c->period > 0) json_object_set_new(summary, "cycle", json_cycle(s));
   if (ran)
@@ -311,6 +312,12 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
                                       : "%d x %d%s of %.4g m, %.0f of them fluid",
            n->cells[0], n->cells[1], depth, n->units.spacing, cell_counts.fluid_cells);
   if (setup->hierarchy.count > 1) add_level_lines(lines, setup);
+  const int sharers = s->hardware.planned_ranks ? s->hardware.planned_ranks : ranks;
+  if (sharers > 1) {
+    add_line(lines, "balance");
+    add_line(lines, "on %d ranks a step takes %.1f%% longer than with equal shares", sharers,
+             100 * setup_imbalance(setup));
+  }
   add_line(lines, "time");
   if (case_measures_permeability(setup->c))
     add_line(lines, "steps of %.4g s, until the permeability is within %g%%", n->units.time_step,
@@ -337,10 +344,12 @@ GPtrArray *summary_setup_lines(const Simulation *s) {
   add_opening_lines(lines, setup);
   add_model_lines(lines, setup);
   add_line(lines, "memory");
+  bool by_fluid = numerics_is_sparse(n);
+  FOR_EACH_GRID(grid, setup) by_fluid |= grid->has_bricks;
   const bool on_host = s->hardware.backend->is_host;
   g_autofree char *besides = g_format_size((uint64_t)(on_host ? setup_host_bytes(setup) : CONTEXT_BYTES));
   add_line(lines, "%s, %.1f bytes a %scell, and on each rank about %s for %s", memory,
-           (double)s->predicted_bytes / (numerics_is_sparse(n) ? cell_counts.fluid_cells : cell_counts.cells),
-           numerics_is_sparse(n) ? "fluid " : "", besides, on_host ? "the geometry" : "CUDA itself");
+           (double)s->predicted_bytes / (by_fluid ? cell_counts.fluid_cells : cell_counts.cells),
+           by_fluid ? "fluid " : "", besides, on_host ? "the geometry" : "CUDA itself");
   return lines;
 }

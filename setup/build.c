@@ -15,6 +15,7 @@
 #include "setup/opening_check.h"
 #include "setup/partition.h"
 #include "setup/time_step_limit.h"
+#include "setup/wall_gaps.h"
 
 /* Completes the mask, and lists the block's fluid cells that the masked sweep skips. */
 static void list_cells(GridSetup *grid) {
@@ -67,9 +68,11 @@ static void group_links(GridSetup *grid) {
   grid->surface_start = host_scan(counts, (uint32_t)setup_link_groups(grid->whole));
 }
 
-/* Marks the links that get a transpiration velocity to cancel their wall's leak; see controls/wall_leak.c. */
+/* Marks the links that get a transpiration velocity to cancel their wall's leak; see controls/wall_leak.c. A closed
+ * domain with refinement has controls/mass_balance.c instead. */
 static void mark_transpiring_links(GridSetup *grid) {
-  if (case_measures_permeability(grid->c) || grid->whole->hierarchy.count > 1) return;
+  const Case *c = grid->c;
+  if (case_measures_permeability(c) || (c->finest_level && (case_is_closed(c) || c->found.began_in_format_1))) return;
   for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
     Link *link = &grid->voxels.links[l];
     const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[l])->body;
@@ -95,7 +98,7 @@ static bool choose_references(Setup *setup, Error *error) {
  * matters where pressures drive the flow. The rule of operators/opening.h is needed on an oblique opening, and it
  * steadies the backflow that an inlet can cause. */
 static void choose_pressure_rules(Case *c, const Scene *scene) {
-  if (case_has_boundary(c, BOUNDARY_VELOCITY) || c->found.began_in_format_1) return;
+  if (c->found.began_in_format_1 ? !c->finest_level : case_has_boundary(c, BOUNDARY_VELOCITY)) return;
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     const Opening *opening = scene_surface(scene, 1 + (int)i)->opening;
@@ -148,17 +151,18 @@ static bool prepare_links(GridSetup *grid, Error *error) {
 
 /* Returns whether each cell with links can reach an outlet, or NULL on an error. The caller frees the array. */
 static bool *prepare_grid(GridSetup *grid, const Hardware *hardware, Error *error) {
-  const int directions = grid->numerics.variant.directions;
   if (partition_domain(grid, hardware, error)) prepare_links(grid, error);
   if (!world_agree(grid->world, error)) return NULL;
-  g_autofree bool *reaches_outlet = balance_find_connected(grid);
-  if (!inflows_create(grid, error)) return NULL;
+  return balance_find_connected(grid);
+}
+
+static void list_links(GridSetup *grid) {
+  const int directions = grid->numerics.variant.directions;
   if (grid->c->needs.sides) grid->sides = sides_find(&grid->voxels, grid->scene, directions);
   list_cells(grid);
   group_links(grid);
   mark_transpiring_links(grid);
   grid->junctions = junctions_find(&grid->voxels, grid->scene, directions);
-  return g_steal_pointer(&reaches_outlet);
 }
 
 static bool plan_models(Setup *setup, Error *error) {
@@ -184,6 +188,8 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
     if (!reaches) return false;
     g_ptr_array_add(reaches_outlet, reaches);
   }
+  if (!inflows_create(setup, error)) return false;
+  FOR_EACH_GRID(grid, setup) list_links(grid);
   if (!geometry_check(setup, error) || !balance_flows(setup, (bool **)reaches_outlet->pdata, error) ||
       !choose_references(setup, error))
     return false;
@@ -193,6 +199,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
     wall_patches_connect(&grid->walls, &grid->decomposition, setup->world, &grid->voxels.block);
     if (grid_parent(grid)) grid->interface = interface_create(grid, grid_parent(grid));
   }
+  wall_gaps_find(setup);
   return plan_models(setup, error) && pressure_loads_measure(setup, error);
 }
 
@@ -255,6 +262,7 @@ void setup_free(Setup *setup) {
     boundary_values_free(&grid->values);
     voxels_free(&grid->voxels);
     decomposition_free(&grid->decomposition);
+    g_clear_pointer(&grid->wall_gaps, g_array_unref);
     g_free(grid->listed);
     g_free(grid->links_by_surface);
     g_free(grid->surface_start);

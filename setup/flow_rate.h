@@ -4,4 +4,4 @@
 
 /* Sets the links of flow-rate boundaries, and measures the areas of those and of the Windkessels. It also corrects the
  * area of velocity inlets, and adds viscosity where an outflow is imposed. Collective. */
-bool inflows_create(GridSetup *grid, Error *error);
+bool inflows_create(Setup *setup, Error *error);

@@ -89,6 +89,15 @@ static void add_links(PartialLoad *partials, const GridSetup *grid, const Voxels
       add_piece(sums, grid, voxels->surfaces[l], point, push, weight);
     }
   }
+  for (guint i = 0; i < grid->wall_gaps->len && voxels == &grid->voxels; i++) {
+    const WallGap *gap = &g_array_index(grid->wall_gaps, WallGap, i);
+    const Vec centre = units_to_lattice(&grid->numerics.units, grid_cell_centre(grid, gap->cell));
+    for (uint8_t k = 0; k < directions / 2; k++) {
+      const Vec push = vec_scale(link_velocity(directions, &(Link){.direction = k}),
+                                 2.0 / GAP_PARTS * gap->links[k] * stencil_weight(directions, k));
+      add_piece(sums, grid, (int)gap->surface, centre, push, 0);
+    }
+  }
   add_grid_sums(partials, grid, sums, grid->scene->surfaces->len);
 }
 
@@ -101,7 +110,9 @@ static bool add_unrefined_links(PartialLoad *partials, const Setup *setup, Error
   decomposition_choose(&d, world_size(setup->world), setup->world, NULL, NULL);
   Block block = decomposition_block(&d, world_rank(setup->world));
   block_lay_out(&block, 1);
+  scene_load_images(setup->scene, &block, error);
   Voxels voxels = voxels_create(setup->scene, &alone, &block);
+  scene_load_images(setup->scene, NULL, error);
   voxels_find_links(&voxels, setup->scene, setup->c, &setup->numerics.units, setup->numerics.variant.directions, false,
                     error);
   const bool found = world_agree(setup->world, error);
@@ -132,10 +143,10 @@ bool pressure_loads_measure(Setup *setup, Error *error) {
   bool any_at_interface = false;
   for (int body = 0; body < scene->count; body++) {
     any_at_interface |= interface_bodies[body] != 0;
-    if (interface_bodies[body])
+    if (interface_bodies[body] && setup->grids->modelled.surfaces[scene->obstacles[body].first_surface])
       add_line(setup->warnings,
-               "bodies.%s meets the edge of a level, where its forces and the flow past it are only of first order in "
-               "the spacing; keep that edge on a flat stretch of wall, or refine around the whole body",
+               "bodies.%s meets the edge of a level, which disturbs its modelled boundary layer; keep that edge on a "
+               "flat stretch of wall, or refine around the whole body",
                scene->obstacles[body].body->is.name);
   }
   g_autofree PartialLoad *linked = g_new0(PartialLoad, surfaces), *unrefined = g_new0(PartialLoad, surfaces);

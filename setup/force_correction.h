@@ -1,10 +1,10 @@
 /* Measures the load that a uniform pressure puts on each surface. On one level, a closed body's links form a closed
- * surface, so that load is zero. The links of two levels do not quite meet. Their closure error is found by comparison
- * with the links that level 0 alone would have. */
+ * surface, so that load is zero. The links of two levels do not quite meet, even with their gaps. What is left is found
+ * by comparison with the links that level 0 alone would have. */
 #pragma once
 #include "setup/setup.h"
 
-/* Sets setup->pressure_loads, and warns of bodies that lie on several levels. Collective. */
+/* Sets setup->pressure_loads, and warns of modelled bodies that lie on several levels. Collective. */
 bool pressure_loads_measure(Setup *setup, Error *error);
 
 /* Moments are summed about this point of a grid's lattice, with their arms scaled to below 1. */

@@ -63,23 +63,36 @@ static uint32_t request_for(Planner *p, Cell cell) {
   return p->requests->len - 1;
 }
 
+static bool has_neighbour(Planner *p, Cell cell, int face) {
+  Cell next = cell;
+  next.at[face / 2] += face % 2 ? 1 : -1;
+  return can_donate(p, next) && can_see(p, cell, vec_sub(vec_of_ints(next.at), vec_of_ints(cell.at)));
+}
+
+static bool has_all_slopes(Planner *p, Cell cell) {
+  for (int a = 0; a < p->dimensions; a++)
+    if (!has_neighbour(p, cell, 2 * a) && !has_neighbour(p, cell, 2 * a + 1)) return false;
+  return true;
+}
+
 static Donor donor_at(Planner *p, Cell cell) {
   Donor donor = {request_for(p, cell), {{NO_ROW, NO_ROW}, {NO_ROW, NO_ROW}, {NO_ROW, NO_ROW}}};
   for (int face = 0; face < 2 * p->dimensions; face++) {
     Cell next = cell;
     next.at[face / 2] += face % 2 ? 1 : -1;
-    if (can_donate(p, next) && can_see(p, cell, vec_sub(vec_of_ints(next.at), vec_of_ints(cell.at))))
-      donor.beside[face / 2][face % 2] = request_for(p, next);
+    if (has_neighbour(p, cell, face)) donor.beside[face / 2][face % 2] = request_for(p, next);
   }
   return donor;
 }
 
 /* Finds the nearest source cell that can see a point, within a cell and a half along each axis. Returns false if there
- * is none. */
-static bool find_nearest(Planner *p, Vec point, Cell *nearest) {
+ * is none. With `needs_slopes`, the cell must have a neighbour along each axis, as an expansion of second order needs.
+ */
+static bool find_nearest(Planner *p, Vec point, bool needs_slopes, Cell *nearest) {
   Box box = {{0, 0, 0}, {1, 1, 1}};
   for (int a = 0; a < 3; a++) nearest->at[a] = (int)lround(point.at[a]);
-  if (can_see(p, *nearest, vec_sub(point, vec_of_ints(nearest->at)))) return true;
+  if (can_see(p, *nearest, vec_sub(point, vec_of_ints(nearest->at))) && (!needs_slopes || has_all_slopes(p, *nearest)))
+    return true;
   for (int a = 0; a < p->dimensions; a++) {
     box.low[a] = (int)ceil(point.at[a] - 1.5);
     box.high[a] = (int)floor(point.at[a] + 1.5) + 1;
@@ -90,7 +103,9 @@ static bool find_nearest(Planner *p, Vec point, Cell *nearest) {
     for (cell.at[1] = box.low[1]; cell.at[1] < box.high[1]; cell.at[1]++)
       for (cell.at[0] = box.low[0]; cell.at[0] < box.high[0]; cell.at[0]++) {
         const Vec offset = vec_sub(point, vec_of_ints(cell.at));
-        if (!can_donate(p, cell) || vec_length(offset) >= least || !can_see(p, cell, offset)) continue;
+        if (!can_donate(p, cell) || vec_length(offset) >= least || !can_see(p, cell, offset) ||
+            (needs_slopes && !has_all_slopes(p, cell)))
+          continue;
         least = vec_length(offset);
         *nearest = cell;
       }
@@ -103,7 +118,8 @@ static void add_target(Planner *p, uint32_t cell, Vec point) {
   GArray *donors = p->plan.donors;
   Target target = {cell};
   Cell nearest;
-  const bool found = find_nearest(p, point, &nearest);
+  const bool found = (!p->filled->c->found.began_in_format_1 && find_nearest(p, point, true, &nearest)) ||
+                     find_nearest(p, point, false, &nearest);
   for (int a = 0; a < 3 && found; a++) target.offset[a] = (int8_t)lround(4 * (point.at[a] - nearest.at[a]));
   p->orphans += !found;
   const uint32_t row = found ? request_for(p, nearest) : 0;

@@ -1,5 +1,7 @@
 #include "setup/inlet_area.h"
 
+#include "setup/force_correction.h"
+
 #define MOST_AT_RIM 0.3 /* the greatest relative change of velocity at the rim; all cells share the rest */
 enum { TIMES = 24, RIM_POINTS = 16 };
 
@@ -169,7 +171,7 @@ typedef struct {
   double rim, all, speeds;
 } LinkFlows;
 
-static LinkFlows link_outflow(const Inlet *inlet) {
+static LinkFlows outflow_on_grid(const Inlet *inlet) {
   const Voxels *voxels = &inlet->grid->voxels;
   const int directions = inlet->grid->numerics.variant.directions;
   int64_t rim = 0, all = 0, speeds = 0;
@@ -185,6 +187,20 @@ static LinkFlows link_outflow(const Inlet *inlet) {
       speeds += llround(vec_length(velocity));
     }
   return (LinkFlows){sum_over_ranks(inlet, rim), sum_over_ranks(inlet, all), sum_over_ranks(inlet, speeds)};
+}
+
+/* A face's true flow is measured on each grid apart, but an opening's is that of all grids. */
+static LinkFlows link_outflow(const Inlet *inlet) {
+  if (inlet->boundary->faces) return outflow_on_grid(inlet);
+  LinkFlows sum = {0};
+  Inlet part = *inlet;
+  FOR_EACH_GRID(grid, inlet->grid->whole) {
+    part.grid = grid;
+    const LinkFlows flows = outflow_on_grid(&part);
+    const double area = link_area_share(grid) / link_area_share(inlet->grid);
+    sum = (LinkFlows){sum.rim + area * flows.rim, sum.all + area * flows.all, sum.speeds + area * flows.speeds};
+  }
+  return sum;
 }
 
 /* Scales the links' velocities to give the true flow, as measured at the time of the greatest flow. A velocity that is

@@ -31,17 +31,20 @@ static CellCosts costs_of(const GridSetup *grid) {
   return (CellCosts){grid->has_bricks ? 0 : 0.5, grid->numerics.wall_model ? 12 : 4, 3};
 }
 
-static bool choose_block(GridSetup *grid, const Voxels *voxels, Block *block, Error *error) {
+static bool divide(const GridSetup *grid, Decomposition *d, int ranks, Error *error) {
+  const Box box = d->extent;
+  return decomposition_choose(d, ranks, grid->world, &grid->voxels.block, grid->voxels.mask) ||
+         node_fail(grid->c->root, "domain.spacing", error,
+                   "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks",
+                   box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2], ranks);
+}
+
+static bool choose_block(GridSetup *grid, Block *block, Error *error) {
   const Numerics *n = &grid->numerics;
-  const Box box = grid->decomposition.extent;
   /* Rows of moments that no other rank shares wrap round, so they stay aligned without padding. */
   grid->decomposition.rows_wrap = n->variant.storage == STORAGE_MOMENTS && !grid->has_bricks;
   grid->decomposition.costs = costs_of(grid);
-  if (!decomposition_choose(&grid->decomposition, world_size(grid->world), grid->world, &voxels->block, voxels->mask))
-    return node_fail(grid->c->root, "domain.spacing", error,
-                     "the fluid in %d x %d x %d cells cannot be shared by %d ranks; use fewer ranks",
-                     box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2],
-                     world_size(grid->world));
+  if (!divide(grid, &grid->decomposition, world_size(grid->world), error)) return false;
   *block = decomposition_block(&grid->decomposition, world_rank(grid->world));
   block_lay_out(block, n->variant.storage == STORAGE_MOMENTS ? 8 : 1);
   return !world_any(grid->world, (double)block->length > MAX_BLOCK_CELLS) ||
@@ -76,7 +79,7 @@ bool partition_equally(GridSetup *grid, const Hardware *hardware, Error *error) 
   grid->has_bricks = d->live && wants_bricks(grid, is_thin(shape));
   d->flat = grid->c->dimensions == 2;
   Block block;
-  if (!memory_may_fit(grid, hardware, error) || !choose_block(grid, voxels, &block, error)) return false;
+  if (!memory_may_fit(grid, hardware, error) || !choose_block(grid, &block, error)) return false;
   scene_load_images(scene, &block, error);
   if (!world_agree(grid->world, error)) return false;
   *voxels = voxelise(grid, block);
@@ -89,7 +92,7 @@ bool partition_equally(GridSetup *grid, const Hardware *hardware, Error *error) 
 static bool share_by_work(GridSetup *grid, Error *error) {
   Voxels *voxels = &grid->voxels;
   Block block = {0};
-  if (!choose_block(grid, voxels, &block, error)) return false;
+  if (!choose_block(grid, &block, error)) return false;
   if (!memcmp(block.first, voxels->block.first, sizeof block.first) &&
       !memcmp(block.size, voxels->block.size, sizeof block.size) && block.halo[0] == voxels->block.halo[0] &&
       (grid->has_bricks || block.origin == voxels->block.origin))
@@ -103,6 +106,23 @@ static bool share_by_work(GridSetup *grid, Error *error) {
   voxels->mask = g_steal_pointer(&moved.mask);
   voxels_free(&moved);
   return true;
+}
+
+static void note_work(GridSetup *grid, const Decomposition *d) {
+  for (guint rank = 0; rank < d->work->len; rank++) {
+    grid->most_work = MAX(grid->most_work, g_array_index(d->work, double, rank));
+    grid->mean_work += g_array_index(d->work, double, rank) / d->work->len;
+  }
+}
+
+static bool plan_ranks(GridSetup *grid, int ranks, Error *error) {
+  Decomposition d = grid->decomposition;
+  d.boxes = d.work = d.dropped = NULL;
+  if (divide(grid, &d, ranks, error)) note_work(grid, &d);
+  g_debug("level %d: the busiest has %.0f of work, and the mean is %.0f", grid->numerics.level, grid->most_work,
+          grid->mean_work);
+  decomposition_free(&d);
+  return error_ok(error);
 }
 
 static bool select_spanning_pores(GridSetup *grid, Error *error) {
@@ -125,6 +145,8 @@ bool partition_domain(GridSetup *grid, const Hardware *hardware, Error *error) {
   if (is_uneven || grid->has_bricks) share_by_work(grid, error);
   if (grid->has_bricks && error_ok(error)) voxels_keep_needed_bricks(&grid->voxels);
   scene_load_images(grid->scene, NULL, error);
-  return world_agree(grid->world, error) &&
+  if (!world_agree(grid->world, error)) return false;
+  if (!hardware->planned_ranks) note_work(grid, &grid->decomposition);
+  return (!hardware->planned_ranks || plan_ranks(grid, hardware->planned_ranks, error)) &&
          (!case_measures_permeability(grid->c) || select_spanning_pores(grid, error));
 }

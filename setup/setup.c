@@ -29,6 +29,15 @@ CellCounts setup_cell_counts(const Setup *setup) {
   return counts;
 }
 
+double setup_imbalance(const Setup *setup) {
+  double most = 0, mean = 0;
+  FOR_EACH_GRID(grid, setup) {
+    most += ldexp(grid->most_work, grid->numerics.level);
+    mean += ldexp(grid->mean_work, grid->numerics.level);
+  }
+  return mean > 0 ? MAX(most / mean - 1, 0) : 0;
+}
+
 /* The weights of the links that cross a unit area add up to 1/6. */
 double setup_link_area(const Setup *setup, bool (*counts)(const Surface *surface)) {
   double area = 0;

@@ -74,9 +74,10 @@ struct GridSetup {
   Scene *scene;      /* in this grid's coordinates */
   FixedGrid fixed;   /* the number ranges, if the precision is fixed16 */
   Decomposition decomposition;
-  bool has_bricks; /* on every rank */
-  Voxels voxels;   /* its cell counts cover the whole grid, on all ranks */
-  Pores pores;     /* for a permeability: the counts before the pores that lead nowhere were made solid */
+  double most_work, mean_work; /* of the ranks in one step, in updates of a plain cell; see Hardware.planned_ranks */
+  bool has_bricks;             /* on every rank */
+  Voxels voxels;               /* its cell counts cover the whole grid, on all ranks */
+  Pores pores;                 /* for a permeability: the counts before the pores that lead nowhere were made solid */
   BoundaryValues values;
   ModelledWalls modelled;
   WallPatches walls;
@@ -89,6 +90,7 @@ struct GridSetup {
   uint32_t *links_by_surface, *surface_start;
   Junctions junctions;
   Interface interface;           /* the interface with the grid's parent */
+  GArray *wall_gaps;             /* WallGap, by surface */
   Sides sides;                   /* empty unless a model needs them */
   void *model_plans[MAX_MODELS]; /* by row of the table of models; NULL for one that is not used */
 };
@@ -136,6 +138,9 @@ typedef struct {
   double updates;      /* the number of fluid-cell updates in one step of level 0 */
 } CellCounts;
 CellCounts setup_cell_counts(const Setup *setup);
+
+/* Returns by what share a step takes longer than if all ranks had equal work. They wait for each other on each grid. */
+double setup_imbalance(const Setup *setup);
 
 /* Returns the area of the surfaces for which `counts` is true, measured by their links, in cells of level 0.
  * Collective. */

@@ -15,6 +15,7 @@
 /* Below these cell counts a step takes less time than its launches, so replaying a graph pays. The limit is lower for
  * populations, whose columns must be rewound for each replay. */
 enum { REPLAY_MOMENT_CELLS = 4000000, REPLAY_POPULATION_CELLS = 200000 };
+enum { MOST_REPLAYED_GRID_STEPS = 512 }; /* in one step of level 0 */
 
 /* Below this share of fluid cells, it pays to test for the others. */
 #define BUSY_SHARE 0.75
@@ -48,13 +49,23 @@ static LatticeView create_view(const GridSetup *grid, Device *device) {
                        .fixed = grid->fixed};
 }
 
-static bool gains_from_replay(const Lattice *lattice) {
-  const GridSetup *grid = lattice->grid;
-  const Numerics *n = &grid->numerics;
-  const size_t cells = numerics_is_sparse(n) ? grid->voxels.fluid_cells : block_cells(&grid->voxels.block);
-  return lattice->device->backend->graph_begin && !lattice->solver->timings && world_size(grid->world) == 1 &&
-         grid->whole->hierarchy.count == 1 && lattice->tables.steps == BATCH_STEPS &&
-         cells < (n->variant.storage == STORAGE_POPULATIONS ? REPLAY_POPULATION_CELLS : REPLAY_MOMENT_CELLS);
+static bool gains_from_replay(const Solver *solver) {
+  const Setup *setup = solver->setup;
+  double steps = 0, cells = 0;
+  FOR_EACH_GRID(grid, setup) {
+    const size_t stored = numerics_is_sparse(&grid->numerics) ? grid->voxels.fluid_cells : grid->voxels.block.length;
+    steps += ldexp(1, grid->numerics.level);
+    cells += ldexp((double)stored, grid->numerics.level);
+  }
+  const bool shifts = setup->numerics.variant.storage == STORAGE_POPULATIONS;
+  return solver->device->backend->graph_begin && !solver->timings && world_size(setup->world) == 1 &&
+         steps <= MOST_REPLAYED_GRID_STEPS && cells / steps < (shifts ? REPLAY_POPULATION_CELLS : REPLAY_MOMENT_CELLS);
+}
+
+static bool models_join_levels(const GridSetup *grid) {
+  FOR_EACH_USED_MODEL(row, grid)
+    if (models[row]->joins_levels) return true;
+  return false;
 }
 
 static int add_timer(const Solver *solver, const char *name) {
@@ -71,6 +82,8 @@ static void add_timers(const Lattice *lattice) {
   FOR_EACH_USED_MODEL(row, lattice->grid) timers->after_flow[row] = add_timer(solver, models[row]->after_flow.name);
   timers->forces = add_timer(solver, "forces");
   if (solver->setup->hierarchy.count > 1) timers->coupling = add_timer(solver, "coupling");
+  FOR_EACH_USED_MODEL(row, lattice->grid)
+    timers->after_coupling[row] = add_timer(solver, models[row]->after_coupling.name);
 }
 
 static void create_lattice(Solver *solver, const GridSetup *grid) {
@@ -92,13 +105,12 @@ static void create_lattice(Solver *solver, const GridSetup *grid) {
   lattice->totals = device_allocate(device, MEMORY_DEVICE, lattice_totals_bytes(lattice));
   walls_create(lattice);
   step_tables_create(lattice);
-  solver->replays = gains_from_replay(lattice);
   lattice->storage_state = g_malloc0(lattice->storage->state_bytes);
   lattice->storage->create(lattice);
   device_need_scratch(device, initial_scratch_bytes(grid));
   Lattice *parent = lattice_parent(lattice);
   if (parent) lattice->coupling = coupling_create(lattice);
-  if (parent && !parent->branch.is_used)
+  if (parent && !parent->branch.is_used && !models_join_levels(grid))
     parent->branch =
         (Branch){true, device_stream(device, false), device_event(device, false), device_event(device, false)};
   FOR_EACH_USED_MODEL(row, grid) {
@@ -112,6 +124,7 @@ Solver *solver_create(const Setup *setup, Device *device, int slabs, Timings *ti
   Solver *solver = g_new(Solver, 1);
   *solver = (Solver){setup, device, g_new0(Lattice, setup->hierarchy.count), .slabs = slabs, .timings = timings};
   choose_kernels(solver);
+  solver->replays = gains_from_replay(solver);
   FOR_EACH_GRID(grid, setup) create_lattice(solver, grid);
   for (int row = 0; controllers[row]; row++) solver->controller_states[row] = controllers[row]->create(solver);
   return solver;
@@ -152,17 +165,15 @@ static void reset(Solver *solver) {
   FOR_EACH_CONTROLLER(row, solver) controllers[row]->reset(solver->controller_states[row], solver);
 }
 
-/* A model may read the flow and change it as it starts, so the flow is brought up to date before each. */
+/* A model may read the flow and change it as it starts, so the other models are brought up to date before each. */
 static void start_lattice(Lattice *lattice, bool resumed, Error *error) {
   step_tables_fill(lattice, 0);
   if (!resumed) initial_set(lattice, error);
   FOR_EACH_USED_MODEL(row, lattice->grid) {
     if (!models[row]->start) continue;
-    lattice->storage->after_setting(lattice);
     lattice_refresh(lattice);
     models[row]->start(lattice, resumed, error);
   }
-  lattice->storage->after_setting(lattice);
 }
 
 bool solver_restart(Solver *solver, Archive *checkpoint, Error *error) {

@@ -53,17 +53,30 @@ static void fill_ghosts(Direction *direction) {
   a.view = lattice_view(to);
   to->kernels->fill_from_children(stream, fill->plan->restrictions->len, &a);
   to->kernels->fill_from_donors(stream, fill->plan->donors->len - 1, &a);
-  to->storage->after_setting(to);
   FOR_EACH_USED_MODEL(row, to->grid)
     if (models[row]->after_ghosts) models[row]->after_ghosts(fill);
 }
 
+void coupling_fill_scalars(const GhostFill *fill, RemoteBuffer *buffer, void *from, void *to) {
+  const Device *device = fill->to->device;
+  const uint8_t width = buffer->packed.width[0];
+  const TransferArguments packing = {
+      {{{from}, {width}, 1}}, 1, buffer->cells, .buffer = buffer->packed.column[0], .item_bytes = width};
+  device->backend->transfer(device->main, fill->plan->remote.send_list->len, &packing);
+  remote_buffer_exchange(buffer, device->main);
+  const CouplingArguments a = {.packed = buffer->packed,
+                               .donors = fill->donors,
+                               .targets = fill->targets,
+                               .restrictions = fill->restrictions,
+                               .field = to};
+  fill->to->kernels->scalars_from_children(device->main, fill->plan->restrictions->len, &a);
+  fill->to->kernels->scalars_from_donors(device->main, fill->plan->donors->len - 1, &a);
+}
+
 /* Applies the source of controls/mass_balance.c to the coarse cells along the interface. */
 static void add_mass(Lattice *fine, Lattice *coarse) {
-  const double excess = ldexp(solver_controls(fine->solver).mass_source, -coarse->grid->numerics.level);
-  if (excess == 0) return;
-  const CouplingArguments a = {
-      .view = lattice_view(coarse), .interface_cells = fine->coupling->interface_cells, .excess = number(excess)};
+  if (!case_is_closed(fine->grid->c)) return;
+  const CouplingArguments a = {.view = lattice_view(coarse), .interface_cells = fine->coupling->interface_cells};
   coarse->kernels->add_mass(coarse->device->main, fine->grid->interface.interface_cells->len, &a);
 }
 

@@ -20,5 +20,9 @@ struct GhostFill {
 Coupling *coupling_create(Lattice *fine);
 void coupling_free(Coupling *coupling);
 
+/* Fills the ghost cells of a scalar field whose values do not depend on the level. `buffer` has one column, for the
+ * fill's plan. Collective. */
+void coupling_fill_scalars(const GhostFill *fill, RemoteBuffer *buffer, void *from, void *to);
+
 /* Fills the ghost cells of a grid and of its parent. Both must have reached the same time. Collective. */
 void coupling_fill_ghosts(Lattice *fine);

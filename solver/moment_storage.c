@@ -1,9 +1,10 @@
-/* The moment storage. Each step reads the old state, including its halo, and writes a new one.
+/* The moment storage. Each step fills the old state's halo, reads that state, and writes a new one. So anything may
+ * set cells between two steps.
  *
- * With two copies, the listed cells are updated on a side stream during the sweep, and the border cells are sent as
- * soon as they are done. With shared buffers there is one copy and a few spare layers along the last axis. The block is
- * updated slab by slab, each into the room that the one before it has left, so the state slides down in one step and
- * back up in the next. */
+ * With two copies, a side stream exchanges the halo during the sweep, and then updates the listed cells, which include
+ * all that border another rank. With shared buffers there is one copy and a few spare layers along the last axis. The
+ * block is updated slab by slab, each into the room that the one before it has left, so the state slides down in one
+ * step and back up in the next. */
 #include "cpu/host_arrays.h"
 #include "grid/sweep_tiles.h"
 #include "lattice/bricks.h"
@@ -112,7 +113,8 @@ static void free_storage(Lattice *lattice) {
 }
 
 static bool uses_side(const Lattice *lattice) {
-  return lattice->grid->listed_count || communicator_is_remote(lattice->halo);
+  return lattice->grid->listed_count || communicator_is_remote(lattice->halo) ||
+         lattice->grid->features & FEATURE_EDDY_FIELD;
 }
 
 static void fork_side(Lattice *lattice, Stream stream) {
@@ -152,13 +154,13 @@ static void sweep_slab(Lattice *lattice, Stream stream, int slab) {
 static void update_listed(Lattice *lattice, Stream stream) { update_listed_in(lattice, stream, 0); }
 static void sweep(Lattice *lattice, Stream stream) { sweep_slab(lattice, stream, 0); }
 static void start_exchange(Lattice *lattice, Stream stream) {
-  communicator_start(lattice->halo, stream, &lattice->arguments.next);
+  communicator_start(lattice->halo, stream, &lattice->arguments.view.state);
 }
 static void finish_exchange(Lattice *lattice, Stream stream) {
-  communicator_finish(lattice->halo, stream, &lattice->arguments.next);
+  communicator_finish(lattice->halo, stream, &lattice->arguments.view.state);
 }
 static void copy_periodic(Lattice *lattice, Stream stream) {
-  communicator_copy(lattice->halo, stream, &lattice->arguments.next);
+  communicator_copy(lattice->halo, stream, &lattice->arguments.view.state);
 }
 static void swap(Lattice *lattice, Stream stream G_GNUC_UNUSED) { lattice->phase = (lattice->phase + 1) % 2; }
 
@@ -173,30 +175,31 @@ static void update_slabs(Lattice *lattice, Stream stream) {
   }
 }
 
+/* The host waits in `receive`, so with several ranks the sweep is queued before it. */
 static const Stage *stages(const Lattice *lattice) {
-  static const Stage two_copies[] = {{NULL, fork_side},
-                                     {"listed", update_listed, true},
-                                     {"send", start_exchange, true},
+  static const Stage alone[] = {{"periodic", copy_periodic},
+                                {NULL, fork_side},
+                                {"listed", update_listed, .on_side = true, .applies_links = true},
+                                {"sweep", sweep},
+                                {NULL, join_side},
+                                {NULL, swap},
+                                {0}};
+  static const Stage with_ranks[] = {{"periodic", copy_periodic},
+                                     {NULL, fork_side},
+                                     {"send", start_exchange, .on_side = true},
                                      {"sweep", sweep},
-                                     {"receive", finish_exchange, true},
+                                     {"receive", finish_exchange, .on_side = true},
+                                     {"listed", update_listed, .on_side = true, .applies_links = true},
                                      {NULL, join_side},
-                                     {"periodic", copy_periodic},
                                      {NULL, swap},
                                      {0}};
-  static const Stage shared[] = {{"sweep", update_slabs},
-                                 {"send", start_exchange},
+  static const Stage shared[] = {{"send", start_exchange},
                                  {"periodic", copy_periodic},
                                  {"receive", finish_exchange},
+                                 {"sweep", update_slabs},
                                  {NULL, swap},
                                  {0}};
-  return lattice->solver->slabs ? shared : two_copies;
-}
-
-static void after_setting(Lattice *lattice) {
-  lattice->arguments.next = state(lattice);
-  start_exchange(lattice, lattice->device->main);
-  copy_periodic(lattice, lattice->device->main);
-  finish_exchange(lattice, lattice->device->main);
+  return lattice->solver->slabs ? shared : world_size(lattice->grid->world) > 1 ? with_ranks : alone;
 }
 
 /* The buffers cannot be rewound, since only a step moves the state from one to the other. */
@@ -215,6 +218,5 @@ const Storage moment_storage = {.state_bytes = sizeof(MomentState),
                                 .free = free_storage,
                                 .columns = state,
                                 .stages = stages,
-                                .after_setting = after_setting,
                                 .rewind = rewind_buffers,
                                 .trial = trial};

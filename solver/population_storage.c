@@ -112,8 +112,6 @@ static const Stage *stages(const Lattice *lattice G_GNUC_UNUSED) {
   return list;
 }
 
-static void after_setting(Lattice *lattice G_GNUC_UNUSED) {}
-
 /* Moves the populations back to where the columns lie at phase 0, by way of scratch memory. */
 static void rewind_columns(Lattice *lattice) {
   if (!lattice->phase) return;
@@ -140,7 +138,6 @@ const Storage population_storage = {.state_bytes = sizeof(PopulationLists),
                                     .create = create,
                                     .columns = state,
                                     .stages = stages,
-                                    .after_setting = after_setting,
                                     .rewind = rewind_columns,
                                     .trial = sweep_populations,
                                     .in_place = true,

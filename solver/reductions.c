@@ -59,6 +59,7 @@ void sums_gather_walls(Lattice *lattice) {
   memcpy(a.center, moment_centre(grid).at, sizeof a.center);
   Totals *totals = lattice->totals + TOTALS_WALLS + (size_t)((lattice->step + 1) % 2) * groups;
   lattice->device->backend->zero(lattice->device->main, totals, groups * sizeof *totals);
+  guint gaps = 0;
   for (size_t group = 1; group < groups; group++) {
     a.links = lattice->walls.links_by_surface + grid->surface_start[group];
     a.parts = NULL;
@@ -70,6 +71,10 @@ void sums_gather_walls(Lattice *lattice) {
       a.middle[axis] = obstacle ? (obstacle->drawn.low.at[axis] + obstacle->drawn.high.at[axis]) / 2 : 0;
     }
     lattice->kernels->sum_links(lattice->device->main, grid->surface_start[group + 1] - grid->surface_start[group], &a);
+    const guint first_gap = gaps;
+    while (gaps < grid->wall_gaps->len && g_array_index(grid->wall_gaps, WallGap, gaps).surface == group) gaps++;
+    a.gaps = lattice->walls.gaps + first_gap;
+    lattice->kernels->sum_gaps(lattice->device->main, gaps - first_gap, &a);
     const uint32_t *start = grid->junctions.surface_start + group;
     if (!is_surface || start[1] == start[0]) continue;
     a.links = lattice->walls.junction_links + start[0];
@@ -86,8 +91,8 @@ static void add_wall(WallSums *wall, const GridSetup *grid, const Totals *totals
   wall->weight += area * totals_value(totals, WALL_WEIGHT);
 }
 
-/* The links of a body that lies on two levels do not form a closed surface, so a uniform pressure would exert a force.
- * That closure error is subtracted, at the mean pressure where the body meets the interface. */
+/* The links and gaps of a body that lies on two levels may not quite form a closed surface, so a uniform pressure would
+ * exert a force. That closure error is subtracted, at the mean pressure where the body meets the interface. */
 void sums_read_walls(Solver *solver, WallSums *walls) {
   const Setup *setup = solver->setup;
   const size_t groups = setup_link_groups(setup), surfaces = setup->scene->surfaces->len;
@@ -134,6 +139,7 @@ uint64_t sums_clipped(Solver *solver) {
 }
 
 Totals *sums_take_all(Solver *solver, Totals *on_device, size_t count) {
+  count *= (size_t)solver->setup->hierarchy.count;
   Totals *totals = g_new0(Totals, count);
   device_download(solver->device, totals, on_device, count * sizeof *totals);
   solver->device->backend->zero(solver->device->main, on_device, count * sizeof *totals);
@@ -141,10 +147,26 @@ Totals *sums_take_all(Solver *solver, Totals *on_device, size_t count) {
   return totals;
 }
 
-void sums_over_surface(const Lattice *lattice, void (*kernel)(Stream, size_t, const LinkSumArguments *), guint surface,
-                       Totals *totals) {
-  const uint32_t *start = lattice->grid->surface_start + surface;
-  const LinkSumArguments a = {
-      .view = lattice_view(lattice), .links = lattice->walls.links_by_surface + start[0], .totals = totals};
-  kernel(lattice->device->main, start[1] - start[0], &a);
+Totals *sums_allocate(Solver *solver, size_t count) {
+  return device_allocate(solver->device, MEMORY_DEVICE,
+                         count * (size_t)solver->setup->hierarchy.count * sizeof(Totals));
+}
+
+void sums_over_surface(const Solver *solver, void (*kernel)(Stream, size_t, const LinkSumArguments *), guint surface,
+                       Totals *totals, size_t index) {
+  FOR_EACH_LATTICE(lattice, solver) {
+    const uint32_t *start = lattice->grid->surface_start + surface;
+    const LinkSumArguments a = {.view = lattice_view(lattice),
+                                .links = lattice->walls.links_by_surface + start[0],
+                                .totals =
+                                    totals + index * (size_t)solver->setup->hierarchy.count + lattice_index(lattice)};
+    kernel(lattice->device->main, start[1] - start[0], &a);
+  }
+}
+
+double sums_of_grids(const Solver *solver, const Totals *totals, size_t index, int sum, int dimensions) {
+  double value = 0;
+  totals += index * (size_t)solver->setup->hierarchy.count;
+  FOR_EACH_GRID(grid, solver->setup) value += ldexp(totals_value(totals++, sum), -dimensions * grid->numerics.level);
+  return value;
 }

@@ -40,14 +40,19 @@ uint64_t sums_state_hash(Solver *solver);
 /* Returns how many times a cell has left the ranges of 16-bit storage. */
 uint64_t sums_clipped(Solver *solver);
 
-/* Queues a kernel that sums over the links of one surface into `totals` on the device. */
-void sums_over_surface(const Lattice *lattice, void (*kernel)(Stream, size_t, const LinkSumArguments *), guint surface,
-                       Totals *totals);
+/* Returns room on the device for `count` sums over surfaces. Each takes a Totals for every grid. */
+Totals *sums_allocate(Solver *solver, size_t count);
+/* Queues a kernel that adds the links of one surface to the sum `index` of those. */
+void sums_over_surface(const Solver *solver, void (*kernel)(Stream, size_t, const LinkSumArguments *), guint surface,
+                       Totals *totals, size_t index);
+/* Reads and resets `count` such sums, added over all ranks. The caller frees the result. */
+Totals *sums_take_all(Solver *solver, Totals *on_device, size_t count);
+/* Returns one entry of a sum that was read, in the units of level 0. It scales as a length to the power `dimensions`.
+ */
+double sums_of_grids(const Solver *solver, const Totals *totals, size_t index, int sum, int dimensions);
 
 /* Reads `count` entries of Lattice.totals from `first` on, summed over all ranks. */
 void sums_read_totals(Lattice *lattice, size_t first, size_t count, Totals *totals);
 
 /* Reads one entry of Lattice.totals, summed over all ranks, and resets it. */
 Totals sums_take_totals(Lattice *lattice, size_t which);
-/* Reads and resets `count` totals on the device, summed over all ranks. The caller frees the result. */
-Totals *sums_take_all(Solver *solver, Totals *on_device, size_t count);

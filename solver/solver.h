@@ -13,6 +13,8 @@ typedef struct {
   const char *name; /* the column of timings.csv; NULL for a stage that only orders the others */
   void (*queue)(Lattice *lattice, Stream stream);
   bool on_side; /* it works on the side stream */
+  bool
+      applies_links; /* and the old state is still there, so a model's stage that is `beside_sweep` may wait till now */
 } Stage;
 
 /* How a lattice holds its cells: as populations, as moments, or as populations of the fluid alone. */
@@ -22,7 +24,6 @@ typedef struct {
   void (*free)(Lattice *lattice);                 /* may be NULL */
   Columns (*columns)(const Lattice *lattice);     /* where the state lies at the present phase */
   const Stage *(*stages)(const Lattice *lattice); /* the list ends with a stage that has no `queue` */
-  void (*after_setting)(Lattice *lattice);        /* updates the halo, once cells have been set between steps */
   /* Returns to phase 0 without stepping, if it can. A recorded graph of steps starts and ends there. */
   void (*rewind)(Lattice *lattice);
   /* Queues one sweep for the tuner to time. It may cover only a part of the block. */
@@ -42,8 +43,9 @@ enum { TOTALS_FLOW, TOTALS_HASH, TOTALS_FEEDBACK, TOTALS_WALLS };
 
 /* What changes from step to step, tabulated for a batch of steps ahead. */
 typedef struct {
-  int steps; /* the number of steps in a batch */
-  StepValues values[BATCH_STEPS + 1], *device_values;
+  int steps; /* the most steps in a batch */
+  int left;  /* the steps of the present batch that have not been queued */
+  StepValues *values, *device_values;
   double *rows, *device_rows; /* the boundaries' values, a row for each step */
 } StepTables;
 
@@ -51,6 +53,7 @@ typedef struct {
 typedef struct {
   const uint32_t *links_by_surface, *junction_links;
   const int8_t *junction_parts;
+  const WallGap *gaps;
   Patches patches;
   RemoteBuffer matching_points; /* the flow at the matching points that lie on other ranks */
 } Walls;
@@ -88,7 +91,8 @@ struct Lattice {
 
 /* The id of each stage, as timings_add_stage returned it. */
 typedef struct {
-  int storage[MAX_STAGES], before_flow[MAX_MODELS], after_flow[MAX_MODELS], forces, coupling;
+  int storage[MAX_STAGES], before_flow[MAX_MODELS], after_flow[MAX_MODELS], after_coupling[MAX_MODELS], forces,
+      coupling;
 } Timers;
 
 struct Solver {
@@ -100,6 +104,7 @@ struct Solver {
   void *controller_states[MAX_CONTROLLERS]; /* by row of the table of controllers; NULL for one that is not needed */
   bool replays;                             /* the case is small enough to gain from a recorded graph of steps */
   Graph graph;
+  int graph_steps;  /* of level 0 */
   Timings *timings; /* or NULL */
   Timers timers;
 };

@@ -14,28 +14,43 @@ static void end_stage(Solver *solver, const char *name, Stream stream) {
   if (name) stage_end(solver->timings, solver->device, stream);
 }
 
-static void queue_model_stage(Lattice *lattice, const ModelStage *stage, int timer) {
+/* Meanwhile `stream` stands in for the device's main one. */
+static void queue_model_stage(Lattice *lattice, const ModelStage *stage, int timer, Stream stream) {
   if (!stage->queue) return;
-  begin_stage(lattice->solver, stage->name, timer, lattice->device->main);
+  Stream main_stream = lattice->device->main;
+  begin_stage(lattice->solver, stage->name, timer, stream);
+  lattice->device->main = stream;
   stage->queue(lattice);
-  end_stage(lattice->solver, stage->name, lattice->device->main);
+  lattice->device->main = main_stream;
+  end_stage(lattice->solver, stage->name, stream);
+}
+
+static void queue_before_flow(Lattice *lattice, bool beside_sweep, Stream stream) {
+  FOR_EACH_USED_MODEL(row, lattice->grid)
+    if (models[row]->before_flow.beside_sweep == beside_sweep)
+      queue_model_stage(lattice, &models[row]->before_flow, lattice->solver->timers.before_flow[row], stream);
 }
 
 static void queue_step(Lattice *lattice) {
   Solver *solver = lattice->solver;
   const Timers *timers = &solver->timers;
-  FOR_EACH_USED_MODEL(row, lattice->grid)
-    queue_model_stage(lattice, &models[row]->before_flow, timers->before_flow[row]);
   const Stage *stages = lattice->storage->stages(lattice);
+  bool can_wait = false;
+  for (int i = 0; stages[i].queue; i++) can_wait |= stages[i].applies_links;
+  queue_before_flow(lattice, false, solver->device->main);
+  if (!can_wait) queue_before_flow(lattice, true, solver->device->main);
   for (int i = 0; stages[i].queue; i++) {
     Stream stream = stages[i].on_side ? solver->device->side : solver->device->main;
+    if (stages[i].applies_links) queue_before_flow(lattice, true, stream);
     lattice->arguments.view.state = lattice->storage->columns(lattice);
     begin_stage(solver, stages[i].name, timers->storage[i], stream);
     stages[i].queue(lattice, stream);
     end_stage(solver, stages[i].name, stream);
   }
   lattice->arguments.view.now++;
-  FOR_EACH_USED_MODEL(row, lattice->grid) queue_model_stage(lattice, &models[row]->after_flow, timers->after_flow[row]);
+  lattice->tables.left--;
+  FOR_EACH_USED_MODEL(row, lattice->grid)
+    queue_model_stage(lattice, &models[row]->after_flow, timers->after_flow[row], solver->device->main);
 }
 
 static bool has_surfaces(const Solver *solver) { return solver->setup->scene->surfaces->len > 1; }
@@ -64,54 +79,86 @@ static void queue_on_branch(Lattice *lattice, bool measures) {
   device->backend->event_record(branch->joined, branch->stream);
 }
 
-/* Queues one step of a grid, and two of each grid within it. The forces will be read after `to_measure` more steps of
- * this grid. */
-static void step_lattice(Lattice *lattice, int64_t to_measure, bool records_links) {
-  Solver *solver = lattice->solver;
-  Stream stream = solver->device->main;
-  const bool measures = has_surfaces(solver) && to_measure <= 2;
-  lattice->arguments.record = measures || records_links;
-  (lattice->branch.is_used ? queue_on_branch : queue_measured_step)(lattice, measures);
-  FOR_EACH_LATTICE(fine, solver) {
-    if (lattice_parent(fine) != lattice) continue;
-    for (int half = 0; half < 2; half++) {
-      step_tables_fill(fine, 1);
-      step_lattice(fine, 2 * MIN(to_measure, 3) - half, records_links);
-    }
-    if (lattice->branch.is_used) solver->device->backend->stream_after(stream, lattice->branch.joined);
-    begin_stage(solver, "coupling", solver->timers.coupling, stream);
-    coupling_fill_ghosts(fine);
-    end_stage(solver, "coupling", stream);
-  }
-  lattice->step++;
+static void queue_after_coupling(Lattice *lattice) {
+  FOR_EACH_USED_MODEL(row, lattice->grid)
+    queue_model_stage(lattice, &models[row]->after_coupling, lattice->solver->timers.after_coupling[row],
+                      lattice->device->main);
 }
 
-static bool models_can_replay(const Lattice *lattice) {
-  FOR_EACH_USED_MODEL(row, lattice->grid)
-    if (models[row]->can_replay && !models[row]->can_replay(lattice)) return false;
+static void couple(Lattice *fine) {
+  Solver *solver = fine->solver;
+  Stream stream = solver->device->main;
+  const Branch *branch = &lattice_parent(fine)->branch;
+  if (branch->is_used) solver->device->backend->stream_after(stream, branch->joined);
+  begin_stage(solver, "coupling", solver->timers.coupling, stream);
+  coupling_fill_ghosts(fine);
+  end_stage(solver, "coupling", stream);
+  queue_after_coupling(fine);
+}
+
+#define FOR_EACH_LATTICE_OF_LEVEL(lattice, solver, wanted)                                                             \
+  FOR_EACH_LATTICE(lattice, solver)                                                                                    \
+    if ((lattice)->grid->numerics.level == (wanted))
+
+/* Queues one step of a level's grids, and two of the next level's. The forces will be read after `to_measure` more
+ * steps of this level. The tables are filled as far as `pause`, a step of level 0. */
+static void step_level(Solver *solver, int level, int64_t pause, int64_t to_measure, bool records_links) {
+  const bool measures = has_surfaces(solver) && to_measure <= 2;
+  FOR_EACH_LATTICE_OF_LEVEL(lattice, solver, level) {
+    if (!lattice->tables.left)
+      step_tables_fill(lattice, (int)MIN((pause << level) - lattice->step, lattice->tables.steps));
+    lattice->arguments.record = measures || records_links;
+    (lattice->branch.is_used ? queue_on_branch : queue_measured_step)(lattice, measures);
+  }
+  for (int half = 0; half < 2 && level < solver->setup->c->finest_level; half++)
+    step_level(solver, level + 1, pause, 2 * MIN(to_measure, 3) - half, records_links);
+  FOR_EACH_LATTICE_OF_LEVEL(fine, solver, level + 1) couple(fine);
+  FOR_EACH_LATTICE_OF_LEVEL(lattice, solver, level) lattice->step++;
+  if (!level) queue_after_coupling(solver->lattices);
+}
+
+static bool models_can_replay(const Solver *solver) {
+  FOR_EACH_LATTICE(lattice, solver) {
+    if (lattice->tables.steps < BATCH_STEPS << lattice->grid->numerics.level) return false;
+    FOR_EACH_USED_MODEL(row, lattice->grid)
+      if (models[row]->can_replay && !models[row]->can_replay(lattice)) return false;
+  }
   return true;
 }
 
+/* A step of a refined case is long, so its graph has only as many as bring the models back to where they began. */
 void solver_record_graph(Solver *solver) {
-  Lattice *lattice = solver->lattices;
   const Device *device = solver->device;
-  if (!solver->replays || !models_can_replay(lattice)) return;
+  if (!solver->replays || !models_can_replay(solver)) return;
+  const int least = solver->setup->hierarchy.count > 1 ? 2 : BATCH_STEPS;
+  FOR_EACH_LATTICE(lattice, solver) step_tables_fill(lattice, lattice->tables.steps);
   device->backend->graph_begin(device->main);
-  for (int k = 0; k < BATCH_STEPS; k++) queue_step(lattice);
-  lattice->storage->rewind(lattice);
+  int steps = 0;
+  for (; steps < least || steps % 2 || !models_can_replay(solver); steps++) step_level(solver, 0, 0, INT64_MAX, false);
+  FOR_EACH_LATTICE(lattice, solver) lattice->storage->rewind(lattice);
   solver->graph = device->backend->graph_end(device->main);
-  lattice->arguments.view.now = lattice->tables.device_values;
+  solver->graph_steps = steps;
+  FOR_EACH_LATTICE(lattice, solver) {
+    lattice->step -= steps << lattice->grid->numerics.level;
+    step_tables_fill(lattice, 0);
+  }
 }
 
 /* Returns false, without stepping, if the state is not where the graph begins. */
 static bool replay_graph(Solver *solver) {
-  Lattice *lattice = solver->lattices;
-  lattice->storage->rewind(lattice);
-  if (lattice->phase || !models_can_replay(lattice)) return false;
-  step_tables_fill(lattice, BATCH_STEPS);
+  if (!models_can_replay(solver)) return false;
+  FOR_EACH_LATTICE(lattice, solver) {
+    lattice->storage->rewind(lattice);
+    if (lattice->phase) return false;
+  }
+  FOR_EACH_LATTICE(lattice, solver) {
+    const int steps = solver->graph_steps << lattice->grid->numerics.level;
+    step_tables_fill(lattice, steps);
+    lattice->tables.left = 0;
+    lattice->arguments.view.now += steps;
+    lattice->step += steps;
+  }
   solver->device->backend->graph_replay(solver->graph, solver->device->main);
-  lattice->arguments.view.now += BATCH_STEPS;
-  lattice->step += BATCH_STEPS;
   return true;
 }
 
@@ -146,13 +193,12 @@ static void advance_towards(Solver *solver, int64_t pause, int64_t measure_at) {
   Lattice *root = solver->lattices;
   const int64_t record_at = next_update(solver, true);
   const int64_t last_plain_step = MIN(record_at - 1, has_surfaces(solver) ? measure_at - 2 : INT64_MAX);
-  const bool may_replay = solver->graph && root->step + BATCH_STEPS <= MIN(pause, last_plain_step);
+  const bool may_replay = solver->graph && root->step + solver->graph_steps <= MIN(pause, last_plain_step);
   if (may_replay && !root->arguments.totals && replay_graph(solver)) return;
-  const int count = may_replay ? 1 : (int)MIN(pause - root->step, root->tables.steps);
-  step_tables_fill(root, count);
-  for (int k = 0; k < count; k++) {
+  const int64_t end = root->step + (may_replay ? 1 : MIN(pause - root->step, root->tables.steps));
+  while (root->step < end) {
     timings_make_room(solver->timings, root->step);
-    step_lattice(root, measure_at - root->step, root->step + 1 == record_at);
+    step_level(solver, 0, end, measure_at - root->step, root->step + 1 == record_at);
   }
 }
 

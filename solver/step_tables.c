@@ -5,15 +5,21 @@ enum { MOST_TABLE_BYTES = 1 << 25 };
 void step_tables_create(Lattice *lattice) {
   StepTables *tables = &lattice->tables;
   const size_t row_bytes = (size_t)lattice->grid->values.columns * sizeof(double);
-  tables->steps = (int)CLAMP(MOST_TABLE_BYTES / MAX(row_bytes, 1), 1, BATCH_STEPS);
+  tables->steps = (int)CLAMP(MOST_TABLE_BYTES / MAX(row_bytes, 1), 1,
+                             BATCH_STEPS << (lattice->solver->replays ? lattice->grid->numerics.level : 0));
+  tables->values = g_new0(StepValues, tables->steps + 1);
   tables->rows = g_malloc(row_bytes * (size_t)(tables->steps + 1));
   tables->device_rows = device_allocate(lattice->device, MEMORY_DEVICE, row_bytes * (size_t)(tables->steps + 1));
-  tables->device_values = device_allocate(lattice->device, MEMORY_DEVICE, sizeof tables->values);
+  tables->device_values =
+      device_allocate(lattice->device, MEMORY_DEVICE, (size_t)(tables->steps + 1) * sizeof(StepValues));
   lattice->arguments.view.links.table = tables->device_rows;
   lattice->arguments.view.now = tables->device_values;
 }
 
-void step_tables_free(Lattice *lattice) { g_free(lattice->tables.rows); }
+void step_tables_free(Lattice *lattice) {
+  g_free(lattice->tables.rows);
+  g_free(lattice->tables.values);
+}
 
 /* An absorbing outlet would mistake the start of the flow for sound, and push back for a long time. So it is told by
  * how much its outflow should rise in each step. That rise takes at least as long as sound needs to cross the domain
@@ -41,6 +47,7 @@ static void set_step_values(StepValues *values, const GridSetup *grid, const Con
     set_number(&values->acceleration[a],
                numerics_ramp(n, (double)step) * n->acceleration[a] + ldexp(set->acceleration.at[a], -n->level));
   set_number(&values->transpiration, set->transpiration);
+  set_number(&values->mass_source, ldexp(set->mass_source, -n->level));
   set_number(&values->outlet_excess, set->outlet_excess);
   values->outflow_gain = (float)outflow_gain(grid, (double)step);
   values->dither_seed = n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)step + 1) : 0;
@@ -59,20 +66,21 @@ void step_tables_fill(Lattice *lattice, int count) {
   StepTables *tables = &lattice->tables;
   const size_t columns = (size_t)lattice->grid->values.columns;
   const ControlValues set = solver_controls(lattice->solver);
-  StepValues values[BATCH_STEPS + 1];
-  memset(values, 0, sizeof values);
-  for (int k = 0; k <= BATCH_STEPS; k++) {
+  const size_t bytes = (size_t)(count + 1) * sizeof(StepValues);
+  g_autofree StepValues *values = g_malloc0(bytes);
+  for (int k = 0; k <= count; k++) {
     set_step_values(&values[k], lattice->grid, &set, lattice->step + k);
     values[k].row = (uint32_t)(columns * (size_t)k);
-    if (columns && k <= count) set_boundary_row(lattice, lattice->step + k, tables->rows + values[k].row);
+    if (columns) set_boundary_row(lattice, lattice->step + k, tables->rows + values[k].row);
   }
   const Device *device = lattice->device;
   // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeroed, and a false alarm only costs a copy
-  if (lattice->step == 0 || memcmp(values, tables->values, sizeof values) != 0) {
-    memcpy(tables->values, values, sizeof values);
-    device->backend->copy(device->main, tables->device_values, values, sizeof values);
+  if (lattice->step == 0 || memcmp(values, tables->values, bytes) != 0) {
+    memcpy(tables->values, values, bytes);
+    device->backend->copy(device->main, tables->device_values, values, bytes);
   }
   device->backend->copy(device->main, tables->device_rows, tables->rows,
                         columns * (size_t)(count + 1) * sizeof(double));
+  tables->left = count;
   lattice->arguments.view.now = tables->device_values;
 }

@@ -32,6 +32,7 @@ void walls_create(Lattice *lattice) {
   walls->junction_links = device_upload(device, grid->junctions.links, junctions * sizeof(uint32_t));
   walls->junction_parts = device_upload(device, grid->junctions.parts, junctions);
   walls->links_by_surface = device_upload(device, grid->links_by_surface, grouped * sizeof(uint32_t));
+  walls->gaps = device_upload_array(device, grid->wall_gaps);
   walls->patches.list = device_upload_array(device, grid->walls.patches);
   if (!grid->walls.remote.any) return;
   walls->matching_points = lattice_remote_buffer(lattice, &grid->walls.remote, numerics_moments(&grid->numerics));

@@ -44,7 +44,6 @@ static void stir(Lattice *lattice) {
   kernels_of(lattice)->draw_potential(stream, a.view.block.length, &a);
   communicator_exchange(state->halo, stream, &state->potential);
   kernels_of(lattice)->add_curl(stream, a.view.block.length, &a);
-  lattice->storage->after_setting(lattice);
 }
 
 static void before_flow(Lattice *lattice) {

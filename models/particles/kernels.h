@@ -1,5 +1,5 @@
 /* The kernels of resolved spheres and discs, in lattice units. Every rank has all the particles, and couples them to
- * the fluid of its own block. */
+ * the fluid of its own block of each grid. They move with the steps of the finest level, and in its units. */
 #pragma once
 #include "lattice/kernels.h"
 
@@ -40,13 +40,36 @@ enum {
 /* The nearest wall is found separately towards each of x-, x+, ... z+, so that a particle can lie in a corner. */
 enum { WALL_SECTORS = 6 };
 
+/* Particles whose reach differs by less than a factor of 2 share bins, each at least as wide as two of them can reach.
+ * A particle lists its neighbours of its own and the larger sizes. So a large one among many small ones has a short
+ * list, and they add their contacts to its sums instead. */
+enum { MAX_SIZES = 10 };
+typedef struct {
+  float largest; /* radius */
+  int bins[3];
+  uint32_t first_bin;
+} SizeClass;
+
+enum { FROM_SMALLER_FORCE, FROM_SMALLER_COUNT = 3, FROM_SMALLER_SUMS };
+
+/* What the fluid of another grid adds to the particles' step. */
+typedef struct {
+  const Particle *moved;
+  const uint64_t *sums, *walls;
+  int coarser; /* by how many levels */
+  bool is_new; /* its cells have not yet merged with the particles since they were gathered */
+} OtherGrid;
+
 typedef struct {
   LatticeView view;
-  Particle *particles; /* the state between steps */
-  Particle *moved;     /* within a step: at their new places, with their old velocities */
+  Particle *particles; /* the state between steps, which all grids share */
+  double scale;        /* the finest level's spacing over this grid's */
+  Particle *moved;     /* within a step, in this grid's units: at their new places, with their old velocities */
   ParticleLocation *locations;
   uint32_t count;
-  int bins[3];                /* the bins of the neighbour search, each at least as wide as two particles can reach */
+  SizeClass sizes[MAX_SIZES]; /* from the smallest */
+  int size_count;
+  uint32_t bin_count;
   uint32_t *keys, *order;     /* each particle's bin and number, sorted together */
   uint32_t *bin_start;        /* each bin's first index in `order` */
   uint32_t *neighbour_counts; /* for each particle */
@@ -54,14 +77,18 @@ typedef struct {
   uint32_t *neighbours;
   uint32_t neighbour_capacity;
   const Chunk *chunks;
-  uint64_t *sums;  /* COUPLED_SUMS for each particle */
-  uint64_t *walls; /* WALL_SECTORS for each particle: a packed gap and normal, or 0 */
+  uint64_t *sums;         /* COUPLED_SUMS for each particle */
+  uint64_t *walls;        /* WALL_SECTORS for each particle: a packed gap and normal, or 0 */
+  uint64_t *from_smaller; /* FROM_SMALLER_SUMS for each particle */
+  OtherGrid other;
   double gravity[3], viscosity;
   float weight_offset, retraction; /* see immersion.h */
 } ParticleArguments;
 
-PORTABLE size_t particle_bins(const ParticleArguments *a) {
-  return (size_t)a->bins[0] * (size_t)a->bins[1] * (size_t)a->bins[2];
+PORTABLE int size_class_of(const SizeClass *sizes, int count, float radius) {
+  int size = 0;
+  while (size + 1 < count && radius > sizes[size].largest) size++;
+  return size;
 }
 
 PORTABLE bool particle_is_inside(const Block *block, const Particle *particle) {
@@ -77,6 +104,8 @@ typedef struct {
   void (*count_neighbours)(Stream, size_t particles, const ParticleArguments *);
   void (*list_neighbours)(Stream, size_t particles, const ParticleArguments *); /* once the counts are scanned */
   void (*gather)(Stream, size_t chunks, const ParticleArguments *);
+  void (*add_other_grid)(Stream, size_t particles, const ParticleArguments *);
+  void (*press_on_larger)(Stream, size_t particles, const ParticleArguments *);
   void (*respond)(Stream, size_t particles, const ParticleArguments *);
   void (*push)(Stream, size_t chunks, const ParticleArguments *);
   /* At the start of a run, `place` stands in for `move`, and `fill` for `gather`, `respond` and `push`. */

@@ -21,15 +21,33 @@ typedef struct {
 typedef void (*CoveredOperator)(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
                                 uint64_t sums[COUPLED_SUMS]);
 
-OPERATOR bool is_nearest_particle(const ParticleArguments *a, const Covered *covered, const int cell[3], uint32_t first,
-                                  uint32_t end) {
-  for (uint32_t i = first; i < end; i++) {
-    float arm[3];
-    const float distance = surface_distance(&a->view.block, &a->locations[a->neighbours[i]], cell, arm);
-    if (distance < covered->distance || (distance == covered->distance && a->neighbours[i] < covered->particle))
-      return false;
+OPERATOR bool is_nearer(const ParticleArguments *a, const Covered *covered, const int cell[3], uint32_t other) {
+  float arm[3];
+  const float distance = surface_distance(&a->view.block, &a->locations[other], cell, arm);
+  return distance < covered->distance || (distance == covered->distance && other < covered->particle);
+}
+
+/* Smaller particles are not listed, so they are looked up around the cell, unless it lies too deep for any of them. */
+OPERATOR bool has_nearer_small_particle(const ParticleArguments *a, const Covered *covered, const int cell[3],
+                                        float radius) {
+  for (int size = 0; size < size_of(a, radius); size++)
+    for (int place = 0; place < BINS_AROUND && covered->distance >= -a->sizes[size].largest; place++) {
+      const int bin = bin_around(a, size, cell, place);
+      for (uint32_t i = bin < 0 ? 0 : a->bin_start[bin]; bin >= 0 && i < a->bin_start[bin + 1]; i++)
+        if (is_nearer(a, covered, cell, a->order[i])) return true;
+    }
+  return false;
+}
+
+/* Returns whether a box of cells may meet the block. */
+OPERATOR bool meets_block(const Block *block, const int corner[3], int side) {
+  bool meets = true;
+  FOR_EACH_AXIS(axis) {
+    const int from = corner[axis] - block->first[axis], period = block->periodic[axis] ? block->domain[axis] : 0;
+    meets &= (from < block->size[axis] && from + side > 0) ||
+             (period && (from + side > period || from + period < block->size[axis]));
   }
-  return true;
+  return meets;
 }
 
 /* Calls `visit` for one thread's share of the cells of a chunk. */
@@ -49,9 +67,11 @@ OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Parti
   FOR_EACH_AXIS(axis)
     corner[axis] =
         rigid.location.cell[axis] + (int)ceilf(rigid.location.offset[axis] - rigid.location.radius - PARTICLE_REACH);
+  if (!meets_block(block, corner, (int)side)) return;
+  const bool meets_smaller = a->from_smaller[(size_t)chunk.particle * FROM_SMALLER_SUMS + FROM_SMALLER_COUNT];
   UNROLLED(axis, 3) {
     rigid.velocity[axis] = R(particles[chunk.particle].velocity[axis]);
-    rigid.spin[axis] = R(particles[chunk.particle].spin[axis]);
+    rigid.spin[axis] = R(particles[chunk.particle].spin[axis] / a->scale);
   }
   for (uint32_t place = chunk.first + (uint32_t)(item % TEAM); place < end; place += TEAM) {
     const uint32_t row = place / side, plane = row / side;
@@ -63,7 +83,9 @@ OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Parti
     Covered covered = {chunk.particle, block_index(block, at[0], at[1], at[2])};
     covered.distance = surface_distance(block, &rigid.location, cell, covered.arm);
     if (covered.distance >= PARTICLE_REACH || !mask_is_fluid(a->view.mask[covered.cell])) continue;
-    covered.is_nearest = is_nearest_particle(a, &covered, cell, first_neighbour, end_neighbour);
+    covered.is_nearest = !meets_smaller || !has_nearer_small_particle(a, &covered, cell, rigid.location.radius);
+    for (uint32_t i = first_neighbour; i < end_neighbour && covered.is_nearest; i++)
+      covered.is_nearest = !is_nearer(a, &covered, cell, a->neighbours[i]);
     visit(a, &rigid, &covered, sums);
   }
 }
@@ -136,6 +158,7 @@ OPERATOR uint64_t to_coupled_sum(scalar value) { return (uint64_t)SCALAR_FUNCTIO
 
 OPERATOR void gather_cell(const ParticleArguments *a, const Rigid *rigid, const Covered *covered,
                           uint64_t sums[COUPLED_SUMS]) {
+  if (mask_is_copy(a->view.mask[covered->cell])) return;
   if (a->view.mask[covered->cell] & MASK_LINKED) look_for_walls(a, rigid, covered);
   if (!covered->is_nearest || coupling_weight_of(a, covered) == 0) return;
   const Flow flow = flow_of(load_moments(&a->view, covered->cell));

@@ -3,13 +3,38 @@
 #include "models/particles/contact.h"
 #include "models/particles/kernels.h"
 
-OPERATOR int bin_along(const ParticleArguments *a, const ParticleLocation *location, int axis) {
-  return (int)((int64_t)location->cell[axis] * a->bins[axis] / a->view.block.domain[axis]);
+OPERATOR int size_of(const ParticleArguments *a, float radius) {
+  return size_class_of(a->sizes, a->size_count, radius);
+}
+
+/* Returns one of the 3^D bins of a size around a cell, or -1 if there is none there. The middle one holds the cell. A
+ * periodic axis has either one bin or at least three, so no bin is visited twice. */
+enum { BINS_AROUND = D == 2 ? 9 : 27 };
+OPERATOR int bin_around(const ParticleArguments *a, int size, const int32_t cell[3], int place) {
+  int bin = 0;
+  UNROLLED(k, D) {
+    const int axis = D - 1 - k, count = a->sizes[size].bins[axis];
+    int along = (int)((int64_t)cell[axis] * count / a->view.block.domain[axis]) +
+                place /
+                    (axis == 0   ? 1
+                     : axis == 1 ? 3
+                                 : 9) %
+                    3 -
+                1;
+    if (a->view.block.periodic[axis] && count > 1) along = (along + count) % count;
+    if (along < 0 || along >= count) return -1;
+    bin = bin * count + along;
+  }
+  return (int)a->sizes[size].first_bin + bin;
 }
 
 OPERATOR void set_place(const ParticleArguments *a, size_t item, double steps) {
   const Block *block = &a->view.block;
   Particle p = a->particles[item];
+  if (a->scale < 1) {
+    FOR_EACH_AXIS(axis) p.position[axis] = (p.position[axis] + 0.5) * a->scale - 0.5;
+    p.radius *= a->scale;
+  }
   if (particle_is_inside(block, &p))
     FOR_EACH_AXIS(axis) {
       p.position[axis] += steps * p.velocity[axis];
@@ -17,20 +42,20 @@ OPERATOR void set_place(const ParticleArguments *a, size_t item, double steps) {
         p.position[axis] -= block->domain[axis] * floor((p.position[axis] + 0.5) / block->domain[axis]);
     }
   ParticleLocation location = {{0}};
-  uint32_t key = (uint32_t)particle_bins(a);
+  uint32_t key = a->bin_count;
   if (particle_is_inside(block, &p)) {
     location.radius = (float)p.radius;
     FOR_EACH_AXIS(axis) {
       location.cell[axis] = (int)fmin(floor(p.position[axis] + 0.5), block->domain[axis] - 1.0);
       location.offset[axis] = (float)(p.position[axis] - location.cell[axis]);
     }
-    key = (uint32_t)((bin_along(a, &location, 2) * a->bins[1] + bin_along(a, &location, 1)) * a->bins[0] +
-                     bin_along(a, &location, 0));
+    key = (uint32_t)bin_around(a, size_of(a, location.radius), location.cell, BINS_AROUND / 2);
   }
   a->moved[item] = p;
   a->locations[item] = location;
   a->keys[item] = key;
   a->order[item] = (uint32_t)item;
+  UNROLLED(k, FROM_SMALLER_SUMS) a->from_smaller[item * FROM_SMALLER_SUMS + k] = 0;
 }
 
 OPERATOR void move_particle(const ParticleArguments *a, size_t item) { set_place(a, item, 1); }
@@ -77,27 +102,14 @@ OPERATOR double separation(const Block *block, const Particle *first, const Part
   return sqrt(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
 }
 
-/* Returns one of the 3^D bins around a particle, or -1 if there is none there. A periodic axis has either one bin or at
- * least three, so no bin is visited twice. */
-OPERATOR int bin_around(const ParticleArguments *a, const ParticleLocation *location, int place) {
-  int bin = 0;
-  UNROLLED(k, D) {
-    const int axis = D - 1 - k, count = a->bins[axis];
-    int along = bin_along(a, location, axis) + place / (axis == 0 ? 1 : axis == 1 ? 3 : 9) % 3 - 1;
-    if (a->view.block.periodic[axis] && count > 1) along = (along + count) % count;
-    if (along < 0 || along >= count) return -1;
-    bin = bin * count + along;
-  }
-  return bin;
-}
-
-/* Counts, and lists if `list` is set, the particles that may reach the same cell as this one. Their order depends only
- * on their positions and numbers. */
+/* Counts, and lists if `list` is set, the particles of its own or a larger size that may reach the same cell. Their
+ * order depends only on their positions and numbers. */
 OPERATOR uint32_t find_neighbours(const ParticleArguments *a, size_t item, uint32_t *list, uint32_t room) {
   const ParticleLocation location = a->locations[item];
   uint32_t count = 0;
-  for (int place = 0; place < (D == 2 ? 9 : 27) && location.radius > 0; place++) {
-    const int bin = bin_around(a, &location, place);
+  const int own_size = size_of(a, location.radius);
+  for (int place = own_size * BINS_AROUND; place < a->size_count * BINS_AROUND && location.radius > 0; place++) {
+    const int size = place / BINS_AROUND, bin = bin_around(a, size, location.cell, place % BINS_AROUND);
     if (bin < 0) continue;
     for (uint32_t i = a->bin_start[bin]; i < a->bin_start[bin + 1] && count < room; i++) {
       const uint32_t other = a->order[i];
@@ -106,6 +118,8 @@ OPERATOR uint32_t find_neighbours(const ParticleArguments *a, size_t item, uint3
                          (a->moved[item].radius + a->moved[other].radius);
       if (other == item || gap > 2.001 * PARTICLE_REACH) continue;
       if (list) list[count] = other;
+      if (!list && size > own_size)
+        atomic_add(&a->from_smaller[(size_t)other * FROM_SMALLER_SUMS + FROM_SMALLER_COUNT], 1);
       count++;
     }
   }
@@ -169,24 +183,60 @@ OPERATOR Merged merge_with_fluid(const ParticleArguments *a, size_t item) {
   return merged;
 }
 
-OPERATOR double crowd_of(const ParticleArguments *a, size_t item) { return 1.0 + a->neighbour_counts[item]; }
+OPERATOR double crowd_of(const ParticleArguments *a, size_t item) {
+  return 1.0 + a->neighbour_counts[item] + (double)a->from_smaller[item * FROM_SMALLER_SUMS + FROM_SMALLER_COUNT];
+}
 
-OPERATOR void add_neighbour_forces(const ParticleArguments *a, size_t item, const Particle *p, const Merged *own,
-                                   double force[3]) {
+OPERATOR void add_contact_force(const ParticleArguments *a, size_t item, const Merged *own, uint32_t neighbour,
+                                double force[3]) {
+  const Particle *p = &a->moved[item], *other = &a->moved[neighbour];
+  double apart[3];
+  const double distance = separation(&a->view.block, p, other, apart);
+  const Merged its = merge_with_fluid(a, neighbour);
+  Approach approach = {distance - (p->radius + other->radius), 0,
+                       p->radius * other->radius / (p->radius + other->radius),
+                       own->mass * its.mass / (own->mass + its.mass), fmax(crowd_of(a, item), crowd_of(a, neighbour))};
+  if (approach.gap >= LUBRICATION_GAP || distance == 0) return;
+  FOR_EACH_AXIS(axis) approach.closing += (its.velocity[axis] - own->velocity[axis]) * apart[axis] / distance;
+  const double push = repulsion(&approach, a->viscosity) / distance;
+  FOR_EACH_AXIS(axis) force[axis] += push * apart[axis];
+}
+
+OPERATOR void press_on_larger_ones(const ParticleArguments *a, size_t item) {
+  const float largest = a->sizes[size_of(a, a->locations[item].radius)].largest;
   for (uint32_t i = neighbours_start(a, item); i < neighbours_start(a, item + 1); i++) {
-    const Particle *other = &a->moved[a->neighbours[i]];
-    double apart[3];
-    const double distance = separation(&a->view.block, p, other, apart);
-    const Merged its = merge_with_fluid(a, a->neighbours[i]);
-    Approach approach = {
-        distance - (p->radius + other->radius), 0, p->radius * other->radius / (p->radius + other->radius),
-        own->mass * its.mass / (own->mass + its.mass), fmax(crowd_of(a, item), crowd_of(a, a->neighbours[i]))};
-    if (approach.gap >= LUBRICATION_GAP || distance == 0) continue;
-    FOR_EACH_AXIS(axis) approach.closing += (its.velocity[axis] - own->velocity[axis]) * apart[axis] / distance;
-    const double push = repulsion(&approach, a->viscosity) / distance;
-    FOR_EACH_AXIS(axis) force[axis] += push * apart[axis];
+    const uint32_t other = a->neighbours[i];
+    if (a->locations[other].radius <= largest) continue;
+    const Merged own = merge_with_fluid(a, item);
+    double force[3] = {0, 0, 0};
+    add_contact_force(a, item, &own, other, force);
+    FOR_EACH_AXIS(axis)
+      atomic_add(&a->from_smaller[(size_t)other * FROM_SMALLER_SUMS + FROM_SMALLER_FORCE + axis],
+                 (uint64_t)llrint(-force[axis] * COUPLED_UNIT));
   }
 }
+PARALLEL_FOR_BULKY(press_on_larger, ParticleArguments, press_on_larger_ones)
+
+/* A coarser grid's cells merge with the particle once in their own step, and move with it until that has ended. So no
+ * momentum is lost. The gaps to its walls were measured where the particle was expected to be by then. */
+OPERATOR void add_other_grid(const ParticleArguments *a, size_t item) {
+  const OtherGrid *other = &a->other;
+  for (int k = 0; k < (other->is_new ? COUPLED_SUMS : COUPLED_SLIP); k++)
+    a->sums[item * COUPLED_SUMS + (size_t)k] += other->sums[item * COUPLED_SUMS + (size_t)k] << D * other->coarser;
+  const double ratio = 1 << other->coarser;
+  Particle expected = other->moved[item];
+  FOR_EACH_AXIS(axis) expected.position[axis] = (expected.position[axis] + 0.5) * ratio - 0.5;
+  double away[3], normal[3];
+  separation(&a->view.block, &a->moved[item], &expected, away);
+  for (size_t sector = item * WALL_SECTORS; sector < (item + 1) * WALL_SECTORS; sector++) {
+    if (!other->walls[sector]) continue;
+    double gap = ratio * unpack_wall(other->walls[sector], normal);
+    FOR_EACH_AXIS(axis) gap += away[axis] * normal[axis];
+    const float direction[3] = {(float)normal[0], (float)normal[1], (float)normal[2]};
+    if ((float)gap < (float)LUBRICATION_GAP) atomic_max(&a->walls[sector], pack_wall((float)gap, direction));
+  }
+}
+PARALLEL_FOR_BULKY(add_other_grids, ParticleArguments, add_other_grid)
 
 /* One wall may appear in several sectors. It counts only in the sector where it is nearest. */
 OPERATOR void add_wall_forces(const ParticleArguments *a, size_t item, const Particle *p, const Merged *own,
@@ -212,8 +262,12 @@ OPERATOR void respond_particle(const ParticleArguments *a, size_t item) {
   Particle p = a->moved[item];
   if (a->locations[item].radius > 0) {
     const Merged own = merge_with_fluid(a, item);
-    double force[3] = {0, 0, 0}, turn[3];
-    add_neighbour_forces(a, item, &p, &own, force);
+    double force[3], turn[3];
+    UNROLLED(axis, 3)
+      force[axis] =
+          (double)(int64_t)a->from_smaller[item * FROM_SMALLER_SUMS + FROM_SMALLER_FORCE + axis] / COUPLED_UNIT;
+    for (uint32_t i = neighbours_start(a, item); i < neighbours_start(a, item + 1); i++)
+      add_contact_force(a, item, &own, a->neighbours[i], force);
     add_wall_forces(a, item, &p, &own, force);
     const double excess = (p.density - 1) * particle_volume(&p), coupled = coupled_sum(a, item, COUPLED_INERTIA);
     const double inertia = D == 2 ? 0.5 * excess + coupled : 0.4 * excess + coupled * (2.0 / 3);

@@ -3,6 +3,7 @@
 #include "io/columns.h"
 
 enum { MAX_PARTICLES = 1000000, MOST_RADIUS = 250 };
+enum { BINS_EACH = 4 };
 #define LEAST_RADIUS 1.5 /* in cells */
 #define ACCURATE_RADIUS 4
 #define LEAST_DENSITY 0.5 /* relative to the fluid's */
@@ -137,25 +138,36 @@ static bool read_group(Reader *r, const ParticleGroup *group) {
          node_fail(group->is.node, NULL, r->error, "this makes more than a million particles; use fewer, or `tracers`");
 }
 
+/* The cell is one of the finest level. Only the rank that holds it can tell. */
+static bool is_solid_leaf(const GridSetup *grid, const int finest[3]) {
+  const Voxels *voxels = &grid->voxels;
+  int cell[3], at[3];
+  for (int a = 0; a < 3; a++) cell[a] = finest[a] >> (grid->c->finest_level - grid->numerics.level);
+  if (!grid_has_leaf(voxels->grid, cell)) return false;
+  return block_locate(&voxels->block, cell, at)
+             ? !mask_is_fluid(voxels->mask[block_index(&voxels->block, at[0], at[1], at[2])])
+             : decomposition_holder(&grid->decomposition, cell, 0) == world_size(grid->world);
+}
+
 static bool check_place(const Reader *r, guint index) {
   const Particle *p = particle_at(r, index);
   const Voxels *voxels = &r->grid->voxels;
   const Vec centre = vec(p->position[0], p->position[1], p->position[2]);
-  int cell[3] = {0, 0, 0}, at[3];
+  int cell[3] = {0, 0, 0};
   for (int a = 0; a < r->grid->c->dimensions; a++) {
     const int count = voxels->block.domain[a];
     const double margin = voxels->block.periodic[a] ? 0 : (1 - MOST_OVERLAP) * p->radius;
     if (p->position[a] + 0.5 < margin || p->position[a] + 0.5 > count - margin)
       return refuse(r, index, "this particle reaches out of the domain along %c; move it in, in m", 'x' + a);
-    if (voxels->block.periodic[a] && particle_box_side((float)p->radius) + 2 > count)
+    if (voxels->block.periodic[a] &&
+        particle_box_side((float)ldexp(p->radius, -r->grid->numerics.level)) + 2 > count >> r->grid->numerics.level)
       return refuse(r, index,
                     "this particle nearly fills the periodic axis %c; make that 5 cells longer than its diameter",
                     'x' + a);
     cell[a] = MIN((int)floor(p->position[a] + 0.5), count - 1);
   }
-  bool in_body = decomposition_holder(&r->grid->decomposition, cell, 0) == world_size(r->grid->world) ||
-                 (block_locate(&voxels->block, cell, at) &&
-                  !mask_is_fluid(voxels->mask[block_index(&voxels->block, at[0], at[1], at[2])]));
+  bool in_body = false;
+  FOR_EACH_GRID(grid, r->grid->whole) in_body |= is_solid_leaf(grid, cell);
   for (int i = 0, q = r->grid->c->dimensions == 2 ? 9 : 27; i < q && r->grid->scene->count; i++) {
     const Vec ray = vec(stencil_velocity(q, i, 0), stencil_velocity(q, i, 1), stencil_velocity(q, i, 2));
     Hits hits = no_hits();
@@ -192,33 +204,78 @@ static bool overlap(const Block *block, const Particle *p, const Particle *other
   return vec_length(apart) < p->radius + other->radius - MOST_OVERLAP * MIN(p->radius, other->radius);
 }
 
-/* Compares each particle with the earlier ones in the bins around it. */
+static int by_radius(const void *a, const void *b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+/* There are at most BINS_EACH bins for each particle. */
+int particles_choose_sizes(const GridSetup *grid, SizeClass sizes[MAX_SIZES], uint32_t *bin_count) {
+  const GArray *list = particle_list_of(grid)->list;
+  g_autofree float *radii = g_new(float, list->len);
+  for (guint i = 0; i < list->len; i++)
+    radii[i] = (float)ldexp(g_array_index(list, Particle, i).radius, grid->numerics.level - grid->c->finest_level);
+  qsort(radii, list->len, sizeof *radii, by_radius);
+  int count = 0;
+  *bin_count = 0;
+  for (guint first = 0, end = 0; first < list->len; first = end) {
+    while (end < list->len && radii[end] + PARTICLE_REACH <= 2 * (radii[first] + PARTICLE_REACH)) end++;
+    SizeClass *size = &sizes[count++];
+    *size = (SizeClass){radii[end - 1], .first_bin = *bin_count};
+    const double width =
+        MAX(2.0 * (size->largest + PARTICLE_REACH) + 1,
+            pow(numerics_cells(&grid->numerics) / (BINS_EACH * (end - first)), 1.0 / grid->c->dimensions));
+    for (int axis = 0; axis < 3; axis++) {
+      size->bins[axis] = (int)(grid->numerics.cells[axis] / width);
+      if (size->bins[axis] < 3) size->bins[axis] = 1;
+    }
+    *bin_count += (uint32_t)box_cells(box_of_domain(size->bins));
+  }
+  return count;
+}
+
+/* Returns the key of one of the 27 bins around a particle, among those for a size. Place 0 is its own. These bins are
+ * as small as they can be, since only those that hold a particle take memory. */
+static void *bin_key(const Block *block, const SizeClass *sizes, int size, const Particle *p, int place) {
+  int bins[3], bin[3];
+  for (int a = 0; a < 3; a++) {
+    bins[a] = MAX(1, (int)((float)block->domain[a] / (2.001F * sizes[size].largest)));
+    bin[a] = ((int)((p->position[a] + 0.5) * bins[a] / block->domain[a]) + stencil_velocity(27, (place + 13) % 27, a) +
+              bins[a]) %
+             bins[a];
+  }
+  return GSIZE_TO_POINTER(box_place(box_of_domain(bins), bin) * MAX_SIZES + (uint64_t)size);
+}
+
+static bool refuse_overlap(const Reader *r, guint later, guint earlier) {
+  const Origin origin = g_array_index(r->origins, Origin, earlier);
+  return origin.line ? refuse(r, later, "this particle overlaps that on line %d of %s; move one of them", origin.line,
+                              origin.group->file)
+                     : refuse(r, later, "this particle overlaps `%s`; move one of them", origin.group->is.name);
+}
+
+/* Adds the particles to bins from the largest size down, and compares each with those in the bins around it. */
 static bool check_overlaps(const Reader *r) {
   const Block *block = &r->grid->voxels.block;
+  SizeClass sizes[MAX_SIZES];
+  uint32_t unused;
+  const int count = particles_choose_sizes(r->grid, sizes, &unused);
   /* Each bin has a linked list of particles, by index plus one: `last_in_bin` holds its head, and `before` the
    * links. */
   g_autoptr(GHashTable) last_in_bin = g_hash_table_new(NULL, NULL);
   g_autofree guint *before = g_new0(guint, r->origins->len);
-  int bins[3];
-  for (int a = 0; a < 3; a++) bins[a] = MAX(1, (int)(block->domain[a] / (2 * particle_list_of(r->grid)->largest)));
-  for (guint i = 0; i < r->origins->len; i++)
-    /* A particle's own bin comes last, when `place` is 0, so that `before` ends up with the link within that bin. */
-    for (int place = 26; place >= 0; place--) {
-      int bin[3];
-      for (int a = 0; a < 3; a++)
-        bin[a] = ((int)((particle_at(r, i)->position[a] + 0.5) * bins[a] / block->domain[a]) +
-                  stencil_velocity(27, (place + 13) % 27, a) + bins[a]) %
-                 bins[a];
-      void *key = GSIZE_TO_POINTER(box_place(box_of_domain(bins), bin));
+  for (int size = count - 1; size >= 0; size--)
+    for (guint i = 0; i < r->origins->len; i++) {
+      const Particle *p = particle_at(r, i);
+      if (size_class_of(sizes, count, (float)p->radius) != size) continue;
+      for (int place = 27 * size; place < 27 * count; place++)
+        for (guint other =
+                 GPOINTER_TO_UINT(g_hash_table_lookup(last_in_bin, bin_key(block, sizes, place / 27, p, place % 27)));
+             other; other = before[other - 1])
+          if (overlap(block, p, particle_at(r, other - 1)))
+            return refuse_overlap(r, MAX(i, other - 1), MIN(i, other - 1));
+      void *key = bin_key(block, sizes, size, p, 0);
       before[i] = GPOINTER_TO_UINT(g_hash_table_lookup(last_in_bin, key));
-      for (guint other = before[i]; other; other = before[other - 1]) {
-        const Origin origin = g_array_index(r->origins, Origin, other - 1);
-        if (!overlap(block, particle_at(r, i), particle_at(r, other - 1))) continue;
-        return origin.line ? refuse(r, i, "this particle overlaps that on line %d of %s; move one of them", origin.line,
-                                    origin.group->file)
-                           : refuse(r, i, "this particle overlaps `%s`; move one of them", origin.group->is.name);
-      }
-      if (place == 0) g_hash_table_insert(last_in_bin, key, GUINT_TO_POINTER(i + 1));
+      g_hash_table_insert(last_in_bin, key, GUINT_TO_POINTER(i + 1));
     }
   return true;
 }
@@ -228,7 +285,7 @@ bool particles_plan(Setup *setup, Error *error) {
   ParticleList *all = particle_list_of(setup->grids);
   *all = (ParticleList){g_array_new(false, false, sizeof(Particle)), g_new0(uint32_t, particle_groups(c)->len + 1)};
   g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Origin));
-  Reader r = {setup->grids, origins, error};
+  Reader r = {particles_grid(setup), origins, error};
   for (guint i = 0; i < particle_groups(c)->len && read_group(&r, case_particles(c, i)); i++)
     all->first[i + 1] = all->list->len;
   double smallest = INFINITY;
@@ -241,10 +298,16 @@ bool particles_plan(Setup *setup, Error *error) {
     add_line(setup->warnings,
              "the smallest particle is %.3g cells across, and below 8 its drag is rough; lower domain.spacing",
              2 * smallest);
+  else if (ldexp(smallest, -c->finest_level) < ACCURATE_RADIUS)
+    add_line(setup->reasons,
+             "particles: the smallest is %.3g cells across on level 0, and below 8 its drag is rough, so refine all of "
+             "its path",
+             ldexp(2 * smallest, -c->finest_level));
   return true;
 }
 
 void particles_free_plan(GridSetup *grid) {
+  if (grid != particles_grid(grid->whole)) return;
   ParticleList *particles = particle_list_of(grid);
   if (particles->list) g_array_unref(particles->list);
   g_free(particles->first);

@@ -1,4 +1,4 @@
-/* The resolved particles of a case as they start, in lattice units. */
+/* The resolved particles of a case as they start, in the lattice units of the finest level. */
 #pragma once
 #include "models/particles/kernels.h"
 #include "models/particles/settings.h"
@@ -10,9 +10,16 @@ typedef struct {
   double largest;  /* the largest radius, in cells */
 } ParticleList;
 
+/* The last grid, which is of the finest level, has the list and moves the particles. */
+static inline GridSetup *particles_grid(const Setup *setup) { return &setup->grids[setup->hierarchy.count - 1]; }
+
 static inline ParticleList *particle_list_of(const GridSetup *grid) {
-  return grid->model_plans[model_row(&particles_model)];
+  return particles_grid(grid->whole)->model_plans[model_row(&particles_model)];
 }
+
+/* Sorts the particles into classes of size for one grid, and chooses each one's bins. Returns the number of classes,
+ * and sets that of the bins. */
+int particles_choose_sizes(const GridSetup *grid, SizeClass sizes[MAX_SIZES], uint32_t *bin_count);
 
 /* The model's hooks. The plan reads and checks the particles. */
 bool particles_plan(Setup *setup, Error *error);

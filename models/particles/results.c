@@ -7,7 +7,7 @@
 void particles_write_results(ResultWriter *writer) {
   Solver *solver = writer->results->solver;
   const Setup *setup = solver->setup;
-  const Units *units = &setup->numerics.units;
+  const Units *units = &setup_finest(setup)->units;
   const ParticleList *plan = particle_list_of(setup->grids);
   const Particle *all =
       result_writer_measures(writer) ? particles_fetch(solver->lattices) : (const Particle *)(void *)plan->list->data;
@@ -21,7 +21,7 @@ void particles_write_results(ResultWriter *writer) {
         velocity.at[a] += p->velocity[a] / (end - first);
         spin.at[a] += p->spin[a] / (end - first);
       }
-      inside += particle_is_inside(&setup->grids->voxels.block, p);
+      inside += particle_is_inside(&particles_grid(setup)->voxels.block, p);
     }
     writer->prefix = case_particles(setup->c, g)->is.name;
     result_put_vector(writer, 0, "m", SOURCE_STATE, units_to_point(units, position));
@@ -34,7 +34,9 @@ void particles_write_results(ResultWriter *writer) {
 /* Every rank has all the particles, so rank 0 alone sends them. */
 static ParticleRecords records_of(const Lattice *lattice, guint group) {
   const uint32_t *first = particle_list_of(lattice->grid)->first + group;
-  const size_t count = world_rank(lattice->grid->world) == 0 ? first[1] - first[0] : 0;
+  const size_t count = world_rank(lattice->grid->world) == 0 && lattice->grid == particles_grid(lattice->grid->whole)
+                           ? first[1] - first[0]
+                           : 0;
   return (ParticleRecords){particles_of(lattice)->arguments.particles + first[0], count};
 }
 

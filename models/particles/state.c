@@ -6,7 +6,7 @@
 #include "operators/registry.h"
 #include "solver/model_kernels.h"
 
-enum { NEIGHBOURS_EACH = 64, BINS_EACH = 4 };
+enum { NEIGHBOURS_EACH = 64 };
 
 DEFINE_MODEL_KERNELS(ParticleKernels, particles)
 
@@ -14,16 +14,13 @@ static size_t sum_bytes(const ParticleArguments *a) {
   return a->count * sizeof(uint64_t) * (COUPLED_SUMS + WALL_SECTORS);
 }
 
-/* The bins are wide enough for two particles' reach, and there are at most BINS_EACH for each particle. */
-static void choose_bins(ParticleArguments *a, const GridSetup *grid) {
-  const Block *block = &grid->voxels.block;
-  const double width_by_count =
-      pow(numerics_cells(&grid->numerics) / (BINS_EACH * a->count), 1.0 / grid->c->dimensions);
-  const double width = MAX(2 * (particle_list_of(grid)->largest + PARTICLE_REACH) + 1, width_by_count);
-  for (int axis = 0; axis < 3; axis++) {
-    a->bins[axis] = (int)(block->domain[axis] / width);
-    if (a->bins[axis] < 3) a->bins[axis] = 1;
-  }
+static Lattice *mover_of(const Lattice *lattice) {
+  return &lattice->solver->lattices[grid_index(particles_grid(lattice->grid->whole))];
+}
+
+/* The finest level's steps in one of this grid's. */
+static int64_t steps_of(const Lattice *lattice) {
+  return (int64_t)1 << (lattice->grid->c->finest_level - lattice->grid->numerics.level);
 }
 
 /* The collisions that keep only moments relax the odd part at rate 1. */
@@ -42,8 +39,9 @@ static void choose_physics(ParticleArguments *a, const GridSetup *grid) {
 static void create_chunks(Particles *p, const Lattice *lattice) {
   g_autoptr(GArray) chunks = g_array_new(false, false, sizeof(Chunk));
   for (Chunk chunk = {0}; chunk.particle < p->arguments.count; chunk.particle++) {
-    const int side =
-        particle_box_side((float)g_array_index(particle_list_of(lattice->grid)->list, Particle, chunk.particle).radius);
+    const int side = particle_box_side(
+        (float)(p->arguments.scale *
+                g_array_index(particle_list_of(lattice->grid)->list, Particle, chunk.particle).radius));
     for (chunk.first = 0; chunk.first < pow(side, lattice->grid->c->dimensions); chunk.first += CHUNK_CELLS)
       g_array_append_val(chunks, chunk);
   }
@@ -55,15 +53,15 @@ static void create_chunks(Particles *p, const Lattice *lattice) {
 static void lay_out(Particles *p, const Utilities *utilities, uintptr_t *cursor) {
   ParticleArguments *a = &p->arguments;
   const size_t count = a->count;
-  a->particles = scratch_take(cursor, count * sizeof(Particle));
   a->moved = scratch_take(cursor, count * sizeof(Particle));
   a->locations = scratch_take(cursor, count * sizeof(ParticleLocation));
   uint32_t **each[] = {&a->keys, &a->order, &a->neighbour_counts, &a->first_neighbour};
   for (size_t i = 0; i < G_N_ELEMENTS(each); i++) *each[i] = scratch_take(cursor, (count + 1) * sizeof(uint32_t));
-  a->bin_start = scratch_take(cursor, (particle_bins(a) + 1) * sizeof(uint32_t));
+  a->bin_start = scratch_take(cursor, (a->bin_count + 1) * sizeof(uint32_t));
   a->neighbours = scratch_take(cursor, a->neighbour_capacity * sizeof(uint32_t));
   a->sums = scratch_take(cursor, sum_bytes(a));
-  a->walls = a->particles ? a->sums + count * COUPLED_SUMS : NULL;
+  a->from_smaller = scratch_take(cursor, count * FROM_SMALLER_SUMS * sizeof(uint64_t));
+  a->walls = a->moved ? a->sums + count * COUPLED_SUMS : NULL;
   p->utility_scratch = scratch_take(
       cursor, MAX(utilities->scratch_bytes(UTILITY_SORT, count), utilities->scratch_bytes(UTILITY_SCAN, count)));
 }
@@ -73,14 +71,18 @@ void particles_create(Lattice *lattice) {
   ParticleArguments *a = &p->arguments;
   a->count = particle_list_of(lattice->grid)->list->len;
   a->neighbour_capacity = a->count * NEIGHBOURS_EACH;
-  choose_bins(a, lattice->grid);
+  a->scale = 1 / (double)steps_of(lattice);
+  a->size_count = particles_choose_sizes(lattice->grid, a->sizes, &a->bin_count);
+  a->particles = lattice_index(lattice) ? particles_of(lattice->solver->lattices)->arguments.particles
+                                        : device_allocate(lattice->device, MEMORY_DEVICE, a->count * sizeof(Particle));
   choose_physics(a, lattice->grid);
   create_chunks(p, lattice);
   uintptr_t cursor = 0;
   lay_out(p, lattice->device->backend->utilities, &cursor);
   cursor = (uintptr_t)device_allocate(lattice->device, MEMORY_DEVICE, cursor);
   lay_out(p, lattice->device->backend->utilities, &cursor);
-  p->on_host = device_allocate(lattice->device, MEMORY_PINNED, a->count * sizeof(Particle));
+  if (!lattice_index(lattice))
+    p->on_host = device_allocate(lattice->device, MEMORY_PINNED, a->count * sizeof(Particle));
   if (world_size(lattice->grid->world) > 1)
     p->shared_sums = device_allocate(lattice->device, MEMORY_PINNED, sum_bytes(a));
 }
@@ -92,7 +94,7 @@ static void find_neighbours(Lattice *lattice) {
   Stream stream = lattice->device->main;
   if (a->count == 1) return;
   utilities->sort(stream, a->keys, a->order, a->count, particles_of(lattice)->utility_scratch);
-  kernels->find_bins(stream, particle_bins(a) + 1, a);
+  kernels->find_bins(stream, a->bin_count + 1, a);
   kernels->count_neighbours(stream, a->count, a);
   utilities->scan(stream, a->neighbour_counts, a->first_neighbour, a->count, particles_of(lattice)->utility_scratch);
   kernels->list_neighbours(stream, a->count, a);
@@ -107,7 +109,7 @@ void particles_start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED)
   if (resumed) return;
   ParticleArguments *a = &particles_of(lattice)->arguments;
   a->view = lattice_view(lattice);
-  upload(lattice, particle_list_of(lattice->grid)->list->data);
+  if (!lattice_index(lattice)) upload(lattice, particle_list_of(lattice->grid)->list->data);
   kernels_of(lattice)->place(lattice->device->main, a->count, a);
   find_neighbours(lattice);
   kernels_of(lattice)->fill(lattice->device->main, particles_of(lattice)->chunks, a);
@@ -123,6 +125,20 @@ static void share_sums(Lattice *lattice) {
   lattice->device->backend->copy(lattice->device->main, a->sums, sums, sum_bytes(a));
 }
 
+static void add_other_grids(Lattice *mover) {
+  ParticleArguments *a = &particles_of(mover)->arguments;
+  FOR_EACH_LATTICE(lattice, mover->solver) {
+    if (lattice == mover) continue;
+    const ParticleArguments *other = &particles_of(lattice)->arguments;
+    a->other =
+        (OtherGrid){other->moved, other->sums, other->walls,
+                    mover->grid->numerics.level - lattice->grid->numerics.level, mover->step % steps_of(lattice) == 0};
+    kernels_of(mover)->add_other_grid(mover->device->main, a->count, a);
+  }
+}
+
+/* Each grid gathers its cells after its own step. The last grid steps last, so it then lets the particles respond to
+ * all of them, and pushes the fluid of each grid whose step has ended. */
 void particles_step(Lattice *lattice) {
   ParticleArguments *a = &particles_of(lattice)->arguments;
   const ParticleKernels *kernels = kernels_of(lattice);
@@ -133,9 +149,13 @@ void particles_step(Lattice *lattice) {
   lattice->device->backend->zero(stream, a->sums, sum_bytes(a));
   kernels->gather(stream, particles_of(lattice)->chunks, a);
   if (particles_of(lattice)->shared_sums) share_sums(lattice);
+  if (lattice != mover_of(lattice)) return;
+  add_other_grids(lattice);
+  if (a->size_count > 1) kernels->press_on_larger(stream, a->count, a);
   kernels->respond(stream, a->count, a);
-  kernels->push(stream, particles_of(lattice)->chunks, a);
-  lattice->storage->after_setting(lattice);
+  FOR_EACH_LATTICE(pushed, lattice->solver)
+    if ((lattice->step + 1) % steps_of(pushed) == 0)
+      kernels->push(stream, particles_of(pushed)->chunks, &particles_of(pushed)->arguments);
 }
 
 const Particle *particles_fetch(Lattice *lattice) {
@@ -145,6 +165,7 @@ const Particle *particles_fetch(Lattice *lattice) {
 }
 
 void particles_serialise(Lattice *lattice, Archive *archive) {
+  if (lattice_index(lattice)) return;
   const GArray *initial = particle_list_of(lattice->grid)->list;
   Particle *all = particles_of(lattice)->on_host;
   particles_fetch(lattice);
@@ -156,5 +177,6 @@ void particles_serialise(Lattice *lattice, Archive *archive) {
 }
 
 uint64_t particles_hash(Lattice *lattice) {
+  if (lattice_index(lattice)) return 0;
   return XXH3_64bits(particles_fetch(lattice), particles_of(lattice)->arguments.count * sizeof(Particle));
 }

@@ -16,7 +16,7 @@ static inline Particles *particles_of(const Lattice *lattice) {
   return lattice->model_states[model_row(&particles_model)];
 }
 
-/* Returns a copy of all particles on the host, which is valid until the next call. */
+/* Returns a copy of all particles on the host, which is valid until the next call. Pass the lattice of level 0. */
 const Particle *particles_fetch(Lattice *lattice);
 
 /* The model's hooks. */

@@ -1,5 +1,5 @@
 /* The kernels of tracers, in lattice units. Each tracer belongs to a fluid cell, and that cell's rank holds it. A move
- * advances the tracers over one or more steps of the flow. */
+ * advances a grid's tracers over one or more of its steps. Their ages count the moves of the finest level. */
 #pragma once
 #include "lattice/kernels.h"
 
@@ -61,4 +61,5 @@ PORTABLE size_t halo_place(const Block *block, const int at[3]) {
 typedef struct {
   void (*launch)(Stream, size_t tracers, const TracerArguments *); /* gives them the fluid's velocity */
   void (*move)(Stream, size_t tracers, const TracerArguments *);
+  void (*find_in_ghosts)(Stream, size_t tracers, const TracerArguments *); /* sets `leaves` */
 } TracerKernels;

@@ -186,7 +186,10 @@ OPERATOR bool change_home(const LatticeView *view, const Home *home, Tracer *t) 
   if (home->is_linked ||
       !mask_is_fluid(view->mask[block_index(block, home->at[0] + hop[0], home->at[1] + hop[1], home->at[2] + hop[2])]))
     choose_hop(home, t, hop);
+  const uint8_t ahead =
+      view->mask[block_index(block, home->at[0] + hop[0], home->at[1] + hop[1], home->at[2] + hop[2])];
   UNROLLED(axis, 3) {
+    if (ahead == MASK_OF_ABSENT) hop[axis] = 0;
     t->cell[axis] = block_global_coordinate(block, axis, home->at[axis] + hop[axis]);
     t->offset[axis] = limited_offset(t->offset[axis] - (float)hop[axis]);
   }
@@ -219,6 +222,14 @@ OPERATOR void move_tracer(const TracerArguments *a, size_t item) {
   a->tracers[item] = t;
 }
 PARALLEL_FOR_WIDE(move_tracers, TracerArguments, move_tracer)
+
+OPERATOR void flag_in_ghost(const TracerArguments *a, size_t item) {
+  const Block *block = &a->view.block;
+  const int32_t *cell = a->tracers[item].cell;
+  a->leaves[item] = mask_is_copy(a->view.mask[block_index(block, cell[0] - block->first[0], cell[1] - block->first[1],
+                                                          cell[2] - block->first[2])]);
+}
+PARALLEL_FOR(find_in_ghosts, TracerArguments, flag_in_ghost)
 
 OPERATOR void launch_tracer(const TracerArguments *a, size_t item) {
   Tracer t = a->tracers[item];

@@ -2,6 +2,7 @@
 
 #include "models/tracers/drag.h"
 #include "numerics/time_step.h"
+#include "setup/force_correction.h"
 
 enum { MOST_MOVE_STEPS = 8, DEFAULT_LIMIT = 5000000, LARGEST_RADIUS = 500 };
 #define MOST_SETTLING 0.5           /* in cells per step */
@@ -14,9 +15,7 @@ static bool can_see(const GridSetup *grid, Vec centre, Vec offset) {
   return hits.first > hits.last;
 }
 
-/* Puts the seed in the nearest fluid cell around a point that has a clear line to it. Returns false unless this rank
- * holds that cell. */
-static bool find_home(const GridSetup *grid, Vec point, Tracer *seed) {
+bool tracer_find_home(const GridSetup *grid, Vec point, Tracer *seed) {
   const Block *block = &grid->voxels.block;
   double nearest = INFINITY;
   bool is_own = false;
@@ -25,7 +24,7 @@ static bool find_home(const GridSetup *grid, Vec point, Tracer *seed) {
     bool is_known = true;
     for (int a = 0; a < 3; a++) cell[a] = (int)floor(point.at[a]) + (corner >> a & 1);
     const Vec offset = vec_sub(point, vec_of_ints(cell));
-    if (vec_length(offset) >= nearest || !block_wrap(block, cell)) continue;
+    if (vec_length(offset) >= nearest || !block_wrap(block, cell) || !grid_has_leaf(grid->voxels.grid, cell)) continue;
     const bool in_block = block_locate(block, cell, at);
     for (int a = 0; a < 3; a++) {
       if (block->periodic[a]) at[a] += at[a] < -1 ? block->domain[a] : at[a] > block->size[a] ? -block->domain[a] : 0;
@@ -44,6 +43,18 @@ static bool find_home(const GridSetup *grid, Vec point, Tracer *seed) {
   return is_own;
 }
 
+/* Returns whether the cell of the finest level at a point lies in one of the grid's leaves. All grids then agree on a
+ * point that lies on an interface. */
+static bool holds_point(const GridSetup *grid, Vec point) {
+  const Numerics *finest = setup_finest(grid->whole);
+  const Vec fine = units_to_lattice(&finest->units, units_to_point(&grid->numerics.units, point));
+  int cell[3];
+  for (int a = 0; a < 3; a++)
+    cell[a] =
+        (int)CLAMP(floor(fine.at[a] + 0.5 + 1e-6), 0, finest->cells[a] - 1) >> (finest->level - grid->numerics.level);
+  return grid_has_leaf(grid->voxels.grid, cell);
+}
+
 static bool seed_line(const GridSetup *grid, const TracerGroup *group, GArray *seeds, Error *error) {
   const bool is_line = node_given(group->is.node, "from");
   const char *const keys[] = {is_line ? "from" : "at", "to"};
@@ -60,7 +71,8 @@ static bool seed_line(const GridSetup *grid, const TracerGroup *group, GArray *s
   }
   for (Tracer seed = {0}; (double)seed.id < group->count; seed.id++) {
     const double share = group->count > 1 ? (double)seed.id / (group->count - 1) : 0.5;
-    if (find_home(grid, vec_along(ends[0], vec_sub(ends[1], ends[0]), share), &seed)) g_array_append_val(seeds, seed);
+    const Vec point = vec_along(ends[0], vec_sub(ends[1], ends[0]), share);
+    if (holds_point(grid, point) && tracer_find_home(grid, point, &seed)) g_array_append_val(seeds, seed);
   }
   return true;
 }
@@ -69,25 +81,28 @@ static bool seed_line(const GridSetup *grid, const TracerGroup *group, GArray *s
 typedef struct {
   uint64_t key; /* the global cell, then the face */
   double inflow;
+  int grid;
   int walls; /* a bit for each face of its cell that a wall closes; set only if there is inflow */
 } Gate;
 
 static int by_key(const void *a, const void *b) {
-  return (((const Gate *)a)->key > ((const Gate *)b)->key) - (((const Gate *)a)->key < ((const Gate *)b)->key);
+  const Gate *one = a, *other = b;
+  return one->grid != other->grid ? one->grid - other->grid : (one->key > other->key) - (one->key < other->key);
 }
 
-/* Returns the gates of the named boundary from all ranks, sorted by key. The caller frees them. Collective. */
-static Gate *find_gates(const GridSetup *grid, const char *name, size_t *count) {
-  g_autoptr(GArray) own = g_array_new(false, false, sizeof(Gate));
+static void add_gates(const GridSetup *grid, const char *name, GArray *own) {
   for (guint i = 0; i < grid->sides.list->len; i++) {
     const Side *side = sides_at(&grid->sides, i);
     const Link *link = &grid->voxels.links[side->link];
-    if (!g_str_equal(scene_surface(grid->scene, side->surface)->name, name)) continue;
+    if (!g_str_equal(scene_surface(grid->scene, side->surface)->name, name) ||
+        mask_is_copy(grid->voxels.mask[link->cell]))
+      continue;
     int at[3];
     block_coordinates(&grid->voxels.block, link->cell, at);
-    Gate gate = {block_global_index(&grid->voxels.block, at[0], at[1], at[2]) * 6 + side->face};
+    Gate gate = {block_global_index(&grid->voxels.block, at[0], at[1], at[2]) * 6 + side->face,
+                 .grid = grid_index(grid)};
     if (side->kind == SIDE_IMPOSED)
-      gate.inflow = MAX(0, side->normal[side->face / 2] *
+      gate.inflow = MAX(0, link_area_share(grid) * side->normal[side->face / 2] *
                                g_array_index(grid->values.values, LinkValue, link->value).target[side->face / 2]);
     for (guint k = i - MIN(i, 5); k < MIN(i + 6, grid->sides.list->len) && gate.inflow > 0; k++) {
       const Side *other = sides_at(&grid->sides, k);
@@ -96,7 +111,13 @@ static Gate *find_gates(const GridSetup *grid, const char *name, size_t *count) 
     }
     g_array_append_val(own, gate);
   }
-  Gate *gates = world_all_gather(grid->world, own->data, own->len * sizeof(Gate), count);
+}
+
+/* Returns the gates of the named boundary from all ranks, sorted by grid and key. The caller frees them. Collective. */
+static Gate *find_gates(const Setup *setup, const char *name, size_t *count) {
+  g_autoptr(GArray) own = g_array_new(false, false, sizeof(Gate));
+  FOR_EACH_GRID(grid, setup) add_gates(grid, name, own);
+  Gate *gates = world_all_gather(setup->world, own->data, own->len * sizeof(Gate), count);
   *count /= sizeof(Gate);
   qsort(gates, *count, sizeof(Gate), by_key);
   return gates;
@@ -115,14 +136,16 @@ static void seed_boundary(const GridSetup *grid, const TracerGroup *group, GArra
   const Block *block = &grid->voxels.block;
   const int dimensions = grid->c->dimensions;
   size_t count;
-  g_autofree Gate *gates = find_gates(grid, group->on, &count);
+  g_autofree Gate *gates = find_gates(grid->whole, group->on, &count);
   double total = 0, before = 0;
   for (size_t i = 0; i < count; i++) total += gates[i].inflow;
-  for (size_t i = 0; i < count && total == 0; i++) gates[i].inflow = 1;
-  if (total == 0) total = (double)count;
+  const bool by_area = total == 0;
+  for (size_t i = 0; i < count && by_area; i++)
+    total += gates[i].inflow = link_area_share(&grid->whole->grids[gates[i].grid]);
   for (uint64_t id = 0, i = 0; (double)id < group->count && count; id++) {
     const double wanted = total * ((double)id + 0.5) / group->count;
     while (i + 1 < count && before + gates[i].inflow <= wanted) before += gates[i++].inflow;
+    if (gates[i].grid != grid_index(grid)) continue;
     const int face = (int)(gates[i].key % 6), axis = face / 2, along = axis == 0 ? 1 : 0;
     Tracer seed = {.id = id};
     uint64_t index = gates[i].key / 6;
@@ -153,30 +176,38 @@ static double choose_physics(TracerArguments *a, const GridSetup *grid, const Tr
   double speed = 0;
   for (int round = 0; round < 50; round++)
     speed = vec_length(gravity) * response_time(a->response, a->reynolds * (float)speed);
-  if (group->diameter > MAX(units->spacing, c->reference.length))
+  if (!grid_index(grid) && group->diameter > MAX(units->spacing, c->reference.length))
     add_line(grid->whole->warnings,
              "tracers.%s are wider than reference.length, but do not disturb the flow; for that use `particles`",
              group->is.name);
   return speed;
 }
 
-static bool plan_group(GridSetup *grid, guint index, Error *error) {
-  const TracerGroup *group = case_tracers(grid->c, index);
-  TracerRelease *release = &tracer_plan_of(grid)->groups[index];
-  release->seeds = g_array_new(false, false, sizeof(Tracer));
-  if (group->on) seed_boundary(grid, group, release->seeds);
-  if (!group->on && !seed_line(grid, group, release->seeds, error)) return false;
-  release->per_release = release->seeds->len;
-  world_sum(grid->world, &release->per_release, 1);
-  if (!release->per_release)
+static bool plan_group(Setup *setup, guint index, Error *error) {
+  const TracerGroup *group = case_tracers(setup->c, index);
+  uint64_t seeds = 0;
+  FOR_EACH_GRID(grid, setup) {
+    TracerRelease *release = &tracer_plan_of(grid)->groups[index];
+    release->seeds = g_array_new(false, false, sizeof(Tracer));
+    if (group->on) seed_boundary(grid, group, release->seeds);
+    if (!group->on && !seed_line(grid, group, release->seeds, error)) return false;
+    seeds += release->seeds->len;
+  }
+  world_sum(setup->world, &seeds, 1);
+  if (!seeds)
     return node_fail(group->is.node, NULL, error, "all of these would start inside a body; move them into the fluid");
-  if ((double)release->per_release < group->count)
-    add_line(grid->whole->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
-             group->count - (double)release->per_release, group->is.name);
-  const double all = (double)tracer_releases_by(grid, index, grid->numerics.steps) * (double)release->per_release;
+  if ((double)seeds < group->count)
+    add_line(setup->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
+             group->count - (double)seeds, group->is.name);
+  const double all = (double)tracer_releases_by(setup->grids, index, setup->numerics.steps) * (double)seeds;
   const double most = group->limit > 0 ? group->limit : MAX(DEFAULT_LIMIT, 2 * group->count);
-  release->capacity = (size_t)(grid->c->may_pass_end && group->limit > 0 && group->every > 0 ? most : MIN(all, most));
-  release->physics.steps = (float)tracer_plan_of(grid)->move_steps;
+  FOR_EACH_GRID(grid, setup) {
+    TracerRelease *release = &tracer_plan_of(grid)->groups[index];
+    release->per_release = seeds;
+    release->capacity =
+        (size_t)(setup->c->may_pass_end && group->limit > 0 && group->every > 0 ? most : MIN(all, most));
+    release->physics.steps = (float)tracer_plan_of(grid)->move_steps;
+  }
   return true;
 }
 
@@ -206,19 +237,20 @@ static void plan_halo_rows(GridSetup *grid) {
     g_array_index(plan->halo_rows, uint32_t, g_array_index(places, size_t, i)) = plan->halo.row_of[i];
 }
 
-bool tracers_plan(Setup *setup, Error *error) {
-  GridSetup *grid = setup->grids;
+/* Sets each group's physics on one grid, and raises `fastest` to the speed of the fastest in cells per step. */
+static bool plan_physics(GridSetup *grid, double *fastest, Error *error) {
+  Setup *setup = grid->whole;
   const Case *c = grid->c;
   const Numerics *n = &grid->numerics;
   TracerPlan *plan = tracer_plan_of(grid);
   plan->groups = g_new0(TracerRelease, tracer_groups(c)->len + 1);
-  double fastest = n->flow_speed;
+  const double most_settling = c->finest_level ? MOST_SETTLING / 2 : MOST_SETTLING; /* a move then has two steps */
   float largest = 0;
   for (guint i = 0; i < tracer_groups(c)->len; i++) {
     const TracerGroup *group = case_tracers(c, i);
     const double settling = choose_physics(&plan->groups[i].physics, grid, group);
-    step_limit_lower(&setup->step_share, MOST_SETTLING / settling, "tracers settle by half a cell a step at most");
-    if (!(settling < (time_step_may_shorten(c) ? MOST_PLAUSIBLE_SETTLING : MOST_SETTLING)))
+    step_limit_lower(&setup->step_share, most_settling / settling, "tracers settle by half a cell a move at most");
+    if (!(settling < (time_step_may_shorten(c) ? MOST_PLAUSIBLE_SETTLING : most_settling)))
       return node_fail(
           group->is.node, "diameter", error,
           "these would settle at %.3g m/s, far too fast for the time step; give it in m, or raise reference.velocity",
@@ -230,21 +262,31 @@ bool tracers_plan(Setup *setup, Error *error) {
     if (group->every > 0 && group->every < n->units.time_step / 1000)
       return node_fail(group->is.node, "every", error,
                        "this is far less than a step of %.3g s; raise it, and `count` with it", n->units.time_step);
-    fastest = MAX(fastest, settling);
+    *fastest = MAX(*fastest, settling);
   }
-  plan->move_steps = (int)CLAMP(MOVE_CELLS / fastest + 1e-6, 1, MOST_MOVE_STEPS);
-  for (guint i = 0; i < tracer_groups(c)->len; i++)
-    if (!plan_group(grid, i, error)) return false;
   if (largest > SMALL_TRACER_RADIUS) plan->walls = tracer_walls_find(grid, largest);
   if (world_size(grid->world) > 1) plan_halo_rows(grid);
   return true;
 }
 
-/* Each release happens at the move that is nearest to its time. */
+/* A finer grid's ghost cells hold a valid flow only after every second step, so with refinement a move has an even
+ * number. */
+bool tracers_plan(Setup *setup, Error *error) {
+  double fastest = setup->numerics.flow_speed;
+  FOR_EACH_GRID(grid, setup)
+    if (!plan_physics(grid, &fastest, error)) return false;
+  const int steps = (int)CLAMP(MOVE_CELLS / fastest + 1e-6, 1, MOST_MOVE_STEPS);
+  FOR_EACH_GRID(grid, setup) tracer_plan_of(grid)->move_steps = setup->c->finest_level ? MAX(2, steps / 2 * 2) : steps;
+  for (guint i = 0; i < tracer_groups(setup->c)->len; i++)
+    if (!plan_group(setup, i, error)) return false;
+  return true;
+}
+
+/* Each release happens at the move of level 0 that is nearest to its time. */
 uint64_t tracer_releases_by(const GridSetup *grid, guint group, int64_t step) {
   const int steps = tracer_plan_of(grid)->move_steps;
-  const int64_t move = step / steps;
-  const double every = case_tracers(grid->c, group)->every / (grid->numerics.units.time_step * steps);
+  const int64_t move = (step >> grid->numerics.level) / steps;
+  const double every = case_tracers(grid->c, group)->every / (grid->whole->numerics.units.time_step * steps);
   return every > 0 ? (uint64_t)ceil(((double)move + 0.5) / every) : 1;
 }
 

@@ -20,7 +20,10 @@ typedef struct {
 
 static inline TracerPlan *tracer_plan_of(const GridSetup *grid) { return grid->model_plans[model_row(&tracers_model)]; }
 
-/* Returns how many releases a group has had up to and including a step. */
+/* Puts a tracer in the nearest fluid leaf around a point that has a clear line to it. The point is in the grid's
+ * coordinates. Returns false unless this rank holds that cell. */
+bool tracer_find_home(const GridSetup *grid, Vec point, Tracer *tracer);
+/* Returns how many releases a group has had up to and including a step of the grid. */
 uint64_t tracer_releases_by(const GridSetup *grid, guint group, int64_t step);
 
 /* The model's hooks. */

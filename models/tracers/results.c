@@ -15,9 +15,9 @@ static void put_departures(ResultWriter *writer, const char *prefix, const char 
                   *timed = g_strconcat(prefix, "residence_time", NULL);
   result_put(writer, counted, "", SOURCE_COUNT, count);
   result_put(writer, timed, "s", SOURCE_COUNT,
-             count > 0
-                 ? (moves / count - 0.5) * tracer_plan_of(setup->grids)->move_steps * setup->numerics.units.time_step
-                 : 0);
+             count > 0 ? (moves / count - 0.5) * tracer_plan_of(setup->grids)->move_steps *
+                             setup_finest(setup)->units.time_step
+                       : 0);
 }
 
 void tracers_write_results(ResultWriter *writer) {
@@ -28,8 +28,11 @@ void tracers_write_results(ResultWriter *writer) {
   for (guint g = 0; g < tracer_groups(setup->c)->len; g++) {
     writer->prefix = case_tracers(setup->c, g)->is.name;
     g_autofree char *prefix = g_strconcat(writer->prefix, "_", NULL);
-    result_put(writer, "count", "", SOURCE_COUNT,
-               result_writer_measures(writer) ? (double)tracers_count(solver->lattices, g, departures) : 0);
+    double count = 0;
+    memset(departures, 0, setup->scene->surfaces->len * sizeof *departures);
+    FOR_EACH_LATTICE(lattice, solver)
+      count += result_writer_measures(writer) ? (double)tracers_count(lattice, g, departures) : 0;
+    result_put(writer, "count", "", SOURCE_COUNT, count);
     put_departures(writer, "", "left", departures, (int)setup->scene->surfaces->len);
     for (guint i = 0; i < groups->len; i++) {
       const SurfaceGroup group = g_array_index(groups, SurfaceGroup, i);
@@ -55,7 +58,8 @@ static ParticleValues values_of(const GridSetup *grid, const void *record, doubl
   const Block *block = &grid->voxels.block;
   const int move_steps = tracer_plan_of(grid)->move_steps;
   const int64_t step = llround(time / units->time_step), late = step % move_steps;
-  const double age = (double)((uint32_t)(step / move_steps) - t->born) * move_steps + (double)late;
+  const uint32_t length = tracer_move_length(grid);
+  const double age = (double)((uint32_t)(step / move_steps) * length - t->born) * move_steps / length + (double)late;
   ParticleValues values = {.more = {age * units->time_step}};
   Vec at;
   for (int a = 0; a < 3; a++) {

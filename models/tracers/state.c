@@ -30,7 +30,7 @@ static Workspace lay_out(const Lattice *lattice, size_t capacity, uintptr_t *cur
 static guint group_count(const Lattice *lattice) { return tracer_groups(lattice->grid->c)->len; }
 static guint surface_count(const Lattice *lattice) { return lattice->grid->scene->surfaces->len; }
 static uint32_t present_move(const Lattice *lattice, int64_t step) {
-  return (uint32_t)(step / tracer_plan_of(lattice->grid)->move_steps);
+  return (uint32_t)(step / tracer_plan_of(lattice->grid)->move_steps) * tracer_move_length(lattice->grid);
 }
 
 void tracers_create(Lattice *lattice) {
@@ -158,37 +158,101 @@ static Tracer *take_out(Lattice *lattice, GroupState *state, const Workspace *w,
   return taken;
 }
 
-static void move(Lattice *lattice, guint group, int64_t step) {
+/* Runs a kernel that flags tracers, and takes those out. Returns them on the host, and the caller frees them. */
+static Tracer *take_flagged(Lattice *lattice, guint group, void (*kernel)(Stream, size_t, const TracerArguments *),
+                            uint32_t *count) {
   GroupState *state = &tracers_of(lattice)->groups[group];
   uintptr_t cursor = (uintptr_t)lattice->device->scratch;
   const Workspace w = lay_out(lattice, state->capacity, &cursor);
   TracerArguments a = arguments_of(lattice, group);
   a.leaves = w.leaves;
-  uint32_t count = 0, migrating = 0;
+  *count = 0;
   if (state->count) {
-    kernels_of(lattice)->move(lattice->device->main, state->count, &a);
+    kernel(lattice->device->main, state->count, &a);
     lattice->device->backend->utilities->compact(lattice->device->main, w.leaves, 1, state->count, 0, w.list, w.found,
                                                  w.utility);
-    device_download(lattice->device, &count, w.found, sizeof count);
+    device_download(lattice->device, count, w.found, sizeof *count);
   }
-  g_autofree Tracer *taken = take_out(lattice, state, &w, count);
+  return take_out(lattice, state, &w, *count);
+}
+
+/* On average a departure is noticed half a move late. The results subtract that for the finest level. */
+static void move(Lattice *lattice, guint group) {
+  uint32_t count, migrating = 0;
+  g_autofree Tracer *taken = take_flagged(lattice, group, kernels_of(lattice)->move, &count);
   for (const Tracer *t = taken; t < taken + count; t++) {
     if (!t->left_by) {
       taken[migrating++] = *t;
       continue;
     }
-    state->departures[t->left_by - 1].count++;
-    state->departures[t->left_by - 1].moves += present_move(lattice, step) - t->born;
+    Departures *departures = &tracers_of(lattice)->groups[group].departures[t->left_by - 1];
+    departures->count++;
+    departures->moves += present_move(lattice, lattice->step) - t->born - tracer_move_length(lattice->grid) / 2;
   }
   if (tracers_of(lattice)->halo.exchange) deliver(lattice, group, taken, migrating);
 }
 
+/* Returns whether a ghost cell of one grid stands for leaves of the other, which is its parent or its child. */
+static bool lies_in(const GridSetup *from, const GridSetup *to, const int32_t cell[3]) {
+  const bool to_fine = grid_parent(to) == from;
+  int at[3];
+  for (int a = 0; a < 3; a++) at[a] = to_fine ? 2 * cell[a] : cell[a] / 2;
+  return grid_has_leaf(to->voxels.grid, at);
+}
+
+/* Gives the tracers in ghost cells to the grid whose leaves lie there. One that no leaf can see is tried again from its
+ * cell's centre, and else stays where it is. Collective. */
+static void hand_over(Lattice *from, Lattice *to, guint group, GArray *waiting) {
+  g_autoptr(GArray) arrived = g_array_new(false, false, sizeof(Tracer));
+  for (int from_centre = 0; from_centre < 2 && waiting->len; from_centre++) {
+    g_autofree uint8_t *has_home = g_malloc0(waiting->len);
+    for (guint i = 0; i < waiting->len; i++) {
+      Tracer t = g_array_index(waiting, Tracer, i);
+      if (!lies_in(from->grid, to->grid, t.cell)) continue;
+      const Vec point = vec_along(vec_of_ints(t.cell), vec(t.offset[0], t.offset[1], t.offset[2]), !from_centre);
+      has_home[i] = tracer_find_home(
+          to->grid, units_to_lattice(&to->grid->numerics.units, units_to_point(&from->grid->numerics.units, point)),
+          &t);
+      if (has_home[i]) g_array_append_val(arrived, t);
+    }
+    world_merge(from->grid->world, has_home, waiting->len);
+    for (guint i = waiting->len; i-- > 0;)
+      if (has_home[i]) g_array_remove_index_fast(waiting, i);
+  }
+  append(to, group, arrived->data, arrived->len);
+}
+
+/* Hands a grid's tracers in ghost cells to `parent`, or if that is NULL to its children. Collective. */
+static void cross_interfaces(Lattice *from, Lattice *parent, guint group) {
+  uint32_t count;
+  size_t bytes;
+  g_autofree Tracer *own = take_flagged(from, group, kernels_of(from)->find_in_ghosts, &count);
+  g_autofree Tracer *all = world_all_gather(from->grid->world, own, count * sizeof *own, &bytes);
+  g_autoptr(GArray) waiting =
+      g_array_append_vals(g_array_new(false, false, sizeof(Tracer)), all, (guint)(bytes / sizeof *all));
+  FOR_EACH_LATTICE(to, from->solver)
+    if (parent ? to == parent : lattice_parent(to) == from) hand_over(from, to, group, waiting);
+  count = 0;
+  for (guint i = 0; i < waiting->len; i++)
+    if (box_holds(box_of_block(&from->grid->voxels.block), g_array_index(waiting, Tracer, i).cell))
+      own[count++] = g_array_index(waiting, Tracer, i);
+  append(from, group, own, count);
+}
+
+/* The finer grids have moved already, so their tracers are at the same time as these. */
 void tracers_step(Lattice *lattice) {
-  if ((lattice->step + 1) % tracer_plan_of(lattice->grid)->move_steps) return;
+  if (lattice->step % tracer_plan_of(lattice->grid)->move_steps) return;
   refresh_halo(lattice);
   for (guint i = 0; i < group_count(lattice); i++) {
-    move(lattice, i, lattice->step + 1);
-    release(lattice, i, lattice->step + 1);
+    move(lattice, i);
+    bool has_children = false;
+    FOR_EACH_LATTICE(fine, lattice->solver) {
+      if (lattice_parent(fine) != lattice) continue;
+      cross_interfaces(fine, lattice, i);
+      has_children = true;
+    }
+    if (has_children) cross_interfaces(lattice, NULL, i);
+    release(lattice, i, lattice->step);
   }
 }
 
@@ -205,8 +269,10 @@ void tracers_start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
 
 uint64_t tracers_count(const Lattice *lattice, guint group, Departures *departures) {
   uint64_t count = tracers_of(lattice)->groups[group].count;
-  memcpy(departures, tracers_of(lattice)->groups[group].departures, surface_count(lattice) * sizeof *departures);
-  world_sum(lattice->grid->world, (uint64_t *)departures, 2 * (size_t)surface_count(lattice));
+  const size_t words = 2 * (size_t)surface_count(lattice);
+  g_autofree uint64_t *own = g_memdup2(tracers_of(lattice)->groups[group].departures, words * sizeof *own);
+  world_sum(lattice->grid->world, own, words);
+  for (size_t i = 0; i < words; i++) ((uint64_t *)departures)[i] += own[i];
   world_sum(lattice->grid->world, &count, 1);
   return count;
 }
@@ -248,6 +314,7 @@ void tracers_serialise(Lattice *lattice, Archive *archive) {
     GroupState *state = &tracers_of(lattice)->groups[i];
     g_autofree char *name = g_strconcat("tracers.", case_tracers(lattice->grid->c, i)->is.name, NULL),
                     *gone = g_strconcat(name, ".departures", NULL);
+    memset(departures, 0, surface_count(lattice) * sizeof *departures);
     tracers_count(lattice, i, departures);
     archive_replicated(archive, gone, sizeof *departures, surface_count(lattice), departures);
     if (!archive_loads(archive)) {

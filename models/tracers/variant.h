@@ -3,4 +3,4 @@
 #include "models/tracers/kernels_motion.h"
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): each unit gives it another name
-MODEL_KERNELS(TracerKernels, tracers) = {launch_tracers, move_tracers};
+MODEL_KERNELS(TracerKernels, tracers) = {launch_tracers, move_tracers, find_in_ghosts};

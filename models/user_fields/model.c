@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "case/extensions.h"
+#include "solver/level_coupling.h"
 #include "solver/state_io.h"
 
 enum { MAX_POST_PROCESSORS = 4 };
@@ -20,6 +21,7 @@ typedef struct {
   Columns copies[2];
   int phase; /* which copy is the present state */
   Communicator *halo;
+  RemoteBuffer to_fine, to_coarse;
 } PostProcessors;
 
 static Settings *settings_of(const Case *c) { return c->model_settings[model_row(&user_fields_model)]; }
@@ -42,9 +44,6 @@ static bool check(Case *c, Error *error) {
                        node->text);
     if (!case_claim_field_name(c, found->facts->name, node, error)) return false;
     if (i == MAX_POST_PROCESSORS) return node_fail(node, NULL, error, "there are more than 4; leave some out");
-    if (c->refinements->len)
-      return node_fail(node, NULL, error,
-                       "post-processors do not work with `refine`; remove that, and lower domain.spacing");
     settings->extensions[settings->count++] = found;
     c->needs.sides = true;
   }
@@ -86,9 +85,16 @@ static void create(Lattice *lattice) {
   }
   set_phase(lattice, 0);
   p->halo = lattice_halo_create(lattice, p->copies, 1);
+  if (!lattice_parent(lattice)) return;
+  p->to_fine = lattice_remote_buffer(lattice, &grid->interface.fine.remote, 1);
+  p->to_coarse = lattice_remote_buffer(lattice, &grid->interface.coarse.remote, 1);
 }
 
-static void release(Lattice *lattice) { communicator_free(state_of(lattice)->halo); }
+static void release(Lattice *lattice) {
+  communicator_free(state_of(lattice)->halo);
+  remote_buffer_free(&state_of(lattice)->to_fine);
+  remote_buffer_free(&state_of(lattice)->to_coarse);
+}
 
 static void exchange(Lattice *lattice) {
   PostProcessors *p = state_of(lattice);
@@ -116,6 +122,14 @@ static void step(Lattice *lattice) {
   }
   set_phase(lattice, !p->phase);
   exchange(lattice);
+}
+
+static void fill_ghosts(const GhostFill *fill) {
+  PostProcessors *to = state_of(fill->to), *from = state_of(fill->from);
+  for (int k = 0; k < to->copies->count; k++)
+    coupling_fill_scalars(fill, fill->to_fine ? &to->to_fine : &from->to_coarse, from->copies[from->phase].column[k],
+                          to->copies[to->phase].column[k]);
+  exchange(fill->to);
 }
 
 static void serialise(Lattice *lattice, Archive *archive) {
@@ -164,4 +178,5 @@ const Model user_fields_model = {.name = "user_fields",
                                  .after_flow = {"added", step},
                                  .can_replay = can_replay,
                                  .serialise = serialise,
-                                 .hash = hash};
+                                 .hash = hash,
+                                 .after_ghosts = fill_ghosts};

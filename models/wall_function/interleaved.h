@@ -31,3 +31,17 @@ PORTABLE void interleaved_store(uint32_t *array, size_t index, const void *recor
     first[(size_t)word * INTERLEAVED] = value;
   }
 }
+
+/* Records in two parts: see shared_records.h. */
+typedef struct {
+  const uint32_t *own, *shared;
+} Records;
+
+enum { MOST_OWN_WORDS = 8 };
+
+PORTABLE void records_load(Records records, size_t index, void *record, size_t own_bytes, size_t bytes) {
+  uint32_t own[MOST_OWN_WORDS];
+  interleaved_load(records.own, index, own, own_bytes + 4);
+  UNROLLED(word, (int)(own_bytes / 4)) memcpy((char *)record + 4 * (size_t)word, &own[word], 4);
+  interleaved_load(records.shared, own[own_bytes / 4], (char *)record + own_bytes, bytes - own_bytes);
+}

@@ -33,8 +33,8 @@ typedef struct {
   float cell_height, area; /* the height of the patch's own cell, and the area that its links cover */
   float laminar_run;       /* how many cells a laminar layer has run, or 0 if it is turbulent */
   Lee lee;
-  uint8_t used;      /* a bit for each of the cells around the point that counts; with none, the patch's cell serves */
-  bool is_permeable; /* it lies on a face of the domain, which may move across itself */
+  uint16_t used; /* a bit for each of the cells around the point that counts; with none, the patch's cell serves */
+  uint16_t is_permeable; /* it lies on a face of the domain, which may move across itself */
 } MatchingPoint;
 
 /* Links with the area A carry the momentum rho A / 3 + u (u.A) only if their directions are evenly mixed. Otherwise
@@ -56,10 +56,10 @@ typedef struct {
  * together. */
 typedef struct {
   uint32_t cell;
-  uint32_t modelled; /* a bit for the direction of each modelled link */
-  uint32_t is_swept; /* the flow's step leaves its links out; see Guess.returned */
   uint32_t first_patch, end_patch, first_aperture, end_aperture;
   uint32_t row;          /* its own, in WallArguments.states */
+  uint32_t modelled;     /* a bit for the direction of each modelled link */
+  uint32_t is_swept;     /* the flow's step leaves its links out; see Guess.returned */
   float wall[3];         /* the area N of the true wall that it stands for, as a vector out of the fluid */
   float open[3];         /* the sum of its apertures. With N it makes the area A of its links. */
   Anisotropy anisotropy; /* of that sum */
@@ -77,13 +77,20 @@ typedef struct {
   float solve[4][4];
 } WallCell;
 
+/* The members before these are a record's own. It may share the rest with others. */
+enum {
+  OWN_CELL_BYTES = offsetof(WallCell, modelled),
+  OWN_POINT_BYTES = offsetof(MatchingPoint, fraction),
+  OWN_APERTURE_BYTES = offsetof(Aperture, area)
+};
+
 enum { GUESS_SCALARS = 30 };
 
 /* The columns of `velocities` end with the eddy viscosity. Those of `states` are the excess density of the wall's
  * pressure, the velocity at the level of the wall, that density once mass has crossed the staircase, and that mass. */
 typedef struct {
   LatticeView view;
-  const uint32_t *cells, *points, *apertures; /* interleaved: WallCell, a MatchingPoint for each patch, and Aperture */
+  Records cells, points, apertures; /* WallCell, a MatchingPoint for each patch, and Aperture */
   const uint32_t *rows;
   Columns velocities, states; /* a row for each cell around a matching point, and for each wall cell that is needed */
   const uint32_t *send_list;  /* the cells of this block that fill the first rows of `velocities` */

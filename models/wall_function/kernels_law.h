@@ -32,16 +32,21 @@ typedef struct {
 } Guess;
 static_assert(sizeof(Guess) == GUESS_SCALARS * sizeof(scalar), "the host allocates these");
 
-#define DEFINE_LOAD(Record, name, array)                                                                               \
+#define DEFINE_LOAD(Record, name, array, own_bytes)                                                                    \
   OPERATOR Record name(const WallArguments *a, size_t index) {                                                         \
     Record record;                                                                                                     \
-    interleaved_load(a->array, index, &record, sizeof record);                                                         \
+    records_load(a->array, index, &record, own_bytes, sizeof record);                                                  \
     return record;                                                                                                     \
   }
-DEFINE_LOAD(WallCell, load_wall_cell, cells)
-DEFINE_LOAD(MatchingPoint, load_point, points)
-DEFINE_LOAD(Aperture, load_aperture, apertures)
-DEFINE_LOAD(Guess, load_guess, guesses)
+DEFINE_LOAD(WallCell, load_wall_cell, cells, OWN_CELL_BYTES)
+DEFINE_LOAD(MatchingPoint, load_point, points, OWN_POINT_BYTES)
+DEFINE_LOAD(Aperture, load_aperture, apertures, OWN_APERTURE_BYTES)
+
+OPERATOR Guess load_guess(const WallArguments *a, size_t index) {
+  Guess guess;
+  interleaved_load(a->guesses, index, &guess, sizeof guess);
+  return guess;
+}
 
 OPERATOR void pack_velocity(const WallArguments *a, size_t item) {
   const uint32_t cell = a->send_list[item];

@@ -91,7 +91,7 @@ static MatchingPoint place_point(Cells *cells, const ModelledPatch *patch) {
     bool counts = vec_dot(vec_sub(vec_of_ints(cell.at), foot), normal) > 0;
     for (int a = 0; a < 3; a++)
       counts &= voxels->block.periodic[a] || (cell.at[a] >= 0 && cell.at[a] < voxels->block.domain[a]);
-    point.used |= (uint8_t)(counts << corner);
+    point.used |= (uint16_t)(counts << corner);
   }
   return point;
 }
@@ -110,7 +110,7 @@ static void settle_point(const Cells *cells, const uint8_t *masks, const Modelle
         mask_is_copy(masks[request]) && voxels_any_leaf_around(voxels, own) &&
         !voxels_any_leaf_around(voxels, g_array_index(cells->requests.cells, CellRequest, request).at);
     if (!mask_is_fluid(masks[request]) || is_stale) {
-      point->used &= (uint8_t) ~(1 << corner);
+      point->used &= (uint16_t) ~(1 << corner);
       continue;
     }
     double weight = 1, above = 0;

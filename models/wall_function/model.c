@@ -3,6 +3,7 @@
  * kernels_walls.h). */
 #include "lattice/octave_table.h"
 #include "models/wall_function/matching_points.h"
+#include "models/wall_function/shared_records.h"
 #include "models/wall_function/wall_cells.h"
 #include "models/wall_function/wall_distance.h"
 #include "solver/level_coupling.h"
@@ -20,6 +21,7 @@ extern const Model wall_function_model;
 typedef struct {
   MatchingPoints matching;
   WallCells walls;
+  SplitRecords cells, points, apertures; /* these replace the arrays of `matching` and `walls` */
 } WallPlan;
 
 typedef struct {
@@ -44,8 +46,15 @@ static bool is_used(const GridSetup *grid) {
 static bool plan(Setup *setup, Error *error G_GNUC_UNUSED) {
   FOR_EACH_GRID(grid, setup) {
     grid->features |= FEATURE_EDDY_FIELD;
-    plan_of(grid)->matching = matching_points_find(grid);
-    plan_of(grid)->walls = wall_cells_find(grid);
+    WallPlan *p = plan_of(grid);
+    p->matching = matching_points_find(grid);
+    p->points = split_records_create(p->matching.points, OWN_POINT_BYTES);
+    g_clear_pointer(&p->matching.points, g_array_unref);
+    p->walls = wall_cells_find(grid);
+    p->cells = split_records_create(p->walls.cells, OWN_CELL_BYTES);
+    g_clear_pointer(&p->walls.cells, g_array_unref);
+    p->apertures = split_records_create(p->walls.apertures, OWN_APERTURE_BYTES);
+    g_clear_pointer(&p->walls.apertures, g_array_unref);
   }
   return true;
 }
@@ -53,6 +62,9 @@ static bool plan(Setup *setup, Error *error G_GNUC_UNUSED) {
 static void free_plan(GridSetup *grid) {
   matching_points_free(&plan_of(grid)->matching);
   wall_cells_free(&plan_of(grid)->walls);
+  split_records_free(&plan_of(grid)->cells);
+  split_records_free(&plan_of(grid)->points);
+  split_records_free(&plan_of(grid)->apertures);
 }
 
 /* Integrates the profile of wall_law.h outwards, and notes y+ / u+ as u+ y+ passes each knot. */
@@ -72,14 +84,7 @@ static const float *upload_law(Device *device) {
   return device_upload(device, table, sizeof table);
 }
 
-static size_t wall_cell_count(const Lattice *lattice) { return plan_of(lattice->grid)->walls.cells->len; }
-
-static const uint32_t *upload_interleaved(Device *device, GArray *records) {
-  const size_t size = g_array_get_element_size(records), bytes = interleaved_bytes(records->len, size);
-  g_autofree uint32_t *words = device->dry ? NULL : g_malloc0(bytes);
-  for (guint i = 0; i < records->len && words; i++) interleaved_store(words, i, records->data + i * size, size);
-  return device_upload(device, words, bytes);
-}
+static size_t wall_cell_count(const Lattice *lattice) { return plan_of(lattice->grid)->cells.own->len; }
 
 static void create_walls(Lattice *lattice) {
   const GridSetup *grid = lattice->grid;
@@ -88,15 +93,15 @@ static void create_walls(Lattice *lattice) {
   WallFunction *state = state_of(lattice);
   Device *device = lattice->device;
   /* A Slip is four scalars and a WallLoad eight. The first of each has index 1. */
-  const size_t four = 4 * numerics_scalar_bytes(&grid->numerics), patches = matching->points->len + 1;
+  const size_t four = 4 * numerics_scalar_bytes(&grid->numerics), patches = plan_of(grid)->points.own->len + 1;
   lattice->arguments.view.links.slips = device_allocate(device, MEMORY_DEVICE, four * patches);
   lattice->arguments.view.links.loads = device_allocate(device, MEMORY_DEVICE, 2 * four * patches);
   state->velocities = lattice_remote_buffer(lattice, &matching->cells, grid->c->dimensions + 1);
   state->states = lattice_remote_buffer(lattice, &walls->states, 3 + grid->c->dimensions);
   state->walls = (WallArguments){
-      .cells = upload_interleaved(device, walls->cells),
-      .points = upload_interleaved(device, matching->points),
-      .apertures = upload_interleaved(device, walls->apertures),
+      .cells = split_records_upload(device, &plan_of(grid)->cells),
+      .points = split_records_upload(device, &plan_of(grid)->points),
+      .apertures = split_records_upload(device, &plan_of(grid)->apertures),
       .rows = device_upload_array(device, matching->rows),
       .velocities = state->velocities.packed,
       .states = state->states.packed,
@@ -197,7 +202,6 @@ static void correct_cells(Lattice *lattice) {
   kernels_of(lattice)->relieve_cells(stream, plan_of(lattice->grid)->walls.send_walls->len, &a);
   remote_buffer_exchange(&state_of(lattice)->states, stream);
   kernels_of(lattice)->correct_cells(stream, wall_cell_count(lattice), &a);
-  lattice->storage->after_setting(lattice);
 }
 
 static void transport(Lattice *lattice) {
@@ -275,7 +279,7 @@ const Model wall_function_model = {.name = "wall_function",
                                    .create = create,
                                    .free = free_state,
                                    .start = start,
-                                   .before_flow = {"walls", before_flow},
+                                   .before_flow = {"walls", before_flow, .beside_sweep = true},
                                    .after_flow = {"cut_cells", after_flow},
                                    .refresh = guess_cells,
                                    .can_replay = can_replay,

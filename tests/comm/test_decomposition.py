@@ -42,6 +42,14 @@ def test_solid_is_dropped_and_fluid_shared_evenly(whorl):
     assert (whorl.check(CORNER, ranks=2).vtk("geometry")["solid"] == solid).all()
 
 
+def test_check_divides_the_work_among_ranks_that_do_not_run(whorl):
+    planned = whorl.check(CORNER, flags=["--ranks", "5"])
+    assert planned.summary["imbalance"] == whorl.check(CORNER, ranks=5).summary["imbalance"] > 0
+    assert "on 5 ranks a step takes" in planned.stdout
+    assert whorl.check(CORNER, "domain.spacing=0.04", flags=["--ranks", "100"]).summary["imbalance"] < 0.05
+    assert "use fewer ranks" in whorl.refusal(CORNER, command="check", flags=["--ranks", "60000"])
+
+
 def test_a_dropped_cell_looks_like_any_solid_one(whorl):
     """A thin column of fluid in the far corner keeps one rank from dropping anything."""
     nearly = ["bodies.end.max=(10, 2.9, 4)", "bodies.side.max=(8.9, 4, 4)", "bodies.side.min=(-1, 2, -1)"]

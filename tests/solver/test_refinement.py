@@ -138,7 +138,29 @@ def test_a_body_may_cross_an_interface(whorl):
     run = whorl.run(*coarse, box(1, (0.1, 0.1), (0.2, 0.3)))
     assert 5.57954 < run["cylinder.cd"] < whorl.run(*coarse)["cylinder.cd"]
     assert run["cylinder.volume"] == approx(np.pi / 400, rel=0.03)
-    assert len(run.warnings) == 1 and "bodies.cylinder meets the edge of a level" in run.warnings[0]
+    assert not run.warnings
+
+
+@pytest.mark.slow_on_gpu
+def test_the_force_on_a_body_across_an_interface_is_of_second_order(whorl):
+    """In a periodic box the body takes all the force that drives the fluid."""
+    array = ['domain={size=(2, 2); spacing="1/n"; periodic=("x", "y");}', "boundaries={}", "initial={}", "time.end=1.6"]
+    array += ["drive.acceleration=(3, 1)", "fluid.kinematic_viscosity=1", "reference.velocity=0.4", "numerics.tau=0.75"]
+
+    def error(n, center):
+        disc = f'bodies.disc={{shape="cylinder"; center={center}; radius=0.5;}}'
+        run = whorl.run(SLIT, *array, f"constants.n={n}", disc, box(1, (0.2, 0.2), (1.2, 1.8)), "outputs.final=false")
+        volume = sum(grid["fluid_cells"] * grid["spacing"] ** 2 for grid in run.summary["grids"])
+        return np.hypot(run["disc.fx"] / volume - 3, run["disc.fy"] / volume - 1) / np.hypot(3, 1)
+
+    coarse, fine = ([error(n, center) for center in [(0.937, 1.052), (1.07, 1.03)]] for n in (10, 40))
+    print(coarse, fine)
+    assert max(coarse) < 0.007 and max(fine) < max(coarse) / 12
+
+
+def test_a_modelled_wall_across_an_interface_earns_a_warning(whorl):
+    run = whorl.check(CAVITY, ROTOR, "bodies.rotor.wall_model=true", box(1, (0.45, 0.2), (0.8, 0.6)))
+    assert any("bodies.rotor meets the edge of a level" in warning for warning in run.warnings)
 
 
 def test_a_body_on_two_levels_feels_no_uniform_pressure(whorl):
@@ -215,9 +237,9 @@ def test_the_storages_agree(whorl):
 
 
 def test_every_level_is_shared_evenly(whorl):
-    for grid in whorl.check(OBSTACLES_2D, box(2, (1, 1), (2, 2)), "bodies={}", ranks=3).summary["grids"][1:]:
-        cells = [np.prod(block["cells"]) for block in grid["blocks"]]
-        assert len(cells) == 3 and max(cells) < (1.2 if grid["level"] == 2 else 2) * min(cells)
+    summary = whorl.check(OBSTACLES_2D, box(2, (1, 1), (2, 2)), "bodies={}", ranks=3).summary
+    cells = [np.prod(block["cells"]) for block in summary["grids"][2]["blocks"]]
+    assert len(cells) == 3 and max(cells) < 1.2 * min(cells) and 0 < summary["imbalance"] < 0.05
 
 
 def test_a_divergence_is_found_on_its_level(whorl):

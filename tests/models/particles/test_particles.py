@@ -231,7 +231,6 @@ def test_bad_files(whorl, text, words):
 @pytest.mark.parametrize(
     "setting, words",
     [
-        ("refine={r={level=1; min=(4, 4); max=(9, 9);};}", "particles do not work with `refine`"),
         ("time.steady=1e-5", "does not work with `particles`"),
         (
             'bodies={rod={shape="cylinder"; center=(20, 22); radius=3;};}',
@@ -268,3 +267,44 @@ def test_one_list_of_particles_in_every_form(whorl):
     ):
         assert beads(whorl, contents).hash == clean, contents
     assert "beads.csv:1: this line names a unit" in beads(whorl, "Positions (mm)\nx,y\n0.3,0.7\n", status=2).stderr
+
+
+@pytest.mark.parametrize("density", [1, 3])
+def test_momentum_holds_as_a_disc_crosses_interfaces(whorl, density):
+    """The disc starts on level 2, and ends on level 0 at the speed that it has on a uniform grid."""
+    disc = f"particles={{disc={{radius=5; density={density}; position=(22, 21); velocity=(0.05, 0.004);}};}}"
+    stream = ['domain={size=(80, 40); spacing=1; periodic=("x", "y");}', "initial.velocity=(0.03, 0)", "time.steps=900"]
+    case = [TANK, disc, *stream, "gravity=(0, 0)", "fluid.kinematic_viscosity=0.02"]
+    run = whorl.run(*case, "refine.box={level=2; min=(12, 12); max=(30, 30);}")
+    uniform, history = whorl.run(*case), run.table()
+    momentum = 3200 * history["flow.ux"] + (density - 1) * 25 * np.pi * history["disc.ux"]
+    print(np.ptp(momentum), [(run[key], uniform[key]) for key in ("disc.x", "disc.ux")])
+    assert run["disc.x"] > 45 and np.ptp(momentum) < 0.02 * density * 25 * np.pi * 0.02
+    assert run["disc.ux"] - 0.03 == approx(uniform["disc.ux"] - 0.03, rel=0.05)
+
+
+def test_a_disc_settles_through_an_interface_onto_a_coarser_floor(whorl):
+    case = [TANK, "refine.top={level=1; min=(8, 18); max=(32, 40);}"]
+    run, uniform = whorl.run(*case), whorl.run(TANK)
+    assert run.table()["disc.y"] == approx(uniform.table()["disc.y"], abs=0.5)
+    assert run["disc.y"] == approx(5, abs=0.4)
+    assert whorl.run(*case, "time.steps=600", ranks=3).hash == whorl.run(*case, "time.steps=600").hash
+
+
+def test_a_large_disc_shares_its_momentum_with_many_small_ones(whorl):
+    x, y = np.mgrid[2.5:80:5, 2.5:80:5].reshape(2, -1)
+    rows = [f"{a},{b}" for a, b in zip(x, y, strict=True) if np.hypot(a - 40, b - 40) > 17.1]
+    (whorl.folder / "crowd.csv").write_text("\n".join(rows))
+    large = "particles.large={radius=15; density=4; position=(40, 40); velocity=(0.08, 0);}"
+    box = ['domain={size=(80, 80); spacing=1; periodic=("x", "y");}', "gravity=(0, 0)", "time.steps=500"]
+    case = [TANK, *box, CROWD.replace("radius=4; density=2", "radius=2; density=8"), large]
+    run = whorl.run(*case)
+    history = run.table()
+    momentum = 6400 * history["flow.ux"] + np.pi * (
+        3 * 225 * history["large.ux"] + 7 * 4 * len(rows) * history["crowd.ux"]
+    )
+    assert np.ptp(momentum) < 1e-3 * momentum[0]
+    small = run.vtk(run.series("crowd")[-1]["name"][:-4])["points"]
+    gaps = np.hypot(small[:, 0] - run["large.x"], small[:, 1] - run["large.y"]) - 17
+    assert run["large.x"] > 44 and -0.2 < gaps.min() < 0.5
+    assert whorl.run(*case, ranks=2).hash == run.hash

@@ -132,7 +132,6 @@ def test_the_hash_sees_a_tracer(whorl):
         ("tracers.smoke.on=inlett", "there is no boundary `inlett`"),
         ("tracers.smoke.diameter=1e-3", "tracers.smoke.density: this is missing"),
         ("tracers.smoke={at=(3, 0.5);}", "tracers.smoke.at: this point is outside"),
-        ("refine={r={level=1; min=(0.4, 0.4); max=(0.9, 0.9);};}", "tracers do not work with `refine`"),
         ("probes={smoke=(1, 0.5);}", "has this name too"),
     ],
 )
@@ -144,3 +143,21 @@ def test_vtk_reads_tracers(whorl):
     run = whorl.run(OBSTACLES_2D, "tracers={smoke={count=3; from=(0.5, 0.5); to=(0.5, 2.5);};}", "time.steps=20")
     points, arrays, _ = read_with_vtk(run.folder / "smoke_000020.vtk")
     assert points[:, 1] == approx((0.5, 1.5, 2.5), abs=0.05) and arrays["age"] == approx(run.summary["time"])
+
+
+def test_they_go_round_through_three_levels(whorl):
+    case = [DRUM, "refine.box={level=2; min=(-0.7, 0.1); max=(-0.2, 1);}"]
+    run = whorl.run(*case)
+    last, time = run.vtk("spoke_000020"), run.summary["time"]
+    exact = np.linspace(0.11, 0.99, 9)[:, None] * (np.cos(time), np.sin(time), 0)
+    assert last["points"][:-1] == approx(exact[:-1], abs=0.01) and last["age"] == approx(time)
+    assert all(len(run.vtk(frame["name"][:-4])["points"]) == 9 for frame in run.series("spoke"))
+
+
+def test_an_inlet_on_two_levels_gives_the_same_residence_time(whorl):
+    case = [SLIT, "refine={a={level=1; min=(0, 0); max=(0.7, 0.3);}; b={level=1; min=(1.5, 0.6); max=(2, 1);};}"]
+    run = whorl.run(*case)
+    assert run["outlet.smoke_count"] == 400 and run["outlet.smoke_residence_time"] == approx(2, rel=0.02)
+    short = [*case, "tracers.smoke.every=0.2", "time.end=1.8"]
+    part = whorl.run(*short, "time.end=1", "time.checkpoint_every=9", ranks=3)
+    assert whorl.resume(part, *short, ranks=2).hash == whorl.run(*short).hash
