@@ -36,9 +36,9 @@ bool field_reader_find(const FieldReader *reader, const char *name, Quantity *qu
   return parse(reader->solver->setup->grids, name, quantity, error);
 }
 
-/* Adds one grid's fluid leaves to `values`, weighted by their share of a cell of level 0. Each adds its difference from
- * a solid cell's value. Unless `fluid` is NULL, the shares are summed in it. */
-static void add_grid(FieldReader *reader, Lattice *lattice, const Quantity *q, Box box, double *values, double *fluid) {
+/* Visits one grid's fluid leaves within a box of level 0. */
+static void visit_grid(FieldReader *reader, Lattice *lattice, const Quantity *q, Box box, FieldVisitor *visit,
+                       void *context) {
   const Numerics *n = &lattice->grid->numerics;
   const Voxels *voxels = &lattice->grid->voxels;
   const Block *block = &voxels->block;
@@ -56,7 +56,6 @@ static void add_grid(FieldReader *reader, Lattice *lattice, const Quantity *q, B
         MAX(0, MIN(block->size[axis], (box.high[axis] << n->level) - block->first[axis]) - a.cells.start[axis]);
   }
   const size_t width = (size_t)q->channels.count, bytes = numerics_scalar_bytes(n), total = cell_set_size(&a.cells);
-  const double solid = q->channels.channel[0].scalar == SCALAR_SOLID, scale = q->scale * numerics_cell_share(n);
   g_autofree void *window = g_malloc0(WINDOW_BYTES);
   for (; a.cells.offset < total; a.cells.offset += WINDOW_CELLS) {
     const size_t count = MIN(WINDOW_CELLS, total - a.cells.offset);
@@ -66,15 +65,44 @@ static void add_grid(FieldReader *reader, Lattice *lattice, const Quantity *q, B
       int at[3];
       cell_set_coordinates(&a.cells, cell_set_place(&a.cells, item), at);
       if (!mask_is_own_fluid(voxels->mask[block_index(block, at[0], at[1], at[2])])) continue;
-      size_t place = 0;
-      for (int axis = 2; axis >= 0; axis--)
-        place = place * (size_t)(box.high[axis] - box.low[axis]) +
-                (size_t)(((block->first[axis] + at[axis]) >> n->level) - box.low[axis]);
-      if (fluid) fluid[place] += numerics_cell_share(n);
-      for (size_t c = 0; c < width; c++)
-        values[place * width + c] += scale * (scalar_at(window, bytes, item * width + c) - solid);
+      double values[MAX_CHANNELS] = {0};
+      for (size_t c = 0; c < width; c++) values[c] = q->offset + q->scale * scalar_at(window, bytes, item * width + c);
+      visit(lattice, at, values, context);
     }
   }
+}
+
+static void visit_grids(FieldReader *reader, const char *name, Box box, FieldVisitor *visit, void *context,
+                        Error *error) {
+  Quantity q;
+  FOR_EACH_LATTICE(lattice, reader->solver)
+    if (parse(lattice->grid, name, &q, error)) visit_grid(reader, lattice, &q, box, visit, context);
+}
+
+bool field_reader_visit(FieldReader *reader, const char *name, FieldVisitor *visit, void *context, Error *error) {
+  visit_grids(reader, name, box_of_domain(reader->solver->setup->numerics.cells), visit, context, error);
+  return device_finish(reader->solver->device, error);
+}
+
+/* Sums over the fluid leaves in each cell of level 0, weighted by their share of it. */
+typedef struct {
+  Box box;
+  size_t width;
+  double solid;   /* a solid cell's value */
+  double *values; /* the differences from that */
+  double *fluid;  /* the shares themselves, or NULL */
+} CoarseSums;
+
+static void add_leaf(const Lattice *lattice, const int at[3], const double *values, void *context) {
+  const CoarseSums *sums = context;
+  const Numerics *n = &lattice->grid->numerics;
+  size_t place = 0;
+  for (int axis = 2; axis >= 0; axis--)
+    place = place * (size_t)(sums->box.high[axis] - sums->box.low[axis]) +
+            (size_t)(((lattice->grid->voxels.block.first[axis] + at[axis]) >> n->level) - sums->box.low[axis]);
+  if (sums->fluid) sums->fluid[place] += numerics_cell_share(n);
+  for (size_t c = 0; c < sums->width; c++)
+    sums->values[place * sums->width + c] += numerics_cell_share(n) * (values[c] - sums->solid);
 }
 
 bool field_reader_read(FieldReader *reader, const char *name, Box box, double *values, Error *error) {
@@ -85,12 +113,12 @@ bool field_reader_read(FieldReader *reader, const char *name, Box box, double *v
   const bool is_mask = q.channels.channel[0].scalar == SCALAR_SOLID;
   g_autofree double *fluid = !is_mask && reader->solver->setup->hierarchy.count > 1 ? g_new0(double, cells) : NULL;
   memset(values, 0, cells * width * sizeof *values);
-  FOR_EACH_LATTICE(lattice, reader->solver)
-    if (parse(lattice->grid, name, &q, error)) add_grid(reader, lattice, &q, box, values, fluid);
+  CoarseSums sums = {box, width, is_mask ? 1 : q.offset, values, fluid};
+  visit_grids(reader, name, box, add_leaf, &sums, error);
   world_sum_reals(world, values, cells * width);
   if (fluid) world_sum_reals(world, fluid, cells);
   for (size_t i = 0; i < cells * width; i++)
-    values[i] = (is_mask ? 1 : q.offset) + values[i] / (fluid && fluid[i / width] > 0 ? fluid[i / width] : 1);
+    values[i] = sums.solid + values[i] / (fluid && fluid[i / width] > 0 ? fluid[i / width] : 1);
   device_finish(reader->solver->device, error);
   return world_agree(world, error);
 }

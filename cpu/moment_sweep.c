@@ -6,17 +6,36 @@
 #include "cpu/moment_lanes.h"
 #include "cpu/sweep.h"
 
-enum { WIDTH = 256, HEIGHT = 16, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
+enum { WIDTH = 128, HEIGHT = 16, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
 
 typedef scalar Row[Q][ROW]; /* the tile's first cell has the index LANES */
 
+/* What a vector of cells carries from one plane to the next. */
+typedef struct {
+  Layer rising;    /* the sums of the populations that move up into the next plane */
+  Moments waiting; /* partial moments, which lack only the populations that come from above */
+} Carried;
+
 typedef struct {
   Row rows[3];
-  Layer rising[HEIGHT][VECTORS];            /* the sums of the populations that move up into the next plane */
-  Moments waiting[HEIGHT][VECTORS];         /* partial moments, which lack only the populations that come from above */
+  Carried carried[HEIGHT * VECTORS];
   scalar ends[Q][2 * (HEIGHT + 2) + LANES]; /* the populations of the ring's two cells in each row of a plane */
-  int x, y, width, height;
+  uint32_t cells[3][HEIGHT + 2][VECTORS];   /* each vector's first cell in three planes in turn, ring included */
+  int x, y, width, height, vectors;
 } Tile;
+
+OPERATOR const uint32_t *cells_of_row(const Tile *tile, int row, int z) { return tile->cells[(z + 3) % 3][row]; }
+
+static void find_cells(const Block *block, Tile *tile, int z) {
+  for (int row = 0; row < tile->height + 2; row++) {
+    uint32_t *cells = tile->cells[(z + 3) % 3][row];
+    const int y = tile->y + row - 1, plane = z < block->size[2] + block->halo[2] ? z : z - 1;
+    for (int v = 0; v < tile->vectors; v++)
+      cells[v] = v && (!block_has_bricks(block) || v * LANES % BRICK_LENGTH)
+                     ? cells[v - 1] + LANES
+                     : block_index(block, tile->x + v * LANES, y, plane);
+  }
+}
 
 /* What a sweep is compiled for. */
 typedef struct {
@@ -83,11 +102,11 @@ static void send_ends(const LatticeView *view, Tile *tile, int z) {
 /* `row` counts the ring. A row's last vector may read past its end, into lanes that are not used. */
 OPERATOR void send_row(const LatticeView *view, Physics p, Tile *tile, int row, int z) {
   scalar(*sent)[ROW] = tile->rows[row % 3];
-  const int y = tile->y + row - 1, is_late = row >= tile->height;
-  const int ahead_y = is_late ? y - tile->height : y + 2,
-            ahead_z = D == 3 && is_late && z < view->block.size[2] ? z + 1 : z;
+  const uint32_t *starts = cells_of_row(tile, row, z), *ahead = row < tile->height
+                                                                    ? cells_of_row(tile, row + 2, z)
+                                                                    : cells_of_row(tile, row - tile->height, z + 1);
   for (int first = 0; first < tile->width; first += LANES) {
-    const uint32_t cell = block_index(&view->block, tile->x + first, y, z);
+    const uint32_t cell = starts[first / LANES];
     if (!block_stores(&view->block, cell)) {
       FOR_EACH_DIRECTION(i) *(UnalignedReal *)&sent[i][LANES + first] = to_real(0);
       continue;
@@ -98,7 +117,12 @@ OPERATOR void send_row(const LatticeView *view, Physics p, Tile *tile, int row, 
       send_listed(view, cells, &sent[0][LANES + first], ROW);
       continue;
     }
-    prefetch_lanes(&view->state, block_index(&view->block, tile->x + first, ahead_y, ahead_z));
+    prefetch_lanes(&view->state, ahead[first / LANES]);
+    __builtin_prefetch(view->mask + ahead[first / LANES], 0, 2);
+    if (p.features & FEATURE_EDDY_FIELD)
+      __builtin_prefetch((const scalar *)view->eddy_viscosity + ahead[first / LANES], 0, 2);
+    if (p.features & FEATURE_BUOYANCY)
+      __builtin_prefetch((const scalar *)view->buoyancy.field + ahead[first / LANES], 0, 2);
     real f[Q];
     collide_lanes(view, p, load_lanes(&view->state, cell), fields_at(view, cell, p.features),
                   *(const LaneBytes *)(view->mask + cell), f);
@@ -136,16 +160,19 @@ OPERATOR void store_unskipped(const StepArguments *a, uint32_t cell, Moments m) 
 OPERATOR void receive_row(const StepArguments *a, Tile *tile, int row, int z, int planes_before) {
   scalar(*const from[3])[ROW] = {tile->rows[(row + 2) % 3], tile->rows[(row + 1) % 3], tile->rows[row % 3]};
   const int y = tile->y + row, done = z - (D == 3);
+  const uint32_t *starts = cells_of_row(tile, row + 1, done),
+                 *ahead = row + 2 < tile->height ? cells_of_row(tile, row + 3, done)
+                                                 : cells_of_row(tile, row + 3 - tile->height, z);
   for (int first = 0; first < tile->width; first += LANES) {
     real f[Q];
     FOR_EACH_DIRECTION(i) f[i] = *(const UnalignedReal *)&from[1 + velocity(i, 1)][i][LANES + first - velocity(i, 0)];
-    Layer *rising = &tile->rising[row][first / LANES];
-    Moments *waiting = &tile->waiting[row][first / LANES];
+    Carried *carried = &tile->carried[row * tile->vectors + first / LANES];
+    Layer *rising = &carried->rising;
+    Moments *waiting = &carried->waiting;
     if (D == 2 || planes_before >= 2) {
       const Moments m = D == 2 ? moments_of(f) : add_layer(*waiting, layer_sums(f, 2 - D), -1);
-      const uint32_t cell = block_index(&a->view.block, tile->x + first, y, done);
-      if (!FIXED16 && row + 2 < tile->height)
-        prefetch_lanes(&a->next, block_index(&a->view.block, tile->x + first, y + 2, done));
+      const uint32_t cell = starts[first / LANES];
+      if (!FIXED16) prefetch_lanes(&a->next, ahead[first / LANES]);
       const int left = tile->width - first;
       if (!FIXED16 && left >= LANES)
         store_unskipped(a, cell, m);
@@ -160,7 +187,9 @@ OPERATOR void receive_row(const StepArguments *a, Tile *tile, int row, int z, in
 
 OPERATOR void march(const StepArguments *a, Physics p, Tile *tile, int z_first, int z_end) {
   const int reach = D == 3;
+  find_cells(&a->view.block, tile, z_first - reach);
   for (int z = z_first - reach; z < z_end + reach; z++) {
+    find_cells(&a->view.block, tile, z + 1);
     send_ends(&a->view, tile, z);
     for (int row = 0; row < tile->height + 2; row++) {
       send_row(&a->view, p, tile, row, z);
@@ -169,15 +198,18 @@ OPERATOR void march(const StepArguments *a, Physics p, Tile *tile, int z_first, 
   }
 }
 
-/* A plain flow gets a loop that is compiled for it alone. */
+/* A plain flow and a turbulent one each get a loop that is compiled for it alone. */
 static void update_tile(const StepArguments *a, Tile *tile, Box box) {
   const Physics physics = {a->view.features, uses_cumulant(&a->view)};
   tile->x = box.low[0];
   tile->y = box.low[1];
   tile->width = box.high[0] - box.low[0];
+  tile->vectors = (tile->width + LANES - 1) / LANES;
   tile->height = box.high[1] - box.low[1];
   if (!FIXED16 && !physics.features && !physics.cumulant)
     march(a, (Physics){0, false}, tile, box.low[2], box.high[2]);
+  else if (!FIXED16 && Q == 27 && physics.features == FEATURES_OF_EDDIES && physics.cumulant)
+    march(a, (Physics){FEATURES_OF_EDDIES, true}, tile, box.low[2], box.high[2]);
   else
     march(a, physics, tile, box.low[2], box.high[2]);
 }

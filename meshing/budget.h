@@ -2,6 +2,16 @@
 #pragma once
 #include "case/case.h"
 
+/* A cell of a coarse run in which the fluid shears, away from walls. In m and 1/s. */
+typedef struct {
+  Bounds place;
+  double vorticity;
+} Shear;
+
+static inline bool case_has_budget(const Case *c) { return node_find(c->root, "domain.cells"); }
+
 /* Replaces the budget in the case by a spacing and by regions of `refine`, and adds those to `settings` as KEY=VALUE.
- * It leaves a case without a budget alone. The grid depends on the case alone. */
-bool budget_lay_grid(Case *c, GPtrArray *settings, Error *error);
+ * `shear` is a list of Shear. If it is NULL, the grid is the plain one for a coarse run, without details. */
+bool budget_lay_grid(Case *c, const GArray *shear, GPtrArray *settings, Error *error);
+/* Adds a line to `reasons` that says what the regions of such settings are for. */
+void budget_explain(const GPtrArray *settings, GPtrArray *reasons);

@@ -1,22 +1,11 @@
 #include "meshing/measures.h"
 
 #include "base/lines.h"
+#include "geometry/domain_box.h"
 #include "geometry/tessellate.h"
+#include "meshing/boxes.h"
 
-static Bounds within_domain(const Case *c, Bounds box) {
-  for (int a = 0; a < c->dimensions; a++) {
-    box.low.at[a] = MAX(box.low.at[a], c->domain.origin.at[a]);
-    box.high.at[a] = MIN(box.high.at[a], c->domain.origin.at[a] + c->domain.size.at[a]);
-  }
-  return box;
-}
-
-double volume_in_domain(const Case *c, Bounds box) {
-  box = within_domain(c, box);
-  double volume = 1;
-  for (int a = 0; a < c->dimensions; a++) volume *= MAX(0, box.high.at[a] - box.low.at[a]);
-  return volume;
-}
+enum { SURVEY_CELLS = 200 }; /* along the domain's diagonal */
 
 /* The volume follows from the divergence theorem, with each corner moved into the domain. A 2D body is taken as a prism
  * as deep as its triangles reach. */
@@ -64,24 +53,45 @@ static bool spans_domain(const Case *c, Bounds body) {
   return spanned >= c->dimensions - 1;
 }
 
-GArray *bodies_measure(const Case *c, Error *error) {
-  const Units units = {.spacing = c->domain.spacing, .origin = c->domain.origin, .dimensions = c->dimensions};
-  g_autoptr(GPtrArray) ignored = lines_create();
-  Scene *scene = scene_create(c, &units, ignored, error);
-  if (!scene) return NULL;
+GArray *survey_triangles(const Survey *survey, const Obstacle *obstacle) {
   int cells[3] = {1, 1, 1};
-  for (int a = 0; a < c->dimensions; a++) cells[a] = (int)ceil(c->domain.size.at[a] / units.spacing);
-  GArray *measures = g_array_new(false, false, sizeof(BodyMeasures));
-  for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++) {
-    const Bounds drawn = {units_to_point(&units, o->drawn.low), units_to_point(&units, o->drawn.high)};
-    if (o->body->image || volume_in_domain(c, bounds_grown(drawn, 1e-9 * units.spacing)) == 0) continue;
-    BodyMeasures m = {o->body, within_domain(c, drawn), .is_ground = o->is_ground || spans_domain(c, drawn)};
-    g_autoptr(GArray) corners = g_array_new(false, false, sizeof(Vec));
-    tessellate_obstacle(corners, o, &units, cells);
-    m.volume = volume_of_caps(o, &units, m.bounds);
-    add_triangles(c, &units, corners, &m);
-    g_array_append_val(measures, m);
-  }
-  scene_free(scene);
-  return measures;
+  for (int a = 0; a < survey->units.dimensions; a++)
+    cells[a] = (int)ceil(survey->c->domain.size.at[a] / survey->units.spacing);
+  GArray *corners = g_array_new(false, false, sizeof(Vec));
+  tessellate_obstacle(corners, obstacle, &survey->units, cells);
+  return corners;
+}
+
+static void measure(Survey *survey, const Obstacle *o) {
+  const Case *c = survey->c;
+  const Units *units = &survey->units;
+  const Bounds drawn = {units_to_point(units, o->drawn.low), units_to_point(units, o->drawn.high)};
+  if (o->body->image || volume_in_domain(c, bounds_grown(drawn, 1e-9 * units->spacing)) == 0) return;
+  BodyMeasures *m = &survey->bodies[survey->count++];
+  *m = (BodyMeasures){o, box_in_domain(c, drawn),
+                      .is_ground = !o->holds_fluid && (o->is_ground || spans_domain(c, drawn))};
+  g_autoptr(GArray) corners = survey_triangles(survey, o);
+  m->volume = volume_of_caps(o, units, m->bounds);
+  add_triangles(c, units, corners, m);
+}
+
+Survey *survey_create(Case *c, Error *error) {
+  const Bounds held = c->container ? scene_body_bounds(c->container, c->dimensions, error) : bounds_empty();
+  const Vec size = node_find(c->root, "domain.size") ? c->domain.size : vec_sub(held.high, held.low);
+  c->domain.spacing = vec_length(size) / SURVEY_CELLS;
+  if (!error_ok(error) || !domain_fit(c, error)) return NULL;
+  g_autoptr(Survey) survey = g_new0(Survey, 1);
+  g_autoptr(GPtrArray) ignored = lines_create();
+  *survey = (Survey){c, {.spacing = c->domain.spacing, .origin = c->domain.origin, .dimensions = c->dimensions}};
+  survey->scene = scene_create(c, &survey->units, ignored, error);
+  if (!survey->scene) return NULL;
+  survey->bodies = g_new0(BodyMeasures, survey->scene->count + 1);
+  for (int i = 0; i < survey->scene->count; i++) measure(survey, &survey->scene->obstacles[i]);
+  return g_steal_pointer(&survey);
+}
+
+void survey_free(Survey *survey) {
+  scene_free(survey->scene);
+  g_free(survey->bodies);
+  g_free(survey);
 }

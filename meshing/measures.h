@@ -4,15 +4,27 @@
 
 /* The part of a body within the domain, in m. In 2D the area is a length, and the volume an area. */
 typedef struct {
-  const Body *body;
+  const Obstacle *obstacle;
   Bounds bounds;
   double area, volume;
   bool is_ground;
 } BodyMeasures;
 
-/* Returns the BodyMeasures of the bodies that meet the domain, other than images, or NULL on an error. The case needs a
- * size. */
-GArray *bodies_measure(const Case *c, Error *error);
+typedef struct {
+  const Case *c;
+  Units units; /* of the scene */
+  Scene *scene;
+  BodyMeasures *bodies; /* those that meet the domain, other than images */
+  guint count;
+} Survey;
 
-/* Returns the volume of the part of a box that lies within the domain. */
-double volume_in_domain(const Case *c, Bounds box);
+#define FOR_EACH_SURVEYED(body, survey)                                                                                \
+  for (const BodyMeasures *(body) = (survey)->bodies; (body) < (survey)->bodies + (survey)->count; (body)++)
+
+/* Fits the case's domain to a provisional spacing, and measures its bodies. Returns NULL on an error. */
+Survey *survey_create(Case *c, Error *error);
+void survey_free(Survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+
+/* Returns a body's triangles, as tessellate_obstacle gives them. The caller frees them. */
+GArray *survey_triangles(const Survey *survey, const Obstacle *obstacle);

@@ -29,6 +29,12 @@ static void choose_cpu(Hardware *h, const World *world, const char *why) {
   g_snprintf(h->choice, sizeof h->choice, "%s, %d thread%s%s", info.name, threads, threads > 1 ? "s" : "", why);
 }
 
+Hardware hardware_host(const World *world) {
+  Hardware h;
+  choose_cpu(&h, world, "");
+  return h;
+}
+
 int hardware_count_sharers(const World *world, const DeviceInfo *own) {
   g_autofree DeviceInfo *all = world_all_gather_on_node(world, own, sizeof *own);
   int sharers = 0;

@@ -24,6 +24,9 @@ typedef struct {
  * Collective. */
 bool hardware_choose(Hardware *hardware, const World *world, const char *wanted, bool only_planning, Error *error);
 
+/* Returns the CPU, with the threads that it already has. */
+Hardware hardware_host(const World *world);
+
 /* Counts the ranks on this machine that use the same card, by its UUID. Device numbers cannot tell, because under Slurm
  * each rank may see only its own card, as device 0. Collective. */
 int hardware_count_sharers(const World *world, const DeviceInfo *own);

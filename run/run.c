@@ -6,12 +6,12 @@
 #include "base/clock.h"
 #include "controls/compressibility.h"
 #include "geometry/domain_box.h"
-#include "meshing/budget.h"
 #include "numerics/time_step.h"
 #include "output/geometry_files.h"
 #include "run/checkpoint.h"
 #include "run/divergence.h"
 #include "run/identity.h"
+#include "run/pilot.h"
 #include "run/report.h"
 #include "run/summary.h"
 #include "run/time_loop.h"
@@ -85,6 +85,7 @@ static bool set_up(Simulation *s, Case *c, const World *world, Error *error) {
   tear_down(s);
   setup_free(s->setup);
   s->setup = setup;
+  budget_explain(s->laid_grid, setup->reasons);
   if (!plan_memory(s, error)) return false;
   if (world_rank(world) == 0) {
     json_decref(s->identity);
@@ -103,7 +104,8 @@ Simulation *simulation_create(Case *c, const World *world, Hardware hardware, Ru
   s->hardware = hardware;
   s->folder = folder_of(world, options.folder, options.force, options.resume);
   s->laid_grid = lines_create();
-  if (budget_lay_grid(c, s->laid_grid, error)) domain_fit(c, error);
+  g_autoptr(GArray) shear = case_has_budget(c) ? pilot_find_shear(c, world) : NULL;
+  if (!shear || budget_lay_grid(c, shear, s->laid_grid, error)) domain_fit(c, error);
   if (!world_agree(world, error)) return NULL;
   if (options.resume && !(folder_lock(&s->folder, error) && checkpoint_find(s, c, world, error))) return NULL;
   if (!set_up(s, c, world, error)) return NULL;
