@@ -32,6 +32,7 @@ static const char usage[] =
     "  --transport ipc|pinned|cuda-aware   How halos travel between GPUs.\n"
     "  --load LIBRARY            Adds a collision or a post-processor of your own. Repeatable.\n"
     "  --timings                 Times each stage of each step.\n"
+    "  --ranks N                 With check: shows how evenly N ranks would share the work.\n"
     "  --quiet                   Prints only warnings and errors.\n\n"
     "Exit status: 0 done or stopped cleanly, 1 a validation failed, 2 bad input, 3 diverged,\n4 out of memory, disk or "
     "device.\n";

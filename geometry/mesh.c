@@ -136,6 +136,19 @@ Mesh *mesh_create(Stl *stl) {
   return mesh;
 }
 
+Mesh *mesh_scaled(const Mesh *mesh, double factor, Vec shift) {
+  Mesh *scaled = g_memdup2(mesh, sizeof *mesh);
+  scaled->triangles = g_memdup2(mesh->triangles, mesh->count * sizeof(Triangle));
+  scaled->tree = g_memdup2(mesh->tree, 2 * sizeof(Bounds) * mesh->leaves);
+  scaled->dipoles = NULL;
+  for (Triangle *t = scaled->triangles; t < scaled->triangles + scaled->count; t++)
+    for (int k = 0; k < 3; k++) t->corner[k] = vec_along(shift, t->corner[k], factor);
+  for (Bounds *b = scaled->tree + 1; b < scaled->tree + 2 * (size_t)scaled->leaves; b++)
+    *b = (Bounds){vec_along(shift, b->low, factor), vec_along(shift, b->high, factor)};
+  if (mesh->dipoles) winding_prepare(scaled);
+  return scaled;
+}
+
 void mesh_add(Mesh *mesh, const Triangle *triangles, uint32_t count) {
   mesh->triangles = g_renew(Triangle, mesh->triangles, (size_t)mesh->count + count);
   memcpy(mesh->triangles + mesh->count, triangles, count * sizeof *triangles);

@@ -33,11 +33,15 @@ static char *solid_name(const Scene *scene, const Body *body, const char *given,
   return g_string_free(name, false);
 }
 
+static double rounding_in_cells(const Stl *stl, const Body *body, const Units *units) {
+  return stl->rounding * MAX(body->scale.at[0], body->scale.at[1]) / units->spacing;
+}
+
 /* Reads a body's STL into lattice coordinates, and adds `shift`. The caller frees the Stl even after an error. */
 static bool read_placed(Stl *stl, const Body *body, const Units *units, Vec shift, Error *error) {
   Error problem = {0};
   if (!stl_read(stl, body->stl, &problem)) return node_fail(body->is.node, "stl", error, "%s", problem.message);
-  if (stl->rounding * MAX(body->scale.at[0], body->scale.at[1]) > 0.5 * units->spacing)
+  if (rounding_in_cells(stl, body, units) > 0.5)
     return node_fail(body->is.node, "stl", error,
                      "this lies so far from its origin that its corners are read to less than half a cell; export it "
                      "about a point nearby, or as a text STL");
@@ -83,6 +87,7 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Uni
   const Body *body = obstacle->body;
   Stl stl;
   if (read_placed(&stl, body, units, nudge, error)) {
+    obstacle->rounding = rounding_in_cells(&stl, body, units);
     if (stl.names->len > MAX_SOLIDS) {
       add_line(warnings,
                "bodies.%s has %u solids, more than the 250 that get results of their own; name them in groups",
@@ -111,6 +116,21 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Uni
                body->is.name, open_edges);
   }
   stl_free(&stl);
+}
+
+/* Reading a mesh and finding its shells takes most of a set-up, so finer levels scale the coarser one's. A vessel's
+ * holes, the ground and periodic copies depend on the cells, and are found anew. */
+static bool copy_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Scene *coarser) {
+  const Obstacle *original = coarser ? &coarser->obstacles[scene->count - 1] : NULL;
+  if (!original || original->holds_fluid || original->is_ground || c->domain.periodic || c->dimensions == 2 ||
+      original->rounding > 0.25)
+    return false;
+  obstacle->mesh = mesh_scaled(original->mesh, 2, vec_sub(vec(0.5, 0.5, 0.5), nudge));
+  obstacle->drawn = obstacle->bounds = obstacle->mesh->tree[1];
+  obstacle->rounding = 2 * original->rounding;
+  for (int i = 0; i < original->surfaces; i++)
+    add_surface(scene, g_strdup(scene_surface(coarser, original->first_surface + i)->name), NULL, obstacle->body);
+  return true;
 }
 
 static void load_shape(Obstacle *obstacle, const Case *c, const Units *units) {
@@ -160,7 +180,7 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, cons
   return true;
 }
 
-Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error) {
+static Scene *create(const Case *c, const Units *units, const Scene *coarser, GPtrArray *warnings, Error *error) {
   Scene *scene = g_new0(Scene, 1);
   scene->obstacles = g_new0(Obstacle, c->bodies->len);
   scene->surfaces = g_array_new(false, false, sizeof(Surface));
@@ -173,7 +193,7 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
     *obstacle =
         (Obstacle){.body = body, .first_surface = (int)scene->surfaces->len, .holds_fluid = body == c->container};
     if (body->stl) {
-      load_mesh(scene, obstacle, c, units, warnings, error);
+      if (!copy_mesh(scene, obstacle, c, coarser)) load_mesh(scene, obstacle, c, units, warnings, error);
     } else if (body->image) {
       obstacle->image = image_open(body, units, warnings, error);
       if (obstacle->image) obstacle->drawn = obstacle->bounds = obstacle->image->place.bounds;
@@ -190,6 +210,15 @@ Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Erro
   if (error_ok(error)) return scene;
   scene_free(scene);
   return NULL;
+}
+
+Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error) {
+  return create(c, units, NULL, warnings, error);
+}
+
+Scene *scene_create_finer(const Scene *coarser, const Case *c, const Units *units, Error *error) {
+  g_autoptr(GPtrArray) repeated = lines_create();
+  return create(c, units, coarser, repeated, error);
 }
 
 void scene_free(Scene *scene) {

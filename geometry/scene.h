@@ -25,6 +25,7 @@ typedef struct {
   Vec wrapping;                /* the period in cells along each axis on which it is repeated, or 0 */
   Bounds drawn;                /* the bounds of the body as the case gives it */
   Bounds bounds;               /* the bounds with its copies */
+  double rounding;             /* how far reading may have moved a corner of the mesh */
   int first_surface, surfaces; /* the index of its first surface, and their number */
   bool holds_fluid;            /* it is solid outside, not inside */
   bool is_ground;              /* see geometry/ground.h */
@@ -38,6 +39,8 @@ typedef struct {
 
 /* Returns a new scene for scene_free, or NULL on an error. */
 Scene *scene_create(const Case *c, const Units *units, GPtrArray *warnings, Error *error);
+/* The same for the next finer level, whose `units` are given. It has no warnings of its own. */
+Scene *scene_create_finer(const Scene *coarser, const Case *c, const Units *units, Error *error);
 void scene_free(Scene *scene);
 
 static inline const Surface *scene_surface(const Scene *scene, int surface) {

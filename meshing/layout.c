@@ -10,8 +10,9 @@
 #define MOST_MARGIN 0.25 /* but the finest no more than this share of their width, and each next one twice that */
 #define FIRST_WAKE 0.3   /* in widths, on the finest level; each coarser one adds WAKE_GROWTH times the last addition */
 #define WAKE_GROWTH 1.7
-#define SLENDER 0.25    /* a shell replaces a whole box, with its wake, if it has less than this share of its volume */
-#define NESTING_CELLS 3 /* the cells that the hierarchy adds round a finer region, on average */
+#define SLENDER 0.25 /* a shell replaces a whole box, with its wake, if it has less than this share of its volume */
+#define ROUNDING_CELLS 2.5 /* a shell is rounded outwards */
+#define NESTING_CELLS 3    /* the cells that the hierarchy adds round a finer region, on average */
 enum { MOST_GROUPS = 4, MOST_SHELLED = 6 };
 
 static Group *group_at(const Layout *l, guint index) { return &g_array_index(l->groups, Group, index); }
@@ -93,22 +94,36 @@ typedef struct {
   double beyond_box; /* the fluid's volume less the box's; negative where the box holds solid */
 } Region;
 
-/* By Steiner's formula, with the mean width of a rod or a ball taken from the diagonal. */
+/* By Steiner's formula, with the surface's mean curvature taken from a rod or from a ball of the group's width. */
 static double shell_volume(const Layout *l, const Group *group, double margin) {
   double volume = 0;
   for (guint i = 0; i < group->bodies->len; i++) {
     const BodyMeasures *body = member(group, i);
     const double diagonal =
         l->survey->c->dimensions == 3 ? vec_length(vec_sub(body->bounds.high, body->bounds.low)) : 1;
-    volume += margin * (body->area + G_PI * diagonal * margin);
+    volume += margin * (body->area + MAX(G_PI * diagonal, 2 * body->area / group->width) * margin);
   }
   return volume;
+}
+
+static double margin_of(double width, int doublings, double finest) {
+  return ldexp(CLAMP(MOST_MARGIN * width, 4 * finest, MARGIN_CELLS * finest), doublings);
+}
+
+/* Returns shells alone, as wide as the bodies' own thickness calls for. That is 4 V / A for a rod. */
+static Region slender_region(const Layout *l, const Group *group, int doublings, double finest) {
+  double area = 0;
+  for (guint i = 0; i < group->bodies->len; i++) area += member(group, i)->area;
+  const double width = fmin(fmax(8 * group->solid / area, group->width / 8), group->width);
+  const double margin = margin_of(width, doublings, finest);
+  return (Region){bounds_empty(), true, margin,
+                  shell_volume(l, group, margin + ldexp(ROUNDING_CELLS * finest, doublings))};
 }
 
 static Region region_of(const Layout *l, const Group *group, int doublings, double finest) {
   const Case *c = l->survey->c;
   const double cell = ldexp(finest, doublings);
-  const double margin = ldexp(CLAMP(MOST_MARGIN * group->width, 4 * finest, MARGIN_CELLS * finest), doublings);
+  const double margin = margin_of(group->width, doublings, finest);
   const double wake = FIRST_WAKE * group->width * (pow(WAKE_GROWTH, doublings + 1) - 1) / (WAKE_GROWTH - 1);
   const int axis = MAX(l->inlet, 0) / 2;
   const bool flows_up = l->inlet % 2 == 0;
@@ -117,9 +132,10 @@ static Region region_of(const Layout *l, const Group *group, int doublings, doub
   const Region whole = {box, false, margin, -group->solid};
   if (group->bodies->len > MOST_SHELLED) return whole;
   const double fluid = volume_in_domain(c, box) - group->solid;
-  const double shells = shell_volume(l, group, margin + 2.5 * cell); /* a shell is rounded outwards */
-  if (shells < SLENDER * (volume_in_domain(c, bounds_grown(group->bounds, margin)) - group->solid))
-    return (Region){bounds_empty(), true, margin, shells};
+  const double shells = shell_volume(l, group, margin + ROUNDING_CELLS * cell);
+  const Region slender = slender_region(l, group, doublings, finest);
+  if (slender.beyond_box < SLENDER * (volume_in_domain(c, bounds_grown(group->bounds, slender.margin)) - group->solid))
+    return slender;
   if (doublings > 0) return whole;
   const double reach = MIN(group->width, group->bounds.high.at[axis] - group->bounds.low.at[axis]) * 0.7;
   if (flows_up)

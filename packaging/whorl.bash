@@ -14,6 +14,7 @@ _whorl() {
     choices="--set --output --backend --resume --force --max-wall-time --transport --load --timings --quiet"
     case ${COMP_WORDS[1]} in
       tunnel) choices+=" --speed --ground --scale --yaw --pitch --material --cells --minutes" ;;
+      check) choices+=" --ranks" ;;
       converge) choices+=" --ratio" ;;
       permeability) choices+=" --voxel-size --pore --threshold --dims --bits --axis --periodic" ;;
       bench) choices+=" --cells --case --json" ;;

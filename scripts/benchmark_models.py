@@ -27,14 +27,21 @@ def bench(program: str, cells: int, settings: list[str]) -> dict[str, float]:
     return report
 
 
-def spheres(folder: Path, cells: int, diameter: float) -> list[str]:
-    """At random within the boxes of a grid, and as many for each cell as 10,000 are in 384 cubed."""
+def spheres(folder: Path, cells: int, diameter: float, large: float = 0) -> list[str]:
+    """At random within the boxes of a grid, and as many for each cell as 10,000 are in 384 cubed.
+
+    A sphere of the diameter `large` takes the place of those in the middle.
+    """
     random, count = np.random.default_rng(1), round(SPHERES * (cells / 384) ** 3)
     side = int(np.ceil(count ** (1 / 3)))
     boxes = np.stack(np.unravel_index(random.permutation(side**3)[:count], (side,) * 3), 1)
     centres = boxes * cells / side + diameter / 2 + random.uniform(0, cells / side - diameter, boxes.shape)
+    if large:
+        centres = centres[np.linalg.norm(centres - cells / 2, axis=1) > (large + diameter) / 2]
     np.savetxt(folder / "spheres.csv", centres, delimiter=",")
-    return [f'particles={{s={{file="{folder}/spheres.csv"; radius={diameter / 2}; density=2;}};}}']
+    small = f'particles={{s={{file="{folder}/spheres.csv"; radius={diameter / 2}; density=2;}};}}'
+    ball = f"particles.large={{position={(cells / 2,) * 3}; radius={large / 2}; density=2;}}"
+    return [small, ball] if large else [small]
 
 
 def tracers(cells: int) -> list[str]:
@@ -58,6 +65,7 @@ def main(program: str, cells: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for diameter in (10, 16):
             row(f"spheres {diameter} cells across", spheres(Path(folder), cells, diameter))
+        row("10 across, and a large one", spheres(Path(folder), cells, 10, cells / 4))
     row("tracers", tracers(cells))
 
 

@@ -112,10 +112,10 @@ static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
   const double memory = -world_max(setup->world, -(double)hardware->host_memory) * world_size(setup->world);
   if (!numerics_choose(&setup->numerics, c, !hardware->backend->is_host, setup->reasons, setup->warnings, error))
     return false;
-  g_autoptr(GPtrArray) repeated = lines_create();
-  for (int level = 0; level <= c->finest_level && error_ok(error); level++) {
+  setup->scenes[0] = scene_create(c, &n->units, setup->warnings, error);
+  for (int level = 1; level <= c->finest_level && error_ok(error); level++) {
     const Units units = units_of_level(&n->units, level);
-    setup->scenes[level] = scene_create(c, &units, level ? repeated : setup->warnings, error);
+    setup->scenes[level] = scene_create_finer(setup->scenes[level - 1], c, &units, error);
   }
   if (error_ok(error)) choose_pressure_rules(c, setup->scenes[0]);
   if (error_ok(error)) laminar_bodies_find(setup, setup->scenes[0]);

@@ -139,11 +139,12 @@ void initial_set_column(Lattice *lattice, const Expression *expression, double l
        first += BATCH_POINTS) {
     const size_t count = MIN(BATCH_POINTS, length - first),
                  bad = evaluate_column(lattice->grid, expression, level, first, count, values);
-    const Vec where = grid_cell_centre(lattice->grid, (uint32_t)bad);
-    if (bad != SIZE_MAX)
+    if (bad != SIZE_MAX) {
+      const Vec where = grid_cell_centre(lattice->grid, (uint32_t)bad);
       node_fail(expression->node, NULL, error,
                 "this is not a number below 1e30 at (%g, %g, %g); guard the formula with a ? b : c", where.at[0],
                 where.at[1], where.at[2]);
+    }
     lattice->device->backend->copy(lattice->device->main, column + first * width, values, count * width);
     lattice->device->backend->stream_wait(lattice->device->main);
   }

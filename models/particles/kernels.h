@@ -18,10 +18,11 @@ typedef struct __attribute__((aligned(16))) {
 /* A particle acts on the fluid up to this many cells from its surface: see models/particles/immersion.h. */
 #define PARTICLE_REACH 1.2072F
 
-/* A chunk is the part of the box of cells around a particle that one team of threads takes. */
-enum { CHUNK_CELLS = 768 };
+/* A chunk is the part of the box of cells around a particle that one team of threads takes. Among smaller particles a
+ * cell must search for them, so chunks are short, or all other threads would wait for theirs. */
+enum { CHUNK_CELLS = 768, SEARCHING_CHUNK_CELLS = 128 };
 typedef struct {
-  uint32_t particle, first;
+  uint32_t particle, first, count;
 } Chunk;
 
 PORTABLE int particle_box_side(float radius) { return (int)(2 * (radius + PARTICLE_REACH)) + 1; }

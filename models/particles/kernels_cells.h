@@ -30,12 +30,16 @@ OPERATOR bool is_nearer(const ParticleArguments *a, const Covered *covered, cons
 /* Smaller particles are not listed, so they are looked up around the cell, unless it lies too deep for any of them. */
 OPERATOR bool has_nearer_small_particle(const ParticleArguments *a, const Covered *covered, const int cell[3],
                                         float radius) {
-  for (int size = 0; size < size_of(a, radius); size++)
-    for (int place = 0; place < BINS_AROUND && covered->distance >= -a->sizes[size].largest; place++) {
-      const int bin = bin_around(a, size, cell, place);
+  for (int size = 0; size < size_of(a, radius); size++) {
+    if (covered->distance < -a->sizes[size].largest) continue;
+    const float reach = a->sizes[size].largest + covered->distance + 1; /* a centre is rounded to its cell */
+    uint32_t places = bins_within(a, size, cell, reach);
+    for (int place = 0; places; place++, places >>= 1) {
+      const int bin = places & 1 ? bin_around(a, size, cell, place) : -1;
       for (uint32_t i = bin < 0 ? 0 : a->bin_start[bin]; bin >= 0 && i < a->bin_start[bin + 1]; i++)
         if (is_nearer(a, covered, cell, a->order[i])) return true;
     }
+  }
   return false;
 }
 
@@ -59,8 +63,8 @@ OPERATOR void visit_covered(const ParticleArguments *a, size_t item, const Parti
   rigid.location = a->locations[chunk.particle];
   const uint32_t side = (uint32_t)particle_box_side(rigid.location.radius), cells = side * side * (D == 2 ? 1 : side);
   const uint32_t end = rigid.location.radius == 0          ? 0
-                       : cells < chunk.first + CHUNK_CELLS ? cells
-                                                           : chunk.first + CHUNK_CELLS;
+                       : cells < chunk.first + chunk.count ? cells
+                                                           : chunk.first + chunk.count;
   const uint32_t first_neighbour = neighbours_start(a, chunk.particle),
                  end_neighbour = neighbours_start(a, chunk.particle + 1);
   int corner[3] = {0, 0, 0};

@@ -28,6 +28,18 @@ OPERATOR int bin_around(const ParticleArguments *a, int size, const int32_t cell
   return (int)a->sizes[size].first_bin + bin;
 }
 
+/* Returns a bit for each of those places whose bin comes within `reach` of the cell. */
+OPERATOR uint32_t bins_within(const ParticleArguments *a, int size, const int32_t cell[3], float reach) {
+  uint32_t places = 1;
+  UNROLLED(axis, D) {
+    const int count = a->sizes[size].bins[axis], domain = a->view.block.domain[axis];
+    const int stride = axis == 0 ? 1 : axis == 1 ? 3 : 9;
+    const float into = (float)((int64_t)cell[axis] * count % domain), span = reach * (float)count;
+    places = (into < span ? places : 0) | places << stride | (into + span >= (float)domain ? places << 2 * stride : 0);
+  }
+  return places;
+}
+
 OPERATOR void set_place(const ParticleArguments *a, size_t item, double steps) {
   const Block *block = &a->view.block;
   Particle p = a->particles[item];

@@ -39,10 +39,12 @@ static void choose_physics(ParticleArguments *a, const GridSetup *grid) {
 static void create_chunks(Particles *p, const Lattice *lattice) {
   g_autoptr(GArray) chunks = g_array_new(false, false, sizeof(Chunk));
   for (Chunk chunk = {0}; chunk.particle < p->arguments.count; chunk.particle++) {
-    const int side = particle_box_side(
-        (float)(p->arguments.scale *
-                g_array_index(particle_list_of(lattice->grid)->list, Particle, chunk.particle).radius));
-    for (chunk.first = 0; chunk.first < pow(side, lattice->grid->c->dimensions); chunk.first += CHUNK_CELLS)
+    const ParticleArguments *a = &p->arguments;
+    const float radius =
+        (float)(a->scale * g_array_index(particle_list_of(lattice->grid)->list, Particle, chunk.particle).radius);
+    chunk.count = size_class_of(a->sizes, a->size_count, radius) ? SEARCHING_CHUNK_CELLS : CHUNK_CELLS;
+    for (chunk.first = 0; chunk.first < pow(particle_box_side(radius), lattice->grid->c->dimensions);
+         chunk.first += chunk.count)
       g_array_append_val(chunks, chunk);
   }
   p->arguments.chunks = device_upload_array(lattice->device, chunks);

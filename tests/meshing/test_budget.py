@@ -59,8 +59,72 @@ def test_a_slab_of_ground_does_not_take_the_finest_cells(whorl):
 
 
 def test_a_case_that_cannot_be_refined_gets_a_uniform_grid(whorl):
-    rheology = "fluid={density=1; carreau_yasuda={zero_shear=0.01; infinite_shear=0.001; time=1; n=0.5;};}"
-    assert len(whorl.check(CONFIGS / "cylinder.cfg", *SMALL, rheology).summary["grids"]) == 1
+    assert len(whorl.check(CONFIGS / "cylinder.cfg", *SMALL, "numerics.storage=sparse").summary["grids"]) == 1
+
+
+BOX = """
+domain = { size = (40, 20); cells = 1e5; };
+fluid = { density = 1; kinematic_viscosity = 0.02; };
+reference = { velocity = 1; length = 1; };
+time = { steps = 2; };
+boundaries = {
+  inlet = { on = "x-"; type = "velocity"; velocity = (1, 0); };
+  outlet = { on = "x+"; type = "pressure"; pressure = 0; };
+  sides = { on = ("y-", "y+"); type = "slip"; };
+};
+"""
+
+
+def disc(name, x, y, radius=0.5):
+    return f'bodies.{name}={{shape="sphere"; center=({x}, {y}); radius={radius};}}'
+
+
+def spacings_at(run, *points):
+    """The finest of the grids whose boxes hold each point."""
+
+    def holds(grid, point):
+        return all(low <= x <= high for low, x, high in zip(grid["min"], point, grid["max"], strict=False))
+
+    return [min(grid["spacing"] for grid in run.summary["grids"] if holds(grid, point)) for point in points]
+
+
+def test_bodies_far_apart_have_their_own_levels(whorl):
+    first, second, between = spacings_at(
+        whorl.check(BOX, disc("a", 5, 4), disc("b", 30, 16)), (5, 4), (30, 16), (17, 10)
+    )
+    assert first == second < 1 / 50 and between >= 4 * first
+
+
+def test_a_narrow_gap_gets_finer_cells(whorl):
+    run = whorl.check(BOX, disc("a", 10, 8, 1.98), disc("b", 10, 12, 1.98))
+    gap, side = spacings_at(run, (10, 10), (10, 6))
+    assert gap == side / 4
+
+
+def test_a_tight_curve_gets_finer_cells_and_a_sharp_edge_does_not(whorl):
+    block = 'bodies.block={shape="box"; min=(10, 8); max=(14, 12);}'
+    wire, corner, side = spacings_at(whorl.check(BOX, block, disc("wire", 9, 10, 0.05)), (9, 10), (14, 12), (12, 8))
+    assert wire < corner == side
+
+
+def test_a_jet_without_any_body_gets_finer_cells(whorl):
+    jet = 'boundaries.inlet.velocity=("abs(y - 5) < 0.5 ? 1 : 0.02", 0)'
+    inside, beside = spacings_at(whorl.check(BOX, jet, "domain.cells=2e5"), (1, 5.5), (1, 15))
+    assert inside < beside
+
+
+def test_the_grid_is_the_same_for_any_numerics_and_ranks(whorl):
+    def boxes(*settings, **options):
+        grids = whorl.run(BOX, disc("a", 10, 10), "domain.cells=4e4", *settings, **options).summary["grids"]
+        return [(grid["min"], grid["max"], grid["fluid_cells"]) for grid in grids]
+
+    assert boxes() == boxes("numerics.precision=fp64", ranks=2)
+
+
+def test_a_thin_rod_across_the_domain_gets_shells(whorl):
+    rod = 'bodies={rod={shape="cylinder"; center=(3, 0, 0); axis=(1, 1, 1); radius=0.1; length=12;};}'
+    run = whorl.check(CONFIGS / "sphere.cfg", "domain.cells=3.9e5", "refine=", "outputs=", rod)
+    assert fluid_cells(run) < 1.15 * 3.9e5 and run.summary["grids"][-1]["spacing"] < 0.05
 
 
 def test_a_study_refines_the_laid_grid(whorl):
