@@ -74,15 +74,15 @@ static bool is_headline(const Simulation *s, const Result *result) {
 
 static void print_line(const Simulation *s, Progress *progress) {
   const double done = (double)solver_step(s->solver) / (double)s->setup->numerics.steps;
+  const double to_end =
+      s->loop_seconds * (double)(s->setup->numerics.steps - solver_step(s->solver)) / (double)s->stepped;
+  const double to_deadline = progress->deadline > 0 ? MAX(0, progress->deadline - clock_seconds()) : INFINITY;
   if (case_measures_permeability(s->setup->c))
     printf("%sstep %" G_GINT64_FORMAT "  %.0f MLUPS", progress->rewrites ? "\r" : "", solver_step(s->solver),
            simulation_mlups(s));
   else
     printf("%st = %.4g s (%.0f%%)  %.0f MLUPS  %s left", progress->rewrites ? "\r" : "", solver_time(s->solver),
-           100 * done, simulation_mlups(s),
-           duration_text(s->loop_seconds * (double)(s->setup->numerics.steps - solver_step(s->solver)) /
-                         (double)s->stepped)
-               .text);
+           100 * done, simulation_mlups(s), duration_text(MIN(to_end, to_deadline)).text);
   for (guint i = 0, shown = 0; i < s->results.results->len && shown < 2; i++) {
     if (!is_headline(s, results_at(&s->results, i))) continue;
     printf("  %s %.4g", results_at(&s->results, i)->name, s->results.row[COLUMN_RESULTS + i]);

@@ -23,8 +23,8 @@ static const Key domain_keys[] = {
     {"spacing", KEY_NUMBER, IN_CASE(domain.spacing), "m",
      "The edge length of a cell. Regions of `refine` have smaller cells.", POSITIVE, .alternative = "cells"},
     {"cells", KEY_NUMBER, IN_CASE(domain.cells), "",
-     "A budget of fluid cells. Whorl then chooses the spacing, refines the grid round the bodies and in their wake, "
-     "and adds the regions of `refine`.",
+     "A budget of fluid cells. Whorl then chooses the spacing, refines the grid at bodies, wakes, tight curves and "
+     "narrow gaps, and adds the regions of `refine`.",
      .above = 99, .most = 1e13, .alternative = "spacing"},
     {"periodic", KEY_CHOICES, IN_CASE(domain.periodic), "",
      "The axes along which the domain is periodic: what leaves by one face enters by the opposite one.", "()",
