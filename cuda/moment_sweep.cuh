@@ -10,8 +10,9 @@ enum { IN_PLANE = D == 2 ? Q - 1 : Q - 3, SMALL_RESIDENT = Q == 27 ? 2 : 3 };
 template <int WIDTH, int HEIGHT> struct Tile {
   static constexpr int ROW = WIDTH + 2, THREADS = ROW * (HEIGHT + 2);
 
-  /* Returns a thread's cell in the tile; the ring starts at (-1, -1). The rows come first, so that their warps are whole
-   * and aligned, and then their ends. In a tile of less than HEIGHT rows, the last threads lie beyond the ring. */
+  /* Returns a thread's cell in the tile; the ring starts at (-1, -1). The rows come first, so that their warps are
+   * whole and aligned, and then their ends. In a tile of less than HEIGHT rows, the last threads lie beyond the ring.
+   */
   static __device__ int2 place(int thread, int rows) {
     const int end = thread - WIDTH * (rows + 2);
     if (end < 0) return {thread % WIDTH, thread / WIDTH - 1};
@@ -36,7 +37,8 @@ struct BoxColumn {
   uint32_t cell, stride;
 
   __device__ BoxColumn(const Block *block, const Box &tile, int x, int y)
-      : cell(block->origin + block_wrap_x(block, x) + y * block->stride[1] + (tile.low[2] - (D == 3)) * block->stride[2]),
+      : cell(block->origin + block_wrap_x(block, x) + y * block->stride[1] +
+             (tile.low[2] - (D == 3)) * block->stride[2]),
         stride(D == 2 ? 0 : block->stride[2]) {}
   __device__ void advance() { cell += stride; }
   /* `reached` is the plane that the column has advanced to. */
@@ -62,11 +64,13 @@ struct BrickColumn {
   __device__ BrickColumn(const Block *block, const Box &tile, int x, int y) {
     const int first_x = tile.low[0] / BRICK_LENGTH, first_y = tile.low[1] / BRICK_SIDE;
     for (int k = threadIdx.x; k < (tile.high[2] - tile.low[2] + 2 * (D == 3)) * IN_LAYER; k += blockDim.x) {
-      const int row = min(first_y + k / ALONG_X % ALONG_Y, block->bricks.rows_along_y - 1), plane = tile.low[2] + k / IN_LAYER;
-      table()[k] = brick_start(&block->bricks, first_x + k % ALONG_X, row, plane / BRICK_SIDE) + plane % BRICK_SIDE * BRICK_PLANE;
+      const int row = min(first_y + k / ALONG_X % ALONG_Y, block->bricks.rows_along_y - 1),
+                plane = tile.low[2] + k / IN_LAYER;
+      table()[k] = brick_start(&block->bricks, first_x + k % ALONG_X, row, plane / BRICK_SIDE) +
+                   plane % BRICK_SIDE * BRICK_PLANE;
     }
     place() = (((y + 1) / BRICK_SIDE - first_y) * ALONG_X + brick_along_x(x) - first_x) << 8 |
-            (y + 1) % BRICK_SIDE * BRICK_LENGTH | (unsigned)x % BRICK_LENGTH;
+              (y + 1) % BRICK_SIDE * BRICK_LENGTH | (unsigned)x % BRICK_LENGTH;
   }
   __device__ void advance() {}
   __device__ uint32_t at(int plane, int) const {

@@ -85,7 +85,7 @@ static int end_of_run(const Strip *strip, const int *covered, int y, int lead, i
  * the work, in rows. */
 static size_t cover(const Strip *whole, int height, int lead, GArray *tiles) {
   const Box box = whole->box;
-  Strip strip = {box, g_memdup2(whole->rows, (size_t)box_cells(box) / (size_t)(box.high[0] - box.low[0]))};
+  Strip strip = {box, g_memdup2(whole->rows, (size_t)(box.high[1] - box.low[1]) * (size_t)(box.high[2] - box.low[2]))};
   g_autofree int *covered = g_new0(int, box.high[2] - box.low[2]); /* the first row above each plane's tiles */
   size_t work = 0;
   for (int y = MAX(box.low[1], 0); y < box.high[1]; y++)
