@@ -58,6 +58,11 @@ static bool check_without_material(Case *c, Error *error) {
 
 MaterialProperties case_material(const Case *c) { return materials[c->fluid.material].at(c->fluid.temperature); }
 
+void case_fill_from_material(Case *c, const char *path, double *member, double value) {
+  case_fill_default(c, path, member, value);
+  node_find(c->root, path)->is_comment = !node_given(c->root, path);
+}
+
 bool case_apply_material(Case *c, Error *error) {
   if (!node_given(c->root, "fluid.temperature")) c->fluid.temperature = 293.15;
   if (!case_has_material(c)) return check_without_material(c, error);
@@ -67,7 +72,8 @@ bool case_apply_material(Case *c, Error *error) {
                      "%s is known from %g to %g K; give kelvins, or give its properties in place of `material`",
                      node_text(c->root, "fluid.material"), coldest, hottest);
   const MaterialProperties p = case_material(c);
-  case_fill_default(c, "fluid.density", &c->fluid.density, p.density);
-  if (!has_viscosity(c)) case_fill_default(c, "fluid.dynamic_viscosity", &c->fluid.dynamic_viscosity, p.viscosity);
+  case_fill_from_material(c, "fluid.density", &c->fluid.density, p.density);
+  if (!has_viscosity(c))
+    case_fill_from_material(c, "fluid.dynamic_viscosity", &c->fluid.dynamic_viscosity, p.viscosity);
   return true;
 }

@@ -13,3 +13,6 @@ MaterialProperties case_material(const Case *c);
 
 /* Fills in the fluid's properties and notes them as defaults. Fails if one that is needed is missing. */
 bool case_apply_material(Case *c, Error *error);
+/* Sets a property unless the case gives it. The saved case shows it as a comment, or it would override a later change
+ * of the material. */
+void case_fill_from_material(Case *c, const char *path, double *member, double value);

@@ -116,7 +116,8 @@ static void print_value(GString *out, const Node *node, int depth) {
   case NODE_GROUP:
     if (depth) g_string_append(out, "{\n");
     for (guint i = 0; i < node_length(node); i++) {
-      g_string_append_printf(out, "%*s%s = ", 2 * depth, "", node_child(node, i)->name);
+      g_string_append_printf(out, "%*s%s%s = ", 2 * depth, "", node_child(node, i)->is_comment ? "# " : "",
+                             node_child(node, i)->name);
       print_value(out, node_child(node, i), depth + 1);
       g_string_append(out, ";\n");
     }

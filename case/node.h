@@ -16,6 +16,7 @@ typedef struct Node {
   const char *file; /* an interned string, or "--set" for an override; `line` then counts the overrides */
   int line;
   bool is_default; /* Whorl added this setting; the user did not give it */
+  bool is_comment; /* a default that follows from another key, and so is printed as a comment */
 } Node;
 
 Node *node_create(NodeKind kind, const char *file, int line);

@@ -149,10 +149,10 @@ static bool fill_in_properties(Case *c, Error *error) {
            node_fail(c->root, "heat.diffusivity", error, "this is missing; add it, in m²/s, or fluid.material");
   }
   const MaterialProperties p = case_material(c);
-  case_fill_default(c, "heat.heat_capacity", &heat->heat_capacity, p.heat_capacity);
-  case_fill_default(c, "heat.diffusivity", &heat->diffusivity,
-                    p.conductivity / (c->fluid.density * heat->heat_capacity));
-  case_fill_default(c, "heat.expansion", &heat->expansion, vec_length(c->gravity) > 0 ? p.expansion : 0);
+  case_fill_from_material(c, "heat.heat_capacity", &heat->heat_capacity, p.heat_capacity);
+  case_fill_from_material(c, "heat.diffusivity", &heat->diffusivity,
+                          p.conductivity / (c->fluid.density * heat->heat_capacity));
+  case_fill_from_material(c, "heat.expansion", &heat->expansion, vec_length(c->gravity) > 0 ? p.expansion : 0);
   return true;
 }
 

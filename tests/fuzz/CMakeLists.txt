@@ -26,6 +26,7 @@ function(whorl_fuzz reader runs)
   whorl_test(fuzz_${reader} ${CMAKE_COMMAND} -E chdir ${folder} ${CMAKE_COMMAND} -E env WHORL_FUZZ=${reader}
              WHORL_FUZZ_CASE=${PROJECT_SOURCE_DIR}/tests/analysis/checkpoints/format1_fixed16.cfg
              ${CMAKE_CURRENT_BINARY_DIR}/fuzz_readers -seed=1 -runs=${runs} -timeout=20 -verbosity=0
+             -error_exitcode=1 # its default, 77, would pass for a skip
              -print_final_stats=1 -seed_inputs=${seeds})
   set_tests_properties(fuzz_${reader} PROPERTIES COST 10)
 endfunction()
