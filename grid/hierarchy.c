@@ -125,6 +125,28 @@ static void join_neighbours(Builder *b, guint first) {
   }
 }
 
+/* Adds the cells round an opening to a cover that comes near it. Returns whether that changed the cover. */
+static bool take_in_opening(CellRuns *cover, const Opening *opening) {
+  Bounds bounds = bounds_empty();
+  for (guint i = 0; i < opening->rim->len; i++) bounds_include(&bounds, g_array_index(opening->rim, Vec, i));
+  g_auto(CellRuns) near = cell_runs_of_box(cover->frame, cells_in(&cover->frame, bounds_grown(bounds, 2))),
+                   missing = cell_runs_without(&near, cover);
+  if (missing.cells == 0 || missing.cells == near.cells) return false;
+  cell_runs_replace(cover, cell_runs_union(cover, &near));
+  return true;
+}
+
+/* An oblique opening on two levels loses mass and is not stable, so a level has all of an opening or none. */
+static void keep_openings_whole(Builder *b, int level, guint first) {
+  const Scene *scene = b->scenes[level - 1];
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    for (guint surface = 0; surface < scene->surfaces->len; surface++)
+      for (guint i = first; i < b->grids->len && scene_surface(scene, (int)surface)->opening; i++)
+        has_grown |= take_in_opening(&grid_at(b, i)->cover, scene_surface(scene, (int)surface)->opening);
+  }
+}
+
 /* Adds a level's grids: one for each of its regions, and one around each grid of the next finer level. Levels are added
  * from the finest down. */
 static bool add_level(Builder *b, int level, Error *error) {
@@ -137,6 +159,7 @@ static bool add_level(Builder *b, int level, Error *error) {
     const Grid around = {level, -1, grid_at(b, i)->region, .cover = cell_runs_coarser(&with_margin)};
     g_array_append_val(b->grids, around);
   }
+  keep_openings_whole(b, level, first);
   join_neighbours(b, first);
   return true;
 }

@@ -13,10 +13,14 @@
 #define COARSE_SHARE 0.2 /* level 0 gets no more while another level can take over */
 #define SHEAR_SHARE 0.15
 #define DETAIL_SHARE 0.3
-#define BARE_SHARE 2 /* for either, where there are no levels round bodies to take cells from */
+#define BARE_SHARE 1.5 /* for either, where there are no levels round bodies to take cells from */
 
 #define MOST_SHORTFALL 0.85 /* the spacing may be this much coarser than the budget allows, to divide the domain */
 #define DETAIL_CELLS 8      /* wanted across a detail's size */
+/* Below this cell Reynolds number the time step shrinks with the square of the finest spacing. A further level would
+ * then cost far more than its cells, and is not added once the reference length has this many. */
+#define LEAST_CELL_REYNOLDS 0.3
+#define RESOLVED_CELLS 20
 #define WALL_MODEL_REYNOLDS 1e4
 enum { LEAST_ACROSS = 16, MOST_LEVELS = 8, MOST_BOXES = 4, SHEAR_LEVELS = 3, DETAIL_LEVELS = 2, TRIES = 8 };
 
@@ -30,7 +34,7 @@ static double finest_spacing(const Layout *l) {
   double fine = 1e-9 * least_side(c), coarse = 1e3 * least_side(c);
   for (int round = 0; round < 40; round++) {
     const double middle = sqrt(fine * coarse);
-    if (layout_cells(l, middle) > AIMED_SHARE * c->domain.cells)
+    if (layout_cells(l, middle, false) > AIMED_SHARE * c->domain.cells)
       fine = middle;
     else
       coarse = middle;
@@ -46,7 +50,9 @@ static void choose_levels(Layout *l) {
     const double spacing = ldexp(finest_spacing(l), l->levels), next = finest_spacing(&deeper);
     const bool is_cheap = l->fluid / pow(spacing, c->dimensions) < COARSE_SHARE * c->domain.cells;
     const bool fills_domain = layout_volume(&deeper, l->levels, next) > 0.5 * l->fluid;
-    if (is_cheap || fills_domain || least_side(c) / ldexp(next, deeper.levels) < LEAST_ACROSS) break;
+    const bool is_viscous = c->reference.velocity * next < LEAST_CELL_REYNOLDS * c->fluid.kinematic_viscosity &&
+                            c->reference.length > RESOLVED_CELLS * finest_spacing(l);
+    if (is_cheap || fills_domain || is_viscous || least_side(c) / ldexp(next, deeper.levels) < LEAST_ACROSS) break;
     l->levels++;
   }
 }
@@ -63,9 +69,12 @@ static void add_fixed_boxes(Layout *l, const char *name, GArray *places, int dou
   }
 }
 
+/* Extra levels at bodies are weighed by their steps, since they could otherwise double the run time. */
+static double cost_of(const Layout *l, double finest) { return layout_cells(l, finest, l->levels > 0); }
+
 /* Takes back the fixed boxes from `first` on, if they cost more than `most` cells. */
 static bool affords(Layout *l, guint first, double finest, double most) {
-  if (layout_cells(l, finest) <= most) return true;
+  if (cost_of(l, finest) <= most) return true;
   g_array_set_size(l->fixed_boxes, first);
   return false;
 }
@@ -74,7 +83,7 @@ static bool affords(Layout *l, guint first, double finest, double most) {
  * vorticity is left out until the rest is affordable. With no levels round bodies, it is all or nothing. */
 static void refine_shear(Layout *l, const GArray *shear, double finest) {
   const Case *c = l->survey->c;
-  const double most = layout_cells(l, finest) + (l->levels ? SHEAR_SHARE : BARE_SHARE) * c->domain.cells;
+  const double most = cost_of(l, finest) + (l->levels ? SHEAR_SHARE : BARE_SHARE) * c->domain.cells;
   const int first = l->levels > 1 ? 1 : l->levels - 1, last = MIN(first + SHEAR_LEVELS, l->levels) - 1;
   double strong = c->reference.velocity / c->reference.length;
   for (int attempt = 0; attempt < (l->levels ? TRIES : 1); attempt++, strong *= 1.5) {
@@ -93,7 +102,7 @@ static void refine_shear(Layout *l, const GArray *shear, double finest) {
  * where it may act, a body is refined whole or not at all. */
 static void refine_details(Layout *l, double finest) {
   const Case *c = l->survey->c;
-  const double most = layout_cells(l, finest) + (l->levels ? DETAIL_SHARE : BARE_SHARE) * c->domain.cells;
+  const double most = cost_of(l, finest) + (l->levels ? DETAIL_SHARE : BARE_SHARE) * c->domain.cells;
   const bool is_whole =
       c->reference.velocity * c->reference.length > WALL_MODEL_REYNOLDS * c->fluid.kinematic_viscosity;
   const guint first = l->fixed_boxes->len;
@@ -112,48 +121,59 @@ static void refine_details(Layout *l, double finest) {
   }
 }
 
-/* Returns the harm of moving an axis's upper face to fit the cells. An outlet may move, and a periodic face cannot. */
-static int harm_of_moving(const Case *c, int axis) {
+static double fitted_size(const Case *c, int axis, double spacing) {
+  return MAX(1, round(c->domain.size.at[axis] / spacing)) * spacing;
+}
+
+/* Returns the harm of moving an axis's upper face by a given share. An inlet or an outlet may move, unlike a wall. */
+static double harm_of_moving(const Case *c, int axis) {
   for (guint i = 0; i < c->boundaries->len; i++)
-    if (case_boundary(c, i)->faces >> (2 * axis + 1) & 1 && case_boundary(c, i)->type == BOUNDARY_PRESSURE) return 1;
-  return c->domain.periodic >> axis & 1 ? 9 : 3;
+    if (case_boundary(c, i)->faces >> (2 * axis + 1) & 1 && boundary_is_open(case_boundary(c, i))) return 0.02;
+  return c->domain.periodic >> axis & 1 ? 3 : 1;
 }
 
-static int misfit(const Case *c, double spacing) {
-  int harm = 0;
-  for (int a = 0; a < c->dimensions; a++) {
-    const double cells = c->domain.size.at[a] / spacing;
-    if (fabs(cells - round(cells)) > 1e-4) harm += harm_of_moving(c, a);
-  }
-  return harm;
-}
-
-/* Widens a spacing a little, so that it divides as many of the domain's sides as it can. */
+/* Widens a spacing a little, so that it divides the domain's sides as well as it can. */
 static double fitted_spacing(const Case *c, double least) {
-  double best = INFINITY;
-  int least_misfit = INT_MAX;
+  double best = INFINITY, least_harm = INFINITY;
   for (int a = 0; a < c->dimensions; a++) {
     const int most = (int)CLAMP(c->domain.size.at[a] / least, 1, 2e6);
     for (int cells = most; cells == most || cells >= MOST_SHORTFALL * most; cells--) {
       const double spacing = c->domain.size.at[a] / cells;
-      const int harm = misfit(c, spacing);
-      if (harm > least_misfit || (harm == least_misfit && spacing >= best)) continue;
+      double harm = 1e-5 * fabs(spacing / least - 1); /* decides between equal fits */
+      for (int b = 0; b < c->dimensions; b++)
+        harm += harm_of_moving(c, b) * fabs(fitted_size(c, b, spacing) / c->domain.size.at[b] - 1);
+      if (harm >= least_harm) continue;
       best = spacing;
-      least_misfit = harm;
+      least_harm = harm;
     }
   }
   return best;
 }
 
-/* Returns the case with the layout's grid, or NULL on an error. */
+/* A period must be whole cells, and no spacing divides two arbitrary lengths. */
+static void fit_periods(const Case *c, double spacing, GPtrArray *settings) {
+  Vec size = c->domain.size;
+  for (int a = 0; a < c->dimensions; a++)
+    if (c->domain.periodic >> a & 1) size.at[a] = fitted_size(c, a, spacing);
+  g_autofree char *text = case_vector_text(c, size);
+  if (vec_length(vec_sub(size, c->domain.size)) > 1e-4 * spacing) add_line(settings, "domain.size=%s", text);
+}
+
+/* Returns the case with the layout's grid, or NULL on an error. Messages about its spacing point at the budget. */
 static Case *case_with(const Layout *l, GPtrArray *settings, Error *error) {
   const Case *c = l->survey->c;
-  const double least = ldexp(finest_spacing(l), l->levels);
+  const bool has_size = node_given(c->root, "domain.size");
+  const double least = ldexp(finest_spacing(l), l->levels), spacing = has_size ? fitted_spacing(c, least) : least;
   g_ptr_array_set_size(settings, 0);
-  layout_write(l, ldexp(node_given(c->root, "domain.size") ? fitted_spacing(c, least) : least, -l->levels), settings);
+  layout_write(l, ldexp(spacing, -l->levels), settings);
+  if (has_size) fit_periods(c, spacing, settings);
   g_ptr_array_add(settings, NULL);
   Case *changed = case_from_tree(node_copy_given(c->root), (char **)settings->pdata, error);
   g_ptr_array_set_size(settings, (int)settings->len - 1);
+  if (!changed) return NULL;
+  Node *laid = node_find(changed->root, "domain.spacing");
+  laid->file = node_find(c->root, "domain.cells")->file;
+  laid->line = node_find(c->root, "domain.cells")->line;
   return changed;
 }
 
@@ -183,15 +203,18 @@ bool budget_lay_grid(Case *c, const GArray *shear, GPtrArray *settings, Error *e
   return true;
 }
 
-static guint count_regions(const GPtrArray *settings, const char *prefix) {
+static guint count_settings(const GPtrArray *settings, const char *prefix) {
   guint count = 0;
   for (guint i = 0; i < settings->len; i++) count += g_str_has_prefix(settings->pdata[i], prefix);
   return count;
 }
 
-void budget_explain(const GPtrArray *settings, GPtrArray *reasons) {
-  const guint all = count_regions(settings, "refine."), shear = count_regions(settings, "refine.laid_shear"),
-              details = count_regions(settings, "refine.laid_detail");
+void budget_explain(const GPtrArray *settings, GPtrArray *reasons, GPtrArray *warnings) {
+  if (count_settings(settings, "domain.size"))
+    add_line(warnings, "no spacing near the budget divides all periodic axes, so one changes by a fraction of a cell; "
+                       "case.cfg has the size");
+  const guint all = count_settings(settings, "refine."), shear = count_settings(settings, "refine.laid_shear"),
+              details = count_settings(settings, "refine.laid_detail");
   if (all)
     add_line(reasons, "regions: %u round the bodies, %u where a coarse run shears, %u at tight curves and narrow gaps",
              all - shear - details, shear, details);

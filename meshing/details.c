@@ -120,10 +120,10 @@ GArray *details_find(const Survey *survey, double spacing, double most_cells) {
               spacing / units->spacing, most_cells * spacing / units->spacing,
               g_array_new(false, false, sizeof(Detail))};
   double area = 0;
-  FOR_EACH_SURVEYED(body, survey) area += body->is_ground ? 0 : body->area;
+  FOR_EACH_SURVEYED(body, survey) area += body->area;
   FOR_EACH_SURVEYED(body, survey) {
     s.body = body;
-    if (!body->is_ground) sample_body(&s, MAX(LEAST_SAMPLES, SAMPLES * body->area / area));
+    sample_body(&s, MAX(LEAST_SAMPLES, SAMPLES * body->area / area));
   }
   return s.details;
 }

@@ -176,7 +176,7 @@ static double own_region_volume(const Layout *l, const Refinement *region) {
   return 0;
 }
 
-double layout_cells(const Layout *l, double finest) {
+double layout_cells(const Layout *l, double finest, bool by_steps) {
   const Case *c = l->survey->c;
   int first = 0;
   for (guint i = 0; i < l->fixed_boxes->len; i++)
@@ -184,7 +184,7 @@ double layout_cells(const Layout *l, double finest) {
   double cells = 0, within = 0;
   for (int doublings = first; doublings <= l->levels; doublings++) {
     const double volume = MAX(within, layout_volume(l, doublings, finest));
-    cells += ldexp((volume - within) / pow(ldexp(finest, doublings), c->dimensions), MAX(0, -doublings));
+    cells += ldexp((volume - within) / pow(ldexp(finest, doublings), c->dimensions), by_steps ? MAX(0, -doublings) : 0);
     within = volume;
   }
   for (guint i = 0; i < c->refinements->len; i++) {

@@ -34,8 +34,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Layout, layout_free)
 
 /* Returns the volume of the fluid whose cells are no larger than the finest, doubled `doublings` times. */
 double layout_volume(const Layout *layout, int doublings, double finest);
-/* Estimates the fluid cells, with those of the case's own regions as if they overlapped no others. A cell finer than
- * the bodies' counts once for each of its steps, so that a budget also limits the time. */
-double layout_cells(const Layout *layout, double finest);
+/* Estimates the fluid cells, with those of the case's own regions as if they overlapped no others. With `by_steps`, a
+ * cell finer than the bodies' counts once for each of its steps in one of theirs. */
+double layout_cells(const Layout *layout, double finest, bool by_steps);
 /* Adds the spacing and the regions of `refine` as KEY=VALUE. */
 void layout_write(const Layout *layout, double finest, GPtrArray *settings);

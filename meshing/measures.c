@@ -69,7 +69,7 @@ static void measure(Survey *survey, const Obstacle *o) {
   if (o->body->image || volume_in_domain(c, bounds_grown(drawn, 1e-9 * units->spacing)) == 0) return;
   BodyMeasures *m = &survey->bodies[survey->count++];
   *m = (BodyMeasures){o, box_in_domain(c, drawn),
-                      .is_ground = !o->holds_fluid && (o->is_ground || spans_domain(c, drawn))};
+                      .is_ground = !o->holds_fluid && (o->is_ground || spans_domain(c, box_in_domain(c, drawn)))};
   g_autoptr(GArray) corners = survey_triangles(survey, o);
   m->volume = volume_of_caps(o, units, m->bounds);
   add_triangles(c, units, corners, m);

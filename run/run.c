@@ -85,7 +85,7 @@ static bool set_up(Simulation *s, Case *c, const World *world, Error *error) {
   tear_down(s);
   setup_free(s->setup);
   s->setup = setup;
-  budget_explain(s->laid_grid, setup->reasons);
+  budget_explain(s->laid_grid, setup->reasons, setup->warnings);
   if (!plan_memory(s, error)) return false;
   if (world_rank(world) == 0) {
     json_decref(s->identity);

@@ -296,8 +296,8 @@ bool particles_plan(Setup *setup, Error *error) {
   if (!world_agree(setup->world, error) || !check_overlaps(&r)) return false;
   if (smallest < ACCURATE_RADIUS)
     add_line(setup->warnings,
-             "the smallest particle is %.3g cells across, and below 8 its drag is rough; lower domain.spacing",
-             2 * smallest);
+             "the smallest particle is %.3g %scells across, and below 8 its drag is rough; lower domain.spacing",
+             2 * smallest, c->finest_level ? "of the finest " : "");
   else if (ldexp(smallest, -c->finest_level) < ACCURATE_RADIUS)
     add_line(setup->reasons,
              "particles: the smallest is %.3g cells across on level 0, and below 8 its drag is rough, so refine all of "

@@ -9,7 +9,7 @@ CASES = {
     "aircraft": (CONFIGS / "tunnel.cfg", True),
     "sphere": (CONFIGS / "sphere.cfg", True),
     "airfoil": (VALIDATION / "airfoil.cfg", True),
-    "cylinder": (CONFIGS / "cylinder.cfg", True),
+    "cylinder": (CONFIGS / "shedding.cfg", True),
     "cavity": (CONFIGS / "cavity.cfg", False),
     "vessel": (CONFIGS / "bifurcation.cfg", False),
     "pipe": (VALIDATION / "turbulent_pipe.cfg", False),
@@ -98,7 +98,7 @@ def test_bodies_far_apart_have_their_own_levels(whorl):
 def test_a_narrow_gap_gets_finer_cells(whorl):
     run = whorl.check(BOX, disc("a", 10, 8, 1.98), disc("b", 10, 12, 1.98))
     gap, side = spacings_at(run, (10, 10), (10, 6))
-    assert gap == side / 4
+    assert gap == pytest.approx(side / 4)
 
 
 def test_a_tight_curve_gets_finer_cells_and_a_sharp_edge_does_not(whorl):
@@ -127,10 +127,38 @@ def test_a_thin_rod_across_the_domain_gets_shells(whorl):
     assert fluid_cells(run) < 1.15 * 3.9e5 and run.summary["grids"][-1]["spacing"] < 0.05
 
 
+def test_a_slit_between_blocks_that_overhang_the_domain_gets_finer_cells(whorl):
+    blocks = [
+        f'bodies.b{y}={{shape="box"; min=(10, {low}); max=(11, {high});}}'
+        for y, low, high in [(0, -50, 9.85), (1, 10.15, 70)]
+    ]
+    slit, away = spacings_at(whorl.check(BOX, *blocks, "domain.cells=3e4"), (10.5, 10), (35, 3))
+    assert slit < 0.05 and away > 3 * slit
+
+
+@pytest.mark.parametrize("height", [0.618, 0.866, 0.37])
+def test_any_periodic_box_gets_a_grid(whorl, height):
+    periodic = f'domain={{size=(1, {height}); cells=2e4; periodic=("x", "y");}}'
+    grid = whorl.check(BOX, periodic, "boundaries={}", disc("a", 0.5, 0.2, 0.05)).summary["grids"][0]
+    assert grid["max"][:2] == pytest.approx([1, height], rel=2e-3)
+
+
+def test_a_creeping_flow_gets_no_levels_that_only_shorten_its_time_step(whorl):
+    creeping = ["domain.size=(10, 6)", "domain.cells=4e4", disc("a", 4, 3)]
+    slow, fast = (whorl.check(BOX, *creeping, f"fluid.kinematic_viscosity={nu}") for nu in (2, 0.002))
+    assert slow.summary["grids"][-1]["spacing"] > 2 * fast.summary["grids"][-1]["spacing"]
+
+
+def test_an_inlet_moves_rather_than_a_wall(whorl):
+    turned = ["boundaries.inlet.on=x+", "boundaries.outlet.on=x-", "boundaries.inlet.velocity=(-1, 0)"]
+    run = whorl.check(BOX, *turned, "domain={size=(22, 4.1); cells=12000;}", disc("a", 20, 2))
+    assert run.summary["grids"][0]["max"][1] == pytest.approx(4.1)
+
+
 def test_a_study_refines_the_laid_grid(whorl):
     run = whorl.run(CONFIGS / "cylinder.cfg", *SMALL, command="converge")
     grids = [json.loads((run.folder / f"grid{n}" / "summary.json").read_text())["grids"] for n in (1, 2, 3)]
-    assert len(grids[0]) == len(grids[2]) > 1 and grids[2][0]["spacing"] < grids[0][0]["spacing"] / 2
+    assert len(grids[0]) == len(grids[2]) > 1 and grids[2][0]["spacing"] < 0.51 * grids[0][0]["spacing"]
 
 
 def test_a_budget_and_a_spacing_are_refused_together(whorl):

@@ -47,7 +47,7 @@ def test_a_vessel_follows_poiseuille(whorl, region):
     assert run["out.p"] == approx(5 * np.pi / 8, rel=2e-3) and not run.warnings
 
 
-def test_a_velocity_on_an_opening_of_two_levels_gives_its_flow(whorl):
+def test_a_velocity_on_a_refined_opening_gives_its_flow(whorl):
     inlet = 'boundaries.in={near=(0, 0, 0); type="velocity"; velocity=(0.5, 0, 0);}'
     run = whorl.run(PIPE, inlet, box((-1, -1, -1), (1, 0.1, 1)), "time={steps=4; ramp=0;}")
     assert run["in.flow_rate"] == approx(np.pi / 8, rel=5e-3)
@@ -95,3 +95,16 @@ def test_a_post_processor_crosses_interfaces(whorl, examples):
     settings = [*stream, "probes={}", "time.end=6", "post_processors=age", box((1, 0, 0), (2, 0.4, 0.4))]
     cells = whorl.run(CHANNEL, *settings, flags=["--load", examples / "age.so"]).vtk()
     assert set(cells["level"]) == {0, 1} and cells["age"] == approx(cells["points"][:, 0] + 0.0625, abs=2e-3)
+
+
+@pytest.mark.parametrize("region", [box((-1, 0.3, -1), (1, 1, 1)), box((-1, -1, -1), (1, -0.3, 1))], ids=["out", "in"])
+def test_a_region_that_cuts_an_oblique_opening_keeps_the_flow(whorl, region):
+    oblique = [
+        'bodies.pipe={shape="cylinder"; center=(0, 0, 0); axis=(4, 3, 0); radius=0.15; length=1;}',
+        'boundaries.in={near=(-0.4, -0.3, 0); type="flow_rate"; flow_rate=0.02;}',
+        'boundaries.out={near=(0.4, 0.3, 0); type="pressure"; pressure=0;}',
+        "fluid={density=1; kinematic_viscosity=0.004;}",
+        "time={end=4; ramp=0.5;}",
+    ]
+    run = whorl.run(PIPE, *oblique, 'domain={fluid_inside="pipe"; spacing=0.04;}', "probes={}", region)
+    assert -run["out.flow_rate"] == approx(0.02, rel=0.01)
