@@ -98,6 +98,7 @@ def test_a_post_processor_crosses_interfaces(whorl, examples):
 
 
 @pytest.mark.parametrize("region", [box((-1, 0.3, -1), (1, 1, 1)), box((-1, -1, -1), (1, -0.3, 1))], ids=["out", "in"])
+@pytest.mark.slow_on_gpu
 def test_a_region_that_cuts_an_oblique_opening_keeps_the_flow(whorl, region):
     oblique = [
         'bodies.pipe={shape="cylinder"; center=(0, 0, 0); axis=(4, 3, 0); radius=0.15; length=1;}',
@@ -106,5 +107,5 @@ def test_a_region_that_cuts_an_oblique_opening_keeps_the_flow(whorl, region):
         "fluid={density=1; kinematic_viscosity=0.004;}",
         "time={end=4; ramp=0.5;}",
     ]
-    run = whorl.run(PIPE, *oblique, 'domain={fluid_inside="pipe"; spacing=0.04;}', "probes={}", region)
+    run = whorl.run(PIPE, *oblique, 'domain={fluid_inside="pipe"; spacing=0.03;}', "probes={}", region)
     assert -run["out.flow_rate"] == approx(0.02, rel=0.01)
