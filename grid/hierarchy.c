@@ -34,14 +34,12 @@ static Box cells_in(const Frame *frame, Bounds bounds) {
 }
 
 /* Returns the cells of a body that lie well away from any fluid. A passage that is narrower than a cell has no fluid
- * cell yet, so a mesh's own triangles count too. */
+ * cell yet, so the body's own surface counts too. */
 static CellRuns core_of(const Obstacle *obstacle, const Block *block, const CellRuns *body) {
   g_auto(CellRuns) grown = cell_runs_grown(body, 1, false), surface = cell_runs_without(&grown, body);
-  if (obstacle->mesh) {
-    g_autofree uint8_t *mask = voxels_mask_of_surface(obstacle, block);
-    g_auto(CellRuns) near_triangles = cell_runs_of_mask(body->frame, block, mask);
-    cell_runs_replace(&surface, cell_runs_union(&surface, &near_triangles));
-  }
+  g_autofree uint8_t *mask = voxels_mask_of_surface(obstacle, block);
+  g_auto(CellRuns) near_walls = cell_runs_of_mask(body->frame, block, mask);
+  cell_runs_replace(&surface, cell_runs_union(&surface, &near_walls));
   g_auto(CellRuns) shell = cell_runs_grown(&surface, MARGIN, false);
   return cell_runs_without(body, &shell);
 }

@@ -148,6 +148,10 @@ static bool touches_solid(const Voxels *voxels, int x, int y, int z) {
   return false;
 }
 
+static bool is_near_shape(const Obstacle *obstacle, Vec point) {
+  return obstacle_shape_is_solid(obstacle, point, 1.75) && !obstacle_shape_is_solid(obstacle, point, -1.75);
+}
+
 /* Flags as MASK_LINKED the fluid cells whose links may meet an obstacle. */
 static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
   const Block *block = &voxels->block;
@@ -167,7 +171,7 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
         const int place[3] = {x, y, z};
         if (!mask_is_fluid(*mask_at(voxels, &cells, place))) continue;
         if (obstacle->mesh || obstacle->image ? touches_solid(voxels, cells.along[0].local[x], row.y, row.z)
-                                              : obstacle_shape_is_solid(obstacle, point_at(&cells, place), 1.75))
+                                              : is_near_shape(obstacle, point_at(&cells, place)))
           flag_if_fluid(mask_at(voxels, &cells, place));
       }
     }

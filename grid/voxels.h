@@ -25,7 +25,7 @@ Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block);
 void voxels_keep_needed_bricks(Voxels *voxels);
 /* Returns such a mask for one body alone, without the domain's faces. The caller frees it. */
 uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block);
-/* The same without solid cells, so a mesh has flags on both sides. */
+/* The same without solid cells, so a surface has flags on both sides. */
 uint8_t *voxels_mask_of_surface(const Obstacle *obstacle, const Block *block);
 
 /* Finds the links of a stencil with this many `directions`, and leaves MASK_LINKED only on the cells that have

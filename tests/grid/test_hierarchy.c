@@ -128,7 +128,8 @@ static void check_regions(const Refined *r) {
     const Vec point = units_to_point(&units, vec_of_ints(at));
     for (guint i = 0; i < r->c->refinements->len; i++) {
       const Refinement *region = case_refinement(r->c, i);
-      bool inside = !region->around || vec_length(vec_sub(point, ball->center)) < ball->radius;
+      const double height = vec_length(vec_sub(point, ball->center)) - ball->radius; /* the core may stay coarse */
+      bool inside = !region->around || (height > -0.25 && height < region->distance);
       for (int a = 0; a < r->c->dimensions && !region->around; a++)
         inside &= region->min.at[a] < point.at[a] && point.at[a] < region->max.at[a];
       assert_true(!inside || *level_at(r, at) >= region->level);
