@@ -4,8 +4,8 @@
 
 /* A cell on a cut between ranks is handled from a list and also sent, on both sides. */
 #define CUT_COST 10.0
-/* All ranks wait for the slowest, and the errors of successive cuts add up. So a cut's unevenness beyond a small share
- * counts many times. */
+/* All ranks wait for the slowest, and the errors of successive cuts add up. So with many ranks, a cut's unevenness
+ * beyond a small share counts many times. A few ranks gain more from a cut that drops solid cells. */
 #define UNEVEN_SHARE 0.005
 #define UNEVEN_WEIGHT 30
 enum { MANY_RANKS = 16 };
@@ -21,6 +21,7 @@ typedef struct {
   const World *world;
   const Block *block;
   const uint8_t *mask;
+  double uneven_weight;
 } Splitter;
 
 static inline void join(Fluid *fluid, Fluid more) {
@@ -150,7 +151,8 @@ typedef struct {
 /* Updates `best` with the cheapest cut across an axis. A cut's cost is the time of its slower side, times the number of
  * ranks, plus the cost of exchanging the cut's area. A cut lies between whole layers, so with many ranks their numbers
  * on the two sides are fitted to it. */
-static void consider_cuts(const Decomposition *d, Box box, const Fluid *layers, int axis, int ranks, Cut *best) {
+static void consider_cuts(const Splitter *s, Box box, const Fluid *layers, int axis, int ranks, Cut *best) {
+  const Decomposition *d = s->d;
   /* The relative cost of exchanging a face. One across x is scattered in memory, and one across z is contiguous. */
   static const double face_cost[3] = {3, 1.05, 1};
   const int count = box.high[axis] - box.low[axis], leeway = ranks < MANY_RANKS ? 0 : ranks / 6;
@@ -168,7 +170,7 @@ static void consider_cuts(const Decomposition *d, Box box, const Fluid *layers, 
                   CLAMP((int)lround(ranks * below / (below + above)), ranks / 2 - leeway, (ranks + 1) / 2 + leeway),
               upper_ranks = ranks - lower_ranks;
     const double time = ranks * MAX(below / lower_ranks, above / upper_ranks);
-    const double cost = time + UNEVEN_WEIGHT * MAX(time - (1 + UNEVEN_SHARE) * (below + above), 0) +
+    const double cost = time + s->uneven_weight * MAX(time - (1 + UNEVEN_SHARE) * (below + above), 0) +
                         CUT_COST * face_cost[axis] * area * fluid_fraction;
     if (lower.cells >= (uint64_t)lower_ranks && upper[i].cells >= (uint64_t)upper_ranks && cost < best->cost)
       *best = (Cut){axis, box.low[axis] + i, lower_ranks, cost, lower, upper[i]};
@@ -188,7 +190,7 @@ static bool split(const Splitter *s, Fluid fluid, int ranks) {
   Fluid *layers[3];
   count_layers(s, box, layers);
   Cut cut = {.cost = INFINITY};
-  for (int axis = 0; axis < 3; axis++) consider_cuts(s->d, box, layers[axis], axis, ranks, &cut);
+  for (int axis = 0; axis < 3; axis++) consider_cuts(s, box, layers[axis], axis, ranks, &cut);
   g_free(layers[0]);
   if (isinf(cut.cost)) return false;
   Box lower = box, upper = box;
@@ -204,7 +206,7 @@ bool decomposition_choose(Decomposition *d, int ranks, const World *world, const
   d->boxes = g_array_new(false, false, sizeof(Box));
   d->work = g_array_new(false, false, sizeof(double));
   d->dropped = g_array_new(false, false, sizeof(Box));
-  const Splitter splitter = {d, world, block, mask};
+  const Splitter splitter = {d, world, block, mask, ranks < MANY_RANKS ? 0 : UNEVEN_WEIGHT};
   Fluid *layers[3], all = {0};
   count_layers(&splitter, d->extent, layers);
   for (int x = 0; x < d->extent.high[0] - d->extent.low[0]; x++) join(&all, layers[0][x]);

@@ -148,13 +148,13 @@ void simulation_note_clipping(Simulation *s) {
 }
 
 /* Warns of a result that still drifts. A run with no body and no averaging time of its own is exempt, since it may well
- * be meant to change. So is one that waits for its drag, whose error covers the drift. */
+ * be meant to change. */
 static void note_drift(Simulation *s) {
   const Case *c = s->setup->c;
   const bool wants_means = node_given(c->root, "time.average_from") || c->bodies->len ||
                            numerics_holds_velocity(&s->solver->setup->numerics);
   if (s->ending != END_FINISHED || c->period > 0 || case_measures_permeability(c) || !wants_means ||
-      c->time.drag_tolerance > 0 || world_rank(s->setup->world) > 0)
+      world_rank(s->setup->world) > 0)
     return;
   const guint count = s->results.results->len;
   g_autofree Statistics *of = g_new(Statistics, count);

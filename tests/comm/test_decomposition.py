@@ -55,7 +55,7 @@ def test_a_dropped_cell_looks_like_any_solid_one(whorl):
     nearly = ["bodies.end.max=(10, 2.9, 4)", "bodies.side.max=(8.9, 4, 4)", "bodies.side.min=(-1, 2, -1)"]
     whole, parts = whorl.run(CORNER + OUTPUTS, *nearly), whorl.run(CORNER + OUTPUTS, *nearly, ranks=4)
     assert whole.summary["blocks"][0]["cells"] == [90, 30, 30]
-    assert sum(np.prod(block["cells"]) for block in parts.summary["blocks"]) < 0.9 * 90 * 30 * 30
+    assert sum(np.prod(block["cells"]) for block in parts.summary["blocks"]) < 0.7 * 90 * 30 * 30
     assert parts.files("*.vtk", "*.png", "*.csv") == whole.files("*.vtk", "*.png", "*.csv")
 
 

@@ -156,9 +156,9 @@ def test_an_inlet_moves_rather_than_a_wall(whorl):
 
 
 def test_a_study_refines_the_laid_grid(whorl):
-    run = whorl.run(CONFIGS / "cylinder.cfg", *SMALL, command="converge")
+    run = whorl.run(CONFIGS / "cylinder.cfg", *SMALL, command="converge", flags=["--ratio", "1.6"])
     grids = [json.loads((run.folder / f"grid{n}" / "summary.json").read_text())["grids"] for n in (1, 2, 3)]
-    assert len(grids[0]) == len(grids[2]) > 1 and grids[2][0]["spacing"] < 0.51 * grids[0][0]["spacing"]
+    assert len(grids[0]) == len(grids[2]) > 1 and grids[2][0]["spacing"] < grids[0][0]["spacing"] / 2
 
 
 def test_a_budget_and_a_spacing_are_refused_together(whorl):
