@@ -132,8 +132,7 @@ bool scan_case_settings(const Options *options, const World *world, GPtrArray *s
     return error_set(error, STATUS_BAD_INPUT, "the size of a voxel is missing; add it in m, like --voxel-size 5.3e-6");
   if (!option_number("--voxel-size", options->scan.voxel_size, 1e-12, 1e3, "a length in m; write it like 5.3e-6",
                      &voxel, error) ||
-      (options->scan.bits &&
-       !option_number("--bits", options->scan.bits, 8, 16, "a width; write 8 or 16", &bits, error)) ||
+      !option_number("--bits", options->scan.bits, 8, 16, "a width; write 8 or 16", &bits, error) ||
       (options->scan.dims && !parse_dims(options->scan.dims, dims, error)))
     return false;
   if (voxel > 0.1 && voxel != 1 && world_rank(world) == 0)

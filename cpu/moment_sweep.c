@@ -6,7 +6,7 @@
 #include "cpu/moment_lanes.h"
 #include "cpu/sweep.h"
 
-enum { WIDTH = 128, HEIGHT = 16, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
+enum { WIDTH = TILE_WIDTH, HEIGHT = TILE_HEIGHT, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
 
 typedef scalar Row[Q][ROW]; /* the tile's first cell has the index LANES */
 

@@ -2,8 +2,9 @@
 #pragma once
 #include "lattice/variants.h"
 
+enum { TILE_WIDTH = 128, TILE_HEIGHT = 16 };
 #define TILE_LIMITS                                                                                                    \
-  { 128, 16, 32 }
+  { TILE_WIDTH, TILE_HEIGHT, 32 }
 
 #define SWEEP_NAME(bytes) VARIANT_NAME(JOIN(cpu_sweep, JOIN(bytes, _)))
 

@@ -48,10 +48,7 @@ static void test_triangle(const Mesh *mesh, const Triangle *triangle, Shell *she
 static double diagonal(const Shell *shell) { return vec_length(vec_sub(shell->bounds.high, shell->bounds.low)); }
 
 static bool fits_in(const Shell *inner, const Shell *outer) {
-  for (int a = 0; a < 3; a++)
-    if (inner->bounds.low.at[a] < outer->bounds.low.at[a] || inner->bounds.high.at[a] > outer->bounds.high.at[a])
-      return false;
-  return diagonal(inner) < diagonal(outer);
+  return bounds_contain(outer->bounds, inner->bounds) && diagonal(inner) < diagonal(outer);
 }
 
 /* A shell is a cavity if it is wound against the outermost shell around it. So an island in a cavity is solid again. */

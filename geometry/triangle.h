@@ -47,6 +47,12 @@ static inline Bounds bounds_moved(Bounds bounds, Vec shift) {
   return (Bounds){vec_add(bounds.low, shift), vec_add(bounds.high, shift)};
 }
 
+static inline bool bounds_contain(Bounds outer, Bounds inner) {
+  for (int a = 0; a < 3; a++)
+    if (inner.low.at[a] < outer.low.at[a] || inner.high.at[a] > outer.high.at[a]) return false;
+  return true;
+}
+
 Bounds triangle_bounds(const Triangle *triangle);
 
 /* Returns whether the line start + t * step passes through the triangle, and sets t if so. `slack` widens the triangle

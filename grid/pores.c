@@ -21,8 +21,8 @@ static Labels label_fluid(const Voxels *voxels) {
     for (int y = 0; y < block->size[1]; y++) {
       uint8_t *row = flags + ((size_t)z * (size_t)block->size[1] + (size_t)y) * (size_t)block->size[0];
       FOR_EACH_SEGMENT(segment, block, 0, block->size[0], y, z)
-      for (int x = 0; x < segment.count; x++)
-        row[segment.x + x] = mask_is_fluid(voxels->mask[segment.cell + (uint32_t)x]);
+        for (int x = 0; x < segment.count; x++)
+          row[segment.x + x] = mask_is_fluid(voxels->mask[segment.cell + (uint32_t)x]);
     }
   Labels labels;
   labels.places = host_compact(flags, 1, block_cells(block), &labels.count);

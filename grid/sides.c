@@ -44,14 +44,9 @@ void sides_free(Sides *sides) {
   g_free(sides->first);
 }
 
-static int by_cell(const void *cell, const void *listed) {
-  const uint32_t wanted = *(const uint32_t *)cell, found = ((const ListedCell *)listed)->cell;
-  return (wanted > found) - (wanted < found);
-}
-
 unsigned sides_closed(const Sides *sides, const Voxels *voxels, uint32_t cell) {
-  if (!(voxels->mask[cell] & MASK_LINKED)) return 0;
-  const ListedCell *listed = bsearch(&cell, voxels->cells, voxels->cell_count, sizeof *listed, by_cell);
+  const ListedCell *listed = voxels_linked_cell(voxels, cell);
+  if (!listed) return 0;
   unsigned closed = 0;
   for (uint32_t i = sides->first[listed - voxels->cells]; i < sides->first[listed - voxels->cells + 1]; i++)
     closed |= 1U << sides_at(sides, i)->face;

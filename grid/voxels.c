@@ -208,7 +208,7 @@ static void flag_faces(Voxels *voxels, bool has_bodies) {
 /* Sets the stored cells of a row from local x = `low` up to `high`. */
 static void fill_row(Voxels *voxels, int low, int high, int y, int z, uint8_t mask) {
   FOR_EACH_SEGMENT(segment, &voxels->block, low, high, y, z)
-  memset(&voxels->mask[segment.cell], mask, (size_t)segment.count);
+    memset(&voxels->mask[segment.cell], mask, (size_t)segment.count);
 }
 
 static Voxels all_fluid(const Block *block) {
@@ -274,6 +274,16 @@ Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
   for (int i = 0; i < scene->count; i++) flag_near(&voxels, &scene->obstacles[i]);
   flag_faces(&voxels, scene->count > 0);
   return voxels;
+}
+
+static int by_cell(const void *cell, const void *listed) {
+  const uint32_t wanted = *(const uint32_t *)cell, found = ((const ListedCell *)listed)->cell;
+  return (wanted > found) - (wanted < found);
+}
+
+const ListedCell *voxels_linked_cell(const Voxels *voxels, uint32_t cell) {
+  if (!(voxels->mask[cell] & MASK_LINKED)) return NULL;
+  return bsearch(&cell, voxels->cells, voxels->cell_count, sizeof(ListedCell), by_cell);
 }
 
 void voxels_keep_needed_bricks(Voxels *voxels) {

@@ -35,6 +35,9 @@ bool voxels_find_links(Voxels *voxels, const Scene *scene, const Case *c, const 
 
 void voxels_free(Voxels *voxels);
 
+/* Returns a cell's entry in `cells`, or NULL if it has no links. */
+const ListedCell *voxels_linked_cell(const Voxels *voxels, uint32_t cell);
+
 /* Loops over the indices of a listed cell's links. */
 #define FOR_EACH_LINK(l, listed)                                                                                       \
   for (uint32_t(l) = (listed)->first_link; (l) < (listed)->first_link + (uint32_t)__builtin_popcount((listed)->cut);   \

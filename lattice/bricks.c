@@ -178,8 +178,9 @@ uint8_t *bricks_lay_out_by_mask(Block *block, const uint8_t *mask) {
   uint8_t *copy = block_mask_create(block, MASK_OF_ABSENT);
 #pragma omp parallel for collapse(2)
   for (int z = -block->halo[2]; z < block->size[2] + block->halo[2]; z++)
-    for (int y = -1; y <= block->size[1]; y++) FOR_EACH_SEGMENT(segment, block, -1, block->size[0] + 1, y, z)
-  memcpy(copy + segment.cell, mask + block_index(&source.block, segment.x, y, z), (size_t)segment.count);
+    for (int y = -1; y <= block->size[1]; y++)
+      FOR_EACH_SEGMENT(segment, block, -1, block->size[0] + 1, y, z)
+        memcpy(copy + segment.cell, mask + block_index(&source.block, segment.x, y, z), (size_t)segment.count);
   return copy;
 }
 

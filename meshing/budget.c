@@ -13,7 +13,7 @@
 #define COARSE_SHARE 0.2 /* level 0 gets no more while another level can take over */
 #define SHEAR_SHARE 0.15
 #define DETAIL_SHARE 0.3
-#define BARE_SHARE 1.5 /* for either, where there are no levels round bodies to take cells from */
+#define UNIFORM_SHARE 1.5 /* replaces both where the grid would otherwise be uniform */
 
 #define MOST_SHORTFALL 0.85 /* the spacing may be this much coarser than the budget allows, to divide the domain */
 #define DETAIL_CELLS 8      /* wanted across a detail's size */
@@ -47,11 +47,11 @@ static void choose_levels(Layout *l) {
   while (l->groups->len && l->levels < MOST_LEVELS) {
     Layout deeper = *l;
     deeper.levels++;
-    const double spacing = ldexp(finest_spacing(l), l->levels), next = finest_spacing(&deeper);
+    const double finest = finest_spacing(l), spacing = ldexp(finest, l->levels), next = finest_spacing(&deeper);
     const bool is_cheap = l->fluid / pow(spacing, c->dimensions) < COARSE_SHARE * c->domain.cells;
     const bool fills_domain = layout_volume(&deeper, l->levels, next) > 0.5 * l->fluid;
     const bool is_viscous = c->reference.velocity * next < LEAST_CELL_REYNOLDS * c->fluid.kinematic_viscosity &&
-                            c->reference.length > RESOLVED_CELLS * finest_spacing(l);
+                            c->reference.length > RESOLVED_CELLS * finest;
     if (is_cheap || fills_domain || is_viscous || least_side(c) / ldexp(next, deeper.levels) < LEAST_ACROSS) break;
     l->levels++;
   }
@@ -83,7 +83,7 @@ static bool affords(Layout *l, guint first, double finest, double most) {
  * vorticity is left out until the rest is affordable. With no levels round bodies, it is all or nothing. */
 static void refine_shear(Layout *l, const GArray *shear, double finest) {
   const Case *c = l->survey->c;
-  const double most = cost_of(l, finest) + (l->levels ? SHEAR_SHARE : BARE_SHARE) * c->domain.cells;
+  const double most = cost_of(l, finest) + (l->levels ? SHEAR_SHARE : UNIFORM_SHARE) * c->domain.cells;
   const int first = l->levels > 1 ? 1 : l->levels - 1, last = MIN(first + SHEAR_LEVELS, l->levels) - 1;
   double strong = c->reference.velocity / c->reference.length;
   for (int attempt = 0; attempt < (l->levels ? TRIES : 1); attempt++, strong *= 1.5) {
@@ -102,7 +102,7 @@ static void refine_shear(Layout *l, const GArray *shear, double finest) {
  * where it may act, a body is refined whole or not at all. */
 static void refine_details(Layout *l, double finest) {
   const Case *c = l->survey->c;
-  const double most = cost_of(l, finest) + (l->levels ? DETAIL_SHARE : BARE_SHARE) * c->domain.cells;
+  const double most = cost_of(l, finest) + (l->levels ? DETAIL_SHARE : UNIFORM_SHARE) * c->domain.cells;
   const bool is_whole =
       c->reference.velocity * c->reference.length > WALL_MODEL_REYNOLDS * c->fluid.kinematic_viscosity;
   const guint first = l->fixed_boxes->len;
@@ -182,9 +182,11 @@ static Case *laid_case(Case *c, const GArray *shear, GPtrArray *settings, Error 
   if (!survey) return NULL;
   g_auto(Layout) layout = layout_create(survey);
   choose_levels(&layout);
-  const double finest = finest_spacing(&layout);
-  if (shear) refine_shear(&layout, shear, finest);
-  if (shear) refine_details(&layout, finest);
+  if (shear) {
+    const double finest = finest_spacing(&layout);
+    refine_shear(&layout, shear, finest);
+    refine_details(&layout, finest);
+  }
   /* Reading refuses whatever does not work with `refine`. Such a case gets a uniform grid. */
   Case *refined = case_with(&layout, settings, &(Error){0});
   if (refined) return refined;

@@ -35,23 +35,18 @@ static Bounds surroundings(const BodyMeasures *body) {
   return bounds_grown(body->bounds, vec_length(vec_sub(body->bounds.high, body->bounds.low)) / 2);
 }
 
-static bool holds(Bounds outer, Bounds inner) {
-  for (int a = 0; a < 3; a++)
-    if (inner.low.at[a] < outer.low.at[a] || inner.high.at[a] > outer.high.at[a]) return false;
-  return true;
-}
-
 static void find_groups(Layout *l) {
   const Survey *survey = l->survey;
   g_autoptr(GArray) places = boxes_create();
   FOR_EACH_SURVEYED(body, survey)
-  if (stands_in_fluid(body)) boxes_add(places, surroundings(body));
+    if (stands_in_fluid(body)) boxes_add(places, surroundings(body));
   g_autoptr(GArray) boxes = boxes_around(survey->c, places, MOST_GROUPS);
   g_autofree bool *is_taken = g_new0(bool, survey->count);
   for (guint i = 0; i < boxes->len; i++) {
     Group group = {g_ptr_array_new(), bounds_empty()};
     FOR_EACH_SURVEYED(body, survey) {
-      if (!stands_in_fluid(body) || is_taken[body - survey->bodies] || !holds(boxes_at(boxes, i), surroundings(body)))
+      if (!stands_in_fluid(body) || is_taken[body - survey->bodies] ||
+          !bounds_contain(boxes_at(boxes, i), surroundings(body)))
         continue;
       is_taken[body - survey->bodies] = true;
       g_ptr_array_add(group.bodies, (void *)body);
@@ -73,9 +68,9 @@ Layout layout_create(const Survey *survey) {
   const Case *c = survey->c;
   Layout l = {survey, g_array_new(false, false, sizeof(Group)), g_array_new(false, false, sizeof(FixedBox)),
               volume_in_domain(c, (Bounds){c->domain.origin, vec_add(c->domain.origin, c->domain.size)}),
-              case_first_inlet(c) && case_first_inlet(c)->faces ? __builtin_ctz(case_first_inlet(c)->faces) : -1};
+              case_first_inlet(c) ? __builtin_ctz(case_first_inlet(c)->faces) : -1};
   FOR_EACH_SURVEYED(body, survey)
-  if (body->obstacle->holds_fluid) l.fluid = body->volume;
+    if (body->obstacle->holds_fluid) l.fluid = body->volume;
   find_groups(&l);
   return l;
 }
@@ -172,7 +167,7 @@ double layout_volume(const Layout *l, int doublings, double finest) {
 static double own_region_volume(const Layout *l, const Refinement *region) {
   if (!region->around) return volume_in_domain(l->survey->c, (Bounds){region->min, region->max});
   FOR_EACH_SURVEYED(body, l->survey)
-  if (g_str_equal(body->obstacle->body->is.name, region->around)) return body->area * region->distance;
+    if (g_str_equal(body->obstacle->body->is.name, region->around)) return body->area * region->distance;
   return 0;
 }
 

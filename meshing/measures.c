@@ -68,8 +68,8 @@ static void measure(Survey *survey, const Obstacle *o) {
   const Bounds drawn = {units_to_point(units, o->drawn.low), units_to_point(units, o->drawn.high)};
   if (o->body->image || volume_in_domain(c, bounds_grown(drawn, 1e-9 * units->spacing)) == 0) return;
   BodyMeasures *m = &survey->bodies[survey->count++];
-  *m = (BodyMeasures){o, box_in_domain(c, drawn),
-                      .is_ground = !o->holds_fluid && (o->is_ground || spans_domain(c, box_in_domain(c, drawn)))};
+  *m = (BodyMeasures){o, box_in_domain(c, drawn)};
+  m->is_ground = !o->holds_fluid && (o->is_ground || spans_domain(c, m->bounds));
   g_autoptr(GArray) corners = survey_triangles(survey, o);
   m->volume = volume_of_caps(o, units, m->bounds);
   add_triangles(c, units, corners, m);

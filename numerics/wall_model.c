@@ -45,8 +45,7 @@ static bool is_turbulent_passage(const Numerics *n, const Case *c) {
          (!case_is_closed(c) || vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0);
 }
 
-/* The friction coefficient is that of a flat plate: the larger of Blasius's
- * and the one-seventh power law's. */
+/* The friction coefficient is that of a flat plate: the larger of Blasius's and the one-seventh power law's. */
 bool wall_model_choose(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   const double friction = MAX(0.664 / sqrt(n->flow_reynolds), 0.026 / pow(n->flow_reynolds, 1.0 / 7));
   n->y_plus = 0.5 * c->domain.spacing * case_flow_speed(c) * sqrt(friction / 2) / c->fluid.kinematic_viscosity;

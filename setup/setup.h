@@ -119,6 +119,11 @@ static inline size_t setup_link_groups(const Setup *setup) {
   return setup->scene->surfaces->len + (setup->hierarchy.count > 1 ? (size_t)setup->scene->count : 0);
 }
 
+/* Returns how many steps the finest level takes in one of this grid's. */
+static inline uint32_t grid_finest_steps(const GridSetup *grid) {
+  return 1U << (grid->c->finest_level - grid->numerics.level);
+}
+
 static inline const Numerics *setup_finest(const Setup *setup) {
   return &setup->grids[setup->hierarchy.count - 1].numerics;
 }

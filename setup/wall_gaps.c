@@ -27,8 +27,7 @@ static void parent_of(const int at[3], bool is_fine, int parent[3]) {
   for (int a = 0; a < 3; a++) parent[a] = is_fine ? (at[a] + 8) / 2 - 4 : at[a];
 }
 
-/* Returns whether the step `c` leads from a leaf to the other level, and sets the coarse cell
- * where it ends. */
+/* Returns whether the step `c` leads from a leaf to the other level, and sets the coarse cell where it ends. */
 static bool crosses(const GridSetup *fine, bool is_fine, const int at[3], const int c[3], int end[3]) {
   int next[3] = {at[0] + c[0], at[1] + c[1], at[2] + c[2]};
   if (!block_wrap(&(is_fine ? fine : grid_parent(fine))->voxels.block, next)) return false;
@@ -82,11 +81,6 @@ static GArray *find_sites(const GridSetup *fine, const Seed *seeds, size_t count
   return sites;
 }
 
-static int by_cell(const void *cell, const void *listed) {
-  const uint32_t one = *(const uint32_t *)cell, other = ((const ListedCell *)listed)->cell;
-  return (one > other) - (one < other);
-}
-
 /* Returns how much of the site's link a fine link cancels, which goes from `from` along c into the coarse cell `end`.
  * Along an axis on which it stays within one coarse cell, it lies halfway between two coarse links, and counts half for
  * each. */
@@ -110,9 +104,7 @@ static void add_crossings(const GridSetup *fine, bool is_fine, const int global[
   if (!block_locate(&voxels->block, global, at)) return;
   const uint32_t cell = block_index(&voxels->block, at[0], at[1], at[2]);
   if (!mask_is_own_fluid(voxels->mask[cell])) return;
-  const ListedCell *listed = voxels->mask[cell] & MASK_LINKED
-                                 ? bsearch(&cell, voxels->cells, voxels->cell_count, sizeof *listed, by_cell)
-                                 : NULL;
+  const ListedCell *listed = voxels_linked_cell(voxels, cell);
   for (int i = 0; i < directions; i++) {
     const int c[3] = {stencil_velocity(directions, i, 0), stencil_velocity(directions, i, 1),
                       stencil_velocity(directions, i, 2)};

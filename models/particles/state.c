@@ -18,11 +18,6 @@ static Lattice *mover_of(const Lattice *lattice) {
   return &lattice->solver->lattices[grid_index(particles_grid(lattice->grid->whole))];
 }
 
-/* The finest level's steps in one of this grid's. */
-static int64_t steps_of(const Lattice *lattice) {
-  return (int64_t)1 << (lattice->grid->c->finest_level - lattice->grid->numerics.level);
-}
-
 /* The collisions that keep only moments relax the odd part at rate 1. */
 static void choose_physics(ParticleArguments *a, const GridSetup *grid) {
   const Numerics *n = &grid->numerics;
@@ -73,7 +68,7 @@ void particles_create(Lattice *lattice) {
   ParticleArguments *a = &p->arguments;
   a->count = particle_list_of(lattice->grid)->list->len;
   a->neighbour_capacity = a->count * NEIGHBOURS_EACH;
-  a->scale = 1 / (double)steps_of(lattice);
+  a->scale = 1 / (double)grid_finest_steps(lattice->grid);
   a->size_count = particles_choose_sizes(lattice->grid, a->sizes, &a->bin_count);
   a->particles = lattice_index(lattice) ? particles_of(lattice->solver->lattices)->arguments.particles
                                         : device_allocate(lattice->device, MEMORY_DEVICE, a->count * sizeof(Particle));
@@ -132,9 +127,9 @@ static void add_other_grids(Lattice *mover) {
   FOR_EACH_LATTICE(lattice, mover->solver) {
     if (lattice == mover) continue;
     const ParticleArguments *other = &particles_of(lattice)->arguments;
-    a->other =
-        (OtherGrid){other->moved, other->sums, other->walls,
-                    mover->grid->numerics.level - lattice->grid->numerics.level, mover->step % steps_of(lattice) == 0};
+    a->other = (OtherGrid){other->moved, other->sums, other->walls,
+                           mover->grid->numerics.level - lattice->grid->numerics.level,
+                           mover->step % grid_finest_steps(lattice->grid) == 0};
     kernels_of(mover)->add_other_grid(mover->device->main, a->count, a);
   }
 }
@@ -156,7 +151,7 @@ void particles_step(Lattice *lattice) {
   if (a->size_count > 1) kernels->press_on_larger(stream, a->count, a);
   kernels->respond(stream, a->count, a);
   FOR_EACH_LATTICE(pushed, lattice->solver)
-    if ((lattice->step + 1) % steps_of(pushed) == 0)
+    if ((lattice->step + 1) % grid_finest_steps(pushed->grid) == 0)
       kernels->push(stream, particles_of(pushed)->chunks, &particles_of(pushed)->arguments);
 }
 

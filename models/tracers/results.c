@@ -58,7 +58,7 @@ static ParticleValues values_of(const GridSetup *grid, const void *record, doubl
   const Block *block = &grid->voxels.block;
   const int move_steps = tracer_plan_of(grid)->move_steps;
   const int64_t step = llround(time / units->time_step), late = step % move_steps;
-  const uint32_t length = tracer_move_length(grid);
+  const uint32_t length = grid_finest_steps(grid);
   const double age = (double)((uint32_t)(step / move_steps) * length - t->born) * move_steps / length + (double)late;
   ParticleValues values = {.more = {age * units->time_step}};
   Vec at;

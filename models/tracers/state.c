@@ -30,7 +30,7 @@ static Workspace lay_out(const Lattice *lattice, size_t capacity, uintptr_t *cur
 static guint group_count(const Lattice *lattice) { return tracer_groups(lattice->grid->c)->len; }
 static guint surface_count(const Lattice *lattice) { return lattice->grid->scene->surfaces->len; }
 static uint32_t present_move(const Lattice *lattice, int64_t step) {
-  return (uint32_t)(step / tracer_plan_of(lattice->grid)->move_steps) * tracer_move_length(lattice->grid);
+  return (uint32_t)(step / tracer_plan_of(lattice->grid)->move_steps) * grid_finest_steps(lattice->grid);
 }
 
 void tracers_create(Lattice *lattice) {
@@ -187,7 +187,7 @@ static void move(Lattice *lattice, guint group) {
     }
     Departures *departures = &tracers_of(lattice)->groups[group].departures[t->left_by - 1];
     departures->count++;
-    departures->moves += present_move(lattice, lattice->step) - t->born - tracer_move_length(lattice->grid) / 2;
+    departures->moves += present_move(lattice, lattice->step) - t->born - grid_finest_steps(lattice->grid) / 2;
   }
   if (tracers_of(lattice)->halo.exchange) deliver(lattice, group, taken, migrating);
 }

@@ -28,10 +28,6 @@ static inline Tracers *tracers_of(const Lattice *lattice) { return lattice->mode
 
 /* Adds a grid's departures of a group to those of each surface. Returns how many of its tracers remain. Collective. */
 uint64_t tracers_count(const Lattice *lattice, guint group, Departures *departures);
-/* Returns the number of the finest level's moves in one of this grid's. */
-static inline uint32_t tracer_move_length(const GridSetup *grid) {
-  return 1U << (grid->c->finest_level - grid->numerics.level);
-}
 
 /* The model's hooks. */
 void tracers_create(Lattice *lattice);
