@@ -3,6 +3,7 @@
  * PARALLEL_FOR(name, Arguments, body) defines name(stream, count, arguments), which calls body(arguments, item) for
  * each item. In PARALLEL_SUM the body also gets a Tally, and the tallies are added to arguments->totals. */
 #pragma once
+#include "base/real.h"
 #include "lattice/kernels.h"
 #ifdef __SSE2__
 #include <xmmintrin.h>
@@ -62,8 +63,8 @@ static inline void totals_add(Totals *totals, const Tally *tally) {
   atomic_max(&totals->peak, tally->peak);
 }
 
-/* Threads take the items in runs of this length. */
-enum { HOST_RUN = 512 };
+/* Threads take the items in runs of this length. An item of a kernel on vectors is a vector of cells. */
+enum { HOST_RUN = 512 / LANES };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): its arguments are statements
 #define HOST_LOOP(name, Arguments, before, call, after)                                                                \

@@ -3,10 +3,12 @@
  * and carries the partial sums on to the next plane. */
 #include "cpu/launch.h"
 #include "cpu/mask_lanes.h"
-#include "cpu/moment_lanes.h"
-#include "cpu/sweep.h"
+#include "cpu/moment_kernels.h"
+#include "kernels/moment_lanes.h"
 
 enum { WIDTH = TILE_WIDTH, HEIGHT = TILE_HEIGHT, VECTORS = WIDTH / LANES, ROW = LANES + WIDTH + LANES };
+
+enum { CACHED_CELLS = 1 << 19 }; /* a larger block leaves the cache before its next step reads it */
 
 typedef scalar Row[Q][ROW]; /* the tile's first cell has the index LANES */
 
@@ -74,17 +76,23 @@ OPERATOR void collide_lanes(const LatticeView *view, Physics p, Moments m, CellF
 
 /* Collides cells that need not lie in a row, and stores their populations `stride` scalars apart. */
 static void send_listed(const LatticeView *view, const uint32_t cells[LANES], scalar *sent, size_t stride) {
-  Moments m;
+  const Moments m = gather_moments(view, cells);
   CellFields fields = {{0}, {0}};
-  LaneBytes masks;
-  for (int lane = 0; lane < LANES; lane++) {
-    load_lane(view, cells[lane], lane, &m);
+  LaneBytes masks = {0};
+  for (int lane = 0; lane < LANES && view->features & (FEATURE_DISPATCH | FEATURE_EDDY_FIELD | FEATURE_BUOYANCY);
+       lane++) {
     gather_fields(view, cells[lane], lane, &fields);
     masks[lane] = view->mask[cells[lane]];
   }
   real f[Q];
   collide_lanes(view, (Physics){view->features, uses_cumulant(view)}, m, fields, masks, f);
   FOR_EACH_DIRECTION(i) *(UnalignedReal *)(sent + (size_t)i * stride) = f[i];
+}
+
+void OF_WIDTH(cpu_collide_gathered, WHORL_VECTOR_BYTES)(const LatticeView *view, const uint32_t *cells, int count,
+                                                        scalar (*sent)[Q][GATHERED_CELLS]) {
+  for (int first = 0; first < count; first += LANES)
+    send_listed(view, cells + first, &sent[first / GATHERED_CELLS][0][first % GATHERED_CELLS], GATHERED_CELLS);
 }
 
 static void send_ends(const LatticeView *view, Tile *tile, int z) {
@@ -146,20 +154,21 @@ static void store_some(const StepArguments *a, Moments m, int x, int count, int 
 }
 
 /* Skipped cells are written back as they are. Nothing else writes them during the sweep. */
-OPERATOR void store_unskipped(const StepArguments *a, uint32_t cell, Moments m) {
+OPERATOR void store_unskipped(const StepArguments *a, uint32_t cell, Moments m, bool streams) {
   const LaneBytes skipped = *(const LaneBytes *)(a->view.mask + cell) & MASK_SKIP;
   if (!are_zero(skipped)) {
     if (are_zero(skipped ^ MASK_SKIP)) return;
     const Moments kept = load_lanes(&a->next, cell);
     UNROLLED(k, MOMENTS) m.of[k] = select_lanes(skipped, kept.of[k], m.of[k]);
   }
-  store_lanes(&a->next, cell, m);
+  store_lanes(&a->next, cell, m, streams);
 }
 
 /* Pulls the populations that plane z sends. That completes the plane below, or in 2D the plane itself. */
 OPERATOR void receive_row(const StepArguments *a, Tile *tile, int row, int z, int planes_before) {
   scalar(*const from[3])[ROW] = {tile->rows[(row + 2) % 3], tile->rows[(row + 1) % 3], tile->rows[row % 3]};
   const int y = tile->y + row, done = z - (D == 3);
+  const bool streams = a->view.block.length > CACHED_CELLS;
   const uint32_t *starts = cells_of_row(tile, row + 1, done),
                  *ahead = row + 2 < tile->height ? cells_of_row(tile, row + 3, done)
                                                  : cells_of_row(tile, row + 3 - tile->height, z);
@@ -172,10 +181,11 @@ OPERATOR void receive_row(const StepArguments *a, Tile *tile, int row, int z, in
     if (D == 2 || planes_before >= 2) {
       const Moments m = D == 2 ? moments_of(f) : add_layer(*waiting, layer_sums(f, 2 - D), -1);
       const uint32_t cell = starts[first / LANES];
-      if (!FIXED16) prefetch_lanes(&a->next, ahead[first / LANES]);
+      if (!FIXED16 && !streams) prefetch_lanes(&a->next, ahead[first / LANES]);
+      if (!FIXED16 && streams) __builtin_prefetch((const scalar *)a->next.column[PACKS] + ahead[first / LANES], 0, 2);
       const int left = tile->width - first;
       if (!FIXED16 && left >= LANES)
-        store_unskipped(a, cell, m);
+        store_unskipped(a, cell, m, streams);
       else
         store_some(a, m, tile->x + first, left < LANES ? left : LANES, y, done);
     }
@@ -230,7 +240,7 @@ static int regular_tile(const StepArguments *a, int index, Box *box) {
   return count;
 }
 
-void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
+void OF_WIDTH(cpu_sweep, WHORL_VECTOR_BYTES)(const StepArguments *a) {
   const bool bricks = block_has_bricks(&a->view.block);
   Box box;
   const int count = bricks ? a->count : regular_tile(a, 0, &box);
@@ -246,6 +256,7 @@ void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
         regular_tile(a, index, &box);
       update_tile(a, &tile, box);
     }
+    finish_streaming();
     restore_subnormals(mode);
   }
 }

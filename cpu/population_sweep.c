@@ -65,7 +65,7 @@ static void collide_any_run(const StepArguments *a, size_t first) {
   if (a->totals) totals_add(a->totals, &tally);
 }
 
-void SWEEP_NAME(WHORL_VECTOR_BYTES)(const StepArguments *a) {
+void OF_WIDTH(cpu_sweep, WHORL_VECTOR_BYTES)(const StepArguments *a) {
   const size_t length = a->view.sparse.words ? a->view.sparse.count : a->view.block.length;
 #pragma omp parallel if (length > (size_t)4 * RUN)
   {

@@ -1,8 +1,10 @@
 /* One variant's kernels on the GPU. The build compiles this file once for each, and names it WHORL_VARIANT. */
 // clang-format off
 #include "cuda/launch.cuh"
+#include "kernels/level_coupling.h"
 #include "kernels/variant.h"
 #ifdef WHORL_MOMENTS
+#include "cuda/listed_moments.cuh"
 #include "cuda/moment_sweep.cuh"
 #else
 #include "cuda/population_sweep.cuh"

@@ -1,34 +1,51 @@
-/* Fills the ghost cells of one level from the packed cells of another, and restores the mass that this loses. */
+/* Fills the ghost cells of one level from the packed cells of another. An item has a cell for each lane. */
 #pragma once
-#include "kernels/cell_parameters.h"
-#include "kernels/scalar_ghosts.h"
-#include "operators/hermite.h"
+#include "kernels/lanes.h"
 #include "operators/levels.h"
 
+/* The lanes past the end of a list repeat its last entry. */
+OPERATOR size_t entry_of(const CouplingArguments *a, size_t item, int lane) {
+  const size_t entry = item * LANES + (size_t)lane;
+  return LANES == 1 || entry < a->count ? entry : a->count - 1;
+}
+
 OPERATOR void pack_interface_cell(const CouplingArguments *a, size_t item) {
-  const Flow flow = flow_of(load_moments(&a->view, a->send_list[item]));
-  const Relaxation r = relaxation_at(&a->view, a->send_list[item], a->view.features);
-  const InterfaceState state = interface_state_of(&flow, &r);
-  UNROLLED(k, MOMENTS) ((scalar *)a->packed.column[k])[item] = state.of[k];
+  Indices cells;
+  FOR_EACH_LANE(lane) cells.of[lane] = a->send_list[entry_of(a, item, lane)];
+  if (LANES > 1)
+    FOR_EACH_LANE(lane) expect_cell(&a->view, a->send_list[entry_of(a, item + 2, lane)]);
+  const Flow flow = flow_of(gather_moments(&a->view, cells.of));
+  FOR_EACH_DYNAMICS(first, &a->view, &cells) {
+    const Relaxation r = gather_relaxation(&a->view, &cells, first);
+    const InterfaceState state = interface_state_of(&flow, &r);
+    FOR_EACH_LANE(lane)
+      if (share_dynamics(&a->view, &cells, lane, first))
+        UNROLLED(k, MOMENTS) ((scalar *)a->packed.column[k])[entry_of(a, item, lane)] = LANE(state.of[k], lane);
+  }
 }
 PARALLEL_FOR(pack_interface_cells, CouplingArguments, pack_interface_cell)
 
-OPERATOR InterfaceState interface_state_in_row(const CouplingArguments *a, uint32_t row) {
+OPERATOR InterfaceState interface_state_in_rows(const CouplingArguments *a, const Indices *rows) {
   InterfaceState state;
-  UNROLLED(k, MOMENTS) state.of[k] = ((const scalar *)a->packed.column[k])[row];
+  UNROLLED(k, MOMENTS) state.of[k] = gather_column((const scalar *)a->packed.column[k], rows->of);
   return state;
 }
 
-OPERATOR void fill_ghost(const CouplingArguments *a, uint32_t cell, const InterfaceState *state, const Expansion *e) {
-  const Relaxation r = relaxation_at(&a->view, cell, a->view.features);
-  const Flow flow = flow_of_interface_state(state, NUMBER(a->cell_ratio), &r);
-  const Hermite series = hermite_of(&flow, 1);
-  set_series(&a->view, cell, &series);
-  const int collision = dynamics_of(&a->view, a->view.mask[cell])->collision;
-  if (!STORES_POPULATIONS || collision_stores_moments(collision)) return;
-  scalar odd[Q];
-  odd_nonequilibrium(e, NUMBER(a->cell_ratio), collision, viscous_time(&flow, &r), r.magic, odd);
-  add_populations(&a->view, cell, odd);
+OPERATOR void fill_ghosts(const CouplingArguments *a, const Indices *cells, const InterfaceState *state,
+                          const Expansion *e __attribute__((unused))) {
+  FOR_EACH_DYNAMICS(first, &a->view, cells) {
+    const Relaxation r = gather_relaxation(&a->view, cells, first);
+    const Flow flow = flow_of_interface_state(state, NUMBER(a->cell_ratio), &r);
+    const Hermite series = hermite_of(&flow, to_real(1));
+    scatter_series(&a->view, cells, first, &series);
+#ifdef WHORL_POPULATIONS
+    const int collision = dynamics_of(&a->view, a->view.mask[cells->of[first]])->collision;
+    if (collision_stores_moments(collision)) continue;
+    scalar odd[Q];
+    odd_nonequilibrium(e, NUMBER(a->cell_ratio), collision, viscous_time(&flow, &r), r.magic, odd);
+    add_populations(&a->view, cells->of[first], odd);
+#endif
+  }
 }
 
 /* At a modelled wall the profile is not resolved, so the strain does not tell its curvature. Without that term the
@@ -37,84 +54,90 @@ OPERATOR bool is_unresolved(const CouplingArguments *a, uint32_t cell) {
   return a->view.features & FEATURE_EDDY_FIELD && a->view.mask[cell] & MASK_LINKED;
 }
 
-OPERATOR void drop_curvature(Expansion *e) {
+OPERATOR void drop_curvature(Expansion *e, int lane __attribute__((unused))) {
   FOR_EACH_AXIS(axis)
     UNROLLED(k, MOMENTS)
-      if (k >= NORMAL) e->slope[axis].of[k] = 0;
+      if (k >= NORMAL) LANE(e->slope[axis].of[k], lane) = 0;
 }
 
-/* Takes central differences about a donor, or one-sided ones where a neighbour is missing. */
-OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor *donor, bool is_linear) {
+/* Takes central differences about the donors, or one-sided ones where a neighbour is missing. */
+OPERATOR Expansion expand_about(const CouplingArguments *a, const Donor donors[LANES], const bool is_linear[LANES]) {
   Expansion e;
-  e.centre = interface_state_in_row(a, donor->row);
-  scalar side[D];
+  Indices own, below, above;
+  FOR_EACH_LANE(lane) own.of[lane] = donors[lane].row;
+  e.centre = interface_state_in_rows(a, &own);
+  real side[D];
   FOR_EACH_AXIS(axis) {
-    const uint32_t below = donor->beside[axis][0], above = donor->beside[axis][1];
-    const InterfaceState low = interface_state_in_row(a, below == NO_ROW ? donor->row : below);
-    const InterfaceState high = interface_state_in_row(a, above == NO_ROW ? donor->row : above);
-    side[axis] = R((below == NO_ROW) - (above == NO_ROW));
-    UNROLLED(k, MOMENTS) e.slope[axis].of[k] = (side[axis] == 0 ? R(0.5) : R(1)) * (high.of[k] - low.of[k]);
+    side[axis] = to_real(0);
+    FOR_EACH_LANE(lane) {
+      const uint32_t low = donors[lane].beside[axis][0], high = donors[lane].beside[axis][1];
+      below.of[lane] = low == NO_ROW ? own.of[lane] : low;
+      above.of[lane] = high == NO_ROW ? own.of[lane] : high;
+      LANE(side[axis], lane) = R((low == NO_ROW) - (high == NO_ROW));
+    }
+    const InterfaceState low = interface_state_in_rows(a, &below), high = interface_state_in_rows(a, &above);
+    const real per_span = R(0.5) + R(0.5) * absolute(side[axis]);
+    UNROLLED(k, MOMENTS) e.slope[axis].of[k] = per_span * (high.of[k] - low.of[k]);
   }
-  if (is_linear) drop_curvature(&e);
+  FOR_EACH_LANE(lane)
+    if (is_linear[lane]) drop_curvature(&e, lane);
   FOR_EACH_AXIS(axis) centre_slope(&e, axis, side[axis]);
   return e;
 }
 
+/* A lane whose donor has fewer targets than another's fills its last one again. */
 OPERATOR void fill_from_donor(const CouplingArguments *a, size_t item) {
-  const Donor donor = a->donors[item];
-  const uint32_t end = a->donors[item + 1].first_target;
-  bool is_linear = false;
-  for (uint32_t t = donor.first_target; t < end; t++) is_linear |= is_unresolved(a, a->targets[t].cell);
-  const Expansion e = expand_about(a, &donor, is_linear);
-  for (uint32_t t = donor.first_target; t < end; t++) {
-    const Target target = a->targets[t];
-    scalar offset[D];
-    FOR_EACH_AXIS(axis) offset[axis] = R(0.25) * R(target.offset[axis]);
+  Donor donors[LANES];
+  uint32_t counts[LANES], most = 0;
+  bool is_linear[LANES];
+  FOR_EACH_LANE(lane) {
+    donors[lane] = a->donors[entry_of(a, item, lane)];
+    counts[lane] = a->donors[entry_of(a, item, lane) + 1].first_target - donors[lane].first_target;
+    most = counts[lane] > most ? counts[lane] : most;
+    is_linear[lane] = false;
+    for (uint32_t t = 0; t < counts[lane]; t++) {
+      const uint32_t cell = a->targets[donors[lane].first_target + t].cell;
+      is_linear[lane] |= is_unresolved(a, cell);
+      expect_cell(&a->view, cell);
+    }
+  }
+  const Expansion e = expand_about(a, donors, is_linear);
+  for (uint32_t t = 0; t < most; t++) {
+    Indices cells;
+    real offset[D];
+    FOR_EACH_AXIS(axis) offset[axis] = to_real(0);
+    FOR_EACH_LANE(lane) {
+      const Target target = a->targets[donors[lane].first_target + (t < counts[lane] ? t : counts[lane] - 1)];
+      cells.of[lane] = target.cell;
+      FOR_EACH_AXIS(axis) LANE(offset[axis], lane) = R(0.25) * R(target.offset[axis]);
+    }
     const InterfaceState state = expansion_at(&e, offset);
-    fill_ghost(a, target.cell, &state, &e);
+    fill_ghosts(a, &cells, &state, &e);
   }
 }
 PARALLEL_FOR_WIDE(fill_from_donors, CouplingArguments, fill_from_donor)
 
 OPERATOR void fill_by_restriction(const CouplingArguments *a, size_t item) {
   enum { CHILDREN = 1 << D };
-  const Restriction restriction = a->restrictions[item];
-  Expansion e = {{{0}}, {{{0}}}};
+  Indices cells, children[CHILDREN];
+  FOR_EACH_LANE(lane) {
+    const Restriction restriction = a->restrictions[entry_of(a, item, lane)];
+    cells.of[lane] = restriction.cell;
+    expect_cell(&a->view, restriction.cell);
+    UNROLLED(child, CHILDREN) children[child].of[lane] = restriction.row[child];
+  }
+  Expansion e = {{{to_real(0)}}};
   UNROLLED(child, CHILDREN) {
-    const InterfaceState state = interface_state_in_row(a, restriction.row[child]);
+    const InterfaceState state = interface_state_in_rows(a, &children[child]);
     UNROLLED(k, MOMENTS) {
-      const scalar share = R(1.0 / CHILDREN) * state.of[k];
+      const real share = R(1.0 / CHILDREN) * state.of[k];
       e.centre.of[k] += share;
       FOR_EACH_AXIS(axis) e.slope[axis].of[k] += (child >> axis & 1 ? R(2) : R(-2)) * share;
     }
   }
-  if (is_unresolved(a, restriction.cell)) drop_curvature(&e);
+  FOR_EACH_LANE(lane)
+    if (is_unresolved(a, cells.of[lane])) drop_curvature(&e, lane);
   const InterfaceState state = centre_of_children(&e);
-  fill_ghost(a, restriction.cell, &state, &e);
+  fill_ghosts(a, &cells, &state, &e);
 }
 PARALLEL_FOR_WIDE(fill_from_children, CouplingArguments, fill_by_restriction)
-
-OPERATOR void scalars_from_donor(const CouplingArguments *a, size_t item) {
-  const scalar *packed = (const scalar *)a->packed.column[0];
-  const Donor donor = a->donors[item];
-  scalar slope[D];
-  scalar_slopes(packed, &donor, slope);
-  for (const Target *t = a->targets + donor.first_target; t < a->targets + a->donors[item + 1].first_target; t++)
-    ((scalar *)a->field)[t->cell] = scalar_at_target(packed[donor.row], slope, t);
-}
-PARALLEL_FOR(scalars_from_donors, CouplingArguments, scalars_from_donor)
-
-OPERATOR void restrict_scalars(const CouplingArguments *a, size_t item) {
-  ((scalar *)a->field)[a->restrictions[item].cell] =
-      mean_of_children((const scalar *)a->packed.column[0], &a->restrictions[item]);
-}
-PARALLEL_FOR(scalars_from_children, CouplingArguments, restrict_scalars)
-
-OPERATOR void add_mass_to_cell(const CouplingArguments *a, size_t item) {
-  const scalar excess = NUMBER(a->view.now->mass_source);
-  if (excess == 0) return;
-  scalar more[Q];
-  FOR_EACH_DIRECTION(i) more[i] = weight(i) * excess;
-  add_populations(&a->view, a->interface_cells[item], more);
-}
-PARALLEL_FOR(add_mass, CouplingArguments, add_mass_to_cell)

@@ -29,6 +29,14 @@ OPERATOR StoredCell load_stored(const Columns *state, uint32_t cell) {
   return stored;
 }
 
+#ifndef __CUDACC__
+/* Cells in a list lie too far apart for the CPU to fetch them ahead by itself. */
+OPERATOR void prefetch_cell(const Columns *state, uint32_t cell) {
+  UNROLLED(p, PACKS) __builtin_prefetch((const Pack *)state->column[p] + cell, 0, 2);
+  __builtin_prefetch((const LastMoment *)state->column[PACKS] + cell, 0, 2);
+}
+#endif
+
 OPERATOR void decode_cell(const FixedGrid *grid, const StoredCell *stored, float m[MOMENTS]) {
   UNROLLED(k, MOMENTS - 1) {
     const int word = FIXED16 ? k / 2 : k;
@@ -69,6 +77,22 @@ OPERATOR bool sends_nothing(uint8_t mask, int features) {
   return features & FEATURE_EDDY_FIELD && !mask_is_fluid(mask);
 }
 
+OPERATOR void store_at(const LatticeView *view, const Columns *state, uint32_t cell, float m[MOMENTS]) {
+  int at[3] = {0, 0, 0};
+  if (FIXED16) block_coordinates(&view->block, cell, at);
+  store_cell(&view->fixed, state, cell, m, (uint32_t)block_global_index(&view->block, at[0], at[1], at[2]),
+             dither_seed(view));
+}
+
+OPERATOR Moments moments_of_series(const Hermite *series) {
+  Moments m;
+  m.of[DENSITY] = series->excess;
+  FOR_EACH_AXIS(a) m.of[MOMENTUM + a] = series->velocity[a];
+  UNROLLED(a, D - 1) m.of[NORMAL + a] = series->normal[a] - series->normal[D - 1];
+  FOR_EACH_SHEAR(s) m.of[SHEAR + s] = series->shear[s];
+  return m;
+}
+
 #ifndef WHORL_VECTOR_BYTES
 /* Every storage defines the following for the kernels that they share. */
 enum { STATE_NUMBERS = MOMENTS, STORES_POPULATIONS = false };
@@ -85,10 +109,7 @@ OPERATOR Moments load_moments(const LatticeView *view, uint32_t cell) {
 }
 
 OPERATOR void store_moments(const LatticeView *view, const Columns *state, uint32_t cell, Moments m) {
-  int at[3] = {0, 0, 0};
-  if (FIXED16) block_coordinates(&view->block, cell, at);
-  store_cell(&view->fixed, state, cell, m.of, (uint32_t)block_global_index(&view->block, at[0], at[1], at[2]),
-             dither_seed(view));
+  store_at(view, state, cell, m.of);
 }
 
 OPERATOR void set_moments(const LatticeView *view, uint32_t cell, Moments m) {
@@ -96,12 +117,7 @@ OPERATOR void set_moments(const LatticeView *view, uint32_t cell, Moments m) {
 }
 
 OPERATOR void set_series(const LatticeView *view, uint32_t cell, const Hermite *series) {
-  Moments m;
-  m.of[DENSITY] = series->excess;
-  FOR_EACH_AXIS(a) m.of[MOMENTUM + a] = series->velocity[a];
-  UNROLLED(a, D - 1) m.of[NORMAL + a] = series->normal[a] - series->normal[D - 1];
-  FOR_EACH_SHEAR(s) m.of[SHEAR + s] = series->shear[s];
-  set_moments(view, cell, m);
+  set_moments(view, cell, moments_of_series(series));
 }
 
 OPERATOR void add_populations(const LatticeView *view, uint32_t cell, const scalar more[Q]) {

@@ -1,16 +1,16 @@
-/* All the kernels that are written once for both back ends. A back end includes its launch header, then this, and then
- * makes its table with VARIANT_KERNELS from its own sweeps and TILE_LIMITS. */
+/* All the kernels that are written once for both back ends. A back end includes its launch header, its listed cells of
+ * moments, its coupling of levels and this, and then makes its table with VARIANT_KERNELS from its own sweeps and
+ * TILE_LIMITS. */
 #pragma once
 
 // clang-format off
 #ifdef WHORL_MOMENTS
-#include "kernels/moment_step.h"
 #define LINK_KERNELS NULL, NULL, NULL
 #else
 #include "kernels/population_links.h"
 #define LINK_KERNELS read_links, write_links, copy_sparse_cells
 #endif
-#include "kernels/level_coupling.h"
+#include "kernels/level_scalars.h"
 #include "kernels/initial.h"
 #include "kernels/observe.h"
 #include "kernels/reductions.h"

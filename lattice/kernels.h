@@ -82,7 +82,7 @@ typedef struct {
 } ObserveArguments;
 
 /* The largest tile that a sweep of bricks takes, and how many tiles keep the device busy. */
-enum { MOST_TILE_DEPTH = 32 };
+enum { MOST_BRICK_TILE_WIDTH = 8 * BRICK_LENGTH, MOST_TILE_DEPTH = 32 };
 typedef struct {
   int width, height, enough;
 } TileLimits;

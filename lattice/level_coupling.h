@@ -42,5 +42,6 @@ typedef struct {
   const Restriction *restrictions;
   Number cell_ratio; /* the view's spacing over that of the packed cells */
   const uint32_t *interface_cells;
-  void *field; /* the scalar field that is filled from the first column of `packed` */
+  void *field;  /* the scalar field that is filled from the first column of `packed` */
+  size_t count; /* of the list's entries, for a kernel that takes several at once */
 } CouplingArguments;

@@ -16,13 +16,16 @@ typedef struct {
   real eddy_viscosity;   /* with FEATURE_EDDY_FIELD: it holds wherever the subgrid model gives less */
 } Relaxation;
 
-/* Returns the relaxation time of the fluid's own viscosity, which may depend on the shear. */
-OPERATOR real molecular_time(const Flow *flow, const Relaxation *r) {
+/* Returns tau, plus what the rheology's table from the knot `first` on gives for the flow's squared stress. */
+OPERATOR real time_by_table(const Flow *flow, const Relaxation *r, int first) {
   if (!(r->features & FEATURE_RHEOLOGY)) return to_real(r->tau);
   real added = stress_squared(flow);
-  for (int lane = 0; lane < LANES; lane++) LANE(added, lane) = table_at(r->rheology, (float)LANE(added, lane));
+  for (int lane = 0; lane < LANES; lane++) LANE(added, lane) = table_at(r->rheology + first, (float)LANE(added, lane));
   return r->tau + added;
 }
+
+/* Returns the relaxation time of the fluid's own viscosity, which may depend on the shear. */
+OPERATOR real molecular_time(const Flow *flow, const Relaxation *r) { return time_by_table(flow, r, 0); }
 
 /* Returns 12 times the eddy viscosity for the strain S = -3 P / 2, where P is the stress. In Smagorinsky's (1963) model
  * the eddy viscosity is C_s^2 sqrt(2 S:S). In Verstappen's (2011) QR model it is 2 C max(-det S, 0) / S:S, which
