@@ -82,9 +82,11 @@ void mesh_build_tree(Mesh *mesh) {
   bound_nodes(mesh);
 }
 
-/* Searches the tree depth first, and visits the triangles of each leaf whose bounds meet the probe. */
-static inline void traverse(const Mesh *mesh, bool (*meets)(const Bounds *, const void *), const void *probe,
+/* Searches the tree depth first, and visits the triangles of each leaf whose bounds meet the probe. The probe is in
+ * the original's coordinates. */
+static inline void traverse(const Mesh *zoomed, bool (*meets)(const Bounds *, const void *), const void *probe,
                             void (*visit)(const Triangle *, void *), void *context) {
+  const Mesh *mesh = mesh_original(zoomed);
   uint32_t pending[64] = {1};
   for (int count = 1; count > 0;) {
     const uint32_t node = pending[--count];
@@ -94,15 +96,18 @@ static inline void traverse(const Mesh *mesh, bool (*meets)(const Bounds *, cons
       pending[count++] = 2 * node;
       continue;
     }
-    for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
-      visit(&mesh->triangles[t], context);
+    for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++) {
+      const Triangle triangle = mesh_triangle(zoomed, t);
+      visit(&triangle, context);
+    }
   }
 }
 
 static bool meets_box(const Bounds *bounds, const void *box) { return bounds_overlap(bounds, box); }
 
 void mesh_visit(const Mesh *mesh, const Bounds *box, void (*visit)(const Triangle *, void *), void *context) {
-  traverse(mesh, meets_box, box, visit, context);
+  traverse(mesh, meets_box, &(Bounds){mesh_to_original(mesh, box->low), mesh_to_original(mesh, box->high)}, visit,
+           context);
 }
 
 /* The slab test of a ray against a box. Each component of the ray's step has been replaced by its reciprocal. */
@@ -120,6 +125,28 @@ static bool meets_ray(const Bounds *bounds, const void *probe) {
 
 void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context) {
   Ray inverted = *ray;
-  for (int a = 0; a < 3; a++) inverted.step.at[a] = ray->step.at[a] == 0 ? 1e100 : 1 / ray->step.at[a];
+  inverted.start = mesh_to_original(mesh, ray->start);
+  for (int a = 0; a < 3; a++)
+    inverted.step.at[a] = ray->step.at[a] == 0 ? 1e100 : (mesh->original ? mesh->zoom : 1) / ray->step.at[a];
   traverse(mesh, meets_ray, &inverted, visit, context);
+}
+
+enum { SMALLEST_GROUP = 64 }; /* in leaves of the tree; asking about fewer would cost more than it saves */
+
+/* The triangles under a node lie together, so those that are kept move up in their order. */
+void mesh_keep_part(Mesh *mesh, bool (*is_needed)(Bounds bounds, const void *context), const void *context) {
+  const uint32_t leaves = MIN(mesh->leaves, SMALLEST_GROUP), groups = mesh->leaves / leaves;
+  size_t kept = 0;
+  for (uint32_t node = groups; node < 2 * groups; node++) {
+    const size_t first = mesh_leaf_start(mesh, node * leaves),
+                 count = mesh_leaf_start(mesh, (node + 1) * leaves) - first;
+    if (!count || !is_needed(mesh->tree[node], context)) continue;
+    memmove(mesh->triangles + kept, mesh->triangles + first, count * sizeof(Triangle));
+    kept += count;
+  }
+  if (kept == mesh->count) return;
+  mesh->count = (uint32_t)kept;
+  g_free(mesh->tree);
+  g_clear_pointer(&mesh->dipoles, g_free);
+  mesh_build_tree(mesh);
 }

@@ -51,10 +51,10 @@ static void note_triangle(Search *search, const Triangle *t) {
     note_offset(search, vec_scale(area, vec_dot(vec_sub(search->point, t->corner[0]), area) / vec_dot(area, area)));
 }
 
-static double squared_distance_to(const Bounds *bounds, Vec point) {
+static double squared_distance_to(Bounds bounds, Vec point) {
   double sum = 0;
   for (int a = 0; a < 3; a++) {
-    const double gap = MAX(0, MAX(bounds->low.at[a] - point.at[a], point.at[a] - bounds->high.at[a]));
+    const double gap = MAX(0, MAX(bounds.low.at[a] - point.at[a], point.at[a] - bounds.high.at[a]));
     sum += gap * gap;
   }
   return sum;
@@ -62,17 +62,20 @@ static double squared_distance_to(const Bounds *bounds, Vec point) {
 
 /* Searches the tree with the nearer child first, which soon rules out the other. */
 static void search_mesh(Search *search, const Mesh *mesh) {
+  const Mesh *original = mesh_original(mesh);
   uint32_t pending[64] = {1};
   for (int count = 1; count > 0;) {
     const uint32_t node = pending[--count];
-    if (squared_distance_to(&mesh->tree[node], search->point) >= search->squared) continue;
-    if (node >= mesh->leaves) {
-      for (size_t t = mesh_leaf_start(mesh, node); t < mesh_leaf_start(mesh, node + 1); t++)
-        note_triangle(search, &mesh->triangles[t]);
+    if (squared_distance_to(mesh_bounds(mesh, node), search->point) >= search->squared) continue;
+    if (node >= original->leaves) {
+      for (size_t t = mesh_leaf_start(original, node); t < mesh_leaf_start(original, node + 1); t++) {
+        const Triangle triangle = mesh_triangle(mesh, t);
+        note_triangle(search, &triangle);
+      }
       continue;
     }
-    const bool second_is_nearer = squared_distance_to(&mesh->tree[node + node + 1], search->point) <
-                                  squared_distance_to(&mesh->tree[node + node], search->point);
+    const bool second_is_nearer = squared_distance_to(mesh_bounds(mesh, node + node + 1), search->point) <
+                                  squared_distance_to(mesh_bounds(mesh, node + node), search->point);
     pending[count++] = node + node + !second_is_nearer;
     pending[count++] = node + node + second_is_nearer;
   }

@@ -84,5 +84,5 @@ void mesh_interior(const Mesh *mesh, int dimensions, Vec row, const int *x, int 
   }
   for (int i = 0; i < count; i++)
     if (depth[i] <= 0) inside[i] = 0;
-  if (mesh->dipoles) fill_open(mesh, dimensions, row, c, (size_t)(end - c), x, count, inside);
+  if (mesh->faults.open_shells) fill_open(mesh, dimensions, row, c, (size_t)(end - c), x, count, inside);
 }

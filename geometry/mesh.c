@@ -134,16 +134,12 @@ Mesh *mesh_create(Stl *stl) {
 }
 
 Mesh *mesh_scaled(const Mesh *mesh, double factor, Vec shift) {
-  Mesh *scaled = g_memdup2(mesh, sizeof *mesh);
-  scaled->triangles = g_memdup2(mesh->triangles, mesh->count * sizeof(Triangle));
-  scaled->tree = g_memdup2(mesh->tree, 2 * sizeof(Bounds) * mesh->leaves);
-  scaled->dipoles = NULL;
-  for (Triangle *t = scaled->triangles; t < scaled->triangles + scaled->count; t++)
-    for (int k = 0; k < 3; k++) t->corner[k] = vec_along(shift, t->corner[k], factor);
-  for (Bounds *b = scaled->tree + 1; b < scaled->tree + 2 * (size_t)scaled->leaves; b++)
-    *b = (Bounds){vec_along(shift, b->low, factor), vec_along(shift, b->high, factor)};
-  if (mesh->dipoles) winding_prepare(scaled);
-  return scaled;
+  const Mesh scaled = {.from_file = mesh->from_file,
+                       .faults = mesh->faults,
+                       .original = mesh_original(mesh),
+                       .zoom = factor * (mesh->original ? mesh->zoom : 1),
+                       .shift = vec_along(shift, mesh->shift, factor)};
+  return g_memdup2(&scaled, sizeof scaled);
 }
 
 void mesh_add(Mesh *mesh, const Triangle *triangles, uint32_t count) {

@@ -118,15 +118,15 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Uni
   stl_free(&stl);
 }
 
-/* Reading a mesh and finding its shells takes most of a set-up, so finer levels scale the coarser one's. A vessel's
+/* Reading a mesh and finding its shells takes most of a set-up, so finer levels share the coarser one's. A vessel's
  * holes, the ground and periodic copies depend on the cells, and are found anew. */
-static bool copy_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Scene *coarser) {
+static bool share_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Scene *coarser) {
   const Obstacle *original = coarser ? &coarser->obstacles[scene->count - 1] : NULL;
   if (!original || original->holds_fluid || original->is_ground || c->domain.periodic || c->dimensions == 2 ||
       original->rounding > 0.25)
     return false;
   obstacle->mesh = mesh_scaled(original->mesh, 2, vec_sub(vec(0.5, 0.5, 0.5), nudge));
-  obstacle->drawn = obstacle->bounds = obstacle->mesh->tree[1];
+  obstacle->drawn = obstacle->bounds = mesh_bounds(obstacle->mesh, 1);
   obstacle->rounding = 2 * original->rounding;
   for (int i = 0; i < original->surfaces; i++)
     add_surface(scene, g_strdup(scene_surface(coarser, original->first_surface + i)->name), NULL, obstacle->body);
@@ -193,7 +193,7 @@ static Scene *create(const Case *c, const Units *units, const Scene *coarser, GP
     *obstacle =
         (Obstacle){.body = body, .first_surface = (int)scene->surfaces->len, .holds_fluid = body == c->container};
     if (body->stl) {
-      if (!copy_mesh(scene, obstacle, c, coarser)) load_mesh(scene, obstacle, c, units, warnings, error);
+      if (!share_mesh(scene, obstacle, c, coarser)) load_mesh(scene, obstacle, c, units, warnings, error);
     } else if (body->image) {
       obstacle->image = image_open(body, units, warnings, error);
       if (obstacle->image) obstacle->drawn = obstacle->bounds = obstacle->image->place.bounds;

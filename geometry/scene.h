@@ -1,5 +1,5 @@
 /* The bodies of a case in lattice coordinates, and the surfaces that links belong to. Every rank has the whole
- * scene. */
+ * scene during the set-up; see partition_meshes. */
 #pragma once
 #include "geometry/image.h"
 #include "geometry/openings.h"

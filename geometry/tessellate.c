@@ -20,11 +20,12 @@ void tessellate_square(GArray *corners, Vec middle, Vec normal) {
 }
 
 static void add_mesh(GArray *corners, const Mesh *mesh, bool reversed) {
-  g_autofree uint32_t *in_file_order = g_new0(uint32_t, mesh->count);
-  for (uint32_t i = 0; i < mesh->count; i++) in_file_order[mesh->triangles[i].index] = i;
+  const Mesh *original = mesh_original(mesh);
+  g_autofree uint32_t *in_file_order = g_new0(uint32_t, original->count);
+  for (uint32_t i = 0; i < original->count; i++) in_file_order[original->triangles[i].index] = i;
   for (uint32_t i = 0; i < mesh->from_file; i++) {
-    const Vec *corner = mesh->triangles[in_file_order[i]].corner;
-    add_triangle(corners, corner[0], corner[1], corner[2], reversed);
+    const Triangle t = mesh_triangle(mesh, in_file_order[i]);
+    add_triangle(corners, t.corner[0], t.corner[1], t.corner[2], reversed);
   }
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 static void note_blocker(const Triangle *triangle, void *context) {
   Visibility *visibility = context;
   double t;
-  if (triangle != visibility->source &&
+  if (triangle->index != visibility->source->index &&
       triangle_crossing(triangle, visibility->ray.start, visibility->ray.step, 0, &t) && fabs(t) > 1e-6)
     visibility->blocked[t > 0] = true;
 }
@@ -130,7 +130,7 @@ static void add_plane_angle(const Triangle *triangle, void *context) {
 }
 
 double winding_number(const Mesh *mesh, Vec point, int dimensions) {
-  if (dimensions == 3) return node_angle(mesh, 1, point) / (4 * G_PI);
+  if (dimensions == 3) return node_angle(mesh_original(mesh), 1, mesh_to_original(mesh, point)) / (4 * G_PI);
   AngleSum sum = {point, 0};
   mesh_visit(mesh, &(Bounds){vec(-INFINITY, -INFINITY, 0), vec(INFINITY, INFINITY, 0)}, add_plane_angle, &sum);
   return sum.angle / (2 * G_PI);

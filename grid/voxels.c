@@ -167,7 +167,7 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
       const Region cells = region_of_row(&region, block, y, z);
       if (obstacle->mesh) mesh_visit(obstacle->mesh, &row.tube, flag_near_triangle, &row);
       /* Across a hole, solid meets fluid with no triangle between them. */
-      for (int x = 0; x < cells.along[0].count && (!obstacle->mesh || obstacle->mesh->dipoles); x++) {
+      for (int x = 0; x < cells.along[0].count && (!obstacle->mesh || obstacle->mesh->faults.open_shells); x++) {
         const int place[3] = {x, y, z};
         if (!mask_is_fluid(*mask_at(voxels, &cells, place))) continue;
         if (obstacle->mesh || obstacle->image ? touches_solid(voxels, cells.along[0].local[x], row.y, row.z)

@@ -17,6 +17,7 @@
 #include "run/time_loop.h"
 #include "setup/build.h"
 #include "setup/memory_check.h"
+#include "setup/partition.h"
 #include "solver/create.h"
 
 #define MOST_DRIFT 0.01
@@ -133,6 +134,7 @@ bool simulation_start(Simulation *s, Error *error) {
   if (started && communicator_ipc_is_faulty(s->solver->lattices->halo))
     add_line(s->setup->warnings, "a trial copy between two cards brought wrong bytes, so halos go through the host; "
                                  "turn the machine's IOMMU off to copy them directly");
+  if (started && !s->hardware.only_planning) partition_meshes(s->setup);
   s->setup_seconds += clock_seconds() - start;
   return started;
 }

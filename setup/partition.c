@@ -150,3 +150,37 @@ bool partition_domain(GridSetup *grid, const Hardware *hardware, Error *error) {
   return (!hardware->planned_ranks || plan_ranks(grid, hardware->planned_ranks, error)) &&
          (!case_measures_permeability(grid->c) || select_spanning_pores(grid, error));
 }
+
+typedef struct {
+  const Setup *setup;
+  int body;
+  const Mesh *mesh;
+} MeshInUse;
+
+/* During a run, no ray is longer than this many cells, or starts outside the rank's cells. */
+enum { LONGEST_RAY = 16 };
+
+static bool is_near_own_cells(Bounds bounds, const void *context) {
+  const MeshInUse *use = context;
+  FOR_EACH_GRID(grid, use->setup) {
+    const Mesh *mesh = grid->scene->obstacles[use->body].mesh;
+    if (mesh_original(mesh) != use->mesh) continue;
+    const Vec low = mesh_from_original(mesh, bounds.low), high = mesh_from_original(mesh, bounds.high);
+    Box box = box_of_block(&grid->voxels.block);
+    for (int a = 0; a < grid->c->dimensions; a++) {
+      box.low[a] = (int)CLAMP(low.at[a] - LONGEST_RAY, box.low[a], box.high[a]);
+      box.high[a] = (int)CLAMP(high.at[a] + LONGEST_RAY + 2, box.low[a], box.high[a]);
+    }
+    if (box_cells(box) > 0 && box_cells(block_narrow_box(&grid->voxels.block, box)) > 0) return true;
+  }
+  return false;
+}
+
+void partition_meshes(Setup *setup) {
+  if (world_rank(setup->world) == 0) return;
+  for (int level = 0; level <= setup->c->finest_level; level++)
+    for (int body = 0; body < setup->scene->count; body++) {
+      Mesh *mesh = setup->scenes[level]->obstacles[body].mesh;
+      if (mesh && !mesh->original) mesh_keep_part(mesh, is_near_own_cells, &(MeshInUse){setup, body, mesh});
+    }
+}
