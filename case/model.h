@@ -58,6 +58,8 @@ typedef struct {
   void (*free)(Lattice *lattice);
   /* Sets the initial state once the flow is set, unless both were loaded from a checkpoint. */
   void (*start)(Lattice *lattice, bool resumed, Error *error);
+  /* Completes the halos of its fields, if it has deferred their messages. A step calls this beside its sweep. */
+  void (*complete_halos)(Lattice *lattice);
   ModelStage before_flow, after_flow;
   /* Called when a step has ended and all ghost cells are filled. On a finer grid that is after every second step. */
   ModelStage after_coupling;

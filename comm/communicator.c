@@ -40,7 +40,7 @@ struct Communicator {
   Device *device;
   const World *world;
   Transport transport;
-  bool ipc_is_faulty;
+  bool ipc_is_faulty, is_deferred;
   MPI_Datatype item;
   size_t item_bytes;
   int field_count;
@@ -242,4 +242,16 @@ void communicator_copy(Communicator *c, Stream stream, const Columns *fields) {
   transfer(
       c, stream, fields, &c->copy_from,
       (TransferArguments){.from = c->copy_from.cells, .to = c->copy_to.cells, .to_component = c->copy_to.components});
+}
+
+void communicator_defer(Communicator *c, Stream stream, const Columns *fields) {
+  communicator_copy(c, stream, fields);
+  c->is_deferred = true;
+}
+
+void communicator_complete(Communicator *c, Stream stream, const Columns *fields) {
+  if (!c->is_deferred) return;
+  c->is_deferred = false;
+  communicator_start(c, stream, fields);
+  communicator_finish(c, stream, fields);
 }

@@ -26,6 +26,10 @@ static inline void communicator_exchange(Communicator *communicator, Stream stre
   communicator_copy(communicator, stream, fields);
   communicator_finish(communicator, stream, fields);
 }
+/* These two split an exchange in time. The first queues the copies within the rank, and leaves the messages to the
+ * second, which can then run beside the next sweep. The second does nothing if no messages are due. */
+void communicator_defer(Communicator *communicator, Stream stream, const Columns *fields);
+void communicator_complete(Communicator *communicator, Stream stream, const Columns *fields);
 
 /* Whether this rank exchanges anything with another rank. */
 bool communicator_is_remote(const Communicator *communicator);

@@ -48,7 +48,7 @@ static char *gather_part(const Output *part, const World *world, GArray *entries
   g_byte_array_set_size(own, 0);
   for (size_t i = 0; records && i < bytes / source->record_bytes; i++) {
     const char *record = records + i * source->record_bytes;
-    const int64_t id = source->id(part->lattice->grid, record, i);
+    const int64_t id = source->id(part->lattice->grid, record);
     if (id >= 0) g_array_append_vals(entries, &(Entry){(uint64_t)id, record, part->lattice->grid}, 1);
   }
   return records;

@@ -23,9 +23,9 @@ typedef struct {
   size_t record_bytes, usual_records;
   VtkArray arrays[MAX_PARTICLE_ARRAYS]; /* besides `velocity` and `id`; unused entries have no name */
   ParticleRecords (*records)(const Lattice *lattice, guint group); /* this rank's share of one grid */
-  /* The writer's thread calls these two on copies of the records. `place` counts through those of all ranks. A particle
+  /* The writer's thread calls these two on copies of the records. A particle
    * whose id is negative is left out. */
-  int64_t (*id)(const GridSetup *grid, const void *record, size_t place);
+  int64_t (*id)(const GridSetup *grid, const void *record);
   ParticleValues (*values)(const GridSetup *grid, const void *record, double time);
 } ParticleSource;
 

@@ -113,8 +113,9 @@ static void free_storage(Lattice *lattice) {
 }
 
 static bool uses_side(const Lattice *lattice) {
-  return lattice->grid->listed_count || communicator_is_remote(lattice->halo) ||
-         lattice->grid->features & FEATURE_EDDY_FIELD;
+  FOR_EACH_USED_MODEL(row, lattice->grid)
+    if (models[row]->before_flow.beside_sweep || models[row]->complete_halos) return true;
+  return lattice->grid->listed_count || communicator_is_remote(lattice->halo);
 }
 
 static void fork_side(Lattice *lattice, Stream stream) {

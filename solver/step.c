@@ -25,7 +25,13 @@ static void queue_model_stage(Lattice *lattice, const ModelStage *stage, int tim
   end_stage(lattice->solver, stage->name, stream);
 }
 
+void lattice_complete_halos(Lattice *lattice) {
+  FOR_EACH_USED_MODEL(row, lattice->grid)
+    if (models[row]->complete_halos) models[row]->complete_halos(lattice);
+}
+
 static void queue_before_flow(Lattice *lattice, bool beside_sweep, Stream stream) {
+  if (beside_sweep) queue_model_stage(lattice, &(ModelStage){NULL, lattice_complete_halos}, 0, stream);
   FOR_EACH_USED_MODEL(row, lattice->grid)
     if (models[row]->before_flow.beside_sweep == beside_sweep)
       queue_model_stage(lattice, &models[row]->before_flow, lattice->solver->timers.before_flow[row], stream);
@@ -183,6 +189,7 @@ void solver_update_controllers(Solver *solver) {
 }
 
 void lattice_refresh(Lattice *lattice) {
+  lattice_complete_halos(lattice);
   walls_fetch_matching_points(lattice);
   FOR_EACH_USED_MODEL(row, lattice->grid)
     if (models[row]->refresh) models[row]->refresh(lattice);

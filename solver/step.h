@@ -14,3 +14,5 @@ void solver_update_controllers(Solver *solver);
 void lattice_refresh(Lattice *lattice);
 /* Records a batch of steps as a graph, if the case gains from replaying one. */
 void solver_record_graph(Solver *solver);
+/* Brings the models' halos up to date, for work that reads them between two steps. Collective. */
+void lattice_complete_halos(Lattice *lattice);

@@ -93,7 +93,13 @@ void heat_free(Lattice *lattice) {
 void advection_exchange(Lattice *lattice) {
   Columns fields[HALO_FIELDS];
   halo_fields(lattice, fields);
-  communicator_exchange(advection_of(lattice)->halo, lattice->device->main, fields);
+  communicator_defer(advection_of(lattice)->halo, lattice->device->main, fields);
+}
+
+void advection_complete_exchange(Lattice *lattice) {
+  Columns fields[HALO_FIELDS];
+  halo_fields(lattice, fields);
+  communicator_complete(advection_of(lattice)->halo, lattice->device->main, fields);
 }
 
 AdvectionView advection_view(const Lattice *lattice) {
@@ -116,6 +122,7 @@ void heat_start(Lattice *lattice, bool resumed, Error *error) {
       initial_set_column(lattice, &set_of(lattice)->of[k].initial, set_of(lattice)->of[k].level,
                          columns_of(lattice, (1 + k) * lattice_columns(lattice), 1).column[0], error);
     advection_exchange(lattice);
+    advection_complete_exchange(lattice);
     const AdvectionArguments a = advection_arguments(lattice);
     advection_of(lattice)->kernels->start(lattice->device->main, a.view.flow.block.length, &a);
   }

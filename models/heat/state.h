@@ -24,8 +24,9 @@ static inline Advection *advection_of(const Lattice *lattice) { return lattice->
 /* Returns the present state of the flow and of these lattices. */
 AdvectionView advection_view(const Lattice *lattice);
 AdvectionArguments advection_arguments(const Lattice *lattice);
-/* Brings the halo up to date, once cells have been set. */
+/* Brings the halo up to date, once cells have been set. Other ranks' cells arrive with the second call. */
 void advection_exchange(Lattice *lattice);
+void advection_complete_exchange(Lattice *lattice);
 /* Sums the first `count` of Advection.totals over all ranks into `totals`, and clears them on the device. */
 void advection_take_totals(Lattice *lattice, Totals *totals, size_t count);
 

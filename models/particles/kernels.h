@@ -1,4 +1,4 @@
-/* The kernels of resolved spheres and discs, in lattice units. Every rank has all the particles, and couples them to
+/* The kernels of resolved spheres and discs, in lattice units. A rank couples the particles that it holds to
  * the fluid of its own block of each grid. They move with the steps of the finest level, and in its units. */
 #pragma once
 #include "lattice/kernels.h"
@@ -6,6 +6,9 @@
 typedef struct {
   double position[3], velocity[3], spin[3];
   double radius, density; /* the density is relative to the fluid's */
+  /* Checkpoints store the members above. */
+  uint32_t id;    /* its place in the case, through all groups */
+  int32_t lender; /* 0 on the rank that owns it, and in a copy 1 plus that rank; see sharing.h */
 } Particle;
 
 /* A particle's position as a cell and an offset from it, which stays accurate in fp32. */
@@ -80,6 +83,7 @@ typedef struct {
   const Chunk *chunks;
   uint64_t *sums;         /* COUPLED_SUMS for each particle */
   uint64_t *walls;        /* WALL_SECTORS for each particle: a packed gap and normal, or 0 */
+  uint64_t *crowds;       /* for each particle, how many others are its neighbours */
   uint64_t *from_smaller; /* FROM_SMALLER_SUMS for each particle */
   OtherGrid other;
   double gravity[3], viscosity;

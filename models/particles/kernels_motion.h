@@ -151,6 +151,7 @@ OPERATOR uint32_t neighbours_start(const ParticleArguments *a, size_t item) {
 OPERATOR void list_particle_neighbours(const ParticleArguments *a, size_t item) {
   const uint32_t first = neighbours_start(a, item), count = neighbours_start(a, item + 1) - first;
   if (count) find_neighbours(a, item, a->neighbours + first, count);
+  a->crowds[item] = a->neighbour_counts[item] + a->from_smaller[item * FROM_SMALLER_SUMS + FROM_SMALLER_COUNT];
 }
 PARALLEL_FOR_HEAVY(list_neighbours, ParticleArguments, list_particle_neighbours)
 
@@ -195,9 +196,7 @@ OPERATOR Merged merge_with_fluid(const ParticleArguments *a, size_t item) {
   return merged;
 }
 
-OPERATOR double crowd_of(const ParticleArguments *a, size_t item) {
-  return 1.0 + a->neighbour_counts[item] + (double)a->from_smaller[item * FROM_SMALLER_SUMS + FROM_SMALLER_COUNT];
-}
+OPERATOR double crowd_of(const ParticleArguments *a, size_t item) { return 1 + (double)a->crowds[item]; }
 
 OPERATOR void add_contact_force(const ParticleArguments *a, size_t item, const Merged *own, uint32_t neighbour,
                                 double force[3]) {

@@ -1,6 +1,7 @@
 #include "models/particles/plan.h"
 
 #include "io/columns.h"
+#include "models/particles/sharing.h"
 
 enum { MAX_PARTICLES = 1000000, MOST_RADIUS = 250 };
 enum { BINS_EACH = 4 };
@@ -49,7 +50,9 @@ enum {
 static void add_particle(Reader *r, Origin origin, const double given[COLUMNS]) {
   const Units *units = &r->grid->numerics.units;
   const Vec position = units_to_lattice(units, vec(given[0], given[1], units->dimensions == 3 ? given[2] : 0));
-  Particle p = {.radius = given[COLUMN_RADIUS] / units->spacing, .density = given[COLUMN_DENSITY] / units->density};
+  Particle p = {.radius = given[COLUMN_RADIUS] / units->spacing,
+                .density = given[COLUMN_DENSITY] / units->density,
+                .id = r->origins->len};
   for (int a = 0; a < units->dimensions; a++) {
     p.position[a] = position.at[a];
     p.velocity[a] = given[COLUMN_VELOCITY + a] / units_velocity(units);
@@ -208,19 +211,18 @@ static int by_radius(const void *a, const void *b) {
   return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-/* There are at most BINS_EACH bins for each particle. */
-int particles_choose_sizes(const GridSetup *grid, SizeClass sizes[MAX_SIZES], uint32_t *bin_count) {
+/* Sorts the particles into classes of size for one grid. There are at most BINS_EACH bins for each particle. */
+static void choose_sizes(const GridSetup *grid) {
+  ParticlePlan *plan = particle_plan_of(grid);
   const GArray *list = particle_list_of(grid)->list;
   g_autofree float *radii = g_new(float, list->len);
   for (guint i = 0; i < list->len; i++)
     radii[i] = (float)ldexp(g_array_index(list, Particle, i).radius, grid->numerics.level - grid->c->finest_level);
   qsort(radii, list->len, sizeof *radii, by_radius);
-  int count = 0;
-  *bin_count = 0;
   for (guint first = 0, end = 0; first < list->len; first = end) {
     while (end < list->len && radii[end] + PARTICLE_REACH <= 2 * (radii[first] + PARTICLE_REACH)) end++;
-    SizeClass *size = &sizes[count++];
-    *size = (SizeClass){radii[end - 1], .first_bin = *bin_count};
+    SizeClass *size = &plan->sizes[plan->size_count++];
+    *size = (SizeClass){radii[end - 1], .first_bin = plan->bin_count};
     const double width =
         MAX(2.0 * (size->largest + PARTICLE_REACH) + 1,
             pow(numerics_cells(&grid->numerics) / (BINS_EACH * (end - first)), 1.0 / grid->c->dimensions));
@@ -228,9 +230,39 @@ int particles_choose_sizes(const GridSetup *grid, SizeClass sizes[MAX_SIZES], ui
       size->bins[axis] = (int)(grid->numerics.cells[axis] / width);
       if (size->bins[axis] < 3) size->bins[axis] = 1;
     }
-    *bin_count += (uint32_t)box_cells(box_of_domain(size->bins));
+    plan->bin_count += (uint32_t)box_cells(box_of_domain(size->bins));
   }
-  return count;
+}
+
+size_t particle_chunks(const GridSetup *grid, const Particle *particle, uint32_t *cells) {
+  const ParticlePlan *plan = particle_plan_of(grid);
+  const float radius = (float)(particle->radius / grid_finest_steps(grid));
+  *cells = size_class_of(plan->sizes, plan->size_count, radius) ? SEARCHING_CHUNK_CELLS : CHUNK_CELLS;
+  return divide_up((size_t)pow(particle_box_side(radius), grid->c->dimensions), *cells);
+}
+
+/* Sizes each grid's arrays for the particles that may come to this rank, and keeps those that start on it. */
+static void keep_own(Setup *setup, double smallest) {
+  ParticlePlan *all = particle_list_of(setup->grids);
+  const Particle *list = (const Particle *)(void *)all->list->data;
+  const guint total = all->list->len;
+  const double most_held = world_size(setup->world) > 1 ? particles_most_held(setup, smallest, all->largest) : total;
+  FOR_EACH_GRID(grid, setup) {
+    ParticlePlan *plan = particle_plan_of(grid);
+    size_t sum = 0, most = 0;
+    for (guint i = 0; i < total; i++) {
+      const size_t chunks = particle_chunks(grid, &list[i], &(uint32_t){0});
+      sum += chunks;
+      most = MAX(most, chunks);
+    }
+    plan->capacity = (uint32_t)MIN(most_held, total);
+    plan->chunk_capacity = MIN(sum, most * plan->capacity);
+  }
+  GArray *own = g_array_new(false, false, sizeof(Particle));
+  for (guint i = 0; i < total; i++)
+    if (particle_owner(setup, &list[i]) == world_rank(setup->world)) g_array_append_val(own, list[i]);
+  g_array_unref(all->list);
+  all->list = own;
 }
 
 /* Returns the key of one of the 27 bins around a particle, among those for a size. Place 0 is its own. These bins are
@@ -256,9 +288,8 @@ static bool refuse_overlap(const Reader *r, guint later, guint earlier) {
 /* Adds the particles to bins from the largest size down, and compares each with those in the bins around it. */
 static bool check_overlaps(const Reader *r) {
   const Block *block = &r->grid->voxels.block;
-  SizeClass sizes[MAX_SIZES];
-  uint32_t unused;
-  const int count = particles_choose_sizes(r->grid, sizes, &unused);
+  const SizeClass *sizes = particle_plan_of(r->grid)->sizes;
+  const int count = particle_plan_of(r->grid)->size_count;
   /* Each bin has a linked list of particles, by index plus one: `last_in_bin` holds its head, and `before` the
    * links. */
   g_autoptr(GHashTable) last_in_bin = g_hash_table_new(NULL, NULL);
@@ -282,8 +313,8 @@ static bool check_overlaps(const Reader *r) {
 
 bool particles_plan(Setup *setup, Error *error) {
   const Case *c = setup->c;
-  ParticleList *all = particle_list_of(setup->grids);
-  *all = (ParticleList){g_array_new(false, false, sizeof(Particle)), g_new0(uint32_t, particle_groups(c)->len + 1)};
+  ParticlePlan *all = particle_list_of(setup->grids);
+  *all = (ParticlePlan){g_array_new(false, false, sizeof(Particle)), g_new0(uint32_t, particle_groups(c)->len + 1)};
   g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Origin));
   Reader r = {particles_grid(setup), origins, error};
   for (guint i = 0; i < particle_groups(c)->len && read_group(&r, case_particles(c, i)); i++)
@@ -293,7 +324,10 @@ bool particles_plan(Setup *setup, Error *error) {
     smallest = MIN(smallest, particle_at(&r, i)->radius);
     all->largest = MAX(all->largest, particle_at(&r, i)->radius);
   }
-  if (!world_agree(setup->world, error) || !check_overlaps(&r)) return false;
+  if (!world_agree(setup->world, error)) return false;
+  FOR_EACH_GRID(grid, setup) choose_sizes(grid);
+  if (!check_overlaps(&r)) return false;
+  keep_own(setup, smallest);
   if (smallest < ACCURATE_RADIUS)
     add_line(setup->warnings,
              "the smallest particle is %.3g %scells across, and below 8 its drag is rough; lower domain.spacing",
@@ -308,13 +342,13 @@ bool particles_plan(Setup *setup, Error *error) {
 
 void particles_free_plan(GridSetup *grid) {
   if (grid != particles_grid(grid->whole)) return;
-  ParticleList *particles = particle_list_of(grid);
+  ParticlePlan *particles = particle_list_of(grid);
   if (particles->list) g_array_unref(particles->list);
   g_free(particles->first);
 }
 
 void particles_describe(const Setup *setup, GPtrArray *lines) {
-  const ParticleList *particles = particle_list_of(setup->grids);
+  const ParticlePlan *particles = particle_list_of(setup->grids);
   add_line(lines, "particles");
-  add_line(lines, "%u, up to %.3g cells across", particles->list->len, 2 * particles->largest);
+  add_line(lines, "%u, up to %.3g cells across", particle_total(setup->grids), 2 * particles->largest);
 }

@@ -4,22 +4,35 @@
 #include "models/particles/settings.h"
 #include "setup/setup.h"
 
+/* Each grid has one. The first three members are set only on the last. */
 typedef struct {
-  GArray *list;    /* Particle */
-  uint32_t *first; /* each group's first index in `list`, and one for the end */
+  GArray *list;    /* Particle: this rank's own */
+  uint32_t *first; /* each group's first id, and one for the end */
   double largest;  /* the largest radius, in cells */
-} ParticleList;
+  SizeClass sizes[MAX_SIZES];
+  int size_count;
+  uint32_t bin_count;
+  uint32_t capacity;     /* the most particles that this rank can hold */
+  size_t chunk_capacity; /* and their most chunks */
+} ParticlePlan;
 
 /* The last grid, which is of the finest level, has the list and moves the particles. */
 static inline GridSetup *particles_grid(const Setup *setup) { return &setup->grids[setup->hierarchy.count - 1]; }
 
-static inline ParticleList *particle_list_of(const GridSetup *grid) {
-  return particles_grid(grid->whole)->model_plans[model_row(&particles_model)];
+static inline ParticlePlan *particle_plan_of(const GridSetup *grid) {
+  return grid->model_plans[model_row(&particles_model)];
 }
 
-/* Sorts the particles into classes of size for one grid, and chooses each one's bins. Returns the number of classes,
- * and sets that of the bins. */
-int particles_choose_sizes(const GridSetup *grid, SizeClass sizes[MAX_SIZES], uint32_t *bin_count);
+static inline ParticlePlan *particle_list_of(const GridSetup *grid) {
+  return particle_plan_of(particles_grid(grid->whole));
+}
+
+static inline uint32_t particle_total(const GridSetup *grid) {
+  return particle_list_of(grid)->first[particle_groups(grid->c)->len];
+}
+
+/* Returns the number of a particle's chunks on a grid, and sets the cells in each. */
+size_t particle_chunks(const GridSetup *grid, const Particle *particle, uint32_t *cells);
 
 /* The model's hooks. The plan reads and checks the particles. */
 bool particles_plan(Setup *setup, Error *error);

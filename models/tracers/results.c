@@ -47,7 +47,7 @@ static ParticleRecords records_of(const Lattice *lattice, guint group) {
   return (ParticleRecords){state->tracers, state->count};
 }
 
-static int64_t id_of(const GridSetup *grid G_GNUC_UNUSED, const void *record, size_t place G_GNUC_UNUSED) {
+static int64_t id_of(const GridSetup *grid G_GNUC_UNUSED, const void *record) {
   return (int64_t)((const Tracer *)record)->id;
 }
 

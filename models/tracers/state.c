@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "solver/model_kernels.h"
+#include "solver/step.h"
 
 enum { BATCH = 1 << 16 }; /* tracers that pass between the device and the host at once */
 
@@ -75,6 +76,7 @@ static TracerArguments arguments_of(const Lattice *lattice, guint group) {
 static void refresh_halo(Lattice *lattice) {
   RemoteBuffer *halo = &tracers_of(lattice)->halo;
   if (!halo->exchange) return;
+  lattice_complete_halos(lattice); /* with buoyancy, a velocity depends on the temperature */
   const PatchArguments a = {lattice_view(lattice), {NULL, halo->packed, halo->cells}};
   lattice->kernels->pack_moments(lattice->device->main, tracer_plan_of(lattice->grid)->halo.send_list->len, &a);
   remote_buffer_exchange(halo, lattice->device->main);

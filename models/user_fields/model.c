@@ -98,7 +98,12 @@ static void release(Lattice *lattice) {
 
 static void exchange(Lattice *lattice) {
   PostProcessors *p = state_of(lattice);
-  communicator_exchange(p->halo, lattice->device->main, &p->copies[p->phase]);
+  communicator_defer(p->halo, lattice->device->main, &p->copies[p->phase]);
+}
+
+static void complete_exchange(Lattice *lattice) {
+  PostProcessors *p = state_of(lattice);
+  communicator_complete(p->halo, lattice->device->main, &p->copies[p->phase]);
 }
 
 static void start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
@@ -175,6 +180,7 @@ const Model user_fields_model = {.name = "user_fields",
                                  .create = create,
                                  .free = release,
                                  .start = start,
+                                 .complete_halos = complete_exchange,
                                  .after_flow = {"added", step},
                                  .can_replay = can_replay,
                                  .serialise = serialise,

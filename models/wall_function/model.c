@@ -166,7 +166,12 @@ static TransportArguments transport_arguments(const Lattice *lattice) {
 
 static void exchange(Lattice *lattice) {
   WallFunction *state = state_of(lattice);
-  communicator_exchange(state->halo, lattice->device->main, &state->fields);
+  communicator_defer(state->halo, lattice->device->main, &state->fields);
+}
+
+static void complete_exchange(Lattice *lattice) {
+  WallFunction *state = state_of(lattice);
+  communicator_complete(state->halo, lattice->device->main, &state->fields);
 }
 
 static void start(Lattice *lattice, bool resumed, Error *error G_GNUC_UNUSED) {
@@ -279,6 +284,7 @@ const Model wall_function_model = {.name = "wall_function",
                                    .create = create,
                                    .free = free_state,
                                    .start = start,
+                                   .complete_halos = complete_exchange,
                                    .before_flow = {"walls", before_flow, .beside_sweep = true},
                                    .after_flow = {"cut_cells", after_flow},
                                    .refresh = guess_cells,

@@ -291,6 +291,24 @@ def test_a_disc_settles_through_an_interface_onto_a_coarser_floor(whorl):
     assert whorl.run(*case, "time.steps=600", ranks=3).hash == whorl.run(*case, "time.steps=600").hash
 
 
+def test_ranks_pass_on_particles_that_they_alone_hold(whorl):
+    """The channel is much longer than the range in which a rank holds copies. Some discs collide, and some leave."""
+    random = np.random.default_rng(3)
+    x, y = np.mgrid[6:396:6, 5:20:6].reshape(2, -1)
+    rows = np.c_[x, y, random.uniform(1.6, 2.8, x.size), random.uniform(-0.04, 0.04, (x.size, 2))]
+    np.savetxt(whorl.folder / "crowd.csv", rows, delimiter=",", header="x,y,radius,ux,uy", comments="")
+    ends = (
+        'boundaries={in={on="x-"; type="velocity"; velocity=(0.06, 0);}; out={on="x+"; type="pressure"; pressure=0;};}'
+    )
+    case = [TANK, "domain={size=(400, 22); spacing=1;}", ends, "initial.velocity=(0.06, 0)", "gravity=(0, -1e-4)"]
+    case += [CROWD, "time.steps=400", "time.history_every=50", "particles.crowd.write_every=200"]
+    whole = whorl.run(*case)
+    first = whorl.run(*case, "time.steps=250", "time.checkpoint_every=999", ranks=4)
+    resumed = whorl.resume(first, *case, ranks=3)
+    assert 100 < whole["crowd.count"] < x.size and resumed.hash == whole.hash
+    assert resumed.files("history.csv", "crowd_000002.vtk") == whole.files("history.csv", "crowd_000002.vtk")
+
+
 def test_a_large_disc_shares_its_momentum_with_many_small_ones(whorl):
     x, y = np.mgrid[2.5:80:5, 2.5:80:5].reshape(2, -1)
     rows = [f"{a},{b}" for a, b in zip(x, y, strict=True) if np.hypot(a - 40, b - 40) > 17.1]
