@@ -36,20 +36,35 @@ bool field_reader_find(const FieldReader *reader, const char *name, Quantity *qu
   return parse(reader->solver->setup->grids, name, quantity, error);
 }
 
+static ObserveArguments arguments_for(FieldReader *reader, Lattice *lattice, const Quantity *q, void *out) {
+  VelocityExchange *exchange = &reader->velocity_exchanges[lattice_index(lattice)];
+  if (q->needs_gradients) velocity_exchange_refresh(exchange, lattice);
+  return (ObserveArguments){.view = lattice_view(lattice),
+                            .velocity_halo = exchange->velocity_halo,
+                            .cells = cell_set_of_block(&lattice->grid->voxels.block),
+                            .channels = q->channels,
+                            .gradients = q->needs_gradients,
+                            .out = out};
+}
+
+bool field_reader_fill(FieldReader *reader, Lattice *lattice, const char *name, void *out, Error *error) {
+  Quantity q;
+  if (!parse(lattice->grid, name, &q, error)) return false;
+  ObserveArguments a = arguments_for(reader, lattice, &q, out);
+  a.in_si = true;
+  a.scale = number(q.scale);
+  a.offset = number(q.offset);
+  lattice->kernels->evaluate(lattice->device->main, cell_set_size(&a.cells), &a);
+  return device_finish(lattice->device, error);
+}
+
 /* Visits one grid's fluid leaves within a box of level 0. */
 static void visit_grid(FieldReader *reader, Lattice *lattice, const Quantity *q, Box box, FieldVisitor *visit,
                        void *context) {
   const Numerics *n = &lattice->grid->numerics;
   const Voxels *voxels = &lattice->grid->voxels;
   const Block *block = &voxels->block;
-  VelocityExchange *exchange = &reader->velocity_exchanges[lattice_index(lattice)];
-  if (q->needs_gradients) velocity_exchange_refresh(exchange, lattice);
-  ObserveArguments a = {.view = lattice_view(lattice),
-                        .velocity_halo = exchange->velocity_halo,
-                        .cells = cell_set_of_block(block),
-                        .channels = q->channels,
-                        .gradients = q->needs_gradients,
-                        .out = reader->window};
+  ObserveArguments a = arguments_for(reader, lattice, q, reader->window);
   for (int axis = 0; axis < n->units.dimensions; axis++) {
     a.cells.start[axis] = MAX(0, (box.low[axis] << n->level) - block->first[axis]);
     a.cells.count[axis] =

@@ -21,3 +21,5 @@ bool field_reader_visit(FieldReader *reader, const char *name, FieldVisitor *vis
 /* Fills `values` on every rank with the components of each cell of level 0 in the box, x fastest, in SI units. Finer
  * cells are averaged. */
 bool field_reader_read(FieldReader *reader, const char *name, Box box, double *values, Error *error);
+/* Fills the device's memory `out` with the components of each cell of one block, x fastest, as scalars in SI units. */
+bool field_reader_fill(FieldReader *reader, Lattice *lattice, const char *name, void *out, Error *error);

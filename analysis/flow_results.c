@@ -67,6 +67,31 @@ static void put_body(ResultWriter *writer, int body, int solid) {
   result_put(writer, "volume", setup->c->dimensions == 2 ? "m²" : "m³", SOURCE_GEOMETRY, volume);
 }
 
+static double mean_pressure(const Results *r, int surface) {
+  const Setup *setup = r->solver->setup;
+  const WallSums *wall = &r->walls[surface];
+  const double excess = lattice_pressure_offset(r->solver->lattices, setup->pressure_loads[surface].centroid) +
+                        (wall->weight > 0 ? wall->density / wall->weight : 0);
+  return setup->numerics.units.pressure_level + excess * units_pressure(&setup->numerics.units);
+}
+
+/* The drop is along the flow. A flow that pulsates may reverse, so it counts from the opening that imposes it, or
+ * else from the first. */
+static void put_pressure_drop(ResultWriter *writer) {
+  const Results *r = writer->results;
+  const Case *c = r->solver->setup->c;
+  int ends[2] = {0, 0}, count = 0;
+  for (int i = 0; i < (int)c->boundaries->len; i++)
+    if (boundary_is_open(case_boundary(c, (guint)i))) ends[count++ % 2] = 1 + i;
+  if (count != 2) return;
+  const int from = r->solver->setup->grids->values.pulsates
+                       ? case_boundary(c, (guint)ends[0] - 1)->type == BOUNDARY_PRESSURE &&
+                             case_boundary(c, (guint)ends[1] - 1)->type == BOUNDARY_VELOCITY
+                       : r->walls[ends[1]].inflow > r->walls[ends[0]].inflow;
+  writer->prefix = "flow";
+  result_put(writer, "pressure_drop", "Pa", SOURCE_LINKS, mean_pressure(r, ends[from]) - mean_pressure(r, ends[!from]));
+}
+
 void write_surface_results(ResultWriter *writer) {
   const Setup *setup = writer->results->solver->setup;
   const Units *units = &setup->numerics.units;
@@ -82,14 +107,13 @@ void write_surface_results(ResultWriter *writer) {
   }
   for (int surface = 1; surface <= (int)setup->c->boundaries->len; surface++) {
     const WallSums *wall = &writer->results->walls[surface];
-    const double excess = lattice_pressure_offset(solver->lattices, setup->pressure_loads[surface].centroid) +
-                          (wall->weight > 0 ? wall->density / wall->weight : 0);
     writer->prefix = scene_surface(setup->scene, surface)->name;
     result_put(writer, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS,
                wall->inflow * units_volume(units) / units->time_step);
-    result_put(writer, "p", "Pa", SOURCE_LINKS, units->pressure_level + excess * units_pressure(units));
+    result_put(writer, "p", "Pa", SOURCE_LINKS, mean_pressure(writer->results, surface));
     if (scene_surface(setup->scene, surface)->boundary->type == BOUNDARY_WALL) put_forces(writer, surface, 1);
   }
+  put_pressure_drop(writer);
 }
 
 void write_probe_results(ResultWriter *writer) {

@@ -18,11 +18,12 @@ void results_append(Results *r, Error *error) {
   if (world_rank(r->solver->setup->world) == 0) csv_add_row(&r->csv, r->row, (int)r->width, error);
 }
 
-static bool writes_between(const Results *r) { return !node_given(r->solver->setup->c->root, "time.history_every"); }
+bool results_write_events(const Results *r) { return !node_given(r->solver->setup->c->root, "time.history_every"); }
 
 void results_append_event(Results *r, Error *error) {
   g_array_append_vals(r->between, r->row, 1);
-  if (world_rank(r->solver->setup->world) == 0 && writes_between(r)) csv_add_row(&r->csv, r->row, (int)r->width, error);
+  if (world_rank(r->solver->setup->world) == 0 && results_write_events(r))
+    csv_add_row(&r->csv, r->row, (int)r->width, error);
 }
 
 /* Loads a section of rows, matching the columns by name. A column that was not saved becomes NaN. The caller frees the
@@ -73,7 +74,8 @@ void results_archive(Results *r, Archive *archive) {
 }
 
 bool results_begin_file(Results *r, Error *error) {
-  for (size_t row = 0, event = writes_between(r) ? 0 : r->between->len; row < r->row_count || event < r->between->len;)
+  for (size_t row = 0, event = results_write_events(r) ? 0 : r->between->len;
+       row < r->row_count || event < r->between->len;)
     csv_add_row(&r->csv, results_next_row(r, &row, &event), (int)r->width, error);
   return csv_flush(&r->csv, error);
 }

@@ -69,6 +69,8 @@ void results_append(Results *results, Error *error);
  * time.history_every. */
 void results_append_event(Results *results, Error *error);
 
+bool results_write_events(const Results *results);
+
 /* Saves or loads the history. */
 void results_archive(Results *results, Archive *archive);
 /* Writes history.csv anew, from the rows that were loaded. For rank 0. */

@@ -8,9 +8,12 @@
 #include "case/read.h"
 #include "case/syntax.h"
 #include "cpu/backend.h"
+#include "numerics/threads.h"
 #include "run/run.h"
 #include "run/summary.h"
 #include "run/time_loop.h"
+#include "solver/reductions.h"
+#include "solver/steering.h"
 #include "solver/step.h"
 
 struct Whorl {
@@ -23,6 +26,11 @@ struct Whorl {
   Case *c;
   Simulation *simulation;
   FieldReader reader;
+  WhorlWatch *watch;
+  void *context;
+  char *summary;
+  int64_t measured_step; /* that of the results */
+  bool results_are_stale;
 };
 
 /* The caller's locale and number of threads, which are restored at the end of each call. */
@@ -58,6 +66,35 @@ Whorl *whorl_create(MPI_Comm comm) {
   return w;
 }
 
+static World *own_mpi; /* all ranks, if Whorl has started MPI */
+
+static void start_mpi(void) {
+  int has_mpi;
+  MPI_Initialized(&has_mpi);
+  if (has_mpi) return;
+  own_mpi = world_start(TRANSPORT_IPC);
+  threads_widen_binding(own_mpi);
+}
+
+Whorl *whorl_create_world(void) {
+  start_mpi();
+  Whorl *w = whorl_create(MPI_COMM_WORLD);
+  if (own_mpi) world_matches_launcher(own_mpi, &w->error);
+  return w;
+}
+
+Whorl *whorl_create_fortran(int comm) { return whorl_create(MPI_Comm_f2c(comm)); }
+
+void whorl_world_ranks(int *rank, int *count) {
+  start_mpi();
+  MPI_Comm_rank(MPI_COMM_WORLD, rank);
+  MPI_Comm_size(MPI_COMM_WORLD, count);
+}
+
+void whorl_end_mpi(int in_order) {
+  if (own_mpi && (in_order || world_size(own_mpi) == 1)) world_free(g_steal_pointer(&own_mpi));
+}
+
 void whorl_free(Whorl *w) {
   if (!w) return;
   field_reader_free(&w->reader);
@@ -67,6 +104,7 @@ void whorl_free(Whorl *w) {
   g_ptr_array_unref(w->settings);
   node_free(w->file);
   g_free(w->backend);
+  g_free(w->summary);
   g_free(w->folder);
   g_free(w);
 }
@@ -122,6 +160,22 @@ int whorl_set(Whorl *w, const char *format, ...) {
   return status(w);
 }
 
+int whorl_set_text(Whorl *w, const char *setting) {
+  return takes_text(w, __func__, setting) ? whorl_set(w, "%s", setting) : status(w);
+}
+
+int whorl_on_progress(Whorl *w, WhorlWatch *watch, void *context) {
+  w->watch = watch;
+  w->context = context;
+  return status(w);
+}
+
+static Stop report_progress(const Simulation *s, void *context) {
+  const Whorl *w = context;
+  const double share = (double)solver_step(s->solver) / (double)s->setup->numerics.steps;
+  return w->watch && w->watch(w->context, solver_time(s->solver), share, simulation_mlups(s)) ? STOP_SIGNAL : STOP_NONE;
+}
+
 int whorl_load_extension(Whorl *w, const char *path) {
   if (!is_before_start(w, __func__)) return status(w);
   extension_load(path, &w->error);
@@ -139,13 +193,16 @@ static bool prepare(Whorl *w, const char *folder, int flags) {
     return false;
   w->threads = cpu_threads();
   w->c->may_pass_end = true;
-  const RunOptions options = {w->folder, flags & WHORL_FORCE, flags & WHORL_RESUME};
+  const RunOptions options = {w->folder, flags & WHORL_FORCE, flags & WHORL_RESUME, .progress = report_progress,
+                              .context = w};
   w->simulation = simulation_create(w->c, w->world, hardware, options, &w->error);
   return w->simulation;
 }
 
 static bool measure(Whorl *w) {
   Simulation *s = w->simulation;
+  w->measured_step = solver_step(s->solver);
+  w->results_are_stale = false;
   results_measure(&s->results);
   sums_gather_flow(s->solver, TOTALS_FLOW);
   const FlowSums flow = sums_take_flow(s->solver, TOTALS_FLOW);
@@ -164,6 +221,7 @@ int whorl_run(Whorl *w, const char *folder, int flags) {
     error_set(&w->error, STATUS_BAD_INPUT,
               "whorl_run has no folder, or flags that it does not know; give WHORL_RESUME, WHORL_FORCE or 0");
   if (is_before_start(w, __func__) && prepare(w, folder, flags)) simulation_run(w->simulation, &w->error);
+  if (error_ok(&w->error)) w->measured_step = solver_step(w->simulation->solver);
   return status(w);
 }
 
@@ -177,17 +235,78 @@ int whorl_start(Whorl *w) {
   return status(w);
 }
 
-int whorl_step(Whorl *w, int64_t steps) {
+/* Returns whether the handle is usable, once the results are those of the present step. */
+static bool is_up_to_date(Whorl *w, const char *call) {
+  return has_started(w, call) &&
+         ((w->measured_step == solver_step(w->simulation->solver) && !w->results_are_stale) || measure(w));
+}
+
+/* On several ranks a later question would be collective, where callers expect that any one rank may ask. */
+int whorl_advance(Whorl *w, int64_t steps) {
   ENTER(w);
   if (!has_started(w, __func__)) return status(w);
   if (steps < 0) error_set(&w->error, STATUS_BAD_INPUT, "whorl_step cannot go back; give 0 steps or more");
   Solver *solver = w->simulation->solver;
-  for (; steps > 0 && error_ok(&w->error); steps -= MOST_STEPS_UNWATCHED) {
-    const int64_t next = solver_step(solver) + MIN(steps, MOST_STEPS_UNWATCHED);
+  while (steps > 0 && error_ok(&w->error)) {
+    const int64_t watched = w->measured_step + MOST_STEPS_UNWATCHED,
+                  next = solver_step(solver) + MIN(steps, watched - solver_step(solver));
+    steps -= next - solver_step(solver);
     solver_advance(solver, next, next, false);
-    measure(w);
+    if (next == watched || world_size(w->world) > 1) measure(w);
   }
   return status(w);
+}
+
+int whorl_step(Whorl *w, int64_t steps) {
+  ENTER(w);
+  if (has_started(w, __func__) && whorl_advance(w, steps) == WHORL_OK) is_up_to_date(w, __func__);
+  return status(w);
+}
+
+int whorl_change(Whorl *w, const char *key, const char *value) {
+  ENTER(w);
+  Error why = {0};
+  if (!has_started(w, __func__)) return status(w);
+  if (!solver_change(w->simulation->solver, key, value, &why)) return refuse_query(w, &why);
+  if (world_size(w->world) > 1) measure(w);
+  w->results_are_stale = world_size(w->world) == 1;
+  return status(w);
+}
+
+const char *whorl_summary(Whorl *w) {
+  ENTER(w);
+  if (!has_started(w, __func__)) return NULL;
+  json_t *summary = world_rank(w->world) == 0 ? summary_json(w->simulation) : NULL;
+  g_autofree char *text = summary ? json_dumps(summary, JSON_COMPACT) : NULL;
+  json_decref(summary);
+  g_free(w->summary);
+  return w->summary = world_all_gather(w->world, text, text ? strlen(text) : 0, &(size_t){0});
+}
+
+int whorl_state_hash(Whorl *w, uint64_t *hash) {
+  ENTER(w);
+  if (is_up_to_date(w, __func__)) *hash = sums_state_hash(w->simulation->solver);
+  return status(w);
+}
+
+static int refuse_result(Whorl *w, const char *name) {
+  Error why = {0};
+  error_set(&why, STATUS_BAD_INPUT, "there is no result `%s`; whorl_result_name lists them", name);
+  return refuse_query(w, &why);
+}
+
+int whorl_history(Whorl *w, const char *name, int64_t *rows, double *values) {
+  if (!has_started(w, __func__)) return status(w);
+  const Results *r = &w->simulation->results;
+  const int result = results_find(r, name), column = g_str_equal(name, "time")   ? COLUMN_TIME
+                                                     : g_str_equal(name, "step") ? COLUMN_STEP
+                                                                                 : COLUMN_RESULTS + result;
+  if (result < 0 && !g_strv_contains(KEYS("time", "step"), name)) return refuse_result(w, name);
+  const size_t skipped = results_write_events(r) ? 0 : r->between->len;
+  *rows = (int64_t)(r->row_count + r->between->len - skipped);
+  for (size_t row = 0, event = skipped, k = 0; values && k < (size_t)*rows; k++)
+    values[k] = results_next_row(r, &row, &event)[column];
+  return WHORL_OK;
 }
 
 int whorl_clock(Whorl *w, int64_t *step, double *time_step) {
@@ -218,19 +337,17 @@ const char *whorl_result_name(const Whorl *w, int index) {
 }
 
 int whorl_result(Whorl *w, const char *name, double *value) {
+  ENTER(w);
   *value = NAN;
-  if (!has_started(w, __func__)) return status(w);
+  if (!is_up_to_date(w, __func__)) return status(w);
   const int index = results_find(&w->simulation->results, name);
-  Error why = {0};
-  if (index >= 0)
-    *value = w->simulation->results.row[COLUMN_RESULTS + index];
-  else
-    error_set(&why, STATUS_BAD_INPUT, "there is no result `%s`; whorl_result_name lists them", name);
-  return error_ok(&why) ? WHORL_OK : refuse_query(w, &why);
+  if (index < 0) return refuse_result(w, name);
+  *value = w->simulation->results.row[COLUMN_RESULTS + index];
+  return WHORL_OK;
 }
 
 static bool can_read(Whorl *w, const char *call) {
-  if (!has_started(w, call)) return false;
+  if (!is_up_to_date(w, call)) return false;
   if (!w->reader.solver) w->reader = field_reader_create(w->simulation->solver);
   device_finish(w->simulation->device, &w->error);
   return world_agree(w->world, &w->error);
@@ -266,4 +383,44 @@ int whorl_field(Whorl *w, const char *quantity, const int first[3], const int co
   }
   field_reader_read(&w->reader, quantity, box, values, &w->error);
   return status(w);
+}
+
+static size_t array_bytes(const WhorlArray *a) {
+  return (size_t)a->count[0] * (size_t)a->count[1] * (size_t)a->count[2] * (size_t)a->components *
+         (size_t)a->number_bytes;
+}
+
+int whorl_array(Whorl *w, const char *quantity, int grid, WhorlArray *array) {
+  ENTER(w);
+  *array = (WhorlArray){0};
+  const int found = whorl_components(w, quantity, &array->components);
+  if (found != WHORL_OK) return found;
+  Error why = {0};
+  Solver *solver = w->simulation->solver;
+  if (grid < 0 || grid >= solver->setup->hierarchy.count) {
+    error_set(&why, STATUS_BAD_INPUT, "there is no grid %d; give one from 0 to %d", grid,
+              solver->setup->hierarchy.count - 1);
+    return refuse_query(w, &why);
+  }
+  const GridSetup *own = &solver->setup->grids[grid];
+  const Backend *backend = solver->device->backend;
+  array->device = backend->is_host ? -1 : solver->device->index;
+  array->number_bytes = (int)numerics_scalar_bytes(&own->numerics);
+  array->spacing = own->numerics.units.spacing;
+  memcpy(array->first, own->voxels.block.first, sizeof array->first);
+  memcpy(array->count, own->voxels.block.size, sizeof array->count);
+  array->data = backend->allocate(MEMORY_DEVICE, array_bytes(array));
+  if (!array->data)
+    error_set(&why, STATUS_RESOURCES, "there is no room for %.3g GB of %s; free earlier arrays",
+              1e-9 * (double)array_bytes(array), quantity);
+  if (world_agree(w->world, &why))
+    field_reader_fill(&w->reader, &solver->lattices[grid], quantity, array->data, &w->error);
+  if (error_ok(&why) && world_agree(w->world, &w->error)) return WHORL_OK;
+  whorl_array_free(array);
+  return error_ok(&why) ? status(w) : refuse_query(w, &why);
+}
+
+void whorl_array_free(WhorlArray *array) {
+  const Backend *backend = array->device < 0 ? &cpu_backend : hardware_cuda();
+  if (array->data) backend->release(MEMORY_DEVICE, g_steal_pointer(&array->data), array_bytes(array));
 }

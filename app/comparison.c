@@ -28,7 +28,7 @@ static json_t *compare_value(const Node *check, const Simulation *s, Error *erro
   g_autoptr(GArray) constants = g_array_copy(s->setup->c->constants);
   for (guint i = 0; i < s->results.results->len; i++) {
     const char *name = results_at(&s->results, i)->name;
-    const Statistics of = summary_statistics(s, i);
+    const Statistics of = simulation_statistics(s, i);
     add_constant(constants, name, NULL, s->results.row[COLUMN_RESULTS + i]);
     add_constant(constants, name, "mean", of.mean);
     add_constant(constants, name, "min", of.min);

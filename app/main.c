@@ -9,11 +9,11 @@
 #include "numerics/threads.h"
 
 static bool dispatch(const Options *options, const World *world, Error *error) {
-  static const char *const names[] = {"run", "check", "tunnel", "converge", "permeability", "bench", "validate",
-                                      "new", "help",  "info",   NULL};
+  static const char *const names[] = {"run",   "check",    "tunnel", "sweep", "converge", "permeability",
+                                      "bench", "validate", "new",    "help",  "info",     NULL};
   static bool (*const commands[])(const Options *, const World *, Error *) = {
-      command_run,   command_check,    command_tunnel, command_converge, command_permeability,
-      command_bench, command_validate, command_new,    command_help,     command_info};
+      command_run,   command_check,    command_tunnel, command_sweep, command_converge, command_permeability,
+      command_bench, command_validate, command_new,    command_help,  command_info};
   if (options->version) return command_info(options, world, error);
   if (options->help) return command_help(&(Options){0}, world, error);
   if (!options->command)
@@ -25,10 +25,10 @@ static bool dispatch(const Options *options, const World *world, Error *error) {
   const char *nearest = nearest_word(options->command, names);
   if (nearest)
     return error_set(error, STATUS_BAD_INPUT, "`%s` is not a command; did you mean `%s`?", options->command, nearest);
-  return error_set(
-      error, STATUS_BAD_INPUT,
-      "`%s` is not a command; they are run, check, tunnel, converge, permeability, bench, validate, new, help and info",
-      options->command);
+  return error_set(error, STATUS_BAD_INPUT,
+                   "`%s` is not a command; they are run, check, tunnel, sweep, converge, permeability, bench, "
+                   "validate, new, help and info",
+                   options->command);
 }
 
 /* GLib cannot go on when memory or threads are refused, and would abort. The launcher ends the other ranks. */

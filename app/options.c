@@ -47,7 +47,7 @@ static bool parse_transport(const char *text, Transport *transport, Error *error
   return error_set(error, STATUS_BAD_INPUT, "--transport %s is not known; write ipc, pinned or cuda-aware", text);
 }
 
-#define RUNS "run tunnel converge permeability "
+#define RUNS "run tunnel sweep converge permeability "
 #define SETS_UP RUNS "check "
 #define TEXT G_OPTION_ARG_FILENAME /* GLib passes this type on byte for byte, whatever the locale */
 
@@ -115,7 +115,7 @@ bool options_parse(Options *o, char **argv, Error *error) {
   o->command = o->words ? o->words[0] : NULL;
   o->argument = o->command ? o->words[1] : NULL;
   if (!all_belong(entries, o->command, error)) return false;
-  if (o->argument && o->words[2] && !g_str_equal(o->command, "validate"))
+  if (o->argument && o->words[2] && !g_str_equal(o->command, "validate") && !g_str_equal(o->command, "sweep"))
     return error_set(error, STATUS_BAD_INPUT,
                      "`%s` is one word too many; give each setting its own --set, and quote any with spaces",
                      o->words[2]);

@@ -107,6 +107,10 @@ Stop progress_report(const Simulation *s, void *context) {
   const bool is_due = s->loop_seconds - progress->last_printed > pause || progress->last_printed == 0;
   if (progress->prints && s->results.row[COLUMN_STEP] > (double)s->first_step && s->ending != END_DIVERGED && is_due)
     print_line(s, progress);
+  return progress_asks_to_stop(progress);
+}
+
+Stop progress_asks_to_stop(const Progress *progress) {
   return interrupted                                                      ? STOP_SIGNAL
          : progress->deadline > 0 && clock_seconds() > progress->deadline ? STOP_WALL_TIME
                                                                           : progress->stop;
@@ -137,7 +141,7 @@ void print_results(const Simulation *s) {
   for (guint i = 0; i < s->results.results->len && lines < MOST_LINES; i++) {
     const Result *result = results_at(&s->results, i);
     if (!s->results.row_count && result->source != SOURCE_GEOMETRY) continue;
-    const Statistics of = summary_statistics(s, i);
+    const Statistics of = simulation_statistics(s, i);
     if (of.min == 0 && of.max == 0 && result->source != SOURCE_GEOMETRY) continue;
     printf("  %-24s %13.7g", result->name, of.mean);
     if (of.error > 0) printf(" ± %.2g", of.error);

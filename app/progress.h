@@ -18,6 +18,8 @@ void progress_note_nohup(void);
 Progress progress_create(bool prints, double max_wall_seconds);
 /* The callback for RunOptions.progress, with a Progress as its context. */
 Stop progress_report(const Simulation *simulation, void *context);
+/* Returns whether a signal has come or the time is up. */
+Stop progress_asks_to_stop(const Progress *progress);
 /* Clears the line of progress from the terminal. */
 void progress_end(Progress *progress);
 

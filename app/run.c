@@ -20,7 +20,13 @@ static double from_environment(const char *name) {
   return g_getenv(name) ? MAX(0, g_ascii_strtod(g_getenv(name), NULL)) : 0;
 }
 
-static RunOptions run_options(const Options *options, const Job *job) {
+static Stop watch(const Simulation *s, void *context) {
+  const Job *job = context;
+  const Stop own = progress_report(s, job->progress);
+  return own || !job->shared_stop ? own : (Stop)g_atomic_int_get(job->shared_stop);
+}
+
+static RunOptions run_options(const Options *options, Job *job) {
   const AsyncWriterOptions async_writer = {(size_t)from_environment("WHORL_SNAPSHOT_BYTES"),
                                            from_environment("WHORL_WRITER_DELAY"),
                                            from_environment("WHORL_SYNCHRONOUS") > 0};
@@ -29,8 +35,8 @@ static RunOptions run_options(const Options *options, const Job *job) {
                       .resume = options->resume,
                       .timings = options->timings,
                       .async_writer = async_writer,
-                      .progress = progress_report,
-                      .context = job->progress,
+                      .progress = watch,
+                      .context = job,
                       .study_folder = job->study_folder,
                       .autosave_seconds = from_environment("WHORL_AUTOSAVE_SECONDS")};
 }
@@ -100,6 +106,7 @@ bool job_run(Job *job, Error *error) {
   simulation_run(s, error);
   progress->stop = s->stop;
   progress_end(progress);
+  if (job->is_silent) return error_ok(error);
   if (world_rank(s->setup->world) == 0) print_warnings(s, warned);
   if (!error_ok(error) || !progress->prints) return error_ok(error);
   printf("%s at t = %.6g s: %" G_GINT64_FORMAT " steps in %s at %.0f MLUPS, after %s of set-up\n",
@@ -122,12 +129,14 @@ bool case_options_check(const Options *options, Error *error) {
 bool job_prepare(Job *job, const Options *options, const World *world, bool only_check, Error *error) {
   Hardware hardware;
   if (!job->c) job->c = case_load(options->argument, options->overrides, error);
-  if (!world_agree(world, error) || !hardware_choose(&hardware, world, options->backend, only_check, error))
+  if (job->hardware) hardware = *job->hardware;
+  if (!world_agree(world, error) ||
+      (!job->hardware && !hardware_choose(&hardware, world, options->backend, only_check, error)))
     return false;
   hardware.planned_ranks = (int)options->ranks;
   job->folder = output_folder(options);
   job->simulation = simulation_create(job->c, world, hardware, run_options(options, job), error);
-  if (!job->simulation) return false;
+  if (!job->simulation || job->is_silent) return job->simulation;
   if (job->progress->prints) print_setup(job->simulation, only_check);
   if (world_rank(world) == 0) print_warnings(job->simulation, 0);
   return true;

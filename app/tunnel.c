@@ -39,6 +39,7 @@ static const char tunnel[] =
     "  final = false;\n"
     "  skin = { type = \"surface\"; on = \"body\"; quantities = (\"mean_cp\", \"mean_wall_shear_stress\"); };\n"
     "  wake = { type = \"slice\"; normal = \"y\"; quantities = (\"mean_velocity\"); png = true; };\n"
+    "  flow = { type = \"picture\"; };\n"
     "};\n";
 
 typedef struct {
@@ -155,8 +156,8 @@ static Case *make_case(const Options *o, const Request *r, Error *error) {
 
 static void print_answer(const Simulation *s, const char *path) {
   const Setup *setup = s->setup;
-  const Statistics cd = summary_statistics(s, (size_t)results_find(&s->results, "body.cd"));
-  const Statistics cl = summary_statistics(s, (size_t)results_find(&s->results, "body.cl"));
+  const Statistics cd = simulation_statistics(s, (size_t)results_find(&s->results, "body.cd"));
+  const Statistics cl = simulation_statistics(s, (size_t)results_find(&s->results, "body.cl"));
   const Bounds drawn = setup->scene->obstacles->drawn;
   const Vec size = vec_scale(vec_sub(drawn.high, drawn.low), setup->numerics.units.spacing);
   printf("The body measures %.4g x %.4g x %.4g m, and the reference area is %.4g m².\n", size.at[0], size.at[1],

@@ -24,6 +24,12 @@ typedef struct {
   int32_t column;
 } Changing;
 
+/* The formula that a LinkValue comes from, and the point that it was taken at. */
+typedef struct {
+  int imposed; /* 0 for none, since that is the initial velocity */
+  Vec point;
+} Origin;
+
 #define BACKFLOW_LOSS 0.2F /* the share of rho u^2 that backflow through an opening loses */
 
 enum { INITIAL_VELOCITY, INITIAL_PRESSURE, FIRST_BOUNDARY };
@@ -46,9 +52,9 @@ static const Imposed *imposed_at(const BoundaryValues *values, int index) {
   return &g_array_index(values->formulas, Imposed, index);
 }
 
-/* Evaluates one of values->formulas at a point in m and a time in s. The result is in lattice units. */
-static void evaluate(const BoundaryValues *values, int index, Vec point, double time, double out[3], Error *error) {
-  const Imposed *imposed = imposed_at(values, index);
+/* Evaluates a formula at a point in m and a time in s. The result is in lattice units. */
+static void evaluate_imposed(const BoundaryValues *values, const Imposed *imposed, Vec point, double time,
+                             double out[3], Error *error) {
   const Units *units = &values->numerics->units;
   const double factor = imposed->is_factor ? 1 : signal_at(&imposed->signal, time);
   const double head =
@@ -68,6 +74,10 @@ static void evaluate(const BoundaryValues *values, int index, Vec point, double 
                 "this is not a number at (%g, %g, %g), t = %g; guard the formula with a ? b : c", point.at[0],
                 point.at[1], point.at[2], time);
   }
+}
+
+static void evaluate(const BoundaryValues *values, int index, Vec point, double time, double out[3], Error *error) {
+  evaluate_imposed(values, imposed_at(values, index), point, time, out, error);
 }
 
 /* Sets the face and the initial state of an outlet's link. On an absorbing outlet, the drift follows the outflow with a
@@ -117,7 +127,8 @@ static LinkValue spin_value(const Body *body, const Units *units, Vec point) {
   return value;
 }
 
-static uint32_t add_value(BoundaryValues *values, LinkValue value) {
+static uint32_t add_value(BoundaryValues *values, LinkValue value, Origin origin) {
+  g_array_append_val(values->origins, origin);
   g_array_append_val(values->values, value);
   return values->values->len - 1;
 }
@@ -138,7 +149,7 @@ static int32_t column_for(BoundaryValues *values, int index, Vec point, SharedVa
 
 static uint32_t value_for_link(BoundaryValues *values, const Surface *surface, int index, const Link *link,
                                uint32_t cut, Vec point, SharedValue *shared, Error *error) {
-  if (surface->body) return add_value(values, spin_value(surface->body, &values->numerics->units, point));
+  if (surface->body) return add_value(values, spin_value(surface->body, &values->numerics->units, point), (Origin){0});
   const Imposed *imposed = imposed_at(values, index);
   LinkValue value = boundary_value(values, index, point, error);
   const Units *units = &values->numerics->units;
@@ -151,7 +162,7 @@ static uint32_t value_for_link(BoundaryValues *values, const Surface *surface, i
     prepare_opening(&value, values, surface);
   else if (imposed->is_pressure)
     prepare_outlet(&value, values, surface, link, point, error);
-  const uint32_t added = add_value(values, value);
+  const uint32_t added = add_value(values, value, (Origin){index, point});
   const unsigned uses =
       imposed->uses | (values->numerics->ramp_steps > 0 ? imposed_at(values, INITIAL_VELOCITY)->uses : 0);
   if (!imposed->is_pressure && !(uses & USES_SPACE)) shared->value = added;
@@ -188,13 +199,14 @@ static void subtract_hydrostatic(Imposed *imposed, const Surface *surface, const
 bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene *scene, const Case *c,
                             const Numerics *numerics, Error *error) {
   *values = (BoundaryValues){.values = g_array_new(false, false, sizeof(LinkValue)),
+                             .origins = g_array_new(false, false, sizeof(Origin)),
                              .changing = g_array_new(false, false, sizeof(Changing)),
                              .pulses = g_ptr_array_new_with_free_func((GDestroyNotify)womersley_free),
                              .areas = g_new0(double, scene->surfaces->len),
                              .formulas = g_array_new(false, false, sizeof(Imposed)),
                              .numerics = numerics};
   g_autofree SharedValue *shared = g_new0(SharedValue, scene->surfaces->len);
-  add_value(values, (LinkValue){.column = -1});
+  add_value(values, (LinkValue){.column = -1}, (Origin){0});
   add_imposed(values, c->initial.velocity, false, node_find(c->root, "initial"), NULL);
   add_imposed(values, &c->initial.pressure, true, node_find(c->root, "initial"), NULL)->gradient =
       numerics->initial_gradient;
@@ -258,7 +270,7 @@ void boundary_values_set_wall_shares(BoundaryValues *values, const Voxels *voxel
 
 void boundary_values_set(BoundaryValues *values, Link *link, LinkValue value, Vec point, Error *error) {
   if (values->numerics->ramp_steps > 0) evaluate(values, INITIAL_VELOCITY, point, 0, value.start, error);
-  link->value = add_value(values, value);
+  link->value = add_value(values, value, (Origin){0});
 }
 
 Vec boundary_values_velocity(const BoundaryValues *values, const Link *link, const double *row) {
@@ -274,7 +286,7 @@ Vec boundary_values_velocity(const BoundaryValues *values, const Link *link, con
 void boundary_values_scale(BoundaryValues *values, Link *link, double factor) {
   LinkValue value = g_array_index(values->values, LinkValue, link->value);
   value.area_correction = (float)((1 + value.area_correction) * factor - 1);
-  link->value = add_value(values, value);
+  link->value = add_value(values, value, g_array_index(values->origins, Origin, link->value));
 }
 
 static int add_number(BoundaryValues *values, const Expression *expression, double level, double scale) {
@@ -298,9 +310,63 @@ uint32_t boundary_values_of_number(BoundaryValues *values, ImposedNumber *number
   if (number->start) evaluate(values, number->start, point, 0, value.start, error);
   const unsigned uses =
       imposed_at(values, number->formula)->uses | (number->start ? imposed_at(values, number->start)->uses : 0);
-  const uint32_t added = add_value(values, value);
+  const uint32_t added = add_value(values, value, (Origin){number->formula, point});
   if (!(uses & USES_SPACE)) number->shared.value = added;
   return added;
+}
+
+static Imposed with_formulas(Imposed imposed, const Expression *expressions) {
+  for (int k = 0; k < 3; k++) imposed.component[k] = imposed.component[k] ? formula_create(&expressions[k]) : NULL;
+  return imposed;
+}
+
+static void free_formulas(const Imposed *imposed) {
+  for (int k = 0; k < 3; k++) formula_free(imposed->component[k]);
+}
+
+/* Links share one value unless it varies in space, and have columns only if it varies in time. */
+static bool may_vary(const Imposed *imposed, const Expression *expressions, Error *error) {
+  const unsigned wanted = expressions[0].uses | expressions[1].uses | expressions[2].uses;
+  const bool in_space = wanted & USES_SPACE && !(imposed->uses & USES_SPACE),
+             in_time = wanted & USES_T && (imposed->is_factor || !(imposed->uses & USES_T));
+  return !(in_space || in_time) || node_fail(expressions->node, NULL, error,
+                                             "this may vary in %s only if the case's own does; add \"+ 0*%s\" to that",
+                                             in_space ? "space" : "time", in_space ? "x" : "t");
+}
+
+bool boundary_values_try(const BoundaryValues *values, const Node *node, const Expression expressions[3], double time,
+                         double shift, Vec *largest, Error *error) {
+  bool is_imposed = false;
+  for (int index = FIRST_BOUNDARY; index < (int)values->formulas->len; index++) {
+    if (imposed_at(values, index)->node != node) continue;
+    is_imposed = true;
+    if (!may_vary(imposed_at(values, index), expressions, error)) break;
+    const Imposed tried = with_formulas(*imposed_at(values, index), expressions);
+    for (const Origin *o = (Origin *)(void *)values->origins->data;
+         o < (Origin *)(void *)values->origins->data + values->origins->len; o++) {
+      double out[3];
+      if (o->imposed != index) continue;
+      evaluate_imposed(values, &tried, o->point, time, out, error);
+      for (int k = 0; k < 3; k++) largest->at[k] = MAX(largest->at[k], fabs(out[k] - (k ? 0 : shift)));
+    }
+    free_formulas(&tried);
+  }
+  return is_imposed;
+}
+
+void boundary_values_replace(BoundaryValues *values, const Node *node, const Expression expressions[3], Error *error) {
+  for (int index = FIRST_BOUNDARY; index < (int)values->formulas->len; index++) {
+    const Imposed before = *imposed_at(values, index);
+    if (before.node != node) continue;
+    g_array_index(values->formulas, Imposed, index) = with_formulas(before, expressions);
+    free_formulas(&before);
+    for (guint i = 0; i < values->origins->len; i++) {
+      const Origin *origin = &g_array_index(values->origins, Origin, i);
+      LinkValue *value = &g_array_index(values->values, LinkValue, i);
+      if (origin->imposed == index && (value->column < 0 || value->is_factor))
+        evaluate(values, index, origin->point, 0, value->target, error);
+    }
+  }
 }
 
 bool boundary_values_tabulate(const BoundaryValues *values, double time, double *row, Error *error) {
@@ -323,12 +389,13 @@ bool boundary_values_tabulate(const BoundaryValues *values, double time, double 
 void boundary_values_free(BoundaryValues *values) {
   if (!values->values) return;
   for (guint i = 0; i < values->formulas->len; i++) {
-    for (int k = 0; k < 3; k++) formula_free(imposed_at(values, (int)i)->component[k]);
+    free_formulas(imposed_at(values, (int)i));
     signal_free(&g_array_index(values->formulas, Imposed, i).signal);
   }
   g_ptr_array_unref(values->pulses);
   g_free(values->areas);
   g_array_unref(values->values);
+  g_array_unref(values->origins);
   g_array_unref(values->changing);
   g_array_unref(values->formulas);
 }

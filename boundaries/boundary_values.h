@@ -6,6 +6,7 @@
 
 typedef struct {
   GArray *values;    /* LinkValue */
+  GArray *origins;   /* for each of `values`, its formula and its point */
   GArray *changing;  /* the values that depend on time; each has three columns in the table of changing values */
   GPtrArray *pulses; /* Womersley *: one for each flow rate that depends on time */
   int32_t columns;   /* the table's width; the Windkessels come first, and then the pressure corrections */
@@ -69,6 +70,13 @@ ImposedNumber boundary_values_add_number(BoundaryValues *values, const Expressio
                                          double level, double scale);
 /* Returns the index of the number's LinkValue at a point, in m. It adds the value if no link shares it yet. */
 uint32_t boundary_values_of_number(BoundaryValues *values, ImposedNumber *number, Vec point, Error *error);
+
+/* These two put other formulas in the place of the case's setting `node`. The first changes nothing: it raises
+ * `largest` to the magnitude of each component in lattice units, with `shift` taken off a pressure. It returns whether
+ * the setting is imposed at all. */
+bool boundary_values_try(const BoundaryValues *values, const Node *node, const Expression expressions[3], double time,
+                         double shift, Vec *largest, Error *error);
+void boundary_values_replace(BoundaryValues *values, const Node *node, const Expression expressions[3], Error *error);
 
 /* Fills one row of the table of changing values, for a time in s. */
 bool boundary_values_tabulate(const BoundaryValues *values, double time, double *row, Error *error);

@@ -13,7 +13,7 @@ typedef struct {
   int at[3];
 } WallCell;
 
-bool surface_has_name(const Surface *surface, const char *name) {
+static bool surface_has_name(const Surface *surface, const char *name) {
   return g_str_equal(surface->name, name) || (surface->body && g_str_equal(surface->body->is.name, name));
 }
 
@@ -72,12 +72,22 @@ static void add_patches(WallPatches *walls, const WallCell *cell, const bool *wa
   }
 }
 
-static bool is_shown(const Surface *surface, const Case *c) {
-  for (guint i = 0; i < c->outputs->len; i++) {
-    const OutputSpec *spec = c->outputs->pdata[i];
-    if (spec->type == OUTPUT_SURFACE && surface_has_name(surface, spec->on)) return true;
+bool output_reads_surface(const OutputSpec *spec, const Surface *surface, const Case *c) {
+  if (spec->picture) spec = spec->picture;
+  if (spec->type == OUTPUT_SURFACE) return surface_has_name(surface, spec->on);
+  for (guint i = 0; spec->type == OUTPUT_PICTURE && i < spec->show->len; i++) {
+    const Shown *item = spec->show->pdata[i];
+    if (item->color &&
+        (surface->body ? shown_has_body(item, c, surface->body) : !g_strcmp0(item->surface, surface->name)))
+      return true;
   }
   return false;
+}
+
+static bool is_shown(const Surface *surface, const Case *c) {
+  for (guint i = 0; i < c->outputs->len; i++)
+    if (output_reads_surface(c->outputs->pdata[i], surface, c)) return true;
+  return output_reads_surface(&c->view, surface, c);
 }
 
 void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics *numerics, const Scene *scene,

@@ -18,8 +18,8 @@ typedef struct {
   RemoteCells remote;       /* fetches the matching points that lie on other ranks */
 } WallPatches;
 
-/* Returns whether `name` is the name of the surface, or of its body. */
-bool surface_has_name(const Surface *surface, const char *name);
+/* Returns whether an output needs the loads on a surface. */
+bool output_reads_surface(const OutputSpec *spec, const Surface *surface, const Case *c);
 
 void wall_patches_find(WallPatches *walls, const Voxels *voxels, const Numerics *numerics, const Scene *scene,
                        const Case *c);

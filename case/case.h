@@ -106,10 +106,29 @@ typedef enum {
   OUTPUT_POINTS,
   OUTPUT_CLUSTERS,
   OUTPUT_SURFACE,
+  OUTPUT_PICTURE,
   OUTPUT_PARTICLES /* added by the particle and tracer models; a case cannot ask for it by `type` */
 } OutputType;
 
+/* One thing that a picture shows. */
 typedef struct {
+  Named is;
+  const char *surface, *iso, *color; /* without a `color` it is plain */
+  double value, streamlines, at;     /* `value` and `at` are NaN where Whorl chooses them */
+  int slice;                         /* an axis */
+  bool is_slice;
+  bool all_bodies; /* in place of `surface`: those that the fluid flows round */
+  Vec range;
+} Shown;
+
+static inline bool shown_is_wall(const Shown *item) { return item->surface || item->all_bodies; }
+
+/* Returns where to report a fault in one of an item's keys. */
+static inline const Node *shown_node(const Shown *item, const char *key) {
+  return item->is.node && node_find(item->is.node, key) ? node_find(item->is.node, key) : item->is.node;
+}
+
+typedef struct OutputSpec {
   Named is;
   int type; /* OutputType */
   double every;
@@ -127,6 +146,12 @@ typedef struct {
   } above;
   double min_volume;
   const char *on;
+  GPtrArray *show; /* Shown */
+  struct {
+    Vec from, to;
+  } camera;
+  Vec pixels;
+  const struct OutputSpec *picture; /* for a surface that writes no file: the picture that it colours */
 } OutputSpec;
 
 typedef struct {
@@ -216,6 +241,7 @@ typedef struct {
   int finest_level;
   Findings found;
   bool final;
+  OutputSpec view;   /* what the report shows in 3D; it has no name if there is none */
   bool may_pass_end; /* a program that calls the library may step beyond time.end */
 } Case;
 
@@ -236,6 +262,10 @@ char *case_vector_text(const Case *c, Vec v);
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }
 static inline const Refinement *case_refinement(const Case *c, guint index) { return c->refinements->pdata[index]; }
+
+static inline bool shown_has_body(const Shown *item, const Case *c, const Body *body) {
+  return item->all_bodies ? !body->image && body != c->container : !g_strcmp0(item->surface, body->is.name);
+}
 
 /* The speed in m/s that the time step and the numerics are chosen for. */
 static inline double case_flow_speed(const Case *c) {

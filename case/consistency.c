@@ -129,7 +129,7 @@ static bool check_surfaces(Case *c, Error *error) {
     case_note_default(c, path, "(\"cp\", \"pressure\", \"wall_shear_stress\", \"y_plus\")");
     spec->quantities = node_find(c->root, path);
   }
-  return true;
+  return case_check_pictures(c, error);
 }
 
 static bool check_drive(const Case *c, Error *error) {

@@ -351,9 +351,42 @@ static const Key above_keys[] = {
      "If true, the absolute value of the quantity is compared with the threshold.", "false"},
     {0}};
 
+#define IN_SHOWN(member) offsetof(Shown, member)
+#define ONE_OF_FOUR "An item has one of `surface`, `iso`, `streamlines` and `slice`."
+
+static const Key shown_keys[] = {
+    {"surface", KEY_WORD, IN_SHOWN(surface), "", "Shows the body or the wall boundary of this name.",
+     .implied = ONE_OF_FOUR},
+    {"iso", KEY_WORD, IN_SHOWN(iso), "",
+     "Shows the surface on which this quantity equals `value`. With q_criterion it shows the vortices.",
+     .implied = ONE_OF_FOUR},
+    {"value", KEY_NUMBER, IN_SHOWN(value), "the quantity's", "The value on the iso-surface.",
+     .implied = "For q_criterion it follows from the reference values and the cells. Otherwise it is the middle of the "
+                "range."},
+    {"streamlines", KEY_WHOLE, IN_SHOWN(streamlines), "",
+     "Shows this many streamlines. If `color` is a mean, they follow the mean flow.", .implied = ONE_OF_FOUR,
+     .above = 0, .most = 5000},
+    {"slice", KEY_CHOICE, IN_SHOWN(slice), "", "Shows a plane that is normal to this axis.", .implied = ONE_OF_FOUR,
+     .choices = WORDS("x", "y", "z")},
+    {"at", KEY_NUMBER, IN_SHOWN(at), "m", "The position of the slice along its axis.",
+     .implied = "The slice lies in the middle."},
+    {"color", KEY_WORD, IN_SHOWN(color), "",
+     "The quantity that colours the item, or \"none\". A vector gives its magnitude.",
+     .implied = "A surface is plain, and the other items show the speed."},
+    {"range", KEY_INTERVAL, IN_SHOWN(range), "the quantity's", "The values at the two ends of the colour bar.",
+     .implied = "For the speed and cp round a body in a stream it is fixed. Otherwise it is fitted to each picture."},
+    {0}};
+
+static const Key camera_keys[] = {
+    {"from", KEY_VECTOR, IN_OUTPUT(camera.from), "m", "The position of the camera.",
+     .implied = "The camera stands above and to one side, where it sees the whole subject."},
+    {"to", KEY_VECTOR, IN_OUTPUT(camera.to), "m", "The point in the middle of the picture.",
+     .implied = "It is the middle of the subject."},
+    {0}};
+
 static const Key output_keys[] = {
     {"type", KEY_CHOICE, IN_OUTPUT(type), "", "The kind of output.",
-     .choices = WORDS("volume", "slice", "line", "points", "clusters", "surface")},
+     .choices = WORDS("volume", "slice", "line", "points", "clusters", "surface", "picture")},
     {"every", KEY_NUMBER, IN_OUTPUT(every), "s", "The simulated time between the files of this output.",
      .implied = "The output is written once, at the end.", POSITIVE},
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
@@ -365,9 +398,11 @@ static const Key output_keys[] = {
     {"on", KEY_WORD, IN_OUTPUT(on), "", "The name of the body or wall boundary whose surface is written.",
      .only = "surface"},
     {"min", KEY_VECTOR, IN_OUTPUT(min), "m", "The lowest corner of the part of the domain that is written.",
-     .implied = "It is the domain's corner.", .only = "volume slice"},
+     .implied = "It is the domain's corner. A picture frames the bodies and their wake.",
+     .only = "volume slice picture"},
     {"max", KEY_VECTOR, IN_OUTPUT(max), "m", "The highest corner of the part of the domain that is written.",
-     .implied = "It is the domain's corner.", .only = "volume slice"},
+     .implied = "It is the domain's corner. A picture frames the bodies and their wake.",
+     .only = "volume slice picture"},
     {"stride", KEY_SPREAD, IN_OUTPUT(stride), "cells",
      "The step between the cells that are written, along each axis. A stride of 2 writes every second cell.", "1",
      .above = 0, .most = 1e6, .only = "volume slice"},
@@ -388,6 +423,14 @@ static const Key output_keys[] = {
      .members = above_keys},
     {"min_volume", KEY_NUMBER, IN_OUTPUT(min_volume), "m³ (m² in 2D)",
      "Clusters with a smaller volume than this are left out.", "0", NOT_NEGATIVE, .only = "clusters"},
+    {"show", KEY_LIST, IN_OUTPUT(show), "", "The things that the picture shows, as a list of groups.",
+     .implied = "It shows the bodies with their pressure, and the vortices or the streamlines.", .only = "picture",
+     .members = shown_keys, .item_bytes = sizeof(Shown)},
+    {"camera", KEY_GROUP, 0, "", "Places the camera.", .implied = "The camera frames the subject.", .only = "picture",
+     .members = camera_keys},
+    {"pixels", KEY_PIXELS, IN_OUTPUT(pixels), "",
+     "The width and the height of the picture. One number gives the width, at 16 to 9.", "(1920, 1080)", .above = 63,
+     .most = 16000, .only = "picture"},
     {0}};
 
 static const Key beside_outputs[] = {

@@ -17,11 +17,13 @@ typedef enum {
   KEY_DIRECTION,    /* Vec, a unit vector, from a vector or an axis's name */
   KEY_ANGLES,       /* Vec, three angles; in 2D one number is the angle about z */
   KEY_INTERVAL,     /* Vec, a lower and an upper end */
+  KEY_PIXELS,       /* Vec, a width and a height; one number is the width of a wide screen */
   KEY_FIELD,        /* Expression */
   KEY_FIELD_VECTOR, /* Expression[3] */
   KEY_CUSTOM,       /* any type; the key's `read` function fills it */
   KEY_GROUP,        /* no member of its own; the group's keys fill the same struct */
   KEY_NAMED,        /* GPtrArray of structs that begin with Named */
+  KEY_LIST,         /* the same, from a list of groups without names */
   KEY_CONSTANTS     /* the group `constants`, which fills Case.constants */
 } KeyType;
 

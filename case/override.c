@@ -5,7 +5,7 @@
 
 static bool respell_below(Node *node, const Key *key, Error *error) {
   if (key->type == KEY_GROUP) return tree_respell_keys(node, key->members, error);
-  if (key->type != KEY_NAMED || node->kind != NODE_GROUP) return true;
+  if (key->type == KEY_LIST ? node->kind != NODE_LIST : key->type != KEY_NAMED || node->kind != NODE_GROUP) return true;
   for (guint i = 0; i < node_length(node); i++) tree_respell_keys(node_child(node, i), key->members, error);
   return tree_respell_keys(node, key->beside, error);
 }

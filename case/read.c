@@ -51,7 +51,7 @@ static bool read_group(Case *c, Node *group, const Key *keys, char *target, Erro
 static bool read_named(Case *c, Node *group, const Key *key, GPtrArray *items, Error *error) {
   for (guint i = 0; i < node_length(group); i++) {
     Node *node = node_child(group, i);
-    if (key_find(key->beside, node->name)) continue;
+    if (key->beside && key_find(key->beside, node->name)) continue;
     Named *item = g_malloc0(key->item_bytes);
     *item = (Named){node->name, node};
     g_ptr_array_add(items, item);
@@ -93,7 +93,7 @@ static bool read_constants(Case *c, const Node *group, Error *error) {
 
 static bool read_key(Case *c, Node *group, const Key *key, char *target, Error *error) {
   Node *node = node_find(group, key->name);
-  GPtrArray *items = key->type == KEY_NAMED ? create_list(c, target + key->offset) : NULL;
+  GPtrArray *items = key->type == KEY_NAMED || key->type == KEY_LIST ? create_list(c, target + key->offset) : NULL;
   if (key->only && !has_word(key->only, kind_of(group)))
     return !node || node_fail(node, NULL, error, "this does not go with \"%s\"; remove it", kind_of(group));
   const char *rival = key->third && node_find(group, key->third) ? key->third : key->alternative;
@@ -114,6 +114,11 @@ static bool read_key(Case *c, Node *group, const Key *key, char *target, Error *
   case KEY_NAMED:
     return is_group(node, error) && read_named(c, node, key, items, error) &&
            (!key->beside || read_key(c, node, key->beside, target, error));
+  case KEY_LIST:
+    if (node->kind != NODE_LIST)
+      return node_fail(node, NULL, error,
+                       "this must be a list of groups; write it like ({ key = value; }, { key = value; })");
+    return read_named(c, node, key, items, error);
   default: return value_read(c, key, node, target + key->offset, error);
   }
 }

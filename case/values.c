@@ -158,6 +158,12 @@ bool value_read(const Case *c, const Key *key, Node *node, void *member, Error *
     return read_entries(c, key, node, 2, vector, error) &&
            (vector->at[0] < vector->at[1] ||
             node_fail(node, NULL, error, "the ends do not rise; write the lower first"));
+  case KEY_PIXELS:
+    if (node->kind == NODE_LIST) read_entries(c, key, node, 2, vector, error);
+    if (node->kind != NODE_LIST && read_in_range(c, key, node, &vector->at[0], error))
+      vector->at[1] = vector->at[0] * 9 / 16;
+    *vector = vec(round(vector->at[0]), round(vector->at[1]), 0);
+    return error_ok(error);
   case KEY_FIELD: return read_expression(c, node, variables, member, error);
   case KEY_CUSTOM: return key->read(c, key, node, member, error);
   case KEY_FIELD_VECTOR:

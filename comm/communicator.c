@@ -143,8 +143,10 @@ Communicator *communicator_create(Device *device, const World *world, const Plan
   const bool by_component = plan->send.components->len || plan->receive.components->len;
   for (int f = 0; f < field_count; f++)
     for (int i = 0; i < (by_component ? 1 : fields[f].count); i++) c->item_bytes += fields[f].width[i];
-  MPI_Type_contiguous((int)c->item_bytes, MPI_BYTE, &c->item);
-  MPI_Type_commit(&c->item);
+  if (c->neighbour_count) {
+    MPI_Type_contiguous((int)c->item_bytes, MPI_BYTE, &c->item);
+    MPI_Type_commit(&c->item);
+  }
   c->out = traffic_create(c, &plan->send, c->transport == TRANSPORT_IPC);
   c->in = traffic_create(c, &plan->receive, false);
   c->copy_from = upload_list(device, &plan->copy_from);
@@ -163,7 +165,7 @@ void communicator_free(Communicator *c) {
   if (!c) return;
   if (!c->device->dry) c->device->backend->stream_free(c->copies);
   if (c->transport == TRANSPORT_IPC) close_neighbours(c);
-  MPI_Type_free(&c->item);
+  if (c->neighbour_count) MPI_Type_free(&c->item);
   g_free(c->neighbours);
   g_free(c->requests);
   g_free(c);

@@ -75,13 +75,19 @@ bool world_has_transport(const World *world) {
   return world->transport != TRANSPORT_CUDA_AWARE || takes_device_memory();
 }
 
+World *world_alone(void) {
+  return g_memdup2(&(World){MPI_COMM_NULL, .size = 1, .node_size = 1, .relays = g_ptr_array_new()}, sizeof(World));
+}
+
 World *world_of_first(const World *world, int count) {
+  if (world->size == 1) return world_alone();
   MPI_Comm comm;
   MPI_Comm_split(world->comm, world->rank < count ? 0 : MPI_UNDEFINED, 0, &comm);
   return comm == MPI_COMM_NULL ? NULL : world_of(comm, world->transport);
 }
 
 World *world_for_thread(const World *world) {
+  if (world->size == 1) return world_alone();
   World *copy = g_memdup2(world, sizeof *world);
   MPI_Comm_dup(world->comm, &copy->comm);
   copy->relays = g_ptr_array_new();
@@ -96,7 +102,7 @@ void world_free(World *world) {
   if (world->comm == MPI_COMM_WORLD) {
     CHECK_FOR_LEAKS();
     MPI_Finalize();
-  } else {
+  } else if (world->comm != MPI_COMM_NULL) {
     MPI_Comm_free(&world->comm);
   }
   g_free(world);
@@ -204,6 +210,7 @@ void *world_all_gather(const World *world, const void *data, size_t bytes, size_
 }
 
 void *world_all_gather_on_node(const World *world, const void *item, size_t bytes) {
+  if (world->size == 1) return g_memdup2(item, bytes);
   void *all = g_malloc_n((size_t)world->node_size, bytes);
   MPI_Comm node;
   MPI_Comm_split(world->comm, world->node, 0, &node);
@@ -213,6 +220,10 @@ void *world_all_gather_on_node(const World *world, const void *item, size_t byte
 }
 
 void *world_all_to_all(const World *world, const void *items, size_t item_bytes, const int *counts, int *counts_in) {
+  if (world->size == 1) {
+    void *own = g_malloc0_n((size_t)(counts_in[0] = counts[0]) + 1, item_bytes);
+    return counts[0] ? memcpy(own, items, (size_t)counts[0] * item_bytes) : own;
+  }
   MPI_Request request;
   MPI_Ialltoall(counts, 1, MPI_INT, counts_in, 1, MPI_INT, world->comm, &request);
   world_wait(world, 1, &request);

@@ -21,6 +21,8 @@ bool world_matches_launcher(const World *world, Error *error);
 World *world_from_comm(const void *comm);
 /* Whether this MPI can serve the transport that was asked for. */
 bool world_has_transport(const World *world);
+/* Returns a world of the calling thread alone. It never calls MPI, so any thread may use it. */
+World *world_alone(void);
 /* Returns a world of the first `count` ranks, or NULL on the other ranks. */
 World *world_of_first(const World *world, int count);
 /* Returns a world of the same ranks for another thread to use. That thread's messages move only while the calling

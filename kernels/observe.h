@@ -163,7 +163,10 @@ OPERATOR void evaluate_item(const ObserveArguments *a, size_t item, bool on_wall
   const CellView seen = view_item(a, item, on_wall);
   scalar *out = (scalar *)a->out + item * (size_t)a->channels.count;
   /* Adding zero turns -0 into 0. The sign of a zero can depend on which kernel updated the cell. */
-  for (int c = 0; c < a->channels.count; c++) out[c] = channel_value(a, &seen, a->channels.channel[c], item) + R(0);
+  for (int c = 0; c < a->channels.count; c++) {
+    const scalar value = channel_value(a, &seen, a->channels.channel[c], item) + R(0);
+    out[c] = a->in_si ? NUMBER(a->offset) + NUMBER(a->scale) * value : value;
+  }
 }
 FOR_CELLS_OR_PATCHES(evaluate)
 

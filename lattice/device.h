@@ -11,6 +11,7 @@ typedef struct {
   const Backend *backend;
   int index;
   bool dry;
+  bool is_crowded; /* other runs use it too, so timing it tells nothing */
   Error error;
   Stream main, side;  /* work on `side` has priority over work on `main` */
   size_t bytes;       /* held on the device */

@@ -78,6 +78,8 @@ typedef struct {
   bool gradients;                    /* whether anything asked for needs the neighbours */
   double threshold, lower_threshold; /* `lower_threshold` applies only if `absolute` is set */
   bool absolute;
+  bool in_si; /* `evaluate` gives offset + scale * the lattice's value */
+  Number scale, offset;
   void *out;
 } ObserveArguments;
 

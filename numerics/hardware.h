@@ -16,6 +16,7 @@ typedef struct {
   char choice[256];   /* what was chosen and why, in words */
   char warning[256];  /* empty if there is no warning */
   bool only_planning; /* nothing will run, so a case that does not fit gets a warning and not a refusal */
+  bool is_crowded;    /* other runs of this process use the device at the same time */
   int planned_ranks;  /* if it is not 0, the set-up also works out how evenly this many ranks would share the work */
 } Hardware;
 

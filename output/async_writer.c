@@ -1,6 +1,7 @@
 #include "output/async_writer.h"
 
 #include "base/text.h"
+#include "cpu/backend.h"
 
 enum { JOBS = 1024, LEAST_RING_BYTES = 1 << 16, MOST_RING_BYTES = 1 << 27, HOST_RING_BYTES = 1 << 24 };
 
@@ -25,6 +26,7 @@ struct AsyncWriter {
   bool is_reserved;
   Job jobs[JOBS];
   GThread *thread;
+  int threads; /* the stepping thread's share of the cores, which the writer may use too */
   /* The lock guards the rest. */
   GMutex lock;
   GCond changed;
@@ -61,6 +63,7 @@ static void consume_next(AsyncWriter *self) {
 static void *write_until_closed(void *data) {
   AsyncWriter *self = data;
   text_use_plain_locale();
+  cpu_set_threads(self->threads);
   self->device->backend->select(self->device->index);
   for (;;) {
     g_mutex_lock(&self->lock);
@@ -79,6 +82,7 @@ AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriter
       options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, is_host ? HOST_RING_BYTES : MOST_RING_BYTES);
   self->device = device;
   self->options = options;
+  self->threads = cpu_threads();
   self->world = world;
   self->ring_bytes = round_up(MAX(wanted, LEAST_RING_BYTES), 1024);
   self->on_device = device_allocate(device, MEMORY_DEVICE, self->ring_bytes);

@@ -94,11 +94,12 @@ void output_end_frame(Output *output, double time, Writer *writer) {
   g_array_append_val(output->times, time);
   /* Rewriting the whole list for every frame of a long series would take quadratic time; the run's end completes it. */
   const guint frames = output->times->len;
+  g_atomic_int_set(&output->frames, (int)frames);
   if (frames <= 100 || frames % (frames / 100) == 0) output_save_series(output, writer);
 }
 
 void output_save_series(const Output *output, Writer *writer) {
-  if (world_rank(writer->world) == 0 && !output->is_final && output->times->len)
+  if (world_rank(writer->world) == 0 && !output->is_final && output->times->len && output->spec->type != OUTPUT_PICTURE)
     vtk_save_series(output->folder, output->spec->is.name, (const double *)(void *)output->times->data,
                     output->times->len, &writer->error);
 }

@@ -51,8 +51,10 @@ struct Output {
   int64_t next_step;
   double every; /* in steps; 0 for once at the end */
   void *state;
-  const void *source; /* for particle_output: a ParticleSource */
-  GArray *times;      /* the time of each frame written, in s; the writer thread owns it */
+  const void *source;  /* for particle_output a ParticleSource, and for a picture its FluidSamples */
+  const Output *walls; /* for a picture: the surface output that colours its walls, or NULL */
+  int frames;          /* the number of `times`, for other threads to read atomically */
+  GArray *times;       /* the time of each frame written, in s; the writer thread owns it */
 };
 
 static inline const Setup *output_setup(const Output *output) { return output->lattice->grid->whole; }

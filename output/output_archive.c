@@ -26,7 +26,7 @@ static void save_files(Output *output, json_t *frames, Error *error) {
 static void resume_files(Output *output, const json_t *frames, Error *error) {
   const json_t *times = json_object_get(frames, output->spec->is.name);
   for (size_t i = 0; i < json_array_size(times); i++) {
-    g_autofree char *path = output_frame_path(output, "vtk");
+    g_autofree char *path = output_frame_path(output, output->spec->type == OUTPUT_PICTURE ? "png" : "vtk");
     const bool is_there =
         is_first_rank(output) && json_is_number(json_array_get(times, i)) && g_file_test(path, G_FILE_TEST_EXISTS);
     const double time = is_there ? json_number_value(json_array_get(times, i)) : NAN;
@@ -128,7 +128,7 @@ void output_archive(Output *output, Archive *archive, json_t *frames, Error *err
       json_is_true(archive_fact(archive, name_of(output, "due").text, json_boolean(output->next_step == step)));
   if (!archive_loads(archive)) return;
   output->next_step = was_due ? step : first_multiple(step, output->every);
-  if (output->averages.count && output->averages_from != n->average_from)
+  if (output->averages.count && !output->is_final && output->averages_from != n->average_from)
     add_line(output_setup(output)->warnings,
              "the running statistics of outputs.%s begin at t = %.6g s, not at time.average_from; to begin them anew, "
              "set that to %.6g or later",

@@ -1,7 +1,9 @@
 #include "output/outputs.h"
 
 #include "analysis/velocity_halo.h"
+#include "io/animation.h"
 #include "output/output_archive.h"
+#include "output/pictures/picture_output.h"
 
 #define MAX_FRAMES 999999
 
@@ -10,8 +12,8 @@ struct Outputs {
   const char *folder;
   GPtrArray *list;
   OutputSpec final_volume, final_picture;
-  GPtrArray *of_models; /* the specs and sources of the outputs that models have added */
-  size_t ring_bytes;    /* the requested size of the ring, or 0 */
+  GPtrArray *held;   /* the specs and sources of the outputs that the case does not name */
+  size_t ring_bytes; /* the requested size of the ring, or 0 */
   AsyncWriter *async_writer;
   json_t *frames;                       /* frame times by output, for checkpoints; it includes outputs since removed */
   VelocityExchange *velocity_exchanges; /* for each grid */
@@ -42,7 +44,13 @@ static bool add_quantity(Output *output, const char *name, const Node *node, Err
 
 static bool read_quantities(Output *output, Error *error) {
   const OutputSpec *spec = output->spec;
-  if (spec->type == OUTPUT_PARTICLES) return true;
+  if (spec->type == OUTPUT_PARTICLES || spec->type == OUTPUT_PICTURE) return true;
+  if (spec->picture) {
+    g_autoptr(GArray) items = picture_wall_quantities(spec->picture);
+    for (const Shown *item = (Shown *)(void *)items->data; item < (Shown *)(void *)items->data + items->len; item++)
+      if (!add_quantity(output, item->color, shown_node(item, "color"), error)) return false;
+    return true;
+  }
   if (output->only_picture) return add_quantity(output, "speed", NULL, error);
   /* A line's columns always begin the same way. */
   if (output->is_final || spec->type == OUTPUT_LINE) {
@@ -74,7 +82,7 @@ static bool create_part(Output *part, Error *error) {
 
 static bool add_output(Outputs *outputs, const OutputSpec *spec, const ParticleSource *source, Error *error) {
   static const OutputKind *const kinds[] = {&volume_output,   &volume_output,  &line_output,    &points_output,
-                                            &clusters_output, &surface_output, &particle_output};
+                                            &clusters_output, &surface_output, &picture_output, &particle_output};
   const Numerics *n = &outputs->solver->setup->numerics;
   Output *output = g_new0(Output, outputs->solver->setup->hierarchy.count);
   FOR_EACH_LATTICE(lattice, outputs->solver)
@@ -101,14 +109,35 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const ParticleS
   return true;
 }
 
+static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
+
+/* The loads that colour a picture's walls come from a surface output, which is due just before it. */
+static bool add_picture(Outputs *outputs, const OutputSpec *spec, Error *error) {
+  g_autoptr(GArray) on_walls = picture_wall_quantities(spec);
+  if (on_walls->len) {
+    GString *surfaces = g_string_new("");
+    for (guint i = 0; i < on_walls->len; i++)
+      g_string_append_printf(surfaces, "%s ", g_array_index(on_walls, Shown, i).surface ?: "*");
+    char *name = g_strconcat(spec->is.name, ".walls", NULL), *on = g_string_free(surfaces, false);
+    OutputSpec *walls = g_memdup2(
+        &(OutputSpec){{name, spec->is.node}, OUTPUT_SURFACE, spec->every, .on = on, .picture = spec}, sizeof *walls);
+    void *held[] = {name, on, walls};
+    for (size_t i = 0; i < G_N_ELEMENTS(held); i++) g_ptr_array_add(outputs->held, held[i]);
+    if (!add_output(outputs, walls, NULL, error)) return false;
+  }
+  if (!add_output(outputs, spec, NULL, error)) return false;
+  if (on_walls->len) output_at(outputs, outputs->list->len - 1)->walls = output_at(outputs, outputs->list->len - 2);
+  return true;
+}
+
 bool outputs_add_particles(Outputs *outputs, const ParticleSource *source, Error *error) {
   enum { DEFAULT_FRAMES = 20 };
   const Numerics *n = &outputs->solver->setup->numerics;
   const double every = source->every > 0 ? source->every : (double)n->steps * n->units.time_step / DEFAULT_FRAMES;
   OutputSpec *spec = g_memdup2(&(OutputSpec){source->is, OUTPUT_PARTICLES, every}, sizeof *spec);
   ParticleSource *copy = g_memdup2(source, sizeof *source);
-  g_ptr_array_add(outputs->of_models, spec);
-  g_ptr_array_add(outputs->of_models, copy);
+  g_ptr_array_add(outputs->held, spec);
+  g_ptr_array_add(outputs->held, copy);
   return add_output(outputs, spec, copy, error);
 }
 
@@ -117,8 +146,6 @@ static void refresh_velocity_halos(Outputs *outputs) {
     velocity_exchange_refresh(&outputs->velocity_exchanges[lattice_index(lattice)], lattice);
 }
 
-static Output *output_at(const Outputs *outputs, guint index) { return outputs->list->pdata[index]; }
-
 Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions options, Error *error) {
   const Case *c = solver->setup->c;
   Outputs *outputs = g_new0(Outputs, 1);
@@ -126,14 +153,21 @@ Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions o
       solver,
       folder,
       g_ptr_array_new_with_free_func(output_free),
-      .of_models = g_ptr_array_new_with_free_func(g_free),
+      .held = g_ptr_array_new_with_free_func(g_free),
       .ring_bytes = options.ring_bytes,
       .frames = json_object(),
       .velocity_exchanges = g_new0(VelocityExchange, solver->setup->hierarchy.count),
       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
       .final_picture = {
           .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
-  for (guint i = 0; i < c->outputs->len && error_ok(error); i++) add_output(outputs, c->outputs->pdata[i], NULL, error);
+  for (guint i = 0; i < c->outputs->len && error_ok(error); i++) {
+    const OutputSpec *spec = c->outputs->pdata[i];
+    if (spec->type == OUTPUT_PICTURE)
+      add_picture(outputs, spec, error);
+    else
+      add_output(outputs, spec, NULL, error);
+  }
+  if (c->view.is.name && error_ok(error)) add_picture(outputs, &c->view, error);
   FOR_EACH_USED_MODEL(row, solver->setup->grids)
     if (models[row]->add_outputs && error_ok(error)) models[row]->add_outputs(outputs, solver->setup, error);
   if (c->final && error_ok(error)) {
@@ -170,7 +204,7 @@ void outputs_free(Outputs *outputs) {
     communicator_free(outputs->velocity_exchanges[lattice_index(lattice)].exchange);
   g_free(outputs->velocity_exchanges);
   g_ptr_array_unref(outputs->list);
-  g_ptr_array_unref(outputs->of_models);
+  g_ptr_array_unref(outputs->held);
   json_decref(outputs->frames);
   g_free(outputs);
 }
@@ -234,7 +268,8 @@ void outputs_archive(Outputs *outputs, Archive *archive, Error *error) {
     remember_last_frames(outputs);
   }
   for (guint i = 0; i < outputs->list->len; i++)
-    if (!output_at(outputs, i)->is_final) output_archive(output_at(outputs, i), archive, outputs->frames, error);
+    if (!output_at(outputs, i)->is_final || output_at(outputs, i)->averages.count)
+      output_archive(output_at(outputs, i), archive, outputs->frames, error);
 }
 
 const Output *outputs_find(const Outputs *outputs, const char *name) {
@@ -256,7 +291,26 @@ bool outputs_begin_files(Outputs *outputs, Error *error) {
 
 bool outputs_check(Outputs *outputs, Error *error) { return async_writer_check(outputs->async_writer, false, error); }
 
-static void complete_series(const Piece *piece, Writer *writer) { output_save_series(piece->context, writer); }
+static char *picture_path(const Output *output, guint frame) {
+  g_autofree char *file =
+      output->is_final ? g_strdup("final.png") : vtk_frame_name(output->spec->is.name, frame, "png");
+  return g_build_filename(output->folder, file, NULL);
+}
+
+static void save_animation(const Output *output, Error *error) {
+  g_autoptr(GPtrArray) frames = lines_create();
+  for (guint frame = 1; frame <= output->times->len; frame++) g_ptr_array_add(frames, picture_path(output, frame));
+  g_autoptr(GBytes) film = webp_of_pictures(frames);
+  g_autofree char *path = g_strdup_printf("%s/%s.webp", output->folder, output->spec->is.name);
+  if (film) file_save(path, g_bytes_get_data(film, NULL), g_bytes_get_size(film), error);
+}
+
+static void complete_series(const Piece *piece, Writer *writer) {
+  const Output *output = piece->context;
+  output_save_series(output, writer);
+  if (output->spec->png && output->times->len > 1 && world_rank(writer->world) == 0 && error_ok(&writer->error))
+    save_animation(output, &writer->error);
+}
 
 bool outputs_finish(Outputs *outputs, Error *error) {
   for (guint i = 0; i < outputs->list->len; i++) output_call(output_at(outputs, i), complete_series, 0);
@@ -264,14 +318,21 @@ bool outputs_finish(Outputs *outputs, Error *error) {
   return world_agree(outputs->solver->setup->world, error);
 }
 
-GPtrArray *outputs_pictures(const Outputs *outputs) {
-  GPtrArray *paths = lines_create();
+GArray *outputs_pictures(const Outputs *outputs) {
+  GArray *pictures = g_array_new(false, false, sizeof(LastPicture));
   for (guint i = 0; i < outputs->list->len; i++) {
     const Output *output = output_at(outputs, i);
-    if (!output->spec->png || !output->times->len) continue;
-    g_autofree char *file =
-        output->is_final ? g_strdup("final.png") : vtk_frame_name(output->spec->is.name, output->times->len, "png");
-    g_ptr_array_add(paths, g_build_filename(output->folder, file, NULL));
+    const int frames = g_atomic_int_get(&output->frames);
+    if (output->spec->png && frames)
+      g_array_append_vals(pictures, &(LastPicture){output->spec, picture_path(output, (guint)frames), frames}, 1);
   }
-  return paths;
+  return pictures;
+}
+
+const Output *outputs_view(const Outputs *outputs, bool of_user) {
+  for (guint i = 0; i < outputs->list->len; i++) {
+    const Output *output = output_at(outputs, i);
+    if (output->spec->type == OUTPUT_PICTURE && (of_user || output->is_final) && picture_figure(output)) return output;
+  }
+  return NULL;
 }

@@ -26,6 +26,15 @@ bool outputs_check(Outputs *outputs, Error *error);
 /* Waits until everything is on disk. */
 bool outputs_finish(Outputs *outputs, Error *error);
 
-/* Returns the path of each output's last picture. Call it after outputs_finish. The caller frees the array. Not
- * collective. */
-GPtrArray *outputs_pictures(const Outputs *outputs);
+typedef struct {
+  const OutputSpec *spec;
+  char *path;
+  int frames;
+} LastPicture;
+
+/* Returns a LastPicture for each output that has drawn one. The caller frees the array and the paths. Not collective.
+ */
+GArray *outputs_pictures(const Outputs *outputs);
+/* Returns the report's own view in 3D, or with `of_user` the case's first picture if it has one; or NULL. It is for
+ * rank 0, after outputs_finish. */
+const Output *outputs_view(const Outputs *outputs, bool of_user);

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "output/colour_map.h"
+#include "render/colour_map.h"
 
 enum {
   MOST_POINTS = 1400,

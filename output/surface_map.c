@@ -105,16 +105,21 @@ static double smoothed(const GArray *neighbours, const double *sums, size_t own,
 
 void surface_smooth(const GridPatches *patches, const int cells[3], double *rows, size_t width) {
   const Search search = {patches->patches, patches->count, cells};
-  g_autoptr(GArray) neighbours = g_array_new(false, false, sizeof(Neighbour));
   g_autofree double *sums = g_new0(double, search.count + 1),
                     *before = g_memdup2(rows, search.count * width * sizeof *rows);
-  for (size_t i = 0; i < search.count; i++)
-    if (search.patches[i].area > 0) sums[i] = find_neighbours(&search, &search.patches[i], neighbours);
-  for (size_t i = 0; i < search.count; i++) {
-    if (sums[i] <= 0) continue;
-    find_neighbours(&search, &search.patches[i], neighbours);
-    for (size_t column = 0; column < width; column++)
-      rows[i * width + column] = smoothed(neighbours, sums, i, before + column, width);
+#pragma omp parallel
+  {
+    g_autoptr(GArray) neighbours = g_array_new(false, false, sizeof(Neighbour));
+#pragma omp for schedule(dynamic, 256)
+    for (size_t i = 0; i < search.count; i++)
+      if (search.patches[i].area > 0) sums[i] = find_neighbours(&search, &search.patches[i], neighbours);
+#pragma omp for schedule(dynamic, 256)
+    for (size_t i = 0; i < search.count; i++) {
+      if (sums[i] <= 0) continue;
+      find_neighbours(&search, &search.patches[i], neighbours);
+      for (size_t column = 0; column < width; column++)
+        rows[i * width + column] = smoothed(neighbours, sums, i, before + column, width);
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 /* The loads on a body or a wall: triangles in a VTK file, or in 2D a CSV row for each patch. Rank 0 gathers them. */
-#include "output/output.h"
-#include "output/surface_map.h"
+#include "output/surface_output.h"
+
 #include "output/vtk_file.h"
 
 enum { COORDINATES, CORNERS, FIRST_QUANTITY, FACTS = 3 };
@@ -13,8 +13,9 @@ typedef struct {
   uint32_t *arrival; /* the sorted position of each row of all ranks, in the order of gathering */
   /* Only rank 0 has the rest. */
   SurfacePatch *patches;
-  SurfaceMap map; /* only the first part uses this and `csv` */
+  SurfaceMap map; /* only the first part uses this and those below */
   Csv csv;
+  double *last_rows; /* for a picture */
 } SurfaceOutput;
 
 static int by_key(const void *a, const void *b) {
@@ -30,9 +31,10 @@ static void order_patches(Output *output, const GArray *own) {
   size_t bytes;
   g_autofree SurfacePatch *gathered = world_gather(world, own->data, own->len * sizeof(SurfacePatch), &bytes);
   state->arrival = g_new0(uint32_t, count + 1);
-  if (gathered && count) {
+  if (gathered && count && !output->lattice->device->dry) {
     state->patches = g_memdup2(gathered, bytes);
     qsort(state->patches, count, sizeof *gathered, by_key);
+#pragma omp parallel for
     for (uint64_t i = 0; i < count; i++) {
       const SurfacePatch *found = bsearch(&gathered[i], state->patches, count, sizeof *gathered, by_key);
       state->arrival[i] = (uint32_t)(found - state->patches);
@@ -48,7 +50,7 @@ static void list_patches(Output *output) {
                     own = g_array_new(false, false, sizeof(SurfacePatch));
   for (uint32_t i = 0; i < grid->walls.patches->len; i++) {
     const PatchPlace *place = &g_array_index(grid->walls.places, PatchPlace, i);
-    if (!surface_has_name(scene_surface(grid->scene, place->surface), output->spec->on)) continue;
+    if (!output_reads_surface(output->spec, scene_surface(grid->scene, place->surface), grid->c)) continue;
     const Patch *patch = &g_array_index(grid->walls.patches, Patch, i);
     const Link link = grid->voxels.links[patch->link];
     const double area = link.modelled ? g_array_index(grid->modelled.patches, ModelledPatch, link.value - 1).area : 0;
@@ -83,6 +85,7 @@ static void release(Output *output) {
   if (output->table) csv_free(&state->csv);
   surface_map_free(&state->map);
   g_free(state->own_rows);
+  g_free(state->last_rows);
   g_free(state->patches);
   g_free(state->arrival);
 }
@@ -111,10 +114,15 @@ static const double *write_rows(const Output *output, const double *rows, double
   return rows + output->record_count * width;
 }
 
+GridPatches surface_output_patches(const Output *part) {
+  return (GridPatches){((const SurfaceOutput *)part->state)->patches, part->record_count};
+}
+
+const double *surface_output_rows(const Output *output) { return ((const SurfaceOutput *)output->state)->last_rows; }
+
 static SurfaceMap create_map(const Output *output) {
   g_autofree GridPatches *patches = g_new(GridPatches, output_setup(output)->hierarchy.count);
-  FOR_EACH_PART(part, output)
-    patches[output_grid(part)] = (GridPatches){((const SurfaceOutput *)part->state)->patches, part->record_count};
+  FOR_EACH_PART(part, output) patches[output_grid(part)] = surface_output_patches(part);
   return surface_map_create(output_setup(output), output->spec->on, patches);
 }
 
@@ -182,6 +190,11 @@ static double *gather_rows(const Output *output, const World *world) {
 static void write_frame(const Piece *piece, Writer *writer) {
   Output *output = piece->context;
   g_autofree double *rows = gather_rows(output, writer->world);
+  if (output->spec->picture) {
+    g_free(((SurfaceOutput *)output->state)->last_rows);
+    ((SurfaceOutput *)output->state)->last_rows = g_steal_pointer(&rows);
+    return;
+  }
   if (!output->table) return write_triangles(output, rows, piece->time, writer);
   if (!rows) return;
   const double *next = rows;

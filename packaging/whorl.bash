@@ -21,7 +21,7 @@ _whorl() {
       validate) choices+=" --full" ;;
     esac
   elif [ "$COMP_CWORD" = 1 ]; then
-    choices="run check tunnel converge permeability bench validate new help info"
+    choices="run check tunnel sweep converge permeability bench validate new help info"
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

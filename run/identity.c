@@ -83,7 +83,8 @@ static void add_value(GString *text, const Case *c, const Node *node) {
     for (guint i = 0; i < node_length(node); i++) {
       g_string_append(text, i ? ", " : "");
       if (node->kind == NODE_GROUP) g_string_append(text, node_child(node, i)->name);
-      if (node->kind == NODE_LIST) add_value(text, c, node_child(node, i));
+      /* A group in a list has no dotted keys of its own, so its values stand here. */
+      if (node->kind == NODE_LIST || !node->name) add_value(text, c, node_child(node, i));
     }
     g_string_append_c(text, ')');
   }

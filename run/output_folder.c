@@ -112,14 +112,15 @@ static const Output *output_of_table(const Use *use, const char *name) {
   return output && output->table ? output : NULL;
 }
 
-/* Returns whether a file is an output's series, or a frame after the checkpoint. Such frames are removed, since those
- * of a longer run would seem to belong to this one. */
+/* Returns whether a file is an output's series or animation, or a frame after the checkpoint. Such frames are removed,
+ * since those of a longer run would seem to belong to this one. */
 static bool is_later_frame(const Use *use, const char *name) {
-  g_auto(GStrv) parts = g_regex_split_simple("_(\\d{6})\\.(vtk|png)$|\\.vtk\\.series$", name, G_REGEX_RAW, 0);
+  g_auto(GStrv) parts =
+      g_regex_split_simple("(?|_(\\d{6})\\.(vtk|png)|()\\.(vtk\\.series|webp))$", name, G_REGEX_RAW, 0);
   const Output *output = use->outputs && *parts && parts[1] ? outputs_find(use->outputs, parts[0]) : NULL;
-  if (!output || output->table || output->is_final) return false;
-  return !*parts[1] || (g_ascii_strtoull(parts[1], NULL, 10) > output->times->len &&
-                        (output->spec->png || g_str_equal(parts[2], "vtk")));
+  if (!output || output->table || output->is_final || output->spec->picture) return false;
+  if (g_str_has_prefix(parts[2], "vtk") ? output->spec->type == OUTPUT_PICTURE : !output->spec->png) return false;
+  return !*parts[1] || g_ascii_strtoull(parts[1], NULL, 10) > output->times->len;
 }
 
 static bool will_write(const Use *use, const char *name) {
@@ -302,6 +303,28 @@ bool folder_prepare_study(const World *world, const char *path, const char *stud
   g_auto(EarlierRun) earlier = earlier_run_read(path, false);
   mark(&f, &earlier, &use);
   return true;
+}
+
+static bool is_free_for_sweep(const Folder *f, Error *error) {
+  g_auto(EarlierRun) earlier = earlier_run_read(f->path, false);
+  return f->force || !earlier_run_has_results(&earlier) ||
+         !g_strcmp0(json_string_value(json_object_get(earlier.mark, "study")), "sweep") ||
+         error_set(
+             error, STATUS_BAD_INPUT,
+             "%s holds results that are not a sweep's; add --force to write over them, or choose another --output",
+             f->path);
+}
+
+bool folder_prepare_sweep(Folder *f, Error *error) {
+  if (is_first_rank(f)) is_free_for_sweep(f, error);
+  if (!world_agree(f->world, error) || !enter(f, &(Use){.names = KEYS("sweep.csv", "report.html")}, error))
+    return false;
+  if (is_first_rank(f) && lock(f, error)) {
+    json_t *study = json_pack("{ss}", "study", "sweep");
+    add_mark(f, study);
+    json_decref(study);
+  }
+  return world_agree(f->world, error);
 }
 
 bool folder_prepare_file(const World *world, const char *path, const char *name, bool force, Error *error) {

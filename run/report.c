@@ -1,203 +1,229 @@
 #include "run/report.h"
 
 #include "analysis/cycles.h"
-#include "output/colour_map.h"
+#include "base/lines.h"
+#include "io/animation.h"
+#include "output/pictures/picture_output.h"
+#include "report/page.h"
+#include "report/plot.h"
+#include "report/view.h"
+#include "run/report_balances.h"
 #include "run/summary.h"
 
-enum {
-  PLOT_WIDTH = 340,
-  PLOT_HEIGHT = 170,
-  PLOT_LEFT = 76,
-  PLOT_RIGHT = 14,
-  PLOT_TOP = 8,
-  PLOT_BOTTOM = 34,
-  MOST_PLOTS = 200
-};
+enum { HEADLINE_POINTS = 2000, OTHER_POINTS = 500, MOST_PLOTS = 40, MOST_PICTURE_BYTES = 3000000 };
+#define DOUBTFUL_ERROR 0.05
 
-static const char style[] =
-    "body{font:15px/1.45 system-ui,sans-serif;color:#1c2330;max-width:1100px;margin:2em auto;padding:0 1em}"
-    "h1{margin-bottom:.1em;overflow-wrap:anywhere}h2{margin-top:1.6em;border-bottom:1px solid #d5d9e0}"
-    "table{border-collapse:collapse}th,td{padding:2px 18px 2px 0;text-align:left;vertical-align:top}"
-    ".wide{overflow-x:auto}.numbers td+td,.numbers th+th{text-align:right;font-variant-numeric:tabular-nums}"
-    ".numbers tr+tr{border-top:1px solid #eceef2}.warnings{background:#fff4d6;padding:.6em .6em .6em 2em}"
-    ".diverged{color:#b3261e}figure{display:inline-block;margin:6px 14px 10px 0}figcaption{font-weight:600}"
-    "img{max-width:100%}svg text{font-size:11px;fill:#4a5364}pre{background:#f4f5f8;padding:1em;overflow-x:auto}";
+static const Result *result_of(const Answer *answer, guint index) {
+  return results_at(&answer->simulation->results, index);
+}
+static guint headline(const Answer *answer, guint place) { return g_array_index(answer->headlines, guint, place); }
 
-/* Adds text between two pieces of markup. The text is escaped, since the user may have written it. */
-static void add_text(GString *page, const char *before, const char *text, const char *after) {
-  g_autofree char *valid = g_utf8_make_valid(text, -1), *escaped = g_markup_escape_text(valid, -1);
-  g_string_append_printf(page, "%s%s%s", before, escaped, after);
+static double averaging_start(const Simulation *s) {
+  return (double)s->setup->numerics.average_from * s->setup->numerics.units.time_step;
 }
 
-static void add_list(GString *page, const char *opening, const GPtrArray *lines) {
-  if (!lines->len) return;
-  g_string_append(page, opening);
-  for (guint i = 0; i < lines->len; i++) add_text(page, "<li>", lines->pdata[i], "</li>\n");
-  g_string_append(page, "</ul>\n");
+static void add_status(GString *page, const Simulation *s, bool goes_on) {
+  const char *status = goes_on ? "running" : ending_names[s->ending];
+  g_string_append_printf(page, "<p><b class=%s>%s</b> at t = %.6g s", status, status, solver_time(s->solver));
+  if (goes_on) {
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *clock = g_date_time_format(now, "%F %T");
+    g_string_append_printf(page, ", %.0f%% of the way, as of %s",
+                           100 * (double)solver_step(s->solver) / (double)s->setup->numerics.steps, clock);
+  }
+  g_string_append_printf(page, ". Re %.4g, on %.3g fluid cells.</p>\n", s->setup->numerics.reynolds,
+                         setup_cell_counts(s->setup).fluid_cells);
+  if (!error_ok(&s->failure)) page_text(page, "<p class=diverged>", s->failure.message, "</p>\n");
 }
 
-static void add_number(GString *page, double value, int digits) {
-  if (isfinite(value))
-    g_string_append_printf(page, "<td>%.*g</td>", digits, value);
+static void add_answer(GString *page, const Answer *answer) {
+  const Simulation *s = answer->simulation;
+  if (!answer->headlines->len || s->ending == END_DIVERGED) return;
+  g_string_append(page, "<div class=answer>");
+  for (guint i = 0; i < answer->headlines->len; i++) {
+    const Result *result = result_of(answer, headline(answer, i));
+    const Statistics *of = &answer->of[headline(answer, i)];
+    g_autofree char *words = result_in_words(result->name), *value = text_with_error(of->mean, of->error);
+    page_text(page, "<div>", words, "<b>");
+    page_text(page, "", value, " ");
+    page_text(page, "", result->unit, "</b>");
+    page_text(page, "<span class=note>", result->name, "");
+    if (isfinite(of->frequency))
+      g_string_append_printf(page, ", swinging from %.4g to %.4g at %.4g Hz", of->min, of->max, of->frequency);
+    g_string_append(page, "</span></div>\n");
+  }
+  if (s->ending == END_STEADY)
+    g_string_append(page,
+                    "</div>\n<p class=note>The flow is steady, and each error estimates the change still to come.");
+  else if (solver_time(s->solver) > averaging_start(s))
+    g_string_append_printf(page, "</div>\n<p class=note>These are means from t = %.4g s on, with their 95%% intervals.",
+                           averaging_start(s));
   else
-    g_string_append(page, "<td></td>");
+    g_string_append(page, "</div>\n<p class=note>These are the latest values.");
+  g_string_append_printf(page,
+                         " The errors leave out that of the grid%s, which <code>whorl converge</code> estimates.</p>\n",
+                         s->setup->numerics.turbulence ? " and of the turbulence model" : "");
 }
 
-static bool is_always_zero(const Results *r, size_t result) {
-  for (size_t row = 0; row < r->row_count; row++)
-    if (r->rows[row * r->width + COLUMN_RESULTS + result] != 0) return false;
-  return true;
-}
-
-static void add_table(GString *page, const Simulation *s) {
-  g_string_append(page, "<div class=wide><table class=numbers><tr><th>result<th>unit<th>mean<th>± "
-                        "95%<th>min<th>max<th>last<th>frequency (Hz)");
-  const bool by_cycles = s->setup->c->period > 0;
-  g_string_append(page, by_cycles ? "<th>change in a cycle</tr>\n" : "</tr>\n");
-  for (guint i = 0; i < s->results.results->len; i++) {
-    if (is_always_zero(&s->results, i)) continue;
-    const Statistics of = summary_statistics(s, i);
-    const double numbers[] = {of.mean, of.error, of.min, of.max, of.last, of.frequency};
-    add_text(page, "<tr><td>", results_at(&s->results, i)->name, "</td>");
-    add_text(page, "<td>", results_at(&s->results, i)->unit, "</td>");
-    for (size_t k = 0; k < G_N_ELEMENTS(numbers); k++) add_number(page, numbers[k], k == 1 ? 2 : 6);
-    if (by_cycles) add_number(page, cycle_change(&s->results, i).greatest, 2);
-    g_string_append(page, "</tr>\n");
+static void add_doubts(GString *page, const Answer *answer, bool goes_on) {
+  const Simulation *s = answer->simulation;
+  g_autoptr(GPtrArray) doubts = lines_create();
+  if (s->ending == END_STOPPED && !goes_on)
+    add_line(doubts, "the run was stopped before its end; add --resume to go on");
+  if (s->ending == END_STOPPED && solver_time(s->solver) <= averaging_start(s))
+    add_line(doubts, "the averaging begins at t = %.4g s, so there are no means yet", averaging_start(s));
+  if (answer->headlines->len && s->ending != END_DIVERGED) {
+    const Statistics *of = &answer->of[headline(answer, 0)];
+    if (of->error > DOUBTFUL_ERROR * fabs(of->mean))
+      add_line(doubts, "%s is uncertain by %.2g, against a mean of %.3g", result_of(answer, headline(answer, 0))->name,
+               of->error, of->mean);
   }
-  g_string_append(page, "</table></div>\n<p>Results that are zero throughout are left out.</p>\n");
+  for (guint i = 0; i < s->setup->warnings->len; i++) add_line(doubts, "%s", (char *)s->setup->warnings->pdata[i]);
+  page_list(page, "<ul class=doubts>", doubts);
+  g_autofree char *cycle = s->results.row_count ? summary_cycle_text(s) : NULL;
+  if (cycle) page_text(page, "<p>", cycle, "</p>\n");
 }
 
-typedef struct {
-  double low, high, end_time;
-} Axes;
-
-static double plot_x(const Axes *axes, double time) {
-  return PLOT_LEFT + time / axes->end_time * (PLOT_WIDTH - PLOT_LEFT - PLOT_RIGHT);
+/* Returns an output's animation if it is short enough, or else its last picture. Sets the type of the image. */
+static GBytes *image_of(const LastPicture *last, const char *folder, size_t room, bool goes_on, const char **type) {
+  g_autofree char *film = g_strdup_printf("%s/%s.webp", folder, last->spec->is.name);
+  g_autoptr(GMappedFile) file = last->frames > 1 && !goes_on ? g_mapped_file_new(film, false, NULL) : NULL;
+  *type = "webp";
+  if (file && g_mapped_file_get_length(file) < room / 2) return g_mapped_file_get_bytes(file);
+  if (last->spec->type == OUTPUT_PICTURE) return webp_of_pictures(&(GPtrArray){(void *[]){last->path}, 1});
+  *type = "png";
+  g_autoptr(GMappedFile) still = g_mapped_file_new(last->path, false, NULL);
+  return still ? g_mapped_file_get_bytes(still) : NULL;
 }
 
-static double plot_y(const Axes *axes, double value) {
-  const double share = (axes->high - value) / (axes->high - axes->low);
-  return PLOT_TOP + CLAMP(share, 0, 1) * (PLOT_HEIGHT - PLOT_TOP - PLOT_BOTTOM);
-}
-
-static void add_axes(GString *page, const Axes *axes) {
-  const Ticks values = ticks_between(axes->low, axes->high, 5), times = ticks_between(0, axes->end_time, 4);
-  for (int i = 0; i < values.count; i++) {
-    const Tick tick = tick_at(values, i);
-    const double y = plot_y(axes, tick.value);
-    g_string_append_printf(page,
-                           "<path d='M%d %.1fH%d' stroke='#d5d9e0'/><text x='%d' y='%.1f' text-anchor='end'>%s</text>",
-                           PLOT_LEFT, y, PLOT_WIDTH - PLOT_RIGHT, PLOT_LEFT - 5, y + 4, tick.text);
+static void add_pictures(GString *page, const Simulation *s, bool goes_on, bool in_3d, size_t *room) {
+  g_autoptr(GArray) pictures = outputs_pictures(s->outputs);
+  for (guint i = 0; i < pictures->len; i++) {
+    const LastPicture *last = &g_array_index(pictures, LastPicture, i);
+    g_autofree char *path = last->path;
+    if ((last->spec->type == OUTPUT_PICTURE) != in_3d) continue;
+    const char *type;
+    g_autoptr(GBytes) image = image_of(last, s->options.folder, *room, goes_on, &type);
+    if (!image) continue;
+    if (g_bytes_get_size(image) > *room) {
+      g_autofree char *name = g_path_get_basename(path);
+      page_text(page, "<p class=note>There is no room here for ", name, ".</p>\n");
+      continue;
+    }
+    *room -= g_bytes_get_size(image);
+    page_image(page, last->spec->is.name, type, g_bytes_get_data(image, NULL), g_bytes_get_size(image));
   }
-  for (int i = 0; i < times.count; i++)
-    g_string_append_printf(page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>",
-                           plot_x(axes, tick_at(times, i).value), PLOT_HEIGHT - 19, tick_at(times, i).text);
-  g_string_append_printf(page, "<text x='%.1f' y='%d' text-anchor='middle'>time (s)</text>",
-                         plot_x(axes, axes->end_time / 2), PLOT_HEIGHT - 4);
 }
 
-/* Rows that share a pixel are drawn by their least and greatest, so that no swing is lost. */
-static void add_curve(GString *page, const Axes *axes, const Results *r, size_t column, size_t first) {
-  g_string_append(page, "<polyline fill='none' stroke='#1f5fbf' stroke-width='1.4' stroke-linejoin='round' points='");
-  const size_t together = MAX(1, r->row_count / PLOT_WIDTH);
+/* Rows that share a point of the plot are drawn by their least and greatest, so that no swing is lost. */
+static void add_rows(GArray *points, const Results *r, size_t column, size_t first, size_t most_points) {
+  const size_t together = 1 + r->row_count / most_points * 2;
   for (size_t row = first; row < r->row_count; row += together) {
     size_t least = row, most = row;
     for (size_t other = row; other < MIN(row + together, r->row_count); other++) {
-      if (r->rows[other * r->width + column] < r->rows[least * r->width + column]) least = other;
-      if (r->rows[other * r->width + column] > r->rows[most * r->width + column]) most = other;
+      if (results_row(r, other)[column] < results_row(r, least)[column]) least = other;
+      if (results_row(r, other)[column] > results_row(r, most)[column]) most = other;
     }
-    const double *ends[] = {r->rows + MIN(least, most) * r->width, r->rows + MAX(least, most) * r->width};
+    const double *ends[] = {results_row(r, MIN(least, most)), results_row(r, MAX(least, most))};
     for (int end = 0; end <= (least != most); end++)
-      g_string_append_printf(page, "%.1f,%.1f ", plot_x(axes, ends[end][COLUMN_TIME]), plot_y(axes, ends[end][column]));
+      g_array_append_vals(points, &(PlotPoint){ends[end][COLUMN_TIME], ends[end][column]}, 1);
   }
-  g_string_append(page, "'/>");
 }
 
-static bool add_plot(GString *page, const Simulation *s, size_t index) {
+static bool add_history(GString *page, const Answer *answer, guint index, size_t most_points) {
+  const Simulation *s = answer->simulation;
+  const Result *result = result_of(answer, index);
   const Results *r = &s->results;
-  const Result *result = results_at(r, index);
-  const size_t column = COLUMN_RESULTS + index, first = MAX(result->first_row, result->source == SOURCE_LINKS);
-  Axes axes = {INFINITY, -INFINITY, r->rows[(r->row_count - 1) * r->width + COLUMN_TIME]};
+  const size_t first = MAX(result->first_row, result->source == SOURCE_LINKS);
+  bool changes = false;
+  for (size_t row = first + 1; row < r->row_count; row++)
+    changes |= results_row(r, row)[COLUMN_RESULTS + index] != results_row(r, first)[COLUMN_RESULTS + index];
+  if (!changes) return false;
+  g_autofree char *label = g_strdup_printf(*result->unit ? "%s (%s)" : "%s", result->name, result->unit);
+  g_auto(Plot) plot = plot_create("time (s)", label);
+  add_rows(plot_add_curve(&plot, NULL), r, COLUMN_RESULTS + index, first, most_points);
   /* The jolt of a sudden start would flatten the rest. */
-  for (size_t row = MAX(first, result->source == SOURCE_LINKS ? r->row_count / 20 : 0); row < r->row_count; row++) {
-    axes.low = MIN(axes.low, r->rows[row * r->width + column]);
-    axes.high = MAX(axes.high, r->rows[row * r->width + column]);
-  }
-  const double span = axes.high - axes.low;
-  if (!(span > 1e-12 * fabs(axes.high))) return false;
-  axes = (Axes){axes.low - 0.05 * span, axes.high + 0.05 * span, axes.end_time};
-  add_text(page, "<figure><figcaption>", result->name, *result->unit ? " (" : "");
-  add_text(page, "", result->unit, *result->unit ? ")</figcaption>" : "</figcaption>");
-  g_string_append_printf(page, "<svg width='%d' height='%d' role='img'>", PLOT_WIDTH, PLOT_HEIGHT);
-  const double from = plot_x(&axes, (double)s->setup->numerics.average_from * s->setup->numerics.units.time_step),
-               to = plot_x(&axes, axes.end_time);
-  if (from < to && s->ending != END_STEADY)
-    g_string_append_printf(page, "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#eef3fb'/>", from, PLOT_TOP,
-                           to - from, PLOT_HEIGHT - PLOT_TOP - PLOT_BOTTOM);
-  add_axes(page, &axes);
-  add_curve(page, &axes, r, column, first);
-  g_string_append(page, "</svg></figure>\n");
-  return true;
+  if (result->source == SOURCE_LINKS) plot.fitted_from = results_row(r, r->row_count / 10)[COLUMN_TIME];
+  if (s->ending != END_STEADY) plot.shaded_from = averaging_start(s);
+  return plot_draw(&plot, page);
 }
 
-static void add_results(GString *page, const Simulation *s) {
-  if (!s->results.row_count) return;
-  g_string_append(page, "<h2>Results</h2>\n");
-  g_autofree char *cycle = summary_cycle_text(s);
-  if (cycle) add_text(page, "<p>", cycle, "</p>\n");
-  add_table(page, s);
-  if (s->results.row_count < 2) return;
-  g_string_append_printf(page, "<h2>History</h2>\n%s",
-                         s->ending == END_STEADY ? "" : "<p>The statistics cover the shaded time.</p>\n");
-  int plots = 0;
-  for (guint i = 0; i < s->results.results->len && plots < MOST_PLOTS; i++) plots += add_plot(page, s, i);
-  if (plots == MOST_PLOTS) g_string_append(page, "<p>The rest are in history.csv.</p>\n");
+static void add_histories(GString *page, const Answer *answer) {
+  const Results *r = &answer->simulation->results;
+  if (r->row_count < 3) return;
+  g_autofree bool *is_plotted = g_new0(bool, r->results->len);
+  g_string_append_printf(page,
+                         "<h2>History</h2>\n<p class=note>%sDrag across a plot to zoom, and double-click to see "
+                         "all.</p>\n<div class=plots>",
+                         answer->simulation->ending == END_STEADY ? "" : "The means cover the shaded time. ");
+  for (guint i = 0; i < answer->headlines->len; i++)
+    is_plotted[headline(answer, i)] = add_history(page, answer, headline(answer, i), HEADLINE_POINTS);
+  g_string_append(page,
+                  "</div>\n<details><summary>More histories; history.csv has them all</summary><div class=plots>");
+  for (guint i = 0, plots = 0; i < r->results->len && plots < MOST_PLOTS; i++)
+    if (answer->is_telling[i] && !is_plotted[i]) plots += add_history(page, answer, i, OTHER_POINTS);
+  g_string_append(page, "</div></details>\n");
 }
 
-static void add_pictures(GString *page, const Simulation *s) {
-  g_autoptr(GPtrArray) paths = outputs_pictures(s->outputs);
-  if (paths->len) g_string_append(page, "<h2>Pictures</h2>\n");
-  for (guint i = 0; i < paths->len; i++) {
-    g_autofree char *data = NULL, *name = g_path_get_basename(paths->pdata[i]);
-    size_t bytes;
-    if (!g_file_get_contents(paths->pdata[i], &data, &bytes, NULL)) continue;
-    g_autofree char *encoded = g_base64_encode((const guchar *)data, bytes);
-    add_text(page, "<figure><figcaption>", name, "</figcaption>");
-    add_text(page, "<img alt='", name, "' src='data:image/png;base64,");
-    g_string_append_printf(page, "%s'></figure>\n", encoded);
+static void add_table(GString *page, const Answer *answer) {
+  const Simulation *s = answer->simulation;
+  const bool by_cycles = s->setup->c->period > 0;
+  g_string_append_printf(
+      page,
+      "<h2>Results</h2>\n<details><summary>All that are more than noise; summary.json has the rest</summary>"
+      "<div class=wide><table class=numbers><tr><th>result<th>unit<th>mean<th>± "
+      "95%%<th>min<th>max<th>last<th>frequency (Hz)%s</tr>\n",
+      by_cycles ? "<th>change in a cycle" : "");
+  for (guint i = 0; i < s->results.results->len; i++) {
+    if (!answer->is_telling[i]) continue;
+    const Statistics *of = &answer->of[i];
+    const double numbers[] = {of->mean, of->error, of->min, of->max, of->last, of->frequency};
+    page_text(page, "<tr><td>", result_of(answer, i)->name, "</td>");
+    page_text(page, "<td>", result_of(answer, i)->unit, "</td>");
+    for (size_t k = 0; k < G_N_ELEMENTS(numbers); k++) page_number(page, numbers[k], k == 1 ? 2 : 6);
+    if (by_cycles) page_number(page, cycle_change(&s->results, i).greatest, 2);
+    g_string_append(page, "</tr>\n");
   }
+  g_string_append(page, "</table></div></details>\n");
 }
 
 static void add_setup(GString *page, const Simulation *s) {
   g_autoptr(GPtrArray) lines = summary_setup_lines(s);
   g_string_append(page, "<h2>Set-up</h2>\n<table>");
   for (guint i = 0; i < lines->len; i++)
-    add_text(page, i % 2 ? "<td>" : "<tr><th>", lines->pdata[i], i % 2 ? "</td></tr>\n" : "</th>");
-  g_string_append(page, "</table>\n");
-  add_list(page, "<ul>", s->setup->reasons);
+    page_text(page, i % 2 ? "<td>" : "<tr><th>", lines->pdata[i], i % 2 ? "</td></tr>\n" : "</th>");
+  g_string_append_printf(
+      page, "<tr><th>run<td>%" G_GINT64_FORMAT " steps in %.3g s, at %.0f MLUPS, by Whorl " WHORL_VERSION "</table>\n",
+      s->stepped, s->loop_seconds, simulation_mlups(s));
+  g_string_append(page, "<details><summary>Why Whorl chose this</summary>");
+  page_list(page, "<ul>", s->setup->reasons);
   g_autofree char *text = node_print(s->setup->c->root);
-  add_text(page, "<details><summary>The case as run</summary><pre>", text, "</pre></details>\n");
-  if (s->timing_table) add_text(page, "<h2>Timings</h2>\n<pre>", s->timing_table, "</pre>\n");
+  page_text(page, "</details>\n<details><summary>The case as run</summary><pre>", text, "</pre></details>\n");
+  if (s->timing_table)
+    page_text(page, "<details><summary>Timings</summary><pre>", s->timing_table, "</pre></details>\n");
 }
 
-bool report_write(const Simulation *s, Error *error) {
-  g_autoptr(GString) page = g_string_new(
-      "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\n");
-  g_autofree char *name = g_path_get_basename(s->setup->c->root->file),
-                  *path = g_build_filename(s->options.folder, "report.html", NULL);
-  add_text(page, "<title>", name, " · Whorl</title>\n<style>");
-  g_string_append(page, style);
-  add_text(page, "</style>\n<h1>", name, "</h1>\n");
-  g_string_append_printf(page,
-                         "<p><b class=%s>%s</b> at t = %.6g s, after %" G_GINT64_FORMAT
-                         " steps; this run took %.3g s, at %.0f MLUPS. Whorl " WHORL_VERSION ".</p>\n",
-                         ending_names[s->ending], ending_names[s->ending], solver_time(s->solver),
-                         solver_step(s->solver), s->loop_seconds, simulation_mlups(s));
-  if (!error_ok(&s->failure)) add_text(page, "<p class=diverged>", s->failure.message, "</p>\n");
-  add_list(page, "<h2>Warnings</h2>\n<ul class=warnings>", s->setup->warnings);
+bool report_write(const Simulation *s, bool goes_on, Error *error) {
+  g_autofree char *name = g_path_get_basename(s->setup->c->root->file);
+  g_auto(Answer) answer = answer_find(s);
+  GString *page = page_begin(name, goes_on);
+  add_status(page, s, goes_on);
+  add_answer(page, &answer);
+  add_doubts(page, &answer, goes_on);
+  /* During the run the figures are the writer's. */
+  const bool has_figures = !goes_on && s->ending != END_DIVERGED;
+  const Output *view = has_figures ? outputs_view(s->outputs, true) : NULL;
+  size_t room = MOST_PICTURE_BYTES;
+  add_pictures(page, s, goes_on, true, &room);
+  if (view) view_add(page, picture_figure(view));
+  add_pictures(page, s, goes_on, false, &room);
+  if (s->results.row_count && s->ending != END_DIVERGED) {
+    report_add_drag(page, &answer, has_figures ? outputs_view(s->outputs, false) : NULL);
+    report_add_mass_balance(page, &answer);
+    report_add_heat_balance(page, &answer);
+  }
+  add_histories(page, &answer);
+  if (s->results.row_count) add_table(page, &answer);
   add_setup(page, s);
-  add_pictures(page, s);
-  add_results(page, s);
-  g_string_append(page, "</html>\n");
-  return file_save(path, page->str, page->len, error);
+  return page_save(page, s->options.folder, error);
 }

@@ -1,6 +1,6 @@
-/* The report of a run for a browser: its set-up, pictures, results and their plots. */
+/* Writes report.html: one page that opens with a run's answer. Only rank 0 calls this. */
 #pragma once
 #include "run/simulation.h"
 
-/* Writes report.html, one page that needs no other file. Only rank 0 calls it, once the outputs are finished. */
-bool report_write(const Simulation *simulation, Error *error);
+/* While the run `goes_on`, the page has the results so far, and reloads itself. */
+bool report_write(const Simulation *simulation, bool goes_on, Error *error);

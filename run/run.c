@@ -36,6 +36,7 @@ static bool build(Simulation *s, bool dry, Error *error) {
   const World *world = s->setup->world;
   tear_down(s);
   s->device = device_create(s->hardware.backend, s->hardware.device, dry);
+  s->device->is_crowded = s->hardware.is_crowded;
   size_t grid_steps = 0;
   FOR_EACH_GRID(grid, s->setup) grid_steps += (size_t)1 << grid->numerics.level;
   if (s->options.timings) s->timings = timings_create(s->device, world, s->options.folder, grid_steps);
@@ -162,7 +163,7 @@ static void note_drift(Simulation *s) {
   g_autofree Statistics *of = g_new(Statistics, count);
   g_autofree double *largest = g_new(double, count);
   for (guint i = 0; i < count; i++) {
-    of[i] = summary_statistics(s, i);
+    of[i] = simulation_statistics(s, i);
     largest[i] = fmax(fabs(of[i].min), fabs(of[i].max));
   }
   double worst = MOST_DRIFT;
@@ -262,7 +263,7 @@ bool simulation_run(Simulation *s, Error *error) {
   s->failure = *error;
   if (world_rank(world) == 0) {
     csv_flush(&s->results.csv, error);
-    if (summary_write(s, error)) report_write(s, error);
+    if (summary_write(s, error)) report_write(s, false, error);
   }
   folder_close(&s->folder);
   return world_agree(world, error);

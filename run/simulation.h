@@ -59,3 +59,5 @@ struct Simulation {
 
 /* Returns the millions of fluid cells updated per second so far. Not collective. */
 double simulation_mlups(const Simulation *simulation);
+/* Returns a result's statistics. The error includes that of narrow gaps and pores. */
+Statistics simulation_statistics(const Simulation *simulation, size_t result);

@@ -4,6 +4,7 @@
 #include "analysis/grid_error.h"
 #include "case/extensions.h"
 #include "controls/compressibility.h"
+#include "run/answer.h"
 #include "setup/geometry_check.h"
 #include "setup/opening_check.h"
 
@@ -49,11 +50,12 @@ json_t *summary_numerics(const Simulation *s) {
   return numerics;
 }
 
-Statistics summary_statistics(const Simulation *s, size_t result) {
-  Statistics of = results_statistics(&s->results, result, s->ending == END_STEADY);
-  const double of_grid = grid_error_of(&s->results, result, of.mean, s->grid_error);
-  if (of_grid > 0) of.error = fmax(of.error, 0) + of_grid;
-  return of;
+static json_t *json_answer(const Simulation *s) {
+  g_auto(Answer) answer = answer_find(s);
+  json_t *names = json_array();
+  for (guint i = 0; i < answer.headlines->len; i++)
+    json_array_append_new(names, json_string(results_at(&s->results, g_array_index(answer.headlines, guint, i))->name));
+  return names;
 }
 
 static json_t *json_results(const Simulation *s) {
@@ -61,7 +63,7 @@ static json_t *json_results(const Simulation *s) {
   for (guint i = 0; i < s->results.results->len; i++) {
     const Result *result = results_at(&s->results, i);
     if (!s->results.row_count && result->source != SOURCE_GEOMETRY) continue;
-    const Statistics of = summary_statistics(s, i);
+    const Statistics of = simulation_statistics(s, i);
     json_object_set_new(results, result->name,
                         json_pack("{so so so so so so so ss}", "last", json_number_or_null(of.last), "mean",
                                   json_number_or_null(of.mean), "error", json_number_or_null(of.error), "min",
@@ -204,6 +206,7 @@ json_t *summary_json(const Simulation *s) {
                         json_pack("{sf sf so si}", "top_mach", compressibility_record(s->solver)->most.speed * sqrt(3),
                                   "density_change", compressibility_record(s->solver)->most.excess, "mean_density",
                                   json_number_or_null(1 + s->mean_excess), "restarts", setup->c->found.restarts));
+  json_object_set_new(summary, "answer", json_answer(s));
   json_object_set_new(summary, "grids", json_grids(setup));
   json_object_set_new(summary, "geometry", json_geometry(setup));
   return summary;

@@ -14,6 +14,3 @@ GPtrArray *summary_setup_lines(const Simulation *simulation);
 /* Returns a sentence that compares the last cycle with the one before, or NULL without a waveform. The caller frees
  * it. */
 char *summary_cycle_text(const Simulation *simulation);
-
-/* Returns a result's statistics. The error includes that of narrow gaps and pores. */
-Statistics summary_statistics(const Simulation *simulation, size_t result);

@@ -9,6 +9,7 @@
 #include "numerics/time_step.h"
 #include "run/checkpoint.h"
 #include "run/events.h"
+#include "run/report.h"
 #include "solver/step.h"
 
 /* The ranks synchronise about this often, so that a stop need not wait for the next measurement. */
@@ -16,6 +17,9 @@
 /* A checkpoint is written at least this often, unless that would take more than this share of the time. */
 #define AUTOSAVE_SECONDS 900
 #define AUTOSAVE_SHARE 0.02
+/* The report is rewritten this often, unless that would take more than this share of the time. */
+#define REPORT_SECONDS 5
+#define REPORT_SHARE 0.005
 enum { DRAG_TEST_ROWS = 10, LEAST_AVERAGED_LENGTHS = 5 };
 
 typedef struct {
@@ -24,7 +28,7 @@ typedef struct {
   Events *events;
   int64_t next_row, next_event, next_steady_test, next_checkpoint, measure_at, steps_between_synchronisations;
   double steady_every, checkpoint_every, start, flushed;
-  double autosave_at; /* on the clock */
+  double autosave_at, report_at; /* on the clock */
   bool autosave_is_due, autosave_has_failed, must_save;
   uint64_t clipped;
   bool awaits_flow;                       /* a row lacks the flow's totals, which the next step gathers */
@@ -61,8 +65,17 @@ static bool take_stop_file(const char *folder) {
   return path && !g_stat(path, &file) && S_ISREG(file.st_mode) && (file.st_size > 1 || !g_unlink(path));
 }
 
+/* A report that cannot be written now is no reason to end the run. */
+static void update_report(Loop *loop) {
+  const double start = clock_seconds();
+  if (start < loop->report_at || loop->ended) return;
+  report_write(loop->s, true, &(Error){0});
+  loop->report_at = clock_seconds() + MAX(REPORT_SECONDS, (clock_seconds() - start) / REPORT_SHARE);
+}
+
 static Stop visit_folder(Loop *loop, Error *error) {
   Simulation *s = loop->s;
+  update_report(loop);
   csv_flush(&s->results.csv, error);
   loop->flushed = clock_seconds();
   return take_stop_file(s->options.folder) || take_stop_file(s->options.study_folder) ? STOP_FILE : STOP_NONE;
@@ -225,6 +238,7 @@ bool time_loop(Simulation *s, Error *error) {
                .measure_at = first,
                .steps_between_synchronisations = 1,
                .start = clock_seconds(),
+               .report_at = clock_seconds() + REPORT_SECONDS / 2.0,
                .clipped = sums_clipped(s->solver)};
   /* On rows of the history where it can be, since those are measured anyway. */
   loop.steady_every = n->history_every < n->flow_through_time

@@ -2,8 +2,8 @@
 
 build_packages=(build-essential cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libconfig-dev libmuparser-dev
   libpng-dev libtiff-dev zlib1g-dev libxxhash-dev libglib2.0-dev libjansson-dev libfreetype-dev libassimp-dev libteem-dev
-  fonts-dejavu-core)
-test_packages=(libcmocka-dev clang clang-format clang-tidy libclang-rt-dev libomp-dev python3-venv git file locales)
+  libwebp-dev fonts-dejavu-core)
+test_packages=(libcmocka-dev clang clang-format clang-tidy libclang-rt-dev libomp-dev python3-venv git file locales chromium)
 
 # Installs those of the given Debian packages that are missing.
 need_packages() {

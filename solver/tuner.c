@@ -66,6 +66,7 @@ static void choose_shape(Lattice *lattice, int turns) {
     lattice->arguments.shape = CLAMP(g_key_file_get_integer(cache, device.name, key, NULL), 0, shapes - 1);
     return;
   }
+  if (lattice->device->is_crowded) return;
   lattice->arguments.shape = fastest_shape(lattice, turns);
   g_key_file_set_integer(cache, device.name, key, lattice->arguments.shape);
   g_mkdir_with_parents(folder, 0777);

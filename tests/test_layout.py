@@ -8,7 +8,7 @@ from harness import ROOT
 
 ORDER = (
     "base lattice operators kernels cpu cuda comm io case geometry meshing grid numerics boundaries setup solver "
-    "analysis output controls models run api app"
+    "analysis render report output controls models run api app"
 ).split()
 # The folders that may use each library, by the start of its headers' names.
 LIBRARIES = {
@@ -16,6 +16,7 @@ LIBRARIES = {
     "tiff": ["io"],
     "zlib": ["io"],
     "png": ["io"],
+    "webp": ["io"],
     "assimp": ["io"],
     "teem": ["io"],
     "omp": ["cpu"],

@@ -23,6 +23,7 @@ class Whorl(CMakePackage, CudaPackage):  # type: ignore[misc]
     depends_on("libconfig")
     depends_on("muparser~wide_char")
     depends_on("libpng")
+    depends_on("libwebp+libwebpmux")
     depends_on("assimp@5.2:")
     depends_on("teem")
     depends_on("libtiff@4.5:")

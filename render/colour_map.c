@@ -1,4 +1,4 @@
-#include "output/colour_map.h"
+#include "render/colour_map.h"
 
 #include <glib.h>
 #include <math.h>

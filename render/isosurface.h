@@ -1,0 +1,7 @@
+/* The surface on which a sampled number has one value. */
+#pragma once
+#include "render/facets.h"
+#include "render/sampled_field.h"
+
+/* With `smooths`, the number is first averaged with its neighbours, which removes specks of the size of a cell. */
+Facets isosurface_find(Sampler sampler, double value, bool smooths);

@@ -1,0 +1,58 @@
+#include "render/streamlines.h"
+
+/* These count in the diagonal of the box. */
+enum { SEGMENTS = 160, STEPS_EACH = 5, RADII = 800, TUBE_SIDES = 5 };
+#define MOST_LENGTH 1.3 /* each way from the seed */
+enum { TRIES_EACH = 300 };
+
+static bool direction_at(const Streamlines *lines, Vec point, Vec *direction) {
+  if (!bounds_overlap(&lines->within, &(Bounds){point, point}) || sampler_at(lines->velocity, point, direction) < 0.3 ||
+      !(vec_length(*direction) > lines->least_speed))
+    return false;
+  if (lines->within.low.at[2] == lines->within.high.at[2]) direction->at[2] = 0;
+  *direction = vec_unit(*direction);
+  return true;
+}
+
+/* Appends the points after the seed, by the midpoint rule. A negative step goes upstream. */
+static void follow(const Streamlines *lines, Vec point, double step, GArray *points) {
+  for (int i = 1; i <= MOST_LENGTH * SEGMENTS * STEPS_EACH; i++) {
+    Vec first, middle;
+    if (!direction_at(lines, point, &first) || !direction_at(lines, vec_along(point, first, step / 2), &middle) ||
+        vec_dot(first, middle) < 0)
+      return;
+    point = vec_along(point, middle, step);
+    if (i % STEPS_EACH == 0) g_array_append_val(points, point);
+  }
+}
+
+/* The additive recurrence of Roberts (2018) spreads any number of points evenly. */
+static Vec seed_at(Bounds box, int index) {
+  static const double steps[3] = {0.8191725134, 0.6710436067, 0.5497004779};
+  Vec point;
+  for (int a = 0; a < 3; a++)
+    point.at[a] = box.low.at[a] + fmod(0.5 + index * steps[a], 1) * (box.high.at[a] - box.low.at[a]);
+  return point;
+}
+
+Facets streamlines_trace(const Streamlines *lines) {
+  const double size = vec_length(vec_sub(lines->within.high, lines->within.low)), step = size / SEGMENTS / STEPS_EACH;
+  g_autofree Vec *seeds = g_new(Vec, lines->count);
+  int found = 0;
+  for (int tried = 0; found < lines->count && tried < TRIES_EACH * lines->count; tried++) {
+    seeds[found] = seed_at(lines->seeds, tried);
+    found += direction_at(lines, seeds[found], &(Vec){0});
+  }
+  g_autofree Facets *tubes = g_new0(Facets, found + 1);
+#pragma omp parallel for schedule(dynamic)
+  for (int i = 0; i < found; i++) {
+    g_autoptr(GArray) upstream = g_array_new(false, false, sizeof(Vec)), line = g_array_new(false, false, sizeof(Vec));
+    follow(lines, seeds[i], -step, upstream);
+    for (guint k = upstream->len; k-- > 0;) g_array_append_val(line, g_array_index(upstream, Vec, k));
+    g_array_append_val(line, seeds[i]);
+    follow(lines, seeds[i], step, line);
+    tubes[i] = facets_create();
+    if (line->len > 1) facets_add_tube(&tubes[i], (const Vec *)(void *)line->data, line->len, size / RADII, TUBE_SIDES);
+  }
+  return facets_join(tubes, (size_t)found);
+}

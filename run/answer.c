@@ -1,0 +1,124 @@
+#include "run/answer.h"
+
+#define NOISE_SHARE 1e-4
+enum { MOST_HEADLINES = 8 };
+
+int answer_result(const Answer *answer, const char *owner, const char *what) {
+  g_autofree char *name = g_strconcat(owner, ".", what, NULL);
+  return results_find(&answer->simulation->results, name);
+}
+
+static bool matches(const char *pattern, const char *name) {
+  return g_regex_match_simple(pattern, name, G_REGEX_RAW, 0);
+}
+
+static void leave_out(Answer *answer, const char *owner, const char *const *whats) {
+  for (; *whats; whats++)
+    if (answer_result(answer, owner, *whats) >= 0) answer->is_telling[answer_result(answer, owner, *whats)] = false;
+}
+
+static void find_telling(Answer *answer) {
+  const Results *r = &answer->simulation->results;
+  const Case *c = answer->simulation->setup->c;
+  g_autofree double *largest = g_new(double, r->results->len);
+  for (guint i = 0; i < r->results->len; i++) largest[i] = fmax(fabs(answer->of[i].min), fabs(answer->of[i].max));
+  for (guint i = 0; i < r->results->len; i++) {
+    const bool is_component = matches("\\.([ufmw][xyz]|cl|flow_rate|heat_flow|nusselt)$", results_at(r, i)->name);
+    answer->is_telling[i] = largest[i] > (is_component ? NOISE_SHARE * results_scale(r, i, largest) : 0);
+  }
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (!boundary_is_open(case_boundary(c, i)))
+      leave_out(answer, case_boundary(c, i)->is.name, KEYS("cd", "cl", "flow_rate"));
+  if (c->container) leave_out(answer, c->container->is.name, KEYS("cd", "cl", "volume"));
+}
+
+static void add(Answer *answer, int result) {
+  GArray *list = answer->headlines;
+  for (guint i = 0; i < list->len; i++)
+    if ((int)g_array_index(list, guint, i) == result) return;
+  if (result >= 0 && answer->is_telling[result] && list->len < MOST_HEADLINES) g_array_append_val(list, result);
+}
+
+static void add_matching(Answer *answer, const char *pattern) {
+  const Results *r = &answer->simulation->results;
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  for (guint i = 0; i < r->results->len; i++)
+    if (g_regex_match(regex, results_at(r, i)->name, 0, NULL)) add(answer, (int)i);
+}
+
+/* Returns the name of a vector result's component that lies nearest to a direction. */
+static const char *component(const char *const names[3], Vec direction) {
+  int axis = fabs(direction.at[1]) > fabs(direction.at[0]);
+  return names[fabs(direction.at[2]) > fabs(direction.at[axis]) ? 2 : axis];
+}
+
+static void add_bodies(Answer *answer) {
+  const Case *c = answer->simulation->setup->c;
+  const bool has_stream = !case_is_closed(c) || c->domain.periodic;
+  for (guint i = 0; i < c->bodies->len && answer->headlines->len < MOST_HEADLINES; i++) {
+    const Body *body = case_body(c, i);
+    if (!body_is_immersed(c, body)) continue;
+    if (has_stream) {
+      add(answer, answer_result(answer, body->is.name, "cd"));
+      add(answer, answer_result(answer, body->is.name, "cl"));
+      add(answer, answer_result(answer, body->is.name, component(KEYS("fx", "fy", "fz"), c->reference.drag)));
+    }
+    if (body->spin.rate != 0)
+      add(answer, answer_result(answer, body->is.name, component(KEYS("mx", "my", "mz"), body->spin.axis)));
+  }
+}
+
+static void find_headlines(Answer *answer) {
+  const Results *r = &answer->simulation->results;
+  const Case *c = answer->simulation->setup->c;
+  if (case_measures_permeability(c)) return add_matching(answer, "^sample\\.(k|porosity|tortuosity)");
+  if (c->container) add_matching(answer, "^flow\\.pressure_drop$");
+  add_bodies(answer);
+  if (!answer->headlines->len || c->container) add_matching(answer, "^flow\\.pressure_drop$|\\.flow_rate$");
+  for (guint i = 0; i < r->results->len; i++)
+    if (results_at(r, i)->is_headline) add(answer, (int)i);
+  add_matching(answer, vec_length(c->acceleration) > 0 ? "^flow\\.u[xyz]$" : "^flow\\.acceleration$");
+  for (guint i = 0; i < r->results->len; i++) { /* only particles spin */
+    const char *name = results_at(r, i)->name;
+    if (!g_str_has_suffix(name, ".wx")) continue;
+    g_autofree char *owner = g_strndup(name, strlen(name) - strlen(".wx"));
+    for (const char *const *what = KEYS("ux", "uy", "uz"); *what; what++)
+      add(answer, answer_result(answer, owner, *what));
+  }
+  if (!answer->headlines->len) add_matching(answer, "^flow\\.(kinetic_energy|max_speed)$");
+}
+
+Answer answer_find(const Simulation *s) {
+  const guint count = s->results.results->len;
+  Answer answer = {s, g_new0(Statistics, count), g_new0(bool, count), g_array_new(false, false, sizeof(guint))};
+  if (!s->results.row_count) return answer;
+  for (guint i = 0; i < count; i++) answer.of[i] = simulation_statistics(s, i);
+  find_telling(&answer);
+  find_headlines(&answer);
+  return answer;
+}
+
+void answer_free(Answer *answer) {
+  g_free(answer->of);
+  g_free(answer->is_telling);
+  g_array_unref(answer->headlines);
+}
+
+char *result_in_words(const char *name) {
+  static const char *const words[][2] = {{"cd", "Drag coefficient of"},        {"cl", "Lift coefficient of"},
+                                         {"fx", "Force along x on"},           {"fy", "Force along y on"},
+                                         {"fz", "Force along z on"},           {"mx", "Moment about x on"},
+                                         {"my", "Moment about y on"},          {"mz", "Moment about z on"},
+                                         {"ux", "Velocity along x of"},        {"uy", "Velocity along y of"},
+                                         {"uz", "Velocity along z of"},        {"flow_rate", "Flow in through"},
+                                         {"nusselt", "Nusselt number of"},     {"pressure_drop", "Pressure drop of"},
+                                         {"max_speed", "Top speed of"},        {"kinetic_energy", "Kinetic energy of"},
+                                         {"acceleration", "Driving force on"}, {"porosity", "Porosity of"}};
+  const char *dot = strrchr(name, '.');
+  if (g_str_has_prefix(name, "sample.k")) return g_strdup_printf("Permeability %s", dot + 1);
+  for (size_t i = 0; dot && i < G_N_ELEMENTS(words); i++)
+    if (g_str_equal(dot + 1, words[i][0]))
+      return g_strdup_printf("%s %s%.*s", words[i][1], matches("^(flow|sample)\\.", name) ? "the " : "",
+                             (int)(dot - name), name);
+  return g_strdup(name);
+}

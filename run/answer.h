@@ -1,0 +1,21 @@
+/* Tells which of a run's results mean something for its case, and which few are its answer. */
+#pragma once
+#include "run/simulation.h"
+
+typedef struct {
+  const Simulation *simulation;
+  Statistics *of;    /* for each result */
+  bool *is_telling;  /* for each result: it is more than noise about zero, and suits its surface */
+  GArray *headlines; /* guint: the results that answer the case's question, the chief one first */
+} Answer;
+
+Answer answer_find(const Simulation *simulation);
+void answer_free(Answer *answer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_free)
+
+/* Returns the index of the result OWNER.WHAT, or -1. */
+int answer_result(const Answer *answer, const char *owner, const char *what);
+/* Whether a body stands in the fluid, so that its force coefficients have a meaning. */
+static inline bool body_is_immersed(const Case *c, const Body *body) { return body != c->container && !body->image; }
+/* Returns a result's name in words, such as "Drag coefficient of wing". The caller frees the text. */
+char *result_in_words(const char *name);

@@ -1,0 +1,179 @@
+#include "run/report_balances.h"
+
+#include "case/values.h"
+#include "output/pictures/drag_profile.h"
+#include "report/page.h"
+#include "report/plot.h"
+
+enum { MOST_ROWS = 60 };
+
+static const char *unit_of(const Answer *answer, int result) {
+  return results_at(&answer->simulation->results, (size_t)result)->unit;
+}
+
+static void add_result(GString *page, const Answer *answer, int result) {
+  g_autofree char *text = text_with_error(answer->of[result].mean, answer->of[result].error);
+  page_text(page, "<td>", text, "</td>");
+}
+
+/* Returns the names of the immersed bodies' parts: their solids, or else the bodies themselves. */
+static GPtrArray *parts_of(const Setup *setup) {
+  GPtrArray *parts = g_ptr_array_new();
+  for (int i = 0; i < (int)setup->scene->surfaces->len; i++) {
+    const Surface *surface = scene_surface(setup->scene, i);
+    if (surface->body && body_is_immersed(setup->c, surface->body)) g_ptr_array_add(parts, surface->name);
+  }
+  return parts;
+}
+
+static int by_drag(const void *a, const void *b, void *answer) {
+  const double one = fabs(((Answer *)answer)->of[*(const int *)a].mean),
+               other = fabs(((Answer *)answer)->of[*(const int *)b].mean);
+  return (one < other) - (one > other);
+}
+
+/* Returns the drag coefficient of all parts together. */
+static double add_parts(GString *page, const Answer *answer, const GPtrArray *parts) {
+  g_autoptr(GArray) drags = g_array_new(false, false, sizeof(int));
+  double total = 0;
+  for (guint i = 0; i < parts->len; i++) {
+    const int cd = answer_result(answer, parts->pdata[i], "cd");
+    g_array_append_val(drags, cd);
+    total += answer->of[cd].mean;
+  }
+  if (parts->len < 2) return total;
+  g_array_sort_with_data(drags, by_drag, (void *)answer);
+  g_string_append(page,
+                  "<div class=wide><table class=numbers><tr><th>part<th>cd<th>cl<th>share of the drag<th></tr>\n");
+  for (guint i = 0; i < MIN(drags->len, MOST_ROWS); i++) {
+    const int cd = g_array_index(drags, int, i);
+    const char *name = results_at(&answer->simulation->results, (size_t)cd)->name;
+    g_autofree char *part = g_strndup(name, strlen(name) - strlen(".cd"));
+    const double share = total != 0 ? 100 * answer->of[cd].mean / total : 0;
+    page_text(page, "<tr><td>", part, "</td>");
+    add_result(page, answer, cd);
+    add_result(page, answer, answer_result(answer, part, "cl"));
+    g_string_append_printf(page, "<td>%.1f%%</td><td class=share><i style='width:%.1f%%'></i></td></tr>\n", share,
+                           CLAMP(share, 0, 100));
+  }
+  g_string_append_printf(page, "<tr class=sum><td>all</td><td>%.4g</td></tr></table></div>\n", total);
+  return total;
+}
+
+static void add_profile(GString *page, const DragProfile *profile, const Case *c, double total) {
+  const char *station = "position along the drag (m)";
+  for (int a = 0; a < 3; a++)
+    if (c->reference.drag.at[a] == 1) station = KEYS("x (m)", "y (m)", "z (m)")[a];
+  g_auto(Plot) plot = plot_create(station, "cd of all that lies ahead");
+  GArray *whole = plot_add_curve(&plot, "all"), *pressure = plot_add_curve(&plot, "by pressure"),
+         *friction = plot_add_curve(&plot, "by friction");
+  for (int i = 0; i < DRAG_STATIONS; i++) {
+    const double x = profile->station[i];
+    g_array_append_vals(whole, &(PlotPoint){x, profile->by_pressure[i] + profile->by_friction[i]}, 1);
+    g_array_append_vals(pressure, &(PlotPoint){x, profile->by_pressure[i]}, 1);
+    g_array_append_vals(friction, &(PlotPoint){x, profile->by_friction[i]}, 1);
+  }
+  g_string_append(page, "<div class=plots>");
+  plot_draw(&plot, page);
+  g_string_append_printf(page,
+                         "</div><p class=note>The curves sum the mean loads on the surface, and end at %.3g. Those "
+                         "converge more slowly than the force itself, which gives %.3g.</p>\n",
+                         g_array_index(whole, PlotPoint, DRAG_STATIONS - 1).y, total);
+}
+
+void report_add_drag(GString *page, const Answer *answer, const Output *view) {
+  const Setup *setup = answer->simulation->setup;
+  g_autoptr(GPtrArray) parts = parts_of(setup);
+  if (!parts->len || (case_is_closed(setup->c) && !setup->c->domain.periodic)) return;
+  DragProfile profile;
+  const bool has_profile = view && drag_profile_find(&profile, view);
+  if (parts->len < 2 && !has_profile) return;
+  g_string_append(page, "<h2>Drag</h2>\n");
+  const double total = add_parts(page, answer, parts);
+  if (has_profile) add_profile(page, &profile, setup->c, total);
+}
+
+/* What enters and leaves the fluid. */
+typedef struct {
+  double sum, entering;
+} Balance;
+
+static void add_term(Balance *balance, double value) {
+  balance->sum += value;
+  balance->entering += fmax(value, 0);
+}
+
+static void end_balance(GString *page, Balance balance) {
+  g_string_append_printf(page, "<tr class=sum><td>sum</td><td>%.2g</td></tr></table></div>\n", balance.sum);
+  const double through = fmax(balance.entering, balance.entering - balance.sum);
+  if (through > 0)
+    g_string_append_printf(page, "<p>What enters and what leaves differ by %.2g%%.</p>\n",
+                           100 * fabs(balance.sum) / through);
+}
+
+void report_add_mass_balance(GString *page, const Answer *answer) {
+  const Case *c = answer->simulation->setup->c;
+  Balance balance = {0};
+  int rows = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const char *name = case_boundary(c, i)->is.name;
+    if (!boundary_is_open(case_boundary(c, i))) continue;
+    const int flow = answer_result(answer, name, "flow_rate");
+    if (!rows++)
+      g_string_append_printf(page,
+                             "<h2>Flow and pressure</h2>\n<div class=wide><table class=numbers><tr><th>opening<th>flow "
+                             "in (%s)<th>pressure (Pa)</tr>\n",
+                             unit_of(answer, flow));
+    page_text(page, "<tr><td>", name, "</td>");
+    add_result(page, answer, flow);
+    add_result(page, answer, answer_result(answer, name, "p"));
+    g_string_append(page, "</tr>\n");
+    add_term(&balance, answer->of[flow].mean);
+  }
+  if (rows) end_balance(page, balance);
+  const int drop = answer_result(answer, "flow", "pressure_drop");
+  if (drop < 0) return;
+  g_autofree char *text = text_with_error(answer->of[drop].mean, answer->of[drop].error);
+  page_text(page, "<p>The pressure drop from the inlet to the outlet is ", text, " Pa.</p>\n");
+}
+
+static void add_sources(GString *page, const Case *c, Balance *balance) {
+  const Node *sources = node_find(c->root, "sources");
+  for (guint i = 0; sources && i < node_length(sources); i++) {
+    const Node *heat = node_find(node_child(sources, i), "heat");
+    double power;
+    if (!heat) continue;
+    const bool is_constant = value_read_number(c, heat, &power, &(Error){0});
+    page_text(page, "<tr><td>", node_child(sources, i)->name,
+              is_constant ? "</td>" : "</td><td>varies; not in the sum</td>");
+    if (is_constant) page_number(page, power, 5);
+    if (is_constant) add_term(balance, power);
+    g_string_append(page, "</tr>\n");
+  }
+}
+
+void report_add_heat_balance(GString *page, const Answer *answer) {
+  const Setup *setup = answer->simulation->setup;
+  const int mean = answer_result(answer, "flow", "T");
+  if (mean < 0) return;
+  g_autoptr(GString) rows = g_string_new("");
+  Balance balance = {0};
+  for (int i = 1; i < (int)setup->scene->surfaces->len; i++) {
+    const char *name = scene_surface(setup->scene, i)->name;
+    const int flow = answer_result(answer, name, "heat_flow");
+    if (flow < 0 || !answer->is_telling[flow]) continue;
+    page_text(rows, "<tr><td>", name, "</td>");
+    add_result(rows, answer, flow);
+    add_result(rows, answer, answer_result(answer, name, "T"));
+    g_string_append(rows, "</tr>\n");
+    add_term(&balance, answer->of[flow].mean);
+  }
+  add_sources(rows, setup->c, &balance);
+  if (!rows->len) return;
+  g_string_append_printf(page,
+                         "<h2>Heat</h2>\n<div class=wide><table class=numbers><tr><th>from<th>heat into the fluid "
+                         "(%s)<th>temperature (K)</tr>\n%s",
+                         setup->c->dimensions == 2 ? "W/m" : "W", rows->str);
+  end_balance(page, balance);
+  g_string_append(page, "<p class=note>While the fluid is still warming or cooling, it stores the difference.</p>\n");
+}
