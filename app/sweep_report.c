@@ -140,7 +140,8 @@ static void add_plots(GString *page, const Sweep *sweep, json_t *units) {
 
 static void add_doubts(GString *page, const Sweep *sweep) {
   g_autoptr(GPtrArray) doubts = lines_create();
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GRegex) figures = g_regex_new("-?\\d[-+.e\\d]*", G_REGEX_RAW, 0, NULL);
   for (guint i = 0; i < sweep->count && doubts->len < MOST_DOUBTS; i++) {
     const SweepPoint *p = &sweep->points[i];
     g_autofree char *name = sweep_describe(sweep, i, NULL, ", ");
@@ -148,9 +149,11 @@ static void add_doubts(GString *page, const Sweep *sweep) {
         error_ok(&p->failure) ? json_string_value(json_object_get(p->summary, "error")) : p->failure.message;
     if (fault) add_line(doubts, "%s: %s", name, fault);
     const json_t *warnings = json_object_get(p->summary, "warnings");
-    for (size_t k = 0; k < json_array_size(warnings); k++)
-      if (g_hash_table_add(seen, (char *)json_string_value(json_array_get(warnings, k))))
-        add_line(doubts, "%s: %s", name, json_string_value(json_array_get(warnings, k)));
+    for (size_t k = 0; k < json_array_size(warnings); k++) {
+      const char *text = json_string_value(json_array_get(warnings, k));
+      if (text && g_hash_table_add(seen, g_regex_replace_literal(figures, text, -1, 0, "", 0, NULL)))
+        add_line(doubts, "%s: %s", name, text);
+    }
   }
   if (doubts->len) g_string_append(page, "<p>Each warning is given for the first point that has it.</p>\n");
   page_list(page, "<ul class=doubts>", doubts);

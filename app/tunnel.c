@@ -39,7 +39,7 @@ static const char tunnel[] =
     "  final = false;\n"
     "  skin = { type = \"surface\"; on = \"body\"; quantities = (\"mean_cp\", \"mean_wall_shear_stress\"); };\n"
     "  wake = { type = \"slice\"; normal = \"y\"; quantities = (\"mean_velocity\"); png = true; };\n"
-    "  flow = { type = \"picture\"; };\n"
+    "  picture = { type = \"picture\"; };\n"
     "};\n";
 
 typedef struct {

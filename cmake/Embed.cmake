@@ -1,6 +1,6 @@
 # Writes a C file with the text of the files that app/embedded.h names.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} templates/* validation/* configs/*.cfg
-     configs/ahmed*.stl)
+     configs/ahmed*.stl configs/naca0012.obj)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
 set(entries "")
 foreach(path ${embedded})

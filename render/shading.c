@@ -149,7 +149,7 @@ Canvas *figure_paint(const Figure *figure, int width, int height) {
                         1.0 / (FINENESS * FINENESS));
       canvas_fill(canvas, x, y, 1, 1, (Colour){byte_of(sum.at[0]), byte_of(sum.at[1]), byte_of(sum.at[2])});
     }
-  const int unit = MAX(10, MIN(height / 45, width / 60));
+  const int unit = MAX(6, MIN(height / 45, width / MAX(60, 16 * (int)figure->bars->len)));
   canvas_set_text_size(canvas, unit);
   paint_bars(canvas, figure, width, height, unit);
   paint_axes(canvas, &p.raster.axes, height, unit);

@@ -96,12 +96,14 @@ static GBytes *image_of(const LastPicture *last, const char *folder, size_t room
   return still ? g_mapped_file_get_bytes(still) : NULL;
 }
 
+/* The plane of final.png may miss the bodies that the view shows. */
 static void add_pictures(GString *page, const Simulation *s, bool goes_on, bool in_3d, size_t *room) {
+  const bool skips_final = s->setup->c->dimensions == 3 && case_first_inlet(s->setup->c) && s->setup->c->bodies->len;
   g_autoptr(GArray) pictures = outputs_pictures(s->outputs);
   for (guint i = 0; i < pictures->len; i++) {
     const LastPicture *last = &g_array_index(pictures, LastPicture, i);
     g_autofree char *path = last->path;
-    if ((last->spec->type == OUTPUT_PICTURE) != in_3d) continue;
+    if ((last->spec->type == OUTPUT_PICTURE) != in_3d || (skips_final && !last->spec->is.node)) continue;
     const char *type;
     g_autoptr(GBytes) image = image_of(last, s->options.folder, *room, goes_on, &type);
     if (!image) continue;

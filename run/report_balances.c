@@ -132,7 +132,7 @@ void report_add_mass_balance(GString *page, const Answer *answer) {
   }
   if (rows) end_balance(page, balance);
   const int drop = answer_result(answer, "flow", "pressure_drop");
-  if (drop < 0) return;
+  if (drop < 0 || answer->of[drop].error > fabs(answer->of[drop].mean)) return;
   g_autofree char *text = text_with_error(answer->of[drop].mean, answer->of[drop].error);
   page_text(page, "<p>The pressure drop from the inlet to the outlet is ", text, " Pa.</p>\n");
 }

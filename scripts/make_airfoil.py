@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes validation/naca0012.obj: a NACA 0012 of unit chord with a sharp trailing edge, from z = -1 to 1."""
+"""Writes configs/naca0012.obj: a NACA 0012 of unit chord with a sharp trailing edge, from z = -1 to 1."""
 
 import math
 from pathlib import Path
@@ -20,7 +20,7 @@ def main() -> None:
     faces = [[i, (i + 1) % count, (i + 1) % count + count, i + count] for i in range(count)]
     faces += [list(reversed(range(count))), list(range(count, 2 * count))]
     lines += ["f " + " ".join(str(corner + 1) for corner in face) for face in faces]
-    (Path(__file__).resolve().parent.parent / "validation" / "naca0012.obj").write_text("\n".join(lines) + "\n")
+    (Path(__file__).resolve().parent.parent / "configs" / "naca0012.obj").write_text("\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ collect_ignore = [f"models/{name}" for name in MODELS if not has_model(name)]
 # CUDA opens its queues for one process at a time, so with fewer of them the workers start twice as fast.
 SMALL_RUNS = {"OMP_NUM_THREADS": "1", "WHORL_SHAPE": "0", "CUDA_DEVICE_MAX_CONNECTIONS": "1"}
 # These read input, lay grids and manage folders, which no back end does. Starting CUDA would take most of their time.
-HOST_ONLY = ["io", "case", "meshing", "run/test_folders.py", "app/test_docs.py", "test_layout.py"]
+HOST_ONLY = ["io", "case", "meshing", "report", "run/test_folders.py", "app/test_docs.py", "test_layout.py"]
 
 
 def pytest_addoption(parser):

@@ -1,5 +1,7 @@
 #include "output/pictures/fluid_samples.h"
 
+enum { OVERLAP = 2 }; /* an iso-surface ends half a spacing inside its points, on both sides of an interface */
+
 typedef struct {
   GArray *others;                      /* Strip, on rank 0: those of the other ranks, in the order of gathering */
   GByteArray *scalars[MAX_QUANTITIES]; /* on the other ranks: the frame so far */
@@ -125,7 +127,7 @@ FluidSamples *fluid_samples_create(Output *output, Bounds within, double most_nu
     part->cells = part->region.own;
     part->strips = g_array_new(false, false, sizeof(Strip));
     if (region_points(&part->region)) {
-      g_auto(CellRuns) leaves = leaves_of(grid, &part->region), grown = cell_runs_grown(&leaves, 1, false);
+      g_auto(CellRuns) leaves = leaves_of(grid, &part->region), grown = cell_runs_grown(&leaves, OVERLAP, false);
       list_points(part, &leaves);
       if (grid->numerics.level < setup->c->finest_level) own->covered = cell_runs_without(&grown, &leaves);
     }

@@ -28,7 +28,8 @@ def setting_text(value: Any, key: str) -> str:
         return f"{float(value):.17e}"
     if isinstance(value, str | os.PathLike):
         text = os.fspath(value) if isinstance(value, str) else os.path.abspath(value)
-        return '"' + re.sub(r'["\\\x01-\x1f]', lambda found: f"\\x{ord(found[0]):02x}", text) + '"'
+        escaped = re.sub(r'["\\]', r"\\\g<0>", text)
+        return '"' + re.sub(r"[\x01-\x1f]", lambda found: f"\\x{ord(found[0]):02x}", escaped) + '"'
     if isinstance(value, Mapping):
         for name in value:
             if not isinstance(name, str) or not _NAME.fullmatch(name):

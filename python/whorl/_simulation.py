@@ -5,6 +5,7 @@ import operator
 import warnings
 from collections.abc import Iterable, Mapping
 from ctypes import byref, c_double, c_int, c_int64, c_uint64
+from sys import is_finalizing
 from types import TracebackType
 from typing import Any
 
@@ -144,5 +145,5 @@ class Simulation:
             self.close()
 
     def __del__(self) -> None:
-        if self._ranks == 1:
+        if self._ranks == 1 and not is_finalizing():  # MPI has ended by then
             self._handle.free()

@@ -6,6 +6,7 @@ The label of a code block says what the test does with it:
     sh setup     Skips them, since they install software.
     cfg          Runs the block as a whole case. `cfg COMMAND` uses that command in place of `run`.
     cfg on FILE  Runs FILE, with the block's settings in place of its own.
+    python       Runs the page's blocks as one script.
     text         Expects these lines, in this order, in the output of the last `sh` block.
     text full    The same, for output that needs the whole run. It is compared on a GPU, or with --full.
 """
@@ -27,6 +28,7 @@ SHORTER = {
     "tunnel configs/ahmed.stl": "--cells 2e4 --set time.steps=2",
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
+    "configs/airfoil.cfg": "--set constants.finest=1 --set refine.near= --set refine.far= --set time.steps=2",
     "configs/cylinder.cfg": "--set time.steps=4",
     "--set constants.Re=400": "--set time.steps=4",
 }
@@ -79,7 +81,7 @@ def shell(whorl, script, is_full):
         script = script.replace(words, f"{words} {more}")
     script = script.replace("--cells 512", "--cells 16 --set time.steps=4").replace("mpirun", "mpirun --oversubscribe")
     script = re.sub(
-        r"whorl (run|check|converge|permeability|bench|validate)", rf"\g<0> --backend {whorl.backend}", script
+        r"whorl (run|check|converge|sweep|permeability|bench|validate)", rf"\g<0> --backend {whorl.backend}", script
     )
     script = re.sub(r"\S+\.py", rf"{sys.executable} \g<0>", script).replace(
         "mine/channel", f"mine/channel {whorl.backend}"
@@ -118,9 +120,12 @@ def test_what_a_page_shows_runs(whorl, request, page):
         pytest.importorskip("vtkmodules")
     is_full = whorl.backend == "cuda" or request.config.option.full
     output = None
+    if script := "".join(text for label, text in blocks(page) if label == "python"):
+        package = {**os.environ, **MPI, "PYTHONPATH": str(Path(whorl.program).parent / "python")}
+        subprocess.run([sys.executable, "-B", "-c", script], cwd=whorl.folder, env=package, check=True)
     for label, text in blocks(page):
         kind, *words = label.split() or [""]
-        assert kind in ("sh", "cfg", "text"), label
+        assert kind in ("sh", "cfg", "text", "python"), label
         if label == "sh":
             output = shell(whorl, text, is_full)
         elif kind == "cfg":

@@ -8,7 +8,7 @@ CASES = {
     "car": (CONFIGS / "ahmed.cfg", True),
     "aircraft": (CONFIGS / "tunnel.cfg", True),
     "sphere": (CONFIGS / "sphere.cfg", True),
-    "airfoil": (VALIDATION / "airfoil.cfg", True),
+    "airfoil": (CONFIGS / "airfoil.cfg", True),
     "cylinder": (CONFIGS / "shedding.cfg", True),
     "cavity": (CONFIGS / "cavity.cfg", False),
     "vessel": (CONFIGS / "bifurcation.cfg", False),

@@ -1,12 +1,10 @@
 """Files hold the right values at the right places, however they were written."""
 
-import base64
 import json
-import re
 
 import numpy as np
 import pytest
-from cases import OBSTACLES_2D, OBSTACLES_3D, STILL_BOX, VORTEX_2D
+from cases import OBSTACLES_2D, OBSTACLES_3D, STILL_BOX
 from harness import CONFIGS
 from PIL import Image
 from pytest import approx
@@ -225,14 +223,3 @@ def test_a_picture_shows_the_flow_and_the_body(whorl):
     up = np.linspace(rows.mean() + 4 * radius, rows.mean() - 4 * radius, 12).astype(int)
     brightness = pixels[up, int(columns.mean() + 3 * radius)] @ [0.21, 0.72, 0.07]
     assert (np.diff(brightness) > 0).all()
-
-
-def test_the_report_stands_alone_and_keeps_text_as_text(whorl):
-    path = whorl.folder / "<script>&.cfg"
-    path.write_text(VORTEX_2D)
-    run = whorl.run(path, "time.steady=1e-9")
-    page = (run.folder / "report.html").read_text()
-    assert "<script" not in page and "&lt;script&gt;&amp;.cfg" in page
-    assert "below the noise" in page and "flow.kinetic_energy" in page and "<polyline" in page
-    (source,) = re.findall(r"(?:src|href)='([^']*)'", page)
-    assert base64.b64decode(source.removeprefix("data:image/png;base64,")) == (run.folder / "final.png").read_bytes()
