@@ -30,6 +30,7 @@ struct Whorl {
   void *context;
   char *summary;
   int64_t measured_step; /* that of the results */
+  int64_t owed;          /* the steps that were asked for and are not yet queued */
   bool results_are_stale;
 };
 
@@ -235,25 +236,39 @@ int whorl_start(Whorl *w) {
   return status(w);
 }
 
+/* Queues the steps that are owed, except the last `kept`. */
+static bool catch_up(Whorl *w, int64_t kept) {
+  Solver *solver = w->simulation->solver;
+  while (w->owed > kept && error_ok(&w->error)) {
+    const int64_t step = solver_step(solver), watched = w->measured_step + MOST_STEPS_UNWATCHED,
+                  next = step + MIN(w->owed - kept, watched - step);
+    w->owed -= next - step;
+    solver_advance(solver, next, kept ? watched : next, false);
+    if (next == watched || world_size(w->world) > 1) measure(w);
+  }
+  return error_ok(&w->error);
+}
+
+static bool has_caught_up(Whorl *w, const char *call) { return has_started(w, call) && catch_up(w, 0); }
+
 /* Returns whether the handle is usable, once the results are those of the present step. */
 static bool is_up_to_date(Whorl *w, const char *call) {
-  return has_started(w, call) &&
+  return has_caught_up(w, call) &&
          ((w->measured_step == solver_step(w->simulation->solver) && !w->results_are_stale) || measure(w));
 }
 
-/* On several ranks a later question would be collective, where callers expect that any one rank may ask. */
+/* Single steps are gathered into batches. The last two wait, since a question would need their forces. On several ranks
+ * none waits, because callers expect that any one rank may ask. */
 int whorl_advance(Whorl *w, int64_t steps) {
+  enum { GATHERED = 4 * BATCH_STEPS, MEASURED = 2 };
   ENTER(w);
   if (!has_started(w, __func__)) return status(w);
   if (steps < 0) error_set(&w->error, STATUS_BAD_INPUT, "whorl_step cannot go back; give 0 steps or more");
-  Solver *solver = w->simulation->solver;
-  while (steps > 0 && error_ok(&w->error)) {
-    const int64_t watched = w->measured_step + MOST_STEPS_UNWATCHED,
-                  next = solver_step(solver) + MIN(steps, watched - solver_step(solver));
-    steps -= next - solver_step(solver);
-    solver_advance(solver, next, next, false);
-    if (next == watched || world_size(w->world) > 1) measure(w);
-  }
+  w->owed += CLAMP(steps, 0, INT64_MAX / 2 - w->owed);
+  if (world_size(w->world) > 1)
+    catch_up(w, 0);
+  else if (w->owed >= GATHERED + MEASURED)
+    catch_up(w, MEASURED + (w->owed - MEASURED) % BATCH_STEPS);
   return status(w);
 }
 
@@ -266,7 +281,7 @@ int whorl_step(Whorl *w, int64_t steps) {
 int whorl_change(Whorl *w, const char *key, const char *value) {
   ENTER(w);
   Error why = {0};
-  if (!has_started(w, __func__)) return status(w);
+  if (!has_caught_up(w, __func__)) return status(w);
   if (!solver_change(w->simulation->solver, key, value, &why)) return refuse_query(w, &why);
   if (world_size(w->world) > 1) measure(w);
   w->results_are_stale = world_size(w->world) == 1;
@@ -275,7 +290,7 @@ int whorl_change(Whorl *w, const char *key, const char *value) {
 
 const char *whorl_summary(Whorl *w) {
   ENTER(w);
-  if (!has_started(w, __func__)) return NULL;
+  if (!has_caught_up(w, __func__)) return NULL;
   json_t *summary = world_rank(w->world) == 0 ? summary_json(w->simulation) : NULL;
   g_autofree char *text = summary ? json_dumps(summary, JSON_COMPACT) : NULL;
   json_decref(summary);
@@ -311,7 +326,7 @@ int whorl_history(Whorl *w, const char *name, int64_t *rows, double *values) {
 
 int whorl_clock(Whorl *w, int64_t *step, double *time_step) {
   if (!has_started(w, __func__)) return status(w);
-  *step = solver_step(w->simulation->solver);
+  *step = solver_step(w->simulation->solver) + w->owed;
   *time_step = w->simulation->setup->numerics.units.time_step;
   return WHORL_OK;
 }

@@ -102,12 +102,11 @@ static bool check(Simulation *s, bool prints, Error *error) {
 bool job_run(Job *job, Error *error) {
   Simulation *s = job->simulation;
   Progress *progress = job->progress;
-  const guint warned = s->setup->warnings->len;
   simulation_run(s, error);
   progress->stop = s->stop;
   progress_end(progress);
   if (job->is_silent) return error_ok(error);
-  if (world_rank(s->setup->world) == 0) print_warnings(s, warned);
+  if (world_rank(s->setup->world) == 0) print_warnings(s, job->warned);
   if (!error_ok(error) || !progress->prints) return error_ok(error);
   printf("%s at t = %.6g s: %" G_GINT64_FORMAT " steps in %s at %.0f MLUPS, after %s of set-up\n",
          ending_names[s->ending], solver_time(s->solver), s->stepped, duration_text(s->loop_seconds).text,
@@ -139,6 +138,7 @@ bool job_prepare(Job *job, const Options *options, const World *world, bool only
   if (!job->simulation || job->is_silent) return job->simulation;
   if (job->progress->prints) print_setup(job->simulation, only_check);
   if (world_rank(world) == 0) print_warnings(job->simulation, 0);
+  job->warned = job->simulation->setup->warnings->len;
   return true;
 }
 

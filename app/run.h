@@ -13,6 +13,7 @@ typedef struct {
   const Hardware *hardware;
   const int *shared_stop; /* a Stop, read atomically */
   char *folder;
+  guint warned; /* the warnings that have been printed */
   Simulation *simulation;
 } Job;
 

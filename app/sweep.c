@@ -68,16 +68,21 @@ static json_t *excerpt(json_t *summary) {
 }
 
 /* A point is done if its folder has the end of a run of the same case. */
-static void find_earlier(Runner *r, guint point, const Case *c) {
+static void find_earlier(Runner *r, guint point, const Case *c, Error *error) {
   g_autofree char *folder = point_folder(r, point);
   g_auto(EarlierRun) earlier = earlier_run_read(folder, false);
-  if (r->options->force || !g_strv_contains(KEYS("finished", "steady", "diverged"), earlier_run_status(&earlier)))
-    return;
-  json_t *now = case_settings(c);
   const json_t *then = json_object_get(earlier.mark, "settings");
-  g_autofree char *differs = then ? settings_difference(then, now, "^numerics\\.(storage|buffers)") : NULL;
+  if (r->options->force || !then) return;
+  json_t *now = case_settings(c);
+  g_autofree char *differs = settings_difference(then, now, "^numerics\\.(storage|buffers)");
   json_decref(now);
-  r->sweep.points[point].is_done = then && !differs;
+  if (differs)
+    error_set(error, STATUS_BAD_INPUT,
+              "%s holds the results of a different case (%s differs); add --force to run all points anew, or choose "
+              "another --output",
+              folder, differs);
+  r->sweep.points[point].is_done =
+      g_strv_contains(KEYS("finished", "steady", "diverged"), earlier_run_status(&earlier));
   if (r->sweep.points[point].is_done) r->sweep.points[point].summary = excerpt(json_incref(earlier.summary));
 }
 
@@ -94,7 +99,7 @@ static bool survey(Runner *r, Error *error) {
     }
     r->sweep.points[i].is_small = rough_cells(c) <= SMALL_CELLS;
     if (r->sweep.points[i].is_small) r->most_cells = MAX(r->most_cells, rough_cells(c));
-    if (world_rank(r->world) == 0) find_earlier(r, i, c);
+    if (world_rank(r->world) == 0) find_earlier(r, i, c, error);
     is_done[i] = r->sweep.points[i].is_done;
   }
   if (!world_agree(r->world, error)) return false;

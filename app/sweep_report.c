@@ -89,6 +89,18 @@ static double position_of(const SweptKey *key, guint point) {
   return key->is_numeric ? g_ascii_strtod(swept_value(key, point), NULL) : swept_place(key, point);
 }
 
+/* On a linear axis, most of such values would crowd at its start. */
+static bool spans_decades(const SweptKey *key) {
+  double least = INFINITY, most = 0, sum = 0;
+  for (guint i = 0; i < key->values->len && key->is_numeric; i++) {
+    const double value = position_of(key, i * key->stride);
+    least = MIN(least, value);
+    most = MAX(most, value);
+    sum += value;
+  }
+  return least > 0 && most >= 30 * least && sum < 0.4 * most * key->values->len;
+}
+
 static int by_position(const void *a, const void *b, void *key) {
   const double one = position_of(key, *(const guint *)a), other = position_of(key, *(const guint *)b);
   return (one > other) - (one < other);
@@ -97,7 +109,9 @@ static int by_position(const void *a, const void *b, void *key) {
 /* Plots one result against another, or if `x` is NULL against the key. The other keys tell the curves apart. */
 static void add_plot(GString *page, const Sweep *sweep, const char *x, const char *y, const char *label) {
   const SweptKey *key = plotted_key(sweep);
-  g_auto(Plot) plot = plot_create(x ? x : key->key, label);
+  const bool is_logarithmic = spans_decades(key);
+  g_autofree char *axis = g_strdup_printf(is_logarithmic ? "log10(%s)" : "%s", key->key);
+  g_auto(Plot) plot = plot_create(x ? x : axis, label);
   plot.has_marks = true;
   plot.words = x || key->is_numeric ? NULL : (char **)key->values->pdata;
   g_autoptr(GArray) along = g_array_new(false, false, sizeof(guint));
@@ -110,7 +124,8 @@ static void add_plot(GString *page, const Sweep *sweep, const char *x, const cha
     for (guint k = 0; k < along->len; k++) {
       const guint point = first + g_array_index(along, guint, k);
       const SweepPoint *p = &sweep->points[point];
-      const PlotPoint shown = {x ? number_of(p, x, "mean") : position_of(key, point), number_of(p, y, "mean"),
+      const double place = is_logarithmic ? log10(position_of(key, point)) : position_of(key, point);
+      const PlotPoint shown = {x ? number_of(p, x, "mean") : place, number_of(p, y, "mean"),
                                x ? number_of(p, x, "error") : 0, number_of(p, y, "error")};
       g_array_append_val(points, shown);
     }
@@ -134,7 +149,8 @@ static void add_plots(GString *page, const Sweep *sweep, json_t *units) {
     drag[strlen(drag) - 1] = 'd';
     add_plot(page, sweep, drag, name, polar);
   }
-  g_string_append(page, "</div>\n<p class=note>The bars are 95% intervals, and leave out the error of the grid. Drag "
+  g_string_append(page, "</div>\n<p class=note>The bars are 95% intervals, and of the grid's error they hold only that "
+                        "of narrow gaps and pores. Drag "
                         "across a plot to zoom, and double-click to see all.</p>\n");
 }
 
@@ -147,7 +163,7 @@ static void add_doubts(GString *page, const Sweep *sweep) {
     g_autofree char *name = sweep_describe(sweep, i, NULL, ", ");
     const char *fault =
         error_ok(&p->failure) ? json_string_value(json_object_get(p->summary, "error")) : p->failure.message;
-    if (fault) add_line(doubts, "%s: %s", name, fault);
+    if (fault && g_hash_table_add(seen, g_strdup(fault))) add_line(doubts, "%s: %s", name, fault);
     const json_t *warnings = json_object_get(p->summary, "warnings");
     for (size_t k = 0; k < json_array_size(warnings); k++) {
       const char *text = json_string_value(json_array_get(warnings, k));

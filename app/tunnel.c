@@ -154,6 +154,17 @@ static Case *make_case(const Options *o, const Request *r, Error *error) {
   return c && has_area(c, o->argument, error) ? g_steal_pointer(&c) : NULL;
 }
 
+static void warn_if_coarse(const Setup *setup) {
+  const double across = ldexp(sqrt(setup->reference_area) / setup->numerics.units.spacing, setup->body_levels[0]);
+  const int enough = setup->numerics.turbulence ? ENOUGH_TURBULENT_CELLS : ENOUGH_LAMINAR_CELLS;
+  if (across < enough)
+    add_line(
+        setup->warnings,
+        "the grid is too coarse: a square of the reference area is %.0f cells wide, and needs %d, so the drag may be "
+        "wrong by half or more; give more --minutes or --cells",
+        across, enough);
+}
+
 static void print_answer(const Simulation *s, const char *path) {
   const Setup *setup = s->setup;
   const Statistics cd = simulation_statistics(s, (size_t)results_find(&s->results, "body.cd"));
@@ -167,13 +178,6 @@ static void print_answer(const Simulation *s, const char *path) {
   else
     printf("cd = %.4g ± %.2g and cl = %.4g ± %.2g. These errors are statistical, and leave out that of the grid.\n",
            cd.mean, cd.error, cl.mean, cl.error);
-  const double across = ldexp(sqrt(setup->reference_area) / setup->numerics.units.spacing, setup->body_levels[0]);
-  const int enough = setup->numerics.turbulence ? ENOUGH_TURBULENT_CELLS : ENOUGH_LAMINAR_CELLS;
-  if (across < enough)
-    printf(
-        "The grid is too coarse: a square of that area is %.0f cells wide, and needs %d. The drag may be wrong by half "
-        "or more; give more --minutes or --cells.\n",
-        across, enough);
   printf("To change the case, edit %s and give it to `whorl run`.\n", path);
 }
 
@@ -207,8 +211,9 @@ bool command_tunnel(const Options *options, const World *world, Error *error) {
   g_autoptr(Node) given = job.c ? node_copy_given(job.c->root) : NULL;
   g_autofree char *text = given ? node_print(given) : NULL;
   if (text) may_save(options, path, text, error);
-  if (!world_agree(world, error) || !text || !job_prepare(&job, options, world, false, error) || !job_run(&job, error))
-    return false;
+  if (!world_agree(world, error) || !text || !job_prepare(&job, options, world, false, error)) return false;
+  warn_if_coarse(job.simulation->setup);
+  if (!job_run(&job, error)) return false;
   if (world_rank(world) == 0 && file_save(path, text, strlen(text), error) && progress.prints)
     print_answer(job.simulation, path);
   return world_agree(world, error);

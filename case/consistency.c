@@ -181,6 +181,28 @@ static void choose_absorbing(Case *c) {
   }
 }
 
+/* Returns the face by which a stream enters, to leave by the opposite one. Without such a stream it is x-. */
+static int upstream_face(const Case *c) {
+  unsigned inlets = 0, outlets = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(c, i);
+    if (b->type == BOUNDARY_VELOCITY) inlets |= b->faces;
+    if (b->type == BOUNDARY_PRESSURE) outlets |= b->faces;
+  }
+  for (int face = 0; face < 2 * c->dimensions; face++)
+    if (inlets >> face & 1 && outlets >> (face ^ 1) & 1) return face;
+  return 0;
+}
+
+static void choose_directions(Case *c) {
+  const bool has_drag = node_given(c->root, "reference.drag");
+  const int face = has_drag ? 0 : upstream_face(c), lift = face / 2 == c->dimensions - 1 ? 0 : c->dimensions - 1;
+  if (!has_drag) c->reference.drag.at[face / 2] = face % 2 ? -1 : 1;
+  if (!node_given(c->root, "reference.lift")) c->reference.lift.at[lift] = 1;
+  case_note_default(c, "reference.drag", "\"%s%c\"", face % 2 ? "-" : "", 'x' + face / 2);
+  case_note_default(c, "reference.lift", "%c", 'x' + lift);
+}
+
 bool case_make_consistent(Case *c, Error *error) {
   if (!case_apply_material(c, error)) return false;
   if (!node_given(c->root, "time.end") && !node_given(c->root, "time.steps"))
@@ -196,8 +218,7 @@ bool case_make_consistent(Case *c, Error *error) {
     c->fluid.dynamic_viscosity =
         carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, 8 * c->reference.velocity / c->reference.length);
   if (c->fluid.dynamic_viscosity > 0) c->fluid.kinematic_viscosity = c->fluid.dynamic_viscosity / c->fluid.density;
-  if (!node_given(c->root, "reference.lift")) c->reference.lift.at[c->dimensions - 1] = 1;
-  case_note_default(c, "reference.lift", "%c", 'x' + c->dimensions - 1);
+  choose_directions(c);
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
   return check_models(c, error) && check_names(c, error) && check_faces(c, error) && check_shapes(c, error) &&

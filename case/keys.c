@@ -87,9 +87,9 @@ static const Key reference_keys[] = {
     {"center", KEY_VECTOR, IN_CASE(reference.center), "m", "The point about which the moments of forces are taken.",
      .implied = "0"},
     {"drag", KEY_DIRECTION, IN_CASE(reference.drag), "", "The direction of the force in the drag coefficient, cd.",
-     "\"x\""},
+     .implied = "It is that of the stream from an inlet to an outlet on the opposite face, or else x."},
     {"lift", KEY_DIRECTION, IN_CASE(reference.lift), "", "The direction of the force in the lift coefficient, cl.",
-     .implied = "It is y in 2D, and z in 3D."},
+     .implied = "It is y in 2D, and z in 3D. If the stream runs along that axis, it is x."},
     {0}};
 
 static const Key time_keys[] = {

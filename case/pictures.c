@@ -1,7 +1,7 @@
 /* Checks what pictures show, and fills in what they leave out. */
 #include "case/consistency.h"
 
-enum { MOST_SHOWN = 16, MOST_PIXELS = 7680 * 4320, PICTURE_LINES = 80, VIEW_LINES = 40 };
+enum { MOST_SHOWN = 16, MOST_PIXELS = 7680 * 4320, MANY_LINES = 80, FEW_LINES = 40 };
 #define SHEDDING_REYNOLDS 300 /* a body's wake has vortices from about here on */
 
 static bool is_drawn(const Body *body) { return !body->image; }
@@ -28,15 +28,23 @@ static void show_walls(const Case *c, OutputSpec *spec, bool by_means) {
   }
 }
 
+/* The middle plane should hold gravity, and cross a lid or an inlet. */
+static int telling_plane(const Case *c) {
+  bool crosses_y = c->gravity.at[1] != 0;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    crosses_y |= !(case_boundary(c, i)->faces & ~(3U << 2)) && node_given(case_boundary(c, i)->is.node, "velocity");
+  return c->dimensions == 2 || crosses_y ? 2 : 1;
+}
+
 static void show_flow(const Case *c, OutputSpec *spec, bool may_have_vortices) {
   const double reynolds = c->reference.velocity * c->reference.length / c->fluid.kinematic_viscosity;
   const bool has_bodies = c->dimensions == 3 && has_free_body(c);
   if (has_bodies && may_have_vortices && reynolds >= SHEDDING_REYNOLDS)
     return show(spec, (Shown){.iso = "q_criterion", .value = NAN, .color = "speed"});
+  const char *color = node_given(c->root, "heat") ? "temperature" : "speed";
   const bool has_slice = c->dimensions == 2 || (!has_bodies && !c->container);
-  if (has_slice)
-    show(spec, (Shown){.is_slice = true, .slice = c->dimensions == 2 ? 2 : 1, .at = NAN, .color = "speed"});
-  show(spec, (Shown){.streamlines = spec->is.node ? PICTURE_LINES : VIEW_LINES,
+  if (has_slice) show(spec, (Shown){.is_slice = true, .slice = telling_plane(c), .at = NAN, .color = color});
+  show(spec, (Shown){.streamlines = spec->is.node && has_bodies ? MANY_LINES : FEW_LINES,
                      .color = c->dimensions == 2 ? NULL : "speed"});
 }
 

@@ -24,6 +24,15 @@ Colour colour_sequential(double share) {
   return from_oklab(0.28 + 0.64 * share, 0.092 + 0.26 * bow * bow, 310 - 208 * share);
 }
 
+Colour colour_second_sequential(double share) {
+  return from_oklab(0.3 + 0.66 * share, 0.17 - 0.4 * (share - 0.45) * (share - 0.45), 5 + 85 * share);
+}
+
+Colour colour_second_diverging(double share) {
+  const double strength = fabs(2 * share - 1);
+  return from_oklab(0.97 - 0.52 * strength, 0.13 * strength, share < 0.5 ? 150 : 325);
+}
+
 Colour colour_diverging(double share) {
   const double strength = fabs(2 * share - 1);
   return from_oklab(0.97 - 0.52 * strength, 0.17 * strength, share < 0.5 ? 260 : 27);
@@ -41,7 +50,7 @@ Ticks ticks_between(double low, double high, int most) {
   const double step = round_step(rough, decade);
   const double first = ceil(low / step - 1e-6), largest = MAX(MAX(fabs(low), fabs(high)), step);
   return (Ticks){first * step, step, (int)CLAMP(floor(high / step + 1e-6) - first + 1, 0, 50),
-                 (int)CLAMP(floor(log10(largest)) - floor(log10(step)) + 1, 4, 16)};
+                 (int)CLAMP(floor(log10(largest)) - floor(log10(step)) + 1, largest < 1e6 ? 6 : 4, 16)};
 }
 
 Tick tick_at(Ticks ticks, int index) {

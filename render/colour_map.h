@@ -6,6 +6,10 @@
  * dark violet to yellow. The diverging one goes from blue through white to red. */
 Colour colour_sequential(double share);
 Colour colour_diverging(double share);
+/* For a second quantity in one picture: from dark red through orange to cream, and from green through white to purple.
+ */
+Colour colour_second_sequential(double share);
+Colour colour_second_diverging(double share);
 
 /* Round numbers in a range: first, first + step, and so on. */
 typedef struct {

@@ -15,6 +15,7 @@ int figure_add_bar(Figure *figure, ColourBar bar) {
   for (int i = 0; i < (int)figure->bars->len; i++) {
     const ColourBar *other = figure_bar(figure, i);
     if (g_str_equal(other->label, bar.label) && other->low == bar.low && other->high == bar.high) return i;
+    if (other->is_signed == bar.is_signed) bar.is_second = !other->is_second;
   }
   g_array_append_val(figure->bars, bar);
   return (int)figure->bars->len - 1;
@@ -42,5 +43,6 @@ double figure_share_at(const Figure *figure, const FigureLayer *layer, Vec point
 }
 
 Colour colour_bar_at(const ColourBar *bar, double share) {
+  if (bar->is_second) return (bar->is_signed ? colour_second_diverging : colour_second_sequential)(share);
   return (bar->is_signed ? colour_diverging : colour_sequential)(share);
 }

@@ -9,6 +9,7 @@ typedef struct {
   char label[112];
   double low, high;
   bool is_signed; /* the colours diverge from the middle */
+  bool is_second; /* it has other hues than the bar of its kind before it */
 } ColourBar;
 
 typedef enum {

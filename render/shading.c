@@ -101,9 +101,23 @@ static Painter painter_create(const Figure *figure, int width, int height) {
   return p;
 }
 
+/* Returns as many ticks as have room for their text, but at least two. */
+static Ticks fitting_ticks(Canvas *canvas, const ColourBar *bar, int length, int unit) {
+  Ticks ticks = ticks_between(bar->low, bar->high, 8);
+  for (int most = 7; most > 0; most--) {
+    int widest = 3 * unit;
+    for (int k = 0; k < ticks.count; k++) widest = MAX(widest, canvas_text_width(canvas, tick_at(ticks, k).text));
+    const Ticks fewer = ticks_between(bar->low, bar->high, most);
+    if (length * ticks.step / (bar->high - bar->low) >= widest + unit || fewer.count < 2) break;
+    ticks = fewer;
+  }
+  return ticks;
+}
+
 /* The bars stand side by side along the bottom, on a pale strip. `unit` is the height of the text. */
 static void paint_bars(Canvas *canvas, const Figure *figure, int width, int height, int unit) {
-  const int count = (int)figure->bars->len, slot = MIN(width / MAX(count, 1), 30 * unit), length = slot - 5 * unit;
+  const int count = (int)figure->bars->len, slot = MIN((width - 10 * unit) / MAX(count, 1), 30 * unit),
+            length = slot - 5 * unit;
   const int left = (width - count * slot) / 2, top = height - 5 * unit / 2;
   if (length < 2) return;
   canvas_veil(canvas, left, top - 7 * unit / 4, count * slot, 5 * unit);
@@ -113,7 +127,7 @@ static void paint_bars(Canvas *canvas, const Figure *figure, int width, int heig
     for (int x = 0; x < length; x++)
       canvas_fill(canvas, start + x, top, 1, thickness, colour_bar_at(bar, x / (length - 1.0)));
     canvas_text(canvas, start + length / 2, top - 7 * unit / 8, 0.5, bar->label);
-    const Ticks ticks = ticks_between(bar->low, bar->high, MAX(1, length / (4 * unit)));
+    const Ticks ticks = fitting_ticks(canvas, bar, length, unit);
     for (int k = 0; k < ticks.count; k++) {
       const Tick tick = tick_at(ticks, k);
       const int x = start + (int)lround((tick.value - bar->low) / (bar->high - bar->low) * (length - 1));
@@ -149,7 +163,7 @@ Canvas *figure_paint(const Figure *figure, int width, int height) {
                         1.0 / (FINENESS * FINENESS));
       canvas_fill(canvas, x, y, 1, 1, (Colour){byte_of(sum.at[0]), byte_of(sum.at[1]), byte_of(sum.at[2])});
     }
-  const int unit = MAX(6, MIN(height / 45, width / MAX(60, 16 * (int)figure->bars->len)));
+  const int unit = MAX(6, MIN(height / 45, width / (16 + 16 * MAX(1, (int)figure->bars->len))));
   canvas_set_text_size(canvas, unit);
   paint_bars(canvas, figure, width, height, unit);
   paint_axes(canvas, &p.raster.axes, height, unit);

@@ -1,29 +1,36 @@
 #include "render/streamlines.h"
 
 /* These count in the diagonal of the box. */
-enum { SEGMENTS = 160, STEPS_EACH = 5, RADII = 800, TUBE_SIDES = 5 };
-#define MOST_LENGTH 1.3 /* each way from the seed */
+enum { SEGMENTS = 160, STEPS_EACH = 5, RADII = 800, TUBE_SIDES = 5, LEAST_SEGMENTS = 4 };
+#define MOST_LENGTH 2.5 /* each way from the seed */
 enum { TRIES_EACH = 300 };
+
+static bool is_flat(const Streamlines *lines) { return lines->within.low.at[2] == lines->within.high.at[2]; }
 
 static bool direction_at(const Streamlines *lines, Vec point, Vec *direction) {
   if (!bounds_overlap(&lines->within, &(Bounds){point, point}) || sampler_at(lines->velocity, point, direction) < 0.3 ||
       !(vec_length(*direction) > lines->least_speed))
     return false;
-  if (lines->within.low.at[2] == lines->within.high.at[2]) direction->at[2] = 0;
+  if (is_flat(lines)) direction->at[2] = 0;
   *direction = vec_unit(*direction);
   return true;
 }
 
-/* Appends the points after the seed, by the midpoint rule. A negative step goes upstream. */
-static void follow(const Streamlines *lines, Vec point, double step, GArray *points) {
+/* Appends the points after the seed, by the midpoint rule. A negative step goes upstream. Returns whether the line has
+ * closed. */
+static bool follow(const Streamlines *lines, Vec seed, double step, GArray *points) {
+  Vec point = seed;
   for (int i = 1; i <= MOST_LENGTH * SEGMENTS * STEPS_EACH; i++) {
     Vec first, middle;
     if (!direction_at(lines, point, &first) || !direction_at(lines, vec_along(point, first, step / 2), &middle) ||
         vec_dot(first, middle) < 0)
-      return;
+      return false;
     point = vec_along(point, middle, step);
-    if (i % STEPS_EACH == 0) g_array_append_val(points, point);
+    const bool closes = i > 3 * STEPS_EACH && vec_length(vec_sub(point, seed)) < 2 * fabs(step);
+    if (closes || i % STEPS_EACH == 0) g_array_append_vals(points, closes ? &seed : &point, 1);
+    if (closes) return true;
   }
+  return false;
 }
 
 /* The additive recurrence of Roberts (2018) spreads any number of points evenly. */
@@ -47,12 +54,14 @@ Facets streamlines_trace(const Streamlines *lines) {
 #pragma omp parallel for schedule(dynamic)
   for (int i = 0; i < found; i++) {
     g_autoptr(GArray) upstream = g_array_new(false, false, sizeof(Vec)), line = g_array_new(false, false, sizeof(Vec));
-    follow(lines, seeds[i], -step, upstream);
+    const bool is_closed = follow(lines, seeds[i], -step, upstream);
     for (guint k = upstream->len; k-- > 0;) g_array_append_val(line, g_array_index(upstream, Vec, k));
     g_array_append_val(line, seeds[i]);
-    follow(lines, seeds[i], step, line);
+    if (!is_closed) follow(lines, seeds[i], step, line);
     tubes[i] = facets_create();
-    if (line->len > 1) facets_add_tube(&tubes[i], (const Vec *)(void *)line->data, line->len, size / RADII, TUBE_SIDES);
+    if (line->len > LEAST_SEGMENTS)
+      facets_add_tube(&tubes[i], (const Vec *)(void *)line->data, line->len, size / RADII / (1 + is_flat(lines)),
+                      TUBE_SIDES);
   }
   return facets_join(tubes, (size_t)found);
 }

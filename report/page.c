@@ -60,11 +60,12 @@ void page_image(GString *page, const char *caption, const char *type, const void
 
 char *text_with_error(double value, double error) {
   if (!isfinite(value)) return g_strdup("unknown");
-  if (!(error > 0) || !isfinite(error)) return g_strdup_printf("%.5g", value);
+  if (!(error > 0) || !isfinite(error)) return g_strdup_printf("%.6g", value);
   /* Both end at the error's second digit. */
   const double last = floor(log10(error)) - 1, unit = pow(10, last), size = fmax(fabs(value), error);
-  if (error < 1e-6 * size || size < 1e-4 || size >= 1e7)
-    return g_strdup_printf("%.*g ± %.2g", (int)CLAMP(floor(log10(size)) - last + 1, 2, 7), value, error);
+  if (error < 1e-9 * size) return g_strdup_printf("%.9g", value); /* the error is that of rounding */
+  if (error < 1e-6 || size < 1e-4 || size >= 1e7)
+    return g_strdup_printf("%.*g ± %.2g", (int)CLAMP(floor(log10(size)) - last + 1, 2, 11), value, error);
   const int decimals = (int)fmax(-last, 0);
   return g_strdup_printf("%.*f ± %.*f", decimals, round(value / unit) * unit + 0, decimals, round(error / unit) * unit);
 }

@@ -12,6 +12,8 @@ static bool matches(const char *pattern, const char *name) {
   return g_regex_match_simple(pattern, name, G_REGEX_RAW, 0);
 }
 
+bool result_is_component(const char *name) { return matches("\\.(([ufmw]|k[xyz])[xyz]|cl)$", name); }
+
 static void leave_out(Answer *answer, const char *owner, const char *const *whats) {
   for (; *whats; whats++)
     if (answer_result(answer, owner, *whats) >= 0) answer->is_telling[answer_result(answer, owner, *whats)] = false;
@@ -23,7 +25,8 @@ static void find_telling(Answer *answer) {
   g_autofree double *largest = g_new(double, r->results->len);
   for (guint i = 0; i < r->results->len; i++) largest[i] = fmax(fabs(answer->of[i].min), fabs(answer->of[i].max));
   for (guint i = 0; i < r->results->len; i++) {
-    const bool is_component = matches("\\.([ufmw][xyz]|cl|flow_rate|heat_flow|nusselt)$", results_at(r, i)->name);
+    const char *name = results_at(r, i)->name;
+    const bool is_component = result_is_component(name) || matches("\\.(flow_rate|heat_flow|nusselt)$", name);
     answer->is_telling[i] = largest[i] > (is_component ? NOISE_SHARE * results_scale(r, i, largest) : 0);
   }
   for (guint i = 0; i < c->boundaries->len; i++)
@@ -110,12 +113,14 @@ char *result_in_words(const char *name) {
                                          {"fz", "Force along z on"},           {"mx", "Moment about x on"},
                                          {"my", "Moment about y on"},          {"mz", "Moment about z on"},
                                          {"ux", "Velocity along x of"},        {"uy", "Velocity along y of"},
-                                         {"uz", "Velocity along z of"},        {"flow_rate", "Flow in through"},
+                                         {"uz", "Velocity along z of"},        {"flow_rate", "Flow into the fluid at"},
                                          {"nusselt", "Nusselt number of"},     {"pressure_drop", "Pressure drop of"},
                                          {"max_speed", "Top speed of"},        {"kinetic_energy", "Kinetic energy of"},
                                          {"acceleration", "Driving force on"}, {"porosity", "Porosity of"}};
   const char *dot = strrchr(name, '.');
   if (g_str_has_prefix(name, "sample.k")) return g_strdup_printf("Permeability %s", dot + 1);
+  if (g_str_has_prefix(name, "sample.tortuosity_"))
+    return g_strdup_printf("Tortuosity along %s", strchr(name, '_') + 1);
   for (size_t i = 0; dot && i < G_N_ELEMENTS(words); i++)
     if (g_str_equal(dot + 1, words[i][0]))
       return g_strdup_printf("%s %s%.*s", words[i][1], matches("^(flow|sample)\\.", name) ? "the " : "",

@@ -19,3 +19,5 @@ int answer_result(const Answer *answer, const char *owner, const char *what);
 static inline bool body_is_immersed(const Case *c, const Body *body) { return body != c->container && !body->image; }
 /* Returns a result's name in words, such as "Drag coefficient of wing". The caller frees the text. */
 char *result_in_words(const char *name);
+/* Returns whether a result is one component of a vector or a tensor, and so may well be near 0. */
+bool result_is_component(const char *name);

@@ -172,16 +172,17 @@ void settings_mark_default(json_t *settings, const char *pattern, const json_t *
   }
 }
 
-/* Fixes a numerical setting at its saved value. Otherwise another back end, or a later version's defaults, could change
+/* Fixes a setting at its saved value. Otherwise another back end, or a later version's defaults, could change
  * it. */
-static bool pin(Case *c, const char *name, const char *value, Error *error) {
-  const Key *key = key_find(key_find(case_keys(), "numerics")->members, name);
-  Node *numerics = node_find(c->root, "numerics");
-  if (!key || (key->alternative && node_given(numerics, key->alternative))) return false;
-  Node *node = syntax_read_value(value, numerics->file, numerics->line, error);
+static bool pin(Case *c, const char *path, const char *value, Error *error) {
+  g_auto(GStrv) names = g_strsplit(path, ".", 2);
+  const Key *key = key_find(key_find(case_keys(), names[0])->members, names[1]);
+  Node *group = node_find(c->root, names[0]);
+  if (!key || (key->alternative && node_given(group, key->alternative))) return false;
+  Node *node = syntax_read_value(value, group->file, group->line, error);
   if (!node) return false;
-  if (key->alternative) node_remove(numerics, key->alternative);
-  node_put(numerics, key->name, node);
+  if (key->alternative) node_remove(group, key->alternative);
+  node_put(group, key->name, node);
   return value_read(c, key, node, (char *)c + key->offset, error);
 }
 
@@ -214,7 +215,7 @@ static void match_setting(Case *c, const char *path, const char *then, const cha
   /* A probe may come and go, and a key that a later version has added is at its default. */
   if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
   if (then && !given && (pin_absorbing(c, path, then) || pin_laminar(c, path, then))) return;
-  if (then && !given && g_str_has_prefix(path, "numerics.") && pin(c, path + strlen("numerics."), then, error)) return;
+  if (then && !given && matches("^(numerics\\.|reference\\.(drag|lift)$)", path) && pin(c, path, then, error)) return;
   node_fail(c->root, path, error,
             "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",
             now ? now : "not set", then ? then : "not set",

@@ -12,6 +12,7 @@
 
 enum { HEADLINE_POINTS = 2000, OTHER_POINTS = 500, MOST_PLOTS = 40, MOST_PICTURE_BYTES = 3000000 };
 #define DOUBTFUL_ERROR 0.05
+#define ROUNDING 1e-8
 
 static const Result *result_of(const Answer *answer, guint index) {
   return results_at(&answer->simulation->results, index);
@@ -31,7 +32,7 @@ static void add_status(GString *page, const Simulation *s, bool goes_on) {
     g_string_append_printf(page, ", %.0f%% of the way, as of %s",
                            100 * (double)solver_step(s->solver) / (double)s->setup->numerics.steps, clock);
   }
-  g_string_append_printf(page, ". Re %.4g, on %.3g fluid cells.</p>\n", s->setup->numerics.reynolds,
+  g_string_append_printf(page, ". Re %.4g, on %.0f fluid cells.</p>\n", s->setup->numerics.reynolds,
                          setup_cell_counts(s->setup).fluid_cells);
   if (!error_ok(&s->failure)) page_text(page, "<p class=diverged>", s->failure.message, "</p>\n");
 }
@@ -60,8 +61,10 @@ static void add_answer(GString *page, const Answer *answer) {
                            averaging_start(s));
   else
     g_string_append(page, "</div>\n<p class=note>These are the latest values.");
-  g_string_append_printf(page,
-                         " The errors leave out that of the grid%s, which <code>whorl converge</code> estimates.</p>\n",
+  g_string_append(page, s->grid_error > 0
+                            ? " The errors include that of narrow gaps and pores, but leave out the rest of"
+                            : " The errors leave out");
+  g_string_append_printf(page, " that of the grid%s, which <code>whorl converge</code> estimates.</p>\n",
                          s->setup->numerics.turbulence ? " and of the turbulence model" : "");
 }
 
@@ -72,11 +75,11 @@ static void add_doubts(GString *page, const Answer *answer, bool goes_on) {
     add_line(doubts, "the run was stopped before its end; add --resume to go on");
   if (s->ending == END_STOPPED && solver_time(s->solver) <= averaging_start(s))
     add_line(doubts, "the averaging begins at t = %.4g s, so there are no means yet", averaging_start(s));
-  if (answer->headlines->len && s->ending != END_DIVERGED) {
-    const Statistics *of = &answer->of[headline(answer, 0)];
-    if (of->error > DOUBTFUL_ERROR * fabs(of->mean))
-      add_line(doubts, "%s is uncertain by %.2g, against a mean of %.3g", result_of(answer, headline(answer, 0))->name,
-               of->error, of->mean);
+  for (guint i = 0; i < answer->headlines->len && s->ending != END_DIVERGED; i++) {
+    const Statistics *of = &answer->of[headline(answer, i)];
+    const char *name = result_of(answer, headline(answer, i))->name;
+    if (of->error > DOUBTFUL_ERROR * fabs(of->mean) && (i == 0 || !result_is_component(name)))
+      add_line(doubts, "%s is uncertain by %.2g, against a mean of %.3g", name, of->error, of->mean);
   }
   for (guint i = 0; i < s->setup->warnings->len; i++) add_line(doubts, "%s", (char *)s->setup->warnings->pdata[i]);
   page_list(page, "<ul class=doubts>", doubts);
@@ -84,13 +87,14 @@ static void add_doubts(GString *page, const Answer *answer, bool goes_on) {
   if (cycle) page_text(page, "<p>", cycle, "</p>\n");
 }
 
-/* Returns an output's animation if it is short enough, or else its last picture. Sets the type of the image. */
+/* Returns an output's animation if it is short enough, or else its last picture. Sets the type of the image. During the
+ * run nothing is encoded, since the steps would wait. */
 static GBytes *image_of(const LastPicture *last, const char *folder, size_t room, bool goes_on, const char **type) {
   g_autofree char *film = g_strdup_printf("%s/%s.webp", folder, last->spec->is.name);
   g_autoptr(GMappedFile) file = last->frames > 1 && !goes_on ? g_mapped_file_new(film, false, NULL) : NULL;
   *type = "webp";
   if (file && g_mapped_file_get_length(file) < room / 2) return g_mapped_file_get_bytes(file);
-  if (last->spec->type == OUTPUT_PICTURE) return webp_of_pictures(&(GPtrArray){(void *[]){last->path}, 1});
+  if (last->spec->type == OUTPUT_PICTURE && !goes_on) return webp_of_pictures(&(GPtrArray){(void *[]){last->path}, 1});
   *type = "png";
   g_autoptr(GMappedFile) still = g_mapped_file_new(last->path, false, NULL);
   return still ? g_mapped_file_get_bytes(still) : NULL;
@@ -138,8 +142,10 @@ static bool add_history(GString *page, const Answer *answer, guint index, size_t
   const Results *r = &s->results;
   const size_t first = MAX(result->first_row, result->source == SOURCE_LINKS);
   bool changes = false;
-  for (size_t row = first + 1; row < r->row_count; row++)
-    changes |= results_row(r, row)[COLUMN_RESULTS + index] != results_row(r, first)[COLUMN_RESULTS + index];
+  for (size_t row = first + 1; row < r->row_count; row++) {
+    const double start = results_row(r, first)[COLUMN_RESULTS + index];
+    changes |= fabs(results_row(r, row)[COLUMN_RESULTS + index] - start) > ROUNDING * fabs(start);
+  }
   if (!changes) return false;
   g_autofree char *label = g_strdup_printf(*result->unit ? "%s (%s)" : "%s", result->name, result->unit);
   g_auto(Plot) plot = plot_create("time (s)", label);
@@ -217,7 +223,7 @@ bool report_write(const Simulation *s, bool goes_on, Error *error) {
   const Output *view = has_figures ? outputs_view(s->outputs, true) : NULL;
   size_t room = MOST_PICTURE_BYTES;
   add_pictures(page, s, goes_on, true, &room);
-  if (view) view_add(page, picture_figure(view));
+  if (view && s->setup->c->dimensions == 3) view_add(page, picture_figure(view));
   add_pictures(page, s, goes_on, false, &room);
   if (s->results.row_count && s->ending != END_DIVERGED) {
     report_add_drag(page, &answer, has_figures ? outputs_view(s->outputs, false) : NULL);

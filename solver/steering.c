@@ -85,6 +85,8 @@ static bool change_formula(const Change *change, double time, Error *error) {
   const Key key = {"", is_vector ? KEY_FIELD_VECTOR : KEY_FIELD, .variables = USES_SPACE | USES_T};
   Expression formulas[3] = {0};
   if (!value_read(setup->c, &key, change->value, formulas, error)) return false;
+  if (g_str_equal(change->old->name, "temperature") && !formulas->uses && formulas->value <= 0)
+    return node_fail(change->value, NULL, error, "this is not above absolute zero; give it in K");
   const double rise = is_pressure ? rise_of_level(change, formulas) : 0;
   const Units *units = &setup->numerics.units;
   Vec largest = vec(0, 0, 0);

@@ -4,12 +4,14 @@ import numbers
 import os
 import re
 from collections.abc import Iterable, Mapping
+from ctypes import byref, c_double, c_int
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whorl._errors import BY_STATUS, Error, InputError
-from whorl._library import library
+from whorl._library import library, lock
 
 FilePath = str | os.PathLike[str]
 Case = FilePath | Mapping[str, Any]
@@ -52,14 +54,16 @@ class Handle:
     """A case in the library, whose failures become exceptions."""
 
     def __init__(self, comm: Any) -> None:
-        self.pointer: int | None = (
-            library.whorl_create_fortran(comm.py2f()) if comm is not None else library.whorl_create_world()
-        )
+        with lock:
+            self.pointer: int | None = (
+                library.whorl_create_fortran(comm.py2f()) if comm is not None else library.whorl_create_world()
+            )
 
     def ask(self, name: str, *arguments: Any) -> Any:
-        if self.pointer is None:
-            raise InputError("this Simulation has been closed; read it within its `with` block")
-        return getattr(library, f"whorl_{name}")(self.pointer, *arguments)
+        with lock:
+            if self.pointer is None:
+                raise InputError("this Simulation has been closed; read it within its `with` block")
+            return getattr(library, f"whorl_{name}")(self.pointer, *arguments)
 
     def call(self, name: str, *arguments: Any) -> None:
         if status := self.ask(name, *arguments):
@@ -82,6 +86,12 @@ class Handle:
         for key, value in settings.items():
             self.call("set_text", encoded(f"{key}={'' if value is None else setting_text(value, key)}"))
 
+    def coordinates(self) -> tuple[NDArray[np.float64], ...]:
+        """The cells' centres along each axis."""
+        cells, origin, spacing = (c_int * 3)(), (c_double * 3)(), c_double()
+        self.call("grid", cells, origin, byref(spacing))
+        return tuple(low + (np.arange(n) + 0.5) * spacing.value for low, n in zip(origin, cells, strict=True))
+
     def texts(self, name: str) -> list[str]:
         found: list[str] = []
         while (text := self.ask(name, len(found))) is not None:
@@ -89,8 +99,9 @@ class Handle:
         return found
 
     def free(self) -> None:
-        library.whorl_free(self.pointer)
-        self.pointer = None
+        with lock:
+            library.whorl_free(self.pointer)
+            self.pointer = None
 
 
 def _in_pythons_words(message: str) -> str:

@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import sys
+import threading
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,8 @@ _ON_HANDLE: dict[str, tuple[Any, ...]] = {
     "array": (c_int, c_char_p, c_int, POINTER(Array)),
 }
 
+# The library and MPI take one thread at a time.
+lock = threading.RLock()
 # Open MPI's modules look for its symbols among the global ones.
 library = ctypes.CDLL(str(Path(__file__).with_name("libwhorl.so")), ctypes.RTLD_GLOBAL)
 for _name, (_result, *_arguments) in _ON_HANDLE.items():
@@ -60,7 +63,8 @@ library.whorl_array_free.argtypes = [POINTER(Array)]
 
 def _world() -> tuple[int, int]:
     own, count = c_int(), c_int()
-    library.whorl_world_ranks(ctypes.byref(own), ctypes.byref(count))
+    with lock:
+        library.whorl_world_ranks(ctypes.byref(own), ctypes.byref(count))
     return own.value, count.value
 
 

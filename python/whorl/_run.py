@@ -1,11 +1,13 @@
 """Runs a case to its end, and holds what it found."""
 
+import contextlib
 import difflib
 import html
 import itertools
 import json
 import math
 import mmap
+import os
 import warnings
 from collections.abc import Iterable, Mapping
 from ctypes import byref, c_int64
@@ -20,7 +22,7 @@ from whorl import _vtk
 from whorl._arrays import as_cells
 from whorl._case import Case, FilePath, Handle, encoded
 from whorl._errors import InputError
-from whorl._library import rank
+from whorl._library import rank, ranks
 from whorl._progress import Watcher
 
 _RESUME, _FORCE = 1, 2
@@ -78,6 +80,7 @@ class Run:
         self.folder: Path = folder.resolve()
         self.report: Path = self.folder / "report.html"
         self.summary: dict[str, Any] = json.loads(handle.ask("summary"))
+        self._dimensions = 2 if self.summary["numerics"]["stencil"] == "D2Q9" else 3
         self.status: str = self.summary["status"]
         self.state_hash: str = self.summary["state_hash"]
         self.warnings: list[str] = self.summary["warnings"]
@@ -85,6 +88,7 @@ class Run:
         self.history: dict[str, NDArray[np.float64]] = _ByName(
             (name, _history(handle, name)) for name in ("time", "step", *self.results)
         )
+        self.coordinates: tuple[NDArray[np.float64], ...] = handle.coordinates()[: self._dimensions]
         self._final = self._stamp()
 
     def _stamp(self) -> tuple[int, int] | None:
@@ -102,11 +106,8 @@ class Run:
         names = [name for name in arrays if name not in ("POINTS", "CELLS", "CELL_TYPES")]
         if quantity not in names:
             raise InputError(f"final.vtk has no {quantity}; it has {', '.join(names)}")
-        numerics = self.summary["numerics"]
-        dimensions = 2 if numerics["stencil"] == "D2Q9" else 3
-        return as_cells(
-            _vtk.on_level_0(arrays, quantity, self.summary["cells"], numerics["spacing"], dimensions), dimensions
-        )
+        cells, spacing = self.summary["cells"], self.summary["numerics"]["spacing"]
+        return as_cells(_vtk.on_level_0(arrays, quantity, cells, spacing, self._dimensions), self._dimensions)
 
     def __repr__(self) -> str:
         answer = "".join(f", {name} = {self.results[name]}" for name in self.summary["answer"][:3])
@@ -117,15 +118,19 @@ class Run:
         return f'<iframe sandbox="allow-scripts" style="width:100%;height:800px;border:0" srcdoc="{page}"></iframe>'
 
 
-def _default_folder(case: Case, reuses: bool) -> Path:
+def _default_folder(case: Case, reuses: bool, is_alone: bool) -> Path:
     """CASE.out, or if that is taken CASE_2.out and so on. To go on, it is the last of those."""
     stem = "case" if isinstance(case, Mapping) else Path(case).stem
 
     def folder(number: int) -> Path:
         return Path(f"{stem}_{number}.out" if number > 1 else f"{stem}.out")
 
-    free = next(number for number in itertools.count(1) if not folder(number).exists())
-    return folder(free - reuses)
+    while True:
+        free = next(number for number in itertools.count(1) if not os.path.lexists(folder(number)))
+        with contextlib.suppress(FileExistsError):
+            if is_alone and not reuses:
+                folder(free).mkdir()  # another process may be looking for one too
+            return folder(free - reuses)
 
 
 def run(
@@ -148,15 +153,17 @@ def run(
     """
     handle = Handle(comm)
     is_first = (rank() if comm is None else comm.Get_rank()) == 0
-    try:
+    is_alone = (ranks() if comm is None else comm.Get_size()) == 1
+    with contextlib.ExitStack() as at_end:
+        at_end.callback(handle.free)
         handle.describe(case, set, backend, load)
-        folder = _default_folder(case, resume) if output is None else Path(output)
+        folder = _default_folder(case, resume, is_alone) if output is None else Path(output)
+        if output is None and is_alone:
+            at_end.callback(lambda: folder.exists() and not any(folder.iterdir()) and folder.rmdir())
         with Watcher(progress if is_first else False) as watcher:
             handle.call("on_progress", watcher.callback, None)
             handle.call("run", encoded(folder), resume * _RESUME | force * _FORCE)
         found = Run(handle, folder)
-    finally:
-        handle.free()
     if watcher.is_interrupted or found.summary.get("stopped_by") == "signal":
         raise KeyboardInterrupt(f"stopped at t = {found.summary['time']:.6g} s; resume=True goes on from {folder}")
     for text in found.warnings if is_first else []:

@@ -1,7 +1,7 @@
 """A case that the caller steps."""
 
 import json
-import operator
+import math
 import warnings
 from collections.abc import Iterable, Mapping
 from ctypes import byref, c_double, c_int, c_int64, c_uint64
@@ -45,29 +45,32 @@ class Simulation:
             self.close()
             raise
         summary = json.loads(self._handle.ask("summary"))
-        cells, origin, spacing = (c_int * 3)(), (c_double * 3)(), c_double()
-        self._handle.call("grid", cells, origin, byref(spacing))
-        self._cells, self._ranks = cells, summary["ranks"]
+        self._cells, self._ranks = (c_int * 3)(*summary["cells"]), summary["ranks"]
         self.dimensions: int = 2 if summary["numerics"]["stencil"] == "D2Q9" else 3
         self.backend: str = summary["backend"]
         self.time_step: float = summary["numerics"]["time_step"]
-        self.shape: tuple[int, ...] = tuple(cells[: self.dimensions])
-        self.origin: tuple[float, ...] = tuple(origin[: self.dimensions])
-        self.spacing: float = spacing.value
+        self.shape: tuple[int, ...] = tuple(self._cells[: self.dimensions])
+        self.spacing: float = summary["numerics"]["spacing"]
+        self.coordinates: tuple[NDArray[np.float64], ...] = self._handle.coordinates()[: self.dimensions]
         updates = sum(grid["fluid_cells"] << grid["level"] for grid in summary["grids"])
         self._steps_at_once = int(min(1 + _UPDATES_AT_ONCE[self.backend] / updates, 10000))
+        self._part_of_step = 0.0
         self._warn()
 
     def step(self, count: int = 1) -> None:
         """Takes this many time steps. After a Ctrl-C the flow is whole, and can go on."""
-        if operator.index(count) < 0:
-            raise InputError("a flow cannot step back; give 0 steps or more")
+        if not isinstance(count, int | np.integer) or count < 0:
+            raise InputError(f"a flow cannot take {count!r} steps; give a whole number, 0 or more")
         for done in range(0, count, self._steps_at_once):
             self._handle.call("advance", min(count - done, self._steps_at_once))
 
     def advance(self, seconds: float) -> None:
-        """Takes the whole number of steps that comes nearest to this time."""
-        self.step(round(seconds / self.time_step))
+        """Takes the whole number of steps that comes nearest to this time. The next call makes up the difference."""
+        if not 0 <= seconds < math.inf:
+            raise InputError(f"a flow cannot advance by {seconds} s; give 0 or more")
+        steps = self._part_of_step + seconds / self.time_step
+        self._part_of_step = steps - round(steps)
+        self.step(round(steps))
 
     @property
     def steps(self) -> int:
@@ -95,11 +98,6 @@ class Simulation:
     @property
     def results(self) -> dict[str, float]:
         return {name: self.result(name) for name in self._handle.texts("result_name")}
-
-    @property
-    def coordinates(self) -> tuple[NDArray[np.float64], ...]:
-        """The cells' centres along each axis."""
-        return tuple(low + (np.arange(n) + 0.5) * self.spacing for low, n in zip(self.origin, self.shape, strict=True))
 
     def field(self, quantity: str) -> NDArray[np.float64]:
         """A quantity, or "solid", by [x, y, z] or [x, y], and then by component. A vector always has three.

@@ -58,7 +58,7 @@ def test_more_values_leave_finished_points_alone_and_another_case_is_refused(who
     assert "2 are done already" in sweep(whorl, VORTEX_2D, "constants.nu=0.1,0.2,0.3").stdout
     assert [row["status"] for row in table(whorl)] == ["finished"] * 3
     assert "--force" in sweep(whorl, VORTEX_2D, "constants.nu=0.1", "--set", "fluid.density=2", status=2).stderr
-    assert kept.stat().st_mtime_ns == written
+    assert kept.stat().st_mtime_ns == written and [row["status"] for row in table(whorl)] == ["finished"] * 3
     sweep(whorl, VORTEX_2D, "constants.nu=0.1", "--set", "fluid.density=2", "--force")
     assert float(table(whorl)[0]["flow.mass"]) == approx(8 * 3.14159265**2)
 

@@ -29,7 +29,7 @@ def test_a_sphere_in_water_has_its_drag_and_ends_early(whorl):
 def test_the_ground_lies_under_the_body(whorl, lowest, floor):
     run = tunnel(whorl, box_triangles((0, 0, lowest), (2, 1, 1)), "--speed", "30", "--ground", *BRIEF)
     assert run.summary["grids"][0]["min"][2] == approx(floor, abs=1e-6) and "ground.fx" in run.summary["results"]
-    assert "The grid is too coarse" in run.stdout
+    assert "too coarse" in run.stderr and "too coarse" in (run.folder / "report.html").read_text()
 
 
 def test_pitch_gives_lift_and_yaw_a_side_force(whorl):

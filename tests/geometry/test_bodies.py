@@ -224,3 +224,29 @@ def test_the_tunnel_has_lift_on_any_ranks(whorl):
     one, two = (whorl.run(CONFIGS / "tunnel.cfg", *settings, ranks=n, threads=3 - n) for n in (1, 2))
     assert one.summary["results"] == two.summary["results"]
     assert one["aircraft.cd"] > 0 and one.summary["results"]["aircraft.cl"]["mean"] > 0
+
+
+@pytest.mark.parametrize(("inlet", "outlet", "stream"), [("x+", "x-", "(-1, 0)"), ("y-", "y+", "(0, 1)")])
+def test_the_drag_follows_the_stream(whorl, inlet, outlet, stream):
+    case = """
+        domain = { size = (3, 3); spacing = 0.1; };
+        fluid = { density = 1; kinematic_viscosity = 0.05; };
+        reference = { velocity = 1; length = 1; };
+        time = { steps = 100; };
+        bodies = { rod = { shape = "cylinder"; center = (1.5, 1.5); radius = 0.4; }; };
+    """
+
+    def ends(first, last, velocity):
+        inflow = f'a={{on="{first}"; type="velocity"; velocity={velocity};}};'
+        return inflow + f'b={{on="{last}"; type="pressure"; pressure=0;}};'
+
+    def run(first, last, velocity):
+        return whorl.run(case, f"boundaries={{{ends(first, last, velocity)}}}", f"initial.velocity={velocity}")
+
+    turned = run(inlet, outlet, stream)
+    assert turned["rod.cd"] == approx(run("x-", "x+", "(1, 0)")["rod.cd"], rel=1e-3) and abs(turned["rod.cl"]) < 1e-3
+    assert whorl.run(turned.folder / "case.cfg")["rod.cd"] == turned["rod.cd"]
+    # A checkpoint keeps its direction, as those of a release whose default was x must.
+    settings = [f"boundaries={{{ends(inlet, outlet, stream)}}}", "time.checkpoint_every=9"]
+    resumed = whorl.resume(whorl.run(case, *settings, "reference.drag=x", "time.steps=50"), case, *settings)
+    assert resumed["rod.cd"] == approx(2 * resumed["rod.fx"])

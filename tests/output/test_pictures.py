@@ -54,7 +54,7 @@ def test_a_body_is_shaded_and_smooth_at_its_edge(whorl):
 
 def test_a_slice_has_the_colours_of_its_bar(whorl):
     pixels = picture(whorl, '{slice="y"; color="speed"; range=(0, 0.4);}', 'initial.velocity=(0, "0.1*x", 0)')
-    bar = pixels[387, 125:275]
+    bar = pixels[382, 100:300]
     for x in (0.5, 1.3, 2.2, 3.5):
         column = round(SIDE / 2 * (1 + (x - 2) / (DISTANCE * HALF_HEIGHT)))
         assert pixels[SIDE // 2, column] == approx(bar[round(x / 4 * len(bar))], abs=4)
@@ -64,12 +64,12 @@ def test_streamlines_follow_the_flow(whorl):
     """In a rigid rotation each is a circle, so the lines of a ring keep their radius at all angles."""
     turning = 'initial.velocity=("0.1*(2 - y)", "0.1*(x - 2)")'
     case = STILL_BOX.replace("(4, 4, 4)", "(4, 4)")
-    show = 'outputs.p={type="picture"; pixels=(600, 600); show=({streamlines=12; range=(0, 1);});}'
+    show = 'outputs.p={type="picture"; pixels=(1400, 1400); show=({streamlines=12; range=(0, 1);});}'
     pixels = np.asarray(Image.open(whorl.run(case, turning, show).folder / "p_000001.png").convert("RGB"), float)
     labels, count = ndimage.label(np.ptp(pixels, axis=-1) > 35, np.ones((3, 3)))
     rings = [np.argwhere(labels == k) for k in range(1, count + 1)]
-    rings = [ring for ring in rings if np.ptp(ring[:, 0]) > 80 and abs(np.subtract(*np.ptp(ring, axis=0))) < 3]
-    rings = [ring for ring in rings if np.ptp(ring[:, 1]) / 2 + ring[:, 1].min() == approx(300, abs=3)]
+    rings = [ring for ring in rings if np.ptp(ring[:, 0]) > 200 and abs(np.subtract(*np.ptp(ring, axis=0))) < 3]
+    rings = [ring for ring in rings if np.ptp(ring[:, 1]) / 2 + ring[:, 1].min() == approx(700, abs=3)]
     assert len(rings) >= 2
     for ring in rings:
         assert np.linalg.norm(ring - (ring.min(0) + ring.max(0)) / 2, axis=1).std() < 1.5

@@ -148,6 +148,8 @@ def test_steering_a_flow_rate_and_a_temperature(python):
         flow = Simulation(slit, heated)
         flow.set("boundaries.inlet.flow_rate", 1)
         flow.set("boundaries.inlet.temperature", 380)
+        with raises(whorl.InputError, match="absolute zero"):
+            flow.set("boundaries.inlet.temperature", -5)
         flow.advance(14)
         assert flow.result("outlet.flow_rate") == approx(-1, rel=0.01) and flow.result("b.T") == approx(380, abs=0.1)
     """
@@ -164,7 +166,7 @@ def test_errors_are_exceptions_with_the_message(python):
             (lambda: run(slit, {"bodies.c": {"stl": 'a"\\\\b;.stl'}}), 'a"[\\\\\\\\/]b;.stl'),
             (lambda: Simulation(slit).field("sped"), "sped"),
             (lambda: Simulation(slit).result("a.q"), "a.q"),
-            (lambda: Simulation(slit).step(-1), "step back"),
+            (lambda: Simulation(slit).step(-1), "cannot take -1 steps"),
         ]:
             with raises(whorl.InputError, match=message):
                 call()
@@ -181,6 +183,22 @@ def test_errors_are_exceptions_with_the_message(python):
         assert first.folder != second.folder and second.field("pressure") == approx(2 * first.field("pressure"))
     """
     python(script, OBSTACLES_2D)
+
+
+def test_threads_take_turns_and_short_times_add_up(python):
+    script = """
+        from concurrent.futures import ThreadPoolExecutor
+        with ThreadPoolExecutor(3) as pool:
+            runs = list(pool.map(lambda _: run(slit, {"time": {"steps": 600}}), range(3)))
+            assert len({found.folder for found in runs}) == 3
+            with Simulation(slit) as flow:
+                list(pool.map(flow.step, [1, 99] * 3))
+                for _ in range(1000):
+                    flow.advance(0.3 * flow.time_step)
+                assert flow.steps == 600 and {found.state_hash for found in runs} == {flow.state_hash}
+                assert flow.result("inlet.flow_rate") == runs[0].results["inlet.flow_rate"].last
+    """
+    python(script)
 
 
 def test_an_exception_on_one_rank_ends_all(python):
