@@ -23,7 +23,8 @@ static double from_environment(const char *name) {
 static Stop watch(const Simulation *s, void *context) {
   const Job *job = context;
   const Stop own = progress_report(s, job->progress);
-  return own || !job->shared_stop ? own : (Stop)g_atomic_int_get(job->shared_stop);
+  const Stop shared = job->between_steps ? job->between_steps(job->context) : STOP_NONE;
+  return own ? own : shared;
 }
 
 static RunOptions run_options(const Options *options, Job *job) {

@@ -8,10 +8,12 @@ typedef struct {
   bool is_brief;            /* job_run does not print the results */
   Case *c;                  /* if it is NULL, job_prepare loads the case on the command line */
   const char *study_folder; /* see RunOptions */
-  /* A point of a sweep prints no more than its progress, uses the sweep's hardware, and stops with the others. */
+  /* A point of a sweep prints no more than its progress, uses the sweep's hardware, and keeps in step with the others.
+   */
   bool is_silent;
   const Hardware *hardware;
-  const int *shared_stop; /* a Stop, read atomically */
+  Stop (*between_steps)(void *context); /* is called while the job's work on the device is done */
+  void *context;
   char *folder;
   guint warned; /* the warnings that have been printed */
   Simulation *simulation;

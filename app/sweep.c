@@ -23,9 +23,11 @@ typedef struct {
   double report_at;  /* on the clock */
   /* The threads of the small points share the rest. */
   GMutex lock;
-  int threads; /* for each point */
-  int stop;    /* a Stop */
-  int left;    /* the points that this rank has yet to finish */
+  GCond all_ready;
+  int allocating; /* the points that are being set up or freed */
+  int threads;    /* for each point */
+  int stop;       /* a Stop */
+  int left;       /* the points that this rank has yet to finish */
 } Runner;
 
 static Case *load_point(const Runner *r, guint point, Error *error) {
@@ -113,6 +115,30 @@ static json_t *read_summary(const Runner *r, guint point) {
   return excerpt(json_load_file(path, 0, NULL));
 }
 
+typedef struct {
+  Runner *runner;
+  bool allocates;
+} Turn;
+
+/* CUDA makes an allocation wait for the steps of all other points. So those pause meanwhile. */
+static void set_allocating(Turn *turn, bool allocates) {
+  Runner *r = turn->runner;
+  if (r->hardware.backend->is_host) return;
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
+  r->allocating += allocates - turn->allocates;
+  turn->allocates = allocates;
+  if (!r->allocating) g_cond_broadcast(&r->all_ready);
+}
+
+static Stop wait_for_others(void *context) {
+  Turn *turn = context;
+  Runner *r = turn->runner;
+  if (turn->allocates) set_allocating(turn, false);
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
+  while (r->allocating) g_cond_wait(&r->all_ready, &r->lock);
+  return (Stop)g_atomic_int_get(&r->stop);
+}
+
 static void run_point(Runner *r, guint point, const World *world, Hardware hardware, bool shows_progress) {
   Error failure = {0};
   g_autofree char *folder = point_folder(r, point);
@@ -121,13 +147,19 @@ static void run_point(Runner *r, guint point, const World *world, Hardware hardw
   options.resume = !options.force;
   Progress progress = r->progress;
   progress.prints &= shows_progress;
-  g_auto(Job) job = {&progress,
-                     .is_silent = true,
-                     .c = load_point(r, point, &failure),
-                     .study_folder = r->sweep.folder,
-                     .hardware = &hardware,
-                     .shared_stop = &r->stop};
+  Turn turn = {r};
+  set_allocating(&turn, true);
+  Job job = {&progress,
+             .is_silent = true,
+             .c = load_point(r, point, &failure),
+             .study_folder = r->sweep.folder,
+             .hardware = &hardware,
+             .between_steps = wait_for_others,
+             .context = &turn};
   if (world_agree(world, &failure) && job_prepare(&job, &options, world, false, &failure)) job_run(&job, &failure);
+  set_allocating(&turn, true);
+  job_free(&job);
+  set_allocating(&turn, false);
   if (progress.stop) g_atomic_int_set(&r->stop, progress.stop);
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
   SweepPoint *p = &r->sweep.points[point];
@@ -256,6 +288,7 @@ bool command_sweep(const Options *options, const World *world, Error *error) {
               .world = world,
               .progress = progress_create(world_rank(world) == 0 && !options->quiet, options->max_wall_seconds)};
   g_mutex_init(&r.lock);
+  g_cond_init(&r.all_ready);
   if (sweep_read(&r.sweep, options->words + 2, error)) {
     g_autofree char *usual = output_folder(options);
     r.sweep.folder =
@@ -263,6 +296,7 @@ bool command_sweep(const Options *options, const World *world, Error *error) {
     run_sweep(&r, error);
   }
   sweep_free(&r.sweep);
+  g_cond_clear(&r.all_ready);
   g_mutex_clear(&r.lock);
   return error_ok(error);
 }

@@ -75,11 +75,13 @@ static void *write_until_closed(void *data) {
   }
 }
 
-AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes) {
+AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes,
+                                 size_t unhindered_bytes) {
   AsyncWriter *self = g_new0(AsyncWriter, 1);
   const bool is_host = device->backend->is_host;
-  const size_t wanted =
-      options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, is_host ? HOST_RING_BYTES : MOST_RING_BYTES);
+  /* A piece that does not fit the end of a lap wastes up to a quarter of the ring. */
+  const size_t most = is_host ? HOST_RING_BYTES : MAX(MOST_RING_BYTES, unhindered_bytes / 3 * 4 + LEAST_RING_BYTES);
+  const size_t wanted = options.ring_bytes ? options.ring_bytes : MIN(2 * frame_bytes, most);
   self->device = device;
   self->options = options;
   self->threads = cpu_threads();

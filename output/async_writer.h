@@ -33,8 +33,10 @@ typedef struct Piece {
   const void *data; /* on the host, for the consumer */
 } Piece;
 
-/* `frame_bytes` is the most that all outputs together may submit at one step. It sets the size of the ring. */
-AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes);
+/* `frame_bytes` is the most that all outputs together may submit at one step. It sets the size of the ring, up to a
+ * limit. On a GPU the ring also holds `unhindered_bytes`, so that no step waits for those. */
+AsyncWriter *async_writer_create(Device *device, const World *world, AsyncWriterOptions options, size_t frame_bytes,
+                                 size_t unhindered_bytes);
 /* Waits for the pieces that are left. */
 void async_writer_free(AsyncWriter *self);
 

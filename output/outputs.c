@@ -178,18 +178,23 @@ Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions o
     outputs_free(outputs);
     return NULL;
   }
-  size_t frame_bytes = 0;
+  size_t frame_bytes = 0, picture_bytes = 0;
   bool needs_gradients = false;
   for (guint i = 0; i < outputs->list->len; i++) {
     /* No step waits for the final files, so they need little room in the ring. */
-    FOR_EACH_PART(part, output_at(outputs, i))
-      frame_bytes += MIN(part->frame_bytes, output_at(outputs, i)->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
-    needs_gradients |= output_at(outputs, i)->needs_gradients;
+    Output *output = output_at(outputs, i);
+    const bool is_film = output->every > 0 && (output->spec->type == OUTPUT_PICTURE || output->spec->picture);
+    FOR_EACH_PART(part, output) {
+      frame_bytes += MIN(part->frame_bytes, output->every > 0 ? SIZE_MAX / 1024 : 1 << 22);
+      picture_bytes += is_film ? part->frame_bytes : 0;
+    }
+    needs_gradients |= output->needs_gradients;
   }
   FOR_EACH_LATTICE(lattice, solver)
     if (needs_gradients && world_size(solver->setup->world) > 1)
       outputs->velocity_exchanges[lattice_index(lattice)] = velocity_exchange_create(lattice);
-  outputs->async_writer = async_writer_create(solver->device, solver->setup->world, options, frame_bytes);
+  outputs->async_writer =
+      async_writer_create(solver->device, solver->setup->world, options, frame_bytes, picture_bytes);
   for (guint i = 0; i < outputs->list->len; i++)
     FOR_EACH_PART(part, output_at(outputs, i)) part->async_writer = outputs->async_writer;
   outputs->mean_timer = timings_add_stage(solver->timings, "means");

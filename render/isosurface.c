@@ -2,8 +2,8 @@
  * of its edges, and each crossed edge joins the vertices of its four cubes. */
 #include "render/isosurface.h"
 
-/* A tile's edges need the cubes around them, and the smoothing needs one more point. */
-enum { MARGIN = 2, SIDE = SAMPLE_TILE + 2 * MARGIN, POINTS = SIDE * SIDE * SIDE, NO_VERTEX = -1, NOT_YET = -2 };
+/* A tile's edges need the cubes around them, and each filter needs one more point. */
+enum { MARGIN = 3, SIDE = SAMPLE_TILE + 2 * MARGIN, POINTS = SIDE * SIDE * SIDE, NO_VERTEX = -1, NOT_YET = -2 };
 static const int strides[3] = {1, SIDE, SIDE *SIDE};
 
 typedef struct {
@@ -29,6 +29,14 @@ static bool read_window(Window *w, int channel, float value) {
       }
     }
   return above && below;
+}
+
+static void clear_edges(Window *w, float cleared) {
+  float before[POINTS];
+  memcpy(before, w->excess, sizeof before);
+  for (int axis = 0; axis < 3; axis++)
+    for (int i = strides[axis]; i < POINTS - strides[axis]; i++)
+      if (isnan(before[i - strides[axis]] + before[i + strides[axis]]) && !isnan(before[i])) w->excess[i] = cleared;
 }
 
 /* The filter (1, 2, 1) / 4 along each axis. It spoils only the outermost points. */
@@ -89,7 +97,7 @@ static void add_tile(Window *w, Facets *facets) {
   }
 }
 
-Facets isosurface_find(Sampler sampler, double value, bool smooths) {
+Facets isosurface_find(Sampler sampler, double value, bool smooths, bool leaves_walls) {
   size_t rows = 0, before = 0;
   for (int i = 0; i < sampler.field->count; i++)
     rows += (size_t)sampler.field->grids[i].tiles[1] * (size_t)sampler.field->grids[i].tiles[2];
@@ -104,6 +112,7 @@ Facets isosurface_find(Sampler sampler, double value, bool smooths) {
       for (int x = 0; x < grid->tiles[0]; x++) {
         w.corner[0] = x * SAMPLE_TILE - MARGIN;
         if (!grid->slots[sample_grid_tile(grid, x, y, z)] || !read_window(&w, sampler.first, (float)value)) continue;
+        if (leaves_walls) clear_edges(&w, (float)-value);
         if (smooths) smooth(&w);
         if (!part->vertices) *part = facets_create();
         add_tile(&w, part);

@@ -3,5 +3,6 @@
 #include "render/facets.h"
 #include "render/sampled_field.h"
 
-/* With `smooths`, the number is first averaged with its neighbours, which removes specks of the size of a cell. */
-Facets isosurface_find(Sampler sampler, double value, bool smooths);
+/* With `smooths`, the number is first averaged with its neighbours, which removes specks of the size of a cell. With
+ * `leaves_walls`, it counts as 0 next to points that have none. */
+Facets isosurface_find(Sampler sampler, double value, bool smooths, bool leaves_walls);

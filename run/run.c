@@ -37,8 +37,6 @@ static bool build(Simulation *s, bool dry, Error *error) {
   tear_down(s);
   s->device = device_create(s->hardware.backend, s->hardware.device, dry);
   s->device->is_crowded = s->hardware.is_crowded;
-  /* The other runs fill the GPU, and a graph without branches is quicker to launch. */
-  if (s->device->is_crowded != !!g_getenv("XSIDE")) s->device->side = s->device->main;
   size_t grid_steps = 0;
   FOR_EACH_GRID(grid, s->setup) grid_steps += (size_t)1 << grid->numerics.level;
   if (s->options.timings) s->timings = timings_create(s->device, world, s->options.folder, grid_steps);

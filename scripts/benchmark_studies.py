@@ -58,7 +58,8 @@ def sweep(program: str, folder: Path) -> None:
 
 
 def pictures(program: str, folder: Path) -> None:
-    """The speed without pictures does not depend on the time, so that run is shorter."""
+    """The speed without pictures does not depend on the time, so that run is shorter. A run's last picture comes
+    after its clock has stopped, and is not counted."""
     none, steps = "outputs={final=false;}", 2400
     command(program, "run", "ahmed.cfg", folder / "plain", none, "time={steps=400;}")
     plain = summary(folder / "plain")
@@ -71,12 +72,10 @@ def pictures(program: str, folder: Path) -> None:
         found = summary(folder / "film")
         return float(found["run_seconds"] * (1 - found["mlups"] / plain["mlups"]))
 
-    more = film(steps, 200)
-    print(
-        f"a picture every 200 steps: {more / (steps * plain['run_seconds'] / 400):+.1%} of {plain['mlups']:.0f} MLUPS"
-    )
+    share = film(steps, 200) / ((steps - 200) * plain["run_seconds"] / 400)
+    print(f"a picture every 200 steps: {share:+.1%} of the time at {plain['mlups']:.0f} MLUPS")
     more = film(steps + 50, 10, "--resume", WHORL_SYNCHRONOUS="1")
-    print(f"one picture, with the steps waiting for it: {more / 4:.2f} s")  # the fifth comes after the clock stops
+    print(f"one picture, with the steps waiting for it: {more / 4:.2f} s")
 
 
 if __name__ == "__main__":

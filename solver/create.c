@@ -110,7 +110,7 @@ static void create_lattice(Solver *solver, const GridSetup *grid) {
   device_need_scratch(device, initial_scratch_bytes(grid));
   Lattice *parent = lattice_parent(lattice);
   if (parent) lattice->coupling = coupling_create(lattice);
-  if (parent && !parent->branch.is_used && !models_join_levels(grid) && !device->is_crowded)
+  if (parent && !parent->branch.is_used && !models_join_levels(grid))
     parent->branch =
         (Branch){true, device_stream(device, false), device_event(device, false), device_event(device, false)};
   FOR_EACH_USED_MODEL(row, grid) {

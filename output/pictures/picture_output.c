@@ -149,7 +149,9 @@ static void trace_flow(const Output *output, const Shown *item, FigureLayer *lay
     const Quantity *q = &output->quantities[index];
     const Sampler sampler = sampler_of(output, state->fluid, index);
     const double value = isnan(item->value) ? choose_iso_value(output, q, sampler) : item->value;
-    layer->facets = isosurface_find(sampler, value - q->offset, q->needs_gradients);
+    /* Q next to a wall is that of the wall's steps, and would hide the body. */
+    const bool leaves_walls = q->channels.channel[0].scalar == SCALAR_Q_CRITERION && value > 0;
+    layer->facets = isosurface_find(sampler, value - q->offset, q->needs_gradients, leaves_walls);
     g_snprintf(layer->name, sizeof layer->name, "%s = %.6g %s", q->name, value, q->unit);
     g_autofree char *more = g_strdup_printf(facets_count(&layer->facets) ? ",  %s" : ",  nowhere is %s", layer->name);
     g_strlcat(state->figure.caption, more, sizeof state->figure.caption);

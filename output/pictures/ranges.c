@@ -43,7 +43,7 @@ double choose_iso_value(const Output *output, const Quantity *q, Sampler sampler
   const double length = setup->c->reference.length, rate = setup->c->reference.velocity / length;
   const double smallest =
       MAX(sampler.field->grids[sampler.field->count - 1].spacing, 5 * length / sqrt(setup->numerics.reynolds));
-  double value = 0.012 * rate * rate * pow(length / smallest, 4.0 / 3);
+  double value = 0.03 * rate * rate * pow(length / smallest, 4.0 / 3);
   if (output->every == 0 && range[1] > 0) value = MIN(value, range[1] / 4);
   const double unit = pow(10, floor(log10(value)));
   return unit * round(value / unit);

@@ -228,6 +228,7 @@ def test_ctrl_c_leaves_a_run_that_can_go_on(whorl, python):
 
 
 def test_a_notebook_shows_progress_and_the_report(python):
+    pytest.importorskip("IPython")
     script = """
         import IPython.display
         from IPython.core.interactiveshell import InteractiveShell
