@@ -222,7 +222,7 @@ int whorl_run(Whorl *w, const char *folder, int flags) {
     error_set(&w->error, STATUS_BAD_INPUT,
               "whorl_run has no folder, or flags that it does not know; give WHORL_RESUME, WHORL_FORCE or 0");
   if (is_before_start(w, __func__) && prepare(w, folder, flags)) simulation_run(w->simulation, &w->error);
-  if (error_ok(&w->error)) w->measured_step = solver_step(w->simulation->solver);
+  if (error_ok(&w->error) && w->simulation) w->measured_step = solver_step(w->simulation->solver);
   return status(w);
 }
 

@@ -124,7 +124,7 @@ typedef struct {
 static void set_allocating(Turn *turn, bool allocates) {
   Runner *r = turn->runner;
   if (r->hardware.backend->is_host) return;
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
   r->allocating += allocates - turn->allocates;
   turn->allocates = allocates;
   if (!r->allocating) g_cond_broadcast(&r->all_ready);
@@ -134,7 +134,7 @@ static Stop wait_for_others(void *context) {
   Turn *turn = context;
   Runner *r = turn->runner;
   if (turn->allocates) set_allocating(turn, false);
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
   while (r->allocating) g_cond_wait(&r->all_ready, &r->lock);
   return (Stop)g_atomic_int_get(&r->stop);
 }
@@ -161,7 +161,7 @@ static void run_point(Runner *r, guint point, const World *world, Hardware hardw
   job_free(&job);
   set_allocating(&turn, false);
   if (progress.stop) g_atomic_int_set(&r->stop, progress.stop);
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
   SweepPoint *p = &r->sweep.points[point];
   if (world_rank(world) > 0) return;
   p->failure = failure;
@@ -187,7 +187,7 @@ static void run_small_point(void *point_after, void *context) {
 static bool write_report(Runner *r, bool goes_on, Error *error) {
   if (world_rank(r->world) > 0 || (goes_on && clock_seconds() < r->report_at)) return true;
   g_autofree char *title = g_path_get_basename(r->options->argument);
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&r->lock);
   const double start = clock_seconds();
   sweep_report_write(&r->sweep, title, goes_on, error);
   r->report_at = clock_seconds() + MAX(REPORT_SECONDS, 100 * (clock_seconds() - start));

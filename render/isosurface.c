@@ -97,6 +97,27 @@ static void add_tile(Window *w, Facets *facets) {
   }
 }
 
+/* Returns a flag for each slot: whether its tile has a number above the value. */
+static bool *tiles_above(const SampleGrid *grid, int channel, float value) {
+  bool *is_above = g_new0(bool, grid->used + 1);
+#pragma omp parallel for
+  for (uint32_t slot = 1; slot <= grid->used; slot++) {
+    const float *numbers = grid->values + ((size_t)(slot - 1) * (size_t)grid->channels + (size_t)channel) * TILE_POINTS;
+    int count = 0;
+    for (int i = 0; i < TILE_POINTS; i++) count += numbers[i] > value;
+    is_above[slot] = count;
+  }
+  return is_above;
+}
+
+static bool is_near_flag(const SampleGrid *grid, const bool *flags, int x, int y, int z) {
+  for (int k = MAX(z - 1, 0); k < MIN(z + 2, grid->tiles[2]); k++)
+    for (int j = MAX(y - 1, 0); j < MIN(y + 2, grid->tiles[1]); j++)
+      for (int i = MAX(x - 1, 0); i < MIN(x + 2, grid->tiles[0]); i++)
+        if (flags[grid->slots[sample_grid_tile(grid, i, j, k)]]) return true;
+  return false;
+}
+
 Facets isosurface_find(Sampler sampler, double value, bool smooths, bool leaves_walls) {
   size_t rows = 0, before = 0;
   for (int i = 0; i < sampler.field->count; i++)
@@ -104,6 +125,7 @@ Facets isosurface_find(Sampler sampler, double value, bool smooths, bool leaves_
   g_autofree Facets *parts = g_new0(Facets, rows + 1);
   for (const SampleGrid *grid = sampler.field->grids; grid < sampler.field->grids + sampler.field->count; grid++) {
     const int count = grid->tiles[1] * grid->tiles[2];
+    g_autofree bool *is_above = tiles_above(grid, sampler.first, (float)value);
 #pragma omp parallel for schedule(dynamic)
     for (int row = 0; row < count; row++) {
       const int y = row % grid->tiles[1], z = row / grid->tiles[1];
@@ -111,7 +133,9 @@ Facets isosurface_find(Sampler sampler, double value, bool smooths, bool leaves_
       Window w = {grid, {0, y * SAMPLE_TILE - MARGIN, z * SAMPLE_TILE - MARGIN}};
       for (int x = 0; x < grid->tiles[0]; x++) {
         w.corner[0] = x * SAMPLE_TILE - MARGIN;
-        if (!grid->slots[sample_grid_tile(grid, x, y, z)] || !read_window(&w, sampler.first, (float)value)) continue;
+        if (!grid->slots[sample_grid_tile(grid, x, y, z)] || !is_near_flag(grid, is_above, x, y, z) ||
+            !read_window(&w, sampler.first, (float)value))
+          continue;
         if (leaves_walls) clear_edges(&w, (float)-value);
         if (smooths) smooth(&w);
         if (!part->vertices) *part = facets_create();

@@ -27,7 +27,7 @@ static double gap_to(const GridSetup *grid, int rank, const Particle *p) {
  * both particles move until they are shared again. */
 static double holding_range(const GridSetup *grid, double radius, double largest) {
   const double steps = MAX(SHARING_STEPS, grid_finest_steps(grid->whole->grids));
-  return radius + largest + (2 * PARTICLE_REACH + 2) * grid_finest_steps(grid) + 2 * MOST_SPEED * steps;
+  return radius + largest + (2 * PARTICLE_REACH + 2) * (double)grid_finest_steps(grid) + 2 * MOST_SPEED * steps;
 }
 
 /* Where boxes of several levels hold the centre, the finest counts. */

@@ -217,7 +217,7 @@ static FigureLayer wall_layer(const Output *output, guint index) {
   }
   FigureLayer layer = *made;
   layer.facets = facets_share(&made->facets);
-  if (!item->color) return layer;
+  if (!item->color || !output->walls) return layer;
   layer.sampler = picture_wall_sampler(output, item->color, &layer.offset);
   const Quantity *q = &output->walls->quantities[find_quantity(output->walls, item->color, 0)];
   layer.bar = figure_add_bar(&state->figure, choose_colour_bar(output, &state->subject, item, q, layer.sampler));

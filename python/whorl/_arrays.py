@@ -55,7 +55,7 @@ class DeviceField:
         capsule = self._view.__dlpack__()
         # A DLTensor begins with its data's address, and then the device.
         device = _capsule_pointer(capsule, b"dltensor") + ctypes.sizeof(ctypes.c_void_p)
-        (ctypes.c_int32 * 2).from_address(device)[:] = self._device
+        (ctypes.c_int32 * 2).from_address(device)[:] = list(self._device)
         return capsule
 
 

@@ -133,6 +133,11 @@ def _default_folder(case: Case, reuses: bool, is_alone: bool) -> Path:
             return folder(free - reuses)
 
 
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+
+
 def run(
     case: Case,
     set: Mapping[str, Any] | None = None,
@@ -159,7 +164,7 @@ def run(
         handle.describe(case, set, backend, load)
         folder = _default_folder(case, resume, is_alone) if output is None else Path(output)
         if output is None and is_alone:
-            at_end.callback(lambda: folder.exists() and not any(folder.iterdir()) and folder.rmdir())
+            at_end.callback(_remove_if_empty, folder)
         with Watcher(progress if is_first else False) as watcher:
             handle.call("on_progress", watcher.callback, None)
             handle.call("run", encoded(folder), resume * _RESUME | force * _FORCE)

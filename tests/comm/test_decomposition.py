@@ -50,10 +50,12 @@ def test_check_divides_the_work_among_ranks_that_do_not_run(whorl):
     assert "use fewer ranks" in whorl.refusal(CORNER, command="check", flags=["--ranks", "60000"])
 
 
-def test_a_dropped_cell_looks_like_any_solid_one(whorl):
-    """A thin column of fluid in the far corner keeps one rank from dropping anything."""
-    nearly = ["bodies.end.max=(10, 2.9, 4)", "bodies.side.max=(8.9, 4, 4)", "bodies.side.min=(-1, 2, -1)"]
-    whole, parts = whorl.run(CORNER + OUTPUTS, *nearly), whorl.run(CORNER + OUTPUTS, *nearly, ranks=4)
+def test_a_dropped_cell_looks_like_any_solid_one(whorl, storage):
+    """A thin column of fluid in the far corner keeps one rank from dropping anything. Bricks would drop the
+    solid in place of the boxes."""
+    nearly = ["bodies.end.max=(10, 2.9, 4)", "bodies.side.max=(8.9, 4, 4)", "bodies.side.min=(-1, 2, -1)", storage]
+    whole = whorl.run(CORNER + OUTPUTS, *nearly)
+    parts = whorl.run(CORNER + OUTPUTS, *nearly, ranks=4, env={"WHORL_BRICKS": "0"})
     assert whole.summary["blocks"][0]["cells"] == [90, 30, 30]
     assert sum(np.prod(block["cells"]) for block in parts.summary["blocks"]) < 0.7 * 90 * 30 * 30
     assert parts.files("*.vtk", "*.png", "*.csv") == whole.files("*.vtk", "*.png", "*.csv")
