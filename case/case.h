@@ -75,7 +75,8 @@ typedef struct {
   Vec scale, rotate, translate;
   struct {
     Vec center, axis;
-    double rate;
+    Expression formula; /* of the rate */
+    double rate;        /* 0 if the formula uses t */
     bool surface_only;
   } spin;
   WallLaw law;
@@ -186,6 +187,8 @@ enum { MAX_MODELS = 16 };
 /* What the models of a case ask of the flow solver. Each adds to it while its keys are checked. */
 typedef struct {
   double diffusivity;     /* the greatest diffusivity, in m²/s, which limits the time step */
+  double speed;           /* the greatest that they impose, in m/s */
+  const Node *fastest;    /* the key that imposes it */
   bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
   bool sides;             /* a model needs the links along the axes, with their normals */
   bool whole_cells;       /* the domain's walls must lie on the faces of cells */

@@ -214,6 +214,10 @@ bool case_make_consistent(Case *c, Error *error) {
     if (b->has_flow_rate) b->type = BOUNDARY_VELOCITY;
     if (b->has_windkessel) b->type = BOUNDARY_PRESSURE;
   }
+  for (guint i = 0; i < c->bodies->len; i++) {
+    Body *body = c->bodies->pdata[i];
+    body->spin.rate = body->spin.formula.uses ? 0 : body->spin.formula.value;
+  }
   if (case_has_rheology(c)) /* 8 U / L is the shear rate at the wall of a pipe */
     c->fluid.dynamic_viscosity =
         carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, 8 * c->reference.velocity / c->reference.length);

@@ -15,6 +15,7 @@ typedef struct Numerics Numerics;
 typedef struct Outputs Outputs;
 typedef struct ResultWriter ResultWriter;
 typedef struct Setup Setup;
+typedef struct Solver Solver;
 
 /* Keys that a model adds to one group of the case file. */
 typedef struct {
@@ -44,6 +45,8 @@ typedef struct {
   bool (*check)(Case *c, Error *error); /* refuses what it cannot do, and adds to c->needs */
   /* Returns a regular expression of the dotted keys that may change on resuming, or NULL. */
   const char *(*free_on_resuming)(const Case *c);
+  /* Removes from c->bodies those that the model places itself. It may be called again, and then does nothing. */
+  bool (*take_bodies)(Case *c, Error *error);
   /* Chooses the model's parameters once the flow has lattice units, and notes their defaults in the case. */
   bool (*choose)(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArray *warnings, Error *error);
   bool (*is_used)(const GridSetup *grid); /* the one hook that every model has */
@@ -76,6 +79,8 @@ typedef struct {
 
   /* These are called once for the whole domain: */
   void (*write_results)(ResultWriter *writer);
+  /* Appends three Vec in m for each triangle of a body that it has taken, or of all if `name` is NULL. */
+  void (*add_triangles)(const Solver *solver, const char *name, GArray *corners);
   bool (*add_outputs)(Outputs *outputs, const Setup *setup, Error *error);
 } Model;
 

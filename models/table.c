@@ -7,6 +7,7 @@
 #define MODELS(ROW)        \
   ROW(backscatter_model)   \
   ROW(wall_function_model) \
+  ROW(moving_bodies_model) \
   ROW(heat_model)          \
   ROW(particles_model)     \
   ROW(tracers_model)       \

@@ -160,6 +160,7 @@ CaseRanges case_ranges(const Case *c, double end_time) {
     update_extreme(&ranges.speed, (Spread){surface_speed, surface_speed, surface_speed, 1}, 0,
                    node_find(body->is.node, "spin.rate"));
   }
+  update_extreme(&ranges.speed, (Spread){c->needs.speed, c->needs.speed, c->needs.speed, 1}, 0, c->needs.fastest);
   ranges.imposed_speed = ranges.speed.value;
   if (ranges.imposed_speed <= case_flow_speed(c))
     ranges.speed = (Extreme){case_flow_speed(c), node_find(c->root, "reference.velocity")};

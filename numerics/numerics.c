@@ -357,6 +357,8 @@ static void check_unused_keys(const Numerics *n, const Case *c, GPtrArray *warni
 bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error)) return false;
+  FOR_EACH_MODEL(row)
+    if (models[row]->take_bodies && !models[row]->take_bodies(c, error)) return false;
   choose_units(n, c, reasons);
   if (!choose_times(n, c, warnings, error) || !choose_stencil_and_collision(n, c, reasons, error) ||
       !wall_model_choose(n, c, reasons, warnings, error) || !choose_backscatter(n, c, error) ||
@@ -372,7 +374,7 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   FOR_EACH_MODEL(row)
     if (models[row]->choose && !models[row]->choose(c, n, reasons, warnings, error)) return false;
   if (!c->needs.gravity && vec_length(c->gravity) > 0)
-    add_line(warnings, "`gravity` acts only through heat.expansion and on particles, so here it does nothing; to push "
+    add_line(warnings, "`gravity` acts only through heat.expansion and on particles and free bodies, so here it does nothing; to push "
                        "the fluid, use drive.acceleration");
   return true;
 }

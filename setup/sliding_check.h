@@ -3,6 +3,5 @@
 #pragma once
 #include "setup/setup.h"
 
-/* Warns of a wall whose velocity points through its face, and refuses a spinning body that is not round about its axis.
- * Collective. */
-bool sliding_check(Setup *setup, Error *error);
+/* Warns of a wall whose velocity points through its face. */
+void sliding_check(Setup *setup);

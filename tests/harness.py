@@ -24,6 +24,7 @@ MPI["HWLOC_COMPONENTS"], MPI["HWLOC_PLUGINS_PATH"] = "-linuxio,-pci,-opencl,-gl"
 # The models whose folders may be deleted, with their keys and templates.
 MODELS = {
     "heat": "heat species sources temperature heat_flux species_flux temperature_difference convection".split(),
+    "moving_bodies": ["displacement", "free"],
     "particles": ["particles"],
     "tracers": ["tracers"],
 }

@@ -1,0 +1,102 @@
+/* Casts a cell's links against a body's facets, in the body's frame. */
+#pragma once
+#include "models/moving_bodies/kernels.h"
+#include "operators/directions.h"
+
+#define NO_HIT 2.0F
+#define EDGE_SLACK 1e-4F /* so that no ray slips between two facets */
+
+OPERATOR float slope(const float function[4], const float v[3]) {
+  return function[0] * v[0] + function[1] * v[1] + function[2] * v[2];
+}
+
+/* A facet's three functions at one point. */
+typedef struct {
+  float height, first, second;
+} OverFacet;
+
+OPERATOR OverFacet over_facet(const Facet *f, const float point[3]) {
+  const OverFacet over = {slope(f->height, point) + f->height[3], slope(f->first, point) + f->first[3],
+                          slope(f->second, point) + f->second[3]};
+  return over;
+}
+
+/* Returns the share of a step at which it meets the facet, or NO_HIT. */
+OPERATOR float facet_hit(const Facet *f, OverFacet start, const float step[3], float slack) {
+  const float rise = slope(f->height, step);
+  if ((start.height > 0) == (start.height + rise > 0)) return NO_HIT;
+  const float t = -start.height / rise, first = start.first + t * slope(f->first, step),
+              second = start.second + t * slope(f->second, step);
+  return first >= -slack && second >= -slack && first + second <= 1 + slack ? t : NO_HIT;
+}
+
+/* A point in the body's frame, with the facets near it. */
+typedef struct {
+  float point[3], to_probe[3];
+  uint32_t first, end;
+  int winding; /* at the probe */
+} BodyPoint;
+
+OPERATOR void to_body_frame(const Pose *pose, const float v[3], float turned[3]) {
+  UNROLLED(a, 3) turned[a] = pose->axes[a][0] * v[0] + pose->axes[a][1] * v[1] + pose->axes[a][2] * v[2];
+}
+
+OPERATOR BodyPoint body_point(const FacetBins *bins, const Pose *pose, const int from_anchor[3]) {
+  BodyPoint p = {{0}};
+  float arm[3];
+  UNROLLED(a, 3) arm[a] = (float)from_anchor[a] - pose->pivot[a];
+  to_body_frame(pose, arm, p.point);
+  int at[3];
+  UNROLLED(a, 3) {
+    at[a] = (int)floorf((p.point[a] - bins->corner[a]) * (1.0F / BIN_CELLS));
+    if (at[a] < 0 || at[a] >= bins->count[a]) return p;
+    p.to_probe[a] = bins->corner[a] + (float)(BIN_CELLS * at[a]) + bin_probe(a) - p.point[a];
+  }
+  const size_t bin = ((size_t)at[2] * (size_t)bins->count[1] + (size_t)at[1]) * (size_t)bins->count[0] + (size_t)at[0];
+  p.first = bins->starts[bin];
+  p.end = bins->starts[bin + 1];
+  p.winding = (int)bins->windings[bin];
+  return p;
+}
+
+/* Counts the facets between the point and its bin's probe. Solids that overlap then make one. */
+OPERATOR bool is_inside(const BodyArguments *a, const BodyPoint *p) {
+  if (a->is_sheet) return false;
+  int winding = p->winding;
+  for (uint32_t k = p->first; k < p->end; k++) {
+    const Facet f = a->bins.facets[a->bins.lists[k]];
+    const OverFacet over = over_facet(&f, p->point);
+    if (facet_hit(&f, over, p->to_probe, 0) != NO_HIT) winding += over.height > 0 ? -1 : 1;
+  }
+  return winding;
+}
+
+/* Finds the share of each link at which it first meets the body. Returns a bit for each that does. */
+OPERATOR uint32_t cast_links(const BodyArguments *a, const BodyPoint *p, float distances[Q]) {
+  FOR_EACH_DIRECTION(i) distances[i] = NO_HIT;
+  for (uint32_t k = p->first; k < p->end; k++) {
+    const Facet f = a->bins.facets[a->bins.lists[k]];
+    const OverFacet over = over_facet(&f, p->point);
+    if (over.height * over.height > D) continue;
+    FOR_EACH_DIRECTION(i)
+      if (i != REST) distances[i] = fminf(distances[i], facet_hit(&f, over, a->directions[i], EDGE_SLACK));
+  }
+  uint32_t cut = 0;
+  FOR_EACH_DIRECTION(i) cut |= (uint32_t)(distances[i] != NO_HIT) << i;
+  return cut;
+}
+
+/* Returns whether the surface passes over a cell between two of its places, and then the normal towards the second. */
+OPERATOR bool is_passed_over(const BodyArguments *a, const BodyPoint *from, const BodyPoint *to, float normal[3]) {
+  float step[3], last = -1;
+  UNROLLED(axis, 3) step[axis] = to->point[axis] - from->point[axis];
+  for (uint32_t k = from->first; k < from->end; k++) {
+    const Facet f = a->bins.facets[a->bins.lists[k]];
+    const OverFacet over = over_facet(&f, from->point);
+    const float t = facet_hit(&f, over, step, EDGE_SLACK);
+    if (t == NO_HIT || t <= last) continue;
+    last = t;
+    UNROLLED(axis, 3) normal[axis] = over.height > 0 ? -f.height[axis] : f.height[axis];
+  }
+  return last >= 0;
+}

@@ -1,0 +1,51 @@
+/* A moving body's triangles, in lattice coordinates at the start, and what follows from its shape. */
+#pragma once
+#include "case/case.h"
+#include "geometry/triangle.h"
+#include "lattice/units.h"
+#include "models/moving_bodies/kernels.h"
+
+typedef struct {
+  GArray *corners; /* Vec, three for each triangle */
+  int dimensions;
+  bool is_sheet;
+} BodySurface;
+
+#define FOR_EACH_TRIANGLE(corner, surface)                                                                             \
+  for (const Vec *(corner) = (const Vec *)(void *)(surface)->corners->data;                                            \
+       (corner) < (const Vec *)(void *)(surface)->corners->data + (surface)->corners->len; (corner) += 3)
+
+/* Returns a triangle's normal times its area. */
+static inline Vec area_within(const Vec corner[3]) {
+  return vec_scale(vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0])), 0.5);
+}
+
+/* An endless shape ends just beyond a domain of `cells`. In 2D only the triangles that cross z = 0 are kept. */
+bool surface_load(BodySurface *surface, const Case *c, const Body *body, const Units *units, const int cells[3],
+                  Error *error);
+void surface_free(BodySurface *surface);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BodySurface, surface_free)
+
+/* Returns the greatest distance from an axis through the pivot. */
+double surface_radius(const BodySurface *surface, Vec pivot, Vec axis);
+/* Returns a box about the pivot that holds the surface. If it `turns`, it does so at any angle about the axis, or about
+ * any axis if that is NULL. */
+Bounds surface_reach(const BodySurface *surface, Vec pivot, const Vec *axis, bool turns);
+
+/* Of the solid, at a density of 1. */
+typedef struct {
+  double volume, area;
+  Vec centre, inertia[3]; /* the tensor is about the centre */
+} Solid;
+
+/* Returns false if the surface is not closed. A sheet has only a centre. */
+bool surface_measure(const BodySurface *surface, Solid *solid);
+
+/* The host's copy of FacetBins. */
+typedef struct {
+  FacetBins shape; /* without its arrays */
+  GArray *facets, *starts, *lists, *windings;
+} SurfaceBins;
+
+SurfaceBins surface_bin(const BodySurface *surface, Vec pivot);
+void surface_bins_free(SurfaceBins *bins);
