@@ -188,6 +188,7 @@ enum { MAX_MODELS = 16 };
 typedef struct {
   double diffusivity;     /* the greatest diffusivity, in m²/s, which limits the time step */
   double speed;           /* the greatest that they impose, in m/s */
+  double period;          /* the shortest of a body's swing, in s, or 0 */
   const Node *fastest;    /* the key that imposes it */
   bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
   bool sides;             /* a model needs the links along the axes, with their normals */

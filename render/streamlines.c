@@ -3,7 +3,7 @@
 /* These count in the diagonal of the box. */
 enum { SEGMENTS = 160, STEPS_EACH = 5, RADII = 800, TUBE_SIDES = 5, LEAST_SEGMENTS = 4 };
 #define MOST_LENGTH 2.5 /* each way from the seed */
-enum { TRIES_EACH = 300 };
+enum { TRIES_EACH = 300, SQUARES = 200, LINGERING_STEPS = 12 };
 
 static bool is_flat(const Streamlines *lines) { return lines->within.low.at[2] == lines->within.high.at[2]; }
 
@@ -16,14 +16,30 @@ static bool direction_at(const Streamlines *lines, Vec point, Vec *direction) {
   return true;
 }
 
+/* In a plane, lines would crowd into a white patch. So each ends where another has been (Jobard and Lefer 1997), or
+ * where it has been itself. `visits` has the step at which each square was first entered, counted over all lines. */
+typedef struct {
+  int visits[SQUARES][SQUARES], steps;
+} Squares;
+
+static bool may_enter(const Streamlines *lines, Squares *squares, Vec point, int seed_step) {
+  if (!squares) return true;
+  const Vec at = vec_scale(vec_sub(point, lines->within.low),
+                           (SQUARES - 1) / vec_length(vec_sub(lines->within.high, lines->within.low)));
+  int *visit = &squares->visits[(int)CLAMP(at.at[1], 0, SQUARES - 1)][(int)CLAMP(at.at[0], 0, SQUARES - 1)];
+  if (!*visit) *visit = squares->steps + 1;
+  squares->steps++;
+  return *visit > seed_step && (squares->steps - *visit < LINGERING_STEPS || *visit - seed_step < LINGERING_STEPS);
+}
+
 /* Appends the points after the seed, by the midpoint rule. A negative step goes upstream. Returns whether the line has
  * closed. */
-static bool follow(const Streamlines *lines, Vec seed, double step, GArray *points) {
+static bool follow(const Streamlines *lines, Vec seed, double step, Squares *squares, int seed_step, GArray *points) {
   Vec point = seed;
   for (int i = 1; i <= MOST_LENGTH * SEGMENTS * STEPS_EACH; i++) {
     Vec first, middle;
     if (!direction_at(lines, point, &first) || !direction_at(lines, vec_along(point, first, step / 2), &middle) ||
-        vec_dot(first, middle) < 0)
+        vec_dot(first, middle) < 0 || !may_enter(lines, squares, point, seed_step))
       return false;
     point = vec_along(point, middle, step);
     const bool closes = i > 3 * STEPS_EACH && vec_length(vec_sub(point, seed)) < 2 * fabs(step);
@@ -51,13 +67,15 @@ Facets streamlines_trace(const Streamlines *lines) {
     found += direction_at(lines, seeds[found], &(Vec){0});
   }
   g_autofree Facets *tubes = g_new0(Facets, found + 1);
-#pragma omp parallel for schedule(dynamic)
+  g_autofree Squares *squares = is_flat(lines) ? g_new0(Squares, 1) : NULL;
+#pragma omp parallel for schedule(dynamic) if (!squares)
   for (int i = 0; i < found; i++) {
+    const int seed_step = squares ? squares->steps : 0;
     g_autoptr(GArray) upstream = g_array_new(false, false, sizeof(Vec)), line = g_array_new(false, false, sizeof(Vec));
-    const bool is_closed = follow(lines, seeds[i], -step, upstream);
+    const bool is_closed = follow(lines, seeds[i], -step, squares, seed_step, upstream);
     for (guint k = upstream->len; k-- > 0;) g_array_append_val(line, g_array_index(upstream, Vec, k));
     g_array_append_val(line, seeds[i]);
-    if (!is_closed) follow(lines, seeds[i], step, line);
+    if (!is_closed) follow(lines, seeds[i], step, squares, seed_step, line);
     tubes[i] = facets_create();
     if (line->len > LEAST_SEGMENTS)
       facets_add_tube(&tubes[i], (const Vec *)(void *)line->data, line->len, size / RADII / (1 + is_flat(lines)),

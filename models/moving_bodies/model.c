@@ -1,4 +1,5 @@
 /* Rigid bodies of any shape that are turned, moved, or set free. */
+#include "models/moving_bodies/selection.h"
 #include "models/moving_bodies/state.h"
 
 static bool is_used(const GridSetup *grid) {

@@ -35,29 +35,46 @@ static void put_body(ResultWriter *writer, const MovingBody *body) {
   writer->is_headline = false;
   result_put(writer, "volume", is_flat ? "m²" : "m³", SOURCE_GEOMETRY, rigid->solid.volume * units_volume(units));
   const ResultSource of_place = motion_is_free(rigid->motion) ? SOURCE_STATE : SOURCE_COUNT;
-  result_put_vector(writer, 0, "m", of_place,
-                    units_to_point(units, mean_of(rigid_place(rigid, &s->before, centre), rigid_place(rigid, &s->now, centre))));
-  result_put_vector(writer, 'u', "m/s", SOURCE_STATE,
-                    vec_scale(mean_of(velocity_at(rigid, &s->before, centre), velocity_at(rigid, &s->now, centre)), speed));
-  result_put(writer, "angle", "degrees", of_place, vec_dot(mean_of(s->before.turned, s->now.turned), rigid->axis) * 180 / G_PI);
+  result_put_vector(
+      writer, 0, "m", of_place,
+      units_to_point(units, mean_of(rigid_place(rigid, &s->before, centre), rigid_place(rigid, &s->now, centre))));
+  result_put_vector(
+      writer, 'u', "m/s", SOURCE_STATE,
+      vec_scale(mean_of(velocity_at(rigid, &s->before, centre), velocity_at(rigid, &s->now, centre)), speed));
+  result_put(writer, "angle", "degrees", of_place,
+             vec_dot(mean_of(s->before.turned, s->now.turned), rigid->axis) * 180 / G_PI);
 }
 
 void moving_bodies_write_results(ResultWriter *writer) {
-  FOR_EACH_LATTICE(lattice, writer->results->solver)
-    FOR_EACH_MOVING_BODY(body, lattice) {
+  FOR_EACH_LATTICE(lattice, writer->results->solver) FOR_EACH_MOVING_BODY(body, lattice) {
       if (result_writer_measures(writer)) moving_body_read_sums(lattice, body, lattice->step);
       put_body(writer, body);
     }
 }
 
-void moving_bodies_add_triangles(const Solver *solver, const char *name, GArray *corners) {
-  FOR_EACH_LATTICE(lattice, solver)
-    FOR_EACH_MOVING_BODY(body, lattice) {
-      const RigidBody *rigid = &body->plan->rigid;
-      const GArray *own = body->plan->surface.corners;
-      for (guint i = 0; i < own->len && (!name || g_str_equal(name, rigid->motion->body->is.name)); i++) {
-        const Vec place = rigid_place(rigid, &body->saved.rigid.now, g_array_index(own, Vec, i));
-        g_array_append_vals(corners, (Vec[]){units_to_point(&rigid->numerics->units, place)}, 1);
-      }
+/* A 2D body is drawn as a line of one cell's width, just in front of its plane. */
+static void add_triangles(const MovingBody *body, GArray *corners) {
+  const RigidBody *rigid = &body->plan->rigid;
+  const BodySurface *surface = &body->plan->surface;
+  const Units *units = &rigid->numerics->units;
+  for (guint i = 0; i < surface->corners->len; i += 3) {
+    Vec at[3];
+    for (guint k = 0; k < 3; k++)
+      at[k] = units_to_point(units, rigid_place(rigid, &body->saved.rigid.now, surface_corner(surface, i + k)));
+    if (surface->dimensions == 3) {
+      g_array_append_vals(corners, at, 3);
+      continue;
     }
+    const Vec across = vec_scale(vec_unit(vec_cross(vec_sub(at[1], at[0]), vec(0, 0, 1))), units->spacing / 2);
+    for (int k = 0; k < 6; k++) {
+      Vec corner = vec_along(at[032 >> k & 1], across, 064 >> k & 1 ? 1 : -1);
+      corner.at[2] += units->spacing;
+      g_array_append_val(corners, corner);
+    }
+  }
+}
+
+void moving_bodies_add_triangles(const Solver *solver, const char *name, GArray *corners) {
+  FOR_EACH_LATTICE(lattice, solver) FOR_EACH_MOVING_BODY(body, lattice)
+  if (!name || g_str_equal(name, body->plan->rigid.motion->body->is.name)) add_triangles(body, corners);
 }

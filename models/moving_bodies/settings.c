@@ -1,13 +1,6 @@
 #include "models/moving_bodies/settings.h"
 
-#include "models/moving_bodies/motion.h"
-
 #define IN_MOTION(member) offsetof(BodyMotion, member)
-/* The limits on a spinning surface's mean speed through itself, and on the part of that which pumps along the axis.
- * Both are shares of its mean speed. A prism of 12 sides has a first share of 0.13, and one of 4 has 0.44. */
-#define MOST_THROUGH_SHARE 0.15
-#define MOST_PUMPING_SHARE 0.02
-enum { SAMPLED_TIMES = 4000, ROUGH_CELLS = 64 };
 
 static const Key hinge_keys[] = {
     {"center", KEY_VECTOR, IN_MOTION(free.hinge.center), "m", "A point on the hinge's axis."},
@@ -19,8 +12,9 @@ static const Key free_keys[] = {
      .alternative = "mass"},
     {"mass", KEY_NUMBER, IN_MOTION(free.mass), "kg", "The body's mass, which in 2D is for a metre of depth.", POSITIVE,
      .alternative = "density"},
-    {"axes", KEY_CHOICES, IN_MOTION(free.axes), "", "The axes along which the body may move, and about which it may turn.",
-     .implied = "all", .choices = WORDS("x", "y", "z", "rx", "ry", "rz")},
+    {"axes", KEY_CHOICES, IN_MOTION(free.axes), "",
+     "The axes along which the body may move, and about which it may turn.", .implied = "all",
+     .choices = WORDS("x", "y", "z", "rx", "ry", "rz")},
     {"stiffness", KEY_NUMBER, IN_MOTION(free.stiffness), "N/m, N m/rad",
      "A spring on each free axis, which is slack at the start.", .implied = "0", NOT_NEGATIVE},
     {"damping", KEY_NUMBER, IN_MOTION(free.damping), "N s/m, N m s/rad", "A damper on each free axis.", .implied = "0",
@@ -29,12 +23,12 @@ static const Key free_keys[] = {
      .members = hinge_keys},
     {0}};
 
-static const Key body_keys[] = {
-    {"displacement", KEY_FIELD_VECTOR, IN_MOTION(displacement), "m",
-     "Moves the body from its given place, by formulas of t.", .implied = "0", .variables = USES_T},
-    {"free", KEY_GROUP, 0, "", "Lets the flow and gravity move the body, from rest.", .implied = "The body is held.",
-     .members = free_keys},
-    {0}};
+static const Key body_keys[] = {{"displacement", KEY_FIELD_VECTOR, IN_MOTION(displacement), "m",
+                                 "Moves the body from its given place, by formulas of t.", .implied = "0",
+                                 .variables = USES_T},
+                                {"free", KEY_GROUP, 0, "", "Lets the flow and gravity move the body, from rest.",
+                                 .implied = "The body is held.", .members = free_keys},
+                                {0}};
 
 const ModelKeys moving_bodies_keys[] = {{"bodies", body_keys, offsetof(MotionSettings, motions), sizeof(BodyMotion)},
                                         {0}};
@@ -47,7 +41,7 @@ GPtrArray *moving_motions(const Case *c) {
   return moving;
 }
 
-static bool is_told_to_move(const Body *body) {
+bool body_is_told_to_move(const Body *body) {
   return node_given(body->is.node, "displacement") || node_given(body->is.node, "free") || body->spin.formula.uses;
 }
 
@@ -58,7 +52,8 @@ static bool check_free(const Case *c, const Body *body, BodyMotion *m, Error *er
   if (node_given(node, "free.hinge") && node_given(node, "free.axes"))
     return node_fail(node, "free.axes", error, "a hinge has its own axis; remove this");
   if (!node_given(node, "free.axes")) m->free.axes = possible;
-  if (m->free.axes & ~possible || (c->dimensions == 2 && node_given(node, "free.hinge") && fabs(m->free.hinge.axis.at[2]) < 1))
+  if (m->free.axes & ~possible ||
+      (c->dimensions == 2 && node_given(node, "free.hinge") && fabs(m->free.hinge.axis.at[2]) < 1))
     return node_fail(node, "free", error, "a 2D body moves along x and y, and turns about z; remove the other axes");
   return true;
 }
@@ -66,133 +61,11 @@ static bool check_free(const Case *c, const Body *body, BodyMotion *m, Error *er
 bool moving_bodies_check(Case *c, Error *error) {
   for (guint i = 0; i < c->bodies->len && error_ok(error); i++) {
     const Body *body = case_body(c, i);
-    if (!is_told_to_move(body)) continue;
+    if (!body_is_told_to_move(body)) continue;
     if (body->spin.surface_only)
       return node_fail(body->is.node, "spin.surface_only", error,
                        "this needs a body that stays in place, and a constant rate; remove it");
     if (node_given(body->is.node, "free")) check_free(c, body, motion_settings(c)->motions->pdata[i], error);
   }
   return error_ok(error);
-}
-
-/* A body of revolution about its axis stays in place, and only its surface slides. */
-static bool sweeps_fluid(const BodySurface *surface, const Body *body, const Units *units) {
-  const Vec centre = units_to_lattice(units, body->spin.center);
-  double through = 0, pumping = 0, whole = 0;
-  FOR_EACH_TRIANGLE(corner, surface) {
-    const Vec area = area_within(corner);
-    if (vec_length(area) == 0 || (units->dimensions == 2 && fabs(vec_unit(area).at[2]) > 0.999)) continue;
-    for (int k = 0; k < 3; k++) {
-      const Vec middle = vec_scale(vec_add(corner[k], corner[(k + 1) % 3]), 0.5);
-      const Vec velocity = vec_cross(body->spin.axis, vec_sub(middle, centre));
-      through += fabs(vec_dot(velocity, area));
-      pumping += vec_dot(velocity, area) * vec_dot(vec_unit(area), body->spin.axis);
-      whole += vec_length(velocity) * vec_length(area);
-    }
-  }
-  return through > MOST_THROUGH_SHARE * whole || fabs(pumping) > MOST_PUMPING_SHARE * whole;
-}
-
-static bool admits(const Case *c, const Body *body, Error *error) {
-  const char *what = "a body that moves";
-  if (body == c->container)
-    return node_fail(body->is.node, NULL, error,
-                     "the body that holds the fluid cannot move; with `spin`, surface_only = true slides its wall");
-  for (guint i = 0; i < c->outputs->len; i++) {
-    const OutputSpec *spec = c->outputs->pdata[i];
-    if (!g_strcmp0(spec->on, body->is.name))
-      return node_fail(spec->is.node, "on", error, "the loads on a body that moves are not written; remove this output");
-  }
-  const Node *species = node_find(c->root, "species");
-  if (species && node_length(species)) group_lacks(c->root, KEYS("species"), what, error);
-  for (const char *const *key = KEYS("particles", "tracers"); *key && error_ok(error); key++)
-    if (node_find(c->root, *key) && node_length(node_find(c->root, *key))) group_lacks(c->root, KEYS(*key), what, error);
-  if (!error_ok(error) || !group_lacks(c->root, KEYS("heat", "sample", "domain.cells"), what, error) ||
-      !group_lacks(body->is.node, KEYS("image", "wall_model", "roughness", "tripped"), what, error))
-    return false;
-  if (isnan(c->reference.area))
-    return node_fail(c->root, "reference.area", error, "a body that moves has no one frontal area; give a number");
-  if ((node_given(c->root, "numerics.storage") && c->numerics.storage != STORAGE_MOMENTS) ||
-      c->numerics.buffers == BUFFERS_SHARED || (node_given(c->root, "numerics.precision") && c->numerics.precision == PRECISION_FP64))
-    return node_fail(c->root, "numerics", error,
-                     "bodies.%s moves, which needs two copies of the moments; remove `storage`, `buffers` and fp64",
-                     body->is.name);
-  return true;
-}
-
-/* Returns the box in m that a driven body sweeps during the run, and raises the case's top speed to its own. */
-static Bounds sweep(Case *c, const BodyMotion *m, const BodySurface *surface, const Units *units) {
-  const Body *body = m->body;
-  const Vec pivot = motion_spins(m) ? units_to_lattice(units, body->spin.center) : vec(0, 0, 0);
-  const Bounds own = surface_reach(surface, pivot, motion_spins(m) ? &body->spin.axis : NULL, motion_spins(m));
-  const double radius = motion_spins(m) ? surface_radius(surface, pivot, body->spin.axis) * units->spacing : 0;
-  const Bounds start = {units_to_point(units, vec_add(own.low, pivot)), units_to_point(units, vec_add(own.high, pivot))};
-  const double end = c->time.end > 0 ? c->time.end : c->time.steps * 0.1 * c->domain.spacing / c->reference.velocity,
-               step = end / SAMPLED_TIMES + G_MINDOUBLE;
-  g_auto(Drive) drive = drive_create(m);
-  Bounds swept = bounds_empty();
-  for (int k = 0; k <= SAMPLED_TIMES; k++) {
-    const Vec shift = drive_displacement(&drive, k * step);
-    const double speed = vec_length(vec_sub(drive_displacement(&drive, (k + 0.01) * step), shift)) / (0.01 * step) +
-                         fabs(drive_rate(&drive, k * step)) * radius;
-    swept = bounds_around(swept, bounds_moved(start, shift));
-    if (speed <= c->needs.speed) continue;
-    c->needs.speed = speed;
-    c->needs.fastest = node_find(body->is.node, motion_spins(m) ? "spin" : "displacement");
-  }
-  return swept;
-}
-
-static bool take(Case *c, const Body *body, BodyMotion *m, Error *error) {
-  const Vec size = c->domain.size;
-  const Units units = {MAX(size.at[0], size.at[1]) / ROUGH_CELLS, .origin = c->domain.origin, .dimensions = c->dimensions};
-  const int cells[3] = {ROUGH_CELLS, ROUGH_CELLS, (int)ceil(size.at[2] / units.spacing)};
-  g_auto(BodySurface) surface = {0};
-  if (body->image || !surface_load(&surface, c, body, &units, cells, error))
-    return error_ok(error) && admits(c, body, error);
-  if (!is_told_to_move(body) && !sweeps_fluid(&surface, body, &units)) return false;
-  if (!admits(c, body, error)) return false;
-  m->body = body;
-  const Bounds swept = motion_is_free(m) ? bounds_empty() : sweep(c, m, &surface, &units);
-  if (!isfinite(c->needs.speed))
-    return node_fail(body->is.node, NULL, error, "its motion is not a number at some time; mend the formula");
-  for (guint i = 0; i < c->refinements->len; i++) {
-    Refinement *region = c->refinements->pdata[i];
-    if (g_strcmp0(region->around, body->is.name)) continue;
-    if (motion_is_free(m))
-      return node_fail(region->is.node, "around", error,
-                       "a free body's path is not known; give `min` and `max` of a box that it stays in");
-    const Bounds box = bounds_grown(swept, region->distance);
-    *region = (Refinement){region->is, region->level, box.low, box.high};
-  }
-  c->needs.gravity |= motion_is_free(m);
-  return c->needs.flow_through_time = true;
-}
-
-/* The flow's own set-up must not see these bodies, since it would fix them in the grid. */
-bool moving_bodies_take(Case *c, Error *error) {
-  MotionSettings *settings = motion_settings(c);
-  if (settings->has_taken) return true;
-  settings->has_taken = true;
-  g_autoptr(GPtrArray) fixed = g_ptr_array_new();
-  const Body *free_body = NULL;
-  for (guint i = 0; i < c->bodies->len && error_ok(error); i++) {
-    Body *body = c->bodies->pdata[i];
-    const bool may_sweep = body->spin.rate != 0 && !body->spin.surface_only && !c->found.began_in_format_1;
-    if (!((is_told_to_move(body) || may_sweep) && take(c, body, settings->motions->pdata[i], error)))
-      g_ptr_array_add(fixed, body);
-    if (node_given(body->is.node, "free")) free_body = body;
-  }
-  if (!error_ok(error) || fixed->len == c->bodies->len) return error_ok(error);
-  if (free_body && c->bodies->len - fixed->len > 1)
-    return node_fail(free_body->is.node, "free", error,
-                     "bodies would pass through one another; let no other body move beside a free one");
-  c->bodies = g_steal_pointer(&fixed);
-  g_ptr_array_add(c->lists, c->bodies);
-  Node *numerics = node_find(c->root, "numerics");
-  if (!node_given(numerics, "buffers")) {
-    node_remove(numerics, "buffers");
-    case_put_default(numerics, "buffers", "\"double\"")->is_default = false;
-  }
-  return true;
 }

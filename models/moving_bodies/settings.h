@@ -29,10 +29,11 @@ static inline bool motion_is_free(const BodyMotion *m) { return node_given(m->bo
 static inline bool motion_is_hinged(const BodyMotion *m) { return node_given(m->body->is.node, "free.hinge"); }
 static inline bool motion_spins(const BodyMotion *m) { return node_given(m->body->is.node, "spin"); }
 
+/* Whether its keys alone say that it moves. A constant spin moves a body only if that is not round. */
+bool body_is_told_to_move(const Body *body);
 /* Returns the motions of the bodies that move, in the order of the case. The caller frees the list. */
 GPtrArray *moving_motions(const Case *c);
 
 /* The model's hooks for the case file. */
 extern const ModelKeys moving_bodies_keys[];
 bool moving_bodies_check(Case *c, Error *error);
-bool moving_bodies_take(Case *c, Error *error);

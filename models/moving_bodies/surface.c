@@ -58,8 +58,7 @@ bool surface_load(BodySurface *surface, const Case *c, const Body *body, const U
 
 void surface_free(BodySurface *surface) { g_clear_pointer(&surface->corners, g_array_unref); }
 
-/* In 2D it is an end of a triangle's section. */
-static Vec corner_at(const BodySurface *surface, guint index) {
+Vec surface_corner(const BodySurface *surface, guint index) {
   const Vec *corners = (const Vec *)(void *)surface->corners->data;
   if (surface->dimensions == 3) return corners[index];
   return vec_scale(vec_add(corners[index - (index % 3 == 2)], corners[index - index % 3 + 2]), 0.5);
@@ -68,15 +67,16 @@ static Vec corner_at(const BodySurface *surface, guint index) {
 double surface_radius(const BodySurface *surface, Vec pivot, Vec axis) {
   double radius = 0;
   for (guint i = 0; i < surface->corners->len; i++)
-    radius = fmax(radius, vec_length(vec_cross(axis, vec_sub(corner_at(surface, i), pivot))));
+    radius = fmax(radius, vec_length(vec_cross(axis, vec_sub(surface_corner(surface, i), pivot))));
   return radius;
 }
 
 Bounds surface_reach(const BodySurface *surface, Vec pivot, const Vec *axis, bool turns) {
   Bounds reach = bounds_empty();
   for (guint i = 0; i < surface->corners->len; i++) {
-    const Vec arm = vec_sub(corner_at(surface, i), pivot),
-              centre = !turns ? arm : axis ? vec_scale(*axis, vec_dot(arm, *axis)) : vec(0, 0, 0);
+    const Vec arm = vec_sub(surface_corner(surface, i), pivot), centre = !turns ? arm
+                                                                         : axis ? vec_scale(*axis, vec_dot(arm, *axis))
+                                                                                : vec(0, 0, 0);
     Vec half = vec(0, 0, 0);
     for (int a = 0; a < surface->dimensions; a++)
       half.at[a] = vec_length(vec_sub(arm, centre)) * sqrt(fmax(0, 1 - (axis ? axis->at[a] * axis->at[a] : 0)));
@@ -125,7 +125,8 @@ bool surface_measure(const BodySurface *surface, Solid *solid) {
   const Bounds box = surface_reach(surface, vec(0, 0, 0), NULL, false);
   const Vec size = vec_sub(box.high, box.low), middle = vec_along(box.low, size, 0.5);
   *solid = (Solid){.centre = middle};
-  FOR_EACH_TRIANGLE(corner, surface) solid->area += vec_length(area_within(corner)) / (surface->dimensions == 2 ? 2 : 1);
+  FOR_EACH_TRIANGLE(corner, surface)
+  solid->area += vec_length(area_within(corner)) / (surface->dimensions == 2 ? 2 : 1);
   if (surface->is_sheet) return true;
   const double spacing = fmax(size.at[1], size.at[2]) / MEASURED_ROWS / (surface->dimensions == 2 ? 20 : 1);
   const int count[3] = {0, (int)(size.at[1] / spacing) + 1, (int)(size.at[2] / spacing) + 1};
@@ -191,7 +192,8 @@ static void spread_facets(const BodySurface *surface, const FacetBins *shape, Ve
         for (int x = low[0]; x <= high[0]; x++) {
           const Vec centre = vec_along(corner_of_bins, vec(x + 0.5, y + 0.5, z + 0.5), BIN_CELLS);
           if (fabs(vec_dot(vec_sub(centre, corner[0]), normal)) > most) continue;
-          uint32_t *start = &starts[((size_t)z * (size_t)shape->count[1] + (size_t)y) * (size_t)shape->count[0] + (size_t)x];
+          uint32_t *start =
+              &starts[((size_t)z * (size_t)shape->count[1] + (size_t)y) * (size_t)shape->count[0] + (size_t)x];
           if (lists)
             lists[--*start] = index;
           else
@@ -231,7 +233,8 @@ SurfaceBins surface_bin(const BodySurface *surface, Vec pivot) {
   uint32_t *starts = (uint32_t *)(void *)g_array_set_size(bins.starts, count + 1)->data;
   spread_facets(surface, &bins.shape, corner, starts, NULL);
   for (guint i = 0; i < count; i++) starts[i + 1] += starts[i];
-  spread_facets(surface, &bins.shape, corner, starts, (uint32_t *)(void *)g_array_set_size(bins.lists, starts[count])->data);
+  spread_facets(surface, &bins.shape, corner, starts,
+                (uint32_t *)(void *)g_array_set_size(bins.lists, starts[count])->data);
   g_array_set_size(bins.windings, count);
   if (!surface->is_sheet) find_windings(surface, &bins, corner);
   return bins;

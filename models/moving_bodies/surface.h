@@ -26,6 +26,8 @@ bool surface_load(BodySurface *surface, const Case *c, const Body *body, const U
 void surface_free(BodySurface *surface);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BodySurface, surface_free)
 
+/* Returns one of the corners. In 2D it is an end of that triangle's section, and the third is the second again. */
+Vec surface_corner(const BodySurface *surface, guint index);
 /* Returns the greatest distance from an axis through the pivot. */
 double surface_radius(const BodySurface *surface, Vec pivot, Vec axis);
 /* Returns a box about the pivot that holds the surface. If it `turns`, it does so at any angle about the axis, or about

@@ -13,11 +13,12 @@
 #define VIEW_NUMBERS 8e6
 
 static const Colour body_grey = {205, 208, 214}, floor_grey = {232, 234, 238}, solid_grey = {128, 128, 128},
-                    flow_blue = {110, 160, 225}, white = {255, 255, 255}, dark = {70, 76, 88};
+                    flow_blue = {110, 160, 225}, white = {255, 255, 255}, dark = {70, 76, 88}, orange = {240, 100, 40};
 
 typedef struct {
   Subject subject;
   FluidSamples *samples; /* NULL if only walls are shown */
+  GAsyncQueue *moved;    /* on rank 0, for each frame that is queued: a GArray of the moving bodies' corners */
   /* Only the writer of rank 0 uses the rest. */
   const SampledField *fluid;
   SampledField walls;
@@ -119,6 +120,7 @@ static Bounds sampled_bounds(const Output *output) {
 static bool create(Output *output, Error *error) {
   if (output != output->parts) return true;
   Pictures *state = output->state = g_new0(Pictures, 1);
+  state->moved = g_async_queue_new_full((GDestroyNotify)g_array_unref);
   state->subject = subject_find(output_setup(output), output->spec);
   FOR_EACH_PART(part, output)
     for (guint i = 0; i < output->spec->show->len; i++)
@@ -133,6 +135,7 @@ static bool create(Output *output, Error *error) {
 static void release(Output *output) {
   Pictures *state = state_of(output);
   fluid_samples_free(state->samples);
+  g_async_queue_unref(state->moved);
   sampled_field_free(&state->walls);
   figure_free(&state->figure);
   for (guint i = 0; state->surfaces && i < state->surfaces->len; i++)
@@ -224,7 +227,7 @@ static FigureLayer wall_layer(const Output *output, guint index) {
   return layer;
 }
 
-static void compose(const Output *output, double time) {
+static void compose(const Output *output, double time, const GArray *moved) {
   Pictures *state = state_of(output);
   const Subject *s = &state->subject;
   const Case *c = output_setup(output)->c;
@@ -241,6 +244,11 @@ static void compose(const Output *output, double time) {
         shown_is_wall(item_at(output, i)) ? wall_layer(output, i) : flow_layer(output, item_at(output, i));
     g_array_append_val(state->figure.layers, layer);
   }
+  if (moved->len) {
+    FigureLayer layer = {"moving bodies", LAYER_WALL, facets_create(), c->dimensions == 2 ? orange : body_grey, NO_BAR};
+    facets_add_surface(&layer.facets, (Vec *)(void *)moved->data, moved->len);
+    g_array_append_val(state->figure.layers, layer);
+  }
   if (s->has_bodies || c->container || c->dimensions == 2) return;
   FigureLayer outline = {"outline", LAYER_LINES, facets_create(), dark, NO_BAR};
   facets_add_outline(&outline.facets, s->framed, vec_length(vec_sub(s->framed.high, s->framed.low)) / 900);
@@ -252,7 +260,8 @@ static void draw_frame(const Piece *piece, Writer *writer) {
   Pictures *state = state_of(output);
   if (state->samples) state->fluid = fluid_samples_gather(state->samples, writer->world);
   const bool draws = world_rank(writer->world) == 0 && error_ok(&writer->error);
-  if (draws) compose(output, piece->time);
+  g_autoptr(GArray) moved = g_async_queue_try_pop(state->moved);
+  if (draws) compose(output, piece->time, moved);
   if (!output->spec->is.node) return;
   if (draws) {
     g_autofree char *path = output_frame_path(output, "png");
@@ -263,7 +272,24 @@ static void draw_frame(const Piece *piece, Writer *writer) {
   output_end_frame(output, piece->time, writer);
 }
 
+/* The bodies will have moved on by the time that the writer draws them. */
+static GArray *moving_corners(const Output *output) {
+  const Solver *solver = output->lattice->solver;
+  const Case *c = solver->setup->c;
+  GArray *corners = g_array_new(false, false, sizeof(Vec));
+  FOR_EACH_USED_MODEL(row, solver->setup->grids) {
+    if (!models[row]->add_triangles) continue;
+    if (c->dimensions == 2) models[row]->add_triangles(solver, NULL, corners);
+    for (guint i = 0; i < output->spec->show->len; i++)
+      if (shown_is_wall(item_at(output, i))) models[row]->add_triangles(solver, item_at(output, i)->surface, corners);
+  }
+  for (guint i = 0; i < corners->len; i++)
+    g_array_index(corners, Vec, i) = vec_sub(g_array_index(corners, Vec, i), c->domain.origin);
+  return corners;
+}
+
 static void queue(Output *output) {
+  if (world_rank(output_setup(output)->world) == 0) g_async_queue_push(state_of(output)->moved, moving_corners(output));
   fluid_samples_queue(output);
   output_call(output, draw_frame, 0);
 }

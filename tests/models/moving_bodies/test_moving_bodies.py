@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from harness import binary_stl, box_triangles
+from PIL import Image
 from pytest import approx
 
 TOWED = """
@@ -61,7 +62,7 @@ def test_a_towed_cylinder_has_the_drag_of_one_in_a_stream(whorl):
 def test_the_oscillating_cylinder_of_duetsch(whorl):
     """At Re 100 and KC 5, Dütsch and others (1998) give Morison's coefficients 2.09 and 1.45."""
     case = """
-        domain = { size = (24, 16); origin = (-12, -8); spacing = 0.2; };
+        domain = { size = (16, 12); origin = (-8, -6); spacing = 0.2; };
         time = { end = 20; history_every = 0.02; };
         bodies = { rod = { shape = "cylinder"; center = (0, 0); radius = 0.5;
                            displacement = ("-5/(2*pi)*sin(2*pi*t/5)*min(t/2.5, 1)", 0); }; };
@@ -118,19 +119,20 @@ def test_an_ellipsoid_in_shear_has_jeffery_s_period(whorl, depth):
 def test_a_light_sphere_rises_steadily(whorl):
     """In the end its drag bears its buoyancy."""
     case = """
-        domain = { size = (3, 3, 6); spacing = 0.125; };
+        domain = { size = (2.5, 2.5, 5); spacing = 0.125; };
         fluid = { density = 1; kinematic_viscosity = 0.1; };
-        reference = { velocity = 1; length = 1; };
-        time = { end = 4; average_from = 3.2; };
+        reference = { velocity = 0.7; length = 1; };
+        time = { end = 3; average_from = 2.5; };
         gravity = (0, 0, -3);
-        bodies = { ball = { shape = "sphere"; center = (1.5, 1.5, 1.5); radius = 0.5; free = { density = 0.1; }; }; };
+        bodies = { ball = { shape = "sphere"; center = (1.25, 1.25, 1.25); radius = 0.5;
+                            free = { density = 0.1; }; }; };
     """
     run = whorl.run(case)
     results = run.summary["results"]
     assert run["ball.volume"] == approx(np.pi / 6, rel=0.02)
     assert -results["ball.fz"]["mean"] == approx(0.9 * 3 * run["ball.volume"], rel=0.02)
     assert 0.4 < results["ball.uz"]["min"] < results["ball.uz"]["max"] < 1.1 * results["ball.uz"]["min"]
-    assert (run["ball.x"], run["ball.y"]) == approx((1.5, 1.5), abs=0.02)
+    assert (run["ball.x"], run["ball.y"]) == approx((1.25, 1.25), abs=0.02)
 
 
 def test_a_heavy_pendulum_has_its_period(whorl):
@@ -142,7 +144,9 @@ def test_a_heavy_pendulum_has_its_period(whorl):
                            free = { density = 5000; hinge = { center = (0, 0); }; }; }; };
     """
     table = after(whorl.run(OPEN + case), 3)
-    assert table["time"][table["bar.angle"].argmax()] == approx(2 * np.pi * ((1 / 3 + 0.04 / 12) / 0.5) ** 0.5, rel=0.01)
+    assert table["time"][table["bar.angle"].argmax()] == approx(
+        2 * np.pi * ((1 / 3 + 0.04 / 12) / 0.5) ** 0.5, rel=0.01
+    )
     assert table["bar.angle"].max() == approx(0, abs=0.1)
 
 
@@ -159,7 +163,9 @@ def test_a_turning_drum_has_couette_s_torque(whorl):
     """
     run = whorl.run(case)
     assert -run["rotor.torque"] == approx(4 * np.pi * 0.2 * 0.25 / 0.75, rel=0.01)
-    assert run["rotor.power"] == approx(-run["rotor.torque"]) and run["rotor.angle"] == approx(np.degrees(1.75), rel=1e-3)
+    assert run["rotor.power"] == approx(-run["rotor.torque"]) and run["rotor.angle"] == approx(
+        np.degrees(1.75), rel=1e-3
+    )
 
 
 def test_a_closed_tank_keeps_its_mass_for_100_turns(whorl):
@@ -173,15 +179,23 @@ def test_solids_that_overlap_are_one_and_a_sheet_is_a_thin_solid(whorl):
         body = f'bodies.bar={{stl="{name}.stl"; spin={{center=(0, 0); rate=2;}};}}'
         return whorl.run(STIRRED, body, *more, "time={end=3; average_from=1;}").summary["results"]["bar.torque"]["mean"]
 
-    halves = np.concatenate([box_triangles((-0.5, -0.11, -1), (0.2, 0.11, 1)), box_triangles((-0.2, -0.11, -1), (0.5, 0.11, 1))])
-    assert torque("halves", halves) == approx(torque("whole", box_triangles((-0.5, -0.11, -1), (0.5, 0.11, 1))), rel=2e-3)
+    halves = np.concatenate(
+        [box_triangles((-0.5, -0.11, -1), (0.2, 0.11, 1)), box_triangles((-0.2, -0.11, -1), (0.5, 0.11, 1))]
+    )
+    assert torque("halves", halves) == approx(
+        torque("whole", box_triangles((-0.5, -0.11, -1), (0.5, 0.11, 1))), rel=2e-3
+    )
     thin = box_triangles((-0.5, 0, -1), (0.5, 0.004, 1))
     assert torque("sheet", thin[4:6], "bodies.bar.sheet=true") == approx(torque("thin", thin), rel=0.02)
 
 
 @pytest.mark.parametrize(
     "case",
-    [STIRRED + 'refine={r={level=1; around="bar"; distance=0.15;};};', TUMBLING, TUMBLING + 'numerics={precision="fixed16";};'],
+    [
+        STIRRED + 'refine={r={level=1; around="bar"; distance=0.15;};};',
+        TUMBLING,
+        TUMBLING + 'numerics={precision="fixed16";};',
+    ],
     ids=["refined", "free", "fixed16"],
 )
 def test_ranks_and_restarts_change_no_bit(whorl, case):
@@ -202,8 +216,31 @@ def test_ranks_and_restarts_change_no_bit(whorl, case):
         (["heat={diffusivity=0.1;}"], "heat"),
         (['outputs.skin={type="surface"; on="bar";}'], "not written"),
         (["refine.r={level=1; min=(-0.3, -0.3); max=(0.3, 0.3);}"], "edge of a refined level"),
-        (["bodies.bar.spin=", "bodies.bar.free={density=9;}", "bodies.bar.rotate=60", "gravity=(0, -1)", "time={end=9;}"], "contact is not"),
+        (
+            [
+                "bodies.bar.spin=",
+                "bodies.bar.free={density=9;}",
+                "bodies.bar.rotate=60",
+                "gravity=(0, -1)",
+                "time={end=9;}",
+            ],
+            "contact is not",
+        ),
     ],
 )
 def test_what_cannot_work_is_refused(whorl, settings, message):
     assert message in whorl.run(STIRRED, *settings, status=2).stderr
+
+
+def test_a_fan_of_low_pitch_turns_and_blows(whorl):
+    """Its blades move nearly along themselves, as the surface of a round body does."""
+    pitch = np.radians(7)
+    tilt = np.array([[1, 0, 0], [0, np.cos(pitch), -np.sin(pitch)], [0, np.sin(pitch), np.cos(pitch)]])
+    blade = box_triangles((0.3, -0.12, -0.001), (0.7, 0.12, 0.001)) @ tilt.T
+    (whorl.folder / "fan.stl").write_bytes(binary_stl(np.concatenate([blade, blade * (-1, -1, 1)])))
+    fan = 'bodies={fan={stl="fan.stl"; spin={center=(0, 0, 0); rate=2;};};}'
+    picture = 'outputs.p={type="picture"; pixels=200; every=0.2; show=({surface="fan";});}'
+    run = whorl.run(TUMBLING, fan, picture, "gravity=", "initial=", "domain.periodic=z", "time.steps=120")
+    assert run["fan.angle"] > 60 and run["flow.uz"] < 0 < run["fan.fz"]
+    first, *_, last = (np.asarray(Image.open(path))[15:] for path in sorted(run.folder.glob("p_*.png")))
+    assert (first != last).mean() > 0.005

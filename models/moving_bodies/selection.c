@@ -1,0 +1,149 @@
+/* Finds the bodies that move, and takes them from the flow's own set-up. */
+#include "models/moving_bodies/selection.h"
+
+#include "models/moving_bodies/motion.h"
+
+/* The limits on a spinning surface's mean speed through itself, and on the part of that which pumps along the axis.
+ * Both are shares of its mean speed. A prism of 12 sides has a first share of 0.13, and one of 4 has 0.44. */
+#define MOST_THROUGH_SHARE 0.15
+#define MOST_PUMPING_SHARE 0.02
+enum { SAMPLED_TIMES = 4000, ROUGH_CELLS = 64 };
+
+/* A body of revolution about its axis stays in place, and only its surface slides. */
+static bool sweeps_fluid(const BodySurface *surface, const Body *body, const Units *units) {
+  const Vec centre = units_to_lattice(units, body->spin.center);
+  double through = 0, pumping = 0, whole = 0;
+  FOR_EACH_TRIANGLE(corner, surface) {
+    const Vec area = area_within(corner);
+    if (vec_length(area) == 0 || (units->dimensions == 2 && fabs(vec_unit(area).at[2]) > 0.999)) continue;
+    for (int k = 0; k < 3; k++) {
+      const Vec middle = vec_scale(vec_add(corner[k], corner[(k + 1) % 3]), 0.5);
+      const Vec velocity = vec_cross(body->spin.axis, vec_sub(middle, centre));
+      through += fabs(vec_dot(velocity, area));
+      pumping += vec_dot(velocity, area) * vec_dot(vec_unit(area), body->spin.axis);
+      whole += vec_length(velocity) * vec_length(area);
+    }
+  }
+  return through > MOST_THROUGH_SHARE * whole || fabs(pumping) > MOST_PUMPING_SHARE * whole;
+}
+
+static bool admits(const Case *c, const Body *body, Error *error) {
+  const char *what = "a body that moves";
+  if (body == c->container)
+    return node_fail(body->is.node, NULL, error,
+                     "the body that holds the fluid cannot move; with `spin`, surface_only = true slides its wall");
+  for (guint i = 0; i < c->outputs->len; i++) {
+    const OutputSpec *spec = c->outputs->pdata[i];
+    if (!g_strcmp0(spec->on, body->is.name))
+      return node_fail(spec->is.node, "on", error,
+                       "the loads on a body that moves are not written; remove this output");
+    for (guint k = 0; spec->show && k < spec->show->len; k++) {
+      const Shown *item = spec->show->pdata[k];
+      if (item->color && !g_strcmp0(item->surface, body->is.name))
+        return node_fail(item->is.node, "color", error, "a body that moves is drawn plain; remove this");
+    }
+  }
+  const Node *species = node_find(c->root, "species");
+  if (species && node_length(species)) group_lacks(c->root, KEYS("species"), what, error);
+  for (const char *const *key = KEYS("particles", "tracers"); *key && error_ok(error); key++)
+    if (node_find(c->root, *key) && node_length(node_find(c->root, *key)))
+      group_lacks(c->root, KEYS(*key), what, error);
+  if (!error_ok(error) || !group_lacks(c->root, KEYS("heat", "sample", "domain.cells"), what, error) ||
+      !group_lacks(body->is.node, KEYS("image", "wall_model", "roughness", "tripped"), what, error))
+    return false;
+  if (isnan(c->reference.area))
+    return node_fail(c->root, "reference.area", error, "a body that moves has no one frontal area; give a number");
+  if ((node_given(c->root, "numerics.storage") && c->numerics.storage != STORAGE_MOMENTS) ||
+      c->numerics.buffers == BUFFERS_SHARED ||
+      (node_given(c->root, "numerics.precision") && c->numerics.precision == PRECISION_FP64))
+    return node_fail(c->root, "numerics", error,
+                     "bodies.%s moves, which needs two copies of the moments; remove `storage`, `buffers` and fp64",
+                     body->is.name);
+  return true;
+}
+
+/* Returns the box in m that a driven body sweeps during the run, and tells the case of its speed and its swing. */
+static Bounds sweep(Case *c, const BodyMotion *m, const BodySurface *surface, const Units *units) {
+  const Body *body = m->body;
+  const Vec pivot = motion_spins(m) ? units_to_lattice(units, body->spin.center) : vec(0, 0, 0);
+  const Bounds own = surface_reach(surface, pivot, motion_spins(m) ? &body->spin.axis : NULL, motion_spins(m));
+  const double radius = motion_spins(m) ? surface_radius(surface, pivot, body->spin.axis) * units->spacing : 0;
+  const Bounds start = {units_to_point(units, vec_add(own.low, pivot)),
+                        units_to_point(units, vec_add(own.high, pivot))};
+  const double end = c->time.end > 0 ? c->time.end : c->time.steps * 0.1 * c->domain.spacing / c->reference.velocity,
+               step = end / SAMPLED_TIMES + G_MINDOUBLE;
+  g_auto(Drive) drive = drive_create(m);
+  Bounds swept = bounds_empty();
+  Vec velocity = vec(0, 0, 0);
+  double reversed_at = -INFINITY;
+  for (int k = 0; k <= SAMPLED_TIMES; k++) {
+    const Vec shift = drive_displacement(&drive, k * step), before = velocity;
+    velocity = vec_scale(vec_sub(drive_displacement(&drive, (k + 0.01) * step), shift), 100 / step);
+    if (vec_dot(velocity, before) < 0) {
+      const double period = 2 * (k * step - reversed_at);
+      if (isfinite(period)) c->needs.period = c->needs.period > 0 ? fmin(c->needs.period, period) : period;
+      reversed_at = k * step;
+    }
+    const double speed = vec_length(velocity) + fabs(drive_rate(&drive, k * step)) * radius;
+    swept = bounds_around(swept, bounds_moved(start, shift));
+    if (speed <= c->needs.speed) continue;
+    c->needs.speed = speed;
+    c->needs.fastest = node_find(body->is.node, motion_spins(m) ? "spin" : "displacement");
+  }
+  return swept;
+}
+
+static bool take(Case *c, const Body *body, BodyMotion *m, Error *error) {
+  const Vec size = c->domain.size;
+  const Units units = {MAX(size.at[0], size.at[1]) / ROUGH_CELLS, .origin = c->domain.origin,
+                       .dimensions = c->dimensions};
+  const int cells[3] = {ROUGH_CELLS, ROUGH_CELLS, (int)ceil(size.at[2] / units.spacing)};
+  g_auto(BodySurface) surface = {0};
+  if (body->image || !surface_load(&surface, c, body, &units, cells, error))
+    return error_ok(error) && admits(c, body, error);
+  if (!body_is_told_to_move(body) && !sweeps_fluid(&surface, body, &units)) return false;
+  if (!admits(c, body, error)) return false;
+  m->body = body;
+  const Bounds swept = motion_is_free(m) ? bounds_empty() : sweep(c, m, &surface, &units);
+  if (!isfinite(c->needs.speed))
+    return node_fail(body->is.node, NULL, error, "its motion is not a number at some time; mend the formula");
+  for (guint i = 0; i < c->refinements->len; i++) {
+    Refinement *region = c->refinements->pdata[i];
+    if (g_strcmp0(region->around, body->is.name)) continue;
+    if (motion_is_free(m))
+      return node_fail(region->is.node, "around", error,
+                       "a free body's path is not known; give `min` and `max` of a box that it stays in");
+    const Bounds box = bounds_grown(swept, region->distance);
+    *region = (Refinement){region->is, region->level, box.low, box.high};
+  }
+  c->needs.gravity |= motion_is_free(m);
+  return c->needs.flow_through_time = true;
+}
+
+/* The flow's own set-up must not see these bodies, since it would fix them in the grid. */
+bool moving_bodies_take(Case *c, Error *error) {
+  MotionSettings *settings = motion_settings(c);
+  if (settings->has_taken) return true;
+  settings->has_taken = true;
+  g_autoptr(GPtrArray) fixed = g_ptr_array_new();
+  const Body *free_body = NULL;
+  for (guint i = 0; i < c->bodies->len && error_ok(error); i++) {
+    Body *body = c->bodies->pdata[i];
+    const bool may_sweep = body->spin.rate != 0 && !body->spin.surface_only && !c->found.began_in_format_1;
+    if (!((body_is_told_to_move(body) || may_sweep) && take(c, body, settings->motions->pdata[i], error)))
+      g_ptr_array_add(fixed, body);
+    if (node_given(body->is.node, "free")) free_body = body;
+  }
+  if (!error_ok(error) || fixed->len == c->bodies->len) return error_ok(error);
+  if (free_body && c->bodies->len - fixed->len > 1)
+    return node_fail(free_body->is.node, "free", error,
+                     "bodies would pass through one another; let no other body move beside a free one");
+  c->bodies = g_steal_pointer(&fixed);
+  g_ptr_array_add(c->lists, c->bodies);
+  Node *numerics = node_find(c->root, "numerics");
+  if (!node_given(numerics, "buffers")) {
+    node_remove(numerics, "buffers");
+    case_put_default(numerics, "buffers", "\"double\"")->is_default = false;
+  }
+  return true;
+}
