@@ -19,7 +19,8 @@ typedef struct {
   int count[3];
 } FacetBins;
 
-/* Where a bin's probe lies within it. The odd numbers keep it off the edges of surfaces that are drawn on round ones. */
+/* Where a bin's probe lies within it. The odd numbers keep it off the edges of surfaces that are drawn on round ones.
+ */
 PORTABLE float bin_probe(int axis) { return axis == 0 ? 1.01377F : axis == 1 ? 0.98291F : 1.00713F; }
 
 /* The place of a body. `pivot` counts from BodyArguments.anchor, and `axes` are those of the body's frame. */
@@ -29,16 +30,22 @@ typedef struct {
 
 typedef enum { CHANGE_NONE, CHANGE_ADD, CHANGE_ADD_AND_COVER, CHANGE_FILL, CHANGE_UNCOVER } CellChange;
 
-/* The entries of Totals. The torque's arms are multiplied by `arm_scale`. Its peak is set by a cell of another level. */
+/* The entries of Totals. The torque's arms are multiplied by `arm_scale`. Its peak is set by a cell of another level.
+ */
 enum { BODY_FORCE, BODY_TORQUE = 3, BODY_MASS_GAINED = 6, BODY_LINK_WEIGHT, BODY_WALL_CELLS };
+
+/* The costly cells lie together, and would fall to a few threads. So the window's runs of this many cells are laid out
+ * in a square of `side` runs, which the kernels walk by columns. */
+enum { WINDOW_RUN = 32 };
 
 typedef struct {
   LatticeView view;
   FacetBins bins;
   bool is_sheet, only_fills;
-  int first[3], count[3]; /* the window of global cells that the body may touch */
-  int anchor[3];          /* a cell near the pivot, so that fp32 is enough and the same on every rank */
-  Pose now, next;         /* halfway through this step, and through the next */
+  int first[3], count[3];              /* the window of global cells that the body may touch */
+  uint32_t side;                       /* see WINDOW_RUN */
+  int anchor[3];                       /* a cell near the pivot, so that fp32 is enough and the same on every rank */
+  Pose now, next;                      /* halfway through this step, and through the next */
   float directions[MAX_DIRECTIONS][3]; /* of the links, in the body's frame */
   float velocity[3], spin[3];
   float arm_scale, transpiration;
@@ -48,6 +55,6 @@ typedef struct {
 } BodyArguments;
 
 typedef struct {
-  void (*bounce)(Stream, size_t window, const BodyArguments *);
-  void (*apply)(Stream, size_t window, const BodyArguments *);
+  void (*bounce)(Stream, size_t square, const BodyArguments *);
+  void (*apply)(Stream, size_t square, const BodyArguments *);
 } BodyKernels;

@@ -9,6 +9,13 @@ typedef struct {
   uint32_t cell;
 } WindowCell;
 
+/* Turns a kernel's item into a place in the window. Returns false if that lies beyond its end. */
+OPERATOR bool find_place(const BodyArguments *a, size_t *item) {
+  const uint32_t run = (uint32_t)(*item / WINDOW_RUN);
+  *item = (size_t)(run % a->side * a->side + run / a->side) * WINDOW_RUN + *item % WINDOW_RUN;
+  return *item < (size_t)a->count[0] * (size_t)a->count[1] * (size_t)a->count[2];
+}
+
 OPERATOR bool locate_in_window(const BodyArguments *a, size_t item, WindowCell *w) {
   const CellSet window = {{a->first[0], a->first[1], a->first[2]}, {1, 1, 1}, {a->count[0], a->count[1], a->count[2]}};
   int global[3];
@@ -46,7 +53,8 @@ OPERATOR scalar population_sent(const LatticeView *view, uint32_t cell, int i) {
 OPERATOR void add_population(Moments *m, int i, scalar f) {
   m->of[DENSITY] += f;
   FOR_EACH_AXIS(a) m->of[MOMENTUM + a] += R(velocity(i, a)) * f;
-  UNROLLED(a, D - 1) m->of[NORMAL + a] += R(velocity(i, a) * velocity(i, a) - velocity(i, D - 1) * velocity(i, D - 1)) * f;
+  UNROLLED(a, D - 1)
+    m->of[NORMAL + a] += R(velocity(i, a) * velocity(i, a) - velocity(i, D - 1) * velocity(i, D - 1)) * f;
   FOR_EACH_SHEAR(s) m->of[SHEAR + s] += R(velocity(i, shear_row(s)) * velocity(i, shear_column(s))) * f;
 }
 
@@ -131,6 +139,7 @@ OPERATOR void note_change(const BodyArguments *a, size_t item, CellChange change
 
 OPERATOR void bounce_cell(const BodyArguments *a, size_t item, Tally *tally) {
   WindowCell w;
+  if (!find_place(a, &item)) return;
   a->changes[item] = CHANGE_NONE;
   if (!locate_in_window(a, item, &w)) return;
   const BodyPoint now = body_point(&a->bins, &a->now, w.from_anchor);
@@ -141,7 +150,8 @@ OPERATOR void bounce_cell(const BodyArguments *a, size_t item, Tally *tally) {
   const BodyPoint next = body_point(&a->bins, &a->next, w.from_anchor);
   const bool was_inside = is_inside(a, &now), will_be_inside = is_inside(a, &next);
   if (was_inside && mask & MASK_LINKED) tally->sum[BODY_WALL_CELLS] += to_fixed_point(1);
-  if (was_inside && (will_be_inside || a->only_fills)) return note_change(a, item, CHANGE_FILL, moving_with_body(a, &w, NULL));
+  if (was_inside && (will_be_inside || a->only_fills))
+    return note_change(a, item, CHANGE_FILL, moving_with_body(a, &w, NULL));
   if (a->only_fills) return;
   float distances[Q], normal[3] = {0, 0, 0};
   const uint32_t cut = was_inside ? 0 : cast_links(a, &now, distances);
@@ -159,7 +169,7 @@ PARALLEL_SUM(bounce_off_body, BodyArguments, bounce_cell)
 
 /* The mass of a cell that is covered or replaced leaves the fluid. */
 OPERATOR void apply_cell(const BodyArguments *a, size_t item, Tally *tally) {
-  const int change = a->changes[item];
+  const int change = find_place(a, &item) ? a->changes[item] : (int)CHANGE_NONE;
   WindowCell w;
   if (change == CHANGE_NONE || !locate_in_window(a, item, &w)) return;
   Moments m = {{0}};

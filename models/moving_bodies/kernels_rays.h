@@ -71,13 +71,19 @@ OPERATOR bool is_inside(const BodyArguments *a, const BodyPoint *p) {
   return winding;
 }
 
+/* Whether no link reaches the edge at which a barycentric coordinate is 0. */
+OPERATOR bool is_far_outside(const float function[4], float value) {
+  return value < -2 * EDGE_SLACK && value * value > (D + 0.1F) * slope(function, function);
+}
+
 /* Finds the share of each link at which it first meets the body. Returns a bit for each that does. */
 OPERATOR uint32_t cast_links(const BodyArguments *a, const BodyPoint *p, float distances[Q]) {
   FOR_EACH_DIRECTION(i) distances[i] = NO_HIT;
   for (uint32_t k = p->first; k < p->end; k++) {
     const Facet f = a->bins.facets[a->bins.lists[k]];
     const OverFacet over = over_facet(&f, p->point);
-    if (over.height * over.height > D) continue;
+    if (over.height * over.height > D || is_far_outside(f.first, over.first) || is_far_outside(f.second, over.second))
+      continue;
     FOR_EACH_DIRECTION(i)
       if (i != REST) distances[i] = fminf(distances[i], facet_hit(&f, over, a->directions[i], EDGE_SLACK));
   }

@@ -1,10 +1,24 @@
 /* Rigid bodies of any shape that are turned, moved, or set free. */
+#include "base/lines.h"
 #include "models/moving_bodies/selection.h"
 #include "models/moving_bodies/state.h"
+
+#define VISCOUS_LAYER 11 /* in y+ */
 
 static bool is_used(const GridSetup *grid) {
   g_autoptr(GPtrArray) motions = moving_motions(grid->c);
   return motions->len;
+}
+
+static bool warn_of_friction(Case *c, const Numerics *n, GPtrArray *reasons G_GNUC_UNUSED, GPtrArray *warnings,
+                             Error *error G_GNUC_UNUSED) {
+  g_autoptr(GPtrArray) motions = moving_motions(c);
+  if (motions->len && n->turbulence && ldexp(n->y_plus, -c->finest_level) > VISCOUS_LAYER)
+    add_line(warnings,
+             "bodies.%s moves and so has no wall model, and on these cells its friction is too low; trust only loads "
+             "that come from pressure",
+             ((const BodyMotion *)motions->pdata[0])->body->is.name);
+  return true;
 }
 
 /* Each step's kernels take the body's place as an argument. */
@@ -17,6 +31,7 @@ const Model moving_bodies_model = {.name = "moving_bodies",
                                    .keys = moving_bodies_keys,
                                    .check = moving_bodies_check,
                                    .take_bodies = moving_bodies_take,
+                                   .choose = warn_of_friction,
                                    .is_used = is_used,
                                    .plan = moving_bodies_plan,
                                    .free_plan = moving_bodies_free_plan,

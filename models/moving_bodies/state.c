@@ -76,7 +76,8 @@ void moving_bodies_describe(const Setup *setup, GPtrArray *lines) {
       const Vec size = vec_sub(rigid->reach.high, rigid->reach.low);
       add_line(lines, "moving");
       add_line(lines, "%s: %s, within %.1f x %.1f x %.1f cells of level %d", rigid->motion->body->is.name,
-               motion_is_free(rigid->motion) ? "free" : "driven", size.at[0], size.at[1], size.at[2], grid->numerics.level);
+               motion_is_free(rigid->motion) ? "free" : "driven", size.at[0], size.at[1], size.at[2],
+               grid->numerics.level);
     }
 }
 
@@ -91,7 +92,8 @@ static size_t place_window(const Lattice *lattice, MovingBody *body, const Place
     const int period = block->periodic[axis] ? block->domain[axis] : 0;
     const double length = ceil(reach.high.at[axis] - reach.low.at[axis]) + 1;
     const bool wraps = period && length < period;
-    if (placement) pivot->at[axis] = placement->pivot.at[axis] - (wraps ? period * floor(placement->pivot.at[axis] / period) : 0);
+    if (placement)
+      pivot->at[axis] = placement->pivot.at[axis] - (wraps ? period * floor(placement->pivot.at[axis] / period) : 0);
     const double low = placement ? floor(pivot->at[axis] + reach.low.at[axis]) : block->first[axis],
                  end = block->first[axis] + block->size[axis];
     a->first[axis] = (int)(wraps ? low : CLAMP(low, block->first[axis], end));
@@ -101,7 +103,7 @@ static size_t place_window(const Lattice *lattice, MovingBody *body, const Place
   return cells;
 }
 
-static size_t window_cells(const BodyArguments *a) { return (size_t)a->count[0] * (size_t)a->count[1] * (size_t)a->count[2]; }
+static size_t items_of(const BodyArguments *a) { return (size_t)a->side * a->side * WINDOW_RUN; }
 
 void moving_bodies_create(Lattice *lattice) {
   const GArray *plans = plan_of(lattice->grid)->bodies;
@@ -141,10 +143,11 @@ static void queue_bounce(Lattice *lattice, MovingBody *body) {
   const Numerics *n = &lattice->grid->numerics;
   BodyArguments *a = &body->arguments;
   Vec pivot;
-  place_window(lattice, body, &state->now, &pivot);
+  a->side = (uint32_t)ceil(sqrt((double)place_window(lattice, body, &state->now, &pivot) / WINDOW_RUN));
   for (int axis = 0; axis < 3; axis++) a->anchor[axis] = (int)CLAMP(floor(pivot.at[axis]), -1e9, 1e9);
   set_pose(&a->now, a, &state->now, pivot, n->units.dimensions);
-  set_pose(&a->next, a, &state->next, vec_add(pivot, vec_sub(state->next.pivot, state->now.pivot)), n->units.dimensions);
+  set_pose(&a->next, a, &state->next, vec_add(pivot, vec_sub(state->next.pivot, state->now.pivot)),
+           n->units.dimensions);
   for (int axis = 0; axis < 3; axis++) {
     a->velocity[axis] = (float)state->now.velocity.at[axis];
     a->spin[axis] = (float)state->now.spin.at[axis];
@@ -158,7 +161,7 @@ static void queue_bounce(Lattice *lattice, MovingBody *body) {
   a->view = lattice_view(lattice);
   a->totals = &body->totals[lattice->step % BATCH_STEPS];
   lattice->device->backend->zero(lattice->device->main, a->totals, sizeof(Totals));
-  kernels_of(lattice)->bounce(lattice->device->main, window_cells(a), a);
+  kernels_of(lattice)->bounce(lattice->device->main, items_of(a), a);
 }
 
 static bool stays_on_level(const Lattice *lattice, const MovingBody *body, const Totals *totals, Error *error) {
@@ -174,7 +177,7 @@ void moving_bodies_start(Lattice *lattice, bool resumed, Error *error) {
     if (resumed) continue;
     body->arguments.only_fills = true;
     queue_bounce(lattice, body);
-    kernels_of(lattice)->apply(lattice->device->main, window_cells(&body->arguments), &body->arguments);
+    kernels_of(lattice)->apply(lattice->device->main, items_of(&body->arguments), &body->arguments);
     body->arguments.only_fills = false;
     Totals totals;
     device_download(lattice->device, &totals, body->arguments.totals, sizeof totals);
@@ -184,9 +187,7 @@ void moving_bodies_start(Lattice *lattice, bool resumed, Error *error) {
   }
 }
 
-void moving_bodies_bounce(Lattice *lattice) {
-  FOR_EACH_MOVING_BODY(body, lattice) queue_bounce(lattice, body);
-}
+void moving_bodies_bounce(Lattice *lattice) { FOR_EACH_MOVING_BODY(body, lattice) queue_bounce(lattice, body); }
 
 static void take_sums(Lattice *lattice, MovingBody *body, const Totals *totals, int64_t step) {
   const RigidBody *rigid = &body->plan->rigid;
@@ -195,19 +196,22 @@ static void take_sums(Lattice *lattice, MovingBody *body, const Totals *totals, 
   /* The pressure that balances a uniform force is not on the lattice. */
   Vec balanced;
   for (int a = 0; a < 3; a++)
-    balanced.at[a] = -numerics_ramp(rigid->numerics, (double)step) * units_head_slope(units, a) / 3 * rigid->solid.volume;
+    balanced.at[a] =
+        -numerics_ramp(rigid->numerics, (double)step) * units_head_slope(units, a) / 3 * rigid->solid.volume;
   state->force[step % 2] = vec_add(totals_vector(totals, BODY_FORCE), balanced);
   state->torque[step % 2] = vec_scale(totals_vector(totals, BODY_TORQUE), 1 / (double)body->arguments.arm_scale);
   body->saved.mass_gained += totals_value(totals, BODY_MASS_GAINED);
   const double weight = totals_value(totals, BODY_LINK_WEIGHT);
   body->saved.steady_gain += body->saved.mass_gained / (4 * RETURN_STEPS * RETURN_STEPS); /* critically damped */
   if ((step + 1) % BATCH_STEPS == 0)
-    body->saved.transpiration = weight > 0 ? -(body->saved.mass_gained / RETURN_STEPS + body->saved.steady_gain) / (6 * weight) : 0;
+    body->saved.transpiration =
+        weight > 0 ? -(body->saved.mass_gained / RETURN_STEPS + body->saved.steady_gain) / (6 * weight) : 0;
   if (!stays_on_level(lattice, body, totals, &lattice->device->error)) return;
   if (motion_is_free(rigid->motion) && totals_value(totals, BODY_WALL_CELLS) > 2 * body->saved.wall_cells)
-    node_fail(rigid->motion->body->is.node, "free", &lattice->device->error,
-              "the body reaches a boundary at t = %.6g s, and contact is not modelled; end the run sooner, or make room",
-              (double)step * units->time_step);
+    node_fail(
+        rigid->motion->body->is.node, "free", &lattice->device->error,
+        "the body reaches a boundary at t = %.6g s, and contact is not modelled; end the run sooner, or make room",
+        (double)step * units->time_step);
 }
 
 void moving_body_read_sums(Lattice *lattice, MovingBody *body, int64_t steps) {
@@ -226,11 +230,12 @@ void moving_bodies_apply(Lattice *lattice) {
     RigidState *state = &body->saved.rigid;
     const int64_t steps = lattice->step + 1;
     body->arguments.view = lattice_view(lattice);
-    kernels_of(lattice)->apply(lattice->device->main, window_cells(&body->arguments), &body->arguments);
+    kernels_of(lattice)->apply(lattice->device->main, items_of(&body->arguments), &body->arguments);
     if (motion_is_free(rigid->motion) || steps % BATCH_STEPS == 0) moving_body_read_sums(lattice, body, steps);
     const RigidState before = *state;
     rigid_advance(rigid, state, steps);
-    if (vec_length(vec_sub(state->next.pivot, state->now.pivot)) + vec_length(state->now.spin) * rigid->radius < MOST_SPEED)
+    if (vec_length(vec_sub(state->next.pivot, state->now.pivot)) + vec_length(state->now.spin) * rigid->radius <
+        MOST_SPEED)
       continue;
     *state = before;
     error_set(&lattice->device->error, STATUS_DIVERGED,

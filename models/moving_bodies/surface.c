@@ -4,8 +4,7 @@
 #include "geometry/tessellate.h"
 
 enum { MEASURED_ROWS = 400 };
-#define SECTION_Z 0.01234 /* a 2D body is cut here, since many have corners at 0 */
-#define BIN_MARGIN 0.6    /* beyond a link's length: the most that the surface moves in a step */
+#define BIN_MARGIN 0.6 /* beyond a link's length: the most that the surface moves in a step */
 
 static Bounds bounds_from(const Vec corner[3], Vec from) {
   Bounds bounds = bounds_empty();
@@ -19,9 +18,9 @@ static bool stand_upright(Vec corner[3]) {
   int found = 0;
   for (int k = 0; k < 3; k++) {
     const Vec from = corner[k], to = corner[(k + 1) % 3];
-    if ((from.at[2] > SECTION_Z) == (to.at[2] > SECTION_Z)) continue;
-    Vec *end = &ends[from.at[2] <= SECTION_Z];
-    *end = vec_along(from, vec_sub(to, from), (SECTION_Z - from.at[2]) / (to.at[2] - from.at[2]));
+    if ((from.at[2] > 0) == (to.at[2] > 0)) continue;
+    Vec *end = &ends[from.at[2] <= 0];
+    *end = vec_along(from, vec_sub(to, from), from.at[2] / (from.at[2] - to.at[2]));
     end->at[2] = 0;
     found++;
   }
@@ -173,6 +172,22 @@ static Facet facet_of(const Vec corner[3], Vec pivot) {
   return facet;
 }
 
+/* Whether a bin lies farther than `reach` in front of a plane. The normal is a unit vector. */
+static bool is_beyond(Vec centre, Vec point, Vec normal, double reach) {
+  return vec_dot(vec_sub(centre, point), normal) >
+         reach + BIN_CELLS * (fabs(normal.at[0]) + fabs(normal.at[1]) + fabs(normal.at[2])) / 2;
+}
+
+static bool may_reach(const Vec corner[3], Vec centre, double reach) {
+  const Vec normal = vec_unit(area_within(corner));
+  if (is_beyond(centre, corner[0], normal, reach) || is_beyond(centre, corner[0], vec_scale(normal, -1), reach))
+    return false;
+  for (int k = 0; k < 3; k++)
+    if (is_beyond(centre, corner[k], vec_unit(vec_cross(vec_sub(corner[(k + 1) % 3], corner[k]), normal)), reach))
+      return false;
+  return true;
+}
+
 /* Counts each bin's facets in `starts`. With `lists`, it puts them there and counts down again. */
 static void spread_facets(const BodySurface *surface, const FacetBins *shape, Vec corner_of_bins, uint32_t *starts,
                           uint32_t *lists) {
@@ -180,8 +195,6 @@ static void spread_facets(const BodySurface *surface, const FacetBins *shape, Ve
   uint32_t index = 0;
   FOR_EACH_TRIANGLE(corner, surface) {
     const Bounds box = bounds_grown(bounds_from(corner, corner_of_bins), reach);
-    const Vec normal = vec_unit(area_within(corner));
-    const double most = reach + BIN_CELLS * (fabs(normal.at[0]) + fabs(normal.at[1]) + fabs(normal.at[2])) / 2;
     int low[3], high[3];
     for (int a = 0; a < 3; a++) {
       low[a] = (int)fmax(0, floor(box.low.at[a] / BIN_CELLS));
@@ -191,7 +204,7 @@ static void spread_facets(const BodySurface *surface, const FacetBins *shape, Ve
       for (int y = low[1]; y <= high[1]; y++)
         for (int x = low[0]; x <= high[0]; x++) {
           const Vec centre = vec_along(corner_of_bins, vec(x + 0.5, y + 0.5, z + 0.5), BIN_CELLS);
-          if (fabs(vec_dot(vec_sub(centre, corner[0]), normal)) > most) continue;
+          if (!may_reach(corner, centre, reach)) continue;
           uint32_t *start =
               &starts[((size_t)z * (size_t)shape->count[1] + (size_t)y) * (size_t)shape->count[0] + (size_t)x];
           if (lists)

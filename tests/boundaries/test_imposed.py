@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cases import COUETTE, OBSTACLES_2D, OBSTACLES_3D
+from harness import need_models
 from pytest import approx
 
 BOX = """
@@ -49,7 +50,7 @@ def test_a_wall_that_moves_through_itself(whorl, velocity, status):
 
 
 @pytest.mark.parametrize(
-    ("case", "setting", "refused"),
+    ("case", "setting", "turns"),
     [
         (OBSTACLES_2D, "bodies.ball.spin={center=(3.3, 1.4); rate=0.1;}", False),
         (OBSTACLES_2D, "bodies.ball.spin={center=(0, 0); rate=0.1;}", True),
@@ -62,9 +63,11 @@ def test_a_wall_that_moves_through_itself(whorl, velocity, status):
     ],
     ids=["wheel", "off its axis", "box", "ball"],
 )
-def test_a_body_that_is_not_round_about_its_spin(whorl, case, setting, refused):
-    assert ("not round" in whorl.check(case, setting, ranks=2, status=2 * refused).stderr) == refused
-    assert whorl.check(case, setting, "bodies.ball.spin.surface_only=true").warnings == []
+def test_a_body_that_is_not_round_about_its_spin(whorl, case, setting, turns):
+    need_models("moving_bodies")
+    assert ("ball: driven" in whorl.check(case, setting, ranks=2).stdout) == turns
+    sliding = whorl.check(case, setting, "bodies.ball.spin.surface_only=true")
+    assert sliding.warnings == [] and "driven" not in sliding.stdout
 
 
 def test_running_statistics_begin_as_the_present(whorl):
