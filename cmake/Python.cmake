@@ -8,7 +8,10 @@ if(SKBUILD)
   return()
 endif()
 
-# Any other build has it in its own folder python/, for PYTHONPATH.
+# Any other build has it in its own folder python/, for PYTHONPATH. Python cannot load a sanitized library.
+if(WHORL_SANITIZE)
+  return()
+endif()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/whorl)
 file(GLOB python_files CONFIGURE_DEPENDS python/whorl/*.py python/whorl/py.typed)
 foreach(path ${python_files} ${PROJECT_BINARY_DIR}/libwhorl.so)

@@ -98,6 +98,12 @@ class Whorl:
         self.program, self.backend, self.folder = str(Path(program).resolve()), backend, Path(folder)
         self.count = 0
 
+    def python_path(self):
+        folder = Path(self.program).parent / "python"
+        if not folder.is_dir():
+            raise unittest.SkipTest("this build has no Python package")
+        return str(folder)
+
     def call(self, *words, ranks=1, threads=None, env=None, background=False, **options):
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
         environment = {**os.environ, **MPI, "XDG_CACHE_HOME": str(self.folder.parent / "cache"), **(env or {})}

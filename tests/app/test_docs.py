@@ -122,7 +122,7 @@ def test_what_a_page_shows_runs(whorl, request, page):
     is_full = whorl.backend == "cuda" or request.config.option.full
     output = None
     if script := "".join(text for label, text in blocks(page) if label == "python"):
-        package = {**os.environ, **MPI, "PYTHONPATH": str(Path(whorl.program).parent / "python")}
+        package = {**os.environ, **MPI, "PYTHONPATH": whorl.python_path()}
         subprocess.run([sys.executable, "-B", "-c", script], cwd=whorl.folder, env=package, check=True)
     for label, text in blocks(page):
         kind, *words = label.split() or [""]

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 from cases import OBSTACLES_2D, OBSTACLES_3D, REFINED_3D, VORTEX_2D
@@ -40,7 +39,7 @@ def python(whorl):
     """Runs a script, with `case` as case.cfg, and returns what it printed."""
     interpreter = Whorl(sys.executable, whorl.backend, whorl.folder)
     interpreter.program = sys.executable  # the link of a virtual environment must not be followed
-    environment = {"PYTHONPATH": str(Path(whorl.program).parent / "python"), "PYTHONDONTWRITEBYTECODE": "1"}
+    environment = {"PYTHONPATH": whorl.python_path(), "PYTHONDONTWRITEBYTECODE": "1"}
 
     def run(script, case="", status=0, **options):
         (whorl.folder / "case.cfg").write_text(case)

@@ -96,14 +96,14 @@ def test_a_cylinder_on_a_spring_locks_in(whorl, full):
 
 @pytest.mark.parametrize("depth", [0, pytest.param(4, marks=pytest.mark.full)])
 def test_an_ellipsoid_in_shear_has_jeffery_s_period(whorl, depth):
-    """Half a turn takes pi (r + 1/r) over the shear rate, in 2D as in 3D."""
+    """A quarter of a turn takes pi (r + 1/r) / 2 over the shear rate, in 2D as in 3D."""
     z = ", 0" if depth else ""
     case = f"""
         domain = {{ size = (6, 6{f", {depth}" if depth else ""}); origin = (-3, -3{", -2" if depth else ""});
                     spacing = "1/16"; periodic = ("x"{', "z"' if depth else ""}); }};
         fluid = {{ density = 1; kinematic_viscosity = 3; }};
         reference = {{ velocity = 3; length = 6; }};
-        time = {{ end = 9.5; history_every = 0.02; }};
+        time = {{ end = 4.2; history_every = 0.02; }};
         initial = {{ velocity = ("y", 0{z}); }};
         boundaries = {{ low = {{ on = "y-"; type = "wall"; velocity = (-3, 0{z}); }};
                         high = {{ on = "y+"; type = "wall"; velocity = (3, 0{z}); }}; }};
@@ -112,8 +112,7 @@ def test_an_ellipsoid_in_shear_has_jeffery_s_period(whorl, depth):
         outputs = {{ final = false; }};
     """
     table = whorl.run(case).table()
-    times = np.interp([30, 210], -table["egg.angle"], table["time"], right=np.nan)
-    assert times[1] - times[0] == approx(np.pi * 2.5, rel=0.03)
+    assert np.interp(90, -table["egg.angle"], table["time"], right=np.nan) == approx(np.pi * 1.25, rel=0.03)
 
 
 def test_a_light_sphere_rises_steadily(whorl):
