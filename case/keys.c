@@ -279,9 +279,11 @@ static const Key spin_keys[] = {
     {"center", KEY_VECTOR, IN_BODY(spin.center), "m", "A point on the axis of rotation."},
     {"axis", KEY_DIRECTION, IN_BODY(spin.axis), "", "The direction of the axis of rotation.", "\"z\""},
     {"rate", KEY_FIELD, IN_BODY(spin.formula), "rad/s",
-     "The angular velocity about the axis, positive by the right-hand rule. It may be a formula of t.", .variables = USES_T},
+     "The angular velocity about the axis, positive by the right-hand rule. It may be a formula of t.",
+     .variables = USES_T},
     {"surface_only", KEY_FLAG, IN_BODY(spin.surface_only), "",
-     "If true, the shape stays in place and only its surface slides, as suits a wheel with a tread. A body that is round about the axis does so anyway.",
+     "If true, the shape stays in place and only its surface slides, as suits a wheel with a tread. A body that is "
+     "round about the axis does so anyway.",
      "false"},
     {0}};
 
@@ -307,9 +309,8 @@ static const Key body_keys[] = {
     {"sheet", KEY_FLAG, IN_BODY(sheet), "",
      "If true, the mesh is a thin sheet with fluid on both sides, and does not enclose a solid.", "false",
      .only = "stl"},
-    {"spin", KEY_GROUP, 0, "",
-     "Turns the body about a fixed axis.",
-     .implied = "The body is at rest.", .members = spin_keys},
+    {"spin", KEY_GROUP, 0, "", "Turns the body about a fixed axis.", .implied = "The body is at rest.",
+     .members = spin_keys},
     {"wall_model", KEY_FLAG, IN_BODY(law.modelled), "",
      "If true, the friction on this surface comes from the law of the wall.",
      .implied = "It is true with `roughness` or `tripped`, and otherwise follows numerics.wall_model. If Whorl chooses "

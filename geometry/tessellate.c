@@ -37,7 +37,7 @@ typedef struct {
   int round_axes; /* how many of the first axes are round: 0 for a box, 2 for a cylinder, 3 for a sphere */
 } ShapeFrame;
 
-static ShapeFrame frame_of(const Shape *shape, const int cells[3]) {
+static ShapeFrame frame_of(const Shape *shape, const int cells[3], bool is_whole) {
   const Body *body = shape->body;
   ShapeFrame frame = {body, vec(0, 0, 0), {vec(1, 0, 0), vec(0, 1, 0), vec(0, 0, 1)}, shape->box, 0};
   if (body->shape != SHAPE_BOX) {
@@ -59,6 +59,9 @@ static ShapeFrame frame_of(const Shape *shape, const int cells[3]) {
     bounds_include(&domain, vec(vec_dot(own, frame.axis[0]), vec_dot(own, frame.axis[1]), vec_dot(own, frame.axis[2])));
   }
   for (int a = frame.round_axes; a < 3; a++) {
+    if (is_whole && isfinite(frame.box.high.at[a]) &&
+        (a < 2 || body->shape != SHAPE_BOX || body->max.at[2] > body->min.at[2]))
+      continue;
     frame.box.low.at[a] = MAX(frame.box.low.at[a], domain.low.at[a]);
     frame.box.high.at[a] = MIN(frame.box.high.at[a], domain.high.at[a]);
   }
@@ -80,8 +83,9 @@ static Vec frame_point(const ShapeFrame *frame, Vec fraction) {
   return point;
 }
 
-static void add_shape(GArray *corners, const Shape *shape, const Units *units, const int cells[3], bool reversed) {
-  const ShapeFrame frame = frame_of(shape, cells);
+static void add_shape(GArray *corners, const Shape *shape, const Units *units, const int cells[3], bool reversed,
+                      bool is_whole) {
+  const ShapeFrame frame = frame_of(shape, cells, is_whole);
   int count[3];
   for (int a = 0; a < 3; a++) {
     const double across = ceil((frame.box.high.at[a] - frame.box.low.at[a]) / shape->cell);
@@ -108,8 +112,14 @@ static void add_copies(GArray *corners, const Obstacle *obstacle, const Units *u
     Units shifted = *units; /* a copy is the shape on a lattice that is shifted the other way */
     shifted.origin = vec_along(units->origin, g_array_index(obstacle->shifts, Vec, i), -units->spacing);
     const Shape shape = shape_create(obstacle->body, &shifted);
-    add_shape(corners, &shape, &shifted, cells, obstacle->holds_fluid);
+    add_shape(corners, &shape, &shifted, cells, obstacle->holds_fluid, false);
   }
+}
+
+void tessellate_whole_shape(GArray *corners, const Body *body, const Units *units, const int cells[3]) {
+  Shape shape = shape_create(body, units);
+  if (body->shape == SHAPE_BOX) shape.cell = INFINITY;
+  add_shape(corners, &shape, units, cells, false, true);
 }
 
 void tessellate_obstacle(GArray *corners, const Obstacle *obstacle, const Units *units, const int cells[3]) {

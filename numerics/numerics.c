@@ -374,8 +374,10 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   FOR_EACH_MODEL(row)
     if (models[row]->choose && !models[row]->choose(c, n, reasons, warnings, error)) return false;
   if (!c->needs.gravity && vec_length(c->gravity) > 0)
-    add_line(warnings, "`gravity` acts only through heat.expansion and on particles and free bodies, so here it does nothing; to push "
-                       "the fluid, use drive.acceleration");
+    add_line(
+        warnings,
+        "`gravity` acts only through heat.expansion and on particles and free bodies, so here it does nothing; to push "
+        "the fluid, use drive.acceleration");
   return true;
 }
 

@@ -77,9 +77,10 @@ static void find_headlines(Answer *answer) {
   if (case_measures_permeability(c)) return add_matching(answer, "^sample\\.(k|porosity|tortuosity)");
   if (c->container) add_matching(answer, "^flow\\.pressure_drop$");
   add_bodies(answer);
-  if (!answer->headlines->len || c->container) add_matching(answer, "^flow\\.pressure_drop$|\\.flow_rate$");
+  const bool is_passage = !answer->headlines->len || c->container;
   for (guint i = 0; i < r->results->len; i++)
     if (results_at(r, i)->is_headline) add(answer, (int)i);
+  if (is_passage) add_matching(answer, "^flow\\.pressure_drop$|\\.flow_rate$");
   add_matching(answer, vec_length(c->acceleration) > 0 ? "^flow\\.u[xyz]$" : "^flow\\.acceleration$");
   for (guint i = 0; i < r->results->len; i++) { /* only particles spin */
     const char *name = results_at(r, i)->name;

@@ -28,7 +28,7 @@ typedef struct {
   float pivot[3], axes[3][3];
 } Pose;
 
-typedef enum { CHANGE_NONE, CHANGE_ADD, CHANGE_ADD_AND_COVER, CHANGE_FILL, CHANGE_UNCOVER } CellChange;
+typedef enum { CHANGE_NONE, CHANGE_ADD, CHANGE_REPLACE } CellChange;
 
 /* The entries of Totals. The torque's arms are multiplied by `arm_scale`. Its peak is set by a cell of another level.
  */

@@ -100,7 +100,6 @@ OPERATOR Moments bounce_links(const BodyArguments *a, const WindowCell *w, uint3
       sums[BODY_FORCE + axis] += force[axis];
       sums[BODY_TORQUE + axis] += a->arm_scale * torque[axis];
     }
-    sums[BODY_MASS_GAINED] += returned - leaving;
     sums[BODY_LINK_WEIGHT] += weight(out);
   }
   UNROLLED(s, BODY_WALL_CELLS) tally->sum[s] += to_fixed_point(sums[s]);
@@ -150,36 +149,28 @@ OPERATOR void bounce_cell(const BodyArguments *a, size_t item, Tally *tally) {
   const BodyPoint next = body_point(&a->bins, &a->next, w.from_anchor);
   const bool was_inside = is_inside(a, &now), will_be_inside = is_inside(a, &next);
   if (was_inside && mask & MASK_LINKED) tally->sum[BODY_WALL_CELLS] += to_fixed_point(1);
-  if (was_inside && (will_be_inside || a->only_fills))
-    return note_change(a, item, CHANGE_FILL, moving_with_body(a, &w, NULL));
-  if (a->only_fills) return;
+  if (a->only_fills && !was_inside) return;
   float distances[Q], normal[3] = {0, 0, 0};
   const uint32_t cut = was_inside ? 0 : cast_links(a, &now, distances);
   Moments change = {{0}};
   if (cut) change = bounce_links(a, &w, cut, distances, tally);
-  if (will_be_inside) return note_change(a, item, CHANGE_ADD_AND_COVER, change);
-  if (is_passed_over(a, &now, &next, normal) || was_inside) {
-    const Moments fresh = moving_with_body(a, &w, normal);
-    tally->sum[BODY_MASS_GAINED] += to_fixed_point(fresh.of[DENSITY] - (was_inside ? 0 : change.of[DENSITY]));
-    return note_change(a, item, was_inside ? CHANGE_FILL : CHANGE_UNCOVER, fresh);
-  }
+  if (will_be_inside || a->only_fills) return note_change(a, item, CHANGE_REPLACE, moving_with_body(a, &w, NULL));
+  if (is_passed_over(a, &now, &next, normal) || was_inside)
+    return note_change(a, item, CHANGE_REPLACE, moving_with_body(a, &w, normal));
   if (cut) note_change(a, item, CHANGE_ADD, change);
 }
 PARALLEL_SUM(bounce_off_body, BodyArguments, bounce_cell)
 
-/* The mass of a cell that is covered or replaced leaves the fluid. */
+/* Where the body passes through a boundary, its cells gain or lose the volume that it displaces. That is no leak. */
 OPERATOR void apply_cell(const BodyArguments *a, size_t item, Tally *tally) {
   const int change = find_place(a, &item) ? a->changes[item] : (int)CHANGE_NONE;
   WindowCell w;
   if (change == CHANGE_NONE || !locate_in_window(a, item, &w)) return;
-  Moments m = {{0}};
-  if (change != CHANGE_FILL) m = load_moments(&a->view, w.cell);
-  if (change == CHANGE_UNCOVER) tally->sum[BODY_MASS_GAINED] -= to_fixed_point(m.of[DENSITY]);
-  UNROLLED(k, MOMENTS) m.of[k] = a->moments[item * MOMENTS + k] + (change == CHANGE_UNCOVER ? 0 : m.of[k]);
-  if (change == CHANGE_ADD_AND_COVER) {
-    tally->sum[BODY_MASS_GAINED] -= to_fixed_point(m.of[DENSITY]);
-    m = moving_with_body(a, &w, NULL);
-  }
+  Moments m = load_moments(&a->view, w.cell);
+  const scalar before = m.of[DENSITY];
+  UNROLLED(k, MOMENTS) m.of[k] = a->moments[item * MOMENTS + k] + (change == CHANGE_ADD ? m.of[k] : 0);
+  if (change == CHANGE_ADD || !(a->view.mask[w.cell] & MASK_LINKED))
+    tally->sum[BODY_MASS_GAINED] += to_fixed_point(m.of[DENSITY] - before);
   set_moments(&a->view, w.cell, m);
 }
 PARALLEL_SUM(apply_body, BodyArguments, apply_cell)

@@ -15,7 +15,8 @@ static bool warn_of_friction(Case *c, const Numerics *n, GPtrArray *reasons G_GN
   g_autoptr(GPtrArray) motions = moving_motions(c);
   if (motions->len && n->turbulence && ldexp(n->y_plus, -c->finest_level) > VISCOUS_LAYER)
     add_line(warnings,
-             "bodies.%s moves and so has no wall model, and on these cells its friction is too low; trust only loads "
+             "bodies.%s moves and so has no wall model, and on these cells its friction may be several times too high; "
+             "trust only loads "
              "that come from pressure",
              ((const BodyMotion *)motions->pdata[0])->body->is.name);
   return true;

@@ -26,12 +26,20 @@ bool rigid_create(RigidBody *body, const Case *c, const BodyMotion *motion, cons
                   const BodySurface *surface, Error *error) {
   const Units *units = &numerics->units;
   *body = (RigidBody){motion, numerics, drive_create(motion), .axis = vec(0, 0, 1)};
-  if (!surface_measure(surface, &body->solid))
-    return node_fail(motion->body->is.node, "stl", error,
-                     "a body that moves needs a closed surface, with its triangles wound alike; repair it, or for fluid "
-                     "on both sides set sheet = true");
+  if (!surface_measure(surface, numerics->cells, &body->solid))
+    return node_fail(
+        motion->body->is.node, "stl", error,
+        "a body that moves needs a closed surface, with its triangles wound alike; repair it, or for fluid "
+        "on both sides set sheet = true");
+  /* A body that runs through the domain stands for an endless one, so it must not slide out or tilt. */
+  body->free_axes = motion->free.axes;
+  for (int a = 0; a < 3; a++)
+    if (body->solid.spanned >> a & 1) body->free_axes &= ~(1U << a) & (7U | 8U << a);
+  if (body->free_axes != motion->free.axes && node_given(motion->body->is.node, "free.axes"))
+    return node_fail(motion->body->is.node, "free.axes", error,
+                     "the body runs through the domain, so it cannot slide along itself or tilt; remove those axes");
   const bool has_axis = motion_spins(motion) || motion_is_hinged(motion),
-             turns = has_axis || (motion_is_free(motion) && motion->free.axes >> 3);
+             turns = has_axis || (motion_is_free(motion) && body->free_axes >> 3);
   body->pivot = body->solid.centre;
   if (has_axis) {
     body->pivot = units_to_lattice(units, motion_spins(motion) ? motion->body->spin.center : motion->free.hinge.center);
@@ -39,7 +47,9 @@ bool rigid_create(RigidBody *body, const Case *c, const BodyMotion *motion, cons
   }
   body->reach = surface_reach(surface, body->pivot, has_axis ? &body->axis : NULL, turns);
   body->radius = surface_radius(surface, body->pivot, body->axis);
-  body->density = (motion->free.mass > 0 ? motion->free.mass / (body->solid.volume * units_volume(units)) : motion->free.density) / units->density;
+  body->density =
+      (motion->free.mass > 0 ? motion->free.mass / (body->solid.volume * units_volume(units)) : motion->free.density) /
+      units->density;
   body->gravity = vec_scale(c->gravity, units->time_step / units_velocity(units));
   return true;
 }
@@ -64,7 +74,8 @@ Vec rigid_place(const RigidBody *body, const Placement *placement, Vec point) {
 
 static Vec driven_spin(const RigidBody *body, double step) {
   const double time_step = body->numerics->units.time_step;
-  return vec_scale(body->axis, numerics_ramp(body->numerics, step) * time_step * drive_rate(&body->drive, step * time_step));
+  return vec_scale(body->axis,
+                   numerics_ramp(body->numerics, step) * time_step * drive_rate(&body->drive, step * time_step));
 }
 
 static Vec driven_pivot(const RigidBody *body, double step) {
@@ -100,7 +111,7 @@ static Vec inertia_times(const RigidBody *body, const Placement *placement, Vec 
 }
 
 /* Solves Euler's equations on the free axes by Gauss and Seidel's iteration, with a virtual inertia on both sides. */
-static Vec angular_acceleration(const RigidBody *body, const RigidState *state, Vec torque) {
+static Vec angular_acceleration(const RigidBody *body, const RigidState *state, Vec torque, double resistance) {
   const Placement *p = &state->before;
   const double stuck = STUCK_CELLS * body->solid.area * body->radius * body->radius;
   const Vec old = state->angular_acceleration;
@@ -109,9 +120,9 @@ static Vec angular_acceleration(const RigidBody *body, const RigidState *state, 
   Vec found = vec(0, 0, 0);
   for (int sweep = 0; sweep < 90; sweep++) {
     const int a = sweep % 3;
-    if (!motion_is_hinged(body->motion) && !(body->motion->free.axes >> (3 + a) & 1)) continue;
+    if (!motion_is_hinged(body->motion) && !(body->free_axes >> (3 + a) & 1)) continue;
     const Vec axis = motion_is_hinged(body->motion) ? body->axis : vec(a == 0, a == 1, a == 2),
-              row = vec_along(vec_scale(inertia_times(body, p, axis), body->density + 1), axis, stuck);
+              row = vec_along(vec_scale(inertia_times(body, p, axis), body->density + 1), axis, stuck + resistance);
     found = vec_along(found, axis, (vec_dot(torque, axis) - vec_dot(row, found)) / vec_dot(row, axis));
   }
   return found;
@@ -131,21 +142,25 @@ static void accelerate(const RigidBody *body, RigidState *state) {
                          vec_add(state->torque[0], state->torque[1]), 0.5);
   /* The virtual mass delays the response by `lag` steps, which would make a spring feed energy into the body. */
   const double mass = body->density * body->solid.volume, virtual = body->solid.volume + STUCK_CELLS * body->solid.area,
-               lag = 0.5 + virtual / mass;
+               lag = 0.5 + virtual / (mass + body->solid.volume);
+  /* Springs and dampers act on the speed after the step, so that none is too stiff. */
+  const double resistance = damping + (lag + 2) * stiffness;
   force = vec_along(force, vec_along(vec_sub(p->pivot, body->pivot), p->velocity, lag), -stiffness);
   force = vec_along(vec_along(force, p->velocity, -damping), state->acceleration, virtual);
-  torque = vec_along(vec_along(torque, vec_along(p->turned, p->spin, lag), -stiffness / levers), p->spin, -damping / levers);
+  torque =
+      vec_along(vec_along(torque, vec_along(p->turned, p->spin, lag), -stiffness / levers), p->spin, -damping / levers);
   for (int a = 0; a < 3; a++)
     state->acceleration.at[a] =
-        !motion_is_hinged(body->motion) && body->motion->free.axes >> a & 1 ? force.at[a] / (mass + virtual) : 0;
-  state->angular_acceleration = angular_acceleration(body, state, torque);
+        !motion_is_hinged(body->motion) && body->free_axes >> a & 1 ? force.at[a] / (mass + virtual + resistance) : 0;
+  state->angular_acceleration = angular_acceleration(body, state, torque, resistance / levers);
 }
 
 void rigid_advance(const RigidBody *body, RigidState *state, int64_t steps) {
   state->before = state->now;
   state->now = state->next;
   if (!motion_is_free(body->motion)) {
-    state->next = driven_placement(body, (double)steps + 1, vec_add(state->now.turned, driven_spin(body, (double)steps + 1)));
+    state->next =
+        driven_placement(body, (double)steps + 1, vec_add(state->now.turned, driven_spin(body, (double)steps + 1)));
     return;
   }
   accelerate(body, state);

@@ -21,9 +21,10 @@ typedef struct {
   const Numerics *numerics;
   Drive drive;
   Solid solid;
-  Vec pivot;    /* at the start: the centre of the spin, of the hinge, or else of the solid */
-  Vec axis;     /* of the spin or the hinge, or else z */
-  Bounds reach; /* about the pivot */
+  Vec pivot;          /* at the start: the centre of the spin, of the hinge, or else of the solid */
+  Vec axis;           /* of the spin or the hinge, or else z */
+  Bounds reach;       /* about the pivot */
+  unsigned free_axes; /* as BodyMotion.free.axes */
   double radius, density;
   Vec gravity;
 } RigidBody;

@@ -33,16 +33,20 @@ static void put_body(ResultWriter *writer, const MovingBody *body) {
   result_put(writer, "power", is_flat ? "W/m" : "W", SOURCE_LINKS,
              -vec_dot(force, s->before.velocity) * speed - vec_dot(torque, s->before.spin) / units->time_step);
   writer->is_headline = false;
-  result_put(writer, "volume", is_flat ? "m²" : "m³", SOURCE_GEOMETRY, rigid->solid.volume * units_volume(units));
+  result_put(writer, "volume", is_flat ? "m²" : "m³", SOURCE_COUNT, rigid->solid.volume * units_volume(units));
   const ResultSource of_place = motion_is_free(rigid->motion) ? SOURCE_STATE : SOURCE_COUNT;
+  writer->is_headline = motion_is_free(rigid->motion) && !turns;
   result_put_vector(
       writer, 0, "m", of_place,
       units_to_point(units, mean_of(rigid_place(rigid, &s->before, centre), rigid_place(rigid, &s->now, centre))));
+  writer->is_headline = false;
   result_put_vector(
       writer, 'u', "m/s", SOURCE_STATE,
       vec_scale(mean_of(velocity_at(rigid, &s->before, centre), velocity_at(rigid, &s->now, centre)), speed));
+  writer->is_headline = motion_is_hinged(rigid->motion);
   result_put(writer, "angle", "degrees", of_place,
              vec_dot(mean_of(s->before.turned, s->now.turned), rigid->axis) * 180 / G_PI);
+  writer->is_headline = false;
 }
 
 void moving_bodies_write_results(ResultWriter *writer) {

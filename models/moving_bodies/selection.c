@@ -51,6 +51,9 @@ static bool admits(const Case *c, const Body *body, Error *error) {
   if (!error_ok(error) || !group_lacks(c->root, KEYS("heat", "sample", "domain.cells"), what, error) ||
       !group_lacks(body->is.node, KEYS("image", "wall_model", "roughness", "tripped"), what, error))
     return false;
+  if (node_given(c->root, "time.steady") && (body->spin.formula.uses || node_given(body->is.node, "displacement")))
+    return node_fail(c->root, "time.steady", error,
+                     "bodies.%s follows formulas of t, so the flow may change at any time; remove this", body->is.name);
   if (isnan(c->reference.area))
     return node_fail(c->root, "reference.area", error, "a body that moves has no one frontal area; give a number");
   if ((node_given(c->root, "numerics.storage") && c->numerics.storage != STORAGE_MOMENTS) ||
@@ -62,33 +65,44 @@ static bool admits(const Case *c, const Body *body, Error *error) {
   return true;
 }
 
-/* Returns the box in m that a driven body sweeps during the run, and tells the case of its speed and its swing. */
-static Bounds sweep(Case *c, const BodyMotion *m, const BodySurface *surface, const Units *units) {
-  const Body *body = m->body;
-  const Vec pivot = motion_spins(m) ? units_to_lattice(units, body->spin.center) : vec(0, 0, 0);
-  const Bounds own = surface_reach(surface, pivot, motion_spins(m) ? &body->spin.axis : NULL, motion_spins(m));
-  const double radius = motion_spins(m) ? surface_radius(surface, pivot, body->spin.axis) * units->spacing : 0;
-  const Bounds start = {units_to_point(units, vec_add(own.low, pivot)),
-                        units_to_point(units, vec_add(own.high, pivot))};
+/* Tells the case of a driven body's top speed and its swing. */
+static void note_pace(Case *c, const BodyMotion *m, double radius) {
   const double end = c->time.end > 0 ? c->time.end : c->time.steps * 0.1 * c->domain.spacing / c->reference.velocity,
                step = end / SAMPLED_TIMES + G_MINDOUBLE;
   g_auto(Drive) drive = drive_create(m);
-  Bounds swept = bounds_empty();
   Vec velocity = vec(0, 0, 0);
   double reversed_at = -INFINITY;
   for (int k = 0; k <= SAMPLED_TIMES; k++) {
-    const Vec shift = drive_displacement(&drive, k * step), before = velocity;
-    velocity = vec_scale(vec_sub(drive_displacement(&drive, (k + 0.01) * step), shift), 100 / step);
+    const Vec before = velocity;
+    velocity = vec_scale(vec_sub(drive_displacement(&drive, (k + 0.01) * step), drive_displacement(&drive, k * step)),
+                         100 / step);
     if (vec_dot(velocity, before) < 0) {
       const double period = 2 * (k * step - reversed_at);
       if (isfinite(period)) c->needs.period = c->needs.period > 0 ? fmin(c->needs.period, period) : period;
       reversed_at = k * step;
     }
     const double speed = vec_length(velocity) + fabs(drive_rate(&drive, k * step)) * radius;
-    swept = bounds_around(swept, bounds_moved(start, shift));
     if (speed <= c->needs.speed) continue;
-    c->needs.speed = speed;
-    c->needs.fastest = node_find(body->is.node, motion_spins(m) ? "spin" : "displacement");
+    c->needs.speed = isnan(speed) ? INFINITY : speed;
+    c->needs.fastest = node_find(m->body->is.node, motion_spins(m) ? "spin" : "displacement");
+  }
+}
+
+/* Returns the box in m that a driven body sweeps in 10,000 flow-through times, cut to the domain. The run's own end
+ * does not count, so that a run that is resumed has the same grid. */
+static Bounds path_of(const Case *c, const BodyMotion *m, Bounds start) {
+  g_auto(Drive) drive = drive_create(m);
+  Bounds swept = bounds_empty();
+  for (int k = 0; k <= SAMPLED_TIMES; k++) {
+    const double time = (pow(1e6, (double)k / SAMPLED_TIMES) - 1) / 100 * c->reference.length / c->reference.velocity;
+    const Vec shift = drive_displacement(&drive, time);
+    if (isfinite(vec_length(shift))) swept = bounds_around(swept, bounds_moved(start, shift));
+  }
+  for (int a = 0; a < c->dimensions; a++) {
+    const double low = c->domain.origin.at[a], high = low + c->domain.size.at[a];
+    const bool wraps = c->domain.periodic >> a & 1 && (swept.low.at[a] < low || swept.high.at[a] > high);
+    swept.low.at[a] = wraps ? low : fmax(swept.low.at[a], low);
+    swept.high.at[a] = wraps ? high : fmin(swept.high.at[a], high);
   }
   return swept;
 }
@@ -104,7 +118,10 @@ static bool take(Case *c, const Body *body, BodyMotion *m, Error *error) {
   if (!body_is_told_to_move(body) && !sweeps_fluid(&surface, body, &units)) return false;
   if (!admits(c, body, error)) return false;
   m->body = body;
-  const Bounds swept = motion_is_free(m) ? bounds_empty() : sweep(c, m, &surface, &units);
+  const Vec pivot = motion_spins(m) ? units_to_lattice(&units, body->spin.center) : vec(0, 0, 0);
+  const Bounds own = bounds_moved(surface_reach(&surface, pivot, &body->spin.axis, motion_spins(m)), pivot),
+               start = {units_to_point(&units, own.low), units_to_point(&units, own.high)};
+  note_pace(c, m, motion_spins(m) ? surface_radius(&surface, pivot, body->spin.axis) * units.spacing : 0);
   if (!isfinite(c->needs.speed))
     return node_fail(body->is.node, NULL, error, "its motion is not a number at some time; mend the formula");
   for (guint i = 0; i < c->refinements->len; i++) {
@@ -113,7 +130,7 @@ static bool take(Case *c, const Body *body, BodyMotion *m, Error *error) {
     if (motion_is_free(m))
       return node_fail(region->is.node, "around", error,
                        "a free body's path is not known; give `min` and `max` of a box that it stays in");
-    const Bounds box = bounds_grown(swept, region->distance);
+    const Bounds box = bounds_grown(path_of(c, m, start), region->distance);
     *region = (Refinement){region->is, region->level, box.low, box.high};
   }
   c->needs.gravity |= motion_is_free(m);

@@ -75,9 +75,10 @@ void moving_bodies_describe(const Setup *setup, GPtrArray *lines) {
       const RigidBody *rigid = &g_array_index(plan_of(grid)->bodies, BodyPlan, i).rigid;
       const Vec size = vec_sub(rigid->reach.high, rigid->reach.low);
       add_line(lines, "moving");
-      add_line(lines, "%s: %s, within %.1f x %.1f x %.1f cells of level %d", rigid->motion->body->is.name,
-               motion_is_free(rigid->motion) ? "free" : "driven", size.at[0], size.at[1], size.at[2],
-               grid->numerics.level);
+      add_line(lines, "%s: %s, of %.4g m%s, within %.1f x %.1f x %.1f cells of level %d", rigid->motion->body->is.name,
+               motion_is_free(rigid->motion) ? "free" : "driven",
+               rigid->solid.volume * units_volume(&grid->numerics.units), setup->c->dimensions == 2 ? "²" : "³",
+               size.at[0], size.at[1], size.at[2], grid->numerics.level);
     }
 }
 
@@ -183,7 +184,8 @@ void moving_bodies_start(Lattice *lattice, bool resumed, Error *error) {
     device_download(lattice->device, &totals, body->arguments.totals, sizeof totals);
     world_sum_totals(lattice->grid->world, &totals, 1);
     body->saved.wall_cells = totals_value(&totals, BODY_WALL_CELLS);
-    stays_on_level(lattice, body, &totals, error);
+    if (stays_on_level(lattice, body, &totals, error) && body->saved.wall_cells > 0)
+      group_lacks(lattice->grid->c->root, KEYS("reference.pressure"), "a body that moves within a wall", error);
   }
 }
 

@@ -38,10 +38,12 @@ bool surface_load(BodySurface *surface, const Case *c, const Body *body, const U
   alone.domain.periodic = 0;
   alone.bodies = &(GPtrArray){(void *[]){(void *)body}, 1};
   *surface = (BodySurface){g_array_new(false, false, sizeof(Vec)), c->dimensions, body->sheet};
-  Scene *scene = scene_create(&alone, units, ignored, error);
-  if (!scene) return false;
-  if (!body->stl && body->shape == SHAPE_BOX) scene->obstacles->shape.cell = INFINITY;
-  tessellate_obstacle(surface->corners, scene->obstacles, units, cells);
+  Scene *scene = body->stl ? scene_create(&alone, units, ignored, error) : NULL;
+  if (body->stl && !scene) return false;
+  if (scene)
+    tessellate_obstacle(surface->corners, scene->obstacles, units, cells);
+  else
+    tessellate_whole_shape(surface->corners, body, units, cells);
   scene_free(scene);
   Vec *corners = (Vec *)(void *)surface->corners->data;
   guint kept = 0;
@@ -120,17 +122,26 @@ static GArray *cast_rows(const BodySurface *surface, Vec first, double spacing, 
 }
 
 /* Sums rods along x, so solids that overlap count once. */
-bool surface_measure(const BodySurface *surface, Solid *solid) {
-  const Bounds box = surface_reach(surface, vec(0, 0, 0), NULL, false);
-  const Vec size = vec_sub(box.high, box.low), middle = vec_along(box.low, size, 0.5);
-  *solid = (Solid){.centre = middle};
-  FOR_EACH_TRIANGLE(corner, surface)
-  solid->area += vec_length(area_within(corner)) / (surface->dimensions == 2 ? 2 : 1);
+bool surface_measure(const BodySurface *surface, const int cells[3], Solid *solid) {
+  Bounds box = surface_reach(surface, vec(0, 0, 0), NULL, false);
+  *solid = (Solid){0};
+  FOR_EACH_TRIANGLE(corner, surface) {
+    solid->area += vec_length(area_within(corner)) / (surface->dimensions == 2 ? 2 : 1);
+  }
+  for (int a = 0; a < surface->dimensions; a++) {
+    if (box.low.at[a] > -0.499 || box.high.at[a] < cells[a] - 0.501) continue;
+    solid->spanned |= 1U << a;
+    solid->area *= cells[a] / (box.high.at[a] - box.low.at[a]);
+    box.low.at[a] = -0.5;
+    box.high.at[a] = cells[a] - 0.5;
+  }
+  const Vec size = vec_sub(box.high, box.low), middle = solid->centre = vec_along(box.low, size, 0.5);
   if (surface->is_sheet) return true;
   const double spacing = fmax(size.at[1], size.at[2]) / MEASURED_ROWS / (surface->dimensions == 2 ? 20 : 1);
-  const int count[3] = {0, (int)(size.at[1] / spacing) + 1, (int)(size.at[2] / spacing) + 1};
+  const int count[3] = {0, (int)fmax(1, round(size.at[1] / spacing)), (int)fmax(1, round(size.at[2] / spacing))};
   const Vec first = vec_along(box.low, vec(0, 0.500137, surface->dimensions == 2 ? 0 : 0.499713), spacing);
   g_autoptr(GArray) crossings = cast_rows(surface, first, spacing, count);
+  const double section = size.at[1] / count[1] * (surface->dimensions == 2 ? 1 : size.at[2] / count[2]);
   Vec moment = vec(0, 0, 0), second[3] = {moment, moment, moment};
   int winding = 0;
   for (guint i = 0; i < crossings->len; i++) {
@@ -138,9 +149,10 @@ bool surface_measure(const BodySurface *surface, Solid *solid) {
     if (!(winding += from->entering)) continue;
     if (i + 1 == crossings->len || from[1].row != from->row) return false;
     const size_t layer = from->row / (size_t)count[1];
-    const double length = from[1].x - from->x, volume = length * pow(spacing, surface->dimensions - 1);
+    const double start = fmax(from->x, box.low.at[0]), length = fmax(0, fmin(from[1].x, box.high.at[0]) - start),
+                 volume = length * section;
     Vec at = vec_along(vec_sub(first, middle), vec(0, (double)(from->row % (size_t)count[1]), (double)layer), spacing);
-    at.at[0] = from->x + length / 2 - middle.at[0];
+    at.at[0] = start + length / 2 - middle.at[0];
     solid->volume += volume;
     moment = vec_along(moment, at, volume);
     for (int a = 0; a < 3; a++) second[a] = vec_along(second[a], at, volume * at.at[a]);

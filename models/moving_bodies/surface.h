@@ -36,12 +36,13 @@ Bounds surface_reach(const BodySurface *surface, Vec pivot, const Vec *axis, boo
 
 /* Of the solid, at a density of 1. */
 typedef struct {
+  unsigned spanned; /* a bit for each axis along which it runs through the domain; only that part of it counts */
   double volume, area;
   Vec centre, inertia[3]; /* the tensor is about the centre */
 } Solid;
 
 /* Returns false if the surface is not closed. A sheet has only a centre. */
-bool surface_measure(const BodySurface *surface, Solid *solid);
+bool surface_measure(const BodySurface *surface, const int cells[3], Solid *solid);
 
 /* The host's copy of FacetBins. */
 typedef struct {

@@ -59,6 +59,7 @@ def test_a_towed_cylinder_has_the_drag_of_one_in_a_stream(whorl):
     assert towed["rod.power"] == approx(towed["rod.fx"])
 
 
+@pytest.mark.slow_on_gpu
 def test_the_oscillating_cylinder_of_duetsch(whorl):
     """At Re 100 and KC 5, Dütsch and others (1998) give Morison's coefficients 2.09 and 1.45."""
     case = """
@@ -167,6 +168,7 @@ def test_a_turning_drum_has_couette_s_torque(whorl):
     )
 
 
+@pytest.mark.slow_on_gpu
 def test_a_closed_tank_keeps_its_mass_for_100_turns(whorl):
     run = whorl.run(STIRRED, 'time={end="100*pi";}', "numerics.lattice_velocity=0.08")
     assert run["bar.angle"] == approx(36000, rel=1e-4) and run.mass == approx(1, abs=1e-4)
@@ -211,6 +213,7 @@ def test_ranks_and_restarts_change_no_bit(whorl, case):
         (["bodies.bar.free={density=2;}"], "free"),
         (["bodies.bar.spin=", 'bodies.bar.free={density=2; axes=("z");}'], "a 2D body"),
         (['bodies.bar.displacement=("1/(t - t)", 0)'], "not a number"),
+        (['bodies.bar.spin.rate="t < 1 ? 0 : 2"', "time.steady=1e-4"], "may change at any time"),
         (["numerics.storage=populations"], "two copies of the moments"),
         (["heat={diffusivity=0.1;}"], "heat"),
         (['outputs.skin={type="surface"; on="bar";}'], "not written"),
@@ -243,3 +246,33 @@ def test_a_fan_of_low_pitch_turns_and_blows(whorl):
     assert run["fan.angle"] > 60 and run["flow.uz"] < 0 < run["fan.fz"]
     first, *_, last = (np.asarray(Image.open(path))[15:] for path in sorted(run.folder.glob("p_*.png")))
     assert (first != last).mean() > 0.005
+
+
+def test_a_gate_from_outside_the_domain_shuts_a_channel(whorl):
+    gate = 'bodies={gate={shape="box"; min=(-0.1, 1.2); max=(0.1, 3.6); displacement=(0, "-min(t, 2.3)");};}'
+    ends = 'boundaries={a={on="x-"; type="pressure"; pressure=0.3;}; b={on="x+"; type="pressure"; pressure=0;};}'
+    run = whorl.run(STIRRED, gate, ends, "time={end=8; average_from=6;}")
+    results = run.summary["results"]
+    assert run["gate.volume"] == approx(0.48) and abs(results["b.flow_rate"]["mean"]) < 5e-3
+    assert results["gate.fx"]["mean"] == approx(0.6, rel=0.02)
+
+
+def test_an_endless_cylinder_on_a_stiff_spring_sags_as_in_2d(whorl):
+    """The same numbers act on its turning, where they are far too stiff for the time step."""
+    rod = 'bodies={rod={shape="cylinder"; center=(0, 0, 0); radius=0.3; free={density=3; stiffness=40; damping=4;};};}'
+    slab = 'domain={size=(2, 2, 0.2); origin=(-1, -1, 0); spacing=0.05; periodic="z";}'
+    run = whorl.run(STIRRED, rod, slab, "gravity=(0, -1, 0)", "time={end=2;}")
+    assert run["rod.volume"] == approx(np.pi * 0.09 * 0.2, rel=0.01)
+    assert run["rod.y"] == approx(-2 * run["rod.volume"] / 40, rel=0.03)
+
+
+def test_a_run_with_a_refined_path_goes_on_to_a_later_end(whorl):
+    towed = ["bodies.bar.spin=", 'bodies.bar.displacement=(0, "t")', 'refine.r={level=1; around="bar"; distance=0.15;}']
+    first = whorl.run(STIRRED, *towed, "time={steps=10; checkpoint_every=9;}")
+    assert whorl.resume(first, STIRRED, *towed).hash == whorl.run(STIRRED, *towed).hash
+
+
+def test_a_plunger_through_a_wall_pumps_what_it_displaces(whorl):
+    plunger = 'bodies={rod={shape="box"; min=(-3, -0.33); max=(-0.5, 0.33); displacement=("0.1*(t - tanh(t))", 0);};}'
+    run = whorl.run(STIRRED, plunger, 'boundaries.out={on="x+"; type="pressure"; pressure=0;}', "time={end=10;}")
+    assert -run.summary["results"]["out.flow_rate"]["mean"] == approx(0.066, rel=0.08)  # 0.66 m are 13.2 cells
