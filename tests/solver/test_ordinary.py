@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from harness import need_models
 from laminar import Passage, passage
 from pytest import approx
 
@@ -41,10 +42,17 @@ def test_right_values(whorl, name):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("blocked_inlet", "nowhere to go"), ("wall_normal", "through the wall"), ("paddle", "not round")],
+    [("blocked_inlet", "nowhere to go"), ("wall_normal", "through the wall")],
 )
 def test_what_has_no_answer_is_refused(whorl, name, cause):
     assert cause in whorl.refusal(CASES / f"{name}.cfg", ranks=2)
+
+
+def test_a_paddle_gives_the_power_that_the_fluid_dissipates(whorl):
+    need_models("moving_bodies")
+    run = run_case(whorl, "paddle")
+    dissipated = statistics(run, "flow.dissipation")["mean"] * run["flow.mass"]
+    assert statistics(run, "paddle.power")["mean"] == approx(dissipated, rel=0.05)
 
 
 @pytest.mark.slow_on_gpu
