@@ -3,16 +3,14 @@
 #include <math.h>
 #include <xxhash.h>
 
+#include "base/text.h"
+
 enum { MOST_POINTS = 10000, LONGEST_NAME = 120 };
 #define NUMBER "\\s*[-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?\\s*"
 
-static bool matches(const char *pattern, const char *text) {
-  return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 static bool add_range(SweptKey *key, const char *text, Error *error) {
   g_auto(GStrv) parts = g_strsplit(text, ":", -1);
-  if (!matches("^" NUMBER ":" NUMBER ":" NUMBER "$", text))
+  if (!text_matches("^" NUMBER ":" NUMBER ":" NUMBER "$", text))
     return error_set(error, STATUS_BAD_INPUT, "%s=%s: a range has three numbers; write from:to:step, like 0:12:2",
                      key->key, text);
   const double from = g_ascii_strtod(parts[0], NULL), step = g_ascii_strtod(parts[2], NULL),
@@ -30,7 +28,7 @@ static bool add_range(SweptKey *key, const char *text, Error *error) {
 
 static bool add_values(SweptKey *key, const char *text, size_t length, Error *error) {
   g_autofree char *value = g_strstrip(g_strndup(text, length));
-  if (matches("^" NUMBER ":", value)) return add_range(key, value, error);
+  if (text_matches("^" NUMBER ":", value)) return add_range(key, value, error);
   if (!*value)
     return error_set(error, STATUS_BAD_INPUT, "%s has an empty value; write them like 1,2,5 or 0:12:2", key->key);
   g_ptr_array_add(key->values, g_steal_pointer(&value));
@@ -52,7 +50,7 @@ static bool read_values(SweptKey *key, const char *text, Error *error) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   key->is_numeric = true;
   for (char **value = (char **)key->values->pdata; *value && error_ok(error); value++) {
-    key->is_numeric &= matches("^" NUMBER "$", *value);
+    key->is_numeric &= text_matches("^" NUMBER "$", *value);
     if (!g_hash_table_add(seen, *value))
       error_set(error, STATUS_BAD_INPUT, "%s has the value %s twice; remove one", key->key, *value);
   }

@@ -188,8 +188,8 @@ enum { MAX_MODELS = 16 };
 typedef struct {
   double diffusivity;     /* the greatest diffusivity, in m²/s, which limits the time step */
   double speed;           /* the greatest that they impose, in m/s */
-  double period;          /* the shortest of a body's swing, in s, or 0 */
-  const Node *fastest;    /* the key that imposes it */
+  const Node *fastest;    /* the key that imposes that speed */
+  double period;          /* the shortest period of an oscillating body, in s, or 0 */
   bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
   bool sides;             /* a model needs the links along the axes, with their normals */
   bool whole_cells;       /* the domain's walls must lie on the faces of cells */

@@ -61,10 +61,10 @@ static StepLimit limit_by_boundaries(const Case *c, const int cells[3], double l
                      "the pressures of the boundaries are held to a tenth of the lattice's density");
   step_limit_lower(&limit, MAX(step_for_period(case_shortest_period(c), cells), longest / MOST_FOR_FORMULAS),
                    "sound crosses the domain before a boundary's formula has changed much");
-  /* A body's sound spreads, so an eighth of its period is enough. */
+  /* A body's sound spreads in all directions, so it may take an eighth of the period to cross, and not a 60th. */
   if (c->needs.period > 0)
     step_limit_lower(&limit, MAX(step_for_period(7.5 * c->needs.period, cells), longest / MOST_FOR_FORMULAS),
-                     "sound crosses the domain in an eighth of a body's swing");
+                     "sound crosses the domain in an eighth of an oscillating body's period");
   return limit;
 }
 

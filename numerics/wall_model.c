@@ -6,7 +6,6 @@
 #include "operators/registry.h"
 
 /* The y+ at which the viscous sublayer meets the logarithmic layer. */
-#define SUBLAYER_Y_PLUS 11
 #define TURBULENT_PASSAGE_REYNOLDS 4000
 #define LEAST_MODELLED_Y_PLUS 1
 #define MOST_ROUGHNESS 0.3 /* in cells: beyond it the first cell is among the roughness elements */

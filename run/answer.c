@@ -1,5 +1,7 @@
 #include "run/answer.h"
 
+#include "base/text.h"
+
 #define NOISE_SHARE 1e-4
 enum { MOST_HEADLINES = 8 };
 
@@ -8,11 +10,7 @@ int answer_result(const Answer *answer, const char *owner, const char *what) {
   return results_find(&answer->simulation->results, name);
 }
 
-static bool matches(const char *pattern, const char *name) {
-  return g_regex_match_simple(pattern, name, G_REGEX_RAW, 0);
-}
-
-bool result_is_component(const char *name) { return matches("\\.(([ufmw]|k[xyz])[xyz]|cl)$", name); }
+bool result_is_component(const char *name) { return text_matches("\\.(([ufmw]|k[xyz])[xyz]|cl)$", name); }
 
 static void leave_out(Answer *answer, const char *owner, const char *const *whats) {
   for (; *whats; whats++)
@@ -26,7 +24,7 @@ static void find_telling(Answer *answer) {
   for (guint i = 0; i < r->results->len; i++) largest[i] = fmax(fabs(answer->of[i].min), fabs(answer->of[i].max));
   for (guint i = 0; i < r->results->len; i++) {
     const char *name = results_at(r, i)->name;
-    const bool is_component = result_is_component(name) || matches("\\.(flow_rate|heat_flow|nusselt)$", name);
+    const bool is_component = result_is_component(name) || text_matches("\\.(flow_rate|heat_flow|nusselt)$", name);
     answer->is_telling[i] = largest[i] > (is_component ? NOISE_SHARE * results_scale(r, i, largest) : 0);
   }
   for (guint i = 0; i < c->boundaries->len; i++)
@@ -124,7 +122,7 @@ char *result_in_words(const char *name) {
     return g_strdup_printf("Tortuosity along %s", strchr(name, '_') + 1);
   for (size_t i = 0; dot && i < G_N_ELEMENTS(words); i++)
     if (g_str_equal(dot + 1, words[i][0]))
-      return g_strdup_printf("%s %s%.*s", words[i][1], matches("^(flow|sample)\\.", name) ? "the " : "",
+      return g_strdup_printf("%s %s%.*s", words[i][1], text_matches("^(flow|sample)\\.", name) ? "the " : "",
                              (int)(dot - name), name);
   return g_strdup(name);
 }

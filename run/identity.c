@@ -9,10 +9,6 @@
 #include "case/values.h"
 #include "io/scan.h"
 
-static bool matches(const char *pattern, const char *path) {
-  return g_regex_match_simple(pattern, path, G_REGEX_RAW, 0);
-}
-
 static void add_formula(GString *text, const Case *c, const char *formula) {
   Expression expression;
   Error not_one = {0};
@@ -108,7 +104,7 @@ static GRegex *free_paths(const Case *c) {
 static bool is_ordered(const char *path, const Node *group) {
   const Key *key = key_find(case_keys(), path);
   if (!key || key->type != KEY_NAMED) return false;
-  if (matches("^(boundaries|bodies)$", path)) return true;
+  if (text_matches("^(boundaries|bodies)$", path)) return true;
   return node_length(group) && (key->is_of_model || g_str_equal(path, "refine"));
 }
 
@@ -158,7 +154,7 @@ char *settings_difference(const json_t *then, const json_t *now, const char *ign
   for (int side = 0; side < 2; side++)
     json_object_foreach((json_t *)(side ? then : now), path, unused) {
       if (is_given(side ? then : now, path) && !json_equal(value_of(then, path), value_of(now, path)) &&
-          !matches(ignored, path))
+          !text_matches(ignored, path))
         return g_strdup(path);
     }
   return NULL;
@@ -168,7 +164,7 @@ void settings_mark_default(json_t *settings, const char *pattern, const json_t *
   const char *path;
   json_t *setting;
   json_object_foreach(settings, path, setting) {
-    if (matches(pattern, path) && !is_given(but, path)) json_array_set_new(setting, 1, json_false());
+    if (text_matches(pattern, path) && !is_given(but, path)) json_array_set_new(setting, 1, json_false());
   }
 }
 
@@ -215,7 +211,8 @@ static void match_setting(Case *c, const char *path, const char *then, const cha
   /* A probe may come and go, and a key that a later version has added is at its default. */
   if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
   if (then && !given && (pin_absorbing(c, path, then) || pin_laminar(c, path, then))) return;
-  if (then && !given && matches("^(numerics\\.|reference\\.(drag|lift)$)", path) && pin(c, path, then, error)) return;
+  if (then && !given && text_matches("^(numerics\\.|reference\\.(drag|lift)$)", path) && pin(c, path, then, error))
+    return;
   node_fail(c->root, path, error,
             "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",
             now ? now : "not set", then ? then : "not set",

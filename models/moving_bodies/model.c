@@ -2,8 +2,7 @@
 #include "base/lines.h"
 #include "models/moving_bodies/selection.h"
 #include "models/moving_bodies/state.h"
-
-#define VISCOUS_LAYER 11 /* in y+ */
+#include "numerics/wall_model.h"
 
 static bool is_used(const GridSetup *grid) {
   g_autoptr(GPtrArray) motions = moving_motions(grid->c);
@@ -13,11 +12,10 @@ static bool is_used(const GridSetup *grid) {
 static bool warn_of_friction(Case *c, const Numerics *n, GPtrArray *reasons G_GNUC_UNUSED, GPtrArray *warnings,
                              Error *error G_GNUC_UNUSED) {
   g_autoptr(GPtrArray) motions = moving_motions(c);
-  if (motions->len && n->turbulence && ldexp(n->y_plus, -c->finest_level) > VISCOUS_LAYER)
+  if (motions->len && n->turbulence && ldexp(n->y_plus, -c->finest_level) > SUBLAYER_Y_PLUS)
     add_line(warnings,
              "bodies.%s moves and so has no wall model, and on these cells its friction may be several times too high; "
-             "trust only loads "
-             "that come from pressure",
+             "trust only loads that come from pressure",
              ((const BodyMotion *)motions->pdata[0])->body->is.name);
   return true;
 }

@@ -50,7 +50,8 @@ static void put_body(ResultWriter *writer, const MovingBody *body) {
 }
 
 void moving_bodies_write_results(ResultWriter *writer) {
-  FOR_EACH_LATTICE(lattice, writer->results->solver) FOR_EACH_MOVING_BODY(body, lattice) {
+  FOR_EACH_LATTICE(lattice, writer->results->solver)
+    FOR_EACH_MOVING_BODY(body, lattice) {
       if (result_writer_measures(writer)) moving_body_read_sums(lattice, body, lattice->step);
       put_body(writer, body);
     }
@@ -70,8 +71,9 @@ static void add_triangles(const MovingBody *body, GArray *corners) {
       continue;
     }
     const Vec across = vec_scale(vec_unit(vec_cross(vec_sub(at[1], at[0]), vec(0, 0, 1))), units->spacing / 2);
+    static const int ends[6] = {0, 1, 0, 1, 1, 0}, sides[6] = {-1, -1, 1, -1, 1, 1};
     for (int k = 0; k < 6; k++) {
-      Vec corner = vec_along(at[032 >> k & 1], across, 064 >> k & 1 ? 1 : -1);
+      Vec corner = vec_along(at[ends[k]], across, sides[k]);
       corner.at[2] += units->spacing;
       g_array_append_val(corners, corner);
     }
@@ -79,6 +81,7 @@ static void add_triangles(const MovingBody *body, GArray *corners) {
 }
 
 void moving_bodies_add_triangles(const Solver *solver, const char *name, GArray *corners) {
-  FOR_EACH_LATTICE(lattice, solver) FOR_EACH_MOVING_BODY(body, lattice)
-  if (!name || g_str_equal(name, body->plan->rigid.motion->body->is.name)) add_triangles(body, corners);
+  FOR_EACH_LATTICE(lattice, solver)
+    FOR_EACH_MOVING_BODY(body, lattice)
+      if (!name || g_str_equal(name, body->plan->rigid.motion->body->is.name)) add_triangles(body, corners);
 }

@@ -15,7 +15,6 @@ static bool sweeps_fluid(const BodySurface *surface, const Body *body, const Uni
   double through = 0, pumping = 0, whole = 0;
   FOR_EACH_TRIANGLE(corner, surface) {
     const Vec area = area_within(corner);
-    if (vec_length(area) == 0 || (units->dimensions == 2 && fabs(vec_unit(area).at[2]) > 0.999)) continue;
     for (int k = 0; k < 3; k++) {
       const Vec middle = vec_scale(vec_add(corner[k], corner[(k + 1) % 3]), 0.5);
       const Vec velocity = vec_cross(body->spin.axis, vec_sub(middle, centre));
@@ -43,9 +42,7 @@ static bool admits(const Case *c, const Body *body, Error *error) {
         return node_fail(item->is.node, "color", error, "a body that moves is drawn plain; remove this");
     }
   }
-  const Node *species = node_find(c->root, "species");
-  if (species && node_length(species)) group_lacks(c->root, KEYS("species"), what, error);
-  for (const char *const *key = KEYS("particles", "tracers"); *key && error_ok(error); key++)
+  for (const char *const *key = KEYS("species", "particles", "tracers"); *key && error_ok(error); key++)
     if (node_find(c->root, *key) && node_length(node_find(c->root, *key)))
       group_lacks(c->root, KEYS(*key), what, error);
   if (!error_ok(error) || !group_lacks(c->root, KEYS("heat", "sample", "domain.cells"), what, error) ||
@@ -65,8 +62,8 @@ static bool admits(const Case *c, const Body *body, Error *error) {
   return true;
 }
 
-/* Tells the case of a driven body's top speed and its swing. */
-static void note_pace(Case *c, const BodyMotion *m, double radius) {
+/* Tells the case of a driven body's top speed, and of its period if it oscillates. */
+static void note_speed_and_period(Case *c, const BodyMotion *m, double radius) {
   const double end = c->time.end > 0 ? c->time.end : c->time.steps * 0.1 * c->domain.spacing / c->reference.velocity,
                step = end / SAMPLED_TIMES + G_MINDOUBLE;
   g_auto(Drive) drive = drive_create(m);
@@ -107,6 +104,7 @@ static Bounds path_of(const Case *c, const BodyMotion *m, Bounds start) {
   return swept;
 }
 
+/* Returns whether the body moves. It also returns false on an error. */
 static bool take(Case *c, const Body *body, BodyMotion *m, Error *error) {
   const Vec size = c->domain.size;
   const Units units = {MAX(size.at[0], size.at[1]) / ROUGH_CELLS, .origin = c->domain.origin,
@@ -121,7 +119,7 @@ static bool take(Case *c, const Body *body, BodyMotion *m, Error *error) {
   const Vec pivot = motion_spins(m) ? units_to_lattice(&units, body->spin.center) : vec(0, 0, 0);
   const Bounds own = bounds_moved(surface_reach(&surface, pivot, &body->spin.axis, motion_spins(m)), pivot),
                start = {units_to_point(&units, own.low), units_to_point(&units, own.high)};
-  note_pace(c, m, motion_spins(m) ? surface_radius(&surface, pivot, body->spin.axis) * units.spacing : 0);
+  note_speed_and_period(c, m, motion_spins(m) ? surface_radius(&surface, pivot, body->spin.axis) * units.spacing : 0);
   if (!isfinite(c->needs.speed))
     return node_fail(body->is.node, NULL, error, "its motion is not a number at some time; mend the formula");
   for (guint i = 0; i < c->refinements->len; i++) {
@@ -134,7 +132,8 @@ static bool take(Case *c, const Body *body, BodyMotion *m, Error *error) {
     *region = (Refinement){region->is, region->level, box.low, box.high};
   }
   c->needs.gravity |= motion_is_free(m);
-  return c->needs.flow_through_time = true;
+  c->needs.flow_through_time = true;
+  return true;
 }
 
 /* The flow's own set-up must not see these bodies, since it would fix them in the grid. */

@@ -2,6 +2,8 @@
 
 #define IN_MOTION(member) offsetof(BodyMotion, member)
 
+enum { PLANE_AXES = 1 << 0 | 1 << 1 | 1 << 5 /* x, y and rz */, ALL_AXES = (1 << 6) - 1 };
+
 static const Key hinge_keys[] = {
     {"center", KEY_VECTOR, IN_MOTION(free.hinge.center), "m", "A point on the hinge's axis."},
     {"axis", KEY_DIRECTION, IN_MOTION(free.hinge.axis), "", "The direction of the hinge's axis.", "\"z\""},
@@ -47,7 +49,7 @@ bool body_is_told_to_move(const Body *body) {
 
 static bool check_free(const Case *c, const Body *body, BodyMotion *m, Error *error) {
   const Node *node = body->is.node;
-  const unsigned possible = c->dimensions == 2 ? 043 : 077;
+  const unsigned possible = c->dimensions == 2 ? PLANE_AXES : ALL_AXES;
   if (!group_lacks(node, KEYS("spin", "displacement", "sheet"), "`free`", error)) return false;
   if (node_given(node, "free.hinge") && node_given(node, "free.axes"))
     return node_fail(node, "free.axes", error, "a hinge has its own axis; remove this");

@@ -126,7 +126,6 @@ void moving_bodies_create(Lattice *lattice) {
     a->moments = device_allocate(device, MEMORY_DEVICE, cells * moments * sizeof(float));
     body->totals = device_allocate(device, MEMORY_DEVICE, BATCH_STEPS * sizeof(Totals));
     body->saved.rigid = rigid_start(&plan->rigid);
-    body->saved.wall_cells = -1;
   }
 }
 
@@ -189,7 +188,9 @@ void moving_bodies_start(Lattice *lattice, bool resumed, Error *error) {
   }
 }
 
-void moving_bodies_bounce(Lattice *lattice) { FOR_EACH_MOVING_BODY(body, lattice) queue_bounce(lattice, body); }
+void moving_bodies_bounce(Lattice *lattice) {
+  FOR_EACH_MOVING_BODY(body, lattice) queue_bounce(lattice, body);
+}
 
 static void take_sums(Lattice *lattice, MovingBody *body, const Totals *totals, int64_t step) {
   const RigidBody *rigid = &body->plan->rigid;

@@ -7,24 +7,16 @@ enum { MEASURED_ROWS = 400 };
 #define BIN_MARGIN 0.6 /* beyond a link's length: the most that the surface moves in a step */
 
 static Bounds bounds_from(const Vec corner[3], Vec from) {
-  Bounds bounds = bounds_empty();
-  for (int k = 0; k < 3; k++) bounds_include(&bounds, vec_sub(corner[k], from));
-  return bounds;
+  const Triangle triangle = triangle_of(corner);
+  return bounds_moved(triangle_bounds(&triangle), vec_scale(from, -1));
 }
 
 /* Replaces a triangle by an upright one that has the same section. Returns false if it has none. */
 static bool stand_upright(Vec corner[3]) {
   Vec ends[2];
-  int found = 0;
-  for (int k = 0; k < 3; k++) {
-    const Vec from = corner[k], to = corner[(k + 1) % 3];
-    if ((from.at[2] > 0) == (to.at[2] > 0)) continue;
-    Vec *end = &ends[from.at[2] <= 0];
-    *end = vec_along(from, vec_sub(to, from), from.at[2] / (from.at[2] - to.at[2]));
-    end->at[2] = 0;
-    found++;
-  }
-  if (found < 2) return false;
+  const Triangle triangle = triangle_of(corner);
+  if (!triangle_section(&triangle, ends)) return false;
+  ends[0].at[2] = ends[1].at[2] = 0;
   const Vec middle = vec_scale(vec_add(ends[0], ends[1]), 0.5);
   for (int k = 0; k < 2; k++) corner[k] = vec_add(vec_sub(vec_scale(ends[k], 2), middle), vec(0, 0, -1));
   corner[2] = vec_add(middle, vec(0, 0, 1));

@@ -15,9 +15,11 @@ typedef struct {
   for (const Vec *(corner) = (const Vec *)(void *)(surface)->corners->data;                                            \
        (corner) < (const Vec *)(void *)(surface)->corners->data + (surface)->corners->len; (corner) += 3)
 
-/* Returns a triangle's normal times its area. */
+static inline Triangle triangle_of(const Vec corner[3]) { return (Triangle){{corner[0], corner[1], corner[2]}}; }
+
 static inline Vec area_within(const Vec corner[3]) {
-  return vec_scale(vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0])), 0.5);
+  const Triangle triangle = triangle_of(corner);
+  return triangle_area(&triangle);
 }
 
 /* An endless shape ends just beyond a domain of `cells`. In 2D only the triangles that cross z = 0 are kept. */
