@@ -41,6 +41,11 @@ static void hold_numerics(Study *study, const Simulation *s) {
   json_decref(chosen);
   add_line(study->settings, "numerics.wall_model=%s", n->wall_model ? "true" : "false");
   add_line(study->settings, "numerics.backscatter=%s", n->backscatter ? "true" : "false");
+  for (guint i = 0; i < c->moving_bodies->len; i++) {
+    const Body *body = case_moving_body(c, i);
+    if (body->is_laminar && !wall_law_key(body->law))
+      add_line(study->settings, "bodies.%s.wall_model=false", body->is.name);
+  }
   for (guint i = 0; i < c->bodies->len; i++)
     if (case_body(c, i)->is_laminar) add_line(study->settings, "bodies.%s.wall_model=false", case_body(c, i)->is.name);
   for (guint i = 0; i < s->laid_grid->len; i++) add_line(study->settings, "%s", (char *)s->laid_grid->pdata[i]);

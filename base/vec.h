@@ -66,3 +66,16 @@ static inline int bounds_overlap(const Bounds *a, const Bounds *b) {
     if (a->low.at[axis] > b->high.at[axis] || b->low.at[axis] > a->high.at[axis]) return 0;
   return 1;
 }
+
+/* Where a rigid body has gone: its point `start` is now at `pivot`, and it has turned the lattice's axes into `axes`.
+ */
+typedef struct {
+  Vec start, pivot, axes[3];
+} BodyFrame;
+
+static inline Vec frame_turn(const BodyFrame *frame, Vec v) {
+  return vec_along(vec_along(vec_scale(frame->axes[0], v.at[0]), frame->axes[1], v.at[1]), frame->axes[2], v.at[2]);
+}
+static inline Vec frame_place(const BodyFrame *frame, Vec point) {
+  return vec_add(frame->pivot, frame_turn(frame, vec_sub(point, frame->start)));
+}

@@ -80,6 +80,8 @@ typedef struct {
     bool surface_only;
   } spin;
   WallLaw law;
+  guint index;  /* among all bodies of the file */
+  Bounds swept; /* if it moves: a box in m that it stays in */
   /* setup/laminar_bodies.c sets these. */
   bool is_laminar;       /* it has no wall model */
   Vec stream;            /* the direction of the open stream that it lies in, or zero */
@@ -133,6 +135,9 @@ typedef struct OutputSpec {
   Named is;
   int type; /* OutputType */
   double every;
+  struct {
+    double period, at;
+  } phase;
   const Node *quantities; /* a list of words */
   Vec min, max, stride;
   Vec normal, at;
@@ -193,6 +198,7 @@ typedef struct {
   bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
   bool sides;             /* a model needs the links along the axes, with their normals */
   bool whole_cells;       /* the domain's walls must lie on the faces of cells */
+  bool whole_meshes;      /* every rank needs all triangles of the fixed bodies */
   bool gravity;           /* a model uses the key `gravity` */
   GPtrArray *formulas;    /* Expression: the models' formulas that depend on time */
   GPtrArray *items;       /* Named: the models' items whose names appear in results or files */
@@ -239,6 +245,7 @@ typedef struct {
   double period; /* the common period of all waveforms, in s, or 0 if they have none */
   Vec acceleration, mean_velocity, gravity;
   GPtrArray *boundaries, *bodies, *refinements, *probes, *outputs;
+  GPtrArray *moving_bodies;         /* those that a model has taken from `bodies` */
   GPtrArray *lists;                 /* every list of named items, the models' too, which the case frees */
   void *model_settings[MAX_MODELS]; /* by row of the table of models */
   ModelNeeds needs;
@@ -265,6 +272,7 @@ char *case_vector_text(const Case *c, Vec v);
 
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }
+static inline const Body *case_moving_body(const Case *c, guint index) { return c->moving_bodies->pdata[index]; }
 static inline const Refinement *case_refinement(const Case *c, guint index) { return c->refinements->pdata[index]; }
 
 static inline bool shown_has_body(const Shown *item, const Case *c, const Body *body) {

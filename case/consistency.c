@@ -216,6 +216,7 @@ bool case_make_consistent(Case *c, Error *error) {
   }
   for (guint i = 0; i < c->bodies->len; i++) {
     Body *body = c->bodies->pdata[i];
+    body->index = i;
     body->spin.rate = body->spin.formula.uses ? 0 : body->spin.formula.value;
   }
   if (case_has_rheology(c)) /* 8 U / L is the shear rate at the wall of a pipe */

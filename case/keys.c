@@ -384,6 +384,12 @@ static const Key camera_keys[] = {
      .implied = "It is the middle of the subject."},
     {0}};
 
+static const Key phase_keys[] = {
+    {"period", KEY_NUMBER, IN_OUTPUT(phase.period), "s",
+     "The time from one sample to the next, such as from blade to blade.", POSITIVE},
+    {"at", KEY_NUMBER, IN_OUTPUT(phase.at), "s", "A time at which the cycle has the wanted phase.", "0"},
+    {0}};
+
 static const Key output_keys[] = {
     {"type", KEY_CHOICE, IN_OUTPUT(type), "", "The kind of output.",
      .choices = WORDS("volume", "slice", "line", "points", "clusters", "surface", "picture")},
@@ -395,6 +401,8 @@ static const Key output_keys[] = {
      "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index). The prefix mean_, "
      "rms_ or max_ gives that statistic over the averaging time.",
      "(\"velocity\", \"pressure\")", .only = "volume slice line points surface"},
+    {"phase", KEY_GROUP, 0, "", "Takes the statistics, such as mean_velocity, at only one phase of a cycle.",
+     .implied = "They are taken at each row of the history.", .members = phase_keys},
     {"on", KEY_WORD, IN_OUTPUT(on), "", "The name of the body or wall boundary whose surface is written.",
      .only = "surface"},
     {"min", KEY_VECTOR, IN_OUTPUT(min), "m", "The lowest corner of the part of the domain that is written.",

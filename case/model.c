@@ -67,3 +67,9 @@ bool case_admits_moving_points(const Case *c, const char *key, Error *error) {
                      "this does not work with `%s`, which move on in a steady flow; remove it, and set time.end", key);
   return !case_measures_permeability(c) || group_lacks(c->root, KEYS(key), "`sample`", error);
 }
+
+bool case_take_moving_bodies(Case *c, Error *error) {
+  FOR_EACH_MODEL(row)
+    if (models[row]->take_bodies && !models[row]->take_bodies(c, error)) return false;
+  return true;
+}

@@ -45,7 +45,8 @@ typedef struct {
   bool (*check)(Case *c, Error *error); /* refuses what it cannot do, and adds to c->needs */
   /* Returns a regular expression of the dotted keys that may change on resuming, or NULL. */
   const char *(*free_on_resuming)(const Case *c);
-  /* Removes from c->bodies those that the model places itself. It may be called again, and then does nothing. */
+  /* Moves the bodies that the model places itself to c->moving_bodies. It may be called again, and then does nothing.
+   */
   bool (*take_bodies)(Case *c, Error *error);
   /* Chooses the model's parameters once the flow has lattice units, and notes their defaults in the case. */
   bool (*choose)(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArray *warnings, Error *error);
@@ -79,8 +80,6 @@ typedef struct {
 
   /* These are called once for the whole domain: */
   void (*write_results)(ResultWriter *writer);
-  /* Appends three Vec in m for each triangle of a body that it has taken, or of all if `name` is NULL. */
-  void (*add_triangles)(const Solver *solver, const char *name, GArray *corners);
   bool (*add_outputs)(Outputs *outputs, const Setup *setup, Error *error);
 } Model;
 
@@ -96,6 +95,9 @@ bool model_exists(const char *name);
 
 /* Returns all keys of a case file: the flow's, with those of the models added. */
 const Key *case_keys(void);
+
+/* Calls each model's take_bodies. The domain must have its size. */
+bool case_take_moving_bodies(Case *c, Error *error);
 
 /* Reserves a name for a field that outputs can ask for. The name also appears in results, so it is refused if Whorl or
  * another field uses it. */

@@ -36,7 +36,9 @@ OPERATOR void atomic_max(uint64_t *peak, uint64_t value) {
   }
 }
 
-/* Returns the previous value. */
+/* These two return the previous value. */
+OPERATOR uint32_t atomic_take(uint32_t *count) { return __atomic_fetch_add(count, 1, __ATOMIC_RELAXED); }
+
 OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) {
   uint32_t seen = __atomic_load_n(least, __ATOMIC_RELAXED);
   while (seen > value && !__atomic_compare_exchange_n(least, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {

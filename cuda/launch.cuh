@@ -27,6 +27,7 @@ static inline cudaStream_t cuda_stream(Stream stream) { return reinterpret_cast<
 
 OPERATOR void atomic_add(uint64_t *sum, uint64_t value) { atomicAdd((unsigned long long *)sum, value); }
 OPERATOR void atomic_max(uint64_t *peak, uint64_t value) { atomicMax((unsigned long long *)peak, value); }
+OPERATOR uint32_t atomic_take(uint32_t *count) { return atomicAdd(count, 1U); }
 OPERATOR uint32_t atomic_min32(uint32_t *least, uint32_t value) { return atomicMin(least, value); }
 OPERATOR uint32_t atomic_load32(const uint32_t *value) { return *(const volatile uint32_t *)value; }
 /* The compiler moves no load across this call, in either direction. */

@@ -24,6 +24,10 @@ typedef struct {
   bool in_cavity;  /* its shell is a hollow in another */
 } Triangle;
 
+typedef struct {
+  Vec point, normal;
+} SurfacePoint;
+
 /* Returns the triangle's unit normal times its area. */
 static inline Vec triangle_area(const Triangle *t) {
   return vec_scale(vec_cross(vec_sub(t->corner[1], t->corner[0]), vec_sub(t->corner[2], t->corner[0])), 0.5);

@@ -29,6 +29,11 @@ OPERATOR uint32_t linked_index(const Links *links, uint32_t cell) {
   return low;
 }
 
+/* Returns a bit for each direction in which a boundary cuts a cell's link. */
+OPERATOR uint32_t fixed_links(const LatticeView *view, uint32_t cell) {
+  return view->mask[cell] & MASK_LINKED ? view->links.cells[linked_index(&view->links, cell)].cut : 0;
+}
+
 OPERATOR scalar link_distance(Link link) { return R(link.distance) * R(1.0 / WHOLE_LINK); }
 
 /* A wall's velocity. The alignment lets one instruction load what the wall function has set. */

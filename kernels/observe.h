@@ -83,11 +83,17 @@ OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
 /* y+ is taken at a height of half a cell, so that it does not jump with each cell's own height. */
 OPERATOR CellView view_patch(const ObserveArguments *a, uint32_t patch) {
   CellView seen = {DYNAMICS_BULK, 0, {0}, {{{0}}}, {0}, 0};
-  const Patch *on = &a->patches.list[patch];
-  int at[3];
-  block_coordinates(&a->view.block, on->cell, at);
-  seen.excess = wall_load(&a->view, &a->patches, on, seen.wall_shear) + pressure_beyond_lattice(&a->view, at);
-  FOR_EACH_AXIS(axis) seen.excess -= NUMBER(a->view.hydrostatic[axis]) * R(on->height * on->normal[axis]);
+  if (patch < a->patches.count) {
+    const Patch *on = &a->patches.list[patch];
+    int at[3];
+    block_coordinates(&a->view.block, on->cell, at);
+    seen.excess = wall_load(&a->view, &a->patches, on, seen.wall_shear) + pressure_beyond_lattice(&a->view, at);
+    FOR_EACH_AXIS(axis) seen.excess -= NUMBER(a->view.hydrostatic[axis]) * R(on->height * on->normal[axis]);
+  } else {
+    const MovingLoad load = a->patches.moving[patch - a->patches.count];
+    seen.excess = load.excess;
+    FOR_EACH_AXIS(axis) seen.wall_shear[axis] = load.stress[axis];
+  }
   const scalar friction_velocity = square_root(square_root(dot(seen.wall_shear, seen.wall_shear)));
   seen.y_plus = R(0.5) * friction_velocity * reciprocal(molecular_viscosity(&a->view));
   return seen;
@@ -105,15 +111,19 @@ OPERATOR CellView view_item(const ObserveArguments *a, size_t item, bool on_wall
   OPERATOR void name##_patch(const ObserveArguments *a, size_t item) { name##_item(a, item, true); }                   \
   PARALLEL_FOR(name##_patches, ObserveArguments, name##_patch)                                                         \
   static void name(Stream stream, size_t count, const ObserveArguments *a) {                                           \
-    (a->patches.list ? name##_patches : name##_cells)(stream, count, a);                                               \
+    (a->patches.list || a->patches.moving ? name##_patches : name##_cells)(stream, count, a);                          \
   }
 
 OPERATOR scalar length_of(scalar x, scalar y, scalar z) { return square_root(x * x + y * y + z * z); }
 
+OPERATOR bool is_in_fluid(const LatticeView *view, const CellView *seen) {
+  return mask_is_fluid(seen->mask) && !cell_is_covered(view, seen->cell);
+}
+
 OPERATOR scalar scalar_value(const LatticeView *view, const CellView *seen, int which) {
   if (which >= SCALAR_MODEL_FIELD) {
     const FieldView *field = &view->model_fields[which - SCALAR_MODEL_FIELD];
-    return mask_is_fluid(seen->mask) ? NUMBER(field->gain) * ((const scalar *)field->values)[seen->cell] : 0;
+    return is_in_fluid(view, seen) ? NUMBER(field->gain) * ((const scalar *)field->values)[seen->cell] : 0;
   }
   const Gradient *g = &seen->gradient;
   UNROLLED(axis, 3) {
@@ -124,8 +134,8 @@ OPERATOR scalar scalar_value(const LatticeView *view, const CellView *seen, int 
   switch (which) {
   case SCALAR_SPEED: return length_of(seen->velocity[0], seen->velocity[1], seen->velocity[2]);
   case SCALAR_DENSITY: return seen->excess;
-  case SCALAR_SOLID: return mask_is_fluid(seen->mask) ? R(0) : R(1);
-  case SCALAR_DRAWN: return mask_is_fluid(seen->mask) && !(seen->mask & MASK_SHEET) ? R(0) : R(1);
+  case SCALAR_SOLID: return is_in_fluid(view, seen) ? R(0) : R(1);
+  case SCALAR_DRAWN: return is_in_fluid(view, seen) && !(seen->mask & MASK_SHEET) ? R(0) : R(1);
   case SCALAR_VORTICITY_SIZE: return length_of(vorticity(g, 0), vorticity(g, 1), vorticity(g, 2));
   case SCALAR_Q_CRITERION: return q_criterion(g);
   case SCALAR_Y_PLUS: return seen->y_plus;
@@ -174,7 +184,7 @@ OPERATOR void select_cell(const ObserveArguments *a, size_t item) {
   const CellView seen = view_cell(a, cell_set_place(&a->cells, item));
   const scalar value = channel_value(a, &seen, a->channels.channel[0], item);
   const bool passes = value > R(a->threshold) || (a->absolute && value < R(a->lower_threshold));
-  ((uint8_t *)a->out)[item] = passes && mask_is_own_fluid(seen.mask);
+  ((uint8_t *)a->out)[item] = passes && mask_is_own_fluid(seen.mask) && !cell_is_covered(&a->view, seen.cell);
 }
 PARALLEL_FOR(select_cells, ObserveArguments, select_cell)
 

@@ -27,6 +27,11 @@ typedef struct {
   uint8_t transpires : 1; /* see controls/wall_leak.c */
 } Link;
 
+/* The constants of operators/wall_law.h. */
+#define KARMAN 0.41
+#define DAMPING_CUBED 357.911   /* c_v1^3 of Spalart and Allmaras */
+#define LAW_TABLE_SCALE 0x1p-50 /* brings U y / nu into the range of lattice/octave_table.h */
+
 /* Within this distance in cells of a modelled wall the eddy viscosity is constant, so that the lattice holds a straight
  * profile there, and not a logarithm that it cannot resolve (Tamaki, Harada and Imamura 2017). */
 #define WALL_LAYER_HEIGHT 1.0

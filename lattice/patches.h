@@ -1,6 +1,7 @@
 /* A patch is the piece of one wall that one cell touches: those of the cell's links that meet nearly the same plane.
  * The surface outputs read that cell, and a matching point farther along the normal. */
 #pragma once
+#include "lattice/moving_walls.h"
 #include "lattice/view.h"
 
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
 
 typedef struct {
   const Patch *list;
+  uint32_t count;
+  MovingLoad *moving;        /* at the samples of moving walls, which are numbered after the patches */
   Columns packed;            /* moments on their way to and from other ranks */
   const uint32_t *send_list; /* the cells that fill the first rows of `packed` */
 } Patches;

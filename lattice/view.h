@@ -74,6 +74,7 @@ typedef struct {
   Columns state;
   SparseCells sparse;
   const uint8_t *mask;
+  uint8_t *covered;    /* for observers: 1 for each cell within a moving body; NULL without such bodies */
   bool has_idle_cells; /* so many cells are solid or absent that a sweep gains by looking at the mask first */
   Links links;
   int row_end[2]; /* populations: a RowEnd for x- and x+ */
@@ -92,3 +93,5 @@ typedef struct {
   const void *eddy_viscosity; /* with FEATURE_EDDY_FIELD: a scalar for each cell, halo included */
   FieldView model_fields[MAX_MODEL_FIELDS];
 } LatticeView;
+
+PORTABLE bool cell_is_covered(const LatticeView *view, uint32_t cell) { return view->covered && view->covered[cell]; }

@@ -59,6 +59,10 @@ static void choose_levels(Layout *l) {
 
 /* Adds boxes round the places, but not those that other regions already cover. */
 static void add_fixed_boxes(Layout *l, const char *name, GArray *places, int doublings, double finest) {
+  /* A moving body must lie on one level, so cells finer than its own take in all that it sweeps. */
+  FOR_EACH_SURVEYED(body, l->survey)
+    if (!body->obstacle && doublings < 0 && (places->len || (!l->levels && doublings == -1)))
+      boxes_add(places, bounds_grown(body->bounds, ldexp(SWEPT_MARGIN_CELLS * finest, doublings)));
   g_autoptr(GArray) boxes = boxes_around(l->survey->c, places, MOST_BOXES);
   for (guint i = 0; i < boxes->len; i++) {
     const double before = layout_volume(l, doublings, finest);

@@ -122,6 +122,7 @@ GArray *details_find(const Survey *survey, double spacing, double most_cells) {
   double area = 0;
   FOR_EACH_SURVEYED(body, survey) area += body->area;
   FOR_EACH_SURVEYED(body, survey) {
+    if (!body->obstacle) continue;
     s.body = body;
     sample_body(&s, MAX(LEAST_SAMPLES, SAMPLES * body->area / area));
   }

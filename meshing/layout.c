@@ -18,7 +18,9 @@ enum { MOST_GROUPS = 4, MOST_SHELLED = 6 };
 static Group *group_at(const Layout *l, guint index) { return &g_array_index(l->groups, Group, index); }
 static const BodyMeasures *member(const Group *group, guint index) { return group->bodies->pdata[index]; }
 
-static bool stands_in_fluid(const BodyMeasures *body) { return !body->obstacle->holds_fluid && !body->is_ground; }
+static bool stands_in_fluid(const BodyMeasures *body) {
+  return !body->obstacle || (!body->obstacle->holds_fluid && !body->is_ground);
+}
 
 /* The width is the least extent across the stream. It has a lower limit, since a thin plate has a wake too. */
 static double width_of(const Layout *l, Bounds bounds) {
@@ -52,6 +54,7 @@ static void find_groups(Layout *l) {
       g_ptr_array_add(group.bodies, (void *)body);
       group.bounds = bounds_around(group.bounds, body->bounds);
       group.solid += body->volume;
+      group.moves |= !body->obstacle;
     }
     if (!group.bodies->len) {
       g_ptr_array_unref(group.bodies);
@@ -70,7 +73,7 @@ Layout layout_create(const Survey *survey) {
               volume_in_domain(c, (Bounds){c->domain.origin, vec_add(c->domain.origin, c->domain.size)}),
               case_first_inlet(c) ? __builtin_ctz(case_first_inlet(c)->faces) : -1};
   FOR_EACH_SURVEYED(body, survey)
-    if (body->obstacle->holds_fluid) l.fluid = body->volume;
+    if (body->obstacle && body->obstacle->holds_fluid) l.fluid = body->volume;
   find_groups(&l);
   return l;
 }
@@ -118,14 +121,14 @@ static Region slender_region(const Layout *l, const Group *group, int doublings,
 static Region region_of(const Layout *l, const Group *group, int doublings, double finest) {
   const Case *c = l->survey->c;
   const double cell = ldexp(finest, doublings);
-  const double margin = margin_of(group->width, doublings, finest);
+  const double margin = MAX(margin_of(group->width, doublings, finest), group->moves ? SWEPT_MARGIN_CELLS * cell : 0);
   const double wake = FIRST_WAKE * group->width * (pow(WAKE_GROWTH, doublings + 1) - 1) / (WAKE_GROWTH - 1);
   const int axis = MAX(l->inlet, 0) / 2;
   const bool flows_up = l->inlet % 2 == 0;
   Bounds box = bounds_grown(group->bounds, margin);
   if (l->inlet >= 0) (flows_up ? &box.high : &box.low)->at[axis] += flows_up ? wake : -wake;
   const Region whole = {box, false, margin, -group->solid};
-  if (group->bodies->len > MOST_SHELLED) return whole;
+  if (group->bodies->len > MOST_SHELLED || group->moves) return whole;
   const double fluid = volume_in_domain(c, box) - group->solid;
   const double shells = shell_volume(l, group, margin + ROUNDING_CELLS * cell);
   const Region slender = slender_region(l, group, doublings, finest);
@@ -167,7 +170,8 @@ double layout_volume(const Layout *l, int doublings, double finest) {
 static double own_region_volume(const Layout *l, const Refinement *region) {
   if (!region->around) return volume_in_domain(l->survey->c, (Bounds){region->min, region->max});
   FOR_EACH_SURVEYED(body, l->survey)
-    if (g_str_equal(body->obstacle->body->is.name, region->around)) return body->area * region->distance;
+    if (body->obstacle && g_str_equal(body->obstacle->body->is.name, region->around))
+      return body->area * region->distance;
   return 0;
 }
 

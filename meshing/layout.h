@@ -2,12 +2,15 @@
 #pragma once
 #include "meshing/measures.h"
 
+#define SWEPT_MARGIN_CELLS 7 /* a moving body must stay this far within its level */
+
 /* Bodies that lie close together, and share their boxes and their wake. */
 typedef struct {
   GPtrArray *bodies; /* BodyMeasures */
   Bounds bounds;
   double width; /* of those bounds, across the stream */
   double solid; /* the bodies' volume */
+  bool moves;
 } Group;
 
 /* A box that does not follow the bodies. Its cells are those at the bodies, doubled `doublings` times. */

@@ -1,6 +1,7 @@
 #include "meshing/measures.h"
 
 #include "base/lines.h"
+#include "case/model.h"
 #include "geometry/domain_box.h"
 #include "geometry/tessellate.h"
 #include "meshing/boxes.h"
@@ -79,14 +80,16 @@ Survey *survey_create(Case *c, Error *error) {
   const Bounds held = c->container ? scene_body_bounds(c->container, c->dimensions, error) : bounds_empty();
   const Vec size = node_find(c->root, "domain.size") ? c->domain.size : vec_sub(held.high, held.low);
   c->domain.spacing = vec_length(size) / SURVEY_CELLS;
-  if (!error_ok(error) || !domain_fit(c, error)) return NULL;
+  if (!error_ok(error) || !domain_fit(c, error) || !case_take_moving_bodies(c, error)) return NULL;
   g_autoptr(Survey) survey = g_new0(Survey, 1);
   g_autoptr(GPtrArray) ignored = lines_create();
   *survey = (Survey){c, {.spacing = c->domain.spacing, .origin = c->domain.origin, .dimensions = c->dimensions}};
   survey->scene = scene_create(c, &survey->units, ignored, error);
   if (!survey->scene) return NULL;
-  survey->bodies = g_new0(BodyMeasures, survey->scene->count + 1);
+  survey->bodies = g_new0(BodyMeasures, (guint)survey->scene->count + c->moving_bodies->len + 1);
   for (int i = 0; i < survey->scene->count; i++) measure(survey, &survey->scene->obstacles[i]);
+  for (guint i = 0; i < c->moving_bodies->len; i++)
+    survey->bodies[survey->count++] = (BodyMeasures){NULL, box_in_domain(c, case_moving_body(c, i)->swept)};
   return g_steal_pointer(&survey);
 }
 

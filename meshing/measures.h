@@ -4,7 +4,7 @@
 
 /* The part of a body within the domain, in m. In 2D the area is a length, and the volume an area. */
 typedef struct {
-  const Obstacle *obstacle;
+  const Obstacle *obstacle; /* NULL for a body that moves; it has only bounds, which hold all that it sweeps */
   Bounds bounds;
   double area, volume;
   bool is_ground;

@@ -356,9 +356,7 @@ static void check_unused_keys(const Numerics *n, const Case *c, GPtrArray *warni
 
 bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
   *n = (Numerics){0};
-  if (!choose_grid(n, c, warnings, error)) return false;
-  FOR_EACH_MODEL(row)
-    if (models[row]->take_bodies && !models[row]->take_bodies(c, error)) return false;
+  if (!choose_grid(n, c, warnings, error) || !case_take_moving_bodies(c, error)) return false;
   choose_units(n, c, reasons);
   if (!choose_times(n, c, warnings, error) || !choose_stencil_and_collision(n, c, reasons, error) ||
       !wall_model_choose(n, c, reasons, warnings, error) || !choose_backscatter(n, c, error) ||

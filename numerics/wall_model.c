@@ -66,5 +66,7 @@ bool wall_model_choose(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warn
     check_wall_law(n, c, case_boundary(c, i)->is.node, case_boundary(c, i)->law, warnings, error);
   for (guint i = 0; i < c->bodies->len; i++)
     check_wall_law(n, c, case_body(c, i)->is.node, case_body(c, i)->law, warnings, error);
+  for (guint i = 0; i < c->moving_bodies->len; i++)
+    check_wall_law(n, c, case_moving_body(c, i)->is.node, case_moving_body(c, i)->law, warnings, error);
   return error_ok(error);
 }

@@ -14,6 +14,12 @@ enum { Q = WHORL_Q, D = Q == 9 ? 2 : 3, REST = Q / 2, SHEARS = D == 2 ? 1 : 3 };
 OPERATOR int velocity(int i, int axis) { return stencil_velocity(Q, i, axis); }
 OPERATOR int direction(int x, int y, int z) { return stencil_direction(Q, x, y, z); }
 OPERATOR int opposite(int i) { return stencil_opposite(Q, i); }
+/* Returns the direction that leaves a cell by a face: x-, x+, ... z+. */
+OPERATOR int face_direction(int face) {
+  const int side = face % 2 ? 1 : -1;
+  return direction(face / 2 == 0 ? side : 0, face / 2 == 1 ? side : 0, face / 2 == 2 ? side : 0);
+}
+OPERATOR int lowest_bit(uint32_t bits) { return count_bits((bits & (0 - bits)) - 1); }
 OPERATOR scalar weight(int i) { return R(stencil_weight(Q, i)); }
 
 /* The off-diagonal entries of a symmetric tensor are in the order xy, xz, yz. */

@@ -19,6 +19,16 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
   return a;
 }
 
+int64_t output_phase_step(const Output *output, int64_t step) {
+  const Numerics *n = output_numerics(output);
+  if (!(output->spec->phase.period > 0)) return INT64_MAX;
+  const double period = MAX(1, output->spec->phase.period / n->units.time_step),
+               at = output->spec->phase.at / n->units.time_step;
+  step = MAX(step, n->average_from);
+  const int64_t next = (int64_t)MIN(floor(at + period * ceil(((double)step - 0.5 - at) / period) + 0.5), 1e18);
+  return MAX(step, next);
+}
+
 void output_submit(Output *output, void (*consume)(const Piece *, Writer *), int part, size_t first, size_t count) {
   async_writer_submit(output->async_writer,
                       (Piece){consume, output, solver_time(output->lattice->solver), part, first, count, NULL});

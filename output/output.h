@@ -17,6 +17,7 @@ typedef struct {
   bool (*create)(Output *output, Error *error);
   void (*queue)(Output *output);   /* queues one frame, of all the parts */
   void (*release)(Output *output); /* called for each part that has a `state`, which the caller then frees */
+  void (*prepare)(Output *output); /* finds what it will observe, before a frame or a sample; may be NULL */
 } OutputKind;
 
 extern const OutputKind volume_output, line_output, points_output, clusters_output, surface_output;
@@ -47,9 +48,9 @@ struct Output {
   size_t cell_count, frame_bytes;
   size_t ring_bytes; /* the requested size of the ring, or 0 */
   Averages averages;
-  int64_t averages_from; /* the step at which the running statistics begin */
-  int64_t next_step;
-  double every; /* in steps; 0 for once at the end */
+  int64_t averages_from;          /* the step at which the running statistics begin */
+  int64_t next_step, next_sample; /* the second is INT64_MAX unless its statistics are of one phase */
+  double every;                   /* in steps; 0 for once at the end */
   void *state;
   const void *source;  /* for particle_output a ParticleSource, and for a picture its FluidSamples */
   const Output *walls; /* for a picture: the surface output that colours its walls, or NULL */
@@ -67,6 +68,9 @@ static inline int output_grid(const Output *output) { return (int)(output - outp
 
 /* Returns the arguments for a kernel that observes these cells. `quantity` is NULL for the kernel that accumulates. */
 ObserveArguments output_arguments(const Output *output, CellSet cells, const Quantity *quantity);
+
+/* Returns the first step from `step` on that belongs to the statistics of one phase, or INT64_MAX without a phase. */
+int64_t output_phase_step(const Output *output, int64_t step);
 
 /* Submits the piece that was reserved, stamped with the present time. */
 void output_submit(Output *output, void (*consume)(const Piece *, Writer *), int part, size_t first, size_t count);

@@ -78,6 +78,7 @@ static json_t *describe_averages(const Output *output) {
   for (int a = 0; a < 3 && !output->records; a++)
     json_array_append_new(where, output->samples ? json_pack("[ff]", spec->from.at[a], spec->to.at[a])
                                                  : json_pack("[iii]", r->start[a], r->step[a], r->count[a]));
+  if (spec->phase.period > 0) json_array_append_new(where, json_pack("[ff]", spec->phase.period, spec->phase.at));
   for (int index = 0; index < output->averages.count; index++) {
     const Channel of = output->averages.accumulator[index].of;
     json_array_append_new(what, json_pack("[iii]", of.statistic, of.scalar, of.partner));
@@ -95,7 +96,7 @@ static void archive_averages(Output *output, Archive *archive) {
       json_equal(description, archive_fact(archive, name_of(output, "averages").text, json_incref(description)));
   json_decref(description);
   if (!same) return;
-  const double interval = output_numerics(output)->history_every;
+  const double interval = output->spec->phase.period > 0 ? 1 : output_numerics(output)->history_every;
   double samples[2] = {averages->samples, interval / averages->weight};
   archive_replicated(archive, name_of(output, "samples").text, sizeof *samples, 2, samples);
   archive_count(archive, name_of(output, "from").text, &output->averages_from, step);
@@ -127,6 +128,7 @@ void output_archive(Output *output, Archive *archive, json_t *frames, Error *err
   const bool was_due =
       json_is_true(archive_fact(archive, name_of(output, "due").text, json_boolean(output->next_step == step)));
   if (!archive_loads(archive)) return;
+  output->next_sample = output_phase_step(output, step);
   output->next_step = was_due ? step : first_multiple(step, output->every);
   if (output->averages.count && !output->is_final && output->averages_from != n->average_from)
     add_line(output_setup(output)->warnings,

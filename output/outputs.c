@@ -101,6 +101,7 @@ static bool add_output(Outputs *outputs, const OutputSpec *spec, const ParticleS
   g_ptr_array_add(outputs->list, output);
   output->every = spec->every / n->units.time_step;
   output->next_step = first_multiple(0, output->every);
+  output->next_sample = output_phase_step(output, 0);
   if (output->every > 0 && (double)n->steps / MAX(output->every, 1) >= MAX_FRAMES)
     return node_fail(spec->is.node, spec->type == OUTPUT_PARTICLES ? "write_every" : "every", error,
                      "this makes a million frames or more; raise it");
@@ -119,8 +120,13 @@ static bool add_picture(Outputs *outputs, const OutputSpec *spec, Error *error) 
     for (guint i = 0; i < on_walls->len; i++)
       g_string_append_printf(surfaces, "%s ", g_array_index(on_walls, Shown, i).surface ?: "*");
     char *name = g_strconcat(spec->is.name, ".walls", NULL), *on = g_string_free(surfaces, false);
-    OutputSpec *walls = g_memdup2(
-        &(OutputSpec){{name, spec->is.node}, OUTPUT_SURFACE, spec->every, .on = on, .picture = spec}, sizeof *walls);
+    OutputSpec *walls = g_memdup2(&(OutputSpec){{name, spec->is.node},
+                                                OUTPUT_SURFACE,
+                                                spec->every,
+                                                {spec->phase.period, spec->phase.at},
+                                                .on = on,
+                                                .picture = spec},
+                                  sizeof *walls);
     void *held[] = {name, on, walls};
     for (size_t i = 0; i < G_N_ELEMENTS(held); i++) g_ptr_array_add(outputs->held, held[i]);
     if (!add_output(outputs, walls, NULL, error)) return false;
@@ -216,23 +222,31 @@ void outputs_free(Outputs *outputs) {
 
 int64_t outputs_next_step(const Outputs *outputs) {
   int64_t step = INT64_MAX;
-  for (guint i = 0; i < outputs->list->len; i++) step = MIN(step, output_at(outputs, i)->next_step);
+  for (guint i = 0; i < outputs->list->len; i++)
+    step = MIN(step, MIN(output_at(outputs, i)->next_step, output_at(outputs, i)->next_sample));
   return step;
+}
+
+static void prepare(Outputs *outputs, Output *output) {
+  if (output->needs_gradients) refresh_velocity_halos(outputs);
+  if (output->kind->prepare) output->kind->prepare(output);
+}
+
+static void take_sample(Outputs *outputs, Output *output) {
+  if (!output->averages.count) return;
+  prepare(outputs, output);
+  FOR_EACH_PART(part, output) {
+    part->averages.samples += part->averages.weight;
+    const ObserveArguments a = output_arguments(part, part->cells, NULL);
+    outputs->solver->kernels.accumulate(outputs->solver->device->main, part->cell_count, &a);
+  }
 }
 
 void outputs_accumulate(Outputs *outputs) {
   Solver *solver = outputs->solver;
   stage_begin(solver->timings, solver->device, "means", outputs->mean_timer, solver_step(solver), solver->device->main);
-  for (guint i = 0; i < outputs->list->len; i++) {
-    Output *output = output_at(outputs, i);
-    if (!output->averages.count) continue;
-    if (output->needs_gradients) refresh_velocity_halos(outputs);
-    FOR_EACH_PART(part, output) {
-      part->averages.samples += part->averages.weight;
-      const ObserveArguments a = output_arguments(part, part->cells, NULL);
-      solver->kernels.accumulate(solver->device->main, part->cell_count, &a);
-    }
-  }
+  for (guint i = 0; i < outputs->list->len; i++)
+    if (output_at(outputs, i)->next_sample == INT64_MAX) take_sample(outputs, output_at(outputs, i));
   stage_end(solver->timings, solver->device, solver->device->main);
 }
 
@@ -242,8 +256,12 @@ void outputs_queue(Outputs *outputs, bool at_end) {
               solver->device->main);
   for (guint i = 0; i < outputs->list->len; i++) {
     Output *output = output_at(outputs, i);
+    if (output->next_sample <= solver_step(solver)) {
+      take_sample(outputs, output);
+      output->next_sample = output_phase_step(output, solver_step(solver) + 1);
+    }
     if (!at_end && output->next_step > solver_step(solver)) continue;
-    if (output->needs_gradients) refresh_velocity_halos(outputs);
+    prepare(outputs, output);
     output->kind->queue(output);
     if (output->every > 0) output->next_step = next_multiple(solver_step(solver), output->every);
   }

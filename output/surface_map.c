@@ -14,6 +14,11 @@ typedef struct {
   double zoom;   /* the scale from the triangles' lattice coordinates to this grid's */
 } Search;
 
+int surface_patch_order(const void *one, const void *other) {
+  const uint64_t first = ((const SurfacePatch *)one)->key, second = ((const SurfacePatch *)other)->key;
+  return (first > second) - (first < second);
+}
+
 static size_t first_from(const Search *search, uint64_t key) {
   size_t low = 0, high = search->count;
   while (low < high) {
@@ -174,19 +179,22 @@ static void join_corners(SurfaceMap *map, GArray *corners, const Units *units) {
 
 static GArray *array_of(size_t item_bytes) { return g_array_new(false, false, (guint)item_bytes); }
 
+static SurfaceMap empty_map(void) {
+  return (SurfaceMap){array_of(sizeof(Vec)), array_of(sizeof(uint32_t)), array_of(sizeof(uint32_t)),
+                      array_of(sizeof(uint32_t)), array_of(sizeof(SurfaceFacts))};
+}
+
 /* Adds triangles that are given in a grid's lattice coordinates. Their corners are stored in those of level 0. */
-static void add_triangles(SurfaceMap *map, GArray *all_corners, const GArray *corners, const GridSetup *grid,
+static void add_triangles(SurfaceMap *map, GArray *all_corners, const GArray *corners, double spacing, int level,
                           const GArray *searches, bool includes_dry) {
-  const double spacing = grid->numerics.units.spacing;
   for (guint first = 0; first < corners->len; first += 3) {
     Triangle t = {0};
     memcpy(t.corner, &g_array_index(corners, Vec, first), sizeof t.corner);
     const double area = vec_length(triangle_area(&t));
     const Vec normal = area > 0 ? vec_unit(triangle_area(&t)) : vec(0, 0, 0);
-    const SurfaceFacts facts = {
-        {normal.at[0], normal.at[1], normal.at[2]}, area * spacing * spacing, add_sources(map, searches, &t)};
+    const SurfaceFacts facts = {normal, area * spacing * spacing, add_sources(map, searches, &t)};
     if (facts.wetted == 0 && !includes_dry) continue;
-    for (int k = 0; k < 3; k++) t.corner[k] = zoomed(t.corner[k], ldexp(1, -grid->numerics.level));
+    for (int k = 0; k < 3; k++) t.corner[k] = zoomed(t.corner[k], ldexp(1, -level));
     g_array_append_vals(all_corners, t.corner, 3);
     g_array_append_val(map->facts, facts);
     g_array_append_val(map->ends, map->sources->len);
@@ -197,8 +205,7 @@ static void add_triangles(SurfaceMap *map, GArray *all_corners, const GArray *co
 SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPatches *patches) {
   int body = setup->scene->count - 1;
   while (body >= 0 && !g_str_equal(setup->scene->obstacles[body].body->is.name, name)) body--;
-  SurfaceMap map = {array_of(sizeof(Vec)), array_of(sizeof(uint32_t)), array_of(sizeof(uint32_t)),
-                    array_of(sizeof(uint32_t)), array_of(sizeof(SurfaceFacts))};
+  SurfaceMap map = empty_map();
   g_autoptr(GArray) corners = array_of(sizeof(Vec)), all_corners = array_of(sizeof(Vec)),
                     searches = array_of(sizeof(Search));
   const GridSetup *finest = setup->grids;
@@ -213,16 +220,79 @@ SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPa
     if (body >= 0 && level == setup->body_levels[body]) finest = grid;
     if (body >= 0) continue;
     for (size_t i = 0; i < own->count; i++) tessellate_square(corners, own->patches[i].point, own->patches[i].normal);
-    add_triangles(&map, all_corners, corners, grid, searches, false);
+    add_triangles(&map, all_corners, corners, grid->numerics.units.spacing, level, searches, false);
     g_array_set_size(corners, 0);
     g_array_set_size(searches, 0);
   }
   if (body >= 0) {
     const Obstacle *obstacle = &finest->scene->obstacles[body];
     tessellate_obstacle(corners, obstacle, &finest->numerics.units, finest->numerics.cells);
-    add_triangles(&map, all_corners, corners, finest, searches, obstacle->mesh);
+    add_triangles(&map, all_corners, corners, finest->numerics.units.spacing, finest->numerics.level, searches,
+                  obstacle->mesh);
   }
   if (all_corners->len) join_corners(&map, all_corners, &setup->numerics.units);
+  return map;
+}
+
+/* Halves a triangle across its longest edge, until that is no longer than `most`. */
+static void add_halves(GArray *corners, const Vec corner[3], double most) {
+  int k = 0;
+  double longest = 0;
+  for (int i = 0; i < 3; i++) {
+    const double length = vec_length(vec_sub(corner[(i + 1) % 3], corner[i]));
+    if (length > longest) k = i;
+    longest = MAX(longest, length);
+  }
+  if (longest <= most) {
+    g_array_append_vals(corners, corner, 3);
+    return;
+  }
+  const Vec middle = vec_scale(vec_add(corner[k], corner[(k + 1) % 3]), 0.5);
+  add_halves(corners, (Vec[]){corner[k], middle, corner[(k + 2) % 3]}, most);
+  add_halves(corners, (Vec[]){middle, corner[(k + 1) % 3], corner[(k + 2) % 3]}, most);
+}
+
+/* A box is cut up, and a sheet gets its second side. */
+static GArray *shown_triangles(const MovingWall *wall, Vec low) {
+  const bool is_box = !wall->body->stl && wall->body->shape == SHAPE_BOX;
+  GArray *corners = array_of(sizeof(Vec));
+  for (guint side = 0; side <= wall->body->sheet; side++)
+    for (guint i = 0; i < wall->corners->len; i += 3) {
+      Vec corner[3];
+      for (guint k = 0; k < 3; k++)
+        corner[k] = vec_sub(g_array_index(wall->corners, Vec, i + (side ? (3 - k) % 3 : k)), low);
+      add_halves(corners, corner, is_box ? 2 : INFINITY);
+    }
+  return corners;
+}
+
+/* The body may start outside the domain, so the search has a box of cells of its own. */
+SurfaceMap surface_map_of_moving(const MovingWall *wall, const Units *units) {
+  const guint count = wall->samples->len;
+  Bounds box = bounds_empty();
+  for (guint i = 0; i < wall->corners->len; i++) bounds_include(&box, g_array_index(wall->corners, Vec, i));
+  box = bounds_grown(box, 2);
+  int cells[3];
+  for (int a = 0; a < 3; a++) cells[a] = (int)ceil(box.high.at[a] - box.low.at[a]);
+  g_autofree SurfacePatch *patches = g_new(SurfacePatch, count + 1);
+  for (guint i = 0; i < count; i++) {
+    const SurfacePoint sample = g_array_index(wall->samples, SurfacePoint, i);
+    const Vec at = vec_sub(sample.point, box.low);
+    uint64_t cell = 0;
+    for (int a = 2; a >= 0; a--) cell = cell * (uint64_t)cells[a] + (uint64_t)lround(at.at[a]);
+    patches[i] = (SurfacePatch){cell * MAX_DIRECTIONS, at, sample.normal, .sample = i};
+  }
+  qsort(patches, count, sizeof *patches, surface_patch_order);
+  SurfaceMap map = empty_map();
+  g_autoptr(GArray) corners = shown_triangles(wall, box.low), all_corners = array_of(sizeof(Vec)),
+                    searches = array_of(sizeof(Search));
+  g_array_append_vals(searches, &(Search){patches, count, cells, 0, 1}, 1);
+  add_triangles(&map, all_corners, corners, units->spacing, 0, searches, true);
+  for (guint i = 0; i < map.sources->len; i++)
+    g_array_index(map.sources, uint32_t, i) = (uint32_t)patches[g_array_index(map.sources, uint32_t, i)].sample;
+  Units shifted = *units;
+  shifted.origin = vec_along(units->origin, box.low, units->spacing);
+  join_corners(&map, all_corners, &shifted);
   return map;
 }
 

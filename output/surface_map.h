@@ -1,12 +1,18 @@
 /* Maps each triangle of a surface to the wall patches that give it its values. Only rank 0 uses it. */
 #pragma once
-#include "setup/setup.h"
+#include "solver/solver.h"
+
+/* A patch's key gives its cell and its link. That of a moving wall's sample has this bit, and the sample's number. */
+#define MOVING_PATCH (UINT64_C(1) << 63)
 
 typedef struct {
   uint64_t key;
   Vec point, normal;
-  double area; /* of a modelled wall's patch, in cells, and otherwise 0 */
+  double area;     /* of a modelled wall's patch, in cells, and otherwise 0 */
+  uint64_t sample; /* its number, while a moving wall is mapped */
 } SurfacePatch;
+
+int surface_patch_order(const void *one, const void *other);
 
 /* The patches of one grid, sorted by key. */
 typedef struct {
@@ -23,8 +29,9 @@ typedef struct {
 } SurfaceMap;
 
 typedef struct {
-  double normal[3], area; /* the normal points into the fluid; the area is in m² */
-  double wetted;          /* the share of the triangle that has fluid beside it */
+  Vec normal;    /* into the fluid */
+  double area;   /* in m² */
+  double wetted; /* the share of the triangle that has fluid beside it */
 } SurfaceFacts;
 
 /* The pressure on a modelled wall jumps from one step of the staircase to the next, and only its mean by area is right.
@@ -34,6 +41,8 @@ void surface_smooth(const GridPatches *patches, const int cells[3], double *rows
 /* Maps the body or boundary with this name. `patches` has an entry for each grid, and the map numbers them
  * consecutively through all grids. */
 SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPatches *patches);
+/* The same for a moving wall at its starting place. Its patches are its samples. */
+SurfaceMap surface_map_of_moving(const MovingWall *wall, const Units *units);
 void surface_map_free(SurfaceMap *map);
 
 /* Returns the mean over a triangle's patches, or 0 if it has none. `values` has a row of `width` numbers for each

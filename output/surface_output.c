@@ -13,15 +13,13 @@ typedef struct {
   uint32_t *arrival; /* the sorted position of each row of all ranks, in the order of gathering */
   /* Only rank 0 has the rest. */
   SurfacePatch *patches;
-  SurfaceMap map; /* only the first part uses this and those below */
+  GAsyncQueue *places; /* for each frame that is queued: a BodyFrame for each moving wall of the grid */
+  SurfaceMap map;      /* only the first part uses this and those below */
   Csv csv;
-  double *last_rows; /* for a picture */
+  BodyFrame place;           /* of the moving body that the map shows, in the frame that is being written */
+  const Output *moving_part; /* the part that has that body, or NULL */
+  double *last_rows;         /* for a picture */
 } SurfaceOutput;
-
-static int by_key(const void *a, const void *b) {
-  const uint64_t first = ((const SurfacePatch *)a)->key, second = ((const SurfacePatch *)b)->key;
-  return (first > second) - (first < second);
-}
 
 /* Sorts all the patches on rank 0, and tells every rank the sorted positions of its own. */
 static void order_patches(Output *output, const GArray *own) {
@@ -33,15 +31,31 @@ static void order_patches(Output *output, const GArray *own) {
   state->arrival = g_new0(uint32_t, count + 1);
   if (gathered && count && !output->lattice->device->dry) {
     state->patches = g_memdup2(gathered, bytes);
-    qsort(state->patches, count, sizeof *gathered, by_key);
+    qsort(state->patches, count, sizeof *gathered, surface_patch_order);
 #pragma omp parallel for
     for (uint64_t i = 0; i < count; i++) {
-      const SurfacePatch *found = bsearch(&gathered[i], state->patches, count, sizeof *gathered, by_key);
+      const SurfacePatch *found = bsearch(&gathered[i], state->patches, count, sizeof *gathered, surface_patch_order);
       state->arrival[i] = (uint32_t)(found - state->patches);
     }
   }
   world_merge(world, state->arrival, count * sizeof *state->arrival);
   output->records = state->arrival + before;
+}
+
+static bool reads_wall(const Output *part, const MovingWall *wall) {
+  return output_reads_surface(part->spec, &(Surface){(char *)wall->body->is.name, .body = wall->body},
+                              part->lattice->grid->c);
+}
+
+/* A sample passes from rank to rank, so its loads are summed over all, and rank 0 keeps its statistics. */
+static void list_samples(const Output *part, GArray *list, GArray *own) {
+  FOR_EACH_MOVING_WALL(wall, part->lattice) {
+    if (!reads_wall(part, wall) || world_rank(part->lattice->grid->world) > 0) continue;
+    for (uint32_t i = wall->first_load; i < wall->first_load + wall->samples->len; i++) {
+      g_array_append_vals(list, &(uint32_t){part->lattice->walls.patches.count + i}, 1);
+      g_array_append_vals(own, &(SurfacePatch){MOVING_PATCH | i}, 1);
+    }
+  }
 }
 
 static void list_patches(Output *output) {
@@ -60,6 +74,7 @@ static void list_patches(Output *output) {
     g_array_append_val(list, i);
     g_array_append_val(own, shown);
   }
+  list_samples(output, list, own);
   output->cells.list = device_upload(output->lattice->device, list->data, list->len * sizeof(uint32_t));
   output->cell_count = list->len;
   order_patches(output, own);
@@ -68,6 +83,7 @@ static void list_patches(Output *output) {
 static bool create(Output *output, Error *error G_GNUC_UNUSED) {
   SurfaceOutput *state = g_new0(SurfaceOutput, 1);
   output->state = state;
+  state->places = g_async_queue_new_full(g_free);
   list_patches(output);
   g_autoptr(GString) header = g_string_new("time,x,y,normal_x,normal_y");
   output_add_columns(output, header, state->column);
@@ -84,6 +100,7 @@ static void release(Output *output) {
   SurfaceOutput *state = output->state;
   if (output->table) csv_free(&state->csv);
   surface_map_free(&state->map);
+  g_async_queue_unref(state->places);
   g_free(state->own_rows);
   g_free(state->last_rows);
   g_free(state->patches);
@@ -121,6 +138,8 @@ GridPatches surface_output_patches(const Output *part) {
 const double *surface_output_rows(const Output *output) { return ((const SurfaceOutput *)output->state)->last_rows; }
 
 static SurfaceMap create_map(const Output *output) {
+  FOR_EACH_PART(part, output) FOR_EACH_MOVING_WALL(wall, part->lattice)
+  if (reads_wall(part, wall)) return surface_map_of_moving(wall, &output_numerics(part)->units);
   g_autofree GridPatches *patches = g_new(GridPatches, output_setup(output)->hierarchy.count);
   FOR_EACH_PART(part, output) patches[output_grid(part)] = surface_output_patches(part);
   return surface_map_create(output_setup(output), output->spec->on, patches);
@@ -130,13 +149,19 @@ static double array_entry(const Output *output, const double *rows, int array, s
   const SurfaceOutput *state = output->state;
   const SurfaceMap *map = &state->map;
   const int quantity = array - FIRST_QUANTITY, fact = quantity - output->quantity_count;
-  if (array == COORDINATES) return g_array_index(map->points, Vec, item).at[component];
+  if (array == COORDINATES) {
+    const Vec point = g_array_index(map->points, Vec, item);
+    if (!state->moving_part) return point.at[component];
+    const Units *units = &output_numerics(state->moving_part)->units;
+    return units_to_point(units, frame_place(&state->place, units_to_lattice(units, point))).at[component];
+  }
   if (array == CORNERS) return component ? g_array_index(map->corners, uint32_t, 3 * item + component - 1) : 3;
   if (fact < 0)
     return surface_map_value(map, item, rows + state->column[quantity] + component,
                              state->column[output->quantity_count]);
   const SurfaceFacts *facts = &g_array_index(map->facts, SurfaceFacts, item);
-  return fact == 0 ? facts->normal[component] : fact == 1 ? facts->area : facts->wetted;
+  const Vec normal = state->moving_part ? frame_turn(&state->place, facts->normal) : facts->normal;
+  return fact == 0 ? normal.at[component] : fact == 1 ? facts->area : facts->wetted;
 }
 
 /* Only rank 0 has rows. The other ranks just take part in opening and closing the file. */
@@ -166,6 +191,35 @@ static void write_triangles(Output *output, const double *rows, double time, Wri
   output_end_frame(output, time, writer);
 }
 
+/* A moving wall's stress and its mean are kept in the body's frame. */
+static void turn_stresses(const Output *part, const BodyFrame *place, double *row) {
+  for (int q = 0; q < part->quantity_count; q++) {
+    const Channels *channels = &part->quantities[q].channels;
+    if (channels->count != 3 || channels->channel[0].statistic > STATISTIC_MEAN) continue;
+    double *stress = row + ((const SurfaceOutput *)part->state)->column[q];
+    memcpy(stress, frame_turn(place, vec(stress[0], stress[1], stress[2])).at, sizeof(Vec));
+  }
+}
+
+/* Takes the samples to where their bodies were when the frame was queued. They are the last of a part's patches. */
+static void move_samples(const Output *part, double *rows) {
+  SurfaceOutput *state = part->state, *first = part->parts->state;
+  g_autofree BodyFrame *places = g_async_queue_try_pop(state->places);
+  size_t patch = part->record_count;
+  for (int k = part->lattice->moving_wall_count - 1; k >= 0; k--) {
+    const MovingWall *wall = &part->lattice->moving_walls[k];
+    if (!reads_wall(part, wall)) continue;
+    first->place = places[k];
+    first->moving_part = part;
+    for (guint i = wall->samples->len; i-- > 0 && patch-- > 0;) {
+      const SurfacePoint sample = g_array_index(wall->samples, SurfacePoint, i);
+      state->patches[patch].point = frame_place(&places[k], sample.point);
+      state->patches[patch].normal = frame_turn(&places[k], sample.normal);
+      turn_stresses(part, &places[k], rows + patch * state->column[part->quantity_count]);
+    }
+  }
+}
+
 /* Returns the sorted rows of all parts in turn on rank 0, and NULL elsewhere. The caller frees them. */
 static double *gather_rows(const Output *output, const World *world) {
   const size_t width = ((const SurfaceOutput *)output->state)->column[output->quantity_count],
@@ -182,6 +236,7 @@ static double *gather_rows(const Output *output, const World *world) {
     if (rows)
       surface_smooth(&(GridPatches){state->patches, part->record_count}, output_numerics(part)->cells,
                      rows + count * width, width);
+    if (rows) move_samples(part, rows + count * width);
     count += part->record_count;
   }
   return rows;
@@ -202,11 +257,24 @@ static void write_frame(const Piece *piece, Writer *writer) {
   csv_flush(output->table, &writer->error);
 }
 
+static void find_moving_loads(Output *output) {
+  FOR_EACH_PART(part, output) FOR_EACH_MOVING_WALL(wall, part->lattice)
+  if (reads_wall(part, wall)) wall->find_loads(part->lattice, wall);
+}
+
+static void queue_places(const Output *part) {
+  if (!part->lattice->moving_wall_count || world_rank(part->lattice->grid->world) > 0) return;
+  BodyFrame *places = g_new(BodyFrame, part->lattice->moving_wall_count);
+  FOR_EACH_MOVING_WALL(wall, part->lattice) places[wall - part->lattice->moving_walls] = wall->frame;
+  g_async_queue_push(((SurfaceOutput *)part->state)->places, places);
+}
+
 static void queue(Output *output) {
+  FOR_EACH_PART(part, output) queue_places(part);
   FOR_EACH_PART(part, output)
     for (int q = 0; q < part->quantity_count; q++)
       output_emit(part, part->cells, 0, part->cell_count, &part->quantities[q], q, take_values);
   output_call(output, write_frame, 0);
 }
 
-const OutputKind surface_output = {create, queue, release};
+const OutputKind surface_output = {create, queue, release, find_moving_loads};

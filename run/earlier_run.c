@@ -28,6 +28,7 @@ bool earlier_run_resembles(const EarlierRun *run, const char *name) {
   static const char *const beginnings[][2] = {
       {"^checkpoint(\\.previous)?\\.whorl$", "WHORLCKP"},
       {"^history\\.csv$", "time,step,"},
+      {"^phases\\.csv$", "phase,rows,"},
       {"^timings\\.csv$", "step,"},
       {"^timeline\\.json$", "{\n  \"traceEvents\""},
       {"^validation\\.json$", "{\n  \"version\""},

@@ -1,5 +1,6 @@
 #include "run/output_folder.h"
 
+#include "run/phases.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -274,6 +275,7 @@ bool folder_prepare(Folder *f, const Setup *setup, Outputs *outputs, bool timing
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add_many(builder, "case.cfg", "history.csv", "summary.json", "report.html", "divergence.vtk",
                           CHECKPOINT_FILE, PREVIOUS_CHECKPOINT_FILE, NULL);
+  if (setup->c->moving_bodies->len) g_strv_builder_add(builder, PHASES_FILE);
   if (timings) g_strv_builder_add_many(builder, "timings.csv", "timeline.json", NULL);
   if (setup->c->final) g_strv_builder_add_many(builder, "final.vtk", "final.png", NULL);
   g_auto(GStrv) names = g_strv_builder_end(builder);

@@ -158,8 +158,10 @@ void report_add_heat_balance(GString *page, const Answer *answer) {
   if (mean < 0) return;
   g_autoptr(GString) rows = g_string_new("");
   Balance balance = {0};
-  for (int i = 1; i < (int)setup->scene->surfaces->len; i++) {
-    const char *name = scene_surface(setup->scene, i)->name;
+  const guint surfaces = setup->scene->surfaces->len;
+  for (guint i = 1; i < surfaces + setup->c->moving_bodies->len; i++) {
+    const char *name =
+        i < surfaces ? scene_surface(setup->scene, (int)i)->name : case_moving_body(setup->c, i - surfaces)->is.name;
     const int flow = answer_result(answer, name, "heat_flow");
     if (flow < 0 || !answer->is_telling[flow]) continue;
     page_text(rows, "<tr><td>", name, "</td>");

@@ -11,6 +11,7 @@
 #include "run/checkpoint.h"
 #include "run/divergence.h"
 #include "run/identity.h"
+#include "run/phases.h"
 #include "run/pilot.h"
 #include "run/report.h"
 #include "run/summary.h"
@@ -263,6 +264,7 @@ bool simulation_run(Simulation *s, Error *error) {
   s->failure = *error;
   if (world_rank(world) == 0) {
     csv_flush(&s->results.csv, error);
+    phases_write(&s->results, s->options.folder, error);
     if (summary_write(s, error)) report_write(s, false, error);
   }
   folder_close(&s->folder);

@@ -21,18 +21,17 @@ static Vec point_in_domain(const Numerics *n, Vec point) {
   return units_to_point(&n->units, point);
 }
 
-/* The inlet's formulas are taken at the body's highest corner, once a flow has settled. The end of the run would not
- * do, since it may move on resuming. */
-static Vec stream_direction(const Setup *setup, const Boundary *inlet, Vec point) {
+/* The end of the run would not do as the time, since it may move on resuming. */
+Vec inlet_velocity(const Case *c, const Boundary *inlet, Vec point) {
   const int face = __builtin_ctz(inlet->faces);
-  const double settled = SETTLING_LENGTHS * setup->c->reference.length / setup->c->reference.velocity;
+  const double settled = SETTLING_LENGTHS * c->reference.length / c->reference.velocity;
   Vec velocity = vec(0, 0, 0);
-  for (int a = 0; a < setup->c->dimensions && !inlet->has_flow_rate; a++) {
+  for (int a = 0; a < c->dimensions && !inlet->has_flow_rate; a++) {
     g_autoptr(Formula) formula = formula_create(&inlet->velocity[a]);
     velocity.at[a] = formula_value(formula, point, settled);
   }
-  if (isnormal(vec_length(velocity))) return vec_unit(velocity);
-  return vec_scale(vec(face / 2 == 0, face / 2 == 1, face / 2 == 2), face % 2 ? -1 : 1);
+  if (isnormal(vec_length(velocity))) return velocity;
+  return vec_scale(vec(face / 2 == 0, face / 2 == 1, face / 2 == 2), (face % 2 ? -1 : 1) * c->reference.velocity);
 }
 
 /* Returns a body's length along the stream in m, or 0 if it is not a bluff body in an open stream. */
@@ -117,7 +116,7 @@ void laminar_bodies_find(Setup *setup, const Scene *scene) {
     Body *body = c->bodies->pdata[i];
     const Obstacle *obstacle = &scene->obstacles[i];
     if (body->image || obstacle->is_ground) continue;
-    body->stream = stream_direction(setup, inlet, point_in_domain(n, obstacle->drawn.high));
+    body->stream = vec_unit(inlet_velocity(c, inlet, point_in_domain(n, obstacle->drawn.high)));
     body->front = find_front(n, assembly_bounds(scene, obstacle), inlet, body->stream);
     if (!n->wall_model || wall_law_key(body->law) || node_given(body->is.node, "wall_model")) continue;
     if (!node_given(c->root, "numerics.wall_model"))

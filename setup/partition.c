@@ -177,7 +177,7 @@ static bool is_near_own_cells(Bounds bounds, const void *context) {
 }
 
 void partition_meshes(Setup *setup) {
-  if (world_rank(setup->world) == 0) return;
+  if (world_rank(setup->world) == 0 || setup->c->needs.whole_meshes) return;
   for (int level = 0; level <= setup->c->finest_level; level++)
     for (int body = 0; body < setup->scene->count; body++) {
       Mesh *mesh = setup->scenes[level]->obstacles[body].mesh;

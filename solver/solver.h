@@ -4,6 +4,7 @@
 #include "comm/remote_buffer.h"
 #include "io/archive.h"
 #include "lattice/field.h"
+#include "lattice/moving_walls.h"
 #include "setup/setup.h"
 #include "solver/controller.h"
 #include "solver/timings.h"
@@ -58,6 +59,19 @@ typedef struct {
   RemoteBuffer matching_points; /* the flow at the matching points that lie on other ranks */
 } Walls;
 
+/* What a model shows of a body that it moves through a grid, in that grid's coordinates. */
+typedef struct MovingWall {
+  const Body *body;
+  const GArray
+      *corners; /* Vec: three for each triangle at the start. In 2D they stand upright; see triangle_section. */
+  const GArray *samples; /* SurfacePoint: about one for each cell of the surface, at the start */
+  BodyFrame frame;
+  MovingCells cells;
+  size_t most_cells;   /* the number of items for a kernel over `cells` */
+  uint32_t first_load; /* of its samples in Patches.moving */
+  void (*find_loads)(Lattice *lattice, const struct MovingWall *wall); /* sets those; collective */
+} MovingWall;
+
 typedef struct Coupling Coupling;
 
 /* A grid and those within it are independent until their ghost cells are filled. So it steps on a stream of its own,
@@ -83,6 +97,8 @@ struct Lattice {
   int64_t phase;           /* the steps since the columns were last at their starting positions */
   StepTables tables;
   Walls walls;
+  MovingWall *moving_walls; /* a model owns these */
+  int moving_wall_count;
   Totals *totals;                 /* on the device; see TOTALS_FLOW */
   Coupling *coupling;             /* to the parent grid; NULL on level 0 */
   Branch branch;                  /* used if grids lie within this one */
@@ -112,6 +128,10 @@ struct Solver {
 #define FOR_EACH_LATTICE(lattice, solver)                                                                              \
   for (Lattice * (lattice) = (solver)->lattices; (lattice) < (solver)->lattices + (solver)->setup->hierarchy.count;    \
        (lattice)++)
+
+#define FOR_EACH_MOVING_WALL(wall, lattice)                                                                            \
+  for (const MovingWall *(wall) = (lattice)->moving_walls;                                                             \
+       (wall) < (lattice)->moving_walls + (lattice)->moving_wall_count; (wall)++)
 
 /* Loops over the rows of the controllers that the case needs. */
 #define FOR_EACH_CONTROLLER(row, solver)                                                                               \

@@ -1,5 +1,6 @@
 #include "solver/walls.h"
 
+#include "lattice/octave_table.h"
 #include "operators/registry.h"
 
 static Links upload_links(const GridSetup *grid, Device *device) {
@@ -34,6 +35,7 @@ void walls_create(Lattice *lattice) {
   walls->links_by_surface = device_upload(device, grid->links_by_surface, grouped * sizeof(uint32_t));
   walls->gaps = device_upload_array(device, grid->wall_gaps);
   walls->patches.list = device_upload_array(device, grid->walls.patches);
+  walls->patches.count = grid->walls.patches->len;
   if (!grid->walls.remote.any) return;
   walls->matching_points = lattice_remote_buffer(lattice, &grid->walls.remote, numerics_moments(&grid->numerics));
   walls->patches.packed = walls->matching_points.packed;
@@ -47,4 +49,21 @@ void walls_fetch_matching_points(Lattice *lattice) {
   const PatchArguments a = {lattice_view(lattice), lattice->walls.patches};
   lattice->kernels->pack_moments(lattice->device->main, lattice->grid->walls.remote.send_list->len, &a);
   remote_buffer_exchange(&lattice->walls.matching_points, lattice->device->main);
+}
+
+/* Integrates the profile of operators/wall_law.h outwards, and notes y+ / u+ as u+ y+ passes each knot. */
+const float *walls_upload_law(Device *device) {
+  float table[TABLE_KNOTS];
+  double y = 0.01, u = y, ratio = 1;
+  for (uint32_t knot = 0; knot < TABLE_KNOTS; knot++) {
+    const double reynolds = table_knot(knot) / LAW_TABLE_SCALE;
+    for (double step = 1; u * y < reynolds && step > 1e-9; ratio = y / u) {
+      step = MIN(0.01, 0.5 * (reynolds / (u * y) - 1));
+      const double mixing = KARMAN * y * (1 + step / 2), cube = mixing * mixing * mixing;
+      u += y * step / (1 + mixing * cube / (cube + DAMPING_CUBED));
+      y += y * step;
+    }
+    table[knot] = (float)ratio;
+  }
+  return device_upload(device, table, sizeof table);
 }

@@ -7,3 +7,5 @@ void walls_create(Lattice *lattice);
 void walls_free(Lattice *lattice);
 /* Fetches the flow at the patches' matching points that lie on other ranks. */
 void walls_fetch_matching_points(Lattice *lattice);
+/* Returns the table of the law of the wall, which the device owns. */
+const float *walls_upload_law(Device *device);

@@ -1,6 +1,7 @@
 /* The arguments and the table of the kernels for heat and species. */
 #pragma once
 #include "lattice/kernels.h"
+#include "lattice/moving_walls.h"
 
 enum { MAX_SPECIES = 8, MAX_ADVECTED = 1 + MAX_SPECIES };
 
@@ -44,6 +45,31 @@ typedef struct {
 enum { CONTENT_AMOUNT = 0, CONTENT_CARRIER = 2, CONTENT_BROKEN_CELLS };
 enum { SIDES_INFLOW = 0, SIDES_CONDUCTED = 2, SIDES_VALUE = 4, SIDES_WEIGHT = 6, SIDES_AREA };
 
+typedef struct {
+  AdvectionArguments advection;
+  MovingCells cells;
+  Condition conditions[MAX_ADVECTED];
+  Number transpiration; /* the speed at which the wall returns the carrier that the fluid has lost */
+  Number reference;     /* the mean value beside the wall */
+  Number give_back;     /* the rate at which values rise towards their neighbours'; it may be negative */
+  Totals *totals;
+} MovingArguments;
+
+/* The totals of a moving wall. Those before MOVING_CARRIER are times the gain, and the others over a fixed scale. */
+enum {
+  MOVING_CONDUCTED,
+  MOVING_CARRIED, /* the rest of the fluid's gain */
+  MOVING_SURFACE, /* these three are times the area: the wall's value, the cell's, and half its neighbours' range */
+  MOVING_VALUE,
+  MOVING_SPREAD,
+  MOVING_SLIVER_AMOUNT, /* in the fluid between the cells and the true wall */
+  MOVING_CARRIER,
+  MOVING_SLIVER,
+  MOVING_AREA,
+  MOVING_SUMS
+};
+#define MOVING_GEOMETRY_SCALE 2.0
+
 /* A coarse leaf beside a finer grid, and the rows of the fine ghost cells that lie in it. */
 typedef struct {
   Restriction restriction;
@@ -84,4 +110,6 @@ typedef struct {
   void (*fill_from_children)(Stream, size_t restrictions, const GhostArguments *);
   void (*register_fluxes)(Stream, size_t cells, const RefluxArguments *);
   void (*reflux)(Stream, size_t reflux_cells, const RefluxArguments *);
+  void (*update_moving)(Stream, size_t cells, const MovingArguments *); /* these two are NULL with populations */
+  void (*settle_moving)(Stream, size_t cells, const MovingArguments *);
 } AdvectionKernels;

@@ -65,6 +65,10 @@ PARALLEL_FOR(add_source, AdvectionArguments, add_source_to_cell)
 OPERATOR void sum_content_cell(const AdvectionArguments *a, size_t item, Tally *tally) {
   const AdvectionView *view = &a->view;
   if (!mask_is_own_fluid(view->flow.mask[item])) return;
+  if (cell_is_covered(&view->flow, (uint32_t)item)) {
+    tally->sum[CONTENT_CARRIER] += to_fixed_point(-1);
+    return;
+  }
   const double excess = advected_at(view, CARRIER, 0, (uint32_t)item);
   const double value =
       view->flow.model_fields[a->quantity].gain.wide * advected_at(view, 1 + a->quantity, 0, (uint32_t)item);

@@ -28,6 +28,8 @@ OPERATOR scalar side_inflow(const AdvectionView *view, const Side *side) {
 typedef struct {
   scalar given, conductance, target;
   scalar resistance; /* between the cell and the surface */
+  scalar entering;   /* the carrier that brings the target */
+  int face;
 } SideFlux;
 
 /* Returns the temperature T+ at a height y+, from the conductive sublayer into the logarithmic one (Kader 1981). */
@@ -42,21 +44,26 @@ OPERATOR scalar kader_temperature(scalar y_plus, scalar prandtl) {
 /* At a modelled wall the temperature follows Kader's law down to WALL_LAYER_HEIGHT. Below that the lattice has one
  * diffusivity, so the resistance from there to the cell is taken off. A layer that is thinner than a
  * cell has no eddy diffusivity yet, and then the law gives that resistance too. */
-OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int quantity,
-                                const AdvectingFlow *advecting) {
-  const Link link = view->flow.links.links[side->link];
-  const scalar distance = greater(link_distance(link), LEAST_WALL_DISTANCE);
+OPERATOR scalar wall_resistance(const AdvectionView *view, int quantity, const AdvectingFlow *advecting,
+                                scalar distance, scalar area, scalar friction) {
+  distance = greater(distance, LEAST_WALL_DISTANCE);
   const scalar resistivity = reciprocal(diffusivity_of(view, quantity, advecting));
-  if (!link.modelled) return distance * resistivity;
+  if (friction == 0) return distance * resistivity;
   const scalar viscosity = molecular_viscosity(&view->flow),
                prandtl = viscosity * reciprocal(NUMBER(view->diffusivity[quantity]));
-  const scalar friction = wall_at(&view->flow, link).friction,
-               y_plus = R(WALL_LAYER_HEIGHT) * friction * reciprocal(viscosity);
-  if (!(y_plus * prandtl > R(0.01) && side_area(side) > R(1e-6))) return distance * resistivity;
+  const scalar y_plus = R(WALL_LAYER_HEIGHT) * friction * reciprocal(viscosity);
+  if (!(y_plus * prandtl > R(0.01) && area > R(1e-6))) return distance * resistivity;
   const scalar whole = kader_temperature(y_plus, prandtl) * reciprocal(friction),
                lower_half = kader_temperature(R(0.5) * y_plus, prandtl) * reciprocal(friction);
   const scalar slope = lesser(resistivity, positive_part(whole - lower_half) * R(2 / WALL_LAYER_HEIGHT));
-  return distance * slope + positive_part(whole - R(WALL_LAYER_HEIGHT) * slope) * reciprocal(side_area(side));
+  return distance * slope + positive_part(whole - R(WALL_LAYER_HEIGHT) * slope) * reciprocal(area);
+}
+
+OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int quantity,
+                                const AdvectingFlow *advecting) {
+  const Link link = view->flow.links.links[side->link];
+  return wall_resistance(view, quantity, advecting, link_distance(link), side_area(side),
+                         link.modelled ? wall_at(&view->flow, link).friction : 0);
 }
 
 /* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */
@@ -66,7 +73,7 @@ OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int qua
   const Condition condition = a->conditions[(size_t)index * (size_t)view->count + (size_t)quantity];
   const scalar value = imposed_value(&view->flow, &view->flow.links.values[condition.value], 0),
                inflow = side_inflow(view, side);
-  SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, advecting)};
+  SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, advecting), positive_part(inflow), side->face};
   if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
   if (condition.kind != CONDITION_FLUX) flux.conductance = positive_part(inflow);
   if (condition.kind == CONDITION_FIXED)
@@ -74,15 +81,64 @@ OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int qua
   return flux;
 }
 
-/* Completes the arrivals through the sides from `first` on, one for each bit of `closed`, and sets in->change. */
-OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned closed, int quantity,
+OPERATOR scalar moving_value(const MovingArguments *a, int quantity) {
+  const LatticeView *flow = &a->advection.view.flow;
+  return imposed_value(flow, &flow->links.values[a->conditions[quantity].value], 0);
+}
+
+OPERATOR scalar moving_inflow(const MovingArguments *a, const MovingCell *cell, int face) {
+  return R(cell->sides[face].inflow) * (R(1) + advected_at(&a->advection.view, CARRIER, 0, cell->cell)) +
+         NUMBER(a->transpiration) * R(cell->sides[face].area);
+}
+
+/* A moving wall pushes fluid through the face. That has the value of the straight profile there, as far as the cells
+ * resolve one. */
+OPERATOR SideFlux moving_side_flux(const MovingArguments *a, const MovingCell *cell, int face, int quantity,
+                                   const AdvectingFlow *advecting) {
+  const MovingSide side = cell->sides[face];
+  const scalar value = moving_value(a, quantity),
+               resistance = wall_resistance(&a->advection.view, quantity, advecting, R(side.distance), R(side.area),
+                                            R(cell->friction)),
+               conductance = reciprocal(resistance),
+               pushed = cell->friction > 0
+                            ? 0
+                            : R(0.5) * R(side.inflow) * reciprocal(greater(R(side.distance), LEAST_WALL_DISTANCE));
+  SideFlux flux = {0, 0, value, resistance, 0, face};
+  if (a->conditions[quantity].kind == CONDITION_FLUX)
+    flux.given = value * R(side.area);
+  else if (side.area > 0)
+    flux.conductance = conductance + greater(-conductance, lesser(conductance, pushed));
+  return flux;
+}
+
+/* A cell's sides: the fixed ones from `first` up to `end`, and those of a moving wall if it has one. */
+typedef struct {
+  uint32_t first, end;
+  const MovingArguments *wall;
+  const MovingCell *moving;
+} CellSides;
+
+OPERATOR uint32_t side_count(const CellSides *sides) {
+  return sides->end - sides->first + (sides->moving ? (uint32_t)count_bits(sides->moving->closed) : 0);
+}
+
+OPERATOR SideFlux flux_of_side(const AdvectionArguments *a, const CellSides *sides, uint32_t k, int quantity,
+                               const AdvectingFlow *advecting) {
+  if (!sides->moving || sides->first + k < sides->end) return side_flux(a, sides->first + k, quantity, advecting);
+  uint32_t faces = sides->moving->closed;
+  for (uint32_t skipped = sides->end; skipped < sides->first + k; skipped++) faces &= faces - 1;
+  return moving_side_flux(sides->wall, sides->moving, lowest_bit(faces), quantity, advecting);
+}
+
+/* Completes the arrivals through the sides, and sets in->change. */
+OPERATOR void close_sides(const AdvectionArguments *a, const CellSides *sides, int quantity,
                           const AdvectingFlow *advecting, scalar mass, scalar value, Arrivals *in) {
   scalar conductance[FACES];
   FOR_EACH_FACE(face) conductance[face] = 0;
-  for (uint32_t index = first; index < first + (uint32_t)count_bits(closed); index++) {
-    const SideFlux flux = side_flux(a, index, quantity, advecting);
+  for (uint32_t k = 0; k < side_count(sides); k++) {
+    const SideFlux flux = flux_of_side(a, sides, k, quantity, advecting);
     FOR_EACH_FACE(face) {
-      if (face != a->view.flow.links.sides[index].face) continue;
+      if (face != flux.face) continue;
       in->net_flux[face] = flux.given + flux.conductance * (flux.target - value) - in->net_flux[face];
       conductance[face] = flux.conductance;
     }
@@ -92,23 +148,22 @@ OPERATOR void close_sides(const AdvectionArguments *a, uint32_t first, unsigned 
   FOR_EACH_FACE(face) in->net_flux[face] -= conductance[face] * in->change;
 }
 
-/* Adds the fluxes through the sides from `first` up to `end` to a bounded quantity's balance. Returns the change of its
+/* Adds the fluxes through the sides to a bounded quantity's balance. Returns the change of its
  * mean. */
-OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint32_t end, int quantity,
+OPERATOR scalar balance_sides(const AdvectionArguments *a, const CellSides *sides, int quantity,
                               const AdvectingFlow *advecting, scalar mass, const LinearProfile *own, Balance *balance) {
   const AdvectionView *view = &a->view;
   const scalar diffusivity = face_diffusivity(view, quantity, own, own);
-  for (uint32_t index = first; index < end; index++) {
-    const Side *side = &view->flow.links.sides[index];
-    const SideFlux flux = side_flux(a, index, quantity, advecting);
+  for (uint32_t k = 0; k < side_count(sides); k++) {
+    const SideFlux flux = flux_of_side(a, sides, k, quantity, advecting);
     const scalar difference = flux.conductance > 0 ? flux.target - own->mean : 0;
-    const scalar inflow = lesser(flux.conductance, positive_part(side_inflow(view, side)));
+    const scalar inflow = lesser(flux.conductance, flux.entering);
     const scalar conducted = flux.given + lesser(flux.conductance - inflow, R(4) * diffusivity) * difference;
     balance->net_flux += flux.given + flux.conductance * difference;
     mass += flux.conductance;
     widen_bounds(balance, difference);
     FOR_EACH_FACE(face) {
-      if (face != side->face) continue;
+      if (face != flux.face) continue;
       balance->slope_change[face / 2] += tilt_by_face(face, inflow * (difference - face_excess(own, face)), conducted,
                                                       diffusivity, own->slope[face / 2]);
     }
@@ -116,17 +171,14 @@ OPERATOR scalar balance_sides(const AdvectionArguments *a, uint32_t first, uint3
   return balance->net_flux * reciprocal(mass);
 }
 
-OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
+OPERATOR void advect_between_sides(const AdvectionArguments *a, uint32_t cell, const CellSides *sides) {
   const AdvectionView *view = &a->view;
-  const uint32_t cell = view->flow.links.cells[item].cell, first = view->flow.links.first_side[item];
-  const uint32_t end = view->flow.links.first_side[item + 1];
-  if (first == end) return;
   Star star = star_at(&view->flow.block, cell);
   const scalar excess = advected_at(view, CARRIER, 0, cell);
   scalar entering[FACES], j[D];
   unsigned closed = 0;
   FOR_EACH_FACE(face) entering[face] = pull_carrier(view, &star, face);
-  for (const Side *side = view->flow.links.sides + first; side < view->flow.links.sides + end; side++) {
+  for (const Side *side = view->flow.links.sides + sides->first; side < view->flow.links.sides + sides->end; side++) {
     const scalar returned = carrier_leaving(side->face, excess, advected_at(view, CARRIER, 1 + side->face / 2, cell)) +
                             side_inflow(view, side);
     closed |= 1U << side->face;
@@ -136,6 +188,13 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
       star.beyond[face] = cell;
     }
   }
+  FOR_EACH_FACE(face) {
+    if (!sides->moving || !(sides->moving->closed >> face & 1)) continue;
+    entering[face] = carrier_leaving(face, excess, advected_at(view, CARRIER, 1 + face / 2, cell)) +
+                     moving_inflow(sides->wall, sides->moving, face);
+    star.beyond[face] = cell;
+    closed |= 1U << face;
+  }
   const Carrier carrier = stream_carrier(excess, entering);
   const AdvectingFlow advecting = advecting_flow_at(view, cell, view->flow.features);
   FOR_EACH_AXIS(axis) j[axis] = 0;
@@ -144,15 +203,21 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
     if (is_bounded(view, quantity)) {
       const LinearProfile own = profile_at(view, view->state, quantity, cell);
       Balance balance = balance_faces(view, view->state, &star, ~closed, quantity, &own);
-      const scalar change = balance_sides(a, first, end, quantity, &advecting, R(1) + carrier.excess, &own, &balance);
+      const scalar change = balance_sides(a, sides, quantity, &advecting, R(1) + carrier.excess, &own, &balance);
       finish_bounded(a, cell, quantity, &advecting, &carrier, &own, &balance, change, j);
       continue;
     }
     const scalar value = advected_at(view, 1 + quantity, 0, cell);
     Arrivals in = pull_advected(view, &star, &carrier, 1 + quantity, value);
-    close_sides(a, first, closed, quantity, &advecting, R(1) + carrier.excess, value, &in);
+    close_sides(a, sides, quantity, &advecting, R(1) + carrier.excess, value, &in);
     finish_advected(a, cell, quantity, &advecting, &carrier, &in, value, j);
   }
+}
+
+OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
+  const Links *links = &a->view.flow.links;
+  const CellSides sides = {links->first_side[item], links->first_side[item + 1], NULL, NULL};
+  if (sides.first != sides.end) advect_between_sides(a, links->cells[item].cell, &sides);
 }
 PARALLEL_FOR_WIDE(advect_linked, AdvectionArguments, advect_linked_cell)
 

@@ -43,7 +43,8 @@ static AdvectedRanges advected_ranges(const Case *c, const Expression *initial, 
   if (initial->node && start.count) ranges = (AdvectedRanges){start.least, start.most, spread_mean(start)};
   for (guint i = 0; i < c->boundaries->len; i++)
     add_exchange_range(&ranges, c, boundary_exchange(c, i), case_boundary(c, i), amount_index);
-  for (guint i = 0; i < c->bodies->len; i++) add_exchange_range(&ranges, c, body_exchange(c, i), NULL, amount_index);
+  for (guint i = 0; i < heat_settings(c)->on_bodies->len; i++)
+    add_exchange_range(&ranges, c, heat_settings(c)->on_bodies->pdata[i], NULL, amount_index);
   for (guint i = 0; i < heat_settings(c)->sources->len; i++) {
     sources.flux = 0;
     add_exchange_range(&sources, c, &case_source(c, i)->exchange, NULL, amount_index);

@@ -36,7 +36,7 @@ static void set_conditions(GridSetup *grid, int quantity, Error *error) {
   for (guint i = 0; i < c->boundaries->len; i++)
     treatments[1 + i] = treatment_for(grid, boundary_exchange(c, i), case_boundary(c, i), q);
   for (guint i = 0; i < c->bodies->len; i++)
-    treatments[first_body + i] = treatment_for(grid, body_exchange(c, i), NULL, q);
+    treatments[first_body + i] = treatment_for(grid, body_exchange(c, case_body(c, i)), NULL, q);
   for (guint i = 0; i < grid->sides.list->len && error_ok(error); i++) {
     const Side *side = sides_at(&grid->sides, i);
     const Surface *surface = scene_surface(grid->scene, side->surface);
@@ -47,6 +47,25 @@ static void set_conditions(GridSetup *grid, int quantity, Error *error) {
         (Condition){
             treatment->number.formula ? boundary_values_of_number(&grid->values, &treatment->number, point, error) : 0,
             treatment->kind};
+  }
+}
+
+static void set_moving_conditions(GridSetup *grid, int quantity, Error *error) {
+  const Case *c = grid->c;
+  const Advected *q = &heat_plan_of(grid)->advected.of[quantity];
+  for (guint i = 0; i < c->moving_bodies->len; i++) {
+    const Body *body = case_moving_body(c, i);
+    const Exchange *exchange = body_exchange(c, body);
+    const Expression *fixed = &exchange->fixed.of[q->amount_index],
+                     *given = fixed->node ? fixed : &exchange->flux.of[q->amount_index];
+    if (given->uses & USES_SPACE)
+      node_fail(given->node, NULL, error,
+                "on a body that moves this may use t, but not x, y or z; give one value for all of it");
+    Treatment treatment = treatment_for(grid, exchange, NULL, q);
+    const Vec middle = vec_scale(vec_add(body->swept.low, body->swept.high), 0.5);
+    heat_plan_of(grid)->moving_conditions[body->index * MAX_ADVECTED + (guint)quantity] = (Condition){
+        treatment.number.formula ? boundary_values_of_number(&grid->values, &treatment.number, middle, error) : 0,
+        treatment.kind};
   }
 }
 
@@ -192,7 +211,11 @@ bool heat_plan(Setup *setup, Error *error) {
     plan->advected = advected_of_level(set, grid->numerics.level);
     if (vec_length(set->buoyancy) > 0) grid->features |= FEATURE_FORCE | FEATURE_BUOYANCY;
     plan->conditions = g_new0(Condition, (size_t)grid->sides.list->len * (size_t)set->count);
-    for (int quantity = 0; quantity < set->count; quantity++) set_conditions(grid, quantity, error);
+    plan->moving_conditions = g_new0(Condition, (size_t)heat_settings(setup->c)->on_bodies->len * MAX_ADVECTED);
+    for (int quantity = 0; quantity < set->count; quantity++) {
+      set_conditions(grid, quantity, error);
+      set_moving_conditions(grid, quantity, error);
+    }
     group_sides(grid);
     if (grid_parent(grid)) plan_reflux(grid, grid_parent(grid));
   }
@@ -204,6 +227,7 @@ void heat_free_plan(GridSetup *grid) {
   for (const SourceCells *source = plan->sources; source && source->cells; source++) g_array_unref(source->cells);
   if (plan->reflux_cells) g_array_unref(plan->reflux_cells);
   remote_cells_free(&plan->flux_register);
-  void *arrays[] = {plan->conditions, plan->sides_by_surface, plan->surface_start, plan->sources, plan->faces};
+  void *arrays[] = {plan->conditions,    plan->moving_conditions, plan->sides_by_surface,
+                    plan->surface_start, plan->sources,           plan->faces};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
 }

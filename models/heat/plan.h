@@ -9,8 +9,9 @@ typedef struct {
 } SourceCells;
 
 typedef struct {
-  AdvectedSet advected;                       /* in this grid's units */
-  Condition *conditions;                      /* for each side, one for each quantity */
+  AdvectedSet advected;         /* in this grid's units */
+  Condition *conditions;        /* for each side, one for each quantity */
+  Condition *moving_conditions; /* MAX_ADVECTED for each body of the file; only those that move use theirs */
   uint32_t *sides_by_surface, *surface_start; /* sides of surface 0 and of ghost cells are left out */
   SourceCells *sources;
   /* The interface with the parent grid: its leaves there (RefluxCell), and the fine ghost cells within them. */

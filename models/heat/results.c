@@ -1,6 +1,6 @@
 #include "models/heat/results.h"
 
-#include "models/heat/state.h"
+#include "models/heat/moving_walls.h"
 
 /* The sums over one surface, in SI units. Those of several surfaces may be added. */
 typedef struct {
@@ -85,6 +85,19 @@ static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup g
   writer->is_headline = false;
 }
 
+static void put_moving_walls(ResultWriter *writer, Lattice *lattice, int quantity) {
+  const Units *units = &lattice->grid->numerics.units;
+  const Advected *q = &heat_plan_of(lattice->grid)->advected.of[quantity];
+  const double area = units_volume(units) / units->spacing, rate = q->capacity * area * units_velocity(units);
+  FOR_EACH_MOVING_WALL(wall, lattice) {
+    const WallAccount w =
+        result_writer_measures(writer) ? *moving_walls_account(lattice, wall, quantity) : (WallAccount){0};
+    const double inflow = rate * (w.conducted + w.carried[1]);
+    put_exchange(writer, q, (SurfaceGroup){wall->body->is.name, 0, 1},
+                 &(SideSums){inflow, inflow, area * w.area, area * w.surface, area * w.area});
+  }
+}
+
 void heat_write_results(ResultWriter *writer) {
   Solver *solver = writer->results->solver;
   const AdvectedSet *set = &heat_settings(solver->setup->c)->advected;
@@ -98,5 +111,6 @@ void heat_write_results(ResultWriter *writer) {
     if (result_writer_measures(writer)) sum_sides(solver, k, sums);
     for (guint i = 0; i < groups->len; i++)
       put_exchange(writer, &set->of[k], g_array_index(groups, SurfaceGroup, i), sums);
+    FOR_EACH_LATTICE(lattice, solver) put_moving_walls(writer, lattice, k);
   }
 }

@@ -243,7 +243,7 @@ bool heat_check(Case *c, Error *error) {
     return false;
   for (guint i = 0; i < c->boundaries->len; i++)
     check_exchange(c, boundary_exchange(c, i), boundary_is_open(case_boundary(c, i)), error);
-  for (guint i = 0; i < c->bodies->len; i++) check_exchange(c, body_exchange(c, i), false, error);
+  for (guint i = 0; i < c->bodies->len; i++) check_exchange(c, body_exchange(c, case_body(c, i)), false, error);
   state_needs(c);
   return error_ok(error) && check_sources(c, error) && check_outputs(c, error) &&
          (!case_measures_permeability(c) || group_lacks(c->root, KEYS("heat", "species"), "`sample`", error));

@@ -66,8 +66,8 @@ static inline const Source *case_source(const Case *c, guint index) { return hea
 static inline const Exchange *boundary_exchange(const Case *c, guint index) {
   return heat_settings(c)->on_boundaries->pdata[index];
 }
-static inline const Exchange *body_exchange(const Case *c, guint index) {
-  return heat_settings(c)->on_bodies->pdata[index];
+static inline const Exchange *body_exchange(const Case *c, const Body *body) {
+  return heat_settings(c)->on_bodies->pdata[body->index];
 }
 static inline bool case_has_heat(const Case *c) { return heat_settings(c)->diffusivity > 0; }
 static inline bool case_has_heat_capacity(const Case *c) { return heat_settings(c)->heat_capacity > 0; }

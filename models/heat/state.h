@@ -3,6 +3,8 @@
 #include "models/heat/plan.h"
 #include "solver/solver.h"
 
+typedef struct WallAccount WallAccount;
+
 typedef struct {
   const AdvectionKernels *kernels;
   AdvectionView view; /* its `flow` is not set; see advection_view */
@@ -13,6 +15,10 @@ typedef struct {
   const Condition *conditions;
   const uint32_t *sides_by_surface, **source_cells;
   Totals *totals; /* one for each surface */
+  /* For each moving wall and quantity: an account, and on the device its totals in each step of a batch. */
+  WallAccount *accounts;
+  Totals *moving_totals;
+  int64_t read_until; /* the steps whose totals have been read */
   /* The exchange with the parent grid. */
   RemoteBuffer to_fine, to_coarse, flux_register;
   const RefluxCell *reflux_cells;

@@ -7,7 +7,14 @@
 #include "models/heat/rows_cpu.h"
 #endif
 
+#ifdef WHORL_MOMENTS
+#include "models/heat/kernels_moving.h"
+#define MOVING_KERNELS advect_moving, settle_moving
+#else
+#define MOVING_KERNELS NULL, NULL
+#endif
+
 // NOLINTNEXTLINE(misc-definitions-in-headers): each unit gives it another name
 MODEL_KERNELS(AdvectionKernels, heat) = {
-    advect,        advect_linked, add_source,         start_advected,       sum_content,     sum_sides,
-    hash_advected, pack_advected, advect_from_donors, advect_from_children, register_fluxes, reflux};
+    advect,        advect_linked,      add_source,           start_advected,  sum_content, sum_sides,     hash_advected,
+    pack_advected, advect_from_donors, advect_from_children, register_fluxes, reflux,      MOVING_KERNELS};

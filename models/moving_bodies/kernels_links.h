@@ -1,34 +1,7 @@
 /* Moving links (Lallemand and Luo 2003). A cell beside the body replaces what the sweep brings through the surface by
  * interpolated bounce-back. Cells inside the body follow its motion, and one that comes out is filled from outside. */
 #pragma once
-#include "kernels/link_rules.h"
-#include "models/moving_bodies/kernels_rays.h"
-
-typedef struct {
-  int from_anchor[3], at[3];
-  uint32_t cell;
-} WindowCell;
-
-/* Turns a kernel's item into a place in the window. Returns false if that lies beyond its end. */
-OPERATOR bool find_place(const BodyArguments *a, size_t *item) {
-  const uint32_t run = (uint32_t)(*item / WINDOW_RUN);
-  *item = (size_t)(run % a->side * a->side + run / a->side) * WINDOW_RUN + *item % WINDOW_RUN;
-  return *item < (size_t)a->count[0] * (size_t)a->count[1] * (size_t)a->count[2];
-}
-
-OPERATOR bool locate_in_window(const BodyArguments *a, size_t item, WindowCell *w) {
-  const CellSet window = {{a->first[0], a->first[1], a->first[2]}, {1, 1, 1}, {a->count[0], a->count[1], a->count[2]}};
-  int global[3];
-  cell_set_coordinates(&window, (uint32_t)item, global);
-  UNROLLED(axis, 3) w->from_anchor[axis] = global[axis] - a->anchor[axis];
-  if (!block_locate(&a->view.block, global, w->at)) return false;
-  w->cell = block_index(&a->view.block, w->at[0], w->at[1], w->at[2]);
-  return true;
-}
-
-OPERATOR uint32_t cell_along(const BodyArguments *a, const WindowCell *w, int i) {
-  return block_index(&a->view.block, w->at[0] + velocity(i, 0), w->at[1] + velocity(i, 1), w->at[2] + velocity(i, 2));
-}
+#include "models/moving_bodies/kernels_law.h"
 
 /* Collides a cell again, as the sweep does. */
 OPERATOR void populations_sent(const LatticeView *view, uint32_t cell, scalar sent[Q]) {
@@ -58,119 +31,173 @@ OPERATOR void add_population(Moments *m, int i, scalar f) {
   FOR_EACH_SHEAR(s) m->of[SHEAR + s] += R(velocity(i, shear_row(s)) * velocity(i, shear_column(s))) * f;
 }
 
-OPERATOR void cross_product(const float u[3], const float v[3], float product[3]) {
-  UNROLLED(a, 3) product[a] = u[(a + 1) % 3] * v[(a + 2) % 3] - u[(a + 2) % 3] * v[(a + 1) % 3];
+OPERATOR void add_load(const BodyArguments *a, const float arm[3], const float force[3], float sums[BODY_SUMS]) {
+  float torque[3];
+  cross_product(arm, force, torque);
+  UNROLLED(axis, 3) {
+    sums[BODY_FORCE + axis] += force[axis];
+    sums[BODY_TORQUE + axis] += a->arm_scale * torque[axis];
+  }
 }
 
-/* Finds the arm and the body's velocity at the share `q` of a cell's link `i`. */
-OPERATOR void body_motion_at(const BodyArguments *a, const WindowCell *w, int i, float q, float arm[3], float u[3]) {
-  UNROLLED(axis, 3) arm[axis] = (float)w->from_anchor[axis] - a->now.pivot[axis] + q * (float)velocity(i, axis);
-  cross_product(a->spin, arm, u);
-  UNROLLED(axis, 3) u[axis] += a->velocity[axis];
+/* Takes a wall's friction from the cell, and leaves its stress as it is. */
+OPERATOR void add_friction(const BodyArguments *a, const WindowCell *w, const WallLayer *layer, Flow flow,
+                           Moments *change, float sums[BODY_SUMS]) {
+  float arm[3], u[3], force[3];
+  body_motion_at(a, w, REST, 0, arm, u);
+  UNROLLED(axis, 3) force[axis] = layer->area * layer->stress[axis];
+  add_load(a, arm, force, sums);
+  const Hermite before = hermite_of(&flow, 0);
+  FOR_EACH_AXIS(axis) flow.velocity[axis] -= force[axis];
+  const Hermite after = hermite_of(&flow, 0);
+  const Moments from = moments_of_series(&before), to = moments_of_series(&after);
+  UNROLLED(k, MOMENTS) change->of[k] += to.of[k] - from.of[k];
 }
 
-OPERATOR uint32_t fixed_links(const LatticeView *view, uint32_t cell) {
-  return view->mask[cell] & MASK_LINKED ? view->links.cells[linked_index(&view->links, cell)].cut : 0;
-}
+/* What the links do to a cell in one step. */
+typedef struct {
+  Moments change;
+  float slipped[3]; /* see BodyCell */
+  float friction;   /* see MovingCell */
+} Bounce;
 
-/* Returns the change of the cell's moments. The force is the momentum exchanged in the wall's frame (Wen and others
- * 2014). A link that a fixed boundary cuts is left to that. */
-OPERATOR Moments bounce_links(const BodyArguments *a, const WindowCell *w, uint32_t cut, const float distances[Q],
-                              Tally *tally) {
+/* The force is the momentum exchanged in the wall's frame (Wen and others 2014). A link that a fixed boundary or a
+ * nearer body cuts is left to that. */
+OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const BodyCell *cell, uint32_t fixed,
+                             Tally *tally) {
   const LatticeView *view = &a->view;
-  const uint32_t fixed = fixed_links(view, w->cell);
-  Moments change = {{0}};
-  float sums[BODY_WALL_CELLS] = {0};
+  const uint32_t links = cell->cut & ~fixed & ~cell->blocked;
+  Bounce bounce = {{{0}}};
+  float sums[BODY_SUMS] = {0};
+  WallLayer layer = {0};
+  if (a->law) {
+    const Flow own = flow_of(load_moments(view, w->cell));
+    layer = wall_layer(a, w, cell, links, cell->cut | fixed, &own);
+    add_friction(a, w, &layer, own, &bounce.change, sums);
+    bounce.friction = sqrtf(sqrtf(slope(layer.stress, layer.stress)));
+  }
   scalar sent[Q];
   populations_sent(view, w->cell, sent);
-  for (uint32_t left = cut & ~fixed; left; left &= left - 1) {
-    const int out = count_bits((left & (0 - left)) - 1), back = opposite(out);
-    const bool has_behind = !((cut | fixed) >> back & 1);
-    float q = entry_of(distances, out), arm[3], u[3], force[3], torque[3], along = -a->transpiration;
+  FOR_EACH_BIT(bit, links) {
+    const int out = (int)bit, back = opposite(out);
+    const bool has_behind = !((cell->cut | fixed) >> back & 1);
+    float q = hit_distance(cell->hits[out]), arm[3], u[3], slip[3] = {0, 0, 0}, whole[3], force[3];
     body_motion_at(a, w, out, q, arm, u);
+    if (a->law) link_slip(a, cell, &layer, out, u, slip);
+    UNROLLED(axis, 3) whole[axis] = u[axis] + slip[axis];
     if (q < 0.5F && !has_behind) q = 0.5F;
-    UNROLLED(axis, 3) along += (float)velocity(out, axis) * u[axis];
-    const scalar leaving = entry_of(sent, out),
+    const scalar leaving = entry_of(sent, out), along = along_link(out, whole),
                  other = q < 0.5F ? population_sent(view, cell_along(a, w, back), out) : entry_of(sent, back),
-                 returned = bounce_back(q, leaving, other, weight(out), along);
-    add_population(&change, back, returned - population_sent(view, cell_along(a, w, out), back));
-    UNROLLED(axis, 3) force[axis] = (float)velocity(out, axis) * (leaving + returned) - u[axis] * (leaving - returned);
-    cross_product(arm, force, torque);
+                 returned = bounce_back(q, leaving, other, weight(out), along - a->transpiration),
+                 carried = weight(out) * (9 * along * along - 3 * slope(whole, whole));
+    add_population(&bounce.change, back, returned - population_sent(view, cell_along(a, w, out), back));
     UNROLLED(axis, 3) {
-      sums[BODY_FORCE + axis] += force[axis];
-      sums[BODY_TORQUE + axis] += a->arm_scale * torque[axis];
+      const float slipped = a->law ? (float)velocity(out, axis) * carried - u[axis] * (leaving - returned) : 0;
+      force[axis] = (float)velocity(out, axis) * (leaving + returned) - u[axis] * (leaving - returned) - slipped;
+      bounce.slipped[axis] += slipped;
     }
+    add_load(a, arm, force, sums);
     sums[BODY_LINK_WEIGHT] += weight(out);
   }
-  UNROLLED(s, BODY_WALL_CELLS) tally->sum[s] += to_fixed_point(sums[s]);
-  return change;
+  UNROLLED(s, BODY_SUMS) tally->sum[s] += to_fixed_point(sums[s]);
+  return bounce;
 }
 
-/* Returns the state of a cell that moves with the body. With a `normal`, in the body's frame, it has the mean pressure
- * and stress of the neighbours on that side. */
-OPERATOR Moments moving_with_body(const BodyArguments *a, const WindowCell *w, const float *normal) {
-  const uint32_t fixed = normal ? fixed_links(&a->view, w->cell) : 0;
-  Flow flow = {0};
-  float arm[3], u[3], total = 0;
-  for (int i = 0; normal && i < Q; i++) {
-    const float *c = a->directions[i];
-    const float rise = normal[0] * c[0] + normal[1] * c[1] + normal[2] * c[2],
-                share = rise * rise / (c[0] * c[0] + c[1] * c[1] + c[2] * c[2] + 1e-9F) - 0.4F;
-    if (rise <= 0 || share <= 0 || fixed >> i & 1) continue;
-    const Flow other = flow_of(load_moments(&a->view, cell_along(a, w, i)));
-    flow.excess += share * other.excess;
-    FOR_EACH_AXIS(axis) flow.normal[axis] += share * other.normal[axis];
-    FOR_EACH_SHEAR(s) flow.shear[s] += share * other.shear[s];
-    total += share;
-  }
-  const scalar mean = total > 0 ? 1 / total : 0;
-  flow.excess *= mean;
+/* A fresh cell has the mean pressure and stress of the neighbours on its side. On a modelled wall it also slips as they
+ * do, or a blade would stop all the fluid that it passes through. */
+OPERATOR Moments fresh_moments(const BodyArguments *a, const WindowCell *w, const float normal[3], uint32_t fixed) {
+  Flow flow = flow_beyond(a, w, normal, fixed).flow;
+  float slip[3], arm[3], u[3];
   body_motion_at(a, w, REST, 0, arm, u);
-  FOR_EACH_AXIS(axis) flow.velocity[axis] = u[axis];
-  const Hermite series = hermite_of(&flow, mean);
-  return moments_of_series(&series);
+  const float share = a->law ? slipping_share(a, normal, u) : 0;
+  UNROLLED(axis, 3) slip[axis] = axis < D ? share * flow.velocity[axis % D] : 0;
+  remove_along(normal, slip);
+  FOR_EACH_AXIS(axis) flow.velocity[axis] = slip[axis];
+  return moving_with_body(a, w, flow);
 }
 
-OPERATOR void note_change(const BodyArguments *a, size_t item, CellChange change, Moments m) {
-  a->changes[item] = (uint8_t)change;
-  UNROLLED(k, MOMENTS) a->moments[item * MOMENTS + k] = m.of[k];
+OPERATOR void describe_sides(const BodyArguments *a, const WindowCell *w, const BodyCell *cell, uint32_t fixed,
+                             MovingCell *shown) {
+  float arm[3], u[3], normal[3];
+  shown->cell = w->cell;
+  shown->was_inside = cell->was_inside;
+  shown->fate = cell->fate;
+  uint8_t closed = 0;
+  UNROLLED(face, 2 * D) {
+    const int axis = face / 2, side = face % 2 ? 1 : -1, i = face_direction(face);
+    if (!((cell->cut & ~fixed) >> i & 1)) continue;
+    closed |= (uint8_t)(1 << face);
+    link_normal(a, cell, i, normal);
+    body_motion_at(a, w, i, 0, arm, u);
+    const MovingSide found = {hit_distance(cell->hits[i]), cell->blocked >> i & 1 ? 0 : fabsf(normal[axis]),
+                              (float)-side * u[axis]};
+    shown->sides[face] = found;
+  }
+  shown->closed = closed;
+  body_motion_at(a, w, REST, 0, arm, u);
+  shown->receding = -slope(cell->normal, u);
+  UNROLLED(axis, 3) shown->normal[axis] = cell->normal[axis];
 }
 
 OPERATOR void bounce_cell(const BodyArguments *a, size_t item, Tally *tally) {
-  WindowCell w;
-  if (!find_place(a, &item)) return;
-  a->changes[item] = CHANGE_NONE;
-  if (!locate_in_window(a, item, &w)) return;
-  const BodyPoint now = body_point(&a->bins, &a->now, w.from_anchor);
-  if (now.first == now.end && !now.winding) return;
-  const uint8_t mask = a->view.mask[w.cell];
-  if (mask_is_copy(mask)) tally_peak(tally, 1);
-  if (!mask_is_own_fluid(mask)) return;
-  const BodyPoint next = body_point(&a->bins, &a->next, w.from_anchor);
-  const bool was_inside = is_inside(a, &now), will_be_inside = is_inside(a, &next);
-  if (was_inside && mask & MASK_LINKED) tally->sum[BODY_WALL_CELLS] += to_fixed_point(1);
-  if (a->only_fills && !was_inside) return;
-  float distances[Q], normal[3] = {0, 0, 0};
-  const uint32_t cut = was_inside ? 0 : cast_links(a, &now, distances);
-  Moments change = {{0}};
-  if (cut) change = bounce_links(a, &w, cut, distances, tally);
-  if (will_be_inside || a->only_fills) return note_change(a, item, CHANGE_REPLACE, moving_with_body(a, &w, NULL));
-  if (is_passed_over(a, &now, &next, normal) || was_inside)
-    return note_change(a, item, CHANGE_REPLACE, moving_with_body(a, &w, normal));
-  if (cut) note_change(a, item, CHANGE_ADD, change);
+  BodyCell *cell = &a->cells[item];
+  const WindowCell w = listed_cell(a, cell->place);
+  const uint32_t fixed = fixed_links(&a->view, w.cell);
+  const Flow at_rest = {0};
+  Bounce bounce = {{{0}}};
+  if (cell->cut) bounce = bounce_links(a, &w, cell, fixed, tally);
+  Moments m = bounce.change;
+  UNROLLED(axis, 3)
+    cell->slipped[axis] = bounce.slipped[axis] + (axis < D && cell->fate != FATE_FLUID ? m.of[MOMENTUM + axis % D] : 0);
+  if (cell->fate == FATE_COVERED) m = moving_with_body(a, &w, at_rest);
+  if (cell->fate == FATE_FRESH) m = fresh_moments(a, &w, cell->normal, fixed);
+  UNROLLED(k, MOMENTS) cell->moments[k] = m.of[k];
+  if (!a->shown) return;
+  describe_sides(a, &w, cell, fixed, &a->shown[item]);
+  a->shown[item].friction = bounce.friction;
 }
-PARALLEL_SUM(bounce_off_body, BodyArguments, bounce_cell)
+
+OPERATOR void bounce_cells(const BodyArguments *a, size_t thread, Tally *tally) {
+  for (size_t item = thread; item < a->counts[WALL_CELLS]; item += a->threads) bounce_cell(a, item, tally);
+}
+PARALLEL_SUM(bounce_off_body, BodyArguments, bounce_cells)
 
 /* Where the body passes through a boundary, its cells gain or lose the volume that it displaces. That is no leak. */
-OPERATOR void apply_cell(const BodyArguments *a, size_t item, Tally *tally) {
-  const int change = find_place(a, &item) ? a->changes[item] : (int)CHANGE_NONE;
-  WindowCell w;
-  if (change == CHANGE_NONE || !locate_in_window(a, item, &w)) return;
-  Moments m = load_moments(&a->view, w.cell);
+OPERATOR void change_cell(const BodyArguments *a, const WindowCell *w, Moments change, bool adds, Tally *tally) {
+  Moments m = load_moments(&a->view, w->cell);
   const scalar before = m.of[DENSITY];
-  UNROLLED(k, MOMENTS) m.of[k] = a->moments[item * MOMENTS + k] + (change == CHANGE_ADD ? m.of[k] : 0);
-  if (change == CHANGE_ADD || !(a->view.mask[w.cell] & MASK_LINKED))
+  UNROLLED(k, MOMENTS) m.of[k] = change.of[k] + (adds ? m.of[k] : 0);
+  if (adds || !(a->view.mask[w->cell] & MASK_LINKED))
     tally->sum[BODY_MASS_GAINED] += to_fixed_point(m.of[DENSITY] - before);
-  set_moments(&a->view, w.cell, m);
+  set_moments(&a->view, w->cell, m);
+}
+
+/* A cell that the body covers gives it the momentum of its slip, and a fresh one takes that. */
+OPERATOR void tally_slipped(const BodyArguments *a, const WindowCell *w, const BodyCell *cell, Tally *tally) {
+  float arm[3], u[3], force[3], sums[BODY_SUMS] = {0};
+  const Moments streamed = load_moments(&a->view, w->cell);
+  body_motion_at(a, w, REST, 0, arm, u);
+  UNROLLED(axis, 3) force[axis] = cell->slipped[axis];
+  if (cell->fate != FATE_FLUID)
+    FOR_EACH_AXIS(axis)
+      force[axis] += (cell->was_inside ? u[axis] : streamed.of[MOMENTUM + axis]) - cell->moments[MOMENTUM + axis];
+  float own_arm[3], own_force[3];
+  to_body_frame(&a->now, arm, own_arm);
+  to_body_frame(&a->now, force, own_force);
+  add_load(a, own_arm, own_force, sums);
+  UNROLLED(s, BODY_MASS_GAINED) tally->sum[s] += to_fixed_point(sums[s]);
+}
+
+/* The wall cells come first, and then the deep ones. */
+OPERATOR void apply_cell(const BodyArguments *a, size_t item, Tally *tally) {
+  const uint32_t walls = a->counts[WALL_CELLS];
+  if (item >= (size_t)walls + a->counts[DEEP_CELLS]) return;
+  const WindowCell w = listed_cell(a, item < walls ? a->cells[item].place : a->deep[item - walls]);
+  const Flow at_rest = {0};
+  Moments m = moving_with_body(a, &w, at_rest);
+  if (item < walls)
+    UNROLLED(k, MOMENTS) m.of[k] = a->cells[item].moments[k];
+  if (item < walls && a->law) tally_slipped(a, &w, &a->cells[item], tally);
+  change_cell(a, &w, m, item < walls && a->cells[item].fate == FATE_FLUID, tally);
 }
 PARALLEL_SUM(apply_body, BodyArguments, apply_cell)

@@ -6,7 +6,7 @@
 #define NO_HIT 2.0F
 #define EDGE_SLACK 1e-4F /* so that no ray slips between two facets */
 
-OPERATOR float slope(const float function[4], const float v[3]) {
+OPERATOR float slope(const float function[3], const float v[3]) {
   return function[0] * v[0] + function[1] * v[1] + function[2] * v[2];
 }
 
@@ -41,6 +41,10 @@ OPERATOR void to_body_frame(const Pose *pose, const float v[3], float turned[3])
   UNROLLED(a, 3) turned[a] = pose->axes[a][0] * v[0] + pose->axes[a][1] * v[1] + pose->axes[a][2] * v[2];
 }
 
+OPERATOR void to_lattice_frame(const Pose *pose, const float v[3], float turned[3]) {
+  UNROLLED(a, 3) turned[a] = pose->axes[0][a] * v[0] + pose->axes[1][a] * v[1] + pose->axes[2][a] * v[2];
+}
+
 OPERATOR BodyPoint body_point(const FacetBins *bins, const Pose *pose, const int from_anchor[3]) {
   BodyPoint p = {{0}};
   float arm[3];
@@ -60,11 +64,11 @@ OPERATOR BodyPoint body_point(const FacetBins *bins, const Pose *pose, const int
 }
 
 /* Counts the facets between the point and its bin's probe. Solids that overlap then make one. */
-OPERATOR bool is_inside(const BodyArguments *a, const BodyPoint *p) {
-  if (a->is_sheet) return false;
+OPERATOR bool is_inside(const FacetBins *bins, const BodyPoint *p) {
+  if (bins->is_sheet) return false;
   int winding = p->winding;
   for (uint32_t k = p->first; k < p->end; k++) {
-    const Facet f = a->bins.facets[a->bins.lists[k]];
+    const Facet f = bins->facets[bins->lists[k]];
     const OverFacet over = over_facet(&f, p->point);
     if (facet_hit(&f, over, p->to_probe, 0) != NO_HIT) winding += over.height > 0 ? -1 : 1;
   }
@@ -76,28 +80,47 @@ OPERATOR bool is_far_outside(const float function[4], float value) {
   return value < -2 * EDGE_SLACK && value * value > (D + 0.1F) * slope(function, function);
 }
 
-/* Finds the share of each link at which it first meets the body. Returns a bit for each that does. */
-OPERATOR uint32_t cast_links(const BodyArguments *a, const BodyPoint *p, float distances[Q]) {
-  FOR_EACH_DIRECTION(i) distances[i] = NO_HIT;
+/* Returns the share of a step at which it first meets the surface, or NO_HIT. */
+OPERATOR float first_hit(const FacetBins *bins, const BodyPoint *p, const float step[3]) {
+  float first = NO_HIT;
   for (uint32_t k = p->first; k < p->end; k++) {
-    const Facet f = a->bins.facets[a->bins.lists[k]];
+    const Facet f = bins->facets[bins->lists[k]];
+    first = fminf(first, facet_hit(&f, over_facet(&f, p->point), step, EDGE_SLACK));
+  }
+  return first;
+}
+
+/* See BodyCell.hits. The least of several is the nearest. */
+#define HIT_STEPS ((float)((1 << (32 - BIN_FACET_BITS)) - 2))
+OPERATOR float hit_distance(uint32_t hit) { return (float)(hit >> BIN_FACET_BITS) * (1 / HIT_STEPS); }
+OPERATOR uint32_t hit_facet(uint32_t hit) { return hit & ((1U << BIN_FACET_BITS) - 1); }
+
+/* Finds where each link first meets the body. Returns a bit for each that does. */
+OPERATOR uint32_t cast_links(const BodyArguments *a, const BodyPoint *p, uint32_t hits[Q]) {
+  const FacetBins *bins = &a->bins;
+  FOR_EACH_DIRECTION(i) hits[i] = ~0U;
+  for (uint32_t k = p->first; k < p->end; k++) {
+    const Facet f = bins->facets[bins->lists[k]];
     const OverFacet over = over_facet(&f, p->point);
     if (over.height * over.height > D || is_far_outside(f.first, over.first) || is_far_outside(f.second, over.second))
       continue;
-    FOR_EACH_DIRECTION(i)
-      if (i != REST) distances[i] = fminf(distances[i], facet_hit(&f, over, a->directions[i], EDGE_SLACK));
+    FOR_EACH_DIRECTION(i) {
+      const float t = i == REST ? NO_HIT : facet_hit(&f, over, a->directions[i], EDGE_SLACK);
+      const uint32_t hit = (uint32_t)(t * HIT_STEPS + 0.5F) << BIN_FACET_BITS | (k - p->first);
+      if (t != NO_HIT && hit < hits[i]) hits[i] = hit;
+    }
   }
   uint32_t cut = 0;
-  FOR_EACH_DIRECTION(i) cut |= (uint32_t)(distances[i] != NO_HIT) << i;
+  FOR_EACH_DIRECTION(i) cut |= (uint32_t)(hits[i] != ~0U) << i;
   return cut;
 }
 
 /* Returns whether the surface passes over a cell between two of its places, and then the normal towards the second. */
-OPERATOR bool is_passed_over(const BodyArguments *a, const BodyPoint *from, const BodyPoint *to, float normal[3]) {
+OPERATOR bool is_passed_over(const FacetBins *bins, const BodyPoint *from, const BodyPoint *to, float normal[3]) {
   float step[3], last = -1;
   UNROLLED(axis, 3) step[axis] = to->point[axis] - from->point[axis];
   for (uint32_t k = from->first; k < from->end; k++) {
-    const Facet f = a->bins.facets[a->bins.lists[k]];
+    const Facet f = bins->facets[bins->lists[k]];
     const OverFacet over = over_facet(&f, from->point);
     const float t = facet_hit(&f, over, step, EDGE_SLACK);
     if (t == NO_HIT || t <= last) continue;

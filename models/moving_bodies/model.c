@@ -2,21 +2,19 @@
 #include "base/lines.h"
 #include "models/moving_bodies/selection.h"
 #include "models/moving_bodies/state.h"
-#include "numerics/wall_model.h"
 
-static bool is_used(const GridSetup *grid) {
-  g_autoptr(GPtrArray) motions = moving_motions(grid->c);
-  return motions->len;
-}
+static bool is_used(const GridSetup *grid) { return grid->c->moving_bodies->len; }
 
-static bool warn_of_friction(Case *c, const Numerics *n, GPtrArray *reasons G_GNUC_UNUSED, GPtrArray *warnings,
-                             Error *error G_GNUC_UNUSED) {
-  g_autoptr(GPtrArray) motions = moving_motions(c);
-  if (motions->len && n->turbulence && ldexp(n->y_plus, -c->finest_level) > SUBLAYER_Y_PLUS)
-    add_line(warnings,
-             "bodies.%s moves and so has no wall model, and on these cells its friction may be several times too high; "
-             "trust only loads that come from pressure",
-             ((const BodyMotion *)motions->pdata[0])->body->is.name);
+static bool explain_walls(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warnings G_GNUC_UNUSED,
+                          Error *error G_GNUC_UNUSED) {
+  for (guint i = 0; i < c->moving_bodies->len && n->wall_model; i++) {
+    const Body *body = case_moving_body(c, i);
+    if (!body->is_laminar || wall_law_key(body->law) || node_given(body->is.node, "wall_model")) continue;
+    g_autofree char *key = g_strdup_printf("bodies.%s.wall_model", body->is.name);
+    case_note_default(c, key, "%s", "false");
+    add_line(reasons, "no wall model on %s: it pushes the fluid more than it slides through it, so the flow separates",
+             body->is.name);
+  }
   return true;
 }
 
@@ -30,7 +28,8 @@ const Model moving_bodies_model = {.name = "moving_bodies",
                                    .keys = moving_bodies_keys,
                                    .check = moving_bodies_check,
                                    .take_bodies = moving_bodies_take,
-                                   .choose = warn_of_friction,
+
+                                   .choose = explain_walls,
                                    .is_used = is_used,
                                    .plan = moving_bodies_plan,
                                    .free_plan = moving_bodies_free_plan,
@@ -40,8 +39,8 @@ const Model moving_bodies_model = {.name = "moving_bodies",
                                    .start = moving_bodies_start,
                                    .before_flow = {"bounce", moving_bodies_bounce, .beside_sweep = true},
                                    .after_flow = {"bodies", moving_bodies_apply},
+                                   .refresh = moving_bodies_mark_covered,
                                    .can_replay = can_replay,
                                    .serialise = moving_bodies_serialise,
                                    .hash = moving_bodies_hash,
-                                   .write_results = moving_bodies_write_results,
-                                   .add_triangles = moving_bodies_add_triangles};
+                                   .write_results = moving_bodies_write_results};

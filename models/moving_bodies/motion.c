@@ -47,6 +47,8 @@ bool rigid_create(RigidBody *body, const Case *c, const BodyMotion *motion, cons
   }
   body->reach = surface_reach(surface, body->pivot, has_axis ? &body->axis : NULL, turns);
   body->radius = surface_radius(surface, body->pivot, body->axis);
+  for (guint i = 0; i < surface->corners->len; i++)
+    body->extent = fmax(body->extent, vec_length(vec_sub(surface_corner(surface, i), body->pivot)));
   body->density =
       (motion->free.mass > 0 ? motion->free.mass / (body->solid.volume * units_volume(units)) : motion->free.density) /
       units->density;
@@ -63,13 +65,23 @@ static Vec rotated(Vec v, Vec turn) {
                    vec_dot(axis, v) * (1 - cos(angle)));
 }
 
-static Vec in_lattice_frame(const Placement *placement, Vec v) {
-  return vec_along(vec_along(vec_scale(placement->axes[0], v.at[0]), placement->axes[1], v.at[1]), placement->axes[2],
-                   v.at[2]);
+BodyFrame rigid_frame(const RigidBody *body, const Placement *placement) {
+  return (BodyFrame){body->pivot, placement->pivot, {placement->axes[0], placement->axes[1], placement->axes[2]}};
 }
 
 Vec rigid_place(const RigidBody *body, const Placement *placement, Vec point) {
-  return vec_add(placement->pivot, in_lattice_frame(placement, vec_sub(point, body->pivot)));
+  const BodyFrame frame = rigid_frame(body, placement);
+  return frame_place(&frame, point);
+}
+
+Vec rigid_force(const RigidBody *body, const RigidState *state) {
+  const BodyFrame frame = rigid_frame(body, &state->before);
+  return vec_along(frame_turn(&frame, state->slipped_force[1]), vec_add(state->force[0], state->force[1]), 0.5);
+}
+
+Vec rigid_torque(const RigidBody *body, const RigidState *state) {
+  const BodyFrame frame = rigid_frame(body, &state->before);
+  return vec_along(frame_turn(&frame, state->slipped_torque[1]), vec_add(state->torque[0], state->torque[1]), 0.5);
 }
 
 static Vec driven_spin(const RigidBody *body, double step) {
@@ -107,25 +119,40 @@ static Vec inertia_times(const RigidBody *body, const Placement *placement, Vec 
   const Vec own = vec(vec_dot(placement->axes[0], v), vec_dot(placement->axes[1], v), vec_dot(placement->axes[2], v)),
             arm = vec_sub(body->solid.centre, body->pivot), *tensor = body->solid.inertia;
   const Vec about_centre = vec(vec_dot(tensor[0], own), vec_dot(tensor[1], own), vec_dot(tensor[2], own));
-  return in_lattice_frame(placement, vec_along(about_centre, vec_cross(arm, vec_cross(own, arm)), body->solid.volume));
+  const BodyFrame frame = rigid_frame(body, placement);
+  return frame_turn(&frame, vec_along(about_centre, vec_cross(arm, vec_cross(own, arm)), body->solid.volume));
 }
 
-/* Solves Euler's equations on the free axes by Gauss and Seidel's iteration, with a virtual inertia on both sides. */
-static Vec angular_acceleration(const RigidBody *body, const RigidState *state, Vec torque, double resistance) {
-  const Placement *p = &state->before;
-  const double stuck = STUCK_CELLS * body->solid.area * body->radius * body->radius;
-  const Vec old = state->angular_acceleration;
-  torque = vec_along(torque, vec_cross(p->spin, inertia_times(body, p, p->spin)), -body->density);
-  torque = vec_along(vec_add(torque, inertia_times(body, p, old)), old, stuck);
+static double stuck_inertia(const RigidBody *body) {
+  return STUCK_CELLS * body->solid.area * body->radius * body->radius;
+}
+static double virtual_mass(const RigidBody *body) { return body->solid.volume + STUCK_CELLS * body->solid.area; }
+
+/* Returns the change of spin on the free axes, by Gauss and Seidel's iteration. The virtual inertia counts too. */
+static Vec turning_under(const RigidBody *body, const Placement *p, Vec torque, double resistance) {
   Vec found = vec(0, 0, 0);
   for (int sweep = 0; sweep < 90; sweep++) {
     const int a = sweep % 3;
     if (!motion_is_hinged(body->motion) && !(body->free_axes >> (3 + a) & 1)) continue;
     const Vec axis = motion_is_hinged(body->motion) ? body->axis : vec(a == 0, a == 1, a == 2),
-              row = vec_along(vec_scale(inertia_times(body, p, axis), body->density + 1), axis, stuck + resistance);
+              row = vec_along(vec_scale(inertia_times(body, p, axis), body->density + 1), axis,
+                              stuck_inertia(body) + resistance);
     found = vec_along(found, axis, (vec_dot(torque, axis) - vec_dot(row, found)) / vec_dot(row, axis));
   }
   return found;
+}
+
+/* Euler's equations, with the virtual inertia on both sides. */
+static Vec angular_acceleration(const RigidBody *body, const RigidState *state, Vec torque, double resistance) {
+  const Placement *p = &state->before;
+  const Vec old = state->angular_acceleration;
+  torque = vec_along(torque, vec_cross(p->spin, inertia_times(body, p, p->spin)), -body->density);
+  return turning_under(body, p, vec_along(vec_add(torque, inertia_times(body, p, old)), old, stuck_inertia(body)),
+                       resistance);
+}
+
+static bool slides_along(const RigidBody *body, int axis) {
+  return !motion_is_hinged(body->motion) && body->free_axes >> axis & 1;
 }
 
 /* A body lighter than the fluid would diverge without a virtual mass m_v (Schwarz, Kempe and Fröhlich 2015):
@@ -137,11 +164,11 @@ static void accelerate(const RigidBody *body, RigidState *state) {
                stiffness = body->motion->free.stiffness * units->time_step * units->time_step / kilograms,
                damping = body->motion->free.damping * units->time_step / kilograms;
   const Vec weight = vec_scale(body->gravity, (body->density - 1) * body->solid.volume);
-  Vec force = vec_along(weight, vec_add(state->force[0], state->force[1]), 0.5),
-      torque = vec_along(vec_cross(vec_sub(rigid_place(body, p, body->solid.centre), p->pivot), weight),
-                         vec_add(state->torque[0], state->torque[1]), 0.5);
+  Vec force = vec_add(weight, rigid_force(body, state)),
+      torque = vec_add(vec_cross(vec_sub(rigid_place(body, p, body->solid.centre), p->pivot), weight),
+                       rigid_torque(body, state));
   /* The virtual mass delays the response by `lag` steps, which would make a spring feed energy into the body. */
-  const double mass = body->density * body->solid.volume, virtual = body->solid.volume + STUCK_CELLS * body->solid.area,
+  const double mass = body->density * body->solid.volume, virtual = virtual_mass(body),
                lag = 0.5 + virtual / (mass + body->solid.volume);
   /* Springs and dampers act on the speed after the step, so that none is too stiff. */
   const double resistance = damping + (lag + 2) * stiffness;
@@ -150,25 +177,56 @@ static void accelerate(const RigidBody *body, RigidState *state) {
   torque =
       vec_along(vec_along(torque, vec_along(p->turned, p->spin, lag), -stiffness / levers), p->spin, -damping / levers);
   for (int a = 0; a < 3; a++)
-    state->acceleration.at[a] =
-        !motion_is_hinged(body->motion) && body->free_axes >> a & 1 ? force.at[a] / (mass + virtual + resistance) : 0;
+    state->acceleration.at[a] = slides_along(body, a) ? force.at[a] / (mass + virtual + resistance) : 0;
   state->angular_acceleration = angular_acceleration(body, state, torque, resistance / levers);
 }
 
-void rigid_advance(const RigidBody *body, RigidState *state, int64_t steps) {
+void rigid_advance(const RigidBody *body, RigidState *state) {
   state->before = state->now;
   state->now = state->next;
+  if (!motion_is_free(body->motion)) return;
+  accelerate(body, state);
+  state->now.velocity = vec_add(state->before.velocity, state->acceleration);
+  state->now.spin = vec_add(state->before.spin, state->angular_acceleration);
+}
+
+/* The virtual mass must remember that a contact holds the body, but not a blow, or it would throw the body back. So the
+ * acceleration takes up only as much of the contacts' part as lessens it. */
+static Vec held_back(Vec acceleration, Vec whole_change) {
+  const Vec by_contacts = vec_sub(whole_change, acceleration);
+  const double share = -vec_dot(acceleration, by_contacts) / (vec_dot(by_contacts, by_contacts) + G_MINDOUBLE);
+  return vec_along(acceleration, by_contacts, CLAMP(share, 0, 1));
+}
+
+void rigid_plan_next(const RigidBody *body, RigidState *state, int64_t steps) {
+  Placement *now = &state->now, *next = &state->next;
   if (!motion_is_free(body->motion)) {
-    state->next =
-        driven_placement(body, (double)steps + 1, vec_add(state->now.turned, driven_spin(body, (double)steps + 1)));
+    *next = driven_placement(body, (double)steps + 1, vec_add(now->turned, driven_spin(body, (double)steps + 1)));
     return;
   }
-  accelerate(body, state);
-  Placement *now = &state->now, *next = &state->next;
-  now->velocity = vec_add(state->before.velocity, state->acceleration);
-  now->spin = vec_add(state->before.spin, state->angular_acceleration);
+  state->acceleration = held_back(state->acceleration, vec_sub(now->velocity, state->before.velocity));
+  state->angular_acceleration = held_back(state->angular_acceleration, vec_sub(now->spin, state->before.spin));
   const Vec turn = vec_along(now->spin, state->angular_acceleration, 0.5);
   next->pivot = vec_along(vec_add(now->pivot, now->velocity), state->acceleration, 0.5);
   next->turned = vec_add(now->turned, turn);
   for (int a = 0; a < 3; a++) next->axes[a] = rotated(now->axes[a], turn);
+}
+
+Mobility rigid_mobility(const RigidBody *body, const RigidState *state) {
+  Mobility mobility = {0};
+  for (int a = 0; a < 3 && motion_is_free(body->motion); a++) {
+    mobility.sliding.at[a] = slides_along(body, a) / (body->density * body->solid.volume + virtual_mass(body));
+    mobility.turning[a] = turning_under(body, &state->now, vec(a == 0, a == 1, a == 2), 0);
+  }
+  return mobility;
+}
+
+Response mobility_response(const Mobility *mobility, Vec arm, Vec impulse) {
+  const Vec torque = vec_cross(arm, impulse);
+  Response response = {0};
+  for (int a = 0; a < 3; a++) {
+    response.velocity.at[a] = mobility->sliding.at[a] * impulse.at[a];
+    response.spin = vec_along(response.spin, mobility->turning[a], torque.at[a]);
+  }
+  return response;
 }

@@ -21,11 +21,12 @@ typedef struct {
   const Numerics *numerics;
   Drive drive;
   Solid solid;
-  Vec pivot;          /* at the start: the centre of the spin, of the hinge, or else of the solid */
-  Vec axis;           /* of the spin or the hinge, or else z */
-  Bounds reach;       /* about the pivot */
-  unsigned free_axes; /* as BodyMotion.free.axes */
-  double radius, density;
+  Vec pivot;             /* at the start: the centre of the spin, of the hinge, or else of the solid */
+  Vec axis;              /* of the spin or the hinge, or else z */
+  Bounds reach;          /* about the pivot */
+  unsigned free_axes;    /* as BodyMotion.free.axes */
+  double radius, extent; /* the greatest distances from the axis and from the pivot */
+  double density;
   Vec gravity;
 } RigidBody;
 
@@ -42,13 +43,35 @@ typedef struct {
 
 /* All doubles, so checkpoints store it as it is. */
 typedef struct {
-  Placement before, now, next; /* of the last step, of the one to come, and of the one after it */
-  Vec force[2], torque[2];     /* the fluid's in the last two steps; the torque is about the pivot */
+  Placement before, now, next;             /* of the last step, of the one to come, and of the one after it */
+  Vec force[2], torque[2];                 /* the fluid's in the last two steps; the torque is about the pivot */
+  Vec slipped_force[2], slipped_torque[2]; /* see BodyCell.slipped; smoothed once and twice, in the body's frame */
   Vec acceleration, angular_acceleration;
 } RigidState;
 
 RigidState rigid_start(const RigidBody *body);
-/* Moves on, once `steps` have been taken. A free body needs the loads of the last. */
-void rigid_advance(const RigidBody *body, RigidState *state, int64_t steps);
+/* Moves on to the next step. A free body's velocity follows from the loads of the last, and contacts may then change
+ * it. */
+void rigid_advance(const RigidBody *body, RigidState *state);
+/* Finds the place in the step after that, once `steps` have been taken. */
+void rigid_plan_next(const RigidBody *body, RigidState *state, int64_t steps);
+
+/* The fluid's load, as the mean of the last two steps. */
+Vec rigid_force(const RigidBody *body, const RigidState *state);
+Vec rigid_torque(const RigidBody *body, const RigidState *state);
+
+BodyFrame rigid_frame(const RigidBody *body, const Placement *placement);
 /* Returns where a point of the body's starting place has gone. */
 Vec rigid_place(const RigidBody *body, const Placement *placement, Vec point);
+
+/* How a body yields to impulses along each axis, and about each. A driven body does not. */
+typedef struct {
+  Vec sliding, turning[3];
+} Mobility;
+
+typedef struct {
+  Vec velocity, spin;
+} Response;
+
+Mobility rigid_mobility(const RigidBody *body, const RigidState *state);
+Response mobility_response(const Mobility *mobility, Vec arm, Vec impulse);

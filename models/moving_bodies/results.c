@@ -8,7 +8,6 @@ static Vec velocity_at(const RigidBody *body, const Placement *p, Vec point) {
   return vec_add(p->velocity, vec_cross(p->spin, vec_sub(rigid_place(body, p, point), p->pivot)));
 }
 
-/* The loads are the means over the last two steps, as on a fixed body. */
 static void put_body(ResultWriter *writer, const MovingBody *body) {
   const Setup *setup = writer->results->solver->setup;
   const Case *c = setup->c;
@@ -18,8 +17,8 @@ static void put_body(ResultWriter *writer, const MovingBody *body) {
   const bool is_flat = c->dimensions == 2, turns = motion_spins(rigid->motion) || motion_is_hinged(rigid->motion);
   const double speed = units_velocity(units), newtons = units->density * units_volume(units) * speed / units->time_step,
                dynamic = 0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
-  const Vec force = vec_scale(mean_of(s->force[0], s->force[1]), newtons),
-            torque = vec_scale(mean_of(s->torque[0], s->torque[1]), newtons * units->spacing),
+  const Vec force = vec_scale(rigid_force(rigid, s), newtons),
+            torque = vec_scale(rigid_torque(rigid, s), newtons * units->spacing),
             pivot = units_to_point(units, mean_of(s->before.pivot, s->now.pivot)), centre = rigid->solid.centre;
   writer->prefix = rigid->motion->body->is.name;
   result_put_vector(writer, 'f', is_flat ? "N/m" : "N", SOURCE_LINKS, force);
@@ -55,33 +54,4 @@ void moving_bodies_write_results(ResultWriter *writer) {
       if (result_writer_measures(writer)) moving_body_read_sums(lattice, body, lattice->step);
       put_body(writer, body);
     }
-}
-
-/* A 2D body is drawn as a line of one cell's width, just in front of its plane. */
-static void add_triangles(const MovingBody *body, GArray *corners) {
-  const RigidBody *rigid = &body->plan->rigid;
-  const BodySurface *surface = &body->plan->surface;
-  const Units *units = &rigid->numerics->units;
-  for (guint i = 0; i < surface->corners->len; i += 3) {
-    Vec at[3];
-    for (guint k = 0; k < 3; k++)
-      at[k] = units_to_point(units, rigid_place(rigid, &body->saved.rigid.now, surface_corner(surface, i + k)));
-    if (surface->dimensions == 3) {
-      g_array_append_vals(corners, at, 3);
-      continue;
-    }
-    const Vec across = vec_scale(vec_unit(vec_cross(vec_sub(at[1], at[0]), vec(0, 0, 1))), units->spacing / 2);
-    static const int ends[6] = {0, 1, 0, 1, 1, 0}, sides[6] = {-1, -1, 1, -1, 1, 1};
-    for (int k = 0; k < 6; k++) {
-      Vec corner = vec_along(at[ends[k]], across, sides[k]);
-      corner.at[2] += units->spacing;
-      g_array_append_val(corners, corner);
-    }
-  }
-}
-
-void moving_bodies_add_triangles(const Solver *solver, const char *name, GArray *corners) {
-  FOR_EACH_LATTICE(lattice, solver)
-    FOR_EACH_MOVING_BODY(body, lattice)
-      if (!name || g_str_equal(name, body->plan->rigid.motion->body->is.name)) add_triangles(body, corners);
 }

@@ -21,6 +21,8 @@ static const Key free_keys[] = {
      "A spring on each free axis, which is slack at the start.", .implied = "0", NOT_NEGATIVE},
     {"damping", KEY_NUMBER, IN_MOTION(free.damping), "N s/m, N m s/rad", "A damper on each free axis.", .implied = "0",
      NOT_NEGATIVE},
+    {"friction", KEY_NUMBER, IN_MOTION(free.friction), "",
+     "The coefficient of friction where the body touches another surface.", "0.3", NOT_NEGATIVE},
     {"hinge", KEY_GROUP, 0, "", "Lets the body only turn about one fixed axis, in place of `axes`.", .implied = "none",
      .members = hinge_keys},
     {0}};

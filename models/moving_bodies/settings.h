@@ -7,13 +7,16 @@ extern const Model moving_bodies_model;
 typedef struct {
   Expression displacement[3];
   struct {
-    double density, mass, stiffness, damping;
+    double density, mass, stiffness, damping, friction;
     unsigned axes; /* a bit for each of x, y, z, rx, ry and rz */
     struct {
       Vec center, axis;
     } hinge;
   } free;
-  const Body *body; /* set once the body is known to move */
+  /* These are set once the body is known to move. */
+  const Body *body;
+  Vec stream;         /* the velocity of the open stream that it lies in, or zero */
+  Vec velocity, spin; /* of a driven body, when it is fastest */
 } BodyMotion;
 
 typedef struct {

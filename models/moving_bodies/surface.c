@@ -232,12 +232,33 @@ static void find_windings(const BodySurface *surface, SurfaceBins *bins, Vec cor
   }
 }
 
+/* A cell whose centre lies in a bin reaches no farther than into the bins around that. */
+static void bound_lists(SurfaceBins *bins, int dimensions) {
+  const int *count = bins->shape.count;
+  const uint32_t *starts = (const uint32_t *)(void *)bins->starts->data;
+  const size_t row = (size_t)count[0] + 2, plane = row * ((size_t)count[1] + 2), all = plane * ((size_t)count[2] + 2);
+  const size_t cells = (size_t)pow(BIN_CELLS, dimensions), around = dimensions == 2 ? 9 : 27;
+  g_autofree uint8_t *reached = g_malloc0(all);
+  for (guint bin = 0; bin < bins->windings->len; bin++) {
+    const uint32_t length = starts[bin + 1] - starts[bin];
+    int at[3];
+    cell_set_coordinates(&(CellSet){.step = {1, 1, 1}, .count = {count[0], count[1], count[2]}}, bin, at);
+    bins->longest_list = MAX(bins->longest_list, length);
+    bins->most_listed += !length && bins->windings->data[bin] ? cells : 0;
+    for (size_t k = 0; k < around && length; k++)
+      reached[((size_t)at[2] + k / 9) * plane + ((size_t)at[1] + k / 3 % 3) * row + (size_t)at[0] + k % 3] = 1;
+  }
+  for (size_t i = 0; i < all; i++) bins->most_near += reached[i] * cells;
+  bins->most_listed += bins->most_near;
+}
+
 SurfaceBins surface_bin(const BodySurface *surface, Vec pivot) {
   const Bounds box = bounds_grown(surface_reach(surface, pivot, NULL, false), 2 + BIN_MARGIN);
   SurfaceBins bins = {.facets = g_array_new(false, false, sizeof(Facet)),
                       .starts = g_array_new(false, true, sizeof(uint32_t)),
                       .lists = g_array_new(false, false, sizeof(uint32_t)),
                       .windings = g_array_new(false, true, sizeof(int8_t))};
+  bins.shape.is_sheet = surface->is_sheet;
   guint count = 1;
   for (int a = 0; a < 3; a++) {
     const bool is_flat = a >= surface->dimensions;
@@ -254,6 +275,7 @@ SurfaceBins surface_bin(const BodySurface *surface, Vec pivot) {
                 (uint32_t *)(void *)g_array_set_size(bins.lists, starts[count])->data);
   g_array_set_size(bins.windings, count);
   if (!surface->is_sheet) find_windings(surface, &bins, corner);
+  bound_lists(&bins, surface->dimensions);
   return bins;
 }
 

@@ -50,6 +50,8 @@ bool surface_measure(const BodySurface *surface, const int cells[3], Solid *soli
 typedef struct {
   FacetBins shape; /* without its arrays */
   GArray *facets, *starts, *lists, *windings;
+  uint32_t longest_list;
+  size_t most_near, most_listed; /* cells, at any pose: in bins that have facets, and in those or within the body */
 } SurfaceBins;
 
 SurfaceBins surface_bin(const BodySurface *surface, Vec pivot);

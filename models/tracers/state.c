@@ -77,7 +77,7 @@ static void refresh_halo(Lattice *lattice) {
   RemoteBuffer *halo = &tracers_of(lattice)->halo;
   if (!halo->exchange) return;
   lattice_complete_halos(lattice); /* with buoyancy, a velocity depends on the temperature */
-  const PatchArguments a = {lattice_view(lattice), {NULL, halo->packed, halo->cells}};
+  const PatchArguments a = {lattice_view(lattice), {.packed = halo->packed, .send_list = halo->cells}};
   lattice->kernels->pack_moments(lattice->device->main, tracer_plan_of(lattice->grid)->halo.send_list->len, &a);
   remote_buffer_exchange(halo, lattice->device->main);
 }

@@ -3,10 +3,6 @@
 #include "lattice/kernels.h"
 #include "models/wall_function/interleaved.h"
 
-#define KARMAN 0.41
-#define DAMPING_CUBED 357.911   /* c_v1^3 of Spalart and Allmaras */
-#define LAW_TABLE_SCALE 0x1p-50 /* brings U y / nu into the range of lattice/octave_table.h */
-
 /* A turbulent layer follows a sharp turn of up to 15 degrees, and leaves one of 22 (compare Ruck and Makiola 1993).
  * These are their sines. */
 #define ATTACHED_TURN 0.259
@@ -95,7 +91,7 @@ typedef struct {
   Columns velocities, states; /* a row for each cell around a matching point, and for each wall cell that is needed */
   const uint32_t *send_list;  /* the cells of this block that fill the first rows of `velocities` */
   const uint32_t *send_walls; /* the indices in `cells` that fill the first rows of `states` */
-  const float *law;           /* see wall_law.h */
+  const float *law;           /* see operators/wall_law.h */
   const float *distance;      /* see TransportArguments */
   void *next_working;         /* TransportArguments.next, for the law to set in the wall cells, or NULL */
   uint32_t *guesses;          /* interleaved: one for each wall cell */

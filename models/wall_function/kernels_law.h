@@ -5,8 +5,8 @@
 #include "kernels/link_rules.h"
 #include "models/wall_function/separation.h"
 #include "models/wall_function/spalart_allmaras.h"
-#include "models/wall_function/wall_law.h"
 #include "operators/cumulant.h"
+#include "operators/wall_law.h"
 
 /* In a thin channel the eddy viscosity at the matching point has fallen to this share of kappa u_tau y. */
 #define GROWN_SHARE 0.7

@@ -1,7 +1,6 @@
 /* Turbulent boundary layers that the cells do not resolve. A transported eddy viscosity mixes them
  * (kernels_transport.h), and the wall under them takes the stress of the law of the wall (kernels_law.h and
  * kernels_walls.h). */
-#include "lattice/octave_table.h"
 #include "models/wall_function/matching_points.h"
 #include "models/wall_function/shared_records.h"
 #include "models/wall_function/wall_cells.h"
@@ -10,6 +9,7 @@
 #include "solver/model_kernels.h"
 #include "solver/reductions.h"
 #include "solver/state_io.h"
+#include "solver/walls.h"
 
 DEFINE_MODEL_KERNELS(WallKernels, wall_function)
 
@@ -67,23 +67,6 @@ static void free_plan(GridSetup *grid) {
   split_records_free(&plan_of(grid)->apertures);
 }
 
-/* Integrates the profile of wall_law.h outwards, and notes y+ / u+ as u+ y+ passes each knot. */
-static const float *upload_law(Device *device) {
-  float table[TABLE_KNOTS];
-  double y = 0.01, u = y, ratio = 1;
-  for (uint32_t knot = 0; knot < TABLE_KNOTS; knot++) {
-    const double reynolds = table_knot(knot) / LAW_TABLE_SCALE;
-    for (double step = 1; u * y < reynolds && step > 1e-9; ratio = y / u) {
-      step = MIN(0.01, 0.5 * (reynolds / (u * y) - 1));
-      const double mixing = KARMAN * y * (1 + step / 2), cube = mixing * mixing * mixing;
-      u += y * step / (1 + mixing * cube / (cube + DAMPING_CUBED));
-      y += y * step;
-    }
-    table[knot] = (float)ratio;
-  }
-  return device_upload(device, table, sizeof table);
-}
-
 static size_t wall_cell_count(const Lattice *lattice) { return plan_of(lattice->grid)->cells.own->len; }
 
 static void create_walls(Lattice *lattice) {
@@ -107,7 +90,7 @@ static void create_walls(Lattice *lattice) {
       .states = state->states.packed,
       .send_list = state->velocities.cells,
       .send_walls = device_upload_array(device, walls->send_walls),
-      .law = upload_law(device),
+      .law = walls_upload_law(device),
       .guesses = device_allocate(device, MEMORY_DEVICE,
                                  interleaved_bytes(wall_cell_count(lattice), GUESS_SCALARS * four / 4))};
 }

@@ -15,10 +15,17 @@
 static const Colour body_grey = {205, 208, 214}, floor_grey = {232, 234, 238}, solid_grey = {128, 128, 128},
                     flow_blue = {110, 160, 225}, white = {255, 255, 255}, dark = {70, 76, 88}, orange = {240, 100, 40};
 
+/* The bodies will have moved on by the time that the writer draws them. */
+typedef struct {
+  const MovingWall *wall;
+  const Units *units;
+  BodyFrame place;
+} MovedBody;
+
 typedef struct {
   Subject subject;
   FluidSamples *samples; /* NULL if only walls are shown */
-  GAsyncQueue *moved;    /* on rank 0, for each frame that is queued: a GArray of the moving bodies' corners */
+  GAsyncQueue *moved;    /* on rank 0, for each frame that is queued: a GArray of MovedBody */
   /* Only the writer of rank 0 uses the rest. */
   const SampledField *fluid;
   SampledField walls;
@@ -203,8 +210,17 @@ Sampler picture_wall_sampler(const Output *output, const char *name, double *off
   return sampler_of(output->walls, &state_of(output)->walls, q);
 }
 
+/* The layer gets facets of its own, since the fixed ones are shared with later frames. */
+static void add_moved_body(FigureLayer *layer, const MovedBody *body, const Case *c) {
+  g_autoptr(GArray) corners = subject_moved_corners(body->wall, &body->place, body->units, c);
+  g_auto(Facets) fixed = layer->facets;
+  layer->facets = (Facets){g_array_copy(fixed.vertices), g_array_copy(fixed.corners)};
+  facets_add_surface(&layer->facets, (Vec *)(void *)corners->data, corners->len);
+  layer->spacing = MIN(layer->spacing, body->units->spacing);
+}
+
 /* A vessel with nothing shown in it is seen from outside. */
-static FigureLayer wall_layer(const Output *output, guint index) {
+static FigureLayer wall_layer(const Output *output, guint index, const GArray *moved) {
   Pictures *state = state_of(output);
   const Shown *item = item_at(output, index);
   const Case *c = output_setup(output)->c;
@@ -220,6 +236,11 @@ static FigureLayer wall_layer(const Output *output, guint index) {
   }
   FigureLayer layer = *made;
   layer.facets = facets_share(&made->facets);
+  for (const MovedBody *body = (MovedBody *)(void *)moved->data; body < (MovedBody *)(void *)moved->data + moved->len;
+       body++) {
+    if (c->dimensions == 2 || !shown_has_body(item, c, body->wall->body)) continue;
+    add_moved_body(&layer, body, c);
+  }
   if (!item->color || !output->walls) return layer;
   layer.sampler = picture_wall_sampler(output, item->color, &layer.offset);
   const Quantity *q = &output->walls->quantities[find_quantity(output->walls, item->color, 0)];
@@ -241,12 +262,12 @@ static void compose(const Output *output, double time, const GArray *moved) {
   g_snprintf(state->figure.caption, sizeof state->figure.caption, "t = %.5g s", time);
   for (guint i = 0; i < output->spec->show->len; i++) {
     const FigureLayer layer =
-        shown_is_wall(item_at(output, i)) ? wall_layer(output, i) : flow_layer(output, item_at(output, i));
+        shown_is_wall(item_at(output, i)) ? wall_layer(output, i, moved) : flow_layer(output, item_at(output, i));
     g_array_append_val(state->figure.layers, layer);
   }
-  if (moved->len) {
-    FigureLayer layer = {"moving bodies", LAYER_WALL, facets_create(), c->dimensions == 2 ? orange : body_grey, NO_BAR};
-    facets_add_surface(&layer.facets, (Vec *)(void *)moved->data, moved->len);
+  if (moved->len && c->dimensions == 2) {
+    FigureLayer layer = {"moving bodies", LAYER_WALL, facets_create(), orange, NO_BAR};
+    for (guint i = 0; i < moved->len; i++) add_moved_body(&layer, &g_array_index(moved, MovedBody, i), c);
     g_array_append_val(state->figure.layers, layer);
   }
   if (s->has_bodies || c->container || c->dimensions == 2) return;
@@ -272,24 +293,16 @@ static void draw_frame(const Piece *piece, Writer *writer) {
   output_end_frame(output, piece->time, writer);
 }
 
-/* The bodies will have moved on by the time that the writer draws them. */
-static GArray *moving_corners(const Output *output) {
-  const Solver *solver = output->lattice->solver;
-  const Case *c = solver->setup->c;
-  GArray *corners = g_array_new(false, false, sizeof(Vec));
-  FOR_EACH_USED_MODEL(row, solver->setup->grids) {
-    if (!models[row]->add_triangles) continue;
-    if (c->dimensions == 2) models[row]->add_triangles(solver, NULL, corners);
-    for (guint i = 0; i < output->spec->show->len; i++)
-      if (shown_is_wall(item_at(output, i))) models[row]->add_triangles(solver, item_at(output, i)->surface, corners);
-  }
-  for (guint i = 0; i < corners->len; i++)
-    g_array_index(corners, Vec, i) = vec_sub(g_array_index(corners, Vec, i), c->domain.origin);
-  return corners;
+static GArray *moved_bodies(const Solver *solver) {
+  GArray *moved = g_array_new(false, false, sizeof(MovedBody));
+  FOR_EACH_LATTICE(lattice, solver) FOR_EACH_MOVING_WALL(wall, lattice)
+  g_array_append_vals(moved, &(MovedBody){wall, &lattice->grid->numerics.units, wall->frame}, 1);
+  return moved;
 }
 
 static void queue(Output *output) {
-  if (world_rank(output_setup(output)->world) == 0) g_async_queue_push(state_of(output)->moved, moving_corners(output));
+  if (world_rank(output_setup(output)->world) == 0)
+    g_async_queue_push(state_of(output)->moved, moved_bodies(output->lattice->solver));
   fluid_samples_queue(output);
   output_call(output, draw_frame, 0);
 }

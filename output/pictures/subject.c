@@ -53,6 +53,10 @@ Subject subject_find(const Setup *setup, const OutputSpec *spec) {
     s.bodies = bounds_around(s.bodies, (Bounds){in_metres(units, o->bounds.low), in_metres(units, o->bounds.high)});
     s.has_bodies = !c->container;
   }
+  for (guint i = 0; i < c->moving_bodies->len; i++) {
+    s.bodies = bounds_around(s.bodies, bounds_moved(case_moving_body(c, i)->swept, vec_scale(units->origin, -1)));
+    s.has_bodies = !c->container;
+  }
   s.bodies = s.has_bodies ? cut_to(s.bodies, s.domain) : s.domain;
   s.framed = s.has_bodies && shows_flow(spec) ? with_wake(&s, c->dimensions) : s.bodies;
   if (spec->is.node && node_given(spec->is.node, "min")) s.framed.low = vec_sub(spec->min, units->origin);
@@ -139,4 +143,26 @@ Facets subject_surface(const Subject *s, const Setup *setup, const Shown *item, 
   *spacing = ldexp(setup->numerics.units.spacing, -level);
   if (!reaches_out) return facets_share(&facets);
   return facets_diced(&facets, bounds_grown(s->domain, 1e-3 * *spacing), 2 * vec_length(s->domain.high));
+}
+
+GArray *subject_moved_corners(const MovingWall *wall, const BodyFrame *place, const Units *units, const Case *c) {
+  static const int ends[6] = {0, 1, 0, 1, 1, 0}, sides[6] = {-1, -1, 1, -1, 1, 1};
+  GArray *corners = g_array_new(false, false, sizeof(Vec));
+  for (guint i = 0; i < wall->corners->len; i += 3) {
+    Triangle t = {0};
+    Vec section[2];
+    for (guint k = 0; k < 3; k++) t.corner[k] = frame_place(place, g_array_index(wall->corners, Vec, i + k));
+    if (c->dimensions == 3) g_array_append_vals(corners, t.corner, 3);
+    if (c->dimensions == 3 || !triangle_section(&t, section)) continue;
+    const Vec across = vec_scale(vec_unit(triangle_area(&t)), 0.5);
+    for (int k = 0; k < 6; k++) {
+      const Vec corner = vec_along(section[ends[k]], across, sides[k]);
+      g_array_append_val(corners, corner);
+    }
+  }
+  for (Vec *corner = (Vec *)(void *)corners->data; corner < (Vec *)(void *)corners->data + corners->len; corner++) {
+    *corner = in_metres(units, *corner);
+    if (c->dimensions == 2) corner->at[2] = units->spacing;
+  }
+  return corners;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "render/camera.h"
 #include "render/facets.h"
-#include "setup/setup.h"
+#include "solver/solver.h"
 
 typedef struct {
   Bounds domain, bodies; /* `bodies` is the whole subject unless they stand in the fluid */
@@ -17,3 +17,6 @@ Camera subject_camera(const Subject *subject, const Case *c, const OutputSpec *s
 /* Returns the triangles of an item's bodies or wall, with their normals into the fluid. Sets the spacing of the cells
  * at them, and whether they are meant to be seen from the fluid's side alone. */
 Facets subject_surface(const Subject *subject, const Setup *setup, const Shown *item, double *spacing, bool *one_sided);
+
+/* Returns three Vec for each triangle of a moving body. In 2D they form its outline, just in front of its plane. */
+GArray *subject_moved_corners(const MovingWall *wall, const BodyFrame *place, const Units *units, const Case *c);

@@ -4,6 +4,14 @@
 
 static void cell_of(const Output *part, const SurfacePatch *patch, int at[3]) {
   uint64_t place = patch->key / MAX_DIRECTIONS;
+  if (patch->key & MOVING_PATCH) {
+    const Block *block = output_block(part);
+    for (int a = 0; a < 3; a++) {
+      const double ahead = round(patch->point.at[a] + 0.7 * patch->normal.at[a]);
+      at[a] = (int)CLAMP(ahead, block->extent.low[a] - 1, block->extent.high[a]);
+    }
+    return;
+  }
   for (int a = 0; a < 3; a++) {
     at[a] = (int)(place % (uint64_t)output_numerics(part)->cells[a]);
     place /= (uint64_t)output_numerics(part)->cells[a];
@@ -35,7 +43,8 @@ static SampleGrid create_grid(const Output *part, int channels) {
 void wall_samples_update(SampledField *field, const Output *walls) {
   int channels = 0, at[3];
   for (int q = 0; q < walls->quantity_count; q++) channels += walls->quantities[q].channels.count;
-  if (!field->grids) {
+  if (!field->grids || output_setup(walls)->c->moving_bodies->len) {
+    sampled_field_free(field);
     *field = (SampledField){g_new(SampleGrid, output_setup(walls)->hierarchy.count)};
     FOR_EACH_PART(part, walls) field->grids[field->count++] = create_grid(part, channels);
   }

@@ -215,19 +215,8 @@ def test_ranks_and_restarts_change_no_bit(whorl, case):
         (['bodies.bar.displacement=("1/(t - t)", 0)'], "not a number"),
         (['bodies.bar.spin.rate="t < 1 ? 0 : 2"', "time.steady=1e-4"], "may change at any time"),
         (["numerics.storage=populations"], "two copies of the moments"),
-        (["heat={diffusivity=0.1;}"], "heat"),
-        (['outputs.skin={type="surface"; on="bar";}'], "not written"),
         (["refine.r={level=1; min=(-0.3, -0.3); max=(0.3, 0.3);}"], "edge of a refined level"),
-        (
-            [
-                "bodies.bar.spin=",
-                "bodies.bar.free={density=9;}",
-                "bodies.bar.rotate=60",
-                "gravity=(0, -1)",
-                "time={end=9;}",
-            ],
-            "contact is not",
-        ),
+        (["bodies.bar.spin=", "bodies.bar.free={density=9;}", "bodies.bar.translate=(0, -0.92)"], "starts within"),
     ],
 )
 def test_what_cannot_work_is_refused(whorl, settings, message):
@@ -276,3 +265,31 @@ def test_a_plunger_through_a_wall_pumps_what_it_displaces(whorl):
     plunger = 'bodies={rod={shape="box"; min=(-3, -0.33); max=(-0.5, 0.33); displacement=("0.1*(t - tanh(t))", 0);};}'
     run = whorl.run(STIRRED, plunger, 'boundaries.out={on="x+"; type="pressure"; pressure=0;}', "time={end=10;}")
     assert -run.summary["results"]["out.flow_rate"]["mean"] == approx(0.066, rel=0.08)  # 0.66 m are 13.2 cells
+
+
+def test_a_budget_refines_what_a_body_sweeps(whorl):
+    wide = "domain={size=(12, 12); origin=(-6, -6); cells=20000;}"
+    run = whorl.run(STIRRED, wide, "time={end=4; average_from=1; ramp=1;}")
+    fine = whorl.run(
+        STIRRED, "domain={size=(12, 12); origin=(-6, -6); spacing=0.025;}", "time={end=4; average_from=1; ramp=1;}"
+    )
+    assert "laid_box" in (run.folder / "case.cfg").read_text() and run.summary["fluid_cells"] < 22000
+    assert run.summary["results"]["bar.torque"]["mean"] == approx(
+        fine.summary["results"]["bar.torque"]["mean"], rel=0.05
+    )
+
+
+@pytest.mark.parametrize("swings", [False, True])
+def test_results_and_fields_are_averaged_by_phase(whorl, swings):
+    """In both motions the centre's height is 0.2 sin(phase), and the cycle takes pi seconds."""
+    motion = (
+        ["bodies.bar.spin=", 'bodies.bar.displacement=(0, "0.2*sin(2*t)")']
+        if swings
+        else ["bodies.bar.translate=(0.2, 0)"]
+    )
+    fields = 'outputs.f={type="volume"; quantities=("velocity", "mean_velocity"); phase={period="pi"; at=1;};}'
+    run = whorl.run(STIRRED, *motion, fields, 'time={end="1 + 5*pi"; average_from=7; history_every=0.03;}')
+    phases, frame = run.table("phases"), run.vtk("f_000001")
+    assert len(phases) == 72 and phases["bar.y"] == approx(0.2 * np.sin(np.radians(phases["phase"])), abs=2e-3)
+    assert np.abs(frame["mean_velocity"] - frame["velocity"]).mean() < 0.02 * np.abs(frame["velocity"]).mean()
+    assert frame["solid"].sum() * 0.05**2 == approx(0.22, abs=0.05)  # one row of cells

@@ -6,8 +6,8 @@
  *   u+ = ln(1 + y / (z0 + 0.127 nu / u_tau)) / kappa. */
 #pragma once
 #include "base/real.h"
+#include "lattice/links.h"
 #include "lattice/octave_table.h"
-#include "models/wall_function/kernels.h"
 
 #define SMOOTH_LENGTH R(0.127) /* exp(-5.03 kappa) */
 
