@@ -13,9 +13,10 @@ def prism(outline: Outline, low: float, high: float) -> list[str]:
     lines = []
     for k, (start, end) in enumerate(zip(outline, outline[1:] + outline[:1], strict=True)):
         triangles = [[(*start, low), (*end, low), (*end, high)], [(*start, low), (*end, high), (*start, high)]]
-        if 0 < k < len(outline) - 1:
-            triangles += [[(*point, high) for point in (outline[0], start, end)]]
-            triangles += [[(*point, low) for point in (outline[0], end, start)]]
+        # Strips, since the cells at the apex of a fan would have many triangles to search.
+        if k < len(outline) // 2 - 1:
+            for cap in [(start, end, outline[-k - 2]), (start, outline[-k - 2], outline[-k - 1])]:
+                triangles += [[(*point, high) for point in cap], [(*point, low) for point in cap[::-1]]]
         for triangle in triangles:
             corners = [f"vertex {x:.5f} {y:.5f} {z:g}" for x, y, z in triangle]
             lines += ["facet normal 0 0 0", "outer loop", *corners, "endloop", "endfacet"]

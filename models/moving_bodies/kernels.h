@@ -10,7 +10,7 @@ typedef struct __attribute__((aligned(16))) {
   float height[4], first[4], second[4];
 } Facet;
 
-/* Cubes of BIN_CELLS cells in the body's frame. Each lists the facets within a link and a step of any of its points. */
+/* Cubes of BIN_CELLS cells in the body's frame. Each lists the facets within a link of any of its points. */
 enum { BIN_CELLS = 2, BIN_FACET_BITS = 17 };
 typedef struct {
   const Facet *facets;
@@ -73,11 +73,11 @@ typedef struct {
   LatticeView view;
   FacetBins bins;
   bool only_fills;
-  int first[3], count[3];              /* the window of global cells that the body may touch */
-  int anchor[3];                       /* a cell near the pivot, so that fp32 is enough and the same on every rank */
-  Pose now, next;                      /* halfway through this step, and through the next */
-  float directions[MAX_DIRECTIONS][3]; /* of the links, in the body's frame */
+  int first[3], count[3]; /* the window of global cells that the body may touch */
+  int anchor[3];          /* a cell near the pivot, so that fp32 is enough and the same on every rank */
+  Pose now, next;         /* halfway through this step, and through the next */
   float velocity[3], spin[3];
+  float most_travel; /* no point of the surface moves farther between those two */
   float arm_scale, transpiration;
   const float *law; /* see operators/wall_law.h; NULL without the wall model */
   float roughness, stream[3];

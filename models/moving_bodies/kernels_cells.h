@@ -67,19 +67,21 @@ OPERATOR void cast_cell(const BodyArguments *a, size_t item) {
   if (item >= a->counts[NEAR_CELLS]) return;
   WindowCell w;
   place_from_anchor(a, a->near[item], w.from_anchor);
-  const BodyPoint now = body_point(&a->bins, &a->now, w.from_anchor),
-                  next = body_point(&a->bins, &a->next, w.from_anchor);
-  const bool was_inside = is_inside(&a->bins, &now);
-  float normal[3] = {0, 0, 0};
-  const Fate fate = (a->only_fills ? was_inside : is_inside(&a->bins, &next))                         ? FATE_COVERED
-                    : !a->only_fills && (is_passed_over(&a->bins, &now, &next, normal) || was_inside) ? FATE_FRESH
-                                                                                                      : FATE_FLUID;
+  const BodyPoint now = body_point(&a->bins, &a->now, w.from_anchor);
+  float clearance, normal[3] = {0, 0, 0};
+  const bool was_inside = locate_point(&a->bins, &now, &clearance);
+  Fate fate = was_inside ? FATE_COVERED : FATE_FLUID;
+  if (clearance < a->most_travel && !a->only_fills) {
+    const BodyPoint next = body_point(&a->bins, &a->next, w.from_anchor);
+    fate = is_passed_over(&a->bins, &now, &next, normal) || was_inside ? FATE_FRESH : FATE_FLUID;
+    if (is_inside(&a->bins, &next)) fate = FATE_COVERED;
+  }
   if (was_inside && fate == FATE_COVERED) {
     a->deep[atomic_take(&a->counts[DEEP_CELLS])] = a->near[item];
     return;
   }
-  uint32_t hits[Q];
-  const uint32_t cut = was_inside || a->only_fills ? 0 : cast_links(a, &now, hits);
+  uint32_t hits[Q] = {0};
+  const uint32_t cut = was_inside || a->only_fills || clearance == NO_HIT ? 0 : cast_links(a, &now, hits);
   if (!cut && fate == FATE_FLUID) return;
   BodyCell *cell = &a->cells[atomic_take(&a->counts[WALL_CELLS])];
   cell->place = a->near[item];

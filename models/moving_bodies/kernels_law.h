@@ -37,7 +37,7 @@ OPERATOR WallLayer wall_layer(const BodyArguments *a, const WindowCell *w, const
   FOR_EACH_BIT(bit, links) {
     float normal[3];
     link_normal(a, cell, (int)bit, normal);
-    const float drop = -along_link((int)bit, normal), area = 6 * weight((int)bit) * drop;
+    const float drop = -project((int)bit, normal), area = 6 * weight((int)bit) * drop;
     UNROLLED(axis, 3) mean_normal[axis] += area * normal[axis];
     height += area * drop * hit_distance(cell->hits[bit]);
     layer.area += area;
@@ -68,7 +68,7 @@ OPERATOR void link_slip(const BodyArguments *a, const BodyCell *cell, const Wall
                         float slip[3]) {
   float normal[3];
   link_normal(a, cell, i, normal);
-  const float height = -hit_distance(cell->hits[i]) * along_link(i, normal), share = slipping_share(a, normal, u);
+  const float height = -hit_distance(cell->hits[i]) * project(i, normal), share = slipping_share(a, normal, u);
   UNROLLED(axis, 3) slip[axis] = layer->velocity[axis];
   remove_along(normal, slip);
   const float lost = SHEAR_STEEPENING * height * slope(layer->shear, slip) / (slope(slip, slip) + 1e-20F);

@@ -86,7 +86,7 @@ OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const 
     if (a->law) link_slip(a, cell, &layer, out, u, slip);
     UNROLLED(axis, 3) whole[axis] = u[axis] + slip[axis];
     if (q < 0.5F && !has_behind) q = 0.5F;
-    const scalar leaving = entry_of(sent, out), along = along_link(out, whole),
+    const scalar leaving = entry_of(sent, out), along = project(out, whole),
                  other = q < 0.5F ? population_sent(view, cell_along(a, w, back), out) : entry_of(sent, back),
                  returned = bounce_back(q, leaving, other, weight(out), along - a->transpiration),
                  carried = weight(out) * (9 * along * along - 3 * slope(whole, whole));
@@ -103,8 +103,8 @@ OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const 
   return bounce;
 }
 
-/* A fresh cell has the mean pressure and stress of the neighbours on its side. On a modelled wall it also slips as they
- * do, or a blade would stop all the fluid that it passes through. */
+/* A fresh cell has the mean pressure and stress of the neighbours on its side. It slips as they do only where the links
+ * slip too, or it would bring momentum from nowhere. */
 OPERATOR Moments fresh_moments(const BodyArguments *a, const WindowCell *w, const float normal[3], uint32_t fixed) {
   Flow flow = flow_beyond(a, w, normal, fixed).flow;
   float slip[3], arm[3], u[3];

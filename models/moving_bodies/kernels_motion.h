@@ -10,10 +10,6 @@ OPERATOR uint32_t cell_along(const BodyArguments *a, const WindowCell *w, int i)
 #define FOR_EACH_BIT(i, bits)                                                                                          \
   for (uint32_t left = (bits), (i); (i) = (uint32_t)lowest_bit(left), left; left &= left - 1)
 
-OPERATOR float along_link(int i, const float v[3]) {
-  return (float)velocity(i, 0) * v[0] + (float)velocity(i, 1) * v[1] + (float)velocity(i, 2) * v[2];
-}
-
 OPERATOR void cross_product(const float u[3], const float v[3], float product[3]) {
   UNROLLED(a, 3) product[a] = u[(a + 1) % 3] * v[(a + 2) % 3] - u[(a + 2) % 3] * v[(a + 1) % 3];
 }
@@ -33,7 +29,7 @@ OPERATOR void body_motion_at(const BodyArguments *a, const WindowCell *w, int i,
 /* Finds the normal of the facet that a link meets. It points against the link. */
 OPERATOR void link_normal(const BodyArguments *a, const BodyCell *cell, int i, float normal[3]) {
   to_lattice_frame(&a->now, a->bins.facets[a->bins.lists[cell->first + hit_facet(cell->hits[i])]].height, normal);
-  const float sign = along_link(i, normal) > 0 ? -1.0F : 1.0F;
+  const float sign = project(i, normal) > 0 ? -1.0F : 1.0F;
   UNROLLED(axis, 3) normal[axis] *= sign;
 }
 
@@ -57,12 +53,12 @@ OPERATOR FlowBeyond flow_beyond(const BodyArguments *a, const WindowCell *w, con
   float total = 0;
   uint32_t facing = 0;
   FOR_EACH_DIRECTION(i) {
-    const float rise = along_link(i, normal);
+    const float rise = project(i, normal);
     facing |= (uint32_t)(rise > 0 && rise * rise > 0.4F * (float)count_bits((uint32_t)stencil_axes(Q, i))) << i;
   }
   FOR_EACH_BIT(bit, facing & ~closed) {
     const int i = (int)bit;
-    const float rise = along_link(i, normal),
+    const float rise = project(i, normal),
                 share = rise * rise / (float)count_bits((uint32_t)stencil_axes(Q, i)) - 0.399F;
     const Flow other = flow_of(load_moments(&a->view, cell_along(a, w, i)));
     float u[3];

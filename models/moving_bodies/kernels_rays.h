@@ -63,16 +63,26 @@ OPERATOR BodyPoint body_point(const FacetBins *bins, const Pose *pose, const int
   return p;
 }
 
-/* Counts the facets between the point and its bin's probe. Solids that overlap then make one. */
-OPERATOR bool is_inside(const FacetBins *bins, const BodyPoint *p) {
-  if (bins->is_sheet) return false;
-  int winding = p->winding;
-  for (uint32_t k = p->first; k < p->end; k++) {
-    const Facet f = bins->facets[bins->lists[k]];
-    const OverFacet over = over_facet(&f, p->point);
-    if (facet_hit(&f, over, p->to_probe, 0) != NO_HIT) winding += over.height > 0 ? -1 : 1;
-  }
-  return winding;
+/* A walk through a bin's facets. It loads ahead, since a GPU would otherwise wait twice for each. */
+typedef struct {
+  uint32_t k, index_after;
+  Facet facet;
+} FacetWalk;
+
+OPERATOR uint32_t listed_facet(const FacetBins *bins, const BodyPoint *p, uint32_t k) {
+  return k < p->end ? bins->lists[k] : 0;
+}
+
+OPERATOR FacetWalk first_facets(const FacetBins *bins, const BodyPoint *p) {
+  const FacetWalk walk = {p->first, listed_facet(bins, p, p->first + 1), bins->facets[listed_facet(bins, p, p->first)]};
+  return walk;
+}
+
+OPERATOR Facet next_facet(const FacetBins *bins, const BodyPoint *p, FacetWalk *walk) {
+  const Facet facet = walk->facet;
+  walk->facet = bins->facets[walk->index_after];
+  walk->index_after = listed_facet(bins, p, walk->k + 2);
+  return facet;
 }
 
 /* Whether no link reaches the edge at which a barycentric coordinate is 0. */
@@ -80,11 +90,35 @@ OPERATOR bool is_far_outside(const float function[4], float value) {
   return value < -2 * EDGE_SLACK && value * value > (D + 0.1F) * slope(function, function);
 }
 
+OPERATOR bool is_within_reach(const Facet *f, OverFacet over) {
+  return over.height * over.height <= D && !is_far_outside(f->first, over.first) &&
+         !is_far_outside(f->second, over.second);
+}
+
+/* Counts the facets between the point and its bin's probe. Solids that overlap then make one. `clearance` gets the
+ * least height over a facet that a link may reach. */
+OPERATOR bool locate_point(const FacetBins *bins, const BodyPoint *p, float *clearance) {
+  int winding = p->winding;
+  *clearance = NO_HIT;
+  for (FacetWalk walk = first_facets(bins, p); walk.k < p->end; walk.k++) {
+    const Facet f = next_facet(bins, p, &walk);
+    const OverFacet over = over_facet(&f, p->point);
+    if (is_within_reach(&f, over)) *clearance = fminf(*clearance, fabsf(over.height));
+    if (facet_hit(&f, over, p->to_probe, 0) != NO_HIT) winding += over.height > 0 ? -1 : 1;
+  }
+  return winding && !bins->is_sheet;
+}
+
+OPERATOR bool is_inside(const FacetBins *bins, const BodyPoint *p) {
+  float clearance;
+  return locate_point(bins, p, &clearance);
+}
+
 /* Returns the share of a step at which it first meets the surface, or NO_HIT. */
 OPERATOR float first_hit(const FacetBins *bins, const BodyPoint *p, const float step[3]) {
   float first = NO_HIT;
-  for (uint32_t k = p->first; k < p->end; k++) {
-    const Facet f = bins->facets[bins->lists[k]];
+  for (FacetWalk walk = first_facets(bins, p); walk.k < p->end; walk.k++) {
+    const Facet f = next_facet(bins, p, &walk);
     first = fminf(first, facet_hit(&f, over_facet(&f, p->point), step, EDGE_SLACK));
   }
   return first;
@@ -95,20 +129,34 @@ OPERATOR float first_hit(const FacetBins *bins, const BodyPoint *p, const float 
 OPERATOR float hit_distance(uint32_t hit) { return (float)(hit >> BIN_FACET_BITS) * (1 / HIT_STEPS); }
 OPERATOR uint32_t hit_facet(uint32_t hit) { return hit & ((1U << BIN_FACET_BITS) - 1); }
 
+/* As facet_hit, for all links. In the lattice's frame their slopes are sums, and only one of a pair can cross the
+ * plane. */
+OPERATOR void cast_at_facet(const Pose *pose, const Facet *f, OverFacet over, uint32_t index, uint32_t hits[Q]) {
+  float normal[3], first[3], second[3];
+  to_lattice_frame(pose, f->height, normal);
+  to_lattice_frame(pose, f->first, first);
+  to_lattice_frame(pose, f->second, second);
+  FOR_EACH_PAIR(i) {
+    const float rise = project(i, normal), size = fabsf(rise), sign = copysignf(1, rise),
+                u = sign * (over.first * rise - over.height * project(i, first)),
+                v = sign * (over.second * rise - over.height * project(i, second)), slack = EDGE_SLACK * size;
+    if (!((fabsf(over.height) < size) & (u >= -slack) & (v >= -slack) & (u + v <= size + slack))) continue;
+    const uint32_t hit = (uint32_t)(fabsf(over.height) / size * HIT_STEPS + 0.5F) << BIN_FACET_BITS | index;
+    const bool is_forward = (over.height > 0) == (rise < 0);
+    if (is_forward && hit < hits[i]) hits[i] = hit;
+    if (!is_forward && hit < hits[opposite(i)]) hits[opposite(i)] = hit;
+  }
+}
+
 /* Finds where each link first meets the body. Returns a bit for each that does. */
 OPERATOR uint32_t cast_links(const BodyArguments *a, const BodyPoint *p, uint32_t hits[Q]) {
   const FacetBins *bins = &a->bins;
   FOR_EACH_DIRECTION(i) hits[i] = ~0U;
-  for (uint32_t k = p->first; k < p->end; k++) {
-    const Facet f = bins->facets[bins->lists[k]];
+  for (FacetWalk walk = first_facets(bins, p); walk.k < p->end; walk.k++) {
+    const Facet f = next_facet(bins, p, &walk);
     const OverFacet over = over_facet(&f, p->point);
-    if (over.height * over.height > D || is_far_outside(f.first, over.first) || is_far_outside(f.second, over.second))
-      continue;
-    FOR_EACH_DIRECTION(i) {
-      const float t = i == REST ? NO_HIT : facet_hit(&f, over, a->directions[i], EDGE_SLACK);
-      const uint32_t hit = (uint32_t)(t * HIT_STEPS + 0.5F) << BIN_FACET_BITS | (k - p->first);
-      if (t != NO_HIT && hit < hits[i]) hits[i] = hit;
-    }
+    if (!is_within_reach(&f, over)) continue;
+    cast_at_facet(&a->now, &f, over, walk.k - p->first, hits);
   }
   uint32_t cut = 0;
   FOR_EACH_DIRECTION(i) cut |= (uint32_t)(hits[i] != ~0U) << i;
@@ -119,8 +167,8 @@ OPERATOR uint32_t cast_links(const BodyArguments *a, const BodyPoint *p, uint32_
 OPERATOR bool is_passed_over(const FacetBins *bins, const BodyPoint *from, const BodyPoint *to, float normal[3]) {
   float step[3], last = -1;
   UNROLLED(axis, 3) step[axis] = to->point[axis] - from->point[axis];
-  for (uint32_t k = from->first; k < from->end; k++) {
-    const Facet f = bins->facets[bins->lists[k]];
+  for (FacetWalk walk = first_facets(bins, from); walk.k < from->end; walk.k++) {
+    const Facet f = next_facet(bins, from, &walk);
     const OverFacet over = over_facet(&f, from->point);
     const float t = facet_hit(&f, over, step, EDGE_SLACK);
     if (t == NO_HIT || t <= last) continue;

@@ -84,6 +84,12 @@ Vec rigid_torque(const RigidBody *body, const RigidState *state) {
   return vec_along(frame_turn(&frame, state->slipped_torque[1]), vec_add(state->torque[0], state->torque[1]), 0.5);
 }
 
+double rigid_travel(const RigidBody *body, const RigidState *state) {
+  const bool has_axis = motion_spins(body->motion) || motion_is_hinged(body->motion);
+  return vec_length(vec_sub(state->next.pivot, state->now.pivot)) +
+         vec_length(vec_sub(state->next.turned, state->now.turned)) * ((has_axis ? body->radius : body->extent) + 1);
+}
+
 static Vec driven_spin(const RigidBody *body, double step) {
   const double time_step = body->numerics->units.time_step;
   return vec_scale(body->axis,

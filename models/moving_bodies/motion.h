@@ -60,6 +60,9 @@ void rigid_plan_next(const RigidBody *body, RigidState *state, int64_t steps);
 Vec rigid_force(const RigidBody *body, const RigidState *state);
 Vec rigid_torque(const RigidBody *body, const RigidState *state);
 
+/* Returns a bound on how far any point of the surface moves in the next step. */
+double rigid_travel(const RigidBody *body, const RigidState *state);
+
 BodyFrame rigid_frame(const RigidBody *body, const Placement *placement);
 /* Returns where a point of the body's starting place has gone. */
 Vec rigid_place(const RigidBody *body, const Placement *placement, Vec point);

@@ -134,9 +134,7 @@ static double plan_next_step(Lattice *lattice, MovingBody *body) {
   const RigidBody *rigid = &body->plan->rigid;
   RigidState *state = &body->saved.rigid;
   rigid_plan_next(rigid, state, lattice->step + 1);
-  const double shift = vec_length(vec_sub(state->next.pivot, state->now.pivot)),
-               turn = vec_length(vec_sub(state->next.turned, state->now.turned));
-  if (shift + turn * rigid->radius < MOST_SPEED) return shift + turn * (rigid->extent + 1);
+  if (rigid_travel(rigid, state) < MOST_SPEED) return rigid_travel(rigid, state);
   state->next = state->now = state->before;
   error_set(&lattice->device->error, STATUS_DIVERGED,
             "bodies.%s has become too fast for the time step at t = %.6g s; raise reference.velocity, or lower "

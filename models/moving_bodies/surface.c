@@ -4,7 +4,7 @@
 #include "geometry/tessellate.h"
 
 enum { MEASURED_ROWS = 400 };
-#define BIN_MARGIN 0.6 /* beyond a link's length: the most that the surface moves in a step */
+#define BIN_MARGIN 0.02 /* beyond a link's length, for rounding */
 
 static Bounds bounds_from(const Vec corner[3], Vec from) {
   const Triangle triangle = triangle_of(corner);

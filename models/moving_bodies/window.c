@@ -111,12 +111,8 @@ static size_t set_arguments(const Lattice *lattice, MovingBody *body) {
   for (int axis = 0; axis < 3; axis++) {
     a->velocity[axis] = (float)state->now.velocity.at[axis];
     a->spin[axis] = (float)state->now.spin.at[axis];
-    for (int i = 0; i < n->variant.directions; i++) {
-      Vec link;
-      for (int k = 0; k < 3; k++) link.at[k] = stencil_velocity(n->variant.directions, i, k);
-      a->directions[i][axis] = (float)vec_dot(state->now.axes[axis], link);
-    }
   }
+  a->most_travel = (float)(rigid_travel(&body->plan->rigid, state) + 0.01);
   list_others(lattice, body, pivot);
   a->transpiration = (float)body->saved.transpiration;
   a->view = lattice_view(lattice);

@@ -29,6 +29,7 @@ SHORTER = {
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
     "run configs/rushton.cfg": "--set constants.n=8 --set time.steps=4",
+    "run configs/propeller.cfg": "--set constants.cell=0.008 --set time.steps=2",
     "configs/airfoil.cfg": "--set constants.finest=1 --set refine.near= --set refine.far= --set time.steps=2",
     "configs/cylinder.cfg": "--set time.steps=4",
     "--set constants.Re=400": "--set time.steps=4",

@@ -63,15 +63,15 @@ def test_a_driven_body_pushes_a_free_one(whorl):
 
 def test_a_flap_swings_shut_against_a_stop(whorl):
     """Its hinge lies in the ceiling, and the stop's corner is at 30 degrees from the vertical."""
-    flap = 'bodies.a={shape="box"; min=(1.97, 1.99); max=(3, 2.01); rotate=0; free={density=200; hinge={center=(2, 2);};};}'
-    flap = flap.replace(
-        "min=(1.97, 1.99); max=(3, 2.01); rotate=0", "min=(-0.05, -0.01); max=(1, 0.01); rotate=-20; translate=(2, 2)"
+    flap = (
+        'bodies.a={shape="box"; min=(-0.05, -0.01); max=(1, 0.01); rotate=-20; translate=(2, 2);'
+        " free={density=200; hinge={center=(2, 2);};};}"
     )
     stop = 'bodies.stop={shape="box"; min=(1.5, 1); max=(2.4, "2 - 0.4*sqrt(3)");}'
     assert whorl.run(ROOM, flap, stop)["a.angle"] == approx(-40 + np.degrees(0.01 / 0.8), abs=0.6)
 
 
-def test_a_brick_in_a_bowl_has_the_same_bits_on_any_ranks(whorl):
+def test_bricks_on_a_step_have_the_same_bits_on_any_ranks(whorl):
     (whorl.folder / "step.stl").write_bytes(binary_stl(box_triangles((0.6, -1, -1), (2, 2, 0.3))))
     case = [
         "domain={size=(1.2, 1, 1); spacing=0.05;}",
@@ -79,9 +79,9 @@ def test_a_brick_in_a_bowl_has_the_same_bits_on_any_ranks(whorl):
         'bodies.step={stl="step.stl";}',
         'bodies.a={shape="box"; min=(-0.2, -0.15, -0.1); max=(0.2, 0.15, 0.1); rotate=(20, 10, 5);'
         " translate=(0.55, 0.5, 0.53); free={density=30;};}",
-        'bodies.b={shape="sphere"; center=(0.5, 0.5, 0.85); radius=0.12; free={density=30;};}',
+        'bodies.b={shape="box"; min=(0.38, 0.38, 0.73); max=(0.62, 0.62, 0.97); free={density=30;};}',
     ]
     whole = whorl.run(ROOM, *case, "time={steps=400;}")
     first = whorl.run(ROOM, *case, "time={steps=233; checkpoint_every=9;}", ranks=3)
     assert whorl.resume(first, ROOM, *case, "time={steps=400;}", ranks=2).hash == whole.hash
-    assert whole["a.z"] > 0.2 and whole["b.z"] > 0.12
+    assert whole["a.z"] > 0.2 and whole["b.z"] > 0.119

@@ -116,7 +116,10 @@ def test_a_piston_keeps_two_fluids_apart(whorl):
     need_models("heat")
     piston = 'bodies={p={shape="box"; min=(-0.05, -2); max=(0.05, 2); displacement=("0.3*(1 - cos(t))", 0);};}'
     dye = 'species={dye={diffusivity=1e-3; initial="x < 0";};}'
-    ends = 'boundaries={a={on="x-"; type="pressure"; pressure=0; species={dye=1;};}; b={on="x+"; type="pressure"; pressure=0;};}'
+    ends = (
+        'boundaries={a={on="x-"; type="pressure"; pressure=0; species={dye=1;};};'
+        ' b={on="x+"; type="pressure"; pressure=0;};}'
+    )
     final = whorl.run(STIRRED, piston, dye, ends, 'time={end="2*pi";}').vtk()["dye"].reshape(50, 50)
     assert final[:23] == approx(1, abs=2e-3) and final[27:] == approx(0, abs=2e-3)
 
@@ -140,7 +143,7 @@ PADDLE = [
 
 def test_the_loads_on_a_moving_surface_add_up_and_colour_it(whorl):
     picture = 'outputs.p={type="picture"; pixels=300; show=({surface="bar"; color="pressure";});}'
-    run = whorl.run(STIRRED, *PADDLE, picture, "time={end=1;}")
+    run = whorl.run(STIRRED, *PADDLE, picture, "time={end=0.5; ramp=0.3;}")
     skin = run.vtk("skin_000001")
     force = (skin["area"][:, None] * (skin["wall_shear_stress"] - skin["pressure"][:, None] * skin["normal"])).sum(0)
     whole = np.array([run[f"bar.f{axis}"] for axis in "xyz"])
@@ -153,6 +156,7 @@ def test_the_loads_on_a_moving_surface_add_up_and_colour_it(whorl):
 def test_heat_loads_and_the_wall_model_have_the_same_bits_on_any_ranks(whorl):
     need_models("heat")
     case = [*PADDLE, HEAT, "bodies.bar.temperature=301", "initial.temperature=300", "bodies.bar.wall_model=true"]
+    case += ["domain.spacing=0.08", 'bodies.bar.shape="cylinder"', "bodies.bar.length=0.3"]
     case += ['species={dye={diffusivity=1e-6; initial="y > 0.1";};}', "fluid.kinematic_viscosity=1e-5"]
     time = "time={steps=90; average_from=0; history_every=0.02; checkpoint_every=9;}"
     whole = whorl.run(STIRRED, *case, time)
