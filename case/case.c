@@ -63,5 +63,5 @@ bool case_is_plain_passage(const Case *c) {
       return false;
   const bool is_pipe =
       c->bodies->len == 1 && c->container && !c->container->stl && !c->container->image && c->container->spin.rate == 0;
-  return (!c->bodies->len || is_pipe) && c->domain.periodic != 7;
+  return !c->needs.obstructs && (!c->bodies->len || is_pipe) && c->domain.periodic != 7;
 }

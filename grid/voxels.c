@@ -313,3 +313,15 @@ static bool finds_around(const Voxels *voxels, const int at[3], bool is_leaf) {
 
 bool voxels_any_leaf_around(const Voxels *voxels, const int at[3]) { return finds_around(voxels, at, true); }
 bool voxels_only_leaves_around(const Voxels *voxels, const int at[3]) { return !finds_around(voxels, at, false); }
+
+Block block_around(const Block *whole, Bounds bounds, int dimensions) {
+  Block block = *whole;
+  for (int a = 0; a < dimensions; a++) {
+    const double end = whole->first[a] + whole->size[a];
+    block.first[a] = (int)CLAMP(floor(bounds.low.at[a]), whole->first[a], end);
+    block.size[a] = (int)CLAMP(ceil(bounds.high.at[a]) + 1, block.first[a], end) - block.first[a];
+    block.halo[a] = 1;
+  }
+  if (block_cells(&block)) block_lay_out(&block, 1);
+  return block;
+}

@@ -23,6 +23,8 @@ typedef struct {
 Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block);
 /* Lays the block out again in only the bricks that its mask needs. Call it before the links are found. */
 void voxels_keep_needed_bricks(Voxels *voxels);
+/* Returns the part of a block that reaches into some bounds, laid out as a block of its own. It may have no cells. */
+Block block_around(const Block *whole, Bounds bounds, int dimensions);
 /* Returns such a mask for one body alone, without the domain's faces. The caller frees it. */
 uint8_t *voxels_mask_of_obstacle(const Obstacle *obstacle, const Block *block);
 /* The same without solid cells, so a surface has flags on both sides. */

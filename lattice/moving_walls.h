@@ -23,7 +23,7 @@ typedef struct {
 
 /* The cells are in no fixed order, and only the device knows their number. */
 typedef struct {
-  MovingCell *list; /* NULL unless a model needs sides */
+  MovingCell *list; /* NULL without sides or an eddy field; with only the second, just `cell` is set */
   const uint32_t *count;
 } MovingCells;
 

@@ -8,6 +8,7 @@
   ROW(backscatter_model)   \
   ROW(wall_function_model) \
   ROW(moving_bodies_model) \
+  ROW(zones_model)         \
   ROW(heat_model)          \
   ROW(particles_model)     \
   ROW(tracers_model)       \

@@ -23,25 +23,27 @@ static Statistics statistics_in(const Rows *rows, int column) {
   return statistics_of(first + COLUMN_TIME, first + column, rows->count, rows->results->width);
 }
 
-/* A cycle begins where the value rises through the middle of its swing. Returns false if none is whole. */
+/* A cycle begins where the value rises through the middle of its swing, before the averaging time too. The last one is
+ * taken to be as long as the one before it. Returns false if none is whole. */
 static bool phases_of_swing(const Rows *rows, int column, double least, double *phases) {
   const Statistics swing = statistics_in(rows, column);
   const double middle = (swing.min + swing.max) / 2;
-  double start = NAN;
-  bool has_cycle = false;
-  for (size_t row = 1, first = 0; row < rows->count && swing.max - swing.min > least; row++) {
-    const double before = value_in(rows, row - 1, column) - middle, after = value_in(rows, row, column) - middle;
-    if (before >= 0 || after < 0) continue;
-    const double end =
-        (after * value_in(rows, row - 1, COLUMN_TIME) - before * value_in(rows, row, COLUMN_TIME)) / (after - before);
-    for (; first < row; first++) phases[first] = (value_in(rows, first, COLUMN_TIME) - start) / (end - start);
-    has_cycle |= !isnan(start);
+  double start = NAN, period = NAN;
+  size_t next = 0;
+  for (size_t row = 1; row < rows->results->row_count && swing.max - swing.min > least; row++) {
+    const double *before = results_row(rows->results, row - 1), *after = results_row(rows->results, row);
+    if (before[column] >= middle || after[column] < middle) continue;
+    const double end = before[COLUMN_TIME] + (after[COLUMN_TIME] - before[COLUMN_TIME]) * (middle - before[column]) /
+                                                 (after[column] - before[column]);
+    period = end - start;
+    for (; rows->first + next < row; next++) phases[next] = (value_in(rows, next, COLUMN_TIME) - start) / period;
     start = end;
   }
-  return has_cycle;
+  for (; next < rows->count; next++) phases[next] = fmod((value_in(rows, next, COLUMN_TIME) - start) / period, 1);
+  return value_in(rows, rows->count - 1, COLUMN_TIME) - value_in(rows, 0, COLUMN_TIME) > 0.9 * period;
 }
 
-/* Sets each row's phase as a share of the cycle, or to NaN outside the whole cycles. A turn counts before a swing. */
+/* Sets each row's phase as a share of the cycle, or to NaN before the first. A turn counts before a swing. */
 static bool find_phases(const Rows *rows, const Body *body, double *phases) {
   const int angle = column_of(rows, body, "angle");
   const bool turns = fabs(value_in(rows, rows->count - 1, angle) - value_in(rows, 0, angle)) > 359;

@@ -4,6 +4,7 @@
 #include "analysis/grid_error.h"
 #include "analysis/measure.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include "controls/compressibility.h"
 #include "geometry/domain_box.h"
 #include "numerics/time_step.h"
@@ -171,7 +172,9 @@ static void note_drift(Simulation *s) {
   guint drifter = count;
   for (guint i = 0; i < count; i++) {
     const double scale = results_scale(&s->results, i, largest);
-    if (fabs(of[i].drift) <= worst * scale) continue;
+    const bool is_place =
+        text_matches("^(m|degrees)$", results_at(&s->results, i)->unit); /* a body may roll on for ever */
+    if (is_place || fabs(of[i].drift) <= worst * scale) continue;
     worst = fabs(of[i].drift) / scale;
     drifter = i;
   }

@@ -3,6 +3,9 @@
 #pragma once
 #include "models/heat/kernels_walls.h"
 
+/* A pocket between two bodies may vent by diagonal links, which the carrier lacks. */
+#define MOST_CARRIER_EXCESS R(0.4)
+
 OPERATOR void advect_moving_cell(const MovingArguments *a, size_t item) {
   if (item >= *a->cells.count || !a->cells.list[item].closed) return;
   const LatticeView *flow = &a->advection.view.flow;
@@ -80,10 +83,10 @@ OPERATOR void settle_moving_cell(const MovingArguments *a, size_t item, Tally *t
                mass = R(1) + stored_at(view, a->advection.next, CARRIER, 0, m->cell);
   scalar sums[MOVING_SUMS] = {0};
   for (int face = 0; face < FACES; face++) {
-    if (!(m->closed >> face & 1)) continue;
+    if (!(m->closed >> face & 1) || m->sides[face].area == 0) continue;
     const SideFlux flux = moving_side_flux(a, m, face, quantity, &advecting);
     const scalar area = R(m->sides[face].area), inflow = moving_inflow(a, m, face),
-                 conducted = flux.given + (is_fixed && area > 0 ? (zero - value) * reciprocal(flux.resistance) : 0);
+                 conducted = flux.given + (is_fixed ? (zero - value) * reciprocal(flux.resistance) : 0);
     sums[MOVING_CONDUCTED] += conducted;
     sums[MOVING_CARRIED] += inflow * old + flux.given + flux.conductance * (flux.target - value) - conducted;
     sums[MOVING_CARRIER] += inflow;
@@ -102,6 +105,13 @@ OPERATOR void settle_moving_cell(const MovingArguments *a, size_t item, Tally *t
   sums[MOVING_SLIVER] -= found - lost;
   sums[MOVING_SLIVER_AMOUNT] -= exchanged;
   if (m->fate == FATE_FLUID && !is_fixed) sums[MOVING_CARRIED] += mass * give_back(a, m, value, sums);
+  if (m->fate == FATE_FLUID) {
+    const scalar vented = mass - greater(R(1) - MOST_CARRIER_EXCESS, lesser(R(1) + MOST_CARRIER_EXCESS, mass));
+    sums[MOVING_CARRIER] -= vented;
+    sums[MOVING_CARRIED] -= vented * (value - zero);
+    if (vented != 0 && quantity == view->count - 1)
+      store_advected(view, a->advection.next, CARRIER, 0, m->cell, mass - vented - R(1));
+  }
   const scalar gain = NUMBER(view->flow.model_fields[quantity].gain);
   UNROLLED(s, MOVING_SUMS)
     tally->sum[s] += to_fixed_point(s < MOVING_CARRIER ? gain * sums[s] : R(1.0 / MOVING_GEOMETRY_SCALE) * sums[s]);

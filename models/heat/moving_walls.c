@@ -32,22 +32,23 @@ void moving_walls_start(Lattice *lattice, bool resumed) {
   if (!resumed) memset(advection_of(lattice)->accounts, 0, account_count(lattice) * sizeof(WallAccount));
 }
 
-/* The slivers of fluid between the cells and the true wall count too, or the amount would jump with each new cell. */
-static void take_sums(WallAccount *w, const Totals *totals, double gain, bool is_fixed, int64_t step) {
-  double sums[MOVING_SUMS];
-  for (int s = 0; s < MOVING_SUMS; s++)
-    sums[s] = totals_value(totals, s) * (s < MOVING_CARRIER ? 1 / gain : MOVING_GEOMETRY_SCALE);
+static void take_sums(WallAccount *w, const double sums[MOVING_SUMS], bool is_fixed) {
   w->conducted = sums[MOVING_CONDUCTED];
   w->area = sums[MOVING_AREA];
   w->surface = sums[MOVING_SURFACE];
   w->carried[0] += ((is_fixed ? sums[MOVING_CARRIED] : 0) - w->carried[0]) / SMOOTHING_STEPS;
   w->carried[1] += (w->carried[0] - w->carried[1]) / SMOOTHING_STEPS;
+}
+
+/* The slivers of fluid between the cells and the true wall count too, or the amount would jump with each new cell. */
+static void balance(WallAccount *w, const double sums[MOVING_SUMS], int64_t step) {
   w->gained += sums[MOVING_CARRIED] + w->reference * sums[MOVING_CARRIER];
   w->carrier += sums[MOVING_CARRIER];
   const double slivers[2] = {sums[MOVING_SLIVER_AMOUNT] + w->reference * sums[MOVING_SLIVER], sums[MOVING_SLIVER]};
   if (!step) memcpy(w->first_slivers, slivers, sizeof slivers);
   if ((step + 1) % BATCH_STEPS) return;
-  const double carrier = w->carrier + slivers[1] - w->first_slivers[1], per_area = w->area > 0 ? 1 / w->area : 0;
+  const double carrier = w->carrier + slivers[1] - w->first_slivers[1],
+               per_area = sums[MOVING_AREA] > 0 ? 1 / sums[MOVING_AREA] : 0;
   w->transpiration = -carrier * per_area / (4 * RETURN_STEPS);
   w->reference = sums[MOVING_VALUE] * per_area;
   const double excess = w->gained + slivers[0] - w->first_slivers[0] - carrier * w->reference,
@@ -60,6 +61,23 @@ static const Condition *conditions_of(const Lattice *lattice, const MovingWall *
   return heat_plan_of(lattice->grid)->moving_conditions + (size_t)wall->body->index * MAX_ADVECTED;
 }
 
+/* Where bodies touch, one gains the cells that the other loses. So all share the balance of the first. */
+static void take_step(Lattice *lattice, int quantity, const Totals *totals) {
+  const Advection *a = advection_of(lattice);
+  const double gain = heat_plan_of(lattice->grid)->advected.of[quantity].gain;
+  double all[MOVING_SUMS] = {0}, sums[MOVING_SUMS];
+  FOR_EACH_MOVING_WALL(wall, lattice) {
+    const size_t index = account_index(lattice, wall, quantity);
+    const bool is_fixed = conditions_of(lattice, wall)[quantity].kind == CONDITION_FIXED;
+    for (int s = 0; s < MOVING_SUMS; s++) {
+      sums[s] = totals_value(&totals[index], s) * (s < MOVING_CARRIER ? 1 / gain : MOVING_GEOMETRY_SCALE);
+      all[s] += is_fixed && (s == MOVING_CARRIED || s == MOVING_SLIVER_AMOUNT) ? 0 : sums[s];
+    }
+    take_sums(&a->accounts[index], sums, is_fixed);
+  }
+  balance(&a->accounts[quantity], all, a->read_until);
+}
+
 static void read_sums(Lattice *lattice, int64_t steps) {
   Advection *a = advection_of(lattice);
   const size_t count = (size_t)(steps - a->read_until) * account_count(lattice);
@@ -67,10 +85,16 @@ static void read_sums(Lattice *lattice, int64_t steps) {
   g_autofree Totals *totals = g_new(Totals, count);
   device_download(lattice->device, totals, step_totals(lattice, a->read_until), count * sizeof *totals);
   world_sum_totals(lattice->grid->world, totals, count);
-  for (const Totals *next = totals; a->read_until < steps; a->read_until++) FOR_EACH_MOVING_WALL(wall, lattice)
-  for (int k = 0; k < quantities(lattice); k++)
-    take_sums(&a->accounts[account_index(lattice, wall, k)], next++, heat_plan_of(lattice->grid)->advected.of[k].gain,
-              conditions_of(lattice, wall)[k].kind == CONDITION_FIXED, a->read_until);
+  for (const Totals *next = totals; a->read_until < steps; a->read_until++, next += account_count(lattice))
+    for (int k = 0; k < quantities(lattice); k++) take_step(lattice, k, next);
+}
+
+static MovingArguments arguments_of(const Lattice *lattice, const AdvectionArguments *advection,
+                                    const MovingWall *wall) {
+  MovingArguments a = {*advection, wall->cells,
+                       .transpiration = number(advection_of(lattice)->accounts->transpiration)};
+  memcpy(a.conditions, conditions_of(lattice, wall), sizeof a.conditions);
+  return a;
 }
 
 void moving_walls_step(Lattice *lattice, const AdvectionArguments *advection) {
@@ -79,15 +103,17 @@ void moving_walls_step(Lattice *lattice, const AdvectionArguments *advection) {
   Stream stream = lattice->device->main;
   Totals *totals = step_totals(lattice, lattice->step);
   lattice->device->backend->zero(stream, totals, account_count(lattice) * sizeof *totals);
+  /* All updates come first, since a cell between two walls gets one from each. */
   FOR_EACH_MOVING_WALL(wall, lattice) {
-    const WallAccount *accounts = &state->accounts[account_index(lattice, wall, 0)];
-    MovingArguments a = {*advection, wall->cells, .transpiration = number(accounts->transpiration)};
-    memcpy(a.conditions, conditions_of(lattice, wall), sizeof a.conditions);
+    const MovingArguments a = arguments_of(lattice, advection, wall);
     state->kernels->update_moving(stream, wall->most_cells, &a);
+  }
+  FOR_EACH_MOVING_WALL(wall, lattice) {
+    MovingArguments a = arguments_of(lattice, advection, wall);
     for (int k = 0; k < quantities(lattice); k++) {
       a.advection.quantity = k;
-      a.reference = number(accounts[k].reference);
-      a.give_back = number(accounts[k].give_back);
+      a.reference = number(state->accounts[k].reference);
+      a.give_back = number(state->accounts[k].give_back);
       a.totals = totals++;
       state->kernels->settle_moving(stream, wall->most_cells, &a);
     }

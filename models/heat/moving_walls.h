@@ -4,8 +4,9 @@
 
 /* What passes through one wall, for one quantity, in lattice units. Checkpoints store these doubles. */
 struct WallAccount {
-  double conducted, area, surface;            /* in the last step; `surface` is the area times its mean value */
-  double carried[2];                          /* what the wall's motion brings in a step, smoothed once and twice */
+  double conducted, area, surface; /* in the last step; `surface` is the area times its mean value */
+  double carried[2];               /* what the wall's motion brings in a step, smoothed once and twice */
+  /* The rest are for all walls of the grid, and only the first wall has them. */
   double gained, carrier;                     /* in all steps, without being meant to */
   double first_slivers[2];                    /* MOVING_SLIVER_AMOUNT and MOVING_SLIVER in the first step */
   double reference, give_back, transpiration; /* see MovingArguments */

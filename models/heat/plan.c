@@ -90,15 +90,8 @@ static void group_sides(GridSetup *grid) {
  * level. */
 static uint64_t find_source_cells(const GridSetup *grid, const Obstacle *shape, GArray *cells) {
   const Block *whole = &grid->voxels.block;
-  Block block = *whole;
-  for (int a = 0; a < grid->c->dimensions; a++) {
-    const double end = whole->first[a] + whole->size[a];
-    block.first[a] = (int)CLAMP(floor(shape->bounds.low.at[a]), whole->first[a], end);
-    block.size[a] = (int)CLAMP(ceil(shape->bounds.high.at[a]) + 1, block.first[a], end) - block.first[a];
-    block.halo[a] = 1;
-  }
+  const Block block = block_around(whole, shape->bounds, grid->c->dimensions);
   if (!block_cells(&block)) return 0;
-  block_lay_out(&block, 1);
   g_autofree uint8_t *mask = voxels_mask_of_obstacle(shape, &block);
   const CellSet all = cell_set_of_block(&block);
   uint64_t leaves = 0;

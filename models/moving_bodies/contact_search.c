@@ -1,5 +1,6 @@
 /* Finds where the samples of a body's surface come near to another surface. Distances have no sign, so each is measured
  * from a point that lies a little behind the surface that asks. */
+#include "base/lines.h"
 #include "geometry/distance.h"
 #include "models/moving_bodies/contact.h"
 #include "models/moving_bodies/samples.h"
@@ -22,6 +23,7 @@ typedef struct {
   Vec behind;
   double nearest; /* of any surface to that point */
   double overlap; /* the greatest so far, whether the body can move there or not */
+  bool forced;    /* it has been pushed well into something */
   Contact *found; /* the closest in each of the body's REGIONS and directions */
   int region;
 } Search;
@@ -86,7 +88,9 @@ static void note_surface(Search *s, double distance, Vec away, MovingBody *other
   }
   const Contact contact = {s->body, other, vec_sub(point, pivot), vec_sub(point, other_pivot), away, gap};
   s->overlap = fmax(s->overlap, -gap);
+  s->forced |= other && gap < -MOST_OVERLAP;
   if (fmax(freedom(s->body, contact.arm, away), freedom(other, contact.other_arm, away)) < LEAST_FREEDOM) return;
+  s->forced |= gap < -MOST_OVERLAP;
   int axis = 0;
   for (int a = 1; a < 3; a++)
     if (fabs(away.at[a]) > fabs(away.at[axis])) axis = a;
@@ -147,6 +151,14 @@ static void search_sample(Search *s, guint index) {
   }
 }
 
+static void warn_of_jam(const Lattice *lattice, MovingBody *body) {
+  body->was_forced = true;
+  add_line(lattice->grid->whole->warnings,
+           "bodies.%s jammed at t = %.6g s, and was forced into a wall or another body; the results from then on are "
+           "not to be trusted, so give it room",
+           body->wall->body->is.name, (double)lattice->step * lattice->grid->numerics.units.time_step);
+}
+
 /* A sample is searched again only once the bodies have travelled far enough for it to touch. */
 void contacts_find(const Lattice *lattice, GArray *contacts) {
   const double travel = moving_bodies_of(lattice)->travel;
@@ -158,6 +170,7 @@ void contacts_find(const Lattice *lattice, GArray *contacts) {
       found = found ?: g_new0(Contact, REGIONS);
       Search s = {lattice, body, .found = found};
       search_sample(&s, i);
+      if (s.forced && !body->was_forced) warn_of_jam(lattice, body);
       body->clear_until[i] = travel + s.nearest - REACH - 1e-6;
     }
     for (int k = 0; found && k < REGIONS; k++)

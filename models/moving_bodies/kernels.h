@@ -56,6 +56,7 @@ enum { MOST_OTHER_BODIES = 8 };
 typedef struct {
   FacetBins bins;
   Pose now;
+  float velocity[3], spin[3];
 } OtherBody;
 
 /* A point of the surface, in the body's frame. */
@@ -72,7 +73,7 @@ typedef struct {
 typedef struct {
   LatticeView view;
   FacetBins bins;
-  bool only_fills;
+  bool only_fills, shows_sides;
   int first[3], count[3]; /* the window of global cells that the body may touch */
   int anchor[3];          /* a cell near the pivot, so that fp32 is enough and the same on every rank */
   Pose now, next;         /* halfway through this step, and through the next */

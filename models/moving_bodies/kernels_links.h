@@ -119,7 +119,6 @@ OPERATOR Moments fresh_moments(const BodyArguments *a, const WindowCell *w, cons
 OPERATOR void describe_sides(const BodyArguments *a, const WindowCell *w, const BodyCell *cell, uint32_t fixed,
                              MovingCell *shown) {
   float arm[3], u[3], normal[3];
-  shown->cell = w->cell;
   shown->was_inside = cell->was_inside;
   shown->fate = cell->fate;
   uint8_t closed = 0;
@@ -129,14 +128,35 @@ OPERATOR void describe_sides(const BodyArguments *a, const WindowCell *w, const 
     closed |= (uint8_t)(1 << face);
     link_normal(a, cell, i, normal);
     body_motion_at(a, w, i, 0, arm, u);
-    const MovingSide found = {hit_distance(cell->hits[i]), cell->blocked >> i & 1 ? 0 : fabsf(normal[axis]),
-                              (float)-side * u[axis]};
+    const MovingSide found = {hit_distance(cell->hits[i]), fabsf(normal[axis]), (float)-side * u[axis]};
     shown->sides[face] = found;
   }
   shown->closed = closed;
   body_motion_at(a, w, REST, 0, arm, u);
   shown->receding = -slope(cell->normal, u);
   UNROLLED(axis, 3) shown->normal[axis] = cell->normal[axis];
+}
+
+/* A cell between two bodies takes its step once for each, so each must close the other's faces too. */
+OPERATOR void add_other_sides(const OtherBody *other, const WindowCell *w, uint32_t fixed, MovingCell *shown) {
+  const BodyPoint p = body_point(&other->bins, &other->now, w->from_anchor);
+  float arm[3], u[3];
+  UNROLLED(axis, 3) arm[axis] = (float)w->from_anchor[axis] - other->now.pivot[axis];
+  cross_product(other->spin, arm, u);
+  for (int face = 0; face < 2 * D && !shown->was_inside; face++) {
+    const int i = face_direction(face);
+    const float link[3] = {(float)velocity(i, 0), (float)velocity(i, 1), (float)velocity(i, 2)};
+    float step[3];
+    to_body_frame(&other->now, link, step);
+    const MovingSide found = {first_hit(&other->bins, &p, step), 0, -slope(link, u) - slope(link, other->velocity)};
+    if (fixed >> i & 1 || found.distance >= (shown->closed >> face & 1 ? shown->sides[face].distance : NO_HIT))
+      continue;
+    shown->sides[face] = found;
+    shown->closed |= (uint8_t)(1 << face);
+  }
+  if (!is_inside(&other->bins, &p)) return;
+  shown->closed = 0;
+  shown->fate = FATE_FLUID;
 }
 
 OPERATOR void bounce_cell(const BodyArguments *a, size_t item, Tally *tally) {
@@ -152,8 +172,10 @@ OPERATOR void bounce_cell(const BodyArguments *a, size_t item, Tally *tally) {
   if (cell->fate == FATE_COVERED) m = moving_with_body(a, &w, at_rest);
   if (cell->fate == FATE_FRESH) m = fresh_moments(a, &w, cell->normal, fixed);
   UNROLLED(k, MOMENTS) cell->moments[k] = m.of[k];
-  if (!a->shown) return;
+  if (a->shown) a->shown[item].cell = w.cell;
+  if (!a->shows_sides) return;
   describe_sides(a, &w, cell, fixed, &a->shown[item]);
+  for (int k = 0; k < a->other_count; k++) add_other_sides(&a->others[k], &w, fixed, &a->shown[item]);
   a->shown[item].friction = bounce.friction;
 }
 
@@ -162,11 +184,23 @@ OPERATOR void bounce_cells(const BodyArguments *a, size_t thread, Tally *tally) 
 }
 PARALLEL_SUM(bounce_off_body, BodyArguments, bounce_cells)
 
+/* A modelled wall takes the fluid above it for open, and would shake a cell that a body shuts in. So such a cell flows
+ * as a viscous film does: it loses its stress, and half of its speed beyond the mean of the two walls'. */
+OPERATOR Moments in_narrow_gap(const BodyArguments *a, const WindowCell *w, Moments m) {
+  Flow flow = flow_of(m);
+  float arm[3], u[3];
+  body_motion_at(a, w, REST, 0, arm, u);
+  FOR_EACH_AXIS(axis) flow.velocity[axis] = 0.5F * flow.velocity[axis] + 0.25F * u[axis];
+  const Hermite series = hermite_of(&flow, 0);
+  return moments_of_series(&series);
+}
+
 /* Where the body passes through a boundary, its cells gain or lose the volume that it displaces. That is no leak. */
 OPERATOR void change_cell(const BodyArguments *a, const WindowCell *w, Moments change, bool adds, Tally *tally) {
   Moments m = load_moments(&a->view, w->cell);
   const scalar before = m.of[DENSITY];
   UNROLLED(k, MOMENTS) m.of[k] = change.of[k] + (adds ? m.of[k] : 0);
+  if (adds && a->view.features & FEATURE_EDDY_FIELD && a->view.mask[w->cell] & MASK_LINKED) m = in_narrow_gap(a, w, m);
   if (adds || !(a->view.mask[w->cell] & MASK_LINKED))
     tally->sum[BODY_MASS_GAINED] += to_fixed_point(m.of[DENSITY] - before);
   set_moments(&a->view, w->cell, m);

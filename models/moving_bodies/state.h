@@ -19,6 +19,7 @@ typedef struct {
   MovingWall *wall;
   double *clear_until; /* for each sample: the value of MovingBodies.travel before which it touches nothing */
   Mobility mobility;
+  bool was_forced; /* the run has warned that it jammed */
 } MovingBody;
 
 typedef struct {

@@ -67,7 +67,10 @@ void window_create(Lattice *lattice, MovingBody *body) {
   a->near = device_allocate(device, MEMORY_DEVICE, near * sizeof(uint32_t));
   a->deep = device_allocate(device, MEMORY_DEVICE, body->most_listed * sizeof(uint32_t));
   a->cells = device_allocate(device, MEMORY_DEVICE, near * sizeof(BodyCell));
-  a->shown = device_allocate(device, MEMORY_DEVICE, lattice->grid->c->needs.sides ? near * sizeof(MovingCell) : 0);
+  a->shows_sides = lattice->grid->c->needs.sides;
+  a->shown =
+      device_allocate(device, MEMORY_DEVICE,
+                      a->shows_sides || lattice->grid->features & FEATURE_EDDY_FIELD ? near * sizeof(MovingCell) : 0);
   body->wall->cells = (MovingCells){a->shown, a->counts ? a->counts + WALL_CELLS : NULL};
   upload_samples(device, body);
 }
@@ -92,9 +95,13 @@ static void list_others(const Lattice *lattice, MovingBody *body, Vec pivot) {
     if (other == body || a->other_count == MOST_OTHER_BODIES || !bounds_overlap(&reach, &theirs) ||
         vec_length(shift) > body->plan->rigid.extent + other->plan->rigid.extent + WINDOW_MARGIN)
       continue;
-    a->others[a->other_count++] =
-        (OtherBody){other->arguments.bins,
-                    pose_of(a, &other->saved.rigid.now, vec_add(pivot, shift), lattice->grid->c->dimensions)};
+    OtherBody *listed = &a->others[a->other_count++];
+    *listed = (OtherBody){other->arguments.bins,
+                          pose_of(a, &other->saved.rigid.now, vec_add(pivot, shift), lattice->grid->c->dimensions)};
+    for (int axis = 0; axis < 3; axis++) {
+      listed->velocity[axis] = (float)other->saved.rigid.now.velocity.at[axis];
+      listed->spin[axis] = (float)other->saved.rigid.now.spin.at[axis];
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 /* The kernels of the wall function and of its eddy viscosity, as the host sees them. */
 #pragma once
 #include "lattice/kernels.h"
+#include "lattice/moving_walls.h"
 #include "models/wall_function/interleaved.h"
 
 /* A turbulent layer follows a sharp turn of up to 15 degrees, and leaves one of 22 (compare Ruck and Makiola 1993).
@@ -104,6 +105,7 @@ typedef struct {
   void *working, *next;  /* the working variable of Spalart and Allmaras */
   Number initial_mixing; /* at the start, the working variable is this times the distance */
   bool resumed;          /* a checkpoint has set `working`, so the start only derives the eddy viscosity */
+  MovingCells moving;
   Totals *totals;
 } TransportArguments;
 
@@ -133,4 +135,5 @@ typedef struct {
   void (*pack_interface_cells)(Stream, size_t, const EddyGhostArguments *);
   void (*fill_from_donors)(Stream, size_t, const EddyGhostArguments *);
   void (*fill_from_children)(Stream, size_t, const EddyGhostArguments *);
+  void (*clear_moving)(Stream, size_t cells, const TransportArguments *); /* sets `next` at a moving wall */
 } WallKernels;

@@ -129,6 +129,12 @@ OPERATOR void transport_linked_cell(const TransportArguments *a, size_t item) {
 }
 PARALLEL_FOR_WIDE(transport_linked_eddies, TransportArguments, transport_linked_cell)
 
+/* The distance to a moving wall is not known here, so nothing else would stop its shear from feeding N without end. */
+OPERATOR void clear_moving_cell(const TransportArguments *a, size_t item) {
+  if (item < *a->moving.count) ((scalar *)a->next)[a->moving.list[item].cell] = 0;
+}
+PARALLEL_FOR(clear_moving_eddies, TransportArguments, clear_moving_cell)
+
 OPERATOR void finish_eddy_cell(const TransportArguments *a, size_t item) {
   if (!mask_is_own_fluid(a->view.mask[item])) return;
   const scalar next = ((const scalar *)a->next)[item];

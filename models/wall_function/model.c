@@ -209,7 +209,11 @@ static void after_flow(Lattice *lattice) {
   WallFunction *state = state_of(lattice);
   correct_cells(lattice);
   if (state->phase == 0) {
-    const TransportArguments a = transport_arguments(lattice);
+    TransportArguments a = transport_arguments(lattice);
+    FOR_EACH_MOVING_WALL(wall, lattice) {
+      a.moving = wall->cells;
+      kernels_of(lattice)->clear_moving(lattice->device->main, wall->most_cells, &a);
+    }
     kernels_of(lattice)->finish(lattice->device->main, a.view.block.length, &a);
     exchange(lattice);
   }

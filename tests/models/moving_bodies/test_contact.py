@@ -85,3 +85,22 @@ def test_bricks_on_a_step_have_the_same_bits_on_any_ranks(whorl):
     first = whorl.run(ROOM, *case, "time={steps=233; checkpoint_every=9;}", ranks=3)
     assert whorl.resume(first, ROOM, *case, "time={steps=400;}", ranks=2).hash == whole.hash
     assert whole["a.z"] > 0.2 and whole["b.z"] > 0.119
+
+
+def test_a_rod_settles_on_a_modelled_floor(whorl):
+    case = """
+        domain = { size = (0.08, 0.06); spacing = 0.001; };
+        fluid = { material = "water"; };
+        gravity = (0, -9.81);
+        reference = { velocity = 0.4; length = 0.02; };
+        time = { end = 1; };
+        bodies = { a = { shape = "cylinder"; center = (0.035, 0.04); radius = 0.01; free = { density = 1400; }; }; };
+    """
+    run = whorl.run(case)
+    assert run["a.y"] == approx(0.01, abs=2e-4) and run.table()["flow.max_speed"].max() < 1.2
+
+
+def test_a_jam_is_reported(whorl):
+    press = 'bodies.p={shape="box"; min=(1.5, 0.6); max=(2.5, 0.8); displacement=(0, "-0.2*t");}'
+    run = whorl.run(ROOM, press, disc("a", 2, 0.25, 'density = 5; axes = ("y");'), "time.end=0.8")
+    assert "a jammed at t = 0.5" in str(run.warnings)

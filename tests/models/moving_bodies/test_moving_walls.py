@@ -166,3 +166,18 @@ def test_heat_loads_and_the_wall_model_have_the_same_bits_on_any_ranks(whorl):
     assert resumed.files("skin_*.vtk") and np.array_equal(
         *(run.vtk(max(run.folder.glob("skin_*.vtk")).stem)["mean_pressure"] for run in (resumed, whole))
     )
+
+
+def test_a_smooth_drum_does_not_feed_the_eddy_viscosity(whorl):
+    """At this Reynolds number the law of the wall gives it a torque of about 0.003."""
+    need_models("wall_function")
+    fast = ["fluid.kinematic_viscosity=1e-6", 'bodies.rotor.spin.rate="min(2*t, 2)"', "reference.velocity=1"]
+    assert -0.006 < mean(whorl.run(DRUM, *fast, "time={end=20; average_from=4;}"), "rotor.torque") < -0.001
+
+
+def test_a_paddle_that_pushes_a_ball_keeps_the_dye(whorl):
+    need_models("heat")
+    ball = 'bodies.ball={shape="cylinder"; center=(0.35, 0.3); radius=0.15; free={density=30;};}'
+    dye = 'species={dye={diffusivity=1e-6; initial="x > 0.3";};}'
+    amounts = whorl.run(STIRRED, ball, dye, "time={end=6; ramp=0.5;}").table()["flow.dye"]
+    assert amounts == approx(amounts[0], rel=0.015)

@@ -1,0 +1,129 @@
+"""Porous regions, screens and fans, against exact solutions."""
+
+import numpy as np
+import pytest
+from harness import binary_stl, box_triangles
+from pytest import approx
+
+DUCT = """
+domain = { size = (4, 1); spacing = 0.05; };
+fluid = { density = 1.2; kinematic_viscosity = 0.01; };
+reference = { velocity = 1; length = 1; };
+time = { end = 40; ramp = 2; };
+boundaries = {
+  in = { on = "x-"; type = "velocity"; velocity = (1, 0); };
+  out = { on = "x+"; type = "pressure"; pressure = 0; };
+  sides = { on = ("y-", "y+"); type = "slip"; };
+};
+outputs = { final = false; };
+"""
+OPEN_END = 'boundaries.in={on="x-"; type="pressure"; pressure=0;}'
+GRILLE = 'zones.grille={shape="box"; min=(2.51, 0); max=(2.52, 1); screen={loss=3;};}'
+FAN = 'zones.fan={shape="box"; min=(1, 0); max=(1.17, 1); fan={direction="x"; curve="fan.csv";};}'
+
+
+@pytest.mark.parametrize("numerics", ["{}", '{storage="populations"; collision="trt";}'])
+def test_brinkman_s_channel(whorl, numerics):
+    case = """
+        domain = { size = (0.25, 2); origin = (0, -1); spacing = "1/32"; periodic = "x"; };
+        fluid = { density = 1; kinematic_viscosity = 0.1; };
+        reference = { velocity = 0.4; length = 2; };
+        time = { end = 5; };
+        drive = { acceleration = (1, 0); };
+        zones = { foam = { shape = "box"; min = (-1, -2); max = (2, 2); porous = { permeability = 0.04; }; }; };
+    """
+    run = whorl.run(case, f"numerics={numerics}")
+    final = run.vtk()
+    exact = 0.4 * (1 - np.cosh(5 * final["points"][..., 1]) / np.cosh(5))
+    assert final["velocity"][..., 0] == approx(exact, abs=0.004)
+    assert run["foam.flow_rate"] == approx(0.8 * (1 - np.tanh(5) / 5), rel=0.01)
+
+
+@pytest.mark.parametrize("shape", ['shape="box"; min=(1.013, 0); max=(1.731, 1);', 'stl="plug.stl";'])
+def test_a_plug_has_darcy_s_and_forchheimer_s_drop(whorl, shape):
+    (whorl.folder / "plug.stl").write_bytes(binary_stl(box_triangles((1.013, -1, -1), (1.731, 2, 1))))
+    run = whorl.run(DUCT, f"zones.plug={{{shape} porous={{permeability=0.005; inertial=3;}};}}")
+    drop = 0.718 * 1.2 * (0.01 / 0.005 + 3 / 2)
+    assert (run["flow.pressure_drop"], run["plug.pressure_drop"]) == approx((drop, drop), rel=0.005)
+    assert run["plug.flow_rate"] == approx(1, rel=0.005)
+
+
+def test_an_anisotropic_medium_turns_the_flow_even_if_it_is_very_tight(whorl):
+    case = """
+        domain = { size = (1, 1); spacing = 0.125; periodic = ("x", "y"); };
+        fluid = { density = 1; kinematic_viscosity = 0.1; };
+        reference = { velocity = 0.1; length = 1; };
+        time = { end = 60; };
+        drive = { acceleration = (1, 0); };
+        zones = { comb = { shape = "box"; min = (-3, -3); max = (3, 3); rotate = 30;
+                           porous = { permeability = (0.01, 1e-4); }; }; };
+    """
+    along, across = np.array([3**0.5, 1]) / 2, np.array([-1, 3**0.5]) / 2
+    run = whorl.run(case)
+    assert (run["flow.ux"], run["flow.uy"]) == approx(0.1 * along[0] * along + 1e-3 * across[0] * across, rel=0.002)
+
+
+@pytest.mark.parametrize("more", [[], ["refine.r={level=1; min=(2, 0.5); max=(3, 1);}"]])
+def test_a_screen_has_its_loss(whorl, more):
+    run = whorl.run(DUCT, GRILLE, *more)
+    assert (run["flow.pressure_drop"], run["grille.pressure_drop"]) == approx((1.8, 1.8), rel=0.02)
+    assert run["grille.flow_rate"] == approx(1, rel=0.01)
+
+
+def test_a_tilted_screen_in_a_tilted_pipe_has_its_loss(whorl):
+    case = """
+        domain = { spacing = 0.0625; fluid_inside = "pipe"; };
+        fluid = { density = 1; kinematic_viscosity = 0.05; };
+        reference = { velocity = 1; length = 1; };
+        time = { end = 12; ramp = 2; };
+        bodies = { pipe = { shape = "cylinder"; center = (0, 0, 0); axis = (3, 1, 0.7); radius = 0.5; length = 2; }; };
+        boundaries = { in = { near = (-0.93, -0.31, -0.22); type = "flow_rate"; flow_rate = 0.3; };
+                       out = { near = (0.93, 0.31, 0.22); type = "pressure"; pressure = 0; }; };
+        zones = { plate = { shape = "cylinder"; center = (0, 0, 0); axis = (3, 1, 0.7); radius = 0.6; length = 0.01;
+                            screen = { open_area = 0.2; }; }; };
+        outputs = { final = false; };
+    """
+    run = whorl.run(case)
+    assert run["plate.flow_rate"] == approx(0.3, rel=0.04)
+    assert run["plate.pressure_drop"] == approx(51.3 * (0.3 / (np.pi / 4)) ** 2 / 2, rel=0.1)  # the walls slow its rim
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,4\n1,3\n2,0\n",
+        "Fan 1234\n\nPressure (mmH2O);Air flow (m³/h)\n0;7200\n0,305915;3600\n0,407886;0\n",
+    ],
+)
+def test_a_fan_finds_its_operating_point(whorl, text):
+    """Its curve meets the grille's where 6 - 3 Q = 1.8 Q²."""
+    (whorl.folder / "fan.csv").write_text(text)
+    run = whorl.run(DUCT, OPEN_END, GRILLE, FAN)
+    flow = (52.2**0.5 - 3) / 3.6
+    assert (run["fan.flow_rate"], run["in.flow_rate"]) == approx((flow, flow), rel=0.02)
+    assert run["fan.pressure_drop"] == approx(-1.8 * flow**2, rel=0.02)
+
+
+def test_ranks_and_restarts_change_no_bit(whorl):
+    (whorl.folder / "fan.csv").write_text("0,4\n2,0\n")
+    tree = 'zones.tree={shape="cylinder"; center=(2, 0.4); radius=0.3; porous={inertial=5;};}'
+    case = [OPEN_END, GRILLE, FAN, tree, "refine.r={level=1; min=(0.8, 0.5); max=(2, 1);}"]
+    whole = whorl.run(DUCT, *case, "time={steps=150;}")
+    first = whorl.run(DUCT, *case, "time={steps=71; checkpoint_every=9;}", ranks=3)
+    resumed = whorl.resume(first, DUCT, *case, "time={steps=150;}", ranks=2)
+    assert resumed.hash == whole.hash and resumed["fan.flow_rate"] == whole["fan.flow_rate"] > 0.01
+
+
+@pytest.mark.parametrize(
+    ("text", "setting", "message"),
+    [
+        ("0,4\n2,0\n", "zones.fan.screen={loss=1;}", "exactly one"),
+        ("0,4\n2,0\n", "zones.fan.translate=(9, 0)", "no fluid lies"),
+        ("0,4\n2,3\n1,2\n3,0\n", GRILLE, "fan.csv:3"),
+        ("flow (gallons),pressure\n0,4\n2,0\n", GRILLE, "known units"),
+        ("0,4\n2,0\n", 'zones.s={shape="cylinder"; center=(2, 0.5); radius=0.2; screen={loss=1;};}', "must be flat"),
+    ],
+)
+def test_bad_zones_are_refused(whorl, text, setting, message):
+    (whorl.folder / "fan.csv").write_text(text)
+    assert message in whorl.run(DUCT, FAN, setting, status=2).stderr
