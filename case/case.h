@@ -198,6 +198,7 @@ typedef struct {
   bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
   bool sides;             /* a model needs the links along the axes, with their normals */
   bool whole_cells;       /* the domain's walls must lie on the faces of cells */
+  bool solids_conduct;    /* so a wall that only a body touches has a use */
   bool obstructs;         /* something besides the bodies stands in the flow */
   bool whole_meshes;      /* every rank needs all triangles of the fixed bodies */
   bool gravity;           /* a model uses the key `gravity` */

@@ -10,6 +10,10 @@ Vec body_to_lattice(const Body *body, const Units *units, Vec point) {
   return units_to_lattice(units, vec_add(point, body->translate));
 }
 
+Vec body_axis(const Body *body, const Units *units, Vec axis) {
+  return vec_unit(vec_sub(body_to_lattice(body, units, axis), body_to_lattice(body, units, vec(0, 0, 0))));
+}
+
 static Vec unrotate_and_unscale(const Body *body, Vec v) {
   for (int a = 2; a >= 0; a--) v = vec_turn(v, a, -radians(body->rotate.at[a]));
   for (int a = 0; a < 3; a++) v.at[a] /= body->scale.at[a];

@@ -14,6 +14,9 @@ typedef struct {
 /* Takes a point from a body's own coordinates to the lattice's: it is scaled, rotated, then translated. */
 Vec body_to_lattice(const Body *body, const Units *units, Vec point);
 
+/* Returns the unit vector that a direction of the body's own coordinates becomes. */
+Vec body_axis(const Body *body, const Units *units, Vec axis);
+
 Shape shape_create(const Body *body, const Units *units);
 
 /* Returns whether a point is inside the shape grown by `margin` cells. */

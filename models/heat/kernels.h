@@ -16,19 +16,27 @@ typedef struct {
   bool shares_eddies;               /* one more column holds the eddy viscosity for the bounded quantities */
   Number diffusivity[MAX_ADVECTED]; /* molecular */
   Number eddy_share[MAX_ADVECTED];  /* the eddy diffusivity over the eddy viscosity */
+  Number plume_length;              /* reference.length, if the temperature is buoyant, and otherwise 0 */
+  Number plume_factor;              /* the Nusselt number over the cube root of a large Rayleigh number */
 } AdvectionView;
 
 typedef enum {
-  CONDITION_FLUX,  /* the conducted flux is given */
-  CONDITION_FIXED, /* the value on the boundary is given */
-  CONDITION_INFLOW /* an inflow brings the value, and nothing is conducted */
+  CONDITION_FLUX,   /* the conducted flux is given */
+  CONDITION_FIXED,  /* the value on the boundary is given */
+  CONDITION_INFLOW, /* an inflow brings the value, and nothing is conducted */
+  CONDITION_SOLID   /* as CONDITION_FIXED, with the value of a body that conducts */
 } ConditionKind;
 
 /* The boundary condition of one quantity on one side. All zeros mean an insulated side. */
 typedef struct {
-  uint32_t value; /* the index of a LinkValue */
+  uint32_t value; /* the index of a LinkValue, or for a solid the index in AdvectionArguments.surface */
   uint32_t kind;  /* a ConditionKind */
 } Condition;
+
+/* What the fluid draws through a side, and about how much more it would for each kelvin. */
+typedef struct {
+  float heat, conductance;
+} SideDraw;
 
 typedef struct {
   AdvectionView view;
@@ -38,6 +46,8 @@ typedef struct {
   uint32_t rate[MAX_ADVECTED]; /* the LinkValues of a source */
   int quantity;                /* the quantity to sum */
   bool by_flow;                /* weights a boundary's mean by the flow across it, and not by area */
+  const float *surface;
+  SideDraw *draws; /* for each item of the list */
   Totals *totals;
 } AdvectionArguments;
 
@@ -110,6 +120,7 @@ typedef struct {
   void (*fill_from_children)(Stream, size_t restrictions, const GhostArguments *);
   void (*register_fluxes)(Stream, size_t cells, const RefluxArguments *);
   void (*reflux)(Stream, size_t reflux_cells, const RefluxArguments *);
+  void (*find_draws)(Stream, size_t sides, const AdvectionArguments *);
   void (*update_moving)(Stream, size_t cells, const MovingArguments *); /* these two are NULL with populations */
   void (*settle_moving)(Stream, size_t cells, const MovingArguments *);
 } AdvectionKernels;

@@ -66,17 +66,45 @@ OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int
                          link.modelled ? wall_at(&view->flow, link).friction : 0);
 }
 
+/* A warm wall in still fluid has a rising layer that the cells may miss. So its resistance is at most that of Churchill
+ * and Chu (1975), for the difference from its cell. A wall that holds its warm fluid under it has no such layer.
+ * `value` is the wall's temperature, or its flux. */
+OPERATOR scalar with_natural_convection(const AdvectionView *view, const Side *side, scalar resistance, bool is_flux,
+                                        scalar value) {
+  const scalar drive =
+                   is_flux ? value : value - advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell),
+               diffusivity = NUMBER(view->diffusivity[0]), viscosity = molecular_viscosity(&view->flow),
+               length = NUMBER(view->plume_length);
+  scalar lift[D], facing = 0;
+  FOR_EACH_AXIS(a) lift[a] = NUMBER(view->flow.buoyancy.acceleration[a]);
+  FOR_EACH_AXIS(a) facing += lift[a] * drive * R(side->normal[a]);
+  const scalar strength = square_root(dot(lift, lift));
+  if (facing <= R(-0.7) * strength * absolute(drive)) return resistance;
+  const scalar scale = NUMBER(view->plume_factor) * length * reciprocal(SCALAR_FUNCTION(cbrt)(viscosity * diffusivity));
+  scalar transfer = reciprocal(resistance);
+  for (int round = 0; round < (is_flux ? 5 : 1); round++) {
+    const scalar difference = absolute(drive) * (is_flux ? reciprocal(transfer) : R(1)),
+                 root = R(0.825) + square_root(scale * SCALAR_FUNCTION(cbrt)(strength * difference));
+    transfer = root * root * diffusivity * reciprocal(length);
+  }
+  return lesser(resistance, reciprocal(transfer * side_area(side) + R(1e-20)));
+}
+
 /* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */
 OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int quantity, const AdvectingFlow *advecting) {
   const AdvectionView *view = &a->view;
   const Side *side = &view->flow.links.sides[index];
   const Condition condition = a->conditions[(size_t)index * (size_t)view->count + (size_t)quantity];
-  const scalar value = imposed_value(&view->flow, &view->flow.links.values[condition.value], 0),
+  const scalar value = condition.kind == CONDITION_SOLID
+                           ? R(a->surface[condition.value])
+                           : imposed_value(&view->flow, &view->flow.links.values[condition.value], 0),
                inflow = side_inflow(view, side);
   SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, advecting), positive_part(inflow), side->face};
+  if (quantity == 0 && side->kind == SIDE_WALL && NUMBER(view->plume_length) > 0)
+    flux.resistance = with_natural_convection(view, side, flux.resistance, condition.kind == CONDITION_FLUX, value);
   if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
   if (condition.kind != CONDITION_FLUX) flux.conductance = positive_part(inflow);
-  if (condition.kind == CONDITION_FIXED)
+  if (condition.kind == CONDITION_FIXED || condition.kind == CONDITION_SOLID)
     flux.conductance += positive_part(reciprocal(flux.resistance) - R(0.5) * absolute(inflow));
   return flux;
 }
@@ -243,3 +271,20 @@ OPERATOR void sum_side(const AdvectionArguments *a, size_t item, Tally *tally) {
   tally->sum[SIDES_AREA] += to_fixed_point(side_area(side));
 }
 PARALLEL_SUM(sum_sides, AdvectionArguments, sum_side)
+
+/* A cell very near the wall soon follows it, and then draws no more than one farther off. A ghost cell draws nothing.
+ */
+OPERATOR void find_draw(const AdvectionArguments *a, size_t item) {
+  const AdvectionView *view = &a->view;
+  const Link link = view->flow.links.links[view->flow.links.sides[a->list[item]].link];
+  SideDraw draw = {0, 0};
+  if (!mask_is_copy(view->flow.mask[link.cell])) {
+    const AdvectingFlow advecting = advecting_flow_at(view, link.cell, view->flow.features);
+    const SideFlux flux = side_flux(a, a->list[item], 0, &advecting);
+    draw.heat = (float)(flux.conductance * (flux.target - advected_at(view, TEMPERATURE, 0, link.cell)));
+    draw.conductance =
+        (float)(flux.conductance * lesser(R(1), R(3) * greater(link_distance(link), LEAST_WALL_DISTANCE)));
+  }
+  a->draws[item] = draw;
+}
+PARALLEL_FOR_WIDE(find_draws, AdvectionArguments, find_draw)

@@ -2,6 +2,7 @@
 #include "models/heat/levels.h"
 #include "models/heat/parameters.h"
 #include "models/heat/results.h"
+#include "models/heat/solids/coupling.h"
 
 static bool is_used(const GridSetup *grid) { return heat_settings(grid->c)->advected.count; }
 
@@ -15,7 +16,9 @@ static void free_state(Lattice *lattice) {
   heat_free(lattice);
 }
 
-static bool can_replay(const Lattice *lattice) { return advection_of(lattice)->phase == 0; }
+static bool can_replay(const Lattice *lattice) {
+  return advection_of(lattice)->phase == 0 && !lattice->grid->c->needs.solids_conduct;
+}
 
 const Model heat_model = {.name = "heat",
                           .settings_bytes = sizeof(HeatSettings),
@@ -36,6 +39,7 @@ const Model heat_model = {.name = "heat",
                           .complete_halos = advection_complete_exchange,
                           .before_flow = {NULL, heat_register_fluxes, .beside_sweep = true},
                           .after_flow = {"advection", heat_step},
+                          .after_coupling = {NULL, conduction_step},
                           .can_replay = can_replay,
                           .serialise = heat_serialise,
                           .hash = heat_hash,

@@ -50,6 +50,11 @@ static AdvectedRanges advected_ranges(const Case *c, const Expression *initial, 
     add_exchange_range(&sources, c, &case_source(c, i)->exchange, NULL, amount_index);
     ranges.rate += sources.flux;
   }
+  for (guint i = 0; i < c->bodies->len && amount_index == 0; i++) {
+    sources.flux = 0;
+    add_exchange_range(&sources, c, &(Exchange){.flux.of[0] = body_conductor(c, case_body(c, i))->power}, NULL, 0);
+    ranges.rate += sources.flux;
+  }
   return ranges;
 }
 

@@ -50,6 +50,27 @@ static void set_conditions(GridSetup *grid, int quantity, Error *error) {
   }
 }
 
+/* A side's point is moved just into its body, since the element on the other side may have no part of that. */
+static void list_solid_sides(GridSetup *grid, const Solids *solids) {
+  AdvectionPlan *plan = heat_plan_of(grid);
+  plan->solid_sides = g_array_new(false, false, sizeof(SolidSide));
+  for (guint i = 0; solids->bodies && i < grid->sides.list->len; i++) {
+    const Side *side = sides_at(&grid->sides, i);
+    const SolidBody *body = solids_find(solids, scene_surface(grid->scene, side->surface)->body);
+    if (!body) continue;
+    Vec point = voxels_link_point(&grid->voxels, grid->numerics.variant.directions, &grid->voxels.links[side->link]);
+    point.at[side->face / 2] += side->face % 2 ? 2e-4 : -2e-4;
+    const Units *own = &grid->numerics.units, *theirs = &solids->grid->numerics.units;
+    const SurfacePoint middle = {units_to_lattice(theirs, units_to_point(own, point)),
+                                 vec(side->normal[0], side->normal[1], side->normal[2])};
+    const SolidSide found = {
+        i, solids_stencil_of_side(solids, body, middle, side->face / 2, own->spacing / theirs->spacing)};
+    if (!found.stencil.count) continue;
+    plan->conditions[(size_t)i * (size_t)plan->advected.count] = (Condition){plan->solid_sides->len, CONDITION_SOLID};
+    g_array_append_val(plan->solid_sides, found);
+  }
+}
+
 static void set_moving_conditions(GridSetup *grid, int quantity, Error *error) {
   const Case *c = grid->c;
   const Advected *q = &heat_plan_of(grid)->advected.of[quantity];
@@ -198,6 +219,9 @@ static void declare_fields(Setup *setup, const AdvectedSet *set) {
 
 bool heat_plan(Setup *setup, Error *error) {
   const AdvectedSet *set = &heat_settings(setup->c)->advected;
+  Solids *solids = &heat_plan_of(setup->grids)->solids;
+  if (setup->c->needs.solids_conduct) solids_create(solids, setup, error);
+  if (!world_agree(setup->world, error)) return false;
   declare_fields(setup, set);
   FOR_EACH_GRID(grid, setup) {
     AdvectionPlan *plan = heat_plan_of(grid);
@@ -209,6 +233,7 @@ bool heat_plan(Setup *setup, Error *error) {
       set_conditions(grid, quantity, error);
       set_moving_conditions(grid, quantity, error);
     }
+    list_solid_sides(grid, solids);
     group_sides(grid);
     if (grid_parent(grid)) plan_reflux(grid, grid_parent(grid));
   }
@@ -220,6 +245,8 @@ void heat_free_plan(GridSetup *grid) {
   for (const SourceCells *source = plan->sources; source && source->cells; source++) g_array_unref(source->cells);
   if (plan->reflux_cells) g_array_unref(plan->reflux_cells);
   remote_cells_free(&plan->flux_register);
+  solids_free(&plan->solids);
+  g_clear_pointer(&plan->solid_sides, g_array_unref);
   void *arrays[] = {plan->conditions,    plan->moving_conditions, plan->sides_by_surface,
                     plan->surface_start, plan->sources,           plan->faces};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);

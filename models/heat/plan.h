@@ -1,7 +1,7 @@
 /* The boundary conditions and sources of heat and species for one rank's block of a grid, on the host. */
 #pragma once
 #include "models/heat/settings.h"
-#include "setup/setup.h"
+#include "models/heat/solids/elements.h"
 
 typedef struct {
   GArray *cells;               /* uint32_t */
@@ -9,11 +9,18 @@ typedef struct {
 } SourceCells;
 
 typedef struct {
+  uint32_t side;
+  Stencil stencil;
+} SolidSide;
+
+typedef struct {
   AdvectedSet advected;         /* in this grid's units */
   Condition *conditions;        /* for each side, one for each quantity */
   Condition *moving_conditions; /* MAX_ADVECTED for each body of the file; only those that move use theirs */
   uint32_t *sides_by_surface, *surface_start; /* sides of surface 0 and of ghost cells are left out */
   SourceCells *sources;
+  Solids solids;       /* only level 0 has them */
+  GArray *solid_sides; /* SolidSide */
   /* The interface with the parent grid: its leaves there (RefluxCell), and the fine ghost cells within them. */
   GArray *reflux_cells;
   RemoteCells flux_register;

@@ -1,6 +1,7 @@
 #include "models/heat/results.h"
 
 #include "models/heat/moving_walls.h"
+#include "models/heat/solids/coupling.h"
 
 /* The sums over one surface, in SI units. Those of several surfaces may be added. */
 typedef struct {
@@ -72,7 +73,10 @@ static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup g
                      all.value + one->value, all.weight + one->weight};
   writer->prefix = group.name;
   const double mean = q->level + (all.weight > 0 ? all.value / all.weight : 0);
-  put_named(writer, q->column, "", advected_unit(q), mean);
+  const Body *body = scene_surface(setup->scene, group.first)->body;
+  const bool conducts =
+      advected_is_heat(q) && body && g_str_equal(body->is.name, group.name) && conduction_put(writer, body);
+  put_named(writer, conducts ? "surface_T" : q->column, "", advected_unit(q), mean);
   if (!advected_is_heat(q))
     return put_named(writer, q->name, "_flow", c->dimensions == 2 ? "amount/(m s)" : "amount/s", all.inflow);
   const AdvectedSet *set = &heat_settings(c)->advected;

@@ -43,6 +43,9 @@ static const Key heat_keys[] = {
      "The fluid's specific heat capacity. Heat fluxes and heat sources need it, and without it the results have no "
      "`heat_flow`.",
      .implied = "the material's, or none", POSITIVE},
+    {"solids", KEY_CHOICE, IN_HEAT(solids), "",
+     "Whether bodies that conduct go straight to their steady temperatures, or warm up in true time.",
+     .implied = "\"steady\"", .choices = WORDS("steady", "transient")},
     {"turbulent_prandtl", KEY_NUMBER, IN_HEAT(turbulent_prandtl), "",
      "The turbulent Prandtl number: the turbulence model's eddy viscosity divided by the eddy diffusivity of heat.",
      "0.85", .above = 0.1, .most = 1e30},
@@ -118,6 +121,7 @@ const ModelKeys heat_model_keys[] = {{NULL, top_keys},
                                      {"initial", initial_keys},
                                      {"boundaries", exchange_keys, IN_HEAT(on_boundaries), sizeof(Exchange)},
                                      {"bodies", exchange_keys, IN_HEAT(on_bodies), sizeof(Exchange)},
+                                     {"bodies", conductor_keys, IN_HEAT(conductors), sizeof(Conductor)},
                                      {0}};
 
 static bool gives_heat(const Node *root) {
@@ -127,7 +131,8 @@ static bool gives_heat(const Node *root) {
     const Node *list = node_find(root, lists[l]);
     for (guint i = 0; list && i < node_length(list); i++) {
       const Node *item = node_child(list, i);
-      gives |= node_find(item, "temperature") || node_find(item, "heat_flux") || node_find(item, "heat");
+      gives |= node_find(item, "temperature") || node_find(item, "heat_flux") || node_find(item, "heat") ||
+               node_find(item, "conductivity") || node_find(item, "material");
     }
   }
   return gives;
@@ -187,6 +192,16 @@ static bool check_exchange(Case *c, const Exchange *exchange, bool is_open, Erro
          needs_capacity(c, &exchange->flux.of[0], error);
 }
 
+static bool check_conductor(Case *c, const Body *body, Error *error) {
+  const HeatSettings *heat = heat_settings(c);
+  if (!conductor_check(c, body, heat->conductors->pdata[body->index], heat->solids == SOLIDS_TRANSIENT, error))
+    return false;
+  if (!body_conducts(c, body)) return true;
+  const Expression watts = {.value = 1,
+                            .node = node_find(body->is.node, "conductivity") ?: node_find(body->is.node, "material")};
+  return needs_heat(c, &watts, error) && needs_capacity(c, &watts, error);
+}
+
 static bool check_sources(Case *c, Error *error) {
   if (heat_settings(c)->sources->len > MAX_SOURCES)
     return node_fail(c->root, "sources", error, "there are more than 1000; join some in an STL");
@@ -244,6 +259,7 @@ bool heat_check(Case *c, Error *error) {
   for (guint i = 0; i < c->boundaries->len; i++)
     check_exchange(c, boundary_exchange(c, i), boundary_is_open(case_boundary(c, i)), error);
   for (guint i = 0; i < c->bodies->len; i++) check_exchange(c, body_exchange(c, case_body(c, i)), false, error);
+  for (guint i = 0; i < c->bodies->len && error_ok(error); i++) check_conductor(c, case_body(c, i), error);
   state_needs(c);
   return error_ok(error) && check_sources(c, error) && check_outputs(c, error) &&
          (!case_measures_permeability(c) || group_lacks(c->root, KEYS("heat", "species"), "`sample`", error));

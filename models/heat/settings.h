@@ -2,6 +2,7 @@
 #pragma once
 #include "case/model.h"
 #include "models/heat/kernels.h"
+#include "models/heat/solids/conductor.h"
 
 extern const Model heat_model;
 
@@ -49,13 +50,17 @@ typedef struct {
   double start_temperature;      /* the mean at the start, in K */
 } AdvectedSet;
 
+enum { SOLIDS_STEADY, SOLIDS_TRANSIENT };
+
 typedef struct {
   double diffusivity, expansion, reference_temperature, heat_capacity, turbulent_prandtl;
   double temperature_difference;
   Expression initial_temperature;
   GPtrArray *species, *sources;
   GPtrArray *on_boundaries, *on_bodies; /* an Exchange for each, in the case's order */
-  AdvectedSet advected;                 /* in the units of level 0, once the numerics are chosen */
+  GPtrArray *conductors;                /* a Conductor for each body */
+  int solids;
+  AdvectedSet advected; /* in the units of level 0, once the numerics are chosen */
 } HeatSettings;
 
 static inline HeatSettings *heat_settings(const Case *c) { return c->model_settings[model_row(&heat_model)]; }
@@ -68,6 +73,12 @@ static inline const Exchange *boundary_exchange(const Case *c, guint index) {
 }
 static inline const Exchange *body_exchange(const Case *c, const Body *body) {
   return heat_settings(c)->on_bodies->pdata[body->index];
+}
+static inline const Conductor *body_conductor(const Case *c, const Body *body) {
+  return heat_settings(c)->conductors->pdata[body->index];
+}
+static inline bool body_conducts(const Case *c, const Body *body) {
+  return body_conductor(c, body)->conductivity.at[0] > 0;
 }
 static inline bool case_has_heat(const Case *c) { return heat_settings(c)->diffusivity > 0; }
 static inline bool case_has_heat_capacity(const Case *c) { return heat_settings(c)->heat_capacity > 0; }

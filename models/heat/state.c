@@ -1,6 +1,7 @@
 #include "models/heat/state.h"
 
 #include "models/heat/moving_walls.h"
+#include "models/heat/solids/coupling.h"
 #include "solver/initial.h"
 #include "solver/model_kernels.h"
 #include "solver/state_io.h"
@@ -56,6 +57,12 @@ static void create_view(Lattice *lattice) {
     lattice->arguments.view.model_fields[k].gain = number(set->of[k].gain);
     view->bounded |= (unsigned)set->of[k].is_bounded << k;
   }
+  if (vec_length(set->buoyancy) > 0) {
+    const Numerics *n = &lattice->grid->numerics;
+    const double prandtl = (n->tau - 0.5) / 3 / set->of[0].diffusivity;
+    view->plume_length = number(lattice->grid->c->reference.length / n->units.spacing);
+    view->plume_factor = number(0.387 * 0.387 / pow(1 + pow(0.492 / prandtl, 9.0 / 16), 16.0 / 27));
+  }
   view->shares_eddies = view->bounded && lattice->grid->features & FEATURES_OF_EDDIES;
   for (int axis = 0; axis < 3; axis++)
     lattice->arguments.view.buoyancy.acceleration[axis] = number(set->buoyancy.at[axis]);
@@ -85,12 +92,14 @@ void heat_create(Lattice *lattice) {
     a->source_cells[i] = device_upload_array(device, plan->sources[i].cells);
   a->totals = device_allocate(device, MEMORY_DEVICE, surfaces * sizeof(Totals));
   moving_walls_create(lattice);
+  conduction_create(lattice);
 }
 
 void heat_free(Lattice *lattice) {
   communicator_free(advection_of(lattice)->halo);
   g_free(advection_of(lattice)->source_cells);
   g_free(advection_of(lattice)->accounts);
+  conduction_free(lattice);
 }
 
 void advection_exchange(Lattice *lattice) {
@@ -113,11 +122,13 @@ AdvectionView advection_view(const Lattice *lattice) {
 
 AdvectionArguments advection_arguments(const Lattice *lattice) {
   const Advection *a = advection_of(lattice);
-  return (AdvectionArguments){advection_view(lattice), a->buffers[!a->phase], a->conditions, .totals = a->totals};
+  return (AdvectionArguments){advection_view(lattice),     a->buffers[!a->phase],   a->conditions,
+                              .surface = a->solid_surface, .draws = a->solid_draws, .totals = a->totals};
 }
 
 void heat_start(Lattice *lattice, bool resumed, Error *error) {
   moving_walls_start(lattice, resumed);
+  conduction_start(lattice, resumed);
   if (!resumed) {
     set_phase(lattice, 0);
     lattice->device->backend->zero(lattice->device->main, advection_of(lattice)->buffers[0],
@@ -158,6 +169,7 @@ void heat_serialise(Lattice *lattice, Archive *archive) {
                     columns_of(lattice, (1 + k) * lattice_columns(lattice), lattice_columns(lattice)));
   }
   moving_walls_serialise(lattice, archive);
+  conduction_serialise(lattice, archive);
   if (!advection_of(lattice)->view.shares_eddies) return;
   const Columns eddies = columns_of(lattice, eddy_column(lattice), 1);
   /* If a checkpoint lacks this section, the first step has no eddy diffusion. */

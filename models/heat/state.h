@@ -19,6 +19,11 @@ typedef struct {
   WallAccount *accounts;
   Totals *moving_totals;
   int64_t read_until; /* the steps whose totals have been read */
+  /* For each side on a body that conducts. Level 0 has the state of the solids, on the host. */
+  const uint32_t *solid_sides;
+  float *solid_surface;
+  SideDraw *solid_draws;
+  double *solid_state;
   /* The exchange with the parent grid. */
   RemoteBuffer to_fine, to_coarse, flux_register;
   const RefluxCell *reflux_cells;

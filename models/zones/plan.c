@@ -8,10 +8,6 @@ enum { RAYS_ACROSS = 8 }; /* a cell, where a flat zone's rim crosses it */
 #define WEIGHT_UNIT 0x1p24
 #define LEAST_FLATNESS 0.6 /* the share of an STL's area that faces along its normal */
 
-static Vec turned_axis(const Body *shape, const Units *units, Vec axis) {
-  return vec_unit(vec_sub(body_to_lattice(shape, units, axis), body_to_lattice(shape, units, vec(0, 0, 0))));
-}
-
 static void complete_axes(Vec axes[3], int dimensions) {
   const bool is_upright = dimensions == 3 && fabs(axes[0].at[2]) > 0.7;
   axes[1] = vec_unit(vec_cross(is_upright ? vec(1, 0, 0) : vec(0, 0, 1), axes[0]));
@@ -60,23 +56,25 @@ static bool find_normal(const Body *shape, const GArray *corners, const Units *u
     *normal = facing_of(corners, units->dimensions, &share);
   } else if (shape->shape == SHAPE_BOX) {
     Vec thinness = vec(0, 0, 0);
-    for (int a = 0; a < units->dimensions; a++) thinness.at[a] = 1 / ((shape->max.at[a] - shape->min.at[a]) * shape->scale.at[a]);
+    for (int a = 0; a < units->dimensions; a++)
+      thinness.at[a] = 1 / ((shape->max.at[a] - shape->min.at[a]) * shape->scale.at[a]);
     const int axis = steepest_axis(thinness);
-    *normal = turned_axis(shape, units, vec(axis == 0, axis == 1, axis == 2));
+    *normal = body_axis(shape, units, vec(axis == 0, axis == 1, axis == 2));
   } else {
-    *normal = turned_axis(shape, units, shape->axis);
+    *normal = body_axis(shape, units, shape->axis);
     share = shape->shape == SHAPE_CYLINDER && shape->length > 0 && units->dimensions == 3;
   }
   if (normal->at[steepest_axis(*normal)] < 0) *normal = vec_scale(*normal, -1);
   return share > LEAST_FLATNESS ||
-         node_fail(shape->is.node, "screen", error, "a screen must be flat; give a thin box, a short cylinder, or a plane STL");
+         node_fail(shape->is.node, "screen", error,
+                   "a screen must be flat; give a thin box, a short cylinder, or a plane STL");
 }
 
 static bool orient(ZonePlan *plan, const Zone *zone, const Obstacle *obstacle, const Numerics *n, Error *error) {
   const Body *shape = &zone->shape;
   g_autoptr(GArray) corners = g_array_new(false, false, sizeof(Vec));
   tessellate_obstacle(corners, obstacle, &n->units, n->cells);
-  for (int a = 0; a < 3; a++) plan->axes[a] = turned_axis(shape, &n->units, vec(a == 0, a == 1, a == 2));
+  for (int a = 0; a < 3; a++) plan->axes[a] = body_axis(shape, &n->units, vec(a == 0, a == 1, a == 2));
   if (zone->kind == ZONE_FAN) plan->axes[0] = zone->direction;
   if (zone->kind == ZONE_SCREEN && !find_normal(shape, corners, &n->units, plan->axes, error)) return false;
   if (zone->kind != ZONE_POROUS) complete_axes(plan->axes, n->units.dimensions);
@@ -91,15 +89,17 @@ static double share_in_shape(const Obstacle *obstacle, Vec point) {
   ShapeFace faces[MAX_SHAPE_FACES];
   const int count = shape_faces(&obstacle->shape, obstacle_unwrap(obstacle, point), faces);
   double share = count % 2 ? share_below(faces[0].height) : 1;
-  for (int k = count % 2; k < count; k += 2) share *= fmax(0, share_below(faces[k].height) + share_below(faces[k + 1].height) - 1);
+  for (int k = count % 2; k < count; k += 2)
+    share *= fmax(0, share_below(faces[k].height) + share_below(faces[k + 1].height) - 1);
   return share;
 }
 
 /* Returns the area of the zone's middle plane that falls to a cell. Each piece is shared by the two cells that it lies
  * between, along the axis that is nearest to the normal. The rays of `across` by `across` pieces find that plane. */
-static double area_by_rays(const Obstacle *obstacle, Vec normal, Vec centre, int dimensions, int across, bool *is_whole) {
-  const int axis = steepest_axis(normal), first = (axis + 1) % dimensions, second = dimensions == 3 ? (axis + 2) % 3 : 2,
-            rays = dimensions == 3 ? across * across : across;
+static double area_by_rays(const Obstacle *obstacle, Vec normal, Vec centre, int dimensions, int across,
+                           bool *is_whole) {
+  const int axis = steepest_axis(normal), first = (axis + 1) % dimensions,
+            second = dimensions == 3 ? (axis + 2) % 3 : 2, rays = dimensions == 3 ? across * across : across;
   const double depth = vec_length(vec_sub(obstacle->drawn.high, obstacle->drawn.low)) + 2;
   double sum = 0;
   int met = 0;
@@ -121,7 +121,8 @@ static double area_by_rays(const Obstacle *obstacle, Vec normal, Vec centre, int
   return sum / rays / fabs(normal.at[axis]);
 }
 
-static double weight_of(const GridSetup *grid, const Zone *zone, const Obstacle *obstacle, Vec normal, Vec centre, bool is_inside) {
+static double weight_of(const GridSetup *grid, const Zone *zone, const Obstacle *obstacle, Vec normal, Vec centre,
+                        bool is_inside) {
   const int dimensions = grid->c->dimensions;
   if (zone->kind != ZONE_POROUS) {
     bool is_whole;
@@ -138,7 +139,8 @@ static uint64_t list_cells(const GridSetup *grid, const Zone *zone, const Obstac
   const Block *whole = &grid->voxels.block;
   const Block block = block_around(whole, bounds_grown(obstacle->bounds, 2), grid->c->dimensions);
   if (!block_cells(&block)) return 0;
-  g_autofree uint8_t *mask = obstacle->mesh && zone->kind == ZONE_POROUS ? voxels_mask_of_obstacle(obstacle, &block) : NULL;
+  g_autofree uint8_t *mask =
+      obstacle->mesh && zone->kind == ZONE_POROUS ? voxels_mask_of_obstacle(obstacle, &block) : NULL;
   const CellSet all = cell_set_of_block(&block);
   uint64_t leaves = 0;
   for (size_t place = 0; place < block_cells(&block); place++) {
@@ -185,7 +187,8 @@ bool zones_plan(Setup *setup, Error *error) {
   for (guint i = 0; i < count; i++) {
     zone_plans(setup->grids)[i].size = sizes[i];
     if (sizes[i] == 0)
-      return node_fail(case_zone(setup->c, i)->shape.is.node, NULL, error, "no fluid lies in this; check its place and its `scale`");
+      return node_fail(case_zone(setup->c, i)->shape.is.node, NULL, error,
+                       "no fluid lies in this; check its place and its `scale`");
   }
   return true;
 }
@@ -200,7 +203,7 @@ void zones_describe(const Setup *setup, GPtrArray *lines) {
   for (guint i = 0; i < case_zones(setup->c)->len; i++) {
     const Zone *zone = case_zone(setup->c, i);
     add_line(lines, "zone");
-    add_line(lines, "%s: %s, over %.4g %s of the fluid", zone->shape.is.name, kinds[zone->kind], zone_plans(setup->grids)[i].size,
-             units[setup->c->dimensions - 1 - (zone->kind != ZONE_POROUS)]);
+    add_line(lines, "%s: %s, over %.4g %s of the fluid", zone->shape.is.name, kinds[zone->kind],
+             zone_plans(setup->grids)[i].size, units[setup->c->dimensions - 1 - (zone->kind != ZONE_POROUS)]);
   }
 }

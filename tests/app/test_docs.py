@@ -28,6 +28,7 @@ SHORTER = {
     "tunnel configs/ahmed.stl": "--cells 2e4 --set time.steps=2",
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
+    "run configs/electronics.cfg": "--set constants.cell=0.0025 --set time.steps=20",
     "run configs/rushton.cfg": "--set constants.n=8 --set time.steps=4",
     "run configs/propeller.cfg": "--set constants.cell=0.008 --set time.steps=2",
     "configs/airfoil.cfg": "--set constants.finest=1 --set refine.near= --set refine.far= --set time.steps=2",

@@ -1,0 +1,15 @@
+/* What a case says about a body that conducts heat, in SI units. conductor.c describes each key. */
+#pragma once
+#include "case/keys.h"
+
+typedef struct {
+  Vec conductivity; /* 0 for a body that does not conduct */
+  double density, heat_capacity;
+  Expression power;
+  int material;
+} Conductor;
+
+extern const Key conductor_keys[];
+
+/* Fills in what the material gives, and refuses what cannot work. */
+bool conductor_check(Case *c, const Body *body, Conductor *conductor, bool is_transient, Error *error);
