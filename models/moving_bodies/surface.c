@@ -239,10 +239,13 @@ static void bound_lists(SurfaceBins *bins, int dimensions) {
   const size_t row = (size_t)count[0] + 2, plane = row * ((size_t)count[1] + 2), all = plane * ((size_t)count[2] + 2);
   const size_t cells = (size_t)pow(BIN_CELLS, dimensions), around = dimensions == 2 ? 9 : 27;
   g_autofree uint8_t *reached = g_malloc0(all);
-  for (guint bin = 0; bin < bins->windings->len; bin++) {
+  int at[3] = {0, 0, 0};
+  for (guint bin = 0; bin < bins->windings->len; bin++, at[0]++) {
+    for (int a = 0; a < 2 && at[a] == count[a]; a++) {
+      at[a] = 0;
+      at[a + 1]++;
+    }
     const uint32_t length = starts[bin + 1] - starts[bin];
-    int at[3];
-    cell_set_coordinates(&(CellSet){.step = {1, 1, 1}, .count = {count[0], count[1], count[2]}}, bin, at);
     bins->longest_list = MAX(bins->longest_list, length);
     bins->most_listed += !length && bins->windings->data[bin] ? cells : 0;
     for (size_t k = 0; k < around && length; k++)

@@ -12,17 +12,18 @@ typedef struct {
 } Heading;
 
 /* The first that matches counts. */
-static const Heading headings[] = {{"cfm|ft\\^?(3|³) ?/ ?min", false, 4.71947e-4},
-                                   {"m\\^?(3|³) ?[/_] ?h|cmh", false, 1.0 / 3600},
-                                   {"m\\^?(3|³) ?[/_] ?min|cmm", false, 1.0 / 60},
-                                   {"(^|[^a-z])l ?[/_] ?s", false, 1e-3},
-                                   {"(^|[^a-z])l ?[/_] ?min|lpm", false, 1e-3 / 60},
-                                   {"mm[ _.]*(h2o|aq|w)", true, 9.80665},
-                                   {"in(ch|ches)?[ _.-]*(h2o|aq|w|of)", true, 249.089},
-                                   {"kpa", true, 1e3},
-                                   {"mbar|hpa", true, 100},
-                                   {"(^|[^a-z])pa([^a-z]|$)|^(static[ _]|total[ _])?(pressure([ _]rise)?|d?p)$", true, 1},
-                                   {"m\\^?(3|³|2|²) ?[/_] ?s|^(air ?|volume[ _])?(flow([ _]?rate)?|q)$", false, 1}};
+static const Heading headings[] = {
+    {"cfm|ft\\^?(3|³) ?/ ?min", false, 4.71947e-4},
+    {"m\\^?(3|³) ?[/_] ?h|cmh", false, 1.0 / 3600},
+    {"m\\^?(3|³) ?[/_] ?min|cmm", false, 1.0 / 60},
+    {"(^|[^a-z])l ?[/_] ?s", false, 1e-3},
+    {"(^|[^a-z])l ?[/_] ?min|lpm", false, 1e-3 / 60},
+    {"mm[ _.]*(h2o|aq|w)", true, 9.80665},
+    {"in(ch|ches)?[ _.-]*(h2o|aq|w|of)", true, 249.089},
+    {"kpa", true, 1e3},
+    {"mbar|hpa", true, 100},
+    {"(^|[^a-z])pa([^a-z]|$)|^(static[ _]|total[ _])?(pressure([ _]rise)?|d?p)$", true, 1},
+    {"m\\^?(3|³|2|²) ?[/_] ?s|^(air ?|volume[ _])?(flow([ _]?rate)?|q)$", false, 1}};
 
 /* Returns NULL for a heading whose unit is not known. */
 static const Heading *heading_of(const char *name) {
@@ -39,12 +40,14 @@ static bool take_rows(FanCurve *curve, const Table *table, const char *path, con
     curve->flow[i] = table_at(table, row, flows) * of[flows]->size;
     curve->pressure[i] = table_at(table, row, !flows) * of[!flows]->size;
     if (i && !(curve->flow[i] > curve->flow[i - 1]))
-      return error_set(error, STATUS_BAD_INPUT, "%s:%d: the flows are not in order; sort the rows, and give each flow once",
-                       path, g_array_index(table->lines, int, row));
+      return error_set(error, STATUS_BAD_INPUT,
+                       "%s:%d: the flows are not in order; sort the rows, and give each flow once", path,
+                       g_array_index(table->lines, int, row));
   }
   curve->count = (int)rows;
   return curve->pressure[rows - 1] <= curve->pressure[0] ||
-         error_set(error, STATUS_BAD_INPUT, "%s:%d: a fan's pressure must be lower at its greatest flow than at its least; check the columns",
+         error_set(error, STATUS_BAD_INPUT,
+                   "%s:%d: a fan's pressure must be lower at its greatest flow than at its least; check the columns",
                    path, g_array_index(table->lines, int, 0));
 }
 
@@ -53,10 +56,16 @@ bool fan_curve_read(FanCurve *curve, const char *path, Error *error) {
   g_auto(Table) table = {0};
   if (!table_read(&table, path, MOST_CURVE_POINTS, error)) return false;
   if (table.columns != 2 || table.lines->len < 2)
-    return error_set(error, STATUS_BAD_INPUT, "%s:1: a fan's curve needs two columns and at least two rows; give the flow in m³/s, and the pressure in Pa", path);
-  const Heading *of[2] = {table.names ? heading_of(table.names[0]) : &flow, table.names ? heading_of(table.names[1]) : &pressure};
+    return error_set(
+        error, STATUS_BAD_INPUT,
+        "%s:1: a fan's curve needs two columns and at least two rows; give the flow in m³/s, and the pressure in Pa",
+        path);
+  const Heading *of[2] = {table.names ? heading_of(table.names[0]) : &flow,
+                          table.names ? heading_of(table.names[1]) : &pressure};
   if (!of[0] || !of[1] || of[0]->is_pressure == of[1]->is_pressure)
-    return error_set(error, STATUS_BAD_INPUT, "%s:%d: these are not a flow and a pressure in known units; head them like \"flow (m3/s)\" and \"pressure (Pa)\"",
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s:%d: these are not a flow and a pressure in known units; head them like \"flow (m3/s)\" and "
+                     "\"pressure (Pa)\"",
                      path, table.header_line);
   return take_rows(curve, &table, path, of, error);
 }

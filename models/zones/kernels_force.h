@@ -1,5 +1,5 @@
-/* Half of a zone's force acts before the flow's step, and half after it, at the velocity that then results (Guo and Zhao
- * 2002). So the force is stable however strong, and between steps a cell holds its true velocity. */
+/* Half of a zone's force acts before the flow's step, and half after it, at the velocity that then results (Guo and
+ * Zhao 2002). So the force is stable however strong, and between steps a cell holds its true velocity. */
 #pragma once
 #include "kernels/apply_force.h"
 #include "kernels/cell_parameters.h"
@@ -20,7 +20,8 @@ OPERATOR scalar zone_speed(const ZoneArguments *a, const scalar u[D]) {
 OPERATOR void zone_force(const ZoneArguments *a, scalar weight, const scalar u[D], scalar force[D]) {
   const scalar speed = zone_speed(a, u);
   FOR_EACH_AXIS(k)
-    force[k] = weight * (NUMBER(a->push[k]) * NUMBER(a->view.now->ramp) - (NUMBER(a->viscous[k]) + NUMBER(a->inertial[k]) * speed) * u[k]);
+    force[k] = weight * (NUMBER(a->push[k]) * NUMBER(a->view.now->ramp) -
+                         (NUMBER(a->viscous[k]) + NUMBER(a->inertial[k]) * speed) * u[k]);
 }
 
 OPERATOR void push_along_axes(const ZoneArguments *a, uint32_t cell, const Flow *flow, const scalar along[D]) {

@@ -25,8 +25,10 @@ static bool is_used(const GridSetup *grid) { return case_zones(grid->c)->len; }
 static void create(Lattice *lattice) {
   Zones *state = state_of(lattice);
   *state = (Zones){g_new0(const ZoneCell *, zone_count(lattice)),
-                   device_allocate(lattice->device, MEMORY_DEVICE, zone_count(lattice) * sizeof(Totals)), g_new0(double, zone_count(lattice))};
-  for (guint i = 0; i < zone_count(lattice); i++) state->cells[i] = device_upload_array(lattice->device, zone_plans(lattice->grid)[i].cells);
+                   device_allocate(lattice->device, MEMORY_DEVICE, zone_count(lattice) * sizeof(Totals)),
+                   g_new0(double, zone_count(lattice))};
+  for (guint i = 0; i < zone_count(lattice); i++)
+    state->cells[i] = device_upload_array(lattice->device, zone_plans(lattice->grid)[i].cells);
 }
 
 static void free_state(Lattice *lattice) {
@@ -48,7 +50,8 @@ static ZoneArguments arguments_of(const Lattice *lattice, guint index) {
   ZoneArguments a = {lattice_view(lattice), state_of(lattice)->cells[index], .is_flat = zone->kind != ZONE_POROUS,
                      .totals = state_of(lattice)->totals + index};
   for (int k = 0; k < 3; k++) {
-    for (int axis = 0; axis < 3; axis++) a.axes[k][axis] = number(zone_plans(lattice->solver->setup->grids)[index].axes[k].at[axis]);
+    for (int axis = 0; axis < 3; axis++)
+      a.axes[k][axis] = number(zone_plans(lattice->solver->setup->grids)[index].axes[k].at[axis]);
     const double permeability = zone->permeability.at[k];
     a.viscous[k] = number(permeability > 0 ? c->fluid.kinematic_viscosity * units->time_step / permeability : 0);
     a.inertial[k] = number((zone->inertial.at[k] * units->spacing + (k ? 0 : zone->loss)) / 2);
@@ -89,7 +92,8 @@ static ZoneSums *sum_zones(Solver *solver) {
     for (guint i = 0; i < count; i++) {
       sums[i].velocity = vec_along(sums[i].velocity, totals_vector(&totals[i], ZONE_VELOCITY),
                                    speed * zone_weight_unit(case_zone(solver->setup->c, i), units));
-      sums[i].force = vec_along(sums[i].force, totals_vector(&totals[i], ZONE_FORCE), units->density * units_volume(units) * speed / units->time_step);
+      sums[i].force = vec_along(sums[i].force, totals_vector(&totals[i], ZONE_FORCE),
+                                units->density * units_volume(units) * speed / units->time_step);
     }
   }
   return sums;
@@ -114,10 +118,13 @@ static void follow_curves(Lattice *lattice) {
 }
 
 static void serialise(Lattice *lattice, Archive *archive) {
-  if (!lattice_index(lattice)) archive_replicated(archive, "fans", sizeof(double), zone_count(lattice), state_of(lattice)->rises);
+  if (!lattice_index(lattice))
+    archive_replicated(archive, "fans", sizeof(double), zone_count(lattice), state_of(lattice)->rises);
 }
 
-static uint64_t hash(Lattice *lattice) { return XXH3_64bits(state_of(lattice)->rises, zone_count(lattice) * sizeof(double)); }
+static uint64_t hash(Lattice *lattice) {
+  return XXH3_64bits(state_of(lattice)->rises, zone_count(lattice) * sizeof(double));
+}
 
 /* A porous zone is read along the axis that has the most flow. A flat one counts as one unit long. */
 static void put_zone(ResultWriter *writer, const Zone *zone, const ZonePlan *plan, ZoneSums sums) {
@@ -135,7 +142,8 @@ static void put_zone(ResultWriter *writer, const Zone *zone, const ZonePlan *pla
 
 static void write_results(ResultWriter *writer) {
   Solver *solver = writer->results->solver;
-  g_autofree ZoneSums *sums = result_writer_measures(writer) ? sum_zones(solver) : g_new0(ZoneSums, zone_count(solver->lattices));
+  g_autofree ZoneSums *sums =
+      result_writer_measures(writer) ? sum_zones(solver) : g_new0(ZoneSums, zone_count(solver->lattices));
   for (guint i = 0; i < zone_count(solver->lattices); i++)
     put_zone(writer, case_zone(solver->setup->c, i), &zone_plans(solver->setup->grids)[i], sums[i]);
 }

@@ -15,12 +15,13 @@ static const Key porous_keys[] = {
      NOT_NEGATIVE},
     {0}};
 
-static const Key screen_keys[] = {
-    {"loss", KEY_NUMBER, IN_ZONE(loss), "", "The pressure drop over the dynamic pressure of the flow across the screen.",
-     NOT_NEGATIVE, .alternative = "open_area"},
-    {"open_area", KEY_NUMBER, IN_ZONE(open_area), "", "The open share of a thin perforated plate, which gives its loss.",
-     .above = 0, .most = 1, .alternative = "loss"},
-    {0}};
+static const Key screen_keys[] = {{"loss", KEY_NUMBER, IN_ZONE(loss), "",
+                                   "The pressure drop over the dynamic pressure of the flow across the screen.",
+                                   NOT_NEGATIVE, .alternative = "open_area"},
+                                  {"open_area", KEY_NUMBER, IN_ZONE(open_area), "",
+                                   "The open share of a thin perforated plate, which gives its loss.", .above = 0,
+                                   .most = 1, .alternative = "loss"},
+                                  {0}};
 
 static const Key fan_keys[] = {
     {"direction", KEY_DIRECTION, IN_ZONE(direction), "", "The direction in which the fan blows."},
@@ -34,8 +35,8 @@ static const Key zone_keys[] = {
     SHAPE_KEYS,
     {"porous", KEY_GROUP, 0, "", "Fills the shape with a porous medium, such as a filter or a tree.", .implied = "none",
      .members = porous_keys},
-    {"screen", KEY_GROUP, 0, "", "Puts a thin screen or a grille in the middle plane of a flat shape.", .implied = "none",
-     .members = screen_keys},
+    {"screen", KEY_GROUP, 0, "", "Puts a thin screen or a grille in the middle plane of a flat shape.",
+     .implied = "none", .members = screen_keys},
     {"fan", KEY_GROUP, 0, "", "Puts a fan in the middle plane of the shape.", .implied = "none", .members = fan_keys},
     {0}};
 
@@ -59,7 +60,8 @@ static bool check_fan(Case *c, Zone *zone, Error *error) {
 static bool check_zone(Case *c, Zone *zone, Error *error) {
   const Node *node = zone->shape.is.node;
   if (node_given(node, "porous") + node_given(node, "screen") + node_given(node, "fan") != 1)
-    return node_fail(node, NULL, error, "a zone needs exactly one of `porous`, `screen` and `fan`; write it like screen = { loss = 2; }");
+    return node_fail(node, NULL, error,
+                     "a zone needs exactly one of `porous`, `screen` and `fan`; write it like screen = { loss = 2; }");
   zone->kind = node_given(node, "porous") ? ZONE_POROUS : node_given(node, "screen") ? ZONE_SCREEN : ZONE_FAN;
   zone->shape.sheet = zone->kind != ZONE_POROUS;
   if (zone->kind == ZONE_POROUS && vec_length(zone->permeability) + vec_length(zone->inertial) == 0)
@@ -72,7 +74,8 @@ static bool check_zone(Case *c, Zone *zone, Error *error) {
 bool zones_check(Case *c, Error *error) {
   GPtrArray *zones = case_zones(c);
   if (!zones->len) return true;
-  if (zones->len > MAX_ZONES) return node_fail(c->root, "zones", error, "there are more than 1000; join some in an STL");
+  if (zones->len > MAX_ZONES)
+    return node_fail(c->root, "zones", error, "there are more than 1000; join some in an STL");
   g_ptr_array_extend(c->needs.items, zones, NULL, NULL);
   c->needs.obstructs = c->needs.flow_through_time = true;
   for (guint i = 0; i < zones->len && error_ok(error); i++) check_zone(c, zones->pdata[i], error);

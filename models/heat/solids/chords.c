@@ -29,7 +29,8 @@ void chords_find(const Obstacle *obstacle, Vec point, int axis, Chord range, GAr
   if (obstacle->mesh) mesh_visit_ray(obstacle->mesh, &s.ray, note_crossing, &s);
   for (guint i = 0; obstacle->shifts && i < obstacle->shifts->len; i++) {
     Crossing ends[2] = {{0, 1}, {0, -1}};
-    if (shape_crossing(&obstacle->shape, vec_sub(point, g_array_index(obstacle->shifts, Vec, i)), s.ray.step, &ends[0].at, &ends[1].at))
+    if (shape_crossing(&obstacle->shape, vec_sub(point, g_array_index(obstacle->shifts, Vec, i)), s.ray.step,
+                       &ends[0].at, &ends[1].at))
       g_array_append_vals(crossings, ends, 2);
   }
   g_array_sort(crossings, by_place);

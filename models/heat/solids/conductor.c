@@ -19,8 +19,8 @@ const Key conductor_keys[] = {
      .implied = "the material's", POSITIVE},
     {"heat_capacity", KEY_NUMBER, IN_CONDUCTOR(heat_capacity), "J/(kg K)",
      "The specific heat of a body that conducts, for a transient.", .implied = "the material's", POSITIVE},
-    {"heat", KEY_FIELD, IN_CONDUCTOR(power), "W (W/m in 2D)", "The power that a conducting body makes, spread over its volume.",
-     .implied = "0", .variables = USES_T},
+    {"heat", KEY_FIELD, IN_CONDUCTOR(power), "W (W/m in 2D)",
+     "The power that a conducting body makes, spread over its volume.", .implied = "0", .variables = USES_T},
     {0}};
 
 bool conductor_check(Case *c, const Body *body, Conductor *conductor, bool is_transient, Error *error) {
@@ -37,12 +37,15 @@ bool conductor_check(Case *c, const Body *body, Conductor *conductor, bool is_tr
         return node_fail(node, *key, error, "this is for a body that conducts; add `conductivity` or `material`");
     return true;
   }
-  if (!group_lacks(node, KEYS("temperature", "heat_flux", "sheet", "image", "spin", "displacement", "free"), "a body that conducts", error))
+  if (!group_lacks(node, KEYS("temperature", "heat_flux", "sheet", "image", "spin", "displacement", "free"),
+                   "a body that conducts", error))
     return false;
   if (!g_strcmp0(c->domain.fluid_inside, body->is.name))
-    return node_fail(node, NULL, error, "the body that holds the fluid has no outside, so it cannot conduct; draw its wall as a body");
+    return node_fail(node, NULL, error,
+                     "the body that holds the fluid has no outside, so it cannot conduct; draw its wall as a body");
   if (is_transient && conductor->density * conductor->heat_capacity == 0)
-    return node_fail(node, conductor->density == 0 ? "density" : "heat_capacity", error, "a transient needs this; add it, or `material`");
+    return node_fail(node, conductor->density == 0 ? "density" : "heat_capacity", error,
+                     "a transient needs this; add it, or `material`");
   if (conductor->power.uses & USES_T) g_ptr_array_add(c->needs.formulas, &conductor->power);
   c->needs.solids_conduct = true;
   return true;

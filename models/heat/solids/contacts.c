@@ -35,7 +35,8 @@ void contacts_note(GArray *contacts, const Solids *solids, SurfaceEnd end) {
   Vec beyond = end.point;
   beyond.at[end.axis] += end.side * TOUCHING_GAP;
   if (beyond.at[end.axis] < -0.5 || beyond.at[end.axis] > grid->numerics.cells[end.axis] - 0.5) {
-    const Exchange *wall = wall_at_face(c, 2 * end.axis + (end.side > 0), units_to_point(&grid->numerics.units, end.point));
+    const Exchange *wall =
+        wall_at_face(c, 2 * end.axis + (end.side > 0), units_to_point(&grid->numerics.units, end.point));
     if (wall) g_array_append_vals(contacts, &(SolidContact){end, NULL, wall}, 1);
     return;
   }
@@ -55,16 +56,20 @@ static double least_conductivity(const SolidBody *body, int dimensions) {
 static void add_product(Solids *solids, const Stencil *rows, const Stencil *columns, double factor) {
   for (int i = 0; i < rows->count; i++)
     for (int j = 0; j < columns->count; j++)
-      equations_add(&solids->conduction, rows->unknown[i], columns->unknown[j], factor * rows->share[i] * columns->share[j]);
+      equations_add(&solids->conduction, rows->unknown[i], columns->unknown[j],
+                    factor * rows->share[i] * columns->share[j]);
 }
 
 static void add_contact(Solids *solids, const SolidContact *contact, Error *error) {
   const Case *c = solids->grid->c;
   const Units *units = &solids->grid->numerics.units;
-  const SolidBody *body = solids_find(solids, contact->end.obstacle->body), *other = solids_find(solids, contact->other);
+  const SolidBody *body = solids_find(solids, contact->end.obstacle->body),
+                  *other = solids_find(solids, contact->other);
   const Stencil own = solids_stencil(solids, body, contact->end.point);
   const double area = contact->end.area * units_volume(units) / units->spacing,
-               conductance = area / (CONTACT_CELLS * units->spacing) * fmin(least_conductivity(body, c->dimensions), least_conductivity(other ?: body, c->dimensions));
+               conductance =
+                   area / (CONTACT_CELLS * units->spacing) *
+                   fmin(least_conductivity(body, c->dimensions), least_conductivity(other ?: body, c->dimensions));
   if (other) {
     const Stencil theirs = solids_stencil(solids, other, contact->end.point), *both[2] = {&own, &theirs};
     for (int k = 0; k < 4 && own.count && theirs.count; k++)
@@ -74,7 +79,8 @@ static void add_contact(Solids *solids, const SolidContact *contact, Error *erro
   const bool is_fixed = contact->imposed->fixed.of[0].node;
   const Expression *imposed = is_fixed ? contact->imposed->fixed.of : contact->imposed->flux.of;
   if (imposed->uses & USES_T)
-    node_fail(imposed->node, NULL, error, "bodies.%s conducts and touches this surface, so this cannot use t; vary the body's `heat` instead",
+    node_fail(imposed->node, NULL, error,
+              "bodies.%s conducts and touches this surface, so this cannot use t; vary the body's `heat` instead",
               body->obstacle->body->is.name);
   const double value = value_at(imposed, units_to_point(units, contact->end.point)),
                heat = is_fixed ? conductance * (value - heat_settings(c)->reference_temperature) : area * value;
@@ -83,6 +89,7 @@ static void add_contact(Solids *solids, const SolidContact *contact, Error *erro
 }
 
 bool contacts_add(Solids *solids, const GArray *contacts, Error *error) {
-  for (guint i = 0; i < contacts->len && error_ok(error); i++) add_contact(solids, &g_array_index(contacts, SolidContact, i), error);
+  for (guint i = 0; i < contacts->len && error_ok(error); i++)
+    add_contact(solids, &g_array_index(contacts, SolidContact, i), error);
   return error_ok(error);
 }

@@ -3,7 +3,8 @@
 #include "models/heat/solids/chords.h"
 #include "models/heat/solids/elements.h"
 
-/* A piece of a body's surface at the end of a chord. It faces the side 1 or -1 of the axis, and its area is in cells. */
+/* A piece of a body's surface at the end of a chord. It faces the side 1 or -1 of the axis, and its area is in cells.
+ */
 typedef struct {
   const Obstacle *obstacle;
   Vec point;

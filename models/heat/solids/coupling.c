@@ -3,8 +3,9 @@
  * state both sides have the same heat flow, whatever that conductance was. */
 #include "models/heat/solids/coupling.h"
 
+#define MOST_RISE 1e6
 #define SUM_UNIT 0x1p44
-#define TOLERANCE 1e-2 /* the next step takes up what one leaves */
+#define TOLERANCE 1e-2                       /* the next step takes up what one leaves */
 enum { LEAST_STEPS = 16, MOST_STEPS = 512 }; /* of the elements' level, between two steps of the solids */
 
 static const Solids *solids_of(const Solver *solver) { return &heat_plan_of(solver->setup->grids)->solids; }
@@ -26,7 +27,8 @@ void conduction_create(Lattice *lattice) {
   a->solid_sides = device_upload(lattice->device, list, sides->len * sizeof *list);
   a->solid_surface = device_allocate(lattice->device, MEMORY_DEVICE, sides->len * sizeof(float));
   a->solid_draws = device_allocate(lattice->device, MEMORY_DEVICE, sides->len * sizeof(SideDraw));
-  if (!lattice_index(lattice)) a->solid_state = g_new0(double, 2 * (size_t)heat_plan_of(lattice->grid)->solids.conduction.count + 1);
+  if (!lattice_index(lattice))
+    a->solid_state = g_new0(double, 2 * (size_t)heat_plan_of(lattice->grid)->solids.conduction.count + 1);
 }
 
 void conduction_free(Lattice *lattice) { g_free(advection_of(lattice)->solid_state); }
@@ -45,7 +47,9 @@ static void set_surface(Lattice *lattice) {
   g_autofree float *values = g_new(float, sides->len + 1);
   for (guint i = 0; i < sides->len; i++)
     values[i] = (float)temperature_at(&g_array_index(sides, SolidSide, i).stencil, temperatures_of(lattice->solver));
-  if (sides->len) lattice->device->backend->copy(lattice->device->main, advection_of(lattice)->solid_surface, values, sides->len * sizeof *values);
+  if (sides->len)
+    lattice->device->backend->copy(lattice->device->main, advection_of(lattice)->solid_surface, values,
+                                   sides->len * sizeof *values);
   lattice->device->backend->stream_wait(lattice->device->main);
 }
 
@@ -92,11 +96,25 @@ static void add_powers_and_capacities(const Solver *solver, double *heat, double
     const SolidBody *body = &g_array_index(solids->bodies, SolidBody, b);
     g_autoptr(Formula) power = formula_create(&body->conductor->power);
     const double density = formula_value(power, vec(0, 0, 0), solver_time(solver) - interval / 2) / body->volume,
-                 capacity = heat_settings(solver->setup->c)->solids == SOLIDS_TRANSIENT ? body->conductor->density * body->conductor->heat_capacity : 0;
+                 capacity = heat_settings(solver->setup->c)->solids == SOLIDS_TRANSIENT
+                                ? body->conductor->density * body->conductor->heat_capacity
+                                : 0;
     for (uint32_t i = body->first; i < body->end; i++) {
       heat[i] += density * g_array_index(solids->volumes, double, i);
       conductance[i] += capacity * g_array_index(solids->volumes, double, i) / interval;
     }
+  }
+}
+
+/* A body that nothing cools has no steady temperature. */
+static void check_cooled(const Solver *solver) {
+  const GArray *bodies = solids_of(solver)->bodies;
+  for (guint b = 0; b < bodies->len; b++) {
+    const SolidBody *body = &g_array_index(bodies, SolidBody, b);
+    if (!(fabs(temperatures_of(solver)[body->first]) < MOST_RISE))
+      node_fail(body->obstacle->body->is.node, NULL, &solver->device->error,
+                "its temperature passes a million K, since its heat has no way out; let it touch the fluid, a body "
+                "that conducts, or a fixed temperature");
   }
 }
 
@@ -119,12 +137,14 @@ void conduction_step(Lattice *root) {
   equations_subtract(&solids->conduction, temperatures, heat);
   equations_solve(&solids->conduction, conductance, heat, TOLERANCE, change);
   for (size_t i = 0; i < count; i++) temperatures[i] += change[i];
+  check_cooled(solver);
   FOR_EACH_LATTICE(lattice, solver) set_surface(lattice);
 }
 
 void conduction_serialise(Lattice *lattice, Archive *archive) {
   if (!lattice_index(lattice) && unknowns(lattice->solver))
-    archive_replicated(archive, "solids", sizeof(double), 2 * (size_t)unknowns(lattice->solver), temperatures_of(lattice->solver));
+    archive_replicated(archive, "solids", sizeof(double), 2 * (size_t)unknowns(lattice->solver),
+                       temperatures_of(lattice->solver));
 }
 
 /* A node outside its body has no true temperature, so the highest is sought among those inside, and on the surface. */
@@ -137,7 +157,8 @@ static double highest_of(const Solver *solver, const SolidBody *body) {
   FOR_EACH_LATTICE(lattice, solver)
     for (guint i = 0; i < sides_of(lattice)->len; i++) {
       const Stencil *stencil = &g_array_index(sides_of(lattice), SolidSide, i).stencil;
-      if (stencil->unknown[0] >= body->first && stencil->unknown[0] < body->end) highest = fmax(highest, temperature_at(stencil, temperatures));
+      if (stencil->unknown[0] >= body->first && stencil->unknown[0] < body->end)
+        highest = fmax(highest, temperature_at(stencil, temperatures));
     }
   return world_max(solver->setup->world, highest);
 }

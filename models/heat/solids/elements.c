@@ -2,12 +2,13 @@
 
 #include "models/heat/solids/contacts.h"
 
-#define LEAST_SHARE 1e-4 /* of an element within its body */
+#define LEAST_SHARE 1e-4     /* of an element within its body */
 #define LEAST_SQUARENESS 0.3 /* a piece that a face sees more obliquely is shortened */
-#define MOST_CELLS 2e8   /* in the box round one body */
+#define MOST_CELLS 2e8       /* in the box round one body */
 #define MOST_UNKNOWNS 4e6
 
-/* An element's integrals of products of its shape functions. Along each axis the product is (1 - x)², x (1 - x) or x². */
+/* An element's integrals of products of its shape functions. Along each axis the product is (1 - x)², x (1 - x) or x².
+ */
 enum { MOST_PRODUCTS = 27 };
 typedef struct {
   double of[MOST_PRODUCTS];
@@ -17,8 +18,8 @@ typedef struct {
   Solids *solids;
   SolidBody *body;
   int dimensions;
-  uint16_t (*crossings)[3];                      /* for each cell, how many chords along each axis end in it */
-  Integrals stiffness[8][8], volume[8];          /* the factors that turn an element's integrals into those */
+  uint16_t (*crossings)[3];             /* for each cell, how many chords along each axis end in it */
+  Integrals stiffness[8][8], volume[8]; /* the factors that turn an element's integrals into those */
   GArray *chords, *contacts;
 } Builder;
 
@@ -32,7 +33,8 @@ static size_t node_of(const Solids *solids, const SolidBody *body, const int at[
   size_t index = 0;
   for (int a = 2; a >= 0; a--) {
     const int along = at[a] + (corner >> a & 1);
-    index = index * (size_t)(body->count[a] + 1) + (size_t)(block->periodic[a] && along == block->domain[a] ? 0 : along);
+    index =
+        index * (size_t)(body->count[a] + 1) + (size_t)(block->periodic[a] && along == block->domain[a] ? 0 : along);
   }
   return index;
 }
@@ -66,7 +68,8 @@ static void tabulate_factors(Builder *b) {
       const int i = pair / corners, j = pair % corners;
       b->volume[i].of[m] += whole_factor(d, m, i, j, -1, -1);
       for (int e = 0; e < d * d; e++)
-        b->stiffness[i][j].of[m] += tensor[e / d * 3 + e % d] * pow(units->spacing, d - 2) * whole_factor(d, m, i, j, e / d, e % d);
+        b->stiffness[i][j].of[m] +=
+            tensor[e / d * 3 + e % d] * pow(units->spacing, d - 2) * whole_factor(d, m, i, j, e / d, e % d);
     }
 }
 
@@ -137,7 +140,8 @@ static void note_ends(Builder *b, int at[3], int axis) {
       at[axis] = (int)CLAMP(place + (end % 2 ? -LEAST_SHARE : LEAST_SHARE), 0, body->count[axis] - 1);
       b->crossings[cell_in(body, at)][axis]++;
       point.at[axis] = body->low[axis] - 0.5 + place;
-      contacts_note(b->contacts, b->solids, (SurfaceEnd){body->obstacle, point, axis, end % 2 ? 1 : -1, 1.0 / ray_count(b->dimensions)});
+      contacts_note(b->contacts, b->solids,
+                    (SurfaceEnd){body->obstacle, point, axis, end % 2 ? 1 : -1, 1.0 / ray_count(b->dimensions)});
     }
   }
 }
@@ -145,13 +149,15 @@ static void note_ends(Builder *b, int at[3], int axis) {
 static void add_piece(Integrals *integrals, int dimensions, int axis, const double within[3], double low, double high) {
   double products[3][3] = {[2] = {1}};
   for (int a = 0; a < dimensions; a++) {
-    const double x = a == axis ? (low + high) / 2 : within[a], spread = a == axis ? (high - low) * (high - low) / 12 : 0;
+    const double x = a == axis ? (low + high) / 2 : within[a],
+                 spread = a == axis ? (high - low) * (high - low) / 12 : 0;
     products[a][0] = (1 - x) * (1 - x) + spread;
     products[a][1] = x * (1 - x) - spread;
     products[a][2] = x * x + spread;
   }
   for (int m = 0; m < MOST_PRODUCTS; m++)
-    integrals->of[m] += (high - low) / ray_count(dimensions) * products[0][m % 3] * products[1][m / 3 % 3] * products[2][m / 9];
+    integrals->of[m] +=
+        (high - low) / ray_count(dimensions) * products[0][m % 3] * products[1][m / 3 % 3] * products[2][m / 9];
 }
 
 /* The chords are exact, so an element takes those of the axis that meets its surface most squarely. */
@@ -171,7 +177,8 @@ static void add_row(Builder *b, int at[3], int axis) {
       const Chord chord = g_array_index(b->chords, Chord, i);
       for (at[axis] = (int)chord.low; at[axis] < length && at[axis] < chord.high; at[axis]++)
         if (takes_axis(b, at, axis))
-          add_piece(&row[at[axis]], b->dimensions, axis, within, fmax(chord.low - at[axis], 0), fmin(chord.high - at[axis], 1));
+          add_piece(&row[at[axis]], b->dimensions, axis, within, fmax(chord.low - at[axis], 0),
+                    fmin(chord.high - at[axis], 1));
     }
   }
   for (at[axis] = 0; at[axis] < length; at[axis]++)
@@ -183,14 +190,16 @@ static void for_each_row(Builder *b, void (*visit)(Builder *, int at[3], int axi
     const int first = (axis + 1) % 3, second = (axis + 2) % 3;
     int at[3];
     for (at[second] = 0; at[second] < b->body->count[second]; at[second]++)
-      for (at[first] = 0; at[first] < b->body->count[first] && b->solids->conduction.count < MOST_UNKNOWNS; at[first]++) visit(b, at, axis);
+      for (at[first] = 0; at[first] < b->body->count[first] && b->solids->conduction.count < MOST_UNKNOWNS; at[first]++)
+        visit(b, at, axis);
   }
 }
 
 static bool add_body(Solids *solids, const Obstacle *obstacle, GArray *contacts, Error *error) {
   const GridSetup *grid = solids->grid;
   const Node *node = obstacle->body->is.node;
-  SolidBody body = {obstacle, body_conductor(grid->c, obstacle->body), .count = {1, 1, 1}, .first = solids->conduction.count};
+  SolidBody body = {obstacle, body_conductor(grid->c, obstacle->body), .count = {1, 1, 1},
+                    .first = solids->conduction.count};
   double corners = 1;
   for (int a = 0; a < 3; a++) {
     const int cells = grid->numerics.cells[a];
@@ -200,7 +209,9 @@ static bool add_body(Solids *solids, const Obstacle *obstacle, GArray *contacts,
     }
     corners *= body.count[a] + 1;
   }
-  if (corners > MOST_CELLS) return node_fail(node, NULL, error, "the box round this has over 2e8 cells, too many to conduct in; use wider cells");
+  if (corners > MOST_CELLS)
+    return node_fail(node, NULL, error,
+                     "the box round this has over 2e8 cells, too many to conduct in; use wider cells");
   body.nodes = g_new0(uint32_t, (size_t)corners);
   g_autoptr(GArray) chords = g_array_new(false, false, sizeof(Chord));
   g_autofree void *crossings = g_malloc0_n((size_t)corners, sizeof(uint16_t[3]));
@@ -210,8 +221,11 @@ static bool add_body(Solids *solids, const Obstacle *obstacle, GArray *contacts,
   for_each_row(&b, add_row);
   body.end = solids->conduction.count;
   g_array_append_val(solids->bodies, body);
-  if (body.end >= MOST_UNKNOWNS) return node_fail(node, NULL, error, "the bodies that conduct have over 4 million cells; use wider cells");
-  return body.volume > 0 || node_fail(node, NULL, error, "this has no volume in the domain to conduct in; close its surface, or check its size");
+  if (body.end >= MOST_UNKNOWNS)
+    return node_fail(node, NULL, error, "the bodies that conduct have over 4 million cells; use wider cells");
+  return body.volume > 0 ||
+         node_fail(node, NULL, error,
+                   "this has no volume in the domain to conduct in; close its surface, or check its size");
 }
 
 bool solids_create(Solids *solids, const Setup *setup, Error *error) {
@@ -219,8 +233,9 @@ bool solids_create(Solids *solids, const Setup *setup, Error *error) {
   int level = 0;
   for (guint i = 0; i < c->bodies->len; i++)
     if (body_conducts(c, case_body(c, i))) level = MAX(level, setup->body_levels[i]);
-  *solids = (Solids){setup->grids, g_array_new(false, false, sizeof(SolidBody)), .volumes = g_array_new(false, true, sizeof(double)),
-                     .given = g_array_new(false, true, sizeof(double)), .places = g_array_new(false, false, sizeof(Vec))};
+  *solids = (Solids){
+      setup->grids, g_array_new(false, false, sizeof(SolidBody)), .volumes = g_array_new(false, true, sizeof(double)),
+      .given = g_array_new(false, true, sizeof(double)), .places = g_array_new(false, false, sizeof(Vec))};
   while (solids->grid->numerics.level < level) solids->grid++;
   g_autoptr(GArray) contacts = g_array_new(false, false, sizeof(SolidContact));
   for (guint i = 0; i < c->bodies->len && error_ok(error); i++)
@@ -240,7 +255,8 @@ void solids_free(Solids *solids) {
 
 const SolidBody *solids_find(const Solids *solids, const Body *body) {
   for (guint i = 0; solids->bodies && i < solids->bodies->len; i++)
-    if (g_array_index(solids->bodies, SolidBody, i).obstacle->body == body) return &g_array_index(solids->bodies, SolidBody, i);
+    if (g_array_index(solids->bodies, SolidBody, i).obstacle->body == body)
+      return &g_array_index(solids->bodies, SolidBody, i);
   return NULL;
 }
 
@@ -281,14 +297,16 @@ static double merge_stencil(Stencil *sum, const Stencil *more) {
 }
 
 /* Heat that left at single points would cool those, which is an error of first order. */
-Stencil solids_stencil_of_side(const Solids *solids, const SolidBody *body, SurfacePoint middle, int axis, double width) {
+Stencil solids_stencil_of_side(const Solids *solids, const SolidBody *body, SurfacePoint middle, int axis,
+                               double width) {
   const int dimensions = solids->grid->c->dimensions;
   const double squareness = copysign(fmax(fabs(middle.normal.at[axis]), LEAST_SQUARENESS), middle.normal.at[axis]);
   Stencil sum = {0};
   double total = 0;
   for (int ray = 0; ray < (dimensions == 2 ? 4 : 16); ray++) {
     Vec offset = vec(0, 0, 0);
-    for (int k = 1, rest = ray; k < dimensions; k++, rest /= 4) offset.at[(axis + k) % dimensions] = width * (rest % 4 - 1.5) / 4;
+    for (int k = 1, rest = ray; k < dimensions; k++, rest /= 4)
+      offset.at[(axis + k) % dimensions] = width * (rest % 4 - 1.5) / 4;
     offset = vec_scale(offset, middle.normal.at[axis] / squareness);
     offset.at[axis] = -vec_dot(offset, middle.normal) / (middle.normal.at[axis] + copysign(1e-12, squareness));
     const Stencil one = solids_stencil(solids, body, vec_add(middle.point, offset));

@@ -39,5 +39,7 @@ void solids_free(Solids *solids);
 const SolidBody *solids_find(const Solids *solids, const Body *body);
 /* The point is in the lattice coordinates of the elements' level. */
 Stencil solids_stencil(const Solids *solids, const SolidBody *body, Vec point);
-/* The mean over the piece of surface that a cell's face sees along an axis. `width` is that face's, in the elements' cells. */
-Stencil solids_stencil_of_side(const Solids *solids, const SolidBody *body, SurfacePoint middle, int axis, double width);
+/* The mean over the piece of surface that a cell's face sees along an axis. `width` is that face's, in the elements'
+ * cells. */
+Stencil solids_stencil_of_side(const Solids *solids, const SolidBody *body, SurfacePoint middle, int axis,
+                               double width);

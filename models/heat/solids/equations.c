@@ -54,7 +54,8 @@ static double half_row_times(const Equations *e, size_t half, const double *x) {
 }
 
 void equations_subtract(const Equations *e, const double *x, double *b) {
-  for (size_t i = 0; i < e->count; i++) b[i] -= half_row_times(e, 2 * i, x) + e->diagonal[i] * x[i] + half_row_times(e, 2 * i + 1, x);
+  for (size_t i = 0; i < e->count; i++)
+    b[i] -= half_row_times(e, 2 * i, x) + e->diagonal[i] * x[i] + half_row_times(e, 2 * i + 1, x);
 }
 
 /* Conjugate gradients, preconditioned by symmetric Gauss-Seidel. With the matrix L + D + U, Eisenstat's (1981) form

@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct {
   GPtrArray *rows; /* while it is built: a GArray of Entry for each unknown */
-  /* Once it is finished: the entries of row i before the diagonal begin at 2 i of `starts`, and those after it at 2 i + 1. */
+  /* Once it is finished: the entries of row i before the diagonal begin at 2 i of `starts`, and those after it at 2 i
+   * + 1. */
   size_t *starts;
   uint32_t *columns, count;
   double *values, *diagonal;

@@ -122,6 +122,7 @@ def test_ranks_and_restarts_change_no_bit(whorl):
 @pytest.mark.parametrize(
     ("more", "setting", "message"),
     [
+        ("conductivity=1; heat=1;", slab("lid", 0.4, 0.5, ""), "no way out"),
         ("heat=1;", HOT, "add `conductivity`"),
         ("conductivity=1; temperature=300;", HOT, "a body that conducts"),
         ("conductivity=1;", "heat.solids=transient", "a transient needs this"),
