@@ -74,7 +74,7 @@ def test_folders_include_only_those_before_them(includes):
 
 
 def test_nothing_outside_a_model_includes_it(includes):
-    assert [(a, b) for a, b in includes if b.parts[0] == "models" and a.parent != b.parent] == []
+    assert [(a, b) for a, b in includes if b.parts[0] == "models" and a.parts[:2] != b.parts[:2]] == []
 
 
 def test_each_model_has_a_row():

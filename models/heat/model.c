@@ -1,5 +1,6 @@
 /* Heat and species: scalars that the flow carries and that diffuse. The temperature may act back through buoyancy. */
 #include "models/heat/levels.h"
+#include "models/heat/moving_walls.h"
 #include "models/heat/parameters.h"
 #include "models/heat/results.h"
 #include "models/heat/solids/coupling.h"
@@ -9,11 +10,36 @@ static bool is_used(const GridSetup *grid) { return heat_settings(grid->c)->adve
 static void create(Lattice *lattice) {
   heat_create(lattice);
   heat_levels_create(lattice);
+  moving_walls_create(lattice);
+  conduction_create(lattice);
 }
 
 static void free_state(Lattice *lattice) {
+  conduction_free(lattice);
+  moving_walls_free(lattice);
   heat_levels_free(lattice);
   heat_free(lattice);
+}
+
+static void start(Lattice *lattice, bool resumed, Error *error) {
+  moving_walls_start(lattice, resumed);
+  conduction_start(lattice, resumed);
+  heat_start(lattice, resumed, error);
+}
+
+static void step(Lattice *lattice) {
+  const AdvectionKernels *kernels = advection_of(lattice)->kernels;
+  const AdvectionArguments a = advection_arguments(lattice);
+  kernels->sweep(lattice->device->main, &a);
+  kernels->update_linked(lattice->device->main, a.view.flow.links.cell_count, &a);
+  moving_walls_step(lattice, &a);
+  advection_finish_step(lattice, a);
+}
+
+static void serialise(Lattice *lattice, Archive *archive) {
+  heat_serialise(lattice, archive);
+  moving_walls_serialise(lattice, archive);
+  conduction_serialise(lattice, archive);
 }
 
 static bool can_replay(const Lattice *lattice) {
@@ -35,13 +61,13 @@ const Model heat_model = {.name = "heat",
                           .describe = heat_describe,
                           .create = create,
                           .free = free_state,
-                          .start = heat_start,
+                          .start = start,
                           .complete_halos = advection_complete_exchange,
                           .before_flow = {NULL, heat_register_fluxes, .beside_sweep = true},
-                          .after_flow = {"advection", heat_step},
+                          .after_flow = {"advection", step},
                           .after_coupling = {NULL, conduction_step},
                           .can_replay = can_replay,
-                          .serialise = heat_serialise,
+                          .serialise = serialise,
                           .hash = heat_hash,
                           .reflux = heat_reflux,
                           .before_ghosts = heat_before_ghosts,

@@ -27,6 +27,8 @@ void moving_walls_create(Lattice *lattice) {
       device_allocate(lattice->device, MEMORY_DEVICE, BATCH_STEPS * account_count(lattice) * sizeof(Totals));
 }
 
+void moving_walls_free(Lattice *lattice) { g_free(advection_of(lattice)->accounts); }
+
 void moving_walls_start(Lattice *lattice, bool resumed) {
   advection_of(lattice)->read_until = lattice->step;
   if (!resumed) memset(advection_of(lattice)->accounts, 0, account_count(lattice) * sizeof(WallAccount));

@@ -13,6 +13,7 @@ struct WallAccount {
 };
 
 void moving_walls_create(Lattice *lattice);
+void moving_walls_free(Lattice *lattice);
 void moving_walls_start(Lattice *lattice, bool resumed);
 /* Completes the step that `a` describes. */
 void moving_walls_step(Lattice *lattice, const AdvectionArguments *a);

@@ -1,7 +1,5 @@
 #include "models/heat/state.h"
 
-#include "models/heat/moving_walls.h"
-#include "models/heat/solids/coupling.h"
 #include "solver/initial.h"
 #include "solver/model_kernels.h"
 #include "solver/state_io.h"
@@ -91,15 +89,11 @@ void heat_create(Lattice *lattice) {
   for (guint i = 0; i < heat_settings(grid->c)->sources->len; i++)
     a->source_cells[i] = device_upload_array(device, plan->sources[i].cells);
   a->totals = device_allocate(device, MEMORY_DEVICE, surfaces * sizeof(Totals));
-  moving_walls_create(lattice);
-  conduction_create(lattice);
 }
 
 void heat_free(Lattice *lattice) {
   communicator_free(advection_of(lattice)->halo);
   g_free(advection_of(lattice)->source_cells);
-  g_free(advection_of(lattice)->accounts);
-  conduction_free(lattice);
 }
 
 void advection_exchange(Lattice *lattice) {
@@ -127,8 +121,6 @@ AdvectionArguments advection_arguments(const Lattice *lattice) {
 }
 
 void heat_start(Lattice *lattice, bool resumed, Error *error) {
-  moving_walls_start(lattice, resumed);
-  conduction_start(lattice, resumed);
   if (!resumed) {
     set_phase(lattice, 0);
     lattice->device->backend->zero(lattice->device->main, advection_of(lattice)->buffers[0],
@@ -144,17 +136,12 @@ void heat_start(Lattice *lattice, bool resumed, Error *error) {
   advection_exchange(lattice);
 }
 
-void heat_step(Lattice *lattice) {
-  const AdvectionKernels *kernels = advection_of(lattice)->kernels;
-  AdvectionArguments a = advection_arguments(lattice);
-  kernels->sweep(lattice->device->main, &a);
-  kernels->update_linked(lattice->device->main, a.view.flow.links.cell_count, &a);
-  moving_walls_step(lattice, &a);
+void advection_finish_step(Lattice *lattice, AdvectionArguments a) {
   for (guint i = 0; i < heat_settings(lattice->grid->c)->sources->len; i++) {
     const SourceCells *source = &heat_plan_of(lattice->grid)->sources[i];
     a.list = advection_of(lattice)->source_cells[i];
     memcpy(a.rate, source->rate, sizeof a.rate);
-    kernels->add_source(lattice->device->main, source->cells->len, &a);
+    advection_of(lattice)->kernels->add_source(lattice->device->main, source->cells->len, &a);
   }
   set_phase(lattice, !advection_of(lattice)->phase);
   advection_exchange(lattice);
@@ -168,8 +155,6 @@ void heat_serialise(Lattice *lattice, Archive *archive) {
     serialise_cells(archive, name, lattice,
                     columns_of(lattice, (1 + k) * lattice_columns(lattice), lattice_columns(lattice)));
   }
-  moving_walls_serialise(lattice, archive);
-  conduction_serialise(lattice, archive);
   if (!advection_of(lattice)->view.shares_eddies) return;
   const Columns eddies = columns_of(lattice, eddy_column(lattice), 1);
   /* If a checkpoint lacks this section, the first step has no eddy diffusion. */

@@ -38,6 +38,8 @@ AdvectionArguments advection_arguments(const Lattice *lattice);
 /* Brings the halo up to date, once cells have been set. Other ranks' cells arrive with the second call. */
 void advection_exchange(Lattice *lattice);
 void advection_complete_exchange(Lattice *lattice);
+/* Adds the sources to the new state of a step, and makes that the present one. */
+void advection_finish_step(Lattice *lattice, AdvectionArguments a);
 /* Sums the first `count` of Advection.totals over all ranks into `totals`, and clears them on the device. */
 void advection_take_totals(Lattice *lattice, Totals *totals, size_t count);
 
@@ -45,6 +47,5 @@ void advection_take_totals(Lattice *lattice, Totals *totals, size_t count);
 void heat_create(Lattice *lattice);
 void heat_free(Lattice *lattice);
 void heat_start(Lattice *lattice, bool resumed, Error *error);
-void heat_step(Lattice *lattice);
 void heat_serialise(Lattice *lattice, Archive *archive);
 uint64_t heat_hash(Lattice *lattice);

@@ -1,6 +1,6 @@
 /* Keeps free bodies out of walls and of other bodies. Every rank finds the same contacts, on the host. */
 #pragma once
-#include "models/moving_bodies/state.h"
+#include "models/moving_bodies/bodies.h"
 
 /* A place where a body is about to touch something, in lattice units. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Queues a body's kernels over its window: the box of cells that it may touch. */
 #pragma once
-#include "models/moving_bodies/state.h"
+#include "models/moving_bodies/bodies.h"
 
 /* Allocates the body's lists, and uploads its surface. */
 void window_create(Lattice *lattice, MovingBody *body);

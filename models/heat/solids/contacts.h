@@ -1,7 +1,7 @@
 /* Where a conducting body touches another body, or a wall of the domain. */
 #pragma once
 #include "models/heat/solids/chords.h"
-#include "models/heat/solids/elements.h"
+#include "models/heat/solids/solids.h"
 
 /* A piece of a body's surface at the end of a chord. It faces the side 1 or -1 of the axis, and its area is in cells.
  */
