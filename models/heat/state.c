@@ -59,6 +59,7 @@ static void create_view(Lattice *lattice) {
     const Numerics *n = &lattice->grid->numerics;
     const double prandtl = (n->tau - 0.5) / 3 / set->of[0].diffusivity;
     view->plume_length = number(lattice->grid->c->reference.length / n->units.spacing);
+    /* Nu = plume_factor Ra^(1/3) on a vertical wall at high Ra (Churchill and Chu 1975). */
     view->plume_factor = number(0.387 * 0.387 / pow(1 + pow(0.492 / prandtl, 9.0 / 16), 16.0 / 27));
   }
   view->shares_eddies = view->bounded && lattice->grid->features & FEATURES_OF_EDDIES;

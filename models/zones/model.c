@@ -99,14 +99,16 @@ static ZoneSums *sum_zones(Solver *solver) {
   return sums;
 }
 
-static bool can_replay(const Lattice *lattice) {
+static bool has_fan_curve(const Lattice *lattice) {
   for (guint i = 0; i < zone_count(lattice); i++)
-    if (case_zone(lattice->grid->c, i)->curve.count) return false;
-  return true;
+    if (case_zone(lattice->grid->c, i)->curve.count) return true;
+  return false;
 }
 
+static bool can_replay(const Lattice *lattice) { return !has_fan_curve(lattice); }
+
 static void follow_curves(Lattice *lattice) {
-  if (lattice_index(lattice) || lattice->step % FAN_STEPS || can_replay(lattice)) return;
+  if (lattice_index(lattice) || lattice->step % FAN_STEPS || !has_fan_curve(lattice)) return;
   const int *cells = lattice->grid->numerics.cells;
   const double lag = MAX(sqrt(3) * MAX(MAX(cells[0], cells[1]), cells[2]), LEAST_LAG_STEPS);
   g_autofree ZoneSums *sums = sum_zones(lattice->solver);
