@@ -6,6 +6,7 @@
 bool command_run(const Options *options, const World *world, Error *error);
 bool command_check(const Options *options, const World *world, Error *error);
 bool command_tunnel(const Options *options, const World *world, Error *error);
+bool command_wind(const Options *options, const World *world, Error *error);
 bool command_sweep(const Options *options, const World *world, Error *error);
 bool command_converge(const Options *options, const World *world, Error *error);
 bool command_permeability(const Options *options, const World *world, Error *error);

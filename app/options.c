@@ -47,7 +47,7 @@ static bool parse_transport(const char *text, Transport *transport, Error *error
   return error_set(error, STATUS_BAD_INPUT, "--transport %s is not known; write ipc, pinned or cuda-aware", text);
 }
 
-#define RUNS "run tunnel sweep converge permeability "
+#define RUNS "run tunnel wind sweep converge permeability "
 #define SETS_UP RUNS "check "
 #define TEXT G_OPTION_ARG_FILENAME /* GLib passes this type on byte for byte, whatever the locale */
 
@@ -99,7 +99,9 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"pitch", 0, 0, TEXT, &o->tunnel.pitch, "tunnel "},
                                   {"material", 0, 0, TEXT, &o->tunnel.material, "tunnel "},
                                   {"minutes", 0, 0, TEXT, &o->tunnel.minutes, "tunnel "},
-                                  {"markdown", 0, 0, G_OPTION_ARG_NONE, &o->markdown, "help "},
+                                  {"rose", 0, 0, TEXT, &o->wind.rose, "wind "},
+{"station-roughness", 0, 0, TEXT, &o->wind.station_roughness, "wind "},
+{"markdown", 0, 0, G_OPTION_ARG_NONE, &o->markdown, "help "},
                                   {"help", 'h', 0, G_OPTION_ARG_NONE, &o->help},
                                   {"version", 0, 0, G_OPTION_ARG_NONE, &o->version},
                                   {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->words},
@@ -137,6 +139,6 @@ void options_free(Options *o) {
   g_free(o->bench_case);
   char *texts[] = {o->cells,        o->scan.voxel_size, o->scan.pore,     o->scan.threshold, o->scan.dims,
                    o->scan.bits,    o->scan.axis,       o->tunnel.speed,  o->tunnel.scale,   o->tunnel.yaw,
-                   o->tunnel.pitch, o->tunnel.material, o->tunnel.minutes};
+                   o->tunnel.pitch, o->tunnel.material, o->tunnel.minutes, o->wind.rose, o->wind.station_roughness};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
 }

@@ -22,6 +22,9 @@ typedef struct {
     char *speed, *scale, *yaw, *pitch, *material, *minutes;
     gboolean ground;
   } tunnel;
+  struct {
+    char *rose, *station_roughness;
+  } wind;
 } Options;
 
 /* Call options_free even if this fails. */

@@ -16,6 +16,28 @@ char *output_folder(const Options *options) {
   return g_strconcat(name, ".out", NULL);
 }
 
+char *study_folder(const Options *options) {
+  g_autofree char *usual = output_folder(options);
+  if (options->output) return g_steal_pointer(&usual);
+  return g_strdup_printf("%.*s_%s.out", (int)(strlen(usual) - strlen(".out")), usual, options->command);
+}
+
+json_t *finished_summary(const Options *options, const char *folder, const Case *c, Error *error) {
+  g_auto(EarlierRun) earlier = earlier_run_read(folder, false);
+  const json_t *then = json_object_get(earlier.mark, "settings");
+  if (options->force || !then) return NULL;
+  json_t *now = case_settings(c);
+  g_autofree char *differs = settings_difference(then, now, "^numerics\\.(storage|buffers)");
+  json_decref(now);
+  if (differs)
+    error_set(error, STATUS_BAD_INPUT,
+              "%s holds the results of a different case (%s differs); add --force to run all anew, or choose another "
+              "--output",
+              folder, differs);
+  const bool has_ended = g_strv_contains(KEYS("finished", "steady", "diverged"), earlier_run_status(&earlier));
+  return has_ended ? json_incref(earlier.summary) : NULL;
+}
+
 static double from_environment(const char *name) {
   return g_getenv(name) ? MAX(0, g_ascii_strtod(g_getenv(name), NULL)) : 0;
 }

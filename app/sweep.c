@@ -72,20 +72,8 @@ static json_t *excerpt(json_t *summary) {
 /* A point is done if its folder has the end of a run of the same case. */
 static void find_earlier(Runner *r, guint point, const Case *c, Error *error) {
   g_autofree char *folder = point_folder(r, point);
-  g_auto(EarlierRun) earlier = earlier_run_read(folder, false);
-  const json_t *then = json_object_get(earlier.mark, "settings");
-  if (r->options->force || !then) return;
-  json_t *now = case_settings(c);
-  g_autofree char *differs = settings_difference(then, now, "^numerics\\.(storage|buffers)");
-  json_decref(now);
-  if (differs)
-    error_set(error, STATUS_BAD_INPUT,
-              "%s holds the results of a different case (%s differs); add --force to run all points anew, or choose "
-              "another --output",
-              folder, differs);
-  r->sweep.points[point].is_done =
-      g_strv_contains(KEYS("finished", "steady", "diverged"), earlier_run_status(&earlier));
-  if (r->sweep.points[point].is_done) r->sweep.points[point].summary = excerpt(json_incref(earlier.summary));
+  r->sweep.points[point].summary = excerpt(finished_summary(r->options, folder, c, error));
+  r->sweep.points[point].is_done = r->sweep.points[point].summary;
 }
 
 /* Reads every point's case, so that a mistake shows before any has run. */
@@ -263,7 +251,7 @@ static bool run_sweep(Runner *r, Error *error) {
   const Options *o = r->options;
   if (!survey(r, error) || !hardware_choose(&r->hardware, r->world, o->backend, false, error)) return false;
   g_auto(Folder) folder = folder_of(r->world, r->sweep.folder, o->force, true);
-  if (!folder_prepare_sweep(&folder, error)) return false;
+  if (!folder_prepare_series(&folder, "sweep", KEYS("sweep.csv", "report.html"), error)) return false;
   guint done = 0;
   for (guint i = 0; i < r->sweep.count; i++) done += r->sweep.points[i].is_done;
   if (r->progress.prints)
@@ -290,9 +278,7 @@ bool command_sweep(const Options *options, const World *world, Error *error) {
   g_mutex_init(&r.lock);
   g_cond_init(&r.all_ready);
   if (sweep_read(&r.sweep, options->words + 2, error)) {
-    g_autofree char *usual = output_folder(options);
-    r.sweep.folder =
-        options->output ? g_strdup(usual) : g_strdup_printf("%.*s_sweep.out", (int)strlen(usual) - 4, usual);
+    r.sweep.folder = study_folder(options);
     run_sweep(&r, error);
   }
   sweep_free(&r.sweep);

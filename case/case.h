@@ -81,6 +81,7 @@ typedef struct {
   } spin;
   WallLaw law;
   guint index;  /* among all bodies of the file */
+  bool is_terrain; /* heights in an atmosphere count from its surface */
   Bounds swept; /* if it moves: a box in m that it stays in */
   /* setup/laminar_bodies.c sets these. */
   bool is_laminar;       /* it has no wall model */
@@ -110,6 +111,7 @@ typedef enum {
   OUTPUT_CLUSTERS,
   OUTPUT_SURFACE,
   OUTPUT_PICTURE,
+  OUTPUT_MAP,
   OUTPUT_PARTICLES /* added by the particle and tracer models; a case cannot ask for it by `type` */
 } OutputType;
 
@@ -145,6 +147,7 @@ typedef struct OutputSpec {
   Vec range;
   Vec from, to;
   double points;
+  double height, spacing;
   struct {
     const char *quantity;
     double value;
@@ -186,6 +189,19 @@ typedef struct {
    * hydrostatic pressure, and inlets are rounded to whole cells. */
   bool began_in_format_1;
 } Findings;
+
+/* The neutral surface layer. Its mean speed is u* ln(1 + z / z0) / kappa, at the height z above the ground. */
+typedef struct {
+  double speed, height, roughness, direction;
+  const char *terrain;
+  Vec stream;      /* the unit vector along which the wind blows */
+  double friction; /* the friction velocity u*, in m/s */
+  GroundMap ground;
+} Atmosphere;
+
+static inline double atmosphere_speed(const Atmosphere *air, double height) {
+  return air->speed * log1p(MAX(height, 0) / air->roughness) / log1p(air->height / air->roughness);
+}
 
 enum { MAX_MODELS = 16 };
 
@@ -246,6 +262,7 @@ typedef struct {
   } sample;
   double period; /* the common period of all waveforms, in s, or 0 if they have none */
   Vec acceleration, mean_velocity, gravity;
+  const Atmosphere *atmosphere; /* or NULL */
   GPtrArray *boundaries, *bodies, *refinements, *probes, *outputs;
   GPtrArray *moving_bodies;         /* those that a model has taken from `bodies` */
   GPtrArray *lists;                 /* every list of named items, the models' too, which the case frees */

@@ -9,11 +9,27 @@ struct Formula {
   muParserHandle_t parser; /* NULL for a plain number */
   double value;
   double variable[4];
+  const GroundMap *ground;
 };
+
+double ground_map_height(const GroundMap *ground, Vec point) {
+  if (!ground->heights) return point.at[2] - ground->origin.at[2];
+  int node[2];
+  double share[2];
+  for (int a = 0; a < 2; a++) {
+    const double place = CLAMP((point.at[a] - ground->origin.at[a]) / ground->size.at[a], 0, 1) * (GROUND_POINTS - 1);
+    node[a] = MIN((int)place, GROUND_POINTS - 2);
+    share[a] = place - node[a];
+  }
+  const double *near = ground->heights + (ptrdiff_t)node[1] * GROUND_POINTS + node[0], *far = near + GROUND_POINTS;
+  return point.at[2] - (1 - share[1]) * (near[0] + share[0] * (near[1] - near[0])) -
+         share[1] * (far[0] + share[0] * (far[1] - far[0]));
+}
 
 Formula *formula_create(const Expression *expression) {
   Formula *formula = g_new0(Formula, 1);
   formula->value = expression->value;
+  formula->ground = expression->ground;
   if (!expression->text) return formula;
 #pragma omp critical(muparser)
   {
@@ -40,6 +56,7 @@ void formula_free(Formula *formula) {
 double formula_value(Formula *formula, Vec point, double time) {
   if (!formula->parser) return formula->value;
   memcpy(formula->variable, point.at, sizeof point.at);
+  if (formula->ground) formula->variable[2] = ground_map_height(formula->ground, point);
   formula->variable[3] = time;
   return mupEval(formula->parser);
 }

@@ -12,6 +12,16 @@ typedef struct {
   double value;
 } Constant;
 
+/* The height of the ground at evenly spaced points that span the domain, in m. */
+enum { GROUND_POINTS = 257 };
+typedef struct {
+  Vec origin, size;
+  double *heights; /* x fastest; NULL where the ground is the domain's lowest face */
+} GroundMap;
+
+/* Returns a point's height above the ground, in m. */
+double ground_map_height(const GroundMap *ground, Vec point);
+
 /* A number or a checked formula, as the case holds it. */
 typedef struct {
   const char *text; /* NULL for a plain number */
@@ -19,6 +29,7 @@ typedef struct {
   unsigned uses;           /* the USES_ bits of the variables in the formula */
   const GArray *constants; /* Constant */
   const struct Node *node; /* NULL where the case leaves it out */
+  const GroundMap *ground; /* if it is set, the formula's z is the height above this ground */
 } Expression;
 
 /* Checks a formula that may use the `allowed` variables. A formula without variables becomes a plain number. `text` and

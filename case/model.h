@@ -41,12 +41,14 @@ typedef struct {
 
   /* These are called for every case, in this order. */
   const ModelKeys *keys;                /* ends with an entry that has no keys */
+  /* May add to the flow's keys before they are read. The model's own are then read first, after the domain's. */
+  bool (*imply_flow)(Case *c, Error *error);
   void (*imply_keys)(Node *root);       /* may add keys to the tree before they are read */
   bool (*check)(Case *c, Error *error); /* refuses what it cannot do, and adds to c->needs */
   /* Returns a regular expression of the dotted keys that may change on resuming, or NULL. */
   const char *(*free_on_resuming)(const Case *c);
-  /* Moves the bodies that the model places itself to c->moving_bodies. It may be called again, and then does nothing.
-   */
+  /* Looks at the bodies once the domain has its size, and moves those that the model places itself to
+   * c->moving_bodies. It may be called again, and then does nothing. */
   bool (*take_bodies)(Case *c, Error *error);
   /* Chooses the model's parameters once the flow has lattice units, and notes their defaults in the case. */
   bool (*choose)(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArray *warnings, Error *error);

@@ -41,7 +41,7 @@ Node *node_copy_given(const Node *node) {
   copy->number = node->number;
   copy->text = g_strdup(node->text);
   for (guint i = 0; i < node_length(node); i++)
-    if (!node_child(node, i)->is_default)
+    if (!node_child(node, i)->is_default && !node_child(node, i)->is_comment)
       node_put(copy, node_child(node, i)->name, node_copy_given(node_child(node, i)));
   return copy;
 }
@@ -116,10 +116,12 @@ static void print_value(GString *out, const Node *node, int depth) {
   case NODE_GROUP:
     if (depth) g_string_append(out, "{\n");
     for (guint i = 0; i < node_length(node); i++) {
-      g_string_append_printf(out, "%*s%s%s = ", 2 * depth, "", node_child(node, i)->is_comment ? "# " : "",
-                             node_child(node, i)->name);
-      print_value(out, node_child(node, i), depth + 1);
-      g_string_append(out, ";\n");
+      const Node *child = node_child(node, i);
+      g_autoptr(GString) value = g_string_new("");
+      g_autofree char *start = g_strdup_printf("\n%*s", 2 * depth, ""), *remark = g_strconcat(start, "# ", NULL);
+      print_value(value, child, depth + 1);
+      if (child->is_comment) g_string_replace(value, start, remark, 0);
+      g_string_append_printf(out, "%s%s = %s;\n", (child->is_comment ? remark : start) + 1, child->name, value->str);
     }
     if (depth) g_string_append_printf(out, "%*s}", 2 * depth - 2, "");
     break;

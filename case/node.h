@@ -16,14 +16,14 @@ typedef struct Node {
   const char *file; /* an interned string, or "--set" for an override; `line` then counts the overrides */
   int line;
   bool is_default; /* Whorl added this setting; the user did not give it */
-  bool is_comment; /* a default that follows from another key, and so is printed as a comment */
+  bool is_comment; /* it follows from another key, and so is printed as a comment */
 } Node;
 
 Node *node_create(NodeKind kind, const char *file, int line);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
-/* Returns a copy of a tree without its defaults. */
+/* Returns a copy of a tree without its defaults, and without what follows from other keys. */
 Node *node_copy_given(const Node *node);
 
 /* Adds a child, which the parent then owns. A named child replaces any other of that name. */

@@ -145,15 +145,27 @@ static bool read_model_keys(Case *c, const ModelKeys *added, char *settings, Err
   return true;
 }
 
-static bool read_models(Case *c, Error *error) {
+/* Reads the keys of the models that imply some of the flow's, or those of the others. */
+static bool read_models(Case *c, bool early, Error *error) {
   FOR_EACH_MODEL(row) {
     const Model *model = models[row];
+    if ((model->imply_flow != NULL) != early) continue;
     c->model_settings[row] = g_malloc0(model->settings_bytes);
     if (model->imply_keys) model->imply_keys(c->root);
     for (const ModelKeys *added = model->keys; added && added->keys; added++)
       if (!read_model_keys(c, added, c->model_settings[row], error)) return false;
+    if (early && !model->imply_flow(c, error)) return false;
   }
   return true;
+}
+
+static bool read_root(Case *c, Error *error) {
+  const Key *keys = case_keys(), *domain = key_find(keys, "domain");
+  if (!knows_all_keys(c->root, keys, error)) return false;
+  for (const Key *key = keys; key <= domain; key++)
+    if (!read_key(c, c->root, key, (char *)c, error)) return false;
+  return read_models(c, true, error) && read_keys(c, c->root, domain + 1, (char *)c, error) &&
+         read_models(c, false, error);
 }
 
 /* Counts the entries of domain.size. Without that key, it looks at the origin or at the body that holds the fluid. */
@@ -181,8 +193,7 @@ static bool read_case(Case *c, char *const *overrides, Error *error) {
     return false;
   if (domain && !size && !node_find(domain, "fluid_inside"))
     return node_fail(domain, "size", error, "this is missing; add it, in m");
-  return read_group(c, c->root, case_keys(), (char *)c, error) && read_models(c, error) &&
-         case_make_consistent(c, error);
+  return read_root(c, error) && case_make_consistent(c, error);
 }
 
 Case *case_from_tree(Node *root, char *const *overrides, Error *error) {

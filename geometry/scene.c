@@ -365,3 +365,14 @@ Vec scene_normal(const Scene *scene, int surface, Vec point, Vec step) {
     search.normal = shape_normal(&obstacle->shape, on_copy(obstacle, copy_at(obstacle, point), point), step);
   return vec_scale(search.normal, vec_dot(search.normal, step) > 0 ? -1 : 1);
 }
+
+double obstacle_ground_level(const Obstacle *obstacle, Vec point) {
+  const double gap = 1e-4; /* in cells */
+  Ray ray = {vec(point.at[0], point.at[1], 0), vec(0, 0, 1), -INFINITY, INFINITY};
+  Hits all = no_hits(), above_base = no_hits();
+  obstacle_trace(obstacle, &ray, &all);
+  if (all.first > all.last) return -INFINITY;
+  ray.low = all.first + gap;
+  obstacle_trace(obstacle, &ray, &above_base);
+  return MIN(above_base.first, all.last);
+}

@@ -79,6 +79,10 @@ static inline Vec obstacle_unwrap(const Obstacle *obstacle, Vec point) {
 /* Updates `hits` with the places where the ray meets one body or its copies. An image gives no hits. */
 void obstacle_trace(const Obstacle *obstacle, const Ray *ray, Hits *hits);
 
+/* Returns the height of a body's lowest upper side at a point's x and y, or -infinity if there is none. Buildings that
+ * stand in a terrain's file reach down to it, so they do not count. */
+double obstacle_ground_level(const Obstacle *obstacle, Vec point);
+
 /* Returns the normal of a body's surface at the point where a link meets it. It points against the link's step, and has
  * any length. It is zero across a hole in a mesh, and on an image. */
 Vec scene_normal(const Scene *scene, int surface, Vec point, Vec step);

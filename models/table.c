@@ -4,14 +4,16 @@
 /* The models run in this order within a step. Their results, and their parts of the state's hash, have the same
  * order. The wall function completes the step of its cells, so it comes before the models that read them. */
 // clang-format off
-#define MODELS(ROW)        \
-  ROW(backscatter_model)   \
-  ROW(wall_function_model) \
-  ROW(moving_bodies_model) \
-  ROW(zones_model)         \
-  ROW(heat_model)          \
-  ROW(particles_model)     \
-  ROW(tracers_model)       \
+#define MODELS(ROW)            \
+  ROW(inflow_turbulence_model) \
+  ROW(atmosphere_model)        \
+  ROW(backscatter_model)       \
+  ROW(wall_function_model)     \
+  ROW(moving_bodies_model)     \
+  ROW(zones_model)             \
+  ROW(heat_model)              \
+  ROW(particles_model)         \
+  ROW(tracers_model)           \
   ROW(user_fields_model)
 // clang-format on
 

@@ -1,4 +1,5 @@
-/* Evenly spaced points along a line, as rows of a CSV file. */
+/* Evenly spaced points along a line or on a map, as rows of a CSV file. */
+#include "analysis/map_points.h"
 #include "io/files.h"
 #include "output/output.h"
 
@@ -25,21 +26,34 @@ static char *make_header(const Output *output, Line *line) {
   return g_string_free(g_string_append(header, ",solid"), false);
 }
 
-static bool create_table(Output *output, Error *error) {
+static GArray *line_points(const Output *output, Error *error) {
   const OutputSpec *spec = output->spec;
   const Numerics *n = output_numerics(output);
-  Line *line = output->state;
-  if (!point_in_domain(n, spec->from) || !point_in_domain(n, spec->to))
-    return node_fail(spec->is.node, point_in_domain(n, spec->from) ? "to" : "from", error,
-                     "this point is outside the domain; give it in m, in the domain's coordinates");
+  if (!point_in_domain(n, spec->from) || !point_in_domain(n, spec->to)) {
+    node_fail(spec->is.node, point_in_domain(n, spec->from) ? "to" : "from", error,
+              "this point is outside the domain; give it in m, in the domain's coordinates");
+    return NULL;
+  }
   const Vec span = vec_sub(spec->to, spec->from);
   const double cells = ldexp(vec_length(span) / n->units.spacing, output->lattice->grid->c->finest_level);
   const size_t count = (size_t)(spec->points > 0 ? spec->points : CLAMP(round(cells) + 1, 2, 100000));
-  line->count = count;
-  line->points = g_new(Vec, count);
-  for (size_t i = 0; i < count; i++) line->points[i] = vec_along(spec->from, span, (double)i / (double)(count - 1));
+  GArray *points = g_array_new(false, false, sizeof(Vec));
+  for (size_t i = 0; i < count; i++) {
+    const Vec point = vec_along(spec->from, span, (double)i / (double)(count - 1));
+    g_array_append_val(points, point);
+  }
+  return points;
+}
+
+static bool create_table(Output *output, Error *error) {
+  const OutputSpec *spec = output->spec;
+  Line *line = output->state;
+  g_autoptr(GArray) points =
+      spec->type == OUTPUT_MAP ? map_points(output_setup(output), spec, error) : line_points(output, error);
+  if (!points) return false;
+  line->points = g_array_steal(points, &line->count);
   line->csv = csv_create(g_strdup_printf("%s/%s.csv", output->folder, spec->is.name), make_header(output, line));
-  line->rows = g_malloc_n(count, width(output) * sizeof(double));
+  line->rows = g_malloc_n(line->count, width(output) * sizeof(double));
   output->table = &line->csv;
   return true;
 }

@@ -1,6 +1,7 @@
 /* A picture of a plane of cells, with the bodies drawn in, its axes and a colour bar. */
 #pragma once
 #include "output/composite_grid.h"
+#include "render/plane.h"
 
 typedef struct {
   const CompositeGrid *composite;
@@ -11,13 +12,6 @@ typedef struct {
   double *values;
   uint8_t *drawn; /* for each pixel: whether a body is drawn over it */
 } Picture;
-
-typedef struct {
-  const char *title, *label; /* no colour bar without a label */
-  bool is_signed;            /* the colours diverge from `zero`, in two hues */
-  double zero;
-  double low, high; /* the colour range; if the two are equal, it is fitted to the values */
-} PictureStyle;
 
 /* The picture is seen along `normal`. If the composite grid is more than one point thick, later values hide earlier
  * ones of the same rank. */

@@ -8,11 +8,12 @@ _whorl() {
     --axis) choices="x y z all" ;;
     --material) choices="air water" ;;
     --case) choices="box cavity" ;;
-    new) choices="cavity tunnel convection vessel particles" ;;
+    new) choices="cavity tunnel wind convection electronics vessel particles" ;;
   esac
   if [[ $word == -* ]]; then
     choices="--set --output --backend --resume --force --max-wall-time --transport --load --timings --quiet"
     case ${COMP_WORDS[1]} in
+      wind) choices+=" --rose --station-roughness" ;;
       tunnel) choices+=" --speed --ground --scale --yaw --pitch --material --cells --minutes" ;;
       check) choices+=" --ranks" ;;
       converge) choices+=" --ratio" ;;
@@ -21,7 +22,7 @@ _whorl() {
       validate) choices+=" --full" ;;
     esac
   elif [ "$COMP_CWORD" = 1 ]; then
-    choices="run check tunnel sweep converge permeability bench validate new help info"
+    choices="run check tunnel wind sweep converge permeability bench validate new help info"
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

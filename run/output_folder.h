@@ -35,8 +35,9 @@ bool folder_prepare_check(Folder *folder, const Case *c, bool resumes, bool *kee
 /* Prepares the folder for the summary of a study, such as "converge". Each of its runs prepares a folder of its own. */
 bool folder_prepare_study(const World *world, const char *path, const char *study, const Case *c, bool force,
                           bool resume, Error *error);
-/* Prepares and locks the folder of a sweep. Any sweep may go on in it, since each point guards its own folder. */
-bool folder_prepare_sweep(Folder *folder, Error *error);
+/* Prepares and locks the folder of a series of runs, such as a sweep, for the files of these names. Any series of that
+ * command may go on in it, since each run guards its own folder. */
+bool folder_prepare_series(Folder *folder, const char *command, const char *const *names, Error *error);
 /* Prepares the folder for one file that belongs to no single case. */
 bool folder_prepare_file(const World *world, const char *path, const char *name, bool force, Error *error);
 bool folder_has_no_checkpoint(const World *world, const char *path, Error *error);

@@ -103,12 +103,12 @@ bool geometry_check(Setup *setup, Error *error) {
     if (!check_body(setup, &scene->obstacles[i], links, error)) return false;
   for (guint i = 0; i < c->boundaries->len; i++) {
     const Boundary *b = case_boundary(c, i);
-    if (!links[1 + i] && !(c->needs.solids_conduct && b->type == BOUNDARY_WALL && b->faces))
+    if (!links[1 + i] && !b->is.node->is_comment && !(c->needs.solids_conduct && b->type == BOUNDARY_WALL && b->faces))
       return node_fail(
           b->is.node, NULL, error,
           "no fluid cell touches this boundary; check `on`, `where` or `near`, and that no body or patch covers it");
   }
-  if (scene->count) check_blockage(setup);
+  if (scene->count && !c->atmosphere) check_blockage(setup);
   sliding_check(setup);
   return true;
 }

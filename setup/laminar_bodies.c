@@ -115,10 +115,10 @@ void laminar_bodies_find(Setup *setup, const Scene *scene) {
   for (int i = 0; i < scene->count; i++) {
     Body *body = c->bodies->pdata[i];
     const Obstacle *obstacle = &scene->obstacles[i];
-    if (body->image || obstacle->is_ground) continue;
+    if (body->image || obstacle->is_ground || body->is_terrain) continue;
     body->stream = vec_unit(inlet_velocity(c, inlet, point_in_domain(n, obstacle->drawn.high)));
     body->front = find_front(n, assembly_bounds(scene, obstacle), inlet, body->stream);
-    if (!n->wall_model || wall_law_key(body->law) || node_given(body->is.node, "wall_model")) continue;
+    if (!n->wall_model || c->atmosphere || wall_law_key(body->law) || node_given(body->is.node, "wall_model")) continue;
     if (!node_given(c->root, "numerics.wall_model"))
       judge_bluff_body(setup, obstacle, __builtin_ctz(inlet->faces) / 2, body);
     if (body->is_laminar || isinf(body->front)) continue;

@@ -20,6 +20,13 @@ OPERATOR void set_working(const TransportArguments *a, uint32_t cell, scalar wor
       eddy_viscosity_of(working * straightening(wall_distance(a, cell)), molecular_viscosity(&a->view));
 }
 
+/* Returns N at the start, and where fluid enters. */
+OPERATOR scalar undisturbed_working(const TransportArguments *a, uint32_t cell) {
+  const scalar distance = wall_distance(a, cell), height = NUMBER(a->modelled_height);
+  const scalar mixed = NUMBER(a->mixing) * distance * (height > 0 ? unresolved_share(distance, height) : R(1));
+  return lesser(FREE_STREAM_RATIO * molecular_viscosity(&a->view) + mixed, MOST_WORKING);
+}
+
 /* The scheme reads the neighbours across faces and edges, which every stencil has. */
 OPERATOR bool is_read(int i) { return !(velocity(i, 0) && velocity(i, 1) && velocity(i, 2)); }
 
@@ -65,7 +72,7 @@ OPERATOR scalar transported(const TransportArguments *a, uint32_t cell, const sc
   const Relaxation r = relaxation_at(view, cell, view->features);
   const scalar own = around[REST], viscosity = molecular_viscosity(view), distance = wall_distance(a, cell);
   const scalar strain = R(1.5) * square_root(R(2) * stress_squared(&flow)) * viscous_rate(&flow, &r);
-  const EddyRates rates = eddy_rates(own, viscosity, strain * straightening(distance), distance, D == 3);
+  const EddyRates rates = eddy_rates(own, viscosity, strain * straightening(distance), distance, D == 3, NUMBER(a->modelled_height));
   const scalar production = a->distance[cell] < 0 ? 0 : rates.production;
   scalar path[D], change = (production - rates.destruction) * own, stiffness = R(4) * rates.destruction;
   FOR_EACH_AXIS(axis) {
@@ -125,7 +132,7 @@ OPERATOR void transport_linked_cell(const TransportArguments *a, size_t item) {
   FOR_EACH_DIRECTION(i)
     if (listed.cut >> i & 1) around[i] = walls >> i & 1 ? 0 : around[REST];
   ((scalar *)a->next)[listed.cell] =
-      inflow > R(1e-6) ? FREE_STREAM_RATIO * molecular_viscosity(view) : transported(a, listed.cell, around);
+      inflow > R(1e-6) ? undisturbed_working(a, listed.cell) : transported(a, listed.cell, around);
 }
 PARALLEL_FOR_WIDE(transport_linked_eddies, TransportArguments, transport_linked_cell)
 
@@ -145,10 +152,7 @@ PARALLEL_FOR(finish_eddies, TransportArguments, finish_eddy_cell)
 OPERATOR void start_eddy_cell(const TransportArguments *a, size_t item) {
   const uint32_t cell = (uint32_t)item;
   if (!mask_is_fluid(a->view.mask[cell]) || !block_holds(&a->view.block, cell)) return;
-  const scalar mixed = NUMBER(a->initial_mixing) * wall_distance(a, cell);
-  set_working(a, cell,
-              a->resumed ? ((const scalar *)a->working)[cell]
-                         : lesser(FREE_STREAM_RATIO * molecular_viscosity(&a->view) + mixed, MOST_WORKING));
+  set_working(a, cell, a->resumed ? ((const scalar *)a->working)[cell] : undisturbed_working(a, cell));
 }
 PARALLEL_FOR_WIDE(start_eddies, TransportArguments, start_eddy_cell)
 

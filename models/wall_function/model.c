@@ -15,6 +15,9 @@ DEFINE_MODEL_KERNELS(WallKernels, wall_function)
 
 /* The friction velocity over the speed, in a typical turbulent flow. */
 #define TYPICAL_FRICTION 0.04
+/* The wind brings its own eddies, which an eddy viscosity would damp. So it has that only this many cells high. */
+#include "base/tune.h"
+#define WIND_MODELLED_HEIGHT TUNE("MH", 1)
 
 extern const Model wall_function_model;
 
@@ -95,10 +98,12 @@ static void create_walls(Lattice *lattice) {
                                  interleaved_bytes(wall_cell_count(lattice), GUESS_SCALARS * four / 4))};
 }
 
-/* A flow that a force drives round a periodic domain has no start to its boundary layers, so it starts fully mixed. */
-static double initial_mixing(const GridSetup *grid) {
+/* A flow that a force drives round a periodic domain has no start to its boundary layers, so it starts fully mixed.
+ * So does the wind. */
+static double undisturbed_mixing(const GridSetup *grid) {
   const Case *c = grid->c;
   const Units *units = &grid->numerics.units;
+  if (c->atmosphere) return KARMAN * c->atmosphere->friction / units_velocity(units);
   const bool is_driven = vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0;
   return is_driven && case_is_closed(c)
              ? KARMAN * TYPICAL_FRICTION * c->reference.velocity * units->time_step / units->spacing
@@ -118,7 +123,8 @@ static void create_transport(Lattice *lattice) {
   state->transport = (TransportArguments){.distance = device_upload(device, distances, block->length * sizeof(float)),
                                           .working = state->fields.column[0],
                                           .next = device_allocate(device, MEMORY_DEVICE, block->length * width),
-                                          .initial_mixing = number(initial_mixing(grid)),
+                                          .mixing = number(undisturbed_mixing(grid)),
+                                          .modelled_height = number(grid->c->atmosphere ? WIND_MODELLED_HEIGHT : 0),
                                           .totals = &lattice->totals[TOTALS_HASH]};
   state->walls.distance = state->transport.distance;
   state->halo = lattice_halo_create(lattice, &state->fields, 1);

@@ -36,6 +36,11 @@ OPERATOR scalar attached_share(scalar whole_viscosity, scalar strain, scalar dis
   return r > R(2) ? R(1) : r < R(0.2) ? r * r * r : SCALAR_FUNCTION(tanh)(r * r * r);
 }
 
+/* Returns the same for a layer whose eddies the cells resolve above a height. It fades from there to twice that. */
+OPERATOR scalar unresolved_share(scalar distance, scalar height) {
+  return lesser(R(1), positive_part(R(2) - distance * reciprocal(height)));
+}
+
 /* Returns f_w, which is 1 in the logarithmic layer, where r is 1. */
 OPERATOR scalar wall_destruction(scalar r) {
   const scalar r3 = r * r * r, g = r + R(0.3) * (r3 * r3 - r), g3 = g * g * g;
@@ -48,9 +53,12 @@ typedef struct {
   scalar production, destruction;
 } EddyRates;
 
-OPERATOR EddyRates eddy_rates(scalar working, scalar viscosity, scalar strain, scalar distance, bool detaches) {
+/* With a `modelled_height`, the cells resolve the eddies above it, even in an attached layer. */
+OPERATOR EddyRates eddy_rates(scalar working, scalar viscosity, scalar strain, scalar distance, bool detaches,
+                              scalar modelled_height) {
   const scalar ratio = working * reciprocal(viscosity), damping = viscous_damping(ratio);
-  const scalar attached = detaches ? attached_share(viscosity + working * damping, strain, distance) : R(1);
+  const scalar attached = modelled_height > 0 ? unresolved_share(distance, modelled_height)
+                          : detaches ? attached_share(viscosity + working * damping, strain, distance) : R(1);
   const scalar length = distance - (R(1) - attached) * positive_part(distance - DES_LENGTH);
   const scalar turnover = working * reciprocal(length * length),
                equilibrium_strain = turnover * R(1 / (KARMAN * KARMAN));
