@@ -59,14 +59,12 @@ static const Base bases[BASES] = {
     {"tawss", "Pa", SCALAR_WALL_SHEAR_SIZE, 1, -1, false, {"tawss"}},
     {"osi", "", SCALAR_WALL_SHEAR_SIZE, 1, -1, false, {"osi"}}};
 
-static const char *const prefixes[] = {[STATISTIC_NONE] = "",
-                                       [STATISTIC_MEAN] = "mean_",
-                                       [STATISTIC_MAX] = "max_",
-                                       [STATISTIC_COVARIANCE] = "",
-                                       [STATISTIC_RMS] = "rms_"};
+static const char *const prefixes[] = {
+    [STATISTIC_NONE] = "",       [STATISTIC_MEAN] = "mean_", [STATISTIC_MAX] = "max_",
+    [STATISTIC_COVARIANCE] = "", [STATISTIC_RMS] = "rms_",   [STATISTIC_MIN] = "min_"};
 
-/* Returns the index of an accumulator, and adds it if it is new. All the quantities together need 40 accumulators, and
- * 3 more for each field of a model. */
+/* Returns the index of an accumulator, and adds it if it is new. All the quantities of the fluid together need 47
+ * accumulators, and 4 more for each field of a model. */
 static uint8_t accumulator_for(Averages *averages, Statistic statistic, uint8_t scalar, uint8_t partner) {
   for (int index = 0; index < averages->count; index++) {
     const Channel of = averages->accumulator[index].of;
@@ -150,8 +148,8 @@ bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const
   const bool as_scalar = use == AS_SCALAR;
   g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(32, g_free, true);
   for (int base = 0; base < BASES + grid->whole->field_count; base++)
-    for (int statistic = STATISTIC_NONE; statistic <= STATISTIC_RMS; statistic++) {
-      if ((statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS) ||
+    for (int statistic = STATISTIC_NONE; statistic <= STATISTIC_MIN; statistic++) {
+      if (!prefixes[statistic] || (statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS) ||
           ((base == TAWSS || base == OSI) && statistic))
         continue;
       g_ptr_array_add(known,

@@ -163,7 +163,7 @@ OPERATOR scalar oscillation(const ObserveArguments *a, size_t item, scalar mean_
 OPERATOR scalar channel_value(const ObserveArguments *a, const CellView *seen, Channel channel, size_t item) {
   if (channel.statistic == STATISTIC_NONE) return scalar_value(&a->view, seen, channel.scalar);
   const scalar value = *accumulated(a, channel.index, item);
-  if (channel.statistic == STATISTIC_MEAN || channel.statistic == STATISTIC_MAX) return value;
+  if (statistic_is_value(channel.statistic)) return value;
   if (channel.statistic == STATISTIC_OSCILLATION) return oscillation(a, item, value);
   const scalar covariance = a->averages.samples > 0 ? value / R(a->averages.samples) : 0;
   return channel.statistic == STATISTIC_RMS ? square_root(covariance) : covariance;
@@ -201,6 +201,8 @@ OPERATOR void accumulate_item(const ObserveArguments *a, size_t item, bool on_wa
       *sum += share * (value - *sum);
     else if (accumulator->of.statistic == STATISTIC_MAX)
       *sum = share == 1 || value > *sum ? value : *sum;
+    else if (accumulator->of.statistic == STATISTIC_MIN)
+      *sum = share == 1 || value < *sum ? value : *sum;
     else
       *sum += R(a->averages.weight) * (1 - share) * (value - *accumulated(a, accumulator->mean_index, item)) *
               (scalar_value(&a->view, &seen, accumulator->of.partner) -

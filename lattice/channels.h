@@ -20,14 +20,21 @@ typedef enum {
   SCALAR_MODEL_FIELD /* the first of LatticeView.model_fields; each is read times its gain */
 } Scalar;
 
+/* Checkpoints store these numbers and those of Scalar, so a new one goes at the end. */
 typedef enum {
   STATISTIC_NONE,
   STATISTIC_MEAN,
   STATISTIC_MAX,
   STATISTIC_COVARIANCE,
   STATISTIC_RMS,
-  STATISTIC_OSCILLATION /* the oscillatory shear index of the wall shear stress */
+  STATISTIC_OSCILLATION, /* the oscillatory shear index of the wall shear stress */
+  STATISTIC_MIN
 } Statistic;
+
+/* Whether its accumulator holds a value of the scalar, which needs no further arithmetic. */
+PORTABLE bool statistic_is_value(int statistic) {
+  return statistic == STATISTIC_MEAN || statistic == STATISTIC_MAX || statistic == STATISTIC_MIN;
+}
 
 /* One number that an output asks for: a Scalar, or a Statistic of it. */
 typedef struct {
@@ -36,7 +43,7 @@ typedef struct {
   uint8_t index;           /* the accumulator that holds a statistic */
 } Channel;
 
-enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 42 + 3 * (int)MAX_MODEL_FIELDS };
+enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 47 + 4 * (int)MAX_MODEL_FIELDS };
 
 typedef struct {
   Channel channel[MAX_CHANNELS];

@@ -12,8 +12,7 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
   a.channels = quantity->channels;
   for (int c = 0; c < a.channels.count && a.averages.samples == 0; c++) { /* before any sample, use the present value */
     Channel *channel = &a.channels.channel[c];
-    if (channel->statistic == STATISTIC_MEAN || channel->statistic == STATISTIC_MAX)
-      channel->statistic = STATISTIC_NONE;
+    if (statistic_is_value(channel->statistic)) channel->statistic = STATISTIC_NONE;
   }
   a.gradients = quantity->needs_gradients && a.channels.channel[0].statistic == STATISTIC_NONE;
   return a;

@@ -8,7 +8,7 @@
 #include "io/vtk.h"
 #include "output/async_writer.h"
 
-enum { MAX_QUANTITIES = 28 + 4 * MAX_MODEL_FIELDS };
+enum { MAX_QUANTITIES = 32 + 5 * MAX_MODEL_FIELDS };
 
 typedef struct Output Output;
 

@@ -225,7 +225,7 @@ static bool check_species(Case *c, Error *error) {
 }
 
 static bool is_temperature(const char *quantity) {
-  return quantity && g_regex_match_simple("^(mean_|rms_|max_)?temperature$", quantity, G_REGEX_CASELESS, 0);
+  return quantity && g_regex_match_simple("^(mean_|rms_|max_|min_)?temperature$", quantity, G_REGEX_CASELESS, 0);
 }
 
 /* An output that asks for the temperature of a case without one is told how to add it. */

@@ -117,7 +117,8 @@ def test_vorticity_beside_walls(whorl):
 def test_running_statistics(whorl, storage):
     outputs = """outputs={ frames = { type = "volume"; every = 0.025; };
       means = { type = "volume";
-                quantities = ("mean_velocity", "rms_velocity", "max_pressure", "rms_pressure", "reynolds_stress"); };
+                quantities = ("mean_velocity", "rms_velocity", "max_pressure", "rms_pressure", "reynolds_stress",
+                              "min_pressure", "min_velocity"); };
     }"""
     run = whorl.run(OBSTACLES_3D, storage, outputs, "time={end=0.3; history_every=0.025; average_from=0.1;}")
     series = json.loads((run.folder / "frames.vtk.series").read_text())["files"]
@@ -130,6 +131,7 @@ def test_running_statistics(whorl, storage):
     )
     assert means["mean_velocity"] == approx(u.mean(0), abs=1e-5) and means["rms_velocity"] == approx(u.std(0), abs=1e-5)
     assert means["max_pressure"] == approx(p.max(0), abs=1e-5) and means["rms_pressure"] == approx(p.std(0), abs=1e-4)
+    assert means["min_pressure"] == approx(p.min(0), abs=1e-5) and means["min_velocity"] == approx(u.min(0), abs=1e-5)
     swing = u - u.mean(0)
     pairs = [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]
     assert means["reynolds_stress"] == approx(

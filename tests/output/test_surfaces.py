@@ -15,7 +15,7 @@ initial = { velocity = (1, 0, 0); };
 outputs = { final = false; skin = { type = "surface"; on = "ball"; }; };
 """
 WALL_MODEL = ["fluid.kinematic_viscosity=1e-6", "time.history_every=0.02", "time.average_from=0.05"]
-LOADS = 'quantities=("cp", "mean_wall_shear_stress", "rms_cp", "max_y_plus");'
+LOADS = 'quantities=("cp", "mean_wall_shear_stress", "rms_cp", "max_y_plus", "min_cp");'
 SKINS = [f'outputs.{name}={{type="surface"; on="{on}"; {LOADS}}}' for name, on in (("skin", "ball"), ("band", "belt"))]
 
 
@@ -67,6 +67,16 @@ def test_modelled_walls_on_any_ranks_and_after_a_restart(whorl, storage):
     assert rest.hash == whole.hash
     for name in ("skin", "band"):
         assert (rest.folder / f"{name}_000001.vtk").read_bytes() == (whole.folder / f"{name}_000001.vtk").read_bytes()
+
+
+def test_the_peak_suction_is_the_least_of_the_frames(whorl):
+    skin = 'outputs.skin={type="surface"; on="ball"; every=0.05; quantities=("cp", "min_cp");}'
+    disc = ['bodies.ball={shape="cylinder"; center=(0, 0); radius=0.7;}', "initial.velocity=(1, 0)"]
+    flat = 'domain={size=(3, 3); origin=(-1.52, -1.47); spacing="1/12"; periodic=("x", "y");}'
+    rows = whorl.run(BALL, flat, *disc, skin, "time={end=0.5; history_every=0.05; average_from=0.1;}").table("skin")
+    cp, least = (rows[name].reshape(10, -1) for name in ("cp", "min_cp"))
+    assert least[0] == approx(cp[0]) and least[1:] == approx(np.minimum.accumulate(cp[1:]))
+    assert (least[-1] < cp[-1] - 0.1).any()
 
 
 def test_vtk_opens_a_surface(whorl):
