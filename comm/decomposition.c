@@ -196,6 +196,10 @@ static bool split(const Splitter *s, Fluid fluid, int ranks) {
   Box lower = box, upper = box;
   lower.high[cut.axis] = cut.at;
   upper.low[cut.axis] = cut.at;
+  if (s->d->keeps_solids) {
+    cut.lower.bounds = lower;
+    cut.upper.bounds = upper;
+  }
   drop_around(s->d, lower, cut.lower.bounds);
   drop_around(s->d, upper, cut.upper.bounds);
   return split(s, cut.lower, cut.lower_ranks) && split(s, cut.upper, ranks - cut.lower_ranks);
@@ -211,6 +215,7 @@ bool decomposition_choose(Decomposition *d, int ranks, const World *world, const
   count_layers(&splitter, d->extent, layers);
   for (int x = 0; x < d->extent.high[0] - d->extent.low[0]; x++) join(&all, layers[0][x]);
   g_free(layers[0]);
+  if (d->keeps_solids) all.bounds = d->extent;
   drop_around(d, d->extent, all.bounds);
   return split(&splitter, all, ranks);
 }

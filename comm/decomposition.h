@@ -19,6 +19,7 @@ typedef struct {
   const CellRuns *live; /* the cells of `extent` that the grid has, or NULL for all */
   bool flat;            /* the grid is 2D, so blocks have no halo along z */
   bool rows_wrap;       /* a block that spans the domain in x has no halo along x */
+  bool keeps_solids;    /* no box is shrunk, since outputs read the solid too */
   CellCosts costs;
   GArray *boxes;   /* Box, by rank */
   GArray *work;    /* double, by rank, in the unit of CellCosts */

@@ -77,6 +77,7 @@ bool partition_equally(GridSetup *grid, const Hardware *hardware, Error *error) 
   d->extent = shape->extent;
   d->live = grid_is_unrefined(shape) ? NULL : &shape->live;
   grid->has_bricks = d->live && wants_bricks(grid, is_thin(shape));
+  d->keeps_solids = grid->c->needs.solids_conduct;
   d->flat = grid->c->dimensions == 2;
   Block block;
   if (!memory_may_fit(grid, hardware, error) || !choose_block(grid, &block, error)) return false;
