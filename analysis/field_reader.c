@@ -42,6 +42,7 @@ static ObserveArguments arguments_for(FieldReader *reader, Lattice *lattice, con
   return (ObserveArguments){.view = lattice_view(lattice),
                             .velocity_halo = exchange->velocity_halo,
                             .cells = cell_set_of_block(&lattice->grid->voxels.block),
+                            .solids = quantity_solids(q, lattice),
                             .channels = q->channels,
                             .gradients = q->needs_gradients,
                             .out = out};

@@ -11,6 +11,11 @@ static void put_all_but_flow(ResultWriter *writer) {
     if (models[row]->write_results) models[row]->write_results(writer);
 }
 
+static double solid_temperature_at(const Solver *solver, guint probe) {
+  const Lattice *root = solver->lattices;
+  return root->solids.at_probe ? root->solids.at_probe(root, probe) : NAN;
+}
+
 static bool create_probes(Results *r, Error *error) {
   const Setup *setup = r->solver->setup;
   const GPtrArray *probes = setup->c->probes;
@@ -28,7 +33,7 @@ static bool create_probes(Results *r, Error *error) {
     r->probes[lattice_index(lattice)] = interpolation_create(lattice, points, probes->len);
     most = MAX(most, plan->own->len);
     for (guint i = 0; i < probes->len; i++)
-      if (interpolation_is_solid(plan, i))
+      if (interpolation_is_solid(plan, i) && isnan(solid_temperature_at(r->solver, i)))
         return node_fail(((const Probe *)probes->pdata[i])->is.node, NULL, error,
                          "this point is inside a body; move it to the surface or into the fluid");
   }
@@ -88,6 +93,10 @@ static void measure_probes(Results *r, Lattice *lattice, Interpolation *plan) {
 void results_measure(Results *r) {
   Solver *solver = r->solver;
   FOR_EACH_LATTICE(lattice, solver) measure_probes(r, lattice, &r->probes[lattice_index(lattice)]);
+  for (guint i = 0; i < solver->setup->c->probes->len; i++) {
+    const double temperature = solid_temperature_at(solver, i);
+    if (!isnan(temperature)) r->probe_values[probe_width(r) * i + 4] = temperature;
+  }
   sums_read_walls(solver, r->walls);
   r->row[COLUMN_TIME] = solver_time(solver);
   r->row[COLUMN_STEP] = (double)solver_step(solver);

@@ -23,6 +23,10 @@ enum {
   Y_PLUS,
   TAWSS,
   OSI,
+  WALL_TEMPERATURE,
+  HEAT_FLUX,
+  TRANSFER_COEFFICIENT,
+  RADIATED_FLUX,
   BASES
 };
 
@@ -57,7 +61,17 @@ static const Base bases[BASES] = {
      {"wall_shear_stress_x", "wall_shear_stress_y", "wall_shear_stress_z"}},
     {"y_plus", "", SCALAR_Y_PLUS, 1, SCALAR_Y_PLUS, false, {"y_plus"}},
     {"tawss", "Pa", SCALAR_WALL_SHEAR_SIZE, 1, -1, false, {"tawss"}},
-    {"osi", "", SCALAR_WALL_SHEAR_SIZE, 1, -1, false, {"osi"}}};
+    {"osi", "", SCALAR_WALL_SHEAR_SIZE, 1, -1, false, {"osi"}},
+    {"temperature", "K", SCALAR_WALL_HEAT + PATCH_TEMPERATURE, 1, -1, false, {"T"}},
+    {"heat_flux", "W/m²", SCALAR_WALL_HEAT + PATCH_HEAT_FLUX, 1, -1, true, {"heat_flux"}},
+    {"heat_transfer_coefficient",
+     "W/(m² K)",
+     SCALAR_WALL_HEAT + PATCH_TRANSFER_COEFFICIENT,
+     1,
+     -1,
+     false,
+     {"heat_transfer_coefficient"}},
+    {"radiated_flux", "W/m²", SCALAR_WALL_HEAT + PATCH_RADIATED_FLUX, 1, -1, true, {"radiated_flux"}}};
 
 static const char *const prefixes[] = {
     [STATISTIC_NONE] = "",       [STATISTIC_MEAN] = "mean_", [STATISTIC_MAX] = "max_",
@@ -117,7 +131,26 @@ static Quantity quantity_of_field(const ModelField *field, Statistic statistic, 
   return with_statistic(q, field->name, statistic, averages);
 }
 
+static const ModelField *field_named(const Setup *setup, const char *name) {
+  for (int k = 0; k < setup->field_count; k++)
+    if (!g_ascii_strcasecmp(setup->fields[k].name, name)) return &setup->fields[k];
+  return NULL;
+}
+
+static Quantity quantity_of_wall_heat(int base, Statistic statistic, const ModelField *temperature,
+                                      Averages *averages) {
+  const Quantity q = {.unit = bases[base].unit,
+                      .columns = bases[base].columns,
+                      .channels = channels_of(bases[base].first, 1),
+                      .scale = 1,
+                      .offset = base == WALL_TEMPERATURE ? temperature->level : 0,
+                      .is_signed = bases[base].is_signed};
+  return with_statistic(q, bases[base].name, statistic, averages);
+}
+
 static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const GridSetup *grid, Averages *averages) {
+  if (base >= WALL_TEMPERATURE)
+    return quantity_of_wall_heat(base, statistic, field_named(grid->whole, "temperature"), averages);
   const Units *units = &grid->numerics.units;
   const double dynamic = 0.5 * units->density * pow(grid->c->reference.velocity, 2), pascals = units_pressure(units);
   const double speed = units_velocity(units), rate = 1 / units->time_step;
@@ -143,15 +176,21 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
   return mean;
 }
 
+/* The heat on walls needs a temperature. In the fluid, a field of the same name comes first. */
+static bool is_offered(int base, Statistic statistic, QuantityUse use, const Setup *setup) {
+  if (!prefixes[statistic] || (statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS)) return false;
+  if (base == TAWSS || base == OSI) return statistic == STATISTIC_NONE;
+  if (base < WALL_TEMPERATURE || base >= BASES) return true;
+  return field_named(setup, "temperature") && (use == ON_SURFACE || !field_named(setup, bases[base].name));
+}
+
 bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const GridSetup *grid, Averages *averages,
                     const Node *node, Error *error) {
   const bool as_scalar = use == AS_SCALAR;
   g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(32, g_free, true);
   for (int base = 0; base < BASES + grid->whole->field_count; base++)
     for (int statistic = STATISTIC_NONE; statistic <= STATISTIC_MIN; statistic++) {
-      if (!prefixes[statistic] || (statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS) ||
-          ((base == TAWSS || base == OSI) && statistic))
-        continue;
+      if (!is_offered(base, (Statistic)statistic, use, grid->whole)) continue;
       g_ptr_array_add(known,
                       g_strconcat(prefixes[statistic],
                                   base < BASES ? bases[base].name : grid->whole->fields[base - BASES].name, NULL));
@@ -161,7 +200,8 @@ bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const
         return node_fail(node, NULL, error, "%s is %s", name,
                          on_walls
                              ? "known only on walls; use an output of type \"surface\""
-                             : "not known on a surface; use cp, pressure, wall_shear_stress, y_plus, tawss or osi");
+                             : "not known on a surface; use cp, pressure, wall_shear_stress, y_plus, tawss or osi, "
+                               "or with heat: temperature, heat_flux, heat_transfer_coefficient or radiated_flux");
       if (as_scalar && base < BASES && bases[base].magnitude < 0)
         return node_fail(node, NULL, error, "%s is not one number; use rms_speed", name);
       *quantity = base >= BASES ? quantity_of_field(&grid->whole->fields[base - BASES], (Statistic)statistic, averages)

@@ -1,7 +1,7 @@
 /* The quantities that outputs name, as lists of channels with their units. */
 #pragma once
 #include "lattice/channels.h"
-#include "setup/setup.h"
+#include "solver/solver.h"
 
 typedef struct {
   char name[72];
@@ -28,8 +28,23 @@ static inline Channels field_channels(const ModelField *field) {
   return channels_of(SCALAR_MODEL_FIELD + field->index, 1);
 }
 
+/* Whether it is the temperature, in a case with solids that conduct. */
+static inline bool quantity_is_in_solids(const Quantity *quantity, const Lattice *lattice) {
+  return lattice->solids.show && quantity->channels.channel[0].scalar == SCALAR_MODEL_FIELD;
+}
+
+/* Returns the solid cells in which the quantity has a value, up to date. */
+static inline SolidCells quantity_solids(const Quantity *quantity, Lattice *lattice) {
+  return quantity_is_in_solids(quantity, lattice) ? lattice->solids.show(lattice) : (SolidCells){0};
+}
+
+static inline bool quantity_is_wall_heat(const Quantity *quantity) {
+  const int number = quantity->channels.channel[0].scalar - SCALAR_WALL_HEAT;
+  return number >= 0 && number < PATCH_HEAT_NUMBERS;
+}
+
 /* Returns whether a channel is a magnitude, such as a speed or a variance, which cannot be negative. */
 bool channel_is_magnitude(Channel channel);
 
-/* Returns a quantity that is read from the mask. `which` is SCALAR_SOLID or SCALAR_DRAWN. */
+/* Returns a quantity that is read from the mask. `which` is SCALAR_SOLID, SCALAR_DRAWN or SCALAR_DRAWN_WITHOUT_HEAT. */
 Quantity quantity_of_mask(Scalar which);

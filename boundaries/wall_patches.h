@@ -9,8 +9,9 @@ typedef struct {
   uint64_t key; /* orders patches by global cell and then direction, whatever the number of ranks */
   Vec point;    /* the foot of the normal from the cell's centre to the wall, in lattice coordinates */
   int surface;
-  int matching[3]; /* the global coordinates of the matching point's cell */
-  bool is_hidden;  /* outputs skip it: it is in a ghost cell, or only diagonal links reach its wall */
+  int matching[3];  /* the global coordinates of the matching point's cell */
+  bool is_hidden;   /* outputs skip it: it is in a ghost cell, or only diagonal links reach its wall */
+  double side_area; /* of the wall that its cell's faces stand for, in cells; heat sets it if an output needs it */
 } PatchPlace;
 
 typedef struct {

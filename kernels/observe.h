@@ -10,13 +10,15 @@ OPERATOR void pack_cell_moments(const PatchArguments *a, size_t item) {
 }
 PARALLEL_FOR(pack_moments, PatchArguments, pack_cell_moments)
 
-/* What can be observed at a cell or a wall patch. Solid cells read as zero. */
+/* What can be observed at a cell or a wall patch. Solid cells read as zero, but for the temperature of those that
+ * conduct. */
 typedef struct {
   uint8_t mask;
   scalar excess, velocity[3];
   Gradient gradient;
   scalar wall_shear[3], y_plus; /* set only for a patch */
   uint32_t cell;
+  const float *heat; /* a patch's PatchHeat, or the temperature of a solid cell; NULL if there is none */
 } CellView;
 
 /* Sets the fluid's velocity at a cell, and returns the excess density. */
@@ -58,12 +60,28 @@ OPERATOR scalar velocity_beside(const ObserveArguments *a, const int at[3], List
   return 1;
 }
 
+OPERATOR const float *solid_temperature(const SolidCells *solids, uint64_t cell) {
+  uint32_t low = 0, high = solids->count - 1;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (solids->cells[middle] < cell)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return solids->cells[low] == cell ? &solids->temperatures[low] : NULL;
+}
+
 OPERATOR CellView view_cell(const ObserveArguments *a, uint32_t place) {
   int at[3];
   cell_set_coordinates(&a->cells, place, at);
   const uint32_t cell = block_index(&a->view.block, at[0], at[1], at[2]);
   CellView seen = {a->view.mask[cell], 0, {0}, {{{0}}}, {0}, 0, cell};
-  if (!mask_is_fluid(seen.mask)) return seen;
+  if (!mask_is_fluid(seen.mask)) {
+    if (a->solids.count)
+      seen.heat = solid_temperature(&a->solids, block_global_index(&a->view.block, at[0], at[1], at[2]));
+    return seen;
+  }
   seen.excess = read_velocity(&a->view, cell, seen.velocity) + pressure_beyond_lattice(&a->view, at);
   if (!a->gradients) return seen;
   ListedCell linked = {cell, 0, 0};
@@ -89,6 +107,7 @@ OPERATOR CellView view_patch(const ObserveArguments *a, uint32_t patch) {
     block_coordinates(&a->view.block, on->cell, at);
     seen.excess = wall_load(&a->view, &a->patches, on, seen.wall_shear) + pressure_beyond_lattice(&a->view, at);
     FOR_EACH_AXIS(axis) seen.excess -= NUMBER(a->view.hydrostatic[axis]) * R(on->height * on->normal[axis]);
+    if (a->patches.heat) seen.heat = a->patches.heat[patch].of;
   } else {
     const MovingLoad load = a->patches.moving[patch - a->patches.count];
     seen.excess = load.excess;
@@ -121,8 +140,14 @@ OPERATOR bool is_in_fluid(const LatticeView *view, const CellView *seen) {
 }
 
 OPERATOR scalar scalar_value(const LatticeView *view, const CellView *seen, int which) {
+  if (which == SCALAR_DRAWN_WITHOUT_HEAT) {
+    if (seen->heat) return 0;
+    which = SCALAR_DRAWN;
+  }
+  if (which >= SCALAR_WALL_HEAT) return seen->heat ? R(seen->heat[which - SCALAR_WALL_HEAT]) : 0;
   if (which >= SCALAR_MODEL_FIELD) {
     const FieldView *field = &view->model_fields[which - SCALAR_MODEL_FIELD];
+    if (which == SCALAR_MODEL_FIELD && seen->heat) return NUMBER(field->gain) * R(*seen->heat);
     return is_in_fluid(view, seen) ? NUMBER(field->gain) * ((const scalar *)field->values)[seen->cell] : 0;
   }
   const Gradient *g = &seen->gradient;
@@ -176,6 +201,7 @@ OPERATOR void evaluate_item(const ObserveArguments *a, size_t item, bool on_wall
   for (int c = 0; c < a->channels.count; c++) {
     const scalar value = channel_value(a, &seen, a->channels.channel[c], item) + R(0);
     out[c] = a->in_si ? NUMBER(a->offset) + NUMBER(a->scale) * value : value;
+    if (a->blanks_solids && !mask_is_fluid(seen.mask)) out[c] = R(NAN);
   }
 }
 FOR_CELLS_OR_PATCHES(evaluate)

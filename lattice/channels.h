@@ -1,6 +1,6 @@
 /* The numbers that can be observed at a cell, in lattice units. Outputs ask for lists of channels. */
 #pragma once
-#include "lattice/view.h"
+#include "lattice/patches.h"
 
 typedef enum {
   SCALAR_VELOCITY = 0, /* x, y, z */
@@ -17,8 +17,18 @@ typedef enum {
   SCALAR_WALL_SHEAR, /* x, y, z */
   SCALAR_Y_PLUS = SCALAR_WALL_SHEAR + 3,
   SCALAR_WALL_SHEAR_SIZE,
-  SCALAR_MODEL_FIELD /* the first of LatticeView.model_fields; each is read times its gain */
+  SCALAR_MODEL_FIELD, /* the first of LatticeView.model_fields; each is read times its gain */
+  SCALAR_WALL_HEAT = SCALAR_MODEL_FIELD + (int)MAX_MODEL_FIELDS,         /* the first number of a PatchHeat */
+  SCALAR_DRAWN_WITHOUT_HEAT = SCALAR_WALL_HEAT + (int)PATCH_HEAT_NUMBERS /* as SCALAR_DRAWN, but 0 in SolidCells */
 } Scalar;
+
+/* The cells of a block that lie in solids which conduct heat. The first of the models' fields is then the temperature.
+ */
+typedef struct {
+  const uint64_t *cells; /* their global indices, in rising order */
+  const float *temperatures;
+  uint32_t count;
+} SolidCells;
 
 /* Checkpoints store these numbers and those of Scalar, so a new one goes at the end. */
 typedef enum {

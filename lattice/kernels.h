@@ -72,6 +72,8 @@ typedef struct {
   VelocityHalo velocity_halo;
   Patches patches; /* if patches.list is set, cells.list names patches instead of cells */
   CellSet cells;
+  SolidCells solids;
+  bool blanks_solids;    /* `evaluate` gives NaN in solid cells */
   bool averages_by_item; /* whether the averages are indexed by item of the list, or else by place in the box */
   Averages averages;
   Channels channels;

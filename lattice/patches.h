@@ -13,9 +13,17 @@ typedef struct {
   bool remote;                   /* another rank holds the matching point */
 } Patch;
 
+/* The heat on a patch, in SI units. The temperature counts from the reference one. All are NaN where no face of the
+ * patch's cell meets the wall. */
+enum { PATCH_TEMPERATURE, PATCH_HEAT_FLUX, PATCH_TRANSFER_COEFFICIENT, PATCH_RADIATED_FLUX, PATCH_HEAT_NUMBERS };
+typedef struct {
+  float of[PATCH_HEAT_NUMBERS];
+} PatchHeat;
+
 typedef struct {
   const Patch *list;
   uint32_t count;
+  PatchHeat *heat;           /* for each of `list`; a model keeps it up to date if an output asks for it */
   MovingLoad *moving;        /* at the samples of moving walls, which are numbered after the patches */
   Columns packed;            /* moments on their way to and from other ranks */
   const uint32_t *send_list; /* the cells that fill the first rows of `packed` */

@@ -8,7 +8,10 @@ ObserveArguments output_arguments(const Output *output, CellSet cells, const Qua
                         .averages = output->averages,
                         .gradients = output->needs_gradients};
   if (output->spec->type == OUTPUT_SURFACE) a.patches = output->lattice->walls.patches;
+  for (int q = 0; q < output->quantity_count && !a.solids.count && !output->samples; q++)
+    a.solids = quantity_solids(&output->quantities[q], output->lattice);
   if (!quantity) return a;
+  a.blanks_solids = output->spec->type == OUTPUT_PICTURE && !quantity_is_in_solids(quantity, output->lattice);
   a.channels = quantity->channels;
   for (int c = 0; c < a.channels.count && a.averages.samples == 0; c++) { /* before any sample, use the present value */
     Channel *channel = &a.channels.channel[c];

@@ -3,8 +3,8 @@
 #include "geometry/tessellate.h"
 
 enum { MOST_LOCATIONS = 4096, NO_PATCH = -1 };
-enum { SMOOTHING_RADIUS = 3 }; /* in cells */
-#define SMOOTH_BEND 0.87       /* the cosine of the sharpest bend that values are smoothed across */
+enum { SMOOTHING_RADIUS = 3, HEAT_RADIUS = 2 }; /* in cells */
+#define SMOOTH_BEND 0.87                        /* the cosine of the sharpest bend that values are smoothed across */
 
 typedef struct {
   const SurfacePatch *patches;
@@ -68,6 +68,49 @@ static int64_t nearest_patch(const Search *search, Vec location, Vec normal) {
   return nearest;
 }
 
+static void find_cell(const Search *search, const SurfacePatch *patch, int at[3]) {
+  uint64_t cell = patch->key / MAX_DIRECTIONS;
+  for (int a = 0; a < 3; cell /= (uint64_t)search->cells[a++]) at[a] = (int)(cell % (uint64_t)search->cells[a]);
+}
+
+/* Returns the mean by area of the known values around a patch, or NaN. Their weights fall with the distance. */
+static double mean_around(const Search *search, const SurfacePatch *own, double least_facing, const double *values) {
+  int at[3];
+  double sum = 0, weights = 0;
+  find_cell(search, own, at);
+  for (int z = MAX(at[2] - HEAT_RADIUS, 0); z <= MIN(at[2] + HEAT_RADIUS, search->cells[2] - 1); z++)
+    for (int y = MAX(at[1] - HEAT_RADIUS, 0); y <= MIN(at[1] + HEAT_RADIUS, search->cells[1] - 1); y++) {
+      size_t end;
+      for (size_t i = patches_in_row(search, at[0], y, z, HEAT_RADIUS, &end); i < end; i++) {
+        const SurfacePatch *other = &search->patches[i];
+        const double weight = other->side_area * (HEAT_RADIUS - vec_length(vec_sub(other->point, own->point)));
+        if (weight <= 0 || isnan(values[i]) || vec_dot(other->normal, own->normal) < least_facing) continue;
+        sum += weight * values[i];
+        weights += weight;
+      }
+    }
+  return weights > 0 ? sum / weights : NAN;
+}
+
+static bool is_slanted(Vec normal) {
+  return MAX(MAX(fabs(normal.at[0]), fabs(normal.at[1])), fabs(normal.at[2])) < 1 - 1e-6;
+}
+
+void surface_spread_heat(const GridPatches *patches, const int cells[3], double *values, size_t width,
+                         double fallback) {
+  const Search search = {patches->patches, patches->count, cells};
+  g_autofree double *known = g_new(double, search.count + 1);
+  for (size_t i = 0; i < search.count; i++) known[i] = values[i * width];
+#pragma omp parallel for schedule(dynamic, 256)
+  for (size_t i = 0; i < search.count; i++) {
+    const SurfacePatch *own = &search.patches[i];
+    double *value = &values[i * width];
+    if (isnan(*value) || is_slanted(own->normal)) *value = mean_around(&search, own, 0.5, known);
+    if (isnan(*value)) *value = mean_around(&search, own, -0.1, known);
+    if (isnan(*value)) *value = fallback;
+  }
+}
+
 typedef struct {
   size_t patch;
   double weight;
@@ -77,8 +120,8 @@ typedef struct {
  * second moment, or they would flatten the pressure on a curved wall and lose some of its force. */
 static double find_neighbours(const Search *search, const SurfacePatch *own, GArray *neighbours) {
   const int *cells = search->cells;
-  const uint64_t cell = own->key / MAX_DIRECTIONS, row_length = (uint64_t)cells[0], rows = (uint64_t)cells[1];
-  const int at[3] = {(int)(cell % row_length), (int)(cell / row_length % rows), (int)(cell / row_length / rows)};
+  int at[3];
+  find_cell(search, own, at);
   double sum = 0;
   g_array_set_size(neighbours, 0);
   for (int z = MAX(at[2] - SMOOTHING_RADIUS, 0); z <= MIN(at[2] + SMOOTHING_RADIUS, cells[2] - 1); z++)
@@ -301,10 +344,10 @@ void surface_map_free(SurfaceMap *map) {
   for (size_t i = 0; i < G_N_ELEMENTS(arrays) && map->points; i++) g_array_unref(arrays[i]);
 }
 
-double surface_map_value(const SurfaceMap *map, size_t triangle, const double *values, size_t width) {
+double surface_map_value(const SurfaceMap *map, size_t triangle, const double *values, size_t width, double dry) {
   const uint32_t first = triangle ? g_array_index(map->ends, uint32_t, triangle - 1) : 0;
   const uint32_t end = g_array_index(map->ends, uint32_t, triangle);
   double sum = 0;
   for (uint32_t i = first; i < end; i++) sum += values[g_array_index(map->sources, uint32_t, i) * width];
-  return sum / MAX(end - first, 1);
+  return end > first ? sum / (end - first) : dry;
 }

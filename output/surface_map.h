@@ -8,8 +8,9 @@
 typedef struct {
   uint64_t key;
   Vec point, normal;
-  double area;     /* of a modelled wall's patch, in cells, and otherwise 0 */
-  uint64_t sample; /* its number, while a moving wall is mapped */
+  double area;      /* of a modelled wall's patch, in cells, and otherwise 0 */
+  uint64_t sample;  /* its number, while a moving wall is mapped */
+  double side_area; /* see PatchPlace */
 } SurfacePatch;
 
 int surface_patch_order(const void *one, const void *other);
@@ -38,6 +39,11 @@ typedef struct {
  * So this averages each such patch's row of `width` numbers with its neighbours'. The sum by area hardly changes. */
 void surface_smooth(const GridPatches *patches, const int cells[3], double *rows, size_t width);
 
+/* Heat passes by the cells' faces. On a slanted wall those stand for unequal areas, and some patches have none, and so
+ * a NaN. This gives such patches the mean by area of those around, or else `fallback`. `values` is one column of rows
+ * of `width` numbers. */
+void surface_spread_heat(const GridPatches *patches, const int cells[3], double *values, size_t width, double fallback);
+
 /* Maps the body or boundary with this name. `patches` has an entry for each grid, and the map numbers them
  * consecutively through all grids. */
 SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPatches *patches);
@@ -45,6 +51,6 @@ SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPa
 SurfaceMap surface_map_of_moving(const MovingWall *wall, const Units *units);
 void surface_map_free(SurfaceMap *map);
 
-/* Returns the mean over a triangle's patches, or 0 if it has none. `values` has a row of `width` numbers for each
+/* Returns the mean over a triangle's patches, or `dry` if it has none. `values` has a row of `width` numbers for each
  * patch. */
-double surface_map_value(const SurfaceMap *map, size_t triangle, const double *values, size_t width);
+double surface_map_value(const SurfaceMap *map, size_t triangle, const double *values, size_t width, double dry);

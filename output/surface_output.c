@@ -70,7 +70,7 @@ static void list_patches(Output *output) {
     const double area = link.modelled ? g_array_index(grid->modelled.patches, ModelledPatch, link.value - 1).area : 0;
     if (place->is_hidden || (link.modelled && area < LEAST_SHOWN_AREA)) continue;
     const SurfacePatch shown = {place->key, place->point, vec(patch->normal[0], patch->normal[1], patch->normal[2]),
-                                area};
+                                area, .side_area = place->side_area};
     g_array_append_val(list, i);
     g_array_append_val(own, shown);
   }
@@ -157,8 +157,9 @@ static double array_entry(const Output *output, const double *rows, int array, s
   }
   if (array == CORNERS) return component ? g_array_index(map->corners, uint32_t, 3 * item + component - 1) : 3;
   if (fact < 0)
-    return surface_map_value(map, item, rows + state->column[quantity] + component,
-                             state->column[output->quantity_count]);
+    return surface_map_value(
+        map, item, rows + state->column[quantity] + component, state->column[output->quantity_count],
+        quantity_is_wall_heat(&output->quantities[quantity]) ? output->quantities[quantity].offset : 0);
   const SurfaceFacts *facts = &g_array_index(map->facts, SurfaceFacts, item);
   const Vec normal = state->moving_part ? frame_turn(&state->place, facts->normal) : facts->normal;
   return fact == 0 ? normal.at[component] : fact == 1 ? facts->area : facts->wetted;
@@ -220,6 +221,17 @@ static void move_samples(const Output *part, double *rows) {
   }
 }
 
+static void finish_rows(const Output *part, double *rows, size_t width) {
+  const SurfaceOutput *state = part->state;
+  const GridPatches patches = surface_output_patches(part);
+  for (int q = 0; q < part->quantity_count; q++)
+    if (quantity_is_wall_heat(&part->quantities[q]))
+      surface_spread_heat(&patches, output_numerics(part)->cells, rows + state->column[q], width,
+                          part->quantities[q].offset);
+  surface_smooth(&patches, output_numerics(part)->cells, rows, width);
+  move_samples(part, rows);
+}
+
 /* Returns the sorted rows of all parts in turn on rank 0, and NULL elsewhere. The caller frees them. */
 static double *gather_rows(const Output *output, const World *world) {
   const size_t width = ((const SurfaceOutput *)output->state)->column[output->quantity_count],
@@ -233,10 +245,7 @@ static double *gather_rows(const Output *output, const World *world) {
     g_autofree double *gathered = world_gather(world, state->own_rows, part->cell_count * row_bytes, &bytes);
     for (size_t i = 0; rows && i < part->record_count; i++)
       memcpy(rows + (count + state->arrival[i]) * width, gathered + i * width, row_bytes);
-    if (rows)
-      surface_smooth(&(GridPatches){state->patches, part->record_count}, output_numerics(part)->cells,
-                     rows + count * width, width);
-    if (rows) move_samples(part, rows + count * width);
+    if (rows) finish_rows(part, rows + count * width, width);
     count += part->record_count;
   }
   return rows;

@@ -202,7 +202,8 @@ static void close_frame(const Piece *piece, Writer *writer) {
 
 static void queue(Output *output) {
   if (!output->only_picture) output_call(output, open_file, 0);
-  const Quantity drawn = quantity_of_mask(SCALAR_DRAWN);
+  const Quantity drawn = quantity_of_mask(
+      quantity_is_in_solids(output->quantities, output->lattice) ? SCALAR_DRAWN_WITHOUT_HEAT : SCALAR_DRAWN);
   FOR_EACH_PART(part, output) {
     for (int q = 0; q < part->quantity_count; q++)
       output_emit(part, part->cells, 0, part->cell_count, &part->quantities[q], q, write_values);

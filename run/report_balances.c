@@ -159,23 +159,30 @@ void report_add_heat_balance(GString *page, const Answer *answer) {
   g_autoptr(GString) rows = g_string_new("");
   Balance balance = {0};
   const guint surfaces = setup->scene->surfaces->len;
+  bool radiates = false;
   for (guint i = 1; i < surfaces + setup->c->moving_bodies->len; i++) {
     const char *name =
         i < surfaces ? scene_surface(setup->scene, (int)i)->name : case_moving_body(setup->c, i - surfaces)->is.name;
-    const int flow = answer_result(answer, name, "heat_flow");
-    if (flow < 0 || !answer->is_telling[flow]) continue;
+    const int flow = answer_result(answer, name, "heat_flow"), radiated = answer_result(answer, name, "radiated_heat");
+    if (flow < 0 || !(answer->is_telling[flow] || (radiated >= 0 && answer->is_telling[radiated]))) continue;
+    radiates |= radiated >= 0;
     page_text(rows, "<tr><td>", name, "</td>");
     add_result(rows, answer, flow);
     add_result(rows, answer, answer_result(answer, name, "T"));
+    if (radiated >= 0) add_result(rows, answer, radiated);
     g_string_append(rows, "</tr>\n");
-    add_term(&balance, answer->of[flow].mean);
+    add_term(&balance, answer->of[flow].mean + (radiated >= 0 ? answer->of[radiated].mean : 0));
   }
   add_sources(rows, setup->c, &balance);
   if (!rows->len) return;
+  const char *unit = setup->c->dimensions == 2 ? "W/m" : "W";
   g_string_append_printf(page,
                          "<h2>Heat</h2>\n<div class=wide><table class=numbers><tr><th>from<th>heat into the fluid "
-                         "(%s)<th>temperature (K)</tr>\n%s",
-                         setup->c->dimensions == 2 ? "W/m" : "W", rows->str);
+                         "(%s)<th>temperature (K)",
+                         unit);
+  if (radiates) g_string_append_printf(page, "<th>radiated (%s)", unit);
+  g_string_append_printf(page, "</tr>\n%s", rows->str);
   end_balance(page, balance);
+  if (radiates) g_string_append(page, "<p class=note>The sum includes what is radiated.</p>\n");
   g_string_append(page, "<p class=note>While the fluid is still warming or cooling, it stores the difference.</p>\n");
 }

@@ -72,6 +72,14 @@ typedef struct MovingWall {
   void (*find_loads)(Lattice *lattice, const struct MovingWall *wall); /* sets those; collective */
 } MovingWall;
 
+/* What a model shows of the solids that conduct heat. It is all zero without them. Neither function is collective. */
+typedef struct {
+  const GArray *cells;                  /* uint64_t: the host's copy of SolidCells.cells */
+  SolidCells (*show)(Lattice *lattice); /* brings the device's temperatures up to date */
+  /* Returns the temperature at one of the case's probes, as an observer reads it, or NaN if no such solid is there. */
+  double (*at_probe)(const Lattice *lattice, guint probe);
+} ConductingSolids;
+
 typedef struct Coupling Coupling;
 
 /* A grid and those within it are independent until their ghost cells are filled. So it steps on a stream of its own,
@@ -99,6 +107,7 @@ struct Lattice {
   Walls walls;
   MovingWall *moving_walls; /* a model owns these */
   int moving_wall_count;
+  ConductingSolids solids;
   Totals *totals;                 /* on the device; see TOTALS_FLOW */
   Coupling *coupling;             /* to the parent grid; NULL on level 0 */
   Branch branch;                  /* used if grids lie within this one */

@@ -38,6 +38,21 @@ typedef struct {
   float heat, conductance;
 } SideDraw;
 
+/* Between two updates, the flux that a facet radiates is   transfer (T - target). */
+typedef struct {
+  float transfer, target;
+} RadiationLaw;
+
+/* The temperature of a side's surface, and the share of a change in its irradiation that it does not radiate back. */
+typedef struct {
+  float temperature, share;
+} SideTemperature;
+
+/* The sides of a wall patch: a bit for each of its cell's sides, from the first of those on. */
+typedef struct {
+  uint32_t first, bits;
+} PatchSides;
+
 typedef struct {
   AdvectionView view;
   void *next;                  /* where the new state goes */
@@ -47,9 +62,19 @@ typedef struct {
   int quantity;                /* the quantity to sum */
   bool by_flow;                /* weights a boundary's mean by the flow across it, and not by area */
   const float *surface;
-  SideDraw *draws; /* for each item of the list */
+  const uint32_t *facets; /* for each side, its index in `laws`; NULL without radiation */
+  const RadiationLaw *laws;
+  SideDraw *draws; /* these two are for each item of the list */
+  SideTemperature *temperatures;
   Totals *totals;
 } AdvectionArguments;
+
+typedef struct {
+  AdvectionArguments advection;
+  const PatchSides *sides;
+  Number flux_unit; /* the W/m² of a lattice flux of 1 K */
+  PatchHeat *heat;
+} PatchHeatArguments;
 
 /* The entries of the totals. An entry that takes two places is a wide sum (see tally_wide). */
 enum { CONTENT_AMOUNT = 0, CONTENT_CARRIER = 2, CONTENT_BROKEN_CELLS };
@@ -121,6 +146,8 @@ typedef struct {
   void (*register_fluxes)(Stream, size_t cells, const RefluxArguments *);
   void (*reflux)(Stream, size_t reflux_cells, const RefluxArguments *);
   void (*find_draws)(Stream, size_t sides, const AdvectionArguments *);
+  void (*find_temperatures)(Stream, size_t sides, const AdvectionArguments *);
+  void (*find_patch_heat)(Stream, size_t patches, const PatchHeatArguments *);
   void (*update_moving)(Stream, size_t cells, const MovingArguments *); /* these two are NULL with populations */
   void (*settle_moving)(Stream, size_t cells, const MovingArguments *);
 } AdvectionKernels;

@@ -68,9 +68,10 @@ OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int
 
 /* A warm wall in still fluid has a rising layer that the cells may miss. So its resistance is at most that of Churchill
  * and Chu (1975), for the difference from its cell. A wall that holds its warm fluid under it has no such layer.
- * `value` is the wall's temperature, or its flux. */
+ * `value` is the wall's temperature; or the flux that it would give at the cell's temperature, which falls by
+ * `radiative` for each kelvin above that. */
 OPERATOR scalar with_natural_convection(const AdvectionView *view, const Side *side, scalar resistance, bool is_flux,
-                                        scalar value) {
+                                        scalar value, scalar radiative) {
   const scalar drive =
                    is_flux ? value : value - advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell),
                diffusivity = NUMBER(view->diffusivity[0]), viscosity = molecular_viscosity(&view->flow),
@@ -83,14 +84,20 @@ OPERATOR scalar with_natural_convection(const AdvectionView *view, const Side *s
   const scalar scale = NUMBER(view->plume_factor) * length * reciprocal(SCALAR_FUNCTION(cbrt)(viscosity * diffusivity));
   scalar transfer = reciprocal(resistance);
   for (int round = 0; round < (is_flux ? 5 : 1); round++) {
-    const scalar difference = absolute(drive) * (is_flux ? reciprocal(transfer) : R(1)),
+    const scalar difference = absolute(drive) * (is_flux ? reciprocal(transfer + radiative) : R(1)),
                  root = R(0.825) + square_root(scale * SCALAR_FUNCTION(cbrt)(strength * difference));
     transfer = root * root * diffusivity * reciprocal(length);
   }
   return lesser(resistance, reciprocal(transfer * side_area(side) + R(1e-20)));
 }
 
-/* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). */
+OPERATOR RadiationLaw radiation_at(const AdvectionArguments *a, uint32_t side) {
+  const RadiationLaw none = {0, 0};
+  return a->facets ? a->laws[a->facets[side]] : none;
+}
+
+/* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). A wall of given flux takes
+ * the temperature at which the fluid and the radiation together carry that off. */
 OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int quantity, const AdvectingFlow *advecting) {
   const AdvectionView *view = &a->view;
   const Side *side = &view->flow.links.sides[index];
@@ -100,9 +107,22 @@ OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int qua
                            : imposed_value(&view->flow, &view->flow.links.values[condition.value], 0),
                inflow = side_inflow(view, side);
   SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, advecting), positive_part(inflow), side->face};
+  scalar radiative = 0, drive = value;
+  if (quantity == 0 && a->facets && condition.kind == CONDITION_FLUX) {
+    const RadiationLaw law = radiation_at(a, index);
+    radiative = R(law.transfer);
+    flux.target = R(law.target);
+    drive += radiative * (flux.target - advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell));
+  }
   if (quantity == 0 && side->kind == SIDE_WALL && NUMBER(view->plume_length) > 0)
-    flux.resistance = with_natural_convection(view, side, flux.resistance, condition.kind == CONDITION_FLUX, value);
+    flux.resistance =
+        with_natural_convection(view, side, flux.resistance, condition.kind == CONDITION_FLUX, drive, radiative);
   if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
+  if (radiative > 0) {
+    const scalar share = reciprocal(R(1) + radiative * side_area(side) * flux.resistance);
+    flux.given *= share;
+    flux.conductance = radiative * side_area(side) * share;
+  }
   if (condition.kind != CONDITION_FLUX) flux.conductance = positive_part(inflow);
   if (condition.kind == CONDITION_FIXED || condition.kind == CONDITION_SOLID)
     flux.conductance += positive_part(reciprocal(flux.resistance) - R(0.5) * absolute(inflow));
@@ -248,43 +268,3 @@ OPERATOR void advect_linked_cell(const AdvectionArguments *a, size_t item) {
   if (sides.first != sides.end) advect_between_sides(a, links->cells[item].cell, &sides);
 }
 PARALLEL_FOR_WIDE(advect_linked, AdvectionArguments, advect_linked_cell)
-
-/* A side's flux depends on the cell's new value, so this sums what the last step let in. */
-OPERATOR void sum_side(const AdvectionArguments *a, size_t item, Tally *tally) {
-  const AdvectionView *view = &a->view;
-  const Side *side = &view->flow.links.sides[a->list[item]];
-  const uint32_t cell = view->flow.links.links[side->link].cell;
-  const AdvectingFlow advecting = advecting_flow_at(view, cell, view->flow.features);
-  const SideFlux flux = side_flux(a, a->list[item], a->quantity, &advecting);
-  const uint32_t kind = a->conditions[(size_t)a->list[item] * (size_t)view->count + (size_t)a->quantity].kind;
-  const scalar value = advected_at(view, 1 + a->quantity, 0, cell), inflow = side_inflow(view, side);
-  const scalar gain = NUMBER(view->flow.model_fields[a->quantity].gain);
-  const scalar surface =
-      kind == CONDITION_FIXED || flux.conductance > 0 ? flux.target : value + flux.given * flux.resistance;
-  const scalar added = flux.given + flux.conductance * (flux.target - value);
-  const scalar weight = a->by_flow ? absolute(inflow) + R(1e-7) : side_area(side);
-  tally_wide(tally, SIDES_INFLOW, gain * (inflow * value + added));
-  tally_wide(tally, SIDES_CONDUCTED,
-             gain * (added - positive_part(inflow) * (kind == CONDITION_FLUX ? 0 : surface - value)));
-  tally_wide(tally, SIDES_VALUE, (double)(gain * surface) * (double)weight);
-  tally->sum[SIDES_WEIGHT] += to_fixed_point(weight);
-  tally->sum[SIDES_AREA] += to_fixed_point(side_area(side));
-}
-PARALLEL_SUM(sum_sides, AdvectionArguments, sum_side)
-
-/* A cell very near the wall soon follows it, and then draws no more than one farther off. A ghost cell draws nothing.
- */
-OPERATOR void find_draw(const AdvectionArguments *a, size_t item) {
-  const AdvectionView *view = &a->view;
-  const Link link = view->flow.links.links[view->flow.links.sides[a->list[item]].link];
-  SideDraw draw = {0, 0};
-  if (!mask_is_copy(view->flow.mask[link.cell])) {
-    const AdvectingFlow advecting = advecting_flow_at(view, link.cell, view->flow.features);
-    const SideFlux flux = side_flux(a, a->list[item], 0, &advecting);
-    draw.heat = (float)(flux.conductance * (flux.target - advected_at(view, TEMPERATURE, 0, link.cell)));
-    draw.conductance =
-        (float)(flux.conductance * lesser(R(1), R(3) * greater(link_distance(link), LEAST_WALL_DISTANCE)));
-  }
-  a->draws[item] = draw;
-}
-PARALLEL_FOR_WIDE(find_draws, AdvectionArguments, find_draw)

@@ -88,6 +88,14 @@ static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedRanges 
   const double range = MAX(ranges->most, start) - MIN(ranges->least, start);
   set->temperature_difference = heat->temperature_difference > 0 ? heat->temperature_difference : range;
   set->start_temperature = start;
+  set->least_temperature = MIN(ranges->least, start);
+}
+
+/* Nu = plume_factor Ra^(1/3) on a vertical wall at high Ra (Churchill and Chu 1975). */
+static void choose_plume(AdvectedSet *set, const Case *c, const Numerics *n) {
+  const double prandtl = (n->tau - 0.5) / 3 / set->of[0].diffusivity;
+  set->plume_length = c->reference.length / n->units.spacing;
+  set->plume_factor = 0.387 * 0.387 / pow(1 + pow(0.492 / prandtl, 9.0 / 16), 16.0 / 27);
 }
 
 /* Returns the power of two that scales the quantity's expected range to about ADVECTED_REACH. A source is taken to fill
@@ -193,12 +201,14 @@ bool heat_choose(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warn
     q->gain = choose_gain(q, c, &ranges);
     choose_scheme(q, c, units, reasons, warnings);
   }
+  if (vec_length(set->buoyancy) > 0) choose_plume(set, c, n);
   return true;
 }
 
 AdvectedSet advected_of_level(const AdvectedSet *root, int level) {
   AdvectedSet set = *root;
   for (int a = 0; a < 3; a++) set.buoyancy.at[a] = ldexp(set.buoyancy.at[a], -level);
+  set.plume_length = ldexp(set.plume_length, level);
   for (int k = 0; k < set.count; k++) set.of[k].diffusivity = ldexp(set.of[k].diffusivity, level);
   return set;
 }

@@ -222,6 +222,7 @@ bool heat_plan(Setup *setup, Error *error) {
   Solids *solids = &heat_plan_of(setup->grids)->solids;
   if (setup->c->needs.solids_conduct) solids_create(solids, setup, error);
   if (!world_agree(setup->world, error)) return false;
+  if (case_radiates(setup->c) && !enclosure_create(&heat_plan_of(setup->grids)->enclosure, setup, error)) return false;
   declare_fields(setup, set);
   FOR_EACH_GRID(grid, setup) {
     AdvectionPlan *plan = heat_plan_of(grid);
@@ -246,8 +247,12 @@ void heat_free_plan(GridSetup *grid) {
   if (plan->reflux_cells) g_array_unref(plan->reflux_cells);
   remote_cells_free(&plan->flux_register);
   solids_free(&plan->solids);
+  enclosure_free(&plan->enclosure);
   g_clear_pointer(&plan->solid_sides, g_array_unref);
+  g_clear_pointer(&plan->solid_cells, g_array_unref);
+  g_clear_pointer(&plan->solid_cell_bodies, g_array_unref);
   void *arrays[] = {plan->conditions,    plan->moving_conditions, plan->sides_by_surface,
-                    plan->surface_start, plan->sources,           plan->faces};
+                    plan->surface_start, plan->sources,           plan->faces,
+                    plan->solid_probes,  plan->patch_sides};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
 }

@@ -1,6 +1,6 @@
 /* The boundary conditions and sources of heat and species for one rank's block of a grid, on the host. */
 #pragma once
-#include "models/heat/settings.h"
+#include "models/heat/radiation/enclosure.h"
 #include "models/heat/solids/elements.h"
 
 typedef struct {
@@ -19,8 +19,12 @@ typedef struct {
   Condition *moving_conditions; /* MAX_ADVECTED for each body of the file; only those that move use theirs */
   uint32_t *sides_by_surface, *surface_start; /* sides of surface 0 and of ghost cells are left out */
   SourceCells *sources;
-  Solids solids;       /* only level 0 has them */
-  GArray *solid_sides; /* SolidSide */
+  Solids solids;                           /* only level 0 has them */
+  GArray *solid_sides;                     /* SolidSide */
+  GArray *solid_cells, *solid_cell_bodies; /* see SolidCells; and for each a guint, its index in Solids.bodies */
+  Stencil *solid_probes;                   /* on level 0, for each probe */
+  Enclosure enclosure;                     /* only level 0 has it */
+  PatchSides *patch_sides;                 /* NULL unless an output asks for heat on a wall */
   /* The interface with the parent grid: its leaves there (RefluxCell), and the fine ghost cells within them. */
   GArray *reflux_cells;
   RemoteCells flux_register;

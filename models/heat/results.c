@@ -1,6 +1,7 @@
 #include "models/heat/results.h"
 
 #include "models/heat/moving_walls.h"
+#include "models/heat/radiation/radiosity.h"
 #include "models/heat/solids/coupling.h"
 
 /* The sums over one surface, in SI units. Those of several surfaces may be added. */
@@ -84,6 +85,9 @@ static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup g
       set->temperature_difference > 0 ? set->temperature_difference : fabs(mean - set->start_temperature);
   const double conducting = all.area * q->capacity * heat_settings(c)->diffusivity * difference / c->reference.length;
   if (case_has_heat_capacity(c)) put_named(writer, "heat_flow", "", c->dimensions == 2 ? "W/m" : "W", all.inflow);
+  if (case_radiates(c) && group.first > 0)
+    put_named(writer, "radiated_heat", "", c->dimensions == 2 ? "W/m" : "W",
+              radiation_power(writer->results->solver, group.first, group.count));
   writer->is_headline = true;
   put_named(writer, "nusselt", "", "", conducting > 0 ? all.conducted / conducting : 0);
   writer->is_headline = false;

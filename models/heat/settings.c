@@ -105,8 +105,12 @@ static const Key exchange_keys[] = {
      .implied = "insulated; an inflow brings the initial one", .alternative = "heat_flux",
      .variables = USES_SPACE | USES_T},
     {"heat_flux", KEY_FIELD, offsetof(Exchange, flux.of[0]), "W/m²",
-     "The heat flux from this surface into the fluid. A negative value cools the fluid.", .implied = "0",
-     .alternative = "temperature", .variables = USES_SPACE | USES_T},
+     "The heat flux from this surface into the fluid, with any that it radiates. A negative value cools the fluid.",
+     .implied = "0", .alternative = "temperature", .variables = USES_SPACE | USES_T},
+    {"emissivity", KEY_NUMBER, offsetof(Exchange, emissivity), "",
+     "The share of a black body's radiation that this wall or body emits and absorbs. Giving one anywhere makes all "
+     "surfaces radiate.",
+     .implied = "0.9 if another surface has one; otherwise nothing radiates", .above = -G_MINDOUBLE, .most = 1},
     {"species", KEY_CUSTOM, offsetof(Exchange, fixed.of[1]), "amount/m³",
      "Fixes the concentrations of species on this surface, and in any fluid that enters through it. Write them as "
      "{ NAME = value; }.",
@@ -132,7 +136,7 @@ static bool gives_heat(const Node *root) {
     for (guint i = 0; list && i < node_length(list); i++) {
       const Node *item = node_child(list, i);
       gives |= node_find(item, "temperature") || node_find(item, "heat_flux") || node_find(item, "heat") ||
-               node_find(item, "conductivity") || node_find(item, "material");
+               node_find(item, "conductivity") || node_find(item, "material") || node_find(item, "emissivity");
     }
   }
   return gives;
@@ -202,6 +206,18 @@ static bool check_conductor(Case *c, const Body *body, Error *error) {
   return needs_heat(c, &watts, error) && needs_capacity(c, &watts, error);
 }
 
+static bool check_emissivity(Case *c, const Node *owner, Exchange *exchange, bool is_wall, Error *error) {
+  const Expression watts = {.value = 1, .node = node_find(owner, "emissivity")};
+  if (!watts.node) exchange->emissivity = USUAL_EMISSIVITY;
+  if (!watts.node) return true;
+  if (!is_wall)
+    return node_fail(
+        watts.node, NULL, error,
+        "only a wall or a body has one, since an opening is black and a slip face is a mirror; remove this");
+  if (!case_radiates(c)) heat_settings(c)->radiates = watts.node;
+  return needs_heat(c, &watts, error) && needs_capacity(c, &watts, error);
+}
+
 static bool check_sources(Case *c, Error *error) {
   if (heat_settings(c)->sources->len > MAX_SOURCES)
     return node_fail(c->root, "sources", error, "there are more than 1000; join some in an STL");
@@ -224,21 +240,35 @@ static bool check_species(Case *c, Error *error) {
   return true;
 }
 
-static bool is_temperature(const char *quantity) {
-  return quantity && g_regex_match_simple("^(mean_|rms_|max_|min_)?temperature$", quantity, G_REGEX_CASELESS, 0);
+bool names_heat(const char *quantity) {
+  return quantity && g_regex_match_simple(
+                         "^(mean_|rms_|max_|min_)?(temperature|heat_flux|heat_transfer_coefficient|radiated_flux)$",
+                         quantity, G_REGEX_CASELESS, 0);
 }
 
-/* An output that asks for the temperature of a case without one is told how to add it. */
+/* In the fluid only the temperature is heat's, since a species may have one of the other names. */
+static bool check_quantity(const Case *c, const char *quantity, const Node *node, bool on_wall, Error *error) {
+  if (!names_heat(quantity)) return true;
+  const bool is_temperature = g_regex_match_simple("temperature", quantity, G_REGEX_CASELESS, 0);
+  if (!is_temperature && !on_wall) return true;
+  const Expression watts = {.value = !is_temperature, .node = node};
+  return needs_heat(c, &watts, error) && needs_capacity(c, &watts, error);
+}
+
+/* An output that asks for heat which the case lacks is told how to add it. */
 static bool check_outputs(const Case *c, Error *error) {
-  for (guint i = 0; i < c->outputs->len && !case_has_heat(c); i++) {
+  for (guint i = 0; i < c->outputs->len; i++) {
     const OutputSpec *spec = c->outputs->pdata[i];
-    if (is_temperature(spec->above.quantity))
-      return refuse_without_heat(node_find(spec->is.node, "above.quantity"), error);
+    check_quantity(c, spec->above.quantity, node_find(spec->is.node, "above.quantity"), false, error);
     for (guint k = 0; spec->quantities && k < node_length(spec->quantities); k++)
-      if (is_temperature(node_child(spec->quantities, k)->text))
-        return refuse_without_heat(node_child(spec->quantities, k), error);
+      check_quantity(c, node_child(spec->quantities, k)->text, node_child(spec->quantities, k),
+                     spec->type == OUTPUT_SURFACE, error);
+    for (guint k = 0; spec->show && k < spec->show->len; k++) {
+      const Shown *item = spec->show->pdata[k];
+      check_quantity(c, item->color, shown_node(item, "color"), shown_is_wall(item), error);
+    }
   }
-  return true;
+  return error_ok(error);
 }
 
 static void state_needs(Case *c) {
@@ -260,6 +290,11 @@ bool heat_check(Case *c, Error *error) {
     check_exchange(c, boundary_exchange(c, i), boundary_is_open(case_boundary(c, i)), error);
   for (guint i = 0; i < c->bodies->len; i++) check_exchange(c, body_exchange(c, case_body(c, i)), false, error);
   for (guint i = 0; i < c->bodies->len && error_ok(error); i++) check_conductor(c, case_body(c, i), error);
+  for (guint i = 0; i < c->boundaries->len; i++)
+    check_emissivity(c, case_boundary(c, i)->is.node, heat_settings(c)->on_boundaries->pdata[i],
+                     case_boundary(c, i)->type == BOUNDARY_WALL, error);
+  for (guint i = 0; i < c->bodies->len; i++)
+    check_emissivity(c, case_body(c, i)->is.node, heat_settings(c)->on_bodies->pdata[i], true, error);
   state_needs(c);
   return error_ok(error) && check_sources(c, error) && check_outputs(c, error) &&
          (!case_measures_permeability(c) || group_lacks(c->root, KEYS("heat", "species"), "`sample`", error));

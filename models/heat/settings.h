@@ -14,6 +14,7 @@ typedef struct {
 /* What a boundary or a body imposes: fixed values, or fluxes into the fluid. */
 typedef struct {
   Amounts fixed, flux;
+  double emissivity;
 } Exchange;
 
 typedef struct {
@@ -45,10 +46,15 @@ typedef struct {
 typedef struct {
   Advected of[MAX_ADVECTED];
   int count;
-  Vec buoyancy;                  /* the acceleration for each kelvin, in lattice units */
-  double temperature_difference; /* in K, for Nusselt numbers; 0 if only heat fluxes and sources make one */
-  double start_temperature;      /* the mean at the start, in K */
+  Vec buoyancy;                      /* the acceleration for each kelvin, in lattice units */
+  double temperature_difference;     /* in K, for Nusselt numbers; 0 if only heat fluxes and sources make one */
+  double start_temperature;          /* the mean at the start, in K */
+  double least_temperature;          /* of the initial and the fixed ones, in K */
+  double plume_length, plume_factor; /* see AdvectionView */
 } AdvectedSet;
+
+/* That of paint, plastic, plaster and glass. It applies in a case that radiates, to a surface that gives none. */
+#define USUAL_EMISSIVITY 0.9
 
 enum { SOLIDS_STEADY, SOLIDS_TRANSIENT };
 
@@ -60,6 +66,7 @@ typedef struct {
   GPtrArray *on_boundaries, *on_bodies; /* an Exchange for each, in the case's order */
   GPtrArray *conductors;                /* a Conductor for each body */
   int solids;
+  const Node *radiates; /* the first `emissivity` of the case, or NULL */
   AdvectedSet advected; /* in the units of level 0, once the numerics are chosen */
 } HeatSettings;
 
@@ -81,10 +88,14 @@ static inline bool body_conducts(const Case *c, const Body *body) {
   return body_conductor(c, body)->conductivity.at[0] > 0;
 }
 static inline bool case_has_heat(const Case *c) { return heat_settings(c)->diffusivity > 0; }
+static inline bool case_radiates(const Case *c) { return heat_settings(c)->radiates; }
 static inline bool case_has_heat_capacity(const Case *c) { return heat_settings(c)->heat_capacity > 0; }
 
 static inline bool advected_is_heat(const Advected *advected) { return advected->amount_index == 0; }
 static inline const char *advected_unit(const Advected *advected) { return advected->amount_index ? "amount/m³" : "K"; }
+
+/* Whether this is the name of a quantity of heat on walls, or of a statistic of one. It may be NULL. */
+bool names_heat(const char *quantity);
 
 /* The model's hooks for the case file. */
 extern const ModelKeys heat_model_keys[];

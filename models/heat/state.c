@@ -55,13 +55,8 @@ static void create_view(Lattice *lattice) {
     lattice->arguments.view.model_fields[k].gain = number(set->of[k].gain);
     view->bounded |= (unsigned)set->of[k].is_bounded << k;
   }
-  if (vec_length(set->buoyancy) > 0) {
-    const Numerics *n = &lattice->grid->numerics;
-    const double prandtl = (n->tau - 0.5) / 3 / set->of[0].diffusivity;
-    view->plume_length = number(lattice->grid->c->reference.length / n->units.spacing);
-    /* Nu = plume_factor Ra^(1/3) on a vertical wall at high Ra (Churchill and Chu 1975). */
-    view->plume_factor = number(0.387 * 0.387 / pow(1 + pow(0.492 / prandtl, 9.0 / 16), 16.0 / 27));
-  }
+  view->plume_length = number(set->plume_length);
+  view->plume_factor = number(set->plume_factor);
   view->shares_eddies = view->bounded && lattice->grid->features & FEATURES_OF_EDDIES;
   for (int axis = 0; axis < 3; axis++)
     lattice->arguments.view.buoyancy.acceleration[axis] = number(set->buoyancy.at[axis]);
@@ -117,8 +112,27 @@ AdvectionView advection_view(const Lattice *lattice) {
 
 AdvectionArguments advection_arguments(const Lattice *lattice) {
   const Advection *a = advection_of(lattice);
-  return (AdvectionArguments){advection_view(lattice),     a->buffers[!a->phase],   a->conditions,
-                              .surface = a->solid_surface, .draws = a->solid_draws, .totals = a->totals};
+  return (AdvectionArguments){advection_view(lattice),
+                              a->buffers[!a->phase],
+                              a->conditions,
+                              .surface = a->solid_surface,
+                              .facets = a->side_facets,
+                              .laws = a->radiation_laws,
+                              .draws = a->solid_draws,
+                              .temperatures = a->side_temperatures,
+                              .totals = a->totals};
+}
+
+double advection_flux_unit(const Lattice *lattice) {
+  return set_of(lattice)->of[0].capacity * units_velocity(&lattice->grid->numerics.units);
+}
+
+/* That is about the time in which the cells at the wall follow it. */
+int64_t advection_host_interval(const Solver *solver) {
+  enum { LEAST_STEPS = 16, MOST_STEPS = 512 }; /* of the solids' level, or else of level 0 */
+  const GridSetup *grid = heat_plan_of(solver->setup->grids)->solids.grid ?: solver->setup->grids;
+  const double steps = CLAMP(0.5 / heat_plan_of(grid)->advected.of[0].diffusivity, LEAST_STEPS, MOST_STEPS);
+  return (int64_t)ceil(ldexp(steps, -grid->numerics.level));
 }
 
 void heat_start(Lattice *lattice, bool resumed, Error *error) {

@@ -3,6 +3,7 @@
 #include "models/heat/plan.h"
 #include "solver/solver.h"
 
+typedef struct FacetState FacetState;
 typedef struct WallAccount WallAccount;
 
 typedef struct {
@@ -24,6 +25,15 @@ typedef struct {
   float *solid_surface;
   SideDraw *solid_draws;
   double *solid_state;
+  SolidCells solid_cells; /* for outputs */
+  bool shows_solids;      /* their temperatures are up to date */
+  /* For radiation: the facet of each side, and the sides that make up the facets. Level 0 has their state, on the host.
+   */
+  const uint32_t *side_facets, *facet_sides;
+  SideTemperature *side_temperatures;
+  RadiationLaw *radiation_laws;
+  FacetState *facet_states;
+  const PatchSides *patch_sides;
   /* The exchange with the parent grid. */
   RemoteBuffer to_fine, to_coarse, flux_register;
   const RefluxCell *reflux_cells;
@@ -35,6 +45,10 @@ static inline Advection *advection_of(const Lattice *lattice) { return lattice->
 /* Returns the present state of the flow and of these lattices. */
 AdvectionView advection_view(const Lattice *lattice);
 AdvectionArguments advection_arguments(const Lattice *lattice);
+/* Returns the W/m² that a lattice flux of 1 K stands for. */
+double advection_flux_unit(const Lattice *lattice);
+/* Returns the steps of level 0 between two updates of the solids and the radiation. */
+int64_t advection_host_interval(const Solver *solver);
 /* Brings the halo up to date, once cells have been set. Other ranks' cells arrive with the second call. */
 void advection_exchange(Lattice *lattice);
 void advection_complete_exchange(Lattice *lattice);

@@ -63,22 +63,38 @@ static int choose_finest_step(const Setup *setup, Bounds within, double most_poi
   }
 }
 
-/* Lists the rank's fluid leaves among the region's points. */
-static void list_points(Output *part, const CellRuns *leaves) {
+static int by_index(const void *one, const void *other) {
+  const uint64_t first = *(const uint64_t *)one, second = *(const uint64_t *)other;
+  return (first > second) - (first < second);
+}
+
+/* A picture of the temperature also samples the solids that conduct. */
+static bool is_sampled(const Output *part, const int cell[3]) {
   const Voxels *voxels = &part->lattice->grid->voxels;
+  if (mask_is_fluid(voxels->mask[block_index_of_global(&voxels->block, cell)])) return true;
+  const GArray *solids = part->lattice->solids.cells;
+  const uint64_t index = box_place(box_of_domain(voxels->block.domain), cell);
+  for (int q = 0; q < part->quantity_count; q++)
+    if (quantity_is_in_solids(&part->quantities[q], part->lattice))
+      return solids->len && bsearch(&index, solids->data, solids->len, sizeof index, by_index);
+  return false;
+}
+
+/* Lists the rank's sampled leaves among the region's points. */
+static void list_points(Output *part, const CellRuns *leaves) {
   g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint32_t));
   StridedBox all = part->region;
   all.shown = leaves;
   FOR_EACH_STRIP(strip, &all, 0, cell_set_size(&all.own)) {
-    bool follows_fluid = false;
+    bool follows_listed = false;
     for (uint32_t k = 0; k < strip.count; k++) {
       const Strip one = {places->len, 0, strip.item + k, {strip.point[0] + (int)k, strip.point[1], strip.point[2]}};
       int cell[3];
       region_cell(&all, one.point, cell);
-      const bool is_fluid = mask_is_fluid(voxels->mask[block_index_of_global(&voxels->block, cell)]);
-      if (is_fluid && !follows_fluid) g_array_append_val(part->strips, one);
-      follows_fluid = is_fluid;
-      if (!is_fluid) continue;
+      const bool is_listed = is_sampled(part, cell);
+      if (is_listed && !follows_listed) g_array_append_val(part->strips, one);
+      follows_listed = is_listed;
+      if (!is_listed) continue;
       g_array_index(part->strips, Strip, part->strips->len - 1).count++;
       g_array_append_vals(places, &(uint32_t){(uint32_t)strip.place + k}, 1);
     }

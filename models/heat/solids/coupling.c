@@ -5,19 +5,11 @@
 
 #define MOST_RISE 1e6
 #define SUM_UNIT 0x1p44
-#define TOLERANCE 1e-2                       /* the next step takes up what one leaves */
-enum { LEAST_STEPS = 16, MOST_STEPS = 512 }; /* of the elements' level, between two steps of the solids */
+#define TOLERANCE 1e-2 /* the next step takes up what one leaves */
 
 static const Solids *solids_of(const Solver *solver) { return &heat_plan_of(solver->setup->grids)->solids; }
 static uint32_t unknowns(const Solver *solver) { return solids_of(solver)->conduction.count; }
 static const GArray *sides_of(const Lattice *lattice) { return heat_plan_of(lattice->grid)->solid_sides; }
-
-/* That is about the time in which the cells at the wall follow it. It counts steps of level 0. */
-static int64_t interval_of(const Solver *solver) {
-  const GridSetup *grid = solids_of(solver)->grid;
-  const double steps = CLAMP(0.5 / heat_plan_of(grid)->advected.of[0].diffusivity, LEAST_STEPS, MOST_STEPS);
-  return (int64_t)ceil(ldexp(steps, -grid->numerics.level));
-}
 
 void conduction_create(Lattice *lattice) {
   Advection *a = advection_of(lattice);
@@ -36,21 +28,16 @@ void conduction_free(Lattice *lattice) { g_free(advection_of(lattice)->solid_sta
 /* The state has each unknown's temperature, and then the heat that it had left over at its last step. */
 static double *temperatures_of(const Solver *solver) { return advection_of(solver->lattices)->solid_state; }
 
-static double temperature_at(const Stencil *stencil, const double *temperatures) {
-  double sum = 0;
-  for (int k = 0; k < stencil->count; k++) sum += stencil->share[k] * temperatures[stencil->unknown[k]];
-  return sum;
-}
-
 static void set_surface(Lattice *lattice) {
   const GArray *sides = sides_of(lattice);
   g_autofree float *values = g_new(float, sides->len + 1);
   for (guint i = 0; i < sides->len; i++)
-    values[i] = (float)temperature_at(&g_array_index(sides, SolidSide, i).stencil, temperatures_of(lattice->solver));
+    values[i] = (float)stencil_value(&g_array_index(sides, SolidSide, i).stencil, temperatures_of(lattice->solver));
   if (sides->len)
     lattice->device->backend->copy(lattice->device->main, advection_of(lattice)->solid_surface, values,
                                    sides->len * sizeof *values);
   lattice->device->backend->stream_wait(lattice->device->main);
+  advection_of(lattice)->shows_solids = false;
 }
 
 void conduction_start(Lattice *lattice, bool resumed) {
@@ -91,7 +78,7 @@ static void gather_draws(Lattice *lattice, uint64_t *sums) {
 
 static void add_powers_and_capacities(const Solver *solver, double *heat, double *conductance) {
   const Solids *solids = solids_of(solver);
-  const double interval = (double)interval_of(solver) * solver->setup->numerics.units.time_step;
+  const double interval = (double)advection_host_interval(solver) * solver->setup->numerics.units.time_step;
   for (guint b = 0; b < solids->bodies->len; b++) {
     const SolidBody *body = &g_array_index(solids->bodies, SolidBody, b);
     g_autoptr(Formula) power = formula_create(&body->conductor->power);
@@ -121,7 +108,7 @@ static void check_cooled(const Solver *solver) {
 void conduction_step(Lattice *root) {
   Solver *solver = root->solver;
   const size_t count = unknowns(solver);
-  if (lattice_index(root) || !count || root->step % interval_of(solver)) return;
+  if (lattice_index(root) || !count || root->step % advection_host_interval(solver)) return;
   const Solids *solids = solids_of(solver);
   g_autofree uint64_t *sums = g_new0(uint64_t, 2 * count);
   g_autofree double *conductance = g_new(double, count), *change = g_new(double, count);
@@ -158,7 +145,7 @@ static double highest_of(const Solver *solver, const SolidBody *body) {
     for (guint i = 0; i < sides_of(lattice)->len; i++) {
       const Stencil *stencil = &g_array_index(sides_of(lattice), SolidSide, i).stencil;
       if (stencil->unknown[0] >= body->first && stencil->unknown[0] < body->end)
-        highest = fmax(highest, temperature_at(stencil, temperatures));
+        highest = fmax(highest, stencil_value(stencil, temperatures));
     }
   return world_max(solver->setup->world, highest);
 }

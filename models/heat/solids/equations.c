@@ -10,11 +10,15 @@ uint32_t equations_add_unknown(Equations *e) {
   return e->count++;
 }
 
+void equations_append(Equations *e, uint32_t row, uint32_t column, double value) {
+  g_array_append_vals(e->rows->pdata[row], &(Entry){column, value}, 1);
+}
+
 void equations_add(Equations *e, uint32_t row, uint32_t column, double value) {
   GArray *entries = e->rows->pdata[row];
   guint k = 0;
   while (k < entries->len && g_array_index(entries, Entry, k).column != column) k++;
-  if (k == entries->len) g_array_append_vals(entries, &(Entry){column, 0}, 1);
+  if (k == entries->len) equations_append(e, row, column, 0);
   g_array_index(entries, Entry, k).value += value;
 }
 

@@ -20,6 +20,8 @@ typedef struct {
 
 uint32_t equations_add_unknown(Equations *e);
 void equations_add(Equations *e, uint32_t row, uint32_t column, double value);
+/* The same, but quicker, for an entry that the row does not have yet. */
+void equations_append(Equations *e, uint32_t row, uint32_t column, double value);
 void equations_finish(Equations *e);
 void equations_free(Equations *e);
 

@@ -32,6 +32,12 @@ typedef struct {
   int count; /* 0 if the body has no element there */
 } Stencil;
 
+static inline double stencil_value(const Stencil *stencil, const double *values) {
+  double sum = 0;
+  for (int k = 0; k < stencil->count; k++) sum += stencil->share[k] * values[stencil->unknown[k]];
+  return sum;
+}
+
 void solids_free(Solids *solids);
 
 /* Returns the index in SolidBody.nodes of a corner of one of its cells. */
