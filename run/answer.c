@@ -69,12 +69,24 @@ static void add_bodies(Answer *answer) {
   }
 }
 
+/* Solids conduct in a case for the sake of their temperatures, and the hottest matters most. */
+static void add_hottest(Answer *answer) {
+  const Results *r = &answer->simulation->results;
+  int hottest = -1;
+  for (int i = 0; i < (int)r->results->len; i++)
+    if (g_str_has_suffix(results_at(r, (size_t)i)->name, ".max_T") &&
+        (hottest < 0 || answer->of[i].mean > answer->of[hottest].mean))
+      hottest = i;
+  add(answer, hottest);
+  add_matching(answer, "\\.max_T$");
+}
+
 static void find_headlines(Answer *answer) {
   const Results *r = &answer->simulation->results;
   const Case *c = answer->simulation->setup->c;
   if (case_measures_permeability(c)) return add_matching(answer, "^sample\\.(k|porosity|tortuosity)");
   if (c->container) add_matching(answer, "^flow\\.pressure_drop$");
-  add_bodies(answer);
+  (c->needs.solids_conduct ? add_hottest : add_bodies)(answer);
   const bool is_passage = !answer->headlines->len || c->container;
   for (guint i = 0; i < r->results->len; i++)
     if (results_at(r, i)->is_headline) add(answer, (int)i);
@@ -115,7 +127,8 @@ char *result_in_words(const char *name) {
                                          {"uz", "Velocity along z of"},        {"flow_rate", "Flow into the fluid at"},
                                          {"nusselt", "Nusselt number of"},     {"pressure_drop", "Pressure drop of"},
                                          {"max_speed", "Top speed of"},        {"kinetic_energy", "Kinetic energy of"},
-                                         {"acceleration", "Driving force on"}, {"porosity", "Porosity of"}};
+                                         {"acceleration", "Driving force on"}, {"porosity", "Porosity of"},
+                                         {"max_T", "Highest temperature of"}};
   const char *dot = strrchr(name, '.');
   if (g_str_has_prefix(name, "sample.k")) return g_strdup_printf("Permeability %s", dot + 1);
   if (g_str_has_prefix(name, "sample.tortuosity_"))

@@ -62,7 +62,8 @@ typedef struct {
   int quantity;                /* the quantity to sum */
   bool by_flow;                /* weights a boundary's mean by the flow across it, and not by area */
   const float *surface;
-  const uint32_t *facets; /* for each side, its index in `laws`; NULL without radiation */
+  const uint32_t *outer_cells; /* see AdvectionPlan */
+  const uint32_t *facets;      /* for each side, its index in `laws`; NULL without radiation */
   const RadiationLaw *laws;
   SideDraw *draws; /* these two are for each item of the list */
   SideTemperature *temperatures;

@@ -66,29 +66,33 @@ OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int
                          link.modelled ? wall_at(&view->flow, link).friction : 0);
 }
 
-/* A warm wall in still fluid has a rising layer that the cells may miss. So its resistance is at most that of Churchill
- * and Chu (1975), for the difference from its cell. A wall that holds its warm fluid under it has no such layer.
- * `value` is the wall's temperature; or the flux that it would give at the cell's temperature, which falls by
- * `radiative` for each kelvin above that. */
-OPERATOR scalar with_natural_convection(const AdvectionView *view, const Side *side, scalar resistance, bool is_flux,
+/* A warm wall in still fluid has a rising layer that the cells may miss. So it passes at least the heat of Churchill
+ * and Chu's (1975) law. Its own cell lies in that layer, so the law takes the difference from the next one, up to twice
+ * that from its own. A wall that holds its warm fluid under it has no such layer. `value` is the wall's temperature; or
+ * the flux that it would give at the cell's temperature, which falls by `radiative` for each kelvin above that. */
+OPERATOR scalar with_natural_convection(const AdvectionArguments *a, uint32_t index, scalar resistance, bool is_flux,
                                         scalar value, scalar radiative) {
-  const scalar drive =
-                   is_flux ? value : value - advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell),
-               diffusivity = NUMBER(view->diffusivity[0]), viscosity = molecular_viscosity(&view->flow),
-               length = NUMBER(view->plume_length);
+  const AdvectionView *view = &a->view;
+  const Side *side = &view->flow.links.sides[index];
+  const scalar own = advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell),
+               drive = is_flux ? value : value - own, diffusivity = NUMBER(view->diffusivity[0]),
+               viscosity = molecular_viscosity(&view->flow), length = NUMBER(view->plume_length);
   scalar lift[D], facing = 0;
-  FOR_EACH_AXIS(a) lift[a] = NUMBER(view->flow.buoyancy.acceleration[a]);
-  FOR_EACH_AXIS(a) facing += lift[a] * drive * R(side->normal[a]);
+  FOR_EACH_AXIS(axis) lift[axis] = NUMBER(view->flow.buoyancy.acceleration[axis]);
+  FOR_EACH_AXIS(axis) facing += lift[axis] * drive * R(side->normal[axis]);
   const scalar strength = square_root(dot(lift, lift));
   if (facing <= R(-0.7) * strength * absolute(drive)) return resistance;
-  const scalar scale = NUMBER(view->plume_factor) * length * reciprocal(SCALAR_FUNCTION(cbrt)(viscosity * diffusivity));
-  scalar transfer = reciprocal(resistance);
+  const scalar scale = NUMBER(view->plume_factor) * length * reciprocal(SCALAR_FUNCTION(cbrt)(viscosity * diffusivity)),
+               step = own - advected_at(view, TEMPERATURE, 0, a->outer_cells[index]),
+               beyond = positive_part(drive > 0 ? step : -step);
+  scalar transfer = reciprocal(resistance), difference = absolute(drive) + lesser(beyond, absolute(drive));
   for (int round = 0; round < (is_flux ? 5 : 1); round++) {
-    const scalar difference = absolute(drive) * (is_flux ? reciprocal(transfer + radiative) : R(1)),
-                 root = R(0.825) + square_root(scale * SCALAR_FUNCTION(cbrt)(strength * difference));
+    if (is_flux) difference = (absolute(drive) + radiative * beyond) * reciprocal(transfer + radiative);
+    const scalar root = R(0.825) + square_root(scale * SCALAR_FUNCTION(cbrt)(strength * difference));
     transfer = root * root * diffusivity * reciprocal(length);
   }
-  return lesser(resistance, reciprocal(transfer * side_area(side) + R(1e-20)));
+  const scalar to_own_cell = greater(R(1) - beyond * reciprocal(difference + R(1e-20)), R(0.5));
+  return lesser(resistance, to_own_cell * reciprocal(transfer * side_area(side) + R(1e-20)));
 }
 
 OPERATOR RadiationLaw radiation_at(const AdvectionArguments *a, uint32_t side) {
@@ -116,7 +120,7 @@ OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int qua
   }
   if (quantity == 0 && side->kind == SIDE_WALL && NUMBER(view->plume_length) > 0)
     flux.resistance =
-        with_natural_convection(view, side, flux.resistance, condition.kind == CONDITION_FLUX, drive, radiative);
+        with_natural_convection(a, index, flux.resistance, condition.kind == CONDITION_FLUX, drive, radiative);
   if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
   if (radiative > 0) {
     const scalar share = reciprocal(R(1) + radiative * side_area(side) * flux.resistance);

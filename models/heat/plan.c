@@ -90,6 +90,18 @@ static void set_moving_conditions(GridSetup *grid, int quantity, Error *error) {
   }
 }
 
+static void find_outer_cells(GridSetup *grid) {
+  const Voxels *voxels = &grid->voxels;
+  uint32_t *cells = heat_plan_of(grid)->outer_cells = g_new(uint32_t, grid->sides.list->len + 1);
+  for (guint i = 0; i < grid->sides.list->len; i++) {
+    const uint32_t own = voxels->links[sides_at(&grid->sides, i)->link].cell;
+    const int away = sides_at(&grid->sides, i)->face ^ 1;
+    const Neighbours around = block_neighbours(&voxels->block, own);
+    const uint32_t next = sides_closed(&grid->sides, voxels, own) >> away & 1 ? own : neighbour_across(&around, away);
+    cells[i] = mask_is_fluid(voxels->mask[next]) ? next : own;
+  }
+}
+
 /* Sorts the sides by surface, so that each surface's sums run over one range of the list. */
 static void group_sides(GridSetup *grid) {
   const guint sides = grid->sides.list->len, surfaces = grid->scene->surfaces->len;
@@ -235,6 +247,7 @@ bool heat_plan(Setup *setup, Error *error) {
       set_moving_conditions(grid, quantity, error);
     }
     list_solid_sides(grid, solids);
+    if (set->plume_length > 0) find_outer_cells(grid);
     group_sides(grid);
     if (grid_parent(grid)) plan_reflux(grid, grid_parent(grid));
   }
@@ -253,6 +266,6 @@ void heat_free_plan(GridSetup *grid) {
   g_clear_pointer(&plan->solid_cell_bodies, g_array_unref);
   void *arrays[] = {plan->conditions,    plan->moving_conditions, plan->sides_by_surface,
                     plan->surface_start, plan->sources,           plan->faces,
-                    plan->solid_probes,  plan->patch_sides};
+                    plan->solid_probes,  plan->patch_sides,       plan->outer_cells};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
 }

@@ -18,6 +18,8 @@ typedef struct {
   Condition *conditions;        /* for each side, one for each quantity */
   Condition *moving_conditions; /* MAX_ADVECTED for each body of the file; only those that move use theirs */
   uint32_t *sides_by_surface, *surface_start; /* sides of surface 0 and of ghost cells are left out */
+  uint32_t
+      *outer_cells; /* with buoyancy, for each side: the next cell away from it, or its own if that is walled off */
   SourceCells *sources;
   Solids solids;                           /* only level 0 has them */
   GArray *solid_sides;                     /* SolidSide */

@@ -81,6 +81,8 @@ void heat_create(Lattice *lattice) {
   a->conditions = device_upload(device, plan->conditions,
                                 (size_t)grid->sides.list->len * (size_t)set_of(lattice)->count * sizeof(Condition));
   a->sides_by_surface = device_upload(device, plan->sides_by_surface, plan->surface_start[surfaces] * sizeof(uint32_t));
+  if (plan->outer_cells)
+    a->outer_cells = device_upload(device, plan->outer_cells, grid->sides.list->len * sizeof(uint32_t));
   a->source_cells = g_new0(const uint32_t *, heat_settings(grid->c)->sources->len);
   for (guint i = 0; i < heat_settings(grid->c)->sources->len; i++)
     a->source_cells[i] = device_upload_array(device, plan->sources[i].cells);
@@ -112,15 +114,11 @@ AdvectionView advection_view(const Lattice *lattice) {
 
 AdvectionArguments advection_arguments(const Lattice *lattice) {
   const Advection *a = advection_of(lattice);
-  return (AdvectionArguments){advection_view(lattice),
-                              a->buffers[!a->phase],
-                              a->conditions,
-                              .surface = a->solid_surface,
-                              .facets = a->side_facets,
-                              .laws = a->radiation_laws,
-                              .draws = a->solid_draws,
-                              .temperatures = a->side_temperatures,
-                              .totals = a->totals};
+  return (AdvectionArguments){
+      advection_view(lattice),     a->buffers[!a->phase],         a->conditions,
+      .surface = a->solid_surface, .outer_cells = a->outer_cells, .facets = a->side_facets,
+      .laws = a->radiation_laws,   .draws = a->solid_draws,       .temperatures = a->side_temperatures,
+      .totals = a->totals};
 }
 
 double advection_flux_unit(const Lattice *lattice) {

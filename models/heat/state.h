@@ -14,7 +14,7 @@ typedef struct {
   size_t column_bytes;
   Communicator *halo;
   const Condition *conditions;
-  const uint32_t *sides_by_surface, **source_cells;
+  const uint32_t *sides_by_surface, *outer_cells, **source_cells;
   Totals *totals; /* one for each surface */
   /* For each moving wall and quantity: an account, and on the device its totals in each step of a batch. */
   WallAccount *accounts;

@@ -125,6 +125,7 @@ static void update(Solver *solver) {
   FacetState *states = states_of(solver);
   g_autofree uint64_t(*sums)[MEANS] = g_malloc0_n(count + 1, sizeof *sums);
   g_autofree FacetNow *now = g_new0(FacetNow, count + 1);
+  FOR_EACH_LATTICE(lattice, solver) advection_complete_exchange(lattice);
   FOR_EACH_LATTICE(lattice, solver) gather_temperatures(lattice, sums);
   world_sum(solver->setup->world, *sums, MEANS * count);
   for (size_t i = 0; i < count; i++)

@@ -112,6 +112,7 @@ void conduction_step(Lattice *root) {
   const Solids *solids = solids_of(solver);
   g_autofree uint64_t *sums = g_new0(uint64_t, 2 * count);
   g_autofree double *conductance = g_new(double, count), *change = g_new(double, count);
+  FOR_EACH_LATTICE(lattice, solver) advection_complete_exchange(lattice);
   FOR_EACH_LATTICE(lattice, solver) gather_draws(lattice, sums);
   world_sum(solver->setup->world, sums, 2 * count);
   double *temperatures = temperatures_of(solver), *heat = temperatures + count;

@@ -54,7 +54,7 @@ def test_heat_passes_a_board_that_is_thinner_than_a_cell(whorl):
     (whorl.folder / "board.stl").write_bytes(binary_stl(box_triangles((0.2, -1, -1), (0.205, 1, 1))))
     board = 'bodies.board={stl="board.stl"; conductivity=(0.01, 5);}'
     run = whorl.run(STILL, slab("chip", 0, 0.2, "conductivity=2; heat=0.25;"), board, "time.end=12")
-    assert run["board.heat_flow"] == approx(0.25, rel=0.005)
+    assert run["board.heat_flow"] == approx(0.25, rel=0.005) and run.summary["answer"][0] == "chip.max_T"
     assert run["chip.max_T"] - 300 == approx(0.795 + 0.5 + 0.05, rel=0.03)
 
 
@@ -105,13 +105,43 @@ def test_a_person_in_still_air_has_churchill_and_chu_s_temperature(whorl):
     assert run["person.T"] - run["flow.T"] == approx(14, rel=0.15)
 
 
-def test_ranks_and_restarts_change_no_bit(whorl):
+@pytest.mark.slow_on_gpu
+@pytest.mark.parametrize(
+    ("spacing", "warm"),
+    [
+        (0.1, "temperature=303;"),
+        (0.1, "heat_flux=60;"),
+        pytest.param(0.05, "temperature=296;", marks=pytest.mark.full),
+    ],
+)
+def test_a_wall_in_a_room_has_churchill_and_chu_s_heat_flow(whorl, spacing, warm):
+    case = """
+        domain = { size = (3, 2.5); spacing = 0.1; };
+        fluid = { density = 1.2; kinematic_viscosity = 1.5e-5; };
+        heat = { diffusivity = 2.1e-5; heat_capacity = 1005; expansion = 3.4e-3; };
+        gravity = (0, -9.81);
+        reference = { velocity = 0.5; length = 2.5; };
+        initial = { temperature = 293; };
+        time = { end = 150; average_from = 70; };
+        boundaries = { side = { on = "x+"; type = "pressure"; pressure = 0; };
+                       top = { on = "y+"; type = "pressure"; pressure = 0; }; };
+    """
+    run = whorl.run(case, f"domain.spacing={spacing}", f'boundaries.warm={{on="x-"; type="wall"; {warm}}}')
+    flow, temperature = (run.summary["results"][name]["mean"] for name in ("warm.heat_flow", "warm.T"))
+    rayleigh = 9.81 * 3.4e-3 * (temperature - 293) * 2.5**3 / (1.5e-5 * 2.1e-5)
+    nusselt = (0.825 + 0.387 * rayleigh ** (1 / 6) / (1 + (0.492 * 2.1 / 1.5) ** (9 / 16)) ** (8 / 27)) ** 2
+    assert flow == approx(nusselt * 1.2 * 1005 * 2.1e-5 * (temperature - 293), rel=0.1)
+
+
+@pytest.mark.parametrize("more", [[], ["gravity=(0, 0, -9)", "heat={diffusivity=1e-3; heat_capacity=1e3; expansion=1;}"]])
+def test_ranks_and_restarts_change_no_bit(whorl, more):
     case = [
         "domain={size=(1, 0.5, 0.5); spacing=0.0625;}",
         'boundaries.in={on="x-"; type="velocity"; velocity=(1, 0, 0);}',
         'boundaries.cold={on="x+"; type="pressure"; pressure=0;}',
         'bodies.a={shape="sphere"; center=(0.4, 0.25, 0.1); radius=0.17; material="steel"; heat="1 + t";}',
         "refine.r={level=1; min=(0.3, 0, 0); max=(0.7, 0.5, 0.25);}",
+        *more,
     ]
     whole = whorl.run(STILL, *case, "time={steps=60;}")
     first = whorl.run(STILL, *case, "time={steps=27; checkpoint_every=9;}", ranks=3)
