@@ -1,6 +1,6 @@
 /* The numbers that can be observed at a cell, in lattice units. Outputs ask for lists of channels. */
 #pragma once
-#include "lattice/view.h"
+#include "lattice/patches.h"
 
 typedef enum {
   SCALAR_VELOCITY = 0, /* x, y, z */
@@ -17,17 +17,34 @@ typedef enum {
   SCALAR_WALL_SHEAR, /* x, y, z */
   SCALAR_Y_PLUS = SCALAR_WALL_SHEAR + 3,
   SCALAR_WALL_SHEAR_SIZE,
-  SCALAR_MODEL_FIELD /* the first of LatticeView.model_fields; each is read times its gain */
+  SCALAR_MODEL_FIELD, /* the first of LatticeView.model_fields; each is read times its gain */
+  SCALAR_WALL_HEAT = SCALAR_MODEL_FIELD + (int)MAX_MODEL_FIELDS,         /* the first number of a PatchHeat */
+  SCALAR_DRAWN_WITHOUT_HEAT = SCALAR_WALL_HEAT + (int)PATCH_HEAT_NUMBERS /* as SCALAR_DRAWN, but 0 in SolidCells */
 } Scalar;
 
+/* The cells of a block that lie in solids which conduct heat. The first of the models' fields is then the temperature.
+ */
+typedef struct {
+  const uint64_t *cells; /* their global indices, in rising order */
+  const float *temperatures;
+  uint32_t count;
+} SolidCells;
+
+/* Checkpoints store these numbers and those of Scalar, so a new one goes at the end. */
 typedef enum {
   STATISTIC_NONE,
   STATISTIC_MEAN,
   STATISTIC_MAX,
   STATISTIC_COVARIANCE,
   STATISTIC_RMS,
-  STATISTIC_OSCILLATION /* the oscillatory shear index of the wall shear stress */
+  STATISTIC_OSCILLATION, /* the oscillatory shear index of the wall shear stress */
+  STATISTIC_MIN
 } Statistic;
+
+/* Whether its accumulator holds a value of the scalar, which needs no further arithmetic. */
+PORTABLE bool statistic_is_value(int statistic) {
+  return statistic == STATISTIC_MEAN || statistic == STATISTIC_MAX || statistic == STATISTIC_MIN;
+}
 
 /* One number that an output asks for: a Scalar, or a Statistic of it. */
 typedef struct {
@@ -36,7 +53,7 @@ typedef struct {
   uint8_t index;           /* the accumulator that holds a statistic */
 } Channel;
 
-enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 42 + 3 * (int)MAX_MODEL_FIELDS };
+enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 47 + 4 * (int)MAX_MODEL_FIELDS };
 
 typedef struct {
   Channel channel[MAX_CHANNELS];
