@@ -126,7 +126,9 @@ static bool check_surfaces(Case *c, Error *error) {
       return node_fail(spec->is.node, "on", error,
                        "`%s` is neither a body nor a boundary of type wall; name one of those", spec->on);
     g_autofree char *path = g_strdup_printf("outputs.%s.quantities", spec->is.name);
-    case_note_default(c, path, "(\"cp\", \"pressure\", \"wall_shear_stress\", \"y_plus\")");
+    case_note_default(c, path, "%s",
+                      c->atmosphere ? "(\"mean_pressure\", \"mean_cp\", \"rms_cp\", \"min_cp\", \"max_cp\")"
+                                    : "(\"cp\", \"pressure\", \"wall_shear_stress\", \"y_plus\")");
     spec->quantities = node_find(c->root, path);
   }
   return case_check_pictures(c, error);

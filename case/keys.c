@@ -398,8 +398,10 @@ static const Key output_keys[] = {
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
      "The quantities to write: any of velocity, speed, pressure, vorticity, q_criterion, strain_rate, reynolds_stress, "
      "temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by default, "
-     "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index). The prefix mean_, "
-     "rms_ or max_ gives that statistic over the averaging time.",
+"or with `atmosphere` the statistics of cp, "
+     "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index), and with heat "
+"temperature, heat_flux, heat_transfer_coefficient and radiated_flux. The prefix mean_, "
+     "rms_, min_ or max_ gives that statistic over the averaging time.",
      "(\"velocity\", \"pressure\")", .only = "volume slice line points surface map"},
     {"phase", KEY_GROUP, 0, "", "Takes the statistics, such as mean_velocity, at only one phase of a cycle.",
      .implied = "They are taken at each row of the history.", .members = phase_keys},

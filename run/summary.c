@@ -242,7 +242,7 @@ static void add_body_lines(GPtrArray *lines, const Setup *setup) {
     add_line(lines, "body");
     add_line(lines, "%s", text->str);
   }
-  if (case_measures_permeability(setup->c)) return;
+  if (case_measures_permeability(setup->c) || setup->c->atmosphere) return;
   add_line(lines, "walls");
   add_line(lines, "blockage %.2g%%, expected y+ %.3g", 100 * setup->blockage, expected_y_plus(setup));
 }

@@ -143,7 +143,8 @@ bool pressure_loads_measure(Setup *setup, Error *error) {
   bool any_at_interface = false;
   for (int body = 0; body < scene->count; body++) {
     any_at_interface |= interface_bodies[body] != 0;
-    if (interface_bodies[body] && setup->grids->modelled.surfaces[scene->obstacles[body].first_surface])
+    /* The wind's boundary layers are resolved eddies, which cross levels as any flow does. */
+    if (interface_bodies[body] && !setup->c->atmosphere && setup->grids->modelled.surfaces[scene->obstacles[body].first_surface])
       add_line(setup->warnings,
                "bodies.%s meets the edge of a level, which disturbs its modelled boundary layer; keep that edge on a "
                "flat stretch of wall, or refine around the whole body",

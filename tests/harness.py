@@ -23,6 +23,8 @@ MPI["HWLOC_COMPONENTS"], MPI["HWLOC_PLUGINS_PATH"] = "-linuxio,-pci,-opencl,-gl"
 
 # The models whose folders may be deleted, with their keys and templates.
 MODELS = {
+    "atmosphere": ["atmosphere", "wind"],
+    "inflow_turbulence": ["turbulence"],
     "heat": "heat species sources temperature heat_flux species_flux temperature_difference convection".split()
     + "conductivity emissivity electronics conduction radiation".split(),
     "moving_bodies": ["displacement", "free"],

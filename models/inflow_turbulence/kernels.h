@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
   Octave octaves[MAX_OCTAVES];
   int octave_count;
+  bool paired; /* each eddy has a twin of the opposite sign two boxes behind it, so that means settle sooner */
   Number axes[3][3];
   Number tilt;          /* the correlation of the potential's first and last components */
   Number first_share;   /* the size of its first component over that of the second */

@@ -10,6 +10,7 @@ typedef struct {
   scalar value[3], slope[3][3];
 } Potential;
 
+#define SIGN_BITS (7ULL << 48)
 OPERATOR scalar random_sign(uint64_t bits, int which) { return bits >> (48 + which) & 1 ? R(1) : R(-1); }
 
 /* Adds the eddy of one box, whose lowest corner is `offset` boxes behind the point. Its shape is the product of
@@ -35,14 +36,17 @@ OPERATOR void add_eddy(const Eddies *eddies, uint64_t bits, const scalar offset[
 OPERATOR Potential potential_of_octave(const Eddies *eddies, int index, const float place[3], int64_t step) {
   const Octave *octave = &eddies->octaves[index];
   uint64_t keys[D][3];
+  unsigned reversed = 0; /* a bit for each of the three boxes along the stream */
   scalar within[D];
   FOR_EACH_AXIS(a) {
     const double at = place[a] * octave->boxes_per_metre[a] - ((double)step + 0.5) * octave->boxes_per_step[a];
     const int64_t own = (int64_t)floor(at), period = octave->period[a];
     within[a] = R(at - (double)own);
     UNROLLED(side, 3) {
-      const int64_t box = period ? ((own + side - 1) % period + period) % period : own + side - 1;
-      keys[a][side] = mix_bits((uint64_t)box * 32 + (uint64_t)(4 * index + a + 1));
+      const uint64_t box = (uint64_t)(period ? ((own + side - 1) % period + period) % period : own + side - 1),
+                     twin = a == 0 && eddies->paired ? box & 2 : 0;
+      reversed |= (twin ? 1U : 0U) << side;
+      keys[a][side] = mix_bits((box - twin) * 32 + (uint64_t)(4 * index + a + 1));
     }
   }
   Potential psi = {{0}};
@@ -54,7 +58,7 @@ OPERATOR Potential potential_of_octave(const Eddies *eddies, int index, const fl
       key += side == 0 ? keys[a][0] : side == 1 ? keys[a][1] : keys[a][2];
       offset[a] = within[a] + R(1 - side);
     }
-    add_eddy(eddies, mix_bits(key), offset, &psi);
+    add_eddy(eddies, mix_bits(key) ^ (reversed >> around % 3 & 1 ? SIGN_BITS : 0), offset, &psi);
   }
   return psi;
 }

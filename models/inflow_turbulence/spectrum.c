@@ -76,6 +76,7 @@ Spectrum spectrum_of_wind(const Setup *setup, const Inlet *inlet) {
 
 Eddies spectrum_eddies(const Spectrum *s, const Units *units) {
   Eddies eddies = {.octave_count = s->octaves,
+                   .paired = s->air,
                    .tilt = number(s->air ? WIND_TILT : 0),
                    .first_share = number(s->air ? sqrt(WIND_ALONG / WIND_ACROSS) : 1),
                    .rise_per_step = number(vec_length(s->drift[0]) * units->time_step / (2 * s->radius[0]))};

@@ -71,6 +71,7 @@ FEATURES = {
     ),
     "radiation": (["fluid.material=air", "bodies.ball.temperature=330", "bodies.ball.emissivity=0.8"], "heat|radiation"),
     "zones": (['zones.mesh={shape="box"; min=(1.9, 0, 0); max=(2, 1.2, 1.2); screen={loss=2;};}'], "zones"),
+    "turbulence": (["boundaries.in.turbulence={intensity=0.1; length=0.25;}"], "turbulen"),
 }
 WORKS, REFUSED, SAME_KEY = "+", "no", "="
 

@@ -29,6 +29,7 @@ SHORTER = {
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
     "run configs/electronics.cfg": "--set constants.cell=0.0025 --set time.steps=20",
+    "configs/town.cfg": "--set domain.spacing=19.2 --set refine= --set time.steps=4",
     "run configs/rushton.cfg": "--set constants.n=8 --set time.steps=4",
     "run configs/propeller.cfg": "--set constants.cell=0.008 --set time.steps=2",
     "configs/airfoil.cfg": "--set constants.finest=1 --set refine.near= --set refine.far= --set time.steps=2",
@@ -40,7 +41,7 @@ SHORTER_UNLESS_FULL = {"permeability rock.raw": "--set time.steps=4"}
 NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 RESULT_TOLERANCE = 1e-3  # relative; it allows for rounding that differs between the back ends
 ORDER_TOLERANCE = 0.05  # relative; an order of convergence comes from small differences between results
-TEMPLATES = ["cavity", "tunnel", "convection", "vessel", "particles"]
+TEMPLATES = ["cavity", "tunnel", "wind", "convection", "electronics", "vessel", "particles"]
 
 
 def blocks(page):
@@ -84,7 +85,7 @@ def shell(whorl, script, is_full):
         script = script.replace(words, f"{words} {more}")
     script = script.replace("--cells 512", "--cells 16 --set time.steps=4").replace("mpirun", "mpirun --oversubscribe")
     script = re.sub(
-        r"whorl (run|check|converge|sweep|permeability|bench|validate)", rf"\g<0> --backend {whorl.backend}", script
+        r"whorl (run|check|converge|sweep|wind|permeability|bench|validate)", rf"\g<0> --backend {whorl.backend}", script
     )
     script = re.sub(r"\S+\.py", rf"{sys.executable} \g<0>", script).replace(
         "mine/channel", f"mine/channel {whorl.backend}"

@@ -2,7 +2,7 @@
 find_program(WHORL_CLANG clang REQUIRED)
 
 file(GLOB readers ${PROJECT_SOURCE_DIR}/case/*.c ${PROJECT_SOURCE_DIR}/models/*/settings.c)
-foreach(source io/stl io/polygons io/table io/columns io/input io/scan io/slice io/stack_description io/numbers io/nrrd
+foreach(source io/stl io/polygons io/table io/columns io/wind_rose io/input io/scan io/slice io/stack_description io/numbers io/nrrd
         io/archive geometry/mesh geometry/bvh run/identity geometry/shells geometry/winding solver/state_io numerics/numerics run/checkpoint output/output_archive
         analysis/results analysis/steady tests/fuzz/readers)
   list(APPEND readers ${PROJECT_SOURCE_DIR}/${source}.c)
@@ -32,7 +32,7 @@ function(whorl_fuzz reader runs)
 endfunction()
 
 whorl_fuzz(stl 5000 ${PROJECT_SOURCE_DIR}/configs/*.stl *.stl)
-whorl_fuzz(table 5000 *.csv)
+whorl_fuzz(table 5000 *.csv ${PROJECT_SOURCE_DIR}/configs/town_rose.csv)
 whorl_fuzz(scan 5000 scan.*)
 whorl_fuzz(case 20000 ${PROJECT_SOURCE_DIR}/configs/*.cfg ${PROJECT_SOURCE_DIR}/tests/analysis/checkpoints/*.cfg)
 whorl_fuzz(checkpoint 2000 ${PROJECT_SOURCE_DIR}/tests/analysis/checkpoints/format1_fixed16.whorl)

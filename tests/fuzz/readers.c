@@ -7,6 +7,7 @@
 #include "geometry/mesh.h"
 #include "io/scan.h"
 #include "io/table.h"
+#include "io/wind_rose.h"
 #include "run/identity.h"
 #include "run/run.h"
 
@@ -36,6 +37,9 @@ static void read_table(const uint8_t *data, size_t bytes) {
   save("input.csv", data, bytes);
   check_outcome(table_read(&table, "input.csv", 100, &error), &error);
   if (error_ok(&error) && table.numbers->len != table.columns * table.lines->len) abort();
+  Error rose_error = {0};
+  g_autoptr(GArray) rose = wind_rose_read("input.csv", &rose_error);
+  check_outcome(rose, &rose_error);
 }
 
 static void read_scan(const uint8_t *data, size_t bytes) {
