@@ -7,6 +7,8 @@
 #define IN_ATMOSPHERE(member) offsetof(Atmosphere, member)
 
 #define PARALLEL 1e-3        /* the sine of the angle within which the wind runs along a face */
+/* Within this sine the wind enters without gusts, which would flow out again and be unstable. */
+#define GLANCING TUNE("GL", 0.35)
 #define SETTLING_PASSAGES 1.5 /* through the domain, before the means begin */
 #define AVERAGED_LENGTHS 600 /* of height / speed: 20 minutes for 5 m/s at 10 m */
 
@@ -76,17 +78,19 @@ static char *profile_text(const Atmosphere *air) {
 }
 
 static void imply_boundaries(Case *c, const Atmosphere *air, const char *profile) {
-  unsigned in = 0, out = 0, along = 0;
+  unsigned in = 0, glancing = 0, out = 0, along = 0;
   for (int face = 0; face < 4; face++) {
     const double leaving = air->stream.at[face / 2] * (face % 2 ? 1 : -1);
-    *(leaving > 0 ? &out : leaving < 0 ? &in : &along) |= 1U << face;
+    *(leaving > 0 ? &out : leaving < -GLANCING ? &in : leaving < 0 ? &glancing : &along) |= 1U << face;
   }
   g_autofree char *inlet = g_strdup_printf("type=\"velocity\"; velocity=%s;", profile),
                   *ground = g_strdup_printf("type=\"wall\"; roughness=%.17e;", air->roughness);
   imply_boundary(c, "inlet", in, inlet);
-  const unsigned side = TUNE("SIDE", 0) ? out & (fabs(air->stream.at[0]) >= fabs(air->stream.at[1]) ? 12 : 3) : 0;
-  imply_boundary(c, "side", side, inlet);
-  imply_boundary(c, "outlet", out & ~side, TUNE("ABS", 1) ? "type=\"pressure\"; pressure=0; absorbing=true;" : "type=\"pressure\"; pressure=0; absorbing=false;");
+  imply_boundary(c, "side", glancing, inlet);
+  /* A wind that leaves by two absorbing faces would swing between them. */
+  g_autofree char *outlet =
+      g_strdup_printf("type=\"pressure\"; pressure=0; absorbing=%s;", count_bits(out) == 1 ? "true" : "false");
+  imply_boundary(c, "outlet", out, outlet);
   imply_boundary(c, "sky", along | 1U << TOP_FACE, "type=\"slip\";");
   imply_boundary(c, "ground", 1U << GROUND_FACE, ground);
 }
