@@ -67,7 +67,8 @@ GArray *map_points(const Setup *setup, const OutputSpec *spec, Error *error) {
   if (setup->c->dimensions == 2)
     node_fail(spec->is.node, "type", error, "a map needs 3D; use a line");
   else if (!(across >= 2 && along >= 2))
-    node_fail(spec->is.node, NULL, error, "this covers less than two points each way; check `min`, `max` and `spacing`");
+    node_fail(spec->is.node, NULL, error,
+              "this covers less than two points each way; check `min`, `max` and `spacing`");
   else if (across * along > MOST_MAP_POINTS)
     node_fail(spec->is.node, "spacing", error, "this makes more than a million points; raise it");
   if (!error_ok(error)) return NULL;

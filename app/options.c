@@ -100,8 +100,8 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"material", 0, 0, TEXT, &o->tunnel.material, "tunnel "},
                                   {"minutes", 0, 0, TEXT, &o->tunnel.minutes, "tunnel "},
                                   {"rose", 0, 0, TEXT, &o->wind.rose, "wind "},
-{"station-roughness", 0, 0, TEXT, &o->wind.station_roughness, "wind "},
-{"markdown", 0, 0, G_OPTION_ARG_NONE, &o->markdown, "help "},
+                                  {"station-roughness", 0, 0, TEXT, &o->wind.station_roughness, "wind "},
+                                  {"markdown", 0, 0, G_OPTION_ARG_NONE, &o->markdown, "help "},
                                   {"help", 'h', 0, G_OPTION_ARG_NONE, &o->help},
                                   {"version", 0, 0, G_OPTION_ARG_NONE, &o->version},
                                   {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->words},
@@ -137,8 +137,9 @@ void options_free(Options *o) {
   g_free(o->output);
   g_free(o->backend);
   g_free(o->bench_case);
-  char *texts[] = {o->cells,        o->scan.voxel_size, o->scan.pore,     o->scan.threshold, o->scan.dims,
-                   o->scan.bits,    o->scan.axis,       o->tunnel.speed,  o->tunnel.scale,   o->tunnel.yaw,
-                   o->tunnel.pitch, o->tunnel.material, o->tunnel.minutes, o->wind.rose, o->wind.station_roughness};
+  char *texts[] = {
+      o->cells,        o->scan.voxel_size, o->scan.pore,      o->scan.threshold, o->scan.dims,
+      o->scan.bits,    o->scan.axis,       o->tunnel.speed,   o->tunnel.scale,   o->tunnel.yaw,
+      o->tunnel.pitch, o->tunnel.material, o->tunnel.minutes, o->wind.rose,      o->wind.station_roughness};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
 }

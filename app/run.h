@@ -25,8 +25,8 @@ bool case_options_check(const Options *options, Error *error);
 char *output_folder(const Options *options);
 /* The same for a command of many runs, such as wing_sweep.out. */
 char *study_folder(const Options *options);
-/* Returns the summary of a run of this case that has come to its end in the folder, or NULL. The caller releases it. The
- * results of another case are an error, and with --force nothing counts. Not collective. */
+/* Returns the summary of a run of this case that has come to its end in the folder, or NULL. The caller releases it.
+ * The results of another case are an error, and with --force nothing counts. Not collective. */
 json_t *finished_summary(const Options *options, const char *folder, const Case *c, Error *error);
 
 /* Loads the case, sets it up and prints the set-up. Call job_free even if this fails. */

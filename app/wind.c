@@ -44,7 +44,8 @@ static void add_map(Study *s, const Case *c) {
   }
   add_line(s->settings, "outputs.%s.quantities=(%s)", s->map_name, quantities->str);
   g_string_free(quantities, true);
-  if (c->time.end > 0) add_line(s->settings, "outputs.%s.every=%.17e", s->map_name, 0.501 * (s->average_from + c->time.end));
+  if (c->time.end > 0)
+    add_line(s->settings, "outputs.%s.every=%.17e", s->map_name, 0.501 * (s->average_from + c->time.end));
   if (!node_given(c->root, "outputs.final")) add_line(s->settings, "outputs.final=false");
 }
 
@@ -120,7 +121,8 @@ static bool run_sector(Study *s, guint sector, Error *error) {
   json_decref(earlier);
   if (!world_agree(s->world, error)) return false;
   if (!world_any(s->world, is_done)) {
-    if (world_any(s->world, progress_asks_to_stop(&s->progress)) || !job_prepare(&job, &options, s->world, false, error))
+    if (world_any(s->world, progress_asks_to_stop(&s->progress)) ||
+        !job_prepare(&job, &options, s->world, false, error))
       return false;
     if (s->progress.prints && !sector) print_setup(job.simulation, false);
     if (!job_run(&job, error) || job.simulation->ending == END_STOPPED) return false;
@@ -161,8 +163,13 @@ bool command_wind(const Options *options, const World *world, Error *error) {
   g_autoptr(GArray) rose = wind_rose_read(options->wind.rose, error);
   g_autofree char *folder = study_folder(options);
   g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(8, g_free, true), warnings = lines_create();
-  Study s = {options, world, progress_create(world_rank(world) == 0 && !options->quiet, options->max_wall_seconds),
-             .folder = folder, .settings = settings, .warnings = warnings, .map = {rose, .folders = lines_create()}};
+  Study s = {options,
+             world,
+             progress_create(world_rank(world) == 0 && !options->quiet, options->max_wall_seconds),
+             .folder = folder,
+             .settings = settings,
+             .warnings = warnings,
+             .map = {rose, .folders = lines_create()}};
   run_study(&s, error);
   wind_map_free(&s.map);
   g_free(s.map_name);

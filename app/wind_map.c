@@ -55,7 +55,8 @@ static void take_points(WindMap *map, const Table *table, const guint columns[CO
 static double error_of_means(const WindMap *map, const Table *table, const guint columns[COLUMNS], double from) {
   const guint count = map->points->len, last = table->lines->len - count;
   if (last < count) return NAN;
-  const double whole = table_at(table, last, columns[TIME]) - from, part = table_at(table, last - 1, columns[TIME]) - from;
+  const double whole = table_at(table, last, columns[TIME]) - from,
+               part = table_at(table, last - 1, columns[TIME]) - from;
   double squares = 0, sum = 0, fluid = 0;
   for (guint i = 0; i < count; i++) {
     if (map->solid[i]) continue;
@@ -78,7 +79,8 @@ bool wind_map_read(WindMap *map, guint sector, const char *path, double average_
     first--;
   if (is_map && !map->points) take_points(map, &table, columns, first);
   if (!is_map || table.lines->len - first != map->points->len)
-    return error_set(error, STATUS_BAD_INPUT, "%s is not the map that Whorl wrote; remove its folder, and run again", path);
+    return error_set(error, STATUS_BAD_INPUT, "%s is not the map that Whorl wrote; remove its folder, and run again",
+                     path);
   for (guint i = 0; i < map->points->len; i++) {
     const double mean = table_at(&table, first + i, columns[MEAN]) / map->site_speed;
     const size_t item = (size_t)i * map->rose->len + sector;
@@ -114,8 +116,9 @@ static double entry_of(const WindMap *map, const Comfort *comfort, guint array, 
 }
 
 static bool write_vtk(const WindMap *map, const Plane *plane, const Comfort *comfort, const char *path, Error *error) {
-  static const VtkArray leading[] = {{"lawson_class", VTK_INT, 1},   {"unsafe", VTK_BYTE, 1}, {"comfort_speed", VTK_FLOAT, 1},
-                                     {"safety_speed", VTK_FLOAT, 1}, {"z", VTK_FLOAT, 1},     {"solid", VTK_BYTE, 1}};
+  static const VtkArray leading[] = {
+      {"lawson_class", VTK_INT, 1},   {"unsafe", VTK_BYTE, 1}, {"comfort_speed", VTK_FLOAT, 1},
+      {"safety_speed", VTK_FLOAT, 1}, {"z", VTK_FLOAT, 1},     {"solid", VTK_BYTE, 1}};
   const guint count = FIRST_RATIO + map->rose->len;
   g_autofree VtkArray *arrays = g_new(VtkArray, count);
   g_autoptr(GPtrArray) names = lines_create();
@@ -142,8 +145,9 @@ static bool write_vtk(const WindMap *map, const Plane *plane, const Comfort *com
 }
 
 static void add_sectors(GString *page, const WindMap *map) {
-  g_string_append(page, "<h2>Directions</h2>\n<table class=numbers><tr><th>from (degrees)</th><th>share of time (%)</th>"
-                        "<th>Weibull scale (m/s)</th><th>shape</th><th>error of the means (%)</th></tr>\n");
+  g_string_append(page,
+                  "<h2>Directions</h2>\n<table class=numbers><tr><th>from (degrees)</th><th>share of time (%)</th>"
+                  "<th>Weibull scale (m/s)</th><th>shape</th><th>error of the means (%)</th></tr>\n");
   for (guint i = 0; i < map->rose->len; i++) {
     const Sector s = g_array_index(map->rose, Sector, i);
     g_string_append_printf(page, "<tr><td><a href='./%s/report.html'>%g</a></td>", (char *)map->folders->pdata[i],
@@ -174,7 +178,8 @@ bool wind_map_write(const WindMap *map, const char *folder, const char *title, c
   for (int k = 0; classes[k].name; k++) add_line(lines, "%5.1f%%  %s", 100 * areas[k] / MAX(open, 1), classes[k].name);
   Plane plane = plane_of(map);
   plane.values = shown;
-  g_autofree char *vtk = g_build_filename(folder, "comfort.vtk", NULL), *png = g_build_filename(folder, "comfort.png", NULL),
+  g_autofree char *vtk = g_build_filename(folder, "comfort.vtk", NULL),
+                  *png = g_build_filename(folder, "comfort.png", NULL),
                   *heading = g_strdup_printf("Lawson's classes, %g m above the ground. North is up.", map->height),
                   *image = NULL;
   size_t bytes = 0;

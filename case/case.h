@@ -80,9 +80,9 @@ typedef struct {
     bool surface_only;
   } spin;
   WallLaw law;
-  guint index;  /* among all bodies of the file */
+  guint index;     /* among all bodies of the file */
   bool is_terrain; /* heights in an atmosphere count from its surface */
-  Bounds swept; /* if it moves: a box in m that it stays in */
+  Bounds swept;    /* if it moves: a box in m that it stays in */
   /* setup/laminar_bodies.c sets these. */
   bool is_laminar;       /* it has no wall model */
   Vec stream;            /* the direction of the open stream that it lies in, or zero */

@@ -398,9 +398,9 @@ static const Key output_keys[] = {
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
      "The quantities to write: any of velocity, speed, pressure, vorticity, q_criterion, strain_rate, reynolds_stress, "
      "temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by default, "
-"or with `atmosphere` the statistics of cp, "
+     "or with `atmosphere` the statistics of cp, "
      "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index), and with heat "
-"temperature, heat_flux, heat_transfer_coefficient and radiated_flux. The prefix mean_, "
+     "temperature, heat_flux, heat_transfer_coefficient and radiated_flux. The prefix mean_, "
      "rms_, min_ or max_ gives that statistic over the averaging time.",
      "(\"velocity\", \"pressure\")", .only = "volume slice line points surface map"},
     {"phase", KEY_GROUP, 0, "", "Takes the statistics, such as mean_velocity, at only one phase of a cycle.",
@@ -432,7 +432,8 @@ static const Key output_keys[] = {
     {"height", KEY_NUMBER, IN_OUTPUT(height), "m", "The height of the map's points above the ground.", "1.5", POSITIVE,
      .only = "map"},
     {"spacing", KEY_NUMBER, IN_OUTPUT(spacing), "m", "The distance between the map's points.",
-     .implied = "It is that of the finest cells, or a multiple that gives at most 250,000 points.", POSITIVE, .only = "map"},
+     .implied = "It is that of the finest cells, or a multiple that gives at most 250,000 points.", POSITIVE,
+     .only = "map"},
     {"above", KEY_GROUP, 0, "", "Selects the cells in which a quantity exceeds a threshold.", .only = "points clusters",
      .members = above_keys},
     {"min_volume", KEY_NUMBER, IN_OUTPUT(min_volume), "m³ (m² in 2D)",

@@ -40,7 +40,7 @@ typedef struct {
   size_t settings_bytes, plan_bytes, state_bytes;
 
   /* These are called for every case, in this order. */
-  const ModelKeys *keys;                /* ends with an entry that has no keys */
+  const ModelKeys *keys; /* ends with an entry that has no keys */
   /* May add to the flow's keys before they are read. The model's own are then read first, after the domain's. */
   bool (*imply_flow)(Case *c, Error *error);
   void (*imply_keys)(Node *root);       /* may add keys to the tree before they are read */

@@ -11,9 +11,9 @@ enum { DIRECTION, FREQUENCY, SCALE, SHAPE, COLUMNS, MOST_SECTORS = 360 };
 #define MOST_CALM 0.5
 
 static const char *const names[] = {"direction", "frequency", "weibull_scale", "weibull_shape"};
-static const char *const patterns[] = {
-    "^(wind[ _-]?)?(dir(ection)?|bearing|angle)(?![a-z])", "^(freq(uency)?|f|prob(ability)?|p)(?![a-z])",
-    "^(weibull[ _-]?)?(scale|a|c)(?![a-z])", "^(weibull[ _-]?)?(shape|k)(?![a-z])"};
+static const char *const patterns[] = {"^(wind[ _-]?)?(dir(ection)?|bearing|angle)(?![a-z])",
+                                       "^(freq(uency)?|f|prob(ability)?|p)(?![a-z])",
+                                       "^(weibull[ _-]?)?(scale|a|c)(?![a-z])", "^(weibull[ _-]?)?(shape|k)(?![a-z])"};
 
 static bool find_columns(const Table *table, const char *path, guint columns[COLUMNS], Error *error) {
   if (!table->names)
@@ -70,9 +70,11 @@ GArray *wind_rose_read(const char *path, Error *error) {
     const double direction = table_at(&table, row, columns[DIRECTION]);
     const Sector sector = {fmod(direction + 360, 360), table_at(&table, row, columns[FREQUENCY]) / whole,
                            table_at(&table, row, columns[SCALE]), table_at(&table, row, columns[SHAPE])};
-    const char *fault = fabs(direction) <= 360 ? fault_of(sector, sectors) : "the direction is not from 0 to 360 degrees";
+    const char *fault =
+        fabs(direction) <= 360 ? fault_of(sector, sectors) : "the direction is not from 0 to 360 degrees";
     if (fault) {
-      error_set(error, STATUS_BAD_INPUT, "%s:%d: %s; correct this row", path, g_array_index(table.lines, int, row), fault);
+      error_set(error, STATUS_BAD_INPUT, "%s:%d: %s; correct this row", path, g_array_index(table.lines, int, row),
+                fault);
       return NULL;
     }
     if (sector.frequency > 0) g_array_append_val(sectors, sector);

@@ -81,8 +81,9 @@ static bool create_part(Output *part, Error *error) {
 }
 
 static bool add_output(Outputs *outputs, const OutputSpec *spec, const ParticleSource *source, Error *error) {
-  static const OutputKind *const kinds[] = {&volume_output,   &volume_output,  &line_output,    &points_output,
-                                            &clusters_output, &surface_output, &picture_output, &line_output, &particle_output};
+  static const OutputKind *const kinds[] = {&volume_output,  &volume_output,   &line_output,
+                                            &points_output,  &clusters_output, &surface_output,
+                                            &picture_output, &line_output,     &particle_output};
   const Numerics *n = &outputs->solver->setup->numerics;
   Output *output = g_new0(Output, outputs->solver->setup->hierarchy.count);
   FOR_EACH_LATTICE(lattice, outputs->solver)

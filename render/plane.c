@@ -58,10 +58,10 @@ static void draw_cells(Plot *plot, const Plane *p, PictureStyle style) {
                        (size_t)(x * p->width / plot->width);
       const double share = (p->values[i] - style.low) / (style.high - style.low);
       canvas_fill(plot->canvas, LEFT + x, TOP + y, 1, 1,
-                  p->drawn[i]   ? body_grey
+                  p->drawn[i]     ? body_grey
                   : style.classes ? style.classes[(int)p->values[i]].colour
-                  : style.label ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
-                                : plain_fluid);
+                  : style.label   ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
+                                  : plain_fluid);
     }
 }
 

@@ -311,16 +311,15 @@ static bool is_free_for_series(const Folder *f, const char *command, Error *erro
   g_auto(EarlierRun) earlier = earlier_run_read(f->path, false);
   return f->force || !earlier_run_has_results(&earlier) ||
          !g_strcmp0(json_string_value(json_object_get(earlier.mark, "study")), command) ||
-         error_set(
-             error, STATUS_BAD_INPUT,
-             "%s holds results that are not those of `whorl %s`; add --force to write over them, or choose another --output",
-             f->path, command);
+         error_set(error, STATUS_BAD_INPUT,
+                   "%s holds results that are not those of `whorl %s`; add --force to write over them, or choose "
+                   "another --output",
+                   f->path, command);
 }
 
 bool folder_prepare_series(Folder *f, const char *command, const char *const *names, Error *error) {
   if (is_first_rank(f)) is_free_for_series(f, command, error);
-  if (!world_agree(f->world, error) || !enter(f, &(Use){.names = names}, error))
-    return false;
+  if (!world_agree(f->world, error) || !enter(f, &(Use){.names = names}, error)) return false;
   if (is_first_rank(f) && lock(f, error)) {
     json_t *study = json_pack("{ss}", "study", command);
     add_mark(f, study);

@@ -144,7 +144,8 @@ bool pressure_loads_measure(Setup *setup, Error *error) {
   for (int body = 0; body < scene->count; body++) {
     any_at_interface |= interface_bodies[body] != 0;
     /* The wind's boundary layers are resolved eddies, which cross levels as any flow does. */
-    if (interface_bodies[body] && !setup->c->atmosphere && setup->grids->modelled.surfaces[scene->obstacles[body].first_surface])
+    if (interface_bodies[body] && !setup->c->atmosphere &&
+        setup->grids->modelled.surfaces[scene->obstacles[body].first_surface])
       add_line(setup->warnings,
                "bodies.%s meets the edge of a level, which disturbs its modelled boundary layer; keep that edge on a "
                "flat stretch of wall, or refine around the whole body",

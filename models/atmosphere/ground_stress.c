@@ -3,15 +3,13 @@
  * stress from its own speed, by the law of the wall. In a logarithmic layer the forces on a column then add up to 0. */
 #include "models/atmosphere/ground_stress.h"
 
-#include "base/tune.h"
 #include "models/atmosphere/kernels.h"
 
 #define SMOOTH_LENGTH 0.127 /* a smooth wall's z0, in viscous lengths */
 
 /* Returns the share of the ground's stress that is missing at a height in cells. It was fitted to an empty fetch. */
 static double missing_share(double height) {
-  const double G = TUNE("G", 0.7), w = TUNE("GW", 1.5);
-  const double shares[] = {0, TUNE("G1", 0.2), G, G * exp(-1 / w), G * exp(-2 / w), G * exp(-3 / w), G * exp(-4 / w), G * exp(-5 / w), 0};
+  static const double shares[] = {0, 0, 0.63, 0.32, 0.17, 0.085, 0.044, 0.022, 0};
   const int last = G_N_ELEMENTS(shares) - 1, below = (int)CLAMP(height, 0, last - 1);
   return shares[below] + (CLAMP(height, 0, last) - below) * (shares[below + 1] - shares[below]);
 }

@@ -1,6 +1,5 @@
 /* The wind over the ground. Its profile lasts only if the air above gives the stress rho u*^2 that the ground takes
  * (Richards and Hoxey 1993). No eddy crosses the domain's top, so a force on the upper air gives it. */
-#include "base/tune.h"
 #include "models/atmosphere/ground_stress.h"
 #include "models/atmosphere/kernels.h"
 #include "models/atmosphere/settings.h"
@@ -9,7 +8,7 @@
 
 DEFINE_MODEL_KERNELS(AtmosphereKernels, atmosphere)
 
-#define PUSHED_SHARE TUNE("PS", 0.5) /* of the domain's height */
+#define PUSHED_SHARE 0.5 /* of the domain's height */
 #define LEAST_HEIGHTS 3  /* of the domain, over that of the tallest body */
 
 typedef struct {
@@ -77,7 +76,7 @@ static void push(Lattice *lattice) {
   const double friction = grid->c->atmosphere->friction / units_velocity(units);
   AtmosphereArguments a = {lattice_view(lattice), number(base), .cells = state_of(lattice)->cells};
   for (int axis = 0; axis < 3; axis++)
-    a.push[axis] = number(TUNE("PF", 1) * 2 * pow(friction / layer, 2) * grid->c->atmosphere->stream.at[axis]);
+    a.push[axis] = number(2 * pow(friction / layer, 2) * grid->c->atmosphere->stream.at[axis]);
   if (block->first[2] + block->size[2] > base)
     kernels_of(lattice)->push_upper_air(lattice->device->main, block->length, &a);
   kernels_of(lattice)->push_lower_air(lattice->device->main, plan_of(grid)->cells->len, &a);
@@ -94,7 +93,7 @@ static bool can_replay(const Lattice *lattice) { return state_of(lattice)->phase
 const Model atmosphere_model = {.name = "atmosphere",
                                 .settings_bytes = sizeof(Atmosphere),
                                 .plan_bytes = sizeof(AirPlan),
-.state_bytes = sizeof(Air),
+                                .state_bytes = sizeof(Air),
                                 .keys = atmosphere_keys,
                                 .imply_flow = atmosphere_imply_flow,
                                 .check = atmosphere_check,
@@ -102,8 +101,8 @@ const Model atmosphere_model = {.name = "atmosphere",
                                 .is_used = is_used,
                                 .plan = plan,
                                 .free_plan = free_plan,
-.describe = describe,
-.create = create,
+                                .describe = describe,
+                                .create = create,
                                 .start = start,
                                 .before_flow = {"atmosphere", before_flow},
                                 .can_replay = can_replay};

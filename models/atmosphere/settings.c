@@ -1,16 +1,15 @@
 #include "models/atmosphere/settings.h"
 
 #include "base/text.h"
-#include "base/tune.h"
 #include "lattice/links.h"
 
 #define IN_ATMOSPHERE(member) offsetof(Atmosphere, member)
 
-#define PARALLEL 1e-3        /* the sine of the angle within which the wind runs along a face */
+#define PARALLEL 1e-3 /* the sine of the angle within which the wind runs along a face */
 /* Within this sine the wind enters without gusts, which would flow out again and be unstable. */
-#define GLANCING TUNE("GL", 0.35)
+#define GLANCING 0.35
 #define SETTLING_PASSAGES 1.5 /* through the domain, before the means begin */
-#define AVERAGED_LENGTHS 600 /* of height / speed: 20 minutes for 5 m/s at 10 m */
+#define AVERAGED_LENGTHS 600  /* of height / speed: 20 minutes for 5 m/s at 10 m */
 
 enum { GROUND_FACE = 4, TOP_FACE = 5 };
 
@@ -19,7 +18,8 @@ static const Key members[] = {
     {"height", KEY_NUMBER, IN_ATMOSPHERE(height), "m", "The height above the ground at which the wind has `speed`.",
      "10", POSITIVE},
     {"roughness", KEY_NUMBER, IN_ATMOSPHERE(roughness), "m",
-     "The roughness length z0 of the land upwind: 0.003 for the sea, 0.03 for fields, 0.3 for suburbs and 1 for a city.",
+     "The roughness length z0 of the land upwind: 0.003 for the sea, 0.03 for fields, 0.3 for suburbs and 1 for a "
+     "city.",
      POSITIVE},
     {"direction", KEY_NUMBER, IN_ATMOSPHERE(direction), "degrees",
      "Where the wind comes from, clockwise from north, which is +y. A wind from 270 blows along +x.", "270",

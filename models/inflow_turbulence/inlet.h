@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
   int surface;
-  GArray **cells;  /* InletCell, for each grid */
+  GArray **cells; /* InletCell, for each grid */
   int grids;
   double time;     /* at which the inflow is greatest, in s */
   Vec velocity;    /* its mean at that time, in lattice units */

@@ -17,8 +17,8 @@ typedef struct {
 } Envelope;
 
 typedef struct {
-  float place[3];            /* along the eddies' axes */
-  float full_speed;          /* the sum of its links' mean speeds, when the inflow is greatest */
+  float place[3];   /* along the eddies' axes */
+  float full_speed; /* the sum of its links' mean speeds, when the inflow is greatest */
   uint32_t first_link, end_link;
 } InflowCell;
 
@@ -43,7 +43,7 @@ typedef struct {
   const InflowCell *cells;
   const InflowLink *links;
   const Envelope *envelopes; /* for each cell, one for each octave */
-  int64_t *steps;            /* for each cell, the steps so far; the device counts them, since a graph's arguments are fixed */
+  int64_t *steps; /* for each cell, the steps so far; the device counts them, since a graph's arguments are fixed */
 } InflowArguments;
 
 typedef struct {

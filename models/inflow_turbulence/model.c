@@ -24,7 +24,9 @@ typedef struct {
 
 static InflowPlans *plans_of(const GridSetup *grid) { return grid->model_plans[model_row(&inflow_turbulence_model)]; }
 static guint inlet_count(const GridSetup *grid) { return plans_of(grid)->inlets ? plans_of(grid)->inlets->len : 0; }
-static InflowPlan *plan_at(const GridSetup *grid, guint i) { return &g_array_index(plans_of(grid)->inlets, InflowPlan, i); }
+static InflowPlan *plan_at(const GridSetup *grid, guint i) {
+  return &g_array_index(plans_of(grid)->inlets, InflowPlan, i);
+}
 static Inflows *state_of(const Lattice *lattice) { return lattice->model_states[model_row(&inflow_turbulence_model)]; }
 
 static bool is_used(const GridSetup *grid) {

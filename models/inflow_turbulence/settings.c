@@ -10,10 +10,10 @@ static const Key members[] = {
      "The integral length along the stream, which is the size of the eddies that hold the energy.", POSITIVE},
     {0}};
 
-static const Key boundary_keys[] = {
-    {"turbulence", KEY_GROUP, 0, "", "Adds turbulent eddies to an inflow.", .implied = "The inflow is smooth.",
-     .only = "velocity flow_rate", .members = members},
-    {0}};
+static const Key boundary_keys[] = {{"turbulence", KEY_GROUP, 0, "", "Adds turbulent eddies to an inflow.",
+                                     .implied = "The inflow is smooth.", .only = "velocity flow_rate",
+                                     .members = members},
+                                    {0}};
 
 const ModelKeys inflow_turbulence_keys[] = {
     {"boundaries", boundary_keys, offsetof(InflowSettings, of_boundaries), sizeof(InflowTurbulence)}, {0}};

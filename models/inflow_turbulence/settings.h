@@ -20,7 +20,8 @@ static inline const InflowTurbulence *boundary_turbulence(const Case *c, guint i
 /* Returns whether the atmosphere's wind enters by this boundary, with its gusts. */
 static inline bool boundary_brings_wind(const Case *c, guint index) {
   const Boundary *b = case_boundary(c, index);
-  return c->atmosphere && b->type == BOUNDARY_VELOCITY && b->is.node->is_comment && g_str_has_suffix(b->is.name, "inlet");
+  return c->atmosphere && b->type == BOUNDARY_VELOCITY && b->is.node->is_comment &&
+         g_str_has_suffix(b->is.name, "inlet");
 }
 
 static inline bool boundary_is_turbulent(const Case *c, guint index) {

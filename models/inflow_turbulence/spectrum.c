@@ -2,9 +2,7 @@
  * that reach the ground are all equally strong (Townsend 1976). */
 #include "models/inflow_turbulence/spectrum.h"
 
-#include "base/tune.h"
-
-#define LEAST_RADIUS TUNE("LR", 3) /* in cells; the lattice damps smaller eddies at once */
+#define LEAST_RADIUS 3 /* in cells; the lattice damps smaller eddies at once */
 /* The integrals over one radius on either side of an eddy's shape (1 - r^2)^2, of its square and of its slope's. */
 #define SHAPE_INTEGRAL (16.0 / 15)
 #define SQUARE_INTEGRAL (256.0 / 315)
@@ -14,15 +12,14 @@
  * radii, which leaves the intensity along the stream the same everywhere: pi / 2 sqrt(SQUARE / (2 SLOPE)). */
 #define RIM_RADII 0.64
 
-/* The variances of the wind's potential along the stream, across it and upwards, in units that make the velocity's
- * u*^2. */
-#define WIND_ALONG TUNE("A", 1.3)
-#define WIND_ACROSS TUNE("B", 1.0)
-#define WIND_UPWARDS TUNE("C", 4.76)
-#define WIND_TILT TUNE("TILT", 0.45)
-#define WIND_STRETCH TUNE("S", 2)
-#define WIND_REACH TUNE("R", 1)     /* an eddy is at full strength up to this many radii above the ground */
-#define LARGEST_SHARE TUNE("L", 0.5) /* of the domain's height: the radius of the largest eddies */
+/* The wind's eddies were fitted to an empty fetch, so that they start near the state that the cells sustain. These are
+ * the variances of the potential's slopes along the stream, across it and upwards, over u*^2. */
+#define WIND_ALONG 1.6
+#define WIND_ACROSS 0.5
+#define WIND_UPWARDS 3.3
+#define WIND_TILT 0.55   /* the correlation of the first and the last, which gives the shear stress */
+#define WIND_STRETCH 4   /* an eddy's length over its width */
+#define DRIFT_HEIGHT 0.4 /* an eddy moves with the wind at this share of its radius */
 
 static double energy_of(const Spectrum *s, int octave) { return pow(s->radius[octave] / s->radius[0], 2.0 / 3); }
 
@@ -65,11 +62,11 @@ Spectrum spectrum_of_wind(const Setup *setup, const Inlet *inlet) {
                 .air = air,
                 .c = c};
   const double least = LEAST_RADIUS * inlet->spacing;
-  const double largest = MAX(2 * LARGEST_SHARE * inlet->inradius, least);
+  const double largest = MAX(2 * inlet->inradius, least); /* the domain's height */
   s.octaves = (int)MIN(round(log2(largest / least)) + 1, MAX_OCTAVES);
   for (int k = 0; k < s.octaves; k++) {
     s.radius[k] = largest * pow(least / largest, k / MAX(s.octaves - 1.0, 1));
-    s.drift[k] = vec(atmosphere_speed(air, TUNE("DR", 1) * s.radius[k]), 0, 0);
+    s.drift[k] = vec(atmosphere_speed(air, DRIFT_HEIGHT * s.radius[k]), 0, 0);
   }
   return s;
 }
@@ -98,7 +95,7 @@ static double rim_factor(double distance, double radius) {
 }
 
 static double wind_strength(const Spectrum *s, int octave, double height) {
-  return pow(1 + pow(height / (WIND_REACH * s->radius[octave]), 2), -1.0 / 6) * pow(s->radius[octave] / s->radius[0], TUNE("P", 0));
+  return pow(1 + pow(height / s->radius[octave], 2), -1.0 / 6);
 }
 
 /* Returns the root mean square of an octave's slope of the potential, for the horizontal part (0) or the vertical. */
@@ -109,7 +106,7 @@ static double strength_of(const Spectrum *s, int octave, int part, double height
     energy += s->air ? pow(wind_strength(s, k, height) * ground, 2) : energy_of(s, k);
   }
   if (!s->air) return s->speed * sqrt(energy_of(s, octave) / energy / (s->c->dimensions - 1));
-  return s->speed * wind_strength(s, octave, height) * sqrt((part ? WIND_UPWARDS : WIND_ACROSS) / energy) * pow((height + s->radius[s->octaves-1]) / s->radius[0], TUNE("Z", 0));
+  return s->speed * wind_strength(s, octave, height) * sqrt((part ? WIND_UPWARDS : WIND_ACROSS) / energy);
 }
 
 Vec spectrum_at(const Spectrum *s, const InletCell *cell, Envelope *envelopes) {

@@ -9,9 +9,9 @@ typedef struct {
   Vec drift[MAX_OCTAVES];     /* along the axes, in m/s */
   double stretch;             /* the radius along the first axis, over that across */
   Vec axes[3];
-  double speed;               /* the scale of the fluctuations, in lattice units */
-  double length;              /* the integral length of isotropic eddies, in m */
-  const Atmosphere *air;      /* NULL for isotropic eddies */
+  double speed;          /* the scale of the fluctuations, in lattice units */
+  double length;         /* the integral length of isotropic eddies, in m */
+  const Atmosphere *air; /* NULL for isotropic eddies */
   const Case *c;
 } Spectrum;
 

@@ -101,11 +101,11 @@ typedef struct {
 /* Each field has a scalar for each cell. */
 typedef struct {
   LatticeView view;
-  const float *distance; /* to the nearest modelled wall; it is negative if the layer there is laminar */
-  void *working, *next;  /* the working variable of Spalart and Allmaras */
-  Number mixing; /* at the start and in an inflow, the working variable is this times the distance */
+  const float *distance;  /* to the nearest modelled wall; it is negative if the layer there is laminar */
+  void *working, *next;   /* the working variable of Spalart and Allmaras */
+  Number mixing;          /* at the start and in an inflow, the working variable is this times the distance */
   Number modelled_height; /* if the cells resolve the layers' eddies, N is produced only this near a wall; or 0 */
-  bool resumed;          /* a checkpoint has set `working`, so the start only derives the eddy viscosity */
+  bool resumed;           /* a checkpoint has set `working`, so the start only derives the eddy viscosity */
   MovingCells moving;
   Totals *totals;
 } TransportArguments;

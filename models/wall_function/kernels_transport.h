@@ -72,7 +72,8 @@ OPERATOR scalar transported(const TransportArguments *a, uint32_t cell, const sc
   const Relaxation r = relaxation_at(view, cell, view->features);
   const scalar own = around[REST], viscosity = molecular_viscosity(view), distance = wall_distance(a, cell);
   const scalar strain = R(1.5) * square_root(R(2) * stress_squared(&flow)) * viscous_rate(&flow, &r);
-  const EddyRates rates = eddy_rates(own, viscosity, strain * straightening(distance), distance, D == 3, NUMBER(a->modelled_height));
+  const EddyRates rates =
+      eddy_rates(own, viscosity, strain * straightening(distance), distance, D == 3, NUMBER(a->modelled_height));
   const scalar production = a->distance[cell] < 0 ? 0 : rates.production;
   scalar path[D], change = (production - rates.destruction) * own, stiffness = R(4) * rates.destruction;
   FOR_EACH_AXIS(axis) {

@@ -16,8 +16,7 @@ DEFINE_MODEL_KERNELS(WallKernels, wall_function)
 /* The friction velocity over the speed, in a typical turbulent flow. */
 #define TYPICAL_FRICTION 0.04
 /* The wind brings its own eddies, which an eddy viscosity would damp. So it has that only this many cells high. */
-#include "base/tune.h"
-#define WIND_MODELLED_HEIGHT TUNE("MH", 1)
+#define WIND_MODELLED_HEIGHT 1
 
 extern const Model wall_function_model;
 

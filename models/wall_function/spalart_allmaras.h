@@ -58,7 +58,8 @@ OPERATOR EddyRates eddy_rates(scalar working, scalar viscosity, scalar strain, s
                               scalar modelled_height) {
   const scalar ratio = working * reciprocal(viscosity), damping = viscous_damping(ratio);
   const scalar attached = modelled_height > 0 ? unresolved_share(distance, modelled_height)
-                          : detaches ? attached_share(viscosity + working * damping, strain, distance) : R(1);
+                          : detaches          ? attached_share(viscosity + working * damping, strain, distance)
+                                              : R(1);
   const scalar length = distance - (R(1) - attached) * positive_part(distance - DES_LENGTH);
   const scalar turnover = working * reciprocal(length * length),
                equilibrium_strain = turnover * R(1 / (KARMAN * KARMAN));

@@ -66,10 +66,17 @@ FEATURES = {
     "post-processor": (["post_processors=age"], "post.processor"),
     "steady": (["time.steady=1e-5"], "steady"),
     "conduction": (
-        ["heat.diffusivity=0.03", "heat.heat_capacity=500", 'bodies.chip={shape="box"; min=(1.1, 0.8, 0.3); max=(1.4, 1, 0.6); conductivity=9; heat=50;}'],
+        [
+            "heat.diffusivity=0.03",
+            "heat.heat_capacity=500",
+            'bodies.chip={shape="box"; min=(1.1, 0.8, 0.3); max=(1.4, 1, 0.6); conductivity=9; heat=50;}',
+        ],
         "heat",
     ),
-    "radiation": (["fluid.material=air", "bodies.ball.temperature=330", "bodies.ball.emissivity=0.8"], "heat|radiation"),
+    "radiation": (
+        ["fluid.material=air", "bodies.ball.temperature=330", "bodies.ball.emissivity=0.8"],
+        "heat|radiation",
+    ),
     "zones": (['zones.mesh={shape="box"; min=(1.9, 0, 0); max=(2, 1.2, 1.2); screen={loss=2;};}'], "zones"),
     "turbulence": (["boundaries.in.turbulence={intensity=0.1; length=0.25;}"], "turbulen"),
 }

@@ -85,7 +85,9 @@ def shell(whorl, script, is_full):
         script = script.replace(words, f"{words} {more}")
     script = script.replace("--cells 512", "--cells 16 --set time.steps=4").replace("mpirun", "mpirun --oversubscribe")
     script = re.sub(
-        r"whorl (run|check|converge|sweep|wind|permeability|bench|validate)", rf"\g<0> --backend {whorl.backend}", script
+        r"whorl (run|check|converge|sweep|wind|permeability|bench|validate)",
+        rf"\g<0> --backend {whorl.backend}",
+        script,
     )
     script = re.sub(r"\S+\.py", rf"{sys.executable} \g<0>", script).replace(
         "mine/channel", f"mine/channel {whorl.backend}"

@@ -82,19 +82,23 @@ def test_refusals(whorl, setting, message):
 
 
 def test_the_profile_and_the_gusts_last_over_ten_heights(whorl, full):
-    places = [250, 500, 750, 1000]
+    """The three cells nearest to the ground cannot hold its eddies, and are left out."""
+    places = [10, 250, 500, 750, 1000]
     cuts = [
         f'outputs.at{x}={{type="slice"; normal="x"; at={x}; quantities=("mean_velocity", "rms_velocity");}}'
         for x in places
     ]
-    run = whorl.run(FIELD, "domain={size=(1050, 200, 100); spacing=3.125;}", "time={end=1500; average_from=250;}", *cuts)
-    for x in places:
-        cut = run.vtk(f"at{x}_000001")
-        expected = profile(cut["points"][0, 0, :, 2])
-        speed = cut["mean_velocity"][0, 8:-8, :, 0].mean(0)
-        intensity = np.sqrt(np.mean(cut["rms_velocity"][0, 8:-8, :, 0] ** 2, 0)) / speed
-        assert speed[2:25] == approx(expected[2:25], rel=0.05)
-        assert intensity[2:17] == approx(2.4 * FRICTION / expected[2:17], rel=0.2)
+    run = whorl.run(
+        FIELD, "domain={size=(1050, 400, 100); spacing=3.125;}", "time={end=1100; average_from=230;}", *cuts
+    )
+    slices = [run.vtk(f"at{x}_000001") for x in places]
+    speeds = np.array([cut["mean_velocity"][0, 16:-16, :, 0].mean(0) for cut in slices])
+    gusts = np.array([np.sqrt(np.mean(cut["rms_velocity"][0, 16:-16, :, 0] ** 2, 0)) for cut in slices])
+    lasting, intensity = speeds / profile(slices[0]["points"][0, 0, :, 2]), gusts / speeds
+    print(lasting.round(3), (intensity / intensity[0]).round(2), (gusts[0] / FRICTION).round(2))
+    assert gusts[0, 3:17] == approx(2.4 * FRICTION, rel=0.2)
+    assert lasting[:, 3:] == approx(1, abs=0.05)
+    assert intensity[:, 3:] / intensity[0, 3:] == approx(1, abs=0.2)
 
 
 def test_the_speeds_round_the_slab_of_aij_case_b(whorl, full):
@@ -112,4 +116,6 @@ def test_the_speeds_round_the_slab_of_aij_case_b(whorl, full):
         for name, side in sides.items()
     )
     speed, expected = np.linalg.norm(velocity, axis=1), np.linalg.norm(measured[:, 3:], axis=1)
-    assert np.mean(abs(speed - expected) <= np.maximum(0.25 * expected, 0.05 * 5.133)) >= 2 / 3
+    hits = abs(speed - expected) <= np.maximum(0.25 * expected, 0.05 * 5.133)
+    print(f"hit rate {hits.mean():.3f}, bias {np.mean(speed - expected):.2f} m/s")
+    assert hits.mean() >= 2 / 3

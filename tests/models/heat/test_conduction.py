@@ -133,7 +133,9 @@ def test_a_wall_in_a_room_has_churchill_and_chu_s_heat_flow(whorl, spacing, warm
     assert flow == approx(nusselt * 1.2 * 1005 * 2.1e-5 * (temperature - 293), rel=0.1)
 
 
-@pytest.mark.parametrize("more", [[], ["gravity=(0, 0, -9)", "heat={diffusivity=1e-3; heat_capacity=1e3; expansion=1;}"]])
+@pytest.mark.parametrize(
+    "more", [[], ["gravity=(0, 0, -9)", "heat={diffusivity=1e-3; heat_capacity=1e3; expansion=1;}"]]
+)
 def test_ranks_and_restarts_change_no_bit(whorl, more):
     case = [
         "domain={size=(1, 0.5, 0.5); spacing=0.0625;}",

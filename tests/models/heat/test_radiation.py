@@ -37,7 +37,9 @@ GAP = 1 / (1 / 0.8 + 1 / 0.3 - 1)
 
 
 @pytest.mark.parametrize(
-    "sides", [['domain.periodic=("y")'], ['boundaries.mirror={on=("y-", "y+"); type="slip";}']], ids=["periodic", "slip"]
+    "sides",
+    [['domain.periodic=("y")'], ['boundaries.mirror={on=("y-", "y+"); type="slip";}']],
+    ids=["periodic", "slip"],
 )
 def test_parallel_plates(whorl, sides):
     run = whorl.run(STILL, *plates("temperature=400;"), *sides)
@@ -55,7 +57,10 @@ def test_a_given_flux_is_shared_by_the_fluid_and_the_radiation(whorl, flux):
 def test_an_insulated_shield_halves_the_radiation(whorl):
     """It is a conducting sheet, thinner than a cell, whose two sides see only a wall each."""
     shield = 'bodies.shield={shape="box"; min=(0.49, -1); max=(0.51, 2); conductivity=1e3; emissivity=1;}'
-    walls = [wall("hot", '"x-"', "temperature=400; emissivity=1;"), wall("cold", '"x+"', "temperature=300; emissivity=1;")]
+    walls = [
+        wall("hot", '"x-"', "temperature=400; emissivity=1;"),
+        wall("cold", '"x+"', "temperature=300; emissivity=1;"),
+    ]
     run = whorl.run(STILL, *walls, shield, 'domain.periodic=("y")', SETTLED)
     assert run["hot.radiated_heat"] + run["hot.heat_flow"] == approx((black(400) + 100 / 0.49) / 2, rel=2e-3)
 
@@ -85,8 +90,13 @@ def test_a_small_ball_in_a_large_room(whorl):
 
 def test_the_view_factors_in_a_cube(whorl):
     """A face sees 0.19982 of the opposite one."""
-    floor, lid = wall("floor", '"z-"', "temperature=400; emissivity=1;"), wall("lid", '"z+"', "temperature=300; emissivity=1;")
-    run = whorl.run(STILL, CUBE, floor, lid, wall("sides", '("x-", "x+", "y-", "y+")', "temperature=300; emissivity=1;"))
+    floor, lid = (
+        wall("floor", '"z-"', "temperature=400; emissivity=1;"),
+        wall("lid", '"z+"', "temperature=300; emissivity=1;"),
+    )
+    run = whorl.run(
+        STILL, CUBE, floor, lid, wall("sides", '("x-", "x+", "y-", "y+")', "temperature=300; emissivity=1;")
+    )
     assert run["floor.radiated_heat"] == approx(black(400), rel=1e-3)
     assert -run["lid.radiated_heat"] == approx(0.19982 * black(400), rel=0.015)
 
@@ -97,7 +107,10 @@ def test_black_fins_radiate_as_their_envelope(whorl):
     parts += [box_triangles((x, 0.26, -1), (x + 0.03125, 0.75, 1)) for x in np.linspace(0.25, 0.71875, 6)]
     (whorl.folder / "sink.stl").write_bytes(binary_stl(np.concatenate(parts)))
     sink = 'bodies.sink={stl="sink.stl"; temperature=400; emissivity=1;}'
-    ends = ['boundaries.in={on="x-"; type="pressure"; pressure=0;}', 'boundaries.out={on="x+"; type="pressure"; pressure=0;}']
+    ends = [
+        'boundaries.in={on="x-"; type="pressure"; pressure=0;}',
+        'boundaries.out={on="x+"; type="pressure"; pressure=0;}',
+    ]
     walls = wall("walls", '("y-", "y+")', "temperature=300; emissivity=1;")
     run = whorl.run(STILL, 'domain.spacing="1/64"', sink, *ends, walls)
     assert run["sink.radiated_heat"] == approx(2 * black(400), rel=0.015)
