@@ -1,6 +1,6 @@
 /* Computes each result's statistics from the history, and estimates how far a settling result has still to go. */
-#include "analysis/cycles.h"
 #include "analysis/permeability.h"
+#include "analysis/series/cycles.h"
 
 #define SWING_SHARE 5    /* a settled result may swing by this many times the tolerance */
 #define LEAST_SWING 1e-3 /* a relative swing below this may be noise */

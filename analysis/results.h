@@ -2,7 +2,7 @@
  * Every rank holds the same history. */
 #pragma once
 #include "analysis/interpolation.h"
-#include "analysis/statistics.h"
+#include "analysis/series/statistics.h"
 #include "io/files.h"
 #include "solver/reductions.h"
 

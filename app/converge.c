@@ -1,5 +1,5 @@
 /* `converge`: runs a case on three grids, and extrapolates each result to zero spacing. */
-#include "analysis/extrapolation.h"
+#include "analysis/series/extrapolation.h"
 #include "app/commands.h"
 #include "app/run.h"
 #include "geometry/domain_box.h"

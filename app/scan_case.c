@@ -5,7 +5,7 @@
 
 #include "base/lines.h"
 #include "base/text.h"
-#include "io/scan.h"
+#include "io/scans/scan.h"
 
 enum { BINS = 65536, BARS = 12, BAR_WIDTH = 30 };
 #define MOST_PLAIN_POROSITY 0.4

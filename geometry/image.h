@@ -1,7 +1,7 @@
 /* A voxel scan used as a body. A cell is solid if its centre lies in a solid voxel. */
 #pragma once
 #include "geometry/shape.h"
-#include "io/scan.h"
+#include "io/scans/scan.h"
 #include "lattice/box.h"
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include "case/model.h"
 #include "case/syntax.h"
 #include "case/values.h"
-#include "io/scan.h"
+#include "io/scans/scan.h"
 
 static void add_formula(GString *text, const Case *c, const char *formula) {
   Expression expression;

@@ -1,6 +1,6 @@
 #include "run/report.h"
 
-#include "analysis/cycles.h"
+#include "analysis/series/cycles.h"
 #include "base/lines.h"
 #include "io/animation.h"
 #include "output/pictures/picture_output.h"

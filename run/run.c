@@ -1,8 +1,8 @@
 #include "run/run.h"
 
-#include "analysis/cycles.h"
 #include "analysis/grid_error.h"
 #include "analysis/measure.h"
+#include "analysis/series/cycles.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "controls/compressibility.h"

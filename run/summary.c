@@ -1,7 +1,7 @@
 #include "run/summary.h"
 
-#include "analysis/cycles.h"
 #include "analysis/grid_error.h"
+#include "analysis/series/cycles.h"
 #include "case/extensions.h"
 #include "controls/compressibility.h"
 #include "run/answer.h"

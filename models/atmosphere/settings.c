@@ -131,7 +131,7 @@ bool atmosphere_imply_flow(Case *c, Error *error) {
   air->ground = (GroundMap){c->domain.origin, c->domain.size};
   c->atmosphere = air;
   g_autofree char *profile = profile_text(air), *stream = case_vector_text(c, air->stream);
-  if (!node_find(c->root, "fluid")) imply(c, "fluid", "material", "\"air\"");
+  if (!node_find(c->root, "fluid.density")) imply(c, "fluid", "material", "\"air\"");
   imply(c, "reference", "velocity", "%.17e", air->speed);
   imply(c, "reference", "length", "%.17e", air->height);
   imply(c, "reference", "drag", "%s", stream);

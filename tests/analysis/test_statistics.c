@@ -1,7 +1,7 @@
 #include <glib.h>
 
-#include "analysis/extrapolation.h"
-#include "analysis/statistics.h"
+#include "analysis/series/extrapolation.h"
+#include "analysis/series/statistics.h"
 #include "tests/support.h"
 
 static uint64_t seed = 3;

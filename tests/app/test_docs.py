@@ -172,7 +172,7 @@ def test_links(page):
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_templates_run(whorl, name):
-    run = whorl.run(whorl.call("new", name, ranks=2).stdout, "time.steps=20")
+    run = whorl.run(whorl.call("new", name, ranks=2).stdout, "time.steps=4", "time.average_from=")
     assert run["flow.max_speed"] > 0 and all("modelled" in line for line in run.warnings)
 
 

@@ -5,7 +5,7 @@
 
 #include "case/read.h"
 #include "geometry/mesh.h"
-#include "io/scan.h"
+#include "io/scans/scan.h"
 #include "io/table.h"
 #include "io/wind_rose.h"
 #include "run/identity.h"

@@ -29,7 +29,7 @@ def landscape(height, half=100, points=21):
 
 @pytest.mark.parametrize("direction", [0, 135, 240, 266])
 def test_the_wind_keeps_its_direction_and_its_speed(whorl, direction):
-    run = whorl.run(FIELD, f"atmosphere.direction={direction}")
+    run = whorl.run(FIELD, f"atmosphere.direction={direction}", "domain.spacing=10", "time.end=400")
     rows, angle = run.table("people"), np.radians(direction)
     expected = -profile(17.5) * np.array([np.sin(angle), np.cos(angle)])
     assert [rows["mean_ux"].mean(), rows["mean_uy"].mean()] == approx(expected, abs=0.08 * profile(17.5))

@@ -1,4 +1,4 @@
-#include "io/slice.h"
+#include "io/scans/slice.h"
 
 #include <glib.h>
 #include <png.h>

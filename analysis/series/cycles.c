@@ -1,4 +1,4 @@
-#include "analysis/cycles.h"
+#include "analysis/series/cycles.h"
 
 /* Returns the first row of the last cycle, or 0 if the history is shorter than two cycles. */
 static size_t last_cycle(const Results *r) {

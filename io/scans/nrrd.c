@@ -1,4 +1,4 @@
-#include "io/nrrd.h"
+#include "io/scans/nrrd.h"
 
 #include <glib.h>
 #include <stdio.h>

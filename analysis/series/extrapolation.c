@@ -1,4 +1,4 @@
-#include "analysis/extrapolation.h"
+#include "analysis/series/extrapolation.h"
 
 #include <math.h>
 

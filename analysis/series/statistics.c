@@ -1,4 +1,4 @@
-#include "analysis/statistics.h"
+#include "analysis/series/statistics.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "io/stack_description.h"
+#include "io/scans/stack_description.h"
 
 #include <glib.h>
 #include <jansson.h>

@@ -1,4 +1,4 @@
-#include "io/scan.h"
+#include "io/scans/scan.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "io/nrrd.h"
-#include "io/slice.h"
-#include "io/stack_description.h"
+#include "io/scans/nrrd.h"
+#include "io/scans/slice.h"
+#include "io/scans/stack_description.h"
 
 #define MOST_UNPACKED_BYTES 1e11
 enum { MOST_SLICES = 100000 };
