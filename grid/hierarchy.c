@@ -5,6 +5,7 @@
 /* The margin around a finer grid, in its parent's cells. The coupling reads up to three cells beyond the finer grid,
  * and none of them may be a ghost of the parent or belong to another grid. */
 enum { MARGIN = 4 };
+#define PARALLEL_COSINE 0.95
 
 typedef struct {
   const Case *c;
@@ -12,6 +13,7 @@ typedef struct {
   const Units *units;
   Frame frame; /* of level 0 */
   double most_cells;
+  bool models_walls;
   GArray *grids;
 } Builder;
 
@@ -145,6 +147,35 @@ static void keep_openings_whole(Builder *b, int level, guint first) {
   }
 }
 
+typedef struct {
+  const CellRuns *cover;
+  const Scene *scene;
+} Covered;
+
+/* Returns whether a cell beside the cover faces a wall across just one layer of fine cells. */
+static bool faces_covered_wall(const int at[3], const void *context) {
+  const Covered *covered = context;
+  for (int face = 0; face < 2 * covered->cover->frame.dimensions; face++) {
+    int next[3] = {at[0], at[1], at[2]};
+    next[face / 2] += face % 2 ? 1 : -1;
+    if (!cell_runs_holds(covered->cover, next)) continue;
+    const Vec start = vec_of_ints(at), step = vec_sub(vec_of_ints(next), start);
+    Hits hits = no_hits();
+    scene_trace(covered->scene, start, step, 1e-6, 1.3, &hits);
+    if (hits.first < 1 || hits.first > hits.last) continue;
+    const Vec normal = scene_normal(covered->scene, hits.first_surface, vec_along(start, step, hits.first), step);
+    if (fabs(vec_dot(normal, step)) > PARALLEL_COSINE * vec_length(normal)) return true;
+  }
+  return false;
+}
+
+/* A modelled wall is unstable under a single layer of fine cells, so there the interface moves out by a cell. */
+static void keep_off_walls(CellRuns *cover, const Scene *scene) {
+  g_auto(CellRuns) grown = cell_runs_grown(cover, 1, false), shell = cell_runs_without(&grown, cover),
+                   added = cell_runs_where(&shell, faces_covered_wall, &(Covered){cover, scene});
+  cell_runs_replace(cover, cell_runs_union(cover, &added));
+}
+
 /* Adds a level's grids: one for each of its regions, and one around each grid of the next finer level. Levels are added
  * from the finest down. */
 static bool add_level(Builder *b, int level, Error *error) {
@@ -158,6 +189,9 @@ static bool add_level(Builder *b, int level, Error *error) {
     g_array_append_val(b->grids, around);
   }
   keep_openings_whole(b, level, first);
+  join_neighbours(b, first);
+  if (!b->models_walls) return true;
+  for (guint i = first; i < b->grids->len; i++) keep_off_walls(&grid_at(b, i)->cover, b->scenes[level - 1]);
   join_neighbours(b, first);
   return true;
 }
@@ -185,8 +219,14 @@ static void remove_covered_cells(Grid *parent, const Grid *child) {
 }
 
 bool hierarchy_create(Hierarchy *hierarchy, const Case *c, Scene *const *scenes, const Units *units, const int cells[3],
-                      double most_cells, Error *error) {
-  Builder b = {c, scenes, units, {.dimensions = c->dimensions}, most_cells, g_array_new(false, false, sizeof(Grid))};
+                      double most_cells, bool models_walls, Error *error) {
+  Builder b = {c,
+               scenes,
+               units,
+               {.dimensions = c->dimensions},
+               most_cells,
+               models_walls && !c->found.began_in_format_1,
+               g_array_new(false, false, sizeof(Grid))};
   for (int a = 0; a < 3; a++) {
     b.frame.cells[a] = cells[a];
     b.frame.periodic[a] = c->domain.periodic >> a & 1;

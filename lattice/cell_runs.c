@@ -12,6 +12,8 @@ typedef struct {
   bool round;
   const Block *block;
   const uint8_t *mask;
+  CellTest test;
+  const void *context;
 } Row;
 
 static Run *run_at(const Row *row, guint index) { return &g_array_index(row->runs, Run, index); }
@@ -81,6 +83,16 @@ static void fill_mask(Row *row) {
 
 CellRuns cell_runs_of_mask(Frame frame, const Block *block, const uint8_t *mask) {
   return build_set(frame, box_of_block(block), fill_mask, (Row){.block = block, .mask = mask});
+}
+
+static void fill_where(Row *row) {
+  FOR_EACH_RUN(run, row->set, row->y, row->z)
+    for (int x = run->low; x < run->high; x++)
+      if (row->test((int[]){x, row->y, row->z}, row->context)) add_run(row, (Run){x, x + 1});
+}
+
+CellRuns cell_runs_where(const CellRuns *set, CellTest test, const void *context) {
+  return build_set(set->frame, set->rows, fill_where, (Row){.set = set, .test = test, .context = context});
 }
 
 static void fill_union(Row *row) {

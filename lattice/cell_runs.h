@@ -26,6 +26,8 @@ typedef struct {
 CellRuns cell_runs_of_box(Frame frame, Box box);
 /* Returns the cells of a block that are solid or flagged MASK_LINKED. */
 CellRuns cell_runs_of_mask(Frame frame, const Block *block, const uint8_t *mask);
+typedef bool (*CellTest)(const int at[3], const void *context);
+CellRuns cell_runs_where(const CellRuns *set, CellTest test, const void *context);
 CellRuns cell_runs_union(const CellRuns *set, const CellRuns *other);
 CellRuns cell_runs_without(const CellRuns *set, const CellRuns *other);
 /* Grows the set by `cells` cells: by a ball if `round`, or else by a cube. It grows across periodic faces too. */

@@ -244,6 +244,57 @@ static void add_triangles(SurfaceMap *map, GArray *all_corners, const GArray *co
   }
 }
 
+/* Halves a triangle across its longest edge. Returns that edge's length. */
+static double halve(const Vec corner[3], Vec halves[2][3]) {
+  int k = 0;
+  double longest = 0;
+  for (int i = 0; i < 3; i++) {
+    const double length = vec_length(vec_sub(corner[(i + 1) % 3], corner[i]));
+    if (length > longest) k = i;
+    longest = MAX(longest, length);
+  }
+  halves[0][0] = corner[k];
+  halves[0][1] = halves[1][0] = vec_scale(vec_add(corner[k], corner[(k + 1) % 3]), 0.5);
+  halves[1][1] = corner[(k + 1) % 3];
+  halves[0][2] = halves[1][2] = corner[(k + 2) % 3];
+  return longest;
+}
+
+/* Cuts a triangle up, until no edge is longer than `most`. */
+static void add_halves(GArray *corners, const Vec corner[3], double most) {
+  Vec halves[2][3];
+  if (halve(corner, halves) <= most)
+    g_array_append_vals(corners, corner, 3);
+  else
+    for (int k = 0; k < 2; k++) add_halves(corners, halves[k], most);
+}
+
+/* Cuts a triangle of a level up, as finely as the grids that it meets resolve the pressure. */
+static void add_facade(GArray *corners, const Vec corner[3], const Setup *setup, int level) {
+  double most = INFINITY;
+  FOR_EACH_GRID(grid, setup) {
+    const double zoom = ldexp(1, grid->numerics.level - level);
+    const Box extent = grid->voxels.grid->extent;
+    Bounds bounds = bounds_empty();
+    for (int k = 0; k < 3; k++) bounds_include(&bounds, zoomed(corner[k], zoom));
+    bool meets = true;
+    for (int a = 0; a < 3; a++) meets &= bounds.high.at[a] > extent.low[a] - 0.5 && bounds.low.at[a] < extent.high[a];
+    if (meets) most = MIN(most, SMOOTHING_RADIUS / zoom);
+  }
+  Vec halves[2][3];
+  if (halve(corner, halves) <= most)
+    g_array_append_vals(corners, corner, 3);
+  else
+    for (int k = 0; k < 2; k++) add_facade(corners, halves[k], setup, level);
+}
+
+/* A building's file has just two triangles for a whole facade. */
+static void cut_facades(GArray *corners, const Setup *setup, int level) {
+  size_t count;
+  g_autofree Vec *whole = g_array_steal(corners, &count);
+  for (size_t first = 0; first < count; first += 3) add_facade(corners, whole + first, setup, level);
+}
+
 /* A body has the triangles of the finest level that touches it, and a boundary a square for each patch. */
 SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPatches *patches) {
   int body = setup->scene->count - 1;
@@ -270,29 +321,12 @@ SurfaceMap surface_map_create(const Setup *setup, const char *name, const GridPa
   if (body >= 0) {
     const Obstacle *obstacle = &finest->scene->obstacles[body];
     tessellate_obstacle(corners, obstacle, &finest->numerics.units, finest->numerics.cells);
+    if (obstacle->mesh && setup->c->atmosphere) cut_facades(corners, setup, finest->numerics.level);
     add_triangles(&map, all_corners, corners, finest->numerics.units.spacing, finest->numerics.level, searches,
                   obstacle->mesh);
   }
   if (all_corners->len) join_corners(&map, all_corners, &setup->numerics.units);
   return map;
-}
-
-/* Halves a triangle across its longest edge, until that is no longer than `most`. */
-static void add_halves(GArray *corners, const Vec corner[3], double most) {
-  int k = 0;
-  double longest = 0;
-  for (int i = 0; i < 3; i++) {
-    const double length = vec_length(vec_sub(corner[(i + 1) % 3], corner[i]));
-    if (length > longest) k = i;
-    longest = MAX(longest, length);
-  }
-  if (longest <= most) {
-    g_array_append_vals(corners, corner, 3);
-    return;
-  }
-  const Vec middle = vec_scale(vec_add(corner[k], corner[(k + 1) % 3]), 0.5);
-  add_halves(corners, (Vec[]){corner[k], middle, corner[(k + 2) % 3]}, most);
-  add_halves(corners, (Vec[]){middle, corner[(k + 1) % 3], corner[(k + 2) % 3]}, most);
 }
 
 /* A box is cut up, and a sheet gets its second side. */

@@ -120,7 +120,7 @@ static bool choose_grids(Setup *setup, const Hardware *hardware, Error *error) {
   if (error_ok(error)) choose_pressure_rules(c, setup->scenes[0]);
   if (error_ok(error)) laminar_bodies_find(setup, setup->scenes[0]);
   return error_ok(error) &&
-         hierarchy_create(&setup->hierarchy, c, setup->scenes, &n->units, n->cells, memory / 8, error);
+         hierarchy_create(&setup->hierarchy, c, setup->scenes, &n->units, n->cells, memory / 8, n->wall_model, error);
 }
 
 static void choose_physics(GridSetup *grid, Setup *whole, const Grid *shape) {

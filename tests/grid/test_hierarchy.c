@@ -86,7 +86,7 @@ static Refined refined_create(int dimensions) {
   for (int level = 0; level <= FINEST; level++) scenes[level] = scene_of_level(r.c, level);
   const Units units = units_of_case(r.c);
   Error error = {0};
-  assert_true(hierarchy_create(&r.hierarchy, r.c, scenes, &units, r.cells, 1e9, &error));
+  assert_true(hierarchy_create(&r.hierarchy, r.c, scenes, &units, r.cells, 1e9, true, &error));
   for (int level = 0; level <= FINEST; level++) scene_free(scenes[level]);
   for (int a = 0; a < 3; a++) r.finest[a] = a < dimensions ? r.cells[a] << r.c->finest_level : 1;
   const size_t count = (size_t)box_cells(box_of_domain(r.finest));
