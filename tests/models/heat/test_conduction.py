@@ -134,7 +134,7 @@ def test_a_wall_in_a_room_has_churchill_and_chu_s_heat_flow(whorl, spacing, warm
 
 
 @pytest.mark.parametrize(
-    "more", [[], ["gravity=(0, 0, -9)", "heat={diffusivity=0.02; heat_capacity=1e3; expansion=1;}"]]
+    "more", [[], ["gravity=(0, 0, -9)", "heat={diffusivity=1; heat_capacity=1; expansion=1;}"]]
 )
 def test_ranks_and_restarts_change_no_bit(whorl, more):
     case = [
