@@ -67,12 +67,32 @@ static void put_body(ResultWriter *writer, int body, int solid) {
   result_put(writer, "volume", setup->c->dimensions == 2 ? "m²" : "m³", SOURCE_GEOMETRY, volume);
 }
 
-static double mean_pressure(const Results *r, int surface) {
+double surface_mean_pressure(const Results *r, int surface) {
   const Setup *setup = r->solver->setup;
   const WallSums *wall = &r->walls[surface];
   const double excess = lattice_pressure_offset(r->solver->lattices, setup->pressure_loads[surface].centroid) +
                         (wall->weight > 0 ? wall->density / wall->weight : 0);
   return setup->numerics.units.pressure_level + excess * units_pressure(&setup->numerics.units);
+}
+
+/* The loss is that of the total pressure, with each end's mean speed. The weight of the fluid is no loss. Kv is the
+ * flow of water in m³/h that a drop of 1 bar would drive, if the drop rises as its square (IEC 60534-2-1). */
+static void put_loss(ResultWriter *writer, int inlet, int outlet, double drop) {
+  const Setup *setup = writer->results->solver->setup;
+  const Units *units = &setup->numerics.units;
+  const double *areas = setup->passage_areas, density = setup->c->fluid.density;
+  const Vec fall = vec_sub(setup->pressure_loads[outlet].centroid, setup->pressure_loads[inlet].centroid);
+  for (int a = 0; a < 3; a++)
+    drop += lattice_ramp(writer->results->solver->lattices) * units_head_slope(units, a) * fall.at[a] *
+            units_pressure(units);
+  const double flow = writer->results->walls[inlet].inflow * units_volume(units) / units->time_step;
+  const double dynamic = 0.5 * density * pow(flow / areas[inlet > outlet], 2),
+               ratio = areas[inlet > outlet] / areas[outlet > inlet];
+  writer->is_derived = true;
+  result_put(writer, "loss_coefficient", "", SOURCE_LINKS, dynamic > 0 ? drop / dynamic + 1 - ratio * ratio : 0);
+  if (units->dimensions == 3)
+    result_put(writer, "kv", "m³/h", SOURCE_LINKS, drop > 0 ? 3600 * flow * sqrt(density / 1000 * 1e5 / drop) : 0);
+  writer->is_derived = false;
 }
 
 /* The drop is along the flow. A flow that pulsates may reverse, so it counts from the opening that imposes it, or
@@ -89,7 +109,10 @@ static void put_pressure_drop(ResultWriter *writer) {
                              case_boundary(c, (guint)ends[1] - 1)->type == BOUNDARY_VELOCITY
                        : r->walls[ends[1]].inflow > r->walls[ends[0]].inflow;
   writer->prefix = "flow";
-  result_put(writer, "pressure_drop", "Pa", SOURCE_LINKS, mean_pressure(r, ends[from]) - mean_pressure(r, ends[!from]));
+  const double drop = surface_mean_pressure(r, ends[from]) - surface_mean_pressure(r, ends[!from]);
+  result_put(writer, "pressure_drop", "Pa", SOURCE_LINKS, drop);
+  if (r->solver->setup->passage_areas[0] * r->solver->setup->passage_areas[1] > 0)
+    put_loss(writer, ends[from], ends[!from], drop);
 }
 
 void write_surface_results(ResultWriter *writer) {
@@ -110,7 +133,7 @@ void write_surface_results(ResultWriter *writer) {
     writer->prefix = scene_surface(setup->scene, surface)->name;
     result_put(writer, "flow_rate", units->dimensions == 2 ? "m²/s" : "m³/s", SOURCE_LINKS,
                wall->inflow * units_volume(units) / units->time_step);
-    result_put(writer, "p", "Pa", SOURCE_LINKS, mean_pressure(writer->results, surface));
+    result_put(writer, "p", "Pa", SOURCE_LINKS, surface_mean_pressure(writer->results, surface));
     if (scene_surface(setup->scene, surface)->boundary->type == BOUNDARY_WALL) put_forces(writer, surface, 1);
   }
   put_pressure_drop(writer);

@@ -8,3 +8,6 @@ void write_probe_results(ResultWriter *writer);
 
 /* Returns the number of values of each probe: the velocity, the density and the transported fields. */
 static inline size_t probe_width(const Results *r) { return 4 + (size_t)setup_transported_fields(r->solver->setup); }
+
+/* Returns the mean pressure on a surface in Pa, as last measured. */
+double surface_mean_pressure(const Results *results, int surface);

@@ -58,8 +58,8 @@ bool results_have_settled(const Results *r, double share) {
     const char *name = results_at(r, i)->name;
     /* The coefficients only repeat the forces. A result that swings by its whole scale is noise about zero. */
     const double swing = swing_of(r, i);
-    if (results_at(r, i)->source > SOURCE_LINKS || g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl") ||
-        swing >= scale)
+    if (results_at(r, i)->source > SOURCE_LINKS || results_at(r, i)->is_derived || g_str_has_suffix(name, ".cd") ||
+        g_str_has_suffix(name, ".cl") || swing >= scale)
       continue;
     if (remainder_of(r, i, scale) > share * scale || swing > fmax(SWING_SHARE * share, LEAST_SWING) * scale)
       return false;

@@ -6,7 +6,8 @@ void result_put(ResultWriter *writer, const char *what, const char *unit, Result
     r->row[writer->column++] = value + 0.0;
     return;
   }
-  const Result result = {g_strconcat(writer->prefix, ".", what, NULL), unit, source, writer->is_headline};
+  const Result result = {g_strconcat(writer->prefix, ".", what, NULL), unit, source, writer->is_headline,
+                         writer->is_derived};
   g_array_append_val(r->results, result);
 }
 

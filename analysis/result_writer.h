@@ -7,6 +7,7 @@ struct ResultWriter {
   size_t column;
   const char *prefix; /* what the next results belong to: they are named PREFIX.WHAT */
   bool is_headline;   /* the next results are shown in the line of progress */
+  bool is_derived;    /* see Result */
 };
 
 /* Returns false while the results are only being named, which may be on a dry device. */

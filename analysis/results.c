@@ -94,6 +94,7 @@ double results_scale(const Results *r, size_t index, const double *largest) {
     scale = case_flow_speed(c) * pow(c->reference.length, c->dimensions - 1);
   const char *force = g_str_equal(result->unit, "N m") ? "N" : g_str_equal(result->unit, "N m/m") ? "N/m" : NULL;
   for (size_t k = 0; k < r->results->len; k++) {
+    if (results_at(r, k)->is_derived && k != index) continue;
     if (g_str_equal(results_at(r, k)->unit, result->unit)) scale = fmax(scale, largest[k]);
     if (!g_strcmp0(results_at(r, k)->unit, force)) scale = fmax(scale, largest[k] * c->reference.length);
   }

@@ -18,12 +18,13 @@ typedef struct {
   const char *unit;
   ResultSource source;
   bool is_headline; /* a model asks for it in the line of progress */
+  bool is_derived;  /* it only restates other results, so it is not tested for drift and sets no scale */
   size_t first_row; /* later than 0 for a probe that was added on resuming */
 } Result;
 
 enum { COLUMN_TIME, COLUMN_STEP, COLUMN_RESULTS };
 
-typedef struct {
+struct Results {
   Solver *solver;
   GArray *results;     /* Result */
   size_t flow_results; /* the number of the flow's totals, which come first */
@@ -38,7 +39,7 @@ typedef struct {
   WallSums *walls;       /* for each surface */
   bool has_diverged;     /* a model has diverged */
   Csv csv;
-} Results;
+};
 
 void results_free(Results *results);
 

@@ -9,12 +9,7 @@ enum { MOST_POINTS = 20000 };
  * fields. */
 enum { AT_FLUID = 3, AT_FIELDS };
 
-static size_t width_of(const Solver *solver) {
-  const int fields = setup_transported_fields(solver->setup);
-  return fields ? AT_FIELDS + (size_t)fields : AT_FLUID;
-}
-
-static SteadySample sample_create(Lattice *lattice) {
+static SteadySample sample_create(Lattice *lattice, size_t width) {
   const Solver *solver = lattice->solver;
   SteadySample s = {lattice};
   /* An odd step sees both colours of any checkerboard. */
@@ -23,14 +18,16 @@ static SteadySample sample_create(Lattice *lattice) {
   const size_t bytes = 3 * cell_set_size(&s.region.own) * numerics_scalar_bytes(&solver->setup->numerics);
   s.scalars = device_allocate(solver->device, MEMORY_PINNED, bytes);
   device_need_scratch(solver->device, bytes);
-  s.now = g_new0(double, width_of(solver) * region_points(&s.region));
-  s.before = g_new0(double, width_of(solver) * region_points(&s.region));
+  s.now = g_new0(double, width *region_points(&s.region));
+  s.before = g_new0(double, width *region_points(&s.region));
   return s;
 }
 
-Steadiness steadiness_create(Solver *solver) {
-  const Steadiness s = {solver, g_new(SteadySample, solver->setup->hierarchy.count)};
-  FOR_EACH_LATTICE(lattice, solver) s.samples[lattice_index(lattice)] = sample_create(lattice);
+Steadiness steadiness_create(Solver *solver, const char *name, bool with_fields) {
+  const int fields = with_fields ? setup_transported_fields(solver->setup) : 0;
+  const Steadiness s = {solver, g_new(SteadySample, solver->setup->hierarchy.count), name,
+                        fields ? AT_FIELDS + (size_t)fields : AT_FLUID};
+  FOR_EACH_LATTICE(lattice, solver) s.samples[lattice_index(lattice)] = sample_create(lattice, s.width);
   return s;
 }
 
@@ -43,7 +40,7 @@ void steadiness_free(Steadiness *s) {
   *s = (Steadiness){0};
 }
 
-static void take_channels(SteadySample *s, Channels channels, size_t first) {
+static void take_channels(SteadySample *s, size_t width, Channels channels, size_t first) {
   Device *device = s->lattice->device;
   const size_t own = cell_set_size(&s->region.own), count = (size_t)channels.count;
   const size_t scalar_bytes = numerics_scalar_bytes(&s->lattice->grid->numerics);
@@ -53,7 +50,7 @@ static void take_channels(SteadySample *s, Channels channels, size_t first) {
   device_download(device, s->scalars, device->scratch, count * own * scalar_bytes);
   for (size_t place = 0; place < own; place++) {
     int point[3];
-    double *numbers = s->now + width_of(s->lattice->solver) * region_locate(&s->region, place, point) + first;
+    double *numbers = s->now + width * region_locate(&s->region, place, point) + first;
     region_cell(&s->region, point, point);
     for (size_t k = 0; k < count && grid_has_leaf(s->lattice->grid->voxels.grid, point); k++) {
       const double value = scalar_at(s->scalars, scalar_bytes, count * place + k);
@@ -62,13 +59,13 @@ static void take_channels(SteadySample *s, Channels channels, size_t first) {
   }
 }
 
-static void take_sample(SteadySample *s) {
-  const size_t width = width_of(s->lattice->solver), bytes = width * region_points(&s->region) * sizeof *s->now;
+static void take_sample(SteadySample *s, size_t width) {
+  const size_t bytes = width * region_points(&s->region) * sizeof *s->now;
   memset(s->now, 0, bytes);
-  take_channels(s, channels_of(SCALAR_VELOCITY, 3), 0);
-  if (width > AT_FLUID) take_channels(s, channels_of(SCALAR_SOLID, 1), AT_FLUID);
+  take_channels(s, width, channels_of(SCALAR_VELOCITY, 3), 0);
+  if (width > AT_FLUID) take_channels(s, width, channels_of(SCALAR_SOLID, 1), AT_FLUID);
   for (size_t k = AT_FIELDS; k < width; k++)
-    take_channels(s, field_channels(&s->lattice->solver->setup->fields[k - AT_FIELDS]), k);
+    take_channels(s, width, field_channels(&s->lattice->solver->setup->fields[k - AT_FIELDS]), k);
   world_merge(s->lattice->grid->world, s->now, bytes);
 }
 
@@ -78,7 +75,7 @@ static double point_volume(const SteadySample *s) {
 
 /* Returns the RMS change of a transported field, divided by its range. */
 static double field_change(const Steadiness *steadiness, size_t number) {
-  const size_t width = width_of(steadiness->solver);
+  const size_t width = steadiness->width;
   double change = 0, volume = 0, least = INFINITY, most = -INFINITY;
   for (const SteadySample *s = steadiness->samples;
        s < steadiness->samples + steadiness->solver->setup->hierarchy.count; s++)
@@ -102,10 +99,10 @@ double steadiness_change(Steadiness *steadiness) {
   double change = 0, norm = 0;
   FOR_EACH_LATTICE(lattice, steadiness->solver) {
     SteadySample *s = &steadiness->samples[lattice_index(lattice)];
-    const size_t width = width_of(steadiness->solver), numbers = width * region_points(&s->region);
+    const size_t width = steadiness->width, numbers = width * region_points(&s->region);
     const double volume = point_volume(s);
     if (is_later) memcpy(s->before, s->now, numbers * sizeof *s->now);
-    take_sample(s);
+    take_sample(s, width);
     for (size_t i = 0; i < numbers; i++) {
       if (i % width >= AT_FLUID) continue;
       change += volume * (s->now[i] - s->before[i]) * (s->now[i] - s->before[i]);
@@ -113,23 +110,24 @@ double steadiness_change(Steadiness *steadiness) {
     }
   }
   double worst = change == 0 ? 0 : sqrt(change / norm);
-  for (size_t number = AT_FIELDS; number < width_of(steadiness->solver); number++)
+  for (size_t number = AT_FIELDS; number < steadiness->width; number++)
     worst = MAX(worst, field_change(steadiness, number));
   return worst;
 }
 
 void steadiness_archive(Steadiness *s, Archive *archive) {
-  if (!s->solver ||
-      (archive_loads(archive) && archive_records(archive, "steady now", width_of(s->solver) * sizeof(double)) !=
-                                     region_points(&s->samples->region)))
+  if (!s->solver) return;
+  g_autofree char *now = g_strconcat(s->name, " now", NULL), *before = g_strconcat(s->name, " before", NULL);
+  if (archive_loads(archive) &&
+      archive_records(archive, now, s->width * sizeof(double)) != region_points(&s->samples->region))
     return;
-  archive_count(archive, "steady now", &s->now_step, solver_step(s->solver));
-  archive_count(archive, "steady before", &s->before_step, solver_step(s->solver));
+  archive_count(archive, now, &s->now_step, solver_step(s->solver));
+  archive_count(archive, before, &s->before_step, solver_step(s->solver));
   for (int i = 0; i < s->solver->setup->hierarchy.count; i++) {
     const size_t points = region_points(&s->samples[i].region);
     archive_enter_grid(archive, i);
-    archive_replicated(archive, "steady now", width_of(s->solver) * sizeof(double), points, s->samples[i].now);
-    archive_replicated(archive, "steady before", width_of(s->solver) * sizeof(double), points, s->samples[i].before);
+    archive_replicated(archive, now, s->width * sizeof(double), points, s->samples[i].now);
+    archive_replicated(archive, before, s->width * sizeof(double), points, s->samples[i].before);
   }
   archive_enter_grid(archive, 0);
 }

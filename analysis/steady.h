@@ -14,10 +14,12 @@ typedef struct {
 typedef struct {
   Solver *solver;
   SteadySample *samples; /* for each grid */
+  const char *name;      /* of its sections in a checkpoint */
+  size_t width;          /* the numbers for each point */
   int64_t now_step, before_step;
 } Steadiness;
 
-Steadiness steadiness_create(Solver *solver);
+Steadiness steadiness_create(Solver *solver, const char *name, bool with_fields);
 void steadiness_free(Steadiness *steadiness);
 
 /* Returns the relative L2 change since the call at an earlier step. The velocity's change is divided by its norm and

@@ -3,6 +3,7 @@
 #include "app/commands.h"
 #include "base/clock.h"
 #include "case/read.h"
+#include "run/frozen_flow.h"
 #include "run/run.h"
 #include "run/summary.h"
 #include "solver/step.h"
@@ -134,6 +135,8 @@ bool job_run(Job *job, Error *error) {
   printf("%s at t = %.6g s: %" G_GINT64_FORMAT " steps in %s at %.0f MLUPS, after %s of set-up\n",
          ending_names[s->ending], solver_time(s->solver), s->stepped, duration_text(s->loop_seconds).text,
          simulation_mlups(s), duration_text(s->setup_seconds).text);
+  g_autofree char *frozen = freezing_text(s->solver);
+  if (frozen && !job->is_brief) puts(frozen);
   if (!job->is_brief) print_results(s);
   if (s->timing_table) fputs(s->timing_table, stdout);
   if (s->ending == END_STOPPED) printf("Add --resume to go on from %s.\n", s->checkpoint_path);

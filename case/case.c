@@ -16,7 +16,8 @@ void case_free(Case *c) {
   for (guint i = 0; c->boundaries && i < c->boundaries->len; i++)
     if (case_boundary(c, i)->waveform.knots) g_array_unref(case_boundary(c, i)->waveform.knots);
   g_array_unref(c->constants);
-  GPtrArray *arrays[] = {c->lists, c->moving_bodies, c->needs.formulas, c->needs.items, c->needs.field_names};
+  GPtrArray *arrays[] = {c->lists,       c->moving_bodies,    c->needs.formulas, c->needs.carried_formulas,
+                         c->needs.items, c->needs.field_names};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_ptr_array_unref(arrays[i]);
   for (int i = 0; i < MAX_MODELS; i++) g_free(c->model_settings[i]);
   g_free(c);

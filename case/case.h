@@ -207,20 +207,22 @@ enum { MAX_MODELS = 16 };
 
 /* What the models of a case ask of the flow solver. Each adds to it while its keys are checked. */
 typedef struct {
-  double diffusivity;     /* the greatest diffusivity, in m²/s, which limits the time step */
-  double speed;           /* the greatest that they impose, in m/s */
-  const Node *fastest;    /* the key that imposes that speed */
-  double period;          /* the shortest period of an oscillating body, in s, or 0 */
-  bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
-  bool sides;             /* a model needs the links along the axes, with their normals */
-  bool whole_cells;       /* the domain's walls must lie on the faces of cells */
-  bool solids_conduct;    /* so a wall that only a body touches has a use */
-  bool obstructs;         /* something besides the bodies stands in the flow */
-  bool whole_meshes;      /* every rank needs all triangles of the fixed bodies */
-  bool gravity;           /* a model uses the key `gravity` */
-  GPtrArray *formulas;    /* Expression: the models' formulas that depend on time */
-  GPtrArray *items;       /* Named: the models' items whose names appear in results or files */
-  GPtrArray *field_names; /* char *: the names of the models' fields, which outputs can ask for */
+  double diffusivity;          /* the greatest diffusivity, in m²/s, which limits the time step */
+  double speed;                /* the greatest that they impose, in m/s */
+  const Node *fastest;         /* the key that imposes that speed */
+  double period;               /* the shortest period of an oscillating body, in s, or 0 */
+  double last_start;           /* the time in s at which a model begins something, before which nothing is steady */
+  bool flow_through_time;      /* something moves with the flow, so even a creeping flow needs L / U to settle */
+  bool sides;                  /* a model needs the links along the axes, with their normals */
+  bool whole_cells;            /* the domain's walls must lie on the faces of cells */
+  bool solids_conduct;         /* so a wall that only a body touches has a use */
+  bool obstructs;              /* something besides the bodies stands in the flow */
+  bool whole_meshes;           /* every rank needs all triangles of the fixed bodies */
+  bool gravity;                /* a model uses the key `gravity` */
+  GPtrArray *formulas;         /* Expression: the models' formulas that depend on time */
+  GPtrArray *carried_formulas; /* those of them that only change what the flow carries */
+  GPtrArray *items;            /* Named: the models' items whose names appear in results or files */
+  GPtrArray *field_names;      /* char *: the names of the models' fields, which outputs can ask for */
 } ModelNeeds;
 
 typedef struct {
@@ -251,7 +253,7 @@ typedef struct {
   struct {
     int stencil, collision, turbulence, precision, storage, buffers;
     double cs, magic, lattice_velocity, tau;
-    bool wall_model, backscatter;
+    bool wall_model, backscatter, frozen_flow;
   } numerics;
   struct {
     Expression velocity[3], pressure;

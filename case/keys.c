@@ -154,6 +154,9 @@ static const Key numerics_keys[] = {
      "If true, a random force stands in for the small eddies that make a separated shear layer turbulent. It needs 3D.",
      .implied = "It is true for round bluff bodies in a stream that have a subgrid model but no wall model, above a "
                 "Reynolds number of 2300. It is false if `time.steady` is given."},
+    {"frozen_flow", KEY_FLAG, IN_CASE(numerics.frozen_flow), "",
+     "If true, the flow is no longer stepped once it is steady, and heat, species and tracers go on without it.",
+     .implied = "It is true up to a Reynolds number of 40, with `time.steady`, and in a fluid at rest."},
     {"precision", KEY_CHOICE, IN_CASE(numerics.precision), "",
      "The number format of the stored flow: 64-bit or 32-bit floating point, or 16-bit fixed point.",
      .implied = "It is fp32, or fp64 if the driving force is too weak for fp32 to resolve.",

@@ -73,3 +73,9 @@ bool case_take_moving_bodies(Case *c, Error *error) {
     if (models[row]->take_bodies && !models[row]->take_bodies(c, error)) return false;
   return true;
 }
+
+void case_note_carried_formula(Case *c, const Expression *formula) {
+  if (!(formula->uses & USES_T)) return;
+  g_ptr_array_add(c->needs.formulas, (void *)formula);
+  g_ptr_array_add(c->needs.carried_formulas, (void *)formula);
+}

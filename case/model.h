@@ -13,6 +13,7 @@ typedef struct GridSetup GridSetup;
 typedef struct Lattice Lattice;
 typedef struct Numerics Numerics;
 typedef struct Outputs Outputs;
+typedef struct Results Results;
 typedef struct ResultWriter ResultWriter;
 typedef struct Setup Setup;
 typedef struct Solver Solver;
@@ -74,6 +75,12 @@ typedef struct {
   void (*serialise)(Lattice *lattice, Archive *archive); /* saves or loads, as the archive does */
   uint64_t (*hash)(Lattice *lattice);
 
+  /* A steady flow is frozen only if every model that has a stage sets one of these. */
+  bool rests_with_flow; /* it only drives the flow, so its stages stop too */
+  /* The model goes on in a frozen flow of this top speed, in lattice units. Returns the most steps of the flow that one
+   * of its own may span, or 0 if it acts back on the flow. */
+  double (*longest_stride)(const Setup *setup, double top_speed);
+
   bool joins_levels; /* its stages on one grid read what those on another have written */
   /* These couple a grid and its parent, when both have reached the same time: */
   void (*reflux)(Lattice *fine, Lattice *coarse); /* corrects the coarse cells by the fine grid's fluxes */
@@ -82,6 +89,9 @@ typedef struct {
 
   /* These are called once for the whole domain: */
   void (*write_results)(ResultWriter *writer);
+  /* A table that is made from the history at the end of a run. Its name is NULL if the case has none. */
+  const char *(*table_name)(const Case *c);
+  bool (*write_table)(const Results *results, const char *path, Error *error); /* on rank 0 */
   bool (*add_outputs)(Outputs *outputs, const Setup *setup, Error *error);
 } Model;
 
@@ -104,6 +114,9 @@ bool case_take_moving_bodies(Case *c, Error *error);
 /* Reserves a name for a field that outputs can ask for. The name also appears in results, so it is refused if Whorl or
  * another field uses it. */
 bool case_claim_field_name(Case *c, const char *name, const Node *node, Error *error);
+
+/* Notes a formula that only changes what the flow carries, if it depends on time. */
+void case_note_carried_formula(Case *c, const Expression *formula);
 
 /* Refuses the keys that do not work with particles or tracers. `key` is the top-level key that adds those. */
 bool case_admits_moving_points(const Case *c, const char *key, Error *error);

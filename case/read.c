@@ -200,7 +200,10 @@ Case *case_from_tree(Node *root, char *const *overrides, Error *error) {
   g_autoptr(Case) c = g_new0(Case, 1);
   c->constants = g_array_new(true, false, sizeof(Constant));
   c->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-  c->needs = (ModelNeeds){.formulas = g_ptr_array_new(), .items = g_ptr_array_new(), .field_names = g_ptr_array_new()};
+  c->needs = (ModelNeeds){.formulas = g_ptr_array_new(),
+                          .carried_formulas = g_ptr_array_new(),
+                          .items = g_ptr_array_new(),
+                          .field_names = g_ptr_array_new()};
   c->moving_bodies = g_ptr_array_new();
   c->root = root;
   return read_case(c, overrides, error) ? g_steal_pointer(&c) : NULL;

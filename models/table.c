@@ -12,6 +12,7 @@
   ROW(moving_bodies_model)     \
   ROW(zones_model)             \
   ROW(heat_model)              \
+  ROW(sections_model)          \
   ROW(particles_model)         \
   ROW(tracers_model)           \
   ROW(user_fields_model)

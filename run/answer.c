@@ -30,6 +30,12 @@ static void find_telling(Answer *answer) {
   for (guint i = 0; i < c->boundaries->len; i++)
     if (!boundary_is_open(case_boundary(c, i)))
       leave_out(answer, case_boundary(c, i)->is.name, KEYS("cd", "cl", "flow_rate"));
+  for (guint i = 0; i < r->results->len; i++) { /* what flows in is not mixed yet */
+    const char *name = results_at(r, i)->name;
+    g_autofree char *owner = g_strndup(name, strcspn(name, "."));
+    for (guint k = 0; k < c->boundaries->len && text_matches("_(mixing|cov)$", name); k++)
+      if (g_str_equal(case_boundary(c, k)->is.name, owner) && r->walls[1 + k].inflow > 0) answer->is_telling[i] = false;
+  }
   if (c->container) leave_out(answer, c->container->is.name, KEYS("cd", "cl", "volume"));
 }
 
@@ -85,7 +91,8 @@ static void find_headlines(Answer *answer) {
   const Results *r = &answer->simulation->results;
   const Case *c = answer->simulation->setup->c;
   if (case_measures_permeability(c)) return add_matching(answer, "^sample\\.(k|porosity|tortuosity)");
-  if (c->container) add_matching(answer, "^flow\\.pressure_drop$");
+  add_matching(answer, "_mixing$");
+  if (c->container) add_matching(answer, "^flow\\.(pressure_drop|loss_coefficient|kv)$");
   (c->needs.solids_conduct ? add_hottest : add_bodies)(answer);
   const bool is_passage = !answer->headlines->len || c->container;
   for (guint i = 0; i < r->results->len; i++)
@@ -119,20 +126,37 @@ void answer_free(Answer *answer) {
 }
 
 char *result_in_words(const char *name) {
-  static const char *const words[][2] = {{"cd", "Drag coefficient of"},        {"cl", "Lift coefficient of"},
-                                         {"fx", "Force along x on"},           {"fy", "Force along y on"},
-                                         {"fz", "Force along z on"},           {"mx", "Moment about x on"},
-                                         {"my", "Moment about y on"},          {"mz", "Moment about z on"},
-                                         {"ux", "Velocity along x of"},        {"uy", "Velocity along y of"},
-                                         {"uz", "Velocity along z of"},        {"flow_rate", "Flow into the fluid at"},
-                                         {"nusselt", "Nusselt number of"},     {"pressure_drop", "Pressure drop of"},
-                                         {"max_speed", "Top speed of"},        {"kinetic_energy", "Kinetic energy of"},
-                                         {"acceleration", "Driving force on"}, {"porosity", "Porosity of"},
-                                         {"max_T", "Highest temperature of"}};
+  static const char *const words[][2] = {{"cd", "Drag coefficient of"},
+                                         {"cl", "Lift coefficient of"},
+                                         {"fx", "Force along x on"},
+                                         {"fy", "Force along y on"},
+                                         {"fz", "Force along z on"},
+                                         {"mx", "Moment about x on"},
+                                         {"my", "Moment about y on"},
+                                         {"mz", "Moment about z on"},
+                                         {"ux", "Velocity along x of"},
+                                         {"uy", "Velocity along y of"},
+                                         {"uz", "Velocity along z of"},
+                                         {"flow_rate", "Flow into the fluid at"},
+                                         {"nusselt", "Nusselt number of"},
+                                         {"pressure_drop", "Pressure drop of"},
+                                         {"max_speed", "Top speed of"},
+                                         {"kinetic_energy", "Kinetic energy of"},
+                                         {"acceleration", "Driving force on"},
+                                         {"porosity", "Porosity of"},
+                                         {"max_T", "Highest temperature of"},
+                                         {"kv", "Kv of"},
+                                         {"loss_coefficient", "Loss coefficient of"}};
   const char *dot = strrchr(name, '.');
   if (g_str_has_prefix(name, "sample.k")) return g_strdup_printf("Permeability %s", dot + 1);
   if (g_str_has_prefix(name, "sample.tortuosity_"))
     return g_strdup_printf("Tortuosity along %s", strchr(name, '_') + 1);
+  if (g_str_has_suffix(name, "_mixing"))
+    return g_strdup_printf("Mixing index of %.*s at %.*s", (int)(strlen(dot + 1) - strlen("_mixing")), dot + 1,
+                           (int)(dot - name), name);
+  if (text_matches("^flow\\..*_effectiveness$", name)) return g_strdup("Air change effectiveness");
+  if (text_matches("^flow\\..*_residence_time$", name)) return g_strdup("Mean residence time");
+  if (text_matches("^flow\\..*_deviation$", name)) return g_strdup("Deviation of the residence time");
   for (size_t i = 0; dot && i < G_N_ELEMENTS(words); i++)
     if (g_str_equal(dot + 1, words[i][0]))
       return g_strdup_printf("%s %s%.*s", words[i][1], text_matches("^(flow|sample)\\.", name) ? "the " : "",

@@ -87,6 +87,7 @@ bool checkpoint_find(Simulation *s, Case *c, const World *world, Error *error) {
 static void archive_analysis(Simulation *s, Archive *archive, Error *error) {
   results_archive(&s->results, archive);
   steadiness_archive(&s->steadiness, archive);
+  steadiness_archive(&s->flow_steadiness, archive);
   outputs_archive(s->outputs, archive, error);
 }
 

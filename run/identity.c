@@ -208,15 +208,15 @@ static bool pin_laminar(Case *c, const char *path, const char *value) {
 static void match_setting(Case *c, const char *path, const char *then, const char *now, Error *error) {
   if (!g_strcmp0(then, now)) return;
   const bool given = node_given(c->root, path);
-  /* A probe may come and go, and a key that a later version has added is at its default. */
-  if (g_str_has_prefix(path, "probes.") ? !then || !now : !then && !given) return;
+  const bool only_observes = text_matches("^(probes|sections)\\.", path);
+  /* A probe or a section may come and go, and a key that a later version has added is at its default. */
+  if (only_observes ? !then || !now : !then && !given) return;
   if (then && !given && (pin_absorbing(c, path, then) || pin_laminar(c, path, then))) return;
   if (then && !given && text_matches("^(numerics\\.|reference\\.(drag|lift)$)", path) && pin(c, path, then, error))
     return;
   node_fail(c->root, path, error,
             "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",
-            now ? now : "not set", then ? then : "not set",
-            g_str_has_prefix(path, "probes.") ? ", give the probe a new name" : "");
+            now ? now : "not set", then ? then : "not set", only_observes ? ", give it a new name" : "");
 }
 
 bool case_match_identity(Case *c, const json_t *saved, Error *error) {

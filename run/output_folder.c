@@ -276,6 +276,9 @@ bool folder_prepare(Folder *f, const Setup *setup, Outputs *outputs, bool timing
   g_strv_builder_add_many(builder, "case.cfg", "history.csv", "summary.json", "report.html", "divergence.vtk",
                           CHECKPOINT_FILE, PREVIOUS_CHECKPOINT_FILE, NULL);
   if (setup->c->moving_bodies->len) g_strv_builder_add(builder, PHASES_FILE);
+  FOR_EACH_USED_MODEL(row, setup->grids)
+    if (models[row]->table_name && models[row]->table_name(setup->c))
+      g_strv_builder_add(builder, models[row]->table_name(setup->c));
   if (timings) g_strv_builder_add_many(builder, "timings.csv", "timeline.json", NULL);
   if (setup->c->final) g_strv_builder_add_many(builder, "final.vtk", "final.png", NULL);
   g_auto(GStrv) names = g_strv_builder_end(builder);

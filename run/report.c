@@ -7,6 +7,7 @@
 #include "report/page.h"
 #include "report/plot.h"
 #include "report/view.h"
+#include "run/frozen_flow.h"
 #include "run/report_balances.h"
 #include "run/summary.h"
 
@@ -203,6 +204,8 @@ static void add_setup(GString *page, const Simulation *s) {
   g_string_append_printf(
       page, "<tr><th>run<td>%" G_GINT64_FORMAT " steps in %.3g s, at %.0f MLUPS, by Whorl " WHORL_VERSION "</table>\n",
       s->stepped, s->loop_seconds, simulation_mlups(s));
+  g_autofree char *frozen = freezing_text(s->solver);
+  if (frozen) page_text(page, "<p>", frozen, "</p>\n");
   g_string_append(page, "<details><summary>Why Whorl chose this</summary>");
   page_list(page, "<ul>", s->setup->reasons);
   g_autofree char *text = node_print(s->setup->c->root);

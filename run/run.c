@@ -11,6 +11,7 @@
 #include "output/geometry_files.h"
 #include "run/checkpoint.h"
 #include "run/divergence.h"
+#include "run/frozen_flow.h"
 #include "run/identity.h"
 #include "run/phases.h"
 #include "run/pilot.h"
@@ -27,6 +28,7 @@
 static void tear_down(Simulation *s) {
   outputs_free(g_steal_pointer(&s->outputs));
   steadiness_free(&s->steadiness);
+  steadiness_free(&s->flow_steadiness);
   results_free(&s->results);
   solver_free(g_steal_pointer(&s->solver));
   timings_free(g_steal_pointer(&s->timings));
@@ -46,7 +48,8 @@ static bool build(Simulation *s, bool dry, Error *error) {
   s->measure_timer = timings_add_stage(s->timings, "results");
   results_create(&s->results, s->solver, s->options.folder, error);
   if (!world_agree(world, error)) return false;
-  if (s->setup->c->time.steady > 0) s->steadiness = steadiness_create(s->solver);
+  if (s->setup->c->time.steady > 0) s->steadiness = steadiness_create(s->solver, "steady", true);
+  if (flow_may_freeze(s->setup)) s->flow_steadiness = steadiness_create(s->solver, "freezing", false);
   s->outputs = outputs_create(s->solver, s->options.folder, s->options.async_writer, error);
   divergence_prepare(s->solver);
   device_allocate_scratch(s->device);
@@ -174,7 +177,7 @@ static void note_drift(Simulation *s) {
     const double scale = results_scale(&s->results, i, largest);
     const bool is_place =
         text_matches("^(m|degrees)$", results_at(&s->results, i)->unit); /* a body may roll on for ever */
-    if (is_place || fabs(of[i].drift) <= worst * scale) continue;
+    if (is_place || results_at(&s->results, i)->is_derived || fabs(of[i].drift) <= worst * scale) continue;
     worst = fabs(of[i].drift) / scale;
     drifter = i;
   }
@@ -241,6 +244,15 @@ static void note_compressibility(Simulation *s) {
                : "a shorter time step did not help, so look for a flow that runs away");
 }
 
+static void write_tables(const Simulation *s, Error *error) {
+  phases_write(&s->results, s->options.folder, error);
+  FOR_EACH_USED_MODEL(row, s->setup->grids) {
+    const char *name = models[row]->table_name ? models[row]->table_name(s->setup->c) : NULL;
+    g_autofree char *path = name ? g_build_filename(s->options.folder, name, NULL) : NULL;
+    if (path) models[row]->write_table(&s->results, path, error);
+  }
+}
+
 bool simulation_run(Simulation *s, Error *error) {
   const World *world = s->setup->world;
   if (!folder_admits_run(&s->folder, s->setup->c, s->checkpoint_path, error)) return false;
@@ -267,7 +279,7 @@ bool simulation_run(Simulation *s, Error *error) {
   s->failure = *error;
   if (world_rank(world) == 0) {
     csv_flush(&s->results.csv, error);
-    phases_write(&s->results, s->options.folder, error);
+    write_tables(s, error);
     if (summary_write(s, error)) report_write(s, false, error);
   }
   folder_close(&s->folder);

@@ -3,7 +3,8 @@
 #include "analysis/grid_error.h"
 
 double simulation_mlups(const Simulation *s) {
-  return s->loop_seconds > 0 ? 1e-6 * setup_cell_counts(s->setup).updates * (double)s->stepped / s->loop_seconds : 0;
+  const int64_t steps = s->stepped - (s->solver ? s->solver->spared_steps : 0);
+  return s->loop_seconds > 0 ? 1e-6 * setup_cell_counts(s->setup).updates * (double)steps / s->loop_seconds : 0;
 }
 
 Statistics simulation_statistics(const Simulation *s, size_t result) {

@@ -36,7 +36,7 @@ struct Simulation {
   Timings *timings;
   Solver *solver;
   Results results;
-  Steadiness steadiness;
+  Steadiness steadiness, flow_steadiness; /* for time.steady, and for freezing the flow */
   Outputs *outputs;
   int measure_timer;
   Folder folder;

@@ -200,6 +200,10 @@ json_t *summary_json(const Simulation *s) {
                       json_real(cell_counts.updates * (double)(ran ? solver_step(s->solver) : n->steps)));
   json_object_set_new(summary, "imbalance", json_real(setup_imbalance(setup)));
   json_object_set_new(summary, "bytes_per_fluid_cell", json_real((double)bytes / MAX(cell_counts.fluid_cells, 1)));
+  if (s->solver->frozen.since)
+    json_object_set_new(summary, "frozen_flow",
+                        json_pack("{sf sf}", "since", (double)s->solver->frozen.since * n->units.time_step, "time_step",
+                                  (double)s->solver->frozen.stride * n->units.time_step));
   if (setup->c->period > 0) json_object_set_new(summary, "cycle", json_cycle(s));
   if (ran)
     json_object_set_new(summary, "lattice",

@@ -9,6 +9,7 @@
 #include "numerics/time_step.h"
 #include "run/checkpoint.h"
 #include "run/events.h"
+#include "run/frozen_flow.h"
 #include "run/report.h"
 #include "solver/step.h"
 
@@ -108,14 +109,6 @@ static bool synchronise(Loop *loop, Error *error) {
   return worst[FAULT] + worst[ERROR] == 0 || world_agree(world, error);
 }
 
-static bool controllers_have_settled(const Simulation *s) {
-  FOR_EACH_CONTROLLER(row, s->solver)
-    if (controllers[row]->has_settled &&
-        !controllers[row]->has_settled(s->solver->controller_states[row], s->solver, s->results.walls))
-      return false;
-  return true;
-}
-
 static bool is_steady(Loop *loop) {
   Simulation *s = loop->s;
   const int64_t step = solver_step(s->solver);
@@ -124,8 +117,9 @@ static bool is_steady(Loop *loop) {
   loop->next_steady_test = next_multiple(step, loop->steady_every);
   const double tolerance = s->setup->c->time.steady;
   const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
-  return from >= loop->n->ramp_steps - 1 && (double)step - from > loop->n->flow_through_time - 1 &&
-         change < tolerance && controllers_have_settled(s) &&
+  return from >= fmax(loop->n->ramp_steps, s->setup->c->needs.last_start / loop->n->units.time_step) - 1 &&
+         (double)step - from > loop->n->flow_through_time - 1 && change < tolerance &&
+         solver_controllers_have_settled(s->solver, s->results.walls) &&
          (s->results.row_count > 8 ? results_have_settled(&s->results, tolerance)
                                    : change * (double)step < tolerance * ((double)step - from)) &&
          !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
@@ -170,6 +164,7 @@ static bool measure(Loop *loop) {
   const int64_t step = solver_step(s->solver);
   stage_begin(s->timings, s->device, "results", s->measure_timer, step, s->device->main);
   results_measure(&s->results);
+  freezing_test(s);
   const bool steady = is_steady(loop), is_due = step == loop->next_checkpoint;
   stage_end(s->timings, s->device, s->device->main);
   s->ending = steady ? END_STEADY : has_finished(loop) ? END_FINISHED : END_STOPPED;
@@ -180,7 +175,9 @@ static bool measure(Loop *loop) {
   loop->awaits_flow = true;
   if (step == loop->next_row) loop->next_row = next_multiple(step, loop->n->history_every);
   loop->next_checkpoint = first_multiple(step + 1, loop->checkpoint_every);
-  loop->measure_at = MIN(MIN(loop->next_row, loop->next_steady_test), MIN(loop->n->steps, step + MOST_STEPS_UNWATCHED));
+  loop->measure_at = MIN(MIN(loop->next_row, loop->next_steady_test),
+                         MIN(loop->n->steps, step + MOST_STEPS_UNWATCHED * solver_stride(s->solver)));
+  loop->measure_at = MIN(loop->measure_at, freezing_next_test(s, step));
   loop->measure_at = MIN(loop->measure_at, MIN(loop->next_checkpoint, loop->next_event));
   if (s->checkpoint_path && step == s->checkpoint_step) return false;
   /* An existing checkpoint is renewed at the end, or else the next --resume would go back to it. */
@@ -254,8 +251,9 @@ bool time_loop(Simulation *s, Error *error) {
   while (arrive(&loop, error) && !loop.ended) {
     const int64_t step = solver_step(s->solver),
                   next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
-                             MIN(step + loop.steps_between_synchronisations,
-                                 may_shorten ? compressibility_next_step(s->solver) : INT64_MAX));
+                             MIN(step + loop.steps_between_synchronisations, may_shorten && !s->solver->frozen.since
+                                                                                 ? compressibility_next_step(s->solver)
+                                                                                 : INT64_MAX));
     solver_advance(s->solver, next, loop.measure_at, loop.awaits_flow);
     if (loop.awaits_flow && complete_row(&loop, step, error)) append_row(&loop, error);
     if (!synchronise(&loop, error) || (may_shorten && compressibility_record(s->solver)->exceeded_at > 0)) break;

@@ -10,6 +10,7 @@
 #include "setup/flow_rate.h"
 #include "setup/force_correction.h"
 #include "setup/geometry_check.h"
+#include "setup/inlet_area.h"
 #include "setup/laminar_bodies.h"
 #include "setup/level_interface.h"
 #include "setup/opening_check.h"
@@ -194,6 +195,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
       !choose_references(setup, error))
     return false;
   setup->outflow = balance_outflow(setup);
+  inlet_measure_passage(setup);
   FOR_EACH_GRID(grid, setup) {
     grid->modelled.any = world_any(setup->world, grid->modelled.patches->len);
     wall_patches_connect(&grid->walls, &grid->decomposition, setup->world, &grid->voxels.block);

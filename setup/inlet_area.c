@@ -9,14 +9,15 @@ typedef struct {
   GridSetup *grid;
   int surface, face;
   const Boundary *boundary;
-  Vec normal; /* outwards */
-  Formula *velocity[3];
-  GPtrArray *patches; /* Formula: the inlet's own `where`, or else those of the patches that are cut out of it */
+  Vec normal;           /* outwards */
+  Formula *velocity[3]; /* NULL for a unit speed outwards, whose flow is the area */
+  GPtrArray *patches;   /* Formula: the inlet's own `where`, or else those of the patches that are cut out of it */
   double time;
 } Inlet;
 
 static Vec velocity_at(const Inlet *inlet, Vec lattice) {
   const Units *units = &inlet->grid->numerics.units;
+  if (!inlet->velocity[0]) return inlet->normal;
   Vec velocity;
   for (int a = 0; a < 3; a++)
     velocity.at[a] = formula_value(inlet->velocity[a], units_to_point(units, lattice), inlet->time);
@@ -233,25 +234,53 @@ static void match(Inlet *inlet, bool changes) {
     }
 }
 
-void inlet_match_area(GridSetup *grid, int surface) {
+/* The caller frees Inlet.patches. */
+static Inlet inlet_of(GridSetup *grid, int surface) {
   const Boundary *b = scene_surface(grid->scene, surface)->boundary;
-  const unsigned uses = b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses;
-  if (b->faces ? b->faces & (b->faces - 1) : uses & USES_SPACE) return;
-  g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
-                     uz = formula_create(&b->velocity[2]);
-  g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)formula_free);
+  GPtrArray *patches = g_ptr_array_new_with_free_func((GDestroyNotify)formula_free);
   for (guint i = 0; i < grid->c->boundaries->len; i++) {
     const Boundary *other = case_boundary(grid->c, i);
     if (other->faces & b->faces && node_given(other->is.node, "where") &&
         (other == b || !node_given(b->is.node, "where")))
       g_ptr_array_add(patches, formula_create(&other->where));
   }
-  Inlet inlet = {grid,
+  return (Inlet){grid,
                  surface,
                  b->faces ? __builtin_ctz(b->faces) : 0,
                  b,
                  surface_normal(scene_surface(grid->scene, surface)),
-                 {ux, uy, uz},
-                 patches};
+                 .patches = patches};
+}
+
+/* In m². It is 0 for a boundary on several faces. */
+static double true_area(Setup *setup, int surface) {
+  const unsigned faces = (unsigned)scene_surface(setup->scene, surface)->boundary->faces;
+  double area = 0;
+  FOR_EACH_GRID(grid, setup) {
+    if (count_bits(faces) > 1 || (!faces && grid_index(grid))) break;
+    const Inlet inlet = inlet_of(grid, surface);
+    area += true_outflow(&inlet) * units_volume(&grid->numerics.units) / grid->numerics.units.spacing;
+    g_ptr_array_unref(inlet.patches);
+  }
+  return area;
+}
+
+void inlet_measure_passage(Setup *setup) {
+  int ends[2] = {0, 0}, count = 0;
+  for (guint i = 0; i < setup->c->boundaries->len; i++)
+    if (boundary_is_open(case_boundary(setup->c, i))) ends[count++ % 2] = 1 + (int)i;
+  if (count != 2 || setup->grids->values.pulsates || case_measures_permeability(setup->c)) return;
+  for (int k = 0; k < 2; k++) setup->passage_areas[k] = true_area(setup, ends[k]);
+}
+
+void inlet_match_area(GridSetup *grid, int surface) {
+  const Boundary *b = scene_surface(grid->scene, surface)->boundary;
+  const unsigned uses = b->velocity[0].uses | b->velocity[1].uses | b->velocity[2].uses;
+  if (b->faces ? b->faces & (b->faces - 1) : uses & USES_SPACE) return;
+  g_autoptr(Formula) ux = formula_create(&b->velocity[0]), uy = formula_create(&b->velocity[1]),
+                     uz = formula_create(&b->velocity[2]);
+  Inlet inlet = inlet_of(grid, surface);
+  memcpy(inlet.velocity, (Formula *[]){ux, uy, uz}, sizeof inlet.velocity);
   match(&inlet, uses & USES_T);
+  g_ptr_array_unref(inlet.patches);
 }

@@ -6,3 +6,6 @@
 /* Scales the velocities of an inlet's links to carry the true flow, as far as possible in the cells along its rim.
  * Collective. */
 void inlet_match_area(GridSetup *grid, int surface);
+
+/* Sets Setup.passage_areas. Collective. */
+void inlet_measure_passage(Setup *setup);

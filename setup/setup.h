@@ -34,6 +34,10 @@ typedef struct {
   int axis;    /* the axis that is normal to the face */
 } Outflow;
 
+typedef struct {
+  double least, most;
+} ValueRange;
+
 /* A scalar field of a model. Outputs can ask for it by name. Its value in SI units is level + observed / gain. */
 typedef struct {
   const char *name, *column, *unit; /* `column` is the field's name in results and tables */
@@ -43,6 +47,9 @@ typedef struct {
   double level, gain;
   bool is_transported; /* the flow carries it, so probes report it and time.steady waits for it */
   double least_range;  /* the smallest range that time.steady divides its change by, in observed units */
+  /* For a species that mixes: the values of its unmixed streams, in SI units. Entry 0 spans all that the case imposes,
+   * and the others are what each boundary would bring in. NULL for other fields. */
+  const ValueRange *streams;
 } ModelField;
 
 /* What the host has decided for the whole domain. */
@@ -57,6 +64,7 @@ struct Setup {
   GridSetup *grids; /* in the order of the hierarchy */
   double reference_area, reference_pressure;
   Outflow outflow;
+  double passage_areas[2];             /* in m², of the openings in the case's order, if a steady flow has just two */
   double blockage;                     /* the share of the cross-section that the bodies take */
   int *body_levels;                    /* for each body, the finest level that touches it */
   PressureLoad *pressure_loads;        /* for each surface */

@@ -162,6 +162,8 @@ static void reset(Solver *solver) {
                           values->len * sizeof(LinkValue));
     device->backend->zero(device->main, lattice->totals, lattice_totals_bytes(lattice));
   }
+  solver->frozen = (FrozenFlow){0};
+  solver->spared_steps = 0;
   FOR_EACH_CONTROLLER(row, solver) controllers[row]->reset(solver->controller_states[row], solver);
 }
 

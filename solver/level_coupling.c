@@ -46,13 +46,17 @@ static void fill_ghosts(Direction *direction) {
   CouplingArguments a = {
       lattice_view(fill->from), direction->states.packed, direction->states.cells, fill->donors, fill->targets,
       fill->restrictions,       fill->cell_ratio};
-  to->kernels->pack_interface_cells(stream, fill->plan->remote.send_list->len, &a);
-  remote_buffer_exchange(&direction->states, stream);
+  if (!to->solver->frozen.since) {
+    to->kernels->pack_interface_cells(stream, fill->plan->remote.send_list->len, &a);
+    remote_buffer_exchange(&direction->states, stream);
+  }
   FOR_EACH_USED_MODEL(row, to->grid)
     if (models[row]->before_ghosts) models[row]->before_ghosts(fill);
   a.view = lattice_view(to);
-  to->kernels->fill_from_children(stream, fill->plan->restrictions->len, &a);
-  to->kernels->fill_from_donors(stream, fill->plan->donors->len - 1, &a);
+  if (!to->solver->frozen.since) {
+    to->kernels->fill_from_children(stream, fill->plan->restrictions->len, &a);
+    to->kernels->fill_from_donors(stream, fill->plan->donors->len - 1, &a);
+  }
   FOR_EACH_USED_MODEL(row, to->grid)
     if (models[row]->after_ghosts) models[row]->after_ghosts(fill);
 }
@@ -75,7 +79,7 @@ void coupling_fill_scalars(const GhostFill *fill, RemoteBuffer *buffer, void *fr
 
 /* Applies the source of controls/mass_balance.c to the coarse cells along the interface. */
 static void add_mass(Lattice *fine, Lattice *coarse) {
-  if (!case_is_closed(fine->grid->c)) return;
+  if (!case_is_closed(fine->grid->c) || fine->solver->frozen.since) return;
   const CouplingArguments a = {.view = lattice_view(coarse), .interface_cells = fine->coupling->interface_cells};
   coarse->kernels->add_mass(coarse->device->main, fine->grid->interface.interface_cells->len, &a);
 }

@@ -7,6 +7,13 @@ ControlValues solver_controls(const Solver *solver) {
   return values;
 }
 
+bool solver_controllers_have_settled(const Solver *solver, const WallSums *walls) {
+  FOR_EACH_CONTROLLER(row, solver)
+    if (controllers[row]->has_settled && !controllers[row]->has_settled(solver->controller_states[row], solver, walls))
+      return false;
+  return true;
+}
+
 void *solver_controller_state(const Solver *solver, const Controller *controller) {
   FOR_EACH_CONTROLLER(row, solver)
     if (controllers[row] == controller) return solver->controller_states[row];

@@ -120,6 +120,13 @@ typedef struct {
       coupling;
 } Timers;
 
+/* A steady flow is frozen: it is no longer stepped, and the models that it carries go on alone. Each of their steps
+ * then spans `stride` of the flow's, a power of two. All is zero while the flow runs. */
+typedef struct {
+  int64_t since; /* a step of level 0 */
+  int64_t stride, longest_stride;
+} FrozenFlow;
+
 struct Solver {
   const Setup *setup;
   Device *device;
@@ -129,8 +136,11 @@ struct Solver {
   void *controller_states[MAX_CONTROLLERS]; /* by row of the table of controllers; NULL for one that is not needed */
   bool replays;                             /* the case is small enough to gain from a recorded graph of steps */
   Graph graph;
-  int graph_steps;  /* of level 0 */
-  Timings *timings; /* or NULL */
+  int graph_steps;      /* of level 0 */
+  int64_t graph_stride; /* FrozenFlow.stride when it was recorded */
+  FrozenFlow frozen;
+  int64_t spared_steps; /* by strides longer than 1, since the start or the resumption */
+  Timings *timings;     /* or NULL */
   Timers timers;
 };
 
@@ -170,6 +180,8 @@ static inline int64_t solver_step(const Solver *solver) { return solver->lattice
 static inline double solver_time(const Solver *solver) {
   return (double)solver_step(solver) * solver->setup->numerics.units.time_step;
 }
+/* Returns how many of the flow's time steps the models' latest step spans. */
+static inline int64_t solver_stride(const Solver *solver) { return MAX(solver->frozen.stride, 1); }
 /* Returns the share of the boundaries' values and of the force that acts at the present step, from 0 to 1. */
 static inline double lattice_ramp(const Lattice *lattice) {
   return numerics_ramp(&lattice->grid->numerics, (double)lattice->step);
@@ -177,5 +189,7 @@ static inline double lattice_ramp(const Lattice *lattice) {
 
 /* Returns the values that the controllers impose at present. */
 ControlValues solver_controls(const Solver *solver);
+/* Whether every controller has come to rest. `walls` has an entry for each surface. */
+bool solver_controllers_have_settled(const Solver *solver, const WallSums *walls);
 /* Returns a controller's private state, or NULL if the case does not need that controller. */
 void *solver_controller_state(const Solver *solver, const Controller *controller);

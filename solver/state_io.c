@@ -269,6 +269,18 @@ static void serialise_place(Archive *archive, const Grid *grid) {
   json_decref(place);
 }
 
+/* The section exists only once the flow is frozen. */
+static void serialise_frozen_flow(Archive *archive, Solver *solver) {
+  FrozenFlow *frozen = &solver->frozen;
+  if (archive_loads(archive) ? !archive_has(archive, "frozen flow") : !frozen->since) return;
+  archive_replicated(archive, "frozen flow", sizeof *frozen, 1, frozen);
+  if (frozen->since > 0 && frozen->since <= solver_step(solver) && frozen->stride > 0 &&
+      frozen->stride <= frozen->longest_stride && frozen->longest_stride <= INT32_MAX)
+    return;
+  archive_reject(archive, "frozen flow");
+  *frozen = (FrozenFlow){0};
+}
+
 void serialise_solver(Archive *archive, Solver *solver) {
   Lattice *root = solver->lattices;
   archive_count(archive, "step", &root->step, solver->setup->numerics.steps);
@@ -284,5 +296,6 @@ void serialise_solver(Archive *archive, Solver *solver) {
   }
   archive_enter_grid(archive, 0);
   serialise_clipped(archive, root);
+  serialise_frozen_flow(archive, solver);
   FOR_EACH_CONTROLLER(row, solver) controllers[row]->serialise(solver->controller_states[row], archive);
 }

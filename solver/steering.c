@@ -145,6 +145,7 @@ bool solver_change(Solver *solver, const char *key, const char *text, Error *err
   const bool has_changed = error_ok(error) && (is_rate ? change_flow_rate(&change, error)
                                                        : change_formula(&change, solver_time(solver), error));
   node_free(change.value);
+  if (has_changed) solver->frozen = (FrozenFlow){0};
   FOR_EACH_LATTICE(lattice, solver)
     if (has_changed) upload_values(lattice);
   return has_changed;

@@ -5,6 +5,8 @@
 #include "solver/step_tables.h"
 #include "solver/walls.h"
 
+enum { LEAST_STRIDES = 512 };
+
 /* The times of all grids count towards the step of level 0 that they lie in. */
 static void begin_stage(Solver *solver, const char *name, int timer, Stream stream) {
   if (name) stage_begin(solver->timings, solver->device, name, timer, solver_step(solver) + 1, stream);
@@ -30,17 +32,19 @@ void lattice_complete_halos(Lattice *lattice) {
     if (models[row]->complete_halos) models[row]->complete_halos(lattice);
 }
 
+static bool is_resting(const Solver *solver, int row) { return solver->frozen.since && models[row]->rests_with_flow; }
+
 static void queue_before_flow(Lattice *lattice, bool beside_sweep, Stream stream) {
   if (beside_sweep) queue_model_stage(lattice, &(ModelStage){NULL, lattice_complete_halos}, 0, stream);
   FOR_EACH_USED_MODEL(row, lattice->grid)
-    if (models[row]->before_flow.beside_sweep == beside_sweep)
+    if (models[row]->before_flow.beside_sweep == beside_sweep && !is_resting(lattice->solver, row))
       queue_model_stage(lattice, &models[row]->before_flow, lattice->solver->timers.before_flow[row], stream);
 }
 
 static void queue_step(Lattice *lattice) {
   Solver *solver = lattice->solver;
   const Timers *timers = &solver->timers;
-  const Stage *stages = lattice->storage->stages(lattice);
+  const Stage *stages = solver->frozen.since ? &(const Stage){0} : lattice->storage->stages(lattice);
   bool can_wait = false;
   for (int i = 0; stages[i].queue; i++) can_wait |= stages[i].applies_links;
   queue_before_flow(lattice, false, solver->device->main);
@@ -56,7 +60,8 @@ static void queue_step(Lattice *lattice) {
   lattice->arguments.view.now++;
   lattice->tables.left--;
   FOR_EACH_USED_MODEL(row, lattice->grid)
-    queue_model_stage(lattice, &models[row]->after_flow, timers->after_flow[row], solver->device->main);
+    if (!is_resting(solver, row))
+      queue_model_stage(lattice, &models[row]->after_flow, timers->after_flow[row], solver->device->main);
 }
 
 static bool has_surfaces(const Solver *solver) { return solver->setup->scene->surfaces->len > 1; }
@@ -87,8 +92,9 @@ static void queue_on_branch(Lattice *lattice, bool measures) {
 
 static void queue_after_coupling(Lattice *lattice) {
   FOR_EACH_USED_MODEL(row, lattice->grid)
-    queue_model_stage(lattice, &models[row]->after_coupling, lattice->solver->timers.after_coupling[row],
-                      lattice->device->main);
+    if (!is_resting(lattice->solver, row))
+      queue_model_stage(lattice, &models[row]->after_coupling, lattice->solver->timers.after_coupling[row],
+                        lattice->device->main);
 }
 
 static void couple(Lattice *fine) {
@@ -109,17 +115,18 @@ static void couple(Lattice *fine) {
 /* Queues one step of a level's grids, and two of the next level's. The forces will be read after `to_measure` more
  * steps of this level. The tables are filled as far as `pause`, a step of level 0. */
 static void step_level(Solver *solver, int level, int64_t pause, int64_t to_measure, bool records_links) {
-  const bool measures = has_surfaces(solver) && to_measure <= 2;
+  const bool measures = has_surfaces(solver) && to_measure <= 2 && !solver->frozen.since;
+  const int64_t stride = solver_stride(solver);
   FOR_EACH_LATTICE_OF_LEVEL(lattice, solver, level) {
     if (!lattice->tables.left)
-      step_tables_fill(lattice, (int)MIN((pause << level) - lattice->step, lattice->tables.steps));
+      step_tables_fill(lattice, (int)MIN(((pause << level) - lattice->step) / stride, lattice->tables.steps));
     lattice->arguments.record = measures || records_links;
     (lattice->branch.is_used ? queue_on_branch : queue_measured_step)(lattice, measures);
   }
   for (int half = 0; half < 2 && level < solver->setup->c->finest_level; half++)
     step_level(solver, level + 1, pause, 2 * MIN(to_measure, 3) - half, records_links);
   FOR_EACH_LATTICE_OF_LEVEL(fine, solver, level + 1) couple(fine);
-  FOR_EACH_LATTICE_OF_LEVEL(lattice, solver, level) lattice->step++;
+  FOR_EACH_LATTICE_OF_LEVEL(lattice, solver, level) lattice->step += stride;
   if (!level) queue_after_coupling(solver->lattices);
 }
 
@@ -141,11 +148,14 @@ void solver_record_graph(Solver *solver) {
   device->backend->graph_begin(device->main);
   int steps = 0;
   for (; steps < least || steps % 2 || !models_can_replay(solver); steps++) step_level(solver, 0, 0, INT64_MAX, false);
-  FOR_EACH_LATTICE(lattice, solver) lattice->storage->rewind(lattice);
+  FOR_EACH_LATTICE(lattice, solver)
+    if (!solver->frozen.since) lattice->storage->rewind(lattice);
+  if (solver->graph) device->backend->graph_free(solver->graph);
   solver->graph = device->backend->graph_end(device->main);
   solver->graph_steps = steps;
+  solver->graph_stride = solver->frozen.stride;
   FOR_EACH_LATTICE(lattice, solver) {
-    lattice->step -= steps << lattice->grid->numerics.level;
+    lattice->step -= solver_stride(solver) * steps << lattice->grid->numerics.level;
     step_tables_fill(lattice, 0);
   }
 }
@@ -154,6 +164,7 @@ void solver_record_graph(Solver *solver) {
 static bool replay_graph(Solver *solver) {
   if (!models_can_replay(solver)) return false;
   FOR_EACH_LATTICE(lattice, solver) {
+    if (solver->frozen.since) break;
     lattice->storage->rewind(lattice);
     if (lattice->phase) return false;
   }
@@ -162,7 +173,7 @@ static bool replay_graph(Solver *solver) {
     step_tables_fill(lattice, steps);
     lattice->tables.left = 0;
     lattice->arguments.view.now += steps;
-    lattice->step += steps;
+    lattice->step += steps * solver_stride(solver);
   }
   solver->device->backend->graph_replay(solver->graph, solver->device->main);
   return true;
@@ -173,7 +184,7 @@ static bool replay_graph(Solver *solver) {
 static int64_t next_update(const Solver *solver, bool only_recording) {
   int64_t next = INT64_MAX;
   FOR_EACH_CONTROLLER(row, solver) {
-    if (only_recording && !controllers[row]->records_links) continue;
+    if (solver->frozen.since || (only_recording && !controllers[row]->records_links)) continue;
     const int64_t due = controllers[row]->next_step(solver->controller_states[row], solver_step(solver));
     next = MIN(next, due);
   }
@@ -200,20 +211,62 @@ static void advance_towards(Solver *solver, int64_t pause, int64_t measure_at) {
   Lattice *root = solver->lattices;
   const int64_t record_at = next_update(solver, true);
   const int64_t last_plain_step = MIN(record_at - 1, has_surfaces(solver) ? measure_at - 2 : INT64_MAX);
-  const bool may_replay = solver->graph && root->step + solver->graph_steps <= MIN(pause, last_plain_step);
+  const int64_t stride = solver_stride(solver);
+  const bool may_replay = solver->graph && solver->graph_stride == solver->frozen.stride &&
+                          root->step + solver->graph_steps * stride <= MIN(pause, last_plain_step);
   if (may_replay && !root->arguments.totals && replay_graph(solver)) return;
-  const int64_t end = root->step + (may_replay ? 1 : MIN(pause - root->step, root->tables.steps));
+  const int64_t end = root->step + (may_replay ? stride : MIN(pause - root->step, root->tables.steps * stride));
   while (root->step < end) {
     timings_make_room(solver->timings, root->step);
     step_level(solver, 0, end, measure_at - root->step, root->step + 1 == record_at);
   }
 }
 
+static int64_t power_of_two_below(int64_t number) { return (int64_t)1 << ilogb((double)number); }
+
+/* The stride grows with the time, so that a step stays a small share of all that has passed. */
+static int64_t stride_from(const Solver *solver, int64_t step) {
+  return MIN(solver->frozen.longest_stride, power_of_two_below(MAX(step / LEAST_STRIDES, 1)));
+}
+
+/* The models' steps do not depend on where the run pauses. A pause shows them at the nearest of their steps. */
+static int64_t nearest_stride(const Solver *solver, int64_t step) {
+  const int64_t stride = stride_from(solver, step);
+  return (step + stride / 2) / stride * stride;
+}
+
+static void set_step(Solver *solver, int64_t step) {
+  FOR_EACH_LATTICE(lattice, solver) {
+    lattice->step = step << lattice->grid->numerics.level;
+    step_tables_fill(lattice, 0);
+  }
+}
+
+static void advance_on_frozen_flow(Solver *solver, int64_t step) {
+  const int64_t end = nearest_stride(solver, step);
+  solver->spared_steps += step - solver_step(solver);
+  set_step(solver, nearest_stride(solver, solver_step(solver)));
+  while (solver_step(solver) < end) {
+    const int64_t from = solver_step(solver);
+    solver->frozen.stride = stride_from(solver, from);
+    if (solver->graph_stride != solver->frozen.stride) solver_record_graph(solver);
+    advance_towards(solver, MIN(end, 2 * power_of_two_below(from)), INT64_MAX);
+    solver->spared_steps -= (solver_step(solver) - from) / solver->frozen.stride;
+  }
+  set_step(solver, step);
+}
+
+void solver_freeze_flow(Solver *solver, double longest_stride) {
+  solver->frozen = (FrozenFlow){solver_step(solver), 1, power_of_two_below((int64_t)CLAMP(longest_stride, 1, 1e9))};
+}
+
 void solver_advance(Solver *solver, int64_t step, int64_t measure_at, bool gather_flow) {
   Lattice *root = solver->lattices;
-  const bool sweep_gathers = root->storage->sweep_gathers && solver->setup->hierarchy.count == 1;
+  const bool sweep_gathers =
+      root->storage->sweep_gathers && solver->setup->hierarchy.count == 1 && !solver->frozen.since;
   if (gather_flow && !sweep_gathers) sums_gather_flow(solver, TOTALS_FLOW);
   root->arguments.totals = gather_flow && sweep_gathers ? &root->totals[TOTALS_FLOW] : NULL;
+  if (solver->frozen.since) advance_on_frozen_flow(solver, step);
   while (root->step < step) {
     const int64_t update_at = next_update(solver, false);
     advance_towards(solver, MIN(step, update_at), measure_at);

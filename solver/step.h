@@ -7,6 +7,10 @@
  * from one step to the next. With `gather_flow`, the flow's totals before the first step are gathered too. */
 void solver_advance(Solver *solver, int64_t step, int64_t measure_at, bool gather_flow);
 
+/* Stops stepping the flow; see FrozenFlow. The forces must have been gathered at the present step, and that must be 4
+ * to 7 times a power of two, so that it is a multiple of the stride. */
+void solver_freeze_flow(Solver *solver, double longest_stride);
+
 /* Updates the controllers that are due at the present step. */
 void solver_update_controllers(Solver *solver);
 /* Recomputes the values that are derived from the flow, such as those at matching points, so that they can be observed.

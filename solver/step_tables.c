@@ -1,6 +1,6 @@
 #include "solver/step_tables.h"
 
-enum { MOST_TABLE_BYTES = 1 << 25 };
+enum { MOST_TABLE_BYTES = 1 << 25, MOST_STRIDE_SAMPLES = 16 };
 
 void step_tables_create(Lattice *lattice) {
   StepTables *tables = &lattice->tables;
@@ -53,11 +53,18 @@ static void set_step_values(StepValues *values, const GridSetup *grid, const Con
   values->dither_seed = n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)step + 1) : 0;
 }
 
+/* A step that spans several of the flow's takes their mean, so that a short pulse keeps its amount. */
 static void set_boundary_row(Lattice *lattice, int64_t step, double *row) {
   const GridSetup *grid = lattice->grid;
   const Solver *solver = lattice->solver;
-  boundary_values_tabulate(&grid->values, ((double)step + 0.5) * grid->numerics.units.time_step, row,
-                           &lattice->device->error);
+  const int samples = (int)MIN(solver_stride(solver), MOST_STRIDE_SAMPLES);
+  g_autofree double *sample = samples > 1 ? g_new0(double, grid->values.columns) : NULL;
+  for (int k = 0; k < samples; k++) {
+    const double at = (double)step + 1 - (k + 0.5) * (double)solver_stride(solver) / samples;
+    boundary_values_tabulate(&grid->values, at * grid->numerics.units.time_step, k ? sample : row,
+                             &lattice->device->error);
+    for (int i = 0; k && i < grid->values.columns; i++) row[i] += (sample[i] - row[i]) / (k + 1);
+  }
   FOR_EACH_CONTROLLER(k, solver)
     if (controllers[k]->tabulate) controllers[k]->tabulate(solver->controller_states[k], solver, row);
 }
@@ -69,9 +76,10 @@ void step_tables_fill(Lattice *lattice, int count) {
   const size_t bytes = (size_t)(count + 1) * sizeof(StepValues);
   g_autofree StepValues *values = g_malloc0(bytes);
   for (int k = 0; k <= count; k++) {
-    set_step_values(&values[k], lattice->grid, &set, lattice->step + k);
+    const int64_t step = lattice->step + k * solver_stride(lattice->solver);
+    set_step_values(&values[k], lattice->grid, &set, step);
     values[k].row = (uint32_t)(columns * (size_t)k);
-    if (columns) set_boundary_row(lattice, lattice->step + k, tables->rows + values[k].row);
+    if (columns) set_boundary_row(lattice, step, tables->rows + values[k].row);
   }
   const Device *device = lattice->device;
   // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeroed, and a false alarm only costs a copy

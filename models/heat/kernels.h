@@ -16,6 +16,7 @@ typedef struct {
   bool shares_eddies;               /* one more column holds the eddy viscosity for the bounded quantities */
   Number diffusivity[MAX_ADVECTED]; /* molecular */
   Number eddy_share[MAX_ADVECTED];  /* the eddy diffusivity over the eddy viscosity */
+  Number stride;                    /* the flow's steps that a step spans; the diffusivities include it */
   Number plume_length;              /* reference.length, if the temperature is buoyant, and otherwise 0 */
   Number plume_factor;              /* the Nusselt number over the cube root of a large Rayleigh number */
 } AdvectionView;
@@ -59,7 +60,8 @@ typedef struct {
   const Condition *conditions; /* for each side, one for each quantity */
   const uint32_t *list;        /* the cells of a source; or the sides to sum over */
   uint32_t rate[MAX_ADVECTED]; /* the LinkValues of a source */
-  int quantity;                /* the quantity to sum */
+  int quantity;                /* the quantity to sum, or the age */
+  Number seconds;              /* that the step lasts */
   bool by_flow;                /* weights a boundary's mean by the flow across it, and not by area */
   const float *surface;
   const uint32_t *outer_cells; /* see AdvectionPlan */
@@ -137,6 +139,7 @@ typedef struct {
   void (*sweep)(Stream, const AdvectionArguments *); /* updates all cells as if no boundary were near */
   void (*update_linked)(Stream, size_t linked_cells, const AdvectionArguments *);
   void (*add_source)(Stream, size_t cells, const AdvectionArguments *);
+  void (*add_age)(Stream, size_t cells, const AdvectionArguments *);
   void (*start)(Stream, size_t cells, const AdvectionArguments *); /* makes the fluxes from the values */
   void (*sum_content)(Stream, size_t cells, const AdvectionArguments *);
   void (*sum_sides)(Stream, size_t sides, const AdvectionArguments *);

@@ -55,12 +55,20 @@ PARALLEL_FOR_WIDE(start_advected, AdvectionArguments, start_advected_cell)
 OPERATOR void add_source_to_cell(const AdvectionArguments *a, size_t item) {
   const AdvectionView *view = &a->view;
   const uint32_t cell = a->list[item];
-  const scalar share = reciprocal(R(1) + advected_column(view, a->next, CARRIER, 0)[cell]);
+  const scalar share = NUMBER(view->stride) * reciprocal(R(1) + advected_column(view, a->next, CARRIER, 0)[cell]);
   for (int quantity = 0; quantity < view->count; quantity++)
     advected_column(view, a->next, 1 + quantity, 0)[cell] +=
         share * target_value(&view->flow, &view->flow.links.values[a->rate[quantity]], 0);
 }
 PARALLEL_FOR(add_source, AdvectionArguments, add_source_to_cell)
+
+OPERATOR void add_age_to_cell(const AdvectionArguments *a, size_t item) {
+  const AdvectionView *view = &a->view;
+  if (!mask_is_fluid(view->flow.mask[item])) return;
+  advected_column(view, a->next, 1 + a->quantity, 0)[item] +=
+      NUMBER(a->seconds) * reciprocal(R(1) + advected_column(view, a->next, CARRIER, 0)[item]);
+}
+PARALLEL_FOR(add_age, AdvectionArguments, add_age_to_cell)
 
 OPERATOR void sum_content_cell(const AdvectionArguments *a, size_t item, Tally *tally) {
   const AdvectionView *view = &a->view;

@@ -71,7 +71,7 @@ OPERATOR real diffusivity_of(const AdvectionView *view, int quantity, const Adve
 OPERATOR real carrier_flux(const AdvectionView *view, const AdvectingFlow *advecting, real excess, real temperature,
                            int axis) {
   const real lift = R(0.5) * NUMBER(view->flow.buoyancy.acceleration[axis]) * temperature;
-  return (R(1) + excess) * (lift + advecting->momentum[axis]);
+  return NUMBER(view->stride) * (R(1) + excess) * (lift + advecting->momentum[axis]);
 }
 
 OPERATOR void store_advected(const AdvectionView *view, void *state, int lattice, int component, uint32_t cell,

@@ -121,7 +121,7 @@ OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int qua
   if (quantity == 0 && side->kind == SIDE_WALL && NUMBER(view->plume_length) > 0)
     flux.resistance =
         with_natural_convection(a, index, flux.resistance, condition.kind == CONDITION_FLUX, drive, radiative);
-  if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side);
+  if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side) * NUMBER(view->stride);
   if (radiative > 0) {
     const scalar share = reciprocal(R(1) + radiative * side_area(side) * flux.resistance);
     flux.given *= share;

@@ -34,7 +34,7 @@ void heat_register_fluxes(Lattice *fine) {
   const Advection *a = advection_of(fine);
   const RefluxArguments arguments = reflux_arguments(fine, fine);
   Stream stream = fine->device->main;
-  if (fine->step % 2 == 0)
+  if (fine->step / solver_stride(fine->solver) % 2 == 0)
     fine->device->backend->zero(stream, a->flux_register.packed.column[0], a->flux_register.bytes);
   a->kernels->register_fluxes(stream, heat_plan_of(fine->grid)->flux_register.send_list->len, &arguments);
 }

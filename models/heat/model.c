@@ -4,6 +4,7 @@
 #include "models/heat/parameters.h"
 #include "models/heat/patch_heat.h"
 #include "models/heat/radiation/radiosity.h"
+#include "models/heat/residence.h"
 #include "models/heat/results.h"
 #include "models/heat/solids/coupling.h"
 #include "models/heat/solids/readings.h"
@@ -90,9 +91,12 @@ const Model heat_model = {.name = "heat",
                           .after_coupling = {NULL, step_on_host},
                           .refresh = patch_heat_refresh,
                           .can_replay = can_replay,
+                          .longest_stride = heat_longest_stride,
                           .serialise = serialise,
                           .hash = heat_hash,
                           .reflux = heat_reflux,
                           .before_ghosts = heat_before_ghosts,
                           .after_ghosts = heat_after_ghosts,
-                          .write_results = heat_write_results};
+                          .write_results = heat_write_results,
+                          .table_name = residence_table_name,
+                          .write_table = residence_write_table};

@@ -1,5 +1,6 @@
 #include "models/heat/parameters.h"
 
+#include "models/heat/residence.h"
 #include "numerics/case_ranges.h"
 #include "numerics/time_step.h"
 #include "setup/setup.h"
@@ -9,7 +10,11 @@
 #define BOUNDED_SPECIES_PECLET 2
 #define BOUNDED_HEAT_PECLET 10
 #define MOST_BOUNDED_DIFFUSIVITY 0.05 /* in cells² a step */
+#define AGE_REACH 10                  /* times across the domain */
 #define MOST_ACCURATE_DIFFUSIVITY 0.5
+/* These limit a step on a frozen flow, in lattice units. */
+#define MOST_STRIDE_SPEED 0.15
+#define MOST_STRIDE_DIFFUSIVITY (1.0 / 6)
 
 /* The range of what a case imposes on the temperature or a species. It covers only the first flow-through time, so that
  * it does not change when a run is made longer. */
@@ -170,8 +175,8 @@ bool heat_choose(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warn
   *set = (AdvectedSet){
       .buoyancy = vec_scale(c->gravity, -heat_settings(c)->expansion * units->time_step / units_velocity(units))};
   for (int amount_index = !case_has_heat(c); amount_index <= (int)heat_settings(c)->species->len; amount_index++) {
-    const Species *species = amount_index ? case_species(c, (guint)amount_index - 1) : NULL;
-    const AdvectedRanges ranges =
+    Species *species = amount_index ? heat_settings(c)->species->pdata[amount_index - 1] : NULL;
+    AdvectedRanges ranges =
         advected_ranges(c, species ? &species->initial : &heat_settings(c)->initial_temperature, amount_index);
     Advected *q = &set->of[set->count++];
     if (species) {
@@ -181,7 +186,12 @@ bool heat_choose(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warn
                       species->initial,
                       species->diffusivity * to_lattice,
                       1 / species->turbulent_schmidt,
-                      .capacity = 1};
+                      .capacity = 1,
+                      .is_age = species->age,
+                      .range = {ranges.least, ranges.most}};
+      if (species->residence_time && !residence_choose(c, species, n, reasons, error)) return false;
+      if (species->residence_time) ranges.most = 1;
+      if (species->age) ranges.most = MAX(ranges.most, AGE_REACH * vec_length(c->domain.size) / c->reference.velocity);
     } else {
       choose_temperatures(set, c, &ranges, reasons);
       *q = (Advected){"temperature",
@@ -211,6 +221,19 @@ AdvectedSet advected_of_level(const AdvectedSet *root, int level) {
   set.plume_length = ldexp(set.plume_length, level);
   for (int k = 0; k < set.count; k++) set.of[k].diffusivity = ldexp(set.of[k].diffusivity, level);
   return set;
+}
+
+/* The eddies, the solids and the radiation are all scaled to the flow's own step. */
+double heat_longest_stride(const Setup *setup, double top_speed) {
+  const Case *c = setup->c;
+  const AdvectedSet *set = &heat_settings(c)->advected;
+  if (vec_length(set->buoyancy) > 0) return 0;
+  if (setup->grids->features & FEATURES_OF_EDDIES || c->needs.solids_conduct || case_radiates(c)) return 1;
+  double longest = MOST_STRIDE_SPEED / top_speed;
+  for (const Advected *q = set->of; q < set->of + set->count; q++)
+    longest = fmin(longest, (q->is_bounded ? MOST_BOUNDED_DIFFUSIVITY : MOST_STRIDE_DIFFUSIVITY) /
+                                ldexp(q->diffusivity, c->finest_level));
+  return fmax(longest, 1);
 }
 
 void heat_describe(const Setup *setup, GPtrArray *lines) {

@@ -9,5 +9,6 @@ bool heat_choose(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArra
 /* Returns the same quantities in the lattice units of a finer level. */
 AdvectedSet advected_of_level(const AdvectedSet *root, int level);
 
-/* The model's `describe` hook. */
+/* The model's hooks. */
+double heat_longest_stride(const Setup *setup, double top_speed);
 void heat_describe(const Setup *setup, GPtrArray *lines);

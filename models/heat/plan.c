@@ -2,6 +2,8 @@
 
 #include "cpu/host_arrays.h"
 #include "models/heat/parameters.h"
+#include "models/heat/residence.h"
+#include "numerics/case_ranges.h"
 
 /* What one boundary or body does to one quantity. */
 typedef struct {
@@ -22,6 +24,9 @@ __attribute__((nonnull(2, 4))) static Treatment treatment_for(GridSetup *grid, c
   if (is_open && advected_is_heat(q))
     return (Treatment){CONDITION_INFLOW,
                        boundary_values_add_number(&grid->values, &q->initial, &q->initial, q->level, 1)};
+  const Species *species = advected_species(grid->c, q);
+  if (is_open && species->residence_time)
+    return (Treatment){CONDITION_INFLOW, boundary_values_add_number(&grid->values, &species->step, NULL, 0, 1)};
   if (is_open) return (Treatment){CONDITION_INFLOW};
   return (Treatment){CONDITION_FLUX, flux->node ? boundary_values_add_number(&grid->values, flux, NULL, 0, per_flux)
                                                 : (ImposedNumber){0}};
@@ -220,12 +225,29 @@ static void plan_reflux(GridSetup *fine, const GridSetup *coarse) {
                                             &fine->voxels.grid->leaves);
 }
 
+/* See ModelField.streams. */
+static ValueRange *find_streams(const Case *c, const Advected *q) {
+  const Species *species = advected_species(c, q);
+  if (!species || species->age || species->residence_time) return NULL;
+  ValueRange *streams = g_new0(ValueRange, 1 + c->boundaries->len);
+  streams[0] = q->range;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const Expression *fixed = &boundary_exchange(c, i)->fixed.of[q->amount_index];
+    if (!fixed->node) continue;
+    const Spread spread = formula_spread(c, case_boundary(c, i), fixed, c->reference.length / c->reference.velocity);
+    if (spread.count) streams[1 + i] = (ValueRange){spread.least, spread.most};
+  }
+  return streams;
+}
+
 /* The model's fields take the first indices, so a quantity's number is also its field's. */
 static void declare_fields(Setup *setup, const AdvectedSet *set) {
   for (int k = 0; k < set->count; k++) {
     const Advected *q = &set->of[k];
+    heat_plan_of(setup->grids)->streams[k] = find_streams(setup->c, q);
     setup_declare_field(setup, (ModelField){q->name, q->column, advected_unit(q), k, q->level, q->gain,
-                                            .is_transported = true, .least_range = 1e-3 * ADVECTED_REACH});
+                                            .is_transported = true, .least_range = 1e-3 * ADVECTED_REACH,
+                                            .streams = heat_plan_of(setup->grids)->streams[k]});
   }
 }
 
@@ -236,6 +258,7 @@ bool heat_plan(Setup *setup, Error *error) {
   if (!world_agree(setup->world, error)) return false;
   if (case_radiates(setup->c) && !enclosure_create(&heat_plan_of(setup->grids)->enclosure, setup, error)) return false;
   declare_fields(setup, set);
+  residence_plan(setup);
   FOR_EACH_GRID(grid, setup) {
     AdvectionPlan *plan = heat_plan_of(grid);
     plan->advected = advected_of_level(set, grid->numerics.level);
@@ -258,6 +281,7 @@ void heat_free_plan(GridSetup *grid) {
   AdvectionPlan *plan = heat_plan_of(grid);
   for (const SourceCells *source = plan->sources; source && source->cells; source++) g_array_unref(source->cells);
   if (plan->reflux_cells) g_array_unref(plan->reflux_cells);
+  for (int k = 0; k < MAX_ADVECTED; k++) g_free(plan->streams[k]);
   remote_cells_free(&plan->flux_register);
   solids_free(&plan->solids);
   enclosure_free(&plan->enclosure);

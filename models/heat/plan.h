@@ -21,6 +21,7 @@ typedef struct {
   uint32_t
       *outer_cells; /* with buoyancy, for each side: the next cell away from it, or its own if that is walled off */
   SourceCells *sources;
+  ValueRange *streams[MAX_ADVECTED];       /* on level 0; see ModelField */
   Solids solids;                           /* only level 0 has them */
   GArray *solid_sides;                     /* SolidSide */
   GArray *solid_cells, *solid_cell_bodies; /* see SolidCells; and for each a guint, its index in Solids.bodies */

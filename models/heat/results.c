@@ -2,6 +2,7 @@
 
 #include "models/heat/moving_walls.h"
 #include "models/heat/radiation/radiosity.h"
+#include "models/heat/residence.h"
 #include "models/heat/solids/coupling.h"
 
 /* The sums over one surface, in SI units. Those of several surfaces may be added. */
@@ -48,7 +49,7 @@ static void sum_sides(Solver *solver, int quantity, SideSums *sums) {
     const Units *units = &lattice->grid->numerics.units;
     const Advected *q = &heat_plan_of(lattice->grid)->advected.of[quantity];
     const double area = units_volume(units) / units->spacing,
-                 rate = q->capacity * area * units_velocity(units) / q->gain;
+                 rate = q->capacity * area * units_velocity(units) / (q->gain * (double)solver_stride(solver));
     for (guint surface = 1; surface < surfaces; surface++) {
       sums[surface].inflow += rate * totals_wide(&totals[surface], SIDES_INFLOW);
       sums[surface].conducted += rate * totals_wide(&totals[surface], SIDES_CONDUCTED);
@@ -78,6 +79,7 @@ static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup g
   const bool conducts =
       advected_is_heat(q) && body && g_str_equal(body->is.name, group.name) && conduction_put(writer, body);
   put_named(writer, conducts ? "surface_T" : q->column, "", advected_unit(q), mean);
+  if (q->is_age) return;
   if (!advected_is_heat(q))
     return put_named(writer, q->name, "_flow", c->dimensions == 2 ? "amount/(m s)" : "amount/s", all.inflow);
   const AdvectedSet *set = &heat_settings(c)->advected;
@@ -106,6 +108,18 @@ static void put_moving_walls(ResultWriter *writer, Lattice *lattice, int quantit
   }
 }
 
+/* Returns the flow-weighted mean over the openings that let fluid out, less Advected.level. */
+static double outflow_mean(const Results *r, const SideSums *sums) {
+  const Case *c = r->solver->setup->c;
+  double value = 0, weight = 0;
+  for (guint surface = 1; surface <= c->boundaries->len; surface++) {
+    if (!boundary_is_open(case_boundary(c, surface - 1)) || r->walls[surface].inflow >= 0) continue;
+    value += sums[surface].value;
+    weight += sums[surface].weight;
+  }
+  return weight > 0 ? value / weight : 0;
+}
+
 void heat_write_results(ResultWriter *writer) {
   Solver *solver = writer->results->solver;
   const AdvectedSet *set = &heat_settings(solver->setup->c)->advected;
@@ -115,8 +129,10 @@ void heat_write_results(ResultWriter *writer) {
     const double mean = result_writer_measures(writer) ? fluid_mean(solver, k) : 0;
     writer->results->has_diverged |= isnan(mean);
     writer->prefix = "flow";
+    writer->is_headline = set->of[k].is_age;
     put_named(writer, set->of[k].column, "", advected_unit(&set->of[k]), mean);
     if (result_writer_measures(writer)) sum_sides(solver, k, sums);
+    residence_put(writer, &set->of[k], mean, outflow_mean(writer->results, sums));
     for (guint i = 0; i < groups->len; i++)
       put_exchange(writer, &set->of[k], g_array_index(groups, SurfaceGroup, i), sums);
     FOR_EACH_LATTICE(lattice, solver) put_moving_walls(writer, lattice, k);

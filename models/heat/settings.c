@@ -3,6 +3,7 @@
 #include "case/consistency.h"
 #include "case/materials.h"
 #include "case/values.h"
+#include "models/heat/residence.h"
 
 #define IN_HEAT(member) offsetof(HeatSettings, member)
 
@@ -53,10 +54,21 @@ static const Key heat_keys[] = {
 
 static const Key species_keys[] = {
     {"diffusivity", KEY_NUMBER, offsetof(Species, diffusivity), "m²/s",
-     "The molecular diffusivity of this species in the fluid.", POSITIVE},
+     "The molecular diffusivity of this species in the fluid.",
+     .implied = "With `age` or `residence_time` it is the kinematic viscosity over 0.7 in a gas, and over 1000 in a "
+                "liquid. Otherwise it must be given.",
+     POSITIVE},
+    {"age", KEY_FLAG, offsetof(Species, age), "",
+     "If true, this species is the mean age of the fluid: the time in s since it flowed in.", "false"},
+    {"residence_time", KEY_FLAG, offsetof(Species, residence_time), "",
+     "If true, all fluid that flows in after `release` is marked with this species, and Whorl writes the "
+     "residence-time curve.",
+     "false"},
+    {"release", KEY_NUMBER, offsetof(Species, release), "s", "The time from which `residence_time` marks the inflow.",
+     .implied = "It is the time that the flow needs to develop.", NOT_NEGATIVE},
     {"initial", KEY_FIELD, offsetof(Species, initial), "amount/m³",
-     "The concentration of this species at the start. The amount may be in any unit, such as kg or mol.", "0",
-     .variables = USES_SPACE},
+     "The concentration of this species at the start. The amount may be in any unit, such as kg or mol.",
+     .implied = "0; an age starts at the fluid's volume over the flow that is imposed", .variables = USES_SPACE},
     {"turbulent_schmidt", KEY_NUMBER, offsetof(Species, turbulent_schmidt), "",
      "The turbulent Schmidt number: the turbulence model's eddy viscosity divided by the eddy diffusivity of this "
      "species.",
@@ -183,8 +195,8 @@ static bool needs_capacity(const Case *c, const Expression *watts, Error *error)
 static bool check_exchange(Case *c, const Exchange *exchange, bool is_open, Error *error) {
   for (int k = 0; k < MAX_ADVECTED; k++) {
     const Expression *flux = &exchange->flux.of[k];
-    if (flux->uses & USES_T) g_ptr_array_add(c->needs.formulas, (void *)flux);
-    if (exchange->fixed.of[k].uses & USES_T) g_ptr_array_add(c->needs.formulas, (void *)&exchange->fixed.of[k]);
+    case_note_carried_formula(c, flux);
+    case_note_carried_formula(c, &exchange->fixed.of[k]);
     if (flux->node && exchange->fixed.of[k].node)
       return node_fail(flux->node, NULL, error, "`species` holds this one at a value here; remove one of them");
     if (is_open && (flux->text || flux->value != 0))
@@ -236,7 +248,9 @@ static bool check_species(Case *c, Error *error) {
   if (heat_settings(c)->species->len > MAX_SPECIES)
     return node_fail(c->root, "species", error, "there are more than 8; leave some out");
   for (guint i = 0; i < heat_settings(c)->species->len; i++)
-    if (!case_claim_field_name(c, case_species(c, i)->is.name, case_species(c, i)->is.node, error)) return false;
+    if (!case_claim_field_name(c, case_species(c, i)->is.name, case_species(c, i)->is.node, error) ||
+        !residence_check(c, i, error))
+      return false;
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include "case/model.h"
 #include "models/heat/kernels.h"
 #include "models/heat/solids/conductor.h"
+#include "setup/setup.h"
 
 extern const Model heat_model;
 
@@ -21,6 +22,10 @@ typedef struct {
   Named is;
   double diffusivity, turbulent_schmidt;
   Expression initial;
+  bool age, residence_time;
+  double release;     /* in s */
+  char step_text[48]; /* the formula of `step` */
+  Expression step;    /* what flows in, for a residence time */
 } Species;
 
 typedef struct {
@@ -41,6 +46,8 @@ typedef struct {
   double gain;                    /* see FieldView */
   double capacity; /* the amount per m³ for each unit of the quantity: J/(m³ K) for heat if it is known, or else 1 */
   bool is_bounded; /* carried by models/heat/upwind.h, and not by a collision */
+  bool is_age;
+  ValueRange range; /* of the initial and the fixed values */
 } Advected;
 
 typedef struct {
@@ -92,7 +99,13 @@ static inline bool case_radiates(const Case *c) { return heat_settings(c)->radia
 static inline bool case_has_heat_capacity(const Case *c) { return heat_settings(c)->heat_capacity > 0; }
 
 static inline bool advected_is_heat(const Advected *advected) { return advected->amount_index == 0; }
-static inline const char *advected_unit(const Advected *advected) { return advected->amount_index ? "amount/m³" : "K"; }
+static inline const char *advected_unit(const Advected *advected) {
+  return advected->is_age ? "s" : advected->amount_index ? "amount/m³" : "K";
+}
+/* Returns NULL for the temperature. */
+static inline Species *advected_species(const Case *c, const Advected *advected) {
+  return advected->amount_index ? heat_settings(c)->species->pdata[advected->amount_index - 1] : NULL;
+}
 
 /* Whether this is the name of a quantity of heat on walls, or of a statistic of one. It may be NULL. */
 bool names_heat(const char *quantity);

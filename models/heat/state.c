@@ -50,7 +50,6 @@ static void create_view(Lattice *lattice) {
   /* Without the padding, columns a power of two apart would share cache sets. */
   view->column_length = lattice->grid->voxels.block.length + 96;
   for (int k = 0; k < set->count; k++) {
-    view->diffusivity[k] = number(set->of[k].diffusivity);
     view->eddy_share[k] = number(set->of[k].eddy_share);
     lattice->arguments.view.model_fields[k].gain = number(set->of[k].gain);
     view->bounded |= (unsigned)set->of[k].is_bounded << k;
@@ -108,7 +107,10 @@ void advection_complete_exchange(Lattice *lattice) {
 
 AdvectionView advection_view(const Lattice *lattice) {
   AdvectionView view = advection_of(lattice)->view;
+  const double stride = (double)solver_stride(lattice->solver);
   view.flow = lattice_view(lattice);
+  view.stride = number(stride);
+  for (int k = 0; k < view.count; k++) view.diffusivity[k] = number(stride * set_of(lattice)->of[k].diffusivity);
   return view;
 }
 
@@ -122,7 +124,8 @@ AdvectionArguments advection_arguments(const Lattice *lattice) {
 }
 
 double advection_flux_unit(const Lattice *lattice) {
-  return set_of(lattice)->of[0].capacity * units_velocity(&lattice->grid->numerics.units);
+  return set_of(lattice)->of[0].capacity * units_velocity(&lattice->grid->numerics.units) /
+         (double)solver_stride(lattice->solver);
 }
 
 /* That is about the time in which the cells at the wall follow it. */
@@ -156,6 +159,10 @@ void advection_finish_step(Lattice *lattice, AdvectionArguments a) {
     memcpy(a.rate, source->rate, sizeof a.rate);
     advection_of(lattice)->kernels->add_source(lattice->device->main, source->cells->len, &a);
   }
+  a.seconds = number(a.view.stride.wide * lattice->grid->numerics.units.time_step);
+  for (a.quantity = 0; a.quantity < a.view.count; a.quantity++)
+    if (set_of(lattice)->of[a.quantity].is_age)
+      advection_of(lattice)->kernels->add_age(lattice->device->main, a.view.flow.block.length, &a);
   set_phase(lattice, !advection_of(lattice)->phase);
   advection_exchange(lattice);
 }

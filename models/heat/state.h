@@ -8,7 +8,7 @@ typedef struct WallAccount WallAccount;
 
 typedef struct {
   const AdvectionKernels *kernels;
-  AdvectionView view; /* its `flow` is not set; see advection_view */
+  AdvectionView view; /* its `flow`, `stride` and `diffusivity` are not set; see advection_view */
   char *buffers[2];   /* a step reads one and writes the other */
   int phase;          /* which of them is the present state */
   size_t column_bytes;

@@ -16,7 +16,20 @@
 #endif
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): each unit gives it another name
-MODEL_KERNELS(AdvectionKernels, heat) = {
-    advect,        advect_linked,     add_source,         start_advected,       sum_content,     sum_sides,
-    hash_advected, pack_advected,     advect_from_donors, advect_from_children, register_fluxes, reflux,
-    find_draws,    find_temperatures, find_patch_heat,    MOVING_KERNELS};
+MODEL_KERNELS(AdvectionKernels, heat) = {advect,
+                                         advect_linked,
+                                         add_source,
+                                         add_age,
+                                         start_advected,
+                                         sum_content,
+                                         sum_sides,
+                                         hash_advected,
+                                         pack_advected,
+                                         advect_from_donors,
+                                         advect_from_children,
+                                         register_fluxes,
+                                         reflux,
+                                         find_draws,
+                                         find_temperatures,
+                                         find_patch_heat,
+                                         MOVING_KERNELS};

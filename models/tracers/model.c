@@ -7,6 +7,9 @@ static bool is_used(const GridSetup *grid) { return tracer_groups(grid->c)->len;
 /* In each move the host waits to learn how many tracers have left, which a recorded graph cannot do. */
 static bool can_replay(const Lattice *lattice G_GNUC_UNUSED) { return false; }
 
+/* Tracers have a time step of their own already. */
+static double longest_stride(const Setup *setup G_GNUC_UNUSED, double top_speed G_GNUC_UNUSED) { return 1; }
+
 const Model tracers_model = {.name = "tracers",
                              .settings_bytes = sizeof(TracerSettings),
                              .plan_bytes = sizeof(TracerPlan),
@@ -23,6 +26,7 @@ const Model tracers_model = {.name = "tracers",
                              .start = tracers_start,
                              .after_coupling = {"tracers", tracers_step},
                              .can_replay = can_replay,
+                             .longest_stride = longest_stride,
                              .serialise = tracers_serialise,
                              .hash = tracers_hash,
                              .write_results = tracers_write_results,

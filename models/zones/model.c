@@ -167,6 +167,7 @@ const Model zones_model = {.name = "zones",
                            .after_flow = {"zones_after", end_force},
                            .after_coupling = {NULL, follow_curves},
                            .can_replay = can_replay,
+                           .rests_with_flow = true,
                            .serialise = serialise,
                            .hash = hash,
                            .write_results = write_results};

@@ -46,7 +46,7 @@ bool conductor_check(Case *c, const Body *body, Conductor *conductor, bool is_tr
   if (is_transient && conductor->density * conductor->heat_capacity == 0)
     return node_fail(node, conductor->density == 0 ? "density" : "heat_capacity", error,
                      "a transient needs this; add it, or `material`");
-  if (conductor->power.uses & USES_T) g_ptr_array_add(c->needs.formulas, &conductor->power);
+  case_note_carried_formula(c, &conductor->power);
   c->needs.solids_conduct = true;
   return true;
 }
