@@ -1,5 +1,7 @@
 #include "models/heat/solids/conductor.h"
 
+#include "case/model.h"
+
 #define IN_CONDUCTOR(member) offsetof(Conductor, member)
 
 /* At room temperature (Incropera and DeWitt 2002). The aluminium is the alloy 6063 of heat sinks, the steel is a plain
