@@ -80,6 +80,8 @@ static void evaluate(const BoundaryValues *values, int index, Vec point, double 
   evaluate_imposed(values, imposed_at(values, index), point, time, out, error);
 }
 
+#define BERNOULLI_LOSS 0.5F /* the share of rho u^2 by which the static pressure lies below the total one */
+
 /* Sets the face and the initial state of an outlet's link. On an absorbing outlet, the drift follows the outflow with a
  * time constant of 3.6 times the time that sound takes to cross the domain. That damps the slowest echo fastest (Rudy
  * and Strikwerda's 0.278). */
@@ -102,12 +104,13 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   double initial[3];
   evaluate(values, INITIAL_VELOCITY, point, 0, initial, error);
   value->drift = value->outflow = value->side * initial[value->axis];
+  value->loss = boundary->total ? BERNOULLI_LOSS : 0;
   value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
 }
 
 static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Surface *surface) {
   for (int a = 0; a < 3; a++) value->normal[a] = (float)surface_normal(surface).at[a];
-  value->loss = values->has_inlet ? BACKFLOW_LOSS : 0;
+  value->loss = surface->boundary->total ? BERNOULLI_LOSS : values->has_inlet ? BACKFLOW_LOSS : 0;
 }
 
 static LinkValue boundary_value(BoundaryValues *values, int index, Vec point, Error *error) {

@@ -54,7 +54,7 @@ typedef struct {
   } windkessel;
   Waveform waveform;
   double sponge;
-  bool absorbing;
+  bool absorbing, total;
   WallLaw law;
 } Boundary;
 
@@ -216,6 +216,7 @@ typedef struct {
   bool sides;                  /* a model needs the links along the axes, with their normals */
   bool whole_cells;            /* the domain's walls must lie on the faces of cells */
   bool solids_conduct;         /* so a wall that only a body touches has a use */
+  bool draws_in;               /* something sucks fluid in through the pressure boundaries */
   bool obstructs;              /* something besides the bodies stands in the flow */
   bool whole_meshes;           /* every rank needs all triangles of the fixed bodies */
   bool gravity;                /* a model uses the key `gravity` */

@@ -183,6 +183,18 @@ static void choose_absorbing(Case *c) {
   }
 }
 
+/* At a static pressure, a fan would get the kinetic energy of what it draws in for nothing. */
+static bool choose_total_pressures(Case *c) {
+  for (guint i = 0; i < c->boundaries->len && c->needs.draws_in; i++) {
+    Boundary *b = c->boundaries->pdata[i];
+    if (b->type != BOUNDARY_PRESSURE || b->has_windkessel || node_given(b->is.node, "total")) continue;
+    b->total = true;
+    g_autofree char *path = g_strdup_printf("boundaries.%s.total", b->is.name);
+    case_note_default(c, path, "true");
+  }
+  return true;
+}
+
 /* Returns the face by which a stream enters, to leave by the opposite one. Without such a stream it is x-. */
 static int upstream_face(const Case *c) {
   unsigned inlets = 0, outlets = 0;
@@ -228,7 +240,7 @@ bool case_make_consistent(Case *c, Error *error) {
   choose_directions(c);
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
-  return check_models(c, error) && check_names(c, error) && check_faces(c, error) && check_shapes(c, error) &&
-         find_container(c, error) && check_refinements(c, error) && check_drive(c, error) && check_surfaces(c, error) &&
-         case_check_porous(c, error) && case_check_vessels(c, error);
+  return check_models(c, error) && choose_total_pressures(c) && check_names(c, error) && check_faces(c, error) &&
+         check_shapes(c, error) && find_container(c, error) && check_refinements(c, error) && check_drive(c, error) &&
+         check_surfaces(c, error) && case_check_porous(c, error) && case_check_vessels(c, error);
 }

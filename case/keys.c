@@ -261,6 +261,11 @@ static const Key boundary_keys[] = {
     {"sponge", KEY_NUMBER, IN_BOUNDARY(sponge), "m",
      "The thickness of a layer in front of the outlet in which the viscosity rises, to damp eddies before they leave.",
      "0", NOT_NEGATIVE, .only = "pressure"},
+    {"total", KEY_FLAG, IN_BOUNDARY(total), "",
+     "If true, fluid that flows in comes from rest, as from a room or a tank. `pressure` is then its total pressure, "
+     "and "
+     "the static pressure is lower by half of ρu².",
+     .implied = "It is true in a case with a fan.", .only = "pressure"},
     {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",
      "If true, sound waves leave through the outlet without reflection. The pressure is then held only as a mean over "
      "the face.",

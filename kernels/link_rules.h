@@ -85,12 +85,13 @@ OPERATOR scalar wall_link(const LatticeView *view, Link link, scalar sent, scala
 OPERATOR scalar pressure_link(const LatticeView *view, Link link, scalar beside, scalar leaving, scalar behind,
                               const scalar sent[Q], const scalar arrived[Q]) {
   LinkValue *outlet = &view->links.values[link.value];
-  const scalar target = imposed_value(view, outlet, 0) + NUMBER(view->now->outlet_excess);
+  scalar target = imposed_value(view, outlet, 0) + NUMBER(view->now->outlet_excess);
   const scalar correction =
       outlet->correction_column < 0 ? 0 : R(view->links.table[view->now->row + (uint32_t)outlet->correction_column]);
   if (!outlet->side) return through_opening(outlet, link.direction, sent, leaving, beside, behind, target, correction);
   outlet->drift += (double)view->now->outflow_gain;
   const OutletCell cell = outlet_cell(sent, arrived, outlet);
+  if (cell.outflow < 0) target -= R(3) * R(outlet->loss) * cell.outflow * cell.outflow;
   const scalar on_face = outlet_density(&cell, outlet, target + correction),
                pair_weight = R(2) * weight(link.direction);
   const scalar returned = pass_through(beside, weight(link.direction), cell.excess, on_face);

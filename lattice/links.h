@@ -62,11 +62,11 @@ typedef struct {
   uint32_t cut;          /* the cell's cut directions, a bit each */
   double drift, outflow; /* the outflow velocity without its sound waves; and the whole of it, a step ago */
   float relaxation;      /* the drift's rate per step; 0 holds the pressure rigidly */
+  float loss;            /* the share of rho u^2 that inflow loses */
   int8_t axis, side;     /* the domain's face; with a side of 0, the rule of operators/opening.h applies */
   /* The remaining members are for operators/opening.h. That rule also reuses three above: `drift` is the link's slope,
    * `share` is the share of a wall behind the cell, and `outflow` sums what has left. */
   float normal[3];           /* outwards */
-  float loss;                /* the share of rho u^2 that inflow loses */
   float pressure_error;      /* in the last step: the excess of the density over its target, times the pair's weight */
   int32_t correction_column; /* the column of Links.table that holds the pressure correction, or -1 */
 } LinkValue;

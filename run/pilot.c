@@ -16,8 +16,8 @@
 
 static Case *coarse_case(const Case *c, double cells, Error *error) {
   g_autofree char *budget = g_strdup_printf("domain.cells=%.0f", cells);
-  char *const settings[] = {
-      budget, "numerics=", "refine=", "probes=", "outputs=", "tracers=", "particles=", "time={steps=1e6;}", NULL};
+  char *const settings[] = {budget,     "numerics=", "refine=",    "probes=",           "sections=",
+                            "outputs=", "tracers=",  "particles=", "time={steps=1e6;}", NULL};
   g_autoptr(Case) coarse = case_from_tree(node_copy_given(c->root), settings, error);
   g_autoptr(GPtrArray) laid = lines_create();
   return coarse && budget_lay_grid(coarse, NULL, laid, error) && domain_fit(coarse, error) ? g_steal_pointer(&coarse)

@@ -26,9 +26,10 @@ MODELS = {
     "atmosphere": ["atmosphere", "wind"],
     "inflow_turbulence": ["turbulence"],
     "heat": "heat species sources temperature heat_flux species_flux temperature_difference convection".split()
-    + "conductivity emissivity electronics conduction radiation".split(),
+    + "conductivity emissivity electronics conduction radiation mixer room".split(),
     "moving_bodies": ["displacement", "free"],
     "particles": ["particles"],
+    "sections": ["sections"],
     "tracers": ["tracers"],
 }
 

@@ -134,6 +134,41 @@ static double weight_of(const GridSetup *grid, const Zone *zone, const Obstacle 
   return share_below((is_inside ? -1 : 1) * obstacle_distance(obstacle, centre, &everywhere, dimensions, 0.5, NULL));
 }
 
+/* Returns the face of the domain by which a cell lets fluid in or out, or -1. */
+static int open_face_of(const GridSetup *grid, const int at[3]) {
+  const Voxels *voxels = &grid->voxels;
+  const uint32_t cell = block_index_of_global(&voxels->block, at);
+  for (int face = 0; face < 2 * grid->c->dimensions; face++) {
+    if (at[face / 2] != face % 2 * (grid->numerics.cells[face / 2] - 1) || !mask_is_fluid(voxels->mask[cell])) continue;
+    const ListedCell *listed = voxels_linked_cell(voxels, cell);
+    if (!listed) continue;
+    FOR_EACH_LINK(l, listed) {
+      const Boundary *b = scene_surface(grid->scene, voxels->surfaces[l])->boundary;
+      const Vec along = link_velocity(grid->numerics.variant.directions, &voxels->links[l]);
+      if (b && boundary_is_open(b) && vec_length(along) == 1 && along.at[face / 2] == (face % 2 ? 1 : -1)) return face;
+    }
+  }
+  return -1;
+}
+
+/* The rule of an opening takes up a part of any force on its own cells. So the next cell gets their weight, and that of
+ * a flat zone which lies in the face itself. */
+static double weight_beside_openings(const GridSetup *grid, const Zone *zone, const Obstacle *obstacle, Vec normal,
+                                     const int at[3], bool is_inside) {
+  if (open_face_of(grid, at) >= 0) return 0;
+  double weight = weight_of(grid, zone, obstacle, normal, vec_of_ints(at), is_inside);
+  for (int face = 0; face < 2 * grid->c->dimensions; face++) {
+    int next[3] = {at[0], at[1], at[2]};
+    next[face / 2] += face % 2 ? 1 : -1;
+    if (next[face / 2] != face % 2 * (grid->numerics.cells[face / 2] - 1) || open_face_of(grid, next) != face) continue;
+    weight += weight_of(grid, zone, obstacle, normal, vec_of_ints(next), is_inside);
+    next[face / 2] += face % 2 ? 1 : -1;
+    if (zone->kind != ZONE_POROUS && steepest_axis(normal) == face / 2)
+      weight += weight_of(grid, zone, obstacle, normal, vec_of_ints(next), false);
+  }
+  return weight;
+}
+
 /* Returns the weight of this rank's leaves, in fixed point. */
 static uint64_t list_cells(const GridSetup *grid, const Zone *zone, const Obstacle *obstacle, ZonePlan *plan) {
   const Block *whole = &grid->voxels.block;
@@ -150,7 +185,7 @@ static uint64_t list_cells(const GridSetup *grid, const Zone *zone, const Obstac
     for (int a = 0; a < 3; a++) at[a] += block.first[a];
     ZoneCell found = {block_index_of_global(whole, at)};
     if (!mask_is_fluid(grid->voxels.mask[found.cell])) continue;
-    found.weight = (float)weight_of(grid, zone, obstacle, plan->axes[0], vec_of_ints(at), is_inside);
+    found.weight = (float)weight_beside_openings(grid, zone, obstacle, plan->axes[0], at, is_inside);
     if (found.weight < 1e-5) continue;
     g_array_append_val(plan->cells, found);
     leaves += mask_is_copy(grid->voxels.mask[found.cell]) ? 0 : (uint64_t)(WEIGHT_UNIT * found.weight);

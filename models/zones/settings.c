@@ -54,6 +54,7 @@ static bool check_fan(Case *c, Zone *zone, Error *error) {
   const double speed = sqrt(zone->pressure_rise / c->fluid.density);
   if (speed > c->needs.speed) c->needs.fastest = node_find(zone->shape.is.node, "fan");
   c->needs.speed = MAX(c->needs.speed, speed);
+  c->needs.draws_in = true;
   return true;
 }
 

@@ -96,12 +96,12 @@ def test_a_tilted_screen_in_a_tilted_pipe_has_its_loss(whorl):
     ],
 )
 def test_a_fan_finds_its_operating_point(whorl, text):
-    """Its curve meets the grille's where 6 - 3 Q = 1.8 Q²."""
+    """Its curve meets the grille's where 6 - 3 Q = 2.4 Q², of which 0.6 Q² sets the air of the room in motion."""
     (whorl.folder / "fan.csv").write_text(text)
     run = whorl.run(DUCT, OPEN_END, GRILLE, FAN)
-    flow = (52.2**0.5 - 3) / 3.6
+    flow = (66.6**0.5 - 3) / 4.8
     assert (run["fan.flow_rate"], run["in.flow_rate"]) == approx((flow, flow), rel=0.02)
-    assert run["fan.pressure_drop"] == approx(-1.8 * flow**2, rel=0.02)
+    assert run["fan.pressure_drop"] == approx(-2.4 * flow**2, rel=0.02)
 
 
 def test_ranks_and_restarts_change_no_bit(whorl):
@@ -127,3 +127,21 @@ def test_ranks_and_restarts_change_no_bit(whorl):
 def test_bad_zones_are_refused(whorl, text, setting, message):
     (whorl.folder / "fan.csv").write_text(text)
     assert message in whorl.run(DUCT, FAN, setting, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("fan", "grille"), [((0, 0.01), (3.99, 4)), ((3.9, 4.1), (0, 0.01)), ((0.03, 0.1), (3.9, 3.97))], ids=str
+)
+def test_fans_and_grilles_may_lie_in_the_openings(whorl, fan, grille):
+    zones = f"""zones={{
+        fan={{shape="box"; min=({fan[0]}, 0); max=({fan[1]}, 1); fan={{direction="x"; pressure_rise=2.4;}};}};
+        grille={{shape="box"; min=({grille[0]}, 0); max=({grille[1]}, 1); screen={{loss=3;}};}};}}"""
+    run = whorl.run(DUCT, OPEN_END, zones)
+    assert [run[f"{name}.flow_rate"] for name in ("in", "fan", "grille")] == approx([1, 1, 1], rel=0.02)
+    assert run["in.total_p"] == approx(0, abs=0.03)
+
+
+@pytest.mark.parametrize("ends", [(-1, 0.2), (3.8, 5)], ids=str)
+def test_a_filter_may_lie_in_an_opening(whorl, ends):
+    zone = f'zones.filter={{shape="box"; min=({ends[0]}, 0); max=({ends[1]}, 1); porous={{permeability=0.001;}};}}'
+    assert whorl.run(DUCT, zone)["flow.pressure_drop"] == approx(0.2 * 1.2 * 0.01 / 0.001, rel=0.01)
