@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "run/answer.h"
 #include "run/summary.h"
 
 static volatile sig_atomic_t interrupted;
@@ -135,21 +136,29 @@ void print_warnings(const Simulation *s, guint first) {
     fprintf(stderr, "warning: %s\n", (char *)s->setup->warnings->pdata[i]);
 }
 
+static void print_result(const Simulation *s, guint index) {
+  const Result *result = results_at(&s->results, index);
+  const Statistics of = simulation_statistics(s, index);
+  printf("  %-24s %13.7g", result->name, of.mean);
+  if (of.error > 0) printf(" ± %.2g", of.error);
+  if (*result->unit) printf(" %s", result->unit);
+  if (isfinite(of.frequency)) printf(", swinging from %.5g to %.5g at %.5g Hz", of.min, of.max, of.frequency);
+  putchar('\n');
+}
+
+/* A long list is cut short, but the answer is always shown. */
 void print_results(const Simulation *s) {
   enum { MOST_LINES = 60 };
-  int lines = 0;
-  for (guint i = 0; i < s->results.results->len && lines < MOST_LINES; i++) {
-    const Result *result = results_at(&s->results, i);
-    if (!s->results.row_count && result->source != SOURCE_GEOMETRY) continue;
-    const Statistics of = simulation_statistics(s, i);
-    if (of.min == 0 && of.max == 0 && result->source != SOURCE_GEOMETRY) continue;
-    printf("  %-24s %13.7g", result->name, of.mean);
-    if (of.error > 0) printf(" ± %.2g", of.error);
-    if (*result->unit) printf(" %s", result->unit);
-    if (isfinite(of.frequency)) printf(", swinging from %.5g to %.5g at %.5g Hz", of.min, of.max, of.frequency);
-    putchar('\n');
+  g_auto(Answer) answer = answer_find(s);
+  guint lines = 0, next = 0;
+  for (; next < s->results.results->len && lines < MOST_LINES; next++) {
+    const bool is_zero = answer.of[next].min == 0 && answer.of[next].max == 0;
+    if (is_zero && results_at(&s->results, next)->source != SOURCE_GEOMETRY) continue;
+    print_result(s, next);
     lines++;
   }
+  for (guint i = 0; i < answer.headlines->len; i++)
+    if (g_array_index(answer.headlines, guint, i) >= next) print_result(s, g_array_index(answer.headlines, guint, i));
   if (lines == MOST_LINES) puts("  and more in summary.json");
   g_autofree char *cycle = s->results.row_count ? summary_cycle_text(s) : NULL;
   if (cycle) puts(cycle);

@@ -91,7 +91,9 @@ static void find_headlines(Answer *answer) {
   const Results *r = &answer->simulation->results;
   const Case *c = answer->simulation->setup->c;
   if (case_measures_permeability(c)) return add_matching(answer, "^sample\\.(k|porosity|tortuosity)");
-  add_matching(answer, "_mixing$");
+  for (guint i = r->results->len; i-- > 0 && answer->headlines->len < 2;) /* the openings come last */
+    if (g_str_has_suffix(results_at(r, i)->name, "_mixing")) add(answer, (int)i);
+  add_matching(answer, "^flow\\..*_(residence_time|effectiveness)$");
   if (c->container) add_matching(answer, "^flow\\.(pressure_drop|loss_coefficient|kv)$");
   (c->needs.solids_conduct ? add_hottest : add_bodies)(answer);
   const bool is_passage = !answer->headlines->len || c->container;
