@@ -118,7 +118,8 @@ static bool check(Simulation *s, bool prints, Error *error) {
   if (!prints) return true;
   printf("%-9s roughly %s\n", "run time", duration_text(seconds).text);
   print_results(s);
-  printf("Look at %s/geometry.png, or open geometry.vtk in ParaView.\n", s->options.folder);
+  printf("Look at %s/%sgeometry.png, or open geometry.vtk in ParaView.\n", s->options.folder,
+         s->setup->c->passage ? "passage.png and " : "");
   return true;
 }
 

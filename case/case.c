@@ -13,6 +13,7 @@ Node *case_put_default(Node *group, const char *name, const char *text) {
 void case_free(Case *c) {
   if (!c) return;
   node_free(c->root);
+  if (c->passage) c->free_passage(c->passage);
   for (guint i = 0; c->boundaries && i < c->boundaries->len; i++)
     if (case_boundary(c, i)->waveform.knots) g_array_unref(case_boundary(c, i)->waveform.knots);
   g_array_unref(c->constants);

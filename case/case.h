@@ -232,7 +232,11 @@ typedef struct {
     double spacing, cells; /* meshing/budget.h turns a budget of cells into a spacing */
     unsigned periodic;     /* a bit for each axis */
     const char *fluid_inside;
+    Vec fluid_at;
+    bool is_in_part; /* the case gives fluid_at */
   } domain;
+  struct Passage *passage; /* the space round fluid_at, once domain_fit has found it */
+  void (*free_passage)(struct Passage *passage);
   const Body *container; /* the body that domain.fluid_inside names, or NULL */
   struct {
     /* With carreau_yasuda, the two viscosities are those at the reference shear rate. */
@@ -302,6 +306,9 @@ static inline bool shown_has_body(const Shown *item, const Case *c, const Body *
 static inline double case_flow_speed(const Case *c) {
   return c->found.mean_speed > 0 ? c->found.mean_speed : c->reference.velocity;
 }
+
+/* Whether the fluid lies within a vessel, or in the passage of a part. */
+static inline bool case_is_internal(const Case *c) { return c->container || c->domain.is_in_part; }
 
 /* Whether the fluid fills an empty box or a cylinder, whose walls are at rest and whose faces have no patches. */
 bool case_is_plain_passage(const Case *c);

@@ -3,9 +3,10 @@
 #include "case/waveform.h"
 
 static bool check_opening(const Case *c, const Boundary *b, Error *error) {
-  if (!c->container)
-    return node_fail(b->is.node, "near", error,
-                     "this names an opening of a vessel, and there is none; set domain.fluid_inside, or use `on`");
+  if (!case_is_internal(c))
+    return node_fail(
+        b->is.node, "near", error,
+        "this names an opening of a vessel, and there is none; set domain.fluid_inside or fluid_at, or use `on`");
   if (b->type == BOUNDARY_SLIP)
     return node_fail(b->is.node, "type", error, "only a face of the box can slip; use another type, or `on`");
   for (guint i = 0; i < c->outputs->len; i++) {
@@ -17,7 +18,7 @@ static bool check_opening(const Case *c, const Boundary *b, Error *error) {
 }
 
 void case_set_absorbing(const Case *c, Boundary *b, bool absorbing) {
-  const bool ends_vessel = c->container && !absorbing && b->sponge == 0 && !(b->faces & (b->faces - 1));
+  const bool ends_vessel = case_is_internal(c) && !absorbing && b->sponge == 0 && !(b->faces & (b->faces - 1));
   b->absorbing = absorbing;
   b->is_opening = b->type == BOUNDARY_PRESSURE && (!b->faces || b->has_windkessel || ends_vessel);
 }

@@ -88,7 +88,16 @@ static const Body *find_body(const Case *c, const char *name) {
   return NULL;
 }
 
+static bool check_part(const Case *c, Error *error) {
+  if (c->dimensions == 2)
+    return node_fail(c->root, "domain.fluid_at", error,
+                     "a passage is found only in 3D; give three coordinates, or in 2D let the faces of the domain cut "
+                     "the walls");
+  return group_lacks(c->root, KEYS("domain.fluid_inside", "atmosphere", "sample"), "domain.fluid_at", error);
+}
+
 static bool find_container(Case *c, Error *error) {
+  if (c->domain.is_in_part) return check_part(c, error);
   if (!c->domain.fluid_inside) return true;
   c->container = find_body(c, c->domain.fluid_inside);
   if (!c->container)
@@ -176,8 +185,8 @@ static void choose_absorbing(Case *c) {
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     if (b->type != BOUNDARY_PRESSURE || !b->faces || b->has_windkessel || node_given(b->is.node, "absorbing")) continue;
-    b->absorbing = has_inlet && !changes && !is_slender(c) && !c->domain.fluid_inside && !(faces & (faces - 1)) &&
-                   !node_given(b->is.node, "where");
+    b->absorbing = has_inlet && !changes && !is_slender(c) && !c->domain.fluid_inside && !c->domain.is_in_part &&
+                   !(faces & (faces - 1)) && !node_given(b->is.node, "where");
     g_autofree char *path = g_strdup_printf("boundaries.%s.absorbing", b->is.name);
     case_note_default(c, path, "%s", b->absorbing ? "true" : "false");
   }
@@ -225,6 +234,7 @@ bool case_make_consistent(Case *c, Error *error) {
     c->fluid.dynamic_viscosity =
         carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, 8 * c->reference.velocity / c->reference.length);
   if (c->fluid.dynamic_viscosity > 0) c->fluid.kinematic_viscosity = c->fluid.dynamic_viscosity / c->fluid.density;
+  c->domain.is_in_part = node_given(c->root, "domain.fluid_at");
   choose_directions(c);
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);

@@ -17,7 +17,7 @@ const char *const face_names[] = {"x-", "x+", "y-", "y+", "z-", "z+", NULL};
 static const Key domain_keys[] = {
     {"size", KEY_VECTOR, IN_CASE(domain.size), "m",
      "The length of the domain along each axis. Two entries make the case 2D.",
-     .implied = "It is fitted to the body `fluid_inside`, and is required without one.", POSITIVE},
+     .implied = "It is fitted to the fluid of `fluid_inside` or `fluid_at`, and is required without them.", POSITIVE},
     {"origin", KEY_VECTOR, IN_CASE(domain.origin), "m", "The corner of the domain with the lowest coordinates.",
      .implied = "0"},
     {"spacing", KEY_NUMBER, IN_CASE(domain.spacing), "m",
@@ -32,6 +32,10 @@ static const Key domain_keys[] = {
     {"fluid_inside", KEY_WORD, IN_CASE(domain.fluid_inside), "",
      "The name of a shape or a mesh in `bodies` that contains the fluid, such as a pipe. Everything outside it is "
      "solid.",
+     .implied = "none"},
+    {"fluid_at", KEY_VECTOR, IN_CASE(domain.fluid_at), "m",
+     "A point in the passage of a solid part or an assembly, which `bodies` gives. The fluid is the space that is "
+     "connected to it. Whorl finds the passage's openings and caps them.",
      .implied = "none"},
     {0}};
 
@@ -230,8 +234,8 @@ static const Key boundary_keys[] = {
     {"on", KEY_CHOICES, IN_BOUNDARY(faces), "", "The face of the domain that the boundary lies on, or a list of faces.",
      .choices = face_names, .alternative = "near"},
     {"near", KEY_VECTOR, IN_BOUNDARY(near), "m",
-     "A point near an opening of the body domain.fluid_inside. The boundary lies on that opening. `whorl check` lists "
-     "the openings.",
+     "A point near an opening of the body domain.fluid_inside, or of the passage at domain.fluid_at. The boundary lies "
+     "on that opening. `whorl check` lists the openings.",
      .alternative = "on"},
     {"where", KEY_FIELD, IN_BOUNDARY(where), "",
      "A formula of x, y and z. The boundary covers only the patch of its faces on which the formula is true.",
@@ -262,7 +266,7 @@ static const Key boundary_keys[] = {
      "If true, sound waves leave through the outlet without reflection. The pressure is then held only as a mean over "
      "the face.",
      .implied = "It is true if the inflow is steady and all outlets lie on one face. It is false on a `where` patch, "
-                "with domain.fluid_inside, and in a domain more than 15 times as long as it is wide.",
+                "with domain.fluid_inside or fluid_at, and in a domain more than 15 times as long as it is wide.",
      .only = "pressure"},
     {"wall_model", KEY_FLAG, IN_BOUNDARY(law.modelled), "",
      "If true, the friction on this surface comes from the law of the wall.",

@@ -7,7 +7,7 @@ enum { MOST_SHOWN = 16, MOST_PIXELS = 7680 * 4320, MANY_LINES = 80, FEW_LINES = 
 static bool is_drawn(const Body *body) { return !body->image; }
 
 static bool has_free_body(const Case *c) {
-  for (guint i = 0; i < c->bodies->len; i++)
+  for (guint i = 0; i < c->bodies->len && !c->domain.is_in_part; i++)
     if (is_drawn(case_body(c, i)) && case_body(c, i) != c->container) return true;
   return false;
 }
@@ -20,6 +20,7 @@ static void show(OutputSpec *spec, Shown item) {
 static void show_walls(const Case *c, OutputSpec *spec, bool by_means) {
   const char *pressure = by_means ? "mean_pressure" : "pressure";
   if (c->container) show(spec, (Shown){.surface = c->container->is.name, .color = pressure});
+  if (c->domain.is_in_part) show(spec, (Shown){.all_bodies = true, .color = pressure});
   if (!has_free_body(c)) return;
   show(spec, (Shown){.all_bodies = true, .color = by_means ? "mean_cp" : "cp"});
   for (guint i = 0; i < c->boundaries->len && case_first_inlet(c) && !c->container; i++) {
@@ -42,7 +43,7 @@ static void show_flow(const Case *c, OutputSpec *spec, bool may_have_vortices) {
   if (has_bodies && may_have_vortices && reynolds >= SHEDDING_REYNOLDS)
     return show(spec, (Shown){.iso = "q_criterion", .value = NAN, .color = "speed"});
   const char *color = node_given(c->root, "heat") ? "temperature" : "speed";
-  const bool has_slice = c->dimensions == 2 || (!has_bodies && !c->container);
+  const bool has_slice = c->dimensions == 2 || (!has_bodies && !case_is_internal(c));
   if (has_slice) show(spec, (Shown){.is_slice = true, .slice = telling_plane(c), .at = NAN, .color = color});
   show(spec, (Shown){.streamlines = spec->is.node && has_bodies ? MANY_LINES : FEW_LINES,
                      .color = c->dimensions == 2 ? NULL : "speed"});

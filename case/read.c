@@ -173,7 +173,8 @@ static int count_dimensions(const Node *root) {
   const Node *inside = node_find(root, "domain.fluid_inside"), *bodies = node_find(root, "bodies");
   const Node *body = inside && inside->text && bodies ? node_find(bodies, inside->text) : NULL;
   const Node *vectors[] = {node_find(root, "domain.size"), node_find(root, "domain.origin"),
-                           body ? node_find(body, "center") : NULL, body ? node_find(body, "min") : NULL};
+                           node_find(root, "domain.fluid_at"), body ? node_find(body, "center") : NULL,
+                           body ? node_find(body, "min") : NULL};
   for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
     if (vectors[i]) return node_length(vectors[i]) == 2 ? 2 : 3;
   return 3;
@@ -191,7 +192,7 @@ static bool read_case(Case *c, char *const *overrides, Error *error) {
   const Node *domain = node_find(c->root, "domain");
   if (domain && (!is_group(domain, error) || !knows_all_keys(domain, key_find(case_keys(), "domain")->members, error)))
     return false;
-  if (domain && !size && !node_find(domain, "fluid_inside"))
+  if (domain && !size && !node_find(domain, "fluid_inside") && !node_find(domain, "fluid_at"))
     return node_fail(domain, "size", error, "this is missing; add it, in m");
   return read_root(c, error) && case_make_consistent(c, error);
 }

@@ -39,8 +39,8 @@ static int64_t next_step(const void *self G_GNUC_UNUSED, int64_t step) { return 
 static bool is_corrected(const Setup *setup, int id) {
   const Surface *surface = scene_surface(setup->scene, id);
   if (surface->boundary)
-    return setup->c->container && !boundary_is_open(surface->boundary) && !surface->boundary->velocity[0].node;
-  return surface->body && (setup->c->container || surface->body->spin.rate != 0);
+    return case_is_internal(setup->c) && !boundary_is_open(surface->boundary) && !surface->boundary->velocity[0].node;
+  return surface->body && (case_is_internal(setup->c) || surface->body->spin.rate != 0);
 }
 
 static void update(void *self, Solver *solver) {

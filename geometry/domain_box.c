@@ -1,5 +1,6 @@
 #include "geometry/domain_box.h"
 
+#include "geometry/passage/search.h"
 #include "geometry/scene.h"
 
 bool domain_size_is_fixed(const Case *c, int axis) {
@@ -9,12 +10,15 @@ bool domain_size_is_fixed(const Case *c, int axis) {
 }
 
 bool domain_fit(Case *c, Error *error) {
+  if (c->domain.is_in_part && !passage_find(c, error)) return false;
   if (node_find(c->root, "domain.size")) return true;
-  const Bounds bounds = scene_body_bounds(c->container, c->dimensions, error);
+  const Bounds bounds = c->passage ? c->passage->bounds : scene_body_bounds(c->container, c->dimensions, error);
   const bool has_origin = node_given(c->root, "domain.origin");
   for (int a = 0; a < c->dimensions && error_ok(error); a++) {
     const double low = has_origin ? c->domain.origin.at[a] : bounds.low.at[a], length = bounds.high.at[a] - low;
     const double exact = length / c->domain.spacing;
+    if (c->passage && !(length > 0))
+      return node_fail(c->root, "domain.origin", error, "this lies beyond the passage along %c; remove it", 'x' + a);
     if (bounds.high.at[a] - bounds.low.at[a] > 1e8 || !(length > 0))
       return node_fail(c->root, "domain.size", error,
                        "bodies.%s has no end beyond the origin along %c; give the size, in m", c->container->is.name,
@@ -22,6 +26,8 @@ bool domain_fit(Case *c, Error *error) {
     /* A boundary on a face must not lie behind the body's cap, so there the domain is rounded inwards. */
     double cells = exact;
     if (!(c->domain.periodic >> a & 1)) cells = domain_size_is_fixed(c, a) ? floor(exact + 1e-4) : ceil(exact - 1e-4);
+    /* A layer of metal keeps the part's walls off the faces, where they would count as the domain's own. */
+    if (c->passage && !domain_size_is_fixed(c, a)) cells += has_origin ? 1 : 2;
     c->domain.size.at[a] = MAX(cells, 1) * c->domain.spacing;
     c->domain.origin.at[a] = has_origin ? low : low + (length - c->domain.size.at[a]) / 2;
   }

@@ -6,5 +6,6 @@
  * if its size is given, if the axis is periodic, or if a boundary lies on either face. */
 bool domain_size_is_fixed(const Case *c, int axis);
 
-/* If the case gives no size, sets the domain to the box around that body, and notes it as a default. */
+/* Finds the passage at domain.fluid_at, if the case has one. If the case gives no size, sets the domain to the box
+ * around that passage or the body that holds the fluid, and notes it as a default. */
 bool domain_fit(Case *c, Error *error);

@@ -1,68 +1,13 @@
 #include "geometry/openings.h"
 
 #include "cpu/host_arrays.h"
+#include "geometry/adjacency.h"
 
-#define NONE UINT32_MAX
-#define CROWDED (NONE - 1)
 #define SMOOTH 0.82        /* the cosine of 35 degrees, beyond which an edge is sharp */
 #define FLAT_CAP 0.995     /* the least fraction of a cap's area that is seen along its normal */
 #define FLAT_SOLID 0.9     /* that fraction for a named solid */
 #define MOST_OBLONG 25.0   /* a cap's greatest perimeter squared over area: that of a rectangle of 4 by 1 */
 #define LEAST_CAP_AREA 4.0 /* in cell faces */
-
-/* How triangles adjoin. Edge e belongs to triangle e / 3, and runs from corner e to the next corner of that
- * triangle. */
-typedef struct {
-  const Triangle *triangles;
-  uint32_t count;
-  uint32_t *joined;  /* each corner's vertex */
-  uint32_t *partner; /* each edge's twin; NONE if it is open; CROWDED if it has several, or is ignored */
-} Adjacency;
-
-static uint32_t next_corner(uint32_t edge) { return edge - edge % 3 + (edge + 1) % 3; }
-static Vec corner_at(const Adjacency *adj, uint32_t corner) { return adj->triangles[corner / 3].corner[corner % 3]; }
-static uint32_t edge_end(const Adjacency *adj, uint32_t edge, bool higher) {
-  const uint32_t from = adj->joined[edge], to = adj->joined[next_corner(edge)];
-  return higher ? MAX(from, to) : MIN(from, to);
-}
-
-static Adjacency adjacency_create(const Triangle *triangles, uint32_t count) {
-  Adjacency adj = {triangles, count, NULL, g_new0(uint32_t, 3 * (size_t)count + 3)};
-  g_autofree Vec *corners = g_new(Vec, 3 * (size_t)count);
-  g_autofree uint32_t *edges = g_new(uint32_t, 3 * (size_t)count), *keys = g_new(uint32_t, 3 * (size_t)count);
-  size_t live = 0;
-  for (uint32_t edge = 0; edge < 3 * count; edge++) {
-    corners[edge] = corner_at(&adj, edge);
-    adj.partner[edge] = CROWDED;
-    if (triangles[edge / 3].kind != TRIANGLE_IGNORED) edges[live++] = edge;
-  }
-  adj.joined = weld(corners, 3 * (size_t)count);
-  for (int pass = 0; pass < 2; pass++) {
-    for (size_t i = 0; i < live; i++) keys[i] = edge_end(&adj, edges[i], pass);
-    host_sort(keys, edges, live);
-  }
-  for (size_t first = 0, end; first < live; first = end) {
-    for (end = first + 1; end < live && keys[end] == keys[first] &&
-                          edge_end(&adj, edges[end], false) == edge_end(&adj, edges[first], false);)
-      end++;
-    if (end - first == 1) adj.partner[edges[first]] = NONE;
-    for (size_t k = 0; k < 2 && end - first == 2; k++) adj.partner[edges[first + k]] = edges[first + 1 - k];
-  }
-  return adj;
-}
-
-static void adjacency_free(Adjacency *adj) {
-  g_free(adj->joined);
-  g_free(adj->partner);
-}
-
-/* Returns the open edge that starts where `edge` ends, or NONE. It is found by turning about that vertex. */
-static uint32_t next_open_edge(const Adjacency *adj, uint32_t edge) {
-  uint32_t next = next_corner(edge);
-  for (uint32_t turns = 0; adj->partner[next] < CROWDED && turns < adj->count; turns++)
-    next = next_corner(adj->partner[next]);
-  return adj->partner[next] == NONE && adj->joined[next] == adj->joined[next_corner(edge)] ? next : NONE;
-}
 
 /* Closes a loop of open edges with triangles that meet at the loop's centroid. */
 static void add_fan(Stl *stl, const Adjacency *adj, const GArray *loop) {
@@ -93,9 +38,9 @@ GArray *openings_close_holes(Stl *stl, MeshFaults *found) {
   g_autofree bool *taken = g_new0(bool, 3 * (size_t)count);
   g_autoptr(GArray) loop = g_array_new(false, false, sizeof(uint32_t));
   for (uint32_t first = 0; first < 3 * count; first++) {
-    if (adj.partner[first] != NONE || taken[first]) continue;
+    if (adj.partner[first] != NO_EDGE || taken[first]) continue;
     uint32_t edge = first;
-    for (g_array_set_size(loop, 0); edge != NONE && !taken[edge]; edge = next_open_edge(&adj, edge)) {
+    for (g_array_set_size(loop, 0); edge != NO_EDGE && !taken[edge]; edge = next_open_edge(&adj, edge)) {
       taken[edge] = true;
       g_array_append_val(loop, edge);
     }
@@ -107,9 +52,8 @@ GArray *openings_close_holes(Stl *stl, MeshFaults *found) {
   return fans;
 }
 
-/* Makes an opening from its rim, which it takes over. The rim gives the same area and centre as any flat surface within
- * it. */
-static Opening opening_within(GArray *rim, OpeningKind kind) {
+/* The rim gives the same area and centre as any flat surface within it. */
+Opening opening_within(GArray *rim, OpeningKind kind) {
   const Vec *ends = (const Vec *)(void *)rim->data;
   Vec area = vec(0, 0, 0), moment = area;
   for (guint i = 0; i < rim->len; i += 2)
@@ -129,7 +73,7 @@ static Opening opening_within(GArray *rim, OpeningKind kind) {
 
 static void opening_clear(void *opening) { g_array_unref(((Opening *)opening)->rim); }
 
-static GArray *openings_create(void) {
+GArray *openings_create(void) {
   GArray *openings = g_array_new(false, false, sizeof(Opening));
   g_array_set_clear_func(openings, opening_clear);
   return openings;
@@ -145,7 +89,7 @@ static bool try_opening(GArray *openings, Mesh *mesh, const Adjacency *adj, cons
     if (mesh->triangles[members[i]].kind != TRIANGLE_IGNORED)
       area += vec_length(triangle_area(&mesh->triangles[members[i]]));
     for (uint32_t edge = 3 * members[i]; edge < 3 * members[i] + 3; edge++) {
-      if (adj->partner[edge] >= CROWDED || part[adj->partner[edge] / 3] == part[members[i]]) continue;
+      if (adj->partner[edge] >= CROWDED_EDGE || part[adj->partner[edge] / 3] == part[members[i]]) continue;
       const Vec ends[] = {corner_at(adj, edge), corner_at(adj, next_corner(edge))};
       g_array_append_vals(rim, ends, 2);
       length += vec_length(vec_sub(ends[1], ends[0]));
@@ -169,13 +113,6 @@ static bool try_opening(GArray *openings, Mesh *mesh, const Adjacency *adj, cons
   return true;
 }
 
-/* Returns the triangle's unit normal. A sliver's normal is rounding noise, so it takes `other`, its neighbour's. */
-static Vec normal_or(const Triangle *t, Vec other) {
-  const Bounds bounds = triangle_bounds(t);
-  const Vec area = triangle_area(t), span = vec_sub(bounds.high, bounds.low);
-  return vec_length(area) > 1e-4 * vec_dot(span, span) ? vec_unit(area) : other;
-}
-
 /* Splits the surface along its sharp edges, and adds each piece that is a cap as an opening. */
 static void find_caps(GArray *openings, Mesh *mesh, const Adjacency *adj) {
   g_autofree uint32_t *part = g_new0(uint32_t, mesh->count), *members = g_new0(uint32_t, mesh->count);
@@ -190,7 +127,7 @@ static void find_caps(GArray *openings, Mesh *mesh, const Adjacency *adj) {
     for (size_t i = 0; i < count; i++)
       for (uint32_t edge = 3 * members[i]; edge < 3 * members[i] + 3; edge++) {
         const uint32_t next = adj->partner[edge] / 3;
-        if (adj->partner[edge] >= CROWDED || part[next] || mesh->triangles[next].opening) continue;
+        if (adj->partner[edge] >= CROWDED_EDGE || part[next] || mesh->triangles[next].opening) continue;
         const Vec normal = normal_or(&mesh->triangles[next], normals[i]);
         if (vec_dot(normal, normals[i]) < SMOOTH) continue;
         normals[count] = normal;

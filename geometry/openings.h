@@ -7,7 +7,8 @@ typedef enum {
   OPENING_END,   /* a hole in a mesh, where the file had no triangles */
   OPENING_SOLID, /* a named solid of the STL that is flat */
   OPENING_CAP,   /* a flat, roundish face with a sharp rim */
-  OPENING_FACE   /* a face of a box */
+  OPENING_FACE,  /* a face of a box */
+  OPENING_MOUTH  /* where the passage of a part ends */
 } OpeningKind;
 
 typedef struct {
@@ -20,6 +21,11 @@ typedef struct {
 } Opening;
 
 enum { MAX_OPENINGS = 250 };
+
+/* Returns an empty list of Openings, which frees their rims. */
+GArray *openings_create(void);
+/* Makes an opening from its rim, which it takes over. */
+Opening opening_within(GArray *rim, OpeningKind kind);
 
 /* Closes each hole of a surface with a fan of new triangles. `found` gets the faults that the surface had before.
  * Returns the index (uint32_t) of each fan's first triangle, and then the end of the last. The caller frees the

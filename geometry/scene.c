@@ -3,6 +3,7 @@
 #include "base/lines.h"
 #include "cpu/host_arrays.h"
 #include "geometry/ground.h"
+#include "geometry/passage/passage.h"
 #include "geometry/periodic.h"
 
 enum { MAX_SOLIDS = 250, MAX_SURFACES = 60000 };
@@ -102,7 +103,7 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Uni
     else
       obstacle->mesh = mesh_create(&stl);
     obstacle->drawn = obstacle->mesh->tree[1];
-    if (!obstacle->holds_fluid && !body->sheet) load_ground(obstacle, &stl, c, units);
+    if (!obstacle->holds_fluid && !body->sheet && !c->domain.is_in_part) load_ground(obstacle, &stl, c, units);
     if (!obstacle->holds_fluid && !obstacle->is_ground) {
       obstacle->wrapping = periodic_wrapping(obstacle->drawn, periodic_lengths(c, units));
       periodic_repeat_mesh(obstacle->mesh, periodic_lengths(c, units));
@@ -158,6 +159,10 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, cons
     distance = vec_length(vec_sub(opening->centre, point));
     nearest = opening;
   }
+  if (!nearest && vessel->passage)
+    return node_fail(
+        b->is.node, "near", error,
+        "the space round domain.fluid_at is closed; move that point into the passage, and remove any lids");
   if (!nearest)
     return node_fail(
         b->is.node, "near", error,
@@ -166,18 +171,73 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, cons
             : "bodies.%s has no opening; cut its ends open or flat, and check its `scale`",
         vessel->body->is.name);
   const Vec centre = units_to_point(units, nearest->centre);
+  const char *if_shut =
+      vessel->passage ? ". If the part does open there, the way to it is shut or too narrow for the cells" : "";
   if (distance > 2 + 2 * pow(nearest->area, 1.0 / (units->dimensions - 1)))
     return node_fail(b->is.node, "near", error,
                      "the nearest opening is %.3g m away, at (%.5g, %.5g, %.5g); give a point by one, in m, after "
-                     "`scale` and `translate`",
-                     distance * units->spacing, centre.at[0], centre.at[1], centre.at[2]);
+                     "`scale` and `translate`%s",
+                     distance * units->spacing, centre.at[0], centre.at[1], centre.at[2], if_shut);
   if (nearest->surface)
     return node_fail(b->is.node, "near", error,
-                     "the opening at (%.5g, %.5g, %.5g) belongs to `%s` already; move one of the points", centre.at[0],
-                     centre.at[1], centre.at[2], scene_surface(scene, nearest->surface)->name);
+                     "the opening at (%.5g, %.5g, %.5g) belongs to `%s` already; move one of the points%s",
+                     centre.at[0], centre.at[1], centre.at[2], scene_surface(scene, nearest->surface)->name, if_shut);
   nearest->surface = surface;
   g_array_index(scene->surfaces, Surface, surface).opening = nearest;
   return true;
+}
+
+static void name_openings(Scene *scene, const Obstacle *vessel, const Case *c, const Units *units, Error *error) {
+  for (guint i = 0; i < c->boundaries->len && error_ok(error); i++)
+    if (!case_boundary(c, i)->faces) name_opening(scene, vessel, 1 + (int)i, units, error);
+}
+
+static const Obstacle *obstacle_of_body(const Scene *scene, const Body *body) {
+  for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++)
+    if (o->body == body) return o;
+  return NULL;
+}
+
+static Vec passage_to_lattice(const Obstacle *caps, Vec point) {
+  return vec_add(units_to_lattice(&caps->units, passage_to_metres(caps->passage, point)), nudge);
+}
+
+/* A cap that no boundary names is a wall of the body that it lies on. */
+static void add_cap(Obstacle *caps, const Mouth *mouth, int wall) {
+  GArray *rim = g_array_copy(mouth->rim), *cover = g_array_copy(mouth->cover);
+  for (Vec *end = (Vec *)(void *)rim->data; end < (Vec *)(void *)rim->data + rim->len; end++)
+    *end = passage_to_lattice(caps, *end);
+  const Opening opening = opening_within(rim, OPENING_MOUTH);
+  g_array_append_val(caps->openings, opening);
+  for (Triangle *t = (Triangle *)(void *)cover->data; t < (Triangle *)(void *)cover->data + cover->len; t++) {
+    for (int k = 0; k < 3; k++) t->corner[k] = passage_to_lattice(caps, t->corner[k]);
+    t->solid = (uint16_t)wall;
+    t->opening = (uint8_t)caps->openings->len;
+  }
+  mesh_add(caps->mesh, (Triangle *)(void *)cover->data, cover->len);
+  g_array_unref(cover);
+}
+
+static void load_caps(Scene *scene, const Passage *passage, const Units *units) {
+  const Bounds bounds = {units_to_lattice(units, passage->bounds.low), units_to_lattice(units, passage->bounds.high)};
+  Obstacle *caps = scene->caps = g_new(Obstacle, 1);
+  *caps = (Obstacle){.mesh = g_new0(Mesh, 1),
+                     .openings = openings_create(),
+                     .drawn = bounds,
+                     .bounds = bounds_grown(bounds, 2),
+                     .holds_fluid = true,
+                     .passage = passage,
+                     .units = *units};
+  mesh_build_tree(caps->mesh);
+  for (guint i = 0; i < passage->mouths->len; i++) {
+    const Mouth *mouth = passage->mouths->pdata[i];
+    add_cap(caps, mouth, obstacle_of_body(scene, mouth->body)->first_surface);
+  }
+}
+
+bool caps_enclose(const Obstacle *caps, Vec point) {
+  const Vec in_metres = units_to_point(&caps->units, vec_sub(point, nudge));
+  return passage_holds(caps->passage, passage_from_metres(caps->passage, in_metres));
 }
 
 static Scene *create(const Case *c, const Units *units, const Scene *coarser, GPtrArray *warnings, Error *error) {
@@ -200,12 +260,16 @@ static Scene *create(const Case *c, const Units *units, const Scene *coarser, GP
     } else {
       load_shape(obstacle, c, units);
     }
-    for (guint i = 0; i < c->boundaries->len && obstacle->holds_fluid && error_ok(error); i++)
-      if (!case_boundary(c, i)->faces) name_opening(scene, obstacle, 1 + (int)i, units, error);
+    if (obstacle->holds_fluid) name_openings(scene, obstacle, c, units, error);
     if ((int)scene->surfaces->len == obstacle->first_surface) add_surface(scene, g_strdup(body->is.name), NULL, body);
     obstacle->surfaces = (int)scene->surfaces->len - obstacle->first_surface;
     if (scene->surfaces->len > MAX_SURFACES)
       node_fail(body->is.node, NULL, error, "the bodies have more than 60000 solids; join some");
+  }
+  /* A scene of zones or of heat sources has no part in it. */
+  if (error_ok(error) && c->passage && obstacle_of_body(scene, c->passage->first_body)) {
+    load_caps(scene, c->passage, units);
+    name_openings(scene, scene->caps, c, units, error);
   }
   if (error_ok(error)) return scene;
   scene_free(scene);
@@ -221,14 +285,18 @@ Scene *scene_create_finer(const Scene *coarser, const Case *c, const Units *unit
   return create(c, units, coarser, repeated, error);
 }
 
+static void obstacle_clear(Obstacle *o) {
+  mesh_free(o->mesh);
+  image_free(o->image);
+  if (o->openings) g_array_unref(o->openings);
+  if (o->shifts) g_array_unref(o->shifts);
+}
+
 void scene_free(Scene *scene) {
   if (!scene) return;
-  for (Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++) {
-    mesh_free(o->mesh);
-    image_free(o->image);
-    if (o->openings) g_array_unref(o->openings);
-    if (o->shifts) g_array_unref(o->shifts);
-  }
+  for (Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++) obstacle_clear(o);
+  if (scene->caps) obstacle_clear(scene->caps);
+  g_free(scene->caps);
   for (guint i = 0; i < scene->surfaces->len; i++) g_free(scene_surface(scene, (int)i)->name);
   g_array_unref(scene->surfaces);
   g_free(scene->obstacles);
@@ -332,6 +400,7 @@ void scene_trace(const Scene *scene, Vec start, Vec step, double low, double hig
   for (int i = 0; i < scene->count; i++)
     if (bounds_overlap(&scene->obstacles[i].bounds, &box))
       obstacle_trace(&scene->obstacles[i], &(Ray){start, step, low, high}, hits);
+  if (scene->caps) obstacle_trace(scene->caps, &(Ray){start, step, low, high}, hits);
 }
 
 typedef struct {

@@ -29,12 +29,17 @@ typedef struct {
   int first_surface, surfaces; /* the index of its first surface, and their number */
   bool holds_fluid;            /* it is solid outside, not inside */
   bool is_ground;              /* see geometry/ground.h */
+  /* Only in a scene's `caps`: the passage that they close, and the lattice that they lie on. */
+  const struct Passage *passage;
+  Units units;
 } Obstacle;
 
 typedef struct {
   Obstacle *obstacles;
   int count;
   GArray *surfaces; /* Surface */
+  /* With domain.fluid_at, the caps on the passage's openings, or else NULL. They hold the fluid, and have no body. */
+  Obstacle *caps;
 } Scene;
 
 /* Returns a new scene for scene_free, or NULL on an error. */
@@ -65,6 +70,9 @@ void scene_trace(const Scene *scene, Vec start, Vec step, double low, double hig
 
 /* Returns whether a point is on the solid side of a shape, or within `margin` cells of it. */
 bool obstacle_shape_is_solid(const Obstacle *obstacle, Vec point, double margin);
+
+/* Returns whether a point lies in the passage that a scene's caps close. */
+bool caps_enclose(const Obstacle *caps, Vec point);
 
 /* Takes a point on a periodic copy to the body as it was drawn. */
 static inline Vec obstacle_unwrap(const Obstacle *obstacle, Vec point) {

@@ -112,7 +112,9 @@ static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_e
   if (there_exists && vec_length(vec_sub(from_start, from_end)) == 0) {
     scene_trace(finder->scene, from_start, step, 0, 1, &hits);
   } else {
-    for (const Obstacle *o = finder->scene->obstacles; o < finder->scene->obstacles + finder->scene->count; o++) {
+    const Scene *scene = finder->scene;
+    for (int i = 0; i < scene->count + (scene->caps != NULL); i++) {
+      const Obstacle *o = i < scene->count ? &scene->obstacles[i] : scene->caps;
       const double gap = o->holds_fluid ? cap_gap : 1e-6;
       if (forwards || there_exists) obstacle_trace(o, &(Ray){from_start, step, 0, 0.5 - gap}, &hits);
       if (!forwards || there_exists) obstacle_trace(o, &(Ray){from_end, step, 0.5 + gap, 1}, &hits);
@@ -122,7 +124,7 @@ static Cut cut_by_bodies(const Finder *finder, Vec here, Vec there, bool there_e
 }
 
 /* Finds the cut towards a solid neighbour that no ray met. The neighbour's centre lies exactly on a shape's surface,
- * behind a hole in a mesh, in an image, or in a body that a periodic face cuts off. */
+ * behind a hole in a mesh, in an image, in a body that a periodic face cuts off, or in a crack of a part. */
 static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
   const Bounds point = bounds_grown((Bounds){there, there}, 1e-3);
   Cut cut = {0.5, 0, 0};
@@ -134,6 +136,7 @@ static Cut cut_by_solid(const Scene *scene, Vec there, bool wraps) {
         (obstacle->holds_fluid || bounds_overlap(&obstacle->bounds, &point)))
       cut.surface = obstacle->first_surface;
   }
+  if (scene->caps && !cut.surface) cut.surface = scene->obstacles->first_surface;
   return cut;
 }
 

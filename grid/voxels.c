@@ -68,14 +68,16 @@ static Vec point_at(const Region *region, const int place[3]) {
 static void find_inside(const Obstacle *obstacle, const Region *region, int dimensions, int y, int z,
                         uint16_t *inside) {
   const Span *row = &region->along[0];
-  if (obstacle->mesh) {
+  if (obstacle->mesh && !obstacle->passage) {
     const Vec start = point_at(region, (int[]){0, y, z});
     mesh_interior(obstacle->mesh, dimensions, start, row->global, row->count, inside);
     return;
   }
   for (int x = 0; x < row->count; x++) {
     const Vec centre = point_at(region, (int[]){x, y, z});
-    if (obstacle->image)
+    if (obstacle->passage)
+      inside[x] = caps_enclose(obstacle, centre);
+    else if (obstacle->image)
       inside[x] = image_is_solid(obstacle->image, centre);
     else
       inside[x] = obstacle_shape_is_solid(obstacle, centre, 1e-9) != obstacle->holds_fluid;
@@ -167,7 +169,8 @@ static void flag_near(Voxels *voxels, const Obstacle *obstacle) {
       const Region cells = region_of_row(&region, block, y, z);
       if (obstacle->mesh) mesh_visit(obstacle->mesh, &row.tube, flag_near_triangle, &row);
       /* Across a hole, solid meets fluid with no triangle between them. */
-      for (int x = 0; x < cells.along[0].count && (!obstacle->mesh || obstacle->mesh->faults.open_shells); x++) {
+      const bool has_holes = !obstacle->mesh || obstacle->mesh->faults.open_shells || obstacle->passage;
+      for (int x = 0; x < cells.along[0].count && has_holes; x++) {
         const int place[3] = {x, y, z};
         if (!mask_is_fluid(*mask_at(voxels, &cells, place))) continue;
         if (obstacle->mesh || obstacle->image ? touches_solid(voxels, cells.along[0].local[x], row.y, row.z)
@@ -271,7 +274,9 @@ Voxels voxels_create(const Scene *scene, const Grid *grid, const Block *block) {
   if (!grid_is_unrefined(grid)) mark_other_levels(&voxels);
   for (int i = 0; i < scene->count; i++)
     if (!scene->obstacles[i].body->sheet) voxels.body_cells[i] = mark_solid(&voxels, &scene->obstacles[i]);
+  if (scene->caps) mark_solid(&voxels, scene->caps);
   for (int i = 0; i < scene->count; i++) flag_near(&voxels, &scene->obstacles[i]);
+  if (scene->caps) flag_near(&voxels, scene->caps);
   flag_faces(&voxels, scene->count > 0);
   return voxels;
 }

@@ -76,6 +76,7 @@ static void examine(Search *s, Vec point, Vec normal) {
   if (s->survey->units.dimensions == 2) point.at[2] = 0;
   const Bounds outside = {vec_along(point, normal, s->cell / 2), vec_along(point, normal, s->cell / 2)};
   if (!bounds_overlap(&outside, &s->domain)) return;
+  if (s->survey->scene->caps && !caps_enclose(s->survey->scene->caps, outside.low)) return;
   const double gap = gap_across(s, point, normal);
   add_detail(s, point, point, least_radius(s, point, normal));
   add_detail(s, point, vec_along(point, normal, gap), gap / GAP_IN_SIZES);

@@ -4,6 +4,7 @@
 #include "meshing/layout.h"
 
 #include "base/lines.h"
+#include "geometry/passage/passage.h"
 #include "meshing/boxes.h"
 
 #define MARGIN_CELLS 14  /* a level reaches this many of its own cells beyond the bodies, */
@@ -74,6 +75,7 @@ Layout layout_create(const Survey *survey) {
               case_first_inlet(c) ? __builtin_ctz(case_first_inlet(c)->faces) : -1};
   FOR_EACH_SURVEYED(body, survey)
     if (body->obstacle && body->obstacle->holds_fluid) l.fluid = body->volume;
+  if (c->passage) l.fluid = MIN(l.fluid, c->passage->volume);
   find_groups(&l);
   return l;
 }

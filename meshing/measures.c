@@ -3,6 +3,7 @@
 #include "base/lines.h"
 #include "case/model.h"
 #include "geometry/domain_box.h"
+#include "geometry/passage/part.h"
 #include "geometry/tessellate.h"
 #include "meshing/boxes.h"
 
@@ -70,14 +71,15 @@ static void measure(Survey *survey, const Obstacle *o) {
   if (o->body->image || volume_in_domain(c, bounds_grown(drawn, 1e-9 * units->spacing)) == 0) return;
   BodyMeasures *m = &survey->bodies[survey->count++];
   *m = (BodyMeasures){o, box_in_domain(c, drawn)};
-  m->is_ground = !o->holds_fluid && (o->is_ground || spans_domain(c, m->bounds));
+  m->is_ground = !o->holds_fluid && (o->is_ground || c->domain.is_in_part || spans_domain(c, m->bounds));
   g_autoptr(GArray) corners = survey_triangles(survey, o);
   m->volume = volume_of_caps(o, units, m->bounds);
   add_triangles(c, units, corners, m);
 }
 
 Survey *survey_create(Case *c, Error *error) {
-  const Bounds held = c->container ? scene_body_bounds(c->container, c->dimensions, error) : bounds_empty();
+  Bounds held = c->container ? scene_body_bounds(c->container, c->dimensions, error) : bounds_empty();
+  if (c->domain.is_in_part) held = part_bounds(c, error);
   const Vec size = node_find(c->root, "domain.size") ? c->domain.size : vec_sub(held.high, held.low);
   c->domain.spacing = vec_length(size) / SURVEY_CELLS;
   if (!error_ok(error) || !domain_fit(c, error) || !case_take_moving_bodies(c, error)) return NULL;

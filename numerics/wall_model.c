@@ -40,7 +40,7 @@ static bool check_wall_law(const Numerics *n, const Case *c, const Node *node, W
 }
 
 static bool is_turbulent_passage(const Numerics *n, const Case *c) {
-  return (c->container || case_is_plain_passage(c)) && n->flow_reynolds > TURBULENT_PASSAGE_REYNOLDS &&
+  return (case_is_internal(c) || case_is_plain_passage(c)) && n->flow_reynolds > TURBULENT_PASSAGE_REYNOLDS &&
          (!case_is_closed(c) || vec_length(c->acceleration) + vec_length(c->mean_velocity) > 0);
 }
 

@@ -1,6 +1,7 @@
 #include "output/geometry_files.h"
 
 #include "output/picture.h"
+#include "output/pictures/passage_cuts.h"
 
 enum { SOLID, WALL, LEVEL };
 
@@ -128,7 +129,7 @@ static void mark_level(Picture *picture, int index) {
 static bool write_picture(const CompositeGrid *composite, const char *folder, Error *error) {
   const Setup *setup = composite->setup;
   const bool is_refined = setup->hierarchy.count > 1, is_deep = setup->c->dimensions == 3;
-  const bool is_cut = is_deep && case_has_image(setup->c), is_vessel = is_deep && !is_cut && setup->c->container;
+  const bool is_cut = is_deep && case_has_image(setup->c), is_vessel = is_deep && !is_cut && case_is_internal(setup->c);
   Picture picture = picture_create(composite, 2);
   for (int grid = 0; grid < setup->hierarchy.count; grid++) {
     if (setup->scene->count)
@@ -153,7 +154,8 @@ bool geometry_files_write(const Setup *setup, const char *folder, Error *error) 
   CompositeGrid composite = composite_create(setup, composite_domain(setup), (int[]){1, 1, 1}, NO_NORMAL);
   g_autofree char *path = g_build_filename(folder, "geometry.vtk", NULL);
   const bool written = (setup->hierarchy.count > 1 ? write_bars : write_cells)(&composite, path, error) &&
-                       write_picture(&composite, folder, error);
+                       write_picture(&composite, folder, error) &&
+                       (!setup->scene->caps || passage_cuts_write(setup, folder, error));
   composite_free(&composite);
   return written;
 }

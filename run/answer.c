@@ -31,6 +31,8 @@ static void find_telling(Answer *answer) {
     if (!boundary_is_open(case_boundary(c, i)))
       leave_out(answer, case_boundary(c, i)->is.name, KEYS("cd", "cl", "flow_rate"));
   if (c->container) leave_out(answer, c->container->is.name, KEYS("cd", "cl", "volume"));
+  for (guint i = 0; i < c->bodies->len && c->domain.is_in_part; i++)
+    leave_out(answer, case_body(c, i)->is.name, KEYS("cd", "cl", "volume"));
 }
 
 static void add(Answer *answer, int result) {
@@ -85,9 +87,9 @@ static void find_headlines(Answer *answer) {
   const Results *r = &answer->simulation->results;
   const Case *c = answer->simulation->setup->c;
   if (case_measures_permeability(c)) return add_matching(answer, "^sample\\.(k|porosity|tortuosity)");
-  if (c->container) add_matching(answer, "^flow\\.pressure_drop$");
+  if (case_is_internal(c)) add_matching(answer, "^flow\\.pressure_drop$");
   (c->needs.solids_conduct ? add_hottest : add_bodies)(answer);
-  const bool is_passage = !answer->headlines->len || c->container;
+  const bool is_passage = !answer->headlines->len || case_is_internal(c);
   for (guint i = 0; i < r->results->len; i++)
     if (results_at(r, i)->is_headline) add(answer, (int)i);
   if (is_passage) add_matching(answer, "^flow\\.pressure_drop$|\\.flow_rate$");

@@ -16,7 +16,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_free)
 /* Returns the index of the result OWNER.WHAT, or -1. */
 int answer_result(const Answer *answer, const char *owner, const char *what);
 /* Whether a body stands in the fluid, so that its force coefficients have a meaning. */
-static inline bool body_is_immersed(const Case *c, const Body *body) { return body != c->container && !body->image; }
+static inline bool body_is_immersed(const Case *c, const Body *body) {
+  return body != c->container && !body->image && !c->domain.is_in_part;
+}
 /* Returns a result's name in words, such as "Drag coefficient of wing". The caller frees the text. */
 char *result_in_words(const char *name);
 /* Returns whether a result is one component of a vector or a tensor, and so may well be near 0. */

@@ -287,7 +287,7 @@ bool folder_prepare(Folder *f, const Setup *setup, Outputs *outputs, bool timing
 }
 
 bool folder_prepare_check(Folder *f, const Case *c, bool resumes, bool *keeps_summary, Error *error) {
-  const char *const names[] = {"summary.json", "geometry.vtk", "geometry.png", NULL};
+  const char *const names[] = {"summary.json", "geometry.vtk", "geometry.png", c->passage ? "passage.png" : NULL, NULL};
   if (!enter(f, &(Use){c, names, .resumes = resumes, .only_checks = true}, error)) return false;
   if (!is_first_rank(f)) return true;
   g_auto(EarlierRun) earlier = earlier_run_read(f->path, resumes);

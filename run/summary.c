@@ -282,7 +282,7 @@ static void add_opening_lines(GPtrArray *lines, const Setup *setup) {
     g_autofree char *facts = g_strdup_printf("normal %s, area %.5g %s", normal, o->area, dimensions == 2 ? "m" : "m²");
     const bool has_name = o->solid && g_regex_match_simple("^[A-Za-z][-\\w]*$", o->solid, G_REGEX_RAW, 0),
                is_inlet = has_name ? strcasestr(o->solid, "inl") || strcasestr(o->solid, "infl") : i == 0;
-    g_autofree char *name = has_name ? g_strdup(o->solid) : i ? g_strdup_printf("outlet%u", i) : g_strdup("inlet");
+    g_autofree char *name = has_name ? g_strdup(o->solid) : opening_guess_name(i);
     g_autofree char *value =
         is_inlet ? g_strdup_printf("\"flow_rate\"; flow_rate = %.3e", o->area * setup->c->reference.velocity / 2)
                  : g_strdup("\"pressure\"; pressure = 0");

@@ -77,7 +77,7 @@ static void mark_transpiring_links(GridSetup *grid) {
     Link *link = &grid->voxels.links[l];
     const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[l])->body;
     link->transpires =
-        !link->modelled && ((body && body->spin.rate != 0) || (grid->c->container && link->distance != HALF_LINK));
+        !link->modelled && ((body && body->spin.rate != 0) || (case_is_internal(c) && link->distance != HALF_LINK));
   }
 }
 

@@ -12,7 +12,7 @@ static bool has_type(const GridSetup *grid, uint32_t link, int type) {
  * face. This test spares most wind tunnels the search for connected cells. */
 static bool may_be_divided(const GridSetup *grid) {
   const int *cells = grid->numerics.cells, dimensions = grid->c->dimensions;
-  int touched = 0, spanned = 0;
+  int touched = grid->scene->caps ? 63 : 0, spanned = 0;
   for (const Obstacle *o = grid->scene->obstacles; o < grid->scene->obstacles + grid->scene->count; o++)
     for (int a = 0; a < dimensions; a++)
       touched |=

@@ -37,6 +37,8 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   uint64_t solid = 0;
   FOR_EACH_GRID(grid, setup) solid += grid->voxels.body_cells[index];
   const bool fills = setup->grids->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
+  /* An assembly has bolts and handles that the fluid does not touch. */
+  if (setup->scene->caps && !fills && !count) return true;
   if (fills || (!count && !solid && !obstacle->holds_fluid))
     return node_fail(body->is.node, NULL, error,
                      "it reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m, and %s; %s", low.at[0], low.at[1],
@@ -108,7 +110,7 @@ bool geometry_check(Setup *setup, Error *error) {
           b->is.node, NULL, error,
           "no fluid cell touches this boundary; check `on`, `where` or `near`, and that no body or patch covers it");
   }
-  if (scene->count && !c->atmosphere) check_blockage(setup);
+  if (scene->count && !c->atmosphere && !scene->caps) check_blockage(setup);
   sliding_check(setup);
   return true;
 }

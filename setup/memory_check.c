@@ -27,7 +27,7 @@ bool refuse_for_memory(const Setup *setup, double needed, double available, cons
  * a body, no cell is sure to be fluid. */
 static double surely_fluid(const GridSetup *grid) {
   const Numerics *n = &grid->numerics;
-  double cells = grid_leaf_count(grid->voxels.grid);
+  double cells = grid->scene->caps ? 0 : grid_leaf_count(grid->voxels.grid);
   for (int i = 0; i < grid->scene->count; i++) {
     const Bounds bounds = grid->scene->obstacles[i].bounds;
     double covered = 1;

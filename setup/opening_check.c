@@ -1,9 +1,11 @@
 #include "setup/opening_check.h"
 
+#include "geometry/passage/passage.h"
+
 static const Obstacle *find_vessel(const Scene *scene) {
   for (int i = 0; i < scene->count; i++)
     if (scene->obstacles[i].openings) return &scene->obstacles[i];
-  return NULL;
+  return scene->caps;
 }
 
 /* Returns whether an opening lies beyond the domain, or on a face that is periodic or has a boundary. */
@@ -33,11 +35,14 @@ GArray *vessel_openings(const Setup *setup) {
     const Opening *o = &g_array_index(vessel->openings, Opening, i);
     if (!o->surface && (o->kind == OPENING_FACE || is_cut_off(setup, o))) continue;
     const VesselOpening shown = {
-        units_to_point(units, o->centre), o->normal, o->area * units_volume(units) / units->spacing,
+        units_to_point(units, o->centre),
+        o->normal,
+        o->area * units_volume(units) / units->spacing,
         o->surface ? scene_surface(setup->scene, o->surface)->name : NULL,
         o->kind == OPENING_SOLID && vessel->surfaces > 1
             ? strchr(scene_surface(setup->scene, vessel->first_surface + o->solid)->name, '.') + 1
-            : NULL};
+            : NULL,
+        o->rim};
     g_array_append_val(list, shown);
   }
   g_array_sort(list, by_area);
@@ -52,26 +57,31 @@ bool vessel_check(Setup *setup, bool only_planning, Error *error) {
     const Opening *o = &g_array_index(vessel->openings, Opening, i);
     any_named |= o->surface != 0;
     any_open |= !is_cut_off(setup, o) &&
-                (o->kind == OPENING_END ||
+                (o->kind == OPENING_END || o->kind == OPENING_MOUTH ||
                  (o->kind == OPENING_SOLID && vessel->surfaces > 1 &&
                   g_regex_match_simple("\\..*(in|out)(let|flow)",
                                        scene_surface(setup->scene, vessel->first_surface + o->solid)->name,
                                        G_REGEX_CASELESS, 0)));
   }
+  if (!vessel) return true;
   g_autoptr(GArray) list = vessel_openings(setup);
-  if (vessel && vessel->mesh && !list->len && !setup->c->boundaries->len && !setup->c->domain.periodic && only_planning)
-    add_line(setup->reasons, "no openings: bodies.%s has neither open ends nor flat caps", vessel->body->is.name);
-  for (guint i = 0; vessel && i < list->len && (any_named || any_open); i++) {
+  g_autofree char *name = vessel->body ? g_strconcat("bodies.", vessel->body->is.name, NULL) : g_strdup("the passage");
+  if (vessel->passage)
+    add_line(setup->reasons,
+             "passage: gaps in the part are closed if they are narrower than %.2g m, and open from %.2g m",
+             vessel->passage->voxel, OPEN_GAP * vessel->passage->voxel);
+  if (vessel->mesh && !list->len && !setup->c->boundaries->len && !setup->c->domain.periodic && only_planning)
+    add_line(setup->reasons, "no openings: %s has neither open ends nor flat caps", name);
+  for (guint i = 0; i < list->len && (any_named || any_open); i++) {
     const VesselOpening *o = &g_array_index(list, VesselOpening, i);
     if (o->boundary) continue;
     if (!any_named && only_planning) {
-      add_line(
-          setup->warnings,
-          "a run would be refused, since no boundary names the openings of bodies.%s; paste their lines into the case",
-          vessel->body->is.name);
+      add_line(setup->warnings,
+               "a run would be refused, since no boundary names the openings of %s; paste their lines into the case",
+               name);
       return true;
     }
-    return node_fail(vessel->body->is.node, NULL, error,
+    return node_fail(vessel->body ? vessel->body->is.node : node_find(setup->c->root, "domain.fluid_at"), NULL, error,
                      "no boundary names its opening of %.4g m²; add one with near = (%.6g, %.6g, %.6g), of type "
                      "\"wall\" to close it. `whorl check --set boundaries=` lists them all",
                      o->area, o->centre.at[0], o->centre.at[1], o->centre.at[2]);

@@ -228,7 +228,8 @@ static FigureLayer wall_layer(const Output *output, guint index, const GArray *m
   if (!made->facets.vertices) {
     bool one_sided;
     made->facets = subject_surface(&state->subject, output_setup(output), item, &made->spacing, &one_sided);
-    const bool is_closed_vessel = c->container && shown_has_body(item, c, c->container) && !state->samples;
+    const bool is_closed_vessel =
+        !state->samples && (c->domain.is_in_part || (c->container && shown_has_body(item, c, c->container)));
     made->kind = one_sided && !is_closed_vessel ? LAYER_HOLLOW : LAYER_WALL;
     made->plain = facets_count(&made->facets) <= 12 && one_sided ? floor_grey : body_grey;
     made->bar = NO_BAR;
@@ -270,7 +271,7 @@ static void compose(const Output *output, double time, const GArray *moved) {
     for (guint i = 0; i < moved->len; i++) add_moved_body(&layer, &g_array_index(moved, MovedBody, i), c);
     g_array_append_val(state->figure.layers, layer);
   }
-  if (s->has_bodies || c->container || c->dimensions == 2) return;
+  if (s->has_bodies || case_is_internal(c) || c->dimensions == 2) return;
   FigureLayer outline = {"outline", LAYER_LINES, facets_create(), dark, NO_BAR};
   facets_add_outline(&outline.facets, s->framed, vec_length(vec_sub(s->framed.high, s->framed.low)) / 900);
   g_array_append_val(state->figure.layers, outline);

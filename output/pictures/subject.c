@@ -15,7 +15,7 @@ static Bounds cut_to(Bounds bounds, Bounds limits) {
 static Vec stream_of(const Case *c) {
   const Boundary *inlet = case_first_inlet(c);
   Vec stream = vec(0, 0, 0);
-  if (!inlet || c->container) return stream;
+  if (!inlet || case_is_internal(c)) return stream;
   const int face = __builtin_ctz(inlet->faces);
   stream.at[face / 2] = face % 2 ? -1 : 1;
   return stream;
@@ -51,11 +51,11 @@ Subject subject_find(const Setup *setup, const OutputSpec *spec) {
   for (const Obstacle *o = setup->scene->obstacles; o < setup->scene->obstacles + setup->scene->count; o++) {
     if (o->image || o->holds_fluid || o->is_ground) continue;
     s.bodies = bounds_around(s.bodies, (Bounds){in_metres(units, o->bounds.low), in_metres(units, o->bounds.high)});
-    s.has_bodies = !c->container;
+    s.has_bodies = !case_is_internal(c);
   }
   for (guint i = 0; i < c->moving_bodies->len; i++) {
     s.bodies = bounds_around(s.bodies, bounds_moved(case_moving_body(c, i)->swept, vec_scale(units->origin, -1)));
-    s.has_bodies = !c->container;
+    s.has_bodies = !case_is_internal(c);
   }
   s.bodies = s.has_bodies ? cut_to(s.bodies, s.domain) : s.domain;
   s.framed = s.has_bodies && shows_flow(spec) ? with_wake(&s, c->dimensions) : s.bodies;
@@ -119,9 +119,27 @@ static void add_faces(Facets *facets, const Subject *s, const Boundary *b) {
                            face % 2 ? -1 : 1);
 }
 
+/* Of a part, only the walls of the passage are drawn, since the rest would hide them. */
+static Facets wetted_facets(const Facets *all, const Subject *s, const Setup *setup, double spacing) {
+  const Units *units = &setup->numerics.units;
+  Facets diced = facets_diced(all, bounds_grown(s->domain, 1e-3 * spacing), spacing);
+  uint32_t *corners = (uint32_t *)(void *)diced.corners->data;
+  size_t kept = 0;
+  for (size_t t = 0; t < facets_count(&diced); t++) {
+    const Vec area = facets_area(&diced, t);
+    if (vec_length(area) == 0) continue;
+    Vec above = vec_along(units->origin, vec_unit(area), 0.1 * spacing);
+    for (int k = 0; k < 3; k++) above = vec_along(above, vertex_point(facets_corner(&diced, t, k)), 1.0 / 3);
+    if (caps_enclose(setup->scene->caps, units_to_lattice(units, above)))
+      memmove(corners + 3 * kept++, corners + 3 * t, 3 * sizeof *corners);
+  }
+  g_array_set_size(diced.corners, (guint)(3 * kept));
+  return diced;
+}
+
 Facets subject_surface(const Subject *s, const Setup *setup, const Shown *item, double *spacing, bool *one_sided) {
   g_auto(Facets) facets = facets_create();
-  bool reaches_out = false;
+  bool reaches_out = false, shows_part = false;
   int level = 0;
   *one_sided = false;
   for (int i = 0; i < setup->scene->count; i++) {
@@ -129,6 +147,7 @@ Facets subject_surface(const Subject *s, const Setup *setup, const Shown *item, 
     if (!shown_has_body(item, setup->c, o->body)) continue;
     add_body(&facets, setup, i);
     level = MAX(level, setup->body_levels[i]);
+    shows_part = setup->scene->caps;
     *one_sided |= o->body->sheet || o->holds_fluid;
     const Units *units = &setup->numerics.units;
     reaches_out |=
@@ -141,6 +160,10 @@ Facets subject_surface(const Subject *s, const Setup *setup, const Shown *item, 
     *one_sided = true;
   }
   *spacing = ldexp(setup->numerics.units.spacing, -level);
+  if (shows_part) {
+    *one_sided = true;
+    return wetted_facets(&facets, s, setup, MAX(*spacing, vec_length(s->domain.high) / 1000));
+  }
   if (!reaches_out) return facets_share(&facets);
   return facets_diced(&facets, bounds_grown(s->domain, 1e-3 * *spacing), 2 * vec_length(s->domain.high));
 }

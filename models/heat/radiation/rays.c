@@ -46,6 +46,7 @@ static Hits bodies_met(const Scene *scene, Vec start, Vec direction, double leng
   if (length > GAP) scene_trace(scene, start, direction, 0, length - GAP, &hits);
   for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count && isinf(hits.first); o++)
     if (o->holds_fluid) obstacle_trace(o, &(Ray){start, direction, 0, length + 1e-3}, &hits);
+  if (scene->caps && isinf(hits.first)) obstacle_trace(scene->caps, &(Ray){start, direction, 0, length + 1e-3}, &hits);
   return hits;
 }
 
