@@ -41,7 +41,7 @@ SHORTER_UNLESS_FULL = {"permeability rock.raw": "--set time.steps=4"}
 NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 RESULT_TOLERANCE = 1e-3  # relative; it allows for rounding that differs between the back ends
 ORDER_TOLERANCE = 0.05  # relative; an order of convergence comes from small differences between results
-TEMPLATES = ["cavity", "tunnel", "wind", "convection", "electronics", "vessel", "particles"]
+TEMPLATES = ["cavity", "tunnel", "wind", "convection", "electronics", "valve", "vessel", "particles"]
 
 
 def blocks(page):

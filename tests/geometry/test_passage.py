@@ -1,0 +1,194 @@
+"""domain.fluid_at: the passage of a solid part, its openings and its leaks. The bore's radius is 1 throughout."""
+
+import re
+
+import numpy as np
+import pytest
+from harness import CONFIGS, binary_stl, box_triangles, text_stl
+
+SIDES = 48
+BORE_AREA = SIDES / 2 * np.sin(2 * np.pi / SIDES)
+SPACING = 0.2
+ENDS = """boundaries = {
+  feed = { near = (-3, 0, 0); type = "flow_rate"; flow_rate = 0.3; profile = "parabolic"; };
+  drain = { near = (3, 0, 0); type = "pressure"; pressure = 0; };
+};"""
+
+
+def ring(x, radius):
+    angles = 2 * np.pi * np.arange(SIDES) / SIDES
+    return np.stack([np.full(SIDES, x), radius * np.cos(angles), radius * np.sin(angles)], 1)
+
+
+def skin(rings):
+    """Joins each ring to the next, and the last to the first."""
+    a, b = np.array(rings), np.roll(rings, -1, 0)
+    c, d = np.roll(b, 1, 1), np.roll(a, 1, 1)
+    return np.concatenate([np.stack([a, b, c], 2), np.stack([a, c, d], 2)]).reshape(-1, 3, 3)
+
+
+def turned(*outline):
+    """Turns an outline of points (x, radius) about the x axis."""
+    return skin([ring(*point) for point in outline])
+
+
+def pipe(low=-3, high=3, bore=1, outside=1.3):
+    return turned((low, bore), (high, bore), (high, outside), (low, outside))
+
+
+def rotation(about_z, about_y):
+    (s, t), (c, d) = np.sin(np.radians([about_z, about_y])), np.cos(np.radians([about_z, about_y]))
+    return np.array([[d, 0, t], [0, 1, 0], [-t, 0, d]]) @ [[c, -s, 0], [s, c, 0], [0, 0, 1]]
+
+
+def part(whorl, more="", at=(0, 0, 0), shapes="", **meshes):
+    for name, triangles in meshes.items():
+        (whorl.folder / f"{name}.stl").write_bytes(binary_stl(triangles))
+    bodies = "".join(f'{name} = {{ stl = "{name}.stl"; }};' for name in meshes)
+    return f"""domain = {{ fluid_at = {tuple(map(float, at))}; spacing = {SPACING}; }};
+fluid = {{ density = 1; kinematic_viscosity = 0.1; }}; reference = {{ velocity = 0.2; length = 2; }};
+time = {{ end = 30; }}; bodies = {{ {bodies} {shapes} }}; {more}"""
+
+
+def numbers(text):
+    return np.array(text.split(","), float)
+
+
+def openings(run):
+    """The centre, the normal and the area of each opening that `check` offers, in the order of x."""
+    found = re.findall(r"^opening .* near = \((.*?)\).*# normal \((.*?)\), area (\S+)", run.stdout, re.M)
+    return sorted(((numbers(c), numbers(n), float(a)) for c, n, a in found), key=lambda opening: opening[0][0])
+
+
+def assert_is_pipe(run, axis=(1, 0, 0), volume=6 * BORE_AREA):
+    found = openings(run)
+    assert len(found) == 2, run.stdout
+    for (centre, normal, area), side in zip(found, (-1, 1), strict=True):
+        assert centre == pytest.approx(3 * side * np.array(axis), abs=0.02)
+        assert normal == pytest.approx(side * np.array(axis), abs=0.002)
+        assert area == pytest.approx(BORE_AREA, rel=0.005)
+    assert run.summary["fluid_cells"] * SPACING**3 == pytest.approx(volume, rel=0.04)
+
+
+def leak(message):
+    return numbers(re.search(r"case.cfg:1: .*the fluid leaks out of the part near \((.*?)\) m", message)[1])
+
+
+PIPES = {
+    "plain": pipe(),
+    "inside out": pipe()[:, ::-1],
+    "thinner than a cell": pipe(outside=1.02),
+    "bevelled": turned((-3, 1), (3, 1), (2.7, 1.3), (-2.7, 1.3)),
+    "two solids that touch": np.concatenate([pipe(high=1), pipe(low=1, outside=1.5)]),
+    "two solids that overlap": np.concatenate([pipe(high=1.2), pipe(low=0.8, outside=1.5)]),
+    "a crack": np.concatenate([pipe(high=1), pipe(low=1.03)]),
+    "a cavity in the wall": np.concatenate([pipe(outside=2.5), pipe(-2, 2, 1.4, 2.1)[:, ::-1]]),
+}
+
+
+@pytest.mark.parametrize("name", PIPES)
+def test_a_pipe_has_its_bore_and_two_openings(whorl, name):
+    assert_is_pipe(whorl.check(part(whorl, pipe=PIPES[name])))
+
+
+@pytest.mark.parametrize("angles", [(30, 0), (41, 27)])
+def test_ports_lie_at_any_angle(whorl, angles):
+    turn = rotation(*angles)
+    assert_is_pipe(whorl.check(part(whorl, pipe=pipe() @ turn.T)), turn[:, 0])
+
+
+def test_an_assembly_of_files_and_shapes(whorl):
+    """The handle touches no fluid, and the pin crosses the wall."""
+    shapes = 'pin = { shape = "cylinder"; center = (2, 0, 0); axis = "z"; radius = 0.3; length = 4; };'
+    meshes = {"first": pipe(high=0.9), "gasket": pipe(0.9, 1, outside=1.2), "second": pipe(low=1)}
+    run = whorl.check(part(whorl, shapes=shapes, handle=box_triangles((0, -0.2, 2), (2.3, 0.2, 2.3)), **meshes))
+    assert_is_pipe(run, volume=6 * BORE_AREA - 2 * np.pi * 0.3**2)
+
+
+def test_an_assembly_of_named_solids(whorl):
+    case = part(whorl, pipe=pipe())
+    (whorl.folder / "pipe.stl").write_text(text_stl({"first": pipe(high=1), "second": pipe(low=1)}))
+    assert_is_pipe(whorl.check(case))
+
+
+def test_an_orifice_within_is_no_opening(whorl):
+    run = whorl.check(part(whorl, pipe=pipe(), plate=pipe(1, 1.2, 0.5, 1.1)))
+    assert_is_pipe(run, volume=(6 - 0.2 * 0.75) * BORE_AREA)
+
+
+def test_bolt_holes_are_no_openings(whorl):
+    found = openings(whorl.check(CONFIGS / "valve.cfg", "constants.across=12", "boundaries="))
+    assert np.array([centre for centre, _, _ in found]) == pytest.approx(np.outer([-0.15, 0.4], [1, 0, 0]), abs=1e-4)
+    assert [area for _, _, area in found] == pytest.approx([np.pi * 0.025**2] * 2, rel=0.005)
+
+
+def test_a_side_port_that_several_bodies_surround(whorl):
+    """A square duct of plates, whose lid is in two pieces."""
+    corners = [((-3, -1.3, -1.3), (3, 1.3, -1)), ((-3, -1.3, -1), (3, -1, 1.3)), ((-3, 1, -1), (3, 1.3, 1.3))]
+    corners += [((-3, -1, 1), (1, 1, 1.3)), ((2, -1, 1), (3, 1, 1.3))]
+    case = part(whorl, **{f"plate{i}": box_triangles(*box) for i, box in enumerate(corners)})
+    found = openings(whorl.check(case))
+    assert [area for _, _, area in found] == pytest.approx([4, 2, 4], rel=0.005)
+    assert found[1][0] == pytest.approx([1.5, 0, 1.3], abs=0.02) and found[1][1] == pytest.approx([0, 0, 1])
+
+
+@pytest.mark.parametrize("angles", [(0, 0), (41, 27)])
+def test_a_leak_is_located(whorl, angles):
+    turn = rotation(*angles)
+    case = part(whorl, at=turn @ [-1, 0, 0], first=pipe(high=1) @ turn.T, second=pipe(low=1.4) @ turn.T)
+    x, y, z = leak(whorl.refusal(case, command="check", ranks=2)) @ turn
+    assert abs(x - 1.2) < 0.3 and 0.9 < np.hypot(y, z) < 1.7
+
+
+@pytest.mark.parametrize(
+    ("at", "message"),
+    [
+        ((0, 1.15, 0), "this lies in the metal of bodies.pipe"),
+        ((0, 0, 40), "this lies outside the part, which reaches from (-3, -1.3, -1.3) to (3, 1.3, 1.3) m"),
+        ((0, 1.2, 1.2), "this lies in the open air"),
+    ],
+)
+def test_a_point_that_is_not_in_the_passage(whorl, at, message):
+    assert f"case.cfg:1: domain.fluid_at: {message}" in whorl.refusal(part(whorl, ENDS, at, pipe=pipe()))
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("bodies=", "there is no part round this point"),
+        ("domain.fluid_inside=pipe", "fluid_inside"),
+        ("boundaries.drain=", "no boundary names its opening"),
+        ('bodies.gate={shape="box"; min=(1, -1.2, -1.2); max=(1.1, 1.2, 1.2);}', "the way to it is shut"),
+    ],
+)
+def test_a_case_that_cannot_work(whorl, setting, message):
+    assert message in whorl.refusal(part(whorl, ENDS, pipe=pipe()), setting)
+
+
+def test_the_cuts_show_the_metal_the_fluid_and_the_openings(whorl):
+    """In the cut across the pipe, which is the lowest, the colours have the areas of the bore and of the wall."""
+    image = pytest.importorskip("matplotlib.image")
+    run = whorl.check(part(whorl, ENDS, pipe=pipe()))
+    assert "passage.png" in run.stdout
+    pixels = np.round(255 * image.imread(run.folder / "passage.png")[..., :3])
+    metal, fluid, rim = ((pixels == colour).all(2) for colour in ((128, 128, 128), (120, 175, 225), (230, 97, 1)))
+    top = np.flatnonzero(np.diff((metal.sum(1) > 12).astype(int)) > 0)[-1]
+    assert metal[top:].sum() / (fluid | rim)[top:].sum() == pytest.approx(1.3**2 - 1, rel=0.1)
+    assert rim[top:].sum() > 1000
+
+
+def test_the_flow_is_poiseuilles_on_any_ranks_and_after_a_restart(whorl):
+    case = part(whorl, ENDS + "probes = { a = (-1, 0, 0); b = (1, 0, 0); };", first=pipe(high=0), second=pipe(low=0))
+    run = whorl.run(case, "time={steps=400;}")
+    assert run["a.p"] - run["b.p"] == pytest.approx(8 * np.pi * 0.1 * 0.3 * 2 / BORE_AREA**2, rel=0.03)
+    assert run["drain.flow_rate"] == pytest.approx(-0.3, rel=0.005)
+    assert whorl.resume(whorl.run(case, "time={steps=150;}"), case, "time={steps=400;}", ranks=2).hash == run.hash
+
+
+@pytest.mark.parametrize(
+    "setting", ["domain={fluid_at=(0, 0, 0); cells=2e4;}", "refine.end={level=1; min=(1, -2, -2); max=(4, 2, 2);}"]
+)
+def test_a_passage_is_refined(whorl, setting):
+    run = whorl.check(part(whorl, ENDS, pipe=pipe()), setting)
+    grids = run.summary.get("grids") or [{**run.summary["numerics"], **run.summary}]
+    assert sum(grid["fluid_cells"] * grid["spacing"] ** 3 for grid in grids) == pytest.approx(6 * BORE_AREA, rel=0.04)
