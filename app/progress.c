@@ -61,13 +61,15 @@ Duration duration_text(double seconds) {
 }
 
 /* Returns whether the line of progress may show a result. In order of preference it shows the permeability, the flow
- * rates of a periodic flow, what a model asks for, the force coefficients, or the flow's energy and top speed. */
+ * rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients, or the flow's energy and top speed. */
 static bool is_headline(const Simulation *s, const Result *result) {
   const char *name = result->name;
   if (case_measures_permeability(s->setup->c)) return g_str_has_prefix(name, "sample.k");
   if (s->setup->c->period > 0) return g_str_has_suffix(name, ".flow_rate");
   for (guint i = 0; i < s->results.results->len; i++)
     if (results_at(&s->results, i)->is_headline) return result->is_headline;
+  if (s->setup->c->domain.is_in_part)
+    return g_str_equal(name, "flow.pressure_drop") || g_str_equal(name, "flow.max_speed");
   if (s->setup->c->bodies->len) return g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl");
   return g_str_equal(name, "flow.kinetic_energy") || g_str_equal(name, "flow.max_speed");
 }

@@ -11,6 +11,18 @@ int voxels_face_surface(const Voxels *voxels, int directions, ListedCell listed,
   return voxels->surfaces[link_toward(listed, out)];
 }
 
+/* A link whose opposite is cut too may have been moved halfway, off its mesh. A ray then finds the mesh again. */
+static Vec body_normal(const Voxels *voxels, const Scene *scene, int directions, uint32_t l) {
+  const Link *link = &voxels->links[l];
+  const Vec step = link_velocity(directions, link), point = voxels_link_point(voxels, directions, link);
+  const Vec normal = scene_normal(scene, voxels->surfaces[l], point, step);
+  if (vec_length(normal) > 0 || link->distance != HALF_LINK) return normal;
+  Hits hits = no_hits();
+  obstacle_trace(scene_obstacle_of(scene, voxels->surfaces[l]), &(Ray){point, step, -0.5, 0.5}, &hits);
+  return isfinite(hits.first) ? scene_normal(scene, voxels->surfaces[l], vec_along(point, step, hits.first), step)
+                              : normal;
+}
+
 static Vec link_normal(const Voxels *voxels, const Scene *scene, int directions, ListedCell listed, uint32_t l) {
   const int surface = voxels->surfaces[l];
   const Vec step = link_velocity(directions, &voxels->links[l]);
@@ -18,7 +30,7 @@ static Vec link_normal(const Voxels *voxels, const Scene *scene, int directions,
   if (scene_surface(scene, surface)->opening) {
     normal = vec_scale(scene_surface(scene, surface)->opening->normal, -1);
   } else if (scene_surface(scene, surface)->body) {
-    normal = scene_normal(scene, surface, voxels_link_point(voxels, directions, &voxels->links[l]), step);
+    normal = body_normal(voxels, scene, directions, l);
     if (stencil_dimensions(directions) == 2) normal.at[2] = 0;
   } else {
     for (int a = 0; a < 3; a++) {

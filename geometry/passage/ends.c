@@ -2,6 +2,7 @@
 
 #include "geometry/adjacency.h"
 #include "geometry/mesh.h"
+#include "geometry/openings.h"
 #include "geometry/passage/sight.h"
 
 #define FLAT 0.9998    /* the cosine of the 1 degree by which the triangles of a flat face may differ */
@@ -155,6 +156,17 @@ static bool sees_sky(const Mesh *closed, const Mouth *mouth) {
   return sky > LEAST_SKY;
 }
 
+/* Two ends that face each other across a gap, as where a gasket is missing, are a leak and no openings. */
+static bool faces_gap(const Mesh *closed, const Mouth *mouth) {
+  const double width = sqrt(opening_within(mouth->rim, OPENING_MOUTH).area);
+  Vec points[SKY_POINTS];
+  mouth_sample(mouth, points, SKY_POINTS);
+  for (int i = 0; i < SKY_POINTS; i++)
+    if (isinf(sight_distance(closed, vec_along(points[i], mouth->normal, 2 * MOUTH_DEPTH), mouth->normal, width / 2)))
+      return false;
+  return true;
+}
+
 static void keep_outermost(GPtrArray *holes, const Part *part) {
   g_autoptr(GArray) triangles = g_array_copy(part->triangles);
   for (guint i = 0; i < holes->len; i++) {
@@ -164,7 +176,7 @@ static void keep_outermost(GPtrArray *holes, const Part *part) {
   Mesh *closed = g_new0(Mesh, 1);
   mesh_add(closed, (const Triangle *)(void *)triangles->data, triangles->len);
   for (guint i = holes->len; i-- > 0;)
-    if (!((const Mouth *)holes->pdata[i])->cover || !sees_sky(closed, holes->pdata[i]))
+    if (!((const Mouth *)holes->pdata[i])->cover || !sees_sky(closed, holes->pdata[i]) || faces_gap(closed, holes->pdata[i]))
       g_ptr_array_remove_index(holes, i);
   mesh_free(closed);
 }
