@@ -405,15 +405,16 @@ void scene_trace(const Scene *scene, Vec start, Vec step, double low, double hig
 
 typedef struct {
   Ray ray; /* starts at the point whose normal is wanted */
-  double nearest;
+  double first;
   Vec normal;
 } NormalSearch;
 
+/* A ray that grazes an edge meets two faces, and the one by which it enters counts. */
 static void note_normal(const Triangle *triangle, void *context) {
   NormalSearch *search = context;
   double t;
-  if (!triangle_crossing(triangle, search->ray.start, search->ray.step, 1e-9, &t) || fabs(t) >= search->nearest) return;
-  search->nearest = fabs(t);
+  if (!triangle_crossing(triangle, search->ray.start, search->ray.step, 1e-9, &t) || t < search->ray.low || t >= search->first) return;
+  search->first = t;
   search->normal = triangle_area(triangle);
 }
 
