@@ -413,7 +413,9 @@ typedef struct {
 static void note_normal(const Triangle *triangle, void *context) {
   NormalSearch *search = context;
   double t;
-  if (!triangle_crossing(triangle, search->ray.start, search->ray.step, 1e-9, &t) || t < search->ray.low || t >= search->first) return;
+  if (!triangle_crossing(triangle, search->ray.start, search->ray.step, 1e-9, &t) || t < search->ray.low ||
+      t >= search->first)
+    return;
   search->first = t;
   search->normal = triangle_area(triangle);
 }

@@ -176,7 +176,8 @@ static void keep_outermost(GPtrArray *holes, const Part *part) {
   Mesh *closed = g_new0(Mesh, 1);
   mesh_add(closed, (const Triangle *)(void *)triangles->data, triangles->len);
   for (guint i = holes->len; i-- > 0;)
-    if (!((const Mouth *)holes->pdata[i])->cover || !sees_sky(closed, holes->pdata[i]) || faces_gap(closed, holes->pdata[i]))
+    if (!((const Mouth *)holes->pdata[i])->cover || !sees_sky(closed, holes->pdata[i]) ||
+        faces_gap(closed, holes->pdata[i]))
       g_ptr_array_remove_index(holes, i);
   mesh_free(closed);
 }

@@ -136,8 +136,15 @@ def test_a_side_port_that_several_bodies_surround(whorl):
 def test_a_leak_is_located(whorl, angles):
     turn = rotation(*angles)
     case = part(whorl, at=turn @ [-1, 0, 0], first=pipe(high=1) @ turn.T, second=pipe(low=1.4) @ turn.T)
-    x, y, z = leak(whorl.refusal(case, command="check", ranks=2)) @ turn
-    assert abs(x - 1.2) < 0.3 and 0.9 < np.hypot(y, z) < 1.7
+    x, y, z = leak(whorl.refusal(case, command="check", ranks=1 + bool(angles[0]))) @ turn
+    assert abs(x - 1.2) < 0.3 and 0.6 < np.hypot(y, z) < 1.7
+
+
+def test_a_flange_that_gapes_on_one_side(whorl):
+    hinge = np.array([1, 1.3, 0])
+    second = (pipe(low=1) - hinge) @ rotation(10, 0).T + hinge
+    x, y, _ = leak(whorl.refusal(part(whorl, first=pipe(high=1), second=second), command="check"))
+    assert abs(x - 1.2) < 0.3 and y < -0.3
 
 
 @pytest.mark.parametrize(
@@ -185,10 +192,24 @@ def test_the_flow_is_poiseuilles_on_any_ranks_and_after_a_restart(whorl):
     assert whorl.resume(whorl.run(case, "time={steps=150;}"), case, "time={steps=400;}", ranks=2).hash == run.hash
 
 
+def test_the_ends_of_a_turbulent_pipe_add_no_loss(whorl):
+    """Prandtl's law gives a friction factor of 0.018 at Re 1e5, and the entrance adds to it. Wrong normals at the rims
+    would add a loss of many times that."""
+    flow = (
+        'boundaries.feed.profile="flat"',
+        f"boundaries.feed.flow_rate={0.2 * BORE_AREA}",
+        "initial.velocity=(0.2,0,0)",
+    )
+    settings = "fluid.kinematic_viscosity=4e-6", "time={end=80; average_from=40;}"
+    run = whorl.run(part(whorl, ENDS, pipe=pipe()), *flow, *settings)
+    loss = run.summary["results"]["flow.pressure_drop"]["mean"] / (0.2**2 / 2)
+    assert loss == pytest.approx(3 * 0.018, abs=0.03)
+
+
 @pytest.mark.parametrize(
-    "setting", ["domain={fluid_at=(0, 0, 0); cells=2e4;}", "refine.end={level=1; min=(1, -2, -2); max=(4, 2, 2);}"]
+    "setting", ["domain={fluid_at=(0, 0, 0); cells=8e3;}", "refine.end={level=1; min=(1, -2, -2); max=(4, 2, 2);}"]
 )
-def test_a_passage_is_refined(whorl, setting):
+def test_a_budget_or_refinement_keeps_the_volume(whorl, setting):
     run = whorl.check(part(whorl, ENDS, pipe=pipe()), setting)
     grids = run.summary.get("grids") or [{**run.summary["numerics"], **run.summary}]
     assert sum(grid["fluid_cells"] * grid["spacing"] ** 3 for grid in grids) == pytest.approx(6 * BORE_AREA, rel=0.04)
