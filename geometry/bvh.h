@@ -2,7 +2,7 @@
 #pragma once
 #include <glib.h>
 
-#include "geometry/shells.h"
+#include "geometry/topology/shells.h"
 
 /* The triangles of open shells under one node of the tree, as they look from afar. */
 typedef struct {

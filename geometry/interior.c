@@ -1,6 +1,6 @@
 #include "geometry/interior.h"
 
-#include "geometry/winding.h"
+#include "geometry/topology/winding.h"
 
 /* Away from the surface the winding number is smooth, so it is evaluated only at the ends of stretches of this many
  * cells. */

@@ -1,6 +1,6 @@
 #include "geometry/mesh.h"
 
-#include "geometry/winding.h"
+#include "geometry/topology/winding.h"
 
 enum { MOST_TESTED = 32 }; /* the most triangles of a shell that are tested; all must lie within the other shell */
 

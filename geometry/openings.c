@@ -1,7 +1,7 @@
 #include "geometry/openings.h"
 
 #include "cpu/host_arrays.h"
-#include "geometry/adjacency.h"
+#include "geometry/topology/adjacency.h"
 
 #define SMOOTH 0.82        /* the cosine of 35 degrees, beyond which an edge is sharp */
 #define FLAT_CAP 0.995     /* the least fraction of a cap's area that is seen along its normal */

@@ -14,13 +14,12 @@ int voxels_face_surface(const Voxels *voxels, int directions, ListedCell listed,
 /* A link whose opposite is cut too may have been moved halfway, off its mesh. A ray then finds the mesh again. */
 static Vec body_normal(const Voxels *voxels, const Scene *scene, int directions, uint32_t l) {
   const Link *link = &voxels->links[l];
+  const Obstacle *obstacle = scene_obstacle_of(scene, voxels->surfaces[l]);
   const Vec step = link_velocity(directions, link), point = voxels_link_point(voxels, directions, link);
-  const Vec normal = scene_normal(scene, voxels->surfaces[l], point, step);
-  if (vec_length(normal) > 0 || link->distance != HALF_LINK) return normal;
   Hits hits = no_hits();
-  obstacle_trace(scene_obstacle_of(scene, voxels->surfaces[l]), &(Ray){point, step, -0.5, 0.5}, &hits);
-  return isfinite(hits.first) ? scene_normal(scene, voxels->surfaces[l], vec_along(point, step, hits.first), step)
-                              : normal;
+  if (obstacle->mesh && link->distance == HALF_LINK) obstacle_trace(obstacle, &(Ray){point, step, -0.5, 0.5}, &hits);
+  return scene_normal(scene, voxels->surfaces[l], isfinite(hits.first) ? vec_along(point, step, hits.first) : point,
+                      step);
 }
 
 static Vec link_normal(const Voxels *voxels, const Scene *scene, int directions, ListedCell listed, uint32_t l) {

@@ -1,7 +1,7 @@
 #include "render/facets.h"
 
 #include "base/portable.h"
-#include "geometry/shells.h"
+#include "geometry/topology/shells.h"
 
 #define SMOOTH_BEND 0.85 /* the cosine of the sharpest edge that is shaded as a curve */
 enum { MOST_FAN = 64, MOST_POLYGON = 12 };

@@ -1,9 +1,9 @@
 #include "geometry/passage/ends.h"
 
-#include "geometry/adjacency.h"
 #include "geometry/mesh.h"
 #include "geometry/openings.h"
 #include "geometry/passage/sight.h"
+#include "geometry/topology/adjacency.h"
 
 #define FLAT 0.9998    /* the cosine of the 1 degree by which the triangles of a flat face may differ */
 #define BENT 0.9986    /* the cosine of the 3 degrees by which a wall must fall away from such a face */

@@ -207,7 +207,7 @@ def test_the_ends_of_a_turbulent_pipe_add_no_loss(whorl):
 
 
 @pytest.mark.parametrize(
-    "setting", ["domain={fluid_at=(0, 0, 0); cells=8e3;}", "refine.end={level=1; min=(1, -2, -2); max=(4, 2, 2);}"]
+    "setting", ["domain={fluid_at=(0, 0, 0); cells=2e4;}", "refine.end={level=1; min=(1, -2, -2); max=(4, 2, 2);}"]
 )
 def test_a_budget_or_refinement_keeps_the_volume(whorl, setting):
     run = whorl.check(part(whorl, ENDS, pipe=pipe()), setting)

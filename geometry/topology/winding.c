@@ -1,4 +1,4 @@
-#include "geometry/winding.h"
+#include "geometry/topology/winding.h"
 
 #include "base/portable.h"
 

@@ -1,4 +1,4 @@
-#include "geometry/shells.h"
+#include "geometry/topology/shells.h"
 
 #include "cpu/host_arrays.h"
 

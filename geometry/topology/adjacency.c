@@ -1,9 +1,9 @@
-#include "geometry/adjacency.h"
+#include "geometry/topology/adjacency.h"
 
 #include <glib.h>
 
 #include "cpu/host_arrays.h"
-#include "geometry/shells.h"
+#include "geometry/topology/shells.h"
 
 static uint32_t edge_end(const Adjacency *adj, uint32_t edge, bool higher) {
   const uint32_t from = adj->joined[edge], to = adj->joined[next_corner(edge)];
