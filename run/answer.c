@@ -37,6 +37,8 @@ static void find_telling(Answer *answer) {
       if (g_str_equal(case_boundary(c, k)->is.name, owner) && r->walls[1 + k].inflow > 0) answer->is_telling[i] = false;
   }
   if (c->container) leave_out(answer, c->container->is.name, KEYS("cd", "cl", "volume"));
+  for (guint i = 0; i < c->bodies->len && c->domain.is_in_part; i++)
+    leave_out(answer, case_body(c, i)->is.name, KEYS("cd", "cl", "volume"));
 }
 
 static void add(Answer *answer, int result) {
@@ -94,9 +96,9 @@ static void find_headlines(Answer *answer) {
   for (guint i = r->results->len; i-- > 0 && answer->headlines->len < 2;) /* the openings come last */
     if (g_str_has_suffix(results_at(r, i)->name, "_mixing")) add(answer, (int)i);
   add_matching(answer, "^flow\\..*_(residence_time|effectiveness)$");
-  if (c->container) add_matching(answer, "^flow\\.(pressure_drop|loss_coefficient|kv)$");
+  if (case_is_internal(c)) add_matching(answer, "^flow\\.(pressure_drop|loss_coefficient|kv)$");
   (c->needs.solids_conduct ? add_hottest : add_bodies)(answer);
-  const bool is_passage = !answer->headlines->len || c->container;
+  const bool is_passage = !answer->headlines->len || case_is_internal(c);
   for (guint i = 0; i < r->results->len; i++)
     if (results_at(r, i)->is_headline) add(answer, (int)i);
   if (is_passage) add_matching(answer, "^flow\\.pressure_drop$|\\.flow_rate$");
