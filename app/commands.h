@@ -10,6 +10,7 @@ bool command_wind(const Options *options, const World *world, Error *error);
 bool command_sweep(const Options *options, const World *world, Error *error);
 bool command_converge(const Options *options, const World *world, Error *error);
 bool command_permeability(const Options *options, const World *world, Error *error);
+bool command_diffusivity(const Options *options, const World *world, Error *error);
 bool command_bench(const Options *options, const World *world, Error *error);
 bool command_validate(const Options *options, const World *world, Error *error);
 bool command_new(const Options *options, const World *world, Error *error);

@@ -24,6 +24,8 @@ static const char usage[] =
     "  whorl permeability IMAGE --voxel-size M\n"
     "                      Measures a scan. Takes --pore VALUE or --threshold V, --dims NX,NY,NZ and --bits 16\n"
     "                      for a raw file, --axis x|y|z|all and --periodic. A CASE.cfg may stand for the image.\n"
+    "  whorl diffusivity IMAGE --voxel-size M\n"
+    "                      Finds its effective diffusivity and tortuosity factor, with the options of permeability.\n"
     "  whorl bench         Measures the speed. Takes --cells N or NXxNYxNZ, --case box|cavity and --json.\n"
     "  whorl validate [NAME...] [--full]\n"
     "                      Runs the built-in cases against exact and published values. --full adds the large ones.\n"

@@ -48,7 +48,8 @@ static bool parse_transport(const char *text, Transport *transport, Error *error
 }
 
 #define RUNS "run tunnel wind sweep converge permeability "
-#define SETS_UP RUNS "check "
+#define SCANS "permeability diffusivity "
+#define SETS_UP RUNS "diffusivity check "
 #define TEXT G_OPTION_ARG_FILENAME /* GLib passes this type on byte for byte, whatever the locale */
 
 /* Checks that the command takes every option that was given. An entry's description lists the commands that take it, or
@@ -78,20 +79,20 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"max-wall-time", 0, 0, TEXT, &wall_time, SETS_UP "validate "},
                                   {"force", 0, 0, G_OPTION_ARG_NONE, &o->force, SETS_UP "validate "},
                                   {"resume", 0, 0, G_OPTION_ARG_NONE, &o->resume, SETS_UP},
-                                  {"timings", 0, 0, G_OPTION_ARG_NONE, &o->timings, SETS_UP},
+                                  {"timings", 0, 0, G_OPTION_ARG_NONE, &o->timings, RUNS "check "},
                                   {"ratio", 0, 0, TEXT, &ratio, "converge "},
                                   {"ranks", 0, 0, TEXT, &ranks, "check "},
                                   {"full", 0, 0, G_OPTION_ARG_NONE, &o->full, "validate "},
                                   {"cells", 0, 0, TEXT, &o->cells, "tunnel bench "},
                                   {"case", 0, 0, TEXT, &o->bench_case, "bench "},
                                   {"json", 0, 0, G_OPTION_ARG_NONE, &o->json, "bench "},
-                                  {"voxel-size", 0, 0, TEXT, &o->scan.voxel_size, "permeability "},
-                                  {"pore", 0, 0, TEXT, &o->scan.pore, "permeability "},
-                                  {"threshold", 0, 0, TEXT, &o->scan.threshold, "permeability "},
-                                  {"dims", 0, 0, TEXT, &o->scan.dims, "permeability "},
-                                  {"bits", 0, 0, TEXT, &o->scan.bits, "permeability "},
-                                  {"axis", 0, 0, TEXT, &o->scan.axis, "permeability "},
-                                  {"periodic", 0, 0, G_OPTION_ARG_NONE, &o->scan.periodic, "permeability "},
+                                  {"voxel-size", 0, 0, TEXT, &o->scan.voxel_size, SCANS},
+                                  {"pore", 0, 0, TEXT, &o->scan.pore, SCANS},
+                                  {"threshold", 0, 0, TEXT, &o->scan.threshold, SCANS},
+                                  {"dims", 0, 0, TEXT, &o->scan.dims, SCANS},
+                                  {"bits", 0, 0, TEXT, &o->scan.bits, SCANS},
+                                  {"axis", 0, 0, TEXT, &o->scan.axis, SCANS},
+                                  {"periodic", 0, 0, G_OPTION_ARG_NONE, &o->scan.periodic, SCANS},
                                   {"speed", 0, 0, TEXT, &o->tunnel.speed, "tunnel "},
                                   {"ground", 0, 0, G_OPTION_ARG_NONE, &o->tunnel.ground, "tunnel "},
                                   {"scale", 0, 0, TEXT, &o->tunnel.scale, "tunnel "},

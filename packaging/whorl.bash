@@ -17,12 +17,12 @@ _whorl() {
       tunnel) choices+=" --speed --ground --scale --yaw --pitch --material --cells --minutes" ;;
       check) choices+=" --ranks" ;;
       converge) choices+=" --ratio" ;;
-      permeability) choices+=" --voxel-size --pore --threshold --dims --bits --axis --periodic" ;;
+      permeability | diffusivity) choices+=" --voxel-size --pore --threshold --dims --bits --axis --periodic" ;;
       bench) choices+=" --cells --case --json" ;;
       validate) choices+=" --full" ;;
     esac
   elif [ "$COMP_CWORD" = 1 ]; then
-    choices="run check tunnel wind sweep converge permeability bench validate new help info"
+    choices="run check tunnel wind sweep converge permeability diffusivity bench validate new help info"
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
