@@ -196,8 +196,8 @@ static const Key drive_keys[] = {{"acceleration", KEY_VECTOR, IN_CASE(accelerati
 
 static const Key sample_keys[] = {
     {"tolerance", KEY_NUMBER, IN_CASE(sample.tolerance), "",
-     "A relative tolerance. The run ends once the permeability is this close to its final value.", "0.001",
-     .above = 1e-12, .most = 0.5},
+     "A relative tolerance. The run ends once the permeability or the diffusivity is this close to its final value.",
+     "0.001", .above = 1e-12, .most = 0.5},
     {0}};
 
 static const Key windkessel_keys[] = {
