@@ -47,7 +47,7 @@ CoarseGrid *coarse_grid_create(const int count[3], const double *conductances) {
     double *of_parent = joined + (size_t)cell->parent * BOX_CONDUCTANCES;
     cell->total += own[TO_ENDS];
     of_parent[TO_ENDS] += own[TO_ENDS];
-    for (int a = 0; a < 3; a++) {
+    for (size_t a = 0; a < 3; a++) {
       if (count[a] == 1) continue;
       const bool is_last = at[a] == count[a] - 1;
       Cell *next = cell + (is_last ? -at[a] : 1) * (ptrdiff_t)stride[a];
