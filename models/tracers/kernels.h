@@ -15,17 +15,46 @@ typedef struct __attribute__((aligned(16))) {
 /* A small disc of a wall, where a side meets it. */
 typedef struct {
   int32_t cell[3];
-  uint32_t surface;
+  uint16_t surface;
+  uint8_t face;
+  bool slides; /* the wall moves or is modelled, so the cells' velocities do not vanish on it */
   float offset[3], normal[3];
 } WallDisc;
+
+/* An order of the discs that does not depend on the ranks. */
+PORTABLE bool disc_precedes(const WallDisc *disc, const WallDisc *other) {
+  UNROLLED(axis, 3) {
+    if (disc->cell[axis] != other->cell[axis]) return disc->cell[axis] < other->cell[axis];
+  }
+  return disc->face < other->face;
+}
+
+/* The wall around a disc. A curvature is positive where the wall is convex. */
+typedef struct {
+  float curvature[3][3];                 /* the gradient of the normal */
+  float main_curvature, total_curvature; /* the principal one of greater magnitude; and the sum of both */
+  bool is_smooth;                        /* it is at rest, and has no edge and no other wall nearby */
+} WallShape;
 
 /* The discs in and around a block, sorted into cubic bins, x fastest. */
 typedef struct {
   const WallDisc *discs;
-  /* Each bin's first disc, and one for the end; NULL if the tracers are too small to need discs. */
+  const WallShape *shapes;
+  /* Each bin's first disc, and one for the end; NULL if the tracers need no discs. */
   const uint32_t *first;
   int origin[3], bins[3], width;
 } WallBins;
+
+PORTABLE uint32_t first_disc(const WallBins *walls, int x, int y, int z) {
+  return walls->first[((size_t)z * (size_t)walls->bins[1] + (size_t)y) * (size_t)walls->bins[0] + (size_t)x];
+}
+
+/* Loops over the indices of the discs in the bins from `low` to `high`, both included. */
+#define FOR_EACH_DISC(i, walls, low, high)                                                                             \
+  for (int z = (low)[2]; z <= (high)[2]; z++)                                                                          \
+    for (int y = (low)[1]; y <= (high)[1]; y++)                                                                        \
+      for (uint32_t(i) = first_disc(walls, (low)[0], y, z), end = first_disc(walls, (high)[0] + 1, y, z); (i) < end;   \
+           (i)++)
 
 /* Up to this radius in cells, the sides of a tracer's own cell are enough to tell whether it touches a wall. */
 #define SMALL_TRACER_RADIUS 0.1F
@@ -42,11 +71,13 @@ typedef struct {
   Columns packed;            /* the moments of the halo cells, which other ranks hold */
   const uint32_t *halo_rows; /* the row of each in `packed`, by halo_place; NULL on one rank */
   float steps;               /* the flow's steps in one move */
-  float response;            /* Stokes's response time; 0 for tracers without mass */
+  float response;            /* Stokes's response time, with slip; 0 for tracers without mass */
   float reynolds;            /* the Reynolds number at a unit speed through the fluid */
   float gravity[3];          /* less the buoyancy */
+  float diffusivity;         /* of Brownian motion */
+  uint64_t seed;             /* of the group's random steps */
   uint64_t first_id;         /* the first id of the release that is being launched */
-  uint32_t move;             /* the move at which that release happens */
+  uint32_t move;             /* the present move */
 } TracerArguments;
 
 /* Returns an index for a cell just outside a block. The faces across x come first, then those across y and z. */

@@ -1,5 +1,6 @@
 #include "models/tracers/plan.h"
 
+#include "models/tracers/aerosol.h"
 #include "models/tracers/drag.h"
 #include "numerics/time_step.h"
 #include "setup/force_correction.h"
@@ -162,6 +163,16 @@ static void seed_boundary(const GridSetup *grid, const TracerGroup *group, GArra
   }
 }
 
+static double slip_of(const Case *c, const TracerGroup *group) {
+  const bool is_given = node_given(c->root, "fluid.mean_free_path");
+  return slip_correction(group->diameter, is_given ? tracer_settings(c)->mean_free_path : usual_mean_free_path(c));
+}
+
+static double diffusivity_of(const Case *c, const TracerGroup *group) {
+  const bool walks = group->brownian || !node_given(group->is.node, "brownian");
+  return walks ? brownian_diffusivity(c, group->diameter, slip_of(c, group)) : 0;
+}
+
 /* Sets a group's parameters in lattice units. Returns its settling speed in cells per step. */
 static double choose_physics(TracerArguments *a, const GridSetup *grid, const TracerGroup *group) {
   const Case *c = grid->c;
@@ -169,7 +180,9 @@ static double choose_physics(TracerArguments *a, const GridSetup *grid, const Tr
   if (group->diameter == 0) return 0;
   const double nu = c->fluid.kinematic_viscosity, ratio = group->density / c->fluid.density;
   const Vec gravity = vec_scale(c->gravity, (1 - 1 / ratio) * units->time_step / units_velocity(units));
-  a->response = (float)(ratio * group->diameter * group->diameter / (18 * nu * units->time_step));
+  a->response = (float)(slip_of(c, group) * ratio * group->diameter * group->diameter / (18 * nu * units->time_step));
+  a->diffusivity = (float)(diffusivity_of(c, group) / (units->spacing * units_velocity(units)));
+  a->seed = mix_bits(g_str_hash(group->is.name));
   a->radius = (float)(0.5 * group->diameter / units->spacing);
   a->reynolds = (float)(group->diameter * units_velocity(units) / nu);
   for (int axis = 0; axis < 3; axis++) a->gravity[axis] = (float)gravity.at[axis];
@@ -258,13 +271,23 @@ static bool plan_physics(GridSetup *grid, double *fastest, Error *error) {
     if (plan->groups[i].physics.radius > LARGEST_RADIUS)
       return node_fail(group->is.node, "diameter", error, "this is over %d cells; give it in m, or use `particles`",
                        2 * LARGEST_RADIUS);
+    /* At this speed a move would take as long as a random step of MOVE_CELLS does. */
+    const double spreading = 2 * plan->groups[i].physics.diffusivity / MOVE_CELLS;
+    step_limit_lower(&setup->step_share, most_settling / spreading,
+                     "tracers diffuse by a third of a cell a move at most");
+    if (!(spreading < (time_step_may_shorten(c) ? MOST_PLAUSIBLE_SETTLING : most_settling)))
+      return node_fail(
+          group->is.node, "diameter", error,
+          "these would diffuse at %.3g m²/s, too fast for the time step; give it in m, or shorten the step",
+          diffusivity_of(c, group));
     largest = MAX(largest, plan->groups[i].physics.radius);
     if (group->every > 0 && group->every < n->units.time_step / 1000)
       return node_fail(group->is.node, "every", error,
                        "this is far less than a step of %.3g s; raise it, and `count` with it", n->units.time_step);
-    *fastest = MAX(*fastest, settling);
+    *fastest = fmax(*fastest, fmax(settling, spreading));
   }
-  if (largest > SMALL_TRACER_RADIUS) plan->walls = tracer_walls_find(grid, largest);
+  /* Where walls are modelled their shape is of no use. A random step widens a tracer by less than half a cell. */
+  if (largest > (n->wall_model ? SMALL_TRACER_RADIUS : 0)) plan->walls = tracer_walls_find(grid, largest + 0.5F);
   if (world_size(grid->world) > 1) plan_halo_rows(grid);
   return true;
 }
@@ -302,9 +325,14 @@ void tracers_free_plan(GridSetup *grid) {
 void tracers_describe(const Setup *setup, GPtrArray *lines) {
   const TracerPlan *plan = tracer_plan_of(setup->grids);
   for (guint i = 0; i < tracer_groups(setup->c)->len; i++) {
+    const TracerGroup *group = case_tracers(setup->c, i);
+    g_autofree char *sized = group->diameter > 0
+                                 ? g_strdup_printf("; slip correction %.4g, diffusivity %.4g m²/s",
+                                                   slip_of(setup->c, group), diffusivity_of(setup->c, group))
+                                 : g_strdup("");
     add_line(lines, "tracers");
-    add_line(lines, "%s: %" G_GUINT64_FORMAT " in all, moved every %d steps", case_tracers(setup->c, i)->is.name,
-             plan->groups[i].per_release * tracer_releases_by(setup->grids, i, setup->numerics.steps),
-             plan->move_steps);
+    add_line(lines, "%s: %" G_GUINT64_FORMAT " in all, moved every %d steps%s", group->is.name,
+             plan->groups[i].per_release * tracer_releases_by(setup->grids, i, setup->numerics.steps), plan->move_steps,
+             sized);
   }
 }

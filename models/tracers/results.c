@@ -20,6 +20,20 @@ static void put_departures(ResultWriter *writer, const char *prefix, const char 
                        : 0);
 }
 
+/* The share of those that have left which a wall has caught, and its standard error, which is binomial. */
+static void put_capture(ResultWriter *writer, const Departures *departures) {
+  const Scene *scene = writer->results->solver->setup->scene;
+  double left = 0, caught = 0;
+  for (int surface = 0; surface < (int)scene->surfaces->len; surface++) {
+    const Boundary *boundary = scene_surface(scene, surface)->boundary;
+    left += (double)departures[surface].count;
+    if (!boundary || boundary->type == BOUNDARY_WALL) caught += (double)departures[surface].count;
+  }
+  const double capture = caught / MAX(left, 1);
+  result_put(writer, "capture", "", SOURCE_COUNT, capture);
+  result_put(writer, "capture_error", "", SOURCE_COUNT, sqrt(capture * (1 - capture) / MAX(left, 1)));
+}
+
 void tracers_write_results(ResultWriter *writer) {
   const Solver *solver = writer->results->solver;
   const Setup *setup = solver->setup;
@@ -34,6 +48,7 @@ void tracers_write_results(ResultWriter *writer) {
       count += result_writer_measures(writer) ? (double)tracers_count(lattice, g, departures) : 0;
     result_put(writer, "count", "", SOURCE_COUNT, count);
     put_departures(writer, "", "left", departures, (int)setup->scene->surfaces->len);
+    if (case_tracers(setup->c, g)->diameter > 0) put_capture(writer, departures);
     for (guint i = 0; i < groups->len; i++) {
       const SurfaceGroup group = g_array_index(groups, SurfaceGroup, i);
       writer->prefix = group.name;

@@ -26,6 +26,8 @@ static const Key tracer_keys[] = {
      .implied = "they follow the fluid", POSITIVE},
     {"density", KEY_NUMBER, IN_TRACERS(density), "kg/m³", "The density of the tracers' material.",
      .implied = "required with `diameter`", POSITIVE},
+    {"brownian", KEY_FLAG, IN_TRACERS(brownian), "",
+     "If true, tracers with a `diameter` diffuse by Brownian motion at fluid.temperature.", .implied = "true"},
     {"limit", KEY_WHOLE, IN_TRACERS(limit), "",
      "The most tracers of this group that one MPI rank can hold at once. The run stops if it needs more.",
      .implied = "all that are released, up to 5 million or twice `count`", .above = 0, .most = 5e7},
@@ -39,7 +41,13 @@ static const Key top_keys[] = {
      .members = tracer_keys, .item_bytes = sizeof(TracerGroup)},
     {0}};
 
-const ModelKeys tracers_model_keys[] = {{NULL, top_keys}, {0}};
+static const Key fluid_keys[] = {
+    {"mean_free_path", KEY_NUMBER, offsetof(TracerSettings, mean_free_path), "m",
+     "The mean free path of the gas's molecules. It sets Cunningham's slip correction of tracers, and 0 gives none.",
+     .implied = "that of air at this viscosity, density and temperature, or 0 in a liquid", NOT_NEGATIVE},
+    {0}};
+
+const ModelKeys tracers_model_keys[] = {{NULL, top_keys}, {"fluid", fluid_keys}, {0}};
 
 static bool check_group(const Case *c, const TracerGroup *group, Error *error) {
   const Node *node = group->is.node;
@@ -49,6 +57,8 @@ static bool check_group(const Case *c, const TracerGroup *group, Error *error) {
   if (node_given(node, "diameter") != node_given(node, "density"))
     return node_fail(node, group->diameter > 0 ? "density" : "diameter", error,
                      "this is missing; tracers with mass need both `diameter` and `density`");
+  if (group->brownian && group->diameter == 0)
+    return node_fail(node, "brownian", error, "this depends on the tracers' size; give `diameter` and `density`");
   if (group->limit > 0 && group->limit < group->count)
     return node_fail(node, "limit", error, "this leaves no room for one release; give at least `count`");
   for (guint i = 0; i < c->boundaries->len && group->on; i++)

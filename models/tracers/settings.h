@@ -10,17 +10,19 @@ typedef struct {
   Vec at, from, to;
   const char *on;
   double diameter, density;
+  bool brownian;
   double write_every;
 } TracerGroup;
 
 typedef struct {
   GPtrArray *groups; /* TracerGroup */
+  double mean_free_path;
 } TracerSettings;
 
-static inline const GPtrArray *tracer_groups(const Case *c) {
-  const TracerSettings *settings = c->model_settings[model_row(&tracers_model)];
-  return settings->groups;
+static inline const TracerSettings *tracer_settings(const Case *c) {
+  return c->model_settings[model_row(&tracers_model)];
 }
+static inline const GPtrArray *tracer_groups(const Case *c) { return tracer_settings(c)->groups; }
 
 static inline const TracerGroup *case_tracers(const Case *c, guint index) { return tracer_groups(c)->pdata[index]; }
 

@@ -50,6 +50,7 @@ void tracers_create(Lattice *lattice) {
   if (plan->walls.discs) {
     t->walls = plan->walls.bins;
     t->walls.discs = device_upload_array(lattice->device, plan->walls.discs);
+    t->walls.shapes = device_upload_array(lattice->device, plan->walls.shapes);
     t->walls.first = device_upload_array(lattice->device, plan->walls.first);
   }
   if (!plan->halo_rows) return;
@@ -168,6 +169,7 @@ static Tracer *take_flagged(Lattice *lattice, guint group, void (*kernel)(Stream
   const Workspace w = lay_out(lattice, state->capacity, &cursor);
   TracerArguments a = arguments_of(lattice, group);
   a.leaves = w.leaves;
+  a.move = present_move(lattice, lattice->step);
   *count = 0;
   if (state->count) {
     kernel(lattice->device->main, state->count, &a);

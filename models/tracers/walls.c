@@ -1,6 +1,7 @@
 #include "models/tracers/walls.h"
 
 #include "cpu/host_arrays.h"
+#include "models/tracers/wall_shapes.h"
 
 /* Returns the wall discs of all ranks. The caller frees them. Collective. */
 static WallDisc *gather_discs(const GridSetup *grid, size_t *count) {
@@ -12,7 +13,7 @@ static WallDisc *gather_discs(const GridSetup *grid, size_t *count) {
     if (boundary && boundary->type != BOUNDARY_WALL) continue;
     const Link *link = &grid->voxels.links[side->link];
     const Vec point = voxels_link_point(&grid->voxels, grid->numerics.variant.directions, link);
-    WallDisc disc = {.surface = side->surface};
+    WallDisc disc = {.surface = side->surface, side->face, link->value || link->modelled};
     block_coordinates(block, link->cell, disc.cell);
     for (int a = 0; a < 3; a++) {
       disc.cell[a] += block->first[a];
@@ -55,12 +56,13 @@ TracerWalls tracer_walls_find(const GridSetup *grid, float largest) {
   const Block *block = &grid->voxels.block;
   const int reach = tracer_reach(largest);
   TracerWalls walls = {g_array_new(false, false, sizeof(WallDisc)),
+                       g_array_new(false, false, sizeof(WallShape)),
                        g_array_new(false, true, sizeof(uint32_t)),
                        {.bins = {1, 1, 1}, .width = reach}};
   WallBins *bins = &walls.bins;
   for (int a = 0; a < grid->c->dimensions; a++) {
-    bins->origin[a] = block->first[a] - reach;
-    bins->bins[a] = (block->size[a] + 2 * reach) / bins->width + 1;
+    bins->origin[a] = block->first[a] - reach - SHAPE_REACH;
+    bins->bins[a] = (block->size[a] + 2 * (reach + SHAPE_REACH)) / bins->width + 1;
   }
   size_t count;
   g_autofree WallDisc *all = gather_discs(grid, &count);
@@ -78,10 +80,16 @@ TracerWalls tracer_walls_find(const GridSetup *grid, float largest) {
   for (guint bin = 0; bin < bin_count; bin++) first[bin + 1] += first[bin];
   host_sort(keys, order, near->len);
   for (uint32_t i = 0; i < near->len; i++) g_array_append_val(walls.discs, g_array_index(near, WallDisc, order[i]));
+  bins->discs = (WallDisc *)(void *)walls.discs->data;
+  bins->first = first;
+  WallShape *shapes = (WallShape *)(void *)g_array_set_size(walls.shapes, near->len)->data;
+#pragma omp parallel for
+  for (uint32_t i = 0; i < near->len; i++) shapes[i] = wall_shape_at(bins, &bins->discs[i]);
   return walls;
 }
 
 void tracer_walls_free(TracerWalls *walls) {
   if (walls->discs) g_array_unref(walls->discs);
+  if (walls->shapes) g_array_unref(walls->shapes);
   if (walls->first) g_array_unref(walls->first);
 }

@@ -4,7 +4,7 @@
 #include "setup/setup.h"
 
 typedef struct {
-  GArray *discs, *first; /* the host's copies of the arrays of `bins` */
+  GArray *discs, *shapes, *first; /* the host's copies of the arrays of `bins` */
   WallBins bins;
 } TracerWalls;
 
