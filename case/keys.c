@@ -59,8 +59,8 @@ static const Key fluid_keys[] = {
      "A built-in material, which supplies any properties that `fluid` and `heat` leave out.", .implied = "none",
      .choices = WORDS("air", "water")},
     {"temperature", KEY_NUMBER, IN_CASE(fluid.temperature), "K",
-     "The temperature at which the properties of `material` are evaluated.", .implied = "293.15", .above = 0,
-     .most = 1e30},
+     "The temperature at which the properties of `material` are evaluated, and that of the tracers' Brownian motion.",
+     .implied = "293.15", .above = 0, .most = 1e30},
     {"density", KEY_NUMBER, IN_CASE(fluid.density), "kg/m³", "The density of the fluid.", .implied = OF_MATERIAL,
      POSITIVE},
     {"kinematic_viscosity", KEY_NUMBER, IN_CASE(fluid.kinematic_viscosity), "m²/s",
@@ -203,8 +203,8 @@ static const Key drive_keys[] = {{"acceleration", KEY_VECTOR, IN_CASE(accelerati
 
 static const Key sample_keys[] = {
     {"tolerance", KEY_NUMBER, IN_CASE(sample.tolerance), "",
-     "A relative tolerance. The run ends once the permeability is this close to its final value.", "0.001",
-     .above = 1e-12, .most = 0.5},
+     "A relative tolerance. The run ends once the permeability or the diffusivity is this close to its final value.",
+     "0.001", .above = 1e-12, .most = 0.5},
     {0}};
 
 static const Key windkessel_keys[] = {
