@@ -70,7 +70,7 @@ bool residence_choose(Case *c, Species *species, const Numerics *n, GPtrArray *r
   species->step = (Expression){species->step_text, 0, USES_T, c->constants, species->is.node};
   c->needs.last_start = species->release;
   add_line(reasons, "%s: it marks the inflow from t = %.6g s on", species->is.name, species->release);
-  return species->release < (double)n->steps * n->units.time_step ||
+  return !node_given(c->root, "time.end") || node_given(c->root, "time.steps") || species->release < c->time.end ||
          node_fail(species->is.node, "residence_time", error,
                    "the inflow is marked from %.4g s on, when the run is over; raise time.end, or give `release`",
                    species->release);

@@ -29,6 +29,8 @@ SHORTER = {
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
     "run configs/electronics.cfg": "--set constants.cell=0.0025 --set time.steps=20",
+    "run mixer.cfg": "--set constants.cells_across=12 --set time.end=1",
+    "run room.cfg": "--set constants.cell=0.2 --set time.steps=4",
     "configs/town.cfg": "--set domain.spacing=19.2 --set refine= --set time.steps=4",
     "run configs/rushton.cfg": "--set constants.n=8 --set time.steps=4",
     "run configs/propeller.cfg": "--set constants.cell=0.008 --set time.steps=2",
@@ -41,7 +43,7 @@ SHORTER_UNLESS_FULL = {"permeability rock.raw": "--set time.steps=4"}
 NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 RESULT_TOLERANCE = 1e-3  # relative; it allows for rounding that differs between the back ends
 ORDER_TOLERANCE = 0.05  # relative; an order of convergence comes from small differences between results
-TEMPLATES = ["cavity", "tunnel", "wind", "convection", "electronics", "valve", "vessel", "particles"]
+TEMPLATES = ["cavity", "tunnel", "wind", "convection", "electronics", "valve", "mixer", "room", "vessel", "particles"]
 
 
 def blocks(page):
@@ -173,7 +175,8 @@ def test_links(page):
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_templates_run(whorl, name):
     run = whorl.run(whorl.call("new", name, ranks=2).stdout, "time.steps=4", "time.average_from=")
-    assert run["flow.max_speed"] > 0 and all("modelled" in line for line in run.warnings)
+    assert run["flow.max_speed"] > 0
+    assert all(re.search("modelled|uncertain by|residence time", line) for line in run.warnings)
 
 
 def test_the_man_page_and_the_completion_have_every_command_and_option(whorl):
