@@ -1,6 +1,7 @@
 #include "analysis/grid_error.h"
 
 #include "base/lines.h"
+#include "base/text.h"
 
 #define RESOLVED_GAP 7.99 /* cells */
 #define VOXEL_FACTOR 0.45
@@ -116,13 +117,10 @@ static void warn_of_gap(const Setup *setup, const Gap *gap, double share) {
   const char *names[2];
   for (int k = 0; k < 2; k++)
     names[k] = gap->surfaces[k] ? scene_surface(setup->scene, gap->surfaces[k])->name : "the domain's wall";
-  g_autofree char *place = setup->c->dimensions == 2 ? g_strdup_printf("%.4g, %.4g", gap->point.at[0], gap->point.at[1])
-                                                     : g_strdup_printf("%.4g, %.4g, %.4g", gap->point.at[0],
-                                                                       gap->point.at[1], gap->point.at[2]);
   add_line(setup->warnings,
-           "the flow passes a gap of %.2g cells between %s and %s, at (%s), so its results are uncertain by %.0f%%, "
+           "the flow passes a gap of %.2g cells between %s and %s, at %s, so its results are uncertain by %.0f%%, "
            "as their errors show; give that gap 8 cells or more",
-           gap->width, names[0], names[1], place, 100 * share);
+           gap->width, names[0], names[1], point_text(gap->point, setup->c->dimensions).text, 100 * share);
 }
 
 /* Returns the sum of the gaps' errors, each weighted by its share of the dissipation. */

@@ -13,6 +13,17 @@ NumberText number_text(double value) {
   return number;
 }
 
+PointText point_text(Vec point, int dimensions) {
+  PointText place = {"("};
+  for (int a = 0; a < dimensions; a++) {
+    const double value = round(point.at[a] * 1e12) / 1e12 + 0.0;
+    const int digits = fabs(value) >= 1e4 && fabs(value) < 1e9 ? (int)log10(fabs(value)) + 3 : 6;
+    const size_t length = strlen(place.text);
+    snprintf(place.text + length, sizeof place.text - length, "%.*g%s", digits, value, a + 1 < dimensions ? ", " : ")");
+  }
+  return place;
+}
+
 static locale_t c_locale;
 static void create_c_locale(void) { c_locale = newlocale(LC_ALL_MASK, "C", NULL); }
 

@@ -4,6 +4,8 @@
 #include <locale.h>
 #include <stdbool.h>
 
+#include "base/vec.h"
+
 /* A number's text. It is returned by value, so that it can be used directly in the arguments of printf. */
 typedef struct {
   char text[40];
@@ -11,6 +13,13 @@ typedef struct {
 
 /* Returns the shortest text that reads back as the same double. */
 NumberText number_text(double value);
+
+typedef struct {
+  char text[80];
+} PointText;
+
+/* Returns a place in m as "(x, y, z)". It has six digits, or on a map as many as it takes to show centimetres. */
+PointText point_text(Vec point, int dimensions);
 
 /* Switches this thread to the "C" locale, so that numbers have decimal points whatever locale the calling program has
  * chosen. Returns the previous locale. */

@@ -1,5 +1,6 @@
 #include "boundaries/boundary_values.h"
 
+#include "base/text.h"
 #include "case/waveform.h"
 #include "numerics/case_ranges.h"
 
@@ -70,9 +71,8 @@ static void evaluate_imposed(const BoundaryValues *values, const Imposed *impose
     else
       out[k] = value / units_velocity(units);
     if (!isfinite(value))
-      node_fail(imposed->node, NULL, error,
-                "this is not a number at (%g, %g, %g), t = %g; guard the formula with a ? b : c", point.at[0],
-                point.at[1], point.at[2], time);
+      node_fail(imposed->node, NULL, error, "this is not a number at %s, t = %g; guard the formula with a ? b : c",
+                point_text(point, units->dimensions).text, time);
   }
 }
 

@@ -49,8 +49,11 @@ Ticks ticks_between(double low, double high, int most) {
   const double rough = (high - low) / MAX(most, 1), decade = pow(10, floor(log10(rough)));
   const double step = round_step(rough, decade);
   const double first = ceil(low / step - 1e-6), largest = MAX(MAX(fabs(low), fabs(high)), step);
+  /* Ticks that differ only in their last digits, as on a map, are written out in full. */
+  const double whole = floor(log10(largest)) + 1, needed = whole - floor(log10(step));
+  const double least = largest < 1e6 ? 6 : needed > 3 && largest < 1e8 ? whole : 4;
   return (Ticks){first * step, step, (int)CLAMP(floor(high / step + 1e-6) - first + 1, 0, 50),
-                 (int)CLAMP(floor(log10(largest)) - floor(log10(step)) + 1, largest < 1e6 ? 6 : 4, 16)};
+                 (int)CLAMP(needed, least, 16)};
 }
 
 Tick tick_at(Ticks ticks, int index) {

@@ -8,7 +8,7 @@
 enum {
   WANTED_WIDTH = 1000,
   WANTED_HEIGHT = 700,
-  LEFT = 84,
+  LEAST_LEFT = 84,
   TOP = 56,
   BOTTOM = 58,
   RIGHT = 150,
@@ -48,6 +48,7 @@ static PictureStyle fit_range(const Plane *p, PictureStyle style) {
 typedef struct {
   Canvas *canvas;
   int width, height; /* of the plot */
+  int left;          /* the margin */
   Colour palette[256];
 } Plot;
 
@@ -57,7 +58,7 @@ static void draw_cells(Plot *plot, const Plane *p, PictureStyle style) {
       const size_t i = (size_t)((plot->height - 1 - y) * p->height / plot->height) * (size_t)p->width +
                        (size_t)(x * p->width / plot->width);
       const double share = (p->values[i] - style.low) / (style.high - style.low);
-      canvas_fill(plot->canvas, LEFT + x, TOP + y, 1, 1,
+      canvas_fill(plot->canvas, plot->left + x, TOP + y, 1, 1,
                   p->drawn[i]     ? body_grey
                   : style.classes ? style.classes[(int)p->values[i]].colour
                   : style.label   ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
@@ -65,22 +66,36 @@ static void draw_cells(Plot *plot, const Plane *p, PictureStyle style) {
     }
 }
 
+static Ticks axis_ticks(const Plot *plot, const Plane *p, bool upright) {
+  return ticks_between(p->low[upright], p->low[upright] + p->length[upright],
+                       upright ? plot->height / 40 : plot->width / 90);
+}
+
+static int left_margin(const Plot *plot, const Plane *p) {
+  const Ticks ticks = axis_ticks(plot, p, true);
+  Canvas *ruler = canvas_create(1, 1);
+  int margin = LEAST_LEFT;
+  for (int i = 0; i < ticks.count; i++) margin = MAX(margin, canvas_text_width(ruler, tick_at(ticks, i).text) + 14);
+  canvas_free(ruler);
+  return margin;
+}
+
 static void draw_axis(Plot *plot, const Plane *p, bool upright) {
   const int axis = p->axis[upright], pixels = upright ? plot->height : plot->width;
   const double low = p->low[upright], length = p->length[upright];
-  const Ticks ticks = ticks_between(low, low + length, pixels / (upright ? 40 : 90));
+  const Ticks ticks = axis_ticks(plot, p, upright);
   for (int i = 0; i < ticks.count; i++) {
     const Tick tick = tick_at(ticks, i);
     const int at = (int)lround((tick.value - low) / length * (pixels - 1)), bottom = TOP + plot->height;
-    canvas_fill(plot->canvas, upright ? LEFT - 5 : LEFT + at, upright ? bottom - 1 - at : bottom, upright ? 5 : 1,
-                upright ? 1 : 5, black);
-    canvas_text(plot->canvas, upright ? LEFT - 9 : LEFT + at, upright ? bottom - 1 - at : bottom + 17,
+    canvas_fill(plot->canvas, upright ? plot->left - 5 : plot->left + at, upright ? bottom - 1 - at : bottom,
+                upright ? 5 : 1, upright ? 1 : 5, black);
+    canvas_text(plot->canvas, upright ? plot->left - 9 : plot->left + at, upright ? bottom - 1 - at : bottom + 17,
                 upright ? 1 : 0.5, tick.text);
   }
   char label[] = "x (m)";
   label[0] = (char)('x' + axis);
-  canvas_text(plot->canvas, upright ? LEFT - 9 : LEFT + plot->width / 2, upright ? TOP - 24 : TOP + plot->height + 40,
-              upright ? 1 : 0.5, label);
+  canvas_text(plot->canvas, upright ? plot->left - 9 : plot->left + plot->width / 2,
+              upright ? TOP - 24 : TOP + plot->height + 40, upright ? 1 : 0.5, label);
 }
 
 static void draw_bar(Plot *plot, PictureStyle style, int right_edge) {
@@ -109,17 +124,18 @@ bool plane_save(const Plane *p, PictureStyle style, const char *path, Error *err
   const double wide = p->length[0], tall = p->length[1];
   const double zoom = MIN(MAX(WANTED_WIDTH, p->width) / wide, MAX(WANTED_HEIGHT, p->height) / tall);
   Plot plot = {NULL, (int)MAX(8, lround(wide * zoom)), (int)MAX(8, lround(tall * zoom))};
-  const int right_edge = LEFT + MAX(plot.width, LEAST_WIDTH) + (style.classes ? LEGEND : style.label ? RIGHT : 40);
+  plot.left = left_margin(&plot, p);
+  const int right_edge = plot.left + MAX(plot.width, LEAST_WIDTH) + (style.classes ? LEGEND : style.label ? RIGHT : 40);
   plot.canvas = canvas_create(right_edge, TOP + MAX(plot.height, LEAST_HEIGHT) + BOTTOM);
   style = fit_range(p, style);
   for (int i = 0; i < 256; i++) plot.palette[i] = (style.is_signed ? colour_diverging : colour_sequential)(i / 255.0);
-  canvas_fill(plot.canvas, LEFT - 1, TOP - 1, plot.width + 2, plot.height + 2, black);
+  canvas_fill(plot.canvas, plot.left - 1, TOP - 1, plot.width + 2, plot.height + 2, black);
   draw_cells(&plot, p, style);
   draw_axis(&plot, p, false);
   draw_axis(&plot, p, true);
   if (style.classes) draw_legend(&plot, style, right_edge);
   if (style.label) draw_bar(&plot, style, right_edge);
-  canvas_text(plot.canvas, LEFT + 12, TOP - 24, 0, style.title);
+  canvas_text(plot.canvas, plot.left + 12, TOP - 24, 0, style.title);
   const bool saved = canvas_save(plot.canvas, path, error);
   canvas_free(plot.canvas);
   return saved;

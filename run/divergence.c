@@ -1,5 +1,6 @@
 #include "run/divergence.h"
 
+#include "base/text.h"
 #include "operators/registry.h"
 #include "output/vtk_file.h"
 #include "run/checkpoint.h"
@@ -221,14 +222,13 @@ static void report(Simulation *s, Error *error) {
     if (!g_strcmp0(case_boundary(setup->c, i)->is.name, nearest)) beside = case_boundary(setup->c, i);
   g_autofree char *path = g_build_filename(s->options.folder, "divergence.vtk", NULL),
                   *cures = cures_for(s, mach, beside);
-  g_autofree char *depth = n->units.dimensions == 3 ? g_strdup_printf(", %.5g", at.at[2]) : g_strdup("");
   g_autofree char *near = nearest ? g_strdup_printf(", %.3g m from %s", distance, nearest) : g_strdup("");
   error_set(error, STATUS_DIVERGED,
-            "the flow diverged at t = %.6g s (step %" G_GINT64_FORMAT
-            "), at (%.5g, %.5g%s) m%s, where the Mach number is "
+            "the flow diverged at t = %.6g s (step %" G_GINT64_FORMAT "), at %s m%s, where the Mach number is "
             "%.2g and the cell Reynolds number %.3g; %s. The cells around it %s %s",
-            solver_time(s->solver), solver_step(s->solver), at.at[0], at.at[1], depth, near, mach, cell_reynolds, cures,
-            write_neighbourhood(lattice, cell, path) ? "are in" : "could not be written to", path);
+            solver_time(s->solver), solver_step(s->solver), point_text(at, n->units.dimensions).text, near, mach,
+            cell_reynolds, cures, write_neighbourhood(lattice, cell, path) ? "are in" : "could not be written to",
+            path);
   s->divergence =
       json_pack("{sf sI s[fff] ss? so sf sf}", "time", solver_time(s->solver), "step",
                 (json_int_t)solver_step(s->solver), "position", at.at[0], at.at[1], at.at[2], "nearest", nearest,

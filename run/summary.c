@@ -2,6 +2,7 @@
 
 #include "analysis/grid_error.h"
 #include "analysis/series/cycles.h"
+#include "base/text.h"
 #include "case/extensions.h"
 #include "controls/compressibility.h"
 #include "run/answer.h"
@@ -251,24 +252,18 @@ static void add_body_lines(GPtrArray *lines, const Setup *setup) {
   add_line(lines, "blockage %.2g%%, expected y+ %.3g", 100 * setup->blockage, expected_y_plus(setup));
 }
 
-static char *point_text(Vec point, int dimensions) {
-  for (int a = 0; a < 3; a++) point.at[a] = round(point.at[a] * 1e12) / 1e12 + 0.0;
-  return dimensions == 2 ? g_strdup_printf("(%.6g, %.6g)", point.at[0], point.at[1])
-                         : g_strdup_printf("(%.6g, %.6g, %.6g)", point.at[0], point.at[1], point.at[2]);
-}
-
 static void add_level_lines(GPtrArray *lines, const Setup *setup) {
   FOR_EACH_GRID(grid, setup) {
     const Numerics *n = &grid->numerics;
-    g_autofree char *low = point_text(grid_bounds(grid).low, n->units.dimensions),
-                    *high = point_text(grid_bounds(grid).high, n->units.dimensions);
+    const PointText low = point_text(grid_bounds(grid).low, n->units.dimensions),
+                    high = point_text(grid_bounds(grid).high, n->units.dimensions);
     add_line(lines, "level %d", n->level);
     add_line(lines, "%" G_GUINT64_FORMAT " fluid cells of %.4g m within %s to %s, %.3g%% of the updates",
-             grid->voxels.fluid_cells, n->units.spacing, low, high, 100 * share_of_updates(grid));
+             grid->voxels.fluid_cells, n->units.spacing, low.text, high.text, 100 * share_of_updates(grid));
   }
 }
 
-static char *normal_text(Vec normal, int dimensions) {
+static PointText normal_text(Vec normal, int dimensions) {
   for (int a = 0; a < 3; a++) normal.at[a] = round(normal.at[a] * 1e3) / 1e3;
   return point_text(normal, dimensions);
 }
@@ -282,8 +277,9 @@ static void add_opening_lines(GPtrArray *lines, const Setup *setup) {
     const double unit = pow(10, floor(log10(setup->c->domain.spacing)) - 2);
     Vec rounded;
     for (int a = 0; a < 3; a++) rounded.at[a] = unit * round(o->centre.at[a] / unit);
-    g_autofree char *centre = point_text(rounded, dimensions), *normal = normal_text(o->normal, dimensions);
-    g_autofree char *facts = g_strdup_printf("normal %s, area %.5g %s", normal, o->area, dimensions == 2 ? "m" : "m²");
+    const PointText centre = point_text(rounded, dimensions), normal = normal_text(o->normal, dimensions);
+    g_autofree char *facts =
+        g_strdup_printf("normal %s, area %.5g %s", normal.text, o->area, dimensions == 2 ? "m" : "m²");
     const bool has_name = o->solid && g_regex_match_simple("^[A-Za-z][-\\w]*$", o->solid, G_REGEX_RAW, 0),
                is_inlet = has_name ? strcasestr(o->solid, "inl") || strcasestr(o->solid, "infl") : i == 0;
     g_autofree char *name = has_name ? g_strdup(o->solid) : opening_guess_name(i);
@@ -292,9 +288,9 @@ static void add_opening_lines(GPtrArray *lines, const Setup *setup) {
                  : g_strdup("\"pressure\"; pressure = 0");
     add_line(lines, "opening");
     if (o->boundary)
-      add_line(lines, "%s: centre %s, %s", o->boundary, centre, facts);
+      add_line(lines, "%s: centre %s, %s", o->boundary, centre.text, facts);
     else
-      add_line(lines, "%s = { near = %s; type = %s; };  # %s", name, centre, value, facts);
+      add_line(lines, "%s = { near = %s; type = %s; };  # %s", name, centre.text, value, facts);
   }
 }
 

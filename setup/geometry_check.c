@@ -1,5 +1,6 @@
 #include "setup/geometry_check.h"
 
+#include "base/text.h"
 #include "geometry/outline.h"
 #include "setup/sliding_check.h"
 
@@ -19,8 +20,18 @@ static bool spans_domain(const Setup *setup, const Obstacle *obstacle) {
   return true;
 }
 
-static const char *cure_for_body(const Body *body) {
+/* A body of a size that suits the domain, but far from it, is most likely in a map's coordinates. */
+static bool lies_elsewhere(const Setup *setup, const Obstacle *obstacle) {
+  const double diagonal = vec_length(vec_of_ints(setup->numerics.cells));
+  return setup->c->dimensions == 3 && vec_length(vec_sub(obstacle->drawn.high, obstacle->drawn.low)) < 10 * diagonal &&
+         vec_length(obstacle->drawn.low) > (setup->c->atmosphere ? 10 : 1000) * diagonal;
+}
+
+static const char *cure_for_body(const Setup *setup, const Obstacle *obstacle) {
+  const Body *body = obstacle->body;
   if (body->image) return "check `voxel_size`, and which value is pore";
+  if (lies_elsewhere(setup, obstacle))
+    return "if those are a map's coordinates, set domain.origin to the site's lowest corner";
   if (!body->stl) return "check its place and size, in m";
   if (node_given(body->is.node, "scale")) return "check its `scale` and `translate`";
   return "an STL has no units, so for millimetres give scale = 0.001, and place it with `translate`";
@@ -30,7 +41,7 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   const Units *units = &setup->numerics.units;
   const Body *body = obstacle->body;
   const Vec low = units_to_point(units, obstacle->drawn.low), high = units_to_point(units, obstacle->drawn.high);
-  const char *cure = cure_for_body(body);
+  const char *cure = cure_for_body(setup, obstacle);
   uint64_t count = 0;
   for (int i = 0; i < obstacle->surfaces; i++) count += links[obstacle->first_surface + i];
   const ptrdiff_t index = obstacle - setup->scene->obstacles;
@@ -40,9 +51,8 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   /* An assembly has bolts and handles that the fluid does not touch. */
   if (setup->scene->caps && !fills && !count) return true;
   if (fills || (!count && !solid && !obstacle->holds_fluid))
-    return node_fail(body->is.node, NULL, error,
-                     "it reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m, and %s; %s", low.at[0], low.at[1],
-                     low.at[2], high.at[0], high.at[1], high.at[2],
+    return node_fail(body->is.node, NULL, error, "it reaches from %s to %s m, and %s; %s",
+                     point_text(low, units->dimensions).text, point_text(high, units->dimensions).text,
                      fills ? "leaves no fluid" : "meets no cell or link of the domain", cure);
   double longest = 0;
   for (int a = 0; a < units->dimensions; a++) longest = MAX(longest, (high.at[a] - low.at[a]) / units->spacing);

@@ -1,5 +1,6 @@
 #include "setup/opening_check.h"
 
+#include "base/text.h"
 #include "geometry/passage/passage.h"
 
 static const Obstacle *find_vessel(const Scene *scene) {
@@ -82,9 +83,9 @@ bool vessel_check(Setup *setup, bool only_planning, Error *error) {
       return true;
     }
     return node_fail(vessel->body ? vessel->body->is.node : node_find(setup->c->root, "domain.fluid_at"), NULL, error,
-                     "no boundary names its opening of %.4g m²; add one with near = (%.6g, %.6g, %.6g), of type "
+                     "no boundary names its opening of %.4g m²; add one with near = %s, of type "
                      "\"wall\" to close it. `whorl check --set boundaries=` lists them all",
-                     o->area, o->centre.at[0], o->centre.at[1], o->centre.at[2]);
+                     o->area, point_text(o->centre, setup->c->dimensions).text);
   }
   return true;
 }

@@ -1,5 +1,6 @@
 #include "solver/initial.h"
 
+#include "base/text.h"
 #include "lattice/bricks.h"
 
 /* With bricks a batch is a cube, so that those without stored cells can be left out. */
@@ -45,8 +46,8 @@ static void check_point(const GridSetup *grid, const Batch *batch, const int sta
   if (!mask_is_fluid(grid->voxels.mask[block_index(block, at[0], at[1], at[2])])) return;
   const Vec where = units_to_point(&grid->numerics.units, vec_add(vec_of_ints(block->first), vec_of_ints(at)));
   node_fail(grid->c->root, component ? "initial.velocity" : "initial.pressure", error,
-            "this is not a number at (%g, %g, %g); guard the formula with a ? b : c", where.at[0], where.at[1],
-            where.at[2]);
+            "this is not a number at %s; guard the formula with a ? b : c",
+            point_text(where, grid->c->dimensions).text);
 }
 
 /* Writes the excess density and the velocity at each point of the batch to `flow`, in lattice units. */
@@ -142,8 +143,8 @@ void initial_set_column(Lattice *lattice, const Expression *expression, double l
     if (bad != SIZE_MAX) {
       const Vec where = grid_cell_centre(lattice->grid, (uint32_t)bad);
       node_fail(expression->node, NULL, error,
-                "this is not a number below 1e30 at (%g, %g, %g); guard the formula with a ? b : c", where.at[0],
-                where.at[1], where.at[2]);
+                "this is not a number below 1e30 at %s; guard the formula with a ? b : c",
+                point_text(where, lattice->grid->c->dimensions).text);
     }
     lattice->device->backend->copy(lattice->device->main, column + first * width, values, count * width);
     lattice->device->backend->stream_wait(lattice->device->main);
