@@ -5,6 +5,8 @@
 #include <assimp/scene.h>
 #include <float.h>
 
+#include "base/text.h"
+
 enum { MOST_POLYGON_CORNERS = 10000 };
 
 /* The result is positive if the path from a through b to c turns in the same sense as the polygon. */
@@ -112,17 +114,52 @@ static void work_around_assimp(GString *contents, bool is_ply) {
   g_string_assign(contents, fixed);
 }
 
+#define FAR_COORDINATE 1e5
+
+static Vec vertex_of(const GMatchInfo *match) {
+  Vec vertex;
+  for (int a = 0; a < 3; a++) {
+    g_autofree char *number = g_match_info_fetch(match, a + 1);
+    vertex.at[a] = g_ascii_strtod(number, NULL);
+  }
+  return vertex;
+}
+
+static gboolean write_shifted(const GMatchInfo *match, GString *text, void *offset) {
+  const Vec vertex = vec_sub(vertex_of(match), *(const Vec *)offset);
+  g_string_append_printf(text, "v %.9f %.9f %.9f", vertex.at[0], vertex.at[1], vertex.at[2]);
+  return false;
+}
+
+/* Assimp reads single precision, which is too little for a map's coordinates. So an OBJ that lies far from its origin
+ * is moved there first. Returns the offset that puts it back. */
+static Vec move_to_origin(GString *contents) {
+  g_autoptr(GRegex) line = g_regex_new("^v[ \\t]+([-+.\\deE]+)[ \\t]+([-+.\\deE]+)[ \\t]+([-+.\\deE]+)(?!\\S)",
+                                       G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) first = NULL;
+  Vec offset = g_regex_match(line, contents->str, 0, &first) ? vertex_of(first) : vec(0, 0, 0);
+  const bool has_split_vertex = text_matches("(?m)^v[ \\t].*\\\\\\r?$", contents->str);
+  if (!(vec_length(offset) > FAR_COORDINATE && vec_length(offset) < FARTHEST_CORNER) || has_split_vertex)
+    return vec(0, 0, 0);
+  g_autofree char *moved = g_regex_replace_eval(line, contents->str, -1, 0, 0, write_shifted, &offset, NULL);
+  g_string_assign(contents, moved);
+  return offset;
+}
+
 /* Assimp reads from memory, so that it cannot open other files that this one names. */
 bool polygons_read(Stl *stl, const char *path, GString *contents, const char *format, Error *error) {
   if (g_str_equal(format, "ply") && !ply_is_whole(contents))
     return error_set(error, STATUS_BAD_INPUT,
                      "%s is cut short, or has other rows than its header counts; copy or export it again", path);
   work_around_assimp(contents, g_str_equal(format, "ply"));
+  const Vec offset = g_str_equal(format, "ply") ? vec(0, 0, 0) : move_to_origin(contents);
   const struct aiScene *scene =
       aiImportFileFromMemory(contents->str, (unsigned)contents->len, aiProcess_ValidateDataStructure, format);
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
   const char *fault = scene ? add_node(stl, known, scene, scene->mRootNode) : aiGetErrorString();
   if (fault) error_set(error, STATUS_BAD_INPUT, "%s cannot be read (%.200s); copy or export it again", path, fault);
+  for (guint i = 0; i < stl->corners->len; i++)
+    g_array_index(stl->corners, Vec, i) = vec_add(g_array_index(stl->corners, Vec, i), offset);
   aiReleaseImport(scene);
   return !fault;
 }
