@@ -3,6 +3,8 @@
 enum { PLUMB_LINES = 1597, PLUMB_STRIDE = 987 }; /* Fibonacci numbers, which spread the lines evenly */
 /* The fraction of the lines that must meet the ground. It leaves room for small holes. */
 #define LEAST_COVER 0.98
+#define LEAST_TILE 0.8  /* of the domain's length and of its width */
+#define EDGE_WIDTH 1e-4 /* of a tile's length: corners this near to its edge lie on it */
 
 /* The vertical axis, and the sign of the downward direction along it. */
 typedef struct {
@@ -37,18 +39,23 @@ static Bounds cell_centres(const Case *c, const Units *units) {
   return bounds;
 }
 
+static PlumbLine plumb_line(Bounds area, Vertical vertical, int index) {
+  PlumbLine plumb = {{area.low, vec(0, 0, 0), -INFINITY, INFINITY}, 0, -INFINITY};
+  plumb.ray.step.at[vertical.axis] = vertical.down;
+  for (int k = 0; k < 2; k++) {
+    const int a = (vertical.axis + 1 + k) % 3;
+    const double share = ((k ? index * PLUMB_STRIDE % PLUMB_LINES : index) + 0.5) / PLUMB_LINES;
+    plumb.ray.start.at[a] += share * (area.high.at[a] - area.low.at[a]);
+  }
+  return plumb;
+}
+
 /* Returns whether the surface spans the domain: nearly every vertical line must meet it, and most an odd number of
  * times. Flags in `is_ground` the shells that lie lowest. */
 static bool spans(const Mesh *mesh, Bounds centres, Vertical vertical, bool *is_ground) {
   int met = 0, odd = 0;
   for (int i = 0; i < PLUMB_LINES; i++) {
-    PlumbLine plumb = {{centres.low, vec(0, 0, 0), -INFINITY, INFINITY}, 0, -INFINITY};
-    plumb.ray.step.at[vertical.axis] = vertical.down;
-    for (int k = 0; k < 2; k++) {
-      const int a = (vertical.axis + 1 + k) % 3;
-      const double share = ((k ? i * PLUMB_STRIDE % PLUMB_LINES : i) + 0.5) / PLUMB_LINES;
-      plumb.ray.start.at[a] += share * (centres.high.at[a] - centres.low.at[a]);
-    }
+    PlumbLine plumb = plumb_line(centres, vertical, i);
     mesh_visit_ray(mesh, &plumb.ray, note_crossing, &plumb);
     if (plumb.crossings) is_ground[plumb.shell] = true;
     met += plumb.crossings > 0;
@@ -96,6 +103,49 @@ static void add_sides(Stl *stl, const Mesh *mesh, Bounds centres, Vertical verti
       add_triangle(stl, to, under_from, under_to, t->solid);
       add_triangle(stl, under_to, under_from, middle, t->solid);
     }
+}
+
+static void note_any_crossing(const Triangle *triangle, void *context) {
+  PlumbLine *plumb = context;
+  double depth;
+  plumb->crossings += triangle_crossing(triangle, plumb->ray.start, plumb->ray.step, 0, &depth);
+}
+
+/* Whether a surface, open or closed, lies over nearly all of a rectangle in x and y. */
+static bool covers(const Mesh *mesh, Bounds area) {
+  int met = 0;
+  for (int i = 0; i < PLUMB_LINES; i++) {
+    PlumbLine plumb = plumb_line(area, (Vertical){2, -1}, i);
+    mesh_visit_ray(mesh, &plumb.ray, note_any_crossing, &plumb);
+    met += plumb.crossings > 0;
+  }
+  return met >= LEAST_COVER * PLUMB_LINES;
+}
+
+bool ground_stretch(Stl *stl, const Mesh *mesh, const Case *c, const Units *units) {
+  if (!c->atmosphere) return false;
+  const Bounds domain = {units_to_lattice(units, c->domain.origin),
+                         units_to_lattice(units, vec_add(c->domain.origin, c->domain.size))};
+  Bounds tile = mesh->tree[1];
+  Vec edge = vec(0, 0, 0);
+  bool is_short = false;
+  for (int a = 0; a < 2; a++) {
+    const double length = domain.high.at[a] - domain.low.at[a];
+    tile.low.at[a] = MAX(tile.low.at[a], domain.low.at[a]);
+    tile.high.at[a] = MIN(tile.high.at[a], domain.high.at[a]);
+    const double share = (tile.high.at[a] - tile.low.at[a]) / length;
+    if (share < LEAST_TILE) return false;
+    is_short |= share < 1 - EDGE_WIDTH;
+    edge.at[a] = EDGE_WIDTH * length;
+  }
+  if (!is_short || !covers(mesh, tile)) return false;
+  for (guint i = 0; i < stl->corners->len; i++)
+    for (int a = 0; a < 2; a++) {
+      double *at = &g_array_index(stl->corners, Vec, i).at[a];
+      if (*at < tile.low.at[a] + edge.at[a]) *at = MIN(*at, domain.low.at[a] - edge.at[a]);
+      if (*at > tile.high.at[a] - edge.at[a]) *at = MAX(*at, domain.high.at[a] + edge.at[a]);
+    }
+  return true;
 }
 
 /* Up is against gravity. Without gravity, the vertical is the last axis along which the surface is a height field. */

@@ -1,6 +1,7 @@
 #include "geometry/scene.h"
 
 #include "base/lines.h"
+#include "base/text.h"
 #include "cpu/host_arrays.h"
 #include "geometry/ground.h"
 #include "geometry/passage/passage.h"
@@ -45,7 +46,7 @@ static bool read_placed(Stl *stl, const Body *body, const Units *units, Vec shif
   if (rounding_in_cells(stl, body, units) > 0.5)
     return node_fail(body->is.node, "stl", error,
                      "this lies so far from its origin that its corners are read to less than half a cell; export it "
-                     "about a point nearby, or as a text STL");
+                     "about a point nearby, or as a text STL or OBJ");
 #pragma omp parallel for
   for (guint i = 0; i < stl->corners->len; i++) {
     Vec *corner = &g_array_index(stl->corners, Vec, i);
@@ -75,6 +76,10 @@ static void load_vessel(Obstacle *obstacle, Stl *stl, GPtrArray *warnings, Error
 }
 
 static void load_ground(Obstacle *obstacle, Stl *stl, const Case *c, const Units *units) {
+  if (ground_stretch(stl, obstacle->mesh, c, units)) {
+    mesh_free(obstacle->mesh);
+    obstacle->mesh = mesh_create(stl);
+  }
   const uint32_t from_file = obstacle->mesh->count;
   obstacle->is_ground = ground_close(stl, obstacle->mesh, c, units);
   if (!obstacle->is_ground) return;
@@ -170,18 +175,18 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, cons
             ? "the section of bodies.%s has no openings; in 2D, use a box, or let the faces of the domain cut it"
             : "bodies.%s has no opening; cut its ends open or flat, and check its `scale`",
         vessel->body->is.name);
-  const Vec centre = units_to_point(units, nearest->centre);
+  const PointText centre = point_text(units_to_point(units, nearest->centre), units->dimensions);
   const char *if_shut =
       vessel->passage ? ". If the part does open there, the way to it is shut or too narrow for the cells" : "";
   if (distance > 2 + 2 * pow(nearest->area, 1.0 / (units->dimensions - 1)))
     return node_fail(b->is.node, "near", error,
-                     "the nearest opening is %.3g m away, at (%.5g, %.5g, %.5g); give a point by one, in m, after "
+                     "the nearest opening is %.3g m away, at %s; give a point by one, in m, after "
                      "`scale` and `translate`%s",
-                     distance * units->spacing, centre.at[0], centre.at[1], centre.at[2], if_shut);
+                     distance * units->spacing, centre.text, if_shut);
   if (nearest->surface)
     return node_fail(b->is.node, "near", error,
-                     "the opening at (%.5g, %.5g, %.5g) belongs to `%s` already; move one of the points%s",
-                     centre.at[0], centre.at[1], centre.at[2], scene_surface(scene, nearest->surface)->name, if_shut);
+                     "the opening at %s belongs to `%s` already; move one of the points%s",
+                     centre.text, scene_surface(scene, nearest->surface)->name, if_shut);
   nearest->surface = surface;
   g_array_index(scene->surfaces, Surface, surface).opening = nearest;
   return true;

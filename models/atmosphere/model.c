@@ -3,13 +3,13 @@
 #include "models/atmosphere/ground_stress.h"
 #include "models/atmosphere/kernels.h"
 #include "models/atmosphere/settings.h"
+#include "models/atmosphere/site_check.h"
 #include "models/atmosphere/terrain.h"
 #include "solver/model_kernels.h"
 
 DEFINE_MODEL_KERNELS(AtmosphereKernels, atmosphere)
 
 #define PUSHED_SHARE 0.5 /* of the domain's height */
-#define LEAST_HEIGHTS 3  /* of the domain, over that of the tallest body */
 
 typedef struct {
   GArray *cells; /* GroundCell */
@@ -33,19 +33,7 @@ static double depth_of(const Case *c) {
 }
 
 static bool plan(Setup *setup, Error *error G_GNUC_UNUSED) {
-  const Case *c = setup->c;
-  for (const Obstacle *o = setup->scene->obstacles; o < setup->scene->obstacles + setup->scene->count; o++) {
-    const Vec high = units_to_point(&setup->numerics.units, o->drawn.high);
-    const double headroom = c->domain.origin.at[2] + c->domain.size.at[2] - high.at[2];
-    if (o->body->is_terrain)
-      add_line(setup->reasons, "terrain: heights count from bodies.%s, whose roughness is %.3g m", o->body->is.name,
-               o->body->law.roughness);
-    else if (headroom * LEAST_HEIGHTS < (LEAST_HEIGHTS - 1) * depth_of(c))
-      add_line(setup->warnings,
-               "bodies.%s takes more than a third of the domain's height, so the wind over it is too fast; make the "
-               "domain five times as high as the tallest building",
-               o->body->is.name);
-  }
+  site_check(setup);
   FOR_EACH_GRID(grid, setup) plan_of(grid)->cells = ground_stress_cells(grid);
   return true;
 }
@@ -57,6 +45,7 @@ static void describe(const Setup *setup, GPtrArray *lines) {
   add_line(lines, "wind");
   add_line(lines, "from %g°, %.3g m/s at %g m and %.3g m/s at the top; friction velocity %.3g m/s", air->direction,
            air->speed, air->height, atmosphere_speed(air, depth_of(setup->c)), air->friction);
+  site_describe(setup, lines);
 }
 
 static void create(Lattice *lattice) {

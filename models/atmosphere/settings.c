@@ -9,7 +9,10 @@
 /* Within this sine the wind enters without gusts, which would flow out again and be unstable. */
 #define GLANCING 0.35
 #define SETTLING_PASSAGES 1.5 /* through the domain, before the means begin */
-#define AVERAGED_LENGTHS 600  /* of height / speed: 20 minutes for 5 m/s at 10 m */
+/* The times follow from the wind at the standard height, or lower down in a model, whatever height it is given at. */
+#define STANDARD_HEIGHT 10.0
+#define MODEL_HEIGHT 0.1     /* of the domain's */
+#define AVERAGED_LENGTHS 600 /* of that height: 20 minutes for 5 m/s at 10 m */
 
 enum { GROUND_FACE = 4, TOP_FACE = 5 };
 
@@ -97,11 +100,13 @@ static void imply_boundaries(Case *c, const Atmosphere *air, const char *profile
 
 static void imply_times(Case *c, const Atmosphere *air) {
   if (node_find(c->root, "time.end") || node_find(c->root, "time.steps")) return;
-  const double passage = hypot(c->domain.size.at[0], c->domain.size.at[1]) / air->speed;
+  const double height = MIN(STANDARD_HEIGHT, MODEL_HEIGHT * c->domain.size.at[2]),
+               speed = atmosphere_speed(air, height);
+  const double passage = hypot(c->domain.size.at[0], c->domain.size.at[1]) / speed;
   imply(c, "time", "average_from", "%.2e", SETTLING_PASSAGES * passage);
   const Node *from = node_find(c->root, "time.average_from");
   const double start = from && from->kind == NODE_NUMBER ? from->number : SETTLING_PASSAGES * passage;
-  imply(c, "time", "end", "%.3e", start + AVERAGED_LENGTHS * air->height / air->speed);
+  imply(c, "time", "end", "%.3e", start + AVERAGED_LENGTHS * height / speed);
 }
 
 static bool leaves_faces_free(const Case *c, Error *error) {

@@ -27,8 +27,25 @@ static int sound(const Obstacle *obstacle, const GroundMap *map, const Units *un
 }
 
 static bool spans(const Obstacle *obstacle, const GroundMap *map, const Units *units) {
-  const Vec extent = vec_scale(vec_sub(obstacle->drawn.high, obstacle->drawn.low), units->spacing);
+  const Vec extent = vec_scale(vec_sub(obstacle->bounds.high, obstacle->bounds.low), units->spacing);
   return extent.at[0] > LEAST_COVER * map->size.at[0] && extent.at[1] > LEAST_COVER * map->size.at[1];
+}
+
+/* Returns the point on the ground in the middle of the buildings, or else of the domain. It is rounded, so that it does
+ * not depend on the cells. */
+static Vec site_centre(const Scene *scene, const GroundMap *map, const Units *units) {
+  Bounds site = bounds_empty();
+  for (const Obstacle *o = scene->obstacles; o < scene->obstacles + scene->count; o++)
+    if (!o->body->is_terrain) site = bounds_around(site, o->drawn);
+  const double unit = pow(10, floor(log10(map->size.at[0])) - 4);
+  Vec centre = vec_along(map->origin, map->size, 0.5);
+  for (int a = 0; a < 2 && site.low.at[0] <= site.high.at[0]; a++) {
+    const double low = MAX(units_to_point(units, site.low).at[a], map->origin.at[a]),
+                 high = MIN(units_to_point(units, site.high).at[a], map->origin.at[a] + map->size.at[a]);
+    centre.at[a] = unit * round((low + high) / 2 / unit);
+  }
+  centre.at[2] = unit * round((centre.at[2] - ground_map_height(map, centre)) / unit);
+  return centre;
 }
 
 bool terrain_find(Case *c, Error *error) {
@@ -52,6 +69,7 @@ bool terrain_find(Case *c, Error *error) {
     if (!node_given(body->is.node, "roughness")) body->law.roughness = c->atmosphere->roughness;
     for (int i = 0; i < POINTS; i++) map->heights[i] = MAX(map->heights[i], levels[i]);
   }
+  if (!node_given(c->root, "reference.center")) c->reference.center = site_centre(scene, map, &units);
   scene_free(scene);
   for (int i = 0; i < POINTS; i++)
     if (map->heights[i] >= map->origin.at[2] + map->size.at[2])
