@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "run/answer.h"
 #include "run/summary.h"
 
@@ -62,7 +63,7 @@ Duration duration_text(double seconds) {
 }
 
 /* Returns whether the line of progress may show a result. In order of preference it shows the permeability, the flow
- * rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients, or the flow's energy
+ * rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients or the forces on buildings, or the flow's energy
  * and top speed. */
 static bool is_headline(const Simulation *s, const Result *result) {
   const char *name = result->name;
@@ -72,7 +73,12 @@ static bool is_headline(const Simulation *s, const Result *result) {
     if (results_at(&s->results, i)->is_headline) return result->is_headline;
   if (s->setup->c->domain.is_in_part)
     return g_str_equal(name, "flow.pressure_drop") || g_str_equal(name, "flow.max_speed");
-  if (s->setup->c->bodies->len) return g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl");
+  const Case *c = s->setup->c;
+  bool has_building = false;
+  for (guint i = 0; i < c->bodies->len; i++) has_building |= !case_body(c, i)->is_terrain;
+  if (has_building && c->atmosphere)
+    return result_is_of_building(c, name) && text_matches(case_has_coefficients(c) ? "\\.c[dl]$" : "\\.f[xy]$", name);
+  if (has_building) return g_str_has_suffix(name, ".cd") || g_str_has_suffix(name, ".cl");
   return g_str_equal(name, "flow.kinetic_energy") || g_str_equal(name, "flow.max_speed");
 }
 
@@ -157,6 +163,7 @@ void print_results(const Simulation *s) {
   for (; next < s->results.results->len && lines < MOST_LINES; next++) {
     const bool is_zero = answer.of[next].min == 0 && answer.of[next].max == 0;
     if (is_zero && results_at(&s->results, next)->source != SOURCE_GEOMETRY) continue;
+    if (!case_has_coefficients(s->setup->c) && text_matches("\\.c[dl]$", results_at(&s->results, next)->name)) continue;
     print_result(s, next);
     lines++;
   }

@@ -74,14 +74,15 @@ static Case *load_sector(const Study *s, guint sector, Error *error) {
   return c;
 }
 
-/* Notes the warnings that no earlier direction had, whatever their figures. */
+/* Notes the warnings that no earlier direction had, whatever their figures. A drift in a force says little of
+ * the map, which has its own error. */
 static void note_warnings(Study *s, guint sector, const json_t *summary) {
   g_autoptr(GRegex) figures = g_regex_new("^from [^:]*: |-?\\d[-+.e\\d]*", G_REGEX_RAW, 0, NULL);
   const json_t *warnings = json_object_get(summary, "warnings");
   for (size_t k = 0; k < json_array_size(warnings); k++) {
     const char *text = json_string_value(json_array_get(warnings, k)) ?: "";
     g_autofree char *words = g_regex_replace_literal(figures, text, -1, 0, "", 0, NULL);
-    bool is_new = true;
+    bool is_new = !strstr(text, " still drifts");
     for (guint i = 0; i < s->warnings->len; i++) {
       g_autofree char *other = g_regex_replace_literal(figures, s->warnings->pdata[i], -1, 0, "", 0, NULL);
       is_new &= g_strcmp0(words, other) != 0;
@@ -98,8 +99,6 @@ static bool read_sector(Study *s, guint sector, const char *folder, Error *error
   if (!wind_map_read(&s->map, sector, table, s->average_from, error)) return false;
   const double direction = g_array_index(s->map.rose, Sector, sector).direction, share = s->map.errors[sector];
   json_t *summary = json_load_file(path, 0, NULL);
-  g_autofree char *doubt = g_strdup_printf("the mean speeds are known only to %.0f%%; raise time.end", 100 * share);
-  if (share > MOST_ERROR) json_array_append_new(json_object_get(summary, "warnings"), json_string(doubt));
   note_warnings(s, sector, summary);
   json_decref(summary);
   if (s->progress.prints)
@@ -131,7 +130,19 @@ static bool run_sector(Study *s, guint sector, Error *error) {
   return world_agree(s->world, error);
 }
 
+static void note_errors(const Study *s) {
+  g_autoptr(GString) list = g_string_new("");
+  for (guint i = 0; i < s->map.rose->len; i++)
+    if (s->map.errors[i] > MOST_ERROR)
+      g_string_append_printf(list, "%s%.0f%% from %g°", list->len ? ", " : "", 100 * s->map.errors[i],
+                             g_array_index(s->map.rose, Sector, i).direction);
+  if (!list->len) return;
+  add_line(s->warnings, "the mean speeds are known only to %s; raise time.end", list->str);
+  fprintf(stderr, "warning: %s\n", (char *)s->warnings->pdata[s->warnings->len - 1]);
+}
+
 static void conclude(const Study *s, Error *error) {
+  note_errors(s);
   g_autofree char *title = g_path_get_basename(s->options->argument);
   g_autoptr(GPtrArray) shares = lines_create();
   if (!wind_map_write(&s->map, s->folder, title, s->warnings, shares, error) || !s->progress.prints) return;

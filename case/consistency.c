@@ -143,6 +143,20 @@ static bool check_surfaces(Case *c, Error *error) {
   return case_check_pictures(c, error);
 }
 
+/* One instant of a gusty wind says little, unless it is one of a series. */
+static void choose_wind_quantities(Case *c) {
+  for (guint i = 0; i < c->outputs->len && c->atmosphere; i++) {
+    OutputSpec *spec = c->outputs->pdata[i];
+    const bool is_cut = spec->type == OUTPUT_LINE || spec->type == OUTPUT_SLICE;
+    if (spec->type != OUTPUT_MAP && !(is_cut && spec->every == 0)) continue;
+    g_autofree char *path = g_strdup_printf("outputs.%s.quantities", spec->is.name);
+    case_note_default(c, path, "%s",
+                      is_cut ? "(\"mean_velocity\", \"rms_velocity\", \"mean_pressure\")"
+                             : "(\"mean_speed\", \"rms_speed\", \"mean_velocity\")");
+    spec->quantities = node_find(c->root, path);
+  }
+}
+
 static bool check_drive(const Case *c, Error *error) {
   if (!node_given(c->root, "drive.mean_velocity")) return true;
   for (int a = 0; a < c->dimensions; a++)
@@ -250,6 +264,7 @@ bool case_make_consistent(Case *c, Error *error) {
   choose_directions(c);
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
+  choose_wind_quantities(c);
   return check_models(c, error) && choose_total_pressures(c) && check_names(c, error) && check_faces(c, error) &&
          check_shapes(c, error) && find_container(c, error) && check_refinements(c, error) && check_drive(c, error) &&
          check_surfaces(c, error) && case_check_porous(c, error) && case_check_vessels(c, error);

@@ -89,7 +89,7 @@ static const Key reference_keys[] = {
      "The ambient pressure. Forces and the pressure coefficient cp are relative to it.",
      .implied = "It is the lowest outlet's pressure at the start."},
     {"center", KEY_VECTOR, IN_CASE(reference.center), "m", "The point about which the moments of forces are taken.",
-     .implied = "0"},
+     .implied = "It is 0, or with `atmosphere` the ground in the middle of the buildings."},
     {"drag", KEY_DIRECTION, IN_CASE(reference.drag), "", "The direction of the force in the drag coefficient, cd.",
      .implied = "It is that of the stream from an inlet to an outlet on the opposite face, or else x."},
     {"lift", KEY_DIRECTION, IN_CASE(reference.lift), "", "The direction of the force in the lift coefficient, cl.",
@@ -410,10 +410,10 @@ static const Key output_keys[] = {
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
      "The quantities to write: any of velocity, speed, pressure, vorticity, q_criterion, strain_rate, reynolds_stress, "
      "temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by default, "
-     "or with `atmosphere` the statistics of cp, "
      "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index), and with heat "
      "temperature, heat_flux, heat_transfer_coefficient and radiated_flux. The prefix mean_, "
-     "rms_, min_ or max_ gives that statistic over the averaging time.",
+     "rms_, min_ or max_ gives that statistic over the averaging time. With `atmosphere`, a surface, a map, and a line "
+     "or a slice without `every` write statistics by default.",
      "(\"velocity\", \"pressure\")", .only = "volume slice line points surface map"},
     {"phase", KEY_GROUP, 0, "", "Takes the statistics, such as mean_velocity, at only one phase of a cycle.",
      .implied = "They are taken at each row of the history.", .members = phase_keys},

@@ -12,6 +12,13 @@ int answer_result(const Answer *answer, const char *owner, const char *what) {
 
 bool result_is_component(const char *name) { return text_matches("\\.(([ufmw]|k[xyz])[xyz]|cl)$", name); }
 
+bool result_is_of_building(const Case *c, const char *name) {
+  g_autofree char *owner = g_strndup(name, strcspn(name, "."));
+  for (guint i = 0; i < c->bodies->len; i++)
+    if (g_str_equal(case_body(c, i)->is.name, owner)) return !case_body(c, i)->is_terrain;
+  return false;
+}
+
 static void leave_out(Answer *answer, const char *owner, const char *const *whats) {
   for (; *whats; whats++)
     if (answer_result(answer, owner, *whats) >= 0) answer->is_telling[answer_result(answer, owner, *whats)] = false;
@@ -26,6 +33,7 @@ static void find_telling(Answer *answer) {
     const char *name = results_at(r, i)->name;
     const bool is_component = result_is_component(name) || text_matches("\\.(flow_rate|heat_flow|nusselt)$", name);
     answer->is_telling[i] = largest[i] > (is_component ? NOISE_SHARE * results_scale(r, i, largest) : 0);
+    if (!case_has_coefficients(c) && text_matches("\\.c[dl]$", name)) answer->is_telling[i] = false;
   }
   for (guint i = 0; i < c->boundaries->len; i++)
     if (!boundary_is_open(case_boundary(c, i)))
@@ -66,11 +74,15 @@ static void add_bodies(Answer *answer) {
   const bool has_stream = !case_is_closed(c) || c->domain.periodic;
   for (guint i = 0; i < c->bodies->len && answer->headlines->len < MOST_HEADLINES; i++) {
     const Body *body = case_body(c, i);
-    if (!body_is_immersed(c, body)) continue;
+    if (!body_is_immersed(c, body) || body->is_terrain) continue;
     if (has_stream) {
       add(answer, answer_result(answer, body->is.name, "cd"));
       add(answer, answer_result(answer, body->is.name, "cl"));
       add(answer, answer_result(answer, body->is.name, component(KEYS("fx", "fy", "fz"), c->reference.drag)));
+    }
+    if (c->atmosphere) {
+      add(answer, answer_result(answer, body->is.name, "fx"));
+      add(answer, answer_result(answer, body->is.name, "fy"));
     }
     if (body->spin.rate != 0)
       add(answer, answer_result(answer, body->is.name, component(KEYS("mx", "my", "mz"), body->spin.axis)));
@@ -98,7 +110,7 @@ static void find_headlines(Answer *answer) {
   add_matching(answer, "^flow\\..*_(residence_time|effectiveness)$");
   if (case_is_internal(c)) add_matching(answer, "^flow\\.(pressure_drop|loss_coefficient|kv)$");
   (c->needs.solids_conduct ? add_hottest : add_bodies)(answer);
-  const bool is_passage = !answer->headlines->len || case_is_internal(c);
+  const bool is_passage = (!answer->headlines->len && !c->atmosphere) || case_is_internal(c);
   for (guint i = 0; i < r->results->len; i++)
     if (results_at(r, i)->is_headline) add(answer, (int)i);
   if (is_passage) add_matching(answer, "^flow\\.pressure_drop$|\\.flow_rate$");

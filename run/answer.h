@@ -19,6 +19,12 @@ int answer_result(const Answer *answer, const char *owner, const char *what);
 static inline bool body_is_immersed(const Case *c, const Body *body) {
   return body != c->container && !body->image && !c->domain.is_in_part;
 }
+/* Whether cd and cl mean anything. A building has no usual area, so there the case must give one. */
+static inline bool case_has_coefficients(const Case *c) {
+  return !c->atmosphere || node_given(c->root, "reference.area");
+}
+/* Whether a result belongs to a body that is not the ground. */
+bool result_is_of_building(const Case *c, const char *name);
 /* Returns a result's name in words, such as "Drag coefficient of wing". The caller frees the text. */
 char *result_in_words(const char *name);
 /* Returns whether a result is one component of a vector or a tensor, and so may well be near 0. */
