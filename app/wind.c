@@ -171,9 +171,11 @@ bool command_wind(const Options *options, const World *world, Error *error) {
   if (!case_options_check(options, error)) return false;
   if (!options->wind.rose)
     return error_set(error, STATUS_BAD_INPUT, "the wind rose is missing; write `whorl wind CASE --rose FILE`");
-  g_autoptr(GArray) rose = wind_rose_read(options->wind.rose, error);
   g_autofree char *folder = study_folder(options);
   g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(8, g_free, true), warnings = lines_create();
+  g_autoptr(GArray) rose = wind_rose_read(options->wind.rose, warnings, error);
+  for (guint i = 0; i < warnings->len && rose && world_rank(world) == 0; i++)
+    fprintf(stderr, "warning: %s\n", (char *)warnings->pdata[i]);
   Study s = {options,
              world,
              progress_create(world_rank(world) == 0 && !options->quiet, options->max_wall_seconds),

@@ -64,6 +64,11 @@ static const Unit *unit_of_heading(const char *heading, Dimension dimension) {
                    "(?![a-z\x80-\xff])");
 }
 
+double column_unit(const char *heading, Dimension dimension) {
+  const Unit *unit = unit_of_heading(heading, dimension);
+  return unit ? unit->times / unit->over : 0;
+}
+
 bool column_is_named(const char *heading, const char *pattern, Dimension dimension) {
   g_autofree char *alone = g_strdup_printf("^(%s)$", pattern);
   g_autofree char *before = g_strdup_printf("^(%s)[ _./,-]*(in[ _]*)?[[({]? *", pattern);

@@ -170,17 +170,23 @@ static void take_header(Table *table, const char *header, const char *first_row,
                 path, table->header_line);
 }
 
+/* Ends the text's first line and returns it. The text then begins with the next. */
+static char *take_line(char **text) {
+  char *line = *text, *end = line + strcspn(line, "\r\n");
+  *text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+  *end = '\0';
+  return line;
+}
+
 static bool read_lines(Table *table, char *text, const char *path, guint most_rows, Error *error) {
   const char *header = "";
   char separator = 0;
   Mark marks[MARKS] = {0};
   for (int number = 1; *text && error_ok(error); number++) {
-    char *line = text, *end = line + strcspn(line, "\r\n");
-    text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-    *end = '\0';
+    char *line = take_line(&text);
     if (!separator && number <= MOST_TITLES) g_ptr_array_add(table->titles, g_strdup(line));
     if (is_empty(line) || (is_comment(line) && (separator || (*header && !is_comment(header))))) continue;
-    if (end - line > (ptrdiff_t)MOST_ROW_BYTES * MOST_COLUMNS)
+    if (strlen(line) > (size_t)MOST_ROW_BYTES * MOST_COLUMNS)
       return error_set(error, STATUS_BAD_INPUT,
                        "%s:%d: this line is far too long for a row; put each row on a line of its own", path, number);
     if (!separator) {
@@ -204,7 +210,21 @@ static bool read_lines(Table *table, char *text, const char *path, guint most_ro
           error_set(error, STATUS_BAD_INPUT, "%s:1: there is no row of numbers; write rows like 0.1,0.25,0.3", path));
 }
 
+static void edit_lines(GString *text, LineEditor *edit, void *context) {
+  g_autofree char *given = g_strdup(text->str);
+  g_string_truncate(text, 0);
+  for (char *rest = given; *rest;) {
+    g_autofree char *edited = edit(take_line(&rest), context);
+    g_string_append(text, edited);
+    g_string_append_c(text, '\n');
+  }
+}
+
 bool table_read(Table *table, const char *path, guint most_rows, Error *error) {
+  return table_read_edited(table, path, most_rows, NULL, NULL, error);
+}
+
+bool table_read_edited(Table *table, const char *path, guint most_rows, LineEditor *edit, void *context, Error *error) {
   *table = (Table){.numbers = g_array_new(false, false, sizeof(double)),
                    .lines = g_array_new(false, false, sizeof(int)),
                    .titles = g_ptr_array_new_with_free_func(g_free)};
@@ -221,6 +241,7 @@ bool table_read(Table *table, const char *path, guint most_rows, Error *error) {
                      most_rows);
   if (!input_to_text(text))
     return error_set(error, STATUS_BAD_INPUT, "%s:1: this is not plain text; save it as CSV, not as a workbook", path);
+  if (edit) edit_lines(text, edit, context);
   return read_lines(table, text->str, path, most_rows, error);
 }
 

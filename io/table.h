@@ -18,6 +18,10 @@ typedef struct {
  * must then be quoted if commas also separate the fields. Titles above the header, empty rows and # comments are
  * skipped. An error names the file and the line. Call table_free even after an error. */
 bool table_read(Table *table, const char *path, guint most_rows, Error *error);
+/* Returns a new line to read in place of one in the file. */
+typedef char *LineEditor(const char *line, void *context);
+/* The same for a table with words among its numbers, which `edit` turns into numbers or takes out. */
+bool table_read_edited(Table *table, const char *path, guint most_rows, LineEditor *edit, void *context, Error *error);
 void table_free(Table *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_free)
 

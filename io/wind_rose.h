@@ -11,4 +11,4 @@ typedef struct {
 } Sector;
 
 /* Returns the sectors from which a wind ever blows, by rising direction, or NULL on an error. */
-GArray *wind_rose_read(const char *path, Error *error);
+GArray *wind_rose_read(const char *path, GPtrArray *warnings, Error *error);

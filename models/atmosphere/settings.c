@@ -1,6 +1,8 @@
 #include "models/atmosphere/settings.h"
 
 #include "base/text.h"
+#include "case/values.h"
+#include "io/compass.h"
 #include "lattice/links.h"
 
 #define IN_ATMOSPHERE(member) offsetof(Atmosphere, member)
@@ -16,6 +18,16 @@
 
 enum { GROUND_FACE = 4, TOP_FACE = 5 };
 
+/* A constant of the case goes before a point of the compass with its name. */
+static bool read_direction(const Case *c, const Key *key, Node *node, void *member, Error *error) {
+  const Node *constants = node_find(c->root, "constants");
+  const bool is_word = node->kind == NODE_TEXT && !(constants && node_find(constants, node->text));
+  *(double *)member = is_word ? compass_degrees(node->text) : NAN;
+  Key number = *key;
+  number.type = KEY_NUMBER;
+  return !isnan(*(double *)member) || value_read(c, &number, node, member, error);
+}
+
 static const Key members[] = {
     {"speed", KEY_NUMBER, IN_ATMOSPHERE(speed), "m/s", "The mean speed of the undisturbed wind at `height`.", POSITIVE},
     {"height", KEY_NUMBER, IN_ATMOSPHERE(height), "m", "The height above the ground at which the wind has `speed`.",
@@ -24,9 +36,10 @@ static const Key members[] = {
      "The roughness length z0 of the land upwind: 0.003 for the sea, 0.03 for fields, 0.3 for suburbs and 1 for a "
      "city.",
      POSITIVE},
-    {"direction", KEY_NUMBER, IN_ATMOSPHERE(direction), "degrees",
-     "Where the wind comes from, clockwise from north, which is +y. A wind from 270 blows along +x.", "270",
-     .above = -720, .most = 720},
+    {"direction", KEY_CUSTOM, IN_ATMOSPHERE(direction), "degrees",
+     "Where the wind comes from, clockwise from north, which is +y. A wind from 270 blows along +x. It may be a point "
+     "of the compass, such as \"SW\".",
+     "270", .above = -720, .most = 720, .read = read_direction},
     {"terrain", KEY_WORD, IN_ATMOSPHERE(terrain), "",
      "The name of a body that is ground, such as a hill. Heights count from its surface.",
      .implied = "Any body that spans the whole domain is ground."},

@@ -38,7 +38,8 @@ static void read_table(const uint8_t *data, size_t bytes) {
   check_outcome(table_read(&table, "input.csv", 100, &error), &error);
   if (error_ok(&error) && table.numbers->len != table.columns * table.lines->len) abort();
   Error rose_error = {0};
-  g_autoptr(GArray) rose = wind_rose_read("input.csv", &rose_error);
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GArray) rose = wind_rose_read("input.csv", warnings, &rose_error);
   check_outcome(rose, &rose_error);
 }
 
