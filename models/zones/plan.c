@@ -237,8 +237,12 @@ void zones_describe(const Setup *setup, GPtrArray *lines) {
   static const char *const kinds[] = {"porous", "a screen", "a fan"}, *const units[] = {"m", "m²", "m³"};
   for (guint i = 0; i < case_zones(setup->c)->len; i++) {
     const Zone *zone = case_zone(setup->c, i);
+    g_autofree char *ends = zone->curve.count ? fan_curve_ends(&zone->curve, setup->c->dimensions) : NULL;
+    fan_curve_check(&zone->curve, zone->shape.is.name, zone_plans(setup->grids)[i].size, setup->c->fluid.density,
+                    setup->warnings);
     add_line(lines, "zone");
-    add_line(lines, "%s: %s, over %.4g %s of the fluid", zone->shape.is.name, kinds[zone->kind],
-             zone_plans(setup->grids)[i].size, units[setup->c->dimensions - 1 - (zone->kind != ZONE_POROUS)]);
+    add_line(lines, "%s: %s, over %.4g %s of the fluid%s%s", zone->shape.is.name, kinds[zone->kind],
+             zone_plans(setup->grids)[i].size, units[setup->c->dimensions - 1 - (zone->kind != ZONE_POROUS)],
+             ends ? ", " : "", ends ?: "");
   }
 }

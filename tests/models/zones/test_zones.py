@@ -104,6 +104,26 @@ def test_a_fan_finds_its_operating_point(whorl, text):
     assert run["fan.pressure_drop"] == approx(-2.4 * flow**2, rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("text", "pressure", "flow"),
+    [
+        ("Flow (CFM),Power in W,Pressure (inH2O)\n0,1,0.02\n5000,2,0\n", 4.982, 2.36),
+        ("Flow (CMM),Q (CFM),P (mmH₂O),Total pressure (Pa)\n0,0,0.5,5\n120,4238,0,2\n", 4.903, 2),
+        ("Airflow l/s,Pressure psi\n0,0.001\n2000,0\n", 6.895, 2),
+        ("0.01,4.1\n-0.01,3.9\n1.02,3\n1,2.9\n2,0\n0.5,3.5\n", 4, 2),
+    ],
+)
+def test_curves_as_data_sheets_give_them(whorl, text, pressure, flow):
+    (whorl.folder / "fan.csv").write_text(text)
+    run = whorl.check(DUCT, OPEN_END, FAN, "time={steps=1;}")
+    assert f"from {pressure} Pa at 0 m²/s to 0 Pa at {flow} m²/s" in run.stdout and "curve" not in run.stderr
+
+
+def test_a_curve_without_its_units_is_warned_of(whorl):
+    (whorl.folder / "fan.csv").write_text("flow,pressure\n0,0.2\n10,0\n")
+    assert whorl.check(DUCT, OPEN_END, FAN, "time={steps=1;}").stderr.count("ends at 10 m/s through the fan") == 1
+
+
 def test_ranks_and_restarts_change_no_bit(whorl):
     (whorl.folder / "fan.csv").write_text("0,4\n2,0\n")
     tree = 'zones.tree={shape="cylinder"; center=(2, 0.4); radius=0.3; porous={inertial=5;};}'
@@ -120,7 +140,8 @@ def test_ranks_and_restarts_change_no_bit(whorl):
         ("0,4\n2,0\n", "zones.fan.screen={loss=1;}", "exactly one"),
         ("0,4\n2,0\n", "zones.fan.translate=(9, 0)", "no fluid lies"),
         ("0,4\n2,3\n1,2\n3,0\n", GRILLE, "fan.csv:3"),
-        ("flow (gallons),pressure\n0,4\n2,0\n", GRILLE, "known units"),
+        ("flow (gallons),pressure\n0,4\n2,0\n", GRILLE, '"flow (gallons)" is not a flow in known units'),
+        ("CFM,low (Pa),high (Pa)\n0,4,8\n2,0,3\n", GRILLE, "one curve in each file"),
         ("0,4\n2,0\n", 'zones.s={shape="cylinder"; center=(2, 0.5); radius=0.2; screen={loss=1;};}', "must be flat"),
     ],
 )
