@@ -6,6 +6,7 @@
 #include "case/read.h"
 #include "meshing/boxes.h"
 #include "meshing/details.h"
+#include "meshing/ground_layers.h"
 #include "meshing/layout.h"
 
 /* Shares of the budget. */
@@ -16,6 +17,7 @@
 #define UNIFORM_SHARE 1.5 /* replaces both where the grid would otherwise be uniform */
 
 #define MOST_SHORTFALL 0.85 /* the spacing may be this much coarser than the budget allows, to divide the domain */
+#define MOST_COARSENING 1.5 /* of the bodies' cells, for the sake of the ground's */
 #define DETAIL_CELLS 8      /* wanted across a detail's size */
 /* Below this cell Reynolds number the time step shrinks with the square of the finest spacing. A further level would
  * then cost far more than its cells, and is not added once the reference length has this many. */
@@ -125,12 +127,42 @@ static void refine_details(Layout *l, double finest) {
   }
 }
 
+/* Lays the ground's layers, the finest with the bodies' cells halved `halvings` times. Their thickness and the spacing
+ * depend on each other, so both are found in a few rounds. Returns the spacing at the bodies. */
+static double lay_ground(Layout *l, const MappedGround *mapped, int halvings) {
+  g_array_set_size(l->fixed_boxes, 0);
+  double finest = finest_spacing(l);
+  for (int round = 0; round < 3; round++) {
+    g_array_set_size(l->fixed_boxes, 0);
+    for (int doublings = -halvings; doublings < l->levels; doublings++) {
+      const FixedBox layer = {
+          "ground", ground_layer(l->survey->c, mapped, ldexp(finest, doublings), doublings + halvings), doublings};
+      g_array_append_val(l->fixed_boxes, layer);
+    }
+    finest = finest_spacing(l);
+  }
+  return finest;
+}
+
+/* In a wind the ground gets the bodies' cells, or finer ones if those resolve its map and the bodies lose little. */
+static void refine_ground(Layout *l) {
+  const MappedGround mapped = mapped_ground(l->survey);
+  const double plain = lay_ground(l, &mapped, 0);
+  for (int halvings = 0; halvings <= DETAIL_LEVELS && !l->survey->c->moving_bodies->len; halvings++) {
+    const double finest = lay_ground(l, &mapped, halvings);
+    if (finest > MOST_COARSENING * plain) break;
+    if (ldexp(finest, -halvings) <= 0.95 * mapped.spacing) return; /* fitting it to the domain widens it a little */
+  }
+  lay_ground(l, &mapped, 0);
+}
+
 static double fitted_size(const Case *c, int axis, double spacing) {
   return MAX(1, round(c->domain.size.at[axis] / spacing)) * spacing;
 }
 
 /* Returns the harm of moving an axis's upper face by a given share. An inlet or an outlet may move, unlike a wall. */
 static double harm_of_moving(const Case *c, int axis) {
+  if (c->atmosphere) return 1; /* the same for every direction of the wind */
   for (guint i = 0; i < c->boundaries->len; i++)
     if (case_boundary(c, i)->faces >> (2 * axis + 1) & 1 && boundary_is_open(case_boundary(c, i))) return 0.02;
   return c->domain.periodic >> axis & 1 ? 3 : 1;
@@ -186,7 +218,9 @@ static Case *laid_case(Case *c, const GArray *shear, GPtrArray *settings, Error 
   if (!survey) return NULL;
   g_auto(Layout) layout = layout_create(survey);
   choose_levels(&layout);
-  if (shear) {
+  if (c->atmosphere) {
+    refine_ground(&layout);
+  } else if (shear) {
     const double finest = finest_spacing(&layout);
     refine_shear(&layout, shear, finest);
     refine_details(&layout, finest);
@@ -221,7 +255,10 @@ void budget_explain(const GPtrArray *settings, GPtrArray *reasons, GPtrArray *wa
                        "case.cfg has the size");
   const guint all = count_settings(settings, "refine."), shear = count_settings(settings, "refine.laid_shear"),
               details = count_settings(settings, "refine.laid_detail");
-  if (all)
+  const guint ground = count_settings(settings, "refine.laid_ground");
+  if (ground)
+    add_line(reasons, "regions: %u round the bodies, %u on the ground", all - ground, ground);
+  else if (all)
     add_line(reasons, "regions: %u round the bodies, %u where a coarse run shears, %u at tight curves and narrow gaps",
              all - shear - details, shear, details);
 }

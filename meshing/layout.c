@@ -72,7 +72,7 @@ Layout layout_create(const Survey *survey) {
   const Case *c = survey->c;
   Layout l = {survey, g_array_new(false, false, sizeof(Group)), g_array_new(false, false, sizeof(FixedBox)),
               volume_in_domain(c, (Bounds){c->domain.origin, vec_add(c->domain.origin, c->domain.size)}),
-              case_first_inlet(c) ? __builtin_ctz(case_first_inlet(c)->faces) : -1};
+              case_first_inlet(c) && !c->atmosphere ? __builtin_ctz(case_first_inlet(c)->faces) : -1};
   FOR_EACH_SURVEYED(body, survey)
     if (body->obstacle && body->obstacle->holds_fluid) l.fluid = body->volume;
   if (c->passage) l.fluid = MIN(l.fluid, c->passage->volume);
@@ -129,6 +129,10 @@ static Region region_of(const Layout *l, const Group *group, int doublings, doub
   const bool flows_up = l->inlet % 2 == 0;
   Bounds box = bounds_grown(group->bounds, margin);
   if (l->inlet >= 0) (flows_up ? &box.high : &box.low)->at[axis] += flows_up ? wake : -wake;
+  for (int a = 0; a < 2 && c->atmosphere; a++) { /* the wind turns, and one grid serves all its directions */
+    box.low.at[a] -= wake / 2;
+    box.high.at[a] += wake / 2;
+  }
   const Region whole = {box, false, margin, -group->solid};
   if (group->bodies->len > MOST_SHELLED || group->moves) return whole;
   const double fluid = volume_in_domain(c, box) - group->solid;
@@ -136,7 +140,7 @@ static Region region_of(const Layout *l, const Group *group, int doublings, doub
   const Region slender = slender_region(l, group, doublings, finest);
   if (slender.beyond_box < SLENDER * (volume_in_domain(c, bounds_grown(group->bounds, slender.margin)) - group->solid))
     return slender;
-  if (doublings > 0) return whole;
+  if (doublings > 0 || c->atmosphere) return whole;
   const double reach = MIN(group->width, group->bounds.high.at[axis] - group->bounds.low.at[axis]) * 0.7;
   if (flows_up)
     box.low.at[axis] = group->bounds.high.at[axis] - reach;

@@ -68,7 +68,8 @@ static void find_shear(const Case *c, const World *alone, double cells, GArray *
 GArray *pilot_find_shear(const Case *c, const World *world) {
   GArray *shear = g_array_new(false, false, sizeof(Shear));
   const double cells = MIN(BUDGET_SHARE * c->domain.cells, MOST_CELLS);
-  if (!case_first_inlet(c) || case_is_internal(c) || cells < LEAST_CELLS) return shear;
+  /* A gusty wind shears everywhere, and at each instant elsewhere. */
+  if (!case_first_inlet(c) || case_is_internal(c) || c->atmosphere || cells < LEAST_CELLS) return shear;
   World *alone = world_of_first(world, 1);
   if (alone) {
     find_shear(c, alone, cells, shear);
