@@ -15,4 +15,5 @@ bool command_bench(const Options *options, const World *world, Error *error);
 bool command_validate(const Options *options, const World *world, Error *error);
 bool command_new(const Options *options, const World *world, Error *error);
 bool command_help(const Options *options, const World *world, Error *error);
+bool command_usage(const Options *options, const World *world, Error *error);
 bool command_info(const Options *options, const World *world, Error *error);

@@ -47,6 +47,17 @@ static const char usage[] =
     "Exit status: 0 done or stopped cleanly, 1 a validation failed, 2 bad input, 3 diverged,\n4 out of memory, disk or "
     "device.\n";
 
+/* Prints the usage without the keys. Of the commands it has only the one that was given, if that is known. */
+bool command_usage(const Options *options, const World *world, Error *error G_GNUC_UNUSED) {
+  if (world_rank(world) > 0) return true;
+  g_autofree char *start = g_strdup_printf("\n  whorl %s ", options->command ?: "");
+  const char *own = options->command ? strstr(usage, start) : NULL, *common = strstr(usage, "\n\n  --set");
+  if (own) printf("%.*s", (int)((strstr(own + 1, "\n  whorl ") ?: common) - own - 1), own + 1);
+  printf("%s\n`whorl help KEY` describes a key of the case file, and `whorl help` all of them.\n",
+         own ? common : usage);
+  return true;
+}
+
 bool command_help(const Options *options, const World *world, Error *error) {
   g_autofree char *prefix = g_ascii_strdown(options->argument ? options->argument : "", -1);
   g_autofree char *keys = keys_describe(prefix, options->markdown);

@@ -16,7 +16,7 @@ static bool dispatch(const Options *options, const World *world, Error *error) {
       command_converge, command_permeability, command_diffusivity, command_bench, command_validate,
       command_new,      command_help,         command_info};
   if (options->version) return command_info(options, world, error);
-  if (options->help) return command_help(&(Options){0}, world, error);
+  if (options->help) return command_usage(options, world, error);
   if (!options->command)
     return error_set(error, STATUS_BAD_INPUT, "no command was given; try `whorl run CASE`, or `whorl help`");
   for (char **path = options->extensions; path && *path && error_ok(error); path++) extension_load(*path, error);
