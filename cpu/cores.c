@@ -55,3 +55,14 @@ double cores_quota(void) {
   }
   return least;
 }
+
+double cores_queued_seconds(void) {
+  double nanoseconds = 0;
+#pragma omp parallel reduction(+ : nanoseconds)
+  {
+    g_autofree char *times = NULL; /* on a core, in the queue, and the number of turns */
+    if (g_file_get_contents("/proc/thread-self/schedstat", &times, NULL, NULL))
+      nanoseconds += g_ascii_strtod(times + strcspn(times, " "), NULL);
+  }
+  return 1e-9 * nanoseconds;
+}

@@ -18,3 +18,5 @@ int cores_count(const Cores *cores);
 /* Returns the processor time that the control groups allow, as in a container, in cores. Without a limit it is
  * infinite. */
 double cores_quota(void);
+/* Returns how long the threads of the caller's team have waited for a core in all, in s, or 0 if Linux does not say. */
+double cores_queued_seconds(void);

@@ -4,7 +4,13 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "cpu/backend.h"
 #include "cpu/cores.h"
+
+#define LOOK_SECONDS 0.25
+#define RETRY_SECONDS 15
+#define MOST_WAITING 0.4 /* threads, on average */
 
 /* Counts, for each core of this machine, the ranks that may run on it. */
 static void count_ranks(const World *world, const Cores *own, int ranks[MOST_CORES]) {
@@ -49,4 +55,32 @@ int threads_share(const World *world) {
   for (int core = 0; core < MOST_CORES; core++)
     if (own.has[core]) share += 1.0 / ranks[core];
   return (int)fmax(1, fmin(share, ceil(cores_quota()) / world_node_size(world)) + 1e-6);
+}
+
+static void look_from_now(Crowding *crowding) {
+  crowding->queued = cores_queued_seconds();
+  crowding->since = clock_seconds();
+}
+
+Crowding crowding_begin(bool is_host) {
+  Crowding crowding = {is_host && !g_getenv("OMP_NUM_THREADS") ? cpu_threads() : 0};
+  if (crowding.most > 1) look_from_now(&crowding);
+  return crowding;
+}
+
+void crowding_adapt(Crowding *crowding) {
+  const double now = clock_seconds();
+  if (crowding->most < 2 || now < crowding->since + LOOK_SECONDS) return;
+  const double waiting = (cores_queued_seconds() - crowding->queued) / (now - crowding->since);
+  if (waiting > MOST_WAITING && cpu_threads() > 1) {
+    cpu_set_threads(MAX(1, cpu_threads() - (int)ceil(waiting - MOST_WAITING)));
+    crowding->retry_at = now + RETRY_SECONDS;
+  } else if (now > crowding->retry_at) {
+    cpu_set_threads(crowding->most);
+  }
+  look_from_now(crowding);
+}
+
+void crowding_end(const Crowding *crowding) {
+  if (crowding->most > 1) cpu_set_threads(crowding->most);
 }

@@ -6,6 +6,7 @@
 #include "analysis/permeability.h"
 #include "base/clock.h"
 #include "controls/compressibility.h"
+#include "numerics/threads.h"
 #include "numerics/time_step.h"
 #include "run/checkpoint.h"
 #include "run/events.h"
@@ -248,7 +249,9 @@ bool time_loop(Simulation *s, Error *error) {
   loop.next_event = first ? events_next_step(events, first - 1) : INT64_MAX;
   const bool may_shorten = time_step_may_shorten(s->setup->c);
   schedule_autosave(&loop, 0);
+  Crowding crowding = crowding_begin(s->hardware.backend->is_host);
   while (arrive(&loop, error) && !loop.ended) {
+    crowding_adapt(&crowding);
     const int64_t step = solver_step(s->solver),
                   next = MIN(MIN(loop.measure_at, outputs_next_step(s->outputs)),
                              MIN(step + loop.steps_between_synchronisations, may_shorten && !s->solver->frozen.since
@@ -258,6 +261,7 @@ bool time_loop(Simulation *s, Error *error) {
     if (loop.awaits_flow && complete_row(&loop, step, error)) append_row(&loop, error);
     if (!synchronise(&loop, error) || (may_shorten && compressibility_record(s->solver)->exceeded_at > 0)) break;
   }
+  crowding_end(&crowding);
   s->loop_allocations = s->device->allocations - allocations;
   return error_ok(error);
 }
