@@ -194,7 +194,7 @@ def test_configs_are_valid(whorl, path):
         "ahmed.cfg": ["domain.spacing=0.1", "constants.finest=2"],
         "sphere.cfg": ["constants.n=8"],
         "taylor_green.cfg": ["constants.cells=64"],
-        "town.cfg": ["domain.spacing=19.2"],
+        "town.cfg": ["domain.spacing=38.4"],
     }.get(path.name, [])
     summary = json.loads((whorl.check(path, *coarser).folder / "summary.json").read_text())
     assert summary["status"] == "checked" and summary["fluid_cells"] > 0

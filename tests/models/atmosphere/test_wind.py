@@ -1,5 +1,8 @@
 """`whorl wind`."""
 
+import math
+import re
+
 import numpy as np
 import pytest
 from harness import read_vtk
@@ -65,8 +68,67 @@ def test_another_rose_needs_no_new_runs_and_may_come_from_a_spreadsheet(whorl):
         (ROSE.replace("weibull_shape", "remark"), "rose.csv:1: no column stands for `weibull_shape`"),
         (ROSE + "360,0.1,3,2\n", "rose.csv:4: this direction is given twice"),
         (ROSE.replace("0.6,", "0.06,"), "add up to 0.36"),
+        ("sector,f,A,k\n1,50,3,2\n2,50,3,2\n", "only number the sectors"),
+        ("direction,0-4,2-6\n0,50,50\n", "rose.csv:1: the classes of speed"),
         (ROSE.replace("4.5", "-4.5"), "rose.csv:3: weibull_scale"),
     ],
 )
 def test_a_bad_rose_is_refused(whorl, rose, message):
     assert message in study(whorl, rose=rose, status=2).stderr
+
+
+def sectors_read(whorl, rose):
+    """The report's rows of direction, share in per cent, scale and shape; and the warnings."""
+    run = study(whorl, "time={steps=2;}", "domain.spacing=10", "bodies=", rose=rose, folder=whorl.folder / "study")
+    table = (run.folder / "report.html").read_text().split("<h2>Directions")[1]
+    rows = [re.sub("<[^>]*>", " ", row).split()[:4] for row in re.findall("<tr><td>.*", table)]
+    return np.array(rows, float), run.stderr
+
+
+def classes(edges, *sectors):
+    return [",".join(f"{-p * x:.4f}" for x in np.diff(np.exp(-((np.array(edges) / a) ** k)))) for p, a, k in sectors]
+
+
+def test_roses_as_people_save_them(whorl):
+    north, other = classes([0, 2, 4, 6, np.inf], (30, 3, 2), (60, 4.5, 1.8))
+    knot = 1852 / 3600
+    in_knots = classes([0, 3.5, 6.5, 10.5, np.inf], (300, 3 / knot, 2), (600, 4.5 / knot, 1.8))
+    means = 3 * math.gamma(1.5), 4.5 * math.gamma(1 + 1 / 1.8)
+    for rose in [
+        "Direction,Frequency (%),A (m/s),k\nN,30,3,2\nWSW,60,4.5,1.8\n",
+        "dir;f;A;k\nNorth;0,3;3;2\nwest-south-west;0,6;4,5;1,8\nCalm;0,1;;\nTotal;1;;\n",
+        "direction,frequency,A,k\n0°,30%,3,2\n247.5°,60%,4.5,1.8\nCalm,10%,,\nTotal,100%,,\n",
+        "direction,frequency (hours),A,k\n0,2628,3,2\n247.5,5256,4.5,1.8\nCalm (<0.5 m/s),876,,\n",
+        "Sector,Direction,Center angle,Frequency,Weibull A,Weibull k\n1,N,0,.3,3,2\n2,WSW,247.5,.6,4.5,1.8\n",
+        f"direction,frequency,mean_speed,k\n0,30,{means[0]},2\n247.5,60,{means[1]},1.8\n",
+        f",0-2,2-4,4-6,>6,Total\nN,{north},30\nWSW,{other},60\n",
+        f"Hours, by speed in knots\nSector,<3,4-6,7-10,11+\nN,{in_knots[0]}\nWSW,{in_knots[1]}\nCalm,100\n",
+    ]:
+        found, warnings = sectors_read(whorl, rose)
+        assert found == approx(np.array([[0, 30, 3, 2], [247.5, 60, 4.5, 1.8]]), rel=0.005), rose
+        assert "rose.csv" not in warnings
+    assert sectors_read(whorl, "direction,frequency,mean_speed\n0,1,4\n")[0][0] == approx([0, 100, 4.51, 2])
+    assert "rose.csv:2: weibull_shape is 7" in sectors_read(whorl, "direction,frequency,A,k\n0,1,2,7\n")[1]
+
+
+def test_the_only_doubt_is_the_error_of_each_direction_s_map(whorl):
+    run = study(whorl, "time={end=12; average_from=4;}")
+    errors = re.findall(r"from +(\d+)°  done, with means to ± ([\d.]+)%", run.stdout)
+    doubts = re.findall(r"(\d+)% from (\d+)°", run.stderr)
+    assert len(errors) == 2 and "drifts" not in run.stderr
+    large = {direction: float(share) for direction, share in errors if float(share) > 10}
+    assert large and {direction: float(share) for share, direction in doubts} == approx(large, abs=0.6)
+
+
+def test_a_budget_refines_the_mapped_ground_alike_for_all_directions(whorl):
+    case = [SITE, "domain.spacing=", "domain.cells=2e5", "outputs.people.height=2.5", "time={steps=1;}"]
+    first, second = (whorl.check(*case, f"atmosphere.direction={direction}") for direction in (270, 30))
+    levels = re.findall("^level .*", first.stdout, re.M)
+    assert levels == re.findall("^level .*", second.stdout, re.M) and "shears" not in first.stdout
+    low, high = (np.array(corner.split(","), float) for corner in re.findall(r"\((.*?)\)", levels[-1]))
+    assert (low <= [-25, -25, 0]).all() and (high[:2] >= 25).all() and "of the map" not in first.stderr
+
+
+def test_the_command_s_help_is_short(whorl):
+    text = whorl.call("wind", "--help").stdout
+    assert "--rose" in text and "--set" in text and "whorl tunnel" not in text and text.count("\n") < 30
