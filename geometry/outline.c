@@ -14,13 +14,15 @@ static Bounds counted_part(Bounds body, const int cells[3], Vec turn) {
   return body;
 }
 
+static bool casts_shadow(const Obstacle *obstacle) { return !obstacle->holds_fluid && !obstacle->body->is_terrain; }
+
 static bool is_blocked(const Scene *scene, const Bounds *parts, Vec start, Vec along) {
   Hits hits = no_hits();
   for (int i = 0; i < scene->count && hits.first > hits.last; i++) {
     double stretch[2] = {-INFINITY, INFINITY};
     for (int a = 0; a < 3; a++)
       clip_to_slab(start.at[a], along.at[a], parts[i].low.at[a] - 1e-6, parts[i].high.at[a] + 1e-6, stretch);
-    if (!scene->obstacles[i].holds_fluid && stretch[0] < stretch[1])
+    if (casts_shadow(&scene->obstacles[i]) && stretch[0] < stretch[1])
       obstacle_trace(&scene->obstacles[i], &(Ray){start, along, stretch[0], stretch[1]}, &hits);
   }
   return hits.first <= hits.last;
@@ -36,7 +38,7 @@ static double projected_area(const Scene *scene, const Vec *turns, const int cel
   Bounds bounds = bounds_empty();
   for (int i = 0; i < scene->count; i++) {
     parts[i] = counted_part(scene->obstacles[i].bounds, cells, turns ? turns[i] : vec(0, 0, 0));
-    if (!scene->obstacles[i].holds_fluid) bounds = bounds_around(bounds, parts[i]);
+    if (casts_shadow(&scene->obstacles[i])) bounds = bounds_around(bounds, parts[i]);
   }
   if (bounds.low.at[0] > bounds.high.at[0]) return 0;
   const Vec up = dimensions == 2 || fabs(along.at[2]) < 0.9 ? vec(0, 0, 1) : vec(0, 1, 0);

@@ -88,6 +88,12 @@ def test_forces_lead_moments_are_about_the_site_and_a_map_has_means(whorl):
     assert picture[:, :3].min() == 255  # no label is cut off
 
 
+def test_the_frontal_area_leaves_out_the_terrain(whorl):
+    save(whorl, tile())
+    printed = whorl.check(SITE, "reference.area=frontal", f"bodies.house.min=({EAST + 60}, {NORTH + 30}, 416)").stdout
+    assert float(re.search(r"frontal area is (\S+)", printed)[1]) == approx(40 * 16, rel=0.01)
+
+
 def test_the_same_wind_takes_the_same_time_at_whatever_height_it_is_given(whorl):
     def end(height):
         speed = 5 * np.log1p(height / 0.1) / np.log(101)
