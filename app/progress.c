@@ -63,8 +63,8 @@ Duration duration_text(double seconds) {
 }
 
 /* Returns whether the line of progress may show a result. In order of preference it shows the permeability, the flow
- * rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients or the forces on buildings, or the flow's energy
- * and top speed. */
+ * rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients or the forces on
+ * buildings, or the flow's energy and top speed. */
 static bool is_headline(const Simulation *s, const Result *result) {
   const char *name = result->name;
   if (case_measures_permeability(s->setup->c)) return g_str_has_prefix(name, "sample.k");

@@ -184,8 +184,7 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, cons
                      "`scale` and `translate`%s",
                      distance * units->spacing, centre.text, if_shut);
   if (nearest->surface)
-    return node_fail(b->is.node, "near", error,
-                     "the opening at %s belongs to `%s` already; move one of the points%s",
+    return node_fail(b->is.node, "near", error, "the opening at %s belongs to `%s` already; move one of the points%s",
                      centre.text, scene_surface(scene, nearest->surface)->name, if_shut);
   nearest->surface = surface;
   g_array_index(scene->surfaces, Surface, surface).opening = nearest;

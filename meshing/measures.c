@@ -71,7 +71,8 @@ static void measure(Survey *survey, const Obstacle *o) {
   if (o->body->image || volume_in_domain(c, bounds_grown(drawn, 1e-9 * units->spacing)) == 0) return;
   BodyMeasures *m = &survey->bodies[survey->count++];
   *m = (BodyMeasures){o, box_in_domain(c, drawn)};
-  m->is_ground = !o->holds_fluid && (o->is_ground || o->body->is_terrain || c->domain.is_in_part || spans_domain(c, m->bounds));
+  m->is_ground =
+      !o->holds_fluid && (o->is_ground || o->body->is_terrain || c->domain.is_in_part || spans_domain(c, m->bounds));
   g_autoptr(GArray) corners = survey_triangles(survey, o);
   m->volume = volume_of_caps(o, units, m->bounds);
   add_triangles(c, units, corners, m);

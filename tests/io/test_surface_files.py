@@ -34,13 +34,13 @@ def obj(before=(), corner="{n}", points=POINTS, faces=QUADS):
     return "\n".join(lines) + "\n"
 
 
-def ply(form, real="float", faces=QUADS):
+def ply(form, real="float", faces=QUADS, points=POINTS):
     """Each vertex begins with a byte that is a line feed."""
     header = f"ply\nformat {form} 1.0\ncomment two boxes\nelement vertex 16\nproperty uchar red\n"
     header += "".join(f"property {real} {axis}\n" for axis in "xyz")
     header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nproperty short mark\n"
     header += "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header\n"
-    rows = [(f"B3{real[0]}", 10, *point) for point in POINTS] + [("B4ih", 4, *face, -1) for face in faces]
+    rows = [(f"B3{real[0]}", 10, *point) for point in points] + [("B4ih", 4, *face, -1) for face in faces]
     rows.append(("2i", 0, 1))
     if form == "ascii":
         return (header + "".join(" ".join(map(str, row[1:])) + "\n" for row in rows)).encode()
@@ -114,8 +114,9 @@ def test_a_face_that_is_not_convex(whorl, first):
 
 def test_coordinates_that_would_lose_their_digits(whorl):
     far = np.array([500000, 5400000, 0])
-    run = load(whorl, obj(points=POINTS + far), f"bodies.b.translate={tuple((-far).tolist())}", status=2)
-    assert "far from its origin" in run.stderr
+    back = f"bodies.b.translate={tuple((-far).tolist())}"
+    assert load(whorl, obj(points=POINTS + far), back).hash == load(whorl, obj()).hash
+    assert "far from its origin" in load(whorl, ply("ascii", points=POINTS + far), back, status=2).stderr
 
 
 DAMAGED = [
