@@ -1,6 +1,8 @@
 #include "models/atmosphere/settings.h"
 
 #include "base/text.h"
+#include "case/values.h"
+#include "io/compass.h"
 #include "lattice/links.h"
 
 #define IN_ATMOSPHERE(member) offsetof(Atmosphere, member)
@@ -9,9 +11,22 @@
 /* Within this sine the wind enters without gusts, which would flow out again and be unstable. */
 #define GLANCING 0.35
 #define SETTLING_PASSAGES 1.5 /* through the domain, before the means begin */
-#define AVERAGED_LENGTHS 600  /* of height / speed: 20 minutes for 5 m/s at 10 m */
+/* The times follow from the wind at the standard height, or lower down in a model, whatever height it is given at. */
+#define STANDARD_HEIGHT 10.0
+#define MODEL_HEIGHT 0.1     /* of the domain's */
+#define AVERAGED_LENGTHS 600 /* of that height: 20 minutes for 5 m/s at 10 m */
 
 enum { GROUND_FACE = 4, TOP_FACE = 5 };
+
+/* A constant of the case goes before a point of the compass with its name. */
+static bool read_direction(const Case *c, const Key *key, Node *node, void *member, Error *error) {
+  const Node *constants = node_find(c->root, "constants");
+  const bool is_word = node->kind == NODE_TEXT && !(constants && node_find(constants, node->text));
+  *(double *)member = is_word ? compass_degrees(node->text) : NAN;
+  Key number = *key;
+  number.type = KEY_NUMBER;
+  return !isnan(*(double *)member) || value_read(c, &number, node, member, error);
+}
 
 static const Key members[] = {
     {"speed", KEY_NUMBER, IN_ATMOSPHERE(speed), "m/s", "The mean speed of the undisturbed wind at `height`.", POSITIVE},
@@ -21,9 +36,10 @@ static const Key members[] = {
      "The roughness length z0 of the land upwind: 0.003 for the sea, 0.03 for fields, 0.3 for suburbs and 1 for a "
      "city.",
      POSITIVE},
-    {"direction", KEY_NUMBER, IN_ATMOSPHERE(direction), "degrees",
-     "Where the wind comes from, clockwise from north, which is +y. A wind from 270 blows along +x.", "270",
-     .above = -720, .most = 720},
+    {"direction", KEY_CUSTOM, IN_ATMOSPHERE(direction), "degrees",
+     "Where the wind comes from, clockwise from north, which is +y. A wind from 270 blows along +x. It may be a point "
+     "of the compass, such as \"SW\".",
+     "270", .above = -720, .most = 720, .read = read_direction},
     {"terrain", KEY_WORD, IN_ATMOSPHERE(terrain), "",
      "The name of a body that is ground, such as a hill. Heights count from its surface.",
      .implied = "Any body that spans the whole domain is ground."},
@@ -97,11 +113,13 @@ static void imply_boundaries(Case *c, const Atmosphere *air, const char *profile
 
 static void imply_times(Case *c, const Atmosphere *air) {
   if (node_find(c->root, "time.end") || node_find(c->root, "time.steps")) return;
-  const double passage = hypot(c->domain.size.at[0], c->domain.size.at[1]) / air->speed;
+  const double height = MIN(STANDARD_HEIGHT, MODEL_HEIGHT * c->domain.size.at[2]),
+               speed = atmosphere_speed(air, height);
+  const double passage = hypot(c->domain.size.at[0], c->domain.size.at[1]) / speed;
   imply(c, "time", "average_from", "%.2e", SETTLING_PASSAGES * passage);
   const Node *from = node_find(c->root, "time.average_from");
   const double start = from && from->kind == NODE_NUMBER ? from->number : SETTLING_PASSAGES * passage;
-  imply(c, "time", "end", "%.3e", start + AVERAGED_LENGTHS * air->height / air->speed);
+  imply(c, "time", "end", "%.3e", start + AVERAGED_LENGTHS * height / speed);
 }
 
 static bool leaves_faces_free(const Case *c, Error *error) {
