@@ -269,7 +269,8 @@ void inlet_measure_passage(Setup *setup) {
   int ends[2] = {0, 0}, count = 0;
   for (guint i = 0; i < setup->c->boundaries->len; i++)
     if (boundary_is_open(case_boundary(setup->c, i))) ends[count++ % 2] = 1 + (int)i;
-  if (count != 2 || setup->grids->values.pulsates || case_measures_permeability(setup->c)) return;
+  if (count != 2 || setup->grids->values.pulsates || case_measures_permeability(setup->c) || setup->c->atmosphere)
+    return;
   for (int k = 0; k < 2; k++) setup->passage_areas[k] = true_area(setup, ends[k]);
 }
 

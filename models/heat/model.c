@@ -4,10 +4,12 @@
 #include "models/heat/parameters.h"
 #include "models/heat/patch_heat.h"
 #include "models/heat/radiation/radiosity.h"
-#include "models/heat/residence.h"
+#include "models/heat/residence/residence.h"
 #include "models/heat/results.h"
 #include "models/heat/solids/coupling.h"
 #include "models/heat/solids/readings.h"
+
+static bool check(Case *c, Error *error) { return residence_check(c, error) && heat_check(c, error); }
 
 static bool is_used(const GridSetup *grid) { return heat_settings(grid->c)->advected.count; }
 
@@ -75,7 +77,7 @@ const Model heat_model = {.name = "heat",
                           .state_bytes = sizeof(Advection),
                           .keys = heat_model_keys,
                           .imply_keys = heat_imply_keys,
-                          .check = heat_check,
+                          .check = check,
                           .free_on_resuming = heat_free_on_resuming,
                           .choose = heat_choose,
                           .is_used = is_used,

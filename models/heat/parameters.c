@@ -1,6 +1,6 @@
 #include "models/heat/parameters.h"
 
-#include "models/heat/residence.h"
+#include "models/heat/residence/residence.h"
 #include "numerics/case_ranges.h"
 #include "numerics/time_step.h"
 #include "setup/setup.h"

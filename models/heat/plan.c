@@ -2,7 +2,7 @@
 
 #include "cpu/host_arrays.h"
 #include "models/heat/parameters.h"
-#include "models/heat/residence.h"
+#include "models/heat/residence/residence.h"
 #include "numerics/case_ranges.h"
 
 /* What one boundary or body does to one quantity. */

@@ -2,7 +2,7 @@
 
 #include "models/heat/moving_walls.h"
 #include "models/heat/radiation/radiosity.h"
-#include "models/heat/residence.h"
+#include "models/heat/residence/residence.h"
 #include "models/heat/solids/coupling.h"
 
 /* The sums over one surface, in SI units. Those of several surfaces may be added. */

@@ -3,7 +3,6 @@
 #include "case/consistency.h"
 #include "case/materials.h"
 #include "case/values.h"
-#include "models/heat/residence.h"
 
 #define IN_HEAT(member) offsetof(HeatSettings, member)
 
@@ -248,9 +247,7 @@ static bool check_species(Case *c, Error *error) {
   if (heat_settings(c)->species->len > MAX_SPECIES)
     return node_fail(c->root, "species", error, "there are more than 8; leave some out");
   for (guint i = 0; i < heat_settings(c)->species->len; i++)
-    if (!case_claim_field_name(c, case_species(c, i)->is.name, case_species(c, i)->is.node, error) ||
-        !residence_check(c, i, error))
-      return false;
+    if (!case_claim_field_name(c, case_species(c, i)->is.name, case_species(c, i)->is.node, error)) return false;
   return true;
 }
 

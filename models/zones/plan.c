@@ -220,10 +220,11 @@ bool zones_plan(Setup *setup, Error *error) {
   FOR_EACH_GRID(grid, setup)
     if (!plan_grid(grid, sizes, error)) return false;
   for (guint i = 0; i < count; i++) {
+    const Zone *zone = case_zone(setup->c, i);
     zone_plans(setup->grids)[i].size = sizes[i];
     if (sizes[i] == 0)
-      return node_fail(case_zone(setup->c, i)->shape.is.node, NULL, error,
-                       "no fluid lies in this; check its place and its `scale`");
+      return node_fail(zone->shape.is.node, NULL, error, "no fluid lies in this; check its place and its `scale`");
+    fan_curve_check(&zone->curve, zone->shape.is.name, sizes[i], setup->c->fluid.density, setup->warnings);
   }
   return true;
 }
@@ -238,8 +239,6 @@ void zones_describe(const Setup *setup, GPtrArray *lines) {
   for (guint i = 0; i < case_zones(setup->c)->len; i++) {
     const Zone *zone = case_zone(setup->c, i);
     g_autofree char *ends = zone->curve.count ? fan_curve_ends(&zone->curve, setup->c->dimensions) : NULL;
-    fan_curve_check(&zone->curve, zone->shape.is.name, zone_plans(setup->grids)[i].size, setup->c->fluid.density,
-                    setup->warnings);
     add_line(lines, "zone");
     add_line(lines, "%s: %s, over %.4g %s of the fluid%s%s", zone->shape.is.name, kinds[zone->kind],
              zone_plans(setup->grids)[i].size, units[setup->c->dimensions - 1 - (zone->kind != ZONE_POROUS)],

@@ -6,8 +6,8 @@
 
 #define RESIDENCE_FILE "residence_time.csv"
 
-/* Checks the keys of one species, and fills in its diffusivity. */
-bool residence_check(Case *c, guint index, Error *error);
+/* Checks those keys of the species, and fills in their defaults. */
+bool residence_check(Case *c, Error *error);
 /* Chooses when the inflow is marked. */
 bool residence_choose(Case *c, Species *species, const Numerics *numerics, GPtrArray *reasons, Error *error);
 /* Sets the age at the start. Collective. */

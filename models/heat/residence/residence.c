@@ -1,4 +1,4 @@
-#include "models/heat/residence.h"
+#include "models/heat/residence/residence.h"
 
 #include "case/consistency.h"
 #include "setup/flow_balance.h"
@@ -29,7 +29,7 @@ static const Node *imposed_on(const Case *c, guint index) {
   return node;
 }
 
-bool residence_check(Case *c, guint index, Error *error) {
+static bool check_species(Case *c, guint index, Error *error) {
   Species *species = heat_settings(c)->species->pdata[index];
   const Node *node = species->is.node;
   if (node_given(node, "release") && !species->residence_time)
@@ -55,6 +55,12 @@ bool residence_check(Case *c, guint index, Error *error) {
                      marked_species(c)->is.name);
   const Node *imposed = node_given(node, "initial") ? node_find(node, "initial") : imposed_on(c, index);
   return !imposed || node_fail(imposed, NULL, error, "Whorl sets the values of a residence time itself; remove this");
+}
+
+bool residence_check(Case *c, Error *error) {
+  for (guint i = 0; i < MIN(heat_settings(c)->species->len, MAX_SPECIES); i++)
+    if (!check_species(c, i, error)) return false;
+  return true;
 }
 
 bool residence_choose(Case *c, Species *species, const Numerics *n, GPtrArray *reasons, Error *error) {
