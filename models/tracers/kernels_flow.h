@@ -109,35 +109,64 @@ OPERATOR bool velocity_beside(const TracerArguments *a, const Home *home, const 
   return is_fluid;
 }
 
+/* Returns a cell's weight in a quadratic B-spline, and sets its gradient along the wall. */
+OPERATOR float spline_weight(const int step[3], const float offset[3], const float normal[3], float gradient[3]) {
+  float weight[3] = {1, 1, 1}, outwards = 0;
+  FOR_EACH_AXIS(axis) {
+    const float x = fminf(fmaxf(offset[axis], -0.5F), 0.5F), towards = 0.5F + (float)step[axis] * x;
+    weight[axis] = step[axis] ? 0.5F * towards * towards : 0.75F - x * x;
+    gradient[axis] = step[axis] ? (float)step[axis] * towards : -2 * x;
+  }
+  FOR_EACH_AXIS(axis) {
+    gradient[axis] *= weight[(axis + 1) % 3] * weight[(axis + 2) % 3];
+    outwards += gradient[axis] * normal[axis];
+  }
+  FOR_EACH_AXIS(axis) gradient[axis] -= outwards * normal[axis];
+  return weight[0] * weight[1] * weight[2];
+}
+
 /* The velocity across a wall vanishes as the square of the height. A linear one would carry tracers into the wall, and
- * a fibre would catch many times too many. So the cells around give the factors of the two laws of growth, with the
- * weights of a quadratic B-spline. */
+ * a fibre would catch ten times too many. So the factors of the two laws of growth are fitted to the cells around.
+ * Close to the wall the cells' own velocity across it is mostly error, and continuity gives that factor instead: minus
+ * half the divergence of the shear along the wall. */
 OPERATOR void interpolate_over_wall(const TracerArguments *a, const Home *home, const Tracer *t, const SmoothWall *wall,
                                     const float offset[3], float u[3]) {
   const float curvature = fmaxf(wall->shape->total_curvature, 0);
-  float along[3] = {0}, across = 0, along_weight = FLT_MIN, across_weight = FLT_MIN, normal[3];
+  float normal[3], shear[3] = {0}, weight_gradient[3] = {0}, divergence = 0, across = 0;
+  float along_weight = FLT_MIN, across_weight = FLT_MIN;
+  const float height = fmaxf(height_over_wall(wall, t, offset, normal), 0);
   for (int cell = 0; cell < (D == 2 ? 9 : 27); cell++) {
     const int step[3] = {cell % 3 - 1, cell / 3 % 3 - 1, D == 2 ? 0 : cell / 9 - 1};
     const float centre[3] = {(float)step[0], (float)step[1], (float)step[2]};
-    const float height = height_over_wall(wall, t, centre, normal);
-    float weight = 1, there[3], outwards = 0;
-    if (height <= 0 || !velocity_beside(a, home, step, there)) continue;
+    float own_normal[3], gradient[3], there[3], outwards = 0;
+    const float own_height = height_over_wall(wall, t, centre, own_normal);
+    if (own_height <= 0 || !velocity_beside(a, home, step, there)) continue;
+    /* A cell counts the less the nearer it is to the wall, where its relative error is greatest. */
+    const float weight = own_height * spline_weight(step, offset, normal, gradient),
+                growth = growth_along(own_height, curvature);
+    FOR_EACH_AXIS(axis) outwards += there[axis] * own_normal[axis];
     FOR_EACH_AXIS(axis) {
-      const float x = fminf(fmaxf(offset[axis], -0.5F), 0.5F), towards = 0.5F + centre[axis] * x;
-      weight *= step[axis] ? 0.5F * towards * towards : 0.75F - x * x;
-      outwards += there[axis] * normal[axis];
+      const float along = there[axis] - outwards * own_normal[axis];
+      shear[axis] += weight * along;
+      divergence += own_height * gradient[axis] * along;
+      weight_gradient[axis] += own_height * gradient[axis] * growth;
     }
-    FOR_EACH_AXIS(axis) along[axis] += weight * (there[axis] - outwards * normal[axis]);
     across += weight * outwards;
-    along_weight += weight * growth_along(height, curvature);
-    across_weight += weight * growth_across(height, curvature);
+    along_weight += weight * growth;
+    across_weight += weight * growth_across(own_height, curvature);
   }
-  const float height = fmaxf(height_over_wall(wall, t, offset, normal), 0);
   float tilt = 0;
-  FOR_EACH_AXIS(axis) tilt += along[axis] * normal[axis];
+  FOR_EACH_AXIS(axis) {
+    shear[axis] /= along_weight;
+    divergence -= shear[axis] * weight_gradient[axis];
+    tilt += shear[axis] * normal[axis];
+  }
+  divergence = (divergence / along_weight - wall->shape->total_curvature * tilt) * (1 + curvature * height);
+  const float nearness = fminf(WALL_LAYER - height, 1);
+  across = (1 - nearness) * across / across_weight - nearness * 0.5F * divergence;
   UNROLLED(axis, 3)
-    u[axis] = (along[axis] - tilt * normal[axis]) / along_weight * growth_along(height, curvature) +
-              across / across_weight * growth_across(height, curvature) * normal[axis];
+    u[axis] = (shear[axis] - tilt * normal[axis]) * growth_along(height, curvature) +
+              across * growth_across(height, curvature) * normal[axis];
 }
 
 OPERATOR void fluid_at(const TracerArguments *a, const Home *home, const float offset[3], float u[3]) {
