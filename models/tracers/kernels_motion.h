@@ -80,10 +80,10 @@ OPERATOR bool change_home(const LatticeView *view, const Home *home, Tracer *t) 
   return block_locate(block, t->cell, at);
 }
 
-OPERATOR void move_tracer(const TracerArguments *a, size_t item) {
+OPERATOR void move_tracer(const TracerArguments *a, size_t item, bool has_mass) {
   Tracer t = a->tracers[item];
   const Home home = home_of(&a->view, &t);
-  const float spread = sqrtf(2 * a->diffusivity * a->steps), radius = a->radius + WALL_SHIFT * spread;
+  const float spread = has_mass ? sqrtf(2 * a->diffusivity * a->steps) : 0, radius = a->radius + WALL_SHIFT * spread;
   float ahead[3], fluid[3], normal[3], slip = 0;
   if (spread > 0)
     FOR_EACH_AXIS(axis) t.offset[axis] += spread * random_step(a->seed, t.id, a->move, axis);
@@ -91,14 +91,14 @@ OPERATOR void move_tracer(const TracerArguments *a, size_t item) {
     ahead[axis] = limited_offset(t.offset[axis] + a->steps * t.velocity[axis]);
     slip += (t.fluid[axis] - t.velocity[axis]) * (t.fluid[axis] - t.velocity[axis]);
   }
-  const bool sees_discs = a->response > 0 && a->walls.first;
+  const bool sees_discs = has_mass && a->walls.first;
   SmoothWall wall = {NULL, NULL};
   if (sees_discs) wall = smooth_wall_near(&a->walls, &t, ahead, radius);
   if (wall.disc && height_over_wall(&wall, &t, ahead, normal) < WALL_LAYER)
     interpolate_over_wall(a, &home, &t, &wall, ahead, fluid);
   else
     fluid_at(a, &home, ahead, fluid);
-  const float tau = a->response > 0 ? response_time(a->response, a->reynolds * sqrtf(slip)) : 0;
+  const float tau = has_mass ? response_time(a->response, a->reynolds * sqrtf(slip)) : 0;
   FOR_EACH_AXIS(axis) {
     if (tau > 0) {
       const float settling = tau * a->gravity[axis];
@@ -116,7 +116,16 @@ OPERATOR void move_tracer(const TracerArguments *a, size_t item) {
   a->leaves[item] = t.left_by || !change_home(&a->view, &home, &t);
   a->tracers[item] = t;
 }
-PARALLEL_FOR_WIDE(move_tracers, TracerArguments, move_tracer)
+
+/* Tracers with mass need more registers, so each kind has its kernel. */
+OPERATOR void move_massless_tracer(const TracerArguments *a, size_t item) { move_tracer(a, item, false); }
+OPERATOR void move_massive_tracer(const TracerArguments *a, size_t item) { move_tracer(a, item, true); }
+PARALLEL_FOR_WIDE(move_massless, TracerArguments, move_massless_tracer)
+PARALLEL_FOR_BULKY(move_massive, TracerArguments, move_massive_tracer)
+
+static void move_tracers(Stream stream, size_t count, const TracerArguments *a) {
+  (a->response > 0 ? move_massive : move_massless)(stream, count, a);
+}
 
 OPERATOR void flag_in_ghost(const TracerArguments *a, size_t item) {
   const Block *block = &a->view.block;
