@@ -224,8 +224,9 @@ def test_a_dye_mixes_at_its_own_rate_and_stays_in_bounds(whorl):
 
 @pytest.mark.slow_on_gpu
 def test_a_fibre_intercepts_particles(whorl):
-    """Paths that were integrated through this flow on their own give 1.65% and 21.4%."""
-    run = run_case(whorl, "fibre_interception")
+    """Paths that were integrated through this flow on their own, without slip or diffusion, give 1.65% and 21.4%."""
+    plain = ["fluid.mean_free_path=0", "tracers.p2.brownian=false", "tracers.p5.brownian=false"]
+    run = run_case(whorl, "fibre_interception", *plain)
     assert (run["fibre.p2_count"], run["fibre.p5_count"]) == approx((16.5, 214), rel=0.2)
 
 
