@@ -29,6 +29,7 @@ SHORTER = {
     "configs/tunnel.cfg": "--set domain.spacing=0.3 --set time.steps=4",
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
     "run configs/electronics.cfg": "--set constants.cell=0.0025 --set time.steps=20",
+    "run configs/valve.cfg": "--set constants.across=10 --set time.steps=4",
     "configs/town.cfg": "--set domain.spacing=19.2 --set refine= --set time.steps=4",
     "run configs/rushton.cfg": "--set constants.n=8 --set time.steps=4",
     "run configs/propeller.cfg": "--set constants.cell=0.008 --set time.steps=2",
