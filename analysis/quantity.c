@@ -18,6 +18,7 @@ enum {
   Q_CRITERION,
   STRAIN_RATE,
   REYNOLDS_STRESS,
+  VISCOSITY,
   CP,
   WALL_SHEAR,
   Y_PLUS,
@@ -51,6 +52,7 @@ static const Base bases[BASES] = {
      false,
      {"reynolds_stress_xx", "reynolds_stress_yy", "reynolds_stress_zz", "reynolds_stress_xy", "reynolds_stress_yz",
       "reynolds_stress_xz"}},
+    {"viscosity", "Pa s", SCALAR_VISCOSITY, 1, SCALAR_VISCOSITY, false, {"viscosity"}},
     {"cp", "", SCALAR_DENSITY, 1, SCALAR_DENSITY, true, {"cp"}},
     {"wall_shear_stress",
      "Pa",
@@ -77,7 +79,7 @@ static const char *const prefixes[] = {
     [STATISTIC_NONE] = "",       [STATISTIC_MEAN] = "mean_", [STATISTIC_MAX] = "max_",
     [STATISTIC_COVARIANCE] = "", [STATISTIC_RMS] = "rms_",   [STATISTIC_MIN] = "min_"};
 
-/* Returns the index of an accumulator, and adds it if it is new. All the quantities of the fluid together need 47
+/* Returns the index of an accumulator, and adds it if it is new. All the quantities of the fluid together need 51
  * accumulators, and 4 more for each field of a model. */
 static uint8_t accumulator_for(Averages *averages, Statistic statistic, uint8_t scalar, uint8_t partner) {
   for (int index = 0; index < averages->count; index++) {
@@ -155,7 +157,8 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
   const double dynamic = 0.5 * units->density * pow(grid->c->reference.velocity, 2), pascals = units_pressure(units);
   const double speed = units_velocity(units), rate = 1 / units->time_step;
   const double scales[BASES] = {
-      speed, speed, pascals, rate, rate * rate, rate, speed * speed, pascals / dynamic, 3 * pascals, 1, 3 * pascals, 1};
+      speed,       speed, pascals,     rate, rate * rate, rate, speed * speed, 3 * pascals / rate, pascals / dynamic,
+      3 * pascals, 1,     3 * pascals, 1};
   const double offsets[BASES] = {
       [PRESSURE] = units->pressure_level, [CP] = (units->pressure_level - grid->whole->reference_pressure) / dynamic};
   const Quantity q = {.unit = bases[base].unit,
@@ -164,7 +167,7 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
                       .scale = scales[base],
                       .offset = offsets[base],
                       .is_signed = bases[base].is_signed,
-                      .needs_gradients = bases[base].first >= SCALAR_VORTICITY && base < CP};
+                      .needs_gradients = bases[base].first >= SCALAR_VORTICITY && base < VISCOSITY};
   if (base < TAWSS) return with_statistic(q, bases[base].name, statistic, averages);
   /* TAWSS and OSI are means over time by definition, so their names have no prefix. */
   Quantity mean = with_statistic(q, "", STATISTIC_MEAN, averages);
@@ -180,6 +183,7 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
 static bool is_offered(int base, Statistic statistic, QuantityUse use, const Setup *setup) {
   if (!prefixes[statistic] || (statistic == STATISTIC_COVARIANCE) != (base == REYNOLDS_STRESS)) return false;
   if (base == TAWSS || base == OSI) return statistic == STATISTIC_NONE;
+  if (base == VISCOSITY) return !field_named(setup, bases[base].name);
   if (base < WALL_TEMPERATURE || base >= BASES) return true;
   return field_named(setup, "temperature") && (use == ON_SURFACE || !field_named(setup, bases[base].name));
 }
@@ -214,7 +218,8 @@ bool quantity_parse(Quantity *quantity, const char *name, QuantityUse use, const
 }
 
 bool channel_is_magnitude(Channel channel) {
-  return channel.scalar == SCALAR_SPEED || channel.scalar == SCALAR_STRAIN_RATE || channel.statistic == STATISTIC_RMS ||
+  return channel.scalar == SCALAR_SPEED || channel.scalar == SCALAR_STRAIN_RATE || channel.scalar == SCALAR_VISCOSITY ||
+         channel.statistic == STATISTIC_RMS ||
          (channel.statistic == STATISTIC_COVARIANCE && channel.scalar == channel.partner);
 }
 

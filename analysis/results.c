@@ -89,9 +89,11 @@ int results_find(const Results *r, const char *name) {
 double results_scale(const Results *r, size_t index, const double *largest) {
   const Case *c = r->solver->setup->c;
   const Result *result = results_at(r, index);
-  double scale = g_str_equal(result->unit, "Pa") ? c->fluid.density * pow(case_flow_speed(c), 2) : 0;
+  /* The pressures of a creeping flow scale with mu U / L, and not with rho U^2. */
+  const double speed = case_flow_speed(c), viscous_speed = c->fluid.kinematic_viscosity / c->reference.length;
+  double scale = g_str_equal(result->unit, "Pa") ? c->fluid.density * speed * fmax(speed, viscous_speed) : 0;
   if (case_is_closed(c) && g_str_has_suffix(result->name, ".flow_rate"))
-    scale = case_flow_speed(c) * pow(c->reference.length, c->dimensions - 1);
+    scale = speed * pow(c->reference.length, c->dimensions - 1);
   const char *force = g_str_equal(result->unit, "N m") ? "N" : g_str_equal(result->unit, "N m/m") ? "N/m" : NULL;
   for (size_t k = 0; k < r->results->len; k++) {
     if (results_at(r, k)->is_derived && k != index) continue;

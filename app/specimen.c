@@ -49,7 +49,8 @@ static void add_defaults(Specimen *s) {
   for (char **own = s->options.overrides; own && *own; own++) tree_override(file, *own, 0, &(Error){0});
   if (!node_find(file, "fluid.density")) add_line(s->settings, "fluid.density=1000");
   if (!node_find(file, "fluid.kinematic_viscosity") && !node_find(file, "fluid.dynamic_viscosity") &&
-      !node_find(file, "fluid.carreau_yasuda"))
+      !node_find(file, "fluid.carreau_yasuda") && !node_find(file, "fluid.power_law") &&
+      !node_find(file, "fluid.herschel_bulkley"))
     add_line(s->settings, "fluid.kinematic_viscosity=%.1e", VISCOSITY);
   if (!node_find(file, "time.end") && !node_find(file, "time.steps")) add_line(s->settings, "time.steps=2000000");
   if (!node_find(file, "sample")) add_line(s->settings, "sample={}");

@@ -173,6 +173,11 @@ static inline double carreau_yasuda_viscosity(const CarreauYasuda *m, double she
          (m->zero_shear - m->infinite_shear) * pow(1 + pow(m->time * shear_rate, m->a), (m->n - 1) / m->a);
 }
 
+/* A power law is the same without a yield stress. */
+typedef struct {
+  double yield_stress, consistency, n;
+} HerschelBulkley;
+
 typedef enum { TURBULENCE_NONE, TURBULENCE_SMAGORINSKY, TURBULENCE_QR } Turbulence;
 typedef enum { MATERIAL_AIR, MATERIAL_WATER } Material;
 typedef enum { BUFFERS_DOUBLE, BUFFERS_SHARED } Buffers;
@@ -213,6 +218,7 @@ typedef struct {
   double period;               /* the shortest period of an oscillating body, in s, or 0 */
   double last_start;           /* the time in s at which a model begins something, before which nothing is steady */
   bool flow_through_time;      /* something moves with the flow, so even a creeping flow needs L / U to settle */
+  bool free_bodies;            /* the flow moves bodies, so it needs that long to settle itself */
   bool sides;                  /* a model needs the links along the axes, with their normals */
   bool whole_cells;            /* the domain's walls must lie on the faces of cells */
   bool solids_conduct;         /* so a wall that only a body touches has a use */
@@ -242,9 +248,10 @@ typedef struct {
   void (*free_passage)(struct Passage *passage);
   const Body *container; /* the body that domain.fluid_inside names, or NULL */
   struct {
-    /* With carreau_yasuda, the two viscosities are those at the reference shear rate. */
+    /* With a rheology, the two viscosities are those at the reference shear rate. */
     double density, kinematic_viscosity, dynamic_viscosity;
     CarreauYasuda carreau_yasuda;
+    HerschelBulkley herschel_bulkley;
     int material; /* Material; valid only if the case gives it */
     double temperature;
   } fluid;
@@ -319,7 +326,23 @@ bool case_is_plain_passage(const Case *c);
 static inline bool case_has_material(const Case *c) { return node_given(c->root, "fluid.material"); }
 
 static inline bool case_measures_permeability(const Case *c) { return c->sample.tolerance > 0; }
-static inline bool case_has_rheology(const Case *c) { return c->fluid.carreau_yasuda.zero_shear > 0; }
+static inline bool case_has_rheology(const Case *c) {
+  return c->fluid.carreau_yasuda.zero_shear > 0 || c->fluid.herschel_bulkley.consistency > 0;
+}
+
+/* Returns the key that gives the rheology. */
+static inline const char *case_rheology_key(const Case *c) {
+  return node_given(c->root, "fluid.herschel_bulkley") ? "fluid.herschel_bulkley"
+         : node_given(c->root, "fluid.power_law")      ? "fluid.power_law"
+                                                       : "fluid.carreau_yasuda";
+}
+
+/* Returns the rheology's viscosity in Pa s at a shear rate in 1/s. */
+static inline double case_viscosity_at(const Case *c, double shear_rate) {
+  const HerschelBulkley *law = &c->fluid.herschel_bulkley;
+  return law->consistency > 0 ? law->yield_stress / shear_rate + law->consistency * pow(shear_rate, law->n - 1)
+                              : carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, shear_rate);
+}
 
 static inline bool case_has_boundary(const Case *c, BoundaryType type) {
   for (guint i = 0; i < c->boundaries->len; i++)

@@ -35,7 +35,7 @@ bool case_check_vessels(Case *c, Error *error) {
         !group_lacks(b->is.node, KEYS("waveform"), "a wall at rest", error))
       return false;
   }
-  return (!case_has_rheology(c) || group_lacks(c->root, KEYS("numerics.wall_model"), "fluid.carreau_yasuda", error)) &&
+  return (!case_has_rheology(c) || group_lacks(c->root, KEYS("numerics.wall_model"), case_rheology_key(c), error)) &&
          waveforms_prepare(c, error);
 }
 
@@ -77,7 +77,7 @@ static bool check_permeability(Case *c, Error *error) {
   if (node_given(c->root, "numerics.collision") && !g_str_equal(node_find(c->root, "numerics.collision")->text, "trt"))
     return node_fail(c->root, "numerics.collision", error,
                      "with this a permeability depends on the viscosity; use \"trt\"");
-  return group_lacks(c->root, KEYS("refine", "time.steady", "time.ramp", "fluid.carreau_yasuda"), "`sample`", error);
+  return group_lacks(c->root, KEYS("refine", "time.steady", "time.ramp", case_rheology_key(c)), "`sample`", error);
 }
 
 bool case_check_porous(Case *c, Error *error) {

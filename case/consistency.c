@@ -226,10 +226,19 @@ static void choose_directions(Case *c) {
   case_note_default(c, "reference.lift", "%c", 'x' + lift);
 }
 
+/* 8 U / L is the shear rate at the wall of a pipe. */
+static bool choose_reference_viscosity(Case *c, Error *error) {
+  for (const char *const *key = KEYS("fluid.carreau_yasuda", "fluid.power_law"); *key; key++)
+    if (node_given(c->root, *key) && !g_str_equal(*key, case_rheology_key(c)))
+      return node_fail(c->root, *key, error, "%s is given too; remove one of them", case_rheology_key(c));
+  c->fluid.dynamic_viscosity = case_viscosity_at(c, 8 * c->reference.velocity / c->reference.length);
+  return true;
+}
+
 bool case_make_consistent(Case *c, Error *error) {
   if (!case_apply_material(c, error)) return false;
-  if (!node_given(c->root, "time.end") && !node_given(c->root, "time.steps"))
-    return node_fail(c->root, "time.end", error, "this is missing; add it, in s, or `steps`");
+  if (!node_given(c->root, "time.end") && !node_given(c->root, "time.steps") && !(c->time.steady > 0))
+    return node_fail(c->root, "time.end", error, "this is missing; add it, in s, or `steps`, or `steady`");
   for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
     b->has_flow_rate = b->type == BOUNDARY_FLOW_RATE;
@@ -242,9 +251,7 @@ bool case_make_consistent(Case *c, Error *error) {
     body->index = i;
     body->spin.rate = body->spin.formula.uses ? 0 : body->spin.formula.value;
   }
-  if (case_has_rheology(c)) /* 8 U / L is the shear rate at the wall of a pipe */
-    c->fluid.dynamic_viscosity =
-        carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, 8 * c->reference.velocity / c->reference.length);
+  if (case_has_rheology(c) && !choose_reference_viscosity(c, error)) return false;
   if (c->fluid.dynamic_viscosity > 0) c->fluid.kinematic_viscosity = c->fluid.dynamic_viscosity / c->fluid.density;
   c->domain.is_in_part = node_given(c->root, "domain.fluid_at");
   choose_directions(c);

@@ -54,6 +54,22 @@ static const Key carreau_yasuda_keys[] = {
      "2", .above = 0.1, .most = 20},
     {0}};
 
+static const Key power_law_keys[] = {
+    {"consistency", KEY_NUMBER, IN_CASE(fluid.herschel_bulkley.consistency), "Pa sⁿ",
+     "The consistency K, which is the dynamic viscosity at a shear rate of 1/s.", POSITIVE},
+    {"n", KEY_NUMBER, IN_CASE(fluid.herschel_bulkley.n), "",
+     "The flow index. Below 1 the fluid thins with shear, and above 1 it thickens.", .above = 0, .most = 2},
+    {0}};
+
+static const Key herschel_bulkley_keys[] = {
+    {"yield_stress", KEY_NUMBER, IN_CASE(fluid.herschel_bulkley.yield_stress), "Pa",
+     "The shear stress below which the fluid moves as a solid.", NOT_NEGATIVE},
+    {"consistency", KEY_NUMBER, IN_CASE(fluid.herschel_bulkley.consistency), "Pa sⁿ",
+     "The consistency K. In a Bingham plastic it is the plastic viscosity.", POSITIVE},
+    {"n", KEY_NUMBER, IN_CASE(fluid.herschel_bulkley.n), "", "The flow index. A value of 1 gives a Bingham plastic.",
+     "1", .above = 0, .most = 2},
+    {0}};
+
 static const Key fluid_keys[] = {
     {"material", KEY_CHOICE, IN_CASE(fluid.material), "",
      "A built-in material, which supplies any properties that `fluid` and `heat` leave out.", .implied = "none",
@@ -72,6 +88,13 @@ static const Key fluid_keys[] = {
      "The Carreau-Yasuda model of a viscosity that depends on the shear rate, as in blood. The reported Reynolds "
      "number and tau use the viscosity at a shear rate of 8 × reference.velocity / reference.length.",
      .implied = "none", .members = carreau_yasuda_keys, .alternative = "kinematic_viscosity",
+     .third = "dynamic_viscosity"},
+    {"power_law", KEY_GROUP, 0, "",
+     "A fluid whose shear stress is consistency × (shear rate)ⁿ, such as a polymer solution.", .implied = "none",
+     .members = power_law_keys, .alternative = "kinematic_viscosity", .third = "dynamic_viscosity"},
+    {"herschel_bulkley", KEY_GROUP, 0, "",
+     "A fluid whose shear stress is yield_stress + consistency × (shear rate)ⁿ, such as a paste or a mud.",
+     .implied = "none", .members = herschel_bulkley_keys, .alternative = "kinematic_viscosity",
      .third = "dynamic_viscosity"},
     {0}};
 
@@ -98,21 +121,25 @@ static const Key reference_keys[] = {
 
 static const Key time_keys[] = {
     {"end", KEY_NUMBER, IN_CASE(time.end), "s", "The simulated time at which the run ends.",
-     .implied = "It is required unless `steps` is given.", NOT_NEGATIVE},
+     .implied = "It is required unless `steps` or `steady` is given. With `steady` it is 1000 flow-through times, or "
+                "1000 viscous times in creeping flow.",
+     NOT_NEGATIVE},
     {"steps", KEY_WHOLE, IN_CASE(time.steps), "",
      "The number of time steps to run. If `end` is also given, this takes precedence.",
      .implied = "It follows from `end`.", .above = -1, .most = 1e12},
     {"steady", KEY_NUMBER, IN_CASE(time.steady), "",
      "A relative tolerance. The run ends early once the flow, the results and any Windkessel outlet have settled to "
      "within it.",
-     .implied = "The run does not end early.", .above = 0, .most = 1},
+     .implied = "The run does not end early. A creeping flow that would far outlast its viscous time takes 1e-5.",
+     .above = 0, .most = 1},
     {"drag_tolerance", KEY_NUMBER, IN_CASE(time.drag_tolerance), "",
      "A relative tolerance. The run ends early once the 95% interval of each body's mean drag is within it. The means "
      "then cover at least five times reference.length / reference.velocity, from `average_from` on.",
      .implied = "The run does not end early.", .above = 0, .most = 1},
     {"ramp", KEY_NUMBER, IN_CASE(time.ramp), "s",
      "The time over which the boundaries' values, the bodies' spin and the drive change smoothly from the initial "
-     "state to their full values.",
+     "state to their full values. Unless this is given, a creeping flow with `steady` and an opening takes a "
+     "tenth of its viscous time.",
      "0", NOT_NEGATIVE},
     {"average_from", KEY_NUMBER, IN_CASE(time.average_from), "s",
      "The simulated time at which statistics and time averages begin.",
@@ -409,7 +436,8 @@ static const Key output_keys[] = {
      .implied = "The output is written once, at the end.", POSITIVE},
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
      "The quantities to write: any of velocity, speed, pressure, vorticity, q_criterion, strain_rate, reynolds_stress, "
-     "temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by default, "
+     "viscosity, temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by "
+     "default, "
      "or with `atmosphere` the statistics of cp, "
      "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index), and with heat "
      "temperature, heat_flux, heat_transfer_coefficient and radiated_flux. The prefix mean_, "

@@ -139,7 +139,14 @@ OPERATOR bool is_in_fluid(const LatticeView *view, const CellView *seen) {
   return mask_is_fluid(seen->mask) && !cell_is_covered(view, seen->cell);
 }
 
+OPERATOR scalar viscosity_at(const LatticeView *view, uint32_t cell) {
+  const Flow flow = flow_of(load_moments(view, cell));
+  const Relaxation r = relaxation_of(view, &view->bulk, view->features);
+  return molecular_viscosity(view) + R(1.0 / 3) * (molecular_time(&flow, &r) - r.tau);
+}
+
 OPERATOR scalar scalar_value(const LatticeView *view, const CellView *seen, int which) {
+  if (which == SCALAR_VISCOSITY) return mask_is_fluid(seen->mask) ? viscosity_at(view, seen->cell) : 0;
   if (which == SCALAR_DRAWN_WITHOUT_HEAT) {
     if (seen->heat) return 0;
     which = SCALAR_DRAWN;

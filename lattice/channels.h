@@ -18,8 +18,9 @@ typedef enum {
   SCALAR_Y_PLUS = SCALAR_WALL_SHEAR + 3,
   SCALAR_WALL_SHEAR_SIZE,
   SCALAR_MODEL_FIELD, /* the first of LatticeView.model_fields; each is read times its gain */
-  SCALAR_WALL_HEAT = SCALAR_MODEL_FIELD + (int)MAX_MODEL_FIELDS,         /* the first number of a PatchHeat */
-  SCALAR_DRAWN_WITHOUT_HEAT = SCALAR_WALL_HEAT + (int)PATCH_HEAT_NUMBERS /* as SCALAR_DRAWN, but 0 in SolidCells */
+  SCALAR_WALL_HEAT = SCALAR_MODEL_FIELD + (int)MAX_MODEL_FIELDS,          /* the first number of a PatchHeat */
+  SCALAR_DRAWN_WITHOUT_HEAT = SCALAR_WALL_HEAT + (int)PATCH_HEAT_NUMBERS, /* as SCALAR_DRAWN, but 0 in SolidCells */
+  SCALAR_VISCOSITY                                                        /* the fluid's own, without eddies */
 } Scalar;
 
 /* The cells of a block that lie in solids which conduct heat. The first of the models' fields is then the temperature.
@@ -53,7 +54,7 @@ typedef struct {
   uint8_t index;           /* the accumulator that holds a statistic */
 } Channel;
 
-enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 47 + 4 * (int)MAX_MODEL_FIELDS };
+enum { MAX_CHANNELS = 6, MAX_ACCUMULATORS = 51 + 4 * (int)MAX_MODEL_FIELDS };
 
 typedef struct {
   Channel channel[MAX_CHANNELS];

@@ -1,9 +1,9 @@
 /* Looks up a smooth function of a number from 2^-80 to 1, such as the viscosity of a shear-thinning fluid. The high
- * bits of that float index the knots, so there are 16 to an octave. */
+ * bits of that float index the knots, so there are 64 to an octave: enough for the knee at a yield stress. */
 #pragma once
 #include "base/portable.h"
 
-enum { TABLE_OCTAVES = 80, TABLE_KNOTS = 16 * TABLE_OCTAVES + 1, TABLE_SHIFT = 19 };
+enum { TABLE_OCTAVES = 80, TABLE_KNOTS = 64 * TABLE_OCTAVES + 1, TABLE_SHIFT = 17 };
 #define TABLE_FIRST_BITS ((127U - TABLE_OCTAVES) << 23)
 
 PORTABLE float table_knot(uint32_t knot) { return float_from_bits(TABLE_FIRST_BITS + (knot << TABLE_SHIFT)); }

@@ -1,6 +1,5 @@
 #include "numerics/dynamics.h"
 
-#include "lattice/octave_table.h"
 #include "operators/registry.h"
 
 static Dynamics dynamics_with(double tau, int collision) {
@@ -24,31 +23,6 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
   if (case_has_rheology(c)) features |= FEATURE_RHEOLOGY;
   for (guint i = 0; i < c->boundaries->len; i++) features |= case_boundary(c, i)->sponge > 0 ? FEATURE_DISPATCH : 0;
   return features;
-}
-
-/* The stress is P = tau gamma sqrt(2) / 3. It rises with the shear rate gamma, so bisection finds the rate for each
- * knot's stress. A second table follows, whose knots are those of (P / tau)^2. */
-const float *dynamics_upload_rheology(const Case *c, const Numerics *n, Device *device) {
-  if (!case_has_rheology(c)) return NULL;
-  const double to_tau = (n->tau - 0.5) / c->fluid.dynamic_viscosity;
-  float table[2 * TABLE_KNOTS];
-  for (uint32_t knot = 0; knot < TABLE_KNOTS; knot++) {
-    const double product = 3 * sqrt((double)table_knot(knot) / 2);
-    double low = 1e-9 * product, high = 2 * product, tau = 0;
-    for (int round = 0; round < 40; round++) {
-      const double rate = sqrt(low * high);
-      tau = 0.5 + to_tau * carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, rate / n->units.time_step);
-      if (rate * tau < product)
-        low = rate;
-      else
-        high = rate;
-    }
-    table[knot] = (float)(tau - n->tau);
-    table[TABLE_KNOTS + knot] =
-        (float)(0.5 + to_tau * carreau_yasuda_viscosity(&c->fluid.carreau_yasuda, product / n->units.time_step) -
-                n->tau);
-  }
-  return device_upload(device, table, sizeof table);
 }
 
 /* Applies `change` to the mask of each fluid cell whose local coordinate along an axis is `at`. */

@@ -1,7 +1,6 @@
 /* Decides which dynamics each cell has, and which cells the masked sweep leaves to lists. */
 #pragma once
 #include "grid/voxels.h"
-#include "lattice/device.h"
 #include "numerics/numerics.h"
 
 /* Fills in the relaxation time and the collision of each dynamics. Returns the FEATURE_ bits that the case needs. */
@@ -22,7 +21,3 @@ void dynamics_mark_listed(Voxels *voxels, Variant variant);
 
 /* Returns whether a cell is a border cell, which another rank needs. */
 bool is_border_cell(const Block *block, uint32_t cell);
-
-/* Uploads the table of what the shear adds to tau, by the squared stress, and returns it. Returns NULL if the viscosity
- * is constant. */
-const float *dynamics_upload_rheology(const Case *c, const Numerics *numerics, Device *device);

@@ -5,6 +5,7 @@
 #include "case/materials.h"
 #include "case/model.h"
 #include "numerics/case_ranges.h"
+#include "numerics/settling.h"
 #include "numerics/time_step.h"
 #include "numerics/wall_model.h"
 #include "operators/registry.h"
@@ -93,17 +94,16 @@ static void choose_units(Numerics *n, Case *c, GPtrArray *reasons) {
   n->mean_velocity = vec_scale(c->mean_velocity, dt / dx);
 }
 
-static bool choose_times(Numerics *n, const Case *c, GPtrArray *warnings, Error *error) {
-  const double dt = n->units.time_step,
-               steps = node_given(c->root, "time.steps") ? c->time.steps : round(c->time.end / dt);
+static bool choose_times(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warnings, Error *error) {
+  const double dt = n->units.time_step;
+  settling_choose(n, c, reasons);
+  n->ramp_steps = c->time.ramp / dt;
+  const double steps =
+      node_given(c->root, "time.steps") ? c->time.steps : settling_limit_steps(n, c, round(c->time.end / dt), warnings);
   if (!(steps <= MAX_STEPS))
     return node_fail(c->root, "time.end", error,
                      "this takes %.3g steps, and the limit is 1e12; end sooner, or give a larger spacing", steps);
   n->steps = (int64_t)steps;
-  n->ramp_steps = c->time.ramp / dt;
-  /* In creeping flow, momentum diffuses across the reference length sooner than the flow carries it. */
-  const bool creeps = n->reynolds < 1 && !c->needs.flow_through_time && !case_measures_permeability(c);
-  n->flow_through_time = MAX(1, c->reference.length / case_flow_speed(c) / dt * (creeps ? n->reynolds : 1));
   n->average_from = (int64_t)MIN(steps, node_given(c->root, "time.average_from") ? round(c->time.average_from / dt)
                                                                                  : floor(steps / 2));
   const double cycle = c->period / dt;
@@ -358,7 +358,7 @@ bool numerics_choose(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons, GPtr
   *n = (Numerics){0};
   if (!choose_grid(n, c, warnings, error) || !case_take_moving_bodies(c, error)) return false;
   choose_units(n, c, reasons);
-  if (!choose_times(n, c, warnings, error) || !choose_stencil_and_collision(n, c, reasons, error) ||
+  if (!choose_times(n, c, reasons, warnings, error) || !choose_stencil_and_collision(n, c, reasons, error) ||
       !wall_model_choose(n, c, reasons, warnings, error) || !choose_backscatter(n, c, error) ||
       !choose_storage(n, c, on_gpu, reasons, error))
     return false;

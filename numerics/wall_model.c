@@ -31,8 +31,8 @@ static bool check_wall_law(const Numerics *n, const Case *c, const Node *node, W
     return node_fail(node, wall_law_key(law), error,
                      "this acts through the wall model, which is off here; remove one of them");
   if (wall_law_key(law) && case_has_rheology(c))
-    return node_fail(node, wall_law_key(law), error,
-                     "the wall model does not work with fluid.carreau_yasuda; remove one of them");
+    return node_fail(node, wall_law_key(law), error, "the wall model does not work with %s; remove one of them",
+                     case_rheology_key(c));
   if (!wall_law_key(law) || collision_stores_moments(n->collision)) return true;
   return node_fail(node, wall_law_key(law), error,
                    "the wall model does not work with %s; use collision = \"cumulant\" or \"regularized\"",

@@ -212,7 +212,8 @@ static void match_setting(Case *c, const char *path, const char *then, const cha
   /* A probe or a section may come and go, and a key that a later version has added is at its default. */
   if (only_observes ? !then || !now : !then && !given) return;
   if (then && !given && (pin_absorbing(c, path, then) || pin_laminar(c, path, then))) return;
-  if (then && !given && text_matches("^(numerics\\.|reference\\.(drag|lift)$)", path) && pin(c, path, then, error))
+  if (then && !given && text_matches("^(numerics\\.|time\\.ramp$|reference\\.(drag|lift)$)", path) &&
+      pin(c, path, then, error))
     return;
   node_fail(c->root, path, error,
             "this is %.200s, and was %.200s in the checkpoint; put it back%s, or start afresh in another --output",

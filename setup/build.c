@@ -227,6 +227,16 @@ static Setup *create(Case *c, const World *world, const Hardware *hardware,
   return NULL;
 }
 
+static void check_yield_stress(const Setup *setup) {
+  const double yield_stress = setup->c->fluid.herschel_bulkley.yield_stress;
+  const double stress = yield_stress > 0 && !setup->grids->values.pulsates ? driven_wall_stress(setup) : 0;
+  if (stress > 0 && stress < yield_stress)
+    add_line(setup->warnings,
+             "the drive puts about %.2g Pa on the walls, which is below the yield stress, so the fluid should stand "
+             "still; raise the pressure or the force",
+             stress);
+}
+
 Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error *error) {
   Setup *setup = create(c, world, hardware, prepare_grids, error);
   /* Each of these may find that the set-up must be made again. */
@@ -236,6 +246,7 @@ Setup *setup_create(Case *c, const World *world, const Hardware *hardware, Error
     setup_free(setup);
     setup = create(c, world, hardware, prepare_grids, error);
   }
+  if (setup) check_yield_stress(setup);
   return setup;
 }
 

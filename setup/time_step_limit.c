@@ -1,9 +1,10 @@
 #include "setup/time_step_limit.h"
 
 #include "numerics/case_ranges.h"
+#include "numerics/rheology.h"
 #include "setup/flow_balance.h"
 
-enum { MOST_FOR_FRICTION = 16 }; /* the greatest factor by which friction may shorten the step */
+enum { MOST_FOR_FRICTION = 16, MOST_FOR_RHEOLOGY = 64 }; /* the greatest factors by which they may shorten the step */
 
 static bool is_wall(const Surface *surface) { return !surface->boundary || surface->boundary->type == BOUNDARY_WALL; }
 
@@ -21,6 +22,26 @@ static double share_for_friction(const Setup *setup) {
   return 1.6 * (2 * G_PI / sqrt(3) / wavelength) / friction;
 }
 
+double driven_wall_stress(const Setup *setup) {
+  const Case *c = setup->c;
+  const Numerics *n = &setup->numerics;
+  const CaseRanges ranges = case_ranges(c, 0);
+  const double walls = setup_link_area(setup, is_wall), section = setup_link_area(setup, is_opening) / 2;
+  if (ranges.imposed_speed > 0 || case_has_boundary(c, BOUNDARY_VELOCITY) || walls == 0) return 0;
+  const double acceleration = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]);
+  const double weight = 3 * units_pressure(&n->units) * acceleration * setup_cell_counts(setup).fluid_volume;
+  return (weight + ranges.pressure_offset.value * section) / walls;
+}
+
+/* reference.velocity is only a guess at a driven flow, and so is the viscosity that follows from it. Returns the
+ * viscosity at the walls, as a multiple of that one. */
+static double wall_viscosity_ratio(const Setup *setup) {
+  const Case *c = setup->c;
+  const double stress = case_has_rheology(c) ? driven_wall_stress(setup) : 0;
+  if (stress <= c->fluid.herschel_bulkley.yield_stress) return 1;
+  return rheology_viscosity_under(c, stress) / c->fluid.dynamic_viscosity;
+}
+
 bool time_step_limit_by_geometry(const Setup *setup) {
   Case *c = setup->c;
   if (time_step_is_fixed(c) || case_measures_permeability(c) || c->found.time_step > 0 || c->found.is_final)
@@ -32,6 +53,10 @@ bool time_step_limit_by_geometry(const Setup *setup) {
   step_limit_lower(&share, MOST_IMPOSED_SPEED / inflow,
                    "the peak of a flow rate's profile is held to 0.11 cells a step");
   step_limit_lower(&share, setup->step_share.step, setup->step_share.reason);
+  const double ratio = wall_viscosity_ratio(setup);
+  if (ratio > 1)
+    step_limit_lower(&share, MAX(ldexp(0.5, -c->finest_level) / (ratio * (n->tau - 0.5)), 1.0 / MOST_FOR_RHEOLOGY),
+                     "tau is held to 1 under the stress that the drive puts on the walls");
   if (!case_is_closed(c))
     step_limit_lower(&share, MAX(share_for_friction(setup), 1.0 / MOST_FOR_FRICTION),
                      "the passage is long and narrow, and sound must cross it faster than friction damps it");
@@ -69,8 +94,8 @@ static double passage_speed(const Setup *setup) {
   const double diameter = 4 * volume / setup_link_area(setup, is_wall) * units->spacing;
   const double acceleration = vec_length(c->acceleration) +
                               ranges.pressure_offset.value * section / (volume * units->spacing * c->fluid.density);
-  return MAX(least,
-             acceleration * diameter * diameter / ((c->dimensions == 2 ? 48 : 28.5) * c->fluid.kinematic_viscosity));
+  const double nu = c->fluid.kinematic_viscosity * wall_viscosity_ratio(setup);
+  return MAX(least, acceleration * diameter * diameter / ((c->dimensions == 2 ? 48 : 28.5) * nu));
 }
 
 /* Below a cell Reynolds number of 10 a high reference velocity costs only time. */

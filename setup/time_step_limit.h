@@ -10,3 +10,7 @@ bool time_step_limit_by_geometry(const Setup *setup);
  * pressure drop is small, and numerics for a faster flow would spoil that. If so, it records the mean speed in the
  * case, for the next set-up. Collective. */
 bool time_step_find_mean_speed(const Setup *setup);
+
+/* Returns the mean stress in Pa with which the walls balance a force or a difference of pressures. Returns 0 if a speed
+ * is imposed, since the stress then depends on the flow. Collective. */
+double driven_wall_stress(const Setup *setup);

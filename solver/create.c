@@ -3,6 +3,7 @@
 #include "case/extensions.h"
 #include "lattice/bricks.h"
 #include "numerics/dynamics.h"
+#include "numerics/rheology.h"
 #include "operators/registry.h"
 #include "solver/initial.h"
 #include "solver/level_coupling.h"
@@ -45,7 +46,7 @@ static LatticeView create_view(const GridSetup *grid, Device *device) {
                        .qr = number(36 * QR_CONSTANT * (n->turbulence == TURBULENCE_QR)),
                        .smagorinsky = number(18 * G_SQRT2 * cs * cs),
                        .magic = number(grid->c->numerics.magic),
-                       .rheology = dynamics_upload_rheology(grid->c, n, device),
+                       .rheology = rheology_upload(grid->c, n, device),
                        .fixed = grid->fixed};
 }
 

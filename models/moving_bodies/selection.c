@@ -87,7 +87,8 @@ static bool admits(const Case *c, const Body *body, Error *error) {
 
 /* Tells the case of a driven body's top speed, and of its period if it oscillates. */
 static void note_speed_and_period(Case *c, BodyMotion *m, double radius) {
-  const double end = c->time.end > 0 ? c->time.end : c->time.steps * 0.1 * c->domain.spacing / c->reference.velocity,
+  const double end = c->time.end > 0 ? c->time.end
+                                     : MAX(c->time.steps, 1) * 0.1 * c->domain.spacing / c->reference.velocity,
                step = end / SAMPLED_TIMES + G_MINDOUBLE;
   g_auto(Drive) drive = drive_create(m);
   Vec velocity = vec(0, 0, 0);
@@ -176,6 +177,7 @@ static bool take(Case *c, Body *body, BodyMotion *m, Error *error) {
   }
   c->needs.gravity |= motion_is_free(m);
   c->needs.whole_meshes |= motion_is_free(m);
+  c->needs.free_bodies |= motion_is_free(m);
   c->needs.flow_through_time = true;
   return true;
 }

@@ -33,7 +33,7 @@ bool particles_check(Case *c, Error *error) {
   const GPtrArray *groups = particle_groups(c);
   if (!groups->len) return true;
   g_ptr_array_extend(c->needs.items, (GPtrArray *)groups, NULL, NULL);
-  c->needs.flow_through_time = c->needs.sides = c->needs.gravity = true;
+  c->needs.flow_through_time = c->needs.free_bodies = c->needs.sides = c->needs.gravity = true;
   const Node *species = node_find(c->root, "species");
   const bool has_heat = node_find(c->root, "heat");
   if (has_heat || (species && node_length(species)))
@@ -42,7 +42,7 @@ bool particles_check(Case *c, Error *error) {
         "resolved particles do not work with `%s`, which would pass through them; remove one, or use `tracers`",
         has_heat ? "heat" : "species");
   if (case_has_image(c)) return group_lacks(c->root, KEYS("particles"), "an `image` body", error);
-  if (case_has_rheology(c)) return group_lacks(c->root, KEYS("particles"), "fluid.carreau_yasuda", error);
+  if (case_has_rheology(c)) return group_lacks(c->root, KEYS("particles"), case_rheology_key(c), error);
   return case_admits_moving_points(c, "particles", error);
 }
 

@@ -72,7 +72,7 @@ bool tracers_check(Case *c, Error *error) {
   if (!groups->len) return true;
   if (groups->len > MAX_GROUPS) return node_fail(c->root, "tracers", error, "there are more than 64 groups; join some");
   g_ptr_array_extend(c->needs.items, (GPtrArray *)groups, NULL, NULL);
-  c->needs.sides = true;
+  c->needs.flow_through_time = c->needs.sides = true;
   for (guint i = 0; i < groups->len; i++) {
     if (!check_group(c, case_tracers(c, i), error)) return false;
     c->needs.gravity |= case_tracers(c, i)->diameter > 0;

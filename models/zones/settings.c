@@ -78,7 +78,7 @@ bool zones_check(Case *c, Error *error) {
   if (zones->len > MAX_ZONES)
     return node_fail(c->root, "zones", error, "there are more than 1000; join some in an STL");
   g_ptr_array_extend(c->needs.items, zones, NULL, NULL);
-  c->needs.obstructs = c->needs.flow_through_time = true;
+  c->needs.obstructs = true;
   for (guint i = 0; i < zones->len && error_ok(error); i++) check_zone(c, zones->pdata[i], error);
   return error_ok(error) && group_lacks(c->root, KEYS("sample"), "`zones`", error);
 }
