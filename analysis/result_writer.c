@@ -6,8 +6,12 @@ void result_put(ResultWriter *writer, const char *what, const char *unit, Result
     r->row[writer->column++] = value + 0.0;
     return;
   }
-  const Result result = {g_strconcat(writer->prefix, ".", what, NULL), unit, source, writer->is_headline,
-                         writer->is_derived};
+  const Result result = {g_strconcat(writer->prefix, ".", what, NULL),
+                         unit,
+                         source,
+                         writer->is_headline,
+                         writer->is_derived,
+                         writer->is_residual};
   g_array_append_val(r->results, result);
 }
 

@@ -5,9 +5,9 @@
 struct ResultWriter {
   Results *results;
   size_t column;
-  const char *prefix; /* what the next results belong to: they are named PREFIX.WHAT */
-  bool is_headline;   /* the next results are shown in the line of progress */
-  bool is_derived;    /* see Result */
+  const char *prefix;           /* what the next results belong to: they are named PREFIX.WHAT */
+  bool is_headline;             /* the next results are shown in the line of progress */
+  bool is_derived, is_residual; /* see Result */
 };
 
 /* Returns false while the results are only being named, which may be on a dry device. */

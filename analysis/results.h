@@ -19,6 +19,7 @@ typedef struct {
   ResultSource source;
   bool is_headline; /* a model asks for it in the line of progress */
   bool is_derived;  /* it only restates other results, so it is not tested for drift and sets no scale */
+  bool is_residual; /* it is 0 in a steady state */
   size_t first_row; /* later than 0 for a probe that was added on resuming */
 } Result;
 
@@ -38,6 +39,7 @@ struct Results {
   double *probe_values;  /* probe_width values for each probe, in lattice units */
   WallSums *walls;       /* for each surface */
   bool has_diverged;     /* a model has diverged */
+  int64_t last_change;   /* the step from which all imposed values are constant, once the steady test knows it */
   Csv csv;
 };
 
@@ -77,8 +79,9 @@ void results_archive(Results *results, Archive *archive);
 /* Writes history.csv anew, from the rows that were loaded. For rank 0. */
 bool results_begin_file(Results *results, Error *error);
 
-/* Returns whether every result has less than `share` of its scale left to go, judged by how it levels off. The history
- * must have at least nine rows. */
+/* Returns whether every result has less than `share` of its scale left to go, judged by how it levels off since
+ * `last_change`. That takes at least SETTLING_ROWS rows. */
+enum { SETTLING_ROWS = 9 };
 bool results_have_settled(const Results *results, double share);
 
 /* Returns a result's statistics over the averaging time. For a steady flow, or without a history, the mean and the

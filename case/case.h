@@ -82,6 +82,7 @@ typedef struct {
   WallLaw law;
   guint index;     /* among all bodies of the file */
   bool is_terrain; /* heights in an atmosphere count from its surface */
+  bool conducts;   /* it conducts heat, so it needs no cell or link */
   Bounds swept;    /* if it moves: a box in m that it stays in */
   /* setup/laminar_bodies.c sets these. */
   bool is_laminar;       /* it has no wall model */

@@ -89,6 +89,7 @@ typedef struct {
 
   /* These are called once for the whole domain: */
   void (*write_results)(ResultWriter *writer);
+  void (*review)(Solver *solver); /* may warn of the state in which a run has ended; collective */
   /* A table that is made from the history at the end of a run. Its name is NULL if the case has none. */
   const char *(*table_name)(const Case *c);
   bool (*write_table)(const Results *results, const char *path, Error *error); /* on rank 0 */

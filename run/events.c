@@ -20,10 +20,10 @@ typedef struct {
 struct Events {
   const Numerics *n;
   GArray *imposed;
-  int64_t from, to;  /* the rows between which `steps` lie */
-  GArray *steps;     /* int64_t, in order */
-  double cycle;      /* in steps */
-  int64_t change_at; /* the step of a change that was found ahead */
+  int64_t from, to;    /* the rows between which `steps` lie */
+  GArray *steps;       /* int64_t, in order */
+  double cycle;        /* in steps */
+  int64_t last_change; /* -1 until it is asked for */
 };
 
 static Imposed *imposed_at(const Events *e, guint index) { return &g_array_index(e->imposed, Imposed, index); }
@@ -80,7 +80,7 @@ Events *events_create(const Setup *setup) {
   const Case *c = setup->c;
   Events *e = g_new(Events, 1);
   *e = (Events){&setup->numerics, g_array_new(false, false, sizeof(Imposed)),
-                .steps = g_array_new(false, false, sizeof(int64_t))};
+                .steps = g_array_new(false, false, sizeof(int64_t)), .last_change = -1};
   e->cycle = c->period / e->n->units.time_step;
   g_autoptr(GPtrArray) formulas = sampling_changing_formulas(c);
   for (guint i = 0; i < formulas->len; i++) {
@@ -153,13 +153,19 @@ int64_t events_next_step(Events *e, int64_t step) {
   return INT64_MAX;
 }
 
-bool events_lie_ahead(Events *e, int64_t step, double share) {
-  const int64_t stride = 2 + (e->n->steps - step) / MOST_SAMPLES;
-  for (guint k = 0; k < e->imposed->len && e->change_at <= step; k++) {
-    const Imposed imposed = with_range(e, k, (double)e->n->steps);
-    const double now = value_at(e, &imposed, step);
-    for (int64_t later = step + stride; later <= e->n->steps && e->change_at <= step; later += stride)
-      if (fabs(value_at(e, &imposed, later) - now) > share * range_of(&imposed)) e->change_at = later;
-  }
-  return e->change_at > step;
+/* Searches back from the end of the run, as far as the step `earliest`. A long run is searched again in finer steps. */
+static int64_t last_change_of(const Events *e, guint index, double share, int64_t earliest) {
+  const Imposed imposed = with_range(e, index, (double)e->n->steps);
+  const double final = value_at(e, &imposed, e->n->steps), tolerance = share * range_of(&imposed);
+  int64_t step = e->n->steps;
+  for (int64_t stride = 2 + step / MOST_SAMPLES; stride > 0; stride /= 2)
+    while (step - stride >= earliest && fabs(value_at(e, &imposed, step - stride) - final) <= tolerance) step -= stride;
+  return step;
+}
+
+int64_t events_last_change(Events *e, double share) {
+  if (e->last_change >= 0) return e->last_change;
+  e->last_change = 0;
+  for (guint k = 0; k < e->imposed->len; k++) e->last_change = last_change_of(e, k, share, e->last_change);
+  return e->last_change;
 }

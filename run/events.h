@@ -13,5 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Events, events_free)
  * row of the history. */
 int64_t events_next_step(Events *events, int64_t step);
 
-/* Returns whether anything imposed changes by more than a share of its range, between `step` and the end of the run. */
-bool events_lie_ahead(Events *events, int64_t step, double share);
+/* Returns the step from which everything imposed stays within a share of its range of its value at the end of the run.
+ * The share must be the same in every call. */
+int64_t events_last_change(Events *events, double share);

@@ -110,6 +110,11 @@ static bool synchronise(Loop *loop, Error *error) {
   return worst[FAULT] + worst[ERROR] == 0 || world_agree(world, error);
 }
 
+/* Returns the steps over which the fields must stand still. Between a model's updates they might do so by chance. */
+static double steady_window(const Setup *setup) {
+  return fmax(setup->numerics.flow_through_time, 2 * (double)setup->update_interval);
+}
+
 static bool is_steady(Loop *loop) {
   Simulation *s = loop->s;
   const int64_t step = solver_step(s->solver);
@@ -118,12 +123,14 @@ static bool is_steady(Loop *loop) {
   loop->next_steady_test = next_multiple(step, loop->steady_every);
   const double tolerance = s->setup->c->time.steady;
   const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
-  return from >= fmax(loop->n->ramp_steps, s->setup->c->needs.last_start / loop->n->units.time_step) - 1 &&
-         (double)step - from > loop->n->flow_through_time - 1 && change < tolerance &&
-         solver_controllers_have_settled(s->solver, s->results.walls) &&
-         (s->results.row_count > 8 ? results_have_settled(&s->results, tolerance)
-                                   : change * (double)step < tolerance * ((double)step - from)) &&
-         !events_lie_ahead(loop->events, step, MIN(tolerance, 0.01));
+  if (!(from >= fmax(loop->n->ramp_steps, s->setup->c->needs.last_start / loop->n->units.time_step) - 1 &&
+        (double)step - from > steady_window(s->setup) - 1 && change < tolerance &&
+        solver_controllers_have_settled(s->solver, s->results.walls)))
+    return false;
+  s->results.last_change = events_last_change(loop->events, MIN(tolerance, 0.01));
+  return from >= (double)s->results.last_change &&
+         (s->results.row_count >= SETTLING_ROWS ? results_have_settled(&s->results, tolerance)
+                                                : change * (double)step < tolerance * ((double)step - from));
 }
 
 static bool drags_are_within_tolerance(const Simulation *s) {
@@ -239,9 +246,8 @@ bool time_loop(Simulation *s, Error *error) {
                .report_at = clock_seconds() + REPORT_SECONDS / 2.0,
                .clipped = sums_clipped(s->solver)};
   /* On rows of the history where it can be, since those are measured anyway. */
-  loop.steady_every = n->history_every < n->flow_through_time
-                          ? ceil(n->flow_through_time / n->history_every - 1e-6) * n->history_every
-                          : n->flow_through_time;
+  const double window = steady_window(s->setup);
+  loop.steady_every = n->history_every < window ? ceil(window / n->history_every - 1e-6) * n->history_every : window;
   loop.checkpoint_every = s->setup->c->time.checkpoint_every / n->units.time_step;
   loop.next_row = first ? first_multiple(first, n->history_every) : 0;
   loop.next_steady_test = !s->steadiness.solver ? INT64_MAX : first ? first_multiple(first, loop.steady_every) : 0;

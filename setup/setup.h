@@ -70,7 +70,8 @@ struct Setup {
   PressureLoad *pressure_loads;        /* for each surface */
   ModelField fields[MAX_MODEL_FIELDS]; /* the transported ones come first */
   int field_count;
-  StepLimit step_share; /* the share of this time step that the models allow */
+  StepLimit step_share;    /* the share of this time step that the models allow */
+  int64_t update_interval; /* the most steps that a model lets pass before it follows an imposed value */
 };
 
 /* What the host has decided for one rank's block of one grid. */

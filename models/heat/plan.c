@@ -251,6 +251,17 @@ static void declare_fields(Setup *setup, const AdvectedSet *set) {
   }
 }
 
+/* That is about the time in which the cells at the wall follow it. */
+static void choose_host_interval(Setup *setup) {
+  enum { LEAST_STEPS = 16, MOST_STEPS = 512 }; /* of the solids' level, or else of level 0 */
+  AdvectionPlan *plan = heat_plan_of(setup->grids);
+  const GridSetup *grid = plan->solids.grid ?: setup->grids;
+  const double steps = CLAMP(0.5 / heat_plan_of(grid)->advected.of[0].diffusivity, LEAST_STEPS, MOST_STEPS);
+  plan->host_interval = (int64_t)ceil(ldexp(steps, -grid->numerics.level));
+  if (setup->c->needs.solids_conduct || case_radiates(setup->c))
+    setup->update_interval = MAX(setup->update_interval, plan->host_interval);
+}
+
 bool heat_plan(Setup *setup, Error *error) {
   const AdvectedSet *set = &heat_settings(setup->c)->advected;
   Solids *solids = &heat_plan_of(setup->grids)->solids;
@@ -274,6 +285,7 @@ bool heat_plan(Setup *setup, Error *error) {
     group_sides(grid);
     if (grid_parent(grid)) plan_reflux(grid, grid_parent(grid));
   }
+  choose_host_interval(setup);
   return plan_sources(setup, error);
 }
 

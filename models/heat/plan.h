@@ -26,8 +26,9 @@ typedef struct {
   GArray *solid_sides;                     /* SolidSide */
   GArray *solid_cells, *solid_cell_bodies; /* see SolidCells; and for each a guint, its index in Solids.bodies */
   Stencil *solid_probes;                   /* on level 0, for each probe */
-  Enclosure enclosure;                     /* only level 0 has it */
-  PatchSides *patch_sides;                 /* NULL unless an output asks for heat on a wall */
+  int64_t host_interval;   /* on level 0: its steps between two updates of the solids and the radiation */
+  Enclosure enclosure;     /* only level 0 has it */
+  PatchSides *patch_sides; /* NULL unless an output asks for heat on a wall */
   /* The interface with the parent grid: its leaves there (RefluxCell), and the fine ghost cells within them. */
   GArray *reflux_cells;
   RemoteCells flux_register;

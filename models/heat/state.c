@@ -128,14 +128,6 @@ double advection_flux_unit(const Lattice *lattice) {
          (double)solver_stride(lattice->solver);
 }
 
-/* That is about the time in which the cells at the wall follow it. */
-int64_t advection_host_interval(const Solver *solver) {
-  enum { LEAST_STEPS = 16, MOST_STEPS = 512 }; /* of the solids' level, or else of level 0 */
-  const GridSetup *grid = heat_plan_of(solver->setup->grids)->solids.grid ?: solver->setup->grids;
-  const double steps = CLAMP(0.5 / heat_plan_of(grid)->advected.of[0].diffusivity, LEAST_STEPS, MOST_STEPS);
-  return (int64_t)ceil(ldexp(steps, -grid->numerics.level));
-}
-
 void heat_start(Lattice *lattice, bool resumed, Error *error) {
   if (!resumed) {
     set_phase(lattice, 0);

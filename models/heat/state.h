@@ -42,13 +42,15 @@ typedef struct {
 
 static inline Advection *advection_of(const Lattice *lattice) { return lattice->model_states[model_row(&heat_model)]; }
 
+static inline int64_t advection_host_interval(const Solver *solver) {
+  return heat_plan_of(solver->setup->grids)->host_interval;
+}
+
 /* Returns the present state of the flow and of these lattices. */
 AdvectionView advection_view(const Lattice *lattice);
 AdvectionArguments advection_arguments(const Lattice *lattice);
 /* Returns the W/m² that a lattice flux of 1 K stands for. */
 double advection_flux_unit(const Lattice *lattice);
-/* Returns the steps of level 0 between two updates of the solids and the radiation. */
-int64_t advection_host_interval(const Solver *solver);
 /* Brings the halo up to date, once cells have been set. Other ranks' cells arrive with the second call. */
 void advection_exchange(Lattice *lattice);
 void advection_complete_exchange(Lattice *lattice);

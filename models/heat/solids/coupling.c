@@ -169,6 +169,8 @@ bool conduction_put(ResultWriter *writer, const Body *body) {
   writer->is_headline = true;
   result_put(writer, "max_T", "K", SOURCE_STATE, level + highest);
   writer->is_headline = false;
+  writer->is_residual = true;
   result_put(writer, "heat_balance", solver->setup->c->dimensions == 2 ? "W/m" : "W", SOURCE_STATE, left_over);
+  writer->is_residual = false;
   return true;
 }

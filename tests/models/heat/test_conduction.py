@@ -71,6 +71,33 @@ def test_a_transient_solid_stores_its_heat(whorl):
     assert run["a.T"] - 300 == approx(0.6 * (1 - np.exp(-12 / (0.6 * 40.2))), rel=0.01)
 
 
+DUCT = """
+domain = { size = (0.04, 0.008); spacing = 0.001; };
+fluid = { material = "air"; };
+reference = { velocity = 0.5; length = 0.005; };
+time = { end = 5; steady = 1e-3; };
+boundaries = { in = { on = "x-"; type = "velocity"; velocity = (0.5, 0); temperature = 300; };
+               out = { on = "x+"; type = "pressure"; pressure = 0; }; };
+bodies = { chip = { shape = "box"; min = (0.01, 0); max = (0.02, 0.002); material = "silicon"; heat = 5; }; };
+"""
+
+
+@pytest.mark.parametrize(
+    ("key", "before", "after"),
+    [("bodies.chip.heat", 5, 10), ("bodies.chip.heat", 5, 0), ("boundaries.in.temperature", 300, 310)],
+)
+def test_a_steady_run_ends_on_the_answer_after_a_step(whorl, key, before, after):
+    direct = whorl.run(DUCT, f"{key}={after}")
+    stepped = whorl.run(DUCT, f'{key}="t < 1.5 ? {before} : {after}"')
+    assert stepped.summary["status"] == "steady" and stepped["chip.T"] == approx(direct["chip.T"], abs=0.05)
+
+
+def test_a_solid_that_still_stores_heat_is_not_steady(whorl):
+    """It needs minutes to follow the step."""
+    run = whorl.run(DUCT, "heat.solids=transient", 'bodies.chip.heat="t < 1.5 ? 0 : 0.1"', "time.steady=0.01")
+    assert run.summary["status"] == "finished" and run["chip.heat_balance"] == approx(0.1, rel=0.05)
+
+
 @pytest.mark.slow_on_gpu
 @pytest.mark.parametrize(("ratio", "nusselt"), [(1, 2.0796), (10, 3.7036)])
 def test_the_conjugate_cavity(whorl, ratio, nusselt):
@@ -133,9 +160,7 @@ def test_a_wall_in_a_room_has_churchill_and_chu_s_heat_flow(whorl, spacing, warm
     assert flow == approx(nusselt * 1.2 * 1005 * 2.1e-5 * (temperature - 293), rel=0.1)
 
 
-@pytest.mark.parametrize(
-    "more", [[], ["gravity=(0, 0, -9)", "heat={diffusivity=1; heat_capacity=1; expansion=1;}"]]
-)
+@pytest.mark.parametrize("more", [[], ["gravity=(0, 0, -9)", "heat={diffusivity=1; heat_capacity=1; expansion=1;}"]])
 def test_ranks_and_restarts_change_no_bit(whorl, more):
     case = [
         "domain={size=(1, 0.5, 0.5); spacing=0.0625;}",
