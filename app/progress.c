@@ -62,12 +62,24 @@ Duration duration_text(double seconds) {
   return d;
 }
 
+/* Returns the result that is now the highest temperature in a solid, or NULL. */
+static const Result *hottest_solid(const Results *r) {
+  int hottest = -1;
+  for (int i = 0; i < (int)r->results->len; i++)
+    if (g_str_has_suffix(results_at(r, (size_t)i)->name, ".max_T") &&
+        (hottest < 0 || r->row[COLUMN_RESULTS + i] > r->row[COLUMN_RESULTS + hottest]))
+      hottest = i;
+  return hottest < 0 ? NULL : results_at(r, (size_t)hottest);
+}
+
 /* Returns whether the line of progress may show a result. In order of preference it shows the permeability, the flow
  * rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients or the forces on
  * buildings, or the flow's energy and top speed. */
 static bool is_headline(const Simulation *s, const Result *result) {
   const char *name = result->name;
   if (case_measures_permeability(s->setup->c)) return g_str_has_prefix(name, "sample.k");
+  if (s->setup->c->needs.solids_conduct && g_str_has_suffix(name, ".max_T"))
+    return result == hottest_solid(&s->results);
   if (s->setup->c->period > 0) return g_str_has_suffix(name, ".flow_rate");
   for (guint i = 0; i < s->results.results->len; i++)
     if (results_at(&s->results, i)->is_headline) return result->is_headline;

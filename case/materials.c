@@ -40,8 +40,8 @@ static MaterialProperties water_at(double kelvins) {
 
 static const struct {
   MaterialProperties (*at)(double kelvins);
-  double coldest, hottest;
-} materials[] = {[MATERIAL_AIR] = {air_at, 200, 1000}, [MATERIAL_WATER] = {water_at, 273.15, 373.15}};
+  MaterialRange range;
+} materials[] = {[MATERIAL_AIR] = {air_at, {200, 1000}}, [MATERIAL_WATER] = {water_at, {273.15, 373.15}}};
 
 static bool has_viscosity(const Case *c) {
   return c->fluid.kinematic_viscosity > 0 || c->fluid.dynamic_viscosity > 0 || case_has_rheology(c);
@@ -58,6 +58,8 @@ static bool check_without_material(Case *c, Error *error) {
 
 MaterialProperties case_material(const Case *c) { return materials[c->fluid.material].at(c->fluid.temperature); }
 
+MaterialRange case_material_range(const Case *c) { return materials[c->fluid.material].range; }
+
 void case_fill_from_material(Case *c, const char *path, double *member, double value) {
   case_fill_default(c, path, member, value);
   node_find(c->root, path)->is_comment = !node_given(c->root, path);
@@ -66,7 +68,7 @@ void case_fill_from_material(Case *c, const char *path, double *member, double v
 bool case_apply_material(Case *c, Error *error) {
   if (!node_given(c->root, "fluid.temperature")) c->fluid.temperature = 293.15;
   if (!case_has_material(c)) return check_without_material(c, error);
-  const double coldest = materials[c->fluid.material].coldest, hottest = materials[c->fluid.material].hottest;
+  const double coldest = case_material_range(c).coldest, hottest = case_material_range(c).hottest;
   if (c->fluid.temperature < coldest || c->fluid.temperature > hottest)
     return node_fail(c->root, "fluid.temperature", error,
                      "%s is known from %g to %g K; give kelvins, or give its properties in place of `material`",

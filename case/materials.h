@@ -11,6 +11,12 @@ typedef struct {
 /* Returns the properties of fluid.material at fluid.temperature. */
 MaterialProperties case_material(const Case *c);
 
+/* The temperatures in K between which the properties are known. */
+typedef struct {
+  double coldest, hottest;
+} MaterialRange;
+MaterialRange case_material_range(const Case *c);
+
 /* Fills in the fluid's properties and notes them as defaults. Fails if one that is needed is missing. */
 bool case_apply_material(Case *c, Error *error);
 /* Sets a property unless the case gives it. The saved case shows it as a comment, or it would override a later change

@@ -276,6 +276,8 @@ bool simulation_run(Simulation *s, Error *error) {
   note_compressibility(s);
   simulation_note_clipping(s);
   if (s->ending == END_FINISHED || s->ending == END_STEADY) s->grid_error = grid_error_estimate(&s->results);
+  FOR_EACH_USED_MODEL(row, s->setup->grids)
+    if (models[row]->review && (s->ending == END_FINISHED || s->ending == END_STEADY)) models[row]->review(s->solver);
   note_drift(s);
   note_repetition(s);
   outputs_finish(s->outputs, error);

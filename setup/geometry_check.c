@@ -20,6 +20,11 @@ static bool spans_domain(const Setup *setup, const Obstacle *obstacle) {
   return true;
 }
 
+static bool meets_domain(const Setup *setup, const Obstacle *obstacle) {
+  const Bounds domain = {vec(-0.5, -0.5, -0.5), vec_sub(vec_of_ints(setup->numerics.cells), vec(0.5, 0.5, 0.5))};
+  return bounds_overlap(&domain, &obstacle->bounds);
+}
+
 /* A body of a size that suits the domain, but far from it, is most likely in a map's coordinates. */
 static bool lies_elsewhere(const Setup *setup, const Obstacle *obstacle) {
   const double diagonal = vec_length(vec_of_ints(setup->numerics.cells));
@@ -50,13 +55,13 @@ static bool check_body(const Setup *setup, const Obstacle *obstacle, const uint6
   const bool fills = setup->grids->voxels.fluid_cells == 0 && (solid > 0 || obstacle->holds_fluid);
   /* An assembly has bolts and handles that the fluid does not touch. */
   if (setup->scene->caps && !fills && !count) return true;
-  if (fills || (!count && !solid && !obstacle->holds_fluid))
+  if (fills || (!count && !solid && !obstacle->holds_fluid && !(body->conducts && meets_domain(setup, obstacle))))
     return node_fail(body->is.node, NULL, error, "it reaches from %s to %s m, and %s; %s",
                      point_text(low, units->dimensions).text, point_text(high, units->dimensions).text,
                      fills ? "leaves no fluid" : "meets no cell or link of the domain", cure);
   double longest = 0;
   for (int a = 0; a < units->dimensions; a++) longest = MAX(longest, (high.at[a] - low.at[a]) / units->spacing);
-  if (ldexp(longest, setup->body_levels[index]) < 4)
+  if (ldexp(longest, setup->body_levels[index]) < 4 && (count || !body->conducts))
     add_line(setup->warnings, "bodies.%s is only %.2g cells across; use a smaller domain.spacing, or check its size",
              body->is.name, ldexp(longest, setup->body_levels[index]));
   if (body->image && case_measures_permeability(setup->c) && setup->scene->count == 1 && !spans_domain(setup, obstacle))

@@ -26,6 +26,7 @@ MODELS = {
     "atmosphere": ["atmosphere", "wind"],
     "inflow_turbulence": ["turbulence"],
     "heat": "heat species sources temperature heat_flux species_flux temperature_difference convection".split()
+    + "heat_transfer_coefficient ambient_temperature".split()
     + "conductivity emissivity electronics conduction radiation mixer room".split(),
     "moving_bodies": ["displacement", "free"],
     "particles": ["particles"],

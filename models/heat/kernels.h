@@ -30,8 +30,10 @@ typedef enum {
 
 /* The boundary condition of one quantity on one side. All zeros mean an insulated side. */
 typedef struct {
-  uint32_t value; /* the index of a LinkValue, or for a solid the index in AdvectionArguments.surface */
-  uint32_t kind;  /* a ConditionKind */
+  uint32_t value;    /* the index of a LinkValue, or for a solid the index in AdvectionArguments.surface */
+  uint16_t kind;     /* a ConditionKind */
+  uint16_t distance; /* if it is not 0, it takes the place of Link.distance */
+  float transfer;    /* if it is not 0, a CONDITION_FLUX is this times (value - T), with the T of the surface */
 } Condition;
 
 /* What the fluid draws through a side, and about how much more it would for each kelvin. */

@@ -86,12 +86,13 @@ OPERATOR void settle_moving_cell(const MovingArguments *a, size_t item, Tally *t
     if (!(m->closed >> face & 1) || m->sides[face].area == 0) continue;
     const SideFlux flux = moving_side_flux(a, m, face, quantity, &advecting);
     const scalar area = R(m->sides[face].area), inflow = moving_inflow(a, m, face),
-                 conducted = flux.given + (is_fixed ? (zero - value) * reciprocal(flux.resistance) : 0);
+                 conducted = flux.given + (is_fixed ? (zero - value) * reciprocal(flux.resistance)
+                                                    : flux.conductance * (flux.target - value));
     sums[MOVING_CONDUCTED] += conducted;
     sums[MOVING_CARRIED] += inflow * old + flux.given + flux.conductance * (flux.target - value) - conducted;
     sums[MOVING_CARRIER] += inflow;
     sums[MOVING_AREA] += area;
-    sums[MOVING_SURFACE] += area * (is_fixed ? zero : value + flux.given * flux.resistance);
+    sums[MOVING_SURFACE] += area * (is_fixed ? zero : value + conducted * flux.resistance);
     sums[MOVING_SLIVER] += area * area * R(m->sides[face].distance - 0.5F);
   }
   sums[MOVING_SLIVER_AMOUNT] = sums[MOVING_SLIVER] * (value - zero);

@@ -18,7 +18,7 @@ OPERATOR SideState side_state(const AdvectionArguments *a, uint32_t index, int q
   s.side = &view->flow.links.sides[index];
   const uint32_t cell = view->flow.links.links[s.side->link].cell;
   const AdvectingFlow advecting = advecting_flow_at(view, cell, view->flow.features);
-  s.kind = a->conditions[(size_t)index * (size_t)view->count + (size_t)quantity].kind;
+  s.kind = condition_of(a, index, quantity).kind;
   s.flux = side_flux(a, index, quantity, &advecting);
   s.value = advected_at(view, 1 + quantity, 0, cell);
   s.inflow = side_inflow(view, s.side);
@@ -50,11 +50,11 @@ OPERATOR void find_draw(const AdvectionArguments *a, size_t item) {
   if (!mask_is_copy(view->flow.mask[link.cell])) {
     const SideState s = side_state(a, a->list[item], 0);
     const RadiationLaw law = radiation_at(a, a->list[item]);
-    const scalar radiative = R(law.transfer) * side_area(s.side);
+    const scalar radiative = R(law.transfer) * side_area(s.side),
+                 distance = side_distance(link, condition_of(a, a->list[item], 0));
     draw.heat = (float)(s.added + radiative * (s.flux.target - R(law.target)));
     draw.conductance =
-        (float)(s.flux.conductance * lesser(R(1), R(3) * greater(link_distance(link), LEAST_WALL_DISTANCE)) +
-                radiative);
+        (float)(s.flux.conductance * lesser(R(1), R(3) * greater(distance, LEAST_WALL_DISTANCE)) + radiative);
   }
   a->draws[item] = draw;
 }
@@ -64,8 +64,11 @@ PARALLEL_FOR_WIDE(find_draws, AdvectionArguments, find_draw)
 OPERATOR void find_temperature(const AdvectionArguments *a, size_t item) {
   const SideState s = side_state(a, a->list[item], 0);
   const bool is_flux = s.kind == CONDITION_FLUX;
+  const scalar transfer = R(condition_of(a, a->list[item], 0).transfer),
+               radiative = R(radiation_at(a, a->list[item]).transfer),
+               radiated = transfer > 0 ? radiative * reciprocal(radiative + transfer) : R(1);
   const SideTemperature found = {(float)(is_flux ? s.surface : s.flux.target),
-                                 (float)(is_flux ? R(1) - s.flux.conductance * s.flux.resistance : R(1))};
+                                 (float)(is_flux ? R(1) - radiated * s.flux.conductance * s.flux.resistance : R(1))};
   a->temperatures[item] = found;
 }
 PARALLEL_FOR_WIDE(find_temperatures, AdvectionArguments, find_temperature)

@@ -59,19 +59,28 @@ OPERATOR scalar wall_resistance(const AdvectionView *view, int quantity, const A
   return distance * slope + positive_part(whole - R(WALL_LAYER_HEIGHT) * slope) * reciprocal(area);
 }
 
-OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, int quantity,
+OPERATOR Condition condition_of(const AdvectionArguments *a, uint32_t side, int quantity) {
+  return a->conditions[(size_t)side * (size_t)a->view.count + (size_t)quantity];
+}
+
+OPERATOR scalar side_distance(Link link, Condition condition) {
+  if (condition.distance) link.distance = condition.distance;
+  return link_distance(link);
+}
+
+OPERATOR scalar side_resistance(const AdvectionView *view, const Side *side, Condition condition, int quantity,
                                 const AdvectingFlow *advecting) {
   const Link link = view->flow.links.links[side->link];
-  return wall_resistance(view, quantity, advecting, link_distance(link), side_area(side),
+  return wall_resistance(view, quantity, advecting, side_distance(link, condition), side_area(side),
                          link.modelled ? wall_at(&view->flow, link).friction : 0);
 }
 
 /* A warm wall in still fluid has a rising layer that the cells may miss. So it passes at least the heat of Churchill
  * and Chu's (1975) law. Its own cell lies in that layer, so the law takes the difference from the next one, up to twice
  * that from its own. A wall that holds its warm fluid under it has no such layer. `value` is the wall's temperature; or
- * the flux that it would give at the cell's temperature, which falls by `radiative` for each kelvin above that. */
+ * the flux that it would give at the cell's temperature, which falls by `outer` for each kelvin above that. */
 OPERATOR scalar with_natural_convection(const AdvectionArguments *a, uint32_t index, scalar resistance, bool is_flux,
-                                        scalar value, scalar radiative) {
+                                        scalar value, scalar outer) {
   const AdvectionView *view = &a->view;
   const Side *side = &view->flow.links.sides[index];
   const scalar own = advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell),
@@ -87,7 +96,7 @@ OPERATOR scalar with_natural_convection(const AdvectionArguments *a, uint32_t in
                beyond = positive_part(drive > 0 ? step : -step);
   scalar transfer = reciprocal(resistance), difference = absolute(drive) + lesser(beyond, absolute(drive));
   for (int round = 0; round < (is_flux ? 5 : 1); round++) {
-    if (is_flux) difference = (absolute(drive) + radiative * beyond) * reciprocal(transfer + radiative);
+    if (is_flux) difference = (absolute(drive) + outer * beyond) * reciprocal(transfer + outer);
     const scalar root = R(0.825) + square_root(scale * SCALAR_FUNCTION(cbrt)(strength * difference));
     transfer = root * root * diffusivity * reciprocal(length);
   }
@@ -101,31 +110,35 @@ OPERATOR RadiationLaw radiation_at(const AdvectionArguments *a, uint32_t side) {
 }
 
 /* At an opening, conduction and inflow combine as in the hybrid scheme of Spalding (1972). A wall of given flux takes
- * the temperature at which the fluid and the radiation together carry that off. */
+ * the temperature at which the fluid, the radiation and its surroundings together carry that off. */
 OPERATOR SideFlux side_flux(const AdvectionArguments *a, uint32_t index, int quantity, const AdvectingFlow *advecting) {
   const AdvectionView *view = &a->view;
   const Side *side = &view->flow.links.sides[index];
-  const Condition condition = a->conditions[(size_t)index * (size_t)view->count + (size_t)quantity];
+  const Condition condition = condition_of(a, index, quantity);
   const scalar value = condition.kind == CONDITION_SOLID
                            ? R(a->surface[condition.value])
                            : imposed_value(&view->flow, &view->flow.links.values[condition.value], 0),
                inflow = side_inflow(view, side);
-  SideFlux flux = {0, 0, value, side_resistance(view, side, quantity, advecting), positive_part(inflow), side->face};
-  scalar radiative = 0, drive = value;
+  SideFlux flux = {
+      0, 0, value, side_resistance(view, side, condition, quantity, advecting), positive_part(inflow), side->face};
+  const scalar given = condition.transfer > 0 ? 0 : value;
+  scalar outer = R(condition.transfer) * NUMBER(view->stride), drive = given;
   if (quantity == 0 && a->facets && condition.kind == CONDITION_FLUX) {
     const RadiationLaw law = radiation_at(a, index);
-    radiative = R(law.transfer);
     flux.target = R(law.target);
-    drive += radiative * (flux.target - advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell));
+    if (outer > 0) flux.target += (value - flux.target) * outer * reciprocal(outer + R(law.transfer));
+    outer += R(law.transfer);
   }
+  if (outer > 0)
+    drive += outer * (flux.target - advected_at(view, TEMPERATURE, 0, view->flow.links.links[side->link].cell));
   if (quantity == 0 && side->kind == SIDE_WALL && NUMBER(view->plume_length) > 0)
     flux.resistance =
-        with_natural_convection(a, index, flux.resistance, condition.kind == CONDITION_FLUX, drive, radiative);
-  if (condition.kind == CONDITION_FLUX) flux.given = value * side_area(side) * NUMBER(view->stride);
-  if (radiative > 0) {
-    const scalar share = reciprocal(R(1) + radiative * side_area(side) * flux.resistance);
+        with_natural_convection(a, index, flux.resistance, condition.kind == CONDITION_FLUX, drive, outer);
+  if (condition.kind == CONDITION_FLUX) flux.given = given * side_area(side) * NUMBER(view->stride);
+  if (outer > 0) {
+    const scalar share = reciprocal(R(1) + outer * side_area(side) * flux.resistance);
     flux.given *= share;
-    flux.conductance = radiative * side_area(side) * share;
+    flux.conductance = outer * side_area(side) * share;
   }
   if (condition.kind != CONDITION_FLUX) flux.conductance = positive_part(inflow);
   if (condition.kind == CONDITION_FIXED || condition.kind == CONDITION_SOLID)
@@ -156,7 +169,10 @@ OPERATOR SideFlux moving_side_flux(const MovingArguments *a, const MovingCell *c
                             ? 0
                             : R(0.5) * R(side.inflow) * reciprocal(greater(R(side.distance), LEAST_WALL_DISTANCE));
   SideFlux flux = {0, 0, value, resistance, 0, face};
-  if (a->conditions[quantity].kind == CONDITION_FLUX)
+  const scalar outer = R(a->conditions[quantity].transfer) * R(side.area);
+  if (a->conditions[quantity].transfer > 0)
+    flux.conductance = outer * reciprocal(R(1) + outer * resistance);
+  else if (a->conditions[quantity].kind == CONDITION_FLUX)
     flux.given = value * R(side.area);
   else if (side.area > 0)
     flux.conductance = conductance + greater(-conductance, lesser(conductance, pushed));

@@ -8,6 +8,7 @@
 #include "models/heat/results.h"
 #include "models/heat/solids/coupling.h"
 #include "models/heat/solids/readings.h"
+#include "models/heat/solids/wetted.h"
 
 static bool check(Case *c, Error *error) { return residence_check(c, error) && heat_check(c, error); }
 
@@ -15,6 +16,7 @@ static bool is_used(const GridSetup *grid) { return heat_settings(grid->c)->adve
 
 static bool plan(Setup *setup, Error *error) {
   if (!heat_plan(setup, error)) return false;
+  FOR_EACH_GRID(grid, setup) wetted_sides_find(grid);
   solid_readings_plan(setup);
   return patch_heat_plan(setup, error);
 }
@@ -100,5 +102,6 @@ const Model heat_model = {.name = "heat",
                           .before_ghosts = heat_before_ghosts,
                           .after_ghosts = heat_after_ghosts,
                           .write_results = heat_write_results,
+                          .review = heat_review,
                           .table_name = residence_table_name,
                           .write_table = residence_write_table};

@@ -1,5 +1,6 @@
 #include "models/heat/parameters.h"
 
+#include "case/materials.h"
 #include "models/heat/residence/residence.h"
 #include "numerics/case_ranges.h"
 #include "numerics/time_step.h"
@@ -32,6 +33,7 @@ static void add_exchange_range(AdvectedRanges *ranges, const Case *c, const Exch
   const double flow_through_time = c->reference.length / c->reference.velocity;
   const Expression *value =
       exchange->fixed.of[amount_index].node ? &exchange->fixed.of[amount_index] : &exchange->flux.of[amount_index];
+  if (amount_index == 0 && exchange->transfer.node) value = &exchange->ambient;
   if (!value->node) return;
   const Spread spread = formula_spread(c, b, value, flow_through_time);
   if (exchange->flux.of[amount_index].node) {
@@ -72,6 +74,13 @@ static bool starts_at_fluid_temperature(const Case *c, const AdvectedRanges *ran
   return case_has_material(c) && ranges->least == ranges->most && ranges->flux + ranges->rate == 0;
 }
 
+static void choose_ambient(const GPtrArray *exchanges, double start) {
+  for (guint i = 0; i < exchanges->len; i++) {
+    Exchange *exchange = exchanges->pdata[i];
+    if (!exchange->ambient.node) exchange->ambient.value = start;
+  }
+}
+
 static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedRanges *ranges, GPtrArray *reasons) {
   HeatSettings *heat = heat_settings(c);
   if (!node_given(c->root, "heat.reference_temperature")) {
@@ -94,6 +103,8 @@ static void choose_temperatures(AdvectedSet *set, Case *c, const AdvectedRanges 
   set->temperature_difference = heat->temperature_difference > 0 ? heat->temperature_difference : range;
   set->start_temperature = start;
   set->least_temperature = MIN(ranges->least, start);
+  choose_ambient(heat->on_boundaries, start);
+  choose_ambient(heat->on_bodies, start);
 }
 
 /* Nu = plume_factor Ra^(1/3) on a vertical wall at high Ra (Churchill and Chu 1975). */
@@ -152,10 +163,14 @@ static bool check_buoyancy(const Case *c, const Units *units, const AdvectedRang
                    offset);
 }
 
-/* Refuses temperatures that are far from those of the material's properties. By default those are at room temperature,
- * and water's viscosity falls by a third in 15 K. */
+/* Returns the kelvins within which a material's properties are about the same. Water's viscosity falls by a third in
+ * 15 K. */
+static double material_reach(const Case *c) { return c->fluid.material == MATERIAL_WATER ? 15 : 50; }
+
+/* Refuses temperatures that are far from those of the material's properties, which by default are at room temperature.
+ */
 static bool check_material(const Case *c, const AdvectedRanges *ranges, Error *error) {
-  const double reach = c->fluid.material == MATERIAL_WATER ? 15 : 50, own = c->fluid.temperature;
+  const double reach = material_reach(c), own = c->fluid.temperature;
   if (!node_given(c->root, "fluid.material") || node_given(c->root, "fluid.temperature") ||
       !(ranges->least <= ranges->most) || (ranges->least < own + reach && ranges->most > own - reach))
     return true;
@@ -163,6 +178,26 @@ static bool check_material(const Case *c, const AdvectedRanges *ranges, Error *e
                    "its properties would be those at %.5g K, and the case's temperatures are %.5g to %.5g K; give "
                    "them in kelvins, and set fluid.temperature to the fluid's own",
                    own, ranges->least, ranges->most);
+}
+
+/* What counts for a wall's heat flow is the film temperature, halfway between its own and the fluid's. */
+void heat_review_material(const Setup *setup, double mean, double least, double most) {
+  const Case *c = setup->c;
+  if (!case_has_material(c)) return;
+  const char *name = node_text(c->root, "fluid.material");
+  const MaterialRange known = case_material_range(c);
+  const double own = c->fluid.temperature, cold = (mean + least) / 2, hot = (mean + most) / 2,
+               film = hot - own > own - cold ? hot : cold;
+  if (most > known.hottest + 0.1 || least < known.coldest - 0.1)
+    add_line(setup->warnings,
+             "the %s reaches %.4g K, but is known only from %g to %g K, and keeps its properties of %.4g K; check the "
+             "watts and the temperatures",
+             name, most > known.hottest + 0.1 ? most : least, known.coldest, known.hottest, own);
+  else if (fabs(film - own) > material_reach(c))
+    add_line(setup->warnings,
+             "the %s reaches a film temperature of %.4g K, but keeps its properties of %.4g K; set fluid.temperature "
+             "nearer to that, or check the watts",
+             name, film, own);
 }
 
 bool heat_choose(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warnings, Error *error) {

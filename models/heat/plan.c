@@ -5,10 +5,14 @@
 #include "models/heat/residence/residence.h"
 #include "numerics/case_ranges.h"
 
+#define LEAST_IMBALANCE 0.05 /* of the heat that is imposed; sampling its formulas may miss that much */
+
 /* What one boundary or body does to one quantity. */
 typedef struct {
   ConditionKind kind;
-  ImposedNumber number; /* all zero if the surface is insulated */
+  ImposedNumber number;     /* all zero if the surface is insulated */
+  const Exchange *exchange; /* these two are NULL unless it loses heat to its surroundings */
+  Formula *transfer;
 } Treatment;
 
 /* At an opening, the value applies to the fluid that flows in. `boundary` is NULL for a body. */
@@ -21,6 +25,10 @@ __attribute__((nonnull(2, 4))) static Treatment treatment_for(GridSetup *grid, c
   if (fixed->node)
     return (Treatment){is_open && boundary->type == BOUNDARY_PRESSURE ? CONDITION_INFLOW : CONDITION_FIXED,
                        boundary_values_add_number(&grid->values, fixed, &q->initial, q->level, 1)};
+  if (exchange->transfer.node && advected_is_heat(q))
+    return (Treatment){CONDITION_FLUX,
+                       boundary_values_add_number(&grid->values, &exchange->ambient, &q->initial, q->level, 1),
+                       exchange, formula_create(&exchange->transfer)};
   if (is_open && advected_is_heat(q))
     return (Treatment){CONDITION_INFLOW,
                        boundary_values_add_number(&grid->values, &q->initial, &q->initial, q->level, 1)};
@@ -30,6 +38,17 @@ __attribute__((nonnull(2, 4))) static Treatment treatment_for(GridSetup *grid, c
   if (is_open) return (Treatment){CONDITION_INFLOW};
   return (Treatment){CONDITION_FLUX, flux->node ? boundary_values_add_number(&grid->values, flux, NULL, 0, per_flux)
                                                 : (ImposedNumber){0}};
+}
+
+/* The point is in m. */
+static Condition condition_at(GridSetup *grid, Treatment *treatment, Vec point, Error *error) {
+  Condition condition = {0, (uint16_t)treatment->kind};
+  if (treatment->transfer)
+    condition.transfer = (float)(exchange_transfer_at(treatment->exchange, treatment->transfer, point, error) /
+                                 (heat_plan_of(grid)->advected.of[0].capacity * units_velocity(&grid->numerics.units)));
+  if (treatment->transfer ? condition.transfer > 0 : treatment->number.formula)
+    condition.value = boundary_values_of_number(&grid->values, &treatment->number, point, error);
+  return condition;
 }
 
 static void set_conditions(GridSetup *grid, int quantity, Error *error) {
@@ -49,31 +68,9 @@ static void set_conditions(GridSetup *grid, int quantity, Error *error) {
     const Vec point = units_to_point(
         &n->units, voxels_link_point(&grid->voxels, n->variant.directions, &grid->voxels.links[side->link]));
     heat_plan_of(grid)->conditions[(size_t)i * (size_t)heat_plan_of(grid)->advected.count + (size_t)quantity] =
-        (Condition){
-            treatment->number.formula ? boundary_values_of_number(&grid->values, &treatment->number, point, error) : 0,
-            treatment->kind};
+        condition_at(grid, treatment, point, error);
   }
-}
-
-/* A side's point is moved just into its body, since the element on the other side may have no part of that. */
-static void list_solid_sides(GridSetup *grid, const Solids *solids) {
-  AdvectionPlan *plan = heat_plan_of(grid);
-  plan->solid_sides = g_array_new(false, false, sizeof(SolidSide));
-  for (guint i = 0; solids->bodies && i < grid->sides.list->len; i++) {
-    const Side *side = sides_at(&grid->sides, i);
-    const SolidBody *body = solids_find(solids, scene_surface(grid->scene, side->surface)->body);
-    if (!body) continue;
-    Vec point = voxels_link_point(&grid->voxels, grid->numerics.variant.directions, &grid->voxels.links[side->link]);
-    point.at[side->face / 2] += side->face % 2 ? 2e-4 : -2e-4;
-    const Units *own = &grid->numerics.units, *theirs = &solids->grid->numerics.units;
-    const SurfacePoint middle = {units_to_lattice(theirs, units_to_point(own, point)),
-                                 vec(side->normal[0], side->normal[1], side->normal[2])};
-    const SolidSide found = {
-        i, solids_stencil_of_side(solids, body, middle, side->face / 2, own->spacing / theirs->spacing)};
-    if (!found.stencil.count) continue;
-    plan->conditions[(size_t)i * (size_t)plan->advected.count] = (Condition){plan->solid_sides->len, CONDITION_SOLID};
-    g_array_append_val(plan->solid_sides, found);
-  }
+  for (guint i = 0; i < first_body + c->bodies->len; i++) formula_free(treatments[i].transfer);
 }
 
 static void set_moving_conditions(GridSetup *grid, int quantity, Error *error) {
@@ -82,16 +79,17 @@ static void set_moving_conditions(GridSetup *grid, int quantity, Error *error) {
   for (guint i = 0; i < c->moving_bodies->len; i++) {
     const Body *body = case_moving_body(c, i);
     const Exchange *exchange = body_exchange(c, body);
-    const Expression *fixed = &exchange->fixed.of[q->amount_index],
-                     *given = fixed->node ? fixed : &exchange->flux.of[q->amount_index];
-    if (given->uses & USES_SPACE)
-      node_fail(given->node, NULL, error,
-                "on a body that moves this may use t, but not x, y or z; give one value for all of it");
+    const Expression *given[] = {&exchange->fixed.of[q->amount_index], &exchange->flux.of[q->amount_index],
+                                 &exchange->ambient, &exchange->transfer};
+    for (size_t k = 0; k < G_N_ELEMENTS(given); k++)
+      if (given[k]->uses & USES_SPACE)
+        node_fail(given[k]->node, NULL, error,
+                  "on a body that moves this may not use x, y or z; give one value for all of it");
     Treatment treatment = treatment_for(grid, exchange, NULL, q);
     const Vec middle = vec_scale(vec_add(body->swept.low, body->swept.high), 0.5);
-    heat_plan_of(grid)->moving_conditions[body->index * MAX_ADVECTED + (guint)quantity] = (Condition){
-        treatment.number.formula ? boundary_values_of_number(&grid->values, &treatment.number, middle, error) : 0,
-        treatment.kind};
+    heat_plan_of(grid)->moving_conditions[body->index * MAX_ADVECTED + (guint)quantity] =
+        condition_at(grid, &treatment, middle, error);
+    formula_free(treatment.transfer);
   }
 }
 
@@ -251,6 +249,75 @@ static void declare_fields(Setup *setup, const AdvectedSet *set) {
   }
 }
 
+static bool has_way_out(const Case *c) {
+  const GPtrArray *lists[] = {heat_settings(c)->on_boundaries, heat_settings(c)->on_bodies};
+  for (size_t l = 0; l < G_N_ELEMENTS(lists); l++)
+    for (guint i = 0; i < lists[l]->len; i++) {
+      const Exchange *exchange = lists[l]->pdata[i];
+      if (exchange->fixed.of[0].node || exchange->transfer.text || exchange->transfer.value > 0) return true;
+    }
+  return !case_is_closed(c);
+}
+
+/* In W, as means over the run. */
+typedef struct {
+  double net, gross;
+} HeatInput;
+
+static void add_input(HeatInput *input, const Setup *setup, const Boundary *b, const Expression *given, double factor) {
+  if (!given->node) return;
+  const Spread spread =
+      formula_spread(setup->c, b, given, (double)setup->numerics.steps * setup->numerics.units.time_step);
+  if (!spread.count) return;
+  input->net += factor * spread_mean(spread);
+  input->gross += factor * fmax(spread.most, -spread.least);
+}
+
+/* Returns each surface's area in the fluid, in m². The caller frees the array. */
+static double *find_wetted_areas(const Setup *setup) {
+  const guint surfaces = setup->scene->surfaces->len;
+  double *areas = g_new0(double, surfaces);
+  FOR_EACH_GRID(grid, setup)
+    for (uint32_t i = 0; i < heat_plan_of(grid)->surface_start[surfaces]; i++) {
+      const Side *side = sides_at(&grid->sides, heat_plan_of(grid)->sides_by_surface[i]);
+      areas[side->surface] +=
+          fabsf(side->normal[side->face / 2]) * units_volume(&grid->numerics.units) / grid->numerics.units.spacing;
+    }
+  world_sum_reals(setup->world, areas, surfaces);
+  return areas;
+}
+
+/* A periodic channel is often meant to warm up for ever, and so are solids in a transient. The areas of moving bodies
+ * are not known yet, so their fluxes might balance any other. */
+static void check_way_out(const Setup *setup) {
+  const Case *c = setup->c;
+  const bool may_warm = c->domain.periodic || heat_settings(c)->solids == SOLIDS_TRANSIENT;
+  if (!case_has_heat_capacity(c) || has_way_out(c) || (may_warm && !(c->time.steady > 0))) return;
+  for (guint i = 0; i < c->moving_bodies->len; i++)
+    if (body_exchange(c, case_moving_body(c, i))->flux.of[0].node) return;
+  g_autofree double *areas = find_wetted_areas(setup);
+  HeatInput input = {0};
+  for (int i = 1; i < (int)setup->scene->surfaces->len; i++) {
+    const Surface *surface = scene_surface(setup->scene, i);
+    add_input(&input, setup, surface->boundary, surface_exchange(c, surface)->flux.of, areas[i]);
+  }
+  for (guint i = 0; i < c->bodies->len; i++)
+    add_input(&input, setup, NULL, &body_conductor(c, case_body(c, i))->power, 1);
+  for (guint i = 0; i < heat_settings(c)->sources->len; i++)
+    add_input(&input, setup, NULL, case_source(c, i)->exchange.flux.of, 1);
+  const Solids *solids = &heat_plan_of(setup->grids)->solids;
+  for (uint32_t i = 0; i < solids->conduction.count; i++) {
+    input.net += g_array_index(solids->given, double, i);
+    input.gross += fabs(g_array_index(solids->given, double, i));
+  }
+  if (fabs(input.net) > LEAST_IMBALANCE * input.gross)
+    add_line(setup->warnings,
+             "the heat has no way %s, so %.3g %s %s the domain without end; give a wall a `temperature` or a "
+             "`heat_transfer_coefficient`, or add an opening",
+             input.net > 0 ? "out" : "in", fabs(input.net), c->dimensions == 2 ? "W/m" : "W",
+             input.net > 0 ? "warm" : "cool");
+}
+
 /* That is about the time in which the cells at the wall follow it. */
 static void choose_host_interval(Setup *setup) {
   enum { LEAST_STEPS = 16, MOST_STEPS = 512 }; /* of the solids' level, or else of level 0 */
@@ -275,17 +342,18 @@ bool heat_plan(Setup *setup, Error *error) {
     plan->advected = advected_of_level(set, grid->numerics.level);
     if (vec_length(set->buoyancy) > 0) grid->features |= FEATURE_FORCE | FEATURE_BUOYANCY;
     plan->conditions = g_new0(Condition, (size_t)grid->sides.list->len * (size_t)set->count);
+    plan->solid_sides = g_array_new(false, false, sizeof(SolidSide));
     plan->moving_conditions = g_new0(Condition, (size_t)heat_settings(setup->c)->on_bodies->len * MAX_ADVECTED);
     for (int quantity = 0; quantity < set->count; quantity++) {
       set_conditions(grid, quantity, error);
       set_moving_conditions(grid, quantity, error);
     }
-    list_solid_sides(grid, solids);
     if (set->plume_length > 0) find_outer_cells(grid);
     group_sides(grid);
     if (grid_parent(grid)) plan_reflux(grid, grid_parent(grid));
   }
   choose_host_interval(setup);
+  check_way_out(setup);
   return plan_sources(setup, error);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
   uint32_t side;
+  float least_conductance; /* of its SideDraw */
   Stencil stencil;
 } SolidSide;
 

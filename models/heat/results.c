@@ -1,6 +1,7 @@
 #include "models/heat/results.h"
 
 #include "models/heat/moving_walls.h"
+#include "models/heat/parameters.h"
 #include "models/heat/radiation/radiosity.h"
 #include "models/heat/residence/residence.h"
 #include "models/heat/solids/coupling.h"
@@ -66,7 +67,23 @@ static void put_named(ResultWriter *writer, const char *name, const char *suffix
   result_put(writer, what, unit, SOURCE_STATE, value);
 }
 
-static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup group, const SideSums *sums) {
+static bool surface_passes_heat(const Case *c, const Surface *surface) {
+  return (surface->body || !boundary_is_open(surface->boundary)) && exchange_passes_heat(surface_exchange(c, surface));
+}
+
+static bool any_wall_passes_heat(const Setup *setup) {
+  const Case *c = setup->c;
+  bool passes = c->needs.solids_conduct;
+  for (int i = 1; i < (int)setup->scene->surfaces->len; i++)
+    passes |= surface_passes_heat(c, scene_surface(setup->scene, i));
+  for (guint i = 0; i < c->moving_bodies->len; i++)
+    passes |= exchange_passes_heat(body_exchange(c, case_moving_body(c, i)));
+  return passes;
+}
+
+/* The line of progress shows the Nusselt number only of a wall that is heated or cooled. */
+static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup group, const SideSums *sums,
+                         bool passes_heat) {
   const Setup *setup = writer->results->solver->setup;
   const Case *c = setup->c;
   SideSums all = {0};
@@ -74,8 +91,11 @@ static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup g
     all = (SideSums){all.inflow + one->inflow, all.conducted + one->conducted, all.area + one->area,
                      all.value + one->value, all.weight + one->weight};
   writer->prefix = group.name;
-  const double mean = q->level + (all.weight > 0 ? all.value / all.weight : 0);
-  const Body *body = scene_surface(setup->scene, group.first)->body;
+  const Surface *surface = scene_surface(setup->scene, group.first);
+  double mean = q->level + (all.weight > 0 ? all.value / all.weight : 0);
+  if (advected_is_heat(q) && group.first > 0 && all.weight == 0 && result_writer_measures(writer))
+    mean = conduction_contact_temperature(writer->results->solver, surface);
+  const Body *body = surface->body;
   const bool conducts =
       advected_is_heat(q) && body && g_str_equal(body->is.name, group.name) && conduction_put(writer, body);
   put_named(writer, conducts ? "surface_T" : q->column, "", advected_unit(q), mean);
@@ -90,7 +110,7 @@ static void put_exchange(ResultWriter *writer, const Advected *q, SurfaceGroup g
   if (case_radiates(c) && group.first > 0)
     put_named(writer, "radiated_heat", "", c->dimensions == 2 ? "W/m" : "W",
               radiation_power(writer->results->solver, group.first, group.count));
-  writer->is_headline = true;
+  writer->is_headline = !c->needs.solids_conduct && passes_heat;
   put_named(writer, "nusselt", "", "", conducting > 0 ? all.conducted / conducting : 0);
   writer->is_headline = false;
 }
@@ -104,7 +124,8 @@ static void put_moving_walls(ResultWriter *writer, Lattice *lattice, int quantit
         result_writer_measures(writer) ? *moving_walls_account(lattice, wall, quantity) : (WallAccount){0};
     const double inflow = rate * (w.conducted + w.carried[1]);
     put_exchange(writer, q, (SurfaceGroup){wall->body->is.name, 0, 1},
-                 &(SideSums){inflow, inflow, area * w.area, area * w.surface, area * w.area});
+                 &(SideSums){inflow, inflow, area * w.area, area * w.surface, area * w.area},
+                 exchange_passes_heat(body_exchange(lattice->grid->c, wall->body)));
   }
 }
 
@@ -129,12 +150,31 @@ void heat_write_results(ResultWriter *writer) {
     const double mean = result_writer_measures(writer) ? fluid_mean(solver, k) : 0;
     writer->results->has_diverged |= isnan(mean);
     writer->prefix = "flow";
-    writer->is_headline = set->of[k].is_age;
+    writer->is_headline = set->of[k].is_age || (advected_is_heat(&set->of[k]) && !any_wall_passes_heat(solver->setup));
     put_named(writer, set->of[k].column, "", advected_unit(&set->of[k]), mean);
     if (result_writer_measures(writer)) sum_sides(solver, k, sums);
     residence_put(writer, &set->of[k], mean, outflow_mean(writer->results, sums));
-    for (guint i = 0; i < groups->len; i++)
-      put_exchange(writer, &set->of[k], g_array_index(groups, SurfaceGroup, i), sums);
+    for (guint i = 0; i < groups->len; i++) {
+      const SurfaceGroup group = g_array_index(groups, SurfaceGroup, i);
+      put_exchange(writer, &set->of[k], group, sums,
+                   surface_passes_heat(solver->setup->c, scene_surface(solver->setup->scene, group.first)));
+    }
     FOR_EACH_LATTICE(lattice, solver) put_moving_walls(writer, lattice, k);
   }
+}
+
+void heat_review(Solver *solver) {
+  const Setup *setup = solver->setup;
+  if (!case_has_heat(setup->c)) return;
+  g_autofree SideSums *sums = g_new0(SideSums, setup->scene->surfaces->len);
+  sum_sides(solver, 0, sums);
+  const double mean = fluid_mean(solver, 0);
+  double least = mean, most = mean;
+  for (const SideSums *one = sums; one < sums + setup->scene->surfaces->len; one++) {
+    if (!(one->weight > 0)) continue;
+    const double temperature = heat_settings(setup->c)->reference_temperature + one->value / one->weight;
+    least = fmin(least, temperature);
+    most = fmax(most, temperature);
+  }
+  heat_review_material(setup, mean, least, most);
 }

@@ -4,3 +4,4 @@
 
 /* The model's hook. */
 void heat_write_results(ResultWriter *writer);
+void heat_review(Solver *solver);

@@ -118,6 +118,13 @@ static const Key exchange_keys[] = {
     {"heat_flux", KEY_FIELD, offsetof(Exchange, flux.of[0]), "W/m²",
      "The heat flux from this surface into the fluid, with any that it radiates. A negative value cools the fluid.",
      .implied = "0", .alternative = "temperature", .variables = USES_SPACE | USES_T},
+    {"heat_transfer_coefficient", KEY_FIELD, offsetof(Exchange, transfer), "W/(m² K)",
+     "This surface loses heat to surroundings outside the fluid: this coefficient times its temperature less "
+     "`ambient_temperature`. On a body that conducts, it applies where that reaches out of the domain.",
+     .implied = "none", .variables = USES_SPACE},
+    {"ambient_temperature", KEY_FIELD, offsetof(Exchange, ambient), "K",
+     "The temperature of the surroundings, for `heat_transfer_coefficient`.", .implied = "the mean initial temperature",
+     .variables = USES_SPACE | USES_T},
     {"emissivity", KEY_NUMBER, offsetof(Exchange, emissivity), "",
      "The share of a black body's radiation that this wall or body emits and absorbs. Giving one anywhere makes all "
      "surfaces radiate.",
@@ -147,7 +154,8 @@ static bool gives_heat(const Node *root) {
     for (guint i = 0; list && i < node_length(list); i++) {
       const Node *item = node_child(list, i);
       gives |= node_find(item, "temperature") || node_find(item, "heat_flux") || node_find(item, "heat") ||
-               node_find(item, "conductivity") || node_find(item, "material") || node_find(item, "emissivity");
+               node_find(item, "conductivity") || node_find(item, "material") || node_find(item, "emissivity") ||
+               node_find(item, "heat_transfer_coefficient");
     }
   }
   return gives;
@@ -155,6 +163,8 @@ static bool gives_heat(const Node *root) {
 
 /* With a material, any temperature or heat flux switches heat on. */
 void heat_imply_keys(Node *root) {
+  const Node *bodies = node_find(root, "bodies");
+  for (guint i = 0; bodies && i < node_length(bodies); i++) conductor_respell(node_child(bodies, i));
   const Node *material = node_find(root, "fluid.material");
   if (material && !node_find(root, "heat") && gives_heat(root))
     node_put(root, "heat", node_create(NODE_GROUP, material->file, material->line));
@@ -191,6 +201,34 @@ static bool needs_capacity(const Case *c, const Expression *watts, Error *error)
                    "watts need the fluid's heat capacity; add fluid.material, or heat.heat_capacity in J/(kg K)");
 }
 
+double exchange_transfer_at(const Exchange *exchange, Formula *formula, Vec point, Error *error) {
+  const double transfer = formula_value(formula, point, 0);
+  if (transfer >= 0 && transfer < 1e30) return transfer;
+  node_fail(exchange->transfer.node, NULL, error, "this is %.4g on the surface; give a finite value of 0 or more",
+            transfer);
+  return 0;
+}
+
+static bool check_surroundings(Case *c, const Exchange *exchange, bool is_open, Error *error) {
+  const Expression watts = {.value = 1, .node = exchange->transfer.node};
+  if (!watts.node)
+    return !exchange->ambient.node ||
+           node_fail(exchange->ambient.node, NULL, error,
+                     "this needs `heat_transfer_coefficient`; add that, or fix the surface's own `temperature`");
+  if (is_open)
+    return node_fail(watts.node, NULL, error, "an inlet or an outlet has none; give `temperature`, or make it a wall");
+  if (exchange->fixed.of[0].node)
+    return node_fail(
+        exchange->fixed.of[0].node, NULL, error,
+        "with `heat_transfer_coefficient` the surface finds its own temperature; call this `ambient_temperature`");
+  if (exchange->flux.of[0].node)
+    return node_fail(exchange->flux.of[0].node, NULL, error,
+                     "this does not go with `heat_transfer_coefficient`; divide it by that, and add the result to "
+                     "`ambient_temperature`");
+  case_note_carried_formula(c, &exchange->ambient);
+  return needs_heat(c, &watts, error) && needs_capacity(c, &watts, error);
+}
+
 static bool check_exchange(Case *c, const Exchange *exchange, bool is_open, Error *error) {
   for (int k = 0; k < MAX_ADVECTED; k++) {
     const Expression *flux = &exchange->flux.of[k];
@@ -204,14 +242,14 @@ static bool check_exchange(Case *c, const Exchange *exchange, bool is_open, Erro
                        k ? "species" : "temperature");
   }
   return needs_heat(c, &exchange->fixed.of[0], error) && needs_heat(c, &exchange->flux.of[0], error) &&
-         needs_capacity(c, &exchange->flux.of[0], error);
+         needs_capacity(c, &exchange->flux.of[0], error) && check_surroundings(c, exchange, is_open, error);
 }
 
-static bool check_conductor(Case *c, const Body *body, Error *error) {
+static bool check_conductor(Case *c, Body *body, Error *error) {
   const HeatSettings *heat = heat_settings(c);
   if (!conductor_check(c, body, heat->conductors->pdata[body->index], heat->solids == SOLIDS_TRANSIENT, error))
     return false;
-  if (!body_conducts(c, body)) return true;
+  if (!body->conducts) return true;
   const Expression watts = {.value = 1,
                             .node = node_find(body->is.node, "conductivity") ?: node_find(body->is.node, "material")};
   return needs_heat(c, &watts, error) && needs_capacity(c, &watts, error);
@@ -300,7 +338,7 @@ bool heat_check(Case *c, Error *error) {
   for (guint i = 0; i < c->boundaries->len; i++)
     check_exchange(c, boundary_exchange(c, i), boundary_is_open(case_boundary(c, i)), error);
   for (guint i = 0; i < c->bodies->len; i++) check_exchange(c, body_exchange(c, case_body(c, i)), false, error);
-  for (guint i = 0; i < c->bodies->len && error_ok(error); i++) check_conductor(c, case_body(c, i), error);
+  for (guint i = 0; i < c->bodies->len && error_ok(error); i++) check_conductor(c, c->bodies->pdata[i], error);
   for (guint i = 0; i < c->boundaries->len; i++)
     check_emissivity(c, case_boundary(c, i)->is.node, heat_settings(c)->on_boundaries->pdata[i],
                      case_boundary(c, i)->type == BOUNDARY_WALL, error);

@@ -12,11 +12,23 @@ typedef struct {
   Expression of[MAX_ADVECTED];
 } Amounts;
 
-/* What a boundary or a body imposes: fixed values, or fluxes into the fluid. */
+/* What a boundary or a body imposes: fixed values, or fluxes into the fluid. Or it gains the flux
+ * transfer (ambient - T)   from its surroundings. */
 typedef struct {
   Amounts fixed, flux;
+  Expression transfer, ambient;
   double emissivity;
 } Exchange;
+
+/* Returns the temperature that a surface is held at or drawn to, or NULL. */
+static inline const Expression *exchange_temperature(const Exchange *exchange) {
+  return exchange->transfer.node ? &exchange->ambient : exchange->fixed.of[0].node ? exchange->fixed.of : NULL;
+}
+static inline bool exchange_passes_heat(const Exchange *exchange) {
+  return exchange_temperature(exchange) || exchange->flux.of[0].node;
+}
+/* Evaluates `formula`, which is the exchange's `transfer`, at a point in m. It refuses a negative value. */
+double exchange_transfer_at(const Exchange *exchange, Formula *formula, Vec point, Error *error);
 
 typedef struct {
   Named is;
@@ -91,8 +103,12 @@ static inline const Exchange *body_exchange(const Case *c, const Body *body) {
 static inline const Conductor *body_conductor(const Case *c, const Body *body) {
   return heat_settings(c)->conductors->pdata[body->index];
 }
-static inline bool body_conducts(const Case *c, const Body *body) {
-  return body_conductor(c, body)->conductivity.at[0] > 0;
+/* The wall that no boundary names is insulated. */
+static inline const Exchange *surface_exchange(const Case *c, const Surface *surface) {
+  static const Exchange insulated;
+  guint index;
+  if (surface->body) return body_exchange(c, surface->body);
+  return g_ptr_array_find(c->boundaries, surface->boundary, &index) ? boundary_exchange(c, index) : &insulated;
 }
 static inline bool case_has_heat(const Case *c) { return heat_settings(c)->diffusivity > 0; }
 static inline bool case_radiates(const Case *c) { return heat_settings(c)->radiates; }

@@ -25,7 +25,17 @@ const Key conductor_keys[] = {
      "The power that a conducting body makes, spread over its volume.", .implied = "0", .variables = USES_T},
     {0}};
 
-bool conductor_check(Case *c, const Body *body, Conductor *conductor, bool is_transient, Error *error) {
+void conductor_respell(Node *body) {
+  static const char *const spellings[][2] = {{"aluminum", "aluminium"}, {"fr-4", "fr4"}};
+  Node *material = node_find(body, "material");
+  for (size_t i = 0; material && material->kind == NODE_TEXT && i < G_N_ELEMENTS(spellings); i++) {
+    if (g_ascii_strcasecmp(g_strstrip(material->text), spellings[i][0])) continue;
+    g_free(material->text);
+    material->text = g_strdup(spellings[i][1]);
+  }
+}
+
+bool conductor_check(Case *c, Body *body, Conductor *conductor, bool is_transient, Error *error) {
   const Node *node = body->is.node;
   if (node_given(node, "material")) {
     const double k = materials[conductor->material].conductivity;
@@ -49,6 +59,6 @@ bool conductor_check(Case *c, const Body *body, Conductor *conductor, bool is_tr
     return node_fail(node, conductor->density == 0 ? "density" : "heat_capacity", error,
                      "a transient needs this; add it, or `material`");
   case_note_carried_formula(c, &conductor->power);
-  c->needs.solids_conduct = true;
+  c->needs.solids_conduct = body->conducts = true;
   return true;
 }

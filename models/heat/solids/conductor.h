@@ -11,5 +11,7 @@ typedef struct {
 
 extern const Key conductor_keys[];
 
+/* Lets a body's material have its other usual spelling. */
+void conductor_respell(Node *body);
 /* Fills in what the material gives, and refuses what cannot work. */
-bool conductor_check(Case *c, const Body *body, Conductor *conductor, bool is_transient, Error *error);
+bool conductor_check(Case *c, Body *body, Conductor *conductor, bool is_transient, Error *error);

@@ -69,6 +69,8 @@ static void gather_draws(Lattice *lattice, uint64_t *sums) {
   device_download(lattice->device, draws, a.draws, sides->len * sizeof *draws);
   for (guint i = 0; i < sides->len; i++) {
     const Stencil *stencil = &g_array_index(sides, SolidSide, i).stencil;
+    if (draws[i].conductance > 0)
+      draws[i].conductance = fmaxf(draws[i].conductance, g_array_index(sides, SolidSide, i).least_conductance);
     for (int k = 0; k < stencil->count; k++) {
       sums[2 * (size_t)stencil->unknown[k]] += (uint64_t)llround(scale * stencil->share[k] * gain * draws[i].heat);
       sums[2 * (size_t)stencil->unknown[k] + 1] += (uint64_t)llround(scale * stencil->share[k] * draws[i].conductance);
@@ -101,7 +103,7 @@ static void check_cooled(const Solver *solver) {
     if (!(fabs(temperatures_of(solver)[body->first]) < MOST_RISE))
       node_fail(body->obstacle->body->is.node, NULL, &solver->device->error,
                 "its temperature passes a million K, since its heat has no way out; let it touch the fluid, a body "
-                "that conducts, or a fixed temperature");
+                "that conducts, or a wall with a `temperature` or a `heat_transfer_coefficient`");
   }
 }
 
@@ -135,6 +137,35 @@ void conduction_serialise(Lattice *lattice, Archive *archive) {
                        temperatures_of(lattice->solver));
 }
 
+static double mean_of(const Solver *solver, const SolidBody *body) {
+  double mean = 0;
+  for (uint32_t i = body->first; i < body->end; i++)
+    mean += temperatures_of(solver)[i] * g_array_index(solids_of(solver)->volumes, double, i) / body->volume;
+  return mean;
+}
+
+static double sample_temperature(const Solver *solver, const ContactSample *sample) {
+  const Stencil stencil = solids_stencil(solids_of(solver), sample->body, sample->point);
+  return stencil_value(&stencil, temperatures_of(solver));
+}
+
+double conduction_contact_temperature(const Solver *solver, const Surface *surface) {
+  const Case *c = solver->setup->c;
+  const GArray *samples = solids_of(solver)->samples;
+  const SolidBody *body = solids_find(solids_of(solver), surface->body);
+  const Exchange *exchange = surface_exchange(c, surface);
+  double sum = 0, count = 0;
+  for (guint i = 0; samples && i < samples->len; i++) {
+    const ContactSample *sample = &g_array_index(samples, ContactSample, i);
+    if (body ? sample->body != body : sample->imposed != exchange) continue;
+    sum += body || isnan(sample->fixed) ? heat_settings(c)->reference_temperature + sample_temperature(solver, sample)
+                                        : sample->fixed;
+    count++;
+  }
+  if (count > 0) return sum / count;
+  return heat_settings(c)->reference_temperature + (body ? mean_of(solver, body) : 0);
+}
+
 /* A node outside its body has no true temperature, so the highest is sought among those inside, and on the surface. */
 static double highest_of(const Solver *solver, const SolidBody *body) {
   const Solids *solids = solids_of(solver);
@@ -142,6 +173,9 @@ static double highest_of(const Solver *solver, const SolidBody *body) {
   double highest = -INFINITY;
   for (uint32_t i = body->first; i < body->end; i++)
     if (g_array_index(solids->volumes, double, i) > 0.49 * cell) highest = fmax(highest, temperatures[i]);
+  for (guint i = 0; i < solids->samples->len; i++)
+    if (g_array_index(solids->samples, ContactSample, i).body == body)
+      highest = fmax(highest, sample_temperature(solver, &g_array_index(solids->samples, ContactSample, i)));
   FOR_EACH_LATTICE(lattice, solver)
     for (guint i = 0; i < sides_of(lattice)->len; i++) {
       const Stencil *stencil = &g_array_index(sides_of(lattice), SolidSide, i).stencil;
@@ -158,10 +192,8 @@ bool conduction_put(ResultWriter *writer, const Body *body) {
   if (!solid) return false;
   double mean = 0, left_over = 0, highest = 0;
   if (result_writer_measures(writer)) {
-    for (uint32_t i = solid->first; i < solid->end; i++) {
-      mean += temperatures_of(solver)[i] * g_array_index(solids->volumes, double, i) / solid->volume;
-      left_over += temperatures_of(solver)[unknowns(solver) + i];
-    }
+    mean = mean_of(solver, solid);
+    for (uint32_t i = solid->first; i < solid->end; i++) left_over += temperatures_of(solver)[unknowns(solver) + i];
     highest = fmax(mean, highest_of(solver, solid));
   }
   const double level = heat_settings(solver->setup->c)->reference_temperature;

@@ -11,3 +11,5 @@ void conduction_step(Lattice *root);
 void conduction_serialise(Lattice *lattice, Archive *archive);
 /* Writes the temperatures and the balance of a body, and returns true, if it conducts. */
 bool conduction_put(ResultWriter *writer, const Body *body);
+/* Returns the temperature in K of a surface that no fluid touches: the mean over its contacts. */
+double conduction_contact_temperature(const Solver *solver, const Surface *surface);

@@ -20,6 +20,7 @@ typedef struct {
   uint16_t (*crossings)[3];             /* for each cell, how many chords along each axis end in it */
   Integrals stiffness[8][8], volume[8]; /* the factors that turn an element's integrals into those */
   GArray *chords, *contacts;
+  double area; /* of its surface, projected along the axes, in cells */
 } Builder;
 
 static size_t cell_in(const SolidBody *body, const int at[3]) {
@@ -127,8 +128,11 @@ static void note_ends(Builder *b, int at[3], int axis) {
       at[axis] = (int)CLAMP(place + (end % 2 ? -LEAST_SHARE : LEAST_SHARE), 0, body->count[axis] - 1);
       b->crossings[cell_in(body, at)][axis]++;
       point.at[axis] = body->low[axis] - 0.5 + place;
-      contacts_note(b->contacts, b->solids,
-                    (SurfaceEnd){body->obstacle, point, axis, end % 2 ? 1 : -1, 1.0 / ray_count(b->dimensions)});
+      const SurfaceEnd piece = {body->obstacle, point, axis, end % 2 ? 1 : -1, 1.0 / ray_count(b->dimensions),
+                                ray % 5 == 0};
+      b->area += piece.area;
+      contacts_note(b->contacts, b->solids, piece);
+      if (piece.side < 0) contacts_note_within(b->contacts, b->solids, piece, point.at[axis] + chord.high - chord.low);
     }
   }
 }
@@ -206,6 +210,7 @@ static bool add_body(Solids *solids, const Obstacle *obstacle, GArray *contacts,
   tabulate_factors(&b);
   for_each_row(&b, note_ends);
   for_each_row(&b, add_row);
+  body.thickness = 2 * body.volume / (b.area * pow(grid->numerics.units.spacing, grid->c->dimensions - 1));
   body.end = solids->conduction.count;
   g_array_append_val(solids->bodies, body);
   if (body.end >= MOST_UNKNOWNS)
@@ -219,14 +224,17 @@ bool solids_create(Solids *solids, const Setup *setup, Error *error) {
   const Case *c = setup->c;
   int level = 0;
   for (guint i = 0; i < c->bodies->len; i++)
-    if (body_conducts(c, case_body(c, i))) level = MAX(level, setup->body_levels[i]);
-  *solids = (Solids){
-      setup->grids, g_array_new(false, false, sizeof(SolidBody)), .volumes = g_array_new(false, true, sizeof(double)),
-      .given = g_array_new(false, true, sizeof(double)), .places = g_array_new(false, false, sizeof(Vec))};
+    if (case_body(c, i)->conducts) level = MAX(level, setup->body_levels[i]);
+  *solids = (Solids){setup->grids,
+                     g_array_new(false, false, sizeof(SolidBody)),
+                     .volumes = g_array_new(false, true, sizeof(double)),
+                     .given = g_array_new(false, true, sizeof(double)),
+                     .places = g_array_new(false, false, sizeof(Vec)),
+                     .samples = g_array_new(false, false, sizeof(ContactSample))};
   while (solids->grid->numerics.level < level) solids->grid++;
   g_autoptr(GArray) contacts = g_array_new(false, false, sizeof(SolidContact));
   for (guint i = 0; i < c->bodies->len && error_ok(error); i++)
-    if (body_conducts(c, case_body(c, i))) add_body(solids, &solids->grid->scene->obstacles[i], contacts, error);
+    if (case_body(c, i)->conducts) add_body(solids, &solids->grid->scene->obstacles[i], contacts, error);
   g_array_set_size(solids->given, solids->conduction.count);
   if (error_ok(error) && contacts_add(solids, contacts, error)) equations_finish(&solids->conduction);
   return error_ok(error);

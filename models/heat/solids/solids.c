@@ -17,7 +17,7 @@ size_t solids_node_of(const Solids *solids, const SolidBody *body, const int at[
 void solids_free(Solids *solids) {
   if (!solids->bodies) return;
   for (guint i = 0; i < solids->bodies->len; i++) g_free(g_array_index(solids->bodies, SolidBody, i).nodes);
-  GArray *arrays[] = {solids->bodies, solids->volumes, solids->given, solids->places};
+  GArray *arrays[] = {solids->bodies, solids->volumes, solids->given, solids->places, solids->samples};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_array_unref(arrays[i]);
   equations_free(&solids->conduction);
 }

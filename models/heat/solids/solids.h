@@ -13,7 +13,16 @@ typedef struct {
   uint32_t *nodes;      /* for each corner of those: 1 plus its unknown, or 0 */
   uint32_t first, end;  /* its unknowns */
   double volume;
+  double thickness; /* twice its volume over its surface */
 } SolidBody;
+
+/* One of the evenly spread points at which a body exchanges heat with anything but the cells of fluid. */
+typedef struct {
+  const SolidBody *body;
+  Vec point;
+  const Exchange *imposed; /* of the other surface; NULL if that conducts */
+  double fixed;            /* that surface's temperature in K, or NaN */
+} ContactSample;
 
 typedef struct {
   const GridSetup *grid; /* one of the level whose cells are the elements */
@@ -22,6 +31,7 @@ typedef struct {
   GArray *volumes;       /* double: the part of its body that each unknown stands for */
   GArray *given;         /* double: the heat that each would get from the boundaries at a temperature of 0 */
   GArray *places;        /* Vec, in m */
+  GArray *samples;       /* ContactSample */
 } Solids;
 
 /* The unknowns that a point's temperature is interpolated from. */

@@ -92,6 +92,18 @@ def test_a_steady_run_ends_on_the_answer_after_a_step(whorl, key, before, after)
     assert stepped.summary["status"] == "steady" and stepped["chip.T"] == approx(direct["chip.T"], abs=0.05)
 
 
+@pytest.mark.parametrize(("watts", "warning"), [(5, None), (100, "film temperature"), (1000, "known only")])
+def test_air_far_from_its_properties_is_warned_of(whorl, watts, warning):
+    lines = whorl.run(DUCT, f"bodies.chip.heat={watts}").warnings
+    assert [warning in line for line in lines] == [True] * bool(warning)
+
+
+def test_the_progress_line_shows_the_hottest_solid(whorl):
+    board = 'bodies.board={shape="box"; min=(0.025, 0); max=(0.03, 0.002); material="Aluminum";}'
+    line = next(line for line in whorl.run(DUCT, board).stdout.splitlines() if line.startswith("t = "))
+    assert line.count("max_T") == 1 and "nusselt" not in line
+
+
 def test_a_solid_that_still_stores_heat_is_not_steady(whorl):
     """It needs minutes to follow the step."""
     run = whorl.run(DUCT, "heat.solids=transient", 'bodies.chip.heat="t < 1.5 ? 0 : 0.1"', "time.steady=0.01")
