@@ -38,7 +38,7 @@ static int boundary_ahead(const Solids *solids, SurfaceEnd end) {
   return found;
 }
 
-/* A body's own coefficient applies where it reaches out of the domain. */
+/* A body's own coefficient applies where it reaches out of the domain, or faces away from a passage. */
 static bool note_surroundings(GArray *contacts, const Case *c, SurfaceEnd end) {
   const Exchange *own = body_exchange(c, end.obstacle->body);
   if (own->transfer.node) g_array_append_vals(contacts, &(SolidContact){end, NULL, own}, 1);
@@ -129,7 +129,9 @@ typedef struct {
 static Gap gap_beyond(const Solids *solids, SurfaceEnd end, double width) {
   const double to_face = distance_to_face(solids, end), reach = WIDEST_GAP * width;
   Hits hits = no_hits();
-  scene_trace(solids->grid->scene, end.point, direction_of(end), ROUNDING, reach, &hits);
+  Scene bodies = *solids->grid->scene;
+  bodies.caps = NULL;
+  scene_trace(&bodies, end.point, direction_of(end), ROUNDING, reach, &hits);
   if (hits.first < to_face) return (Gap){hits.first, scene_surface(solids->grid->scene, hits.first_surface)->body};
   return (Gap){to_face < reach ? to_face : INFINITY};
 }
@@ -163,6 +165,10 @@ void contacts_note(GArray *contacts, const Solids *solids, SurfaceEnd end) {
   if (note_touching(contacts, solids, end)) return;
   const double width = cell_width_at(solids, end.point);
   const Gap gap = gap_beyond(solids, end, width);
+  const Obstacle *caps = solids->grid->scene->caps;
+  if (caps && !gap.body && !caps_enclose(caps, vec_along(end.point, direction_of(end), TOUCHING_GAP)) &&
+      note_surroundings(contacts, solids->grid->c, end))
+    return;
   if (!isfinite(gap.length) || has_cell(solids, end, gap.length, width)) return;
   if (gap.body)
     note_body(contacts, solids->grid->c, end, gap.body, gap.length);

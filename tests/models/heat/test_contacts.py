@@ -135,6 +135,17 @@ def test_a_round_solid_loses_heat_over_its_true_area(whorl):
     assert run["rod.T"] - 300 == approx(1 / (5 * 0.16 * np.pi), rel=0.02)
 
 
+def test_a_part_loses_heat_on_its_dry_side_alone(whorl):
+    """The edges lie on quarters of cells, to which areas are measured. The cavity's faces point inwards."""
+    cavity = box_triangles((-0.3, -0.3, -0.3), (0.3, 0.3, 0.3))
+    shell = [*box_triangles((-0.425, -0.425, -0.425), (0.425, 0.425, 0.425)), *(triangle[::-1] for triangle in cavity)]
+    (whorl.folder / "shell.stl").write_bytes(binary_stl(shell))
+    domain = "domain={fluid_at=(0, 0, 0); origin=(-0.5, -0.5, -0.5); size=(1, 1, 1); spacing=0.1;}"
+    body = 'bodies.shell={stl="shell.stl"; conductivity=1e3; heat=10; heat_transfer_coefficient=5;}'
+    run = whorl.run(STILL, domain, "boundaries=", body, "time.end=1")
+    assert run["shell.T"] - 300 == approx(10 / (5 * 6 * 0.85**2), rel=0.005)
+
+
 def test_a_wall_loses_what_it_gets_by_radiation_too(whorl):
     hot = 'boundaries.hot={on="x-"; type="wall"; temperature=400; emissivity=1;}'
     run = whorl.run(STILL, hot, LOSING, "boundaries.cold.emissivity=1", 'domain.periodic="y"')
