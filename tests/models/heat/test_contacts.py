@@ -1,5 +1,7 @@
 """Gaps, thin and enclosed bodies, and walls that lose heat to their surroundings, against resistances in series."""
 
+import re
+
 import numpy as np
 import pytest
 from harness import binary_stl, box_triangles
@@ -110,6 +112,12 @@ def test_a_cold_pipe_within_a_plate_cools_it(whorl):
 )
 def test_a_wall_and_its_surroundings_are_in_series(whorl, more, resistance):
     assert whorl.run(STILL, HOT, *more)["hot.heat_flow"] == approx(0.2 * 2 / resistance, rel=0.003)
+
+
+def test_a_wall_loses_the_same_in_the_long_steps_of_a_frozen_flow(whorl):
+    run = whorl.run(STILL, HOT, LOSING, "heat={diffusivity=0.1; heat_capacity=10;}", "time.end=20")
+    assert float(re.search(r"in steps of up to (\S+) s", run.stdout)[1]) > 5 * 20 / run.summary["steps"]
+    assert run["hot.heat_flow"] == approx(0.2 * 2 / 1.25, rel=0.003)
 
 
 def test_a_wall_that_only_a_solid_touches_has_that_s_temperature(whorl):
