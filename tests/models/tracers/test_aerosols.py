@@ -121,7 +121,7 @@ def test_a_fibre_from_diffusion_to_interception(whorl):
     peclet = {size: 0.2 * 10e-6 / diffusivity(size * 1e-6) for size in (0.05, 0.1, 0.2, 0.3, 0.5, 1, 2)}
     exact = np.array([fibre.capture(size / 10, peclet[size]) for size in peclet])
     bands = {size: value + 12 / np.sqrt(peclet[size]) for size, value in zip(peclet, exact, strict=True)}
-    found = efficiencies(whorl, bands, 15000, "time.end=7e-4")
+    found = efficiencies(whorl, bands, 15000, "time.end=2e-3")
     for size, value, reference in zip(peclet, found, exact, strict=True):
         correlation, noise = fibre.lee_and_liu(size / 10, peclet[size]), np.sqrt(value * (bands[size] - value) / 15000)
         print(f"{size} µm: {value:.5f} ± {noise:.5f}, exact {reference:.5f}, Lee and Liu {correlation:.5f}")
