@@ -25,7 +25,8 @@ OPERATOR void meet_sides(const TracerArguments *a, const Home *home, Tracer *t, 
     const bool walks = a->diffusivity > 0,
                is_exit = side->kind == SIDE_PRESSURE ? !walks || approach >= 0 : outflow > 0,
                is_wall = side->kind != SIDE_PRESSURE && side->kind != SIDE_MIRROR && outflow == 0;
-    const float push = walks ? -2 * height : WALL_CLEARANCE - height;
+    /* A clearance would lift a small particle off a plane of symmetry, and past the fibre that stands on it. */
+    const float push = a->response > 0 ? -2 * height : WALL_CLEARANCE - height;
     if (is_exit || (is_wall && a->response > 0)) {
       if (height < (is_wall ? contact : 0)) t->left_by = 1U + side->surface;
     } else if (push > 0) {

@@ -134,3 +134,11 @@ def test_a_file_of_the_user_is_kept(whorl):
     (whorl.folder / "out").mkdir()
     (whorl.folder / "out" / "concentration_y.png").write_text("mine")
     assert "is not known to be Whorl's" in measure(whorl, rock(), folder=whorl.folder / "out", status=2).stderr
+
+
+@pytest.mark.full
+def test_the_electrode_against_taufactor(whorl, inputs):
+    """The reference is what TauFactor 1.2.1 gives with its defaults."""
+    flags = ["--voxel-size", 3.9e-7, "--pore", 0, "--axis", "z"]
+    run = whorl.run(inputs / "voxels" / "electrode_256.tiff", command="diffusivity", flags=flags)
+    assert run["sample.tortuosity_factor_z"] == approx(2.0776, rel=0.01)

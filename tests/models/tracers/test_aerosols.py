@@ -116,6 +116,16 @@ def test_a_fibre_intercepts_particles_smaller_than_a_cell(whorl):
     assert found == approx(list(exact.values()), rel=0.2)
 
 
+@pytest.mark.slow_on_gpu
+def test_half_a_fibre_on_a_slip_face(whorl):
+    half = ["domain.periodic=", "domain.size=(60e-6, 20e-6)", 'boundaries.sides={on=("y-", "y+"); type="slip";}']
+    band = f"from=(1e-6, 1e-12); to=(1e-6, {fibre.interception(0.03) * 10e-6});"
+    dust = f"tracers.dust={{count=40; {band} diameter=0.3e-6; density=1; brownian=false;}}"
+    run = whorl.run(ROW, *half, dust, "bodies.fibre.center=(30e-6, 0)", "fluid.density=4.8", "time.end=1.5e-3")
+    print(run["fibre.dust_count"])
+    assert run["fibre.dust_count"] == approx(20, rel=0.2)
+
+
 @pytest.mark.full
 def test_a_fibre_from_diffusion_to_interception(whorl):
     peclet = {size: 0.2 * 10e-6 / diffusivity(size * 1e-6) for size in (0.05, 0.1, 0.2, 0.3, 0.5, 1, 2)}
