@@ -116,12 +116,22 @@ def test_a_fibre_intercepts_particles_smaller_than_a_cell(whorl):
     assert found == approx(list(exact.values()), rel=0.2)
 
 
+@pytest.mark.slow_on_gpu
+def test_half_a_fibre_on_a_slip_face(whorl):
+    half = ["domain.periodic=", "domain.size=(60e-6, 20e-6)", 'boundaries.sides={on=("y-", "y+"); type="slip";}']
+    band = f"from=(1e-6, 1e-12); to=(1e-6, {fibre.interception(0.03) * 10e-6});"
+    dust = f"tracers.dust={{count=40; {band} diameter=0.3e-6; density=1; brownian=false;}}"
+    run = whorl.run(ROW, *half, dust, "bodies.fibre.center=(30e-6, 0)", "fluid.density=4.8", "time.end=1.5e-3")
+    print(run["fibre.dust_count"])
+    assert run["fibre.dust_count"] == approx(20, rel=0.2)
+
+
 @pytest.mark.full
 def test_a_fibre_from_diffusion_to_interception(whorl):
     peclet = {size: 0.2 * 10e-6 / diffusivity(size * 1e-6) for size in (0.05, 0.1, 0.2, 0.3, 0.5, 1, 2)}
     exact = np.array([fibre.capture(size / 10, peclet[size]) for size in peclet])
     bands = {size: value + 12 / np.sqrt(peclet[size]) for size, value in zip(peclet, exact, strict=True)}
-    found = efficiencies(whorl, bands, 15000, "time.end=7e-4")
+    found = efficiencies(whorl, bands, 15000, "time.end=2e-3")
     for size, value, reference in zip(peclet, found, exact, strict=True):
         correlation, noise = fibre.lee_and_liu(size / 10, peclet[size]), np.sqrt(value * (bands[size] - value) / 15000)
         print(f"{size} µm: {value:.5f} ± {noise:.5f}, exact {reference:.5f}, Lee and Liu {correlation:.5f}")
