@@ -7,6 +7,7 @@
 
 #define FLAT 0.9998    /* the cosine of the 1 degree by which the triangles of a flat face may differ */
 #define BENT 0.9986    /* the cosine of the 3 degrees by which a wall must fall away from such a face */
+#define SAME_END 0.94  /* the cosine of the 20 degrees by which two planes through one hole may differ */
 #define KNIFE (-0.1)   /* the cosine between the normals at an edge that is sharper than 84 degrees */
 #define LEAST_SKY 0.15 /* a plate in an open pipe sees this much from about a diameter within it */
 #define LEAST_RADIUS 1 /* in voxels */
@@ -26,7 +27,8 @@ static bool is_traced(const Search *s, Vec point, Vec normal) {
   for (guint i = 0; i < s->holes->len; i++) {
     const Mouth *m = s->holes->pdata[i];
     const double height = fabs(vec_dot(vec_sub(point, m->centre), m->normal));
-    if (vec_dot(m->normal, normal) > FLAT && height < (m->rim ? 1 : MOUTH_DEPTH / 2) && mouth_covers(m, point))
+    if (vec_dot(m->normal, normal) > (m->rim ? SAME_END : FLAT) && height < (m->rim ? 1 : MOUTH_DEPTH / 2) &&
+        mouth_covers(m, point))
       return true;
   }
   return false;
@@ -57,6 +59,11 @@ static void look_beside(Search *s, Vec from, Vec to, Plane plane) {
   if (vec_length(right) == 0) return;
   Vec point = vec_add(vec_along(from, edge, G_SQRT2 - 1), vec_unit(right));
   point = vec_along(point, plane.normal, vec_dot(vec_sub(plane.point, point), plane.normal));
+  /* Seen from its edge, half of a hole's wall would be that one face, as on a facet of a rounded lip. */
+  const double chord =
+      sight_distance(s->walls, vec_along(point, plane.normal, -MOUTH_DEPTH), vec_unit(right), INFINITY);
+  if (isinf(chord)) return;
+  point = vec_along(point, vec_unit(right), MAX(0, chord - 1) / 2);
   if (is_traced(s, point, plane.normal)) return;
   const double radius = radius_of_hole(s, point, plane.normal, vec_unit(right));
   if (radius < LEAST_RADIUS) return;

@@ -31,6 +31,7 @@ SHORTER = {
     "run configs/electronics.cfg": "--set constants.cell=0.0025 --set time.steps=20",
     "run mixer.cfg": "--set constants.cells_across=12 --set time.end=1",
     "run room.cfg": "--set constants.cell=0.2 --set time.steps=4",
+    "run configs/valve.cfg": "--set constants.across=10 --set time.steps=4",
     "configs/town.cfg": "--set domain.spacing=19.2 --set refine= --set time.steps=4",
     "run configs/rushton.cfg": "--set constants.n=8 --set time.steps=4",
     "run configs/propeller.cfg": "--set constants.cell=0.008 --set time.steps=2",

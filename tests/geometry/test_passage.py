@@ -116,6 +116,28 @@ def test_an_orifice_within_is_no_opening(whorl):
     assert_is_pipe(run, volume=(6 - 0.2 * 0.75) * BORE_AREA)
 
 
+def test_a_chamfered_end_a_socket_and_a_slanted_cut(whorl):
+    found = openings(
+        whorl.check(part(whorl, pipe=turned((-3, 1.2), (-2.8, 1), (2, 1), (2, 1.3), (3, 1.3), (3, 1.6), (-3, 1.6))))
+    )
+    assert [area / BORE_AREA for _, _, area in found] == pytest.approx([1.2**2, 1.3**2], rel=0.01)
+    slanted = pipe()
+    slanted[..., 0] += slanted[..., 1] * (slanted[..., 0] > 0)
+    _, (_, normal, area) = openings(whorl.check(part(whorl, pipe=slanted)))
+    assert normal == pytest.approx([0.707, -0.707, 0], abs=0.002) and area == pytest.approx(
+        2**0.5 * BORE_AREA, rel=0.005
+    )
+
+
+def test_the_facets_of_a_rounded_lip_are_no_openings(whorl):
+    def rounded(points):
+        lip = [(3 + 0.15 * np.sin(a), 1.15 - 0.15 * np.cos(a)) for a in np.linspace(0, np.pi, points)]
+        return part(whorl, pipe=turned((-3, 1), *lip, (-3, 1.3)))
+
+    assert len(openings(whorl.check(rounded(41)))) == 2
+    assert "cut its end flat" in whorl.refusal(rounded(7))
+
+
 def test_bolt_holes_are_no_openings(whorl):
     found = openings(whorl.check(CONFIGS / "valve.cfg", "constants.across=12", "boundaries="))
     assert np.array([centre for centre, _, _ in found]) == pytest.approx(np.outer([-0.15, 0.4], [1, 0, 0]), abs=1e-4)
