@@ -436,7 +436,8 @@ static const Key output_keys[] = {
      .implied = "The output is written once, at the end.", POSITIVE},
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
      "The quantities to write: any of velocity, speed, pressure, vorticity, q_criterion, strain_rate, reynolds_stress, "
-     "viscosity, temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by default, "
+     "viscosity, temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by "
+     "default, "
      "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index), and with heat "
      "temperature, heat_flux, heat_transfer_coefficient and radiated_flux. The prefix mean_, "
      "rms_, min_ or max_ gives that statistic over the averaging time. With `atmosphere`, a surface, a map, and a line "

@@ -9,10 +9,21 @@ bool domain_size_is_fixed(const Case *c, int axis) {
   return tied;
 }
 
+/* Metal that conducts heat must lie in the domain as a whole, also far from the passage. */
+static Bounds bounds_of_passage(const Case *c, Error *error) {
+  Bounds bounds = c->passage->bounds;
+  for (guint i = 0; i < c->bodies->len && c->needs.solids_conduct; i++) {
+    const Bounds own = scene_body_bounds(case_body(c, i), c->dimensions, error);
+    if (vec_length(vec_sub(own.high, own.low)) < 1e8) bounds = bounds_around(bounds, own);
+  }
+  return bounds;
+}
+
 bool domain_fit(Case *c, Error *error) {
   if (c->domain.is_in_part && !passage_find(c, error)) return false;
   if (node_find(c->root, "domain.size")) return true;
-  const Bounds bounds = c->passage ? c->passage->bounds : scene_body_bounds(c->container, c->dimensions, error);
+  const Bounds bounds =
+      c->passage ? bounds_of_passage(c, error) : scene_body_bounds(c->container, c->dimensions, error);
   const bool has_origin = node_given(c->root, "domain.origin");
   for (int a = 0; a < c->dimensions && error_ok(error); a++) {
     const double low = has_origin ? c->domain.origin.at[a] : bounds.low.at[a], length = bounds.high.at[a] - low;

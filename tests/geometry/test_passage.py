@@ -235,3 +235,9 @@ def test_a_budget_or_refinement_keeps_the_volume(whorl, setting):
     run = whorl.check(part(whorl, ENDS, pipe=pipe()), setting)
     grids = run.summary.get("grids") or [{**run.summary["numerics"], **run.summary}]
     assert sum(grid["fluid_cells"] * grid["spacing"] ** 3 for grid in grids) == pytest.approx(6 * BORE_AREA, rel=0.04)
+
+
+def test_the_domain_takes_in_a_part_that_conducts(whorl):
+    case = part(whorl, ENDS, metal=pipe(outside=2))
+    heat = ["heat={diffusivity=0.1; heat_capacity=1;}", "bodies.metal.conductivity=10", "bodies.metal.heat=1"]
+    assert whorl.check(case).summary["cells"][1] < 15 and whorl.check(case, *heat).summary["cells"][1] >= 20

@@ -75,6 +75,21 @@ def test_a_run_that_begins_again_has_the_same_bits_on_any_ranks_and_through_a_re
     assert fixed.summary["lattice"]["restarts"] == 0 and "reached Mach" in fixed.stderr
 
 
+def test_a_turbulent_flow_that_diverges_late_gets_one_more_try(whorl):
+    case = """
+        domain = { size = (2, 1); spacing = 0.125; };
+        fluid = { density = 1; kinematic_viscosity = 1e-5; };
+        reference = { velocity = 1; length = 1; };
+        time = { end = 40; };
+        boundaries = {
+          in = { on = "x-"; type = "velocity"; velocity = ("abs(t - 30) < 0.1 ? 1e3 : 1", 0); };
+          out = { on = "x+"; type = "pressure"; pressure = 0; };
+        };
+    """
+    summary = whorl.run(case, status=3).summary
+    assert summary["lattice"]["restarts"] == 1 and "a gust made the flow diverge at t = 3" in summary["choices"][0]
+
+
 def test_the_pressure_takes_a_uniform_force(whorl):
     pushed, free = run_case(whorl, "cavity_force"), run_case(whorl, "cavity_force", "drive=")
     assert pushed["flow.kinetic_energy"] == approx(free["flow.kinetic_energy"], rel=1e-4)
