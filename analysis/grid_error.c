@@ -179,10 +179,15 @@ double grid_error_of(const Results *r, size_t index, double value, double share)
   const bool is_pressure_driven = !case_has_boundary(c, BOUNDARY_VELOCITY) &&
                                   !numerics_holds_velocity(&r->solver->setup->numerics) &&
                                   (case_has_boundary(c, BOUNDARY_PRESSURE) || vec_length(c->acceleration) > 0);
-  const char *affected = is_pressure_driven
-                             ? "\\.(u[xyz]|max_speed|flow_rate|kinetic_energy|dissipation)$|^sample\\.k"
-                             : "\\.(p|[fm][xyz]|cd|cl|acceleration|max_speed|dissipation)$|^(?!flow\\.).*\\.u[xyz]$";
+  const char *affected =
+      is_pressure_driven ? "\\.(u[xyz]|max_speed|flow_rate|kinetic_energy|dissipation|kv|loss_coefficient)$|^sample\\.k"
+                         : "\\.(p|total_p|pressure_drop|kv|loss_coefficient|[fm][xyz]|cd|cl|acceleration|max_speed|"
+                           "dissipation)$|^(?!flow\\.).*\\.u[xyz]$";
   if (share == 0 || !g_regex_match_simple(affected, result->name, G_REGEX_RAW, 0)) return 0;
-  const double level = g_str_equal(result->unit, "Pa") ? setup->numerics.units.pressure_level : 0;
-  return share * fabs(value - level) * (g_str_has_suffix(result->name, ".kinetic_energy") ? 2 : 1);
+  const bool has_level = g_str_equal(result->unit, "Pa") && !g_str_has_suffix(result->name, "_drop");
+  /* The share is that of the flow, or else of the pressure. Some results go as its square or its root. */
+  const double power = is_pressure_driven && text_matches("\\.(kinetic_energy|loss_coefficient)$", result->name) ? 2
+                       : !is_pressure_driven && g_str_has_suffix(result->name, ".kv")                            ? 0.5
+                                                                                                                 : 1;
+  return power * share * fabs(value - (has_level ? setup->numerics.units.pressure_level : 0));
 }

@@ -206,11 +206,17 @@ static void choose_absorbing(Case *c) {
   }
 }
 
-/* At a static pressure, a fan would get the kinetic energy of what it draws in for nothing. */
+/* At a static pressure, what flows in has its kinetic energy for nothing. A fan would gain by that, and so would a
+ * draught from one vent to another. */
 static bool choose_total_pressures(Case *c) {
-  for (guint i = 0; i < c->boundaries->len && c->needs.draws_in; i++) {
+  int openings = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) openings += case_boundary(c, i)->type == BOUNDARY_PRESSURE;
+  for (guint i = 0; i < c->boundaries->len; i++) {
     Boundary *b = c->boundaries->pdata[i];
-    if (b->type != BOUNDARY_PRESSURE || b->has_windkessel || node_given(b->is.node, "total")) continue;
+    const bool is_vent = openings > 1 && node_given(b->is.node, "where");
+    if (b->type != BOUNDARY_PRESSURE || b->has_windkessel || node_given(b->is.node, "total") ||
+        !(is_vent || c->needs.draws_in))
+      continue;
     b->total = true;
     g_autofree char *path = g_strdup_printf("boundaries.%s.total", b->is.name);
     case_note_default(c, path, "true");

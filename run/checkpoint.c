@@ -47,6 +47,8 @@ static bool match_case(Simulation *s, Case *c, Archive *archive, Error *error) {
   const json_t *identity = archive_fact(archive, "case", NULL);
   archive_count(archive, "step", &s->checkpoint_step, (int64_t)MAX_STEPS);
   load_findings(archive, &c->found);
+  for (guint i = 0; i < c->boundaries->len && c->found.began_in_format_1; i++)
+    ((Boundary *)c->boundaries->pdata[i])->total = false;
   if (!json_is_object(identity)) archive_reject(archive, "case");
   if (!json_is_object(identity) || !numerics_choose(&n, c, false, ignored, ignored, error) ||
       !case_match_identity(c, identity, error))

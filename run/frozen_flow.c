@@ -8,7 +8,7 @@
 /* Above this a symmetric wake can stand still for a long time before it sheds. A cylinder's does so from Re = 47. */
 #define MOST_REYNOLDS 40
 #define STILL_SHARE 1e-6 /* of the case's speed */
-enum { FIRST_TEST = 256, LEAST_STRIDES_A_FLOW_THROUGH = 16 };
+enum { FIRST_TEST = 256 };
 
 static bool has_stages(const Model *model) {
   return model->before_flow.queue || model->after_flow.queue || model->after_coupling.queue;
@@ -60,8 +60,7 @@ void freezing_test(Simulation *s) {
   const bool is_steady = stays_steady && change < fmin(MOST_CHANGE, c->time.steady > 0 ? c->time.steady : 1) &&
                          solver_controllers_have_settled(s->solver, s->results.walls);
   if (s->flow_steadiness.before_step && (is_still || is_steady))
-    solver_freeze_flow(s->solver,
-                       fmin(longest_stride(s->setup, top_speed), n->flow_through_time / LEAST_STRIDES_A_FLOW_THROUGH));
+    solver_freeze_flow(s->solver, longest_stride(s->setup, top_speed));
 }
 
 char *freezing_text(const Solver *solver) {

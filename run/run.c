@@ -204,6 +204,8 @@ static void note_repetition(Simulation *s) {
   double share;
   const size_t worst = cycle_worst(&s->results, &share);
   if (s->ending != END_FINISHED) return;
+  if (node_given(c->root, "time.steady") && s->stepped)
+    add_line(s->setup->warnings, "the run reached its end before it was steady; raise time.end, and add --resume");
   if (case_measures_permeability(c) && s->stepped)
     add_line(s->setup->warnings, "the permeability has not converged; raise time.steps, and add --resume");
   if (worst < s->results.results->len && share > MOST_DRIFT)

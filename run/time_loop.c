@@ -22,7 +22,7 @@
 /* The report is rewritten this often, unless that would take more than this share of the time. */
 #define REPORT_SECONDS 5
 #define REPORT_SHARE 0.005
-enum { DRAG_TEST_ROWS = 10, LEAST_AVERAGED_LENGTHS = 5 };
+enum { DRAG_TEST_ROWS = 10, LEAST_AVERAGED_LENGTHS = 5, LEAST_STRIDES_BETWEEN_TESTS = 16 };
 
 typedef struct {
   Simulation *s;
@@ -121,6 +121,9 @@ static bool is_steady(Loop *loop) {
   if (case_measures_permeability(s->setup->c)) return step == loop->next_row && permeability_has_converged(&s->results);
   if (step < loop->next_steady_test) return false;
   loop->next_steady_test = next_multiple(step, loop->steady_every);
+  if (step - s->steadiness.now_step < LEAST_STRIDES_BETWEEN_TESTS * (solver_stride(s->solver) - 1) &&
+      step != s->steadiness.now_step)
+    return false;
   const double tolerance = s->setup->c->time.steady;
   const double change = steadiness_change(&s->steadiness), from = (double)s->steadiness.before_step;
   if (!(from >= fmax(loop->n->ramp_steps, s->setup->c->needs.last_start / loop->n->units.time_step) - 1 &&

@@ -22,8 +22,10 @@ __attribute__((nonnull(2, 4))) static Treatment treatment_for(GridSetup *grid, c
   const Expression *fixed = &exchange->fixed.of[q->amount_index], *flux = &exchange->flux.of[q->amount_index];
   const double per_flux = 1 / (q->capacity * units_velocity(units));
   const bool is_open = boundary && boundary_is_open(boundary);
+  /* A given flow brings its value times that flow, and no more (Danckwerts 1953). */
+  const bool doses = is_open && boundary->has_flow_rate && !grid->c->found.began_in_format_1;
   if (fixed->node)
-    return (Treatment){is_open && boundary->type == BOUNDARY_PRESSURE ? CONDITION_INFLOW : CONDITION_FIXED,
+    return (Treatment){is_open && (boundary->type == BOUNDARY_PRESSURE || doses) ? CONDITION_INFLOW : CONDITION_FIXED,
                        boundary_values_add_number(&grid->values, fixed, &q->initial, q->level, 1)};
   if (exchange->transfer.node && advected_is_heat(q))
     return (Treatment){CONDITION_FLUX,

@@ -54,8 +54,8 @@ static const Key heat_keys[] = {
 static const Key species_keys[] = {
     {"diffusivity", KEY_NUMBER, offsetof(Species, diffusivity), "m²/s",
      "The molecular diffusivity of this species in the fluid.",
-     .implied = "With `age` or `residence_time` it is the kinematic viscosity over 0.7 in a gas, and over 1000 in a "
-                "liquid. Otherwise it must be given.",
+     .implied = "With `age` or `residence_time` it is that of a small molecule: in a gas the kinematic viscosity over "
+                "0.7, and in a liquid 1e-12 N over the dynamic viscosity. Otherwise it must be given.",
      POSITIVE},
     {"age", KEY_FLAG, offsetof(Species, age), "",
      "If true, this species is the mean age of the fluid: the time in s since it flowed in.", "false"},

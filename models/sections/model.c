@@ -1,5 +1,6 @@
 /* Means over planes across the flow, and over inlets and outlets. This model only observes. */
 #include "analysis/flow_results.h"
+#include "case/waveform.h"
 #include "models/sections/plan.h"
 #include "numerics/case_ranges.h"
 #include "setup/force_correction.h"
@@ -65,22 +66,35 @@ static void add_sums(Lattice *lattice, Sums *sums) {
 
 static double mean_of(double sum, double weight) { return weight > 0 ? sum / weight : 0; }
 
-/* The range of the streams that flow in, if they differ. */
-static ValueRange unmixed_range(const Results *r, const ModelField *field) {
-  const Case *c = r->solver->setup->c;
+/* Whether a boundary lies behind a section, as its flow runs. */
+static bool is_upstream(const Setup *setup, guint surface, const SectionSpec *section, double flow) {
+  const Vec middle = units_to_point(&setup->numerics.units, setup->pressure_loads[surface].centroid);
+  return !section || flow * vec_dot(vec_sub(section->at, middle), section->normal) > 0;
+}
+
+/* Returns the range of the streams that flow in behind a section, or without one of all that flow in. */
+static ValueRange inflow_range(const Results *r, const ModelField *field, const SectionSpec *section, double flow) {
+  const Setup *setup = r->solver->setup;
   ValueRange range = {INFINITY, -INFINITY};
-  for (guint surface = 1; surface <= c->boundaries->len; surface++)
-    if (boundary_is_open(case_boundary(c, surface - 1)) && r->walls[surface].inflow > 0)
+  for (guint surface = 1; surface <= setup->c->boundaries->len; surface++)
+    if (boundary_is_open(case_boundary(setup->c, surface - 1)) && r->walls[surface].inflow > 0 &&
+        is_upstream(setup, surface, section, flow))
       range = (ValueRange){fmin(range.least, field->streams[surface].least),
                            fmax(range.most, field->streams[surface].most)};
-  return range.least < range.most ? range : field->streams[0];
+  return range;
+}
+
+/* A passage may turn back, so the inlets behind a section count only if they can make its mean. */
+static ValueRange unmixed_range(const Results *r, const ModelField *field, const SectionSpec *section, double flow,
+                                double mean) {
+  const ValueRange behind = inflow_range(r, field, section, flow), all = inflow_range(r, field, NULL, 0);
+  return behind.least < mean && mean < behind.most ? behind : all.least < all.most ? all : field->streams[0];
 }
 
 /* Two unmixed streams of the values a and b, whose mean is m, have the variance (m - a)(b - m) (Danckwerts 1952). */
-static void put_mixing(ResultWriter *writer, const ModelField *field, double mean, double deviation) {
+static void put_mixing(ResultWriter *writer, const ModelField *field, ValueRange range, double mean, double deviation) {
   g_autofree char *mixing = g_strconcat(field->column, "_mixing", NULL),
                   *cov = g_strconcat(field->column, "_cov", NULL);
-  const ValueRange range = unmixed_range(writer->results, field);
   const double unmixed = sqrt(fmax(0, (mean - range.least) * (range.most - mean)));
   if (field->streams[0].least < field->streams[0].most)
     result_put(writer, mixing, "", SOURCE_STATE, fmax(0, 1 - mean_of(deviation, unmixed)));
@@ -89,8 +103,12 @@ static void put_mixing(ResultWriter *writer, const ModelField *field, double mea
   writer->is_derived = false;
 }
 
+static bool is_inlet(const Boundary *b) {
+  return b->has_flow_rate && !boundary_has_signal(b) && b->flow_rate.value > 0;
+}
+
 /* An opening has its own flow rate, pressure and means already, from its links. */
-static void put_list(ResultWriter *writer, const Sums *sums, int opening) {
+static void put_list(ResultWriter *writer, const Sums *sums, const SectionSpec *section, int opening) {
   const Setup *setup = writer->results->solver->setup;
   const Units *units = &setup->numerics.units;
   const double *flow = sums->of, weight = flow[SECTION_WEIGHT], pascals = units_pressure(units);
@@ -109,7 +127,9 @@ static void put_list(ResultWriter *writer, const Sums *sums, int opening) {
     const double mean = mean_of(sums[1 + k].of[SECTION_VALUE], weight),
                  variance = mean_of(sums[1 + k].of[SECTION_SQUARE], weight) - mean * mean;
     if (!opening) result_put(writer, field->column, field->unit, SOURCE_STATE, field->level + mean / field->gain);
-    if (field->streams) put_mixing(writer, field, mean / field->gain, sqrt(fmax(variance, 0)) / field->gain);
+    if (field->streams && !(opening && is_inlet(case_boundary(setup->c, (guint)opening - 1))))
+      put_mixing(writer, field, unmixed_range(writer->results, field, section, flow[SECTION_FLOW], mean / field->gain),
+                 mean / field->gain, sqrt(fmax(variance, 0)) / field->gain);
   }
 }
 
@@ -123,7 +143,8 @@ static void write_results(ResultWriter *writer) {
   for (guint i = 0; i < section_lists(c); i++) {
     if (i >= sections && !boundary_is_open(case_boundary(c, i - sections))) continue;
     writer->prefix = i < sections ? case_section(c, i)->is.name : case_boundary(c, i - sections)->is.name;
-    put_list(writer, sums + i * sums_per_list(solver->setup), i < sections ? 0 : (int)(1 + i - sections));
+    put_list(writer, sums + i * sums_per_list(solver->setup), i < sections ? case_section(c, i) : NULL,
+             i < sections ? 0 : (int)(1 + i - sections));
   }
 }
 

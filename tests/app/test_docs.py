@@ -177,7 +177,9 @@ def test_links(page):
 def test_templates_run(whorl, name):
     run = whorl.run(whorl.call("new", name, ranks=2).stdout, "time.steps=4", "time.average_from=")
     assert run["flow.max_speed"] > 0
-    assert all(re.search("modelled|uncertain by|residence time", line) for line in run.warnings)
+    assert all(
+        re.search("modelled|uncertain by|residence time|before it was steady|time.ramp", line) for line in run.warnings
+    )
 
 
 def test_the_man_page_and_the_completion_have_every_command_and_option(whorl):

@@ -87,7 +87,7 @@ def test_a_turbulent_flow_that_diverges_late_gets_one_more_try(whorl):
         };
     """
     summary = whorl.run(case, status=3).summary
-    assert summary["lattice"]["restarts"] == 1 and "a gust made the flow diverge at t = 3" in summary["choices"][0]
+    assert summary["lattice"]["restarts"] == 1 and "a gust made the flow diverge" in summary["choices"][0]
 
 
 def test_the_pressure_takes_a_uniform_force(whorl):

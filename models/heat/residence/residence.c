@@ -5,7 +5,7 @@
 
 #define DENSEST_GAS 100 /* kg/m³ */
 #define GAS_SCHMIDT 0.7
-#define LIQUID_SCHMIDT 1000
+#define STOKES_EINSTEIN 1e-12 /* N: a small molecule's diffusivity times the liquid's viscosity */
 #define LEAST_RECOVERED 0.99
 enum { DEVELOPING_LENGTHS = 20 };
 
@@ -42,8 +42,9 @@ static bool check_species(Case *c, guint index, Error *error) {
   if (!species->age && !species->residence_time)
     return species->diffusivity > 0 || node_fail(node, "diffusivity", error, "this is missing; add it, in m²/s");
   if (!(species->diffusivity > 0))
-    species->diffusivity =
-        c->fluid.kinematic_viscosity / (c->fluid.density < DENSEST_GAS ? GAS_SCHMIDT : LIQUID_SCHMIDT);
+    species->diffusivity = c->fluid.density < DENSEST_GAS
+                               ? c->fluid.kinematic_viscosity / GAS_SCHMIDT
+                               : STOKES_EINSTEIN / (c->fluid.density * c->fluid.kinematic_viscosity);
   if (species->age && species->residence_time)
     return node_fail(node, "age", error, "a species is an age or a residence time; make two species");
   if (case_is_closed(c) && (species->residence_time || c->time.steady > 0))

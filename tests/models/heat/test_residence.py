@@ -126,3 +126,17 @@ def test_tracers_go_on_in_a_frozen_flow(whorl):
 )
 def test_bad_input_is_refused(whorl, settings, words):
     assert words in whorl.refusal(CHANNEL, *settings)
+
+
+def test_a_slow_inlet_doses_its_flow_times_its_value(whorl):
+    side = 'boundaries.tap={on="y+"; where="abs(x - 1) < 0.5"; type="flow_rate"; flow_rate=0.05; species={dye=21;};}'
+    run = whorl.run(CHANNEL, side, "species.dye={diffusivity=0.02;}")
+    assert run["out.dye"] == approx(1, rel=0.02)
+
+
+def test_a_still_fluid_takes_long_steps_and_says_if_it_is_not_steady(whorl):
+    walls = 'boundaries={left={on="x-"; type="wall"; species={dye=1;};};}'
+    settings = [walls, "species.dye={diffusivity=1e-3;}", "time={end=2000; steady=1e-4;}"]
+    run = whorl.run(CHANNEL, *settings)
+    assert run["flow.dye"] == approx(2 * np.sqrt(1e-3 * 2000 / np.pi) / 4, rel=0.01)
+    assert run.summary["frozen_flow"]["time_step"] > 0.1 and "before it was steady" in run.stderr

@@ -114,3 +114,38 @@ def test_ranks_and_levels_keep_the_sums_and_a_section_may_be_added_on_resuming(w
 )
 def test_a_bad_section_is_refused(whorl, section, words):
     assert words in whorl.refusal(CHANNEL, f"sections.cut={{{section}}}")
+
+
+def test_an_inlet_downstream_does_not_count_in_the_mixing_index(whorl):
+    need_models("heat")
+    settings = [
+        "species.dye={diffusivity=0.01;}",
+        'boundaries.in.species={dye="y < 0.5";}',
+        'sections.s={normal="x"; at=1;}',
+    ]
+    tap = 'boundaries.tap={on="y+"; where="x > 3 && x < 3.5"; type="flow_rate"; flow_rate=0.01; species={dye=99;};}'
+    assert whorl.run(CHANNEL, *settings, tap)["s.dye_mixing"] == approx(
+        whorl.run(CHANNEL, *settings)["s.dye_mixing"], rel=0.01
+    )
+
+
+def test_the_loss_has_the_error_of_a_narrow_gap(whorl):
+    results = whorl.run(
+        CHANNEL,
+        'bodies.post={shape="cylinder"; center=(2, 0.5); radius=0.33;}',
+        "time.end=3",
+        "boundaries.in.flow_rate=0.1",
+    ).summary["results"]
+    shares = [
+        results[name]["grid_error"] / results[name]["mean"]
+        for name in ("in.p", "flow.pressure_drop", "flow.loss_coefficient")
+    ]
+    assert shares[0] > 0.02 and shares == approx([shares[0]] * 3)
+
+
+def test_air_comes_in_by_both_vents_of_a_room_with_an_extract(whorl):
+    vents = """boundaries={a={on="x-"; where="y > 0.6"; type="pressure"; pressure=0;};
+        b={on="x+"; where="y < 0.4"; type="pressure"; pressure=0;};
+        fan={on="y+"; where="abs(x - 3) < 0.2"; type="flow_rate"; flow_rate=-0.4; profile="flat";};}"""
+    run = whorl.run(CHANNEL, vents, "fluid.kinematic_viscosity=1e-3", "time.end=40")
+    assert (run["a.flow_rate"], run["b.flow_rate"]) == approx((0.2, 0.2), abs=0.06)
