@@ -9,6 +9,7 @@ enum { MANY_VISCOUS_TIMES = 100, MANY_STEPS = 100000 };
 /* Of the viscous time. An impulsive inflow excites a checkerboard of momentum, which only the flow itself carries
  * out. */
 #define RAMP_SHARE 0.1
+enum { DEVELOPING_LENGTHS = 20 };
 
 /* In creeping flow, momentum diffuses across the reference length sooner than the flow carries it. */
 static bool creeps(const Numerics *n, const Case *c) {
@@ -45,6 +46,12 @@ void settling_choose(Numerics *n, Case *c, GPtrArray *reasons) {
   if (creeps(n, c) && !case_is_closed(c) && !drive_changes(c))
     case_fill_default(c, "time.ramp", &c->time.ramp, RAMP_SHARE * viscous_time);
   if (!node_given(c->root, "time.steps")) case_fill_default(c, "time.end", &c->time.end, DEFAULT_END * passage * share);
+}
+
+double settling_developed_time(const Numerics *n, const Case *c) {
+  const double length = c->reference.length;
+  return n->ramp_steps * n->units.time_step +
+         fmin(length * length / c->fluid.kinematic_viscosity, DEVELOPING_LENGTHS * length / c->reference.velocity);
 }
 
 /* Between walls H apart, the slowest motion decays as exp(-pi^2 nu t / H^2). Returns 2 H^2 / nu in steps, over whose

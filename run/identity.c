@@ -205,10 +205,26 @@ static bool pin_laminar(Case *c, const char *path, const char *value) {
   return false;
 }
 
+/* Tracers keep the start that they had. A checkpoint without one has released them at 0. */
+static bool pin_tracer_start(Case *c, const char *path, const char *value, Error *error) {
+  for (guint i = 0; i < c->needs.items->len; i++) {
+    Named *item = c->needs.items->pdata[i];
+    g_autofree char *own = g_strdup_printf("tracers.%s", item->name), *start = g_strconcat(own, ".start", NULL);
+    if (!g_str_equal(start, path)) continue;
+    const Key *key = key_find(key_find(case_keys(), "tracers")->members, "start");
+    Node *group = node_find(c->root, own), *node = syntax_read_value(value ?: "0", group->file, group->line, error);
+    if (!node) return false;
+    node_put(group, key->name, node);
+    return value_read(c, key, node, (char *)item + key->offset, error);
+  }
+  return false;
+}
+
 static void match_setting(Case *c, const char *path, const char *then, const char *now, Error *error) {
   if (!g_strcmp0(then, now)) return;
   const bool given = node_given(c->root, path);
   const bool only_observes = text_matches("^(probes|sections)\\.", path);
+  if ((given ? !then && !g_strcmp0(now, "0") : now != NULL) && pin_tracer_start(c, path, then, error)) return;
   /* A probe or a section may come and go, and a key that a later version has added is at its default. */
   if (only_observes ? !then || !now : !then && !given) return;
   if (then && !given && (pin_absorbing(c, path, then) || pin_laminar(c, path, then))) return;

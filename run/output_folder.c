@@ -80,7 +80,7 @@ static char *free_settings(const Folder *f, const EarlierRun *earlier, const Use
   if (unknown) g_string_append_printf(pattern, "|%s", unknown);
   g_autofree char *on_resuming = settings_free_on_resuming(use->c);
   if (f->resume) g_string_append_printf(pattern, "|probes|sections|%s", on_resuming);
-  if (use->resumes) g_string_append(pattern, "|numerics");
+  if (use->resumes) g_string_append(pattern, "|numerics|tracers\\.[^.]+\\.start");
   if (g_str_equal(earlier_run_status(earlier), "diverged"))
     g_string_append(pattern, "|numerics|time|domain\\.spacing|reference\\.velocity|boundaries\\.[^.]+\\.sponge");
   return g_string_free(g_string_append_c(pattern, ')'), false);

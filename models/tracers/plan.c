@@ -78,91 +78,6 @@ static bool seed_line(const GridSetup *grid, const TracerGroup *group, GArray *s
   return true;
 }
 
-/* A side of the boundary that tracers start on. */
-typedef struct {
-  uint64_t key; /* the global cell, then the face */
-  double inflow;
-  int grid;
-  int walls; /* a bit for each face of its cell that a wall closes; set only if there is inflow */
-} Gate;
-
-static int by_key(const void *a, const void *b) {
-  const Gate *one = a, *other = b;
-  return one->grid != other->grid ? one->grid - other->grid : (one->key > other->key) - (one->key < other->key);
-}
-
-static void add_gates(const GridSetup *grid, const char *name, GArray *own) {
-  for (guint i = 0; i < grid->sides.list->len; i++) {
-    const Side *side = sides_at(&grid->sides, i);
-    const Link *link = &grid->voxels.links[side->link];
-    if (!g_str_equal(scene_surface(grid->scene, side->surface)->name, name) ||
-        mask_is_copy(grid->voxels.mask[link->cell]))
-      continue;
-    int at[3];
-    block_coordinates(&grid->voxels.block, link->cell, at);
-    Gate gate = {block_global_index(&grid->voxels.block, at[0], at[1], at[2]) * 6 + side->face,
-                 .grid = grid_index(grid)};
-    if (side->kind == SIDE_IMPOSED)
-      gate.inflow = MAX(0, link_area_share(grid) * side->normal[side->face / 2] *
-                               g_array_index(grid->values.values, LinkValue, link->value).target[side->face / 2]);
-    for (guint k = i - MIN(i, 5); k < MIN(i + 6, grid->sides.list->len) && gate.inflow > 0; k++) {
-      const Side *other = sides_at(&grid->sides, k);
-      if (other->kind == SIDE_WALL && grid->voxels.links[other->link].cell == link->cell)
-        gate.walls |= 1 << other->face;
-    }
-    g_array_append_val(own, gate);
-  }
-}
-
-/* Returns the gates of the named boundary from all ranks, sorted by grid and key. The caller frees them. Collective. */
-static Gate *find_gates(const Setup *setup, const char *name, size_t *count) {
-  g_autoptr(GArray) own = g_array_new(false, false, sizeof(Gate));
-  FOR_EACH_GRID(grid, setup) add_gates(grid, name, own);
-  Gate *gates = world_all_gather(setup->world, own->data, own->len * sizeof(Gate), count);
-  *count /= sizeof(Gate);
-  qsort(gates, *count, sizeof(Gate), by_key);
-  return gates;
-}
-
-/* Returns the offset along an axis below which `share` of a gate's inflow lies. Beside a wall, the speed is taken to
- * rise linearly from it. */
-static float offset_in_gate(const Gate *gate, int axis, double share) {
-  const int walls = gate->walls >> 2 * axis & 3;
-  return (float)((walls == 1 ? sqrt(share) : walls == 2 ? 1 - sqrt(1 - share) : share) - 0.5);
-}
-
-/* Seeds a boundary so that each tracer stands for an equal share of the inflow, or of the area if there is no inflow.
- * In 3D, steps of the golden ratio spread the tracers along a side's second axis. */
-static void seed_boundary(const GridSetup *grid, const TracerGroup *group, GArray *seeds) {
-  const Block *block = &grid->voxels.block;
-  const int dimensions = grid->c->dimensions;
-  size_t count;
-  g_autofree Gate *gates = find_gates(grid->whole, group->on, &count);
-  double total = 0, before = 0;
-  for (size_t i = 0; i < count; i++) total += gates[i].inflow;
-  const bool by_area = total == 0;
-  for (size_t i = 0; i < count && by_area; i++)
-    total += gates[i].inflow = link_area_share(&grid->whole->grids[gates[i].grid]);
-  for (uint64_t id = 0, i = 0; (double)id < group->count && count; id++) {
-    const double wanted = total * ((double)id + 0.5) / group->count;
-    while (i + 1 < count && before + gates[i].inflow <= wanted) before += gates[i++].inflow;
-    if (gates[i].grid != grid_index(grid)) continue;
-    const int face = (int)(gates[i].key % 6), axis = face / 2, along = axis == 0 ? 1 : 0;
-    Tracer seed = {.id = id};
-    uint64_t index = gates[i].key / 6;
-    for (int a = 0; a < 3; a++) {
-      seed.cell[a] = (int32_t)(index % (uint64_t)block->domain[a]);
-      index /= (uint64_t)block->domain[a];
-    }
-    seed.offset[axis] = face % 2 ? 0.499F : -0.499F;
-    seed.offset[along] = offset_in_gate(&gates[i], along, MIN((wanted - before) / gates[i].inflow, 1));
-    if (dimensions == 3)
-      seed.offset[3 - axis - along] =
-          offset_in_gate(&gates[i], 3 - axis - along, fmod(((double)id + 0.5) * 0.6180339887498949, 1));
-    if (box_holds(box_of_block(block), seed.cell)) g_array_append_val(seeds, seed);
-  }
-}
-
 static double slip_of(const Case *c, const TracerGroup *group) {
   const bool is_given = node_given(c->root, "fluid.mean_free_path");
   return slip_correction(group->diameter, is_given ? tracer_settings(c)->mean_free_path : usual_mean_free_path(c));
@@ -202,7 +117,11 @@ static bool plan_group(Setup *setup, guint index, Error *error) {
   FOR_EACH_GRID(grid, setup) {
     TracerRelease *release = &tracer_plan_of(grid)->groups[index];
     release->seeds = g_array_new(false, false, sizeof(Tracer));
-    if (group->on) seed_boundary(grid, group, release->seeds);
+    if (group->on) {
+      release->gates = gates_find(setup, group->on);
+      release->probes = gates_probes(grid, release->gates);
+      gates_seed(grid, release->gates, group->count, release->seeds);
+    }
     if (!group->on && !seed_line(grid, group, release->seeds, error)) return false;
     seeds += release->seeds->len;
   }
@@ -212,7 +131,13 @@ static bool plan_group(Setup *setup, guint index, Error *error) {
   if ((double)seeds < group->count)
     add_line(setup->warnings, "%.0f of tracers.%s would start inside a body, and are left out",
              group->count - (double)seeds, group->is.name);
-  const double all = (double)tracer_releases_by(setup->grids, index, setup->numerics.steps) * (double)seeds;
+  const uint64_t releases = tracer_releases_by(setup->grids, index, setup->numerics.steps);
+  if (!releases)
+    add_line(
+        setup->warnings,
+        "tracers.%s start at t = %.4g s, when the run is over; raise time.end, or give an earlier tracers.%s.start",
+        group->is.name, group->start, group->is.name);
+  const double all = (double)MAX(releases, 1) * (double)seeds;
   const double most = group->limit > 0 ? group->limit : MAX(DEFAULT_LIMIT, 2 * group->count);
   FOR_EACH_GRID(grid, setup) {
     TracerRelease *release = &tracer_plan_of(grid)->groups[index];
@@ -309,13 +234,20 @@ bool tracers_plan(Setup *setup, Error *error) {
 uint64_t tracer_releases_by(const GridSetup *grid, guint group, int64_t step) {
   const int steps = tracer_plan_of(grid)->move_steps;
   const int64_t move = (step >> grid->numerics.level) / steps;
-  const double every = case_tracers(grid->c, group)->every / (grid->whole->numerics.units.time_step * steps);
-  return every > 0 ? (uint64_t)ceil(((double)move + 0.5) / every) : 1;
+  const double move_time = grid->whole->numerics.units.time_step * steps;
+  const double every = case_tracers(grid->c, group)->every / move_time;
+  const double since_start = (double)move + 0.5 - case_tracers(grid->c, group)->start / move_time;
+  if (since_start <= 0) return 0;
+  return every > 0 ? (uint64_t)ceil(since_start / every) : 1;
 }
 
 void tracers_free_plan(GridSetup *grid) {
   TracerPlan *plan = tracer_plan_of(grid);
-  for (const TracerRelease *group = plan->groups; group && group->seeds; group++) g_array_unref(group->seeds);
+  for (const TracerRelease *group = plan->groups; group && group->seeds; group++) {
+    g_array_unref(group->seeds);
+    if (group->gates) g_array_unref(group->gates);
+    if (group->probes) g_array_unref(group->probes);
+  }
   g_free(plan->groups);
   tracer_walls_free(&plan->walls);
   remote_cells_free(&plan->halo);

@@ -2,6 +2,8 @@
 
 #include "models/tracers/state.h"
 
+#define NEGLIGIBLE_CHANGE 1e-3 /* of a capture */
+
 /* On average a tracer's departure is noticed half a move late, so that is subtracted from its residence time. */
 static void put_departures(ResultWriter *writer, const char *prefix, const char *count_name, const Departures *first,
                            int surfaces) {
@@ -20,18 +22,44 @@ static void put_departures(ResultWriter *writer, const char *prefix, const char 
                        : 0);
 }
 
-/* The share of those that have left which a wall has caught, and its standard error, which is binomial. */
-static void put_capture(ResultWriter *writer, const Departures *departures) {
-  const Scene *scene = writer->results->solver->setup->scene;
+/* The share of those that have left which a wall has caught. */
+typedef struct {
+  double share;
+  double standard_error; /* binomial */
+  double in_flight;      /* the share of all that were released */
+  double most_change;    /* if those in flight all stick, or all escape */
+} Capture;
+
+static Capture capture_of(const Scene *scene, const Departures *departures, double count) {
   double left = 0, caught = 0;
   for (int surface = 0; surface < (int)scene->surfaces->len; surface++) {
     const Boundary *boundary = scene_surface(scene, surface)->boundary;
     left += (double)departures[surface].count;
     if (!boundary || boundary->type == BOUNDARY_WALL) caught += (double)departures[surface].count;
   }
-  const double capture = caught / MAX(left, 1);
-  result_put(writer, "capture", "", SOURCE_COUNT, capture);
-  result_put(writer, "capture_error", "", SOURCE_COUNT, sqrt(capture * (1 - capture) / MAX(left, 1)));
+  const double share = caught / MAX(left, 1), in_flight = left > 0 ? count / (count + left) : 1;
+  return (Capture){share, sqrt(share * (1 - share) / MAX(left, 1)), in_flight, in_flight * fmax(share, 1 - share)};
+}
+
+static void put_capture(ResultWriter *writer, Capture capture) {
+  result_put(writer, "capture", "", SOURCE_COUNT, capture.share);
+  result_put(writer, "capture_error", "", SOURCE_COUNT, hypot(capture.standard_error, capture.most_change));
+}
+
+void tracers_review(Solver *solver) {
+  const Setup *setup = solver->setup;
+  for (guint g = 0; g < tracer_groups(setup->c)->len; g++) {
+    const TracerGroup *group = case_tracers(setup->c, g);
+    g_autofree Departures *departures = g_new0(Departures, setup->scene->surfaces->len);
+    double count = 0;
+    FOR_EACH_LATTICE(lattice, solver) count += (double)tracers_count(lattice, g, departures);
+    const Capture capture = capture_of(setup->scene, departures, count);
+    if (group->diameter > 0 && count > 0 && capture.most_change > fmax(capture.standard_error, NEGLIGIBLE_CHANGE))
+      add_line(setup->warnings,
+               "%.3g%% of tracers.%s are still in flight, so %s.capture may yet change by %.2g; raise time.end%s",
+               100 * capture.in_flight, group->is.name, group->is.name, capture.most_change,
+               setup->c->time.steady > 0 ? ", and remove time.steady" : "");
+  }
 }
 
 void tracers_write_results(ResultWriter *writer) {
@@ -48,7 +76,7 @@ void tracers_write_results(ResultWriter *writer) {
       count += result_writer_measures(writer) ? (double)tracers_count(lattice, g, departures) : 0;
     result_put(writer, "count", "", SOURCE_COUNT, count);
     put_departures(writer, "", "left", departures, (int)setup->scene->surfaces->len);
-    if (case_tracers(setup->c, g)->diameter > 0) put_capture(writer, departures);
+    if (case_tracers(setup->c, g)->diameter > 0) put_capture(writer, capture_of(setup->scene, departures, count));
     for (guint i = 0; i < groups->len; i++) {
       const SurfaceGroup group = g_array_index(groups, SurfaceGroup, i);
       writer->prefix = group.name;

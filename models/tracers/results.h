@@ -5,4 +5,5 @@
 
 /* The model's hooks. */
 void tracers_write_results(ResultWriter *writer);
+void tracers_review(Solver *solver);
 bool tracers_add_outputs(Outputs *outputs, const Setup *setup, Error *error);

@@ -1,5 +1,7 @@
 #include "models/tracers/settings.h"
 
+#include "numerics/settling.h"
+
 #define IN_TRACERS(member) offsetof(TracerGroup, member)
 
 static const Key tracer_keys[] = {
@@ -15,11 +17,14 @@ static const Key tracer_keys[] = {
      "The other end of the line that begins at `from`, along which the tracers start.", .implied = "none",
      .alternative = "on", .third = "at"},
     {"on", KEY_WORD, IN_TRACERS(on), "",
-     "The name of a boundary on which the tracers start. They are spread in proportion to its imposed inflow, or by "
+     "The name of a boundary on which the tracers start. They are spread in proportion to its inflow, or by "
      "area if it has none.",
      .implied = "none", .alternative = "at", .third = "from"},
+    {"start", KEY_NUMBER, IN_TRACERS(start), "s", "The time of the first release of tracers.",
+     .implied = "0; with `diameter` and `on` in a fluid that starts from rest, when the flow has developed",
+     NOT_NEGATIVE},
     {"every", KEY_NUMBER, IN_TRACERS(every), "s", "The simulated time between releases of tracers.",
-     .implied = "once, at the start", POSITIVE},
+     .implied = "once, at `start`", POSITIVE},
     {"diameter", KEY_NUMBER, IN_TRACERS(diameter), "m",
      "The diameter of each tracer. It gives the tracers inertia and weight, and they then stick to any wall that they "
      "touch.",
@@ -78,6 +83,33 @@ bool tracers_check(Case *c, Error *error) {
     c->needs.gravity |= case_tracers(c, i)->diameter > 0;
   }
   return case_admits_moving_points(c, "tracers", error);
+}
+
+static bool starts_from_rest(const Case *c) {
+  for (int a = 0; a < c->dimensions; a++)
+    if (c->initial.velocity[a].text || c->initial.velocity[a].value != 0) return false;
+  return true;
+}
+
+/* Tracers with mass would settle and diffuse while the fluid stands still, and so bias the capture. */
+static void choose_start(Case *c, TracerGroup *group, const Numerics *n, GPtrArray *reasons, GPtrArray *warnings) {
+  const double ramp = n->ramp_steps * n->units.time_step;
+  g_autofree char *path = g_strdup_printf("tracers.%s.start", group->is.name);
+  case_fill_default(c, path, &group->start, starts_from_rest(c) ? settling_developed_time(n, c) : 0);
+  if (!node_given(c->root, path) && group->start > 0)
+    add_line(reasons, "%s: released at t = %.4g s, when the flow has developed", group->is.name, group->start);
+  if (group->start < ramp * (1 - 1e-9))
+    add_line(warnings, "the flow is still starting until %.4g s, which biases %s.capture; give a later %s", ramp,
+             group->is.name, path);
+}
+
+bool tracers_choose(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warnings, Error *error G_GNUC_UNUSED) {
+  for (guint i = 0; i < tracer_groups(c)->len; i++) {
+    TracerGroup *group = tracer_groups(c)->pdata[i];
+    if (group->on && group->diameter > 0) choose_start(c, group, n, reasons, warnings);
+    c->needs.last_start = fmax(c->needs.last_start, group->start);
+  }
+  return true;
 }
 
 const char *tracers_free_on_resuming(const Case *c G_GNUC_UNUSED) { return "tracers\\.[^.]+\\.(write_every|limit)$"; }

@@ -6,7 +6,7 @@ extern const Model tracers_model;
 
 typedef struct {
   Named is;
-  double count, every, limit;
+  double count, start, every, limit;
   Vec at, from, to;
   const char *on;
   double diameter, density;
@@ -29,4 +29,5 @@ static inline const TracerGroup *case_tracers(const Case *c, guint index) { retu
 /* The model's hooks for the case file. */
 extern const ModelKeys tracers_model_keys[];
 bool tracers_check(Case *c, Error *error);
+bool tracers_choose(Case *c, const Numerics *n, GPtrArray *reasons, GPtrArray *warnings, Error *error);
 const char *tracers_free_on_resuming(const Case *c);

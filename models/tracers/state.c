@@ -43,6 +43,7 @@ void tracers_create(Lattice *lattice) {
     t->groups[i] = (GroupState){device_allocate(lattice->device, MEMORY_DEVICE, capacity * sizeof(Tracer)),
                                 device_upload_array(lattice->device, plan->groups[i].seeds), .capacity = capacity,
                                 .departures = g_new0(Departures, surface_count(lattice))};
+    if (plan->groups[i].probes) t->groups[i].probes = device_upload_array(lattice->device, plan->groups[i].probes);
     uintptr_t bytes = 0;
     lay_out(lattice, capacity, &bytes);
     device_need_scratch(lattice->device, bytes);
@@ -99,15 +100,35 @@ static bool append(Lattice *lattice, guint group, const void *tracers, size_t co
   return true;
 }
 
+/* Returns this rank's share of a release on a pressure boundary, spread by the present inflow. Collective. */
+static GArray *seed_by_flow(Lattice *lattice, guint group) {
+  const TracerRelease *plan = &tracer_plan_of(lattice->grid)->groups[group];
+  const size_t count = plan->probes->len;
+  g_autofree Tracer *probes = g_new0(Tracer, count + 1);
+  TracerArguments a = arguments_of(lattice, group);
+  a.tracers = tracers_of(lattice)->groups[group].probes;
+  kernels_of(lattice)->launch(lattice->device->main, count, &a);
+  device_download(lattice->device, probes, a.tracers, count * sizeof *probes);
+  g_autoptr(GArray) gates = g_array_copy(plan->gates);
+  gates_measure(lattice->grid, gates, probes, count);
+  GArray *seeds = g_array_new(false, false, sizeof(Tracer));
+  gates_seed(lattice->grid, gates, case_tracers(lattice->grid->c, group)->count, seeds);
+  return seeds;
+}
+
 static void release(Lattice *lattice, guint group, int64_t step) {
   GroupState *state = &tracers_of(lattice)->groups[group];
-  const size_t count = tracer_plan_of(lattice->grid)->groups[group].seeds->len;
-  for (; state->releases < tracer_releases_by(lattice->grid, group, step); state->releases++) {
+  const TracerRelease *plan = &tracer_plan_of(lattice->grid)->groups[group];
+  const uint64_t due = tracer_releases_by(lattice->grid, group, step);
+  g_autoptr(GArray) by_flow = plan->probes && state->releases < due ? seed_by_flow(lattice, group) : NULL;
+  const void *seeds = by_flow && by_flow->len ? (const void *)by_flow->data : state->seeds;
+  const size_t count = (by_flow ?: plan->seeds)->len;
+  for (; state->releases < due; state->releases++) {
     TracerArguments a = arguments_of(lattice, group);
     a.tracers += state->count;
     a.first_id = state->releases * (uint64_t)case_tracers(lattice->grid->c, group)->count;
     a.move = present_move(lattice, step);
-    if (append(lattice, group, state->seeds, count)) kernels_of(lattice)->launch(lattice->device->main, count, &a);
+    if (append(lattice, group, seeds, count)) kernels_of(lattice)->launch(lattice->device->main, count, &a);
   }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
   Tracer *tracers;
   const Tracer *seeds; /* this rank's share of one release, on the device */
+  Tracer *probes;      /* TracerRelease.probes, on the device */
   size_t count, capacity;
   uint64_t releases;      /* made so far */
   Departures *departures; /* from this rank, for each surface */

@@ -1,13 +1,13 @@
 #include "models/heat/residence/residence.h"
 
 #include "case/consistency.h"
+#include "numerics/settling.h"
 #include "setup/flow_balance.h"
 
 #define DENSEST_GAS 100 /* kg/m³ */
 #define GAS_SCHMIDT 0.7
 #define LIQUID_SCHMIDT 1000
 #define LEAST_RECOVERED 0.99
-enum { DEVELOPING_LENGTHS = 20 };
 
 static const Species *marked_species(const Case *c) {
   for (guint i = 0; i < heat_settings(c)->species->len; i++)
@@ -64,17 +64,15 @@ bool residence_check(Case *c, Error *error) {
 }
 
 bool residence_choose(Case *c, Species *species, const Numerics *n, GPtrArray *reasons, Error *error) {
-  const double length = c->reference.length, ramp = n->ramp_steps * n->units.time_step;
-  if (!node_given(species->is.node, "release"))
-    species->release = ramp + fmin(length * length / c->fluid.kinematic_viscosity,
-                                   DEVELOPING_LENGTHS * length / c->reference.velocity);
+  const double ramp = n->ramp_steps * n->units.time_step;
+  if (!node_given(species->is.node, "release")) species->release = settling_developed_time(n, c);
   if (species->release < ramp)
     return node_fail(species->is.node, "release", error, "the flow is still starting until %.4g s; give a later time",
                      ramp);
   /* The inflow of a step is that at its middle, and the boundaries look one step ahead. */
   g_snprintf(species->step_text, sizeof species->step_text, "t>=%.17g", species->release + n->units.time_step);
   species->step = (Expression){species->step_text, 0, USES_T, c->constants, species->is.node};
-  c->needs.last_start = species->release;
+  c->needs.last_start = fmax(c->needs.last_start, species->release);
   add_line(reasons, "%s: it marks the inflow from t = %.6g s on", species->is.name, species->release);
   return !node_given(c->root, "time.end") || node_given(c->root, "time.steps") || species->release < c->time.end ||
          node_fail(species->is.node, "residence_time", error,

@@ -148,7 +148,8 @@ def test_ranks_and_restarts_change_no_random_step(whorl, grid):
 
 
 def test_ranks_agree_on_a_curved_wall_in_3d(whorl):
-    one, many = (whorl.run(TUBE, "time.end=3e-5", "tracers.dust.count=2000", ranks=ranks) for ranks in (1, 4))
+    settings = ["time.end=3e-5", "tracers.dust.count=2000", "tracers.dust.start=0"]
+    one, many = (whorl.run(TUBE, *settings, ranks=ranks) for ranks in (1, 4))
     assert one.hash == many.hash and one["pipe.dust_count"] > 20
 
 
