@@ -111,6 +111,20 @@ static double choose_physics(TracerArguments *a, const GridSetup *grid, const Tr
   return speed;
 }
 
+/* The flow through a pressure boundary can be read at a release only if one grid holds all of it. */
+static void check_spread(Setup *setup, guint index) {
+  const TracerGroup *group = case_tracers(setup->c, index);
+  const GArray *gates = tracer_plan_of(setup->grids)->groups[index].gates;
+  if (!gates || !gates->len) return;
+  const Gate *first = &g_array_index(gates, Gate, 0), *last = first + gates->len - 1;
+  if (first->is_open && first->grid != last->grid)
+    add_line(
+        setup->warnings,
+        "`%s` lies on several grids, so tracers.%s are spread by area and not by flow, which biases their results; "
+        "refine all of it or none, or give it a flow rate",
+        group->on, group->is.name);
+}
+
 static bool plan_group(Setup *setup, guint index, Error *error) {
   const TracerGroup *group = case_tracers(setup->c, index);
   uint64_t seeds = 0;
@@ -125,6 +139,7 @@ static bool plan_group(Setup *setup, guint index, Error *error) {
     if (!group->on && !seed_line(grid, group, release->seeds, error)) return false;
     seeds += release->seeds->len;
   }
+  check_spread(setup, index);
   world_sum(setup->world, &seeds, 1);
   if (!seeds)
     return node_fail(group->is.node, NULL, error, "all of these would start inside a body; move them into the fluid");

@@ -47,6 +47,11 @@ def test_a_start_that_is_too_late_or_too_early(whorl):
     assert "biases dust.capture" in whorl.run(CHANNEL, "time={ramp=0.01; end=0.02;}", "tracers.dust.start=0").stderr
 
 
+def test_a_pressure_inlet_on_two_grids(whorl):
+    part = "refine.floor={level=1; min=(0, 0); max=(0.003, 0.0007);}"
+    assert "spread by area" in whorl.run(CHANNEL, BY_PRESSURE, part, "time.end=0.002").stderr
+
+
 def test_the_error_covers_those_in_flight(whorl):
     run = whorl.run(CHANNEL, "time.end=0.43")
     assert 0.05 < abs(run["dust.capture"] - EXACT) < run["dust.capture_error"] < 1
