@@ -4,7 +4,7 @@ find_program(WHORL_CLANG clang REQUIRED)
 file(GLOB readers ${PROJECT_SOURCE_DIR}/case/*.c ${PROJECT_SOURCE_DIR}/models/*/settings.c)
 foreach(source io/stl io/polygons io/table io/columns io/wind_rose io/compass io/weibull io/input io/numbers
         io/scans/scan io/scans/slice io/scans/stack_description io/scans/nrrd
-        io/archive geometry/mesh geometry/bvh run/identity geometry/shells geometry/winding solver/state_io numerics/numerics run/checkpoint output/output_archive
+        io/archive geometry/mesh geometry/bvh run/identity geometry/topology/shells geometry/topology/winding solver/state_io numerics/numerics run/checkpoint output/output_archive
         analysis/results analysis/steady tests/fuzz/readers)
   list(APPEND readers ${PROJECT_SOURCE_DIR}/${source}.c)
 endforeach()
