@@ -6,6 +6,7 @@
 #include "geometry/ground.h"
 #include "geometry/passage/passage.h"
 #include "geometry/periodic.h"
+#include "geometry/topology/holes.h"
 
 enum { MAX_SOLIDS = 250, MAX_SURFACES = 60000 };
 
@@ -88,6 +89,21 @@ static void load_ground(Obstacle *obstacle, Stl *stl, const Case *c, const Units
   obstacle->mesh->from_file = from_file;
 }
 
+/* Only triangles stop the flood that finds a part's passage, so the winding number alone cannot close a hole there. */
+static void close_holes(Obstacle *obstacle, Stl *stl, GPtrArray *warnings) {
+  const Mesh given = *obstacle->mesh;
+  const guint holes = given.faults.open_edges ? holes_close(stl, obstacle->mesh) : 0;
+  if (!holes) return;
+  mesh_free(obstacle->mesh);
+  obstacle->mesh = mesh_create(stl);
+  obstacle->mesh->faults.miswound_edges = given.faults.miswound_edges;
+  obstacle->mesh->from_file = given.from_file;
+  add_line(warnings,
+           "bodies.%s has %u hole%s in its surface, now closed; look at geometry.vtk, and for a wall without thickness "
+           "set sheet = true",
+           obstacle->body->is.name, holes, holes == 1 ? "" : "s");
+}
+
 static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Units *units, GPtrArray *warnings,
                       Error *error) {
   const Body *body = obstacle->body;
@@ -107,6 +123,7 @@ static void load_mesh(Scene *scene, Obstacle *obstacle, const Case *c, const Uni
       load_vessel(obstacle, &stl, warnings, error);
     else
       obstacle->mesh = mesh_create(&stl);
+    if (c->domain.is_in_part && !body->sheet) close_holes(obstacle, &stl, warnings);
     obstacle->drawn = obstacle->mesh->tree[1];
     if (!obstacle->holds_fluid && !body->sheet && !c->domain.is_in_part) load_ground(obstacle, &stl, c, units);
     if (!obstacle->holds_fluid && !obstacle->is_ground) {
@@ -183,9 +200,10 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, cons
                      "the nearest opening is %.3g m away, at %s; give a point by one, in m, after "
                      "`scale` and `translate`%s",
                      distance * units->spacing, centre.text, if_shut);
+  const double extent = vec_length(vec_sub(vessel->drawn.high, vessel->drawn.low)) * units->spacing;
   if (nearest->surface)
-    return node_fail(b->is.node, "near", error, "the opening at %s belongs to `%s` already; move one of the points%s",
-                     centre.text, scene_surface(scene, nearest->surface)->name, if_shut);
+    return node_fail(b->is.node, "near", error, "the opening at %s belongs to `%s` already; move one of the points, which are in m. The fluid's space is %.3g m across; for a file in millimetres give scale = 0.001%s",
+                     centre.text, scene_surface(scene, nearest->surface)->name, extent, if_shut);
   nearest->surface = surface;
   g_array_index(scene->surfaces, Surface, surface).opening = nearest;
   return true;

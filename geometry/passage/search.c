@@ -1,5 +1,6 @@
 #include "geometry/passage/search.h"
 
+#include "base/text.h"
 #include "geometry/mesh.h"
 #include "geometry/openings.h"
 #include "geometry/passage/ends.h"
@@ -27,21 +28,40 @@ static bool is_in_open_air(const Passage *p, Vec point) {
   return sight_of_sky(p->walls, point, vec(0, 0, 0)) > OPEN_AIR;
 }
 
+/* Returns a place in m, with no more digits than the voxels resolve. */
+static PointText place_text(const Passage *p, Vec point) {
+  Vec place = passage_to_metres(p, point);
+  const double unit = pow(10, floor(log10(p->voxel)));
+  for (int a = 0; a < 3; a++) place.at[a] = unit * round(place.at[a] / unit);
+  return point_text(place, 3);
+}
+
+static bool is_wet(Cube cube, void *flood) { return flood_is_wet(flood, cube); }
+
+static bool check_metal_is_dry(const Part *part, Passage *p, Error *error) {
+  for (guint i = 0; i < part->holes->len; i++) {
+    const PossibleHole *hole = &g_array_index(part->holes, PossibleHole, i);
+    if (flood_visit(&p->flood, (Bounds){hole->metal, hole->metal}, is_wet, &p->flood))
+      return node_fail(hole->body->is.node, "stl", error,
+                       "the fluid gets into the metal through a hole in this surface, which has an open edge near %s m; "
+                       "repair the surface, or for a wall without thickness set sheet = true",
+                       place_text(p, hole->edge).text);
+  }
+  return true;
+}
+
 /* The leak is where the way out first comes into the open air. */
 static bool refuse_leak(const Case *c, const Passage *p, const GArray *way, Error *error) {
   guint step = 0;
   while (step + 1 < way->len && !is_in_open_air(p, g_array_index(way, Vec, step))) step++;
-  Vec leak = passage_to_metres(p, g_array_index(way, Vec, step));
-  const double unit = pow(10, floor(log10(p->voxel)));
-  for (int a = 0; a < 3; a++) leak.at[a] = unit * round(leak.at[a] / unit) + 0.0;
   return node_fail(
       c->root, "domain.fluid_at", error,
-      "the fluid leaks out of the part near (%.6g, %.6g, %.6g) m; close the gap there with a body, such as "
+      "the fluid leaks out of the part near %s m; close the gap there with a body, such as "
       "a gasket or a plug. If that is an opening, cut its end flat",
-      leak.at[0], leak.at[1], leak.at[2]);
+      place_text(p, g_array_index(way, Vec, step)).text);
 }
 
-static bool fill(const Case *c, Passage *p, Error *error) {
+static bool fill(const Case *c, const Part *part, Passage *p, Error *error) {
   Cube start;
   if (is_in_open_air(p, vec(0, 0, 0)))
     return node_fail(
@@ -54,7 +74,7 @@ static bool fill(const Case *c, Passage *p, Error *error) {
                      "cells",
                      OPEN_GAP * p->voxel);
   g_autoptr(GArray) way = flood_from(&p->flood, start);
-  return !way || refuse_leak(c, p, way, error);
+  return check_metal_is_dry(part, p, error) && (!way || refuse_leak(c, p, way, error));
 }
 
 /* A hole smaller than a cell's face stays closed. */
@@ -128,7 +148,7 @@ bool passage_find(Case *c, Error *error) {
   if (!part_load(&part, c, cell / VOXELS_IN_CELL, error)) return false;
   Passage *p = c->passage = close_part(&part, c->domain.fluid_at);
   c->free_passage = passage_free;
-  if (!fill(c, p, error)) return false;
+  if (!fill(c, &part, p, error)) return false;
   for (guint i = p->mouths->len; i-- > 0;)
     if (!is_opening(p, p->mouths->pdata[i])) g_ptr_array_remove_index(p->mouths, i);
   measure(p);
