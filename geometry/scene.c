@@ -202,7 +202,9 @@ static bool name_opening(Scene *scene, const Obstacle *vessel, int surface, cons
                      distance * units->spacing, centre.text, if_shut);
   const double extent = vec_length(vec_sub(vessel->drawn.high, vessel->drawn.low)) * units->spacing;
   if (nearest->surface)
-    return node_fail(b->is.node, "near", error, "the opening at %s belongs to `%s` already; move one of the points, which are in m. The fluid's space is %.3g m across; for a file in millimetres give scale = 0.001%s",
+    return node_fail(b->is.node, "near", error,
+                     "the opening at %s belongs to `%s` already; move one of the points. The passage is %.3g m across; "
+                     "if its file is in millimetres, give scale = 0.001%s",
                      centre.text, scene_surface(scene, nearest->surface)->name, extent, if_shut);
   nearest->surface = surface;
   g_array_index(scene->surfaces, Surface, surface).opening = nearest;

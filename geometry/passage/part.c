@@ -4,14 +4,10 @@
 #include "base/text.h"
 #include "geometry/interior.h"
 #include "geometry/tessellate.h"
-#include "geometry/topology/adjacency.h"
-#include "geometry/topology/winding.h"
 
 #define MOST_SURFACE_VOXELS 4e6 /* each rank holds them all */
 #define FACET_VOXELS 3          /* the size of a round shape's triangles */
 #define MOST_VOXELS_LONG 1e7
-#define METAL_DEPTH 1.5 /* in voxels: a surface rarely touches the voxel this far behind it */
-#define METAL_WINDING 0.6 /* more than a flat plate has behind it */
 
 /* A body that moves frees the place where it starts, so it bounds no passage. A scan has no surface. */
 static bool is_of_part(const Body *body) {
@@ -47,11 +43,10 @@ static bool holds_origin(const Obstacle *o) {
 static bool check_point(const Case *c, const Scene *scene, const Units *units, Bounds bounds, Error *error) {
   const Vec low = units_to_point(units, bounds.low), high = units_to_point(units, bounds.high);
   if (!bounds_contain(bounds, (Bounds){0}))
-    return node_fail(
-        c->root, "domain.fluid_at", error,
-        "this lies outside the part, which reaches from %s to %s m; give a "
-        "point in its passage, in m, after `scale` and `translate`",
-        point_text(low, 3).text, point_text(high, 3).text);
+    return node_fail(c->root, "domain.fluid_at", error,
+                     "this lies outside the part, which reaches from %s to %s m; give a "
+                     "point in its passage, in m, after `scale` and `translate`",
+                     point_text(low, 3).text, point_text(high, 3).text);
   if (vec_length(vec_sub(bounds.high, bounds.low)) > MOST_VOXELS_LONG)
     return node_fail(
         c->root, "domain.fluid_at", error,
@@ -84,20 +79,6 @@ static void add_shape(GArray *triangles, const Body *body, const Units *units, B
 
 static Triangle *triangle_at(const Part *part, guint index) { return &g_array_index(part->triangles, Triangle, index); }
 
-static void note_open_edges(GArray *holes, const Obstacle *o, double growth) {
-  if (!o->mesh || !o->mesh->faults.open_shells || o->body->sheet) return;
-  Adjacency adj = adjacency_create(o->mesh->triangles, o->mesh->count);
-  for (uint32_t edge = 0; edge < 3 * adj.count; edge++) {
-    if (adj.partner[edge] != NO_EDGE) continue;
-    const Triangle *t = &adj.triangles[edge / 3];
-    const Vec middle = vec_scale(vec_add(corner_at(&adj, edge), corner_at(&adj, next_corner(edge))), 0.5);
-    const Vec metal = vec_along(triangle_centre(t), normal_or(t, vec(0, 0, 0)), -METAL_DEPTH * growth);
-    const PossibleHole hole = {vec_scale(middle, 1 / growth), vec_scale(metal, 1 / growth), o->body};
-    if (winding_number(o->mesh, metal, 3) > METAL_WINDING) g_array_append_val(holes, hole);
-  }
-  adjacency_free(&adj);
-}
-
 static void add_bodies(Part *part, const Scene *scene, const Units *units, Bounds bounds) {
   double area = 0;
   for (int i = 0; i < scene->count; i++) {
@@ -114,14 +95,13 @@ static void add_bodies(Part *part, const Scene *scene, const Units *units, Bound
   }
   const double growth = MAX(1, sqrt(area / MOST_SURFACE_VOXELS));
   part->voxel *= growth;
-  for (int i = 0; i < scene->count; i++) note_open_edges(part->holes, &scene->obstacles[i], growth);
   for (guint t = 0; t < part->triangles->len; t++)
     for (int k = 0; k < 3; k++)
       triangle_at(part, t)->corner[k] = vec_scale(triangle_at(part, t)->corner[k], 1 / growth);
 }
 
 bool part_load(Part *part, const Case *c, double wanted, Error *error) {
-  *part = (Part){wanted, g_ptr_array_new(), g_array_new(false, false, sizeof(Triangle)), g_array_new(false, false, sizeof(PossibleHole))};
+  *part = (Part){wanted, g_ptr_array_new(), g_array_new(false, false, sizeof(Triangle))};
   for (guint i = 0; i < c->bodies->len; i++)
     if (is_of_part(case_body(c, i))) g_ptr_array_add(part->bodies, c->bodies->pdata[i]);
   g_autoptr(GPtrArray) none = g_ptr_array_new(), repeated = lines_create();
@@ -145,5 +125,4 @@ bool part_load(Part *part, const Case *c, double wanted, Error *error) {
 void part_free(Part *part) {
   g_ptr_array_unref(part->bodies);
   g_array_unref(part->triangles);
-  g_array_unref(part->holes);
 }

@@ -3,17 +3,10 @@
 #include "case/case.h"
 #include "geometry/bvh.h"
 
-/* An open edge of a mesh, and a point in the metal behind it. */
-typedef struct {
-  Vec edge, metal;
-  const Body *body;
-} PossibleHole;
-
 typedef struct {
   double voxel;      /* in m */
   GPtrArray *bodies; /* Body */
   GArray *triangles; /* Triangle, body by body; `solid` is the index in `bodies` */
-  GArray *holes;     /* PossibleHole */
 } Part;
 
 /* Reads the part, and refuses a point in its metal. The voxel is larger than the one that is `wanted` if the surface

@@ -4,6 +4,7 @@
 #include "geometry/mesh.h"
 #include "geometry/openings.h"
 #include "geometry/passage/ends.h"
+#include "geometry/passage/metal.h"
 #include "geometry/passage/sight.h"
 
 #define OPEN_AIR 0.2 /* a point that sees this share of the sky is out of the part */
@@ -36,29 +37,24 @@ static PointText place_text(const Passage *p, Vec point) {
   return point_text(place, 3);
 }
 
-static bool is_wet(Cube cube, void *flood) { return flood_is_wet(flood, cube); }
-
-static bool check_metal_is_dry(const Part *part, Passage *p, Error *error) {
-  for (guint i = 0; i < part->holes->len; i++) {
-    const PossibleHole *hole = &g_array_index(part->holes, PossibleHole, i);
-    if (flood_visit(&p->flood, (Bounds){hole->metal, hole->metal}, is_wet, &p->flood))
-      return node_fail(hole->body->is.node, "stl", error,
-                       "the fluid gets into the metal through a hole in this surface, which has an open edge near %s m; "
-                       "repair the surface, or for a wall without thickness set sheet = true",
-                       place_text(p, hole->edge).text);
-  }
-  return true;
-}
-
 /* The leak is where the way out first comes into the open air. */
 static bool refuse_leak(const Case *c, const Passage *p, const GArray *way, Error *error) {
   guint step = 0;
   while (step + 1 < way->len && !is_in_open_air(p, g_array_index(way, Vec, step))) step++;
-  return node_fail(
-      c->root, "domain.fluid_at", error,
-      "the fluid leaks out of the part near %s m; close the gap there with a body, such as "
-      "a gasket or a plug. If that is an opening, cut its end flat",
-      place_text(p, g_array_index(way, Vec, step)).text);
+  return node_fail(c->root, "domain.fluid_at", error,
+                   "the fluid leaks out of the part near %s m; close the gap there with a body, such as "
+                   "a gasket or a plug. If that is an opening, cut its end flat",
+                   place_text(p, g_array_index(way, Vec, step)).text);
+}
+
+static bool check_metal_is_dry(const Part *part, const Passage *p, Error *error) {
+  Vec edge;
+  const Body *body = metal_find_hole(part, p, &edge);
+  return !body ||
+         node_fail(body->is.node, "stl", error,
+                   "the fluid gets into the metal through a hole in this surface, which has an open edge near %s m; "
+                   "repair the surface, or for a wall without thickness set sheet = true",
+                   place_text(p, edge).text);
 }
 
 static bool fill(const Case *c, const Part *part, Passage *p, Error *error) {

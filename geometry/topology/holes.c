@@ -3,41 +3,55 @@
 #include "geometry/topology/adjacency.h"
 #include "geometry/topology/winding.h"
 
-#define WINDING_SLACK 0.3 /* allows for a hole that is not flat, and for other holes nearby */
-#define OFF_FAN 1e-3      /* in cells */
+#define WINDING_SLACK 0.25 /* allows for other holes nearby */
+#define FLAT_FAN 0.7       /* the cosine of the 45 degrees by which a triangle may lean from its fan */
+#define OFF_FAN 1e-3       /* in cells */
 
-/* The winding number is 1/2 across a flat hole. It is 0 or 1 across a bore, and changes sign across a plate. */
-static bool spans_hole(const Mesh *mesh, const Triangle *t) {
-  const Vec normal = normal_or(t, vec(0, 0, 0));
-  for (int step = 0; step < 3; step++) {
-    const double share = 0.05 + 0.15 * step;
-    for (int side = -1; side <= 1; side += 2) {
-      const Vec point = vec_along(triangle_point(t, share, share), normal, side * OFF_FAN);
-      if (fabs(winding_number(mesh, point, 3) - 0.5) > WINDING_SLACK) return false;
-    }
-  }
-  return true;
+/* A fan across a sharp edge would cut a notch into it, which widens an opening there. */
+static bool is_flat(const Triangle *fan, guint count) {
+  Vec sum = vec(0, 0, 0);
+  for (guint i = 0; i < count; i++) sum = vec_add(sum, triangle_area(&fan[i]));
+  for (guint i = 0; i < count; i++)
+    if (fabs(vec_dot(normal_or(&fan[i], vec_unit(sum)), vec_unit(sum))) < FLAT_FAN) return false;
+  return vec_length(sum) > 0;
 }
 
-static Triangle fan_triangle(const Adjacency *adj, Vec middle, uint32_t edge) {
-  return (Triangle){{middle, corner_at(adj, next_corner(edge)), corner_at(adj, edge)}};
+/* With a fan that closes a hole, the winding number is whole on both sides of it, and not 0 on both. A fan across a
+ * bore leaves halves, and one on a plate encloses nothing. */
+static bool closes_hole(const Mesh *mesh, const Mesh *fan) {
+  bool encloses = false;
+  for (const Triangle *t = fan->triangles; t < fan->triangles + fan->count; t++) {
+    const Vec normal = normal_or(t, vec(0, 0, 0));
+    for (int step = 0; step < 3 && vec_length(normal) > 0; step++)
+      for (int side = -1; side <= 1; side += 2) {
+        const double share = 0.05 + 0.15 * step;
+        const Vec point = vec_along(triangle_point(t, share, share), normal, side * OFF_FAN);
+        const double winding = winding_number(mesh, point, 3) + winding_number(fan, point, 3);
+        if (fabs(winding - round(winding)) > WINDING_SLACK) return false;
+        encloses |= winding > 0.5;
+      }
+  }
+  return encloses;
 }
 
 /* Three edges always go round a missing triangle. */
 static bool close_loop(Stl *stl, const Mesh *mesh, const Adjacency *adj, const uint32_t *edges, guint count) {
   Vec middle = vec(0, 0, 0);
   for (guint i = 0; i < count; i++) middle = vec_along(middle, corner_at(adj, edges[i]), 1.0 / count);
-  for (guint i = 0; i < count && count != 3; i++) {
-    const Triangle t = fan_triangle(adj, middle, edges[i]);
-    if (!spans_hole(mesh, &t)) return false;
+  g_autofree Triangle *triangles = g_new(Triangle, count);
+  for (guint i = 0; i < count; i++)
+    triangles[i] = (Triangle){{middle, corner_at(adj, next_corner(edges[i])), corner_at(adj, edges[i])},
+                              .solid = adj->triangles[edges[i] / 3].solid,
+                              .kind = TRIANGLE_OPEN};
+  Mesh *fan = g_memdup2(&(Mesh){.faults.open_shells = 1}, sizeof *fan);
+  mesh_add(fan, triangles, count);
+  const bool is_hole = count == 3 || (is_flat(triangles, count) && closes_hole(mesh, fan));
+  mesh_free(fan);
+  for (guint i = 0; i < count && is_hole; i++) {
+    g_array_append_vals(stl->corners, triangles[i].corner, 3);
+    g_array_append_vals(stl->solid_of, &(uint32_t){triangles[i].solid}, 1);
   }
-  for (guint i = 0; i < count; i++) {
-    const Triangle t = fan_triangle(adj, middle, edges[i]);
-    const uint32_t solid = adj->triangles[edges[i] / 3].solid;
-    g_array_append_vals(stl->corners, t.corner, 3);
-    g_array_append_val(stl->solid_of, solid);
-  }
-  return true;
+  return is_hole;
 }
 
 /* A loop is cut off whenever the path returns to a vertex, so holes that touch at a corner are closed one by one. */

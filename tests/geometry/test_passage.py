@@ -91,6 +91,62 @@ def test_a_pipe_has_its_bore_and_two_openings(whorl, name):
     assert_is_pipe(whorl.check(part(whorl, pipe=PIPES[name])))
 
 
+def without(triangles, faces, facets=slice(None), halves=slice(None)):
+    """Removes triangles from a turned mesh. Those of `pipe` have the faces bore, end, outside and end."""
+    kept = np.ones((2, len(triangles) // (2 * SIDES), SIDES), bool)
+    for face in faces:
+        kept[halves, face, facets] = False
+    return triangles[kept.ravel()]
+
+
+THICK = pipe(outside=1.6)
+HOLES = {
+    "in the bore": without(THICK, [0], 5, 0),
+    "three whole facets": without(THICK, [0], slice(5, 8)),
+    "two that touch at a corner": without(THICK, [0], slice(5, 7), 0),
+    "inside and outside": without(THICK, [0, 2], 5, 0),
+    "in an end": without(THICK, [1], 5),
+}
+
+
+@pytest.mark.parametrize("name", HOLES)
+def test_holes_in_the_mesh_are_closed(whorl, name):
+    run = whorl.check(part(whorl, pipe=HOLES[name]))
+    assert_is_pipe(run)
+    assert "in its surface, now closed" in " ".join(run.warnings)
+
+
+def test_a_mesh_with_holes_has_the_flow_of_the_whole_one(whorl):
+    whole, holed = (
+        whorl.run(part(whorl, ENDS, pipe=mesh), "time={steps=100;}") for mesh in (THICK, HOLES["inside and outside"])
+    )
+    assert holed["flow.pressure_drop"] == pytest.approx(whole["flow.pressure_drop"], rel=1e-4)
+
+
+def test_open_edges_round_a_bore_are_no_hole(whorl):
+    assert_is_pipe(whorl.check(part(whorl, pipe=without(THICK, [3]))))
+    plate = without(turned((1, 0.5), (1, 1.1)), [1])
+    assert_is_pipe(whorl.check(part(whorl, pipe=THICK, plate=plate)))
+
+
+def test_a_hole_that_cannot_be_closed_is_located(whorl):
+    """A length of the bore is missing all round."""
+    mesh = without(turned((1.5, 1), (3, 1), (3, 1.6), (-3, 1.6), (-3, 1), (1, 1)), [5])
+    message = whorl.refusal(part(whorl, ENDS, pipe=mesh))
+    x, y, z = numbers(re.search(r"bodies.pipe.stl: .* through a hole .* near \((.*?)\) m", message)[1])
+    assert 0.9 < x < 1.6 and np.hypot(y, z) == pytest.approx(1, abs=0.1)
+
+
+def test_a_ragged_hole_does_not_widen_an_opening(whorl):
+    mesh = without(THICK, [0, 1], slice(5, 8), 0)
+    assert "through a hole in this surface" in whorl.refusal(part(whorl, ENDS, pipe=mesh), command="check")
+
+
+def test_a_forgotten_scale_is_named(whorl):
+    message = whorl.refusal(part(whorl, ENDS, pipe=10 * pipe(0, 6)), "domain={fluid_at=(9, 0, 0); spacing=2;}")
+    assert "belongs to `feed` already" in message and "scale = 0.001" in message
+
+
 @pytest.mark.parametrize("angles", [(30, 0), (41, 27)])
 def test_ports_lie_at_any_angle(whorl, angles):
     turn = rotation(*angles)
