@@ -108,7 +108,24 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
 }
 
-static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Surface *surface) {
+#define GRAZING_SINE 0.35 /* of the angle between a link and an opening's plane, about 20 degrees */
+
+#define CREEPING_CELL_REYNOLDS 2
+
+/* Where a pressure drives the flow in, a link without a slope adds a loss, which only a creeping flow does not feel. */
+static bool may_drop_slope(const BoundaryValues *values) {
+  return numerics_cell_reynolds(values->numerics) <=
+         (values->has_inlet ? RESOLVED_CELL_REYNOLDS : CREEPING_CELL_REYNOLDS);
+}
+
+/* Behind a grazing link lies another cell of the opening. Extrapolating from it feeds a viscous flow along the plane,
+ * which never settles. So the link gets no slope: it counts as having a wall behind it, whose share is 0. */
+static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Surface *surface, const Link *link) {
+  const int directions = values->numerics->variant.directions;
+  Vec along;
+  for (int a = 0; a < 3; a++) along.at[a] = stencil_velocity(directions, link->direction, a);
+  if (vec_dot(vec_unit(along), surface_normal(surface)) < GRAZING_SINE && may_drop_slope(values))
+    value->cut |= 1U << stencil_opposite(directions, link->direction);
   for (int a = 0; a < 3; a++) value->normal[a] = (float)surface_normal(surface).at[a];
   value->loss = surface->boundary->total ? BERNOULLI_LOSS : values->has_inlet ? BACKFLOW_LOSS : 0;
 }
@@ -162,7 +179,7 @@ static uint32_t value_for_link(BoundaryValues *values, const Surface *surface, i
   value.cut = cut;
   value.correction_column = shared->correction_column;
   if (surface->boundary->is_opening)
-    prepare_opening(&value, values, surface);
+    prepare_opening(&value, values, surface, link);
   else if (imposed->is_pressure)
     prepare_outlet(&value, values, surface, link, point, error);
   const uint32_t added = add_value(values, value, (Origin){index, point});

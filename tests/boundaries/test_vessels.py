@@ -88,6 +88,25 @@ def test_steady_flow_has_poiseuilles_pressure_and_no_leak(whorl, storage):
     assert mean(run, "in.p") - mean(run, "out.p") == approx(0.8, rel=0.05)
 
 
+@pytest.mark.parametrize("axis", [(0.77, 0.539, -0.342), (0.994, 0.099, 0.05)])
+def test_an_outlet_that_links_graze_settles_at_a_reynolds_number_of_10(whorl, axis):
+    end = np.multiply(axis, 1.2)
+    run = whorl.run(
+        OBLIQUE_PIPE,
+        "constants={across=12.5; length=2.4;}",
+        "fluid.kinematic_viscosity=0.2",
+        "reference.velocity=1",
+        "time={steps=3000; history_every=0.2;}",
+        f"bodies.pipe.axis={axis}",
+        "boundaries.in.flow_rate=pi",
+        f"boundaries.in.near={tuple((-end).tolist())}",
+        f"boundaries.out.near={tuple(end.tolist())}",
+    )
+    history = run.table()[-15:]
+    assert history["flow.kinetic_energy"] == approx(history["flow.kinetic_energy"][-1], rel=2e-5)
+    assert history["flow.max_speed"] == approx(2, rel=0.05)
+
+
 def test_pressure_openings_hold_their_values_at_a_low_viscosity(whorl):
     inlet = 'boundaries.in={near=(-1.6, -1, -0.6); type="pressure"; pressure=0.16;}'
     run = whorl.run(
