@@ -1,6 +1,7 @@
 #include "geometry/passage/part.h"
 
 #include "base/lines.h"
+#include "base/text.h"
 #include "geometry/interior.h"
 #include "geometry/tessellate.h"
 
@@ -42,11 +43,10 @@ static bool holds_origin(const Obstacle *o) {
 static bool check_point(const Case *c, const Scene *scene, const Units *units, Bounds bounds, Error *error) {
   const Vec low = units_to_point(units, bounds.low), high = units_to_point(units, bounds.high);
   if (!bounds_contain(bounds, (Bounds){0}))
-    return node_fail(
-        c->root, "domain.fluid_at", error,
-        "this lies outside the part, which reaches from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g) m; give a "
-        "point in its passage, in m, after `scale` and `translate`",
-        low.at[0], low.at[1], low.at[2], high.at[0], high.at[1], high.at[2]);
+    return node_fail(c->root, "domain.fluid_at", error,
+                     "this lies outside the part, which reaches from %s to %s m; give a "
+                     "point in its passage, in m, after `scale` and `translate`",
+                     point_text(low, 3).text, point_text(high, 3).text);
   if (vec_length(vec_sub(bounds.high, bounds.low)) > MOST_VOXELS_LONG)
     return node_fail(
         c->root, "domain.fluid_at", error,
