@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes configs/town.stl in m: a hundred blocks 9 to 21 m high on a grid of streets, and among them a tower of 48 m."""
+"""Writes configs/town.stl in m: a hundred blocks 9 to 21 m high on a grid of streets, and a tower of 48 m."""
 
 import random
 from pathlib import Path

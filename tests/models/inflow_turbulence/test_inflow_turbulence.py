@@ -36,7 +36,7 @@ def test_the_eddies_have_their_intensity_survive_and_are_quiet(whorl):
     run = whorl.run(STREAM, cut("near", 0.06), cut("far", 0.8))
     assert deviations(run, "near", "rms_velocity") == approx([0.08] * 3, rel=0.2)
     assert deviations(run, "far", "rms_velocity") == approx([0.08] * 3, rel=0.3)
-    # Turbulence has a pressure near rho u'^2. Sound of the same speed would have rho c u', which is over 100 times that.
+    # Turbulence has a pressure near rho u'^2. Sound of the same speed would have rho c u', over 100 times that.
     assert deviations(run, "far", "rms_pressure") < 3 * 0.08**2
     assert not run.warnings
 
