@@ -39,7 +39,7 @@ static bool find_columns(const Table *table, guint columns[COLUMNS]) {
 static void take_points(WindMap *map, const Table *table, const guint columns[COLUMNS], guint first) {
   const guint count = table->lines->len - first;
   map->points = g_array_sized_new(false, false, sizeof(Vec), count);
-  map->solid = g_malloc(count);
+  map->solid = g_malloc0(count);
   map->means = g_new0(double, (size_t)count * map->rose->len);
   map->felt = g_new0(double, (size_t)count * map->rose->len);
   map->errors = g_new(double, map->rose->len);

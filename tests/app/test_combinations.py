@@ -116,6 +116,8 @@ def settings_of(names):
     settings = [setting for name in names for setting in FEATURES[name][0]]
     if "sample" in names and "vessel" in names:  # its ends are the sample's
         settings = [setting.replace("length=2.3", "length=3") for setting in settings if ".near" not in setting]
+    if "sample" in names and "turbulence" in names:  # a sample has no inlet of its own
+        settings.insert(-1, INLET + 'type="velocity"; velocity=(0.6, 0, 0);}')
     return settings
 
 

@@ -12,7 +12,8 @@ static double random_of(const GridSetup *grid, const Side *side, unsigned k) {
   int at[3];
   block_coordinates(&grid->voxels.block, grid->voxels.links[side->link].cell, at);
   const uint64_t cell = block_global_index(&grid->voxels.block, at[0], at[1], at[2]);
-  return 0x1p-64 * (double)mix_bits(mix_bits(cell + 1) + 64U * (uint64_t)grid->numerics.level + 8U * side->face + k);
+  return 0x1p-64 *
+         (double)mix_bits(mix_bits(cell + 1) + 64U * (uint64_t)grid->numerics.level + 8U * (uint64_t)side->face + k);
 }
 
 /* Points that are spread evenly over the unit disc, and lifted to the hemisphere, follow the cosine law. */
