@@ -22,6 +22,24 @@ static Vec body_normal(const Voxels *voxels, const Scene *scene, int directions,
                       step);
 }
 
+/* A pipe's end may lie in an open face of the domain. A link that leaves by an edge of that face then meets the rim,
+ * and its wall is the one along the other face, not the end. */
+static Vec normal_at_rim(const Voxels *voxels, const Scene *scene, int directions, ListedCell listed, Vec step,
+                         Vec normal) {
+  Vec side = vec(0, 0, 0);
+  bool is_end = false;
+  for (int a = 0; a < 3; a++) {
+    const int there = step.at[a] != 0 ? voxels_face_surface(voxels, directions, listed, a, (int)step.at[a]) : -1;
+    if (there < 0) continue;
+    const Boundary *boundary = scene_surface(scene, there)->boundary;
+    if (boundary && boundary_is_open(boundary))
+      is_end |= fabs(normal.at[a]) > SAME_PLANE * vec_length(normal);
+    else
+      side = vec_scale(vec(a == 0, a == 1, a == 2), -step.at[a]);
+  }
+  return is_end && vec_length(side) > 0 ? side : normal;
+}
+
 static Vec link_normal(const Voxels *voxels, const Scene *scene, int directions, ListedCell listed, uint32_t l) {
   const int surface = voxels->surfaces[l];
   const Vec step = link_velocity(directions, &voxels->links[l]);
@@ -30,6 +48,8 @@ static Vec link_normal(const Voxels *voxels, const Scene *scene, int directions,
     normal = vec_scale(scene_surface(scene, surface)->opening->normal, -1);
   } else if (scene_surface(scene, surface)->body) {
     normal = body_normal(voxels, scene, directions, l);
+    if (scene_obstacle_of(scene, surface)->holds_fluid)
+      normal = normal_at_rim(voxels, scene, directions, listed, step, normal);
     if (stencil_dimensions(directions) == 2) normal.at[2] = 0;
   } else {
     for (int a = 0; a < 3; a++) {

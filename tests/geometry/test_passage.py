@@ -285,6 +285,26 @@ def test_the_ends_of_a_turbulent_pipe_add_no_loss(whorl):
 
 
 @pytest.mark.parametrize(
+    "shape",
+    [
+        'shape="cylinder"; center=(1, 0, 0); axis="x"; radius=0.5; length=2;',
+        'shape="box"; min=(0, 0, 0); max=(2, 1, 1);',
+    ],
+)
+def test_nor_do_ends_in_the_faces_of_the_domain(whorl, shape):
+    case = f"""
+        domain = {{ fluid_inside = "pipe"; spacing = "1/12"; }};
+        fluid = {{ density = 1; kinematic_viscosity = 1e-5; }};
+        reference = {{ velocity = 1; length = 1; }};
+        time = {{ end = 12; }};
+        bodies = {{ pipe = {{ {shape} }}; }};
+        boundaries = {{ in = {{ on = "x-"; type = "velocity"; velocity = (1, 0, 0); }};
+                        out = {{ on = "x+"; type = "pressure"; pressure = 0; }}; }};
+    """
+    assert whorl.run(case).summary["results"]["flow.loss_coefficient"]["mean"] == pytest.approx(2 * 0.018, abs=0.03)
+
+
+@pytest.mark.parametrize(
     "setting", ["domain={fluid_at=(0, 0, 0); cells=2e4;}", "refine.end={level=1; min=(1, -2, -2); max=(4, 2, 2);}"]
 )
 def test_a_budget_or_refinement_keeps_the_volume(whorl, setting):
