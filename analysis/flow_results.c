@@ -2,6 +2,7 @@
 
 #include "analysis/permeability.h"
 #include "setup/force_correction.h"
+#include "setup/inlet_area.h"
 
 void write_flow_results(ResultWriter *writer, const FlowSums *flow) {
   const Setup *setup = writer->results->solver->setup;
@@ -80,14 +81,14 @@ double surface_mean_pressure(const Results *r, int surface) {
 static void put_loss(ResultWriter *writer, int inlet, int outlet, double drop) {
   const Setup *setup = writer->results->solver->setup;
   const Units *units = &setup->numerics.units;
-  const double *areas = setup->passage_areas, density = setup->c->fluid.density;
+  const double density = setup->c->fluid.density;
   const Vec fall = vec_sub(setup->pressure_loads[outlet].centroid, setup->pressure_loads[inlet].centroid);
   for (int a = 0; a < 3; a++)
     drop += lattice_ramp(writer->results->solver->lattices) * units_head_slope(units, a) * fall.at[a] *
             units_pressure(units);
   const double flow = writer->results->walls[inlet].inflow * units_volume(units) / units->time_step;
-  const double dynamic = 0.5 * density * pow(flow / areas[inlet > outlet], 2),
-               ratio = areas[inlet > outlet] / areas[outlet > inlet];
+  const double inlet_area = setup->passage_areas[inlet > outlet], outlet_area = setup->passage_areas[outlet > inlet];
+  const double dynamic = 0.5 * density * pow(flow / inlet_area, 2), ratio = inlet_area / outlet_area;
   writer->is_derived = true;
   result_put(writer, "loss_coefficient", "", SOURCE_LINKS, dynamic > 0 ? drop / dynamic + 1 - ratio * ratio : 0);
   if (units->dimensions == 3)
@@ -100,10 +101,8 @@ static void put_loss(ResultWriter *writer, int inlet, int outlet, double drop) {
 static void put_pressure_drop(ResultWriter *writer) {
   const Results *r = writer->results;
   const Case *c = r->solver->setup->c;
-  int ends[2] = {0, 0}, count = 0;
-  for (int i = 0; i < (int)c->boundaries->len; i++)
-    if (boundary_is_open(case_boundary(c, (guint)i))) ends[count++ % 2] = 1 + i;
-  if (count != 2) return;
+  int ends[2] = {0, 0};
+  if (!inlet_find_passage(c, ends)) return;
   const int from = r->solver->setup->grids->values.pulsates
                        ? case_boundary(c, (guint)ends[0] - 1)->type == BOUNDARY_PRESSURE &&
                              case_boundary(c, (guint)ends[1] - 1)->type == BOUNDARY_VELOCITY

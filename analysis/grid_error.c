@@ -185,9 +185,9 @@ double grid_error_of(const Results *r, size_t index, double value, double share)
                            "dissipation)$|^(?!flow\\.).*\\.u[xyz]$";
   if (share == 0 || !g_regex_match_simple(affected, result->name, G_REGEX_RAW, 0)) return 0;
   const bool has_level = g_str_equal(result->unit, "Pa") && !g_str_has_suffix(result->name, "_drop");
-  /* The share is that of the flow, or else of the pressure. Some results go as its square or its root. */
-  const double power = is_pressure_driven && text_matches("\\.(kinetic_energy|loss_coefficient)$", result->name) ? 2
-                       : !is_pressure_driven && g_str_has_suffix(result->name, ".kv")                            ? 0.5
-                                                                                                                 : 1;
+  /* The share is that of the flow if a pressure drives it, and else that of the pressure. */
+  double power = 1;
+  if (is_pressure_driven && text_matches("\\.(kinetic_energy|loss_coefficient)$", result->name)) power = 2;
+  if (!is_pressure_driven && g_str_has_suffix(result->name, ".kv")) power = 0.5;
   return power * share * fabs(value - (has_level ? setup->numerics.units.pressure_level : 0));
 }

@@ -18,8 +18,9 @@ static SteadySample sample_create(Lattice *lattice, size_t width) {
   const size_t bytes = 3 * cell_set_size(&s.region.own) * numerics_scalar_bytes(&solver->setup->numerics);
   s.scalars = device_allocate(solver->device, MEMORY_PINNED, bytes);
   device_need_scratch(solver->device, bytes);
-  s.now = g_new0(double, width *region_points(&s.region));
-  s.before = g_new0(double, width *region_points(&s.region));
+  const size_t numbers = width * region_points(&s.region);
+  s.now = g_new0(double, numbers);
+  s.before = g_new0(double, numbers);
   return s;
 }
 

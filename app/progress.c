@@ -157,9 +157,11 @@ void print_warnings(const Simulation *s, guint first) {
     fprintf(stderr, "warning: %s\n", (char *)s->setup->warnings->pdata[i]);
 }
 
-static void print_result(const Simulation *s, guint index) {
+/* Without a history the answer has no statistics, but the geometry's results are known. */
+static void print_result(const Answer *answer, guint index) {
+  const Simulation *s = answer->simulation;
   const Result *result = results_at(&s->results, index);
-  const Statistics of = simulation_statistics(s, index);
+  const Statistics of = s->results.row_count ? answer->of[index] : simulation_statistics(s, index);
   printf("  %-24s %13.7g", result->name, of.mean);
   if (of.error > 0) printf(" ± %.2g", of.error);
   if (*result->unit) printf(" %s", result->unit);
@@ -176,11 +178,12 @@ void print_results(const Simulation *s) {
     const bool is_zero = answer.of[next].min == 0 && answer.of[next].max == 0;
     if (is_zero && results_at(&s->results, next)->source != SOURCE_GEOMETRY) continue;
     if (!case_has_coefficients(s->setup->c) && text_matches("\\.c[dl]$", results_at(&s->results, next)->name)) continue;
-    print_result(s, next);
+    print_result(&answer, next);
     lines++;
   }
   for (guint i = 0; i < answer.headlines->len; i++)
-    if (g_array_index(answer.headlines, guint, i) >= next) print_result(s, g_array_index(answer.headlines, guint, i));
+    if (g_array_index(answer.headlines, guint, i) >= next)
+      print_result(&answer, g_array_index(answer.headlines, guint, i));
   if (lines == MOST_LINES) puts("  and more in summary.json");
   g_autofree char *cycle = s->results.row_count ? summary_cycle_text(s) : NULL;
   if (cycle) puts(cycle);

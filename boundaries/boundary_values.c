@@ -122,9 +122,8 @@ static bool may_drop_slope(const BoundaryValues *values) {
  * which never settles. So the link gets no slope: it counts as having a wall behind it, whose share is 0. */
 static void prepare_opening(LinkValue *value, const BoundaryValues *values, const Surface *surface, const Link *link) {
   const int directions = values->numerics->variant.directions;
-  Vec along;
-  for (int a = 0; a < 3; a++) along.at[a] = stencil_velocity(directions, link->direction, a);
-  if (vec_dot(vec_unit(along), surface_normal(surface)) < GRAZING_SINE && may_drop_slope(values))
+  if (vec_dot(vec_unit(link_velocity(directions, link)), surface_normal(surface)) < GRAZING_SINE &&
+      may_drop_slope(values))
     value->cut |= 1U << stencil_opposite(directions, link->direction);
   for (int a = 0; a < 3; a++) value->normal[a] = (float)surface_normal(surface).at[a];
   value->loss = surface->boundary->total ? BERNOULLI_LOSS : values->has_inlet ? BACKFLOW_LOSS : 0;

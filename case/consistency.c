@@ -208,7 +208,7 @@ static void choose_absorbing(Case *c) {
 
 /* At a static pressure, what flows in has its kinetic energy for nothing. A fan would gain by that, and so would a
  * draught from one vent to another. */
-static bool choose_total_pressures(Case *c) {
+static void choose_total_pressures(Case *c) {
   int openings = 0;
   for (guint i = 0; i < c->boundaries->len; i++) openings += case_boundary(c, i)->type == BOUNDARY_PRESSURE;
   for (guint i = 0; i < c->boundaries->len; i++) {
@@ -221,7 +221,6 @@ static bool choose_total_pressures(Case *c) {
     g_autofree char *path = g_strdup_printf("boundaries.%s.total", b->is.name);
     case_note_default(c, path, "true");
   }
-  return true;
 }
 
 /* Returns the face by which a stream enters, to leave by the opposite one. Without such a stream it is x-. */
@@ -278,7 +277,9 @@ bool case_make_consistent(Case *c, Error *error) {
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
   choose_wind_quantities(c);
-  return check_models(c, error) && choose_total_pressures(c) && check_names(c, error) && check_faces(c, error) &&
-         check_shapes(c, error) && find_container(c, error) && check_refinements(c, error) && check_drive(c, error) &&
-         check_surfaces(c, error) && case_check_porous(c, error) && case_check_vessels(c, error);
+  if (!check_models(c, error)) return false;
+  choose_total_pressures(c);
+  return check_names(c, error) && check_faces(c, error) && check_shapes(c, error) && find_container(c, error) &&
+         check_refinements(c, error) && check_drive(c, error) && check_surfaces(c, error) &&
+         case_check_porous(c, error) && case_check_vessels(c, error);
 }

@@ -150,3 +150,23 @@ void mesh_keep_part(Mesh *mesh, bool (*is_needed)(Bounds bounds, const void *con
   g_clear_pointer(&mesh->dipoles, g_free);
   mesh_build_tree(mesh);
 }
+
+typedef struct {
+  Ray ray;
+  MeshHit first;
+} HitSearch;
+
+static void note_hit(const Triangle *triangle, void *context) {
+  HitSearch *search = context;
+  const Ray *ray = &search->ray;
+  double t;
+  if (triangle_crossing(triangle, ray->start, ray->step, 1e-9, &t) && t >= ray->low && t <= ray->high &&
+      t < search->first.t)
+    search->first = (MeshHit){t, triangle_area(triangle)};
+}
+
+MeshHit mesh_first_hit(const Mesh *mesh, Ray ray) {
+  HitSearch search = {ray, {INFINITY}};
+  mesh_visit_ray(mesh, &ray, note_hit, &search);
+  return search.first;
+}

@@ -65,6 +65,14 @@ typedef struct {
 /* Calls `visit` for each triangle that the ray may cross between its ends. */
 void mesh_visit_ray(const Mesh *mesh, const Ray *ray, void (*visit)(const Triangle *, void *), void *context);
 
+typedef struct {
+  double t; /* infinite if the ray meets nothing */
+  Vec area; /* the triangle's, along its normal */
+} MeshHit;
+
+/* Returns where a ray first meets a triangle between its ends. */
+MeshHit mesh_first_hit(const Mesh *mesh, Ray ray);
+
 /* Keeps at least the triangles for whose bounds `is_needed` holds. It must hold for any box around such bounds. Rays
  * and distances near those triangles stay as they were, but the mesh no longer tells inside from outside. */
 void mesh_keep_part(Mesh *mesh, bool (*is_needed)(Bounds bounds, const void *context), const void *context);

@@ -12,11 +12,32 @@ int answer_result(const Answer *answer, const char *owner, const char *what) {
 
 bool result_is_component(const char *name) { return text_matches("\\.(([ufmw]|k[xyz])[xyz]|cl)$", name); }
 
-bool result_is_of_building(const Case *c, const char *name) {
-  g_autofree char *owner = g_strndup(name, strcspn(name, "."));
+static bool result_belongs_to(const char *name, const char *owner) {
+  return g_str_has_prefix(name, owner) && name[strlen(owner)] == '.';
+}
+
+static const Body *body_of_result(const Case *c, const char *name) {
   for (guint i = 0; i < c->bodies->len; i++)
-    if (g_str_equal(case_body(c, i)->is.name, owner)) return !case_body(c, i)->is_terrain;
-  return false;
+    if (result_belongs_to(name, case_body(c, i)->is.name)) return case_body(c, i);
+  return NULL;
+}
+
+/* Returns the surface of the boundary that a result belongs to, or 0. */
+static guint boundary_of_result(const Case *c, const char *name) {
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (result_belongs_to(name, case_boundary(c, i)->is.name)) return 1 + i;
+  return 0;
+}
+
+bool result_is_of_building(const Case *c, const char *name) {
+  const Body *body = body_of_result(c, name);
+  return body && !body->is_terrain;
+}
+
+bool result_is_of_surroundings(const Case *c, const char *name) {
+  const Body *body = body_of_result(c, name);
+  return (body && body->is_terrain) ||
+         (c->atmosphere && (result_belongs_to(name, "flow") || boundary_of_result(c, name)));
 }
 
 static void leave_out(Answer *answer, const char *owner, const char *const *whats) {
@@ -34,16 +55,12 @@ static void find_telling(Answer *answer) {
     const bool is_component = result_is_component(name) || text_matches("\\.(flow_rate|heat_flow|nusselt)$", name);
     answer->is_telling[i] = largest[i] > (is_component ? NOISE_SHARE * results_scale(r, i, largest) : 0);
     if (!case_has_coefficients(c) && text_matches("\\.c[dl]$", name)) answer->is_telling[i] = false;
+    const guint surface = text_matches("_(mixing|cov)$", name) ? boundary_of_result(c, name) : 0;
+    if (surface && r->walls[surface].inflow > 0) answer->is_telling[i] = false; /* what flows in is not mixed yet */
   }
   for (guint i = 0; i < c->boundaries->len; i++)
     if (!boundary_is_open(case_boundary(c, i)))
       leave_out(answer, case_boundary(c, i)->is.name, KEYS("cd", "cl", "flow_rate"));
-  for (guint i = 0; i < r->results->len; i++) { /* what flows in is not mixed yet */
-    const char *name = results_at(r, i)->name;
-    g_autofree char *owner = g_strndup(name, strcspn(name, "."));
-    for (guint k = 0; k < c->boundaries->len && text_matches("_(mixing|cov)$", name); k++)
-      if (g_str_equal(case_boundary(c, k)->is.name, owner) && r->walls[1 + k].inflow > 0) answer->is_telling[i] = false;
-  }
   if (c->container) leave_out(answer, c->container->is.name, KEYS("cd", "cl", "volume"));
   for (guint i = 0; i < c->bodies->len && c->domain.is_in_part; i++)
     leave_out(answer, case_body(c, i)->is.name, KEYS("cd", "cl", "volume"));

@@ -25,6 +25,9 @@ static inline bool case_has_coefficients(const Case *c) {
 }
 /* Whether a result belongs to a body that is not the ground. */
 bool result_is_of_building(const Case *c, const char *name);
+/* Whether it belongs to the terrain or, under an atmosphere, to a face or the whole flow. Those only follow the gusts.
+ */
+bool result_is_of_surroundings(const Case *c, const char *name);
 /* Returns a result's name in words, such as "Drag coefficient of wing". The caller frees the text. */
 char *result_in_words(const char *name);
 /* Returns whether a result is one component of a vector or a tensor, and so may well be near 0. */

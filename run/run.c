@@ -9,6 +9,7 @@
 #include "geometry/domain_box.h"
 #include "numerics/time_step.h"
 #include "output/geometry_files.h"
+#include "run/answer.h"
 #include "run/checkpoint.h"
 #include "run/divergence.h"
 #include "run/frozen_flow.h"
@@ -156,15 +157,6 @@ void simulation_note_clipping(Simulation *s) {
              s->clipped);
 }
 
-/* Under an atmosphere, the results of the ground, the faces and the whole flow only follow the gusts. */
-static bool is_of_surroundings(const Case *c, const char *name) {
-  g_autofree char *owner = g_strndup(name, strcspn(name, "."));
-  const Node *boundaries = node_find(c->root, "boundaries");
-  for (guint i = 0; i < c->bodies->len; i++)
-    if (case_body(c, i)->is_terrain && g_str_equal(case_body(c, i)->is.name, owner)) return true;
-  return c->atmosphere && (g_str_equal(owner, "flow") || node_find(boundaries, owner));
-}
-
 /* Warns of a result that still drifts. A run with no body and no averaging time of its own is exempt, since it may well
  * be meant to change. */
 static void note_drift(Simulation *s) {
@@ -187,7 +179,7 @@ static void note_drift(Simulation *s) {
     const double scale = results_scale(&s->results, i, largest);
     const bool is_place =
         text_matches("^(m|degrees)$", results_at(&s->results, i)->unit); /* a body may roll on for ever */
-    if (is_of_surroundings(c, results_at(&s->results, i)->name)) continue;
+    if (result_is_of_surroundings(c, results_at(&s->results, i)->name)) continue;
     if (is_place || results_at(&s->results, i)->is_derived || fabs(of[i].drift) <= worst * scale) continue;
     worst = fabs(of[i].drift) / scale;
     drifter = i;

@@ -265,11 +265,17 @@ static double true_area(Setup *setup, int surface) {
   return area;
 }
 
+bool inlet_find_passage(const Case *c, int ends[2]) {
+  int count = 0;
+  for (guint i = 0; i < c->boundaries->len; i++)
+    if (boundary_is_open(case_boundary(c, i))) ends[count++ % 2] = 1 + (int)i;
+  return count == 2;
+}
+
 void inlet_measure_passage(Setup *setup) {
-  int ends[2] = {0, 0}, count = 0;
-  for (guint i = 0; i < setup->c->boundaries->len; i++)
-    if (boundary_is_open(case_boundary(setup->c, i))) ends[count++ % 2] = 1 + (int)i;
-  if (count != 2 || setup->grids->values.pulsates || case_measures_permeability(setup->c) || setup->c->atmosphere)
+  const Case *c = setup->c;
+  int ends[2] = {0, 0};
+  if (!inlet_find_passage(c, ends) || setup->grids->values.pulsates || case_measures_permeability(c) || c->atmosphere)
     return;
   for (int k = 0; k < 2; k++) setup->passage_areas[k] = true_area(setup, ends[k]);
 }

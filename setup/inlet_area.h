@@ -7,5 +7,7 @@
  * Collective. */
 void inlet_match_area(GridSetup *grid, int surface);
 
+/* Returns whether the case has just two openings, and sets `ends` to their surfaces, in the case's order. */
+bool inlet_find_passage(const Case *c, int ends[2]);
 /* Sets Setup.passage_areas. Collective. */
 void inlet_measure_passage(Setup *setup);

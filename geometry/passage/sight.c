@@ -3,22 +3,8 @@
 enum { SKY_RAYS = 64 };
 #define GOLDEN_ANGLE 2.399963229728653
 
-typedef struct {
-  Ray ray;
-  double nearest;
-} Sight;
-
-static void note_hit(const Triangle *triangle, void *context) {
-  Sight *sight = context;
-  double t;
-  if (triangle_crossing(triangle, sight->ray.start, sight->ray.step, 1e-9, &t) && t >= 0 && t <= sight->ray.high)
-    sight->nearest = MIN(sight->nearest, t);
-}
-
 double sight_distance(const Mesh *mesh, Vec start, Vec step, double most) {
-  Sight sight = {{start, step, 0, most}, INFINITY};
-  mesh_visit_ray(mesh, &sight.ray, note_hit, &sight);
-  return sight.nearest;
+  return mesh_first_hit(mesh, (Ray){start, step, 0, most}).t;
 }
 
 /* A spiral covers the sphere evenly. With the normal added, its directions follow Lambert's cosine law. */

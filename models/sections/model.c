@@ -57,22 +57,27 @@ static void add_sums(Lattice *lattice, Sums *sums) {
   queue_sums(lattice);
   device_download(lattice->device, totals, state_of(lattice)->totals, sum_count(setup) * sizeof *totals);
   world_sum_totals(setup->world, totals, sum_count(setup));
+  const double share = link_area_share(lattice->grid);
   for (size_t i = 0; i < sum_count(setup); i++) {
     const bool is_field = i % sums_per_list(setup);
-    for (int k = 0; k <= (is_field ? SECTION_SQUARE : SECTION_DYNAMIC); k += 1 + is_field)
-      sums[i].of[k] += link_area_share(lattice->grid) * (is_field ? totals_wide : totals_value)(&totals[i], k);
+    if (is_field) {
+      sums[i].of[SECTION_VALUE] += share * totals_wide(&totals[i], SECTION_VALUE);
+      sums[i].of[SECTION_SQUARE] += share * totals_wide(&totals[i], SECTION_SQUARE);
+    } else {
+      for (int k = SECTION_FLOW; k <= SECTION_DYNAMIC; k++) sums[i].of[k] += share * totals_value(&totals[i], k);
+    }
   }
 }
 
 static double mean_of(double sum, double weight) { return weight > 0 ? sum / weight : 0; }
 
-/* Whether a boundary lies behind a section, as its flow runs. */
+/* Whether a boundary lies on the side of a section from which its flow comes. */
 static bool is_upstream(const Setup *setup, guint surface, const SectionSpec *section, double flow) {
   const Vec middle = units_to_point(&setup->numerics.units, setup->pressure_loads[surface].centroid);
   return !section || flow * vec_dot(vec_sub(section->at, middle), section->normal) > 0;
 }
 
-/* Returns the range of the streams that flow in behind a section, or without one of all that flow in. */
+/* Returns the range of the streams that flow in upstream of a section. With a NULL section, all inflows count. */
 static ValueRange inflow_range(const Results *r, const ModelField *field, const SectionSpec *section, double flow) {
   const Setup *setup = r->solver->setup;
   ValueRange range = {INFINITY, -INFINITY};
@@ -84,7 +89,7 @@ static ValueRange inflow_range(const Results *r, const ModelField *field, const 
   return range;
 }
 
-/* A passage may turn back, so the inlets behind a section count only if they can make its mean. */
+/* A passage may turn back, so the upstream inlets count alone only if the section's mean lies in their range. */
 static ValueRange unmixed_range(const Results *r, const ModelField *field, const SectionSpec *section, double flow,
                                 double mean) {
   const ValueRange behind = inflow_range(r, field, section, flow), all = inflow_range(r, field, NULL, 0);

@@ -114,9 +114,9 @@ static double choose_physics(TracerArguments *a, const GridSetup *grid, const Tr
 /* The flow through a pressure boundary can be read at a release only if one grid holds all of it. */
 static void check_spread(Setup *setup, guint index) {
   const TracerGroup *group = case_tracers(setup->c, index);
-  const GArray *gates = tracer_plan_of(setup->grids)->groups[index].gates;
-  if (!gates || !gates->len) return;
-  const Gate *first = &g_array_index(gates, Gate, 0), *last = first + gates->len - 1;
+  const GArray *inlet_sides = tracer_plan_of(setup->grids)->groups[index].inlet_sides;
+  if (!inlet_sides || !inlet_sides->len) return;
+  const InletSide *first = &g_array_index(inlet_sides, InletSide, 0), *last = first + inlet_sides->len - 1;
   if (first->is_open && first->grid != last->grid)
     add_line(
         setup->warnings,
@@ -132,9 +132,9 @@ static bool plan_group(Setup *setup, guint index, Error *error) {
     TracerRelease *release = &tracer_plan_of(grid)->groups[index];
     release->seeds = g_array_new(false, false, sizeof(Tracer));
     if (group->on) {
-      release->gates = gates_find(setup, group->on);
-      release->probes = gates_probes(grid, release->gates);
-      gates_seed(grid, release->gates, group->count, release->seeds);
+      release->inlet_sides = inlet_sides_find(setup, group->on);
+      release->probes = inlet_sides_probes(grid, release->inlet_sides);
+      inlet_sides_seed(grid, release->inlet_sides, group->count, release->seeds);
     }
     if (!group->on && !seed_line(grid, group, release->seeds, error)) return false;
     seeds += release->seeds->len;
@@ -260,7 +260,7 @@ void tracers_free_plan(GridSetup *grid) {
   TracerPlan *plan = tracer_plan_of(grid);
   for (const TracerRelease *group = plan->groups; group && group->seeds; group++) {
     g_array_unref(group->seeds);
-    if (group->gates) g_array_unref(group->gates);
+    if (group->inlet_sides) g_array_unref(group->inlet_sides);
     if (group->probes) g_array_unref(group->probes);
   }
   g_free(plan->groups);

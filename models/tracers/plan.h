@@ -1,13 +1,13 @@
 /* Where and when tracers start, and how they move, on the host. */
 #pragma once
-#include "models/tracers/gates.h"
+#include "models/tracers/inlet_sides.h"
 #include "models/tracers/settings.h"
 #include "models/tracers/walls.h"
 
 typedef struct {
   GArray *seeds;           /* Tracer: this rank's share of one release */
-  GArray *gates;           /* Gate: those of all ranks, if the group starts on a boundary */
-  GArray *probes;          /* Tracer: set if the seeds follow the flow at each release; see gates_probes */
+  GArray *inlet_sides;     /* InletSide: those of all ranks, if the group starts on a boundary */
+  GArray *probes;          /* Tracer: set if the seeds follow the flow at each release; see inlet_sides_probes */
   uint64_t per_release;    /* the number of tracers in one release, over all ranks */
   size_t capacity;         /* the most tracers that a rank has room for */
   TracerArguments physics; /* only the numbers are set, and not the pointers */

@@ -109,10 +109,10 @@ static GArray *seed_by_flow(Lattice *lattice, guint group) {
   a.tracers = tracers_of(lattice)->groups[group].probes;
   kernels_of(lattice)->launch(lattice->device->main, count, &a);
   device_download(lattice->device, probes, a.tracers, count * sizeof *probes);
-  g_autoptr(GArray) gates = g_array_copy(plan->gates);
-  gates_measure(lattice->grid, gates, probes, count);
+  g_autoptr(GArray) inlet_sides = g_array_copy(plan->inlet_sides);
+  inlet_sides_measure(lattice->grid, inlet_sides, probes, count);
   GArray *seeds = g_array_new(false, false, sizeof(Tracer));
-  gates_seed(lattice->grid, gates, case_tracers(lattice->grid->c, group)->count, seeds);
+  inlet_sides_seed(lattice->grid, inlet_sides, case_tracers(lattice->grid->c, group)->count, seeds);
   return seeds;
 }
 
