@@ -67,3 +67,13 @@ bool case_is_plain_passage(const Case *c) {
       c->bodies->len == 1 && c->container && !c->container->stl && !c->container->image && c->container->spin.rate == 0;
   return !c->needs.obstructs && (!c->bodies->len || is_pipe) && c->domain.periodic != 7;
 }
+
+Vec case_gravity_at(const Case *c, double time) {
+  Vec gravity = vec(0, 0, 0);
+  for (int a = 0; a < c->dimensions; a++) {
+    const Expression *component = &c->gravity_formula[a];
+    g_autoptr(Formula) formula = component->uses ? formula_create(component) : NULL;
+    gravity.at[a] = formula ? formula_value(formula, vec(0, 0, 0), time) : component->value;
+  }
+  return gravity;
+}

@@ -213,20 +213,23 @@ enum { MAX_MODELS = 16 };
 
 /* What the models of a case ask of the flow solver. Each adds to it while its keys are checked. */
 typedef struct {
-  double diffusivity;          /* the greatest diffusivity, in m²/s, which limits the time step */
-  double speed;                /* the greatest that they impose, in m/s */
-  const Node *fastest;         /* the key that imposes that speed */
-  double period;               /* the shortest period of an oscillating body, in s, or 0 */
-  double last_start;           /* the time in s at which a model begins something, before which nothing is steady */
-  bool flow_through_time;      /* something moves with the flow, so even a creeping flow needs L / U to settle */
-  bool free_bodies;            /* the flow moves bodies, so it needs that long to settle itself */
-  bool sides;                  /* a model needs the links along the axes, with their normals */
-  bool whole_cells;            /* the domain's walls must lie on the faces of cells */
-  bool solids_conduct;         /* so a wall that only a body touches has a use */
-  bool draws_in;               /* something sucks fluid in through the pressure boundaries */
-  bool obstructs;              /* something besides the bodies stands in the flow */
-  bool whole_meshes;           /* every rank needs all triangles of the fixed bodies */
-  bool gravity;                /* a model uses the key `gravity` */
+  double diffusivity;     /* the greatest diffusivity, in m²/s, which limits the time step */
+  double speed;           /* the greatest that they impose, in m/s */
+  const Node *fastest;    /* the key that imposes that speed */
+  double period;          /* the shortest period of an oscillating body, in s, or 0 */
+  double last_start;      /* the time in s at which a model begins something, before which nothing is steady */
+  bool flow_through_time; /* something moves with the flow, so even a creeping flow needs L / U to settle */
+  bool free_bodies;       /* the flow moves bodies, so it needs that long to settle itself */
+  bool sides;             /* a model needs the links along the axes, with their normals */
+  bool whole_cells;       /* the domain's walls must lie on the faces of cells */
+  bool solids_conduct;    /* so a wall that only a body touches has a use */
+  bool draws_in;          /* something sucks fluid in through the pressure boundaries */
+  bool obstructs;         /* something besides the bodies stands in the flow */
+  bool whole_meshes;      /* every rank needs all triangles of the fixed bodies */
+  bool gravity;           /* a model uses the key `gravity` */
+  /* The key of the model whose phase fills a part of the domain, or NULL. It also names that phase's field and results.
+   * Such a model steps the flow itself, and gravity is then a force on the lattice. */
+  const char *phase;
   GPtrArray *formulas;         /* Expression: the models' formulas that depend on time */
   GPtrArray *carried_formulas; /* those of them that only change what the flow carries */
   GPtrArray *items;            /* Named: the models' items whose names appear in results or files */
@@ -276,7 +279,9 @@ typedef struct {
     int axis;         /* the axis of the permeability */
   } sample;
   double period; /* the common period of all waveforms, in s, or 0 if they have none */
-  Vec acceleration, mean_velocity, gravity;
+  Vec acceleration, mean_velocity;
+  Expression gravity_formula[3];
+  Vec gravity;                  /* at the start */
   const Atmosphere *atmosphere; /* or NULL */
   GPtrArray *boundaries, *bodies, *refinements, *probes, *outputs;
   GPtrArray *moving_bodies;         /* those that a model has taken from `bodies` */
@@ -303,6 +308,9 @@ void case_fill_default(Case *c, const char *path, double *member, double value);
 
 /* Returns a vector in the file's syntax, exact to the last bit. The caller frees the text. */
 char *case_vector_text(const Case *c, Vec v);
+
+/* Returns the acceleration of gravity at a time in s. */
+Vec case_gravity_at(const Case *c, double time);
 
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }

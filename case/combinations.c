@@ -87,3 +87,25 @@ bool case_check_porous(Case *c, Error *error) {
     return false;
   return !case_measures_permeability(c) || check_permeability(c, error);
 }
+
+bool case_check_phases(Case *c, Error *error) {
+  for (int a = 0; a < c->dimensions; a++) {
+    const Expression *component = &c->gravity_formula[a];
+    if (component->uses && !c->needs.phase)
+      return node_fail(component->node, NULL, error,
+                       "gravity may change only with `liquid` or `second_fluid`; give a number");
+    if (component->uses) g_ptr_array_add(c->needs.formulas, (Expression *)component);
+  }
+  if (!c->needs.phase) return true;
+  c->needs.gravity = c->needs.flow_through_time = true;
+  const Node *refine = node_find(c->root, "refine");
+  if (refine && node_length(refine))
+    return node_fail(refine, NULL, error, "the surface of `%s` cannot cross from one level to another; remove `refine`",
+                     c->needs.phase);
+  if (node_given(c->root, "numerics.storage") && c->numerics.storage != STORAGE_MOMENTS)
+    return node_fail(c->root, "numerics.storage", error, "`%s` is stepped on moments; remove this", c->needs.phase);
+  if (c->numerics.buffers == BUFFERS_SHARED)
+    return node_fail(c->root, "numerics.buffers", error, "`%s` needs two copies of the moments; remove this",
+                     c->needs.phase);
+  return group_lacks(c->root, KEYS("sample"), c->needs.phase, error);
+}

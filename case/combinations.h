@@ -10,3 +10,5 @@ bool case_check_porous(Case *c, Error *error);
 
 /* Sets whether an outlet absorbs sound, and with that the rule that its links follow. */
 void case_set_absorbing(const Case *c, Boundary *b, bool absorbing);
+/* Checks what `liquid` and `second_fluid` have in common, once the models have been checked. */
+bool case_check_phases(Case *c, Error *error);

@@ -277,7 +277,8 @@ bool case_make_consistent(Case *c, Error *error) {
   if (!node_given(c->root, "reference.area")) c->reference.area = pow(c->reference.length, c->dimensions - 1);
   choose_absorbing(c);
   choose_wind_quantities(c);
-  if (!check_models(c, error)) return false;
+  c->gravity = case_gravity_at(c, 0);
+  if (!check_models(c, error) || !case_check_phases(c, error)) return false;
   choose_total_pressures(c);
   return check_names(c, error) && check_faces(c, error) && check_shapes(c, error) && find_container(c, error) &&
          check_refinements(c, error) && check_drive(c, error) && check_surfaces(c, error) &&

@@ -519,10 +519,10 @@ const Key flow_keys[] = {
      "This group makes the run measure the permeability of a porous sample along the axis of drive.acceleration, as "
      "`whorl permeability` does.",
      .implied = "none", .members = sample_keys},
-    {"gravity", KEY_VECTOR, IN_CASE(gravity), "m/s²",
-     "The acceleration of gravity, as a vector in m/s². It acts only through buoyancy and on particles. The pressure "
-     "leaves out its hydrostatic part.",
-     .implied = "0"},
+    {"gravity", KEY_FIELD_VECTOR, IN_CASE(gravity_formula), "m/s²",
+     "The acceleration of gravity. With `liquid` or `second_fluid` it may use t, and the pressure includes its head. "
+     "Otherwise it acts only through buoyancy and on particles and free bodies, and the pressure leaves the head out.",
+     .implied = "0", .variables = USES_T},
     {"boundaries", KEY_NAMED, IN_CASE(boundaries), "",
      "This group names the boundary conditions on the faces of the domain and on the openings of a vessel. A face "
      "without one is a wall at rest. Values may be formulas of x, y, z and t.",

@@ -17,6 +17,7 @@ typedef struct Results Results;
 typedef struct ResultWriter ResultWriter;
 typedef struct Setup Setup;
 typedef struct Solver Solver;
+typedef struct StepLimit StepLimit;
 
 /* Keys that a model adds to one group of the case file. */
 typedef struct {
@@ -51,6 +52,7 @@ typedef struct {
   /* Looks at the bodies once the domain has its size, and moves those that the model places itself to
    * c->moving_bodies. It may be called again, and then does nothing. */
   bool (*take_bodies)(Case *c, Error *error);
+  void (*limit_step)(const Case *c, StepLimit *limit); /* may lower the time step, once the spacing is known */
   /* Chooses the model's parameters once the flow has lattice units, and notes their defaults in the case. */
   bool (*choose)(Case *c, const Numerics *numerics, GPtrArray *reasons, GPtrArray *warnings, Error *error);
   bool (*is_used)(const GridSetup *grid); /* the one hook that every model has */
@@ -68,6 +70,9 @@ typedef struct {
   /* Completes the halos of its fields, if it has deferred their messages. A step calls this beside its sweep. */
   void (*complete_halos)(Lattice *lattice);
   ModelStage before_flow, after_flow;
+  /* Takes the place of the storage's own step, for the model of ModelNeeds.phase. It fills the halo of the moments in
+   * `arguments.view.state`, and writes `arguments.next` and, if `arguments.record` is set, the links' records. */
+  void (*step_flow)(Lattice *lattice);
   /* Called when a step has ended and all ghost cells are filled. On a finer grid that is after every second step. */
   ModelStage after_coupling;
   void (*refresh)(Lattice *lattice);          /* recomputes what depends on the flow alone, before it is read */

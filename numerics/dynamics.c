@@ -20,6 +20,7 @@ int dynamics_choose(Dynamics table[DYNAMICS_COUNT], const Case *c, const Numeric
       (hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]) + vec_length(c->mean_velocity) > 0
            ? FEATURE_FORCE
            : 0);
+  if (c->needs.phase) features |= FEATURE_FORCE;
   if (case_has_rheology(c)) features |= FEATURE_RHEOLOGY;
   for (guint i = 0; i < c->boundaries->len; i++) features |= case_boundary(c, i)->sponge > 0 ? FEATURE_DISPATCH : 0;
   return features;

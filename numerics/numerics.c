@@ -232,8 +232,9 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
   /* The force that a slit needs. */
   const double to_hold = 4 * (n->tau - 0.5) * vec_length(n->mean_velocity) / (width * width);
   const double push = hypot(hypot(n->acceleration[0], n->acceleration[1]), n->acceleration[2]) + to_hold;
-  const bool wants_moments = node_given(c->root, "numerics.storage") ? c->numerics.storage == STORAGE_MOMENTS
-                                                                     : node_given(c->root, "numerics.buffers");
+  const bool wants_moments = node_given(c->root, "numerics.storage")
+                                 ? c->numerics.storage == STORAGE_MOMENTS
+                                 : node_given(c->root, "numerics.buffers") || c->needs.phase;
   const bool gentle =
       push > 0 && ldexp(push, -c->finest_level) < 1e-5 * n->flow_speed && n->flow_reynolds < 2000 && !wants_moments;
   Precision precision = gentle ? PRECISION_FP64 : PRECISION_FP32;
@@ -279,7 +280,8 @@ static bool choose_storage(Numerics *n, Case *c, bool on_gpu, GPtrArray *reasons
 void numerics_consider_sparse(Numerics *n, const Case *c, double fluid_cells, GPtrArray *reasons) {
   const double share = fluid_cells / numerics_cells(n);
   if (node_given(c->root, "numerics.storage") || node_given(c->root, "numerics.buffers") || c->finest_level ||
-      n->variant.precision == PRECISION_FIXED16 || share > (case_has_image(c) ? SPARSE_SHARE_WITH_IMAGE : SPARSE_SHARE))
+      c->needs.phase || n->variant.precision == PRECISION_FIXED16 ||
+      share > (case_has_image(c) ? SPARSE_SHARE_WITH_IMAGE : SPARSE_SHARE))
     return;
   for (guint i = 0; i < reasons->len; i++)
     if (g_str_has_prefix(reasons->pdata[i], storage_names[n->variant.storage])) g_ptr_array_remove_index(reasons, i);

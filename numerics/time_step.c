@@ -1,5 +1,6 @@
 #include "numerics/time_step.h"
 
+#include "case/model.h"
 #include "numerics/case_ranges.h"
 
 /* The greatest factor by which each of these causes may shorten the time step. They have no natural bound. The last
@@ -75,6 +76,8 @@ double time_step_choose(Case *c, const int cells[3], GPtrArray *reasons) {
 
   const double most_tau = 0.5 + ldexp(0.5, -c->finest_level), at_tau_one = (most_tau - 0.5) * dx * dx / (3 * nu);
   StepLimit limit = limit_by_scales(c, cells, at_tau_one), further = limit_by_boundaries(c, cells, limit.step);
+  FOR_EACH_MODEL(row)
+    if (models[row]->limit_step) models[row]->limit_step(c, &further);
   if (c->found.time_step > 0) step_limit_lower(&further, c->found.time_step, c->found.reason);
   /* The step shrinks in quarters of an octave, so that a small change of the case seldom changes it. */
   if (further.reason)

@@ -11,7 +11,7 @@
 #define MOST_IMPOSED_EXCESS 0.1
 
 /* The longest step that one cause allows, and words for that cause which complete "time step: ". */
-typedef struct {
+typedef struct StepLimit {
   double step;
   const char *reason;
 } StepLimit;

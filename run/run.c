@@ -67,7 +67,8 @@ static bool plan_memory(Simulation *s, Error *error) {
   static const int slab_choices[] = {0, 5, 16, 64};
   Case *c = s->setup->c;
   const Variant variant = s->setup->numerics.variant;
-  const bool moments = variant.storage == STORAGE_MOMENTS, given = node_given(c->root, "numerics.buffers");
+  const bool moments = variant.storage == STORAGE_MOMENTS,
+             given = node_given(c->root, "numerics.buffers") || c->needs.phase;
   const int first = c->numerics.buffers == BUFFERS_SHARED,
             last = moments && (first || !given) ? (int)G_N_ELEMENTS(slab_choices) - 1 : first;
   const double room = (double)s->hardware.memory - (s->hardware.backend->is_host ? setup_host_bytes(s->setup) : 0);
@@ -81,7 +82,8 @@ static bool plan_memory(Simulation *s, Error *error) {
   Error refusal = {0};
   refuse_for_memory(s->setup, world_max(s->setup->world, (double)s->device->bytes), -world_max(s->setup->world, -room),
                     hardware_memory_name(&s->hardware),
-                    moments && !last ? "fewer running means, buffers = \"shared\", " : "fewer running means, ",
+                    moments && !last && !c->needs.phase ? "fewer running means, buffers = \"shared\", "
+                                                        : "fewer running means, ",
                     &refusal);
   if (!s->hardware.only_planning) return error_set(error, refusal.status, "%s", refusal.message);
   add_line(s->setup->warnings, "a run here would be refused: %s", refusal.message);

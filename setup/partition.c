@@ -11,7 +11,8 @@
 /* Only moments can lie in bricks: populations stream by shifting whole columns. */
 static bool wants_bricks(const GridSetup *grid, bool saves_memory) {
   const char *forced = g_getenv("WHORL_BRICKS");
-  return grid->numerics.variant.storage == STORAGE_MOMENTS && (forced ? g_str_equal(forced, "1") : saves_memory);
+  return grid->numerics.variant.storage == STORAGE_MOMENTS && !grid->c->needs.phase &&
+         (forced ? g_str_equal(forced, "1") : saves_memory);
 }
 
 static bool is_thin(const Grid *grid) {

@@ -38,11 +38,14 @@ typedef struct {
   double least, most;
 } ValueRange;
 
+/* The index of the field that holds the share of each cell that the phase of ModelNeeds.phase fills. */
+enum { PHASE_FIELD = 13 };
+
 /* A scalar field of a model. Outputs can ask for it by name. Its value in SI units is level + observed / gain. */
 typedef struct {
   const char *name, *column, *unit; /* `column` is the field's name in results and tables */
   /* Its entry of LatticeView.model_fields. Checkpoints store it, so each model has a fixed range: 0 to 8 are heat's,
-   * and 9 to 12 the post-processors'. */
+   * 9 to 12 the post-processors', and the next is PHASE_FIELD. */
   int index;
   double level, gain;
   bool is_transported; /* the flow carries it, so probes report it and time.steady waits for it */

@@ -196,7 +196,7 @@ bool solver_start(Solver *solver, Archive *checkpoint, Error *error) {
   }
   if (!solver_restart(solver, checkpoint, error)) return false;
   FOR_EACH_LATTICE(lattice, solver)
-    if (!lattice->storage->in_place) tuner_choose_shape(lattice);
+    if (!lattice->storage->in_place && !solver->setup->c->needs.phase) tuner_choose_shape(lattice);
   solver_record_graph(solver);
   device_finish(solver->device, error);
   return world_agree(solver->setup->world, error);

@@ -176,6 +176,12 @@ static void update_slabs(Lattice *lattice, Stream stream) {
   }
 }
 
+static void step_by_model(Lattice *lattice, Stream stream G_GNUC_UNUSED) {
+  lattice->arguments.next = state_at(lattice, lattice->phase + 1);
+  FOR_EACH_USED_MODEL(row, lattice->grid)
+    if (models[row]->step_flow) models[row]->step_flow(lattice);
+}
+
 /* The host waits in `receive`, so with several ranks the sweep is queued before it. */
 static const Stage *stages(const Lattice *lattice) {
   static const Stage alone[] = {{"periodic", copy_periodic},
@@ -200,6 +206,8 @@ static const Stage *stages(const Lattice *lattice) {
                                  {"sweep", update_slabs},
                                  {NULL, swap},
                                  {0}};
+  static const Stage by_model[] = {{"sweep", step_by_model}, {NULL, swap}, {0}};
+  if (lattice->grid->c->needs.phase) return by_model;
   return lattice->solver->slabs ? shared : world_size(lattice->grid->world) > 1 ? with_ranks : alone;
 }
 

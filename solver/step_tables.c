@@ -43,9 +43,12 @@ static void set_number(Number *to, double value) {
 static void set_step_values(StepValues *values, const GridSetup *grid, const ControlValues *set, int64_t step) {
   const Numerics *n = &grid->numerics;
   set_number(&values->ramp, numerics_ramp(n, (double)step + 0.5));
+  const double dt = n->units.time_step;
+  const Vec gravity = grid->c->needs.phase ? case_gravity_at(grid->c, (double)step * dt) : vec(0, 0, 0);
   for (int a = 0; a < 3; a++)
-    set_number(&values->acceleration[a],
-               numerics_ramp(n, (double)step) * n->acceleration[a] + ldexp(set->acceleration.at[a], -n->level));
+    set_number(&values->acceleration[a], numerics_ramp(n, (double)step) * n->acceleration[a] +
+                                             gravity.at[a] * dt / units_velocity(&n->units) +
+                                             ldexp(set->acceleration.at[a], -n->level));
   set_number(&values->transpiration, set->transpiration);
   set_number(&values->mass_source, ldexp(set->mass_source, -n->level));
   set_number(&values->outlet_excess, set->outlet_excess);
