@@ -20,7 +20,7 @@ static bool check_names(const Case *c, Error *error) {
       if (strlen(item->name) > 64 || strchr(item->name, '*'))
         return node_fail(item->node, NULL, error,
                          "this name cannot be used in files; use up to 64 letters, digits, _ and -");
-      if (g_strv_contains(taken, name))
+      if (g_strv_contains(taken, name) || !g_strcmp0(name, c->needs.phase))
         return node_fail(item->node, NULL, error, "Whorl uses this name itself; choose another");
       if (twin)
         return node_fail(item->node, NULL, error, "%s.%s has this name too; rename one", twin->node->parent->name,

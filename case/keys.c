@@ -147,7 +147,8 @@ static const Key time_keys[] = {
     {"history_every", KEY_NUMBER, IN_CASE(time.history_every), "s",
      "The simulated time between rows of the history of results. Time averages are sampled at the same interval.",
      .implied = "It is a 20th of reference.length / reference.velocity, and at least 50 steps. It is shorter in a "
-                "short run, in creeping flow, and where a boundary changes faster. It gives at most 100,000 rows.",
+                "short run, in creeping flow, and where a boundary changes faster. With `liquid` or `second_fluid` it "
+                "is 50 steps, or 20 under gravity. It gives at most 100,000 rows.",
      POSITIVE},
     {"checkpoint_every", KEY_NUMBER, IN_CASE(time.checkpoint_every), "s",
      "The simulated time between checkpoints, from which `--resume` continues a run. If this is set, a checkpoint is "

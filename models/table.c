@@ -13,6 +13,7 @@
   ROW(zones_model)             \
   ROW(heat_model)              \
   ROW(sections_model)          \
+  ROW(phase_results_model)     \
   ROW(particles_model)         \
   ROW(tracers_model)           \
   ROW(user_fields_model)

@@ -114,9 +114,15 @@ static bool choose_times(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *wa
     add_line(warnings, "time.ramp is longer than the run, so the boundaries never reach their values; shorten it");
   if (steps == 0 && !node_given(c->root, "time.steps") && c->time.end > 0)
     add_line(warnings, "time.end is less than one step of %.3g s; raise it", dt);
-  n->history_every = ceil(MAX(MIN(MAX(n->flow_through_time / 20 - 1e-6, 50), floor(steps / 10)), MAX(steps / 1e5, 1)));
-  if (by_cycles)
-    n->history_every = MAX(cycle / MAX(CYCLE_ROWS, round(cycle / MAX(n->history_every, 200))), MAX(steps / 1e5, 1));
+  /* Waves and impacts have their own times. A falling liquid crosses a cell or two in 20 steps. */
+  const double row_steps = !c->needs.phase              ? MAX(n->flow_through_time / 20 - 1e-6, 50)
+                           : vec_length(c->gravity) > 0 ? 20
+                                                        : 50;
+  n->history_every = ceil(MAX(MIN(row_steps, floor(steps / 10)), MAX(steps / 1e5, 1)));
+  if (by_cycles) {
+    const double rows = round(cycle / (c->needs.phase ? n->history_every : MAX(n->history_every, 200)));
+    n->history_every = MAX(cycle / MAX(CYCLE_ROWS, rows), MAX(steps / 1e5, 1));
+  }
   n->history_every /= sampling_divisor(c, n->history_every * dt, MAX(steps / 1e5, 1) * dt, steps * dt);
   if (!by_cycles) n->history_every = ceil(n->history_every);
   if (case_measures_permeability(c))

@@ -223,7 +223,7 @@ static bool pin_tracer_start(Case *c, const char *path, const char *value, Error
 static void match_setting(Case *c, const char *path, const char *then, const char *now, Error *error) {
   if (!g_strcmp0(then, now)) return;
   const bool given = node_given(c->root, path);
-  const bool only_observes = text_matches("^(probes|sections)\\.", path);
+  const bool only_observes = text_matches("^(probes|sections|gauges)\\.", path);
   if ((given ? !then && !g_strcmp0(now, "0") : now != NULL) && pin_tracer_start(c, path, then, error)) return;
   /* A probe or a section may come and go, and a key that a later version has added is at its default. */
   if (only_observes ? !then || !now : !then && !given) return;

@@ -30,6 +30,7 @@ MODELS = {
     + "conductivity emissivity electronics conduction radiation mixer room".split(),
     "moving_bodies": ["displacement", "free"],
     "particles": ["particles"],
+    "phase_results": ["gauges"],
     "sections": ["sections"],
     "tracers": ["tracers"],
 }
