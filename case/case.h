@@ -113,7 +113,8 @@ typedef enum {
   OUTPUT_SURFACE,
   OUTPUT_PICTURE,
   OUTPUT_MAP,
-  OUTPUT_PARTICLES /* added by the particle and tracer models; a case cannot ask for it by `type` */
+  OUTPUT_PARTICLES,    /* added by the particle and tracer models; a case cannot ask for it by `type` */
+  OUTPUT_PHASE_SURFACE /* what a surface becomes if it is on `liquid` or `second_fluid` */
 } OutputType;
 
 /* One thing that a picture shows. */
@@ -123,6 +124,7 @@ typedef struct {
   double value, streamlines, at;     /* `value` and `at` are NaN where Whorl chooses them */
   int slice;                         /* an axis */
   bool is_slice;
+  bool is_phase;   /* `iso` is `liquid` or `second_fluid`, which is drawn as a body of fluid */
   bool all_bodies; /* in place of `surface`: those that the fluid flows round */
   Vec range;
 } Shown;

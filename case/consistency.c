@@ -127,13 +127,23 @@ static bool is_surface(const Case *c, const char *name) {
   return found;
 }
 
+/* Without a threshold, the clusters are the drops or bubbles of the phase. */
+static bool choose_drops(const Case *c, OutputSpec *spec, Error *error) {
+  spec->above.quantity = c->needs.phase;
+  spec->above.value = 0.5;
+  return c->needs.phase || node_fail(spec->is.node, "above", error, "this is missing; add it");
+}
+
 static bool check_surfaces(Case *c, Error *error) {
   for (guint i = 0; i < c->outputs->len; i++) {
     OutputSpec *spec = c->outputs->pdata[i];
+    if (spec->type == OUTPUT_CLUSTERS && !spec->above.quantity && !choose_drops(c, spec, error)) return false;
+    if (spec->type == OUTPUT_SURFACE && !g_strcmp0(spec->on, c->needs.phase)) spec->type = OUTPUT_PHASE_SURFACE;
     if (spec->type != OUTPUT_SURFACE) continue;
     if (!is_surface(c, spec->on))
       return node_fail(spec->is.node, "on", error,
-                       "`%s` is neither a body nor a boundary of type wall; name one of those", spec->on);
+                       "`%s` is neither a body nor a boundary of type wall; name one of those%s%s", spec->on,
+                       c->needs.phase ? ", or " : "", c->needs.phase ?: "");
     g_autofree char *path = g_strdup_printf("outputs.%s.quantities", spec->is.name);
     case_note_default(c, path, "%s",
                       c->atmosphere ? "(\"mean_pressure\", \"mean_cp\", \"rms_cp\", \"min_cp\", \"max_cp\")"

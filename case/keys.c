@@ -396,8 +396,8 @@ static const Key above_keys[] = {
 #define ONE_OF_FOUR "An item has one of `surface`, `iso`, `streamlines` and `slice`."
 
 static const Key shown_keys[] = {
-    {"surface", KEY_WORD, IN_SHOWN(surface), "", "Shows the body or the wall boundary of this name.",
-     .implied = ONE_OF_FOUR},
+    {"surface", KEY_WORD, IN_SHOWN(surface), "",
+     "Shows the body or the wall boundary of this name, or \"liquid\" or \"second_fluid\".", .implied = ONE_OF_FOUR},
     {"iso", KEY_WORD, IN_SHOWN(iso), "",
      "Shows the surface on which this quantity equals `value`. With q_criterion it shows the vortices.",
      .implied = ONE_OF_FOUR},
@@ -413,7 +413,7 @@ static const Key shown_keys[] = {
      .implied = "The slice lies in the middle."},
     {"color", KEY_WORD, IN_SHOWN(color), "",
      "The quantity that colours the item, or \"none\". A vector gives its magnitude.",
-     .implied = "A surface is plain, and the other items show the speed."},
+     .implied = "A surface, a liquid and a second fluid are plain, and the other items show the speed."},
     {"range", KEY_INTERVAL, IN_SHOWN(range), "the quantity's", "The values at the two ends of the colour bar.",
      .implied = "For the speed and cp round a body in a stream it is fixed. Otherwise it is fitted to each picture."},
     {0}};
@@ -438,7 +438,8 @@ static const Key output_keys[] = {
      .implied = "The output is written once, at the end.", POSITIVE},
     {"quantities", KEY_WORDS, IN_OUTPUT(quantities), "",
      "The quantities to write: any of velocity, speed, pressure, vorticity, q_criterion, strain_rate, reynolds_stress, "
-     "viscosity, temperature and the names of species. A surface writes cp, pressure, wall_shear_stress and y_plus by "
+     "viscosity, temperature, liquid, second_fluid and the names of species. A wall's surface writes cp, pressure, "
+     "wall_shear_stress and y_plus by "
      "default, "
      "and also offers tawss (time-averaged wall shear stress) and osi (oscillatory shear index), and with heat "
      "temperature, heat_flux, heat_transfer_coefficient and radiated_flux. The prefix mean_, "
@@ -447,7 +448,8 @@ static const Key output_keys[] = {
      "(\"velocity\", \"pressure\")", .only = "volume slice line points surface map"},
     {"phase", KEY_GROUP, 0, "", "Takes the statistics, such as mean_velocity, at only one phase of a cycle.",
      .implied = "They are taken at each row of the history.", .members = phase_keys},
-    {"on", KEY_WORD, IN_OUTPUT(on), "", "The name of the body or wall boundary whose surface is written.",
+    {"on", KEY_WORD, IN_OUTPUT(on), "",
+     "The name of the body or wall boundary whose surface is written, or \"liquid\" or \"second_fluid\".",
      .only = "surface"},
     {"min", KEY_VECTOR, IN_OUTPUT(min), "m", "The lowest corner of the part of the domain that is written.",
      .implied = "It is the domain's corner. A picture frames the bodies and their wake, and a map the finest cells.",
@@ -477,12 +479,14 @@ static const Key output_keys[] = {
      .implied = "It is that of the finest cells, or a multiple that gives at most 250,000 points.", POSITIVE,
      .only = "map"},
     {"above", KEY_GROUP, 0, "", "Selects the cells in which a quantity exceeds a threshold.", .only = "points clusters",
+     .implied = "Clusters are the drops or bubbles of `liquid` or `second_fluid`.", .needed_by = "points",
      .members = above_keys},
     {"min_volume", KEY_NUMBER, IN_OUTPUT(min_volume), "m³ (m² in 2D)",
      "Clusters with a smaller volume than this are left out.", "0", NOT_NEGATIVE, .only = "clusters"},
     {"show", KEY_LIST, IN_OUTPUT(show), "", "The things that the picture shows, as a list of groups.",
-     .implied = "It shows the bodies with their pressure, and the vortices or the streamlines.", .only = "picture",
-     .members = shown_keys, .item_bytes = sizeof(Shown)},
+     .implied = "It shows the bodies with their pressure, and the vortices or the streamlines. With `liquid` or "
+                "`second_fluid` it shows that, and the bodies.",
+     .only = "picture", .members = shown_keys, .item_bytes = sizeof(Shown)},
     {"camera", KEY_GROUP, 0, "", "Places the camera.", .implied = "The camera frames the subject.", .only = "picture",
      .members = camera_keys},
     {"pixels", KEY_PIXELS, IN_OUTPUT(pixels), "",

@@ -49,6 +49,14 @@ static void show_flow(const Case *c, OutputSpec *spec, bool may_have_vortices) {
                      .color = c->dimensions == 2 ? NULL : "speed"});
 }
 
+/* The bodies are plain, since they are seen through the phase. */
+static void show_phase(const Case *c, OutputSpec *spec) {
+  if (c->dimensions == 3 && c->container && is_drawn(c->container))
+    show(spec, (Shown){.surface = c->container->is.name});
+  if (c->dimensions == 3 && (c->domain.is_in_part || has_free_body(c))) show(spec, (Shown){.all_bodies = true});
+  show(spec, (Shown){.iso = c->needs.phase, .is_phase = true, .value = 0.5});
+}
+
 static bool check_surface(const Case *c, const Shown *item, Error *error) {
   for (guint i = 0; i < c->bodies->len; i++)
     if (g_str_equal(case_body(c, i)->is.name, item->surface))
@@ -59,7 +67,8 @@ static bool check_surface(const Case *c, const Shown *item, Error *error) {
     if (g_str_equal(b->is.name, item->surface) && b->type == BOUNDARY_WALL && b->faces) return true;
   }
   return node_fail(item->is.node, "surface", error,
-                   "`%s` is neither a body nor a boundary of type wall; name one of those", item->surface);
+                   "`%s` is neither a body nor a boundary of type wall; name one of those%s%s", item->surface,
+                   c->needs.phase ? ", or " : "", c->needs.phase ?: "");
 }
 
 static bool check_item(const Case *c, Shown *item, Error *error) {
@@ -71,11 +80,15 @@ static bool check_item(const Case *c, Shown *item, Error *error) {
                      "({ surface = \"wing\"; }, { streamlines = 100; })");
   if (!item->iso && !group_lacks(node, KEYS("value"), "an item without `iso`", error)) return false;
   if (!item->is_slice && !group_lacks(node, KEYS("at"), "an item without `slice`", error)) return false;
-  if (c->dimensions == 2 && (item->surface || item->iso || (item->is_slice && item->slice != 2)))
+  if (item->surface && !g_strcmp0(item->surface, c->needs.phase)) item->iso = g_steal_pointer(&item->surface);
+  item->is_phase = item->iso && c->needs.phase && !g_ascii_strcasecmp(item->iso, c->needs.phase);
+  if (item->is_phase && node_given(node, "value") && !(item->value > 0 && item->value < 1))
+    return node_fail(node, "value", error, "this is a share of a cell; give a number between 0 and 1, or remove it");
+  if (c->dimensions == 2 && !item->is_phase && (item->surface || item->iso || (item->is_slice && item->slice != 2)))
     return node_fail(node, NULL, error, "a 2D case is flat; show { slice = \"z\"; } or streamlines");
-  if (!node_given(node, "value")) item->value = NAN;
+  if (!node_given(node, "value")) item->value = item->is_phase ? 0.5 : NAN;
   if (!node_given(node, "at")) item->at = NAN;
-  if (!item->color && !item->surface) item->color = "speed";
+  if (!item->color && !item->surface && !item->is_phase) item->color = "speed";
   if (item->color && !g_ascii_strcasecmp(item->color, "none")) item->color = NULL;
   return !item->surface || check_surface(c, item, error);
 }
@@ -90,6 +103,10 @@ static bool check_picture(const Case *c, OutputSpec *spec, Error *error) {
     return node_fail(node, "camera.to", error, "this is where the camera is; move one of the two");
   if (c->dimensions == 2 && !group_lacks(node, KEYS("camera"), "a 2D case, where `min` and `max` frame it", error))
     return false;
+  if (!node_given(node, "show") && c->needs.phase) {
+    show_phase(c, spec);
+    return true;
+  }
   if (!node_given(node, "show")) {
     if (c->dimensions == 3) show_walls(c, spec, false);
     show_flow(c, spec, true);
@@ -108,9 +125,14 @@ bool case_check_pictures(Case *c, Error *error) {
     OutputSpec *spec = c->outputs->pdata[i];
     if (spec->type == OUTPUT_PICTURE) has_picture = check_picture(c, spec, error);
   }
-  if (c->dimensions == 2 || !(c->final || has_free_body(c))) return error_ok(error);
+  const bool needs_view = c->needs.phase ? c->final && !has_picture : c->final || has_free_body(c);
+  if (c->dimensions == 2 || !needs_view) return error_ok(error);
   c->view = (OutputSpec){{"final.view"}, OUTPUT_PICTURE, .show = g_ptr_array_new_with_free_func(g_free)};
   g_ptr_array_add(c->lists, c->view.show);
+  if (c->needs.phase) {
+    show_phase(c, &c->view);
+    return error_ok(error);
+  }
   show_walls(c, &c->view, true);
   if (!has_picture) show_flow(c, &c->view, false);
   return error_ok(error);

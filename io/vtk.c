@@ -96,6 +96,18 @@ GArray *vtk_lay_out_triangles(double time, uint64_t points, uint64_t triangles, 
   return finish(&layout, "CELL", arrays + 2, count - 2);
 }
 
+GArray *vtk_lay_out_shell(double time, uint64_t points, uint64_t pieces, VtkArray *arrays, int count) {
+  Layout layout = begin_with_points(time, points, "POLYDATA", &arrays[0]);
+  if (!pieces) return layout.texts;
+  layout.points = pieces;
+  add_text(&layout, "%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n",
+           arrays[1].components == 3 ? "LINES" : "POLYGONS", pieces, (uint64_t)arrays[1].components * pieces);
+  add_numbers(&layout, &arrays[1]);
+  finish(&layout, "CELL", arrays + 2, 1);
+  layout.points = points;
+  return finish(&layout, "POINT", arrays + 3, count - 3);
+}
+
 GArray *vtk_lay_out_cells(double time, uint64_t points, uint64_t cells, VtkArray *arrays, int count) {
   Layout layout = begin_with_points(time, points, "UNSTRUCTURED_GRID", &arrays[0]);
   if (!cells) return layout.texts;

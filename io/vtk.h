@@ -30,6 +30,9 @@ GArray *vtk_lay_out_points(double time, uint64_t points, VtkArray *arrays, int c
 /* arrays[0] holds the coordinates, and arrays[1] four ints for each triangle: 3 and its corners. The other arrays hold
  * data for each triangle. */
 GArray *vtk_lay_out_triangles(double time, uint64_t points, uint64_t triangles, VtkArray *arrays, int count);
+/* The same for triangles, or for lines if arrays[1] has three ints for each. Only arrays[2] holds data for those, and
+ * the other arrays hold data for each point. */
+GArray *vtk_lay_out_shell(double time, uint64_t points, uint64_t pieces, VtkArray *arrays, int count);
 /* arrays[0] holds the coordinates, arrays[1] each cell's number of corners and then its corners, and arrays[2] each
  * cell's VTK type. The other arrays hold data for each cell. */
 GArray *vtk_lay_out_cells(double time, uint64_t points, uint64_t cells, VtkArray *arrays, int count);

@@ -20,7 +20,8 @@ typedef struct {
   void (*prepare)(Output *output); /* finds what it will observe, before a frame or a sample; may be NULL */
 } OutputKind;
 
-extern const OutputKind volume_output, line_output, points_output, clusters_output, surface_output;
+extern const OutputKind volume_output, line_output, points_output, clusters_output, surface_output,
+    phase_surface_output;
 
 /* An output is an array with one part for each grid. The first part holds the files and the times, and a pointer to it
  * stands for the whole output. */
@@ -52,7 +53,7 @@ struct Output {
   int64_t next_step, next_sample; /* the second is INT64_MAX unless its statistics are of one phase */
   double every;                   /* in steps; 0 for once at the end */
   void *state;
-  const void *source;  /* for particle_output a ParticleSource, and for a picture its FluidSamples */
+  const void *source;  /* for particle_output a ParticleSource, and for a picture or a phase its FluidSamples */
   const Output *walls; /* for a picture: the surface output that colours its walls, or NULL */
   int frames;          /* the number of `times`, for other threads to read atomically */
   GArray *times;       /* the time of each frame written, in s; the writer thread owns it */

@@ -1,5 +1,6 @@
 #include "output/outputs.h"
 
+#include "analysis/phase.h"
 #include "analysis/velocity_halo.h"
 #include "io/animation.h"
 #include "output/output_archive.h"
@@ -46,12 +47,12 @@ static bool read_quantities(Output *output, Error *error) {
   const OutputSpec *spec = output->spec;
   if (spec->type == OUTPUT_PARTICLES || spec->type == OUTPUT_PICTURE) return true;
   if (spec->picture) {
-    g_autoptr(GArray) items = picture_wall_quantities(spec->picture);
+    g_autoptr(GArray) items = picture_wall_quantities(spec->picture, output_setup(output)->c);
     for (const Shown *item = (Shown *)(void *)items->data; item < (Shown *)(void *)items->data + items->len; item++)
       if (!add_quantity(output, item->color, shown_node(item, "color"), error)) return false;
     return true;
   }
-  if (output->only_picture) return add_quantity(output, "speed", NULL, error);
+  if (output->only_picture) return add_quantity(output, output_setup(output)->c->needs.phase ?: "speed", NULL, error);
   /* A line's columns always begin the same way. */
   if (output->is_final || spec->type == OUTPUT_LINE) {
     add_quantity(output, "velocity", NULL, error);
@@ -63,7 +64,9 @@ static bool read_quantities(Output *output, Error *error) {
   const bool takes_all =
       output->is_final || (spec->quantities && spec->quantities->is_default && spec->type != OUTPUT_SURFACE);
   const Setup *setup = output_setup(output);
-  for (int k = 0; k < setup->field_count && takes_all; k++) add_quantity(output, setup->fields[k].name, NULL, error);
+  for (int k = 0; k < setup->field_count && takes_all; k++)
+    if (spec->type != OUTPUT_PHASE_SURFACE || setup->fields[k].index != PHASE_FIELD)
+      add_quantity(output, setup->fields[k].name, NULL, error);
   if (!output->quantity_count && spec->type != OUTPUT_CLUSTERS)
     return node_fail(spec->is.node, "quantities", error, "this is empty; name at least one");
   return true;
@@ -81,9 +84,9 @@ static bool create_part(Output *part, Error *error) {
 }
 
 static bool add_output(Outputs *outputs, const OutputSpec *spec, const ParticleSource *source, Error *error) {
-  static const OutputKind *const kinds[] = {&volume_output,  &volume_output,   &line_output,
-                                            &points_output,  &clusters_output, &surface_output,
-                                            &picture_output, &line_output,     &particle_output};
+  static const OutputKind *const kinds[] = {&volume_output,   &volume_output,       &line_output,    &points_output,
+                                            &clusters_output, &surface_output,      &picture_output, &line_output,
+                                            &particle_output, &phase_surface_output};
   const Numerics *n = &outputs->solver->setup->numerics;
   Output *output = g_new0(Output, outputs->solver->setup->hierarchy.count);
   FOR_EACH_LATTICE(lattice, outputs->solver)
@@ -115,7 +118,7 @@ static Output *output_at(const Outputs *outputs, guint index) { return outputs->
 
 /* The loads that colour a picture's walls come from a surface output, which is due just before it. */
 static bool add_picture(Outputs *outputs, const OutputSpec *spec, Error *error) {
-  g_autoptr(GArray) on_walls = picture_wall_quantities(spec);
+  g_autoptr(GArray) on_walls = picture_wall_quantities(spec, outputs->solver->setup->c);
   if (on_walls->len) {
     GString *surfaces = g_string_new("");
     for (guint i = 0; i < on_walls->len; i++)
@@ -153,20 +156,33 @@ static void refresh_velocity_halos(Outputs *outputs) {
     velocity_exchange_refresh(&outputs->velocity_exchanges[lattice_index(lattice)], lattice);
 }
 
+/* The plane of a phase stands upright, and shows the widest side. */
+static Vec final_normal(const Setup *setup) {
+  const Vec up = case_upwards(setup->c);
+  const int *cells = setup->numerics.cells;
+  int upright = 2;
+  if (!setup->c->needs.phase || setup->c->dimensions == 2) return vec(0, 0, 1);
+  for (int a = 0; a < 2; a++) upright = fabs(up.at[a]) > fabs(up.at[upright]) ? a : upright;
+  const int first = upright == 0, second = 3 - upright - first, normal = cells[first] < cells[second] ? first : second;
+  return vec(normal == 0, normal == 1, normal == 2);
+}
+
 Outputs *outputs_create(Solver *solver, const char *folder, AsyncWriterOptions options, Error *error) {
   const Case *c = solver->setup->c;
   Outputs *outputs = g_new0(Outputs, 1);
-  *outputs = (Outputs){
-      solver,
-      folder,
-      g_ptr_array_new_with_free_func(output_free),
-      .held = g_ptr_array_new_with_free_func(g_free),
-      .ring_bytes = options.ring_bytes,
-      .frames = json_object(),
-      .velocity_exchanges = g_new0(VelocityExchange, solver->setup->hierarchy.count),
-      .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
-      .final_picture = {
-          .is.name = "final", .type = OUTPUT_SLICE, .stride = {{1, 1, 1}}, .normal = {{0, 0, 1}}, .png = true}};
+  *outputs = (Outputs){solver,
+                       folder,
+                       g_ptr_array_new_with_free_func(output_free),
+                       .held = g_ptr_array_new_with_free_func(g_free),
+                       .ring_bytes = options.ring_bytes,
+                       .frames = json_object(),
+                       .velocity_exchanges = g_new0(VelocityExchange, solver->setup->hierarchy.count),
+                       .final_volume = {.is.name = "final", .type = OUTPUT_VOLUME, .stride = {{1, 1, 1}}},
+                       .final_picture = {.is.name = "final",
+                                         .type = OUTPUT_SLICE,
+                                         .stride = {{1, 1, 1}},
+                                         .normal = final_normal(solver->setup),
+                                         .png = true}};
   for (guint i = 0; i < c->outputs->len && error_ok(error); i++) {
     const OutputSpec *spec = c->outputs->pdata[i];
     if (spec->type == OUTPUT_PICTURE)

@@ -33,23 +33,26 @@ static Run pixels_of(const Picture *p, int grid, int axis, int point, int count,
   return (Run){(low + (touched ? 0 : p->thinning - 1)) / p->thinning, (high + p->thinning - 1) / p->thinning};
 }
 
-static void put(Picture *p, int grid, const int point[3], int count, bool is_body, double value) {
-  const Run xs = pixels_of(p, grid, p->across, point[p->across], p->across == 0 ? count : 1, is_body);
-  const Run ys = pixels_of(p, grid, p->up, point[p->up], 1, is_body);
+static void put(Picture *p, int grid, const int point[3], int count, uint8_t drawn, double value) {
+  const Run xs = pixels_of(p, grid, p->across, point[p->across], p->across == 0 ? count : 1, drawn == DRAWN_BODY);
+  const Run ys = pixels_of(p, grid, p->up, point[p->up], 1, drawn == DRAWN_BODY);
   for (int y = ys.low; y < ys.high; y++)
     for (int x = xs.low; x < xs.high; x++) {
       const size_t pixel = (size_t)y * (size_t)p->width + (size_t)x;
-      if (is_body)
-        p->drawn[pixel] = 1;
+      if (drawn)
+        p->drawn[pixel] |= drawn;
       else
         p->values[pixel] = value;
     }
 }
 
 void picture_set(Picture *p, int grid, const int point[3], int count, double value) {
-  put(p, grid, point, count, false, value);
+  put(p, grid, point, count, 0, value);
 }
-void picture_mark_body(Picture *p, int grid, const int point[3], int count) { put(p, grid, point, count, true, 0); }
+void picture_mark_body(Picture *p, int grid, const int point[3], int count) {
+  put(p, grid, point, count, DRAWN_BODY, 0);
+}
+void picture_mark_gas(Picture *p, int grid, const int point[3], int count) { put(p, grid, point, count, DRAWN_GAS, 0); }
 
 void picture_mark_dropped(Picture *p) {
   for (int grid = 0; grid < p->composite->setup->hierarchy.count; grid++) {

@@ -10,7 +10,7 @@ typedef struct {
   int thinning;      /* a pixel stands for this many points along each axis */
   int width, height;
   double *values;
-  uint8_t *drawn; /* for each pixel: whether a body is drawn over it */
+  uint8_t *drawn; /* for each pixel: the DRAWN_ bits */
 } Picture;
 
 /* The picture is seen along `normal`. If the composite grid is more than one point thick, later values hide earlier
@@ -21,6 +21,7 @@ void picture_free(Picture *picture);
 /* These set `count` points in a row of one grid's region. */
 void picture_set(Picture *picture, int grid, const int point[3], int count, double value);
 void picture_mark_body(Picture *picture, int grid, const int point[3], int count);
+void picture_mark_gas(Picture *picture, int grid, const int point[3], int count);
 /* Marks the cells that no rank holds as a body. */
 void picture_mark_dropped(Picture *picture);
 

@@ -1,4 +1,5 @@
 /* Volumes and slices: a box of cells in a VTK file, and for a slice perhaps a picture. */
+#include "analysis/phase.h"
 #include "output/output.h"
 #include "output/picture.h"
 
@@ -170,12 +171,17 @@ static void write_values(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   }
 }
 
-static void mark_bodies(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
+/* The piece has the solid's mask or the liquid's share, as its `part` says. */
+static void mark_cells(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   const Output *output = piece->context;
+  Picture *picture = &((Volume *)output->parts->state)->picture;
   FOR_EACH_STRIP(strip, &output->region, piece->first, piece->count)
-    for (size_t i = 0; i < strip.count; i++, strip.point[0]++)
-      if (scalar_at(piece->data, numerics_scalar_bytes(output_numerics(output)), strip.place - piece->first + i) != 0)
-        picture_mark_body(&((Volume *)output->parts->state)->picture, output_grid(output), strip.point, 1);
+    for (size_t i = 0; i < strip.count; i++, strip.point[0]++) {
+      const double value =
+          scalar_at(piece->data, numerics_scalar_bytes(output_numerics(output)), strip.place - piece->first + i);
+      if (piece->part == DRAWN_BODY && value != 0) picture_mark_body(picture, output_grid(output), strip.point, 1);
+      if (piece->part == DRAWN_GAS && value < 0.5) picture_mark_gas(picture, output_grid(output), strip.point, 1);
+    }
 }
 
 static void save_picture(const Output *output, double time, Writer *writer) {
@@ -184,10 +190,12 @@ static void save_picture(const Output *output, double time, Writer *writer) {
   const char across[] = {' ', (char)('x' + 3 - picture->across - picture->up), '\0'};
   const char *bar = drawn_by_component(quantity) ? "" : "|";
   g_autofree char *path = output_frame_path(output, "png"), *title = g_strdup_printf("t = %.5g s", time);
-  g_autofree char *label = g_strdup_printf("%s%s%s%s (%s)", bar, quantity->name, bar,
+  g_autofree char *label = g_strdup_printf(*quantity->unit ? "%s%s%s%s (%s)" : "%s%s%s%s", bar, quantity->name, bar,
                                            quantity->channels.count > 1 && !*bar ? across : "", quantity->unit);
-  const PictureStyle style = {
+  PictureStyle style = {
       title, label, quantity->is_signed, quantity->offset, output->spec->range.at[0], output->spec->range.at[1]};
+  style.is_phase = quantity_is_phase(quantity);
+  if (style.is_phase && style.low == style.high) style.high = 1;
   picture_mark_dropped(picture);
   picture_save(picture, writer->world, style, path, &writer->error);
 }
@@ -207,7 +215,11 @@ static void queue(Output *output) {
   FOR_EACH_PART(part, output) {
     for (int q = 0; q < part->quantity_count; q++)
       output_emit(part, part->cells, 0, part->cell_count, &part->quantities[q], q, write_values);
-    if (part->spec->png) output_emit(part, part->cells, 0, part->cell_count, &drawn, 0, mark_bodies);
+    if (part->spec->png) output_emit(part, part->cells, 0, part->cell_count, &drawn, DRAWN_BODY, mark_cells);
+  }
+  if (output->spec->png && quantity_ends_at_gas(output->quantities, output_setup(output)->c)) {
+    const Quantity share = quantity_of_phase(output_setup(output)->c);
+    output_emit(output, output->cells, 0, output->cell_count, &share, DRAWN_GAS, mark_cells);
   }
   output_call(output, close_frame, 0);
 }

@@ -38,6 +38,8 @@ Colour colour_diverging(double share) {
   return from_oklab(0.97 - 0.52 * strength, 0.17 * strength, share < 0.5 ? 260 : 27);
 }
 
+Colour colour_of_phase(double share) { return from_oklab(0.985 - 0.365 * share, 0.004 + 0.136 * share, 245); }
+
 /* Returns the least of 1, 2, 5 and 10 times `decade` that is at least `rough`. */
 static double round_step(double rough, double decade) {
   if (rough <= decade) return decade;

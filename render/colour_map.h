@@ -10,6 +10,8 @@ Colour colour_diverging(double share);
  */
 Colour colour_second_sequential(double share);
 Colour colour_second_diverging(double share);
+/* For the share of a phase: from nearly white to the blue of water. */
+Colour colour_of_phase(double share);
 
 /* Round numbers in a range: first, first + step, and so on. */
 typedef struct {

@@ -30,12 +30,18 @@ bool wall_sample(Sampler sampler, double spacing, Vec point, Vec normal, Vec *va
   return false;
 }
 
+double figure_phase_at(const FigureLayer *layer, Vec point) {
+  Vec share;
+  return layer->share.field && sampler_at(layer->share, point, &share) > 0.45 ? share.at[0] : NAN;
+}
+
 double figure_share_at(const Figure *figure, const FigureLayer *layer, Vec point, Vec normal) {
   if (layer->bar == NO_BAR) return NAN;
   Vec value;
   const bool is_wall = layer->kind == LAYER_WALL || layer->kind == LAYER_HOLLOW;
   if (is_wall ? !wall_sample(layer->sampler, layer->spacing, point, normal, &value)
-              : sampler_at(layer->sampler, point, &value) <= (layer->kind == LAYER_SLICE ? 0.45 : 0))
+              : sampler_at(layer->sampler, point, &value) <=
+                    (layer->kind == LAYER_SLICE && !(figure_phase_at(layer, point) >= 0.5) ? 0.45 : 0))
     return NAN;
   const ColourBar *bar = figure_bar(figure, layer->bar);
   const double share = (layer->offset + sampler_size(layer->sampler, value) - bar->low) / (bar->high - bar->low);

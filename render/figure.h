@@ -20,6 +20,10 @@ typedef enum {
   LAYER_SLICE   /* it is not shaded, so that its colours can be read off the bar */
 } LayerKind;
 
+/* Of the clear layers, a point of a picture shows the nearest free surface and the nearest side. */
+typedef enum { OPAQUE, CLEAR_SURFACE, CLEAR_SIDE, CLARITIES } Clarity;
+#define CLEAR_OPACITY 0.5 /* seen straight on */
+
 enum { NO_BAR = -1 };
 
 typedef struct {
@@ -31,6 +35,8 @@ typedef struct {
   Sampler sampler;
   double offset;  /* is added to the sampled number */
   double spacing; /* of the cells at a wall, or of the finest samples */
+  Clarity clarity;
+  Sampler share; /* if it has a field, a slice shows only the phase that has this share, and is pale elsewhere */
 } FigureLayer;
 
 typedef struct {
@@ -52,6 +58,8 @@ static inline const ColourBar *figure_bar(const Figure *f, int i) { return &g_ar
 int figure_add_bar(Figure *figure, ColourBar bar);
 /* Reads a wall's samples in front of a point of it. Returns false if there are none. */
 bool wall_sample(Sampler sampler, double spacing, Vec point, Vec normal, Vec *value);
+/* Returns the share of a slice's phase at a point, or NaN in a solid or without a phase. */
+double figure_phase_at(const FigureLayer *layer, Vec point);
 /* Returns where a point of a layer lies on its bar, from 0 to 1, or NaN if it has the plain colour. */
 double figure_share_at(const Figure *figure, const FigureLayer *layer, Vec point, Vec normal);
 Colour colour_bar_at(const ColourBar *bar, double share);

@@ -59,10 +59,11 @@ static void draw_cells(Plot *plot, const Plane *p, PictureStyle style) {
                        (size_t)(x * p->width / plot->width);
       const double share = (p->values[i] - style.low) / (style.high - style.low);
       canvas_fill(plot->canvas, plot->left + x, TOP + y, 1, 1,
-                  p->drawn[i]     ? body_grey
-                  : style.classes ? style.classes[(int)p->values[i]].colour
-                  : style.label   ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
-                                  : plain_fluid);
+                  p->drawn[i] & DRAWN_BODY ? body_grey
+                  : p->drawn[i]            ? colour_of_phase(0)
+                  : style.classes          ? style.classes[(int)p->values[i]].colour
+                  : style.label            ? plot->palette[lround(255 * CLAMP(share, 0, 1))]
+                                           : plain_fluid);
     }
 }
 
@@ -128,7 +129,10 @@ bool plane_save(const Plane *p, PictureStyle style, const char *path, Error *err
   const int right_edge = plot.left + MAX(plot.width, LEAST_WIDTH) + (style.classes ? LEGEND : style.label ? RIGHT : 40);
   plot.canvas = canvas_create(right_edge, TOP + MAX(plot.height, LEAST_HEIGHT) + BOTTOM);
   style = fit_range(p, style);
-  for (int i = 0; i < 256; i++) plot.palette[i] = (style.is_signed ? colour_diverging : colour_sequential)(i / 255.0);
+  for (int i = 0; i < 256; i++)
+    plot.palette[i] = (style.is_phase    ? colour_of_phase
+                       : style.is_signed ? colour_diverging
+                                         : colour_sequential)(i / 255.0);
   canvas_fill(plot.canvas, plot.left - 1, TOP - 1, plot.width + 2, plot.height + 2, black);
   draw_cells(&plot, p, style);
   draw_axis(&plot, p, false);

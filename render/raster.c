@@ -58,7 +58,7 @@ static void draw_triangle(const Raster *r, const FigureLayer *layer, size_t tria
   for (int k = 2; k < count; k++) fill(r, (Vec[]){kept[0], kept[k - 1], kept[k]}, number);
 }
 
-Raster raster_draw(const Figure *figure, int width, int height) {
+Raster raster_draw(const Figure *figure, Clarity clarity, int width, int height) {
   const Camera *camera = &figure->camera;
   const Raster r = {width,
                     height,
@@ -70,10 +70,10 @@ Raster raster_draw(const Figure *figure, int width, int height) {
   size_t before = 1;
   for (guint i = 0; i < figure->layers->len; i++) {
     const FigureLayer *layer = figure_layer(figure, i);
-    const size_t count = facets_count(&layer->facets);
+    const size_t count = layer->clarity == clarity ? facets_count(&layer->facets) : 0;
 #pragma omp parallel for schedule(dynamic, 1 + count / 1024)
     for (size_t t = 0; t < count; t++) draw_triangle(&r, layer, t, (uint32_t)(before + t));
-    before += count;
+    before += facets_count(&layer->facets);
   }
   return r;
 }

@@ -13,8 +13,8 @@ typedef struct {
   uint64_t *seen;
 } Raster;
 
-/* The caller frees `seen`. */
-Raster raster_draw(const Figure *figure, int width, int height);
+/* Draws the layers of one clarity. The caller frees `seen`. */
+Raster raster_draw(const Figure *figure, Clarity clarity, int width, int height);
 
 /* Returns the direction of a point, with a length of 1 along the camera's axis. */
 static inline Vec raster_ray(const Raster *r, int x, int y) {

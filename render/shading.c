@@ -11,7 +11,8 @@ enum { FINENESS = 2, TAPS = 8, PATTERN = TAPS * FINENESS * FINENESS, SHADES = 25
 /* Colours are mixed as intensities of light. */
 typedef struct {
   const Figure *figure;
-  Raster raster;
+  Raster rasters[CLARITIES]; /* `seen` is NULL where no layer has that clarity */
+  Vec phase_colour, gas_colour;
   Vec *palettes; /* SHADES for each bar, and then each layer's plain colour */
   Vec key_light;
   double reach, pattern[PATTERN][2];
@@ -30,8 +31,7 @@ static Vec point_seen(const Raster *r, int x, int y, uint64_t word) {
 }
 
 /* Returns the share of the sky that other points of the picture leave open (McGuire and others 2011). */
-static double openness(const Painter *p, int x, int y, Vec point, Vec normal) {
-  const Raster *r = &p->raster;
+static double openness(const Painter *p, const Raster *r, int x, int y, Vec point, Vec normal) {
   const double radius = MIN(p->reach * r->scale / vec_dot(point, r->axes.ahead), 0.1 * r->height);
   double hidden = 0;
   for (int tap = y % FINENESS * FINENESS + x % FINENESS; tap < PATTERN; tap += FINENESS * FINENESS) {
@@ -56,42 +56,71 @@ static Vec normal_at(const Facets *facets, size_t triangle, Vec point) {
   return vec_length(normal) > 0 ? vec_unit(normal) : vertex_normal(facets_corner(facets, triangle, 0));
 }
 
-static Vec lit(const Painter *p, int x, int y, Vec offset, Vec normal, Vec colour) {
+static Vec lit(const Painter *p, Vec offset, Vec normal, Vec colour, double open, double polish) {
   const Vec to_eye = vec_unit(vec_scale(offset, -1));
-  if (vec_dot(normal, to_eye) < 0) normal = vec_scale(normal, -1);
-  const double open = openness(p, x, y, offset, normal), key = MAX(0, vec_dot(normal, p->key_light));
+  const double key = MAX(0, vec_dot(normal, p->key_light));
   double gloss = MAX(0, vec_dot(normal, vec_unit(vec_add(p->key_light, to_eye))));
   for (int squared = 0; squared < 6; squared++) gloss *= gloss;
   const double light = open * (0.22 + 0.30 * vec_dot(normal, to_eye) + 0.62 * key);
-  return vec_along(vec_scale(colour, light), vec(1, 1, 1), 0.16 * gloss * open);
+  return vec_along(vec_scale(colour, light), vec(1, 1, 1), polish * gloss * open);
 }
 
-static Vec intensity_at(const Painter *p, int x, int y) {
-  const Raster *r = &p->raster;
-  const uint64_t word = r->seen[(size_t)y * (size_t)r->width + (size_t)x];
-  if (!word) return vec_along(vec(0.80, 0.84, 0.90), vec(0.20, 0.16, 0.10), (double)y / r->height);
+/* Draws what one raster sees at a point over what lies behind it. Clear fluid grows opaque towards a glancing view, as
+ * it reflects more (Schlick 1994). */
+static Vec painted_over(const Painter *p, const Raster *r, int x, int y, uint64_t word, Vec behind) {
   size_t triangle = (uint32_t)word - 1;
   guint i = 0;
   while (triangle >= facets_count(&figure_layer(p->figure, i)->facets))
     triangle -= facets_count(&figure_layer(p->figure, i++)->facets);
   const FigureLayer *layer = figure_layer(p->figure, i);
   const Vec offset = point_seen(r, x, y, word), point = vec_add(r->eye, offset);
-  const Vec normal = normal_at(&layer->facets, triangle, point);
-  const double share = figure_share_at(p->figure, layer, point, normal);
-  const Vec colour = isnan(share) ? p->palettes[p->figure->bars->len * SHADES + i]
-                                  : p->palettes[layer->bar * SHADES + (int)(share * (SHADES - 1) + 0.5)];
-  return layer->kind == LAYER_SLICE ? colour : lit(p, x, y, offset, normal, colour);
+  Vec normal = normal_at(&layer->facets, triangle, point);
+  const double share = figure_share_at(p->figure, layer, point, normal), phase = figure_phase_at(layer, point);
+  if (phase < 0.5) return p->gas_colour;
+  const Vec colour = !isnan(share)  ? p->palettes[layer->bar * SHADES + (int)(share * (SHADES - 1) + 0.5)]
+                     : isnan(phase) ? p->palettes[p->figure->bars->len * SHADES + i]
+                                    : p->phase_colour;
+  if (layer->kind == LAYER_SLICE) return colour;
+  if (vec_dot(normal, offset) > 0) normal = vec_scale(normal, -1);
+  const double open = openness(p, r, x, y, offset, normal);
+  if (layer->clarity == OPAQUE) return lit(p, offset, normal, colour, open, 0.16);
+  const double clearness = (1 - CLEAR_OPACITY) * (1 - pow(1 + vec_dot(normal, vec_unit(offset)), 3));
+  Vec seen = vec_scale(lit(p, offset, normal, colour, open, 0.8), 1 - clearness);
+  /* What lies behind is tinted too. */
+  for (int k = 0; k < 3; k++) seen.at[k] += clearness * behind.at[k] * pow(colour.at[k], 0.2);
+  return seen;
+}
+
+static Vec intensity_at(const Painter *p, int x, int y) {
+  uint64_t words[CLARITIES];
+  for (int k = 0; k < CLARITIES; k++)
+    words[k] = p->rasters[k].seen ? p->rasters[k].seen[(size_t)y * (size_t)p->rasters->width + (size_t)x] : 0;
+  const Clarity farther = words[CLEAR_SIDE] < words[CLEAR_SURFACE] ? CLEAR_SIDE : CLEAR_SURFACE,
+                order[] = {OPAQUE, farther, farther == CLEAR_SIDE ? CLEAR_SURFACE : CLEAR_SIDE};
+  Vec seen = vec_along(vec(0.80, 0.84, 0.90), vec(0.20, 0.16, 0.10), (double)y / p->rasters->height);
+  for (int k = 0; k < CLARITIES; k++)
+    if (words[order[k]] && words[order[k]] >= words[OPAQUE])
+      seen = painted_over(p, &p->rasters[order[k]], x, y, words[order[k]], seen);
+  return seen;
 }
 
 static Painter painter_create(const Figure *figure, int width, int height) {
   const guint shades = figure->bars->len * SHADES;
-  Painter p = {figure, raster_draw(figure, FINENESS * width, FINENESS * height),
+  Painter p = {figure,
+               {raster_draw(figure, OPAQUE, FINENESS * width, FINENESS * height)},
+               intensity_of(colour_of_phase(1)),
+               intensity_of(colour_of_phase(0)),
                g_new0(Vec, shades + figure->layers->len + 1),
                .reach = SHADING_REACH * vec_length(vec_sub(figure->subject.high, figure->subject.low))};
   for (guint i = 0; i < shades; i++)
     p.palettes[i] = intensity_of(colour_bar_at(figure_bar(figure, (int)(i / SHADES)), i % SHADES / (SHADES - 1.0)));
   for (guint i = 0; i < figure->layers->len; i++) p.palettes[shades + i] = intensity_of(figure_layer(figure, i)->plain);
-  const CameraAxes *axes = &p.raster.axes;
+  for (guint i = 0; i < figure->layers->len; i++) {
+    const Clarity clarity = figure_layer(figure, i)->clarity;
+    if (!p.rasters[clarity].seen)
+      p.rasters[clarity] = raster_draw(figure, clarity, FINENESS * width, FINENESS * height);
+  }
+  const CameraAxes *axes = &p.rasters->axes;
   p.key_light = vec_unit(vec_along(vec_along(vec_scale(axes->ahead, -0.6), axes->up, 0.75), axes->right, -0.35));
   for (int tap = 0; tap < PATTERN; tap++) { /* a spiral by the golden angle, denser near its centre */
     const double radius = pow((tap + 1.0) / PATTERN, 1.5);
@@ -166,10 +195,10 @@ Canvas *figure_paint(const Figure *figure, int width, int height) {
   const int unit = MAX(6, MIN(height / 45, width / (16 + 16 * MAX(1, (int)figure->bars->len))));
   canvas_set_text_size(canvas, unit);
   paint_bars(canvas, figure, width, height, unit);
-  paint_axes(canvas, &p.raster.axes, height, unit);
+  paint_axes(canvas, &p.rasters->axes, height, unit);
   canvas_veil(canvas, 0, 0, 2 * unit + canvas_text_width(canvas, figure->caption), 2 * unit);
   canvas_text(canvas, unit, unit, 0, figure->caption);
-  g_free(p.raster.seen);
+  for (int k = 0; k < CLARITIES; k++) g_free(p.rasters[k].seen);
   g_free(p.palettes);
   return canvas;
 }

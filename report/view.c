@@ -70,10 +70,10 @@ static json_t *json_layer(const Figure *figure, const FigureLayer *layer, double
     json_array_append_new(palette, json_colour(layer->bar == NO_BAR ? layer->plain
                                                                     : colour_bar_at(figure_bar(figure, layer->bar),
                                                                                     i / (PALETTE - 1.0))));
-  return json_pack("{ss sb sb so so so so so so}", "name", layer->name, "lit", layer->kind != LAYER_SLICE, "hollow",
-                   layer->kind == LAYER_HOLLOW, "low", json_vec(box.low), "size", json_vec(size), "plain",
-                   json_colour(layer->plain), "palette", palette, "vertices",
-                   json_bytes(packed, count * sizeof *packed), "corners",
+  return json_pack("{ss sb sb sf so so so so so so}", "name", layer->name, "lit", layer->kind != LAYER_SLICE, "hollow",
+                   layer->kind == LAYER_HOLLOW, "opacity", layer->clarity == OPAQUE ? 1 : 1.3 * CLEAR_OPACITY, "low",
+                   json_vec(box.low), "size", json_vec(size), "plain", json_colour(layer->plain), "palette", palette,
+                   "vertices", json_bytes(packed, count * sizeof *packed), "corners",
                    json_bytes(facets.corners->data, facets.corners->len * sizeof(uint32_t)));
 }
 

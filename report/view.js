@@ -13,14 +13,14 @@ const VERTEX_SHADER = `#version 300 es
 
 const FRAGMENT_SHADER = `#version 300 es
   precision highp float;
-  uniform vec3 plain, palette[32]; uniform bool lit;
+  uniform vec3 plain, palette[32]; uniform bool lit; uniform float opacity;
   in vec3 seen, facing; in float share, coloured; out vec4 pixel;
   void main() {
     float at = clamp(share / max(coloured, 1e-3), 0.0, 0.9999) * 31.0;
     vec3 colour = (coloured < 0.5 ? plain : mix(palette[int(at)], palette[int(at) + 1], fract(at))) / 255.0;
     vec3 eye = -normalize(seen), n = faceforward(normalize(facing), -eye, facing);
     float light = 0.25 + 0.3 * dot(n, eye) + 0.58 * max(dot(n, normalize(vec3(-0.35, 0.75, -0.6))), 0.0);
-    pixel = vec4(lit ? colour * pow(light, 1.0 / 2.2) : colour, 1.0);
+    pixel = vec4(lit ? colour * pow(light, 1.0 / 2.2) : colour, opacity);
   }`;
 
 const along = (a, b, t) => a.map((value, k) => value + t * b[k]);
@@ -60,6 +60,8 @@ function showView(figure) {
   gl.linkProgram(program);
   gl.useProgram(program);
   gl.enable(gl.DEPTH_TEST);
+  gl.enable(gl.BLEND);
+  gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   const uniform = name => gl.getUniformLocation(program, name);
   const home = along(view.from, view.to, -1);
   let to = view.to, back = home, right, up, isDue = false;
@@ -75,10 +77,11 @@ function showView(figure) {
     gl.uniformMatrix3fv(uniform("axes"), false, [...right, ...up, ...ahead]);
     gl.uniform4f(uniform("lens"), canvas.height / canvas.width / view.halfHeight, 1 / view.halfHeight, 1,
       -0.04 * Math.hypot(...back));
-    for (const layer of view.layers.filter(layer => layer.box.checked)) {
+    for (const layer of view.layers.filter(layer => layer.box.checked).sort((a, b) => b.opacity - a.opacity)) {
       gl.uniform3fv(uniform("low"), along(layer.low, from, -1));
       for (const name of ["size", "plain", "palette"]) gl.uniform3fv(uniform(name), layer[name].flat());
       gl.uniform1i(uniform("lit"), layer.lit);
+      gl.uniform1f(uniform("opacity"), layer.opacity);
       gl[layer.hollow ? "enable" : "disable"](gl.CULL_FACE);
       gl.bindVertexArray(layer.arrays);
       gl.drawElements(gl.TRIANGLES, layer.count, gl.UNSIGNED_INT, 0);

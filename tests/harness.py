@@ -194,6 +194,8 @@ def read_vtk(path):
                 arrays["points"] = numbers(int(rest[0]), 3, rest[1])
             elif word == "VERTICES":
                 arrays["vertices"] = numbers(int(rest[0]), 2, "int")
+            elif word == "LINES":
+                arrays["lines"] = numbers(int(rest[0]), 3, "int")
             elif word == "POLYGONS":
                 arrays["polygons"] = numbers(int(rest[0]), 4, "int")
             elif word == "CELLS":

@@ -30,7 +30,7 @@ bool drag_profile_find(DragProfile *profile, const Output *view) {
   const Case *c = output_setup(view)->c;
   guint item = 0;
   while (item < view->spec->show->len && !((const Shown *)view->spec->show->pdata[item])->all_bodies) item++;
-  if (item == view->spec->show->len || c->moving_bodies->len) return false;
+  if (item == view->spec->show->len || c->moving_bodies->len || c->needs.phase) return false;
   const FigureLayer *bodies = figure_layer(picture_figure(view), item);
   double low = INFINITY, high = -INFINITY;
   for (guint i = 0; i < bodies->facets.vertices->len; i++) {

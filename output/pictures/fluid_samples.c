@@ -22,6 +22,10 @@ static int channels_before(const Output *output, int quantity) {
   return channels;
 }
 
+Sampler output_sampler(const Output *output, const SampledField *field, int quantity) {
+  return (Sampler){field, channels_before(output, quantity), output->quantities[quantity].channels.count};
+}
+
 /* Returns every `step`-th cell of a grid within the bounds. */
 static StridedBox region_within(const GridSetup *grid, Bounds within, int step) {
   const Vec low = units_to_lattice(&grid->numerics.units, within.low),

@@ -10,6 +10,8 @@ typedef struct FluidSamples FluidSamples;
  * quantities' components in turn, without their offsets. */
 FluidSamples *fluid_samples_create(Output *output, Bounds within, double most_numbers);
 void fluid_samples_free(FluidSamples *samples);
+/* Returns the sampler of one quantity, in a field that has those of the output in turn. */
+Sampler output_sampler(const Output *output, const SampledField *field, int quantity);
 /* Queues the present values. Output.source must be the samples. */
 void fluid_samples_queue(Output *output);
 /* On the writer's thread, after those values: returns the field, which has grids only on rank 0. */

@@ -1,6 +1,8 @@
 #include "output/pictures/picture_output.h"
 
-#include "output/pictures/fluid_samples.h"
+#include "analysis/phase.h"
+#include "output/pictures/phase_layers.h"
+#include "output/pictures/phase_samples.h"
 #include "output/pictures/ranges.h"
 #include "output/pictures/subject.h"
 #include "output/pictures/wall_samples.h"
@@ -28,6 +30,7 @@ typedef struct {
   GAsyncQueue *moved;    /* on rank 0, for each frame that is queued: a GArray of MovedBody */
   /* Only the writer of rank 0 uses the rest. */
   const SampledField *fluid;
+  Sampler share; /* of the phase, if the case has one */
   SampledField walls;
   GArray *surfaces; /* FigureLayer: one for each item, made once for those that show a wall */
   Figure figure;
@@ -50,12 +53,6 @@ static int find_quantity(const Output *output, const char *name, int components)
   return -1;
 }
 
-static Sampler sampler_of(const Output *output, const SampledField *field, int quantity) {
-  Sampler sampler = {field, 0, output->quantities[quantity].channels.count};
-  for (int q = 0; q < quantity; q++) sampler.first += output->quantities[q].channels.count;
-  return sampler;
-}
-
 static bool add_quantity(Output *part, const char *name, QuantityUse use, const Node *node, Error *error) {
   if (!name || find_quantity(part, name, use == AS_SCALAR ? 1 : 3) >= 0) return true;
   Quantity *quantity = &part->quantities[part->quantity_count];
@@ -67,17 +64,18 @@ static bool add_quantity(Output *part, const char *name, QuantityUse use, const 
 
 static bool add_quantities(Output *part, const Shown *item, Error *error) {
   if (shown_is_wall(item)) return true;
-  return add_quantity(part, item->iso, AS_SCALAR, shown_node(item, "iso"), error) &&
+  return add_quantity(part, item->is_phase ? NULL : item->iso, AS_SCALAR, shown_node(item, "iso"), error) &&
          add_quantity(part, item->streamlines > 0 ? velocity_of(item) : NULL, IN_FLUID, item->is.node, error) &&
          add_quantity(part, item->color, AS_SCALAR, shown_node(item, "color"), error);
 }
 
-GArray *picture_wall_quantities(const OutputSpec *spec) {
+GArray *picture_wall_quantities(const OutputSpec *spec, const Case *c) {
   GArray *items = g_array_new(false, false, sizeof(Shown));
   for (guint i = 0; i < spec->show->len; i++) {
     const Shown *item = spec->show->pdata[i];
     if (shown_is_wall(item) && item->color) g_array_append_vals(items, item, 1);
-    if (item->all_bodies && !spec->is.node) g_array_append_vals(items, &(Shown){.color = "mean_wall_shear_stress"}, 1);
+    if (item->all_bodies && !spec->is.node && !c->needs.phase)
+      g_array_append_vals(items, &(Shown){.color = "mean_wall_shear_stress"}, 1);
   }
   return items;
 }
@@ -133,6 +131,7 @@ static bool create(Output *output, Error *error) {
     for (guint i = 0; i < output->spec->show->len; i++)
       if (!add_quantities(part, item_at(output, i), error)) return false;
   if (!check_places(output, error)) return false;
+  if (output_setup(output)->c->needs.phase && picture_shows_flow(output->spec)) phase_samples_add(output);
   if (output->quantity_count)
     state->samples =
         fluid_samples_create(output, sampled_bounds(output), output->spec->is.node ? PICTURE_NUMBERS : VIEW_NUMBERS);
@@ -157,7 +156,7 @@ static void trace_flow(const Output *output, const Shown *item, FigureLayer *lay
   if (item->iso) {
     const int index = find_quantity(output, item->iso, 1);
     const Quantity *q = &output->quantities[index];
-    const Sampler sampler = sampler_of(output, state->fluid, index);
+    const Sampler sampler = output_sampler(output, state->fluid, index);
     const double value = isnan(item->value) ? choose_iso_value(output, q, sampler) : item->value;
     /* Q next to a wall is that of the wall's steps, and would hide the body. */
     const bool leaves_walls = q->channels.channel[0].scalar == SCALAR_Q_CRITERION && value > 0;
@@ -176,11 +175,30 @@ static void trace_flow(const Output *output, const Shown *item, FigureLayer *lay
     const Bounds near = bounds_grown(s->bodies, margin);
     const bool hugs = s->has_bodies && c->dimensions == 3 && bounds_overlap(&s->bodies, &s->framed);
     layer->facets = streamlines_trace(
-        &(Streamlines){sampler_of(output, state->fluid, find_quantity(output, velocity_of(item), 3)),
+        &(Streamlines){output_sampler(output, state->fluid, find_quantity(output, velocity_of(item), 3)),
                        hugs ? bounds_around(near, bounds_moved(near, vec_scale(s->stream, 3 * margin))) : s->framed,
                        s->framed, (int)item->streamlines, 1e-6 * c->reference.velocity});
     g_strlcpy(layer->name, "streamlines", sizeof layer->name);
   }
+}
+
+static void colour_layer(const Output *output, const Shown *item, FigureLayer *layer) {
+  Pictures *state = state_of(output);
+  if (!item->color) return;
+  const int q = find_quantity(output, item->color, 1);
+  layer->sampler = output_sampler(output, state->fluid, q);
+  layer->offset = output->quantities[q].offset;
+  layer->bar = figure_add_bar(&state->figure,
+                              choose_colour_bar(output, &state->subject, item, &output->quantities[q], layer->sampler));
+}
+
+static void add_phase(const Output *output, const Shown *item) {
+  Pictures *state = state_of(output);
+  const PhaseShape shape = phase_samples_shape(output, state->share, item->value, state->subject.framed);
+  FigureLayer layer = {.bar = NO_BAR, .spacing = state->fluid->grids->spacing};
+  g_strlcpy(layer.name, item->iso, sizeof layer.name);
+  colour_layer(output, item, &layer);
+  phase_layers_add(&state->figure, layer, &shape, output->spec);
 }
 
 static FigureLayer flow_layer(const Output *output, const Shown *item) {
@@ -195,19 +213,17 @@ static FigureLayer flow_layer(const Output *output, const Shown *item) {
                        .bar = NO_BAR,
                        .spacing = state->fluid->grids[state->fluid->count - 1].spacing};
   trace_flow(output, item, &layer);
-  if (!item->color) return layer;
-  const int q = find_quantity(output, item->color, 1);
-  layer.sampler = sampler_of(output, state->fluid, q);
-  layer.offset = output->quantities[q].offset;
-  layer.bar = figure_add_bar(&state->figure,
-                             choose_colour_bar(output, &state->subject, item, &output->quantities[q], layer.sampler));
+  colour_layer(output, item, &layer);
+  if (item->is_slice && item->color &&
+      quantity_ends_at_gas(&output->quantities[find_quantity(output, item->color, 1)], output_setup(output)->c))
+    layer.share = state->share;
   return layer;
 }
 
 Sampler picture_wall_sampler(const Output *output, const char *name, double *offset) {
   const int q = find_quantity(output->walls, name, 0);
   *offset = output->walls->quantities[q].offset;
-  return sampler_of(output->walls, &state_of(output)->walls, q);
+  return output_sampler(output->walls, &state_of(output)->walls, q);
 }
 
 /* The layer gets facets of its own, since the fixed ones are shared with later frames. */
@@ -261,7 +277,12 @@ static void compose(const Output *output, double time, const GArray *moved) {
   state->figure.subject = s->framed;
   state->figure.camera = subject_camera(s, c, output->spec);
   g_snprintf(state->figure.caption, sizeof state->figure.caption, "t = %.5g s", time);
+  if (state->samples && c->needs.phase) state->share = phase_samples_blank(output, state->fluid);
   for (guint i = 0; i < output->spec->show->len; i++) {
+    if (item_at(output, i)->is_phase) {
+      add_phase(output, item_at(output, i));
+      continue;
+    }
     const FigureLayer layer =
         shown_is_wall(item_at(output, i)) ? wall_layer(output, i, moved) : flow_layer(output, item_at(output, i));
     g_array_append_val(state->figure.layers, layer);
@@ -271,7 +292,8 @@ static void compose(const Output *output, double time, const GArray *moved) {
     for (guint i = 0; i < moved->len; i++) add_moved_body(&layer, &g_array_index(moved, MovedBody, i), c);
     g_array_append_val(state->figure.layers, layer);
   }
-  if (s->has_bodies || case_is_internal(c) || c->dimensions == 2) return;
+  const bool has_own_walls = c->needs.phase ? c->container || c->domain.is_in_part : case_is_internal(c);
+  if (s->has_bodies || has_own_walls || c->dimensions == 2) return;
   FigureLayer outline = {"outline", LAYER_LINES, facets_create(), dark, NO_BAR};
   facets_add_outline(&outline.facets, s->framed, vec_length(vec_sub(s->framed.high, s->framed.low)) / 900);
   g_array_append_val(state->figure.layers, outline);

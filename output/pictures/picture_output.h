@@ -7,7 +7,7 @@ extern const OutputKind picture_output;
 
 /* Returns the quantities on walls that a picture needs, as Shown items whose `color` names them. The caller frees the
  * array. */
-GArray *picture_wall_quantities(const OutputSpec *spec);
+GArray *picture_wall_quantities(const OutputSpec *spec, const Case *c);
 
 /* These are for rank 0, once the writer has finished. The first returns the last frame's figure, or NULL. */
 const Figure *picture_figure(const Output *output);

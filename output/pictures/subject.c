@@ -21,7 +21,7 @@ static Vec stream_of(const Case *c) {
   return stream;
 }
 
-static bool shows_flow(const OutputSpec *spec) {
+bool picture_shows_flow(const OutputSpec *spec) {
   for (guint i = 0; i < spec->show->len; i++)
     if (!shown_is_wall(spec->show->pdata[i])) return true;
   return false;
@@ -57,8 +57,9 @@ Subject subject_find(const Setup *setup, const OutputSpec *spec) {
     s.bodies = bounds_around(s.bodies, bounds_moved(case_moving_body(c, i)->swept, vec_scale(units->origin, -1)));
     s.has_bodies = !case_is_internal(c);
   }
+  s.has_bodies &= !c->needs.phase; /* the subject is then the whole tank */
   s.bodies = s.has_bodies ? cut_to(s.bodies, s.domain) : s.domain;
-  s.framed = s.has_bodies && shows_flow(spec) ? with_wake(&s, c->dimensions) : s.bodies;
+  s.framed = s.has_bodies && picture_shows_flow(spec) ? with_wake(&s, c->dimensions) : s.bodies;
   if (spec->is.node && node_given(spec->is.node, "min")) s.framed.low = vec_sub(spec->min, units->origin);
   if (spec->is.node && node_given(spec->is.node, "max")) s.framed.high = vec_sub(spec->max, units->origin);
   s.framed = cut_to(s.framed, s.domain);

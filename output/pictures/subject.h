@@ -11,6 +11,8 @@ typedef struct {
   bool has_bodies;
 } Subject;
 
+/* Returns whether it shows more than walls. */
+bool picture_shows_flow(const OutputSpec *spec);
 Subject subject_find(const Setup *setup, const OutputSpec *spec);
 Camera subject_camera(const Subject *subject, const Case *c, const OutputSpec *spec);
 
