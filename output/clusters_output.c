@@ -1,14 +1,17 @@
 /* The face-connected regions in which a quantity passes a threshold, as rows of a CSV file. Each window of selected
  * cells is labelled and summed on the device; only the groups' sums and the cells on their borders reach the host. */
+#include "analysis/phase.h"
 #include "io/files.h"
 #include "output/cluster_merge.h"
 #include "output/threshold.h"
 
 enum { COUNT_GROUPS, COUNT_BORDERS, COUNTS };
+#define AMOUNT_GAIN (1.0 / 64) /* brings the gathered shares within the range of fixed-point sums */
 
 typedef struct {
   Threshold threshold;
   CountSnapshot counts;
+  const void *amounts; /* for drops: what Lattice.gather_drops has returned for this frame */
   /* Only the writer thread uses the rest, and only in the first part. */
   GArray *groups, *borders;
   Csv csv;
@@ -17,7 +20,7 @@ typedef struct {
 typedef struct {
   LabelArguments labels;
   uint32_t *roots_before, *borders;
-  void *values, *utility;
+  void *values, *amounts, *utility;
 } Workspace;
 
 static const Output *finest_part(const Output *output) {
@@ -34,6 +37,12 @@ static Frame finest_frame(const Output *output) {
 /* Returns the width of this part's cells, in cells of the finest level. */
 static int cell_size(const Output *part) {
   return 1 << (output_numerics(finest_part(part))->level - output_numerics(part)->level);
+}
+
+/* A drop's volume is the sum of the phase's share in and around its cells. */
+static bool lists_drops(const Output *output) {
+  const Quantity *quantity = &((const Clusters *)output->state)->threshold.quantity;
+  return quantity_is_phase(quantity) && quantity->channels.channel[0].statistic == STATISTIC_NONE;
 }
 
 /* Places the arrays in scratch memory from `cursor` on, and advances it past them. */
@@ -54,7 +63,7 @@ static Workspace lay_out(const Output *output, uintptr_t *cursor) {
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) *arrays[i] = scratch_take(cursor, words);
   w.labels.on_border = scratch_take(cursor, s->capacity);
   w.values = scratch_take(cursor, s->capacity * scalar_bytes);
-  w.labels.values = w.values;
+  if (lists_drops(output)) w.amounts = scratch_take(cursor, s->capacity * scalar_bytes);
   w.utility = scratch_take(cursor, MAX(utilities->scratch_bytes(UTILITY_SORT, s->capacity),
                                        utilities->scratch_bytes(UTILITY_SCAN, s->capacity)));
   w.labels.roots_before = w.roots_before;
@@ -118,11 +127,30 @@ static void take_groups(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
   }
 }
 
+/* Replaces the integrals of the groups that have just been taken. */
+static void take_amounts(const Piece *piece, Writer *writer G_GNUC_UNUSED) {
+  const GArray *groups = ((const Clusters *)((const Output *)piece->context)->state)->groups;
+  for (size_t i = 0; i < piece->count; i++) {
+    Cluster *group = &g_array_index(groups, Cluster, groups->len - piece->count + i);
+    group->integral_low = ((const GroupSums *)piece->data)[i].integral_low;
+    group->integral_high = ((const GroupSums *)piece->data)[i].integral_high;
+  }
+}
+
+static double amount_of(const Cluster *drop) {
+  return halves_value(drop->integral_low, drop->integral_high) / AMOUNT_GAIN;
+}
+
+static int by_amount(const void *one, const void *other, void *unused G_GNUC_UNUSED) {
+  return (amount_of(one) < amount_of(other)) - (amount_of(one) > amount_of(other));
+}
+
 static void write_cluster(const Output *output, const Cluster *cluster, double time, Error *error) {
   Clusters *c = output->state;
   const Units *units = &output_numerics(finest_part(output))->units;
   const Quantity *quantity = &c->threshold.quantity;
-  const double cells = (double)cluster->volume, volume = cells * units_volume(units);
+  const double cells = (double)cluster->volume,
+               volume = (lists_drops(output) ? amount_of(cluster) : cells) * units_volume(units);
   if (volume < output->spec->min_volume * (1 - 1e-12)) return;
   Vec centroid, low, high, peak;
   uint64_t rest = cluster->peak_cell;
@@ -141,6 +169,7 @@ static void write_cluster(const Output *output, const Cluster *cluster, double t
   memcpy(row + 8, units_to_point(units, high).at, sizeof(Vec));
   row[11] = (quantity->offset + quantity->scale * halves_value(cluster->integral_low, cluster->integral_high) / cells) *
             volume;
+  if (lists_drops(output)) row[11] = volume;
   row[12] = quantity->offset + quantity->scale * peak_value(cluster->peak_key, output->spec->above.absolute);
   memcpy(row + 13, units_to_point(units, peak).at, sizeof(Vec));
   row[16] = (double)cluster->cells;
@@ -163,6 +192,7 @@ static void write_table(const Piece *piece, Writer *writer) {
   if (world_rank(writer->world) > 0) return;
   const Frame frame = finest_frame(output);
   const size_t count = clusters_merge(groups, all_groups, borders, border_bytes / sizeof(Border), &frame);
+  if (lists_drops(output)) g_qsort_with_data(groups, (int)count, sizeof *groups, by_amount, NULL); /* a stable sort */
   for (size_t i = 0; i < count; i++) write_cluster(output, &groups[i], piece->time, &writer->error);
   csv_flush(&c->csv, &writer->error);
 }
@@ -184,6 +214,19 @@ static void label_window(Output *output, Workspace *w) {
   ObserveArguments a = output_arguments(output, threshold_cells(&c->threshold, output), &c->threshold.quantity);
   a.out = w->values;
   output->lattice->kernels->evaluate(stream, count, &a);
+  if (!w->amounts) return;
+  a.view.model_fields[PHASE_FIELD] = (FieldView){c->amounts, number(AMOUNT_GAIN)};
+  a.out = w->amounts;
+  output->lattice->kernels->evaluate(stream, count, &a);
+}
+
+static void emit_sums(Output *output, LabelArguments a, const void *values, void (*take)(const Piece *, Writer *)) {
+  const Device *device = output->lattice->device;
+  a.values = values;
+  a.out = async_writer_reserve(output->async_writer, a.groups * sizeof(GroupSums));
+  device->backend->zero(device->main, a.out, a.groups * sizeof(GroupSums));
+  device->backend->labelling->sum_groups(device->main, divide_up(a.count, LABEL_RUN), &a);
+  output_submit(output, take, 0, 0, a.groups);
 }
 
 static void emit_window(Output *output, Workspace *w) {
@@ -202,15 +245,15 @@ static void emit_window(Output *output, Workspace *w) {
   backend->utilities->sort(stream, a->label, a->order, a->count, w->utility);
   for (a->first_group = 0; a->first_group < counts[COUNT_GROUPS]; a->first_group += a->groups) {
     a->groups = (uint32_t)MIN(counts[COUNT_GROUPS] - a->first_group, piece_bytes / sizeof(GroupSums));
-    a->out = async_writer_reserve(output->async_writer, a->groups * sizeof(GroupSums));
-    backend->zero(stream, a->out, a->groups * sizeof(GroupSums));
-    backend->labelling->sum_groups(stream, divide_up(a->count, LABEL_RUN), a);
-    output_submit(output, take_groups, 0, 0, a->groups);
+    emit_sums(output, *a, w->values, take_groups);
+    if (w->amounts) emit_sums(output, *a, w->amounts, take_amounts);
   }
 }
 
 static void emit_groups(Output *output) {
   Threshold *threshold = &((Clusters *)output->state)->threshold;
+  if (lists_drops(output))
+    ((Clusters *)output->state)->amounts = output->lattice->gather_drops(output->lattice, output->spec->above.value);
   threshold_mark(threshold, output);
   while (threshold_next(threshold, output)) {
     uintptr_t cursor = threshold->spare;

@@ -108,6 +108,9 @@ struct Lattice {
   MovingWall *moving_walls; /* a model owns these */
   int moving_wall_count;
   ConductingSolids solids;
+  /* For clusters of the phase. Returns a scalar for each cell, in which the cells with a share above the threshold also
+   * hold the shares around them. It uses the scratch memory. Collective. */
+  const void *(*gather_drops)(Lattice *lattice, double threshold);
   Totals *totals;                 /* on the device; see TOTALS_FLOW */
   Coupling *coupling;             /* to the parent grid; NULL on level 0 */
   Branch branch;                  /* used if grids lie within this one */

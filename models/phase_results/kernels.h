@@ -27,8 +27,20 @@ typedef struct {
   GaugeSample *samples;
 } GaugeArguments;
 
+/* Each array has a scalar for each cell. A cell's way is the face through which it passes its share on. */
+enum { NO_WAY = -1 };
+typedef struct {
+  LatticeView view;
+  double threshold; /* a cell with a greater share keeps it */
+  const void *ways, *in;
+  void *out;
+} DropArguments;
+
 typedef struct {
   void (*sum_moments)(Stream, size_t cells, const PhaseArguments *);
   void (*sum_directions)(Stream, size_t cells, const PhaseArguments *);
   void (*sample_gauges)(Stream, size_t cells, const GaugeArguments *);
+  void (*copy_shares)(Stream, size_t cells, const DropArguments *);
+  void (*find_ways)(Stream, size_t cells, const DropArguments *);
+  void (*pass_on)(Stream, size_t cells, const DropArguments *);
 } PhaseKernels;

@@ -1,6 +1,8 @@
-/* The volume and the centroid of `liquid` or `second_fluid`, and the gauges. This model only observes. */
+/* The volume and centroid of `liquid` or `second_fluid`, its gauges and the volumes of its drops. This model only
+ * observes. */
 #include "analysis/phase.h"
 #include "analysis/result_writer.h"
+#include "models/phase_results/drops.h"
 #include "models/phase_results/gauges.h"
 #include "solver/model_kernels.h"
 
@@ -12,6 +14,7 @@ DEFINE_MODEL_KERNELS(PhaseKernels, phase_results)
 typedef struct {
   Totals *totals;        /* on the device */
   const uint32_t *cells; /* the device's copy of GaugeLines.cells */
+  Drops drops;
   uint8_t phase_is_below;
 } PhaseResults;
 
@@ -28,12 +31,20 @@ static bool is_used(const GridSetup *grid) { return grid->c->needs.phase; }
 
 static const char *free_on_resuming(const Case *c G_GNUC_UNUSED) { return "gauges$"; }
 
+static const void *gather_drops(Lattice *lattice, double threshold) {
+  return drops_gather(&state_of(lattice)->drops, lattice, threshold);
+}
+
 static void create(Lattice *lattice) {
   GArray *cells = gauge_lines_of(lattice->grid)->cells;
-  *state_of(lattice) = (PhaseResults){device_allocate(lattice->device, MEMORY_DEVICE, sizeof(Totals)),
-                                      device_upload_array(lattice->device, cells), true};
+  *state_of(lattice) =
+      (PhaseResults){device_allocate(lattice->device, MEMORY_DEVICE, sizeof(Totals)),
+                     device_upload_array(lattice->device, cells), drops_create(lattice, kernels_of(lattice)), true};
+  lattice->gather_drops = gather_drops;
   device_need_scratch(lattice->device, cells->len * sizeof(GaugeSample));
 }
+
+static void release(Lattice *lattice) { communicator_free(state_of(lattice)->drops.halo); }
 
 static Totals sum_over_cells(Lattice *lattice, void (*kernel)(Stream, size_t, const PhaseArguments *),
                              const PhaseArguments *a) {
@@ -133,6 +144,7 @@ const Model phase_results_model = {.name = "phase_results",
                                    .plan = gauges_plan,
                                    .free_plan = gauges_free_plan,
                                    .create = create,
+                                   .free = release,
                                    .start = start,
                                    .serialise = serialise,
                                    .write_results = write_results};

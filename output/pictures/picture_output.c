@@ -113,7 +113,7 @@ static Bounds sampled_bounds(const Output *output) {
   Bounds bounds = s->framed;
   for (guint i = 0; i < output->spec->show->len; i++) {
     const Shown *item = item_at(output, i);
-    if (item->iso && !node_given(node, "min") && !node_given(node, "max"))
+    if (item->iso && !item->is_phase && !node_given(node, "min") && !node_given(node, "max"))
       bounds = bounds_around(bounds, bounds_grown(s->framed, 0.5 * vec_length(vec_sub(s->framed.high, s->framed.low))));
     Vec on_slice = bounds.low;
     on_slice.at[item->slice] = slice_position(output, item);

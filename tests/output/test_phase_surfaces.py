@@ -5,6 +5,7 @@ import pytest
 from harness import need_models
 from PIL import Image
 from pytest import approx
+from vtk_reader import read_with_vtk
 
 TANK = """
 domain = { size = (2, 1, 1); origin = (-1, 0, 0); spacing = 0.04; };
@@ -28,7 +29,10 @@ def filled(where, phase="liquid"):
 
 def surface_of(whorl, where, *settings, phase="liquid"):
     output = f'outputs.s={{type="surface"; on="{phase}";}}'
-    return whorl.run(TANK, filled(where, phase), output, *settings).vtk("s_000001")
+    run = whorl.run(TANK, filled(where, phase), output, *settings)
+    surface = run.vtk("s_000001")
+    assert len(read_with_vtk(run.folder / "s_000001.vtk")[0]) == len(surface["points"])
+    return surface
 
 
 def enclosed(surface):
@@ -118,9 +122,21 @@ def test_the_default_pictures_in_2d_show_the_phase(whorl, phase):
 @pytest.mark.parametrize("phase", ["liquid", "second_fluid"])
 def test_clusters_list_the_drops(whorl, phase):
     drops = filled("(x + 0.5)^2 + (y - 0.5)^2 < 0.09 || (x - 0.503)^2 + (y - 0.407)^2 < 0.04", phase)
-    table = whorl.run(TANK, *FLAT, drops, 'outputs.drops={type="clusters";}').table("drops")
-    assert table["volume"] == approx([0.09 * np.pi, 0.04 * np.pi], rel=0.02)
+    table = whorl.run(TANK, *FLAT, "gravity=(0, 0)", drops, 'outputs.drops={type="clusters";}').table("drops")
+    assert table["volume"] == approx([0.09 * np.pi, 0.04 * np.pi], rel=0.001)
+    assert table["peak"] == approx(1, abs=0.05)
     assert table["x"] == approx([-0.5, 0.503], abs=0.003)
+
+
+def test_small_drops_on_a_wall_and_on_a_periodic_face_have_their_volumes_on_any_ranks(whorl):
+    where = "(x - 0.6)^2 + (y - 0.32)^2 + z^2 < 0.0576 || min(x, 1.2 - x)^2 + (y - 0.32)^2 + (z - 0.4)^2 < 0.04"
+    output = 'outputs={drops={type="clusters"; above={quantity="second_fluid"; value=0.5;};};}'
+    box = 'domain={size=(1.2, 0.64, 0.8); spacing=0.04; periodic=("x", "y");}'
+    settings = filled(where, "second_fluid"), output, box, "gravity=(0, 0, 0)"
+    one, two = (whorl.run(TANK, *settings, ranks=ranks) for ranks in (1, 2))
+    assert one.table("drops")["volume"] == approx([4 / 3 * np.pi * 0.2**3, 2 / 3 * np.pi * 0.24**3], rel=0.005)
+    assert one.files("drops.csv") == two.files("drops.csv")
+    assert '"name":"second_fluid"' in (one.folder / "report.html").read_text()
 
 
 def test_a_film_thinner_than_half_a_cell_gives_an_empty_frame(whorl):
