@@ -60,6 +60,7 @@ function showView(figure) {
   gl.linkProgram(program);
   gl.useProgram(program);
   gl.enable(gl.DEPTH_TEST);
+  gl.depthFunc(gl.LEQUAL);
   gl.enable(gl.BLEND);
   gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   const uniform = name => gl.getUniformLocation(program, name);
@@ -84,7 +85,11 @@ function showView(figure) {
       gl.uniform1f(uniform("opacity"), layer.opacity);
       gl[layer.hollow ? "enable" : "disable"](gl.CULL_FACE);
       gl.bindVertexArray(layer.arrays);
-      gl.drawElements(gl.TRIANGLES, layer.count, gl.UNSIGNED_INT, 0);
+      // A clear layer first sets only the depth, so that just its nearest triangles are blended in.
+      for (const paints of layer.opacity < 1 ? [false, true] : [true]) {
+        gl.colorMask(paints, paints, paints, paints);
+        gl.drawElements(gl.TRIANGLES, layer.count, gl.UNSIGNED_INT, 0);
+      }
     }
     isDue = false;
   }
