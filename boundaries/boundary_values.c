@@ -104,7 +104,11 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   double initial[3];
   evaluate(values, INITIAL_VELOCITY, point, 0, initial, error);
   value->drift = value->outflow = value->side * initial[value->axis];
-  value->loss = boundary->total ? BERNOULLI_LOSS : 0;
+  /* At a static pressure, backflow brings in its kinetic energy for nothing, and in a turbulent flow it grows to a jet.
+   */
+  const bool stems_backflow =
+      n->turbulence && values->has_inlet && !values->pulsates && !node_given(boundary->is.node, "total");
+  value->loss = boundary->total || stems_backflow ? BERNOULLI_LOSS : 0;
   value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
 }
 
@@ -127,6 +131,17 @@ static void prepare_opening(LinkValue *value, const BoundaryValues *values, cons
     value->cut |= 1U << stencil_opposite(directions, link->direction);
   for (int a = 0; a < 3; a++) value->normal[a] = (float)surface_normal(surface).at[a];
   value->loss = surface->boundary->total ? BERNOULLI_LOSS : values->has_inlet ? BACKFLOW_LOSS : 0;
+}
+
+/* Whether a boundary with a velocity lets fluid out by all its faces, judged at its centre and at the start. */
+static bool only_draws_out(const Case *c, const Boundary *b) {
+  if (b->has_flow_rate || !b->faces) return b->flow_rate.value < 0;
+  for (int face = 0; face < 6; face++) {
+    if (!(b->faces >> face & 1)) continue;
+    g_autoptr(Formula) across = formula_create(&b->velocity[face / 2]);
+    if (!(formula_value(across, boundary_centre(c, b), 0) * (face % 2 ? 1 : -1) > 0)) return false;
+  }
+  return true;
 }
 
 static LinkValue boundary_value(BoundaryValues *values, int index, Vec point, Error *error) {
@@ -238,7 +253,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
       subtract_hydrostatic(imposed, scene_surface(scene, 1 + (int)i), c, &numerics->units);
     if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
     values->pulsates |= boundary_flow_changes(b);
-    values->has_inlet |= b->type == BOUNDARY_VELOCITY && !(b->flow_rate.value < 0);
+    values->has_inlet |= b->type == BOUNDARY_VELOCITY && !only_draws_out(c, b);
   }
   values->first_correction_column = values->columns;
   for (guint i = 0; i < c->boundaries->len; i++)

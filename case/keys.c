@@ -297,7 +297,8 @@ static const Key boundary_keys[] = {
      "If true, fluid that flows in comes from rest, as from a room or a tank. `pressure` is then its total pressure, "
      "and "
      "the static pressure is lower by half of ρu².",
-     .implied = "It is true in a case with a fan, and on a `where` patch if the case has another pressure boundary.",
+     .implied = "It is true in a case with a fan, on a `where` patch if the case has another pressure boundary, and on "
+                "a face through which a turbulent stream leaves.",
      .only = "pressure"},
     {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",
      "If true, sound waves leave through the outlet without reflection. The pressure is then held only as a mean over "

@@ -111,11 +111,6 @@ void time_step_limit(Case *c, double limit, const char *format, ...) {
 enum { MOST_RESTARTS = 5 };
 #define AIMED_SPEED 0.06 /* in cells a step; far below the limit, because the flow was still speeding up */
 
-void time_step_limit_by_gust(Case *c, const Units *units, double time) {
-  time_step_limit(c, 0.8 * units->time_step, "with a longer one, a gust made the flow diverge at t = %.4g s", time);
-  c->found.restarts++;
-}
-
 void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double time) {
   Findings *found = &c->found;
   const double for_speed = AIMED_SPEED / peaks.speed, for_excess = sqrt(MOST_IMPOSED_EXCESS / peaks.excess);

@@ -40,9 +40,6 @@ static inline bool time_step_may_shorten(const Case *c) {
   return !time_step_is_fixed(c) && !c->found.is_final && !case_measures_permeability(c);
 }
 
-/* The same, after a turbulent flow has diverged at `time`, in s, though it had long been within the lattice's range. */
-void time_step_limit_by_gust(Case *c, const Units *units, double time);
-
 /* Limits the next choice of time step, after a run reached these peaks at `time`, in s. The next attempt should then
  * stay well within the lattice's range. */
 void time_step_limit_by_run(Case *c, const Units *units, Peaks peaks, double time);

@@ -25,7 +25,6 @@
 #include "solver/create.h"
 
 #define MOST_DRIFT 0.01
-enum { LEAST_LENGTHS_BEFORE_GUST = 20 };
 
 static void tear_down(Simulation *s) {
   outputs_free(g_steal_pointer(&s->outputs));
@@ -216,20 +215,12 @@ static bool prepare_folder(Simulation *s, Error *error) {
   return world_agree(world, error);
 }
 
-/* A turbulent flow that diverges only after many flow-through times has met a rare gust. It gets one more try. */
-static bool met_rare_gust(const Simulation *s) {
-  const Numerics *n = &s->setup->numerics;
-  return s->ending == END_DIVERGED && n->turbulence != TURBULENCE_NONE && !s->setup->c->found.restarts &&
-         (double)s->stable_step > LEAST_LENGTHS_BEFORE_GUST * n->flow_through_time &&
-         !compressibility_spoils(n, compressibility_record(s->solver)->last);
-}
-
 /* Returns whether the time loop ended because its time step was too long. A divergence counts if the flow was too fast
  * at the last check before it. */
 static bool needs_shorter_step(const Simulation *s, const Error *error) {
   const PeakRecord *peaks = compressibility_record(s->solver);
   if (!time_step_may_shorten(s->setup->c)) return false;
-  if (s->ending == END_DIVERGED) return met_rare_gust(s) || compressibility_spoils(&s->setup->numerics, peaks->last);
+  if (s->ending == END_DIVERGED) return compressibility_spoils(&s->setup->numerics, peaks->last);
   return error_ok(error) && peaks->exceeded_at > 0;
 }
 
@@ -240,10 +231,7 @@ static bool begin_again(Simulation *s, Error *error) {
   const World *world = s->setup->world;
   const PeakRecord *peaks = compressibility_record(s->solver);
   const Units *units = &s->setup->numerics.units;
-  if (met_rare_gust(s))
-    time_step_limit_by_gust(c, units, solver_time(s->solver));
-  else
-    time_step_limit_by_run(c, units, peaks->last, peaks->last_step * units->time_step);
+  time_step_limit_by_run(c, units, peaks->last, peaks->last_step * units->time_step);
   *error = (Error){0};
   outputs_finish(s->outputs, error);
   g_clear_pointer(&s->checkpoint_path, g_free);

@@ -75,19 +75,23 @@ def test_a_run_that_begins_again_has_the_same_bits_on_any_ranks_and_through_a_re
     assert fixed.summary["lattice"]["restarts"] == 0 and "reached Mach" in fixed.stderr
 
 
-def test_a_turbulent_flow_that_diverges_late_gets_one_more_try(whorl):
+def test_backflow_through_a_turbulent_outlet_dies_away(whorl):
+    """A jet that enters by the outlet has no source, so it must not keep itself going."""
     case = """
-        domain = { size = (2, 1); spacing = 0.125; };
+        domain = { size = (2, 1); spacing = "1/32"; };
         fluid = { density = 1; kinematic_viscosity = 1e-5; };
         reference = { velocity = 1; length = 1; };
-        time = { end = 40; };
+        time = { end = 6; };
+        numerics = { lattice_velocity = 0.03; turbulence = "smagorinsky"; };
+        initial = { velocity = ("1 - 4*cos(2*pi*y)*exp(-4*(x - 2)^2)",
+                                "-16/pi*(x - 2)*sin(2*pi*y)*exp(-4*(x - 2)^2)"); };
         boundaries = {
-          in = { on = "x-"; type = "velocity"; velocity = ("abs(t - 30) < 0.1 ? 1e3 : 1", 0); };
-          out = { on = "x+"; type = "pressure"; pressure = 0; };
+          in = { on = "x-"; type = "velocity"; velocity = (1, 0); };
+          out = { on = "x+"; type = "pressure"; pressure = 0; absorbing = false; };
+          sides = { on = ("y-", "y+"); type = "slip"; };
         };
     """
-    summary = whorl.run(case, status=3).summary
-    assert summary["lattice"]["restarts"] == 1 and "a gust made the flow diverge" in summary["choices"][0]
+    assert whorl.run(case)["flow.max_speed"] < 1.5
 
 
 def test_the_pressure_takes_a_uniform_force(whorl):
