@@ -2,8 +2,6 @@
 #pragma once
 #include "analysis/quantity.h"
 
-/* Whether the phase is a liquid under a gas that does not flow. */
-static inline bool case_has_free_surface(const Case *c) { return !g_strcmp0(c->needs.phase, "liquid"); }
 
 /* Returns the unit vector against gravity at the start, or along the last axis if there is none. */
 static inline Vec case_upwards(const Case *c) {

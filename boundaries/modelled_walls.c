@@ -37,11 +37,11 @@ static void add_mirrored_links(Voxels *voxels, int directions, ListedCell listed
   }
 }
 
-ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Numerics *numerics) {
+ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Numerics *numerics, bool may_model) {
   const ModelledWalls walls = {g_new(bool, scene->surfaces->len), g_array_new(false, false, sizeof(ModelledPatch))};
   bool any = false;
   for (int i = 0; i < (int)scene->surfaces->len; i++)
-    any |= walls.surfaces[i] = surface_is_modelled(scene_surface(scene, i), numerics);
+    any |= walls.surfaces[i] = may_model && surface_is_modelled(scene_surface(scene, i), numerics);
   for (uint32_t i = 0; i < voxels->cell_count && any; i++) {
     LinkGroup groups[MAX_DIRECTIONS];
     const int count =

@@ -17,8 +17,8 @@ typedef struct {
 } ModelledWalls;
 
 /* Groups the links of modelled walls into patches, and points each link at its patch. It leaves `any` for the caller to
- * set. */
-ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Numerics *numerics);
+ * set. Without `may_model` it finds none, since a free surface applies the law of the wall itself. */
+ModelledWalls modelled_walls_find(Voxels *voxels, const Scene *scene, const Numerics *numerics, bool may_model);
 void modelled_walls_free(ModelledWalls *walls);
 
 bool surface_is_modelled(const Surface *surface, const Numerics *numerics);

@@ -232,6 +232,7 @@ typedef struct {
   /* The key of the model whose phase fills a part of the domain, or NULL. It also names that phase's field and results.
    * Such a model steps the flow itself, and gravity is then a force on the lattice. */
   const char *phase;
+  const double *gas_pressure;  /* in Pa, above a free surface; NULL if fluid fills the whole domain */
   GPtrArray *formulas;         /* Expression: the models' formulas that depend on time */
   GPtrArray *carried_formulas; /* those of them that only change what the flow carries */
   GPtrArray *items;            /* Named: the models' items whose names appear in results or files */
@@ -328,6 +329,8 @@ static inline double case_flow_speed(const Case *c) {
   return c->found.mean_speed > 0 ? c->found.mean_speed : c->reference.velocity;
 }
 
+static inline bool case_has_free_surface(const Case *c) { return c->needs.gas_pressure; }
+
 /* Whether the fluid lies within a vessel, or in the passage of a part. */
 static inline bool case_is_internal(const Case *c) { return c->container || c->domain.is_in_part; }
 
@@ -368,7 +371,8 @@ static inline bool case_is_closed(const Case *c) {
 
 /* Returns whether controls/opening_pressure.c corrects this boundary's mean pressure error. */
 static inline bool boundary_has_pressure_correction(const Case *c, const Boundary *b) {
-  return b->is_opening || (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->found.began_in_format_1);
+  return !case_has_free_surface(c) &&
+         (b->is_opening || (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->found.began_in_format_1));
 }
 
 /* Returns how far the wall on the upper face of an axis lies beyond the last cell, in cells. Returns 0 where the face

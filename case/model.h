@@ -70,8 +70,9 @@ typedef struct {
   /* Completes the halos of its fields, if it has deferred their messages. A step calls this beside its sweep. */
   void (*complete_halos)(Lattice *lattice);
   ModelStage before_flow, after_flow;
-  /* Takes the place of the storage's own step, for the model of ModelNeeds.phase. It fills the halo of the moments in
-   * `arguments.view.state`, and writes `arguments.next` and, if `arguments.record` is set, the links' records. */
+  /* Takes the place of the storage's own step, for the model of ModelNeeds.phase. It reads the moments in
+   * `arguments.view.state`, whose halo is filled, and writes `arguments.next` and, if `arguments.record` is set, the
+   * links' records. */
   void (*step_flow)(Lattice *lattice);
   /* Called when a step has ended and all ghost cells are filled. On a finer grid that is after every second step. */
   ModelStage after_coupling;

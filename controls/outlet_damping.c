@@ -65,6 +65,7 @@ static void choose_resistance(Damping *d, const Setup *setup, double longest) {
 
 static void *create(Solver *solver) {
   const Setup *setup = solver->setup;
+  if (case_has_free_surface(setup->c)) return NULL;
   const int *cells = setup->numerics.cells;
   const double longest = MAX(cells[0], MAX(cells[1], cells[2]));
   Damping d = {.follows_drift = !case_has_boundary(setup->c, BOUNDARY_PRESSURE) && setup->c->bodies->len &&

@@ -241,16 +241,16 @@ static int regular_tile(const StepArguments *a, int index, Box *box) {
 }
 
 void OF_WIDTH(cpu_sweep, WHORL_VECTOR_BYTES)(const StepArguments *a) {
-  const bool bricks = block_has_bricks(&a->view.block);
+  const bool listed = a->tiles || block_has_bricks(&a->view.block);
   Box box;
-  const int count = bricks ? a->count : regular_tile(a, 0, &box);
+  const int count = listed ? a->count : regular_tile(a, 0, &box);
 #pragma omp parallel private(box) if (count > 1)
   {
     const unsigned mode = flush_subnormals();
     Tile tile;
 #pragma omp for schedule(dynamic) nowait
     for (int index = 0; index < count; index++) {
-      if (bricks)
+      if (listed)
         box = a->tiles[a->first + index];
       else
         regular_tile(a, index, &box);

@@ -86,6 +86,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
                                                     RESIDENT)) void hot_update(const __grid_constant__ StepArguments a,
                                                                                int depth, int first_y, int first_z) {
   using T = Tile<WIDTH, HEIGHT>;
+  constexpr bool MAY_LIST = HEIGHT == 8 && FEATURES & FEATURE_FORCE;
   extern __shared__ float streamed[];
   const LatticeView *view = &a.view;
   const Block *block = &view->block;
@@ -93,7 +94,7 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
 
   const int3 corner = {(int)blockIdx.x * WIDTH, (D == 2 ? a.first : 0) + first_y + (int)blockIdx.y * HEIGHT,
                        D == 2 ? 0 : a.first + first_z + (int)blockIdx.z * depth};
-  const Box tile = BRICKS ? a.tiles[a.first + blockIdx.x]
+  const Box tile = BRICKS || (MAY_LIST && a.tiles) ? a.tiles[a.first + blockIdx.x]
                           : Box{{corner.x, corner.y, corner.z},
                                 {block->size[0], D == 2 ? a.first + a.count : block->size[1],
                                  D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
@@ -163,7 +164,7 @@ static void launch_tiles(Stream stream, const StepArguments *a, int depth) {
   static const bool fits =
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) == cudaSuccess ||
       cudaGetLastError() == cudaSuccess;
-  if (BRICKS) {
+  if (BRICKS || a->tiles) {
     if (a->count) kernel<<<a->count, threads, shared_bytes, cuda_stream(stream)>>>(*a, 0, 0, 0);
     return;
   }
@@ -185,6 +186,8 @@ enum { TILES = 4, DEPTHS = D == 2 ? 1 : 4, SHAPES = TILES * DEPTHS };
 template <bool CUMULANT, int FEATURES> static void launch_shape(Stream stream, const StepArguments *a) {
   if (block_has_bricks(&a->view.block))
     return launch_tiles<CUMULANT, FEATURES, BRICK_TILE_WIDTH, BRICK_TILE_HEIGHT, 2, 1, true>(stream, a, 0);
+  /* A free surface lists tiles of this shape, and always has a force. */
+  if (a->tiles) return launch_tiles<CUMULANT, FEATURES, 32, 8, SMALL_RESIDENT, 1>(stream, a, 0);
   const int most_planes[] = {32, 64, 16, 6};
   const int depth = divide_up(a->count, divide_up(a->count, most_planes[a->shape / TILES]));
   switch (a->shape % TILES) {
@@ -202,6 +205,10 @@ static void sweep(Stream stream, const StepArguments *a) {
   constexpr int DRIVEN = FEATURES_OF_EDDIES | FEATURE_FORCE;
   if constexpr (Q == 27 && !FIXED16)
     if (uses_cumulant(&a->view) && a->view.features == DRIVEN) return launch_shape<true, DRIVEN>(stream, a);
+  constexpr int SPLASHING = FEATURE_EDDIES | FEATURE_FORCE;
+  if constexpr (D == 3 && !FIXED16)
+    if (a->tiles && !block_has_bricks(&a->view.block) && a->view.features == SPLASHING && uses_cumulant(&a->view) == (Q == 27))
+      return launch_tiles<Q == 27, SPLASHING, 32, 8, SMALL_RESIDENT, 1>(stream, a, 0);
   if (uses_cumulant(&a->view))
     return (a->view.features == FEATURE_EDDIES ? launch_shape<(Q != 19), FEATURE_EDDIES>
                                                : launch_shape<(Q != 19), ALL_FEATURES>)(stream, a);

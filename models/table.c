@@ -11,6 +11,7 @@
   ROW(wall_function_model)     \
   ROW(moving_bodies_model)     \
   ROW(zones_model)             \
+  ROW(liquid_model)            \
   ROW(heat_model)              \
   ROW(sections_model)          \
   ROW(phase_results_model)     \

@@ -92,7 +92,9 @@ static double pressure_on(const Case *c, int face) {
  * the flow. */
 static Vec hydrostatic_gradient(const Case *c) {
   Vec gradient = vec(0, 0, 0);
-  for (int a = 0; a < c->dimensions && !case_measures_permeability(c) && !c->found.began_in_format_1; a++) {
+  for (int a = 0;
+       a < c->dimensions && !case_measures_permeability(c) && !c->found.began_in_format_1 && !case_has_free_surface(c);
+       a++) {
     const double whole = c->fluid.density * c->acceleration.at[a];
     if (whole == 0 || c->domain.periodic >> a & 1) continue;
     const double held = (pressure_on(c, 2 * a + 1) - pressure_on(c, 2 * a)) / c->domain.size.at[a];
@@ -125,6 +127,10 @@ static void choose_level(CaseRanges *ranges, const Case *c) {
     if (!spread.count || (b->has_windkessel ? isfinite(lowest) : spread_mean(spread) >= lowest)) continue;
     ranges->datum = vec_scale(spread.points, 1.0 / spread.count);
     if (!b->has_windkessel) lowest = spread_mean(spread);
+  }
+  if (case_has_free_surface(c)) {
+    ranges->pressure_level = *c->needs.gas_pressure;
+    return;
   }
   if (isfinite(lowest)) {
     ranges->pressure_level = lowest + vec_dot(ranges->hydrostatic, ranges->datum);

@@ -218,7 +218,9 @@ static bool choose_stencil_and_collision(Numerics *n, Case *c, GPtrArray *reason
   if (n->collision == COLLISION_cumulant && n->variant.directions == 19)
     return node_fail(c->root, "numerics.collision", error,
                      "D3Q19 has too few directions for it; use stencil = \"D3Q27\", or collision = \"regularized\"");
-  n->turbulence = chosen ? c->numerics.turbulence : unresolved ? TURBULENCE_QR : TURBULENCE_NONE;
+  /* The QR model leaves the shear at a free surface undamped. */
+  const Turbulence usual = case_has_free_surface(c) ? TURBULENCE_SMAGORINSKY : TURBULENCE_QR;
+  n->turbulence = chosen ? c->numerics.turbulence : unresolved ? (int)usual : TURBULENCE_NONE;
   return true;
 }
 

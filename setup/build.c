@@ -73,7 +73,9 @@ static void group_links(GridSetup *grid) {
  * domain with refinement has controls/mass_balance.c instead. */
 static void mark_transpiring_links(GridSetup *grid) {
   const Case *c = grid->c;
-  if (case_measures_permeability(c) || (c->finest_level && (case_is_closed(c) || c->found.began_in_format_1))) return;
+  if (case_measures_permeability(c) || case_has_free_surface(c) ||
+      (c->finest_level && (case_is_closed(c) || c->found.began_in_format_1)))
+    return;
   for (uint32_t l = 0; l < grid->voxels.link_count; l++) {
     Link *link = &grid->voxels.links[l];
     const Body *body = scene_surface(grid->scene, grid->voxels.surfaces[l])->body;
@@ -145,7 +147,7 @@ static bool prepare_links(GridSetup *grid, Error *error) {
     return false;
   if (!boundary_values_create(&grid->values, &grid->voxels, grid->scene, grid->c, n, error)) return false;
   wall_patches_find(&grid->walls, &grid->voxels, n, grid->scene, grid->c);
-  grid->modelled = modelled_walls_find(&grid->voxels, grid->scene, n);
+  grid->modelled = modelled_walls_find(&grid->voxels, grid->scene, n, !case_has_free_surface(grid->c));
   if (case_has_boundary(grid->c, BOUNDARY_PRESSURE)) boundary_values_set_wall_shares(&grid->values, &grid->voxels);
   return true;
 }

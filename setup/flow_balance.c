@@ -153,7 +153,7 @@ static void scale_outflow(GridSetup *grid, const bool *reaches_outlet, const Bal
 }
 
 bool balance_flows(Setup *setup, bool *const *reaches_outlet_by_grid, Error *error) {
-  if (setup->c->found.began_in_format_1) return true;
+  if (setup->c->found.began_in_format_1 || case_has_free_surface(setup->c)) return true;
   Balance worst = {0}, strongest = {0};
   for (int i = 0; i < (setup->grids->values.pulsates ? TIMES : 1); i++) {
     const Balance balance = measure(setup, reaches_outlet_by_grid, inflow_sampling_time(setup->c, i, TIMES));

@@ -111,7 +111,7 @@ void laminar_bodies_find(Setup *setup, const Scene *scene) {
   const Case *c = setup->c;
   const Numerics *n = &setup->numerics;
   const Boundary *inlet = case_first_inlet(c);
-  if (!inlet || case_is_internal(c)) return;
+  if (!inlet || case_is_internal(c) || c->needs.phase) return;
   for (int i = 0; i < scene->count; i++) {
     Body *body = c->bodies->pdata[i];
     const Obstacle *obstacle = &scene->obstacles[i];

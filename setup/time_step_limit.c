@@ -57,7 +57,7 @@ bool time_step_limit_by_geometry(const Setup *setup) {
   if (ratio > 1)
     step_limit_lower(&share, MAX(ldexp(0.5, -c->finest_level) / (ratio * (n->tau - 0.5)), 1.0 / MOST_FOR_RHEOLOGY),
                      "tau is held to 1 under the stress that the drive puts on the walls");
-  if (!case_is_closed(c))
+  if (!case_is_closed(c) && !case_has_free_surface(c))
     step_limit_lower(&share, MAX(share_for_friction(setup), 1.0 / MOST_FOR_FRICTION),
                      "the passage is long and narrow, and sound must cross it faster than friction damps it");
   if (share.reason) time_step_limit(c, share.step * n->units.time_step, "%s", share.reason);
@@ -78,7 +78,7 @@ static bool is_straight_passage(const Setup *setup) {
   }
   const bool are_opposite = faces == 3 || faces == 3 << 2 || faces == 3 << 4 || !faces;
   return case_is_plain_passage(c) && (ends == 0 || ends == 2) && are_opposite && !setup->grids->values.pulsates &&
-         !(c->needs.gravity && vec_length(c->gravity) > 0);
+         !c->needs.phase && !(c->needs.gravity && vec_length(c->gravity) > 0);
 }
 
 /* Returns the mean speed of that flow in m/s, to a fifth. A pressure gradient G drives U = G D^2 / (C mu), with

@@ -206,7 +206,12 @@ static const Stage *stages(const Lattice *lattice) {
                                  {"sweep", update_slabs},
                                  {NULL, swap},
                                  {0}};
-  static const Stage by_model[] = {{"sweep", step_by_model}, {NULL, swap}, {0}};
+  static const Stage by_model[] = {{"send", start_exchange},
+                                   {"periodic", copy_periodic},
+                                   {"receive", finish_exchange},
+                                   {"sweep", step_by_model, .applies_links = true},
+                                   {NULL, swap},
+                                   {0}};
   if (lattice->grid->c->needs.phase) return by_model;
   return lattice->solver->slabs ? shared : world_size(lattice->grid->world) > 1 ? with_ranks : alone;
 }

@@ -4,7 +4,7 @@
 #include "comm/remote_buffer.h"
 #include "io/archive.h"
 #include "lattice/field.h"
-#include "lattice/moving_walls.h"
+#include "lattice/wet_cells.h"
 #include "setup/setup.h"
 #include "solver/controller.h"
 #include "solver/timings.h"
@@ -111,6 +111,9 @@ struct Lattice {
   /* For clusters of the phase. Returns a scalar for each cell, in which the cells with a share above the threshold also
    * hold the shares around them. It uses the scratch memory. Collective. */
   const void *(*gather_drops)(Lattice *lattice, double threshold);
+  WetCells wet;
+  /* Returns how many cells of the phase PHASE_FIELD does not show. It may be NULL, and is collective. */
+  double (*phase_beyond_field)(Lattice *lattice);
   Totals *totals;                 /* on the device; see TOTALS_FLOW */
   Coupling *coupling;             /* to the parent grid; NULL on level 0 */
   Branch branch;                  /* used if grids lie within this one */

@@ -2,7 +2,7 @@
  * `find`, `cast` and `bounce` work out what the body changes in each cell, and after it `apply` makes those changes. */
 #pragma once
 #include "lattice/kernels.h"
-#include "lattice/moving_walls.h"
+#include "lattice/wet_cells.h"
 
 /* A triangle in the body's frame, as three linear functions of a point: its height above the plane, and two
  * barycentric coordinates. Each has its gradient, and then its value at the origin. */
@@ -72,6 +72,7 @@ typedef struct {
 
 typedef struct {
   LatticeView view;
+  WetCells wet;
   FacetBins bins;
   bool only_fills, shows_sides;
   int first[3], count[3]; /* the window of global cells that the body may touch */

@@ -2,6 +2,7 @@
  * interpolated bounce-back. Cells inside the body follow its motion, and one that comes out is filled from outside. */
 #pragma once
 #include "models/moving_bodies/kernels_law.h"
+#include "operators/forced_wall.h"
 
 /* Collides a cell again, as the sweep does. */
 OPERATOR void populations_sent(const LatticeView *view, uint32_t cell, scalar sent[Q]) {
@@ -59,20 +60,50 @@ typedef struct {
   Moments change;
   float slipped[3]; /* see BodyCell */
   float friction;   /* see MovingCell */
+  float inflow;     /* see MovingLinks */
 } Bounce;
+
+/* Returns a bit for each direction in which gas lies. */
+OPERATOR uint32_t toward_gas(const BodyArguments *a, const WindowCell *w, uint32_t fixed) {
+  uint32_t dry = 0;
+  for (int i = 0; i < Q && a->wet.kind; i++)
+    if (i != REST && !(fixed >> i & 1))
+      dry |= (uint32_t)((a->wet.kind[cell_along(a, w, i)] & KIND_BITS) == KIND_GAS) << i;
+  return dry;
+}
+
+/* In the gas, the body feels only its pressure. */
+OPERATOR void press_by_gas(const BodyArguments *a, const WindowCell *w, const BodyCell *cell, uint32_t links,
+                           Tally *tally) {
+  const float excess = a->wet.bubble_excess[a->wet.bubble[w->cell]];
+  float sums[BODY_SUMS] = {0};
+  FOR_EACH_BIT(bit, excess != 0 ? links : 0) {
+    float arm[3], u[3], force[3];
+    body_motion_at(a, w, (int)bit, hit_distance(cell->hits[bit]), arm, u);
+    UNROLLED(axis, 3) force[axis] = (float)velocity((int)bit, axis) * 2 * weight((int)bit) * excess;
+    add_load(a, arm, force, sums);
+  }
+  UNROLLED(s, BODY_SUMS) tally->sum[s] += to_fixed_point(sums[s]);
+}
 
 /* The force is the momentum exchanged in the wall's frame (Wen and others 2014). A link that a fixed boundary or a
  * nearer body cuts is left to that. */
 OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const BodyCell *cell, uint32_t fixed,
-                             Tally *tally) {
+                             uint32_t dry, Tally *tally) {
   const LatticeView *view = &a->view;
   const uint32_t links = cell->cut & ~fixed & ~cell->blocked;
   Bounce bounce = {{{0}}};
+  if (a->wet.kind && !kind_is_wet(a->wet.kind[w->cell])) {
+    press_by_gas(a, w, cell, links, tally);
+    return bounce;
+  }
+  scalar g[D];
+  FOR_EACH_AXIS(axis) g[axis] = NUMBER(view->now->acceleration[axis]);
   float sums[BODY_SUMS] = {0};
   WallLayer layer = {0};
   if (a->law) {
     const Flow own = flow_of(load_moments(view, w->cell));
-    layer = wall_layer(a, w, cell, links, cell->cut | fixed, &own);
+    layer = wall_layer(a, w, cell, links, cell->cut | fixed | dry, &own);
     add_friction(a, w, &layer, own, &bounce.change, sums);
     bounce.friction = sqrtf(sqrtf(slope(layer.stress, layer.stress)));
   }
@@ -80,7 +111,7 @@ OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const 
   populations_sent(view, w->cell, sent);
   FOR_EACH_BIT(bit, links) {
     const int out = (int)bit, back = opposite(out);
-    const bool has_behind = !((cell->cut | fixed) >> back & 1);
+    const bool has_behind = !((cell->cut | fixed | dry) >> back & 1);
     float q = hit_distance(cell->hits[out]), arm[3], u[3], slip[3] = {0, 0, 0}, whole[3], force[3];
     body_motion_at(a, w, out, q, arm, u);
     if (a->law) link_slip(a, cell, &layer, out, u, slip);
@@ -88,9 +119,13 @@ OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const 
     if (q < 0.5F && !has_behind) q = 0.5F;
     const scalar leaving = entry_of(sent, out), along = project(out, whole),
                  other = q < 0.5F ? population_sent(view, cell_along(a, w, back), out) : entry_of(sent, back),
-                 returned = bounce_back(q, leaving, other, weight(out), along - a->transpiration),
+                 returned = bounce_back(q, leaving, other, weight(out), along - a->transpiration) +
+                            (a->wet.kind ? hydrostatic_correction(q, weight(out), project(out, g)) : R(-0.0)),
                  carried = weight(out) * (9 * along * along - 3 * slope(whole, whole));
-    add_population(&bounce.change, back, returned - population_sent(view, cell_along(a, w, out), back));
+    /* A free surface pulls nothing through the body. */
+    add_population(&bounce.change, back,
+                   a->wet.kind ? returned : returned - population_sent(view, cell_along(a, w, out), back));
+    bounce.inflow += returned - leaving;
     UNROLLED(axis, 3) {
       const float slipped = a->law ? (float)velocity(out, axis) * carried - u[axis] * (leaving - returned) : 0;
       force[axis] = (float)velocity(out, axis) * (leaving + returned) - u[axis] * (leaving - returned) - slipped;
@@ -159,18 +194,31 @@ OPERATOR void add_other_sides(const OtherBody *other, const WindowCell *w, uint3
   shown->fate = FATE_FLUID;
 }
 
+OPERATOR void show_to_surface(const BodyArguments *a, const WindowCell *w, const BodyCell *cell, uint32_t fixed,
+                              float inflow) {
+  MovingLinks *links = &a->wet.moving[w->cell];
+  links->cut |= cell->cut & ~fixed;
+  links->inflow += inflow;
+  if (cell->fate != FATE_FLUID) links->fate = cell->fate;
+  if (cell->fate == FATE_FRESH)
+    FOR_EACH_DIRECTION(i) links->behind |= (uint32_t)(project(i, cell->normal) <= 0) << i;
+  a->wet.role[w->cell] |= ROLE_LISTED;
+}
+
 OPERATOR void bounce_cell(const BodyArguments *a, size_t item, Tally *tally) {
   BodyCell *cell = &a->cells[item];
   const WindowCell w = listed_cell(a, cell->place);
   const uint32_t fixed = fixed_links(&a->view, w.cell);
   const Flow at_rest = {0};
   Bounce bounce = {{{0}}};
-  if (cell->cut) bounce = bounce_links(a, &w, cell, fixed, tally);
+  const uint32_t dry = toward_gas(a, &w, fixed);
+  if (cell->cut) bounce = bounce_links(a, &w, cell, fixed, dry, tally);
+  if (a->wet.kind && !a->only_fills) show_to_surface(a, &w, cell, fixed, bounce.inflow);
   Moments m = bounce.change;
   UNROLLED(axis, 3)
     cell->slipped[axis] = bounce.slipped[axis] + (axis < D && cell->fate != FATE_FLUID ? m.of[MOMENTUM + axis % D] : 0);
   if (cell->fate == FATE_COVERED) m = moving_with_body(a, &w, at_rest);
-  if (cell->fate == FATE_FRESH) m = fresh_moments(a, &w, cell->normal, fixed);
+  if (cell->fate == FATE_FRESH) m = fresh_moments(a, &w, cell->normal, fixed | dry);
   UNROLLED(k, MOMENTS) cell->moments[k] = m.of[k];
   if (a->shown) a->shown[item].cell = w.cell;
   if (!a->shows_sides) return;
@@ -229,6 +277,7 @@ OPERATOR void apply_cell(const BodyArguments *a, size_t item, Tally *tally) {
   const WindowCell w = listed_cell(a, item < walls ? a->cells[item].place : a->deep[item - walls]);
   const Flow at_rest = {0};
   Moments m = moving_with_body(a, &w, at_rest);
+  if (item < walls && a->wet.kind && !kind_is_wet(a->wet.kind[w.cell]) && a->cells[item].fate == FATE_FLUID) return;
   if (item < walls)
     UNROLLED(k, MOMENTS) m.of[k] = a->cells[item].moments[k];
   if (item < walls && a->law) tally_slipped(a, &w, &a->cells[item], tally);

@@ -52,7 +52,7 @@ bool rigid_create(RigidBody *body, const Case *c, const BodyMotion *motion, cons
   body->density =
       (motion->free.mass > 0 ? motion->free.mass / (body->solid.volume * units_volume(units)) : motion->free.density) /
       units->density;
-  body->gravity = vec_scale(c->gravity, units->time_step / units_velocity(units));
+  body->floats_on_lattice = c->needs.phase;
   return true;
 }
 
@@ -163,13 +163,13 @@ static bool slides_along(const RigidBody *body, int axis) {
 
 /* A body lighter than the fluid would diverge without a virtual mass m_v (Schwarz, Kempe and Fröhlich 2015):
  * (m + m_v) a = F + m_v a_old. */
-static void accelerate(const RigidBody *body, RigidState *state) {
+static void accelerate(const RigidBody *body, RigidState *state, Vec gravity) {
   const Units *units = &body->numerics->units;
   const Placement *p = &state->before;
   const double kilograms = units->density * units_volume(units), levers = units->spacing * units->spacing,
                stiffness = body->motion->free.stiffness * units->time_step * units->time_step / kilograms,
                damping = body->motion->free.damping * units->time_step / kilograms;
-  const Vec weight = vec_scale(body->gravity, (body->density - 1) * body->solid.volume);
+  const Vec weight = vec_scale(gravity, (body->density - (body->floats_on_lattice ? 0 : 1)) * body->solid.volume);
   Vec force = vec_add(weight, rigid_force(body, state)),
       torque = vec_add(vec_cross(vec_sub(rigid_place(body, p, body->solid.centre), p->pivot), weight),
                        rigid_torque(body, state));
@@ -187,11 +187,11 @@ static void accelerate(const RigidBody *body, RigidState *state) {
   state->angular_acceleration = angular_acceleration(body, state, torque, resistance / levers);
 }
 
-void rigid_advance(const RigidBody *body, RigidState *state) {
+void rigid_advance(const RigidBody *body, RigidState *state, Vec gravity) {
   state->before = state->now;
   state->now = state->next;
   if (!motion_is_free(body->motion)) return;
-  accelerate(body, state);
+  accelerate(body, state, gravity);
   state->now.velocity = vec_add(state->before.velocity, state->acceleration);
   state->now.spin = vec_add(state->before.spin, state->angular_acceleration);
 }

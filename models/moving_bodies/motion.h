@@ -27,7 +27,7 @@ typedef struct {
   unsigned free_axes;    /* as BodyMotion.free.axes */
   double radius, extent; /* the greatest distances from the axis and from the pivot */
   double density;
-  Vec gravity;
+  bool floats_on_lattice; /* gravity acts on the fluid too, so the load on the surface includes the buoyancy */
 } RigidBody;
 
 /* Fails if the surface is not closed. */
@@ -52,7 +52,7 @@ typedef struct {
 RigidState rigid_start(const RigidBody *body);
 /* Moves on to the next step. A free body's velocity follows from the loads of the last, and contacts may then change
  * it. */
-void rigid_advance(const RigidBody *body, RigidState *state);
+void rigid_advance(const RigidBody *body, RigidState *state, Vec gravity);
 /* Finds the place in the step after that, once `steps` have been taken. */
 void rigid_plan_next(const RigidBody *body, RigidState *state, int64_t steps);
 

@@ -146,11 +146,14 @@ static double plan_next_step(Lattice *lattice, MovingBody *body) {
 /* A driven body needs its sums only once in a batch, so its steps do not wait for the device. */
 void moving_bodies_apply(Lattice *lattice) {
   const int64_t steps = lattice->step + 1;
+  const Units *units = &lattice->grid->numerics.units;
+  const Vec gravity = vec_scale(case_gravity_at(lattice->grid->c, (double)lattice->step * units->time_step),
+                                units->time_step / units_velocity(units));
   FOR_EACH_MOVING_BODY(body, lattice) window_apply(lattice, body);
   FOR_EACH_MOVING_BODY(body, lattice) {
     if (motion_is_free(body->plan->rigid.motion) || steps % BATCH_STEPS == 0)
       moving_body_read_sums(lattice, body, steps);
-    rigid_advance(&body->plan->rigid, &body->saved.rigid);
+    rigid_advance(&body->plan->rigid, &body->saved.rigid, gravity);
     show_place(body, &body->saved.rigid.now);
   }
   keep_apart(lattice);

@@ -121,7 +121,8 @@ static size_t set_arguments(const Lattice *lattice, MovingBody *body) {
   }
   a->most_travel = (float)(rigid_travel(&body->plan->rigid, state) + 0.01);
   list_others(lattice, body, pivot);
-  a->transpiration = (float)body->saved.transpiration;
+  a->wet = lattice->wet;
+  a->transpiration = a->wet.kind ? 0 : (float)body->saved.transpiration; /* a free surface keeps its own account */
   a->view = lattice_view(lattice);
   return cells;
 }
