@@ -41,7 +41,7 @@ if(WHORL_SANITIZE)
   target_link_options(whorl_options INTERFACE -fsanitize=address,undefined)
 endif()
 
-set(folders base lattice comm io io/* case geometry geometry/* meshing grid numerics boundaries setup solver solver/* analysis analysis/* render report output output/pictures controls models models/* models/*/* run)
+set(folders base lattice comm io io/* case geometry geometry/* meshing grid numerics boundaries setup setup/* solver solver/* analysis analysis/* render report output output/pictures controls models models/* models/*/* run)
 list(TRANSFORM folders APPEND /*.c)
 file(GLOB library_sources CONFIGURE_DEPENDS ${folders})
 list(FILTER library_sources EXCLUDE REGEX "/sweep_cpu.c$")

@@ -20,7 +20,7 @@
 #include "run/summary.h"
 #include "run/time_loop.h"
 #include "setup/build.h"
-#include "setup/memory_check.h"
+#include "setup/checks/memory.h"
 #include "setup/partition.h"
 #include "solver/create.h"
 

@@ -6,8 +6,8 @@
 #include "case/extensions.h"
 #include "controls/compressibility.h"
 #include "run/answer.h"
-#include "setup/geometry_check.h"
-#include "setup/opening_check.h"
+#include "setup/checks/geometry.h"
+#include "setup/checks/opening.h"
 
 const char *const ending_names[] = {"checked", "finished", "steady", "stopped", "diverged"};
 

@@ -1,7 +1,7 @@
 #include "setup/partition.h"
 
 #include "lattice/bricks.h"
-#include "setup/memory_check.h"
+#include "setup/checks/memory.h"
 
 /* Bricks cost a little in every kernel, so they are used if they store less than this share of the box. A thin grid has
  * so few live cells that it is sure to gain. */

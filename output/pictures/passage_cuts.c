@@ -3,7 +3,7 @@
 #include "geometry/passage/passage.h"
 #include "io/canvas.h"
 #include "render/colour_map.h"
-#include "setup/opening_check.h"
+#include "setup/checks/opening.h"
 
 enum { LONGEST_SIDE = 900, MOST_HEIGHT = 1300, LEFT = 90, RIGHT = 60, TOP = 44, BOTTOM = 40, LEGEND = 40, LINE = 20 };
 

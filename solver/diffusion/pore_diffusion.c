@@ -7,7 +7,7 @@
 
 #include "comm/communicator.h"
 #include "lattice/diffusion.h"
-#include "setup/memory_check.h"
+#include "setup/checks/memory.h"
 #include "solver/diffusion/pore_list.h"
 
 #define SUM_SIZE 1e6   /* a sum over the pores is scaled to about this */

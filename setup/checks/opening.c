@@ -1,4 +1,4 @@
-#include "setup/opening_check.h"
+#include "setup/checks/opening.h"
 
 #include "base/text.h"
 #include "geometry/passage/passage.h"

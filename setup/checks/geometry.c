@@ -1,8 +1,8 @@
-#include "setup/geometry_check.h"
+#include "setup/checks/geometry.h"
 
 #include "base/text.h"
 #include "geometry/outline.h"
-#include "setup/sliding_check.h"
+#include "setup/checks/sliding.h"
 
 #define MOST_BLOCKAGE 0.05
 

@@ -1,4 +1,4 @@
-#include "setup/sliding_check.h"
+#include "setup/checks/sliding.h"
 
 #include "case/formula_sampling.h"
 

@@ -1,4 +1,4 @@
-#include "setup/memory_check.h"
+#include "setup/checks/memory.h"
 
 /* Returns a spacing, in m, that is at least `factor` times the present one and leaves periodic axes a whole number of
  * cells long. */
