@@ -7,6 +7,7 @@ typedef struct __attribute__((aligned(16), may_alias)) {
 } Quad;
 
 OPERATOR void move_bytes(char *to, const char *from, int bytes) {
+  if (bytes == 1) *to = *from;
   if (bytes == 2) *(uint16_t *)to = *(const uint16_t *)from;
   if (bytes == 16) *(Quad *)to = *(const Quad *)from;
   for (int word = 0; word < bytes / 4 && bytes != 16; word++) ((uint32_t *)to)[word] = ((const uint32_t *)from)[word];

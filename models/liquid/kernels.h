@@ -33,6 +33,7 @@ typedef struct {
 /* The walls of a cell that has links. */
 typedef struct {
   float normal[2][3]; /* into the fluid. The second is at a right angle to the first, or zero away from a corner. */
+  float distance;     /* of the first */
   float roughness;
   bool is_stepped; /* the walls do not just lie along the cell's faces */
 } CellWalls;
@@ -56,7 +57,8 @@ typedef struct {
   float *fill, *mass; /* the share of a cell that is liquid; and for the interface, that times the density */
   /* Before `stream`, the excess density of the surface tension. After it, what a cell gives to each neighbour. */
   float *share;
-  uint32_t *claims; /* not 0 for the cells in `changing`. `convert` puts their new kind here, plus 1. */
+  float *columns[3]; /* with tension: the sum of the fills of a cell and its two neighbours along each axis */
+  uint32_t *claims;  /* not 0 for the cells in `changing`. `convert` puts their new kind here, plus 1. */
   uint8_t *sweep_mask;
   const uint32_t *listed;
   uint32_t *changing, *changing_count;
@@ -88,6 +90,7 @@ enum { SURPLUS_MASS, SURPLUS_HASH };
 /* `cells` stands for all places of the block's columns. */
 typedef struct {
   /* One step: */
+  void (*find_columns)(Stream, size_t listed, const LiquidArguments *);
   void (*find_tension)(Stream, size_t listed, const LiquidArguments *);
   void (*stream)(Stream, size_t listed, const LiquidArguments *);
   void (*record_dry_links)(Stream, size_t linked_cells, const LiquidArguments *);

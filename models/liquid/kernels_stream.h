@@ -70,6 +70,7 @@ OPERATOR scalar sliding_speed(const Sliding *w, int out) {
 typedef struct {
   scalar gain;       /* the mass that a cell of the interface takes from other cells and through openings */
   scalar leak;       /* what walls return beyond what they took */
+  scalar unmatched;  /* the part of the gain from mirrors, for which the other cell may have no mirror */
   scalar around;     /* the sum of the neighbours' fills */
   int neighbours;    /* without those beyond walls */
   uint32_t dry;      /* a bit for each link from the gas */
@@ -102,6 +103,7 @@ OPERATOR void apply_fixed_links(const LiquidArguments *a, const Site *s, const H
           (a->settles ? 0 : wall_speed(view, link)) + (wall == WALL_MODELLED ? sliding_speed(&sliding, out) : 0);
       /* Interpolation is unstable on a wall that slides. Its load still has the head of the true surface. */
       const bool is_halfway = wall == WALL_MODELLED || (link.distance < HALF_LINK && !is_free(s, back));
+      const scalar without_leak = trade->mirrored >> out & 1 ? f[back] : sent[out];
       const scalar q = is_halfway ? R(0.5) : link_distance(link);
       head = 3 * weight(out) * project(out, g) * (link_distance(link) - q);
       f[back] = trade->mirrored >> out & 1
@@ -113,7 +115,7 @@ OPERATOR void apply_fixed_links(const LiquidArguments *a, const Site *s, const H
       if (wall == WALL_OPEN)
         trade->gain += passed * (f[back] - sent[out]);
       else
-        trade->leak += f[back] - sent[out];
+        trade->leak += f[back] - without_leak;
     } else if (link.rule == RULE_PRESSURE) {
       const scalar held = held_excess(view, link);
       f[back] = at_pressure(out, sent[out], held, u);
@@ -157,7 +159,7 @@ OPERATOR void pull_neighbours(const LiquidArguments *a, const Site *s, const sca
     const uint32_t source = neighbour_at(&s->around, across & 1 ? 0 : velocity(out, 0),
                                          across & 2 ? 0 : velocity(out, 1), across & 4 ? 0 : velocity(out, 2));
     const int kind = kind_at(a, source);
-    if (is_wall && !kind_is_wet((uint8_t)kind)) continue;
+    trade->mirrored |= (uint32_t)is_wall << out;
     if (kind == KIND_COVERED) {
       f[back] = sent[out];
       continue;
@@ -170,9 +172,9 @@ OPERATOR void pull_neighbours(const LiquidArguments *a, const Site *s, const sca
     const Hermite sender = hermite_mirrored(collided(view, source), across & stencil_axes(Q, out));
     const scalar theirs = a->fill[source];
     f[back] = population_of(view, &sender, back);
-    trade->mirrored |= (uint32_t)is_wall << out;
-    if (is_wall) continue;
-    trade->gain += (kind == KIND_LIQUID || is_liquid ? 1 : R(0.5) * (fill + theirs)) * (f[back] - sent[out]);
+    const scalar gain = (kind == KIND_LIQUID || is_liquid ? 1 : R(0.5) * (fill + theirs)) * (f[back] - sent[out]);
+    trade->gain += gain;
+    trade->unmatched += is_wall ? gain : 0;
     trade->around += across ? 0 : theirs;
     trade->touches_liquid |= kind == KIND_LIQUID;
   }
@@ -242,7 +244,7 @@ OPERATOR int stream_wet(const LiquidArguments *a, const Site *s, int kind) {
   store_moments(view, &a->other, s->cell, s->moving.cut ? moments_of(f) : steadied(a, moments_of(f), kind, is_rough));
   if (a->settles) return 0;
   const scalar through_walls = a->fill[s->cell] * (trade.leak + s->moving.inflow), density = 1 + own.excess;
-  put_aside(a, s->cell, -through_walls);
+  put_aside(a, s->cell, -(through_walls + trade.unmatched));
   /* A body is about to overwrite the cell's density. */
   if (kind == KIND_LIQUID && s->moving.fate != FATE_FLUID) a->mass[s->cell] = density + (trade.gain + through_walls);
   if (kind == KIND_LIQUID) return trade.dry | trade.vents ? WILL_OPEN : 0;

@@ -1,75 +1,59 @@
-/* The pressure of surface tension. A plane is placed in each cell around, and a paraboloid is fitted through them
- * (Lehmann and Gekle 2022). At a wall the normal is set by the contact angle (Bogner, Rüde and Harting 2016). */
+/* The pressure of surface tension, from the heights of the surface in columns of cells (Cummins, Francois and Kothe
+ * 2005). A paraboloid is fitted through them, and at a wall also to the slope of the contact angle. */
 #pragma once
 #include "models/liquid/kernels_cells.h"
 
 #define MOST_CURVATURE R(1) /* in 1 / cells */
+#define CONTACT_REACH R(2)  /* in cells along the surface; a contact line farther away does not bend it */
 enum { FIT_TERMS = D == 2 ? 3 : 6 };
 
-/* Returns the root of a cubic in the form of Scardovelli and Zaleski (2000). */
-OPERATOR scalar cubic_root(scalar p, scalar q) {
-  const scalar root = square_root(p), angle = acosf(between(-1, q * reciprocal(p * root), 1)) * R(1.0 / 3);
-  /* The angle is below 1.05, where these series are enough. */
-  const scalar square = angle * angle,
-               sine = angle * (1 - square * (R(1.0 / 6) - square * (R(1.0 / 120) - square / 5040)));
-  return root * (R(1.7320508) * sine - square_root(1 - sine * sine));
+/* Beyond a wall the liquid is taken to go on as it would under a level surface. */
+OPERATOR void measure_columns(const LiquidArguments *a, size_t item) {
+  const uint32_t cell = a->listed[item];
+  if (kind_at(a, cell) != KIND_INTERFACE) return;
+  const Site s = site_of(a, cell);
+  const scalar own = a->fill[cell];
+  FOR_EACH_AXIS(axis) {
+    const bool has_lower = is_free(&s, face_direction(2 * axis)), has_upper = is_free(&s, face_direction(2 * axis + 1));
+    const scalar lower = has_lower ? a->fill[neighbour_across(&s.around, 2 * axis)] : 0,
+                 upper = has_upper ? a->fill[neighbour_across(&s.around, 2 * axis + 1)] : 0;
+    a->columns[axis][cell] = lower + own + upper + R(has_lower != has_upper && lower + upper < own);
+  }
 }
+PARALLEL_FOR(find_columns, LiquidArguments, measure_columns)
 
-/* A normal's components in rising order, scaled to a sum of 1, and the sum that they had. */
+/* The way that the surface faces: into the gas. */
 typedef struct {
-  scalar m1, m2, m3, sum;
-} Slopes;
+  scalar normal[D];
+  scalar wall[D], distance; /* of the wall that it meets here; its normal is zero without one */
+} Facing;
 
-OPERATOR Slopes slopes_of(const scalar normal[D]) {
-  const scalar x = absolute(normal[0]), y = absolute(normal[1]), z = D == 3 ? absolute(normal[D - 1]) : 0;
-  const scalar sum = x + y + z, least = lesser(lesser(x, y), z) / sum, most = greater(greater(x, y), z) / sum;
-  const Slopes slopes = {least, positive_part(1 - least - most), most, sum};
-  return slopes;
-}
-
-/* Returns how far from a cell's centre the plane lies that leaves `fill` behind it (Scardovelli and Zaleski 2000). */
-OPERATOR scalar plane_offset(const Slopes *s, scalar fill) {
-  const scalar v = lesser(fill, 1 - fill), m1 = s->m1, m2 = s->m2, m3 = s->m3, m12 = m1 + m2;
-  const scalar v1 = m1 * m1 * reciprocal(greater(6 * m2 * m3, R(1e-12))), v2 = v1 + (m2 - m1) / (2 * m3);
-  const scalar v3 =
-      m3 < m12 ? (m3 * m3 * (3 * m12 - m3) + m1 * m1 * (m1 - 3 * m3) + m2 * m2 * (m2 - 3 * m3)) / (6 * m1 * m2 * m3)
-               : m12 / (2 * m3);
-  scalar alpha = m3 * v + m12 / 2;
-  if (v < v1)
-    alpha = cbrtf(6 * m1 * m2 * m3 * v);
-  else if (v < v2)
-    alpha = (m1 + square_root(m1 * m1 + 8 * m2 * m3 * (v - v1))) / 2;
-  else if (v < v3 && m1 > R(1e-3))
-    alpha = m12 + cubic_root(2 * m1 * m2, R(1.5) * m1 * m2 * (m12 - 2 * m3 * v));
-  else if (v >= v3 && m3 < m12)
-    alpha = R(0.5) + cubic_root(m1 * (m2 + m3) + m2 * m3 - R(0.25), R(1.5) * m1 * m2 * m3 * (R(0.5) - v));
-  return (fill < R(0.5) ? alpha - R(0.5) : R(0.5) - alpha) * s->sum;
-}
-
-/* Finds the normal that points into the gas. Returns false if the cell has none. */
-OPERATOR bool tension_normal(const LiquidArguments *a, const Site *s, scalar normal[D]) {
+OPERATOR Facing facing_of(const LiquidArguments *a, const Site *s) {
   const scalar own = a->fill[s->cell];
-  scalar wall[D] = {0};
-  FOR_EACH_AXIS(axis) normal[axis] = 0;
+  Facing f = {{0}, {0}, R(0.5)};
   FOR_EACH_DIRECTION(i) {
-    if (i == REST) continue;
-    const bool is_open = is_free(s, i);
-    const scalar fall = is_open ? own - a->fill[neighbour_of(s, i)] : 0;
+    const scalar fall = is_free(s, i) ? own - a->fill[neighbour_of(s, i)] : 0;
     FOR_EACH_AXIS(axis) {
-      normal[axis] = add_signed(normal[axis], velocity(i, axis), weight(i) * fall);
-      if (s->moving.cut >> i & 1) wall[axis] = add_signed(wall[axis], -velocity(i, axis), weight(i));
+      f.normal[axis] = add_signed(f.normal[axis], velocity(i, axis), weight(i) * fall);
+      if (s->moving.cut >> i & 1) f.wall[axis] = add_signed(f.wall[axis], -velocity(i, axis), weight(i));
     }
   }
-  if (s->fixed.cut && !s->moving.cut)
-    FOR_EACH_AXIS(axis) wall[axis] = a->walls[s->linked].normal[0][axis];
-  normalise(wall);
-  if (dot(wall, wall) > 0) {
-    remove_component(wall, normal);
-    normalise(normal);
-    FOR_EACH_AXIS(axis) normal[axis] = a->contact_sine * normal[axis] + a->contact_cosine * wall[axis];
+  if (s->fixed.cut && !s->moving.cut) {
+    f.distance = a->walls[s->linked].distance;
+    FOR_EACH_AXIS(axis) f.wall[axis] = a->walls[s->linked].normal[0][axis];
   }
-  normalise(normal);
-  return dot(normal, normal) > 0;
+  normalise(f.wall);
+  scalar along[D];
+  FOR_EACH_AXIS(axis) along[axis] = f.normal[axis];
+  remove_component(f.wall, along);
+  const bool meets_wall = dot(f.wall, f.wall) > 0 && dot(along, along) > R(1e-5);
+  normalise(along);
+  FOR_EACH_AXIS(axis) {
+    if (meets_wall) f.normal[axis] = a->contact_sine * along[axis] + a->contact_cosine * f.wall[axis];
+    if (!meets_wall) f.wall[axis] = 0;
+  }
+  normalise(f.normal);
+  return f;
 }
 
 /* The equations of a least-squares fit, with their right side in the last column. Only the upper triangle is used. */
@@ -100,38 +84,77 @@ OPERATOR void fit_solve(Fit *fit, scalar solution[FIT_TERMS]) {
   }
 }
 
-/* Two directions at right angles to a normal (Duff and others 2017). In 2D the second is zero. */
-OPERATOR void tangents_of(const scalar n[D], scalar first[D], scalar second[D]) {
-  const scalar z = n[D - 1], sign = z < 0 ? -1 : 1, k = -reciprocal(sign + z), xy = n[0] * n[1] * k;
-  const scalar along[2][3] = {{1 + sign * n[0] * n[0] * k, sign * xy, -sign * n[0]},
-                              {xy, sign + n[1] * n[1] * k, -n[1]}};
-  FOR_EACH_AXIS(axis) {
-    first[axis] = D == 3 ? along[0][axis] : axis ? n[0] : -n[1];
-    second[axis] = D == 3 ? along[1][axis] : 0;
-  }
+/* The surface is z = c0 + c1 x + c2 x^2 + c3 y + c4 y^2 + c5 x y. z counts along `axis` towards the gas, and x and y
+ * along the next two axes. */
+OPERATOR void fit_height(Fit *fit, scalar x, scalar y, scalar z, scalar share) {
+  const scalar all[6] = {1, x, x * x, y, y * y, x * y};
+  scalar terms[FIT_TERMS + 1];
+  UNROLLED(k, FIT_TERMS) terms[k] = all[k];
+  terms[FIT_TERMS] = z;
+  fit_add(fit, terms, share);
 }
 
-/* Fits z = c0 + c1 x + c2 x^2 + c3 y + c4 y^2 + c5 x y, with z along the normal. Returns the sum of its two curvatures,
- * which is positive on a drop. */
-OPERATOR scalar fitted_curvature(const LiquidArguments *a, const Site *s, const scalar normal[D]) {
-  const Slopes slopes = slopes_of(normal);
-  scalar first[D], second[D], c[FIT_TERMS];
-  tangents_of(normal, first, second);
+OPERATOR scalar component(const scalar v[D], int axis) { return axis == 0 ? v[0] : axis == 1 ? v[1] : v[D - 1]; }
+
+/* The contact line lies down the surface from the cell's own height. */
+OPERATOR void fit_contact(const LiquidArguments *a, const Facing *f, int axis, int side, scalar height, Fit *fit) {
+  scalar down[D];
+  FOR_EACH_AXIS(k) down[k] = a->contact_cosine * f->normal[k] - f->wall[k];
+  normalise(down);
+  const scalar way =
+      positive_part(f->distance + height * R(side) * component(f->wall, axis)) / greater(a->contact_sine, R(0.1));
+  const scalar dx = component(down, (axis + 1) % D), dy = D == 3 ? component(down, (axis + 2) % D) : 0, x = way * dx,
+               y = way * dy;
+  const scalar all[6] = {0, dx, 2 * x * dx, dy, 2 * y * dy, x * dy + y * dx};
+  scalar terms[FIT_TERMS + 1];
+  UNROLLED(k, FIT_TERMS) terms[k] = all[k];
+  terms[FIT_TERMS] = R(side) * component(down, axis);
+  fit_add(fit, terms, between(0, 2 * (CONTACT_REACH - way), 1));
+}
+
+/* A column of three cells holds the whole surface if its middle cell is about half full. So each column's height is the
+ * mean of those that its cells have found, in which such cells count most. Returns the sum of the weights. */
+OPERATOR scalar column_height(const LiquidArguments *a, const Site *s, int axis, int side, int x, int y,
+                              scalar *height) {
+  scalar sum = 0, weights = 0;
+  for (int z = -1; z <= 1; z++) {
+    const int place[3] = {z, x, y}, cx = place[(D - axis) % D], cy = place[(D + 1 - axis) % D],
+              cz = D == 3 ? place[(5 - axis) % 3] : 0;
+    if (Q == 19 && cx && cy && cz ? s->fixed.cut | s->moving.cut
+                                  : (cx || cy || cz) && !is_free(s, direction(cx, cy, cz)))
+      continue;
+    const uint32_t cell = neighbour_at(&s->around, cx, cy, cz);
+    if (kind_at(a, cell) != KIND_INTERFACE) continue;
+    const scalar mixed = a->fill[cell] * (1 - a->fill[cell]), share = mixed * mixed + R(1e-6);
+    sum += share * (R(side * z) +
+                    (axis == 0   ? a->columns[0]
+                     : axis == 1 ? a->columns[1]
+                                 : a->columns[2])[cell] -
+                    R(1.5));
+    weights += share;
+  }
+  *height = weights > 0 ? sum / weights : 0;
+  return weights;
+}
+
+/* Returns the sum of the two curvatures, which is positive on a drop. */
+OPERATOR scalar curvature_at(const LiquidArguments *a, const Site *s) {
+  const Facing f = facing_of(a, s);
+  int axis = 0;
+  FOR_EACH_AXIS(k) axis = absolute(f.normal[k]) > absolute(component(f.normal, axis)) ? k : axis;
+  const int side = component(f.normal, axis) < 0 ? -1 : 1;
   Fit fit = {{{0}}};
   /* These make a fit through too few points flat. */
-  UNROLLED(k, FIT_TERMS) fit.of[k][k] = k ? R(3e-4) : R(1e-9);
-  for (int i = 0; i < Q; i++) {
-    if (i != REST && !is_free(s, i)) continue;
-    const scalar fill = a->fill[neighbour_of(s, i)];
-    if (!(fill > 0 && fill < 1)) continue;
-    scalar link[D];
-    FOR_EACH_AXIS(axis) link[axis] = R(velocity(i, axis));
-    const scalar x = dot(link, first), y = dot(link, second), all[6] = {1, x, x * x, y, y * y, x * y};
-    scalar terms[FIT_TERMS + 1];
-    UNROLLED(k, FIT_TERMS) terms[k] = all[k];
-    terms[FIT_TERMS] = dot(link, normal) + plane_offset(&slopes, fill);
-    fit_add(&fit, terms, fill * (1 - fill));
+  UNROLLED(k, FIT_TERMS) fit.of[k][k] = R(1e-3);
+  fit.of[0][0] = R(1e-9);
+  scalar own = 0, c[FIT_TERMS];
+  for (int column = 0; column < (D == 2 ? 3 : 9); column++) {
+    const int x = column % 3 - 1, y = D == 2 ? 0 : column / 3 - 1;
+    scalar height;
+    if (column_height(a, s, axis, side, x, y, &height) > 0) fit_height(&fit, R(x), R(y), height, x && y ? R(0.25) : 1);
+    if (!x && !y) own = height;
   }
+  if (dot(f.wall, f.wall) > 0) fit_contact(a, &f, axis, side, own, &fit);
   fit_solve(&fit, c);
   const scalar zx = c[1], zxx = 2 * c[2], zy = D == 3 ? c[3 % FIT_TERMS] : 0, zyy = D == 3 ? 2 * c[4 % FIT_TERMS] : 0,
                zxy = D == 3 ? c[5 % FIT_TERMS] : 0, stretch = 1 + zx * zx + zy * zy;
@@ -142,8 +165,6 @@ OPERATOR void tension_of_cell(const LiquidArguments *a, size_t item) {
   const uint32_t cell = a->listed[item];
   if (kind_at(a, cell) != KIND_INTERFACE) return;
   const Site s = site_of(a, cell);
-  scalar normal[D];
-  const scalar curvature = tension_normal(a, &s, normal) ? fitted_curvature(a, &s, normal) : 0;
-  a->share[cell] = 3 * a->tension * between(-MOST_CURVATURE, curvature, MOST_CURVATURE);
+  a->share[cell] = 3 * a->tension * between(-MOST_CURVATURE, curvature_at(a, &s), MOST_CURVATURE);
 }
 PARALLEL_FOR_HEAVY(find_tension, LiquidArguments, tension_of_cell)

@@ -33,7 +33,7 @@ static CellWalls describe_walls(const GridSetup *grid, uint32_t index, const Lin
   const Voxels *voxels = &grid->voxels;
   const int directions = grid->numerics.variant.directions;
   Vec first = vec(0, 0, 0), second = first, by_links = first;
-  CellWalls walls = {0};
+  CellWalls walls = {.distance = 1};
   for (uint32_t k = grid->sides.first[index]; k < grid->sides.first[index + 1]; k++) {
     const Side *side = sides_at(&grid->sides, k);
     if (voxels->links[side->link].rule != RULE_WALL || link_walls[side->link].kind == WALL_OPEN) continue;
@@ -54,6 +54,8 @@ static CellWalls describe_walls(const GridSetup *grid, uint32_t index, const Lin
   if (vec_length(second) > 0) second = vec_unit(second);
   FOR_EACH_LINK(l, &voxels->cells[index]) {
     walls.is_stepped |= voxels->links[l].distance != HALF_LINK && link_walls[l].kind != WALL_MODELLED;
+    const double toward = -vec_dot(first, link_velocity(directions, &voxels->links[l]));
+    if (toward > 0) walls.distance = fminf(walls.distance, (float)(toward * voxels->links[l].distance / WHOLE_LINK));
     if (link_walls[l].kind != WALL_MODELLED) continue;
     walls.roughness =
         (float)(surface_roughness(scene_surface(grid->scene, voxels->surfaces[l])) / grid->numerics.units.spacing);

@@ -22,6 +22,11 @@ static Columns surface_columns(const LiquidArguments *a) {
   return (Columns){{(char *)a->fill, (char *)a->wet.bubble, (char *)a->wet.kind}, {4, 2, 1}, 3};
 }
 
+static Columns height_columns(const Lattice *lattice) {
+  float *const *sums = liquid_of(lattice)->arguments.columns;
+  return (Columns){{(char *)sums[0], (char *)sums[1], (char *)sums[2]}, {4, 4, 4}, lattice->grid->c->dimensions};
+}
+
 /* Returns the share of its stress that a cell must keep to have at least this viscosity. */
 static float kept_stress(double tau, double viscosity) {
   const double least_tau = 0.5 + 3 * viscosity;
@@ -94,6 +99,11 @@ void liquid_create(Lattice *lattice) {
   a->totals = allocate(lattice, sizeof(Totals));
   set_physics(a, grid);
   create_tiles(lattice);
+  if (a->tension > 0) {
+    for (int axis = 0; axis < grid->c->dimensions; axis++) a->columns[axis] = allocate(lattice, cells * sizeof(float));
+    const Columns columns = height_columns(lattice);
+    liquid->columns_halo = lattice_halo_create(lattice, &columns, 1);
+  }
   device_need_scratch(device, device->backend->utilities->scratch_bytes(UTILITY_COMPACT, cells));
   lattice->arguments.view.model_fields[PHASE_FIELD] = (FieldView){a->fill, number(1)};
   const Columns kinds = column_of(a->wet.kind, 1), shares = column_of(a->share, sizeof(float)),
@@ -107,6 +117,7 @@ void liquid_free(Lattice *lattice) {
   communicator_free(liquid_of(lattice)->kinds_halo);
   communicator_free(liquid_of(lattice)->shares_halo);
   communicator_free(liquid_of(lattice)->surface_halo);
+  communicator_free(liquid_of(lattice)->columns_halo);
 }
 
 LiquidArguments *liquid_arguments(const Lattice *lattice) {
@@ -188,7 +199,12 @@ void liquid_stream(Lattice *lattice) {
   StepArguments sweep = {a->view, a->other, 0, liquid->tile_count, liquid->tiles};
   sweep.view.mask = a->sweep_mask;
   lattice->kernels->sweep(stream, &sweep);
-  if (a->tension > 0) liquid->kernels->find_tension(stream, a->threads, a);
+  if (a->tension > 0) {
+    const Columns columns = height_columns(lattice);
+    liquid->kernels->find_columns(stream, a->threads, a);
+    communicator_exchange(liquid->columns_halo, stream, &columns);
+    liquid->kernels->find_tension(stream, a->threads, a);
+  }
   liquid->kernels->stream(stream, a->threads, a);
   if (a->record) liquid->kernels->record_dry_links(stream, a->view.links.cell_count, a);
 }

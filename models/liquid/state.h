@@ -15,7 +15,7 @@ typedef struct {
   const LiquidKernels *kernels;
   LiquidArguments arguments;
   uint32_t *listed, *listed_count; /* on the device */
-  Communicator *kinds_halo, *shares_halo, *surface_halo;
+  Communicator *kinds_halo, *shares_halo, *surface_halo, *columns_halo;
   Box *tiles; /* those that the sweep takes, on the device */
   int tile_count;
   uint8_t *tile_is_swept;

@@ -8,10 +8,10 @@
 #include "models/liquid/kernels_stream.h"
 #include "models/liquid/kernels_tension.h"
 
-MODEL_KERNELS(LiquidKernels, liquid) = {find_tension,    stream_listed,  record_dry_links, claim_cells,
-                                        convert_claimed, commit_claimed, count_segments,   regroup_cells,
-                                        list_runs,       paint_runs,     sum_surplus,      classify_cells,
-                                        damp_cells,      keep_pressure,  add_pressure,     clear_gas};
+MODEL_KERNELS(LiquidKernels,
+              liquid) = {find_columns,   find_tension,   stream_listed, record_dry_links, claim_cells, convert_claimed,
+                         commit_claimed, count_segments, regroup_cells, list_runs,        paint_runs,  sum_surplus,
+                         classify_cells, damp_cells,     keep_pressure, add_pressure,     clear_gas};
 #else
 MODEL_KERNELS(LiquidKernels, liquid) = {NULL};
 #endif
