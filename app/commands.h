@@ -11,6 +11,7 @@ bool command_sweep(const Options *options, const World *world, Error *error);
 bool command_converge(const Options *options, const World *world, Error *error);
 bool command_permeability(const Options *options, const World *world, Error *error);
 bool command_diffusivity(const Options *options, const World *world, Error *error);
+bool command_drainage(const Options *options, const World *world, Error *error);
 bool command_bench(const Options *options, const World *world, Error *error);
 bool command_validate(const Options *options, const World *world, Error *error);
 bool command_new(const Options *options, const World *world, Error *error);

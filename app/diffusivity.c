@@ -30,24 +30,6 @@ static Names names_of(int axis) {
   return n;
 }
 
-/* Only whole cells are solid or pore, and the faces' conditions are fixed. */
-static bool check_case(const Case *c, Error *error) {
-  for (guint i = 0; i < c->bodies->len; i++)
-    if (case_body(c, i)->sheet)
-      return node_fail(case_body(c, i)->is.node, "sheet", error,
-                       "`whorl diffusivity` sees only solid cells; give this body a thickness of a cell or more");
-  return group_lacks(c->root, KEYS("refine", "boundaries", "domain.cells"), "`whorl diffusivity`", error);
-}
-
-/* The key `sample` is valid only with a push along one axis. */
-static bool read_tolerance(Measurement *m, Error *error) {
-  char *push = m->specimen->c->dimensions == 2 ? "drive={acceleration=(1, 0);}" : "drive={acceleration=(1, 0, 0);}";
-  g_autoptr(Case) c = specimen_load_case(m->specimen, (char *[]){push, NULL}, error);
-  if (c) m->tolerance = c->sample.tolerance;
-  return c &&
-         (m->tolerance > 0 || error_set(error, STATUS_BAD_INPUT, "`sample` holds the tolerance; do not delete it"));
-}
-
 static bool prepare_folder(Measurement *m, Folder *folder, Error *error) {
   const Specimen *s = m->specimen;
   if (!folder_prepare_study(s->world, s->folder, "diffusivity", s->c, folder->force, folder->resume, error))
@@ -124,7 +106,7 @@ static bool solve_axis(Measurement *m, int axis, Error *error) {
 static bool measure(Measurement *m, Error *error) {
   Specimen *s = m->specimen;
   g_auto(Folder) folder = folder_of(s->world, s->folder, s->options.force, s->options.resume);
-  if (!check_case(s->c, error) || !read_tolerance(m, error)) return false;
+  if (!specimen_has_only_voxels(s, error) || !specimen_read_tolerance(s, &m->tolerance, error)) return false;
   m->setup = specimen_find_pores(s, &m->hardware, error);
   if (!m->setup || !prepare_folder(m, &folder, error)) return false;
   for (int axis = 0; axis < s->c->dimensions; axis++)

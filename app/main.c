@@ -9,12 +9,13 @@
 #include "numerics/threads.h"
 
 static bool dispatch(const Options *options, const World *world, Error *error) {
-  static const char *const names[] = {"run",         "check", "tunnel",   "wind", "sweep", "converge", "permeability",
-                                      "diffusivity", "bench", "validate", "new",  "help",  "info",     NULL};
+  static const char *const names[] = {"run",      "check",        "tunnel",      "wind",     "sweep",
+                                      "converge", "permeability", "diffusivity", "drainage", "bench",
+                                      "validate", "new",          "help",        "info",     NULL};
   static bool (*const commands[])(const Options *, const World *, Error *) = {
-      command_run,      command_check,        command_tunnel,      command_wind,  command_sweep,
-      command_converge, command_permeability, command_diffusivity, command_bench, command_validate,
-      command_new,      command_help,         command_info};
+      command_run,      command_check,        command_tunnel,      command_wind,     command_sweep,
+      command_converge, command_permeability, command_diffusivity, command_drainage, command_bench,
+      command_validate, command_new,          command_help,        command_info};
   if (options->version) return command_info(options, world, error);
   if (options->help) return command_usage(options, world, error);
   if (!options->command)
@@ -28,7 +29,7 @@ static bool dispatch(const Options *options, const World *world, Error *error) {
     return error_set(error, STATUS_BAD_INPUT, "`%s` is not a command; did you mean `%s`?", options->command, nearest);
   return error_set(error, STATUS_BAD_INPUT,
                    "`%s` is not a command; they are run, check, tunnel, wind, sweep, converge, permeability, "
-                   "diffusivity, bench, validate, new, help and info",
+                   "diffusivity, drainage, bench, validate, new, help and info",
                    options->command);
 }
 

@@ -48,8 +48,8 @@ static bool parse_transport(const char *text, Transport *transport, Error *error
 }
 
 #define RUNS "run tunnel wind sweep converge permeability "
-#define SCANS "permeability diffusivity "
-#define SETS_UP RUNS "diffusivity check "
+#define SCANS "permeability diffusivity drainage "
+#define SETS_UP RUNS "diffusivity drainage check "
 #define TEXT G_OPTION_ARG_FILENAME /* GLib passes this type on byte for byte, whatever the locale */
 
 /* Checks that the command takes every option that was given. An entry's description lists the commands that take it, or
@@ -93,6 +93,9 @@ bool options_parse(Options *o, char **argv, Error *error) {
                                   {"bits", 0, 0, TEXT, &o->scan.bits, SCANS},
                                   {"axis", 0, 0, TEXT, &o->scan.axis, SCANS},
                                   {"periodic", 0, 0, G_OPTION_ARG_NONE, &o->scan.periodic, SCANS},
+                                  {"surface-tension", 0, 0, TEXT, &o->drainage.surface_tension, "drainage "},
+                                  {"contact-angle", 0, 0, TEXT, &o->drainage.contact_angle, "drainage "},
+                                  {"pressures", 0, 0, TEXT, &o->drainage.pressures, "drainage "},
                                   {"speed", 0, 0, TEXT, &o->tunnel.speed, "tunnel "},
                                   {"ground", 0, 0, G_OPTION_ARG_NONE, &o->tunnel.ground, "tunnel "},
                                   {"scale", 0, 0, TEXT, &o->tunnel.scale, "tunnel "},
@@ -138,6 +141,9 @@ void options_free(Options *o) {
   g_free(o->output);
   g_free(o->backend);
   g_free(o->bench_case);
+  g_free(o->drainage.surface_tension);
+  g_free(o->drainage.contact_angle);
+  g_free(o->drainage.pressures);
   char *texts[] = {
       o->cells,        o->scan.voxel_size, o->scan.pore,      o->scan.threshold, o->scan.dims,
       o->scan.bits,    o->scan.axis,       o->tunnel.speed,   o->tunnel.scale,   o->tunnel.yaw,

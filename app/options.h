@@ -19,6 +19,9 @@ typedef struct {
     gboolean periodic;
   } scan;
   struct {
+    char *surface_tension, *contact_angle, *pressures;
+  } drainage;
+  struct {
     char *speed, *scale, *yaw, *pitch, *material, *minutes;
     gboolean ground;
   } tunnel;

@@ -86,6 +86,23 @@ void specimen_free(Specimen *s) {
   g_free(s->folder);
 }
 
+bool specimen_has_only_voxels(const Specimen *s, Error *error) {
+  g_autofree char *command = g_strdup_printf("`whorl %s`", s->options.command);
+  for (guint i = 0; i < s->c->bodies->len; i++)
+    if (case_body(s->c, i)->sheet)
+      return node_fail(case_body(s->c, i)->is.node, "sheet", error,
+                       "%s sees only solid cells; give this body a thickness of a cell or more", command);
+  return group_lacks(s->c->root, KEYS("refine", "boundaries", "domain.cells"), command, error);
+}
+
+/* The key `sample` is valid only with a push along one axis. */
+bool specimen_read_tolerance(const Specimen *s, double *tolerance, Error *error) {
+  char *push = s->c->dimensions == 2 ? "drive={acceleration=(1, 0);}" : "drive={acceleration=(1, 0, 0);}";
+  g_autoptr(Case) c = specimen_load_case(s, (char *[]){push, NULL}, error);
+  if (c) *tolerance = c->sample.tolerance;
+  return c && (*tolerance > 0 || error_set(error, STATUS_BAD_INPUT, "`sample` holds the tolerance; do not delete it"));
+}
+
 void specimen_put_result(Specimen *s, const char *what, const char *unit, double value, double error) {
   g_autofree char *name = g_strconcat("sample.", what, NULL);
   json_object_set_new(s->results, name,
@@ -133,7 +150,7 @@ Setup *specimen_find_pores(Specimen *s, Hardware *hardware, Error *error) {
     specimen_put_result(s, name, "", specimen_porosity(s, 1 << axis), 0);
     if (s->axes >> axis & 1 && specimen_porosity(s, 1 << axis) == 0 && s->progress.prints)
       printf("          It does not percolate along %c: no pore spans it, so the %s is 0.\n", 'x' + axis,
-             s->options.command);
+             g_str_equal(s->options.command, "diffusivity") ? "diffusivity" : "permeability");
   }
   fflush(stdout);
   return setup;

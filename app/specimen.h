@@ -29,6 +29,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Specimen, specimen_free)
  * out. */
 Case *specimen_load_case(const Specimen *specimen, char *const *more, Error *error);
 
+/* These two are for the commands with a solver of their own, whose cells are wholly solid or pore, and whose faces have
+ * fixed conditions. The first refuses a case that needs more. */
+bool specimen_has_only_voxels(const Specimen *specimen, Error *error);
+bool specimen_read_tolerance(const Specimen *specimen, double *tolerance, Error *error);
+
 /* Finds the pores, begins the summary with the porosities, and prints them. Returns a set-up that has only its mask,
  * which the caller frees, or NULL on an error. */
 Setup *specimen_find_pores(Specimen *specimen, Hardware *hardware, Error *error);

@@ -18,11 +18,15 @@ _whorl() {
       check) choices+=" --ranks" ;;
       converge) choices+=" --ratio" ;;
       permeability | diffusivity) choices+=" --voxel-size --pore --threshold --dims --bits --axis --periodic" ;;
+      drainage)
+        choices+=" --voxel-size --pore --threshold --dims --bits --axis --periodic"
+        choices+=" --surface-tension --contact-angle --pressures"
+        ;;
       bench) choices+=" --cells --case --json" ;;
       validate) choices+=" --full" ;;
     esac
   elif [ "$COMP_CWORD" = 1 ]; then
-    choices="run check tunnel wind sweep converge permeability diffusivity bench validate new help info"
+    choices="run check tunnel wind sweep converge permeability diffusivity drainage bench validate new help info"
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -1,4 +1,5 @@
 #include "solver/drainage/drainage.h"
+#include <stdio.h>
 
 #include "solver/drainage/opening.h"
 #include "solver/drainage/two_fluids.h"
@@ -11,7 +12,8 @@
 enum { ROUND_STEPS = 500, MOST_ROUNDS = 60 };
 
 double drainage_entry_pressure(const Drainage *d, double diameter) {
-  return 2 * (d->space->dimensions - 1) * d->settings.tension * cos(d->settings.angle) / (diameter * d->settings.spacing);
+  return 2 * (d->space->dimensions - 1) * d->settings.tension * cos(d->settings.angle) /
+         (diameter * d->settings.spacing);
 }
 
 /* At large angles a throat's shape holds a meniscus more than its walls do, so the cosine counts as at least a half. */
@@ -21,7 +23,11 @@ double drainage_highest_pressure(const Drainage *d) {
 
 bool drainage_create(Drainage *d, const PoreSpace *space, const World *world, const Hardware *hardware,
                      DrainageSettings settings, Error *error) {
-  *d = (Drainage){space, world, hardware, settings, two_fluids_create(space, world, hardware, settings.angle),
+  *d = (Drainage){space,
+                  world,
+                  hardware,
+                  settings,
+                  two_fluids_create(space, world, hardware, settings.angle),
                   opening_radii(space)};
   d->throat = 2 * opening_throat(space, d->radii);
   d->state = (DrainageState){g_array_new(false, true, sizeof(DrainagePoint)), .rise = LARGEST_RISE,
@@ -41,6 +47,16 @@ void drainage_free(Drainage *d) {
 
 static const DrainagePoint *last_point(const Drainage *d) { return drainage_point(d, d->state.points->len - 1); }
 
+bool drainage_is_resolved(const Drainage *d, const DrainagePoint *p) {
+  return p->pressure <= drainage_entry_pressure(d, RESOLVED_THROAT);
+}
+
+const char *drainage_doubt(const Drainage *d, const DrainagePoint *p) {
+  if (!p->is_at_rest) return "not at rest";
+  if (!p->flows_have_converged) return "flow not converged";
+  return drainage_is_resolved(d, p) ? "" : "narrow throats";
+}
+
 bool drainage_is_complete(const Drainage *d) {
   if (d->state.points->len == 0) return false;
   if (d->settings.pressures->len) return d->state.points->len > d->settings.pressures->len;
@@ -59,8 +75,8 @@ static bool relax(Drainage *d, DrainagePoint *p, double least, float *shares, Wa
   const double curvature = p->pressure * d->settings.spacing / d->settings.tension;
   double history[MOST_ROUNDS + 1] = {last_point(d)->saturation};
   memcpy(shares, d->state.shares, d->space->count * sizeof *shares);
-  p->has_settled = false;
-  for (int n = 1; n <= MOST_ROUNDS && !p->has_settled && history[n - 1] >= least; n++) {
+  p->is_at_rest = false;
+  for (int n = 1; n <= MOST_ROUNDS && !p->is_at_rest && history[n - 1] >= least; n++) {
     if (world_any(d->world, !watcher.goes_on(watcher.context))) return false;
     if (opening_invade(d->space, d->radii, (d->space->dimensions - 1) / curvature, shares) || n == 1)
       two_fluids_set(&d->lattice, shares);
@@ -70,9 +86,10 @@ static bool relax(Drainage *d, DrainagePoint *p, double least, float *shares, Wa
     p->saturation = history[n] = saturation_of(d->space, shares);
     if (getenv("TRACE")) printf("   %g %d %.5f\n", p->pressure, n, p->saturation);
     if (!isfinite(p->saturation))
-      return error_set(error, STATUS_DIVERGED, "the two fluids diverged at %.4g Pa; use a smaller domain.spacing", p->pressure);
+      return error_set(error, STATUS_DIVERGED, "the two fluids diverged at %.4g Pa; use a smaller domain.spacing",
+                       p->pressure);
     p->saturation_error = fabs(history[n] - history[2 * n / 3]);
-    p->has_settled = n > 1 && fabs(history[n] - history[n - 1]) < d->settings.tolerance / 4;
+    p->is_at_rest = n > 1 && fabs(history[n] - history[n - 1]) < d->settings.tolerance / 4;
   }
   return true;
 }
@@ -87,7 +104,8 @@ static double next_pressure(const Drainage *d, double rise) {
 }
 
 /* A pressure that drains too much is given up for a lower one, so the points crowd where the curve is flat. */
-static bool find_equilibrium(Drainage *d, DrainagePoint *p, double *rise, float *shares, Watcher watcher, Error *error) {
+static bool find_equilibrium(Drainage *d, DrainagePoint *p, double *rise, float *shares, Watcher watcher,
+                             Error *error) {
   const double before = last_point(d)->saturation;
   const bool chooses = !d->settings.pressures->len && d->state.points->len > 1;
   for (bool is_first_try = true;; is_first_try = false) {
@@ -105,10 +123,11 @@ static bool find_equilibrium(Drainage *d, DrainagePoint *p, double *rise, float 
 static bool measure_fluid(const Drainage *d, const float *shares, int fluid, Permeability *k, Watcher watcher,
                           Error *error) {
   g_autofree bool *is_filled = g_new(bool, d->space->count);
-  for (size_t pore = 0; pore < d->space->count; pore++) is_filled[pore] = (shares[pore] >= 0.5f) == (fluid == NONWETTING);
+  for (size_t pore = 0; pore < d->space->count; pore++)
+    is_filled[pore] = (shares[pore] >= 0.5f) == (fluid == NONWETTING);
   g_auto(PoreSpace) part = pore_space_part(d->space, is_filled);
   const bool ok = one_fluid_permeability(k, &part, d->world, d->hardware, 5 * d->settings.tolerance,
-                                d->state.permeability / 50, watcher, error);
+                                         d->state.permeability / 50, watcher, error);
   if (getenv("TRACE")) printf("   fluid %d: %zu pores, %d steps, k %g\n", fluid, part.count, k->steps, k->value);
   return ok;
 }
@@ -117,10 +136,11 @@ static bool add_full_specimen(Drainage *d, Watcher watcher, Error *error) {
   Permeability k;
   if (!measure_fluid(d, d->state.shares, WETTING, &k, watcher, error)) return false;
   if (!(k.value > 0))
-    return error_set(error, STATUS_DIVERGED, "the flow through the full specimen did not settle; use a smaller domain.spacing");
+    return error_set(error, STATUS_DIVERGED,
+                     "the flow through the full specimen did not settle; use a smaller domain.spacing");
   d->state.permeability = k.value;
   d->state.permeability_error = k.change;
-  const DrainagePoint full = {.saturation = 1, .kr = {1, 0}, .has_settled = true, k.has_converged};
+  const DrainagePoint full = {.saturation = 1, .kr = {1, 0}, .is_at_rest = true, k.has_converged};
   g_array_append_val(d->state.points, full);
   return true;
 }

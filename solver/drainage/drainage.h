@@ -19,7 +19,7 @@ typedef struct {
   double saturation, saturation_error; /* of the wetting fluid, in the pores that join the ends */
   double kr[FLUIDS], kr_error[FLUIDS];
   int steps; /* of the two fluids, with those at pressures that were given up */
-  bool has_settled, flows_have_converged;
+  bool is_at_rest, flows_have_converged;
 } DrainagePoint;
 
 /* All that the next point depends on. */
@@ -55,6 +55,11 @@ static inline const DrainagePoint *drainage_point(const Drainage *d, guint i) {
 double drainage_entry_pressure(const Drainage *drainage, double diameter);
 /* Returns the highest pressure that the cells can show. */
 double drainage_highest_pressure(const Drainage *drainage);
+
+static inline bool drainage_is_settled(const DrainagePoint *p) { return p->is_at_rest && p->flows_have_converged; }
+bool drainage_is_resolved(const Drainage *drainage, const DrainagePoint *point);
+/* Returns a few words on why a point is doubtful, or an empty text. */
+const char *drainage_doubt(const Drainage *drainage, const DrainagePoint *point);
 
 bool drainage_is_complete(const Drainage *drainage);
 /* Adds a point. Returns false, and leaves the state as it was, on an error or if the watcher has stopped it.

@@ -103,7 +103,7 @@ void pore_lattice_free(PoreLattice *l) {
 static Columns columns_of(const PoreLattice *l, float *values, int count) {
   Columns columns = {.count = count};
   for (int i = 0; i < count; i++) {
-    columns.base[i] = values ? (char *)(values + (size_t)i * l->a.stride) : NULL;
+    columns.column[i] = values ? (char *)(values + (size_t)i * l->a.stride) : NULL;
     columns.width[i] = sizeof(float);
   }
   return columns;
