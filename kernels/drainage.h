@@ -3,8 +3,8 @@
  *
  * With the non-wetting fluid's share φ, the capillary energy is the sum over the pores of
  *   σ |∇φ| + σ cos θ (wall area) φ - P_c φ.
- * Its derivative μ by a cell's φ gives the force μ ∇φ: that of Brackbill, Kothe and Zemach (1992), with Young's angle at
- * the walls. The last term takes each fluid's pressure relative to that of its own reservoir. */
+ * Its derivative μ by a cell's φ gives the force μ ∇φ: that of Brackbill, Kothe and Zemach (1992), with Young's angle
+ * at the walls. The last term takes each fluid's pressure relative to that of its own reservoir. */
 #pragma once
 #include "lattice/drainage.h"
 #include "lattice/stencil.h"
@@ -18,6 +18,8 @@ OPERATOR float pore_weight(int direction) { return (float)stencil_weight(PORE_DI
 OPERATOR uint32_t pore_neighbour(const DrainageArguments *a, size_t pore, int direction) {
   return a->neighbours[(size_t)(direction - (direction > PORE_REST)) * a->stride + pore];
 }
+
+OPERATOR int bounces(uint32_t neighbour) { return (neighbour & PORE_BOUNCES) != 0; }
 
 OPERATOR void load_neighbours(const DrainageArguments *a, size_t pore, uint32_t neighbours[PORE_DIRECTIONS]) {
   UNROLLED(i, PORE_DIRECTIONS) neighbours[i] = i == PORE_REST ? (uint32_t)pore : pore_neighbour(a, pore, i);
@@ -39,15 +41,16 @@ OPERATOR void add_along_direction(float vector[3], int direction, float value) {
 
 /* Streams, with bounce-back at walls. A mirror image of the same sign closes the ends. One of the opposite sign holds
  * them at zero pressure, and lets the flow through. */
-OPERATOR void pull_populations(const DrainageArguments *a, size_t pore, const uint32_t neighbours[PORE_DIRECTIONS],
+OPERATOR void pull_populations(const DrainageArguments *a, const uint32_t neighbours[PORE_DIRECTIONS],
                                float mirror_sign, float f[PORE_DIRECTIONS]) {
   UNROLLED(i, PORE_DIRECTIONS) {
     const int opposite = PORE_DIRECTIONS - 1 - i,
-              mirrored = stencil_direction(PORE_DIRECTIONS, pore_velocity(i, 0), pore_velocity(i, 1), -pore_velocity(i, 2));
+              mirrored =
+                  stencil_direction(PORE_DIRECTIONS, pore_velocity(i, 0), pore_velocity(i, 1), -pore_velocity(i, 2));
     const uint32_t behind = neighbours[opposite];
-    const bool is_wall = behind == PORE_WALL, is_mirrored = pore_velocity(i, 2) && behind & PORE_MIRRORED;
-    const int column = is_wall ? opposite : is_mirrored ? mirrored : i;
-    const float value = a->populations[(size_t)column * a->stride + (is_wall ? pore : behind & ~PORE_MIRRORED)];
+    const int is_mirrored = pore_velocity(i, 2) && behind & PORE_MIRRORED,
+              column = i + bounces(behind) * (opposite - i) + is_mirrored * (mirrored - i);
+    const float value = a->populations[(size_t)column * a->stride + (behind & PORE_INDEX)];
     f[i] = is_mirrored ? mirror_sign * value : value;
   }
 }
@@ -80,7 +83,7 @@ OPERATOR void step_one_fluid(const DrainageArguments *a, size_t pore) {
   float f[PORE_DIRECTIONS], velocity[3];
   const float force[3] = {0, 0, a->acceleration};
   load_neighbours(a, pore, neighbours);
-  pull_populations(a, pore, neighbours, -1, f);
+  pull_populations(a, neighbours, -1, f);
   collide_pore(a, pore, f, force, velocity);
 }
 
@@ -101,7 +104,7 @@ OPERATOR void find_gradient(const DrainageArguments *a, size_t pore) {
   const float own = a->share[pore];
   float g[3] = {0, 0, 0};
   UNROLLED(i, PORE_DIRECTIONS) {
-    const float other = a->share[neighbours[i] == PORE_WALL ? pore : neighbours[i] & ~PORE_MIRRORED];
+    const float other = a->share[neighbours[i] & PORE_INDEX];
     add_along_direction(g, i, 3 * pore_weight(i) * (other - own));
   }
   const float length = sqrtf(g[0] * g[0] + g[1] * g[1] + g[2] * g[2]), scale = length > FLAT_GRADIENT ? 1 / length : 0;
@@ -110,21 +113,21 @@ OPERATOR void find_gradient(const DrainageArguments *a, size_t pore) {
 }
 
 /* Returns the divergence of the interface's normal over the open links, and sets the vector area of the others. */
-OPERATOR float normal_divergence(const DrainageArguments *a, size_t pore, const uint32_t neighbours[PORE_DIRECTIONS],
+OPERATOR float normal_divergence(const DrainageArguments *a, const uint32_t neighbours[PORE_DIRECTIONS],
                                  const float normal[3], float wall[3]) {
   float divergence = 0;
   UNROLLED(i, PORE_DIRECTIONS) {
     if (i == PORE_REST) continue;
-    const bool is_wall = neighbours[i] == PORE_WALL;
-    const size_t other = is_wall ? pore : neighbours[i] & ~PORE_MIRRORED;
+    const size_t other = neighbours[i] & PORE_INDEX;
+    const float cut = (float)bounces(neighbours[i]) * 3 * pore_weight(i);
     float sum[3] = {0, 0, 0};
     UNROLLED(axis, 3) {
       if (!pore_velocity(i, axis)) continue;
       const float beyond = a->gradient[axis * a->stride + other];
       sum[axis] = normal[axis] + (axis == 2 && neighbours[i] & PORE_MIRRORED ? -beyond : beyond);
     }
-    divergence += (is_wall ? 0 : 3 * pore_weight(i)) * along_direction(i, sum);
-    add_along_direction(wall, i, is_wall ? 6 * pore_weight(i) : 0);
+    divergence += (3 * pore_weight(i) - cut) * along_direction(i, sum);
+    add_along_direction(wall, i, 2 * cut);
   }
   return divergence;
 }
@@ -138,7 +141,7 @@ OPERATOR void step_two_fluids(const DrainageArguments *a, size_t pore) {
   if (length > 0) {
     float normal[3], wall[3] = {0, 0, 0}, g[3];
     UNROLLED(axis, 3) normal[axis] = a->gradient[axis * a->stride + pore];
-    const float curvature = a->cosine * a->wall_area[pore] - normal_divergence(a, pore, neighbours, normal, wall),
+    const float curvature = a->cosine * a->wall_area[pore] - normal_divergence(a, neighbours, normal, wall),
                 mixing = SEGREGATION * share * (1 - share);
     UNROLLED(axis, 3) {
       force[axis] = (a->tension * curvature - a->capillary_pressure) * length * normal[axis];
@@ -150,7 +153,7 @@ OPERATOR void step_two_fluids(const DrainageArguments *a, size_t pore) {
     UNROLLED(axis, 3) segregation[axis] = scale * g[axis];
   }
   float f[PORE_DIRECTIONS], velocity[3];
-  pull_populations(a, pore, neighbours, 1, f);
+  pull_populations(a, neighbours, 1, f);
   collide_pore(a, pore, f, force, velocity);
   UNROLLED(axis, 3) {
     const float carried = velocity[axis] * (0.5f / COLOUR_WEIGHT);
@@ -167,17 +170,18 @@ OPERATOR void move_colours(const DrainageArguments *a, size_t pore) {
     const int axis = face / 2, side = face % 2 ? 1 : -1;
     const uint32_t next = pore_neighbour(
         a, pore, stencil_direction(PORE_DIRECTIONS, axis == 0 ? side : 0, axis == 1 ? side : 0, axis == 2 ? side : 0));
-    const bool is_open = next < PORE_WALL;
-    const size_t other = is_open ? next : pore;
+    const size_t other = next & PORE_INDEX;
+    const float open = (float)(next <= PORE_INDEX);
     UNROLLED(fluid, FLUIDS) {
       const float *colour = a->colours + fluid * a->stride, *flux = a->fluxes + (3 * fluid + axis) * a->stride;
-      gain[fluid] += (is_open ? 1.0f : 0.0f) * (colour[other] - colour[pore] - (float)side * (flux[other] + flux[pore]));
+      gain[fluid] += open * (colour[other] - colour[pore] - (float)side * (flux[other] + flux[pore]));
     }
   }
   UNROLLED(fluid, FLUIDS) moved[fluid] = a->colours[fluid * a->stride + pore] + COLOUR_WEIGHT * gain[fluid];
   if (pore < a->inlet_pores) moved[WETTING] = 0, moved[NONWETTING] = 1;
   const float inverse = 1 / (moved[WETTING] + moved[NONWETTING]), share = moved[NONWETTING] * inverse;
-  UNROLLED(fluid, FLUIDS) a->moved_colours[fluid * a->stride + pore] = moved[fluid] * (1 + a->exchange_rate * (inverse - 1));
+  UNROLLED(fluid, FLUIDS)
+    a->moved_colours[fluid * a->stride + pore] = moved[fluid] * (1 + a->exchange_rate * (inverse - 1));
   a->share[pore] = share < 0 ? 0 : share > 1 ? 1 : share;
 }
 
@@ -188,4 +192,7 @@ PARALLEL_FOR_HEAVY(drainage_step_two_fluids, DrainageArguments, step_two_fluids)
 PARALLEL_FOR(drainage_move_colours, DrainageArguments, move_colours)
 
 #define DRAINAGE_KERNELS                                                                                               \
-  { drainage_step_one_fluid, drainage_sum_velocity, drainage_find_gradient, drainage_step_two_fluids, drainage_move_colours }
+  {                                                                                                                    \
+    drainage_step_one_fluid, drainage_sum_velocity, drainage_find_gradient, drainage_step_two_fluids,                  \
+        drainage_move_colours                                                                                          \
+  }

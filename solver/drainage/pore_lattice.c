@@ -69,7 +69,8 @@ static void upload_neighbours(PoreLattice *l, const PoreSpace *space) {
   for (size_t i = 0; i < entries; i++)
     for (size_t pore = 0; pore < l->count; pore++) {
       const uint32_t entry = table[i * l->count + pore];
-      local[i * stride + pore] = entry == PORE_WALL ? entry : place[entry & ~PORE_MIRRORED] | (entry & PORE_MIRRORED);
+      local[i * stride + pore] =
+          entry == PORE_WALL ? (uint32_t)pore | PORE_BOUNCES : place[entry & ~PORE_MIRRORED] | (entry & PORE_MIRRORED);
     }
   l->a.neighbours = device_upload(l->device, local, entries * stride * sizeof *local);
 }

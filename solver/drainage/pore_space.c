@@ -63,8 +63,9 @@ static bool *find_spanning(const PoreSpace *s, const bool *is_chosen, size_t lea
     is_reached[pore] &= s->cell[pore] >= cells - slice;
   }
   pore_space_flood(s, is_open, is_reached);
-  bool *spans = g_new0(bool, lead * slice + cells - inlet);
-  for (size_t pore = s->first_inside; pore < s->count; pore++) spans[lead * slice + s->cell[pore] - inlet] = is_reached[pore];
+  bool *spans = g_new0(bool, lead *slice + cells - inlet);
+  for (size_t pore = s->first_inside; pore < s->count; pore++)
+    spans[lead * slice + s->cell[pore] - inlet] = is_reached[pore];
   return spans;
 }
 
@@ -87,7 +88,8 @@ static bool *gather_mask(const PoreSpace *s, const GridSetup *grid) {
     for (int y = 0; y < block->size[1]; y++)
       for (int x = 0; x < block->size[0]; x++)
         is_pore[(size_t)(block->first[0] + x) * stride[0] + (size_t)(block->first[1] + y) * stride[1] +
-                (size_t)(block->first[2] + z) * stride[2]] = mask_is_fluid(grid->voxels.mask[block_index(block, x, y, z)]);
+                (size_t)(block->first[2] + z) * stride[2]] =
+            mask_is_fluid(grid->voxels.mask[block_index(block, x, y, z)]);
   world_merge(grid->world, is_pore, pore_space_cells(s));
   return is_pore;
 }
@@ -99,7 +101,7 @@ bool pore_space_create(PoreSpace *s, const GridSetup *grid, int axis, Error *err
   for (int a = 0; a < 2; a++) s->periodic[a] = block->periodic[s->scan_axis[a]] || s->scan_axis[a] >= s->dimensions;
   const size_t slice = (size_t)s->size[0] * (size_t)s->size[1];
   if (pore_space_cells(s) + INLET_SLICES * slice >= PORE_WALL)
-    return error_set(error, STATUS_RESOURCES, "drainage takes at most 2,100 million cells; crop the scan");
+    return error_set(error, STATUS_RESOURCES, "drainage takes at most 1,000 million cells; crop the scan");
   g_autofree bool *is_pore = gather_mask(s, grid);
   pore_space_number(s, is_pore);
   g_autofree bool *spans = find_spanning(s, NULL, INLET_SLICES);

@@ -7,6 +7,7 @@
 #include "setup/setup.h"
 
 enum { INLET_SLICES = 3 };
+#define PORE_WALL PORE_INDEX /* stands for a pore's index where there is none */
 
 typedef struct {
   int size[3]; /* with the inlet */
@@ -55,10 +56,11 @@ static inline uint32_t pore_space_at(const PoreSpace *s, int x, int y, int z) {
 /* The faces are in the order x-, x+, ... z+. */
 static inline uint32_t pore_space_across(const PoreSpace *s, const int at[3], int face) {
   const int side = face % 2 ? 1 : -1;
-  return pore_space_at(s, at[0] + (face / 2 == 0) * side, at[1] + (face / 2 == 1) * side, at[2] + (face / 2 == 2) * side);
+  return pore_space_at(s, at[0] + (face / 2 == 0) * side, at[1] + (face / 2 == 1) * side,
+                       at[2] + (face / 2 == 2) * side);
 }
 
-/* Returns an entry of the kernels' table of neighbours. Pores that share only an edge are not neighbours. */
+/* Returns PORE_WALL, or a pore that may have the bit PORE_MIRRORED. Pores that share only an edge are no neighbours. */
 uint32_t pore_space_neighbour(const PoreSpace *space, const int at[3], int direction);
 
 /* Spreads the flags `is_reached` through faces, to all the open pores that they can reach. */

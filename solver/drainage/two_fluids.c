@@ -2,8 +2,8 @@
 
 #include "solver/drainage/wall_area.h"
 
-#define VISCOSITY (getenv("NU") ? atof(getenv("NU")) : 0.05)
-#define EXCHANGE_RATE (getenv("EX") ? (float)atof(getenv("EX")) : 0.2f)
+#define VISCOSITY (getenv("NU") ? atof(getenv("NU")) : 0.03)
+#define EXCHANGE_RATE (getenv("EX") ? (float)atof(getenv("EX")) : 0.4f)
 enum { GRADIENT_COLUMNS = 4, FLUX_COLUMNS = 3 * FLUIDS };
 
 PoreLattice two_fluids_create(const PoreSpace *space, const World *world, const Hardware *hardware, double angle) {
@@ -28,7 +28,7 @@ PoreLattice two_fluids_create(const PoreSpace *space, const World *world, const 
 void two_fluids_set(PoreLattice *l, const float *shares) {
   const Backend *backend = l->device->backend;
   const size_t stride = l->a.stride;
-  g_autofree float *colours = g_new0(float, FLUIDS * stride);
+  g_autofree float *colours = g_new0(float, FLUIDS *stride);
   for (size_t i = 0; i < l->count + l->halo->len; i++) {
     colours[stride + i] = shares[i < l->count ? l->first + i : g_array_index(l->halo, uint32_t, i - l->count)];
     colours[i] = 1 - colours[stride + i];
