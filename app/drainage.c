@@ -110,6 +110,7 @@ static void print_heading(const Drainage *d) {
   printf("drainage  along %c: %zu pore cells, surface tension %g N/m, contact angle %g°\n",
          'x' + d->space->scan_axis[2], d->space->count - d->space->first_inside, d->settings.tension,
          d->settings.angle * 180 / G_PI);
+  printf("          The results leave out the first %d slices, which the inlet disturbs.\n", d->margin);
   if (d->state.points->len) printf("          %u points are done already\n", d->state.points->len);
   printf("\npressure (Pa)  saturation  kr wetting  kr non-wetting     steps   time (s)\n");
   fflush(stdout);
@@ -167,11 +168,11 @@ static void put_results(Experiment *e) {
   const char axis = (char)('x' + e->space.scan_axis[2]);
   const double area = e->settings.spacing * e->settings.spacing;
   json_object_set_new(s->runs, (char[]){axis, '\0'}, json_string(drainage_is_complete(d) ? "steady" : "stopped"));
-  json_object_update_new(s->summary, json_pack("{sf sf sf}", "surface_tension", e->settings.tension, "contact_angle",
+  json_object_update_new(s->summary, json_pack("{sf sf sf sf}", "inlet_margin", d->margin * e->settings.spacing,
+                                               "surface_tension", e->settings.tension, "contact_angle",
                                                e->settings.angle * 180 / G_PI, "tolerance", e->settings.tolerance));
   if (!d->state.points->len) return;
-  specimen_put_result(s, (char[]){'k', axis, axis, '\0'}, "m²", d->state.permeability * area,
-                      d->state.permeability_error * area);
+  specimen_put_result(s, "permeability", "m²", d->state.permeability * area, d->state.permeability_error * area);
   const DrainagePoint *p = drainage_point(d, 0), *last = drainage_point(d, d->state.points->len - 1);
   specimen_put_result(s, "final_saturation", "", last->saturation, last->saturation_error);
   while (p < last && p->kr[NONWETTING] == 0) p++;

@@ -30,6 +30,9 @@ bool drainage_create(Drainage *d, const PoreSpace *space, const World *world, co
                   two_fluids_create(space, world, hardware, settings.angle),
                   opening_radii(space)};
   d->throat = 2 * opening_throat(space, d->radii);
+  for (size_t pore = 0; pore < space->first_inside; pore++)
+    d->widest_inlet = MAX(d->widest_inlet, 2 * d->radii[pore] + 1);
+  d->margin = MIN((int)d->widest_inlet, (space->size[2] - INLET_SLICES) / 4);
   d->state = (DrainageState){g_array_new(false, true, sizeof(DrainagePoint)), .rise = LARGEST_RISE,
                              .shares = g_new0(float, space->count), g_new0(float, space->count)};
   for (size_t pore = 0; pore < space->first_inside / INLET_SLICES; pore++) d->state.shares[pore] = 1;
@@ -63,17 +66,19 @@ bool drainage_is_complete(const Drainage *d) {
   return last_point(d)->saturation < LEAST_SATURATION || last_point(d)->pressure >= drainage_highest_pressure(d);
 }
 
-static double saturation_of(const PoreSpace *space, const float *shares) {
+/* Returns the wetting fluid's saturation from a slice on. */
+static double saturation_of(const PoreSpace *space, const float *shares, int first_slice) {
+  const size_t first = pore_space_first_of_slice(space, first_slice);
   double sum = 0;
-  for (size_t pore = space->first_inside; pore < space->count; pore++) sum += shares[pore];
-  return 1 - sum / (double)(space->count - space->first_inside);
+  for (size_t pore = first; pore < space->count; pore++) sum += shares[pore];
+  return 1 - sum / (double)(space->count - first);
 }
 
 /* Lets the fluids come to rest at the point's pressure, or gives up once the saturation is below `least`. Between the
  * rounds, the opening fills at once the wide pores that a meniscus has broken into. */
 static bool relax(Drainage *d, DrainagePoint *p, double least, float *shares, Watcher watcher, Error *error) {
   const double curvature = p->pressure * d->settings.spacing / d->settings.tension;
-  double history[MOST_ROUNDS + 1] = {last_point(d)->saturation};
+  double history[MOST_ROUNDS + 1] = {last_point(d)->saturation}, with_margin = INFINITY;
   memcpy(shares, d->state.shares, d->space->count * sizeof *shares);
   p->is_at_rest = false;
   for (int n = 1; n <= MOST_ROUNDS && !p->is_at_rest && history[n - 1] >= least; n++) {
@@ -82,14 +87,16 @@ static bool relax(Drainage *d, DrainagePoint *p, double least, float *shares, Wa
       two_fluids_set(&d->lattice, shares);
     two_fluids_advance(&d->lattice, LATTICE_TENSION * curvature, ROUND_STEPS);
     if (!two_fluids_get(&d->lattice, shares, error)) return false;
-    p->steps += ROUND_STEPS;
-    p->saturation = history[n] = saturation_of(d->space, shares);
-    if (getenv("TRACE")) printf("   %g %d %.5f\n", p->pressure, n, p->saturation);
-    if (!isfinite(p->saturation))
+    const double before = with_margin;
+    with_margin = saturation_of(d->space, shares, 0);
+    if (!isfinite(with_margin))
       return error_set(error, STATUS_DIVERGED, "the two fluids diverged at %.4g Pa; use a smaller domain.spacing",
                        p->pressure);
+    p->steps += ROUND_STEPS;
+    p->saturation = history[n] = saturation_of(d->space, shares, INLET_SLICES + d->margin);
+    if (getenv("TRACE")) printf("   %g %d %.5f\n", p->pressure, n, p->saturation);
     p->saturation_error = fabs(history[n] - history[2 * n / 3]);
-    p->is_at_rest = n > 1 && fabs(history[n] - history[n - 1]) < d->settings.tolerance / 4;
+    p->is_at_rest = fabs(with_margin - before) < d->settings.tolerance / 4;
   }
   return true;
 }
@@ -98,9 +105,7 @@ static bool relax(Drainage *d, DrainagePoint *p, double least, float *shares, Wa
 static double next_pressure(const Drainage *d, double rise) {
   if (d->settings.pressures->len) return g_array_index(d->settings.pressures, double, d->state.points->len - 1);
   if (d->state.points->len > 1) return MIN(last_point(d)->pressure * exp(rise), drainage_highest_pressure(d));
-  float widest = NARROWEST_THROAT;
-  for (size_t pore = 0; pore < d->space->first_inside; pore++) widest = MAX(widest, 2 * d->radii[pore] + 1);
-  return drainage_entry_pressure(d, widest) / 2;
+  return drainage_entry_pressure(d, MAX(d->widest_inlet, NARROWEST_THROAT)) / 2;
 }
 
 /* A pressure that drains too much is given up for a lower one, so the points crowd where the curve is flat. */
@@ -125,7 +130,7 @@ static bool measure_fluid(const Drainage *d, const float *shares, int fluid, Per
   g_autofree bool *is_filled = g_new(bool, d->space->count);
   for (size_t pore = 0; pore < d->space->count; pore++)
     is_filled[pore] = (shares[pore] >= 0.5f) == (fluid == NONWETTING);
-  g_auto(PoreSpace) part = pore_space_part(d->space, is_filled);
+  g_auto(PoreSpace) part = pore_space_part(d->space, is_filled, INLET_SLICES + d->margin);
   const bool ok = one_fluid_permeability(k, &part, d->world, d->hardware, 5 * d->settings.tolerance,
                                          d->state.permeability / 50, watcher, error);
   if (getenv("TRACE")) printf("   fluid %d: %zu pores, %d steps, k %g\n", fluid, part.count, k->steps, k->value);

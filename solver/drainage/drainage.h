@@ -38,7 +38,10 @@ typedef struct {
   DrainageSettings settings;
   PoreLattice lattice;
   float *radii;
-  double throat; /* the diameter of the largest ball that passes the specimen, in cells */
+  double throat;       /* the diameter of the largest ball that passes the specimen, in cells */
+  double widest_inlet; /* the diameter of the inlet's widest pore */
+  int margin; /* so many of the specimen's first slices are left out of the results, since the menisci of the inlet
+                 bulge into them */
   DrainageState state;
 } Drainage;
 

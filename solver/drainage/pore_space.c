@@ -48,14 +48,28 @@ void pore_space_flood(const PoreSpace *s, const bool *is_open, bool *is_reached)
   }
 }
 
-/* Returns a flag for each cell of the specimen, after `lead` slices that are left empty. */
-static bool *find_spanning(const PoreSpace *s, const bool *is_chosen, size_t lead) {
+size_t pore_space_first_of_slice(const PoreSpace *s, int z) {
+  const size_t cell = (size_t)z * (size_t)s->size[0] * (size_t)s->size[1];
+  size_t low = 0, high = s->count;
+  while (low < high) {
+    const size_t middle = (low + high) / 2;
+    if (s->cell[middle] < cell)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* Flags the chosen pores that join the slice `first_slice` to the last. The flags are for the cells from that slice on,
+ * after `lead` slices that are left empty. */
+static bool *find_spanning(const PoreSpace *s, const bool *is_chosen, int first_slice, size_t lead) {
   const size_t slice = (size_t)s->size[0] * (size_t)s->size[1], cells = pore_space_cells(s),
-               inlet = s->first_inside ? INLET_SLICES * slice : 0;
+               skipped = (size_t)first_slice * slice;
   g_autofree bool *is_open = g_new(bool, s->count), *is_reached = g_new0(bool, s->count);
   for (size_t pore = 0; pore < s->count; pore++) {
-    is_open[pore] = pore >= s->first_inside && (!is_chosen || is_chosen[pore]);
-    is_reached[pore] = is_open[pore] && s->cell[pore] < inlet + slice;
+    is_open[pore] = s->cell[pore] >= skipped && (!is_chosen || is_chosen[pore]);
+    is_reached[pore] = is_open[pore] && s->cell[pore] < skipped + slice;
   }
   pore_space_flood(s, is_open, is_reached);
   for (size_t pore = 0; pore < s->count; pore++) {
@@ -63,16 +77,16 @@ static bool *find_spanning(const PoreSpace *s, const bool *is_chosen, size_t lea
     is_reached[pore] &= s->cell[pore] >= cells - slice;
   }
   pore_space_flood(s, is_open, is_reached);
-  bool *spans = g_new0(bool, lead *slice + cells - inlet);
-  for (size_t pore = s->first_inside; pore < s->count; pore++)
-    spans[lead * slice + s->cell[pore] - inlet] = is_reached[pore];
+  bool *spans = g_new0(bool, lead *slice + cells - skipped);
+  for (size_t pore = 0; pore < s->count; pore++)
+    if (is_reached[pore]) spans[lead * slice + s->cell[pore] - skipped] = true;
   return spans;
 }
 
-PoreSpace pore_space_part(const PoreSpace *whole, const bool *is_chosen) {
-  g_autofree bool *spans = find_spanning(whole, is_chosen, 0);
+PoreSpace pore_space_part(const PoreSpace *whole, const bool *is_chosen, int first_slice) {
+  g_autofree bool *spans = find_spanning(whole, is_chosen, first_slice, 0);
   PoreSpace part = *whole;
-  part.size[2] -= INLET_SLICES;
+  part.size[2] -= first_slice;
   part.first_inside = 0;
   pore_space_number(&part, spans);
   return part;
@@ -104,7 +118,7 @@ bool pore_space_create(PoreSpace *s, const GridSetup *grid, int axis, Error *err
     return error_set(error, STATUS_RESOURCES, "drainage takes at most 1,000 million cells; crop the scan");
   g_autofree bool *is_pore = gather_mask(s, grid);
   pore_space_number(s, is_pore);
-  g_autofree bool *spans = find_spanning(s, NULL, INLET_SLICES);
+  g_autofree bool *spans = find_spanning(s, NULL, 0, INLET_SLICES);
   pore_space_free(s);
   for (size_t cell = 0; cell < INLET_SLICES * slice; cell++) {
     spans[cell] = spans[INLET_SLICES * slice + cell % slice];

@@ -27,8 +27,11 @@ void pore_space_number(PoreSpace *space, const bool *is_pore);
 void pore_space_free(PoreSpace *space);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PoreSpace, pore_space_free)
 
-/* Returns the chosen pores that join the ends through faces of chosen pores, as a space without an inlet. */
-PoreSpace pore_space_part(const PoreSpace *whole, const bool *is_chosen);
+/* Returns the chosen pores that join a slice to the last through faces of chosen pores, as a space that begins at that
+ * slice. */
+PoreSpace pore_space_part(const PoreSpace *whole, const bool *is_chosen, int first_slice);
+/* Returns the number of pores before a slice. */
+size_t pore_space_first_of_slice(const PoreSpace *space, int z);
 
 static inline size_t pore_space_cells(const PoreSpace *s) {
   return (size_t)s->size[0] * (size_t)s->size[1] * (size_t)s->size[2];

@@ -88,7 +88,7 @@ def shell(whorl, script, is_full):
         script = script.replace(words, f"{words} {more}")
     script = script.replace("--cells 512", "--cells 16 --set time.steps=4").replace("mpirun", "mpirun --oversubscribe")
     script = re.sub(
-        r"whorl (run|check|converge|sweep|wind|permeability|diffusivity|bench|validate)",
+        r"whorl (run|check|converge|sweep|wind|permeability|diffusivity|drainage|bench|validate)",
         rf"\g<0> --backend {whorl.backend}",
         script,
     )
