@@ -131,7 +131,7 @@ static bool measure_fluid(const Drainage *d, const float *shares, int fluid, Per
   for (size_t pore = 0; pore < d->space->count; pore++)
     is_filled[pore] = (shares[pore] >= 0.5f) == (fluid == NONWETTING);
   g_auto(PoreSpace) part = pore_space_part(d->space, is_filled, INLET_SLICES + d->margin);
-  const bool ok = one_fluid_permeability(k, &part, d->world, d->hardware, 5 * d->settings.tolerance,
+  const bool ok = one_fluid_permeability(k, &part, d->world, d->hardware, 10 * d->settings.tolerance,
                                          d->state.permeability / 50, watcher, error);
   if (getenv("TRACE")) printf("   fluid %d: %zu pores, %d steps, k %g\n", fluid, part.count, k->steps, k->value);
   return ok;

@@ -1,5 +1,6 @@
 #include "solver/drainage/one_fluid.h"
 
+#include <stdio.h>
 #include "solver/drainage/pore_lattice.h"
 
 #define ACCELERATION 1e-5f /* the equations are linear, so no result depends on it */
@@ -15,7 +16,7 @@ static double fastest_viscosity(const PoreSpace *s) {
     UNROLLED(face, 6) faces += pore_space_across(s, at, face) == PORE_WALL;
   }
   const double radius = 1.5 * (double)s->count / (double)faces;
-  return CLAMP((getenv("VF") ? atof(getenv("VF")) : 0.67) * radius * radius / s->size[2], 0.005, 1.5);
+  return CLAMP((getenv("VF") ? atof(getenv("VF")) : 0.67) * radius * radius / s->size[2], 0.001, 1.5);
 }
 
 /* Returns the sum of the velocities over the acceleration. */
@@ -34,6 +35,7 @@ bool one_fluid_permeability(Permeability *k, const PoreSpace *part, const World 
   *k = (Permeability){.has_converged = part->count == 0};
   if (k->has_converged) return true;
   const double viscosity = fastest_viscosity(part);
+  if (getenv("TRACE")) printf("   nu %g\n", viscosity);
   const int steps_between_checks = MAX(50, part->size[2] / 2);
   g_auto(PoreLattice) l = pore_lattice_create(part, world, hardware, viscosity);
   l.a.acceleration = ACCELERATION;

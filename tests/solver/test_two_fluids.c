@@ -69,18 +69,22 @@ static double extent_of(const Drop *d, int x, int y, int z, int axis) {
   return sum;
 }
 
+/* The pressure does not depend on the viscosity, and a high one damps the sound sooner. */
+static double share_of_laplace(int dimensions, int radius) {
+  const int middle = radius + 5, middle_y = dimensions == 3 ? middle : 0;
+  Drop d = drop_create((int[]){2 * middle + 1, 2 * middle_y + 1, middle + 1}, middle + 0.5, radius, 90);
+  d.lattice.a.even_rate = d.lattice.a.odd_rate = 1;
+  drop_advance(&d, 15 * radius * radius);
+  const double jump = pressure_at(&d, middle, middle_y, 0) - pressure_at(&d, 0, 0, middle),
+               share = jump * extent_of(&d, middle, middle_y, 0, 2) / ((dimensions - 1) * LATTICE_TENSION);
+  print_message("%dD, radius %d: %.4f of Laplace's pressure\n", dimensions, radius, share);
+  drop_free(&d);
+  return share;
+}
+
 static void a_drop_has_laplaces_pressure(void **state G_GNUC_UNUSED) {
-  for (int dimensions = 2; dimensions <= 3; dimensions++) {
-    Drop d = drop_create((int[]){27, dimensions == 3 ? 27 : 1, 14}, 13.5, 8, 90);
-    drop_advance(&d, 1500);
-    const int middle = d.space.size[1] / 2;
-    const double radius = (extent_of(&d, 13, middle, 0, 2)),
-                 ratio = (pressure_at(&d, 13, middle, 0) - pressure_at(&d, 0, 0, 13)) * radius /
-                         ((dimensions - 1) * LATTICE_TENSION);
-    print_message("%dD: the pressure is %.4f of Laplace's\n", dimensions, ratio);
-    assert_near(ratio, 1, 0.02);
-    drop_free(&d);
-  }
+  assert_near(share_of_laplace(2, 16), 1, 0.02);
+  assert_near(share_of_laplace(3, 8), share_of_laplace(2, 8), 0.005);
 }
 
 /* A circular cap of height h and area A has A / h² = (α - sin α cos α) / (1 - cos α)², with α through the drop. */
@@ -99,7 +103,7 @@ static void a_drop_on_a_wall_has_its_angle(void **state G_GNUC_UNUSED) {
     drop_advance(&d, 10000);
     const double found = 180 - angle_of_cap(2 * mass_of(&d, NONWETTING), extent_of(&d, 0, 0, 0, 0));
     print_message("%d degrees: %.2f\n", degrees, found);
-    assert_near(found, degrees, 30);
+    assert_near(found, degrees, 5);
     drop_free(&d);
   }
 }
