@@ -126,6 +126,7 @@ static void print_point(const Drainage *d, double seconds) {
 static bool drain(Experiment *e, const char *state_path, Error *error) {
   Specimen *s = e->specimen;
   Drainage *d = &e->drainage;
+  if (!drainage_state_save(d, state_path, error)) return false; /* an earlier run's state must not outlive a stop */
   if (s->progress.prints) print_heading(d);
   while (!drainage_is_complete(d)) {
     const double start = s->progress.last_printed = clock_seconds();

@@ -1,14 +1,14 @@
 #include "solver/drainage/drainage.h"
-#include <stdio.h>
 
 #include "solver/drainage/opening.h"
 #include "solver/drainage/two_fluids.h"
 
 #define NARROWEST_THROAT 3.0 /* in cells across */
 #define LEAST_SATURATION 0.02
-#define LARGEST_FALL 0.1 /* of the saturation from point to point, unless the rise is the smallest */
-#define SMALLEST_RISE 0.025
+#define LARGEST_FALL 0.1    /* of the saturation from point to point, unless the rise is the smallest */
+#define SMALLEST_RISE 0.025 /* of the pressure's logarithm */
 #define LARGEST_RISE 0.2
+#define FLOW_TOLERANCE 10 /* that of a permeability, over that of the saturation */
 enum { ROUND_STEPS = 500, MOST_ROUNDS = 60 };
 
 double drainage_entry_pressure(const Drainage *d, double diameter) {
@@ -94,7 +94,6 @@ static bool relax(Drainage *d, DrainagePoint *p, double least, float *shares, Wa
                        p->pressure);
     p->steps += ROUND_STEPS;
     p->saturation = history[n] = saturation_of(d->space, shares, INLET_SLICES + d->margin);
-    if (getenv("TRACE")) printf("   %g %d %.5f\n", p->pressure, n, p->saturation);
     p->saturation_error = fabs(history[n] - history[2 * n / 3]);
     p->is_at_rest = fabs(with_margin - before) < d->settings.tolerance / 4;
   }
@@ -131,10 +130,8 @@ static bool measure_fluid(const Drainage *d, const float *shares, int fluid, Per
   for (size_t pore = 0; pore < d->space->count; pore++)
     is_filled[pore] = (shares[pore] >= 0.5f) == (fluid == NONWETTING);
   g_auto(PoreSpace) part = pore_space_part(d->space, is_filled, INLET_SLICES + d->margin);
-  const bool ok = one_fluid_permeability(k, &part, d->world, d->hardware, 10 * d->settings.tolerance,
-                                         d->state.permeability / 50, watcher, error);
-  if (getenv("TRACE")) printf("   fluid %d: %zu pores, %d steps, k %g\n", fluid, part.count, k->steps, k->value);
-  return ok;
+  return one_fluid_permeability(k, &part, d->world, d->hardware, FLOW_TOLERANCE * d->settings.tolerance,
+                                d->state.permeability / 50, watcher, error);
 }
 
 static bool add_full_specimen(Drainage *d, Watcher watcher, Error *error) {

@@ -1,12 +1,12 @@
 #include "solver/drainage/one_fluid.h"
 
-#include <stdio.h>
 #include "solver/drainage/pore_lattice.h"
 
 #define ACCELERATION 1e-5f /* the equations are linear, so no result depends on it */
 enum { FEWEST_CHECKS = 6, MOST_CHECKS = 600 };
 
-/* At this viscosity the flow in a pore settles about as fast as the pressure along the specimen does. */
+/* At this viscosity the flow in a pore settles about as fast as the pressure along the specimen does. At a
+ * sixth of it, the pressure rings. */
 static double fastest_viscosity(const PoreSpace *s) {
   size_t faces = 1;
 #pragma omp parallel for reduction(+ : faces)
@@ -16,7 +16,7 @@ static double fastest_viscosity(const PoreSpace *s) {
     UNROLLED(face, 6) faces += pore_space_across(s, at, face) == PORE_WALL;
   }
   const double radius = 1.5 * (double)s->count / (double)faces;
-  return CLAMP((getenv("VF") ? atof(getenv("VF")) : 0.67) * radius * radius / s->size[2], 0.001, 1.5);
+  return CLAMP(0.25 * radius * radius / s->size[2], 0.002, 1.5);
 }
 
 /* Returns the sum of the velocities over the acceleration. */
@@ -35,7 +35,6 @@ bool one_fluid_permeability(Permeability *k, const PoreSpace *part, const World 
   *k = (Permeability){.has_converged = part->count == 0};
   if (k->has_converged) return true;
   const double viscosity = fastest_viscosity(part);
-  if (getenv("TRACE")) printf("   nu %g\n", viscosity);
   const int steps_between_checks = MAX(50, part->size[2] / 2);
   g_auto(PoreLattice) l = pore_lattice_create(part, world, hardware, viscosity);
   l.a.acceleration = ACCELERATION;

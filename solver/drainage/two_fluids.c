@@ -2,8 +2,9 @@
 
 #include "solver/drainage/wall_area.h"
 
-#define VISCOSITY (getenv("NU") ? atof(getenv("NU")) : 0.03)
-#define EXCHANGE_RATE (getenv("EX") ? (float)atof(getenv("EX")) : 0.4f)
+/* A lower viscosity moves the menisci faster, but lets them into a throat too soon. */
+#define VISCOSITY 0.03
+#define EXCHANGE_RATE 0.4f
 enum { GRADIENT_COLUMNS = 4, FLUX_COLUMNS = 3 * FLUIDS };
 
 PoreLattice two_fluids_create(const PoreSpace *space, const World *world, const Hardware *hardware, double angle) {

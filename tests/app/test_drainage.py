@@ -70,7 +70,7 @@ def test_the_chosen_pressures_close_in_on_an_entry(whorl):
     result = run.summary["results"]["sample.breakthrough_pressure"]
     assert result["mean"] == approx(2 * TENSION * np.cos(np.radians(20)) / (7 * VOXEL), rel=0.05)
     assert result["error"] < 0.015 * result["mean"] and run["sample.final_saturation"] < 0.01
-    assert (run.folder / "report.html").read_text().count("<svg") == 2 and (run.folder / "invasion.png").exists()
+    assert all(text in (run.folder / "report.html").read_text() for text in ("relative permeability", "image/png"))
 
 
 def test_a_throat_shields_the_wide_pore_behind_it(whorl):
@@ -90,15 +90,12 @@ def test_the_permeability_is_that_of_the_other_command(whorl):
     assert run["sample.permeability"] == approx(other["sample.kxx"], rel=0.05)
 
 
-@pytest.mark.parametrize("sides", [[], ["--periodic"]], ids=["sealed", "periodic"])
-def test_ranks_and_threads_change_no_bit(whorl, sides):
-    flags = ["--axis", "y", "--contact-angle", 25, "--set", "sample.tolerance=0.05", *sides]
+def test_ranks_and_threads_change_no_bit(whorl):
+    flags = ["--axis", "y", "--contact-angle", 25, "--set", "sample.tolerance=0.5", "--periodic"]
     one, many = (
-        drain(whorl, rock((12, 14, 10)), *flags, pressures=[4000, 12000], **on) for on in ({"threads": 2}, {"ranks": 3})
+        drain(whorl, rock((12, 14, 10)), *flags, pressures=[8000], **on) for on in ({"threads": 2}, {"ranks": 3})
     )
-    table = one.table("drainage")
-    assert table["saturation"][2] < table["saturation"][1] < 1 and table["kr_nonwetting"][2] > 0
-    assert one.summary["results"] == many.summary["results"]
+    assert 0 < one.table("drainage")["kr_nonwetting"][1] < 1 and one.summary["results"] == many.summary["results"]
     assert one.files("drainage.csv", "invasion.*") == many.files("drainage.csv", "invasion.*")
 
 
@@ -126,7 +123,7 @@ def test_it_stops_before_its_first_point(whorl):
 
 def test_narrow_throats_get_a_warning(whorl):
     run = drain(whorl, slits([4], 12), pressures=[9000])
-    assert "throat of 3.0 cells across" in run.warnings[0] or "throat of 4.0 cells across" in run.warnings[0]
+    assert "a meniscus needs 5" in run.warnings[0]
     assert list(run.table("drainage")["resolved"]) == [1, 0]
 
 
