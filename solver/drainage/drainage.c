@@ -9,7 +9,7 @@
 #define SMALLEST_RISE 0.025 /* of the pressure's logarithm */
 #define LARGEST_RISE 0.2
 #define FLOW_TOLERANCE 10 /* that of a permeability, over that of the saturation */
-enum { ROUND_STEPS = 500, MOST_ROUNDS = 60 };
+enum { ROUND_STEPS = 500, MOST_ROUNDS = 100 };
 
 double drainage_entry_pressure(const Drainage *d, double diameter) {
   return 2 * (d->space->dimensions - 1) * d->settings.tension * cos(d->settings.angle) /
