@@ -36,6 +36,7 @@ SHORTER = {
     "run configs/rushton.cfg": "--set constants.n=8 --set time.steps=4",
     "run configs/propeller.cfg": "--set constants.cell=0.008 --set time.steps=2",
     "configs/airfoil.cfg": "--set constants.finest=1 --set refine.near= --set refine.far= --set time.steps=2",
+    "drainage packing.raw": "--pressures 500 --set sample.tolerance=0.5",
     "configs/cylinder.cfg": "--set time.steps=4",
     "--set constants.Re=400": "--set time.steps=4",
 }
