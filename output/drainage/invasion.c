@@ -32,7 +32,8 @@ bool invasion_field_write(const Drainage *d, const Units *units, const char *pat
         double values[WRITE_RUN];
         for (int i = 0; i < count; i++) {
           const uint32_t pore = pore_of_scan(d->space, (int[]){first + i, row % size[1], row / size[1]});
-          values[i] = pore == PORE_WALL ? array == 2 : array == 2 ? 0 : source[pore];
+          const bool is_solid = pore == PORE_WALL;
+          values[i] = array == 2 ? (double)is_solid : is_solid ? 0 : source[pore];
         }
         vtk_file_write(file, &arrays[array], (uint64_t)row * (uint64_t)size[0] + (uint64_t)first, (size_t)count,
                        values);
@@ -85,7 +86,7 @@ static SampleGrid sample_invaded(const Drainage *d, const int size[3], double sp
       const uint32_t pore = is_inside ? pore_of_scan(d->space, at) : PORE_WALL;
       const float entry = pore == PORE_WALL ? 0 : d->state.entry_pressures[pore];
       float *sample = sample_grid_at(&grid, point[0], point[1], point[2]);
-      sample[0] = entry > 0 && entry <= pressure;
+      sample[0] = entry > 0 && entry <= pressure ? 1 : 0;
       sample[TILE_POINTS] = sample[0] > 0 ? entry : NAN;
     }
   return grid;

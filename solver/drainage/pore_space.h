@@ -50,7 +50,8 @@ static inline uint32_t pore_space_at(const PoreSpace *s, int x, int y, int z) {
   UNROLLED(a, 2) {
     if ((unsigned)at[a] < (unsigned)s->size[a]) continue;
     if (!s->periodic[a]) return PORE_WALL;
-    at[a] = (at[a] % s->size[a] + s->size[a]) % s->size[a];
+    while (at[a] < 0) at[a] += s->size[a];
+    while (at[a] >= s->size[a]) at[a] -= s->size[a];
   }
   return s->index[((size_t)CLAMP(z, 0, s->size[2] - 1) * (size_t)s->size[1] + (size_t)at[1]) * (size_t)s->size[0] +
                   (size_t)at[0]];

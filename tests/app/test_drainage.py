@@ -93,9 +93,9 @@ def test_the_permeability_is_that_of_the_other_command(whorl):
 def test_ranks_and_threads_change_no_bit(whorl):
     flags = ["--axis", "y", "--contact-angle", 25, "--set", "sample.tolerance=0.5", "--periodic"]
     one, many = (
-        drain(whorl, rock((12, 14, 10)), *flags, pressures=[8000], **on) for on in ({"threads": 2}, {"ranks": 3})
+        drain(whorl, rock((14, 20, 12)), *flags, pressures=[6500], **on) for on in ({"threads": 2}, {"ranks": 3})
     )
-    assert 0 < one.table("drainage")["kr_nonwetting"][1] < 1 and one.summary["results"] == many.summary["results"]
+    assert 0.1 < one["sample.final_saturation"] < 0.9 and one.summary["results"] == many.summary["results"]
     assert one.files("drainage.csv", "invasion.*") == many.files("drainage.csv", "invasion.*")
 
 
