@@ -95,7 +95,7 @@ def test_ranks_and_threads_change_no_bit(whorl):
     one, many = (
         drain(whorl, rock((14, 20, 12)), *flags, pressures=[6500], **on) for on in ({"threads": 2}, {"ranks": 3})
     )
-    assert 0.1 < one["sample.final_saturation"] < 0.9 and one.summary["results"] == many.summary["results"]
+    assert 0 < one.table("drainage")["kr_nonwetting"][1] < 1 and one.summary["results"] == many.summary["results"]
     assert one.files("drainage.csv", "invasion.*") == many.files("drainage.csv", "invasion.*")
 
 
