@@ -117,10 +117,11 @@ static bool has_vent_on_top(const LiquidArguments *a, const Case *c) {
   return false;
 }
 
+/* A bubble under three cells across has no shape that could rise, and would only make a foam. So it collapses. */
 static void number_bubbles(const Gas *gas, Region *regions, Bubbles *bubbles, const Units *units) {
   bubbles->count = 1;
   for (Region *region = regions; region < regions + gas->count && bubbles->count < MOST_BUBBLES; region++) {
-    if (!region->cells || region->is_open) continue;
+    if (region->cells < (units->dimensions == 2 ? 9 : 27) || region->is_open) continue;
     const double cells = (double)region->cells,
                  area = units->dimensions == 2 ? 4 * sqrt(cells) + 4 : 6 * cbrt(cells * cells) + 20;
     region->bubble = (uint16_t)bubbles->count++;

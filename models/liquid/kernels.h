@@ -72,7 +72,7 @@ typedef struct {
   float first_gravity[3];
   int up_axis, up_side;                 /* against gravity at the start; the side is 0 without gravity */
   float kept_at_surface, kept_at_steps; /* the shares of their stress that those cells keep in a step */
-  bool record;
+  bool has_bubbles, record;
   bool settles; /* the surface and all boundaries stand still */
   float factor; /* `damp`: what is left of the velocity. `regroup`: the mass that each cell of the interface gains. */
   /* Tiles are SEGMENT cells long. */

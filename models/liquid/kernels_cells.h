@@ -33,6 +33,16 @@ OPERATOR bool is_free(const Site *s, int i) { return i != REST && !((s->fixed.cu
 OPERATOR int kind_at(const LiquidArguments *a, uint32_t cell) { return a->wet.kind[cell] & KIND_BITS; }
 OPERATOR int change_at(const LiquidArguments *a, uint32_t cell) { return a->wet.kind[cell] & CHANGE_BITS; }
 
+/* Returns the bubble of the gas cells in some directions. If they have several, the open air comes last. */
+OPERATOR uint16_t bubble_beside(const LiquidArguments *a, const Site *s, uint32_t directions) {
+  uint16_t bubble = 0;
+  for (; a->has_bubbles && directions; directions &= directions - 1) {
+    const uint16_t theirs = a->wet.bubble[neighbour_of(s, lowest_bit(directions))];
+    bubble = theirs > bubble ? theirs : bubble;
+  }
+  return bubble;
+}
+
 OPERATOR scalar density_at(const LiquidArguments *a, uint32_t cell) {
   return R(1) + load_moments(&a->view, cell).of[DENSITY];
 }
@@ -63,7 +73,7 @@ OPERATOR void remove_component(const scalar normal[D], scalar v[D]) {
 /* Water has too little viscosity to damp the waves of a few cells' length that the surface and stepped walls feed. So
  * those cells lose a part of their stress. */
 OPERATOR Moments steadied(const LiquidArguments *a, Moments m, int kind, bool is_stepped) {
-  const scalar keep = is_stepped ? a->kept_at_steps : kind == KIND_INTERFACE ? a->kept_at_surface : 1;
+  const scalar keep = lesser(is_stepped ? a->kept_at_steps : 1, kind == KIND_INTERFACE ? a->kept_at_surface : 1);
   if (kind != KIND_INTERFACE && keep == 1) return m;
   Flow flow = flow_of(m);
   const scalar square = dot(flow.velocity, flow.velocity);

@@ -122,14 +122,12 @@ OPERATOR int convert_cell(const LiquidArguments *a, uint32_t cell) {
   return KIND_INTERFACE;
 }
 
-/* A new gas cell joins a bubble beside it. Where there are several, the open air wins. */
 OPERATOR void join_bubble(const LiquidArguments *a, uint32_t cell) {
   const Site s = site_of(a, cell);
-  uint32_t least = UINT32_MAX;
-  for (int i = 0; i < Q; i++)
-    if (is_free(&s, i) && kind_at(a, neighbour_of(&s, i)) == KIND_GAS && a->wet.bubble[neighbour_of(&s, i)] < least)
-      least = a->wet.bubble[neighbour_of(&s, i)];
-  a->wet.bubble[cell] = least == UINT32_MAX ? 0 : (uint16_t)least;
+  uint32_t toward_gas = 0;
+  for (int i = 0; i < Q && a->has_bubbles; i++)
+    toward_gas |= (uint32_t)(is_free(&s, i) && kind_at(a, neighbour_of(&s, i)) == KIND_GAS) << i;
+  a->wet.bubble[cell] = bubble_beside(a, &s, toward_gas);
 }
 
 OPERATOR void update_fill(const LiquidArguments *a, uint32_t cell, int kind) {

@@ -80,3 +80,17 @@ OPERATOR SurfacePressure surface_pressure(const LiquidArguments *a, const Site *
   }
   return p;
 }
+
+/* A cell that is nearly empty or full sees too little of the surface, so it leans on the curvature of those around.
+ * At a wall only those along it count, or the contact angle would be smoothed away. */
+OPERATOR scalar mean_tension(const LiquidArguments *a, const Site *s) {
+  scalar sum = 0, weights = 0;
+  FOR_EACH_DIRECTION(i) {
+    if ((i != REST && !is_free(s, i)) || kind_at(a, neighbour_of(s, i)) != KIND_INTERFACE) continue;
+    if (i != REST && !is_free(s, opposite(i))) continue;
+    const scalar fill = a->fill[neighbour_of(s, i)], mixed = fill * (1 - fill), share = weight(i) * (mixed + R(1e-5));
+    sum += share * a->share[neighbour_of(s, i)];
+    weights += share;
+  }
+  return weights > 0 ? sum / weights : 0;
+}

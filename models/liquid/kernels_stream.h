@@ -180,14 +180,12 @@ OPERATOR void pull_neighbours(const LiquidArguments *a, const Site *s, const sca
   }
 }
 
-/* A cell between two bubbles counts as belonging to the one that its first dry link leads to. */
 OPERATOR void rebuild_from_gas(const LiquidArguments *a, const Site *s, uint32_t dry, const scalar u[D],
                                const scalar sent[Q], scalar f[Q]) {
   scalar outflow = 0;
-  const uint32_t direct = dry & ~s->fixed.cut;
-  const int bubble = direct ? a->wet.bubble[neighbour_of(s, lowest_bit(direct))] : 0;
+  const int bubble = bubble_beside(a, s, dry & ~s->fixed.cut);
   const SurfacePressure p =
-      surface_pressure(a, s, a->wet.bubble_excess[bubble] + (a->tension > 0 ? a->share[s->cell] : 0));
+      surface_pressure(a, s, a->wet.bubble_excess[bubble] + (a->tension > 0 ? mean_tension(a, s) : 0));
   FOR_EACH_DIRECTION(out) {
     if (!(dry >> out & 1)) continue;
     f[opposite(out)] = at_pressure(out, sent[out], p.level + project(out, p.slope), u);

@@ -5,6 +5,8 @@
 
 #define MOST_CURVATURE R(1) /* in 1 / cells */
 #define CONTACT_REACH R(2)  /* in cells along the surface; a contact line farther away does not bend it */
+#define FLAT_COSINE R(0.8)  /* a surface that meets its wall at a lower angle lies flat */
+#define MOST_COSINE R(0.87) /* columns along a wall hold no steeper slope */
 enum { FIT_TERMS = D == 2 ? 3 : 6 };
 
 /* Beyond a wall the liquid is taken to go on as it would under a level surface. */
@@ -25,7 +27,8 @@ PARALLEL_FOR(find_columns, LiquidArguments, measure_columns)
 /* The way that the surface faces: into the gas. */
 typedef struct {
   scalar normal[D];
-  scalar wall[D], distance; /* of the wall that it meets here; its normal is zero without one */
+  scalar wall[D], distance;        /* of the wall that it meets here; its normal is zero without one */
+  scalar contact[D], cosine, sine; /* the normal that it should have at that wall, and the angle of that */
 } Facing;
 
 OPERATOR Facing facing_of(const LiquidArguments *a, const Site *s) {
@@ -47,12 +50,20 @@ OPERATOR Facing facing_of(const LiquidArguments *a, const Site *s) {
   FOR_EACH_AXIS(axis) along[axis] = f.normal[axis];
   remove_component(f.wall, along);
   const bool meets_wall = dot(f.wall, f.wall) > 0 && dot(along, along) > R(1e-5);
+  /* The cells on the one side of the wall give half of the slope across it. */
+  const scalar across = 2 * dot(f.normal, f.wall),
+               cosine = across * reciprocal(square_root(across * across + dot(along, along)) + R(1e-12));
   normalise(along);
+  /* Columns across the wall serve only once the surface lies flat. */
+  const bool is_flat =
+      cosine * a->contact_cosine > 0 && absolute(cosine) > FLAT_COSINE && absolute(a->contact_cosine) > R(0.72);
+  f.cosine = is_flat ? a->contact_cosine : between(-MOST_COSINE, a->contact_cosine, MOST_COSINE);
+  f.sine = square_root(1 - f.cosine * f.cosine);
   FOR_EACH_AXIS(axis) {
-    if (meets_wall) f.normal[axis] = a->contact_sine * along[axis] + a->contact_cosine * f.wall[axis];
     if (!meets_wall) f.wall[axis] = 0;
+    f.contact[axis] = f.sine * along[axis] + f.cosine * f.wall[axis];
+    if (meets_wall) f.normal[axis] = is_flat ? f.contact[axis] : along[axis];
   }
-  normalise(f.normal);
   return f;
 }
 
@@ -97,12 +108,12 @@ OPERATOR void fit_height(Fit *fit, scalar x, scalar y, scalar z, scalar share) {
 OPERATOR scalar component(const scalar v[D], int axis) { return axis == 0 ? v[0] : axis == 1 ? v[1] : v[D - 1]; }
 
 /* The contact line lies down the surface from the cell's own height. */
-OPERATOR void fit_contact(const LiquidArguments *a, const Facing *f, int axis, int side, scalar height, Fit *fit) {
+OPERATOR void fit_contact(const Facing *f, int axis, int side, scalar height, Fit *fit) {
   scalar down[D];
-  FOR_EACH_AXIS(k) down[k] = a->contact_cosine * f->normal[k] - f->wall[k];
+  FOR_EACH_AXIS(k) down[k] = f->cosine * f->contact[k] - f->wall[k];
   normalise(down);
   const scalar way =
-      positive_part(f->distance + height * R(side) * component(f->wall, axis)) / greater(a->contact_sine, R(0.1));
+      positive_part(f->distance + height * R(side) * component(f->wall, axis)) / greater(f->sine, R(0.1));
   const scalar dx = component(down, (axis + 1) % D), dy = D == 3 ? component(down, (axis + 2) % D) : 0, x = way * dx,
                y = way * dy;
   const scalar all[6] = {0, dx, 2 * x * dx, dy, 2 * y * dy, x * dy + y * dx};
@@ -113,10 +124,10 @@ OPERATOR void fit_contact(const LiquidArguments *a, const Facing *f, int axis, i
 }
 
 /* A column of three cells holds the whole surface if its middle cell is about half full. So each column's height is the
- * mean of those that its cells have found, in which such cells count most. Returns the sum of the weights. */
-OPERATOR scalar column_height(const LiquidArguments *a, const Site *s, int axis, int side, int x, int y,
-                              scalar *height) {
-  scalar sum = 0, weights = 0;
+ * mean of those that its cells have found, in which such cells count most. Returns false if the column has no height.
+ */
+OPERATOR bool column_height(const LiquidArguments *a, const Site *s, int axis, int side, int x, int y, scalar *height) {
+  scalar sum = 0, weights = 0, fills = 0, cells = 0;
   for (int z = -1; z <= 1; z++) {
     const int place[3] = {z, x, y}, cx = place[(D - axis) % D], cy = place[(D + 1 - axis) % D],
               cz = D == 3 ? place[(5 - axis) % 3] : 0;
@@ -124,6 +135,8 @@ OPERATOR scalar column_height(const LiquidArguments *a, const Site *s, int axis,
                                   : (cx || cy || cz) && !is_free(s, direction(cx, cy, cz)))
       continue;
     const uint32_t cell = neighbour_at(&s->around, cx, cy, cz);
+    fills += a->fill[cell];
+    cells++;
     if (kind_at(a, cell) != KIND_INTERFACE) continue;
     const scalar mixed = a->fill[cell] * (1 - a->fill[cell]), share = mixed * mixed + R(1e-6);
     sum += share * (R(side * z) +
@@ -133,8 +146,9 @@ OPERATOR scalar column_height(const LiquidArguments *a, const Site *s, int axis,
                     R(1.5));
     weights += share;
   }
-  *height = weights > 0 ? sum / weights : 0;
-  return weights;
+  /* At a sharp edge the surface leaves the column, which must still pull it back. */
+  *height = weights > 0 ? sum / weights : fills > 0 ? R(1.5) : R(-1.5);
+  return weights > 0 || (cells == 3 && !(x && y));
 }
 
 /* Returns the sum of the two curvatures, which is positive on a drop. */
@@ -151,10 +165,10 @@ OPERATOR scalar curvature_at(const LiquidArguments *a, const Site *s) {
   for (int column = 0; column < (D == 2 ? 3 : 9); column++) {
     const int x = column % 3 - 1, y = D == 2 ? 0 : column / 3 - 1;
     scalar height;
-    if (column_height(a, s, axis, side, x, y, &height) > 0) fit_height(&fit, R(x), R(y), height, x && y ? R(0.25) : 1);
+    if (column_height(a, s, axis, side, x, y, &height)) fit_height(&fit, R(x), R(y), height, x && y ? R(0.25) : 1);
     if (!x && !y) own = height;
   }
-  if (dot(f.wall, f.wall) > 0) fit_contact(a, &f, axis, side, own, &fit);
+  if (dot(f.wall, f.wall) > 0) fit_contact(&f, axis, side, own, &fit);
   fit_solve(&fit, c);
   const scalar zx = c[1], zxx = 2 * c[2], zy = D == 3 ? c[3 % FIT_TERMS] : 0, zyy = D == 3 ? 2 * c[4 % FIT_TERMS] : 0,
                zxy = D == 3 ? c[5 % FIT_TERMS] : 0, stretch = 1 + zx * zx + zy * zy;

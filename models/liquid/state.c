@@ -10,7 +10,8 @@ enum { TILE_ROWS = 8, TILE_PLANES = 12 };
 /* The least viscosities in the cells of the surface and of stepped walls, in lattice units. */
 #define SURFACE_VISCOSITY 0.003
 #define STEP_VISCOSITY 0.02
-#define RETURNED_SHARE 0.02 /* of the spare mass at a time: a body takes far less time to cross a cell */
+#define CAPILLARY_DAMPING 0.6 /* with tension, the first is this times the speed of a capillary wave of a few cells */
+#define RETURNED_SHARE 0.02   /* of the spare mass at a time: a body takes far less time to cross a cell */
 
 static size_t all_tiles(const LiquidArguments *a) {
   return (size_t)a->tile_counts[0] * (size_t)a->tile_counts[1] * (size_t)a->tile_counts[2];
@@ -30,7 +31,7 @@ static Columns height_columns(const Lattice *lattice) {
 /* Returns the share of its stress that a cell must keep to have at least this viscosity. */
 static float kept_stress(double tau, double viscosity) {
   const double least_tau = 0.5 + 3 * viscosity;
-  return tau < least_tau ? (float)((1 / least_tau - 1) / (1 / tau - 1)) : 1;
+  return tau < least_tau ? (float)((1 / MIN(least_tau, 1) - 1) / (1 / tau - 1)) : 1;
 }
 
 static void set_physics(LiquidArguments *a, const GridSetup *grid) {
@@ -41,7 +42,8 @@ static void set_physics(LiquidArguments *a, const GridSetup *grid) {
     a->tension = (float)(case_liquid(c)->surface_tension / (3 * units_pressure(units) * units->spacing));
   a->contact_cosine = (float)cos(angle);
   a->contact_sine = (float)sin(angle);
-  a->kept_at_surface = kept_stress(grid->numerics.tau, SURFACE_VISCOSITY);
+  a->kept_at_surface =
+      kept_stress(grid->numerics.tau, MAX(SURFACE_VISCOSITY, CAPILLARY_DAMPING * sqrt((double)a->tension)));
   a->kept_at_steps = kept_stress(grid->numerics.tau, STEP_VISCOSITY);
   for (int axis = 0; axis < 3; axis++)
     a->first_gravity[axis] = (float)(c->gravity.at[axis] * units->time_step / units_velocity(units));
@@ -125,6 +127,7 @@ LiquidArguments *liquid_arguments(const Lattice *lattice) {
   a->view = lattice->arguments.view;
   a->view.state = lattice->storage->columns(lattice);
   a->other = field_find(&lattice->fields, lattice->phase % 2 ? "moments" : "next moments")->home;
+  a->has_bubbles = liquid_of(lattice)->bubbles.count > 1;
   a->record = lattice->arguments.record && !a->settles;
   return a;
 }
@@ -200,10 +203,11 @@ void liquid_stream(Lattice *lattice) {
   sweep.view.mask = a->sweep_mask;
   lattice->kernels->sweep(stream, &sweep);
   if (a->tension > 0) {
-    const Columns columns = height_columns(lattice);
+    const Columns columns = height_columns(lattice), shares = column_of(a->share, sizeof(float));
     liquid->kernels->find_columns(stream, a->threads, a);
     communicator_exchange(liquid->columns_halo, stream, &columns);
     liquid->kernels->find_tension(stream, a->threads, a);
+    communicator_exchange(liquid->shares_halo, stream, &shares);
   }
   liquid->kernels->stream(stream, a->threads, a);
   if (a->record) liquid->kernels->record_dry_links(stream, a->view.links.cell_count, a);
