@@ -47,7 +47,7 @@ static void put_forces(ResultWriter *writer, int first, int count) {
   }
   const Vec force = load.force;
   const double dynamic_force =
-      0.5 * units->density * c->reference.velocity * c->reference.velocity * setup->reference_area;
+      0.5 * c->fluid.density * c->reference.velocity * c->reference.velocity * setup->reference_area;
   result_put_vector(writer, 'f', c->dimensions == 2 ? "N/m" : "N", SOURCE_LINKS, force);
   result_put_vector(writer, 'm', c->dimensions == 2 ? "N m/m" : "N m", SOURCE_LINKS,
                     vec_scale(load.moment, units->spacing));

@@ -154,7 +154,8 @@ static Quantity quantity_of(int base, Statistic statistic, bool as_scalar, const
   if (base >= WALL_TEMPERATURE)
     return quantity_of_wall_heat(base, statistic, field_named(grid->whole, "temperature"), averages);
   const Units *units = &grid->numerics.units;
-  const double dynamic = 0.5 * units->density * pow(grid->c->reference.velocity, 2), pascals = units_pressure(units);
+  const double dynamic = 0.5 * grid->c->fluid.density * pow(grid->c->reference.velocity, 2),
+               pascals = units_pressure(units);
   const double speed = units_velocity(units), rate = 1 / units->time_step;
   const double scales[BASES] = {
       speed,       speed, pascals,     rate, rate * rate, rate, speed * speed, 3 * pascals / rate, pascals / dynamic,

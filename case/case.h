@@ -233,6 +233,7 @@ typedef struct {
    * Such a model steps the flow itself, and gravity is then a force on the lattice. */
   const char *phase;
   const double *gas_pressure;  /* in Pa, above a free surface; NULL if fluid fills the whole domain */
+  double second_density;       /* of a phase that is a second fluid, in kg/m³, or 0 */
   GPtrArray *formulas;         /* Expression: the models' formulas that depend on time */
   GPtrArray *carried_formulas; /* those of them that only change what the flow carries */
   GPtrArray *items;            /* Named: the models' items whose names appear in results or files */

@@ -56,9 +56,9 @@ static bool check_without_material(Case *c, Error *error) {
   return true;
 }
 
-MaterialProperties case_material(const Case *c) { return materials[c->fluid.material].at(c->fluid.temperature); }
+MaterialProperties material_at(int material, double kelvins) { return materials[material].at(kelvins); }
 
-MaterialRange case_material_range(const Case *c) { return materials[c->fluid.material].range; }
+MaterialRange material_range(int material) { return materials[material].range; }
 
 void case_fill_from_material(Case *c, const char *path, double *member, double value) {
   case_fill_default(c, path, member, value);

@@ -8,14 +8,18 @@ typedef struct {
   double density, viscosity, conductivity, heat_capacity, expansion;
 } MaterialProperties;
 
+MaterialProperties material_at(int material, double kelvins);
 /* Returns the properties of fluid.material at fluid.temperature. */
-MaterialProperties case_material(const Case *c);
+static inline MaterialProperties case_material(const Case *c) {
+  return material_at(c->fluid.material, c->fluid.temperature);
+}
 
 /* The temperatures in K between which the properties are known. */
 typedef struct {
   double coldest, hottest;
 } MaterialRange;
-MaterialRange case_material_range(const Case *c);
+MaterialRange material_range(int material);
+static inline MaterialRange case_material_range(const Case *c) { return material_range(c->fluid.material); }
 
 /* Fills in the fluid's properties and notes them as defaults. Fails if one that is needed is missing. */
 bool case_apply_material(Case *c, Error *error);

@@ -12,6 +12,7 @@
   ROW(moving_bodies_model)     \
   ROW(zones_model)             \
   ROW(liquid_model)            \
+  ROW(second_fluid_model)      \
   ROW(heat_model)              \
   ROW(sections_model)          \
   ROW(phase_results_model)     \

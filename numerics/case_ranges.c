@@ -92,9 +92,8 @@ static double pressure_on(const Case *c, int face) {
  * the flow. */
 static Vec hydrostatic_gradient(const Case *c) {
   Vec gradient = vec(0, 0, 0);
-  for (int a = 0;
-       a < c->dimensions && !case_measures_permeability(c) && !c->found.began_in_format_1 && !case_has_free_surface(c);
-       a++) {
+  if (c->needs.phase) return gradient; /* the density is not uniform */
+  for (int a = 0; a < c->dimensions && !case_measures_permeability(c) && !c->found.began_in_format_1; a++) {
     const double whole = c->fluid.density * c->acceleration.at[a];
     if (whole == 0 || c->domain.periodic >> a & 1) continue;
     const double held = (pressure_on(c, 2 * a + 1) - pressure_on(c, 2 * a)) / c->domain.size.at[a];

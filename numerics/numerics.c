@@ -73,7 +73,7 @@ static bool choose_grid(Numerics *n, const Case *c, GPtrArray *warnings, Error *
 static void choose_units(Numerics *n, Case *c, GPtrArray *reasons) {
   const double dx = c->domain.spacing, nu = c->fluid.kinematic_viscosity, speed = c->reference.velocity;
   const double dt = time_step_choose(c, n->cells, reasons);
-  n->units = (Units){dx, dt, c->fluid.density, 0, c->domain.origin, c->dimensions};
+  n->units = (Units){dx, dt, MAX(c->fluid.density, c->needs.second_density), 0, c->domain.origin, c->dimensions};
   const CaseRanges ranges = case_ranges(c, 0);
   n->units.pressure_level = ranges.pressure_level;
   n->units.hydrostatic = ranges.hydrostatic;
@@ -205,7 +205,8 @@ static bool choose_stencil_and_collision(Numerics *n, Case *c, GPtrArray *reason
   case_note_default(c, "numerics.stencil", "%s", stencil_names[stencil]);
 
   const bool unresolved = cell_reynolds > RESOLVED_CELL_REYNOLDS, chosen = node_given(c->root, "numerics.turbulence");
-  n->collision = unresolved && n->variant.directions == 27 ? COLLISION_cumulant : COLLISION_regularized;
+  n->collision = unresolved && n->variant.directions == 27 && c->needs.second_density == 0 ? COLLISION_cumulant
+                                                                                           : COLLISION_regularized;
   if (case_measures_permeability(c)) n->collision = COLLISION_trt;
   if (node_given(c->root, "numerics.collision"))
     n->collision = c->numerics.collision;

@@ -42,8 +42,10 @@ static bool divide(const GridSetup *grid, Decomposition *d, int ranks, Error *er
 
 static bool choose_block(GridSetup *grid, Block *block, Error *error) {
   const Numerics *n = &grid->numerics;
-  /* Rows of moments that no other rank shares wrap round, so they stay aligned without padding. */
-  grid->decomposition.rows_wrap = n->variant.storage == STORAGE_MOMENTS && !grid->has_bricks;
+  /* Rows of moments that no other rank shares wrap round, so they stay aligned without padding. The sweeps of two
+   * fluids find all neighbours by fixed strides. */
+  grid->decomposition.rows_wrap =
+      n->variant.storage == STORAGE_MOMENTS && !grid->has_bricks && grid->c->needs.second_density == 0;
   grid->decomposition.costs = costs_of(grid);
   if (!divide(grid, &grid->decomposition, world_size(grid->world), error)) return false;
   *block = decomposition_block(&grid->decomposition, world_rank(grid->world));
