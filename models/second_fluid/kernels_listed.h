@@ -56,7 +56,7 @@ OPERATOR scalar capillary_pair(const FluidArguments *a, uint32_t cell, int i) {
   const scalar steepness = R(6 / (1 - 2 * PURE_MARGIN) / INTERFACE_SCALE) * x * (R(1) - x) * share * (R(1) - share);
   const scalar length = R(count_bits((uint32_t)stencil_axes(Q, i)));
   /* The Hermite series of the momentum flux n n - I. */
-  const scalar series = R(9) * (along * along - length) + R(3 * D - 9);
+  const scalar series = R(9) * (along * along - length) + R(3 * D - 3);
   return a->fluids.tension * steepness * weight(i) * series;
 }
 
