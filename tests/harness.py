@@ -32,6 +32,7 @@ MODELS = {
     "moving_bodies": ["displacement", "free"],
     "particles": ["particles"],
     "phase_results": ["gauges"],
+    "second_fluid": ["second_fluid", "droplets"],
     "sections": ["sections"],
     "tracers": ["tracers"],
 }

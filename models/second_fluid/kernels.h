@@ -16,8 +16,8 @@ typedef struct {
   float density, density_step;
   float fluidity, fluidity_step; /* 1 / (3 mu) */
   float tension;
-  float cosine, sine; /* of the contact angle */
-  float mobility;     /* the least speed at which the interface's profile is restored */
+  float cotangent; /* of the contact angle */
+  float mobility;  /* the least speed at which the interface's profile is restored */
   /* The share in the fluid that a flux of volume does not carry. The lattice compresses a light fluid most, so the
    * heavy one is carried, and the light one fills what is left. */
   float filling_share;

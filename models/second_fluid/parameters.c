@@ -94,8 +94,7 @@ Fluids fluids_on_lattice(const Case *c, const Numerics *numerics) {
                   .fluidity = (float)first_fluidity,
                   .fluidity_step = (float)(second_fluidity - first_fluidity),
                   .tension = (float)(second->surface_tension / (3 * units_pressure(units) * units->spacing)),
-                  .cosine = (float)cos(angle),
-                  .sine = (float)sin(angle),
+                  .cotangent = (float)(cos(angle) / MAX(sin(angle), 0.01)),
                   .mobility = (float)(getenv("MOB") ? atof(getenv("MOB")) : LEAST_MOBILITY),
                   .filling_share = second_is_filling(c)};
 }

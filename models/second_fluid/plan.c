@@ -2,6 +2,8 @@
 
 #include "setup/fill.h"
 
+enum { SCAN_REACH = 3 }; /* in cells */
+
 static LinkFlow flow_of_link(const GridSetup *grid, uint32_t l) {
   const int surface = grid->voxels.surfaces[l];
   const Boundary *b = scene_surface(grid->scene, surface)->boundary;
@@ -13,38 +15,63 @@ static LinkFlow flow_of_link(const GridSetup *grid, uint32_t l) {
   return is_second ? LINK_BRINGS_SECOND : LINK_BRINGS_FIRST;
 }
 
-/* A scan has only voxels, whose steps would each hold the contact angle. So its normal is the gradient of the fluid's
- * presence in the 3 x 3 cells on either side of the face (Youngs 1982). */
-static Vec normal_of_voxels(const Voxels *voxels, uint32_t cell, int face) {
-  const Block *block = &voxels->block;
-  const int axis = face / 2, side = face % 2 ? 1 : -1;
-  int own[3];
-  block_coordinates(block, cell, own);
-  Vec gradient = vec(0, 0, 0);
-  for (int k = 0; k < 27; k++) {
-    const int offset[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
-    if (offset[axis] == -side) continue;
-    int at[3];
-    for (int a = 0; a < 3; a++)
-      at[a] = own[a] + (block->halo[a] && block_global_coordinate(block, a, own[a] + offset[a]) >= 0 ? offset[a] : 0);
-    if (!mask_is_fluid(voxels->mask[block_index(block, at[0], at[1], at[2])])) continue;
-    const int u = (axis + 1) % 3, v = (axis + 2) % 3, along_u = 2 - abs(offset[u]), along_v = 2 - abs(offset[v]);
-    gradient.at[axis] += (offset[axis] ? side : -side) * along_u * along_v;
-    gradient.at[u] += offset[u] * along_v;
-    gradient.at[v] += offset[v] * along_u;
+/* Returns the block with the cells that normal_of_scan reads. Across a periodic face that is the whole axis. */
+static Block widened(Block block, int dimensions) {
+  for (int a = 0; a < dimensions; a++) {
+    const int low = block.first[a] - SCAN_REACH, high = block.first[a] + block.size[a] + SCAN_REACH;
+    const bool wraps = block.periodic[a] && (low < 0 || high > block.domain[a]);
+    block.first[a] = wraps ? 0 : MAX(low, 0);
+    block.size[a] = (wraps ? block.domain[a] : MIN(high, block.domain[a])) - block.first[a];
   }
-  return gradient.at[axis] * side < 0 ? gradient : vec(0, 0, 0);
+  return block;
+}
+
+/* A scan has only voxels, whose steps would each hold the contact line. So its normal points away from the solid in a
+ * ball around the face, with less weight towards the rim. */
+static Vec normal_of_scan(const Image *image, const Block *block, uint32_t cell, int face) {
+  const int reach[3] = {SCAN_REACH, SCAN_REACH, SCAN_REACH * block->halo[2]}, side = face % 2 ? 1 : -1;
+  int own[3], step[3];
+  block_coordinates(block, cell, own);
+  Vec normal = vec(0, 0, 0);
+  for (step[2] = -reach[2]; step[2] <= reach[2]; step[2]++)
+    for (step[1] = -reach[1]; step[1] <= reach[1]; step[1]++)
+      for (step[0] = -reach[0]; step[0] <= reach[0]; step[0]++) {
+        Vec offset = vec_of_ints(step), at;
+        offset.at[face / 2] -= 0.5 * side;
+        const double weight = pow(SCAN_REACH + 0.5, 2) - vec_dot(offset, offset);
+        if (weight <= 0) continue;
+        for (int a = 0; a < 3; a++) {
+          const int global = block->first[a] + own[a] + step[a], count = block->domain[a];
+          at.at[a] = block->periodic[a] ? (global + SCAN_REACH * count) % count : CLAMP(global, 0, count - 1);
+        }
+        if (image_is_solid(image, at)) normal = vec_along(normal, offset, -weight);
+      }
+  return normal.at[face / 2] * side < 0 ? normal : vec(0, 0, 0);
 }
 
 static Vec wall_normal(const GridSetup *grid, const Side *side) {
   const Link *link = &grid->voxels.links[side->link];
   if (link->rule != RULE_WALL || fluid_plan_of(grid)->link_flows[side->link] != LINK_CLOSED) return vec(0, 0, 0);
-  const Body *body = scene_surface(grid->scene, side->surface)->body;
-  const Vec smoothed = body && body->image ? normal_of_voxels(&grid->voxels, link->cell, side->face) : vec(0, 0, 0);
+  const Obstacle *obstacle = scene_obstacle_of(grid->scene, side->surface);
+  const Vec smoothed = obstacle && obstacle->image
+                           ? normal_of_scan(obstacle->image, &grid->voxels.block, link->cell, side->face)
+                           : vec(0, 0, 0);
   return vec_length(smoothed) > 0 ? vec_unit(smoothed) : vec(side->normal[0], side->normal[1], side->normal[2]);
 }
 
-bool second_fluid_plan(Setup *setup, Error *error G_GNUC_UNUSED) {
+static bool find_wall_normals(const GridSetup *grid, Error *error) {
+  const Block around = widened(grid->voxels.block, grid->c->dimensions);
+  if (!scene_load_images(grid->scene, &around, error)) return false;
+  float *normals = fluid_plan_of(grid)->wall_normals = g_new(float, 3 * (size_t)grid->sides.list->len);
+#pragma omp parallel for schedule(dynamic, 1024)
+  for (guint i = 0; i < grid->sides.list->len; i++) {
+    const Vec normal = wall_normal(grid, sides_at(&grid->sides, i));
+    for (int a = 0; a < 3; a++) normals[3 * (size_t)i + (size_t)a] = (float)normal.at[a];
+  }
+  return scene_load_images(grid->scene, NULL, error);
+}
+
+bool second_fluid_plan(Setup *setup, Error *error) {
   const GridSetup *grid = setup->grids;
   const Voxels *voxels = &grid->voxels;
   FluidPlan *plan = fluid_plan_of(grid);
@@ -54,14 +81,9 @@ bool second_fluid_plan(Setup *setup, Error *error G_GNUC_UNUSED) {
         mask_is_fluid(voxels->mask[cell]) ? (float)(round(plan->shares[cell] / SHARE_STEP) * SHARE_STEP) : 0;
   plan->link_flows = g_new(uint8_t, voxels->link_count);
   for (uint32_t l = 0; l < voxels->link_count; l++) plan->link_flows[l] = (uint8_t)flow_of_link(grid, l);
-  plan->wall_normals = g_new(float, 3 * (size_t)grid->sides.list->len);
-  for (guint i = 0; i < grid->sides.list->len; i++) {
-    const Vec normal = wall_normal(grid, sides_at(&grid->sides, i));
-    for (int a = 0; a < 3; a++) plan->wall_normals[3 * (size_t)i + (size_t)a] = (float)normal.at[a];
-  }
   setup_declare_field(setup, (ModelField){"second_fluid", "second_fluid", "", PHASE_FIELD, .gain = 1,
                                           .is_transported = true, .least_range = 1});
-  return true;
+  return find_wall_normals(grid, error);
 }
 
 void second_fluid_free_plan(GridSetup *grid) {

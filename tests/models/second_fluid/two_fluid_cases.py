@@ -31,7 +31,11 @@ def where(formula):
 def interface_points(final):
     """Returns the places between two cells of fluid at which the share is a half."""
     share = np.clip(final["second_fluid"], 1e-6, 1 - 1e-6)
-    distance = np.where(final["solid"] > 0, np.nan, np.log(share / (1 - share))) if "solid" in final else np.log(share / (1 - share))
+    distance = (
+        np.where(final["solid"] > 0, np.nan, np.log(share / (1 - share)))
+        if "solid" in final
+        else np.log(share / (1 - share))
+    )
     found = []
     for axis in range(3):
         d, points = np.moveaxis(distance, axis, 0), np.moveaxis(final["points"], axis, 0)
@@ -73,13 +77,17 @@ def contact_angle(whorl, angle, wall, *settings):
     bodies = {
         "floor": "",
         "slope": f'b={{shape="box"; min=(-99, -99); max=(99, 0); rotate=25; translate=({foot[0]}, {foot[1]});}};',
-        "scan": 'b={image="slope.raw"; dims=(100, 72); voxel_size=1;};',
+        "scan": 'b={image="slope.raw"; dims=(100, 72); voxel_size=1; pore=0;};',
         "cylinder": f'b={{shape="cylinder"; center=({foot[0]}, {foot[1] - post}); radius={post};}};',
     }[wall]
-    # It starts as a cap of the same area, 15 degrees nearer to a right angle.
-    start = np.radians(180 - angle + 15 * np.sign(angle - 90))
-    radius = np.sqrt(600 / (start - np.sin(start) * np.cos(start)))
-    height = np.sqrt(radius**2 + post**2 - 2 * radius * post * np.cos(start)) - post if wall == "cylinder" else -radius * np.cos(start)
+    # It starts as a cap that is 10 degrees nearer to a right angle.
+    start = np.radians(180 - angle + 10 * np.sign(angle - 90))
+    radius = 18 if wall == "cylinder" else np.sqrt(600 / (start - np.sin(start) * np.cos(start)))
+    height = (
+        np.sqrt(radius**2 + post**2 - 2 * radius * post * np.cos(start)) - post
+        if wall == "cylinder"
+        else -radius * np.cos(start)
+    )
     x, y = foot + height * normal
     run = whorl.run(
         BOX,
@@ -87,7 +95,7 @@ def contact_angle(whorl, angle, wall, *settings):
         f"bodies={{{bodies}}}",
         f"second_fluid.contact_angle={angle}",
         where(f"(x - {x})^2 + (y - {y})^2 < {radius}^2"),
-        "time.end=25000",
+        f"time.end={60000 if angle > 120 else 20000}",
         *settings,
     )
     points = interface_points(run.vtk())
