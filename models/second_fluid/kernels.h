@@ -17,6 +17,8 @@ typedef struct {
   float fluidity, fluidity_step; /* 1 / (3 mu) */
   float tension;
   float cotangent; /* of the contact angle */
+  float wetting; /* how far the interface is turned to that angle, from 0 to 1 */
+  float upwinding; /* see front_viscosity */
   float mobility;  /* the least speed at which the interface's profile is restored */
   /* The share in the fluid that a flux of volume does not carry. The lattice compresses a light fluid most, so the
    * heavy one is carried, and the light one fills what is left. */

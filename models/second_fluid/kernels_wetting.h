@@ -13,7 +13,8 @@ OPERATOR scalar turned_gradient(const Fluids *fluids, const scalar gradient[D], 
   scalar tangent[D];
   FOR_EACH_AXIS(a) tangent[a] = gradient[a] - across * normal[a];
   const scalar turned = fluids->cotangent * square_root(dot(tangent, tangent));
-  return tangent[axis] + lesser(greater(turned, R(-MOST_SLOPE)), R(MOST_SLOPE)) * normal[axis];
+  const scalar limited = lesser(greater(turned, R(-MOST_SLOPE)), R(MOST_SLOPE));
+  return gradient[axis] + fluids->wetting * (limited - across) * normal[axis];
 }
 
 OPERATOR int face_towards(int i, int axis) { return axis + axis + (velocity(i, axis) > 0); }

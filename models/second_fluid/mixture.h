@@ -55,10 +55,16 @@ OPERATOR real root_of_mixing(real share) { return square_root(positive_part(FMA(
 
 OPERATOR real to_share_steps(real flux) { return (flux + R(0x1.8p23 * SHARE_STEP)) - R(0x1.8p23 * SHARE_STEP); }
 
+/* A light cell that fills with the heavy fluid keeps its velocity, and so a disturbance gains energy. This viscosity,
+ * like that of an upwind scheme, hands it the heavy fluid's velocity in time. It spares a flow along the interface. */
+OPERATOR real front_viscosity(const Fluids *fluids, const MixedCell *cell, const Flow *flow) {
+  return fluids->upwinding * root_of_mixing(cell->share) * absolute(dot(flow->velocity, cell->interface.normal));
+}
+
 /* The harmonic mean of the viscosities passes a shear stress as a sharp interface does. */
-OPERATOR real mixture_rate(const FluidArguments *a, const Flow *flow, real portion, real density, real sponge) {
+OPERATOR real mixture_rate(const FluidArguments *a, const Flow *flow, real portion, real density, real added) {
   const real fluidity = FMA(portion, a->fluids.fluidity_step, a->fluids.fluidity);
-  const real tau = R(0.5) + reciprocal(fluidity * density) + sponge;
+  const real tau = R(0.5) + reciprocal(fluidity * density) + added;
   if (!(a->view.features & FEATURE_EDDIES)) return reciprocal(tau);
   const Relaxation r = relaxation_of(&a->view, &a->view.bulk, FEATURE_EDDIES);
   return R(2) * reciprocal(tau + square_root(FMA(tau, tau, eddy_term(flow, &r))));
@@ -70,7 +76,7 @@ OPERATOR Sender collide_mixture(const FluidArguments *a, const MixedCell *cell) 
   s.portion = portion_of(s.share);
   s.density = density_of(&a->fluids, s.portion);
   Flow flow = flow_of(cell->moments);
-  const real keep = R(1) - mixture_rate(a, &flow, s.portion, s.density, cell->sponge);
+  const real keep = R(1) - mixture_rate(a, &flow, s.portion, s.density, FMA(R(3), front_viscosity(&a->fluids, cell, &flow), cell->sponge));
   flow.excess *= reciprocal(s.density);
   FOR_EACH_AXIS(axis) flow.velocity[axis] += NUMBER(a->view.now->acceleration[axis]);
   s.series = hermite_of(&flow, keep);

@@ -10,6 +10,7 @@
 #define MOST_FILLING_COMPRESSION 0.2
 #define MOST_TENSION 0.01 /* over the mean density; capillary waves are unstable from 1 / (2 pi) on */
 #define SMALL_RADIUS 8    /* of a drop, in cells */
+#define UPWINDING 1.0 /* at an Atwood number of 1 */
 #define LEAST_MOBILITY 0.02
 
 static bool second_is_filling(const Case *c) { return case_second_fluid(c)->density < 0.5 * c->fluid.density; }
@@ -82,6 +83,13 @@ bool second_fluid_choose(Case *c, const Numerics *numerics, GPtrArray *reasons G
   return true;
 }
 
+/* A meniscus is as high as the capillary length. If the cells are larger, it would only stir the fluid. */
+static double wetting_of(const Case *c) {
+  const SecondFluid *second = case_second_fluid(c);
+  const double weight = fabs(second->density - c->fluid.density) * vec_length(c->gravity) * pow(c->domain.spacing, 2);
+  return second->surface_tension > 0 ? MIN(1, second->surface_tension / weight) : 0;
+}
+
 Fluids fluids_on_lattice(const Case *c, const Numerics *numerics) {
   const SecondFluid *second = case_second_fluid(c);
   const Units *units = &numerics->units;
@@ -95,6 +103,8 @@ Fluids fluids_on_lattice(const Case *c, const Numerics *numerics) {
                   .fluidity_step = (float)(second_fluidity - first_fluidity),
                   .tension = (float)(second->surface_tension / (3 * units_pressure(units) * units->spacing)),
                   .cotangent = (float)(cos(angle) / MAX(sin(angle), 0.01)),
-                  .mobility = (float)(getenv("MOB") ? atof(getenv("MOB")) : LEAST_MOBILITY),
+                  .wetting = (float)wetting_of(c),
+ .upwinding = (float)((getenv("UP") ? atof(getenv("UP")) : UPWINDING) * pow((second_density - first_density) / (second_density + first_density), 2)),
+.mobility = (float)(getenv("MOB") ? atof(getenv("MOB")) : LEAST_MOBILITY),
                   .filling_share = second_is_filling(c)};
 }
