@@ -47,14 +47,14 @@ OPERATOR Interface interface_of(const real distance[Q]) {
   const real steepness = clamp_to_unit((slope - R(GENTLE_SLOPE)) * R(1 / (STEEP_SLOPE - GENTLE_SLOPE)));
   Interface found;
   real n[D], along_normal = EMPTY_SUM;
-  FOR_EACH_AXIS(a) {
-    n[a] = R(3) * inverse * m.of[MOMENTUM + a];
-    found.normal[a] = steepness * n[a];
-  }
+  FOR_EACH_AXIS(a) n[a] = R(3) * inverse * m.of[MOMENTUM + a];
   /* The curvature is (n.H.n - tr H) / slope. This sum is n.H.n / 9 for the traceless part of the Hessian H. */
   UNROLLED(a, D - 1) along_normal = FMA(FMA(n[a], n[a], R(-1.0 / D)), m.of[NORMAL + a], along_normal);
   FOR_EACH_SHEAR(s) along_normal = FMA(R(2) * n[shear_row(s)] * n[shear_column(s)], m.of[SHEAR + s], along_normal);
   const real curvature = inverse * FMA(R(9), along_normal, R(6.0 / D - 6) * m.of[DENSITY]);
+  /* If the centre of curvature is nearer than the interface should be, this is a speck that has none. It diffuses. */
+  const real has_interface = clamp_to_unit(FMA(distance[REST] * curvature, R(4.0 / (D - 1)), R(5)));
+  FOR_EACH_AXIS(a) found.normal[a] = steepness * has_interface * n[a];
   const real is_mixed = clamp_to_unit(R(100) * lesser(R(MIXED_DISTANCE) - least, R(MIXED_DISTANCE) + most));
   found.curvature =
       is_mixed * (lesser(greater(curvature, to_real(R(-MOST_CURVATURE))), to_real(R(MOST_CURVATURE))) + R(1e-20));
