@@ -104,7 +104,7 @@ Fluids fluids_on_lattice(const Case *c, const Numerics *numerics) {
                   .tension = (float)(second->surface_tension / (3 * units_pressure(units) * units->spacing)),
                   .cotangent = (float)(cos(angle) / MAX(sin(angle), 0.01)),
                   .wetting = (float)wetting_of(c),
- .upwinding = (float)((getenv("UP") ? atof(getenv("UP")) : UPWINDING) * pow((second_density - first_density) / (second_density + first_density), 2)),
-.mobility = (float)(getenv("MOB") ? atof(getenv("MOB")) : LEAST_MOBILITY),
+ .upwinding = (float)(UPWINDING * pow((second_density - first_density) / (second_density + first_density), 2)),
+.mobility = (float)LEAST_MOBILITY,
                   .filling_share = second_is_filling(c)};
 }

@@ -47,6 +47,8 @@ static __global__ __launch_bounds__(TILE_THREADS, D == 2 ? 2 : 1) void hot_mixtu
 
   uint32_t cell = block->origin + min(x, block->size[0]) + min(y, block->size[1]) * block->stride[1] + (z - 1) * stride;
   MixedCell next = load_mixture(&a, cell);
+  /* A plane reads the shares of the next, so those are loaded a plane earlier, and are in the cache by then. */
+  float share_ahead = a.share[cell + stride];
   /* What has arrived for the cell below, and for this one from there. */
   Moments waiting = {};
   Layer rising = {};
@@ -56,7 +58,11 @@ static __global__ __launch_bounds__(TILE_THREADS, D == 2 ? 2 : 1) void hot_mixtu
     const Sender s = collide_mixture(&a, &next);
     const bool pure = __all_sync(__activemask(), is_pure(&next.interface));
     const bool stores = inside && (D == 2 || plane >= 2) && !(a.view.mask[cell - stride] & MASK_SKIP);
-    if (plane + 1 < planes) next = load_mixture(&a, cell + stride);
+    if (plane + 1 < planes) {
+      next = load_mixture(&a, cell + stride);
+      next.share = share_ahead;
+      share_ahead = (a.share + cell + stride)[stride];
+    }
     float f[Q], shares[Q];
     const Moments reflected = pure ? cross_links(&a, &s, cell, true, f, shares) : cross_links(&a, &s, cell, false, f, shares);
 
