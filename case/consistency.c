@@ -147,7 +147,8 @@ static bool check_surfaces(Case *c, Error *error) {
     g_autofree char *path = g_strdup_printf("outputs.%s.quantities", spec->is.name);
     case_note_default(c, path, "%s",
                       c->atmosphere ? "(\"mean_pressure\", \"mean_cp\", \"rms_cp\", \"min_cp\", \"max_cp\")"
-                                    : "(\"cp\", \"pressure\", \"wall_shear_stress\", \"y_plus\")");
+                      : c->needs.second_density > 0 ? "(\"cp\", \"pressure\")"
+                                                    : "(\"cp\", \"pressure\", \"wall_shear_stress\", \"y_plus\")");
     spec->quantities = node_find(c->root, path);
   }
   return case_check_pictures(c, error);

@@ -100,6 +100,30 @@ static bool check_features(const Case *c, Error *error) {
          lacks(c->root, KEYS(case_rheology_key(c)), "the interface averages two constant viscosities", error);
 }
 
+static bool check_quantity(const char *name, const Node *node, Error *error) {
+  return !name ||
+         !g_regex_match_simple("^((mean|rms|min|max)_)?(viscosity|wall_shear_stress|y_plus|tawss|osi)$", name,
+                               G_REGEX_CASELESS, 0) ||
+         node_fail(node, NULL, error,
+                   "%s does not work with `second_fluid`, since it takes the viscosity of one fluid; use strain_rate, "
+                   "or a wall's force",
+                   name);
+}
+
+static bool check_outputs(const Case *c, Error *error) {
+  for (guint i = 0; i < c->outputs->len && error_ok(error); i++) {
+    const OutputSpec *spec = c->outputs->pdata[i];
+    check_quantity(spec->above.quantity, spec->is.node, error);
+    for (guint k = 0; spec->quantities && k < node_length(spec->quantities); k++)
+      check_quantity(node_child(spec->quantities, k)->text, spec->quantities, error);
+    for (guint k = 0; spec->show && k < spec->show->len; k++) {
+      const Shown *item = spec->show->pdata[k];
+      check_quantity(item->color, shown_node(item, "color"), error);
+    }
+  }
+  return error_ok(error);
+}
+
 static bool check_numerics(const Case *c, Error *error) {
   if (node_given(c->root, "numerics.precision") && c->numerics.precision != PRECISION_FP32)
     return node_fail(c->root, "numerics.precision", error, "`second_fluid` needs fp32, since %s; remove this",
@@ -120,7 +144,9 @@ bool second_fluid_check(Case *c, Error *error) {
                          "the case has no second fluid; add the group `second_fluid`, or remove this");
     return true;
   }
-  if (!check_features(c, error) || !check_numerics(c, error) || !apply_material(c, second, error)) return false;
+  if (!check_features(c, error) || !check_outputs(c, error) || !check_numerics(c, error) ||
+      !apply_material(c, second, error))
+    return false;
   if (second->dynamic_viscosity > 0) second->kinematic_viscosity = second->dynamic_viscosity / second->density;
   const double ratio = MAX(second->density / c->fluid.density, c->fluid.density / second->density);
   if (ratio > MOST_DENSITY_RATIO)

@@ -30,6 +30,7 @@ SHORTER = {
     "run configs/bifurcation.cfg": "--set domain.spacing=0.6e-3 --set time.steps=40",
     "run configs/electronics.cfg": "--set constants.cell=0.0025 --set time.steps=20",
     "run mixer.cfg": "--set constants.cells_across=12 --set time.end=1",
+    "run droplets.cfg": "--set time.steps=40",
     "run room.cfg": "--set constants.cell=0.2 --set time.steps=4",
     "run configs/valve.cfg": "--set constants.across=10 --set time.steps=4",
     "configs/town.cfg": "--set domain.spacing=19.2 --set refine= --set time.steps=4",
@@ -45,7 +46,19 @@ SHORTER_UNLESS_FULL = {"permeability rock.raw": "--set time.steps=4"}
 NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 RESULT_TOLERANCE = 1e-3  # relative; it allows for rounding that differs between the back ends
 ORDER_TOLERANCE = 0.05  # relative; an order of convergence comes from small differences between results
-TEMPLATES = ["cavity", "tunnel", "wind", "convection", "electronics", "valve", "mixer", "room", "vessel", "particles"]
+TEMPLATES = [
+    "cavity",
+    "tunnel",
+    "wind",
+    "convection",
+    "electronics",
+    "valve",
+    "mixer",
+    "droplets",
+    "room",
+    "vessel",
+    "particles",
+]
 
 
 def blocks(page):

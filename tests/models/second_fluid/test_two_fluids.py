@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import ROOT, need_models
 from pytest import approx
 from two_fluid_cases import (
     BOX,
     SECOND_BUBBLE,
     contact_angle,
+    contact_angle_in_3d,
     fitted_sphere,
     interface_points,
     laplace,
@@ -46,7 +47,8 @@ time = { end = 0.03; };
 CHANNEL = """
 domain = { size = (96, 32); spacing = 1; };
 fluid = { density = 1; kinematic_viscosity = 0.05; };
-second_fluid = { density = 1; kinematic_viscosity = 0.05; surface_tension = 0.002; where = "(x - 60)^2 + (y - 16)^2 < 81"; };
+second_fluid = { density = 1; kinematic_viscosity = 0.05; surface_tension = 0.002;
+                 where = "(x - 60)^2 + (y - 16)^2 < 81"; };
 reference = { velocity = 0.01; length = 32; };
 boundaries = {
   in = { on = "x-"; type = "flow_rate"; flow_rate = 0.32; };
@@ -87,6 +89,11 @@ def test_laplace_s_pressure(whorl, density, dimensions):
 @full
 def test_contact_angles(whorl, wall, angle):
     assert contact_angle(whorl, angle, wall) == approx(angle, abs=3)
+
+
+@full
+def test_a_contact_angle_in_3d(whorl):
+    assert contact_angle_in_3d(whorl, 45) == approx(45, abs=3)
 
 
 def test_a_contact_angle_on_a_slope(whorl):
@@ -152,7 +159,7 @@ def test_a_heavy_drop_is_carried_unchanged(whorl):
 @pytest.mark.parametrize("density", [1, 0.1, 10])
 def test_a_drop_leaves_by_the_outlet(whorl, density):
     run = whorl.run(CHANNEL, f"second_fluid.density={density}")
-    assert run["second_fluid.volume"] == approx(0, abs=0.01 * np.pi * 81)
+    assert run.vtk()["second_fluid"].max() < 0.05
     assert run["flow.pressure_drop"] == approx(12 * 0.05 * 0.01 * 96 / 32**2, rel=0.05)
 
 
@@ -192,7 +199,10 @@ def test_ranks_threads_and_restarts_change_no_bit(whorl, settings):
 @full
 def test_the_droplet_generator_makes_equal_drops(whorl):
     run = whorl.run(ROOT / "templates" / "droplets.cfg")
-    assert not run.warnings
+    table = run.table("drops")
+    free = table["volume"][(table["x_min"] > 7e-4) & (table["x_max"] < 2.2e-3)]
+    assert len(free) >= 4
+    assert free == approx(free.mean(), rel=0.02)
 
 
 @pytest.mark.parametrize(
@@ -206,11 +216,16 @@ def test_the_droplet_generator_makes_equal_drops(whorl):
         ("second_fluid.contact_angle=200", "180"),
         ("species={dye={diffusivity=1;};}", "would cross the interface"),
         ('bodies={b={shape="sphere"; center=(9, 9); radius=3; displacement=("t", 0);};}', "walls that stay in place"),
-        ('liquid={where="y < 9";}', "its gas does not flow"),
+        ('outputs={v={type="volume"; quantities=("viscosity");};}', "the viscosity of one fluid"),
     ],
 )
 def test_refusals_give_their_reason(whorl, setting, reason):
     assert reason in whorl.refusal(BOX, setting)
+
+
+def test_a_liquid_is_refused(whorl):
+    need_models("liquid")
+    assert "second_fluid" in whorl.refusal(BOX, 'liquid={where="y < 9";}')
 
 
 def test_an_inlet_needs_the_second_fluid_that_it_brings(whorl):

@@ -15,7 +15,8 @@ time = { end = 3000; };
 HYSING = """
 domain = { size = (0.5, 2); spacing = "1/80"; };
 fluid = { density = 1000; dynamic_viscosity = 10; };
-second_fluid = { where = "(x - 0.5)^2 + (y - 0.5)^2 < 0.25^2"; density = 100; dynamic_viscosity = 1; surface_tension = 24.5; };
+second_fluid = { where = "(x - 0.5)^2 + (y - 0.5)^2 < 0.25^2";
+                 density = 100; dynamic_viscosity = 1; surface_tension = 24.5; };
 reference = { velocity = 0.25; length = 0.5; };
 gravity = (0, -0.98);
 boundaries = { sides = { on = ("x-", "x+"); type = "slip"; }; };
@@ -31,11 +32,7 @@ def where(formula):
 def interface_points(final):
     """Returns the places between two cells of fluid at which the share is a half."""
     share = np.clip(final["second_fluid"], 1e-6, 1 - 1e-6)
-    distance = (
-        np.where(final["solid"] > 0, np.nan, np.log(share / (1 - share)))
-        if "solid" in final
-        else np.log(share / (1 - share))
-    )
+    distance = np.where(final["solid"] > 0, np.nan, np.log(share / (1 - share)))
     found = []
     for axis in range(3):
         d, points = np.moveaxis(distance, axis, 0), np.moveaxis(final["points"], axis, 0)
@@ -108,6 +105,23 @@ def contact_angle(whorl, angle, wall, *settings):
     return np.degrees(np.arccos(cosine))
 
 
+def contact_angle_in_3d(whorl, angle):
+    """The same for a quarter of a drop on the floor."""
+    start = np.radians(180 - angle + 10 * np.sign(angle - 90))
+    radius = (6000 / np.pi / (2 - 3 * np.cos(start) + np.cos(start) ** 3)) ** (1 / 3) * 1.4
+    run = whorl.run(
+        BOX,
+        f"domain.size={(22, 22, 26) if angle < 90 else (32, 32, 14)}",
+        'boundaries={mirrors={on=("x-", "y-"); type="slip";};}',
+        f"second_fluid.contact_angle={angle}",
+        where(f"x^2 + y^2 + (z + {radius * np.cos(start)})^2 < {radius}^2"),
+        "time.end=8000",
+    )
+    points = interface_points(run.vtk())
+    centre, radius = fitted_sphere(points[points[:, 2] > 2])
+    return np.degrees(np.arccos(centre[2] / radius))
+
+
 def layered_flow(whorl, ratio, *settings, cells=48):
     """Returns the greatest error of the profile over its top speed, and the error of the flow rate. The second fluid
     fills the inner half of the channel, and is `ratio` times as viscous. The case is the upper half."""
@@ -130,17 +144,17 @@ def layered_flow(whorl, ratio, *settings, cells=48):
     return np.abs(u - exact).max() / exact.max(), u.sum() / exact.sum() - 1
 
 
-def washburn(whorl, *settings, width=20, length=400):
+def washburn(whorl, *settings, width=20, length=1200, start=1000, end=1e5):
     """The first fluid is drawn into a slit against one that is a tenth as viscous. Returns the time that a stretch
     takes over Washburn's, with the static angle and with the angle of the moving meniscus."""
     run = whorl.run(
         BOX,
         f"domain.size=({length}, {width / 2})",
-        'boundaries={middle={on="y-"; type="slip";}; a={on="x-"; type="pressure"; pressure=0;}; b={on="x+"; type="pressure"; pressure=0;};}',
+        'boundaries={middle={on="y-"; type="slip";}; ends={on=("x-", "x+"); type="pressure"; pressure=0;};}',
         "second_fluid.kinematic_viscosity=0.01",
         "second_fluid.contact_angle=45",
-        where(f"x > {length / 4}"),
-        f"time={{end={0.8 * length**2 / width / 0.1};}}",
+        where(f"x > {start}"),
+        f"time={{end={end};}}",
         *settings,
     )
     table = run.table()[len(run.table()) // 2 :]
