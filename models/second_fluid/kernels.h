@@ -17,11 +17,11 @@ typedef struct {
   float fluidity, fluidity_step; /* 1 / (3 mu) */
   float tension;
   float cotangent; /* of the contact angle */
-  float wetting; /* how far the interface is turned to that angle, from 0 to 1 */
+  float wetting;   /* how far the interface is turned to that angle, from 0 to 1 */
   float upwinding; /* see front_viscosity */
   float mobility;  /* the least speed at which the interface's profile is restored */
-  /* The share in the fluid that a flux of volume does not carry. The lattice compresses a light fluid most, so the
-   * heavy one is carried, and the light one fills what is left. */
+  /* The flow carries one fluid, whose share shows its compression, and the other fills what is left. This is the
+   * share in that other: 0, or 1 if the second fluid is so light that the lattice compresses it much. */
   float filling_share;
 } Fluids;
 

@@ -8,12 +8,15 @@
  * fluid must stay within PURE_MARGIN. */
 #define MOST_COMPRESSION 0.03
 #define MOST_FILLING_COMPRESSION 0.2
-#define MOST_TENSION 0.01 /* over the mean density; capillary waves are unstable from 1 / (2 pi) on */
-#define SMALL_RADIUS 8    /* of a drop, in cells */
-#define UPWINDING 1.0 /* at an Atwood number of 1 */
+#define FILLING_DENSITY 0.05 /* of the first fluid's; a lighter second fluid is not the carried one */
+#define MOST_TENSION 0.01    /* over the mean density; capillary waves are unstable from 1 / (2 pi) on */
+#define SMALL_RADIUS 8       /* of a drop, in cells */
+#define UPWINDING 1.0        /* at an Atwood number of 1 */
 #define LEAST_MOBILITY 0.02
 
-static bool second_is_filling(const Case *c) { return case_second_fluid(c)->density < 0.5 * c->fluid.density; }
+static bool second_is_filling(const Case *c) {
+  return case_second_fluid(c)->density < FILLING_DENSITY * c->fluid.density;
+}
 
 static double step_for_pressure(const Case *c, double pressure, double density, double compression) {
   return c->domain.spacing * sqrt(compression * density / (3 * pressure));
@@ -56,14 +59,16 @@ void second_fluid_limit_step(const Case *c, StepLimit *limit) {
                    "the second fluid's tau is held to 1, beyond which walls lose accuracy");
   step_limit_lower(limit, sqrt(MOST_TENSION * (heavy + light) / 2 * pow(dx, 3) / second->surface_tension),
                    "the shortest capillary waves are resolved in time");
-  step_limit_lower(limit, step_for_pressure(c, head, heavy, MOST_COMPRESSION),
-                   "gravity compresses the heavier fluid by at most 3%");
-  step_limit_lower(limit, step_for_pressure(c, drive, heavy, MOST_COMPRESSION),
-                   "the pressure that drives the flow compresses the heavier fluid by at most 3%");
-  /* Bubbles follow the pressure around them, but a light first fluid has a pressure of its own. */
+  const double carried = second_is_filling(c) ? c->fluid.density : second->density;
+  step_limit_lower(limit, step_for_pressure(c, head + drive + laplace, carried, MOST_COMPRESSION),
+                   "the head, the driving pressure and Laplace's compress the fluid by at most 3%");
+  /* Bubbles follow the head around them, but a light first fluid has a pressure of its own. */
   step_limit_lower(
       limit, step_for_pressure(c, laplace + drive + (second_is_filling(c) ? head : 0), light, MOST_FILLING_COMPRESSION),
       "the pressures of the flow compress the lighter fluid by at most 20%");
+  if (second_is_filling(c) && case_has_boundary(c, BOUNDARY_VELOCITY) && c->time.ramp == 0)
+    step_limit_lower(limit, MOST_COMPRESSION / sqrt(3) * dx / case_flow_speed(c),
+                     "without time.ramp, the inlet's first wave compresses the first fluid by at most 3%");
 }
 
 bool second_fluid_choose(Case *c, const Numerics *numerics, GPtrArray *reasons G_GNUC_UNUSED, GPtrArray *warnings,
@@ -104,7 +109,8 @@ Fluids fluids_on_lattice(const Case *c, const Numerics *numerics) {
                   .tension = (float)(second->surface_tension / (3 * units_pressure(units) * units->spacing)),
                   .cotangent = (float)(cos(angle) / MAX(sin(angle), 0.01)),
                   .wetting = (float)wetting_of(c),
- .upwinding = (float)(UPWINDING * pow((second_density - first_density) / (second_density + first_density), 2)),
-.mobility = (float)LEAST_MOBILITY,
+                  .upwinding =
+                      (float)(UPWINDING * pow((second_density - first_density) / (second_density + first_density), 2)),
+                  .mobility = (float)LEAST_MOBILITY,
                   .filling_share = second_is_filling(c)};
 }

@@ -156,7 +156,7 @@ def test_a_heavy_drop_is_carried_unchanged(whorl):
     assert np.linalg.norm(points - centre, axis=1) == approx(radius, rel=0.02)
 
 
-@pytest.mark.parametrize("density", [1, 0.1, 10])
+@pytest.mark.parametrize("density", [1, 0.01, 10])
 def test_a_drop_leaves_by_the_outlet(whorl, density):
     run = whorl.run(CHANNEL, f"second_fluid.density={density}")
     assert run.vtk()["second_fluid"].max() < 0.05
