@@ -53,7 +53,8 @@ static void set_step_values(StepValues *values, const GridSetup *grid, const Con
   set_number(&values->mass_source, ldexp(set->mass_source, -n->level));
   set_number(&values->outlet_excess, set->outlet_excess);
   values->outflow_gain = (float)outflow_gain(grid, (double)step);
-  values->dither_seed = n->variant.precision == PRECISION_FIXED16 ? (uint32_t)mix_bits((uint64_t)step + 1) : 0;
+  const bool dithers = n->variant.precision == PRECISION_FIXED16 || grid->c->needs.second_density > 0;
+  values->dither_seed = dithers ? (uint32_t)mix_bits((uint64_t)step + 1) : 0;
 }
 
 /* A step that spans several of the flow's takes their mean, so that a short pulse keeps its amount. */

@@ -70,15 +70,21 @@ OPERATOR real mixture_rate(const FluidArguments *a, const Flow *flow, real porti
   return R(2) * reciprocal(tau + square_root(FMA(tau, tau, eddy_term(flow, &r))));
 }
 
+/* A slow flow would stop gaining speed once a step added less than half a unit of fp32's last place. So each step
+ * changes the velocity by a random share of a few such units, with a mean of zero. */
+OPERATOR scalar dither_of(const StepValues *now) { return R((int32_t)now->dither_seed) * R(0x1p-52); }
+
 OPERATOR Sender collide_mixture(const FluidArguments *a, const MixedCell *cell) {
   Sender s;
   s.share = cell->share;
   s.portion = portion_of(s.share);
   s.density = density_of(&a->fluids, s.portion);
   Flow flow = flow_of(cell->moments);
-  const real keep = R(1) - mixture_rate(a, &flow, s.portion, s.density, FMA(R(3), front_viscosity(&a->fluids, cell, &flow), cell->sponge));
+  const real keep = R(1) - mixture_rate(a, &flow, s.portion, s.density,
+                                        FMA(R(3), front_viscosity(&a->fluids, cell, &flow), cell->sponge));
   flow.excess *= reciprocal(s.density);
-  FOR_EACH_AXIS(axis) flow.velocity[axis] += NUMBER(a->view.now->acceleration[axis]);
+  FOR_EACH_AXIS(axis)
+    flow.velocity[axis] += FMA(flow.velocity[axis], dither_of(a->view.now), NUMBER(a->view.now->acceleration[axis]));
   s.series = hermite_of(&flow, keep);
   /* The profile holds if the mobility exceeds the speed (Mirjalili, Ivey and Mani 2020). */
   const real mobility =

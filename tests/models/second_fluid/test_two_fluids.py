@@ -101,7 +101,7 @@ def test_a_contact_angle_on_a_slope(whorl):
 
 
 @pytest.mark.parametrize(
-    "ratio, cells", [(5, 16), pytest.param(100, 32, marks=full), pytest.param(0.01, 32, marks=full)]
+    "ratio, cells", [(5, 16), pytest.param(100, 24, marks=full), pytest.param(0.01, 32, marks=full)]
 )
 def test_layered_flow(whorl, ratio, cells):
     assert layered_flow(whorl, ratio, cells=cells) == approx((0, 0), abs=0.02)
@@ -109,7 +109,7 @@ def test_layered_flow(whorl, ratio, cells):
 
 @full
 def test_washburn_s_filling(whorl):
-    assert washburn(whorl)[1] == approx(1, abs=0.05)
+    assert washburn(whorl) == approx(1, abs=0.05)
 
 
 def test_hysing_s_first_bubble(whorl):
@@ -171,7 +171,6 @@ def test_an_inlet_brings_the_second_fluid(whorl, inlet):
     assert table["second_fluid.volume"][-1] == approx(0.32 * table["time"][-1], rel=0.005)
 
 
-@full
 def test_an_air_bubble_rises_in_water(whorl):
     run = whorl.run(MILLIMETRE)
     assert 0.05 < run["second_fluid.uy"] < run["flow.max_speed"] < 1
@@ -184,16 +183,36 @@ def test_a_water_drop_falls_through_air(whorl):
     assert run["second_fluid.uy"] == approx(9.81 * 0.015, rel=0.03)
 
 
-@pytest.mark.parametrize("settings", [[], ["numerics.stencil=D3Q27", "second_fluid.density=20"]])
+@pytest.mark.parametrize(
+    "settings",
+    [["initial.pressure=0"], pytest.param(["numerics.stencil=D3Q27", "second_fluid.density=20"], marks=full)],
+)
 def test_ranks_threads_and_restarts_change_no_bit(whorl, settings):
     def fingerprint(run):
         return run.hash, run.files("history.csv", "final.vtk")
 
-    settings = [*settings, "time.history_every=5", *["initial.pressure=0"] * bool(settings)]
+    settings = [*settings, "time.history_every=5"]
     alone = fingerprint(whorl.run(EVERYTHING, *settings, threads=1))
     part = whorl.run(EVERYTHING, *settings, "time.steps=31", "time.checkpoint_every=1000", ranks=3)
     resumed = fingerprint(whorl.resume(part, EVERYTHING, *settings, threads=2))
     assert (resumed[0], resumed[1]["final.vtk"]) == (alone[0], alone[1]["final.vtk"])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ['boundaries.out={on="x+"; type="windkessel"; proximal=0.01; compliance=1e4; distal=0.01;}'],
+        ["boundaries=", "domain.periodic=x", "drive={mean_velocity=(0.01, 0);}"],
+        ['bodies={roll={shape="cylinder"; center=(30, 16); radius=6; spin={rate=0.001;};};}'],
+        ['boundaries.in={on="x-"; type="velocity"; velocity=(0.01, 0); turbulence={intensity=0.1; length=8;};}'],
+    ],
+    ids=["windkessel", "mean_velocity", "spin", "turbulence"],
+)
+def test_other_features_carry_the_drop(whorl, settings):
+    run = whorl.run(CHANNEL, *settings, "second_fluid.density=3", "time.end=1000")
+    assert run["flow.ux"] == approx(0.01, rel=0.1)
+    assert 66 < run["second_fluid.x"] < 76
+    assert run["second_fluid.volume"] == approx(np.pi * 81, rel=1e-3)
 
 
 @full
