@@ -2,7 +2,7 @@
 
 #include "setup/fill.h"
 
-enum { SCAN_REACH = 3 }; /* in cells */
+enum { SCAN_REACH = 4 }; /* in cells */
 
 static LinkFlow flow_of_link(const GridSetup *grid, uint32_t l) {
   const int surface = grid->voxels.surfaces[l];
@@ -44,7 +44,7 @@ static Vec normal_of_scan(const Image *image, const Block *block, uint32_t cell,
           const int global = block->first[a] + own[a] + step[a], count = block->domain[a];
           at.at[a] = block->periodic[a] ? (global + SCAN_REACH * count) % count : CLAMP(global, 0, count - 1);
         }
-        if (image_is_solid(image, at)) normal = vec_along(normal, offset, -weight);
+        if (image_is_solid(image, at)) normal = vec_along(normal, offset, -weight * weight);
       }
   return normal.at[face / 2] * side < 0 ? normal : vec(0, 0, 0);
 }
