@@ -20,6 +20,12 @@ typedef struct {
   real curvature; /* positive on a drop of the second fluid; exactly 0 only amid cells of one pure fluid */
 } Interface;
 
+OPERATOR bool is_zero(real value) {
+  bool all = true;
+  UNROLLED(lane, LANES) all &= LANE(value, lane) == 0;
+  return all;
+}
+
 OPERATOR real clamp_to_unit(real value) { return lesser(positive_part(value), to_real(1)); }
 
 /* Returns INTERFACE_SCALE ln(share / (1 - share)). The logarithm is 16 artanh(z) of the eighth root, which is quick on
@@ -37,15 +43,17 @@ OPERATOR real distance_of(real share) {
 OPERATOR Interface interface_of(const real distance[Q]) {
   real weighted[Q], least = distance[REST], most = least;
   FOR_EACH_DIRECTION(i) {
-    weighted[i] = weight(i) * (distance[i] - distance[REST]);
     least = lesser(least, distance[i]);
     most = greater(most, distance[i]);
   }
+  const real is_mixed = clamp_to_unit(R(100) * lesser(R(MIXED_DISTANCE) - least, R(MIXED_DISTANCE) + most));
+  Interface found = {{to_real(0)}, to_real(0)};
+  if (is_zero(is_mixed + (most - least))) return found; /* as most cells do */
+  FOR_EACH_DIRECTION(i) weighted[i] = weight(i) * (distance[i] - distance[REST]);
   const Moments m = moments_of(weighted);
   const real slope = R(3) * square_root(dot(m.of + MOMENTUM, m.of + MOMENTUM));
   const real inverse = reciprocal(greater(slope, to_real(R(GENTLE_SLOPE))));
   const real steepness = clamp_to_unit((slope - R(GENTLE_SLOPE)) * R(1 / (STEEP_SLOPE - GENTLE_SLOPE)));
-  Interface found;
   real n[D], along_normal = EMPTY_SUM;
   FOR_EACH_AXIS(a) n[a] = R(3) * inverse * m.of[MOMENTUM + a];
   /* The curvature is (n.H.n - tr H) / slope. This sum is n.H.n / 9 for the traceless part of the Hessian H. */
@@ -55,7 +63,6 @@ OPERATOR Interface interface_of(const real distance[Q]) {
   /* If the centre of curvature is nearer than the interface should be, this is a speck that has none. It diffuses. */
   const real has_interface = clamp_to_unit(FMA(distance[REST] * curvature, R(4.0 / (D - 1)), R(5)));
   FOR_EACH_AXIS(a) found.normal[a] = steepness * has_interface * n[a];
-  const real is_mixed = clamp_to_unit(R(100) * lesser(R(MIXED_DISTANCE) - least, R(MIXED_DISTANCE) + most));
   found.curvature =
       is_mixed * (lesser(greater(curvature, to_real(R(-MOST_CURVATURE))), to_real(R(MOST_CURVATURE))) + R(1e-20));
   return found;

@@ -129,10 +129,7 @@ OPERATOR Crossing cross_link(const Fluids *fluids, const Sender *s, int i, real 
 
 /* Returns whether cross_pure_link gives the same bits as cross_link. */
 OPERATOR bool is_pure(const Interface *interface) {
-  const real size = dot(interface->normal, interface->normal) + absolute(interface->curvature);
-  bool pure = true;
-  UNROLLED(lane, LANES) pure &= LANE(size, lane) == 0;
-  return pure;
+  return is_zero(dot(interface->normal, interface->normal) + absolute(interface->curvature));
 }
 
 OPERATOR Crossing cross_pure_link(const Fluids *fluids, const Sender *s, int i, real population, real share_beyond) {
