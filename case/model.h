@@ -71,8 +71,8 @@ typedef struct {
   void (*complete_halos)(Lattice *lattice);
   ModelStage before_flow, after_flow;
   /* Takes the place of the storage's own step, for the model of ModelNeeds.phase. It reads the moments in
-   * `arguments.view.state`, whose halo is filled, and writes `arguments.next` and, if `arguments.record` is set, the
-   * links' records. */
+   * `arguments.view.state`, and writes `arguments.next` and, if `arguments.record` is set, the links' records. The
+   * halo is filled for a free surface. Two fluids exchange it themselves, beside their sweep. */
   void (*step_flow)(Lattice *lattice);
   /* Called when a step has ended and all ghost cells are filled. On a finer grid that is after every second step. */
   ModelStage after_coupling;

@@ -212,7 +212,8 @@ static const Stage *stages(const Lattice *lattice) {
                                    {"sweep", step_by_model, .applies_links = true},
                                    {NULL, swap},
                                    {0}};
-  if (lattice->grid->c->needs.phase) return by_model;
+  static const Stage by_model_alone[] = {{"sweep", step_by_model}, {NULL, swap}, {0}};
+  if (lattice->grid->c->needs.phase) return case_has_free_surface(lattice->grid->c) ? by_model : by_model_alone;
   return lattice->solver->slabs ? shared : world_size(lattice->grid->world) > 1 ? with_ranks : alone;
 }
 
