@@ -214,6 +214,23 @@ def test_other_features_carry_the_drop(whorl, settings):
     assert run["second_fluid.volume"] == approx(np.pi * 81, rel=1e-3)
 
 
+def test_a_scan_s_normals_are_the_same_on_any_ranks(whorl):
+    x, y = np.indices((40, 64))
+    (np.sin(x * np.pi / 10) * np.sin(y * np.pi / 16 + 1) > 0.6).astype("u1").tofile(whorl.folder / "pores.raw")
+    settings = 'domain={size=(64, 40); spacing=1; periodic=("x", "y");}', where("y < 17"), "time={steps=50;}"
+    settings += (
+        'bodies={rock={image="pores.raw"; dims=(64, 40); voxel_size=1; pore=0;};}',
+        "second_fluid.contact_angle=40",
+    )
+    assert whorl.run(BOX, *settings, ranks=4).hash == whorl.run(BOX, *settings).hash
+
+
+def test_the_saved_case_runs_the_same(whorl):
+    run = whorl.run(MILLIMETRE, "time={steps=20;}")
+    assert run.saved("surface_tension") == approx(0.0727, abs=1e-4)
+    assert whorl.run(run.folder / "case.cfg").hash == run.hash
+
+
 @full
 def test_the_droplet_generator_makes_equal_drops(whorl):
     run = whorl.run(ROOT / "templates" / "droplets.cfg")
