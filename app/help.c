@@ -33,7 +33,7 @@ static const char usage[] =
     "  whorl validate [NAME...] [--full]\n"
     "                      Runs the built-in cases against exact and published values. --full adds the large ones.\n"
     "  whorl new TEMPLATE  Prints a starter case: cavity, tunnel, wind, convection, electronics, valve, mixer,\n"
-    "                      droplets, room, vessel or particles.\n"
+    "                      sloshing, droplets, room, vessel or particles.\n"
     "  whorl help [KEY]    Describes the keys of a case file.\n"
     "  whorl info          Shows the version, back ends, devices and MPI.\n\n"
     "  --set KEY=VALUE           Sets a key, or with no value deletes it. Repeatable.\n"

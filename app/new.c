@@ -11,7 +11,7 @@ bool command_new(const Options *options, const World *world, Error *error) {
   if (!text)
     return error_set(error, STATUS_BAD_INPUT,
                      "%s%s; write `whorl new NAME > my.cfg`, with cavity, tunnel, wind, convection, electronics, "
-                     "valve, mixer, droplets, room, vessel or particles",
+                     "valve, mixer, sloshing, droplets, room, vessel or particles",
                      options->argument ? "there is no template " : "no template was named", name);
   return world_rank(world) > 0 || (fputs(text, stdout) >= 0 && !fflush(stdout)) ||
          error_set(error, STATUS_RESOURCES, "the case cannot be written; check the disk");

@@ -49,7 +49,7 @@ bool wall_model_choose(Numerics *n, Case *c, GPtrArray *reasons, GPtrArray *warn
   const double friction = MAX(0.664 / sqrt(n->flow_reynolds), 0.026 / pow(n->flow_reynolds, 1.0 / 7));
   n->y_plus = 0.5 * c->domain.spacing * case_flow_speed(c) * sqrt(friction / 2) / c->fluid.kinematic_viscosity;
   const bool possible = n->turbulence && n->flow_reynolds > LAMINAR_REYNOLDS &&
-                        collision_stores_moments(n->collision) && !case_has_rheology(c) && !c->needs.phase;
+                        collision_stores_moments(n->collision) && !case_has_rheology(c) && c->needs.second_density == 0;
   const bool in_passage = possible && n->y_plus <= SUBLAYER_Y_PLUS && is_turbulent_passage(n, c);
   n->wall_model = in_passage || (possible && n->y_plus > SUBLAYER_Y_PLUS);
   if (node_given(c->root, "numerics.wall_model"))

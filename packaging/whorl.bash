@@ -8,7 +8,7 @@ _whorl() {
     --axis) choices="x y z all" ;;
     --material) choices="air water" ;;
     --case) choices="box cavity" ;;
-    new) choices="cavity tunnel wind convection electronics valve mixer droplets room vessel particles" ;;
+    new) choices="cavity tunnel wind convection electronics valve mixer sloshing droplets room vessel particles" ;;
   esac
   if [[ $word == -* ]]; then
     choices="--set --output --backend --resume --force --max-wall-time --transport --load --timings --quiet"

@@ -25,7 +25,7 @@ MPI["HWLOC_COMPONENTS"], MPI["HWLOC_PLUGINS_PATH"] = "-linuxio,-pci,-opencl,-gl"
 MODELS = {
     "atmosphere": ["atmosphere", "wind"],
     "inflow_turbulence": ["turbulence"],
-    "liquid": ["liquid"],
+    "liquid": ["liquid", "sloshing"],
     "heat": "heat species sources temperature heat_flux species_flux temperature_difference convection".split()
     + "heat_transfer_coefficient ambient_temperature".split()
     + "conductivity emissivity electronics conduction radiation mixer room".split(),
