@@ -101,11 +101,12 @@ OPERATOR void apply_fixed_links(const LiquidArguments *a, const Site *s, const H
     if (link.rule == RULE_WALL) {
       const scalar speed =
           (a->settles ? 0 : wall_speed(view, link)) + (wall == WALL_MODELLED ? sliding_speed(&sliding, out) : 0);
-      /* Interpolation is unstable on a wall that slides. Its load still has the head of the true surface. */
+      /* Interpolation is unstable on a wall that slides. */
       const bool is_halfway = wall == WALL_MODELLED || (link.distance < HALF_LINK && !is_free(s, back));
       const scalar without_leak = trade->mirrored >> out & 1 ? f[back] : sent[out];
       const scalar q = is_halfway ? R(0.5) : link_distance(link);
-      head = 3 * weight(out) * project(out, g) * (link_distance(link) - q);
+      /* The pair has the pressure of the link's middle, and the load needs that of the true surface. */
+      head = 3 * weight(out) * project(out, g) * (link_distance(link) - R(0.5));
       f[back] = trade->mirrored >> out & 1
                     ? f[back] + 6 * weight(out) * project(out, sliding.friction)
                     : bounce_back(q, sent[out], q < R(0.5) ? f[out] : sent[back], weight(out), speed) +

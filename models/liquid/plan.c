@@ -1,6 +1,7 @@
 #include "models/liquid/plan.h"
 
 #define CORNER_SINE 0.7 /* two walls that differ by a greater angle form a corner */
+#define EDGE_DROP 0.25  /* in cells; a curved wall falls away by less */
 
 static bool touches_halo(const Block *block, const int at[3]) {
   for (int a = 0; a < 3; a++)
@@ -53,23 +54,52 @@ static CellWalls describe_walls(const GridSetup *grid, uint32_t index, const Lin
   second = vec_along(second, first, -vec_dot(first, second));
   if (vec_length(second) > 0) second = vec_unit(second);
   FOR_EACH_LINK(l, &voxels->cells[index]) {
-    walls.is_stepped |= voxels->links[l].distance != HALF_LINK && link_walls[l].kind != WALL_MODELLED;
     const double toward = -vec_dot(first, link_velocity(directions, &voxels->links[l]));
     if (toward > 0) walls.distance = fminf(walls.distance, (float)(toward * voxels->links[l].distance / WHOLE_LINK));
     if (link_walls[l].kind != WALL_MODELLED) continue;
     walls.roughness =
         (float)(surface_roughness(scene_surface(grid->scene, voxels->surfaces[l])) / grid->numerics.units.spacing);
   }
-  const Vec aside =
-      vec_along(vec_along(by_links, first, -vec_dot(by_links, first)), second, -vec_dot(by_links, second));
-  walls.is_stepped |=
-      vec_length(aside) > 1e-3 && count_bits(sides_closed(&grid->sides, voxels, voxels->cells[index].cell)) < 3;
   for (int a = 0; a < 3; a++) {
-    walls.is_stepped |= fabs(first.at[a]) > 1e-3 && fabs(first.at[a]) < 1 - 1e-6;
     walls.normal[0][a] = (float)first.at[a];
     walls.normal[1][a] = (float)second.at[a];
   }
   return walls;
+}
+
+static bool has_wall_side(const GridSetup *grid, uint32_t index, const LinkWall *link_walls) {
+  for (uint32_t k = grid->sides.first[index]; k < grid->sides.first[index + 1]; k++)
+    if (link_walls[sides_at(&grid->sides, k)->link].kind == WALL_MODELLED) return true;
+  return false;
+}
+
+/* Whether the wall falls away within the cell's reach, so that a link which a plane wall would cut is free. */
+static bool is_at_edge(const GridSetup *grid, const ListedCell *listed, const CellWalls *walls) {
+  const int directions = grid->numerics.variant.directions;
+  for (int i = 0; i < directions; i++) {
+    double toward = 0;
+    for (int a = 0; a < 3; a++) toward -= stencil_velocity(directions, i, a) * (double)walls->normal[0][a];
+    if (!(listed->cut >> i & 1) && toward > walls->distance + EDGE_DROP) return true;
+  }
+  return false;
+}
+
+/* A liquid that could slide round a sharp edge would not leave the wall there, and a slot would pass 70% too much. */
+static void stick_at_edge(const ListedCell *listed, LinkWall *link_walls) {
+  FOR_EACH_LINK(l, listed)
+    if (link_walls[l].kind == WALL_MODELLED) link_walls[l].kind = WALL_STICKS;
+}
+
+/* Whether a link is interpolated, or slides along a wall that does not lie on the cell's faces. */
+static bool is_stepped(const GridSetup *grid, const ListedCell *listed, const LiquidPlan *plan,
+                       const CellWalls *walls) {
+  bool is_oblique = false;
+  for (int a = 0; a < 3; a++)
+    for (int k = 0; k < 2; k++) is_oblique |= fabsf(walls->normal[k][a]) > 1e-3F && fabsf(walls->normal[k][a]) < 0.999F;
+  FOR_EACH_LINK(l, listed)
+    if (plan->link_walls[l].kind == WALL_MODELLED ? is_oblique : grid->voxels.links[l].distance != HALF_LINK)
+      return true;
+  return false;
 }
 
 static void mark_mirrors(const GridSetup *grid, const ListedCell *listed, LinkWall *link_walls) {
@@ -107,6 +137,11 @@ bool liquid_plan(Setup *setup, Error *error G_GNUC_UNUSED) {
         plan->roles[link->cell] |= ROLE_OPENING | (link->rule == RULE_PRESSURE ? ROLE_VENT : 0);
     }
     plan->walls[i] = describe_walls(grid, i, plan->link_walls);
+    const bool is_in_opening =
+        plan->roles[voxels->cells[i].cell] & ROLE_OPENING && !has_wall_side(grid, i, plan->link_walls);
+    if (is_in_opening || is_at_edge(grid, &voxels->cells[i], &plan->walls[i]))
+      stick_at_edge(&voxels->cells[i], plan->link_walls);
+    plan->walls[i].is_stepped = is_stepped(grid, &voxels->cells[i], plan, &plan->walls[i]);
     if (!plan->walls[i].is_stepped) mark_mirrors(grid, &voxels->cells[i], plan->link_walls);
   }
   setup_declare_field(setup, (ModelField){"liquid", "liquid", "", PHASE_FIELD, .gain = 1});

@@ -116,6 +116,8 @@ OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const 
     body_motion_at(a, w, out, q, arm, u);
     if (a->law) link_slip(a, cell, &layer, out, u, slip);
     UNROLLED(axis, 3) whole[axis] = u[axis] + slip[axis];
+    /* The pair has the head of the link's middle, and the load needs that of the true surface. */
+    const float head = a->wet.kind ? 6 * weight(out) * project(out, g) * (q - 0.5F) : -0.0F;
     if (q < 0.5F && !has_behind) q = 0.5F;
     const scalar leaving = entry_of(sent, out), along = project(out, whole),
                  other = q < 0.5F ? population_sent(view, cell_along(a, w, back), out) : entry_of(sent, back),
@@ -128,7 +130,7 @@ OPERATOR Bounce bounce_links(const BodyArguments *a, const WindowCell *w, const 
     bounce.inflow += returned - leaving;
     UNROLLED(axis, 3) {
       const float slipped = a->law ? (float)velocity(out, axis) * carried - u[axis] * (leaving - returned) : 0;
-      force[axis] = (float)velocity(out, axis) * (leaving + returned) - u[axis] * (leaving - returned) - slipped;
+      force[axis] = (float)velocity(out, axis) * (leaving + returned + head) - u[axis] * (leaving - returned) - slipped;
       bounce.slipped[axis] += slipped;
     }
     add_load(a, arm, force, sums);
