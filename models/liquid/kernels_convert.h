@@ -137,8 +137,8 @@ OPERATOR void update_fill(const LiquidArguments *a, uint32_t cell, int kind) {
 
 OPERATOR void convert_cells(const LiquidArguments *a, size_t thread) {
   const uint32_t own = a->listed[thread];
-  if (a->wet.moving && a->wet.moving[own].cut && kind_is_wet(a->wet.kind[own]))
-    set_moments(&a->view, own, steadied(a, load_moments(&a->view, own), kind_at(a, own), true));
+  if (a->wet.moving && a->wet.moving[own].cut && kind_at(a, own) == KIND_INTERFACE)
+    set_moments(&a->view, own, steadied(a, load_moments(&a->view, own), kind_at(a, own), false));
   if (kind_at(a, own) == KIND_INTERFACE && !a->claims[own]) update_fill(a, own, KIND_INTERFACE);
   for (size_t item = thread; item < *a->changing_count; item += a->threads) {
     const uint32_t cell = a->changing[item];

@@ -90,15 +90,13 @@ static void stick_at_edge(const ListedCell *listed, LinkWall *link_walls) {
     if (link_walls[l].kind == WALL_MODELLED) link_walls[l].kind = WALL_STICKS;
 }
 
-/* Whether a link is interpolated, or slides along a wall that does not lie on the cell's faces. */
-static bool is_stepped(const GridSetup *grid, const ListedCell *listed, const LiquidPlan *plan,
-                       const CellWalls *walls) {
+/* Whether a link slides along a wall that does not lie on the cell's faces. */
+static bool is_stepped(const ListedCell *listed, const LiquidPlan *plan, const CellWalls *walls) {
   bool is_oblique = false;
   for (int a = 0; a < 3; a++)
     for (int k = 0; k < 2; k++) is_oblique |= fabsf(walls->normal[k][a]) > 1e-3F && fabsf(walls->normal[k][a]) < 0.999F;
   FOR_EACH_LINK(l, listed)
-    if (plan->link_walls[l].kind == WALL_MODELLED ? is_oblique : grid->voxels.links[l].distance != HALF_LINK)
-      return true;
+    if (plan->link_walls[l].kind == WALL_MODELLED && is_oblique) return true;
   return false;
 }
 
@@ -141,7 +139,7 @@ bool liquid_plan(Setup *setup, Error *error G_GNUC_UNUSED) {
         plan->roles[voxels->cells[i].cell] & ROLE_OPENING && !has_wall_side(grid, i, plan->link_walls);
     if (is_in_opening || is_at_edge(grid, &voxels->cells[i], &plan->walls[i]))
       stick_at_edge(&voxels->cells[i], plan->link_walls);
-    plan->walls[i].is_stepped = is_stepped(grid, &voxels->cells[i], plan, &plan->walls[i]);
+    plan->walls[i].is_stepped = is_stepped(&voxels->cells[i], plan, &plan->walls[i]);
     if (!plan->walls[i].is_stepped) mark_mirrors(grid, &voxels->cells[i], plan->link_walls);
   }
   setup_declare_field(setup, (ModelField){"liquid", "liquid", "", PHASE_FIELD, .gain = 1});

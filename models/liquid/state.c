@@ -7,7 +7,7 @@ DEFINE_MODEL_KERNELS(LiquidKernels, liquid)
 
 enum { TILE_ROWS = 8, TILE_PLANES = 12 };
 #define LEAST_SWEPT_SHARE 0.1 /* of a tile's cells; fewer are stepped sooner one by one */
-/* The least viscosities in the cells of the surface and of stepped walls, in lattice units. */
+/* The least viscosities in the cells of the surface and of slanted walls that slide, in lattice units. */
 #define SURFACE_VISCOSITY 0.003
 #define STEP_VISCOSITY 0.02
 #define CAPILLARY_DAMPING 0.6 /* with tension, the first is this times the speed of a capillary wave of a few cells */

@@ -168,7 +168,9 @@ static bool take(Case *c, Body *body, BodyMotion *m, Error *error) {
   if (!isfinite(c->needs.speed))
     return node_fail(body->is.node, NULL, error, "its motion is not a number at some time; mend the formula");
   if (case_first_inlet(c)) m->stream = inlet_velocity(c, case_first_inlet(c), units_to_point(&units, own.high));
-  body->is_laminar = is_blunt(&surface, m, &units) && !node_given(c->root, "numerics.wall_model");
+  /* The flow round a body that bobs on a surface has no time to separate. */
+  const bool floats = motion_is_free(m) && case_has_free_surface(c);
+  body->is_laminar = !floats && is_blunt(&surface, m, &units) && !node_given(c->root, "numerics.wall_model");
   for (guint i = 0; i < c->refinements->len; i++) {
     Refinement *region = c->refinements->pdata[i];
     if (g_strcmp0(region->around, body->is.name)) continue;
