@@ -4,18 +4,39 @@
 #pragma once
 #include "models/second_fluid/kernels_cells.h"
 
-enum { TILE_WIDTH = 32, TILE_HEIGHT = Q == 27 ? 8 : 13, TILE_DEPTH = 32, ROW = TILE_WIDTH + 2 };
+enum { TILE_WIDTH = 32, TILE_HEIGHT = Q == 27 ? 8 : 13, TILE_DEPTH = 64, ROW = TILE_WIDTH + 2 };
 enum { TILE_THREADS = ROW * (TILE_HEIGHT + 2), IN_PLANE = D == 2 ? Q - 1 : Q - 3 };
 
 OPERATOR bool moves_in_plane(int i) { return velocity(i, 0) || velocity(i, 1); }
 
-OPERATOR void find_cell_interface(const FluidArguments *a, size_t cell) {
-  const uint8_t mask = a->view.mask[cell];
-  if (mask_is_own_fluid(mask) && !(mask & MASK_LINKED)) find_open_interface(a, (uint32_t)cell);
+/* A thread takes a column of cells along z, so it loads only the nine new distances of each. */
+enum { COLUMN_CELLS = D == 2 ? 1 : 8 };
+OPERATOR void find_column_interface(const FluidArguments *a, size_t item) {
+  const Block *block = &a->view.block;
+  const uint32_t stride = block->stride[2], plane = (uint32_t)item / stride * COLUMN_CELLS;
+  uint32_t cell = block->origin - block->stride[1] + plane * stride + (uint32_t)item % stride;
+  float around[3][9];
+  UNROLLED(k, COLUMN_CELLS) {
+    if ((int)plane + k >= block->size[2]) return;
+    UNROLLED(layer, 3)
+      UNROLLED(j, 9)
+        if (D == 3 || layer == 1)
+          around[layer][j] = k && layer < 2
+                                 ? around[(layer + 1) % 3][j]
+                                 : column_at(a->distance, (ptrdiff_t)cell + (layer - 1) * (ptrdiff_t)stride +
+                                                              (j / 3 - 1) * (ptrdiff_t)block->stride[1] + j % 3 - 1);
+    float distance[Q];
+    FOR_EACH_DIRECTION(i) distance[i] = around[1 + velocity(i, 2)][4 + 3 * velocity(i, 1) + velocity(i, 0)];
+    const uint8_t mask = a->view.mask[cell];
+    if (mask_is_own_fluid(mask) && !(mask & MASK_LINKED)) store_interface(a, cell, interface_of(distance));
+    cell += stride;
+  }
 }
-KERNEL_LOOP(find_interfaces, FluidArguments, find_cell_interface, LOOP_THREADS, 4)
+KERNEL_LOOP(find_interfaces, FluidArguments, find_column_interface, LOOP_THREADS, 3)
 
-static void find_interface(Stream stream, const FluidArguments *a) { find_interfaces(stream, a->view.block.length, a); }
+static void find_interface(Stream stream, const FluidArguments *a) {
+  find_interfaces(stream, a->view.block.stride[2] * divide_up(a->view.block.size[2], COLUMN_CELLS), a);
+}
 
 /* Returns a thread's cell in the tile; the ring starts at (-1, -1). The rows come first, so that their warps are whole
  * and aligned, and then their ends. */
@@ -33,17 +54,21 @@ OPERATOR float sum_of_layer(const float shares[Q], int z) {
 }
 
 /* The tiles are numbered with x fastest. Threads beyond the block's halo repeat its last cell, and store nothing. */
-static __global__ __launch_bounds__(TILE_THREADS, D == 2 ? 2 : 1) void hot_mixture(const __grid_constant__ FluidArguments a) {
+template <int BUFFERS>
+static __global__ __launch_bounds__(TILE_THREADS,
+                                    D == 2 ? 2 : 1) void hot_mixture(const __grid_constant__ FluidArguments a) {
   extern __shared__ float2 streamed[];
   const Block *block = &a.view.block;
   const int along_x = (int)divide_up(block->size[0], TILE_WIDTH), along_y = (int)divide_up(block->size[1], TILE_HEIGHT);
   const int2 place = place_in_tile(threadIdx.x);
-  const int x = (int)blockIdx.x % along_x * TILE_WIDTH + place.x, y = (int)blockIdx.x / along_x % along_y * TILE_HEIGHT + place.y,
+  const int x = (int)blockIdx.x % along_x * TILE_WIDTH + place.x,
+            y = (int)blockIdx.x / along_x % along_y * TILE_HEIGHT + place.y,
             z = (int)blockIdx.x / along_x / along_y * TILE_DEPTH;
-  const bool inside = (unsigned)place.x < TILE_WIDTH && (unsigned)place.y < TILE_HEIGHT && x < block->size[0] && y < block->size[1];
+  const bool inside =
+      (unsigned)place.x < TILE_WIDTH && (unsigned)place.y < TILE_HEIGHT && x < block->size[0] && y < block->size[1];
   const int planes = D == 2 ? 1 : min((int)TILE_DEPTH, block->size[2] - z) + 2;
   const uint32_t stride = D == 2 ? 0 : block->stride[2];
-  float2 *const own = streamed + (place.y + 1) * ROW + place.x + 1;
+  float2 *const first_buffer = streamed + (place.y + 1) * ROW + place.x + 1;
 
   uint32_t cell = block->origin + min(x, block->size[0]) + min(y, block->size[1]) * block->stride[1] + (z - 1) * stride;
   MixedCell next = load_mixture(&a, cell);
@@ -64,9 +89,11 @@ static __global__ __launch_bounds__(TILE_THREADS, D == 2 ? 2 : 1) void hot_mixtu
       share_ahead = (a.share + cell + stride)[stride];
     }
     float f[Q], shares[Q];
-    const Moments reflected = pure ? cross_links(&a, &s, cell, true, f, shares) : cross_links(&a, &s, cell, false, f, shares);
+    const Moments reflected =
+        pure ? cross_links(&a, &s, cell, true, f, shares) : cross_links(&a, &s, cell, false, f, shares);
 
-    if (D == 3) __syncthreads();
+    float2 *const own = first_buffer + (BUFFERS == 2 && plane % 2 ? IN_PLANE * TILE_THREADS : 0);
+    if (D == 3 && BUFFERS == 1) __syncthreads();
     int column = 0;
     FOR_EACH_DIRECTION(i)
       if (moves_in_plane(i)) own[TILE_THREADS * column++] = {f[i], shares[i]};
@@ -81,7 +108,8 @@ static __global__ __launch_bounds__(TILE_THREADS, D == 2 ? 2 : 1) void hot_mixtu
     }
 
     if (D == 2) {
-      if (stores) store_mixture(&a, cell, with_pressure(add_arrivals(reflected, f), s.density), sum_of_layer(shares, 0));
+      if (stores)
+        store_mixture(&a, cell, with_pressure(add_arrivals(reflected, f), s.density), sum_of_layer(shares, 0));
       continue;
     }
     if (stores)
@@ -95,11 +123,23 @@ static __global__ __launch_bounds__(TILE_THREADS, D == 2 ? 2 : 1) void hot_mixtu
   }
 }
 
-static void sweep_mixture(Stream stream, const FluidArguments *a) {
-  constexpr int shared_bytes = IN_PLANE * TILE_THREADS * sizeof(float2);
-  static const cudaError_t fits = cudaFuncSetAttribute(hot_mixture, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+/* Two buffers of shared memory spare a barrier in each plane. Returns false if the GPU has too little for them. */
+template <int BUFFERS> static bool launch_mixture(Stream stream, const FluidArguments *a) {
+  constexpr int shared_bytes = BUFFERS * IN_PLANE * TILE_THREADS * sizeof(float2);
+  static const cudaError_t fits =
+      cudaFuncSetAttribute(hot_mixture<BUFFERS>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  if (fits != cudaSuccess && BUFFERS == 2) {
+    cudaGetLastError();
+    return false;
+  }
   cuda_note(fits);
   const int *size = a->view.block.size;
-  const size_t tiles = divide_up(size[0], TILE_WIDTH) * divide_up(size[1], TILE_HEIGHT) * divide_up(size[2], TILE_DEPTH);
-  hot_mixture<<<(unsigned)tiles, TILE_THREADS, shared_bytes, cuda_stream(stream)>>>(*a);
+  const size_t tiles =
+      divide_up(size[0], TILE_WIDTH) * divide_up(size[1], TILE_HEIGHT) * divide_up(size[2], TILE_DEPTH);
+  hot_mixture<BUFFERS><<<(unsigned)tiles, TILE_THREADS, shared_bytes, cuda_stream(stream)>>>(*a);
+  return true;
+}
+
+static void sweep_mixture(Stream stream, const FluidArguments *a) {
+  if (Q != 19 || !launch_mixture < Q == 19 ? 2 : 1 > (stream, a)) launch_mixture<1>(stream, a);
 }
