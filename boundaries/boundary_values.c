@@ -148,7 +148,9 @@ static LinkValue boundary_value(BoundaryValues *values, int index, Vec point, Er
   const Imposed *imposed = imposed_at(values, index);
   LinkValue value = {.column = -1, .is_factor = imposed->is_factor};
   evaluate(values, index, point, 0, value.target, error);
-  if (values->numerics->ramp_steps > 0)
+  if (imposed->is_pressure && values->holds_head)
+    value.start[0] = value.target[0];
+  else if (values->numerics->ramp_steps > 0)
     evaluate(values, imposed->is_pressure ? INITIAL_PRESSURE : INITIAL_VELOCITY, point, 0, value.start, error);
   return value;
 }
@@ -252,6 +254,7 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     if (b->type == BOUNDARY_PRESSURE)
       subtract_hydrostatic(imposed, scene_surface(scene, 1 + (int)i), c, &numerics->units);
     if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
+    values->holds_head = c->needs.phase && vec_length(c->gravity) > 0;
     values->pulsates |= boundary_flow_changes(b);
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !only_draws_out(c, b);
   }

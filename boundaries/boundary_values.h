@@ -15,8 +15,9 @@ typedef struct {
   double peak_inflow; /* the greatest speed in the profile of any flow rate, in lattice units */
   GArray *formulas;   /* the initial velocity and pressure, each boundary's value, and the ImposedNumbers */
   const Numerics *numerics;
-  bool has_inlet; /* the case has an inlet, so any flow that enters by a pressure opening is backflow */
-  bool pulsates;  /* some boundary depends on time */
+  bool has_inlet;  /* the case has an inlet, so any flow that enters by a pressure opening is backflow */
+  bool holds_head; /* pressures balance the weight of a phase from the start, so they are not ramped */
+  bool pulsates;   /* some boundary depends on time */
 } BoundaryValues;
 
 #define INFLOW_UNIT 4294967296.0 /* 2^32: flows are summed in fixed point, so sums do not depend on the ranks */

@@ -226,7 +226,7 @@ static void choose_total_pressures(Case *c) {
     Boundary *b = c->boundaries->pdata[i];
     const bool is_vent = openings > 1 && node_given(b->is.node, "where");
     if (b->type != BOUNDARY_PRESSURE || b->has_windkessel || node_given(b->is.node, "total") ||
-        !(is_vent || c->needs.draws_in))
+        !(is_vent || c->needs.draws_in || case_has_free_surface(c)))
       continue;
     b->total = true;
     g_autofree char *path = g_strdup_printf("boundaries.%s.total", b->is.name);

@@ -297,7 +297,8 @@ static const Key boundary_keys[] = {
      "If true, fluid that flows in comes from rest, as from a room or a tank. `pressure` is then its total pressure, "
      "and "
      "the static pressure is lower by half of ρu².",
-     .implied = "It is true in a case with a fan, on a `where` patch if the case has another pressure boundary, and on "
+     .implied = "It is true in a case with a fan or `liquid`, on a `where` patch if the case has another pressure "
+                "boundary, and on "
                 "a face through which a turbulent stream leaves.",
      .only = "pressure"},
     {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",

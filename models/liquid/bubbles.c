@@ -1,7 +1,8 @@
 /* The device lists the gas in runs along x, and every rank joins all runs by union-find. */
 #include "models/liquid/bubbles.h"
 
-#define AIR_MODULUS (1.4 * 101325) /* in Pa: gamma p, for quick changes */
+#define AMBIENT_PRESSURE 101325 /* in Pa */
+#define HEAT_RATIO 1.4          /* the modulus of air is this times its pressure, for quick changes */
 /* The greatest rise of the excess density as a bubble's wall moves in by one cell. A stiffer one would ring. */
 #define MOST_STIFFNESS 0.2
 
@@ -87,9 +88,8 @@ typedef struct {
   uint16_t bubble;
 } Region;
 
-/* Where no gas reaches a pressure boundary, the largest region is the open air, unless the domain has such a boundary.
- */
-static Region *measure_regions(const Gas *gas, const Bubbles *before, bool has_vents) {
+/* A domain without openings has its largest space of gas for the open air. */
+static Region *measure_regions(const Gas *gas, const Bubbles *before, bool is_closed) {
   Region *regions = g_new0(Region, gas->count + 1);
   for (uint32_t i = 0; i < gas->count; i++) {
     const GasRun *run = &gas->runs[i];
@@ -99,22 +99,11 @@ static Region *measure_regions(const Gas *gas, const Bubbles *before, bool has_v
     region->is_open |= run->is_vented;
   }
   uint32_t largest = 0;
-  bool any_is_open = false;
   for (uint32_t i = 0; i < gas->count; i++) {
     if (regions[i].cells > regions[largest].cells) largest = i;
-    any_is_open |= regions[i].is_open;
   }
-  regions[largest].is_open |= !any_is_open && !has_vents;
+  regions[largest].is_open |= is_closed;
   return regions;
-}
-
-/* Whether a pressure boundary lies on top, where the air would reach it. */
-static bool has_vent_on_top(const LiquidArguments *a, const Case *c) {
-  for (guint i = 0; i < c->boundaries->len; i++)
-    if (case_boundary(c, i)->type == BOUNDARY_PRESSURE &&
-        case_boundary(c, i)->faces >> (2 * a->up_axis + (a->up_side >= 0)) & 1)
-      return true;
-  return false;
 }
 
 /* A bubble under three cells across has no shape that could rise, and would only make a foam. So it collapses. */
@@ -126,7 +115,9 @@ static void number_bubbles(const Gas *gas, Region *regions, Bubbles *bubbles, co
                  area = units->dimensions == 2 ? 4 * sqrt(cells) + 4 : 6 * cbrt(cells * cells) + 20;
     region->bubble = (uint16_t)bubbles->count++;
     bubbles->excess[region->bubble] = (float)((double)region->excess / MASS_UNIT / cells);
-    bubbles->stiffness[region->bubble] = (float)MIN(AIR_MODULUS / units_pressure(units) / cells, MOST_STIFFNESS / area);
+    const double modulus =
+        HEAT_RATIO * MAX(AMBIENT_PRESSURE / units_pressure(units) + bubbles->excess[region->bubble], 0);
+    bubbles->stiffness[region->bubble] = (float)MIN(modulus / cells, MOST_STIFFNESS / area);
   }
 }
 
@@ -143,7 +134,7 @@ void bubbles_find(Lattice *lattice) {
   Device *device = lattice->device;
   g_auto(Gas) gas = gather_gas(lattice);
   join_all(&gas, block);
-  g_autofree Region *regions = measure_regions(&gas, &liquid->bubbles, has_vent_on_top(a, lattice->grid->c));
+  g_autofree Region *regions = measure_regions(&gas, &liquid->bubbles, case_is_closed(lattice->grid->c));
   number_bubbles(&gas, regions, &liquid->bubbles, &lattice->grid->numerics.units);
   uint32_t painted = 0;
   for (uint32_t i = 0; i < gas.count; i++) {

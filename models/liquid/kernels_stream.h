@@ -84,6 +84,14 @@ OPERATOR scalar held_excess(const LatticeView *view, Link link) {
   return positive_part(imposed_value(view, &view->links.values[link.value], 0));
 }
 
+/* Liquid that comes from rest has turned a part of its total pressure into speed. */
+OPERATOR scalar inflow_head(const LatticeView *view, Link link, const scalar u[D]) {
+  const LinkValue *value = &view->links.values[link.value];
+  scalar outflow = 0;
+  FOR_EACH_AXIS(axis) outflow += u[axis] * (value->side ? R(value->side * (axis == value->axis)) : value->normal[axis]);
+  return outflow < 0 ? 3 * value->loss * outflow * outflow : 0;
+}
+
 OPERATOR void apply_fixed_links(const LiquidArguments *a, const Site *s, const Hermite *own, const scalar u[D],
                                 const scalar sent[Q], scalar f[Q], Trade *trade) {
   const LatticeView *view = &a->view;
@@ -119,7 +127,7 @@ OPERATOR void apply_fixed_links(const LiquidArguments *a, const Site *s, const H
         trade->leak += f[back] - without_leak;
     } else if (link.rule == RULE_PRESSURE) {
       const scalar held = held_excess(view, link);
-      f[back] = at_pressure(out, sent[out], held, u);
+      f[back] = at_pressure(out, sent[out], held > 0 ? held - inflow_head(view, link, u) : 0, u);
       trade->is_fed |= held > 0;
       trade->vents |= (uint32_t)(held == 0) << out;
       passed = held == 0 ? 0 : f[back] > sent[out] ? 1 : fill;
@@ -197,8 +205,9 @@ OPERATOR void rebuild_from_gas(const LiquidArguments *a, const Site *s, uint32_t
 
 OPERATOR int next_change(const Trade *trade, scalar fill) {
   if (fill > 1 + CONVERSION_MARGIN) return WILL_FILL;
+  if (fill < -CONVERSION_MARGIN) return WILL_EMPTY;
   if (trade->is_fed) return !trade->dry && !trade->vents && fill > BURIED_FILL ? WILL_FILL : 0;
-  if (fill < -CONVERSION_MARGIN || (!trade->touches_liquid && fill + trade->around < LEAST_DROP)) return WILL_EMPTY;
+  if (!trade->touches_liquid && fill + trade->around < LEAST_DROP) return WILL_EMPTY;
   return !trade->dry && !trade->vents && trade->around > BURIED_FILL * R(trade->neighbours) ? WILL_FILL : 0;
 }
 
@@ -213,18 +222,25 @@ OPERATOR scalar overflow(const LiquidArguments *a, const Site *s, uint32_t vents
   return surplus;
 }
 
-/* Whether liquid comes in along a link of a gas cell. */
-OPERATOR bool brings_liquid(const LiquidArguments *a, uint32_t l) {
+/* Returns the mass that an inlet brings along a link of a gas cell. */
+OPERATOR scalar inflow_along(const LiquidArguments *a, uint32_t l) {
   const Link link = a->view.links.links[l];
-  return link.rule == RULE_PRESSURE ? held_excess(&a->view, link) > 0
-                                    : a->link_walls[l].kind == WALL_OPEN && wall_speed(&a->view, link) < 0;
+  return link.rule == RULE_WALL && a->link_walls[l].kind == WALL_OPEN
+             ? 6 * weight(link.direction) * positive_part(-wall_speed(&a->view, link))
+             : 0;
 }
 
 OPERATOR int change_of_gas(const LiquidArguments *a, const Site *s) {
-  if (!(a->wet.role[s->cell] & ROLE_OPENING)) return 0;
-  for (uint32_t l = s->fixed.first_link; l < s->fixed.first_link + (uint32_t)count_bits(s->fixed.cut); l++)
-    if (brings_liquid(a, l)) return WILL_OPEN;
-  return 0;
+  if (!(a->wet.role[s->cell] & ROLE_OPENING) || a->settles) return 0;
+  scalar inflow = 0;
+  bool is_flooded = false;
+  for (uint32_t l = s->fixed.first_link; l < s->fixed.first_link + (uint32_t)count_bits(s->fixed.cut); l++) {
+    const Link link = a->view.links.links[l];
+    inflow += inflow_along(a, l);
+    is_flooded |= link.rule == RULE_PRESSURE && held_excess(&a->view, link) > 0;
+  }
+  put_aside(a, s->cell, inflow);
+  return is_flooded || inflow > 0 ? WILL_OPEN : 0;
 }
 
 /* Returns what the cell is about to become. */
@@ -268,7 +284,11 @@ OPERATOR void record_dry_cell(const LiquidArguments *a, size_t item) {
   const ListedCell linked = links->cells[item];
   if (kind_is_wet(a->wet.kind[linked.cell])) return;
   const scalar excess = a->wet.bubble_excess[a->wet.bubble[linked.cell]];
-  for (uint32_t l = linked.first_link; l < linked.first_link + (uint32_t)count_bits(linked.cut); l++)
-    ((scalar *)links->sent)[l] = ((scalar *)links->returned)[l] = weight(links->links[l].direction) * excess;
+  for (uint32_t l = linked.first_link; l < linked.first_link + (uint32_t)count_bits(linked.cut); l++) {
+    const scalar mean = weight(links->links[l].direction) * excess,
+                 half = kind_at(a, linked.cell) == KIND_GAS ? R(0.5) * inflow_along(a, l) : 0;
+    ((scalar *)links->sent)[l] = mean - half;
+    ((scalar *)links->returned)[l] = mean + half;
+  }
 }
 PARALLEL_FOR(record_dry_links, LiquidArguments, record_dry_cell)

@@ -8,7 +8,7 @@
 #define MOST_COMPRESSION 0.01 /* under the liquid's own weight */
 #define MOST_TENSION 0.01     /* in lattice units */
 #define MOST_CELL_BOND 10     /* above it, tension lifts no surface by a tenth of a cell */
-enum { SAMPLES = 64 };
+enum { SAMPLES = 64, MOST_CONTACT_ANGLE = 130 };
 
 #define IN_LIQUID(member) offsetof(LiquidSettings, member)
 
@@ -150,6 +150,10 @@ static bool check_pairs(const Case *c, Error *error) {
                                          {"numerics.backscatter", "it would stir the cells of the gas"}};
   for (size_t k = 0; k < G_N_ELEMENTS(pairs); k++)
     if (!refuse(c->root, pairs[k][0], pairs[k][1], error)) return false;
+  for (int a = 0; a < c->dimensions; a++)
+    if (c->acceleration.at[a] != 0 && !(c->domain.periodic >> a & 1))
+      return node_fail(c->root, "drive.acceleration", error,
+                       "with `liquid` this may only push along a periodic axis; give the rest as `gravity`");
   for (guint i = 0; i < c->boundaries->len; i++)
     if (case_boundary(c, i)->has_windkessel)
       return node_fail(case_boundary(c, i)->is.node, "type", error,
@@ -188,10 +192,15 @@ void liquid_limit_step(const Case *c, StepLimit *limit) {
                      "the shortest capillary waves must be slower than the lattice's sound");
 }
 
-bool liquid_choose(Case *c, const Numerics *n G_GNUC_UNUSED, GPtrArray *reasons, GPtrArray *warnings G_GNUC_UNUSED,
+bool liquid_choose(Case *c, const Numerics *n G_GNUC_UNUSED, GPtrArray *reasons, GPtrArray *warnings,
                    Error *error G_GNUC_UNUSED) {
   if (!case_has_liquid(c)) return true;
   measure_liquid(c);
+  if (!node_given(c->root, "gravity"))
+    add_line(warnings, "the liquid has no weight; add `gravity`, with zeros if that is meant");
+  if (liquid_feels_tension(c) && case_liquid(c)->contact_angle > MOST_CONTACT_ANGLE)
+    add_line(warnings, "a free surface reaches contact angles of about %d° at most; for more, use `second_fluid`",
+             MOST_CONTACT_ANGLE);
   if (case_liquid(c)->surface_tension > 0 && !liquid_feels_tension(c))
     add_line(reasons, "no surface tension: it would lift no surface by a tenth of these cells");
   return true;

@@ -129,20 +129,32 @@ static Vec inertia_times(const RigidBody *body, const Placement *placement, Vec 
   return frame_turn(&frame, vec_along(about_centre, vec_cross(arm, vec_cross(own, arm)), body->solid.volume));
 }
 
-static double stuck_inertia(const RigidBody *body) {
-  return STUCK_CELLS * body->solid.area * body->radius * body->radius;
-}
-static double virtual_mass(const RigidBody *body) { return body->solid.volume + STUCK_CELLS * body->solid.area; }
+/* The mass and the inertia that are added to a body's own, to keep the coupling stable. */
+typedef struct {
+  double mass;
+  double density, inertia; /* the inertia is that of the solid at this density, plus this about every axis */
+  bool is_virtual;         /* the last step's acceleration makes up for it */
+} Ballast;
 
-/* Returns the change of spin on the free axes, by Gauss and Seidel's iteration. The virtual inertia counts too. */
-static Vec turning_under(const RigidBody *body, const Placement *p, Vec torque, double resistance) {
+/* A virtual mass makes a body ring unless sound carries that away, which at a free surface it does not. There a body
+ * instead weighs at least as much as one layer of cells on its wetted surface. */
+static Ballast ballast_of(const RigidBody *body, const RigidState *state) {
+  const double own = body->density * body->solid.volume, square = body->radius * body->radius;
+  if (body->floats_on_lattice)
+    return (Ballast){fmax(state->wetted - own, 0), 0, fmax(0.5 * state->wetted - 0.2 * own, 0) * square};
+  return (Ballast){body->solid.volume + STUCK_CELLS * body->solid.area, 1,
+                   STUCK_CELLS * body->solid.area * body->radius * body->radius, true};
+}
+
+/* Returns the change of spin on the free axes, by Gauss and Seidel's iteration. The ballast counts too. */
+static Vec turning_under(const RigidBody *body, Ballast ballast, const Placement *p, Vec torque, double resistance) {
   Vec found = vec(0, 0, 0);
   for (int sweep = 0; sweep < 90; sweep++) {
     const int a = sweep % 3;
     if (!motion_is_hinged(body->motion) && !(body->free_axes >> (3 + a) & 1)) continue;
     const Vec axis = motion_is_hinged(body->motion) ? body->axis : vec(a == 0, a == 1, a == 2),
-              row = vec_along(vec_scale(inertia_times(body, p, axis), body->density + 1), axis,
-                              stuck_inertia(body) + resistance);
+              row = vec_along(vec_scale(inertia_times(body, p, axis), body->density + ballast.density), axis,
+                              ballast.inertia + resistance);
     found = vec_along(found, axis, (vec_dot(torque, axis) - vec_dot(row, found)) / vec_dot(row, axis));
   }
   return found;
@@ -153,8 +165,9 @@ static Vec angular_acceleration(const RigidBody *body, const RigidState *state, 
   const Placement *p = &state->before;
   const Vec old = state->angular_acceleration;
   torque = vec_along(torque, vec_cross(p->spin, inertia_times(body, p, p->spin)), -body->density);
-  return turning_under(body, p, vec_along(vec_add(torque, inertia_times(body, p, old)), old, stuck_inertia(body)),
-                       resistance);
+  const Ballast ballast = ballast_of(body, state);
+  if (ballast.is_virtual) torque = vec_along(vec_add(torque, inertia_times(body, p, old)), old, ballast.inertia);
+  return turning_under(body, ballast, p, torque, resistance);
 }
 
 static bool slides_along(const RigidBody *body, int axis) {
@@ -174,7 +187,8 @@ static void accelerate(const RigidBody *body, RigidState *state, Vec gravity) {
       torque = vec_add(vec_cross(vec_sub(rigid_place(body, p, body->solid.centre), p->pivot), weight),
                        rigid_torque(body, state));
   /* The virtual mass delays the response by `lag` steps, which would make a spring feed energy into the body. */
-  const double mass = body->density * body->solid.volume, virtual = virtual_mass(body),
+  const Ballast ballast = ballast_of(body, state);
+  const double mass = body->density * body->solid.volume, virtual = ballast.is_virtual ? ballast.mass : 0,
                lag = 0.5 + virtual / (mass + body->solid.volume);
   /* Springs and dampers act on the speed after the step, so that none is too stiff. */
   const double resistance = damping + (lag + 2) * stiffness;
@@ -183,7 +197,7 @@ static void accelerate(const RigidBody *body, RigidState *state, Vec gravity) {
   torque =
       vec_along(vec_along(torque, vec_along(p->turned, p->spin, lag), -stiffness / levers), p->spin, -damping / levers);
   for (int a = 0; a < 3; a++)
-    state->acceleration.at[a] = slides_along(body, a) ? force.at[a] / (mass + virtual + resistance) : 0;
+    state->acceleration.at[a] = slides_along(body, a) ? force.at[a] / (mass + ballast.mass + resistance) : 0;
   state->angular_acceleration = angular_acceleration(body, state, torque, resistance / levers);
 }
 
@@ -221,8 +235,9 @@ void rigid_plan_next(const RigidBody *body, RigidState *state, int64_t steps) {
 Mobility rigid_mobility(const RigidBody *body, const RigidState *state) {
   Mobility mobility = {0};
   for (int a = 0; a < 3 && motion_is_free(body->motion); a++) {
-    mobility.sliding.at[a] = slides_along(body, a) / (body->density * body->solid.volume + virtual_mass(body));
-    mobility.turning[a] = turning_under(body, &state->now, vec(a == 0, a == 1, a == 2), 0);
+    mobility.sliding.at[a] =
+        slides_along(body, a) / (body->density * body->solid.volume + ballast_of(body, state).mass);
+    mobility.turning[a] = turning_under(body, ballast_of(body, state), &state->now, vec(a == 0, a == 1, a == 2), 0);
   }
   return mobility;
 }

@@ -47,6 +47,7 @@ typedef struct {
   Vec force[2], torque[2];                 /* the fluid's in the last two steps; the torque is about the pivot */
   Vec slipped_force[2], slipped_torque[2]; /* see BodyCell.slipped; smoothed once and twice, in the body's frame */
   Vec acceleration, angular_acceleration;
+  double wetted; /* the area that its links cover */
 } RigidState;
 
 RigidState rigid_start(const RigidBody *body);

@@ -105,6 +105,7 @@ static void take_sums(Lattice *lattice, MovingBody *body, const Totals *totals, 
          vec_scale(totals_vector(&totals[OF_APPLY], BODY_TORQUE), 1 / (double)body->arguments.arm_scale));
   body->saved.mass_gained += totals_value(&totals[OF_APPLY], BODY_MASS_GAINED);
   const double weight = totals_value(totals, BODY_LINK_WEIGHT);
+  state->wetted = 6 * weight;
   body->saved.steady_gain += body->saved.mass_gained / (4 * RETURN_STEPS * RETURN_STEPS); /* critically damped */
   if ((step + 1) % BATCH_STEPS == 0)
     body->saved.transpiration =
