@@ -84,7 +84,7 @@ static void join_all(const Gas *gas, const Block *block) {
 typedef struct {
   uint64_t cells;
   int64_t excess; /* summed over the cells, in MASS_UNIT */
-  bool is_open;
+  bool is_open, is_largest;
   uint16_t bubble;
 } Region;
 
@@ -103,17 +103,20 @@ static Region *measure_regions(const Gas *gas, const Bubbles *before, bool is_cl
     if (regions[i].cells > regions[largest].cells) largest = i;
   }
   regions[largest].is_open |= is_closed;
+  regions[largest].is_largest = true;
   return regions;
 }
 
 /* A bubble under three cells across has no shape that could rise, and would only make a foam. So it collapses. */
 static void number_bubbles(const Gas *gas, Region *regions, Bubbles *bubbles, const Units *units) {
   bubbles->count = 1;
+  bubbles->largest = 0;
   for (Region *region = regions; region < regions + gas->count && bubbles->count < MOST_BUBBLES; region++) {
     if (region->cells < (units->dimensions == 2 ? 9 : 27) || region->is_open) continue;
     const double cells = (double)region->cells,
                  area = units->dimensions == 2 ? 4 * sqrt(cells) + 4 : 6 * cbrt(cells * cells) + 20;
     region->bubble = (uint16_t)bubbles->count++;
+    if (region->is_largest) bubbles->largest = region->bubble;
     bubbles->excess[region->bubble] = (float)((double)region->excess / MASS_UNIT / cells);
     const double modulus =
         HEAT_RATIO * MAX(AMBIENT_PRESSURE / units_pressure(units) + bubbles->excess[region->bubble], 0);
@@ -160,6 +163,8 @@ void bubbles_compress(Lattice *lattice) {
   device_download(lattice->device, shrinkage, liquid->arguments.bubble_shrinkage, bytes);
   lattice->device->backend->zero(lattice->device->main, liquid->arguments.bubble_shrinkage, bytes);
   world_sum(lattice->grid->world, shrinkage, bubbles->count);
+  /* At the start the largest space has the open air's pressure, and bubbles take that of the liquid around them. */
+  if (liquid->arguments.settles) shrinkage[bubbles->largest] = 0;
   for (uint32_t b = 1; b < bubbles->count; b++)
     bubbles->excess[b] += bubbles->stiffness[b] * (float)((double)(int64_t)shrinkage[b] / MASS_UNIT);
   bubbles_upload(lattice);

@@ -8,6 +8,7 @@ enum { MOST_BUBBLES = 65536 }; /* the first is the open air */
 /* Each bubble's gas, in lattice units. */
 typedef struct {
   uint32_t count;
+  uint32_t largest;                                    /* of all spaces of gas, the open air included */
   float excess[MOST_BUBBLES], stiffness[MOST_BUBBLES]; /* the second is what the excess gains for each cell lost */
 } Bubbles;
 

@@ -76,22 +76,21 @@ def test_a_run_that_begins_again_has_the_same_bits_on_any_ranks_and_through_a_re
 
 
 def test_backflow_through_a_turbulent_outlet_dies_away(whorl):
-    """A jet that enters by the outlet has no source, so it must not keep itself going."""
+    """A draught from one outlet to another has no source. It loses rho u^2 / 2, so 1/u = 1/u0 + t/2L."""
     case = """
-        domain = { size = (2, 1); spacing = "1/32"; };
+        domain = { size = (2, 1); spacing = "1/16"; };
         fluid = { density = 1; kinematic_viscosity = 1e-5; };
-        reference = { velocity = 1; length = 1; };
-        time = { end = 6; };
-        numerics = { lattice_velocity = 0.03; turbulence = "smagorinsky"; };
-        initial = { velocity = ("1 - 4*cos(2*pi*y)*exp(-4*(x - 2)^2)",
-                                "-16/pi*(x - 2)*sin(2*pi*y)*exp(-4*(x - 2)^2)"); };
+        reference = { velocity = 2; length = 1; };
+        time = { end = 4; };
+        initial = { velocity = (2, 0); };
         boundaries = {
-          in = { on = "x-"; type = "velocity"; velocity = (1, 0); };
-          out = { on = "x+"; type = "pressure"; pressure = 0; absorbing = false; };
+          in = { on = "y-"; type = "velocity"; velocity = (0, 1e-4); where = "abs(x - 1) < 0.1"; };
+          out = { on = ("x-", "x+"); type = "pressure"; pressure = 0; };
           sides = { on = ("y-", "y+"); type = "slip"; };
         };
     """
-    assert whorl.run(case)["flow.max_speed"] < 1.5
+    assert whorl.run(case)["flow.ux"] == approx(2 / 3, rel=0.1)
+    assert whorl.run(case, "boundaries.out.total=false")["flow.ux"] > 1.5
 
 
 def test_the_pressure_takes_a_uniform_force(whorl):
