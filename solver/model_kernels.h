@@ -7,7 +7,7 @@
 #ifdef WHORL_CUDA
 #define DEFINE_CUDA_LOOKUP(Table, model) DEFINE_VARIANT_LOOKUP(cuda_kernels, Table, model##_cuda_)
 #else
-#define DEFINE_CUDA_LOOKUP(Table, model) static const Table *(*const cuda_kernels)(Variant) = NULL;
+#define DEFINE_CUDA_LOOKUP(Table, model) static const Table *(*const cuda_kernels)(Variant) = cpu_kernels;
 #endif
 
 /* Defines kernels_of(lattice), which returns the table that the model's variant.h made with MODEL_KERNELS. */

@@ -32,7 +32,7 @@ static Gas gather_gas(Lattice *lattice) {
   device_download(device, own, a->runs, bytes);
   g_autofree GasRun *all = world_all_gather(lattice->grid->world, own, bytes, &bytes);
   const size_t rows = (size_t)block->domain[1] * (size_t)block->domain[2];
-  Gas gas = {g_malloc(bytes + 1), g_new0(uint32_t, rows + 2), .count = (uint32_t)(bytes / sizeof(GasRun))};
+  Gas gas = {g_malloc0(bytes + 1), g_new0(uint32_t, rows + 2), .count = (uint32_t)(bytes / sizeof(GasRun))};
   gas.parent = g_new(uint32_t, gas.count + 1);
   for (uint32_t i = 0; i < gas.count; i++) gas.row_start[all[i].row + 2]++;
   for (size_t row = 2; row < rows + 2; row++) gas.row_start[row] += gas.row_start[row - 1];
