@@ -21,13 +21,6 @@ OPERATOR scalar sent_from_place(const Batch *batch, unsigned place, int i) {
   return batch->sent[place / GATHERED_CELLS][i][place % GATHERED_CELLS];
 }
 
-/* Returns a direction with its components along some axes multiplied by `factor`. */
-OPERATOR int scaled_direction(int i, int axes, int factor) {
-  if (!axes) return i;
-  return direction(velocity(i, 0) * (axes & 1 ? factor : 1), velocity(i, 1) * (axes & 2 ? factor : 1),
-                   velocity(i, 2) * (axes & 4 ? factor : 1));
-}
-
 OPERATOR void sent_by_own_cell(const Senders *senders, scalar sent[Q]) {
   FOR_EACH_DIRECTION(i) sent[i] = sent_from_place(senders->batch, senders->place[REST], i);
 }

@@ -2,22 +2,11 @@
 #pragma once
 #include "models/liquid/kernels_boundaries.h"
 #include "models/liquid/kernels_pressure.h"
+#include "models/liquid/senders.h"
 
 #define CONVERSION_MARGIN R(0.01) /* keeps a cell from changing to and fro */
 #define BURIED_FILL R(0.8)        /* a cell that no gas touches is liquid, if those around it are so full on average */
 #define LEAST_DROP R(1)           /* in cells: less liquid than this cannot move through the grid */
-
-OPERATOR Hermite collided(const LatticeView *view, uint32_t cell) {
-  const Relaxation r = relaxation_at(view, cell, view->features);
-  return relax_moments(load_moments(view, cell), &r);
-}
-
-/* With a constant direction, the compiler drops the work for all others. */
-OPERATOR scalar population_of(const LatticeView *view, const Hermite *h, int i) {
-  scalar f[Q];
-  expand_relaxed(uses_cumulant(view), h, f);
-  return f[i];
-}
 
 /* Pulls from the cells around, and from their mirror images. Links to walls and openings are left out. */
 OPERATOR void pull_neighbours(const LiquidArguments *a, const Site *s, const scalar sent[Q], scalar f[Q],
@@ -25,6 +14,8 @@ OPERATOR void pull_neighbours(const LiquidArguments *a, const Site *s, const sca
   const LatticeView *view = &a->view;
   const scalar fill = a->fill[s->cell];
   const bool is_liquid = kind_at(a, s->cell) == KIND_LIQUID;
+  Senders senders;
+  find_senders(view, s, &senders);
   uint32_t l = s->fixed.first_link;
   FOR_EACH_DIRECTION(out) {
     const int back = opposite(out);
@@ -55,9 +46,8 @@ OPERATOR void pull_neighbours(const LiquidArguments *a, const Site *s, const sca
       trade->dry |= 1U << out;
       continue;
     }
-    const Hermite sender = hermite_mirrored(collided(view, source), across & stencil_axes(Q, out));
     const scalar theirs = a->fill[source];
-    f[back] = population_of(view, &sender, back);
+    f[back] = sent_back(view, &senders, source, out, across);
     const scalar gain = (kind == KIND_LIQUID || is_liquid ? 1 : R(0.5) * (fill + theirs)) * (f[back] - sent[out]);
     trade->gain += gain;
     trade->unmatched += is_wall ? gain : 0;
