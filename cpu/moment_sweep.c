@@ -250,7 +250,7 @@ void OF_WIDTH(cpu_sweep, WHORL_VECTOR_BYTES)(const StepArguments *a) {
     Tile tile;
 #pragma omp for schedule(dynamic) nowait
     for (int index = 0; index < count; index++) {
-      if (listed)
+      if (a->tiles)
         box = a->tiles[a->first + index];
       else
         regular_tile(a, index, &box);

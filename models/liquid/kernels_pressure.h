@@ -37,7 +37,7 @@ OPERATOR void find_surface_point(const LiquidArguments *a, const Site *s, scalar
     const scalar lower = has_lower ? a->fill[neighbour_across(&s->around, 2 * axis)] : R(rises),
                  upper = has_upper ? a->fill[neighbour_across(&s->around, 2 * axis + 1)] : R(!rises);
     const scalar behind = rises ? lower : upper, ahead = rises ? upper : lower;
-    point[axis] = (rises ? 1 : -1) * (own - R(0.5) + own * ahead - (1 - own) * (1 - behind));
+    point[axis] = R(rises ? 1 : -1) * (own - R(0.5) + own * ahead - (1 - own) * (1 - behind));
   }
 }
 
