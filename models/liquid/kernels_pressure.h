@@ -53,7 +53,8 @@ OPERATOR void solve_symmetric(const scalar m[3][3], const scalar right[3], scala
     solution[i] = scale * (cofactor[i][0] * right[0] + cofactor[i][1] * right[1] + cofactor[i][2] * right[2]);
 }
 
-/* The gradient is fitted to the wet cells around by least squares. What they leave open is hydrostatic. */
+/* The gradient is fitted to the cells around by least squares. What they leave open is hydrostatic. A cell whose centre
+ * lies in the gas does not count, or a thin film would amplify its own pressure. */
 OPERATOR SurfacePressure surface_pressure(const LiquidArguments *a, const Site *s, scalar on_surface) {
   scalar point[D], head[D], right[3] = {0}, beyond[3];
   scalar m[3][3] = {{HEAD_WEIGHT, 0, 0}, {0, HEAD_WEIGHT, 0}, {0, 0, HEAD_WEIGHT}};
@@ -62,7 +63,7 @@ OPERATOR SurfacePressure surface_pressure(const LiquidArguments *a, const Site *
   FOR_EACH_DIRECTION(i) {
     if (!is_free(s, i)) continue;
     const uint32_t other = neighbour_of(s, i);
-    const scalar share = weight(i) * a->fill[other];
+    const scalar share = weight(i) * positive_part(2 * a->fill[other] - 1);
     if (share == 0) continue;
     scalar way[D];
     FOR_EACH_AXIS(axis) way[axis] = R(velocity(i, axis)) - point[axis];

@@ -111,6 +111,12 @@ def test_a_pool_stays_still_under_gravity_that_is_tilted_to_the_grid(whorl):
     assert (run["sunk.fx"], run["sunk.fy"]) == approx(RHO * np.pi * 0.01 * np.array([-2, G]), rel=0.015)
 
 
+@pytest.mark.parametrize("cells", [0.1, 0.25, 0.45, 0.6, 0.75, 0.9, 1.2, 1.6])
+def test_a_thin_film_stays_still(whorl, cells):
+    settings = f'liquid.where="y < {cells}/48"', "reference={velocity=1; length=1;}", "time.end=1"
+    assert whorl.run(TANK, *settings)["flow.max_speed"] < 1e-3
+
+
 @pytest.mark.parametrize("amplitude", [0.004, 0.02], ids=["a fifth of a cell", "one cell"])
 def test_sloshing_has_the_frequency_of_linear_theory(whorl, amplitude):
     rows = whorl.run(TANK, f"constants.a={amplitude}").table()
