@@ -19,6 +19,7 @@ enum {
   ROLE_IN_TILE = 2, /* the sweep covers it */
   ROLE_BORDER = 4,  /* it touches the halo */
   ROLE_OPENING = 8, /* it has a link to an inlet or an outlet */
+  ROLE_LINKED = 32, /* it has links; unlike the mask, this holds in the halo too */
   ROLE_VENT = 16    /* it has a link to a pressure boundary */
 };
 

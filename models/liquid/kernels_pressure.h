@@ -5,6 +5,8 @@
 #include "models/liquid/kernels_cells.h"
 
 #define HEAD_WEIGHT R(0.01) /* of the hydrostatic gradient in the fit; the cells around have about 0.2 */
+/* An empty cell adds this. It extrapolates far, and would otherwise return more sound than it gets. */
+#define EMPTY_HEAD_WEIGHT R(0.1)
 
 /* The excess density in the middle of a link c is level + slope.c. */
 typedef struct {
@@ -53,18 +55,19 @@ OPERATOR void solve_symmetric(const scalar m[3][3], const scalar right[3], scala
     solution[i] = scale * (cofactor[i][0] * right[0] + cofactor[i][1] * right[1] + cofactor[i][2] * right[2]);
 }
 
-/* The gradient is fitted to the cells around by least squares. What they leave open is hydrostatic. A cell whose centre
- * lies in the gas does not count, or a thin film would amplify its own pressure. */
+/* The gradient is fitted to the cells around by least squares. What they leave open is hydrostatic. A cell on a wall,
+ * or one whose centre lies in the gas, does not count, or a thin film would amplify its own sound. */
 OPERATOR SurfacePressure surface_pressure(const LiquidArguments *a, const Site *s, scalar on_surface) {
   scalar point[D], head[D], right[3] = {0}, beyond[3];
-  scalar m[3][3] = {{HEAD_WEIGHT, 0, 0}, {0, HEAD_WEIGHT, 0}, {0, 0, HEAD_WEIGHT}};
+  const scalar held = HEAD_WEIGHT + EMPTY_HEAD_WEIGHT * positive_part(1 - 2 * a->fill[s->cell]);
+  scalar m[3][3] = {{held, 0, 0}, {0, held, 0}, {0, 0, held}};
   find_surface_point(a, s, point);
   FOR_EACH_AXIS(axis) head[axis] = 3 * NUMBER(a->view.now->acceleration[axis]);
   FOR_EACH_DIRECTION(i) {
     if (!is_free(s, i)) continue;
     const uint32_t other = neighbour_of(s, i);
     const scalar share = weight(i) * positive_part(2 * a->fill[other] - 1);
-    if (share == 0) continue;
+    if (share == 0 || a->wet.role[other] & ROLE_LINKED) continue;
     scalar way[D];
     FOR_EACH_AXIS(axis) way[axis] = R(velocity(i, axis)) - point[axis];
     const scalar miss = load_moments(&a->view, other).of[DENSITY] - on_surface - dot(head, way);

@@ -7,6 +7,7 @@
 #define CONVERSION_MARGIN R(0.01) /* keeps a cell from changing to and fro */
 #define BURIED_FILL R(0.8)        /* a cell that no gas touches is liquid, if those around it are so full on average */
 #define LEAST_DROP R(1)           /* in cells: less liquid than this cannot move through the grid */
+#define LEAST_FILM R(0.1)         /* the same for a cell on a floor, which need not move */
 
 /* Pulls from the cells around, and from their mirror images. Links to walls and openings are left out. */
 OPERATOR void pull_neighbours(const LiquidArguments *a, const Site *s, const scalar sent[Q], scalar f[Q],
@@ -70,11 +71,11 @@ OPERATOR void rebuild_from_gas(const LiquidArguments *a, const Site *s, uint32_t
   if (bubble) atomic_add(&a->bubble_shrinkage[bubble], in_mass_units(outflow));
 }
 
-OPERATOR int next_change(const Trade *trade, scalar fill) {
+OPERATOR int next_change(const Trade *trade, scalar fill, bool is_on_floor) {
   if (fill > 1 + CONVERSION_MARGIN) return WILL_FILL;
   if (fill < -CONVERSION_MARGIN) return WILL_EMPTY;
   if (trade->is_fed) return !trade->dry && !trade->vents && fill > BURIED_FILL ? WILL_FILL : 0;
-  if (!trade->touches_liquid && fill + trade->around < LEAST_DROP) return WILL_EMPTY;
+  if (!trade->touches_liquid && fill + trade->around < (is_on_floor ? LEAST_FILM : LEAST_DROP)) return WILL_EMPTY;
   return !trade->dry && !trade->vents && trade->around > BURIED_FILL * R(trade->neighbours) ? WILL_FILL : 0;
 }
 
@@ -101,7 +102,8 @@ OPERATOR int stream_wet(const LiquidArguments *a, const Site *s, int kind) {
   scalar mass = a->mass[s->cell] + (trade.gain + through_walls);
   mass -= overflow(a, s, trade.vents, mass - density);
   a->mass[s->cell] = mass;
-  return next_change(&trade, mass * reciprocal(density));
+  return next_change(&trade, mass * reciprocal(density),
+                     a->up_side && s->fixed.cut >> face_direction(2 * a->up_axis + (a->up_side < 0)) & 1);
 }
 
 OPERATOR void stream_cell(const LiquidArguments *a, size_t item) {

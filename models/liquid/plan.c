@@ -134,6 +134,7 @@ bool liquid_plan(Setup *setup, Error *error G_GNUC_UNUSED) {
       if (plan->link_walls[l].kind == WALL_OPEN)
         plan->roles[link->cell] |= ROLE_OPENING | (link->rule == RULE_PRESSURE ? ROLE_VENT : 0);
     }
+    plan->roles[voxels->cells[i].cell] |= ROLE_LINKED;
     plan->walls[i] = describe_walls(grid, i, plan->link_walls);
     const bool is_in_opening =
         plan->roles[voxels->cells[i].cell] & ROLE_OPENING && !has_wall_side(grid, i, plan->link_walls);

@@ -62,6 +62,10 @@ void liquid_start(Lattice *lattice, bool resumed, Error *error) {
   Liquid *liquid = liquid_of(lattice);
   const Device *device = lattice->device;
   device->backend->zero(device->main, liquid->arguments.spare, SPARE_SLOTS * sizeof(uint64_t));
+  const Columns roles = {{(char *)lattice->wet.role}, {1}, 1};
+  device->backend->copy(device->main, lattice->wet.role, liquid_plan_of(lattice->grid)->roles,
+                        lattice->grid->voxels.block.length);
+  communicator_exchange(liquid->kinds_halo, device->main, &roles);
   if (!resumed) {
     liquid->bubbles.count = 1;
     pour(lattice);

@@ -111,7 +111,7 @@ def test_a_pool_stays_still_under_gravity_that_is_tilted_to_the_grid(whorl):
     assert (run["sunk.fx"], run["sunk.fy"]) == approx(RHO * np.pi * 0.01 * np.array([-2, G]), rel=0.015)
 
 
-@pytest.mark.parametrize("cells", [0.1, 0.25, 0.45, 0.6, 0.75, 0.9, 1.2, 1.6])
+@pytest.mark.parametrize("cells", [0.1, 0.45, 0.75, 1.2, 2.05, 3.1])
 def test_a_thin_film_stays_still(whorl, cells):
     settings = f'liquid.where="y < {cells}/48"', "reference={velocity=1; length=1;}", "time.end=1"
     assert whorl.run(TANK, *settings)["flow.max_speed"] < 1e-3
@@ -138,10 +138,8 @@ def test_a_swaying_tank_follows_its_modes(whorl):
     assert rows["wall.height"] == approx(exact, abs=0.06 * exact.max())
 
 
-@pytest.mark.parametrize("farthest", [7, pytest.param(12, marks=[pytest.mark.full, pytest.mark.xfail])])
-def test_the_front_of_a_broken_dam(whorl, farthest):
-    """Martin and Moyce (1952), whose gate took about 0.3 of their unit of time to clear. Far out the front is
-    too fast; see the manual."""
+def test_the_front_of_a_broken_dam(whorl):
+    """Martin and Moyce (1952), whose gate took about 0.3 of their unit of time to clear."""
     times = np.array([0.832, 1.219, 1.997, 2.547, 3.345, 4.034, 4.418, 5.091, 5.685, 6.306, 6.822, 7.439, 8.031])
     fronts = np.array([1.217, 1.474, 2.292, 2.995, 4.134, 4.944, 5.881, 6.980, 7.945, 8.966, 9.986, 10.963, 11.977])
     run = whorl.run(COLUMN, 'outputs={s={type="volume"; every=0.015; quantities=("liquid");};}')
@@ -150,7 +148,7 @@ def test_the_front_of_a_broken_dam(whorl, farthest):
     found = [(np.flatnonzero(depth > 0.5)[-1] + 1) / 40 for depth in depths]
     at = np.array([f["time"] for f in files]) * np.sqrt(2 * G / 0.05715) + 0.3
     print(np.interp(times, at, found) / fronts)
-    assert np.interp(times, at, found)[fronts < farthest] == approx(fronts[fronts < farthest], rel=0.05)
+    assert np.interp(times, at, found) == approx(fronts, rel=0.05)
 
 
 def test_mass_holds_over_100000_steps_of_splashing(whorl):
