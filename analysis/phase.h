@@ -21,6 +21,11 @@ static inline bool quantity_is_phase(const Quantity *q) {
   return q->channels.channel[0].scalar == SCALAR_MODEL_FIELD + PHASE_FIELD;
 }
 
+/* Whether the phase is the lighter of two fluids. Default pictures then draw the other as the liquid. */
+static inline bool case_phase_is_lighter(const Case *c) {
+  return c->needs.second_density > 0 && c->needs.second_density < c->fluid.density;
+}
+
 /* Whether it is a quantity of the present flow in a liquid, and so has no value in the gas. */
 static inline bool quantity_ends_at_gas(const Quantity *q, const Case *c) {
   return case_has_free_surface(c) && !quantity_is_phase(q) && q->channels.channel[0].statistic == STATISTIC_NONE;

@@ -3,6 +3,8 @@
 #include <muParserDLL.h>
 #include <string.h>
 
+enum { MOST_CHARACTERS = 1000 };
+
 static const char *const variable_names[] = {"x", "y", "z", "t"};
 
 struct Formula {
@@ -75,15 +77,34 @@ static bool find_uses(Expression *expression, const Formula *formula, unsigned a
   return true;
 }
 
+/* The parser would take a < b < c as (a < b) < c, and so compare c with 0 or 1. */
+static bool chains_comparisons(const char *text) {
+  bool has_compared[MOST_CHARACTERS + 1] = {false}; /* for each depth of brackets, in the present operand */
+  int depth = 0;
+  for (const char *at = text; *at; at++) {
+    if (*at == '(') has_compared[++depth] = false;
+    if (*at == ')' && depth) depth--;
+    if (strchr("&|?:,", *at)) has_compared[depth] = false;
+    if (!strchr("<>=!", *at)) continue;
+    if (has_compared[depth]) return true;
+    has_compared[depth] = true;
+    at += at[1] == '=';
+  }
+  return false;
+}
+
 bool expression_parse(Expression *expression, const char *text, const GArray *constants, unsigned allowed,
                       Error *error) {
   *expression = (Expression){.text = text, .constants = constants};
-  if (strlen(text) > 1000)
+  if (strlen(text) > MOST_CHARACTERS)
     return error_set(error, STATUS_BAD_INPUT, "a formula has at most 1000 characters; move parts of it into constants");
   if (g_regex_match_simple("(?<![=<>!])=(?!=)", text, 0, 0))
     return error_set(error, STATUS_BAD_INPUT, "\"%s\" assigns with =; write == to compare", text);
   g_autoptr(Formula) formula = formula_create(expression);
   if (mupError(formula->parser)) {
+    if (g_regex_match_simple("\\b(and|or|not)\\b|!(?!=)|(?<![&|])[&|](?![&|])", text, G_REGEX_CASELESS, 0))
+      return error_set(error, STATUS_BAD_INPUT,
+                       "cannot read the formula \"%s\"; write && for and, || for or, and (...) == 0 for not", text);
     g_autofree char *reason = g_strdup(mupGetErrorMsg(formula->parser));
     if (g_str_has_suffix(reason, ".")) reason[strlen(reason) - 1] = '\0';
     return error_set(error, STATUS_BAD_INPUT,
@@ -91,6 +112,8 @@ bool expression_parse(Expression *expression, const char *text, const GArray *co
                      "and leave out units",
                      text, reason);
   }
+  if (chains_comparisons(text))
+    return error_set(error, STATUS_BAD_INPUT, "\"%s\" chains comparisons; write a < b && b < c for a < b < c", text);
   int results = 0;
   mupEvalMulti(formula->parser, &results);
   if (results != 1)

@@ -56,7 +56,9 @@ static void choose_resistance(Damping *d, const Setup *setup, double longest) {
   const double area = setup_link_area(setup, is_outlet);
   if (!(area > 0)) return;
   const double pipe = setup_cell_counts(setup).fluid_volume / area, length = MIN(pipe, sqrt(pipe * longest));
-  d->time = SHARE * sqrt(3) * length;
+  /* Of two fluids the lighter sets the resistance. A pressure that suits the heavier would blow it away. */
+  const double first = setup->c->fluid.density, second = setup->c->needs.second_density;
+  d->time = SHARE * sqrt(3) * length * (second > 0 ? MIN(first, second) / MAX(first, second) : 1);
   d->period = BATCH_STEPS;
   while (2.0 * (double)d->period <= 2.5 * sqrt(length)) d->period *= 2;
   /* Sound must not cross the fluid between two updates. */

@@ -195,6 +195,7 @@ static void save_picture(const Output *output, double time, Writer *writer) {
   PictureStyle style = {
       title, label, quantity->is_signed, quantity->offset, output->spec->range.at[0], output->spec->range.at[1]};
   style.is_phase = quantity_is_phase(quantity);
+  style.is_reversed = style.is_phase && case_phase_is_lighter(output_setup(output)->c);
   if (style.is_phase && style.low == style.high) style.high = 1;
   picture_mark_dropped(picture);
   picture_save(picture, writer->world, style, path, &writer->error);

@@ -132,7 +132,7 @@ bool plane_save(const Plane *p, PictureStyle style, const char *path, Error *err
   for (int i = 0; i < 256; i++)
     plot.palette[i] = (style.is_phase    ? colour_of_phase
                        : style.is_signed ? colour_diverging
-                                         : colour_sequential)(i / 255.0);
+                                         : colour_sequential)((style.is_reversed ? 255 - i : i) / 255.0);
   canvas_fill(plot.canvas, plot.left - 1, TOP - 1, plot.width + 2, plot.height + 2, black);
   draw_cells(&plot, p, style);
   draw_axis(&plot, p, false);

@@ -24,6 +24,7 @@ typedef struct {
   double low, high;          /* the colour range; if the two are equal, it is fitted to the values */
   const PlaneClass *classes; /* if it is set, the values count these, which end with one that has no name */
   bool is_phase;             /* the values are shares of a phase */
+  bool is_reversed;          /* the colours run the other way */
 } PictureStyle;
 
 bool plane_save(const Plane *plane, PictureStyle style, const char *path, Error *error);

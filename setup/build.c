@@ -15,6 +15,7 @@
 #include "setup/laminar_bodies.h"
 #include "setup/level_interface.h"
 #include "setup/partition.h"
+#include "setup/phase_check.h"
 #include "setup/time_step_limit.h"
 #include "setup/wall_gaps.h"
 
@@ -204,7 +205,7 @@ static bool prepare_grids(Setup *setup, const Hardware *hardware, Error *error) 
     if (grid_parent(grid)) grid->interface = interface_create(grid, grid_parent(grid));
   }
   wall_gaps_find(setup);
-  return plan_models(setup, error) && pressure_loads_measure(setup, error);
+  return phase_check(setup, error) && plan_models(setup, error) && pressure_loads_measure(setup, error);
 }
 
 static Setup *create(Case *c, const World *world, const Hardware *hardware,

@@ -23,6 +23,7 @@ typedef struct {
   /* The flow carries one fluid, whose share shows its compression, and the other fills what is left. This is the
    * share in that other: 0, or 1 if the second fluid is so light that the lattice compresses it much. */
   float filling_share;
+  float absorbing_density; /* an absorbing outlet has the impedance of its fluid, but at most that of this density */
 } Fluids;
 
 /* Each column has a float for each cell, and a margin of two planes at either end. */

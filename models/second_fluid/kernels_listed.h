@@ -1,8 +1,8 @@
 /* Updates the cells that the sweep skips: those with links, and those beside another rank. Each collides its neighbours
  * again, for the one population that it needs of each. */
 #pragma once
-#include "kernels/link_rules.h"
 #include "models/second_fluid/kernels_cells.h"
+#include "models/second_fluid/outlets.h"
 
 /* Returns what a cell puts on its link in direction i. Bit a of `mirrored` first reflects it along axis a. */
 OPERATOR Crossing crossing_from(const FluidArguments *a, uint32_t cell, int i, int mirrored, scalar share_beyond) {
@@ -13,23 +13,6 @@ OPERATOR Crossing crossing_from(const FluidArguments *a, uint32_t cell, int i, i
   scalar f[Q]; /* the compiler drops the work for all directions but one */
   hermite_expand(&s.series, f);
   return cross_link(&a->fluids, &s, i, f[i], share_beyond);
-}
-
-/* The outlets' rules compare the populations' sum with 3 p, where here it is 3 p / rho. So they are shown populations
- * that are shifted by the difference between the two. */
-OPERATOR scalar mixture_outlet(const LatticeView *view, Link link, scalar density, const scalar sent[Q],
-                               const scalar arrived[Q]) {
-  const scalar target = imposed_value(view, &view->links.values[link.value], 0) + NUMBER(view->now->outlet_excess);
-  const scalar shift = target - target * reciprocal(density);
-  scalar shown_sent[Q], shown_arrived[Q];
-  FOR_EACH_DIRECTION(i) {
-    shown_sent[i] = sent[i] + weight(i) * shift;
-    shown_arrived[i] = arrived[i] + weight(i) * shift;
-  }
-  const int out = link.direction;
-  return pressure_link(view, link, shown_arrived[opposite(out)], shown_sent[out], shown_arrived[out], shown_sent,
-                       shown_arrived) -
-         weight(out) * shift;
 }
 
 /* Returns 3 w c.g, by which the populations of a fluid at rest change in a step. */
@@ -84,7 +67,7 @@ OPERATOR scalar apply_mixture_links(const FluidArguments *a, ListedCell listed, 
     const Link link = a->view.links.links[l];
     const int out = link.direction, back = opposite(out);
     if (link.rule == RULE_WALL) arrived[back] = mixture_wall(a, link, sent, arrived);
-    if (link.rule == RULE_PRESSURE) arrived[back] = mixture_outlet(&a->view, link, own->density, sent, arrived);
+    if (link.rule == RULE_PRESSURE) arrived[back] = mixture_outlet(a, link, own, sent, arrived);
     const scalar outflow = sent[out] - arrived[back];
     if (a->link_flows[l] == LINK_BRINGS_FIRST) first_outflow += outflow;
     if (a->link_flows[l] == LINK_BRINGS_SECOND) second_outflow += outflow;

@@ -162,11 +162,12 @@ static void form_profile(Lattice *lattice) {
 
 /* With the interface held in place, a damped flow tends to div(grad p / rho) = div(force / rho). That is the pressure
  * of incompressible fluids at the start, with its head and Laplace's jumps, so no sound is set off. The damping is
- * nearly critical for the longest wave. */
+ * nearly critical for the longest wave, of which a domain with an outlet holds only a quarter. */
 static void settle_pressure(Lattice *lattice, Error *error) {
   const Case *c = lattice->grid->c;
   const int *cells = lattice->grid->numerics.cells, longest = MAX(cells[0], MAX(cells[1], cells[2]));
-  const int span = vec_length(c->gravity) + vec_length(c->acceleration) > 0 ? MAX(longest, DROP_CELLS) : DROP_CELLS;
+  const int half_wave = case_has_boundary(c, BOUNDARY_PRESSURE) ? 2 * longest : longest;
+  const int span = vec_length(c->gravity) + vec_length(c->acceleration) > 0 ? MAX(half_wave, DROP_CELLS) : DROP_CELLS;
   const FluidKernels *kernels = kernels_of(lattice);
   Stream stream = lattice->device->main;
   FluidArguments a = arguments_of(lattice);

@@ -4,15 +4,53 @@
 
 enum { SCAN_REACH = 4 }; /* in cells */
 
+static bool starts_in_second(const GridSetup *grid, uint32_t l) {
+  return fluid_plan_of(grid)->shares[grid->voxels.links[l].cell] > 0.5;
+}
+
+/* Returns the density whose head the pressure of an upright face has at a link's cell. It is NAN on other faces. */
+static double density_beyond(const GridSetup *grid, const Link *link, Formula *pressure) {
+  const LinkValue *value = &g_array_index(grid->values.values, LinkValue, link->value);
+  const Units *units = &grid->numerics.units;
+  Vec gravity = grid->c->gravity;
+  gravity.at[value->axis] = 0;
+  if (!value->side || vec_length(gravity) == 0) return NAN;
+  int at[3];
+  block_coordinates(&grid->voxels.block, link->cell, at);
+  Vec centre = units_to_point(units, vec_add(vec_of_ints(at), vec_of_ints(grid->voxels.block.first)));
+  centre.at[value->axis] += value->side * units->spacing / 2;
+  const Vec down = vec_scale(vec_unit(gravity), units->spacing / 2);
+  return (formula_value(pressure, vec_add(centre, down), 0) - formula_value(pressure, vec_sub(centre, down), 0)) /
+         (vec_length(gravity) * units->spacing);
+}
+
+/* What flows in is the fluid whose head the pressure has, or else the one that was there at the start. A uniform
+ * pressure stands for a gas only if that touches the boundary, since it may also be a supply of the liquid. */
+static void choose_backflow(const GridSetup *grid, const Boundary *b, int surface) {
+  const Voxels *voxels = &grid->voxels;
+  const double first = grid->c->fluid.density, second = case_second_fluid(grid->c)->density;
+  const double tolerance = fabs(second - first) / 2;
+  bool touches_lighter = false;
+  for (uint32_t l = 0; l < voxels->link_count; l++)
+    touches_lighter |= voxels->surfaces[l] == surface && starts_in_second(grid, l) == (second < first);
+  touches_lighter = world_any(grid->world, touches_lighter);
+  g_autoptr(Formula) pressure = formula_create(&b->pressure);
+  for (uint32_t l = 0; l < voxels->link_count; l++) {
+    if (voxels->surfaces[l] != surface) continue;
+    const double beyond = density_beyond(grid, &voxels->links[l], pressure);
+    bool is_second = starts_in_second(grid, l);
+    if (fabs(beyond - MAX(first, second)) < tolerance) is_second = second > first;
+    if (fabs(beyond - MIN(first, second)) < tolerance && touches_lighter) is_second = second < first;
+    fluid_plan_of(grid)->link_flows[l] = is_second ? LINK_BRINGS_SECOND : LINK_BRINGS_FIRST;
+  }
+}
+
 static LinkFlow flow_of_link(const GridSetup *grid, uint32_t l) {
   const int surface = grid->voxels.surfaces[l];
   const Boundary *b = scene_surface(grid->scene, surface)->boundary;
   if (!b || !boundary_is_open(b)) return LINK_CLOSED;
   const BoundaryFluid *fluid = case_second_fluid(grid->c)->of_boundaries->pdata[surface - 1];
-  const bool is_second = b->type == BOUNDARY_PRESSURE && !node_given(b->is.node, "second_fluid")
-                             ? fluid_plan_of(grid)->shares[grid->voxels.links[l].cell] > 0.5
-                             : fluid->brings_second;
-  return is_second ? LINK_BRINGS_SECOND : LINK_BRINGS_FIRST;
+  return fluid->brings_second ? LINK_BRINGS_SECOND : LINK_BRINGS_FIRST;
 }
 
 /* Returns the block with the cells that normal_of_scan reads. Across a periodic face that is the whole axis. */
@@ -81,6 +119,10 @@ bool second_fluid_plan(Setup *setup, Error *error) {
         mask_is_fluid(voxels->mask[cell]) ? (float)(round(plan->shares[cell] / SHARE_STEP) * SHARE_STEP) : 0;
   plan->link_flows = g_new(uint8_t, voxels->link_count);
   for (uint32_t l = 0; l < voxels->link_count; l++) plan->link_flows[l] = (uint8_t)flow_of_link(grid, l);
+  for (guint i = 0; i < setup->c->boundaries->len; i++) {
+    const Boundary *b = case_boundary(setup->c, i);
+    if (b->type == BOUNDARY_PRESSURE && !node_given(b->is.node, "second_fluid")) choose_backflow(grid, b, 1 + (int)i);
+  }
   setup_declare_field(setup, (ModelField){"second_fluid", "second_fluid", "", PHASE_FIELD, .gain = 1,
                                           .is_transported = true, .least_range = 1});
   return find_wall_normals(grid, error);

@@ -1,11 +1,13 @@
 #include "models/second_fluid/settings.h"
 
 #include "case/materials.h"
+#include "case/waveform.h"
 #include "operators/registry.h"
 
 #define IN_FLUID(member) offsetof(SecondFluid, member)
 #define OF_ITS_MATERIAL "It is required unless `material` is given."
 #define MOST_DENSITY_RATIO 2000
+#define GAS_DENSITY_RATIO 20
 
 static const Key members[] = {
     {"where", KEY_FIELD, IN_FLUID(where), "", "A formula of x, y and z that is true in the second fluid at the start.",
@@ -135,6 +137,24 @@ static bool check_numerics(const Case *c, Error *error) {
                    "`second_fluid` splits each population of the regularized collision; remove this");
 }
 
+/* An absorbing outlet adds to the inertia of its fluid, and so under gravity it would not hold a level. That of a gas is
+ * too small to matter, unless the user changes the gas's flow or drives it by pressure. */
+static void choose_absorbing_under_gravity(Case *c, bool has_gas) {
+  int outlets = 0;
+  bool changes = false;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    outlets += case_boundary(c, i)->type == BOUNDARY_PRESSURE;
+    changes |= boundary_flow_changes(case_boundary(c, i)) || case_boundary(c, i)->has_windkessel;
+  }
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    Boundary *b = c->boundaries->pdata[i];
+    if (b->type != BOUNDARY_PRESSURE || !b->faces || b->has_windkessel || node_given(b->is.node, "absorbing")) continue;
+    b->absorbing = has_gas && !changes && (outlets == 1 || case_has_boundary(c, BOUNDARY_VELOCITY));
+    g_autofree char *path = g_strdup_printf("boundaries.%s.absorbing", b->is.name);
+    case_note_default(c, path, "%s", b->absorbing ? "true" : "false");
+  }
+}
+
 bool second_fluid_check(Case *c, Error *error) {
   SecondFluid *second = case_second_fluid(c);
   if (!case_has_second_fluid(c)) {
@@ -154,6 +174,10 @@ bool second_fluid_check(Case *c, Error *error) {
                      "the densities differ by a factor of %.3g, and the limit is %d; raise the lower one, which hardly "
                      "changes the flow, or use `liquid`",
                      ratio, MOST_DENSITY_RATIO);
+  if (vec_length(c->gravity) > 0) {
+    choose_absorbing_under_gravity(c, ratio > GAS_DENSITY_RATIO);
+    c->needs.draws_in |= ratio > GAS_DENSITY_RATIO; /* a falling liquid draws in the gas */
+  }
   c->needs.phase = "second_fluid";
   c->needs.second_density = second->density;
   c->needs.sides = true;

@@ -12,3 +12,6 @@ Sampler phase_samples_blank(const Output *output, const SampledField *field);
 
 /* `within` counts from the domain's origin. */
 PhaseShape phase_samples_shape(const Output *output, Sampler share, double value, Bounds within);
+
+/* Returns whether the picture draws the first fluid, as the denser. phase_samples_blank then returns its share. */
+bool phase_samples_show_first_fluid(const Output *output);

@@ -196,7 +196,7 @@ static void add_phase(const Output *output, const Shown *item) {
   Pictures *state = state_of(output);
   const PhaseShape shape = phase_samples_shape(output, state->share, item->value, state->subject.framed);
   FigureLayer layer = {.bar = NO_BAR, .spacing = state->fluid->grids->spacing};
-  g_strlcpy(layer.name, item->iso, sizeof layer.name);
+  g_strlcpy(layer.name, phase_samples_show_first_fluid(output) ? "fluid" : item->iso, sizeof layer.name);
   colour_layer(output, item, &layer);
   phase_layers_add(&state->figure, layer, &shape, output->spec);
 }
