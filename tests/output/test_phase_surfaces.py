@@ -113,7 +113,8 @@ def test_a_picture_shows_the_pool_and_a_body_under_its_surface(whorl):
 
 @pytest.mark.parametrize("phase", ["liquid", "second_fluid"])
 def test_the_default_pictures_in_2d_show_the_phase(whorl, phase):
-    run = whorl.run(TANK, *FLAT, filled("y < 0.3", phase), 'outputs={p={type="picture"; pixels=400;};}')
+    where = "y < 0.3" if phase == "liquid" else "y > 0.3"  # the second fluid is the lighter
+    run = whorl.run(TANK, *FLAT, filled(where, phase), 'outputs={p={type="picture"; pixels=400;};}')
     for name in ("final.png", "p_000001.png"):
         blue = is_blue(np.asarray(Image.open(run.folder / name).convert("RGB"), int))
         assert blue[:, blue.shape[1] // 3].sum() / blue[np.argmax(blue.sum(1))].sum() == approx(0.15, rel=0.06)
@@ -136,7 +137,7 @@ def test_small_drops_on_a_wall_and_on_a_periodic_face_have_their_volumes_on_any_
     one, two = (whorl.run(TANK, *settings, ranks=ranks) for ranks in (1, 2))
     assert one.table("drops")["volume"] == approx([4 / 3 * np.pi * 0.2**3, 2 / 3 * np.pi * 0.24**3], rel=0.005)
     assert one.files("drops.csv") == two.files("drops.csv")
-    assert '"name":"second_fluid"' in (one.folder / "report.html").read_text()
+    assert '"name":"fluid"' in (one.folder / "report.html").read_text()  # the denser
 
 
 def test_a_film_thinner_than_half_a_cell_gives_an_empty_frame(whorl):
