@@ -119,12 +119,39 @@ static void each_fluid_keeps_its_mass(void **state G_GNUC_UNUSED) {
   drop_free(&d);
 }
 
+/* One slice of a square duct, turned by some degrees, whose corners are open to the reservoir. Returns the wetting
+ * fluid's area over the exact (4 - π) r² of menisci with the radius r, at a contact angle of 0. */
+static double share_held_in_corners(double radius, double degrees) {
+  const int half = (int)radius + 4, middle = 3 * half / 2 + 1;
+  const double cosine = cos(degrees * G_PI / 180), sine = sin(degrees * G_PI / 180);
+  Drop d = {{{2 * middle, 2 * middle, 1}, {false, false}, 3}};
+  g_autofree bool *is_pore = g_new(bool, pore_space_cells(&d.space));
+  d.shares = g_new(float, pore_space_cells(&d.space));
+  for (int j = 0, cell = 0, pore = 0; j < 2 * middle; j++)
+    for (int i = 0; i < 2 * middle; i++, cell++) {
+      const double x = i + 0.5 - middle, y = j + 0.5 - middle;
+      is_pore[cell] = fmax(fabs(cosine * x + sine * y), fabs(cosine * y - sine * x)) < half;
+      if (is_pore[cell]) d.shares[pore++] = (float)(1 / (1 + exp(2 * SEGREGATION * (hypot(x, y) - half))));
+    }
+  pore_space_number(&d.space, is_pore);
+  d.lattice = two_fluids_create(&d.space, world, &hardware, 0);
+  two_fluids_set(&d.lattice, d.shares);
+  two_fluids_advance(&d.lattice, LATTICE_TENSION / radius, 15000);
+  assert_true(two_fluids_get(&d.lattice, d.shares, &(Error){0}));
+  const double share = mass_of(&d, WETTING) / ((4 - G_PI) * radius * radius);
+  print_message("radius %g, turned by %g degrees: %.3f of the corners' fluid\n", radius, degrees, share);
+  drop_free(&d);
+  return share;
+}
+
+static void corners_hold_their_menisci(void **state G_GNUC_UNUSED) { assert_near(share_held_in_corners(5, 0), 1, 0.1); }
+
 int main(int argc, char **argv) {
   world = world_alone();
   hardware.backend = chosen_backend(argc, argv);
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_drop_has_laplaces_pressure),
-                                     cmocka_unit_test(a_drop_on_a_wall_has_its_angle),
-                                     cmocka_unit_test(each_fluid_keeps_its_mass)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(corners_hold_their_menisci), cmocka_unit_test(a_drop_has_laplaces_pressure),
+      cmocka_unit_test(a_drop_on_a_wall_has_its_angle), cmocka_unit_test(each_fluid_keeps_its_mass)};
   const int status = hardware.backend ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;
   world_free(world);
   return status;
