@@ -1,6 +1,7 @@
 /* `drainage`: pushes a non-wetting fluid into a specimen, and measures each fluid's permeability on the way. */
 #include "app/commands.h"
 #include "app/specimen.h"
+#include "app/sweep_points.h"
 #include "base/clock.h"
 #include "base/lines.h"
 #include "output/drainage/curves.h"
@@ -14,6 +15,7 @@
 #define FIELD_FILE "invasion.vtk"
 #define PICTURE_FILE "invasion.png"
 #define SECONDS_BETWEEN_LINES 30
+#define FULL_SATURATION 0.99
 
 typedef struct {
   Specimen *specimen;
@@ -24,16 +26,23 @@ typedef struct {
   Drainage drainage;
 } Experiment;
 
+/* Every curve begins with the full specimen at 0 Pa, so a leading 0 adds no point. */
 static bool read_pressures(const char *text, GArray *pressures, Error *error) {
-  g_auto(GStrv) words = g_strsplit(text ? text : "", ",", -1);
+  if (!text) return true;
+  g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(8, g_free, true);
+  if (!swept_values_read(&(SweptKey){(char[]){"--pressures"}, words}, text, error)) return false;
   double last = 0, pressure;
-  for (char **word = words; *word; word++, last = pressure) {
-    if (!option_number("--pressures", *word, nextafter(last, INFINITY), 1e12,
-                       "a pressure above the one before; write them in Pa, like 2000,4000,8000", &pressure, error))
+  for (guint i = 0; i < words->len; i++, last = pressure) {
+    if (!option_number("--pressures", words->pdata[i], 0, 1e12,
+                       "a pressure in Pa; write them like 2000,4000,8000 or 500:2000:500", &pressure, error))
       return false;
-    g_array_append_val(pressures, pressure);
+    if (i > 0 && pressure <= last)
+      return error_set(error, STATUS_BAD_INPUT,
+                       "--pressures: %g is not above the one before, %g; write them in rising order", pressure, last);
+    if (pressure > 0) g_array_append_val(pressures, pressure);
   }
-  return true;
+  return pressures->len ||
+         error_set(error, STATUS_BAD_INPUT, "--pressures has none above 0; add some, or leave the option out");
 }
 
 static bool read_settings(Experiment *e, GArray *pressures, Error *error) {
@@ -145,6 +154,14 @@ static GPtrArray *find_warnings(const Drainage *d) {
   for (guint i = 0; i < d->state.points->len; i++) {
     unsettled += !drainage_is_settled(drainage_point(d, i));
     unresolved += !drainage_is_resolved(d, drainage_point(d, i));
+  }
+  if (d->settings.pressures->len && drainage_is_complete(d)) {
+    const DrainagePoint *last = drainage_point(d, d->state.points->len - 1);
+    if (last->saturation > FULL_SATURATION)
+      add_line(warnings,
+               "next to nothing has drained at %.4g Pa, and the fluid should break through at roughly %.4g Pa; give "
+               "higher --pressures, in Pa, or leave the option out",
+               last->pressure, drainage_entry_pressure(d, d->throat));
   }
   if (d->throat < RESOLVED_THROAT)
     add_line(warnings,

@@ -145,10 +145,11 @@ Setup *specimen_find_pores(Specimen *s, Hardware *hardware, Error *error) {
   if (s->progress.prints)
     printf("sample    %d x %d x %d cells: porosity %.6f, connected porosity %.6f\n", s->cells[0], s->cells[1],
            s->cells[2], porosity, connected);
+  const bool measures_each_axis = !g_str_equal(s->options.command, "drainage");
   for (int axis = 0; axis < s->c->dimensions; axis++) {
     g_autofree char *name = g_strdup_printf("connected_porosity_%c", 'x' + axis);
     specimen_put_result(s, name, "", specimen_porosity(s, 1 << axis), 0);
-    if (s->axes >> axis & 1 && specimen_porosity(s, 1 << axis) == 0 && s->progress.prints)
+    if (measures_each_axis && s->axes >> axis & 1 && specimen_porosity(s, 1 << axis) == 0 && s->progress.prints)
       printf("          It does not percolate along %c: no pore spans it, so the %s is 0.\n", 'x' + axis,
              g_str_equal(s->options.command, "diffusivity") ? "diffusivity" : "permeability");
   }

@@ -36,7 +36,7 @@ static bool add_values(SweptKey *key, const char *text, size_t length, Error *er
 }
 
 /* A comma within quotes or brackets belongs to its value. */
-static bool read_values(SweptKey *key, const char *text, Error *error) {
+bool swept_values_read(SweptKey *key, const char *text, Error *error) {
   int depth = 0;
   bool is_quoted = false;
   for (const char *at = text; error_ok(error) && key->values->len <= MOST_POINTS; at++) {
@@ -66,7 +66,7 @@ static bool add_key(Sweep *sweep, const char *word, Error *error) {
   for (guint k = 0; k < sweep->keys->len; k++)
     if (!g_ascii_strcasecmp(sweep_key(sweep, k)->key, key.key))
       error_set(error, STATUS_BAD_INPUT, "%s is swept twice; join its values with commas", key.key);
-  read_values(&key, sign + 1, error);
+  swept_values_read(&key, sign + 1, error);
   g_array_append_val(sweep->keys, key);
   return error_ok(error);
 }

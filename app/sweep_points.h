@@ -26,6 +26,8 @@ typedef struct {
   char *folder;
 } Sweep;
 
+/* Adds the values of a text such as 1,2,5 or 0:12:2 to a key. */
+bool swept_values_read(SweptKey *key, const char *text, Error *error);
 /* Reads words of the form KEY=VALUES, which end with NULL. Call sweep_free even if this fails. */
 bool sweep_read(Sweep *sweep, char *const *words, Error *error);
 void sweep_free(Sweep *sweep);

@@ -121,6 +121,12 @@ def test_it_stops_before_its_first_point(whorl):
     assert run.summary["status"] == "stopped" and "add --resume" in run.stdout
 
 
+def test_low_pressures_get_a_hint(whorl):
+    run = drain(whorl, slits([6], 12), "--pressures", "0:2:1,5")
+    assert list(run.table("drainage")["capillary_pressure"]) == [0, 1, 2, 5]
+    assert "nothing has drained" in run.warnings[0] and "percolate" not in run.stdout
+
+
 def test_narrow_throats_get_a_warning(whorl):
     run = drain(whorl, slits([4], 12), pressures=[9000])
     assert "a meniscus needs 5" in run.warnings[0]
