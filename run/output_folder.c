@@ -90,7 +90,7 @@ static bool is_same_case(Folder *f, const EarlierRun *earlier, const Use *use, E
   if (!use->c || f->is_prepared) return true;
   if (!f->settings) f->settings = case_settings(use->c);
   if (f->force) return true;
-  if (!f->resume && !has_no_checkpoint(f->path, error)) return false;
+  if (!f->resume && !use->only_checks && !has_no_checkpoint(f->path, error)) return false;
   if (!earlier->mark || !earlier_run_has_results(earlier)) return true;
   const char *study = json_string_value(json_object_get(earlier->mark, "study")),
              *cure = "add --force to write over them, or choose another --output";

@@ -42,6 +42,14 @@ def test_the_frames_of_an_earlier_case_are_named(whorl):
     assert "old.vtk.series" in warning and (folder / "old_000001.vtk").exists()
 
 
+def test_a_check_leaves_a_checkpoint_alone(whorl):
+    settings = *SMALL, "time.checkpoint_every=1000"
+    run = whorl.run(VORTEX_2D, *settings)
+    before = run.files("checkpoint.whorl", "summary.json")
+    whorl.check(VORTEX_2D, *settings, folder=run.folder)
+    assert (run.folder / "checkpoint.whorl").exists() and run.files("checkpoint.whorl", "summary.json") == before
+
+
 def test_a_run_does_not_replace_an_extrapolation(whorl):
     folder = whorl.run(VORTEX_2D, *SMALL).folder
     study = whorl.run(VORTEX_2D, *SMALL, command="converge", folder=folder)
