@@ -72,14 +72,21 @@ static const Result *hottest_solid(const Results *r) {
   return hottest < 0 ? NULL : results_at(r, (size_t)hottest);
 }
 
-/* Returns whether the line of progress may show a result. In order of preference it shows the permeability, the flow
- * rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients or the forces on
- * buildings, or the flow's energy and top speed. */
+/* The volume takes the place of the bodies' coefficients. */
+static bool is_headline_of_phase(const Simulation *s, const Result *result) {
+  g_autofree char *volume = g_strconcat(s->setup->c->needs.phase, ".volume", NULL);
+  return g_str_equal(result->name, volume) || (result->is_headline && !text_matches("\\.c[dl]$", result->name));
+}
+
+/* Returns whether the line of progress may show a result. In order of preference it shows the permeability, those of a
+ * phase, the flow rates of a periodic flow, what a model asks for, a part's pressure drop, the force coefficients or
+ * the forces on buildings, or the flow's energy and top speed. */
 static bool is_headline(const Simulation *s, const Result *result) {
   const char *name = result->name;
   if (case_measures_permeability(s->setup->c)) return g_str_has_prefix(name, "sample.k");
   if (s->setup->c->needs.solids_conduct && g_str_has_suffix(name, ".max_T"))
     return result == hottest_solid(&s->results);
+  if (s->setup->c->needs.phase) return is_headline_of_phase(s, result);
   if (s->setup->c->period > 0) return g_str_has_suffix(name, ".flow_rate");
   for (guint i = 0; i < s->results.results->len; i++)
     if (results_at(&s->results, i)->is_headline) return result->is_headline;
@@ -162,10 +169,16 @@ static void print_result(const Answer *answer, guint index) {
   const Simulation *s = answer->simulation;
   const Result *result = results_at(&s->results, index);
   const Statistics of = s->results.row_count ? answer->of[index] : simulation_statistics(s, index);
-  printf("  %-24s %13.7g", result->name, of.mean);
-  if (of.error > 0) printf(" ± %.2g", of.error);
+  const bool is_unsettled = answer_is_unsettled(answer, index);
+  printf("  %-24s %13.7g", result->name, is_unsettled ? of.last : of.mean);
+  if (of.error > 0 && !is_unsettled) printf(" ± %.2g", of.error);
   if (*result->unit) printf(" %s", result->unit);
-  if (isfinite(of.frequency)) printf(", swinging from %.5g to %.5g at %.5g Hz", of.min, of.max, of.frequency);
+  if (is_unsettled) {
+    const Extremes all = answer_extremes(answer, index);
+    printf(" at the end, not settled; between %.5g and %.5g", all.least, all.most);
+    if (isfinite(of.frequency)) printf(", swinging at %.5g Hz", of.frequency);
+  } else if (isfinite(of.frequency))
+    printf(", swinging from %.5g to %.5g at %.5g Hz", of.min, of.max, of.frequency);
   putchar('\n');
 }
 

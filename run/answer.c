@@ -3,11 +3,31 @@
 #include "base/text.h"
 
 #define NOISE_SHARE 1e-4
-enum { MOST_HEADLINES = 8 };
+#define SETTLED_RANGE 1e-3 /* of a result's size */
+#define TREND_SHARE 0.25   /* of the range; a smaller drift or error is lost among the swings */
+enum { MOST_HEADLINES = 8, MOST_GAUGES = 4 };
 
 int answer_result(const Answer *answer, const char *owner, const char *what) {
   g_autofree char *name = g_strconcat(owner, ".", what, NULL);
   return results_find(&answer->simulation->results, name);
+}
+
+bool answer_is_unsettled(const Answer *answer, guint result) {
+  const Statistics *of = &answer->of[result];
+  const double range = of->max - of->min;
+  return answer->simulation->setup->c->needs.phase && range > SETTLED_RANGE * fabs(of->mean) &&
+         fmax(fabs(of->drift), of->error) > TREND_SHARE * range;
+}
+
+Extremes answer_extremes(const Answer *answer, guint result) {
+  const Results *r = &answer->simulation->results;
+  const Result *measured = results_at(r, result);
+  Extremes all = {answer->of[result].min, answer->of[result].max};
+  for (size_t row = MAX(measured->first_row, measured->source == SOURCE_LINKS); row < r->row_count; row++) {
+    const double value = results_row(r, row)[COLUMN_RESULTS + result];
+    all = (Extremes){fmin(all.least, value), fmax(all.most, value)};
+  }
+  return all;
 }
 
 bool result_is_component(const char *name) { return text_matches("\\.(([ufmw]|k[xyz])[xyz]|cl)$", name); }
@@ -118,10 +138,35 @@ static void add_hottest(Answer *answer) {
   add_matching(answer, "\\.max_T$");
 }
 
+static void add_forces(Answer *answer, const Body *body) {
+  for (const char *const *what = KEYS("fx", "fy", "fz", "cd", "cl"); *what; what++)
+    add(answer, answer_result(answer, body->is.name, *what));
+}
+
+/* The models' headlines include the places of free bodies. With neither a gauge nor a body, the phase's own motion is
+ * the answer. */
+static void add_phase(Answer *answer) {
+  const Results *r = &answer->simulation->results;
+  const Case *c = answer->simulation->setup->c;
+  for (guint i = 0; i < r->results->len && answer->headlines->len < MOST_GAUGES; i++)
+    if (g_str_has_suffix(results_at(r, i)->name, ".height")) add(answer, (int)i);
+  add(answer, answer_result(answer, c->needs.phase, "volume"));
+  for (guint i = 0; i < r->results->len; i++)
+    if (results_at(r, i)->is_headline && !text_matches("\\.c[dl]$", results_at(r, i)->name)) add(answer, (int)i);
+  for (guint i = 0; i < c->moving_bodies->len; i++) add_forces(answer, case_moving_body(c, i));
+  for (guint i = 0; i < c->bodies->len; i++)
+    if (body_is_immersed(c, case_body(c, i))) add_forces(answer, case_body(c, i));
+  const bool is_alone = answer->headlines->len <= 1;
+  add_matching(answer, "\\.flow_rate$");
+  for (const char *const *what = KEYS("x", "y", "z", "ux", "uy", "uz"); *what && is_alone; what++)
+    add(answer, answer_result(answer, c->needs.phase, *what));
+}
+
 static void find_headlines(Answer *answer) {
   const Results *r = &answer->simulation->results;
   const Case *c = answer->simulation->setup->c;
   if (case_measures_permeability(c)) return add_matching(answer, "^sample\\.(k|porosity|tortuosity)");
+  if (c->needs.phase) return add_phase(answer);
   for (guint i = r->results->len; i-- > 0 && answer->headlines->len < 2;) /* the openings come last */
     if (g_str_has_suffix(results_at(r, i)->name, "_mixing")) add(answer, (int)i);
   add_matching(answer, "^flow\\..*_(residence_time|effectiveness)$");
@@ -170,6 +215,11 @@ char *result_in_words(const char *name) {
                                          {"ux", "Velocity along x of"},
                                          {"uy", "Velocity along y of"},
                                          {"uz", "Velocity along z of"},
+                                         {"x", "Place along x of"},
+                                         {"y", "Place along y of"},
+                                         {"z", "Place along z of"},
+                                         {"height", "Height of the surface at"},
+                                         {"volume", "Volume of"},
                                          {"flow_rate", "Flow into the fluid at"},
                                          {"nusselt", "Nusselt number of"},
                                          {"pressure_drop", "Pressure drop of"},
@@ -192,7 +242,7 @@ char *result_in_words(const char *name) {
   if (text_matches("^flow\\..*_deviation$", name)) return g_strdup("Deviation of the residence time");
   for (size_t i = 0; dot && i < G_N_ELEMENTS(words); i++)
     if (g_str_equal(dot + 1, words[i][0]))
-      return g_strdup_printf("%s %s%.*s", words[i][1], text_matches("^(flow|sample)\\.", name) ? "the " : "",
+      return g_strdup_printf("%s %s%.*s", words[i][1], text_matches("^(flow|sample|liquid)\\.", name) ? "the " : "",
                              (int)(dot - name), name);
   return g_strdup(name);
 }

@@ -15,13 +15,22 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_free)
 
 /* Returns the index of the result OWNER.WHAT, or -1. */
 int answer_result(const Answer *answer, const char *owner, const char *what);
+/* Whether a result of a case with a phase is still on its way, as the level of a draining tank is. Its mean then says
+ * nothing. */
+bool answer_is_unsettled(const Answer *answer, guint result);
+/* Returns a result's least and greatest value over the whole run. */
+typedef struct {
+  double least, most;
+} Extremes;
+Extremes answer_extremes(const Answer *answer, guint result);
 /* Whether a body stands in the fluid, so that its force coefficients have a meaning. */
 static inline bool body_is_immersed(const Case *c, const Body *body) {
   return body != c->container && !body->image && !c->domain.is_in_part;
 }
-/* Whether cd and cl mean anything. A building has no usual area, so there the case must give one. */
+/* Whether cd and cl mean anything. A building has no usual area, nor has a body that is partly wet, so there the case
+ * must give one. */
 static inline bool case_has_coefficients(const Case *c) {
-  return !c->atmosphere || node_given(c->root, "reference.area");
+  return (!c->atmosphere && !c->needs.phase) || node_given(c->root, "reference.area");
 }
 /* Whether a result belongs to a body that is not the ground. */
 bool result_is_of_building(const Case *c, const char *name);

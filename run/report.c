@@ -42,24 +42,37 @@ static void add_answer(GString *page, const Answer *answer) {
   const Simulation *s = answer->simulation;
   if (!answer->headlines->len || s->ending == END_DIVERGED) return;
   g_string_append(page, "<div class=answer>");
+  guint unsettled = 0;
   for (guint i = 0; i < answer->headlines->len; i++) {
     const Result *result = result_of(answer, headline(answer, i));
     const Statistics *of = &answer->of[headline(answer, i)];
-    g_autofree char *words = result_in_words(result->name), *value = text_with_error(of->mean, of->error);
+    const bool is_unsettled = answer_is_unsettled(answer, headline(answer, i));
+    unsettled += is_unsettled;
+    g_autofree char *words = result_in_words(result->name),
+                    *value = is_unsettled ? g_strdup_printf("%.4g", of->last) : text_with_error(of->mean, of->error);
     page_text(page, "<div>", words, "<b>");
     page_text(page, "", value, " ");
     page_text(page, "", result->unit, "</b>");
     page_text(page, "<span class=note>", result->name, "");
-    if (isfinite(of->frequency))
+    if (is_unsettled) {
+      const Extremes all = answer_extremes(answer, headline(answer, i));
+      g_string_append_printf(page, ", not settled: the last value, of a run between %.4g and %.4g", all.least,
+                             all.most);
+      if (isfinite(of->frequency)) g_string_append_printf(page, ", swinging at %.4g Hz", of->frequency);
+    } else if (isfinite(of->frequency))
       g_string_append_printf(page, ", swinging from %.4g to %.4g at %.4g Hz", of->min, of->max, of->frequency);
     g_string_append(page, "</span></div>\n");
+  }
+  if (unsettled == answer->headlines->len) {
+    g_string_append(page, "</div>\n<p class=note><code>whorl converge</code> estimates the error of the grid.</p>\n");
+    return;
   }
   if (s->ending == END_STEADY)
     g_string_append(page,
                     "</div>\n<p class=note>The flow is steady, and each error estimates the change still to come.");
   else if (solver_time(s->solver) > averaging_start(s))
-    g_string_append_printf(page, "</div>\n<p class=note>These are means from t = %.4g s on, with their 95%% intervals.",
-                           averaging_start(s));
+    g_string_append_printf(page, "</div>\n<p class=note>%s are means from t = %.4g s on, with their 95%% intervals.",
+                           unsettled ? "Those that have settled" : "These", averaging_start(s));
   else
     g_string_append(page, "</div>\n<p class=note>These are the latest values.");
   g_string_append(page, s->grid_error > 0
@@ -79,6 +92,9 @@ static void add_doubts(GString *page, const Answer *answer, bool goes_on) {
   for (guint i = 0; i < answer->headlines->len && s->ending != END_DIVERGED; i++) {
     const Statistics *of = &answer->of[headline(answer, i)];
     const char *name = result_of(answer, headline(answer, i))->name;
+    /* Waves and floating bodies swing about a mean that may well be 0. */
+    if (answer_is_unsettled(answer, headline(answer, i)) || (s->setup->c->needs.phase && isfinite(of->frequency)))
+      continue;
     if (of->error > DOUBTFUL_ERROR * fabs(of->mean) && (i == 0 || !result_is_component(name)))
       add_line(doubts, "%s is uncertain by %.2g, against a mean of %.3g", name, of->error, of->mean);
   }
@@ -186,7 +202,9 @@ static void add_table(GString *page, const Answer *answer) {
   for (guint i = 0; i < s->results.results->len; i++) {
     if (!answer->is_telling[i]) continue;
     const Statistics *of = &answer->of[i];
-    const double numbers[] = {of->mean, of->error, of->min, of->max, of->last, of->frequency};
+    const bool has_mean = !answer_is_unsettled(answer, i);
+    const double numbers[] = {
+        has_mean ? of->mean : NAN, has_mean ? of->error : NAN, of->min, of->max, of->last, of->frequency};
     page_text(page, "<tr><td>", result_of(answer, i)->name, "</td>");
     page_text(page, "<td>", result_of(answer, i)->unit, "</td>");
     for (size_t k = 0; k < G_N_ELEMENTS(numbers); k++) page_number(page, numbers[k], k == 1 ? 2 : 6);

@@ -12,8 +12,14 @@ static const char *unit_of(const Answer *answer, int result) {
 }
 
 static void add_result(GString *page, const Answer *answer, int result) {
-  g_autofree char *text = text_with_error(answer->of[result].mean, answer->of[result].error);
+  g_autofree char *text = text_with_error(answer->of[result].mean,
+                                          answer_is_unsettled(answer, (guint)result) ? 0 : answer->of[result].error);
   page_text(page, "<td>", text, "</td>");
+}
+
+static void add_mean_or_last(GString *page, const Answer *answer, int result) {
+  if (!answer_is_unsettled(answer, (guint)result)) return add_result(page, answer, result);
+  g_string_append_printf(page, "<td>%.4g at the end</td>", answer->of[result].last);
 }
 
 /* Returns the names of the immersed bodies' parts: their solids, or else the bodies themselves. */
@@ -85,6 +91,7 @@ void report_add_drag(GString *page, const Answer *answer, const Output *view) {
   const Setup *setup = answer->simulation->setup;
   g_autoptr(GPtrArray) parts = parts_of(setup);
   if (!parts->len || (case_is_closed(setup->c) && !setup->c->domain.periodic)) return;
+  if (setup->c->needs.phase && !case_has_coefficients(setup->c)) return;
   DragProfile profile;
   const bool has_profile = view && drag_profile_find(&profile, view);
   if (parts->len < 2 && !has_profile) return;
@@ -103,15 +110,85 @@ static void add_term(Balance *balance, double value) {
   balance->entering += fmax(value, 0);
 }
 
-static void end_balance(GString *page, Balance balance) {
+static double throughput(Balance balance) { return fmax(balance.entering, balance.entering - balance.sum); }
+
+static void end_table(GString *page, Balance balance) {
   g_string_append_printf(page, "<tr class=sum><td>sum</td><td>%.2g</td></tr></table></div>\n", balance.sum);
-  const double through = fmax(balance.entering, balance.entering - balance.sum);
-  if (through > 0)
-    g_string_append_printf(page, "<p>What enters and what leaves differ by %.2g%%.</p>\n",
-                           100 * fabs(balance.sum) / through);
 }
 
-void report_add_mass_balance(GString *page, const Answer *answer) {
+static void end_balance(GString *page, Balance balance) {
+  end_table(page, balance);
+  const double through = throughput(balance);
+  if (through > 0)
+    g_string_append_printf(page, "<p>What enters and what leaves differ by %.*g%%.</p>\n",
+                           fabs(balance.sum) > 0.99 * through ? 3 : 2, 100 * fabs(balance.sum) / through);
+}
+
+/* Integrates a flow rate over the run by the trapezoidal rule. The row of step 0 has no rate, so it takes the next. */
+static double volume_through(const Results *r, int flow) {
+  const size_t column = COLUMN_RESULTS + (size_t)flow;
+  double volume = 0;
+  const double *before = NULL;
+  for (size_t row = 0, event = 0; row < r->row_count;) {
+    const double *now = results_next_row(r, &row, &event);
+    if (before)
+      volume += (now[COLUMN_TIME] - before[COLUMN_TIME]) *
+                (now[column] + (before[COLUMN_STEP] > 0 ? before : now)[column]) / 2;
+    before = now;
+  }
+  return volume;
+}
+
+/* A case with a phase is seldom steady, so its balance is of volumes over the whole run. A liquid stores what it does
+ * not pass on. Two fluids always fill the domain, and the openings count them together. */
+static void add_volume_balance(GString *page, const Answer *answer) {
+  const Case *c = answer->simulation->setup->c;
+  const Results *r = &answer->simulation->results;
+  const int volume = answer_result(answer, c->needs.phase, "volume");
+  if (volume < 0) return;
+  Balance balance = {0};
+  int rows = 0;
+  for (guint i = 0; i < c->boundaries->len; i++) {
+    const char *name = case_boundary(c, i)->is.name;
+    if (!boundary_is_open(case_boundary(c, i))) continue;
+    const int flow = answer_result(answer, name, "flow_rate");
+    if (!rows++)
+      g_string_append_printf(
+          page,
+          "<h2>Flow and pressure</h2>\n<div class=wide><table class=numbers><tr><th>opening<th>volume "
+          "in, over the run (%s)<th>flow in (%s)<th>pressure (Pa)</tr>\n",
+          unit_of(answer, volume), unit_of(answer, flow));
+    const double entered = volume_through(r, flow);
+    page_text(page, "<tr><td>", name, "</td>");
+    page_number(page, entered, 5);
+    add_mean_or_last(page, answer, flow);
+    add_mean_or_last(page, answer, answer_result(answer, name, "p"));
+    g_string_append(page, "</tr>\n");
+    add_term(&balance, entered);
+  }
+  if (!rows) return;
+  const double first = results_row(r, 0)[COLUMN_RESULTS + volume], last = answer->of[volume].last;
+  const bool stores = c->needs.gas_pressure;
+  if (stores) {
+    g_string_append(page, "<tr><td>fall of the liquid's volume</td>");
+    page_number(page, first - last, 5);
+    g_string_append(page, "</tr>\n");
+    add_term(&balance, first - last);
+  }
+  end_table(page, balance);
+  /* Where little passes the openings, the sum is compared with what the domain holds. */
+  const double handled = fmax(throughput(balance), fmax(first, last));
+  g_string_append_printf(page, "<p>%s went from %.5g to %.5g %s.",
+                         stores ? "The liquid's volume"
+                                : "The openings count both fluids together. The second fluid's volume",
+                         first, last, unit_of(answer, volume));
+  if (handled > 0)
+    g_string_append_printf(page, " The balance closes to %.3f%% of %s.", 100 * fabs(balance.sum) / handled,
+                           handled > throughput(balance) ? "that volume" : "what has passed");
+  g_string_append(page, "</p>\n");
+}
+
+static void add_flow_balance(GString *page, const Answer *answer) {
   const Case *c = answer->simulation->setup->c;
   Balance balance = {0};
   int rows = 0;
@@ -131,8 +208,13 @@ void report_add_mass_balance(GString *page, const Answer *answer) {
     add_term(&balance, answer->of[flow].mean);
   }
   if (rows) end_balance(page, balance);
+}
+
+void report_add_mass_balance(GString *page, const Answer *answer) {
+  (answer->simulation->setup->c->needs.phase ? add_volume_balance : add_flow_balance)(page, answer);
   const int drop = answer_result(answer, "flow", "pressure_drop");
-  if (drop < 0 || answer->of[drop].error > fabs(answer->of[drop].mean)) return;
+  if (drop < 0 || answer_is_unsettled(answer, (guint)drop) || answer->of[drop].error > fabs(answer->of[drop].mean))
+    return;
   g_autofree char *text = text_with_error(answer->of[drop].mean, answer->of[drop].error);
   page_text(page, "<p>The pressure drop from the inlet to the outlet is ", text, " Pa.</p>\n");
 }

@@ -159,12 +159,12 @@ void simulation_note_clipping(Simulation *s) {
 }
 
 /* Warns of a result that still drifts. A run with no body and no averaging time of its own is exempt, since it may well
- * be meant to change. */
+ * be meant to change. So is one with a phase, whose answer tells which results have not settled. */
 static void note_drift(Simulation *s) {
   const Case *c = s->setup->c;
   const bool wants_means = node_given(c->root, "time.average_from") || c->bodies->len ||
                            numerics_holds_velocity(&s->solver->setup->numerics);
-  if (s->ending != END_FINISHED || c->period > 0 || case_measures_permeability(c) || !wants_means ||
+  if (s->ending != END_FINISHED || c->period > 0 || case_measures_permeability(c) || c->needs.phase || !wants_means ||
       world_rank(s->setup->world) > 0)
     return;
   const guint count = s->results.results->len;

@@ -1,5 +1,7 @@
 """The volume and the centroid of a phase, and the gauges, against shapes that are known exactly."""
 
+import re
+
 import numpy as np
 import pytest
 from harness import need_models
@@ -42,6 +44,17 @@ def test_gauges_stand_against_a_tilted_gravity_in_3d(whorl):
     settings = filled("liquid", "z + 0.25 * x + 0.125 * y < 0.8"), "gauges={g=(0.9, 0.45, 0.2);}"
     run = whorl.run(TANK, *IN_3D, "gravity=(-2, -1, -8)", *settings)
     assert run["g.height"] == approx((0.8 - 0.2 - 0.225 - 0.05625) / np.linalg.norm([0.25, 0.125, 1]), abs=0.002)
+
+
+def test_the_report_of_a_draining_tank(whorl):
+    hole = 'boundaries={hole={on="y-"; type="pressure"; pressure=0; where="x < 0.25";};}'
+    block = 'bodies={block={shape="box"; min=(1.25, -1); max=(1.5, 0.125);};}'
+    settings = filled("liquid", "y < 0.6"), hole, block, "gauges={g=(1, 0);}", "time={end=1;}", "reference.velocity=3"
+    run = whorl.run(TANK, *settings)
+    page, last = (run.folder / "report.html").read_text(), run.summary["results"]["g.height"]["last"]
+    assert run.summary["answer"][:3] == ["g.height", "liquid.volume", "block.fx"]
+    assert f"<b>{last:.4g} m</b>" in page and "not settled" in page and "still drifts" not in page
+    assert float(re.search(r"closes to (\S+)%", page)[1]) < 1
 
 
 def test_solids_count_only_under_the_liquid(whorl):
