@@ -2,7 +2,6 @@
 #pragma once
 #include "analysis/quantity.h"
 
-
 /* Returns the unit vector against gravity at the start, or along the last axis if there is none. */
 static inline Vec case_upwards(const Case *c) {
   const double weight = vec_length(c->gravity);

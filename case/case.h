@@ -372,9 +372,8 @@ static inline bool case_is_closed(const Case *c) {
 
 /* Returns whether controls/opening_pressure.c corrects this boundary's mean pressure error. */
 static inline bool boundary_has_pressure_correction(const Case *c, const Boundary *b) {
-  return !case_has_free_surface(c) &&
-         (b->is_opening ||
-          (b->type == BOUNDARY_PRESSURE && !b->absorbing && !c->found.began_in_format_1 && !c->needs.phase));
+  return !case_has_free_surface(c) && (b->is_opening || (b->type == BOUNDARY_PRESSURE && !b->absorbing &&
+                                                         !c->found.began_in_format_1 && !c->needs.phase));
 }
 
 /* Returns how far the wall on the upper face of an axis lies beyond the last cell, in cells. Returns 0 where the face

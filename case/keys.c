@@ -297,9 +297,9 @@ static const Key boundary_keys[] = {
      "If true, fluid that flows in comes from rest, as from a room or a tank. `pressure` is then its total pressure, "
      "and "
      "the static pressure is lower by half of ρu².",
-     .implied = "It is true in a case with a fan or `liquid`, on a `where` patch if the case has another pressure "
-                "boundary, and on "
-                "a face through which a turbulent stream leaves.",
+     .implied = "It is true with a fan, with `liquid`, and under gravity with two fluids whose densities differ over "
+                "20 times. It is also true on a `where` patch if the case has another pressure boundary, and on a face "
+                "through which a turbulent stream leaves.",
      .only = "pressure"},
     {"absorbing", KEY_FLAG, IN_BOUNDARY(absorbing), "",
      "If true, sound waves leave through the outlet without reflection. The pressure is then held only as a mean over "

@@ -95,9 +95,9 @@ static __global__ __launch_bounds__(Tile<WIDTH, HEIGHT>::THREADS,
   const int3 corner = {(int)blockIdx.x * WIDTH, (D == 2 ? a.first : 0) + first_y + (int)blockIdx.y * HEIGHT,
                        D == 2 ? 0 : a.first + first_z + (int)blockIdx.z * depth};
   const Box tile = BRICKS || (MAY_LIST && a.tiles) ? a.tiles[a.first + blockIdx.x]
-                          : Box{{corner.x, corner.y, corner.z},
-                                {block->size[0], D == 2 ? a.first + a.count : block->size[1],
-                                 D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
+                                                   : Box{{corner.x, corner.y, corner.z},
+                                                         {block->size[0], D == 2 ? a.first + a.count : block->size[1],
+                                                          D == 2 ? 1 : min(corner.z + depth, a.first + a.count)}};
   const int rows = BRICKS ? tile.high[1] - tile.low[1] : HEIGHT;
   const int2 place = T::place(threadIdx.x, rows);
   const int x = tile.low[0] + place.x, y = tile.low[1] + place.y, z = D == 2 ? 0 : tile.low[2];
@@ -207,7 +207,8 @@ static void sweep(Stream stream, const StepArguments *a) {
     if (uses_cumulant(&a->view) && a->view.features == DRIVEN) return launch_shape<true, DRIVEN>(stream, a);
   constexpr int SPLASHING = FEATURE_EDDIES | FEATURE_FORCE;
   if constexpr (D == 3 && !FIXED16)
-    if (a->tiles && !block_has_bricks(&a->view.block) && a->view.features == SPLASHING && uses_cumulant(&a->view) == (Q == 27))
+    if (a->tiles && !block_has_bricks(&a->view.block) && a->view.features == SPLASHING &&
+        uses_cumulant(&a->view) == (Q == 27))
       return launch_tiles<Q == 27, SPLASHING, 32, 8, SMALL_RESIDENT, 1>(stream, a, 0);
   if (uses_cumulant(&a->view))
     return (a->view.features == FEATURE_EDDIES ? launch_shape<(Q != 19), FEATURE_EDDIES>

@@ -119,7 +119,8 @@ static void write_results(ResultWriter *writer) {
   const PhaseSums sums = measures ? sum_phase(lattice, share_of(lattice)) : (PhaseSums){0};
   writer->prefix = c->needs.phase;
   const double unseen = measures && lattice->phase_beyond_field ? lattice->phase_beyond_field(lattice) : 0;
-  result_put(writer, "volume", c->dimensions == 2 ? "m²" : "m³", SOURCE_STATE, (sums.volume + unseen) * units_volume(units));
+  result_put(writer, "volume", c->dimensions == 2 ? "m²" : "m³", SOURCE_STATE,
+             (sums.volume + unseen) * units_volume(units));
   result_put_vector(writer, 0, "m", SOURCE_STATE, units_to_point(units, sums.centroid));
   result_put_vector(writer, 'u', "m/s", SOURCE_STATE, vec_scale(sums.velocity, units_velocity(units)));
 

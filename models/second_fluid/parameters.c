@@ -113,5 +113,5 @@ Fluids fluids_on_lattice(const Case *c, const Numerics *numerics) {
                       (float)(UPWINDING * pow((second_density - first_density) / (second_density + first_density), 2)),
                   .mobility = (float)LEAST_MOBILITY,
                   .filling_share = second_is_filling(c),
- .absorbing_density = vec_length(c->gravity) > 0 ? (float)MIN(first_density, second_density) : 1};
+                  .absorbing_density = vec_length(c->gravity) > 0 ? (float)MIN(first_density, second_density) : 1};
 }

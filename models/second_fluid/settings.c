@@ -137,8 +137,8 @@ static bool check_numerics(const Case *c, Error *error) {
                    "`second_fluid` splits each population of the regularized collision; remove this");
 }
 
-/* An absorbing outlet adds to the inertia of its fluid, and so under gravity it would not hold a level. That of a gas is
- * too small to matter, unless the user changes the gas's flow or drives it by pressure. */
+/* An absorbing outlet adds to the inertia of its fluid, and so under gravity it would not hold a level. That of a gas
+ * is too small to matter, unless the user changes the gas's flow or drives it by pressure. */
 static void choose_absorbing_under_gravity(Case *c, bool has_gas) {
   int outlets = 0;
   bool changes = false;

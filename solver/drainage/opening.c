@@ -13,7 +13,8 @@ float *opening_radii(const PoreSpace *s) {
       pore_space_locate(s, pore, at);
       for (int k = 1; k <= s->size[axis] && (float)k * (float)k < squares[pore]; k++)
         for (int d = -k; d <= k; d += 2 * k) {
-          const uint32_t other = pore_space_at(s, at[0] + (axis == 0) * d, at[1] + (axis == 1) * d, at[2] + (axis == 2) * d);
+          const uint32_t other =
+              pore_space_at(s, at[0] + (axis == 0) * d, at[1] + (axis == 1) * d, at[2] + (axis == 2) * d);
           squares[pore] = fminf(squares[pore], (float)k * (float)k + (other == PORE_WALL ? 0 : before[other]));
         }
     }

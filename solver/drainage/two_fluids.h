@@ -1,8 +1,8 @@
 /* The flow of two fluids in a pore space, in lattice units. kernels/drainage.h has the model.
  *
- * Only the state of rest is wanted, so both fluids have the density and the viscosity at which it comes soonest. At rest
- * each fluid has its reservoir's pressure everywhere. Each cell therefore exchanges fluid with the reservoir directly,
- * which spares the slow flow along the whole specimen. All the functions are collective. */
+ * Only the state of rest is wanted, so both fluids have the density and the viscosity at which it comes soonest. At
+ * rest each fluid has its reservoir's pressure everywhere. Each cell therefore exchanges fluid with the reservoir
+ * directly, which spares the slow flow along the whole specimen. All the functions are collective. */
 #pragma once
 #include "solver/drainage/pore_lattice.h"
 
