@@ -122,7 +122,7 @@ def test_the_profile_and_the_gusts_last_over_ten_heights(whorl, full):
     assert intensity[:, 3:27] / intensity[0, 3:27] == approx(1, abs=0.2)
 
 
-@pytest.mark.xfail(reason="64% of the speeds are met")
+@pytest.mark.xfail(reason="149 of the 224 speeds are met, which is one too few")
 def test_the_speeds_round_the_slab_of_aij_case_b(whorl, full):
     """The flow is symmetric, so each point is averaged with its mirror image."""
     measured = np.loadtxt(ROOT / "validation" / "slab.csv", delimiter=",", skiprows=3)

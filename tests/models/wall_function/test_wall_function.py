@@ -154,13 +154,16 @@ def test_a_symmetry_plane_stands_for_the_other_half(whorl):
     assert speeds[1] == approx(speeds[0], abs=0.05)
 
 
+@pytest.mark.full
 def test_a_rod_between_symmetry_planes_has_the_drag_of_an_endless_one(whorl):
     """The rod is two cells long, so every wall cell lies on a plane. Links that pass the rod would add 37%."""
     settings = ["domain={size=(120, 2, 70); spacing=1;}", "reference.length=20", "time={end=300; average_from=200;}"]
     settings += ['bodies={rod={shape="cylinder"; axis="y"; center=(40.2, 0, 0); radius=12.3;};}', "outputs="]
     settings += ["initial={velocity=(1, 0, 0);}", "fluid.kinematic_viscosity=1e-6"]
+    settings += ["boundaries.outlet.absorbing=true"]  # by default only the periodic domain's outlet absorbs
     endless = whorl.run(BULLET, *settings, 'domain.periodic=("y")', 'boundaries.sides.on=("z-", "z+")')
     short = whorl.run(BULLET, *settings)
+    print(mean(short, "rod.fx"), mean(endless, "rod.fx"))
     assert mean(short, "rod.fx") == approx(mean(endless, "rod.fx"), rel=0.15)
 
 
