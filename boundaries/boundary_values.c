@@ -104,11 +104,10 @@ static void prepare_outlet(LinkValue *value, const BoundaryValues *values, const
   double initial[3];
   evaluate(values, INITIAL_VELOCITY, point, 0, initial, error);
   value->drift = value->outflow = value->side * initial[value->axis];
-  /* At a static pressure, backflow brings in its kinetic energy for nothing, and in a turbulent flow it grows to a jet.
-   */
-  const bool stems_backflow =
+  /* Backflow at a static pressure would keep its kinetic energy, and in a turbulent flow grow to a jet. */
+  const bool is_turbulent_outlet =
       n->turbulence && values->has_inlet && !values->pulsates && !node_given(boundary->is.node, "total");
-  value->loss = boundary->total || stems_backflow ? BERNOULLI_LOSS : 0;
+  value->loss = boundary->total || is_turbulent_outlet ? BERNOULLI_LOSS : 0;
   value->relaxation = boundary->absorbing ? (float)outlet_relaxation(n->cells[value->axis]) : 0;
 }
 
@@ -254,10 +253,10 @@ bool boundary_values_create(BoundaryValues *values, Voxels *voxels, const Scene 
     if (b->type == BOUNDARY_PRESSURE)
       subtract_hydrostatic(imposed, scene_surface(scene, 1 + (int)i), c, &numerics->units);
     if (b->has_windkessel) shared[1 + i].column_after = ++values->columns;
-    values->holds_head = c->needs.phase && vec_length(c->gravity) > 0;
     values->pulsates |= boundary_flow_changes(b);
     values->has_inlet |= b->type == BOUNDARY_VELOCITY && !only_draws_out(c, b);
   }
+  values->holds_head = c->needs.phase && vec_length(c->gravity) > 0;
   values->first_correction_column = values->columns;
   for (guint i = 0; i < c->boundaries->len; i++)
     shared[1 + i].correction_column = boundary_has_pressure_correction(c, case_boundary(c, i)) ? values->columns++ : -1;

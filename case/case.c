@@ -77,3 +77,10 @@ Vec case_gravity_at(const Case *c, double time) {
   }
   return gravity;
 }
+
+int case_vertical_axis(const Case *c) {
+  int up = c->dimensions - 1;
+  for (int a = 0; a < c->dimensions; a++)
+    if (fabs(c->gravity.at[a]) > fabs(c->gravity.at[up])) up = a;
+  return up;
+}

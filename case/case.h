@@ -315,6 +315,8 @@ char *case_vector_text(const Case *c, Vec v);
 
 /* Returns the acceleration of gravity at a time in s. */
 Vec case_gravity_at(const Case *c, double time);
+/* Returns the axis along which gravity is greatest at the start, or else the last. */
+int case_vertical_axis(const Case *c);
 
 static inline const Boundary *case_boundary(const Case *c, guint index) { return c->boundaries->pdata[index]; }
 static inline const Body *case_body(const Case *c, guint index) { return c->bodies->pdata[index]; }

@@ -79,3 +79,9 @@ bool case_apply_material(Case *c, Error *error) {
     case_fill_from_material(c, "fluid.dynamic_viscosity", &c->fluid.dynamic_viscosity, p.viscosity);
   return true;
 }
+
+/* The formula of IAPWS (2014). */
+double water_surface_tension(double kelvins) {
+  const double below_critical = 1 - kelvins / 647.096;
+  return 0.2358 * pow(below_critical, 1.256) * (1 - 0.625 * below_critical);
+}

@@ -14,6 +14,9 @@ static inline MaterialProperties case_material(const Case *c) {
   return material_at(c->fluid.material, c->fluid.temperature);
 }
 
+/* Returns the tension between water and air, in N/m. */
+double water_surface_tension(double kelvins);
+
 /* The temperatures in K between which the properties are known. */
 typedef struct {
   double coldest, hottest;

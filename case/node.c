@@ -143,3 +143,9 @@ bool group_lacks(const Node *group, const char *const *keys, const char *what, E
   }
   return true;
 }
+
+bool group_lacks_since(const Node *group, const char *const *keys, const char *rival, const char *reason,
+                       Error *error) {
+  g_autofree char *what = g_strdup_printf("`%s`, since %s", rival, reason);
+  return group_lacks(group, keys, what, error);
+}

@@ -56,4 +56,6 @@ char *node_print(const Node *root);
 /* Returns true if the group uses none of `keys`, a list made by KEYS(). Otherwise it refuses the first, as not working
  * with `what`. A key that is 0, false or an empty group counts as unused. */
 bool group_lacks(const Node *group, const char *const *keys, const char *what, Error *error);
+/* The same, for the key `rival`, with the reason why they do not work together. */
+bool group_lacks_since(const Node *group, const char *const *keys, const char *rival, const char *reason, Error *error);
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,6 +1,5 @@
 #include "output/outputs.h"
 
-#include "analysis/phase.h"
 #include "analysis/velocity_halo.h"
 #include "io/animation.h"
 #include "output/output_archive.h"
@@ -158,11 +157,9 @@ static void refresh_velocity_halos(Outputs *outputs) {
 
 /* The plane of a phase stands upright, and shows the widest side. */
 static Vec final_normal(const Setup *setup) {
-  const Vec up = case_upwards(setup->c);
   const int *cells = setup->numerics.cells;
-  int upright = 2;
   if (!setup->c->needs.phase || setup->c->dimensions == 2) return vec(0, 0, 1);
-  for (int a = 0; a < 2; a++) upright = fabs(up.at[a]) > fabs(up.at[upright]) ? a : upright;
+  const int upright = case_vertical_axis(setup->c);
   const int first = upright == 0, second = 3 - upright - first, normal = cells[first] < cells[second] ? first : second;
   return vec(normal == 0, normal == 1, normal == 2);
 }

@@ -168,7 +168,7 @@ static void add_volume_balance(GString *page, const Answer *answer) {
   }
   if (!rows) return;
   const double first = results_row(r, 0)[COLUMN_RESULTS + volume], last = answer->of[volume].last;
-  const bool stores = c->needs.gas_pressure;
+  const bool stores = case_has_free_surface(c);
   if (stores) {
     g_string_append(page, "<tr><td>fall of the liquid's volume</td>");
     page_number(page, first - last, 5);

@@ -67,7 +67,7 @@ static CellWalls describe_walls(const GridSetup *grid, uint32_t index, const Lin
   return walls;
 }
 
-static bool has_wall_side(const GridSetup *grid, uint32_t index, const LinkWall *link_walls) {
+static bool has_modelled_side(const GridSetup *grid, uint32_t index, const LinkWall *link_walls) {
   for (uint32_t k = grid->sides.first[index]; k < grid->sides.first[index + 1]; k++)
     if (link_walls[sides_at(&grid->sides, k)->link].kind == WALL_MODELLED) return true;
   return false;
@@ -91,12 +91,12 @@ static void stick_at_edge(const ListedCell *listed, LinkWall *link_walls) {
 }
 
 /* Whether a link slides along a wall that does not lie on the cell's faces. */
-static bool is_stepped(const ListedCell *listed, const LiquidPlan *plan, const CellWalls *walls) {
+static bool is_stepped(const ListedCell *listed, const LinkWall *link_walls, const CellWalls *walls) {
   bool is_oblique = false;
   for (int a = 0; a < 3; a++)
     for (int k = 0; k < 2; k++) is_oblique |= fabsf(walls->normal[k][a]) > 1e-3F && fabsf(walls->normal[k][a]) < 0.999F;
   FOR_EACH_LINK(l, listed)
-    if (plan->link_walls[l].kind == WALL_MODELLED && is_oblique) return true;
+    if (link_walls[l].kind == WALL_MODELLED && is_oblique) return true;
   return false;
 }
 
@@ -137,10 +137,10 @@ bool liquid_plan(Setup *setup, Error *error G_GNUC_UNUSED) {
     plan->roles[voxels->cells[i].cell] |= ROLE_LINKED;
     plan->walls[i] = describe_walls(grid, i, plan->link_walls);
     const bool is_in_opening =
-        plan->roles[voxels->cells[i].cell] & ROLE_OPENING && !has_wall_side(grid, i, plan->link_walls);
+        plan->roles[voxels->cells[i].cell] & ROLE_OPENING && !has_modelled_side(grid, i, plan->link_walls);
     if (is_in_opening || is_at_edge(grid, &voxels->cells[i], &plan->walls[i]))
       stick_at_edge(&voxels->cells[i], plan->link_walls);
-    plan->walls[i].is_stepped = is_stepped(&voxels->cells[i], plan, &plan->walls[i]);
+    plan->walls[i].is_stepped = is_stepped(&voxels->cells[i], plan->link_walls, &plan->walls[i]);
     if (!plan->walls[i].is_stepped) mark_mirrors(grid, &voxels->cells[i], plan->link_walls);
   }
   setup_declare_field(setup, (ModelField){"liquid", "liquid", "", PHASE_FIELD, .gain = 1});

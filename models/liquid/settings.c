@@ -35,13 +35,6 @@ static const Key top_keys[] = {
 
 const ModelKeys liquid_keys[] = {{NULL, top_keys}, {0}};
 
-int liquid_up_axis(const Case *c) {
-  int up = c->dimensions - 1;
-  for (int a = 0; a < c->dimensions; a++)
-    if (fabs(c->gravity.at[a]) > fabs(c->gravity.at[up])) up = a;
-  return up;
-}
-
 bool liquid_feels_tension(const Case *c) {
   return MOST_CELL_BOND * case_liquid(c)->surface_tension >
          c->fluid.density * vec_length(c->gravity) * c->domain.spacing * c->domain.spacing;
@@ -70,7 +63,7 @@ static void measure_liquid(const Case *c) {
   LiquidSettings *liquid = case_liquid(c);
   const Bounds bounds = sample_bounds(c);
   const Vec size = vec_sub(bounds.high, bounds.low);
-  const int up = liquid_up_axis(c);
+  const int up = case_vertical_axis(c);
   const double lowest = c->domain.origin.at[up], highest = lowest + c->domain.size.at[up];
   liquid->depth = size.at[up];
   for (int a = 0; a < c->dimensions && vec_length(c->gravity) == 0; a++) liquid->depth = MIN(liquid->depth, size.at[a]);
@@ -108,7 +101,7 @@ static bool choose_reference(Case *c, Error *error) {
 }
 
 static void choose_gas_pressure(Case *c) {
-  const int up = liquid_up_axis(c), top = 2 * up + (c->gravity.at[up] <= 0);
+  const int up = case_vertical_axis(c), top = 2 * up + (c->gravity.at[up] <= 0);
   double shared = NAN, on_top = NAN;
   bool differ = false;
   for (guint i = 0; i < c->boundaries->len; i++) {
@@ -126,9 +119,7 @@ static void choose_gas_pressure(Case *c) {
 }
 
 static bool refuse(const Node *group, const char *key, const char *why, Error *error) {
-  Error found = {0};
-  return group_lacks(group, KEYS(key), "", &found) ||
-         node_fail(group, key, error, "this does not work with `liquid`, since %s; remove one of them", why);
+  return group_lacks_since(group, KEYS(key), "liquid", why, error);
 }
 
 static bool refuse_in_each(const Node *group, const char *key, const char *why, Error *error) {
@@ -171,11 +162,9 @@ bool liquid_check(Case *c, Error *error) {
   if (!check_pairs(c, error)) return false;
   c->needs.phase = "liquid";
   c->needs.sides = true;
-  /* Water's tension is that of IAPWS (2014). */
-  const double reduced = 1 - c->fluid.temperature / 647.096;
   if (case_has_material(c) && c->fluid.material == MATERIAL_WATER)
     case_fill_from_material(c, "liquid.surface_tension", &case_liquid(c)->surface_tension,
-                            0.2358 * pow(reduced, 1.256) * (1 - 0.625 * reduced));
+                            water_surface_tension(c->fluid.temperature));
   choose_gas_pressure(c);
   return case_claim_field_name(c, "liquid", node_find(c->root, "liquid"), error) &&
          (!has_size(c->root) || choose_reference(c, error));

@@ -15,8 +15,6 @@ typedef struct {
 static inline LiquidSettings *case_liquid(const Case *c) { return c->model_settings[model_row(&liquid_model)]; }
 static inline bool case_has_liquid(const Case *c) { return node_given(c->root, "liquid"); }
 
-/* Returns the axis along which gravity is greatest at the start, or else the last. */
-int liquid_up_axis(const Case *c);
 /* Whether the cells are small enough for the surface tension to count. */
 bool liquid_feels_tension(const Case *c);
 

@@ -47,7 +47,7 @@ static void set_physics(LiquidArguments *a, const GridSetup *grid) {
   a->kept_at_steps = kept_stress(grid->numerics.tau, STEP_VISCOSITY);
   for (int axis = 0; axis < 3; axis++)
     a->first_gravity[axis] = (float)(c->gravity.at[axis] * units->time_step / units_velocity(units));
-  a->up_axis = liquid_up_axis(c);
+  a->up_axis = case_vertical_axis(c);
   a->up_side = (c->gravity.at[a->up_axis] < 0) - (c->gravity.at[a->up_axis] > 0);
 }
 

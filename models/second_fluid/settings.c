@@ -69,17 +69,13 @@ static bool apply_material(Case *c, SecondFluid *second, Error *error) {
   if (!has_viscosity)
     case_fill_from_material(c, "second_fluid.dynamic_viscosity", &second->dynamic_viscosity, p.viscosity);
   if (!case_has_material(c) || c->fluid.material == second->material) return true;
-  /* The IAPWS formula (1994) for the surface tension of water. */
-  const double below_critical =
-      1 - (second->material == MATERIAL_WATER ? second->temperature : c->fluid.temperature) / 647.096;
-  case_fill_from_material(c, "second_fluid.surface_tension", &second->surface_tension,
-                          0.2358 * pow(below_critical, 1.256) * (1 - 0.625 * below_critical));
+  const double kelvins = second->material == MATERIAL_WATER ? second->temperature : c->fluid.temperature;
+  case_fill_from_material(c, "second_fluid.surface_tension", &second->surface_tension, water_surface_tension(kelvins));
   return true;
 }
 
 static bool lacks(const Node *group, const char *const *keys, const char *reason, Error *error) {
-  g_autofree char *what = g_strconcat("`second_fluid`, since ", reason, NULL);
-  return group_lacks(group, keys, what, error);
+  return group_lacks_since(group, keys, "second_fluid", reason, error);
 }
 
 #define LAW_KEYS KEYS("wall_model", "roughness", "tripped")

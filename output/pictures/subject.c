@@ -89,9 +89,7 @@ static Vec best_direction(const Subject *s, const OutputSpec *spec, int up) {
 Camera subject_camera(const Subject *s, const Case *c, const OutputSpec *spec) {
   const double aspect = spec->is.node ? spec->pixels.at[0] / spec->pixels.at[1] : 2;
   if (c->dimensions == 2) return camera_framing(s->framed, vec(0, 0, -1), vec(0, 1, 0), aspect);
-  int up = 2;
-  for (int a = 0; a < 2; a++)
-    if (fabs(c->gravity.at[a]) > fabs(c->gravity.at[up])) up = a;
+  const int up = case_vertical_axis(c);
   Camera camera = camera_framing(s->framed, best_direction(s, spec, up), vec(up == 0, up == 1, up == 2), aspect);
   if (!spec->is.node) return camera;
   const Vec back = vec_sub(camera.from, camera.to);
